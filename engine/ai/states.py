@@ -1,0 +1,113 @@
+"""A state machine given as data, run for all the entities in each state at once."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.content import Unsigned
+from engine.ecs import Name, System, World, code, name_of
+from engine.errors import EngineError, suggest
+from engine.kernel import Array
+
+Action = Callable[[World, Array], None]
+Condition = Callable[[World, Array], Array]
+
+
+@dataclass
+class Brain:
+    """The state that an entity is in. An empty one means the machine's first. Set it to force a change."""
+
+    state: Name = ""
+    age: float = 0.0  # seconds in this state; 0 on the tick that it is entered
+    duration: float = 0.0  # when its timer ends
+    entered: Name = ""  # the state for which those two were set
+
+
+@dataclass
+class Transition:
+    """Go `to` a state `when` a condition holds. "not NAME" reverses the condition."""
+
+    when: str
+    to: str
+
+
+@dataclass
+class State:
+    """An entry in a catalogue. The first transition that holds wins; otherwise the timer may end it."""
+
+    seconds: tuple[Unsigned, Unsigned] | None = None  # the timer is drawn from this range
+    then: dict[str, Unsigned] = field(default_factory=dict)  # weighted chances for when it ends
+    transitions: list[Transition] = field(default_factory=list)
+    values: dict[str, float] = field(default_factory=dict)  # any numbers that the state's action needs
+
+
+class StateMachine(System):
+    """Changes each `Brain`'s state, then calls each state's action with the rows that are in it.
+
+    An action is `action(world, rows)`. A condition is `condition(world, rows)` and returns a bool for each
+    row. With `only`, it runs just the entities that have that component, so a world can hold several machines.
+    """
+
+    def __init__(
+        self,
+        states: Mapping[str, State],
+        actions: Mapping[str, Action],
+        conditions: Mapping[str, Condition] | None = None,
+        only: type = Brain,
+    ) -> None:
+        self.states, self.actions, self.conditions, self.only = states, actions, conditions or {}, only
+        if not states:
+            raise EngineError("a state machine needs at least one state")
+        for name in actions:
+            _require(name, states, "an action is given for the unknown state")
+        for name, state in states.items():
+            for after in (*state.then, *(transition.to for transition in state.transitions)):
+                _require(after, states, f"state {name!r} leads to the unknown state")
+            for transition in state.transitions:
+                wanted = transition.when.removeprefix("not ")
+                _require(wanted, self.conditions, f"state {name!r} uses the unknown condition")
+            if state.seconds and not sum(state.then.values()) > 0:
+                raise EngineError(f"state {name!r} has a timer but no chance of any state in `then`")
+
+    def process(self, dt: float) -> None:
+        rows, brain = self.world.rows(Brain, self.only), self.world.columns(Brain)
+        brain.age[rows] += dt
+        brain.state[rows[brain.state[rows] == 0]] = code(next(iter(self.states)))
+        settled = rows[brain.state[rows] == brain.entered[rows]]
+        for name, members in self._by_state(settled):
+            self._leave(self.states[name], members)
+        for name, members in self._by_state(rows[brain.state[rows] != brain.entered[rows]]):
+            seconds = self.states[name].seconds
+            brain.duration[members] = self.world.rng.uniform(*sorted(seconds), len(members)) if seconds else np.inf
+            brain.age[members], brain.entered[members] = 0.0, code(name)
+        for name, members in self._by_state(rows):
+            if name in self.actions:
+                self.actions[name](self.world, members)
+
+    def _by_state(self, rows: Array) -> list[tuple[str, Array]]:
+        states = self.world.columns(Brain).state[rows]
+        names = sorted(map(name_of, set(states.tolist())))
+        for name in names:
+            _require(name, self.states, "a Brain is in the unknown state")
+        return [(name, rows[states == code(name)]) for name in names]
+
+    def _leave(self, state: State, rows: Array) -> None:
+        brain = self.world.columns(Brain)
+        for transition in state.transitions:
+            name = transition.when.removeprefix("not ")
+            holds = np.asarray(self.conditions[name](self.world, rows), bool) == (name == transition.when)
+            brain.state[rows[holds]], brain.entered[rows[holds]] = code(transition.to), 0
+            rows = rows[~holds]
+            if not len(rows):
+                return
+        rows = rows[brain.age[rows] >= brain.duration[rows] - 1e-9]
+        if len(rows):
+            weights = np.array(list(state.then.values()), np.float64)
+            brain.state[rows] = self.world.rng.choice(list(map(code, state.then)), len(rows), p=weights / weights.sum())
+            brain.entered[rows] = 0
+
+
+def _require(name: str, known: Mapping[str, object], problem: str) -> None:
+    if name not in known:
+        raise EngineError(f"{problem} {name!r}: {suggest(name, known)}")

@@ -1,0 +1,1 @@
+"""Sound: a fixed pool of voices, and the speakers that they play on."""

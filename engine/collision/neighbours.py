@@ -1,0 +1,59 @@
+"""Which entities are near a point, by their centres."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.collision.grid import Grid, around, build_grid, overlapping, scratch
+from engine.collision.sweeps import column
+from engine.ecs import NOBODY, World
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
+from engine.scene.transform import Transform
+
+
+@kernel
+def _nearest(grid: Grid, ids: Array, at: Array, points: Array, limits: Array, masks: Array, ignore: Array) -> Array:
+    nearest, found = np.zeros(len(points), np.int64), scratch(grid)
+    for n in range(len(points)):
+        point, reach, best = m.vec(points, n), grid.cell / 2, np.inf
+        span = 0.0  # no item is further than this
+        for axis in range(3):
+            span += max(abs(point[axis] - grid.bounds[axis]), abs(point[axis] - grid.bounds[axis + 3]))
+        while len(ids):
+            reach = min(reach, limits[n])
+            low, high = around(point, reach)
+            for k in range(overlapping(grid, low, high, masks[n], found)):
+                distance = m.length(m.sub(m.vec(at, found[k]), point))
+                if distance < best and distance <= limits[n] and ids[found[k]] != ignore[n]:
+                    best, nearest[n] = distance, ids[found[k]]
+            if best <= reach or not reach < min(limits[n], span):
+                break
+            reach = min(best, reach * 3)
+    return nearest
+
+
+class Neighbours:
+    """An index of the entities in `rows`, as they stand now. `layers` gives each one bits for masks to pick."""
+
+    def __init__(self, world: World, rows: Array, layers: ArrayLike = 1) -> None:
+        self._ids, self._at = world.ids[rows], world.columns(Transform).position[rows]
+        sample = np.sort(self._at[:: len(rows) // 128 + 1], axis=0)
+        spread = (sample[len(sample) * 3 // 4] - sample[len(sample) // 4]).max() if len(rows) else 1.0
+        cell = max(3 * spread / np.cbrt(len(rows) + 1), 1e-3)  # a few to a cell, whatever lies far outside
+        self._grid = build_grid(self._at, self._at, column(layers, (len(rows),), np.int64), cell)
+
+    def nearest(
+        self, points: ArrayLike, within: ArrayLike = np.inf, *, mask: ArrayLike = -1, ignore: ArrayLike = NOBODY
+    ) -> Array:
+        """For each point, the id of the nearest entity, or `NOBODY`."""
+        each = (np.size(points) // 3,)
+        masks, ignored = column(mask, each, np.int64), column(ignore, each, np.int64)
+        return _nearest(self._grid, self._ids, self._at, column(points, (*each, 3)), column(within, each), masks, ignored)
+
+    def within(self, point: ArrayLike, radius: float, *, mask: int = -1) -> Array:
+        """The ids of all within `radius` of one point, nearest first."""
+        centre, found = column(point, (3,)), np.empty(len(self._ids) + 1, np.int64)
+        count = overlapping(self._grid, tuple(centre - radius), tuple(centre + radius), int(mask), found)
+        near = np.sort(found[:count])
+        distance = np.linalg.norm(self._at[near] - centre, axis=1)
+        return self._ids[near[np.argsort(distance, kind="stable")[: np.count_nonzero(distance <= radius)]]]

@@ -1,0 +1,106 @@
+"""Collider shapes, and when a moving sphere first touches one."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine import math3d
+from engine.collision.grid import Grid, build_grid
+from engine.ecs import Vec3, World
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
+from engine.physics.body import Body
+from engine.scene.transform import Transform
+
+
+@dataclass
+class Collider:
+    """A sphere; or, with `box`, everything within `radius` of that box, which turns with the entity.
+
+    So `box=(0, 5, 0)` is an upright capsule, and `radius=0` a sharp box. Both are in metres, whatever the scale.
+    """
+
+    radius: float = 0.5
+    box: Vec3 = (0.0, 0.0, 0.0)  # half of each side
+    layers: int = 1  # a query finds it when its mask shares one of these bits
+
+
+class Shapes(NamedTuple):
+    """Colliders packed for kernels, at the start of a move."""
+
+    ids: Array
+    starts: Array
+    moves: Array
+    rotations: Array
+    radii: Array
+    boxes: Array
+    layers: Array
+
+    def grid(self, margin: Array | float = 0.0, query_size: float = 0.0) -> Grid:
+        ends = self.starts + self.moves
+        extent = (self.radii + math3d.length(self.boxes) + margin)[:, None]
+        low, high = np.minimum(self.starts, ends) - extent, np.maximum(self.starts, ends) + extent
+        return build_grid(low, high, self.layers, query_size)
+
+
+def gather_shapes(world: World, rows: Array, dt: float) -> Shapes:
+    """The colliders of `rows`, as they were `dt` seconds ago by their velocity."""
+    pose, collider, ids = world.columns(Transform), world.columns(Collider), world.ids[rows]
+    moves = world.columns(Body).velocity[rows] * (dt * world.has(ids, Body))[:, None]
+    starts, rotations = pose.position[rows] - moves, pose.rotation[rows]
+    return Shapes(ids, starts, moves, rotations, collider.radius[rows], collider.box[rows], collider.layers[rows])
+
+
+@kernel
+def separation(point: m.V, box: m.V) -> tuple[float, m.V]:
+    """How far `point` is outside a centred box (negative inside), and the way out."""
+    over = abs(point[0]) - box[0], abs(point[1]) - box[1], abs(point[2]) - box[2]
+    out = (
+        math.copysign(max(over[0], 0.0), point[0]),
+        math.copysign(max(over[1], 0.0), point[1]),
+        math.copysign(max(over[2], 0.0), point[2]),
+    )
+    distance = m.length(out)
+    if distance > 0.0:
+        return distance, m.scale(out, 1 / distance)
+    if over[0] >= over[1] and over[0] >= over[2]:
+        return over[0], (math.copysign(1.0, point[0]), 0.0, 0.0)
+    if over[1] >= over[2]:
+        return over[1], (0.0, math.copysign(1.0, point[1]), 0.0)
+    return over[2], (0.0, 0.0, math.copysign(1.0, point[2]))
+
+
+@kernel
+def first_touch(start: m.V, move: m.V, rotation: m.Q, box: m.V, reach: float) -> tuple[float, m.V]:
+    """The share of `move` after which a point is within `reach` of the box, and the normal there.
+
+    `start` and `move` are relative to the shape. The share is 0 for a point already within, inf for a miss.
+    """
+    if box == m.ZERO:
+        a, b = m.dot(move, move), m.dot(start, move)
+        time = 0.0
+        if m.dot(start, start) > reach * reach:
+            if b >= 0.0:
+                return np.inf, m.ZERO
+            closest = m.along(start, move, -b / a)  # squaring a long start instead would lose a grazing hit
+            spare = reach * reach - m.dot(closest, closest)
+            time = max(-b / a - math.sqrt(spare / a), 0.0) if spare >= 0.0 else np.inf
+            if time > 1.0:
+                return np.inf, m.ZERO
+        return time, separation(m.along(start, move, time), box)[1]
+    # Distance to a box is convex along a line, so Newton's steps from outside never pass the first touch.
+    start, move, time = m.unrotate(rotation, start), m.unrotate(rotation, move), 0.0
+    normal = m.ZERO
+    for step in range(64):
+        distance, outward = separation(m.along(start, move, time), box)
+        if step == 0 or distance > 1e-9:  # on a sharp box's very surface, the last normal is the better one
+            normal = outward
+        if distance - reach <= 1e-7:
+            break
+        closing = -m.dot(normal, move)
+        time += (distance - reach) / closing if closing > 0.0 else np.inf
+        if time > 1.0:
+            return np.inf, m.ZERO
+    return time, m.rotate(rotation, normal)

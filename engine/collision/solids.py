@@ -1,0 +1,110 @@
+"""Solid things stop a mover and let it slide."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import math3d
+from engine.collision.grid import Grid, around, grown, overlapping, scratch
+from engine.collision.shapes import Collider, Shapes, first_touch, gather_shapes, separation
+from engine.ecs import System, Vec3
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
+from engine.physics.body import Body
+from engine.scene.transform import Transform
+
+_SKIN = 1e-4  # metres kept between solids, so that a slide along one is not a touch
+
+
+@dataclass
+class Solid:
+    """Makes a Collider block others. With a mass and a Body it is blocked in turn, as a sphere."""
+
+    mass: float = 0.0  # 0 is immovable
+    bounce: float = 0.0  # the share of its closing speed that it gets back
+    mask: int = -1  # the collider layers that block it
+
+
+@dataclass
+class Contact:
+    """Event: `entity` ran into `other` at `speed`. The normal points back at `entity`."""
+
+    entity: int
+    other: int
+    point: Vec3
+    normal: Vec3
+    speed: float
+
+
+@kernel
+def _slide(
+    grid: Grid, shapes: Shapes, velocity: Array, inverse_mass: Array, bounce: Array, masks: Array
+) -> Array:
+    """Move each mover in turn while the rest stand still. `shapes.starts` ends as where they all are."""
+    at, found, contacts, count = shapes.starts, scratch(grid), np.empty((16, 9)), 0
+    for n in range(len(at)):
+        if inverse_mass[n] == 0.0:
+            m.put(at, n, m.add(m.vec(at, n), m.vec(shapes.moves, n)))
+    for n in range(len(at)):
+        if inverse_mass[n] == 0.0:
+            continue
+        position, move, radius = m.vec(at, n), m.vec(shapes.moves, n), shapes.radii[n]
+        low, high = around(position, m.length(move) + 2 * radius)
+        near = overlapping(grid, low, high, masks[n], found)
+        for k in range(near):  # out of anything that it was put in, or that moved into it
+            other, turn = found[k], m.quat(shapes.rotations, found[k])
+            gap, out = separation(m.unrotate(turn, m.sub(position, m.vec(at, other))), m.vec(shapes.boxes, other))
+            gap -= radius + shapes.radii[other]
+            if other != n and gap < 0.0:
+                position = m.along(position, m.rotate(turn, out), _SKIN - gap)
+        last = m.ZERO
+        for _ in range(4):
+            first, normal, hit = np.inf, m.ZERO, -1
+            for k in range(near):
+                other = found[k]
+                if other != n:
+                    offset, turn = m.sub(position, m.vec(at, other)), m.quat(shapes.rotations, other)
+                    time, out = first_touch(offset, move, turn, m.vec(shapes.boxes, other), radius + shapes.radii[other])
+                    if time < first and m.dot(out, move) < -1e-12:
+                        first, normal, hit = time, out, other
+            if hit < 0:
+                position = m.add(position, move)
+                break
+            position = m.along(position, move, max(first - _SKIN / m.length(move), 0.0))
+            move = m.scale(move, 1 - first)
+            move = m.along(move, normal, -m.dot(move, normal))
+            if m.dot(move, last) < 0.0:  # wedged between two surfaces: only their crease is open
+                crease = m.unit(m.cross(normal, last))
+                move = m.scale(crease, m.dot(move, crease))
+            last = normal
+            speed = m.dot(m.sub(m.vec(velocity, hit), m.vec(velocity, n)), normal)
+            if speed > 0.0:
+                impulse = (1 + max(bounce[n], bounce[hit])) * speed / (inverse_mass[n] + inverse_mass[hit])
+                m.put(velocity, n, m.along(m.vec(velocity, n), normal, impulse * inverse_mass[n]))
+                m.put(velocity, hit, m.along(m.vec(velocity, hit), normal, -impulse * inverse_mass[hit]))
+                contacts = grown(contacts, count)
+                contacts[count, 0], contacts[count, 1], contacts[count, 2] = n, hit, speed
+                contacts[count, 3], contacts[count, 4], contacts[count, 5] = m.along(position, normal, -radius)
+                contacts[count, 6], contacts[count, 7], contacts[count, 8] = normal
+                count += 1
+        m.put(at, n, position)
+    return contacts[:count]
+
+
+class Solids(System):
+    """Does each massive Solid's move again, this time with the others in the way. Run it after `Movement`."""
+
+    def process(self, dt: float) -> None:
+        world, rows = self.world, self.world.rows(Solid, Collider, Transform)
+        solid, body, shapes = world.columns(Solid), world.columns(Body), gather_shapes(world, rows, dt)
+        movers = (solid.mass[rows] > 0) & world.has(shapes.ids, Body)
+        inverse_mass = np.divide(1.0, solid.mass[rows], out=np.zeros(len(rows)), where=movers)
+        velocity = shapes.moves / dt
+        grid = shapes.grid(margin=math3d.length(shapes.moves))  # a slide can end anywhere within the move's length
+        contacts = _slide(grid, shapes, velocity, inverse_mass, solid.bounce[rows], solid.mask[rows])
+        world.columns(Transform).position[rows[movers]] = shapes.starts[movers]
+        for contact in contacts:
+            pair = contact[:2].astype(np.int64)
+            body.velocity[rows[pair[movers[pair]]]] = velocity[pair[movers[pair]]]
+            entity, other = shapes.ids[pair].tolist()
+            world.emit(Contact(entity, other, contact[3:6], contact[6:], float(contact[2])))

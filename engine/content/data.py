@@ -1,0 +1,152 @@
+"""TOML files read into dataclasses. A mistake is reported with its file, its entry and the likely fix."""
+
+import dataclasses
+import math
+import tomllib
+import types
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
+
+from engine.content.files import StrPath, find, read_text
+from engine.ecs.fields import Kind, Label, annotations
+from engine.errors import EngineError, suggest
+
+T = TypeVar("T")
+Known = Mapping[str, Collection[str]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Range:
+    """Marks a number that a data file must keep from `low` to `high`: `Annotated[int, Range(1, 9)]`."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+
+@dataclasses.dataclass(frozen=True)
+class Ref:
+    """Marks text that must be empty or name one of `known[kind]`: `Annotated[str, Ref("weapon")]`."""
+
+    kind: str
+
+
+Positive = Annotated[float, Range(1e-9)]
+Unsigned = Annotated[float, Range(0)]
+Share = Annotated[float, Range(0, 1)]
+Degrees = Annotated[float, "degrees"]  # written in degrees, read as radians
+
+_WORDS = {float: "a number", int: "a whole number", bool: "true or false", str: "text in quotes"}
+
+
+def _match(word: str, names: Collection[str]) -> str | None:
+    """The name that `word` means, whatever its letter case."""
+    return word if word in names else next((n for n in names if n.casefold() == word.casefold()), None)
+
+
+@dataclasses.dataclass
+class _Converter:
+    source: str
+    known: Known
+
+    def fail(self, place: str, problem: object) -> NoReturn:
+        raise EngineError(": ".join(filter(None, (self.source, place.lstrip("."), str(problem))))) from None
+
+    def choose(self, value: Any, names: Collection[str], place: str, what: str) -> str:
+        return _match(str(value), names) or self.fail(place, f"unknown {what} {value!r}; {suggest(str(value), names)}")
+
+    def table(self, value: Any, place: str) -> dict[str, Any]:
+        return value if isinstance(value, dict) else self.fail(place, f"expected a table, not {value!r}")
+
+    def keys(self, value: Any, names: Collection[str], place: str) -> dict[str, Any]:
+        given = {self.choose(key, names, place, "key"): item for key, item in self.table(value, place).items()}
+        return given if len(given) == len(value) else self.fail(place, "a key is given twice, in different case")
+
+    def convert(self, value: Any, annotation: Any, place: str) -> Any:
+        origin, args = get_origin(annotation), get_args(annotation)
+        if origin is Annotated:
+            value = self.convert(value, args[0], place)
+            for mark in args[1:]:
+                value = self.marked(value, mark, place)
+            return value
+        if origin in (Union, types.UnionType):  # TOML has no None, so only the other choice can be meant
+            return self.convert(value, args[0], place)
+        if origin is Literal:
+            return self.choose(value, args, place, "choice")
+        if origin is dict:
+            return {k: self.convert(v, args[1], f"{place}.{k}") for k, v in self.table(value, place).items()}
+        if origin in (list, tuple):
+            if not isinstance(value, list):
+                self.fail(place, f"expected a list in [brackets], not {value!r}")
+            items = (args[0],) * len(value) if origin is list or args[-1] is ... else args
+            if len(items) != len(value):
+                self.fail(place, f"expected {len(items)} values, not {len(value)}")
+            return origin(self.convert(v, t, f"{place}[{n}]") for n, (v, t) in enumerate(zip(value, items), 1))
+        if isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
+            return self.record(value, annotation, place)
+        if annotation is Any:
+            return value
+        if annotation is float and type(value) is int and abs(value) < 2**63:
+            value = float(value)
+        if type(value) is not annotation or (annotation is float and not math.isfinite(value)):
+            self.fail(place, f"expected {_WORDS[annotation]}, not {value!r}")
+        return value
+
+    def marked(self, value: Any, mark: Any, place: str) -> Any:
+        if isinstance(mark, Range) and not mark.low <= value <= mark.high:
+            low = "above 0" if mark.low == 1e-9 else f"at least {mark.low:g}"
+            self.fail(place, f"{value:g} is out of range; make it {low if value < mark.low else f'at most {mark.high:g}'}")
+        if isinstance(mark, Ref) and value and mark.kind in self.known:
+            return self.choose(value, self.known[mark.kind], place, mark.kind)
+        if isinstance(mark, Kind):
+            try:
+                checked = mark.one(value)
+            except (TypeError, ValueError) as error:
+                self.fail(place, error if isinstance(error, EngineError) else f"{value!r} will not do: {error}")
+            return value if isinstance(mark, Label) else tuple(map(float, checked))
+        return math.radians(value) if mark == "degrees" else value
+
+    def record(self, value: Any, cls: Any, place: str) -> Any:
+        hints = annotations(cls)
+        given = self.keys(value, hints, place)
+        for field in dataclasses.fields(cls):
+            if field.name not in given and field.default is field.default_factory is dataclasses.MISSING:
+                self.fail(place, f"{field.name!r} is missing; add a line: {field.name} = ...")
+        fields = {key: self.convert(item, hints[key], f"{place}.{key}") for key, item in given.items()}
+        try:
+            return cls(**fields)
+        except ValueError as error:  # from the class's own checks
+            self.fail(place, error)
+
+
+def _parse(path: StrPath) -> tuple[str, dict[str, Any]]:
+    file = find(path)
+    try:
+        return str(file), tomllib.loads(read_text(file))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise EngineError(f"{file}: {error}") from None
+
+
+def read_data(path: StrPath, cls: type[T], known: Known | None = None) -> T:
+    """The whole file as one dataclass. `known` gives the names that each kind of `Ref` may take."""
+    source, table = _parse(path)
+    return _Converter(source, known or {}).convert(table, cls, "")
+
+
+def read_catalogue(paths: StrPath | list[Any], cls: type[T], known: Known | None = None) -> dict[str, T]:
+    """Each `[table]` of the files as a dataclass, by name.
+
+    A later file adds entries, or changes just the keys that it gives. `like = "other"` starts an entry from
+    an earlier one.
+    """
+    tables: dict[str, dict[str, Any]] = {}
+    entries: dict[str, T] = {}
+    for path in paths if isinstance(paths, list) else [paths]:
+        source, file = _parse(path)
+        converter = _Converter(source, known or {})
+        for written, table in file.items():
+            name = _match(written, tables) or written
+            given = converter.keys(table, [*annotations(cls), "like"], name)
+            base = converter.choose(given.pop("like"), tables, f"{name}.like", "entry") if "like" in given else name
+            tables[name] = tables.get(base, {}) | given
+            entries[name] = converter.record(tables[name], cls, name)
+    return entries

@@ -1,0 +1,125 @@
+"""Finding and reading the files that a game names."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from engine.errors import EngineError, suggest
+
+T = TypeVar("T")
+StrPath = str | os.PathLike[str]
+
+ASSETS = Path(__file__).resolve().parents[2] / "assets"
+MAX_FILE_BYTES = 256 << 20
+MAX_TEXT_BYTES = 4 << 20
+_folders = [ASSETS]
+
+
+def add_asset_folder(folder: StrPath) -> None:
+    """Look for relative names in `folder`, ahead of the folders added before it."""
+    path = Path(folder).resolve()
+    if not path.is_dir():
+        raise EngineError(f"{folder}: no such folder")
+    _folders[:] = [path, *(other for other in _folders if other != path)]
+
+
+def find(name: StrPath) -> Path:
+    """The file that `name` means: in an asset folder, or else from the working directory."""
+    places = [folder / name for folder in (*_folders, Path())]
+    for path in places:
+        if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it answers for absurd names too
+            return path
+    near = [file.name for path in places if os.path.isdir(path.parent) for file in path.parent.iterdir()]  # noqa: PTH112
+    hint = suggest(Path(name).name, near)
+    raise EngineError(f"{name}: no such file" + (f"; {hint}" if hint.startswith("did") else ""))
+
+
+def beside(owner: Path, name: str) -> Path:
+    """A file that `owner` refers to, within its folder. Slashes and letter case are as on Windows."""
+    folded = unicodedata.normalize("NFC", name.strip().replace("\\", "/")).casefold()
+    parts = [part for part in folded.split("/") if part not in ("", ".")]
+    if ".." in parts or folded.startswith("/") or ":" in folded:
+        parts = parts[-1:]  # a place on its author's machine: only the file's own name means anything here
+    path = owner.parent
+    for part in parts:
+        entries = sorted(path.iterdir()) if path.is_dir() else []
+        same = [entry for entry in entries if unicodedata.normalize("NFC", entry.name).casefold() == part]
+        path = next((entry for entry in same if entry.name in name), same[0] if same else path / part)
+    if not path.is_file():
+        raise EngineError(f"{owner}: it refers to {name!r}, which is not in its folder")
+    return path
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        if (size := path.stat().st_size) > limit:
+            raise EngineError(f"{path}: {size / 2**20:.0f} MB is over the limit of {limit >> 20} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise EngineError(f"{path}: {error.strerror}") from None
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise EngineError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with scratch.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise EngineError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+@contextmanager
+def reading(path: Path, what: str) -> Iterator[None]:
+    """Turn whatever a damaged file makes a reader raise into one line that names the file."""
+    try:
+        yield
+    except EngineError:
+        raise
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, RuntimeError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise EngineError(f"{path}: cannot be read as {what}: {cause}") from None
+
+
+class Shelf(Generic[T]):
+    """Things of one kind by name: built in, registered by the program, or loaded once from a file."""
+
+    def __init__(self, what: str, load: Callable[[Path], T], built_in: dict[str, Callable[[], T]]) -> None:
+        self.what, self.load, self.built_in = what, load, built_in
+        self.items: dict[str, T] = {}
+        self.paths: dict[str, Path] = {}
+        self.version = 0  # rises when a name comes to mean something else
+
+    def __call__(self, name: str) -> T:
+        if name not in self.items:
+            if name in self.built_in:
+                self.items[name] = self.built_in[name]()
+            elif Path(name).suffix:
+                path = find(name)
+                self.items[name], self.paths[name] = self.load(path), path
+            else:
+                hint = suggest(name, {*self.built_in, *self.items} - self.paths.keys())
+                raise EngineError(f"unknown {self.what} {name!r}: {hint}" + ", or give a file" * ("?" not in hint))
+        return self.items[name]
+
+    def put(self, name: str, item: T) -> str:
+        self.version += name in self.items
+        self.items[name] = item
+        return name

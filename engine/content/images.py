@@ -1,0 +1,68 @@
+"""Pictures for sprites, skies, particles and the HUD."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from engine.content.files import Shelf, read_bytes, reading
+from engine.errors import EngineError
+from engine.kernel import Array
+
+MAX_SIDE = 8192
+COLOR_KEY = (255, 0, 255)
+
+
+def decode_image(data: bytes, source: Path) -> Image.Image:
+    """RGBA pixels from a file's bytes. `source` is for the message."""
+    with reading(source, "an image"):
+        try:
+            image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "WEBP", "TGA"))
+            if max(image.size) > MAX_SIDE:
+                raise Image.DecompressionBombError
+            if image.mode == "I;16":  # Pillow would clip these values, not scale them
+                return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA")
+            return ImageOps.exif_transpose(image).convert("RGBA")
+        except Image.DecompressionBombError:
+            raise EngineError(f"{source}: an image may be at most {MAX_SIDE} pixels on a side") from None
+        except (Image.UnidentifiedImageError, SyntaxError):
+            raise ValueError("it is not a whole PNG, JPEG, BMP, GIF, WebP or TGA file") from None
+
+
+def keyed(image: Image.Image, key: tuple[int, ...] = COLOR_KEY) -> Image.Image:
+    """The RGBA image with every pixel of the key colour made clear."""
+    pixels = np.array(image)
+    pixels[(pixels[..., 0] == key[0]) & (pixels[..., 1] == key[1]) & (pixels[..., 2] == key[2])] = 0
+    return Image.fromarray(pixels)
+
+
+def _round(opacity: Callable[[Array, Array], Array]) -> Callable[[], Image.Image]:
+    def draw() -> Image.Image:
+        y, x = np.mgrid[-1:1:128j, -1:1:128j]
+        pixels = np.full((128, 128, 4), 255, np.uint8)
+        pixels[..., 3] = np.clip(opacity(np.hypot(x, y), np.arctan2(y, x)), 0, 1) * 255
+        return Image.fromarray(pixels)
+
+    return draw
+
+
+images = Shelf(
+    "image",
+    lambda path: keyed(decode_image(read_bytes(path), path)),
+    {
+        "square": _round(lambda r, a: np.ones_like(r)),
+        "disc": _round(lambda r, a: (0.98 - r) * 40),
+        "glow": _round(lambda r, a: np.maximum(1 - r, 0) ** 2.5),
+        "blob": _round(lambda r, a: 1.5 * np.maximum(1 - r * r, 0) ** 2),
+        "ring": _round(lambda r, a: np.exp(-(((r - 0.84) / np.where(r > 0.84, 0.05, 0.14)) ** 2))),
+        "puff": _round(lambda r, a: 1.6 * np.maximum(1 - r / (0.86 + 0.07 * r * (np.sin(5 * a) + np.cos(3 * a))), 0)),
+        "star": _round(lambda r, a: np.maximum(1 - r, 0) ** (1.2 + 6 * np.abs(np.sin(2 * a)) ** 0.5)),
+    },
+)
+
+
+def register_image(name: str, image: Image.Image) -> str:
+    """Let `name` stand for a picture made by the program, in place of any before it. Returns the name."""
+    return images.put(name, image.convert("RGBA"))

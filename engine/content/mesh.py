@@ -1,0 +1,186 @@
+"""Triangles and their materials, ready to draw."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL.Image import Image
+
+from engine import math3d
+from engine.ecs.fields import rgba
+from engine.kernel import Array
+
+MAX_TRIANGLES = 5_000_000
+
+
+def to_linear(srgb: ArrayLike) -> Array:
+    """Colours as people write them, turned into amounts of light. A fourth number is alpha, and stays."""
+    color = np.array(srgb, np.float64)
+    rgb = color[..., :3]
+    color[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, ((np.abs(rgb) + 0.055) / 1.055) ** 2.4)
+    return color
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """How a surface answers light. Each map multiplies the number or vertex colour of the same name."""
+
+    diffuse_map: Image | None = None
+    specular_map: Image | None = None
+    normal_map: Image | None = None
+    emission_map: Image | None = None
+    reflection_map: Image | None = None
+    specular: float = 0.0
+    shininess: float = 32.0
+    reflection: float = 0.0
+    two_sided: bool = False
+    unlit: bool = False
+    blend: bool = False  # see-through by its alpha
+    cutoff: float = 0.0  # pixels with less alpha than this are holes
+    pixelated: bool = False
+    shader: str = ""  # a GLSL file that defines `surface`
+
+
+PLAIN = Material()
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Triangles that share a material. `colors` (RGBA) and `emission` (RGB) are linear; uv (0, 0) is top left."""
+
+    positions: Array
+    faces: Array
+    normals: Array
+    colors: Array
+    emission: Array
+    uvs: Array
+    material: Material = PLAIN
+
+    @staticmethod
+    def of(
+        positions: ArrayLike,
+        faces: ArrayLike | None = None,
+        *,
+        color: Any = (1, 1, 1),
+        glow: float = 0.0,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        material: Material = PLAIN,
+    ) -> "Part":
+        """A part from anticlockwise triangles, flat-shaded unless `normals` are given.
+
+        Without `faces`, each three positions are a triangle. `color` is one sRGB colour, or one a position.
+        """
+        points = np.asarray(positions, np.float64).reshape(-1, 3)
+        corners = np.arange(len(points)) if faces is None else np.asarray(faces, np.int64)
+        colors = np.ones((len(points), 4))
+        given = to_linear(rgba(color) if np.ndim(color) < 2 else color)
+        colors[:, : given.shape[-1]] = given
+        part = Part(
+            points,
+            corners.reshape(-1, 3),
+            np.zeros_like(points) if normals is None else math3d.normalize(normals).reshape(-1, 3),
+            colors,
+            colors[:, :3] * glow,
+            np.zeros((len(points), 2)) if uvs is None else np.asarray(uvs, np.float64).reshape(-1, 2),
+            material,
+        )
+        return part.flat() if normals is None else part
+
+    @property
+    def vertex_arrays(self) -> tuple[Array, ...]:
+        return self.positions, self.normals, self.colors, self.emission, self.uvs
+
+    def picked(self, vertices: Array, faces: Array) -> "Part":
+        """A part made of these of its vertices."""
+        positions, *rest = (array[vertices] for array in self.vertex_arrays)
+        return Part(positions, faces.reshape(-1, 3), *rest, self.material)  # type: ignore[call-arg, arg-type]
+
+    def flat(self) -> "Part":
+        """The same, with each triangle's own normal."""
+        part = self.picked(self.faces.ravel(), np.arange(self.faces.size))
+        a, b, c = (part.positions[corner::3] for corner in range(3))
+        return replace(part, normals=np.repeat(math3d.normalize(math3d.cross(b - a, c - a)), 3, axis=0))
+
+    def transformed(self, linear: Array, offset: ArrayLike = (0, 0, 0)) -> "Part":
+        """The part under a 3x3 matrix and then a shift. A mirrored one still faces outward."""
+        mirrored = np.linalg.det(linear) < 0
+        cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]) * (-1 if mirrored else 1)
+        return replace(
+            self,
+            positions=self.positions @ linear.T + np.asarray(offset),
+            normals=math3d.normalize(self.normals @ cofactors.T),
+            faces=self.faces[:, ::-1] if mirrored else self.faces,
+        )
+
+
+def _merge(parts: list[Part]) -> Part:
+    starts = np.cumsum([0, *(len(part.positions) for part in parts)])
+    faces = np.concatenate([part.faces + start for part, start in zip(parts, starts)])
+    positions, normals, colors, emission, uvs = map(np.concatenate, zip(*(p.vertex_arrays for p in parts)))
+    return Part(positions, faces, normals, colors, emission, uvs, parts[0].material)
+
+
+@dataclass(eq=False)
+class Mesh:
+    """A model. Parts with equal materials are merged, so that they cost one draw."""
+
+    parts: list[Part]
+    levels: list["Mesh"] = field(default_factory=list)  # simpler versions, for ever greater distances
+
+    def __post_init__(self) -> None:
+        groups: dict[tuple[Any, ...], list[Part]] = {}
+        for part in self.parts:
+            if len(part.faces):
+                key = tuple(id(v) if isinstance(v, Image) else v for v in vars(part.material).values())
+                groups.setdefault(key, []).append(part)
+        self.parts = sorted(map(_merge, groups.values()), key=lambda part: part.material.blend)
+
+    @cached_property
+    def triangles(self) -> Array:
+        """Every triangle, as an array (n, 3, 3)."""
+        return np.concatenate([np.zeros((0, 3, 3)), *(part.positions[part.faces] for part in self.parts)])
+
+    @cached_property
+    def bounds(self) -> tuple[Array, float]:
+        """The centre and radius of a sphere that holds it."""
+        points = self.triangles.reshape(-1, 3) if self.parts else np.zeros((1, 3))
+        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        return centre, float(math3d.length(points - centre).max())
+
+    def with_material(self, **changes: Any) -> "Mesh":
+        """A copy with these fields of every `Material` changed."""
+        parts = [replace(part, material=replace(part.material, **changes)) for part in self.parts]
+        return Mesh(parts, [level.with_material(**changes) for level in self.levels])
+
+    def simplified(self, share: float) -> "Mesh":
+        """A copy with at most this share of the triangles (but some), made by welding nearby vertices."""
+        centre, radius = self.bounds
+        best = self
+        for cells in np.geomspace(128, 1.5, 28):
+            mesh = Mesh([_weld(part, centre, max(radius, 1e-9) / cells) for part in self.parts])
+            if not mesh.parts:
+                break
+            best = mesh
+            if len(mesh.triangles) <= share * len(self.triangles):
+                break
+        return best
+
+    def with_levels(self, count: int = 2) -> "Mesh":
+        """A copy with `count` generated levels of detail, each with a third of the triangles."""
+        return Mesh(self.parts, [self.simplified(3.0 ** -(level + 1)) for level in range(count)])
+
+
+def _weld(part: Part, centre: Array, cell: float) -> Part:
+    cells = np.round((part.positions - centre) / cell).astype(np.int64) + 512
+    _, cluster = np.unique(cells @ (1 << 20, 1 << 10, 1), return_inverse=True)
+    means = np.column_stack([np.bincount(cluster, axis) for axis in part.positions.T])
+    means = means / np.bincount(cluster)[:, None]
+    a, b, c = (corners := cluster[part.faces]).T
+    whole = np.flatnonzero((a != b) & (b != c) & (a != c))
+    # Turn each face to start at its lowest corner: twins then match, and the two sides of a wing do not.
+    turned = np.take_along_axis(corners[whole], (corners[whole].argmin(1)[:, None] + np.arange(3)) % 3, 1)
+    kept = whole[np.unique(turned, axis=0, return_index=True)[1]]
+    return replace(part, positions=means[cluster], faces=part.faces[kept]).flat()

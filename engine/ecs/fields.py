@@ -1,0 +1,211 @@
+"""The kinds of dataclass field, and how each is checked and kept in a column."""
+
+import copy
+import dataclasses
+import functools
+import hashlib
+import math
+import operator
+import typing
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import numpy as np
+from PIL import ImageColor
+
+from engine.errors import EngineError
+from engine.kernel import Array
+
+_NAMES: dict[int, str] = {0: ""}
+
+
+@functools.cache
+def code(name: str) -> int:
+    """The number that stands for `name` in a `Name` column. It is the same in every process."""
+    if not name:
+        return 0
+    number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7], "little")
+    _NAMES[number] = name
+    return number
+
+
+def name_of(number: int) -> str:
+    """The name behind a number from a `Name` column."""
+    return _NAMES[number]
+
+
+class Kind:
+    """Any Python object, kept as it is. Subclasses keep numbers."""
+
+    dtype: Any = object
+    shape: tuple[int, ...] = ()
+
+    def one(self, value: Any) -> Any:
+        """`value` as the column holds it. Raises TypeError or ValueError if it does not fit."""
+        return value
+
+    def many(self, value: Any, count: int) -> Any:
+        """One value for all of `count` rows, or one for each."""
+        return np.fromiter((copy.deepcopy(value) for _ in range(count)), object, count)
+
+
+class Number(Kind):
+    def __init__(self, dtype: Any, convert: Callable[[Any], Any]) -> None:
+        self.dtype, self.convert = dtype, convert
+
+    def one(self, value: Any) -> Any:
+        if isinstance(value, str) or value != value:
+            raise ValueError("it must be a number")
+        return self.convert(value)
+
+    def many(self, value: Any, count: int) -> Any:
+        if np.ndim(value) == 0:
+            return self.one(value)
+        column = np.asarray(value).astype(self.dtype, casting="same_kind", copy=False)
+        if column.shape != (count,) or np.isnan(column).any():
+            raise ValueError(f"it must be one number or {count} of them, with no NaN")
+        return column
+
+
+class Vector(Kind):
+    dtype = np.float64
+
+    def __init__(self, size: int) -> None:
+        self.shape = (size,)
+
+    def one(self, value: Any) -> Any:
+        numbers = value.tolist() if isinstance(value, np.ndarray) else value
+        try:
+            if len(numbers) == self.shape[0] and math.isfinite(sum(numbers)):
+                return value
+        except TypeError:
+            pass
+        raise ValueError(f"it must be {self.shape[0]} finite numbers (no NaN)")
+
+    def many(self, value: Any, count: int) -> Any:
+        if np.ndim(value) < 2:
+            return self.one(value)
+        column = np.asarray(value, np.float64)
+        if column.shape != (count, *self.shape) or not np.isfinite(column).all():
+            raise ValueError(f"it must be {count} rows of {self.shape[0]} finite numbers (no NaN)")
+        return column
+
+
+class Size(Vector):
+    """A vector for which one number stands for all of its parts."""
+
+    def one(self, value: Any) -> Any:
+        return super().one((value,) * self.shape[0] if isinstance(value, int | float) else value)
+
+
+class Rotation(Vector):
+    def one(self, value: Any) -> Any:
+        size = math.hypot(*super().one(value))
+        if size < 1e-9:
+            raise ValueError("a rotation cannot be all zeros; no rotation is (0, 0, 0, 1)")
+        return value if abs(size - 1) < 1e-6 else np.divide(value, size)
+
+    def many(self, value: Any, count: int) -> Any:
+        column = super().many(value, count)
+        size = np.linalg.norm(column, axis=-1, keepdims=True)
+        if (size < 1e-9).any():
+            raise ValueError("a rotation cannot be all zeros; no rotation is (0, 0, 0, 1)")
+        return column / size
+
+
+@functools.lru_cache(4096)
+def _parse_color(text: str) -> tuple[float, ...]:
+    return tuple(part / 255 for part in (*ImageColor.getrgb(text.strip()), 255)[:4])
+
+
+def rgba(color: Any) -> tuple[float, ...]:
+    """A `Color` as four numbers."""
+    if isinstance(color, str):
+        return _parse_color(color)
+    if len(color) not in (3, 4):
+        raise ValueError("a colour is '#rrggbb', a name such as 'teal', or 3 or 4 numbers")
+    return (*color, 1.0)[:4]
+
+
+class Paint(Vector):
+    def one(self, value: Any) -> Any:
+        return super().one(rgba(value))
+
+    def many(self, value: Any, count: int) -> Any:
+        if np.ndim(value) == 2 and np.shape(value)[1] == 3:
+            value = np.column_stack([value, np.ones(len(value))])
+        return super().many(value, count)
+
+
+class Label(Kind):
+    """Text from a small set, kept as its `code`. `check` may refuse a name by raising EngineError."""
+
+    dtype = np.int64
+
+    def __init__(self, check: Callable[[str], object] | None = None) -> None:
+        self.check = check
+
+    def one(self, value: Any) -> Any:
+        if not isinstance(value, str):
+            value = value.__fspath__() if hasattr(value, "__fspath__") else None
+        if value is None:
+            raise TypeError("it must be text")
+        if self.check:
+            self.check(value)
+        return code(value)
+
+    def many(self, value: Any, count: int) -> Any:
+        if np.ndim(value) == 0:
+            return self.one(value)
+        if len(value) != count:
+            raise ValueError(f"it must be one name or {count} of them")
+        return np.array([self.one(str(name)) for name in value], np.int64)
+
+
+# A vector is given as any sequence of numbers and, once spawned, read as a numpy view: hence Any.
+Vec2 = Annotated[Any, Vector(2)]
+Vec3 = Annotated[Any, Vector(3)]
+Size2 = Annotated[Any, Size(2)]
+Size3 = Annotated[Any, Size(3)]
+Vec4 = Annotated[Any, Vector(4)]
+Quat = Annotated[Any, Rotation(4)]
+Color = Annotated[Any, Paint(4)]
+Name = Annotated[str, Label()]
+
+_NUMBERS = {
+    float: Number(np.float64, float),
+    int: Number(np.int64, operator.index),
+    bool: Number(np.bool_, bool),
+}
+
+
+@functools.cache
+def annotations(cls: type) -> dict[str, Any]:
+    """The dataclass's fields and their types. A type that cannot be found counts as Any."""
+    unknown: dict[str, Any] = {cls.__name__: cls}
+    while True:
+        try:
+            hints = typing.get_type_hints(cls, localns=unknown, include_extras=True)
+            return {field.name: hints[field.name] for field in dataclasses.fields(cls)}
+        except NameError as error:
+            unknown[str(error.name)] = Any
+
+
+def kind_of(annotation: Any) -> Kind:
+    marks = [mark for mark in getattr(annotation, "__metadata__", ()) if isinstance(mark, Kind)]
+    if marks:
+        return marks[-1]
+    if typing.get_origin(annotation) is Annotated:
+        annotation = annotation.__origin__
+    return _NUMBERS.get(annotation) or Kind()
+
+
+def kinds(cls: type) -> dict[str, Kind]:
+    if not (isinstance(cls, type) and dataclasses.is_dataclass(cls)):
+        raise EngineError(f"{cls!r} is not a component type: make it a @dataclass")
+    return {name: kind_of(annotation) for name, annotation in annotations(cls).items()}
+
+
+def new_column(kind: Kind, rows: int) -> Array:
+    # The system hands out zeroed pages only when they are touched, so reserving rows is free.
+    return np.zeros((rows, *kind.shape), kind.dtype)

@@ -1,0 +1,97 @@
+"""Hits wear down shields, then hull."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import math3d
+from engine.ecs import NOBODY, Name, System, Vec3
+from engine.ecs.fields import Vec4
+from engine.scene import Cue, Transform
+
+
+@dataclass
+class Team:
+    """A side, from 0 to 62. Its members cannot hurt one another."""
+
+    side: int = 0
+
+
+@dataclass
+class Health:
+    """At no hull the entity is `Destroyed`, and despawned unless it `remains`."""
+
+    hull: float = 100.0
+    max_hull: float = 100.0
+    shield: float = 0.0
+    max_shield: float = 0.0
+    recharge: float = 0.0  # shield each second
+    recharge_delay: float = 2.0  # seconds without a hit before that starts
+    since_hit: float = float("inf")
+    remains: bool = False
+    death_effect: Name = ""
+
+
+@dataclass
+class DamageZones:
+    """The hull lost on each side: front, right, rear and left. Repairs shrink them all alike."""
+
+    lost: Vec4 = (0.0, 0.0, 0.0, 0.0)
+
+
+@dataclass
+class Hit:
+    """Event: `source`, of the team `side` (or of none, -1), struck `target`."""
+
+    target: int
+    damage: float
+    source: int = NOBODY
+    point: Vec3 = None
+    normal: Vec3 = (0.0, 1.0, 0.0)
+    side: int = -1
+    weapon: str = ""
+
+
+@dataclass
+class Destroyed:
+    """Event: the entity's hull ran out. It is still in the world until the tick ends."""
+
+    entity: int
+    by: int = NOBODY
+
+
+class Damage(System):
+    """Applies this tick's `Hit` events in order, and recharges shields."""
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        rows, health = world.rows(Health), world.columns(Health)
+        health.since_hit[rows] += dt
+        rows = rows[(health.since_hit[rows] >= health.recharge_delay[rows]) & (health.hull[rows] > 0)]
+        room = np.maximum(health.max_shield[rows] - health.shield[rows], 0)
+        health.shield[rows] += np.minimum(room, health.recharge[rows] * dt)
+        for hit in world.events(Hit):
+            friendly = world.has(hit.target, Team) and world.get(hit.target, Team).side == hit.side
+            if world.has(hit.target, Health) and not friendly:
+                self._apply(hit, world.get(hit.target, Health))
+        for _, (zones, own) in world.query(DamageZones, Health):
+            if (total := zones.lost.sum()) > (missing := max(own.max_hull - own.hull, 0.0)):
+                zones.lost *= missing / total
+
+    def _apply(self, hit: Hit, health: Health) -> None:
+        if health.hull <= 0:
+            return
+        world = self.world
+        absorbed = min(health.shield, hit.damage)
+        lost = min(health.hull, hit.damage - absorbed)
+        health.shield, health.hull, health.since_hit = health.shield - absorbed, health.hull - lost, 0.0
+        if world.has(hit.target, DamageZones) and hit.point is not None:
+            pose = world.get(hit.target, Transform)
+            angle = math3d.bearing(math3d.unrotate(pose.rotation, hit.point - pose.position))
+            world.get(hit.target, DamageZones).lost[round(-angle / (np.pi / 2)) % 4] += lost
+        if health.hull <= 0:
+            world.emit(Destroyed(hit.target, hit.source))
+            if health.death_effect:
+                world.emit(Cue(health.death_effect, world.get(hit.target, Transform).position.copy()))
+            if not health.remains:
+                world.despawn(hit.target)

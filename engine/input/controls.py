@@ -1,0 +1,82 @@
+"""Collects inputs as they come, and hands them out tick by tick as actions."""
+
+from collections import deque
+from collections.abc import Mapping
+
+from engine.input.actions import THRESHOLD
+from engine.input.bindings import INPUTS, Binding, device_of
+
+_BACKLOG = 4  # presses and releases of one input that may wait for their ticks
+
+
+class Controls:
+    def __init__(self, bindings: Mapping[str, Binding] | None = None) -> None:
+        self.bindings = dict(bindings or {})
+        self.changed: dict[str, list[str]] = {}  # the player's own inputs for some actions
+        self.device = "key"  # the one used last, so that hints can name its buttons
+        self._values: dict[str, float] = {}
+        self._edges: dict[str, deque[float]] = {}
+        self._moved: dict[str, float] = {}
+
+    def inputs(self, action: str) -> list[str]:
+        return self.changed.get(action, self.bindings[action].inputs)
+
+    def hint(self, action: str) -> str:
+        """The input to show for an action, on the device in use if it has one there."""
+        names = sorted(self.inputs(action), key=lambda name: device_of(name) != self.device)
+        return INPUTS[names[0]] if names else "?"
+
+    def rebind(self, action: str, name: str) -> None:
+        """Put `name` in place of the action's first input on that device. An action that had it gets the old one."""
+        current = self.inputs(action)
+        if name in current:
+            return
+        old = [other for other in current if device_of(other) == device_of(name)][:1]
+        for other, binding in self.bindings.items():
+            groups = {binding.group, self.bindings[action].group}
+            if name in self.inputs(other) and (len(groups) == 1 or "" in groups):
+                self.changed[other] = old + [kept for kept in self.inputs(other) if kept != name]
+        self.changed[action] = [name, *(kept for kept in current if kept not in old)]
+
+    def held(self, name: str) -> bool:
+        return self._values.get(name, 0.0) > THRESHOLD
+
+    def set(self, name: str, value: float) -> bool:
+        """Note an input's new value, and say whether that presses it. Every press gets a tick of its own."""
+        crossed = self.held(name) != (value > THRESHOLD)
+        self._values[name] = value
+        if crossed:
+            self._edges.setdefault(name, deque(maxlen=_BACKLOG)).append(value)
+            self.device = "key" if device_of(name) == "mouse" else device_of(name)
+        return crossed and value > THRESHOLD
+
+    def point(self, axis: str, value: float) -> None:
+        """Note where the pointer is on "mouse:x" or "mouse:y"."""
+        self._values[axis + "+"], self._values[axis + "-"] = max(value, 0.0), max(-value, 0.0)
+
+    def nudge(self, axis: str, amount: float) -> None:
+        """Add to a movement, such as "mouse:dx", that the next tick will use up."""
+        name = axis + "+-"[amount < 0]
+        self._moved[name] = self._moved.get(name, 0.0) + abs(amount)
+
+    def release(self, device: str = "") -> None:
+        """Let go of all of one device's inputs, or of every device's. The pointer stays where it is."""
+        for name in list(self._values):
+            if device in ("", device_of(name)) and not name.startswith(("mouse:x", "mouse:y")):
+                del self._values[name]
+                self._edges.pop(name, None)
+
+    def discard(self) -> None:
+        """Forget taps and movements that were meant for a menu."""
+        self._edges.clear()
+        self._moved.clear()
+
+    def sample(self) -> dict[str, float]:
+        """The actions for one tick."""
+        values = self._values | self._moved | {name: edges.popleft() for name, edges in self._edges.items() if edges}
+        self._moved = {}
+        strengths = {
+            action: max((values.get(name, 0.0) for name in self.inputs(action)), default=0.0)
+            for action in self.bindings
+        }
+        return {action: round(value, 4) for action, value in strengths.items() if value > 0}

@@ -1,0 +1,64 @@
+"""pyglet's controller events as named inputs."""
+
+import contextlib
+import math
+from collections.abc import Callable
+from typing import Any
+
+DEAD_ZONE = 0.18
+_DEVICES = ("pad", "pad2")
+
+
+class Gamepads:
+    """Reports the first two controllers through `report(name, value)`, and `lost(device)` when one goes."""
+
+    def __init__(self, report: Callable[[str, float], None], lost: Callable[[str], None]) -> None:
+        self.report, self.lost = report, lost
+        self.devices: dict[Any, str] = {}
+
+    def watch(self) -> None:
+        """Open those that are plugged in, now and later."""
+        import pyglet
+
+        with contextlib.suppress(OSError):  # a system with no input devices at all
+            self._manager = pyglet.input.ControllerManager()
+            self._manager.push_handlers(on_connect=self.connect, on_disconnect=self.disconnect)
+            for controller in self._manager.get_controllers():
+                self.connect(controller)
+
+    def connect(self, controller: Any) -> None:
+        from pyglet.input import DeviceException
+
+        if free := [device for device in _DEVICES if device not in self.devices.values()]:
+            with contextlib.suppress(OSError, DeviceException):
+                controller.open()
+                controller.push_handlers(self)
+                self.devices[controller] = free[0]
+
+    def disconnect(self, controller: Any) -> None:
+        if controller in self.devices:
+            controller.remove_handlers(self)
+            self.lost(self.devices.pop(controller))
+
+    def _send(self, controller: Any, name: str, value: float) -> None:
+        self.report(f"{self.devices[controller]}:{name}", max(value, 0.0))
+
+    def on_button_press(self, controller: Any, button: str) -> None:
+        self._send(controller, button, 1.0)
+
+    def on_button_release(self, controller: Any, button: str) -> None:
+        self._send(controller, button, 0.0)
+
+    def on_trigger_motion(self, controller: Any, trigger: str, value: float) -> None:
+        self._send(controller, trigger, (value - 0.05) / 0.95)
+
+    def on_dpad_motion(self, controller: Any, vector: Any) -> None:
+        for name, value in (("left", -vector.x), ("right", vector.x), ("up", vector.y), ("down", -vector.y)):
+            self._send(controller, name, float(value > 0))
+
+    def on_stick_motion(self, controller: Any, stick: str, vector: Any) -> None:
+        tilt = math.hypot(vector.x, vector.y)
+        gain = (min(tilt, 1.0) - DEAD_ZONE) / (1 - DEAD_ZONE) / tilt if tilt > DEAD_ZONE else 0.0
+        for axis, value in (("x", vector.x * gain), ("y", vector.y * gain)):
+            self._send(controller, f"{stick.removesuffix('stick')}{axis}+", value)
+            self._send(controller, f"{stick.removesuffix('stick')}{axis}-", -value)

@@ -1,0 +1,114 @@
+"""The same arithmetic on tuples, for use inside kernels, where a small array would cost an allocation."""
+
+import math
+
+from engine.kernel import Array, kernel
+
+V = tuple[float, float, float]
+Q = tuple[float, float, float, float]
+ZERO = (0.0, 0.0, 0.0)
+
+
+@kernel
+def vec(column: Array, row: int) -> V:
+    return column[row, 0], column[row, 1], column[row, 2]
+
+
+@kernel
+def quat(column: Array, row: int) -> Q:
+    return column[row, 0], column[row, 1], column[row, 2], column[row, 3]
+
+
+@kernel
+def put(column: Array, row: int, v: V) -> None:
+    column[row, 0], column[row, 1], column[row, 2] = v
+
+
+@kernel
+def put_quat(column: Array, row: int, q: Q) -> None:
+    column[row, 0], column[row, 1], column[row, 2], column[row, 3] = q
+
+
+@kernel
+def add(a: V, b: V) -> V:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@kernel
+def sub(a: V, b: V) -> V:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@kernel
+def scale(a: V, k: float) -> V:
+    return a[0] * k, a[1] * k, a[2] * k
+
+
+@kernel
+def along(a: V, b: V, k: float) -> V:
+    """a + b * k"""
+    return a[0] + b[0] * k, a[1] + b[1] * k, a[2] + b[2] * k
+
+
+@kernel
+def dot(a: V, b: V) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@kernel
+def cross(a: V, b: V) -> V:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@kernel
+def length(a: V) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@kernel
+def unit(a: V) -> V:
+    return scale(a, 1.0 / max(length(a), 1e-300))
+
+
+@kernel
+def limit(a: V, most: float) -> V:
+    size = length(a)
+    return scale(a, most / size) if size > most else a
+
+
+@kernel
+def rotate(q: Q, v: V) -> V:
+    axis = (q[0], q[1], q[2])
+    twice = scale(cross(axis, v), 2.0)
+    return add(along(v, twice, q[3]), cross(axis, twice))
+
+
+@kernel
+def unrotate(q: Q, v: V) -> V:
+    return rotate((-q[0], -q[1], -q[2], q[3]), v)
+
+
+@kernel
+def multiply(a: Q, b: Q) -> Q:
+    return (
+        a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
+        a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
+        a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
+        a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2],
+    )
+
+
+@kernel
+def unit_quat(q: Q) -> Q:
+    k = 1.0 / math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
+    return q[0] * k, q[1] * k, q[2] * k, q[3] * k
+
+
+@kernel
+def turn(q: Q, by: V) -> Q:
+    """`q`, then a turn by the world-frame rotation vector `by`."""
+    angle = length(by)
+    if angle == 0.0:
+        return q
+    k = math.sin(angle / 2) / angle
+    return unit_quat(multiply((by[0] * k, by[1] * k, by[2] * k, math.cos(angle / 2)), q))

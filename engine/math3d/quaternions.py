@@ -1,0 +1,119 @@
+"""Rotations as xyzw unit quaternions, over the last axis."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.kernel import Array
+from engine.math3d.vectors import TINY, bearing, cross, dot, floats, length, normalize
+
+
+def _join(xyz: Array, w: ArrayLike) -> Array:
+    out = np.empty((*xyz.shape[:-1], 4))
+    out[..., :3], out[..., 3] = xyz, w
+    return out
+
+
+def multiply(a: ArrayLike, b: ArrayLike) -> Array:
+    """The rotation that does `b`, then `a`."""
+    a, b = floats(a), floats(b)
+    u, v = a[..., :3], b[..., :3]
+    return _join(a[..., 3:] * v + b[..., 3:] * u + cross(u, v), a[..., 3] * b[..., 3] - dot(u, v))
+
+
+def conjugate(q: ArrayLike) -> Array:
+    """The rotation that undoes `q`."""
+    return floats(q) * (-1.0, -1.0, -1.0, 1.0)
+
+
+def rotate(q: ArrayLike, v: ArrayLike) -> Array:
+    """`v` turned by `q`: from the object's own frame into the world's."""
+    q = floats(q)
+    twice = 2.0 * cross(q[..., :3], v)
+    return floats(v) + q[..., 3:] * twice + cross(q[..., :3], twice)
+
+
+def unrotate(q: ArrayLike, v: ArrayLike) -> Array:
+    """`v` turned back by `q`: from the world's frame into the object's own."""
+    return rotate(conjugate(q), v)
+
+
+def forward(q: ArrayLike) -> Array:
+    """Where the nose (-Z) points."""
+    return rotate(q, (0.0, 0.0, -1.0))
+
+
+def right(q: ArrayLike) -> Array:
+    """Where the right side (+X) points."""
+    return rotate(q, (1.0, 0.0, 0.0))
+
+
+def up(q: ArrayLike) -> Array:
+    """Where the top (+Y) points."""
+    return rotate(q, (0.0, 1.0, 0.0))
+
+
+def heading(q: ArrayLike) -> Any:
+    """The nose's angle about +Y, seen from above."""
+    return bearing(forward(q))
+
+
+def axis_angle(axis: ArrayLike, angle: ArrayLike) -> Array:
+    """A right-handed turn of `angle` radians about `axis`."""
+    half = floats(angle) / 2
+    return _join(normalize(axis) * np.sin(half)[..., None], np.cos(half))
+
+
+def euler(yaw: ArrayLike = 0.0, pitch: ArrayLike = 0.0, roll: ArrayLike = 0.0) -> Array:
+    """Turn left by `yaw`, then raise the nose by `pitch`, then raise the right wing by `roll`."""
+    y, p, r = floats(yaw) / 2, floats(pitch) / 2, floats(roll) / 2
+    sy, cy, sp, cp, sr, cr = np.sin(y), np.cos(y), np.sin(p), np.cos(p), np.sin(r), np.cos(r)
+    w = cy * cp * cr + sy * sp * sr
+    out = np.empty((*w.shape, 4))
+    out[..., 0] = cy * sp * cr + sy * cp * sr
+    out[..., 1] = sy * cp * cr - cy * sp * sr
+    out[..., 2] = cy * cp * sr - sy * sp * cr
+    out[..., 3] = w
+    return out
+
+
+def from_rotation_vector(v: ArrayLike) -> Array:
+    """A turn about `v` by as many radians as it is long."""
+    return axis_angle(v, length(v))
+
+
+def to_rotation_vector(q: ArrayLike) -> Array:
+    """The axis of `q`, as long as its angle the short way round."""
+    q = floats(q)
+    angle = 2 * np.arctan2(length(q[..., :3]), np.abs(q[..., 3]))
+    return normalize(q[..., :3]) * np.copysign(angle, q[..., 3])[..., None]
+
+
+def angle_between(a: ArrayLike, b: ArrayLike) -> Any:
+    """The smallest angle that turns rotation `a` into `b`."""
+    return length(to_rotation_vector(multiply(conjugate(a), b)))
+
+
+def slerp(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Array:
+    """The unit quaternion a share `t` of the way from `a` to `b`, the short way round."""
+    turn = to_rotation_vector(multiply(conjugate(a), b))
+    return normalize(multiply(a, from_rotation_vector(turn * floats(t)[..., None])))
+
+
+def look_rotation(forward: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Array:
+    """The unit quaternion that turns -Z to `forward`, with its top as near to `up` as can be.
+
+    Where the two are parallel, it is a pitch straight from level. A zero `forward` means -Z.
+    """
+    nose = normalize(forward)
+    level = np.hypot(nose[..., 0], nose[..., 2])
+    aimed = euler(np.where(level > TINY, bearing(nose), 0.0), np.arctan2(nose[..., 1], level))
+    top = unrotate(aimed, normalize(up))
+    roll = np.where(np.hypot(top[..., 0], top[..., 1]) > 1e-9, np.arctan2(-top[..., 0], top[..., 1]), 0.0)
+    return multiply(aimed, euler(roll=roll))
+
+
+def to_matrix(q: ArrayLike) -> Array:
+    """The 3x3 matrix `m` for which `m @ v` is `rotate(q, v)`."""
+    return np.swapaxes(rotate(floats(q)[..., None, :], np.eye(3)), -1, -2)

@@ -1,0 +1,85 @@
+"""Vector and angle arithmetic over the last axis."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.kernel import Array
+
+TINY = 1e-12
+
+
+def floats(value: ArrayLike) -> Array:
+    return np.asarray(value, dtype=np.float64)
+
+
+def dot(a: ArrayLike, b: ArrayLike) -> Any:
+    """The dot product."""
+    return np.einsum("...i,...i->...", floats(a), floats(b))
+
+
+def cross(a: ArrayLike, b: ArrayLike) -> Array:
+    """The cross product, several times quicker than numpy's on short columns."""
+    a, b = floats(a), floats(b)
+    x = a[..., 1] * b[..., 2] - a[..., 2] * b[..., 1]
+    out = np.empty((*x.shape, 3))
+    out[..., 0] = x
+    out[..., 1] = a[..., 2] * b[..., 0] - a[..., 0] * b[..., 2]
+    out[..., 2] = a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+    return out
+
+
+def length(v: ArrayLike) -> Any:
+    """The Euclidean length."""
+    return np.sqrt(dot(v, v))
+
+
+def normalize(v: ArrayLike) -> Array:
+    """`v` at length one. A zero vector stays zero."""
+    return floats(v) / np.maximum(length(v), TINY)[..., None]
+
+
+def clamp_length(v: ArrayLike, limit: ArrayLike) -> Array:
+    """`v`, shortened to `limit` where it is longer."""
+    return floats(v) * np.minimum(1.0, floats(limit) / np.maximum(length(v), TINY))[..., None]
+
+
+def approach(value: ArrayLike, goal: ArrayLike, step: ArrayLike) -> Any:
+    """`value` moved toward `goal` by at most `step`, number by number."""
+    value, step = floats(value), floats(step)
+    return value + np.minimum(np.maximum(floats(goal) - value, -step), step)
+
+
+def ease(lag: ArrayLike, dt: float) -> Any:
+    """The share of a gap to close in `dt`, so that 63% of it closes in `lag` seconds at any rate."""
+    return 1.0 - np.exp(-dt / np.maximum(floats(lag), TINY))
+
+
+def wrap_angle(angle: ArrayLike) -> Any:
+    """The same angle within [-pi, pi)."""
+    return (floats(angle) + np.pi) % (2 * np.pi) - np.pi
+
+
+def bearing(direction: ArrayLike) -> Any:
+    """The heading that faces along `direction`, seen from above."""
+    direction = floats(direction)
+    return np.arctan2(-direction[..., 0], -direction[..., 2])
+
+
+def random_directions(rng: np.random.Generator, count: int) -> Array:
+    """`count` unit vectors, spread evenly over the sphere."""
+    return normalize(rng.normal(size=(count, 3)))
+
+
+def intercept(offset: ArrayLike, velocity: ArrayLike, speed: ArrayLike) -> Array:
+    """Where to aim so that a shot at `speed` meets a target at `offset` that moves at `velocity`.
+
+    Both are relative to the shooter, as is the result. A target that cannot be caught is aimed at directly.
+    """
+    offset, velocity = floats(offset), floats(velocity)
+    a, b, c = dot(velocity, velocity) - floats(speed) ** 2, dot(offset, velocity), dot(offset, offset)
+    discriminant = b * b - a * c
+    divisor = np.sqrt(np.maximum(discriminant, 0.0)) - b  # this form of the root survives a == 0
+    time = np.where((discriminant >= 0) & (divisor > TINY), c / np.maximum(divisor, TINY), 0.0)
+    return offset + velocity * time[..., None]

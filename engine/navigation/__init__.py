@@ -1,0 +1,1 @@
+"""Finding the way across a grid of cells."""

@@ -1,0 +1,6 @@
+"""Ways of moving. A drive turns a pilot's commands into a Body's velocity; `Movement` does the moving."""
+
+from engine.physics.body import Body, Movement
+from engine.physics.hover import Hover, Hovering
+
+__all__ = ["Body", "Hover", "Hovering", "Movement"]

@@ -1,0 +1,43 @@
+"""Things that move by themselves."""
+
+import math
+from dataclasses import dataclass
+
+from engine.ecs import System, Vec3
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
+from engine.scene.transform import Transform
+
+
+@dataclass
+class Body:
+    """Velocity and spin, both in the world's frame."""
+
+    velocity: Vec3 = (0.0, 0.0, 0.0)  # m/s
+    spin: Vec3 = (0.0, 0.0, 0.0)  # rad/s about each axis
+    drag: float = 0.0  # velocity falls to 37% in 1 / drag seconds
+    gravity: float = 0.0  # m/s² downward
+
+
+@kernel
+def _move(
+    rows: Array, position: Array, rotation: Array, velocity: Array, spin: Array, drag: Array, gravity: Array, dt: float
+) -> None:
+    for row in rows:
+        if gravity[row] != 0.0:
+            velocity[row, 1] -= gravity[row] * dt
+        if drag[row] != 0.0:
+            m.put(velocity, row, m.scale(m.vec(velocity, row), math.exp(-drag[row] * dt)))
+        for axis in range(3):
+            position[row, axis] += velocity[row, axis] * dt
+        if spin[row, 0] != 0.0 or spin[row, 1] != 0.0 or spin[row, 2] != 0.0:
+            m.put_quat(rotation, row, m.turn(m.quat(rotation, row), m.scale(m.vec(spin, row), dt)))
+
+
+class Movement(System):
+    """Moves every Body. Afterwards, `position - velocity * dt` is where it came from: sweeps rely on that."""
+
+    def process(self, dt: float) -> None:
+        pose, body = self.world.columns(Transform), self.world.columns(Body)
+        rows = self.world.rows(Transform, Body)
+        _move(rows, pose.position, pose.rotation, body.velocity, body.spin, body.drag, body.gravity, dt)

@@ -1,0 +1,42 @@
+"""Lens flare, as strong as the share of the sun that nothing hides."""
+
+import numpy as np
+
+from engine import math3d
+from engine.render.sky import light
+from engine.render.sprites import SpritePass, quads
+from engine.render.view import View
+from engine.scene import Environment
+
+# For each picture: the place along the line from the centre (0) to the sun (1), the size, and the colour.
+_GHOSTS = {
+    "star": [(1.0, 1.1, (1.0, 0.9, 0.7, 0.7))],
+    "disc": [(0.55, 0.09, (1, 0.7, 0.3, 0.14)), (0.2, 0.05, (0.5, 1, 0.6, 0.16)), (-0.3, 0.17, (0.4, 0.6, 1, 0.1))],
+    "ring": [(-0.6, 0.3, (1.0, 0.5, 0.4, 0.12)), (-1.05, 0.55, (0.5, 0.7, 1.0, 0.08))],
+}
+
+
+class FlarePass:
+    def __init__(self, sprites: SpritePass) -> None:
+        self.sprites, self.gpu = sprites, sprites.gpu
+        self._query = self.gpu.ctx.query(samples=True)
+
+    def draw(self, env: Environment, view: View, flags: frozenset[str], strength: float) -> None:
+        clip = math3d.normalize(env.sun) @ view.matrix[:3]
+        if clip[3] <= 0 or np.abs(clip[:2]).max() > clip[3]:
+            return
+        sun, aspect = np.append(clip[:2] / clip[3], 0.0), view.pixels[2] / view.pixels[3]
+        flags = flags & {"HDR"} | {"ON_SCREEN"}
+        probe = quads([sun + (0, 0, 0.9999998)], (0.06 / aspect, 0, 0), (0, 0.06, 0), 0.0)
+        counts = []
+        for depth in (True, False):  # the samples of a clear patch that pass the depth test, and all of them
+            self.gpu.state(depth=depth, write=False, blend=True)
+            with self._query:
+                self.sprites.draw(probe, "square", flags, 0.0)
+            counts.append(self._query.samples)
+        strength *= counts[0] / max(counts[1], 1) * min(4 * (1 - np.abs(sun).max()), 1.0)
+        for image, ghosts in _GHOSTS.items() if strength > 0 else ():
+            along, size, colors = (np.array(values) for values in zip(*ghosts))
+            colors = colors * (*light(env.sun_color), strength)
+            instances = quads(np.outer(along, sun), np.outer(size, (1 / aspect, 0, 0)), np.outer(size, (0, 1, 0)), colors)
+            self.sprites.draw(instances, image, flags, 0.0)

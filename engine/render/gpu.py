@@ -1,0 +1,126 @@
+"""A GL context, with the programs, textures and buffers that every pass shares."""
+
+import functools
+import sys
+import weakref
+from pathlib import Path
+from typing import Any
+
+import moderngl
+import numpy as np
+from PIL import Image
+
+from engine.content.files import Shelf, read_text
+from engine.errors import EngineError
+from engine.kernel import Array
+
+SHADERS = Path(__file__).parent / "shaders"
+UNITS = {
+    "image": 0, "diffuse_map": 0, "specular_map": 1, "bloom": 1, "normal_map": 2, "emission_map": 3,
+    "reflection_map": 4, "shadow_map": 5, "sky_map": 6,
+}  # fmt: skip
+VIEW_FLOATS = 16 * 2 + 4 * 9 + 4 * 16  # the View block in common.glsl
+GL_ADVICE = "on Debian or Ubuntu, install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0"
+
+shader_sources = Shelf("shader", read_text, {})
+
+
+@functools.cache
+def offscreen_context() -> Any:
+    """One for the whole process: a second would become current and break the first one's objects."""
+    try:
+        backend = {"backend": "egl"} if sys.platform == "linux" else {}
+        return moderngl.create_context(standalone=True, require=330, **backend)
+    except Exception as error:  # glcontext raises nothing more particular
+        raise EngineError(f"OpenGL 3.3 is not available ({error}); {GL_ADVICE}") from None
+
+
+class Gpu:
+    def __init__(self, ctx: Any) -> None:
+        self.ctx = ctx
+        ctx.gc_mode = "context_gc"
+        self.name = str(ctx.info["GL_RENDERER"])
+        self.is_software = any(word in self.name.lower() for word in ("llvmpipe", "softpipe", "software", "swift"))
+        self.view_block = ctx.buffer(reserve=VIEW_FLOATS * 4, dynamic=True)
+        self.corners = ctx.buffer(np.array([-0.5, -0.5, 0.5, -0.5, -0.5, 0.5, 0.5, 0.5], "f4"))
+        self.draw_calls = 0
+        self._programs: dict[tuple[Any, ...], Any] = {}
+        self._textures: dict[tuple[int, str], Any] = {}
+
+    def program(self, name: str, flags: frozenset[str] = frozenset(), surface: str = "") -> Any:
+        """The shader `name`, with each flag defined and with a game's own `surface` function."""
+        paths = str(SHADERS / "common.glsl"), str(SHADERS / f"{name}.glsl")
+        key = (name, flags, surface, shader_sources.version)
+        if key not in self._programs:
+            body = "".join(f"#define {flag}\n" for flag in sorted(flags)) + "".join(map(shader_sources, paths))
+            body = body.replace("// SURFACE", f"#line 1\n{shader_sources(surface)}\n" if surface else "")
+            try:
+                program = self.ctx.program(
+                    vertex_shader=f"#version 330 core\n#define VERTEX\n#define VARYING out\n{body}",
+                    fragment_shader=f"#version 330 core\n#define VARYING in\n{body}",
+                )
+            except moderngl.Error as error:
+                cause = next((line for line in str(error).splitlines() if "error:" in line.lower()[1:]), str(error))
+                raise EngineError(f"{surface or paths[1]}: {' '.join(cause.split())}") from None
+            if "View" in list(program):
+                program["View"].binding = 0
+            set_uniforms(program, **UNITS)
+            self._programs[key] = program
+        return self._programs[key]
+
+    def texture(self, image: Image.Image, style: str = "smooth") -> Any:
+        """The picture on the GPU, for as long as it lives.
+
+        "smooth" has mipmaps and repeats, "clamped" has them and does not, "sharp" has none and repeats only
+        sideways, and "pixels" is not filtered at all.
+        """
+        key = id(image), style
+        if key not in self._textures:
+            texture = self.ctx.texture(image.size, 4, image.convert("RGBA").convert("RGBa").tobytes())
+            if style in ("smooth", "clamped"):
+                texture.build_mipmaps()
+                if self.is_software:
+                    texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+                else:
+                    texture.anisotropy = 8.0
+            elif style == "pixels":
+                texture.filter = moderngl.NEAREST, moderngl.NEAREST
+            texture.repeat_x, texture.repeat_y = style != "clamped", style in ("smooth", "pixels")
+            self._textures[key] = texture, weakref.ref(image, lambda _: self._textures.pop(key, None))
+        return self._textures[key][0]
+
+    def vertex_array(self, program: Any, *buffers: tuple[Any, str], indices: Any = None) -> Any:
+        """Bind buffers laid out like "position:3 uv:2" ("/i" at the end for instances), skipping what is unused."""
+        content = []
+        for buffer, layout in buffers:
+            fields = [field.split(":") for field in layout.removesuffix("/i").split()]
+            if used := [name for name, _ in fields if program.get(name, None) is not None]:
+                formats = " ".join(f"{size}f" if name in used else f"{size}x4" for name, size in fields)
+                content.append((buffer, formats + "/i" * layout.endswith("/i"), *used))
+        return self.ctx.vertex_array(program, content, indices, 4)
+
+    def draw(self, array: Any, mode: int = moderngl.TRIANGLES, **counts: int) -> None:
+        self.draw_calls += 1
+        array.render(mode, **counts)
+
+    def state(self, *, depth: bool = True, write: bool = True, blend: bool = False, cull: bool = False) -> None:
+        self.ctx.enable_only(moderngl.DEPTH_TEST * depth | moderngl.BLEND * blend | moderngl.CULL_FACE * cull)
+        self.ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        self.ctx.fbo.depth_mask = write
+
+
+def set_uniforms(program: Any, **values: Any) -> None:
+    """Set those that the compiler kept."""
+    for name, value in values.items():
+        if (uniform := program.get(name, None)) is None:
+            continue
+        if isinstance(value, np.ndarray):
+            uniform.write(value.astype("f4").tobytes())
+        else:
+            uniform.value = value
+
+
+def refill(buffer: Any, data: Array) -> None:
+    """Replace a buffer's contents without waiting for the draws that still use the old ones."""
+    buffer.orphan(data.nbytes)
+    buffer.write(data)

@@ -1,0 +1,40 @@
+"""Draws the HUD's quads over the finished picture."""
+
+from typing import Any
+
+import numpy as np
+from PIL.Image import Image
+
+from engine.kernel import Array
+from engine.render.gpu import Gpu, refill, set_uniforms
+
+_LAYOUT = "position:2 uv:2 color:4 shape:4"
+
+# Each run is its picture (None for plain colour), the picture's style, and its quads: (n, 4, 12).
+Overlay = list[tuple[Image | None, str, Array]]
+
+
+class OverlayPass:
+    def __init__(self, gpu: Gpu) -> None:
+        self.gpu = gpu
+        self._vertices, self._faces = gpu.ctx.buffer(reserve=192, dynamic=True), gpu.ctx.buffer(reserve=4)
+        self._arrays: dict[Any, Any] = {}
+
+    def draw(self, runs: Overlay, size: tuple[int, int]) -> None:
+        if not runs:
+            return
+        gpu, quads = self.gpu, np.concatenate([run[2] for run in runs], dtype="f4")
+        refill(self._vertices, quads)
+        if self._faces.size < len(quads) * 24:
+            refill(self._faces, (np.arange(2 * len(quads))[:, None] * 4 + (0, 1, 2, 2, 1, 3)).astype("i4"))
+        gpu.state(depth=False, blend=True)
+        first = 0
+        for image, style, run in runs:
+            program = gpu.program("overlay", frozenset(["PLAIN"] if image is None else []))
+            if program not in self._arrays:
+                self._arrays[program] = gpu.vertex_array(program, (self._vertices, _LAYOUT), indices=self._faces)
+            if image is not None:
+                gpu.texture(image, style).use(0)
+            set_uniforms(program, size=size)
+            gpu.draw(self._arrays[program], first=first, vertices=len(run) * 6)
+            first += len(run) * 6

@@ -1,0 +1,145 @@
+"""The one loop over every model in a frame: interpolate, cull, choose a level of detail, and pack by batch."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
+
+SOLID, MIRRORED, WIRE, ADDED, SEE_THROUGH = range(5)
+MODES = 5
+LAYOUT = "i_place:4 i_turn:4 i_scale:3 i_tint:4/i"
+FLOATS = 15
+LEVEL_STEP = 2.5  # each level of detail starts this many times further away than the last
+HYSTERESIS = 0.1  # and is kept until the distance is this share past the boundary
+
+
+class Catalogue(NamedTuple):
+    """The meshes that are on the GPU, sorted by their name's code."""
+
+    codes: Array
+    spheres: Array  # centre and radius
+    firsts: Array  # the number of its full-detail level; the simpler ones follow
+    counts: Array
+    blended: Array
+
+
+class Poses(NamedTuple):
+    ids: Array
+    positions: Array
+    rotations: Array
+    scales: Array
+    old_ids: Array
+    old_positions: Array
+    old_rotations: Array
+    alpha: float
+
+
+class Looks(NamedTuple):
+    mesh: Array
+    tint: Array
+    glow: Array
+    visible: Array
+    wireframe: Array
+    additive: Array
+    shadow: Array
+    far: Array
+    detail: Array
+    layers: Array
+
+
+@kernel
+def _offset(poses: Poses, row: int, eye: m.V) -> m.V:
+    at = m.vec(poses.positions, row)
+    if poses.alpha < 1.0 and poses.old_ids[row] == poses.ids[row]:
+        at = m.along(at, m.sub(m.vec(poses.old_positions, row), at), 1.0 - poses.alpha)
+    return m.sub(at, eye)
+
+
+@kernel
+def choose(
+    rows: Array,
+    poses: Poses,
+    looks: Looks,
+    known: Catalogue,
+    eye: m.V,
+    planes: Array,
+    layers: int,
+    magnify: float,
+    casters: bool,
+    levels: Array,
+    batches: Array,
+    counts: Array,
+) -> int:
+    """Set each row's batch (level * MODES + mode, or -1) and count them. Returns a code not in `known`, or 0."""
+    code, mesh = 0, 0
+    for n, row in enumerate(rows):
+        batches[n] = -1
+        if looks.mesh[row] != code:
+            code = looks.mesh[row]
+            mesh = np.searchsorted(known.codes, code)
+            if mesh == len(known.codes) or known.codes[mesh] != code:
+                return code
+        size, centre = m.vec(poses.scales, row), m.vec(known.spheres, mesh)
+        at = _offset(poses, row, eye)
+        radius = known.spheres[mesh, 3] * max(abs(size[0]), abs(size[1]), abs(size[2])) * magnify
+        if centre != m.ZERO:
+            centre = centre[0] * size[0], centre[1] * size[1], centre[2] * size[2]
+            at = m.along(at, m.rotate(m.quat(poses.rotations, row), centre), magnify)
+        inside = True
+        for plane in range(6):
+            inside &= m.dot(m.vec(planes, plane), at) + planes[plane, 3] >= -radius
+        if not inside or not looks.visible[row] or not looks.layers[row] & layers:
+            continue
+        distance, alpha = m.length(at), looks.tint[row, 3]
+        if distance - radius > looks.far[row] or alpha <= 0.0:
+            continue
+        if casters and (not looks.shadow[row] or alpha < 0.5 or looks.wireframe[row] or looks.additive[row]):
+            continue
+        level = 0
+        if known.counts[mesh] > 1:
+            level, start = min(levels[row], known.counts[mesh] - 1), looks.detail[row] * radius
+            while level + 1 < known.counts[mesh] and distance > start * LEVEL_STEP**level * (1 + HYSTERESIS):
+                level += 1
+            while level > 0 and distance < start * LEVEL_STEP ** (level - 1) * (1 - HYSTERESIS):
+                level -= 1
+            levels[row] = level
+        mode = MIRRORED if size[0] * size[1] * size[2] < 0.0 else SOLID
+        if casters:
+            mode = SOLID
+        elif looks.wireframe[row]:
+            mode = WIRE
+        elif looks.additive[row]:
+            mode = ADDED
+        elif alpha < 1.0 or known.blended[mesh]:
+            mode = SEE_THROUGH
+        batches[n] = (known.firsts[mesh] + level) * MODES + mode
+        counts[batches[n]] += 1
+    return 0
+
+
+@kernel
+def pack(
+    rows: Array, poses: Poses, looks: Looks, eye: m.V, magnify: float, batches: Array, places: Array, out: Array
+) -> None:
+    """Write each chosen row's instance at `places[batch]`, which moves on by one each time."""
+    for n, row in enumerate(rows):
+        if batches[n] < 0:
+            continue
+        place = places[batches[n]]
+        places[batches[n]] += 1
+        q = m.quat(poses.rotations, row)
+        if poses.alpha < 1.0 and poses.old_ids[row] == poses.ids[row]:
+            old, a = m.quat(poses.old_rotations, row), poses.alpha
+            b = math.copysign(1.0 - a, q[0] * old[0] + q[1] * old[1] + q[2] * old[2] + q[3] * old[3])
+            q = m.unit_quat((q[0] * a + old[0] * b, q[1] * a + old[1] * b, q[2] * a + old[2] * b, q[3] * a + old[3] * b))
+        out[place, 0], out[place, 1], out[place, 2] = _offset(poses, row, eye)
+        out[place, 3] = looks.glow[row]
+        out[place, 4], out[place, 5], out[place, 6], out[place, 7] = q
+        for axis in range(3):
+            size, c = poses.scales[row, axis] * magnify, looks.tint[row, axis]
+            out[place, 8 + axis] = size if size != 0.0 else 1e-9  # the shader divides normals by it
+            out[place, 11 + axis] = c * (c * (c * 0.3053 + 0.6822) + 0.0125)  # to_linear in common.glsl
+        out[place, 14] = looks.tint[row, 3]

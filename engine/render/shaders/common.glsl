@@ -1,0 +1,64 @@
+// Everything is drawn relative to the camera, so the eye is at the origin.
+layout(std140) uniform View {
+    mat4 view_projection;
+    mat4 shadow_matrix;
+    vec3 sun;            float shadow_texel;  // in metres; 0 with no shadow map
+    vec3 sun_color;      float exposure;
+    vec3 ambient_sky;    float time;
+    vec3 ambient_ground; float light_count;
+    vec3 haze_color;     float haze_density;
+    vec3 eye;            float unused_1;
+    vec3 eye_rest;       float unused_2;      // what a float cannot hold of the eye's position
+    vec3 eye_right;      float unused_3;
+    vec3 eye_up;         float unused_4;
+    vec4 light_places[8];                     // w is 1 / radius²
+    vec4 light_colors[8];
+};
+
+vec3 rotate(vec4 q, vec3 v) {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+// Both follow the sRGB curve to within about 1/255 without pow, which a software renderer pays dearly for.
+vec3 to_linear(vec3 c) {
+    return c * (c * (c * 0.3053 + 0.6822) + 0.0125);
+}
+
+vec3 to_srgb(vec3 c) {
+    return c * (1.15908 * inversesqrt(c + 0.002795) - 0.15746);
+}
+
+// Colours up to 0.8 stay as they were painted; brighter ones roll off, and turn white as they go.
+vec3 tone_map(vec3 c) {
+    float peak = max(max(c.r, c.g), max(c.b, 0.8));
+    float mapped = 1.0 - 0.04 / (peak - 0.6);
+    return mix(vec3(mapped), c * (mapped / peak), 1.0 / (0.2 * (peak - mapped) + 1.0));
+}
+
+vec3 finish(vec3 c) {
+#ifdef HDR
+    return c * exposure;
+#else
+    return to_srgb(tone_map(c * exposure));
+#endif
+}
+
+// The share of a thing at `place` that shows through the haze.
+float clarity(vec3 place) {
+#ifdef HAZE
+    return exp2(-dot(place, place) * haze_density);
+#else
+    return 1.0;
+#endif
+}
+
+// Pictures are stored premultiplied, so that clear pixels leave no fringe when they are filtered.
+vec4 picture(sampler2D image, vec2 uv) {
+    vec4 texel = texture(image, uv);
+    return vec4(to_linear(texel.rgb / max(texel.a, 0.004)), texel.a);
+}
+
+// Light for blending with ONE, ONE_MINUS_SRC_ALPHA. `cover` is 1 to hide what is behind, 0 to add to it.
+vec4 blended(vec3 color, float alpha, float cover, float clear) {
+    return vec4(finish(mix(haze_color * cover, color, clear)) * alpha, alpha * cover);
+}

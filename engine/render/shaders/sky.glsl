@@ -1,0 +1,34 @@
+// The dome, the sun and panoramas: all at the far plane.
+VARYING vec4 v_color;
+VARYING vec2 v_uv;
+
+#ifdef VERTEX
+uniform mat4 sky_matrix;
+uniform vec4 shift;  // of the layer, for parallax; w scrolls its picture
+in vec3 position;
+in vec4 color;
+in vec2 uv;
+
+void main() {
+    v_color = color;
+#ifndef TEXTURED
+    v_color.rgb = finish(color.rgb);
+#endif
+    v_uv = uv + vec2(shift.w, 0.0);
+    vec4 place = sky_matrix * vec4(position + shift.xyz, 0.0);
+    gl_Position = vec4(place.xy, place.w * 0.9999998, place.w);
+}
+#else
+uniform sampler2D image;
+uniform float cover, clear;
+out vec4 fragment;
+
+void main() {
+#ifdef TEXTURED
+    vec4 color = picture(image, v_uv) * v_color;
+    fragment = blended(color.rgb, color.a, cover, clear);
+#else
+    fragment = v_color;
+#endif
+}
+#endif

@@ -1,0 +1,78 @@
+// A quad for each instance. Particles share the fragment shader.
+VARYING vec2 v_uv;
+VARYING vec4 v_color;
+VARYING float v_clarity;
+
+#ifdef VERTEX
+in vec2 corner;  // -0.5 to 0.5
+#ifdef PARTICLES
+uniform vec4 colors[4];
+uniform vec4 sizes;
+uniform vec2 keys;          // how many colours and sizes there are
+uniform vec4 acceleration;  // w is the drag
+uniform vec4 look;          // spin, streak, the sheet's columns and rows
+uniform bool level;
+in vec4 i_birth;            // position and time
+in vec4 i_motion;           // velocity and life
+in vec4 i_tint;
+in vec2 i_extra;            // scale, and a random number
+
+void main() {
+    float age = time - i_birth.w, done = age / i_motion.w, drag = acceleration.w;
+    float kept = exp(-drag * age), coasted = drag > 1e-3 ? (1.0 - kept) / drag : age;
+    float fallen = drag > 1e-3 ? (age - coasted) / drag : age * age * 0.5;
+    vec3 place = (i_birth.xyz - eye) - eye_rest + i_motion.xyz * coasted + acceleration.xyz * fallen;
+
+    vec2 at = clamp(done, 0.0, 1.0) * (keys - 1.0);
+    ivec2 key = ivec2(at), next = min(key + 1, 3);
+    v_color = mix(colors[key.x], colors[next.x], fract(at.x)) * i_tint;
+    float size = mix(sizes[key.y], sizes[next.y], fract(at.y)) * i_extra.x;
+    v_color.a *= smoothstep(0.2, 0.9, length(place) / max(size, 1e-6));  // so that none fills the view
+
+    float angle = look.x == 0.0 ? 0.0 : 40.0 * i_extra.y + look.x * age * (i_extra.y * 2.0 - 1.0);
+    vec2 turned = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * corner * size;
+    vec3 offset = level ? vec3(turned.x, 0.0, -turned.y) : eye_right * turned.x + eye_up * turned.y;
+    if (look.y > 0.0) {
+        vec3 path = (i_motion.xyz * kept + acceleration.xyz * coasted) * look.y + vec3(0.0, 1e-6, 1e-7);
+        vec3 side = normalize(cross(path, place));
+        offset = side * corner.x * size + (path + normalize(cross(place, side)) * size) * corner.y;
+    }
+    float frame = min(floor(done * look.z * look.w), look.z * look.w - 1.0);
+    v_uv = (vec2(0.5 + corner.x, 0.5 - corner.y) + vec2(mod(frame, look.z), floor(frame / look.z))) / look.zw;
+    v_clarity = clarity(place);
+    bool alive = done >= 0.0 && done < 1.0 && v_color.a > 0.0;
+    gl_Position = alive ? view_projection * vec4(place + offset, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
+}
+#else
+in vec3 i_centre, i_across, i_up;
+in vec4 i_frame, i_color;
+
+void main() {
+    vec3 place = i_centre + i_across * corner.x + i_up * corner.y;
+    v_uv = mix(i_frame.xy, i_frame.zw, vec2(0.5 + corner.x, 0.5 - corner.y));
+    v_color = i_color;
+    v_clarity = clarity(i_centre);
+#if defined(CASTER)
+    gl_Position = shadow_matrix * vec4(place, 1.0);
+#elif defined(ON_SCREEN)
+    gl_Position = vec4(place, 1.0);
+#else
+    gl_Position = view_projection * vec4(place, 1.0);
+#endif
+}
+#endif
+
+#else
+uniform sampler2D image;
+uniform float cover;
+out vec4 fragment;
+
+void main() {
+    vec4 color = picture(image, v_uv) * v_color;
+#ifdef CUTOFF
+    if (color.a < 0.5) discard;
+    color.a = 1.0;
+#endif
+    fragment = blended(color.rgb, color.a, cover, v_clarity);
+}
+#endif

@@ -1,0 +1,72 @@
+"""Cameras that follow an entity. Run `CameraRigs` after whatever moves their targets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import math3d
+from engine.ecs import Quat, System, Vec3
+from engine.scene.transform import Jumped, Transform
+
+
+@dataclass
+class ChaseCamera:
+    """Sits behind `target`. Only its turning lags, so the distance holds at any speed."""
+
+    target: int
+    offset: Vec3 = (0.0, 3.0, 10.0)
+    look_at: Vec3 = (0.0, 1.0, -10.0)  # also in the target's frame
+    lag: float = 0.2  # seconds
+    upright: bool = False  # follow the heading alone, as behind a car
+    swing: float = 0.0  # a further turn to the left about the target
+    frame: Quat = (0.0, 0.0, 0.0, 1.0)  # the target's rotation, as far as the camera has caught up
+    settled: bool = False  # False makes it jump into place
+
+
+@dataclass
+class OrbitCamera:
+    """Looks at `target` (or, with none, at `centre`) from angles that can be changed."""
+
+    target: int = 0
+    distance: float = 10.0
+    yaw: float = 0.0
+    pitch: float = -0.3  # negative looks down
+    roll: float = 0.0
+    turn_rate: float = 0.0  # added to yaw each second
+    centre: Vec3 = (0.0, 0.0, 0.0)  # from the target
+    relative: bool = False  # the angles are in the target's frame
+
+
+class CameraRigs(System):
+    """Places chase and orbit cameras. One whose target is gone stays where it is."""
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        jumped = {event.entity for event in world.events(Jumped)}
+        for entity, (chase, pose) in world.query(ChaseCamera, Transform):
+            if not world.has(chase.target, Transform):
+                continue
+            target = world.get(chase.target, Transform)
+            goal = math3d.euler(math3d.heading(target.rotation)) if chase.upright else target.rotation
+            if chase.swing:
+                goal = math3d.multiply(goal, math3d.euler(chase.swing))
+            if chase.settled and chase.target not in jumped:
+                chase.frame = math3d.slerp(chase.frame, goal, math3d.ease(chase.lag, dt))
+            else:
+                chase.frame, chase.settled = goal, True
+                world.emit(Jumped(entity))
+            x, y, z = chase.look_at - chase.offset
+            aim = math3d.euler(np.arctan2(-x, -z), np.arctan2(y, np.hypot(x, z)))
+            pose.position = target.position + math3d.rotate(chase.frame, chase.offset)
+            pose.rotation = math3d.multiply(chase.frame, aim)
+        for _, (orbit, pose) in world.query(OrbitCamera, Transform):
+            orbit.yaw += orbit.turn_rate * dt
+            centre, rotation = orbit.centre, math3d.euler(orbit.yaw, orbit.pitch, orbit.roll)
+            if orbit.target:
+                if not world.has(orbit.target, Transform):
+                    continue
+                target = world.get(orbit.target, Transform)
+                centre = centre + target.position
+                if orbit.relative:
+                    rotation = math3d.multiply(target.rotation, rotation)
+            pose.position, pose.rotation = centre - math3d.forward(rotation) * orbit.distance, rotation

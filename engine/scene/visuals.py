@@ -1,0 +1,114 @@
+"""What is drawn at an entity's Transform. Colours are sRGB: "#rrggbb", a name, or numbers from 0 to 1."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from engine.content.images import images
+from engine.content.library import meshes
+from engine.content.sounds import sounds
+from engine.ecs import Color, System, Vec2
+from engine.ecs.fields import Label, Size2
+from engine.errors import EngineError, suggest
+
+FACINGS = ("camera", "upright", "fixed")
+BLENDS = ("alpha", "add", "cutout")
+
+
+def one_of(*choices: str) -> Label:
+    def check(name: str) -> None:
+        if name not in choices:
+            raise EngineError(f"unknown choice {name!r}: {suggest(name, choices)}")
+
+    return Label(check)
+
+
+# Checking a name loads its file, so a bad one is refused where it is given and never at the first frame.
+MeshName = Annotated[str, Label(meshes)]
+ImageName = Annotated[str, Label(images)]
+MaybeMesh = Annotated[str, Label(lambda name: name and meshes(name))]
+MaybeImage = Annotated[str, Label(lambda name: name and images(name))]
+MaybeSound = Annotated[str, Label(lambda name: name and sounds(name))]
+
+
+@dataclass
+class Model:
+    """A mesh: "cube", "sphere", "plane", "cylinder", "cone", a file's path, or a registered name."""
+
+    mesh: MeshName = "cube"
+    tint: Color = (1.0, 1.0, 1.0, 1.0)  # multiplies its colours; alpha below 1 makes it see-through
+    glow: float = 0.0  # it gives off this much light of its tint
+    visible: bool = True
+    wireframe: bool = False
+    additive: bool = False  # it adds its light to what is behind, as a beam does
+    shadow: bool = True  # whether it casts one
+    far: float = float("inf")  # it is not drawn beyond this distance
+    detail: float = 30.0  # the first simpler level starts this many radii away, each next at 2.5 times that
+    layers: int = 1
+
+
+@dataclass
+class Sprite:
+    """A picture in the world: a billboard, or with `facing="fixed"` a card in the Transform's XY plane.
+
+    `image` is a file, a registered name, or "glow", "blob", "disc", "ring", "puff", "star" or "square".
+    """
+
+    image: ImageName = "glow"
+    size: Size2 = (1.0, 1.0)  # metres; a negative width mirrors it
+    tint: Color = (1.0, 1.0, 1.0, 1.0)
+    glow: float = 0.0  # brightens it past its tint
+    facing: Annotated[str, one_of(*FACINGS)] = "camera"
+    blend: Annotated[str, one_of(*BLENDS)] = "alpha"
+    pivot: Vec2 = (0.5, 0.5)  # the point that sits at the position, from the bottom left
+    roll: float = 0.0
+    sheet: Vec2 = (1.0, 1.0)  # the image's columns and rows of frames
+    frame: int = 0
+    frames: int = 1  # it cycles through this many, from `frame` on
+    rate: float = 0.0  # frames a second
+    start: float = 0.0  # the world time at which the cycle starts
+    pixelated: bool = False
+    visible: bool = True
+    far: float = float("inf")
+    layers: int = 1
+
+
+@dataclass
+class Light:
+    """A point light. Only the few that matter most to each view are used."""
+
+    color: Color = (1.0, 1.0, 1.0, 1.0)
+    intensity: float = 1.0
+    radius: float = 10.0  # where it has faded to nothing
+
+
+@dataclass
+class BlobShadow:
+    """A soft patch that stands in for the entity's shadow where there is no shadow map."""
+
+    size: Size2 = (1.0, 1.0)  # the footprint's width and length
+    height: float = 1.0  # of the caster: taller ones throw the patch further from the sun
+    floor: float = 0.0  # the height of the ground
+    grounded: bool = False  # lie in the entity's own XZ plane, as under a car, and not on `floor`
+    opacity: float = 0.5
+
+
+@dataclass
+class Blink:
+    """Shows the entity's Model and Sprite for a share `duty` of each `period` seconds."""
+
+    period: float = 1.0
+    duty: float = 0.5
+    phase: float = 0.0
+
+
+class Blinking(System):
+    """Switches each `Blink` on and off."""
+
+    def process(self, dt: float) -> None:
+        blink = self.world.columns(Blink)
+        for visual in (Model, Sprite):
+            rows = self.world.rows(Blink, visual)
+            cycle = self.world.time / np.maximum(blink.period[rows], dt) + blink.phase[rows]
+            self.world.columns(visual).visible[rows] = cycle % 1 < blink.duty[rows]

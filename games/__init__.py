@@ -1,0 +1,1 @@
+"""The games that ship with Centari. Run one with `python -m games.NAME`."""
