@@ -1,0 +1,226 @@
+"""Immediate drawing for HUDs and menus: call these each frame, and they become a few batches of quads."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL.Image import Image
+
+from engine.content.images import images
+from engine.content.obj import triangulate
+from engine.ecs import Color
+from engine.ecs.fields import rgba
+from engine.input.controls import Controls
+from engine.kernel import Array
+from engine.render.overlay import Overlay
+from engine.render.view import View
+from engine.ui.glyphs import CAP_HEIGHT, MAX_PIXELS, Atlas, pen_positions
+from engine.ui.layout import Box, shares
+from engine.ui.theme import Theme
+
+_SIGNS = ((-1, -1), (1, -1), (-1, 1), (1, 1))
+_CORNERS = np.array(_SIGNS, np.float64)
+_FILLED = (9.0, 9.0, 0.0, 0.0)  # a shape that covers uv (0, 0)
+_LARGE = 40_000  # square units; a larger plain rectangle is worth a draw of its own with a cheaper shader
+
+
+class Canvas:
+    """It is always at least 960 by 720 units, whatever the window. A colour left out is the theme's text colour."""
+
+    def __init__(self, controls: Controls | None = None, theme: Theme | None = None) -> None:
+        self.controls, self.theme = controls or Controls(), theme or Theme()
+        self.margin = 24.0
+        self.time = 0.0  # seconds, for animation; it runs on in a pause
+        self.opacity = 1.0  # multiplies all that is drawn from now on
+        self._atlas = Atlas()
+        self.begin((1280, 720))
+
+    def begin(self, size: tuple[int, int], views: Sequence[View] = ()) -> None:
+        """Start a frame of `size` pixels. The app calls this."""
+        self.scale, self.views, self.opacity = min(size[0] / 960, size[1] / 720), views, 1.0
+        self.window = Box(0.0, 0.0, size[0] / self.scale, size[1] / self.scale)
+        self.area = self.window.inset(self.margin)
+        self.texts: list[tuple[str, Box]] = []  # what was written where, for tests
+        self._runs: list[tuple[Image | None, str, list[Any]]] = []
+        if self._atlas.full:
+            self._atlas = Atlas()
+
+    def finish(self) -> Overlay:
+        """The frame's quads. The app calls this."""
+        overlay: Overlay = []
+        for image, style, parts in self._runs:
+            quads = np.concatenate(parts, dtype=np.float32)
+            if style == "atlas":
+                image, style = self._atlas.image, "sharp"
+                quads[quads[:, 0, 8] == 0, :, 2:4] /= image.size
+            if len(quads):
+                overlay.append((image, style, quads))
+        return overlay
+
+    def viewport(self, view: int = 0) -> Box:
+        """Where a camera's picture is."""
+        return Box(*(side / self.scale for side in self.views[view].pixels)) if view < len(self.views) else self.window
+
+    def project(self, points: ArrayLike, view: int = 0) -> tuple[Array, Array]:
+        """Where places in the world are on the canvas, and how far ahead of the camera (negative if behind)."""
+        places = np.asarray(points, np.float64)
+        if view >= len(self.views):
+            return np.zeros((*places.shape[:-1], 2)), np.full(places.shape[:-1], -1.0)
+        pixels, depth = self.views[view].project(places)
+        return pixels / self.scale, depth
+
+    def measure(self, text: str, size: float = 18, face: str = "bold", spacing: float = 0.0) -> float:
+        """The width of a line of text."""
+        return float(pen_positions(text, face, spacing)[-1]) * self._pixels(size) / self.scale
+
+    def text(
+        self,
+        text: str,
+        at: Any,
+        size: float = 18,
+        color: Color = None,
+        anchor: str = "left",
+        *,
+        face: str = "bold",
+        spacing: float = 0.0,
+        shadow: bool = True,
+        width: float = math.inf,
+    ) -> Box:
+        """Write one line, with the `anchor` of its capitals at `at`. It shrinks, then is cut, to fit `width`."""
+        if (wide := self.measure(text, size, face, spacing)) > width:
+            size = max(math.floor(size * width / wide), size * 0.75)
+            while len(text) > 1 and (wide := self.measure(text, size, face, spacing)) > width + 1:
+                text = text[:-2] + "…"
+        box = Box(at[0], at[1], 0, 0).place(anchor, wide, size * CAP_HEIGHT)
+        line, paint = self._atlas.line(text, face, self._pixels(size), spacing), self._color(color)
+        x, y = round(box.x * self.scale), round((box.y + box.h) * self.scale)
+        if shadow:
+            drop = max(round(size * self.scale / 24), 1)
+            self._add(line + np.array([x + drop, y + drop, 0, 0, 0, 0, 0, paint[3] * 0.55, 0, 0, 0, 0], np.float32))
+        self._add(line + np.array([x, y, 0, 0, *paint, 0, 0, 0, 0], np.float32))
+        self.texts.append((text, box))
+        return box
+
+    def wrap(self, text: str, width: float, size: float = 18, face: str = "regular") -> list[str]:
+        """The text in lines no wider than `width`. Its own line breaks stay."""
+        lines = []
+        for written in text.split("\n"):
+            line, used = "", 0.0
+            for word in written.split():
+                wide = self.measure(" " + word, size, face)
+                if line and used + wide > width:
+                    lines.append(line)
+                    line, used = "", 0.0
+                line, used = f"{line} {word}".lstrip(), used + wide
+            lines.append(line)
+        return lines
+
+    def paragraph(
+        self, text: str, box: Box, size: float = 18, color: Color = None, align: str = "left", *, face: str = "regular"
+    ) -> float:
+        """Write wrapped text from the top of the box down. Returns the height that it took."""
+        lines = self.wrap(text, box.w, size, face)
+        for n, line in enumerate(lines):
+            at = box.x + box.w * shares(align)[0], box.y + (n + 0.5) * size * 1.35
+            self.text(line, at, size, color, align, face=face, width=box.w)
+        return len(lines) * size * 1.35
+
+    def rect(self, box: Box, color: Color = None, *, radius: float = 0.0, outline: float = 0.0) -> None:
+        """A rectangle: filled, or with `outline` a line that wide inside its edge."""
+        if not (radius or outline) and box.w * box.h > _LARGE:
+            self.gradient(box, color, color)
+        elif box.w > 0 and box.h > 0:
+            (left, top), _, _, (right, bottom) = self._corners(box)
+            w, h = max(right - left, 1), max(bottom - top, 1)
+            corner, line = min(radius * self.scale, w / 2, h / 2), outline and max(round(outline * self.scale), 1)
+            self._shape(left + w / 2, top + h / 2, w / 2, h / 2, 0.0, color, (w / 2, h / 2, corner, line))
+
+    def gradient(self, box: Box, start: Color, end: Color, *, across: bool = False) -> None:
+        """A rectangle that shades from top to bottom, or from left to right."""
+        first, last = self._color(start), self._color(end)
+        colors = (first, last, first, last) if across else (first, first, last, last)
+        self._add([[(*xy, 0, 0, *color, *_FILLED) for xy, color in zip(self._corners(box), colors)]], None, "plain")
+
+    def circle(self, centre: Any, radius: float, color: Color = None, *, outline: float = 0.0) -> None:
+        """A disc, or with `outline` a ring."""
+        k, r = self.scale, max(radius * self.scale, 0.01)
+        self._shape(centre[0] * k, centre[1] * k, r, r, 0.0, color, (r, r, r, outline * k))
+
+    def arc(self, centre: Any, radius: float, start: float, end: float, color: Color = None, width: float = 4) -> None:
+        """Part of a ring, reaching `width` inward. Angles are radians, clockwise from the top."""
+        if start != end:
+            k, r, turn = self.scale, radius * self.scale, (start + end - math.pi) / 2
+            self._shape(centre[0] * k, centre[1] * k, r, r, turn, color, (r, abs(end - start) / 2, -1.0, width * k))
+
+    def line(self, start: Any, end: Any, color: Color = None, width: float = 1.5) -> None:
+        """A line with round ends."""
+        k, dx, dy = self.scale / 2, end[0] - start[0], end[1] - start[1]
+        long, thick = (math.hypot(dx, dy) + width) * k, width * k
+        x, y = (start[0] + end[0]) * k, (start[1] + end[1]) * k
+        self._shape(x, y, long, thick, math.atan2(dy, dx), color, (long, thick, thick, 0.0))
+
+    def lines(self, starts: ArrayLike, ends: ArrayLike, color: Color = None, width: ArrayLike = 1.5) -> None:
+        """Many lines at once. `color` and `width` are one for all, or an array with one for each."""
+        a, b = (np.reshape(points, (-1, 2)) * self.scale for points in (starts, ends))
+        angle, thick = np.arctan2(*(b - a).T[::-1]), np.broadcast_to(np.multiply(width, self.scale / 2), len(a))
+        half = np.column_stack([np.hypot(*(b - a).T) / 2 + thick, thick])
+        sin, cos = np.sin(angle)[:, None], np.cos(angle)[:, None]
+        quads = np.zeros((len(a), 4, 12), np.float32)
+        quads[..., 2:4] = uv = (half[:, None] + 1) * _CORNERS
+        quads[..., 0], quads[..., 1] = uv[..., 0] * cos - uv[..., 1] * sin, uv[..., 0] * sin + uv[..., 1] * cos
+        quads[..., :2] += (a + b)[:, None] / 2
+        each = np.ndim(color) == 2
+        quads[..., 4:8] = np.asarray(color)[:, None] * (1, 1, 1, self.opacity) if each else self._color(color)
+        quads[..., 8:10], quads[..., 10] = half[:, None], thick[:, None]
+        self._add(quads)
+
+    def dots(self, centres: ArrayLike, radius: ArrayLike = 2.0, color: Color = None) -> None:
+        """Many discs at once."""
+        self.lines(centres, centres, color, np.multiply(radius, 2))
+
+    def path(self, points: ArrayLike, color: Color = None, width: float = 1.5, *, closed: bool = False) -> None:
+        """Lines from each point to the next."""
+        starts = np.reshape(points, (-1, 2))
+        count = len(starts) - (not closed)
+        self.lines(starts[:count], np.roll(starts, -1, axis=0)[:count], color, width)
+
+    def polygon(self, points: ArrayLike, color: Color = None) -> None:
+        """A filled shape, which may be concave. Its edges are not smoothed: draw a `path` round it for that."""
+        corners = np.reshape(points, (-1, 2)) * self.scale
+        faces = triangulate(np.insert(corners, 2, 0.0, axis=1))
+        quads = np.zeros((len(faces), 4, 12), np.float32)
+        quads[..., :2], quads[..., 4:] = corners[faces[:, [0, 1, 2, 2]]], (*self._color(color), *_FILLED)
+        self._add(quads)
+
+    def image(
+        self, image: str | Image, box: Box, tint: Color = "white", *, crop: Any = (0, 0, 1, 1), pixelated: bool = False
+    ) -> None:
+        """A picture, stretched over the box. `crop` is the left, top, right and bottom to show, from 0 to 1."""
+        picture, (left, top, right, bottom) = images(image) if isinstance(image, str) else image, crop
+        level = math.log2(max(abs(right - left) * picture.width / max(box.w * self.scale, 1), 1))
+        uvs, paint = ((left, top), (right, top), (left, bottom), (right, bottom)), self._color(tint)
+        quad = [(*xy, *uv, *paint, 0, level, 0, 0) for xy, uv in zip(self._corners(box), uvs)]
+        self._add([quad], picture, "pixels" if pixelated else "clamped")
+
+    def _pixels(self, size: float) -> int:
+        return min(max(round(size * self.scale), 4), MAX_PIXELS)
+
+    def _color(self, color: Color) -> tuple[float, ...]:
+        red, green, blue, alpha = rgba(self.theme.text if color is None else color)
+        return red, green, blue, min(max(alpha * self.opacity, 0.0), 1.0)
+
+    def _corners(self, box: Box) -> list[tuple[int, int]]:
+        x, y, w, h = (side * self.scale for side in box)
+        return [(round(x + w * (sx > 0)), round(y + h * (sy > 0))) for sx, sy in _SIGNS]
+
+    def _shape(self, x: float, y: float, w: float, h: float, turn: float, color: Color, shape: Any) -> None:
+        sin, cos, rest = math.sin(turn), math.cos(turn), (*self._color(color), *shape)
+        uvs = [((w + 1) * sx, (h + 1) * sy) for sx, sy in _SIGNS]  # a pixel more, for the soft edge
+        self._add([[(x + u * cos - v * sin, y + u * sin + v * cos, u, v, *rest) for u, v in uvs]])
+
+    def _add(self, quads: Any, image: Image | None = None, style: str = "atlas") -> None:
+        if not self._runs or self._runs[-1][0] is not image or self._runs[-1][1] != style:
+            self._runs.append((image, style, []))
+        self._runs[-1][2].append(quads)

@@ -1,0 +1,148 @@
+"""Pieces of a HUD, in the canvas's theme."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.ecs import Color
+from engine.kernel import Array
+from engine.ui.canvas import Canvas
+from engine.ui.layout import Box, shares
+from engine.ui.theme import faded
+
+
+def panel(canvas: Canvas, box: Box, title: str = "") -> Box:
+    """A backing plate. Returns the room inside it, below its title."""
+    theme, inside = canvas.theme, box.inset(12)
+    canvas.rect(box, theme.panel, radius=theme.radius)
+    canvas.rect(box, faded(theme.text, 0.12), radius=theme.radius, outline=1)
+    if not title:
+        return inside
+    caption(canvas, title, inside.at("top left"), "top left")
+    return Box(inside.x, inside.y + 18, inside.w, inside.h - 18)
+
+
+def caption(canvas: Canvas, text: str, at: Any, anchor: str = "left", color: Color = None) -> Box:
+    """Small spaced capitals that name something."""
+    return canvas.text(text.upper(), at, 13, canvas.theme.dim if color is None else color, anchor, spacing=0.1)
+
+
+def heading(
+    canvas: Canvas, text: str, at: Any, size: float = 48, color: Color = None, anchor: str = "center", width: float = 900
+) -> Box:
+    """Large capitals in the theme's heading face."""
+    face, spacing = canvas.theme.heading_face, canvas.theme.heading_spacing
+    return canvas.text(text.upper(), at, size, color, anchor, face=face, spacing=spacing, width=width)
+
+
+def readout(canvas: Canvas, label: str, value: str, at: Any, align: str = "left", color: Color = None) -> None:
+    """A caption with a large figure under it, 44 units high from `at` down."""
+    caption(canvas, label, at, f"top {align}")
+    canvas.text(value, (at[0], at[1] + 18), 30, color, f"top {align}")
+
+
+def bar(canvas: Canvas, box: Box, share: float, color: Color = None, label: str = "", value: str = "") -> None:
+    """A bar filled from the left. Its label and value go just above the box."""
+    color = canvas.theme.accent if color is None else color
+    canvas.rect(box, faded(color, 0.2), radius=2)
+    canvas.rect(box._replace(w=box.w * min(max(share, 0.0), 1.0)), color, radius=2)
+    if label:
+        caption(canvas, label, box.at("top left", dy=-6), "bottom left")
+    if value:
+        canvas.text(value, box.at("top right", dy=-6), 15, None, "bottom right")
+
+
+def gauge(
+    canvas: Canvas, centre: Any, radius: float, share: float, color: Color = None, label: str = "", value: str = ""
+) -> None:
+    """A round dial, open at the bottom."""
+    color, reach = canvas.theme.accent if color is None else color, 2.3
+    canvas.arc(centre, radius, -reach, reach, faded(color, 0.2), radius / 7)
+    canvas.arc(centre, radius, -reach, reach * (2 * min(max(share, 0.0), 1.0) - 1), color, radius / 7)
+    canvas.text(value, centre, round(radius * 0.62), None, "center")
+    caption(canvas, label, (centre[0], centre[1] + radius * 0.85), "center")
+
+
+def radar(canvas: Canvas, centre: Any, radius: float) -> None:
+    """The face of a radar, for `blips`."""
+    x, y, faint = *centre, faded(canvas.theme.accent, 0.22)
+    canvas.circle(centre, radius, canvas.theme.panel)
+    canvas.circle(centre, radius / 2, faint, outline=1)
+    canvas.lines([(x - radius, y), (x, y - radius)], [(x + radius, y), (x, y + radius)], faint, 1)
+    canvas.circle(centre, radius, faded(canvas.theme.accent, 0.7), outline=1.5)
+
+
+def blips(
+    canvas: Canvas, centre: Any, radius: float, offsets: ArrayLike, color: Color, size: float = 3, *, pin: bool = False
+) -> None:
+    """Dots for offsets in the viewer's own frame, where 1 is the rim. Those beyond are left out, or pinned to it."""
+    flat = np.reshape(offsets, (-1, 3))[:, ::2]
+    distance = np.hypot(*flat.T)
+    flat = flat / np.maximum(distance, 1)[:, None] if pin else flat[distance <= 1]
+    canvas.dots(flat * (radius - size) + centre, size, color)
+
+
+def markers(canvas: Canvas, places: ArrayLike, color: Color, size: ArrayLike = 14, view: int = 0) -> tuple[Array, Array]:
+    """Brackets round places in view, and arrows toward the rest. Returns the points and which are in view."""
+    points, depth = canvas.project(np.reshape(places, (-1, 3)), view)
+    box = canvas.viewport(view)
+    centre, half = np.array(box.at()), np.array([box.w, box.h]) / 2
+    offsets = points - centre + (0, 1e-6)
+    seen = (depth > 0) & (np.abs(offsets) < half).all(axis=1)
+    reach = np.broadcast_to(size, len(points))[seen, None, None]
+    signs = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
+    corners = points[seen, None] + signs * reach
+    for axis in ((1, 0), (0, 1)):
+        canvas.lines(corners, corners - signs * axis * np.minimum(reach * 0.5, 10), color)
+    ways = offsets[~seen] / np.hypot(*offsets[~seen].T)[:, None]
+    points[~seen] = tips = centre + ways / np.hypot(*(ways / (half * 0.8)).T)[:, None]
+    for side in (-7, 7):
+        canvas.lines(tips, tips - ways * 10 + ways[:, ::-1] * (side, -side), color, 2.5)
+    return points, seen
+
+
+def keycap(canvas: Canvas, text: str, at: Any, anchor: str = "left", color: Color = None) -> Box:
+    """The name of a key, in a small frame."""
+    box = Box(*at, 0, 0).place(anchor, max(canvas.measure(text, 13) + 12, 22), 20)
+    canvas.rect(box, canvas.theme.panel, radius=4)
+    canvas.rect(box, faded(canvas.theme.dim if color is None else color, 0.7), radius=4, outline=1)
+    canvas.text(text, box.at(), 13, color, "center", shadow=False)
+    return box
+
+
+def hints(canvas: Canvas, entries: Sequence[tuple[str, str]], at: Any, anchor: str = "left") -> None:
+    """A row of keys and what they do. Each entry is actions with spaces between (or a key's own name), and words."""
+    controls = canvas.controls
+    keys = [[controls.hint(a) if a in controls.bindings else a for a in actions.split()] for actions, _ in entries]
+    widths = [
+        sum(max(canvas.measure(key, 13) + 12, 22) + 3 for key in names) + canvas.measure(words, 15, "regular") + 22
+        for names, (_, words) in zip(keys, entries)
+    ]
+    across, down = shares(anchor)
+    left, y = at[0] - (sum(widths) - 18) * across, at[1] + 10 - 20 * down
+    for names, (_, words), width in zip(keys, entries, widths):
+        x = left
+        for key in names:
+            x += keycap(canvas, key, (x, y)).w + 3
+        canvas.text(words, (x + 4, y), 15, face="regular")
+        left += width
+
+
+def banner(canvas: Canvas, text: str, age: float, detail: str = "", color: Color = None, seconds: float = 2.5) -> None:
+    """An announcement that fades in and out over `seconds`. `age` is how long ago it was made."""
+    if 0 <= age < seconds:
+        before = canvas.opacity
+        canvas.opacity *= min(age / 0.15, (seconds - age) / 0.5, 1.0)
+        x, y = canvas.window.at("top", dy=170 + 16 * math.exp(-age * 9))
+        heading(canvas, text, (x, y), 48, color)
+        canvas.text(detail, (x, y + 44), 20, None, "center", face="regular", width=900)
+        canvas.opacity = before
+
+
+def clock(seconds: float) -> str:
+    """A time as 1:07.25."""
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
