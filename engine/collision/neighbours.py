@@ -48,7 +48,9 @@ class Neighbours:
         """For each point, the id of the nearest entity, or `NOBODY`."""
         each = (np.size(points) // 3,)
         masks, ignored = column(mask, each, np.int64), column(ignore, each, np.int64)
-        return _nearest(self._grid, self._ids, self._at, column(points, (*each, 3)), column(within, each), masks, ignored)
+        return _nearest(
+            self._grid, self._ids, self._at, column(points, (*each, 3)), column(within, each), masks, ignored
+        )
 
     def within(self, point: ArrayLike, radius: float, *, mask: int = -1) -> Array:
         """The ids of all within `radius` of one point, nearest first."""

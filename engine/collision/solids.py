@@ -37,9 +37,7 @@ class Contact:
 
 
 @kernel
-def _slide(
-    grid: Grid, shapes: Shapes, velocity: Array, inverse_mass: Array, bounce: Array, masks: Array
-) -> Array:
+def _slide(grid: Grid, shapes: Shapes, velocity: Array, inverse_mass: Array, bounce: Array, masks: Array) -> Array:
     """Move each mover in turn while the rest stand still. `shapes.starts` ends as where they all are."""
     at, found, contacts, count = shapes.starts, scratch(grid), np.empty((16, 9)), 0
     for n in range(len(at)):
@@ -64,7 +62,9 @@ def _slide(
                 other = found[k]
                 if other != n:
                     offset, turn = m.sub(position, m.vec(at, other)), m.quat(shapes.rotations, other)
-                    time, out = first_touch(offset, move, turn, m.vec(shapes.boxes, other), radius + shapes.radii[other])
+                    time, out = first_touch(
+                        offset, move, turn, m.vec(shapes.boxes, other), radius + shapes.radii[other]
+                    )
                     if time < first and m.dot(out, move) < -1e-12:
                         first, normal, hit = time, out, other
             if hit < 0:

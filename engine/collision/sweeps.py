@@ -131,7 +131,13 @@ def sweep(
 
 
 def raycast(
-    world: World, origin: ArrayLike, direction: ArrayLike, distance: float = 1e6, *, mask: int = -1, ignore: int = NOBODY
+    world: World,
+    origin: ArrayLike,
+    direction: ArrayLike,
+    distance: float = 1e6,
+    *,
+    mask: int = -1,
+    ignore: int = NOBODY,
 ) -> RayHit | None:
     """The first Collider along a ray, if there is one within `distance`."""
     distance = min(distance, 1e9)

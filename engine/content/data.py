@@ -94,7 +94,9 @@ class _Converter:
     def marked(self, value: Any, mark: Any, place: str) -> Any:
         if isinstance(mark, Range) and not mark.low <= value <= mark.high:
             low = "above 0" if mark.low == 1e-9 else f"at least {mark.low:g}"
-            self.fail(place, f"{value:g} is out of range; make it {low if value < mark.low else f'at most {mark.high:g}'}")
+            self.fail(
+                place, f"{value:g} is out of range; make it {low if value < mark.low else f'at most {mark.high:g}'}"
+            )
         if isinstance(mark, Ref) and value and mark.kind in self.known:
             return self.choose(value, self.known[mark.kind], place, mark.kind)
         if isinstance(mark, Kind):
@@ -129,6 +131,10 @@ def _parse(path: StrPath) -> tuple[str, dict[str, Any]]:
 def read_data(path: StrPath, cls: type[T], known: Known | None = None) -> T:
     """The whole file as one dataclass. `known` gives the names that each kind of `Ref` may take."""
     source, table = _parse(path)
+    return from_table(table, cls, source, known)
+
+
+def from_table(table: Any, cls: type[T], source: str, known: Known | None = None) -> T:
     return _Converter(source, known or {}).convert(table, cls, "")
 
 

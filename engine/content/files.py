@@ -16,6 +16,7 @@ ASSETS = Path(__file__).resolve().parents[2] / "assets"
 MAX_FILE_BYTES = 256 << 20
 MAX_TEXT_BYTES = 4 << 20
 _folders = [ASSETS]
+_trackers: list[set[Path]] = []
 
 
 def add_asset_folder(folder: StrPath) -> None:
@@ -53,7 +54,19 @@ def beside(owner: Path, name: str) -> Path:
     return path
 
 
+@contextmanager
+def tracking(opened: set[Path]) -> Iterator[None]:
+    """Add to `opened` each file that is read inside the block."""
+    _trackers.append(opened)
+    try:
+        yield
+    finally:
+        _trackers.pop()
+
+
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    for opened in _trackers[-1:]:
+        opened.add(path)
     try:
         if (size := path.stat().st_size) > limit:
             raise EngineError(f"{path}: {size / 2**20:.0f} MB is over the limit of {limit >> 20} MB")
@@ -105,6 +118,7 @@ class Shelf(Generic[T]):
         self.what, self.load, self.built_in = what, load, built_in
         self.items: dict[str, T] = {}
         self.paths: dict[str, Path] = {}
+        self.sources: dict[str, set[Path]] = {}  # with the files that each refers to, such as textures
         self.version = 0  # rises when a name comes to mean something else
 
     def __call__(self, name: str) -> T:
@@ -113,7 +127,9 @@ class Shelf(Generic[T]):
                 self.items[name] = self.built_in[name]()
             elif Path(name).suffix:
                 path = find(name)
-                self.items[name], self.paths[name] = self.load(path), path
+                with tracking(opened := set[Path]()):
+                    self.items[name] = self.load(path)
+                self.paths[name], self.sources[name] = path, opened
             else:
                 hint = suggest(name, {*self.built_in, *self.items} - self.paths.keys())
                 raise EngineError(f"unknown {self.what} {name!r}: {hint}" + ", or give a file" * ("?" not in hint))

@@ -151,6 +151,10 @@ class World:
         row = self._row(entity)
         return sorted((cls for cls, store in self._stores.items() if store.has[row]), key=lambda c: c.__name__)
 
+    def component_types(self) -> list[type]:
+        """The types of all the components in the world, by name."""
+        return sorted((cls for cls in list(self._stores) if len(self.rows(cls))), key=lambda cls: cls.__name__)
+
     def columns(self, cls: type) -> Any:
         """An array for each field of `cls`, indexed by row. Only rows that have the component mean much."""
         return self._store(cls).columns
@@ -300,9 +304,7 @@ class World:
     def _check(self, components: tuple[object, ...], count: int | None, room: int = 1) -> dict[Store, Any]:
         room = room if count is None else count
         if not 0 <= room <= self.max_entities - len(self):
-            raise EngineError(
-                f"cannot add {room:,} entities to {len(self):,}: max_entities is {self.max_entities:,}"
-            )
+            raise EngineError(f"cannot add {room:,} entities to {len(self):,}: max_entities is {self.max_entities:,}")
         checked = {}
         for component in components:
             store = self._store(declared_type(component))

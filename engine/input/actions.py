@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from engine.ecs import World
+
 THRESHOLD = 0.5  # a stick or trigger counts as held beyond this
 
 
@@ -41,3 +43,9 @@ class Actions:
     def split(negative: str, positive: str, value: float) -> dict[str, float]:
         """The actions that make `axis` give `value`, held to a stick's range: for bots and tests."""
         return {positive if value > 0 else negative: min(abs(float(value)), 1.0)}
+
+
+def advance(world: World, actions: Mapping[str, float]) -> None:
+    """Run one tick of the world with these actions."""
+    (world.find_resource(Actions) or world.set_resource(Actions())).advance(actions)
+    world.step()

@@ -40,7 +40,7 @@ _TYPED = {symbol: name for name, symbol in _SYMBOLS.items()}
 
 
 def device_of(name: str) -> str:
-    """"key", "mouse", "pad" or "pad2"."""
+    """ "key", "mouse", "pad" or "pad2"."""
     return name.partition(":")[0] if ":" in name else "key"
 
 

@@ -38,5 +38,7 @@ class FlarePass:
         for image, ghosts in _GHOSTS.items() if strength > 0 else ():
             along, size, colors = (np.array(values) for values in zip(*ghosts))
             colors = colors * (*light(env.sun_color), strength)
-            instances = quads(np.outer(along, sun), np.outer(size, (1 / aspect, 0, 0)), np.outer(size, (0, 1, 0)), colors)
+            instances = quads(
+                np.outer(along, sun), np.outer(size, (1 / aspect, 0, 0)), np.outer(size, (0, 1, 0)), colors
+            )
             self.sprites.draw(instances, image, flags, 0.0)

@@ -2,6 +2,7 @@
 
 import functools
 import sys
+import time
 import weakref
 from pathlib import Path
 from typing import Any
@@ -26,11 +27,11 @@ shader_sources = Shelf("shader", read_text, {})
 
 
 @functools.cache
-def offscreen_context() -> Any:
+def offscreen_gpu() -> "Gpu":
     """One for the whole process: a second would become current and break the first one's objects."""
     try:
         backend = {"backend": "egl"} if sys.platform == "linux" else {}
-        return moderngl.create_context(standalone=True, require=330, **backend)
+        return Gpu(moderngl.create_context(standalone=True, require=330, **backend))
     except Exception as error:  # glcontext raises nothing more particular
         raise EngineError(f"OpenGL 3.3 is not available ({error}); {GL_ADVICE}") from None
 
@@ -44,6 +45,7 @@ class Gpu:
         self.view_block = ctx.buffer(reserve=VIEW_FLOATS * 4, dynamic=True)
         self.corners = ctx.buffer(np.array([-0.5, -0.5, 0.5, -0.5, -0.5, 0.5, 0.5, 0.5], "f4"))
         self.draw_calls = 0
+        self.driver_seconds = 0.0  # spent inside draws, where a software renderer does much of its work
         self._programs: dict[tuple[Any, ...], Any] = {}
         self._textures: dict[tuple[int, str], Any] = {}
 
@@ -101,7 +103,9 @@ class Gpu:
 
     def draw(self, array: Any, mode: int = moderngl.TRIANGLES, **counts: int) -> None:
         self.draw_calls += 1
+        started = time.perf_counter()
         array.render(mode, **counts)
+        self.driver_seconds += time.perf_counter() - started
 
     def state(self, *, depth: bool = True, write: bool = True, blend: bool = False, cull: bool = False) -> None:
         self.ctx.enable_only(moderngl.DEPTH_TEST * depth | moderngl.BLEND * blend | moderngl.CULL_FACE * cull)

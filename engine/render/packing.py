@@ -134,7 +134,9 @@ def pack(
         if poses.alpha < 1.0 and poses.old_ids[row] == poses.ids[row]:
             old, a = m.quat(poses.old_rotations, row), poses.alpha
             b = math.copysign(1.0 - a, q[0] * old[0] + q[1] * old[1] + q[2] * old[2] + q[3] * old[3])
-            q = m.unit_quat((q[0] * a + old[0] * b, q[1] * a + old[1] * b, q[2] * a + old[2] * b, q[3] * a + old[3] * b))
+            q = m.unit_quat(
+                (q[0] * a + old[0] * b, q[1] * a + old[1] * b, q[2] * a + old[2] * b, q[3] * a + old[3] * b)
+            )
         out[place, 0], out[place, 1], out[place, 2] = _offset(poses, row, eye)
         out[place, 3] = looks.glow[row]
         out[place, 4], out[place, 5], out[place, 6], out[place, 7] = q

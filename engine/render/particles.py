@@ -66,7 +66,9 @@ class ParticlePass:
 
     def _update(self, ring: ParticleRing, alive: int) -> _Mirror:
         if ring not in self._mirrors or self._mirrors[ring].buffer.size != ring.data.nbytes:
-            self._mirrors[ring] = _Mirror(self.gpu.ctx.buffer(reserve=ring.data.nbytes, dynamic=True), _uniforms(ring.kind))
+            self._mirrors[ring] = _Mirror(
+                self.gpu.ctx.buffer(reserve=ring.data.nbytes, dynamic=True), _uniforms(ring.kind)
+            )
         mirror = self._mirrors[ring]
         for start, end in ring.spans(min(ring.born - mirror.sent, alive)):
             mirror.buffer.write(ring.data[start:end], start * ring.data.strides[0])

@@ -112,7 +112,12 @@ class Renderer:
             self.sky.cube_map().use(UNITS["sky_map"])
 
         air = frozenset(["HDR"] * self.quality.hdr + ["HAZE"] * bool(env.haze_distance))
-        switches = {"SHADOWS": shadowed, "LIGHTS": len(lights), "UNLIT": not env.lighting, "UNTEXTURED": not env.textures}
+        switches = {
+            "SHADOWS": shadowed,
+            "LIGHTS": len(lights),
+            "UNLIT": not env.lighting,
+            "UNTEXTURED": not env.textures,
+        }
         scene = air | {flag for flag, on in switches.items() if on}
         left, top, width, height = view.pixels
         self._begin(picture, (left, size[1] - top - height, width, height), env)

@@ -33,7 +33,14 @@ class ParticleRing:
         return [(a, b) for a, b in ((start, min(start + count, size)), (0, start + count - size)) if b > a]
 
     def add(
-        self, rng: np.random.Generator, born: Any, places: Array, direction: Array, carried: Array, scale: Any, tint: Any
+        self,
+        rng: np.random.Generator,
+        born: Any,
+        places: Array,
+        direction: Array,
+        carried: Array,
+        scale: Any,
+        tint: Any,
     ) -> None:
         kind, count, now = self.kind, len(places), float(np.max(born))
         scale = np.reshape(scale, (-1, 1))

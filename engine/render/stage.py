@@ -89,7 +89,9 @@ class Stage:
                 each = np.repeat(np.arange(len(places)), int(np.ceil(kind.burst * self.density)))
                 direction, velocity = (np.broadcast_to(v, places.shape)[each] for v in (cue.direction, cue.velocity))
                 tint = to_linear(rgba(cue.tint))
-                self._ring(kind).add(self._rng, self.world.time - TICK, places[each], direction, velocity, cue.scale, tint)
+                self._ring(kind).add(
+                    self._rng, self.world.time - TICK, places[each], direction, velocity, cue.scale, tint
+                )
 
     def lights(self, now: float, alpha: float) -> Array:
         """Rows of position, radius and linear colour."""

@@ -148,7 +148,9 @@ class Menu(Screen):
         marker = Box(room.x - 16, room.y + min(max(self._glide - self._first, 0), shown - 1) * self.ROW, room.w, 40)
         canvas.gradient(marker, faded(theme.accent, 0.34), faded(theme.accent, 0.02), across=True)
         canvas.rect(marker._replace(w=4), theme.accent)
-        self.boxes = {n: marker._replace(y=room.y + (n - self._first) * self.ROW) for n in range(self._first, self._first + shown)}
+        self.boxes = {
+            n: marker._replace(y=room.y + (n - self._first) * self.ROW) for n in range(self._first, self._first + shown)
+        }
         for index, box in self.boxes.items():
             item, near = self.items[index], max(1 - abs(self._glide - index), 0.0)
             color = theme.text if index == self.selected else theme.dim

@@ -88,6 +88,11 @@ class Screens:
         """The screen that gets input."""
         return self.all[-1] if self.all else None
 
+    @property
+    def fading(self) -> bool:
+        """Whether a fade is under way."""
+        return bool(self._then or self._dark)
+
     def push(self, screen: Screen) -> None:
         """Put a screen on top."""
         screen.stack, screen.age = self, 0.0

@@ -31,7 +31,13 @@ def caption(canvas: Canvas, text: str, at: Any, anchor: str = "left", color: Col
 
 
 def heading(
-    canvas: Canvas, text: str, at: Any, size: float = 48, color: Color = None, anchor: str = "center", width: float = 900
+    canvas: Canvas,
+    text: str,
+    at: Any,
+    size: float = 48,
+    color: Color = None,
+    anchor: str = "center",
+    width: float = 900,
 ) -> Box:
     """Large capitals in the theme's heading face."""
     face, spacing = canvas.theme.heading_face, canvas.theme.heading_spacing
@@ -85,7 +91,9 @@ def blips(
     canvas.dots(flat * (radius - size) + centre, size, color)
 
 
-def markers(canvas: Canvas, places: ArrayLike, color: Color, size: ArrayLike = 14, view: int = 0) -> tuple[Array, Array]:
+def markers(
+    canvas: Canvas, places: ArrayLike, color: Color, size: ArrayLike = 14, view: int = 0
+) -> tuple[Array, Array]:
     """Brackets round places in view, and arrows toward the rest. Returns the points and which are in view."""
     points, depth = canvas.project(np.reshape(places, (-1, 3)), view)
     box = canvas.viewport(view)

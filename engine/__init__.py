@@ -1,0 +1,19 @@
+"""Centari: an entity-component-system game engine.
+
+The names here start a program. The rest are in `engine.scene`, `engine.physics`, `engine.ui` and their like.
+"""
+
+from engine import collision, math3d, navigation
+from engine.app import App, Game, Playtest
+from engine.content import load_mesh
+from engine.ecs import Color, Quat, System, Vec3, World
+from engine.errors import EngineError
+from engine.input import Actions
+from engine.kernel import Array
+from engine.physics import Body
+from engine.scene import Camera, Model, Transform
+
+__all__ = [
+    "Actions", "App", "Array", "Body", "Camera", "Color", "EngineError", "Game", "Model", "Playtest", "Quat", "System",
+    "Transform", "Vec3", "World", "collision", "load_mesh", "math3d", "navigation",
+]  # fmt: skip

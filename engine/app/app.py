@@ -1,0 +1,308 @@
+"""The loop: fixed ticks, and frames that fall between them."""
+
+import contextlib
+import gc
+import sys
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+from PIL.Image import Image
+
+from engine.app.display import Display
+from engine.app.inspector import Inspector
+from engine.app.storage import pictures_folder, save_picture
+from engine.app.timings import Timings
+from engine.app.watch import Watcher
+from engine.audio.mixer import Mixer, Volumes
+from engine.ecs import Expiry, System, World
+from engine.ecs.world import MAX_ENTITIES, TICK
+from engine.errors import EngineError
+from engine.input import Actions, Binding, advance
+from engine.input.controls import Controls
+from engine.kernel import on_compile
+from engine.physics import Movement
+from engine.render.quality import quality_named
+from engine.render.renderer import views_of
+from engine.render.stage import Stage
+from engine.scene import Effect, Hierarchy
+from engine.ui import Canvas, Screen, Screens, widgets
+
+MAX_SIDE = 8192  # pixels
+_MAX_TICKS = 5  # in one frame; a slower machine sees the game slow down, not stall
+_SHORTEST_FRAME = 1 / 240  # seconds, for when there is no vsync
+
+
+class App:
+    """A world, and the means to run and show it. No window or GL context is made until one is needed.
+
+    The world starts with the systems `Movement`, `Hierarchy` and `Expiry`. `quality` is "low", "medium" or "high";
+    left out, it suits the machine.
+    """
+
+    def __init__(
+        self,
+        title: str = "Centari",
+        size: tuple[int, int] = (1280, 720),
+        *,
+        headless: bool = False,
+        seed: int = 0,
+        quality: str | None = None,
+        max_entities: int = MAX_ENTITIES,
+        fullscreen: bool = False,
+        mute: bool = False,
+        watch: bool = False,
+    ) -> None:
+        if not all(1 <= side <= MAX_SIDE for side in size):
+            raise EngineError(f"each side of the window must be from 1 to {MAX_SIDE} pixels, not {size[0]}x{size[1]}")
+        if quality:
+            quality_named(quality)
+        self.title, self.size, self.headless, self.fullscreen = title, size, headless, fullscreen
+        self.capture_mouse = False  # hide the pointer and hold it in the window, for mouse look
+        self.effects: dict[str, Effect] = {}  # by the names that `Cue` and `Emitter` use
+        self.hud: Callable[[Canvas, World], object] = lambda canvas, world: None
+        self.controls = Controls()
+        self.screens = Screens(self.controls, self._click)
+        self.canvas = Canvas(self.controls)
+        self.ticks = 0  # run so far, those under menus too
+        self.world = World(seed, max_entities)
+        self.world.set_systems([Movement(), Hierarchy(), Expiry()])
+        self.world.set_resource(Actions())
+
+        self.volumes, self.system_times, self.frame_times = Volumes(), Timings(), Timings()
+        self.inspector, self.watcher = Inspector(self), Watcher(self) if watch else None
+        self._quality, self._mute = quality, mute
+        self.music = ""  # a sound file that loops while no screen has its own
+        self._stages: dict[bool, Stage] = {}  # by whether it is the app's own world, not a backdrop
+        self.observe_from = 0  # ticks before this one start no effects, which saves time when nobody looks
+        self._lag, self._drawn, self._done = 0.0, False, False
+        self._last_tick: int | None = None
+        self._compiled = 0
+
+    def bind(self, **actions: list[str]) -> None:
+        """Name the inputs for actions, as in `bind(jump=["space", "pad:a"])`."""
+        try:
+            self.controls.bindings |= {action: Binding(inputs) for action, inputs in actions.items()}
+        except ValueError as error:
+            raise EngineError(str(error)) from None
+
+    def step(self, ticks: int = 1, actions: Mapping[str, float] | None = None) -> None:
+        """Run ticks, with these actions or else the player's. Under a screen, only its backdrop runs."""
+        for _ in range(ticks):
+            self._tick(actions)
+
+    def render(self, alpha: float = 1.0) -> None:
+        """Draw one frame, a share `alpha` of the way through the last tick."""
+        self._draw(alpha)
+        if self.display.window:
+            self.display.window.flip()
+
+    def frame(self, seconds: float) -> None:
+        """Let this much time pass: run the ticks that fall due, then draw."""
+        due, self._lag = divmod(self._lag + seconds, TICK)
+        for left in reversed(range(min(int(due), _MAX_TICKS))):
+            if not left:
+                self._stage().remember()
+            if not self._done:
+                self._tick(None)
+        running = self.playing or self._backdrop() is not None
+        self.render(self._lag / TICK if running else 1.0)
+        self._sound(seconds, running)
+        self.frame_times.add({"frame": seconds})
+
+    def screenshot(self) -> Image:
+        """The last frame, with its HUD."""
+        if self.display.window or not self._drawn:
+            self._draw(1.0)  # a window's picture is gone once it has been shown
+        return self.display.read()
+
+    def run(self, ticks: int | None = None) -> None:
+        """Play until the window is closed, `quit` is called, Ctrl-C is pressed or `ticks` have run."""
+        self._done, self._last_tick = False, None if ticks is None else self.ticks + ticks
+        with contextlib.suppress(KeyboardInterrupt), self.showing_progress():
+            self._prepare()
+            last = time.perf_counter()
+            while not self._done and self.ticks != self._last_tick:
+                if self.headless or not self.display.window:
+                    self._tick(None)
+                    continue
+                time.sleep(max(last + _SHORTEST_FRAME - time.perf_counter(), 0.0))
+                self.display.window.poll()
+                if self.watcher:
+                    self.watcher.poll()
+                before, last = last, time.perf_counter()
+                self.frame(last - before)
+        if self.mixer:
+            self.mixer.close()
+
+    def showing_progress(self) -> contextlib.AbstractContextManager[None]:
+        """Within this block, the player is told of each kernel that has to be compiled."""
+        return on_compile(self._show_compiling)
+
+    def quit(self) -> None:
+        """End `run` after this tick."""
+        self._done = True
+
+    @property
+    def playing(self) -> bool:
+        """Whether the world is running: no screen lies over it, and the inspector has not stopped it."""
+        return not self.screens.all and not self.inspector.frozen
+
+    def feed(self, name: str, value: float) -> None:
+        """Take an input, such as "space" or "pad:leftx+", as if from its device."""
+        was_held = self.controls.held(name)
+        if self.controls.set(name, value):
+            self._press(name)
+        elif was_held and not self.controls.held(name) and self.screens.top:
+            self.screens.top.release(name)
+
+    def point(self, across: float, down: float) -> None:
+        """Take the pointer's place, as shares of the window from its top left."""
+        window = self.canvas.window
+        self.controls.point("mouse:x", (2 * across - 1) * window.w / window.h)
+        self.controls.point("mouse:y", 1 - 2 * down)
+        self.screens.pointer = across * window.w, down * window.h
+        if self.screens.top:
+            self.screens.top.point()
+
+    def lose_focus(self) -> None:
+        """Let go of every key and button, since their releases will go to another window."""
+        self.controls.release("key")
+        self.controls.release("mouse")
+
+    def tell(self, message: str) -> None:
+        """Show the player a problem, in the window and on the terminal."""
+        print(message, file=sys.stderr)
+        self.screens.notify(message, 8.0)
+
+    def restore(self, snapshot: bytes) -> None:
+        """Put the world back to a snapshot, and drop the effects that were under way."""
+        self.world.restore(snapshot)
+        self._stages.clear()
+
+    @cached_property
+    def display(self) -> Display:
+        """The window or hidden picture, and its renderer."""
+        if self.headless:
+            return Display(self.size, self._quality, None)
+        from engine.app.window import Window
+
+        return Display(self.size, self._quality, Window(self))
+
+    @cached_property
+    def mixer(self) -> Mixer | None:
+        """What plays the sounds, or None in silence."""
+        if self.headless or self._mute:
+            return None
+        from engine.audio import speakers
+
+        return Mixer(speakers.Speaker, self.volumes) if speakers.available() else None
+
+    def _prepare(self) -> None:
+        """Do now whatever would make play stutter."""
+        if not self.headless:
+            self.display.rehearse(self.world, self.effects)
+        for system in self.world.systems:
+            if isinstance(system, System):
+                system.prepare()
+        if not self.headless:
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()  # so that later collections pass over all that is loaded by now
+
+    def _tick(self, actions: Mapping[str, float] | None) -> None:
+        self.screens.update(TICK)
+        self.canvas.time += TICK
+        if backdrop := self._backdrop():
+            backdrop.step_backdrop()
+        if self.playing:
+            self._play(actions)
+            self.inspector.after_tick()
+        else:
+            self.controls.discard()
+        if self.ticks >= self.observe_from and (backdrop or self.playing):
+            self._stage().observe()
+        self.ticks += 1
+        self._done |= self.ticks == self._last_tick
+
+    def _play(self, actions: Mapping[str, float] | None) -> None:
+        started = time.perf_counter()
+        advance(self.world, self.controls.sample() if actions is None else actions)
+        self.frame_times.add({"tick": time.perf_counter() - started})
+        self.system_times.add(self.world.system_seconds)
+
+    def _press(self, name: str) -> None:
+        if name == "f11":
+            self.fullscreen = not self.fullscreen
+        elif name == "f12":
+            self._save_screenshot()
+        elif self.inspector.press(name):
+            pass
+        elif self.screens.top:
+            self.screens.press(name)
+        else:
+            self._press_in_play(name)
+
+    def _press_in_play(self, name: str) -> None:
+        if name == "escape":
+            self.quit()
+
+    def _save_screenshot(self) -> None:
+        path = pictures_folder() / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self.ticks}.png"
+        try:
+            save_picture(self.screenshot(), path)
+            self.screens.notify(f"Saved {path}")
+        except EngineError as error:
+            self.screens.notify(str(error))
+
+    def _backdrop(self) -> Screen | None:
+        return next((screen for screen in self.screens.all[::-1] if screen.backdrop is not None), None)
+
+    def _stage(self) -> Stage:
+        screen = self._backdrop()
+        world = self.world if screen is None or screen.backdrop is None else screen.backdrop
+        own = world is self.world
+        if own not in self._stages or self._stages[own].world is not world:
+            self._stages[own] = Stage(world, self.effects)
+            self._stages[own].on_sound = self.mixer.play if self.mixer else None
+        return self._stages[own]
+
+    def _draw(self, alpha: float) -> None:
+        display, canvas, stage = self.display, self.canvas, self._stage()
+        started, display.gpu.driver_seconds = time.perf_counter(), 0.0
+        stage.density = display.renderer.quality.particles
+        views = views_of(stage, display.size, alpha)
+        canvas.begin(display.size, views)
+        if not self.screens.all:
+            for color in stage.flashes(stage.world.time):
+                canvas.rect(canvas.window, color)
+            self.hud(canvas, self.world)
+        self.screens.draw(canvas)
+        self.inspector.draw(canvas, stage.world)
+        display.draw(stage, views, canvas.finish())
+        self.frame_times.add({"preparation": time.perf_counter() - started - display.gpu.driver_seconds})
+        self._drawn = True
+
+    def _sound(self, seconds: float, running: bool) -> None:
+        if self.mixer:
+            for view in self.canvas.views[:1]:
+                self.mixer.listen_from(view.eye, view.rotation)
+            self.mixer.music = next((screen.music for screen in self.screens.all[::-1] if screen.music), self.music)
+            self.mixer.update(seconds, self._stage().world if running else None)
+
+    def _click(self, name: str) -> None:
+        if self.mixer and f"ui_{name}" in self.effects:
+            self.mixer.play(self.effects[f"ui_{name}"])
+
+    def _show_compiling(self, kernel: str) -> None:
+        if not self._compiled and sys.stderr.isatty():
+            print("Compiling for this machine. Later starts are quick.", file=sys.stderr)
+        self._compiled += 1
+        if "display" in vars(self) and self.display.window:
+            canvas = Canvas(theme=self.canvas.theme)
+            canvas.begin(self.display.size)
+            widgets.heading(canvas, self.title, canvas.window.at(dy=-50))
+            widgets.bar(canvas, canvas.window.place("center", 420, 6), 1 - 0.95**self._compiled)
+            words = f"Compiling for this machine, only this once: {kernel.strip('_').replace('_', ' ')}"
+            canvas.text(words, canvas.window.at(dy=34), 17, canvas.theme.dim, "center", face="regular")
+            self.display.show_alone(canvas.finish())

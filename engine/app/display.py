@@ -1,0 +1,76 @@
+"""Where frames go: a window, or a picture in memory."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from PIL import Image
+
+from engine.content.images import images
+from engine.content.library import meshes
+from engine.ecs import World
+from engine.render.gpu import offscreen_gpu
+from engine.render.overlay import Overlay
+from engine.render.quality import quality_named
+from engine.render.renderer import Renderer, views_of
+from engine.render.stage import Stage
+from engine.render.view import View
+from engine.scene import Cue, Effect
+
+if TYPE_CHECKING:
+    from engine.app.window import Window
+
+
+class Display:
+    def __init__(self, size: tuple[int, int], quality: str | None, window: "Window | None") -> None:
+        self.window, self._size = window, size
+        self.gpu = window.gpu if window else offscreen_gpu()
+        self._picture: Any = None
+        self.choose(quality)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.window.pixels if self.window else self._size
+
+    def choose(self, quality: str | None) -> None:
+        """Start again with a new renderer, of this quality or else of the one that suits the machine."""
+        self._target()
+        self.quality = quality or ("low" if self.gpu.is_software else "high")
+        self.renderer = Renderer(self.gpu, quality_named(self.quality))
+
+    def _target(self) -> Any:
+        """Make the context current, and return the framebuffer to draw into."""
+        if self.window:
+            return self.window.target()
+        self.gpu.ctx.__enter__()  # a window may have taken over since the last frame
+        if self._picture is None:
+            self._picture = self.gpu.ctx.simple_framebuffer(self._size)
+        return self._picture
+
+    def draw(self, stage: Stage, views: list[View], overlay: Overlay) -> None:
+        self.renderer.draw(stage, views, self._target(), self.size)
+        self.renderer.overlay.draw(overlay, self.size)
+        self.renderer.stats.draw_calls = self.gpu.draw_calls
+
+    def show_alone(self, overlay: Overlay) -> None:
+        """Put the overlay on black and show it at once, perhaps in the middle of another frame."""
+        if self.window:
+            target = self._target()
+            target.use()
+            target.clear()
+            self.renderer.overlay.draw(overlay, self.size)
+            self.window.flip()
+
+    def rehearse(self, world: World, effects: Mapping[str, Effect]) -> None:
+        """Draw, unseen, every mesh, picture and effect that is loaded, so that none makes play stutter later."""
+        self._target()
+        self.renderer.models.preload(set(meshes.items))
+        stage, self.renderer.cold = Stage(world, effects), True
+        for name, effect in effects.items():
+            stage.play(Cue(name))
+            for kind in effect.particles:
+                self.gpu.texture(images(kind.image), "clamped")
+        self.draw(stage, views_of(stage, self.size, 1.0), [])
+
+    def read(self) -> Image.Image:
+        pixels = self._target().read((0, 0, *self.size), components=3, alignment=1)
+        return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)

@@ -1,0 +1,50 @@
+"""What F3 draws in the world: colliders, AI states, and the lines of any component that has `debug_lines`."""
+
+import itertools
+
+import numpy as np
+
+from engine import math3d
+from engine.ai import Brain
+from engine.collision import Collider
+from engine.ecs import Color, World, name_of
+from engine.kernel import Array
+from engine.scene import Transform
+from engine.ui import Canvas
+
+_MOST = 60  # of each kind, nearest first
+_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
+_EDGES = np.array([(a, b) for a, b in itertools.combinations(_CORNERS, 2) if np.count_nonzero(a != b) == 1])
+_TURN = np.linspace(0, 2 * np.pi, 17)
+_RING = np.column_stack([np.cos(_TURN), np.sin(_TURN), 0 * _TURN])
+_RINGS = np.concatenate([np.roll(np.stack([_RING[:-1], _RING[1:]], axis=1), n, axis=2) for n in range(3)])
+
+
+def _nearest(canvas: Canvas, world: World, cls: type) -> Array:
+    rows = world.rows(cls, Transform)
+    places = world.columns(Transform).position[rows]
+    order = np.argsort(math3d.length(places - canvas.views[0].eye))
+    return rows[order[canvas.project(places[order])[1] > 0][:_MOST]]
+
+
+def _draw_segments(canvas: Canvas, segments: Array, color: Color) -> None:
+    points, depth = canvas.project(np.reshape(segments, (-1, 2, 3)))
+    points = points[(depth > canvas.views[0].camera.near).all(axis=1)]
+    canvas.lines(points[:, 0], points[:, 1], color, 1.2)
+
+
+def draw_outlines(canvas: Canvas, world: World) -> None:
+    if not canvas.views:
+        return
+    pose, collider = world.columns(Transform), world.columns(Collider)
+    for row in _nearest(canvas, world, Collider):
+        box, radius = collider.box[row], collider.radius[row]
+        shape = _EDGES * (box + radius) if box.any() else _RINGS * radius
+        _draw_segments(canvas, pose.position[row] + math3d.rotate(pose.rotation[row], shape), canvas.theme.good)
+    for cls in world.component_types():
+        if hasattr(cls, "debug_lines"):
+            for entity in world.entities(cls)[:_MOST].tolist():
+                _draw_segments(canvas, world.get(entity, cls).debug_lines(world, entity), canvas.theme.accent)
+    rows = _nearest(canvas, world, Brain)
+    for (x, y), state in zip(canvas.project(pose.position[rows])[0], world.columns(Brain).state[rows].tolist()):
+        canvas.text(name_of(state), (x, y - 22), 13, canvas.theme.warning, "center")

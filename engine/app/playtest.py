@@ -1,0 +1,122 @@
+"""Plays a game from a test, with no window."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PIL.Image import Image
+
+from engine.app.game import Game
+from engine.app.game_app import GameApp
+from engine.ecs import World
+from engine.errors import EngineError, suggest
+from engine.gameplay import Outcome
+from engine.input.bindings import INPUTS
+from engine.ui import Menu
+
+_SETTLE = 32  # ticks; longer than a fade, and than the moment for which results ignore keys
+
+
+class Playtest:
+    """A game at the start of a round, or with `menus` at its first screen. Other keywords set its options.
+
+    Nothing is stored unless a `folder` is given. GL is needed only for `screenshot` and `texts`.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        seed: int = 0,
+        menus: bool = False,
+        size: tuple[int, int] = (1280, 720),
+        quality: str = "low",
+        folder: Path | None = None,
+        **options: Any,
+    ) -> None:
+        self.app = GameApp(game, folder=folder, options=options, size=size, headless=True, seed=seed, quality=quality)
+        self._held: dict[str, float] = {}
+        if menus:
+            self.app.screens.push(game.first_screen())
+        else:
+            self.app.begin()
+
+    @property
+    def world(self) -> World:
+        """The world of the present round."""
+        return self.app.world
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the round ended, once it has."""
+        return self.world.find_resource(Outcome)
+
+    @property
+    def screen(self) -> str:
+        """The name of the screen on top, or "" during play."""
+        return self.app.screens.top.name if self.app.screens.top else ""
+
+    def hold(self, *actions: str, **strengths: float) -> None:
+        """Hold just these actions from now on: `hold("fire", left=0.5)`. With none, let go."""
+        self._held = self._known(dict.fromkeys(actions, 1.0) | strengths)
+
+    def tap(self, *actions: str) -> None:
+        """Press actions for one tick, and release them for another."""
+        self.app.step(1, self._held | self._known(dict.fromkeys(actions, 1.0)))
+        self.step()
+
+    def step(self, ticks: int = 1) -> None:
+        """Run ticks; there are 60 in a second."""
+        self.app.step(ticks, self._held or None)
+
+    def until(self, condition: Callable[[], object], seconds: float = 60.0) -> bool:
+        """Run until the condition holds or the time is up, and say whether it held."""
+        for _ in range(round(seconds * 60)):
+            if condition():
+                return True
+            self.step()
+        return bool(condition())
+
+    def autoplay(self, seconds: float = 600.0) -> Outcome | None:
+        """Let the bot play until the round ends or the time is up."""
+        self._held, self.app.autoplay = {}, True
+        try:
+            self.until(lambda: self.outcome, seconds)
+        finally:
+            self.app.autoplay = False
+        return self.outcome
+
+    def press(self, *inputs: str) -> None:
+        """Tap keys or buttons in turn, such as "enter" or "pad:a", and wait for any fade."""
+        for name in inputs:
+            if name not in INPUTS:
+                raise EngineError(f"unknown input {name!r}: {suggest(name, INPUTS)}")
+            for value in (1.0, 0.0):
+                self.app.feed(name, value)
+                self.step()
+            while self.app.screens.fading:
+                self.step()
+
+    def choose(self, label: str) -> None:
+        """Move to a line of the menu on top, with the keys, and accept it."""
+        menu = self.app.screens.top
+        labels = [item.label for item in menu.items] if isinstance(menu, Menu) else []
+        if not isinstance(menu, Menu) or label not in labels:
+            raise EngineError(f"the screen {self.screen!r} has no line {label!r}: {suggest(label, labels)}")
+        self.step(_SETTLE)
+        self.press(*["down"] * ((labels.index(label) - menu.selected) % len(labels)), "enter")
+
+    def screenshot(self) -> Image:
+        """A picture of the game as it stands."""
+        self.app.render()
+        return self.app.screenshot()
+
+    def texts(self) -> list[str]:
+        """The lines of text that the HUD or screen shows."""
+        self.app.render()
+        return [text for text, _ in self.app.canvas.texts]
+
+    def _known(self, actions: dict[str, float]) -> dict[str, float]:
+        for action in actions.keys() - self.app.controls.bindings.keys():
+            raise EngineError(f"unknown action {action!r}: {suggest(action, self.app.controls.bindings)}")
+        return actions
