@@ -79,7 +79,7 @@ class ParticlePass:
     @staticmethod
     def _start_at(program: Any, mirror: _Mirror, offset: int, stride: int) -> None:
         """OpenGL 3.3 cannot start a draw at a later instance, so the attributes are pointed there instead."""
-        for name, size in (field.split(":") for field in LAYOUT.removesuffix("/i").split()):
+        for name, size in (entry.split(":") for entry in LAYOUT.removesuffix("/i").split()):
             where = {"offset": offset, "stride": stride, "divisor": 1}
             mirror.arrays[program].bind(program[name].location, "f", mirror.buffer, f"{size}f", **where)
             offset += 4 * int(size)

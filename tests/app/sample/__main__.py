@@ -1,0 +1,3 @@
+from tests.app.sample import Sample
+
+Sample().main()

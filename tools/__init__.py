@@ -1,0 +1,1 @@
+"""The seeded generators of everything binary under assets/. `python -m tools [NAME...]` runs them."""
