@@ -33,7 +33,7 @@ class Shape:
         return self._under(to_matrix(math3d.euler(*np.radians([yaw, pitch, roll]))))
 
     def scaled(self, scale: ArrayLike) -> "Shape":
-        return self._under(np.eye(3) * scale)
+        return self._under(np.eye(3) * np.asarray(scale))
 
     def paired(self) -> "Shape":
         """Itself and its mirror image, left and right."""

@@ -79,7 +79,9 @@ class StateMachine(System):
             self._leave(self.states[name], members)
         for name, members in self._by_state(rows[brain.state[rows] != brain.entered[rows]]):
             seconds = self.states[name].seconds
-            brain.duration[members] = self.world.rng.uniform(*sorted(seconds), len(members)) if seconds else np.inf
+            brain.duration[members] = (
+                self.world.rng.uniform(min(seconds), max(seconds), len(members)) if seconds else np.inf
+            )
             brain.age[members], brain.entered[members] = 0.0, code(name)
         for name, members in self._by_state(rows):
             if name in self.actions:

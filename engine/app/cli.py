@@ -33,7 +33,7 @@ def plain_errors(program: str) -> Iterator[None]:
     """End the program with one line for a user's mistake, and quietly for Ctrl-C."""
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: print(f"{program}: {message}", file=sys.stderr)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: print(f"{program}: {message}", file=sys.stderr)
             yield
     except EngineError as error:
         sys.exit(f"{program}: {error}")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from engine.content.files import Shelf, read_bytes, reading
 from engine.errors import EngineError
@@ -27,7 +27,7 @@ def decode_image(data: bytes, source: Path) -> Image.Image:
             return ImageOps.exif_transpose(image).convert("RGBA")
         except Image.DecompressionBombError:
             raise EngineError(f"{source}: an image may be at most {MAX_SIDE} pixels on a side") from None
-        except (Image.UnidentifiedImageError, SyntaxError):
+        except (UnidentifiedImageError, SyntaxError):
             raise ValueError("it is not a whole PNG, JPEG, BMP, GIF, WebP or TGA file") from None
 
 

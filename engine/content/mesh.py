@@ -176,8 +176,8 @@ class Mesh:
 def _weld(part: Part, centre: Array, cell: float) -> Part:
     cells = np.round((part.positions - centre) / cell).astype(np.int64) + 512
     _, cluster = np.unique(cells @ (1 << 20, 1 << 10, 1), return_inverse=True)
-    means = np.column_stack([np.bincount(cluster, axis) for axis in part.positions.T])
-    means = means / np.bincount(cluster)[:, None]
+    sums = np.column_stack([np.bincount(cluster, axis) for axis in part.positions.T])
+    means = sums / np.bincount(cluster)[:, None]
     a, b, c = (corners := cluster[part.faces]).T
     whole = np.flatnonzero((a != b) & (b != c) & (a != c))
     # Turn each face to start at its lowest corner: twins then match, and the two sides of a wing do not.

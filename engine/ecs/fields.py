@@ -179,8 +179,7 @@ _NUMBERS = {
 }
 
 
-@functools.cache
-def annotations(cls: type) -> dict[str, Any]:
+def _annotations(cls: type) -> dict[str, Any]:
     """The dataclass's fields and their types. A type that cannot be found counts as Any."""
     unknown: dict[str, Any] = {cls.__name__: cls}
     while True:
@@ -189,6 +188,9 @@ def annotations(cls: type) -> dict[str, Any]:
             return {field.name: hints[field.name] for field in dataclasses.fields(cls)}
         except NameError as error:
             unknown[str(error.name)] = Any
+
+
+annotations: Callable[[type], dict[str, Any]] = functools.cache(_annotations)
 
 
 def kind_of(annotation: Any) -> Kind:

@@ -183,7 +183,7 @@ def load(world: "World", data: bytes) -> None:
     world._last_ids[:top] = world.ids[:top] = saved.last_ids
     world.ids[saved.free] = 0
     world._top, world._free = top, saved.free
-    world.tick, world.rng, world.stats = saved.tick, rng, Counter(saved.stats)  # type: ignore[arg-type]
+    world.tick, world.rng, world.stats = saved.tick, rng, Counter(saved.stats)
     for store, (rows, values) in stores.items():
         store.write(rows, values)
     for resource in resources:

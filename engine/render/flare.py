@@ -27,7 +27,7 @@ class FlarePass:
             return
         sun, aspect = np.append(clip[:2] / clip[3], 0.0), view.pixels[2] / view.pixels[3]
         flags = flags & {"HDR"} | {"ON_SCREEN"}
-        probe = quads([sun + (0, 0, 0.9999998)], (0.06 / aspect, 0, 0), (0, 0.06, 0), 0.0)
+        probe = quads([sun + (0, 0, 0.99999)], (0.06 / aspect, 0, 0), (0, 0.06, 0), 0.0)
         counts = []
         for depth in (True, False):  # the samples of a clear patch that pass the depth test, and all of them
             self.gpu.state(depth=depth, write=False, blend=True)

@@ -30,7 +30,7 @@ shader_sources = Shelf("shader", read_text, {})
 def offscreen_gpu() -> "Gpu":
     """One for the whole process: a second would become current and break the first one's objects."""
     try:
-        backend = {"backend": "egl"} if sys.platform == "linux" else {}
+        backend: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
         return Gpu(moderngl.create_context(standalone=True, require=330, **backend))
     except Exception as error:  # glcontext raises nothing more particular
         raise EngineError(f"OpenGL 3.3 is not available ({error}); {GL_ADVICE}") from None

@@ -87,8 +87,9 @@ class SkyPass:
                 self._layer(math3d.rotate(facing, corners), uvs, color, image=image, cover=0.0, blend=True)
         for panorama in env.panoramas:
             directions, uvs = _band(np.linspace(panorama.top, panorama.bottom, 5), panorama.repeat)
-            color = to_linear(rgba(panorama.tint))
-            self._layer(directions, uvs, color, image=panorama.image, blend=True, panorama=panorama)
+            self._layer(
+                directions, uvs, to_linear(rgba(panorama.tint)), image=panorama.image, blend=True, panorama=panorama
+            )
 
     def draw(self, view: View, flags: frozenset[str]) -> None:
         """After solid things, so that only the sky that shows is paid for. A plain one was drawn by the clear."""
@@ -97,6 +98,7 @@ class SkyPass:
 
     def _draw(self, layers: list[_Layer], matrix: Array, eye: Array, now: float, flags: frozenset[str]) -> None:
         gpu = self.gpu
+        gpu.ctx.depth_clamp_range, gpu.ctx.depth_func = (1.0, 1.0), "<="
         for layer in layers:
             program = gpu.program("sky", flags & {"HDR"} | ({"TEXTURED"} if layer.image else set()))
             if program not in layer.arrays:
@@ -111,6 +113,7 @@ class SkyPass:
             set_uniforms(program, sky_matrix=matrix, shift=shift, cover=layer.cover, clear=clear)
             gpu.state(write=False, blend=layer.blend)
             gpu.draw(layer.arrays[program])
+        gpu.ctx.depth_clamp_range, gpu.ctx.depth_func = None, "<"
 
     def openness(self, env: Environment, view: View) -> float:
         """The share of the sun's light that gets through the panoramas."""

@@ -74,7 +74,7 @@ def gauge(
 
 def radar(canvas: Canvas, centre: Any, radius: float) -> None:
     """The face of a radar, for `blips`."""
-    x, y, faint = *centre, faded(canvas.theme.accent, 0.22)
+    (x, y), faint = centre, faded(canvas.theme.accent, 0.22)
     canvas.circle(centre, radius, canvas.theme.panel)
     canvas.circle(centre, radius / 2, faint, outline=1)
     canvas.lines([(x - radius, y), (x, y - radius)], [(x + radius, y), (x, y + radius)], faint, 1)
@@ -114,7 +114,7 @@ def markers(
 
 def keycap(canvas: Canvas, text: str, at: Any, anchor: str = "left", color: Color = None) -> Box:
     """The name of a key, in a small frame."""
-    box = Box(*at, 0, 0).place(anchor, max(canvas.measure(text, 13) + 12, 22), 20)
+    box = Box(at[0], at[1], 0, 0).place(anchor, max(canvas.measure(text, 13) + 12, 22), 20)
     canvas.rect(box, canvas.theme.panel, radius=4)
     canvas.rect(box, faded(canvas.theme.dim if color is None else color, 0.7), radius=4, outline=1)
     canvas.text(text, box.at(), 13, color, "center", shadow=False)

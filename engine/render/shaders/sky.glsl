@@ -16,7 +16,7 @@ void main() {
 #endif
     v_uv = uv + vec2(shift.w, 0.0);
     vec4 place = sky_matrix * vec4(position + shift.xyz, 0.0);
-    gl_Position = vec4(place.xy, place.w * 0.9999998, place.w);
+    gl_Position = vec4(place.xy, 0.0, place.w);  // the pass sets a depth range that puts it at the far plane
 }
 #else
 uniform sampler2D image;

@@ -1,0 +1,1 @@
+"""Cars, ground, tracks and races."""

@@ -1,0 +1,1 @@
+"""Flat worlds made of tiles."""
