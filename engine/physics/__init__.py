@@ -1,6 +1,7 @@
 """Ways of moving. A drive turns a pilot's commands into a Body's velocity; `Movement` does the moving."""
 
 from engine.physics.body import Body, Movement
+from engine.physics.flight import Flight, Flying
 from engine.physics.hover import Hover, Hovering
 
-__all__ = ["Body", "Hover", "Hovering", "Movement"]
+__all__ = ["Body", "Flight", "Flying", "Hover", "Hovering", "Movement"]
