@@ -19,6 +19,7 @@ from engine.render.quality import Quality
 from engine.render.sky import SkyPass, light
 from engine.render.sprites import SpritePass
 from engine.render.stage import Stage
+from engine.render.trails import TrailPass
 from engine.render.view import View
 from engine.scene import Camera, Environment, Model, Transform
 
@@ -66,6 +67,7 @@ class Renderer:
         self.gpu, self.quality, self.stats = gpu, quality, FrameStats()
         self.models, self.sprites, self.particles = ModelPass(gpu), SpritePass(gpu), ParticlePass(gpu)
         self.sky, self.flare, self.overlay = SkyPass(gpu), FlarePass(self.sprites), OverlayPass(gpu)
+        self.trails = TrailPass(gpu)
         self.cold = False  # set it, and the next frame first uses the shaders that play may need
         self._post: PostPass | None = None
         self._shadow: Any = None
@@ -129,6 +131,7 @@ class Renderer:
         self.sprites.draw_runs(runs, air, cutouts=True)
         self.sky.draw(view, air)
         self.sprites.draw_blobs(stage, view, sun, air, env.shadow_distance * shadowed)
+        self.trails.draw(stage, view, air)
         self.models.draw_blended(draws, scene)
         self.sprites.draw_runs(runs, air, cutouts=False)
         self.stats.particles = self.particles.draw(stage, view.now, air)

@@ -16,6 +16,7 @@ from engine.ecs.world import TICK
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
 from engine.render.rings import ParticleRing
+from engine.render.tracks import Tracks
 from engine.scene import Camera, Cue, Effect, Emitter, Jumped, Light, Particles, Transform
 
 _MAX_PULSES = 32
@@ -27,6 +28,7 @@ class Stage:
         self.density = 1.0  # the share of particles that are born
         self.on_sound: Callable[[Effect, Any], None] | None = None
         self.rings: dict[int, ParticleRing] = {}
+        self.tracks = Tracks(world)
         self.levels: dict[int, Array] = {}  # for each camera's place in the order, each row's level of detail
         self.old_ids = np.zeros(world.max_entities, np.int64)
         self.old_positions, self.old_rotations = np.zeros((world.max_entities, 3)), np.zeros((world.max_entities, 4))
@@ -67,7 +69,9 @@ class Stage:
         """Call after each tick, to start the effects that it asked for."""
         world = self.world
         for event in world.events(Jumped):
-            self.old_ids[row_of(event.entity)] = self._trail_ids[row_of(event.entity)] = 0
+            row = row_of(event.entity)
+            self.old_ids[row] = self._trail_ids[row] = self.tracks.ids[row] = 0
+        self.tracks.note()
         for cue in world.events(Cue):
             self.play(cue)
         if len(rows := world.rows(Emitter, Transform)):

@@ -4,11 +4,12 @@ from engine.scene.camera import Camera
 from engine.scene.effects import Cue, Effect, Emitter, Hum, Particles
 from engine.scene.environment import Environment, Panorama
 from engine.scene.rigs import CameraRigs, ChaseCamera, OrbitCamera
+from engine.scene.trails import Trail
 from engine.scene.transform import Hierarchy, Jumped, Parent, Transform
 from engine.scene.visuals import Blink, Blinking, BlobShadow, Light, Model, Sprite
 
 __all__ = [
     "Blink", "Blinking", "BlobShadow", "Camera", "CameraRigs", "ChaseCamera", "Cue", "Effect", "Emitter", "Environment",
     "Hierarchy", "Hum", "Jumped", "Light", "Model", "OrbitCamera", "Panorama", "Parent", "Particles", "Sprite",
-    "Transform",
+    "Trail", "Transform",
 ]  # fmt: skip
