@@ -3,6 +3,7 @@
 from engine.scene.camera import Camera
 from engine.scene.effects import Cue, Effect, Emitter, Hum, Particles
 from engine.scene.environment import Environment, Panorama
+from engine.scene.ride import RideCamera, Riding
 from engine.scene.rigs import CameraRigs, ChaseCamera, OrbitCamera
 from engine.scene.trails import Trail
 from engine.scene.transform import Hierarchy, Jumped, Parent, Transform
@@ -10,6 +11,6 @@ from engine.scene.visuals import Blink, Blinking, BlobShadow, Light, Model, Spri
 
 __all__ = [
     "Blink", "Blinking", "BlobShadow", "Camera", "CameraRigs", "ChaseCamera", "Cue", "Effect", "Emitter", "Environment",
-    "Hierarchy", "Hum", "Jumped", "Light", "Model", "OrbitCamera", "Panorama", "Parent", "Particles", "Sprite",
-    "Trail", "Transform",
+    "Hierarchy", "Hum", "Jumped", "Light", "Model", "OrbitCamera", "Panorama", "Parent", "Particles", "RideCamera",
+    "Riding", "Sprite", "Trail", "Transform",
 ]  # fmt: skip

@@ -1,0 +1,46 @@
+"""A first-person camera that rides on an entity, and is jolted the more the faster that goes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import math3d
+from engine.ecs import System, Vec3
+from engine.scene.transform import Jumped, Transform
+
+
+@dataclass
+class RideCamera:
+    """Sits at `offset` in the frame of `target`. The bumps lie along its path, so at rest it is still."""
+
+    target: int
+    offset: Vec3 = (0.0, 0.0, 0.0)
+    pitch: float = 0.0  # negative looks down
+    bump: float = 0.1  # the most that it rises or falls, in metres
+    bump_speed: float = 30.0  # the speed at which the bumps reach that size
+    bump_length: float = 20.0  # metres from one to the next, roughly
+    travelled: float = 0.0
+    last: Vec3 = (0.0, 0.0, 0.0)  # where the target was a tick ago
+    settled: bool = False  # False makes it jump into place
+
+
+class Riding(System):
+    """Places each `RideCamera`. Run it after whatever moves the targets. One whose target is gone stays put."""
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        jumped = {event.entity for event in world.events(Jumped)}
+        for entity, (ride, pose) in world.query(RideCamera, Transform):
+            if not world.has(ride.target, Transform):
+                continue
+            target = world.get(ride.target, Transform)
+            if ride.target in jumped or not ride.settled:
+                ride.last, ride.settled = target.position, True
+                world.emit(Jumped(entity))
+            moved = math3d.length(target.position - ride.last)
+            ride.travelled, ride.last = ride.travelled + moved, target.position
+            phase = 2 * np.pi * ride.travelled / ride.bump_length
+            ground = 0.6 * np.sin(phase) + 0.4 * np.sin(2.37 * phase)  # an odd ratio, so that it never quite repeats
+            rise = ground * ride.bump * min(moved / dt / ride.bump_speed, 1.0)
+            pose.position = target.position + math3d.rotate(target.rotation, ride.offset) + (0, rise, 0)
+            pose.rotation = math3d.multiply(target.rotation, math3d.euler(pitch=ride.pitch))
