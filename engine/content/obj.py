@@ -134,7 +134,11 @@ def read_obj(path: Path) -> Mesh:
         except (ValueError, IndexError) as error:
             raise ValueError(f"line {number}: {error}") from None
     tables = np.array(points), np.array(uvs), np.array(normals)
-    return Mesh([_part(faces, tables, looks.get(name, _Look())) for name, faces in polygons.items()])
+    looks = {name.casefold(): look for name, look in looks.items()} | looks
+    used = {name: looks.get(name) or looks.get(name.casefold()) for name in polygons}
+    for name in (name for name, look in used.items() if name and looks and not look):
+        warnings.warn(f"{path}: the material {name!r} is not defined; a plain one is used", stacklevel=2)
+    return Mesh([_part(faces, tables, used[name] or _Look()) for name, faces in polygons.items()])
 
 
 def _part(polygons: list[tuple[int, list[list[int]]]], tables: tuple[Array, ...], look: _Look) -> Part:

@@ -22,12 +22,19 @@ class Clip:
         return len(self.samples) / self.rate
 
 
+def _is_cut_off(data: bytes) -> bool:
+    if data[:4] == b"OggS":
+        page = data[data.rfind(b"OggS\0") :]  # the last: 27 bytes of header, a table of lengths, then the body
+        return len(page) < 27 or not page[5] & 4 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
+    return data[:4] == b"RIFF" and len(data) + 1 < int.from_bytes(data[4:8], "little") < 0x7FFF_0000
+
+
 def load_sound(path: Path) -> Clip:
     import soundfile  # late, since it loads a native library that a silent run never needs
 
     data = read_bytes(path)
     with reading(path, "a sound"):
-        if data[:4] == b"RIFF" and len(data) + 1 < int.from_bytes(data[4:8], "little") < 0x7FFF_0000:
+        if _is_cut_off(data):
             raise ValueError("it is cut off")  # libsndfile would play what there is and say nothing
         try:
             file = soundfile.SoundFile(io.BytesIO(data))

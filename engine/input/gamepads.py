@@ -5,6 +5,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import pyglet
+
+pyglet.options.shadow_window = False  # or `pyglet.input` would need a display
 DEAD_ZONE = 0.18
 _DEVICES = ("pad", "pad2")
 
@@ -18,8 +21,6 @@ class Gamepads:
 
     def watch(self) -> None:
         """Open those that are plugged in, now and later."""
-        import pyglet
-
         with contextlib.suppress(OSError):  # a system with no input devices at all
             self._manager = pyglet.input.ControllerManager()
             self._manager.push_handlers(on_connect=self.connect, on_disconnect=self.disconnect)
@@ -27,10 +28,8 @@ class Gamepads:
                 self.connect(controller)
 
     def connect(self, controller: Any) -> None:
-        from pyglet.input import DeviceException
-
         if free := [device for device in _DEVICES if device not in self.devices.values()]:
-            with contextlib.suppress(OSError, DeviceException):
+            with contextlib.suppress(OSError, pyglet.input.DeviceException):
                 controller.open()
                 controller.push_handlers(self)
                 self.devices[controller] = free[0]

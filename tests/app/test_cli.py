@@ -1,0 +1,78 @@
+import json
+
+import pytest
+from PIL import Image
+
+from engine.app.records import Replay
+from engine.app.storage import read_file, write_file
+from tests.app.sample import Sample
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(flags, game=None):
+        (game or Sample()).main(["--headless", "--report", "r.json", *flags.split()])
+        return json.loads((tmp_path / "r.json").read_text())
+
+    return run
+
+
+def test_a_replay_of_several_rounds_ends_by_itself_with_the_same_report(run):
+    first = run("--autoplay --ticks 300 --seed 7 --goal 2 --record a --screenshot s.png --size 320X200")
+    second = run("--replay a")
+    assert first["stats"]["wins"] == 4 and first["ticks"] == 300 and set(first["systems"]) == {"Walking", "Movement"}
+    assert all(first[key] == second[key] for key in ("ticks", "state_hash", "entities", "stats"))
+    assert Image.open("s.png").size == (320, 200)
+    assert run("--autoplay --ticks 300 --seed 8 --goal 2")["state_hash"] != first["state_hash"]
+
+
+def test_counters_are_listed_at_zero(run):
+    report = run("--ticks 0")
+    assert report["stats"] == {"shots": 0, "wins": 0} and report["ticks"] == 0
+
+
+def test_a_replay_reports_the_first_tick_that_diverges(run, tmp_path):
+    run("--ticks 60 --record a")
+    replay = read_file(tmp_path / "a", "sample", Replay)
+    replay.rounds[0].tape[42:42] = b'{"left":1}'  # the first line is "{}", and the rest are empty
+    write_file(tmp_path / "a", "sample", replay)
+    with pytest.raises(SystemExit, match="diverges at tick 41"):
+        run("--replay a")
+
+
+def test_a_crash_leaves_a_replay_that_crashes_again(run, home, capsys):
+    class Crashing(Sample):
+        def bot(self):
+            return lambda world: {"crash": world.tick == 17}
+
+    with pytest.raises(RuntimeError):
+        run("--autoplay", Crashing())
+    (left,) = home.rglob("crash-*.replay")
+    assert str(left) in capsys.readouterr().err
+    with pytest.raises(RuntimeError, match="tick 17"):
+        run(f"--replay {left}")
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--size 12", "not a size"),
+        ("--size 99999x5", "from 1 to 8192"),
+        ("--seed -1", "whole number"),
+        ("--quality best", "invalid choice"),
+        ("--replay gone", "gone: No such file"),
+        ("--replay text", "text: this replay file is damaged"),
+        ("--replay text --record text", "two purposes"),
+        ("--screenshot text/s.png", "text/s.png: cannot write"),
+        ("--record .", "it is a folder"),
+    ],
+)
+def test_a_mistake_ends_with_one_line(run, tmp_path, capsys, flags, words):
+    (tmp_path / "text").write_text("hello")
+    with pytest.raises(SystemExit) as ended:
+        run(flags)
+    said = ended.value.code if isinstance(ended.value.code, str) else capsys.readouterr().err.strip()
+    assert ended.value.code and words in said and "\n" not in said
+    assert (tmp_path / "text").read_text() == "hello"

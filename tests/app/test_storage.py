@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine import EngineError, Playtest, Transform
+from engine.app.records import Replay, Save, Scores, Settings
+from engine.app.storage import MAGIC, Storage, read_file, write_file
+from tests.app.sample import Sample, Walker
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+@pytest.fixture
+def told():
+    return []
+
+
+@pytest.fixture
+def storage(tmp_path, told):
+    return Storage("sample", tmp_path, told.append)
+
+
+def test_settings_saved_on_windows_read_the_same(storage, tmp_path):
+    storage.write("settings.json", settings := Settings("high", bindings={"fire": ["q"]}))
+    path = tmp_path / "settings.json"
+    path.write_text(path.read_text().replace("high", "High").replace('"q"', '"Q"'), "utf-8-sig", newline="\r\n")
+    assert storage.read("settings.json", Settings) == settings
+
+
+@pytest.mark.parametrize(("old", "new"), [("}\n", ""), ("24.0", "-1"), ('"auto"', "7"), ('"q"', '"nokey"')])
+def test_a_damaged_file_is_set_aside_and_never_overwritten(storage, tmp_path, told, old, new):
+    path = tmp_path / "settings.json"
+    for _ in range(2):
+        storage.write(path.name, Settings(bindings={"fire": ["q"]}))
+        path.write_text(broken := path.read_text().replace(old, new))
+        assert storage.read(path.name, Settings) is None
+    assert [aside.read_text() for aside in tmp_path.iterdir()] == [broken] * 2
+    assert "is damaged" in told[1] and "settings.json.damaged-2" in told[1]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [({"version": 2}, "newer version"), ({"game": "chess"}, "the game 'chess'"), ({"format": "save"}, "a 'save' file")],
+)
+def test_a_newer_or_foreign_file_is_left_alone(storage, tmp_path, told, change, words):
+    storage.write("scores.json", Scores())
+    path = tmp_path / "scores.json"
+    path.write_text(text := json.dumps(json.loads(path.read_text()) | change))
+    assert storage.read(path.name, Scores) is None and not storage.write(path.name, Scores())
+    assert path.read_text() == text and all(words in message for message in told)
+
+
+def test_a_folder_that_cannot_be_written_is_a_message(tmp_path, told):
+    (tmp_path / "file").touch()
+    assert not Storage("sample", tmp_path / "file" / "inside", told.append).write("a.save", Save(1, {}, b""))
+    assert told[0].startswith("Not saved")
+
+
+def test_a_kill_in_the_middle_of_a_save_loses_nothing(storage, tmp_path):
+    storage.write("a.save", Save(1, {}, b"old"))
+    code = f"""
+import os, pathlib
+from engine.app.records import Save
+from engine.app.storage import write_file
+os.fsync = lambda _: os._exit(9)
+write_file(pathlib.Path({str(tmp_path / "a.save")!r}), "sample", Save(2, {{}}, b"new"))
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
+    assert storage.read("a.save", Save).snapshot == b"old"
+
+
+def test_no_damage_to_a_binary_file_goes_unnoticed(tmp_path):
+    rng, path = np.random.default_rng(0), tmp_path / "a.save"
+    write_file(path, "sample", saved := Save(1, {"goal": 2.0}, rng.bytes(200)))
+    data = path.read_bytes()
+    for place in range(len(data)):
+        for broken in (data[:place], data[:place] + bytes([data[place] ^ 16]) + data[place + 1 :]):
+            path.write_bytes(broken)
+            try:
+                assert read_file(path, "sample", Save) == saved
+            except EngineError as error:
+                assert "a.save: this save file is damaged" in str(error)
+
+
+def test_a_file_that_unpacks_to_an_absurd_size_is_refused(tmp_path):
+    (tmp_path / "bomb").write_bytes(MAGIC + zlib.compress(bytes(130 << 20), 1))
+    with pytest.raises(EngineError, match="over 128 MB"):
+        read_file(tmp_path / "bomb", "sample", Replay)
+
+
+def test_scores_keep_the_best_five_in_order():
+    scores = Scores()
+    assert [scores.add("", value, True) for value in (5, 3, 9, 3, 1, 99, 2)] == [0, 0, 2, 1, 0, None, 1]
+    assert [entry.value for entry in scores.tables[""]] == [1, 2, 3, 3, 5]
+
+
+def test_the_kept_sample_of_each_format_still_opens():
+    play = Playtest(Sample(), folder=SAMPLES / "version-1", menus=True)
+    app = play.app
+    assert (app.settings.volumes.music, app.controls.inputs("fire")[0], app.game.options.goal) == (0.3, "q", 6.0)
+    assert app.best() == 1.5
+    saved = app.storage.read("quick.save", Save)
+    play.world.restore(saved.snapshot)
+    assert play.world.get(play.world.first(Walker), Transform).position[0] == pytest.approx(2)
+    replay = read_file(SAMPLES / "version-1" / "walk.replay", "sample", Replay)
+    assert list(replay.rounds[0].actions()) == [{"right": 1.0}] * 30

@@ -1,0 +1,45 @@
+"""The real mixed output, which OpenAL Soft writes to a file."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+
+PLAY = """
+import sys, time
+from engine import Transform, World
+from engine.audio import speakers
+from engine.audio.mixer import Mixer, Volumes
+from engine.scene import Hum
+if not speakers.available():
+    sys.exit(3)
+world, mixer = World(), Mixer(speakers.Speaker, Volumes(1, 1, 1))
+world.spawn(Transform((20, 0, 0)), Hum(sys.argv[1], pitch=1.5))
+for _ in range(30):
+    mixer.update(0.05, world)
+    time.sleep(0.05)
+mixer.close()
+"""
+
+
+def test_a_loop_is_heard_on_its_side_at_its_pitch_with_no_gap(tmp_path):
+    soundfile.write(tmp_path / "tone.wav", 0.5 * np.sin(2 * np.pi * 400 * np.arange(4410) / 44100), 44100)
+    settings = f"[general]\ndrivers=wave\nsample-type=int16\nchannels=stereo\n[wave]\nfile={tmp_path}/out.wav\n"
+    (tmp_path / "alsoft.conf").write_text(settings)
+    env = os.environ | {"ALSOFT_CONF": str(tmp_path / "alsoft.conf"), "ALSOFT_DRIVERS": "wave"}
+    ran = subprocess.run([sys.executable, "-c", PLAY, tmp_path / "tone.wav"], env=env, capture_output=True, text=True)
+    if ran.returncode == 3:
+        pytest.skip("needs OpenAL Soft")
+    assert ran.returncode == 0, ran.stderr
+    raw = (tmp_path / "out.wav").read_bytes()
+    rate, data = int.from_bytes(raw[24:28], "little"), raw[raw.index(b"data") + 8 :]
+    left, right = np.frombuffer(data[: len(data) // 4 * 4], "<i2").reshape(-1, 2).T / 32768
+    start = np.argmax(np.abs(right) > 0.05) + rate // 20
+    left, right = left[start : start + rate // 2], right[start : start + rate // 2]  # seven times round the loop
+    assert right.std() > 3 * left.std()
+    assert np.abs(np.fft.rfft(right)).argmax() * 2 == pytest.approx(600, abs=4)
+    periods = np.abs(right[: len(right) // 100 * 100]).reshape(-1, 100).max(axis=1)
+    assert periods.min() > 0.9 * periods.max()

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from engine import Body, Transform
+from engine.collision import Collider, raycast, sweep
+
+
+def first_touches(starts, moves, centres, drifts, reach):
+    """The quadratic, for every pair."""
+    p, d = starts[:, None] - centres, moves[:, None] - drifts
+    a, b, c = (d * d).sum(-1), (p * d).sum(-1), (p * p).sum(-1) - reach**2
+    with np.errstate(invalid="ignore"):
+        time = np.where(c <= 0, 0, (-b - np.sqrt(b * b - a * c)) / a)
+    return np.where((time >= 0) & (time <= 1), time, np.inf)
+
+
+@pytest.mark.parametrize(("seed", "speed", "huge"), [(0, 3, 1), (1, 30, 1), (2, 3000, 1), (3, 10, 25)])
+def test_moving_spheres_match_brute_force(world, seed, speed, huge):
+    rng = np.random.default_rng(seed)
+    centres, drifts, radii = rng.uniform(-40, 40, (150, 3)), rng.normal(0, 3, (150, 3)), rng.uniform(0.5, 3, 150)
+    radii[0] *= huge
+    layers = rng.integers(1, 4, 150)
+    ids = world.spawn_batch(150, Transform(centres + drifts), Body(drifts * 60), Collider(radii, layers=layers))
+    starts, moves, sizes = rng.uniform(-40, 40, (600, 3)), rng.normal(0, speed, (600, 3)), rng.uniform(0, 1, 600)
+    hits = sweep(world, starts, moves, sizes, mask=1, dt=1 / 60)
+    times = np.where(layers & 1, first_touches(starts, moves, centres, drifts, sizes[:, None] + radii), np.inf)
+    assert sorted(hits.sweep) == np.flatnonzero(times.min(axis=1) <= 1).tolist() and len(hits.sweep) > 10
+    assert hits.time == pytest.approx(times.min(axis=1)[hits.sweep], abs=1e-9)
+    assert hits.entity.tolist() == ids[times.argmin(axis=1)[hits.sweep]].tolist()
+    assert (np.diff(hits.time) >= 0).all()
+
+
+def test_turned_boxes_match_small_steps(world):
+    rng, turn, half = np.random.default_rng(0), Rotation.from_euler("xyz", (0.4, 1.0, 2.0)), np.array([3, 0.5, 1])
+    world.spawn(Transform(rotation=turn.as_quat()), Collider(0.2, half))
+    starts = rng.normal(size=(100, 3))
+    starts *= 8 / np.linalg.norm(starts, axis=1, keepdims=True)
+    moves, steps = rng.normal(0, 2, (100, 3)) - 2 * starts, np.linspace(0, 1, 4001)
+    local = turn.inv().apply((starts[:, None] + moves[:, None] * steps[:, None]).reshape(-1, 3)).reshape(100, -1, 3)
+    inside = np.linalg.norm(np.maximum(np.abs(local) - half, 0), axis=-1) <= 0.5
+    hits = sweep(world, starts, moves, 0.3)
+    assert sorted(hits.sweep) == np.flatnonzero(inside.any(axis=1)).tolist()
+    assert hits.time == pytest.approx(steps[inside.argmax(axis=1)][hits.sweep], abs=3e-4)
+
+
+@pytest.mark.parametrize(("aside", "hit"), [(0.999, True), (1.001, False)])
+def test_a_graze_from_far_away_is_told_from_a_miss(world, aside, hit):
+    world.spawn(Transform(), Collider(1.0))
+    assert len(sweep(world, (-1e7, aside, 0), (2e7, 0, 0)).entity) == hit
+
+
+def test_a_ray_finds_the_nearest_that_it_may(world):
+    near, far = (world.spawn(Transform((0, 0, -z)), Collider(1.0)) for z in (5, 9))
+    hit = raycast(world, (0, 0, 0), (0, 0, -7))
+    assert (hit.entity, hit.distance) == (near, pytest.approx(4))
+    assert hit.point == pytest.approx((0, 0, -4)) and hit.normal == pytest.approx((0, 0, 1))
+    assert raycast(world, (0, 0, 0), (0, 0, -1), ignore=near).entity == far
+    assert raycast(world, (0, 0, 0), (0, 0, -1), 3.9) is None
+    assert raycast(world, (0, 0, 0), (0, 0, 1)) is None

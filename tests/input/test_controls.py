@@ -1,0 +1,63 @@
+from types import SimpleNamespace
+
+import pytest
+
+from engine import Actions
+from engine.input import Binding
+from engine.input.controls import Controls
+from engine.input.gamepads import Gamepads
+
+
+@pytest.fixture
+def controls():
+    inputs = {
+        "fire": ["Space", "pad:a"],
+        "left": ["a", "pad:leftx-"],
+        "right": ["d", "pad:leftx+"],
+        "look": ["mouse:dx+"],
+    }
+    return Controls({action: Binding(names) for action, names in inputs.items()})
+
+
+def test_each_tap_shorter_than_a_tick_gets_a_press_of_its_own(controls):
+    for value in (1, 0, 1, 0):
+        controls.set("space", value)
+    actions = Actions()
+    seen = [actions.advance(controls.sample()) or (actions.pressed("fire"), actions.released("fire")) for _ in range(5)]
+    assert seen == [(True, False), (False, True)] * 2 + [(False, False)]
+
+
+def test_letting_go_of_one_device_leaves_the_others(controls):
+    controls.set("space", 1), controls.set("pad:leftx+", 0.75)
+    controls.release("key")
+    assert controls.sample() == {"right": 0.75}
+
+
+def test_mouse_movement_adds_up_and_is_used_once(controls):
+    controls.nudge("mouse:dx", 0.25), controls.nudge("mouse:dx", 0.5)
+    assert [controls.sample(), controls.sample()] == [{"look": 0.75}, {}]
+
+
+def test_rebinding_to_a_key_in_use_swaps_the_two(controls):
+    controls.rebind("fire", "a")
+    assert (controls.inputs("fire"), controls.inputs("left")) == (["a", "pad:a"], ["space", "pad:leftx-"])
+
+
+def test_an_axis_is_the_inverse_of_split():
+    assert Actions(Actions.split("left", "right", -0.4)).axis("left", "right") == -0.4
+    assert Actions.split("left", "right", 7) == {"right": 1}
+
+
+def test_a_gamepad_has_a_dead_zone_and_lets_go_when_unplugged(controls):
+    class Pad:
+        open = push_handlers = remove_handlers = staticmethod(lambda *_: None)
+
+    pads, pad = Gamepads(controls.set, controls.release), Pad()
+    pads.connect(pad)
+    pads.on_stick_motion(pad, "leftstick", SimpleNamespace(x=0.1, y=0.1))
+    assert controls.sample() == {}
+    pads.on_stick_motion(pad, "leftstick", SimpleNamespace(x=-1, y=0))
+    pads.on_button_press(pad, "a")
+    assert controls.sample() == {"fire": 1, "left": 1} and controls.hint("fire") == "A"
+    pads.disconnect(pad)
+    assert controls.sample() == {}

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from engine import EngineError, Transform
+from engine.scene import Hierarchy, Parent
+
+
+def test_a_chain_follows_in_one_tick_whatever_the_order_of_rows(world):
+    world.add_system(Hierarchy())
+    turns, offsets = Rotation.random(5, random_state=1), np.random.default_rng(1).normal(size=(5, 3))
+    entities = world.spawn_batch(5, Transform()).tolist()[::-1]
+    world.add(entities[0], Transform(offsets[0], turns[0].as_quat(), 2))
+    position, turn = offsets[0], turns[0]
+    for n in range(1, 5):
+        world.add(entities[n], Parent(entities[n - 1], offsets[n], turns[n].as_quat()))
+        position, turn = position + turn.apply(2 * offsets[n]), turn * turns[n]
+    world.step()
+    last = world.get(entities[-1], Transform)
+    assert last.position == pytest.approx(position) and last.scale.tolist() == [2, 2, 2]
+    assert Rotation.from_quat(last.rotation).approx_equal(turn)
+
+
+def test_children_go_with_their_parent_even_if_its_row_is_reused(world):
+    world.add_system(Hierarchy())
+    root = world.spawn(Transform())
+    world.spawn(Transform(), Parent(world.spawn(Transform(), Parent(root))))
+    world.despawn(root)
+    stranger = world.spawn(Transform())
+    world.step()
+    assert world.entities().tolist() == [stranger]
+
+
+def test_a_loop_of_parents_is_an_error(world):
+    world.add_system(Hierarchy())
+    first = world.spawn(Transform())
+    world.add(first, Parent(world.spawn(Transform(), Parent(first))))
+    with pytest.raises(EngineError, match="loop of parents"):
+        world.step()

@@ -1,0 +1,73 @@
+from types import SimpleNamespace
+
+import pytest
+
+from engine.input.controls import Controls
+from engine.ui import Canvas, Credits, Item, Menu, Pages, Screens, Teletype, choice, slider
+
+
+@pytest.fixture
+def screens():
+    return Screens(Controls())
+
+
+def wait(screens, seconds):
+    for _ in range(round(seconds * 60)):
+        screens.update(1 / 60)
+
+
+def shown(screens):
+    screens.draw(canvas := Canvas())
+    return [text for text, _ in canvas.texts]
+
+
+@pytest.mark.parametrize("keys", [("down", "right", "enter", "escape"), ("pad:lefty-", "pad:right", "pad:a", "pad:b")])
+def test_keys_and_gamepad_both_work_a_menu(screens, keys):
+    (down, right, accept, back), held, calls = keys, SimpleNamespace(size="small", volume=0.9), []
+    items = [Item("Go", lambda: calls.append(1)), choice("Size", held, "size", ("small", "large"))]
+    screens.push(Menu("Menu", [*items, slider("Volume", held, "volume")]))
+    for name in (down, right, down, right, right, down, accept, back):
+        screens.press(name)
+    assert (held.size, held.volume, calls, screens.all) == ("large", 1.0, [1], [])
+
+
+def test_a_click_picks_the_line_under_the_pointer_and_nothing_elsewhere(screens):
+    calls = []
+    screens.push(menu := Menu("Menu", [Item(name, lambda name=name: calls.append(name)) for name in "abc"]))
+    shown(screens)
+    for screens.pointer in (menu.boxes[2].at(), (1200, 5)):
+        screens.press("mouse:left")
+    assert calls == ["c"]
+
+
+def test_a_long_menu_scrolls_to_its_selection(screens):
+    screens.push(Menu("Menu", [Item(f"Line {n}") for n in range(30)]))
+    screens.press("up")
+    assert "Line 29" in shown(screens) and "Line 0" not in shown(screens)
+
+
+def test_a_fade_calls_once_in_the_dark_and_ignores_keys_until_then(screens):
+    screens.push(Menu("First", []))
+    screens.replace(second := Menu("Second", []))
+    screens.press("escape")
+    assert screens.top.name == "First"
+    wait(screens, 0.5)
+    assert screens.all == [second] and not screens.fading
+
+
+def test_pages_turn_and_close_after_the_last(screens):
+    screens.push(Pages("Rules", [("One", "first text"), ("Two", "second text")]))
+    screens.press("right"), screens.press("right")
+    assert "second text" in shown(screens)
+    screens.press("enter")
+    assert not screens.all
+
+
+def test_a_teletype_types_at_its_rate_and_credits_end_by_themselves(screens):
+    screens.push(Teletype("abcdefghij", screens.pop, rate=10))
+    wait(screens, 0.55)
+    assert shown(screens)[0].rstrip("_") == "abcde"
+    screens.press("q")
+    screens.push(Credits("Game", [("Role", "Name")]))
+    wait(screens, 12)
+    assert not screens.all
