@@ -1,0 +1,3 @@
+from games.krk import KillOrBeKilled
+
+KillOrBeKilled().main()

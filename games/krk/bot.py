@@ -1,0 +1,44 @@
+"""A pilot for --autoplay. It hunts the handiest alien, and falls back on the station when it is hurt."""
+
+import numpy as np
+
+from engine import Actions, Body, Transform, World, math3d
+from engine.collision import sweep
+from engine.gameplay import Cloak, Energy, Health, WeaponType
+from engine.physics import Hover
+from games.krk.craft import Alien, Pilot
+from games.krk.data import FENCE, SCENERY
+from games.krk.rules import docked
+
+
+def play(world: World, torpedo: WeaponType) -> dict[str, float]:
+    player, aliens = world.first(Pilot), world.rows(Alien)
+    if not world.has(player, Hover):
+        return {}
+    pose, health, energy = world.get(player, Transform), world.get(player, Health), world.get(player, Energy)
+    nose = math3d.forward(pose.rotation)
+    speed = max(math3d.dot(world.get(player, Body).velocity, nose), 0)
+    at_station = docked(world, player)
+    mending = health.hull < health.max_hull * (0.8 if at_station else 0.4)
+
+    goal, stand_off, hunting = -pose.position, 15 if mending else 120, len(aliens) > 0 and (at_station or not mending)
+    if hunting:
+        offsets = world.columns(Transform).position[aliens] - pose.position
+        aims = math3d.intercept(offsets, world.columns(Body).velocity[aliens], torpedo.speed + speed)
+        turns = np.abs(math3d.bearing(math3d.unrotate(pose.rotation, aims)))
+        goal, stand_off = aims[np.argmin(math3d.length(offsets) + 70 * turns)], 48
+    turn, distance = math3d.bearing(math3d.unrotate(pose.rotation, goal)), math3d.length(goal)
+    throttle = 0.0 if mending and hunting else np.clip((distance - stand_off) / 35, -0.5, 1) * max(np.cos(turn), 0.2)
+    fire = hunting and distance < 115 and abs(turn) * distance < 8
+
+    ahead = sweep(world, pose.position + nose * 6, nose * min(18 + speed * 0.6, distance), 6, mask=SCENERY | FENCE)
+    if len(ahead.entity):
+        turn, throttle = np.sign(math3d.bearing(math3d.unrotate(pose.rotation, ahead.normal[0]))), 0.5
+    hide = mending and not at_station and energy.level > 40 and not world.get(player, Cloak).on
+    return {
+        **Actions.split("right", "left", turn * 4),
+        **Actions.split("reverse", "forward", throttle),
+        "fire": float(fire),
+        "cloak": float(hide and world.tick % 2),
+        "hop": float(len(ahead.entity) > 0 and speed > 30 and energy.level > 50),
+    }

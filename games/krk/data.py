@@ -1,0 +1,104 @@
+"""The shapes of the files in assets/krk."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from engine import Color, EngineError
+from engine.ai import State
+from engine.content import Degrees, Positive, Range, Share, Unsigned, read_catalogue, read_data
+from engine.gameplay import Supply, Wave, WeaponType
+from engine.gameplay.weapons import WeaponName
+from engine.scene import Environment
+from engine.scene.visuals import MaybeImage, MaybeMesh, MeshName
+
+SCENERY, FENCE, PLAYER, ALIENS = 1, 2, 4, 8  # collider layers
+
+
+@dataclass
+class Craft:
+    model: MeshName
+    weapon: WeaponName
+    top_speed: Annotated[float, Range(1, 300)]
+    turn_rate: Annotated[Degrees, Range(0.01)]
+    hull: Positive
+    shield: Unsigned
+    radius: Annotated[float, Range(1, 20)]
+    exhaust: Color = "#5df0ff"
+    points: int = 0
+    label: str = ""
+    about: str = ""
+    nose: MaybeMesh = ""  # what its pilot sees of it
+    plan: MaybeImage = ""  # for the hull display
+
+
+@dataclass
+class Scatter:
+    model: MeshName
+    count: Annotated[int, Range(0, 2000)]
+    scale: tuple[Positive, Positive]
+    radius: Unsigned = 0.0
+    height: Unsigned = 0.0
+    far: Positive = 2000.0
+
+
+@dataclass
+class Arena:
+    reach: Annotated[float, Range(200, 800)]
+    towers: Positive
+    telepods: Positive
+    scatter: list[Scatter]
+    environment: Environment
+
+    def __post_init__(self) -> None:
+        if max(self.towers, self.telepods) > self.reach - 30:
+            raise ValueError("towers and telepods must stand at least 30 metres inside the reach")
+
+
+@dataclass
+class Tactics:
+    fire_range: Positive
+    fire_cone: Degrees
+    stand_off: Positive
+    far: Positive
+    hurt: Share
+
+
+@dataclass
+class Match:
+    start: tuple[Annotated[float, Range(-190, 190)], Annotated[float, Range(-190, 190)]]
+    energy_recharge: Unsigned
+    shield_recharge: Unsigned
+    cloak_cost: Unsigned
+    hop_cost: Unsigned
+    station: Supply
+    hull_bonus: Unsigned
+    endless_growth: Unsigned
+    tactics: Tactics
+    waves: list[Wave]
+
+
+@dataclass
+class Words:
+    opening: list[str]
+    rules: list[tuple[str, str]]
+    credits: list[tuple[str, str]]
+
+    def __post_init__(self) -> None:
+        if not self.rules:
+            raise ValueError("rules needs at least one page")
+
+
+class Data:
+    """All of the files, read and checked against one another."""
+
+    def __init__(self, known: Mapping[str, Collection[str]]) -> None:
+        self.weapons = read_catalogue("krk/weapons.toml", WeaponType, known)
+        self.craft = read_catalogue("krk/craft.toml", Craft, {"weapon": self.weapons})
+        self.states = read_catalogue("krk/aliens.toml", State)
+        self.match = read_data("krk/match.toml", Match, {"member": self.craft})
+        self.arena = read_data("krk/arena.toml", Arena)
+        self.words = read_data("krk/words.toml", Words)
+        self.mechs = {name: craft for name, craft in self.craft.items() if craft.nose and craft.plan}
+        if not self.mechs:
+            raise EngineError("krk/craft.toml: give at least one craft a nose and a plan, for the player to fly")

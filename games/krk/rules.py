@@ -1,0 +1,168 @@
+"""The player's controls, the aliens' arrivals, and how a match is scored and ended."""
+
+import numpy as np
+
+from engine import Actions, Array, Body, Model, System, Transform, World, math3d
+from engine.collision import Collider, Contact, Solid
+from engine.gameplay import (
+    Arrival,
+    Cloak,
+    Destroyed,
+    Energy,
+    Fired,
+    Health,
+    Hit,
+    Outcome,
+    Supply,
+    Team,
+    Teleported,
+    Teleporter,
+    WaveProgress,
+    Weapon,
+)  # fmt: skip
+from engine.physics import Hover
+from engine.scene import Cue, Hum, OrbitCamera, RideCamera
+from engine.ui.widgets import clock
+from games.krk.craft import Alien, Pilot, spawn_alien, wreck
+from games.krk.data import Craft, Data, Match
+
+
+def docked(world: World, player: int) -> bool:
+    """Whether the station, at the arena's centre, is serving the player."""
+    return bool(math3d.length(world.get(player, Transform).position) <= world.get(world.first(Supply), Supply).radius)
+
+
+class Controls(System):
+    def __init__(self, match: Match) -> None:
+        self.match = match
+
+    def process(self, dt: float) -> None:
+        world, actions = self.world, self.world.resource(Actions)
+        for _, (pilot, hover, weapon, energy, cloak) in world.query(Pilot, Hover, Weapon, Energy, Cloak):
+            hover.throttle, hover.steer = actions.axis("reverse", "forward"), actions.axis("right", "left")
+            weapon.trigger = actions.held("fire")
+            hopping = actions.pressed("hop") or (actions.held("hop") and hover.lift > 0)  # one hop to a press
+            hover.lift = hopping and energy.spend(self.match.hop_cost * dt)
+            cloak.on ^= actions.pressed("cloak")
+            pilot.scanner ^= actions.pressed("scanner")
+            pilot.head_up ^= actions.pressed("head_up")
+            pilot.display = (pilot.display + actions.pressed("display")) % 3
+            for action in ("hop", "cloak", "scanner", "head_up", "display"):
+                if actions.pressed(action):
+                    world.emit(Cue(action if action in ("hop", "cloak") else "ui_move"))
+
+
+class Arrivals(System):
+    """A wave is beamed down ahead of the player. Those who replace its fallen come through a telepod."""
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+    def process(self, dt: float) -> None:
+        world, match = self.world, self.data.match
+        arrivals = world.events(Arrival)
+        for n, arrival in enumerate(arrivals):
+            foe = next(pose for _, (team, pose) in world.query(Team, Transform) if team.side == 0)
+            place = self._ahead(foe, (n + 0.5) / len(arrivals)) if arrival.opening else self._telepod()
+            heading = math3d.bearing(foe.position - place) + world.rng.uniform(-1, 1)
+            alien = spawn_alien(world, self.data, self.data.craft[arrival.kind], place, heading)
+            health, beyond = world.get(alien, Health), max(world.resource(WaveProgress).number - len(match.waves), 0)
+            health.hull = health.max_hull = health.hull * (1 + match.endless_growth * beyond)
+            world.emit(Cue("warp", place))
+        if arrivals and arrivals[0].opening:
+            world.emit(Cue("wave"))
+
+    def _ahead(self, foe: Transform, across: float) -> Array:
+        """A place in a fan before the foe; or, where that would pass the fence, toward the centre."""
+        limit, distance = self.data.arena.reach - 30, self.world.rng.uniform(85, 125)
+        room = np.abs(foe.position + math3d.forward(foe.rotation) * 125).max() < limit
+        heading = math3d.heading(foe.rotation) if room else math3d.bearing(-foe.position)
+        return np.clip(
+            foe.position + math3d.forward(math3d.euler(heading + 0.6 - 1.2 * across)) * distance, -limit, limit
+        )
+
+    def _telepod(self) -> Array:
+        return self.world.columns(Transform).position[self.world.rng.choice(self.world.rows(Teleporter))].copy()
+
+
+class Wrecks(System):
+    def process(self, dt: float) -> None:
+        for death in self.world.events(Destroyed):
+            if self.world.has(death.entity, Alien):
+                wreck(self.world, death.entity, self.world.get(death.entity, Model).mesh)
+
+
+class Referee(System):
+    """Counts and answers what happens to the player, and calls the result."""
+
+    def __init__(self, match: Match, mech: Craft) -> None:
+        self.match, self.mech = match, mech
+
+    def process(self, dt: float) -> None:
+        world, player = self.world, self.world.first(Pilot)
+        if world.find_resource(Outcome):
+            return
+        self._count(player)
+        self._answer(player)
+        if world.get(player, Health).hull <= 0:
+            self._shoot_down(player)
+            self._end("Defeat", won=False)
+        elif world.resource(WaveProgress).beaten:
+            world.stats["score"] += round(world.get(player, Health).hull * self.match.hull_bonus)
+            world.remove(player, Collider)  # so that no stray shot spoils it
+            self._end("Victory", won=True)
+
+    def _count(self, player: int) -> None:
+        world, stats = self.world, self.world.stats
+        if any(player in fired.owners for fired in world.events(Fired)):
+            stats["shots"] += 1
+            world.get(player, Cloak).on = False
+        for hit in world.events(Hit):
+            stats["hits"] += hit.source == player and world.has(hit.target, Alien)
+            if hit.target == player:
+                stats["hits_taken"] += 1
+                world.emit(Cue("hurt"))
+        for death in world.events(Destroyed):
+            if death.by == player:
+                stats["kills"] += 1
+                stats["score"] += world.get(death.entity, Alien).points
+
+    def _answer(self, player: int) -> None:
+        world, health = self.world, self.world.get(player, Health)
+        for contact in world.events(Contact):
+            if contact.entity == player and contact.speed > 12:
+                world.emit(Cue("bump", contact.point))
+        if world.events(Teleported):
+            pose = world.get(player, Transform)
+            pose.rotation = math3d.euler(math3d.bearing(-pose.position))  # toward the fight, not the fence
+            body = world.get(player, Body)
+            body.velocity = math3d.forward(pose.rotation) * math3d.length(body.velocity)
+            world.emit(Cue("teleport"))
+        if world.tick % 30 == 0 and health.hull < health.max_hull and docked(world, player):
+            world.emit(Cue("charge"))
+
+    def _shoot_down(self, player: int) -> None:
+        """The view leaves the cockpit, to watch the wreck."""
+        world, eye = self.world, self.world.first(RideCamera)
+        wreck(world, player, self.mech.model)
+        world.despawn(world.get(player, Pilot).nose)
+        world.remove(player, Hover, Body, Weapon, Collider, Solid, Cloak, Hum)
+        world.remove(eye, RideCamera)
+        world.add(
+            eye, OrbitCamera(player, 60, math3d.heading(world.get(player, Transform).rotation), -0.3, turn_rate=0.3)
+        )
+
+    def _end(self, title: str, won: bool) -> None:
+        world, stats, progress = self.world, self.world.stats, self.world.resource(WaveProgress)
+        stats["wins" if won else "losses"] += 1
+        lines = [
+            ("Score", f"{stats['score']:,}"),
+            ("Wave", str(progress.number)),
+            ("Kills", str(stats["kills"])),
+            ("Accuracy", f"{stats['hits'] / max(stats['shots'], 1):.0%}"),
+            ("Time", clock(world.time)),
+        ]
+        world.set_resource(
+            Outcome(title, won, stats["score"], "endless" if progress.endless else "challenge", lines=lines)
+        )
+        world.emit(Cue(title.lower()))

@@ -1,0 +1,50 @@
+"""The layers of the sky: moons, clouds and two ranges of mountains."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine import Array
+from tools.painting import mountains, noise, ramp, save_image, smoothstep
+
+
+def _moons(rng: np.random.Generator) -> Array:
+    """A ringed giant, two moons and the second sun, in one band round the sky."""
+    y, x = np.mgrid[:256, :4096]
+    pixels, bands = np.zeros((256, 4096, 4)), noise(rng, (512,), 40)
+
+    def paint(color: Array, cover: Array) -> None:
+        pixels[...] += (color - pixels) * np.clip(cover, 0, 1)[..., None]
+
+    for across, down, radius in ((2330, 128, 92), (1000, 110, 44), (3500, 140, 62)):
+        u, v = (x - across) / radius, (y - down) / radius
+        reach, tilted = np.hypot(u, v), v + 0.3 * u
+        lit = smoothstep(-0.35, 0.8, -0.75 * u - 0.2 * v + 0.45 * np.sqrt(np.maximum(1 - reach**2, 0)))
+        stripes = np.interp(tilted + 0.15 * u * u, np.linspace(-1.5, 1.5, 512), bands)
+        paint(ramp(lit * (0.7 + 0.3 * stripes), ["#8e3440", "#e58a6c", "#ffe3c0"]), (1 - reach) * radius)
+        if radius > 80:
+            ring = np.hypot((u - 0.3 * v) / 2.1, tilted / 0.36)
+            cover = smoothstep(0.66, 0.7, ring) * smoothstep(1.0, 0.96, ring) * (0.6 + 0.2 * np.sin(ring * 42))
+            paint(ramp(ring, ["#ffd9b0", "#ffd9b0"]), cover * ((tilted > 0) | (reach > 1)))
+    reach = np.hypot(x - 250, y - 150)
+    paint(ramp(reach, ["#fff4e4", "#fff4e4"]), np.maximum(13 - reach, 0.6 * np.maximum(1 - reach / 90, 0) ** 3))
+    pixels[..., :3] /= np.maximum(pixels[..., 3:], 1e-6)
+    return pixels
+
+
+def _clouds(rng: np.random.Generator) -> Array:
+    """Long streaks, lit from below."""
+    height = np.linspace(0, 1, 192)[:, None]
+    density = noise(rng, (192 * 7, 2048), 300, 0.42)[::7] * np.sin(np.pi * height) ** 0.35
+    underside = np.clip(0.5 + (density - np.roll(density, -3, axis=0)) * 7, 0, 1)
+    pixels = ramp(underside * 0.65 + height * 0.35, ["#8a3040", "#e2704e", "#ffcf96"])
+    pixels[..., 3] = smoothstep(0.52, 0.64, density) * 0.8
+    return pixels
+
+
+def generate(folder: Path) -> None:
+    rng = np.random.default_rng(5)
+    save_image(folder / "moons.png", _moons(rng))
+    save_image(folder / "clouds.png", _clouds(rng))
+    save_image(folder / "far-range.png", mountains(rng, (2048, 180), 26, "#e2805a", "#b9544a", "#d9714f"))
+    save_image(folder / "near-range.png", mountains(rng, (2048, 120), 34, "#b04e3c", "#7c3036", "#8a3a34"))
