@@ -196,7 +196,7 @@ class App:
             return None
         from engine.audio import speakers
 
-        return Mixer(speakers.Speaker, self.volumes) if speakers.available() else None
+        return Mixer(speakers.Speaker, self.volumes) if speakers.driver_name() else None
 
     def _prepare(self) -> None:
         """Do now whatever would make play stutter."""

@@ -57,6 +57,7 @@ class Speaker:
         self.player.delete()
 
 
-def available() -> bool:
-    driver = get_audio_driver()
-    return driver is not None and "Silent" not in type(driver).__name__
+def driver_name() -> str:
+    """What plays the sound, or "" if nothing can."""
+    name = type(get_audio_driver()).__name__
+    return "" if name in ("NoneType", "SilentDriver") else name.removesuffix("Driver")

@@ -14,7 +14,7 @@ from engine import Transform, World
 from engine.audio import speakers
 from engine.audio.mixer import Mixer, Volumes
 from engine.scene import Hum
-if not speakers.available():
+if not speakers.driver_name():
     sys.exit(3)
 world, mixer = World(), Mixer(speakers.Speaker, Volumes(1, 1, 1))
 world.spawn(Transform((20, 0, 0)), Hum(sys.argv[1], pitch=1.5))
