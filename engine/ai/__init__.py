@@ -5,6 +5,7 @@ from engine.ai.flocking import Boid, Boids, Flock, Flocking
 from engine.ai.flying import FlightPilot, FlightPiloting
 from engine.ai.formations import Formation, Formations, FormationShape, Slot
 from engine.ai.hovering import HoverPilot, HoverPiloting
+from engine.ai.skirmish import Skirmisher, Skirmishing
 from engine.ai.states import Brain, State, StateMachine, Transition
 from engine.ai.steering import Arrive, Evade, Flee, Match, Patrol, Pursue, Seek, Steer, Steering, Wander, lay_route
 from engine.ai.targeting import Gunner, Gunnery, Target, Targeting
@@ -12,6 +13,6 @@ from engine.ai.targeting import Gunner, Gunnery, Target, Targeting
 __all__ = [
     "Arrive", "Avoid", "Avoidance", "Boid", "Boids", "Brain", "Evade", "Flee", "FlightPilot", "FlightPiloting", "Flock",
     "Flocking", "Formation", "FormationShape", "Formations", "Gunner", "Gunnery", "HoverPilot", "HoverPiloting",
-    "Match", "Patrol", "Pursue", "Seek", "Slot", "State", "StateMachine", "Steer", "Steering", "Target", "Targeting",
-    "Transition", "Wander", "lay_route",
+    "Match", "Patrol", "Pursue", "Seek", "Skirmisher", "Skirmishing", "Slot", "State", "StateMachine", "Steer",
+    "Steering", "Target", "Targeting", "Transition", "Wander", "lay_route",
 ]  # fmt: skip

@@ -1,0 +1,100 @@
+"""Tactics for armed hovercraft: a state machine whose states attack, evade, wander, circle and retreat."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from engine import math3d
+from engine.ai.hovering import HoverPilot
+from engine.ai.states import Brain, State, StateMachine
+from engine.ai.targeting import Gunner, Target
+from engine.content import Positive, Share
+from engine.ecs import World
+from engine.ecs.world import TICK
+from engine.errors import EngineError, suggest
+from engine.gameplay import Health
+from engine.kernel import Array
+from engine.physics import Hover
+from engine.scene import Transform
+
+
+@dataclass
+class Skirmisher:
+    """Puts a craft under `Skirmishing`. It also needs a Brain, Target, Gunner, HoverPilot, Hover and Health."""
+
+    stand_off: Positive = 50.0  # in attack, it halts this close to its target
+    far: Positive = 150.0  # the condition "far" holds beyond this
+    hurt: Share = 0.4  # the condition "hurt" holds just after a hit that leaves this share of its hull or less
+    swerve: float = 0.0  # radians a second, drawn as it enters "turn"
+
+
+def _tracking(world: World, rows: Array) -> Array:
+    return np.isfinite(world.columns(Target).distance[rows])
+
+
+def _far(world: World, rows: Array) -> Array:
+    return _tracking(world, rows) & (world.columns(Target).distance[rows] > world.columns(Skirmisher).far[rows])
+
+
+def _hurt(world: World, rows: Array) -> Array:
+    health, share = world.columns(Health), world.columns(Skirmisher).hurt[rows]
+    return (health.since_hit[rows] < 0.1) & (health.hull[rows] <= share * health.max_hull[rows])
+
+
+def _attack(world: World, rows: Array, swerve: float) -> None:
+    rows = rows[_tracking(world, rows)]
+    own, throttle = world.columns(Skirmisher), world.columns(Hover).throttle
+    distance, stand_off = world.columns(Target).distance[rows], own.stand_off[rows]
+    braking, chasing = np.clip(2 * (distance / stand_off - 1), 0, 1), np.clip(2 * (distance / own.far[rows] - 1), 0, 1)
+    throttle[rows] = throttle[rows] * braking + (1 - throttle[rows]) * chasing
+    world.columns(HoverPilot).heading[rows] = math3d.bearing(world.columns(Gunner).aim[rows])
+
+
+def _flee(world: World, rows: Array, swerve: float) -> None:
+    rows = rows[_tracking(world, rows)]
+    weave = swerve * np.sin(world.time * 1.5 + rows)
+    world.columns(HoverPilot).heading[rows] = math3d.bearing(-world.columns(Gunner).aim[rows]) + weave
+
+
+def _wander(world: World, rows: Array, swerve: float) -> None:
+    rows = rows[world.rng.random(len(rows)) < TICK]  # about once a second
+    if len(rows):
+        heading = math3d.heading(world.columns(Transform).rotation[rows])
+        world.columns(HoverPilot).heading[rows] = heading + world.rng.uniform(-swerve, swerve, len(rows))
+
+
+def _circle(world: World, rows: Array, swerve: float) -> None:
+    rates, entering = world.columns(Skirmisher).swerve, rows[world.columns(Brain).age[rows] == 0]
+    rates[entering] = world.rng.uniform(-swerve, swerve, len(entering))
+    world.columns(HoverPilot).heading[rows] += rates[rows] * TICK
+
+
+_STEERING: dict[str, Callable[[World, Array, float], None]] = {
+    "attack": _attack, "evade": _flee, "retreat": _flee, "random": _wander, "turn": _circle,
+}  # fmt: skip
+_VALUES = ("throttle", "swerve")
+
+
+def _act(name: str, state: State, world: World, rows: Array) -> None:
+    world.columns(Gunner).free[rows] = name == "attack"
+    world.columns(Hover).throttle[rows] = state.values.get("throttle", 0.0)
+    if name in _STEERING:
+        _STEERING[name](world, rows, abs(np.radians(state.values.get("swerve", 0.0))))
+
+
+class Skirmishing(StateMachine):
+    """Runs each `Skirmisher` through `states`. Run it after `Targeting`, and before `Gunnery` and `HoverPiloting`.
+
+    "attack" closes in and is the only state that fires; "evade" and "retreat" weave away; "random" changes course
+    now and then; "turn" circles; any other holds its course. A state's values are `throttle`, and `swerve` in
+    degrees. The conditions are "tracking", "far" and "hurt".
+    """
+
+    def __init__(self, states: Mapping[str, State]) -> None:
+        for name, state in states.items():
+            for value in sorted(state.values.keys() - _VALUES):
+                raise EngineError(f"state {name!r} has the unknown value {value!r}: {suggest(value, _VALUES)}")
+        actions = {name: partial(_act, name, state) for name, state in states.items()}
+        super().__init__(states, actions, {"tracking": _tracking, "far": _far, "hurt": _hurt}, only=Skirmisher)

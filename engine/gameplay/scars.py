@@ -1,0 +1,37 @@
+"""Damage that shows: a flash at each hit, and smoke once the hull is low."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.ecs import System, row_of
+from engine.gameplay.health import Health
+from engine.scene import Emitter, Model, Parent
+
+
+@dataclass
+class HitFlash:
+    """Makes the entity's Model glow for `seconds` after each hit on its Health."""
+
+    seconds: float = 0.1
+
+
+@dataclass
+class Smoulder:
+    """Runs this entity's Emitter only while its Parent has a share of its hull no greater than `below`."""
+
+    below: float = 0.5
+
+
+class Scarring(System):
+    """Shows each `HitFlash` and `Smoulder`. Run it after `Damage`."""
+
+    def process(self, dt: float) -> None:
+        world, health = self.world, self.world.columns(Health)
+        rows = world.rows(HitFlash, Health, Model)
+        faded = health.since_hit[rows] / np.maximum(world.columns(HitFlash).seconds[rows], dt)
+        world.columns(Model).glow[rows] = np.maximum(1 - faded, 0)
+        rows = world.rows(Smoulder, Parent, Emitter)
+        parents = world.columns(Parent).entity[rows]
+        low = health.hull[row_of(parents)] <= world.columns(Smoulder).below[rows] * health.max_hull[row_of(parents)]
+        world.columns(Emitter).strength[rows] = low & world.has(parents, Health)
