@@ -1,0 +1,65 @@
+"""The way to one place from everywhere, worked out once for any number of walkers."""
+
+import heapq
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.kernel import Array, kernel
+from engine.navigation.grids import DIAGONAL, as_cell, as_grid, bordered, holds
+
+
+@kernel
+def _spread(walkable: Array, goal: int, limit: float) -> Array:
+    free, stride = bordered(walkable), walkable.shape[1] + 2
+    distance = np.full(len(free), np.inf)
+    distance[goal], queue = 0.0, [(0.0, goal)]
+    while queue:
+        cost, at = heapq.heappop(queue)
+        if cost > distance[at]:
+            continue
+        for down in (-stride, 0, stride):
+            for across in (-1, 0, 1):
+                to, further = at + down + across, cost + (DIAGONAL if down and across else 1.0)
+                if further < distance[to] and further <= limit and free[to] and free[at + down] and free[at + across]:
+                    distance[to] = further
+                    heapq.heappush(queue, (further, to))
+    return distance
+
+
+@kernel
+def _ways(distance: Array, points: Array, signs: Array) -> Array:
+    """Toward the middle of the best cell next to each point. `distance` has its border."""
+    ways = np.zeros((len(points), 2))
+    for n in range(len(points)):
+        px, py = points[n, 0] + 1, points[n, 1] + 1
+        if not (1 <= px < distance.shape[1] - 1 and 1 <= py < distance.shape[0] - 1):
+            continue
+        x, y, best = int(px), int(py), 0.0
+        for dy in range(-1, 2):
+            for dx in range(-1, 2):
+                if (dx or dy) and max(distance[y + dy, x + dx], distance[y + dy, x], distance[y, x + dx]) < np.inf:
+                    gain = signs[n] * (distance[y, x] - distance[y + dy, x + dx]) / math.hypot(dx, dy)
+                    if best + 1e-9 < gain < np.inf:
+                        best, across, down = gain, x + dx + 0.5 - px, y + dy + 0.5 - py
+                        ways[n, 0], ways[n, 1] = across / math.hypot(across, down), down / math.hypot(across, down)
+    return ways
+
+
+class FlowField:
+    """`distance[y, x]` is the length of the shortest path to `goal`: infinite if there is none within `limit`."""
+
+    def __init__(self, walkable: ArrayLike, goal: ArrayLike, limit: float = math.inf) -> None:
+        grid, (x, y) = as_grid(walkable), as_cell(goal)
+        shape = grid.shape[0] + 2, grid.shape[1] + 2
+        if holds(grid, (x, y)):
+            self._bordered = _spread(grid, (y + 1) * shape[1] + x + 1, float(limit)).reshape(shape)
+        else:
+            self._bordered = np.full(shape, np.inf)
+        self.distance = self._bordered[1:-1, 1:-1]
+
+    def directions(self, points: ArrayLike, away: ArrayLike = False) -> Array:
+        """For each (x, y), the unit vector to walk along, or to flee along; zero where there is no better cell."""
+        places = np.array(points, np.float64, order="C").reshape(-1, 2)
+        return _ways(self._bordered, places, np.where(away, -1.0, np.ones(len(places))))

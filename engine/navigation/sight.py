@@ -1,0 +1,70 @@
+"""Straight lines over a grid, for an eye or for a whole box. Cell (x, y) reaches from there to (x + 1, y + 1)."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.errors import EngineError
+from engine.kernel import Array, kernel
+from engine.navigation.grids import as_grid
+
+_HAIR = 1e-9  # a line is this thick, so that it cannot slip between two walls; a box is this much thinner
+
+
+@kernel
+def _clear(grid: Array, ax: float, ay: float, bx: float, by: float, half_w: float, half_h: float) -> bool:
+    """Whether every cell is true that a box touches on its way, column by column."""
+    if bx < ax:
+        ax, ay, bx, by = bx, by, ax, ay
+    height, width = grid.shape
+    if not (ax >= half_w and bx + half_w < width and min(ay, by) >= half_h and max(ay, by) + half_h < height):
+        return False
+    for x in range(math.floor(ax - half_w), math.floor(bx + half_w) + 1):
+        enters, leaves = 0.0, 1.0
+        if bx > ax:
+            enters, leaves = max((x - half_w - ax) / (bx - ax), 0.0), min((x + 1 + half_w - ax) / (bx - ax), 1.0)
+        one, other = ay + (by - ay) * enters, ay + (by - ay) * leaves
+        for y in range(max(math.floor(min(one, other) - half_h), 0), min(int(max(one, other) + half_h) + 1, height)):
+            if not grid[y, x]:
+                return False
+    return True
+
+
+@kernel
+def _all_clear(grid: Array, lines: Array, half_w: float, half_h: float) -> Array:
+    clear = np.empty(len(lines), np.bool_)
+    for n in range(len(lines)):
+        clear[n] = _clear(grid, lines[n, 0], lines[n, 1], lines[n, 2], lines[n, 3], half_w, half_h)
+    return clear
+
+
+def line_of_sight(clear: ArrayLike, starts: ArrayLike, ends: ArrayLike, size: ArrayLike = 0.0) -> Array:
+    """Whether only `clear[y, x]` cells lie between two (x, y) points, or each pair of many.
+
+    With a `size`, whether a box of that size can go straight from one to the other.
+    """
+    try:
+        lines = np.concatenate(np.broadcast_arrays(starts, ends), axis=-1, dtype=np.float64)
+        half_w, half_h = (side / 2 - _HAIR if side else _HAIR for side in np.broadcast_to(size, 2).tolist())
+        if lines.shape[-1] != 4 or not min(half_w, half_h) > 0:
+            raise ValueError
+    except (TypeError, ValueError):
+        raise EngineError("a line runs between (x, y) points, and its size is 0, or a width and height") from None
+    return _all_clear(as_grid(clear), lines.reshape(-1, 4), half_w, half_h).reshape(lines.shape[:-1])[()]
+
+
+def smooth_path(walkable: ArrayLike, path: ArrayLike, size: ArrayLike = 0.0) -> list[tuple[float, float]]:
+    """The centres of just those cells of a path at which a box of this size has to turn, with the first and last."""
+    points, kept = np.reshape(path, (-1, 2)) + 0.5, [0]
+    while kept[-1] < len(points) - 1:
+        clear = line_of_sight(walkable, points[kept[-1]], points[kept[-1] + 1 :], size)
+        kept.append(kept[-1] + 1 + int(np.flatnonzero(clear).max(initial=0)))
+    return [(x, y) for x, y in points[kept[: len(points)]].tolist()]
+
+
+def next_waypoint(walkable: ArrayLike, path: ArrayLike, position: ArrayLike, size: ArrayLike = 0.0) -> Array:
+    """The centre of the furthest cell of a path to which a box at `position` can go straight; or else of its second."""
+    points = np.reshape(path, (-1, 2)) + 0.5
+    clear = line_of_sight(walkable, position, points, size)
+    return points[np.flatnonzero(clear).max(initial=min(1, len(points) - 1))]

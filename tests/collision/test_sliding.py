@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from engine import Transform
+from engine.collision import Slider, Sliding, Walls
+
+
+def run(world, ticks):
+    world.set_systems([Sliding()])
+    for _ in range(ticks):
+        world.step()
+
+
+def test_a_slider_turns_into_a_doorway_of_its_own_width(world):
+    solid = np.zeros((8, 12), bool)
+    solid[2], solid[2, 3] = True, False
+    world.set_resource(Walls(solid))
+    walker = world.spawn(Transform((0.5, 0, 1.5)), Slider(1.0, (3.7, 3.7)))
+    run(world, 300)
+    assert world.get(walker, Transform).position == pytest.approx((11.5, 0, 7.5))  # the edge of the grid stops it
+
+
+def test_only_the_layers_in_its_mask_stop_it(world):
+    world.spawn(Transform((3, 0, 0)), Slider(1.0, layer=2))
+    ghost = world.spawn(Transform((0, 0, 0.3)), Slider(0.5, (6, 0), mask=0))
+    walker = world.spawn(Transform((0, 0, -0.3)), Slider(0.5, (6, 0), mask=2))
+    run(world, 60)
+    assert [world.get(each, Transform).position[0] for each in (ghost, walker)] == pytest.approx([6, 2.25])
+
+
+def test_a_crowd_never_overlaps_itself_or_the_walls(world):
+    rng = np.random.default_rng(3)
+    solid = rng.random((20, 20)) < 0.2
+    world.set_resource(Walls(solid))
+    cells = rng.permutation(np.argwhere(~solid))[:150, ::-1] + 0.5
+    sizes = rng.uniform(0.3, 1, (150, 2))
+    world.spawn_batch(150, Transform(np.insert(cells, 1, 0, axis=1)), Slider(sizes))
+    walls = np.argwhere(solid)[:, ::-1] + 0.5
+    for _ in range(30):
+        world.columns(Slider).velocity[:150] = rng.normal(0, 20, (150, 2))
+        run(world, 4)
+        places = world.columns(Transform).position[:150, ::2]
+        apart = (np.abs(places[:, None] - places) - (sizes[:, None] + sizes) / 2).max(axis=2) + np.eye(150)
+        assert apart.min() > -1e-9
+        assert (np.abs(places[:, None] - walls) - (sizes[:, None] + 1) / 2).max(axis=2).min() > -1e-9
+    assert np.abs(places - cells).mean() > 1

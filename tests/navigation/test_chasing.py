@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from engine import Transform
+from engine.collision import Slider, Sliding, Walls
+from engine.navigation import Chaser, Chasing
+
+
+def gap_after(world, speed, seconds, stop=1.0):
+    chaser = world.spawn(Transform((4.5, 0, 1.5)), Slider(0.9), Chaser(world.first(Transform), speed, stop))
+    for _ in range(seconds * 60):
+        world.step()
+    return np.linalg.norm(world.get(chaser, Transform).position - (7.5, 0, 1.5))
+
+
+@pytest.fixture
+def divided(world):
+    """A target behind a wall that has one gap, at its far end."""
+    solid = np.zeros((12, 12), bool)
+    solid[:, 6], solid[10, 6] = True, False
+    world.set_resource(Walls(solid))
+    world.set_systems([Chasing(), Sliding()])
+    world.spawn(Transform((7.5, 0, 1.5)))
+    return world
+
+
+def test_a_chaser_goes_round_the_wall_and_stops_short(divided):
+    assert gap_after(divided, 4, 6) == pytest.approx(1, abs=0.07)
+
+
+def test_a_negative_speed_flees(divided):
+    assert gap_after(divided, -4, 3) > 6
+
+
+def test_a_change_to_the_walls_is_noticed(divided):
+    gap_after(divided, 0, 1)
+    divided.despawn(divided.first(Chaser))
+    divided.resource(Walls).solid[1, 6] = False
+    assert gap_after(divided, 4, 1) < 1.1
