@@ -24,7 +24,7 @@ from engine.scene import Transform
 class Skirmisher:
     """Puts a craft under `Skirmishing`. It also needs a Brain, Target, Gunner, HoverPilot, Hover and Health."""
 
-    stand_off: Positive = 50.0  # in attack, it halts this close to its target
+    stand_off: Positive = 50.0  # in attack, it halts this close to its target; the condition "near" holds within it
     far: Positive = 150.0  # the condition "far" holds beyond this
     hurt: Share = 0.4  # the condition "hurt" holds just after a hit that leaves this share of its hull or less
     swerve: float = 0.0  # radians a second, drawn as it enters "turn"
@@ -36,6 +36,10 @@ def _tracking(world: World, rows: Array) -> Array:
 
 def _far(world: World, rows: Array) -> Array:
     return _tracking(world, rows) & (world.columns(Target).distance[rows] > world.columns(Skirmisher).far[rows])
+
+
+def _near(world: World, rows: Array) -> Array:
+    return world.columns(Target).distance[rows] < world.columns(Skirmisher).stand_off[rows]
 
 
 def _hurt(world: World, rows: Array) -> Array:
@@ -89,7 +93,7 @@ class Skirmishing(StateMachine):
 
     "attack" closes in and is the only state that fires; "evade" and "retreat" weave away; "random" changes course
     now and then; "turn" circles; any other holds its course. A state's values are `throttle`, and `swerve` in
-    degrees. The conditions are "tracking", "far" and "hurt".
+    degrees. The conditions are "tracking", "near", "far" and "hurt".
     """
 
     def __init__(self, states: Mapping[str, State]) -> None:
@@ -97,4 +101,6 @@ class Skirmishing(StateMachine):
             for value in sorted(state.values.keys() - _VALUES):
                 raise EngineError(f"state {name!r} has the unknown value {value!r}: {suggest(value, _VALUES)}")
         actions = {name: partial(_act, name, state) for name, state in states.items()}
-        super().__init__(states, actions, {"tracking": _tracking, "far": _far, "hurt": _hurt}, only=Skirmisher)
+        super().__init__(
+            states, actions, {"tracking": _tracking, "near": _near, "far": _far, "hurt": _hurt}, only=Skirmisher
+        )

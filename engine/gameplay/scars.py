@@ -14,6 +14,7 @@ class HitFlash:
     """Makes the entity's Model glow for `seconds` after each hit on its Health."""
 
     seconds: float = 0.1
+    glow: float = 0.4
 
 
 @dataclass
@@ -28,9 +29,9 @@ class Scarring(System):
 
     def process(self, dt: float) -> None:
         world, health = self.world, self.world.columns(Health)
-        rows = world.rows(HitFlash, Health, Model)
-        faded = health.since_hit[rows] / np.maximum(world.columns(HitFlash).seconds[rows], dt)
-        world.columns(Model).glow[rows] = np.maximum(1 - faded, 0)
+        rows, flash = world.rows(HitFlash, Health, Model), world.columns(HitFlash)
+        faded = health.since_hit[rows] / np.maximum(flash.seconds[rows], dt)
+        world.columns(Model).glow[rows] = np.maximum(1 - faded, 0) * flash.glow[rows]
         rows = world.rows(Smoulder, Parent, Emitter)
         parents = world.columns(Parent).entity[rows]
         low = health.hull[row_of(parents)] <= world.columns(Smoulder).below[rows] * health.max_hull[row_of(parents)]

@@ -1,24 +1,21 @@
 """Lays out the red planet."""
 
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
 from engine import Array, Body, Model, Transform, World, math3d
 from engine.collision import Collider, Solid
-from engine.gameplay import Teleporter
+from engine.gameplay import Teleporter, obstacle, strew
 from engine.scene import Blink, BlobShadow, Emitter, Light, Parent, Sprite
-from games.krk.data import FENCE, SCENERY, Arena, Data, Scatter
+from games.krk.data import FENCE, Arena, Data
 
 CORNERS = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)])
 SIDES = (CORNERS + np.roll(CORNERS, 1, axis=0)) / 2
 BARRIERS = np.vstack([CORNERS, SIDES])
 CYAN, VIOLET, GREEN = "#55e6ff", "#d77bff", "#5dff7a"
 TILE = 100.0  # metres across the model of the flats
-LANE = 24.0  # metres kept clear round every obstacle
-
-Circles = list[tuple[float, ...]]  # x, y, z and radius
+LANE = 18.0  # metres between obstacles: room for any craft
 
 
 def build(world: World, data: Data) -> None:
@@ -29,25 +26,15 @@ def build(world: World, data: Data) -> None:
     world.add(_landmark(world, "station", np.zeros(3), CYAN, 0.3), replace(data.match.station))
     for corner in CORNERS:
         world.add(_landmark(world, "telepod", corner * arena.telepods, VIOLET, 1.0), Teleporter(13))
-        world.spawn(Transform(corner * arena.towers), Model("krk/tower.glb"), *_obstacle(6, 46))
+        world.spawn(Transform(corner * arena.towers), Model("krk/tower.glb"), *obstacle(6, 46))
     orbit = world.spawn(Transform(), Body(spin=(0, 0.11, 0)))
     world.spawn(
         Transform(), Parent(orbit, (135, 34, 0), math3d.euler(np.pi / 2)), Model("krk/judge.glb"), BlobShadow(14)
     )
-    x, z = data.match.start
-    pads = [(0, 0, 0, 36), *((*at, 18) for at in CORNERS * arena.telepods)]
-    taken = [*pads, (x, 0, z, 25), *((*at, 15) for at in CORNERS * arena.towers)]
-    for scatter in arena.scatter:
-        places = world.rng.uniform(LANE - arena.reach, arena.reach - LANE, (scatter.count * 4, 3)) * (1, 0, 1)
-        if scatter.radius:
-            _plant(world, scatter, places, taken)
-        else:
-            _strew(world, scatter, places[_clear(places, pads)][: scatter.count])
-
-
-def _obstacle(radius: float, height: float) -> tuple[object, ...]:
-    capsule = Collider(radius, (0, max(height - radius, 0), 0), SCENERY)
-    return capsule, Solid(), BlobShadow(radius * 1.8, height * 0.6, opacity=0.55)
+    clear = [(0, 0, 50), *((*np.multiply(data.match.start, share), 14) for share in (0.5, 0.75, 1))]
+    clear += [(x, z, 26) for x, _, z in CORNERS * arena.telepods]
+    clear += [(x, z, 8) for x, _, z in CORNERS * arena.towers]
+    strew(world, arena.scenery, arena.reach - 2 * LANE, clear, LANE)
 
 
 def _ground(world: World, arena: Arena) -> None:
@@ -64,44 +51,21 @@ def _ground(world: World, arena: Arena) -> None:
 
 def _perimeter(world: World, reach: float) -> None:
     for n, place in enumerate(BARRIERS * reach):
-        world.spawn(Transform(place, math3d.look_rotation(place)), Model("krk/barrier.glb"), *_obstacle(13, 96))
+        world.spawn(Transform(place, math3d.look_rotation(place)), Model("krk/barrier.glb"), *obstacle(13, 96))
         beacon = Model("sphere", GREEN, 4, shadow=False), Sprite("glow", 7, GREEN, 2, blend="add")
         world.spawn(Transform(place + (0, 101, 0), scale=8), *beacon, Blink(1.4, 0.6, n / 2))
     for side in SIDES:
         turn = math3d.look_rotation(side)
         world.spawn(Transform(side * (reach + 10), turn), Collider(0, (reach + 20, 200, 10), FENCE), Solid())
-        for height in (3, 11, 19):
-            laser = Model("cube", GREEN, 1.5, shadow=False)
-            world.spawn(Transform(side * reach + (0, height, 0), turn, (2 * reach, 0.35, 0.35)), laser)
+        lasers = Model("krk/lasers.glb", GREEN, additive=True, shadow=False)
+        world.spawn(Transform(side * reach, turn, (reach, 1, 1)), lasers)
 
 
 def _landmark(world: World, name: str, place: Array, color: str, spin: float) -> int:
     """A machine that turns in the air over a lit pad."""
     world.spawn(Transform(place), Model(f"krk/{name}-pad.glb", shadow=False), Emitter("motes", tint=color, far=300))
     world.spawn(
-        Transform(place + (0, 28, 0), scale=(7, -28, 7)), Model("krk/beam.glb", color, additive=True, shadow=False)
+        Transform(place + (0, 28, 0), scale=(6, -19, 6)), Model("krk/beam.glb", color, additive=True, shadow=False)
     )
-    world.spawn(Transform(place + (0, 14, 0)), Light(color, 1.6, 50))
+    world.spawn(Transform(place + (0, 14, 0)), Light(color, 1.0, 50))
     return world.spawn(Transform(place), Model(f"krk/{name}.glb"), Body(spin=(0, spin, 0)))
-
-
-def _clear(places: Array, circles: Circles) -> Array:
-    table = np.array(circles)
-    return (math3d.length(places[..., None, :] - table[:, :3]) > table[:, 3] + LANE).all(axis=-1)
-
-
-def _strew(world: World, scatter: Scatter, places: Array) -> None:
-    count, rng = len(places), world.rng
-    turns, sizes = math3d.euler(rng.uniform(0, 2 * np.pi, count)), rng.uniform(*scatter.scale, (count, 1))
-    world.spawn_batch(count, Transform(places, turns, sizes * np.ones(3)), Model(scatter.model, far=scatter.far))
-
-
-def _plant(world: World, scatter: Scatter, places: Array, taken: Circles) -> None:
-    """Put obstacles at the first of the places that are clear, and add them to those that are taken."""
-    for place in islice((place for place in places if _clear(place, taken)), scatter.count):
-        size = world.rng.uniform(*scatter.scale)
-        taken.append((*place, scatter.radius * size))
-        pose = Transform(place, math3d.euler(world.rng.uniform(0, 2 * np.pi)), size)
-        world.spawn(
-            pose, Model(scatter.model, far=scatter.far), *_obstacle(scatter.radius * size, scatter.height * size)
-        )

@@ -26,7 +26,7 @@ def play(world: World, torpedo: WeaponType) -> dict[str, float]:
         offsets = world.columns(Transform).position[aliens] - pose.position
         aims = math3d.intercept(offsets, world.columns(Body).velocity[aliens], torpedo.speed + speed)
         turns = np.abs(math3d.bearing(math3d.unrotate(pose.rotation, aims)))
-        goal, stand_off = aims[np.argmin(math3d.length(offsets) + 70 * turns)], 48
+        goal, stand_off = aims[np.argmin(math3d.length(offsets) + 70 * turns)], 55
     turn, distance = math3d.bearing(math3d.unrotate(pose.rotation, goal)), math3d.length(goal)
     throttle = 0.0 if mending and hunting else np.clip((distance - stand_off) / 35, -0.5, 1) * max(np.cos(turn), 0.2)
     fire = hunting and distance < 115 and abs(turn) * distance < 8

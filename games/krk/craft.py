@@ -1,13 +1,25 @@
-"""Puts hovercraft into the world, and makes them look and sound as they are faring."""
+"""Puts hovercraft into the world, and leaves wrecks of them."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import Array, Body, Camera, Model, System, Transform, World, math3d
+from engine import Array, Body, Camera, Model, Transform, World, math3d
 from engine.ai import Brain, Gunner, HoverPilot, Target
 from engine.collision import Collider, Solid
-from engine.gameplay import Cloak, DamageZones, Dissolve, Energy, Health, Team, Traveller, Weapon, shatter
+from engine.gameplay import (
+    Cloak,
+    DamageZones,
+    Dissolve,
+    Energy,
+    Health,
+    HitFlash,
+    Smoulder,
+    Team,
+    Traveller,
+    Weapon,
+    shatter,
+)
 from engine.physics import Hover
 from engine.scene import BlobShadow, Emitter, Hum, Parent, RideCamera
 from games.krk.data import ALIENS, FENCE, PLAYER, SCENERY, Craft, Data
@@ -28,16 +40,6 @@ class Pilot:
 @dataclass
 class Alien:
     points: int = 0
-
-
-@dataclass
-class Swerve:
-    rate: float = 0.0  # radians a second, in the state "turn"
-
-
-@dataclass
-class Smoke:
-    """An emitter that starts when its parent's hull is half gone."""
 
 
 def _spawn(world: World, craft: Craft, place: Array, heading: float, side: int, recharge: float) -> int:
@@ -68,44 +70,28 @@ def spawn_player(world: World, data: Data, craft: Craft) -> None:
 
 
 def spawn_alien(world: World, data: Data, craft: Craft, place: Array, heading: float, side: int = 1) -> int:
-    alien, tactics = _spawn(world, craft, place, heading, side, data.match.shield_recharge), data.match.tactics
+    alien = _spawn(world, craft, place, heading, side, data.match.shield_recharge)
     world.add(
         alien,
         Model(craft.model),
         BlobShadow(craft.radius * 2, 0, opacity=0.7),
         Emitter("exhaust", offset=(0, 0, craft.radius), tint=craft.exhaust, far=300),
         Brain(),
-        Swerve(),
+        replace(data.match.tactics),
+        HitFlash(),
         Target(interval=0.25),
-        Gunner(tactics.fire_cone, tactics.fire_range, free=False),
+        Gunner(*data.match.gunnery, free=False),
         HoverPilot(heading, 30, SCENERY | FENCE | ALIENS),
     )
     if side:
         world.add(alien, Alien(craft.points))
     world.spawn(Transform(place), Parent(alien), Emitter("dust", offset=(0, -4, 3), far=220))
-    world.spawn(Transform(place), Parent(alien), Emitter("smoke", 0, (0, 2, 2)), Smoke())
+    world.spawn(Transform(place), Parent(alien), Emitter("smoke", 0, (0, 2, 2)), Smoulder())
     return alien
 
 
 def wreck(world: World, entity: int, model: str) -> None:
     """Leave fragments and a green ghost where a craft was."""
     drift = Body(world.get(entity, Body).velocity / 2, (0, 0.6, 0.4), drag=2)
-    world.spawn(replace(world.get(entity, Transform)), drift, Model(model, shadow=False), Dissolve(1.1, "#38ff58", 1.6))
+    world.spawn(replace(world.get(entity, Transform)), drift, Model(model, shadow=False), Dissolve(1.1, "#38ff58", 0.9))
     shatter(world, entity, "krk/fragment.glb", 14, speed=30, gravity=24, trail="ember_trail")
-
-
-class Appearance(System):
-    """Engines rise in pitch, struck craft flash, hurt ones burn, and a cloaked one fades."""
-
-    def process(self, dt: float) -> None:
-        world, health = self.world, self.world.columns(Health)
-        rows = world.rows(Hum, Body)
-        world.columns(Hum).pitch[rows] = 0.8 + math3d.length(world.columns(Body).velocity[rows]) / 70
-        rows = world.rows(Health, Model)
-        world.columns(Model).glow[rows] = np.maximum(1 - health.since_hit[rows] * 9, 0)
-        for _, (_, parent, emitter) in world.query(Smoke, Parent, Emitter):
-            if world.alive(parent.entity):
-                own = world.get(parent.entity, Health)
-                emitter.strength = own.hull <= own.max_hull / 2
-        for _, (pilot, cloak) in world.query(Pilot, Cloak):
-            world.get(pilot.nose, Model).tint = "#70b0ff50" if cloak.on else "white"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from engine import Color, EngineError
-from engine.ai import State
-from engine.content import Degrees, Positive, Range, Share, Unsigned, read_catalogue, read_data
-from engine.gameplay import Supply, Wave, WeaponType
+from engine.ai import Skirmisher, State
+from engine.content import Degrees, Positive, Range, Unsigned, read_catalogue, read_data
+from engine.gameplay import Scenery, Supply, Wave, WeaponType
 from engine.gameplay.weapons import WeaponName
 from engine.scene import Environment
 from engine.scene.visuals import MaybeImage, MaybeMesh, MeshName
@@ -33,35 +33,16 @@ class Craft:
 
 
 @dataclass
-class Scatter:
-    model: MeshName
-    count: Annotated[int, Range(0, 2000)]
-    scale: tuple[Positive, Positive]
-    radius: Unsigned = 0.0
-    height: Unsigned = 0.0
-    far: Positive = 2000.0
-
-
-@dataclass
 class Arena:
     reach: Annotated[float, Range(200, 800)]
     towers: Positive
     telepods: Positive
-    scatter: list[Scatter]
+    scenery: list[Scenery]
     environment: Environment
 
     def __post_init__(self) -> None:
         if max(self.towers, self.telepods) > self.reach - 30:
             raise ValueError("towers and telepods must stand at least 30 metres inside the reach")
-
-
-@dataclass
-class Tactics:
-    fire_range: Positive
-    fire_cone: Degrees
-    stand_off: Positive
-    far: Positive
-    hurt: Share
 
 
 @dataclass
@@ -73,8 +54,10 @@ class Match:
     hop_cost: Unsigned
     station: Supply
     hull_bonus: Unsigned
+    grace: Unsigned
     endless_growth: Unsigned
-    tactics: Tactics
+    tactics: Skirmisher
+    gunnery: tuple[Degrees, Positive]  # the cone and range within which an alien fires
     waves: list[Wave]
 
 

@@ -7,17 +7,28 @@ import esper
 import numpy as np
 
 from engine import Camera, EngineError, Game, Transform, World
-from engine.ai import Gunnery, HoverPiloting, Targeting
+from engine.ai import Gunnery, HoverPiloting, Skirmisher, Skirmishing, Targeting
 from engine.app import Bot
 from engine.collision import Solids
 from engine.ecs import Expiry
 from engine.errors import suggest
-from engine.gameplay import Damage, Dissolving, Health, Power, Projectiles, Teleporting, WaveProgress, Waves, Weapons
+from engine.gameplay import (
+    Damage,
+    Dissolving,
+    Health,
+    Power,
+    Projectiles,
+    Scarring,
+    Teleporting,
+    WaveProgress,
+    Waves,
+    Weapons,
+)
 from engine.physics import Hovering, Movement
 from engine.scene import Blinking, CameraRigs, ChaseCamera, Hierarchy, Riding
 from engine.ui import Canvas, Screen, Theme
-from games.krk import aliens, arena, bot, menus
-from games.krk.craft import Alien, Appearance, spawn_alien, spawn_player
+from games.krk import arena, bot, menus
+from games.krk.craft import Alien, spawn_alien, spawn_player
 from games.krk.data import Craft, Data
 from games.krk.hud import Cockpit
 from games.krk.rules import Arrivals, Controls, Referee, Wrecks
@@ -62,12 +73,12 @@ class KillOrBeKilled(Game):
     def systems(self) -> list[esper.Processor]:
         data = self.data
         return [
-            Controls(data.match), Targeting(), aliens.minds(data), Gunnery(data.weapons), HoverPiloting(),
+            Controls(data.match), Targeting(), Skirmishing(data.states), Gunnery(data.weapons), HoverPiloting(),
             Hovering(), Movement(), Solids(), Teleporting(),
             Projectiles(), Weapons(data.weapons), Damage(), Power(),
             Waves(data.match.waves, Alien, pause=2.0, interval=0.5), Arrivals(data), Wrecks(),
             Referee(data.match, self.mech),
-            Appearance(), Dissolving(), Blinking(), Riding(), CameraRigs(), Hierarchy(), Expiry(),
+            Scarring(), Dissolving(), Blinking(), Riding(), CameraRigs(), Hierarchy(), Expiry(),
         ]  # fmt: skip
 
     def duel(self) -> World:
@@ -77,8 +88,8 @@ class KillOrBeKilled(Game):
         world.set_resource(WaveProgress(endless=True))
         x, z = self.data.match.start
         hero = spawn_alien(world, self.data, self.mech, np.array([x, 0, z]), 0.0, side=0)
-        world.add(hero, Health(1e9, 1e9))
-        chase = ChaseCamera(hero, (-9, 11, 44), (-24, 8, -30), lag=1.5, upright=True)
+        world.add(hero, Health(1e9, 1e9), Skirmisher(stand_off=30, far=60))
+        chase = ChaseCamera(hero, (-9, 17, 52), (-24, 12, -30), lag=1.5, upright=True)
         world.spawn(Transform(), Camera(50, 1.0, 2600), chase)
         world.set_systems(system for system in self.systems() if not isinstance(system, Controls | Referee))
         return world

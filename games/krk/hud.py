@@ -30,6 +30,9 @@ class Cockpit:
     def draw(self) -> None:
         if self.health.hull > 0:
             self.speed = math3d.dot(self.world.get(self.player, Body).velocity, math3d.forward(self.pose.rotation))
+            if (left := 1 - self.health.since_hit / 0.45) > 0:
+                flicker = (0, 0, 1, 1) if self.world.tick // 4 % 2 else (1, 0, 0, 1)
+                self.canvas.image("krk/plasma.png", self.canvas.window, (1, 1, 1, left), crop=flicker)
             self._sights()
             if self.pilot.head_up:
                 self._head_up()
@@ -46,12 +49,12 @@ class Cockpit:
             return
         places, health = self.places[rows], world.columns(Health)
         offsets = places - self.pose.position
-        sizes = np.clip(world.columns(Collider).radius[rows] * 950 / (math3d.length(offsets) + 1), 12, 120)
-        points, seen = widgets.markers(canvas, places, faded(self.theme.text, 0.75), sizes)
+        sizes = np.clip(world.columns(Collider).radius[rows] * 850 / (math3d.length(offsets) + 1), 12, 120)
+        points, seen = widgets.markers(canvas, places, self.theme.text, sizes)
         left = (health.hull + health.shield)[rows[seen]] / (health.max_hull + health.max_shield)[rows[seen]]
         starts, widths = points[seen] - sizes[seen, None] * (0.6, 1), sizes[seen, None] * (1.2, 0)
         canvas.lines(starts, starts + widths, faded(METAL, 0.7), 6)
-        canvas.lines(starts, starts + widths * left[:, None], self.theme.danger, 3)
+        canvas.lines(starts, starts + widths * left[:, None], GOLD, 3)
         if seen.any():
             n = np.argmin(np.where(seen, math3d.length(points - centre), np.inf))
             speed = self.data.weapons[self.mech.weapon].speed + max(self.speed, 0)
@@ -62,6 +65,7 @@ class Cockpit:
 
     def _head_up(self) -> None:
         canvas, area, progress = self.canvas, self.canvas.area, self.world.resource(WaveProgress)
+        canvas.gradient(canvas.window._replace(h=area.y + 80), faded(self.theme.panel, 0.7), faded(self.theme.panel, 0))
         of = "" if progress.endless else f" / {len(self.data.match.waves)}"
         widgets.readout(canvas, "Wave", f"{max(progress.number, 1)}{of}", area.at("top left"))
         widgets.readout(canvas, "Aliens", str(len(self.aliens) + len(progress.waiting)), area.at("top left", 110))

@@ -28,8 +28,8 @@ def _stage(environment: Environment) -> World:
 def _orbit() -> World:
     night = "#05040a"
     world = _stage(Environment((-0.7, 0.4, 0.5), "#ffe6c4", 1.3, 0, 0, "#302438", "#181020", night, night, night))
-    world.spawn(Transform((13, -3, -60), scale=14), Model("krk/globe.glb"), Body(spin=(0, 0.07, 0)))
-    world.spawn(Transform((14.2, -3.3, -66)), Sprite("blob", 47, "#ff6a3c90", blend="add"))
+    world.spawn(Transform((11, -2, -60), scale=12.5), Model("krk/globe.glb"), Body(spin=(0, 0.07, 0)))
+    world.spawn(Transform((12.1, -2.2, -66)), Sprite("blob", 42, "#ff6a3c90", blend="add"))
     stars = world.rng.uniform((-260, -100, -300), (260, 100, -300), (700, 3))
     sizes = (0.9 + 2.4 * world.rng.random((len(stars), 1)) ** 6) * np.ones(2)
     world.spawn_batch(len(stars), Transform(stars), Sprite("glow", sizes, glow=1, blend="add"))
@@ -87,14 +87,18 @@ class Hangar(Menu):
         world = _stage(Environment(zenith=night, horizon=night, nadir=night))
         super().__init__("Select Mech", items, backdrop=world, aside=self._figures)
         tilt = math3d.euler(pitch=0.45)
-        self.model = Model(game.mech.model, game.theme.accent, 0.6, wireframe=True)
-        pose = Transform((11.5, 2.5, -62), math3d.multiply(tilt, math3d.euler(2.4)))
-        world.spawn(pose, self.model, Body(spin=math3d.up(tilt) * 0.8))
+        turn = math3d.multiply(tilt, math3d.euler(2.4))
+        # A dark copy just behind the wires hides those on the far side.
+        self.models = Model(game.mech.model, game.theme.accent, 0.6, wireframe=True), Model(game.mech.model, "#123428")
+        for model, depth in zip(self.models, (1.0, 1.004)):
+            pose = Transform(np.multiply((10, 2.5, -55), depth), turn, depth)
+            world.spawn(pose, model, Body(spin=math3d.up(tilt) * 0.8))
         self.selected = self.mechs.index(game.mech)
 
     def select(self, index: int) -> None:
         super().select(index)
-        self.model.mesh = self.mechs[self.selected].model
+        for model in self.models:
+            model.mesh = self.mechs[self.selected].model
 
     def _take(self, name: str) -> None:
         self.game.options.mech = name

@@ -38,15 +38,17 @@ class Controls(System):
 
     def process(self, dt: float) -> None:
         world, actions = self.world, self.world.resource(Actions)
-        for _, (pilot, hover, weapon, energy, cloak) in world.query(Pilot, Hover, Weapon, Energy, Cloak):
+        for _, (pilot, hover, weapon, energy, cloak, hum) in world.query(Pilot, Hover, Weapon, Energy, Cloak, Hum):
             hover.throttle, hover.steer = actions.axis("reverse", "forward"), actions.axis("right", "left")
             weapon.trigger = actions.held("fire")
             hopping = actions.pressed("hop") or (actions.held("hop") and hover.lift > 0)  # one hop to a press
             hover.lift = hopping and energy.spend(self.match.hop_cost * dt)
+            hum.pitch = math3d.approach(hum.pitch, 0.8 + 0.7 * abs(hover.throttle) + 0.3 * hover.lift, dt)
             cloak.on ^= actions.pressed("cloak")
             pilot.scanner ^= actions.pressed("scanner")
             pilot.head_up ^= actions.pressed("head_up")
             pilot.display = (pilot.display + actions.pressed("display")) % 3
+            world.get(pilot.nose, Model).tint = "#70b0ff50" if cloak.on else "white"
             for action in ("hop", "cloak", "scanner", "head_up", "display"):
                 if actions.pressed(action):
                     world.emit(Cue(action if action in ("hop", "cloak") else "ui_move"))
@@ -68,14 +70,15 @@ class Arrivals(System):
             alien = spawn_alien(world, self.data, self.data.craft[arrival.kind], place, heading)
             health, beyond = world.get(alien, Health), max(world.resource(WaveProgress).number - len(match.waves), 0)
             health.hull = health.max_hull = health.hull * (1 + match.endless_growth * beyond)
+            world.get(alien, Weapon).cooldown = match.grace
             world.emit(Cue("warp", place))
         if arrivals and arrivals[0].opening:
             world.emit(Cue("wave"))
 
     def _ahead(self, foe: Transform, across: float) -> Array:
         """A place in a fan before the foe; or, where that would pass the fence, toward the centre."""
-        limit, distance = self.data.arena.reach - 30, self.world.rng.uniform(85, 125)
-        room = np.abs(foe.position + math3d.forward(foe.rotation) * 125).max() < limit
+        limit, distance = self.data.arena.reach - 30, self.world.rng.uniform(100, 150)
+        room = np.abs(foe.position + math3d.forward(foe.rotation) * 150).max() < limit
         heading = math3d.heading(foe.rotation) if room else math3d.bearing(-foe.position)
         return np.clip(
             foe.position + math3d.forward(math3d.euler(heading + 0.6 - 1.2 * across)) * distance, -limit, limit
@@ -109,7 +112,7 @@ class Referee(System):
             self._end("Defeat", won=False)
         elif world.resource(WaveProgress).beaten:
             world.stats["score"] += round(world.get(player, Health).hull * self.match.hull_bonus)
-            world.remove(player, Collider)  # so that no stray shot spoils it
+            world.get(player, Collider).layers = 0  # so that no stray shot spoils it
             self._end("Victory", won=True)
 
     def _count(self, player: int) -> None:
@@ -163,6 +166,6 @@ class Referee(System):
             ("Time", clock(world.time)),
         ]
         world.set_resource(
-            Outcome(title, won, stats["score"], "endless" if progress.endless else "challenge", lines=lines)
+            Outcome(title, won, stats["score"] or None, "endless" if progress.endless else "challenge", lines=lines)
         )
         world.emit(Cue(title.lower()))

@@ -1,5 +1,6 @@
 """The red planet: cracked flats, rocks, crystals, mesas, and the globe seen from orbit."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ def _fan(corners: Array, color: Array) -> Shape:
 def _flats(rng: np.random.Generator) -> tuple[Shape, Shape]:
     """A tile of dried plates that joins its own copies: with its cracks, and without for the distance."""
     side = 11
-    cells = np.stack(np.mgrid[:side, :side], axis=-1).reshape(-1, 2)
+    cells = np.array(list(np.ndindex(side, side)))
     seeds = ((cells + rng.uniform(0.05, 0.95, cells.shape)) / side - 0.5) * TILE
     diagram = Voronoi(np.concatenate([seeds + np.multiply((x, z), TILE) for x in (0, -1, 1) for z in (0, -1, 1)]))
     shades = noise(rng, (side, side), 5).ravel() * 0.75 + rng.uniform(0, 0.25, len(seeds))
@@ -47,7 +48,7 @@ def _stones(rng: np.random.Generator, count: int, spread: float, largest: float)
     return stones
 
 
-def _butte(rng: np.random.Generator, profile: list[tuple[float, float]], sides: int) -> Shape:
+def _butte(rng: np.random.Generator, profile: Sequence[tuple[float, float]], sides: int) -> Shape:
     """Layered rock, from seven pairs of radius and height."""
     angle = (np.arange(sides) + rng.uniform(-0.3, 0.3, sides)) * 2 * np.pi / sides
     lobes, rings = rng.uniform(0.8, 1.15, sides), []

@@ -1,4 +1,4 @@
-"""The layers of the sky: moons, clouds and two ranges of mountains."""
+"""The layers of the sky: moons, clouds and two ranges of mountains; and the plasma that washes over them."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ def _moons(rng: np.random.Generator) -> Array:
     def paint(color: Array, cover: Array) -> None:
         pixels[...] += (color - pixels) * np.clip(cover, 0, 1)[..., None]
 
-    for across, down, radius in ((2330, 128, 92), (1000, 110, 44), (3500, 140, 62)):
+    for across, down, radius in ((2330, 110, 84), (1000, 110, 44), (3500, 140, 62)):
         u, v = (x - across) / radius, (y - down) / radius
         reach, tilted = np.hypot(u, v), v + 0.3 * u
         lit = smoothstep(-0.35, 0.8, -0.75 * u - 0.2 * v + 0.45 * np.sqrt(np.maximum(1 - reach**2, 0)))
@@ -24,7 +24,7 @@ def _moons(rng: np.random.Generator) -> Array:
         paint(ramp(lit * (0.7 + 0.3 * stripes), ["#8e3440", "#e58a6c", "#ffe3c0"]), (1 - reach) * radius)
         if radius > 80:
             ring = np.hypot((u - 0.3 * v) / 2.1, tilted / 0.36)
-            cover = smoothstep(0.66, 0.7, ring) * smoothstep(1.0, 0.96, ring) * (0.6 + 0.2 * np.sin(ring * 42))
+            cover = smoothstep(0.66, 0.7, ring) * smoothstep(1.0, 0.96, ring) * (0.8 + 0.2 * np.sin(ring * 42))
             paint(ramp(ring, ["#ffd9b0", "#ffd9b0"]), cover * ((tilted > 0) | (reach > 1)))
     reach = np.hypot(x - 250, y - 150)
     paint(ramp(reach, ["#fff4e4", "#fff4e4"]), np.maximum(13 - reach, 0.6 * np.maximum(1 - reach / 90, 0) ** 3))
@@ -38,7 +38,17 @@ def _clouds(rng: np.random.Generator) -> Array:
     density = noise(rng, (192 * 7, 2048), 300, 0.42)[::7] * np.sin(np.pi * height) ** 0.35
     underside = np.clip(0.5 + (density - np.roll(density, -3, axis=0)) * 7, 0, 1)
     pixels = ramp(underside * 0.65 + height * 0.35, ["#8a3040", "#e2704e", "#ffcf96"])
-    pixels[..., 3] = smoothstep(0.52, 0.64, density) * 0.8
+    pixels[..., 3] = smoothstep(0.56, 0.68, density) * 0.75
+    return pixels
+
+
+def _plasma(rng: np.random.Generator) -> Array:
+    """Green fire that licks in from the edges of the view."""
+    y, x = np.mgrid[-1:1:270j, -1:1:480j]
+    edge = smoothstep(0.68, 1.35, (np.abs(x) ** 3 + np.abs(y) ** 3) ** (1 / 3) + (noise(rng, x.shape, 70) - 0.5) * 0.4)
+    arcs = np.exp(-(((noise(rng, x.shape, 90, 0.45) - 0.5) / 0.02) ** 2))
+    pixels = ramp(np.maximum(arcs, edge * 0.5), ["#00e060", "#30ff70", "#e0ffd0"])
+    pixels[..., 3] = edge * 0.65 + arcs * np.minimum(edge * 5, 0.9)
     return pixels
 
 
@@ -48,3 +58,4 @@ def generate(folder: Path) -> None:
     save_image(folder / "clouds.png", _clouds(rng))
     save_image(folder / "far-range.png", mountains(rng, (2048, 180), 26, "#e2805a", "#b9544a", "#d9714f"))
     save_image(folder / "near-range.png", mountains(rng, (2048, 120), 34, "#b04e3c", "#7c3036", "#8a3a34"))
+    save_image(folder / "plasma.png", _plasma(rng))

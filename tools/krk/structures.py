@@ -62,11 +62,18 @@ def _barrier() -> Shape:
 
 
 def _beam() -> Shape:
-    """A unit column of light that thins out upward, to be drawn additively."""
+    """A unit column of light that thins out along Y, to be drawn additively."""
     angle = np.linspace(0, 2 * np.pi, 13)
     points = [(np.sin(a), y, np.cos(a)) for a in angle for y in (0, 1)]
     faces = [face for n in range(0, 24, 2) for face in ((n, n + 2, n + 1), (n + 1, n + 2, n + 3))]
-    return triangles(points, faces, np.array([(1, 1, 1, 1 - y) for _, y, _ in points]))
+    return triangles(points, faces, np.array([(1, 1, 1, 0.3 * (1 - y)) for _, y, _ in points]))
+
+
+def _lasers() -> Shape:
+    """Three soft-edged lines along X, from -1 to 1, to be drawn additively."""
+    points = [(x, height + dy, 0) for height in (3, 11, 19) for dy in (-1.3, 0, 1.3) for x in (-1, 1)]
+    faces = [face for n in (0, 2, 6, 8, 12, 14) for face in ((n, n + 1, n + 2), (n + 1, n + 3, n + 2))]
+    return triangles(points, faces, np.array([(1, 1, 1, 0.55 * (n // 2 % 3 == 1)) for n in range(len(points))]))
 
 
 def generate(folder: Path) -> None:
@@ -78,5 +85,6 @@ def generate(folder: Path) -> None:
         "telepod-pad": _pad(16, VIOLET),
         "barrier": _barrier(),
         "beam": _beam(),
+        "lasers": _lasers(),
     }.items():
         save_model(folder / f"{name}.glb", shape)
