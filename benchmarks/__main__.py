@@ -1,0 +1,35 @@
+"""Runs Centari and its peers in turn, checks that they did the same work, and prints and plots the ratios."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from benchmarks import growth
+from benchmarks.running import a_display
+from benchmarks.scenes import SCENES, compare, plot
+
+REPORTS = {"growth": growth.report}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+names = [*SCENES, *REPORTS]
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(names)}; by default all")
+parser.add_argument("--rounds", type=int, default=3, help="how often each contender is run (default 3)")
+parser.add_argument("--plot", type=Path, default=Path("benchmarks.png"), metavar="FILE.png")
+parser.add_argument("--ursina-python", default=sys.executable, metavar="PATH", help="a Python 3.12 that has Ursina")
+flags = parser.parse_args()
+if unknown := set(flags.names) - set(names):
+    parser.error(f"there is no {min(unknown)!r}; choose from {', '.join(names)}")
+
+with a_display():
+    chosen = flags.names or names
+    scenes = [name for name in chosen if name in SCENES]
+    if results := scenes and compare(scenes, max(flags.rounds, 1), flags.ursina_python):
+        try:
+            plot(results, flags.plot)
+            print(f"\nThe plot is in {flags.plot}")
+        except ModuleNotFoundError:
+            print("\nThe plot is skipped: matplotlib is not installed")
+    for name in chosen:
+        if name in REPORTS:
+            print()
+            REPORTS[name]()

@@ -1,0 +1,50 @@
+"""Starts each measurement in a fresh process, on a display if it can find or make one."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from benchmarks.trial import MISSING
+
+ROOT = Path(__file__).parents[1]
+
+
+class Skipped(Exception):
+    """A contender cannot run here."""
+
+
+@contextmanager
+def a_display() -> Iterator[None]:
+    if sys.platform != "linux" or os.environ.get("DISPLAY") or not shutil.which("Xvfb"):
+        yield
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-noreset", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        assert server.stdout
+        os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
+        try:
+            yield
+        finally:
+            server.terminate()
+
+
+def measure(name: str, *arguments: Any, python: str = sys.executable) -> dict[str, Any]:
+    """The median `ms` of a step of that Trial, and its `work`."""
+    command = [python, "-m", "benchmarks.trial", name, *map(json.dumps, arguments)]
+    ran = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    if ran.returncode == MISSING:
+        raise Skipped(ran.stdout.strip().splitlines()[-1])
+    if ran.returncode:
+        raise RuntimeError(f"{name} failed:\n{ran.stderr}")
+    return json.loads(next(line for line in ran.stdout.splitlines()[::-1] if line.startswith('{"ms"')))
+
+
+def print_row(*cells: object, header: bool = False) -> None:
+    """A line of a Markdown table."""
+    print("| " + " | ".join(map(str, cells)) + " |" + ("\n" + "|---" * len(cells) + "|") * header, flush=True)

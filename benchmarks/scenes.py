@@ -1,0 +1,120 @@
+"""The comparisons: what is run, beside whom, and the ratio that we aim for."""
+
+import statistics
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from benchmarks.running import Skipped, measure, print_row
+
+
+class Peer(NamedTuple):
+    label: str
+    trial: str
+    target: float | None  # the least that its time over ours should be
+
+
+@dataclass
+class Scene:
+    label: str
+    trial: str
+    arguments: tuple[Any, ...]
+    peers: list[Peer]
+    tolerance: float = 1e-6  # the share by which the contenders' work may differ
+
+
+class Result(NamedTuple):
+    scene: str
+    peer: Peer
+    ratio: float
+
+
+_OURS, _BARE, _PANDA = (f"cubes.with_{name}:cubes" for name in ("centari", "moderngl", "panda3d"))
+
+
+def _bodies(label: str, target: float | None, *arguments: Any) -> Scene:
+    return Scene(label, "bodies:centari", arguments, [Peer("plain esper", "bodies:plain_esper", target)])
+
+
+SCENES = {
+    "swarm": Scene(
+        "Swarm: 10,000 cubes in view",
+        _OURS,
+        ("swarm",),
+        [
+            Peer("bare moderngl", _BARE, 1 / 1.3),
+            Peer("raylib", "cubes.with_raylib:cubes", 1),
+            Peer("Panda3D", _PANDA, 4),
+            Peer("Ursina", "cubes.with_ursina:cubes", 15),
+        ],
+        0.02,
+    ),
+    "field": Scene(
+        "Field: 100,000 cubes, a tenth in view",
+        _OURS,
+        ("field",),
+        [Peer("bare moderngl", _BARE, 1 / 1.5), Peer("Panda3D", _PANDA, 15)],
+        0.02,
+    ),
+    "small-tick": _bodies("Tick: 10,000 bodies", 10, 10_000, 0),
+    "tick": _bodies("Tick: 100,000 bodies", 25, 100_000, 0),
+    "churn": _bodies("Churn: 1,000 of 50,000, in batches", 5, 50_000, 1000),
+    "single-churn": _bodies("Churn: the same, one by one", None, 50_000, 1000, False),
+    "spawn": Scene(
+        "Spawn: 100,000", "bodies:centari_spawning", (100_000,), [Peer("plain esper", "bodies:esper_spawning", 1)]
+    ),
+    "flock": Scene("Flock: 10,000 boids", "flock:centari", (10_000,), [Peer("scipy k-d tree", "flock:kd_tree", 5)]),
+    "shots": Scene(
+        "Shots: 10,000 at 1,000 spheres", "shots:centari", (10_000, 1000), [Peer("Bullet", "shots:bullet", 15)], 0.01
+    ),
+}
+
+
+def compare(names: list[str], rounds: int, ursina_python: str) -> list[Result]:
+    """Run the contenders in turn, `rounds` times over, and print the medians."""
+    results = []
+    print_row("Scene", "Centari, ms", "Peer", "Peer, ms", "Peer ÷ Centari", "Aim", header=True)
+    for scene in (SCENES[name] for name in names):
+        times: dict[str, list[float]] = {trial: [] for trial in (scene.trial, *(peer.trial for peer in scene.peers))}
+        skipped: dict[str, Skipped] = {}
+        expected = None
+        for trial in list(times) * rounds:
+            try:
+                run = measure(trial, *scene.arguments, python=ursina_python if "ursina" in trial else sys.executable)
+            except Skipped as reason:
+                skipped[trial] = reason
+                continue
+            expected = run["work"] if trial == scene.trial else expected
+            if expected is not None and not np.allclose(run["work"], expected, scene.tolerance):
+                raise RuntimeError(f"{trial} did other work than ours: {run['work']}, not {expected}")
+            times[trial].append(run["ms"])
+        for peer in scene.peers:
+            if why := skipped.get(scene.trial) or skipped.get(peer.trial):
+                print_row(scene.label, "", peer.label, f"skipped: {why}", "", "")
+                continue
+            ours, theirs = statistics.median(times[scene.trial]), statistics.median(times[peer.trial])
+            aim = f"{peer.target:.2g}, {'met' if theirs / ours >= peer.target else 'missed'}" if peer.target else ""
+            print_row(scene.label, f"{ours:.3g}", peer.label, f"{theirs:.4g}", f"**{theirs / ours:.3g}**", aim)
+            results.append(Result(scene.label, peer, theirs / ours))
+    return results
+
+
+def plot(results: list[Result], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure((9, 1.2 + 0.32 * len(results)), dpi=110, layout="constrained")
+    axes, ratios = figure.subplots(), np.array([result.ratio for result in results])
+    labels = [f"{result.scene}  ·  {result.peer.label}" for result in results]
+    axes.barh(labels, ratios - 1, left=1, color=np.where(ratios >= 1, "#2a7fd4", "#d4802a"))
+    for y, result in enumerate(results):
+        axes.annotate(f"  {result.ratio:.3g}×", (max(result.ratio, result.peer.target or 1, 1), y), va="center")
+    axes.plot([r.peer.target or np.nan for r in results], range(len(results)), "k|", markersize=13, label="aim")
+    axes.set(xscale="log", xlim=(0.5, 3 * ratios.max()), xlabel="the peer's time ÷ Centari's (further right is better)")
+    axes.xaxis.set_major_formatter("{x:g}×")
+    axes.invert_yaxis()
+    axes.legend(frameon=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path)
