@@ -1,7 +1,7 @@
 """Immediate drawing for HUDs and menus: call these each frame, and they become a few batches of quads."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ class Canvas:
         self.time = 0.0  # seconds, for animation; it runs on in a pause
         self.opacity = 1.0  # multiplies all that is drawn from now on
         self._atlas = Atlas()
+        self._kept: dict[Hashable, Any] = {}  # what `cached` drew in this frame
         self.begin((1280, 720))
 
     def begin(self, size: tuple[int, int], views: Sequence[View] = ()) -> None:
@@ -44,8 +45,9 @@ class Canvas:
         self.area = self.window.inset(self.margin)
         self.texts: list[tuple[str, Box]] = []  # what was written where, for tests
         self._runs: list[tuple[Image | None, str, list[Any]]] = []
+        self._kept_before, self._kept = self._kept, {}
         if self._atlas.full:
-            self._atlas = Atlas()
+            self._atlas, self._kept_before = Atlas(), {}
 
     def finish(self) -> Overlay:
         """The frame's quads. The app calls this."""
@@ -58,6 +60,20 @@ class Canvas:
             if len(quads):
                 overlay.append((image, style, quads))
         return overlay
+
+    def cached(self, key: Hashable, draw: Callable[[], object]) -> None:
+        """Call `draw`, or repeat what it drew in the last frame under this key, which holds all that it depends on."""
+        key = key, self.window, self.scale, self.margin, self.opacity
+        if key not in self._kept_before:
+            outer, self._runs, self.texts = (self._runs, self.texts), [], []
+            draw()
+            runs = [(np.concatenate(parts, dtype=np.float32), image, style) for image, style, parts in self._runs]
+            self._kept_before[key] = runs, self.texts
+            self._runs, self.texts = outer
+        runs, texts = self._kept[key] = self._kept_before[key]
+        self.texts += texts
+        for run in runs:
+            self._add(*run)
 
     def viewport(self, view: int = 0) -> Box:
         """Where a camera's picture is."""
@@ -192,7 +208,7 @@ class Canvas:
         faces = triangulate(np.insert(corners, 2, 0.0, axis=1))
         quads = np.zeros((len(faces), 4, 12), np.float32)
         quads[..., :2], quads[..., 4:] = corners[faces[:, [0, 1, 2, 2]]], (*self._color(color), *_FILLED)
-        self._add(quads)
+        self._add(quads, None, "plain" if np.ptp(corners, axis=0).prod() > _LARGE * self.scale**2 else "atlas")
 
     def image(
         self, image: str | Image, box: Box, tint: Color = "white", *, crop: Any = (0, 0, 1, 1), pixelated: bool = False
