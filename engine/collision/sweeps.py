@@ -9,6 +9,7 @@ from engine import math3d
 from engine.collision.grid import Grid, grown, overlapping, scratch
 from engine.collision.meshes import CollisionMesh, cast_segments, tree_of
 from engine.collision.shapes import Collider, Shapes, first_touch, gather_shapes
+from engine.collision.sieve import sift
 from engine.content.library import meshes
 from engine.ecs import NOBODY, World, code, name_of, row_of
 from engine.errors import EngineError
@@ -43,7 +44,7 @@ def _touches(
 ) -> Array:
     """Rows of sweep, shape, time and normal: the first touch of a plain shape, and every touch of a rough one."""
     found, table, count = scratch(grid), np.empty((2 * len(starts) + len(rough) + 1, 6)), 0
-    for n in range(len(starts)):
+    for n in sift(grid, starts, moves, radii):
         start, move, r = m.vec(starts, n), m.vec(moves, n), radii[n]
         end = m.add(start, move)
         low = min(start[0], end[0]) - r, min(start[1], end[1]) - r, min(start[2], end[2]) - r
@@ -91,6 +92,8 @@ def _refine(world: World, shapes: Shapes, others: Array, starts: Array, moves: A
 
 def column(value: ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> Array:
     """`value` spread over `shape`, always as the same type of array, so that a kernel compiles once."""
+    if isinstance(value, np.ndarray) and value.shape == shape and value.dtype == dtype and value.flags.carray:
+        return value
     out: Array = np.empty(shape, dtype)
     out[...] = value
     return out

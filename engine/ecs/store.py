@@ -73,11 +73,23 @@ class Store:
         if not len(rows):
             return
         for row in self._windows.keys() & rows.tolist() if self._windows else ():
-            component = self._windows.pop(row)
-            values = self._values(component)
-            del self._rows[id(component)]
-            object.__setattr__(component, "__class__", self.type)
-            _fill(component, values)
+            self._release(row)
+        self._vacate(rows)
+
+    def erase_one(self, row: int) -> None:
+        if self.has[row]:
+            if row in self._windows:
+                self._release(row)
+            self._vacate(row)
+
+    def _release(self, row: int) -> None:
+        component = self._windows.pop(row)
+        values = self._values(component)
+        del self._rows[id(component)]
+        object.__setattr__(component, "__class__", self.type)
+        _fill(component, values)
+
+    def _vacate(self, rows: int | Array) -> None:
         for column in self._objects:
             column[rows] = None
         self.has[rows] = False

@@ -97,6 +97,12 @@ class World:
 
     def despawn(self, entities: int | Array | list[int]) -> None:
         """Remove one entity or several: at the end of the tick, or at once between ticks. Twice is fine."""
+        if type(entities) is int and self.alive(entities):  # the common case, spared numpy's fixed costs
+            if self._ticking:
+                self._doomed.add(entities)
+            else:
+                self._free_row(entities & ROW_MASK)
+            return
         ids = np.atleast_1d(np.asarray(entities, np.int64))
         if not len(ids):
             return
@@ -111,7 +117,8 @@ class World:
         """Whether an id, or each of an array of them, is in the world. True until a despawn takes effect."""
         if isinstance(entity, np.ndarray):
             return (self.ids.take(row_of(entity), mode="clip") == entity) & (entity != NOBODY)
-        return entity != NOBODY and row_of(entity) < self._top and self.ids.item(row_of(entity)) == entity
+        row = entity & ROW_MASK
+        return entity != NOBODY and row < self._top and self.ids.item(row) == entity
 
     def clear(self) -> None:
         """Remove every entity, resource and event. Systems, stats, the tick and the generator stay."""
@@ -136,15 +143,15 @@ class World:
         """Give the entity these components, in place of any that it has of the same types."""
         row = self._row(entity)
         for (store, values), component in zip(self._check(components, None, room=0).items(), components):
-            store.erase(np.array([row]))
+            store.erase_one(row)
             store.write(row, values)
             store.adopt(row, component)
 
     def remove(self, entity: int, *types: type) -> None:
         """Take these components from the entity at once, where it has them."""
-        rows = np.array([self._row(entity)])
+        row = self._row(entity)
         for cls in types:
-            self._store(cls).erase(rows)
+            self._store(cls).erase_one(row)
 
     def types_of(self, entity: int) -> list[type]:
         """The types of the entity's components, by name."""
@@ -319,6 +326,12 @@ class World:
         if held is None or held[0] != versions:
             held = self._cache[key] = versions, find()
         return held[1]
+
+    def _free_row(self, row: int) -> None:
+        for store in self._stores.values():
+            store.erase_one(row)
+        self.ids[row] = NOBODY
+        self._free.append(row)
 
     def _purge(self) -> None:
         if self._doomed:

@@ -64,6 +64,7 @@ class ModelPass:
         looks = packing.Looks(**vars(model))
         if view.index not in stage.levels:
             stage.levels[view.index] = np.zeros(world.max_entities, np.int8)
+        rows = packing.near_view(rows, poses, model.mesh, self._known, eye, planes, camera.magnify)
         chosen = np.empty(len(rows), np.int32)
         while True:
             counts = np.zeros(len(self._levels) * MODES, np.int64)

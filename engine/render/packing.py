@@ -1,7 +1,7 @@
 """The one loop over every model in a frame: interpolate, cull, choose a level of detail, and pack by batch."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,6 +56,37 @@ def _offset(poses: Poses, row: int, eye: m.V) -> m.V:
     if poses.alpha < 1.0 and poses.old_ids[row] == poses.ids[row]:
         at = m.along(at, m.sub(m.vec(poses.old_positions, row), at), 1.0 - poses.alpha)
     return m.sub(at, eye)
+
+
+@kernel
+def near_view(
+    rows: Array, poses: Poses, codes: Array, known: Catalogue, eye: m.V, planes: Array, magnify: float
+) -> Array:
+    """The rows that may reach within the four side planes, or whose mesh is not known: a rough, quick first pass."""
+    kept, count, code, reach = np.empty(len(rows) + 1, np.int64), 0, 0, np.inf
+    positions, old_positions, scales, ids, old_ids = (
+        poses.positions,
+        poses.old_positions,
+        poses.scales,
+        poses.ids,
+        poses.old_ids,
+    )
+    left, bottom, right, top = m.quat(planes, 0), m.quat(planes, 1), m.quat(planes, 3), m.quat(planes, 4)
+    for signed in rows:
+        row: Any = np.uint64(signed)  # spares each lookup its check for a negative index
+        if codes[row] != code:
+            code, reach = codes[row], np.inf
+            mesh = np.searchsorted(known.codes, code)
+            if mesh < len(known.codes) and known.codes[mesh] == code:
+                reach = (m.length(m.vec(known.spheres, mesh)) + known.spheres[mesh, 3]) * magnify
+        at, back = m.vec(positions, row), (1.0 - poses.alpha) * (old_ids[row] == ids[row])
+        x, y, z = m.sub(m.along(at, m.sub(m.vec(old_positions, row), at), back), eye)
+        outside = 0.0
+        for a, b, c, d in (left, bottom, right, top):
+            outside = max(outside, -(a * x + b * y + c * z + d))
+        kept[count] = signed  # no branch: it would be guessed wrong too often
+        count += outside <= reach * max(abs(scales[row, 0]), abs(scales[row, 1]), abs(scales[row, 2]), 1e-300)
+    return kept[:count]
 
 
 @kernel

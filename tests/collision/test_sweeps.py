@@ -22,7 +22,11 @@ def test_moving_spheres_match_brute_force(world, seed, speed, huge):
     radii[0] *= huge
     layers = rng.integers(1, 4, 150)
     ids = world.spawn_batch(150, Transform(centres + drifts), Body(drifts * 60), Collider(radii, layers=layers))
-    starts, moves, sizes = rng.uniform(-40, 40, (600, 3)), rng.normal(0, speed, (600, 3)), rng.uniform(0, 1, 600)
+    starts, moves, sizes = (
+        rng.uniform(-40, 40, (1500, 3)),
+        rng.normal(0, speed, (1500, 3)),
+        rng.uniform(0, 1, 1500) ** 4,
+    )
     hits = sweep(world, starts, moves, sizes, mask=1, dt=1 / 60)
     times = np.where(layers & 1, first_touches(starts, moves, centres, drifts, sizes[:, None] + radii), np.inf)
     assert sorted(hits.sweep) == np.flatnonzero(times.min(axis=1) <= 1).tolist() and len(hits.sweep) > 10
@@ -58,3 +62,13 @@ def test_a_ray_finds_the_nearest_that_it_may(world):
     assert raycast(world, (0, 0, 0), (0, 0, -1), ignore=near).entity == far
     assert raycast(world, (0, 0, 0), (0, 0, -1), 3.9) is None
     assert raycast(world, (0, 0, 0), (0, 0, 1)) is None
+
+
+@pytest.mark.parametrize("offset", [0, -777, 1e9])
+def test_a_volley_through_mostly_empty_space_hits_what_its_shots_hit_in_small_groups(world, offset):
+    rng = np.random.default_rng(0)
+    centres = rng.uniform(-900, 900, (300, 3)) + offset
+    world.spawn_batch(300, Transform(centres), Collider(rng.uniform(1, 4, 300)))
+    starts, moves = np.repeat(centres, 10, axis=0) + rng.normal(0, 7, (3000, 3)), rng.normal(0, 5, (3000, 3))
+    groups = [n + sweep(world, starts[n : n + 500], moves[n : n + 500], 0.2).sweep for n in range(0, 3000, 500)]
+    assert sorted(sweep(world, starts, moves, 0.2).sweep) == sorted(np.concatenate(groups)) != []
