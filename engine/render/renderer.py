@@ -20,6 +20,7 @@ from engine.render.sky import SkyPass, light
 from engine.render.sprites import SpritePass
 from engine.render.stage import Stage
 from engine.render.trails import TrailPass
+from engine.render.tiles import TilePass
 from engine.render.view import View
 from engine.scene import Camera, Environment, Model, Transform
 
@@ -68,6 +69,7 @@ class Renderer:
         self.models, self.sprites, self.particles = ModelPass(gpu), SpritePass(gpu), ParticlePass(gpu)
         self.sky, self.flare, self.overlay = SkyPass(gpu), FlarePass(self.sprites), OverlayPass(gpu)
         self.trails = TrailPass(gpu)
+        self.tiles = TilePass(gpu)
         self.cold = False  # set it, and the next frame first uses the shaders that play may need
         self._post: PostPass | None = None
         self._shadow: Any = None
@@ -128,6 +130,7 @@ class Renderer:
             self.models.warm(scene | {"LIGHTS"})
             self.models.warm(scene - {"LIGHTS"})
         self.models.draw_solid(draws, scene)
+        self.tiles.draw(stage, view, runs, air)
         self.sprites.draw_runs(runs, air, cutouts=True)
         self.sky.draw(view, air)
         self.sprites.draw_blobs(stage, view, sun, air, env.shadow_distance * shadowed)

@@ -1,0 +1,164 @@
+"""A map of square tiles, as plain data in Tiled's terms. Places are in cells: x runs right and y down."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from engine.errors import EngineError, suggest
+from engine.kernel import Array
+
+MAX_CELLS = 1024  # on a side
+FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+NUMBER = (1 << 28) - 1  # the bits of a gid that are not flips
+
+Properties = dict[str, bool | int | float | str]
+
+
+@dataclass
+class Tile:
+    """What a tileset says of one of its tiles."""
+
+    id: int
+    kind: str = ""  # its class
+    image: str = ""  # if it has a picture of its own
+    area: tuple[int, int, int, int] = (0, 0, 0, 0)  # left, top, width and height in that picture
+    frames: list[tuple[int, int]] = field(default_factory=list)  # a tile's id and milliseconds
+    properties: Properties = field(default_factory=dict)
+
+
+@dataclass
+class Tileset:
+    """Tiles cut from one `image`, or each with its own. A map calls them by gid: `first` plus their id."""
+
+    name: str
+    first: int = 1
+    image: str = ""
+    size: tuple[int, int] = (16, 16)  # of a tile, in pixels, as are the next three
+    margin: int = 0
+    spacing: int = 0
+    offset: tuple[int, int] = (0, 0)
+    columns: int = 1
+    count: int = 1
+    key: str = ""  # a colour that is drawn clear, besides magenta
+    alignment: str = "bottomleft"  # the point of a tile object that is at its place
+    tiles: list[Tile] = field(default_factory=list)  # only those with something to say
+    source: str = ""  # its own file, if it is not part of the map's
+
+    def gid(self, kind: str) -> int:
+        """That of the first tile of this class."""
+        for tile in self.tiles:
+            if tile.kind == kind:
+                return self.first + tile.id
+        raise EngineError(f"the tileset {self.name} has no {kind!r}: {suggest(kind, {t.kind for t in self.tiles})}")
+
+
+@dataclass
+class MapObject:
+    """Something placed on a map. With a `gid` it is drawn; `shape` is rectangle, ellipse, point, polygon or polyline."""
+
+    kind: str = ""  # its class, or else its tile's
+    x: float = 0.0
+    y: float = 0.0
+    width: float = 0.0
+    height: float = 0.0
+    gid: int = 0
+    name: str = ""
+    rotation: float = 0.0  # degrees clockwise about its place
+    visible: bool = True
+    shape: str = "rectangle"
+    points: list[tuple[float, float]] = field(default_factory=list)  # from its place
+    properties: Properties = field(default_factory=dict)
+
+    @property
+    def cell(self) -> tuple[int, int]:
+        """The cell that its place is in."""
+        return math.floor(self.x), math.floor(self.y)
+
+
+@dataclass
+class Layer:
+    """Either `tiles[y, x]`, an array of gids with 0 for none, or `objects`."""
+
+    name: str
+    tiles: Any = None
+    objects: list[MapObject] = field(default_factory=list)
+    visible: bool = True
+    opacity: float = 1.0
+    tint: str = "#ffffff"
+    offset: tuple[int, int] = (0, 0)  # pixels
+    parallax: tuple[float, float] = (1.0, 1.0)
+    top_down: bool = True  # objects are drawn in order of y, not as listed
+    properties: Properties = field(default_factory=dict)
+
+
+@dataclass
+class TileMap:
+    """As a resource it is drawn on the ground, a metre to a cell, with x along X and y along Z. Edit it freely."""
+
+    width: int
+    height: int
+    tile_size: int = 16  # pixels
+    tilesets: list[Tileset] = field(default_factory=list)
+    layers: list[Layer] = field(default_factory=list)  # lowest first
+    properties: Properties = field(default_factory=dict)
+    background: str = ""
+    parallax_origin: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def objects(self) -> list[MapObject]:
+        """Those of every layer."""
+        return [found for layer in self.layers for found in layer.objects]
+
+    def layer(self, name: str, *, objects: bool = False) -> Layer:
+        """The layer of tiles, or of objects, with this name in any letter case. If there is none, one is put on top."""
+        for layer in self.layers:
+            if layer.name.casefold() == name.casefold() and (layer.tiles is None) == objects:
+                return layer
+        self.layers.append(Layer(name, None if objects else np.zeros((self.height, self.width), np.uint32)))
+        return self.layers[-1]
+
+    def use(self, tileset: Tileset) -> Tileset:
+        """The map's own copy of the tileset of that name, which it is given if it has none."""
+        for own in self.tilesets:
+            if own.name == tileset.name:
+                return own
+        ends = (own.first + max([own.count, *(tile.id + 1 for tile in own.tiles)]) for own in self.tilesets)
+        self.tilesets.append(Tileset(**vars(tileset) | {"first": max(ends, default=1)}))
+        return self.tilesets[-1]
+
+    def tile(self, gid: int) -> tuple[Tileset, Tile]:
+        """What a gid stands for."""
+        number = gid & NUMBER
+        if owners := [tileset for tileset in self.tilesets if tileset.first <= number]:
+            tileset = max(owners, key=lambda owner: owner.first)
+            index = number - tileset.first
+            tile = next((tile for tile in tileset.tiles if tile.id == index), Tile(index))
+            if tile.image or (tileset.image and index < tileset.count):
+                return tileset, tile
+        raise EngineError(f"no tileset has tile {number}")
+
+    def where(self, *kinds: str) -> Array:
+        """`[y, x]` is true where any layer has a tile of one of these classes."""
+        gids = [tileset.first + tile.id for tileset in self.tilesets for tile in tileset.tiles if tile.kind in kinds]
+        found = np.zeros((self.height, self.width), np.bool_)
+        for layer in self.layers:
+            if layer.tiles is not None:
+                found |= np.isin(layer.tiles & NUMBER, gids)
+        return found
+
+    def resize(self, width: int, height: int) -> None:
+        """Add empty cells at the right and bottom, or cut cells off there with their objects."""
+        check_size(width, height)
+        for layer in self.layers:
+            layer.objects = [found for found in layer.objects if found.x < width and found.y < height]
+            if layer.tiles is not None:
+                kept = layer.tiles[:height, :width]
+                layer.tiles = np.pad(kept, ((0, height - kept.shape[0]), (0, width - kept.shape[1])))
+        self.width, self.height = width, height
+
+
+def check_size(width: int, height: int) -> None:
+    if not (1 <= width <= MAX_CELLS and 1 <= height <= MAX_CELLS):
+        raise EngineError(f"each side of a map must be from 1 to {MAX_CELLS} cells, not {width}x{height}")
