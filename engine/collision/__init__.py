@@ -1,5 +1,6 @@
 """What touches what: sweeps, rays, solids and neighbours."""
 
+from engine.collision.hulls import SolidMesh, SolidMeshes
 from engine.collision.meshes import CollisionMesh
 from engine.collision.neighbours import Neighbours
 from engine.collision.shapes import Collider
@@ -9,6 +10,6 @@ from engine.collision.solids import Contact, Solid, Solids
 from engine.collision.sweeps import raycast, sweep
 
 __all__ = [
-    "Collider", "CollisionMesh", "Contact", "Neighbours", "Slide", "Slider", "Sliding", "Solid", "Solids", "Walls",
-    "raycast", "slide_box", "sweep",
+    "Collider", "CollisionMesh", "Contact", "Neighbours", "Slide", "Slider", "Sliding", "Solid", "SolidMesh",
+    "SolidMeshes", "Solids", "Walls", "raycast", "slide_box", "sweep",
 ]  # fmt: skip

@@ -2,10 +2,13 @@
 
 import functools
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
 
+from engine import math3d
+from engine.content.library import meshes
 from engine.content.mesh import Mesh
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
@@ -22,6 +25,20 @@ class CollisionMesh:
     """
 
     mesh: MaybeMesh = ""
+
+    @staticmethod
+    def beside(model: str) -> "CollisionMesh":
+        """The mesh `ship.collision.glb` if it lies beside the model `ship.glb`, or else the model itself."""
+        meshes(model)
+        name = PurePosixPath(model)
+        rough = name.with_suffix(f".collision{name.suffix}")
+        found = model in meshes.paths and meshes.paths[model].with_name(rough.name).is_file()
+        return CollisionMesh(str(rough) if found else model)
+
+    @property
+    def reach(self) -> float:
+        """The radius of the smallest Collider that holds `mesh` at a scale of one."""
+        return float(math3d.length(meshes(self.mesh).triangles).max())
 
 
 class Tree(NamedTuple):
@@ -88,3 +105,49 @@ def cast_segments(tree: Tree, starts: Array, moves: Array) -> tuple[Array, Array
                     times[n] = time
                     m.put(normals, n, m.scale(m.unit(normal), 1.0 if facing > 0 else -1.0))
     return times, normals
+
+
+@kernel
+def _on_edge(point: m.V, a: m.V, b: m.V) -> m.V:
+    way = m.sub(b, a)
+    return m.along(a, way, min(max(m.dot(m.sub(point, a), way) / max(m.dot(way, way), 1e-300), 0.0), 1.0))
+
+
+@kernel
+def _on_triangle(point: m.V, a: m.V, b: m.V, c: m.V) -> m.V:
+    """The point of a triangle that is nearest to `point`."""
+    normal, best, over = m.unit(m.cross(m.sub(b, a), m.sub(c, a))), a, True
+    for start, end in ((a, b), (b, c), (c, a)):
+        over &= m.dot(m.cross(m.sub(end, start), m.sub(point, start)), normal) > 0.0
+        edge = _on_edge(point, start, end)
+        if m.length(m.sub(edge, point)) < m.length(m.sub(best, point)):
+            best = edge
+    return m.along(point, normal, -m.dot(m.sub(point, a), normal)) if over else best
+
+
+@kernel
+def _stretched(corners: Array, n: int, scale: Array) -> m.V:
+    return corners[n, 0] * scale[0], corners[n, 1] * scale[1], corners[n, 2] * scale[2]
+
+
+@kernel
+def nearest_point(tree: Tree, to: Array, scale: Array, within: float) -> tuple[float, m.V]:
+    """The distance and the nearest point of the mesh at this scale. The distance is `within` if none is nearer."""
+    point, best, leaves, stack = (to[0], to[1], to[2]), m.ZERO, len(tree.boxes) // 2, [1]
+    while stack:
+        node, square = stack.pop(), 0.0
+        for axis in range(3):
+            a, b = tree.boxes[node, axis] * scale[axis], tree.boxes[node, axis + 3] * scale[axis]
+            square += max(min(a, b) - point[axis], point[axis] - max(a, b), 0.0) ** 2
+        if square >= within * within:
+            continue
+        if node < leaves:
+            stack.append(2 * node)
+            stack.append(2 * node + 1)
+            continue
+        for n in range((node - leaves) * _LEAF * 3, (node - leaves + 1) * _LEAF * 3, 3):
+            first, second = _stretched(tree.corners, n, scale), _stretched(tree.corners, n + 1, scale)
+            found = _on_triangle(point, first, second, _stretched(tree.corners, n + 2, scale))
+            if m.length(m.sub(found, point)) < within:
+                within, best = m.length(m.sub(found, point)), found
+    return within, best

@@ -1,5 +1,6 @@
 """Rules that many games share: health, weapons, energy, teams, teleporters."""
 
+from engine.gameplay.arsenal import Arsenal
 from engine.gameplay.energy import Cloak, Energy, Power, Supply
 from engine.gameplay.health import Damage, DamageZones, Destroyed, Health, Hit, Team
 from engine.gameplay.outcome import Outcome
@@ -12,8 +13,8 @@ from engine.gameplay.weapons import Fired, Weapon, Weapons, WeaponType
 from engine.gameplay.wreckage import Dissolve, Dissolving, shatter
 
 __all__ = [
-    "Arrival", "Cloak", "Damage", "DamageZones", "Destroyed", "Dissolve", "Dissolving", "Energy", "Fired", "Guidance",
-    "Health", "Hit", "HitFlash", "Homing", "Outcome", "Power", "Projectile", "Projectiles", "Scarring", "Scenery",
-    "Smoulder", "Supply", "Team", "Teleported", "Teleporter", "Teleporting", "Traveller", "Wave", "WaveProgress",
-    "Waves", "Weapon", "WeaponType", "Weapons", "obstacle", "shatter", "strew",
+    "Arrival", "Arsenal", "Cloak", "Damage", "DamageZones", "Destroyed", "Dissolve", "Dissolving", "Energy", "Fired",
+    "Guidance", "Health", "Hit", "HitFlash", "Homing", "Outcome", "Power", "Projectile", "Projectiles", "Scarring",
+    "Scenery", "Smoulder", "Supply", "Team", "Teleported", "Teleporter", "Teleporting", "Traveller", "Wave",
+    "WaveProgress", "Waves", "Weapon", "WeaponType", "Weapons", "obstacle", "shatter", "strew",
 ]  # fmt: skip

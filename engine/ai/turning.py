@@ -1,0 +1,33 @@
+"""Turning a nose toward a direction by slerp. No step passes the goal, so it settles and never shakes."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.collision.sweeps import column
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
+
+
+@kernel
+def _slerp_toward(rotations: Array, directions: Array, most: Array, shares: Array) -> None:
+    for n in range(len(rotations)):
+        facing, goal = m.quat(rotations, n), m.vec(directions, n)
+        nose = m.rotate(facing, (0.0, 0.0, -1.0))
+        axis = m.cross(nose, goal)
+        angle = math.atan2(m.length(axis), m.dot(nose, goal)) if goal != m.ZERO else 0.0
+        if angle > math.pi - 1e-6:  # dead astern: go over the top
+            axis = m.rotate(facing, (1.0, 0.0, 0.0))
+        m.put_quat(rotations, n, m.turn(facing, m.scale(m.unit(axis), min(angle * shares[n], most[n]))))
+
+
+def turn_toward(rotations: ArrayLike, directions: ArrayLike, most: ArrayLike, share: ArrayLike = 1.0) -> Array:
+    """Each rotation slerped a `share` of the shortest way to face its direction, by at most `most` radians.
+
+    A zero direction leaves it as it is.
+    """
+    count = np.size(rotations) // 4
+    turned = column(rotations, (count, 4))
+    _slerp_toward(turned, column(directions, (count, 3)), column(most, (count,)), column(share, (count,)))
+    return turned.reshape(np.shape(rotations))

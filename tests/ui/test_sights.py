@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from engine import Camera
+from engine.render.view import View
+from engine.ui import Canvas, sights
+
+
+@pytest.fixture
+def canvas():
+    """It looks along -Z, and a place as far aside as ahead is 360 units from the middle."""
+    canvas = Canvas()
+    canvas.begin((1280, 720), [View(Camera(90), np.zeros(3), np.array([0, 0, 0, 1.0]), (0, 0, 1280, 720), 0, 1)])
+    return canvas
+
+
+def centres(canvas):
+    return np.concatenate([np.zeros((0, 2)), *(quads[..., :2].mean(axis=1) for _, _, quads in canvas.finish())])
+
+
+def test_the_crosshair_surrounds_its_place(canvas):
+    sights.crosshair(canvas, (50, 0, -100))
+    assert centres(canvas).mean(axis=0) == pytest.approx((820, 360))
+
+
+def test_the_lead_marker_is_where_shot_and_target_meet_unless_that_is_behind(canvas):
+    sights.lead_marker(canvas, (0, 0, 0), (0, 0, 400), (0, 300, 0), 500)
+    assert not len(centres(canvas))
+    sights.lead_marker(canvas, (0, 0, 0), (0, 0, -400), (0, 300, 0), 500)
+    assert centres(canvas)[:4].mean(axis=0) == pytest.approx((640, 360 - 360 * 3 / 4))
+
+
+def test_a_blip_stands_over_its_place_on_the_disc_and_far_ones_are_pinned(canvas):
+    sights.stalks(canvas, (200, 200), 100, [(0.5, 0, 0), (0, 0, -9), (0, 0.5, 0), (0, -0.5, 0.5)], "red")
+    rise = 50 * np.cos(np.pi / 6)
+    assert centres(canvas)[4:] == pytest.approx(
+        np.array([(250, 200), (200, 150), (200, 200 - rise), (200, 225 + rise)])
+    )
