@@ -48,7 +48,8 @@ def _pilot(rows: Array, aiming: Array, flight: FlightColumns, columns: tuple[Arr
         if x == 0.0 and y == 0.0 and z > 0.0:  # dead astern: go over the top
             y = 1e-9
         response = 4 * max(flight.turn_lag[row], dt)  # any quicker and it would overshoot
-        gain = math.atan2(math.hypot(x, y), -z) / max(math.hypot(x, y), 1e-12) / response
+        aside = math.sqrt(x * x + y * y)
+        gain = math.atan2(aside, -z) / max(aside, 1e-12) / response
         pitch, yaw, _ = _shares((y * gain + sweep[0], sweep[1] - x * gain, 0.0), rate)
         top = m.unrotate(facing, m.vec(up, row))
         roll = yaw / 2 if top == m.ZERO else math.atan2(-top[0], top[1]) / (response * max(rate[2], 1e-12))

@@ -1,15 +1,16 @@
 """Places round a leader, given as data, for followers to match."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine import math3d
 from engine.ai.steering import Match
 from engine.ecs import NOBODY, Name, Quat, System, Vec3, name_of, row_of
 from engine.errors import EngineError, suggest
-from engine.kernel import Array
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
 from engine.scene import Transform
 
 
@@ -26,9 +27,9 @@ class FormationShape:
 
     def places(self, numbers: Array) -> Array:
         """The place of each slot. Past the last, the shape repeats behind itself."""
-        slots = np.array(self.slots)
-        rank, slot = np.divmod(numbers, len(slots))
-        return slots.take(slot, 0) + np.outer(rank, (0, 0, np.ptp(slots[:, 2]) + 1))
+        backs, places = [z for _, _, z in self.slots], np.array(self.slots, np.float64).take(numbers, 0, mode="wrap")
+        places[:, 2] += numbers // len(backs) * (max(backs) - min(backs) + 1)
+        return places
 
 
 @dataclass
@@ -52,6 +53,24 @@ class Slot:
     held: bool = True
 
 
+@kernel
+def _swing(rows: Array, rotation: Array, lags: Array, rates: Array, frames: Array, spins: Array, dt: float) -> None:
+    for row in rows:
+        frame, spin, lag = m.quat(frames, row), m.vec(spins, row), max(lags[row], 4 * dt)
+        asked = m.limit(m.scale(m.turn_between(frame, m.quat(rotation, row)), 1 / lag), rates[row])
+        spin = m.along(spin, m.sub(asked, spin), 1 - math.exp(-4 * dt / lag))  # critically damped
+        m.put(spins, row, spin)
+        m.put_quat(frames, row, m.turn(frame, m.scale(spin, dt)))
+
+
+@kernel
+def _place(rows: Array, leaders: Array, places: Array, frames: Array, spins: Array, point: Array, drift: Array) -> None:
+    for n, row in enumerate(rows):
+        offset = m.rotate(m.quat(frames, leaders[n]), m.vec(places, n))
+        m.put(point, row, offset)
+        m.put(drift, row, m.cross(m.vec(spins, leaders[n]), offset))
+
+
 class Formations(System):
     """Turns each `Formation` and points each held `Slot`'s Match at its place. Run it before `Steer`."""
 
@@ -59,27 +78,16 @@ class Formations(System):
         self.catalogue = catalogue
 
     def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Slot, Match)
+        world, rows, rotation = self.world, self.world.rows(Slot, Match), self.world.columns(Transform).rotation
         slot, match, formation = world.columns(Slot), world.columns(Match), world.columns(Formation)
-        self._swing(dt)
+        frames, spins = formation.frame, formation.spin
+        _swing(world.rows(Formation, Transform), rotation, formation.lag, formation.turn_rate, frames, spins, dt)
         rows = rows[slot.held[rows] & world.has(slot.leader[rows], Formation)]
-        if not len(rows):
-            return
         leaders = row_of(slot.leader[rows])
         shapes, places = formation.shape[leaders], np.empty((len(rows), 3))
-        for number in np.unique(shapes).tolist():
+        for number in set(shapes.tolist()):
             if (name := name_of(number)) not in self.catalogue:
                 raise EngineError(f"unknown formation {name!r}: {suggest(name, self.catalogue)}")
             places[shapes == number] = self.catalogue[name].places(slot.number[rows[shapes == number]])
-        offsets = math3d.rotate(formation.frame.take(leaders, 0), places * formation.spacing[leaders, None])
-        match.target[rows], match.point[rows] = slot.leader[rows], offsets
-        match.velocity[rows] = math3d.cross(formation.spin.take(leaders, 0), offsets)
-
-    def _swing(self, dt: float) -> None:
-        rows, formation = self.world.rows(Formation, Transform), self.world.columns(Formation)
-        frame, lag = formation.frame[rows], np.maximum(formation.lag[rows, None], 4 * dt)
-        behind = math3d.multiply(self.world.columns(Transform).rotation[rows], math3d.conjugate(frame))
-        asked = math3d.clamp_length(math3d.to_rotation_vector(behind) / lag, formation.turn_rate[rows])
-        formation.spin[rows] += (asked - formation.spin[rows]) * math3d.ease(lag / 4, dt)  # critically damped
-        turned = math3d.multiply(math3d.from_rotation_vector(formation.spin[rows] * dt), frame)
-        formation.frame[rows] = math3d.normalize(turned)
+        match.target[rows] = slot.leader[rows]
+        _place(rows, leaders, places * formation.spacing[leaders, None], frames, spins, match.point, match.velocity)

@@ -77,34 +77,35 @@ class StateMachine(System):
         settled = rows[brain.state[rows] == brain.entered[rows]]
         for name, members in self._by_state(settled):
             self._leave(self.states[name], members)
-        for name, members in self._by_state(rows[brain.state[rows] != brain.entered[rows]]):
-            seconds = self.states[name].seconds
+        groups = self._by_state(rows)
+        for name, inside in groups:
+            members, seconds = inside[brain.entered[inside] != code(name)], self.states[name].seconds
             brain.duration[members] = (
                 self.world.rng.uniform(min(seconds), max(seconds), len(members)) if seconds else np.inf
             )
             brain.age[members], brain.entered[members] = 0.0, code(name)
-        for name, members in self._by_state(rows):
+        for name, members in groups:
             if name in self.actions:
                 self.actions[name](self.world, members)
 
     def _by_state(self, rows: Array) -> list[tuple[str, Array]]:
         states = self.world.columns(Brain).state[rows]
-        names = sorted(map(name_of, set(states.tolist())))
-        for name in names:
-            _require(name, self.states, "a Brain is in the unknown state")
-        return [(name, rows[states == code(name)]) for name in names]
+        groups = [(name, rows[states == code(name)]) for name in sorted(self.states)] if len(rows) else []
+        if sum(len(members) for _, members in groups) < len(rows):
+            for number in states.tolist():
+                _require(name_of(number), self.states, "a Brain is in the unknown state")
+        return [(name, members) for name, members in groups if len(members)]
 
     def _leave(self, state: State, rows: Array) -> None:
         brain = self.world.columns(Brain)
         for transition in state.transitions:
             name = transition.when.removeprefix("not ")
             holds = np.asarray(self.conditions[name](self.world, rows), bool) == (name == transition.when)
-            brain.state[rows[holds]], brain.entered[rows[holds]] = code(transition.to), 0
-            rows = rows[~holds]
+            if len(leaving := rows[holds]):
+                brain.state[leaving], brain.entered[leaving], rows = code(transition.to), 0, rows[~holds]
             if not len(rows):
                 return
-        rows = rows[brain.age[rows] >= brain.duration[rows] - 1e-9]
-        if len(rows):
+        if state.then and len(rows := rows[brain.age[rows] >= brain.duration[rows] - 1e-9]):
             weights = np.array(list(state.then.values()), np.float64)
             brain.state[rows] = self.world.rng.choice(list(map(code, state.then)), len(rows), p=weights / weights.sum())
             brain.entered[rows] = 0

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.ecs import NOBODY, System, Vec3, World, row_of
-from engine.kernel import Array
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -148,25 +149,49 @@ _VELOCITIES: dict[type, Callable[[_Chase], Array]] = {
 }
 
 
+@kernel
+def _sight(
+    rows: Array, targets: Array, present: Array, moving: Array, point: Array, at: Array, velocity: Array
+) -> tuple[Array, Array]:
+    gap, drift = np.empty((len(rows), 3)), np.empty((len(rows), 3))
+    for n, row in enumerate(rows):
+        m.put(gap, n, m.along(m.sub(m.vec(point, row), m.vec(at, row)), m.vec(at, targets[n]), 1.0 * present[n]))
+        m.put(drift, n, m.scale(m.vec(velocity, targets[n]), 1.0 * moving[n]))
+    return gap, drift
+
+
+@kernel
+def _blend(
+    rows: Array, members: Array, asked: Array, weights: Array, velocity: Array, top: Array, wanted: Array
+) -> None:
+    total = np.zeros(rows[-1] + 1 if len(rows) else 0)
+    for row in rows:
+        m.put(wanted, row, m.vec(velocity, row))
+    for n, row in enumerate(members):  # a running mean, so the first goal replaces the velocity that it has
+        total[row] += weights[n]
+        mean = m.vec(wanted, row)
+        m.put(wanted, row, m.along(mean, m.sub(m.vec(asked, n), mean), weights[n] / total[row]))
+    for row in rows:
+        m.put(wanted, row, m.limit(m.vec(wanted, row), top[row]))
+
+
 class Steer(System):
     """Sets each `Steering`'s wanted velocity from its goals. Run it before `Flocking`, `Avoidance` and drives."""
 
+    def prepare(self) -> None:
+        self._chase(Seek, np.zeros(0, np.int64))
+
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Steering, Body, Transform)
-        if not len(rows):
-            return
-        steering, wanted = world.columns(Steering), world.columns(Body).velocity.take(rows, 0)
-        total = np.zeros(len(rows))
-        for members, velocity, weight in [*self._wander(dt), *self._goals()]:
-            places = np.searchsorted(rows, members)
-            total[places] += weight
-            mean = wanted.take(places, 0)  # a running mean, so the first goal replaces the velocity that it has
-            wanted[places] = mean + (velocity - mean) * (weight / total[places])[:, None]
-        steering.wanted[rows] = math3d.clamp_length(wanted, steering.top_speed[rows])
+        steering, asked = world.columns(Steering), [*self._wander(dt), *self._goals()]
+        members, velocities, weights = map(np.concatenate, zip(*asked, (rows[:0], np.zeros((0, 3)), np.zeros(0))))
+        _blend(rows, members, velocities, weights, world.columns(Body).velocity, steering.top_speed, steering.wanted)
 
     def _active(self, cls: type) -> Array:
-        rows = self.world.rows(cls, Steering, Body, Transform)
-        return rows[self.world.columns(cls).weight[rows] > 0] if len(rows) else rows
+        rows = self.world.rows(cls)  # this query seldom changes, while any spawn changes the one below
+        if len(rows):
+            rows = self.world.rows(cls, Steering, Body, Transform)
+        return rows[self.world.columns(cls).weight[rows] > 0]
 
     def _goals(self) -> list[tuple[Array, Array, Array]]:
         chases = {cls: self._chase(cls, rows) for cls in _VELOCITIES if len(rows := self._active(cls))}
@@ -176,13 +201,14 @@ class Steer(System):
         world, goal, at = self.world, self.world.columns(cls), self.world.columns(Transform).position
         targets = goal.target[rows]
         present, moving = world.has(targets, Transform), world.has(targets, Body)
-        gap = at.take(row_of(targets), 0) * present[:, None] + goal.point.take(rows, 0) - at.take(rows, 0)
-        drift = world.columns(Body).velocity.take(row_of(targets), 0) * moving[:, None]
+        gap, drift = _sight(
+            rows, row_of(targets) * present, present, moving, goal.point, at, world.columns(Body).velocity
+        )
         heeded = present | (targets == NOBODY)
         if issubclass(cls, Flee):
             heeded &= math3d.length(gap) <= goal.radius[rows]
         if not heeded.all():
-            rows, gap, drift = rows[heeded], gap[heeded], drift[heeded]
+            rows, gap, drift = rows[heeded], gap.compress(heeded, 0), drift.compress(heeded, 0)
         return _Chase(world, rows, gap, drift, world.columns(Steering).top_speed[rows])
 
     def _wander(self, dt: float) -> list[tuple[Array, Array, Array]]:
@@ -190,5 +216,5 @@ class Steer(System):
         if not len(rows):
             return []
         nudge = world.rng.normal(size=(len(rows), 3)) * (wander.jitter[rows] * math.sqrt(dt / 2))[:, None]
-        wander.direction[rows] = direction = math3d.normalize(wander.direction[rows] + nudge)
+        wander.direction[rows] = direction = math3d.normalize(wander.direction.take(rows, 0) + nudge)
         return [(rows, direction * world.columns(Steering).top_speed[rows, None], wander.weight[rows])]

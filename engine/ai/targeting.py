@@ -1,5 +1,6 @@
 """Choosing an enemy, leading it, and firing when it is lined up."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -7,9 +8,11 @@ import numpy as np
 
 from engine import math3d
 from engine.collision import Neighbours
-from engine.ecs import NOBODY, System, Vec3, World, name_of, row_of
+from engine.ecs import NOBODY, System, Vec3, World, code, name_of, row_of
+from engine.errors import EngineError, suggest
 from engine.gameplay import Cloak, Health, Team, Weapon, WeaponType
-from engine.kernel import Array
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -39,17 +42,22 @@ class Gunner:
 def trackable(world: World, entities: Array) -> Array:
     """Which of these are there to be attacked: in the world, not dead and not cloaked."""
     rows = row_of(entities)
-    hidden = world.has(entities, Cloak) & world.columns(Cloak).on[rows]
-    return world.has(entities, Health) & (world.columns(Health).hull[rows] > 0) & ~hidden
+    living = world.has(entities, Health) & (world.columns(Health).hull[rows] > 0)
+    if not len(world.rows(Cloak)):
+        return living
+    return living & ~(world.has(entities, Cloak) & world.columns(Cloak).on[rows])
 
 
 def velocity_of(world: World, entities: Array) -> Array:
     """Each entity's velocity; zero for one that is gone or has no Body."""
-    return world.columns(Body).velocity[row_of(entities)] * world.has(entities, Body)[:, None]
+    return world.columns(Body).velocity.take(row_of(entities), 0) * world.has(entities, Body)[:, None]
 
 
 class Targeting(System):
-    """Keeps each `Target` on a trackable member of another Team."""
+    """Keeps each `Target` on a trackable member of another Team. A large battle can run it `every` few ticks."""
+
+    def __init__(self, every: int = 1) -> None:
+        self.every = every
 
     def prepare(self) -> None:
         index = Neighbours(self.world, self.world.rows(Team, Transform))
@@ -57,12 +65,15 @@ class Targeting(System):
         index.within((0, 0, 0), 1.0)
 
     def process(self, dt: float) -> None:
+        turn, early = divmod(self.world.tick, self.every)
+        if early:
+            return
         world, rows = self.world, self.world.rows(Target, Team, Transform)
         target, side, at = world.columns(Target), world.columns(Team).side, world.columns(Transform).position
         held = trackable(world, target.entity[rows])
         lost = ~held & (target.entity[rows] != NOBODY)
-        period = np.maximum(np.minimum(target.interval[rows], 1e9) / dt, 1).astype(np.int64)
-        due = (world.tick + rows) % period == 0  # by row, so that a fleet's searches are spread over the ticks
+        period = np.maximum(np.minimum(target.interval[rows], 1e9) / (dt * self.every), 1).astype(np.int64)
+        due = (turn + rows) % period == 0  # by row, so that a fleet's searches are spread over the ticks
         looking = rows[lost | (due & ~(held & target.keep[rows]))]
         if len(looking):
             others = world.rows(Team, Health, Transform)
@@ -70,7 +81,24 @@ class Targeting(System):
             index = Neighbours(world, others, 1 << side[others])
             target.entity[looking] = index.nearest(at[looking], target.range[looking], mask=~(1 << side[looking]))
         chosen = target.entity[rows]
-        target.distance[rows] = np.where(chosen != NOBODY, math3d.length(at[row_of(chosen)] - at[rows]), np.inf)
+        gaps = at.take(row_of(chosen), 0) - at.take(rows, 0)
+        target.distance[rows] = np.where(chosen != NOBODY, math3d.length(gaps), np.inf)
+
+
+@kernel
+def _lay(
+    rows: Array, offsets: Array, drifts: Array, speeds: Array, rotation: Array, cone: Array, reach: Array, aim: Array
+) -> Array:
+    """Set each row's aim, and say which have a target within their cone and range."""
+    lined_up = np.empty(len(rows), np.bool_)
+    for n, row in enumerate(rows):
+        offset, drift = m.vec(offsets, n), m.vec(drifts, n)
+        a, b, c = m.dot(drift, drift) - speeds[n] ** 2, m.dot(offset, drift), m.dot(offset, offset)
+        divisor = math.sqrt(b * b - a * c) - b if b * b >= a * c else 0.0  # as in math3d.intercept
+        way = m.unit(m.along(offset, drift, c / divisor if divisor > 1e-12 else 0.0))
+        m.put(aim, row, way)
+        lined_up[n] = c <= reach[row] ** 2 and -m.unrotate(m.quat(rotation, row), way)[2] >= math.cos(cone[row])
+    return lined_up
 
 
 class Gunnery(System):
@@ -83,14 +111,16 @@ class Gunnery(System):
         world, rows = self.world, self.world.rows(Gunner, Target, Weapon, Transform)
         gunner, weapon, pose = world.columns(Gunner), world.columns(Weapon), world.columns(Transform)
         targets, kinds = world.columns(Target).entity[rows], weapon.kind[rows]
-        speed, inherits = np.empty(len(rows)), np.empty((len(rows), 1))
-        for number in np.unique(kinds).tolist():
-            kind = self.catalogue[name_of(number)]
-            speed[kinds == number], inherits[kinds == number] = kind.speed, kind.inherit == "all"
-        own = velocity_of(world, np.where(weapon.owner[rows] == NOBODY, world.ids[rows], weapon.owner[rows]))
-        offset = (pose.position[row_of(targets)] - pose.position[rows]) * world.has(targets, Transform)[:, None]
-        drift = velocity_of(world, targets) * gunner.lead[rows, None] - own * inherits
-        gunner.aim[rows] = aim = math3d.normalize(math3d.intercept(offset, drift, speed))
-        lined_up = math3d.dot(aim, math3d.forward(pose.rotation[rows])) >= np.cos(gunner.cone[rows])
-        near = world.alive(targets) & (math3d.length(offset) <= gunner.range[rows])
-        weapon.trigger[rows], weapon.target[rows] = gunner.free[rows] & lined_up & near, targets
+        speed, inherits = np.zeros(len(rows)), np.zeros(len(rows))
+        for name, kind in self.catalogue.items():
+            these = kinds == code(name)
+            speed[these], inherits[these] = kind.speed, kind.inherit == "all"
+        if not speed.all():
+            name = name_of(kinds[speed.argmin()])
+            raise EngineError(f"unknown weapon {name!r}: {suggest(name, self.catalogue)}")
+        owners = np.where(weapon.owner[rows] == NOBODY, world.ids[rows], weapon.owner[rows])
+        offset = pose.position.take(row_of(targets), 0) - pose.position.take(rows, 0)
+        offset[~world.has(targets, Transform)] = 0.0
+        drift = velocity_of(world, targets) * gunner.lead[rows, None] - velocity_of(world, owners) * inherits[:, None]
+        lined_up = _lay(rows, offset, drift, speed, pose.rotation, gunner.cone, gunner.range, gunner.aim)
+        weapon.trigger[rows], weapon.target[rows] = gunner.free[rows] & lined_up & world.alive(targets), targets

@@ -1,11 +1,12 @@
 """Hits wear down shields, then hull."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from engine import math3d
-from engine.ecs import NOBODY, Name, System, Vec3
+from engine.ecs import NOBODY, Name, System, Vec3, name_of, row_of
 from engine.ecs.fields import Vec4
 from engine.scene import Cue, Transform
 
@@ -70,28 +71,29 @@ class Damage(System):
         rows = rows[(health.since_hit[rows] >= health.recharge_delay[rows]) & (health.hull[rows] > 0)]
         room = np.maximum(health.max_shield[rows] - health.shield[rows], 0)
         health.shield[rows] += np.minimum(room, health.recharge[rows] * dt)
-        for hit in world.events(Hit):
-            friendly = world.has(hit.target, Team) and world.get(hit.target, Team).side == hit.side
-            if world.has(hit.target, Health) and not friendly:
-                self._apply(hit, world.get(hit.target, Health))
+        if hits := world.events(Hit):
+            targets, sides = np.array([(hit.target, hit.side) for hit in hits]).T
+            friendly = world.has(targets, Team) & (world.columns(Team).side.take(row_of(targets), mode="clip") == sides)
+            for n in np.flatnonzero(world.has(targets, Health) & ~friendly).tolist():
+                self._apply(hits[n], health, row_of(hits[n].target))
         for _, (zones, own) in world.query(DamageZones, Health):
             if (total := zones.lost.sum()) > (missing := max(own.max_hull - own.hull, 0.0)):
                 zones.lost *= missing / total
 
-    def _apply(self, hit: Hit, health: Health) -> None:
-        if health.hull <= 0:
+    def _apply(self, hit: Hit, health: Any, row: int) -> None:
+        world, hull, shield = self.world, health.hull.item(row), health.shield.item(row)
+        if hull <= 0:
             return
-        world = self.world
-        absorbed = min(health.shield, hit.damage)
-        lost = min(health.hull, hit.damage - absorbed)
-        health.shield, health.hull, health.since_hit = health.shield - absorbed, health.hull - lost, 0.0
+        absorbed = min(shield, hit.damage)
+        lost = min(hull, hit.damage - absorbed)
+        health.shield[row], health.hull[row], health.since_hit[row] = shield - absorbed, hull - lost, 0.0
         if world.has(hit.target, DamageZones) and hit.point is not None:
             pose = world.get(hit.target, Transform)
             angle = math3d.bearing(math3d.unrotate(pose.rotation, hit.point - pose.position))
             world.get(hit.target, DamageZones).lost[round(-angle / (np.pi / 2)) % 4] += lost
-        if health.hull <= 0:
+        if lost == hull:
             world.emit(Destroyed(hit.target, hit.source))
-            if health.death_effect:
-                world.emit(Cue(health.death_effect, world.get(hit.target, Transform).position.copy()))
-            if not health.remains:
+            if effect := name_of(health.death_effect.item(row)):
+                world.emit(Cue(effect, world.get(hit.target, Transform).position.copy()))
+            if not health.remains[row]:
                 world.despawn(hit.target)

@@ -112,3 +112,10 @@ def turn(q: Q, by: V) -> Q:
         return q
     k = math.sin(angle / 2) / angle
     return unit_quat(multiply((by[0] * k, by[1] * k, by[2] * k, math.cos(angle / 2)), q))
+
+
+@kernel
+def turn_between(a: Q, b: Q) -> V:
+    """The shortest world-frame rotation vector by which `turn` takes `a` to `b`."""
+    x, y, z, w = multiply(b, (-a[0], -a[1], -a[2], a[3]))
+    return scale(unit((x, y, z)), math.copysign(2 * math.atan2(length((x, y, z)), abs(w)), w))

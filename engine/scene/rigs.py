@@ -1,11 +1,12 @@
 """Cameras that follow an entity. Run `CameraRigs` after whatever moves their targets."""
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
 
 from engine import math3d
 from engine.ecs import Quat, System, Vec3
+from engine.kernel import kernel
+from engine.math3d import compiled as m
 from engine.scene.transform import Jumped, Transform
 
 
@@ -37,8 +38,20 @@ class OrbitCamera:
     relative: bool = False  # the angles are in the target's frame
 
 
+@kernel
+def _chase(frame: m.Q, goal: m.Q, offset: m.V, look_at: m.V, lag: float, dt: float) -> tuple[m.Q, m.V, m.Q]:
+    """The frame after `dt`, and in it the camera's offset and rotation. In numpy this is a hundred small calls."""
+    frame = m.turn(frame, m.scale(m.turn_between(frame, goal), 1 - math.exp(-dt / max(lag, 1e-12))))
+    x, y, z = m.sub(look_at, offset)
+    raised = m.turn((0.0, 0.0, 0.0, 1.0), (math.atan2(y, math.hypot(x, z)), 0.0, 0.0))
+    return frame, m.rotate(frame, offset), m.multiply(frame, m.turn(raised, (0.0, math.atan2(-x, -z), 0.0)))
+
+
 class CameraRigs(System):
     """Places chase and orbit cameras. One whose target is gone stays where it is."""
+
+    def prepare(self) -> None:
+        _chase((0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0, 1.0), m.ZERO, m.ZERO, 1.0, 1.0)
 
     def process(self, dt: float) -> None:
         world = self.world
@@ -50,15 +63,12 @@ class CameraRigs(System):
             goal = math3d.euler(math3d.heading(target.rotation)) if chase.upright else target.rotation
             if chase.swing:
                 goal = math3d.multiply(goal, math3d.euler(chase.swing))
-            if chase.settled and chase.target not in jumped:
-                chase.frame = math3d.slerp(chase.frame, goal, math3d.ease(chase.lag, dt))
-            else:
+            if not chase.settled or chase.target in jumped:
                 chase.frame, chase.settled = goal, True
                 world.emit(Jumped(entity))
-            x, y, z = chase.look_at - chase.offset
-            aim = math3d.euler(np.arctan2(-x, -z), np.arctan2(y, np.hypot(x, z)))
-            pose.position = target.position + math3d.rotate(chase.frame, chase.offset)
-            pose.rotation = math3d.multiply(chase.frame, aim)
+            frame, goal, offset, look_at = (tuple(v.tolist()) for v in (chase.frame, goal, chase.offset, chase.look_at))
+            chase.frame, behind, pose.rotation = _chase(frame, goal, offset, look_at, chase.lag, dt)
+            pose.position = target.position + behind
         for _, (orbit, pose) in world.query(OrbitCamera, Transform):
             orbit.yaw += orbit.turn_rate * dt
             centre, rotation = orbit.centre, math3d.euler(orbit.yaw, orbit.pitch, orbit.roll)
