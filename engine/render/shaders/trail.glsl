@@ -22,7 +22,7 @@ void main() {
     float drawn = max(width, away * pixel * 2.2);  // any thinner and it would break into dots
     float alpha = i_color.a * left * sqrt(width / drawn) * clarity(place) * smoothstep(6.0, 30.0, away / i_look.x);
     // It hides some of what is behind, so that a crowd of them keeps its colour and does not add up to white.
-    v_color = vec4(finish(i_color.rgb * (1.0 + i_look.z * left * left)), 0.6) * alpha;
+    v_color = vec4(finish(i_color.rgb * (1.0 + i_look.z * left * left)), 0.7) * alpha;
     v_across = float(gl_VertexID % 2) * 2.0 - 1.0;
     gl_Position = view_projection * vec4(place + side * (v_across * drawn * 0.5 / max(length(side), 1e-6)), 1.0);
 }
