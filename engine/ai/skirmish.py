@@ -7,22 +7,22 @@ from functools import partial
 import numpy as np
 
 from engine import math3d
-from engine.ai.hovering import HoverPilot
+from engine.ai.hovering import HoverPilot, HoverPiloting
 from engine.ai.states import Brain, State, StateMachine
-from engine.ai.targeting import Gunner, Target
+from engine.ai.targeting import Gunner, Target, velocity_of
 from engine.content import Positive, Share
 from engine.ecs import World
 from engine.ecs.world import TICK
 from engine.errors import EngineError, suggest
 from engine.gameplay import Health
 from engine.kernel import Array
-from engine.physics import Hover
+from engine.physics import Body, Hover
 from engine.scene import Transform
 
 
 @dataclass
 class Skirmisher:
-    """Puts a craft under `Skirmishing`. It also needs a Brain, Target, Gunner, HoverPilot, Hover and Health."""
+    """Puts a craft under `Skirmishing`. It also needs a Body, Brain, Target, Gunner, HoverPilot, Hover and Health."""
 
     stand_off: Positive = 50.0  # in attack, it halts this close to its target; the condition "near" holds within it
     far: Positive = 150.0  # the condition "far" holds beyond this
@@ -53,7 +53,10 @@ def _attack(world: World, rows: Array, swerve: float) -> None:
     distance, stand_off = world.columns(Target).distance[rows], own.stand_off[rows]
     braking, chasing = np.clip(2 * (distance / stand_off - 1), 0, 1), np.clip(2 * (distance / own.far[rows] - 1), 0, 1)
     throttle[rows] = throttle[rows] * braking + (1 - throttle[rows]) * chasing
-    world.columns(HoverPilot).heading[rows] = math3d.bearing(world.columns(Gunner).aim[rows])
+    # A pilot trails a moving heading by its response time, so it is sent that far ahead of the swinging aim.
+    aim, drift = world.columns(Gunner).aim[rows], velocity_of(world, world.columns(Target).entity[rows])
+    drift = (drift - world.columns(Body).velocity[rows]) * HoverPiloting.RESPONSE
+    world.columns(HoverPilot).heading[rows] = math3d.bearing(aim * distance[:, None] + drift)
 
 
 def _flee(world: World, rows: Array, swerve: float) -> None:

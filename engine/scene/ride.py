@@ -1,8 +1,7 @@
 """A first-person camera that rides on an entity, and is jolted the more the faster that goes."""
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
 
 from engine import math3d
 from engine.ecs import System, Vec3
@@ -39,8 +38,10 @@ class Riding(System):
                 world.emit(Jumped(entity))
             moved = math3d.length(target.position - ride.last)
             ride.travelled, ride.last = ride.travelled + moved, target.position
-            phase = 2 * np.pi * ride.travelled / ride.bump_length
-            ground = 0.6 * np.sin(phase) + 0.4 * np.sin(2.37 * phase)  # an odd ratio, so that it never quite repeats
+            phase = 2 * math.pi * ride.travelled / ride.bump_length
+            ground = 0.6 * math.sin(phase) + 0.4 * math.sin(
+                2.37 * phase
+            )  # an odd ratio, so that it never quite repeats
             rise = ground * ride.bump * min(moved / dt / ride.bump_speed, 1.0)
             pose.position = target.position + math3d.rotate(target.rotation, ride.offset) + (0, rise, 0)
-            pose.rotation = math3d.multiply(target.rotation, math3d.euler(pitch=ride.pitch))
+            pose.rotation = math3d.multiply(target.rotation, (math.sin(ride.pitch / 2), 0, 0, math.cos(ride.pitch / 2)))

@@ -40,8 +40,8 @@ def build(world: World, data: Data) -> None:
 def _ground(world: World, arena: Arena) -> None:
     steps = np.arange(-arena.reach - TILE, arena.reach + 2 * TILE, TILE)
     tiles = np.array([(x, 0, z) for x in steps for z in steps])
-    world.spawn_batch(len(tiles), Transform(tiles), Model("krk/flats.glb", shadow=False, far=380, detail=1.9))
-    world.spawn(Transform((0, -0.6, 0), scale=(5000, 1, 5000)), Model("plane", "#be5d38", shadow=False))
+    world.spawn_batch(len(tiles), Transform(tiles), Model("krk/flats.glb", shadow=False, far=300, detail=1.9))
+    world.spawn(Transform(), Model("krk/plain.glb", shadow=False))
     count, rng = 26, world.rng
     ways = math3d.forward(math3d.euler((np.arange(count) + rng.uniform(-0.4, 0.4, count)) * 2 * np.pi / count))
     places = ways / np.abs(ways).max(axis=1, keepdims=True) * (arena.reach + rng.uniform(140, 280, (count, 1)))

@@ -89,7 +89,7 @@ class KillOrBeKilled(Game):
         x, z = self.data.match.start
         hero = spawn_alien(world, self.data, self.mech, np.array([x, 0, z]), 0.0, side=0)
         world.add(hero, Health(1e9, 1e9), Skirmisher(stand_off=30, far=60))
-        chase = ChaseCamera(hero, (-9, 17, 52), (-24, 12, -30), lag=1.5, upright=True)
+        chase = ChaseCamera(hero, (-7, 17, 56), (-17, 13, -30), lag=1.5, upright=True)
         world.spawn(Transform(), Camera(50, 1.0, 2600), chase)
         world.set_systems(system for system in self.systems() if not isinstance(system, Controls | Referee))
         return world

@@ -1,9 +1,13 @@
 """The cockpit: a panel with two screens, and a head-up display over the view."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from engine import Array, Body, Transform, World, math3d
+from engine import Body, Transform, World, math3d
 from engine.collision import Collider
+from engine.ecs.fields import rgba
 from engine.gameplay import Cloak, DamageZones, Energy, Health, Outcome, Projectile, WaveProgress
 from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import BARRIERS, CORNERS, CYAN, GREEN, VIOLET
@@ -11,10 +15,15 @@ from games.krk.craft import Alien, Pilot
 from games.krk.data import Craft, Data
 from games.krk.rules import docked
 
-BLUE, GOLD, METAL, GLASS = "#4aa8ff", "#ffe08a", "#1a1c28", "#07120f"
-SCANNER_RANGE = 330.0  # metres
-ZONES = {"Front": (0, 0, 1, 0.38), "Right": (0.5, 0.38, 1, 0.68), "Rear": (0, 0.68, 1, 1), "Left": (0, 0.38, 0.5, 0.68)}
+BLUE, GOLD, RED, METAL, GLASS = "#4aa8ff", "#ffe08a", "#ff5d5d", "#1a1c28", "#07120f"
+SCANNER_RANGE, SCANNER_RADIUS = 330.0, 66.0  # metres, and canvas units
+BLIP_COLORS = np.array([rgba(color) for color in (GREEN, VIOLET, CYAN, "#ffffffc0", RED)])
+BLIP_SIZES = np.array([2, 3, 5, 1.3, 3.4])  # barriers, telepods, the station, shots, aliens
+TUBES = 6
 KEYS = [("forward reverse left right", "Drive"), ("fire", "Fire"), ("hop", "Hop"), ("cloak", "Cloak")]
+# Parts of a picture, by left, top, right and bottom.
+ZONES = {"Front": (0, 0, 1, 0.4), "Right": (0.5, 0.4, 1, 0.7), "Rear": (0, 0.7, 1, 1), "Left": (0, 0.4, 0.5, 0.7)}
+RIM = [(0, 0, 1, 0.2), (0, 0.2, 0.18, 0.8), (0.82, 0.2, 1, 0.8), (0, 0.8, 1, 1)]
 
 
 class Cockpit:
@@ -22,56 +31,61 @@ class Cockpit:
 
     def __init__(self, canvas: Canvas, world: World, data: Data, mech: Craft) -> None:
         self.canvas, self.theme, self.world, self.data, self.mech = canvas, canvas.theme, world, data, mech
-        self.player = world.first(Pilot)
+        self.player, self.progress = world.first(Pilot), world.resource(WaveProgress)
         self.pilot, self.pose = world.get(self.player, Pilot), world.get(self.player, Transform)
         self.health, self.energy = world.get(self.player, Health), world.get(self.player, Energy)
         self.places, self.aliens = world.columns(Transform).position, world.rows(Alien)
+        self.shots, self.nose = world.rows(Projectile), math3d.forward(self.pose.rotation)
+        self.speed = math3d.dot(world.get(self.player, Body).velocity, self.nose) if self.health.hull > 0 else 0.0
+        self.panel = canvas.area.place("bottom", min(canvas.area.w, 1120) - 28, 142, dy=14)
+        self.left, self.right = self.panel.place("left", 212, 142), self.panel.place("right", 212, 142)
 
     def draw(self) -> None:
         if self.health.hull > 0:
-            self.speed = math3d.dot(self.world.get(self.player, Body).velocity, math3d.forward(self.pose.rotation))
-            if (left := 1 - self.health.since_hit / 0.45) > 0:
-                flicker = (0, 0, 1, 1) if self.world.tick // 4 % 2 else (1, 0, 0, 1)
-                self.canvas.image("krk/plasma.png", self.canvas.window, (1, 1, 1, left), crop=flicker)
+            if (wash := 1 - self.health.since_hit / 0.45) > 0:
+                for crop in RIM:  # its middle is clear, and would cost a software renderer as much as the rest
+                    self._part("krk/plasma.png", self.canvas.window, crop, faded("white", wash))
             self._sights()
             if self.pilot.head_up:
                 self._head_up()
-            self._panel()
+            self._instruments()
         self._announcements()
 
+    def _kept(self, draw: Callable[..., object], *values: object) -> None:
+        """Draw something that depends only on the values."""
+        self.canvas.cached((draw.__name__, values), partial(draw, *values))
+
+    def _part(self, image: str, box: Box, crop: tuple[float, ...], tint: object) -> None:
+        left, top, right, bottom = crop
+        part = Box(box.x + left * box.w, box.y + top * box.h, (right - left) * box.w, (bottom - top) * box.h)
+        self.canvas.image(image, part, tint, crop=crop)
+
     def _sights(self) -> None:
-        canvas, world, rows = self.canvas, self.world, self.aliens
-        centre = canvas.project(self.pose.position + math3d.forward(self.pose.rotation) * 130)[0]
-        ticks = np.array([(-1, 0), (1, 0), (0, 1)])
-        canvas.lines(centre + ticks * 9, centre + ticks * 20, self.theme.accent, 2)
-        canvas.circle(centre, 2, self.theme.accent)
-        if not len(rows):
-            return
-        places, health = self.places[rows], world.columns(Health)
-        offsets = places - self.pose.position
+        canvas, world, rows, health = self.canvas, self.world, self.aliens, self.world.columns(Health)
+        centre = canvas.project(self.pose.position + self.nose * 130)[0]
+        ticks = np.array([(-1, 0), (1, 0), (0, 1), (0, 0)])
+        canvas.lines(centre + ticks * 9, centre + ticks * 20, self.theme.accent, 2.5)
+        offsets = self.places[rows] - self.pose.position
         sizes = np.clip(world.columns(Collider).radius[rows] * 850 / (math3d.length(offsets) + 1), 12, 120)
-        points, seen = widgets.markers(canvas, places, self.theme.text, sizes)
+        points, seen = widgets.markers(canvas, self.places[rows], self.theme.text, sizes)
+        if not seen.any():
+            return
         left = (health.hull + health.shield)[rows[seen]] / (health.max_hull + health.max_shield)[rows[seen]]
         starts, widths = points[seen] - sizes[seen, None] * (0.6, 1), sizes[seen, None] * (1.2, 0)
         canvas.lines(starts, starts + widths, faded(METAL, 0.7), 6)
         canvas.lines(starts, starts + widths * left[:, None], GOLD, 3)
-        if seen.any():
-            n = np.argmin(np.where(seen, math3d.length(points - centre), np.inf))
-            speed = self.data.weapons[self.mech.weapon].speed + max(self.speed, 0)
-            lead = self.pose.position + math3d.intercept(offsets[n], world.columns(Body).velocity[rows[n]], speed)
-            point, depth = canvas.project(lead)
-            if depth > 0:
-                canvas.path(point + np.array([(0, -7), (7, 0), (0, 7), (-7, 0)]), GOLD, 2, closed=True)
+        n = np.argmin(np.where(seen, math3d.length(points - centre), np.inf))
+        speed = self.data.weapons[self.mech.weapon].speed + max(self.speed, 0)
+        lead = math3d.intercept(offsets[n], world.columns(Body).velocity[rows[n]], speed)
+        point, depth = canvas.project(self.pose.position + lead)
+        if depth > 0:
+            canvas.path(point + np.array([(0, -7), (7, 0), (0, 7), (-7, 0)]), GOLD, 2, closed=True)
 
     def _head_up(self) -> None:
-        canvas, area, progress = self.canvas, self.canvas.area, self.world.resource(WaveProgress)
-        canvas.gradient(canvas.window._replace(h=area.y + 80), faded(self.theme.panel, 0.7), faded(self.theme.panel, 0))
-        of = "" if progress.endless else f" / {len(self.data.match.waves)}"
-        widgets.readout(canvas, "Wave", f"{max(progress.number, 1)}{of}", area.at("top left"))
-        widgets.readout(canvas, "Aliens", str(len(self.aliens) + len(progress.waiting)), area.at("top left", 110))
-        widgets.readout(canvas, "Kills", str(self.world.stats["kills"]), area.at("top right", -130), "right")
-        widgets.readout(canvas, "Score", f"{self.world.stats['score']:,}", area.at("top right"), "right")
-        heading, (x, y) = -np.degrees(math3d.heading(self.pose.rotation)), area.at("top")
+        canvas, stats, progress = self.canvas, self.world.stats, self.progress
+        wave = f"{max(progress.number, 1)}" + ("" if progress.endless else f" / {len(self.data.match.waves)}")
+        self._kept(self._tally, wave, len(self.aliens) + len(progress.waiting), stats["kills"], stats["score"])
+        heading, (x, y) = -np.degrees(math3d.bearing(self.nose)), canvas.area.at("top")
         marks = (np.arange(-4, 6) + heading // 10) * 10
         tops = np.column_stack([x + (marks - heading) * 3.2, np.full(len(marks), y)])
         canvas.lines(tops, tops + np.outer(np.where(marks % 30, 4, 10), (0, 1)), faded(self.theme.accent, 0.8))
@@ -79,111 +93,107 @@ class Cockpit:
         position = "    ".join(f"{axis} {round(value)}" for axis, value in zip("XYZ", self.pose.position))
         widgets.caption(canvas, position, (x, y + 47), "center")
 
-    def _panel(self) -> None:
-        canvas = self.canvas
-        x, y = canvas.area.at("bottom", dy=14)
-        half, foot = min(canvas.area.w / 2, 560), canvas.window.h + 2
-        wing = np.array(
-            [(half + 50, foot - y), (half + 10, -140), (half - 10, -158), (half - 232, -158), (half - 292, -58)]
-        )
+    def _tally(self, wave: str, aliens: int, kills: int, score: int) -> None:
+        canvas, area = self.canvas, self.canvas.area
+        canvas.gradient(canvas.window._replace(h=area.y + 80), faded(self.theme.panel, 0.7), faded(self.theme.panel, 0))
+        widgets.readout(canvas, "Wave", wave, area.at("top left"))
+        widgets.readout(canvas, "Aliens", str(aliens), area.at("top left", 110))
+        widgets.readout(canvas, "Kills", str(kills), area.at("top right", -130), "right")
+        widgets.readout(canvas, "Score", f"{score:,}", area.at("top right"), "right")
+
+    def _instruments(self) -> None:
+        pilot, health, hint, theme = self.pilot, self.health, self.canvas.controls.hint, self.theme
+        titles = "Scanner" if pilot.scanner else "Off", ("Meters", "Hull", "Off")[pilot.display]
+        self._kept(self._frame, titles, (hint("scanner"), hint("display")))
+        if pilot.scanner:
+            self._scanner(self.left.at("right", -72))
+        if pilot.display == 0:
+            rows = [self.right.place("top", 188, 8, dy=53 + 36 * n) for n in range(3)]
+            self._meter(rows[0], "Speed", self.speed, self.mech.top_speed, RED if self.speed < -0.5 else BLUE)
+            self._meter(rows[1], "Damage", health.max_hull - health.hull, health.max_hull, RED)
+            self._meter(rows[2], "Energy", self.energy.level, self.energy.capacity, theme.warning)
+        elif pilot.display == 1:
+            self._kept(self._hull, *(self.world.get(self.player, DamageZones).lost / health.max_hull).round(2))
+        shield, tubes, hull = self.panel.place("bottom", self.panel.w - 532, 12, dy=-10).columns(3, 22)
+        self._meter(shield, "Shield", health.shield, max(health.max_shield, 1), BLUE)
+        self._meter(hull, "Hull", max(health.hull, 1), health.max_hull, RED if self._failing else theme.good)
+        flying = np.count_nonzero(self.world.columns(Projectile).owner[self.shots] == self.player)
+        torpedo = self.data.weapons[self.mech.weapon]
+        self._kept(self._tubes, tubes, (self.energy.level >= torpedo.energy) * (1 - flying / (torpedo.limit or np.inf)))
+
+    def _frame(self, titles: tuple[str, str], keys: tuple[str, str]) -> None:
+        canvas, accent, (x, y) = self.canvas, self.theme.accent, self.panel.at("bottom")
+        wing = np.array([(64, canvas.window.h + 2 - y), (24, -140), (4, -158), (-218, -158), (-278, -58)])
+        wing += (self.panel.w / 2, 0)
         outline = np.vstack([wing * (-1, 1), wing[::-1]]) + (x, y)
         canvas.polygon(outline, METAL)
         canvas.path(outline + (0, 4), "#2e3346", 8)
         canvas.path(outline, "#78829c", 2)
-        screens = Box(x - half + 14, y - 142, 2 * half - 28, 142)
-        left, right = screens.place("left", 212, 142), screens.place("right", 212, 142)
-        self._screen(left, "scanner", "Scanner" if self.pilot.scanner else "Off")
-        self._screen(right, "display", ("Meters", "Hull", "Off")[self.pilot.display])
+        for box, title, key, corner in zip((self.left, self.right), titles, keys, ("bottom left", "top right")):
+            canvas.gradient(box, GLASS, "#0c241c")
+            canvas.path(
+                [box.at(c) for c in ("top left", "top right", "bottom right", "bottom left")], "#2f6248", closed=True
+            )
+            canvas.text(title.upper(), box.at("top left", 10, 10), 12, accent, "top left", spacing=0.08)
+            widgets.keycap(canvas, key, box.inset(6).at(corner), corner)
         if self.pilot.scanner:
-            self._scanner(left.at("right", -72), 66)
-        if self.pilot.display < 2:
-            (self._meters, self._hull)[self.pilot.display](right.inset(12, 8))
-        self._console(Box(x - half + 280, y - 22, 2 * half - 560, 12))
+            widgets.radar(canvas, centre := self.left.at("right", -72), SCANNER_RADIUS)
+            canvas.polygon(np.array([(0, -7), (5, 5), (0, 2), (-5, 5)]) + centre, BLUE)
 
-    def _screen(self, box: Box, action: str, title: str) -> None:
-        self.canvas.rect(box, GLASS, radius=6)
-        self.canvas.rect(box, faded(self.theme.accent, 0.35), radius=6, outline=1)
-        self.canvas.text(title.upper(), box.at("top left", 10, 10), 12, self.theme.accent, "top left", spacing=0.08)
-        corner = "bottom left" if action == "scanner" else "top right"
-        widgets.keycap(self.canvas, self.canvas.controls.hint(action), box.inset(6).at(corner), corner)
+    def _scanner(self, centre: tuple[float, float]) -> None:
+        arena = self.data.arena
+        fixed = BARRIERS * arena.reach, CORNERS * arena.telepods, np.zeros((1, 3))
+        groups = *fixed, self.places[self.shots], self.places[self.aliens]
+        kinds = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        offsets = math3d.unrotate(self.pose.rotation, np.vstack(groups) - self.pose.position)[:, ::2] / SCANNER_RANGE
+        spots = math3d.clamp_length(offsets, 1) * (SCANNER_RADIUS - 4) + centre
+        self.canvas.dots(spots, BLIP_SIZES[kinds], BLIP_COLORS[kinds])
 
-    def _scanner(self, centre: tuple[float, float], radius: float) -> None:
-        canvas, arena, shots = self.canvas, self.data.arena, self.world.rows(Projectile)
-        widgets.radar(canvas, centre, radius)
-        sweep = self.world.time * 3
-        canvas.arc(centre, radius - 2, sweep, sweep + 0.7, faded(self.theme.accent, 0.12), radius - 2)
-        frame, own = math3d.euler(math3d.heading(self.pose.rotation)), self.world.columns(Projectile).side[shots] == 0
-        layers: list[tuple[Array, str, float, bool]] = [
-            (BARRIERS * arena.reach, GREEN, 2, True),
-            (CORNERS * arena.telepods, VIOLET, 3, True),
-            (np.zeros(3), CYAN, 5, True),
-            (self.places[shots[own]], GOLD, 1.3, False),
-            (self.places[shots[~own]], "#c8ffb0", 1.5, False),
-            (self.places[self.aliens], self.theme.danger, 3.4, True),
-        ]
-        for places, color, size, pin in layers:
-            offsets = math3d.unrotate(frame, places - self.pose.position) / SCANNER_RANGE
-            widgets.blips(canvas, centre, radius, offsets, color, size, pin=pin)
-        canvas.polygon(np.array([(0, -7), (5, 5), (0, 2), (-5, 5)]) + centre, BLUE)
+    def _meter(self, box: Box, label: str, value: float, full: float, color: str) -> None:
+        shown = round(value)
+        self._kept(widgets.bar, self.canvas, box, abs(shown) / full, color, label, str(shown))
 
-    def _meters(self, box: Box) -> None:
-        theme, damage = self.theme, 1 - self.health.hull / self.health.max_hull
-        meters = [
-            ("Speed", abs(self.speed) / self.mech.top_speed, theme.danger if self.speed < -0.5 else BLUE, self.speed),
-            ("Damage", damage, theme.danger, damage * 100),
-            ("Energy", self.energy.level / self.energy.capacity, theme.warning, self.energy.level),
-        ]
-        for n, (label, share, color, value) in enumerate(meters):
-            widgets.bar(self.canvas, Box(box.x, box.y + 45 + n * 36, box.w, 8), share, color, label, str(round(value)))
+    def _hull(self, *lost: float) -> None:
+        for n, ((zone, crop), share) in enumerate(zip(ZONES.items(), lost)):
+            color = self.theme.good if not share else self.theme.warning if share < 0.2 else RED
+            self._part(self.mech.plan, self.right.place("bottom left", 108, 108, 8, -8), crop, color)
+            self.canvas.text(f"{zone} {share:.0%}", self.right.at("top right", -12, 48 + n * 24), 15, color, "right")
 
-    def _hull(self, box: Box) -> None:
-        plan, theme = box.place("bottom left", 108, 108, -4), self.theme
-        lost = self.world.get(self.player, DamageZones).lost / self.health.max_hull
-        for n, ((zone, (left, top, right, bottom)), share) in enumerate(zip(ZONES.items(), lost)):
-            color = theme.good if share < 0.01 else theme.warning if share < 0.2 else theme.danger
-            part = Box(plan.x + left * plan.w, plan.y + top * plan.h, (right - left) * plan.w, (bottom - top) * plan.h)
-            self.canvas.image(self.mech.plan, part, color, crop=(left, top, right, bottom))
-            self.canvas.text(f"{zone} {share:.0%}", box.at("top right", dy=40 + n * 24), 15, color, "right")
-
-    def _console(self, box: Box) -> None:
-        """What a pilot must know even with both screens off."""
-        canvas, health, theme = self.canvas, self.health, self.theme
-        shield, tubes, hull = box.columns(3, 22)
-        widgets.bar(canvas, shield, health.shield / max(health.max_shield, 1), BLUE, "Shield", f"{health.shield:.0f}")
-        share = health.hull / health.max_hull
-        widgets.bar(
-            canvas, hull, share, theme.good if share > 0.4 else theme.danger, "Hull", f"{np.ceil(health.hull):.0f}"
-        )
-        torpedo, slots = self.data.weapons[self.mech.weapon], 6
-        flying = (self.world.columns(Projectile).owner[self.world.rows(Projectile)] == self.player).sum()
-        ready = (torpedo.limit or slots + flying) - flying if self.energy.level >= torpedo.energy else 0
-        widgets.caption(canvas, "Torpedoes", tubes.at("top", dy=-6), "bottom")
-        for n, tube in enumerate(tubes.columns(slots, 4)):
-            canvas.rect(tube, faded(GOLD, 1 if n < ready else 0.18), radius=2)
+    def _tubes(self, box: Box, ready: float) -> None:
+        widgets.caption(self.canvas, "Torpedoes", box.at("top", dy=-6), "bottom")
+        for n, tube in enumerate(box.columns(TUBES, 4)):
+            self.canvas.rect(tube, faded(GOLD, 1 if n < round(ready * TUBES) else 0.18), radius=2)
 
     def _announcements(self) -> None:
-        canvas, world, progress = self.canvas, self.world, self.world.resource(WaveProgress)
-        waves, foot = self.data.match.waves, canvas.area.at("bottom", dy=-72)
+        canvas, world, number = self.canvas, self.world, self.progress.number
+        waves, foot = self.data.match.waves, Box(*canvas.area.at("bottom", dy=-82), 0, 0)
         if outcome := world.find_resource(Outcome):
             detail = "The judge finds for your world" if outcome.won else "Your world has lost its claim"
             widgets.banner(canvas, outcome.title, 1, detail, GOLD if outcome.won else None)
             return
-        if progress.number:
-            title = waves[progress.number - 1].title if progress.number <= len(waves) else "They grow stronger"
-            widgets.banner(canvas, f"Wave {progress.number}", world.time - progress.began, title, seconds=3)
+        if number:
+            title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
+            widgets.banner(canvas, f"Wave {number}", world.time - self.progress.began, title, seconds=3)
         if status := self._status():
-            box = Box(*foot, 0, 0).place("bottom", canvas.measure(status[0], 16) + 28, 28)
-            canvas.rect(box, self.theme.panel, radius=14)
-            canvas.text(status[0], box.at(), 16, status[1], "center")
-        elif world.time < 12:
-            canvas.rect(Box(*foot, 0, 0).place("bottom", 400, 32, dy=6), self.theme.panel, radius=8)
-            widgets.hints(canvas, KEYS, foot, "bottom")
+            canvas.rect(foot.place("center", canvas.measure(status[0], 16) + 28, 28), self.theme.panel, radius=14)
+            canvas.text(status[0], foot.at(), 16, status[1], "center")
+        elif world.time < 15:
+            self._kept(self._keys, foot, canvas.controls.device)
+
+    def _keys(self, foot: Box, device: str) -> None:
+        keys = [("L-stick", "Drive"), *KEYS[1:]] if device.startswith("pad") else KEYS
+        self.canvas.rect(foot.place("center", 400, 32), self.theme.panel, radius=8)
+        widgets.hints(self.canvas, keys, foot.at(), "center")
+
+    @property
+    def _failing(self) -> bool:
+        return self.health.hull < 0.4 * self.health.max_hull
 
     def _status(self) -> tuple[str, str] | None:
         if self.world.get(self.player, Cloak).on:
             return "Cloaked", BLUE
         if docked(self.world, self.player):
             return "Repairing and recharging", CYAN
-        if self.health.hull < 0.4 * self.health.max_hull:
-            return "Hull failing: get to the station", self.theme.danger
+        if self._failing:
+            return "Hull failing: get to the station", RED
         return ("Energy low", self.theme.warning) if self.energy.level < 10 else None

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import ConvexHull, Voronoi
 
-from engine import Array, math3d
+from engine import Array, Color, math3d
 from tools.glb import save_model
 from tools.modelling import Shape, hull, lathe, loft, rock, triangles
 from tools.painting import noise, noise_at, ramp
@@ -15,7 +15,7 @@ TILE = 100.0  # metres
 STRATA = ["#7c3328", "#a94c30", "#8c3a2b", "#c4693e", "#a2482f", "#d98a55"]
 
 
-def _fan(corners: Array, color: Array) -> Shape:
+def _fan(corners: Array, color: Color) -> Shape:
     return triangles(corners, [(0, n, n + 1) for n in range(1, len(corners) - 1)], color)
 
 
@@ -91,6 +91,8 @@ def _globe(rng: np.random.Generator) -> Shape:
 def generate(folder: Path) -> None:
     rng = np.random.default_rng(3)
     save_model(folder / "flats.glb", *_flats(rng))
+    square = np.array([(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)])
+    save_model(folder / "plain.glb", _fan(square * 2500 - (0, 0.6, 0), "#c05f38"))
     crag = _butte(rng, [(9, -0.5), (7.4, 2.5), (7.2, 5.5), (6, 6.5), (6.2, 10), (4.6, 12.5), (2.6, 13.5)], 7)
     save_model(folder / "rock.glb", crag + _stones(rng, 7, 6, 4), crag)
     mesa = [(80, -1), (58, 16), (46, 26), (44, 44), (38, 48), (37, 68), (31, 73)]

@@ -8,15 +8,15 @@ from engine import Array
 from tools.painting import mountains, noise, ramp, save_image, smoothstep
 
 
-def _moons(rng: np.random.Generator) -> Array:
-    """A ringed giant, two moons and the second sun, in one band round the sky."""
-    y, x = np.mgrid[:256, :4096]
-    pixels, bands = np.zeros((256, 4096, 4)), noise(rng, (512,), 40)
+def _heavens(rng: np.random.Generator) -> Array:
+    """Clouds over a ringed giant, two moons and the second sun: one band, since each costs a pass over the sky."""
+    y, x = np.mgrid[:196, :4096]
+    pixels, bands = np.zeros((196, 4096, 4)), noise(rng, (512,), 40)
 
     def paint(color: Array, cover: Array) -> None:
         pixels[...] += (color - pixels) * np.clip(cover, 0, 1)[..., None]
 
-    for across, down, radius in ((2330, 110, 84), (1000, 110, 44), (3500, 140, 62)):
+    for across, down, radius in ((2330, 96, 80), (1000, 80, 44), (3500, 110, 58)):
         u, v = (x - across) / radius, (y - down) / radius
         reach, tilted = np.hypot(u, v), v + 0.3 * u
         lit = smoothstep(-0.35, 0.8, -0.75 * u - 0.2 * v + 0.45 * np.sqrt(np.maximum(1 - reach**2, 0)))
@@ -26,16 +26,18 @@ def _moons(rng: np.random.Generator) -> Array:
             ring = np.hypot((u - 0.3 * v) / 2.1, tilted / 0.36)
             cover = smoothstep(0.66, 0.7, ring) * smoothstep(1.0, 0.96, ring) * (0.8 + 0.2 * np.sin(ring * 42))
             paint(ramp(ring, ["#ffd9b0", "#ffd9b0"]), cover * ((tilted > 0) | (reach > 1)))
-    reach = np.hypot(x - 250, y - 150)
+    reach = np.hypot(x - 250, y - 100)
     paint(ramp(reach, ["#fff4e4", "#fff4e4"]), np.maximum(13 - reach, 0.6 * np.maximum(1 - reach / 90, 0) ** 3))
+    clouds = np.tile(_clouds(rng), (1, 2, 1))
+    paint(clouds * (1, 1, 1, 0) + (0, 0, 0, 1), clouds[..., 3])
     pixels[..., :3] /= np.maximum(pixels[..., 3:], 1e-6)
     return pixels
 
 
 def _clouds(rng: np.random.Generator) -> Array:
     """Long streaks, lit from below."""
-    height = np.linspace(0, 1, 192)[:, None]
-    density = noise(rng, (192 * 7, 2048), 300, 0.42)[::7] * np.sin(np.pi * height) ** 0.35
+    height = np.linspace(0, 1, 196)[:, None]
+    density = noise(rng, (196 * 7, 2048), 300, 0.42)[::7] * np.sin(np.pi * height) ** 0.35
     underside = np.clip(0.5 + (density - np.roll(density, -3, axis=0)) * 7, 0, 1)
     pixels = ramp(underside * 0.65 + height * 0.35, ["#8a3040", "#e2704e", "#ffcf96"])
     pixels[..., 3] = smoothstep(0.56, 0.68, density) * 0.75
@@ -49,13 +51,13 @@ def _plasma(rng: np.random.Generator) -> Array:
     arcs = np.exp(-(((noise(rng, x.shape, 90, 0.45) - 0.5) / 0.02) ** 2))
     pixels = ramp(np.maximum(arcs, edge * 0.5), ["#00e060", "#30ff70", "#e0ffd0"])
     pixels[..., 3] = edge * 0.65 + arcs * np.minimum(edge * 5, 0.9)
+    pixels[..., 3] *= smoothstep(0.64, 0.78, np.maximum(np.abs(x), np.abs(y)))
     return pixels
 
 
 def generate(folder: Path) -> None:
     rng = np.random.default_rng(5)
-    save_image(folder / "moons.png", _moons(rng))
-    save_image(folder / "clouds.png", _clouds(rng))
+    save_image(folder / "clouds.png", _heavens(rng))
     save_image(folder / "far-range.png", mountains(rng, (2048, 180), 26, "#e2805a", "#b9544a", "#d9714f"))
     save_image(folder / "near-range.png", mountains(rng, (2048, 120), 34, "#b04e3c", "#7c3036", "#8a3a34"))
     save_image(folder / "plasma.png", _plasma(rng))

@@ -1,0 +1,257 @@
+"""Plays Kill or Be Killed: each mechanic's effect, and whole matches."""
+
+import numpy as np
+import pytest
+
+from engine import Body, Camera, Model, Playtest, Transform, math3d
+from engine.ai import Brain, Target
+from engine.collision import Collider
+from engine.ecs import code
+from engine.gameplay import (
+    Cloak,
+    DamageZones,
+    Dissolve,
+    Energy,
+    Fired,
+    Health,
+    Hit,
+    Projectile,
+    Teleporter,
+    WaveProgress,
+    obstacle,
+)  # fmt: skip
+from engine.scene import Blink, Cue
+from games.krk import KillOrBeKilled
+from games.krk.craft import Alien, Pilot, spawn_alien
+from games.krk.data import SCENERY
+
+
+class Range(Playtest):
+    """The arena with no waves and no obstacles, and the player at (150, 150) facing -Z."""
+
+    def __init__(self, **options):
+        super().__init__(KillOrBeKilled(), seed=1, **options)
+        world, self.data = self.world, self.app.game.data
+        world.resource(WaveProgress).delay = 1e9
+        world.despawn([entity for entity, collider in world.each(Collider) if collider.layers == SCENERY])
+        self.player = world.first(Pilot)
+        self.pose, self.health, self.energy = (world.get(self.player, c) for c in (Transform, Health, Energy))
+        self.pose.position = 150, 5, 150
+
+    def alien(self, ahead=80, state="", kind="alien_tallon"):
+        """One that faces the player. With no state, it has no mind."""
+        alien = spawn_alien(self.world, self.data, self.data.craft[kind], self.pose.position - (0, 0, ahead), np.pi)
+        self.world.add(alien, Brain(state)) if state else self.world.remove(alien, Brain)
+        return alien
+
+
+@pytest.fixture
+def test():
+    return Range()
+
+
+def test_the_arena_has_everything_that_the_book_lists():
+    game = Playtest(KillOrBeKilled(), seed=3)
+    world, beacon = game.world, game.world.get(game.world.first(Blink), Model)
+    meshes = world.columns(Model).mesh[world.rows(Model)]
+    expected = {"station": 1, "tower": 4, "telepod": 4, "barrier": 8, "rock": 32, "crystal": 32, "judge": 1}
+    assert {name: (meshes == code(f"krk/{name}.glb")).sum() for name in expected} == expected
+    moving = world.rows(Model)[np.isin(meshes, [code(f"krk/{name}.glb") for name in ("station", "telepod", "judge")])]
+    game.step()
+    before = world.columns(Transform).rotation[moving]
+    assert {game.step(10) or beacon.visible for _ in range(9)} == {True, False}
+    assert (math3d.angle_between(before, world.columns(Transform).rotation[moving]) > 0.1).all()
+    assert len(world.rows(Alien)) == 4
+
+
+def test_the_tallon_is_faster_and_turns_tighter_and_the_slider_takes_more():
+    figures = []
+    for mech in ("tallon", "slider"):
+        test = Range(mech=mech)
+        test.hold("forward")
+        test.step(90)
+        speed = math3d.length(test.world.get(test.player, Body).velocity)
+        test.hold("left")
+        test.step(60)
+        test.world.emit(Hit(test.player, 70))
+        test.step()
+        figures.append((speed, math3d.heading(test.pose.rotation), -test.health.hull))
+    assert np.greater(*figures).all()
+
+
+def test_six_torpedoes_fly_at_most_and_each_costs_energy_and_runs_out(test):
+    test.energy.recharge = 0
+    test.hold("fire")
+    assert max(test.step() or len(test.world.rows(Projectile)) for _ in range(200)) == 6
+    assert test.energy.level == 100 - 2.5 * test.world.stats["shots"]
+    test.energy.level = 2
+    test.step(110)
+    assert not len(test.world.rows(Projectile))
+
+
+def test_a_torpedo_goes_forward_even_in_full_reverse(test):
+    test.hold("reverse")
+    test.step(70)
+    test.tap("fire")
+    assert test.world.get(test.world.first(Projectile), Body).velocity == pytest.approx((0, 0, -150))
+
+
+def test_an_alien_takes_several_hits_then_glows_green_and_bursts(test):
+    alien = test.alien()
+    test.hold("fire")
+    assert test.until(lambda: not test.world.alive(alien), 5)
+    assert [test.world.stats[name] for name in ("hits", "kills", "score")] == [6, 1, 100]
+    remains = [model for _, (model, _) in test.world.query(Model, Dissolve)]
+    (ghost,) = [model for model in remains if model.mesh == "krk/tallon.glb"]
+    assert len(remains) > 10 and ghost.glow > 0 and ghost.tint[:3].argmax() == 1
+
+
+def test_the_fallen_are_replaced_at_a_telepod():
+    game = Playtest(KillOrBeKilled())
+    game.step(30)
+    world = game.world
+    world.resource(WaveProgress).waiting.append("alien_slider")
+    world.emit(Hit(world.first(Alien), 999))
+    game.step()
+    before = set(world.entities(Alien))
+    assert game.until(lambda: len(world.rows(Alien)) == 4, 3)
+    (new,) = set(world.entities(Alien)) - before
+    pods = world.columns(Transform).position[world.rows(Teleporter)]
+    assert math3d.length(pods - world.get(new, Transform).position).min() < 10
+
+
+def test_aliens_use_all_five_states_and_fire_only_in_attack(test):
+    test.health.hull = test.health.max_hull = 1e6
+    aliens = [test.alien(ahead, "random") for ahead in range(60, 240, 30)]
+    states, firing = set(), set()
+    for _ in range(1500):
+        test.step()
+        states |= {test.world.get(alien, Brain).state for alien in aliens}
+        firing |= {test.world.get(owner, Brain).state for fired in test.world.events(Fired) for owner in fired.owners}
+    assert states == {"attack", "random", "evade", "stop", "turn"} and firing == {"attack"}
+
+
+def test_an_alien_leads_a_crossing_player(test):
+    test.alien(120, "attack")
+    test.pose.rotation = math3d.euler(np.pi / 2)
+    test.hold(forward=0.5)
+    assert test.until(lambda: test.world.stats["hits_taken"], 4)
+
+
+def test_a_hurt_alien_retreats(test):
+    alien = test.alien(70, "attack")
+    test.step(20)
+    test.world.emit(Hit(alien, 40))
+    test.step(115)
+    assert test.world.get(alien, Brain).state == "retreat"
+    assert test.world.get(alien, Body).velocity[2] < -20
+
+
+def test_the_cloak_hides_the_player_costs_energy_and_drops_on_firing(test):
+    target = test.world.get(test.alien(100, "attack"), Target)
+    assert test.until(lambda: target.entity == test.player, 1)
+    test.tap("cloak")
+    test.step(120)
+    assert not target.entity and test.energy.level < 80
+    test.tap("fire")
+    assert not test.world.get(test.player, Cloak).on
+    assert test.until(lambda: target.entity == test.player, 1)
+
+
+@pytest.mark.parametrize("hop", [False, True])
+def test_a_rock_stops_the_player_unless_they_hop(test, hop):
+    test.world.spawn(Transform((150, 0, 80)), *obstacle(8, 15))
+    test.hold("forward", hop=hop)
+    test.step(130)
+    assert (test.pose.position[2] < 70) == (test.energy.level < 50) == hop
+
+
+def test_a_hop_ends_when_the_energy_does(test):
+    test.hold("hop")
+    test.step(420)
+    assert test.pose.position[1] == pytest.approx(5, abs=0.1)
+
+
+def test_the_fence_holds_even_a_hopping_player(test):
+    test.pose.position = 150, 5, -350
+    test.hold("forward", "hop")
+    test.step(150)
+    assert -400 < test.pose.position[2] < -380
+
+
+def test_the_station_repairs_and_recharges(test):
+    test.health.hull, test.energy.level = 50, 0
+    test.step(60)
+    assert test.health.hull == 50
+    test.pose.position = 0, 5, 10
+    test.step(120)
+    assert test.health.hull == pytest.approx(64) and test.energy.level > 80
+
+
+def test_a_telepod_throws_the_player_to_another_facing_inward(test):
+    test.pose.position = 300, 5, 330
+    test.hold("forward")
+    assert test.until(lambda: math3d.length(test.pose.position - (300, 5, 300)) > 500, 2)
+    assert math3d.dot(math3d.forward(test.pose.rotation), math3d.normalize(test.pose.position)) < -0.99
+    assert test.world.get(test.world.first(Camera), Transform).position == pytest.approx(test.pose.position, abs=3)
+
+
+def test_a_hit_shakes_the_view_washes_it_green_and_marks_the_hull():
+    test = Range(size=(320, 180))
+    test.health.shield = test.health.recharge = 0
+    test.step()
+    calm = np.asarray(test.screenshot(), float)[:90, :20].mean(axis=(0, 1))
+    test.world.emit(Hit(test.player, 25, point=test.pose.position + (5, 0, 0)))
+    test.step()
+    assert any(test.app.effects[cue.effect].shake > 0.5 for cue in test.world.events(Cue))
+    struck = np.asarray(test.screenshot(), float)[:90, :20].mean(axis=(0, 1))
+    assert struck[1] > calm[1] + 15
+    assert test.world.get(test.player, DamageZones).lost.tolist() == [0, 25, 0, 0]
+    test.tap("display")
+    assert {"Right 25%", "Left 0%"} <= set(test.texts())
+
+
+def test_the_switches_change_the_instruments():
+    test = Range(size=(320, 180))
+    test.step()
+    for action, label in (("scanner", "SCANNER"), ("head_up", "KILLS"), ("display", "METERS"), ("display", "Front 0%")):
+        assert label in test.texts()
+        test.tap(action)
+        assert label not in test.texts()
+
+
+def test_endless_waves_go_on_and_grow_stronger():
+    test = Range(endless=True)
+    progress = test.world.resource(WaveProgress)
+    progress.number, progress.delay = len(test.data.match.waves), 0
+    test.step(2)
+    assert not test.outcome and progress.number == 6
+    assert test.world.get(test.world.first(Alien), Health).hull > test.data.craft["champion"].hull
+
+
+def test_an_idle_player_lasts_a_while_loses_and_can_start_again():
+    game = Playtest(KillOrBeKilled(), seed=1)
+    game.app.observe_from = 10**9
+    assert game.until(lambda: game.outcome, 150)
+    assert not game.outcome.won and game.world.time > 35
+    assert game.until(lambda: game.screen == "Defeat", 5)
+    game.choose("Play again")
+    assert game.world.get(game.world.first(Pilot), Health).hull == 100
+
+
+def bot_match(seed, **options):
+    game = Playtest(KillOrBeKilled(), seed=seed, **options)
+    game.app.observe_from = 10**9
+    return game.autoplay(400), game.world.stats
+
+
+def test_the_bot_wins_and_is_hit_on_the_way():
+    outcome, stats = bot_match(1)
+    assert outcome.won and outcome.score > 0
+    assert stats["kills"] == 34 and stats["hits_taken"] > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mech", ["tallon", "slider"])
+def test_the_bot_wins_on_most_seeds(mech):
+    assert sum(bot_match(seed, mech=mech)[0].won for seed in range(2, 7)) >= 4

@@ -1,0 +1,104 @@
+"""The screens of Kill or Be Killed, with no window and in a real one."""
+
+import itertools
+
+import pytest
+
+from engine import Model, Playtest, Transform, math3d
+from engine.gameplay import Outcome, WaveProgress
+from games.krk import KillOrBeKilled
+from games.krk.craft import Pilot
+
+
+def at_title(**settings):
+    game = Playtest(KillOrBeKilled(), menus=True, **settings)
+    game.press("enter")
+    return game
+
+
+def test_the_opening_runs_by_itself_to_the_title():
+    game = Playtest(KillOrBeKilled(), menus=True, size=(320, 180))
+    game.step(540)
+    assert "CENTARI ALPHA 3, RYLON SYSTEM" in game.texts()
+    assert game.until(lambda: game.screen == "Kill or Be Killed", 6)
+
+
+def test_a_mech_is_shown_in_wireframe_and_is_remembered_only_once_accepted(tmp_path):
+    game = at_title(folder=tmp_path)
+    game.choose("Select Mech")
+    game.press("down")
+    shown = [model.mesh for _, model in game.app.screens.top.backdrop.each(Model) if model.wireframe]
+    assert shown == ["krk/slider.glb"]
+    game.press("escape")
+    assert game.app.game.mech.label == "Tallon"
+    game.choose("Select Mech")
+    game.choose("Slider")
+    assert Playtest(KillOrBeKilled(), folder=tmp_path).app.game.mech.label == "Slider"
+
+
+def test_the_rules_name_the_players_own_keys_and_the_credits_the_author():
+    game = at_title(size=(320, 180))
+    game.app.controls.changed["fire"] = ["q"]
+    game.choose("Rules")
+    game.press("right")
+    assert "Q fires" in " ".join(game.texts())
+    game.press("escape")
+    game.choose("Leave Planet")
+    assert "André LaMothe" in game.texts()
+
+
+def test_a_best_score_is_kept_for_each_mode(tmp_path):
+    game = at_title(folder=tmp_path)
+    game.choose("Endless")
+    assert game.world.resource(WaveProgress).endless
+    game.world.set_resource(Outcome("Defeat", score=1200, table="endless", delay=0))
+    game.step(2)
+    game.choose("Main menu")
+    assert ["1,200" in item.hint for item in game.app.screens.top.items[:2]] == [False, True]
+
+
+@pytest.mark.parametrize("size", [(400, 300), (640, 270)])
+def test_no_text_of_the_cockpit_overlaps_or_leaves_the_window(size):
+    game = Playtest(KillOrBeKilled(), size=size)
+    game.step(60)
+    for _ in range(2):
+        game.tap("display")
+        game.texts()
+        window, boxes = game.app.canvas.window, [box for _, box in game.app.canvas.texts]
+        assert all(window.contains(box.at("top left")) and window.contains(box.at("bottom right")) for box in boxes)
+        for a, b in itertools.combinations(boxes, 2):
+            assert a.x + a.w <= b.x or b.x + b.w <= a.x or a.y + a.h <= b.y or b.y + b.h <= a.y
+
+
+def test_an_unknown_mech_is_one_line():
+    with pytest.raises(SystemExit, match=r"unknown mech 'talon'.*tallon"):
+        KillOrBeKilled().main(["--headless", "--ticks", "1", "--mech", "Talon"])
+
+
+def test_a_real_window_goes_from_the_opening_into_a_match_and_out_through_the_credits(desktop, tmp_path):
+    replay = tmp_path / "match.replay"
+    desktop.start("games.krk", "--seed", 1, "--record", replay, size="400x300")
+
+    def choose(keys, screen):
+        desktop.keys(*keys.split(), "Return")
+        desktop.expect(screen)
+        desktop.sync()
+
+    if desktop.screen == "Opening":
+        desktop.keys("x")
+    desktop.expect("Kill or Be Killed")
+    desktop.sync()
+    choose("", "")
+    for _ in range(3):
+        desktop.hold("Left", "space", seconds=0.4)
+    desktop.keys("Escape")
+    desktop.expect("Paused")
+    choose("Up Up", "Kill or Be Killed")
+    desktop.keys("Up", "Return")
+    desktop.expect("Credits")
+    desktop.keys("Return")
+    assert desktop.finish(interrupt=False)["stats"]["shots"] > 0
+
+    game = KillOrBeKilled()
+    game.main(["--headless", "--replay", str(replay)])
+    assert math3d.heading(game.app.world.get(game.app.world.first(Pilot), Transform).rotation) != 0
