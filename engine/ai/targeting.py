@@ -54,10 +54,7 @@ def velocity_of(world: World, entities: Array) -> Array:
 
 
 class Targeting(System):
-    """Keeps each `Target` on a trackable member of another Team. A large battle can run it `every` few ticks."""
-
-    def __init__(self, every: int = 1) -> None:
-        self.every = every
+    """Keeps each `Target` on a trackable member of another Team."""
 
     def prepare(self) -> None:
         index = Neighbours(self.world, self.world.rows(Team, Transform))
@@ -65,15 +62,12 @@ class Targeting(System):
         index.within((0, 0, 0), 1.0)
 
     def process(self, dt: float) -> None:
-        turn, early = divmod(self.world.tick, self.every)
-        if early:
-            return
         world, rows = self.world, self.world.rows(Target, Team, Transform)
         target, side, at = world.columns(Target), world.columns(Team).side, world.columns(Transform).position
         held = trackable(world, target.entity[rows])
         lost = ~held & (target.entity[rows] != NOBODY)
-        period = np.maximum(np.minimum(target.interval[rows], 1e9) / (dt * self.every), 1).astype(np.int64)
-        due = (turn + rows) % period == 0  # by row, so that a fleet's searches are spread over the ticks
+        period = np.maximum(np.minimum(target.interval[rows], 1e9) / dt, 1).astype(np.int64)
+        due = (world.tick // self._every + rows) % period == 0  # by row, to spread a fleet's searches
         looking = rows[lost | (due & ~(held & target.keep[rows]))]
         if len(looking):
             others = world.rows(Team, Health, Transform)

@@ -13,6 +13,7 @@ from engine.ecs import snapshot
 from engine.ecs.bridge import Bridge
 from engine.ecs.fields import kinds
 from engine.ecs.store import Store, declared_type
+from engine.ecs.system import System
 from engine.errors import EngineError
 from engine.kernel import Array
 
@@ -275,7 +276,10 @@ class World:
             for system in self.systems:
                 self._bridge.activate()
                 name, started = type(system).__name__, time.perf_counter()
-                system.process(TICK)
+                if not isinstance(system, System):
+                    system.process(TICK)
+                elif self.tick % system._every == system._phase:
+                    system.process(TICK * system._every)
                 seconds[name] = seconds.get(name, 0.0) + time.perf_counter() - started
         finally:
             self._ticking = False
