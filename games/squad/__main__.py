@@ -1,0 +1,3 @@
+from games.squad import SquadCommander
+
+SquadCommander().main()

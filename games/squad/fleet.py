@@ -1,0 +1,167 @@
+"""Squads, their ships, and the field on which they meet."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine import Actions, Array, Body, Camera, Model, Transform, World, math3d
+from engine.ai import Brain, Evade, FlightPilot, Flock, Formation, Gunner, Match, Slot, Steering, Target, Wander
+from engine.collision import Collider, Solid
+from engine.ecs import NOBODY, Name, Vec3, code, name_of, row_of
+from engine.gameplay import Health, Team, Weapon
+from engine.physics import Flight
+from engine.scene import ChaseCamera, Cue, Emitter, Hum, Trail
+from games.squad.data import SQUAD_SIZE, Data, Options, ShipType
+
+ALLIES, ENEMIES = 0, 1
+_CARRIERS = 1 << 2  # their collider layer; each side's ships have the bit of its number
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+
+@dataclass
+class Squad:
+    """An entity that moves with the squad's leader, and outlives him. It carries the Formation."""
+
+    side: int = ALLIES
+    size: int = SQUAD_SIZE
+    order: Name = ""
+    leader: int = NOBODY
+    rival: int = NOBODY  # the squad that it faces
+    station: Vec3 = (0.0, 0.0, 0.0)  # its place in the fleet, from the first squad's
+    empty_for: float = 0.0  # seconds
+
+
+@dataclass
+class Fighter:
+    squad: int = NOBODY
+    number: int = 0  # 0 leads; then each pair's commander and wingman
+    commander: int = NOBODY  # a wingman's
+    aggression: float = 0.5  # from 0 to 1: a bold pilot breaks formation sooner and retreats later
+    break_range: float = 0.0
+    free: bool = False  # whether his orders let him leave the formation now
+    approach: Vec3 = (0.0, 0.0, 1.0)  # in the target's frame
+    quarry: int = NOBODY  # the target as it was when he last took stock
+
+
+@dataclass
+class Command:
+    """A resource: the player's place in the battle."""
+
+    squad: int
+    camera: int
+    ends: float  # the world time at which the round is over; 0 for never
+    mouse: bool
+    assist: bool
+    mode: str = "flight"
+    hud: bool = True
+    news: str = ""
+    news_time: float = 0.0
+    kill_time: float = -9.0  # of the player's own last kill
+
+
+def player_of(world: World) -> int:
+    """The player's ship, which may be gone."""
+    return world.get(world.resource(Command).squad, Squad).leader
+
+
+def announce(world: World, news: str) -> None:
+    command = world.resource(Command)
+    command.news, command.news_time = news, world.time
+
+
+def deploy(world: World, data: Data, options: Options) -> None:
+    """Draw up both fleets, face to face."""
+    battle, count = data.battle, math.ceil(options.ships / SQUAD_SIZE)
+    numbers = np.arange(count)
+    sizes = np.minimum(options.ships - numbers * SQUAD_SIZE, SQUAD_SIZE)
+    turn, out = numbers * _GOLDEN_ANGLE, np.sqrt(numbers / np.pi) * battle.squad_spacing  # as a sunflower's seeds lie
+    stations = np.column_stack([1.6 * out * np.cos(turn), 0.4 * out * np.sin(turn), 0.3 * out * np.sin(3 * turn)])
+    fleets = []
+    for side, kit in enumerate(battle.sides):
+        back, facing = 1 - 2 * side, math3d.euler(side * np.pi)
+        squad: Any = Squad(side, order=kit.order, station=stations)
+        squad.size = sizes
+        pose = Transform(stations + (0, 0, back * battle.gap / 2), facing)
+        fleets.append(
+            world.spawn_batch(
+                count, squad, pose, Body(drag=0.5), Formation(kit.formation, battle.slot_spacing, frame=facing)
+            )
+        )
+        for n in range(1 + count // 40):
+            place = np.array(
+                [(-1) ** n * (260 + 230 * n), 150 - 330 * (n % 2) + 30 * n, battle.gap * (0.9 + 0.2 * (n % 3))]
+            )
+            hull = Collider(14, (30, 14, 145), _CARRIERS)
+            world.spawn(
+                Transform(place * (back, 1, back), math3d.euler(side * np.pi + 0.9)), Model(kit.carrier), hull, Solid()
+            )
+    world.columns(Squad).rival[row_of(np.concatenate(fleets))] = np.concatenate(fleets[::-1])
+
+    zoom = 1.15 if count == 1 else 1.8
+    view = ChaseCamera(NOBODY, np.array([0, 6.5, 22]) * zoom, (0, 2, -160), lag=battle.camera_lag)
+    camera = world.spawn(Transform(), Camera(62, 1.0, 12_000), view, Emitter("dust"))
+    world.set_resource(replace(battle.environment))
+    world.set_resource(Actions())
+    world.set_resource(Command(int(fleets[0][0]), camera, options.minutes * 60, options.mouse, options.assist))
+    for side, squads in enumerate(fleets):
+        launch(world, data, side, squads)
+
+
+def launch(world: World, data: Data, side: int, squads: Array, kept: Array | None = None) -> None:
+    """Fill these squads of one side with new ships, in formation, wherever none of the ships `kept` has the place."""
+    kit, rows, command = data.battle.sides[side], row_of(squads), world.resource(Command)
+    squad, fighter, crews = world.columns(Squad), world.columns(Fighter), np.zeros((len(rows), SQUAD_SIZE), np.int64)
+    if kept is not None:
+        crews[np.searchsorted(squads, fighter.squad[row_of(kept)]), fighter.number[row_of(kept)]] = kept
+    vacant = (crews == NOBODY) & (np.arange(SQUAD_SIZE) < squad.size[rows, None])
+    leading, own = np.arange(SQUAD_SIZE) == 0, (squads == command.squad)[:, None]
+    for name, places in ((data.battle.player, leading & own), (kit.leader, leading & ~own), (kit.fighter, ~leading)):
+        which, numbers = np.nonzero(vacant & places)
+        if len(which):
+            crews[which, numbers] = _spawn(world, data, data.ships[name], side, squads[which], numbers)
+    commanders, wingmen = crews[:, 1::2], crews[:, 2::2]
+    fighter.commander[row_of(wingmen[wingmen != NOBODY])] = commanders[wingmen != NOBODY]
+    squad.leader[rows] = crews[:, 0]
+    give_order(world, data, squads, name_of(squad.order[rows[0]]))
+    if (vacant & leading & own).any():
+        _take_the_controls(world, data, command)
+
+
+def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, numbers: Any) -> Array:
+    battle, count, pose, rows = data.battle, len(squads), world.columns(Transform), row_of(squads)
+    shape = data.formations[name_of(world.columns(Formation).shape[rows[0]])]
+    offsets = shape.places(np.maximum(numbers - 1, 0)) * battle.slot_spacing * (numbers > 0)[:, None]
+    facing, owners = pose.rotation[rows], squads.tolist()
+    places, nose = pose.position[rows] + math3d.rotate(facing, offsets), math3d.forward(facing)
+    boldness, cooldown = np.interp(world.rng.random(count), (0, 1), battle.aggression), world.rng.random(count)
+    world.emit(Cue("warp", places, nose, nose * battle.cruise))
+    body = Transform(places, facing), Body(nose * battle.cruise), Collider(kind.radius, layers=1 << side), Team(side)
+    looks = Model(kind.model, detail=22), Trail(kind.trail, 1.6, 3.0, 0.25, (0, 0.1, 3.6))
+    health = Health(kind.hull, kind.hull, kind.shield, kind.shield, kind.recharge, kind.recharge_delay)
+    health.death_effect = "explosion"
+    drive = Flight(kind.thrust, kind.turn_rate, top_speed=kind.top_speed), Steering(kind.top_speed, min(kind.thrust))
+    gun = Weapon(kind.weapon, muzzle=(1.4, -0.2, -5), mask=1 << 1 - side, cooldown=cooldown.tolist())
+    pilot = FlightPilot(), Target(), Gunner(battle.gun_cone, battle.gun_range), Slot(owners, numbers - 1, held=False)
+    goals = Match(), Evade(weight=0), Wander(0.9, 0, nose), Flock(11, 120, 0, 0)
+    mind = Brain("formation" if numbers[0] else "lead"), Fighter(owners, numbers, aggression=boldness.tolist())
+    return world.spawn_batch(count, *body, *looks, health, *drive, gun, *pilot, *goals, *mind)
+
+
+def _take_the_controls(world: World, data: Data, command: Command) -> None:
+    ship = player_of(world)
+    world.remove(ship, Brain, FlightPilot, Steering)
+    world.add(ship, Solid(1.0, 0.5, _CARRIERS), Hum("squad/engine.wav", 0.3, reach=80), Target(keep=True))
+    world.get(ship, Flight).cruise, world.get(ship, Weapon).cooldown = data.battle.cruise, 0.0
+    view = world.get(command.camera, ChaseCamera)
+    view.target, view.settled = ship, False
+
+
+def give_order(world: World, data: Data, squads: Array, name: str) -> None:
+    order, fighter, rows = data.orders[name], world.columns(Fighter), world.rows(Fighter)
+    world.columns(Squad).order[row_of(squads)] = code(name)
+    rows = rows[np.isin(fighter.squad[rows], squads)]
+    pairs = (fighter.number[rows] - 1) // 2
+    fighter.break_range[rows] = np.take(order.break_range, pairs, mode="wrap") * (0.5 + fighter.aggression[rows])
+    fighter.approach[rows] = np.take(order.approach, pairs, axis=0, mode="wrap")

@@ -1,0 +1,100 @@
+"""The wiring: flags, systems in their order, and menus."""
+
+from argparse import ArgumentParser, Namespace
+from types import SimpleNamespace
+
+import esper
+
+from engine import Game, World
+from engine.ai import FlightPiloting, Flocking, Formations, Gunnery, Steer, Targeting
+from engine.app import Bot
+from engine.collision import Solids
+from engine.ecs import Expiry
+from engine.gameplay import Damage, Projectiles, Weapons
+from engine.physics import Flying, Movement
+from engine.scene import CameraRigs, OrbitCamera
+from engine.ui import Canvas, Item, Menu, Pages, Screen, Theme, choice
+from games.squad import bot, hud
+from games.squad.data import MAX_SHIPS, SQUAD_SIZE, Data, Options
+from games.squad.fleet import Command, announce, deploy
+from games.squad.helm import Helm
+from games.squad.rules import Relief, Scoring
+from games.squad.tactics import Leading, Tactics
+
+_LARGE = 300  # ships a side; above this, pilots decide and fire on alternate ticks
+_FLEETS = {f"{ships:,} a side": ships for ships in (45, 135, 270, 500, 1000, MAX_SHIPS)}
+_LENGTHS = {"3 minutes": 3, "5 minutes": 5, "10 minutes": 10, "No end": 0}
+
+
+class SquadCommander(Game):
+    name, title = "squad", "Squad Commander"
+    theme = Theme(accent="#b98cff", dim="#b4bdd4", panel="#080a1cc4")
+    music = "squad/battle.ogg"
+    counters = ("shots", "kills", "losses", "score")
+    options = Options()
+    remembered = ("minutes", "assist", "mouse")
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--ships", type=int, metavar="N", help=f"start a battle of 1 to {MAX_SHIPS:,} ships a side")
+        parser.add_argument("--minutes", type=int, metavar="N", help="the length of a round; 0 for no end (default 3)")
+
+    def configure(self, flags: Namespace) -> None:
+        flags.play |= flags.ships is not None
+
+    def load(self) -> None:
+        self.data = Data(self.effects)
+
+    def setup(self, world: World) -> None:
+        deploy(world, self.data, self.options)
+        announce(world, "Shoot down the red ships: put your sights on the diamond")
+
+    def systems(self) -> list[esper.Processor]:
+        data, pace = self.data, 1 if self.options.ships <= _LARGE else 2
+        return [
+            *(Targeting().paced(3), Tactics(data).paced(pace)),
+            *(steering.paced(pace, 1) for steering in (Formations(data.formations), Steer(), Flocking())),
+            *(Gunnery(data.weapons), FlightPiloting(), Helm(data), Flying(), Movement(), Solids(), Projectiles()),
+            *(Weapons(data.weapons).paced(pace), Damage(), Scoring(data, self.options), Relief(data)),
+            *(Leading(), CameraRigs(), Expiry()),
+        ]
+
+    def bot(self) -> Bot:
+        return bot.play
+
+    def hud(self, canvas: Canvas, world: World) -> None:
+        hud.draw(canvas, world, self.data)
+
+    def title_screen(self) -> Screen:
+        fleet = SimpleNamespace(ships=self.options.ships if self.options.ships > SQUAD_SIZE else 270)
+
+        def play(ships: int) -> None:
+            self.options.ships = ships
+            self.app.play()
+
+        items = [
+            Item("Skirmish", lambda: play(SQUAD_SIZE), "You and four pairs of fighters, against the same."),
+            Item("Fleet battle", lambda: play(fleet.ships), "Many squads a side. Your orders go to all of yours."),
+            choice("Fleet size", fleet, "ships", _FLEETS, "The largest fleets need a graphics card."),
+            choice("Round", self.options, "minutes", _LENGTHS, "Be ahead on points when the time is up."),
+            Item("Briefing", lambda: self.app.screens.push(Pages("Briefing", self.data.battle.briefing))),
+            *self.app.settings_items(),
+            Item("Quit", self.app.quit),
+        ]
+        return Menu("Squad\nCommander", items, back=lambda: None, backdrop=self._backdrop(), music="squad/title.ogg")
+
+    def option_items(self) -> list[Item]:
+        def switch(label: str, field: str, hint: str) -> Item:
+            return choice(label, self.options, field, hint=f"{hint} This is how a round starts.")
+
+        return [
+            switch("Flight assist", "assist", "Cancels drift and holds a cruising speed."),
+            switch("Mouse flight", "mouse", "The nose follows the pointer."),
+        ]
+
+    def _backdrop(self) -> World:
+        """A battle that nobody flies in, seen from the side."""
+        world = World(3, self.max_entities)
+        deploy(world, self.data, Options(ships=108, minutes=0))
+        world.add(world.resource(Command).camera, OrbitCamera(0, 330, 0.2, -0.15, 0.12, 0.035))
+        world.set_systems(self.systems())
+        return world

@@ -1,0 +1,91 @@
+"""The score, fresh squads for lost ones, and the clock."""
+
+import numpy as np
+
+from engine import Actions, Array, System, Transform, math3d
+from engine.ai import Formation
+from engine.ecs import row_of
+from engine.gameplay import Destroyed, Fired, Hit, Outcome, Team
+from engine.scene import ChaseCamera, Cue
+from games.squad.data import Data, Options
+from games.squad.fleet import ALLIES, ENEMIES, Command, Fighter, Squad, announce, launch, player_of
+
+
+class Scoring(System):
+    def __init__(self, data: Data, options: Options) -> None:
+        self.points, self.table = data.battle.points, f"{options.ships} a side, {options.minutes} min"
+
+    def process(self, dt: float) -> None:
+        world, stats, command = self.world, self.world.stats, self.world.resource(Command)
+        if world.find_resource(Outcome):
+            return
+        player, sides = player_of(world), world.columns(Team).side
+        stats["shots"] += sum(fired.owners.count(player) for fired in world.events(Fired))
+        if any(hit.target == player for hit in world.events(Hit)):
+            world.emit(Cue("hurt"))
+        for death in world.events(Destroyed):
+            won = sides[row_of(death.entity)] == ENEMIES
+            stats.update({"kills" if won else "losses": 1, "score": self.points if won else -self.points})
+            if death.by == player:
+                stats["own_kills"] += 1
+                command.kill_time = world.time
+                world.emit(Cue("kill"))
+            if death.entity == player:
+                world.get(command.camera, ChaseCamera).target = command.squad
+                world.emit(Cue("downed"))
+        if 0 < command.ends <= world.time:
+            score = stats["score"]
+            rows = {
+                "Score": "score",
+                "Enemies destroyed": "kills",
+                "By your own guns": "own_kills",
+                "Ships lost": "losses",
+            }
+            lines = [(label, f"{stats[name]:,}") for label, name in rows.items()]
+            title = "Victory" if score > 0 else "Defeat" if score else "Draw"
+            world.set_resource(Outcome(title, score > 0, score, self.table, lines=lines))
+
+
+class Relief(System):
+    """Replaces a leaderless squad when asked to, and one with no ship left by itself.
+
+    When the player's own rival is replaced, the gaps in the player's squad are filled too.
+    """
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+    def process(self, dt: float) -> None:
+        world, rows, squad = self.world, self.world.rows(Squad), self.world.columns(Squad)
+        manned = (
+            np.bincount(row_of(world.columns(Fighter).squad[world.rows(Fighter)]), minlength=rows[-1] + 1)[rows] > 0
+        )
+        squad.empty_for[rows] = (squad.empty_for[rows] + dt) * ~manned
+        overdue = squad.empty_for[rows] > self.data.battle.relief_delay
+        for side, action in ((ALLIES, "revive"), (ENEMIES, "respawn")):
+            due = overdue | ~world.alive(squad.leader[rows]) if world.resource(Actions).pressed(action) else overdue
+            if len(chosen := rows[due & (squad.side[rows] == side)]):
+                self._replace(side, chosen)
+
+    def _replace(self, side: int, rows: Array) -> None:
+        world, squad, pose = self.world, self.world.columns(Squad), self.world.columns(Transform)
+        ships, squads = world.entities(Fighter), world.ids[rows]
+        survivors = ships[np.isin(world.columns(Fighter).squad[row_of(ships)], squads)]
+        world.emit(Cue("warp", pose.position[row_of(survivors)]))
+        world.despawn(survivors)
+
+        rivals, first = pose.position[row_of(squad.rival[rows])], world.rows(Squad)[0]
+        away = math3d.normalize(world.rng.normal(0, 0.35, (len(rows), 3)) + (0, 0, 1 - 2 * side) - rivals / 3000)
+        pose.position[rows], pose.rotation[rows] = (
+            rivals + away * self.data.battle.gap * 0.7,
+            math3d.look_rotation(-away),
+        )
+        world.columns(Formation).frame[rows] = pose.rotation[rows]
+        if side == ALLIES:  # they come with the player's latest orders
+            squad.order[rows], shapes = squad.order[first], world.columns(Formation).shape
+            shapes[rows] = shapes[first]
+        launch(world, self.data, side, squads)
+        own = world.resource(Command).squad
+        if side == ENEMIES and own in squad.rival[rows] and world.alive(player_of(world)):
+            launch(world, self.data, ALLIES, np.array([own]), ships[world.columns(Fighter).squad[row_of(ships)] == own])
+            announce(world, "A fresh enemy squad is coming. Your losses are made good")
