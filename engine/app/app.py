@@ -143,6 +143,12 @@ class App:
         """End `run` after this tick."""
         self._done = True
 
+    def close(self) -> None:
+        """Shut the window, if one is open, in a program that goes on afterwards."""
+        if "display" in vars(self) and self.display.window:
+            self.display.window.close()
+            del self.display
+
     @property
     def playing(self) -> bool:
         """Whether the world is running: no screen lies over it, and the inspector has not stopped it."""

@@ -15,10 +15,10 @@ def _opengl() -> str:
 
 
 def _window() -> str:
-    window = App("Centari doctor", (320, 200)).display.window
-    assert window
-    window.close()
-    return f"opens, on {window.gpu.name}"
+    app = App("Centari doctor", (320, 200))
+    name = app.display.gpu.name
+    app.close()
+    return f"opens, on {name}"
 
 
 def _sound() -> str:

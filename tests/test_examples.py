@@ -1,0 +1,51 @@
+"""Runs each example with no window, holding a few keys, and looks at what it drew."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import engine
+from engine import Body, Camera, Model, Transform
+from engine.ai import Brain
+from engine.collision import Collider, Slider, Solid
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+class Unseen(engine.App):
+    def __init__(self, title):
+        super().__init__(title, (320, 180), headless=True, quality="low")
+
+    def run(self, ticks=None):
+        for name in ("right", "w", "space"):
+            self.feed(name, 1)
+        super().run(ticks or 310)
+
+
+def parts(app, cls, *others):
+    return [found[0] for _, found in app.world.query(cls, *others)]
+
+
+CHECKS = {
+    "spinning_shape": lambda app: parts(app, Transform, Model)[0].rotation[3] != 1,
+    "two_kinds_of_system": lambda app: np.ptp([pose.position[1] for pose in parts(app, Transform, Model)]) > 3,
+    "flock": lambda app: max(np.linalg.norm(pose.position) for pose in parts(app, Transform, Body)) < 90,
+    "state_machine": lambda app: {brain.state for brain in parts(app, Brain)} == {"rest", "roam", "bolt"},
+    "swept_shots": lambda app: all(model.glow > 0 for model in parts(app, Model, Collider)),
+    "particles": lambda app: app.display.renderer.stats.particles > 3000,
+    "tile_map": lambda app: parts(app, Transform, Slider)[0].position[0] > 25,
+    "first_person": lambda app: (
+        parts(app, Transform, Solid, Body)[0].position[2] < 31 and parts(app, Transform, Camera)[0].position[1] > 1.6
+    ),
+    "save_and_replay": lambda app: "Replayed to the same hash" in dict(app.canvas.texts),
+}
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+def test_an_example_does_what_it_says(path, monkeypatch):
+    monkeypatch.setattr(engine, "App", Unseen)
+    app = runpy.run_path(str(path))["app"]
+    assert len(app.screenshot().getcolors(1 << 20)) > 2
+    assert CHECKS[path.stem](app)
