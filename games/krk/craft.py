@@ -92,6 +92,8 @@ def spawn_alien(world: World, data: Data, craft: Craft, place: Array, heading: f
 
 def wreck(world: World, entity: int, model: str) -> None:
     """Leave fragments and a green ghost where a craft was."""
-    drift = Body(world.get(entity, Body).velocity / 2, (0, 0.6, 0.4), drag=2)
-    world.spawn(replace(world.get(entity, Transform)), drift, Model(model, shadow=False), Dissolve(1.1, "#38ff58", 0.9))
+    for wireframe, seconds in ((False, 0.35), (True, 1.2)):  # its skin burns away before its frame
+        drift = Body(world.get(entity, Body).velocity / 2, (0, 0.6, 0.4), drag=2)
+        ghost = Model(model, shadow=False, wireframe=wireframe), Dissolve(seconds, "#38ff58", 0.6 + wireframe)
+        world.spawn(replace(world.get(entity, Transform)), drift, *ghost)
     shatter(world, entity, "krk/fragment.glb", 14, speed=30, gravity=24, trail="ember_trail")

@@ -169,20 +169,27 @@ class Cockpit:
         waves, foot = self.data.match.waves, Box(*canvas.area.at("bottom", dy=-82), 0, 0)
         if outcome := world.find_resource(Outcome):
             detail = "The judge finds for your world" if outcome.won else "Your world has lost its claim"
-            widgets.banner(canvas, outcome.title, 1, detail, GOLD if outcome.won else None)
+            self._banner(outcome.title, detail, 1)
             return
         if number:
             title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
-            widgets.banner(canvas, f"Wave {number}", world.time - self.progress.began, title, seconds=3)
+            self._banner(f"Wave {number}", title, world.time - self.progress.began)
         if status := self._status():
             canvas.rect(foot.place("center", canvas.measure(status[0], 16) + 28, 28), self.theme.panel, radius=14)
             canvas.text(status[0], foot.at(), 16, status[1], "center")
         elif world.time < 15:
             self._kept(self._keys, foot, canvas.controls.device)
 
+    def _banner(self, text: str, detail: str, age: float) -> None:
+        if (shade := min(age / 0.15, (3 - age) / 0.5, 1)) > 0:
+            self.canvas.image(
+                "blob", self.canvas.window.place("top", 640, 170, dy=105), faded(self.theme.panel, shade * 0.8)
+            )
+            widgets.banner(self.canvas, text, age, detail, seconds=3)
+
     def _keys(self, foot: Box, device: str) -> None:
         keys = [("L-stick", "Drive"), *KEYS[1:]] if device.startswith("pad") else KEYS
-        self.canvas.rect(foot.place("center", 400, 32), self.theme.panel, radius=8)
+        self.canvas.rect(foot.place("center", 424, 32), self.theme.panel, radius=8)
         widgets.hints(self.canvas, keys, foot.at(), "center")
 
     @property

@@ -102,7 +102,7 @@ def test_an_alien_takes_several_hits_then_glows_green_and_bursts(test):
     assert test.until(lambda: not test.world.alive(alien), 5)
     assert [test.world.stats[name] for name in ("hits", "kills", "score")] == [6, 1, 100]
     remains = [model for _, (model, _) in test.world.query(Model, Dissolve)]
-    (ghost,) = [model for model in remains if model.mesh == "krk/tallon.glb"]
+    ghost = next(model for model in remains if model.mesh == "krk/tallon.glb")
     assert len(remains) > 10 and ghost.glow > 0 and ghost.tint[:3].argmax() == 1
 
 
@@ -132,7 +132,7 @@ def test_aliens_use_all_five_states_and_fire_only_in_attack(test):
 
 
 def test_an_alien_leads_a_crossing_player(test):
-    test.alien(120, "attack")
+    test.world.get(test.alien(120, "attack"), Target).entity = test.player
     test.pose.rotation = math3d.euler(np.pi / 2)
     test.hold(forward=0.5)
     assert test.until(lambda: test.world.stats["hits_taken"], 4)

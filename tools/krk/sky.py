@@ -22,7 +22,7 @@ def _heavens(rng: np.random.Generator) -> Array:
         lit = smoothstep(-0.35, 0.8, -0.75 * u - 0.2 * v + 0.45 * np.sqrt(np.maximum(1 - reach**2, 0)))
         stripes = np.interp(tilted + 0.15 * u * u, np.linspace(-1.5, 1.5, 512), bands)
         paint(ramp(lit * (0.7 + 0.3 * stripes), ["#8e3440", "#e58a6c", "#ffe3c0"]), (1 - reach) * radius)
-        if radius > 80:
+        if radius >= 80:
             ring = np.hypot((u - 0.3 * v) / 2.1, tilted / 0.36)
             cover = smoothstep(0.66, 0.7, ring) * smoothstep(1.0, 0.96, ring) * (0.8 + 0.2 * np.sin(ring * 42))
             paint(ramp(ring, ["#ffd9b0", "#ffd9b0"]), cover * ((tilted > 0) | (reach > 1)))
