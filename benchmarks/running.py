@@ -10,13 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from benchmarks.trial import MISSING
+from benchmarks.trial import MISSING, Skipped
 
 ROOT = Path(__file__).parents[1]
-
-
-class Skipped(Exception):
-    """A contender cannot run here."""
 
 
 @contextmanager

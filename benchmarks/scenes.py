@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.running import Skipped, measure, print_row
+from benchmarks.running import measure, print_row
+from benchmarks.trial import Skipped
 
 
 class Peer(NamedTuple):
@@ -69,6 +70,13 @@ SCENES = {
     "flock": Scene("Flock: 10,000 boids", "flock:centari", (10_000,), [Peer("scipy k-d tree", "flock:kd_tree", 5)]),
     "shots": Scene(
         "Shots: 10,000 at 1,000 spheres", "shots:centari", (10_000, 1000), [Peer("Bullet", "shots:bullet", 15)], 0.01
+    ),
+    "paths": Scene(
+        "Paths: 89 searches of den520d",
+        "dungeon:centari",
+        (),
+        [Peer("python-tcod A*", "dungeon:tcod_astar", 1), Peer("scipy Dijkstra", "dungeon:scipy_dijkstra", 1)],
+        0.02,
     ),
 }
 

@@ -12,7 +12,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 WARM_UP = 3  # steps that are not timed
-MISSING = 3  # the exit status when a peer is not installed
+MISSING = 3  # the exit status when a contender is skipped
+
+
+class Skipped(Exception):
+    """A contender cannot run here."""
 
 
 class Trial(NamedTuple):
@@ -25,8 +29,8 @@ def main(name: str, *arguments: str) -> None:
     module, function = name.split(":")
     try:
         trial = getattr(importlib.import_module(f"benchmarks.{module}"), function)(*map(json.loads, arguments))
-    except ModuleNotFoundError as error:
-        print(f"{error.name} is not installed")
+    except (ModuleNotFoundError, Skipped) as error:
+        print(error)
         sys.exit(MISSING)
     seconds = []
     for _ in range(WARM_UP + trial.steps):

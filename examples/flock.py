@@ -19,7 +19,7 @@ world.spawn_batch(
     Model("cube", headings / 3 + 0.66),
     Steering(top_speed=14, acceleration=12),
     Wander(direction=headings),
-    Seek(point=(0, 0, 0), weight=0.35),
+    Seek(point=(0, 0, 0), weight=0.9),
     Flock(radius=7, separation=10, alignment=6, cohesion=2),
     Boid(),
 )

@@ -31,7 +31,7 @@ def parts(app, cls, *others):
 CHECKS = {
     "spinning_shape": lambda app: parts(app, Transform, Model)[0].rotation[3] != 1,
     "two_kinds_of_system": lambda app: np.ptp([pose.position[1] for pose in parts(app, Transform, Model)]) > 3,
-    "flock": lambda app: max(np.linalg.norm(pose.position) for pose in parts(app, Transform, Body)) < 90,
+    "flock": lambda app: 5 < np.median([np.linalg.norm(pose.position) for pose in parts(app, Transform, Body)]) < 50,
     "state_machine": lambda app: {brain.state for brain in parts(app, Brain)} == {"rest", "roam", "bolt"},
     "swept_shots": lambda app: all(model.glow > 0 for model in parts(app, Model, Collider)),
     "particles": lambda app: app.display.renderer.stats.particles > 3000,

@@ -1,0 +1,91 @@
+"""The five games as their bots play them: time for each tick and frame, draw calls, and time to start."""
+
+import importlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+import pyglet
+
+from benchmarks.running import ROOT, measure, print_row
+from benchmarks.trial import Trial
+from engine import Game, Playtest
+from engine.app import GameApp
+from engine.kernel import on_compile
+
+GAMES = ("krk", "squad", "spacecombat", "rally", "crawl")
+SIZE = (960, 540)
+
+
+def _game(name: str) -> Game:
+    exported = vars(importlib.import_module(f"games.{name}")).values()
+    return next(cls for cls in exported if isinstance(cls, type) and issubclass(cls, Game))()
+
+
+def playing(name: str, quality: str) -> Trial:
+    """Frames in a window, spread over the first half minute, from its first tick on."""
+    pyglet.options.vsync = False
+    app = GameApp(_game(name), size=SIZE, seed=1, quality=quality, mute=True)
+    app.autoplay = app.restarts = True
+    app.begin()
+    app.step()
+    frames, seen, compiled = 900 if quality == "low" else 90, list[list[float]](), list[str]()
+
+    def step() -> None:
+        with on_compile(compiled.append):
+            app.step(1800 // frames - 1)
+            started = time.perf_counter()
+            app.frame(1 / 60)
+        took = [app.frame_times.recent[part][-1] for part in ("tick", "preparation")]
+        seen.append([*took, time.perf_counter() - started, app.display.renderer.stats.draw_calls])
+
+    return Trial(step, lambda: [*np.percentile(seen, (50, 99, 100), axis=0).tolist(), compiled], frames)
+
+
+def fleet(ships: int) -> Trial:
+    """Ticks from the moment when a tenth of the enemy has been destroyed."""
+    play = Playtest(_game("squad"), seed=1, ships=ships)
+    play.app.autoplay, play.app.observe_from = True, sys.maxsize
+    play.until(lambda: play.world.stats["kills"] >= ships / 10, 300)
+    return Trial(play.step, lambda: len(play.world), 300)
+
+
+def _start_seconds(name: str, *flags: str, cache: str | None = None) -> float:
+    with tempfile.TemporaryDirectory() as home:
+        env = os.environ | {"XDG_DATA_HOME": home} | ({"NUMBA_CACHE_DIR": cache} if cache else {})
+        started = time.perf_counter()
+        command = [sys.executable, "-m", f"games.{name}", "--mute", "--ticks", "2", *flags]
+        subprocess.run(command, cwd=ROOT, env=env, check=True)
+        return time.perf_counter() - started
+
+
+def report() -> None:
+    columns = "Tick, ms", "Preparation, ms", "Worst frame, ms", "Draw calls", "Frames a second: low, medium, high"
+    print_row("Game", *columns, "To the title, s", "First start, into play, s", header=True)
+    for name in GAMES:
+        runs = [measure("play:playing", name, quality)["work"] for quality in ("low", "medium", "high")]
+        median, rare, worst, compiled = runs[0]
+        if compiled:
+            raise RuntimeError(f"{name} compiled {compiled} in the middle of play")
+        with tempfile.TemporaryDirectory() as empty:
+            cold = _start_seconds(name, "--play", cache=empty)
+        print_row(
+            name,
+            *(f"{1000 * median[n]:.1f} / {1000 * rare[n]:.1f}" for n in (0, 1)),
+            f"{1000 * worst[2]:.0f}",
+            f"{median[3]:.0f}",
+            ", ".join(f"{1 / run[0][2]:.0f}" for run in runs),
+            f"{statistics.median(_start_seconds(name) for _ in range(3)):.1f}",
+            f"{cold:.0f}",
+        )
+
+
+def crowds() -> None:
+    print_row("Simulation", "Tick, ms", "Times real time", header=True)
+    ticks = {f"squad, {ships:,} a side": measure("play:fleet", ships)["ms"] for ships in (100, 200, 1000, 2000)}
+    for label, ms in (ticks | {"1,000 chasers, 256x256": measure("dungeon:horde", 1000)["ms"] / 60}).items():
+        print_row(label, f"{ms:.2f}", f"{1000 / 60 / ms:.1f}")
