@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from engine import Color, EngineError
-from engine.ai import Skirmisher, State
+from engine.ai import Skirmisher, Skirmishing, State
 from engine.content import Degrees, Positive, Range, Unsigned, read_catalogue, read_data
 from engine.gameplay import Scenery, Supply, Wave, WeaponType
 from engine.gameplay.weapons import WeaponName
@@ -83,5 +83,9 @@ class Data:
         self.arena = read_data("krk/arena.toml", Arena)
         self.words = read_data("krk/words.toml", Words)
         self.mechs = {name: craft for name, craft in self.craft.items() if craft.nose and craft.plan}
+        try:
+            Skirmishing(self.states)
+        except EngineError as error:
+            raise EngineError(f"krk/aliens.toml: {error}") from None
         if not self.mechs:
             raise EngineError("krk/craft.toml: give at least one craft a nose and a plan, for the player to fly")
