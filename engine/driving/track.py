@@ -1,0 +1,125 @@
+"""A track as its maker writes it, and the closed line that its string of pieces traces."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+import numpy as np
+
+from engine.content import Degrees, Range, Ref
+from engine.errors import EngineError
+from engine.kernel import Array
+
+TURN = math.radians(11.25)
+STEP, STRAIGHT = 4.5, 10.0  # metres: a turning piece and a straight one
+MAX_PIECES, MAX_LISTED = 600, 500
+MAX_GAP = 6.0  # metres; a smaller gap between the end and the start is spread round the loop
+_TURNS = {"1": 1, "2": 0, "3": -1}
+_CIRCLE = round(2 * math.pi / TURN)  # turning pieces
+
+PropName = Annotated[str, Ref("prop")]
+Piece = Annotated[int, Range(1, MAX_PIECES)]
+Aside = Annotated[float, Range(-200, 200)]
+Far = Annotated[float, Range(-1e6, 1e6)]
+
+
+@dataclass
+class Landmark:
+    """One prop beside a piece, `aside` metres to the right of the road's middle. It faces the road."""
+
+    prop: PropName
+    piece: Piece
+    aside: Aside
+    turn: Degrees = 0.0
+
+
+@dataclass
+class Lake:
+    """A hollow beside a piece, which fills with water."""
+
+    piece: Piece
+    aside: Aside
+    radius: Annotated[float, Range(10, 200)] = 50.0
+
+
+@dataclass
+class Track:
+    """A track file. In `pieces`, 1 is a short step to the left, 2 a straight and 3 a short step to the right."""
+
+    name: str
+    pieces: str
+    country: Annotated[str, Ref("country")]
+    about: str = ""
+    width: Annotated[float, Range(7, 16)] = 11.0
+    hills: Annotated[float, Range(0, 40)] = 14.0  # metres from the deepest dale to the highest top, roughly
+    seed: Annotated[int, Range(0, 2**32)] = 0
+    barriers: Literal["bends", "all"] = "bends"
+    jumps: list[Piece] = field(default_factory=list)
+    lakes: list[Lake] = field(default_factory=list)
+    scenery: list[Landmark] = field(default_factory=list)
+    origin: tuple[Far, Far] = (0.0, 0.0)  # the x and z of the start line
+
+    def __post_init__(self) -> None:
+        points = trace(self.pieces)
+        _check_clearance(points, self.width + 12)
+        listed = {
+            "jumps": self.jumps,
+            "lakes": [lake.piece for lake in self.lakes],
+            "scenery": [landmark.piece for landmark in self.scenery],
+        }
+        for key, pieces in listed.items():
+            if len(pieces) > MAX_LISTED:
+                raise EngineError(f"{key}: {len(pieces):,} entries are over the limit of {MAX_LISTED}")
+            for n, piece in enumerate(pieces, 1):
+                if piece >= len(points):
+                    raise EngineError(f"{key}[{n}]: there is no piece {piece}; the last is {len(points) - 1}")
+
+
+def trace(pieces: str) -> Array:
+    """The (x, z) at the start of each piece and, last, the first again. The road sets off along -Z."""
+    turns = _turns(pieces)
+    headings = (np.cumsum(turns) - turns / 2) * TURN
+    steps = -np.column_stack([np.sin(headings), np.cos(headings)]) * np.where(turns, STEP, STRAIGHT)[:, None]
+    points = np.vstack([(0.0, 0.0), np.cumsum(steps, axis=0)])
+    _check_closed(int(turns.sum()), *points[-1])
+    return points - np.linspace(0, 1, len(points))[:, None] * points[-1]
+
+
+def _turns(pieces: str) -> Array:
+    written = "".join(pieces.split())
+    if not 0 < len(written) <= MAX_PIECES:
+        raise EngineError(f"pieces: there are {len(written):,}; a track takes from 1 to {MAX_PIECES}")
+    for n, digit in enumerate(written, 1):
+        if digit not in _TURNS:
+            before = pieces[: pieces.index(digit)].split("\n")
+            raise EngineError(
+                f"pieces: piece {n} (line {len(before)}, column {len(before[-1]) + 1} of the string) is {digit!r}; "
+                "use 1 for left, 2 for straight and 3 for right"
+            )
+    return np.array([_TURNS[digit] for digit in written])
+
+
+def _check_closed(turns: int, x: float, z: float) -> None:
+    gap = math.hypot(x, z)
+    ends = (
+        f"pieces: the loop does not close: it ends {gap:.1f} m from the start "
+        f"({abs(z):.1f} m {'past' if z < 0 else 'short of'} the line and {abs(x):.1f} m {'left' if x < 0 else 'right'})"
+    )
+    if missing := (_CIRCLE if turns > 0 else -_CIRCLE) - turns:
+        fix = f"{abs(missing)} more of piece {1 if missing > 0 else 3}"
+        raise EngineError(f"{ends} and {abs(missing) * math.degrees(TURN):g} degrees off a full turn; it needs {fix}")
+    if gap > MAX_GAP:
+        raise EngineError(f"{ends}; bring that within {MAX_GAP:g} m")
+
+
+def _check_clearance(points: Array, least: float) -> None:
+    """Two stretches may not cross, or lie so close that their verges would."""
+    along = np.cumsum(np.hypot(*np.diff(points, axis=0).T))
+    between = np.abs(along[:, None] - along)
+    apart = np.linalg.norm(points[1:, None] - points[1:], axis=-1)
+    apart[np.minimum(between, along[-1] - between) < 2 * least] = np.inf
+    if apart.min() < least:
+        a, b = sorted(divmod(int(apart.argmin()), len(apart)))
+        raise EngineError(
+            f"pieces: piece {a + 1} comes within {apart.min():.0f} m of piece {b + 1}; keep them {least:.0f} m apart"
+        )
