@@ -92,7 +92,7 @@ def blips(
 
 
 def markers(
-    canvas: Canvas, places: ArrayLike, color: Color, size: ArrayLike = 14, view: int = 0
+    canvas: Canvas, places: ArrayLike, color: Color, size: ArrayLike = 14, view: int = 0, width: float = 1.5
 ) -> tuple[Array, Array]:
     """Brackets round places in view, and arrows toward the rest. Returns the points and which are in view."""
     points, depth = canvas.project(np.reshape(places, (-1, 3)), view)
@@ -104,11 +104,11 @@ def markers(
     signs = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
     corners = points[seen, None] + signs * reach
     for axis in ((1, 0), (0, 1)):
-        canvas.lines(corners, corners - signs * axis * np.minimum(reach * 0.5, 10), color)
+        canvas.lines(corners, corners - signs * axis * np.minimum(reach * 0.5, 10), color, width)
     ways = offsets[~seen] / np.hypot(*offsets[~seen].T)[:, None]
     points[~seen] = tips = centre + ways / np.hypot(*(ways / (half * 0.8)).T)[:, None]
     for side in (-7, 7):
-        canvas.lines(tips, tips - ways * 10 + ways[:, ::-1] * (side, -side), color, 2.5)
+        canvas.lines(tips, tips - ways * 10 + ways[:, ::-1] * (side, -side), color, width + 1)
     return points, seen
 
 
