@@ -1,5 +1,7 @@
 """Lens flare, as strong as the share of the sun that nothing hides."""
 
+import time
+
 import numpy as np
 
 from engine import math3d
@@ -33,7 +35,9 @@ class FlarePass:
             self.gpu.state(depth=depth, write=False, blend=True)
             with self._query:
                 self.sprites.draw(probe, "square", flags, 0.0)
-            counts.append(self._query.samples)
+            started = time.perf_counter()
+            counts.append(self._query.samples)  # waits until all before it has been drawn
+            self.gpu.driver_seconds += time.perf_counter() - started
         strength *= counts[0] / max(counts[1], 1) * min(4 * (1 - np.abs(sun).max()), 1.0)
         for image, ghosts in _GHOSTS.items() if strength > 0 else ():
             along, size, colors = (np.array(values) for values in zip(*ghosts))
