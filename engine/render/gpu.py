@@ -51,9 +51,9 @@ class Gpu:
 
     def program(self, name: str, flags: frozenset[str] = frozenset(), surface: str = "") -> Any:
         """The shader `name`, with each flag defined and with a game's own `surface` function."""
-        paths = str(SHADERS / "common.glsl"), str(SHADERS / f"{name}.glsl")
         key = (name, flags, surface, shader_sources.version)
         if key not in self._programs:
+            paths = str(SHADERS / "common.glsl"), str(SHADERS / f"{name}.glsl")
             body = "".join(f"#define {flag}\n" for flag in sorted(flags)) + "".join(map(shader_sources, paths))
             body = body.replace("// SURFACE", f"#line 1\n{shader_sources(surface)}\n" if surface else "")
             try:
