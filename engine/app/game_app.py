@@ -100,6 +100,7 @@ class GameApp(App):
     def begin(self, played: Round | None = None) -> None:
         """Start a round at once: a new one with the game's present options, unless one is given."""
         if played is None:
+            self._leave()  # first, since what the game keeps of that round may be among the next one's options
             later = int(np.random.default_rng([self._seed, self._rounds_begun]).integers(1 << 62))
             played = Round(later if self._rounds_begun else self._seed, msgspec.to_builtins(self.game.options))
         world = self.build(played)
