@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine import Actions, World, math3d
+from engine import Actions, Body, Transform, World, math3d
 from engine.ai import Gunner, Target
-from engine.scene import Transform
 from games.squad.fleet import Command, Fighter, Squad, player_of
 
 _PLANS = (("claw", "envelop"), ("x", "half"), ("delta", "attack"), ("broad", "escort"))
@@ -22,15 +21,16 @@ def play(world: World) -> Mapping[str, float]:
         return {("squad_mode", *_PLANS[plan % len(_PLANS)], "flight_mode")[step]: 1.0}
     if command.mode != "flight":
         return {"flight_mode": float(tick % 2)}
-    rival = world.get(world.get(command.squad, Squad).rival, Squad)
-    return _dogfight(world, ship) | {"respawn": float(tick % 600 == 0 and not world.alive(rival.leader))}
+    rival = world.get(command.squad, Squad).rival
+    beaten = np.count_nonzero(world.columns(Fighter).squad[world.rows(Fighter)] == rival) <= 3
+    return _dogfight(world, ship) | {"respawn": float(beaten and tick % 150 == 0)}
 
 
 def _dogfight(world: World, ship: int) -> dict[str, float]:
     """Chase the target, unless that leads away from the rest: then turn back into the fight."""
     pose, distance, aim = world.get(ship, Transform), world.get(ship, Target).distance, world.get(ship, Gunner).aim
     inward = np.median(world.columns(Transform).position.take(world.rows(Fighter), 0), axis=0) - pose.position
-    astray = math3d.length(inward) > 140 and math3d.dot(aim, math3d.normalize(inward)) < 0.4
+    astray = math3d.length(inward) > 170 and math3d.dot(aim, math3d.normalize(inward)) < 0.4
     ways = math3d.unrotate(pose.rotation, np.array([math3d.normalize(inward) if astray else aim, aim, (0, 1, 0)]))
     (x, y, z), lined_up, top = ways[0], ways[1, 2] < -0.99, ways[2]
     return {
@@ -38,7 +38,7 @@ def _dogfight(world: World, ship: int) -> dict[str, float]:
         **Actions.split("pitch_down", "pitch_up", 3 * y),
         **Actions.split("roll_left", "roll_right", top[0] + 0.4 * x),
         **Actions.split("port", "starboard", 0.5 * np.sin(world.time / 2) * (distance < 260)),
-        "fore": float(z < 0 and 400 < distance < np.inf),
+        "fore": float(z < 0 and distance > 300 and math3d.length(world.get(ship, Body).velocity) < 60),
         "aft": float(distance < 70) * 0.4,
         "fire": float(lined_up and distance < 300),
     }

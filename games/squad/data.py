@@ -82,6 +82,7 @@ class Battle:
     environment: Environment
     points: Annotated[int, Range(0)]
     gap: Positive
+    berths: list[Vec3]
     squad_spacing: Positive
     slot_spacing: Positive
     cruise: Unsigned

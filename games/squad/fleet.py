@@ -17,6 +17,7 @@ from games.squad.data import SQUAD_SIZE, Data, Options, ShipType
 
 ALLIES, ENEMIES = 0, 1
 _CARRIERS = 1 << 2  # their collider layer; each side's ships have the bit of its number
+_SQUADS_A_CARRIER = 28
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
@@ -27,9 +28,9 @@ class Squad:
     side: int = ALLIES
     size: int = SQUAD_SIZE
     order: Name = ""
+    station: Vec3 = (0.0, 0.0, 0.0)  # its place in the fleet, from the first squad's
     leader: int = NOBODY
     rival: int = NOBODY  # the squad that it faces
-    station: Vec3 = (0.0, 0.0, 0.0)  # its place in the fleet, from the first squad's
     empty_for: float = 0.0  # seconds
 
 
@@ -66,6 +67,11 @@ def player_of(world: World) -> int:
     return world.get(world.resource(Command).squad, Squad).leader
 
 
+def rival_of(world: World) -> int:
+    """The leader of the squad that faces the player's, who may be gone."""
+    return world.get(world.get(world.resource(Command).squad, Squad).rival, Squad).leader
+
+
 def announce(world: World, news: str) -> None:
     command = world.resource(Command)
     command.news, command.news_time = news, world.time
@@ -75,31 +81,20 @@ def deploy(world: World, data: Data, options: Options) -> None:
     """Draw up both fleets, face to face."""
     battle, count = data.battle, math.ceil(options.ships / SQUAD_SIZE)
     numbers = np.arange(count)
-    sizes = np.minimum(options.ships - numbers * SQUAD_SIZE, SQUAD_SIZE)
+    sizes = np.minimum(options.ships - numbers * SQUAD_SIZE, SQUAD_SIZE).tolist()
     turn, out = numbers * _GOLDEN_ANGLE, np.sqrt(numbers / np.pi) * battle.squad_spacing  # as a sunflower's seeds lie
     stations = np.column_stack([1.6 * out * np.cos(turn), 0.4 * out * np.sin(turn), 0.3 * out * np.sin(3 * turn)])
-    fleets = []
+    fleets, berths = [], np.reshape(battle.berths[: 1 + count // _SQUADS_A_CARRIER], (-1, 3))
     for side, kit in enumerate(battle.sides):
-        back, facing = 1 - 2 * side, math3d.euler(side * np.pi)
-        squad: Any = Squad(side, order=kit.order, station=stations)
-        squad.size = sizes
-        pose = Transform(stations + (0, 0, back * battle.gap / 2), facing)
-        fleets.append(
-            world.spawn_batch(
-                count, squad, pose, Body(drag=0.5), Formation(kit.formation, battle.slot_spacing, frame=facing)
-            )
-        )
-        for n in range(1 + count // 40):
-            place = np.array(
-                [(-1) ** n * (260 + 230 * n), 150 - 330 * (n % 2) + 30 * n, battle.gap * (0.9 + 0.2 * (n % 3))]
-            )
-            hull = Collider(14, (30, 14, 145), _CARRIERS)
-            world.spawn(
-                Transform(place * (back, 1, back), math3d.euler(side * np.pi + 0.9)), Model(kit.carrier), hull, Solid()
-            )
+        facing, formation = math3d.euler(side * np.pi), Formation(kit.formation, battle.slot_spacing)
+        pose, formation.frame = Transform(stations - math3d.forward(facing) * battle.gap / 2, facing), facing
+        squad = Squad(side, sizes, kit.order, stations)
+        fleets.append(world.spawn_batch(count, squad, pose, Body(drag=0.5), formation))
+        moored = Transform(math3d.rotate(facing, berths), math3d.euler(side * np.pi + 0.9))
+        world.spawn_batch(len(berths), moored, Model(kit.carrier), Collider(14, (30, 14, 145), _CARRIERS), Solid())
     world.columns(Squad).rival[row_of(np.concatenate(fleets))] = np.concatenate(fleets[::-1])
 
-    zoom = 1.15 if count == 1 else 1.8
+    zoom = 1.25 if count == 1 else 1.8
     view = ChaseCamera(NOBODY, np.array([0, 6.5, 22]) * zoom, (0, 2, -160), lag=battle.camera_lag)
     camera = world.spawn(Transform(), Camera(62, 1.0, 12_000), view, Emitter("dust"))
     world.set_resource(replace(battle.environment))
@@ -138,7 +133,7 @@ def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, n
     boldness, cooldown = np.interp(world.rng.random(count), (0, 1), battle.aggression), world.rng.random(count)
     world.emit(Cue("warp", places, nose, nose * battle.cruise))
     body = Transform(places, facing), Body(nose * battle.cruise), Collider(kind.radius, layers=1 << side), Team(side)
-    looks = Model(kind.model, detail=22), Trail(kind.trail, 1.6, 3.0, 0.25, (0, 0.1, 3.6))
+    looks = Model(kind.model), Trail(kind.trail, 1.35, 3.0, 0.3, (0, 0.1, 3.6))
     health = Health(kind.hull, kind.hull, kind.shield, kind.shield, kind.recharge, kind.recharge_delay)
     health.death_effect = "explosion"
     drive = Flight(kind.thrust, kind.turn_rate, top_speed=kind.top_speed), Steering(kind.top_speed, min(kind.thrust))

@@ -16,7 +16,7 @@ from engine.scene import CameraRigs, OrbitCamera
 from engine.ui import Canvas, Item, Menu, Pages, Screen, Theme, choice
 from games.squad import bot, hud
 from games.squad.data import MAX_SHIPS, SQUAD_SIZE, Data, Options
-from games.squad.fleet import Command, announce, deploy
+from games.squad.fleet import Command, Squad, announce, deploy, give_order
 from games.squad.helm import Helm
 from games.squad.rules import Relief, Scoring
 from games.squad.tactics import Leading, Tactics
@@ -46,7 +46,7 @@ class SquadCommander(Game):
 
     def setup(self, world: World) -> None:
         deploy(world, self.data, self.options)
-        announce(world, "Shoot down the red ships: put your sights on the diamond")
+        announce(world, "Destroy the red ships: aim at the diamond")
 
     def systems(self) -> list[esper.Processor]:
         data, pace = self.data, 1 if self.options.ships <= _LARGE else 2
@@ -75,7 +75,6 @@ class SquadCommander(Game):
             Item("Skirmish", lambda: play(SQUAD_SIZE), "You and four pairs of fighters, against the same."),
             Item("Fleet battle", lambda: play(fleet.ships), "Many squads a side. Your orders go to all of yours."),
             choice("Fleet size", fleet, "ships", _FLEETS, "The largest fleets need a graphics card."),
-            choice("Round", self.options, "minutes", _LENGTHS, "Be ahead on points when the time is up."),
             Item("Briefing", lambda: self.app.screens.push(Pages("Briefing", self.data.battle.briefing))),
             *self.app.settings_items(),
             Item("Quit", self.app.quit),
@@ -87,6 +86,7 @@ class SquadCommander(Game):
             return choice(label, self.options, field, hint=f"{hint} This is how a round starts.")
 
         return [
+            choice("Round", self.options, "minutes", _LENGTHS, "How long the next one lasts."),
             switch("Flight assist", "assist", "Cancels drift and holds a cruising speed."),
             switch("Mouse flight", "mouse", "The nose follows the pointer."),
         ]
@@ -94,7 +94,10 @@ class SquadCommander(Game):
     def _backdrop(self) -> World:
         """A battle that nobody flies in, seen from the side."""
         world = World(3, self.max_entities)
-        deploy(world, self.data, Options(ships=108, minutes=0))
-        world.add(world.resource(Command).camera, OrbitCamera(0, 330, 0.2, -0.15, 0.12, 0.035))
+        deploy(world, self.data, Options(ships=135, minutes=0))
+        world.add(world.resource(Command).camera, OrbitCamera(0, 290, 0.3, -0.12, 0.1, 0.03))
+        give_order(world, self.data, world.entities(Squad), "envelop")
         world.set_systems(self.systems())
+        for _ in range(130):  # until the fleets are in view
+            world.step()
         return world

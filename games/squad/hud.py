@@ -1,21 +1,23 @@
 """The score, the squad, the instruments, the sights, and the keys of the present mode."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from engine import Body, Transform, World, math3d
-from engine.ai import Brain, Formation, Gunner, Target
-from engine.gameplay import Health, Outcome, Team
+from engine.ai import Brain, Formation, Target
+from engine.gameplay import Health, Outcome, Team, Weapon
 from engine.scene import ChaseCamera, Environment, OrbitCamera
-from engine.ui import Box, Canvas, faded, widgets
+from engine.ui import Box, Canvas, faded, sights, widgets
 from games.squad.data import Data
-from games.squad.fleet import ALLIES, ENEMIES, Command, Fighter, Squad, player_of
+from games.squad.fleet import ALLIES, ENEMIES, Command, Fighter, Squad, player_of, rival_of
 from games.squad.helm import MODES
 
-COLORS = {ALLIES: "#5fd0ff", ENEMIES: "#ff6a4d"}
-_STATE_COLORS = {"formation": COLORS[ALLIES], "pursue": "#ffc857", "attack": "#ff9a5d", "retreat": "#ff5d8f"}
-_MARKED = 9  # the nearest of each side
+_COLORS = {ALLIES: "#5fd0ff", ENEMIES: "#ff6a4d"}
+_STATES = {"formation": "#5fd0ff", "pursue": "#ffc857", "attack": "#ff9a5d", "retreat": "#ff5d8f", "lost": "#b4bdd470"}
+_MARKED = 9  # the nearest enemies
+_REFRESH = 8  # ticks between readings: figures that change in every frame cannot be read
 
 
 def draw(canvas: Canvas, world: World, data: Data) -> None:
@@ -28,29 +30,27 @@ def draw(canvas: Canvas, world: World, data: Data) -> None:
     if not command.hud:
         return
     _markers(canvas, world, command)
-    if world.alive(ship):
-        _instruments(canvas, world, command, ship)
-        if not world.has(command.camera, OrbitCamera):
-            _sights(canvas, world, command, ship, data)
-    _score(canvas, world, command)
-    _roster(canvas, world, command, data)
+    if world.alive(ship) and not world.has(command.camera, OrbitCamera):
+        _sights(canvas, world, command, ship, data)
+    for n, panel in enumerate((_score, _roster, _instruments)):  # in turn, so that no frame redraws them all
+        reading = n, (world.tick + 3 * n) // _REFRESH, command.news_time
+        canvas.cached(reading, partial(panel, canvas, world, command, data))
     _keys(canvas, world, command, data)
 
 
-def _score(canvas: Canvas, world: World, command: Command) -> None:
-    top, rows, squad = widgets.panel(canvas, canvas.area.place("top", 480, 64)), world.rows(Squad), world.columns(Squad)
+def _score(canvas: Canvas, world: World, command: Command, data: Data) -> None:
+    top, full = widgets.panel(canvas, canvas.area.place("top", 480, 64)), world.columns(Squad).size[world.rows(Squad)]
     left = np.bincount(world.columns(Team).side[world.rows(Fighter)], minlength=2)
     for side, name, anchor in ((ALLIES, "Allies", "left"), (ENEMIES, "Enemies", "right")):
-        share = left[side] / (squad.size[rows].sum() / 2)
-        widgets.bar(canvas, top.place(anchor, 150, 5, dy=10), share, COLORS[side], name, f"{left[side]:,}")
+        box = top.place(anchor, 150, 5, dy=10)
+        widgets.bar(canvas, box, 2 * left[side] / full.sum(), _COLORS[side], name, f"{left[side]:,}")
     canvas.text(f"{world.stats['score']:+,}".replace("+0", "0"), top.at("top"), 34, None, "top", width=150)
     minutes, seconds = divmod(math.ceil(max(command.ends - world.time, 0) if command.ends else world.time), 60)
     widgets.caption(canvas, f"Score  ·  {minutes}:{seconds:02}", top.at("top", dy=32), "top")
-    if not world.alive(world.get(world.get(command.squad, Squad).rival, Squad).leader):
+    if world.time - command.news_time < 4:
+        canvas.text(command.news, top.at("top", dy=72), 20, None, "center", width=490)
+    elif not world.alive(rival_of(world)):
         widgets.hints(canvas, [("respawn", "Enemy leader down: respawn his squad")], top.at("top", dy=62), "top")
-    canvas.opacity = min(max(4.0 - world.time + command.news_time, 0.0), 1.0)
-    canvas.text(command.news, top.at("top", dy=112), 22, None, "center")
-    canvas.opacity = 1.0
 
 
 def _roster(canvas: Canvas, world: World, command: Command, data: Data) -> None:
@@ -60,76 +60,71 @@ def _roster(canvas: Canvas, world: World, command: Command, data: Data) -> None:
     box = widgets.panel(canvas, canvas.area.place("top left", 200, 38 + 17 * (squad.size - 1)), title)
     for number, row in enumerate(box._replace(h=box.h + 4).rows(squad.size - 1), 1):
         state = world.get(ships[number], Brain).state if number in ships else "lost"
-        color = _STATE_COLORS.get(state, canvas.theme.text if number in ships else faded(canvas.theme.dim, 0.5))
-        canvas.text(f"{number}   {state.title()}", row.at("left"), 14, color, shadow=False)
+        canvas.text(f"{number}   {state.title()}", row.at("left"), 14, _STATES.get(state), shadow=False)
         if number in ships:
             health = world.get(ships[number], Health)
-            canvas.rect(row.place("right", 64, 4)._replace(w=64 * health.hull / health.max_hull), color)
+            canvas.rect(row.place("right", 64, 4)._replace(w=64 * health.hull / health.max_hull), _STATES.get(state))
 
 
-def _instruments(canvas: Canvas, world: World, command: Command, ship: int) -> None:
-    pose, health, theme = world.get(ship, Transform), world.get(ship, Health), canvas.theme
-    box = widgets.panel(canvas, canvas.area.place("top right", 200, 174))
-    rows = box.rows(5)
-    widgets.bar(
-        canvas, rows[0].place("bottom", box.w, 5, dy=-8), health.shield / max(health.max_shield, 1), None, "Shield"
-    )
-    sound = health.hull / health.max_hull
-    widgets.bar(
-        canvas, rows[1].place("bottom", box.w, 5, dy=-8), sound, theme.good if sound > 0.4 else theme.danger, "Hull"
-    )
-    rival, way = world.get(world.get(command.squad, Squad).rival, Squad).leader, "none"
-    if world.alive(rival):
-        x, y, z = math3d.normalize(math3d.unrotate(pose.rotation, world.get(rival, Transform).position - pose.position))
+def _instruments(canvas: Canvas, world: World, command: Command, data: Data) -> None:
+    if not world.alive(ship := player_of(world)):
+        return
+    pose, health, theme, way = world.get(ship, Transform), world.get(ship, Health), canvas.theme, "none"
+    box, hull = widgets.panel(canvas, canvas.area.place("top right", 200, 174)), health.hull / health.max_hull
+    widgets.bar(canvas, box.place("top", box.w, 5, dy=17), health.shield / max(health.max_shield, 1), None, "Shield")
+    widgets.bar(canvas, box.place("top", box.w, 5, dy=47), hull, theme.good if hull > 0.4 else theme.danger, "Hull")
+    if world.alive(rival := rival_of(world)):
+        x, y, z = math3d.unrotate(pose.rotation, math3d.normalize(world.get(rival, Transform).position - pose.position))
         way = "  ".join(str(round(100 * part)) for part in (-z, -x, y))
-    readings = {
-        "Speed": f"{math3d.length(world.get(ship, Body).velocity):.0f} m/s",
-        "At": "  ".join(str(round(part)) for part in pose.position),
-        "Enemy": way,
-    }
-    for row, (label, value) in zip(Box(box.x, rows[2].y, box.w, 72).rows(3), readings.items()):
+    speed, place = math3d.length(world.get(ship, Body).velocity), "  ".join(str(round(x)) for x in pose.position)
+    readings = {"Speed": f"{speed:.0f} m/s", "At": place, "Enemy": way}
+    for row, (label, value) in zip(Box(box.x, box.y + 60, box.w, 72).rows(3), readings.items()):
         widgets.caption(canvas, label, row.at("left"))
-        canvas.text(value, row.at("right"), 15, None, "right", shadow=False, width=130)
+        canvas.text(value, row.at("right"), 15, None, "right", shadow=False, width=140)
     canvas.text("fore  port  above", box.at("bottom right", dy=-4), 13, theme.dim, "bottom right", face="regular")
 
 
 def _markers(canvas: Canvas, world: World, command: Command) -> None:
-    rows, at = world.rows(Fighter, Brain), world.columns(Transform).position
-    fighter, here = world.columns(Fighter), world.get(command.squad, Transform).position
+    rows, at, fighter = world.rows(Fighter, Brain), world.columns(Transform).position, world.columns(Fighter)
     own, enemies = rows[fighter.squad[rows] == command.squad], rows[world.columns(Team).side[rows] == ENEMIES]
-    points, depth = canvas.project(at[own] + 7 * math3d.up(world.get(command.camera, Transform).rotation))
-    for row, point in zip(own[depth > 40], points[depth > 40]):
-        canvas.text(str(fighter.number[row]), point, 13, COLORS[ALLIES], "bottom")
-    enemies = enemies[np.argsort(math3d.length(at.take(enemies, 0) - here))[:_MARKED]]
-    sizes = (4200 / np.maximum(math3d.length(at[enemies] - here), 1)).clip(9, 40)
-    widgets.markers(canvas, at[enemies], faded(COLORS[ENEMIES], 0.8), sizes)
+    for row, (x, y), depth in zip(own, *canvas.project(at[own])):
+        if depth > 40:
+            canvas.text(str(fighter.number[row]), (x, y - 8 - 1600 / depth), 13, _COLORS[ALLIES], "bottom")
+    distances = math3d.length(at.take(enemies, 0) - world.get(command.squad, Transform).position)
+    near = np.argsort(distances)[:_MARKED]
+    widgets.markers(canvas, at[enemies[near]], faded(_COLORS[ENEMIES], 0.8), 4200 / distances[near].clip(105, 460))
 
 
 def _sights(canvas: Canvas, world: World, command: Command, ship: int, data: Data) -> None:
     pose, target, reach = world.get(ship, Transform), world.get(ship, Target), data.battle.gun_range
-    ways = np.array([math3d.forward(pose.rotation), world.get(ship, Gunner).aim])
-    (centre, lead), depth = canvas.project(pose.position + ways * min(target.distance, reach))
-    for start in (math.pi / 2, 3 * math.pi / 2):
-        canvas.arc(centre, 17, start - 0.8, start + 0.8, None, 2)
-    canvas.circle(centre, 1.8)
-    if world.time - command.kill_time < 0.35:
-        corners = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
-        canvas.lines(centre + corners * 14, centre + corners * 24, canvas.theme.warning, 3)
-    if target.distance < 1.5 * reach and depth[1] > 0:
-        canvas.path(lead + np.array([(0, -7), (7, 0), (0, 7), (-7, 0)]), canvas.theme.warning, 2, closed=True)
+    ahead = pose.position + math3d.forward(pose.rotation) * min(target.distance, reach)
+    sights.crosshair(canvas, ahead, canvas.theme.warning if world.time - command.kill_time < 0.4 else None)
+    if world.alive(target.entity) and target.distance < 1.5 * reach:
+        place, drift = world.get(target.entity, Transform).position, world.get(target.entity, Body).velocity
+        speed, own = data.weapons[world.get(ship, Weapon).kind].speed, world.get(ship, Body).velocity
+        sights.lead_marker(canvas, pose.position, place, drift - own, speed, canvas.theme.warning)
 
 
 def _keys(canvas: Canvas, world: World, command: Command, data: Data) -> None:
     def switch(action: str, words: str, on: object) -> tuple[str, str]:
         return action, f"{words} {'on' if on else 'off'}"
 
+    def show() -> None:
+        theme = canvas.theme
+        foot = canvas.area.place("bottom", 880 if canvas.controls.device.startswith("pad") else 700, 66)
+        for entries, row in zip(lines, widgets.panel(canvas, foot).inset(0, -3).rows(2, 6)):
+            widgets.hints(canvas, entries, row.at(), "center")
+        for mode, tab in zip((*MODES, "hud"), foot.place("top", 700, 26, dy=-29).columns(5, 4)):
+            canvas.rect(tab, "#6a3cc8e0" if mode == command.mode else theme.panel, radius=theme.radius)
+            entry = ("hud", "Hide") if mode == "hud" else (f"{mode}_mode", mode.title())
+            widgets.hints(canvas, [entry], tab.at(), "center")
+
     air, lag = world.resource(Environment), world.get(command.camera, ChaseCamera).lag
     lines = {
         "flight": [
             [("pitch_up pitch_down", "Pitch"), ("yaw_left yaw_right", "Yaw"), ("roll_left roll_right", "Roll"),
              ("fire", "Fire"), switch("assist", "Assist", command.assist), switch("mouse", "Mouse", command.mouse)],
-            [("fore aft", "Fore, aft"), ("port starboard", "Port, starboard"), ("up down", "Up, down"),
-             ("stop", "Full stop")],
+            [("fore aft", "Fore, aft"), ("port starboard", "Sideways"), ("up down", "Up, down"), ("stop", "Full stop")],
         ],
         "squad": [[(name, entry.label) for name, entry in table.items()] for table in (data.formations, data.orders)],
         "camera": [
@@ -141,10 +136,4 @@ def _keys(canvas: Canvas, world: World, command: Command, data: Data) -> None:
             [switch("lag", "Camera lag", lag), switch("lighting", "Lighting", air.lighting)],
         ],
     }[command.mode]  # fmt: skip
-    foot, theme = canvas.area.place("bottom", 740, 66), canvas.theme
-    for entries, row in zip(lines, widgets.panel(canvas, foot).inset(0, -3).rows(2, 6)):
-        widgets.hints(canvas, entries, row.at(), "center")
-    for mode, tab in zip((*MODES, "hud"), foot.place("top", 580, 26, dy=-29).columns(5, 4)):
-        canvas.rect(tab, "#6a3cc8e0" if mode == command.mode else theme.panel, radius=theme.radius)
-        key = canvas.controls.hint(mode if mode == "hud" else f"{mode}_mode")
-        widgets.caption(canvas, f"{key}  {mode}", tab.at(), "center", theme.text if mode == command.mode else None)
+    canvas.cached((repr(lines), canvas.controls.device), show)

@@ -75,9 +75,10 @@ class Relief(System):
         world.despawn(survivors)
 
         rivals, first = pose.position[row_of(squad.rival[rows])], world.rows(Squad)[0]
-        away = math3d.normalize(world.rng.normal(0, 0.35, (len(rows), 3)) + (0, 0, 1 - 2 * side) - rivals / 3000)
+        homeward = (squad.station[rows] - rivals) / self.data.battle.gap  # so that the battle does not wander off
+        away = math3d.normalize(world.rng.normal(0, 0.3, (len(rows), 3)) + (0, 0, 0.6 - 1.2 * side) + 2 * homeward)
         pose.position[rows], pose.rotation[rows] = (
-            rivals + away * self.data.battle.gap * 0.7,
+            rivals + away * self.data.battle.gap * 0.55,
             math3d.look_rotation(-away),
         )
         world.columns(Formation).frame[rows] = pose.rotation[rows]
@@ -88,4 +89,4 @@ class Relief(System):
         own = world.resource(Command).squad
         if side == ENEMIES and own in squad.rival[rows] and world.alive(player_of(world)):
             launch(world, self.data, ALLIES, np.array([own]), ships[world.columns(Fighter).squad[row_of(ships)] == own])
-            announce(world, "A fresh enemy squad is coming. Your losses are made good")
+            announce(world, "Reinforcements arrive on both sides")

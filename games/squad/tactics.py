@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from engine import Array, Body, System, Transform, World, math3d
+from engine import Array, Body, EngineError, System, Transform, World, math3d
 from engine.ai import Brain, Evade, FlightPilot, Formation, Match, Slot, StateMachine, Target, Wander
 from engine.ecs import NOBODY, code, row_of
 from engine.gameplay import Health
@@ -40,7 +40,10 @@ class Tactics(StateMachine):
             "in_range": lambda world, rows: world.columns(Target).distance[rows] <= data.battle.gun_range,
             "new_target": lambda world, rows: world.columns(Target).entity[rows] != world.columns(Fighter).quarry[rows],
         }
-        super().__init__(data.states, actions, conditions | {"paired": _paired, "shaken": _shaken})
+        try:
+            super().__init__(data.states, actions, conditions | {"paired": _paired, "shaken": _shaken})
+        except EngineError as error:
+            raise EngineError(f"squad/states.toml: {error}") from None
         names = sorted(data.states, key=code)
         self._codes = np.array([code(name) for name in names])
         self._settings = np.array([[self._value(name, key) for key in _SETTINGS] for name in names])

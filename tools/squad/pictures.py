@@ -22,12 +22,14 @@ def clouds(rng: np.random.Generator) -> Array:
     cool = ramp(band, ["#030616", "#081438", "#0e2a5c", "#14467c", "#2a74a4"])
     warm = ramp(band, ["#06041a", "#160c3c", "#301656", "#52206c", "#843488"])
     sky = (cool + (warm - cool) * smoothstep(0.1, -0.95, ways[..., :1] + warp[..., :1]))[..., :3]
+    grain = 0.62 + 0.75 * noise_at(rng, (ways + warp * 0.12) * 9, 5, 0.72)[..., None]
     for light in (
-        nebula(rng, ways, (-1, 0.2, 0), 0.52, ["#160620", "#481040", "#b8484c", "#ffd890"]),
-        nebula(rng, ways, (1, 0, 0), 0.27, ["#032824", "#0a6c58", "#40c898", "#d8ffe0"]),
-        ramp(np.exp((ways @ math3d.normalize((1, -1, 1)) - 1) * 60), ["#000000", "#28386c", "#90a8e0"])[..., :3],
+        nebula(rng, ways, (-1, 0.2, 0), 0.52, ["#160620", "#481040", "#b8484c", "#ffd890"]) * grain,
+        ramp(np.exp((ways @ SUN - 1) * 14), ["#000000", "#602818", "#c88048"])[..., :3],
+        nebula(rng, ways, (1, 0, 0), 0.27, ["#032824", "#0a6c58", "#40c898", "#d8ffe0"]) * grain,
+        ramp(np.exp((ways @ math3d.normalize((1, -1, 1)) - 1) * 60), ["#000000", "#182450", "#4860a0"])[..., :3],
     ):
-        sky = 1 - (1 - sky) * (1 - light)
+        sky = 1 - (1 - sky) * (1 - light.clip(0, 1))
     return ndimage.zoom(sky, (4, 4, 1), order=1, mode="grid-wrap", grid_mode=True)
 
 
@@ -65,7 +67,7 @@ def with_planet(rng: np.random.Generator, sky: Array, toward: Array, radius: flo
 
 
 def sky(rng: np.random.Generator) -> Array:
-    cluster = math3d.normalize((1, -1, 1)) + rng.normal(size=(1500, 3)) * rng.uniform(0.02, 0.1, (1500, 1))
+    cluster = math3d.normalize((1, -1, 1)) + rng.normal(size=(2600, 3)) * rng.uniform(0.015, 0.11, (2600, 1))
     lit = clouds(rng) + stars(rng, WIDTH, np.concatenate([math3d.random_directions(rng, 16000), cluster]))
     return with_planet(rng, lit, math3d.normalize((0.52, -0.24, -1.0)), 0.26)
 

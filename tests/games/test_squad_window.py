@@ -1,0 +1,46 @@
+"""Every key of Squad Commander, pressed in a real window."""
+
+from engine import Playtest
+from engine.ai import Formation
+from engine.app.records import Replay
+from engine.app.storage import read_file
+from engine.content import read_catalogue
+from engine.input import Binding, advance
+from engine.scene import Environment
+from games.squad import SquadCommander
+from games.squad.fleet import Command, Squad
+
+KEYS = {
+    "g": "w r e d s f i k j l u o q space z m",
+    "t": "a s d f j k l semicolon apostrophe",
+    "v": "i k j l u o e d",
+    "b": "w s c l h backslash bracketright",
+}
+
+
+def let_frames_pass(desktop):
+    """Taps wait for a tick each, so the next mode's keys must not catch up with them."""
+    for _ in range(4):
+        shown = desktop.picture()
+        desktop.wait(lambda shown=shown: desktop.picture() != shown, "a new frame")
+
+
+def test_every_key_works_in_a_real_window(desktop, tmp_path):
+    desktop.start("games.squad", "--play", "--seed", 1, "--record", tmp_path / "keys.replay", size="320x240")
+    for mode, keys in KEYS.items():
+        desktop.keys(mode, *keys.split())
+        let_frames_pass(desktop)
+    report = desktop.finish()
+
+    played, game = read_file(tmp_path / "keys.replay", "squad", Replay).rounds[0], SquadCommander()
+    world, heard = Playtest(game).app.build(played), set()
+    for actions in played.actions():
+        advance(world, actions)
+        heard |= {(action, world.resource(Command).mode) for action in actions}
+    for action, binding in read_catalogue("squad/controls.toml", Binding).items():
+        modes = {mode for name, mode in heard if name == action}
+        assert not binding.label or (binding.group.lower() in modes if binding.group else modes), action
+    command, air = world.resource(Command), world.resource(Environment)
+    assert world.state_hash() == report["state_hash"] and report["stats"]["shots"] > 0
+    assert (world.get(command.squad, Squad).order, world.get(command.squad, Formation).shape) == ("envelop", "claw")
+    assert not (air.skybox or air.textures or air.lighting or command.hud or command.assist) and command.mouse
