@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import esper
 
+from engine.content.files import exists
 from engine.ecs import Expiry, World
 from engine.gameplay import Outcome
 from engine.physics import Movement
@@ -28,8 +29,8 @@ class _NoOptions:
 class Game:
     """Subclass it, and call `main()`, to get the shared command line, menus, settings, scores, saves and replays.
 
-    `<name>/controls.toml` and `<name>/effects.toml` are read from the asset folders. Each round is a new World.
-    It ends when a system sets an `Outcome` resource.
+    `<name>/controls.toml`, and `<name>/effects.toml` if there is one, are read from the asset folders. Each round is
+    a new World. It ends when a system sets an `Outcome` resource.
     """
 
     name = "game"  # its folder among the assets, and among the player's files
@@ -62,7 +63,8 @@ class Game:
 
     def effect_files(self) -> list[Any]:
         """The catalogues of effects, later ones over earlier ones."""
-        return ["common/effects.toml", f"{self.name}/effects.toml"]
+        own = f"{self.name}/effects.toml"
+        return ["common/effects.toml", *[own] * exists(own)]
 
     def load(self) -> None:
         """Read the game's data into attributes. `--watch` calls this again when one of the files changes."""

@@ -27,6 +27,10 @@ def add_asset_folder(folder: StrPath) -> None:
     _folders[:] = [path, *(other for other in _folders if other != path)]
 
 
+def exists(name: str) -> bool:
+    return any((folder / name).is_file() for folder in (*_folders, Path()))
+
+
 def find(name: StrPath) -> Path:
     """The file that `name` means: in an asset folder, or else from the working directory."""
     places = [folder / name for folder in (*_folders, Path())]
