@@ -31,14 +31,18 @@ def play(world: World, torpedo: WeaponType) -> dict[str, float]:
     throttle = 0.0 if mending and hunting else np.clip((distance - stand_off) / 35, -0.5, 1) * max(np.cos(turn), 0.2)
     fire = hunting and distance < 115 and abs(turn) * distance < 8
 
-    ahead = sweep(world, pose.position + nose * 6, nose * min(18 + speed * 0.6, distance), 6, mask=SCENERY | FENCE)
-    if len(ahead.entity):
-        turn, throttle = np.sign(math3d.bearing(math3d.unrotate(pose.rotation, ahead.normal[0]))), 0.5
+    probes = np.array([nose * min(18 + speed * 0.6, distance), goal])
+    hits = sweep(world, pose.position + np.outer((6, 0), nose), probes, (6, 2), mask=SCENERY | FENCE)
+    if blocked := 0 in hits.sweep:
+        away = math3d.unrotate(pose.rotation, hits.normal[hits.sweep == 0][0])
+        turn, throttle = np.sign(math3d.bearing(away)), 0.5
+    elif hunting and len(hits.sweep):  # the alien is behind cover, so go round instead of standing off
+        throttle = max(throttle, 0.6)
     hide = mending and not at_station and energy.level > 40 and not world.get(player, Cloak).on
     return {
         **Actions.split("right", "left", turn * 4),
         **Actions.split("reverse", "forward", throttle),
         "fire": float(fire),
         "cloak": float(hide and world.tick % 2),
-        "hop": float(len(ahead.entity) > 0 and speed > 30 and energy.level > 50),
+        "hop": float(blocked and speed > 30 and energy.level > 50),
     }

@@ -242,7 +242,9 @@ def test_an_idle_player_lasts_a_while_loses_and_can_start_again():
 def bot_match(seed, **options):
     game = Playtest(KillOrBeKilled(), seed=seed, **options)
     game.app.observe_from = 10**9
-    return game.autoplay(400), game.world.stats
+    outcome = game.autoplay(300)
+    assert outcome, "the match stalled"
+    return outcome, game.world.stats
 
 
 def test_the_bot_wins_and_is_hit_on_the_way():
