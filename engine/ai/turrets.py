@@ -42,14 +42,15 @@ class Turrets(System):
         if not len(rows):
             return
         rest = math3d.forward(turret.rest[rows])
-        targets, aims = self._choose(rows, rest)
-        link.rotation[rows] = facing = turn_toward(link.rotation[rows], aims, turret.turn_rate[rows] * dt)
-        lined_up = math3d.dot(math3d.forward(facing), aims) >= np.cos(turret.cone[rows])
+        targets, aims, weapon.focus[rows] = self._choose(rows, rest)
+        barrels = math3d.forward(turn_toward(link.rotation[rows], aims, turret.turn_rate[rows] * dt))
+        link.rotation[rows] = turn_toward(turret.rest[rows], barrels, np.pi)  # from rest, or it would gather a roll
+        lined_up = math3d.dot(barrels, aims) >= np.cos(turret.cone[rows])
         own = turret.automatic[rows]
         weapon.trigger[rows[own]], weapon.target[rows[own]] = (lined_up & (targets != NOBODY))[own], targets[own]
 
-    def _choose(self, rows: Array, rest: Array) -> tuple[Array, Array]:
-        """Each turret's target, and where to point in its parent's frame."""
+    def _choose(self, rows: Array, rest: Array) -> tuple[Array, Array, Array]:
+        """Each turret's target, where to point in its parent's frame, and how far its shots must go."""
         world, turret, pose = self.world, self.world.columns(Turret), self.world.columns(Transform)
         parents, side = world.columns(Parent).entity[rows], world.columns(Team).side
         others = world.entities(Team, Health, Transform)
@@ -59,14 +60,14 @@ class Turrets(System):
         gaps = pose.position[row_of(others)] - places[:, None]  # its own Transform is a tick behind
         distance = math3d.length(gaps)
         near = (side[row_of(parents), None] != side[row_of(others)]) & (distance <= turret.range[rows, None])
-        targets, aims = np.full(len(rows), NOBODY), rest.copy()
+        targets, aims, ranges = np.full(len(rows), NOBODY), rest.copy(), turret.range[rows]
         if near.any():
             kinds = [self.catalogue[name_of(number)] for number in world.columns(Weapon).kind[rows].tolist()]
             carried = velocity_of(world, parents) * [[kind.inherit == "all"] for kind in kinds]
             led = math3d.intercept(gaps, velocity_of(world, others) - carried[:, None], [[k.speed] for k in kinds])
-            led = math3d.unrotate(frames[:, None], math3d.normalize(led))
-            near &= math3d.dot(led, rest[:, None]) >= np.cos(turret.arc[rows, None])
+            ways = math3d.unrotate(frames[:, None], math3d.normalize(led))
+            near &= math3d.dot(ways, rest[:, None]) >= np.cos(turret.arc[rows, None])
             busy = near.any(axis=1)
             best = np.where(near, distance, np.inf).argmin(axis=1)[busy]
-            targets[busy], aims[busy] = others[best], led[busy, best]
-        return targets, aims
+            targets[busy], aims[busy], ranges[busy] = others[best], ways[busy, best], math3d.length(led[busy, best])
+        return targets, aims, ranges

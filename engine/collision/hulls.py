@@ -35,8 +35,9 @@ class SolidMeshes(System):
         at, velocity = world.columns(Transform).position, world.columns(Body).velocity
         own = collider.radius[movers] + math3d.length(velocity[movers]) * dt
         theirs = collider.radius[walls] + math3d.length(collider.box.take(walls, 0))
-        gaps = at.take(walls, 0) - at[movers, None]
-        for n, k in np.argwhere(math3d.dot(gaps, gaps) < (own[:, None] + theirs) ** 2).tolist():
+        here, there = at[movers], at.take(walls, 0)
+        squares = math3d.dot(here, here)[:, None] - 2 * here @ there.T + math3d.dot(there, there)  # of all the gaps
+        for n, k in np.argwhere(squares < (own[:, None] + theirs) ** 2).tolist():
             if solid.mask[movers[n]] & collider.layers[walls[k]]:
                 self._block(world.ids.item(movers[n]), world.ids.item(walls[k]), dt)
 
@@ -52,7 +53,7 @@ class SolidMeshes(System):
         radius = world.get(mover, Collider).radius
         distance, point = nearest_point(tree, centre, frame.scale, radius)
         if distance < radius:
-            arm, normal = math3d.rotate(frame.rotation, [point, math3d.normalize(centre - point)])
+            arm, normal = math3d.rotate(frame.rotation, np.array([point, math3d.normalize(centre - point)]))
             pose.position = frame.position + arm + normal * radius
             if (speed := -float(math3d.dot(velocity, normal))) > 0:
                 body.velocity += normal * speed * (1 + world.get(mover, Solid).bounce)

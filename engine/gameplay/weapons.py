@@ -68,7 +68,7 @@ class Weapon:
     owner: int = NOBODY  # whose team, velocity and energy it uses, if not its own entity's
     target: int = NOBODY  # for shots that home
     ammo: int = -1  # pulls of the trigger left; -1 is endless
-    group: int = 0  # for the game to fire several together
+    focus: float = 0.0  # above 0, shots from a muzzle off the nose's line cross that line this far on
     cooldown: float = 0.0
 
 
@@ -118,7 +118,13 @@ class Weapons(System):
         world, kind = self.world, self.catalogue[name]
         weapon, pose = world.columns(Weapon), world.columns(Transform)
         rotation = pose.rotation[rows]
-        muzzles, nose = pose.position[rows] + math3d.rotate(rotation, weapon.muzzle[rows]), math3d.forward(rotation)
+        muzzles = pose.position[rows] + math3d.rotate(rotation, weapon.muzzle[rows])
+        if (focus := weapon.focus[rows]).any():
+            (x, y, _), toed = weapon.muzzle[rows].T, focus > 0
+            rotation = math3d.multiply(
+                rotation, math3d.euler(np.arctan2(x, focus) * toed, np.arctan2(-y, focus) * toed)
+            )
+        nose = math3d.forward(rotation)
         carried = world.columns(Body).velocity[row_of(owners)] * world.has(owners, Body)[:, None]
         weapon.cooldown[rows] = kind.interval
         weapon.ammo[rows] -= weapon.ammo[rows] > 0

@@ -52,3 +52,10 @@ def test_one_that_is_not_automatic_swings_at_its_rate_but_does_not_fire(world):
     events(world, Fired, 15)
     assert math3d.forward(pose.rotation) == pytest.approx((np.cos(0.5), np.sin(0.5), 0))
     assert not events(world, Fired) and math3d.forward(pose.rotation) == pytest.approx(math3d.normalize((1, 1, 0)))
+
+
+def test_barrels_that_lie_far_apart_converge_on_the_target(world):
+    tail_gun(world)
+    world.get(world.first(Turret), Weapon).muzzle = (9, 4, 0)
+    ship(world, (120, 10, 0))
+    assert len(events(world, Hit)) > 8

@@ -36,3 +36,9 @@ def test_a_blip_stands_over_its_place_on_the_disc_and_far_ones_are_pinned(canvas
     assert centres(canvas)[4:] == pytest.approx(
         np.array([(250, 200), (200, 150), (200, 200 - rise), (200, 225 + rise)])
     )
+
+
+def test_a_hologram_draws_a_cubes_twelve_edges_and_no_diagonals(canvas):
+    sights.hologram(canvas, (100, 100), 3**0.5 * 10, "cube", (0, 0, 0, 1))
+    middles = np.abs(centres(canvas) - 100).round(2)
+    assert sorted(middles.tolist()) == [[0, 10]] * 4 + [[10, 0]] * 4 + [[10, 10]] * 4
