@@ -61,10 +61,3 @@ def smooth_path(walkable: ArrayLike, path: ArrayLike, size: ArrayLike = 0.0) -> 
         clear = line_of_sight(walkable, points[kept[-1]], points[kept[-1] + 1 :], size)
         kept.append(kept[-1] + 1 + int(np.flatnonzero(clear).max(initial=0)))
     return [(x, y) for x, y in points[kept[: len(points)]].tolist()]
-
-
-def next_waypoint(walkable: ArrayLike, path: ArrayLike, position: ArrayLike, size: ArrayLike = 0.0) -> Array:
-    """The centre of the furthest cell of a path to which a box at `position` can go straight; or else of its second."""
-    points = np.reshape(path, (-1, 2)) + 0.5
-    clear = line_of_sight(walkable, position, points, size)
-    return points[np.flatnonzero(clear).max(initial=min(1, len(points) - 1))]

@@ -61,7 +61,7 @@ class TilePass:
             half = np.abs(eye) + (tilemap.width, tilemap.height)
         if darkness:
             flags, uniforms = flags | {"DARK"}, self._darken(stage, view, darkness, np.minimum(half, _WIDEST / 2), runs)
-        drawn = {}
+        drawn: dict[tuple[int, int, int], Image.Image] = {}
         for plane, (factor, layers) in enumerate(itertools.groupby(tilemap.layers, lambda layer: layer.parallax)):
             origin = (eye - tilemap.parallax_origin) * np.subtract(1, factor) - eye
             program = self.gpu.program("tiles", flags | {"LOWEST"} if plane == 0 else flags)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.ecs import Color, System
 from engine.kernel import Array, kernel
 from engine.navigation import FlowField
-from engine.scene import Transform
+from engine.scene import Emitter, Transform
 
 SAMPLES = 4  # of the light, along a cell's side
 _INTO_WALLS = 3.4  # cells that light reaches into a wall, which shows its face
@@ -18,9 +18,9 @@ _FADE = 0.3  # seconds for the veil to lift
 
 @dataclass
 class Darkness:
-    """A resource: the `TileMap` and sprites are lit only by `ambient` and each `Light`. Glowing sprites light themselves.
+    """A resource: the `TileMap` and sprites are lit only by `ambient` and each `Light`. What glows lights itself.
 
-    `opaque[y, x]` casts shadows. `explored[y, x]` rises from 0 to 1; below that the `veil` shows, a picture that repeats.
+    `opaque[y, x]` casts shadows. `explored[y, x]` rises from 0 to 1; below that the `veil` shows instead.
     """
 
     opaque: Any
@@ -57,7 +57,7 @@ class Explorer:
 
 
 class Exploring(System):
-    """Lets each `Explorer` explore."""
+    """Lets each `Explorer` explore, and sets each `Emitter`'s strength so that none shows through the veil."""
 
     def prepare(self) -> None:
         self.process(0.0)
@@ -66,6 +66,9 @@ class Exploring(System):
         darkness = self.world.resource(Darkness)
         for _, (explorer, pose) in self.world.query(Explorer, Transform):
             darkness.explore(pose.position[::2], explorer.reach, dt / _FADE)
+        rows, (height, width) = self.world.rows(Emitter, Transform), darkness.explored.shape
+        x, y = np.clip(self.world.columns(Transform).position[rows, ::2].astype(int), 0, (width - 1, height - 1)).T
+        self.world.columns(Emitter).strength[rows] = darkness.explored[y, x]
 
 
 @kernel

@@ -9,12 +9,13 @@ from engine.ecs import System, Vec2, row_of
 from engine.scene import Sprite, Transform
 
 _STAND, _WALK = (0, 2), (2, 4)  # the first frame and how many
+CROUCHING, STRIKING = 1, 6  # frames
 _TILT, _EASE = 0.25, 9.0  # radians forward at which a thing is held, and how fast it goes back there each second
 
 
 @dataclass
 class Figure:
-    """From `first`, its `Sprite`'s sheet has two frames of standing and four of walking, all facing right."""
+    """From `first`, its `Sprite`'s sheet has two frames of standing, four of walking and one of striking."""
 
     first: int = 0
     facing: Vec2 = (0.0, 1.0)  # the unit vector along which it last walked, or was turned
@@ -34,7 +35,7 @@ class Held:
 
 
 class Figures(System):
-    """Chooses each `Figure`'s frame, mirrors those that face left, and carries what they hold. Run it after `Sliding`."""
+    """Chooses each `Figure`'s frame, mirrors those that face left, and carries each `Held`. Run it after `Sliding`."""
 
     def process(self, dt: float) -> None:
         self._animate(dt)

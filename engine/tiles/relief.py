@@ -1,13 +1,13 @@
-"""Tiles that follow from others: textures that span 4x4 cells, and the faces, rims and shadows that give walls height."""
-
-from dataclasses import dataclass
+"""Textures that span 4x4 cells, and the faces, rims and shadows that give walls height."""
 
 import numpy as np
 
 from engine.kernel import Array
+from engine.tiles.tilemap import TileMap, Tileset
 
 SPAN = 4  # cells on a side of a texture
 NEIGHBOURS = ((-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1))  # (x, y) for each bit, from 1 up
+_LEFT_AND_RIGHT = 0b00011000
 
 
 def spanning(gid: int, columns: int, shape: tuple[int, ...]) -> Array:
@@ -24,35 +24,45 @@ def _neighbourhood(cells: Array, beyond: bool) -> Array:
     return np.sum([_shifted(cells, dx, dy, beyond) * (1 << bit) for bit, (dx, dy) in enumerate(NEIGHBOURS)], axis=0)
 
 
-def edging(cells: Array, first: int) -> Array:
-    """Gids for a border inside `cells`, from a run of 256 tiles: one for each set of neighbours that are outside."""
-    outside = _neighbourhood(~cells, False)
-    return np.where(cells & (outside > 0), first + outside, 0).astype(np.uint32)
+def _faces(walls: Array, block: int, columns: int) -> Array:
+    """Gids for the sides of `walls` that face the viewer, else 0."""
+    foot = walls & ~_shifted(walls, 0, 1, True)
+    top = walls & _shifted(foot, 0, 1, False)
+    y, x = np.indices(walls.shape)
+    rows = np.select([top, _shifted(top, 0, -1, False)], [0, 1], 2 + y % 2)
+    return np.where(top | foot, block + rows * columns + x % SPAN, 0).astype(np.uint32)
 
 
-@dataclass
-class Relief:
-    """Where a tileset keeps its trimmings. `rims` and `shadows` start runs of 256 tiles, one for each set of neighbours."""
+def _shading(walls: Array, faces: Array, rims: int, shadows: int) -> Array:
+    """Gids for the rims of the walls' tops, and for the shadows on all that is lower."""
+    tops = walls & (faces == 0)
+    higher = np.where(walls, _neighbourhood(tops, True) & _LEFT_AND_RIGHT, _neighbourhood(walls, True))
+    return np.where(tops, rims + _neighbourhood(~tops, False), (shadows + higher) * (higher > 0)).astype(np.uint32)
 
-    rims: int  # over the top of a wall, by which neighbours are lower
-    shadows: int  # over the floor and faces, by which neighbours are higher
-    columns: int
 
-    def faces(self, walls: Array, block: int) -> Array:
-        """Gids for the sides of `walls` that face the viewer, else 0.
+def _walls(tilemap: TileMap, tileset: Tileset) -> dict[int, Array]:
+    """For each of the tileset's textures of wall, by its first gid, the cells that have it."""
+    left, found = {tileset.first + tile.id for tile in tileset.tiles if tile.kind == "wall"}, {}
+    while left:
+        block = spanning(first := min(left), tileset.columns, (SPAN, SPAN))
+        found[first], left = np.isin(tilemap.layer("ground").tiles, block), left - set(block.ravel().tolist())
+    return found
 
-        The rows of the 4x4 `block` are the top and foot of a face two cells high, then two kinds of one cell high.
-        """
-        foot = walls & ~_shifted(walls, 0, 1, True)
-        top = walls & _shifted(foot, 0, 1, False)
-        y, x = np.indices(walls.shape)
-        rows = np.select([top, _shifted(top, 0, -1, False)], [0, 1], 2 + y % 2)
-        return np.where(top | foot, block + rows * self.columns + x % SPAN, 0).astype(np.uint32)
 
-    def shading(self, walls: Array, faces: Array) -> Array:
-        """Gids for the rims of the walls' tops, and for the shadows on all that is lower."""
-        tops = walls & (faces == 0)
-        rims, shadows = _neighbourhood(~tops, False), _neighbourhood(walls, True)
-        beside = _neighbourhood(tops, True) & 0b00011000  # a face is shaded only by the walls to its left and right
-        shadows = np.where(walls, beside, shadows)
-        return np.where(tops, self.rims + rims, (self.shadows + shadows) * (shadows > 0)).astype(np.uint32)
+def dress(tilemap: TileMap) -> int:
+    """Fill the layers "edges", "faces" and "shading" from "ground", if a tileset has tiles of the class "rims".
+
+    Returns the gid of the commonest wall's bedrock, for `Darkness.veil`, or 0.
+    """
+    tileset = next((own for own in tilemap.tilesets if any(tile.kind == "rims" for tile in own.tiles)), None)
+    if not (tileset and (blocks := _walls(tilemap, tileset))):
+        return 0
+    edges, _, faces, shading = (tilemap.layer(name) for name in ("edges", "decals", "faces", "shading"))
+    walls, edges.tiles = tilemap.where("wall"), np.zeros_like(edges.tiles)
+    faces.tiles = sum(_faces(walls, first + SPAN, tileset.columns) * cells for first, cells in blocks.items())
+    shading.tiles = _shading(walls, faces.tiles, tileset.gid("rims"), tileset.gid("shadows"))
+    for run in (tile for tile in tileset.tiles if "borders" in tile.properties):
+        cells = tilemap.where(*str(run.properties["borders"]).split())
+        outside = _neighbourhood(~cells, False) * cells
+        edges.tiles[outside > 0] = tileset.first + run.id + outside[outside > 0]
+    return max(blocks, key=lambda first: blocks[first].sum()) + 2 * SPAN

@@ -21,6 +21,7 @@ class ElasticCamera:
     target: int = NOBODY
     centre: Vec2 = (0.0, 0.0)
     lag: float = 0.3  # seconds by which it trails a target that moves steadily
+    offset: Vec2 = (0.0, 0.0)  # where it comes to rest, from the target
     velocity: Vec2 = (0.0, 0.0)
 
 
@@ -37,7 +38,10 @@ class Scrolling(System):
         world = self.world
         for entity, (elastic, pose) in world.query(ElasticCamera, Transform):
             if world.has(elastic.target, Transform):
-                goal, rate = world.get(elastic.target, Transform).position[::2], 2 / max(elastic.lag, 1e-6)
+                goal, rate = (
+                    world.get(elastic.target, Transform).position[::2] + elastic.offset,
+                    2 / max(elastic.lag, 1e-6),
+                )
                 stretch, fade = elastic.centre - goal, math.exp(-rate * dt)
                 if Jumped(elastic.target) in world.events(Jumped):
                     fade = 0.0

@@ -1,13 +1,14 @@
 """A map of square tiles, as plain data in Tiled's terms. Places are in cells: x runs right and y down."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
+from engine.scene import Sprite
 
 MAX_CELLS = 1024  # on a side
 FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
@@ -53,10 +54,22 @@ class Tileset:
                 return self.first + tile.id
         raise EngineError(f"the tileset {self.name} has no {kind!r}: {suggest(kind, {t.kind for t in self.tiles})}")
 
+    def sprite(self, kind: str, tile_size: int = 16) -> Sprite:
+        """That tile as a sprite that stands on its place. Its properties `frames`, `rate` and `glow` carry over.
+
+        The tiles must be cut from one picture, with no margin or spacing.
+        """
+        index, rows = self.gid(kind) - self.first, -(-self.count // self.columns)
+        given = next(tile.properties for tile in self.tiles if tile.id == index)
+        sprite = Sprite(self.image, np.divide(self.size, tile_size), sheet=(self.columns, rows), pixelated=True)
+        sprite.frame, sprite.frames, sprite.rate = index, int(given.get("frames", 1)), float(given.get("rate", 0))
+        sprite.glow, sprite.pivot = float(given.get("glow", 0)), (0.5, self.offset[1] / self.size[1])
+        return sprite
+
 
 @dataclass
 class MapObject:
-    """Something placed on a map. With a `gid` it is drawn; `shape` is rectangle, ellipse, point, polygon or polyline."""
+    """A thing on a map. With a `gid` it is drawn; `shape` is rectangle, ellipse, point, polygon or polyline."""
 
     kind: str = ""  # its class, or else its tile's
     x: float = 0.0
@@ -125,7 +138,7 @@ class TileMap:
             if own.name == tileset.name:
                 return own
         ends = (own.first + max([own.count, *(tile.id + 1 for tile in own.tiles)]) for own in self.tilesets)
-        self.tilesets.append(Tileset(**vars(tileset) | {"first": max(ends, default=1)}))
+        self.tilesets.append(replace(tileset, first=max(ends, default=1)))
         return self.tilesets[-1]
 
     def tile(self, gid: int) -> tuple[Tileset, Tile]:

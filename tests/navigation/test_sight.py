@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine.collision import slide_box
-from engine.navigation import find_path, line_of_sight, next_waypoint, smooth_path
+from engine.navigation import find_path, line_of_sight, smooth_path
 
 
 @pytest.mark.parametrize("size", [0.0, 0.6])
@@ -34,6 +34,5 @@ def test_a_box_walks_a_smoothed_path_without_touching(size):
     walls = [(x, y, 1, 1) for y, x in np.argwhere(~walkable)]
     assert (points[0], points[-1]) == ((0.5, 0.5), (29.5, 29.5)) and len(points) < len(path) / 2
     assert sum(map(math.dist, points, points[1:])) <= sum(map(math.dist, path, path[1:]))
-    assert tuple(next_waypoint(walkable, path, points[0], size)) == points[1]
     for a, b in itertools.pairwise(np.array(points) - size / 2):
         assert slide_box((*a, size, size), b - a, walls).position == pytest.approx(b)

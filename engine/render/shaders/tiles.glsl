@@ -33,7 +33,7 @@ void main() {
 #ifdef LOWEST
     color += texture(veil, v_veil) * (1.0 - color.a);
 #endif
-    color.rgb *= light.rgb * 2.0;
+    color.rgb = min(color.rgb * light.rgb * 2.0, color.a);  // or tone mapping would bleach what is brightly lit
 #endif
 #ifdef HDR
     color.rgb = to_linear(color.rgb / max(color.a, 0.004)) * (exposure * color.a);
