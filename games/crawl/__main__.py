@@ -1,0 +1,3 @@
+from games.crawl import Crawl
+
+Crawl().main()

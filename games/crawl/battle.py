@@ -1,0 +1,87 @@
+"""What follows from a fight: the telling of each roll, loot, experience and levels."""
+
+from typing import Any
+
+from engine import Transform, World
+from engine.ai import Brain
+from engine.collision import Slider
+from engine.ecs import Lifetime
+from engine.gameplay import Callout, Destroyed, Health, Inventory, Journal, Outcome, modifier, roll
+from engine.scene import Cue, Sprite
+from engine.tiles import Attacked, Combatant, Figure, Rolled, above, foes_in_sight, on_map
+from games.crawl.rules import Rule
+from games.crawl.spawning import FLAT, Hero, spawn_creature, spawn_item
+
+GOOD, BAD, GOLD, PLAIN = "#c4f0a8", "#ff8578", "#ffd66e", "#c9c2d4"
+_DEAD = 7  # a figure's frame
+
+
+def tell(
+    world: World, at: Any, effect: str, word: str = "", line: str = "", color: str = GOLD, tint: Any = "white"
+) -> None:
+    """Answer an action with an effect, a word over the place and a line in the log."""
+    world.emit(Cue(effect, above(at, 0.4), tint=tint))
+    if word:
+        Callout.spawn(world, word, color, above(at, 1.1), (0, 0, -3))
+    if line:
+        Journal.write(world, line, color)
+
+
+def summary(world: World) -> list[tuple[str, str]]:
+    hero, (minutes, seconds) = world.first(Hero), divmod(int(world.time), 60)
+    lines = {"Level": world.get(hero, Combatant).level, "Monsters slain": world.stats["kills"]}
+    lines |= {"Maps cleared": world.stats["maps_cleared"], "Gold": world.get(hero, Inventory).count("gold")}
+    return [*((label, str(value)) for label, value in lines.items()), ("Time", f"{minutes}:{seconds:02}")]
+
+
+class Aftermath(Rule):
+    def process(self, dt: float) -> None:
+        world, (entity, hero) = self.world, self.world.each(Hero)[0]
+        for monster, brain in world.each(Brain):
+            if brain.age == 0 and brain.state == "notice":
+                tell(world, on_map(world, monster), "notice", "!", color=BAD)
+        for event in world.events(Attacked):
+            breed, at = self.rules.breeds[world.get(event.entity, Combatant).kind], on_map(world, event.entity)
+            if breed.summons and event.attack == breed.power and len(foes_in_sight(world, 0, at, 12)) < 5:
+                spawn_creature(world, self.rules, breed.summons, at)
+        for rolled in world.events(Rolled):
+            self._narrate(rolled)
+        for dead in world.events(Destroyed):
+            self._bury(dead.entity, dead.entity == entity, hero)
+        self._grow(entity, hero, world.get(entity, Combatant), world.get(entity, Health))
+
+    def _narrate(self, rolled: Rolled) -> None:
+        blow, check, damage, breeds = rolled.blow, rolled.check, rolled.damage, self.rules.breeds
+        attack, victim = self.rules.attacks[blow.attack], breeds[self.world.get(rolled.victim, Combatant).kind]
+        color, effect = (PLAIN, "miss") if not damage else (BAD, "hurt") if blow.side else (GOOD, "hit")
+        if attack.kind == "missile":
+            line = f"{victim.label} {('takes', 'saves against')[check.passed]} {attack.label}: {attack.save.upper()}"
+        else:
+            verb, color = ("crits", GOLD) if check.natural == 20 else ("hits" if damage else "misses", color)
+            line = f"{breeds[blow.by].label if blow.by else attack.label} {verb} {victim.label}:"
+        line += f" {check}" + f", {damage} damage" * bool(damage)
+        tell(self.world, on_map(self.world, rolled.victim), effect, str(damage or "miss"), line, color, victim.color)
+
+    def _bury(self, entity: int, is_hero: bool, hero: Hero) -> None:
+        world, kind, (x, y) = self.world, self.world.get(entity, Combatant).kind, on_map(self.world, entity)
+        breed, corpse = self.rules.breeds[kind], self.rules.sheet.sprite(kind)
+        corpse.frame, hero.experience = corpse.frame + _DEAD, hero.experience + breed.experience
+        world.spawn(Transform((x, FLAT / 2, y)), corpse, Lifetime(120))
+        line = f"{breed.label} falls" + f": {breed.experience} experience" * (not is_hero)
+        tell(world, (x, y), "downfall" if breed.boss or is_hero else "death", "", line, tint=breed.color)
+        if is_hero:
+            world.remove(entity, Slider, Figure, Sprite)
+            world.set_resource(world.find_resource(Outcome) or Outcome("Slain", lines=summary(world)))
+            return
+        world.stats["kills"] += 1
+        for name in sorted(world.get(entity, Inventory).items) + [
+            n for n, odds in breed.drops if world.rng.random() < odds
+        ]:
+            spawn_item(world, self.rules, name, (x, y))
+
+    def _grow(self, entity: int, hero: Hero, own: Combatant, health: Health) -> None:
+        while health.hull > 0 and own.level <= sum(hero.experience >= step for step in self.rules.numbers.experience):
+            gain = max(roll(self.world.rng, self.rules.heroes[own.kind].hit_die) + modifier(own.abilities["con"]), 1)
+            own.level, health.hull, health.max_hull = own.level + 1, health.max_hull + gain, health.max_hull + gain
+            word = f"Level {own.level}"
+            tell(self.world, on_map(self.world, entity), "level", word, f"{word}: {gain} more hit points")

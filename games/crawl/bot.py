@@ -1,0 +1,49 @@
+"""A player for --autoplay. It keeps nothing between ticks, so it plays a loaded game as it would have played on."""
+
+import numpy as np
+
+from engine import Actions, Array, Body, World
+from engine.collision import Slider, Walls
+from engine.gameplay import Health
+from engine.math3d import length, normalize
+from engine.navigation import FlowField, way_to
+from engine.tiles import Blow, Combatant, Prowler, foes_in_sight, on_map
+from games.crawl.hero import passable
+from games.crawl.rules import Rules
+from games.crawl.spawning import Fixture, Hero
+
+
+def _errand(world: World, rules: Rules, at: Array, hurt: bool) -> Array:
+    """The way to the nearest monster or prize that can be reached, and last of all to the stairs."""
+    walkable, detours = passable(world, rules), {"chest": 0, "item": 0, "stairs": 999} | ({"shrine": 0} if hurt else {})
+    goals = dict.fromkeys(world.entities(Prowler).tolist(), 0)
+    goals |= {e: detours[role] for e, fixture in world.each(Fixture) if (role := rules.role(fixture.kind)) in detours}
+    places, far = np.array([on_map(world, e) for e in goals]), np.pad(FlowField(walkable, at).distance, 1, "maximum")
+    x, y = places.astype(int).T + 1
+    costs = np.min([far[y, x - 1], far[y, x + 1], far[y - 1, x], far[y + 1, x]], axis=0) + list(goals.values())
+    return way_to(walkable, at, places[costs.argmin()], 0.7)
+
+
+def _sidestep(world: World, at: Array) -> Array | None:
+    """The way out of the path of a missile that is about to strike."""
+    for shot, (blow, body) in world.query(Blow, Body):
+        if blow.side and not blow.target:
+            way, offset = normalize(body.velocity[::2]), at - on_map(world, shot)
+            if 0 < offset @ way < 2.5 and abs(offset @ (aside := way[::-1] * (-1, 1))) < 0.7:
+                return aside * np.copysign(1, offset @ aside)
+    return None
+
+
+def play(world: World, rules: Rules) -> dict[str, float]:
+    if not world.has(hero := world.first(Hero), Slider):
+        return {}
+    own, health, at = world.get(hero, Combatant), world.get(hero, Health), on_map(world, hero)
+    attack, share, dodge = rules.attacks[own.attack], health.hull / health.max_hull, _sidestep(world, at)
+    foes, crowd = (foes_in_sight(world, 0, at, min(rules.attacks[n].reach, 4.5)) for n in (own.attack, own.power))
+    way = dodge if dodge is not None else np.zeros(2) if foes else _errand(world, rules, at, share < 0.8)
+    if dodge is None and foes and attack.kind != "melee" and length(at - on_map(world, foes[0])) < 2.4:
+        way = FlowField(~world.resource(Walls).solid, on_map(world, foes[0]), 5).directions(at, away=True)[0]
+    wishes = {"attack": bool(foes), "power": len(crowd) > 2 or any(world.get(foe, Health).hull > 50 for foe in crowd)}
+    wishes |= {"dash": dodge is not None and share < 0.7, "drink": share < 0.4 and world.tick % 2 == 0}
+    moves = Actions.split("left", "right", way[0]) | Actions.split("up", "down", way[1])
+    return moves | {action: float(wished) for action, wished in wishes.items()}

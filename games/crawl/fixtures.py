@@ -1,0 +1,100 @@
+"""Doors, chests, shrines, traps, stairs and items, which all answer to the hero's touch."""
+
+import numpy as np
+
+from engine import Array, Transform
+from engine.collision import Slider, Walls
+from engine.ecs import code
+from engine.gameplay import Energy, Health, Inventory, Outcome, roll
+from engine.scene import Sprite
+from engine.tiles import Blow, Campaign, Combatant, Darkness, on_map
+from games.crawl.battle import PLAIN, summary, tell
+from games.crawl.hero import give
+from games.crawl.rules import Furniture, Rule, Rules, listed
+from games.crawl.spawning import Fixture, Hero, enter
+
+_BESIDE, _ON = 0.9, 0.55  # cells between middles, on each axis
+
+
+class Traps(Rule):
+    """Springs and sets the traps, in a wave across the map. They harm only the hero, and not in a dash."""
+
+    def process(self, dt: float) -> None:
+        world, hero, (rest, sprung) = self.world, self.world.first(Hero), self.rules.numbers.trap
+        rows, fixture, position = world.rows(Fixture), world.columns(Fixture), world.columns(Transform).position
+        for name, kind in self.rules.furniture.items():
+            if kind.role == "trap" and len(traps := rows[fixture.kind[rows] == code(name)]):
+                age = (world.time + position[traps, 0] * 0.2) % (rest + sprung)
+                gaps = np.abs(position[traps, ::2] - on_map(world, hero)).max(axis=1)
+                world.columns(Sprite).frame[traps] = self.rules.sheet.gid(name) - 1 + (age < sprung)
+                for row in traps[(age < dt) & (gaps < 8)]:
+                    tell(world, position[row, ::2] + (0, 0.3), kind.effect)
+                for row in traps[(age < sprung) & (gaps < _ON) & (fixture.wait[traps] <= 0)]:
+                    if world.has(hero, Slider) and world.get(hero, Slider).mask:
+                        world.emit(Blow(kind.attack, side=1, skill=3, target=hero))
+                        fixture.wait[row] = 1.0
+
+
+class Touching(Rule):
+    def __init__(self, rules: Rules, campaign: Campaign) -> None:
+        self.rules, self.campaign = rules, campaign
+
+    def process(self, dt: float) -> None:
+        world, hero, rows = self.world, self.world.first(Hero), self.world.rows(Fixture)
+        world.columns(Fixture).wait[rows] -= dt
+        middles = np.floor(world.columns(Transform).position[rows, ::2]) + 0.5
+        gaps = np.abs(middles - on_map(world, hero)).max(axis=1)
+        for n in np.flatnonzero((gaps < _BESIDE) & (world.columns(Fixture).wait[rows] <= 0) & world.has(hero, Slider)):
+            fixture = world.get(entity := world.ids.item(rows[n]), Fixture)
+            if (kind := self.rules.furniture.get(fixture.kind)) is None:
+                self._receive(hero, fixture.kind, middles[n])
+                world.despawn(entity)
+            elif kind.key and not world.get(hero, Inventory).count(kind.key):
+                self._refuse(fixture, f"Needs the {self.rules.items[kind.key].label.lower()}", middles[n])
+            elif kind.solid:
+                self._open(hero, entity, fixture, kind, middles[n])
+            elif kind.role == "stairs" and gaps[n] < _ON:
+                self._descend(hero, fixture, middles[n])
+                break
+
+    def _receive(self, hero: int, name: str, at: Array) -> None:
+        item, count = self.rules.items[name], roll(self.world.rng, self.rules.items[name].found)
+        if item.user in ("", self.world.get(hero, Combatant).kind):
+            give(self.world, self.rules, name, count)
+            words = ("coin", f"{count} gold") if name == "gold" else ("item", item.label, f"{item.label}. {item.text}")
+            tell(self.world, at, *words)
+
+    def _refuse(self, fixture: Fixture, words: str, at: Array) -> None:
+        fixture.wait = 1.5
+        tell(self.world, at, "locked", words, words, PLAIN)
+
+    def _open(self, hero: int, entity: int, fixture: Fixture, kind: Furniture, at: Array) -> None:
+        world, cell, opened = self.world, (int(at[1]), int(at[0])), "door" if kind.role == "door" else fixture.kind
+        world.add(entity, self.rules.sheet.sprite(f"{opened}_open"))
+        tell(world, at, kind.effect, "Refreshed" * (kind.role == "shrine"))
+        if kind.role in ("door", "chest"):
+            world.stats[f"{kind.role}s_opened"] += 1
+        if kind.role in ("door", "pot"):
+            world.resource(Walls).solid[cell] = world.resource(Darkness).opaque[cell] = False
+        if kind.role == "shrine":
+            world.get(hero, Health).hull, world.get(hero, Energy).level = world.get(hero, Health).max_hull, 100
+        for name in listed(fixture.holds):
+            self._receive(hero, name, at)
+        world.remove(entity, Fixture)
+
+    def _descend(self, entity: int, fixture: Fixture, at: Array) -> None:
+        world, pack, hero = self.world, self.world.get(entity, Inventory), self.world.get(entity, Hero)
+        if any(self.rules.breeds[own.kind].boss for _, own in world.each(Combatant)):
+            self._refuse(fixture, "Sealed while its master lives", at)
+            return
+        world.stats["maps_cleared"] += 1
+        tell(world, at, "stairs")
+        for key in (kind.key for kind in self.rules.furniture.values()):
+            pack.take(key, pack.count(key))
+        if following := self.campaign.after(hero.map, fixture.link):
+            enter(world, self.rules, self.campaign, following)
+        else:
+            world.stats["campaigns_won"] += 1
+            world.remove(entity, Slider)
+            score, delay = pack.count("gold") + hero.experience, 8 if self.campaign.ending else 2
+            world.set_resource(Outcome("Victory", True, score, self.campaign.title, lines=summary(world), delay=delay))

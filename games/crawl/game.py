@@ -1,0 +1,198 @@
+"""Crawl's wiring: its options, its systems in order, and its menus."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import esper
+import msgspec
+
+from engine import Actions, EngineError, Game, World
+from engine.app import Bot
+from engine.collision import Sliding
+from engine.ecs import Expiry
+from engine.errors import suggest
+from engine.gameplay import Damage, Outcome, Power
+from engine.input import advance
+from engine.navigation import Chasing
+from engine.physics import Movement
+from engine.tiles import Campaign, Combat, ElasticCamera, Exploring, Figures, Prowling, Scrolling, read_campaign
+from engine.ui import Canvas, Item, Menu, Screen, Theme, choice, overhead
+from engine.ui.editor import TileEditor
+from games.crawl import bot, hud, maps
+from games.crawl.battle import Aftermath
+from games.crawl.fixtures import Touching, Traps
+from games.crawl.hero import Playing, give
+from games.crawl.pack import Pack
+from games.crawl.rules import Rules
+from games.crawl.spawning import Hero, enter, spawn_creature
+
+CAMPAIGN = "crawl/campaign.toml"
+PACES = {"Stately": 70, "Easy": 85, "Normal": 100, "Brisk": 120, "Headlong": 145}
+
+
+@dataclass
+class Options:
+    hero: str = ""  # left out, the seed chooses
+    speed: Annotated[int, msgspec.Meta(ge=50, le=200)] = 100  # per cent
+    campaign: str = CAMPAIGN
+    map: str = ""  # where to begin, if not at the first map's start
+    cell: tuple[int, int] | None = None
+
+
+class Title(Menu):
+    bot: Bot
+
+    def step_backdrop(self) -> None:
+        if self.backdrop is not None:
+            advance(self.backdrop, self.bot(self.backdrop))
+
+
+class Crawl(Game):
+    name, title, music = "crawl", "Crawl", "crawl/dungeon.ogg"
+    theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020d0", heading_spacing=0.08, radius=4)
+    counters = ("kills", "doors_opened", "chests_opened", "maps_cleared", "campaigns_won")
+    options, remembered = Options(), ("speed",)
+    editing: Path | bool | None = None
+    editor: TileEditor | None = None  # while one of its maps is being tried
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--hero", type=str.lower, metavar="CLASS", help="fighter, ranger or wizard")
+        parser.add_argument("--speed", type=int, metavar="PERCENT", help="of the hero's walk, from 50 to 200")
+        parser.add_argument("--campaign", metavar="PATH", help="play this campaign, or this one map")
+        parser.add_argument("--map", metavar="NAME", help="begin on this map of the campaign")
+        parser.add_argument("--edit", nargs="?", const=True, type=Path, metavar="PATH", help="edit a campaign or map")
+
+    def configure(self, flags: Namespace) -> None:
+        self.editing = flags.edit
+        if flags.edit and (flags.play or flags.autoplay or flags.headless or flags.replay):
+            raise EngineError("--edit opens a window, so it cannot go with --play, --autoplay, --headless or --replay")
+        if flags.campaign and Path(flags.campaign).exists():
+            flags.campaign = str(Path(flags.campaign).resolve())  # so that a save finds it from any folder
+
+    def load(self) -> None:
+        self.rules = Rules(list(self.effects))
+
+    def setup(self, world: World) -> None:
+        self.campaign = self._populate(world, self.options)
+
+    def _populate(self, world: World, options: Options) -> Campaign:
+        rules, campaign = self.rules, read_campaign(options.campaign)
+        kind = options.hero or list(rules.heroes)[world.rng.integers(len(rules.heroes))]
+        if kind not in rules.heroes:
+            raise EngineError(f"there is no hero {kind!r}: {suggest(kind, rules.heroes)}")
+        if (first := campaign.named(options.map or next(iter(campaign.maps)))) is None:
+            raise EngineError(f"{options.campaign}: no map is {options.map!r}: {suggest(options.map, campaign.maps)}")
+        for name in campaign.maps:
+            for problem in maps.check(rules, campaign, name):
+                raise EngineError(f"{Path(options.campaign).parent / name}: {problem}")
+        hero, level = (
+            world.get(spawn_creature(world, rules, kind, (0, 0)), Hero),
+            campaign.maps[first].properties.get("level", 1),
+        )
+        hero.pace, hero.experience = options.speed, [0, *rules.numbers.experience][: int(level)][-1]
+        for item in rules.heroes[kind].items:
+            give(world, rules, item)
+        enter(world, rules, campaign, first, options.cell)
+        return campaign
+
+    def systems(self) -> list[esper.Processor]:
+        rules = self.rules
+        return [
+            Playing(rules), Prowling(rules.minds), Chasing(reach=24), Traps(rules), Combat(rules.attacks), Sliding(),
+            Movement(), Damage(), Aftermath(rules), Touching(rules, self.campaign), Power(), Figures(), Exploring(),
+            Scrolling(), Expiry(),
+        ]  # fmt: skip
+
+    def bot(self) -> Bot:
+        return partial(bot.play, rules=self.rules)
+
+    def hud(self, canvas: Canvas, world: World) -> None:
+        hud.draw(canvas, world, self.rules, self.campaign.ending)
+
+    def debug(self, canvas: Canvas, world: World) -> None:
+        overhead.boxes(canvas, world)
+
+    def shortcuts(self) -> Mapping[str, Callable[[], object]]:
+        app = self.app
+        return {"inventory": lambda: app.screens.push(Pack(app, self.rules)), "save": self._save, "load": app.load}
+
+    def first_screen(self) -> Screen:
+        return self._editor() if self.editing else self.title_screen()
+
+    def title_screen(self) -> Screen:
+        options, heroes, editor, self.editor = self.options, self.rules.heroes, self.editor, None
+        if editor:
+            return editor
+        options.hero, own = options.hero or next(iter(heroes)), self._own_campaign
+        campaigns = {"The Hollow Crown": CAMPAIGN} | ({"Your own": str(own)} if own.exists() else {})
+        campaigns |= {} if options.campaign in campaigns.values() else {Path(options.campaign).stem: options.campaign}
+
+        def stage() -> None:
+            title.backdrop = world = World(1, self.max_entities)
+            world.set_resource(Actions())
+            self.campaign, title.bot = self._populate(world, Options(options.hero)), self.bot()
+            world.set_systems(self.systems())
+            world.each(ElasticCamera)[0][1].offset = (-4, 0)
+
+        items = [Item("New game", partial(self._begin, "")), *self._load_items()]
+        items += [choice("Hero", options, "hero", list(heroes), lambda: heroes[options.hero].text, stage)]
+        items += [choice("Campaign", options, "campaign", campaigns)] * (len(campaigns) > 1)
+        items += [Item("Editor", self._edit, "Make your own maps, and collect them as a campaign.")]
+        items += [*self.app.settings_items(), Item("Quit", self.app.quit)]
+        title = Title(self.title, items, "A dungeon by torch light", back=lambda: None, music="crawl/title.ogg")
+        stage()
+        return title
+
+    def pause_items(self) -> list[Item]:
+        return self._editor_items() or [Item("Save", self._save), *self._load_items()]
+
+    def option_items(self) -> list[Item]:
+        def changed() -> None:
+            self.app.send(f"pace:{self.options.speed}")
+
+        return [choice("Walking speed", self.options, "speed", PACES, "Find the pace that suits you.", changed)]
+
+    def result_items(self, outcome: Outcome) -> list[Item]:
+        again = Item(
+            "Try this map again", partial(self._begin, self.app.world.each(Hero)[0][1].map), "With a new hero."
+        )
+        return self._editor_items() or ([] if outcome.won else [*self._load_items(), again])
+
+    def _editor_items(self) -> list[Item]:
+        return [Item("Back to the editor", self.app.to_title)] if self.editor else []
+
+    def _load_items(self) -> list[Item]:
+        return [Item("Load", self.app.load, "Go on from your saved game.")] * self.app.has_save()
+
+    def _begin(self, name: str, cell: tuple[int, int] | None = None) -> None:
+        self.options.map, self.options.cell = name, cell
+        self.app.play()
+
+    def _save(self) -> None:
+        if not (self.editor or self.app.world.find_resource(Outcome)) and self.app.save():
+            self.app.screens.notify("Saved", 1.5)
+
+    @property
+    def _own_campaign(self) -> Path:
+        return (self.app.storage.folder or Path()) / "campaign" / "campaign.toml"
+
+    def _editor(self) -> TileEditor:
+        def play(path: Path, name: str, cell: tuple[int, int] | None) -> None:
+            if cell and not (editor.draft.area(cell, cell) & ~maps.grids(editor.draft.map)[0]).any():
+                raise EngineError(f"{cell} is not on a floor")
+            self.editor, self.options.campaign = editor, str(path.resolve())
+            self._begin(name, cell)
+
+        path = self.editing if isinstance(self.editing, Path) else self._own_campaign
+        editor = TileEditor(path, maps.palette(self.rules), play, self.app.to_title, self.app.quit)
+        return editor
+
+    def _edit(self) -> None:
+        try:
+            self.app.screens.replace(self._editor())
+        except EngineError as error:
+            self.app.tell(str(error))

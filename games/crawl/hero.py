@@ -1,0 +1,97 @@
+"""What the player's actions make the hero do."""
+
+import numpy as np
+
+from engine import Actions, Array, Transform, World
+from engine.collision import Slider, Walls
+from engine.ecs import NOBODY
+from engine.gameplay import Energy, Health, Inventory, roll
+from engine.math3d import clamp_length, normalize
+from engine.navigation import into_opening, way_to
+from engine.tiles import Attacked, Combatant, ElasticCamera, Figure, foes_in_sight, on_map
+from games.crawl.battle import GOOD, tell
+from games.crawl.rules import Rule, Rules
+from games.crawl.spawning import Fixture, Hero
+
+
+def passable(world: World, rules: Rules) -> Array:
+    """Where the hero can walk, counting the doors and pots that will give way."""
+    walkable, pack = ~world.resource(Walls).solid, world.get(world.first(Hero), Inventory)
+    for _, (fixture, pose) in world.query(Fixture, Transform):
+        if (kind := rules.furniture.get(fixture.kind)) and kind.role in ("door", "pot"):
+            walkable[int(pose.position[2]), int(pose.position[0])] = not kind.key or bool(pack.count(kind.key))
+    return walkable
+
+
+def use(world: World, rules: Rules, name: str) -> None:
+    """Drink an item or put it on."""
+    hero, item = world.first(Hero), rules.items[name]
+    pack, own, health = world.get(hero, Inventory), world.get(hero, Combatant), world.get(hero, Health)
+    if item.slot and pack.wear(name, item.slot):
+        worn = [rules.items[worn] for worn in pack.worn.values()]
+        own.armour = rules.heroes[own.kind].armour + sum(item.armour for item in worn)
+        own.magic, own.attack = sum(item.magic for item in worn), item.attack or own.attack
+        world.add(own.weapon, rules.sheet.sprite(pack.worn["weapon"]))
+    elif (item.mana or (item.heal != "0" and health.hull < health.max_hull)) and pack.take(name):
+        healed = min(roll(world.rng, item.heal, 1 + own.level // 3), health.max_hull - health.hull)
+        health.hull += healed
+        world.get(hero, Energy).level += item.mana
+        tell(world, on_map(world, hero), "drink", gain := f"+{healed or item.mana:.0f}", f"{item.label}: {gain}", GOOD)
+
+
+def give(world: World, rules: Rules, name: str, count: int = 1) -> None:
+    """Add to the pack. What is better than the thing in its slot is put on at once."""
+    pack, item = world.get(world.first(Hero), Inventory), rules.items[name]
+    pack.add(name, count)
+    worn = rules.items.get(pack.worn.get(item.slot, ""))
+    if item.slot and (not worn or item.armour + item.magic > worn.armour + worn.magic):
+        use(world, rules, name)
+
+
+class Playing(Rule):
+    def process(self, dt: float) -> None:
+        world, actions, (speed, seconds, rest) = self.world, self.world.resource(Actions), self.rules.numbers.dash
+        for entity, (hero, own, slider) in world.query(Hero, Combatant, Slider):
+            for verb, _, what in (action.partition(":") for action in sorted(actions.now) if actions.pressed(action)):
+                if verb == "pace" and what.isdecimal():
+                    hero.pace = int(what)
+                elif verb == "drink" or (verb == "use" and what in self.rules.items):
+                    use(world, self.rules, what or "potion")
+            at, facing = on_map(world, entity), world.get(entity, Figure).facing.copy()
+            engaged = bool(hero.quarry) and hero.quarry in foes_in_sight(
+                world, 0, at, self.rules.attacks[own.attack].reach
+            )
+            way, hero.since_dash = self._way(hero, at, slider.size[0], engaged), hero.since_dash + dt
+            if actions.pressed("dash") and hero.since_dash > rest:
+                hero.since_dash, hero.dash = 0.0, normalize(way if way.any() else facing) * speed
+                tell(world, at, "dash")
+            slider.mask = 0 if hero.since_dash < seconds else -1
+            slider.velocity = way * self.rules.heroes[own.kind].speed * hero.pace / 100 if slider.mask else hero.dash
+            if attack := self._attack(own, world.get(entity, Energy), engaged):
+                foes = foes_in_sight(world, 0, at, self.rules.attacks[attack].reach + 1.5)
+                aim = normalize(on_map(world, hero.quarry if engaged else foes[0]) - at) if foes or engaged else facing
+                world.emit(Attacked(entity, attack, aim))
+
+    def _way(self, hero: Hero, at: Array, size: float, engaged: bool) -> Array:
+        world, actions = self.world, self.world.resource(Actions)
+        if (push := np.array([actions.axis("left", "right"), actions.axis("up", "down")])).any():
+            hero.walking, hero.quarry = False, NOBODY
+            return into_opening(passable(world, self.rules), at, clamp_length(push, 1), size)
+        if actions.held("walk"):
+            pointer = np.array([actions.axis("point_left", "point_right"), actions.axis("point_up", "point_down")])
+            hero.goal = world.each(ElasticCamera)[0][1].centre + pointer * self.rules.numbers.view / 2
+            hero.walking, hero.quarry = True, next(iter(foes_in_sight(world, 0, hero.goal + (0, 0.4), 0.9)), NOBODY)
+            if actions.pressed("walk"):
+                tell(world, hero.goal + (0, 0.4), "marker")
+        if hero.quarry:
+            hero.walking = world.alive(hero.quarry) and not engaged
+            hero.goal = on_map(world, hero.quarry) if hero.walking else at
+        way = way_to(passable(world, self.rules), at, hero.goal, size + 0.1) if hero.walking else np.zeros(2)
+        hero.walking = bool(way.any())
+        return way
+
+    def _attack(self, own: Combatant, mana: Energy, engaged: bool) -> str:
+        held = self.world.resource(Actions).held
+        if held("power") and own.power_cooldown <= 0 and mana.spend(self.rules.attacks[own.power].energy):
+            return own.power
+        return own.attack if own.cooldown <= 0 and (held("attack") or engaged) else ""

@@ -1,0 +1,75 @@
+"""What is drawn over the dungeon."""
+
+import math
+
+from engine import World
+from engine.ai import Brain
+from engine.gameplay import Energy, Health, Inventory, Outcome
+from engine.tiles import Combatant, TileMap, on_map
+from engine.ui import Box, Canvas, overhead, widgets
+from games.crawl.rules import Rules
+from games.crawl.spawning import Fixture, Hero
+
+_MARKS = {"stairs": "#7ae8f2", "door": "#c08a52", "chest": "#ffd35a", "shrine": "#7ab0ff"}
+
+
+def _status(canvas: Canvas, world: World, rules: Rules, hero: int) -> None:
+    own, health, pack = world.get(hero, Combatant), world.get(hero, Health), world.get(hero, Inventory)
+    box, steps = widgets.panel(canvas, canvas.area.place("top left", 280, 84)), [0, *rules.numbers.experience, math.inf]
+    x, earned = box.x + 62, world.get(hero, Hero).experience - steps[own.level - 1]
+    canvas.text(f"{rules.heroes[own.kind].label} {own.level}", (x, box.y + 7), 18)
+    canvas.text(f"{pack.count('gold')} gold", box.at("top right", dy=7), 15, canvas.theme.accent, "right")
+    widgets.bar(canvas, life := Box(x, box.y + 21, 194, 18), health.hull / health.max_hull, "#d8434a")
+    canvas.text(f"{health.hull:.0f} / {health.max_hull:.0f}", life.at(), 15, None, "center")
+    widgets.bar(canvas, Box(x, box.y + 43, 194, 8), world.get(hero, Energy).level / 100, "#5890f0")
+    widgets.bar(canvas, Box(x, box.y + 55, 194, 4), earned / max(steps[own.level] - steps[own.level - 1], 1))
+    overhead.icon(canvas, rules.sheet, own.kind, box.place("left", 52, 52), 26)
+    for n, key in enumerate(name for name in sorted(pack.items) if name.endswith("_key")):
+        overhead.icon(canvas, rules.sheet, key, canvas.area.place("top left", 48, 48, n * 36, 84), 16)
+
+
+def _slots(canvas: Canvas, world: World, rules: Rules, hero: int) -> None:
+    pack, power = world.get(hero, Inventory), rules.attacks[world.get(hero, Combatant).power]
+    slots = {
+        "attack": ("Attack", pack.worn["weapon"], True),
+        "power": (power.label, "power", world.get(hero, Energy).level >= power.energy),
+        "dash": ("Dash", "boots", world.get(hero, Hero).since_dash > rules.numbers.dash[2]),
+        "drink": (f"Heal ×{pack.count('potion')}", "potion", pack.count("potion") > 0),
+        "inventory": ("Pack", "pack", True),
+    }
+    canvas.cached((*slots.values(), *map(canvas.controls.hint, slots)), lambda: _draw_slots(canvas, rules, slots))
+
+
+def _draw_slots(canvas: Canvas, rules: Rules, slots: dict[str, tuple[str, str, bool]]) -> None:
+    boxes = canvas.area.place("bottom right", 386, 74).columns(len(slots), 4)
+    for (action, (label, _, ready)), box in zip(slots.items(), boxes):
+        widgets.panel(canvas, box)
+        widgets.keycap(canvas, canvas.controls.hint(action), box.at("top"), "center")
+        canvas.text(label, box.at("bottom", dy=-13), 15, None if ready else canvas.theme.dim, "center", width=70)
+    for (_, picture, ready), box in zip(slots.values(), boxes):
+        overhead.icon(canvas, rules.sheet, picture, box.place("top", 36, 36, dy=14), 18, "white" if ready else "gray")
+
+
+def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
+    (entity, hero), title, area = world.each(Hero)[0], str(world.resource(TileMap).properties["title"]), canvas.area
+    overhead.health_bars(canvas, world, Hero)
+    overhead.callouts(canvas, world)
+    overhead.journal(canvas, world, area.place("bottom left", area.w - 400, 100))
+    _status(canvas, world, rules, entity)
+    _slots(canvas, world, rules, entity)
+    marks = [(on_map(world, e), _MARKS[role]) for e, f in world.each(Fixture) if (role := rules.role(f.kind)) in _MARKS]
+    chart, at = widgets.panel(canvas, area.place("top right", 184, 138), title[:18]), on_map(world, entity)
+    overhead.minimap(canvas, world, chart, at, [*marks, (at, "white")])
+    for _, (own, health, brain) in world.query(Combatant, Health, Brain):
+        if (breed := rules.breeds[own.kind]).boss and brain.state not in ("", "rest", "wander"):
+            bar = widgets.panel(canvas, area.place("top", 330, 54, dx=48), breed.label)
+            widgets.bar(canvas, bar, health.hull / health.max_hull, breed.color)
+    if (outcome := world.find_resource(Outcome)) and outcome.won and ending:
+        box = area.place("center", 700, 110 + 27 * len(canvas.wrap(ending, 640, 20)), dy=-60)
+        widgets.heading(canvas, "Victory", widgets.panel(canvas, box).at("top", dy=30), 44, canvas.theme.accent)
+        canvas.paragraph(ending, box.inset(30, 84), 20, align="center")
+    elif not outcome:
+        widgets.banner(canvas, title, world.time - hero.arrived, "Find the stairs down", seconds=3.0)
+    if world.time < 14:
+        box = widgets.panel(canvas, area.place("bottom right", 386, 32, dy=-90))
+        widgets.hints(canvas, [("up left down right", "Move"), ("walk", "Walk there, or attack")], box.at(), "center")

@@ -1,0 +1,81 @@
+"""What makes a tile map a dungeon that can be played, and the editor's palette."""
+
+from functools import partial
+
+from PIL import ImageColor
+
+from engine import Array
+from engine.navigation import within_reach
+from engine.tiles import Campaign, MapObject, TileMap
+from engine.ui.editor import Brush, Palette, Problem
+from games.crawl.rules import Furniture, Rules, listed
+
+PROPERTIES: dict[str, bool | int | float | str] = {"title": "Untitled", "ambient": "#7c7ca0", "level": 1}
+_NOTHING = Furniture(solid=False)
+
+
+def grids(tilemap: TileMap) -> tuple[Array, Array]:
+    """Which cells stop feet, and which stop light and missiles."""
+    opaque = tilemap.where("wall") | ~tilemap.where("floor", "carpet", "water", "lava")
+    return opaque | tilemap.where("water", "lava"), opaque
+
+
+def _fault(rules: Rules, campaign: Campaign, found: MapObject, solid: Array) -> str:
+    (x, y), link, on_wall = (
+        found.cell,
+        str(found.properties.get("to", "")),
+        rules.furniture.get(found.kind, _NOTHING).on_wall,
+    )
+    if found.kind not in (*rules.furniture, *rules.monsters, *rules.items):
+        return f"there is no such thing as {found.kind!r}"
+    if not (0 <= x < solid.shape[1] and 0 <= y < solid.shape[0]) or (solid[y, x] and not on_wall):
+        return f"the {found.kind} is not on a floor"
+    if unknown := [name for name in listed(found.properties.get("holds", "")) if name not in rules.items]:
+        return f"there is no item {unknown[0]!r}"
+    return f"the campaign has no map {link!r}" if link.strip() and not campaign.named(link) else ""
+
+
+def _out_of_reach(rules: Rules, things: list[MapObject], start: MapObject, solid: Array) -> list[Problem]:
+    kinds = [(found.cell, rules.furniture.get(found.kind, _NOTHING)) for found in things]
+    locks = {cell: kind.key for cell, kind in kinds if kind.key}
+    held = [(found.cell, name) for found in things for name in (found.kind, *listed(found.properties.get("holds", "")))]
+    for (x, y), kind in kinds:
+        solid[y, x] |= kind.solid and kind.role not in ("door", "pot")
+    near, bosses = within_reach(~solid, start.cell, locks, held), [n for n, b in rules.monsters.items() if b.boss]
+    missed = [
+        (cell, name) for cell, name in held if name in ("stairs", *locks.values(), *bosses) and not near[cell[::-1]]
+    ]
+    problems = [
+        Problem(f"the {name.replace('stairs', 'exit').replace('_', ' ')} is out of reach", cell)
+        for cell, name in missed
+    ]
+    return problems + [Problem("this gate has no key", c) for c, key in locks.items() if all(key != n for _, n in held)]
+
+
+def check(rules: Rules, campaign: Campaign, name: str) -> list[Problem]:
+    """Why a map cannot be played, if it cannot."""
+    tilemap, given = campaign.maps[name], PROPERTIES | campaign.maps[name].properties
+    solid, things = grids(tilemap)[0], [found for found in tilemap.objects if found.kind]
+    faults = [Problem(text, found.cell) for found in things if (text := _fault(rules, campaign, found, solid))]
+    starts = [found for found in things if found.kind == "start"]
+    problems = faults or (_out_of_reach(rules, things, starts[0], solid) if starts else [])
+    problems += [Problem("there is a second start", found.cell) for found in starts[1:]]
+    problems += [Problem("there is no start")] * (not starts)
+    problems += [Problem("there is no exit: place stairs")] * all(found.kind != "stairs" for found in things)
+    problems += [Problem("the level must be from 1 to 30")] * (given["level"] not in range(1, 31))
+    try:
+        ImageColor.getrgb(str(given["ambient"]))
+    except ValueError:
+        problems.append(Problem("the ambient light is not a colour"))
+    return problems
+
+
+def palette(rules: Rules) -> Palette:
+    brushes = Brush.all_in(rules.tiles, "Ground")
+    for name in (*rules.furniture, *rules.monsters, *rules.items):
+        role, tile = rules.role(name), rules.sheet.gid(name) - rules.sheet.first
+        group = f"{role.title()}s" if role in ("prop", "monster", "item") else "Fittings"
+        brushes.append(brush := Brush(name.replace("_", " ").title(), group, rules.sheet, tile, "things", kind=name))
+        brush.unique, holds = role == "start", rules.furniture.get(name, _NOTHING).holds
+        brush.properties = {"to": ""} if role == "stairs" else {"holds": holds} if holds or role == "monster" else {}
+    return Palette(brushes, next(b for b in brushes if b.label == "Flagstones"), partial(check, rules), PROPERTIES)

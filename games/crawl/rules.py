@@ -1,0 +1,109 @@
+"""The rules as data: what the files in assets/crawl hold."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from engine import Color, System
+from engine.ai import State
+from engine.content import Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
+from engine.gameplay import Dice
+from engine.tiles import Attack, read_tileset
+
+ABILITIES = ("str", "dex", "con", "int", "wis", "cha")
+Score = Annotated[int, Range(1, 30)]
+Count = Annotated[int, Range(0, 1_000_000)]
+EffectName = Annotated[str, Ref("effect")]
+AttackName = Annotated[str, Ref("attack")]
+SpriteName = Annotated[str, Ref("sprite")]
+ItemName = Annotated[str, Ref("item")]
+
+
+@dataclass
+class Item:
+    label: str
+    text: str = ""
+    slot: Literal["", "weapon", "armour", "ring", "neck"] = ""
+    user: str = ""  # the only class that can wear it
+    attack: AttackName = ""
+    armour: Count = 0
+    magic: Count = 0  # added to attack rolls, damage and saving throws
+    heal: Dice = "0"
+    mana: Unsigned = 0.0
+    found: Dice = "1"  # how many lie together
+
+
+@dataclass
+class Breed:
+    """A class of hero or a kind of monster."""
+
+    label: str
+    abilities: tuple[Score, Score, Score, Score, Score, Score]
+    hit_points: Dice
+    attack: AttackName
+    text: str = ""
+    power: AttackName = ""
+    hit_die: Dice = "d8"  # gained with each level
+    level: Annotated[int, Range(1, 30)] = 1
+    armour: Count = 10
+    speed: Unsigned = 3.0  # cells a second
+    size: Annotated[float, Range(0.2, 1)] = 0.7
+    sight: Unsigned = 8.0
+    flees: Share = 0.0  # below this share of its hit points
+    experience: Count = 0
+    weapon: SpriteName = ""
+    items: list[ItemName] = field(default_factory=list)  # a hero's at the start
+    drops: list[tuple[ItemName, Share]] = field(default_factory=list)  # each with its chance
+    summons: SpriteName = ""  # a monster that comes with its power
+    boss: bool = False  # the stairs are sealed while it lives
+    color: Color = "#c8303a"  # of what it sheds
+
+
+@dataclass
+class Furniture:
+    role: Literal["prop", "start", "stairs", "door", "chest", "pot", "shrine", "trap"] = "prop"
+    solid: bool = True
+    on_wall: bool = False
+    key: ItemName = ""
+    attack: AttackName = ""  # a trap's
+    holds: str = ""
+    light: Color = "#ffffff"
+    radius: Unsigned = 0.0
+    emitter: EffectName = ""
+    effect: EffectName = ""  # when it is used
+
+
+@dataclass
+class Numbers:
+    experience: list[Count]  # for the second level, the third and so on
+    view: Positive  # cells from the top of the screen to the bottom
+    mana_recharge: Unsigned
+    dash: tuple[Positive, Positive, Positive]  # speed, seconds, and seconds until the next
+    trap: tuple[Positive, Positive]  # seconds at rest, and sprung
+
+
+class Rules:
+    def __init__(self, effects: list[str]) -> None:
+        self.sheet, self.tiles = read_tileset("crawl/things.tsj"), read_tileset("crawl/dungeon.tsj")
+        known = {"effect": effects, "sprite": [tile.kind for tile in self.sheet.tiles], "ability": list(ABILITIES)}
+        self.numbers, self.minds = read_data("crawl/rules.toml", Numbers), read_catalogue("crawl/minds.toml", State)
+        self.attacks = read_catalogue("crawl/attacks.toml", Attack, known)
+        self.items = read_catalogue("crawl/items.toml", Item, known := known | {"attack": list(self.attacks)})
+        self.heroes = read_catalogue("crawl/heroes.toml", Breed, known := known | {"item": list(self.items)})
+        self.monsters = read_catalogue("crawl/monsters.toml", Breed, known)
+        self.furniture = read_catalogue("crawl/furniture.toml", Furniture, known)
+        self.breeds = self.heroes | self.monsters
+        for name in (*self.items, *self.breeds, *self.furniture):
+            self.sheet.gid(name)  # refuses what has no picture
+
+    def role(self, kind: str) -> str:
+        return self.furniture[kind].role if kind in self.furniture else "monster" if kind in self.monsters else "item"
+
+
+class Rule(System):
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+
+def listed(holds: object) -> list[str]:
+    """The items that an object's property `holds` names, with commas between."""
+    return [name.strip().lower().replace(" ", "_") for name in str(holds).split(",") if name.strip()]

@@ -1,0 +1,106 @@
+"""Crawl's own components, and the filling of a world from a map."""
+
+import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine import Transform, World
+from engine.ai import Brain
+from engine.collision import Slider, Walls
+from engine.ecs import NOBODY, Name, Vec2
+from engine.gameplay import Energy, Health, Inventory, Team, roll
+from engine.navigation import Chaser
+from engine.scene import Emitter, Jumped, Light
+from engine.tiles import Campaign, Combatant, Darkness, Explorer, Figure, Held, Prowler, above, dress, overhead_camera
+from games.crawl import maps
+from games.crawl.rules import ABILITIES, Rules, listed
+
+FLAT = -0.2  # the height of what lies on the floor, under all that stands
+_LIQUIDS = {"lava": (Light("#ff7030", 0.8, 3.6), "embers"), "water": (Light("#50b8e8", 0.5, 3.6), "glints")}
+
+
+@dataclass
+class Hero:
+    map: Name = ""
+    arrived: float = 0.0  # the time at which it came to that map
+    pace: int = 100  # per cent
+    experience: int = 0
+    since_dash: float = 9.0
+    dash: Vec2 = (0.0, 0.0)
+    walking: bool = False  # to `goal`, where the player clicked
+    goal: Vec2 = (0.0, 0.0)
+    quarry: int = NOBODY  # the monster that they clicked
+
+
+@dataclass
+class Fixture:
+    """Furniture that does something, or an item on the floor."""
+
+    kind: Name
+    holds: Name = ""
+    link: Name = ""
+    wait: float = 0.0  # seconds until it answers a touch
+
+
+def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = "") -> int:
+    breed, is_hero, look = rules.breeds[kind], kind in rules.heroes, rules.sheet.sprite(kind)
+    life, pose = max(roll(world.rng, breed.hit_points), 1), Transform((at[0], 0, at[1]))
+    own = Combatant(kind, dict(zip(ABILITIES, breed.abilities)), breed.level, breed.armour, breed.attack, breed.power)
+    own.recoil, pack = 0 if breed.boss else 3 if is_hero else 7, Inventory(dict.fromkeys(listed(holds), 1))
+    entity = world.spawn(pose, look, Figure(look.frame), Slider(breed.size), own, pack, Team(int(not is_hero)))
+    world.add(entity, Health(life, life, remains=is_hero), *([Light(breed.color, 1.0, 6)] * breed.boss))
+    if is_hero:
+        world.add(entity, Hero(), Energy(recharge=rules.numbers.mana_recharge), Explorer(15), Light("#ffe0b8", 0.6, 7))
+    else:
+        prowler = Prowler(world.first(Hero), breed.speed, breed.sight, rules.attacks[breed.attack].reach, breed.flees)
+        world.add(entity, Brain(), Chaser(), prowler)
+    if breed.weapon:
+        own.weapon = world.spawn(replace(pose), rules.sheet.sprite(breed.weapon), Held(entity))
+    return entity
+
+
+def spawn_item(world: World, rules: Rules, name: str, at: Any) -> None:
+    glow = Light("#ffe8a0", 0.6, 1.8), Emitter("glints")
+    world.spawn(Transform((at[0], 0, at[1])), rules.sheet.sprite(name), Fixture(name, wait=0.4), *glow)
+
+
+def _spawn_furniture(world: World, rules: Rules, name: str, at: Any, given: dict[str, Any]) -> None:
+    kind, (x, y), look = rules.furniture[name], at, replace(rules.sheet.sprite(name), start=-0.37 * at[0])
+    entity = world.spawn(Transform((x, FLAT * (kind.role != "prop" and not kind.solid), y + 0.3 * kind.solid)), look)
+    world.resource(Walls).solid[int(y), int(x)] |= kind.solid
+    world.resource(Darkness).opaque[int(y), int(x)] |= kind.role == "door"
+    if kind.role not in ("prop", "start"):
+        world.add(entity, Fixture(name, str(given.get("holds", kind.holds)), str(given.get("to", ""))))
+    if kind.radius:
+        world.spawn(Transform((x, 0, y + 0.8 * kind.on_wall)), Light(kind.light, 1.25, kind.radius))
+        world.spawn(Transform(above(at, 0.6)), Emitter(kind.emitter, tint=kind.light, far=22))
+
+
+def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple[int, int] | None = None) -> None:
+    """Put the hero on a map, at its start unless a cell is given, in place of all else."""
+    (entity, hero), source = world.each(Hero)[0], campaign.maps[name]
+    world.despawn(np.setdiff1d(world.entities(), (entity, world.get(entity, Combatant).weapon)))
+    layers = [
+        replace(layer, objects=[o for o in layer.objects if not o.kind]) for layer in copy.deepcopy(source.layers)
+    ]
+    tilemap = world.set_resource(replace(source, layers=layers, properties=maps.PROPERTIES | source.properties))
+    solid, opaque = maps.grids(tilemap)
+    world.set_resource(Walls(solid))
+    darkness = world.set_resource(Darkness(opaque, str(tilemap.properties["ambient"]), dress(tilemap)))
+    for found, at in ((found, np.add(found.cell, 0.5)) for found in source.objects if found.kind):
+        if found.kind in rules.monsters:
+            spawn_creature(world, rules, found.kind, at, str(found.properties.get("holds", "")))
+        elif found.kind in rules.items:
+            spawn_item(world, rules, found.kind, at)
+        else:
+            _spawn_furniture(world, rules, found.kind, at, found.properties)
+    for kind, (light, effect) in _LIQUIDS.items():
+        for y, x in np.argwhere(tilemap.where(kind)[1::2, 1::2])[:400] * 2 + 1.5:
+            world.spawn(Transform(above((x, y))), replace(light), Emitter(effect, far=22, tint=light.color))
+    x, y = np.add(cell or next(found.cell for found in source.objects if found.kind == "start"), 0.5)
+    world.get(entity, Transform).position, hero.walking, hero.map, hero.arrived = (x, 0, y), False, name, world.time
+    darkness.explore((x, y), world.get(entity, Explorer).reach)
+    overhead_camera(world, rules.numbers.view, (x, y), entity)
+    world.emit(Jumped(entity))
