@@ -13,6 +13,7 @@ from engine.scene import Transform
 
 _STRIDE = 0.4  # metres; under half of RADIUS, so no step of a sweep can take the spine across a barrier
 _BOUNCE = 0.2
+_NUDGE = 1.0  # m/s; a car that leans on a barrier under power is turned along it as if by a hit this hard
 _TRIES = 4  # pushes to get clear, before a step is given up
 
 Pose = tuple[float, float, float]  # x, z and heading
@@ -90,8 +91,9 @@ class Barring(System):
             return
         squareness = closing / math.hypot(*velocity)
         velocity += normal * closing * (1 + _BOUNCE)
-        velocity *= 1 - world.get(entity, Handling).impact * squareness
-        twist(world.get(entity, Car), way.x - x, way.z - z, *normal * closing)
+        car = world.get(entity, Car)
+        twist(car, way.x - x, way.z - z, *normal * max(closing, _NUDGE * car.throttle))
         if closing > FELT:
+            velocity *= 1 - world.get(entity, Handling).impact * squareness
             height = world.get(entity, Transform).position[1] + 0.5
             world.emit(Crashed(entity, NOBODY, (way.x - way.nx * RADIUS, height, way.z - way.nz * RADIUS), closing))

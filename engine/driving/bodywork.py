@@ -62,10 +62,10 @@ class BrakeLight:
 
 def spawn_car(world: World, kind: CarType, weather: Weather, *components: object) -> int:
     """Spawn a car with all its parts, and these components too. `put_on_road` then gives it a place."""
-    shadow = BlobShadow((1.9, 3.6), 1.0, grounded=True, opacity=0.4)
+    shadow = BlobShadow((1.7, 3.2), 0.9, grounded=True, opacity=0.4)
     car = world.spawn(Transform(), Body(gravity=GRAVITY), Car(), replace(kind.handling), Footing(), shadow, *components)
     world.spawn(
-        Transform(), Parent(car), BlobShadow((2.3, 4.3), 0.0, grounded=True, opacity=0.6)
+        Transform(), Parent(car), BlobShadow((2.1, 4.0), 0.0, grounded=True, opacity=0.6)
     )  # the dark beneath it
     shell = world.spawn(Transform(), Parent(car), Model(kind.mesh), Shell(kind.pitch), Hum(kind.sound, reach=9.0))
     for x, z in WHEELS:
@@ -76,9 +76,9 @@ def spawn_car(world: World, kind: CarType, weather: Weather, *components: object
         glow = Sprite("glow", 1.15, _RED, 1.5, blend="add")
         world.spawn(Transform(), Parent(shell, (x, y, z + 0.15)), glow, BrakeLight(car, dim))
         if weather.spray:
-            streak = Sprite("blob", (0.62, 3.4), _RED, 0.3, facing="fixed", blend="add")
-            on_road = Parent(car, (x, 0.1, z + 1.1), math3d.euler(pitch=-np.pi / 2))
-            world.spawn(Transform(), on_road, streak, BrakeLight(car, 0.16, 0.6))
+            streak = Sprite("glow", (1.1, 4.2), _RED, facing="fixed", blend="add")
+            on_road = Parent(car, (x, 0.1, z + 0.9), math3d.euler(pitch=-np.pi / 2))
+            world.spawn(Transform(), on_road, streak, BrakeLight(car, 0.35, 0.85))
     return car
 
 

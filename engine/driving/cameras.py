@@ -32,6 +32,7 @@ class CarCamera:
     fov: float = 52.0  # at rest
     height: float = 3.9
     distance: float = 8.6
+    aim: float = 1.1  # the height of what it looks at, nine metres ahead
     slope: float = 0.0  # the car's, as far as the camera has caught up
 
 
@@ -50,7 +51,7 @@ class CarCameras(System):
             rig.slope += (footing.pitch - rig.slope) * 2.5 * dt
             hillside = self.ground.height(pose.position[::2]) + 1.2 - world.get(chase.target, Transform).position[1]
             height = max(rig.height - rig.slope * rig.distance, hillside if chase.settled else 0.0)
-            chase.offset, chase.look_at = (0.0, height, rig.distance), (0.0, 1.4 + 9 * rig.slope, -9.0)
+            chase.offset, chase.look_at = (0.0, height, rig.distance), (0.0, rig.aim + 9 * rig.slope, -9.0)
             camera.fov += (rig.fov * (1 + abs(car.speed) / 230) - camera.fov) * 3 * dt
 
 

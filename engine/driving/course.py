@@ -9,13 +9,14 @@ import numpy as np
 from engine.driving.barriers import Barriers
 from engine.driving.country import Country, Prop
 from engine.driving.ground import shape_ground
-from engine.driving.road import Road, smoothed
+from engine.driving.road import CHECKPOINTS, Road, smoothed
 from engine.driving.scenery import VERGE, plant
 from engine.driving.track import Track
 from engine.kernel import Array
 
 _ROAM = 70.0  # metres beyond the road's furthest reach, where the world's fence runs
 _THICKNESS = 0.25  # half of a barrier's
+_LEG = 0.42  # the radius of a gate's
 _PANEL = 6.0  # the length of the fence's pieces
 _BEND = 1 / 75  # radians a metre; a sharper bend has a barrier round its outside
 _STRAIGHT_AWAY = 45.0  # metres of barrier on both sides before and after the start line
@@ -32,12 +33,18 @@ class Course:
         self.stands = plant(track, self.road, self.ground, self.water, country, props)
         roadside, fence = np.concatenate([self._roadside(-1), self._roadside(1)]), self._fence()
         self.walls = np.concatenate([roadside, fence])  # the start and end of each barrier that is drawn
-        segments = np.concatenate([self.walls, roadside[:, ::-1]])
+        self.gate_span = track.width + 2 * VERGE + 1.5
+        self.barriers = self._barriers(np.concatenate([self.walls, roadside[:, ::-1]]))
+
+    def _barriers(self, segments: Array) -> Barriers:
+        """Those segments, and a post for each leg of a gate and each solid prop."""
         solid = [stand for stand in self.stands if stand.prop.radius]
-        posts = [stand.places for stand in solid]
-        radii = [np.full(len(segments), _THICKNESS), *(stand.prop.radius * stand.scales[:, 1] for stand in solid)]
+        legs = [self.road.at(self.road.checkpoints, side * self.gate_span / 2) for side in (-1, 1)]
+        posts = [*legs, *(stand.places for stand in solid)]
+        radii = [np.full(len(segments), _THICKNESS), np.full(2 * CHECKPOINTS, _LEG)]
+        radii += [stand.prop.radius * stand.scales[:, 1] for stand in solid]
         starts, ends = (np.concatenate([segments[:, end], *posts]) for end in (0, 1))
-        self.barriers = Barriers(starts, ends, np.concatenate(radii))
+        return Barriers(starts, ends, np.concatenate(radii))
 
     def _roadside(self, side: int) -> Array:
         """The barriers on the right (1) or left (-1), facing the road."""
@@ -50,7 +57,7 @@ class Course:
 
     def _fence(self) -> Array:
         """A rectangle that faces inward."""
-        (left, back), (right, front) = self.road.points.min(axis=0) - _ROAM, self.road.points.max(axis=0) + _ROAM
+        (left, back), (right, front) = self.road.bounds[0] - _ROAM, self.road.bounds[1] + _ROAM
         corners = np.array([(left, back), (right, back), (right, front), (left, front)])
         sides = [
             np.linspace(start, end, int(np.abs(end - start).max() / _PANEL), endpoint=False)

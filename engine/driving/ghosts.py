@@ -13,6 +13,7 @@ from engine.scene import Jumped, Model, Transform
 
 _EVERY = 5  # ticks between poses
 _LONGEST = 600.0  # seconds; a slower lap leaves no ghost
+_LARGEST = 1e7  # of any number in a recording
 _NUMBERS = 8  # in a pose: the time into the lap, the position and the rotation
 _OPACITY, _FADE = 0.45, 6.0  # it fades as it comes within that many metres, so that it hides nothing
 
@@ -26,7 +27,7 @@ class GhostLap:
 
     def __post_init__(self) -> None:
         whole = len(self.splits) == CHECKPOINTS and self.poses and len(self.poses) % (8 * _NUMBERS) == 0
-        if not (whole and np.isfinite([*self.splits, *self.table.ravel()]).all()):
+        if not (whole and (np.abs(np.append(self.splits, self.table)) < _LARGEST).all()):
             raise ValueError("it does not hold a whole lap")
         if not np.allclose(math3d.length(self.table[:, 4:]), 1.0) or (np.diff(self.table[:, 0]) <= 0).any():
             raise ValueError("its poses are damaged")

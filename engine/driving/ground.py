@@ -58,7 +58,7 @@ def ease_in(low: float, high: float, values: Array) -> Array:
 
 def shape_ground(track: Track, road: Road) -> tuple[HeightField, float]:
     """Hills that are level across the road and rise at the world's rim, and the height of the water among them."""
-    low, high = road.points.min(axis=0) - MARGIN, road.points.max(axis=0) + MARGIN
+    low, high = road.bounds[0] - MARGIN, road.bounds[1] + MARGIN
     ground = HeightField(np.zeros(np.ceil((high - low) / CELL).astype(int)[::-1] + 1), low)
     points = ground.points.reshape(-1, 2)
     local, (along, aside) = points - road.origin, road.locate(points)
@@ -73,9 +73,10 @@ def shape_ground(track: Track, road: Road) -> tuple[HeightField, float]:
     knolls = waves((track.seed, 1), local, 95.0) * 0.2 + waves((track.seed, 2), local, 26.0) * 0.035 + 0.1
     land = _hills(track, local) + track.hills * (knolls + rim * (0.55 + 0.5 * waves((track.seed, 3), local, 300.0)))
     land = np.maximum(land, water + 0.8)
+    bays = 0.15 * waves((track.seed, 4), local, 90.0)
     for lake in track.lakes:
         middle = road.at(road.pieces[lake.piece - 1], lake.aside)
-        reach = np.hypot(*(points - middle).T) / lake.radius + 0.15 * waves((track.seed, 4), local, 90.0)
+        reach = np.hypot(*(points - middle).T) / lake.radius + bays
         land += (water - _WADE - land) * ease_in(1.7, 0.9, reach)
 
     bed = road.sample(profile, along)

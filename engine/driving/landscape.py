@@ -8,7 +8,7 @@ from engine import math3d
 from engine.content import register_mesh
 from engine.driving.course import Course
 from engine.driving.meshes import SINK, ground_chunks
-from engine.driving.scenery import VERGE, Stand
+from engine.driving.scenery import Stand
 from engine.driving.weather import Weather
 from engine.ecs import World
 from engine.ecs.fields import rgba
@@ -16,7 +16,7 @@ from engine.kernel import Array
 from engine.scene import Model, Sprite, Transform
 
 _GATE_SPAN = 18.0  # metres, as it is modelled
-_WALL_FAR = 190.0
+_WALL_FAR = 160.0
 _WET = (0.84, 0.84, 0.88)  # multiplies the ground's colours
 
 _chunks: weakref.WeakKeyDictionary[Course, list[tuple[Array, str]]] = weakref.WeakKeyDictionary()
@@ -55,11 +55,11 @@ def _spawn_walls(world: World, course: Course) -> None:
     scales = np.ones_like(starts)
     scales[:, 2] = math3d.length(ends - starts)
     pose = Transform((starts + ends) / 2, math3d.look_rotation(ends - starts), scales)
-    world.spawn_batch(len(starts), pose, Model(course.country.barrier, far=_WALL_FAR, detail=14.0))
+    world.spawn_batch(len(starts), pose, Model(course.country.barrier, far=_WALL_FAR, detail=10.0))
 
 
 def _spawn_gates(world: World, course: Course) -> None:
-    road, scale = course.road, (course.road.width + 2 * VERGE + 1.5) / _GATE_SPAN
+    road, scale = course.road, course.gate_span / _GATE_SPAN
     for along, mesh in zip(road.checkpoints, course.country.gates):
         pose = Transform(course.ground.place(road.at(along), -SINK), math3d.euler(road.heading(along)), scale)
         world.spawn(pose, Model(mesh))

@@ -11,7 +11,8 @@ from engine.math3d import wrap_angle
 
 CHECKPOINTS = 6
 _SPACING = 3.0  # metres between samples, roughly
-_EDGE = 2.0  # the racing line keeps this far inside the road
+_EDGE = 2.8  # the racing line keeps this far inside the road
+_DESCENT = 700  # steps in the search for it
 _BATCH = 2048  # points located at once, which bounds the memory used
 
 
@@ -58,6 +59,7 @@ class Road:
         self._squares = (self._local**2).sum(axis=1)
         self.origin, self.width = np.array(track.origin), track.width
         self.points = self._local + self.origin
+        self.bounds = self.points.min(axis=0), self.points.max(axis=0)
         self.length = float(_distances(np.vstack([self._local, self._local[:1]]))[-1])
         self.spacing = self.length / count
         self.alongs = np.arange(count) * self.spacing
@@ -98,10 +100,16 @@ class Road:
         return (along - of + self.length / 2) % self.length - self.length / 2
 
     def _racing_line(self) -> Array:
-        """The line of least curvature: bends are eased again and again, as far as the edges let them."""
-        aside, room = np.zeros(len(self.points)), self.width / 2 - _EDGE
-        for spread in np.geomspace(7, 2, 60):
-            once = smoothed(self._local + self.rights * aside[:, None], spread)
-            eased = 2 * once - smoothed(once, spread)  # the second blur undoes the shrinking of the first
-            aside = ((eased - self._local) * self.rights).sum(axis=1).clip(-room, room)
+        """The line of least squared curvature within the edges, by gradient descent with momentum."""
+        bend, room = self.curvatures * self.spacing, self.width / 2 - _EDGE  # in units of one sample
+        before, after = (np.roll(np.arange(len(bend)), step) for step in (1, -1))
+
+        def relief(shift: Array) -> Array:
+            """How much curvature a shift to the right takes away, to first order. It is its own transpose."""
+            return shift[before] + shift[after] + (bend**2 - 2) * shift
+
+        aside = guess = np.zeros(len(bend))
+        for n in range(_DESCENT):
+            last, aside = aside, (guess + relief(bend * self.spacing - relief(guess)) / 16).clip(-room, room)
+            guess = aside + (aside - last) * n / (n + 3)
         return aside

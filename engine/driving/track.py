@@ -12,7 +12,7 @@ from engine.kernel import Array
 
 TURN = math.radians(11.25)
 STEP, STRAIGHT = 4.5, 10.0  # metres: a turning piece and a straight one
-MAX_PIECES, MAX_LISTED = 600, 500
+MAX_PIECES, MAX_LISTED = 600, 200
 MAX_GAP = 6.0  # metres; a smaller gap between the end and the start is spread round the loop
 _TURNS = {"1": 1, "2": 0, "3": -1}
 _CIRCLE = round(2 * math.pi / TURN)  # turning pieces
