@@ -1,0 +1,3 @@
+from games.rally import Rally
+
+Rally().main()

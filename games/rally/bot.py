@@ -1,0 +1,40 @@
+"""The engine's driver, at the players' controls."""
+
+from engine import Actions, World
+from engine.driving import CHECKPOINTS, Car, Driver, Race, Racer, Road, Tagger, drive
+from engine.ecs import NOBODY
+from engine.ecs.world import TICK
+from games.rally.rules import SEATS, Player
+
+
+def _coasting(world: World, racer: Racer) -> bool:
+    """It is better to watch in the pack, so it leads only for the last two checkpoints."""
+    return racer.place == 1 and len(racer.splits) < world.resource(Race).laps * CHECKPOINTS - 2
+
+
+class Bot:
+    def __init__(self, road: Road) -> None:
+        self.road, self.drivers = road, [Driver(1.08), Driver(1.04)]
+
+    def __call__(self, world: World) -> dict[str, float]:
+        actions: dict[str, float] = {}
+        for entity, (player, car) in world.query(Player, Car):
+            driver = self.drivers[player.seat]
+            if world.has(entity, Tagger):
+                it = world.get(entity, Tagger)
+                driver.quarry = next((car for car, other in world.each(Tagger) if it.it and not other.it), NOBODY)
+                driver.pace = 0.3 if it.truce else 1.0 if it.it else 0.6
+            elif len(world.rows(Driver)):
+                driver.pace = 0.66 if _coasting(world, world.get(entity, Racer)) else 1.0
+            command, tap = drive(world, entity, driver, self.road, TICK), car.manual and not car.shifting
+            held = {
+                "accelerate": command.throttle,
+                "brake": command.brake,
+                "handbrake": command.handbrake,
+                "rescue": command.rescue,
+                "gear_up": tap and car.revs > 0.96 and not car.held,
+                "gear_down": tap and car.revs < 0.45,
+                **Actions.split("right", "left", command.steer),
+            }
+            actions |= {name + SEATS[player.seat]: round(float(value), 3) for name, value in held.items()}
+        return actions

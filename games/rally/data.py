@@ -1,0 +1,79 @@
+"""What a race depends on: the player's choices, and the catalogues that they choose from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from engine import EngineError
+from engine.content import ASSETS, read_catalogue, read_data
+from engine.content.data import from_table
+from engine.driving import CarType, Country, Course, Driver, GhostLap, Prop, Track, Weather
+from engine.errors import suggest
+
+MAX_LAPS = 9
+TAG_SECONDS = 90.0
+MODES = {
+    "arcade": ("Arcade", "Race three opponents: easy, medium and hard."),
+    "trial": ("Time Trial", "Alone against the clock, and the ghost of your best lap."),
+    "versus": ("Two-player race", "A split screen. The first to finish wins."),
+    "tag": ("Two-player tag", "Drive anywhere. Whoever is “it” for less of the time wins."),
+}
+
+
+@dataclass
+class Options:
+    """A replay holds these, so the ghost and the user's own track travel with it."""
+
+    mode: Literal["arcade", "trial", "versus", "tag"] = "arcade"
+    car: str = "marlin"
+    second_car: str = "vandal"
+    track: str = "canada"
+    weather: str = "sunny"
+    laps: Annotated[int, Meta(ge=1, le=MAX_LAPS)] = 3
+    gears: Literal["automatic", "manual"] = "automatic"
+    ghost: GhostLap | None = None
+    own_tracks: dict[str, Any] = field(default_factory=dict)  # what each track file holds, by its name
+
+    @property
+    def cars(self) -> list[str]:
+        """One for each player."""
+        return [self.car, self.second_car] if self.mode in ("versus", "tag") else [self.car]
+
+
+class Catalogue:
+    def __init__(self, effects: Mapping[str, object], own_tracks: Mapping[str, Any]) -> None:
+        self.cars = read_catalogue("rally/cars.toml", CarType)
+        self.opponents = read_catalogue("rally/opponents.toml", Driver)
+        self.weathers = read_catalogue("rally/weather.toml", Weather, {"effect": effects})
+        self._props = read_catalogue("rally/props.toml", Prop)
+        self._countries = read_catalogue("rally/countries.toml", Country, {"effect": effects, "prop": self._props})
+        known = {"prop": list(self._props), "country": list(self._countries)}
+        self.tracks = {path.stem: read_data(path, Track, known) for path in sorted(ASSETS.glob("rally/tracks/*.toml"))}
+        self.tracks |= {name: from_table(table, Track, name, known) for name, table in own_tracks.items()}
+        self._courses: dict[str, Course] = {}
+
+    def check(self, options: Options) -> None:
+        """Refuse a name that is in no catalogue."""
+        for what, name, entries in (
+            ("car", options.car, self.cars),
+            ("car", options.second_car, self.cars),
+            ("track", options.track, self.tracks),
+            ("weather", options.weather, self.weathers),
+        ):
+            if name not in entries:
+                raise EngineError(f"unknown {what} {name!r}: {suggest(name, entries)}")
+
+    def course(self, options: Options) -> Course:
+        if options.track not in self._courses:
+            track = self.tracks[options.track]
+            self._courses[options.track] = Course(track, self._countries[track.country], self._props)
+        return self._courses[options.track]
+
+    def weather(self, options: Options) -> Weather:
+        return self.weathers[options.weather]
+
+    def venue(self, options: Options) -> str:
+        """The name under which times on this track, in this weather, are kept."""
+        return f"{self.course(options).key}-{options.weather}"

@@ -1,0 +1,179 @@
+"""What is drawn over each player's view."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from engine import Array, Transform, World
+from engine.driving import CHECKPOINTS, Car, Ghost, Race, Racer, Road, Tagger, Weather, raindrops
+from engine.gameplay import Outcome
+from engine.ui import Box, Canvas, faded, widgets
+from games.rally.data import TAG_SECONDS
+from games.rally.rules import SEATS, Livery, Player, ordinal, standings
+
+_HINT_SECONDS = 5.0
+_PLATE = 176.0  # the width of those in the corners
+_INK = "#14161c"
+
+
+def draw_hud(canvas: Canvas, world: World, road: Road, weather: Weather) -> None:
+    players, time = world.query(Player, Car), world.resource(Race).clock(world)
+    margin, side = (canvas.margin, _PLATE) if len(players) == 1 else (canvas.margin * 0.6, 120.0)
+    for entity, (player, car) in players:
+        view = canvas.viewport(player.seat)
+        area = view.inset(canvas.margin, margin)
+        draw_rain(canvas, view, weather, world.time, 0.06 + 0.45 * car.yaw_rate)
+        if world.has(entity, Racer):
+            _race(canvas, area, world, entity, time)
+            if time > _HINT_SECONDS:
+                _warnings(canvas, area, world, entity, time)
+        else:
+            _tag(canvas, area, world, entity, time)
+        _dial(canvas, area.place("bottom right", 136, 136), car)
+        _live_map(canvas, area.place("bottom left", side, side), road, world, entity)
+        if time < 0.8:
+            _countdown(canvas, view.at(dy=-view.h * 0.1), time)
+        if time < _HINT_SECONDS:
+            _hints(canvas, area, SEATS[player.seat], car.manual)
+    if len(players) > 1:
+        canvas.rect(canvas.window.place("center", canvas.window.w, 4), _INK)
+    if outcome := world.find_resource(Outcome):
+        box = _plate(canvas, canvas.window.place("center", 480, 90, dy=-150 * (len(players) == 1)))
+        widgets.heading(canvas, outcome.title, box.at(), 60, canvas.theme.accent, width=box.w)
+
+
+def draw_rain(canvas: Canvas, view: Box, weather: Weather, time: float, lean: float) -> None:
+    if weather.spray:
+        starts, ends, widths, opacities = raindrops(time, lean * view.h / view.w)
+        colors = np.column_stack([np.tile((0.85, 0.9, 1.0), (len(starts), 1)), opacities])
+        canvas.lines(starts * view[2:] + view[:2], ends * view[2:] + view[:2], colors, widths)
+
+
+def draw_map(canvas: Canvas, box: Box, road: Road) -> None:
+    """The road from above, with its start line."""
+    points = _on_map(box, road, road.points[::3])
+    _plate(canvas, box)
+    canvas.path(points, "#d8dae0", 2 + box.w / 90, closed=True)
+    canvas.line(points[0] - (6, 0), points[0] + (6, 0), None, 2.5)
+
+
+def _on_map(box: Box, road: Road, places: Array) -> Array:
+    low, high = road.bounds
+    return ((places - (low + high) / 2) * 0.82 / (high - low).max()).clip(-0.46, 0.46) * box.w + box.at()
+
+
+def _live_map(canvas: Canvas, box: Box, road: Road, world: World, me: int) -> None:
+    canvas.cached((box, road), partial(draw_map, canvas, box, road))
+    if world.has(me, Racer):
+        gate = _on_map(box, road, road.at(road.checkpoints[world.get(me, Racer).checkpoint - 1]))
+        canvas.circle(gate, 7.5 + math.sin(canvas.time * 7), canvas.theme.accent, outline=2)
+    cars = sorted(world.query(Livery, Transform), key=lambda entry: entry[0] == me)
+    places = _on_map(box, road, np.array([pose.position[::2] for _, (_, pose) in cars])).tolist()
+    for place, (car, (livery, _)) in zip(places, cars):
+        canvas.circle(place, 7.3 if car == me else 5.8, _INK)
+        canvas.circle(place, 5.5 if car == me else 4.0, livery.color.tolist())
+
+
+def _plate(canvas: Canvas, box: Box) -> Box:
+    canvas.rect(box, canvas.theme.panel, radius=canvas.theme.radius)
+    return box.inset(14, 12)
+
+
+def _race(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> None:
+    racer, laps, order = world.get(entity, Racer), world.resource(Race).laps, standings(world)
+    times, ghosts = racer.lap_times, [ghost.best.seconds for _, ghost in world.each(Ghost) if ghost.best]
+    check, best = CHECKPOINTS if racer.finished else racer.checkpoint, min(times + ghosts, default=0.0)
+    clocks, table = area.place("top right", _PLATE, 116), area.place("top left", _PLATE, 56 + 21 * len(order), dy=72)
+
+    def steady() -> None:
+        box = _plate(canvas, area.place("top left", _PLATE, 66))
+        widgets.readout(canvas, "Check", f"{check}/{CHECKPOINTS}", box[:2])
+        widgets.readout(canvas, "Lap", f"{min(len(times) + 1, laps)}/{laps}", box.at("top right"), "right")
+        box = _plate(canvas, clocks)
+        for y, label in ((4, "Time"), (62, "Lap"), (84, "Best")):
+            widgets.caption(canvas, label, box.at("top left", dy=y))
+        canvas.text(widgets.clock(best) if best else "–", box.at("top left", 78, 84), 19)
+        if len(order) > 1:
+            box = _plate(canvas, table)
+            canvas.text(ordinal(racer.place), box[:2], 38, canvas.theme.accent, "top left", face="black")
+            for n, (car, other, _) in enumerate(order):
+                canvas.circle(box.at("top left", 5, 44 + 21 * n), 5, world.get(car, Livery).color)
+                color = canvas.theme.accent if car == entity else None
+                canvas.text(other.name, box.at("top left", 18, 44 + 21 * n), 17, color)
+
+    canvas.cached((area, check, len(times), laps, best, *(car for car, _, _ in order)), steady)
+    now = racer.splits[-1] if racer.finished else max(time, 0.0)
+    canvas.text(widgets.clock(now), clocks.at("top left", 14, 40), 30)
+    lap = times[-1] if racer.finished else max(now - racer.lap_starts[-1], 0.0)
+    canvas.text(widgets.clock(lap), clocks.at("top left", 92, 74), 19)
+    for n, (_, _, gap) in enumerate(order[1:] if time > 0 else [], 1):
+        canvas.text(f"+{gap:.1f}", table.at("top right", -14, 56 + 21 * n), 17, canvas.theme.dim, "right")
+
+
+def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> None:
+    racer = world.get(entity, Racer)
+    if racer.missed or racer.wrong_way > 0.8:
+        _alert(canvas, area, "Missed a checkpoint" if racer.missed else "Wrong way")
+    elif racer.splits and time - racer.splits[-1] < 2.0 and not racer.finished:
+        lead = next((ghost.lead for _, ghost in world.each(Ghost)), None)
+        _split(canvas, area, racer, lead, world.resource(Race).laps)
+    stopped = abs(world.get(entity, Car).speed) < 2
+    if racer.missed or racer.progress - racer.safe > 30 or stopped:
+        keys = [("rescue" + SEATS[world.get(entity, Player).seat], "Back to the road")]
+        widgets.hints(canvas, keys, _plate(canvas, area.place("top", 190, 34, dy=62)).at(), "center")
+
+
+def _split(canvas: Canvas, area: Box, racer: Racer, lead: float | None, laps: int) -> None:
+    lap, theme = racer.checkpoint == 1, canvas.theme
+    label = f"Check {racer.checkpoint - 1}" if not lap else "Final lap" if len(racer.lap_starts) == laps else "Lap"
+    box = _plate(canvas, area.place("top", 230 if lead is None else 310, 46))
+    widgets.caption(canvas, label, box.at("left"), color=theme.accent)
+    canvas.text(widgets.clock(racer.splits[-1] - racer.lap_starts[-1 - lap]), box.at("left", 202), 26, None, "right")
+    if lead is not None:
+        canvas.text(f"{-lead:+.2f}", box.at("right"), 24, theme.good if lead > 0 else theme.danger, "right")
+
+
+def _alert(canvas: Canvas, area: Box, words: str) -> None:
+    box, theme = area.place("top", canvas.measure(words.upper(), 30, "black", 0.04) + 44, 54), canvas.theme
+    canvas.rect(box, faded(theme.danger, 0.8 + 0.15 * math.sin(canvas.time * 9)), radius=theme.radius)
+    widgets.heading(canvas, words, box.at(), 30)
+
+
+def _tag(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> None:
+    me, seat = world.get(entity, Tagger), world.get(entity, Player).seat
+    left = min(max(TAG_SECONDS - time, 0.0), TAG_SECONDS)
+    for corner, label, seconds in (
+        ("top left", "You are it" if me.it else "Time as it", me.seconds),
+        ("top right", "Time left", left),
+    ):
+        widgets.readout(canvas, label, widgets.clock(seconds), _plate(canvas, area.place(corner, _PLATE, 66))[:2])
+    if me.it and time > _HINT_SECONDS:
+        _alert(canvas, area, f"Wait {math.ceil(me.truce)}" if me.truce else "You are it")
+    others = [pose.position + (0, 0.8, 0) for other, (_, pose) in world.query(Tagger, Transform) if other != entity]
+    widgets.markers(canvas, others, canvas.theme.accent if me.it else canvas.theme.danger, 20, seat)
+
+
+def _countdown(canvas: Canvas, centre: tuple[float, float], time: float) -> None:
+    theme = canvas.theme
+    canvas.circle(centre, 58, theme.panel)
+    canvas.arc(centre, 58, 0, math.tau * (-time % 1 if time < 0 else 1), theme.accent if time < 0 else theme.good, 6)
+    widgets.heading(canvas, str(math.ceil(-time)) if time < 0 else "Go", centre, 76 if time < 0 else 54)
+
+
+def _dial(canvas: Canvas, box: Box, car: Car) -> None:
+    theme, radius = canvas.theme, box.w / 2
+    canvas.circle(box.at(), radius, theme.panel)
+    color = theme.danger if car.revs > 0.93 else theme.accent
+    widgets.gauge(canvas, box.at(), radius - 8, car.revs, color, value=f"{abs(car.speed) * 3.6:.0f}")
+    widgets.caption(canvas, "km/h", box.at(dy=-27), "center")
+    canvas.text("R" if car.speed < -0.5 else str(car.gear), box.at(dy=40), 30, color, "center", face="black")
+
+
+def _hints(canvas: Canvas, area: Box, seat: str, manual: bool) -> None:
+    rows = [[("accelerate", "Go"), ("brake", "Brake"), ("left right", "Steer")], [("handbrake", "Handbrake")]]
+    rows[1] += [("gear_down gear_up", "Gears")] * manual
+    width = 400 if canvas.controls.device.startswith("pad") else 300
+    for box, row in zip(_plate(canvas, area.place("top", width, 66)).inset(0, -6).rows(2), rows):
+        keys = [(" ".join(action + seat for action in actions.split()), words) for actions, words in row]
+        widgets.hints(canvas, keys, box.at(), "center")

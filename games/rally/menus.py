@@ -1,0 +1,125 @@
+"""The title, and the screens that lead from it to a race: mode, car, track and weather."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from engine.ui import Box, Canvas, Item, Menu, choice, widgets
+from games.rally.data import MAX_LAPS, MODES
+from games.rally.hud import draw_map, draw_rain
+from games.rally.spawning import Scene, spawn_parade, spawn_showroom
+
+if TYPE_CHECKING:
+    from games.rally.game import Rally
+
+_MUSIC = "rally/sounds/title.ogg"
+# What a car's bars show: a field of its handling, and the values at which the bar is empty and full.
+_BARS = {
+    "Speed": ("top_speed", 25, 54),
+    "Acceleration": ("acceleration", 6, 15),
+    "Steering": ("steering", 0.4, 1.3),
+    "Grip": ("grip", 13, 22),
+    "Brakes": ("braking", 11, 23),
+    "Toughness": ("impact", 1.0, 0.25),
+}
+
+
+class Scenic(Menu):
+    """A menu over a live `scene`, which is made again whenever the car, track or weather changes."""
+
+    def __init__(self, game: "Rally", title: str, items: list[Item], subtitle: str, scene: Scene) -> None:
+        super().__init__(title, items, subtitle, music=_MUSIC)
+        self.game, self.scene, self._shown = game, scene, ""
+        self.update(0.0)
+
+    def update(self, dt: float) -> None:
+        super().update(dt)
+        options = self.game.options
+        if self._shown != (chosen := f"{options.car} {options.second_car} {options.track} {options.weather}"):
+            self._shown, self.backdrop = chosen, self.game.scene(self.scene)
+
+    def draw(self, canvas: Canvas) -> None:
+        draw_rain(canvas, canvas.window, self.game.data.weather(self.game.options), canvas.time, 0.1)
+        super().draw(canvas)
+
+
+class Picker(Scenic):
+    """Sets one of the game's options to the line that is selected. Each entry is a value's name and description."""
+
+    def __init__(
+        self,
+        game: "Rally",
+        title: str,
+        option: str,
+        entries: Mapping[str, tuple[str, str]],
+        then: Callable[[], object],
+        scene: Scene = spawn_parade,
+    ) -> None:
+        super().__init__(game, title, [Item(name, then, about) for name, about in entries.values()], game.title, scene)
+        self.option, self.values = option, list(entries)
+        self.selected = self.values.index(getattr(game.options, option))
+
+    def select(self, index: int) -> None:
+        super().select(index)
+        setattr(self.game.options, self.option, self.values[self.selected])
+
+
+def title(game: "Rally") -> Menu:
+    app = game.app
+    items = [Item("Race", partial(_modes, game)), *app.settings_items(), Item("Quit", app.quit)]
+    menu = Scenic(game, game.title, items, "Canada · England · Nigeria", spawn_parade)
+    menu.back = lambda: None
+    return menu
+
+
+def option_items(game: "Rally") -> list[Item]:
+    return [
+        choice("Laps", game.options, "laps", range(1, MAX_LAPS + 1), "From the next race on."),
+        choice("Gears", game.options, "gears", ("automatic", "manual"), "From the next race on."),
+    ]
+
+
+def _modes(game: "Rally") -> None:
+    game.app.screens.push(Picker(game, "Mode", "mode", MODES, partial(_cars, game, 0)))
+
+
+def _cars(game: "Rally", seat: int) -> None:
+    options, seats = game.options, len(game.options.cars)
+    scene = partial(spawn_showroom, seat=seat)
+
+    def bars(canvas: Canvas, room: Box) -> None:
+        handling = game.data.cars[options.cars[seat]].handling
+        inside = widgets.panel(canvas, canvas.area.place("top right", 400, 104)).inset(6, 0)
+        cells = [cell for row in inside.rows(2) for cell in row.columns(3, 18)]
+        for cell, (label, (field, empty, full)) in zip(cells, _BARS.items()):
+            share = (getattr(handling, field) - empty) / (full - empty)
+            widgets.bar(canvas, cell.place("bottom", cell.w, 7, dy=-8), share, label=label)
+
+    entries = {key: (car.name, car.about) for key, car in game.data.cars.items()}
+    then = partial(_cars, game, seat + 1) if seat + 1 < seats else partial(_tracks, game)
+    menu = Picker(
+        game, "Car" if seats == 1 else f"Player {seat + 1}", ("car", "second_car")[seat], entries, then, scene
+    )
+    menu.aside = bars
+    game.app.screens.push(menu)
+
+
+def _tracks(game: "Rally") -> None:
+    def outline(canvas: Canvas, room: Box) -> None:
+        road, box = game.data.course(game.options).road, canvas.area.place("top right", 220, 220)
+        draw_map(canvas, box, road)
+        widgets.caption(canvas, f"{road.length / 1000:.2f} km", box.at("bottom right", -10, -14), "right")
+
+    entries = {key: (track.name, track.about) for key, track in game.data.tracks.items()}
+    menu = Picker(game, "Track", "track", entries, partial(_weathers, game))
+    menu.aside = outline
+    game.app.screens.push(menu)
+
+
+def _weathers(game: "Rally") -> None:
+    entries = {}
+    for key, weather in game.data.weathers.items():
+        best = game.app.best(f"{game.data.venue(replace(game.options, weather=key))} lap")
+        entries[key] = key.title(), weather.about + (f"\nTime Trial record: {widgets.clock(best)}" if best else "")
+    game.app.screens.push(Picker(game, "Weather", "weather", entries, game.start))

@@ -1,0 +1,152 @@
+"""The game's own rules: the players' controls, what each event looks and sounds like, and how a round ends."""
+
+import math
+from dataclasses import dataclass
+
+from engine import Actions, Body, Color, System, Transform, World, math3d
+from engine.driving import Car, Crashed, Driver, Landed, Passed, Race, Racer, Shifted, Tagged, Tagger
+from engine.gameplay import Outcome
+from engine.scene import Cue, Jumped
+from engine.ui.widgets import clock
+from games.rally.data import TAG_SECONDS, Options
+
+SEATS = ("", "_2")  # the endings of each player's actions
+_HARD_HIT, _SLOWEST = 7.0, 15.0  # m/s
+_CONFETTI = ("#ff5a3c", "#ffd23c", "#ffffff", "#3c9cff")
+
+
+@dataclass
+class Player:
+    seat: int = 0
+
+
+@dataclass
+class Livery:
+    model: str
+    color: Color
+
+
+def ordinal(place: int) -> str:
+    return f"{place}{dict(enumerate(('st', 'nd', 'rd'), 1)).get(place, 'th')}"
+
+
+def standings(world: World) -> list[tuple[int, Racer, float]]:
+    """Each car in order, with the seconds by which it trails the first: an estimate, until it finishes."""
+    order, now = sorted(world.each(Racer), key=lambda entry: entry[1].place), world.resource(Race).clock(world)
+    first = order[0][1]
+
+    def level(racer: Racer) -> float:
+        """When it gets to where the first is, at its average speed."""
+        speed = max(racer.progress / max(now, 1.0), _SLOWEST)
+        return racer.splits[-1] if racer.finished else now + (first.progress - racer.progress) / speed
+
+    return [(car, racer, level(racer) - level(first)) for car, racer in order]
+
+
+class Controlling(System):
+    """Hands the players' actions to their cars. One who is alone may use either seat's."""
+
+    def process(self, dt: float) -> None:
+        actions, players = self.world.resource(Actions), self.world.query(Player, Car)
+        for _, (player, car) in players:
+            seats = SEATS if len(players) == 1 else [SEATS[player.seat]]
+            car.throttle, car.brake, left, right = (
+                min(max(actions.value(action + seat) for seat in seats), 1.0)
+                for action in ("accelerate", "brake", "left", "right")
+            )
+            up, down, car.rescue = (
+                any(actions.pressed(action + seat) for seat in seats) for action in ("gear_up", "gear_down", "rescue")
+            )
+            car.steer, car.shift = left - right, up - down
+            car.handbrake = any(actions.held("handbrake" + seat) for seat in seats)
+
+
+class Announcing(System):
+    """Answers events with effects, and counts those that are the players'."""
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        left = -world.resource(Race).clock(world)
+        if -dt / 2 < left < 4 and abs(left - round(left)) < dt / 2 and world.first(Player):
+            world.emit(Cue("count" if round(left) else "go"))
+        for crash in world.events(Crashed):
+            world.stats["collisions"] += world.has(crash.car, Player) or world.has(crash.other, Player)
+            velocity = world.get(crash.car, Body).velocity.copy()
+            world.emit(Cue("crash" if crash.speed > _HARD_HIT else "scrape", crash.position, velocity=velocity))
+        for landed in world.events(Landed):
+            self._cue("landing", landed.car)
+        for shifted in world.events(Shifted):
+            if shifted.up:
+                self._cue("backfire", shifted.car, (-0.45, 0.25, 2.1), (0, 0, 1))
+        for jumped in world.events(Jumped):
+            if world.tick and world.has(jumped.entity, Car):
+                self._cue("rescue", jumped.entity)
+        for tagged in world.events(Tagged):
+            self._cue("tagged", tagged.car)
+        for passed in world.events(Passed):
+            if world.has(passed.car, Player):
+                self._passed(passed)
+
+    def _passed(self, passed: Passed) -> None:
+        self.world.stats.update(checkpoints=1, laps=int(passed.lap), races_finished=int(passed.finished))
+        self.world.emit(Cue("finish" if passed.finished else "lap" if passed.lap else "checkpoint"))
+        for color in _CONFETTI if passed.lap else ():
+            self._cue("confetti", passed.car, (0, 4, -8), tint=color)
+
+    def _cue(
+        self,
+        effect: str,
+        car: int,
+        at: tuple[float, ...] = (0, 0, 0),
+        way: tuple[float, ...] = (0, 1, 0),
+        tint: str = "white",
+    ) -> None:
+        pose, velocity = self.world.get(car, Transform), self.world.get(car, Body).velocity * (1, 0, 1)
+        offset, direction = math3d.rotate(pose.rotation, [at, way])
+        self.world.emit(Cue(effect, pose.position + offset, direction, velocity, tint=tint))
+
+
+class Refereeing(System):
+    """Ends the round. A player's car then drives on by itself."""
+
+    def __init__(self, options: Options, venue: str) -> None:
+        self.mode, self.venue = options.mode, venue
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        if not world.find_resource(Outcome) and (outcome := self._tag() if self.mode == "tag" else self._race()):
+            world.set_resource(outcome)
+            for entity, _ in world.each(Player):
+                world.add(entity, Driver(0.6, 0.55))
+
+    def _race(self) -> Outcome | None:
+        world = self.world
+        home = [racer for _, (_, racer) in world.query(Player, Racer) if racer.finished]
+        if not home:
+            return None
+        racer = min(home, key=lambda racer: racer.place)
+        if self.mode == "trial":
+            laps = [(f"Lap {n}", clock(time)) for n, time in enumerate(racer.lap_times, 1)]
+            return Outcome("Time Trial", True, min(racer.lap_times), f"{self.venue} lap", True, laps)
+        lines = [
+            (
+                f"{other.place}.  {other.name}, {world.get(car, Livery).model}",
+                f"+{gap:.1f}" if n else clock(other.splits[-1]),
+            )
+            for n, (car, other, gap) in enumerate(standings(world))
+        ]
+        lines.append(("Best lap", clock(min(racer.lap_times))))
+        if self.mode == "versus":
+            return Outcome(f"{racer.name} wins", True, lines=lines)
+        table = f"{self.venue} {len(racer.lap_times)} laps"
+        return Outcome(f"{ordinal(racer.place)} place", racer.place == 1, racer.splits[-1], table, True, lines)
+
+    def _tag(self) -> Outcome | None:
+        if self.world.resource(Race).clock(self.world) < TAG_SECONDS:
+            return None
+        first, second = (tagger.seconds for _, tagger in self.world.each(Tagger))
+        title = "A draw" if math.isclose(first, second) else f"Player {1 + (second < first)} wins"
+        self.world.emit(Cue("finish"))
+        return Outcome(
+            title, True, lines=[("Player 1 was it for", clock(first)), ("Player 2 was it for", clock(second))]
+        )
