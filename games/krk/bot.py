@@ -32,7 +32,7 @@ def play(world: World, torpedo: WeaponType) -> dict[str, float]:
     fire = hunting and distance < 115 and abs(turn) * distance < 8
 
     probes = np.array([nose * min(18 + speed * 0.6, distance), goal])
-    hits = sweep(world, pose.position + np.outer((6, 0), nose), probes, (6, 2), mask=SCENERY | FENCE)
+    hits = sweep(world, pose.position + np.outer((6, 0), nose), probes, 6, mask=SCENERY | FENCE)
     if blocked := 0 in hits.sweep:
         away = math3d.unrotate(pose.rotation, hits.normal[hits.sweep == 0][0])
         turn, throttle = np.sign(math3d.bearing(away)), 0.5
