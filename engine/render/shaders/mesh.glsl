@@ -145,7 +145,9 @@ void main() {
 #ifdef CUTOFF
     if (color.a < finishing.w) discard;
 #endif
-#ifndef BLEND
+#ifdef BLEND
+    color.a = clamp(color.a, 0.0, 1.0);  // multisampling reads it beyond a thin triangle's edge
+#else
     color.a = 1.0;
 #endif
 #if defined(HAZE) || defined(PER_PIXEL)
