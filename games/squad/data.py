@@ -29,8 +29,14 @@ class Options:
             raise ValueError(f"--minutes must be from 0 (no end) to {MAX_MINUTES}, not {self.minutes:,}")
 
 
+class _Filled:
+    def __post_init__(self) -> None:
+        for key in (key for key, value in vars(self).items() if value == ""):
+            raise ValueError(f"{key} cannot be empty")
+
+
 @dataclass
-class ShipType:
+class ShipType(_Filled):
     model: MeshName
     trail: Color
     weapon: Annotated[str, Ref("weapon")]
@@ -66,7 +72,7 @@ class Advantage:
 
 
 @dataclass
-class Side:
+class Side(_Filled):
     leader: Annotated[str, Ref("ship")]
     fighter: Annotated[str, Ref("ship")]
     carrier: MeshName
@@ -75,7 +81,7 @@ class Side:
 
 
 @dataclass
-class Battle:
+class Battle(_Filled):
     player: Annotated[str, Ref("ship")]
     advantage: Advantage
     sides: tuple[Side, Side]

@@ -5,7 +5,7 @@ import pytest
 
 from engine import Body, EngineError, Model, Playtest, Transform, math3d
 from engine.ai import Formation
-from engine.content import load_mesh
+from engine.content import ASSETS, files, load_mesh
 from engine.gameplay import Hit, Projectile, Team
 from engine.input import advance
 from engine.scene import ChaseCamera, Environment
@@ -252,3 +252,20 @@ def test_the_bot_wins_points_and_its_run_replays_to_the_same_hash():
         advance(again, actions)
     assert play.world.stats["own_kills"] > 2 and play.world.stats["score"] > 0
     assert again.state_hash() == play.world.state_hash()
+
+
+@pytest.mark.parametrize(
+    ("file", "right", "wrong", "message"),
+    [
+        ("ships", 'weapon = "ally"', 'weapon = ""', "ally: weapon cannot be empty"),
+        ("orders", "break_range = [0]", "break_range = []", "tight: break_range and approach"),
+        ("states", '"shaken"', '"shakn"', "unknown condition 'shakn'"),
+        ("battle", '"claw"', '"clow"', "did you mean 'claw'"),
+    ],
+)
+def test_a_mistake_in_a_data_file_is_named(tmp_path, monkeypatch, file, right, wrong, message):
+    (tmp_path / "squad").mkdir()
+    (tmp_path / f"squad/{file}.toml").write_text((ASSETS / f"squad/{file}.toml").read_text().replace(right, wrong))
+    monkeypatch.setattr(files, "_folders", [tmp_path, *files._folders])
+    with pytest.raises(EngineError, match=f"{file}.toml.*{message}"):
+        start()
