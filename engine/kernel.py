@@ -1,11 +1,17 @@
 """Compiled loops. They are cached on disk and never use fastmath, so results repeat exactly."""
 
+import functools
+import os
+import tempfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy.typing as npt
+from filelock import FileLock
 from numba.core import event
 
 Array = npt.NDArray[Any]
@@ -14,7 +20,26 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile `function` on its first call. Division by zero gives inf, as in numpy."""
-    return numba.njit(cache=True, error_model="numpy")(function)
+    return numba.njit(cache=_can_cache(), error_model="numpy")(function)
+
+
+def ufunc(function: Callable[..., None], layout: str) -> Any:
+    """Compile `function` now as a generalised ufunc on floats. Its last argument is the output."""
+    types = ["f8" if axes == "()" else "f8[:]" for axes in layout.partition("->")[0].split(",")]
+    user = zlib.crc32(os.fsencode(os.path.expanduser("~")))  # noqa: PTH111 - Path.home can raise
+    # Two processes that cache one at the same moment leave files that crash all later runs: numba issue 10128.
+    with FileLock(Path(tempfile.gettempdir(), f"centari-{user}.lock")):
+        return numba.guvectorize([f"void({', '.join(types)}, f8[:])"], layout, cache=_can_cache())(function).ufunc
+
+
+@functools.cache
+def _can_cache() -> bool:
+    """Not where both the installation and the user's cache folder are read-only."""
+    try:
+        numba.njit(cache=True)(kernel)
+    except RuntimeError:
+        return False
+    return True
 
 
 @contextmanager

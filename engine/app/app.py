@@ -21,6 +21,7 @@ from engine.errors import EngineError
 from engine.input import Actions, Binding, advance
 from engine.input.controls import Controls
 from engine.kernel import on_compile
+from engine.math3d.ufuncs import ufuncs
 from engine.physics import Movement
 from engine.render.quality import quality_named
 from engine.render.renderer import views_of
@@ -208,6 +209,7 @@ class App:
         """Do now whatever would make play stutter."""
         if not self.headless:
             self.display.rehearse(self.world, self.effects)
+        ufuncs()
         for system in self.world.systems:
             if isinstance(system, System):
                 system.prepare()

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array
-from engine.math3d.vectors import TINY, bearing, cross, dot, floats, length, normalize
+from engine.math3d.ufuncs import FOUR, THREE, ufuncs
+from engine.math3d.vectors import TINY, bearing, floats, length, normalize
 
 
 def _join(xyz: Array, w: ArrayLike) -> Array:
@@ -17,9 +18,7 @@ def _join(xyz: Array, w: ArrayLike) -> Array:
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Array:
     """The rotation that does `b`, then `a`."""
-    a, b = floats(a), floats(b)
-    u, v = a[..., :3], b[..., :3]
-    return _join(a[..., 3:] * v + b[..., 3:] * u + cross(u, v), a[..., 3] * b[..., 3] - dot(u, v))
+    return ufuncs().multiply(a, b, FOUR)
 
 
 def conjugate(q: ArrayLike) -> Array:
@@ -29,14 +28,12 @@ def conjugate(q: ArrayLike) -> Array:
 
 def rotate(q: ArrayLike, v: ArrayLike) -> Array:
     """`v` turned by `q`: from the object's own frame into the world's."""
-    q = floats(q)
-    twice = 2.0 * cross(q[..., :3], v)
-    return floats(v) + q[..., 3:] * twice + cross(q[..., :3], twice)
+    return ufuncs().rotate(q, v, 1.0, FOUR, THREE)
 
 
 def unrotate(q: ArrayLike, v: ArrayLike) -> Array:
     """`v` turned back by `q`: from the world's frame into the object's own."""
-    return rotate(conjugate(q), v)
+    return ufuncs().rotate(q, v, -1.0, FOUR, THREE)
 
 
 def forward(q: ArrayLike) -> Array:
@@ -67,15 +64,7 @@ def axis_angle(axis: ArrayLike, angle: ArrayLike) -> Array:
 
 def euler(yaw: ArrayLike = 0.0, pitch: ArrayLike = 0.0, roll: ArrayLike = 0.0) -> Array:
     """Turn left by `yaw`, then raise the nose by `pitch`, then raise the right wing by `roll`."""
-    y, p, r = floats(yaw) / 2, floats(pitch) / 2, floats(roll) / 2
-    sy, cy, sp, cp, sr, cr = np.sin(y), np.cos(y), np.sin(p), np.cos(p), np.sin(r), np.cos(r)
-    w = cy * cp * cr + sy * sp * sr
-    out = np.empty((*w.shape, 4))
-    out[..., 0] = cy * sp * cr + sy * cp * sr
-    out[..., 1] = sy * cp * cr - cy * sp * sr
-    out[..., 2] = cy * cp * sr - sy * sp * cr
-    out[..., 3] = w
-    return out
+    return ufuncs().euler(yaw, pitch, roll, FOUR)
 
 
 def from_rotation_vector(v: ArrayLike) -> Array:
@@ -97,8 +86,7 @@ def angle_between(a: ArrayLike, b: ArrayLike) -> Any:
 
 def slerp(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Array:
     """The unit quaternion a share `t` of the way from `a` to `b`, the short way round."""
-    turn = to_rotation_vector(multiply(conjugate(a), b))
-    return normalize(multiply(a, from_rotation_vector(turn * floats(t)[..., None])))
+    return ufuncs().slerp(a, b, t, FOUR)
 
 
 def look_rotation(forward: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array
+from engine.math3d.ufuncs import THREE, ufuncs
 
 TINY = 1e-12
 
@@ -16,33 +17,27 @@ def floats(value: ArrayLike) -> Array:
 
 def dot(a: ArrayLike, b: ArrayLike) -> Any:
     """The dot product."""
-    return np.einsum("...i,...i->...", floats(a), floats(b))
+    return np.vecdot(floats(a), floats(b))
 
 
 def cross(a: ArrayLike, b: ArrayLike) -> Array:
-    """The cross product, several times quicker than numpy's on short columns."""
-    a, b = floats(a), floats(b)
-    x = a[..., 1] * b[..., 2] - a[..., 2] * b[..., 1]
-    out = np.empty((*x.shape, 3))
-    out[..., 0] = x
-    out[..., 1] = a[..., 2] * b[..., 0] - a[..., 0] * b[..., 2]
-    out[..., 2] = a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
-    return out
+    """The cross product."""
+    return ufuncs().cross(a, b, THREE)
 
 
 def length(v: ArrayLike) -> Any:
     """The Euclidean length."""
-    return np.sqrt(dot(v, v))
+    return ufuncs().length(v)
 
 
 def normalize(v: ArrayLike) -> Array:
     """`v` at length one. A zero vector stays zero."""
-    return floats(v) / np.maximum(length(v), TINY)[..., None]
+    return ufuncs().resize(v, 1.0, 1.0)
 
 
 def clamp_length(v: ArrayLike, limit: ArrayLike) -> Array:
     """`v`, shortened to `limit` where it is longer."""
-    return floats(v) * np.minimum(1.0, floats(limit) / np.maximum(length(v), TINY))[..., None]
+    return ufuncs().resize(v, 0.0, limit)
 
 
 def approach(value: ArrayLike, goal: ArrayLike, step: ArrayLike) -> Any:

@@ -66,6 +66,7 @@ class Gpu:
                 raise EngineError(f"{surface or paths[1]}: {' '.join(cause.split())}") from None
             if "View" in list(program):
                 program["View"].binding = 0
+            program.extra = {}  # for `set_uniforms`
             set_uniforms(program, **UNITS)
             self._programs[key] = program
         return self._programs[key]
@@ -114,14 +115,17 @@ class Gpu:
 
 
 def set_uniforms(program: Any, **values: Any) -> None:
-    """Set those that the compiler kept."""
+    """Set those that the compiler kept, unless they hold that value already."""
+    held = program.extra
     for name, value in values.items():
-        if (uniform := program.get(name, None)) is None:
-            continue
-        if isinstance(value, np.ndarray):
-            uniform.write(value.astype("f4").tobytes())
-        else:
-            uniform.value = value
+        data = value.astype("f4").tobytes() if isinstance(value, np.ndarray) else value
+        if held.get(name) != data:
+            held[name] = data
+            if (uniform := program.get(name, None)) is not None:
+                if isinstance(data, bytes):
+                    uniform.write(data)
+                else:
+                    uniform.value = data
 
 
 def refill(buffer: Any, data: Array) -> None:

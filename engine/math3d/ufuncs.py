@@ -1,0 +1,76 @@
+"""The commonest operations as compiled numpy ufuncs, which broadcast as usual.
+
+A turn of one vector is a dozen numpy calls and takes ten times as long as one of these, and most columns in a
+game are that short. An argument named for a size is there only to make numpy check, or make, an axis that long.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from engine.kernel import Array, ufunc
+from engine.math3d import compiled as m
+
+THREE, FOUR = np.zeros(3), np.zeros(4)
+
+
+def _length(v: Array, out: Array) -> None:
+    square = 0.0
+    for n in range(len(v)):
+        square += v[n] * v[n]
+    out[0] = math.sqrt(square)
+
+
+def _resize(v: Array, least: float, most: float, out: Array) -> None:
+    square = 0.0
+    for n in range(len(v)):
+        square += v[n] * v[n]
+    size = math.sqrt(square)
+    gain = min(max(size, least), most) / size if size > 0.0 else 0.0
+    for n in range(len(v)):
+        out[n] = v[n] * gain
+
+
+def _cross(a: Array, b: Array, three: Array, out: Array) -> None:
+    out[0], out[1], out[2] = m.cross((a[0], a[1], a[2]), (b[0], b[1], b[2]))
+
+
+def _rotate(q: Array, v: Array, way: float, four: Array, three: Array, out: Array) -> None:
+    out[0], out[1], out[2] = m.rotate((q[0], q[1], q[2], q[3] * way), (v[0], v[1], v[2]))
+
+
+def _multiply(a: Array, b: Array, four: Array, out: Array) -> None:
+    out[0], out[1], out[2], out[3] = m.multiply((a[0], a[1], a[2], a[3]), (b[0], b[1], b[2], b[3]))
+
+
+def _euler(yaw: float, pitch: float, roll: float, four: Array, out: Array) -> None:
+    sy, sp, sr = math.sin(yaw / 2), math.sin(pitch / 2), math.sin(roll / 2)
+    cy, cp, cr = math.cos(yaw / 2), math.cos(pitch / 2), math.cos(roll / 2)
+    out[0], out[1] = cy * sp * cr + sy * cp * sr, sy * cp * cr - cy * sp * sr
+    out[2], out[3] = cy * cp * sr - sy * sp * cr, cy * cp * cr + sy * sp * sr
+
+
+def _slerp(a: Array, b: Array, t: float, four: Array, out: Array) -> None:
+    start, end = (a[0], a[1], a[2], a[3]), (b[0], b[1], b[2], b[3])
+    out[0], out[1], out[2], out[3] = m.unit_quat(m.turn(start, m.scale(m.turn_between(start, end), t)))
+
+
+_LAYOUTS: dict[Callable[..., None], str] = {
+    _length: "(n)->()",
+    _resize: "(n),(),()->(n)",
+    _cross: "(v),(v),(v)->(v)",
+    _rotate: "(q),(v),(),(q),(v)->(v)",
+    _multiply: "(q),(q),(q)->(q)",
+    _euler: "(),(),(),(q)->(q)",
+    _slerp: "(q),(q),(),(q)->(q)",
+}
+
+
+@functools.cache
+def ufuncs() -> Any:
+    """All of them, by name. They are made together at the first use of any, so that none is made during play."""
+    return SimpleNamespace(**{function.__name__[1:]: ufunc(function, layout) for function, layout in _LAYOUTS.items()})
