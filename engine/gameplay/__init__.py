@@ -1,6 +1,8 @@
 """Rules that many games share: health, weapons, energy, teams, teleporters."""
 
 from engine.gameplay.arsenal import Arsenal
+from engine.gameplay.asteroids import Asteroids, headroom, strew_asteroids
+from engine.gameplay.crashes import Crashes
 from engine.gameplay.dice import Check, Dice, modifier, roll
 from engine.gameplay.energy import Cloak, Energy, Power, Supply
 from engine.gameplay.health import Damage, DamageZones, Destroyed, Health, Hit, Team
@@ -16,9 +18,9 @@ from engine.gameplay.weapons import Fired, Weapon, Weapons, WeaponType
 from engine.gameplay.wreckage import Dissolve, Dissolving, shatter
 
 __all__ = [
-    "Arrival", "Arsenal", "Callout", "Check", "Cloak", "Damage", "DamageZones", "Destroyed", "Dice", "Dissolve",
-    "Dissolving", "Energy", "Fired", "Guidance", "Health", "Hit", "HitFlash", "Homing", "Inventory", "Journal",
-    "Outcome", "Power", "Projectile", "Projectiles", "Scarring", "Scenery", "Smoulder", "Supply", "Team", "Teleported",
-    "Teleporter", "Teleporting", "Traveller", "Wave", "WaveProgress", "Waves", "Weapon", "WeaponType", "Weapons",
-    "modifier", "obstacle", "roll", "shatter", "strew",
+    "Arrival", "Arsenal", "Asteroids", "Callout", "Check", "Cloak", "Crashes", "Damage", "DamageZones", "Destroyed",
+    "Dice", "Dissolve", "Dissolving", "Energy", "Fired", "Guidance", "Health", "Hit", "HitFlash", "Homing", "Inventory",
+    "Journal", "Outcome", "Power", "Projectile", "Projectiles", "Scarring", "Scenery", "Smoulder", "Supply", "Team",
+    "Teleported", "Teleporter", "Teleporting", "Traveller", "Wave", "WaveProgress", "Waves", "Weapon", "WeaponType",
+    "Weapons", "headroom", "modifier", "obstacle", "roll", "shatter", "strew", "strew_asteroids",
 ]  # fmt: skip

@@ -1,0 +1,23 @@
+"""A player's own folder of catalogues, to lay over a game's."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.content.files import StrPath, add_asset_folder
+from engine.errors import EngineError, suggest
+
+
+def overrides(folder: StrPath, names: Sequence[str]) -> dict[str, Path]:
+    """Which of these TOML files the folder holds, in any letter case. It becomes an asset folder, for their models.
+
+    Any other TOML file in it is taken for a misspelling.
+    """
+    add_asset_folder(folder)
+    files = sorted(path for path in Path(folder).resolve().iterdir() if not path.name.startswith("."))
+    found = {path.name.casefold(): path for path in files if path.suffix.casefold() == ".toml"}
+    for name, path in found.items():
+        if name not in names:
+            raise EngineError(f"{path}: the game has no such catalogue; {suggest(name, names)}")
+    if not found:
+        raise EngineError(f"{folder}: it holds none of {', '.join(names)}")
+    return found

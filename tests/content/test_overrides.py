@@ -1,0 +1,25 @@
+import pytest
+
+from engine import EngineError
+from engine.content import files, overrides
+
+NAMES = ("ships.toml", "weapons.toml")
+
+
+@pytest.fixture(autouse=True)
+def own_asset_folders(monkeypatch):
+    monkeypatch.setattr(files, "_folders", [files.ASSETS])
+
+
+def test_catalogues_are_found_in_any_case_and_models_beside_them_by_name(tmp_path):
+    for name in ("Ships.TOML", "._ships.toml", "dart.obj"):
+        (tmp_path / name).touch()
+    assert overrides(tmp_path, NAMES) == {"ships.toml": tmp_path / "Ships.TOML"}
+    assert files.find("dart.obj") == tmp_path / "dart.obj"
+
+
+@pytest.mark.parametrize(("name", "words"), [("ship.toml", "did you mean 'ships.toml'"), ("a.txt", "holds none of")])
+def test_a_folder_that_would_change_nothing_is_refused(tmp_path, name, words):
+    (tmp_path / name).touch()
+    with pytest.raises(EngineError, match=words):
+        overrides(tmp_path, NAMES)
