@@ -209,6 +209,7 @@ class App:
         """Do now whatever would make play stutter."""
         if not self.headless:
             self.display.rehearse(self.world, self.effects)
+            Canvas().dots((0, 0))
         ufuncs()
         for system in self.world.systems:
             if isinstance(system, System):

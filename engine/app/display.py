@@ -14,7 +14,7 @@ from engine.render.quality import quality_named
 from engine.render.renderer import Renderer, views_of
 from engine.render.stage import Stage
 from engine.render.view import View
-from engine.scene import Cue, Effect
+from engine.scene import Cue, Effect, Particles
 
 if TYPE_CHECKING:
     from engine.app.window import Window
@@ -65,6 +65,7 @@ class Display:
         self._target()
         self.renderer.models.preload(set(meshes.items))
         stage, self.renderer.cold = Stage(world, effects), True
+        Stage(world, {"": Effect([Particles(burst=1)])}).play(Cue(""))  # for games that have only emitters
         for name, effect in effects.items():
             stage.play(Cue(name))
             for kind in effect.particles:

@@ -72,13 +72,22 @@ def _file(boxes: Array, layers: Array, cell: float) -> Grid:
     return Grid(cell, reach * (1 + 1e-9), starts, items, filed_keys, filed, filed_layers, bounds)
 
 
-def build_grid(low: Array, high: Array, layers: Array, query_size: float = 0.0) -> Grid:
-    """File the boxes, with cells that suit most of them and a typical query `query_size` across."""
-    boxes = np.concatenate([low, high], axis=1)
-    sample = boxes[:: len(boxes) // 256 + 1]
-    sides = np.sort((sample[:, 3:] - sample[:, :3]).max(axis=1))
-    typical = sides[int(len(sides) * 0.95)] if len(sides) else 1.0
-    return _file(boxes, np.ascontiguousarray(layers, np.int64), float(max(1.5 * typical, query_size, 1e-6)))
+@kernel
+def _usual_side(boxes: Array) -> float:
+    """The longest side that nineteen boxes in twenty keep within, judged from a sample."""
+    sample = range(0, len(boxes), len(boxes) // 256 + 1)
+    largest = np.zeros(len(sample) // 20 + 1)  # in falling order
+    for n in sample:
+        side = max(boxes[n, 3] - boxes[n, 0], boxes[n, 4] - boxes[n, 1], boxes[n, 5] - boxes[n, 2])
+        for place in range(len(largest)):
+            largest[place], side = max(largest[place], side), min(largest[place], side)
+    return largest[-1]
+
+
+def build_grid(boxes: Array, layers: Array, query_size: float = 0.0) -> Grid:
+    """File rows of low and high corners, with cells that suit most of them and a query `query_size` across."""
+    cell = float(max(1.5 * _usual_side(boxes), query_size, 1e-6))
+    return _file(boxes, np.ascontiguousarray(layers, np.int64), cell)
 
 
 @kernel

@@ -40,7 +40,7 @@ class Neighbours:
         sample = np.sort(self._at[:: len(rows) // 128 + 1], axis=0)
         spread = (sample[len(sample) * 3 // 4] - sample[len(sample) // 4]).max() if len(rows) else 1.0
         cell = max(3 * spread / np.cbrt(len(rows) + 1), 1e-3)  # a few to a cell, whatever lies far outside
-        self._grid = build_grid(self._at, self._at, column(layers, (len(rows),), np.int64), cell)
+        self._grid = build_grid(np.hstack([self._at, self._at]), column(layers, (len(rows),), np.int64), cell)
 
     def nearest(
         self, points: ArrayLike, within: ArrayLike = np.inf, *, mask: ArrayLike = -1, ignore: ArrayLike = NOBODY

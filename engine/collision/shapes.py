@@ -39,10 +39,18 @@ class Shapes(NamedTuple):
     layers: Array
 
     def grid(self, margin: Array | float = 0.0, query_size: float = 0.0) -> Grid:
-        ends = self.starts + self.moves
-        extent = (self.radii + math3d.length(self.boxes) + margin)[:, None]
-        low, high = np.minimum(self.starts, ends) - extent, np.maximum(self.starts, ends) + extent
-        return build_grid(low, high, self.layers, query_size)
+        extents = self.radii + math3d.length(self.boxes) + margin
+        return build_grid(_swept_boxes(self.starts, self.moves, extents), self.layers, query_size)
+
+
+@kernel
+def _swept_boxes(starts: Array, moves: Array, extents: Array) -> Array:
+    boxes = np.empty((len(starts), 6))
+    for n in range(len(starts)):
+        for axis in range(3):
+            boxes[n, axis] = starts[n, axis] + min(moves[n, axis], 0.0) - extents[n]
+            boxes[n, axis + 3] = starts[n, axis] + max(moves[n, axis], 0.0) + extents[n]
+    return boxes
 
 
 def gather_shapes(world: World, rows: Array, dt: float) -> Shapes:

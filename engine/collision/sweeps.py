@@ -74,6 +74,15 @@ def _touches(
     return table[:count]
 
 
+@kernel
+def _usual_span(moves: Array, radii: Array) -> float:
+    """The mean longest side of the boxes round the paths, judged from a sample."""
+    sample, total = range(0, len(moves), len(moves) // 64 + 1), 0.0
+    for n in sample:
+        total += max(abs(moves[n, 0]), abs(moves[n, 1]), abs(moves[n, 2])) + 2 * radii[n]
+    return total / max(len(sample), 1)
+
+
 def _refine(world: World, shapes: Shapes, others: Array, starts: Array, moves: Array) -> tuple[Array, Array]:
     """Times and normals on the collision meshes of `others`, found in each one's own frame."""
     rows, turns = row_of(shapes.ids[others]), shapes.rotations[others]
@@ -117,10 +126,10 @@ def sweep(
     origins, paths, sizes = column(starts, (count, 3)), column(moves, (count, 3)), column(radii, (count,))
     shapes = gather_shapes(world, world.rows(Collider, Transform), dt)
     rough = world.has(shapes.ids, CollisionMesh)
-    step = count // 64 + 1
-    typical = (np.abs(paths[::step]).max(axis=1) + 2 * sizes[::step]).mean() if count else 0.0
     masks, ignored = column(mask, (count,), np.int64), column(ignore, (count,), np.int64)
-    table = _touches(shapes.grid(query_size=2 * typical), shapes, rough, origins, paths, sizes, masks, ignored)
+    table = _touches(
+        shapes.grid(query_size=2 * _usual_span(paths, sizes)), shapes, rough, origins, paths, sizes, masks, ignored
+    )
     which, others = table[:, 0].astype(np.int64), table[:, 1].astype(np.int64)
     times, normals, exact = table[:, 2], table[:, 3:], rough[others]
     if exact.any():

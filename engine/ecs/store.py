@@ -1,6 +1,7 @@
 """All the components of one type: a column for each field, and instances that are windows on a row."""
 
 import reprlib
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -27,8 +28,8 @@ def declared_type(component: object) -> type:
 
 
 class Store:
-    def __init__(self, cls: type, capacity: int) -> None:
-        self.type = cls
+    def __init__(self, cls: type, capacity: int, changed: Callable[[], None]) -> None:
+        self.type, self._changed = cls, changed
         self.kinds = kinds(cls)
         self.arrays = {name: new_column(kind, capacity) for name, kind in self.kinds.items()}
         self.columns = Columns(**self.arrays)
@@ -55,6 +56,7 @@ class Store:
             column[rows] = value
         self.has[rows] = True
         self.version += 1
+        self._changed()
 
     def adopt(self, row: int, component: object) -> None:
         """Make `component` the window on `row`, unless it already is a window: then it was only copied."""
@@ -94,6 +96,7 @@ class Store:
             column[rows] = None
         self.has[rows] = False
         self.version += 1
+        self._changed()
 
     def _values(self, component: object) -> dict[str, Any]:
         return {

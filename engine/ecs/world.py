@@ -54,6 +54,7 @@ class World:
         self._events: dict[type, list[Any]] = defaultdict(list)
         self._early_events: dict[type, list[Any]] = defaultdict(list)
         self._cache: dict[Any, tuple[list[int], Any]] = {}
+        self._fresh_rows: dict[Any, Array] = {}  # those asked for since any store last changed
         self._ticking = False
         self._bridge = Bridge(self)
         self._bridge.activate()
@@ -169,6 +170,8 @@ class World:
 
     def rows(self, *types: type, without: Without = ()) -> Array:
         """The rows, in rising order, of entities that have all of `types` and none of `without`."""
+        if (found := self._fresh_rows.get((types, without))) is not None:
+            return found
         if not types:
             raise EngineError("a query needs at least one component type")
         absent = without if isinstance(without, tuple) else (without,)
@@ -183,7 +186,8 @@ class World:
             rows.flags.writeable = False
             return rows
 
-        return self._cached("rows", types, absent, find)
+        found = self._fresh_rows[types, without] = self._cached("rows", types, absent, find)
+        return found
 
     def entities(self, *types: type, without: Without = ()) -> Array:
         """The ids of the entities that `rows` finds. With no types, all of them."""
@@ -304,7 +308,7 @@ class World:
 
     def _store(self, cls: type) -> Store:
         if cls not in self._stores:
-            self._stores[cls] = Store(cls, self.max_entities)
+            self._stores[cls] = Store(cls, self.max_entities, self._fresh_rows.clear)
         return self._stores[cls]
 
     def _row(self, entity: int) -> int:

@@ -45,7 +45,7 @@ def strew(world: World, kinds: Sequence[Scenery], reach: float, clear: ArrayLike
     kept = taken = np.reshape(clear, (-1, 3))
     for kind in kinds:
         tries = kind.count * _TRIES
-        spots, sizes = rng.uniform(-reach, reach, (tries, 2)), rng.uniform(*sorted(kind.scale), tries)
+        spots, sizes = rng.uniform(-reach, reach, (tries, 2)), rng.uniform(min(kind.scale), max(kind.scale), tries)
         places, turns = np.insert(spots, 1, 0, axis=1), math3d.euler(rng.uniform(0, 2 * np.pi, tries))
         if not kind.radius:
             free = np.flatnonzero(_room(spots, kept) > 0)[: kind.count]

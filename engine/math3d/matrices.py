@@ -1,5 +1,7 @@
 """Once-a-frame camera matrices. They are for row vectors (`point @ matrix`) and upload untransposed."""
 
+import functools
+
 import numpy as np
 from numpy.typing import ArrayLike
 from pyrr import matrix44
@@ -8,11 +10,13 @@ from engine.kernel import Array
 from engine.math3d.quaternions import to_matrix
 
 
+@functools.lru_cache(8)
 def perspective(fov: float, aspect: float, near: float, far: float) -> Array:
     """A projection with a vertical field of view of `fov` degrees."""
     return matrix44.create_perspective_projection(fov, aspect, near, far, dtype=np.float64)
 
 
+@functools.lru_cache(8)
 def orthographic(height: float, aspect: float, near: float, far: float) -> Array:
     """A parallel projection that shows `height` metres from bottom to top."""
     x, y = height * aspect / 2, height / 2
@@ -21,7 +25,9 @@ def orthographic(height: float, aspect: float, near: float, far: float) -> Array
 
 def view(rotation: ArrayLike) -> Array:
     """The view of a camera at the origin: everything is drawn relative to the camera."""
-    return matrix44.create_from_matrix33(to_matrix(rotation), dtype=np.float64)
+    matrix = np.eye(4)
+    matrix[:3, :3] = to_matrix(rotation)
+    return matrix
 
 
 def frustum_planes(view_projection: Array) -> Array:

@@ -1,5 +1,6 @@
 """What lies beyond everything: a gradient or skybox, the sun, panoramas, and a cube map of them for mirrors."""
 
+import functools
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,8 +25,11 @@ _CUBE_FACES = [  # forward and up, in OpenGL's order
 
 
 def light(color: Any) -> Array:
-    """A Color as linear RGB."""
-    return to_linear(rgba(color)[:3])
+    """A Color as linear RGB, which is not to be changed."""
+    return _linear(rgba(color)[:3])
+
+
+_linear = functools.lru_cache(64)(to_linear)
 
 
 @dataclass

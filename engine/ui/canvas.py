@@ -13,7 +13,7 @@ from engine.content.obj import triangulate
 from engine.ecs import Color
 from engine.ecs.fields import rgba
 from engine.input.controls import Controls
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 from engine.render.overlay import Overlay
 from engine.render.view import View
 from engine.ui.glyphs import CAP_HEIGHT, MAX_PIXELS, Atlas, pen_positions
@@ -21,9 +21,26 @@ from engine.ui.layout import Box, shares
 from engine.ui.theme import Theme
 
 _SIGNS = ((-1, -1), (1, -1), (-1, 1), (1, 1))
-_CORNERS = np.array(_SIGNS, np.float64)
 _FILLED = (9.0, 9.0, 0.0, 0.0)  # a shape that covers uv (0, 0)
 _LARGE = 40_000  # square units; a larger plain rectangle is worth a draw of its own with a cheaper shader
+
+
+@kernel
+def _strokes(table: Array, scale: float) -> Array:
+    """Quads, as `_shape` makes them, from rows of start, end, width and colour."""
+    quads = np.zeros((len(table), 4, 12), np.float32)
+    for n in range(len(table)):
+        x, y = (table[n, 0] + table[n, 2]) * scale / 2, (table[n, 1] + table[n, 3]) * scale / 2
+        dx, dy, thick = table[n, 2] - table[n, 0], table[n, 3] - table[n, 1], table[n, 4] * scale / 2
+        turn, long = math.atan2(dy, dx), math.hypot(dx, dy) * scale / 2 + thick
+        sin, cos = math.sin(turn), math.cos(turn)
+        for corner, (sx, sy) in enumerate(_SIGNS):
+            u, v, colors = (long + 1) * sx, (thick + 1) * sy, (table[n, 5], table[n, 6], table[n, 7], table[n, 8])
+            for place, value in enumerate(
+                (x + u * cos - v * sin, y + u * sin + v * cos, u, v, *colors, long, thick, thick)
+            ):
+                quads[n, corner, place] = value
+    return quads
 
 
 class Canvas:
@@ -179,18 +196,12 @@ class Canvas:
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, color: Color = None, width: ArrayLike = 1.5) -> None:
         """Many lines at once. `color` and `width` are one for all, or an array with one for each."""
-        a, b = (np.reshape(points, (-1, 2)) * self.scale for points in (starts, ends))
-        angle, thick = np.arctan2(*(b - a).T[::-1]), np.broadcast_to(np.multiply(width, self.scale / 2), len(a))
-        half = np.column_stack([np.hypot(*(b - a).T) / 2 + thick, thick])
-        sin, cos = np.sin(angle)[:, None], np.cos(angle)[:, None]
-        quads = np.zeros((len(a), 4, 12), np.float32)
-        quads[..., 2:4] = uv = (half[:, None] + 1) * _CORNERS
-        quads[..., 0], quads[..., 1] = uv[..., 0] * cos - uv[..., 1] * sin, uv[..., 0] * sin + uv[..., 1] * cos
-        quads[..., :2] += (a + b)[:, None] / 2
-        each = np.ndim(color) == 2
-        quads[..., 4:8] = np.asarray(color)[:, None] * (1, 1, 1, self.opacity) if each else self._color(color)
-        quads[..., 8:10], quads[..., 10] = half[:, None], thick[:, None]
-        self._add(quads)
+        table = np.empty((np.size(starts) // 2, 9))
+        if len(table):
+            table[:, :2], table[:, 2:4] = np.asarray(starts).reshape(-1, 2), np.asarray(ends).reshape(-1, 2)
+            each = getattr(color, "ndim", 0) == 2
+            table[:, 4], table[:, 5:] = width, color * (1, 1, 1, self.opacity) if each else self._color(color)
+            self._add(_strokes(table, self.scale))
 
     def dots(self, centres: ArrayLike, radius: ArrayLike = 2.0, color: Color = None) -> None:
         """Many discs at once."""

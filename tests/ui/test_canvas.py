@@ -23,6 +23,7 @@ def ink(draw, size=(960, 720)):
         (lambda c: c.circle((99, 99), 40, "white"), np.pi * 1600),
         (lambda c: c.arc((99, 99), 40, 0, np.pi / 2, "white", 10), np.pi * (1600 - 900) / 4),
         (lambda c: c.line((10, 10), (70, 90), "white", 4), 400 + 4 * np.pi),
+        (lambda c: c.lines([(10, 10), (99, 9)], [(70, 90), (99, 9)], "white", [4, 20]), 400 + 104 * np.pi),
         (lambda c: c.polygon([(0, 0), (40, 0), (40, 20), (20, 20), (20, 40), (0, 40)], "white"), 1200),
         (lambda c: c.gradient(Box(0, 0, 100, 100), "white", "black"), 5000),
         (lambda c: widgets.bar(c, Box(0, 0, 200, 20), 0.25, "white"), 1000 + 3000 * 0.2),
