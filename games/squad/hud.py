@@ -25,8 +25,9 @@ def draw(canvas: Canvas, world: World, data: Data) -> None:
     if outcome := world.find_resource(Outcome):
         widgets.banner(canvas, outcome.title, world.time - command.ends, f"Score {outcome.score:,.0f}")
     elif not world.alive(ship):
-        widgets.heading(canvas, "Shot down", canvas.window.at("top", dy=190), 44, canvas.theme.danger)
-        widgets.hints(canvas, [("revive", "Revive your squad")], canvas.window.at("top", dy=230), "top")
+        box = widgets.panel(canvas, canvas.area.place("top", 320, 100, dy=120))
+        widgets.heading(canvas, "Shot down", box.at("top", dy=6), 44, canvas.theme.danger, "top")
+        widgets.hints(canvas, [("revive", "Revive your squad")], box.at("bottom"), "bottom")
     if not command.hud:
         return
     _markers(canvas, world, command)
@@ -39,16 +40,17 @@ def draw(canvas: Canvas, world: World, data: Data) -> None:
 
 
 def _score(canvas: Canvas, world: World, command: Command, data: Data) -> None:
-    top, full = widgets.panel(canvas, canvas.area.place("top", 480, 64)), world.columns(Squad).size[world.rows(Squad)]
+    top = widgets.panel(canvas, canvas.area.place("top", min(canvas.area.w - 416, 480), 64))
+    full = world.columns(Squad).size[world.rows(Squad)]
     left = np.bincount(world.columns(Team).side[world.rows(Fighter)], minlength=2)
     for side, name, anchor in ((ALLIES, "Allies", "left"), (ENEMIES, "Enemies", "right")):
-        box = top.place(anchor, 150, 5, dy=10)
+        box = top.place(anchor, top.w / 2 - 78, 5, dy=10)
         widgets.bar(canvas, box, 2 * left[side] / full.sum(), _COLORS[side], name, f"{left[side]:,}")
     canvas.text(f"{world.stats['score']:+,}".replace("+0", "0"), top.at("top"), 34, None, "top", width=150)
     minutes, seconds = divmod(math.ceil(max(command.ends - world.time, 0) if command.ends else world.time), 60)
     widgets.caption(canvas, f"Score  ·  {minutes}:{seconds:02}", top.at("top", dy=32), "top")
     if world.time - command.news_time < 4:
-        canvas.text(command.news, top.at("top", dy=72), 20, None, "center", width=490)
+        canvas.text(command.news, top.at("top", dy=72), 20, None, "center", width=top.w)
     elif not world.alive(rival_of(world)):
         widgets.hints(canvas, [("respawn", "Enemy leader down: respawn his squad")], top.at("top", dy=62), "top")
 

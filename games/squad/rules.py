@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import Actions, Array, System, Transform, math3d
+from engine import Actions, Array, Body, System, Transform, math3d
 from engine.ai import Formation
 from engine.ecs import row_of
 from engine.gameplay import Destroyed, Fired, Hit, Outcome, Team
@@ -32,6 +32,7 @@ class Scoring(System):
                 world.emit(Cue("kill"))
             if death.entity == player:
                 world.get(command.camera, ChaseCamera).target = command.squad
+                world.get(player, Body).velocity = (0, 0, 0)  # the camera stays with the wreck
                 world.emit(Cue("downed"))
         if 0 < command.ends <= world.time:
             score = stats["score"]
