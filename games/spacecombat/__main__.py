@@ -1,0 +1,3 @@
+from games.spacecombat import SpaceCombat
+
+SpaceCombat().main()

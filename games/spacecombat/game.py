@@ -1,0 +1,128 @@
+"""Wires the game together."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import esper
+
+from engine import EngineError, Game, World
+from engine.ai import (
+    Avoidance,
+    CruisePiloting,
+    Dogfighter,
+    Dogfighting,
+    Gunnery,
+    Leading,
+    Selecting,
+    Steer,
+    Targeting,
+    Turrets,
+)
+from engine.app import Bot
+from engine.collision import SolidMeshes, Solids
+from engine.content import overrides
+from engine.ecs import Expiry
+from engine.gameplay import (
+    Crashes,
+    Damage,
+    Dissolving,
+    Guidance,
+    Power,
+    Projectiles,
+    Scarring,
+    WaveProgress,
+    Waves,
+    Weapons,
+)
+from engine.physics import Cruising, Movement
+from engine.scene import CameraRigs, Hierarchy
+from engine.ui import Canvas, Screen, Theme
+from games.spacecombat import bot, menus
+from games.spacecombat.data import CATALOGUES, Data
+from games.spacecombat.helm import Helm, Watching, spawn_cameras
+from games.spacecombat.hud import Hud
+from games.spacecombat.rules import Arrivals, Referee
+from games.spacecombat.spawning import spawn_field, spawn_player
+
+_SCREEN = "WIDTH HEIGHT [FULLSCREEN [HIGHQUALITY]], as in 1024 768 false false"
+
+
+@dataclass
+class Options:
+    """What a replay keeps of the data with which it was made."""
+
+    source: str = ""
+    fingerprint: str = ""
+
+
+class SpaceCombat(Game):
+    name, title = "spacecombat", "Space Combat"
+    theme = Theme(accent="#ffb648", dim="#b4ccc6", danger="#ff5468", panel="#04141ac0", heading_spacing=0.12, radius=3)
+    music = "spacecombat/battle.ogg"
+    counters = ("shots", "missiles", "kills", "hits_taken", "score", "wins", "losses")
+    options = Options()
+    folder: Path | None = None  # of the player's own catalogues and models
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--data", type=Path, metavar="DIR", help="add or change ships, weapons, waves and effects")
+        parser.add_argument("screen", nargs="*", help=_SCREEN)
+
+    def configure(self, flags: Namespace) -> None:
+        self.folder, words = flags.data, [word.lower() for word in flags.screen]
+        if not words:
+            return
+        size, switches = words[:2], words[2:]
+        numbers = len(size) == 2 and all(side.isdecimal() and len(side) < 10 for side in size)
+        if not numbers or len(switches) > 2 or not {*switches} <= {"true", "false"}:
+            raise EngineError(f"{' '.join(flags.screen)!r} is not {_SCREEN}")
+        flags.size, flags.fullscreen = tuple(map(int, size)), flags.fullscreen or switches[:1] == ["true"]
+        if len(switches) == 2:
+            flags.quality = flags.quality or ("high" if switches[1] == "true" else "low")
+
+    def effect_files(self) -> list[str | Path]:
+        return [*super().effect_files(), *(path for name, path in self._own_files().items() if name == "effects.toml")]
+
+    def _own_files(self) -> dict[str, Path]:
+        return overrides(self.folder, CATALOGUES) if self.folder else {}
+
+    def load(self) -> None:
+        self.data = Data(self.effects, self._own_files())
+        source = f"--data {self.folder.resolve().name}" if self.folder else "no --data"
+        self.loaded = Options(source, self.data.fingerprint())
+        vars(self.options).update(vars(self.loaded))
+
+    def setup(self, world: World) -> None:
+        if self.options.fingerprint != self.loaded.fingerprint:
+            made, given = self.options.source, self.loaded.source
+            cause = "the files have changed since" if made == given else f"this run has {given}"
+            raise EngineError(f"the replay was made with other ships, weapons or waves ({made}); {cause}")
+        spawn_field(world, self.data.mission)
+        spawn_cameras(world, spawn_player(world, self.data))
+        world.set_resource(WaveProgress(delay=0.2))
+
+    def systems(self) -> list[esper.Processor]:
+        data, weapons = self.data, self.data.weapons
+        return [
+            Helm(data.mission), Watching(), Selecting(),
+            Targeting().paced(4, 1), Dogfighting(data.states).paced(4, 1), Gunnery(weapons).paced(4, 1),
+            Leading().paced(4, 3), Steer().paced(4, 3), Avoidance().paced(4, 3),
+            CruisePiloting(), Cruising(), Guidance(), Movement(), Solids(), SolidMeshes(),
+            Crashes(data.mission.crash_damage, 15.0, "crash"), Projectiles(), Damage(), Power(),
+            Waves(data.waves, Dogfighter, pause=2.5), Arrivals(data),
+            Turrets(weapons).paced(2), Hierarchy(), Weapons(weapons), Referee(data),
+            Scarring(), Dissolving(), CameraRigs(), Expiry(),
+        ]  # fmt: skip
+
+    def bot(self) -> Bot:
+        return lambda world: bot.play(world, self.data)
+
+    def hud(self, canvas: Canvas, world: World) -> None:
+        Hud(canvas, world, self.data).draw()
+
+    def shortcuts(self) -> Mapping[str, Callable[[], object]]:
+        return {"quit": lambda: self.app.screens.push(menus.leaving(self))}
+
+    def title_screen(self) -> Screen:
+        return menus.title(self)

@@ -1,0 +1,80 @@
+"""The player's controls: for the ship, and for the debug camera's inset."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import Actions, Camera, System, Transform, World, math3d
+from engine.ai import Dogfighter, Selection, turn_toward
+from engine.gameplay import Arsenal, Health
+from engine.physics import Cruise
+from engine.scene import ChaseCamera, Cue, Hum, Jumped, OrbitCamera
+from games.spacecombat.data import HULLS, SCENERY, SHOTS, WIRES, Mission
+from games.spacecombat.spawning import Player
+
+
+@dataclass
+class Inset:
+    """The debug camera."""
+
+    meshes: bool = False
+
+
+def spawn_cameras(world: World, ship: int) -> None:
+    chase = ChaseCamera(ship, (0, 12, 33), (0, -24, -300), lag=0.17)
+    world.spawn(Transform(), Camera(56, 2, 9000, layers=SHOTS | SCENERY | HULLS), chase)
+    inset = Camera(45, 5, 9000, viewport=(0.02, 0.14, 0.36, 0.46), order=1, magnify=2, active=False)
+    world.spawn(Transform(), inset, OrbitCamera(distance=800, pitch=-0.6), Inset())
+
+
+def straying(world: World, mission: Mission) -> bool:
+    return bool(math3d.length(world.get(world.first(Player), Transform).position) > 1.2 * mission.reach)
+
+
+class Helm(System):
+    def __init__(self, mission: Mission) -> None:
+        self.mission = mission
+
+    def process(self, dt: float) -> None:
+        world, actions, ship = self.world, self.world.resource(Actions), self.world.first(Player)
+        drive, arsenal, selection = (world.get(ship, Cruise), world.get(ship, Arsenal), world.get(ship, Selection))
+        drive.turn = [actions.axis(*pair) for pair in (("down", "up"), ("right", "left"), ("roll_right", "roll_left"))]
+        drive.throttle = actions.axis("decelerate", "accelerate")
+        drive.strafe = actions.axis("strafe_left", "strafe_right"), actions.axis("strafe_down", "strafe_up")
+        selection.next, selection.nearest = actions.pressed("next_target"), actions.pressed("nearest_enemy")
+        if selection.next or selection.nearest:
+            world.emit(Cue("select"))
+        for group in arsenal.groups:
+            if actions.pressed(f"switch_{group}"):
+                arsenal.switch(group)
+                world.emit(Cue("switch"))
+            arsenal.pull(world, group, actions.held(group) and world.get(ship, Health).hull > 0, selection.entity)
+        if straying(world, self.mission):
+            pose = world.get(ship, Transform)
+            pose.rotation = turn_toward(pose.rotation, -pose.position, 1.2 * drive.turn_rate[0] * dt)
+        pace = drive.speed / max(drive.top_speed, 1)
+        world.get(ship, Hum).pitch = 0.7 + 0.7 * pace
+        world.get(world.first(ChaseCamera), Camera).fov = 50 + 9 * pace
+
+
+class Watching(System):
+    """Keeps the inset on the raiders' centre. Run it after `Helm`, from which it borrows the right stick."""
+
+    def process(self, dt: float) -> None:
+        world, actions, eye = self.world, self.world.resource(Actions), self.world.first(Inset)
+        inset, camera, orbit = world.get(eye, Inset), world.get(eye, Camera), world.get(eye, OrbitCamera)
+        if actions.pressed("debug_camera"):
+            camera.active = not camera.active
+            world.emit(Jumped(eye))
+        watched = world.rows(Dogfighter) if len(world.rows(Dogfighter)) else world.rows(Player)
+        centre = world.columns(Transform).position[watched].mean(axis=0)
+        orbit.centre += (centre - orbit.centre) * (math3d.ease(0.25, dt) if camera.active else 1)
+        if not camera.active:
+            return
+        across, up = actions.axis("debug_left", "debug_right"), actions.axis("debug_down", "debug_up")
+        if across or up:
+            world.get(world.first(Player), Cruise).strafe = (0, 0)
+        orbit.yaw, orbit.pitch = orbit.yaw + 1.5 * across * dt, np.clip(orbit.pitch - 1.5 * up * dt, -1.5, 1.5)
+        orbit.distance = np.clip(orbit.distance * np.exp(1.5 * dt * actions.axis("zoom_in", "zoom_out")), 60, 3000)
+        inset.meshes ^= actions.pressed("meshes")
+        camera.layers = SHOTS | (WIRES if inset.meshes else HULLS)

@@ -1,0 +1,171 @@
+"""Markers and sights over the view, with the mission, the target, the ship and the radar in its corners."""
+
+import numpy as np
+
+from engine import Array, Body, Camera, Model, Transform, World, math3d
+from engine.ai import Brain, Dogfighter, Selection
+from engine.collision import Collider, CollisionMesh
+from engine.ecs import row_of
+from engine.gameplay import Arsenal, Energy, Health, Outcome, WaveProgress, Weapon
+from engine.physics import Cruise
+from engine.ui import Box, Canvas, faded, sights, widgets
+from games.spacecombat.data import Data
+from games.spacecombat.helm import Inset, straying
+from games.spacecombat.rules import incoming
+from games.spacecombat.spawning import Bounty, Player
+
+SHIELD = "#6fdcff"
+RADAR_RANGE = 900.0  # metres
+KEYS = [
+    [("up down left right", "Steer"), ("roll_left roll_right", "Roll"), ("accelerate decelerate", "Speed")],
+    [("gun", "Fire"), ("missile", "Missile"), ("next_target", "Next target"), ("nearest_enemy", "Nearest")],
+]
+
+
+class Hud:
+    """Draws one frame's instruments."""
+
+    def __init__(self, canvas: Canvas, world: World, data: Data) -> None:
+        self.canvas, self.theme, self.world, self.data = canvas, canvas.theme, world, data
+        self.ship, self.places = world.first(Player), world.columns(Transform).position
+        self.pose, self.health = world.get(self.ship, Transform), world.get(self.ship, Health)
+        self.arsenal, selection = world.get(self.ship, Arsenal), world.get(self.ship, Selection)
+        self.enemies, self.distances = selection.candidates(world, self.ship)
+        self.target, self.missiles = selection.entity, incoming(world)
+        self.chosen, self.watching = self.enemies == self.target, world.get(world.first(Inset), Camera).active
+
+    def draw(self) -> None:
+        area = self.canvas.area
+        self._markers()
+        self._sights()
+        self._ship(area.place("bottom left", 236, 196))
+        self._radar(area.at("bottom right", -92, -92), 86)
+        if self.chosen.any():
+            self._target(area.place("top right", 236, 150))
+        if self.watching:
+            self._inset(self.canvas.viewport(1))
+        self._mission()
+        self._announcements()
+
+    def _markers(self) -> None:
+        canvas, rows = self.canvas, row_of(self.enemies)
+        sizes = np.clip(self.world.columns(Collider).radius[rows] * 560 / (self.distances + 1), 9, 110)
+        others = ~self.chosen & self.world.has(self.enemies, Dogfighter)
+        if self.watching:  # none is marked through the inset
+            others &= canvas.project(self.places[rows])[0][:, 0] > canvas.viewport(1).at("right")[0]
+        widgets.markers(canvas, self.places[rows[others]], self.theme.danger, sizes[others], width=2)
+        widgets.markers(canvas, self.places[rows[self.chosen]], self.theme.accent, sizes[self.chosen] + 5, width=3)
+        if len(self.missiles):
+            widgets.markers(canvas, self.places[self.missiles], self.theme.text, 6)
+
+    def _sights(self) -> None:
+        world, distance = self.world, self.distances[self.chosen].sum() or 400.0
+        sights.crosshair(self.canvas, self.pose.position + math3d.forward(self.pose.rotation) * max(distance, 100))
+        if self.chosen.any() and self.health.hull > 0 and (gun := self.arsenal.active("gun")):
+            kind = self.data.weapons[world.get(gun, Weapon).kind]
+            drift = self._target_velocity() - world.get(self.ship, Body).velocity * (kind.inherit == "all")
+            color = self.theme.accent if distance < kind.speed * kind.life else faded(self.theme.dim, 0.6)
+            sights.lead_marker(
+                self.canvas, self.pose.position, self.places[row_of(self.target)], drift, kind.speed, color
+            )
+
+    def _target_velocity(self) -> Array:
+        return self.world.get(self.target, Body).velocity if self.world.has(self.target, Body) else np.zeros(3)
+
+    def _condition(self, box: Box, health: Health) -> None:
+        left, right = box.columns(2, 14)
+        share, shield = health.hull / health.max_hull, health.shield / max(health.max_shield, 1)
+        widgets.bar(self.canvas, left, shield, SHIELD, "Shield", f"{shield:.0%}")
+        widgets.bar(
+            self.canvas, right, share, self.theme.good if share > 0.4 else self.theme.danger, "Hull", f"{share:.0%}"
+        )
+
+    def _ship(self, frame: Box) -> None:
+        canvas, world, box = self.canvas, self.world, widgets.panel(self.canvas, frame)
+        for group, row in zip(self.arsenal.groups, box._replace(h=60).rows(2)):
+            if entity := self.arsenal.active(group):
+                weapon = world.get(entity, Weapon)
+                key = widgets.keycap(canvas, canvas.controls.hint(f"switch_{group}"), row.at("left", dy=-3))
+                canvas.text(self.data.weapons[weapon.kind].label or weapon.kind, key.at("right", 9), 18, width=140)
+                if weapon.ammo >= 0:
+                    color = self.theme.accent if weapon.ammo else self.theme.danger
+                    canvas.text(f"×{weapon.ammo}", row.at("right", dy=-3), 18, color, "right")
+        energy, drive = world.get(self.ship, Energy), world.get(self.ship, Cruise)
+        speed, power, condition = box.place("bottom", box.w, 86).rows(3, 32)
+        widgets.bar(
+            canvas, speed, drive.speed / max(drive.top_speed, 1), self.theme.text, "Speed", f"{drive.speed:.0f} m/s"
+        )
+        widgets.bar(canvas, power, energy.level / energy.capacity, None, "Energy", f"{energy.level:.0f}")
+        self._condition(condition, self.health)
+
+    def _target(self, frame: Box) -> None:
+        canvas, world, box = self.canvas, self.world, widgets.panel(self.canvas, frame, "Target")
+        canvas.text(
+            world.get(self.target, Bounty).label, box.at("top left", dy=2), 24, self.theme.accent, "top left", width=125
+        )
+        readings = f"{self.distances[self.chosen][0]:,.0f} m away", f"{math3d.length(self._target_velocity()):.0f} m/s"
+        for n, reading in enumerate(readings):
+            canvas.text(reading, box.at("left", dy=20 * n - 16), 16, face="regular", shadow=False)
+        if world.has(self.target, Model):
+            seen = math3d.multiply(math3d.conjugate(self.pose.rotation), world.get(self.target, Transform).rotation)
+            own = world.get(self.target, Model).mesh
+            shape = world.get(self.target, CollisionMesh).mesh if world.has(self.target, CollisionMesh) else own
+            sights.hologram(canvas, frame.at("top right", -58, 56), 50, shape, seen, faded(self.theme.accent, 0.6))
+        self._condition(box.place("bottom", box.w, 7), world.get(self.target, Health))
+
+    def _radar(self, centre: tuple[float, float], radius: float) -> None:
+        canvas, rows = self.canvas, row_of(self.enemies)
+        sights.radar_3d(canvas, centre, radius)
+        offsets = math3d.unrotate(self.pose.rotation, self.places[np.append(rows, self.missiles)] - self.pose.position)
+        offsets /= np.sqrt(np.maximum(math3d.length(offsets), 1e-9) * RADAR_RANGE)[
+            :, None
+        ]  # so that near ones spread out
+        palette = np.array([faded(color, 1) for color in (self.theme.danger, self.theme.accent, self.theme.text)])
+        kinds = np.append(self.chosen, np.full(len(self.missiles), 2))
+        sights.stalks(canvas, centre, radius, offsets, palette[kinds], np.array([3, 4.5, 2])[kinds])
+        canvas.circle(centre, 2.5, SHIELD)
+
+    def _inset(self, box: Box) -> None:
+        canvas, world = self.canvas, self.world
+        canvas.rect(box, self.theme.accent, outline=1.5)
+        canvas.rect(box.place("top", box.w, 30), self.theme.panel)
+        widgets.caption(canvas, "Debug camera", box.at("top left", 10, 15))
+        widgets.hints(canvas, [("zoom_in zoom_out", "Zoom"), ("meshes", "Meshes")], box.at("bottom", dy=-8), "bottom")
+        if world.has(self.target, Brain):
+            doing = f"{world.get(self.target, Bounty).label}: {world.get(self.target, Brain).state}"
+            canvas.text(doing, box.at("top right", -10, 15), 17, self.theme.accent, "right", width=box.w - 150)
+            widgets.markers(canvas, self.places[row_of(self.target)], self.theme.accent, 20, view=1)
+
+    def _mission(self) -> None:
+        world, progress = self.world, self.world.resource(WaveProgress)
+        box = widgets.panel(self.canvas, self.canvas.area.place("top left", 280, 64))
+        left = len(world.rows(Dogfighter)) + len(progress.waiting)
+        readings = ("Wave", f"{max(progress.number, 1)} / {len(self.data.waves)}"), ("Raiders", str(left))
+        for n, (label, value) in enumerate([*readings, ("Score", f"{world.stats['score']:,}")]):
+            widgets.readout(self.canvas, label, value, box.at("top left", 82 * n))
+
+    def _announcements(self) -> None:
+        canvas, world, progress = self.canvas, self.world, self.world.resource(WaveProgress)
+        note = canvas.area.at("top", dy=76)
+        if outcome := world.find_resource(Outcome):
+            widgets.banner(canvas, outcome.title, 1, f"Score {outcome.score:,.0f}", self.theme.accent)
+        elif self.health.hull <= 0:
+            since = world.time - world.get(self.ship, Player).died
+            widgets.banner(canvas, "Ship lost", since, "Fly on as a ghost, or start again", self.theme.danger, 4)
+            widgets.hints(canvas, [("restart", "See your score and start again")], note, "top")
+        elif straying(world, self.data.mission):
+            widgets.caption(canvas, "Leaving the field: turning back", note, "top", self.theme.warning)
+        elif len(self.missiles):
+            widgets.heading(
+                canvas, "Missile incoming", note, 22, self.theme.warning if world.tick % 30 < 15 else None, "top"
+            )
+        elif progress.number and not len(world.rows(Dogfighter)) and not progress.waiting:
+            widgets.heading(canvas, "Wave cleared: repaired and rearmed", note, 20, self.theme.good, "top")
+        elif progress.number and not self.watching:
+            title = self.data.waves[progress.number - 1].title
+            widgets.banner(canvas, f"Wave {progress.number}", world.time - progress.began, title, seconds=3)
+        if world.time < 15:
+            for entries, row in zip(
+                KEYS, widgets.panel(canvas, canvas.area.place("bottom", 430, 60, 26, 12)).rows(2, 14)
+            ):
+                widgets.hints(canvas, entries, row.at(), "center")

@@ -1,0 +1,294 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from engine import Actions, Body, Camera, Playtest, Transform, load_mesh, math3d
+from engine.ai import Brain, CruisePilot, Dogfighter, Selection, lay_route
+from engine.collision import Collider, CollisionMesh, Contact, SolidMesh, raycast
+from engine.gameplay import Arsenal, Energy, Fired, Health, Hit, Homing, Projectile, WaveProgress, Weapon
+from engine.input.gamepads import Gamepads
+from engine.physics import Cruise
+from engine.scene import OrbitCamera
+from games.spacecombat import SpaceCombat
+from games.spacecombat.data import WIRES
+from games.spacecombat.helm import Inset
+from games.spacecombat.spawning import Player, spawn_raider
+
+
+class Range(Playtest):
+    """The player at rest at the origin, facing -Z, with no rocks and no waves."""
+
+    def __init__(self):
+        super().__init__(SpaceCombat())
+        self.data, self.ship = self.app.game.data, self.world.first(Player)
+        self.world.despawn(self.world.entities(SolidMesh))
+        self.world.resource(WaveProgress).delay = 1e9
+        self.world.add(self.ship, Transform())
+        self.own(Cruise).speed = 0.0
+
+    def own(self, cls):
+        return self.world.get(self.ship, cls)
+
+    def raider(self, name, place, route=None):
+        waypoint = lay_route(self.world, route or [np.add(place, (0, 0, -500))])[0]
+        return spawn_raider(self.world, self.data, self.data.ships[name], np.array(place, float), waypoint)
+
+    def dummy(self, place, name="reaver"):
+        """A tough raider that neither flies nor fires."""
+        ship = self.raider(name, place)
+        self.world.remove(ship, Cruise, CruisePilot, Weapon)
+        self.world.add(ship, Health(1e6, 1e6))
+        return ship
+
+    def select(self, group, name):
+        while self.world.get(self.own(Arsenal).active(group), Weapon).kind != name:
+            self.tap(f"switch_{group}")
+
+    def collect(self, cls, ticks):
+        return [event for _ in range(ticks) for event in self.step() or self.world.events(cls)]
+
+
+@pytest.fixture
+def play():
+    return Range()
+
+
+def test_the_bot_finishes_the_mission():
+    play = Playtest(SpaceCombat(), seed=4)
+    play.app.observe_from = 1 << 60
+    assert play.autoplay(420).won
+    assert all(play.world.stats[name] > 10 for name in ("shots", "missiles", "kills", "hits_taken"))
+
+
+@pytest.mark.slow
+def test_the_bot_wins_most_missions():
+    outcomes = [Playtest(SpaceCombat(), seed=seed).autoplay(600) for seed in range(6)]
+    assert all(outcomes) and sum(outcome.won for outcome in outcomes) >= 5
+
+
+def test_the_first_minute_is_neither_empty_nor_fatal_with_hands_off():
+    play = Playtest(SpaceCombat())
+    play.app.observe_from = 1 << 60
+    assert play.until(lambda: play.world.stats["hits_taken"], 20)
+    assert not play.until(lambda: play.world.get(play.world.first(Player), Health).hull <= 0, 60 - play.world.time)
+
+
+def test_the_guns_differ_in_reach_and_in_damage():
+    dealt = {}
+    for gun in ("pulse", "scatter", "lance", "plasma"):
+        for distance in (100, 1000):
+            play = Range()
+            target = play.dummy((0, 0, -distance))
+            play.select("gun", gun)
+            play.hold("gun")
+            dealt[gun, distance] = sum(hit.damage for hit in play.collect(Hit, 120) if hit.target == target)
+        assert play.own(Energy).level < 100 and play.world.stats["shots"] >= 3
+    assert [gun for (gun, distance), damage in dealt.items() if distance == 1000 and damage] == ["lance"]
+    assert dealt["plasma", 100] > dealt["scatter", 100] > dealt["pulse", 100] > dealt["lance", 100] > 0
+
+
+@pytest.mark.parametrize(("missile", "count"), [("seeker", 1), ("swarm", 8), ("torpedo", 1)])
+def test_missiles_home_on_the_selected_target(play, missile, count):
+    play.dummy((-150, 0, -300))
+    target = play.dummy((150, 60, -600))
+    play.step()
+    play.tap("next_target")
+    play.select("missile", missile)
+    play.tap("missile")
+    assert len(play.world.rows(Homing)) == count and play.world.stats["missiles"] == 1
+    assert [hit.target for hit in play.collect(Hit, 400)] == [target] * count
+
+
+def test_a_shot_between_a_reavers_prongs_misses(play):
+    reaver = play.dummy((0, 0, -200))
+    assert raycast(play.world, (0, 50, -211), (0, -1, 0)) is None
+    assert raycast(play.world, (8, 50, -211), (0, -1, 0)).entity == reaver
+
+
+def test_the_tail_gun_fires_by_itself_and_only_behind(play):
+    ahead, behind = play.dummy((0, 0, -120)), play.dummy((30, 40, 150))
+    struck = {hit.target for hit in play.collect(Hit, 120)}
+    assert behind in struck and ahead not in struck and play.world.stats["shots"] == 0
+
+
+def test_shields_take_hits_first_and_come_back(play):
+    health = play.own(Health)
+    play.world.emit(Hit(play.ship, health.max_shield + 10))
+    play.step(120)
+    assert (health.shield, health.hull) == (0, health.max_hull - 10)
+    assert play.until(lambda: health.shield == health.max_shield, 10) and health.hull == health.max_hull - 10
+
+
+def test_a_raider_patrols_then_makes_passes_and_jinks_when_faced(play):
+    raider = play.raider("reaver", (0, 0, -1000), [(0, 0, -1400), (0, 0, -300)])
+    states = []
+    for _ in range(1400):
+        play.step()
+        play.own(Transform).rotation = math3d.look_rotation(play.world.get(raider, Transform).position)
+        states.append(play.world.get(raider, Brain).state)
+    changes = [state for state, before in zip(states[1:], states) if state != before]
+    assert changes[:4] == ["patrol", "attack", "break away", "jink"] and "attack" in changes[4:]
+    assert play.world.stats["hits_taken"] > 3
+
+
+def test_raiders_on_a_collision_course_miss_each_other(play):
+    a, b = (play.raider("mauler", (x, 900, 0), [(-3 * x, 900, 0), (x, 900, 0)]) for x in (-150, 150))
+    assert not play.collect(Contact, 420)
+    assert play.world.get(a, Transform).position[0] > play.world.get(b, Transform).position[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "weapon"), [("wasp", "needle"), ("stalker", "harpoon"), ("mauler", "mortar"), ("leviathan", "battery")]
+)
+def test_each_raider_hurts_with_its_own_weapon(play, name, weapon):
+    play.raider(name, (0, 0, -480), [(0, 0, 0)])
+    assert play.until(lambda: any(hit.weapon == weapon for hit in play.world.events(Hit)), 8)
+
+
+def test_the_flagship_blocks_by_its_shape_and_a_crash_hurts(play):
+    flagship = play.dummy((0, 0, -400), "leviathan")
+    play.world.add(flagship, Transform((0, 0, -400), math3d.euler(np.pi / 2)))
+    play.own(Cruise).speed = 150.0
+    assert play.until(lambda: play.world.events(Contact), 4)
+    gap = math3d.length(play.own(Transform).position - (0, 0, -400))
+    assert 46 < gap < 90 < play.world.get(flagship, Collider).radius
+    assert any(hit.target == play.ship and hit.source == flagship and not hit.weapon for hit in play.world.events(Hit))
+
+
+def test_asteroids_stop_ships():
+    play = Playtest(SpaceCombat())
+    world, ship = play.world, play.world.first(Player)
+    rock = world.entities(SolidMesh, Body)[0]
+    centre, radius = world.get(rock, Transform).position, world.get(rock, Collider).radius
+    world.add(ship, Transform(centre + (0, 0, radius + 12)))
+    assert play.until(lambda: any(contact.other == rock for contact in world.events(Contact)), 3)
+
+
+def test_clearing_a_wave_repairs_and_rearms_and_brings_the_next():
+    play = Playtest(SpaceCombat())
+    world, ship = play.world, play.world.first(Player)
+    play.step(30)
+    play.tap("missile")
+    world.get(ship, Health).hull = 100.0
+    for raider in world.entities(Dogfighter).tolist():
+        world.emit(Hit(raider, 1e4, ship))
+    assert play.until(lambda: world.resource(WaveProgress).number == 2, 4)
+    assert world.get(ship, Health).hull == pytest.approx(100 + 0.35 * 260) and world.stats["kills"] == 4
+    assert world.get(world.get(ship, Arsenal).active("missile"), Weapon).ammo == 6
+
+
+def test_a_lost_ship_flies_on_unarmed_and_ignored_or_starts_again(play):
+    raider = play.raider("stalker", (0, 0, -400))
+    play.step(20)
+    play.world.emit(Hit(play.ship, 1e4))
+    play.step(10)
+    play.hold("gun", "missile", "accelerate")
+    assert not play.collect(Fired, 240) and play.world.get(raider, Brain).state == "patrol"
+    assert play.own(Transform).position[2] < -200 and not play.outcome
+    play.hold()
+    play.press("enter")
+    assert play.screen == "Ship lost"
+    play.choose("Play again")
+    assert play.world.get(play.world.first(Player), Health).hull > 0
+
+
+def test_a_ship_that_leaves_the_field_turns_back(play):
+    play.own(Transform).position, play.own(Cruise).speed = (0, 0, -2700), 150.0
+    assert not play.until(lambda: math3d.length(play.own(Transform).position) > 3000, 8)
+
+
+def test_the_hud_and_the_debug_camera_tell_of_the_target(play):
+    play.dummy((100, 0, -1300), "wasp"), play.dummy((0, 0, -900))
+    play.step(5)
+    assert {"Reaver", "900 m away", "Pulse cannon", "Seeker", "SHIELD", "HULL", "ENERGY", "SPEED"} <= set(play.texts())
+    play.press("num_5")
+    assert "Reaver: patrol" in play.texts()
+    inset = play.app.canvas.views[1]
+    assert inset.camera.magnify == 2 and inset.project(np.array([50, 0, -1100]))[0] == pytest.approx((256, 266), abs=1)
+    solid = np.array(play.screenshot())[130:400, 30:480]
+    play.press("0")
+    assert (np.array(play.screenshot())[130:400, 30:480] != solid).any()
+    assert play.world.get(play.world.first(Inset), Camera).layers & WIRES
+
+
+def test_a_gamepad_drives_every_action(play):
+    class Controller:
+        def open(self): ...
+        def push_handlers(self, handlers): ...
+
+    pads, pad, used = Gamepads(play.app.feed, print), Controller(), set()
+    pads.connect(pad)
+    world, eye = play.world, play.world.first(Inset)
+
+    def change(kind, name, read, x=0, y=0):
+        """By how much a reading changes while a control is held."""
+        readings = [read()]
+        for on in (1, 0):
+            way = SimpleNamespace(x=x * on, y=y * on)
+            match kind:
+                case "stick":
+                    pads.on_stick_motion(pad, name, way)
+                case "dpad":
+                    pads.on_dpad_motion(pad, way)
+                case "trigger":
+                    pads.on_trigger_motion(pad, name, on)
+                case _:
+                    (pads.on_button_release, pads.on_button_press)[on](pad, name)
+            play.step(12)
+            used.update(world.resource(Actions).now)
+            readings.append(read())
+        return readings[1] - readings[0]
+
+    def local(field, axis):
+        return lambda: math3d.unrotate(play.own(Transform).rotation, getattr(play.own(Body), field))[axis]
+
+    for sign in (1, -1):
+        assert sign * change("stick", "leftstick", local("spin", 0), y=sign) > 0.5
+        assert sign * change("stick", "leftstick", local("spin", 1), x=sign) < -0.5
+        assert sign * change("dpad", "", local("spin", 2), x=sign) < -0.5
+        assert sign * change("stick", "rightstick", local("velocity", 0), x=sign) > 5
+        assert sign * change("stick", "rightstick", local("velocity", 1), y=sign) > 5
+        assert sign * change("dpad", "", lambda: play.own(Cruise).speed, y=sign) > 10
+    near, far = play.dummy((0, 900, 0)), play.dummy((0, 1200, 0))
+    play.step()
+    assert change("button", "a", lambda: play.own(Selection).entity) == far - near
+    assert change("button", "b", lambda: play.own(Selection).entity) == near - far
+    assert change("trigger", "righttrigger", lambda: len(world.rows(Projectile))) == 2
+    assert change("trigger", "lefttrigger", lambda: len(world.rows(Homing))) == 1
+    assert change("button", "rightshoulder", lambda: play.own(Arsenal).selected.get("gun", 0)) == 1
+    assert change("button", "leftshoulder", lambda: play.own(Arsenal).selected.get("missile", 0)) == 1
+    assert change("button", "y", lambda: int(world.get(eye, Camera).active)) == 1
+    orbit = world.get(eye, OrbitCamera)
+    for sign, click in ((1, "leftstick"), (-1, "rightstick")):
+        assert sign * change("stick", "rightstick", lambda: orbit.yaw, x=sign) > 0
+        assert sign * change("stick", "rightstick", lambda: orbit.pitch, y=sign) < 0
+        assert sign * change("button", click, lambda: orbit.distance) > 0
+    assert change("button", "x", lambda: int(world.get(eye, Inset).meshes)) == 1
+    world.emit(Hit(play.ship, 1e4))
+    play.press("pad:y", "pad:back")
+    assert play.screen == "Quit?"
+    play.press("pad:b", "pad:x")
+    assert play.screen == "Ship lost" and used | {"quit"} == set(play.app.controls.bindings)
+
+
+def test_every_ship_has_all_five_maps_and_a_simple_collision_shape(play):
+    for kind in play.data.ships.values():
+        model, shape = load_mesh(kind.model), load_mesh(CollisionMesh.beside(kind.model).mesh)
+        maps = [f"{name}_map" for name in ("diffuse", "specular", "normal", "emission", "reflection")]
+        assert any(all(getattr(part.material, name) for name in maps) for part in model.parts)
+        assert len(shape.triangles) < len(model.triangles) / 5
+
+
+def test_a_real_window_flies_and_fires(desktop):
+    desktop.start("games.spacecombat")
+    desktop.expect("Space Combat")
+    desktop.keys("Return")
+    desktop.expect("")
+    desktop.wait(lambda: np.array(desktop.picture()).mean() > 8, "the fade to end")
+    desktop.keys("space", "m", "KP_Begin", "Left")
+    desktop.sync()
+    desktop.keys("Escape")
+    desktop.expect("Paused")
+    stats = desktop.finish()["stats"]
+    assert stats["shots"] >= 1 and stats["missiles"] == 1

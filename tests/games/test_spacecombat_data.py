@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from engine import Model, Playtest
+from engine.ai import Dogfighter
+from engine.content import files
+from engine.gameplay import Hit
+from games.spacecombat import SpaceCombat
+
+DART = "v 0 0 -9\nv -6 0 6\nv 6 0 6\nv 0 4 6\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+SHIPS = '[dart]\nmodel = "dart.obj"\nlabel = "Dart"\nguns = ["spit"]\n\n[kestrel]\ntop_speed = 20\n'
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_folders", [files.ASSETS])
+    (own := tmp_path / "darts").mkdir()
+    (own / "dart.obj").write_text(DART)
+    (own / "ships.toml").write_text(SHIPS)
+    (own / "weapons.toml").write_text('[spit]\nlike = "needle"\ndamage = 1\n')
+    (own / "waves.toml").write_text('[scouts]\nmembers = ["dart", "dart"]\n')
+    return own
+
+
+def run(tmp_path, *flags):
+    SpaceCombat().main(["--headless", "--report", str(tmp_path / "report.json"), *map(str, flags)])
+    return json.loads((tmp_path / "report.json").read_text())
+
+
+def test_a_ship_is_added_by_data_alone(folder):
+    game = SpaceCombat()
+    game.folder = folder
+    play = Playtest(game)
+    assert play.until(lambda: any(hit.weapon == "spit" for hit in play.world.events(Hit)), 20)
+    assert [model.mesh for _, (_, model) in play.world.query(Dogfighter, Model)] == ["dart.obj"] * 2
+    play.autoplay(12)
+    assert play.world.stats["kills"]
+
+
+def test_a_replay_repeats_with_the_same_data_however_saved_and_else_says_why_not(folder, tmp_path):
+    tape = tmp_path / "run.replay"
+    recorded = run(tmp_path, "--autoplay", "--ticks", 300, "--data", folder, "--record", tape)
+    (folder / "ships.toml").write_bytes(b"\xef\xbb\xbf" + SHIPS.replace("\n", "\r\n").encode())
+    assert run(tmp_path, "--replay", tape, "--data", folder)["state_hash"] == recorded["state_hash"]
+    with pytest.raises(SystemExit, match=r"other ships.*--data darts.*this run has no --data"):
+        run(tmp_path, "--replay", tape)
+    (folder / "ships.toml").write_text(SHIPS + "hull = 9\n")
+    with pytest.raises(SystemExit, match="the files have changed since"):
+        run(tmp_path, "--replay", tape, "--data", folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("ships.toml", "[wasp]\nhul = 3", "wasp: unknown key 'hul'; did you mean 'hull'"),
+        ("ships.toml", "[wasp]\ntop_speed = -1", "wasp.top_speed: -1 is out of range"),
+        ("ships.toml", '[wasp]\nguns = ["puls"]', "did you mean 'pulse'"),
+        ("ships.toml", '[wasp]\nguns = [""]', "cannot be empty"),
+        ("ships.toml", '[new]\nmodel = "drt.obj"', "did you mean 'dart.obj'"),
+        ("waves.toml", '[scouts]\nmembers = [""]', "cannot be empty"),
+        ("weapons.toml", '[spit]\ndamage = "lots"', "spit.damage: expected a number"),
+    ],
+)
+def test_a_mistake_is_named_with_its_file(folder, tmp_path, name, text, words):
+    (folder / name).write_text(text)
+    with pytest.raises(SystemExit, match=f"{name}: .*{words}"):
+        run(tmp_path, "--ticks", 1, "--data", folder)
+
+
+@pytest.mark.parametrize(
+    ("words", "size", "fullscreen", "quality"),
+    [
+        ("800 600", (800, 600), False, None),
+        ("1024 768 false false", (1024, 768), False, "low"),
+        ("640 480 True TRUE", (640, 480), True, "high"),
+    ],
+)
+def test_the_originals_arguments(words, size, fullscreen, quality):
+    game = SpaceCombat()
+    game.main([*words.split(), "--headless", "--ticks", "1"])
+    assert (game.app.size, game.app.fullscreen, game.app._quality) == (size, fullscreen, quality)
+
+
+@pytest.mark.parametrize("words", ["800", "800 tall", "800 600 maybe", "800 600 true true true"])
+def test_wrong_arguments_are_answered_with_the_right_form(words):
+    with pytest.raises(SystemExit, match="is not WIDTH HEIGHT"):
+        SpaceCombat().main([*words.split(), "--headless", "--ticks", "1"])

@@ -1,0 +1,10 @@
+"""The art and sound of Space Combat."""
+
+from pathlib import Path
+
+from tools.spacecombat import giants, pictures, rocks, ships, sounds
+
+
+def generate(folder: Path) -> None:
+    for part in (ships, giants, rocks, pictures, sounds):
+        part.generate(folder)
