@@ -41,7 +41,7 @@ def _grow(box: tuple[float, ...], move: tuple[float, float], obstacles: Array, e
                 low = np.nextafter(low, -np.inf)
             near, far, at = (low, high, box[axis]) if move[axis] >= 0 else (-high, -low, -box[axis])
             extent = max(extent, abs(low), abs(high))
-            in_reach &= far > at and near <= at + abs(move[axis]) + extent * _ROUNDING
+            in_reach &= far >= at - extent * _ROUNDING and near <= at + abs(move[axis]) + extent * _ROUNDING
             edges[count, axis], edges[count, axis + 2] = near, far
         if in_reach:
             count, largest = count + 1, max(largest, extent)

@@ -17,7 +17,7 @@ from engine.render.sprites import Runs
 from engine.render.stage import Stage
 from engine.render.view import View
 from engine.tiles import Darkness, Layer, Painter, TileMap
-from engine.tiles.darkness import SAMPLES, light_up
+from engine.tiles.darkness import SAMPLES, add_light, cast, light_map
 from engine.tiles.painter import frame_of
 from engine.tiles.relief import SPAN, spanning
 
@@ -47,6 +47,8 @@ class TilePass:
         self._pieces: dict[tuple[int, int, int], Image.Image] = {}
         self._veils: dict[int, Image.Image] = {}
         self._light: Any = None
+        self._opaque = np.zeros((0, 0), np.bool_)
+        self._casts: dict[tuple[float, ...], Any] = {}  # by place and radius, for as long as `_opaque` holds
 
     def draw(self, stage: Stage, view: View, runs: Runs, flags: frozenset[str]) -> None:
         """Draw the map, if there is one, and change the colours in `runs` to suit its light."""
@@ -107,14 +109,13 @@ class TilePass:
 
     def _darken(self, stage: Stage, view: View, darkness: Darkness, half: Array, runs: Runs) -> dict[str, Any]:
         """Work out the light in view, give it to the sprites, and return the uniforms that give it to the map."""
-        eye, lights = view.eye[::2], np.delete(stage.lights(view.now, view.alpha), 1, axis=1)
-        lights = lights[(np.abs(lights[:, :2] - eye) < half + lights[:, 2:3]).all(axis=1) & (lights[:, 2] > 0)]
-        phase = lights[:, :1] * 0.9 + lights[:, 1:2] * 0.7
-        lights[:, 3:] *= 1 + darkness.flicker * (np.sin(view.now * 9 + phase) + np.sin(view.now * 23 + 2 * phase) / 2)
+        eye = view.eye[::2]
         (left, top), size = map(math.floor, eye - half), tuple(math.ceil(2 * side + 1) * SAMPLES for side in half)
-        samples = np.empty((size[1], size[0], 4), np.uint8)
-        grids = np.ascontiguousarray(darkness.opaque, np.bool_), np.ascontiguousarray(darkness.explored, np.float32)
-        light_up(*grids, np.ascontiguousarray(lights), to_linear(rgba(darkness.ambient)), left, top, samples)
+        total = np.zeros((size[1], size[0], 3), np.float32)
+        for (shares, column, row), color in self._lights(stage, view, darkness, half):
+            add_light(total, shares, column - left * SAMPLES, row - top * SAMPLES, *color)
+        explored = np.ascontiguousarray(darkness.explored, np.float32)
+        samples = light_map(total, to_linear(rgba(darkness.ambient)), explored, left, top)
         if self._light is None or self._light.size != size:
             self._light = self.gpu.ctx.texture(size, 4)
         self._light.write(samples)
@@ -131,6 +132,21 @@ class TilePass:
             colors[:, 3] *= np.minimum(found[:, 3] * 2, 1)
         light_area, veil_area = (left - eye[0], top - eye[1], *np.divide(size, SAMPLES)), (*-eye % SPAN, SPAN, SPAN)
         return {"light_map": 1, "veil": 2, "light_area": light_area, "veil_area": veil_area}
+
+    def _lights(self, stage: Stage, view: View, darkness: Darkness, half: Array) -> list[tuple[Any, list[float]]]:
+        """The `cast` and colour of each light in view. Only those that have moved are cast again."""
+        lights = np.delete(stage.lights(view.now, view.alpha), 1, axis=1)
+        lights[:, 2] = np.minimum(lights[:, 2], _WIDEST / 4)
+        lights = lights[
+            (np.abs(lights[:, :2] - view.eye[::2]) < half + lights[:, 2:3]).all(axis=1) & (lights[:, 2] > 0)
+        ]
+        phase = lights[:, :1] * 0.9 + lights[:, 1:2] * 0.7
+        lights[:, 3:] *= 1 + darkness.flicker * (np.sin(view.now * 9 + phase) + np.sin(view.now * 23 + 2 * phase) / 2)
+        if not np.array_equal(darkness.opaque, self._opaque):
+            self._opaque, self._casts = np.array(darkness.opaque, np.bool_, order="C"), {}
+        keys = [(x, y, radius) for x, y, radius in lights[:, :3].tolist()]
+        self._casts = {key: self._casts.get(key) or cast(self._opaque, *key) for key in keys}
+        return [(self._casts[key], color) for key, color in zip(keys, lights[:, 3:].tolist())]
 
     def _veil(self, gid: int) -> Image.Image:
         if gid not in self._veils:

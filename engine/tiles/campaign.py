@@ -39,7 +39,8 @@ class Campaign:
     def after(self, name: str, link: str = "") -> str | None:
         """Where an exit from a map leads: to the map that it links to, or else to the next. None is the end."""
         files = [*self.maps, None]
-        return self.named(link) if link.strip() else files[files.index(name) + 1]
+        following = files[files.index(name) + 1] if name in files else files[0]  # a save can outlive its map
+        return (self.named(link) if link.strip() else None) or following
 
 
 def read_campaign(path: StrPath) -> Campaign:

@@ -14,6 +14,7 @@ from engine.scene import Emitter, Transform
 SAMPLES = 4  # of the light, along a cell's side
 _INTO_WALLS = 3.4  # cells that light reaches into a wall, which shows its face
 _FADE = 0.3  # seconds for the veil to lift
+_EVERY = 3  # ticks between looks
 
 
 @dataclass
@@ -60,12 +61,14 @@ class Exploring(System):
     """Lets each `Explorer` explore, and sets each `Emitter`'s strength so that none shows through the veil."""
 
     def prepare(self) -> None:
-        self.process(0.0)
+        FlowField([[True]], (0, 0))
 
     def process(self, dt: float) -> None:
+        if self.world.tick % _EVERY:
+            return
         darkness = self.world.resource(Darkness)
         for _, (explorer, pose) in self.world.query(Explorer, Transform):
-            darkness.explore(pose.position[::2], explorer.reach, dt / _FADE)
+            darkness.explore(pose.position[::2], explorer.reach, dt * _EVERY / _FADE)
         rows, (height, width) = self.world.rows(Emitter, Transform), darkness.explored.shape
         x, y = np.clip(self.world.columns(Transform).position[rows, ::2].astype(int), 0, (width - 1, height - 1)).T
         self.world.columns(Emitter).strength[rows] = darkness.explored[y, x]
@@ -104,23 +107,42 @@ def _lifted(explored: Array, px: float, py: float) -> float:
 
 
 @kernel
-def light_up(opaque: Array, explored: Array, lights: Array, ambient: Array, left: int, top: int, out: Array) -> None:
-    """Fill `out` from a cell on: half the root of the light as RGB, and how far the veil has lifted as A.
+def cast(opaque: Array, x: float, y: float, radius: float) -> tuple[Array, int, int]:
+    """The share of a light that reaches each sample round it, and the column and row of the first of those."""
+    left, top, side = (
+        math.floor((x - radius) * SAMPLES),
+        math.floor((y - radius) * SAMPLES),
+        int(2 * radius * SAMPLES) + 2,
+    )
+    shares = np.zeros((side, side), np.float32)
+    for row in range(side):
+        for column in range(side):
+            px, py = (left + column + 0.5) / SAMPLES, (top + row + 0.5) / SAMPLES
+            near = 1 - ((px - x) ** 2 + (py - y) ** 2) / radius**2
+            if near > 0.1:
+                shares[row, column] = near**3 * _let_through(opaque, x, y, px, py)
+    return shares, left, top
 
-    Each light is x, y, radius and a linear colour.
-    """
+
+@kernel
+def add_light(total: Array, shares: Array, left: int, top: int, red: float, green: float, blue: float) -> None:
+    for row in range(max(top, 0), min(top + len(shares), total.shape[0])):
+        for column in range(max(left, 0), min(left + len(shares), total.shape[1])):
+            share = shares[row - top, column - left]
+            total[row, column, 0] += red * share
+            total[row, column, 1] += green * share
+            total[row, column, 2] += blue * share
+
+
+@kernel
+def light_map(total: Array, ambient: Array, explored: Array, left: int, top: int) -> Array:
+    """Bytes for the samples from a cell on: half the root of the light as RGB, and how far the veil has lifted as A."""
+    out = np.empty((total.shape[0], total.shape[1], 4), np.uint8)
     for row in range(out.shape[0]):
         for column in range(out.shape[1]):
-            x, y = left + (column + 0.5) / SAMPLES, top + (row + 0.5) / SAMPLES
-            red, green, blue, lifted = ambient[0], ambient[1], ambient[2], _lifted(explored, x, y)
-            for n in range(len(lights) if lifted else 0):
-                near = 1 - ((x - lights[n, 0]) ** 2 + (y - lights[n, 1]) ** 2) / lights[n, 2] ** 2
-                if near > 0:
-                    share = near**3 * lifted * _let_through(opaque, lights[n, 0], lights[n, 1], x, y)
-                    red, green, blue = (
-                        red + lights[n, 3] * share,
-                        green + lights[n, 4] * share,
-                        blue + lights[n, 5] * share,
-                    )
-            for band, light in enumerate((red, green, blue, 4 * lifted**2)):
-                out[row, column, band] = min(math.sqrt(max(light, 0.0)) * 127.5, 255.0)
+            lifted = _lifted(explored, left + (column + 0.5) / SAMPLES, top + (row + 0.5) / SAMPLES)
+            out[row, column, 3] = min(lifted, 1.0) * 255
+            for band in range(3):
+                light = max(ambient[band] + total[row, column, band] * lifted, 0.0)
+                out[row, column, band] = min(math.sqrt(light) * 127.5, 255.0)
+    return out

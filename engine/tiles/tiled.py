@@ -111,6 +111,9 @@ def _tileset(raw: Raw, owner: Path, first: int, source: str = "") -> Tileset:
             tile.area = int(found.x), int(found.y), int(found.width), int(found.height)
         if tile != Tile(tile.id):
             tileset.tiles.append(tile)
+    lengths = [tileset.margin, tileset.spacing, tileset.columns, *map(abs, tileset.offset), tileset.count // MAX_SIDE]
+    if not all(0 <= length <= MAX_SIDE for length in lengths + [n for tile in tileset.tiles for n in tile.area]):
+        raise EngineError(f"a tileset's margin, spacing, columns and offsets must be from 0 to {MAX_SIDE}")
     for image, size in [(tileset.image, tileset.size), *((tile.image, tile.area[2:]) for tile in tileset.tiles)]:
         if image and images(image) and not 1 <= min(size) <= max(size) <= MAX_SIDE:
             raise EngineError(f"each side of a tile must be from 1 to {MAX_SIDE} pixels")

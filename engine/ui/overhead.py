@@ -1,6 +1,7 @@
 """Pieces of a HUD for a game on a tile map."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,18 @@ def icon(canvas: Canvas, tileset: Tileset, kind: str, box: Box, pixels: int, tin
 
 def journal(canvas: Canvas, world: World, box: Box) -> None:
     """As many of the `Journal`'s latest lines as fit, with the newest at the bottom."""
+
+    def draw(row: Box, text: str, color: str, opacity: float) -> None:
+        canvas.rect(
+            row._replace(w=min(canvas.measure(text, 15) + 14, row.w)), faded(canvas.theme.panel, opacity * 0.85)
+        )
+        canvas.text(text, row.at("left", 7), 15, faded(color, opacity), shadow=False, width=row.w - 14)
+
     lines = (world.find_resource(Journal) or Journal()).lines[::-1][: int(box.h // _LINE)]
     for n, (time, text, color) in enumerate(lines):
         if (opacity := min(_READING - world.time + time, 1.0)) > 0:
-            row = box.place("bottom left", min(canvas.measure(text, 15) + 14, box.w), _LINE, dy=-n * _LINE)
-            canvas.rect(row, faded(canvas.theme.panel, opacity * 0.85))
-            canvas.text(text, row.at("left", 7), 15, faded(color, opacity), shadow=False, width=box.w - 14)
+            line = box.place("bottom", box.w, _LINE, dy=-n * _LINE), text, color, opacity
+            canvas.cached(line, partial(draw, *line))
 
 
 def callouts(canvas: Canvas, world: World) -> None:
@@ -56,21 +63,25 @@ def callouts(canvas: Canvas, world: World) -> None:
 
 def health_bars(canvas: Canvas, world: World, without: type) -> None:
     """A bar under each wounded slider that lacks a component."""
-    for entity, (health, _) in world.query(Health, Slider, without=without):
-        if health.hull < health.max_hull:
-            x, y = canvas.project(above(on_map(world, entity), -0.35))[0]
-            canvas.rect(Box(x - 22, y - 1, 44, 7), faded(canvas.theme.panel, 2))
-            canvas.rect(Box(x - 21, y, 42 * health.hull / health.max_hull, 5), canvas.theme.danger)
+    rows, health = world.rows(Health, Slider, Transform, without=without), world.columns(Health)
+    if len(rows := rows[health.hull[rows] < health.max_hull[rows]]):
+        starts = canvas.project(world.columns(Transform).position[rows] + (0, 0, 0.4))[0] - (20, 0)
+        canvas.lines(starts, starts + (40, 0), faded(canvas.theme.panel, 2), 7)
+        canvas.lines(
+            starts, starts + np.outer(health.hull[rows] / health.max_hull[rows], (40, 0)), canvas.theme.danger, 4
+        )
 
 
 def minimap(canvas: Canvas, world: World, box: Box, centre: Any, marks: Iterable[tuple[Any, Color]]) -> None:
-    """The explored cells round an (x, y), with a dot for each of the marks that is among them."""
+    """The explored cells round an (x, y), with dots for those among them of some places in each colour."""
     darkness, size = world.resource(Darkness), np.array([box.w, box.h], int) // _CELL
     known, corner = darkness.explored > 0, np.floor(centre).astype(int) - size // 2
     chart = Image.fromarray(_CHART[known * (1 + world.resource(Walls).solid + darkness.opaque)])
     canvas.image(chart.crop((*corner, *corner + size)), Box(box.x, box.y, *size * _CELL), pixelated=True)
-    for spot, color in marks:
-        if box.contains(point := (spot - corner) * _CELL + box[:2]) and known[int(spot[1]), int(spot[0])]:
+    for spots, color in marks:
+        spots = np.reshape(spots, (-1, 2))
+        spots = spots[((spots > corner) & (spots < corner + size)).all(axis=1)]
+        for point in ((spots[known[tuple(spots.astype(int).T[::-1])]] - corner) * _CELL + box[:2]).tolist():
             canvas.circle(point, 3.5, color)
 
 

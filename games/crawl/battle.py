@@ -5,10 +5,10 @@ from typing import Any
 from engine import Transform, World
 from engine.ai import Brain
 from engine.collision import Slider
-from engine.ecs import Lifetime
+from engine.ecs import Lifetime, code
 from engine.gameplay import Callout, Destroyed, Health, Inventory, Journal, Outcome, modifier, roll
 from engine.scene import Cue, Sprite
-from engine.tiles import Attacked, Combatant, Figure, Rolled, above, foes_in_sight, on_map
+from engine.tiles import Attacked, Combatant, Figure, Prowler, Rolled, above, foes_in_sight, on_map
 from games.crawl.rules import Rule
 from games.crawl.spawning import FLAT, Hero, spawn_creature, spawn_item
 
@@ -37,13 +37,13 @@ def summary(world: World) -> list[tuple[str, str]]:
 class Aftermath(Rule):
     def process(self, dt: float) -> None:
         world, (entity, hero) = self.world, self.world.each(Hero)[0]
-        for monster, brain in world.each(Brain):
-            if brain.age == 0 and brain.state == "notice":
-                tell(world, on_map(world, monster), "notice", "!", color=BAD)
+        rows, brain = world.rows(Brain), world.columns(Brain)
+        for monster in world.ids[rows[(brain.age[rows] == 0) & (brain.state[rows] == code("notice"))]].tolist():
+            tell(world, on_map(world, monster), "notice", "!", color=BAD)
         for event in world.events(Attacked):
             breed, at = self.rules.breeds[world.get(event.entity, Combatant).kind], on_map(world, event.entity)
             if breed.summons and event.attack == breed.power and len(foes_in_sight(world, 0, at, 12)) < 5:
-                spawn_creature(world, self.rules, breed.summons, at)
+                world.get(spawn_creature(world, self.rules, breed.summons, at), Prowler).prey = entity
         for rolled in world.events(Rolled):
             self._narrate(rolled)
         for dead in world.events(Destroyed):

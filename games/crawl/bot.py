@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, World
+from engine import Actions, Array, Body, Transform, World
 from engine.collision import Slider, Walls
 from engine.gameplay import Health
 from engine.math3d import length, normalize
@@ -10,17 +10,19 @@ from engine.navigation import FlowField, way_to
 from engine.tiles import Blow, Combatant, Prowler, foes_in_sight, on_map
 from games.crawl.hero import passable
 from games.crawl.rules import Rules
-from games.crawl.spawning import Fixture, Hero
+from games.crawl.spawning import Hero, places_of
 
 
 def _errand(world: World, rules: Rules, at: Array, hurt: bool) -> Array:
     """The way to the nearest monster or prize that can be reached, and last of all to the stairs."""
-    walkable, detours = passable(world, rules), {"chest": 0, "item": 0, "stairs": 999} | ({"shrine": 0} if hurt else {})
-    goals = dict.fromkeys(world.entities(Prowler).tolist(), 0)
-    goals |= {e: detours[role] for e, fixture in world.each(Fixture) if (role := rules.role(fixture.kind)) in detours}
-    places, far = np.array([on_map(world, e) for e in goals]), np.pad(FlowField(walkable, at).distance, 1, "maximum")
+    walkable, roles = passable(world, rules), [*["shrine"] * hurt, "chest", "item"]
+    monsters, far = world.columns(Transform).position[world.rows(Prowler), ::2], FlowField(walkable, at).distance
+    places, far = np.vstack([monsters, *(places_of(world, rules, role) for role in roles)]), np.pad(far, 1, "edge")
     x, y = places.astype(int).T + 1
-    costs = np.min([far[y, x - 1], far[y, x + 1], far[y - 1, x], far[y + 1, x]], axis=0) + list(goals.values())
+    costs = np.min([far[y, x - 1], far[y, x + 1], far[y - 1, x], far[y + 1, x]], axis=0)
+    if not np.isfinite(costs).any():
+        places = places_of(world, rules, "stairs")
+        costs = far[tuple(places.astype(int).T[::-1] + 1)]
     return way_to(walkable, at, places[costs.argmin()], 0.7)
 
 

@@ -47,7 +47,7 @@ class Touching(Rule):
         for n in np.flatnonzero((gaps < _BESIDE) & (world.columns(Fixture).wait[rows] <= 0) & world.has(hero, Slider)):
             fixture = world.get(entity := world.ids.item(rows[n]), Fixture)
             if (kind := self.rules.furniture.get(fixture.kind)) is None:
-                self._receive(hero, fixture.kind, middles[n])
+                self._receive(fixture.kind, middles[n])
                 world.despawn(entity)
             elif kind.key and not world.get(hero, Inventory).count(kind.key):
                 self._refuse(fixture, f"Needs the {self.rules.items[kind.key].label.lower()}", middles[n])
@@ -57,10 +57,9 @@ class Touching(Rule):
                 self._descend(hero, fixture, middles[n])
                 break
 
-    def _receive(self, hero: int, name: str, at: Array) -> None:
+    def _receive(self, name: str, at: Array) -> None:
         item, count = self.rules.items[name], roll(self.world.rng, self.rules.items[name].found)
-        if item.user in ("", self.world.get(hero, Combatant).kind):
-            give(self.world, self.rules, name, count)
+        if give(self.world, self.rules, name, count):
             words = ("coin", f"{count} gold") if name == "gold" else ("item", item.label, f"{item.label}. {item.text}")
             tell(self.world, at, *words)
 
@@ -79,7 +78,7 @@ class Touching(Rule):
         if kind.role == "shrine":
             world.get(hero, Health).hull, world.get(hero, Energy).level = world.get(hero, Health).max_hull, 100
         for name in listed(fixture.holds):
-            self._receive(hero, name, at)
+            self._receive(name, at)
         world.remove(entity, Fixture)
 
     def _descend(self, entity: int, fixture: Fixture, at: Array) -> None:

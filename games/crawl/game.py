@@ -27,7 +27,7 @@ from games.crawl.battle import Aftermath
 from games.crawl.fixtures import Touching, Traps
 from games.crawl.hero import Playing, give
 from games.crawl.pack import Pack
-from games.crawl.rules import Rules
+from games.crawl.rules import Rules, listed
 from games.crawl.spawning import Hero, enter, spawn_creature
 
 CAMPAIGN = "crawl/campaign.toml"
@@ -53,7 +53,7 @@ class Title(Menu):
 
 class Crawl(Game):
     name, title, music = "crawl", "Crawl", "crawl/dungeon.ogg"
-    theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020d0", heading_spacing=0.08, radius=4)
+    theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020e0", heading_spacing=0.08, radius=4)
     counters = ("kills", "doors_opened", "chests_opened", "maps_cleared", "campaigns_won")
     options, remembered = Options(), ("speed",)
     editing: Path | bool | None = None
@@ -89,12 +89,9 @@ class Crawl(Game):
         for name in campaign.maps:
             for problem in maps.check(rules, campaign, name):
                 raise EngineError(f"{Path(options.campaign).parent / name}: {problem}")
-        hero, level = (
-            world.get(spawn_creature(world, rules, kind, (0, 0)), Hero),
-            campaign.maps[first].properties.get("level", 1),
-        )
-        hero.pace, hero.experience = options.speed, [0, *rules.numbers.experience][: int(level)][-1]
-        for item in rules.heroes[kind].items:
+        hero, given = world.get(spawn_creature(world, rules, kind, (0, 0)), Hero), campaign.maps[first].properties
+        hero.pace, hero.experience = options.speed, [0, *rules.numbers.experience][: int(given.get("level", 1))][-1]
+        for item in (*rules.heroes[kind].items, *listed(given.get("kit", ""))):
             give(world, rules, item)
         enter(world, rules, campaign, first, options.cell)
         return campaign
@@ -157,6 +154,8 @@ class Crawl(Game):
         return [choice("Walking speed", self.options, "speed", PACES, "Find the pace that suits you.", changed)]
 
     def result_items(self, outcome: Outcome) -> list[Item]:
+        if not self.editor:
+            self.options.map, self.options.cell = "", None  # so that "Play again" is from the top
         again = Item(
             "Try this map again", partial(self._begin, self.app.world.each(Hero)[0][1].map), "With a new hero."
         )

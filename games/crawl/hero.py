@@ -4,11 +4,11 @@ import numpy as np
 
 from engine import Actions, Array, Transform, World
 from engine.collision import Slider, Walls
-from engine.ecs import NOBODY
+from engine.ecs import NOBODY, code
 from engine.gameplay import Energy, Health, Inventory, roll
 from engine.math3d import clamp_length, normalize
 from engine.navigation import into_opening, way_to
-from engine.tiles import Attacked, Combatant, ElasticCamera, Figure, foes_in_sight, on_map
+from engine.tiles import Attacked, Combatant, ElasticCamera, Figure, Prowler, foes_in_sight, on_map
 from games.crawl.battle import GOOD, tell
 from games.crawl.rules import Rule, Rules
 from games.crawl.spawning import Fixture, Hero
@@ -17,9 +17,13 @@ from games.crawl.spawning import Fixture, Hero
 def passable(world: World, rules: Rules) -> Array:
     """Where the hero can walk, counting the doors and pots that will give way."""
     walkable, pack = ~world.resource(Walls).solid, world.get(world.first(Hero), Inventory)
-    for _, (fixture, pose) in world.query(Fixture, Transform):
-        if (kind := rules.furniture.get(fixture.kind)) and kind.role in ("door", "pot"):
-            walkable[int(pose.position[2]), int(pose.position[0])] = not kind.key or bool(pack.count(kind.key))
+    rows = world.rows(Fixture)
+    yielding = [
+        code(n) for n, f in rules.furniture.items() if f.role in ("door", "pot") and (not f.key or pack.count(f.key))
+    ]
+    rows = rows[(world.columns(Fixture).kind[rows, None] == yielding).any(axis=1)]
+    x, y = world.columns(Transform).position[rows, ::2].astype(int).T
+    walkable[y, x] = True
     return walkable
 
 
@@ -39,13 +43,16 @@ def use(world: World, rules: Rules, name: str) -> None:
         tell(world, on_map(world, hero), "drink", gain := f"+{healed or item.mana:.0f}", f"{item.label}: {gain}", GOOD)
 
 
-def give(world: World, rules: Rules, name: str, count: int = 1) -> None:
-    """Add to the pack. What is better than the thing in its slot is put on at once."""
+def give(world: World, rules: Rules, name: str, count: int = 1) -> bool:
+    """Add to the pack, unless it is for another class. What is better than the thing in its slot is put on."""
     pack, item = world.get(world.first(Hero), Inventory), rules.items[name]
+    if item.user not in ("", world.get(world.first(Hero), Combatant).kind):
+        return False
     pack.add(name, count)
     worn = rules.items.get(pack.worn.get(item.slot, ""))
     if item.slot and (not worn or item.armour + item.magic > worn.armour + worn.magic):
         use(world, rules, name)
+    return True
 
 
 class Playing(Rule):
@@ -67,7 +74,9 @@ class Playing(Rule):
                 tell(world, at, "dash")
             slider.mask = 0 if hero.since_dash < seconds else -1
             slider.velocity = way * self.rules.heroes[own.kind].speed * hero.pace / 100 if slider.mask else hero.dash
-            if attack := self._attack(own, world.get(entity, Energy), engaged):
+            if (attack := self._attack(own, world.get(entity, Energy), engaged)) or slider.velocity.any():
+                world.columns(Prowler).prey[world.rows(Prowler)] = entity  # they leave a newcomer in peace until now
+            if attack:
                 foes = foes_in_sight(world, 0, at, self.rules.attacks[attack].reach + 1.5)
                 aim = normalize(on_map(world, hero.quarry if engaged else foes[0]) - at) if foes or engaged else facing
                 world.emit(Attacked(entity, attack, aim))
@@ -76,7 +85,7 @@ class Playing(Rule):
         world, actions = self.world, self.world.resource(Actions)
         if (push := np.array([actions.axis("left", "right"), actions.axis("up", "down")])).any():
             hero.walking, hero.quarry = False, NOBODY
-            return into_opening(passable(world, self.rules), at, clamp_length(push, 1), size)
+            return into_opening(~world.resource(Walls).solid, at, clamp_length(push, 1), size)
         if actions.held("walk"):
             pointer = np.array([actions.axis("point_left", "point_right"), actions.axis("point_up", "point_down")])
             hero.goal = world.each(ElasticCamera)[0][1].centre + pointer * self.rules.numbers.view / 2

@@ -5,10 +5,11 @@ import math
 from engine import World
 from engine.ai import Brain
 from engine.gameplay import Energy, Health, Inventory, Outcome
+from engine.scene import Light
 from engine.tiles import Combatant, TileMap, on_map
-from engine.ui import Box, Canvas, overhead, widgets
+from engine.ui import Box, Canvas, faded, overhead, widgets
 from games.crawl.rules import Rules
-from games.crawl.spawning import Fixture, Hero
+from games.crawl.spawning import Hero, places_of
 
 _MARKS = {"stairs": "#7ae8f2", "door": "#c08a52", "chest": "#ffd35a", "shrine": "#7ab0ff"}
 
@@ -55,12 +56,14 @@ def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
     overhead.health_bars(canvas, world, Hero)
     overhead.callouts(canvas, world)
     overhead.journal(canvas, world, area.place("bottom left", area.w - 400, 100))
-    _status(canvas, world, rules, entity)
+    mana, carried = world.get(entity, Energy).level // 2, tuple(sorted(world.get(entity, Inventory).items.items()))
+    shown = world.get(entity, Combatant).kind, world.get(entity, Health).hull, mana, hero.experience, carried
+    canvas.cached(shown, lambda: _status(canvas, world, rules, entity))
     _slots(canvas, world, rules, entity)
-    marks = [(on_map(world, e), _MARKS[role]) for e, f in world.each(Fixture) if (role := rules.role(f.kind)) in _MARKS]
+    marks = [(places_of(world, rules, role), color) for role, color in _MARKS.items()]
     chart, at = widgets.panel(canvas, area.place("top right", 184, 138), title[:18]), on_map(world, entity)
     overhead.minimap(canvas, world, chart, at, [*marks, (at, "white")])
-    for _, (own, health, brain) in world.query(Combatant, Health, Brain):
+    for _, (own, health, brain, _) in world.query(Combatant, Health, Brain, Light):  # of monsters, only bosses shine
         if (breed := rules.breeds[own.kind]).boss and brain.state not in ("", "rest", "wander"):
             bar = widgets.panel(canvas, area.place("top", 330, 54, dx=48), breed.label)
             widgets.bar(canvas, bar, health.hull / health.max_hull, breed.color)
@@ -68,8 +71,14 @@ def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
         box = area.place("center", 700, 110 + 27 * len(canvas.wrap(ending, 640, 20)), dy=-60)
         widgets.heading(canvas, "Victory", widgets.panel(canvas, box).at("top", dy=30), 44, canvas.theme.accent)
         canvas.paragraph(ending, box.inset(30, 84), 20, align="center")
-    elif not outcome:
-        widgets.banner(canvas, title, world.time - hero.arrived, "Find the stairs down", seconds=3.0)
+    elif not outcome and (age := world.time - hero.arrived) < 3:
+        canvas.image(
+            "blob", canvas.window.place("top", 900, 190, dy=92), faded(canvas.theme.panel, min(6 - 2 * age, 1))
+        )
+        widgets.banner(canvas, title, age, "Find the stairs down", seconds=3.0)
     if world.time < 14:
-        box = widgets.panel(canvas, area.place("bottom right", 386, 32, dy=-90))
-        widgets.hints(canvas, [("up left down right", "Move"), ("walk", "Walk there, or attack")], box.at(), "center")
+        box = area.place("bottom right", 386, 32, dy=-90)
+        moves = [("up left down right", "Move"), ("walk", "Walk there, or attack")]
+        if canvas.controls.device != "key":
+            moves = [("L-stick", "Move")]
+        canvas.cached(moves[0], lambda: widgets.hints(canvas, moves, widgets.panel(canvas, box).at(), "center"))

@@ -10,7 +10,7 @@ from engine.tiles import Campaign, MapObject, TileMap
 from engine.ui.editor import Brush, Palette, Problem
 from games.crawl.rules import Furniture, Rules, listed
 
-PROPERTIES: dict[str, bool | int | float | str] = {"title": "Untitled", "ambient": "#7c7ca0", "level": 1}
+PROPERTIES: dict[str, bool | int | float | str] = {"title": "Untitled", "ambient": "#7c7ca0", "level": 1, "kit": ""}
 _NOTHING = Furniture(solid=False)
 
 
@@ -63,6 +63,7 @@ def check(rules: Rules, campaign: Campaign, name: str) -> list[Problem]:
     problems += [Problem("there is no start")] * (not starts)
     problems += [Problem("there is no exit: place stairs")] * all(found.kind != "stairs" for found in things)
     problems += [Problem("the level must be from 1 to 30")] * (given["level"] not in range(1, 31))
+    problems += [Problem(f"there is no item {n!r} for the kit") for n in listed(given["kit"]) if n not in rules.items]
     try:
         ImageColor.getrgb(str(given["ambient"]))
     except ValueError:

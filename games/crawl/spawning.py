@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from engine import Transform, World
+from engine import Array, Transform, World
 from engine.ai import Brain
 from engine.collision import Slider, Walls
-from engine.ecs import NOBODY, Name, Vec2
+from engine.ecs import NOBODY, Name, Vec2, code
 from engine.gameplay import Energy, Health, Inventory, Team, roll
 from engine.navigation import Chaser
 from engine.scene import Emitter, Jumped, Light
@@ -44,6 +44,13 @@ class Fixture:
     wait: float = 0.0  # seconds until it answers a touch
 
 
+def places_of(world: World, rules: Rules, role: str) -> Array:
+    """Where the fixtures with a role are, or the items on the floor."""
+    rows, names = world.rows(Fixture), rules.items if role == "item" else rules.furniture
+    codes = [code(name) for name in names if rules.role(name) == role]
+    return world.columns(Transform).position[rows[(world.columns(Fixture).kind[rows, None] == codes).any(axis=1)], ::2]
+
+
 def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = "") -> int:
     breed, is_hero, look = rules.breeds[kind], kind in rules.heroes, rules.sheet.sprite(kind)
     life, pose = max(roll(world.rng, breed.hit_points), 1), Transform((at[0], 0, at[1]))
@@ -54,7 +61,7 @@ def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = 
     if is_hero:
         world.add(entity, Hero(), Energy(recharge=rules.numbers.mana_recharge), Explorer(15), Light("#ffe0b8", 0.6, 7))
     else:
-        prowler = Prowler(world.first(Hero), breed.speed, breed.sight, rules.attacks[breed.attack].reach, breed.flees)
+        prowler = Prowler(NOBODY, breed.speed, breed.sight, rules.attacks[breed.attack].reach, breed.flees)
         world.add(entity, Brain(), Chaser(), prowler)
     if breed.weapon:
         own.weapon = world.spawn(replace(pose), rules.sheet.sprite(breed.weapon), Held(entity))

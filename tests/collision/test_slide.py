@@ -134,3 +134,10 @@ def test_a_box_that_starts_inside_can_leave_but_goes_no_deeper():
 def test_nonsense_is_refused(arguments):
     with pytest.raises(EngineError):
         slide_box(*arguments)
+
+
+def test_the_rounding_of_a_very_long_wall_does_not_hide_an_opening():
+    for gap in np.random.default_rng(3).uniform(1, 2, 50):
+        walls = [(gap - 1e6, 0.3, 1e6, 1), (gap + 0.3, 0.3, 1, 1)]
+        position, last = slide_box((0, 0, 0.3, 0.3), (sum(walls[0][::2]), 1), walls)
+        assert slide_box((*position, 0.3, 0.3), (0.5, 0.5), walls, last).position == pytest.approx((gap, 0.5))

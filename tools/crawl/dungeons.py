@@ -11,6 +11,7 @@ from tools.painting import noise
 
 PITCH, MARGIN = (16, 13), (9, 8)  # cells between the middles of rooms, and before the first
 BETTER, BEST = "flame_sword, elf_bow, star_staff", "frost_sword, storm_bow, sun_staff"
+KITS = ["", f"{BETTER}, leather", f"{BETTER}, mail", f"{BETTER}, mail, ring", f"{BEST}, plate, ring"]  # to begin with
 ENDING = (
     "The crown rolls from the Hollow King's skull, and every ghost fire in the mountain goes out. "
     "Behind his throne the stairs turn upward at last. You climb toward a smell of rain."
@@ -133,9 +134,10 @@ PROPS = {
 
 
 class Builder:
-    def __init__(self, level: Level, seed: int, tiles: Tileset, things: Tileset) -> None:
-        self.level, self.rng, self.map = level, np.random.default_rng(seed), TileMap(51, 43)
+    def __init__(self, level: Level, number: int, tiles: Tileset, things: Tileset) -> None:
+        self.level, self.rng, self.map = level, np.random.default_rng(number), TileMap(51, 43)
         self.map.properties = {"title": level.title, "ambient": level.ambient, "level": level.hero_level}
+        self.map.properties["kit"] = KITS[number]
         self.tiles, self.things = self.map.use(tiles), self.map.use(things)
         self.brushes = {tile.properties.get("brush"): self.tiles.first + tile.id for tile in tiles.tiles}
         self.y, self.x = np.indices((self.map.height, self.map.width))
@@ -215,7 +217,7 @@ class Builder:
                     self.put(kind, column, cy - 5)
         monsters = room.monsters.split()
         monsters += monsters[1 : 2 if first else 4]
-        away = (self.x - cx > 1) if first else (dy <= 3)
+        away = (dx > 2) if first else (dy <= 3)
         for kind, cell in zip(monsters, self.free((dx <= 5) & (dy <= 4) & away & (dx * dy < 9))):
             self.put(kind, *((cx, cy - 2) if kind in ("lich", "ogre") else cell))
         for x, y in self.free(inside & ~self.map.where("carpet"))[:11]:
@@ -234,7 +236,7 @@ class Builder:
             ]
             if beside:
                 self.join(room, middle, beside[-1])
-        self.put("start", middles[0][0] - 3, middles[0][1])
+        self.put("start", middles[0][0] - 1, middles[0][1])
         self.put("stairs", middles[-1][0], middles[-1][1] + (-3 if rooms[-1].style == "court" else 3))
         for room, middle in zip(rooms, middles):
             self.furnish(room, *middle, room is rooms[0])

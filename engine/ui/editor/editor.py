@@ -90,10 +90,8 @@ class TileEditor(Screen):
 
     def open(self, name: str) -> None:
         """Turn to one of the campaign's maps, and fit it in the view."""
-        self.draft.name, self.selected, room = name, None, self._room
-        width, height = self.draft.map.width, self.draft.map.height
-        self._lens.height = min(max(width / room.w, height / room.h) * self._window.h * 1.04, _FURTHEST)
-        self._view.centre = width / 2, height / 2
+        self.draft.name, self.selected = name, None
+        self._fit()
         self._refresh()
 
     def look_at(self, cell: Cell | None) -> None:
@@ -182,7 +180,10 @@ class TileEditor(Screen):
                 self._draw_to(self._stroke, self.cell)
 
     def draw(self, canvas: Canvas) -> None:
-        self._window, theme, tilemap = canvas.window, canvas.theme, self.draft.map
+        theme, tilemap = canvas.theme, self.draft.map
+        if self._window != canvas.window:
+            self._window = canvas.window
+            self._fit()
         whole = self.box_of((0, 0), (tilemap.width - 1, tilemap.height - 1))
         if whole.w / tilemap.width > 14:
             xs, ys = (
@@ -214,6 +215,11 @@ class TileEditor(Screen):
         except EngineError as error:
             self.stack.notify(str(error), 6.0)
         self._refresh()
+
+    def _fit(self) -> None:
+        size, room = np.array([self.draft.map.width, self.draft.map.height]), self._room
+        self._lens.height = min(max(size / room[2:]) * self._window.h * 1.02, _FURTHEST)
+        self._view.centre = size / 2 + np.subtract(self._window.at(), room.at()) * self._lens.height / self._window.h
 
     def _refresh(self) -> None:
         self.backdrop.set_resource(self.draft.map)
