@@ -17,6 +17,7 @@ from engine.scene.visuals import MaybeSound, MeshName
 WHEEL_RADIUS = 0.36
 _SPRING, _DAMPER = 110.0, 11.0  # of the shell on its wheels: about 1.7 Hz, and one overshoot
 _RED = "#ff2010"
+_LYING = math3d.euler(pitch=-np.pi / 2)  # turns a card face up
 
 
 @dataclass
@@ -64,9 +65,8 @@ def spawn_car(world: World, kind: CarType, weather: Weather, *components: object
     """Spawn a car with all its parts, and these components too. `put_on_road` then gives it a place."""
     shadow = BlobShadow((1.7, 3.2), 0.9, grounded=True, opacity=0.4)
     car = world.spawn(Transform(), Body(gravity=GRAVITY), Car(), replace(kind.handling), Footing(), shadow, *components)
-    world.spawn(
-        Transform(), Parent(car), BlobShadow((2.1, 4.0), 0.0, grounded=True, opacity=0.6)
-    )  # the dark beneath it
+    beneath = Sprite("blob", (2.8, 5.2), "#00000098", facing="fixed")  # without it, a low sun leaves the car floating
+    world.spawn(Transform(), Parent(car, (0.0, 0.05, 0.0), _LYING), beneath)
     shell = world.spawn(Transform(), Parent(car), Model(kind.mesh), Shell(kind.pitch), Hum(kind.sound, reach=9.0))
     for x, z in WHEELS:
         world.spawn(Transform(), Parent(car, (x, WHEEL_RADIUS, z)), Model(kind.wheel, far=150.0), Wheel(z < 0))
@@ -77,7 +77,7 @@ def spawn_car(world: World, kind: CarType, weather: Weather, *components: object
         world.spawn(Transform(), Parent(shell, (x, y, z + 0.15)), glow, BrakeLight(car, dim))
         if weather.spray:
             streak = Sprite("glow", (1.1, 4.2), _RED, facing="fixed", blend="add")
-            on_road = Parent(car, (x, 0.1, z + 0.9), math3d.euler(pitch=-np.pi / 2))
+            on_road = Parent(car, (x, 0.1, z + 0.9), _LYING)
             world.spawn(Transform(), on_road, streak, BrakeLight(car, 0.35, 0.85))
     return car
 

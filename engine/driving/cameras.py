@@ -14,7 +14,7 @@ from engine.kernel import Array
 from engine.scene import Camera, ChaseCamera, Jumped, Transform
 
 _SHOT_SECONDS = 4.5
-_CIRCLE = 9.4, 2.3, 40.0  # the distance, height and field of view of a walk round a car
+_CIRCLE = 10.2, 2.4, 40.0  # the distance, height and field of view of a walk round a car
 # A shot that rides along is a turn to the left about the car, a distance, a height and a field of view.
 _SHOTS: dict[str, tuple[float, float, float, float] | None] = {
     "Ahead": (2.75, 9.5, 1.7, 42.0),

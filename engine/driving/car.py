@@ -78,6 +78,7 @@ class Footing:
     pitch: float = 0.0
     roll: float = 0.0
     on_road: bool = True
+    wading: bool = False
     along: float = 0.0
     aside: float = 0.0
 

@@ -77,7 +77,8 @@ class Country:
     """The look and feel of a `Track`."""
 
     road: Surface
-    verge: Surface
+    verge: Surface  # all the land that is not road
+    shallows: Surface
     stripes: list[Stripe]
     land: tuple[Color, ...]  # blended in broad drifts
     rock: Color  # of steep slopes and shores

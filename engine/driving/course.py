@@ -10,7 +10,7 @@ from engine.driving.barriers import Barriers
 from engine.driving.country import Country, Prop
 from engine.driving.ground import shape_ground
 from engine.driving.road import CHECKPOINTS, Road, smoothed
-from engine.driving.scenery import VERGE, plant
+from engine.driving.scenery import GATHERING, VERGE, plant
 from engine.driving.track import Track
 from engine.kernel import Array
 
@@ -19,7 +19,6 @@ _THICKNESS = 0.25  # half of a barrier's
 _LEG = 0.42  # the radius of a gate's
 _PANEL = 6.0  # the length of the fence's pieces
 _BEND = 1 / 75  # radians a metre; a sharper bend has a barrier round its outside
-_STRAIGHT_AWAY = 45.0  # metres of barrier on both sides before and after the start line
 
 
 class Course:
@@ -50,7 +49,8 @@ class Course:
         """The barriers on the right (1) or left (-1), facing the road."""
         road = self.road
         outside = smoothed((road.curvatures * side > _BEND).astype(float), 5.0) > 0.1
-        kept = outside | (np.abs(road.ahead(road.alongs, 0.0)) < _STRAIGHT_AWAY) | (self.track.barriers == "all")
+        gated = (np.abs(road.ahead(road.alongs[:, None], road.checkpoints)) < GATHERING + 6).any(axis=1)
+        kept = outside | gated | (self.track.barriers == "all")
         points = road.points + road.rights * side * (road.width / 2 + VERGE)
         segments = np.stack([points, np.roll(points, -1, axis=0)], axis=1)[kept]
         return segments[:, ::-side]

@@ -13,6 +13,7 @@ from engine.driving.road import Road
 from engine.ecs import NOBODY, System, World
 from engine.scene import Transform
 
+_REACTION = 3  # ticks from one decision to the next
 _FORESIGHT = 48  # samples of road that are looked over for bends
 _ELBOW_ROOM = 2.7  # metres between the middles of cars side by side
 _STALLED, _BACKING, _GIVE_UP = 0.9, 1.1, 6.0  # seconds
@@ -43,7 +44,7 @@ class Command(NamedTuple):
 
 
 def drive(world: World, entity: int, driver: Driver, road: Road, dt: float) -> Command:
-    """One tick's driving. It changes `driver` and nothing in the world, so a game's bot can use it too."""
+    """The next `dt` seconds of driving. It changes `driver` but not the world, so a bot can use it too."""
     car, handling, footing = world.get(entity, Car), world.get(entity, Handling), world.get(entity, Footing)
     if car.held:
         return Command(throttle=1.0)
@@ -117,6 +118,7 @@ class Piloting(System):
 
     def process(self, dt: float) -> None:
         for entity, (driver, car) in self.world.query(Driver, Car):
-            command = drive(self.world, entity, driver, self.road, dt)
-            car.throttle, car.brake, car.steer, car.handbrake, car.rescue = command
+            if (self.world.tick + entity) % _REACTION == 0:
+                command = drive(self.world, entity, driver, self.road, _REACTION * dt)
+                car.throttle, car.brake, car.steer, car.handbrake, car.rescue = command
             car.manual = False

@@ -12,7 +12,7 @@ from engine.ecs.fields import rgba
 from engine.kernel import Array
 
 SINK = 0.07  # the land is drawn this far under the ground's true height, which the road lies at
-_CHUNK = 150.0  # metres
+_CHUNK = 200.0  # metres
 _FIELD = 66.0  # the width of a field
 _DASH = 2  # samples of road
 

@@ -15,7 +15,7 @@ from engine.kernel import Array
 
 VERGE = 3.5  # metres from the road's edge to a barrier
 TIGHT = 1 / 42  # radians a metre; a bend this sharp gets signs
-_GATHERING = 30.0  # metres of road each side of a checkpoint
+GATHERING = 22.0  # metres of road each side of a checkpoint, where a crowd stands behind barriers
 _GROVE = 150.0  # metres from one grove to the next
 
 
@@ -65,7 +65,7 @@ def _strewn(rng: np.random.Generator, road: Road, scatter: Scatter) -> Array:
     count, (near, far) = round(scatter.count * road.length / 1000), np.add(scatter.band, road.width / 2)
     tries = round(count / scatter.cover) + 1
     aside = rng.uniform(near, far, tries) * rng.choice((-1, 1), tries)
-    gates = rng.choice(road.checkpoints, tries) + rng.uniform(-_GATHERING, _GATHERING, tries)
+    gates = rng.choice(road.checkpoints, tries) + rng.uniform(-GATHERING, GATHERING, tries)
     places = road.at(gates if scatter.at_gates else rng.uniform(0, road.length, tries), aside)
     thickness = waves((int(rng.integers(1 << 32)),), places - road.origin, _GROVE) + rng.normal(0, 0.12, tries)
     places = places[np.argsort(-thickness, kind="stable")[:count]]

@@ -38,7 +38,7 @@ class Suspension(System):
 
     def __init__(self, course: Course, weather: Weather) -> None:
         self.course = course
-        surfaces = course.country.verge, course.country.road
+        surfaces = course.country.verge, course.country.road, course.country.shallows
         self._feel = np.array(
             [(s.grip * weather.grip, s.grip * weather.braking, s.looseness, s.drag) for s in surfaces]
         ).T
@@ -65,6 +65,7 @@ class Suspension(System):
         footing.roll[rows] += (np.arctan(bank) * grounded - footing.roll[rows]) * settle
         footing.grounded[rows] = grounded
         pose.rotation[rows] = math3d.euler(heading, footing.pitch[rows], footing.roll[rows])
+        footing.wading[rows] = floor < self.course.water
         self._feel_surface(rows, position[:, ::2])
 
     def _feel_surface(self, rows: Array, places: Array) -> None:
@@ -73,5 +74,5 @@ class Suspension(System):
         footing.along[rows], footing.aside[rows] = _, aside = road.locate(places)
         share = np.minimum(np.maximum((road.width / 2 + AXLE - np.abs(aside)) / AXLE, 0.0), 1.0)
         footing.on_road[rows] = share > 0.5
-        feel = self._feel[:, :1] * (1 - share) + self._feel[:, 1:] * share
+        feel = self._feel[:, 2 * footing.wading[rows]] * (1 - share) + self._feel[:, 1:2] * share
         footing.grip[rows], footing.braking[rows], footing.looseness[rows], footing.drag[rows] = feel

@@ -38,7 +38,7 @@ def fit_tyres(world: World, car: int) -> None:
     """Let a car raise dust, sound in a skid and leave marks."""
     for side in (-1, 1):
         place = Parent(car, (side * AXLE / 2, 0.0, WHEELBASE / 2), math3d.euler(pitch=-0.5))
-        dust = Emitter(strength=0.0, offset=(0.0, 0.2, 0.2), far=110.0)
+        dust = Emitter(strength=0.0, offset=(0.0, 0.25, 0.1), far=110.0)
         world.spawn(Transform(), place, Tyre(), dust, *[Hum(volume=0.0, reach=8.0)] * (side > 0))
     if not len(world.rows(SkidMark)):
         world.spawn_batch(_MARKS, Transform(), Model("plane", visible=False, shadow=False, far=90.0), SkidMark())
@@ -48,7 +48,7 @@ class Skidding(System):
     """Works each `Tyre`. Run it after `Hierarchy`."""
 
     def __init__(self, course: Course, weather: Weather) -> None:
-        self.ground, surfaces = course.ground, (course.country.verge, course.country.road)
+        self.ground, surfaces = course.ground, (course.country.verge, course.country.road, course.country.shallows)
         self._effects = np.array([code(weather.spray or surface.dust) for surface in surfaces])
         self._tints = np.array([rgba("white" if weather.spray else surface.dust_color) for surface in surfaces])
         self._dustiness = np.array([0.6 if weather.spray else surface.dustiness for surface in surfaces])
@@ -60,14 +60,14 @@ class Skidding(System):
         rows = world.rows(Tyre, Parent, Emitter)
         car, footing, emitter, hum = (world.columns(cls) for cls in (Car, Footing, Emitter, Hum))
         cars = row_of(world.columns(Parent).entity[rows])
-        speed, surface = np.abs(car.speed[cars]), footing.on_road[cars].astype(int)
+        speed, surface = np.abs(car.speed[cars]), np.maximum(footing.on_road[cars], 2 * footing.wading[cars])
         moving = np.minimum(speed / 9, 1.0) * footing.grounded[cars]
         sideways = (np.abs(car.slip[cars]) - 0.45 * footing.looseness[cars]) * 4
         locked = np.maximum(car.handbrake[cars], 0.7 * car.brake[cars] * (car.speed[cars] > 0))
         spinning = car.throttle[cars] * (car.surge[cars] > 7) * (car.gear[cars] == 1) * footing.grounded[cars]
         skid = np.maximum(np.minimum(np.maximum(sideways, locked), 1.0) * moving, 0.6 * spinning)
 
-        plume = self._dustiness[surface] * moving * np.minimum(speed / 30, 1.0)
+        plume = self._dustiness[surface] * moving * np.minimum(speed / 30 + footing.wading[cars], 1.0)
         emitter.effect[rows], emitter.tint[rows] = self._effects[surface], self._tints[surface]
         emitter.strength[rows] = np.maximum(skid, plume)
         hum.sound[rows], hum.volume[rows], hum.pitch[rows] = (

@@ -21,6 +21,7 @@ PROPS = {
 COUNTRY = d.Country(
     road=Surface(dust="dust", dustiness=0.2),
     verge=Surface(grip=0.5, drag=0.4),
+    shallows=Surface(drag=0.9),
     stripes=[Stripe(1.0, "gray")],
     land=("green",),
     rock="gray",

@@ -6,6 +6,7 @@ import pytest
 from engine import Body, Transform, math3d
 from engine.driving import Car, Course, Footing, Landed, Weather, raindrops
 from engine.driving.car import GRAVITY
+from engine.driving.track import Lake
 from engine.scene import Environment, Panorama
 from tests.driving.rigs import COUNTRY, PROPS, circuit, on_road, oval, run, track
 
@@ -42,6 +43,14 @@ def test_grip_comes_from_the_surface_and_the_weather():
     world.step()
     assert (road.on_road, road.grip, road.braking, road.drag) == (True, 0.8, 0.5, 0.0)
     assert (verge.on_road, verge.grip, verge.braking, verge.drag) == (False, 0.4, 0.25, 0.4)
+
+
+def test_a_lake_is_shallow_and_slow():
+    course = Course(track(lakes=[Lake(5, 50, 30)]), COUNTRY, PROPS)
+    world = circuit(course)
+    car = on_road(world, course, 40.0, 50.0)
+    world.step()
+    assert world.get(car, Footing).drag == 0.9 and 0 < course.water - world.get(car, Transform).position[1] < 0.5
 
 
 def test_fog_takes_the_sun_and_the_horizon():
