@@ -6,13 +6,15 @@ from functools import partial
 import numpy as np
 
 from engine import Array, Transform, World
-from engine.driving import CHECKPOINTS, Car, Ghost, Race, Racer, Road, Tagger, Weather, raindrops
+from engine.driving import CHECKPOINTS, Car, Footing, Ghost, Race, Racer, Road, Tagger, Weather, raindrops
 from engine.gameplay import Outcome
 from engine.ui import Box, Canvas, faded, widgets
 from games.rally.data import TAG_SECONDS
 from games.rally.rules import SEATS, Livery, Player, ordinal, standings
 
 _HINT_SECONDS = 5.0
+_ASTRAY = 14.0  # metres from the middle of the road
+_BEAT = 3  # ticks for which figures stand, since laying them out costs more than the rest of a frame's preparation
 _PLATE = 176.0  # the width of those in the corners
 _INK = "#14161c"
 
@@ -24,18 +26,20 @@ def draw_hud(canvas: Canvas, world: World, road: Road, weather: Weather) -> None
         view = canvas.viewport(player.seat)
         area = view.inset(canvas.margin, margin)
         draw_rain(canvas, view, weather, world.time, 0.06 + 0.45 * car.yaw_rate)
+        beat, corner = (area, world.tick // _BEAT), area.place("bottom left", side, side)
+        canvas.cached((corner, road), partial(draw_map, canvas, corner, road))
+        canvas.cached((beat, "cars"), partial(_map_marks, canvas, corner, road, world, entity))
+        canvas.cached((beat, "dial"), partial(_dial, canvas, area.place("bottom right", 136, 136), car))
         if world.has(entity, Racer):
             _race(canvas, area, world, entity, time)
             if time > _HINT_SECONDS:
                 _warnings(canvas, area, world, entity, time)
         else:
             _tag(canvas, area, world, entity, time)
-        _dial(canvas, area.place("bottom right", 136, 136), car)
-        _live_map(canvas, area.place("bottom left", side, side), road, world, entity)
         if time < 0.8:
             _countdown(canvas, view.at(dy=-view.h * 0.1), time)
         if time < _HINT_SECONDS:
-            _hints(canvas, area, SEATS[player.seat], car.manual)
+            canvas.cached((beat, "keys"), partial(_hints, canvas, area, SEATS[player.seat], car.manual))
     if len(players) > 1:
         canvas.rect(canvas.window.place("center", canvas.window.w, 4), _INK)
     if outcome := world.find_resource(Outcome):
@@ -63,8 +67,7 @@ def _on_map(box: Box, road: Road, places: Array) -> Array:
     return ((places - (low + high) / 2) * 0.82 / (high - low).max()).clip(-0.46, 0.46) * box.w + box.at()
 
 
-def _live_map(canvas: Canvas, box: Box, road: Road, world: World, me: int) -> None:
-    canvas.cached((box, road), partial(draw_map, canvas, box, road))
+def _map_marks(canvas: Canvas, box: Box, road: Road, world: World, me: int) -> None:
     if world.has(me, Racer):
         gate = _on_map(box, road, road.at(road.checkpoints[world.get(me, Racer).checkpoint - 1]))
         canvas.circle(gate, 7.5 + math.sin(canvas.time * 7), canvas.theme.accent, outline=2)
@@ -81,33 +84,40 @@ def _plate(canvas: Canvas, box: Box) -> Box:
 
 
 def _race(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> None:
+    racer = world.get(entity, Racer)
+    places = [other.place for _, other in world.each(Racer)]
+    clocks, table = area.place("top right", _PLATE, 116), area.place("top left", _PLATE, 56 + 21 * len(places), dy=72)
+    boards = partial(_boards, canvas, area.place("top left", _PLATE, 66), clocks, table, world, entity)
+    canvas.cached((world, area, len(racer.splits), *places), boards)
+    canvas.cached((area, world.tick // _BEAT), partial(_times, canvas, clocks, table, world, racer, time))
+
+
+def _boards(canvas: Canvas, counts: Box, clocks: Box, table: Box, world: World, entity: int) -> None:
+    """All that changes only at a checkpoint or a pass."""
     racer, laps, order = world.get(entity, Racer), world.resource(Race).laps, standings(world)
-    times, ghosts = racer.lap_times, [ghost.best.seconds for _, ghost in world.each(Ghost) if ghost.best]
-    check, best = CHECKPOINTS if racer.finished else racer.checkpoint, min(times + ghosts, default=0.0)
-    clocks, table = area.place("top right", _PLATE, 116), area.place("top left", _PLATE, 56 + 21 * len(order), dy=72)
+    box, check = _plate(canvas, counts), CHECKPOINTS if racer.finished else racer.checkpoint
+    widgets.readout(canvas, "Check", f"{check}/{CHECKPOINTS}", box[:2])
+    widgets.readout(canvas, "Lap", f"{min(len(racer.lap_starts), laps)}/{laps}", box.at("top right"), "right")
+    box = _plate(canvas, clocks)
+    for y, label in ((4, "Time"), (62, "Lap"), (84, "Best")):
+        widgets.caption(canvas, label, box.at("top left", dy=y))
+    best = min(racer.lap_times + [ghost.best.seconds for _, ghost in world.each(Ghost) if ghost.best], default=0.0)
+    canvas.text(widgets.clock(best) if best else "–", box.at("top left", 78, 84), 19)
+    if len(order) > 1:
+        box = _plate(canvas, table)
+        canvas.text(ordinal(racer.place), box[:2], 38, canvas.theme.accent, "top left", face="black")
+        for n, (car, other, _) in enumerate(order):
+            canvas.circle(box.at("top left", 5, 44 + 21 * n), 5, world.get(car, Livery).color)
+            color = canvas.theme.accent if car == entity else None
+            canvas.text(other.name, box.at("top left", 18, 44 + 21 * n), 17, color)
 
-    def steady() -> None:
-        box = _plate(canvas, area.place("top left", _PLATE, 66))
-        widgets.readout(canvas, "Check", f"{check}/{CHECKPOINTS}", box[:2])
-        widgets.readout(canvas, "Lap", f"{min(len(times) + 1, laps)}/{laps}", box.at("top right"), "right")
-        box = _plate(canvas, clocks)
-        for y, label in ((4, "Time"), (62, "Lap"), (84, "Best")):
-            widgets.caption(canvas, label, box.at("top left", dy=y))
-        canvas.text(widgets.clock(best) if best else "–", box.at("top left", 78, 84), 19)
-        if len(order) > 1:
-            box = _plate(canvas, table)
-            canvas.text(ordinal(racer.place), box[:2], 38, canvas.theme.accent, "top left", face="black")
-            for n, (car, other, _) in enumerate(order):
-                canvas.circle(box.at("top left", 5, 44 + 21 * n), 5, world.get(car, Livery).color)
-                color = canvas.theme.accent if car == entity else None
-                canvas.text(other.name, box.at("top left", 18, 44 + 21 * n), 17, color)
 
-    canvas.cached((area, check, len(times), laps, best, *(car for car, _, _ in order)), steady)
+def _times(canvas: Canvas, clocks: Box, table: Box, world: World, racer: Racer, time: float) -> None:
     now = racer.splits[-1] if racer.finished else max(time, 0.0)
+    lap = racer.lap_times[-1] if racer.finished else max(now - racer.lap_starts[-1], 0.0)
     canvas.text(widgets.clock(now), clocks.at("top left", 14, 40), 30)
-    lap = times[-1] if racer.finished else max(now - racer.lap_starts[-1], 0.0)
     canvas.text(widgets.clock(lap), clocks.at("top left", 92, 74), 19)
-    for n, (_, _, gap) in enumerate(order[1:] if time > 0 else [], 1):
+    for n, (_, _, gap) in enumerate(standings(world)[1:] if time > 0 else [], 1):
         canvas.text(f"+{gap:.1f}", table.at("top right", -14, 56 + 21 * n), 17, canvas.theme.dim, "right")
 
 
@@ -119,7 +129,7 @@ def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float)
         lead = next((ghost.lead for _, ghost in world.each(Ghost)), None)
         _split(canvas, area, racer, lead, world.resource(Race).laps)
     stopped = abs(world.get(entity, Car).speed) < 2
-    if racer.missed or racer.progress - racer.safe > 30 or stopped:
+    if racer.missed or abs(world.get(entity, Footing).aside) > _ASTRAY or stopped:
         keys = [("rescue" + SEATS[world.get(entity, Player).seat], "Back to the road")]
         widgets.hints(canvas, keys, _plate(canvas, area.place("top", 190, 34, dy=62)).at(), "center")
 

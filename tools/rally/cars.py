@@ -6,14 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.content import Material
 from tools.glb import save_model
 from tools.modelling import Shape, box, fuselage, hull, lathe, loft, strut, triangles
 from tools.rally.lettering import card, lettering
 
 BLACK, GLASS, CHROME, WHITE, LAMP = "#202127", "#27384a", "#cfd3d8", "#f7f4ec", "#fff3c8"
 SILL = 0.26  # the height of the floor
-GLOSS = Material(specular=0.45, shininess=40.0)
 
 
 @dataclass
@@ -92,7 +90,7 @@ def _ends(design: Design) -> Shape:
 def _car(design: Design, fittings: Shape) -> Shape:
     body = loft([_section(*station) for station in design.profile], design.paint)
     paint = _stripes(design, [(z, deck) for z, _, deck in design.profile])
-    return (body + paint + _cabin(design) + _flanks(design) + _ends(design) + fittings).textured(GLOSS)
+    return body + paint + _cabin(design) + _flanks(design) + _ends(design) + fittings
 
 
 def _spotlights(y: float, z: float, *xs: float) -> Shape:
@@ -159,7 +157,7 @@ def _bison() -> Shape:
 
 def generate(folder: Path) -> None:
     for name, car in {"marlin": _marlin, "finch": _finch, "vandal": _vandal, "bison": _bison}.items():
-        save_model(folder / f"{name}.glb", car())
+        save_model(folder / f"{name}.glb", car().mesh.with_material(specular=0.45, shininess=40.0))
     for name, color in {"white": WHITE, "gold": "#d9a63a"}.items():
         save_model(
             folder / f"wheel_{name}.glb", _wheel(color), lathe([(0.36, -0.16), (0.36, 0.16)], 8, BLACK).turned(roll=90)
