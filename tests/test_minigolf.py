@@ -55,4 +55,4 @@ def test_the_bot_finishes_near_par() -> None:
     outcome = play.autoplay(120)
     assert outcome and len(outcome.lines) == 3
     over = play.world.stats["strokes"] - play.world.stats["par"]
-    assert over <= 3 and outcome.score == 1000 - 50 * over
+    assert over <= 3 and outcome.score == play.world.stats["strokes"]

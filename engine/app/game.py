@@ -18,6 +18,7 @@ from engine.ui import Canvas, Item, Menu, Screen, Theme
 if TYPE_CHECKING:
     from engine.app.game_app import GameApp
 
+# From a world, which it must not change, to the actions for its next tick.
 Bot = Callable[[World], Mapping[str, float]]
 
 
@@ -73,7 +74,7 @@ class Game:
         """Spawn a round, from `options` and `world.rng` alone."""
         raise NotImplementedError
 
-    def systems(self) -> list[esper.Processor]:
+    def systems(self) -> Sequence[esper.Processor]:
         """New systems for a round, in the order in which they run. It is called after `setup`."""
         return [Movement(), Hierarchy(), Expiry()]
 

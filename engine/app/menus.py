@@ -55,7 +55,7 @@ def results(app: "GameApp", outcome: Outcome) -> Menu:
     """Making this menu enters the outcome's score, if the player earned it."""
     scores, place = app.storage.read("scores.json", Scores) or Scores(), None
     if outcome.score is not None and not app.autoplay:
-        place = scores.add(outcome.table, outcome.score, outcome.is_time)
+        place = scores.add(outcome.table, outcome.score, outcome.is_time or outcome.lower_is_better)
         app.storage.write("scores.json", scores)
     best = scores.tables.get(outcome.table, []) if outcome.score is not None else []
 

@@ -1,6 +1,7 @@
 """Solid things stop a mover and let it slide."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,8 @@ _SKIN = 1e-4  # metres kept between solids, so that a slide along one is not a t
 class Solid:
     """Makes a Collider block others. With a mass and a Body it is blocked in turn, as a sphere."""
 
-    mass: float = 0.0  # 0 is immovable
-    bounce: float = 0.0  # the share of its closing speed that it gets back
+    mass: float = 0.0  # with 0 nothing moves it, and if its Body moves or spins, it bats others away
+    bounce: float = 0.0  # the share of the closing speed that is given back; of two, the larger counts
     mask: int = -1  # the collider layers that block it
 
 
@@ -36,15 +37,37 @@ class Contact:
     speed: float
 
 
+class _Bodies(NamedTuple):
+    velocity: Array
+    spin: Array  # only of what cannot be moved; a mover is a smooth sphere
+    inverse_mass: Array
+    bounce: Array
+
+
 @kernel
-def _slide(grid: Grid, shapes: Shapes, velocity: Array, inverse_mass: Array, bounce: Array, masks: Array) -> Array:
+def _strike(bodies: _Bodies, at: Array, n: int, other: int, point: m.V, normal: m.V, contact: Array) -> bool:
+    """If the two are closing at `point`, part them and fill in the contact."""
+    velocity, spin, inverse_mass, bounce = bodies
+    surface = m.add(m.vec(velocity, other), m.cross(m.vec(spin, other), m.sub(point, m.vec(at, other))))
+    speed = m.dot(m.sub(surface, m.vec(velocity, n)), normal)
+    if speed > 0.0:
+        impulse = (1 + max(bounce[n], bounce[other])) * speed / (inverse_mass[n] + inverse_mass[other])
+        m.put(velocity, n, m.along(m.vec(velocity, n), normal, impulse * inverse_mass[n]))
+        m.put(velocity, other, m.along(m.vec(velocity, other), normal, -impulse * inverse_mass[other]))
+        for place, value in enumerate((float(n), float(other), speed, *point, *normal)):
+            contact[place] = value
+    return speed > 0.0
+
+
+@kernel
+def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
     """Move each mover in turn while the rest stand still. `shapes.starts` ends as where they all are."""
     at, found, contacts, count = shapes.starts, scratch(grid), np.empty((16, 9)), 0
     for n in range(len(at)):
-        if inverse_mass[n] == 0.0:
+        if bodies.inverse_mass[n] == 0.0:
             m.put(at, n, m.add(m.vec(at, n), m.vec(shapes.moves, n)))
     for n in range(len(at)):
-        if inverse_mass[n] == 0.0:
+        if bodies.inverse_mass[n] == 0.0:
             continue
         position, move, radius = m.vec(at, n), m.vec(shapes.moves, n), shapes.radii[n]
         low, high = around(position, m.length(move) + 2 * radius)
@@ -54,7 +77,9 @@ def _slide(grid: Grid, shapes: Shapes, velocity: Array, inverse_mass: Array, bou
             gap, out = separation(m.unrotate(turn, m.sub(position, m.vec(at, other))), m.vec(shapes.boxes, other))
             gap -= radius + shapes.radii[other]
             if other != n and gap < 0.0:
-                position = m.along(position, m.rotate(turn, out), _SKIN - gap)
+                out = m.rotate(turn, out)
+                position, contacts = m.along(position, out, _SKIN - gap), grown(contacts, count)
+                count += _strike(bodies, at, n, other, m.along(position, out, -radius), out, contacts[count])
         last = m.ZERO
         for _ in range(4):
             first, normal, hit = np.inf, m.ZERO, -1
@@ -77,16 +102,8 @@ def _slide(grid: Grid, shapes: Shapes, velocity: Array, inverse_mass: Array, bou
                 crease = m.unit(m.cross(normal, last))
                 move = m.scale(crease, m.dot(move, crease))
             last = normal
-            speed = m.dot(m.sub(m.vec(velocity, hit), m.vec(velocity, n)), normal)
-            if speed > 0.0:
-                impulse = (1 + max(bounce[n], bounce[hit])) * speed / (inverse_mass[n] + inverse_mass[hit])
-                m.put(velocity, n, m.along(m.vec(velocity, n), normal, impulse * inverse_mass[n]))
-                m.put(velocity, hit, m.along(m.vec(velocity, hit), normal, -impulse * inverse_mass[hit]))
-                contacts = grown(contacts, count)
-                contacts[count, 0], contacts[count, 1], contacts[count, 2] = n, hit, speed
-                contacts[count, 3], contacts[count, 4], contacts[count, 5] = m.along(position, normal, -radius)
-                contacts[count, 6], contacts[count, 7], contacts[count, 8] = normal
-                count += 1
+            contacts = grown(contacts, count)
+            count += _strike(bodies, at, n, hit, m.along(position, normal, -radius), normal, contacts[count])
         m.put(at, n, position)
     return contacts[:count]
 
@@ -97,11 +114,13 @@ class Solids(System):
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Solid, Collider, Transform)
         solid, body, shapes = world.columns(Solid), world.columns(Body), gather_shapes(world, rows, dt)
-        movers = (solid.mass[rows] > 0) & world.has(shapes.ids, Body)
+        moving = world.has(shapes.ids, Body)
+        movers = moving & (solid.mass[rows] > 0)
         inverse_mass = np.divide(1.0, solid.mass[rows], out=np.zeros(len(rows)), where=movers)
         velocity = shapes.moves / dt
         grid = shapes.grid(margin=math3d.length(shapes.moves))  # a slide can end anywhere within the move's length
-        contacts = _slide(grid, shapes, velocity, inverse_mass, solid.bounce[rows], solid.mask[rows])
+        spin = body.spin.take(rows, 0) * (moving & ~movers)[:, None]
+        contacts = _slide(grid, shapes, _Bodies(velocity, spin, inverse_mass, solid.bounce[rows]), solid.mask[rows])
         world.columns(Transform).position[rows[movers]] = shapes.starts[movers]
         for contact in contacts:
             pair = contact[:2].astype(np.int64)

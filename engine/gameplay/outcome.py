@@ -14,3 +14,4 @@ class Outcome:
     is_time: bool = False  # the score is seconds, so lower is better
     lines: list[tuple[str, str]] = field(default_factory=list)  # a label and a value each
     delay: float = 2.5
+    lower_is_better: bool = False  # as with strokes or moves

@@ -11,7 +11,7 @@ from engine.scene.transform import Transform
 
 @dataclass
 class Body:
-    """Velocity and spin, both in the world's frame."""
+    """Velocity and spin, both in the world's frame. `drag` is per second, and `gravity` in m/s² downward."""
 
     velocity: Vec3 = (0.0, 0.0, 0.0)  # m/s
     spin: Vec3 = (0.0, 0.0, 0.0)  # rad/s about each axis

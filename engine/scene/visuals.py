@@ -85,7 +85,10 @@ class Light:
 
 @dataclass
 class BlobShadow:
-    """A soft patch that stands in for the entity's shadow where there is no shadow map."""
+    """A soft patch that stands in for the entity's shadow where there is no shadow map.
+
+    `size` is the entity's footprint and `height` its height, which stretches the patch away from the sun.
+    """
 
     size: Size2 = (1.0, 1.0)  # the footprint's width and length
     height: float = 1.0  # of the caster: taller ones throw the patch further from the sun

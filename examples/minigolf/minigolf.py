@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from esper import Processor
 
 from engine import Actions, Array, Body, Camera, Color, Game, Model, System, Transform, Vec3, World, math3d
 from engine.app import Bot
@@ -68,7 +67,6 @@ class Ball:
     aim: float = 0.0
     power: float = 0.0
     charging: float = 0.0
-    start: Vec3 = (0, 0, 0)  # where it was before this tick's move
     ended: float = -1.0  # when this hole was finished; negative while it is in play
 
 
@@ -83,7 +81,6 @@ class Putting(System):
         pose.rotation = math3d.euler(ball.aim)
         body.velocity = math3d.clamp_length(body.velocity, max(math3d.length(body.velocity) - 0.3 * dt, 0))
         body.velocity[1], pose.position[1] = 0, RADIUS if ball.ended < 0 else max(pose.position[1] - dt, -0.2)
-        ball.start = pose.position
         ready = ball.ended < 0 and not body.velocity.any()
         if ready and actions.released("putt") and ball.power:
             body.velocity = math3d.forward(pose.rotation) * ball.power * TOP_SPEED
@@ -105,8 +102,6 @@ class Rules(System):
         for contact in world.events(Contact):
             if contact.speed > 0.5:
                 world.emit(Cue("knock", contact.point))
-        if not speed:  # a moving wall shoves a still ball aside, but gives it no speed
-            body.velocity = 2 * (pose.position - ball.start) / dt
         body.drag = 5 if any(abs(sand - pose.position).max() < 0.5 for sand in hole.find("s")) else DRAG
         cup = hole.find("o")[0] + (0, RADIUS, 0)
         sunk = math3d.length(cup - pose.position) < CUP and speed < 4
@@ -121,7 +116,7 @@ class Rules(System):
                 over = world.stats["strokes"] - world.stats["par"]
                 card = [(each.title, f"{world.stats[each.title]} (par {each.par})") for each in self.holes]
                 title = f"{abs(over)} {'over' if over > 0 else 'under'} par" if over else "Level par"
-                world.set_resource(Outcome(title, won=over <= 0, score=max(1000 - 50 * over, 0), lines=card))
+                world.set_resource(Outcome(title, over <= 0, world.stats["strokes"], lines=card, lower_is_better=True))
         elif 0 <= ball.ended < world.time - 2.5 and hole is not self.holes[-1]:
             ball.hole, ball.strokes, ball.aim, ball.ended = ball.hole + 1, 0, 0, -1
             pose.position = self.holes[ball.hole].find("t")[0] + (0, RADIUS, 0)
@@ -159,7 +154,7 @@ class MiniGolf(Game):
             world.spawn(Transform(), Parent(ball, (0, 0, -1.2 * step), scale=0.25), Model("sphere", shadow=False))
         world.spawn(Transform(), Camera(fov=50), ChaseCamera(ball, (0, 3.6, 4.6), (0, 0, -2.4), lag=0.1))
 
-    def systems(self) -> list[Processor]:
+    def systems(self) -> list[System]:
         return [Putting(), Movement(), Solids(), Rules(self.course.holes), CameraRigs(), Hierarchy()]
 
     def hud(self, canvas: Canvas, world: World) -> None:

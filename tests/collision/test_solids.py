@@ -49,3 +49,12 @@ def test_a_mover_that_starts_inside_is_put_out(world):
     pose, _ = ball(world, (1, 0, 0), (0, 0, 0))
     world.step()
     assert pose.position == pytest.approx((2.5, 0, 0), abs=1e-3)
+
+
+@pytest.mark.parametrize("motion", [Body((0, 0, -6)), Body(spin=(0, 2, 0))])
+def test_a_moving_or_turning_wall_bats_a_still_ball_away(world, motion):
+    wall = world.spawn(Transform(), motion, Collider(0, (5, 1, 0.1)), Solid(bounce=1))
+    _, body = ball(world, (3, 0, -0.61), (0, 0, 0))
+    world.step()
+    assert [contact.other for contact in world.events(Contact)] == [wall]
+    assert body.velocity[2] == pytest.approx(-12, rel=0.02)

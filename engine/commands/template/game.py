@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-import esper
 import numpy as np
 
 from engine import Actions, Body, Camera, Game, Model, System, Transform, World, math3d
@@ -93,7 +92,7 @@ class Gems(Game):
             gem = Model("new_game/gem.obj", "#5fe0ff", glow=0.3)
             world.spawn(Transform(place), Body(spin=(0, 2, 0)), gem, BlobShadow(0.6, floor=-0.6), Gem())
 
-    def systems(self) -> list[esper.Processor]:
+    def systems(self) -> list[System]:
         return [Rolling(self.rules), Movement(), Gathering(self.rules)]
 
     def hud(self, canvas: Canvas, world: World) -> None:
