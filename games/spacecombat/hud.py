@@ -36,8 +36,9 @@ class Hud:
 
     def draw(self) -> None:
         area = self.canvas.area
-        self._markers()
-        self._sights()
+        if not self.world.find_resource(Outcome):
+            self._markers()
+            self._sights()
         self._ship(area.place("bottom left", 236, 196))
         self._radar(area.at("bottom right", -92, -92), 86)
         if self.chosen.any():
@@ -53,10 +54,13 @@ class Hud:
         others = ~self.chosen & self.world.has(self.enemies, Dogfighter)
         if self.watching:  # none is marked through the inset
             others &= canvas.project(self.places[rows])[0][:, 0] > canvas.viewport(1).at("right")[0]
-        widgets.markers(canvas, self.places[rows[others]], self.theme.danger, sizes[others], width=2)
-        widgets.markers(canvas, self.places[rows[self.chosen]], self.theme.accent, sizes[self.chosen] + 5, width=3)
-        if len(self.missiles):
-            widgets.markers(canvas, self.places[self.missiles], self.theme.text, 6)
+        for marked, size, color, width in (
+            (rows[others], sizes[others], self.theme.danger, 2.0),
+            (rows[self.chosen], sizes[self.chosen] + 5, self.theme.accent, 3.0),
+            (self.missiles, 6, self.theme.text, 1.5),
+        ):
+            if len(marked):
+                widgets.markers(canvas, self.places[marked], color, size, width=width)
 
     def _sights(self) -> None:
         world, distance = self.world, self.distances[self.chosen].sum() or 400.0

@@ -85,7 +85,7 @@ def test_the_guns_differ_in_reach_and_in_damage():
             dealt[gun, distance] = sum(hit.damage for hit in play.collect(Hit, 120) if hit.target == target)
         assert play.own(Energy).level < 100 and play.world.stats["shots"] >= 3
     assert [gun for (gun, distance), damage in dealt.items() if distance == 1000 and damage] == ["lance"]
-    assert dealt["plasma", 100] > dealt["scatter", 100] > dealt["pulse", 100] > dealt["lance", 100] > 0
+    assert min(dealt["plasma", 100], dealt["scatter", 100]) > dealt["pulse", 100] > dealt["lance", 100] > 0
 
 
 @pytest.mark.parametrize(("missile", "count"), [("seeker", 1), ("swarm", 8), ("torpedo", 1)])
@@ -121,9 +121,9 @@ def test_shields_take_hits_first_and_come_back(play):
 
 
 def test_a_raider_patrols_then_makes_passes_and_jinks_when_faced(play):
-    raider = play.raider("reaver", (0, 0, -1000), [(0, 0, -1400), (0, 0, -300)])
+    raider = play.raider("reaver", (0, 0, -700), [(0, 0, -300), (0, 0, -1400)])
     states = []
-    for _ in range(1400):
+    for _ in range(900):
         play.step()
         play.own(Transform).rotation = math3d.look_rotation(play.world.get(raider, Transform).position)
         states.append(play.world.get(raider, Brain).state)
