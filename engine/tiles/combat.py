@@ -191,9 +191,9 @@ class Combat(System):
         if attack.kind == "arrow":
             look.roll = -angle - math.pi / 2
         else:  # it keeps to the floor, where the walls are, and is only drawn higher
-            look.tint, look.glow, look.pivot = attack.color, 1.2, (0.5, 0.5 - _CHEST / attack.size)
+            look.tint, look.glow, look.pivot = attack.color, 0.6, (0.5, 0.5 - _CHEST / attack.size)
             trail.offset, trail.scale = (0, 0, -_CHEST), attack.size * 1.4
-            parts.append(Light(attack.color, 1.4, 2.8 + attack.blast))
+            parts.append(Light(attack.color, 0.8, 2.8 + attack.blast))
         velocity = math.cos(angle) * attack.speed, 0, math.sin(angle) * attack.speed
         self.world.spawn(Transform(above(at, _CHEST * bool(blow.target))), Body(velocity), *parts)
 

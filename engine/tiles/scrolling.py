@@ -7,10 +7,13 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import NOBODY, System, Vec2, World
+from engine.kernel import Array
 from engine.scene import Camera, Jumped, Transform
+from engine.tiles.darkness import Darkness
 
 _LEAN = 0.002  # radians; too little to see, but what is lower on the screen is nearer, and so is drawn in front
 _ALTITUDE = 12.0
+_NEARBY = 9  # cells
 _SOUTH = _ALTITUDE * math.tan(_LEAN)  # the camera is this far from above the point at the middle of its view
 
 
@@ -22,6 +25,7 @@ class ElasticCamera:
     centre: Vec2 = (0.0, 0.0)
     lag: float = 0.3  # seconds by which it trails a target that moves steadily
     offset: Vec2 = (0.0, 0.0)  # where it comes to rest, from the target
+    framing: float = 0.0  # under a `Darkness`, how far it leans toward the middle of the open floor nearby, from 0 to 1
     velocity: Vec2 = (0.0, 0.0)
 
 
@@ -29,6 +33,16 @@ def overhead_camera(world: World, height: float, centre: Vec2 = (0.0, 0.0), targ
     """Spawn an orthographic camera that shows `height` cells from top to bottom. `Scrolling` moves it."""
     pose = Transform((centre[0], _ALTITUDE, centre[1] + _SOUTH), math3d.euler(pitch=_LEAN - math.pi / 2))
     return world.spawn(pose, Camera(height=height, far=2 * _ALTITUDE), ElasticCamera(target, centre))
+
+
+def _toward_floor(darkness: Darkness, at: Array) -> Array:
+    """From a place to the weighted middle of the open, explored cells round it."""
+    left, top = np.maximum(at - _NEARBY, 0).astype(int)
+    window = np.s_[top : top + 2 * _NEARBY + 1, left : left + 2 * _NEARBY + 1]
+    floor = darkness.explored[window] * ~darkness.opaque[window]
+    dx, dy = np.arange(floor.shape[1]) + left + 0.5 - at[0], np.arange(floor.shape[0])[:, None] + top + 0.5 - at[1]
+    weights = floor * np.maximum(_NEARBY**2 - dx**2 - dy**2, 0)
+    return np.array([(weights * dx).sum(), (weights * dy).sum()]) / (weights.sum() + 1e-9)
 
 
 class Scrolling(System):
@@ -42,6 +56,8 @@ class Scrolling(System):
                     world.get(elastic.target, Transform).position[::2] + elastic.offset,
                     2 / max(elastic.lag, 1e-6),
                 )
+                if elastic.framing and (darkness := world.find_resource(Darkness)):
+                    goal += elastic.framing * _toward_floor(darkness, goal - elastic.offset)
                 stretch, fade = elastic.centre - goal, math.exp(-rate * dt)
                 if Jumped(elastic.target) in world.events(Jumped):
                     fade = 0.0

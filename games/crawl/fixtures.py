@@ -28,7 +28,8 @@ class Traps(Rule):
                 gaps = np.abs(position[traps, ::2] - on_map(world, hero)).max(axis=1)
                 world.columns(Sprite).frame[traps] = self.rules.sheet.gid(name) - 1 + (age < sprung)
                 for row in traps[(age < dt) & (gaps < 8)]:
-                    tell(world, position[row, ::2] + (0, 0.3), kind.effect)
+                    if world.resource(Darkness).explored[int(position[row, 2]), int(position[row, 0])]:
+                        tell(world, position[row, ::2] + (0, 0.3), kind.effect)
                 for row in traps[(age < sprung) & (gaps < _ON) & (fixture.wait[traps] <= 0)]:
                     if world.has(hero, Slider) and world.get(hero, Slider).mask:
                         world.emit(Blow(kind.attack, side=1, skill=3, target=hero))

@@ -5,10 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
 import esper
-import msgspec
 
 from engine import Actions, EngineError, Game, World
 from engine.app import Bot
@@ -37,7 +35,7 @@ PACES = {"Stately": 70, "Easy": 85, "Normal": 100, "Brisk": 120, "Headlong": 145
 @dataclass
 class Options:
     hero: str = ""  # left out, the seed chooses
-    speed: Annotated[int, msgspec.Meta(ge=50, le=200)] = 100  # per cent
+    speed: int = 100  # per cent
     campaign: str = CAMPAIGN
     map: str = ""  # where to begin, if not at the first map's start
     cell: tuple[int, int] | None = None
@@ -86,6 +84,8 @@ class Crawl(Game):
             raise EngineError(f"there is no hero {kind!r}: {suggest(kind, rules.heroes)}")
         if (first := campaign.named(options.map or next(iter(campaign.maps)))) is None:
             raise EngineError(f"{options.campaign}: no map is {options.map!r}: {suggest(options.map, campaign.maps)}")
+        if not 50 <= options.speed <= 200:
+            raise EngineError(f"the speed must be from 50 to 200 per cent, not {options.speed}")
         for name in campaign.maps:
             for problem in maps.check(rules, campaign, name):
                 raise EngineError(f"{Path(options.campaign).parent / name}: {problem}")
@@ -133,7 +133,7 @@ class Crawl(Game):
             world.set_resource(Actions())
             self.campaign, title.bot = self._populate(world, Options(options.hero)), self.bot()
             world.set_systems(self.systems())
-            world.each(ElasticCamera)[0][1].offset = (-4, 0)
+            world.each(ElasticCamera)[0][1].offset = (-3.5, 0)
 
         items = [Item("New game", partial(self._begin, "")), *self._load_items()]
         items += [choice("Hero", options, "hero", list(heroes), lambda: heroes[options.hero].text, stage)]

@@ -12,8 +12,20 @@ from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, Name, Vec2, code
 from engine.gameplay import Energy, Health, Inventory, Team, roll
 from engine.navigation import Chaser
-from engine.scene import Emitter, Jumped, Light
-from engine.tiles import Campaign, Combatant, Darkness, Explorer, Figure, Held, Prowler, above, dress, overhead_camera
+from engine.scene import Emitter, Environment, Jumped, Light
+from engine.tiles import (
+    Campaign,
+    Combatant,
+    Darkness,
+    ElasticCamera,
+    Explorer,
+    Figure,
+    Held,
+    Prowler,
+    above,
+    dress,
+    overhead_camera,
+)
 from games.crawl import maps
 from games.crawl.rules import ABILITIES, Rules, listed
 
@@ -81,7 +93,9 @@ def _spawn_furniture(world: World, rules: Rules, name: str, at: Any, given: dict
     if kind.role not in ("prop", "start"):
         world.add(entity, Fixture(name, str(given.get("holds", kind.holds)), str(given.get("to", ""))))
     if kind.radius:
-        world.spawn(Transform((x, 0, y + 0.8 * kind.on_wall)), Light(kind.light, 1.25, kind.radius))
+        world.spawn(
+            Transform((x, 0, y + 0.8 * (kind.on_wall or kind.role == "door"))), Light(kind.light, 1.25, kind.radius)
+        )
         world.spawn(Transform(above(at, 0.6)), Emitter(kind.emitter, tint=kind.light, far=22))
 
 
@@ -95,6 +109,7 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     tilemap = world.set_resource(replace(source, layers=layers, properties=maps.PROPERTIES | source.properties))
     solid, opaque = maps.grids(tilemap)
     world.set_resource(Walls(solid))
+    world.set_resource(Environment(bloom=0.25))
     darkness = world.set_resource(Darkness(opaque, str(tilemap.properties["ambient"]), dress(tilemap)))
     for found, at in ((found, np.add(found.cell, 0.5)) for found in source.objects if found.kind):
         if found.kind in rules.monsters:
@@ -109,5 +124,6 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     x, y = np.add(cell or next(found.cell for found in source.objects if found.kind == "start"), 0.5)
     world.get(entity, Transform).position, hero.walking, hero.map, hero.arrived = (x, 0, y), False, name, world.time
     darkness.explore((x, y), world.get(entity, Explorer).reach)
-    overhead_camera(world, rules.numbers.view, (x, y), entity)
+    camera = world.get(overhead_camera(world, rules.numbers.view, (x, y), entity), ElasticCamera)
+    camera.framing, camera.offset = 0.7, (0, -0.4)
     world.emit(Jumped(entity))

@@ -159,6 +159,12 @@ def test_a_map_that_cannot_be_played_is_refused_by_its_cell(play, row, words):
         play(row)
 
 
+def test_the_campaign_has_its_bosses():
+    maps = read_campaign("crawl/campaign.toml").maps
+    kinds = {name: [found.kind for found in tilemap.objects] for name, tilemap in maps.items()}
+    assert (len(maps), kinds["forge.tmj"].count("ogre"), kinds["throne.tmj"].count("lich")) == (5, 1, 1)
+
+
 def test_a_newcomer_who_reads_the_hints_comes_to_no_harm():
     test = Playtest(Crawl(), hero="wizard")
     test.step(600)

@@ -41,6 +41,17 @@ def test_the_camera_trails_by_its_lag_and_comes_to_rest_without_overshoot(world)
     assert places == sorted(places) and places[-1] == pytest.approx(12, abs=1e-4)
 
 
+def test_framing_centres_a_small_room(world):
+    opaque = np.ones((20, 20), bool)
+    opaque[8:11, 8:11] = False
+    world.set_resource(Darkness(opaque)).explore((8.5, 8.5), 9)
+    camera = world.get(overhead_camera(world, 10, target=world.spawn(Transform((8.5, 0, 8.5)))), ElasticCamera)
+    camera.framing = 1
+    world.set_systems([Scrolling()])
+    run(world, 180)
+    assert camera.centre == pytest.approx((9.5, 9.5), abs=0.03)
+
+
 @pytest.mark.parametrize("blend", ["alpha", "cutout"])
 def test_the_sprite_that_is_lower_on_the_screen_is_in_front(blend):
     for red_y, expected in ((0.05, 0), (-0.05, 2)):

@@ -74,7 +74,7 @@ LEVELS = {
         Room(2, 1, "cave", "spider spider shroom shroom slime orc", "potion, gold"),
         Room(2, 2, "cave", "orc spider spider shroom shroom bat bat", gate="brass_door"),
     ]),
-    "forge": Level("The Ember Forge", "#7c7890", 5, "Forge", ("Basalt", "Brick"),
+    "forge": Level("The Ember Forge", "#707ca0", 5, "Forge", ("Basalt", "Brick"),
         "Red carpet", "Lava", "brazier", "chains", "vent", "Crack Rubble Bones Coins", [
         Room(0, 0, "pools", "imp goblin goblin orc"),
         Room(0, 1, "smithy", "orc orc imp imp goblin goblin", f"{BEST}, gold"),
@@ -218,8 +218,10 @@ class Builder:
         monsters = room.monsters.split()
         monsters += monsters[1 : 2 if first else 4]
         away = (dx > 2) if first else (dy <= 3)
+        if monsters[0] in ("lich", "ogre"):
+            self.put(monsters.pop(0), cx, cy - 2)
         for kind, cell in zip(monsters, self.free((dx <= 5) & (dy <= 4) & away & (dx * dy < 9))):
-            self.put(kind, *((cx, cy - 2) if kind in ("lich", "ogre") else cell))
+            self.put(kind, *cell)
         for x, y in self.free(inside & ~self.map.where("carpet"))[:11]:
             self.map.layer("decals").tiles[y, x] = self.brushes[self.rng.choice(level.decals.split())]
 

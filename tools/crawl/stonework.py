@@ -24,7 +24,7 @@ WALLS = {  # from dark to light, and what grows on it
     "Castle": (["#232238", "#4a4a66", "#74738c", "#a9a4b2"], "#5c7a48"),
     "Crypt": (["#14282e", "#2f5560", "#55848a", "#9cc0b8"], "#4f8a58"),
     "Cave": (["#221a34", "#4a3866", "#74588e", "#b08cb8"], "#3f9488"),
-    "Forge": (["#24141c", "#542c30", "#8a4c40", "#c48a66"], "#30242c"),
+    "Forge": (["#301c28", "#683e48", "#98625a", "#c89c80"], "#584448"),
     "Palace": (["#1c1838", "#403c78", "#6c64a8", "#b4a8d8"], "#8a5aa8"),
 }
 
@@ -115,7 +115,7 @@ def _floors(rng: Rng) -> dict[str, tuple[str, Array]]:
         "Basalt": ("floor", _painted(_carved(rng, _cobbles(rng, 5)), iron)),
         "Brick": (
             "floor",
-            _painted(_carved(rng, _courses(rng, 8, (12, 16))), ["#281a22", "#5c403e", "#8c6654", "#c09870"]),
+            _painted(_carved(rng, _courses(rng, 8, (12, 16))), ["#201c28", "#48424c", "#726a6c", "#a89c8c"]),
         ),
         "Marble": ("floor", _painted(_carved(rng, slabs, 0.2, 0.03) + checks, marble)),
         "Inlay": ("floor", _painted(_carved(rng, lozenges, 0.22, 0.05), marble)),
