@@ -67,7 +67,7 @@ def spawn_car(world: World, kind: CarType, weather: Weather, *components: object
     car = world.spawn(Transform(), Body(gravity=GRAVITY), Car(), replace(kind.handling), Footing(), shadow, *components)
     beneath = Sprite("blob", (2.8, 5.2), "#00000098", facing="fixed")  # without it, a low sun leaves the car floating
     world.spawn(Transform(), Parent(car, (0.0, 0.05, 0.0), _LYING), beneath)
-    shell = world.spawn(Transform(), Parent(car), Model(kind.mesh), Shell(kind.pitch), Hum(kind.sound, reach=9.0))
+    shell = world.spawn(Transform(), Parent(car), Model(kind.mesh), Shell(kind.pitch), Hum(kind.sound, 0.0, reach=9.0))
     for x, z in WHEELS:
         world.spawn(Transform(), Parent(car, (x, WHEEL_RADIUS, z)), Model(kind.wheel, far=150.0), Wheel(z < 0))
     dim = 0.45 if weather.view else 0.0

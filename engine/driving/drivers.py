@@ -17,7 +17,7 @@ _REACTION = 3  # ticks from one decision to the next
 _FORESIGHT = 48  # samples of road that are looked over for bends
 _ELBOW_ROOM = 2.7  # metres between the middles of cars side by side
 _STALLED, _BACKING, _GIVE_UP = 0.9, 1.1, 6.0  # seconds
-_POUNCE = 45.0  # metres; a nearer quarry is driven at directly
+_POUNCE = 18.0  # metres; a nearer quarry is driven at directly
 
 
 @dataclass

@@ -23,7 +23,7 @@ class Bot:
             if world.has(entity, Tagger):
                 it = world.get(entity, Tagger)
                 driver.quarry = next((car for car, other in world.each(Tagger) if it.it and not other.it), NOBODY)
-                driver.pace = 0.3 if it.truce else 1.0 if it.it else 0.6
+                driver.pace = 0.3 if it.truce else 1.0 if it.it else 0.52
             elif len(world.rows(Driver)):
                 driver.pace = 0.52 if _coasting(world, world.get(entity, Racer)) else 1.0
             command, tap = drive(world, entity, driver, self.road, TICK), car.manual and not car.shifting

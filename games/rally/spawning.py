@@ -18,7 +18,7 @@ from engine.driving import (
     put_on_road,
     spawn_car,
     spawn_course,
-)  # fmt: skip
+)
 from engine.scene import ChaseCamera, Hum
 from games.rally.data import Catalogue, Options
 from games.rally.rules import Livery, Player

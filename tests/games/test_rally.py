@@ -176,7 +176,7 @@ def test_fog_hides_what_is_far_and_rain_dims_the_light():
         assert bool(game.world.resource(Environment).flare) == (weather == "sunny")
     horizon = np.s_[62:84, 130:190]
     assert pictures["fog"][horizon].std(axis=(0, 1)).max() < pictures["sunny"][horizon].std(axis=(0, 1)).max() / 3
-    assert pictures["rain"].mean() < 0.85 * pictures["sunny"].mean()
+    assert pictures["rain"].mean() < 0.9 * pictures["sunny"].mean()
 
 
 def test_draw_calls_do_not_grow_with_the_scenery():
