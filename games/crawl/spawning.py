@@ -125,5 +125,5 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     world.get(entity, Transform).position, hero.walking, hero.map, hero.arrived = (x, 0, y), False, name, world.time
     darkness.explore((x, y), world.get(entity, Explorer).reach)
     camera = world.get(overhead_camera(world, rules.numbers.view, (x, y), entity), ElasticCamera)
-    camera.framing, camera.offset = 0.7, (0, -0.4)
+    camera.framing, camera.lag, camera.offset = 0.5, 0.22, (0, -0.2)
     world.emit(Jumped(entity))

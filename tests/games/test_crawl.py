@@ -207,12 +207,12 @@ def wins(hero, seed, **options):
     return test.app.stats
 
 
-def test_the_bot_wins_the_campaign():
-    stats = wins("ranger", 0, speed=145)
-    assert (stats["maps_cleared"], stats["campaigns_won"]) == (5, 1) and min(stats.values()) > 0
+def test_the_bot_beats_both_bosses_and_reaches_the_ending():
+    stats = wins("ranger", 0, map="forge")
+    assert (stats["maps_cleared"], stats["campaigns_won"]) == (2, 1) and min(stats.values()) > 0
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("hero", ["fighter", "ranger", "wizard"])
-def test_the_bot_wins_as_each_class(hero):
+def test_the_bot_wins_the_whole_campaign_as_each_class(hero):
     assert wins(hero, 1)["maps_cleared"] == 5
