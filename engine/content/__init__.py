@@ -5,9 +5,8 @@ from engine.content.files import ASSETS, add_asset_folder
 from engine.content.images import register_image
 from engine.content.library import load_mesh, register_mesh
 from engine.content.mesh import Material, Mesh, Part
-from engine.content.overrides import overrides
 
 __all__ = [
     "ASSETS", "Degrees", "Material", "Mesh", "Part", "Positive", "Range", "Ref", "Share", "Unsigned",
-    "add_asset_folder", "load_mesh", "overrides", "read_catalogue", "read_data", "register_image", "register_mesh",
+    "add_asset_folder", "load_mesh", "read_catalogue", "read_data", "register_image", "register_mesh",
 ]  # fmt: skip

@@ -3,8 +3,8 @@
 from engine.driving.barriers import Barriers, Barring
 from engine.driving.bodywork import Bodywork, CarType, spawn_car
 from engine.driving.bumping import Bumping
-from engine.driving.cameras import CarCamera, CarCameras, Directing, Director
-from engine.driving.car import Car, Driving, Footing, Handling, Shifted
+from engine.driving.cameras import CarCamera, CarCameras, Directing
+from engine.driving.car import Car, Driving, Footing, Handling
 from engine.driving.contact import Crashed
 from engine.driving.country import Country, Prop
 from engine.driving.course import Course
@@ -13,17 +13,16 @@ from engine.driving.ghosts import Ghost, GhostLap, Haunting
 from engine.driving.ground import HeightField
 from engine.driving.landscape import spawn_course
 from engine.driving.race import Passed, Race, Racer, Racing, Rescuing, Starting, grid_place, put_on_road
-from engine.driving.road import CHECKPOINTS, Road
-from engine.driving.suspension import Landed, Suspension
-from engine.driving.tag import Tagged, Tagger, Tagging
+from engine.driving.road import Road
+from engine.driving.suspension import Suspension
+from engine.driving.tag import Tagging
 from engine.driving.track import Track
 from engine.driving.tyres import Skidding, fit_tyres
-from engine.driving.weather import Weather, raindrops
+from engine.driving.weather import Weather
 
 __all__ = [
-    "CHECKPOINTS", "Barriers", "Barring", "Bodywork", "Bumping", "Car", "CarCamera", "CarCameras", "CarType", "Country",
-    "Course", "Crashed", "Directing", "Director", "Driver", "Driving", "Footing", "Ghost", "GhostLap", "Handling",
-    "Haunting", "HeightField", "Landed", "Passed", "Piloting", "Prop", "Race", "Racer", "Racing", "Rescuing", "Road",
-    "Shifted", "Skidding", "Starting", "Suspension", "Tagged", "Tagger", "Tagging", "Track", "Weather", "drive",
-    "fit_tyres", "grid_place", "put_on_road", "raindrops", "spawn_car", "spawn_course",
+    "Barriers", "Barring", "Bodywork", "Bumping", "Car", "CarCamera", "CarCameras", "CarType", "Country", "Course",
+    "Crashed", "Directing", "Driver", "Driving", "Footing", "Ghost", "GhostLap", "Handling", "Haunting", "HeightField",
+    "Passed", "Piloting", "Prop", "Race", "Racer", "Racing", "Rescuing", "Road", "Skidding", "Starting", "Suspension",
+    "Tagging", "Track", "Weather", "drive", "fit_tyres", "grid_place", "put_on_road", "spawn_car", "spawn_course",
 ]  # fmt: skip

@@ -2,12 +2,7 @@
 
 from engine.navigation.chasing import Chaser, Chasing
 from engine.navigation.flow import FlowField
-from engine.navigation.locks import within_reach
 from engine.navigation.paths import find_path
 from engine.navigation.sight import line_of_sight, smooth_path
-from engine.navigation.walking import into_opening, way_to
 
-__all__ = [
-    "Chaser", "Chasing", "FlowField", "find_path", "into_opening", "line_of_sight", "smooth_path", "way_to",
-    "within_reach",
-]  # fmt: skip
+__all__ = ["Chaser", "Chasing", "FlowField", "find_path", "line_of_sight", "smooth_path"]

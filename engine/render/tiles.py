@@ -16,9 +16,9 @@ from engine.render.gpu import Gpu, set_uniforms
 from engine.render.sprites import Runs
 from engine.render.stage import Stage
 from engine.render.view import View
-from engine.tiles import Darkness, Layer, Painter, TileMap
+from engine.tiles import Darkness, Layer, TileMap
 from engine.tiles.darkness import SAMPLES, add_light, cast, light_map
-from engine.tiles.painter import frame_of
+from engine.tiles.painter import Painter, frame_of
 from engine.tiles.relief import SPAN, spanning
 
 _PIECE = 384  # pixels on a side

@@ -10,7 +10,8 @@ import numpy as np
 from engine.collision import Slider, Walls
 from engine.content import Degrees, Positive, Range, Ref, Unsigned
 from engine.ecs import NOBODY, Color, Lifetime, Name, System, Vec2, World
-from engine.gameplay import Check, Dice, Health, Hit, Team, modifier, roll
+from engine.gameplay import Health, Hit, Team
+from engine.gameplay.dice import Check, Dice, modifier, roll
 from engine.kernel import Array
 from engine.math3d import normalize
 from engine.navigation import line_of_sight

@@ -9,9 +9,11 @@ from PIL import Image
 
 from engine.collision import Slider, Walls
 from engine.ecs import Color, Lifetime, World
-from engine.gameplay import Callout, Health, Journal
+from engine.gameplay import Health
+from engine.gameplay.journal import Callout, Journal
 from engine.scene import Transform
-from engine.tiles import Darkness, Tileset, above, on_map
+from engine.tiles import Darkness, Tileset, on_map
+from engine.tiles.places import above
 from engine.ui.canvas import Canvas
 from engine.ui.layout import Box
 from engine.ui.theme import faded

@@ -6,9 +6,15 @@ from engine import Transform, World
 from engine.ai import Brain
 from engine.collision import Slider
 from engine.ecs import Lifetime, code
-from engine.gameplay import Callout, Destroyed, Health, Inventory, Journal, Outcome, modifier, roll
+from engine.gameplay import Destroyed, Health, Outcome
+from engine.gameplay.dice import modifier, roll
+from engine.gameplay.inventory import Inventory
+from engine.gameplay.journal import Callout, Journal
 from engine.scene import Cue, Sprite
-from engine.tiles import Attacked, Combatant, Figure, Prowler, Rolled, above, foes_in_sight, on_map
+from engine.tiles import Figure, on_map
+from engine.tiles.combat import Attacked, Combatant, Rolled, foes_in_sight
+from engine.tiles.places import above
+from engine.tiles.prowling import Prowler
 from games.crawl.rules import Rule
 from games.crawl.spawning import FLAT, Hero, spawn_creature, spawn_item
 

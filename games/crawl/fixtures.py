@@ -5,9 +5,12 @@ import numpy as np
 from engine import Array, Transform
 from engine.collision import Slider, Walls
 from engine.ecs import code
-from engine.gameplay import Energy, Health, Inventory, Outcome, roll
+from engine.gameplay import Energy, Health, Outcome
+from engine.gameplay.dice import roll
+from engine.gameplay.inventory import Inventory
 from engine.scene import Sprite
-from engine.tiles import Blow, Campaign, Combatant, Darkness, on_map
+from engine.tiles import Campaign, Darkness, on_map
+from engine.tiles.combat import Blow, Combatant
 from games.crawl.battle import PLAIN, summary, tell
 from games.crawl.hero import give
 from games.crawl.rules import Furniture, Rule, Rules, listed

@@ -17,7 +17,9 @@ from engine.gameplay import Damage, Outcome, Power
 from engine.input import advance
 from engine.navigation import Chasing
 from engine.physics import Movement
-from engine.tiles import Campaign, Combat, ElasticCamera, Exploring, Figures, Prowling, Scrolling, read_campaign
+from engine.tiles import Campaign, ElasticCamera, Exploring, Figures, Scrolling, read_campaign
+from engine.tiles.combat import Combat
+from engine.tiles.prowling import Prowling
 from engine.ui import Canvas, Item, Menu, Screen, Theme, choice, overhead
 from engine.ui.editor import TileEditor
 from games.crawl import bot, hud, maps

@@ -5,10 +5,14 @@ import numpy as np
 from engine import Actions, Array, Transform, World
 from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, code
-from engine.gameplay import Energy, Health, Inventory, roll
+from engine.gameplay import Energy, Health
+from engine.gameplay.dice import roll
+from engine.gameplay.inventory import Inventory
 from engine.math3d import clamp_length, normalize
-from engine.navigation import into_opening, way_to
-from engine.tiles import Attacked, Combatant, ElasticCamera, Figure, Prowler, foes_in_sight, on_map
+from engine.navigation.walking import into_opening, way_to
+from engine.tiles import ElasticCamera, Figure, on_map
+from engine.tiles.combat import Attacked, Combatant, foes_in_sight
+from engine.tiles.prowling import Prowler
 from games.crawl.battle import GOOD, tell
 from games.crawl.rules import Rule, Rules
 from games.crawl.spawning import Fixture, Hero

@@ -4,9 +4,11 @@ import math
 
 from engine import World
 from engine.ai import Brain
-from engine.gameplay import Energy, Health, Inventory, Outcome
+from engine.gameplay import Energy, Health, Outcome
+from engine.gameplay.inventory import Inventory
 from engine.scene import Light
-from engine.tiles import Combatant, TileMap, on_map
+from engine.tiles import TileMap, on_map
+from engine.tiles.combat import Combatant
 from engine.ui import Box, Canvas, faded, overhead, widgets
 from games.crawl.rules import Rules
 from games.crawl.spawning import Hero, places_of

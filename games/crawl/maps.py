@@ -5,7 +5,7 @@ from functools import partial
 from PIL import ImageColor
 
 from engine import Array
-from engine.navigation import within_reach
+from engine.navigation.locks import within_reach
 from engine.tiles import Campaign, MapObject, TileMap
 from engine.ui.editor import Brush, Palette, Problem
 from games.crawl.rules import Furniture, Rules, listed

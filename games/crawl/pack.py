@@ -3,8 +3,10 @@
 from functools import partial
 
 from engine.app import GameApp
-from engine.gameplay import Health, Inventory, modifier
-from engine.tiles import Combatant
+from engine.gameplay import Health
+from engine.gameplay.dice import modifier
+from engine.gameplay.inventory import Inventory
+from engine.tiles.combat import Combatant
 from engine.ui import Box, Canvas, Item, Menu, overhead, widgets
 from games.crawl.rules import ABILITIES, Rules
 from games.crawl.spawning import Hero

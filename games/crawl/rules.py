@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 from engine import Color, System
 from engine.ai import State
 from engine.content import Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
-from engine.gameplay import Dice
-from engine.tiles import Attack, read_tileset
+from engine.gameplay.dice import Dice
+from engine.tiles import read_tileset
+from engine.tiles.combat import Attack
 
 ABILITIES = ("str", "dex", "con", "int", "wis", "cha")
 Score = Annotated[int, Range(1, 30)]

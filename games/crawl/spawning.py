@@ -10,22 +10,17 @@ from engine import Array, Transform, World
 from engine.ai import Brain
 from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, Name, Vec2, code
-from engine.gameplay import Energy, Health, Inventory, Team, roll
+from engine.gameplay import Energy, Health, Team
+from engine.gameplay.dice import roll
+from engine.gameplay.inventory import Inventory
 from engine.navigation import Chaser
 from engine.scene import Emitter, Environment, Jumped, Light
-from engine.tiles import (
-    Campaign,
-    Combatant,
-    Darkness,
-    ElasticCamera,
-    Explorer,
-    Figure,
-    Held,
-    Prowler,
-    above,
-    dress,
-    overhead_camera,
-)
+from engine.tiles import Campaign, Darkness, ElasticCamera, Explorer, Figure, overhead_camera
+from engine.tiles.combat import Combatant
+from engine.tiles.figures import Held
+from engine.tiles.places import above
+from engine.tiles.prowling import Prowler
+from engine.tiles.relief import dress
 from games.crawl import maps
 from games.crawl.rules import ABILITIES, Rules, listed
 

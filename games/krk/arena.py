@@ -6,7 +6,8 @@ import numpy as np
 
 from engine import Array, Body, Model, Transform, World, math3d
 from engine.collision import Collider, Solid
-from engine.gameplay import Teleporter, obstacle, strew
+from engine.gameplay import Teleporter
+from engine.gameplay.scenery import obstacle, strew
 from engine.scene import Blink, BlobShadow, Emitter, Light, Parent, Sprite
 from games.krk.data import FENCE, Arena, Data
 

@@ -7,19 +7,8 @@ import numpy as np
 from engine import Array, Body, Camera, Model, Transform, World, math3d
 from engine.ai import Brain, Gunner, HoverPilot, Target
 from engine.collision import Collider, Solid
-from engine.gameplay import (
-    Cloak,
-    DamageZones,
-    Dissolve,
-    Energy,
-    Health,
-    HitFlash,
-    Smoulder,
-    Team,
-    Traveller,
-    Weapon,
-    shatter,
-)
+from engine.gameplay import Cloak, DamageZones, Dissolve, Energy, Health, Team, Traveller, Weapon, shatter
+from engine.gameplay.scars import HitFlash, Smoulder
 from engine.physics import Hover
 from engine.scene import BlobShadow, Emitter, Hum, Parent, RideCamera
 from games.krk.data import ALIENS, FENCE, PLAYER, SCENERY, Craft, Data

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from engine import Color, EngineError
-from engine.ai import Skirmisher, Skirmishing, State
+from engine.ai import State
+from engine.ai.skirmish import Skirmisher, Skirmishing
 from engine.content import Degrees, Positive, Range, Unsigned, read_catalogue, read_data
-from engine.gameplay import Scenery, Supply, Wave, WeaponType
+from engine.gameplay import Supply, Wave, WeaponType
+from engine.gameplay.scenery import Scenery
 from engine.gameplay.weapons import WeaponName
-from engine.scene import Environment
-from engine.scene.visuals import MaybeImage, MaybeMesh, MeshName
+from engine.scene import Environment, MaybeImage, MaybeMesh, MeshName
 
 SCENERY, FENCE, PLAYER, ALIENS = 1, 2, 4, 8  # collider layers
 

@@ -7,23 +7,14 @@ import esper
 import numpy as np
 
 from engine import Camera, EngineError, Game, Transform, World
-from engine.ai import Gunnery, HoverPiloting, Skirmisher, Skirmishing, Targeting
+from engine.ai import Gunnery, HoverPiloting, Targeting
+from engine.ai.skirmish import Skirmisher, Skirmishing
 from engine.app import Bot
 from engine.collision import Solids
 from engine.ecs import Expiry
 from engine.errors import suggest
-from engine.gameplay import (
-    Damage,
-    Dissolving,
-    Health,
-    Power,
-    Projectiles,
-    Scarring,
-    Teleporting,
-    WaveProgress,
-    Waves,
-    Weapons,
-)
+from engine.gameplay import Damage, Dissolving, Health, Power, Projectiles, Teleporting, WaveProgress, Waves, Weapons
+from engine.gameplay.scars import Scarring
 from engine.physics import Hovering, Movement
 from engine.scene import Blinking, CameraRigs, ChaseCamera, Hierarchy, Riding
 from engine.ui import Canvas, Screen, Theme

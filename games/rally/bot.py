@@ -1,7 +1,9 @@
 """The engine's driver, at the players' controls."""
 
 from engine import Actions, World
-from engine.driving import CHECKPOINTS, Car, Driver, Race, Racer, Road, Tagger, drive
+from engine.driving import Car, Driver, Race, Racer, Road, drive
+from engine.driving.road import CHECKPOINTS
+from engine.driving.tag import Tagger
 from engine.ecs import NOBODY
 from engine.ecs.world import TICK
 from games.rally.rules import SEATS, Player

@@ -6,7 +6,10 @@ from functools import partial
 import numpy as np
 
 from engine import Array, Transform, World
-from engine.driving import CHECKPOINTS, Car, Footing, Ghost, Race, Racer, Road, Tagger, Weather, raindrops
+from engine.driving import Car, Footing, Ghost, Race, Racer, Road, Weather
+from engine.driving.road import CHECKPOINTS
+from engine.driving.tag import Tagger
+from engine.driving.weather import raindrops
 from engine.gameplay import Outcome
 from engine.ui import Box, Canvas, faded, widgets
 from games.rally.data import TAG_SECONDS

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from engine import Camera, Transform, World
-from engine.driving import Director, Race, Weather
+from engine.driving import Race, Weather
+from engine.driving.cameras import Director
 from engine.input import advance
 from engine.ui import Canvas, Screen, widgets
 from games.rally.hud import draw_rain

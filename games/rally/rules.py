@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 
 from engine import Actions, Body, Color, System, Transform, World, math3d
-from engine.driving import Car, Crashed, Driver, Landed, Passed, Race, Racer, Shifted, Tagged, Tagger
+from engine.driving import Car, Crashed, Driver, Passed, Race, Racer
+from engine.driving.car import Shifted
+from engine.driving.suspension import Landed
+from engine.driving.tag import Tagged, Tagger
 from engine.gameplay import Outcome
 from engine.scene import Cue, Jumped
 from engine.ui.widgets import clock

@@ -7,18 +7,18 @@ from engine import Camera, Model, Transform, World
 from engine.driving import (
     Car,
     CarCamera,
-    Director,
     Driver,
     Ghost,
     Race,
     Racer,
-    Tagger,
     fit_tyres,
     grid_place,
     put_on_road,
     spawn_car,
     spawn_course,
 )
+from engine.driving.cameras import Director
+from engine.driving.tag import Tagger
 from engine.scene import ChaseCamera, Hum
 from games.rally.data import Catalogue, Options
 from games.rally.rules import Livery, Player

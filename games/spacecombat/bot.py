@@ -3,10 +3,12 @@
 import numpy as np
 
 from engine import Actions, Array, Body, Transform, World, math3d
-from engine.ai import Dogfighter, Selection
+from engine.ai import Selection
+from engine.ai.dogfight import Dogfighter
 from engine.collision import Collider, SolidMesh, sweep
 from engine.ecs import row_of
-from engine.gameplay import Arsenal, Health, Weapon
+from engine.gameplay import Health, Weapon
+from engine.gameplay.arsenal import Arsenal
 from engine.physics import Cruise
 from engine.scene import Parent
 from games.spacecombat.data import FOES, GATE, ROCKS, Data

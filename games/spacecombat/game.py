@@ -8,34 +8,16 @@ from pathlib import Path
 import esper
 
 from engine import EngineError, Game, World
-from engine.ai import (
-    Avoidance,
-    CruisePiloting,
-    Dogfighter,
-    Dogfighting,
-    Gunnery,
-    Leading,
-    Selecting,
-    Steer,
-    Targeting,
-    Turrets,
-)
+from engine.ai import Avoidance, CruisePiloting, Gunnery, Selecting, Steer, Targeting, Turrets
+from engine.ai.cruising import Leading
+from engine.ai.dogfight import Dogfighter, Dogfighting
 from engine.app import Bot
 from engine.collision import SolidMeshes, Solids
-from engine.content import overrides
+from engine.content.overrides import overrides
 from engine.ecs import Expiry
-from engine.gameplay import (
-    Crashes,
-    Damage,
-    Dissolving,
-    Guidance,
-    Power,
-    Projectiles,
-    Scarring,
-    WaveProgress,
-    Waves,
-    Weapons,
-)
+from engine.gameplay import Damage, Dissolving, Guidance, Power, Projectiles, WaveProgress, Waves, Weapons
+from engine.gameplay.crashes import Crashes
+from engine.gameplay.scars import Scarring
 from engine.physics import Cruising, Movement
 from engine.scene import CameraRigs, Hierarchy
 from engine.ui import Canvas, Screen, Theme

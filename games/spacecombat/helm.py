@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Actions, Camera, System, Transform, World, math3d
-from engine.ai import Dogfighter, Selection, turn_toward
-from engine.gameplay import Arsenal, Health
+from engine.ai import Selection
+from engine.ai.dogfight import Dogfighter
+from engine.ai.turning import turn_toward
+from engine.gameplay import Health
+from engine.gameplay.arsenal import Arsenal
 from engine.physics import Cruise
 from engine.scene import ChaseCamera, Cue, Hum, Jumped, OrbitCamera
 from games.spacecombat.data import HULLS, SCENERY, SHOTS, WIRES, Mission

@@ -3,10 +3,12 @@
 import numpy as np
 
 from engine import Array, Body, Camera, Model, Transform, World, math3d
-from engine.ai import Brain, Dogfighter, Selection
+from engine.ai import Brain, Selection
+from engine.ai.dogfight import Dogfighter
 from engine.collision import Collider, CollisionMesh
 from engine.ecs import row_of
-from engine.gameplay import Arsenal, Energy, Health, Outcome, WaveProgress, Weapon
+from engine.gameplay import Energy, Health, Outcome, WaveProgress, Weapon
+from engine.gameplay.arsenal import Arsenal
 from engine.physics import Cruise
 from engine.ui import Box, Canvas, faded, sights, widgets
 from games.spacecombat.data import Data

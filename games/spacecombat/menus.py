@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine import Camera, Transform, World, math3d
-from engine.ai import Avoidance, CruisePiloting, Dogfighting, Steer, lay_route
+from engine.ai import Avoidance, CruisePiloting, Steer, lay_route
+from engine.ai.dogfight import Dogfighting
 from engine.physics import Cruise, Cruising, Movement
 from engine.scene import CameraRigs, Hierarchy, OrbitCamera
 from engine.ui import Item, Menu, Pages

@@ -3,23 +3,14 @@
 import numpy as np
 
 from engine import Actions, Array, Body, Camera, Model, System, Transform, World, math3d
-from engine.ai import Dogfighter, lay_route
+from engine.ai import lay_route
+from engine.ai.dogfight import Dogfighter
 from engine.ai.steering import Waypoint
 from engine.collision import Collider, SolidMesh
-from engine.gameplay import (
-    Arrival,
-    Arsenal,
-    Destroyed,
-    Fired,
-    Health,
-    Hit,
-    HitFlash,
-    Homing,
-    Outcome,
-    WaveProgress,
-    Weapon,
-    headroom,
-)
+from engine.gameplay import Arrival, Destroyed, Fired, Health, Hit, Homing, Outcome, WaveProgress, Weapon
+from engine.gameplay.arsenal import Arsenal
+from engine.gameplay.asteroids import headroom
+from engine.gameplay.scars import HitFlash
 from engine.physics import Cruise
 from engine.scene import Cue, Parent
 from engine.ui.widgets import clock

@@ -6,36 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Array, Body, Model, Transform, World, math3d
-from engine.ai import (
-    Avoid,
-    Brain,
-    CruisePilot,
-    Dogfighter,
-    Flee,
-    Gunner,
-    Lead,
-    Patrol,
-    Pursue,
-    Seek,
-    Selection,
-    Steering,
-    Target,
-    Turret,
-)
+from engine.ai import Avoid, Brain, CruisePilot, Flee, Gunner, Patrol, Pursue, Seek, Selection, Steering, Target, Turret
+from engine.ai.cruising import Lead
+from engine.ai.dogfight import Dogfighter
 from engine.collision import Collider, CollisionMesh, Solid, SolidMesh
 from engine.ecs import Name
-from engine.gameplay import (
-    Arsenal,
-    Dissolve,
-    Energy,
-    Health,
-    HitFlash,
-    Smoulder,
-    Team,
-    Weapon,
-    shatter,
-    strew_asteroids,
-)
+from engine.gameplay import Dissolve, Energy, Health, Team, Weapon, shatter
+from engine.gameplay.arsenal import Arsenal
+from engine.gameplay.asteroids import strew_asteroids
+from engine.gameplay.scars import HitFlash, Smoulder
 from engine.physics import Cruise
 from engine.scene import Cue, Emitter, Hum, Parent, Sprite
 from games.spacecombat.data import FOES, FRIENDS, GATE, HULLS, ROCKS, SCENERY, WIRES, Data, Mission, Mount, Ship

@@ -8,8 +8,7 @@ from engine import Color, Vec3
 from engine.ai import FormationShape, State
 from engine.content import Degrees, Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
 from engine.gameplay import WeaponType
-from engine.scene import Environment
-from engine.scene.visuals import MeshName
+from engine.scene import Environment, MeshName
 
 SQUAD_SIZE = 9  # a leader and four pairs
 MAX_SHIPS, MAX_MINUTES = 2000, 60

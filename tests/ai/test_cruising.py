@@ -3,7 +3,8 @@ import pytest
 from scipy.optimize import brentq
 
 from engine import Body, Transform, math3d
-from engine.ai import CruisePilot, CruisePiloting, Lead, Leading, Seek, Steer, Steering
+from engine.ai import CruisePilot, CruisePiloting, Seek, Steer, Steering
+from engine.ai.cruising import Lead, Leading
 from engine.physics import Cruise, Cruising, Movement
 
 

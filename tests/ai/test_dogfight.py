@@ -2,21 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, math3d
-from engine.ai import (
-    Brain,
-    Dogfighter,
-    Dogfighting,
-    Flee,
-    Patrol,
-    Pursue,
-    Seek,
-    State,
-    Steer,
-    Steering,
-    Target,
-    Targeting,
-    Transition,
-)
+from engine.ai import Brain, Flee, Patrol, Pursue, Seek, State, Steer, Steering, Target, Targeting, Transition
+from engine.ai.dogfight import Dogfighter, Dogfighting
 from engine.gameplay import Health, Team
 
 STATES = {

@@ -2,19 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Transform, math3d
-from engine.ai import (
-    Brain,
-    Gunner,
-    Gunnery,
-    HoverPilot,
-    HoverPiloting,
-    Skirmisher,
-    Skirmishing,
-    State,
-    Target,
-    Targeting,
-    Transition,
-)  # fmt: skip
+from engine.ai import Brain, Gunner, Gunnery, HoverPilot, HoverPiloting, State, Target, Targeting, Transition
+from engine.ai.skirmish import Skirmisher, Skirmishing
 from engine.collision import Collider
 from engine.gameplay import Health, Team, Weapon, WeaponType
 from engine.physics import Hover, Hovering, Movement

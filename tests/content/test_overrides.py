@@ -1,7 +1,8 @@
 import pytest
 
 from engine import EngineError
-from engine.content import files, overrides
+from engine.content import files
+from engine.content.overrides import overrides
 
 NAMES = ("ships.toml", "weapons.toml")
 

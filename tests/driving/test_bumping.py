@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform
-from engine.driving import Bumping, Car, Crashed, Handling, Tagged, Tagger, Tagging
+from engine.driving import Bumping, Car, Crashed, Handling, Tagging
+from engine.driving.tag import Tagged, Tagger
 from tests.driving.rigs import bare_car, pad, run
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Transform
-from engine.driving import Car, Footing, Handling, Shifted
-from engine.driving.car import GEARS
+from engine.driving import Car, Footing, Handling
+from engine.driving.car import GEARS, Shifted
 from tests.driving.rigs import bare_car, pad, run
 
 

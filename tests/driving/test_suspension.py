@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, math3d
-from engine.driving import Car, Course, Footing, Landed, Weather, raindrops
+from engine.driving import Car, Course, Footing, Weather
 from engine.driving.car import GRAVITY
+from engine.driving.suspension import Landed
 from engine.driving.track import Lake
+from engine.driving.weather import raindrops
 from engine.scene import Environment, Panorama
 from tests.driving.rigs import COUNTRY, PROPS, circuit, on_road, oval, run, track
 

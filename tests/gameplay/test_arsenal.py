@@ -1,6 +1,7 @@
 from engine import Transform
 from engine.ecs import NOBODY
-from engine.gameplay import Arsenal, Fired, Weapon, Weapons, WeaponType
+from engine.gameplay import Fired, Weapon, Weapons, WeaponType
+from engine.gameplay.arsenal import Arsenal
 
 
 def test_each_group_fires_only_its_selected_weapon(world):

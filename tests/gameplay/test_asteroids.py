@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 
 from engine import Transform
 from engine.collision import Collider, SolidMesh
-from engine.gameplay import Asteroids, headroom, strew_asteroids
+from engine.gameplay.asteroids import Asteroids, headroom, strew_asteroids
 
 
 def test_rocks_fill_the_disc_but_keep_out_of_clearings_and_earlier_colliders(world):

@@ -2,7 +2,8 @@ import pytest
 
 from engine import Body, Transform
 from engine.collision import Collider, Solid, Solids
-from engine.gameplay import Crashes, Damage, Health
+from engine.gameplay import Damage, Health
+from engine.gameplay.crashes import Crashes
 from engine.physics import Movement
 
 

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from engine import EngineError
-from engine.gameplay import Check, Inventory, Journal, modifier, roll
+from engine.gameplay.dice import Check, modifier, roll
+from engine.gameplay.inventory import Inventory
+from engine.gameplay.journal import Journal
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
 from engine import Model
-from engine.gameplay import Health, HitFlash, Scarring, Smoulder
+from engine.gameplay import Health
+from engine.gameplay.scars import HitFlash, Scarring, Smoulder
 from engine.scene import Emitter, Parent
 
 

@@ -3,7 +3,7 @@ from scipy.spatial.distance import pdist
 
 from engine import Model, Transform
 from engine.collision import Collider
-from engine.gameplay import Scenery, strew
+from engine.gameplay.scenery import Scenery, strew
 
 
 def test_solid_pieces_leave_lanes_and_nothing_stands_in_a_clear_circle(world):

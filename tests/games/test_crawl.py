@@ -6,9 +6,13 @@ import pytest
 
 from engine import EngineError, Playtest
 from engine.collision import Walls
-from engine.gameplay import Health, Inventory, Journal
+from engine.gameplay import Health
+from engine.gameplay.inventory import Inventory
+from engine.gameplay.journal import Journal
 from engine.input import advance
-from engine.tiles import Blow, Combatant, MapObject, Prowler, TileMap, on_map, read_campaign, read_tileset, write_map
+from engine.tiles import MapObject, TileMap, on_map, read_campaign, read_tileset, write_map
+from engine.tiles.combat import Blow, Combatant
+from engine.tiles.prowling import Prowler
 from games.crawl import Crawl
 from games.crawl.spawning import Hero
 

@@ -18,8 +18,8 @@ from engine.gameplay import (
     Projectile,
     Teleporter,
     WaveProgress,
-    obstacle,
-)  # fmt: skip
+)
+from engine.gameplay.scenery import obstacle
 from engine.scene import Blink, Cue
 from games.krk import KillOrBeKilled
 from games.krk.craft import Alien, Pilot, spawn_alien

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from engine import Body, Model, Playtest, Transform
-from engine.driving import Car, Crashed, Driver, Footing, Race, Racer, Tagger, put_on_road
+from engine.driving import Car, Crashed, Driver, Footing, Race, Racer, put_on_road
 from engine.driving.scenery import VERGE
+from engine.driving.tag import Tagger
 from engine.scene import Environment
 from games.rally import Rally
 from games.rally.rules import Player

@@ -11,7 +11,8 @@ import pytest
 from engine import Playtest, Transform
 from engine.app.records import Replay
 from engine.app.storage import read_file, write_file
-from engine.driving import Director, Ghost, GhostLap, Race
+from engine.driving import Ghost, GhostLap, Race
+from engine.driving.cameras import Director
 from games.rally import Rally
 from games.rally.rules import Player
 

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from engine import Actions, Body, Camera, Playtest, Transform, load_mesh, math3d
-from engine.ai import Brain, CruisePilot, Dogfighter, Selection, lay_route
+from engine.ai import Brain, CruisePilot, Selection, lay_route
+from engine.ai.dogfight import Dogfighter
 from engine.collision import Collider, CollisionMesh, Contact, SolidMesh, raycast
-from engine.gameplay import Arsenal, Energy, Fired, Health, Hit, Homing, Projectile, WaveProgress, Weapon
+from engine.gameplay import Energy, Fired, Health, Hit, Homing, Projectile, WaveProgress, Weapon
+from engine.gameplay.arsenal import Arsenal
 from engine.input.gamepads import Gamepads
 from engine.physics import Cruise
 from engine.scene import OrbitCamera

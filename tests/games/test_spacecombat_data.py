@@ -3,7 +3,7 @@ import json
 import pytest
 
 from engine import Model, Playtest
-from engine.ai import Dogfighter
+from engine.ai.dogfight import Dogfighter
 from engine.content import files
 from engine.gameplay import Hit
 from games.spacecombat import SpaceCombat

@@ -1,7 +1,8 @@
 import numpy as np
 
 from engine.collision import slide_box
-from engine.navigation import into_opening, way_to, within_reach
+from engine.navigation.locks import within_reach
+from engine.navigation.walking import into_opening, way_to
 
 WALKABLE = np.array([[cell == "." for cell in row] for row in (".....", "###.#", ".....", ".###.")])
 WALLS = [(x, y, 1, 1) for y, x in np.argwhere(~WALKABLE)]

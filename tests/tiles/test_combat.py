@@ -10,7 +10,9 @@ from engine.gameplay import Damage, Health, Team
 from engine.navigation import Chaser, Chasing
 from engine.physics import Movement
 from engine.scene import Sprite
-from engine.tiles import Attack, Attacked, Blow, Combat, Combatant, Figure, Prowler, Prowling, Rolled, on_map
+from engine.tiles import Figure, on_map
+from engine.tiles.combat import Attack, Attacked, Blow, Combat, Combatant, Rolled
+from engine.tiles.prowling import Prowler, Prowling
 
 ATTACKS = {
     "sword": Attack("Sword", dice="d6"),

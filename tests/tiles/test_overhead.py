@@ -14,15 +14,14 @@ from engine.tiles import (
     Exploring,
     Figure,
     Figures,
-    Held,
     Scrolling,
     TileMap,
     Tileset,
-    dress,
     overhead_camera,
     read_tileset,
-    spanning,
-)  # fmt: skip
+)
+from engine.tiles.figures import Held
+from engine.tiles.relief import dress, spanning
 
 
 def run(world, ticks):

@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 from engine import App, EngineError
-from engine.tiles import Painter, overhead_camera, read_campaign, read_map, write_campaign, write_map
+from engine.tiles import overhead_camera, read_campaign, read_map, write_campaign, write_map
+from engine.tiles.painter import Painter
 
 PIXELS = np.dstack([np.random.default_rng(0).integers(0, 200, (4, 8, 3)), np.full((4, 8), 255)]).astype(np.uint8)
 FIRST, SECOND = PIXELS[:, :4], PIXELS[:, 4:]

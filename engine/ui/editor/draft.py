@@ -12,8 +12,9 @@ from engine.content.files import StrPath, find
 from engine.errors import EngineError
 from engine.kernel import Array
 from engine.navigation import FlowField
-from engine.tiles import Campaign, MapObject, TileMap, dress, read_campaign, spanning, write_campaign, write_map
+from engine.tiles import Campaign, MapObject, TileMap, read_campaign, write_campaign, write_map
 from engine.tiles.campaign import MAX_MAPS
+from engine.tiles.relief import dress, spanning
 from engine.tiles.tilemap import check_size
 from engine.ui.editor.palette import Brush, Palette, Problem
 

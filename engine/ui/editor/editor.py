@@ -13,7 +13,9 @@ from engine.content.files import StrPath
 from engine.ecs import World
 from engine.errors import EngineError
 from engine.scene import Camera
-from engine.tiles import ElasticCamera, Layer, Painter, Scrolling, TileMap, overhead_camera, spanning
+from engine.tiles import ElasticCamera, Layer, Scrolling, TileMap, overhead_camera
+from engine.tiles.painter import Painter
+from engine.tiles.relief import spanning
 from engine.ui.canvas import Canvas
 from engine.ui.editor.draft import Cell, Draft
 from engine.ui.editor.forms import Form
