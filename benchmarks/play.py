@@ -26,22 +26,28 @@ def _game(name: str) -> Game:
     return next(cls for cls in exported if isinstance(cls, type) and issubclass(cls, Game))()
 
 
-def playing(name: str, quality: str) -> Trial:
-    """Frames in a window, spread over the first half minute, from its first tick on."""
+def playing(name: str, quality: str, painted: bool = True) -> Trial:
+    """Frames in a window, spread over the first half minute.
+
+    Unless `painted`, each draw call is prepared but not made, which leaves the engine's own cost.
+    """
     pyglet.options.vsync = False
     app = GameApp(_game(name), size=SIZE, seed=1, quality=quality, mute=True)
     app.autoplay = app.restarts = True
     app.begin()
     app.step()
-    frames, seen, compiled = 900 if quality == "low" else 90, list[list[float]](), list[str]()
+    if not painted:
+        vars(app.display.gpu)["draw"] = vars(app.display.window)["flip"] = lambda *_, **__: None
+    frames, seen, compiled = 900 if quality == "low" else 45, list[list[float]](), list[str]()
 
     def step() -> None:
         with on_compile(compiled.append):
             app.step(1800 // frames - 1)
             started = time.perf_counter()
             app.frame(1 / 60)
-        took = [app.frame_times.recent[part][-1] for part in ("tick", "preparation")]
-        seen.append([*took, time.perf_counter() - started, app.display.renderer.stats.draw_calls])
+        tick, *drawing = (app.frame_times.recent[part][-1] for part in ("tick", "effects", "preparation"))
+        whole, calls = time.perf_counter() - started, app.display.renderer.stats.draw_calls
+        seen.append([tick, sum(drawing), tick + sum(drawing), whole, calls])
 
     return Trial(step, lambda: [*np.percentile(seen, (50, 99, 100), axis=0).tolist(), compiled], frames)
 
@@ -64,24 +70,29 @@ def _start_seconds(name: str, *flags: str, cache: str | None = None) -> float:
 
 
 def report() -> None:
-    columns = "Tick, ms", "Preparation, ms", "Worst frame, ms", "Draw calls", "Frames a second: low, medium, high"
-    print_row("Game", *columns, "To the title, s", "First start, into play, s", header=True)
-    for name in GAMES:
-        runs = [measure("play:playing", name, quality)["work"] for quality in ("low", "medium", "high")]
-        median, rare, worst, compiled = runs[0]
+    print_row(
+        "Game", "Tick, ms", "Preparation, ms", "Both, ms", "Both while Mesa paints, ms", "Draw calls", header=True
+    )
+    painted = {name: measure("play:playing", name, "low")["work"] for name in GAMES}
+    for name, (*percentiles, _, compiled) in painted.items():
         if compiled:
             raise RuntimeError(f"{name} compiled {compiled} in the middle of play")
+        alone = measure("play:playing", name, "low", False)["work"]
+        print_row(name, *(_spread(alone, n) for n in range(3)), _spread(percentiles, 2), f"{percentiles[0][4]:.0f}")
+    print()
+    starts = "To the title, s", "First start, into play, s"
+    print_row("Game", "Frames a second: low", "medium", "high", "Worst frame on low, ms", *starts, header=True)
+    for name, low in painted.items():
+        runs = [low, *(measure("play:playing", name, quality)["work"] for quality in ("medium", "high"))]
         with tempfile.TemporaryDirectory() as empty:
             cold = _start_seconds(name, "--play", cache=empty)
-        print_row(
-            name,
-            *(f"{1000 * median[n]:.1f} / {1000 * rare[n]:.1f}" for n in (0, 1)),
-            f"{1000 * worst[2]:.0f}",
-            f"{median[3]:.0f}",
-            ", ".join(f"{1 / run[0][2]:.0f}" for run in runs),
-            f"{statistics.median(_start_seconds(name) for _ in range(3)):.1f}",
-            f"{cold:.0f}",
-        )
+        warm = statistics.median(_start_seconds(name) for _ in range(3))
+        rates = (f"{1 / run[0][3]:.0f}" for run in runs)
+        print_row(name, *rates, f"{1000 * low[2][3]:.0f}", f"{warm:.1f}", f"{cold:.0f}")
+
+
+def _spread(percentiles: list[list[float]], column: int) -> str:
+    return f"{1000 * percentiles[0][column]:.1f} / {1000 * percentiles[1][column]:.1f}"
 
 
 def crowds() -> None:

@@ -210,6 +210,7 @@ class App:
         if not self.headless:
             self.display.rehearse(self.world, self.effects)
             Canvas().dots((0, 0))
+            self._draw(1.0)  # unseen, for the HUD's letters
         ufuncs()
         for system in self.world.systems:
             if isinstance(system, System):
@@ -230,7 +231,9 @@ class App:
         else:
             self.controls.discard()
         if self.ticks >= self.observe_from and (backdrop or self.playing):
+            started = time.perf_counter()
             self._stage().observe()
+            self.frame_times.add({"effects": time.perf_counter() - started})
         self.ticks += 1
         self._done |= self.ticks == self._last_tick
 

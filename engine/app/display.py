@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from PIL import Image
 
 from engine.content.images import images
@@ -18,6 +19,8 @@ from engine.scene import Cue, Effect, Particles
 
 if TYPE_CHECKING:
     from engine.app.window import Window
+
+_SPRITE_SIDE = 1024  # pixels; larger pictures are skies, which the first frame draws anyway
 
 
 class Display:
@@ -65,11 +68,13 @@ class Display:
         self._target()
         self.renderer.models.preload(set(meshes.items))
         stage, self.renderer.cold = Stage(world, effects), True
+        stage.emitters.running(np.zeros((0, 3)))
         Stage(world, {"": Effect([Particles(burst=1)])}).play(Cue(""))  # for games that have only emitters
-        for name, effect in effects.items():
+        for name in effects:
             stage.play(Cue(name))
-            for kind in effect.particles:
-                self.gpu.texture(images(kind.image), "clamped")
+        for image in images.items.values():
+            if max(image.size) <= _SPRITE_SIDE:
+                self.gpu.texture(image, "clamped")
         self.draw(stage, views_of(stage, self.size, 1.0), [])
 
     def read(self) -> Image.Image:

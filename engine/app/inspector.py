@@ -116,7 +116,7 @@ class Inspector:
         lines = [
             (f"Tick {world.tick}" + " (stopped)" * self.frozen, ""),
             ("frames a second", f"{1000 / times['frame']:.0f}" if times.get("frame") else "-"),
-            *((name, f"{times.get(name, 0):.2f} ms") for name in ("frame", "tick", "preparation")),
+            *((name, f"{times.get(name, 0):.2f} ms") for name in ("frame", "tick", "effects", "preparation")),
             ("entities", f"{len(world):,}"),
             *((name.replace("_", " "), f"{count:,}") for name, count in vars(drew).items()),
             ("voices", str(len(app.mixer.voices) if app.mixer else 0)),

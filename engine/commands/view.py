@@ -8,6 +8,7 @@ import numpy as np
 from engine import math3d
 from engine.app import App
 from engine.app.storage import save_picture
+from engine.collision import CollisionMesh
 from engine.content import Mesh, register_mesh
 from engine.content.library import meshes
 from engine.ecs import System, Vec3, World
@@ -38,10 +39,8 @@ class _Turning(System):
 
 
 def _exhibits(file: str) -> list[tuple[str, Mesh]]:
-    mesh, rough = meshes(file), Path(file).with_suffix(f".collision{Path(file).suffix}")
-    own = meshes.paths.get(file, Path(file)).with_name(rough.name)
-    levels = [(f"Level {n}", level) for n, level in enumerate([mesh, *mesh.levels])]
-    return [*levels, ("Collision shape", meshes(str(own)) if own.is_file() else mesh)]
+    levels = [(f"Level {n}", level) for n, level in enumerate([meshes(file), *meshes(file).levels])]
+    return [*levels, ("Collision shape", meshes(CollisionMesh.beside(file).mesh))]
 
 
 def view(file: str, size: tuple[int, int], screenshot: Path | None) -> None:

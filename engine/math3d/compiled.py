@@ -119,3 +119,9 @@ def turn_between(a: Q, b: Q) -> V:
     """The shortest world-frame rotation vector by which `turn` takes `a` to `b`."""
     x, y, z, w = multiply(b, (-a[0], -a[1], -a[2], a[3]))
     return scale(unit((x, y, z)), math.copysign(2 * math.atan2(length((x, y, z)), abs(w)), w))
+
+
+@kernel
+def to_linear(c: float) -> float:
+    """One sRGB number as an amount of light, by the same curve as the shaders use."""
+    return c * (c * (c * 0.3053 + 0.6822) + 0.0125)

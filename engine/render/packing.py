@@ -174,5 +174,5 @@ def pack(
         for axis in range(3):
             size, c = poses.scales[row, axis] * magnify, looks.tint[row, axis]
             out[place, 8 + axis] = size if size != 0.0 else 1e-9  # the shader divides normals by it
-            out[place, 11 + axis] = c * (c * (c * 0.3053 + 0.6822) + 0.0125)  # to_linear in common.glsl
+            out[place, 11 + axis] = m.to_linear(c)
         out[place, 14] = looks.tint[row, 3]

@@ -15,6 +15,8 @@ from engine.render.rings import LAYOUT, ParticleRing
 from engine.render.stage import Stage
 from engine.scene import Particles
 
+_FIELDS = (("i_birth", "4f", 0), ("i_motion", "4f", 16), ("i_tint", "4f", 32), ("i_extra", "2f", 48))  # of LAYOUT
+
 
 @dataclass
 class _Mirror:
@@ -79,7 +81,8 @@ class ParticlePass:
     @staticmethod
     def _start_at(program: Any, mirror: _Mirror, offset: int, stride: int) -> None:
         """OpenGL 3.3 cannot start a draw at a later instance, so the attributes are pointed there instead."""
-        for name, size in (entry.split(":") for entry in LAYOUT.removesuffix("/i").split()):
-            where = {"offset": offset, "stride": stride, "divisor": 1}
-            mirror.arrays[program].bind(program[name].location, "f", mirror.buffer, f"{size}f", **where)
-            offset += 4 * int(size)
+        array = mirror.arrays[program]
+        for name, layout, place in _FIELDS:
+            array.bind(
+                program[name].location, "f", mirror.buffer, layout, offset=offset + place, stride=stride, divisor=1
+            )

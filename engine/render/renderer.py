@@ -19,8 +19,8 @@ from engine.render.quality import Quality
 from engine.render.sky import SkyPass, light
 from engine.render.sprites import SpritePass
 from engine.render.stage import Stage
-from engine.render.trails import TrailPass
 from engine.render.tiles import TilePass
+from engine.render.trails import TrailPass
 from engine.render.view import View
 from engine.scene import Camera, Environment, Model, Transform
 

@@ -15,6 +15,7 @@ from engine.ecs.fields import rgba
 from engine.ecs.world import TICK
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
+from engine.render.births import Emitters, births, sources_of
 from engine.render.rings import ParticleRing
 from engine.render.tracks import Tracks
 from engine.scene import Camera, Cue, Effect, Emitter, Jumped, Light, Particles, Transform
@@ -33,9 +34,9 @@ class Stage:
         self.old_ids = np.zeros(world.max_entities, np.int64)
         self.old_positions, self.old_rotations = np.zeros((world.max_entities, 3)), np.zeros((world.max_entities, 4))
         self.old_tick = -2
-        self._trail_ids, self._trails = np.zeros(world.max_entities, np.int64), np.zeros((world.max_entities, 3))
+        self.emitters = Emitters(world)
         self._pulses: list[tuple[float, Effect, Array | None, float]] = []  # start, effect, place, scale
-        self._rng = np.random.default_rng(0)
+        self._born = 0  # particles so far, which seeds the next
 
     def remember(self) -> None:
         """Call before the last tick of a frame, so that the frame can fall between two ticks."""
@@ -70,12 +71,12 @@ class Stage:
         world = self.world
         for event in world.events(Jumped):
             row = row_of(event.entity)
-            self.old_ids[row] = self._trail_ids[row] = self.tracks.ids[row] = 0
+            self.old_ids[row] = self.emitters.seen[row] = self.tracks.ids[row] = 0
         self.tracks.note()
         for cue in world.events(Cue):
             self.play(cue)
-        if len(rows := world.rows(Emitter, Transform)):
-            self._emit(rows)
+        if len(world.rows(Emitter, Transform)):
+            self._emit()
 
     def play(self, cue: Cue) -> None:
         effect = self._effect(cue.effect)
@@ -90,12 +91,7 @@ class Stage:
             self._pulses = [*self._pulses[-_MAX_PULSES:], (self.world.time, effect, nearest, cue.scale)]
         for kind in effect.particles:
             if kind.burst:
-                each = np.repeat(np.arange(len(places)), int(np.ceil(kind.burst * self.density)))
-                direction, velocity = (np.broadcast_to(v, places.shape)[each] for v in (cue.direction, cue.velocity))
-                tint = to_linear(rgba(cue.tint))
-                self._ring(kind).add(
-                    self._rng, self.world.time - TICK, places[each], direction, velocity, cue.scale, tint
-                )
+                self._give_birth(kind, sources_of(cue, places), np.ceil(kind.burst * self.density), False)
 
     def lights(self, now: float, alpha: float) -> Array:
         """Rows of position, radius and linear colour."""
@@ -133,37 +129,19 @@ class Stage:
             raise EngineError(f"unknown effect {name!r}: {suggest(name, self.effects)}")
         return self.effects[name]
 
-    def _ring(self, kind: Particles) -> ParticleRing:
+    def _give_birth(self, kind: Particles, sources: Array, amount: float, steady: bool) -> None:
         if id(kind) not in self.rings:
             self.rings[id(kind)] = ParticleRing(kind)
-        return self.rings[id(kind)]
+        new = births(kind, sources, amount, steady, self.world.tick, self._born)
+        self.rings[id(kind)].add(new, self.world.time)
+        self._born += len(new)
 
-    def _emit(self, rows: Array) -> None:
-        world, emitter, pose = self.world, self.world.columns(Emitter), self.world.columns(Transform)
-        eyes = pose.position[self.cameras()]
-        distance = math3d.length(pose.position[rows, None] - eyes).min(axis=1, initial=np.inf)
-        on = (distance <= emitter.far[rows]) & (emitter.strength[rows] > 0) & (emitter.effect[rows] != 0)
-        self._trail_ids[rows[~on]] = 0
-        rows = rows[on]
-        places = pose.position[rows] + math3d.rotate(pose.rotation[rows], emitter.offset[rows] * pose.scale[rows])
-        moved = (places - self._trails[rows]) * (self._trail_ids[rows] == world.ids[rows])[:, None]
-        self._trails[rows], self._trail_ids[rows] = places, world.ids[rows]
-        backward, tints = -math3d.forward(pose.rotation[rows]), to_linear(emitter.tint[rows])
-        for number in set(emitter.effect[rows].tolist()):
-            members = np.flatnonzero(emitter.effect[rows] == number)
+    def _emit(self) -> None:
+        eyes = self.world.columns(Transform).position[self.cameras()]
+        for number, sources in self.emitters.running(eyes).items():
             for kind in self._effect(name_of(number)).particles:
-                # Births fall at whole numbers of a running count, so a trail is evenly spaced at any speed.
-                step = kind.rate * self.density * TICK * emitter.strength[rows[members]]
-                phase = (world.tick * step + rows[members] * 0.618) % 1
-                counts = (phase + step).astype(np.int64)
-                if not counts.any():
-                    continue
-                which = np.repeat(np.arange(len(members)), counts)
-                nth = np.arange(len(which)) - (np.cumsum(counts) - counts)[which]
-                ago, each = 1 - (nth + 1 - phase[which]) / step[which], members[which]
-                born, at = world.time - ago * TICK, places[each] - moved[each] * ago[:, None]
-                sizes = emitter.scale[rows[each]]
-                self._ring(kind).add(self._rng, born, at, backward[each], moved[each] / TICK, sizes, tints[each])
+                if kind.rate:
+                    self._give_birth(kind, sources, kind.rate * self.density * TICK, True)
 
 
 def _heard(effect: Effect, place: Array | None, eye: Array) -> float:

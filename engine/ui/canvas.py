@@ -1,5 +1,6 @@
 """Immediate drawing for HUDs and menus: call these each frame, and they become a few batches of quads."""
 
+import functools
 import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
@@ -25,9 +26,16 @@ _FILLED = (9.0, 9.0, 0.0, 0.0)  # a shape that covers uv (0, 0)
 _LARGE = 40_000  # square units; a larger plain rectangle is worth a draw of its own with a cheaper shader
 
 
+@functools.lru_cache(1024)
+def _shape_quad(x: float, y: float, w: float, h: float, turn: float, *rest: float) -> Array:
+    sin, cos = math.sin(turn), math.cos(turn)
+    uvs = [((w + 1) * sx, (h + 1) * sy) for sx, sy in _SIGNS]  # a pixel more, for the soft edge
+    return np.array([[(x + u * cos - v * sin, y + u * sin + v * cos, u, v, *rest) for u, v in uvs]], np.float32)
+
+
 @kernel
 def _strokes(table: Array, scale: float) -> Array:
-    """Quads, as `_shape` makes them, from rows of start, end, width and colour."""
+    """Quads, as `_shape_quad` makes them, from rows of start, end, width and colour."""
     quads = np.zeros((len(table), 4, 12), np.float32)
     for n in range(len(table)):
         x, y = (table[n, 0] + table[n, 2]) * scale / 2, (table[n, 1] + table[n, 3]) * scale / 2
@@ -52,7 +60,7 @@ class Canvas:
         self.time = 0.0  # seconds, for animation; it runs on in a pause
         self.opacity = 1.0  # multiplies all that is drawn from now on
         self._atlas = Atlas()
-        self._kept: dict[Hashable, Any] = {}  # what `cached` drew in this frame
+        self._kept: dict[Hashable, Any] = {}  # what `text` and `cached` drew in this frame
         self.begin((1280, 720))
 
     def begin(self, size: tuple[int, int], views: Sequence[View] = ()) -> None:
@@ -122,17 +130,21 @@ class Canvas:
         width: float = math.inf,
     ) -> Box:
         """Write one line, with the `anchor` of its capitals at `at`. It shrinks, then is cut, to fit `width`."""
-        if (wide := self.measure(text, size, face, spacing)) > width:
-            size = max(math.floor(size * width / wide), size * 0.75)
-            while len(text) > 1 and (wide := self.measure(text, size, face, spacing)) > width + 1:
-                text = text[:-2] + "…"
-        box = Box(at[0], at[1], 0, 0).place(anchor, wide, size * CAP_HEIGHT)
-        line, paint = self._atlas.line(text, face, self._pixels(size), spacing), self._color(color)
-        x, y = round(box.x * self.scale), round((box.y + box.h) * self.scale)
-        if shadow:
-            drop = max(round(size * self.scale / 24), 1)
-            self._add(line + np.array([x + drop, y + drop, 0, 0, 0, 0, 0, paint[3] * 0.55, 0, 0, 0, 0], np.float32))
-        self._add(line + np.array([x, y, 0, 0, *paint, 0, 0, 0, 0], np.float32))
+        key = (
+            text,
+            float(at[0]),
+            float(at[1]),
+            size,
+            self._color(color),
+            anchor,
+            face,
+            spacing,
+            shadow,
+            width,
+            self.scale,
+        )
+        quads, text, box = self._kept[key] = self._kept_before.get(key) or self._set_line(*key[:-1])
+        self._add(quads)
         self.texts.append((text, box))
         return box
 
@@ -231,6 +243,18 @@ class Canvas:
         quad = [(*xy, *uv, *paint, 0, level, 0, 0) for xy, uv in zip(self._corners(box), uvs)]
         self._add([quad], picture, "pixels" if pixelated else "clamped")
 
+    def _set_line(self, text: str, left: float, top: float, size: float, *style: Any) -> tuple[Array, str, Box]:
+        paint, anchor, face, spacing, shadow, width = style
+        if (wide := self.measure(text, size, face, spacing)) > width:
+            size = max(math.floor(size * width / wide), size * 0.75)
+            while len(text) > 1 and (wide := self.measure(text, size, face, spacing)) > width + 1:
+                text = text[:-2] + "…"
+        box = Box(left, top, 0, 0).place(anchor, wide, size * CAP_HEIGHT)
+        x, y, drop = round(box.x * self.scale), round((box.y + box.h) * self.scale), round(size * self.scale / 24) or 1
+        copies = [(x + drop, y + drop, 0, 0, 0, 0, 0, paint[3] * 0.55, 0, 0, 0, 0), (x, y, 0, 0, *paint, 0, 0, 0, 0)]
+        line = self._atlas.line(text, face, self._pixels(size), spacing)
+        return (line + np.array(copies[not shadow :], np.float32)[:, None, None]).reshape(-1, 4, 12), text, box
+
     def _pixels(self, size: float) -> int:
         return min(max(round(size * self.scale), 4), MAX_PIXELS)
 
@@ -243,9 +267,7 @@ class Canvas:
         return [(round(x + w * (sx > 0)), round(y + h * (sy > 0))) for sx, sy in _SIGNS]
 
     def _shape(self, x: float, y: float, w: float, h: float, turn: float, color: Color, shape: Any) -> None:
-        sin, cos, rest = math.sin(turn), math.cos(turn), (*self._color(color), *shape)
-        uvs = [((w + 1) * sx, (h + 1) * sy) for sx, sy in _SIGNS]  # a pixel more, for the soft edge
-        self._add([[(x + u * cos - v * sin, y + u * sin + v * cos, u, v, *rest) for u, v in uvs]])
+        self._add(_shape_quad(x, y, w, h, turn, *self._color(color), *shape))
 
     def _add(self, quads: Any, image: Image | None = None, style: str = "atlas") -> None:
         if not self._runs or self._runs[-1][0] is not image or self._runs[-1][1] != style:

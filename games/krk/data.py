@@ -11,7 +11,7 @@ from engine.content import Degrees, Positive, Range, Unsigned, read_catalogue, r
 from engine.gameplay import Supply, Wave, WeaponType
 from engine.gameplay.scenery import Scenery
 from engine.gameplay.weapons import WeaponName
-from engine.scene import Environment, MaybeImage, MaybeMesh, MeshName
+from engine.scene import Environment, ImageName, MaybeImage, MaybeMesh, MeshName
 
 SCENERY, FENCE, PLAYER, ALIENS = 1, 2, 4, 8  # collider layers
 
@@ -57,6 +57,7 @@ class Match:
     hull_bonus: Unsigned
     grace: Unsigned
     endless_growth: Unsigned
+    plasma: ImageName  # washes the view after a hit
     tactics: Skirmisher
     gunnery: tuple[Degrees, Positive]  # the cone and range within which an alien fires
     waves: list[Wave]

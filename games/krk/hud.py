@@ -9,7 +9,7 @@ from engine import Body, Transform, World, math3d
 from engine.collision import Collider
 from engine.ecs.fields import rgba
 from engine.gameplay import Cloak, DamageZones, Energy, Health, Outcome, Projectile, WaveProgress
-from engine.ui import Box, Canvas, faded, widgets
+from engine.ui import Box, Canvas, faded, sights, widgets
 from games.krk.arena import BARRIERS, CORNERS, CYAN, GREEN, VIOLET
 from games.krk.craft import Alien, Pilot
 from games.krk.data import Craft, Data
@@ -44,7 +44,7 @@ class Cockpit:
         if self.health.hull > 0:
             if (wash := 1 - self.health.since_hit / 0.45) > 0:
                 for crop in RIM:  # its middle is clear, and would cost a software renderer as much as the rest
-                    self._part("krk/plasma.png", self.canvas.window, crop, faded("white", wash))
+                    self._part(self.data.match.plasma, self.canvas.window, crop, faded("white", wash))
             self._sights()
             if self.pilot.head_up:
                 self._head_up()
@@ -76,10 +76,8 @@ class Cockpit:
         canvas.lines(starts, starts + widths * left[:, None], GOLD, 3)
         n = np.argmin(np.where(seen, math3d.length(points - centre), np.inf))
         speed = self.data.weapons[self.mech.weapon].speed + max(self.speed, 0)
-        lead = math3d.intercept(offsets[n], world.columns(Body).velocity[rows[n]], speed)
-        point, depth = canvas.project(self.pose.position + lead)
-        if depth > 0:
-            canvas.path(point + np.array([(0, -7), (7, 0), (0, 7), (-7, 0)]), GOLD, 2, closed=True)
+        drift = world.columns(Body).velocity[rows[n]]
+        sights.lead_marker(canvas, self.pose.position, self.places[rows[n]], drift, speed, GOLD)
 
     def _head_up(self) -> None:
         canvas, stats, progress = self.canvas, self.world.stats, self.progress

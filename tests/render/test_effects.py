@@ -30,9 +30,9 @@ def test_a_hundred_thousand_particles_are_one_draw(studio):
 
 
 def test_a_full_ring_grows_to_its_cap_and_then_reuses_the_oldest():
-    ring, rng, count = ParticleRing(Particles(life=(99, 99))), np.random.default_rng(0), 100_000
+    ring, count = ParticleRing(Particles(life=(99, 99))), 100_000
     for born in range(4):
-        ring.add(rng, born, np.zeros((count, 3)), np.ones((count, 3)), np.zeros((count, 3)), 1, 1)
+        ring.add(np.full((count, 14), born), born)
     assert ring.alive(4) == len(ring.data) == MAX_PARTICLES
     assert np.bincount(ring.data[:, 3].astype(int)).tolist() == [0, MAX_PARTICLES - 2 * count, count, count]
 

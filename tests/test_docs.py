@@ -1,0 +1,45 @@
+"""Holds the manual to the product."""
+
+import dataclasses
+import importlib
+import inspect
+import pkgutil
+import re
+from pathlib import Path
+
+import pytest
+
+import engine
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PACKAGES = ["engine", *(found.name for found in pkgutil.walk_packages(engine.__path__, "engine.") if found.ispkg)]
+
+
+def has_own_docstring(thing):
+    generated = dataclasses.is_dataclass(thing) and thing.__doc__.startswith(thing.__name__ + "(")
+    return bool(thing.__doc__) and not generated
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_each_public_name_has_a_docstring_and_is_in_the_manual(name):
+    package = importlib.import_module(name)
+    manual = set(
+        re.findall(
+            r"\w+", " ".join((ROOT / "docs" / page).read_text("utf-8") for page in ("api.md", "tiles.md", "driving.md"))
+        )
+    )
+    exported = {word: getattr(package, word) for word in getattr(package, "__all__", ())}
+    assert not exported.keys() - manual
+    defined = {word: thing for word, thing in exported.items() if inspect.isclass(thing) or inspect.isfunction(thing)}
+    assert [word for word, thing in defined.items() if not has_own_docstring(thing)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
