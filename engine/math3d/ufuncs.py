@@ -56,7 +56,8 @@ def _euler(yaw: float, pitch: float, roll: float, four: Array, out: Array) -> No
 
 def _slerp(a: Array, b: Array, t: float, four: Array, out: Array) -> None:
     start, end = (a[0], a[1], a[2], a[3]), (b[0], b[1], b[2], b[3])
-    out[0], out[1], out[2], out[3] = m.unit_quat(m.turn(start, m.scale(m.turn_between(start, end), t)))
+    turned = m.turn(start, m.scale(m.turn_between(start, end), t)) if t and start != end else start
+    out[0], out[1], out[2], out[3] = m.unit_quat(turned)
 
 
 _LAYOUTS: dict[Callable[..., None], str] = {

@@ -127,6 +127,7 @@ class Renderer:
         self._begin(picture, (left, size[1] - top - height, width, height), env)
         if self.cold:
             self.cold = False
+            self.sprites.warm(stage, view)
             self.models.warm(scene | {"LIGHTS"})
             self.models.warm(scene - {"LIGHTS"})
         self.models.draw_solid(draws, scene)

@@ -52,12 +52,11 @@ class Stage:
     def poses(self, rows: Array, alpha: float) -> tuple[Array, Array]:
         """Positions and rotations a share `alpha` of the way through the last tick."""
         pose = self.world.columns(Transform)
-        positions, rotations = pose.position[rows], pose.rotation[rows]
+        positions, rotations = pose.position.take(rows, 0), pose.rotation.take(rows, 0)
         if alpha < 1:
-            back = ((1 - alpha) * (self.old_ids[rows] == self.world.ids[rows]))[:, None]
-            old = self.old_rotations[rows] * np.copysign(1, math3d.dot(self.old_rotations[rows], rotations))[:, None]
-            positions += (self.old_positions[rows] - positions) * back
-            rotations = math3d.normalize(rotations + (old - rotations) * back)
+            back = (1 - alpha) * (self.old_ids[rows] == self.world.ids[rows])
+            positions += (self.old_positions.take(rows, 0) - positions) * back[:, None]
+            rotations = math3d.slerp(rotations, self.old_rotations.take(rows, 0), back)
         return positions, rotations
 
     def cameras(self) -> Array:

@@ -32,7 +32,7 @@ class View:
 
     def sees(self, offsets: Array, radii: Array) -> Array:
         """Which spheres, placed relative to the eye, reach into the view."""
-        return (offsets @ self.planes[:, :3].T + self.planes[:, 3]).min(axis=1) >= -radii
+        return (self.planes[:, :3] @ offsets.T + self.planes[:, 3:]).min(axis=0) >= -radii
 
     def project(self, points: Array) -> tuple[Array, Array]:
         """Pixels from the window's top left, and the distance ahead. Behind the eye, sides are kept true."""
