@@ -10,11 +10,12 @@ from engine import math3d
 from engine.ai.hovering import HoverPilot, HoverPiloting
 from engine.ai.states import Brain, State, StateMachine
 from engine.ai.targeting import Gunner, Target, velocity_of
+from engine.collision import Collider, sweep
 from engine.content import Positive, Share
 from engine.ecs import World
 from engine.ecs.world import TICK
 from engine.errors import EngineError, suggest
-from engine.gameplay import Health
+from engine.gameplay import Health, Team
 from engine.kernel import Array
 from engine.physics import Body, Hover
 from engine.scene import Transform
@@ -24,7 +25,7 @@ from engine.scene import Transform
 class Skirmisher:
     """Puts a craft under `Skirmishing`. It also needs a Body, Brain, Target, Gunner, HoverPilot, Hover and Health."""
 
-    stand_off: Positive = 50.0  # in attack, it halts this close to its target; the condition "near" holds within it
+    stand_off: Positive = 50.0  # in attack, it halts this close if its shot is clear; "near" holds within it
     far: Positive = 150.0  # the condition "far" holds beyond this
     hurt: Share = 0.4  # the condition "hurt" holds just after a hit that leaves this share of its hull or less
     swerve: float = 0.0  # radians a second, drawn as it enters "turn"
@@ -47,11 +48,21 @@ def _hurt(world: World, rows: Array) -> Array:
     return (health.since_hit[rows] < 0.1) & (health.hull[rows] <= share * health.max_hull[rows])
 
 
+def _screened(world: World, rows: Array) -> Array:
+    """Which have an obstacle in their line of fire. Other craft do not count, since they move on."""
+    starts, radii = world.columns(Transform).position[rows], world.columns(Collider).radius[rows]
+    lines = world.columns(Gunner).aim[rows] * (world.columns(Target).distance[rows] - radii)[:, None]
+    hits = sweep(world, starts, lines, radii / 2, mask=world.columns(HoverPilot).mask[rows], ignore=world.ids[rows])
+    return np.isin(np.arange(len(rows)), hits.sweep[~world.has(hits.entity, Team)])
+
+
 def _attack(world: World, rows: Array, swerve: float) -> None:
     rows = rows[_tracking(world, rows)]
     own, throttle = world.columns(Skirmisher), world.columns(Hover).throttle
     distance, stand_off = world.columns(Target).distance[rows], own.stand_off[rows]
     braking, chasing = np.clip(2 * (distance / stand_off - 1), 0, 1), np.clip(2 * (distance / own.far[rows] - 1), 0, 1)
+    if len(halting := np.flatnonzero(braking < 1)):
+        braking[halting[_screened(world, rows[halting])]] = 1.0
     throttle[rows] = throttle[rows] * braking + (1 - throttle[rows]) * chasing
     # A pilot trails a moving heading by its response time, so it is sent that far ahead of the swinging aim.
     aim, drift = world.columns(Gunner).aim[rows], velocity_of(world, world.columns(Target).entity[rows])

@@ -28,6 +28,14 @@ def test_an_attacker_closes_to_its_stand_off_and_fires(world):
     assert world.get(craft, Weapon).trigger
 
 
+def test_an_attacker_comes_round_cover_instead_of_halting_behind_it(world):
+    rock = ENEMY - (20, 0, 0)
+    world.spawn(Transform(rock), Collider(8))
+    craft = fight(world, {"attack": State(values={"throttle": 0.5})}, 12)
+    line = np.linspace(world.get(craft, Transform).position, ENEMY)
+    assert math3d.length(line - rock).min() > 8 and world.get(craft, Weapon).trigger
+
+
 @pytest.mark.parametrize("state", ["evade", "retreat"])
 def test_it_flees_straight_away_and_holds_fire(world, state):
     craft = fight(world, {state: State(values={"throttle": 1})}, 6)
