@@ -99,7 +99,7 @@ class Game:
     def title_screen(self) -> Screen:
         """The main menu."""
         items = [Item("Play", self.app.play), *self.app.settings_items(), Item("Quit", self.app.quit)]
-        return Menu(self.title, items, back=lambda: None, backdrop=self.app.demo())
+        return Menu(self.title, items, backdrop=self.app.demo())
 
     def pause_items(self) -> list[Item]:
         """The game's own lines in the pause menu."""

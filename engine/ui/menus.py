@@ -63,7 +63,8 @@ def slider(label: str, holder: object, field: str, hint: str = "", changed: Call
 class Menu(Screen):
     """A title and a column of items at the left, which leaves the right for the backdrop or for `aside`.
 
-    Going back pops it, unless it is given another `back`. `aside(canvas, box)` draws in the room that is left.
+    Going back pops it, unless it is given another `back` or is a title: the lowest screen, with a backdrop of its own.
+    `aside(canvas, box)` draws in the room that is left.
     """
 
     ROW = 44.0
@@ -85,6 +86,10 @@ class Menu(Screen):
         self.boxes: dict[int, Box] = {}  # where each item was last drawn
         self._glide = 0.0  # the selection, as far as its marker has caught up
         self._first = 0
+
+    @property
+    def _has_way_back(self) -> bool:
+        return bool(self.back) or self.backdrop is None or self.stack.all[:1] != [self]
 
     def update(self, dt: float) -> None:
         self._glide += (self.selected - self._glide) * min(dt * 22, 1.0)
@@ -119,7 +124,7 @@ class Menu(Screen):
         elif command == "accept" and item.action:
             self.stack.sound("accept")
             item.action()
-        elif command == "back":
+        elif command == "back" and self._has_way_back:
             self.stack.sound("back")
             (self.back or self.stack.pop)()
 
@@ -140,7 +145,7 @@ class Menu(Screen):
         self._draw_items(canvas, Box(left, y + 54, 440, window.h - y - 54 - 120))
         if self.aside:
             self.aside(canvas, canvas.area.inset(0, 70)._replace(x=left + 480, w=window.w - 2 * left - 460))
-        self.draw_hints(canvas, ("↑ ↓", "Choose"), ("accept", "Select"), ("back", "Back"))
+        self.draw_hints(canvas, ("↑ ↓", "Choose"), ("accept", "Select"), *[("back", "Back")] * self._has_way_back)
 
     def _draw_items(self, canvas: Canvas, room: Box) -> None:
         theme, shown = canvas.theme, min(int(room.h // self.ROW), len(self.items))
@@ -161,7 +166,7 @@ class Menu(Screen):
         foot = room.y + shown * self.ROW
         for more, y, arrow in ((self._first, room.y - 10, "↑"), (self._first + shown < len(self.items), foot + 2, "↓")):
             if more:
-                canvas.text(arrow, (room.x + room.w / 2, y), 15, theme.dim, "center")
+                canvas.text(arrow, (room.x + room.w / 2, y), 20, theme.accent, "center")
         if self.items:
             hint = self.items[self.selected].hint
             canvas.paragraph(hint() if callable(hint) else hint, room._replace(y=foot + 12, w=420), 17, theme.dim)
@@ -173,6 +178,6 @@ class Menu(Screen):
             bar(canvas, box.inset(22, 0), value, color)
         else:
             canvas.text(str(value), box.at(), 20, color, "center", width=box.w - 36)
-        if selected and item.adjust:
-            canvas.text("‹", box.at("left"), 24, None, "left")
-            canvas.text("›", box.at("right"), 24, None, "right")
+        if item.adjust:
+            for arrow, side in (("‹", "left"), ("›", "right")):
+                canvas.text(arrow, box.at(side), 24, None if selected else faded(color, 0.5), side)

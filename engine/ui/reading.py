@@ -26,7 +26,8 @@ class Pages(Screen):
     def draw(self, canvas: Canvas) -> None:
         theme, (title, text) = canvas.theme, self.pages[self.page]
         canvas.rect(canvas.window, faded(theme.panel, 0.6))
-        box = panel(canvas, canvas.area.place("center", 780, 540, dy=-10)).inset(32, 26)
+        longest = max(len(canvas.wrap(page, 692, 22)) for _, page in self.pages)
+        box = panel(canvas, canvas.area.place("center", 780, min(160 + 30 * longest, 540), dy=-10)).inset(32, 26)
         caption(canvas, f"{self.name}  ·  {self.page + 1} of {len(self.pages)}", box.at("top left"), "top left")
         heading(canvas, title, box.at("top left", dy=28), 36, theme.accent, "top left", box.w)
         fits = (size for size in (22, 20, 18, 16) if len(canvas.wrap(text, box.w, size)) * size * 1.35 < box.h - 76)

@@ -67,7 +67,8 @@ class Screen:
         """Show at the foot of the screen what "accept", "back" or other keys do."""
         pad = canvas.controls.device.startswith("pad")
         names = {"accept": "A" if pad else "Enter", "back": "B" if pad else "Esc"}
-        hints(canvas, [(names.get(keys, keys), words) for keys, words in entries], canvas.area.at("bottom"), "bottom")
+        named = [(names.get(keys, keys), words) for keys, words in entries]
+        hints(canvas, named, canvas.area.at("bottom"), "bottom", plate=True)
 
 
 class Screens:

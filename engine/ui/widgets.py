@@ -92,21 +92,32 @@ def blips(
 
 
 def markers(
-    canvas: Canvas, places: ArrayLike, color: Color, size: ArrayLike = 14, view: int = 0, width: float = 1.5
+    canvas: Canvas,
+    places: ArrayLike,
+    color: Color,
+    size: ArrayLike = 14,
+    view: int = 0,
+    width: float = 1.5,
+    *,
+    within: Box | None = None,
 ) -> tuple[Array, Array]:
-    """Brackets round places in view, and arrows toward the rest. Returns the points and which are in view."""
+    """Brackets round places in view, and arrows toward the rest. Returns the points and which are in view.
+
+    `within` keeps them to the part of the view that nothing covers.
+    """
     points, depth = canvas.project(np.reshape(places, (-1, 3)), view)
     box = canvas.viewport(view)
     centre, half = np.array(box.at()), np.array([box.w, box.h]) / 2
-    offsets = points - centre + (0, 1e-6)
-    seen = (depth > 0) & (np.abs(offsets) < half).all(axis=1)
+    offsets, room = points - centre + (0, 1e-6), within or box
+    low, high = np.array(room.at("top left")), np.array(room.at("bottom right"))
+    seen = (depth > 0) & ((low < points) & (points < high)).all(axis=1)
     reach = np.broadcast_to(size, len(points))[seen, None, None]
     signs = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
     corners = points[seen, None] + signs * reach
     for axis in ((1, 0), (0, 1)):
         canvas.lines(corners, corners - signs * axis * np.minimum(reach * 0.5, 10), color, width)
     ways = offsets[~seen] / np.hypot(*offsets[~seen].T)[:, None]
-    points[~seen] = tips = centre + ways / np.hypot(*(ways / (half * 0.8)).T)[:, None]
+    points[~seen] = tips = (centre + ways / np.hypot(*(ways / (half * 0.8)).T)[:, None]).clip(low + 12, high - 12)
     for side in (-7, 7):
         canvas.lines(tips, tips - ways * 10 + ways[:, ::-1] * (side, -side), color, width + 1)
     return points, seen
@@ -121,7 +132,9 @@ def keycap(canvas: Canvas, text: str, at: Any, anchor: str = "left", color: Colo
     return box
 
 
-def hints(canvas: Canvas, entries: Sequence[tuple[str, str]], at: Any, anchor: str = "left") -> None:
+def hints(
+    canvas: Canvas, entries: Sequence[tuple[str, str]], at: Any, anchor: str = "left", *, plate: bool = False
+) -> None:
     """A row of keys and what they do. Each entry is actions with spaces between (or a key's own name), and words."""
     controls = canvas.controls
     keys = [[controls.hint(a) if a in controls.bindings else a for a in actions.split()] for actions, _ in entries]
@@ -131,6 +144,8 @@ def hints(canvas: Canvas, entries: Sequence[tuple[str, str]], at: Any, anchor: s
     ]
     across, down = shares(anchor)
     left, y = at[0] - (sum(widths) - 18) * across, at[1] + 10 - 20 * down
+    if plate:
+        canvas.rect(Box(left - 10, y - 16, sum(widths) + 4, 32), canvas.theme.panel, radius=canvas.theme.radius)
     for names, (_, words), width in zip(keys, entries, widths):
         x = left
         for key in names:
@@ -145,6 +160,8 @@ def banner(canvas: Canvas, text: str, age: float, detail: str = "", color: Color
         before = canvas.opacity
         canvas.opacity *= min(age / 0.15, (seconds - age) / 0.5, 1.0)
         x, y = canvas.window.at("top", dy=170 + 16 * math.exp(-age * 9))
+        width = max(canvas.measure(text.upper(), 48), canvas.measure(detail, 20)) + 300
+        canvas.image("blob", Box(x - width / 2, y - 62, width, 170), faded(canvas.theme.panel, 0.9))
         heading(canvas, text, (x, y), 48, color)
         canvas.text(detail, (x, y + 44), 20, None, "center", face="regular", width=900)
         canvas.opacity = before

@@ -9,7 +9,7 @@ from engine.gameplay.inventory import Inventory
 from engine.scene import Light
 from engine.tiles import TileMap, on_map
 from engine.tiles.combat import Combatant
-from engine.ui import Box, Canvas, faded, overhead, widgets
+from engine.ui import Box, Canvas, overhead, widgets
 from games.crawl.rules import Rules
 from games.crawl.spawning import Hero, places_of
 
@@ -73,11 +73,8 @@ def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
         box = area.place("center", 700, 110 + 27 * len(canvas.wrap(ending, 640, 20)), dy=-60)
         widgets.heading(canvas, "Victory", widgets.panel(canvas, box).at("top", dy=30), 44, canvas.theme.accent)
         canvas.paragraph(ending, box.inset(30, 84), 20, align="center")
-    elif not outcome and (age := world.time - hero.arrived) < 3:
-        canvas.image(
-            "blob", canvas.window.place("top", 900, 190, dy=92), faded(canvas.theme.panel, min(6 - 2 * age, 1))
-        )
-        widgets.banner(canvas, title, age, "Find the stairs down", seconds=3.0)
+    elif not outcome:
+        widgets.banner(canvas, title, world.time - hero.arrived, "Find the stairs down", seconds=3.0)
     if world.time < 14:
         box = area.place("bottom right", 386, 32, dy=-90)
         moves = [("up left down right", "Move"), ("walk", "Walk there, or attack")]

@@ -94,6 +94,7 @@ class Cockpit:
     def _tally(self, wave: str, aliens: int, kills: int, score: int) -> None:
         canvas, area = self.canvas, self.canvas.area
         canvas.gradient(canvas.window._replace(h=area.y + 80), faded(self.theme.panel, 0.7), faded(self.theme.panel, 0))
+        canvas.rect(area.place("top", 190, 48, dy=12), faded(self.theme.panel, 0.7), radius=self.theme.radius)
         widgets.readout(canvas, "Wave", wave, area.at("top left"))
         widgets.readout(canvas, "Aliens", str(aliens), area.at("top left", 110))
         widgets.readout(canvas, "Kills", str(kills), area.at("top right", -130), "right")
@@ -155,7 +156,8 @@ class Cockpit:
         for n, ((zone, crop), share) in enumerate(zip(ZONES.items(), lost)):
             color = self.theme.good if not share else self.theme.warning if share < 0.2 else RED
             self._part(self.mech.plan, self.right.place("bottom left", 108, 108, 8, -8), crop, color)
-            self.canvas.text(f"{zone} {share:.0%}", self.right.at("top right", -12, 48 + n * 24), 15, color, "right")
+            words = f"{zone} -{share:.0%}" if share else f"{zone} OK"
+            self.canvas.text(words, self.right.at("top right", -12, 48 + n * 24), 15, color, "right")
 
     def _tubes(self, box: Box, ready: float) -> None:
         widgets.caption(self.canvas, "Torpedoes", box.at("top", dy=-6), "bottom")
@@ -167,28 +169,20 @@ class Cockpit:
         waves, foot = self.data.match.waves, Box(*canvas.area.at("bottom", dy=-82), 0, 0)
         if outcome := world.find_resource(Outcome):
             detail = "The judge finds for your world" if outcome.won else "Your world has lost its claim"
-            self._banner(outcome.title, detail, 1)
+            widgets.banner(canvas, outcome.title, 1, detail)
             return
         if number:
             title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
-            self._banner(f"Wave {number}", title, world.time - self.progress.began)
+            widgets.banner(canvas, f"Wave {number}", world.time - self.progress.began, title, seconds=3)
         if status := self._status():
             canvas.rect(foot.place("center", canvas.measure(status[0], 16) + 28, 28), self.theme.panel, radius=14)
             canvas.text(status[0], foot.at(), 16, status[1], "center")
         elif world.time < 15:
             self._kept(self._keys, foot, canvas.controls.device)
 
-    def _banner(self, text: str, detail: str, age: float) -> None:
-        if (shade := min(age / 0.15, (3 - age) / 0.5, 1)) > 0:
-            self.canvas.image(
-                "blob", self.canvas.window.place("top", 640, 170, dy=105), faded(self.theme.panel, shade * 0.8)
-            )
-            widgets.banner(self.canvas, text, age, detail, seconds=3)
-
     def _keys(self, foot: Box, device: str) -> None:
         keys = [("L-stick", "Drive"), *KEYS[1:]] if device.startswith("pad") else KEYS
-        self.canvas.rect(foot.place("center", 424, 32), self.theme.panel, radius=8)
-        widgets.hints(self.canvas, keys, foot.at(), "center")
+        widgets.hints(self.canvas, keys, foot.at(), "center", plate=True)
 
     @property
     def _failing(self) -> bool:

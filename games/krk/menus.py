@@ -75,7 +75,7 @@ def title(game: "KillOrBeKilled") -> Menu:
         *app.settings_items(),
         Item("Leave Planet", lambda: app.screens.push(Credits(game.title, words.credits, app.quit))),
     ]
-    return Menu("Kill or\nBe Killed", items, "Centari Alpha 3", back=lambda: None, backdrop=game.duel(), music=MUSIC)
+    return Menu("Kill or\nBe Killed", items, "Centari Alpha 3", backdrop=game.duel(), music=MUSIC)
 
 
 class Hangar(Menu):

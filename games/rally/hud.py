@@ -134,7 +134,7 @@ def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float)
     stopped = abs(world.get(entity, Car).speed) < 2
     if racer.missed or abs(world.get(entity, Footing).aside) > _ASTRAY or stopped:
         keys = [("rescue" + SEATS[world.get(entity, Player).seat], "Back to the road")]
-        widgets.hints(canvas, keys, _plate(canvas, area.place("top", 190, 34, dy=62)).at(), "center")
+        widgets.hints(canvas, keys, area.at("top", dy=79), "center", plate=True)
 
 
 def _split(canvas: Canvas, area: Box, racer: Racer, lead: float | None, laps: int) -> None:
@@ -157,7 +157,7 @@ def _tag(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> N
     me, seat = world.get(entity, Tagger), world.get(entity, Player).seat
     left = min(max(TAG_SECONDS - time, 0.0), TAG_SECONDS)
     for corner, label, seconds in (
-        ("top left", "You are it" if me.it else "Time as it", me.seconds),
+        ("top left", "Time as it", me.seconds),
         ("top right", "Time left", left),
     ):
         widgets.readout(canvas, label, widgets.clock(seconds), _plate(canvas, area.place(corner, _PLATE, 66))[:2])

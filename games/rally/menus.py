@@ -68,9 +68,7 @@ class Picker(Scenic):
 def title(game: "Rally") -> Menu:
     app = game.app
     items = [Item("Race", partial(_modes, game)), *app.settings_items(), Item("Quit", app.quit)]
-    menu = Scenic(game, game.title, items, "Canada · England · Nigeria", spawn_parade)
-    menu.back = lambda: None
-    return menu
+    return Scenic(game, game.title, items, "Canada · England · Nigeria", spawn_parade)
 
 
 def option_items(game: "Rally") -> list[Item]:

@@ -54,15 +54,15 @@ class Hud:
         canvas, rows = self.canvas, row_of(self.enemies)
         sizes = np.clip(self.world.columns(Collider).radius[rows] * 560 / (self.distances + 1), 9, 110)
         others = ~self.chosen & self.world.has(self.enemies, Dogfighter)
-        if self.watching:  # none is marked through the inset
-            others &= canvas.project(self.places[rows])[0][:, 0] > canvas.viewport(1).at("right")[0]
+        covered = canvas.viewport(1).at("right")[0] if self.watching else 0
+        clear = canvas.window._replace(x=covered, w=canvas.window.w - covered)
         for marked, size, color, width in (
             (rows[others], sizes[others], self.theme.danger, 2.0),
             (rows[self.chosen], sizes[self.chosen] + 5, self.theme.accent, 3.0),
             (self.missiles, 6, self.theme.text, 1.5),
         ):
             if len(marked):
-                widgets.markers(canvas, self.places[marked], color, size, width=width)
+                widgets.markers(canvas, self.places[marked], color, size, width=width, within=clear)
 
     def _sights(self) -> None:
         world, distance = self.world, self.distances[self.chosen].sum() or 400.0
@@ -81,7 +81,7 @@ class Hud:
     def _condition(self, box: Box, health: Health) -> None:
         left, right = box.columns(2, 14)
         share, shield = health.hull / health.max_hull, health.shield / max(health.max_shield, 1)
-        widgets.bar(self.canvas, left, shield, SHIELD, "Shield", f"{shield:.0%}")
+        widgets.bar(self.canvas, left, shield, SHIELD, "Shield", f"{shield:.0%}" if health.max_shield else "–")
         widgets.bar(
             self.canvas, right, share, self.theme.good if share > 0.4 else self.theme.danger, "Hull", f"{share:.0%}"
         )
@@ -158,7 +158,7 @@ class Hud:
         elif self.health.hull <= 0:
             since = world.time - world.get(self.ship, Player).died
             widgets.banner(canvas, "Ship lost", since, "Fly on as a ghost, or start again", self.theme.danger, 4)
-            widgets.hints(canvas, [("restart", "See your score and start again")], note, "top")
+            widgets.hints(canvas, [("restart", "See your score and start again")], note, "top", plate=True)
         elif straying(world, self.data.mission):
             widgets.caption(canvas, "Leaving the field: turning back", note, "top", self.theme.warning)
         elif len(self.missiles):

@@ -48,7 +48,7 @@ def title(game: "SpaceCombat") -> Menu:
     goal = f"Fight through {len(game.data.waves)} waves to the gate." + (f" Best score: {best:,.0f}." if best else "")
     items = [Item("Launch", app.play, goal), Item("Briefing", brief), *app.settings_items(), Item("Quit", app.quit)]
     scene, music = standoff(game.data), "spacecombat/title.ogg"
-    return Menu("Space\nCombat", items, "The Verdigris Belt", back=lambda: None, backdrop=scene, music=music)
+    return Menu("Space\nCombat", items, "The Verdigris Belt", backdrop=scene, music=music)
 
 
 def leaving(game: "SpaceCombat") -> Menu:

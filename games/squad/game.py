@@ -79,7 +79,7 @@ class SquadCommander(Game):
             *self.app.settings_items(),
             Item("Quit", self.app.quit),
         ]
-        return Menu("Squad\nCommander", items, back=lambda: None, backdrop=self._backdrop(), music="squad/title.ogg")
+        return Menu("Squad\nCommander", items, backdrop=self._backdrop(), music="squad/title.ogg")
 
     def option_items(self) -> list[Item]:
         def switch(label: str, field: str, hint: str) -> Item:

@@ -52,7 +52,8 @@ def _score(canvas: Canvas, world: World, command: Command, data: Data) -> None:
     if world.time - command.news_time < 4:
         canvas.text(command.news, top.at("top", dy=72), 20, None, "center", width=top.w)
     elif not world.alive(rival_of(world)):
-        widgets.hints(canvas, [("respawn", "Enemy leader down: respawn his squad")], top.at("top", dy=62), "top")
+        offer = [("respawn", "Enemy leader down: respawn his squad")]
+        widgets.hints(canvas, offer, top.at("top", dy=66), "top", plate=True)
 
 
 def _roster(canvas: Canvas, world: World, command: Command, data: Data) -> None:
@@ -94,7 +95,9 @@ def _markers(canvas: Canvas, world: World, command: Command) -> None:
             canvas.text(str(fighter.number[row]), (x, y - 8 - 1600 / depth), 13, _COLORS[ALLIES], "bottom")
     distances = math3d.length(at.take(enemies, 0) - world.get(command.squad, Transform).position)
     near = np.argsort(distances)[:_MARKED]
-    widgets.markers(canvas, at[enemies[near]], faded(_COLORS[ENEMIES], 0.8), 4200 / distances[near].clip(105, 460))
+    sizes = 4200 / distances[near].clip(105, 460)
+    above_keys = canvas.window._replace(h=canvas.area.at("bottom")[1] - 95)
+    widgets.markers(canvas, at[enemies[near]], faded(_COLORS[ENEMIES], 0.8), sizes, within=above_keys)
 
 
 def _sights(canvas: Canvas, world: World, command: Command, ship: int, data: Data) -> None:

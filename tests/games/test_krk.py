@@ -214,7 +214,7 @@ def test_a_hit_shakes_the_view_washes_it_green_and_marks_the_hull():
 def test_the_switches_change_the_instruments():
     test = Range(size=(320, 180))
     test.step()
-    for action, label in (("scanner", "SCANNER"), ("head_up", "KILLS"), ("display", "METERS"), ("display", "Front 0%")):
+    for action, label in (("scanner", "SCANNER"), ("head_up", "KILLS"), ("display", "METERS"), ("display", "Front OK")):
         assert label in test.texts()
         test.tap(action)
         assert label not in test.texts()

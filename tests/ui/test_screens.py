@@ -71,3 +71,12 @@ def test_a_teletype_types_at_its_rate_and_credits_end_by_themselves(screens):
     screens.push(Credits("Game", [("Role", "Name")]))
     wait(screens, 12)
     assert not screens.all
+
+
+def test_a_title_neither_offers_nor_takes_a_way_back(screens, world):
+    screens.push(title := Menu("Title", [Item("Play")], backdrop=world))
+    screens.push(Menu("Cars", [Item("Red")], backdrop=world))
+    assert "Back" in shown(screens)
+    screens.press("escape")
+    screens.press("escape")
+    assert screens.all == [title] and "Back" not in shown(screens)

@@ -3,7 +3,7 @@ import pytest
 
 from engine import Camera
 from engine.render.view import View
-from engine.ui import Canvas, sights
+from engine.ui import Box, Canvas, sights, widgets
 
 
 @pytest.fixture
@@ -42,3 +42,9 @@ def test_a_hologram_draws_a_cubes_twelve_edges_and_no_diagonals(canvas):
     sights.hologram(canvas, (100, 100), 3**0.5 * 10, "cube", (0, 0, 0, 1))
     middles = np.abs(centres(canvas) - 100).round(2)
     assert sorted(middles.tolist()) == [[0, 10]] * 4 + [[10, 0]] * 4 + [[10, 10]] * 4
+
+
+def test_markers_keep_within_the_room_that_they_are_given(canvas):
+    places = [(50, 0, -100), (-100, 0, -100), (-500, 0, 100)]  # in the clear, covered, and behind
+    _, seen = widgets.markers(canvas, places, "red", within=Box(500, 0, 780, 720))
+    assert seen.tolist() == [True, False, False] and centres(canvas)[:, 0].min() > 500
