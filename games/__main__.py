@@ -11,7 +11,7 @@ from engine.app.cli import Parser, plain_errors, window_size
 from engine.app.storage import save_picture
 from engine.content import read_catalogue
 from engine.scene import Effect
-from engine.ui import Canvas, Item, Menu, faded, widgets
+from engine.ui import Canvas, Item, Menu, faded
 
 
 @dataclass
@@ -44,7 +44,8 @@ class Picker(Menu):
         for n, (cover, box) in enumerate(zip(covers, strip.columns(len(covers), 8))):
             canvas.image(cover, box, "white" if n == self.selected else "#909090")
             canvas.rect(box, faded(canvas.theme.accent, n == self.selected), outline=2)
-        widgets.caption(canvas, f"python -m games.{list(self.games)[self.selected]}", strip.at("bottom left", dy=20))
+        command = f"python -m games.{list(self.games)[self.selected]}"
+        canvas.text(command, strip.at("bottom left", dy=20), 15, canvas.theme.dim, face="regular")
 
 
 def main() -> None:

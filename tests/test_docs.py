@@ -5,6 +5,7 @@ import importlib
 import inspect
 import pkgutil
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,19 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tiles.md", "docs/driving.md"])
+def test_the_first_program_on_a_page_runs_and_draws(page, monkeypatch, tmp_path):
+    class Unseen(engine.App):
+        def __init__(self, *_, **__):
+            super().__init__(size=(160, 90), headless=True, quality="low")
+
+        def run(self):
+            super().run(30)
+
+    monkeypatch.setattr(engine, "App", Unseen)
+    (tmp_path / "first.py").write_text(
+        re.search(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
+    )
+    assert len(runpy.run_path(str(tmp_path / "first.py"))["app"].screenshot().getcolors(1 << 20)) > 1
