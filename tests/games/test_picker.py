@@ -12,4 +12,4 @@ def test_the_picker_starts_the_chosen_game_with_its_flags(desktop):
     desktop.xdo("windowfocus", "--sync", window)
     desktop.keys("Down", "Return")
     report = desktop.finish(interrupt=False)
-    assert report["ticks"] == 5 and "losses" in report["stats"] and "own_kills" in report["stats"]
+    assert report["ticks"] == 5 and set(report["stats"]) == {"shots", "kills", "losses", "score"}  # squad
