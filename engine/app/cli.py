@@ -4,19 +4,20 @@ import argparse
 import json
 import re
 import secrets
+import signal
 import sys
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from engine.app.game import Game
 from engine.app.game_app import GameApp
-from engine.app.records import Replay
+from engine.app.records import Replay, options_with
 from engine.app.storage import read_file, save_picture, user_folder, write_file
-from engine.content.files import write_atomically
+from engine.content.files import check_writable, naming, real, write_atomically
 from engine.errors import EngineError
 from engine.render.quality import QUALITIES
 
@@ -37,8 +38,31 @@ def plain_errors(program: str) -> Iterator[None]:
             yield
     except EngineError as error:
         sys.exit(f"{program}: {error}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"{program}: {error.filename}: {error.strerror}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+@contextmanager
+def _on_ctrl_c(first: Callable[[], object] | None) -> Iterator[None]:
+    """Ctrl-C calls `first`; a second one, or one with no `first`, ends the program at once.
+
+    A KeyboardInterrupt would cut a tick in half, or be printed and dropped by the compiler's callbacks.
+    """
+
+    def handle(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if first:
+            first()
+
+    before = signal.signal(signal.SIGINT, handle if first else signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def window_size(text: str) -> tuple[int, int]:
@@ -78,21 +102,25 @@ def _check_outputs(flags: argparse.Namespace) -> None:
     """Refuse now what could not be written after a long run."""
     outputs = [path for path in (flags.screenshot, flags.report, flags.record) if path]
     for path in outputs:
-        if path.is_dir():
-            raise EngineError(f"{path}: it is a folder; give a file's name")
-        if [other.resolve() for other in (*outputs, flags.replay) if other].count(path.resolve()) > 1:
+        if [real(other) for other in (*outputs, flags.replay) if other].count(real(path)) > 1:
             raise EngineError(f"{path}: it is given for two purposes")
-        probe = path.with_name(f".{path.name}.probe")
-        try:
-            write_atomically(probe, b"")
-        except EngineError as error:
-            raise EngineError(str(error).replace(str(probe), str(path))) from None
-        probe.unlink()
+        check_writable(path)
+
+
+def _replay(game: Game, flags: argparse.Namespace, options: dict[str, Any]) -> Replay:
+    replay = read_file(flags.replay, game.name, Replay)
+    with naming(flags.replay):
+        options_with(game.options, recorded := replay.rounds[0].options)
+    recorded = recorded | {"seed": replay.rounds[0].seed}
+    for name, value in (options | {"seed": flags.seed}).items():
+        if value is not None and value != recorded.get(name):
+            warnings.warn(f"{flags.replay}: it has its own {name}, so the one given is passed over", stacklevel=1)
+    return replay
 
 
 def _open(game: Game, flags: argparse.Namespace) -> GameApp:
     options = {name: value for name, value in vars(flags).items() if value is not None and name in vars(game.options)}
-    replay = read_file(flags.replay, game.name, Replay) if flags.replay else None
+    replay = _replay(game, flags, options) if flags.replay else None
     app = GameApp(
         game,
         folder=None if flags.headless or replay else user_folder(game.name),
@@ -136,25 +164,30 @@ def _leave_crash_replay(app: GameApp) -> None:
             print(f"{app.game.name} crashed. To see it happen again, run it with --replay {path}", file=sys.stderr)
 
 
+def _run(app: GameApp, flags: argparse.Namespace) -> None:
+    if flags.headless:
+        app.observe_from = (flags.ticks or 0) - _EFFECT_TICKS if flags.screenshot else sys.maxsize
+    try:
+        app.run(flags.ticks)
+    except Exception:
+        if not flags.replay:
+            _leave_crash_replay(app)
+        raise
+    finally:
+        if flags.record and (replay := app.replay()):
+            write_file(flags.record, app.game.name, replay)
+    if flags.report:
+        write_atomically(flags.report, _report(app))
+    if flags.screenshot:
+        app.render()
+        save_picture(app.screenshot(), flags.screenshot)
+
+
 def main(game: Game, arguments: Sequence[str] | None = None) -> None:
-    with plain_errors(game.name):
+    with plain_errors(game.name), _on_ctrl_c(None):
         flags = _parser(game).parse_args(arguments)
         game.configure(flags)
         _check_outputs(flags)
         app = _open(game, flags)
-        if flags.headless:
-            app.observe_from = (flags.ticks or 0) - _EFFECT_TICKS if flags.screenshot else sys.maxsize
-        try:
-            app.run(flags.ticks)
-        except Exception:
-            if not flags.replay:
-                _leave_crash_replay(app)
-            raise
-        finally:
-            if flags.record and (replay := app.replay()):
-                write_file(flags.record, game.name, replay)
-        if flags.report:
-            write_atomically(flags.report, _report(app))
-        if flags.screenshot:
-            app.render()
-            save_picture(app.screenshot(), flags.screenshot)
+        with _on_ctrl_c(app.quit):
+            _run(app, flags)

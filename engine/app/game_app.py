@@ -16,12 +16,12 @@ from engine.app import menus
 from engine.app.app import App
 from engine.app.controls_screen import ControlsScreen
 from engine.app.game import Bot, Game
-from engine.app.records import HASH_BYTES, Replay, Round, Save, Scores, Settings
+from engine.app.records import HASH_BYTES, Replay, Round, Save, Scores, Settings, options_with
 from engine.app.storage import Storage
 from engine.content import read_catalogue
-from engine.content.files import tracking
+from engine.content.files import naming, tracking
 from engine.ecs import World
-from engine.errors import EngineError, suggest
+from engine.errors import EngineError
 from engine.gameplay import Outcome
 from engine.input import Actions, Binding
 from engine.scene import Effect
@@ -61,10 +61,11 @@ class GameApp(App):
         self.volumes, self.canvas.margin = self.settings.volumes, self.settings.margin
         self.fullscreen |= self.settings.fullscreen
         self._quality = self._quality or (None if self.settings.quality == "auto" else self.settings.quality)
-        try:
-            self.set_options({name: value for name, value in self.settings.options.items() if name in game.remembered})
-        except EngineError as error:
-            self.tell(f"The options in settings.json are passed over: {error}")
+        for name in (name for name in game.remembered if name in self.settings.options):
+            try:
+                self.set_options({name: self.settings.options[name]})
+            except EngineError as error:
+                self.tell(f"{self.storage.place('settings.json')}: {error}; it is passed over")
         self.set_options(options or {})
         self._load_data(game)
         if self.watcher:
@@ -74,13 +75,7 @@ class GameApp(App):
     def set_options(self, values: Mapping[str, Any]) -> None:
         """Change fields of the game's options, with their types checked."""
         options = self.game.options
-        for name in values.keys() - vars(options).keys():
-            raise EngineError(f"unknown option {name!r}: {suggest(name, vars(options))}")
-        try:
-            checked = msgspec.convert(msgspec.to_builtins(options) | dict(values), type(options))
-        except msgspec.ValidationError as error:
-            raise EngineError(str(error)) from None
-        vars(options).update(vars(checked))  # in place, since menus hold on to it
+        vars(options).update(vars(options_with(options, values)))  # in place, since menus hold on to it
 
     def build(self, played: Round) -> World:
         """A new world at the start of that round. Step it with `played.actions()` to see the round again."""
@@ -119,16 +114,7 @@ class GameApp(App):
 
     def play(self, played: Round | None = None) -> None:
         """Fade into a round. If it cannot be made, say why and stay."""
-
-        def start() -> None:
-            try:
-                self.begin(played)
-            except EngineError as error:
-                self.tell(str(error))
-            else:
-                self.save_settings()
-
-        self.screens.fade(start)
+        self.screens.fade(lambda: self._try(played))
 
     def to_title(self) -> None:
         """Fade to the main menu."""
@@ -156,7 +142,8 @@ class GameApp(App):
         if not self.has_save(name):
             self.screens.notify("There is no saved game")
         elif saved := self.storage.read(f"{name}.save", Save):
-            self.play(Round(saved.seed, saved.options, saved.snapshot))
+            played = Round(saved.seed, saved.options, saved.snapshot)
+            self.screens.fade(lambda: self._try(played, self.storage.place(f"{name}.save")))
 
     def has_save(self, name: str = "quick") -> bool:
         """Whether `save` has stored a round under this name."""
@@ -198,7 +185,8 @@ class GameApp(App):
         def actions() -> Iterator[dict[str, float]]:
             for number, played in enumerate(replay.rounds):
                 if number:
-                    self.begin(played)
+                    with naming(source):
+                        self.begin(played)
                 last = played.tape.count(b"\n") - 1
                 for n, held in enumerate(played.actions()):
                     self._expected = played.hashes[n * HASH_BYTES : (n + 1) * HASH_BYTES]
@@ -206,7 +194,8 @@ class GameApp(App):
                     yield held
             self.quit()
 
-        self.begin(replay.rounds[0])
+        with naming(source):
+            self.begin(replay.rounds[0])
         self._playback, self._replay_source = actions(), f"{source} (recorded by Centari {replay.engine})"
 
     def restore(self, snapshot: bytes) -> None:
@@ -238,6 +227,18 @@ class GameApp(App):
         if self.round:
             self.world.set_systems(trial.systems())
         vars(self.game).update(vars(trial))
+
+    def _try(self, played: Round | None, source: object = None) -> None:
+        chosen = vars(self.game.options).copy()
+        try:
+            with naming(source):
+                self.begin(played)
+        except EngineError as error:
+            if played:
+                vars(self.game.options).update(chosen)  # or those of a broken save would spoil the next new round
+            self.tell(str(error))
+        else:
+            self.save_settings()
 
     def _start_tape(self, played: Round) -> None:
         self.round = replace(played, tape=bytearray(), hashes=bytearray())

@@ -1,6 +1,7 @@
 """The things that every game stores: settings, best scores, saves and replays."""
 
 import datetime
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
@@ -9,11 +10,21 @@ import msgspec
 
 from engine.audio.mixer import Volumes
 from engine.content import Range
-from engine.errors import EngineError
+from engine.errors import EngineError, suggest
 from engine.input import Binding
 
 KEPT_SCORES = 5
 HASH_BYTES = 4  # of each tick's state hash
+
+
+def options_with(options: Any, values: Mapping[str, Any]) -> Any:
+    """A copy of a game's options with these fields changed, and checked."""
+    for name in sorted(values.keys() - vars(options).keys()):
+        raise EngineError(f"unknown option {name!r}: {suggest(name, vars(options))}")
+    try:
+        return msgspec.convert(msgspec.to_builtins(options) | dict(values), type(options))
+    except msgspec.ValidationError as error:
+        raise EngineError(re.sub(r"(.*) - at `\$\.(.*)`", r"the option \2: \1", str(error))) from None
 
 
 @dataclass

@@ -6,6 +6,7 @@ Files named *.json are text. All others are `MAGIC`, then MessagePack under zlib
 import io
 import itertools
 import json
+import os
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -86,8 +87,8 @@ def pictures_folder() -> Path:
 
 
 def save_picture(image: Image, path: Path) -> None:
-    image.save(png := io.BytesIO(), "PNG")
-    write_atomically(path, png.getvalue())
+    image.save(data := io.BytesIO(), "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG", quality=90)
+    write_atomically(path, data.getvalue())
 
 
 class Storage:
@@ -102,7 +103,11 @@ class Storage:
 
     def exists(self, name: str) -> bool:
         """Whether something is stored under this name."""
-        return name in self._memory or bool(self.folder and (self.folder / name).exists())
+        return name in self._memory or bool(self.folder and os.path.exists(self.folder / name))  # noqa: PTH110
+
+    def place(self, name: str) -> Path:
+        """The file with this name, for a message."""
+        return (self.folder or Path()) / name
 
     def read(self, name: str, cls: type[T]) -> T | None:
         """What is stored under the name, or None. A damaged file is set aside."""

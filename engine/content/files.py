@@ -1,9 +1,10 @@
 """Finding and reading the files that a game names."""
 
 import os
+import shutil
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -15,13 +16,19 @@ StrPath = str | os.PathLike[str]
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 MAX_FILE_BYTES = 256 << 20
 MAX_TEXT_BYTES = 4 << 20
+_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))  # the folders of /dev/stdout and its like
 _folders = [ASSETS]
 _trackers: list[set[Path]] = []
 
 
+def real(path: StrPath) -> Path:
+    """The absolute path behind any links. Unlike `Path.resolve`, it does not raise for a loop of them."""
+    return Path(os.path.realpath(path))
+
+
 def add_asset_folder(folder: StrPath) -> None:
     """Look for relative names in `folder`, ahead of the folders added before it."""
-    path = Path(folder).resolve()
+    path = real(folder)
     if not path.is_dir():
         raise EngineError(f"{folder}: no such folder")
     _folders[:] = [path, *(other for other in _folders if other != path)]
@@ -37,9 +44,18 @@ def find(name: StrPath) -> Path:
     for path in places:
         if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it answers for absurd names too
             return path
-    near = [file.name for path in places if os.path.isdir(path.parent) for file in path.parent.iterdir()]  # noqa: PTH112
-    hint = suggest(Path(name).name, near)
+    if os.path.isdir(name):  # noqa: PTH112
+        raise EngineError(f"{name}: it is a folder; give a file's name")
+    near = [file for path in places if os.path.isdir(path.parent) for file in _listed(path.parent)]  # noqa: PTH112
+    hint = suggest(Path(name).name, set(near) - {Path(name).name})
     raise EngineError(f"{name}: no such file" + (f"; {hint}" if hint.startswith("did") else ""))
+
+
+def _listed(folder: Path) -> list[str]:
+    try:
+        return [entry.name for entry in folder.iterdir()]
+    except OSError as error:
+        raise EngineError(f"{folder}: {error.strerror}") from None
 
 
 def beside(owner: Path, name: str) -> Path:
@@ -72,11 +88,12 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     for opened in _trackers[-1:]:
         opened.add(path)
     try:
-        if (size := path.stat().st_size) > limit:
-            raise EngineError(f"{path}: {size / 2**20:.0f} MB is over the limit of {limit >> 20} MB")
-        return path.read_bytes()
+        with path.open("rb") as file:  # a pipe has no size, so the reading is bounded too
+            if path.stat().st_size > limit or len(data := file.read(limit + 1)) > limit:
+                raise EngineError(f"{path}: it is over the limit of {limit >> 20} MB")
     except OSError as error:
         raise EngineError(f"{path}: {error.strerror}") from None
+    return data
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -86,21 +103,62 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         raise EngineError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+def _is_stream(path: Path) -> bool:
+    return path.exists() and (path.absolute().parent in _STREAMS or not path.is_file())
+
+
+@contextmanager
+def _scratch(path: Path) -> Iterator[Path | None]:
+    """A file to fill and rename, beside the one that `path` leads to. A device or a pipe has none."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_dir():
+            raise EngineError(f"{path}: it is a folder; give a file's name")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise EngineError(f"{path}: cannot write it: it is read-only")
+        if _is_stream(path):
+            yield None
+            return
+        scratch = real(path).with_name(f".{path.name[:40]}.{os.getpid()}.tmp")
+        scratch.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch()
         try:
-            with scratch.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            scratch.replace(path)
+            yield scratch
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise EngineError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def check_writable(path: Path) -> None:
+    """Raise now what `write_atomically` would, as far as that can be known."""
+    with _scratch(path):
+        pass
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole.
+
+    A link stays and its file is replaced. A device or a pipe is written to as it is.
+    """
+    with _scratch(path) as scratch:
+        with scratch.open("wb") if scratch else path.open("ab") as file:
+            file.write(data)
+            file.flush()
+            if scratch is None:
+                return
+            os.fsync(file.fileno())
+        with suppress(OSError):  # there may be no old file, or no permissions on this kind of disk
+            shutil.copymode(path, scratch)
+        scratch.replace(real(path))
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put `source`, if there is one, before the message of a mistake inside the block."""
+    try:
+        yield
+    except EngineError as error:
+        raise EngineError(f"{source}: {error}" if source else str(error)) from None
 
 
 @contextmanager

@@ -42,6 +42,10 @@ class Options:
     map: str = ""  # where to begin, if not at the first map's start
     cell: tuple[int, int] | None = None
 
+    def __post_init__(self) -> None:
+        if not 50 <= self.speed <= 200:
+            raise ValueError(f"the speed must be from 50 to 200 per cent, not {self.speed}")
+
 
 class Title(Menu):
     bot: Bot
@@ -86,8 +90,6 @@ class Crawl(Game):
             raise EngineError(f"there is no hero {kind!r}: {suggest(kind, rules.heroes)}")
         if (first := campaign.named(options.map or next(iter(campaign.maps)))) is None:
             raise EngineError(f"{options.campaign}: no map is {options.map!r}: {suggest(options.map, campaign.maps)}")
-        if not 50 <= options.speed <= 200:
-            raise EngineError(f"the speed must be from 50 to 200 per cent, not {options.speed}")
         for name in campaign.maps:
             for problem in maps.check(rules, campaign, name):
                 raise EngineError(f"{Path(options.campaign).parent / name}: {problem}")

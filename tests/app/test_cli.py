@@ -1,9 +1,12 @@
 import json
+import signal
+import warnings
 
 import pytest
 from PIL import Image
 
-from engine.app.records import Replay
+from engine import System
+from engine.app.records import Replay, Round
 from engine.app.storage import read_file, write_file
 from tests.app.sample import Sample
 
@@ -67,6 +70,7 @@ def test_a_crash_leaves_a_replay_that_crashes_again(run, home, capsys):
         ("--replay text --record text", "two purposes"),
         ("--screenshot text/s.png", "text/s.png: cannot write"),
         ("--record .", "it is a folder"),
+        (f"--report {'x' * 300}", "name too long"),
     ],
 )
 def test_a_mistake_ends_with_one_line(run, tmp_path, capsys, flags, words):
@@ -76,3 +80,40 @@ def test_a_mistake_ends_with_one_line(run, tmp_path, capsys, flags, words):
     said = ended.value.code if isinstance(ended.value.code, str) else capsys.readouterr().err.strip()
     assert ended.value.code and words in said and "\n" not in said
     assert (tmp_path / "text").read_text() == "hello"
+
+
+def test_ctrl_c_ends_between_ticks_so_that_the_replay_matches_the_report(run):
+    class Interrupting(System):
+        def process(self, dt):
+            if self.world.tick == 9:
+                signal.raise_signal(signal.SIGINT)
+
+    class Interrupted(Sample):
+        def systems(self):
+            return [Interrupting(), *super().systems()]
+
+    before = signal.getsignal(signal.SIGINT)
+    first, second = run("--autoplay --record a", Interrupted()), run("--replay a --ticks 99")
+    assert first["ticks"] == second["ticks"] == 10 and first["state_hash"] == second["state_hash"]
+    assert signal.getsignal(signal.SIGINT) == before
+
+
+def test_a_replay_keeps_its_own_seed_and_options_and_says_so(run, capsys):
+    first = run("--ticks 5 --record a")
+    with warnings.catch_warnings(action="always"):
+        assert run("--replay a --seed 0 --goal 9")["state_hash"] == first["state_hash"]
+    assert capsys.readouterr().err == "sample: a: it has its own goal, so the one given is passed over\n"
+
+
+@pytest.mark.parametrize(
+    ("played", "words"),
+    [
+        (Round(0, {"gone": 1}), "a: unknown option 'gone'"),
+        (Round(0, {"goal": "far"}), "a: the option goal: "),
+        (Round(0, {}, snapshot=b"?"), "a: the snapshot cannot be restored"),
+    ],
+)
+def test_a_replay_that_the_game_has_outgrown_is_named(run, tmp_path, played, words):
+    write_file(tmp_path / "a", "sample", Replay("0", [played]))
+    with pytest.raises(SystemExit, match=words):
+        run("--replay a")

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import zlib
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -109,3 +110,23 @@ def test_the_kept_sample_of_each_format_still_opens():
     assert play.world.get(play.world.first(Walker), Transform).position[0] == pytest.approx(2)
     replay = read_file(SAMPLES / "version-1" / "walk.replay", "sample", Replay)
     assert list(replay.rounds[0].actions()) == [{"right": 1.0}] * 30
+
+
+def test_a_save_that_the_game_has_outgrown_is_named_and_changes_nothing(storage, tmp_path, capsys):
+    storage.write("quick.save", saved := Save(1, {"goal": 9.0}, b"?"))
+    play = Playtest(Sample(), folder=tmp_path)
+    world = play.world
+    play.app.load()
+    play.step(40)
+    assert "quick.save: the snapshot cannot be restored" in capsys.readouterr().err
+    assert play.world is world and play.app.game.options.goal == 4 and storage.read("quick.save", Save) == saved
+
+
+def test_one_bad_remembered_option_leaves_the_others(storage, tmp_path, capsys):
+    class Twofold(Sample):
+        options = make_dataclass("Options", [("goal", float, 4.0), ("laps", int, 3)])()
+        remembered = ("laps", "goal")
+
+    storage.write("settings.json", Settings(options={"laps": "many", "goal": 7.0, "gone": 1}))
+    assert vars(Playtest(Twofold(), folder=tmp_path).app.game.options) == {"goal": 7.0, "laps": 3}
+    assert "settings.json: the option laps" in capsys.readouterr().err
