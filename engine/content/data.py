@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import reprlib
 import tomllib
 import types
 from collections.abc import Collection, Mapping
@@ -25,7 +26,7 @@ class Range:
 
 @dataclasses.dataclass(frozen=True)
 class Ref:
-    """Marks text that must be empty or name one of `known[kind]`: `Annotated[str, Ref("weapon")]`."""
+    """Marks text that names one of `known[kind]`: `Annotated[str, Ref("weapon")]`. A field with a default may be ""."""
 
     kind: str
 
@@ -35,6 +36,7 @@ Unsigned = Annotated[float, Range(0)]
 Share = Annotated[float, Range(0, 1)]
 Degrees = Annotated[float, "degrees"]  # written in degrees, read as radians
 
+_LARGEST = 1e18  # fits a column of whole numbers, and its square is still a finite float
 _WORDS = {float: "a number", int: "a whole number", bool: "true or false", str: "text in quotes"}
 
 
@@ -55,7 +57,7 @@ class _Converter:
         return _match(str(value), names) or self.fail(place, f"unknown {what} {value!r}; {suggest(str(value), names)}")
 
     def table(self, value: Any, place: str) -> dict[str, Any]:
-        return value if isinstance(value, dict) else self.fail(place, f"expected a table, not {value!r}")
+        return value if isinstance(value, dict) else self.fail(place, f"expected a table, not {reprlib.repr(value)}")
 
     def keys(self, value: Any, names: Collection[str], place: str) -> dict[str, Any]:
         given = {self.choose(key, names, place, "key"): item for key, item in self.table(value, place).items()}
@@ -76,7 +78,7 @@ class _Converter:
             return {k: self.convert(v, args[1], f"{place}.{k}") for k, v in self.table(value, place).items()}
         if origin in (list, tuple):
             if not isinstance(value, list):
-                self.fail(place, f"expected a list in [brackets], not {value!r}")
+                self.fail(place, f"expected a list in [brackets], not {reprlib.repr(value)}")
             items = (args[0],) * len(value) if origin is list or args[-1] is ... else args
             if len(items) != len(value):
                 self.fail(place, f"expected {len(items)} values, not {len(value)}")
@@ -85,10 +87,12 @@ class _Converter:
             return self.record(value, annotation, place)
         if annotation is Any:
             return value
-        if annotation is float and type(value) is int and abs(value) < 2**63:
+        if type(value) in (int, float) and _LARGEST < abs(value) < math.inf:
+            self.fail(place, f"it is too large; keep it within {_LARGEST:g} of 0")
+        if annotation is float and type(value) is int:
             value = float(value)
         if type(value) is not annotation or (annotation is float and not math.isfinite(value)):
-            self.fail(place, f"expected {_WORDS[annotation]}, not {value!r}")
+            self.fail(place, f"expected {_WORDS[annotation]}, not {reprlib.repr(value)}")
         return value
 
     def marked(self, value: Any, mark: Any, place: str) -> Any:
@@ -97,7 +101,9 @@ class _Converter:
             self.fail(
                 place, f"{value:g} is out of range; make it {low if value < mark.low else f'at most {mark.high:g}'}"
             )
-        if isinstance(mark, Ref) and value and mark.kind in self.known:
+        if isinstance(mark, Ref) and mark.kind in self.known:
+            if not value:
+                self.fail(place, f"it cannot be empty; {suggest('', self.known[mark.kind])}")
             return self.choose(value, self.known[mark.kind], place, mark.kind)
         if isinstance(mark, Kind):
             try:
@@ -110,10 +116,13 @@ class _Converter:
     def record(self, value: Any, cls: Any, place: str) -> Any:
         hints = annotations(cls)
         given = self.keys(value, hints, place)
-        for field in dataclasses.fields(cls):
-            if field.name not in given and field.default is field.default_factory is dataclasses.MISSING:
-                self.fail(place, f"{field.name!r} is missing; add a line: {field.name} = ...")
-        fields = {key: self.convert(item, hints[key], f"{place}.{key}") for key, item in given.items()}
+        required = [f.name for f in dataclasses.fields(cls) if f.default is f.default_factory is dataclasses.MISSING]
+        for name in (name for name in required if name not in given):
+            self.fail(place, f"{name!r} is missing; add a line: {name} = ...")
+        fields = {}
+        for key, item in given.items():
+            converter = _Converter(self.source, {}) if item == "" and key not in required else self
+            fields[key] = converter.convert(item, hints[key], f"{place}.{key}")
         try:
             return cls(**fields)
         except ValueError as error:  # from the class's own checks
@@ -122,9 +131,10 @@ class _Converter:
 
 def _parse(path: StrPath) -> tuple[str, dict[str, Any]]:
     file = find(path)
+    text = read_text(file)
     try:
-        return str(file), tomllib.loads(read_text(file))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return str(file), tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise EngineError(f"{file}: {error}") from None
 
 

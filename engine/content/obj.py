@@ -46,6 +46,12 @@ def _statements(path: Path) -> Iterator[tuple[int, str, str]]:
             yield number, keyword.lower(), "".join(rest)
 
 
+def _number(word: str) -> float:
+    if not abs(number := float(word)) < 1e9:
+        raise ValueError(f"{word!r} is not a number under a billion")
+    return number
+
+
 def _read_mtl(path: Path) -> dict[str, _Look]:
     looks: dict[str, _Look] = {}
     look = _Look()
@@ -54,15 +60,15 @@ def _read_mtl(path: Path) -> dict[str, _Look]:
             if keyword == "newmtl":
                 look = looks[rest] = _Look()
             elif keyword in ("kd", "ke", "ks"):
-                color = ([float(word) for word in rest.split()] * 3)[:3]
+                color = ([_number(word) for word in rest.split()] * 3)[:3]
                 if keyword == "ks":
                     look.material["specular"] = max(color)
                 else:
                     setattr(look, "color" if keyword == "kd" else "emission", np.reshape(color, 3).tolist())
             elif keyword == "ns":
-                look.material["shininess"] = max(float(rest), 4.0)
+                look.material["shininess"] = max(_number(rest), 4.0)
             elif keyword == "d":
-                look.alpha = float(rest.split()[-1])
+                look.alpha = _number(rest.split()[-1])
             elif keyword in _MAPS:
                 image = beside(path, _MAP_OPTIONS.sub("", rest).strip('"'))
                 look.material[_MAPS[keyword]] = decode_image(read_bytes(image), image)

@@ -39,6 +39,8 @@ class World:
     def __init__(self, seed: int = 0, max_entities: int = MAX_ENTITIES) -> None:
         if not 0 < max_entities <= ROW_MASK:
             raise EngineError(f"max_entities must be from 1 to {ROW_MASK:,}, not {max_entities:,}")
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise EngineError(f"a seed is a whole number from 0 up, not {seed!r}")
         self.max_entities = max_entities
         self.tick = 0
         self.rng = np.random.default_rng(seed)

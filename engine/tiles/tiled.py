@@ -79,6 +79,8 @@ def _properties(found: dict[str, Any] | None) -> Properties:
     for name, value in (found or {}).items():
         if isinstance(value, dict | list):
             _refuse(f"properties of a custom class, such as {name!r},")
+        if not isinstance(name, str) or (isinstance(value, int | float) and not abs(value) < 1e18):
+            raise EngineError(f"the property {name!r} needs text for its name, and its value must be under 1e18")
         plain[name] = _hex(value) if isinstance(value, tuple) else str(value) if isinstance(value, Path) else value
     return plain
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import msgspec
 
-from engine import Color, EngineError, Vec3, load_mesh
+from engine import Color, Vec3, load_mesh
 from engine.ai import State
 from engine.collision import CollisionMesh
 from engine.content import Degrees, Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
@@ -66,10 +66,6 @@ class Ship:
     regroup: Unsigned = 330.0
     reaction: Unsigned = 0.1
 
-    def __post_init__(self) -> None:
-        if "" in (*self.guns, *dict(self.missiles), *(mount.weapon for mount in self.turrets)):
-            raise ValueError("a weapon's name cannot be empty")
-
 
 @dataclass
 class Mission:
@@ -99,8 +95,6 @@ class Data:
         self.states = read_catalogue("spacecombat/behaviours.toml", State)
         self.mission = read_data("spacecombat/mission.toml", Mission, {"ship": self.ships})
         self.player = self.ships[self.mission.player]
-        if any("" in wave.members for wave in self.waves):
-            raise EngineError(f"{files('waves.toml')[-1]}: a member's name cannot be empty")
 
     def fingerprint(self) -> str:
         """Changes with the figures and shapes that a round depends on, but not with how their files are written."""

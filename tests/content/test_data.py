@@ -68,6 +68,8 @@ def test_a_later_file_changes_keys_and_adds_entries(read):
         ("= 5", "= -5", "dart.speed: -5 is out of range; make it above 0"),
         ("speed = 5", "", "dart: 'speed' is missing"),
         ("laser", "lazer", "dart.mounts[1].gun: unknown gun 'lazer'; did you mean 'laser'?"),
+        ('"laser"', '""', "dart.mounts[1].gun: it cannot be empty; choose from laser"),
+        ("= 5", "= 5\ncrew = " + "9" * 400, "dart.crew: it is too large"),
         ("#ff0000", "reddish", "dart.paint"),
         ("= 5", "= ", "line 2"),
     ],

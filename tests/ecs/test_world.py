@@ -188,3 +188,9 @@ def test_bad_use_is_named_and_leaves_the_world_whole(world, misuse, words):
     with pytest.raises(EngineError, match=words):
         misuse(world)
     assert world.state_hash() == before
+
+
+@pytest.mark.parametrize("seed", [-1, 0.5, None])
+def test_a_seed_that_would_not_repeat_is_refused(seed):
+    with pytest.raises(EngineError, match="a seed is a whole number"):
+        World(seed, 4)

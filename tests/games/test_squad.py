@@ -257,7 +257,7 @@ def test_the_bot_wins_points_and_its_run_replays_to_the_same_hash():
 @pytest.mark.parametrize(
     ("file", "right", "wrong", "message"),
     [
-        ("ships", 'weapon = "ally"', 'weapon = ""', "ally: weapon cannot be empty"),
+        ("ships", 'weapon = "ally"', 'weapon = ""', "ally.weapon: it cannot be empty"),
         ("orders", "break_range = [0]", "break_range = []", "tight: break_range and approach"),
         ("states", '"shaken"', '"shakn"', "unknown condition 'shakn'"),
         ("battle", '"claw"', '"clow"', "did you mean 'claw'"),
