@@ -132,12 +132,20 @@ def keycap(canvas: Canvas, text: str, at: Any, anchor: str = "left", color: Colo
     return box
 
 
+def _merged(keys: list[str]) -> list[str]:
+    """The ways of one stick or pad share a cap: "D-pad ←→" for two, and "D-pad" for all four."""
+    parts, _, ways = zip(*(key.rpartition(" ") for key in keys or [""]))
+    if len(keys) < 2 or len(set(parts)) > 1 or not parts[0] or not set(ways) <= set("←→↑↓"):
+        return keys
+    return [parts[0] if len(keys) == 4 else f"{parts[0]} {''.join(ways)}"]
+
+
 def hints(
     canvas: Canvas, entries: Sequence[tuple[str, str]], at: Any, anchor: str = "left", *, plate: bool = False
 ) -> None:
     """A row of keys and what they do. Each entry is actions with spaces between (or a key's own name), and words."""
     controls = canvas.controls
-    keys = [[controls.hint(a) if a in controls.bindings else a for a in actions.split()] for actions, _ in entries]
+    keys = [_merged([controls.hint(a) if a in controls.bindings else a for a in row.split()]) for row, _ in entries]
     widths = [
         sum(max(canvas.measure(key, 13) + 12, 22) + 3 for key in names) + canvas.measure(words, 15, "regular") + 22
         for names, (_, words) in zip(keys, entries)

@@ -144,7 +144,7 @@ class Crawl(Game):
         items += [choice("Campaign", options, "campaign", campaigns)] * (len(campaigns) > 1)
         items += [Item("Editor", self._edit, "Make your own maps, and collect them as a campaign.")]
         items += [*self.app.settings_items(), Item("Quit", self.app.quit)]
-        title = Title(self.title, items, "A dungeon by torch light", back=lambda: None, music="crawl/title.ogg")
+        title = Title(self.title, items, "A dungeon by torch light", music="crawl/title.ogg")
         stage()
         return title
 

@@ -73,11 +73,11 @@ def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
         box = area.place("center", 700, 110 + 27 * len(canvas.wrap(ending, 640, 20)), dy=-60)
         widgets.heading(canvas, "Victory", widgets.panel(canvas, box).at("top", dy=30), 44, canvas.theme.accent)
         canvas.paragraph(ending, box.inset(30, 84), 20, align="center")
-    elif not outcome:
+    elif outcome:
+        widgets.banner(canvas, outcome.title, 1, color=canvas.theme.accent if outcome.won else canvas.theme.danger)
+    else:
         widgets.banner(canvas, title, world.time - hero.arrived, "Find the stairs down", seconds=3.0)
     if world.time < 14:
-        box = area.place("bottom right", 386, 32, dy=-90)
-        moves = [("up left down right", "Move"), ("walk", "Walk there, or attack")]
-        if canvas.controls.device != "key":
-            moves = [("L-stick", "Move")]
-        canvas.cached(moves[0], lambda: widgets.hints(canvas, moves, widgets.panel(canvas, box).at(), "center"))
+        device, foot = canvas.controls.device, area.at("bottom right", -193, -106)
+        moves = [("up left down right", "Move"), *[("walk", "Walk there, or attack")] * (device == "key")]
+        canvas.cached(device, lambda: widgets.hints(canvas, moves, foot, "center", plate=True))

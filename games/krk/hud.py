@@ -178,11 +178,8 @@ class Cockpit:
             canvas.rect(foot.place("center", canvas.measure(status[0], 16) + 28, 28), self.theme.panel, radius=14)
             canvas.text(status[0], foot.at(), 16, status[1], "center")
         elif world.time < 15:
-            self._kept(self._keys, foot, canvas.controls.device)
-
-    def _keys(self, foot: Box, device: str) -> None:
-        keys = [("L-stick", "Drive"), *KEYS[1:]] if device.startswith("pad") else KEYS
-        widgets.hints(self.canvas, keys, foot.at(), "center", plate=True)
+            keys = partial(widgets.hints, canvas, KEYS, foot.at(), "center", plate=True)
+            canvas.cached((foot, canvas.controls.device), keys)
 
     @property
     def _failing(self) -> bool:

@@ -25,6 +25,7 @@ _INK = "#14161c"
 def draw_hud(canvas: Canvas, world: World, road: Road, weather: Weather) -> None:
     players, time = world.query(Player, Car), world.resource(Race).clock(world)
     margin, side = (canvas.margin, _PLATE) if len(players) == 1 else (canvas.margin * 0.6, 120.0)
+    outcome = world.find_resource(Outcome)
     for entity, (player, car) in players:
         view = canvas.viewport(player.seat)
         area = view.inset(canvas.margin, margin)
@@ -37,7 +38,7 @@ def draw_hud(canvas: Canvas, world: World, road: Road, weather: Weather) -> None
             _race(canvas, area, world, entity, time)
             if time > _HINT_SECONDS:
                 _warnings(canvas, area, world, entity, time)
-        else:
+        elif not outcome:
             _tag(canvas, area, world, entity, time)
         if time < 0.8:
             _countdown(canvas, view.at(dy=-view.h * 0.1), time)
@@ -45,7 +46,7 @@ def draw_hud(canvas: Canvas, world: World, road: Road, weather: Weather) -> None
             canvas.cached((beat, "keys"), partial(_hints, canvas, area, SEATS[player.seat], car.manual))
     if len(players) > 1:
         canvas.rect(canvas.window.place("center", canvas.window.w, 4), _INK)
-    if outcome := world.find_resource(Outcome):
+    if outcome:
         box = _plate(canvas, canvas.window.place("center", 480, 90, dy=-150 * (len(players) == 1)))
         widgets.heading(canvas, outcome.title, box.at(), 60, canvas.theme.accent, width=box.w)
 

@@ -169,7 +169,7 @@ class Hud:
             widgets.heading(canvas, "Wave cleared: repaired and rearmed", note, 20, self.theme.good, "top")
         elif progress.number and not self.watching:
             title = self.data.waves[progress.number - 1].title
-            widgets.banner(canvas, f"Wave {progress.number}", world.time - progress.began, title, seconds=3)
+            widgets.banner(canvas, f"Wave {progress.number}", world.time - progress.began, title, seconds=4.5)
         if world.time < 15:
             for entries, row in zip(
                 KEYS, widgets.panel(canvas, canvas.area.place("bottom", 430, 60, 26, 12)).rows(2, 14)

@@ -51,7 +51,7 @@ def _score(canvas: Canvas, world: World, command: Command, data: Data) -> None:
     widgets.caption(canvas, f"Score  ·  {minutes}:{seconds:02}", top.at("top", dy=32), "top")
     if world.time - command.news_time < 4:
         canvas.text(command.news, top.at("top", dy=72), 20, None, "center", width=top.w)
-    elif not world.alive(rival_of(world)):
+    elif not (world.alive(rival_of(world)) or world.find_resource(Outcome)):
         offer = [("respawn", "Enemy leader down: respawn his squad")]
         widgets.hints(canvas, offer, top.at("top", dy=66), "top", plate=True)
 
@@ -116,7 +116,7 @@ def _keys(canvas: Canvas, world: World, command: Command, data: Data) -> None:
 
     def show() -> None:
         theme = canvas.theme
-        foot = canvas.area.place("bottom", 880 if canvas.controls.device.startswith("pad") else 700, 66)
+        foot = canvas.area.place("bottom", 700, 66)
         for entries, row in zip(lines, widgets.panel(canvas, foot).inset(0, -3).rows(2, 6)):
             widgets.hints(canvas, entries, row.at(), "center")
         for mode, tab in zip((*MODES, "hud"), foot.place("top", 700, 26, dy=-29).columns(5, 4)):

@@ -208,7 +208,7 @@ def test_a_hit_shakes_the_view_washes_it_green_and_marks_the_hull():
     assert struck[1] > calm[1] + 15
     assert test.world.get(test.player, DamageZones).lost.tolist() == [0, 25, 0, 0]
     test.tap("display")
-    assert {"Right 25%", "Left 0%"} <= set(test.texts())
+    assert {"Right -25%", "Left OK"} <= set(test.texts())
 
 
 def test_the_switches_change_the_instruments():
@@ -233,7 +233,7 @@ def test_an_idle_player_lasts_a_while_loses_and_can_start_again():
     game = Playtest(KillOrBeKilled(), seed=1)
     game.app.observe_from = 10**9
     assert game.until(lambda: game.outcome, 150)
-    assert not game.outcome.won and game.world.time > 35
+    assert not game.outcome.won and game.world.time > 60
     assert game.until(lambda: game.screen == "Defeat", 5)
     game.choose("Play again")
     assert game.world.get(game.world.first(Pilot), Health).hull == 100

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Camera
+from engine.input.bindings import Binding
+from engine.input.controls import Controls
 from engine.render.view import View
 from engine.ui import Box, Canvas, sights, widgets
 
@@ -48,3 +50,13 @@ def test_markers_keep_within_the_room_that_they_are_given(canvas):
     places = [(50, 0, -100), (-100, 0, -100), (-500, 0, 100)]  # in the clear, covered, and behind
     _, seen = widgets.markers(canvas, places, "red", within=Box(500, 0, 780, 720))
     assert seen.tolist() == [True, False, False] and centres(canvas)[:, 0].min() > 500
+
+
+@pytest.mark.parametrize(
+    ("actions", "caps"), [("l r", ["L-stick ←→"]), ("l r u d", ["L-stick"]), ("l a", ["L-stick ←", "A"])]
+)
+def test_the_ways_of_one_stick_share_a_key_cap(canvas, actions, caps):
+    inputs = {"l": "leftx-", "r": "leftx+", "u": "lefty+", "d": "lefty-", "a": "a"}
+    canvas.controls = Controls({action: Binding(inputs=[f"pad:{name}"]) for action, name in inputs.items()})
+    widgets.hints(canvas, [(actions, "Go")], (100, 100))
+    assert [text for text, _ in canvas.texts] == [*caps, "Go"]
