@@ -1,5 +1,7 @@
 """The command line that every game shares."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import re
@@ -11,15 +13,17 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from engine.app.game import Game
 from engine.app.game_app import GameApp
 from engine.app.records import Replay, options_with
 from engine.app.storage import read_file, save_picture, user_folder, write_file
 from engine.content.files import check_writable, naming, real, write_atomically
 from engine.errors import EngineError
 from engine.render.quality import QUALITIES
+
+if TYPE_CHECKING:
+    from engine.app.game import Game
 
 _EFFECT_TICKS = 600  # a headless run starts its effects only this long before its screenshot
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import esper
 
+from engine.app import cli
 from engine.content.files import exists
 from engine.ecs import Expiry, World
 from engine.gameplay import Outcome
@@ -52,9 +53,7 @@ class Game:
 
     def main(self, arguments: Sequence[str] | None = None) -> None:
         """Run the game as its command line asks. A user's mistake ends the program with one line."""
-        from engine.app.cli import main
-
-        main(self, arguments)
+        cli.main(self, arguments)
 
     def arguments(self, parser: ArgumentParser) -> None:
         """Add flags. One whose `dest` is a field of `options` sets that field; give it no default."""

@@ -1,5 +1,7 @@
 """Runs a Game: its rounds, who plays them, and what is kept of them."""
 
+from __future__ import annotations
+
 import copy
 import gc
 import importlib.metadata
@@ -7,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -15,7 +17,6 @@ import numpy as np
 from engine.app import menus
 from engine.app.app import App
 from engine.app.controls_screen import ControlsScreen
-from engine.app.game import Bot, Game
 from engine.app.records import HASH_BYTES, Replay, Round, Save, Scores, Settings, options_with
 from engine.app.storage import Storage
 from engine.content import read_catalogue
@@ -26,6 +27,9 @@ from engine.gameplay import Outcome
 from engine.input import Actions, Binding
 from engine.scene import Effect
 from engine.ui import Item
+
+if TYPE_CHECKING:
+    from engine.app.game import Bot, Game
 
 
 def _engine_version() -> str:

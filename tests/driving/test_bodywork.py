@@ -4,6 +4,7 @@ import pytest
 from engine import Camera, Model, Transform, math3d
 from engine import driving as d
 from engine.driving.bodywork import WHEEL_RADIUS, BrakeLight, Shell, Wheel
+from engine.driving.cameras import Director
 from engine.driving.tyres import SkidMark
 from engine.scene import CameraRigs, ChaseCamera, Emitter, Hierarchy, Hum, Parent, Sprite
 from tests.driving.rigs import circuit, oval, run
@@ -91,11 +92,11 @@ def test_the_chase_camera_swings_with_the_steering_and_widens_with_speed():
 def test_the_director_cuts_between_shots_and_never_loses_the_car():
     world, entity, _ = dressed(20.0)
     world.add(entity, d.Driver())
-    camera, titles = world.spawn(Transform(), Camera(), d.Director(entity)), set()
+    camera, titles = world.spawn(Transform(), Camera(), Director(entity)), set()
     for _ in range(44):
         run(world, 0.5)
         pose = world.get(camera, Transform)
         toward = math3d.normalize(world.get(entity, Transform).position - pose.position)
         assert np.degrees(np.arccos(toward @ math3d.forward(pose.rotation))) < world.get(camera, Camera).fov / 2
-        titles.add(world.get(camera, d.Director).title)
+        titles.add(world.get(camera, Director).title)
     assert len(titles) == 5

@@ -91,8 +91,8 @@ def test_a_time_trial_keeps_its_time_and_ghost_and_can_be_watched_again(tmp_path
     assert np.array_equal(replay.world.get(replay.world.first(Player), Transform).position, ended)
 
     game.choose("Play again")
-    for session in (game, paperclip(mode="trial", folder=tmp_path)):
-        assert session.world.get(session.world.first(Ghost), Ghost).best.seconds == outcome.score
+    for again in (game, paperclip(mode="trial", folder=tmp_path)):
+        assert again.world.get(again.world.first(Ghost), Ghost).best.seconds == outcome.score
     assert paperclip(mode="trial", folder=tmp_path, weather="rain").app.game.options.ghost is None
 
 
