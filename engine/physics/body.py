@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.ecs import System, Vec3
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
@@ -23,7 +25,7 @@ class Body:
 def _move(
     rows: Array, position: Array, rotation: Array, velocity: Array, spin: Array, drag: Array, gravity: Array, dt: float
 ) -> None:
-    for row in rows:
+    for row in rows.view(np.uint64):  # unsigned, so that no index is checked for counting from the end
         if gravity[row] != 0.0:
             velocity[row, 1] -= gravity[row] * dt
         if drag[row] != 0.0:
