@@ -43,7 +43,10 @@ class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         text, self.binary = _split(read_bytes(path))
-        self.root = json.loads(text)
+        try:
+            self.root = json.loads(text)
+        except ValueError as error:
+            raise ValueError(f"it is cut off, damaged or not glTF at all ({error})") from None
         self.buffers: dict[int, bytes] = {}
         self.images: dict[tuple[int, str], Image | None] = {}
         self.meshes: dict[int, list[Part]] = {}

@@ -135,6 +135,13 @@ def test_an_unsupported_gltf_names_the_file_and_the_cause(samples, change, words
         load_mesh(rewritten(samples, change))
 
 
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n", b"version 1 of a pointer to the real file", b'{"asset": {"ver'])
+def test_another_kind_of_file_is_said_not_to_be_gltf(tmp_path, data):
+    (tmp_path / "ship.glb").write_bytes(data)
+    with pytest.raises(EngineError, match=r"ship\.glb.*cut off, damaged or not glTF"):
+        load_mesh(tmp_path / "ship.glb")
+
+
 def test_skinning_is_a_warning(samples):
     with pytest.warns(UserWarning, match="box.gltf: skinning"):
         load_mesh(rewritten(samples, lambda root: root["nodes"][0].update(skin=0)))
