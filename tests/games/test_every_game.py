@@ -14,7 +14,7 @@ from engine.ui import Menu
 from tests.soak import GAMES, assert_level, new_game, open_game, random_player, soak, usage
 
 pytestmark = pytest.mark.parametrize("name", GAMES)
-TICKS = 400
+TICKS = 600
 
 RESUME = """
 import sys
