@@ -137,7 +137,7 @@ class Menu(Screen):
         canvas.opacity = min(self.age / 0.15 + 0.3, 1.0)
         y = max(min(170.0, 330 - len(self.items) * self.ROW / 2) - 62 * self.title.count("\n"), 70.0)
         for line in self.title.split("\n"):
-            heading(canvas, line, (left, y), 60, None, "top left", 520)
+            heading(canvas, line, (left, y), 60, None, "top left", 456 if self.aside else 520)
             y += 58
         canvas.rect(Box(left, y, 64, 4), theme.accent)
         if self.subtitle:

@@ -80,3 +80,12 @@ def test_a_title_neither_offers_nor_takes_a_way_back(screens, world):
     screens.press("escape")
     screens.press("escape")
     assert screens.all == [title] and "Back" not in shown(screens)
+
+
+@pytest.mark.parametrize("title", ["Gate secured", "Player 2 wins", "Mission complete"])
+def test_a_long_title_stays_whole_and_clear_of_the_aside(screens, title):
+    rooms = []
+    screens.push(Menu(title, [], aside=lambda _, room: rooms.append(room)))
+    screens.draw(canvas := Canvas())
+    text, box = canvas.texts[0]
+    assert text == title.upper() and box.x + box.w <= rooms[0].x - 16
