@@ -1,0 +1,49 @@
+"""Walk with W, A, S and D, look with the mouse, and jump onto the blocks with Space."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import Actions, App, Body, Camera, Model, System, Transform, math3d
+from engine.collision import Collider, Contact, Solid, Solids
+from engine.physics import Movement
+from engine.scene import Environment, Hierarchy, Parent
+
+
+@dataclass
+class Walker:
+    yaw: float = 0.0
+    pitch: float = 0.0
+
+
+class Walking(System):
+    """It runs after `Solids`, whose contacts say whether there is ground underfoot."""
+
+    def process(self, dt: float) -> None:
+        actions = self.world.resource(Actions)
+        for _, (walker, neck) in self.world.query(Walker, Parent):
+            walker.yaw += actions.axis("look_right", "look_left")
+            walker.pitch = np.clip(walker.pitch + actions.axis("look_down", "look_up"), -1.5, 1.5)
+            neck.rotation = math3d.euler(walker.yaw, walker.pitch)
+            way = math3d.clamp_length((actions.axis("left", "right"), 0, actions.axis("forward", "back")), 1)
+            velocity = self.world.get(neck.entity, Body).velocity
+            velocity[::2] = 6 * math3d.rotate(math3d.euler(walker.yaw), way)[::2]
+            if actions.held("jump") and any(contact.normal[1] > 0.7 for contact in self.world.events(Contact)):
+                velocity[1] = 8
+
+
+app = App("First person")
+app.capture_mouse = True
+app.bind(forward=["w"], back=["s"], left=["a"], right=["d"], jump=["space"])
+app.bind(look_left=["mouse:dx-"], look_right=["mouse:dx+"], look_up=["mouse:dy+"], look_down=["mouse:dy-"])
+world = app.world
+world.set_systems([Movement(), Solids(), Walking(), Hierarchy()])
+world.set_resource(
+    Environment(zenith="#3f7fd0", horizon="#cfe4f2", nadir="#cfe4f2", haze_color="#cfe4f2", haze_distance=70)
+)
+feet = world.spawn(Transform((0, 3, 34)), Body(gravity=20), Collider(0.5), Solid(mass=70))
+world.spawn(Transform(), Parent(feet, (0, 1.2, 0)), Camera(fov=70), Walker())
+world.spawn(Transform((0, -1, 0), scale=(900, 2, 900)), Model("cube", "#6d9b5b"), Collider(0, (450, 1, 450)), Solid())
+sizes, places = world.rng.uniform((2, 1, 2), (5, 7, 5), (80, 3)), world.rng.uniform((-30, 0, -30), (30, 0, 30), (80, 3))
+world.spawn_batch(80, Transform(places, scale=sizes), Model("cube", sizes / 14 + 0.45), Collider(0, sizes / 2), Solid())
+app.run()

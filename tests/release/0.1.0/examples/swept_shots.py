@@ -1,0 +1,30 @@
+"""Shots that travel five metres in a tick still hit plates that are five centimetres thick."""
+
+import numpy as np
+
+from engine import App, Body, Camera, Model, System, Transform, math3d
+from engine.collision import Collider
+from engine.ecs import Expiry
+from engine.gameplay import Hit, Projectiles, Weapon, Weapons, WeaponType
+from engine.physics import Movement
+
+
+class Flashing(System):
+    """Lights what was hit, and lets it cool."""
+
+    def process(self, dt: float) -> None:
+        self.world.columns(Model).glow[self.world.rows(Model, Collider)] *= 0.95
+        for hit in self.world.events(Hit):
+            self.world.get(hit.target, Model).glow = 2.0
+
+
+GUNS = {"rail": WeaponType(speed=300, interval=0.03, life=0.4, model="cube", scale=(0.15, 0.15, 4), tint="cyan")}
+
+app = App("Swept shots")
+app.world.set_systems([Movement(), Projectiles(), Weapons(GUNS), Flashing(), Expiry()])
+app.world.spawn(Transform((0, 32, 44), math3d.euler(pitch=-0.7)), Camera())
+app.world.spawn(Transform(scale=(1, 1, 4)), Body(spin=(0, 1.5, 0)), Model("cube"), Weapon("rail", trigger=True))
+for facing in math3d.euler(np.linspace(0, 2 * np.pi, 18, endpoint=False)):
+    pose = Transform(24 * math3d.forward(facing), facing, (5, 4, 0.05))
+    app.world.spawn(pose, Model("cube", "#d06030"), Collider(radius=0, box=(2.5, 2, 0.025)))
+app.run()

@@ -1,0 +1,3 @@
+from game import Gems
+
+Gems().main()

@@ -1,0 +1,39 @@
+"""The first promise, tried: a release's own examples and template run unchanged."""
+
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import engine
+from tests.test_examples import CHECKS, Unseen
+
+HERE = Path(__file__).parent
+
+
+def named(path):
+    return "/".join(path.relative_to(HERE).parts)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/examples/*.py")), ids=named)
+def test_an_example_does_what_it_did(path, monkeypatch):
+    monkeypatch.setattr(engine, "App", Unseen)
+    app = runpy.run_path(str(path))["app"]
+    assert len(app.screenshot().getcolors(1 << 20)) > 2
+    assert CHECKS[path.stem](app)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/examples/minigolf/minigolf.py")), ids=named)
+def test_minigolf_plays(path, tmp_path):
+    flags = ["--headless", "--autoplay", "--ticks", "600", "--size", "160x90", "--screenshot", tmp_path / "golf.png"]
+    ran = subprocess.run([sys.executable, path, *flags], capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "") and (tmp_path / "golf.png").exists()
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/template")), ids=named)
+def test_a_project_made_from_the_template_passes_its_own_tests(path):
+    words = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--noconftest", "test_game.py"]
+    ran = subprocess.run(words, cwd=path, capture_output=True, text=True)
+    assert ran.returncode == 0 and "3 passed" in ran.stdout, ran.stdout
