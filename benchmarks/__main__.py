@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import growth, play
+from benchmarks import growth, play, state
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 
-REPORTS = {"growth": growth.report, "crowds": play.crowds, "games": play.report}
+REPORTS = {"growth": growth.report, "crowds": play.crowds, "games": play.report, "state": state.report}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 names = [*SCENES, *REPORTS]

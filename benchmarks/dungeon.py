@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks.trial import Skipped, Trial
 from engine import Array, Transform, World
-from engine.collision import Slider, Sliding, Walls
-from engine.navigation import Chaser, Chasing, find_path
+from engine.collision import Slider, SliderSystem, Walls
+from engine.navigation import Chaser, ChaserSystem, find_path
 
 Cell = tuple[int, int]
 
@@ -76,7 +76,7 @@ def horde(count: int) -> Trial:
     world, (y, x) = World(), np.mgrid[:256, :256]
     solid = ((x % 16 == 0) & (abs(y % 16 - 8) > 1)) | ((y % 16 == 0) & (abs(x % 16 - 8) > 1))
     world.set_resource(Walls(solid))
-    world.set_systems([Chasing(), Sliding()])
+    world.set_systems([ChaserSystem(), SliderSystem()])
     quarry = world.spawn(Transform((40.5, 0, 120.5)), Slider(velocity=(5, 0), mask=0))
     cells = world.rng.choice(np.argwhere(~solid), count, replace=False)[:, ::-1] + 0.5
     world.spawn_batch(count, Transform(np.insert(cells, 1, 0, axis=1)), Slider(), Chaser(quarry))

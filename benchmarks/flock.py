@@ -4,8 +4,8 @@ import numpy as np
 
 from benchmarks.trial import Trial
 from engine import Array, Body, Transform, World
-from engine.ai import Boid, Boids, Flock, Flocking, Steer, Steering
-from engine.physics import Movement
+from engine.ai import Boid, BoidSystem, Flock, FlockSystem, Steering, SteeringSystem
+from engine.physics import MovementSystem
 
 DT, RULES, LIMITS = 1 / 60, Flock(radius=5.0), Steering(top_speed=10.0, acceleration=10.0)
 
@@ -22,7 +22,7 @@ def _limited(vectors: Array, most: float) -> Array:
 
 def centari(count: int) -> Trial:
     world, (positions, velocities) = World(), _start(count)
-    world.set_systems([Steer(), Flocking(), Boids(), Movement()])
+    world.set_systems([SteeringSystem(), FlockSystem(), BoidSystem(), MovementSystem()])
     world.spawn_batch(count, Transform(positions), Body(velocities), LIMITS, RULES, Boid(face=False))
     return Trial(world.step, lambda: np.abs(world.columns(Body).velocity[:count]).sum())
 

@@ -15,7 +15,7 @@ COUNTS = (1_000, 10_000, 100_000, 1_000_000)
 LAYOUTS = ("even", "all in one cluster", "all far apart", "one huge collider")
 
 
-def _resident_bytes() -> int:
+def resident_bytes() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 if sys.platform == "linux" else 0
 
 
@@ -30,10 +30,10 @@ def drawn(count: int) -> Trial:
         app.display.gpu.ctx.finish()
 
     step()
-    before = _resident_bytes()
+    before = resident_bytes()
     places = math3d.random_directions(rng, count) * rng.uniform(120, 200, (count, 1))
     app.world.spawn_batch(count, Transform(places), Body((1, 0, 0)), Model())
-    return Trial(step, lambda: (_resident_bytes() - before) / count, 7)
+    return Trial(step, lambda: (resident_bytes() - before) / count, 7)
 
 
 def swept(count: int, layout: str) -> Trial:

@@ -21,7 +21,7 @@ GAMES = ("krk", "squad", "spacecombat", "rally", "crawl")
 SIZE = (960, 540)
 
 
-def _game(name: str) -> Game:
+def new_game(name: str) -> Game:
     exported = vars(importlib.import_module(f"games.{name}")).values()
     return next(cls for cls in exported if isinstance(cls, type) and issubclass(cls, Game))()
 
@@ -32,7 +32,7 @@ def playing(name: str, quality: str, painted: bool = True) -> Trial:
     Unless `painted`, each draw call is prepared but not made, which leaves the engine's own cost.
     """
     pyglet.options.vsync = False
-    app = GameApp(_game(name), size=SIZE, seed=1, quality=quality, mute=True)
+    app = GameApp(new_game(name), size=SIZE, seed=1, quality=quality, mute=True)
     app.autoplay = app.restarts = True
     app.begin()
     app.step()
@@ -54,7 +54,7 @@ def playing(name: str, quality: str, painted: bool = True) -> Trial:
 
 def fleet(ships: int) -> Trial:
     """Ticks from the moment when a tenth of the enemy has been destroyed."""
-    play = Playtest(_game("squad"), seed=1, ships=ships)
+    play = Playtest(new_game("squad"), seed=1, ships=ships)
     play.app.autoplay, play.app.observe_from = True, sys.maxsize
     play.until(lambda: play.world.stats["kills"] >= ships / 10, 300)
     return Trial(play.step, lambda: len(play.world), 300)

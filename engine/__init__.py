@@ -3,17 +3,22 @@
 The names here start a program. The rest are in `engine.scene`, `engine.physics`, `engine.ui` and their like.
 """
 
-from engine import collision, math3d, navigation
+from engine import ai as ai
+from engine import collision, former, math3d, navigation
 from engine.app import App, Game, Playtest
 from engine.content import load_mesh
-from engine.ecs import Color, Quat, System, Vec3, World
+from engine.ecs import Color, Entity, Plugin, Quat, System, Vec3, World
 from engine.errors import EngineError
 from engine.input import Actions
 from engine.kernel import Array
 from engine.physics import Body
+from engine.runner import Outcome
 from engine.scene import Camera, Model, Transform
 
 __all__ = [
-    "Actions", "App", "Array", "Body", "Camera", "Color", "EngineError", "Game", "Model", "Playtest", "Quat", "System",
-    "Transform", "Vec3", "World", "collision", "load_mesh", "math3d", "navigation",
+    "Actions", "App", "Array", "Body", "Camera", "Color", "EngineError", "Entity", "Game", "Model", "Outcome",
+    "Playtest", "Plugin", "Quat", "System", "Transform", "Vec3", "World", "collision", "load_mesh", "math3d",
+    "navigation",
 ]  # fmt: skip
+
+former.install()

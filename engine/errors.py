@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+__all__ = ["EngineError", "suggest"]
+
 
 class EngineError(ValueError):
     """Bad use or bad input. The message is one line that names the place and the cause."""

@@ -10,9 +10,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 import numpy.typing as npt
 from filelock import FileLock
 from numba.core import event
+
+__all__ = ["Array", "column", "kernel"]
 
 Array = npt.NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,6 +33,15 @@ def ufunc(function: Callable[..., None], layout: str) -> Any:
     # Two processes that cache one at the same moment leave files that crash all later runs: numba issue 10128.
     with FileLock(Path(tempfile.gettempdir(), f"centari-{user}.lock")):
         return numba.guvectorize([f"void({', '.join(types)}, f8[:])"], layout, cache=_can_cache())(function).ufunc
+
+
+def column(value: npt.ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> Array:
+    """`value` spread over `shape`, always as the same type of array, so that a kernel compiles once."""
+    if isinstance(value, np.ndarray) and value.shape == shape and value.dtype == dtype and value.flags.carray:
+        return value
+    out: Array = np.empty(shape, dtype)
+    out[...] = value
+    return out
 
 
 @functools.cache

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Actions, App, Body, Camera, Model, System, Transform, math3d
-from engine.collision import Collider, Contact, Solid, Solids
-from engine.physics import Movement
-from engine.scene import Environment, Hierarchy, Parent
+from engine.collision import Collider, Contact, Solid, SolidSystem
+from engine.physics import MovementSystem
+from engine.scene import Environment, HierarchySystem, Parent
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Walker:
 
 
 class Walking(System):
-    """It runs after `Solids`, whose contacts say whether there is ground underfoot."""
+    """It runs after `SolidSystem`, whose contacts say whether there is ground underfoot."""
 
     def process(self, dt: float) -> None:
         actions = self.world.resource(Actions)
@@ -37,7 +37,7 @@ app.capture_mouse = True
 app.bind(forward=["w"], back=["s"], left=["a"], right=["d"], jump=["space"])
 app.bind(look_left=["mouse:dx-"], look_right=["mouse:dx+"], look_up=["mouse:dy+"], look_down=["mouse:dy-"])
 world = app.world
-world.set_systems([Movement(), Solids(), Walking(), Hierarchy()])
+world.set_systems([MovementSystem(), SolidSystem(), Walking(), HierarchySystem()])
 world.set_resource(
     Environment(zenith="#3f7fd0", horizon="#cfe4f2", nadir="#cfe4f2", haze_color="#cfe4f2", haze_distance=70)
 )

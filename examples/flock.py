@@ -1,15 +1,15 @@
 """Two thousand boids, which flock, wander and are drawn back toward the middle."""
 
 from engine import App, Body, Camera, Model, Transform, math3d
-from engine.ai import Boid, Boids, Flock, Flocking, Seek, Steer, Steering, Wander
-from engine.physics import Movement
-from engine.scene import CameraRigs, OrbitCamera
+from engine.ai import Boid, BoidSystem, Flock, FlockSystem, Seek, Steering, SteeringSystem, Wander
+from engine.physics import MovementSystem
+from engine.scene import CameraRigSystem, OrbitCamera
 
 COUNT = 2000
 
 app = App("Flock")
 world = app.world
-world.set_systems([Steer(), Flocking(), Boids(), Movement(), CameraRigs()])
+world.set_systems([SteeringSystem(), FlockSystem(), BoidSystem(), MovementSystem(), CameraRigSystem()])
 world.spawn(Transform(), Camera(), OrbitCamera(distance=110, turn_rate=0.1))
 headings = math3d.random_directions(world.rng, COUNT)
 world.spawn_batch(

@@ -9,7 +9,7 @@ TICKS = 300
 tape: list[dict[str, float]] = []
 
 
-class Flying(System):
+class FlightSystem(System):
     def process(self, dt: float) -> None:
         world, actions = self.world, self.world.resource(Actions)
         pose, body = world.get(ship, Transform), world.get(ship, Body)
@@ -35,7 +35,7 @@ class Replaying(Screen):
 app = App("Save and replay")
 app.bind(left=["left"], right=["right"], up=["up"], down=["down"])
 app.hud = lambda canvas, world: widgets.hints(canvas, [("left right up down", "Steer")], canvas.area.at("top"), "top")
-app.world.add_system(Flying())
+app.world.add_system(FlightSystem())
 app.world.spawn(Transform((0, 0, 20)), Camera())
 ship = app.world.spawn(Transform(), Body(drag=4), Model("sphere", "tomato"))
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from engine import App, Array, Body, Camera, Model, Transform, World, math3d
+from engine import App, Array, Body, Camera, Model, System, Transform, World, math3d
 from engine.ai import Brain, State, StateMachine, Transition
-from engine.ecs import System
 
 STARTLED = [Transition(when="ball is near", to="bolt")]
 STATES = {
@@ -21,7 +20,7 @@ app.world.spawn_batch(
 )
 
 
-class Prowling(System):
+class ProwlerSystem(System):
     def process(self, dt: float) -> None:
         ball.position = 14 * np.sin(self.world.time * 0.7), 0, 12 * np.sin(self.world.time * 1.1)
 
@@ -48,6 +47,6 @@ def bolt(world: World, rows: Array) -> None:
 
 actions = {"rest": rest, "roam": roam, "bolt": bolt}
 conditions = {"ball is near": lambda world, rows: math3d.length(from_ball(world, rows)) < 5}
-app.world.add_system(Prowling())
+app.world.add_system(ProwlerSystem())
 app.world.add_system(StateMachine(STATES, actions, conditions))
 app.run()

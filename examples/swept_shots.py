@@ -4,9 +4,9 @@ import numpy as np
 
 from engine import App, Body, Camera, Model, System, Transform, math3d
 from engine.collision import Collider
-from engine.ecs import Expiry
-from engine.gameplay import Hit, Projectiles, Weapon, Weapons, WeaponType
-from engine.physics import Movement
+from engine.ecs import LifetimeSystem
+from engine.kits.combat import Hit, ProjectileSystem, Weapon, WeaponSystem, WeaponType
+from engine.physics import MovementSystem
 
 
 class Flashing(System):
@@ -21,7 +21,7 @@ class Flashing(System):
 GUNS = {"rail": WeaponType(speed=300, interval=0.03, life=0.4, model="cube", scale=(0.15, 0.15, 4), tint="cyan")}
 
 app = App("Swept shots")
-app.world.set_systems([Movement(), Projectiles(), Weapons(GUNS), Flashing(), Expiry()])
+app.world.set_systems([MovementSystem(), ProjectileSystem(), WeaponSystem(GUNS), Flashing(), LifetimeSystem()])
 app.world.spawn(Transform((0, 32, 44), math3d.euler(pitch=-0.7)), Camera())
 app.world.spawn(Transform(scale=(1, 1, 4)), Body(spin=(0, 1.5, 0)), Model("cube"), Weapon("rail", trigger=True))
 for facing in math3d.euler(np.linspace(0, 2 * np.pi, 18, endpoint=False)):

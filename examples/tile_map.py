@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 
 from engine import Actions, App, System, Transform, World
-from engine.collision import Slider, Sliding, Walls
+from engine.collision import Slider, SliderSystem, Walls
 from engine.content import register_image
+from engine.kits.tiles import ElasticCameraSystem, Tile, TileMap, Tileset, overhead_camera
 from engine.scene import Sprite
-from engine.tiles import Scrolling, Tile, TileMap, Tileset, overhead_camera
 
 
 def cave(world: World) -> TileMap:
@@ -32,7 +32,7 @@ class Walking(System):
 
 app = App("Tile map")
 app.bind(left=["left"], right=["right"], up=["up"], down=["down"])
-app.world.set_systems([Walking(), Sliding(), Scrolling()])
+app.world.set_systems([Walking(), SliderSystem(), ElasticCameraSystem()])
 level = app.world.set_resource(cave(app.world))
 app.world.set_resource(Walls(level.where("rock")))
 hero = app.world.spawn(Transform((24.5, 0.1, 24.5)), Sprite("square", 1, "gold"), Slider(size=1))

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from engine import App
-from engine.app.cli import Parser, plain_errors, window_size
-from engine.app.storage import save_picture
+from engine.app import Parser, plain_errors, window_size
 from engine.content import read_catalogue
+from engine.runner import save_picture
 from engine.scene import Effect
 from engine.ui import Canvas, Item, Menu, faded
 

@@ -10,11 +10,11 @@ import soundfile
 from PIL import Image
 
 from engine import EngineError, Playtest, load_mesh
-from engine.app.records import Round
 from engine.content.images import decode_image
 from engine.content.sounds import load_sound
-from engine.tiles import read_campaign, read_map
-from engine.tiles.painter import Painter
+from engine.kits.tiles import read_campaign, read_map
+from engine.kits.tiles.painter import Painter
+from engine.runner.replays import Round
 from tests.app.sample import Sample
 
 pytestmark = pytest.mark.filterwarnings("ignore")

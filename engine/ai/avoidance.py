@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import math3d
-from engine.ai.steering import Steering
-from engine.ai.targeting import velocity_of
+from engine.ai.flocking import FlockSystem
+from engine.ai.steering import Steering, SteeringPlugin, SteeringSystem
 from engine.collision import Collider
 from engine.collision.grid import Grid, around, overlapping, scratch
 from engine.collision.shapes import Shapes, first_touch, gather_shapes
-from engine.ecs import System
+from engine.ecs import Plugin, System
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.physics import Body
+from engine.physics.body import velocity_of
 from engine.scene import Transform
 
 _SOONEST = 0.25  # seconds: a nearer collision asks for no harder a swerve
@@ -62,8 +63,8 @@ def _avoid(
         m.put(wanted, n, bent)
 
 
-class Avoidance(System):
-    """Applies each `Avoid`. Run it after `Steer` and `Flocking`, so that it has the last word."""
+class AvoidanceSystem(System, phase="ai", after=(SteeringSystem, FlockSystem)):
+    """Applies each `Avoid`."""
 
     def prepare(self) -> None:
         self._bend(np.zeros(0, np.int64))
@@ -82,3 +83,10 @@ class Avoidance(System):
         rules = seconds, avoid.clearance[rows]
         _avoid(grid, shapes._replace(moves=drift), world.ids[rows], own, rules, avoid.mask[rows])
         steering.wanted[rows] = math3d.clamp_length(wanted, steering.top_speed[rows])
+
+
+class AvoidancePlugin(Plugin):
+    """Serves `Avoid`."""
+
+    requires = (SteeringPlugin,)
+    serves = {Avoid: AvoidanceSystem}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.ai.steering import Steering
-from engine.ecs import System
+from engine.ai.steering import Steering, SteeringPlugin, SteeringSystem
+from engine.ecs import Plugin, System
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.physics import Body
@@ -113,8 +113,8 @@ def _flock(rows: Array, flock: tuple[Array, ...], position: Array, velocity: Arr
             m.put(wanted, row, m.limit(bent, top[row]))
 
 
-class Flocking(System):
-    """Applies each `Flock`. Run it after `Steer`."""
+class FlockSystem(System, phase="ai", after=SteeringSystem):
+    """Applies each `Flock`."""
 
     def process(self, dt: float) -> None:
         world, flock, steering = self.world, self.world.columns(Flock), self.world.columns(Steering)
@@ -137,11 +137,25 @@ def _follow(rows: Array, face: Array, wanted: Array, most: Array, velocity: Arra
             m.put_quat(rotation, row, m.unit_quat(m.multiply(facing, arc)))
 
 
-class Boids(System):
-    """Drives each `Boid`. Run it after the steering systems and before `Movement`."""
+class BoidSystem(System, phase="drive"):
+    """Drives each `Boid`."""
 
     def process(self, dt: float) -> None:
         world, steering = self.world, self.world.columns(Steering)
         rows, face = world.rows(Boid, Steering, Body, Transform), world.columns(Boid).face
         velocity, rotation = world.columns(Body).velocity, world.columns(Transform).rotation
         _follow(rows, face, steering.wanted, steering.acceleration, velocity, rotation, dt)
+
+
+class FlockPlugin(Plugin):
+    """Serves `Flock`."""
+
+    requires = (SteeringPlugin,)
+    serves = {Flock: FlockSystem}
+
+
+class BoidPlugin(Plugin):
+    """Serves `Boid`."""
+
+    requires = (SteeringPlugin,)
+    serves = {Boid: BoidSystem}

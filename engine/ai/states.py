@@ -42,7 +42,7 @@ class State:
     values: dict[str, float] = field(default_factory=dict)  # any numbers that the state's action needs
 
 
-class StateMachine(System):
+class StateMachine(System, phase="ai"):
     """Changes each `Brain`'s state, then calls each state's action with the rows that are in it.
 
     An action is `action(world, rows)`. A condition is `condition(world, rows)` and returns a bool for each

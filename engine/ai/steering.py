@@ -1,18 +1,19 @@
 """Goals that blend into one wanted velocity, which any drive can follow.
 
-Each goal asks for a velocity, and `Steer` takes their weighted mean. `Flocking` and `Avoidance` then bend it.
+Each goal asks for a velocity, and `SteeringSystem` takes their weighted mean. Flocking and avoidance then bend it.
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.ecs import NOBODY, System, Vec3, World, row_of
+from engine.ai.states import StateMachine
+from engine.ecs import NOBODY, Entity, Plugin, System, Vec3, World, row_of
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.physics import Body
@@ -35,7 +36,7 @@ class Steering:
 class Goal:
     """A place: `point`, measured from `target` if there is one. It is ignored at no weight or with its target gone."""
 
-    target: int = NOBODY
+    target: Entity = NOBODY
     point: Vec3 = (0.0, 0.0, 0.0)
     weight: float = 1.0
 
@@ -83,7 +84,9 @@ class Patrol(Goal):
 
 @dataclass
 class Waypoint:
-    next: int = NOBODY
+    """A point on a route, which leads to the `next`."""
+
+    next: Entity = NOBODY
 
 
 @dataclass
@@ -175,8 +178,8 @@ def _blend(
         m.put(wanted, row, m.limit(m.vec(wanted, row), top[row]))
 
 
-class Steer(System):
-    """Sets each `Steering`'s wanted velocity from its goals. Run it before `Flocking`, `Avoidance` and drives."""
+class SteeringSystem(System, phase="ai", after=StateMachine):
+    """Sets each `Steering`'s wanted velocity from its goals."""
 
     def prepare(self) -> None:
         self._chase(Seek, np.zeros(0, np.int64))
@@ -197,7 +200,7 @@ class Steer(System):
         chases = {cls: self._chase(cls, rows) for cls in _VELOCITIES if len(rows := self._active(cls))}
         return [(c.rows, _VELOCITIES[cls](c), self.world.columns(cls).weight[c.rows]) for cls, c in chases.items()]
 
-    def _chase(self, cls: type, rows: Array) -> _Chase:
+    def _chase(self, cls: type[Any], rows: Array) -> _Chase:
         world, goal, at = self.world, self.world.columns(cls), self.world.columns(Transform).position
         targets = goal.target[rows]
         present, moving = world.has(targets, Transform), world.has(targets, Body)
@@ -218,3 +221,9 @@ class Steer(System):
         nudge = world.rng.normal(size=(len(rows), 3)) * (wander.jitter[rows] * math.sqrt(dt / 2))[:, None]
         wander.direction[rows] = direction = math3d.normalize(wander.direction.take(rows, 0) + nudge)
         return [(rows, direction * world.columns(Steering).top_speed[rows, None], wander.weight[rows])]
+
+
+class SteeringPlugin(Plugin):
+    """Serves `Steering` and its goals."""
+
+    serves = {Steering: SteeringSystem}

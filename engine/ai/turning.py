@@ -5,8 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.collision.sweeps import column
-from engine.kernel import Array, kernel
+from engine.kernel import Array, column, kernel
 from engine.math3d import compiled as m
 
 

@@ -4,30 +4,36 @@ import contextlib
 import gc
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+import esper
 from PIL.Image import Image
 
-from engine.app.display import Display
 from engine.app.inspector import Inspector
-from engine.app.storage import pictures_folder, save_picture
 from engine.app.timings import Timings
 from engine.app.watch import Watcher
 from engine.audio.mixer import Mixer, Volumes
-from engine.ecs import Expiry, System, World
-from engine.ecs.world import MAX_ENTITIES, TICK
+from engine.content import Assets
+from engine.content.files import StrPath
+from engine.ecs import Checkpoint, Plugin, System, World
+from engine.ecs.entities import MAX_ENTITIES
+from engine.ecs.state import TICK
 from engine.errors import EngineError
-from engine.input import Actions, Binding, advance
+from engine.input import Actions, Binding, action_of_player, advance
 from engine.input.controls import Controls
 from engine.kernel import on_compile
 from engine.math3d.ufuncs import ufuncs
-from engine.physics import Movement
 from engine.render.quality import quality_named
-from engine.render.renderer import views_of
-from engine.render.stage import Stage
-from engine.scene import Effect, Hierarchy
+from engine.render.state import RenderState, views_of
+from engine.runner.logic import default_plugins
+from engine.runner.storage import pictures_folder, save_picture
+from engine.scene import Effect
 from engine.ui import Canvas, Screen, Screens, widgets
+
+if TYPE_CHECKING:
+    from engine.app.display import Display
 
 MAX_SIDE = 8192  # pixels
 _MAX_TICKS = 5  # in one frame; a slower machine sees the game slow down, not stall
@@ -37,8 +43,8 @@ _SHORTEST_FRAME = 1 / 240  # seconds, for when there is no vsync
 class App:
     """A world, and the means to run and show it. No window or GL context is made until one is needed.
 
-    The world starts with the systems `Movement`, `Hierarchy` and `Expiry`. `quality` is "low", "medium" or "high";
-    left out, it suits the machine.
+    The world starts with the plugins that serve `Body`, `Parent` and `Lifetime`. `quality` is "low", "medium" or
+    "high"; left out, it suits the machine. `asset_folders` are where this app alone looks for files.
     """
 
     def __init__(
@@ -53,6 +59,7 @@ class App:
         fullscreen: bool = False,
         mute: bool = False,
         watch: bool = False,
+        asset_folders: Iterable[StrPath] = (),
     ) -> None:
         if not all(1 <= side <= MAX_SIDE for side in size):
             raise EngineError(f"each side of the window must be from 1 to {MAX_SIDE} pixels, not {size[0]}x{size[1]}")
@@ -67,18 +74,25 @@ class App:
         self.canvas = Canvas(self.controls)
         self.ticks = 0  # run so far, those under menus too
         self.world = World(seed, max_entities)
-        self.world.set_systems([Movement(), Hierarchy(), Expiry()])
+        with Assets(asset_folders) as self.assets:
+            self.world.assets = self.assets
+            self.world.add_plugins(defaults=default_plugins())
         self.world.set_resource(Actions())
 
         self.volumes, self.system_times, self.frame_times = Volumes(), Timings(), Timings()
         self.inspector, self.watcher = Inspector(self), Watcher(self) if watch else None
         self._quality, self._mute = quality, mute
         self.music = ""  # a sound file that loops while no screen has its own
-        self._stages: dict[bool, Stage] = {}  # by whether it is the app's own world, not a backdrop
+        self._render_states: dict[bool, RenderState] = {}  # by whether it is the app's own world, not a backdrop
         self.observe_from = 0  # ticks before this one start no effects, which saves time when nobody looks
         self._lag, self._drawn, self._done = 0.0, False, False
         self._last_tick: int | None = None
         self._compiled = 0
+
+    def add(self, *plugins: Plugin | esper.Processor) -> None:
+        """Add plugins, with those that they need, and single systems. Each system runs where it says it belongs."""
+        with self.assets:
+            self.world.add_plugins(*plugins)
 
     def bind(self, **actions: list[str]) -> None:
         """Name the inputs for actions, as in `bind(jump=["space", "pad:a"])`."""
@@ -87,10 +101,15 @@ class App:
         except ValueError as error:
             raise EngineError(str(error)) from None
 
+    def bind_player(self, number: int, /, **actions: list[str]) -> None:
+        """As `bind`, for one of the players from 1 to 8."""
+        self.bind(**{action_of_player(number, action): inputs for action, inputs in actions.items()})
+
     def step(self, ticks: int = 1, actions: Mapping[str, float] | None = None) -> None:
         """Run ticks, with these actions or else the player's. Under a screen, only its backdrop runs."""
-        for _ in range(ticks):
-            self._tick(actions)
+        with self.assets:
+            for _ in range(ticks):
+                self._tick(actions)
 
     def render(self, alpha: float = 1.0) -> None:
         """Draw one frame, a share `alpha` of the way through the last tick."""
@@ -100,15 +119,16 @@ class App:
 
     def frame(self, seconds: float) -> None:
         """Let this much time pass: run the ticks that fall due, then draw."""
-        due, self._lag = divmod(self._lag + seconds, TICK)
-        for left in reversed(range(min(int(due), _MAX_TICKS))):
-            if not left:
-                self._stage().remember()
-            if not self._done:
-                self._tick(None)
-        running = self.playing or self._backdrop() is not None
-        self.render(self._lag / TICK if running else 1.0)
-        self._sound(seconds, running)
+        with self.assets:
+            due, self._lag = divmod(self._lag + seconds, TICK)
+            for left in reversed(range(min(int(due), _MAX_TICKS))):
+                if not left:
+                    self._render_state().remember()
+                if not self._done:
+                    self._tick(None)
+            running = self.playing or self._backdrop() is not None
+            self.render(self._lag / TICK if running else 1.0)
+            self._sound(seconds, running)
         self.frame_times.add({"frame": seconds})
 
     def screenshot(self) -> Image:
@@ -120,7 +140,7 @@ class App:
     def run(self, ticks: int | None = None) -> None:
         """Play until the window is closed, `quit` is called, Ctrl-C is pressed or `ticks` have run."""
         self._done, self._last_tick = False, None if ticks is None else self.ticks + ticks
-        with contextlib.suppress(KeyboardInterrupt), self.showing_progress():
+        with contextlib.suppress(KeyboardInterrupt), self.showing_progress(), self.assets:
             self._prepare()
             last = time.perf_counter()
             while not self._done and self.ticks != self._last_tick:
@@ -145,10 +165,11 @@ class App:
         self._done = True
 
     def close(self) -> None:
-        """Shut the window, if one is open, in a program that goes on afterwards."""
-        if "display" in vars(self) and self.display.window:
-            self.display.window.close()
-            del self.display
+        """Shut any window and free what was kept for drawing, in a program that goes on afterwards."""
+        self._render_states.clear()
+        self._drawn = False
+        if display := vars(self).pop("display", None):
+            display.close()
 
     @property
     def playing(self) -> bool:
@@ -159,7 +180,8 @@ class App:
         """Take an input, such as "space" or "pad:leftx+", as if from its device."""
         was_held = self.controls.held(name)
         if self.controls.set(name, value):
-            self._press(name)
+            with self.assets:
+                self._press(name)
         elif was_held and not self.controls.held(name) and self.screens.top:
             self.screens.top.release(name)
 
@@ -182,18 +204,22 @@ class App:
         print(message, file=sys.stderr)
         self.screens.notify(message, 8.0)
 
-    def restore(self, snapshot: bytes) -> None:
-        """Put the world back to a snapshot, and drop the effects that were under way."""
+    def restore(self, snapshot: bytes | Checkpoint) -> None:
+        """Put the world back to a snapshot or a checkpoint, and drop the effects that were under way."""
         self.world.restore(snapshot)
-        self._stages.clear()
+        self._render_states.clear()
 
     @cached_property
-    def display(self) -> Display:
+    def display(self) -> "Display":
         """The window or hidden picture, and its renderer."""
-        if self.headless:
-            return Display(self.size, self._quality, None)
-        from engine.app.window import Window
+        try:
+            from engine.app.display import Display
 
+            if self.headless:
+                return Display(self.size, self._quality, None)
+            from engine.app.window import Window
+        except ModuleNotFoundError as error:
+            raise EngineError(f"drawing needs the package {error.name}, which is not installed") from None
         return Display(self.size, self._quality, Window(self))
 
     @cached_property
@@ -207,6 +233,14 @@ class App:
 
     def _prepare(self) -> None:
         """Do now whatever would make play stutter."""
+        with self.assets:
+            self._load_and_compile()
+        if not self.headless:
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()  # so that later collections pass over all that is loaded by now
+
+    def _load_and_compile(self) -> None:
         if not self.headless:
             self.display.rehearse(self.world, self.effects)
             Canvas().dots((0, 0))
@@ -215,10 +249,6 @@ class App:
         for system in self.world.systems:
             if isinstance(system, System):
                 system.prepare()
-        if not self.headless:
-            gc.unfreeze()
-            gc.collect()
-            gc.freeze()  # so that later collections pass over all that is loaded by now
 
     def _tick(self, actions: Mapping[str, float] | None) -> None:
         self.screens.update(TICK)
@@ -232,16 +262,19 @@ class App:
             self.controls.discard()
         if self.ticks >= self.observe_from and (backdrop or self.playing):
             started = time.perf_counter()
-            self._stage().observe()
+            self._render_state().observe()
             self.frame_times.add({"effects": time.perf_counter() - started})
         self.ticks += 1
         self._done |= self.ticks == self._last_tick
 
     def _play(self, actions: Mapping[str, float] | None) -> None:
         started = time.perf_counter()
-        advance(self.world, self.controls.sample() if actions is None else actions)
+        self._advance(actions)
         self.frame_times.add({"tick": time.perf_counter() - started})
         self.system_times.add(self.world.system_seconds)
+
+    def _advance(self, actions: Mapping[str, float] | None) -> None:
+        advance(self.world, self.controls.sample() if actions is None else actions)
 
     def _press(self, name: str) -> None:
         if name == "f11":
@@ -270,28 +303,32 @@ class App:
     def _backdrop(self) -> Screen | None:
         return next((screen for screen in self.screens.all[::-1] if screen.backdrop is not None), None)
 
-    def _stage(self) -> Stage:
+    def _render_state(self) -> RenderState:
         screen = self._backdrop()
         world = self.world if screen is None or screen.backdrop is None else screen.backdrop
         own = world is self.world
-        if own not in self._stages or self._stages[own].world is not world:
-            self._stages[own] = Stage(world, self.effects)
-            self._stages[own].on_sound = self.mixer.play if self.mixer else None
-        return self._stages[own]
+        if own not in self._render_states or self._render_states[own].world is not world:
+            self._render_states[own] = RenderState(world, self.effects)
+            self._render_states[own].on_sound = self.mixer.play if self.mixer else None
+        return self._render_states[own]
 
     def _draw(self, alpha: float) -> None:
-        display, canvas, stage = self.display, self.canvas, self._stage()
+        with self.assets:
+            self._draw_frame(alpha)
+
+    def _draw_frame(self, alpha: float) -> None:
+        display, canvas, render_state = self.display, self.canvas, self._render_state()
         started, display.gpu.driver_seconds = time.perf_counter(), 0.0
-        stage.density = display.renderer.quality.particles
-        views = views_of(stage, display.size, alpha)
+        render_state.density = display.renderer.quality.particles
+        views = views_of(render_state, display.size, alpha)
         canvas.begin(display.size, views)
         if not self.screens.all:
-            for color in stage.flashes(stage.world.time):
+            for color in render_state.flashes(render_state.world.time):
                 canvas.rect(canvas.window, color)
             self.hud(canvas, self.world)
         self.screens.draw(canvas)
-        self.inspector.draw(canvas, stage.world)
-        display.draw(stage, views, canvas.finish())
+        self.inspector.draw(canvas, render_state.world)
+        display.draw(render_state, views, canvas.finish())
         self.frame_times.add({"preparation": time.perf_counter() - started - display.gpu.driver_seconds})
         self._drawn = True
 
@@ -300,7 +337,7 @@ class App:
             for view in self.canvas.views[:1]:
                 self.mixer.listen_from(view.eye, view.rotation)
             self.mixer.music = next((screen.music for screen in self.screens.all[::-1] if screen.music), self.music)
-            self.mixer.update(seconds, self._stage().world if running else None)
+            self.mixer.update(seconds, self._render_state().world if running else None)
 
     def _click(self, name: str) -> None:
         if self.mixer and f"ui_{name}" in self.effects:

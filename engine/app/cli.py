@@ -1,7 +1,5 @@
 """The command line that every game shares."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import re
@@ -13,22 +11,24 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from engine.app.game_app import GameApp
-from engine.app.records import Replay, options_with
-from engine.app.storage import read_file, save_picture, user_folder, write_file
+from engine.app.hooks import GameHooks
+from engine.content import Assets
 from engine.content.files import check_writable, naming, real, write_atomically
 from engine.errors import EngineError
 from engine.render.quality import QUALITIES
-
-if TYPE_CHECKING:
-    from engine.app.game import Game
+from engine.runner.logic import options_with
+from engine.runner.replays import Replay
+from engine.runner.storage import read_file, save_picture, user_folder, write_file
 
 _EFFECT_TICKS = 600  # a headless run starts its effects only this long before its screenshot
 
 
 class Parser(argparse.ArgumentParser):
+    """A parser of flags that tells of a mistake in one line."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
@@ -70,6 +70,7 @@ def _on_ctrl_c(first: Callable[[], object] | None) -> Iterator[None]:
 
 
 def window_size(text: str) -> tuple[int, int]:
+    """Text such as "1280x720" as a width and a height, for a flag's `type`."""
     if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[x×]\s*(\d{1,9})\s*", text, re.IGNORECASE)):
         raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 1280x720")
     return int(match[1]), int(match[2])
@@ -81,7 +82,7 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
-def _parser(game: Game) -> Parser:
+def _parser(game: GameHooks) -> Parser:
     parser = Parser(prog=game.name, description=game.title)
     add = parser.add_argument
     add("--size", type=window_size, default=(1280, 720), metavar="WxH", help="of the window (default 1280x720)")
@@ -111,7 +112,7 @@ def _check_outputs(flags: argparse.Namespace) -> None:
         check_writable(path)
 
 
-def _replay(game: Game, flags: argparse.Namespace, options: dict[str, Any]) -> Replay:
+def _replay(game: GameHooks, flags: argparse.Namespace, options: dict[str, Any]) -> Replay:
     replay = read_file(flags.replay, game.name, Replay)
     with naming(flags.replay):
         options_with(game.options, recorded := replay.rounds[0].options)
@@ -122,7 +123,7 @@ def _replay(game: Game, flags: argparse.Namespace, options: dict[str, Any]) -> R
     return replay
 
 
-def _open(game: Game, flags: argparse.Namespace) -> GameApp:
+def _open(game: GameHooks, flags: argparse.Namespace) -> GameApp:
     options = {name: value for name, value in vars(flags).items() if value is not None and name in vars(game.options)}
     replay = _replay(game, flags, options) if flags.replay else None
     app = GameApp(
@@ -134,12 +135,12 @@ def _open(game: Game, flags: argparse.Namespace) -> GameApp:
     )
     app.autoplay, app.restarts = flags.autoplay, flags.autoplay or flags.headless
     app.recording = [] if flags.record else None
-    with app.showing_progress():
+    with app.showing_progress(), app.assets:
         if flags.screenshot or not flags.headless:
             app.display  # noqa: B018 - so that a missing display or GL is reported before the run
         if replay:
             app.play_back(replay, flags.replay)
-            length = sum(played.tape.count(b"\n") for played in replay.rounds)
+            length = sum(played.ticks for played in replay.rounds)
             flags.ticks = length if flags.ticks is None and flags.headless else flags.ticks
         elif flags.play or app.restarts:
             app.begin()
@@ -187,10 +188,12 @@ def _run(app: GameApp, flags: argparse.Namespace) -> None:
         save_picture(app.screenshot(), flags.screenshot)
 
 
-def main(game: Game, arguments: Sequence[str] | None = None) -> None:
+def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
     with plain_errors(game.name), _on_ctrl_c(None):
         flags = _parser(game).parse_args(arguments)
-        game.configure(flags)
+        with Assets(game.asset_folders) as configured:
+            game.configure(flags)
+        game.asset_folders = configured.folders
         _check_outputs(flags)
         app = _open(game, flags)
         with _on_ctrl_c(app.quit):

@@ -1,5 +1,6 @@
 """Where frames go: a window, or a picture in memory."""
 
+import gc
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,10 @@ from engine.content.images import images
 from engine.content.library import meshes
 from engine.ecs import World
 from engine.render.gpu import offscreen_gpu
-from engine.render.overlay import Overlay
 from engine.render.quality import quality_named
-from engine.render.renderer import Renderer, views_of
-from engine.render.stage import Stage
-from engine.render.view import View
+from engine.render.renderer import Renderer
+from engine.render.state import RenderState, views_of
+from engine.render.view import Overlay, View
 from engine.scene import Cue, Effect, Particles
 
 if TYPE_CHECKING:
@@ -49,8 +49,8 @@ class Display:
             self._picture = self.gpu.ctx.simple_framebuffer(self._size)
         return self._picture
 
-    def draw(self, stage: Stage, views: list[View], overlay: Overlay) -> None:
-        self.renderer.draw(stage, views, self._target(), self.size)
+    def draw(self, render_state: RenderState, views: list[View], overlay: Overlay) -> None:
+        self.renderer.draw(render_state, views, self._target(), self.size)
         self.renderer.overlay.draw(overlay, self.size)
         self.renderer.stats.draw_calls = self.gpu.draw_calls
 
@@ -67,15 +67,25 @@ class Display:
         """Draw, unseen, every mesh, picture and effect that is loaded, so that none makes play stutter later."""
         self._target()
         self.renderer.models.preload(set(meshes.items))
-        stage, self.renderer.cold = Stage(world, effects), True
-        stage.emitters.running(np.zeros((0, 3)))
-        Stage(world, {"": Effect([Particles(burst=1)])}).play(Cue(""))  # for games that have only emitters
+        render_state, self.renderer.cold = RenderState(world, effects), True
+        render_state.emitters.running(np.zeros((0, 3)))
+        RenderState(world, {"": Effect([Particles(burst=1)])}).play(Cue(""))  # for games that have only emitters
         for name in effects:
-            stage.play(Cue(name))
+            render_state.play(Cue(name))
         for image in images.items.values():
             if max(image.size) <= _SPRITE_SIDE:
                 self.gpu.texture(image, "clamped")
-        self.draw(stage, views_of(stage, self.size, 1.0), [])
+        self.draw(render_state, views_of(render_state, self.size, 1.0), [])
+
+    def close(self) -> None:
+        """Free all that this display holds on the GPU."""
+        self._target()
+        vars(self).pop("renderer")
+        self._picture = None
+        gc.collect()  # moderngl frees an object only after Python has
+        self.gpu.ctx.gc()
+        if self.window:
+            self.window.close()
 
     def read(self) -> Image.Image:
         pixels = self._target().read((0, 0, *self.size), components=3, alignment=1)

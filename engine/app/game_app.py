@@ -1,65 +1,39 @@
-"""Runs a Game: its rounds, who plays them, and what is kept of them."""
+"""The shell round a game's runner: its menus, settings, scores and saves."""
 
-from __future__ import annotations
-
-import copy
 import gc
-import importlib.metadata
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
-import numpy as np
 
 from engine.app import menus
 from engine.app.app import App
 from engine.app.controls_screen import ControlsScreen
-from engine.app.records import HASH_BYTES, Replay, Round, Save, Scores, Settings, options_with
-from engine.app.storage import Storage
-from engine.content import read_catalogue
-from engine.content.files import naming, tracking
-from engine.ecs import World
+from engine.app.hooks import GameHooks
+from engine.app.records import Save, Scores, Settings
+from engine.content.files import naming
+from engine.ecs import Checkpoint, World
 from engine.errors import EngineError
-from engine.gameplay import Outcome
-from engine.input import Actions, Binding
-from engine.scene import Effect
-from engine.ui import Item
-
-if TYPE_CHECKING:
-    from engine.app.game import Bot, Game
-
-
-def _engine_version() -> str:
-    return next((found.version for found in importlib.metadata.distributions(name="centari")), "source")
+from engine.input.bindings import under_present_names
+from engine.runner import Outcome, Replay, Round, Runner, Storage
+from engine.runner.logic import set_options
+from engine.ui import Item, Menu
 
 
 class GameApp(App):
     """The `app` of a `Game`. `folder` is where the player's files are; with None, none are read or written."""
 
     def __init__(
-        self, game: Game, *, folder: Path | None = None, options: Mapping[str, Any] | None = None, **app: Any
+        self, game: GameHooks, *, folder: Path | None = None, options: Mapping[str, Any] | None = None, **app: Any
     ) -> None:
         super().__init__(game.title, max_entities=game.max_entities, **app)
-        self.game, game.app = game, self
+        self.game = game
+        vars(game)["app"] = self
         self.hud, self.canvas.theme, self.capture_mouse = game.hud, game.theme, game.captures_mouse
         self.inspector.extra = game.debug
         self.storage = Storage(game.name, folder, self.tell)
-        self.autoplay = False  # whether the bot plays
         self.restarts = False  # whether a new round follows each one, in place of the results
-        self.recording: list[Round] | None = None
-        self.round: Round | None = None
-        self._data_files: set[Path] = set()
-        self._seed, self._rounds_begun = int(app.get("seed", 0)), 0
-        self._earlier: Counter[str] = Counter()  # the stats of the rounds before this one
-        self._bot: Bot | None = None
-        self._playback: Iterator[dict[str, float]] | None = None
-        self._expected, self._replay_source = bytearray(), ""  # the hash that a replay has for this tick
-        self._sent: list[str] = []
-        self._ended_at: float | None = None
-        self._unfinished = False
 
         self.settings = self.storage.read("settings.json", Settings) or Settings()
         self.volumes, self.canvas.margin = self.settings.volumes, self.settings.margin
@@ -70,27 +44,52 @@ class GameApp(App):
                 self.set_options({name: self.settings.options[name]})
             except EngineError as error:
                 self.tell(f"{self.storage.place('settings.json')}: {error}; it is passed over")
-        self.set_options(options or {})
-        self._load_data(game)
+
+        self.runner = Runner(game, seed=app.get("seed", 0), options=options, storage=self.storage)
+        self.runner.world, self.runner.on_begin = self.world, self._show_round
+        self.runner.assets.folders += self.assets.folders
+        self.world.assets = self.assets = self.runner.assets
+        self._take_data()
         if self.watcher:
-            self.watcher.data.append((self._data_files, self._reload_data))
-        self.controls.changed = {a: keys for a, keys in self.settings.bindings.items() if a in self.controls.bindings}
+            self.watcher.data.append((self.runner.data_files, self._reload_data))
+        changed = under_present_names(self.settings.bindings, self.controls.bindings)
+        self.controls.changed = {action: keys for action, keys in changed.items() if action in self.controls.bindings}
+
+    @property
+    def autoplay(self) -> bool:
+        """Whether the bot plays."""
+        return self.runner.autoplay
+
+    @autoplay.setter
+    def autoplay(self, autoplay: bool) -> None:
+        self.runner.autoplay = autoplay
+
+    @property
+    def recording(self) -> list[Round] | None:
+        """Set it to a list, and each round is kept there with its hashes."""
+        return self.runner.recording
+
+    @recording.setter
+    def recording(self, rounds: list[Round] | None) -> None:
+        self.runner.recording = rounds
+
+    @property
+    def round(self) -> Round | None:
+        """The present round, as far as it has been played."""
+        return self.runner.round
+
+    @property
+    def stats(self) -> dict[str, float]:
+        """The game's counters, summed over rounds."""
+        return self.runner.stats
 
     def set_options(self, values: Mapping[str, Any]) -> None:
         """Change fields of the game's options, with their types checked."""
-        options = self.game.options
-        vars(options).update(vars(options_with(options, values)))  # in place, since menus hold on to it
+        set_options(self.game, values)
 
     def build(self, played: Round) -> World:
         """A new world at the start of that round. Step it with `played.actions()` to see the round again."""
-        self.set_options(played.options)
-        world = World(played.seed, self.game.max_entities)
-        world.set_resource(Actions())
-        self.game.setup(world)
-        world.set_systems(self.game.systems())
-        if played.snapshot:
-            world.restore(played.snapshot)
-        return world
+        return self.runner.build(played)
 
     def demo(self, seed: int = 0) -> World:
         """A round with nobody at the controls, for a menu's backdrop."""
@@ -98,23 +97,7 @@ class GameApp(App):
 
     def begin(self, played: Round | None = None) -> None:
         """Start a round at once: a new one with the game's present options, unless one is given."""
-        if played is None:
-            self._leave()  # first, since what the game keeps of that round may be among the next one's options
-            later = int(np.random.default_rng([self._seed, self._rounds_begun]).integers(1 << 62))
-            played = Round(later if self._rounds_begun else self._seed, msgspec.to_builtins(self.game.options))
-        world = self.build(played)
-        self._leave()
-        self._earlier.update(self.world.stats)
-        self.world, self._rounds_begun, self._unfinished = world, self._rounds_begun + 1, True
-        self._start_tape(played)
-        self.screens.all.clear()
-        self.controls.discard()
-        self._stages.clear()
-        self.inspector.forget()
-        self.music = self.game.music
-        if self.headless and self._rounds_begun > 1:
-            gc.collect()  # a world is a cycle of a few large objects, which the collector is slow to notice
-        self._prepare()
+        self.runner.begin(played)
 
     def play(self, played: Round | None = None) -> None:
         """Fade into a round. If it cannot be made, say why and stay."""
@@ -124,7 +107,7 @@ class GameApp(App):
         """Fade to the main menu."""
 
         def swap() -> None:
-            self._leave()
+            self.runner.leave()
             self.screens.all.clear()
             self.music = ""
             self.screens.push(self.game.title_screen())
@@ -133,7 +116,7 @@ class GameApp(App):
 
     def send(self, action: str) -> None:
         """Press an action for one coming tick. A menu changes the world this way, so that replays hold the change."""
-        self._sent += [action, ""]  # with a tick's gap, or two alike would read as one press
+        self.runner.send(action)
 
     def save(self, name: str = "quick") -> bool:
         """Store the round as it stands, and say whether that worked."""
@@ -162,7 +145,7 @@ class GameApp(App):
         """The menu lines "Controls" and "Options"."""
         return [
             Item("Controls", lambda: self.screens.push(ControlsScreen(self.save_settings))),
-            Item("Options", lambda: self.screens.push(menus.options(self))),
+            Item("Options", lambda: self.screens.push(self._options_menu())),
         ]
 
     def save_settings(self) -> None:
@@ -172,65 +155,44 @@ class GameApp(App):
         self.settings.bindings = self.controls.changed
         self.storage.write("settings.json", self.settings)
 
-    @property
-    def stats(self) -> dict[str, float]:
-        """The game's counters, summed over rounds."""
-        names = dict.fromkeys([*self.game.counters, *sorted(self._earlier.keys() | self.world.stats.keys())])
-        return {name: np.asarray(self._earlier[name] + self.world.stats[name]).item() for name in names}
-
     def replay(self) -> Replay | None:
         """What was recorded; or else, as after a crash, the present round."""
-        rounds = self.recording or ([self.round] if self.round else [])
-        return Replay(_engine_version(), rounds) if rounds else None
+        return self.runner.replay()
 
     def play_back(self, replay: Replay, source: object) -> None:
         """Let a replay play, from the next tick until it ends."""
+        self.runner.play_back(replay, source)
 
-        def actions() -> Iterator[dict[str, float]]:
-            for number, played in enumerate(replay.rounds):
-                if number:
-                    with naming(source):
-                        self.begin(played)
-                last = played.tape.count(b"\n") - 1
-                for n, held in enumerate(played.actions()):
-                    self._expected = played.hashes[n * HASH_BYTES : (n + 1) * HASH_BYTES]
-                    self._done |= n == last and played is replay.rounds[-1]
-                    yield held
-            self.quit()
-
-        with naming(source):
-            self.begin(replay.rounds[0])
-        self._playback, self._replay_source = actions(), f"{source} (recorded by Centari {replay.engine})"
-
-    def restore(self, snapshot: bytes) -> None:
-        super().restore(snapshot)
-        if self.round:
-            self._start_tape(Round(self.round.seed, self.round.options, snapshot))
+    def restore(self, snapshot: bytes | Checkpoint) -> None:
+        self.runner.restore(snapshot)
+        self._render_states.clear()
 
     def run(self, ticks: int | None = None) -> None:
         super().run(ticks)
-        self._leave()
+        self.runner.leave()
 
     def lose_focus(self) -> None:
         super().lose_focus()
         if self.capture_mouse and self.playing:
             self._press_in_play("escape")
 
-    def _load_data(self, game: Game) -> None:
-        """Read a game's controls, effects and own data. If any is wrong, the app's stay as they were."""
-        with tracking(self._data_files):
-            bindings = read_catalogue(f"{game.name}/controls.toml", Binding)
-            game.effects = read_catalogue(game.effect_files(), Effect)
-            game.load()
-        self.controls.bindings = bindings
-        self.effects.update(game.effects)
+    def _take_data(self) -> None:
+        self.controls.bindings = self.runner.bindings
+        self.effects.update(self.game.effects)
 
     def _reload_data(self) -> None:
-        trial = copy.copy(self.game)
-        self._load_data(trial)
-        if self.round:
-            self.world.set_systems(trial.systems())
-        vars(self.game).update(vars(trial))
+        self.runner.reload()
+        self._take_data()
+
+    def _show_round(self) -> None:
+        self.world, self.music = self.runner.world, self.game.music
+        self.screens.all.clear()
+        self.controls.discard()
+        self._render_states.clear()
+        self.inspector.forget()
+        if self.headless and self.runner.rounds_begun > 1:
+            gc.collect()  # a world is a cycle of a few large objects, which the collector is slow to notice
+        self._prepare()
 
     def _try(self, played: Round | None, source: object = None) -> None:
         chosen = vars(self.game.options).copy()
@@ -244,61 +206,20 @@ class GameApp(App):
         else:
             self.save_settings()
 
-    def _start_tape(self, played: Round) -> None:
-        self.round = replace(played, tape=bytearray(), hashes=bytearray())
-        self._bot, self._ended_at, self._sent = None, None, []
-        if self.recording is not None:
-            self.recording.append(self.round)
-
-    def _leave(self) -> None:
-        if self._unfinished and not (self.autoplay or self._playback):
-            self.game.finished(self.world)
-        self._unfinished = False
-
     def _play(self, actions: Mapping[str, float] | None) -> None:
-        if self._playback:
-            if (actions := next(self._playback, None)) is None:
-                return
-        elif self._round_is_over():
+        runner = self.runner
+        runner.world = self.world  # a program may have given the app another
+        if not runner.playing_back and runner.round_over and runner.outcome:
             if not self.restarts:
-                self._leave()
-                self.screens.push(menus.results(self, self.world.resource(Outcome)))
+                runner.leave()
+                self.screens.push(self._results_menu(runner.outcome))
                 return
             self.begin()
-        actions = self._actions() if actions is None else actions
-        actions = {name: float(value) for name, value in actions.items() if value > 0}
-        if self.round:
-            self.round.add(actions)
         super()._play(actions)
-        self._check_hash()
+        self._done |= runner.playback_over
 
-    def _actions(self) -> Mapping[str, float]:
-        if self.autoplay:
-            self._bot = self._bot or self.game.bot()
-            actions = dict(self._bot(self.world))
-        else:
-            actions = self.controls.sample()
-        if self._sent and (sent := self._sent.pop(0)):
-            actions[sent] = 1.0
-        return actions
-
-    def _round_is_over(self) -> bool:
-        outcome = self.world.find_resource(Outcome)
-        if outcome is None:
-            self._ended_at = None
-            return False
-        if self._ended_at is None:
-            self._ended_at = self.world.time
-        return self.world.time - self._ended_at >= outcome.delay
-
-    def _check_hash(self) -> None:
-        expected = self._expected if self._playback else b""
-        if expected or self.recording is not None:
-            digest = bytes.fromhex(self.world.state_hash())[:HASH_BYTES]
-            if self.round:
-                self.round.hashes += digest
-            if expected and digest != expected:
-                raise EngineError(f"{self._replay_source}: the replay diverges at tick {self.ticks + 1}")
+    def _advance(self, actions: Mapping[str, float] | None) -> None:
+        self.runner.step(self.controls.sample() if actions is None and not self.autoplay else actions)
 
     def _press(self, name: str) -> None:
         if name == "f1" and not isinstance(self.screens.top, ControlsScreen):
@@ -309,8 +230,26 @@ class GameApp(App):
     def _press_in_play(self, name: str) -> None:
         if name in ("escape", "pad:start", "pad2:start"):
             self.screens.sound("back")
-            self.screens.push(menus.pause(self))
-        elif not self._playback:
+            self.screens.push(self._pause_menu())
+        elif not self.runner.playing_back:
             for action, call in self.game.shortcuts().items():
                 if name in self.controls.inputs(action):
                     call()
+
+    def _pause_menu(self) -> Menu:
+        items = [
+            Item("Resume", self.screens.pop),
+            *self.game.pause_items(),
+            *self.settings_items(),
+            Item("Start again", self.play),
+            Item("Main menu", self.to_title),
+            Item("Quit", self.quit),
+        ]
+        return Menu("Paused", items, self.title)
+
+    def _options_menu(self) -> Menu:
+        return menus.options(self, self.settings, self.game.option_items(), self.save_settings)
+
+    def _results_menu(self, outcome: Outcome) -> Menu:
+        items = [*self.game.result_items(outcome), Item("Play again", self.play), Item("Main menu", self.to_title)]
+        return menus.results(outcome, self.title, items, self.to_title, self.storage, earned=not self.autoplay)

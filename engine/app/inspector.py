@@ -4,18 +4,17 @@ import dataclasses
 import reprlib
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from engine.app.outlines import draw_outlines
-from engine.ecs import NOBODY, World, row_of
+from engine.app.timings import Timings
+from engine.audio.mixer import Mixer
+from engine.ecs import NOBODY, Checkpoint, World, row_of
 from engine.errors import EngineError
 from engine.scene import Transform
-from engine.ui import Box, Canvas, widgets
-
-if TYPE_CHECKING:
-    from engine.app.app import App
+from engine.ui import Box, Canvas, Screens, widgets
 
 _KEYS = [("F5", "Stop"), ("F6", "Step"), ("F7", "Rewind"), ("F8", "Outlines"), ("F9 F10", "Entity"), ("F4", "Kind")]
 _KEEP_EVERY, _KEPT = 60, 30  # ticks between snapshots, and how many are kept
@@ -29,8 +28,22 @@ def _show(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else reprlib.repr(value)
 
 
+class _App(Protocol):
+    world: World
+    screens: Screens
+    frame_times: Timings
+    system_times: Timings
+
+    @property
+    def display(self) -> Any: ...
+    @property
+    def mixer(self) -> Mixer | None: ...
+    def step(self) -> None: ...
+    def restore(self, snapshot: bytes | Checkpoint) -> None: ...
+
+
 class Inspector:
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: _App) -> None:
         self.app = app
         self.shown = self.frozen = False
         self.outlines = True

@@ -10,8 +10,8 @@ from engine.app.game import Game
 from engine.app.game_app import GameApp
 from engine.ecs import World
 from engine.errors import EngineError, suggest
-from engine.gameplay import Outcome
-from engine.input.bindings import INPUTS
+from engine.input.bindings import INPUTS, under_present_names
+from engine.runner import Outcome
 from engine.ui import Menu
 
 _SETTLE = 32  # ticks; longer than a fade, and than the moment for which results ignore keys
@@ -37,7 +37,8 @@ class Playtest:
         self.app = GameApp(game, folder=folder, options=options, size=size, headless=True, seed=seed, quality=quality)
         self._held: dict[str, float] = {}
         if menus:
-            self.app.screens.push(game.first_screen())
+            with self.app.assets:
+                self.app.screens.push(game.first_screen())
         else:
             self.app.begin()
 
@@ -117,6 +118,7 @@ class Playtest:
         return [text for text, _ in self.app.canvas.texts]
 
     def _known(self, actions: dict[str, float]) -> dict[str, float]:
+        actions = under_present_names(actions, self.app.controls.bindings)
         for action in actions.keys() - self.app.controls.bindings.keys():
             raise EngineError(f"unknown action {action!r}: {suggest(action, self.app.controls.bindings)}")
         return actions

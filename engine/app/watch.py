@@ -4,30 +4,34 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from engine.content.files import Shelf, tracking
+from engine.content.assets import AssetCache, Assets, stamp_of
 from engine.content.images import images
 from engine.content.library import meshes
+from engine.content.shaders import shader_sources
 from engine.content.sounds import sounds
+from engine.ecs import World
 from engine.errors import EngineError
-from engine.render.gpu import shader_sources
-
-if TYPE_CHECKING:
-    from engine.app.app import App
+from engine.scene import Effect
+from engine.ui import Screens
 
 _EVERY = 0.4  # seconds
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        return (status := path.stat()).st_mtime_ns, status.st_size
-    except OSError:  # editors may take a file away for a moment as they save it
-        return None
+class _App(Protocol):
+    assets: Assets
+    world: World
+    screens: Screens
+    effects: dict[str, Effect]
+
+    @property
+    def display(self) -> Any: ...
+    def tell(self, message: str) -> None: ...
 
 
 class Watcher:
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: _App) -> None:
         self.app = app
         self.data: list[tuple[set[Path], Callable[[], None]]] = []  # more files, and what reloads them
         self._stamps: dict[Path, tuple[int, int]] = {}
@@ -39,12 +43,18 @@ class Watcher:
             self.check()
 
     def check(self) -> None:
-        shelves: list[Shelf[Any]] = [meshes, images, sounds, shader_sources]
+        with self.app.assets:
+            self._reload_changed()
+
+    def _reload_changed(self) -> None:
+        caches: list[AssetCache[Any]] = [meshes, images, sounds, shader_sources]
         jobs: list[tuple[set[Path], Callable[[], None]]] = [
-            (files, partial(self._reload, shelf, name)) for shelf in shelves for name, files in shelf.sources.items()
+            (set(loaded.sources), partial(self._reload, cache, name))
+            for cache in caches
+            for name, loaded in cache.files.items()
         ]
         jobs += self.data
-        stamps = {path: stamp for files, _ in jobs for path in files if (stamp := _stamp(path))}
+        stamps = {path: stamp for files, _ in jobs for path in files if (stamp := stamp_of(path))}
         changed = {path for path, stamp in stamps.items() if self._stamps.get(path, stamp) != stamp}
         self._stamps |= stamps
         for files, reload in jobs:
@@ -55,16 +65,15 @@ class Watcher:
                 except EngineError as error:
                     self.app.tell(str(error))
 
-    def _reload(self, shelf: Shelf[Any], name: str) -> None:
-        old = shelf.items[name]
-        with tracking(shelf.sources[name]):
-            shelf.put(name, shelf.load(shelf.paths[name]))
-        if shelf is shader_sources:  # only a draw shows whether it compiles
+    def _reload(self, cache: AssetCache[Any], name: str) -> None:
+        old = cache.files[name]
+        cache.reload(name)
+        if cache is shader_sources:  # only a draw shows whether it compiles
             display = self.app.display
             try:
                 display.choose(display.quality)
                 display.rehearse(self.app.world, self.app.effects)
             except EngineError:
-                shelf.put(name, old)
+                cache.replace(name, old)
                 display.choose(display.quality)
                 raise

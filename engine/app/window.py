@@ -2,18 +2,17 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import moderngl
 import pyglet
 
 from engine.errors import EngineError
 from engine.input.bindings import INPUTS
+from engine.input.controls import Controls
 from engine.input.gamepads import Gamepads
 from engine.render.gpu import GL_ADVICE, Gpu
-
-if TYPE_CHECKING:
-    from engine.app.app import App
+from engine.ui import Screens
 
 pyglet.options.shadow_window = False
 pyglet.options.debug_gl = False
@@ -50,8 +49,22 @@ def _ignore_shift(window: Any) -> None:
     window._event_text_symbol = text_and_symbol
 
 
+class _App(Protocol):
+    title: str
+    size: tuple[int, int]
+    fullscreen: bool
+    capture_mouse: bool
+    controls: Controls
+    screens: Screens
+
+    def feed(self, name: str, value: float) -> None: ...
+    def point(self, across: float, down: float) -> None: ...
+    def lose_focus(self) -> None: ...
+    def quit(self) -> None: ...
+
+
 class Window:
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: _App) -> None:
         self.app, self._window = app, _open(app.title, app.size)
         self._captured = False
         key = pyglet.window.key

@@ -12,7 +12,7 @@ from engine.content import Share
 from engine.content.sounds import Clip, sounds
 from engine.ecs import World, name_of
 from engine.kernel import Array
-from engine.scene import Effect, Hum, Transform
+from engine.scene import AudioSource, Effect, Transform
 
 VOICES = 24
 _HUMS = 8  # the most voices that loops may hold
@@ -70,7 +70,7 @@ class Mixer:
             self._requests.append(((effect.priority, gain * effect.volume), effect, pan, positions is not None))
 
     def update(self, dt: float, world: World | None) -> None:
-        """Once a frame. The `Hum`s of `world` sound; with None, as in a pause, none do."""
+        """Once a frame. The `AudioSource`s of `world` sound; with None, as in a pause, none do."""
         for key, voice in list(self.voices.items()):
             voice.left -= dt
             if voice.left <= 0:
@@ -105,8 +105,8 @@ class Mixer:
 
     def _update_hums(self, world: World | None, level: float) -> None:
         heard = set()
-        if world is not None and len(rows := world.rows(Hum, Transform)):
-            hum = world.columns(Hum)
+        if world is not None and len(rows := world.rows(AudioSource, Transform)):
+            hum = world.columns(AudioSource)
             gains, pans = self._place(world.columns(Transform).position[rows], hum.reach[rows])
             gains = gains * hum.volume[rows] * (hum.sound[rows] != 0)
             for n in np.argsort(-gains)[: min(_HUMS, np.count_nonzero(gains > _QUIET))]:

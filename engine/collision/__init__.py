@@ -1,15 +1,16 @@
 """What touches what: sweeps, rays, solids and neighbours."""
 
-from engine.collision.hulls import SolidMesh, SolidMeshes
+from engine.collision.hulls import SolidMesh, SolidMeshPlugin, SolidMeshSystem
 from engine.collision.meshes import CollisionMesh
 from engine.collision.neighbours import Neighbours
 from engine.collision.shapes import Collider
 from engine.collision.slide import Slide, slide_box
-from engine.collision.sliding import Slider, Sliding, Walls
-from engine.collision.solids import Contact, Solid, Solids
-from engine.collision.sweeps import raycast, sweep
+from engine.collision.sliding import Slider, SliderPlugin, SliderSystem, Walls
+from engine.collision.solids import Contact, Solid, SolidPlugin, SolidSystem
+from engine.collision.sweeps import prepare_sweeps, raycast, sweep
 
 __all__ = [
-    "Collider", "CollisionMesh", "Contact", "Neighbours", "Slide", "Slider", "Sliding", "Solid", "SolidMesh",
-    "SolidMeshes", "Solids", "Walls", "raycast", "slide_box", "sweep",
+    "Collider", "CollisionMesh", "Contact", "Neighbours", "Slide", "Slider", "SliderPlugin", "SliderSystem", "Solid",
+    "SolidMesh", "SolidMeshPlugin", "SolidMeshSystem", "SolidPlugin", "SolidSystem", "Walls", "prepare_sweeps",
+    "raycast", "slide_box", "sweep",
 ]  # fmt: skip

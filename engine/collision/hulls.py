@@ -7,9 +7,9 @@ import numpy as np
 from engine import math3d
 from engine.collision.meshes import CollisionMesh, cast_segments, nearest_point, tree_of
 from engine.collision.shapes import Collider
-from engine.collision.solids import Contact, Solid
+from engine.collision.solids import Contact, Solid, SolidPlugin, SolidSystem
 from engine.content.library import meshes
-from engine.ecs import System
+from engine.ecs import Plugin, System
 from engine.physics.body import Body
 from engine.scene.transform import Transform
 from engine.scene.visuals import Model
@@ -20,8 +20,8 @@ class SolidMesh:
     """Makes a CollisionMesh block each Solid that has a mass and a Body. Nothing pushes it back."""
 
 
-class SolidMeshes(System):
-    """Keeps movers, as spheres, out of each `SolidMesh`, and emits `Contact`s. Run it after `Movement`."""
+class SolidMeshSystem(System, phase="collision", after=SolidSystem):
+    """Keeps movers, as spheres, out of each `SolidMesh`, and emits `Contact`s."""
 
     def prepare(self) -> None:
         tree = tree_of(meshes("cube"))
@@ -58,3 +58,10 @@ class SolidMeshes(System):
             if (speed := -float(math3d.dot(velocity, normal))) > 0:
                 body.velocity += normal * speed * (1 + world.get(mover, Solid).bounce)
                 world.emit(Contact(mover, wall, frame.position + arm, normal, speed))
+
+
+class SolidMeshPlugin(Plugin):
+    """Serves `SolidMesh`."""
+
+    requires = (SolidPlugin,)
+    serves = {SolidMesh: SolidMeshSystem}

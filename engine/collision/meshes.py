@@ -32,7 +32,7 @@ class CollisionMesh:
         meshes(model)
         name = PurePosixPath(model)
         rough = name.with_suffix(f".collision{name.suffix}")
-        found = model in meshes.paths and meshes.paths[model].with_name(rough.name).is_file()
+        found = model in meshes.files and meshes.files[model].path.with_name(rough.name).is_file()
         return CollisionMesh(str(rough) if found else model)
 
     @property

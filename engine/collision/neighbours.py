@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.collision.grid import Grid, around, build_grid, overlapping, scratch
-from engine.collision.sweeps import column
 from engine.ecs import NOBODY, World
-from engine.kernel import Array, kernel
+from engine.kernel import Array, column, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 

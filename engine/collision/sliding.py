@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.collision.slide import slide
-from engine.ecs import System, Vec2, World
+from engine.ecs import Plugin, System, Vec2, World
 from engine.ecs.fields import Size2
 from engine.kernel import Array, kernel
 from engine.scene import Transform
@@ -74,7 +74,7 @@ def _slide_all(boxes: Array, moves: Array, bits: Array, last: Array, solid: Arra
         boxes[n, 0], boxes[n, 1], last[n] = slide((x, y, w, h), (dx, dy), found[0, :count], last[n], found[1])
 
 
-class Sliding(System):
+class SliderSystem(System, phase="movement"):
     """Moves each `Slider` by its velocity."""
 
     def prepare(self) -> None:
@@ -96,3 +96,9 @@ class Sliding(System):
         _slide_all(boxes, moves, bits, last, solid, np.argsort(corners[:, 0], kind="stable"), found)
         position[rows, ::2] = np.where(boxes[:, :2] == corners, position[rows, ::2], boxes[:, :2] + sizes / 2)
         slider.last_blocked[rows] = last
+
+
+class SliderPlugin(Plugin):
+    """Serves `Slider`."""
+
+    serves = {Slider: SliderSystem}

@@ -8,7 +8,7 @@ import numpy as np
 from engine import math3d
 from engine.collision.grid import Grid, around, grown, overlapping, scratch
 from engine.collision.shapes import Collider, Shapes, first_touch, gather_shapes, separation
-from engine.ecs import System, Vec3
+from engine.ecs import Entity, Plugin, System, Vec3
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.physics.body import Body
@@ -30,8 +30,8 @@ class Solid:
 class Contact:
     """Event: `entity` ran into `other` at `speed`. The normal points back at `entity`."""
 
-    entity: int
-    other: int
+    entity: Entity
+    other: Entity
     point: Vec3
     normal: Vec3
     speed: float
@@ -108,8 +108,8 @@ def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
     return contacts[:count]
 
 
-class Solids(System):
-    """Does each massive Solid's move again, this time with the others in the way. Run it after `Movement`."""
+class SolidSystem(System, phase="collision"):
+    """Does each massive Solid's move again, this time with the others in the way."""
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Solid, Collider, Transform)
@@ -127,3 +127,9 @@ class Solids(System):
             body.velocity[rows[pair[movers[pair]]]] = velocity[pair[movers[pair]]]
             entity, other = shapes.ids[pair].tolist()
             world.emit(Contact(entity, other, contact[3:6], contact[6:], float(contact[2])))
+
+
+class SolidPlugin(Plugin):
+    """Serves `Solid`."""
+
+    serves = {Solid: SolidSystem}

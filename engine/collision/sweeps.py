@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from engine import math3d
 from engine.collision.grid import Grid, grown, overlapping, scratch
 from engine.collision.meshes import CollisionMesh, cast_segments, tree_of
+from engine.collision.prefilter import prefilter
 from engine.collision.shapes import Collider, Shapes, first_touch, gather_shapes
-from engine.collision.sieve import sift
 from engine.content.library import meshes
-from engine.ecs import NOBODY, World, code, name_of, row_of
+from engine.ecs import NOBODY, Entity, World, code, name_of, row_of
 from engine.errors import EngineError
-from engine.kernel import Array, kernel
+from engine.kernel import Array, column, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 from engine.scene.visuals import Model
@@ -32,7 +32,7 @@ class Hits(NamedTuple):
 class RayHit(NamedTuple):
     """Where a ray met a collider."""
 
-    entity: int
+    entity: Entity
     distance: float
     point: Array
     normal: Array
@@ -44,7 +44,7 @@ def _touches(
 ) -> Array:
     """Rows of sweep, shape, time and normal: the first touch of a plain shape, and every touch of a rough one."""
     found, table, count = scratch(grid), np.empty((2 * len(starts) + len(rough) + 1, 6)), 0
-    for n in sift(grid, starts, moves, radii):
+    for n in prefilter(grid, starts, moves, radii):
         start, move, r = m.vec(starts, n), m.vec(moves, n), radii[n]
         end = m.add(start, move)
         low = min(start[0], end[0]) - r, min(start[1], end[1]) - r, min(start[2], end[2]) - r
@@ -97,15 +97,6 @@ def _refine(world: World, shapes: Shapes, others: Array, starts: Array, moves: A
         these = names == name
         times[these], normals[these] = cast_segments(tree_of(meshes(name_of(name))), starts[these], moves[these])
     return times, math3d.normalize(math3d.rotate(turns, normals / scales))
-
-
-def column(value: ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> Array:
-    """`value` spread over `shape`, always as the same type of array, so that a kernel compiles once."""
-    if isinstance(value, np.ndarray) and value.shape == shape and value.dtype == dtype and value.flags.carray:
-        return value
-    out: Array = np.empty(shape, dtype)
-    out[...] = value
-    return out
 
 
 def sweep(

@@ -7,12 +7,12 @@ import numpy as np
 
 from engine import math3d
 from engine.app import App
-from engine.app.storage import save_picture
 from engine.collision import CollisionMesh
 from engine.content import Mesh, register_mesh
 from engine.content.library import meshes
 from engine.ecs import System, Vec3, World
 from engine.input import Actions
+from engine.runner.storage import save_picture
 from engine.scene import Camera, Environment, Model, Transform
 from engine.ui import Canvas, widgets
 

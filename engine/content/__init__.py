@@ -1,12 +1,17 @@
 """Meshes, images, sounds and data files, as plain arrays and dataclasses."""
 
-from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
-from engine.content.files import ASSETS, add_asset_folder
-from engine.content.images import register_image
-from engine.content.library import load_mesh, register_mesh
-from engine.content.mesh import Material, Mesh, Part
+from engine.content.assets import ASSETS, Assets, add_asset_folder, find
+from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned, from_table, read_catalogue, read_data
+from engine.content.files import StrPath, beside, read_text, write_atomically
+from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image
+from engine.content.library import load_mesh, meshes, register_mesh
+from engine.content.mesh import Material, Mesh, Part, to_linear
+from engine.content.overrides import overrides
+from engine.content.shapes import grid_faces
 
 __all__ = [
-    "ASSETS", "Degrees", "Material", "Mesh", "Part", "Positive", "Range", "Ref", "Share", "Unsigned",
-    "add_asset_folder", "load_mesh", "read_catalogue", "read_data", "register_image", "register_mesh",
+    "ASSETS", "MAX_IMAGE_SIDE", "Assets", "Degrees", "Material", "Mesh", "Part", "Positive", "Range", "Ref", "Share",
+    "StrPath", "Unsigned", "add_asset_folder", "beside", "find", "from_table", "grid_faces", "images", "keyed",
+    "load_mesh", "meshes", "overrides", "read_catalogue", "read_data", "read_text", "register_image", "register_mesh",
+    "to_linear", "write_atomically",
 ]  # fmt: skip

@@ -8,7 +8,8 @@ import types
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
 
-from engine.content.files import StrPath, find, read_text
+from engine.content.assets import find
+from engine.content.files import StrPath, read_text
 from engine.ecs.fields import Kind, Label, annotations
 from engine.errors import EngineError, suggest
 
@@ -145,6 +146,7 @@ def read_data(path: StrPath, cls: type[T], known: Known | None = None) -> T:
 
 
 def from_table(table: Any, cls: type[T], source: str, known: Known | None = None) -> T:
+    """Plain data, as from TOML or JSON, checked and made into a dataclass. `source` names it in any message."""
     return _Converter(source, known or {}).convert(table, cls, "")
 
 

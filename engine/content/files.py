@@ -1,61 +1,25 @@
-"""Finding and reading the files that a game names."""
+"""Reading and writing files, with mistakes told in one line."""
 
 import os
 import shutil
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Generic, TypeVar
 
-from engine.errors import EngineError, suggest
+from engine.errors import EngineError
 
-T = TypeVar("T")
 StrPath = str | os.PathLike[str]
 
-ASSETS = Path(__file__).resolve().parents[2] / "assets"
 MAX_FILE_BYTES = 256 << 20
 MAX_TEXT_BYTES = 4 << 20
 _STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))  # the folders of /dev/stdout and its like
-_folders = [ASSETS]
 _trackers: list[set[Path]] = []
 
 
 def real(path: StrPath) -> Path:
     """The absolute path behind any links. Unlike `Path.resolve`, it does not raise for a loop of them."""
     return Path(os.path.realpath(path))
-
-
-def add_asset_folder(folder: StrPath) -> None:
-    """Look for relative names in `folder`, ahead of the folders added before it."""
-    path = real(folder)
-    if not path.is_dir():
-        raise EngineError(f"{folder}: no such folder")
-    _folders[:] = [path, *(other for other in _folders if other != path)]
-
-
-def exists(name: str) -> bool:
-    return any((folder / name).is_file() for folder in (*_folders, Path()))
-
-
-def find(name: StrPath) -> Path:
-    """The file that `name` means: in an asset folder, or else from the working directory."""
-    places = [folder / name for folder in (*_folders, Path())]
-    for path in places:
-        if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it answers for absurd names too
-            return path
-    if os.path.isdir(name):  # noqa: PTH112
-        raise EngineError(f"{name}: it is a folder; give a file's name")
-    near = [file for path in places if os.path.isdir(path.parent) for file in _listed(path.parent)]  # noqa: PTH112
-    hint = suggest(Path(name).name, set(near) - {Path(name).name})
-    raise EngineError(f"{name}: no such file" + (f"; {hint}" if hint.startswith("did") else ""))
-
-
-def _listed(folder: Path) -> list[str]:
-    try:
-        return [entry.name for entry in folder.iterdir()]
-    except OSError as error:
-        raise EngineError(f"{folder}: {error.strerror}") from None
 
 
 def beside(owner: Path, name: str) -> Path:
@@ -171,33 +135,3 @@ def reading(path: Path, what: str) -> Iterator[None]:
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, RuntimeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise EngineError(f"{path}: cannot be read as {what}: {cause}") from None
-
-
-class Shelf(Generic[T]):
-    """Things of one kind by name: built in, registered by the program, or loaded once from a file."""
-
-    def __init__(self, what: str, load: Callable[[Path], T], built_in: dict[str, Callable[[], T]]) -> None:
-        self.what, self.load, self.built_in = what, load, built_in
-        self.items: dict[str, T] = {}
-        self.paths: dict[str, Path] = {}
-        self.sources: dict[str, set[Path]] = {}  # with the files that each refers to, such as textures
-        self.version = 0  # rises when a name comes to mean something else
-
-    def __call__(self, name: str) -> T:
-        if name not in self.items:
-            if name in self.built_in:
-                self.items[name] = self.built_in[name]()
-            elif Path(name).suffix:
-                path = find(name)
-                with tracking(opened := set[Path]()):
-                    self.items[name] = self.load(path)
-                self.paths[name], self.sources[name] = path, opened
-            else:
-                hint = suggest(name, {*self.built_in, *self.items} - self.paths.keys())
-                raise EngineError(f"unknown {self.what} {name!r}: {hint}" + ", or give a file" * ("?" not in hint))
-        return self.items[name]
-
-    def put(self, name: str, item: T) -> str:
-        self.version += name in self.items
-        self.items[name] = item
-        return name

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from engine.content.files import Shelf, read_bytes, reading
+from engine.content.assets import AssetCache
+from engine.content.files import read_bytes, reading
 from engine.errors import EngineError
 from engine.kernel import Array
 
-MAX_SIDE = 8192
+MAX_IMAGE_SIDE = 8192
 COLOR_KEY = (255, 0, 255)
 
 
@@ -20,13 +21,13 @@ def decode_image(data: bytes, source: Path) -> Image.Image:
     with reading(source, "an image"):
         try:
             image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "WEBP", "TGA"))
-            if max(image.size) > MAX_SIDE:
+            if max(image.size) > MAX_IMAGE_SIDE:
                 raise Image.DecompressionBombError
             if image.mode == "I;16":  # Pillow would clip these values, not scale them
                 return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA")
             return ImageOps.exif_transpose(image).convert("RGBA")
         except Image.DecompressionBombError:
-            raise EngineError(f"{source}: an image may be at most {MAX_SIDE} pixels on a side") from None
+            raise EngineError(f"{source}: an image may be at most {MAX_IMAGE_SIDE} pixels on a side") from None
         except (UnidentifiedImageError, SyntaxError):
             raise ValueError("it is not a whole PNG, JPEG, BMP, GIF, WebP or TGA file") from None
 
@@ -48,7 +49,7 @@ def _round(opacity: Callable[[Array, Array], Array]) -> Callable[[], Image.Image
     return draw
 
 
-images = Shelf(
+images = AssetCache(
     "image",
     lambda path: keyed(decode_image(read_bytes(path), path)),
     {

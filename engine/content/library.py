@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.content.files import Shelf, StrPath, find, reading
+from engine.content.assets import AssetCache, find
+from engine.content.files import StrPath, reading
 from engine.content.gltf import read_gltf
 from engine.content.mesh import Mesh
 from engine.content.obj import read_obj
@@ -49,7 +50,7 @@ def _read(path: Path, palette: ArrayLike | None) -> Mesh:
     return mesh
 
 
-meshes = Shelf("model", load_mesh, SHAPES)
+meshes = AssetCache("model", load_mesh, SHAPES)
 
 
 def register_mesh(name: str, mesh: Mesh) -> str:

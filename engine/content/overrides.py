@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.content.files import StrPath, add_asset_folder
+from engine.content.assets import add_asset_folder
+from engine.content.files import StrPath
 from engine.errors import EngineError, suggest
 
 

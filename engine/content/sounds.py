@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.content.files import Shelf, read_bytes, reading
+from engine.content.assets import AssetCache
+from engine.content.files import read_bytes, reading
 from engine.kernel import Array
 
 MAX_SECONDS = 900
@@ -47,4 +48,4 @@ def load_sound(path: Path) -> Clip:
             return Clip((samples * 32767).astype(np.int16), file.samplerate)
 
 
-sounds = Shelf("sound", load_sound, {})
+sounds = AssetCache("sound", load_sound, {})

@@ -1,11 +1,19 @@
 """Plain dataclasses in numpy columns, under esper."""
 
-from engine.ecs.fields import Color, Name, Quat, Vec2, Vec3, code, name_of
-from engine.ecs.lifetime import Expiry, Lifetime
+from engine.ecs.checkpoint import Checkpoint
+from engine.ecs.entities import NOBODY, row_of
+from engine.ecs.fields import Color, Entity, Label, Name, Quat, Size2, Size3, Vec2, Vec3, Vec4, code, name_of, rgba
+from engine.ecs.lifetime import Lifetime, LifetimePlugin, LifetimeSystem
+from engine.ecs.plugin import Plugin
+from engine.ecs.schedule import PHASES, Phase, Schedule
+from engine.ecs.state import TICK
+from engine.ecs.store import Columns
+from engine.ecs.stored import stored
 from engine.ecs.system import System
-from engine.ecs.world import NOBODY, World, row_of
+from engine.ecs.world import World
 
 __all__ = [
-    "NOBODY", "Color", "Expiry", "Lifetime", "Name", "Quat", "System", "Vec2", "Vec3", "World", "code",
-    "name_of", "row_of",
+    "NOBODY", "PHASES", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Label", "Lifetime", "LifetimePlugin",
+    "LifetimeSystem", "Name", "Phase", "Plugin", "Quat", "Schedule", "Size2", "Size3", "System", "Vec2", "Vec3", "Vec4",
+    "World", "code", "name_of", "rgba", "row_of", "stored",
 ]  # fmt: skip

@@ -29,6 +29,11 @@ def code(name: str) -> int:
     return number
 
 
+def known_names() -> list[str]:
+    """Every name that has been given a number in this process."""
+    return list(_NAMES.values())
+
+
 def name_of(number: int) -> str:
     """The name behind a number from a `Name` column."""
     return _NAMES[number]
@@ -65,6 +70,13 @@ class Number(Kind):
         if column.shape != (count,) or np.isnan(column).any():
             raise ValueError(f"it must be one number or {count} of them, with no NaN")
         return column
+
+
+class Id(Number):
+    """An entity's id."""
+
+    def __init__(self) -> None:
+        super().__init__(np.int64, operator.index)
 
 
 class Vector(Kind):
@@ -171,6 +183,7 @@ Vec4 = Annotated[Any, Vector(4)]
 Quat = Annotated[Any, Rotation(4)]
 Color = Annotated[Any, Paint(4)]
 Name = Annotated[str, Label()]
+Entity = Annotated[int, Id()]
 
 _NUMBERS = {
     float: Number(np.float64, float),

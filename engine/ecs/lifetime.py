@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from engine.ecs.plugin import Plugin
 from engine.ecs.system import System
 
 
@@ -12,7 +13,7 @@ class Lifetime:
     seconds: float = 1.0
 
 
-class Expiry(System):
+class LifetimeSystem(System, phase="cleanup"):
     """Counts each `Lifetime` down."""
 
     late = True
@@ -23,3 +24,9 @@ class Expiry(System):
             seconds = self.world.columns(Lifetime).seconds
             seconds[rows] -= dt
             self.world.despawn(self.world.ids[rows[seconds[rows] < 1e-9]])  # sixty sixtieths fall short of 1
+
+
+class LifetimePlugin(Plugin):
+    """Serves `Lifetime`. Every app and game has it."""
+
+    serves = {Lifetime: LifetimeSystem}

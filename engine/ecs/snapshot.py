@@ -1,190 +1,287 @@
-"""A whole world as MessagePack: data only, in one canonical form, so its digest is the state hash.
+"""A whole world as MessagePack: data only, in one canonical form, so that a digest of it is the state hash."""
 
-Types are named, not imported: a snapshot can only refer to dataclasses that the program already has.
-"""
-
-import dataclasses
+import warnings
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from engine.ecs.fields import Kind, Label, annotations, code, name_of
-from engine.ecs.store import Store, rebuild
+from engine.ecs import snapshot_1
+from engine.ecs.entities import ROW_MASK
+from engine.ecs.events import Cursor, Waiting
+from engine.ecs.fields import Kind, Label, code, kinds, name_of, new_column
+from engine.ecs.state import State
+from engine.ecs.store import Store, declared_type
+from engine.ecs.stored import defaults, migrated, stored_name, version_of
+from engine.ecs.values import Decoder, Encoder, NotPlainData, pack, rebuild, unpack
 from engine.errors import EngineError
 from engine.kernel import Array
 
-if TYPE_CHECKING:
-    from engine.ecs.world import World
-
-VERSION = 1
-_ARRAY = 1  # the MessagePack extension that holds a numpy array
+VERSION = 2
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, SyntaxError, RecursionError)
 
 
 class _Table(msgspec.Struct):
+    """All the components of one type. `fields` has an array for each numeric one, and a list for each other."""
+
     module: str
     name: str
     fields: dict[str, Any]
-    rows: Any = None  # None for a resource
+    rows: Any
+    version: int = 1
+    labels: list[str] = []  # the fields whose numbers stand for names
 
 
 class _Snapshot(msgspec.Struct):
     version: int
     tick: int
     rng: str
-    stats: dict[str, int | float]
+    stats: Any
     last_ids: Any
     free: list[int]
     names: list[str]
     tables: list[_Table]
+    resources: list[Any] = []
+    watched: list[str] = []  # the types whose coming and going systems have asked about
+    events: list[tuple[str, Any]] = []
+    boundary: int = 0
+    cursors: dict[str, Cursor] = {}
 
 
-def _encode_other(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        return msgspec.msgpack.Ext(_ARRAY, _encode((value.dtype.str, value.shape, value.tobytes())))
-    if isinstance(value, np.generic):
-        return value.item()
-    raise TypeError(f"{type(value).__name__} is not plain data")
+class _Writer:
+    def __init__(self, world: State, sharing: bool) -> None:
+        self.world, self.encoder = world, Encoder(sharing, self._check_view)
+        self.names, self.place = set[int](), ""
 
+    def _check_view(self, view: Array) -> None:
+        if any(view.base is column for store in self.world._stores.values() for column in store.arrays.values()):
+            problem = "holds a live view of a component, but a snapshot can keep only its value; store a .copy()"
+            warnings.warn(f"{self.place} {problem}", stacklevel=1)
 
-def _decode_array(_: int, data: memoryview) -> Array:
-    dtype, shape, raw = msgspec.msgpack.decode(data, type=tuple[str, list[int], bytes])
-    return np.frombuffer(raw, dtype).reshape(shape).copy()
+    @contextmanager
+    def _at(self, place: str) -> Iterator[None]:
+        self.place = place
+        try:
+            yield
+        except (NotPlainData, RecursionError) as error:
+            raise EngineError(f"{place} cannot be saved or hashed: {error}") from None
 
-
-def _encode(value: Any) -> bytes:
-    return msgspec.msgpack.encode(value, enc_hook=_encode_other, order="deterministic")
-
-
-def _typed(value: Any, annotation: Any) -> Any:
-    return msgspec.convert(value, annotation, dec_hook=lambda _, found: found)
-
-
-def _canonical(cls: type, name: str, values: list[Any]) -> list[Any]:
-    """The values as they would be after a restore, so that 1 and 1.0 in a float field hash the same."""
-    try:
-        plain = msgspec.msgpack.decode(_encode(values), ext_hook=_decode_array)
-        return [_typed(value, annotations(cls)[name]) for value in plain]
-    except (TypeError, msgspec.ValidationError) as error:
-        raise EngineError(f"{cls.__name__}.{name} cannot be saved or hashed: {error}") from None
-
-
-def dump(world: "World") -> bytes:
-    tables, names = [], set[int]()
-    for cls, store in world._stores.items():
-        rows = np.flatnonzero(store.has[: world._top])
-        if not len(rows):
-            continue  # a store may exist only because the renderer asked about it
+    def table(self, name: str, store: Store, rows: Array) -> _Table:
         fields: dict[str, Any] = {}
-        for name, kind in store.kinds.items():
-            values = store.arrays[name][rows]
-            fields[name] = _canonical(cls, name, list(values)) if kind.dtype is object else values
-            if isinstance(kind, Label):
-                names.update(np.unique(values).tolist())
-        tables.append(_Table(cls.__module__, cls.__name__, fields, rows))
-    for cls, resource in world._resources.items():
-        fields = {name: _canonical(cls, name, [getattr(resource, name)])[0] for name in annotations(cls)}
-        tables.append(_Table(cls.__module__, cls.__name__, fields))
-    tables.sort(key=lambda table: (table.name, table.module, table.rows is None))
-    rng = msgspec.json.encode(world.rng.bit_generator.state).decode()  # its integers are too wide otherwise
-    used = sorted(map(name_of, names))
-    last_ids = world._last_ids[: world._top]
-    return _encode(_Snapshot(VERSION, world.tick, rng, dict(world.stats), last_ids, world._free, used, tables))
+        for field, column in store.arrays.items():
+            fields[field] = column.take(rows, 0)
+        for field in store.objects:
+            with self._at(f"{store.type.__name__}.{field}"):
+                fields[field] = list(map(self.encoder.encode, fields[field]))
+        labels = [field for field, kind in store.kinds.items() if isinstance(kind, Label)]
+        for field in labels:
+            self.names.update(_distinct(fields[field]))
+        module, _, short = name.rpartition(".")
+        return _Table(module, short, fields, rows, version_of(store.type), labels)
+
+    def resource(self, resource: Any) -> Any:
+        cls = declared_type(resource)
+        try:
+            self.place = cls.__name__
+            return self.encoder.attempt(resource)
+        except (NotPlainData, RecursionError):
+            for field in kinds(cls):  # to name the one at fault
+                with self._at(f"{cls.__name__}.{field}"):
+                    Encoder().encode(getattr(resource, field))
+            raise
+
+    def events(self) -> Waiting:
+        """An event may be any object. One that is not plain data is left out, unless a reader is waiting for it."""
+        waiting, dropped = self.world._events.waiting(), []
+        for number, (kind, event) in enumerate(waiting.events):
+            self.place = f"the event {type(event).__name__}"
+            try:
+                waiting.events[number] = kind, self.encoder.attempt(event)
+            except NotPlainData as error:
+                for reader in sorted(self.world._events.readers_of[kind]):
+                    start, ahead = waiting.cursors.get(reader, (waiting.boundary, {}))
+                    if ahead.get(kind, start) <= number:
+                        raise EngineError(f"{self.place}, which {reader} awaits, cannot be saved: {error}") from None
+                warnings.warn(f"{self.place} is left out of snapshots and hashes: {error}", stacklevel=1)
+                dropped.append(number)
+        return waiting.without(dropped) if dropped else waiting
 
 
-def _find_type(world: "World", table: _Table) -> type:
-    """The dataclass that the table names. One that has moved to another module is still found."""
-    found, pending = [*world._stores, *world._resources], [object]
-    while pending:
-        subclasses = type.__subclasses__(pending.pop())
-        found += [cls for cls in subclasses if "__dataclass_fields__" in vars(cls)]
-        pending += [cls for cls in subclasses if "__dataclass_fields__" in vars(cls)]
-    package = table.module.rpartition(".")[0]
-    named = [cls for cls in found if cls.__name__ == table.name]
-    for prefix in (table.module + ".", package + ".", package.partition(".")[0]):
-        for cls in named:
-            if (cls.__module__ + ".").startswith(prefix):
-                return cls
-    raise ValueError(f"it holds {table.module}.{table.name}, which this program does not have")
+def _distinct(numbers: Array) -> set[int]:
+    """The different ones. Like entities are spawned together, so most repeat the one before."""
+    return {*numbers[:1].tolist(), *numbers[1:][numbers[1:] != numbers[:-1]].tolist()}
 
 
-def _complete(cls: type, saved: dict[str, Any]) -> dict[str, Any]:
-    """Defaults for the fields that the class has gained since the snapshot was taken."""
-    if extra := saved.keys() - annotations(cls).keys():
-        raise ValueError(f"{cls.__name__} has no field {min(extra)!r}")
-    defaults = {}
-    for field in dataclasses.fields(cls):
-        if field.name in saved:
-            continue
-        if field.default_factory is not dataclasses.MISSING:
-            defaults[field.name] = field.default_factory()
-        elif field.default is not dataclasses.MISSING:
-            defaults[field.name] = field.default
-        else:
-            raise ValueError(f"it lacks {cls.__name__}.{field.name}")
-    return defaults
+def dump(world: State, *, sharing: bool = True) -> bytes:
+    writer, top = _Writer(world, sharing), world._top
+    with writer._at("world.stats"):
+        stats = writer.encoder.encode(world.stats)
+    occupied = [(name, store, store.occupied(top)) for name, store in sorted(world._stores.items())]
+    tables = [writer.table(name, store, rows) for name, store, rows in occupied if len(rows)]
+    resources = [writer.resource(resource) for _, resource in sorted(world._resources.items())]
+    waiting = writer.events()
+    saved = _Snapshot(
+        version=VERSION,
+        tick=world.tick,
+        rng=msgspec.json.encode(world.rng.bit_generator.state).decode(),  # its integers are too wide otherwise
+        stats=stats,
+        last_ids=world._last_ids[:top],
+        free=world._free,
+        names=sorted(map(name_of, writer.names)),
+        tables=tables,
+        resources=resources,
+        watched=list(map(stored_name, world._watched())),
+        events=waiting.events,
+        boundary=waiting.boundary,
+        cursors=dict(sorted(waiting.cursors.items())),
+    )
+    return pack(saved)
 
 
-def _column(cls: type, name: str, kind: Kind, saved: Any, count: int, names: dict[int, str]) -> Array:
-    if kind.dtype is object and len(saved) == count:
-        return np.fromiter((_typed(value, annotations(cls)[name]) for value in saved), object, count)
-    if saved.shape != (count, *kind.shape) or saved.dtype != kind.dtype:
-        raise ValueError(f"{cls.__name__}.{name} has the wrong shape or type")
-    if isinstance(kind, Label):
-        for number in np.unique(saved).tolist():
-            kind.one(names[number])
-    return saved
+@dataclass
+class _Loaded:
+    """A snapshot that has been read and checked, so that nothing can fail once the world begins to change."""
+
+    saved: _Snapshot
+    rng: dict[str, Any]
+    stats: Counter[str]
+    tables: list[tuple[Store, Array, list[Any]]]
+    resources: list[Any]
+    watched: list[type]
+    waiting: Waiting
 
 
-def _read(world: "World", data: bytes) -> tuple[_Snapshot, dict[Store, Any], list[Any], np.random.Generator]:
-    plain = msgspec.msgpack.decode(data, ext_hook=_decode_array)
-    if plain["version"] > VERSION:
-        raise ValueError("it was made by a newer version of Centari")
-    saved = msgspec.convert(plain, _Snapshot)
-    top, names = len(saved.last_ids), {code(name): name for name in saved.names}
-    if top > world.max_entities:
-        raise ValueError(f"it needs max_entities of {top:,}")
-    if saved.last_ids.shape != (top,) or not np.array_equal(saved.last_ids % (1 << 24), np.arange(top)):
-        raise ValueError("its entity ids are damaged")
-    live = np.setdiff1d(np.arange(top), saved.free)
-    if len(live) + len(saved.free) != top:
-        raise ValueError("its free rows are damaged")
-    stores, resources = {}, []
-    for table in saved.tables:
-        cls = _find_type(world, table)
-        defaults = _complete(cls, table.fields)
-        if table.rows is None:
-            fields = {name: _typed(value, annotations(cls)[name]) for name, value in table.fields.items()}
-            resources.append(rebuild(cls, fields | defaults))
-            continue
-        store, count = world._store(cls), len(table.rows)
-        if table.rows.dtype != np.int64 or table.rows.ndim != 1 or not np.isin(table.rows, live).all():
+class _Reader:
+    def __init__(self, world: State, saved: _Snapshot) -> None:
+        self.world, self.saved = world, saved
+        self.names = {code(name): name for name in saved.names}
+        known = {name: store.type for name, store in world._stores.items()}
+        known |= {name: declared_type(resource) for name, resource in world._resources.items()}
+        self.decoder = Decoder(known, {f"{table.module}.{table.name}" for table in saved.tables})
+        self.live = self._live_rows()
+
+    def _live_rows(self) -> Array:
+        last_ids, free = self.saved.last_ids, np.array(self.saved.free, np.int64)
+        if len(last_ids) > self.world.max_entities:
+            raise ValueError(f"it needs max_entities of {len(last_ids):,}")
+        if last_ids.dtype != np.int64 or not np.array_equal(last_ids & ROW_MASK, np.arange(len(last_ids))):
+            raise ValueError("its entity ids are damaged")
+        live = np.ones(len(last_ids), np.bool_)
+        live[free] = False
+        if (free < 0).any() or np.count_nonzero(live) + len(free) != len(live):
+            raise ValueError("its free rows are damaged")
+        return live
+
+    def read(self) -> _Loaded:
+        saved, decode = self.saved, self.decoder.decode
+        rng = np.random.PCG64(0)
+        rng.state = msgspec.json.decode(saved.rng)
+        stats, tables, resources = Counter(decode(saved.stats)), [], []
+        for table in saved.tables:
+            cls, fields = self._first_format(table) if saved.version == 1 else self._contents(table)
+            if table.rows is None:
+                resources.append(rebuild(cls, migrated(cls, fields, table.version)))
+            else:
+                tables.append((self.world._store(cls), table.rows, self._columns(cls, table, fields)))
+        resources += map(decode, saved.resources)
+        for resource in resources:
+            kinds(type(resource))
+        watched = [self.decoder.type_named(name, ()) for name in saved.watched]
+        return _Loaded(saved, dict(rng.state), stats, tables, resources, watched, self._events())
+
+    def _contents(self, table: _Table) -> tuple[type, dict[str, Any]]:
+        cls = self.decoder.type_named(f"{table.module}.{table.name}", table.fields)
+        decode = self.decoder.decode
+        return cls, {
+            name: list(map(decode, saved)) if type(saved) is list else saved for name, saved in table.fields.items()
+        }
+
+    def _first_format(self, table: _Table) -> tuple[type, dict[str, Any]]:
+        cls = self.decoder.type_named(snapshot_1.name_today(table.module, table.name), table.fields)
+        table.labels = [name for name, saved in table.fields.items() if snapshot_1.holds_names(saved, self.names)]
+        return cls, snapshot_1.typed(cls, table.fields, many=table.rows is not None)
+
+    def _columns(self, cls: type, table: _Table, fields: dict[str, Any]) -> list[Any]:
+        rows, count = table.rows, len(table.rows)
+        if (
+            rows.dtype != np.int64
+            or rows.ndim != 1
+            or (np.diff(rows, prepend=-1) <= 0).any()
+            or not self.live[rows].all()
+        ):
             raise ValueError(f"{cls.__name__} belongs to entities that are not there")
-        stores[store] = table.rows, [
-            kind.many(defaults[name], count)
-            if name in defaults
-            else _column(cls, name, kind, table.fields[name], count, names)
-            for name, kind in store.kinds.items()
-        ]  # fmt: skip
-    rng = np.random.default_rng(0)
-    rng.bit_generator.state = msgspec.json.decode(saved.rng)
-    return saved, stores, resources, rng
+        if table.version != version_of(cls):
+            return self._migrate(cls, table, fields)
+        gained = defaults(cls, fields)
+        return [
+            kind.many(gained[name], count) if name in gained else self._column(cls, name, kind, fields[name], count)
+            for name, kind in kinds(cls).items()
+        ]
+
+    def _column(self, cls: type, name: str, kind: Kind, saved: Any, count: int) -> Array:
+        if kind.dtype is object and type(saved) is list and len(saved) == count:
+            return np.fromiter(saved, object, count)
+        widened = getattr(saved, "dtype", None) == np.int64 and kind.dtype == np.float64
+        if np.shape(saved) != (count, *kind.shape) or not (widened or getattr(saved, "dtype", None) == kind.dtype):
+            raise ValueError(f"{cls.__name__}.{name} has the wrong shape or type; give it a `migrate`, with @stored")
+        if isinstance(kind, Label):
+            for number in _distinct(saved):
+                kind.one(self.names[number])
+        return saved
+
+    def _migrate(self, cls: type, table: _Table, fields: dict[str, Any]) -> list[Any]:
+        """Entity by entity, through the class's own function."""
+        numbers = [name for name, saved in fields.items() if getattr(saved, "ndim", 0) == 1]
+        plain = fields | {name: fields[name].tolist() for name in numbers}
+        plain |= {name: [self.names[number] for number in plain[name]] for name in table.labels}
+        columns = {name: new_column(kind, len(table.rows)) for name, kind in kinds(cls).items()}
+        for n in range(len(table.rows)):
+            values = migrated(cls, {name: saved[n] for name, saved in plain.items()}, table.version)
+            for column, value in zip(columns.values(), self.world._store(cls).check(rebuild(cls, values))):
+                column[n] = value
+        return list(columns.values())
+
+    def _events(self) -> Waiting:
+        """An event of a type that the program no longer has is dropped: no system could read it."""
+        saved, dropped = self.saved, []
+        waiting = Waiting(list(saved.events), saved.boundary, saved.cursors)
+        for number, (kind, encoded) in enumerate(saved.events):
+            try:
+                event = self.decoder.decode(encoded)
+            except ValueError as error:
+                warnings.warn(f"a waiting event is dropped from the snapshot: {error}", stacklevel=1)
+                dropped.append(number)
+            else:
+                waiting.events[number] = kind if " " in kind else stored_name(type(event)), event
+        return waiting.without(dropped) if dropped else waiting
 
 
-def load(world: "World", data: bytes) -> None:
+def load(world: State, data: bytes) -> None:
     try:
-        saved, stores, resources, rng = _read(world, data)
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, SyntaxError) as error:
+        plain = unpack(data)
+        if plain["version"] > VERSION:
+            raise ValueError("it was made by a newer version of Centari")
+        loaded = _Reader(world, msgspec.convert(plain, _Snapshot)).read()
+    except _DAMAGE as error:
         raise EngineError(f"the snapshot cannot be restored: {error}") from None
-    world.clear()
-    top = len(saved.last_ids)
-    world._last_ids[top : world._top] = 0
+    saved, top = loaded.saved, len(loaded.saved.last_ids)
+    world._watch_only([])
+    for store in world._stores.values():
+        store.erase(store.occupied(world._top))
+    world._last_ids[top : world._top] = world.ids[top : world._top] = 0
     world._last_ids[:top] = world.ids[:top] = saved.last_ids
     world.ids[saved.free] = 0
-    world._top, world._free = top, saved.free
-    world.tick, world.rng, world.stats = saved.tick, rng, Counter(saved.stats)
-    for store, (rows, values) in stores.items():
-        store.write(rows, values)
-    for resource in resources:
+    world._top, world._free, world.tick, world.stats = top, saved.free, saved.tick, loaded.stats
+    world.rng.bit_generator.state = loaded.rng
+    for store, rows, values in loaded.tables:
+        unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1
+        store.write(slice(rows[0], rows[-1] + 1) if unbroken else rows, values)
+    world._resources.clear()
+    for resource in loaded.resources:
         world.set_resource(resource)
+    world._watch_only(loaded.watched)
+    world._events.load(loaded.waiting)

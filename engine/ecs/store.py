@@ -1,23 +1,37 @@
 """All the components of one type: a column for each field, and instances that are windows on a row."""
 
+import copy
+import itertools
 import reprlib
-from collections.abc import Callable
-from types import SimpleNamespace
-from typing import Any, NoReturn
+import warnings
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
-from engine.ecs.fields import Kind, Label, Number, kinds, name_of, new_column
+from engine.ecs.fields import Label, Number, kinds, name_of, new_column
+from engine.ecs.stored import defaults
+from engine.ecs.values import fill, rebuild
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
 
+C = TypeVar("C", covariant=True)
+_versions = itertools.count(1)
 
-class Columns(SimpleNamespace):
-    """One array for each field, indexed by row. The arrays are written in place, never replaced."""
+
+class Columns(Generic[C]):
+    """One array for each field of a component, indexed by row. The arrays are written in place, never replaced."""
+
+    def __init__(self, arrays: dict[str, Array]) -> None:
+        vars(self).update(arrays)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if value is not getattr(self, name):
             raise EngineError(f"a column cannot be replaced: write to its rows, as in {name}[rows] = ...")
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Array: ...  # engine.mypy_plugin checks the name
 
 
 def declared_type(component: object) -> type:
@@ -27,21 +41,78 @@ def declared_type(component: object) -> type:
     return getattr(component, "_declared_type", type(component))
 
 
+class _RowView:
+    """Gives a window its view of a vector once. From then on Python finds it in the window's own dictionary."""
+
+    def __init__(self, name: str, column: Array) -> None:
+        self.name, self.column = name, column
+
+    def __get__(self, window: Any, cls: type) -> Any:
+        if window is None:
+            return self
+        view = window.__dict__[self.name] = self.column[window._row]
+        return view
+
+
 class Store:
     def __init__(self, cls: type, capacity: int, changed: Callable[[], None]) -> None:
-        self.type, self._changed = cls, changed
-        self.kinds = kinds(cls)
-        self.arrays = {name: new_column(kind, capacity) for name, kind in self.kinds.items()}
-        self.columns = Columns(**self.arrays)
+        self._changed = changed
         self.has = np.zeros(capacity, np.bool_)
-        self.version = 0  # counts changes to `has`, so that queries know when they are stale
+        self.version = 0  # new whenever `has` changes, and never the same for two different changes
+        self.watcher: Callable[[bool, Array], None] | None = None  # told of rows that gain (True) or lose it
         self._windows: dict[int, Any] = {}  # by row; made only when someone asks for an instance
-        self._rows: dict[int, int] = {}  # by id() of the window, which works for slotted classes too
-        self._objects = [self.arrays[name] for name, kind in self.kinds.items() if kind.dtype is object]
+        self._rows: dict[int, int] = {}  # by id() of the window, for classes with slots
+        self._occupied: tuple[int, Array] = 0, np.zeros(0, np.int64)
+        self._define(cls, {name: new_column(kind, capacity) for name, kind in kinds(cls).items()})
+
+    def _define(self, cls: type, arrays: dict[str, Array]) -> None:
+        self.type, self.kinds, self.arrays = cls, kinds(cls), arrays
+        self.columns: Columns[Any] = Columns(arrays)
+        self.objects = [name for name, kind in self.kinds.items() if kind.dtype is object]
+        self._slotted = any("__slots__" in vars(base) and vars(base)["__slots__"] for base in cls.__mro__)
+        self._slotted |= not cls.__dictoffset__
         self._window_type = self._make_window_type()
+
+    def redefine(self, cls: type) -> None:
+        """Take up a new definition of the class. Fields keep their values, and new ones get their defaults."""
+        rows, arrays, new = self.occupied(len(self.has)), {}, kinds(cls)
+        kept = [name for name in new if name in self.kinds]
+        try:
+            fresh = defaults(cls, kept) if len(rows) else {}
+            for name, kind in new.items():
+                old = self.kinds.get(name)
+                if old and (type(old), old.dtype, old.shape) == (type(kind), kind.dtype, kind.shape):
+                    arrays[name] = self.arrays[name]
+                    continue
+                arrays[name] = new_column(kind, len(self.has))
+                for row in rows.tolist():
+                    arrays[name][row] = kind.one(self.value(name, row) if old else copy.deepcopy(fresh[name]))
+        except (TypeError, ValueError) as error:
+            raise EngineError(f"{cls.__name__} was defined again, and its entities do not fit it: {error}") from None
+        if len(rows) and (dropped := [name for name in self.kinds if name not in new]):
+            warnings.warn(f"{cls.__name__} was defined again without {', '.join(dropped)}: values lost", stacklevel=4)
+        self.release(list(self._windows))
+        self._define(cls, arrays)
+        self.touch()
+
+    def value(self, name: str, row: int) -> Any:
+        """One field of one row, as a plain dataclass would hold it."""
+        kind, column = self.kinds[name], self.arrays[name]
+        if kind.shape:
+            return column[row].copy()
+        return name_of(column.item(row)) if isinstance(kind, Label) else column.item(row)
+
+    def occupied(self, top: int) -> Array:
+        """The rows that have the component. None lies at `top` or beyond."""
+        if self._occupied[0] != self.version:
+            self._occupied = self.version, self.has[:top].nonzero()[0]
+        return self._occupied[1]
 
     def check(self, component: object, count: int | None = None) -> list[Any]:
         """The component's values, ready for `write`. With `count`, a field may hold one for each row."""
+        if type(component) is not self.type and declared_type(component) is not self.type:  # of an earlier definition
+            given = {name: getattr(component, name) for name in self.kinds if hasattr(component, name)}
+            component = rebuild(self.type, given | defaults(self.type, given))
         values = []
         for name, kind in self.kinds.items():
             value = getattr(component, name)
@@ -51,81 +122,96 @@ class Store:
                 self._refuse(name, value, error)
         return values
 
-    def write(self, rows: int | slice | Array, values: list[Any]) -> None:
+    def write(self, rows: int | slice | Array, values: Iterable[Any]) -> None:
         for column, value in zip(self.arrays.values(), values):
             column[rows] = value
+        if self.watcher:
+            places = np.r_[rows]
+            self.watcher(True, places[~self.has[places]])
         self.has[rows] = True
-        self.version += 1
+        self.touch()
+
+    def touch(self) -> None:
+        """Note that `has` has changed."""
+        self.version = next(_versions)
         self._changed()
 
     def adopt(self, row: int, component: object) -> None:
         """Make `component` the window on `row`, unless it already is a window: then it was only copied."""
         if type(component) is self.type:
+            self._windows[row] = component
+            if self._slotted:
+                self._rows[id(component)] = row
+            else:
+                own = component.__dict__
+                for name in self.kinds:
+                    own.pop(name, None)
+                own["_row"] = row
             object.__setattr__(component, "__class__", self._window_type)
-            self._windows[row], self._rows[id(component)] = component, row
 
     def window(self, row: int) -> Any:
         if row not in self._windows:
             self.adopt(row, object.__new__(self.type))
         return self._windows[row]
 
+    def windowed(self) -> list[int]:
+        """The rows for which an instance has been handed out."""
+        return list(self._windows)
+
     def erase(self, rows: Array) -> None:
         """Drop the rows. Their windows get their values back and are plain dataclasses again."""
         rows = rows[self.has[rows]]
-        if not len(rows):
-            return
-        for row in self._windows.keys() & rows.tolist() if self._windows else ():
-            self._release(row)
-        self._vacate(rows)
+        if len(rows):
+            self.release(self._windows.keys() & rows.tolist() if self._windows else ())
+            self._vacate(rows)
 
     def erase_one(self, row: int) -> None:
         if self.has[row]:
-            if row in self._windows:
-                self._release(row)
+            self.release((row,))
             self._vacate(row)
 
-    def _release(self, row: int) -> None:
-        component = self._windows.pop(row)
-        values = self._values(component)
-        del self._rows[id(component)]
-        object.__setattr__(component, "__class__", self.type)
-        _fill(component, values)
+    def release(self, rows: Iterable[int]) -> None:
+        """Turn the windows on these rows back into plain dataclasses, with the values that the rows hold."""
+        for row in rows:
+            if (component := self._windows.pop(row, None)) is not None:
+                object.__setattr__(component, "__class__", self.type)
+                if self._slotted:
+                    del self._rows[id(component)]
+                else:
+                    del component.__dict__["_row"]
+                fill(component, {name: self.value(name, row) for name in self.kinds})
 
     def _vacate(self, rows: int | Array) -> None:
-        for column in self._objects:
-            column[rows] = None
+        if self.watcher:
+            self.watcher(False, np.r_[rows])
+        for name in self.objects:
+            self.arrays[name][rows] = None
         self.has[rows] = False
-        self.version += 1
-        self._changed()
-
-    def _values(self, component: object) -> dict[str, Any]:
-        return {
-            name: getattr(component, name).copy() if kind.shape else getattr(component, name)
-            for name, kind in self.kinds.items()
-        }
+        self.touch()
 
     def _refuse(self, name: str, value: object, error: Exception) -> NoReturn:
         if isinstance(error, EngineError):
             raise error
         raise EngineError(f"{self.type.__name__}.{name} cannot be {reprlib.repr(value)}: {error}") from None
 
-    def _property(self, name: str, kind: Kind) -> property:
-        rows, column = self._rows, self.arrays[name]
-        # A memoryview reads a plain Python number in a third of the time that numpy takes.
-        cells: Any = column.data if isinstance(kind, Number | Label) else column
-
-        def write(window: object, value: Any) -> None:
-            try:
-                cells[rows[id(window)]] = kind.one(value)
-            except (TypeError, ValueError) as error:
-                self._refuse(name, value, error)
-
+    def _reader(self, name: str, cells: Any) -> Any:
+        kind, rows = self.kinds[name], self._rows
+        if self._slotted:
+            read = name_of if isinstance(kind, Label) else (lambda cell: cell)
+            return property(lambda window: read(cells[rows[id(window)]]))
         if isinstance(kind, Label):
-            return property(lambda window: name_of(cells[rows[id(window)]]), write)
-        return property(lambda window: cells[rows[id(window)]], write)
+            return property(lambda window: name_of(cells[window._row]))
+        return _RowView(name, cells) if kind.shape else property(lambda window: cells[window._row])
 
     def _make_window_type(self) -> type:
-        cls = self.type
+        cls, rows, slotted = self.type, self._rows, self._slotted
+        # A memoryview reads a plain Python number in a third of the time that numpy takes.
+        cells = {
+            name: self.arrays[name].data if isinstance(kind, Number | Label) else self.arrays[name]
+            for name, kind in self.kinds.items()
+        }
+        checks = {name: kind.one for name, kind in self.kinds.items()}
+        own_rules = any("__setattr__" in vars(base) for base in cls.__mro__[:-1])  # as a frozen class has
 
         def new(_: type, *args: Any, **fields: Any) -> Any:  # dataclasses.replace calls the window's class
             return cls(*args, **{k: v.copy() if isinstance(v, np.ndarray) else v for k, v in fields.items()})
@@ -138,12 +224,33 @@ class Store:
                 for name, kind in self.kinds.items()
             )
 
-        def assign(window: object, name: str, value: Any) -> None:
-            if name not in self.kinds and not hasattr(cls, name):
-                raise EngineError(f"{cls.__name__} has no field {name!r}: {suggest(name, self.kinds)}")
-            cls.__setattr__(window, name, value)  # type: ignore[call-arg, arg-type]
+        def write(window: Any, name: str, value: Any) -> None:
+            try:
+                cells[name][rows[id(window)] if slotted else window._row] = checks[name](value)
+            except (TypeError, ValueError) as error:
+                self._refuse(name, value, error)
 
-        members: dict[str, Any] = {name: self._property(name, kind) for name, kind in self.kinds.items()}
+        def assign(window: Any, name: str, value: Any) -> None:
+            if name in cells and not own_rules:
+                write(window, name, value)
+            elif name in cells or hasattr(cls, name):
+                cls.__setattr__(window, name, value)  # type: ignore[call-arg]
+            else:
+                raise EngineError(f"{cls.__name__} has no field {name!r}: {suggest(name, self.kinds)}")
+
+        def reduce(window: Any, _: int) -> Any:
+            row = rows[id(window)] if slotted else window._row
+            return rebuild, (cls, {name: self.value(name, row) for name in self.kinds})
+
+        def guarded(name: str) -> property:
+            """A field with a setter, for the class's own `__setattr__` to reach."""
+            reader = self._reader(name, cells[name])
+            get = reader.fget if isinstance(reader, property) else lambda window: cells[name][window._row]
+            return property(get, lambda window, value: write(window, name, value))
+
+        members: dict[str, Any] = {
+            name: guarded(name) if own_rules else self._reader(name, cells[name]) for name in cells
+        }
         members |= {
             "__slots__": (),
             "__qualname__": cls.__qualname__,
@@ -152,19 +259,7 @@ class Store:
             "__eq__": equal,
             "__hash__": cls.__hash__,
             "__setattr__": assign,
-            "__reduce_ex__": lambda window, _: (rebuild, (cls, self._values(window))),
+            "__reduce_ex__": reduce,
             "_declared_type": cls,
         }
         return type(cls.__name__, (cls,), members)
-
-
-def _fill(instance: object, values: dict[str, Any]) -> None:
-    for name, value in values.items():
-        object.__setattr__(instance, name, value)
-
-
-def rebuild(cls: type, values: dict[str, Any]) -> Any:
-    """An instance of the dataclass with these values, made without running any of its code."""
-    instance: Any = object.__new__(cls)
-    _fill(instance, values)
-    return instance

@@ -1,353 +1,204 @@
-"""Entities, their components, resources, events and the systems that run on them."""
+"""A world: its state, and the systems that run on it."""
 
 import hashlib
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, overload
+import warnings
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import esper
-import numpy as np
 
 from engine.ecs import snapshot
 from engine.ecs.bridge import Bridge
-from engine.ecs.fields import kinds
-from engine.ecs.store import Store, declared_type
-from engine.ecs.system import System
+from engine.ecs.checkpoint import Checkpoint
+from engine.ecs.entities import MAX_ENTITIES
+from engine.ecs.plugin import SERVICES, Plugin, missing_requirements, systems_of
+from engine.ecs.schedule import Schedule, Scheduled, Slot
+from engine.ecs.state import TICK, State
 from engine.errors import EngineError
-from engine.kernel import Array
 
-A = TypeVar("A")
-B = TypeVar("B")
-C = TypeVar("C")
-Without = type | tuple[type, ...]
-
-NOBODY = 0  # the id of no entity
-ROW_MASK = (1 << 24) - 1  # an id is its row, plus how often that row has been used in the bits above
-MAX_ENTITIES = 1 << 18
-TICK = 1 / 60  # seconds
+_SETTINGS = ("schedule", "assets", "warn_of_unserved", "_plugins")  # what a twin takes, besides the state
 
 
-def row_of(entity: Any) -> Any:
-    """The row in every column that belongs to an entity id, or to each of an array of them."""
-    return entity & ROW_MASK
+@dataclass(eq=False)
+class _Installed:
+    plugin: Plugin
+    systems: list[esper.Processor]
+    asked_for: bool  # or else it came as a requirement, and gives way to one that is
 
 
-class World:
-    """Everything that a tick reads and writes."""
+class World(State):
+    """Everything that a tick reads and writes. `copy.deepcopy` and `pickle` give a twin that goes on as it does."""
 
     def __init__(self, seed: int = 0, max_entities: int = MAX_ENTITIES) -> None:
-        if not 0 < max_entities <= ROW_MASK:
-            raise EngineError(f"max_entities must be from 1 to {ROW_MASK:,}, not {max_entities:,}")
-        if not isinstance(seed, int | np.integer) or seed < 0:
-            raise EngineError(f"a seed is a whole number from 0 up, not {seed!r}")
-        self.max_entities = max_entities
-        self.tick = 0
-        self.rng = np.random.default_rng(seed)
-        self.stats: Counter[str] = Counter()
-        self.ids = np.zeros(max_entities, np.int64)  # by row: the entity there, or NOBODY
+        super().__init__(seed, max_entities)
+        self.schedule = Schedule()
         self.system_seconds: dict[str, float] = {}  # what each system took in the last tick
-        self._last_ids = np.zeros(max_entities, np.int64)
-        self._top = 0  # no row from here on has been used
-        self._free: list[int] = []
-        self._doomed: set[int] = set()
-        self._stores: dict[type, Store] = {}
-        self._resources: dict[type, Any] = {}
-        self._events: dict[type, list[Any]] = defaultdict(list)
-        self._early_events: dict[type, list[Any]] = defaultdict(list)
-        self._cache: dict[Any, tuple[list[int], Any]] = {}
-        self._fresh_rows: dict[Any, Array] = {}  # those asked for since any store last changed
-        self._ticking = False
-        self._bridge = Bridge(self)
+        self.warn_of_unserved = True  # whether a component that lacks its system warns, once
+        self._plugins: list[_Installed] = []
+        self._settled: set[type] = set()  # the components that are known to be served, or that have been warned of
+        self._bridge = Bridge(self, self.schedule, self._turns)
         self._bridge.activate()
 
-    def __len__(self) -> int:
-        return self._top - len(self._free)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (0, self.max_entities), (self.checkpoint(), {name: vars(self)[name] for name in _SETTINGS})
 
-    @property
-    def time(self) -> float:
-        """Simulated seconds since the start."""
-        return self.tick * TICK
-
-    def spawn(self, *components: object) -> int:
-        """Make an entity and return its id. Each component becomes a window on the entity's row."""
-        self._bridge.activate()
-        checked = self._check(components, None)
-        row = self._free.pop() if self._free else self._top
-        self._top = max(self._top, row + 1)
-        entity = (self._last_ids.item(row) or row) + ROW_MASK + 1
-        self.ids[row] = self._last_ids[row] = entity
-        for (store, values), component in zip(checked.items(), components):
-            store.write(row, values)
-            store.adopt(row, component)
-        return entity
-
-    def spawn_batch(self, count: int, *components: object) -> Array:
-        """Make `count` entities and return their ids. A numeric field holds one value, or one for each."""
-        self._bridge.activate()
-        checked = self._check(components, count)
-        reused = min(count, len(self._free))
-        fresh = slice(self._top, self._top + count - reused)
-        rows = np.arange(fresh.start, fresh.stop)
-        if reused:
-            rows = np.concatenate([self._free[: -reused - 1 : -1], rows])
-            del self._free[-reused:]
-        self._top = fresh.stop
-        entities = (self._last_ids[rows] | rows) + ROW_MASK + 1
-        self.ids[rows] = self._last_ids[rows] = entities
-        for store, values in checked.items():
-            store.write(rows if reused else fresh, values)
-        return entities
-
-    def despawn(self, entities: int | Array | list[int]) -> None:
-        """Remove one entity or several: at the end of the tick, or at once between ticks. Twice is fine."""
-        if type(entities) is int and self.alive(entities):  # the common case, spared numpy's fixed costs
-            if self._ticking:
-                self._doomed.add(entities)
-            else:
-                self._free_row(entities & ROW_MASK)
-            return
-        ids = np.atleast_1d(np.asarray(entities, np.int64))
-        if not len(ids):
-            return
-        issued = (ids > ROW_MASK) & (ids <= self._last_ids.take(row_of(ids), mode="clip"))
-        if not issued.all():
-            raise EngineError(f"entity {ids[~issued][0]} was never in this world")
-        self._doomed.update(ids[self.alive(ids)].tolist())
-        if not self._ticking:
-            self._purge()
-
-    def alive(self, entity: Any) -> Any:
-        """Whether an id, or each of an array of them, is in the world. True until a despawn takes effect."""
-        if isinstance(entity, np.ndarray):
-            return (self.ids.take(row_of(entity), mode="clip") == entity) & (entity != NOBODY)
-        row = entity & ROW_MASK
-        return entity != NOBODY and row < self._top and self.ids.item(row) == entity
-
-    def clear(self) -> None:
-        """Remove every entity, resource and event. Systems, stats, the tick and the generator stay."""
-        self.despawn(self.entities())
-        for held in (self._resources, self._events, self._early_events):
-            held.clear()
-
-    def get(self, entity: int, cls: type[A]) -> A:
-        """The entity's component of this type."""
-        row, store = self._row(entity), self._store(cls)
-        if not store.has[row]:
-            raise EngineError(f"entity {entity} has no {cls.__name__}")
-        return store.window(row)
-
-    def has(self, entity: Any, cls: type) -> Any:
-        """Whether an entity, or each of an array of them, is alive and has this component."""
-        if isinstance(entity, np.ndarray):
-            return self.alive(entity) & self._store(cls).has.take(row_of(entity), mode="clip")
-        return bool(self.alive(entity) and self._store(cls).has[row_of(entity)])
-
-    def add(self, entity: int, *components: object) -> None:
-        """Give the entity these components, in place of any that it has of the same types."""
-        row = self._row(entity)
-        for (store, values), component in zip(self._check(components, None, room=0).items(), components):
-            store.erase_one(row)
-            store.write(row, values)
-            store.adopt(row, component)
-
-    def remove(self, entity: int, *types: type) -> None:
-        """Take these components from the entity at once, where it has them."""
-        row = self._row(entity)
-        for cls in types:
-            self._store(cls).erase_one(row)
-
-    def types_of(self, entity: int) -> list[type]:
-        """The types of the entity's components, by name."""
-        row = self._row(entity)
-        return sorted((cls for cls, store in self._stores.items() if store.has[row]), key=lambda c: c.__name__)
-
-    def component_types(self) -> list[type]:
-        """The types of all the components in the world, by name."""
-        return sorted((cls for cls in list(self._stores) if len(self.rows(cls))), key=lambda cls: cls.__name__)
-
-    def columns(self, cls: type) -> Any:
-        """An array for each field of `cls`, indexed by row. Only rows that have the component mean much."""
-        return self._store(cls).columns
-
-    def rows(self, *types: type, without: Without = ()) -> Array:
-        """The rows, in rising order, of entities that have all of `types` and none of `without`."""
-        if (found := self._fresh_rows.get((types, without))) is not None:
-            return found
-        if not types:
-            raise EngineError("a query needs at least one component type")
-        absent = without if isinstance(without, tuple) else (without,)
-
-        def find() -> Array:
-            found = self._store(types[0]).has[: self._top].copy()
-            for cls in types[1:]:
-                found &= self._store(cls).has[: self._top]
-            for cls in absent:
-                found &= ~self._store(cls).has[: self._top]
-            rows = np.flatnonzero(found)
-            rows.flags.writeable = False
-            return rows
-
-        found = self._fresh_rows[types, without] = self._cached("rows", types, absent, find)
-        return found
-
-    def entities(self, *types: type, without: Without = ()) -> Array:
-        """The ids of the entities that `rows` finds. With no types, all of them."""
-        if not types and not without:
-            return self.ids[np.flatnonzero(self.ids[: self._top])]
-        return self.ids[self.rows(*types, without=without)]
-
-    def first(self, cls: type) -> int:
-        """The id of the first entity with this component, or `NOBODY`."""
-        rows = self.rows(cls)
-        return self.ids.item(rows[0]) if len(rows) else NOBODY
-
-    @overload
-    def query(self, a: type[A], b: type[B], /, *, without: Without = ()) -> list[tuple[int, tuple[A, B]]]: ...
-    @overload
-    def query(
-        self, a: type[A], b: type[B], c: type[C], /, *, without: Without = ()
-    ) -> list[tuple[int, tuple[A, B, C]]]: ...
-    @overload
-    def query(self, *types: type, without: Without = ()) -> list[tuple[int, tuple[Any, ...]]]: ...
-    def query(self, *types: type, without: Without = ()) -> list[Any]:
-        """`(entity, (component, ...))` for each entity that `rows` finds, as `esper.get_components` gives."""
-
-        def find() -> list[Any]:
-            rows = self.rows(*types, without=without)
-            windows = [map(self._store(cls).window, rows.tolist()) for cls in types]
-            return list(zip(self.ids[rows].tolist(), zip(*windows)))
-
-        return self._cached("query", types, without if isinstance(without, tuple) else (without,), find)
-
-    def each(self, cls: type[A], without: Without = ()) -> list[tuple[int, A]]:
-        """`(entity, component)` for each entity with this one component."""
-        return [(entity, parts[0]) for entity, parts in self.query(cls, without=without)]
-
-    def set_resource(self, resource: A) -> A:
-        """Keep a dataclass that belongs to the whole world, one of each type. Returns it."""
-        kinds(declared_type(resource))
-        self._resources[type(resource)] = resource
-        return resource
-
-    def resource(self, cls: type[A]) -> A:
-        """The resource of this type."""
-        if cls not in self._resources:
-            raise EngineError(f"the world has no {cls.__name__}: call world.set_resource first")
-        return self._resources[cls]
-
-    def find_resource(self, cls: type[A]) -> A | None:
-        """The resource of this type, if there is one."""
-        return self._resources.get(cls)
-
-    def emit(self, event: object) -> None:
-        """Show `event` to the systems that run later in this tick; between ticks, to all of the next."""
-        (self._events if self._ticking else self._early_events)[type(event)].append(event)
-
-    def events(self, cls: type[A]) -> list[A]:
-        """This tick's events of this type so far, in order; between ticks, those of the last one."""
-        return list(self._events.get(cls, ()))
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        checkpoint, settings = state
+        vars(self).update(settings)
+        self._bridge = Bridge(self, self.schedule, self._turns)
+        self.restore(checkpoint)
 
     @property
     def systems(self) -> tuple[esper.Processor, ...]:
         """The systems, in the order in which they run."""
-        return tuple(self._bridge.processors)
+        return tuple(slot.system for slot in self.schedule.slots)
+
+    @property
+    def plugins(self) -> tuple[Plugin, ...]:
+        """The plugins that were added, and those that they brought."""
+        return tuple(installed.plugin for installed in self._plugins)
+
+    def add_plugins(self, *parts: Plugin | esper.Processor, defaults: Iterable[Plugin] = ()) -> None:
+        """Add plugins and single systems, in any order: each system runs where it says that it belongs.
+
+        `defaults` are plugins to add unless one of the same type is given, now or later.
+        """
+        asked = [part for part in parts if isinstance(part, Plugin)]
+        singles = [self._take(part) for part in parts if not isinstance(part, Plugin)]
+        replaced = self._replaced_by(asked)
+        kept = [installed for installed in self._plugins if installed not in replaced]
+        present = [installed.plugin for installed in kept]
+        brought = [plugin for plugin in defaults if not any(isinstance(p, type(plugin)) for p in asked + present)]
+        brought += missing_requirements(asked + brought, present)
+        new = [_Installed(plugin, systems_of(plugin), asked_for=True) for plugin in asked]
+        running = {type(system) for system in (*self.systems, *singles)}
+        for plugin in brought:
+            new.append(_Installed(plugin, [s for s in systems_of(plugin) if type(s) not in running], asked_for=False))
+        systems = [*singles, *(system for installed in new for system in installed.systems)]
+        self.schedule.add(systems, replacing=[system for installed in replaced for system in installed.systems])
+        self._plugins = kept + new
+        self._adopt_systems()
+        for installed in new:
+            for resource in installed.plugin.resources():
+                if self.find_resource(type(resource)) is None:
+                    self.set_resource(resource)
 
     def add_system(self, system: esper.Processor, *, before: type | None = None) -> None:
-        """Run `system` each tick: ahead of the one of type `before`, else after all but the late ones."""
-        if not isinstance(system, esper.Processor):
-            raise EngineError(f"{system!r} is not a system: pass an instance of esper.Processor or System")
-        order = list(self.systems)
-        ahead = [isinstance(s, before) if before else getattr(s, "late", False) for s in order]
-        if before and True not in ahead:
-            raise EngineError(f"there is no {before.__name__} system to run before")
-        order.insert([*ahead, True].index(True), system)
-        self.set_systems(order)
+        """Run `system` each tick, where you have declared that it belongs, or ahead of the one of type `before`.
+
+        Any other, the engine's own too, runs in the phase "update" in the order of these calls.
+        """
+        system = self._take(system)
+        if before is None and isinstance(system, Scheduled) and system._placement.chosen:
+            self.schedule.add([system])
+        else:
+            self.schedule.insert(system, before)
+        self._adopt_systems()
 
     def set_systems(self, systems: Iterable[esper.Processor]) -> None:
-        """Run exactly these systems, in this order."""
-        self._bridge.activate()
-        self._bridge.processors[:] = systems
-        self._bridge.by_type.clear()
-        for system in self._bridge.processors:
-            system.world = self  # type: ignore[attr-defined]
-            self._bridge.by_type[type(system)] = system
+        """Run exactly these systems, in this order, in place of all others and of any plugins."""
+        self.schedule.fix([self._take(system) for system in systems])
+        self._plugins = []
+        self._adopt_systems()
 
     def step(self) -> None:
         """Run every system once, then remove what was despawned."""
-        self._events, self._early_events = self._early_events, defaultdict(list)
-        self._ticking = True
-        seconds: dict[str, float] = {}
+        turns = self._turns()
         try:
-            for system in self.systems:
-                self._bridge.activate()
-                name, started = type(system).__name__, time.perf_counter()
-                if not isinstance(system, System):
-                    system.process(TICK)
-                elif self.tick % system._every == system._phase:
-                    system.process(TICK * system._every)
-                seconds[name] = seconds.get(name, 0.0) + time.perf_counter() - started
+            for slot, dt in turns:
+                if slot.takes_dt:
+                    slot.system.process(dt)
+                else:
+                    slot.system.process()
         finally:
-            self._ticking = False
-            self._purge()
-        self.system_seconds = seconds
-        self.tick += 1
+            turns.close()
 
     def snapshot(self) -> bytes:
-        """The whole state as plain data, for `restore`."""
+        """The whole state as plain data, for `restore` in any process or later version."""
         return snapshot.dump(self)
 
-    def restore(self, data: bytes) -> None:
-        """Go back to a snapshot. If it cannot be read, the world is left as it was."""
+    def checkpoint(self) -> Checkpoint:
+        """The whole state as a copy in memory, for `restore`. It is much quicker than a snapshot, both ways."""
+        if self._ticking:
+            raise EngineError("a checkpoint or a copy of a world can only be taken between ticks")
+        return Checkpoint(self)
+
+    def restore(self, data: bytes | Checkpoint) -> None:
+        """Go back to a snapshot or a checkpoint. If it cannot be read, the world is left as it was."""
         if self._ticking:
             raise EngineError("a snapshot can only be restored between ticks")
-        snapshot.load(self, data)
-        self._bridge.activate()
+        if isinstance(data, Checkpoint):
+            data.put_back(self)
+        else:
+            with self.assets:
+                snapshot.load(self, data)
+        self._activate()
 
     def state_hash(self) -> str:
         """A digest of the whole state. The same seed and actions give the same one."""
-        return hashlib.sha256(self.snapshot()).hexdigest()[:32]
+        return hashlib.sha256(snapshot.dump(self, sharing=False)).hexdigest()[:32]
 
-    def _store(self, cls: type) -> Store:
-        if cls not in self._stores:
-            self._stores[cls] = Store(cls, self.max_entities, self._fresh_rows.clear)
-        return self._stores[cls]
+    def _activate(self) -> None:
+        self._bridge.activate()
 
-    def _row(self, entity: int) -> int:
-        if not self.alive(entity):
-            raise EngineError(f"entity {entity} is not in the world: it was despawned or never existed")
-        return int(row_of(entity))
+    def _take(self, system: object) -> esper.Processor:
+        if isinstance(system, type) and issubclass(system, Plugin | esper.Processor):
+            raise EngineError(f"{system.__name__} is a class: pass an instance, {system.__name__}(...)")
+        if isinstance(system, Plugin):
+            raise EngineError(f"{type(system).__name__} is a plugin: pass it to app.add or world.add_plugins")
+        if not isinstance(system, esper.Processor):
+            raise EngineError(f"{system!r} is not a system: pass an instance of esper.Processor or System")
+        return system._for_world() if isinstance(system, Scheduled) else system
 
-    def _check(self, components: tuple[object, ...], count: int | None, room: int = 1) -> dict[Store, Any]:
-        room = room if count is None else count
-        if not 0 <= room <= self.max_entities - len(self):
-            raise EngineError(f"cannot add {room:,} entities to {len(self):,}: max_entities is {self.max_entities:,}")
-        checked = {}
-        for component in components:
-            store = self._store(declared_type(component))
-            if store in checked:
-                raise EngineError(f"an entity can have only one {store.type.__name__}")
-            checked[store] = store.check(component, count)
-        return checked
+    def _replaced_by(self, asked: list[Plugin]) -> list[_Installed]:
+        for n, plugin in enumerate(asked):
+            others = [*asked[:n], *(installed.plugin for installed in self._plugins if installed.asked_for)]
+            if any(type(other) is type(plugin) for other in others):
+                raise EngineError(f"{type(plugin).__name__} is added twice")
+        stand_ins = [installed for installed in self._plugins if not installed.asked_for]
+        return [installed for installed in stand_ins if any(isinstance(p, type(installed.plugin)) for p in asked)]
 
-    def _cached(self, what: str, types: tuple[type, ...], absent: tuple[type, ...], find: Callable[[], A]) -> A:
-        key, versions = (what, types, absent), [self._store(cls).version for cls in types + absent]
-        held = self._cache.get(key)
-        if held is None or held[0] != versions:
-            held = self._cache[key] = versions, find()
-        return held[1]
+    def _adopt_systems(self) -> None:
+        self._activate()
+        for system in self.systems:
+            system.world = self  # type: ignore[attr-defined]
 
-    def _free_row(self, row: int) -> None:
-        for store in self._stores.values():
-            store.erase_one(row)
-        self.ids[row] = NOBODY
-        self._free.append(row)
+    def _turns(self) -> Generator[tuple[Slot, float], None, None]:
+        """One tick. It yields each system that is due, with its `dt`, for the caller to run."""
+        if self._ticking:
+            raise EngineError("a system cannot step its own world")
+        if self.warn_of_unserved:
+            self._check_services()
+        slots, events, seconds = self.schedule.slots, self._events, dict[str, float]()
+        events.begin_tick([slot.reader for slot in slots])
+        self._ticking = True
+        try:
+            with self.assets:
+                for slot in slots:
+                    system = slot.system
+                    every, phase = (system._every, system._phase) if isinstance(system, Scheduled) else (1, 0)
+                    started = time.perf_counter()
+                    if self.tick % every == phase:
+                        system.world = self  # type: ignore[attr-defined]
+                        self._bridge.activate()
+                        events.begin_run(slot.reader)
+                        yield slot, TICK * every
+                        events.end_run()
+                    seconds[slot.name] = seconds.get(slot.name, 0.0) + time.perf_counter() - started
+        finally:
+            self._ticking = False
+            self._purge()
+            events.end_tick()
+        self.system_seconds = seconds
+        self.tick += 1
 
-    def _purge(self) -> None:
-        if self._doomed:
-            rows = np.sort(row_of(np.fromiter(self._doomed, np.int64)))
-            self._doomed.clear()
-            for store in self._stores.values():
-                store.erase(rows)
-            self.ids[rows] = NOBODY
-            self._free.extend(rows[::-1].tolist())
+    def _check_services(self) -> None:
+        for cls in (self._store_of.keys() & SERVICES.keys()) - self._settled:
+            if len(self.rows(cls)):
+                self._settled.add(cls)
+                needed, plugin = SERVICES[cls]
+                if not any(isinstance(s, needed) or cls in getattr(s, "_serves", ()) for s in self.systems):
+                    advice = f"add {plugin.__name__}, which brings {needed.__name__}"
+                    warnings.warn(f"entities have a {cls.__name__}, but no system serves it: {advice}", stacklevel=4)

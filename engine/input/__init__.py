@@ -1,6 +1,6 @@
 """Keys, mouse and gamepads become named actions, which are all that a tick knows of them."""
 
-from engine.input.actions import Actions, advance
+from engine.input.actions import MAX_PLAYERS, Actions, action_of_player, advance
 from engine.input.bindings import Binding
 
-__all__ = ["Actions", "Binding", "advance"]
+__all__ = ["MAX_PLAYERS", "Actions", "Binding", "action_of_player", "advance"]

@@ -1,19 +1,31 @@
-"""What the player is doing in this tick."""
+"""What the players are doing in this tick."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from engine.ecs import World
+from engine.errors import EngineError
 
 THRESHOLD = 0.5  # a stick or trigger counts as held beyond this
+MAX_PLAYERS = 8
+_PLAYERS = {str(number): number for number in range(1, MAX_PLAYERS + 1)}
 
 
 @dataclass
 class Actions:
-    """A resource: each action's strength, 0 to 1 for keys and sticks. Those at 0 are left out."""
+    """A resource: each action's strength, 0 to 1 for keys and sticks. Those at 0 are left out.
+
+    Its own methods answer for player 1, and `player` gives the others'. Wherever actions are named, "jump@2" is
+    player 2's "jump".
+    """
 
     now: dict[str, float] = field(default_factory=dict)
     before: dict[str, float] = field(default_factory=dict)
+    others: dict[int, "Actions"] = field(default_factory=dict)  # of the further players who are doing anything
+
+    def player(self, number: int) -> "Actions":
+        """The actions of one player, from 1 to 8."""
+        return self if check_player(number) == 1 else self.others.get(number) or Actions()
 
     def value(self, action: str) -> float:
         """How strongly the action is held."""
@@ -37,12 +49,41 @@ class Actions:
 
     def advance(self, values: Mapping[str, float]) -> None:
         """Start a new tick with these strengths."""
-        self.before, self.now = self.now, {name: float(value) for name, value in values.items() if value > 0}
+        by_player: dict[int, dict[str, float]] = {number: {} for number in (1, *self.others)}
+        for name in sorted(values):  # so that the state does not depend on the order in which they were listed
+            if values[name] > 0:
+                action, player = player_of(name)
+                by_player.setdefault(player, {})[action] = float(values[name])
+        self.before, self.now = self.now, by_player.pop(1)
+        others = {number: Actions(now, self.player(number).now) for number, now in sorted(by_player.items())}
+        self.others = {number: actions for number, actions in others.items() if actions.now or actions.before}
+
+    @staticmethod
+    def of_player(number: int, actions: Mapping[str, float]) -> dict[str, float]:
+        """The same actions, named as one player's."""
+        return {action_of_player(number, name): value for name, value in actions.items()}
 
     @staticmethod
     def split(negative: str, positive: str, value: float) -> dict[str, float]:
         """The actions that make `axis` give `value`, held to a stick's range: for bots and tests."""
         return {positive if value > 0 else negative: min(abs(float(value)), 1.0)}
+
+
+def check_player(number: int) -> int:
+    if number not in _PLAYERS.values():
+        raise EngineError(f"there is no player {number!r}: players are numbered from 1 to {MAX_PLAYERS}")
+    return number
+
+
+def action_of_player(number: int, action: str) -> str:
+    """The name by which one player's action is bound, held and recorded."""
+    return action if check_player(number) == 1 else f"{action}@{number}"
+
+
+def player_of(name: str) -> tuple[str, int]:
+    """The action and the player that a name such as "jump@2" means."""
+    action, _, number = name.rpartition("@")
+    return (action, _PLAYERS[number]) if action and number in _PLAYERS else (name, 1)
 
 
 def advance(world: World, actions: Mapping[str, float]) -> None:

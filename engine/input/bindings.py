@@ -1,9 +1,13 @@
 """The names of physical inputs, and which of them trigger each action."""
 
 import string
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from engine.errors import suggest
+
+T = TypeVar("T")
 
 _SYMBOLS = {
     "semicolon": ";", "apostrophe": "'", "comma": ",", "period": ".", "slash": "/", "backslash": "\\",
@@ -51,9 +55,16 @@ class Binding:
     inputs: list[str] = field(default_factory=list)
     label: str = ""
     group: str = ""  # actions in different groups, such as a game's modes, may share an input
+    formerly: str = ""  # the name that older settings and replays have for the action
 
     def __post_init__(self) -> None:
         self.inputs = [_TYPED.get(name.strip(), name.strip().lower()) for name in self.inputs]
         for name in self.inputs:
             if name not in INPUTS:
                 raise ValueError(f"unknown input {name!r}; {suggest(name, INPUTS)}")
+
+
+def under_present_names(named: Mapping[str, T], bindings: Mapping[str, Binding]) -> dict[str, T]:
+    """The same, with each action that has been renamed under the name that it has now."""
+    renamed = {binding.formerly: action for action, binding in bindings.items() if binding.formerly}
+    return {renamed.get(action, action): value for action, value in named.items()}

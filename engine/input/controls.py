@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Mapping
 
 from engine.input.actions import THRESHOLD
-from engine.input.bindings import INPUTS, Binding, device_of
+from engine.input.bindings import INPUTS, Binding, device_of, under_present_names
 
 _BACKLOG = 4  # presses and releases of one input that may wait for their ticks
 
@@ -19,6 +19,8 @@ class Controls:
         self._moved: dict[str, float] = {}
 
     def inputs(self, action: str) -> list[str]:
+        if action not in self.bindings:
+            (action,) = under_present_names({action: None}, self.bindings)
         return self.changed.get(action, self.bindings[action].inputs)
 
     def hint(self, action: str) -> str:

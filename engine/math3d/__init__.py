@@ -3,6 +3,7 @@
 Right-handed, Y up, forward is -Z. A heading is a turn about +Y from -Z, so positive is to the left.
 """
 
+from engine.math3d import compiled
 from engine.math3d.quaternions import (
     angle_between,
     axis_angle,
@@ -16,6 +17,7 @@ from engine.math3d.quaternions import (
     right,
     rotate,
     slerp,
+    to_matrix,
     to_rotation_vector,
     unrotate,
     up,
@@ -35,8 +37,8 @@ from engine.math3d.vectors import (
 )
 
 __all__ = [
-    "angle_between", "approach", "axis_angle", "bearing", "clamp_length", "conjugate", "cross", "dot", "ease",
-    "euler", "forward", "from_rotation_vector", "heading", "intercept", "length", "look_rotation", "multiply",
-    "normalize", "random_directions", "right", "rotate", "slerp", "to_rotation_vector", "unrotate", "up",
+    "angle_between", "approach", "axis_angle", "bearing", "clamp_length", "compiled", "conjugate", "cross", "dot",
+    "ease", "euler", "forward", "from_rotation_vector", "heading", "intercept", "length", "look_rotation", "multiply",
+    "normalize", "random_directions", "right", "rotate", "slerp", "to_matrix", "to_rotation_vector", "unrotate", "up",
     "wrap_angle",
 ]  # fmt: skip

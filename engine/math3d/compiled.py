@@ -4,6 +4,11 @@ import math
 
 from engine.kernel import Array, kernel
 
+__all__ = [
+    "ZERO", "Q", "V", "add", "along", "cross", "dot", "length", "limit", "multiply", "put", "put_quat", "quat",
+    "rotate", "scale", "sub", "to_linear", "turn", "turn_between", "unit", "unit_quat", "unrotate", "vec",
+]  # fmt: skip
+
 V = tuple[float, float, float]
 Q = tuple[float, float, float, float]
 ZERO = (0.0, 0.0, 0.0)

@@ -1,8 +1,13 @@
 """Finding the way over a grid: shortest paths, flow fields and lines of sight."""
 
-from engine.navigation.chasing import Chaser, Chasing
+from engine.navigation.chasing import Chaser, ChaserPlugin, ChaserSystem
 from engine.navigation.flow import FlowField
+from engine.navigation.grids import Cell
 from engine.navigation.paths import find_path
 from engine.navigation.sight import line_of_sight, smooth_path
+from engine.navigation.walking import into_opening, way_to
 
-__all__ = ["Chaser", "Chasing", "FlowField", "find_path", "line_of_sight", "smooth_path"]
+__all__ = [
+    "Cell", "Chaser", "ChaserPlugin", "ChaserSystem", "FlowField", "find_path", "into_opening", "line_of_sight",
+    "smooth_path", "way_to",
+]  # fmt: skip

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.collision import Slider, Walls
-from engine.ecs import NOBODY, System
+from engine.collision import Slider, SliderPlugin, Walls
+from engine.ecs import NOBODY, Entity, Plugin, System
 from engine.kernel import Array
 from engine.navigation.flow import FlowField
 from engine.navigation.grids import Cell, as_cell, as_grid
@@ -21,13 +21,13 @@ _STRAIGHT = 8.0  # metres; within this a chaser looks whether it can run straigh
 class Chaser:
     """Sets its `Slider`'s velocity toward `target`. With no target, the velocity is left alone."""
 
-    target: int = NOBODY
+    target: Entity = NOBODY
     speed: float = 3.0  # a negative one flees
     stop: float = 0.0  # it stands still this near
 
 
-class Chasing(System):
-    """Steers each `Chaser` that has a path no longer than `reach`. It needs `Walls`; run it before `Sliding`."""
+class ChaserSystem(System, phase="drive"):
+    """Steers each `Chaser` that has a path no longer than `reach`. It needs `Walls`."""
 
     def __init__(self, reach: float = math.inf) -> None:
         self.reach = reach
@@ -66,3 +66,16 @@ class Chasing(System):
             ways[near] = (goal - places[near]) / gap[near, None]
             ways[near[gap[near] <= chaser.stop[rows[near]]]] = 0.0
         slider.velocity[rows] = ways * np.abs(speed)[:, None]
+
+
+class ChaserPlugin(Plugin):
+    """Serves each `Chaser` that has a path no longer than `reach`."""
+
+    requires = (SliderPlugin,)
+    serves = {Chaser: ChaserSystem}
+
+    def __init__(self, reach: float = math.inf) -> None:
+        self.reach = reach
+
+    def systems(self) -> list[System]:
+        return [ChaserSystem(self.reach)]

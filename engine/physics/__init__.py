@@ -1,10 +1,5 @@
-"""Ways of moving. A drive turns a pilot's commands into a Body's velocity; `Movement` does the moving."""
+"""Things that move: a `Body` has a velocity, which a game or a kit's drive sets."""
 
-from engine.physics.body import Body, Movement
-from engine.physics.cruise import Cruise, Cruising
-from engine.physics.flight import Flight, Flying
-from engine.physics.hover import Hover, Hovering
+from engine.physics.body import Body, MovementPlugin, MovementSystem, velocity_of
 
-__all__ = [
-    "Body", "Cruise", "Cruising", "Flight", "Flying", "Hover", "Hovering", "Movement",
-]  # fmt: skip
+__all__ = ["Body", "MovementPlugin", "MovementSystem", "velocity_of"]

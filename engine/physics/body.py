@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.ecs import System, Vec3
+from engine.ecs import Plugin, System, Vec3, World, row_of
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
@@ -19,6 +19,11 @@ class Body:
     spin: Vec3 = (0.0, 0.0, 0.0)  # rad/s about each axis
     drag: float = 0.0  # velocity falls to 37% in 1 / drag seconds
     gravity: float = 0.0  # m/s² downward
+
+
+def velocity_of(world: World, entities: Array) -> Array:
+    """Each entity's velocity; zero for one that is gone or has no Body."""
+    return world.columns(Body).velocity.take(row_of(entities), 0) * world.has(entities, Body)[:, None]
 
 
 @kernel
@@ -36,10 +41,16 @@ def _move(
             m.put_quat(rotation, row, m.turn(m.quat(rotation, row), m.scale(m.vec(spin, row), dt)))
 
 
-class Movement(System):
+class MovementSystem(System, phase="movement"):
     """Moves every Body. Afterwards, `position - velocity * dt` is where it came from: sweeps rely on that."""
 
     def process(self, dt: float) -> None:
         pose, body = self.world.columns(Transform), self.world.columns(Body)
         rows = self.world.rows(Transform, Body)
         _move(rows, pose.position, pose.rotation, body.velocity, body.spin, body.drag, body.gravity, dt)
+
+
+class MovementPlugin(Plugin):
+    """Serves `Body`. Every app and game has it."""
+
+    serves = {Body: MovementSystem}

@@ -11,9 +11,11 @@ import moderngl
 import numpy as np
 from PIL import Image
 
-from engine.content.files import Shelf, read_text
+from engine.content.shaders import shader_sources
 from engine.errors import EngineError
 from engine.kernel import Array
+
+__all__ = ["Gpu", "set_uniforms"]
 
 SHADERS = Path(__file__).parent / "shaders"
 UNITS = {
@@ -22,8 +24,6 @@ UNITS = {
 }  # fmt: skip
 VIEW_FLOATS = 16 * 2 + 4 * 9 + 4 * 16  # the View block in common.glsl
 GL_ADVICE = "on Debian or Ubuntu, install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0"
-
-shader_sources = Shelf("shader", read_text, {})
 
 
 @functools.cache
@@ -37,6 +37,8 @@ def offscreen_gpu() -> "Gpu":
 
 
 class Gpu:
+    """A GL context, as `ctx`, with what its passes share."""
+
     def __init__(self, ctx: Any) -> None:
         self.ctx = ctx
         ctx.gc_mode = "context_gc"
@@ -50,10 +52,10 @@ class Gpu:
         self._textures: dict[tuple[int, str], Any] = {}
 
     def program(self, name: str, flags: frozenset[str] = frozenset(), surface: str = "") -> Any:
-        """The shader `name`, with each flag defined and with a game's own `surface` function."""
+        """The engine's shader `name`, or a file's, with each flag defined and with a game's own `surface` function."""
         key = (name, flags, surface, shader_sources.version)
         if key not in self._programs:
-            paths = str(SHADERS / "common.glsl"), str(SHADERS / f"{name}.glsl")
+            paths = str(SHADERS / "common.glsl"), name if name.endswith(".glsl") else str(SHADERS / f"{name}.glsl")
             body = "".join(f"#define {flag}\n" for flag in sorted(flags)) + "".join(map(shader_sources, paths))
             body = body.replace("// SURFACE", f"#line 1\n{shader_sources(surface)}\n" if surface else "")
             try:

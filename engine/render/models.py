@@ -11,7 +11,7 @@ from engine.render import packing
 from engine.render.batches import Batch
 from engine.render.gpu import Gpu
 from engine.render.packing import ADDED, MODES, SEE_THROUGH, SOLID, WIRE
-from engine.render.stage import Stage
+from engine.render.state import RenderState
 from engine.render.view import View
 from engine.scene import Model, Transform
 
@@ -53,23 +53,23 @@ class ModelPass:
             for mode in (SOLID, SEE_THROUGH, ADDED):
                 batch.draw(speck, mode, scene)
 
-    def collect(self, stage: Stage, view: View, planes: Array, casters: bool = False) -> Draws:
+    def collect(self, state: RenderState, view: View, planes: Array, casters: bool = False) -> Draws:
         """The instances within `planes`. They hold until the next call."""
         if self._version != meshes.version:
             self._catalogue_meshes(self._names)
-        world, camera, eye = stage.world, view.camera, tuple(view.eye)
+        world, camera, eye = state.world, view.camera, tuple(view.eye)
         rows, pose, model = world.rows(Model, Transform), world.columns(Transform), world.columns(Model)
-        old = stage.old_ids, stage.old_positions, stage.old_rotations
+        old = state.old_ids, state.old_positions, state.old_rotations
         poses = packing.Poses(world.ids, pose.position, pose.rotation, pose.scale, *old, float(view.alpha))
         looks = packing.Looks(**vars(model))
-        if view.index not in stage.levels:
-            stage.levels[view.index] = np.zeros(world.max_entities, np.int8)
+        if view.index not in state.levels:
+            state.levels[view.index] = np.zeros(world.max_entities, np.int8)
         rows = packing.near_view(rows, poses, model.mesh, self._known, eye, planes, camera.magnify)
         chosen = np.empty(len(rows), np.int32)
         while True:
             counts = np.zeros(len(self._levels) * MODES, np.int64)
             sight = eye, planes, camera.layers, camera.magnify, casters
-            if not packing.choose(rows, poses, looks, self._known, *sight, stage.levels[view.index], chosen, counts):
+            if not packing.choose(rows, poses, looks, self._known, *sight, state.levels[view.index], chosen, counts):
                 break
             self._catalogue_meshes(self._names | set(map(name_of, np.unique(model.mesh[rows]).tolist())))
         if len(self._instances) < counts.sum():

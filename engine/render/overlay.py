@@ -3,15 +3,11 @@
 from typing import Any
 
 import numpy as np
-from PIL.Image import Image
 
-from engine.kernel import Array
 from engine.render.gpu import Gpu, refill, set_uniforms
+from engine.render.view import Overlay
 
 _LAYOUT = "position:2 uv:2 color:4 shape:4"
-
-# Each run is its picture (None for plain colour), the picture's style, and its quads: (n, 4, 12).
-Overlay = list[tuple[Image | None, str, Array]]
 
 
 class OverlayPass:

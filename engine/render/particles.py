@@ -12,7 +12,7 @@ from engine.content.mesh import to_linear
 from engine.ecs.fields import rgba
 from engine.render.gpu import Gpu, set_uniforms
 from engine.render.rings import LAYOUT, ParticleRing
-from engine.render.stage import Stage
+from engine.render.state import RenderState
 from engine.scene import Particles
 
 _FIELDS = (("i_birth", "4f", 0), ("i_motion", "4f", 16), ("i_tint", "4f", 32), ("i_extra", "2f", 48))  # of LAYOUT
@@ -48,11 +48,11 @@ class ParticlePass:
         self.uploaded = 0  # particles sent to the GPU so far
         self._mirrors: weakref.WeakKeyDictionary[ParticleRing, _Mirror] = weakref.WeakKeyDictionary()
 
-    def draw(self, stage: Stage, now: float, flags: frozenset[str]) -> int:
+    def draw(self, state: RenderState, now: float, flags: frozenset[str]) -> int:
         """Returns how many were drawn."""
         gpu, total = self.gpu, 0
         gpu.state(write=False, blend=True)
-        for ring in sorted(stage.rings.values(), key=lambda ring: (ring.kind.additive, not ring.kind.flat)):
+        for ring in sorted(state.rings.values(), key=lambda ring: (ring.kind.additive, not ring.kind.flat)):
             if not (alive := ring.alive(now)):
                 continue
             mirror, program = self._update(ring, alive), gpu.program("sprite", flags | {"PARTICLES"})

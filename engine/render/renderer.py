@@ -1,12 +1,11 @@
 """The order of the passes in a frame."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from engine import math3d
-from engine.ecs.world import TICK
 from engine.kernel import Array
 from engine.math3d import matrices
 from engine.render.flare import FlarePass
@@ -14,15 +13,15 @@ from engine.render.gpu import UNITS, VIEW_FLOATS, Gpu
 from engine.render.models import ModelPass
 from engine.render.overlay import OverlayPass
 from engine.render.particles import ParticlePass
+from engine.render.passes import PASSES, RenderPass
 from engine.render.post import PostPass
 from engine.render.quality import Quality
 from engine.render.sky import SkyPass, light
 from engine.render.sprites import SpritePass
-from engine.render.stage import Stage
-from engine.render.tiles import TilePass
+from engine.render.state import RenderState
 from engine.render.trails import TrailPass
 from engine.render.view import View
-from engine.scene import Camera, Environment, Model, Transform
+from engine.scene import Environment, Model, Transform
 
 _DEFAULT = Environment()
 
@@ -35,24 +34,6 @@ class FrameStats:
     drawn: int = 0  # models
     culled: int = 0
     particles: int = 0
-
-
-def views_of(stage: Stage, size: tuple[int, int], alpha: float) -> list[View]:
-    """A View for each active camera that covers at least a pixel."""
-    world, alpha, views = stage.world, stage.blend(alpha), []
-    now, rows = world.time - (1 - alpha) * TICK, stage.cameras()
-    for index, (row, eye, rotation) in enumerate(zip(rows, *stage.poses(rows, alpha))):
-        camera = replace(world.get(world.ids.item(row), Camera))
-        left, top, right, bottom = np.round(np.cumsum(camera.viewport.reshape(2, 2), axis=0) * size).ravel().tolist()
-        if (shake := stage.shake(now, eye)) is not None:
-            if camera.height:
-                eye = eye + math3d.rotate(rotation, shake[:3] * (1, 1, 0)) * camera.height
-            else:
-                rotation = math3d.multiply(rotation, shake)
-        if right > left and bottom > top:
-            pixels = int(left), int(top), int(right - left), int(bottom - top)
-            views.append(View(camera, eye, rotation, pixels, now, alpha, index))
-    return views
 
 
 def _displayed(color: Array) -> Array:
@@ -69,14 +50,14 @@ class Renderer:
         self.models, self.sprites, self.particles = ModelPass(gpu), SpritePass(gpu), ParticlePass(gpu)
         self.sky, self.flare, self.overlay = SkyPass(gpu), FlarePass(self.sprites), OverlayPass(gpu)
         self.trails = TrailPass(gpu)
-        self.tiles = TilePass(gpu)
+        self.added: dict[type, RenderPass] = {}  # by the resource that each draws
         self.cold = False  # set it, and the next frame first uses the shaders that play may need
         self._post: PostPass | None = None
         self._shadow: Any = None
 
-    def draw(self, stage: Stage, views: list[View], target: Any, size: tuple[int, int]) -> None:
+    def draw(self, state: RenderState, views: list[View], target: Any, size: tuple[int, int]) -> None:
         """Draw the world into `target`, which is left current for the overlay."""
-        gpu, env = self.gpu, stage.world.find_resource(Environment) or _DEFAULT
+        gpu, env = self.gpu, state.world.find_resource(Environment) or _DEFAULT
         gpu.ctx.gc()
         gpu.draw_calls, self.stats = 0, FrameStats()
         gpu.view_block.bind_to_uniform_block(0)
@@ -89,7 +70,7 @@ class Renderer:
         if not views or views[0].pixels != (0, 0, *size):
             self._begin(picture, (0, 0, *size), env)
         for view in views:
-            self._draw_view(stage, view, env, picture, size)
+            self._draw_view(state, view, env, picture, size)
         for framebuffer in (picture, target):
             framebuffer.viewport = framebuffer.scissor = (0, 0, *size)
         if self._post:
@@ -104,14 +85,14 @@ class Renderer:
         color = light(env.horizon) * env.exposure
         picture.clear(*(color if self._post else _displayed(color)), 1.0)
 
-    def _draw_view(self, stage: Stage, view: View, env: Environment, picture: Any, size: tuple[int, int]) -> None:
-        sun, lights = math3d.normalize(env.sun), self._nearest(stage.lights(view.now, view.alpha), view)
+    def _draw_view(self, state: RenderState, view: View, env: Environment, picture: Any, size: tuple[int, int]) -> None:
+        sun, lights = math3d.normalize(env.sun), self._nearest(state.lights(view.now, view.alpha), view)
         shadowed = bool(self.quality.shadow_size and env.shadow_distance and env.lighting and not view.camera.height)
         shadow = view.from_sun(sun, env.shadow_distance, self.quality.shadow_size) if shadowed else (np.eye(4), 0.0)
         self._describe(view, env, sun, lights, *shadow)
         if shadowed:
-            self._draw_shadows(stage, view, sun, env.shadow_distance, shadow[0])
-        draws, runs = self.models.collect(stage, view, view.planes), self.sprites.collect(stage, view)
+            self._draw_shadows(state, view, sun, env.shadow_distance, shadow[0])
+        draws, runs = self.models.collect(state, view, view.planes), self.sprites.collect(state, view)
         if self.models.reflective:
             self.sky.cube_map().use(UNITS["sky_map"])
 
@@ -127,23 +108,27 @@ class Renderer:
         self._begin(picture, (left, size[1] - top - height, width, height), env)
         if self.cold:
             self.cold = False
-            self.sprites.warm(stage, view)
+            self.sprites.warm(state, view)
             self.models.warm(scene | {"LIGHTS"})
             self.models.warm(scene - {"LIGHTS"})
         self.models.draw_solid(draws, scene)
-        self.tiles.draw(stage, view, runs, air)
+        for resource, make_pass in PASSES.items():
+            if state.world.find_resource(resource) is not None:
+                if resource not in self.added:
+                    self.added[resource] = make_pass(self.gpu)
+                self.added[resource].draw(state, view, runs, air)
         self.sprites.draw_runs(runs, air, cutouts=True)
         self.sky.draw(view, air)
-        self.sprites.draw_blobs(stage, view, sun, air, env.shadow_distance * shadowed)
-        self.trails.draw(stage, view, air)
+        self.sprites.draw_blobs(state, view, sun, air, env.shadow_distance * shadowed)
+        self.trails.draw(state, view, air)
         self.models.draw_blended(draws, scene)
         self.sprites.draw_runs(runs, air, cutouts=False)
-        self.stats.particles = self.particles.draw(stage, view.now, air)
+        self.stats.particles = self.particles.draw(state, view.now, air)
         if env.flare:
             self.flare.draw(env, view, air, env.flare * self.sky.openness(env, view))
         drawn = sum(len(instances) for _, _, instances in draws)
         self.stats.drawn += drawn
-        self.stats.culled += len(stage.world.rows(Model, Transform)) - drawn
+        self.stats.culled += len(state.world.rows(Model, Transform)) - drawn
 
     def _nearest(self, lights: Array, view: View) -> Array:
         """The lights that matter most to this view, placed relative to its eye."""
@@ -167,7 +152,7 @@ class Renderer:
         block[25 : 25 + len(lights), :3] = lights[:, 4:]
         self.gpu.view_block.write(block)
 
-    def _draw_shadows(self, stage: Stage, view: View, sun: Array, distance: float, matrix: Array) -> None:
+    def _draw_shadows(self, state: RenderState, view: View, sun: Array, distance: float, matrix: Array) -> None:
         ctx, size = self.gpu.ctx, (self.quality.shadow_size,) * 2
         if self._shadow is None or self._shadow.size != size:
             depth = ctx.depth_texture(size)
@@ -176,6 +161,6 @@ class Renderer:
         self._shadow.use()
         self._shadow.depth_mask = True
         self._shadow.clear()
-        self.models.draw_solid(self.models.collect(stage, view, matrices.frustum_planes(matrix), True), None)
-        self.sprites.draw_runs(self.sprites.collect(stage, view, sun, distance * 1.2), frozenset(["CASTER"]), True)
+        self.models.draw_solid(self.models.collect(state, view, matrices.frustum_planes(matrix), True), None)
+        self.sprites.draw_runs(self.sprites.collect(state, view, sun, distance * 1.2), frozenset(["CASTER"]), True)
         self._shadow.depth_attachment.use(UNITS["shadow_map"])

@@ -11,15 +11,14 @@ from engine.content.images import images
 from engine.ecs import World, code, name_of
 from engine.kernel import Array
 from engine.render.gpu import Gpu, refill, set_uniforms
+from engine.render.passes import SpriteRuns
 from engine.render.quads import FLOATS, Sprites, blob_quads, sprite_quads
-from engine.render.stage import Stage
+from engine.render.state import RenderState
 from engine.render.view import View
 from engine.scene import BlobShadow, Sprite, Transform
 
 _LAYOUT = "i_centre:3 i_across:3 i_up:3 i_frame:4 i_color:4/i"
 _SHAPING = operator.attrgetter(*Sprites._fields)
-
-Runs = list[tuple[str, str, bool, Array]]  # blend, image, pixelated, instances
 
 
 def quads(centres: Any, across: Any, up: Any, colors: Any, frames: Any = (0, 0, 1, 1)) -> Array:
@@ -43,14 +42,14 @@ class SpritePass:
         set_uniforms(program, cover=cover)
         gpu.draw(self._arrays[program], moderngl.TRIANGLE_STRIP, vertices=4, instances=len(instances))
 
-    def collect(self, stage: Stage, view: View, sun: Array | None = None, reach: float = 0.0) -> Runs:
+    def collect(self, state: RenderState, view: View, sun: Array | None = None, reach: float = 0.0) -> SpriteRuns:
         """The sprites in view, in drawing order; or, with `sun`, the cutouts within `reach`, facing it."""
-        world, sprite = stage.world, stage.world.columns(Sprite)
+        world, sprite = state.world, state.world.columns(Sprite)
         rows = world.rows(Sprite, Transform)
         rows = rows[sprite.visible[rows] & (sprite.layers[rows] & view.camera.layers != 0)]
         if not len(rows):
             return []
-        places, turns = stage.poses(rows, view.alpha)
+        places, turns = state.poses(rows, view.alpha)
         places -= view.eye
         scales, distance = world.columns(Transform).scale, math3d.length(places)
         if sun is None:
@@ -74,32 +73,32 @@ class SpritePass:
             for (blending, picture, pixelated), start, end in zip(kinds.T[starts].tolist(), starts, [*starts[1:], None])
         ]
 
-    def draw_runs(self, runs: Runs, flags: frozenset[str], cutouts: bool) -> None:
+    def draw_runs(self, runs: SpriteRuns, flags: frozenset[str], cutouts: bool) -> None:
         self.gpu.state(write=cutouts, blend=not cutouts)
         for blend, image, pixelated, instances in runs:
             if (blend == "cutout") == cutouts:
                 self.draw(instances, image, flags | {"CUTOFF"} if cutouts else flags, float(blend != "add"), pixelated)
 
-    def draw_blobs(self, stage: Stage, view: View, sun: Array, flags: frozenset[str], beyond: float) -> None:
+    def draw_blobs(self, state: RenderState, view: View, sun: Array, flags: frozenset[str], beyond: float) -> None:
         """The blob shadows further away than `beyond`, where the shadow map stops."""
-        if len(rows := stage.world.rows(BlobShadow, Transform)):
-            patches = _blobs(stage, rows, view, sun, beyond)
+        if len(rows := state.world.rows(BlobShadow, Transform)):
+            patches = _blobs(state, rows, view, sun, beyond)
             if len(seen := patches[view.sees(patches[:, :3], 2 * np.abs(patches[:, 3:9]).max(axis=1))]):
                 self.gpu.state(write=False, blend=True)
                 self.draw(seen, "blob", flags, 1.0)
 
     @staticmethod
-    def warm(stage: Stage, view: View) -> None:
+    def warm(state: RenderState, view: View) -> None:
         """Compile the kernels, in a scene that may have no sprite or blob as yet."""
-        rows = stage.world.rows(BlobShadow, Transform)[:0]
-        _blobs(stage, rows, view, view.up, 0.0)
-        sprite_quads(rows.copy(), *stage.poses(rows, 1.0), np.ones((1, 3)), _columns(stage.world), np.eye(3), 0.0)
+        rows = state.world.rows(BlobShadow, Transform)[:0]
+        _blobs(state, rows, view, view.up, 0.0)
+        sprite_quads(rows.copy(), *state.poses(rows, 1.0), np.ones((1, 3)), _columns(state.world), np.eye(3), 0.0)
 
 
 def _columns(world: World) -> Sprites:
     return Sprites(*_SHAPING(world.columns(Sprite)))
 
 
-def _blobs(stage: Stage, rows: Array, view: View, sun: Array, beyond: float) -> Array:
-    columns = tuple(vars(stage.world.columns(BlobShadow)).values())
-    return blob_quads(rows, *stage.poses(rows, view.alpha), columns, tuple(view.eye), tuple(sun), float(beyond))
+def _blobs(state: RenderState, rows: Array, view: View, sun: Array, beyond: float) -> Array:
+    columns = tuple(vars(state.world.columns(BlobShadow)).values())
+    return blob_quads(rows, *state.poses(rows, view.alpha), columns, tuple(view.eye), tuple(sun), float(beyond))

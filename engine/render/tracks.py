@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import World
-from engine.ecs.world import TICK
+from engine.ecs.state import TICK
 from engine.kernel import Array
 from engine.scene import Trail, Transform
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine import math3d
 from engine.content.mesh import to_linear
-from engine.ecs.world import TICK
+from engine.ecs.state import TICK
 from engine.render.gpu import Gpu, refill, set_uniforms
-from engine.render.stage import Stage
+from engine.render.state import RenderState
 from engine.render.tracks import KEPT, PERIOD
 from engine.render.view import View
 from engine.scene import Trail, Transform
@@ -25,15 +25,15 @@ class TrailPass:
         self._paths.filter = moderngl.NEAREST, moderngl.NEAREST
         self._arrays: dict[Any, Any] = {}
 
-    def draw(self, stage: Stage, view: View, flags: frozenset[str]) -> None:
-        world, gpu, trail = stage.world, self.gpu, stage.world.columns(Trail)
+    def draw(self, state: RenderState, view: View, flags: frozenset[str]) -> None:
+        world, gpu, trail = state.world, self.gpu, state.world.columns(Trail)
         rows = world.rows(Trail, Transform)
-        rows = rows[stage.tracks.ids[rows] == world.ids[rows]]
+        rows = rows[state.tracks.ids[rows] == world.ids[rows]]
         if not len(rows):
             return
-        places, turns = stage.poses(rows, view.alpha)
+        places, turns = state.poses(rows, view.alpha)
         heads = places + math3d.rotate(turns, trail.offset.take(rows, 0))
-        notes, newest = stage.tracks.before(rows, view.now, trail.seconds[rows].max())
+        notes, newest = state.tracks.before(rows, view.now, trail.seconds[rows].max())
         reach = math3d.length(notes[:, ::-4] - heads[:, None]).max(axis=1) * 1.2 + trail.width[rows]
         seen = view.sees(heads - view.eye, reach)
         paths = np.concatenate([heads[seen, None], notes[seen]], axis=1)

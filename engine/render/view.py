@@ -3,15 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
+from PIL.Image import Image
 
 from engine import math3d
 from engine.kernel import Array
 from engine.math3d import matrices
 from engine.scene import Camera
 
+# Each run is its picture (None for plain colour), the picture's style, and its quads: (n, 4, 12).
+Overlay = list[tuple[Image | None, str, Array]]
+
 
 @dataclass
 class View:
+    """One camera in one frame."""
+
     camera: Camera
     eye: Array
     rotation: Array

@@ -84,7 +84,7 @@ class Emitter:
 
 
 @dataclass
-class Hum:
+class AudioSource:
     """Loops a sound at the entity without a gap, such as an engine's note."""
 
     sound: MaybeSound = ""

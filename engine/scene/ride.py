@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from engine import math3d
-from engine.ecs import System, Vec3
+from engine.ecs import Entity, Plugin, System, Vec3
 from engine.scene.transform import Jumped, Transform
 
 
@@ -12,7 +12,7 @@ from engine.scene.transform import Jumped, Transform
 class RideCamera:
     """Sits at `offset` in the frame of `target`. The bumps lie along its path, so at rest it is still."""
 
-    target: int
+    target: Entity
     offset: Vec3 = (0.0, 0.0, 0.0)
     pitch: float = 0.0  # negative looks down
     bump: float = 0.1  # the most that it rises or falls, in metres
@@ -23,8 +23,8 @@ class RideCamera:
     settled: bool = False  # False makes it jump into place
 
 
-class Riding(System):
-    """Places each `RideCamera`. Run it after whatever moves the targets. One whose target is gone stays put."""
+class RideCameraSystem(System, phase="camera"):
+    """Places each `RideCamera`. One whose target is gone stays put."""
 
     def process(self, dt: float) -> None:
         world = self.world
@@ -45,3 +45,9 @@ class Riding(System):
             rise = ground * ride.bump * min(moved / dt / ride.bump_speed, 1.0)
             pose.position = target.position + math3d.rotate(target.rotation, ride.offset) + (0, rise, 0)
             pose.rotation = math3d.multiply(target.rotation, (math.sin(ride.pitch / 2), 0, 0, math.cos(ride.pitch / 2)))
+
+
+class RideCameraPlugin(Plugin):
+    """Serves `RideCamera`."""
+
+    serves = {RideCamera: RideCameraSystem}

@@ -1,10 +1,10 @@
-"""Cameras that follow an entity. Run `CameraRigs` after whatever moves their targets."""
+"""Cameras that follow an entity."""
 
 import math
 from dataclasses import dataclass
 
 from engine import math3d
-from engine.ecs import Quat, System, Vec3
+from engine.ecs import Entity, Plugin, Quat, System, Vec3
 from engine.kernel import kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Jumped, Transform
@@ -14,7 +14,7 @@ from engine.scene.transform import Jumped, Transform
 class ChaseCamera:
     """Sits behind `target`. Only its turning lags, so the distance holds at any speed."""
 
-    target: int
+    target: Entity
     offset: Vec3 = (0.0, 3.0, 10.0)
     look_at: Vec3 = (0.0, 1.0, -10.0)  # also in the target's frame
     lag: float = 0.2  # seconds
@@ -28,7 +28,7 @@ class ChaseCamera:
 class OrbitCamera:
     """Looks at `target` (or, with none, at `centre`) from angles that can be changed."""
 
-    target: int = 0
+    target: Entity = 0
     distance: float = 10.0
     yaw: float = 0.0
     pitch: float = -0.3  # negative looks down
@@ -47,7 +47,7 @@ def _chase(frame: m.Q, goal: m.Q, offset: m.V, look_at: m.V, lag: float, dt: flo
     return frame, m.rotate(frame, offset), m.multiply(frame, m.turn(raised, (0.0, math.atan2(-x, -z), 0.0)))
 
 
-class CameraRigs(System):
+class CameraRigSystem(System, phase="camera"):
     """Places chase and orbit cameras. One whose target is gone stays where it is."""
 
     def prepare(self) -> None:
@@ -80,3 +80,9 @@ class CameraRigs(System):
                 if orbit.relative:
                     rotation = math3d.multiply(target.rotation, rotation)
             pose.position, pose.rotation = centre - math3d.forward(rotation) * orbit.distance, rotation
+
+
+class CameraRigPlugin(Plugin):
+    """Serves `ChaseCamera` and `OrbitCamera`."""
+
+    serves = {ChaseCamera: CameraRigSystem, OrbitCamera: CameraRigSystem}

@@ -8,7 +8,7 @@ import numpy as np
 from engine.content.images import images
 from engine.content.library import meshes
 from engine.content.sounds import sounds
-from engine.ecs import Color, System, Vec2
+from engine.ecs import Color, Plugin, System, Vec2
 from engine.ecs.fields import Label, Size2
 from engine.errors import EngineError, suggest
 
@@ -106,7 +106,7 @@ class Blink:
     phase: float = 0.0
 
 
-class Blinking(System):
+class BlinkSystem(System, phase="animation"):
     """Switches each `Blink` on and off."""
 
     def process(self, dt: float) -> None:
@@ -115,3 +115,9 @@ class Blinking(System):
             rows = self.world.rows(Blink, visual)
             cycle = self.world.time / np.maximum(blink.period[rows], dt) + blink.phase[rows]
             self.world.columns(visual).visible[rows] = cycle % 1 < blink.duty[rows]
+
+
+class BlinkPlugin(Plugin):
+    """Serves `Blink`."""
+
+    serves = {Blink: BlinkSystem}

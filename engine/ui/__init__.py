@@ -1,6 +1,6 @@
 """HUDs and menus: a canvas that scales with the window, widgets for it, and a stack of screens."""
 
-from engine.ui import overhead, sights, widgets
+from engine.ui import widgets
 from engine.ui.canvas import Canvas
 from engine.ui.layout import Box
 from engine.ui.menus import Item, Menu, choice, slider
@@ -10,5 +10,5 @@ from engine.ui.theme import Theme, faded
 
 __all__ = [
     "Box", "Canvas", "Credits", "Item", "Menu", "Pages", "Screen", "Screens", "Teletype", "Theme", "choice", "faded",
-    "overhead", "sights", "slider", "widgets",
+    "slider", "widgets",
 ]  # fmt: skip

@@ -15,8 +15,7 @@ from engine.ecs import Color
 from engine.ecs.fields import rgba
 from engine.input.controls import Controls
 from engine.kernel import Array, kernel
-from engine.render.overlay import Overlay
-from engine.render.view import View
+from engine.render.view import Overlay, View
 from engine.ui.glyphs import CAP_HEIGHT, MAX_PIXELS, Atlas, pen_positions
 from engine.ui.layout import Box, shares
 from engine.ui.theme import Theme

@@ -13,6 +13,11 @@ from engine.ui.canvas import Canvas
 from engine.ui.layout import Box, shares
 from engine.ui.theme import faded
 
+__all__ = [
+    "banner", "bar", "blips", "caption", "clock", "gauge", "heading", "hints", "keycap", "markers", "panel", "radar",
+    "readout",
+]  # fmt: skip
+
 
 def panel(canvas: Canvas, box: Box, title: str = "") -> Box:
     """A backing plate. Returns the room inside it, below its title."""

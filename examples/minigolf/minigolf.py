@@ -5,13 +5,22 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import Actions, Array, Body, Camera, Color, Game, Model, System, Transform, Vec3, World, math3d
+from engine import Actions, Array, Body, Camera, Color, Game, Model, Outcome, System, Transform, Vec3, World, math3d
 from engine.app import Bot
-from engine.collision import Collider, Contact, Solid, Solids, raycast
+from engine.collision import Collider, Contact, Solid, SolidSystem, raycast
 from engine.content import Unsigned, add_asset_folder, load_mesh, read_data, register_mesh
-from engine.gameplay import Outcome
-from engine.physics import Movement
-from engine.scene import BlobShadow, CameraRigs, ChaseCamera, Cue, Environment, Hierarchy, Jumped, Parent, Trail
+from engine.physics import MovementSystem
+from engine.scene import (
+    BlobShadow,
+    CameraRigSystem,
+    ChaseCamera,
+    Cue,
+    Environment,
+    HierarchySystem,
+    Jumped,
+    Parent,
+    Trail,
+)
 from engine.ui import Canvas, Theme, widgets
 
 add_asset_folder(Path(__file__).parent / "assets")
@@ -155,7 +164,14 @@ class MiniGolf(Game):
         world.spawn(Transform(), Camera(fov=50), ChaseCamera(ball, (0, 3.6, 4.6), (0, 0, -2.4), lag=0.1))
 
     def systems(self) -> list[System]:
-        return [Putting(), Movement(), Solids(), Rules(self.course.holes), CameraRigs(), Hierarchy()]
+        return [
+            Putting(),
+            MovementSystem(),
+            SolidSystem(),
+            Rules(self.course.holes),
+            CameraRigSystem(),
+            HierarchySystem(),
+        ]
 
     def hud(self, canvas: Canvas, world: World) -> None:
         area, ball = canvas.area, the_ball(world)[0]

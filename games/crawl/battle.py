@@ -2,19 +2,17 @@
 
 from typing import Any
 
-from engine import Transform, World
+from engine import Outcome, Transform, World
 from engine.ai import Brain
 from engine.collision import Slider
 from engine.ecs import Lifetime, code
-from engine.gameplay import Destroyed, Health, Outcome
-from engine.gameplay.dice import modifier, roll
-from engine.gameplay.inventory import Inventory
-from engine.gameplay.journal import Callout, Journal
+from engine.kits.combat import Destroyed, Health
+from engine.kits.tiles import Callout, Figure, Journal, above, on_map
 from engine.scene import Cue, Sprite
-from engine.tiles import Figure, on_map
-from engine.tiles.combat import Attacked, Combatant, Rolled, foes_in_sight
-from engine.tiles.places import above
-from engine.tiles.prowling import Prowler
+from games.crawl.combat import Attacked, Combatant, Rolled, foes_in_sight
+from games.crawl.dice import modifier, roll
+from games.crawl.inventory import Inventory
+from games.crawl.prowling import Prowler
 from games.crawl.rules import Rule
 from games.crawl.spawning import FLAT, Hero, spawn_creature, spawn_item
 
@@ -40,7 +38,7 @@ def summary(world: World) -> list[tuple[str, str]]:
     return [*((label, str(value)) for label, value in lines.items()), ("Time", f"{minutes}:{seconds:02}")]
 
 
-class Aftermath(Rule):
+class AftermathSystem(Rule):
     def process(self, dt: float) -> None:
         world, (entity, hero) = self.world, self.world.each(Hero)[0]
         rows, brain = world.rows(Brain), world.columns(Brain)

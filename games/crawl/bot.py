@@ -4,14 +4,13 @@ import numpy as np
 
 from engine import Actions, Array, Body, Transform, World
 from engine.collision import Slider, Walls
-from engine.gameplay import Health
+from engine.kits.combat import Health
+from engine.kits.tiles import on_map
 from engine.math3d import length, normalize
-from engine.navigation import FlowField
-from engine.navigation.walking import way_to
-from engine.tiles import on_map
-from engine.tiles.combat import Blow, Combatant, foes_in_sight
-from engine.tiles.prowling import Prowler
+from engine.navigation import FlowField, way_to
+from games.crawl.combat import Blow, Combatant, foes_in_sight
 from games.crawl.hero import passable
+from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
 from games.crawl.spawning import Hero, places_of
 

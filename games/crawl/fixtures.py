@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from engine import Array, Transform
+from engine import Array, Outcome, Transform
 from engine.collision import Slider, Walls
 from engine.ecs import code
-from engine.gameplay import Energy, Health, Outcome
-from engine.gameplay.dice import roll
-from engine.gameplay.inventory import Inventory
+from engine.kits.combat import Energy, Health
+from engine.kits.tiles import Campaign, Darkness, on_map
 from engine.scene import Sprite
-from engine.tiles import Campaign, Darkness, on_map
-from engine.tiles.combat import Blow, Combatant
-from games.crawl.battle import PLAIN, summary, tell
+from games.crawl.battle import PLAIN, AftermathSystem, summary, tell
+from games.crawl.combat import Blow, Combatant, CombatSystem
+from games.crawl.dice import roll
 from games.crawl.hero import give
+from games.crawl.inventory import Inventory
 from games.crawl.rules import Furniture, Rule, Rules, listed
 from games.crawl.spawning import Fixture, Hero, enter
 
 _BESIDE, _ON = 0.9, 0.55  # cells between middles, on each axis
 
 
-class Traps(Rule):
+class TrapSystem(Rule, phase="drive", before=CombatSystem):
     """Springs and sets the traps, in a wave across the map. They harm only the hero, and not in a dash."""
 
     def process(self, dt: float) -> None:
@@ -39,7 +39,7 @@ class Traps(Rule):
                         fixture.wait[row] = 1.0
 
 
-class Touching(Rule):
+class FixtureSystem(Rule, after=AftermathSystem):
     def __init__(self, rules: Rules, campaign: Campaign) -> None:
         self.rules, self.campaign = rules, campaign
 

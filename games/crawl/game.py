@@ -1,4 +1,4 @@
-"""Crawl's wiring: its options, its systems in order, and its menus."""
+"""Crawl's wiring: its options, its plugins, and its menus."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
@@ -6,27 +6,31 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import esper
-
-from engine import Actions, EngineError, Game, World
+from engine import Actions, EngineError, Game, Outcome, Plugin, System, World
 from engine.app import Bot
-from engine.collision import Sliding
-from engine.ecs import Expiry
 from engine.errors import suggest
-from engine.gameplay import Damage, Outcome, Power
 from engine.input import advance
-from engine.navigation import Chasing
-from engine.physics import Movement
-from engine.tiles import Campaign, ElasticCamera, Exploring, Figures, Scrolling, read_campaign
-from engine.tiles.combat import Combat
-from engine.tiles.prowling import Prowling
-from engine.ui import Canvas, Item, Menu, Screen, Theme, choice, overhead
-from engine.ui.editor import TileEditor
+from engine.kits.combat import EnergyPlugin, HealthPlugin
+from engine.kits.tiles import (
+    Campaign,
+    ElasticCamera,
+    ElasticCameraPlugin,
+    ExplorerPlugin,
+    FigurePlugin,
+    overhead,
+    read_campaign,
+)
+from engine.kits.tiles.editor import TileEditor
+from engine.navigation import ChaserPlugin
+from engine.runner import default_plugins
+from engine.ui import Canvas, Item, Menu, Screen, Theme, choice
 from games.crawl import bot, hud, maps
-from games.crawl.battle import Aftermath
-from games.crawl.fixtures import Touching, Traps
-from games.crawl.hero import Playing, give
+from games.crawl.battle import AftermathSystem
+from games.crawl.combat import CombatSystem
+from games.crawl.fixtures import FixtureSystem, TrapSystem
+from games.crawl.hero import HeroSystem, give
 from games.crawl.pack import Pack
+from games.crawl.prowling import ProwlerSystem
 from games.crawl.rules import Rules, listed
 from games.crawl.spawning import Hero, enter, spawn_creature
 
@@ -100,13 +104,22 @@ class Crawl(Game):
         enter(world, rules, campaign, first, options.cell)
         return campaign
 
-    def systems(self) -> list[esper.Processor]:
+    def plugins(self) -> list[Plugin | System]:
         rules = self.rules
         return [
-            Playing(rules), Prowling(rules.minds), Chasing(reach=24), Traps(rules), Combat(rules.attacks), Sliding(),
-            Movement(), Damage(), Aftermath(rules), Touching(rules, self.campaign), Power(), Figures(), Exploring(),
-            Scrolling(), Expiry(),
-        ]  # fmt: skip
+            ChaserPlugin(reach=24),
+            HealthPlugin(),
+            EnergyPlugin(),
+            FigurePlugin(),
+            ExplorerPlugin(),
+            ElasticCameraPlugin(),
+            HeroSystem(rules),
+            ProwlerSystem(rules.minds),
+            TrapSystem(rules),
+            CombatSystem(rules.attacks),
+            AftermathSystem(rules),
+            FixtureSystem(rules, self.campaign),
+        ]
 
     def bot(self) -> Bot:
         return partial(bot.play, rules=self.rules)
@@ -136,7 +149,7 @@ class Crawl(Game):
             title.backdrop = world = World(1, self.max_entities)
             world.set_resource(Actions())
             self.campaign, title.bot = self._populate(world, Options(options.hero)), self.bot()
-            world.set_systems(self.systems())
+            world.add_plugins(*self.plugins(), defaults=default_plugins())
             world.each(ElasticCamera)[0][1].offset = (-3.5, 0)
 
         items = [Item("New game", partial(self._begin, "")), *self._load_items()]

@@ -5,15 +5,15 @@ import numpy as np
 from engine import Actions, Array, Transform, World
 from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, code
-from engine.gameplay import Energy, Health
-from engine.gameplay.dice import roll
-from engine.gameplay.inventory import Inventory
+from engine.kits.combat import Energy, Health
+from engine.kits.tiles import ElasticCamera, Figure, on_map
 from engine.math3d import clamp_length, normalize
-from engine.navigation.walking import into_opening, way_to
-from engine.tiles import ElasticCamera, Figure, on_map
-from engine.tiles.combat import Attacked, Combatant, foes_in_sight
-from engine.tiles.prowling import Prowler
+from engine.navigation import into_opening, way_to
 from games.crawl.battle import GOOD, tell
+from games.crawl.combat import Attacked, Combatant, foes_in_sight
+from games.crawl.dice import roll
+from games.crawl.inventory import Inventory
+from games.crawl.prowling import Prowler
 from games.crawl.rules import Rule, Rules
 from games.crawl.spawning import Fixture, Hero
 
@@ -59,7 +59,7 @@ def give(world: World, rules: Rules, name: str, count: int = 1) -> bool:
     return True
 
 
-class Playing(Rule):
+class HeroSystem(Rule, phase="input"):
     def process(self, dt: float) -> None:
         world, actions, (speed, seconds, rest) = self.world, self.world.resource(Actions), self.rules.numbers.dash
         for entity, (hero, own, slider) in world.query(Hero, Combatant, Slider):

@@ -2,14 +2,14 @@
 
 import math
 
-from engine import World
+from engine import Outcome, World
 from engine.ai import Brain
-from engine.gameplay import Energy, Health, Outcome
-from engine.gameplay.inventory import Inventory
+from engine.kits.combat import Energy, Health
+from engine.kits.tiles import TileMap, on_map, overhead
 from engine.scene import Light
-from engine.tiles import TileMap, on_map
-from engine.tiles.combat import Combatant
-from engine.ui import Box, Canvas, overhead, widgets
+from engine.ui import Box, Canvas, widgets
+from games.crawl.combat import Combatant
+from games.crawl.inventory import Inventory
 from games.crawl.rules import Rules
 from games.crawl.spawning import Hero, places_of
 

@@ -5,9 +5,9 @@ from functools import partial
 from PIL import ImageColor
 
 from engine import Array
-from engine.navigation.locks import within_reach
-from engine.tiles import Campaign, MapObject, TileMap
-from engine.ui.editor import Brush, Palette, Problem
+from engine.kits.tiles import Campaign, MapObject, TileMap
+from engine.kits.tiles.editor import Brush, Palette, Problem
+from games.crawl.locks import within_reach
 from games.crawl.rules import Furniture, Rules, listed
 
 PROPERTIES: dict[str, bool | int | float | str] = {"title": "Untitled", "ambient": "#7c7ca0", "level": 1, "kit": ""}

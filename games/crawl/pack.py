@@ -3,11 +3,12 @@
 from functools import partial
 
 from engine.app import GameApp
-from engine.gameplay import Health
-from engine.gameplay.dice import modifier
-from engine.gameplay.inventory import Inventory
-from engine.tiles.combat import Combatant
-from engine.ui import Box, Canvas, Item, Menu, overhead, widgets
+from engine.kits.combat import Health
+from engine.kits.tiles import overhead
+from engine.ui import Box, Canvas, Item, Menu, widgets
+from games.crawl.combat import Combatant
+from games.crawl.dice import modifier
+from games.crawl.inventory import Inventory
 from games.crawl.rules import ABILITIES, Rules
 from games.crawl.spawning import Hero
 

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from engine import Color, System
 from engine.ai import State
 from engine.content import Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
-from engine.gameplay.dice import Dice
-from engine.tiles import read_tileset
-from engine.tiles.combat import Attack
+from engine.kits.tiles import read_tileset
+from games.crawl.combat import Attack
+from games.crawl.dice import Dice
 
 ABILITIES = ("str", "dex", "con", "int", "wis", "cha")
 Score = Annotated[int, Range(1, 30)]

@@ -6,22 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from engine import Array, Transform, World
+from engine import Array, Entity, Transform, World
 from engine.ai import Brain
 from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, Name, Vec2, code
-from engine.gameplay import Energy, Health, Team
-from engine.gameplay.dice import roll
-from engine.gameplay.inventory import Inventory
+from engine.kits.combat import Energy, Health, Team
+from engine.kits.tiles import Campaign, Darkness, ElasticCamera, Explorer, Figure, Held, above, dress, overhead_camera
 from engine.navigation import Chaser
 from engine.scene import Emitter, Environment, Jumped, Light
-from engine.tiles import Campaign, Darkness, ElasticCamera, Explorer, Figure, overhead_camera
-from engine.tiles.combat import Combatant
-from engine.tiles.figures import Held
-from engine.tiles.places import above
-from engine.tiles.prowling import Prowler
-from engine.tiles.relief import dress
 from games.crawl import maps
+from games.crawl.combat import Combatant
+from games.crawl.dice import roll
+from games.crawl.inventory import Inventory
+from games.crawl.prowling import Prowler
 from games.crawl.rules import ABILITIES, Rules, listed
 
 FLAT = -0.2  # the height of what lies on the floor, under all that stands
@@ -38,7 +35,7 @@ class Hero:
     dash: Vec2 = (0.0, 0.0)
     walking: bool = False  # to `goal`, where the player clicked
     goal: Vec2 = (0.0, 0.0)
-    quarry: int = NOBODY  # the monster that they clicked
+    quarry: Entity = NOBODY  # the monster that they clicked
 
 
 @dataclass

@@ -6,10 +6,10 @@ import numpy as np
 
 from engine import Array, Body, Model, Transform, World, math3d
 from engine.collision import Collider, Solid
-from engine.gameplay import Teleporter
-from engine.gameplay.scenery import obstacle, strew
 from engine.scene import Blink, BlobShadow, Emitter, Light, Parent, Sprite
 from games.krk.data import FENCE, Arena, Data
+from games.krk.scenery import obstacle, strew
+from games.krk.teleporters import Teleporter
 
 CORNERS = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)])
 SIDES = (CORNERS + np.roll(CORNERS, 1, axis=0)) / 2

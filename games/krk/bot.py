@@ -4,8 +4,8 @@ import numpy as np
 
 from engine import Actions, Body, Transform, World, math3d
 from engine.collision import sweep
-from engine.gameplay import Cloak, Energy, Health, WeaponType
-from engine.physics import Hover
+from engine.kits.combat import Energy, Health, Stealth, WeaponType
+from engine.kits.flight import Hover
 from games.krk.craft import Alien, Pilot
 from games.krk.data import FENCE, SCENERY
 from games.krk.rules import docked
@@ -38,7 +38,7 @@ def play(world: World, torpedo: WeaponType) -> dict[str, float]:
         turn, throttle = np.sign(math3d.bearing(away)), 0.5
     elif hunting and len(hits.sweep):  # the alien is behind cover, so go round instead of standing off
         throttle = max(throttle, 0.6)
-    hide = mending and not at_station and energy.level > 40 and not world.get(player, Cloak).on
+    hide = mending and not at_station and energy.level > 40 and not world.get(player, Stealth).on
     return {
         **Actions.split("right", "left", turn * 4),
         **Actions.split("reverse", "forward", throttle),

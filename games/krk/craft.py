@@ -4,14 +4,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import Array, Body, Camera, Model, Transform, World, math3d
-from engine.ai import Brain, Gunner, HoverPilot, Target
+from engine import Array, Body, Camera, Entity, Model, Transform, World, math3d
+from engine.ai import Brain
 from engine.collision import Collider, Solid
-from engine.gameplay import Cloak, DamageZones, Dissolve, Energy, Health, Team, Traveller, Weapon, shatter
-from engine.gameplay.scars import HitFlash, Smoulder
-from engine.physics import Hover
-from engine.scene import BlobShadow, Emitter, Hum, Parent, RideCamera
+from engine.kits.combat import (
+    DamageZones,
+    Dissolve,
+    Energy,
+    Gunner,
+    Health,
+    HitFlash,
+    Smoulder,
+    Stealth,
+    Target,
+    Team,
+    Weapon,
+    shatter,
+)
+from engine.kits.flight import Hover, HoverPilot
+from engine.scene import AudioSource, BlobShadow, Emitter, Parent, RideCamera
 from games.krk.data import ALIENS, FENCE, PLAYER, SCENERY, Craft, Data
+from games.krk.teleporters import Traveller
 
 HEIGHT = 5.0  # metres at which every craft floats, so that level shots meet them
 
@@ -20,7 +33,7 @@ HEIGHT = 5.0  # metres at which every craft floats, so that level shots meet the
 class Pilot:
     """The player's craft, and the switches in its cockpit."""
 
-    nose: int = 0
+    nose: Entity = 0
     scanner: bool = True
     display: int = 0  # meters, hull, off
     head_up: bool = True
@@ -42,7 +55,7 @@ def _spawn(world: World, craft: Craft, place: Array, heading: float, side: int, 
         Team(side),
         Health(craft.hull, craft.hull, craft.shield, craft.shield, recharge, 3.0, death_effect="blast"),
         Weapon(craft.weapon, muzzle=(2.2, 0.6, -9), mask=SCENERY | enemy),
-        Hum("krk/engine.wav", 0.3, reach=25),
+        AudioSource("krk/engine.wav", 0.3, reach=25),
     )
 
 
@@ -55,7 +68,7 @@ def spawn_player(world: World, data: Data, craft: Craft) -> None:
     eye = world.spawn(replace(pose), Camera(50, 1.0, 2600), ride, Emitter("wind", offset=(0, 0, -60)))
     nose = world.spawn(pose, Parent(eye), Model(craft.nose, shadow=False))
     energy = Energy(recharge=data.match.energy_recharge)
-    world.add(player, Pilot(nose), energy, Cloak(cost=data.match.cloak_cost), DamageZones(), Traveller())
+    world.add(player, Pilot(nose), energy, Stealth(cost=data.match.cloak_cost), DamageZones(), Traveller())
 
 
 def spawn_alien(world: World, data: Data, craft: Craft, place: Array, heading: float, side: int = 1) -> int:

@@ -6,12 +6,11 @@ from typing import Annotated
 
 from engine import Color, EngineError
 from engine.ai import State
-from engine.ai.skirmish import Skirmisher, Skirmishing
 from engine.content import Degrees, Positive, Range, Unsigned, read_catalogue, read_data
-from engine.gameplay import Supply, Wave, WeaponType
-from engine.gameplay.scenery import Scenery
-from engine.gameplay.weapons import WeaponName
+from engine.kits.combat import Supply, Wave, WeaponName, WeaponType
 from engine.scene import Environment, ImageName, MaybeImage, MaybeMesh, MeshName
+from games.krk.scenery import Scenery
+from games.krk.skirmish import Skirmisher, SkirmisherSystem
 
 SCENERY, FENCE, PLAYER, ALIENS = 1, 2, 4, 8  # collider layers
 
@@ -86,7 +85,7 @@ class Data:
         self.words = read_data("krk/words.toml", Words)
         self.mechs = {name: craft for name, craft in self.craft.items() if craft.nose and craft.plan}
         try:
-            Skirmishing(self.states)
+            SkirmisherSystem(self.states)
         except EngineError as error:
             raise EngineError(f"krk/aliens.toml: {error}") from None
         if not self.mechs:

@@ -1,93 +1,13 @@
-"""Wires the game together."""
+"""The whole game: a match, with its cockpit and its screens."""
 
-from argparse import ArgumentParser, Namespace
-from dataclasses import dataclass
-
-import esper
-import numpy as np
-
-from engine import Camera, EngineError, Game, Transform, World
-from engine.ai import Gunnery, HoverPiloting, Targeting
-from engine.ai.skirmish import Skirmisher, Skirmishing
-from engine.app import Bot
-from engine.collision import Solids
-from engine.ecs import Expiry
-from engine.errors import suggest
-from engine.gameplay import Damage, Dissolving, Health, Power, Projectiles, Teleporting, WaveProgress, Waves, Weapons
-from engine.gameplay.scars import Scarring
-from engine.physics import Hovering, Movement
-from engine.scene import Blinking, CameraRigs, ChaseCamera, Hierarchy, Riding
-from engine.ui import Canvas, Screen, Theme
-from games.krk import arena, bot, menus
-from games.krk.craft import Alien, spawn_alien, spawn_player
-from games.krk.data import Craft, Data
+from engine import World
+from engine.ui import Canvas, Screen
+from games.krk import menus
 from games.krk.hud import Cockpit
-from games.krk.rules import Arrivals, Controls, Referee, Wrecks
+from games.krk.match import KrkMatch
 
 
-@dataclass
-class Options:
-    mech: str = ""  # empty for the first
-    endless: bool = False
-
-
-class KillOrBeKilled(Game):
-    name, title = "krk", "Kill or Be Killed"
-    theme = Theme(accent="#7dffa8", dim="#e0cfcb", panel="#120a12c8", heading_spacing=0.06)
-    music = "krk/battle.ogg"
-    counters = ("shots", "hits", "kills", "hits_taken", "score", "wins", "losses")
-    options = Options()
-    remembered = ("mech",)
-
-    def arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--mech", type=str.lower, metavar="NAME", help="the craft to fly: tallon or slider")
-        parser.add_argument("--endless", action="store_true", default=None, help="the waves never stop")
-
-    def configure(self, flags: Namespace) -> None:
-        mechs = Data({}).mechs if flags.mech else {}
-        if flags.mech and flags.mech not in mechs:
-            raise EngineError(f"--mech: unknown mech {flags.mech!r}; {suggest(flags.mech, mechs)}")
-
-    def load(self) -> None:
-        self.data = Data({"effect": self.effects})
-
-    @property
-    def mech(self) -> Craft:
-        """The player's craft: the first, if the remembered one is no longer in the catalogue."""
-        return self.data.mechs.get(self.options.mech) or next(iter(self.data.mechs.values()))
-
-    def setup(self, world: World) -> None:
-        arena.build(world, self.data)
-        spawn_player(world, self.data, self.mech)
-        world.set_resource(WaveProgress(self.options.endless, delay=0.3))
-
-    def systems(self) -> list[esper.Processor]:
-        data = self.data
-        return [
-            Controls(data.match), Targeting(), Skirmishing(data.states), Gunnery(data.weapons), HoverPiloting(),
-            Hovering(), Movement(), Solids(), Teleporting(),
-            Projectiles(), Weapons(data.weapons), Damage(), Power(),
-            Waves(data.match.waves, Alien, pause=2.0, interval=0.5), Arrivals(data), Wrecks(),
-            Referee(data.match, self.mech),
-            Scarring(), Dissolving(), Blinking(), Riding(), CameraRigs(), Hierarchy(), Expiry(),
-        ]  # fmt: skip
-
-    def duel(self) -> World:
-        """For the title: an unbeatable craft that fights the waves by itself, seen from behind."""
-        world = World(2, self.max_entities)
-        arena.build(world, self.data)
-        world.set_resource(WaveProgress(endless=True))
-        x, z = self.data.match.start
-        hero = spawn_alien(world, self.data, self.mech, np.array([x, 0, z]), 0.0, side=0)
-        world.add(hero, Health(1e9, 1e9), Skirmisher(stand_off=30, far=60))
-        chase = ChaseCamera(hero, (-7, 17, 56), (-17, 13, -30), lag=1.5, upright=True)
-        world.spawn(Transform(), Camera(50, 1.0, 2600), chase)
-        world.set_systems(system for system in self.systems() if not isinstance(system, Controls | Referee))
-        return world
-
-    def bot(self) -> Bot:
-        return lambda world: bot.play(world, self.data.weapons[self.mech.weapon])
-
+class KillOrBeKilled(KrkMatch):
     def hud(self, canvas: Canvas, world: World) -> None:
         Cockpit(canvas, world, self.data, self.mech).draw()
 

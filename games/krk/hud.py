@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from engine import Body, Transform, World, math3d
+from engine import Body, Outcome, Transform, World, math3d
 from engine.collision import Collider
-from engine.ecs.fields import rgba
-from engine.gameplay import Cloak, DamageZones, Energy, Health, Outcome, Projectile, WaveProgress
-from engine.ui import Box, Canvas, faded, sights, widgets
+from engine.ecs import rgba
+from engine.kits.combat import DamageZones, Energy, Health, Projectile, Stealth, WaveProgress
+from engine.kits.flight import sights
+from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import BARRIERS, CORNERS, CYAN, GREEN, VIOLET
 from games.krk.craft import Alien, Pilot
 from games.krk.data import Craft, Data
@@ -186,7 +187,7 @@ class Cockpit:
         return self.health.hull < 0.4 * self.health.max_hull
 
     def _status(self) -> tuple[str, str] | None:
-        if self.world.get(self.player, Cloak).on:
+        if self.world.get(self.player, Stealth).on:
             return "Cloaked", BLUE
         if docked(self.world, self.player):
             return "Repairing and recharging", CYAN

@@ -2,17 +2,14 @@
 
 import re
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine import Body, Camera, Model, Transform, World, math3d
-from engine.physics import Movement
+from engine.physics import MovementSystem
 from engine.scene import Environment, Sprite
 from engine.ui import Box, Canvas, Credits, Item, Menu, Pages, Screen, Teletype, widgets
-
-if TYPE_CHECKING:
-    from games.krk.game import KillOrBeKilled
+from games.krk.match import KrkMatch
 
 MUSIC = "krk/opening.ogg"
 
@@ -20,7 +17,7 @@ MUSIC = "krk/opening.ogg"
 def _stage(environment: Environment) -> World:
     world = World(max_entities=1024)
     world.set_resource(environment)
-    world.set_systems([Movement()])
+    world.set_systems([MovementSystem()])
     world.spawn(Transform(), Camera(35))
     return world
 
@@ -36,7 +33,7 @@ def _orbit() -> World:
     return world
 
 
-def opening(game: "KillOrBeKilled", page: int = 0, orbit: World | None = None) -> Screen:
+def opening(game: KrkMatch, page: int = 0, orbit: World | None = None) -> Screen:
     pages, orbit = game.data.words.opening, orbit or _orbit()
     if page == len(pages):
         return title(game)
@@ -50,7 +47,7 @@ def opening(game: "KillOrBeKilled", page: int = 0, orbit: World | None = None) -
     return screen
 
 
-def title(game: "KillOrBeKilled") -> Menu:
+def title(game: KrkMatch) -> Menu:
     app, words = game.app, game.data.words
 
     def match(label: str, endless: bool, hint: str) -> Item:
@@ -81,7 +78,7 @@ def title(game: "KillOrBeKilled") -> Menu:
 class Hangar(Menu):
     """Turns the selected mech in wireframe, over its figures."""
 
-    def __init__(self, game: "KillOrBeKilled") -> None:
+    def __init__(self, game: KrkMatch) -> None:
         self.game, self.mechs, night = game, list(game.data.mechs.values()), "#04100e"
         items = [Item(mech.label, partial(self._take, name), mech.about) for name, mech in game.data.mechs.items()]
         world = _stage(Environment(zenith=night, horizon=night, nadir=night))

@@ -2,29 +2,27 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, Model, System, Transform, World, math3d
+from engine import Actions, Array, Body, Model, Outcome, System, Transform, World, math3d
 from engine.collision import Collider, Contact, Solid
-from engine.gameplay import (
+from engine.kits.combat import (
     Arrival,
-    Cloak,
     Destroyed,
     Energy,
     Fired,
     Health,
     Hit,
-    Outcome,
+    Stealth,
     Supply,
     Team,
-    Teleported,
-    Teleporter,
     WaveProgress,
     Weapon,
-)  # fmt: skip
-from engine.physics import Hover
-from engine.scene import Cue, Hum, OrbitCamera, RideCamera
+)
+from engine.kits.flight import Hover
+from engine.scene import AudioSource, Cue, OrbitCamera, RideCamera
 from engine.ui.widgets import clock
 from games.krk.craft import Alien, Pilot, spawn_alien, wreck
 from games.krk.data import Craft, Data, Match
+from games.krk.teleporters import Teleported, Teleporter
 
 
 def docked(world: World, player: int) -> bool:
@@ -32,13 +30,15 @@ def docked(world: World, player: int) -> bool:
     return bool(math3d.length(world.get(player, Transform).position) <= world.get(world.first(Supply), Supply).radius)
 
 
-class Controls(System):
+class ControlSystem(System, phase="input"):
     def __init__(self, match: Match) -> None:
         self.match = match
 
     def process(self, dt: float) -> None:
         world, actions = self.world, self.world.resource(Actions)
-        for _, (pilot, hover, weapon, energy, cloak, hum) in world.query(Pilot, Hover, Weapon, Energy, Cloak, Hum):
+        for _, (pilot, hover, weapon, energy, cloak, hum) in world.query(
+            Pilot, Hover, Weapon, Energy, Stealth, AudioSource
+        ):
             hover.throttle, hover.steer = actions.axis("reverse", "forward"), actions.axis("right", "left")
             weapon.trigger = actions.held("fire")
             hopping = actions.pressed("hop") or (actions.held("hop") and hover.lift > 0)  # one hop to a press
@@ -54,7 +54,7 @@ class Controls(System):
                     world.emit(Cue(action if action in ("hop", "cloak") else "ui_move"))
 
 
-class Arrivals(System):
+class ArrivalSystem(System):
     """A wave is beamed down ahead of the player. Those who replace its fallen come through a telepod."""
 
     def __init__(self, data: Data) -> None:
@@ -88,14 +88,14 @@ class Arrivals(System):
         return self.world.columns(Transform).position[self.world.rng.choice(self.world.rows(Teleporter))].copy()
 
 
-class Wrecks(System):
+class WreckSystem(System):
     def process(self, dt: float) -> None:
         for death in self.world.events(Destroyed):
             if self.world.has(death.entity, Alien):
                 wreck(self.world, death.entity, self.world.get(death.entity, Model).mesh)
 
 
-class Referee(System):
+class RefereeSystem(System, after=(ArrivalSystem, WreckSystem)):
     """Counts and answers what happens to the player, and calls the result."""
 
     def __init__(self, match: Match, mech: Craft) -> None:
@@ -119,7 +119,7 @@ class Referee(System):
         world, stats = self.world, self.world.stats
         if any(player in fired.owners for fired in world.events(Fired)):
             stats["shots"] += 1
-            world.get(player, Cloak).on = False
+            world.get(player, Stealth).on = False
         for hit in world.events(Hit):
             stats["hits"] += hit.source == player and world.has(hit.target, Alien)
             if hit.target == player:
@@ -149,7 +149,7 @@ class Referee(System):
         world, eye = self.world, self.world.first(RideCamera)
         wreck(world, player, self.mech.model)
         world.despawn(world.get(player, Pilot).nose)
-        world.remove(player, Hover, Body, Weapon, Collider, Solid, Cloak, Hum)
+        world.remove(player, Hover, Body, Weapon, Collider, Solid, Stealth, AudioSource)
         world.remove(eye, RideCamera)
         world.add(
             eye, OrbitCamera(player, 60, math3d.heading(world.get(player, Transform).rotation), -0.3, turn_rate=0.3)

@@ -1,17 +1,15 @@
 """The engine's driver, at the players' controls."""
 
 from engine import Actions, World
-from engine.driving import Car, Driver, Race, Racer, Road, drive
-from engine.driving.road import CHECKPOINTS
-from engine.driving.tag import Tagger
-from engine.ecs import NOBODY
-from engine.ecs.world import TICK
-from games.rally.rules import SEATS, Player
+from engine.ecs import NOBODY, TICK
+from engine.kits.racing import Car, Driver, Race, Racer, Road, drive
+from games.rally.rules import Player
+from games.rally.tag import Tagger
 
 
 def _coasting(world: World, racer: Racer) -> bool:
     """It is better to watch in the pack, so it leads only for the last two checkpoints."""
-    return racer.place == 1 and len(racer.splits) < world.resource(Race).laps * CHECKPOINTS - 2
+    return racer.place == 1 and len(racer.splits) < world.resource(Race).laps * racer.checkpoints - 2
 
 
 class Bot:
@@ -38,5 +36,5 @@ class Bot:
                 "gear_down": tap and car.revs < 0.45,
                 **Actions.split("right", "left", command.steer),
             }
-            actions |= {name + SEATS[player.seat]: round(float(value), 3) for name, value in held.items()}
+            actions |= Actions.of_player(player.number, {name: round(float(value), 3) for name, value in held.items()})
         return actions

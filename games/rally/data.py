@@ -7,10 +7,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from engine import EngineError
-from engine.content import ASSETS, read_catalogue, read_data
-from engine.content.data import from_table
-from engine.driving import CarType, Country, Course, Driver, GhostLap, Prop, Track, Weather
+from engine.content import ASSETS, from_table, read_catalogue, read_data
 from engine.errors import suggest
+from engine.kits.racing import CarType, Country, Course, Driver, GhostLap, Prop, Track, Weather
 
 MAX_LAPS = 9
 TAG_SECONDS = 90.0

@@ -5,15 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from engine import Array, Transform, World
-from engine.driving import Car, Footing, Ghost, Race, Racer, Road, Weather
-from engine.driving.road import CHECKPOINTS
-from engine.driving.tag import Tagger
-from engine.driving.weather import raindrops
-from engine.gameplay import Outcome
+from engine import Array, Outcome, Transform, World
+from engine.input import action_of_player
+from engine.kits.racing import Car, Footing, Ghost, Race, Racer, Road, Weather, raindrops
 from engine.ui import Box, Canvas, faded, widgets
 from games.rally.data import TAG_SECONDS
-from games.rally.rules import SEATS, Livery, Player, ordinal, standings
+from games.rally.rules import Livery, Player, ordinal, standings
+from games.rally.tag import Tagger
 
 _HINT_SECONDS = 5.0
 _ASTRAY = 14.0  # metres from the middle of the road
@@ -43,7 +41,7 @@ def draw_hud(canvas: Canvas, world: World, road: Road, weather: Weather) -> None
         if time < 0.8:
             _countdown(canvas, view.at(dy=-view.h * 0.1), time)
         if time < _HINT_SECONDS:
-            canvas.cached((beat, "keys"), partial(_hints, canvas, area, SEATS[player.seat], car.manual))
+            canvas.cached((beat, "keys"), partial(_hints, canvas, area, player.number, car.manual))
     if len(players) > 1:
         canvas.rect(canvas.window.place("center", canvas.window.w, 4), _INK)
     if outcome:
@@ -99,8 +97,8 @@ def _race(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> 
 def _boards(canvas: Canvas, counts: Box, clocks: Box, table: Box, world: World, entity: int) -> None:
     """All that changes only at a checkpoint or a pass."""
     racer, laps, order = world.get(entity, Racer), world.resource(Race).laps, standings(world)
-    box, check = _plate(canvas, counts), CHECKPOINTS if racer.finished else racer.checkpoint
-    widgets.readout(canvas, "Check", f"{check}/{CHECKPOINTS}", box[:2])
+    box, check = _plate(canvas, counts), racer.checkpoints if racer.finished else racer.checkpoint
+    widgets.readout(canvas, "Check", f"{check}/{racer.checkpoints}", box[:2])
     widgets.readout(canvas, "Lap", f"{min(len(racer.lap_starts), laps)}/{laps}", box.at("top right"), "right")
     box = _plate(canvas, clocks)
     for y, label in ((4, "Time"), (62, "Lap"), (84, "Best")):
@@ -134,7 +132,7 @@ def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float)
         _split(canvas, area, racer, lead, world.resource(Race).laps)
     stopped = abs(world.get(entity, Car).speed) < 2
     if racer.missed or abs(world.get(entity, Footing).aside) > _ASTRAY or stopped:
-        keys = [("rescue" + SEATS[world.get(entity, Player).seat], "Back to the road")]
+        keys = [(action_of_player(world.get(entity, Player).number, "rescue"), "Back to the road")]
         widgets.hints(canvas, keys, area.at("top", dy=79), "center", plate=True)
 
 
@@ -184,10 +182,12 @@ def _dial(canvas: Canvas, box: Box, car: Car) -> None:
     canvas.text("R" if car.speed < -0.5 else str(car.gear), box.at(dy=40), 30, color, "center", face="black")
 
 
-def _hints(canvas: Canvas, area: Box, seat: str, manual: bool) -> None:
+def _hints(canvas: Canvas, area: Box, player: int, manual: bool) -> None:
     rows = [[("accelerate", "Go"), ("brake", "Brake"), ("left right", "Steer")], [("handbrake", "Handbrake")]]
     rows[1] += [("gear_down gear_up", "Gears")] * manual
     width = 400 if canvas.controls.device.startswith("pad") else 300
     for box, row in zip(_plate(canvas, area.place("top", width, 66)).inset(0, -6).rows(2), rows):
-        keys = [(" ".join(action + seat for action in actions.split()), words) for actions, words in row]
+        keys = [
+            (" ".join(action_of_player(player, action) for action in actions.split()), words) for actions, words in row
+        ]
         widgets.hints(canvas, keys, box.at(), "center")

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from engine.ui import Box, Canvas, Item, Menu, choice, widgets
 from games.rally.data import MAX_LAPS, MODES
 from games.rally.hud import draw_map, draw_rain
+from games.rally.match import RallyMatch
 from games.rally.spawning import Scene, spawn_parade, spawn_showroom
-
-if TYPE_CHECKING:
-    from games.rally.game import Rally
 
 _MUSIC = "rally/sounds/title.ogg"
 # What a car's bars show: a field of its handling, and the values at which the bar is empty and full.
@@ -28,7 +25,7 @@ _BARS = {
 class Scenic(Menu):
     """A menu over a live `scene`, which is made again whenever the car, track or weather changes."""
 
-    def __init__(self, game: "Rally", title: str, items: list[Item], subtitle: str, scene: Scene) -> None:
+    def __init__(self, game: RallyMatch, title: str, items: list[Item], subtitle: str, scene: Scene) -> None:
         super().__init__(title, items, subtitle, music=_MUSIC)
         self.game, self.scene, self._shown = game, scene, ""
         self.update(0.0)
@@ -49,7 +46,7 @@ class Picker(Scenic):
 
     def __init__(
         self,
-        game: "Rally",
+        game: RallyMatch,
         title: str,
         option: str,
         entries: Mapping[str, tuple[str, str]],
@@ -65,24 +62,24 @@ class Picker(Scenic):
         setattr(self.game.options, self.option, self.values[self.selected])
 
 
-def title(game: "Rally") -> Menu:
+def title(game: RallyMatch) -> Menu:
     app = game.app
     items = [Item("Race", partial(_modes, game)), *app.settings_items(), Item("Quit", app.quit)]
     return Scenic(game, game.title, items, "Canada · England · Nigeria", spawn_parade)
 
 
-def option_items(game: "Rally") -> list[Item]:
+def option_items(game: RallyMatch) -> list[Item]:
     return [
         choice("Laps", game.options, "laps", range(1, MAX_LAPS + 1), "From the next race on."),
         choice("Gears", game.options, "gears", ("automatic", "manual"), "From the next race on."),
     ]
 
 
-def _modes(game: "Rally") -> None:
+def _modes(game: RallyMatch) -> None:
     game.app.screens.push(Picker(game, "Mode", "mode", MODES, partial(_cars, game, 0)))
 
 
-def _cars(game: "Rally", seat: int) -> None:
+def _cars(game: RallyMatch, seat: int) -> None:
     options, seats = game.options, len(game.options.cars)
     scene = partial(spawn_showroom, seat=seat)
 
@@ -103,7 +100,7 @@ def _cars(game: "Rally", seat: int) -> None:
     game.app.screens.push(menu)
 
 
-def _tracks(game: "Rally") -> None:
+def _tracks(game: RallyMatch) -> None:
     def outline(canvas: Canvas, room: Box) -> None:
         road, box = game.data.course(game.options).road, canvas.area.place("top right", 220, 220)
         draw_map(canvas, box, road)
@@ -115,7 +112,7 @@ def _tracks(game: "Rally") -> None:
     game.app.screens.push(menu)
 
 
-def _weathers(game: "Rally") -> None:
+def _weathers(game: RallyMatch) -> None:
     entries = {}
     for key, weather in game.data.weathers.items():
         best = game.app.best(f"{game.data.venue(replace(game.options, weather=key))} lap")

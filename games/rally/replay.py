@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from engine import Camera, Transform, World
-from engine.driving import Race, Weather
-from engine.driving.cameras import Director
 from engine.input import advance
+from engine.kits.racing import Director, Race, Weather
 from engine.ui import Canvas, Screen, widgets
 from games.rally.hud import draw_rain
 from games.rally.rules import Player

@@ -3,17 +3,13 @@
 import math
 from dataclasses import dataclass
 
-from engine import Actions, Body, Color, System, Transform, World, math3d
-from engine.driving import Car, Crashed, Driver, Passed, Race, Racer
-from engine.driving.car import Shifted
-from engine.driving.suspension import Landed
-from engine.driving.tag import Tagged, Tagger
-from engine.gameplay import Outcome
+from engine import Actions, Body, Color, Outcome, System, Transform, World, math3d
+from engine.kits.racing import Car, Crashed, Driver, Landed, Passed, Race, Racer, Shifted
 from engine.scene import Cue, Jumped
 from engine.ui.widgets import clock
 from games.rally.data import TAG_SECONDS, Options
+from games.rally.tag import Tagged, Tagger
 
-SEATS = ("", "_2")  # the endings of each player's actions
 _HARD_HIT, _SLOWEST = 7.0, 15.0  # m/s
 _CONFETTI = ("#ff5a3c", "#ffd23c", "#ffffff", "#3c9cff")
 
@@ -21,6 +17,10 @@ _CONFETTI = ("#ff5a3c", "#ffd23c", "#ffffff", "#3c9cff")
 @dataclass
 class Player:
     seat: int = 0
+
+    @property
+    def number(self) -> int:
+        return self.seat + 1
 
 
 @dataclass
@@ -46,25 +46,25 @@ def standings(world: World) -> list[tuple[int, Racer, float]]:
     return [(car, racer, level(racer) - level(first)) for car, racer in order]
 
 
-class Controlling(System):
+class ControlSystem(System, phase="input"):
     """Hands the players' actions to their cars. One who is alone may use either seat's."""
 
     def process(self, dt: float) -> None:
         actions, players = self.world.resource(Actions), self.world.query(Player, Car)
         for _, (player, car) in players:
-            seats = SEATS if len(players) == 1 else [SEATS[player.seat]]
+            seats = [actions.player(number) for number in ((1, 2) if len(players) == 1 else (player.number,))]
             car.throttle, car.brake, left, right = (
-                min(max(actions.value(action + seat) for seat in seats), 1.0)
+                min(max(seat.value(action) for seat in seats), 1.0)
                 for action in ("accelerate", "brake", "left", "right")
             )
             up, down, car.rescue = (
-                any(actions.pressed(action + seat) for seat in seats) for action in ("gear_up", "gear_down", "rescue")
+                any(seat.pressed(action) for seat in seats) for action in ("gear_up", "gear_down", "rescue")
             )
             car.steer, car.shift = left - right, up - down
-            car.handbrake = any(actions.held("handbrake" + seat) for seat in seats)
+            car.handbrake = any(seat.held("handbrake") for seat in seats)
 
 
-class Announcing(System):
+class AnnouncerSystem(System):
     """Answers events with effects, and counts those that are the players'."""
 
     def process(self, dt: float) -> None:
@@ -109,7 +109,7 @@ class Announcing(System):
         self.world.emit(Cue(effect, pose.position + offset, direction, velocity, tint=tint))
 
 
-class Refereeing(System):
+class RefereeSystem(System, after=AnnouncerSystem):
     """Ends the round. A player's car then drives on by itself."""
 
     def __init__(self, options: Options, venue: str) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from engine import Camera, Model, Transform, World
-from engine.driving import (
+from engine.kits.racing import (
     Car,
     CarCamera,
+    Director,
     Driver,
     Ghost,
     Race,
@@ -17,11 +18,10 @@ from engine.driving import (
     spawn_car,
     spawn_course,
 )
-from engine.driving.cameras import Director
-from engine.driving.tag import Tagger
-from engine.scene import ChaseCamera, Hum
+from engine.scene import AudioSource, ChaseCamera
 from games.rally.data import Catalogue, Options
 from games.rally.rules import Livery, Player
+from games.rally.tag import Tagger
 
 Scene = Callable[[World, Catalogue, Options], None]
 _HEAD_START = 30.0  # metres, in tag
@@ -40,7 +40,7 @@ def _camera(world: World, data: Catalogue, options: Options, *rig: object, seat:
     weather = data.weather(options)
     far = min(2.3 * weather.view, 520.0) if weather.view else 520.0  # beyond that, the air hides everything
     lens = Camera(52.0 if seats == 1 else 36.0, 0.4, far, viewport=(0, seat / seats, 1, 1 / seats), order=seat)
-    world.spawn(Transform(), lens, Hum(weather.sound, 0.3 * (seat == 0)), *rig)
+    world.spawn(Transform(), lens, AudioSource(weather.sound, 0.3 * (seat == 0)), *rig)
 
 
 def spawn_race(world: World, data: Catalogue, options: Options) -> None:

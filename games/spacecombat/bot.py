@@ -3,15 +3,13 @@
 import numpy as np
 
 from engine import Actions, Array, Body, Transform, World, math3d
-from engine.ai import Selection
-from engine.ai.dogfight import Dogfighter
 from engine.collision import Collider, SolidMesh, sweep
 from engine.ecs import row_of
-from engine.gameplay import Health, Weapon
-from engine.gameplay.arsenal import Arsenal
-from engine.physics import Cruise
+from engine.kits.combat import Arsenal, Health, Selection, Weapon
+from engine.kits.flight import Cruise
 from engine.scene import Parent
 from games.spacecombat.data import FOES, GATE, ROCKS, Data
+from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.spawning import Player
 
 _FEELERS = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)]) * 15.0  # metres from its centre

@@ -12,9 +12,9 @@ from engine import Color, Vec3, load_mesh
 from engine.ai import State
 from engine.collision import CollisionMesh
 from engine.content import Degrees, Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
-from engine.gameplay import Wave, WeaponType
-from engine.gameplay.asteroids import Asteroids
+from engine.kits.combat import Wave, WeaponType
 from engine.scene import Effect, Environment, MaybeMesh, MeshName
+from games.spacecombat.asteroids import Asteroids
 
 ROCKS, FRIENDS, FOES, GATE = 1, 2, 4, 8  # collider layers
 SHOTS, SCENERY, HULLS, WIRES = 1, 2, 4, 8  # camera layers

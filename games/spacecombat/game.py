@@ -5,27 +5,33 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import esper
-
-from engine import EngineError, Game, World
-from engine.ai import Avoidance, CruisePiloting, Gunnery, Selecting, Steer, Targeting, Turrets
-from engine.ai.cruising import Leading
-from engine.ai.dogfight import Dogfighter, Dogfighting
+from engine import EngineError, Game, Plugin, System, World
+from engine.ai import AvoidancePlugin, SteeringPlugin
 from engine.app import Bot
-from engine.collision import SolidMeshes, Solids
-from engine.content.overrides import overrides
-from engine.ecs import Expiry
-from engine.gameplay import Damage, Dissolving, Guidance, Power, Projectiles, WaveProgress, Waves, Weapons
-from engine.gameplay.crashes import Crashes
-from engine.gameplay.scars import Scarring
-from engine.physics import Cruising, Movement
-from engine.scene import CameraRigs, Hierarchy
+from engine.collision import SolidMeshPlugin
+from engine.content import overrides
+from engine.kits.combat import (
+    CrashDamageSystem,
+    DamageEffectPlugin,
+    DissolvePlugin,
+    EnergyPlugin,
+    GunnerPlugin,
+    SelectionPlugin,
+    TargetPlugin,
+    TurretPlugin,
+    WavePlugin,
+    WaveProgress,
+    WeaponPlugin,
+)
+from engine.kits.flight import CruisePilotPlugin, LeadPlugin
+from engine.scene import CameraRigPlugin
 from engine.ui import Canvas, Screen, Theme
 from games.spacecombat import bot, menus
 from games.spacecombat.data import CATALOGUES, Data
-from games.spacecombat.helm import Helm, Watching, spawn_cameras
+from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
+from games.spacecombat.helm import HelmSystem, InsetSystem, spawn_cameras
 from games.spacecombat.hud import Hud
-from games.spacecombat.rules import Arrivals, Referee
+from games.spacecombat.rules import ArrivalSystem, RefereeSystem
 from games.spacecombat.spawning import spawn_field, spawn_player
 
 _SCREEN = "WIDTH HEIGHT [FULLSCREEN [HIGHQUALITY]], as in 1024 768 false false"
@@ -84,18 +90,31 @@ class SpaceCombat(Game):
         spawn_cameras(world, spawn_player(world, self.data))
         world.set_resource(WaveProgress(delay=0.2))
 
-    def systems(self) -> list[esper.Processor]:
+    def plugins(self) -> list[Plugin | System]:
         data, weapons = self.data, self.data.weapons
         return [
-            Helm(data.mission), Watching(), Selecting(),
-            Targeting().paced(4, 1), Dogfighting(data.states).paced(4, 1), Gunnery(weapons).paced(4, 1),
-            Leading().paced(4, 3), Steer().paced(4, 3), Avoidance().paced(4, 3),
-            CruisePiloting(), Cruising(), Guidance(), Movement(), Solids(), SolidMeshes(),
-            Crashes(data.mission.crash_damage, 15.0, "crash"), Projectiles(), Damage(), Power(),
-            Waves(data.waves, Dogfighter, pause=2.5), Arrivals(data),
-            Turrets(weapons).paced(2), Hierarchy(), Weapons(weapons), Referee(data),
-            Scarring(), Dissolving(), CameraRigs(), Expiry(),
-        ]  # fmt: skip
+            TargetPlugin().paced(4, phase=1),
+            GunnerPlugin(weapons).paced(4, phase=1),
+            LeadPlugin().paced(4, phase=3),
+            SteeringPlugin().paced(4, phase=3),
+            AvoidancePlugin().paced(4, phase=3),
+            CruisePilotPlugin(),
+            SolidMeshPlugin(),
+            SelectionPlugin(),
+            WeaponPlugin(weapons),
+            TurretPlugin(weapons).paced(2),
+            EnergyPlugin(),
+            WavePlugin(data.waves, Dogfighter, pause=2.5),
+            DamageEffectPlugin(),
+            DissolvePlugin(),
+            CameraRigPlugin(),
+            CrashDamageSystem(data.mission.crash_damage, harmless=15.0, effect="crash"),
+            HelmSystem(data.mission),
+            InsetSystem(),
+            DogfighterSystem(data.states).paced(4, phase=1),
+            ArrivalSystem(data),
+            RefereeSystem(data),
+        ]
 
     def bot(self) -> Bot:
         return lambda world: bot.play(world, self.data)
@@ -104,7 +123,7 @@ class SpaceCombat(Game):
         Hud(canvas, world, self.data).draw()
 
     def shortcuts(self) -> Mapping[str, Callable[[], object]]:
-        return {"quit": lambda: self.app.screens.push(menus.leaving(self))}
+        return {"quit": lambda: self.app.screens.push(menus.leaving(self.app))}
 
     def title_screen(self) -> Screen:
-        return menus.title(self)
+        return menus.title(self.app, self.data)

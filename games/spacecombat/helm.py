@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Actions, Camera, System, Transform, World, math3d
-from engine.ai import Selection
-from engine.ai.dogfight import Dogfighter
-from engine.ai.turning import turn_toward
-from engine.gameplay import Health
-from engine.gameplay.arsenal import Arsenal
-from engine.physics import Cruise
-from engine.scene import ChaseCamera, Cue, Hum, Jumped, OrbitCamera
+from engine.ai import turn_toward
+from engine.kits.combat import Arsenal, Health, Selection
+from engine.kits.flight import Cruise
+from engine.scene import AudioSource, ChaseCamera, Cue, Jumped, OrbitCamera
 from games.spacecombat.data import HULLS, SCENERY, SHOTS, WIRES, Mission
+from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.spawning import Player
 
 
@@ -34,7 +32,7 @@ def straying(world: World, mission: Mission) -> bool:
     return bool(math3d.length(world.get(world.first(Player), Transform).position) > 1.2 * mission.reach)
 
 
-class Helm(System):
+class HelmSystem(System, phase="input"):
     def __init__(self, mission: Mission) -> None:
         self.mission = mission
 
@@ -56,12 +54,12 @@ class Helm(System):
             pose = world.get(ship, Transform)
             pose.rotation = turn_toward(pose.rotation, -pose.position, 1.2 * drive.turn_rate[0] * dt)
         pace = drive.speed / max(drive.top_speed, 1)
-        world.get(ship, Hum).pitch = 0.7 + 0.7 * pace
+        world.get(ship, AudioSource).pitch = 0.7 + 0.7 * pace
         world.get(world.first(ChaseCamera), Camera).fov = 50 + 9 * pace
 
 
-class Watching(System):
-    """Keeps the inset on the raiders' centre. Run it after `Helm`, from which it borrows the right stick."""
+class InsetSystem(System, phase="input", after=HelmSystem):
+    """Keeps the inset on the raiders' centre. It borrows the right stick from the helm."""
 
     def process(self, dt: float) -> None:
         world, actions, eye = self.world, self.world.resource(Actions), self.world.first(Inset)

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from engine import Array, Body, Camera, Model, Transform, World, math3d
-from engine.ai import Brain, Selection
-from engine.ai.dogfight import Dogfighter
+from engine import Array, Body, Camera, Model, Outcome, Transform, World, math3d
+from engine.ai import Brain
 from engine.collision import Collider, CollisionMesh
 from engine.ecs import row_of
-from engine.gameplay import Energy, Health, Outcome, WaveProgress, Weapon
-from engine.gameplay.arsenal import Arsenal
-from engine.physics import Cruise
-from engine.ui import Box, Canvas, faded, sights, widgets
+from engine.kits.combat import Arsenal, Energy, Health, Selection, WaveProgress, Weapon
+from engine.kits.flight import Cruise, sights
+from engine.ui import Box, Canvas, faded, widgets
 from games.spacecombat.data import Data
+from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset, straying
 from games.spacecombat.rules import incoming
 from games.spacecombat.spawning import Bounty, Player

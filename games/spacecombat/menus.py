@@ -1,21 +1,19 @@
 """The main menu with the scene behind it, the briefing, and the question before quitting."""
 
 from string import Template
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine import Camera, Transform, World, math3d
-from engine.ai import Avoidance, CruisePiloting, Steer, lay_route
-from engine.ai.dogfight import Dogfighting
-from engine.physics import Cruise, Cruising, Movement
-from engine.scene import CameraRigs, Hierarchy, OrbitCamera
+from engine.ai import AvoidancePlugin, lay_route
+from engine.app import GameApp
+from engine.kits.flight import Cruise, CruisePilotPlugin
+from engine.runner import default_plugins
+from engine.scene import CameraRigPlugin, OrbitCamera
 from engine.ui import Item, Menu, Pages
 from games.spacecombat.data import WIRES, Data
+from games.spacecombat.dogfight import DogfighterSystem
 from games.spacecombat.spawning import spawn_field, spawn_raider, spawn_ship
-
-if TYPE_CHECKING:
-    from games.spacecombat.game import SpaceCombat
 
 
 def standoff(data: Data) -> World:
@@ -32,24 +30,25 @@ def standoff(data: Data) -> World:
             world.remove(ship, Cruise)
     orbit = OrbitCamera(hero, 44, 0.42, -0.06, 0.1, centre=(-13, 11, 4))
     world.spawn(Transform(), Camera(50, 2, 9000, layers=~WIRES), orbit)
-    flying = Dogfighting(data.states), Steer(), Avoidance(), CruisePiloting(), Cruising(), Movement()
-    world.set_systems([*flying, Hierarchy(), CameraRigs()])
+    flying = DogfighterSystem(data.states), AvoidancePlugin(), CruisePilotPlugin()
+    world.warn_of_unserved = False  # nobody fights here
+    world.add_plugins(*flying, CameraRigPlugin(), defaults=default_plugins())
     return world
 
 
-def title(game: "SpaceCombat") -> Menu:
-    app, best = game.app, game.app.best()
+def title(app: GameApp, data: Data) -> Menu:
+    best = app.best()
 
     def brief() -> None:
         keys = {action: app.controls.hint(action) for action in app.controls.bindings}
-        pages = [(head, Template(text).safe_substitute(keys)) for head, text in game.data.mission.briefing]
+        pages = [(head, Template(text).safe_substitute(keys)) for head, text in data.mission.briefing]
         app.screens.push(Pages("Briefing", pages))
 
-    goal = f"Fight through {len(game.data.waves)} waves to the gate." + (f" Best score: {best:,.0f}." if best else "")
+    goal = f"Fight through {len(data.waves)} waves to the gate." + (f" Best score: {best:,.0f}." if best else "")
     items = [Item("Launch", app.play, goal), Item("Briefing", brief), *app.settings_items(), Item("Quit", app.quit)]
-    scene, music = standoff(game.data), "spacecombat/title.ogg"
+    scene, music = standoff(data), "spacecombat/title.ogg"
     return Menu("Space\nCombat", items, "The Verdigris Belt", backdrop=scene, music=music)
 
 
-def leaving(game: "SpaceCombat") -> Menu:
-    return Menu("Quit?", [Item("Quit", game.app.quit), Item("Fly on", game.app.screens.pop)], game.title)
+def leaving(app: GameApp) -> Menu:
+    return Menu("Quit?", [Item("Quit", app.quit), Item("Fly on", app.screens.pop)], app.title)

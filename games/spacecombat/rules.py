@@ -2,19 +2,16 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, Camera, Model, System, Transform, World, math3d
-from engine.ai import lay_route
-from engine.ai.dogfight import Dogfighter
-from engine.ai.steering import Waypoint
+from engine import Actions, Array, Body, Camera, Model, Outcome, System, Transform, World, math3d
+from engine.ai import Waypoint, lay_route
 from engine.collision import Collider, SolidMesh
-from engine.gameplay import Arrival, Destroyed, Fired, Health, Hit, Homing, Outcome, WaveProgress, Weapon
-from engine.gameplay.arsenal import Arsenal
-from engine.gameplay.asteroids import headroom
-from engine.gameplay.scars import HitFlash
-from engine.physics import Cruise
+from engine.kits.combat import Arrival, Arsenal, Destroyed, Fired, Health, Hit, HitFlash, Homing, WaveProgress, Weapon
+from engine.kits.flight import Cruise
 from engine.scene import Cue, Parent
 from engine.ui.widgets import clock
+from games.spacecombat.asteroids import headroom
 from games.spacecombat.data import Data
+from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset
 from games.spacecombat.spawning import Bounty, Player, spawn_raider, wreck
 
@@ -27,7 +24,7 @@ def incoming(world: World) -> Array:
     return rows[world.columns(Homing).target[rows] == world.first(Player)]
 
 
-class Arrivals(System):
+class ArrivalSystem(System):
     """Raiders warp in on the way to the gate and patrol there. A large ship comes through the gate itself."""
 
     def __init__(self, data: Data) -> None:
@@ -58,7 +55,7 @@ class Arrivals(System):
         return lane - out * max(650 - math3d.length(player - gate), 0), lay_route(world, lane + out * 420, False)[0]
 
 
-class Referee(System):
+class RefereeSystem(System, after=ArrivalSystem):
     """Counts and answers what happens, refits the player between waves, and calls the result."""
 
     def __init__(self, data: Data) -> None:

@@ -6,18 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Array, Body, Model, Transform, World, math3d
-from engine.ai import Avoid, Brain, CruisePilot, Flee, Gunner, Patrol, Pursue, Seek, Selection, Steering, Target, Turret
-from engine.ai.cruising import Lead
-from engine.ai.dogfight import Dogfighter
+from engine.ai import Avoid, Brain, Flee, Patrol, Pursue, Seek, Steering
 from engine.collision import Collider, CollisionMesh, Solid, SolidMesh
 from engine.ecs import Name
-from engine.gameplay import Dissolve, Energy, Health, Team, Weapon, shatter
-from engine.gameplay.arsenal import Arsenal
-from engine.gameplay.asteroids import strew_asteroids
-from engine.gameplay.scars import HitFlash, Smoulder
-from engine.physics import Cruise
-from engine.scene import Cue, Emitter, Hum, Parent, Sprite
+from engine.kits.combat import (
+    Arsenal,
+    Dissolve,
+    Energy,
+    Gunner,
+    Health,
+    HitFlash,
+    Selection,
+    Smoulder,
+    Target,
+    Team,
+    Turret,
+    Weapon,
+    shatter,
+)
+from engine.kits.flight import Cruise, CruisePilot, Lead
+from engine.scene import AudioSource, Cue, Emitter, Parent, Sprite
+from games.spacecombat.asteroids import strew_asteroids
 from games.spacecombat.data import FOES, FRIENDS, GATE, HULLS, ROCKS, SCENERY, WIRES, Data, Mission, Mount, Ship
+from games.spacecombat.dogfight import Dogfighter
 
 TARGETS = (FOES | ROCKS | GATE, FRIENDS | ROCKS | GATE)  # what each side's shots hit
 
@@ -95,7 +106,9 @@ def spawn_player(world: World, data: Data) -> int:
     guns = [carry(name, -1, Turret(arc=mission.aim_help, range=900, automatic=False)) for name in kind.guns]
     arsenal = Arsenal({"gun": guns, "missile": [carry(name, ammo) for name, ammo in kind.missiles]})
     dust = Emitter("dust", offset=(0, 0, -130 / kind.scale))
-    world.add(ship, Player(), arsenal, Selection(range=2 * mission.reach), dust, Hum("spacecombat/engine.wav", 0.3))
+    world.add(
+        ship, Player(), arsenal, Selection(range=2 * mission.reach), dust, AudioSource("spacecombat/engine.wav", 0.3)
+    )
     world.get(ship, Health).remains = True
     return ship
 

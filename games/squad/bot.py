@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine import Actions, Body, Transform, World, math3d
-from engine.ai import Gunner, Target
+from engine.kits.combat import Gunner, Target
 from games.squad.fleet import Command, Fighter, Squad, player_of
 
 _PLANS = (("claw", "envelop"), ("x", "half"), ("delta", "attack"), ("broad", "escort"))

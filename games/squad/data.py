@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from engine import Color, Vec3
-from engine.ai import FormationShape, State
+from engine.ai import State
 from engine.content import Degrees, Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
-from engine.gameplay import WeaponType
+from engine.kits.combat import FormationShape, WeaponType
 from engine.scene import Environment, MeshName
 
 SQUAD_SIZE = 9  # a leader and four pairs

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from engine import Actions, Array, Body, Camera, Model, Transform, World, math3d
-from engine.ai import Brain, Evade, FlightPilot, Flock, Formation, Gunner, Match, Slot, Steering, Target, Wander
+from engine import Actions, Array, Body, Camera, Entity, Model, Transform, Vec3, World, math3d
+from engine.ai import Brain, Evade, Flock, Match, Steering, Wander
 from engine.collision import Collider, Solid
-from engine.ecs import NOBODY, Name, Vec3, code, name_of, row_of
-from engine.gameplay import Health, Team, Weapon
-from engine.physics import Flight
-from engine.scene import ChaseCamera, Cue, Emitter, Hum, Trail
+from engine.ecs import NOBODY, Name, code, name_of, row_of
+from engine.kits.combat import Formation, Gunner, Health, Slot, Target, Team, Weapon
+from engine.kits.flight import Flight, FlightPilot
+from engine.scene import AudioSource, ChaseCamera, Cue, Emitter, Trail
 from games.squad.data import SQUAD_SIZE, Data, Options, ShipType
 
 ALLIES, ENEMIES = 0, 1
@@ -29,21 +29,21 @@ class Squad:
     size: int = SQUAD_SIZE
     order: Name = ""
     station: Vec3 = (0.0, 0.0, 0.0)  # its place in the fleet, from the first squad's
-    leader: int = NOBODY
-    rival: int = NOBODY  # the squad that it faces
+    leader: Entity = NOBODY
+    rival: Entity = NOBODY  # the squad that it faces
     empty_for: float = 0.0  # seconds
 
 
 @dataclass
 class Fighter:
-    squad: int = NOBODY
+    squad: Entity = NOBODY
     number: int = 0  # 0 leads; then each pair's commander and wingman
-    commander: int = NOBODY  # a wingman's
+    commander: Entity = NOBODY  # a wingman's
     aggression: float = 0.5  # from 0 to 1: a bold pilot breaks formation sooner and retreats later
     break_range: float = 0.0
     free: bool = False  # whether his orders let him leave the formation now
     approach: Vec3 = (0.0, 0.0, 1.0)  # in the target's frame
-    quarry: int = NOBODY  # the target as it was when he last took stock
+    quarry: Entity = NOBODY  # the target as it was when he last took stock
 
 
 @dataclass
@@ -147,7 +147,7 @@ def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, n
 def _take_the_controls(world: World, data: Data, command: Command) -> None:
     ship = player_of(world)
     world.remove(ship, Brain, FlightPilot, Steering)
-    world.add(ship, Solid(1.0, 0.5, _CARRIERS), Hum("squad/engine.wav", 0.3, reach=80), Target(keep=True))
+    world.add(ship, Solid(1.0, 0.5, _CARRIERS), AudioSource("squad/engine.wav", 0.3, reach=80), Target(keep=True))
     world.get(ship, Flight).cruise, world.get(ship, Weapon).cooldown = data.battle.cruise, 0.0
     view = world.get(command.camera, ChaseCamera)
     view.target, view.settled = ship, False

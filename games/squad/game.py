@@ -1,25 +1,28 @@
-"""The wiring: flags, systems in their order, and menus."""
+"""The wiring: flags, plugins, and menus."""
 
 from argparse import ArgumentParser, Namespace
 from types import SimpleNamespace
 
-import esper
-
-from engine import Game, World
-from engine.ai import FlightPiloting, Flocking, Formations, Gunnery, Steer, Targeting
+from engine import Game, Plugin, System, World
+from engine.ai import FlockPlugin, SteeringPlugin
 from engine.app import Bot
-from engine.collision import Solids
-from engine.ecs import Expiry
-from engine.gameplay import Damage, Projectiles, Weapons
-from engine.physics import Flying, Movement
-from engine.scene import CameraRigs, OrbitCamera
+from engine.collision import SolidPlugin
+from engine.kits.combat import (
+    FormationPlugin,
+    GunnerPlugin,
+    TargetPlugin,
+    WeaponPlugin,
+)
+from engine.kits.flight import FlightPilotPlugin
+from engine.runner import default_plugins
+from engine.scene import CameraRigPlugin, OrbitCamera
 from engine.ui import Canvas, Item, Menu, Pages, Screen, Theme, choice
 from games.squad import bot, hud
 from games.squad.data import MAX_SHIPS, SQUAD_SIZE, Data, Options
 from games.squad.fleet import Command, Squad, announce, deploy, give_order
-from games.squad.helm import Helm
-from games.squad.rules import Relief, Scoring
-from games.squad.tactics import Leading, Tactics
+from games.squad.helm import HelmSystem
+from games.squad.rules import ReliefSystem, ScoreSystem
+from games.squad.tactics import SquadSystem, TacticsSystem
 
 _LARGE = 300  # ships a side; above this, pilots decide and fire on alternate ticks
 _FLEETS = {f"{ships:,} a side": ships for ships in (45, 135, 270, 500, 1000, MAX_SHIPS)}
@@ -48,14 +51,23 @@ class SquadCommander(Game):
         deploy(world, self.data, self.options)
         announce(world, "Destroy the red ships: aim at the diamond")
 
-    def systems(self) -> list[esper.Processor]:
+    def plugins(self) -> list[Plugin | System]:
         data, pace = self.data, 1 if self.options.ships <= _LARGE else 2
         return [
-            *(Targeting().paced(3), Tactics(data).paced(pace)),
-            *(steering.paced(pace, 1) for steering in (Formations(data.formations), Steer(), Flocking())),
-            *(Gunnery(data.weapons), FlightPiloting(), Helm(data), Flying(), Movement(), Solids(), Projectiles()),
-            *(Weapons(data.weapons).paced(pace), Damage(), Scoring(data, self.options), Relief(data)),
-            *(Leading(), CameraRigs(), Expiry()),
+            TargetPlugin().paced(3),
+            GunnerPlugin(data.weapons),
+            WeaponPlugin(data.weapons).paced(pace),
+            FormationPlugin(data.formations).paced(pace, phase=1),
+            SteeringPlugin().paced(pace, phase=1),
+            FlockPlugin().paced(pace, phase=1),
+            FlightPilotPlugin(),
+            SolidPlugin(),
+            CameraRigPlugin(),
+            TacticsSystem(data).paced(pace),
+            HelmSystem(data),
+            ScoreSystem(data, self.options),
+            ReliefSystem(data),
+            SquadSystem(),
         ]
 
     def bot(self) -> Bot:
@@ -97,7 +109,7 @@ class SquadCommander(Game):
         deploy(world, self.data, Options(ships=135, minutes=0))
         world.add(world.resource(Command).camera, OrbitCamera(0, 290, 0.3, -0.12, 0.1, 0.03))
         give_order(world, self.data, world.entities(Squad), "envelop")
-        world.set_systems(self.systems())
+        world.add_plugins(*self.plugins(), defaults=default_plugins())
         for _ in range(130):  # until the fleets are in view
             world.step()
         return world

@@ -3,11 +3,10 @@
 import numpy as np
 
 from engine import Actions, System, Transform, math3d
-from engine.ai import Formation, Target
 from engine.ecs import code, row_of
-from engine.gameplay import Team, Weapon
-from engine.physics import Flight
-from engine.scene import ChaseCamera, Cue, Environment, Hum, OrbitCamera
+from engine.kits.combat import Formation, Target, Team, Weapon
+from engine.kits.flight import Flight, FlightPilotSystem, FlightSystem
+from engine.scene import AudioSource, ChaseCamera, Cue, Environment, OrbitCamera
 from games.squad.data import Data
 from games.squad.fleet import ALLIES, ENEMIES, Command, Squad, announce, give_order, player_of
 
@@ -16,8 +15,8 @@ _ZOOM = 12.0, 2500.0  # metres
 _MOUSE_DEAD, _MOUSE_FULL = 0.04, 0.55  # in half heights of the window
 
 
-class Helm(System):
-    """Run it after `Gunnery`, whose trigger it overrules."""
+class HelmSystem(System, phase="drive", after=FlightPilotSystem, before=FlightSystem):
+    """It overrules the pilot and the gunner of the player's ship."""
 
     def __init__(self, data: Data) -> None:
         self.data = data
@@ -66,7 +65,7 @@ class Helm(System):
         )
         flight.stop, flight.assist = actions.held("stop") or (flight.stop and not flight.push.any()), command.assist
         self.world.get(ship, Weapon).trigger = actions.held("fire")
-        hum, burn = self.world.get(ship, Hum), np.abs(flight.push).max()
+        hum, burn = self.world.get(ship, AudioSource), np.abs(flight.push).max()
         hum.pitch += (0.85 + 0.6 * burn - hum.pitch) * 0.1
 
     def _pick_target(self, ship: int) -> None:

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from engine import Body, Transform, World, math3d
-from engine.ai import Brain, Formation, Target
-from engine.gameplay import Health, Outcome, Team, Weapon
+from engine import Body, Outcome, Transform, World, math3d
+from engine.ai import Brain
+from engine.kits.combat import Formation, Health, Target, Team, Weapon
+from engine.kits.flight import sights
 from engine.scene import ChaseCamera, Environment, OrbitCamera
-from engine.ui import Box, Canvas, faded, sights, widgets
+from engine.ui import Box, Canvas, faded, widgets
 from games.squad.data import Data
 from games.squad.fleet import ALLIES, ENEMIES, Command, Fighter, Squad, player_of, rival_of
 from games.squad.helm import MODES

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, System, Transform, math3d
-from engine.ai import Formation
+from engine import Actions, Array, Body, Outcome, System, Transform, math3d
 from engine.ecs import row_of
-from engine.gameplay import Destroyed, Fired, Hit, Outcome, Team
+from engine.kits.combat import Destroyed, Fired, Formation, Hit, Team
 from engine.scene import ChaseCamera, Cue
 from games.squad.data import Data, Options
 from games.squad.fleet import ALLIES, ENEMIES, Command, Fighter, Squad, announce, launch, player_of
 
 
-class Scoring(System):
+class ScoreSystem(System):
     def __init__(self, data: Data, options: Options) -> None:
         self.points, self.table = data.battle.points, f"{options.ships} a side, {options.minutes} min"
 
@@ -47,7 +46,7 @@ class Scoring(System):
             world.set_resource(Outcome(title, score > 0, score, self.table, lines=lines))
 
 
-class Relief(System):
+class ReliefSystem(System, after=ScoreSystem):
     """Replaces a leaderless squad when asked to, and one with no ship left by itself.
 
     When the player's own rival is replaced, the gaps in the player's squad are filled too.

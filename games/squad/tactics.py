@@ -6,18 +6,20 @@ from functools import partial
 import numpy as np
 
 from engine import Array, Body, EngineError, System, Transform, World, math3d
-from engine.ai import Brain, Evade, FlightPilot, Formation, Match, Slot, StateMachine, Target, Wander
+from engine.ai import Brain, Condition, Evade, Match, StateMachine, Wander
 from engine.ecs import NOBODY, code, row_of
-from engine.gameplay import Health
+from engine.kits.combat import Formation, Health, Slot, Target
+from engine.kits.flight import FlightPilot
 from games.squad.data import Data
 from games.squad.fleet import ALLIES, Command, Fighter, Squad
+from games.squad.rules import ReliefSystem
 
 _SETTINGS = ("aim", "match", "weave", "evade")
 _ABEAM = math3d.normalize((1.0, 0.4, 0.5))  # from a commander to his wingman
 _RECALL = 1.6  # a pair comes back to the formation at this many times the range at which it left
 
 
-class Leading(System):
+class SquadSystem(System, after=ReliefSystem):
     """Keeps each Squad on its leader. Without one it drifts to rest."""
 
     def process(self, dt: float) -> None:
@@ -28,20 +30,22 @@ class Leading(System):
             column[rows[led]] = column.take(row_of(leaders[led]), 0)
 
 
-class Tactics(StateMachine):
+class TacticsSystem(StateMachine):
     def __init__(self, data: Data) -> None:
         self.data = data
         actions: dict[str, Callable[[World, Array], None]] = {
             "formation": _keep_slot, "assess": _assess, "wingman": self._cover, "retreat": _retreat, "lead": self._lead,
             "pursue": partial(self._line_up, "pursue"), "attack": partial(self._line_up, "attack"),
         }  # fmt: skip
-        conditions = {
-            "free": lambda world, rows: world.columns(Fighter).free[rows],
-            "in_range": lambda world, rows: world.columns(Target).distance[rows] <= data.battle.gun_range,
-            "new_target": lambda world, rows: world.columns(Target).entity[rows] != world.columns(Fighter).quarry[rows],
+        conditions: dict[str, Condition] = {
+            "free": _is_free,
+            "in_range": self._in_range,
+            "new_target": _has_new_target,
+            "paired": _paired,
+            "shaken": _shaken,
         }
         try:
-            super().__init__(data.states, actions, conditions | {"paired": _paired, "shaken": _shaken})
+            super().__init__(data.states, actions, conditions)
         except EngineError as error:
             raise EngineError(f"squad/states.toml: {error}") from None
         names = sorted(data.states, key=code)
@@ -65,6 +69,9 @@ class Tactics(StateMachine):
         world.columns(Target).keep[rows] = state == code("attack")
         world.columns(Slot).held[rows] = held = state == code("formation")
         pilot.face[rows[~held]] = pilot.up[rows[~held]] = world.columns(Match).velocity[rows] = 0.0
+
+    def _in_range(self, world: World, rows: Array) -> Array:
+        return world.columns(Target).distance[rows] <= self.data.battle.gun_range
 
     def _value(self, state: str, key: str) -> float:
         return self.states[state].values.get(key, 0.0)
@@ -106,6 +113,14 @@ def _assess(world: World, rows: Array) -> None:
 
 def _retreat(world: World, rows: Array) -> None:
     world.columns(Evade).target[rows] = world.columns(Target).entity[rows]
+
+
+def _is_free(world: World, rows: Array) -> Array:
+    return world.columns(Fighter).free[rows]
+
+
+def _has_new_target(world: World, rows: Array) -> Array:
+    return world.columns(Target).entity[rows] != world.columns(Fighter).quarry[rows]
 
 
 def _shaken(world: World, rows: Array) -> Array:

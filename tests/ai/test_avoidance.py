@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, World
-from engine.ai import Avoid, Avoidance, Boid, Boids, Seek, Steer, Steering
+from engine.ai import Avoid, AvoidanceSystem, Boid, BoidSystem, Seek, Steering, SteeringSystem
 from engine.collision import Collider
-from engine.physics import Movement
+from engine.physics import MovementSystem
 
 
 def course(rock_at, rock_velocity=(0, 0, 0), mask=-1):
     """The least distance to a rock of radius 10 on the way to z = -200, and where the boid ends."""
     world, pose, rock = World(max_entities=4), Transform(), Transform(rock_at)
-    world.set_systems([Steer(), Avoidance(), Boids(), Movement()])
+    world.set_systems([SteeringSystem(), AvoidanceSystem(), BoidSystem(), MovementSystem()])
     world.spawn(rock, Body(rock_velocity), Collider(10, layers=2))
     rules = Seek(point=(0, 0, -200)), Avoid(2.0, 2.0, mask)
     world.spawn(pose, Body((0, 0, -20)), Collider(1), Steering(20, 25), Boid(), *rules)

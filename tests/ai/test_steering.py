@@ -2,14 +2,28 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, World
-from engine.ai import Arrive, Boid, Boids, Evade, Flee, Match, Patrol, Pursue, Seek, Steer, Steering, Wander, lay_route
-from engine.physics import Movement
+from engine.ai import (
+    Arrive,
+    Boid,
+    BoidSystem,
+    Evade,
+    Flee,
+    Match,
+    Patrol,
+    Pursue,
+    Seek,
+    Steering,
+    SteeringSystem,
+    Wander,
+    lay_route,
+)
+from engine.physics import MovementSystem
 
 
 @pytest.fixture
 def world():
     world = World(seed=1, max_entities=1024)
-    world.set_systems([Steer(), Boids(), Movement()])
+    world.set_systems([SteeringSystem(), BoidSystem(), MovementSystem()])
     return world
 
 

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from engine import System
-from engine.app.records import Replay, Round
-from engine.app.storage import read_file, write_file
+from engine.runner.replays import Replay, Round
+from engine.runner.storage import read_file, write_file
 from tests.app.sample import Sample
 
 
@@ -25,7 +25,9 @@ def run(tmp_path, monkeypatch):
 def test_a_replay_of_several_rounds_ends_by_itself_with_the_same_report(run):
     first = run("--autoplay --ticks 300 --seed 7 --goal 2 --record a --screenshot s.png --size 320X200")
     second = run("--replay a")
-    assert first["stats"]["wins"] == 4 and first["ticks"] == 300 and set(first["systems"]) == {"Walking", "Movement"}
+    assert (
+        first["stats"]["wins"] == 4 and first["ticks"] == 300 and set(first["systems"]) == {"Walking", "MovementSystem"}
+    )
     assert all(first[key] == second[key] for key in ("ticks", "state_hash", "entities", "stats"))
     assert Image.open("s.png").size == (320, 200)
     assert run("--autoplay --ticks 300 --seed 8 --goal 2")["state_hash"] != first["state_hash"]

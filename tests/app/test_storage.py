@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from engine import EngineError, Playtest, Transform
-from engine.app.records import Replay, Save, Scores, Settings
-from engine.app.storage import MAGIC, Storage, read_file, write_file
+from engine.app.records import Save, Scores, Settings
+from engine.runner.replays import Replay
+from engine.runner.storage import MAGIC, Storage, read_file, write_file
 from tests.app.sample import Sample, Walker
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -67,7 +68,7 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing(storage, tmp_path):
     code = f"""
 import os, pathlib
 from engine.app.records import Save
-from engine.app.storage import write_file
+from engine.runner.storage import write_file
 os.fsync = lambda _: os._exit(9)
 write_file(pathlib.Path({str(tmp_path / "a.save")!r}), "sample", Save(2, {{}}, b"new"))
 """

@@ -47,7 +47,7 @@ def test_a_shader_reloads_and_a_broken_one_keeps_the_last_good_one(tmp_path, cap
     assert strongest_colour(app) == "g"
     path.write_text(SHADER.format("oops"))
     assert strongest_colour(app) == "g" and "paint.glsl" in capsys.readouterr().err
-    del meshes.items["painted"]
+    del meshes.registered["painted"]
 
 
 def test_data_reloads_and_a_broken_edit_changes_nothing(tmp_path, capsys):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.app.records import Replay
-from engine.app.storage import read_file
+from engine.runner.replays import Replay
+from engine.runner.storage import read_file
 
 
 def recorded(desktop):

@@ -2,7 +2,7 @@ import pytest
 
 from engine import Transform
 from engine.audio.mixer import VOICES, Mixer, Volumes
-from engine.scene import Effect, Hum
+from engine.scene import AudioSource, Effect
 
 SOUND = "common/accept.wav"
 
@@ -45,7 +45,7 @@ def test_gain_falls_with_distance_and_pan_follows_the_side(mixer, outputs):
 
 
 def test_a_hum_keeps_one_voice_until_its_entity_goes(mixer, outputs, world):
-    engine = world.spawn(Transform(), hum := Hum(SOUND))
+    engine = world.spawn(Transform(), hum := AudioSource(SOUND))
     for hum.pitch in (1.0, 1.5):
         mixer.update(9, world)
     assert [(output.loop, output.pitch, output.stopped) for output in outputs] == [(True, 1.5, False)]

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from engine import Transform
-from engine.collision import Slider, Sliding, Walls
+from engine.collision import Slider, SliderSystem, Walls
 
 
 def run(world, ticks):
-    world.set_systems([Sliding()])
+    world.set_systems([SliderSystem()])
     for _ in range(ticks):
         world.step()
 

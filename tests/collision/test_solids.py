@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform
-from engine.collision import Collider, Contact, Solid, Solids
-from engine.physics import Movement
+from engine.collision import Collider, Contact, Solid, SolidSystem
+from engine.physics import MovementSystem
 
 
 @pytest.fixture(autouse=True)
 def systems(world):
-    world.set_systems([Movement(), Solids()])
+    world.set_systems([MovementSystem(), SolidSystem()])
 
 
 def ball(world, position, velocity, mass=1.0, bounce=0.0):

@@ -5,7 +5,8 @@ import pytest
 
 from engine import EngineError
 from engine.content import files
-from engine.content.files import check_writable, find, read_bytes, write_atomically
+from engine.content.assets import find
+from engine.content.files import check_writable, read_bytes, write_atomically
 
 
 def test_a_link_and_the_permissions_outlast_a_write(tmp_path):

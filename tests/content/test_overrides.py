@@ -1,7 +1,7 @@
 import pytest
 
 from engine import EngineError
-from engine.content import files
+from engine.content import assets, files
 from engine.content.overrides import overrides
 
 NAMES = ("ships.toml", "weapons.toml")
@@ -9,7 +9,7 @@ NAMES = ("ships.toml", "weapons.toml")
 
 @pytest.fixture(autouse=True)
 def own_asset_folders(monkeypatch):
-    monkeypatch.setattr(files, "_folders", [files.ASSETS])
+    monkeypatch.setattr(assets, "_folders", [assets.ASSETS])
 
 
 def test_catalogues_are_found_in_any_case_and_models_beside_them_by_name(tmp_path):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Model, System, Transform, Vec3, World
-from engine.ecs import NOBODY, Expiry, Lifetime, Name, row_of
+from engine.ecs import NOBODY, Lifetime, LifetimeSystem, Name, row_of
 
 
 @dataclass
@@ -121,26 +121,26 @@ def test_systems_run_in_the_stated_order_and_late_ones_last(world):
     class Early(Calling):
         pass
 
-    world.set_systems([Expiry()])
+    world.set_systems([LifetimeSystem()])
     world.add_system(second := Calling(list))
     world.add_system(first := Early(list), before=Calling)
-    assert world.systems[:2] == (first, second) and isinstance(world.systems[2], Expiry)
+    assert world.systems[:2] == (first, second) and isinstance(world.systems[2], LifetimeSystem)
     world.step()
-    assert list(world.system_seconds) == ["Early", "Calling", "Expiry"]
+    assert list(world.system_seconds) == ["Early", "Calling", "LifetimeSystem"]
 
 
-def test_an_event_reaches_later_systems_in_order_for_one_tick(world):
+def test_an_event_reaches_each_system_once_and_in_order(world):
     heard = []
     world.add_system(Calling(lambda: heard.append(len(world.events(Slotted)))))
     world.add_system(Calling(lambda: [world.emit(Slotted(n)) for n in (1, 2) if world.tick == 0]))
     world.add_system(Calling(lambda: heard.append([event.value for event in world.events(Slotted)])))
     world.step()
     world.step()
-    assert heard == [0, [1, 2], 0, []]
+    assert heard == [0, [1, 2], 2, []]
 
 
 def test_a_lifetime_of_one_second_is_sixty_ticks(world):
-    world.add_system(Expiry())
+    world.add_system(LifetimeSystem())
     entity = world.spawn(Lifetime(1.0))
     while world.alive(entity):
         world.step()
@@ -177,9 +177,6 @@ def test_two_worlds_stay_apart_under_esper():
         (lambda w: setattr(w.get(w.first(Thing), Thing), "count", 1.5), "Thing.count"),
         (lambda w: setattr(w.columns(Thing), "weight", np.zeros(3)), "cannot be replaced"),
         (lambda w: w.resource(Tag), "set_resource"),
-        (lambda w: esper.create_entity(Tag()), "world.spawn"),
-        (lambda w: esper.add_component(w.first(Thing), Tag()), "world.add"),
-        (lambda w: esper.remove_component(w.first(Thing), Thing), "world.remove"),
     ],
 )
 def test_bad_use_is_named_and_leaves_the_world_whole(world, misuse, words):

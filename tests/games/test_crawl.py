@@ -6,14 +6,14 @@ import pytest
 
 from engine import EngineError, Playtest
 from engine.collision import Walls
-from engine.gameplay import Health
-from engine.gameplay.inventory import Inventory
-from engine.gameplay.journal import Journal
 from engine.input import advance
-from engine.tiles import MapObject, TileMap, on_map, read_campaign, read_tileset, write_map
-from engine.tiles.combat import Blow, Combatant
-from engine.tiles.prowling import Prowler
+from engine.kits.combat import Health
+from engine.kits.tiles import MapObject, TileMap, on_map, read_campaign, read_tileset, write_map
+from engine.kits.tiles.journal import Journal
 from games.crawl import Crawl
+from games.crawl.combat import Blow, Combatant
+from games.crawl.inventory import Inventory
+from games.crawl.prowling import Prowler
 from games.crawl.spawning import Hero
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine import Playtest
-from engine.tiles import on_map, read_campaign, read_map
+from engine.kits.tiles import on_map, read_campaign, read_map
 from games.crawl import Crawl
 from games.crawl.spawning import Hero
 

@@ -1,8 +1,11 @@
 """What all five games promise alike."""
 
+import copy
 import itertools
 import json
 import os
+import pickle
+import random
 import subprocess
 import sys
 
@@ -10,6 +13,8 @@ import pytest
 
 from engine import Playtest
 from engine.app import GameApp
+from engine.input import advance
+from engine.runner import Runner
 from engine.ui import Menu
 from tests.soak import GAMES, assert_level, new_game, open_game, random_player, soak, usage
 
@@ -20,8 +25,9 @@ RESUME = """
 import sys
 from pathlib import Path
 from engine.app import GameApp
-from engine.app.records import Replay, Round
-from engine.app.storage import read_file
+from engine.runner.replays import Replay
+from engine.runner.replays import Round
+from engine.runner.storage import read_file
 from engine.input import advance
 from tests.soak import new_game
 name, folder = sys.argv[1], Path(sys.argv[2])
@@ -71,6 +77,38 @@ def test_one_hash_unseen_and_at_30_and_144_frames_a_second(name):
         app.step(340 - app.ticks)
         hashes.add(app.world.state_hash())
     assert len(hashes) == 1
+
+
+def running(game, ticks):
+    runner = Runner(game, seed=5)
+    runner.autoplay = True
+    runner.begin()
+    for _ in range(ticks):
+        runner.step()
+    return runner
+
+
+def test_shuffling_the_plugins_changes_neither_the_order_nor_the_hash(name):
+    worlds = []
+    for seed in range(3):
+        game = new_game(name)
+        game.plugins = lambda listed=game.plugins, seed=seed: random.Random(seed).sample(listed(), len(listed()))
+        worlds.append(running(game, 200).world)
+    assert len({(str(world.schedule), world.state_hash()) for world in worlds}) == 1
+
+
+def test_a_checkpoint_a_copy_and_a_pickle_all_go_on_as_the_game_does(name):
+    runner = running(new_game(name), 250)
+    world, checkpoint = runner.world, runner.world.checkpoint()
+    twins = [copy.deepcopy(world), pickle.loads(pickle.dumps(world))]
+    for _ in range(100):
+        runner.step()
+    expected = world.state_hash()
+    world.restore(checkpoint)
+    for twin in [world, *twins]:
+        for actions in list(runner.round.actions())[250:]:
+            advance(twin, actions)
+        assert twin.state_hash() == expected
 
 
 @pytest.mark.parametrize("bot", [True, False], ids=["bot", "random"])

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from engine import Body, Camera, Model, Playtest, Transform, math3d
-from engine.ai import Brain, Target
+from engine.ai import Brain
 from engine.collision import Collider
 from engine.ecs import code
-from engine.gameplay import (
-    Cloak,
+from engine.kits.combat import (
     DamageZones,
     Dissolve,
     Energy,
@@ -16,14 +15,16 @@ from engine.gameplay import (
     Health,
     Hit,
     Projectile,
-    Teleporter,
+    Stealth,
+    Target,
     WaveProgress,
 )
-from engine.gameplay.scenery import obstacle
 from engine.scene import Blink, Cue
 from games.krk import KillOrBeKilled
 from games.krk.craft import Alien, Pilot, spawn_alien
 from games.krk.data import SCENERY
+from games.krk.scenery import obstacle
+from games.krk.teleporters import Teleporter
 
 
 class Range(Playtest):
@@ -154,7 +155,7 @@ def test_the_cloak_hides_the_player_costs_energy_and_drops_on_firing(test):
     test.step(120)
     assert not target.entity and test.energy.level < 80
     test.tap("fire")
-    assert not test.world.get(test.player, Cloak).on
+    assert not test.world.get(test.player, Stealth).on
     assert test.until(lambda: target.entity == test.player, 1)
 
 

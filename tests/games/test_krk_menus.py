@@ -5,7 +5,8 @@ import itertools
 import pytest
 
 from engine import Model, Playtest, Transform, math3d
-from engine.gameplay import Outcome, WaveProgress
+from engine.kits.combat import WaveProgress
+from engine.runner import Outcome
 from games.krk import KillOrBeKilled
 from games.krk.craft import Pilot
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from engine import Body, Model, Playtest, Transform
-from engine.driving import Car, Crashed, Driver, Footing, Race, Racer, put_on_road
-from engine.driving.scenery import VERGE
-from engine.driving.tag import Tagger
+from engine.kits.racing import Car, Crashed, Driver, Footing, Race, Racer, put_on_road
+from engine.kits.racing.scenery import VERGE
 from engine.scene import Environment
 from games.rally import Rally
 from games.rally.rules import Player
+from games.rally.tag import Tagger
 
 TRACKS, WEATHERS = ("canada", "england", "nigeria"), ("sunny", "rain", "fog")
 

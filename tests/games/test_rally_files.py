@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from engine import Playtest, Transform
-from engine.app.records import Replay
-from engine.app.storage import read_file, write_file
-from engine.driving import Ghost, GhostLap, Race
-from engine.driving.cameras import Director
+from engine.kits.racing import Ghost, GhostLap, Race
+from engine.kits.racing.cameras import Director
+from engine.runner.replays import Replay
+from engine.runner.storage import read_file, write_file
 from games.rally import Rally
 from games.rally.rules import Player
 

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from engine import Actions, Body, Camera, Playtest, Transform, load_mesh, math3d
-from engine.ai import Brain, CruisePilot, Selection, lay_route
-from engine.ai.dogfight import Dogfighter
+from engine.ai import Brain, lay_route
 from engine.collision import Collider, CollisionMesh, Contact, SolidMesh, raycast
-from engine.gameplay import Energy, Fired, Health, Hit, Homing, Projectile, WaveProgress, Weapon
-from engine.gameplay.arsenal import Arsenal
 from engine.input.gamepads import Gamepads
-from engine.physics import Cruise
+from engine.kits.combat import Energy, Fired, Health, Hit, Homing, Projectile, Selection, WaveProgress, Weapon
+from engine.kits.combat.arsenal import Arsenal
+from engine.kits.flight import Cruise, CruisePilot
 from engine.scene import OrbitCamera
 from games.spacecombat import SpaceCombat
 from games.spacecombat.data import WIRES
+from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset
 from games.spacecombat.spawning import Player, spawn_raider
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from engine import Model, Playtest
-from engine.ai.dogfight import Dogfighter
-from engine.content import files
-from engine.gameplay import Hit
+from engine.content import assets
+from engine.kits.combat import Hit
 from games.spacecombat import SpaceCombat
+from games.spacecombat.dogfight import Dogfighter
 
 DART = "v 0 0 -9\nv -6 0 6\nv 6 0 6\nv 0 4 6\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 SHIPS = '[dart]\nmodel = "dart.obj"\nlabel = "Dart"\nguns = ["spit"]\n\n[kestrel]\ntop_speed = 20\n'
@@ -14,7 +14,7 @@ SHIPS = '[dart]\nmodel = "dart.obj"\nlabel = "Dart"\nguns = ["spit"]\n\n[kestrel
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_folders", [files.ASSETS])
+    monkeypatch.setattr(assets, "_folders", [assets.ASSETS])
     (own := tmp_path / "darts").mkdir()
     (own / "dart.obj").write_text(DART)
     (own / "ships.toml").write_text(SHIPS)

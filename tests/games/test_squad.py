@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Model, Playtest, Transform, math3d
-from engine.ai import Formation
-from engine.content import ASSETS, files, load_mesh
-from engine.gameplay import Hit, Projectile, Team
+from engine.content import ASSETS, assets, load_mesh
 from engine.input import advance
+from engine.kits.combat import Formation, Hit, Projectile, Team
 from engine.scene import ChaseCamera, Environment
 from games.squad import SquadCommander
 from games.squad.fleet import Command, Fighter, Squad, player_of, rival_of
@@ -266,6 +265,6 @@ def test_the_bot_wins_points_and_its_run_replays_to_the_same_hash():
 def test_a_mistake_in_a_data_file_is_named(tmp_path, monkeypatch, file, right, wrong, message):
     (tmp_path / "squad").mkdir()
     (tmp_path / f"squad/{file}.toml").write_text((ASSETS / f"squad/{file}.toml").read_text().replace(right, wrong))
-    monkeypatch.setattr(files, "_folders", [tmp_path, *files._folders])
+    monkeypatch.setattr(assets, "_folders", [tmp_path, *assets._folders])
     with pytest.raises(EngineError, match=f"{file}.toml.*{message}"):
         start()

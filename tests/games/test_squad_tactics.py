@@ -6,10 +6,10 @@ from scipy import stats
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Playtest, Transform, math3d
-from engine.ai import Brain, Formation, Gunner, Match, Target
+from engine.ai import Brain, Match
 from engine.ecs import row_of
-from engine.gameplay import Fired, Health, Hit, Team, Weapon
-from engine.physics import Flight
+from engine.kits.combat import Fired, Formation, Gunner, Health, Hit, Target, Team, Weapon
+from engine.kits.flight import Flight
 from games.squad import SquadCommander
 from games.squad.fleet import Command, Fighter, player_of, rival_of
 

@@ -1,11 +1,11 @@
 """Every key of Squad Commander, pressed in a real window."""
 
 from engine import Playtest
-from engine.ai import Formation
-from engine.app.records import Replay
-from engine.app.storage import read_file
 from engine.content import read_catalogue
 from engine.input import Binding, advance
+from engine.kits.combat import Formation
+from engine.runner.replays import Replay
+from engine.runner.storage import read_file
 from engine.scene import Environment
 from games.squad import SquadCommander
 from games.squad.fleet import Command, Squad

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Transform
-from engine.collision import Slider, Sliding, Walls
-from engine.navigation import Chaser, Chasing
+from engine.collision import Slider, SliderSystem, Walls
+from engine.navigation import Chaser, ChaserSystem
 
 
 def gap_after(world, speed, seconds, stop=1.0):
@@ -19,7 +19,7 @@ def divided(world):
     solid = np.zeros((12, 12), bool)
     solid[:, 6], solid[10, 6] = True, False
     world.set_resource(Walls(solid))
-    world.set_systems([Chasing(), Sliding()])
+    world.set_systems([ChaserSystem(), SliderSystem()])
     world.spawn(Transform((7.5, 0, 1.5)))
     return world
 

@@ -1,8 +1,8 @@
 import numpy as np
 
 from engine.collision import slide_box
-from engine.navigation.locks import within_reach
 from engine.navigation.walking import into_opening, way_to
+from games.crawl.locks import within_reach
 
 WALKABLE = np.array([[cell == "." for cell in row] for row in (".....", "###.#", ".....", ".###.")])
 WALLS = [(x, y, 1, 1) for y, x in np.argwhere(~WALKABLE)]

@@ -3,11 +3,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform, math3d
-from engine.physics import Movement
+from engine.physics import MovementSystem
 
 
 def after_two_seconds(world, body, **pose):
-    world.add_system(Movement())
+    world.add_system(MovementSystem())
     world.spawn(transform := Transform(**pose), body)
     for _ in range(120):
         world.step()

@@ -96,10 +96,11 @@ def test_settings_and_scores_open(stored, tmp_path, capsys):
 
 
 @each_game
-def test_a_replay_plays_to_its_end(stored, tmp_path):
+def test_a_replay_plays_to_its_end_and_says_that_its_hashes_are_not_checked(stored, tmp_path, capsys):
     report = tmp_path / "report.json"
     new_game(stored.name).main(["--headless", "--replay", str(stored / "bot.replay"), "--report", str(report)])
     assert json.loads(report.read_text())["ticks"] == 420
+    assert "its hashes are not checked" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("stored", [path for path in FOLDERS if path.name == "rally"], ids=lambda path: path.parts[-3])

@@ -3,12 +3,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform, math3d
-from engine.physics import Movement
-from engine.scene import Jumped, RideCamera, Riding
+from engine.physics import MovementSystem
+from engine.scene import Jumped, RideCamera, RideCameraSystem
 
 
 def mount(world, speed=0, heading=0.0):
-    world.set_systems([Movement(), Riding()])
+    world.set_systems([MovementSystem(), RideCameraSystem()])
     target = world.spawn(Transform((10, 0, 0), math3d.euler(heading)), Body((0, 0, -speed)))
     ride = RideCamera(target, (0, 2, -1), pitch=-0.2, bump=0.5, bump_speed=40)
     return target, world.spawn(Transform(), ride)

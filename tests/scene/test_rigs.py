@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from engine import Transform, math3d
-from engine.scene import CameraRigs, ChaseCamera, OrbitCamera
+from engine.scene import CameraRigSystem, ChaseCamera, OrbitCamera
 
 
 def test_a_chase_camera_keeps_its_distance_and_lags_in_a_turn(world):
-    world.add_system(CameraRigs())
+    world.add_system(CameraRigSystem())
     ship = world.spawn(target := Transform((5, 0, 0)))
     world.spawn(pose := Transform(), ChaseCamera(ship, (0, 0, 10), (0, 0, 0), lag=0.5))
     world.step()
@@ -19,7 +19,7 @@ def test_a_chase_camera_keeps_its_distance_and_lags_in_a_turn(world):
 
 
 def test_an_orbit_camera_circles_its_target_and_stays_when_that_is_gone(world):
-    world.add_system(CameraRigs())
+    world.add_system(CameraRigSystem())
     ship = world.spawn(Transform((0, 2, 0)))
     world.spawn(pose := Transform(), OrbitCamera(ship, 10, pitch=0, turn_rate=np.pi / 2))
     for _ in range(60):

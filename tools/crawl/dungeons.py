@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from engine import Array
-from engine.tiles import Campaign, MapObject, TileMap, Tileset, read_tileset, write_campaign, write_map
-from engine.tiles.relief import dress, spanning
+from engine.kits.tiles import Campaign, MapObject, TileMap, Tileset, read_tileset, write_campaign, write_map
+from engine.kits.tiles.relief import dress, spanning
 from tools.painting import noise
 
 PITCH, MARGIN = (16, 13), (9, 8)  # cells between the middles of rooms, and before the first

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from engine import Array
 from engine.ecs.fields import rgba
-from engine.tiles import Tile, Tileset
+from engine.kits.tiles import Tile, Tileset
 from tools.painting import picture, ramp
 
 WIDTH, HEIGHT, GROUND, COLUMNS = 32, 40, 35, 16  # of a frame; feet stand on the row above GROUND

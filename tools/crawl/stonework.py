@@ -8,8 +8,8 @@ from PIL import Image
 from scipy import ndimage
 
 from engine import Array
-from engine.tiles import Tile, Tileset
-from engine.tiles.relief import NEIGHBOURS
+from engine.kits.tiles import Tile, Tileset
+from engine.kits.tiles.relief import NEIGHBOURS
 from tools.crawl.sprites import drawings, outlined
 from tools.painting import noise, picture, ramp
 

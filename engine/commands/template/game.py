@@ -6,11 +6,10 @@ from typing import Annotated
 
 import numpy as np
 
-from engine import Actions, Body, Camera, Game, Model, System, Transform, World, math3d
+from engine import Actions, Body, Camera, Game, Model, Outcome, System, Transform, World, math3d
 from engine.app import Bot
 from engine.content import Positive, Range, add_asset_folder, read_data
-from engine.gameplay import Outcome
-from engine.physics import Movement
+from engine.physics import MovementSystem
 from engine.scene import BlobShadow, Cue, Environment
 from engine.ui import Canvas, widgets
 
@@ -93,7 +92,7 @@ class Gems(Game):
             world.spawn(Transform(place), Body(spin=(0, 2, 0)), gem, BlobShadow(0.6, floor=-0.6), Gem())
 
     def systems(self) -> list[System]:
-        return [Rolling(self.rules), Movement(), Gathering(self.rules)]
+        return [Rolling(self.rules), MovementSystem(), Gathering(self.rules)]
 
     def hud(self, canvas: Canvas, world: World) -> None:
         widgets.readout(canvas, "Gems", f"{world.stats['gems']} / {self.rules.gems}", canvas.area.at("top left"))

@@ -6,8 +6,8 @@ from pathlib import Path
 from engine import Actions, Body, Camera, Game, Model, System, Transform, math3d
 from engine.collision import Collider
 from engine.content import add_asset_folder
-from engine.gameplay import Outcome
-from engine.physics import Movement
+from engine.physics import MovementSystem
+from engine.runner import Outcome
 from engine.scene import Cue
 
 add_asset_folder(Path(__file__).parent)
@@ -56,7 +56,7 @@ class Sample(Game):
         world.spawn(Transform(), Body(), Model("cube", "orange"), Collider(0.9), Walker(self.options.goal))
 
     def systems(self):
-        return [Walking(), Movement()]
+        return [Walking(), MovementSystem()]
 
     def bot(self):
         return lambda world: {"right": 0.7, "fire": float(world.tick % 30 == 0)}

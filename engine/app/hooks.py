@@ -1,0 +1,54 @@
+"""What a game can tell the shell: its flags, its HUD and its menus."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Mapping
+
+from engine.ecs import World
+from engine.runner import GameLogic, Outcome
+from engine.ui import Canvas, Item, Screen, Theme
+
+
+class GameHooks(GameLogic):
+    """All of a `Game` that the shell calls."""
+
+    title = "Game"
+    theme = Theme()
+    music = ""  # a sound file that loops during play
+    remembered: tuple[str, ...] = ()  # the fields of `options` that are kept with the settings
+    captures_mouse = False
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        """Add flags. One whose `dest` is a field of `options` sets that field; give it no default."""
+
+    def configure(self, flags: Namespace) -> None:
+        """Look over, or change, the parsed flags before they are used."""
+
+    def hud(self, canvas: Canvas, world: World) -> None:
+        """Draw over each frame of play. It must not change the world."""
+
+    def debug(self, canvas: Canvas, world: World) -> None:
+        """Draw whatever else F3 should show."""
+
+    def shortcuts(self) -> Mapping[str, Callable[[], object]]:
+        """Actions that do something outside the world when pressed, such as opening a screen or saving."""
+        return {}
+
+    def first_screen(self) -> Screen:
+        """What the program opens with."""
+        return self.title_screen()
+
+    def title_screen(self) -> Screen:
+        """The main menu."""
+        raise NotImplementedError
+
+    def pause_items(self) -> list[Item]:
+        """The game's own lines in the pause menu."""
+        return []
+
+    def option_items(self) -> list[Item]:
+        """The game's own lines in the options menu."""
+        return []
+
+    def result_items(self, outcome: Outcome) -> list[Item]:
+        """The game's own lines in the results menu."""
+        return []

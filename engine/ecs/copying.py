@@ -1,0 +1,50 @@
+"""Deep copies of state, quick enough to take on every tick."""
+
+import copy
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from engine.ecs.stored import per_class
+
+_UNCHANGING = frozenset([type(None), bool, int, float, str, bytes, np.float64, np.int64, np.bool_])
+
+
+def copy_of(value: Any, copies: dict[int, Any]) -> Any:
+    """`copy.deepcopy`, with short cuts for the types that most state is made of."""
+    cls = type(value)
+    if cls in _UNCHANGING:
+        return value
+    if cls is tuple:
+        return value if _UNCHANGING.issuperset(map(type, value)) else tuple([copy_of(v, copies) for v in value])
+    if id(value) in copies:
+        return copies[id(value)]
+    if cls is list:
+        twin = copies[id(value)] = value.copy()
+        if not _UNCHANGING.issuperset(map(type, value)):
+            twin[:] = [copy_of(item, copies) for item in value]
+    elif cls is dict:
+        twin = copies[id(value)] = value.copy()
+        _copy_values(twin, copies)
+    elif cls is np.ndarray and value.dtype != object:
+        twin = copies[id(value)] = value.copy()
+    elif _is_ordinary_dataclass(cls):
+        twin = copies[id(value)] = object.__new__(cls)
+        twin.__dict__.update(value.__dict__)
+        _copy_values(twin.__dict__, copies)
+    else:
+        twin = copy.deepcopy(value, copies)
+    return twin
+
+
+def _copy_values(mapping: dict[Any, Any], copies: dict[int, Any]) -> None:
+    for key, item in mapping.items():
+        if type(item) not in _UNCHANGING:
+            mapping[key] = copy_of(item, copies)
+
+
+@per_class
+def _is_ordinary_dataclass(cls: type) -> bool:
+    special = ("__slots__", "__deepcopy__", "_declared_type")
+    return dataclasses.is_dataclass(cls) and not any(hasattr(cls, name) for name in special)

@@ -1,0 +1,255 @@
+"""Entities, their components, and the queries that find them."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeVar, overload
+
+import numpy as np
+
+from engine.ecs.fields import kinds
+from engine.ecs.store import Columns, Store, declared_type
+from engine.ecs.stored import stored_name
+from engine.errors import EngineError
+from engine.kernel import Array
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+Without = type | tuple[type, ...]
+
+NOBODY = 0  # the id of no entity
+ROW_MASK = (1 << 24) - 1  # an id is its row, plus how often that row has been used in the bits above
+MAX_ENTITIES = 1 << 18
+
+
+def row_of(entity: Any) -> Any:
+    """The row in every column that belongs to an entity id, or to each of an array of them."""
+    return entity & ROW_MASK
+
+
+class Entities:
+    """The part of a `World` that holds entities."""
+
+    def __init__(self, max_entities: int) -> None:
+        if not 0 < max_entities <= ROW_MASK:
+            raise EngineError(f"max_entities must be from 1 to {ROW_MASK:,}, not {max_entities:,}")
+        self.max_entities = max_entities
+        self.ids = np.zeros(max_entities, np.int64)  # by row: the entity there, or NOBODY
+        self.assets: AbstractContextManager[object] = nullcontext()  # within it, names mean its game's files
+        self._last_ids = np.zeros(max_entities, np.int64)
+        self._top = 0  # no row from here on has been used
+        self._free: list[int] = []
+        self._doomed: set[int] = set()
+        self._stores: dict[str, Store] = {}  # by stored name
+        self._store_of: dict[type, Store] = {}  # under each definition that its class has had
+        self._cache: dict[Any, tuple[list[int], Any]] = {}
+        self._fresh_rows: dict[Any, Array] = {}  # those asked for since any store last changed
+        self._ticking = False
+
+    def __len__(self) -> int:
+        return self._top - len(self._free)
+
+    def spawn(self, *components: object) -> int:
+        """Make an entity and return its id. Each component becomes a window on the entity's row."""
+        self._activate()
+        checked = self._check(components, None)
+        row = self._free.pop() if self._free else self._top
+        self._top = max(self._top, row + 1)
+        entity = (self._last_ids.item(row) or row) + ROW_MASK + 1
+        self.ids[row] = self._last_ids[row] = entity
+        for (store, values), component in zip(checked.items(), components):
+            store.write(row, values)
+            store.adopt(row, component)
+        return entity
+
+    def spawn_batch(self, count: int, *components: object) -> Array:
+        """Make `count` entities and return their ids. A numeric field holds one value, or one for each."""
+        self._activate()
+        checked = self._check(components, count)
+        reused = min(count, len(self._free))
+        fresh = slice(self._top, self._top + count - reused)
+        rows = np.arange(fresh.start, fresh.stop)
+        if reused:
+            rows = np.concatenate([self._free[: -reused - 1 : -1], rows])
+            del self._free[-reused:]
+        self._top = fresh.stop
+        entities = (self._last_ids[rows] | rows) + ROW_MASK + 1
+        self.ids[rows] = self._last_ids[rows] = entities
+        for store, values in checked.items():
+            store.write(rows if reused else fresh, values)
+        return entities
+
+    def despawn(self, entities: int | Array | list[int]) -> None:
+        """Remove one entity or several: at the end of the tick, or at once between ticks. Twice is fine."""
+        if type(entities) is int and self.alive(entities):  # the common case, spared numpy's fixed costs
+            if self._ticking:
+                self._doomed.add(entities)
+            else:
+                self._free_row(entities & ROW_MASK)
+            return
+        ids = np.atleast_1d(np.asarray(entities, np.int64))
+        if not len(ids):
+            return
+        issued = (ids > ROW_MASK) & (ids <= self._last_ids.take(row_of(ids), mode="clip"))
+        if not issued.all():
+            raise EngineError(f"entity {ids[~issued][0]} was never in this world")
+        self._doomed.update(ids[self.alive(ids)].tolist())
+        if not self._ticking:
+            self._purge()
+
+    def alive(self, entity: Any) -> Any:
+        """Whether an id, or each of an array of them, is in the world. True until a despawn takes effect."""
+        if isinstance(entity, np.ndarray):
+            return (self.ids.take(row_of(entity), mode="clip") == entity) & (entity != NOBODY)
+        row = entity & ROW_MASK
+        return entity != NOBODY and row < self._top and self.ids.item(row) == entity
+
+    def get(self, entity: int, cls: type[A]) -> A:
+        """The entity's component of this type."""
+        row, store = self._row(entity), self._store(cls)
+        if not store.has[row]:
+            raise EngineError(f"entity {entity} has no {cls.__name__}")
+        return store.window(row)
+
+    def has(self, entity: Any, cls: type) -> Any:
+        """Whether an entity, or each of an array of them, is alive and has this component."""
+        if isinstance(entity, np.ndarray):
+            return self.alive(entity) & self._store(cls).has.take(row_of(entity), mode="clip")
+        return bool(self.alive(entity) and self._store(cls).has[row_of(entity)])
+
+    def add(self, entity: int, *components: object) -> None:
+        """Give the entity these components, in place of any that it has of the same types."""
+        row = self._row(entity)
+        for (store, values), component in zip(self._check(components, None, room=0).items(), components):
+            store.release((row,))
+            store.write(row, values)
+            store.adopt(row, component)
+
+    def remove(self, entity: int, *types: type) -> None:
+        """Take these components from the entity at once, where it has them."""
+        row = self._row(entity)
+        for cls in types:
+            self._store(cls).erase_one(row)
+
+    def types_of(self, entity: int) -> list[type]:
+        """The types of the entity's components, by name."""
+        row = self._row(entity)
+        return sorted((store.type for store in self._stores.values() if store.has[row]), key=lambda cls: cls.__name__)
+
+    def component_types(self) -> list[type]:
+        """The types of all the components in the world, by name."""
+        present = [store.type for store in self._stores.values() if len(store.occupied(self._top))]
+        return sorted(present, key=lambda cls: cls.__name__)
+
+    def columns(self, cls: type[A]) -> Columns[A]:
+        """An array for each field of `cls`, indexed by row. Only rows that have the component mean much."""
+        return self._store(cls).columns
+
+    def rows(self, *types: type, without: Without = ()) -> Array:
+        """The rows, in rising order, of entities that have all of `types` and none of `without`."""
+        if (found := self._fresh_rows.get((types, without))) is not None:
+            return found
+        if not types:
+            raise EngineError("a query needs at least one component type")
+        absent = without if isinstance(without, tuple) else (without,)
+
+        def find() -> Array:
+            found = self._store(types[0]).has[: self._top].copy()
+            for cls in types[1:]:
+                found &= self._store(cls).has[: self._top]
+            for cls in absent:
+                found &= ~self._store(cls).has[: self._top]
+            rows = np.flatnonzero(found)
+            rows.flags.writeable = False
+            return rows
+
+        found = self._fresh_rows[types, without] = self._cached("rows", types, absent, find)
+        return found
+
+    def entities(self, *types: type, without: Without = ()) -> Array:
+        """The ids of the entities that `rows` finds. With no types, all of them."""
+        if not types and not without:
+            return self.ids[np.flatnonzero(self.ids[: self._top])]
+        return self.ids[self.rows(*types, without=without)]
+
+    def first(self, cls: type) -> int:
+        """The id of the first entity with this component, or `NOBODY`."""
+        rows = self.rows(cls)
+        return self.ids.item(rows[0]) if len(rows) else NOBODY
+
+    @overload
+    def query(self, a: type[A], b: type[B], /, *, without: Without = ()) -> list[tuple[int, tuple[A, B]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: Without = ()
+    ) -> list[tuple[int, tuple[A, B, C]]]: ...
+    @overload
+    def query(self, *types: type, without: Without = ()) -> list[tuple[int, tuple[Any, ...]]]: ...
+    def query(self, *types: type, without: Without = ()) -> list[Any]:
+        """`(entity, (component, ...))` for each entity that `rows` finds, as `esper.get_components` gives."""
+
+        def find() -> list[Any]:
+            rows = self.rows(*types, without=without)
+            windows = [map(self._store(cls).window, rows.tolist()) for cls in types]
+            return list(zip(self.ids[rows].tolist(), zip(*windows)))
+
+        return self._cached("query", types, without if isinstance(without, tuple) else (without,), find)
+
+    def each(self, cls: type[A], without: Without = ()) -> list[tuple[int, A]]:
+        """`(entity, component)` for each entity with this one component."""
+        return [(entity, parts[0]) for entity, parts in self.query(cls, without=without)]
+
+    def _activate(self) -> None:
+        """Called before entities are made."""
+
+    def _store(self, cls: type) -> Store:
+        try:
+            return self._store_of[cls]
+        except (KeyError, TypeError):
+            kinds(cls)
+        if (name := stored_name(cls)) in self._stores:
+            self._stores[name].redefine(cls)
+        else:
+            self._stores[name] = Store(cls, self.max_entities, self._fresh_rows.clear)
+        self._store_of[cls] = self._stores[name]
+        return self._stores[name]
+
+    def _row(self, entity: int) -> int:
+        if not self.alive(entity):
+            raise EngineError(f"entity {entity} is not in the world: it was despawned or never existed")
+        return int(row_of(entity))
+
+    def _check(self, components: tuple[object, ...], count: int | None, room: int = 1) -> dict[Store, Any]:
+        room = room if count is None else count
+        if not 0 <= room <= self.max_entities - len(self):
+            raise EngineError(f"cannot add {room:,} entities to {len(self):,}: max_entities is {self.max_entities:,}")
+        checked = {}
+        with self.assets:
+            for component in components:
+                store = self._store(declared_type(component))
+                if store in checked:
+                    raise EngineError(f"an entity can have only one {store.type.__name__}")
+                checked[store] = store.check(component, count)
+        return checked
+
+    def _cached(self, what: str, types: tuple[type, ...], absent: tuple[type, ...], find: Callable[[], A]) -> A:
+        key, versions = (what, types, absent), [self._store(cls).version for cls in types + absent]
+        held = self._cache.get(key)
+        if held is None or held[0] != versions:
+            held = self._cache[key] = versions, find()
+        return held[1]
+
+    def _free_row(self, row: int) -> None:
+        for store in self._stores.values():
+            store.erase_one(row)
+        self.ids[row] = NOBODY
+        self._free.append(row)
+
+    def _purge(self) -> None:
+        if self._doomed:
+            rows = np.sort(row_of(np.fromiter(self._doomed, np.int64)))
+            self._doomed.clear()
+            for store in self._stores.values():
+                store.erase(rows)
+            self.ids[rows] = NOBODY
+            self._free.extend(rows[::-1].tolist())

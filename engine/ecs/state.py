@@ -1,0 +1,129 @@
+"""All that a snapshot holds besides entities: resources, waiting events, the tick, the generator and the counters."""
+
+from collections import Counter
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.ecs.entities import Entities
+from engine.ecs.events import EventQueue, freeze
+from engine.ecs.fields import kinds
+from engine.ecs.store import declared_type
+from engine.ecs.stored import defaults, stored_name
+from engine.ecs.values import rebuild
+from engine.errors import EngineError
+from engine.kernel import Array
+
+A = TypeVar("A")
+
+TICK = 1 / 60  # seconds
+
+
+class State(Entities):
+    """The part of a `World` that is data."""
+
+    def __init__(self, seed: int, max_entities: int) -> None:
+        super().__init__(max_entities)
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise EngineError(f"a seed is a whole number from 0 up, not {seed!r}")
+        self.tick = 0
+        self.rng = np.random.default_rng(seed)
+        self.stats: Counter[str] = Counter()
+        self._resources: dict[str, Any] = {}  # by stored name
+        self._resource_types: set[type] = set()  # every definition that has been met
+        self._events = EventQueue()
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the start."""
+        return self.tick * TICK
+
+    def clear(self) -> None:
+        """Remove every entity, resource and event. Systems, stats, the tick and the generator stay."""
+        self.despawn(self.entities())
+        self._resources.clear()
+        self._events.clear()
+
+    def set_resource(self, resource: A) -> A:
+        """Keep a dataclass that belongs to the whole world, one of each type. Returns it."""
+        kinds(cls := declared_type(resource))
+        self._resources[stored_name(cls)] = resource
+        self._resource_types.add(cls)
+        return resource
+
+    def resource(self, cls: type[A]) -> A:
+        """The resource of this type."""
+        if (found := self.find_resource(cls)) is None:
+            raise EngineError(f"the world has no {cls.__name__}: call world.set_resource first")
+        return found
+
+    def find_resource(self, cls: type[A]) -> A | None:
+        """The resource of this type, if there is one."""
+        found = self._resources.get(stored_name(cls))
+        if found is None or cls in self._resource_types:
+            return found
+        kept = {name: getattr(found, name) for name in kinds(cls) if hasattr(found, name)}  # it was defined again
+        try:
+            return self.set_resource(rebuild(cls, kept | defaults(cls, kept)))
+        except ValueError as error:
+            raise EngineError(f"{cls.__name__} was defined again, and the resource does not fit it: {error}") from None
+
+    def remove_resource(self, cls: type) -> None:
+        """Drop the resource of this type, if there is one."""
+        self._resources.pop(stored_name(cls), None)
+
+    def emit(self, event: object) -> None:
+        """Offer `event` to each system once: in this tick if it has yet to run, or else at its next run."""
+        cls = type(event)
+        if hasattr(cls, "_declared_type"):
+            cls = declared_type(event)
+            event = rebuild(cls, {name: getattr(event, name) for name in kinds(cls)})
+        freeze(event)
+        self._events.emit(stored_name(cls), event)
+
+    def events(self, cls: type[A]) -> list[A]:
+        """The events of this type, in order, that are new since the system's last run; between ticks, the last tick's.
+
+        Asking twice in one run gives them twice. A run that does not ask passes them over.
+        """
+        return self._events.read(stored_name(cls)) if isinstance(cls, type) else []
+
+    def added(self, cls: type) -> list[int]:
+        """The entities that have gained this component since the system's last run, and still have it.
+
+        The first call of `added` or `removed` for a type counts all that have it by then.
+        """
+        return [entity for entity in self._changes(True, cls) if self.has(entity, cls)]
+
+    def removed(self, cls: type) -> list[int]:
+        """The entities that have lost this component since the system's last run, by `remove` or by a despawn."""
+        return self._changes(False, cls)
+
+    def _changes(self, gained: bool, cls: type) -> list[int]:
+        store = self._store(cls)
+        if store.watcher is None:
+            self._watch(cls)
+            self._note_change(stored_name(cls), True, self.rows(cls))
+        batches = self._events.read(_change_kind(stored_name(cls), gained))
+        return list(dict.fromkeys(entity for batch in batches for entity in batch.tolist()))
+
+    def _watch(self, cls: type) -> None:
+        self._store(cls).watcher = partial(self._note_change, stored_name(cls))
+
+    def _watch_only(self, types: list[type]) -> None:
+        for store in self._stores.values():
+            store.watcher = None
+        for cls in types:
+            self._watch(cls)
+
+    def _watched(self) -> list[type]:
+        return [store.type for _, store in sorted(self._stores.items()) if store.watcher]
+
+    def _note_change(self, name: str, gained: bool, rows: Array) -> None:
+        if len(rows):
+            self._events.emit(_change_kind(name, gained), self.ids[rows])
+
+
+def _change_kind(name: str, gained: bool) -> str:
+    return f"{'added' if gained else 'removed'} {name}"

@@ -1,0 +1,1 @@
+"""What several games of one genre want. A kit uses only supported names, and the core never imports one."""

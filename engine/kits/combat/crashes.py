@@ -1,0 +1,22 @@
+"""Collisions that hurt."""
+
+from engine.collision import Contact, SolidMeshSystem, SolidSystem
+from engine.ecs import System
+from engine.kits.combat.health import Hit
+from engine.scene import Cue
+
+
+class CrashDamageSystem(System, phase="collision", after=(SolidSystem, SolidMeshSystem)):
+    """Turns each hard `Contact` into a `Hit` on both parties."""
+
+    def __init__(self, damage: float, harmless: float = 0.0, effect: str = "") -> None:
+        """`damage` is for each m/s of closing speed above `harmless`."""
+        self.damage, self.harmless, self.effect = damage, harmless, effect
+
+    def process(self, dt: float) -> None:
+        for contact in self.world.events(Contact):
+            if (excess := contact.speed - self.harmless) > 0:
+                self.world.emit(Hit(contact.entity, excess * self.damage, contact.other))
+                self.world.emit(Hit(contact.other, excess * self.damage, contact.entity))
+                if self.effect:
+                    self.world.emit(Cue(self.effect, contact.point, contact.normal))

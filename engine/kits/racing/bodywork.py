@@ -1,0 +1,121 @@
+"""What is seen and heard of a car: a shell that leans, wheels that turn, lamps, and the engine's note."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine import math3d
+from engine.content import Positive
+from engine.ecs import Color, Entity, System, Vec3, World, row_of
+from engine.kits.racing.car import GRAVITY, Car, Footing, Handling
+from engine.kits.racing.suspension import WHEELS, Landed
+from engine.kits.racing.weather import Weather
+from engine.physics import Body
+from engine.scene import AudioSource, BlobShadow, MaybeSound, MeshName, Model, Parent, Sprite, Transform
+
+WHEEL_RADIUS = 0.36
+_SPRING, _DAMPER = 110.0, 11.0  # of the shell on its wheels: about 1.7 Hz, and one overshoot
+_RED = "#ff2010"
+_LYING = math3d.euler(pitch=-np.pi / 2)  # turns a card face up
+
+
+@dataclass
+class CarType:
+    """An entry in a catalogue of cars. Its meshes stand on y = 0, and the wheel's axle is X."""
+
+    name: str
+    mesh: MeshName
+    wheel: MeshName
+    about: str = ""
+    color: Color = "#ffffff"  # stands for it on a map
+    tail_lamp: Vec3 = (0.6, 0.7, 2.0)  # the right one
+    sound: MaybeSound = ""
+    pitch: Positive = 1.0
+    handling: Handling = field(default_factory=Handling)
+
+
+@dataclass
+class Shell:
+    """The sprung body of its parent car."""
+
+    pitch: float = 1.0  # of its engine's note
+    lean: Vec3 = (0.0, 0.0, 0.0)  # pitch, roll and lift
+    rate: Vec3 = (0.0, 0.0, 0.0)
+
+
+@dataclass
+class Wheel:
+    """A wheel of its parent car."""
+
+    steered: bool = False
+    angle: float = 0.0
+
+
+@dataclass
+class BrakeLight:
+    """A Sprite whose opacity rises from `dim` to `bright` as `car` brakes."""
+
+    car: Entity
+    dim: float = 0.0
+    bright: float = 1.0
+
+
+def spawn_car(world: World, kind: CarType, weather: Weather, *components: object) -> int:
+    """Spawn a car with all its parts, and these components too. `put_on_road` then gives it a place."""
+    shadow = BlobShadow((1.7, 3.2), 0.9, grounded=True, opacity=0.4)
+    car = world.spawn(Transform(), Body(gravity=GRAVITY), Car(), replace(kind.handling), Footing(), shadow, *components)
+    beneath = Sprite("blob", (2.8, 5.2), "#00000098", facing="fixed")  # without it, a low sun leaves the car floating
+    world.spawn(Transform(), Parent(car, (0.0, 0.05, 0.0), _LYING), beneath)
+    shell = world.spawn(
+        Transform(), Parent(car), Model(kind.mesh), Shell(kind.pitch), AudioSource(kind.sound, 0.0, reach=9.0)
+    )
+    for x, z in WHEELS:
+        world.spawn(Transform(), Parent(car, (x, WHEEL_RADIUS, z)), Model(kind.wheel, far=150.0), Wheel(z < 0))
+    dim = 0.45 if weather.view else 0.0
+    for side in (-1, 1):
+        x, y, z = np.multiply(kind.tail_lamp, (side, 1, 1))
+        glow = Sprite("glow", 1.15, _RED, 1.5, blend="add")
+        world.spawn(Transform(), Parent(shell, (x, y, z + 0.15)), glow, BrakeLight(car, dim))
+        if weather.spray:
+            streak = Sprite("glow", (1.1, 4.2), _RED, facing="fixed", blend="add")
+            on_road = Parent(car, (x, 0.1, z + 0.9), _LYING)
+            world.spawn(Transform(), on_road, streak, BrakeLight(car, 0.35, 0.85))
+    return car
+
+
+class BodyworkSystem(System, phase="animation"):
+    """Moves and lights the parts that `spawn_car` made."""
+
+    def process(self, dt: float) -> None:
+        self._lean_shells(dt)
+        self._turn_wheels(dt)
+        world, car, lamp = self.world, self.world.columns(Car), self.world.columns(BrakeLight)
+        rows = world.rows(BrakeLight, Sprite)
+        cars = row_of(lamp.car[rows])
+        lit = (car.brake[cars] > 0.05) | car.handbrake[cars] | car.held[cars]
+        world.columns(Sprite).tint[rows, 3] = np.where(lit, lamp.bright[rows], lamp.dim[rows])
+
+    def _lean_shells(self, dt: float) -> None:
+        world = self.world
+        rows = world.rows(Shell, Parent, AudioSource)
+        shell, link, car, hum = (world.columns(cls) for cls in (Shell, Parent, Car, AudioSource))
+        cars = row_of(link.entity[rows])
+        grounded = world.columns(Footing).grounded[cars]
+        rest = np.column_stack([car.surge[cars] * 0.003, car.sway[cars] * -0.0048, np.zeros(len(rows))])
+        rest[~grounded] = 0.0, 0.0, 0.12  # the wheels hang
+        for landed in world.events(Landed):
+            shell.rate[rows[link.entity[rows] == landed.car], 2] -= min(0.35 * landed.speed, 2.2)
+        shell.rate[rows] += ((rest - shell.lean[rows]) * _SPRING - shell.rate[rows] * _DAMPER) * dt
+        shell.lean[rows] += shell.rate[rows] * dt
+        pitch, roll, link.position[rows, 1] = shell.lean[rows].T
+        link.rotation[rows] = math3d.euler(0.0, pitch, roll)
+        hum.pitch[rows] = shell.pitch[rows] * (0.55 + 1.15 * car.revs[cars] + 0.006 * np.abs(car.speed[cars]))
+        hum.volume[rows] += (0.24 + 0.2 * car.throttle[cars] * (car.shifting[cars] == 0) - hum.volume[rows]) * 14 * dt
+
+    def _turn_wheels(self, dt: float) -> None:
+        world = self.world
+        rows, wheel, link, car = world.rows(Wheel, Parent), *(world.columns(cls) for cls in (Wheel, Parent, Car))
+        cars, steered = row_of(link.entity[rows]), wheel.steered[rows]
+        wheel.angle[rows] -= car.speed[cars] * (steered | ~car.handbrake[cars]) * dt / WHEEL_RADIUS
+        lock = (0.45 * car.wheel[cars] - 1.3 * car.slip[cars] * np.abs(car.slide[cars])).clip(-0.6, 0.6)
+        link.rotation[rows] = math3d.euler(lock * steered, wheel.angle[rows])

@@ -1,0 +1,113 @@
+"""Cameras for cars: one to drive by, and a director that cuts between shots for a replay."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import math3d
+from engine.ecs import Entity, System, Vec3
+from engine.kernel import Array
+from engine.kits.racing.car import Car, Footing
+from engine.kits.racing.course import Course
+from engine.kits.racing.road import facing
+from engine.scene import Camera, CameraRigSystem, ChaseCamera, Jumped, Transform
+
+_SHOT_SECONDS = 4.5
+_CIRCLE = 10.2, 2.4, 40.0  # the distance, height and field of view of a walk round a car
+# A shot that rides along is a turn to the left about the car, a distance, a height and a field of view.
+_SHOTS: dict[str, tuple[float, float, float, float] | None] = {
+    "Ahead": (2.75, 9.5, 1.7, 42.0),
+    "Helicopter": (0.25, 19.0, 12.0, 44.0),
+    "Roadside": None,
+    "Low": (-0.45, 6.5, 1.1, 56.0),
+    "Chase": (0.0, 10.0, 3.6, 52.0),
+}
+
+
+@dataclass
+class CarCamera:
+    """Makes a `ChaseCamera` swing with its car's steering, show its slides, dip with the road and widen with speed."""
+
+    fov: float = 52.0  # at rest
+    height: float = 3.9
+    distance: float = 8.6
+    aim: float = 1.1  # the height of what it looks at, nine metres ahead
+    slope: float = 0.0  # the car's, as far as the camera has caught up
+
+
+class CarCameraSystem(System, phase="camera", before=CameraRigSystem):
+    """Adjusts each `CarCamera`."""
+
+    def __init__(self, course: Course) -> None:
+        self.ground = course.ground
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        for _, (rig, chase, camera, pose) in world.query(CarCamera, ChaseCamera, Camera, Transform):
+            car, footing = world.get(chase.target, Car), world.get(chase.target, Footing)
+            pace = min(max(car.speed, 0.0) / 14, 1.0)
+            chase.swing = (0.12 * car.wheel - 0.85 * car.slip) * pace
+            rig.slope += (footing.pitch - rig.slope) * 2.5 * dt
+            hillside = self.ground.height(pose.position[::2]) + 1.2 - world.get(chase.target, Transform).position[1]
+            height = max(rig.height - rig.slope * rig.distance, hillside if chase.settled else 0.0)
+            chase.offset, chase.look_at = (0.0, height, rig.distance), (0.0, rig.aim + 9 * rig.slope, -9.0)
+            camera.fov += (rig.fov * (1 + abs(car.speed) / 230) - camera.fov) * 3 * dt
+
+
+@dataclass
+class Director:
+    """Films `target` in one shot after another. `aside` turns the view left, to leave room for a menu."""
+
+    target: Entity
+    aside: float = 0.0  # as a share of the field of view
+    circling: float = 0.0  # rad/s; with it there are no cuts, only a slow walk round the car
+    shot: int = 0
+    age: float = 0.0  # of the shot, in seconds; 0 makes it cut
+    bearing: float = 0.0  # the car's, smoothed
+    spot: Vec3 = (0.0, 0.0, 0.0)  # of a roadside camera
+
+    @property
+    def title(self) -> str:
+        """The present shot's name."""
+        return list(_SHOTS)[self.shot % len(_SHOTS)]
+
+    def cut(self, step: int = 1) -> None:
+        """Go to the next shot, or with -1 the last."""
+        self.shot, self.age = self.shot + step, 0.0
+
+
+class DirectorSystem(System, phase="camera"):
+    """Places each `Director`."""
+
+    def __init__(self, course: Course) -> None:
+        self.course = course
+
+    def process(self, dt: float) -> None:
+        for entity, (director, camera, pose) in self.world.query(Director, Camera, Transform):
+            car, subject = self.world.get(director.target, Car), self.world.get(director.target, Transform).position
+            if director.age > _SHOT_SECONDS and not director.circling:
+                director.cut()
+            if not director.age:
+                self._set_up(entity, director, car)
+            director.age += dt
+            director.bearing += math.remainder(car.heading - car.slip - director.bearing, math.tau) * 3 * dt
+            pose.position, camera.fov = self._viewpoint(director, subject)
+            x, y, z = subject + (0.0, 1.0, 0.0) - pose.position
+            turn = math.atan2(-x, -z) + director.aside * math.radians(camera.fov)
+            pose.rotation = math3d.euler(turn, math.atan2(y, math.hypot(x, z)) + 0.08 * math.radians(camera.fov))
+
+    def _set_up(self, entity: int, director: Director, car: Car) -> None:
+        road = self.course.road
+        along = self.world.get(director.target, Footing).along + 12 + 0.5 * _SHOT_SECONDS * abs(car.speed)
+        outside = math.copysign(road.width / 2 + 1.5, road.sample(road.curvatures, along))
+        director.spot, director.bearing = self.course.ground.place(road.at(along, outside), 2.6), car.heading - car.slip
+        self.world.emit(Jumped(entity))
+
+    def _viewpoint(self, director: Director, subject: Array) -> tuple[Array, float]:
+        shot = (2.4 + director.circling * director.age, *_CIRCLE) if director.circling else _SHOTS[director.title]
+        if shot is None:
+            return director.spot, min(max(math.degrees(2 * math.atan2(6.5, math.dist(subject, director.spot))), 9), 60)
+        turn, distance, height, fov = shot
+        place = subject[::2] - facing(director.bearing + turn) * distance
+        return np.insert(place, 1, max(subject[1] + height, self.course.ground.height(place) + 0.8)), fov

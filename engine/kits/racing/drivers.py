@@ -1,0 +1,124 @@
+"""Computer drivers. They work a car's own controls to follow the racing line, overtake, and get out of trouble."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from engine.content import Range
+from engine.ecs import NOBODY, Entity, System, World
+from engine.kits.racing.car import Car, Footing, Handling, clamp, turn_rate
+from engine.kits.racing.race import Racer
+from engine.kits.racing.road import Road
+from engine.scene import Transform
+
+_REACTION = 3  # ticks from one decision to the next
+_FORESIGHT = 48  # samples of road that are looked over for bends
+_ELBOW_ROOM = 2.7  # metres between the middles of cars side by side
+_STALLED, _BACKING, _GIVE_UP = 0.9, 1.1, 6.0  # seconds
+_POUNCE = 18.0  # metres; a nearer quarry is driven at directly
+
+
+@dataclass
+class Driver:
+    """Drives its entity's car. `daring` is the share of the car's grip that it uses, and `pace` of its top speed."""
+
+    daring: Annotated[float, Range(0.2, 1.3)] = 0.9
+    pace: Annotated[float, Range(0.2, 1)] = 1.0
+    quarry: Entity = NOBODY  # a car to ram
+    dodge: float = 0.0  # how far right of the racing line it is keeping
+    stalled: float = 0.0  # seconds for which it has not moved
+    backing: float = 0.0  # seconds of reversing left
+    troubled: float = 0.0  # rises while it is slow or off the road
+
+
+class Command(NamedTuple):
+    """What a driver does with the controls of the same names in `Car`."""
+
+    throttle: float = 0.0
+    brake: float = 0.0
+    steer: float = 0.0
+    handbrake: bool = False
+    rescue: bool = False
+
+
+def drive(world: World, entity: int, driver: Driver, road: Road, dt: float) -> Command:
+    """The next `dt` seconds of driving. It changes `driver` but not the world, so a bot can use it too."""
+    car, handling, footing = world.get(entity, Car), world.get(entity, Handling), world.get(entity, Footing)
+    if car.held:
+        return Command(throttle=1.0)
+    speed, position = car.speed, world.get(entity, Transform).position
+    along = footing.along + 7.0 + 0.42 * abs(speed)
+    line = road.sample(road.line, along)
+    lane, limit = _through_traffic(world, entity, driver, road, line)
+    driver.dodge += clamp(lane - line - driver.dodge, 4.5 * dt)
+    x, z = road.at(along, clamp(line + driver.dodge, road.width / 2 - 1.2)) - position[::2]
+    if driver.quarry:
+        to_quarry = (world.get(driver.quarry, Transform).position - position)[::2]
+        x, z = to_quarry if math.hypot(*to_quarry) < _POUNCE else (x, z)
+
+    error = math.remainder(math.atan2(-x, -z) - car.heading + 0.6 * car.slip * min(abs(speed) / 10, 1.0), math.tau)
+    rate = 2.2 * max(speed, 4.0) * clamp(error, 1.0) / max(math.hypot(x, z), 4.0)
+    steer = clamp(rate / max(turn_rate(car, handling, footing), 0.2), 1.0)
+    if recovery := _recover(world, entity, driver, error, dt):
+        return recovery
+    limit = min(limit, _safe_speed(driver, handling, footing, road), 9.0 if abs(error) > 0.9 else math.inf)
+    spare = limit - speed
+    flick = abs(steer) == 1 and speed > 13 and abs(car.slide) < 0.55 and driver.daring > 0.85
+    return Command(min(max(0.7 + spare, 0.0), 1.0), min(max(-0.5 * spare - 0.4, 0.0), 1.0), steer, flick)
+
+
+def _safe_speed(driver: Driver, handling: Handling, footing: Footing, road: Road) -> float:
+    """The speed from which it can still slow down for every bend ahead."""
+    ahead, first = np.arange(_FORESIGHT), int(footing.along / road.spacing) + 1
+    bends = np.abs(road.line_curvatures.take(first + ahead, mode="wrap")) + 1e-4
+    slowing = 2 * 0.72 * min(driver.daring, 1.0) * handling.braking * footing.braking
+    squares = driver.daring * handling.grip * footing.grip / bends + slowing * road.spacing * ahead
+    return min(math.sqrt(squares.min()), driver.pace * handling.top_speed)
+
+
+def _through_traffic(world: World, entity: int, driver: Driver, road: Road, line: float) -> tuple[float, float]:
+    """How far aside to drive so as to pass the nearest car in the way, and a speed that will not ram it."""
+    mine, speed = world.get(entity, Footing), world.get(entity, Car).speed
+    near = []
+    for other, (car, footing) in world.query(Car, Footing):
+        lead = road.ahead(footing.along, mine.along)
+        if other not in (entity, driver.quarry) and -5.0 < lead < 8.0 + 1.3 * max(speed - car.speed, 0.0):
+            near.append((abs(lead), lead, footing.aside, car.speed))
+    if not near:
+        return line, math.inf
+    _, lead, aside, its_speed = min(near)
+    side = math.copysign(1.0, mine.aside - aside)
+    if lead > 4.5 and side * aside + _ELBOW_ROOM > road.width / 2 - 1.0:
+        side = -side  # there is no room on this side
+    lane = side * max(side * line, side * aside + _ELBOW_ROOM)
+    blocked = lead > 3.0 and abs(mine.aside - aside) < 1.9
+    return lane, max(its_speed + 1.2 * (lead - 5.0), 5.0) if blocked else math.inf
+
+
+def _recover(world: World, entity: int, driver: Driver, error: float, dt: float) -> Command | None:
+    """Back away from whatever has stopped it. If that fails, or it has missed a checkpoint, ask for a rescue."""
+    car, footing = world.get(entity, Car), world.get(entity, Footing)
+    astray = car.speed < 4.0 or not (footing.on_road or driver.quarry)
+    driver.troubled = max(driver.troubled + (dt if astray else -2 * dt), 0.0)
+    driver.stalled = driver.stalled + dt if abs(car.speed) < 1.5 else 0.0
+    if driver.troubled > _GIVE_UP or (world.has(entity, Racer) and world.get(entity, Racer).missed):
+        driver.troubled = driver.stalled = driver.backing = 0.0
+        return Command(rescue=True)
+    driver.backing = _BACKING if driver.stalled > _STALLED and not driver.backing else max(driver.backing - dt, 0.0)
+    return Command(brake=1.0, steer=-math.copysign(1.0, error)) if driver.backing else None
+
+
+class DriverSystem(System, phase="ai"):
+    """Lets each `Driver` drive."""
+
+    def __init__(self, road: Road) -> None:
+        self.road = road
+
+    def process(self, dt: float) -> None:
+        for entity, (driver, car) in self.world.query(Driver, Car):
+            if (self.world.tick + entity) % _REACTION == 0:
+                command = drive(self.world, entity, driver, self.road, _REACTION * dt)
+                car.throttle, car.brake, car.steer, car.handbrake, car.rescue = command
+            car.manual = False

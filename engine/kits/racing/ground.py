@@ -1,0 +1,88 @@
+"""Ground as a grid of heights, and the hills, cuttings and lakes that a track asks for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.kernel import Array
+from engine.kits.racing.road import Road, smoothed
+from engine.kits.racing.track import Track
+
+CELL = 6.0  # metres
+MARGIN = 170.0  # of ground beyond the road, on every side
+_JUMP_HEIGHT, _JUMP_LENGTH = 2.0, 11.0
+_WADE = 0.45  # no water is deeper than this
+
+
+@dataclass(eq=False)
+class HeightField:
+    """`heights[row, column]` lies at `corner + (column, row) * cell`. Each cell is two flat triangles."""
+
+    heights: Array
+    corner: Array
+    cell: float = CELL
+
+    def height(self, points: Array) -> Array:
+        """The height at each (x, z). Past the edge, that of the edge."""
+        last = np.array(self.heights.shape[::-1]) - 1.000001
+        share, whole = np.modf(np.minimum(np.maximum((points - self.corner) / self.cell, 0.0), last))
+        u, v, column, row = share[..., 0], share[..., 1], whole[..., 0].astype(int), whole[..., 1].astype(int)
+        near, far, upper = self.heights[row, column], self.heights[row + 1, column + 1], u > v
+        side = self.heights[row + ~upper, column + upper]
+        return near + (side - near) * np.maximum(u, v) + (far - side) * np.minimum(u, v)
+
+    def place(self, points: Array, lift: float = 0.0) -> Array:
+        """The (x, y, z) that is `lift` above the ground at each (x, z)."""
+        return np.stack([points[..., 0], self.height(points) + lift, points[..., 1]], axis=-1)
+
+    @property
+    def points(self) -> Array:
+        """The (x, z) of each height."""
+        rows, columns = self.heights.shape
+        return np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), axis=-1) * self.cell + self.corner
+
+
+def waves(seed: tuple[int, ...], points: Array, size: float) -> Array:
+    """Smooth noise, mostly from -1 to 1, with crests about `size` metres apart."""
+    rng = np.random.default_rng(seed)
+    angles, phases = np.arange(9) * 2.4 + rng.uniform(0, 7), rng.uniform(0, 2 * np.pi, 9)
+    rates = np.geomspace(0.7, 2.4, 9) * 2 * np.pi / size
+    return np.sin(points @ (np.array([np.cos(angles), np.sin(angles)]) * rates) + phases) @ (rates[0] / rates) / 2.6
+
+
+def ease_in(low: float, high: float, values: Array) -> Array:
+    """0 up to `low`, 1 from `high`, and a smooth step between."""
+    share = np.clip((values - low) / (high - low), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def shape_ground(track: Track, road: Road) -> tuple[HeightField, float]:
+    """Hills that are level across the road and rise at the world's rim, and the height of the water among them."""
+    low, high = road.bounds[0] - MARGIN, road.bounds[1] + MARGIN
+    ground = HeightField(np.zeros(np.ceil((high - low) / CELL).astype(int)[::-1] + 1), low)
+    points = ground.points.reshape(-1, 2)
+    local, (along, aside) = points - road.origin, road.locate(points)
+    distance, level = np.abs(aside), track.width / 2 + CELL
+
+    profile = smoothed(_hills(track, road.points - road.origin), 7.0)
+    water = float(profile.min()) - 1.2
+    for piece in track.jumps:
+        profile += _JUMP_HEIGHT * np.exp(-((road.ahead(road.alongs, road.pieces[piece - 1]) / _JUMP_LENGTH) ** 2))
+
+    rim = ease_in(MARGIN * 0.7, 10.0, np.minimum(points - low, high - points).min(axis=1))
+    knolls = waves((track.seed, 1), local, 95.0) * 0.2 + waves((track.seed, 2), local, 26.0) * 0.035 + 0.1
+    land = _hills(track, local) + track.hills * (knolls + rim * (0.55 + 0.5 * waves((track.seed, 3), local, 300.0)))
+    land = np.maximum(land, water + 0.8)
+    bays = 0.15 * waves((track.seed, 4), local, 90.0)
+    for lake in track.lakes:
+        middle = road.at(road.pieces[lake.piece - 1], lake.aside)
+        reach = np.hypot(*(points - middle).T) / lake.radius + bays
+        land += (water - _WADE - land) * ease_in(1.7, 0.9, reach)
+
+    bed = road.sample(profile, along)
+    ground.heights[:] = (bed + (land - bed) * ease_in(level, level + 22, distance)).reshape(ground.heights.shape)
+    return ground, water
+
+
+def _hills(track: Track, points: Array) -> Array:
+    return waves((track.seed, 0), points, 420.0) * track.hills / 2

@@ -1,0 +1,77 @@
+"""The ground, water and road of a course as faceted meshes, in square chunks that can be culled."""
+
+import numpy as np
+
+from engine import math3d
+from engine.content import Material, Mesh, Part, grid_faces
+from engine.ecs import rgba
+from engine.kernel import Array
+from engine.kits.racing.course import Course
+from engine.kits.racing.ground import ease_in, waves
+from engine.kits.racing.shade import ground_uvs, paint_shade
+
+SINK = 0.07  # the land is drawn this far under the ground's true height, which the road lies at
+_CHUNK = 200.0  # metres
+_FIELD = 66.0  # the width of a field
+_DASH = 2  # samples of road
+
+Facets = tuple[Array, Array]  # triangles (n, 3, 3), and an sRGB colour for each
+
+
+def _mixed(colors: Array, other: object, share: Array) -> Array:
+    return colors + (np.asarray(other)[..., :3] - colors) * share[:, None]
+
+
+def _land(course: Course, rng: np.random.Generator) -> Facets:
+    country, ground, seed = course.country, course.ground, course.track.seed
+    corners = ground.place(ground.points, -SINK).reshape(-1, 3)[grid_faces(*ground.heights.shape)]
+    middles = corners.mean(axis=1)
+    local = middles[:, ::2] - course.road.origin
+    drift = 0.5 + 0.42 * waves((seed, 5), local, 170.0) + 0.2 * waves((seed, 6), local, 45.0)
+    palette = np.array([rgba(color)[:3] for color in country.land])
+    colors = np.column_stack([np.interp(drift, np.linspace(0, 1, len(palette)), band) for band in palette.T])
+    if country.fields:
+        column, row = ((middles[:, ::2] - ground.corner) // _FIELD).astype(int).T
+        crops = rng.integers(len(country.fields), size=(column.max() + 1, row.max() + 1))[column, row]
+        away = np.abs(course.road.locate(middles[:, ::2])[1]) - course.road.width / 2
+        colors = _mixed(colors, np.array([rgba(color) for color in country.fields])[crops], 0.85 * ease_in(5, 12, away))
+    level = math3d.normalize(math3d.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))[:, 1]
+    bare = np.maximum(ease_in(0.88, 0.78, level), ease_in(0.5, 0.1, middles[:, 1] - course.water))
+    return corners, _mixed(colors, rgba(country.rock), bare) * rng.uniform(0.975, 1.025, (len(colors), 1))
+
+
+def _water(course: Course, land: Array, rng: np.random.Generator) -> Facets:
+    corners = land[land[..., 1].min(axis=1) < course.water].copy()
+    corners[..., 1] = course.water
+    return corners, np.array(rgba(course.country.water)[:3]) * rng.uniform(0.97, 1.03, (len(corners), 1))
+
+
+def _road(course: Course, rng: np.random.Generator) -> Facets:
+    road, stripes = course.road, course.country.stripes
+    count, mirrored = len(road.points), [*stripes[::-1], *stripes]
+    edges = np.array([stripe.to for stripe in mirrored]) * road.width / 2
+    edges = edges + rng.uniform(-1, 1, (count, len(edges))) * [stripe.ragged for stripe in mirrored]
+    edges[:, : len(stripes)] *= -1
+    points = course.ground.place(road.points[:, None] + road.rights[:, None] * edges[..., None])
+    corners = np.concatenate([points, points[:1]]).reshape(-1, 3)[grid_faces(count + 1, len(mirrored))[:, ::-1]]
+
+    outward = np.abs(np.arange(1 - len(stripes), len(stripes)))  # the innermost stripe spans the middle
+    gaps = np.outer(np.arange(count) // _DASH % 2, np.array([stripe.dashed for stripe in stripes])[outward])
+    colors = np.array([rgba(stripe.color)[:3] for stripe in stripes])[outward + gaps]
+    wear = 1 + 0.03 * waves((course.track.seed, 7), road.points - road.origin, 40.0)[:, None, None]
+    return corners, np.repeat(colors * wear * rng.uniform(0.98, 1.02, (*gaps.shape, 1)), 2, axis=1).reshape(-1, 3)
+
+
+def ground_chunks(course: Course) -> list[tuple[Array, Mesh]]:
+    """Each chunk's place and mesh. Its vertices are measured from that place, so that they stay exact far away."""
+    rng, material = np.random.default_rng(course.track.seed), Material(diffuse_map=paint_shade(course))
+    land = _land(course, rng)
+    # The road goes first, so that the land which it hides fails the depth test.
+    corners, colors = map(np.concatenate, zip(_road(course, rng), _water(course, land[0], rng), land))
+    cells = ((corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, 1 << 10)
+    chunks = []
+    for cell in np.unique(cells):
+        points = corners[cells == cell].reshape(-1, 3)
+        paint, uvs = np.repeat(colors[cells == cell].clip(0, 1), 3, axis=0), ground_uvs(course, points[:, ::2])
+        chunks.append((points[0], Mesh([Part.of(points - points[0], color=paint, uvs=uvs, material=material)])))
+    return chunks

@@ -1,0 +1,44 @@
+"""The shadows of a course's scenery, painted once onto a picture of the ground, so that they cost no shadow map."""
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+from engine import math3d
+from engine.content import meshes
+from engine.kernel import Array
+from engine.kits.racing.course import Course
+from engine.kits.racing.scenery import Stand
+from engine.math3d import to_matrix
+
+_SIZE = 2048  # pixels
+_SHADE = (168, 178, 205)  # multiplies the ground: bluish, as it is lit by the sky alone
+_LONGEST = 2.2  # times the height of what casts it
+
+
+def ground_uvs(course: Course, points: Array) -> Array:
+    """Where each (x, z) lies on the picture."""
+    ground = course.ground
+    return (points - ground.corner) / (np.array(ground.heights.shape[::-1]) * ground.cell)
+
+
+def _outlines(course: Course, stand: Stand) -> Array:
+    """The triangles of each prop's simplest level that face the sun, thrown flat along its rays."""
+    mesh, sun = meshes(stand.prop.mesh), math3d.normalize(course.country.light.sun)
+    turns = to_matrix(math3d.euler(stand.headings)) * stand.scales[:, None]
+    corners = np.einsum("nij,tcj->ntci", turns, [mesh, *mesh.levels][-1].triangles)
+    slant = math3d.clamp_length(sun[::2] / max(sun[1], 0.01), _LONGEST)
+    flat = corners[..., ::2] - np.maximum(corners[..., 1:2], 0) * slant
+    a, b = flat[:, :, 1] - flat[:, :, 0], flat[:, :, 2] - flat[:, :, 0]
+    return (flat + stand.places[:, None, None])[a[..., 0] * b[..., 1] < a[..., 1] * b[..., 0]]
+
+
+def paint_shade(course: Course) -> Image.Image:
+    mask = Image.new("L", (_SIZE, _SIZE))
+    pen = ImageDraw.Draw(mask)
+    for stand in course.stands:
+        if stand.prop.mesh and stand.prop.shadow:
+            for triangle in (ground_uvs(course, _outlines(course, stand)) * _SIZE).reshape(-1, 6).tolist():
+                pen.polygon(triangle, 255)
+    picture = Image.new("RGBA", mask.size, "white")
+    picture.paste((*_SHADE, 255), mask=mask.filter(ImageFilter.BoxBlur(0.6)))
+    return picture

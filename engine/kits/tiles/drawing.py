@@ -1,0 +1,159 @@
+"""Draws a world's `TileMap` from pictures of its pieces, and lights it and the sprites under a `Darkness`."""
+
+import itertools
+import math
+from pathlib import Path
+from typing import Any
+
+import moderngl
+import numpy as np
+from PIL import Image
+
+from engine.content import images, to_linear
+from engine.ecs import rgba
+from engine.kernel import Array
+from engine.kits.tiles.darkness import SAMPLES, Darkness, add_light, cast, light_map
+from engine.kits.tiles.painter import Painter, frame_of
+from engine.kits.tiles.relief import SPAN, spanning
+from engine.kits.tiles.tilemap import Layer, TileMap
+from engine.render import RenderState, SpriteRuns, View
+from engine.render.gpu import Gpu, set_uniforms
+
+_SHADER = str(Path(__file__).with_name("tiles.glsl"))
+_PIECE = 384  # pixels on a side
+_KEPT = 400  # pieces; beyond this many, those out of view are dropped
+_DEPTH = -0.5  # the height of the lowest layer: below all that stands on the map
+_WIDEST = 160  # cells; no more than this many across are lit
+
+
+def _looks(tilemap: TileMap, now: float) -> list[Any]:
+    """All that its picture depends on, as values that do not change when the map does."""
+    frames = [frame_of(tile, now) for tileset in tilemap.tilesets for tile in tileset.tiles if tile.frames]
+    layers = [
+        (None if layer.tiles is None else layer.tiles.tobytes(), layer.visible, layer.opacity, layer.tint, layer.offset)
+        for layer in tilemap.layers
+    ]
+    objects = [(o.gid, o.x, o.y, o.width, o.height, o.rotation, o.visible) for o in tilemap.objects]
+    return [images.version, tilemap.width, tilemap.background, frames, layers, objects]
+
+
+class TilePass:
+    def __init__(self, gpu: Gpu) -> None:
+        self.gpu = gpu
+        self._arrays: dict[Any, Any] = {}
+        self._looks: list[Any] = []
+        self._painter = Painter(TileMap(1, 1))
+        self._pieces: dict[tuple[int, int, int], Image.Image] = {}
+        self._veils: dict[int, Image.Image] = {}
+        self._light: Any = None
+        self._opaque = np.zeros((0, 0), np.bool_)
+        self._casts: dict[tuple[float, ...], Any] = {}  # by place and radius, for as long as `_opaque` holds
+
+    def draw(self, state: RenderState, view: View, runs: SpriteRuns, flags: frozenset[str]) -> None:
+        """Draw the map, if there is one, and change the colours in `runs` to suit its light."""
+        tilemap, darkness = state.world.find_resource(TileMap), state.world.find_resource(Darkness)
+        if tilemap is None:
+            return
+        if (looks := _looks(tilemap, view.now)) != self._looks or self._painter.map is not tilemap:
+            self._looks, self._painter, self._pieces, self._veils = looks, Painter(tilemap, view.now), {}, {}
+        eye, uniforms = view.eye[::2], {}
+        half = np.array([view.pixels[2] / view.pixels[3], 1]) * view.camera.height / 2 + 0.5
+        if not view.camera.height or view.forward[1] > -0.999:  # not from overhead, so any of it may be in view
+            half = np.abs(eye) + (tilemap.width, tilemap.height)
+        if darkness:
+            flags, uniforms = flags | {"DARK"}, self._darken(state, view, darkness, np.minimum(half, _WIDEST / 2), runs)
+        drawn: dict[tuple[int, int, int], Image.Image] = {}
+        for plane, (factor, layers) in enumerate(itertools.groupby(tilemap.layers, lambda layer: layer.parallax)):
+            origin = (eye - tilemap.parallax_origin) * np.subtract(1, factor) - eye
+            program = self.gpu.program(_SHADER, flags | {"LOWEST"} if plane == 0 else flags)
+            set_uniforms(program, level=_DEPTH + plane * 0.002 - view.eye[1], **uniforms)
+            drawn |= self._draw_plane(program, plane, list(layers), origin, half, bool(darkness) and plane == 0)
+        if len(self._pieces) > _KEPT:
+            self._pieces = drawn
+
+    def _draw_plane(
+        self, program: Any, plane: int, layers: list[Layer], origin: Array, half: Array, endless: bool
+    ) -> dict[tuple[int, int, int], Image.Image]:
+        """Draw layers that move together, with their top left at `origin` from the eye. Returns the pieces used."""
+        gpu, tilemap, drawn = self.gpu, self._painter.map, {}
+        if program not in self._arrays:
+            self._arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"))
+        side = _PIECE / tilemap.tile_size
+        first, last = np.floor((-half - origin) / side), np.floor((half - origin) / side)
+        if not endless:  # one more all round, for whatever hangs over the edge
+            first, last = (
+                np.maximum(first, -1),
+                np.minimum(last, np.ceil(np.divide((tilemap.width, tilemap.height), side))),
+            )
+        gpu.state(blend=not endless)
+        for x, y in itertools.product(*(range(int(low), int(high) + 1) for low, high in zip(first, last))):
+            if (plane, x, y) not in self._pieces:
+                self._pieces[plane, x, y] = self._piece(layers, x, y, plane == 0)
+            drawn[plane, x, y] = piece = self._pieces[plane, x, y]
+            if endless or piece.width > 1:
+                gpu.texture(piece, "pixels").use(0)
+                set_uniforms(program, area=(np.array([(x, y), (x + 1, y + 1)]) * side + origin).ravel())
+                gpu.draw(self._arrays[program], moderngl.TRIANGLE_STRIP)
+        return drawn
+
+    def _piece(self, layers: list[Layer], x: int, y: int, lowest: bool) -> Image.Image:
+        """Its picture, which is a single pixel if it is all clear."""
+        tilemap, left, top = self._painter.map, x * _PIECE, y * _PIECE
+        piece = self._painter.picture((left, top, left + _PIECE, top + _PIECE), layers)
+        if lowest and tilemap.background:
+            ground, side = Image.new("RGBA", piece.size), tilemap.tile_size
+            ground.paste(tilemap.background, (-left, -top, tilemap.width * side - left, tilemap.height * side - top))
+            piece = Image.alpha_composite(ground, piece)
+        return piece if piece.getbbox() else Image.new("RGBA", (1, 1))
+
+    def _darken(
+        self, state: RenderState, view: View, darkness: Darkness, half: Array, runs: SpriteRuns
+    ) -> dict[str, Any]:
+        """Work out the light in view, give it to the sprites, and return the uniforms that give it to the map."""
+        eye = view.eye[::2]
+        (left, top), size = map(math.floor, eye - half), tuple(math.ceil(2 * side + 1) * SAMPLES for side in half)
+        total = np.zeros((size[1], size[0], 3), np.float32)
+        for (shares, column, row), color in self._lights(state, view, darkness, half):
+            add_light(total, shares, column - left * SAMPLES, row - top * SAMPLES, *color)
+        explored = np.ascontiguousarray(darkness.explored, np.float32)
+        samples = light_map(total, to_linear(rgba(darkness.ambient)), explored, left, top)
+        if self._light is None or self._light.size != size:
+            self._light = self.gpu.ctx.texture(size, 4)
+        self._light.write(samples)
+        self._light.use(1)
+        self.gpu.texture(self._veil(darkness.veil), "pixels").use(2)
+        for blend, _, _, instances in runs:
+            at = np.clip((instances[:, 0:3:2] + (eye - (left, top))) * SAMPLES, 0, np.subtract(size, 1)).astype(
+                np.int64
+            )
+            found, colors = samples[at[:, 1], at[:, 0]] / 255, instances[:, 13:]
+            if blend != "add":
+                light = np.minimum((found[:, :3] * 2) ** 2 * 1.2 + 0.08, 1.25)  # a little more, to stand out
+                colors[:, :3] *= np.where(colors[:, :3].max(axis=1, keepdims=True) > 1, 1.0, light)
+            colors[:, 3] *= np.minimum(found[:, 3] * 2, 1)
+        light_area, veil_area = (left - eye[0], top - eye[1], *np.divide(size, SAMPLES)), (*-eye % SPAN, SPAN, SPAN)
+        return {"light_map": 1, "veil": 2, "light_area": light_area, "veil_area": veil_area}
+
+    def _lights(self, state: RenderState, view: View, darkness: Darkness, half: Array) -> list[tuple[Any, list[float]]]:
+        """The `cast` and colour of each light in view. Only those that have moved are cast again."""
+        lights = np.delete(state.lights(view.now, view.alpha), 1, axis=1)
+        lights[:, 2] = np.minimum(lights[:, 2], _WIDEST / 4)
+        lights = lights[
+            (np.abs(lights[:, :2] - view.eye[::2]) < half + lights[:, 2:3]).all(axis=1) & (lights[:, 2] > 0)
+        ]
+        phase = lights[:, :1] * 0.9 + lights[:, 1:2] * 0.7
+        lights[:, 3:] *= 1 + darkness.flicker * (np.sin(view.now * 9 + phase) + np.sin(view.now * 23 + 2 * phase) / 2)
+        if not np.array_equal(darkness.opaque, self._opaque):
+            self._opaque, self._casts = np.array(darkness.opaque, np.bool_, order="C"), {}
+        keys = [(x, y, radius) for x, y, radius in lights[:, :3].tolist()]
+        self._casts = {key: self._casts.get(key) or cast(self._opaque, *key) for key in keys}
+        return [(self._casts[key], color) for key, color in zip(keys, lights[:, 3:].tolist())]
+
+    def _veil(self, gid: int) -> Image.Image:
+        if gid not in self._veils:
+            tilemap, side = self._painter.map, self._painter.map.tile_size * SPAN
+            self._veils[gid] = Image.new("RGBA", (side, side), "black")
+            if gid:
+                block = Layer("", spanning(gid, tilemap.tile(gid)[0].columns, (SPAN, SPAN)))
+                self._veils[gid].alpha_composite(self._painter.picture((0, 0, side, side), [block]))
+        return self._veils[gid]

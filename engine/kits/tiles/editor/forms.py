@@ -1,0 +1,104 @@
+"""Buttons and fields for the mouse. They are drawn anew in each frame, and remember only what a click on each does."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.ecs import Color
+from engine.errors import EngineError
+from engine.ui import Box, Canvas, faded
+
+_LONGEST = 600  # letters in a field
+
+
+@dataclass
+class _Typing:
+    label: str
+    text: str
+    done: Callable[[str], object]
+    fresh: bool = True  # the first letter replaces the text
+
+
+class Form:
+    def __init__(self) -> None:
+        self.buttons: dict[str, tuple[Box, Callable[[], object]]] = {}  # by name, as last drawn
+        self.typing: _Typing | None = None
+        self.hint = ""  # that of the button under the pointer
+
+    def begin(self, canvas: Canvas, pointer: tuple[float, float]) -> None:
+        self.canvas, self.pointer, self.buttons, self.hint = canvas, pointer, {}, ""
+
+    def area(self, name: str, box: Box, action: Callable[[], object], on: bool = False, hint: str = "") -> None:
+        """A plate to click, for the caller to draw on."""
+        theme, over = self.canvas.theme, box.contains(self.pointer)
+        self.buttons[name], self.hint = (box, action), hint if over else self.hint
+        self.canvas.rect(box, faded(theme.accent, 0.35) if on else faded(theme.text, 0.2 if over else 0.07), radius=4)
+        if on:
+            self.canvas.rect(box, theme.accent, radius=4, outline=1)
+
+    def button(self, label: str, box: Box, action: Callable[[], object], on: bool = False, hint: str = "") -> None:
+        self.area(label, box, action, on, hint)
+        self.canvas.text(label, box.at(), 15, None, "center", shadow=False, width=box.w - 6)
+
+    def line(self, text: str, box: Box, action: Callable[[], object], on: bool = False, color: Color = None) -> None:
+        self.area(text, box, action, on, text)
+        self.canvas.text(text, box.at("left", 8), 14, color, face="regular", shadow=False, width=box.w - 14)
+
+    def field(
+        self, label: str, box: Box, value: Any, change: Callable[[Any], object], choices: Sequence[str] = ()
+    ) -> None:
+        """A labelled value. A click steps through `choices` or a switch, or else starts typing."""
+
+        def typed(text: str) -> None:
+            try:
+                entered = type(value)(text.strip())
+            except ValueError:
+                raise EngineError(
+                    f"{label} must be a {'whole ' * isinstance(value, int)}number, not {text!r}"
+                ) from None
+            if entered != value:
+                change(entered)
+
+        def click() -> None:
+            if choices:
+                change(choices[(choices.index(value) + 1) % len(choices) if value in choices else 0])
+            elif isinstance(value, bool):
+                change(not value)
+            else:
+                self.typing = _Typing(label, str(value), typed)
+
+        canvas, entry = self.canvas, box.place("right", box.w - 66, box.h)
+        typing = self.typing if self.typing and self.typing.label == label else None
+        canvas.text(label, box.at("left"), 14, canvas.theme.dim, face="regular", shadow=False, width=62)
+        self.area(
+            label, entry, click, bool(typing), "Click for the next choice" if choices else "Click, type, then Enter"
+        )
+        text = typing.text[-22:] + "|" if typing else str(value) or "–"
+        canvas.text(text, entry.at("left", 6), 14, face="regular", shadow=False, width=entry.w - 10)
+
+    def click(self, point: tuple[float, float]) -> bool:
+        """Whether it was on a button."""
+        self.finish()
+        for box, action in self.buttons.values():
+            if box.contains(point):
+                action()
+                return True
+        return False
+
+    def type(self, text: str) -> None:
+        if typing := self.typing:
+            typing.text, typing.fresh = (text if typing.fresh else typing.text + text)[:_LONGEST], False
+
+    def press(self, name: str) -> None:
+        """A key went down while typing."""
+        if name == "enter":
+            self.finish()
+        elif name == "escape":
+            self.typing = None
+        elif self.typing and name in ("backspace", "right", "end"):
+            self.typing.text, self.typing.fresh = self.typing.text[: -1 if name == "backspace" else None], False
+
+    def finish(self) -> None:
+        typing, self.typing = self.typing, None
+        if typing:
+            typing.done(typing.text)

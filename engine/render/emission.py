@@ -1,0 +1,110 @@
+"""Where, when and how fast each new particle starts, for bursts and for steady emitters."""
+
+import math
+
+import numpy as np
+
+from engine.ecs import World
+from engine.ecs.fields import rgba
+from engine.ecs.state import TICK
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
+from engine.scene import Cue, Emitter, Particles, Transform
+
+# A source is a row of: place, velocity, direction, tint, scale, strength, and a phase that keeps sources out of step.
+_VELOCITY, _DIRECTION, _TINT, _SCALE, _STRENGTH, _PHASE, _WIDTH = 3, 6, 9, 13, 14, 15, 16
+
+
+@kernel
+def _chance(number: int) -> float:
+    """From 0 to 1, the same for the same number: SplitMix64's scramble."""
+    bits = np.uint64(number) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    return float((bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)) / 2.0**64
+
+
+@kernel
+def _births(sources: Array, amount: float, steady: bool, tick: int, seed: int, kind: tuple[float, ...]) -> Array:
+    wide, tall, deep, slowest, fastest, shortest, longest, narrowest, inherit = kind
+    most, count = 0, 0
+    for source in sources:
+        most += int(amount * source[_STRENGTH]) + 1
+    new = np.empty((most, 14), np.float32)
+    for source in sources:
+        # Steady births fall at whole numbers of a running count, so a trail is evenly spaced at any speed.
+        step, scale = amount * source[_STRENGTH], source[_SCALE]
+        phase = (tick * step + source[_PHASE]) % 1 if steady else 0.0
+        axis = m.unit((source[_DIRECTION], source[_DIRECTION + 1], source[_DIRECTION + 2]))
+        for nth in range(int(phase + step)):
+            ago, draw = (1 - (nth + 1 - phase) / step) * TICK if steady else 0.0, (seed + count) * 8
+            y, turn = 2 * _chance(draw + 1) - 1, 2 * math.pi * _chance(draw + 2)
+            ball = math.sqrt(1 - y * y) * math.cos(turn), y, math.sqrt(1 - y * y) * math.sin(turn)
+            cosine, reach = 1 - _chance(draw + 3) * (1 - narrowest), _chance(draw + 4) ** (1 / 3) * scale
+            way = m.along(m.scale(axis, cosine), m.unit(m.cross(axis, ball)), math.sqrt(1 - cosine * cosine))
+            speed, row = (slowest + (fastest - slowest) * _chance(draw + 5)) * scale, new[count]
+            for side, radius in enumerate((wide, tall, deep)):
+                row[side] = source[side] - source[_VELOCITY + side] * ago + ball[side] * radius * reach
+                row[4 + side] = source[_VELOCITY + side] * inherit + way[side] * speed
+                row[8 + side] = m.to_linear(source[_TINT + side])
+            row[3] = tick * TICK - (ago if steady else TICK)
+            row[7] = shortest + (longest - shortest) * _chance(draw + 6)
+            row[11], row[12], row[13] = source[_TINT + 3], scale, _chance(draw + 7)
+            count += 1
+    return new[:count]
+
+
+def new_particles(kind: Particles, sources: Array, amount: float, steady: bool, tick: int, seed: int) -> Array:
+    """Rows for a ParticleRing: `amount` from each source, at the start of the tick or else steadily through it."""
+    numbers = *kind.volume, *kind.speed, *kind.life, math.cos(kind.spread), kind.inherit
+    return _births(sources, float(amount), steady, tick, seed, tuple(map(float, numbers)))
+
+
+def sources_of(cue: Cue, places: Array) -> Array:
+    sources = np.ones((len(places), _WIDTH))
+    sources[:, :_VELOCITY], sources[:, _VELOCITY:_DIRECTION] = places, cue.velocity
+    sources[:, _DIRECTION:_TINT], sources[:, _TINT:_SCALE], sources[:, _SCALE] = (
+        cue.direction,
+        rgba(cue.tint),
+        cue.scale,
+    )
+    return sources
+
+
+@kernel
+def _running(
+    rows: Array, ids: Array, pose: tuple[Array, ...], emitter: tuple[Array, ...], eyes: Array, seen: Array, last: Array
+) -> tuple[Array, Array]:
+    (position, rotation, size), (effect, strength, offset, scale, tint, far) = pose, emitter
+    sources, effects, count = np.empty((len(rows), _WIDTH)), np.empty(len(rows), np.int64), 0
+    for row in rows:
+        at, turn, nearest = m.vec(position, row), m.quat(rotation, row), np.inf
+        for eye in range(len(eyes)):
+            nearest = min(nearest, m.length(m.sub(at, m.vec(eyes, eye))))
+        if nearest > far[row] or strength[row] <= 0 or effect[row] == 0:
+            seen[row] = 0
+            continue
+        local = offset[row, 0] * size[row, 0], offset[row, 1] * size[row, 1], offset[row, 2] * size[row, 2]
+        at = m.add(at, m.rotate(turn, local))
+        velocity = m.scale(m.sub(at, m.vec(last, row)), (seen[row] == ids[row]) / TICK)
+        numbers = *at, *velocity, *m.rotate(turn, (0.0, 0.0, 1.0)), *m.quat(tint, row), scale[row], strength[row]
+        for place, number in enumerate((*numbers, row * 0.618)):
+            sources[count, place] = number
+        m.put(last, row, at)
+        seen[row], effects[count] = ids[row], effect[row]
+        count += 1
+    return sources[:count], effects[:count]
+
+
+class Emitters:
+    """Remembers where each `Emitter` was, to know its velocity. Setting its row of `seen` to 0 forgets that."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.seen = world, np.zeros(world.max_entities, np.int64)
+        self._last = np.zeros((world.max_entities, 3))
+
+    def running(self, eyes: Array) -> dict[int, Array]:
+        """The sources of those that are on and near enough to an eye, by the code of their effect."""
+        world, rows = self.world, self.world.rows(Emitter, Transform)
+        pose, emitter = (tuple(vars(world.columns(cls)).values()) for cls in (Transform, Emitter))
+        sources, effects = _running(rows, world.ids, pose, emitter, eyes, self.seen, self._last)
+        return {number: sources[effects == number] for number in sorted(set(effects.tolist()))}

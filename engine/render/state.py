@@ -1,0 +1,169 @@
+"""What is remembered about a world only to show it: where things were a tick ago, and effects in progress.
+
+It reads the world and never writes to it, and it needs no GL.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine import math3d
+from engine.content.mesh import to_linear
+from engine.ecs import World, name_of, row_of
+from engine.ecs.fields import rgba
+from engine.ecs.state import TICK
+from engine.errors import EngineError, suggest
+from engine.kernel import Array
+from engine.render.emission import Emitters, new_particles, sources_of
+from engine.render.rings import ParticleRing
+from engine.render.tracks import Tracks
+from engine.render.view import View
+from engine.scene import Camera, Cue, Effect, Emitter, Jumped, Light, Particles, Transform
+
+_MAX_PULSES = 32
+
+
+class RenderState:
+    """What is kept of a `world` only to draw it."""
+
+    def __init__(self, world: World, effects: Mapping[str, Effect]) -> None:
+        self.world, self.effects = world, effects
+        self.density = 1.0  # the share of particles that are born
+        self.on_sound: Callable[[Effect, Any], None] | None = None
+        self.rings: dict[int, ParticleRing] = {}
+        self.tracks = Tracks(world)
+        self.levels: dict[int, Array] = {}  # for each camera's place in the order, each row's level of detail
+        self.old_ids = np.zeros(world.max_entities, np.int64)
+        self.old_positions, self.old_rotations = np.zeros((world.max_entities, 3)), np.zeros((world.max_entities, 4))
+        self.old_tick = -2
+        self.emitters = Emitters(world)
+        self._pulses: list[tuple[float, Effect, Array | None, float]] = []  # start, effect, place, scale
+        self._born = 0  # particles so far, which seeds the next
+
+    def remember(self) -> None:
+        """Call before the last tick of a frame, so that the frame can fall between two ticks."""
+        rows, pose = self.world.rows(Transform), self.world.columns(Transform)
+        used = slice(0, rows[-1] + 1 if len(rows) else 0)
+        self.old_ids[used], self.old_tick = self.world.ids[used], self.world.tick
+        self.old_positions[used], self.old_rotations[used] = pose.position[used], pose.rotation[used]
+
+    def blend(self, alpha: float) -> float:
+        """`alpha`, or 1 if the last tick was not remembered."""
+        return alpha if self.old_tick == self.world.tick - 1 else 1.0
+
+    def poses(self, rows: Array, alpha: float) -> tuple[Array, Array]:
+        """Positions and rotations a share `alpha` of the way through the last tick."""
+        pose = self.world.columns(Transform)
+        positions, rotations = pose.position.take(rows, 0), pose.rotation.take(rows, 0)
+        if alpha < 1:
+            back = (1 - alpha) * (self.old_ids[rows] == self.world.ids[rows])
+            positions += (self.old_positions.take(rows, 0) - positions) * back[:, None]
+            rotations = math3d.slerp(rotations, self.old_rotations.take(rows, 0), back)
+        return positions, rotations
+
+    def cameras(self) -> Array:
+        """The rows of the active cameras, in drawing order."""
+        rows, camera = self.world.rows(Camera, Transform), self.world.columns(Camera)
+        rows = rows[camera.active[rows]]
+        return rows[np.argsort(camera.order[rows], kind="stable")]
+
+    def observe(self) -> None:
+        """Call after each tick, to start the effects that it asked for."""
+        world = self.world
+        for event in world.events(Jumped):
+            row = row_of(event.entity)
+            self.old_ids[row] = self.emitters.seen[row] = self.tracks.ids[row] = 0
+        self.tracks.note()
+        for cue in world.events(Cue):
+            self.play(cue)
+        if len(world.rows(Emitter, Transform)):
+            self._emit()
+
+    def play(self, cue: Cue) -> None:
+        effect = self._effect(cue.effect)
+        eye = self.world.columns(Transform).position[self.cameras()[:1]].sum(axis=0)
+        places = np.reshape(eye if cue.position is None else cue.position, (-1, 3)).astype(np.float64)
+        if not len(places):
+            return
+        if effect.sound and self.on_sound:
+            self.on_sound(effect, None if cue.position is None else places)
+        if effect.light_intensity or effect.shake or rgba(effect.flash)[3]:
+            nearest = None if cue.position is None else places[math3d.length(places - eye).argmin()]
+            self._pulses = [*self._pulses[-_MAX_PULSES:], (self.world.time, effect, nearest, cue.scale)]
+        for kind in effect.particles:
+            if kind.burst:
+                self._give_birth(kind, sources_of(cue, places), np.ceil(kind.burst * self.density), False)
+
+    def lights(self, now: float, alpha: float) -> Array:
+        """Rows of position, radius and linear colour."""
+        rows, light = self.world.rows(Light, Transform), self.world.columns(Light)
+        found = [np.zeros((0, 7))]
+        if len(rows):
+            colors = to_linear(light.color[rows, :3]) * light.intensity[rows, None]
+            found.append(np.column_stack([self.poses(rows, alpha)[0], light.radius[rows], colors]))
+        for left, effect, place, scale in self._live(now):
+            if effect.light_intensity and place is not None:
+                color = to_linear(rgba(effect.light)[:3]) * effect.light_intensity * left**2
+                found.append(np.array([[*place, effect.light_radius * scale, *color]]))
+        return np.concatenate(found)
+
+    def shake(self, now: float, eye: Array) -> Array | None:
+        """A small turn to add to a camera at `eye`."""
+        strength = min(sum(e.shake * left**2 * _heard(e, place, eye) for left, e, place, _ in self._live(now)), 1.0)
+        if strength < 1e-3:
+            return None
+        waves = np.sin(now * np.array([47.0, 59.0, 37.0])) + 0.5 * np.sin(now * np.array([83.0, 101.0, 71.0]))
+        return math3d.euler(*(waves * strength * 0.03))
+
+    def flashes(self, now: float) -> list[tuple[float, ...]]:
+        """The colour, if any, that washes the screen: that of the strongest flash."""
+        colors = [(*rgba(e.flash)[:3], rgba(e.flash)[3] * left**2) for left, e, _, _ in self._live(now)]
+        return sorted((color for color in colors if color[3] > 0.004), key=lambda color: color[3])[-1:]
+
+    def _live(self, now: float) -> list[tuple[float, Effect, Array | None, float]]:
+        """Each pulse that has not died away, with the share of it that is left."""
+        self._pulses = [pulse for pulse in self._pulses if -1 < now - pulse[0] < pulse[1].seconds]
+        return [(min(1 - (now - start) / e.seconds, 1.0), e, place, size) for start, e, place, size in self._pulses]
+
+    def _effect(self, name: str) -> Effect:
+        if name not in self.effects:
+            raise EngineError(f"unknown effect {name!r}: {suggest(name, self.effects)}")
+        return self.effects[name]
+
+    def _give_birth(self, kind: Particles, sources: Array, amount: float, steady: bool) -> None:
+        if id(kind) not in self.rings:
+            self.rings[id(kind)] = ParticleRing(kind)
+        new = new_particles(kind, sources, amount, steady, self.world.tick, self._born)
+        self.rings[id(kind)].add(new, self.world.time)
+        self._born += len(new)
+
+    def _emit(self) -> None:
+        eyes = self.world.columns(Transform).position[self.cameras()]
+        for number, sources in self.emitters.running(eyes).items():
+            for kind in self._effect(name_of(number)).particles:
+                if kind.rate:
+                    self._give_birth(kind, sources, kind.rate * self.density * TICK, True)
+
+
+def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[View]:
+    """A View for each active camera that covers at least a pixel."""
+    world, alpha, views = state.world, state.blend(alpha), []
+    now, rows = world.time - (1 - alpha) * TICK, state.cameras()
+    for index, (row, eye, rotation) in enumerate(zip(rows, *state.poses(rows, alpha))):
+        camera = replace(world.get(world.ids.item(row), Camera))
+        left, top, right, bottom = np.round(np.cumsum(camera.viewport.reshape(2, 2), axis=0) * size).ravel().tolist()
+        if (shake := state.shake(now, eye)) is not None:
+            if camera.height:
+                eye = eye + math3d.rotate(rotation, shake[:3] * (1, 1, 0)) * camera.height
+            else:
+                rotation = math3d.multiply(rotation, shake)
+        if right > left and bottom > top:
+            pixels = int(left), int(top), int(right - left), int(bottom - top)
+            views.append(View(camera, eye, rotation, pixels, now, alpha, index))
+    return views
+
+
+def _heard(effect: Effect, place: Array | None, eye: Array) -> float:
+    return 1.0 if place is None else (effect.reach / max(math3d.length(place - eye), effect.reach)) ** 2

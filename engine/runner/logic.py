@@ -1,0 +1,124 @@
+"""What a game must say for its rounds to be run: nothing here needs a window."""
+
+import copy
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import esper
+import msgspec
+
+from engine.content.assets import exists
+from engine.content.files import StrPath
+from engine.ecs import LifetimePlugin, Plugin, World
+from engine.errors import EngineError, suggest
+from engine.physics import MovementPlugin
+from engine.runner.storage import Storage
+from engine.scene import Effect, HierarchyPlugin
+
+# From a world, which it must not change, to the actions for its next tick.
+Bot = Callable[[World], Mapping[str, float]]
+
+
+def default_plugins() -> list[Plugin]:
+    """Those that every app and game has."""
+    return [MovementPlugin(), HierarchyPlugin(), LifetimePlugin()]
+
+
+@dataclass
+class _NoOptions:
+    pass
+
+
+class GameLogic:
+    """The half of a `Game` that a `Runner` needs: its data, its rounds and its bot.
+
+    `<name>/controls.toml`, and `<name>/effects.toml` if there is one, are read from the asset folders. Each round is
+    a new World. It ends when a system sets an `Outcome` resource.
+    """
+
+    name = "game"  # its folder among the assets, and among the player's files
+    asset_folders: Sequence[StrPath] = ()  # where its own files are; no other game looks there
+    counters: tuple[str, ...] = ()  # the `world.stats` that a report lists even at zero
+    options: Any = _NoOptions()  # a dataclass of plain data: all that a round depends on, besides its seed
+    max_entities = 1 << 15
+
+    effects: Mapping[str, Effect]  # read before `load` is called
+    storage: Storage  # the player's files; also there before `load`
+
+    def __init__(self) -> None:
+        self.options = copy.deepcopy(self.options)
+
+    def effect_files(self) -> list[Any]:
+        """The catalogues of effects, later ones over earlier ones."""
+        own = f"{self.name}/effects.toml"
+        return ["common/effects.toml", *[own] * exists(own)]
+
+    def load(self) -> None:
+        """Read the game's data into attributes. `--watch` calls this again when one of the files changes."""
+
+    def setup(self, world: World) -> None:
+        """Spawn a round, from `options` and `world.rng` alone."""
+        raise NotImplementedError
+
+    def plugins(self) -> Sequence[Plugin | esper.Processor]:
+        """New plugins and systems for a round, in any order. It is called after `setup`."""
+        return []
+
+    def systems(self) -> Sequence[esper.Processor]:
+        """The systems of `plugins`, in order. Override it to run exactly the list that you give, and no other."""
+        world = World(max_entities=1)
+        world.add_plugins(*self.plugins(), defaults=default_plugins())
+        return list(world.systems)
+
+    def bot(self) -> Bot:
+        """A player for one round of `--autoplay`: it looks at the world, changes nothing, and returns actions."""
+        return lambda world: {}
+
+    def finished(self, world: World) -> None:
+        """Called when a player's round has ended or been left, to store what should outlast it."""
+
+
+def install(game: GameLogic, world: World) -> None:
+    """Give the world the game's systems, in place of any that it has, and its plugins' resources."""
+    exact = getattr(game.systems, "__func__", None) is not GameLogic.systems
+    systems, plugins = list(game.systems()) if exact else [], game.plugins()
+    world.set_systems([])
+    world.add_plugins(*plugins, defaults=default_plugins())
+    if exact:
+        world.set_systems(systems)
+
+
+@dataclass(frozen=True)
+class OtherGames:
+    """Tells whether an asset folder is only for other games than one, by whose `controls.toml` it holds."""
+
+    own_names: frozenset[str]
+
+    @staticmethod
+    def than(game: GameLogic) -> "OtherGames":
+        return OtherGames(frozenset([game.name, *(vars(cls).get("name", "") for cls in type(game).__mro__)]))
+
+    def __call__(self, folder: Path) -> bool:
+        games = [GameLogic]
+        for game in games:  # the list grows as it is walked
+            games += game.__subclasses__()
+        names = {game.name for game in games if isinstance(game.name, str)} | self.own_names
+        owners = {name for name in names if name and (folder / name / "controls.toml").is_file()}
+        return bool(owners) and not owners & self.own_names
+
+
+def options_with(options: Any, values: Mapping[str, Any]) -> Any:
+    """A copy of a game's options with these fields changed, and checked."""
+    for name in sorted(values.keys() - vars(options).keys()):
+        raise EngineError(f"unknown option {name!r}: {suggest(name, vars(options))}")
+    try:
+        return msgspec.convert(msgspec.to_builtins(options) | dict(values), type(options))
+    except msgspec.ValidationError as error:
+        raise EngineError(re.sub(r"(.*) - at `\$\.(.*)`", r"the option \2: \1", str(error))) from None
+
+
+def set_options(game: GameLogic, values: Mapping[str, Any]) -> None:
+    vars(game.options).update(vars(options_with(game.options, values)))  # in place, since menus hold on to it

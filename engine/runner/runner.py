@@ -1,0 +1,223 @@
+"""Runs a game's rounds: who plays them, and what is recorded of them."""
+
+import copy
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from engine.content import Assets, read_catalogue
+from engine.content.files import naming, tracking
+from engine.ecs import Checkpoint, World
+from engine.errors import EngineError
+from engine.input import Actions, Binding, advance
+from engine.input.actions import player_of
+from engine.input.bindings import under_present_names
+from engine.runner.logic import Bot, GameLogic, OtherGames, install, set_options
+from engine.runner.outcome import Outcome
+from engine.runner.replays import HASH_BYTES, Replay, Round
+from engine.runner.storage import Storage
+from engine.scene import Effect
+from engine.version import VERSION
+
+
+class Runner:
+    """A game with no window, menu or GL. Call `begin`, then `step` for each tick.
+
+    `players` maps a player's number to whatever supplies that player's actions, such as a bot. The others' are
+    given to `step`. With `autoplay`, the game's own bot plays in place of those.
+    """
+
+    def __init__(
+        self,
+        game: GameLogic,
+        *,
+        seed: int = 0,
+        options: Mapping[str, Any] | None = None,
+        storage: Storage | None = None,
+    ) -> None:
+        self.game, self.seed = game, int(seed)
+        self.assets = Assets(game.asset_folders, OtherGames.than(game))
+        self.players: dict[int, Bot] = {}
+        self.autoplay = False
+        self.recording: list[Round] | None = None  # set it to a list, and each round is kept there with its hashes
+        self.on_begin: Callable[[], object] = lambda: None  # called when a round has taken the last one's place
+        self.world = World(seed, game.max_entities)
+        self.round: Round | None = None
+        self.rounds_begun = 0
+        self.data_files: set[Path] = set()  # all that the game has read
+        self.playback_over = False
+        self._earlier: Counter[str] = Counter()  # the stats of the rounds before this one
+        self._bot: Bot | None = None
+        self._playback: Iterator[tuple[dict[str, float], bytearray]] | None = None  # with each tick's hash, if any
+        self._replay_source, self._replay_tick = "", 0
+        self._sent: list[str] = []
+        self._ended_at: float | None = None
+        self._unfinished = False
+
+        game.storage = storage or Storage(game.name, None, warnings.warn)
+        set_options(game, options or {})
+        self.bindings = self._load(game)
+
+    def build(self, played: Round) -> World:
+        """A new world at the start of that round. Step it with `played.actions()` to see the round again."""
+        set_options(self.game, played.options)
+        world = World(played.seed, self.game.max_entities)
+        world.assets = self.assets
+        world.set_resource(Actions())
+        with self.assets:
+            self.game.setup(world)
+            install(self.game, world)
+        if played.snapshot:
+            world.restore(played.snapshot)
+        return world
+
+    def begin(self, played: Round | None = None) -> None:
+        """Start a round: a new one with the game's present options, unless one is given."""
+        if played is None:
+            self.leave()  # first, since what the game keeps of that round may be among the next one's options
+            later = int(np.random.default_rng([self.seed, self.rounds_begun]).integers(1 << 62))
+            played = Round(later if self.rounds_begun else self.seed, msgspec.to_builtins(self.game.options))
+        world = self.build(played)
+        self.leave()
+        self._earlier.update(self.world.stats)
+        self.world, self.rounds_begun, self._unfinished = world, self.rounds_begun + 1, True
+        self._start_tape(played)
+        self.on_begin()
+
+    def step(self, actions: Mapping[str, float] | None = None) -> None:
+        """Run one tick. While a replay plays, its actions stand in for all others."""
+        expected = bytearray()
+        if self._playback:
+            if (recorded := next(self._playback, None)) is None:
+                self.playback_over = True
+                return
+            actions, expected = recorded
+        else:
+            actions = self._gather(actions)
+        held = {name: float(value) for name, value in under_present_names(actions, self.bindings).items() if value > 0}
+        if self.round:
+            self.round.add(held)
+        advance(self.world, held)
+        self._check_hash(expected)
+
+    def leave(self) -> None:
+        """Let the game store what should outlast the round, once, if a player played it."""
+        if self._unfinished and not (self.autoplay or self._playback):
+            with self.assets:
+                self.game.finished(self.world)
+        self._unfinished = False
+
+    def send(self, action: str) -> None:
+        """Press an action for one coming tick. A menu changes the world this way, so that replays hold the change."""
+        self._sent += [action, ""]  # with a tick's gap, or two alike would read as one press
+
+    def restore(self, state: bytes | Checkpoint) -> None:
+        """Put the world back. The round's tape starts again from there."""
+        self.world.restore(state)
+        if self.round:
+            snapshot = self.world.snapshot() if isinstance(state, Checkpoint) else state
+            self._start_tape(Round(self.round.seed, self.round.options, snapshot))
+
+    def reload(self) -> None:
+        """Read the game's data again, and give the round new systems. If any file is wrong, nothing changes."""
+        trial = copy.copy(self.game)
+        bindings = self._load(trial)
+        if self.round:
+            with self.assets:
+                install(trial, self.world)
+        vars(self.game).update(vars(trial))
+        self.bindings = bindings
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the round ended, once it has."""
+        return self.world.find_resource(Outcome)
+
+    @property
+    def round_over(self) -> bool:
+        """Whether the round has ended, and the outcome's delay has passed."""
+        if (outcome := self.outcome) is None:
+            self._ended_at = None
+            return False
+        if self._ended_at is None:
+            self._ended_at = self.world.time
+        return self.world.time - self._ended_at >= outcome.delay
+
+    @property
+    def stats(self) -> dict[str, float]:
+        """The game's counters, summed over rounds."""
+        names = dict.fromkeys([*self.game.counters, *sorted(self._earlier.keys() | self.world.stats.keys())])
+        return {name: np.asarray(self._earlier[name] + self.world.stats[name]).item() for name in names}
+
+    @property
+    def playing_back(self) -> bool:
+        """Whether a replay supplies the actions."""
+        return self._playback is not None
+
+    def replay(self) -> Replay | None:
+        """What was recorded; or else, as after a crash, the present round."""
+        rounds = self.recording or ([self.round] if self.round else [])
+        return Replay(VERSION, rounds) if rounds else None
+
+    def play_back(self, replay: Replay, source: object) -> None:
+        """Let a replay play from the next tick, until `playback_over`. `source` names it in messages."""
+        checked = replay.engine == VERSION
+
+        def ticks() -> Iterator[tuple[dict[str, float], bytearray]]:
+            for number, played in enumerate(replay.rounds):
+                if number:
+                    with naming(source):
+                        self.begin(played)
+                hashes, last = played.hashes if checked else bytearray(), played.ticks - 1
+                for n, held in enumerate(played.actions()):
+                    self.playback_over = n == last and played is replay.rounds[-1]
+                    self._replay_tick += 1
+                    yield held, hashes[n * HASH_BYTES : (n + 1) * HASH_BYTES]
+
+        with naming(source):
+            self.begin(replay.rounds[0])
+        if not checked:
+            cause = f"Centari {replay.engine} recorded it, and this is {VERSION}"
+            warnings.warn(f"{source}: {cause}, so its hashes are not checked and play may differ", stacklevel=2)
+        self._playback, self.playback_over, self._replay_tick = ticks(), False, 0
+        self._replay_source = f"{source} (recorded by Centari {replay.engine})"
+
+    def _load(self, game: GameLogic) -> dict[str, Binding]:
+        with self.assets, tracking(self.data_files):
+            bindings = read_catalogue(f"{game.name}/controls.toml", Binding)
+            game.effects = read_catalogue(game.effect_files(), Effect)
+            game.load()
+        return bindings
+
+    def _start_tape(self, played: Round) -> None:
+        self.round = replace(played, tape=bytearray(), hashes=bytearray())
+        self._bot, self._ended_at, self._sent = None, None, []
+        if self.recording is not None:
+            self.recording.append(self.round)
+
+    def _gather(self, given: Mapping[str, float] | None) -> dict[str, float]:
+        with self.assets:
+            if given is None and self.autoplay:
+                self._bot = self._bot or self.game.bot()
+                given = self._bot(self.world)
+            actions = dict(given or {})
+            for number, supply in sorted(self.players.items()):
+                actions = {name: value for name, value in actions.items() if player_of(name)[1] != number}
+                actions |= Actions.of_player(number, supply(self.world))
+        if self._sent and (sent := self._sent.pop(0)):
+            actions[sent] = 1.0
+        return actions
+
+    def _check_hash(self, expected: bytearray) -> None:
+        if expected or self.recording is not None:
+            digest = bytes.fromhex(self.world.state_hash())[:HASH_BYTES]
+            if self.round:
+                self.round.hashes += digest
+            if expected and digest != expected:
+                raise EngineError(f"{self._replay_source}: the replay diverges at tick {self._replay_tick}")

@@ -1,0 +1,225 @@
+"""Fights on a map by the rules of a d20 game, in real time: blows, arrows, and missiles that can be dodged."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from engine import Array, Body, Color, Entity, System, Transform, World
+from engine.collision import Slider, Walls
+from engine.content import Degrees, Positive, Range, Ref, Unsigned
+from engine.ecs import NOBODY, Lifetime, Name, Vec2
+from engine.kits.combat import Health, Hit, Team
+from engine.kits.tiles import STRIKING, Darkness, Figure, Held, above, on_map
+from engine.math3d import normalize
+from engine.navigation import ChaserSystem, line_of_sight
+from engine.scene import Cue, EffectName, Emitter, ImageName, Light, Sprite
+from games.crawl.dice import Check, Dice, modifier, roll
+
+Ability = Annotated[str, Ref("ability")]
+_CHEST = 0.45  # cells above the feet at which attacks are drawn
+_GRAZE = 0.55  # cells between the middles of a missile and one whom it strikes
+_SWING, _FLASH = 0.2, 0.16  # seconds
+
+
+@dataclass
+class Attack:
+    """An entry in a catalogue. Melee and arrows roll against armour class. Whoever a missile strikes saves for half."""
+
+    label: str
+    kind: Literal["melee", "arrow", "missile"] = "melee"
+    dice: Dice = "d4"
+    ability: Ability = "str"
+    save: Ability = "dex"
+    reach: Positive = 1.4  # cells
+    arc: Degrees = 2.6  # of a blow, or of a fan of missiles
+    count: Annotated[int, Range(1, 64)] = 1  # missiles, or targets for arrows
+    speed: Positive = 16.0
+    blast: Unsigned = 0.0  # the radius round a missile's end
+    cooldown: Positive = 1.0
+    energy: Unsigned = 0.0  # what a player pays for it
+    image: ImageName = "glow"  # pointing up; for melee, four frames side by side
+    size: Positive = 0.7  # of a shot
+    color: Color = "#ffffff"
+    effect: EffectName = ""
+    trail: EffectName = ""
+    end_effect: EffectName = ""
+
+
+@dataclass
+class Combatant:
+    """One who fights. It also needs a `Team`, `Health`, `Slider`, `Figure` and `Sprite`."""
+
+    kind: Name = ""
+    abilities: dict[str, int] = field(default_factory=dict)  # scores; 10 for those left out
+    level: int = 1
+    armour: int = 10
+    attack: Name = ""
+    power: Name = ""  # a second attack, with a cooldown of its own
+    recoil: float = 7.0  # the speed that a hit gives it
+    magic: int = 0  # added to all its rolls
+    weapon: Entity = NOBODY  # a `Held` entity
+    cooldown: float = 0.0
+    power_cooldown: float = 0.0
+    shove: Vec2 = (0.0, 0.0)
+
+    def bonus(self, ability: str) -> int:
+        """What it adds to damage."""
+        return modifier(self.abilities.get(ability, 10)) + self.magic
+
+    def skill(self, ability: str) -> int:
+        """What it adds to a saving throw. An attack roll gets 2 more."""
+        return self.bonus(ability) + self.level // 2
+
+
+@dataclass
+class Attacked:
+    """Event: a combatant lets fly along a unit vector. That starts the attack's cooldown."""
+
+    entity: Entity
+    attack: str
+    way: Vec2
+
+
+@dataclass
+class Blow:
+    """An attack on its way. As a component it flies; as an event, such as a trap's, it lands on `target` at once."""
+
+    attack: Name
+    by: Name = ""  # the attacker's kind
+    side: int = -1
+    skill: int = 0  # added to the roll, or to the save's 10
+    bonus: int = 0  # added to the damage
+    target: Entity = NOBODY
+
+
+@dataclass
+class Rolled:
+    """Event: the attack roll or saving throw for a blow, and the damage that came of it."""
+
+    blow: Blow
+    victim: int
+    check: Check
+    damage: int
+
+
+def in_sight(world: World, start: Any, ends: Any) -> Array:
+    """Whether nothing opaque lies between points. Without a `Darkness`, all `Walls` are opaque."""
+    darkness = world.find_resource(Darkness)
+    return line_of_sight(~(darkness.opaque if darkness else world.resource(Walls).solid), start, ends)
+
+
+def foes_in_sight(world: World, side: int, at: Any, reach: float) -> list[int]:
+    """The living combatants who are not of this side and can be seen within `reach`, nearest first."""
+    rows = world.rows(Combatant, Slider)
+    rows = rows[(world.columns(Team).side[rows] != side) & (world.columns(Health).hull[rows] > 0)]
+    places = world.columns(Transform).position[rows, ::2]
+    gaps = np.hypot(*(places - at).T)
+    near = np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps <= reach)]
+    return world.ids[rows[near[in_sight(world, at, places[near])]]].tolist() if len(near) else []
+
+
+class CombatSystem(System, phase="drive", after=ChaserSystem):
+    """Carries out each `Attacked`, ends each `Blow` with a roll and a `Hit`, and makes the wounded reel.
+
+    Missiles go
+    through a slider whose mask is 0.
+    """
+
+    def __init__(self, attacks: Mapping[str, Attack]) -> None:
+        self.attacks = attacks
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        for shot, (blow, body) in world.query(Blow, Body):
+            self._fly(shot, blow, body, dt)
+        for blow in world.events(Blow):
+            self._land(blow, blow.target, (0, 0))
+        for event in world.events(Attacked):
+            self._attack(event, world.get(event.entity, Combatant), self.attacks[event.attack])
+        rows, combatant = world.rows(Combatant, Slider), world.columns(Combatant)
+        world.columns(Slider).velocity[rows] += combatant.shove[rows]
+        combatant.shove[rows] *= 0.85 * (np.abs(combatant.shove[rows]) > 0.4)
+        combatant.cooldown[rows] -= dt
+        combatant.power_cooldown[rows] -= dt
+        world.columns(Sprite).glow[rows] = 4 * np.maximum(1 - world.columns(Health).since_hit[rows] / _FLASH, 0)
+
+    def _attack(self, event: Attacked, attacker: Combatant, attack: Attack) -> None:
+        world, at, side = self.world, on_map(self.world, event.entity), self.world.get(event.entity, Team).side
+        blow = Blow(
+            event.attack, attacker.kind, side, attacker.skill(attack.ability) + 2, attacker.bonus(attack.ability)
+        )
+        figure, angle = world.get(event.entity, Figure), math.atan2(event.way[1], event.way[0])
+        figure.facing, figure.pose, figure.posing = event.way, STRIKING, _SWING
+        setattr(attacker, "power_cooldown" if event.attack == attacker.power else "cooldown", attack.cooldown)
+        if world.has(attacker.weapon, Held):
+            world.get(attacker.weapon, Held).swing = -2.2 if attack.kind == "melee" else -0.6
+        if attack.effect:
+            world.emit(Cue(attack.effect, above(at, _CHEST), tint=attack.color))
+        if attack.kind == "melee":
+            self._strike(blow, attack, at, angle)
+        elif attack.kind == "arrow":
+            for foe in foes_in_sight(world, side, at, attack.reach + 2)[: attack.count] or [NOBODY]:
+                self._launch(replace(blow, target=foe), attack, at, angle)
+        else:
+            for n in range(attack.count):
+                self._launch(replace(blow), attack, at, angle + attack.arc * ((n + 0.5) / attack.count - 0.5))
+
+    def _strike(self, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
+        world, way = self.world, (math.cos(angle), math.sin(angle))
+        for turn in np.linspace(0, math.tau, max(round(attack.arc / 2), 1), endpoint=False):
+            arc = Sprite(attack.image, 2 * attack.reach, attack.color, 0.3, roll=turn - angle - math.pi / 2)
+            arc.sheet, arc.frames, arc.rate, arc.start, arc.pixelated = (4, 1), 4, 3.8 / _SWING, world.time, True
+            world.spawn(Transform(above(at, _CHEST)), arc, Lifetime(_SWING))
+        for foe in foes_in_sight(world, blow.side, at, attack.reach + 0.3):
+            outward = normalize(on_map(world, foe) - at)
+            if not outward.any() or outward @ way >= math.cos(min(attack.arc / 2, math.pi)) - 1e-9:
+                self._land(blow, foe, outward)
+
+    def _launch(self, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
+        look, trail = (
+            Sprite(attack.image, attack.size, glow=0.2, pixelated=True),
+            Emitter(attack.trail, tint=attack.color),
+        )
+        parts: list[object] = [look, trail, blow, Lifetime(1.6 * attack.reach / attack.speed)]
+        if attack.kind == "arrow":
+            look.roll = -angle - math.pi / 2
+        else:  # it keeps to the floor, where the walls are, and is only drawn higher
+            look.tint, look.glow, look.pivot = attack.color, 0.6, (0.5, 0.5 - _CHEST / attack.size)
+            trail.offset, trail.scale = (0, 0, -_CHEST), attack.size * 1.4
+            parts.append(Light(attack.color, 0.8, 2.8 + attack.blast))
+        velocity = math.cos(angle) * attack.speed, 0, math.sin(angle) * attack.speed
+        self.world.spawn(Transform(above(at, _CHEST * bool(blow.target))), Body(velocity), *parts)
+
+    def _fly(self, shot: int, blow: Blow, body: Body, dt: float) -> None:
+        world, attack, at = self.world, self.attacks[blow.attack], on_map(self.world, shot)
+        if world.has(blow.target, Slider):
+            way = normalize(offset := on_map(world, blow.target) - (0, _CHEST) - at)
+            body.velocity[::2], world.get(shot, Sprite).roll = way * attack.speed, math.atan2(-way[0], -way[1])
+            struck = [blow.target] if np.hypot(*offset) < max(_GRAZE, attack.speed * dt) else []
+            if not struck:
+                return
+        else:
+            struck = [foe for foe in foes_in_sight(world, blow.side, at, _GRAZE) if world.get(foe, Slider).mask][:1]
+            if not struck and in_sight(world, at, at + body.velocity[::2] * dt):
+                return
+        world.despawn(shot)
+        if attack.end_effect:
+            world.emit(Cue(attack.end_effect, above(at, _CHEST), tint=attack.color, scale=attack.blast or 1))
+        for foe in foes_in_sight(world, blow.side, at, attack.blast) if attack.blast else struck:
+            self._land(blow, foe, normalize(body.velocity[::2]))
+
+    def _land(self, blow: Blow, victim: int, way: Any) -> None:
+        world, attack, defender = self.world, self.attacks[blow.attack], self.world.get(victim, Combatant)
+        if attack.kind == "missile":
+            check = Check(roll(world.rng, "d20"), defender.skill(attack.save), 10 + blow.skill)
+            damage = max((roll(world.rng, attack.dice) + blow.bonus) // (1 + check.passed), 1)
+        else:
+            check = Check(roll(world.rng, "d20"), blow.skill, defender.armour)
+            damage = check.passed * max(roll(world.rng, attack.dice, 1 + (check.natural == 20)) + blow.bonus, 1)
+        world.emit(Rolled(replace(blow), victim, check, damage))
+        if damage:
+            world.emit(Hit(victim, damage, side=blow.side, weapon=blow.attack))
+            defender.shove = np.multiply(way, defender.recoil)

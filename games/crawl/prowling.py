@@ -1,0 +1,110 @@
+"""Monsters that wander, notice their prey, chase it, wind up, strike, and flee once when they are badly hurt."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import Array, Entity, Transform, World
+from engine.ai import Brain, State, StateMachine
+from engine.collision import Slider
+from engine.ecs import NOBODY, Vec2, row_of
+from engine.kits.combat import Health
+from engine.kits.tiles import CROUCHING, Figure, Held
+from engine.math3d import normalize
+from engine.navigation import Chaser
+from games.crawl.combat import Attacked, Combatant, in_sight
+
+_MEMORY = 6.0  # seconds for which it chases what it cannot see
+
+
+@dataclass
+class Prowler:
+    """A `Combatant`, with a `Brain` and a `Chaser`, that hunts `prey`."""
+
+    prey: Entity = NOBODY
+    speed: float = 3.0
+    sight: float = 8.0
+    reach: float = 1.0  # it attacks from this far
+    flees: float = 0.0  # below this share of its health
+    heading: Vec2 = (0.0, 0.0)
+
+
+def _sees(world: World, rows: Array, within: Array) -> Array:
+    prey, position = world.columns(Prowler).prey[rows], world.columns(Transform).position
+    here, there = position[rows, ::2], position[row_of(prey), ::2]
+    near = (np.hypot(*(there - here).T) <= within) & world.has(prey, Slider)
+    return near & in_sight(world, here, there) if near.any() else near
+
+
+def _alert(world: World, rows: Array) -> Array:
+    return _sees(world, rows, world.columns(Prowler).sight[rows]) | (world.columns(Health).since_hit[rows] < 0.5)
+
+
+def _ready(world: World, rows: Array) -> Array:
+    return (world.columns(Combatant).cooldown[rows] <= 0) & _sees(world, rows, world.columns(Prowler).reach[rows])
+
+
+def _afraid(world: World, rows: Array) -> Array:
+    health = world.columns(Health)
+    return health.hull[rows] < health.max_hull[rows] * world.columns(Prowler).flees[rows]
+
+
+def _lost(world: World, rows: Array) -> Array:
+    return (world.columns(Brain).age[rows] > _MEMORY) & ~_sees(world, rows, 2 * world.columns(Prowler).sight[rows])
+
+
+def _rest(world: World, rows: Array) -> None:
+    world.columns(Chaser).target[rows], world.columns(Slider).velocity[rows] = NOBODY, 0
+
+
+def _wander(world: World, rows: Array) -> None:
+    prowler, fresh = world.columns(Prowler), rows[world.columns(Brain).age[rows] == 0]
+    if len(fresh):
+        prowler.heading[fresh] = normalize(world.rng.normal(size=(len(fresh), 2)))
+    world.columns(Slider).velocity[rows] = prowler.heading[rows] * prowler.speed[rows, None] / 3
+
+
+def _chase(world: World, rows: Array) -> None:
+    chaser, prowler = world.columns(Chaser), world.columns(Prowler)
+    _rest(world, rows)  # in case the prey is gone
+    chaser.target[rows], chaser.speed[rows] = prowler.prey[rows], prowler.speed[rows]
+    chaser.stop[rows] = prowler.reach[rows] * 0.8
+
+
+def _flee(world: World, rows: Array) -> None:
+    _chase(world, rows)
+    world.columns(Chaser).speed[rows] *= -1
+    world.columns(Prowler).flees[rows] = 0
+
+
+def _wind_up(world: World, rows: Array) -> None:
+    _rest(world, rows)
+    figure, position, weapons = (
+        world.columns(Figure),
+        world.columns(Transform).position,
+        world.columns(Combatant).weapon,
+    )
+    figure.facing[rows] = normalize(position[row_of(world.columns(Prowler).prey[rows]), ::2] - position[rows, ::2])
+    figure.pose[rows], figure.posing[rows] = CROUCHING, 0.05
+    world.columns(Held).swing[row_of(weapons[rows][world.has(weapons[rows], Held)])] = 1.1
+
+
+def _strike(world: World, rows: Array) -> None:
+    _rest(world, rows)
+    for entity in world.ids[rows[world.columns(Brain).age[rows] == 0]].tolist():
+        own = world.get(entity, Combatant)
+        attack = own.power if own.power and own.power_cooldown <= 0 else own.attack
+        world.emit(Attacked(entity, attack, world.get(entity, Figure).facing.copy()))
+
+
+class ProwlerSystem(StateMachine):
+    """Runs each `Prowler` through `states`: rest, wander, notice, chase, wind_up, strike and flee.
+
+    Their transitions can ask whether it is alert, ready, afraid or lost.
+    """
+
+    def __init__(self, states: Mapping[str, State]) -> None:
+        actions = {"rest": _rest, "wander": _wander, "notice": _rest, "chase": _chase}
+        actions |= {"wind_up": _wind_up, "strike": _strike, "flee": _flee}
+        super().__init__(states, actions, {"alert": _alert, "ready": _ready, "afraid": _afraid, "lost": _lost}, Prowler)

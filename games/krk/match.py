@@ -1,0 +1,112 @@
+"""A match: its options, data, plugins and bot."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import Camera, EngineError, Game, Plugin, System, Transform, World
+from engine.app import Bot
+from engine.collision import SolidPlugin
+from engine.errors import suggest
+from engine.kits.combat import (
+    DamageEffectPlugin,
+    DissolvePlugin,
+    EnergyPlugin,
+    GunnerPlugin,
+    Health,
+    WavePlugin,
+    WaveProgress,
+    WeaponPlugin,
+)
+from engine.kits.flight import HoverPilotPlugin
+from engine.runner import default_plugins
+from engine.scene import (
+    BlinkPlugin,
+    CameraRigPlugin,
+    ChaseCamera,
+    RideCameraPlugin,
+)
+from engine.ui import Theme
+from games.krk import arena, bot
+from games.krk.craft import Alien, spawn_alien, spawn_player
+from games.krk.data import Craft, Data
+from games.krk.rules import ArrivalSystem, ControlSystem, RefereeSystem, WreckSystem
+from games.krk.skirmish import Skirmisher, SkirmisherSystem
+from games.krk.teleporters import TeleporterSystem
+
+
+@dataclass
+class Options:
+    mech: str = ""  # empty for the first
+    endless: bool = False
+
+
+class KrkMatch(Game):
+    name, title = "krk", "Kill or Be Killed"
+    theme = Theme(accent="#7dffa8", dim="#e0cfcb", panel="#120a12c8", heading_spacing=0.06)
+    music = "krk/battle.ogg"
+    counters = ("shots", "hits", "kills", "hits_taken", "score", "wins", "losses")
+    options = Options()
+    remembered = ("mech",)
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--mech", type=str.lower, metavar="NAME", help="the craft to fly: tallon or slider")
+        parser.add_argument("--endless", action="store_true", default=None, help="the waves never stop")
+
+    def configure(self, flags: Namespace) -> None:
+        mechs = Data({}).mechs if flags.mech else {}
+        if flags.mech and flags.mech not in mechs:
+            raise EngineError(f"--mech: unknown mech {flags.mech!r}; {suggest(flags.mech, mechs)}")
+
+    def load(self) -> None:
+        self.data = Data({"effect": self.effects})
+
+    @property
+    def mech(self) -> Craft:
+        """The player's craft: the first, if the remembered one is no longer in the catalogue."""
+        return self.data.mechs.get(self.options.mech) or next(iter(self.data.mechs.values()))
+
+    def setup(self, world: World) -> None:
+        arena.build(world, self.data)
+        spawn_player(world, self.data, self.mech)
+        world.set_resource(WaveProgress(self.options.endless, delay=0.3))
+
+    def plugins(self) -> list[Plugin | System]:
+        return [*self._battle(), ControlSystem(self.data.match), RefereeSystem(self.data.match, self.mech)]
+
+    def _battle(self) -> list[Plugin | System]:
+        data = self.data
+        return [
+            HoverPilotPlugin(),
+            SolidPlugin(),
+            WeaponPlugin(data.weapons),
+            GunnerPlugin(data.weapons),
+            EnergyPlugin(),
+            WavePlugin(data.match.waves, Alien, pause=2.0, interval=0.5),
+            DamageEffectPlugin(),
+            DissolvePlugin(),
+            BlinkPlugin(),
+            RideCameraPlugin(),
+            CameraRigPlugin(),
+            SkirmisherSystem(data.states),
+            TeleporterSystem(),
+            ArrivalSystem(data),
+            WreckSystem(),
+        ]
+
+    def duel(self) -> World:
+        """For the title: an unbeatable craft that fights the waves by itself, seen from behind."""
+        world = World(2, self.max_entities)
+        arena.build(world, self.data)
+        world.set_resource(WaveProgress(endless=True))
+        x, z = self.data.match.start
+        hero = spawn_alien(world, self.data, self.mech, np.array([x, 0, z]), 0.0, side=0)
+        world.add(hero, Health(1e9, 1e9), Skirmisher(stand_off=30, far=60))
+        chase = ChaseCamera(hero, (-7, 17, 56), (-17, 13, -30), lag=1.5, upright=True)
+        world.spawn(Transform(), Camera(50, 1.0, 2600), chase)
+        world.add_plugins(*self._battle(), defaults=default_plugins())
+        return world
+
+    def bot(self) -> Bot:
+        return lambda world: bot.play(world, self.data.weapons[self.mech.weapon])

@@ -1,0 +1,62 @@
+"""Scenery strewn by chance over level ground, with lanes left between the solid pieces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine import Array, Model, Transform, World, math3d
+from engine.collision import Collider, Solid
+from engine.content import Positive, Range, Unsigned
+from engine.scene import BlobShadow, MeshName
+
+_TRIES = 8  # places drawn for each piece; where the ground is too crowded, fewer pieces are placed
+
+
+@dataclass
+class Scenery:
+    """One kind of thing to strew. With a `radius` it is solid."""
+
+    model: MeshName
+    count: Annotated[int, Range(0, 2000)]
+    scale: tuple[Positive, Positive] = (1.0, 1.0)
+    radius: Unsigned = 0.0
+    height: Unsigned = 0.0
+    far: Positive = float("inf")  # it is not drawn beyond this distance
+
+
+def obstacle(radius: float, height: float) -> tuple[Collider, Solid, BlobShadow]:
+    """The components that make an upright thing on the ground solid, on collider layer 1, and give it a shadow."""
+    capsule = Collider(radius, (0, max(height - radius, 0), 0))
+    return capsule, Solid(), BlobShadow(radius * 1.8, height * 0.6, opacity=0.55)
+
+
+def strew(world: World, kinds: Sequence[Scenery], reach: float, clear: ArrayLike = (), lane: float = 0.0) -> None:
+    """Spawn scenery within `reach` of the origin along x and z, and out of the circles (x, z, radius) in `clear`.
+
+    Solid pieces stand at least `lane` from those circles and from one another.
+    """
+    rng = world.rng
+    kept = taken = np.reshape(clear, (-1, 3))
+    for kind in kinds:
+        tries = kind.count * _TRIES
+        spots, sizes = rng.uniform(-reach, reach, (tries, 2)), rng.uniform(min(kind.scale), max(kind.scale), tries)
+        places, turns = np.insert(spots, 1, 0, axis=1), math3d.euler(rng.uniform(0, 2 * np.pi, tries))
+        if not kind.radius:
+            free = np.flatnonzero(_room(spots, kept) > 0)[: kind.count]
+            pose = Transform(places[free], turns[free], np.outer(sizes[free], (1, 1, 1)))
+            world.spawn_batch(len(free), pose, Model(kind.model, far=kind.far))
+            continue
+        placed = 0
+        for spot, place, turn, size in zip(spots, places, turns, sizes.tolist()):
+            if placed < kind.count and _room(spot, taken) >= kind.radius * size + lane:
+                placed, taken = placed + 1, np.vstack([taken, (*spot, kind.radius * size)])
+                solid = obstacle(kind.radius * size, kind.height * size)
+                world.spawn(Transform(place, turn, size), Model(kind.model, far=kind.far), *solid)
+
+
+def _room(spots: Array, circles: Array) -> Array:
+    """The distance from each spot to the edge of the nearest circle."""
+    return (math3d.length(spots[..., None, :] - circles[:, :2]) - circles[:, 2]).min(axis=-1, initial=np.inf)

@@ -1,0 +1,54 @@
+"""A belt of tumbling rocks that stop shots and ships by their own triangles."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine import Array, Body, Model, Transform, World, math3d
+from engine.collision import Collider, CollisionMesh, SolidMesh
+from engine.content import Range, Unsigned
+from engine.scene import MeshName
+
+_Radius = Annotated[float, Range(0.01, 1000)]
+
+
+@dataclass
+class Asteroids:
+    """One kind of rock to strew. Its model must lie within a metre of its origin."""
+
+    model: MeshName
+    count: Annotated[int, Range(0, 2000)]
+    radius: tuple[_Radius, _Radius]  # small ones are commoner than large ones
+    depth: Unsigned  # two in three lie within this of the belt's plane
+
+
+def headroom(world: World, places: ArrayLike) -> Array:
+    """How far each place is outside the nearest Collider's bounding sphere."""
+    rows, collider = world.rows(Collider, Transform), world.columns(Collider)
+    gaps = math3d.length(np.reshape(places, (-1, 1, 3)) - world.columns(Transform).position[rows])
+    return (gaps - collider.radius[rows] - math3d.length(collider.box[rows])).min(axis=1, initial=np.inf)
+
+
+def strew_asteroids(world: World, kind: Asteroids, reach: float, clear: ArrayLike = (), layers: int = 1) -> None:
+    """Spawn rocks on collider layer 1 over a level disc of radius `reach`. Cameras see them on `layers`.
+
+    Those are left out that would touch an earlier Collider, or one of the spheres (x, y, z, radius) in `clear`.
+    """
+    rng, count, spheres = world.rng, kind.count, np.reshape(clear, (-1, 4))
+    flat = math3d.forward(math3d.euler(rng.uniform(0, 2 * np.pi, count))) * np.sqrt(rng.random((count, 1)))
+    places = flat * reach + np.outer(rng.normal(0, kind.depth, count), (0, 1, 0))
+    radii = kind.radius[0] * (kind.radius[1] / kind.radius[0]) ** rng.random(count)
+    outside = (math3d.length(places[:, None] - spheres[:, :3]) - spheres[:, 3]).min(axis=1, initial=np.inf)
+    free = np.minimum(headroom(world, places), outside) > radii
+    places, radii, count = places[free], radii[free], int(free.sum())
+    world.spawn_batch(
+        count,
+        Transform(places, rng.normal(size=(count, 4)), rng.uniform(0.68, 1, (count, 3)) * radii[:, None]),
+        Body(spin=rng.normal(0, 1.5, (count, 3)) / (radii[:, None] + 10)),
+        Model(kind.model, detail=8, layers=layers),
+        Collider(radii),
+        CollisionMesh(),
+        SolidMesh(),
+    )

@@ -1,0 +1,46 @@
+import pytest
+
+from engine import Transform
+from engine.kits.combat import Energy, EnergySystem, Health, Stealth, Supply, Team
+
+
+def run(world, seconds):
+    world.set_systems([EnergySystem()])
+    for _ in range(round(seconds * 60)):
+        world.step()
+
+
+def test_spending_is_all_or_nothing():
+    energy = Energy(10)
+    assert (energy.spend(6), energy.spend(6), energy.level) == (True, False, 4)
+
+
+def test_recharge_is_linear_up_to_capacity(world):
+    world.spawn(energy := Energy(0, 25, recharge=10))
+    run(world, 2)
+    assert energy.level == pytest.approx(20)
+    run(world, 2)
+    assert energy.level == 25
+
+
+def test_a_cloak_drains_its_store_then_drops(world):
+    world.spawn(energy := Energy(15), cloak := Stealth(True, cost=10))
+    run(world, 1)
+    assert cloak.on and energy.level == pytest.approx(5)
+    run(world, 0.6)
+    assert not cloak.on and energy.level >= 0
+
+
+@pytest.mark.parametrize(("x", "side", "hull", "served"), [(9, 0, 50, 1), (11, 0, 50, 0), (0, 1, 50, 0), (0, 0, 0, 0)])
+def test_a_supply_serves_only_its_living_side_within_reach(world, x, side, hull, served):
+    world.spawn(Transform(), Supply(radius=10, energy=20, repair=5))
+    world.spawn(Transform((x, 0, 0)), Team(side), health := Health(hull), energy := Energy(0))
+    run(world, 2)
+    assert (health.hull, energy.level) == pytest.approx((hull + 10 * served, 40 * served))
+
+
+def test_a_supply_fills_no_further_than_full(world):
+    world.spawn(Transform(), Supply())
+    world.spawn(Transform(), Team(), health := Health(99), energy := Energy(99))
+    run(world, 1)
+    assert (health.hull, energy.level) == (100, 100)

@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from engine import Body, Transform
+from engine.kits.racing import Barriers, BarrierSystem, Car, CarCollisionSystem, Crashed, Handling
+from engine.kits.racing.contact import RADIUS, REACH, gap
+from tests.kits.racing.rigs import bare_car, oval, pad, run
+
+
+def walls(*corners, closed=False):
+    points = np.array([*corners, *corners[:closed]], float)
+    return BarrierSystem(Barriers(points[:-1], points[1:], np.zeros(len(points) - 1)))
+
+
+ACROSS = (-500, -10), (500, -10)  # it faces a car at the origin
+
+
+def inside(polygon, point):
+    angles = np.unwrap(np.arctan2(*(np.array([*polygon, polygon[0]]) - point).T))
+    return abs(angles[-1] - angles[0]) > 3
+
+
+def test_the_gap_between_segments_is_the_least_between_their_points():
+    for a, b in np.random.default_rng(0).uniform(0, 3, (40, 2, 2, 2)):
+        b += (3.1, 0)
+        least = cdist(np.linspace(*a, 300), np.linspace(*b, 300)).min()
+        assert gap(tuple(a.ravel()), tuple(b.ravel())).distance == pytest.approx(least, abs=0.01)
+
+
+def test_bounding_boxes_leave_out_what_is_far():
+    barriers = oval().barriers
+    near = barriers.near(0.0, 0.0, 12.0)
+    close = barriers.rows[np.hypot(*barriers.rows[:, :2].T) < 12]
+    assert 0 < len(close) <= len(near) < len(barriers.rows) / 10
+    assert {tuple(row) for row in close} <= {tuple(row) for row in near}
+
+
+@pytest.mark.parametrize(("corners", "stopped"), [(ACROSS, True), (ACROSS[::-1], False)])
+def test_a_barrier_stops_only_what_it_faces(corners, stopped):
+    world = pad(walls(*corners))
+    car = bare_car(world, speed=30.0, throttle=1.0)
+    run(world, 2)
+    assert (world.get(car, Transform).position[2] >= -10 + REACH - 0.01) == stopped
+
+
+@pytest.mark.parametrize("impact", [0.0, 0.4, 0.8])
+def test_a_hit_pushes_the_car_off_and_costs_speed_by_its_impact(impact):
+    world = pad(walls(*ACROSS))
+    car = bare_car(world, speed=30.0, heading=np.pi / 3, handling=Handling(impact=impact))
+    (crash,) = run(world, 2, lambda: world.events(Crashed), Crashed)
+    x, _, z = world.get(car, Body).velocity
+    assert crash.position[2] == pytest.approx(-10, abs=0.3) and z > 0
+    assert -x == pytest.approx(crash.speed * np.sqrt(3) * (1 - impact / 2))
+
+
+def test_no_crash_at_any_speed_or_angle_gets_through():
+    rng, hits = np.random.default_rng(2), 0
+    for _ in range(60):
+        angles, radii = np.arange(14) * np.pi / 7, rng.uniform(7, 22, 14)  # a star, with sharp corners both ways
+        star = np.column_stack([np.cos(angles), np.sin(angles)]) * radii[:, None]
+        world = pad(CarCollisionSystem(), walls(*star, closed=True))
+        cars = [
+            bare_car(
+                world,
+                (x, 0),
+                rng.choice([8, 50, 400]),
+                rng.uniform(0, 7),
+                throttle=1.0,
+                steer=rng.uniform(-1, 1),
+                yaw_rate=rng.normal(0, 3),
+            )
+            for x in (-2.2, 2.2)
+        ]
+        for _ in range(12):
+            hits += len(run(world, 0.1, event=Crashed))
+            assert all(inside(star, world.get(car, Transform).position[::2]) for car in cars)
+    assert hits > 100
+
+
+def test_a_post_is_solid_from_every_side():
+    post = BarrierSystem(Barriers(np.zeros((1, 2)), np.zeros((1, 2)), np.array([0.3])))
+    for heading in np.arange(7.0):
+        world = pad(post)
+        car = bare_car(world, 8 * np.array([np.sin(heading), np.cos(heading)]), 200.0, heading)
+        assert run(world, 0.1, event=Crashed)
+        assert np.hypot(*world.get(car, Transform).position[::2]) > RADIUS + 0.3
+
+
+@pytest.mark.parametrize("heading", [0.15, 0.5, 0.9, -0.7])
+def test_throttle_alone_frees_a_car_that_leans_on_a_barrier(heading):
+    world = pad(walls(*ACROSS))
+    car = bare_car(world, (0, -7.5), 0.0, heading, throttle=1.0)
+    run(world, 5)
+    assert world.get(car, Car).speed > 15
+
+
+def test_a_car_reverses_out_of_a_wedge():
+    world = pad(walls((-3, 0), (0, -30), (3, 0)))
+    entity = bare_car(world, speed=60.0, throttle=1.0)
+    run(world, 2)
+    assert -21 < world.get(entity, Transform).position[2] < -15
+    world.get(entity, Car).throttle, world.get(entity, Car).brake = 0.0, 1.0
+    run(world, 4)
+    assert world.get(entity, Transform).position[2] > 0

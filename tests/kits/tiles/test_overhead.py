@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine import App, Body, Transform
+from engine.collision import Slider, SliderSystem
+from engine.content import register_image
+from engine.kits.tiles import (
+    Darkness,
+    ElasticCamera,
+    ElasticCameraSystem,
+    Explorer,
+    ExplorerSystem,
+    Figure,
+    FigureSystem,
+    TileMap,
+    Tileset,
+    overhead_camera,
+    read_tileset,
+)
+from engine.kits.tiles.figures import Held
+from engine.kits.tiles.relief import dress, spanning
+from engine.physics import MovementSystem
+from engine.scene import Light, Sprite
+
+
+def run(world, ticks):
+    for _ in range(ticks):
+        world.step()
+
+
+def test_the_camera_trails_by_its_lag_and_comes_to_rest_without_overshoot(world):
+    target = world.spawn(Transform(), Body((4, 0, 0)))
+    camera = world.get(overhead_camera(world, 10, target=target), ElasticCamera)
+    world.set_systems([MovementSystem(), ElasticCameraSystem()])
+    run(world, 180)
+    assert 12 - camera.centre[0] == pytest.approx(4 * camera.lag, abs=0.05)
+    world.remove(target, Body)
+    places = [world.step() or camera.centre[0] for _ in range(180)]
+    assert places == sorted(places) and places[-1] == pytest.approx(12, abs=1e-4)
+
+
+def test_framing_centres_a_small_room(world):
+    opaque = np.ones((20, 20), bool)
+    opaque[8:11, 8:11] = False
+    world.set_resource(Darkness(opaque)).explore((8.5, 8.5), 9)
+    camera = world.get(overhead_camera(world, 10, target=world.spawn(Transform((8.5, 0, 8.5)))), ElasticCamera)
+    camera.framing = 1
+    world.set_systems([ElasticCameraSystem()])
+    run(world, 180)
+    assert camera.centre == pytest.approx((9.5, 9.5), abs=0.03)
+
+
+@pytest.mark.parametrize("blend", ["alpha", "cutout"])
+def test_the_sprite_that_is_lower_on_the_screen_is_in_front(blend):
+    for red_y, expected in ((0.05, 0), (-0.05, 2)):
+        app = App(size=(32, 32), headless=True, quality="low")
+        overhead_camera(app.world, 4)
+        for y, color in ((red_y, "red"), (0, "blue")):
+            app.world.spawn(Transform((0, 0, y)), Sprite("square", 1, color, blend=blend))
+        assert np.argmax(app.screenshot().getpixel((16, 16))) == expected
+
+
+@pytest.mark.parametrize("quality", ["low", "high"])
+def test_walls_cast_shadows_and_the_unexplored_is_veiled(quality):
+    app, opaque = App(size=(120, 120), headless=True, quality=quality), np.zeros((12, 12), bool)
+    opaque[5:8, 4], opaque[:, 9] = True, True
+    grey = Tileset("grey", image=register_image("grey", Image.new("RGB", (16, 16), "#808080")))
+    app.world.set_resource(TileMap(12, 12, tilesets=[grey])).layer("floor").tiles[:] = 1
+    app.world.set_resource(Darkness(opaque, "#404040", flicker=0))
+    app.world.spawn(Transform((5.5, 0, 6.5)), Light(radius=7), Explorer(30))
+    app.world.spawn(Transform((11, 0, 2.5)), Sprite("square", glow=1))
+    app.world.set_systems([ExplorerSystem()])
+    overhead_camera(app.world, 12, (6, 6))
+    app.step(30)
+    picture = app.screenshot().convert("L")
+    lit, shaded, veiled, hidden = map(picture.getpixel, [(75, 65), (32, 65), (110, 65), (110, 25)])
+    assert lit > 100 and shaded == pytest.approx(30, abs=6) and max(veiled, hidden) < 5
+
+
+def test_a_figure_walks_turns_and_carries(world):
+    walker = world.spawn(Transform(), Slider(velocity=(-2, 0)), Sprite(), Figure(first=8))
+    sword = world.spawn(Transform(), Sprite(), Held(walker))
+    world.set_systems([SliderSystem(), FigureSystem()])
+    assert {world.step() or world.get(walker, Sprite).frame for _ in range(60)} == {10, 11, 12, 13}
+    assert world.get(walker, Sprite).size[0] < 0 and world.get(sword, Transform).position[0] == pytest.approx(-2.4)
+    world.get(walker, Slider).velocity = 0, 0
+    assert {world.step() or world.get(walker, Sprite).frame for _ in range(60)} == {8, 9}
+    world.despawn(walker)
+    world.step()
+    assert not world.alive(sword)
+
+
+def test_textures_span_four_cells_and_walls_show_two_of_face():
+    assert spanning(10, 32, (5, 5))[[0, 3, 4]].tolist() == [
+        [10, 11, 12, 13, 10],
+        [106, 107, 108, 109, 106],
+        [10, 11, 12, 13, 10],
+    ]
+    tilemap = TileMap(3, 6)
+    tiles, ground = tilemap.use(read_tileset("crawl/dungeon.tsj")), tilemap.layer("ground").tiles
+    ground[:], ground[4:] = tiles.gid("wall"), tiles.gid("floor")
+    assert dress(tilemap) == tiles.gid("wall") + 8
+    assert (tilemap.layer("faces").tiles[:, 1] > 0).tolist() == [False, False, True, True, False, False]
+    assert tilemap.layer("shading").tiles[1, 1] == tiles.gid("rims") + 0b11100000
