@@ -1,19 +1,22 @@
 """Compiled loops. They are cached on disk and never use fastmath, so results repeat exactly."""
 
+import enum
 import functools
+import hashlib
 import os
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 import numpy.typing as npt
 from filelock import FileLock
-from numba.core import event
+from numba.core import caching, event
 
 __all__ = ["Array", "column", "kernel"]
 
@@ -23,16 +26,30 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile `function` on its first call. Division by zero gives inf, as in numpy."""
-    return numba.njit(cache=_can_cache(), error_model="numpy")(function)
+    dispatcher = numba.njit(error_model="numpy")(function)
+    if hasattr(dispatcher, "_cache"):  # with NUMBA_DISABLE_JIT it is the plain function
+        with suppress(RuntimeError):  # there is nowhere to cache it
+            dispatcher._cache = _Cache(function)
+    return dispatcher
 
 
 def ufunc(function: Callable[..., None], layout: str) -> Any:
     """Compile `function` now as a generalised ufunc on floats. Its last argument is the output."""
     types = ["f8" if axes == "()" else "f8[:]" for axes in layout.partition("->")[0].split(",")]
+    with _one_process_at_a_time():
+        declare = numba.guvectorize([f"void({', '.join(types)}, f8[:])"], layout, cache=_can_cache())
+        return declare(_named_by_contents(function)).ufunc
+
+
+def c_function(function: Callable[..., Any], signature: str) -> Any:
+    """Compile `function` now, for machine code to call at its `address`."""
+    return numba.cfunc(signature, cache=_can_cache(), error_model="numpy")(_named_by_contents(function))
+
+
+def _one_process_at_a_time() -> FileLock:
+    """Two that cache a ufunc at the same moment leave files that crash all later runs: numba issue 10128."""
     user = zlib.crc32(os.fsencode(os.path.expanduser("~")))  # noqa: PTH111 - Path.home can raise
-    # Two processes that cache one at the same moment leave files that crash all later runs: numba issue 10128.
-    with FileLock(Path(tempfile.gettempdir(), f"centari-{user}.lock")):
-        return numba.guvectorize([f"void({', '.join(types)}, f8[:])"], layout, cache=_can_cache())(function).ufunc
+    return FileLock(Path(tempfile.gettempdir(), f"centari-{user}.lock"))
 
 
 def column(value: npt.ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> Array:
@@ -42,6 +59,56 @@ def column(value: npt.ArrayLike, shape: tuple[int, ...], dtype: type = np.float6
     out: Array = np.empty(shape, dtype)
     out[...] = value
     return out
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's own notices a change to a kernel's file, but not to the kernels and constants that it imports."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return *super()._index_key(signature, codegen), _digest(self._py_func)
+
+
+def _named_by_contents(function: Any) -> FunctionType:
+    """A copy whose name, and so its file in the cache, changes with all that it depends on."""
+    twin = FunctionType(function.__code__, function.__globals__, function.__name__)
+    twin.__qualname__ = f"{function.__qualname__}_{_digest(function)[:12]}"
+    return twin
+
+
+def _digest(function: Any) -> str:
+    digest, pending = hashlib.sha256(), [function]
+    for found in pending:  # the list grows as it is walked
+        for value in _inputs_of(found.__code__, found.__globals__):
+            value = getattr(value, "py_func", value)
+            if not isinstance(value, FunctionType):
+                digest.update(_contents(value))
+            elif value not in pending and value.__module__.partition(".")[0] not in ("numpy", "numba"):
+                pending.append(value)
+        digest.update(_contents(found.__defaults__))
+    return digest.hexdigest()
+
+
+def _inputs_of(code: CodeType, scope: dict[str, Any]) -> Iterator[object]:
+    """The code itself, and whatever it may reach by a global name or through a module."""
+    yield code.co_code, code.co_names
+    for constant in code.co_consts:
+        yield from _inputs_of(constant, scope) if isinstance(constant, CodeType) else [constant]
+    scopes = [scope]
+    for names in scopes:  # the list grows as it is walked
+        for value in (names[name] for name in code.co_names if name in names):
+            if not isinstance(value, ModuleType):
+                yield value
+            elif value is not np and not any(vars(value) is known for known in scopes):
+                scopes.append(vars(value))
+
+
+def _contents(value: object) -> bytes:
+    if isinstance(value, tuple):
+        return b"(" + b",".join(map(_contents, value)) + b")"
+    if isinstance(value, np.ndarray | np.generic):
+        return repr((value.dtype, value.shape)).encode() + value.tobytes()
+    value = value.value if isinstance(value, enum.Enum) else value
+    return repr(value).encode() if isinstance(value, int | float | complex | str | bytes) else b""
 
 
 @functools.cache

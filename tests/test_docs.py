@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import engine
+from engine import former
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -30,7 +31,9 @@ def test_each_public_name_has_a_docstring_and_is_in_the_manual(name):
             r"\w+", " ".join((ROOT / "docs" / page).read_text("utf-8") for page in ("api.md", "tiles.md", "driving.md"))
         )
     )
-    exported = {word: getattr(package, word) for word in getattr(package, "__all__", ())}
+    exported = {
+        word: getattr(package, word) for word in getattr(package, "__all__", ()) if word not in former.names_in(name)
+    }
     assert not exported.keys() - manual
     defined = {word: thing for word, thing in exported.items() if inspect.isclass(thing) or inspect.isfunction(thing)}
     assert [word for word, thing in defined.items() if not has_own_docstring(thing)] == []

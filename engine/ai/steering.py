@@ -123,7 +123,7 @@ class _Chase(NamedTuple):
         steering = self.world.columns(Steering)
         brake, distance = BRAKING * steering.acceleration[self.rows], math3d.length(self.gap)
         ease = brake * steering.response[self.rows]
-        speed = np.minimum(np.sqrt(2 * brake * distance + ease**2) - ease, 2 * self.speed)
+        speed = np.minimum(np.sqrt(2 * brake * distance + ease * ease) - ease, 2 * self.speed)
         return self.gap * (speed / np.maximum(distance, 1e-12))[:, None]
 
 
@@ -218,7 +218,7 @@ class SteeringSystem(System, phase="ai", after=StateMachine):
         world, rows, wander = self.world, self._active(Wander), self.world.columns(Wander)
         if not len(rows):
             return []
-        nudge = world.rng.normal(size=(len(rows), 3)) * (wander.jitter[rows] * math.sqrt(dt / 2))[:, None]
+        nudge = math3d.normal(world.rng, size=(len(rows), 3)) * (wander.jitter[rows] * math.sqrt(dt / 2))[:, None]
         wander.direction[rows] = direction = math3d.normalize(wander.direction.take(rows, 0) + nudge)
         return [(rows, direction * world.columns(Steering).top_speed[rows, None], wander.weight[rows])]
 

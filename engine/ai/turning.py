@@ -15,7 +15,7 @@ def _slerp_toward(rotations: Array, directions: Array, most: Array, shares: Arra
         facing, goal = m.quat(rotations, n), m.vec(directions, n)
         nose = m.rotate(facing, (0.0, 0.0, -1.0))
         axis = m.cross(nose, goal)
-        angle = math.atan2(m.length(axis), m.dot(nose, goal)) if goal != m.ZERO else 0.0
+        angle = m.atan2(m.length(axis), m.dot(nose, goal)) if goal != m.ZERO else 0.0
         if angle > math.pi - 1e-6:  # dead astern: go over the top
             axis = m.rotate(facing, (1.0, 0.0, 0.0))
         m.put_quat(rotations, n, m.turn(facing, m.scale(m.unit(axis), min(angle * shares[n], most[n]))))

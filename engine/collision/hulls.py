@@ -36,8 +36,7 @@ class SolidMeshSystem(System, phase="collision", after=SolidSystem):
         own = collider.radius[movers] + math3d.length(velocity[movers]) * dt
         theirs = collider.radius[walls] + math3d.length(collider.box.take(walls, 0))
         here, there = at[movers], at.take(walls, 0)
-        squares = math3d.dot(here, here)[:, None] - 2 * here @ there.T + math3d.dot(there, there)  # of all the gaps
-        for n, k in np.argwhere(squares < (own[:, None] + theirs) ** 2).tolist():
+        for n, k in np.argwhere(math3d.length(here[:, None] - there) < own[:, None] + theirs).tolist():
             if solid.mask[movers[n]] & collider.layers[walls[k]]:
                 self._block(world.ids.item(movers[n]), world.ids.item(walls[k]), dt)
 

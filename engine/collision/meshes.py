@@ -50,7 +50,7 @@ class Tree(NamedTuple):
 
 @functools.lru_cache(256)
 def tree_of(mesh: Mesh) -> Tree:
-    depth = int(np.ceil(np.log2(max(len(mesh.triangles) / _LEAF, 1))))
+    depth = (max(-(-len(mesh.triangles) // _LEAF), 1) - 1).bit_length()
     triangles = mesh.triangles[np.linspace(0, len(mesh.triangles) - 1, _LEAF << depth).round().astype(int)]
     for level in range(depth):  # halve each node's triangles across their longest side
         groups = triangles.reshape(1 << level, -1, 3, 3)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine import math3d
 from engine.collision.grid import Grid, around, build_grid, overlapping, scratch
 from engine.ecs import NOBODY, World
 from engine.kernel import Array, column, kernel
@@ -38,7 +39,7 @@ class Neighbours:
         self._ids, self._at = world.ids[rows], world.columns(Transform).position[rows]
         sample = np.sort(self._at[:: len(rows) // 128 + 1], axis=0)
         spread = (sample[len(sample) * 3 // 4] - sample[len(sample) // 4]).max() if len(rows) else 1.0
-        cell = max(3 * spread / np.cbrt(len(rows) + 1), 1e-3)  # a few to a cell, whatever lies far outside
+        cell = max(3 * spread / math3d.cbrt(len(rows) + 1), 1e-3)  # a few to a cell, whatever lies far outside
         self._grid = build_grid(np.hstack([self._at, self._at]), column(layers, (len(rows),), np.int64), cell)
 
     def nearest(

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 from PIL.Image import Image
 
+from engine import math3d
 from engine.content.files import beside, read_bytes
 from engine.content.images import decode_image
 from engine.content.mesh import MAX_TRIANGLES, Material, Mesh, Part
@@ -189,7 +190,7 @@ class _Reader:
                 raise ValueError(f"node {index} has two parents or is its own ancestor")
             seen.add(index)
             node = self.item("nodes", index)
-            matrix = parent @ _local_matrix(node)
+            matrix = math3d.dot(parent[:, None], _local_matrix(node).T)
             pending += [(child, matrix) for child in reversed(node.get("children", ()))]
             if "skin" in node:
                 self.warn("skinning is not supported; the rest pose is used")

@@ -106,12 +106,12 @@ class Part:
 
     def transformed(self, linear: Array, offset: ArrayLike = (0, 0, 0)) -> "Part":
         """The part under a 3x3 matrix and then a shift. A mirrored one still faces outward."""
-        mirrored = np.linalg.det(linear) < 0
+        mirrored = math3d.dot(linear[0], math3d.cross(linear[1], linear[2])) < 0
         cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]) * (-1 if mirrored else 1)
         return replace(
             self,
-            positions=self.positions @ linear.T + np.asarray(offset),
-            normals=math3d.normalize(self.normals @ cofactors.T),
+            positions=math3d.dot(self.positions[:, None], linear) + np.asarray(offset),
+            normals=math3d.normalize(math3d.dot(self.normals[:, None], cofactors)),
             faces=self.faces[:, ::-1] if mirrored else self.faces,
         )
 
@@ -159,7 +159,7 @@ class Mesh:
         """A copy with at most this share of the triangles (but some), made by welding nearby vertices."""
         centre, radius = self.bounds
         best = self
-        for cells in np.geomspace(128, 1.5, 28):
+        for cells in 128 * math3d.power(1.5 / 128, np.linspace(0, 1, 28)):
             mesh = Mesh([_weld(part, centre, max(radius, 1e-9) / cells) for part in self.parts])
             if not mesh.parts:
                 break
@@ -170,7 +170,7 @@ class Mesh:
 
     def with_levels(self, count: int = 2) -> "Mesh":
         """A copy with `count` generated levels of detail, each with a third of the triangles."""
-        return Mesh(self.parts, [self.simplified(3.0 ** -(level + 1)) for level in range(count)])
+        return Mesh(self.parts, [self.simplified(1 / 3 ** (level + 1)) for level in range(count)])
 
 
 def _weld(part: Part, centre: Array, cell: float) -> Part:

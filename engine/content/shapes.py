@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from engine import math3d
 from engine.content.mesh import Mesh, Part
 from engine.kernel import Array
 
@@ -25,7 +26,7 @@ def _square(normal: Array, height: float) -> Part:
 def _turned(radii: Array, heights: Array, outward: Array, upward: Array, sides: int) -> Part:
     """A surface of revolution about Y, from a profile and its normals, listed from the top down."""
     u, v = np.meshgrid(np.linspace(0, 1, sides + 1), np.linspace(0, 1, len(radii)))
-    sin, cos = -np.sin(2 * np.pi * u), -np.cos(2 * np.pi * u)
+    sin, cos = -math3d.sin(2 * np.pi * u), -math3d.cos(2 * np.pi * u)
 
     def ring(radius: Array, y: Array) -> Array:
         return np.stack([radius[:, None] * sin, y[:, None] + 0 * u, radius[:, None] * cos], axis=-1)
@@ -43,7 +44,9 @@ def _outline(*profile: tuple[float, float]) -> Mesh:
 
 def sphere(rings: int) -> Mesh:
     angle = np.linspace(0, np.pi, rings + 1)
-    return Mesh([_turned(np.sin(angle) / 2, np.cos(angle) / 2, np.sin(angle), np.cos(angle), rings * 2)])
+    return Mesh(
+        [_turned(math3d.sin(angle) / 2, math3d.cos(angle) / 2, math3d.sin(angle), math3d.cos(angle), rings * 2)]
+    )
 
 
 SHAPES: dict[str, Callable[[], Mesh]] = {

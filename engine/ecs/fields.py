@@ -112,7 +112,8 @@ class Size(Vector):
 
 class Rotation(Vector):
     def one(self, value: Any) -> Any:
-        size = math.hypot(*super().one(value))
+        x, y, z, w = super().one(value)
+        size = math.sqrt(x * x + y * y + z * z + w * w)
         if size < 1e-9:
             raise ValueError("a rotation cannot be all zeros; no rotation is (0, 0, 0, 1)")
         return value if abs(size - 1) < 1e-6 else np.divide(value, size)

@@ -137,7 +137,7 @@ def dump(world: State, *, sharing: bool = True) -> bytes:
         watched=list(map(stored_name, world._watched())),
         events=waiting.events,
         boundary=waiting.boundary,
-        cursors=dict(sorted(waiting.cursors.items())),
+        cursors=dict(sorted(waiting.cursors.items())) if sharing else {},  # a hash does not depend on systems' names
     )
     return pack(saved)
 

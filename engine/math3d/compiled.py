@@ -3,10 +3,33 @@
 import math
 
 from engine.kernel import Array, kernel
+from engine.math3d.series import (
+    acos,
+    asin,
+    atan,
+    atan2,
+    cbrt,
+    cos,
+    cosh,
+    exp,
+    expm1,
+    hypot,
+    log,
+    log1p,
+    log2,
+    log10,
+    power,
+    sin,
+    sinh,
+    tan,
+    tanh,
+)
 
 __all__ = [
-    "ZERO", "Q", "V", "add", "along", "cross", "dot", "length", "limit", "multiply", "put", "put_quat", "quat",
-    "rotate", "scale", "sub", "to_linear", "turn", "turn_between", "unit", "unit_quat", "unrotate", "vec",
+    "ZERO", "Q", "V", "acos", "add", "along", "asin", "atan", "atan2", "cbrt", "cos", "cosh", "cross", "dot", "exp",
+    "expm1", "hypot", "length", "limit", "log", "log1p", "log2", "log10", "multiply", "power", "put", "put_quat",
+    "quat", "rotate", "scale", "sin", "sinh", "sub", "tan", "tanh", "to_linear", "turn", "turn_between", "unit",
+    "unit_quat", "unrotate", "vec",
 ]  # fmt: skip
 
 V = tuple[float, float, float]
@@ -115,15 +138,15 @@ def turn(q: Q, by: V) -> Q:
     angle = length(by)
     if angle == 0.0:
         return q
-    k = math.sin(angle / 2) / angle
-    return unit_quat(multiply((by[0] * k, by[1] * k, by[2] * k, math.cos(angle / 2)), q))
+    k = sin(angle / 2) / angle
+    return unit_quat(multiply((by[0] * k, by[1] * k, by[2] * k, cos(angle / 2)), q))
 
 
 @kernel
 def turn_between(a: Q, b: Q) -> V:
     """The shortest world-frame rotation vector by which `turn` takes `a` to `b`."""
     x, y, z, w = multiply(b, (-a[0], -a[1], -a[2], a[3]))
-    return scale(unit((x, y, z)), math.copysign(2 * math.atan2(length((x, y, z)), abs(w)), w))
+    return scale(unit((x, y, z)), math.copysign(2 * atan2(length((x, y, z)), abs(w)), w))
 
 
 @kernel

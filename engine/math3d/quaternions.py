@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array
+from engine.math3d.elementary import atan2, cos, hypot, sin
 from engine.math3d.ufuncs import FOUR, THREE, ufuncs
 from engine.math3d.vectors import TINY, bearing, floats, length, normalize
 
@@ -59,7 +60,7 @@ def heading(q: ArrayLike) -> Any:
 def axis_angle(axis: ArrayLike, angle: ArrayLike) -> Array:
     """A right-handed turn of `angle` radians about `axis`."""
     half = floats(angle) / 2
-    return _join(normalize(axis) * np.sin(half)[..., None], np.cos(half))
+    return _join(normalize(axis) * sin(half)[..., None], cos(half))
 
 
 def euler(yaw: ArrayLike = 0.0, pitch: ArrayLike = 0.0, roll: ArrayLike = 0.0) -> Array:
@@ -75,7 +76,7 @@ def from_rotation_vector(v: ArrayLike) -> Array:
 def to_rotation_vector(q: ArrayLike) -> Array:
     """The axis of `q`, as long as its angle the short way round."""
     q = floats(q)
-    angle = 2 * np.arctan2(length(q[..., :3]), np.abs(q[..., 3]))
+    angle = 2 * atan2(length(q[..., :3]), np.abs(q[..., 3]))
     return normalize(q[..., :3]) * np.copysign(angle, q[..., 3])[..., None]
 
 
@@ -95,10 +96,10 @@ def look_rotation(forward: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Array:
     Where the two are parallel, it is a pitch straight from level. A zero `forward` means -Z.
     """
     nose = normalize(forward)
-    level = np.hypot(nose[..., 0], nose[..., 2])
-    aimed = euler(np.where(level > TINY, bearing(nose), 0.0), np.arctan2(nose[..., 1], level))
+    level = hypot(nose[..., 0], nose[..., 2])
+    aimed = euler(np.where(level > TINY, bearing(nose), 0.0), atan2(nose[..., 1], level))
     top = unrotate(aimed, normalize(up))
-    roll = np.where(np.hypot(top[..., 0], top[..., 1]) > 1e-9, np.arctan2(-top[..., 0], top[..., 1]), 0.0)
+    roll = np.where(hypot(top[..., 0], top[..., 1]) > 1e-9, atan2(-top[..., 0], top[..., 1]), 0.0)
     return multiply(aimed, euler(roll=roll))
 
 

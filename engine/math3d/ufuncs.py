@@ -14,8 +14,20 @@ import numpy as np
 
 from engine.kernel import Array, ufunc
 from engine.math3d import compiled as m
+from engine.math3d.series import evaluate
 
 THREE, FOUR = np.zeros(3), np.zeros(4)
+
+
+def _elementary(which: float, x: float, y: float, out: Array) -> None:
+    out[0] = evaluate(int(which), x, y)
+
+
+def _dot(a: Array, b: Array, out: Array) -> None:
+    total = 0.0
+    for n in range(len(a)):
+        total += a[n] * b[n]
+    out[0] = total
 
 
 def _length(v: Array, out: Array) -> None:
@@ -48,8 +60,8 @@ def _multiply(a: Array, b: Array, four: Array, out: Array) -> None:
 
 
 def _euler(yaw: float, pitch: float, roll: float, four: Array, out: Array) -> None:
-    sy, sp, sr = math.sin(yaw / 2), math.sin(pitch / 2), math.sin(roll / 2)
-    cy, cp, cr = math.cos(yaw / 2), math.cos(pitch / 2), math.cos(roll / 2)
+    sy, sp, sr = m.sin(yaw / 2), m.sin(pitch / 2), m.sin(roll / 2)
+    cy, cp, cr = m.cos(yaw / 2), m.cos(pitch / 2), m.cos(roll / 2)
     out[0], out[1] = cy * sp * cr + sy * cp * sr, sy * cp * cr - cy * sp * sr
     out[2], out[3] = cy * cp * sr - sy * sp * cr, cy * cp * cr + sy * sp * sr
 
@@ -60,7 +72,9 @@ def _slerp(a: Array, b: Array, t: float, four: Array, out: Array) -> None:
     out[0], out[1], out[2], out[3] = m.unit_quat(turned)
 
 
-_LAYOUTS: dict[Callable[..., None], str] = {
+LAYOUTS: dict[Callable[..., None], str] = {
+    _elementary: "(),(),()->()",
+    _dot: "(n),(n)->()",
     _length: "(n)->()",
     _resize: "(n),(),()->(n)",
     _cross: "(v),(v),(v)->(v)",
@@ -74,4 +88,5 @@ _LAYOUTS: dict[Callable[..., None], str] = {
 @functools.cache
 def ufuncs() -> Any:
     """All of them, by name. They are made together at the first use of any, so that none is made during play."""
-    return SimpleNamespace(**{function.__name__[1:]: ufunc(function, layout) for function, layout in _LAYOUTS.items()})
+    evaluate(0, 0.0, 0.0)
+    return SimpleNamespace(**{function.__name__[1:]: ufunc(function, layout) for function, layout in LAYOUTS.items()})

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array
+from engine.math3d.elementary import atan2, exp, normal
 from engine.math3d.ufuncs import THREE, ufuncs
 
 TINY = 1e-12
@@ -17,7 +18,7 @@ def floats(value: ArrayLike) -> Array:
 
 def dot(a: ArrayLike, b: ArrayLike) -> Any:
     """The dot product."""
-    return np.vecdot(floats(a), floats(b))
+    return ufuncs().dot(a, b)
 
 
 def cross(a: ArrayLike, b: ArrayLike) -> Array:
@@ -48,7 +49,7 @@ def approach(value: ArrayLike, goal: ArrayLike, step: ArrayLike) -> Any:
 
 def ease(lag: ArrayLike, dt: float) -> Any:
     """The share of a gap to close in `dt`, so that 63% of it closes in `lag` seconds at any rate."""
-    return 1.0 - np.exp(-dt / np.maximum(floats(lag), TINY))
+    return 1.0 - exp(-dt / np.maximum(floats(lag), TINY))
 
 
 def wrap_angle(angle: ArrayLike) -> Any:
@@ -59,12 +60,12 @@ def wrap_angle(angle: ArrayLike) -> Any:
 def bearing(direction: ArrayLike) -> Any:
     """The heading that faces along `direction`, seen from above."""
     direction = floats(direction)
-    return np.arctan2(-direction[..., 0], -direction[..., 2])
+    return atan2(-direction[..., 0], -direction[..., 2])
 
 
 def random_directions(rng: np.random.Generator, count: int) -> Array:
     """`count` unit vectors, spread evenly over the sphere."""
-    return normalize(rng.normal(size=(count, 3)))
+    return normalize(normal(rng, size=(count, 3)))
 
 
 def intercept(offset: ArrayLike, velocity: ArrayLike, speed: ArrayLike) -> Array:
@@ -73,7 +74,7 @@ def intercept(offset: ArrayLike, velocity: ArrayLike, speed: ArrayLike) -> Array
     Both are relative to the shooter, as is the result. A target that cannot be caught is aimed at directly.
     """
     offset, velocity = floats(offset), floats(velocity)
-    a, b, c = dot(velocity, velocity) - floats(speed) ** 2, dot(offset, velocity), dot(offset, offset)
+    a, b, c = dot(velocity, velocity) - np.square(floats(speed)), dot(offset, velocity), dot(offset, offset)
     discriminant = b * b - a * c
     divisor = np.sqrt(np.maximum(discriminant, 0.0)) - b  # this form of the root survives a == 0
     time = np.where((discriminant >= 0) & (divisor > TINY), c / np.maximum(divisor, TINY), 0.0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine import math3d
 from engine.collision import Slider, SliderPlugin, Walls
 from engine.ecs import NOBODY, Entity, Plugin, System
 from engine.kernel import Array
@@ -58,7 +59,7 @@ class ChaserSystem(System, phase="drive"):
     def _steer(self, rows: Array, goal: Array, field: FlowField) -> None:
         chaser, slider = self.world.columns(Chaser), self.world.columns(Slider)
         places, speed = self.world.columns(Transform).position[rows, ::2], chaser.speed[rows]
-        ways, gap = field.directions(places, speed < 0), np.hypot(*(goal - places).T)
+        ways, gap = field.directions(places, speed < 0), math3d.hypot(*(goal - places).T)
         near = np.flatnonzero((gap < min(_STRAIGHT, self.reach)) & (gap > 0) & (speed > 0))
         if len(near):
             clear = line_of_sight(self._walkable, places[near], goal, slider.size[rows[near]].max(axis=0))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
 from engine.navigation.grids import DIAGONAL, as_cell, as_grid, bordered, holds
 
 
@@ -40,10 +41,10 @@ def _ways(distance: Array, points: Array, signs: Array) -> Array:
         for dy in range(-1, 2):
             for dx in range(-1, 2):
                 if (dx or dy) and max(distance[y + dy, x + dx], distance[y + dy, x], distance[y, x + dx]) < np.inf:
-                    gain = signs[n] * (distance[y, x] - distance[y + dy, x + dx]) / math.hypot(dx, dy)
+                    gain = signs[n] * (distance[y, x] - distance[y + dy, x + dx]) / m.hypot(dx, dy)
                     if best + 1e-9 < gain < np.inf:
                         best, across, down = gain, x + dx + 0.5 - px, y + dy + 0.5 - py
-                        ways[n, 0], ways[n, 1] = across / math.hypot(across, down), down / math.hypot(across, down)
+                        ways[n, 0], ways[n, 1] = across / m.hypot(across, down), down / m.hypot(across, down)
     return ways
 
 

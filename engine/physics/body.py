@@ -1,6 +1,5 @@
 """Things that move by themselves."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +33,7 @@ def _move(
         if gravity[row] != 0.0:
             velocity[row, 1] -= gravity[row] * dt
         if drag[row] != 0.0:
-            m.put(velocity, row, m.scale(m.vec(velocity, row), math.exp(-drag[row] * dt)))
+            m.put(velocity, row, m.scale(m.vec(velocity, row), m.exp(-drag[row] * dt)))
         for axis in range(3):
             position[row, axis] += velocity[row, axis] * dt
         if spin[row, 0] != 0.0 or spin[row, 1] != 0.0 or spin[row, 2] != 0.0:

@@ -1,6 +1,5 @@
 """Cameras that follow an entity."""
 
-import math
 from dataclasses import dataclass
 
 from engine import math3d
@@ -41,10 +40,10 @@ class OrbitCamera:
 @kernel
 def _chase(frame: m.Q, goal: m.Q, offset: m.V, look_at: m.V, lag: float, dt: float) -> tuple[m.Q, m.V, m.Q]:
     """The frame after `dt`, and in it the camera's offset and rotation. In numpy this is a hundred small calls."""
-    frame = m.turn(frame, m.scale(m.turn_between(frame, goal), 1 - math.exp(-dt / max(lag, 1e-12))))
+    frame = m.turn(frame, m.scale(m.turn_between(frame, goal), 1 - m.exp(-dt / max(lag, 1e-12))))
     x, y, z = m.sub(look_at, offset)
-    raised = m.turn((0.0, 0.0, 0.0, 1.0), (math.atan2(y, math.hypot(x, z)), 0.0, 0.0))
-    return frame, m.rotate(frame, offset), m.multiply(frame, m.turn(raised, (0.0, math.atan2(-x, -z), 0.0)))
+    raised = m.turn((0.0, 0.0, 0.0, 1.0), (m.atan2(y, m.hypot(x, z)), 0.0, 0.0))
+    return frame, m.rotate(frame, offset), m.multiply(frame, m.turn(raised, (0.0, m.atan2(-x, -z), 0.0)))
 
 
 class CameraRigSystem(System, phase="camera"):

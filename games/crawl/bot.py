@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, Transform, World
+from engine import Actions, Array, Body, Transform, World, math3d
 from engine.collision import Slider, Walls
 from engine.kits.combat import Health
 from engine.kits.tiles import on_map
@@ -33,8 +33,8 @@ def _sidestep(world: World, at: Array) -> Array | None:
     for shot, (blow, body) in world.query(Blow, Body):
         if blow.side and not blow.target:
             way, offset = normalize(body.velocity[::2]), at - on_map(world, shot)
-            if 0 < offset @ way < 2.5 and abs(offset @ (aside := way[::-1] * (-1, 1))) < 0.7:
-                return aside * np.copysign(1, offset @ aside)
+            if 0 < math3d.dot(offset, way) < 2.5 and abs(math3d.dot(offset, aside := way[::-1] * (-1, 1))) < 0.7:
+                return aside * np.copysign(1, math3d.dot(offset, aside))
     return None
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from engine import Array, Body, Color, Entity, System, Transform, World
+from engine import Array, Body, Color, Entity, System, Transform, World, math3d
 from engine.collision import Slider, Walls
 from engine.content import Degrees, Positive, Range, Ref, Unsigned
 from engine.ecs import NOBODY, Lifetime, Name, Vec2
@@ -116,7 +116,7 @@ def foes_in_sight(world: World, side: int, at: Any, reach: float) -> list[int]:
     rows = world.rows(Combatant, Slider)
     rows = rows[(world.columns(Team).side[rows] != side) & (world.columns(Health).hull[rows] > 0)]
     places = world.columns(Transform).position[rows, ::2]
-    gaps = np.hypot(*(places - at).T)
+    gaps = math3d.hypot(*(places - at).T)
     near = np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps <= reach)]
     return world.ids[rows[near[in_sight(world, at, places[near])]]].tolist() if len(near) else []
 
@@ -151,7 +151,7 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
         blow = Blow(
             event.attack, attacker.kind, side, attacker.skill(attack.ability) + 2, attacker.bonus(attack.ability)
         )
-        figure, angle = world.get(event.entity, Figure), math.atan2(event.way[1], event.way[0])
+        figure, angle = world.get(event.entity, Figure), math3d.atan2(event.way[1], event.way[0])
         figure.facing, figure.pose, figure.posing = event.way, STRIKING, _SWING
         setattr(attacker, "power_cooldown" if event.attack == attacker.power else "cooldown", attack.cooldown)
         if world.has(attacker.weapon, Held):
@@ -168,14 +168,14 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
                 self._launch(replace(blow), attack, at, angle + attack.arc * ((n + 0.5) / attack.count - 0.5))
 
     def _strike(self, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
-        world, way = self.world, (math.cos(angle), math.sin(angle))
+        world, way = self.world, (math3d.cos(angle), math3d.sin(angle))
         for turn in np.linspace(0, math.tau, max(round(attack.arc / 2), 1), endpoint=False):
             arc = Sprite(attack.image, 2 * attack.reach, attack.color, 0.3, roll=turn - angle - math.pi / 2)
             arc.sheet, arc.frames, arc.rate, arc.start, arc.pixelated = (4, 1), 4, 3.8 / _SWING, world.time, True
             world.spawn(Transform(above(at, _CHEST)), arc, Lifetime(_SWING))
         for foe in foes_in_sight(world, blow.side, at, attack.reach + 0.3):
             outward = normalize(on_map(world, foe) - at)
-            if not outward.any() or outward @ way >= math.cos(min(attack.arc / 2, math.pi)) - 1e-9:
+            if not outward.any() or math3d.dot(outward, way) >= math3d.cos(min(attack.arc / 2, math.pi)) - 1e-9:
                 self._land(blow, foe, outward)
 
     def _launch(self, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
@@ -190,15 +190,15 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
             look.tint, look.glow, look.pivot = attack.color, 0.6, (0.5, 0.5 - _CHEST / attack.size)
             trail.offset, trail.scale = (0, 0, -_CHEST), attack.size * 1.4
             parts.append(Light(attack.color, 0.8, 2.8 + attack.blast))
-        velocity = math.cos(angle) * attack.speed, 0, math.sin(angle) * attack.speed
+        velocity = math3d.cos(angle) * attack.speed, 0, math3d.sin(angle) * attack.speed
         self.world.spawn(Transform(above(at, _CHEST * bool(blow.target))), Body(velocity), *parts)
 
     def _fly(self, shot: int, blow: Blow, body: Body, dt: float) -> None:
         world, attack, at = self.world, self.attacks[blow.attack], on_map(self.world, shot)
         if world.has(blow.target, Slider):
             way = normalize(offset := on_map(world, blow.target) - (0, _CHEST) - at)
-            body.velocity[::2], world.get(shot, Sprite).roll = way * attack.speed, math.atan2(-way[0], -way[1])
-            struck = [blow.target] if np.hypot(*offset) < max(_GRAZE, attack.speed * dt) else []
+            body.velocity[::2], world.get(shot, Sprite).roll = way * attack.speed, math3d.atan2(-way[0], -way[1])
+            struck = [blow.target] if math3d.hypot(*offset) < max(_GRAZE, attack.speed * dt) else []
             if not struck:
                 return
         else:

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine import Array, Entity, Transform, World
+from engine import Array, Entity, Transform, World, math3d
 from engine.ai import Brain, State, StateMachine
 from engine.collision import Slider
 from engine.ecs import NOBODY, Vec2, row_of
@@ -33,7 +31,7 @@ class Prowler:
 def _sees(world: World, rows: Array, within: Array) -> Array:
     prey, position = world.columns(Prowler).prey[rows], world.columns(Transform).position
     here, there = position[rows, ::2], position[row_of(prey), ::2]
-    near = (np.hypot(*(there - here).T) <= within) & world.has(prey, Slider)
+    near = (math3d.hypot(*(there - here).T) <= within) & world.has(prey, Slider)
     return near & in_sight(world, here, there) if near.any() else near
 
 
@@ -61,7 +59,7 @@ def _rest(world: World, rows: Array) -> None:
 def _wander(world: World, rows: Array) -> None:
     prowler, fresh = world.columns(Prowler), rows[world.columns(Brain).age[rows] == 0]
     if len(fresh):
-        prowler.heading[fresh] = normalize(world.rng.normal(size=(len(fresh), 2)))
+        prowler.heading[fresh] = normalize(math3d.normal(world.rng, size=(len(fresh), 2)))
     world.columns(Slider).velocity[rows] = prowler.heading[rows] * prowler.speed[rows, None] / 3
 
 

@@ -28,7 +28,9 @@ def play(world: World, torpedo: WeaponType) -> dict[str, float]:
         turns = np.abs(math3d.bearing(math3d.unrotate(pose.rotation, aims)))
         goal, stand_off = aims[np.argmin(math3d.length(offsets) + 70 * turns)], 55
     turn, distance = math3d.bearing(math3d.unrotate(pose.rotation, goal)), math3d.length(goal)
-    throttle = 0.0 if mending and hunting else np.clip((distance - stand_off) / 35, -0.5, 1) * max(np.cos(turn), 0.2)
+    throttle = (
+        0.0 if mending and hunting else np.clip((distance - stand_off) / 35, -0.5, 1) * max(math3d.cos(turn), 0.2)
+    )
     fire = hunting and distance < 115 and abs(turn) * distance < 8
 
     probes = np.array([nose * min(18 + speed * 0.6, distance), goal])

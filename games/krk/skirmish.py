@@ -68,7 +68,7 @@ def _attack(world: World, rows: Array, swerve: float) -> None:
 
 def _flee(world: World, rows: Array, swerve: float) -> None:
     rows = rows[_tracking(world, rows)]
-    weave = swerve * np.sin(world.time * 1.5 + rows)
+    weave = swerve * math3d.sin(world.time * 1.5 + rows)
     world.columns(HoverPilot).heading[rows] = math3d.bearing(-world.columns(Gunner).aim[rows]) + weave
 
 

@@ -38,15 +38,15 @@ def strew_asteroids(world: World, kind: Asteroids, reach: float, clear: ArrayLik
     """
     rng, count, spheres = world.rng, kind.count, np.reshape(clear, (-1, 4))
     flat = math3d.forward(math3d.euler(rng.uniform(0, 2 * np.pi, count))) * np.sqrt(rng.random((count, 1)))
-    places = flat * reach + np.outer(rng.normal(0, kind.depth, count), (0, 1, 0))
-    radii = kind.radius[0] * (kind.radius[1] / kind.radius[0]) ** rng.random(count)
+    places = flat * reach + np.outer(math3d.normal(rng, 0, kind.depth, count), (0, 1, 0))
+    radii = kind.radius[0] * math3d.power(kind.radius[1] / kind.radius[0], rng.random(count))
     outside = (math3d.length(places[:, None] - spheres[:, :3]) - spheres[:, 3]).min(axis=1, initial=np.inf)
     free = np.minimum(headroom(world, places), outside) > radii
     places, radii, count = places[free], radii[free], int(free.sum())
     world.spawn_batch(
         count,
-        Transform(places, rng.normal(size=(count, 4)), rng.uniform(0.68, 1, (count, 3)) * radii[:, None]),
-        Body(spin=rng.normal(0, 1.5, (count, 3)) / (radii[:, None] + 10)),
+        Transform(places, math3d.normal(rng, size=(count, 4)), rng.uniform(0.68, 1, (count, 3)) * radii[:, None]),
+        Body(spin=math3d.normal(rng, 0, 1.5, (count, 3)) / (radii[:, None] + 10)),
         Model(kind.model, detail=8, layers=layers),
         Collider(radii),
         CollisionMesh(),

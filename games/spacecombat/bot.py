@@ -28,7 +28,7 @@ def play(world: World, data: Data) -> dict[str, float]:
     for normal in ahead.normal[world.has(ahead.entity, SolidMesh) | (ahead.time < 0.4)][:1]:
         way = math3d.normalize(velocity) + normal * 1.3
     x, y, z = math3d.normalize(math3d.unrotate(pose.rotation, way))
-    gain = 15 * np.arctan2(np.hypot(x, y), -z) / max(np.hypot(x, y), 1e-9)
+    gain = 15 * math3d.atan2(math3d.hypot(x, y), -z) / max(math3d.hypot(x, y), 1e-9)
     spin = math3d.unrotate(pose.rotation, world.get(ship, Body).spin)
     level = -0.5 * math3d.right(pose.rotation)[1]
     return {
@@ -53,7 +53,7 @@ def _fight(world: World, data: Data, ship: int, target: int, tap: bool) -> tuple
     held = {group: world.get(arsenal.active(group), Weapon).kind for group in wanted if arsenal.groups[group]}
     gun = data.weapons[held.get("gun", "pulse")]
     aim = math3d.intercept(gap, drift - world.get(ship, Body).velocity, gun.speed)
-    error = np.arccos(np.clip(math3d.dot(math3d.normalize(aim), math3d.forward(pose.rotation)), -1, 1))
+    error = math3d.acos(np.clip(math3d.dot(math3d.normalize(aim), math3d.forward(pose.rotation)), -1, 1))
     raiders = world.columns(Transform).position[world.rows(Dogfighter)]
     nearest = math3d.length(raiders - pose.position).min(initial=np.inf)
     actions = {f"switch_{group}": float(tap and kind != wanted[group]) for group, kind in held.items()}

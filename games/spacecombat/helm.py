@@ -76,6 +76,6 @@ class InsetSystem(System, phase="input", after=HelmSystem):
         if across or up:
             world.get(world.first(Player), Cruise).strafe = (0, 0)
         orbit.yaw, orbit.pitch = orbit.yaw + 1.5 * across * dt, np.clip(orbit.pitch - 1.5 * up * dt, -1.5, 1.5)
-        orbit.distance = np.clip(orbit.distance * np.exp(1.5 * dt * actions.axis("zoom_in", "zoom_out")), 60, 3000)
+        orbit.distance = np.clip(orbit.distance * math3d.exp(1.5 * dt * actions.axis("zoom_in", "zoom_out")), 60, 3000)
         inset.meshes ^= actions.pressed("meshes")
         camera.layers = SHOTS | (WIRES if inset.meshes else HULLS)

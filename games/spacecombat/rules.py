@@ -42,7 +42,7 @@ class ArrivalSystem(System):
         centre = here + math3d.normalize(onward - here) * mission.arrival
         route = lay_route(world, centre + _ROUTE)
         for n, arrival in enumerate(arrivals):
-            kind, spots = self.data.ships[arrival.kind], centre + world.rng.normal(0, 110, (12, 3))
+            kind, spots = self.data.ships[arrival.kind], centre + math3d.normal(world.rng, 0, 110, (12, 3))
             start = self._through_gate(here) if kind.large else (spots[headroom(world, spots).argmax()], route[n % 4])
             ship = spawn_raider(world, self.data, kind, *start)
             world.emit(Cue("warp", start[0], scale=world.get(ship, Collider).radius / 14))

@@ -133,7 +133,7 @@ def spawn_raider(world: World, data: Data, kind: Ship, place: Array, waypoint: i
 def wreck(world: World, entity: int) -> None:
     pose, radius = world.get(entity, Transform), world.get(entity, Collider).radius
     drift = world.get(entity, Body).velocity.copy() if world.has(entity, Body) else np.zeros(3)
-    world.emit(Cue("blast", pose.position.copy(), velocity=drift, scale=(radius / 14) ** 0.7))
+    world.emit(Cue("blast", pose.position.copy(), velocity=drift, scale=math3d.power(radius / 14, 0.7)))
     shatter(world, entity, "spacecombat/shard.glb", 9, speed=4 * min(radius, 40), seconds=2.6, trail="embers")
     if world.has(entity, SolidMesh):
         hulk, fire = Model(world.get(entity, Model).mesh, layers=SCENERY), Emitter("inferno", scale=radius / 100)

@@ -34,10 +34,10 @@ def _dogfight(world: World, ship: int) -> dict[str, float]:
     ways = math3d.unrotate(pose.rotation, np.array([math3d.normalize(inward) if astray else aim, aim, (0, 1, 0)]))
     (x, y, z), lined_up, top = ways[0], ways[1, 2] < -0.99, ways[2]
     return {
-        **Actions.split("yaw_left", "yaw_right", 3 * np.arctan2(x, -z) if x or z else 0.0),
+        **Actions.split("yaw_left", "yaw_right", 3 * math3d.atan2(x, -z) if x or z else 0.0),
         **Actions.split("pitch_down", "pitch_up", 3 * y),
         **Actions.split("roll_left", "roll_right", top[0] + 0.4 * x),
-        **Actions.split("port", "starboard", 0.5 * np.sin(world.time / 2) * (distance < 260)),
+        **Actions.split("port", "starboard", 0.5 * math3d.sin(world.time / 2) * (distance < 260)),
         "fore": float(z < 0 and distance > 300 and math3d.length(world.get(ship, Body).velocity) < 60),
         "aft": float(distance < 70) * 0.4,
         "fire": float(lined_up and distance < 300),

@@ -83,7 +83,9 @@ def deploy(world: World, data: Data, options: Options) -> None:
     numbers = np.arange(count)
     sizes = np.minimum(options.ships - numbers * SQUAD_SIZE, SQUAD_SIZE).tolist()
     turn, out = numbers * _GOLDEN_ANGLE, np.sqrt(numbers / np.pi) * battle.squad_spacing  # as a sunflower's seeds lie
-    stations = np.column_stack([1.6 * out * np.cos(turn), 0.4 * out * np.sin(turn), 0.3 * out * np.sin(3 * turn)])
+    stations = np.column_stack(
+        [1.6 * out * math3d.cos(turn), 0.4 * out * math3d.sin(turn), 0.3 * out * math3d.sin(3 * turn)]
+    )
     fleets, berths = [], np.reshape(battle.berths[: 1 + count // _SQUADS_A_CARRIER], (-1, 3))
     for side, kit in enumerate(battle.sides):
         facing, formation = math3d.euler(side * np.pi), Formation(kit.formation, battle.slot_spacing)

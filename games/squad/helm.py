@@ -73,7 +73,7 @@ class HelmSystem(System, phase="drive", after=FlightPilotSystem, before=FlightSy
         world, pose, rows = self.world, self.world.get(ship, Transform), self.world.rows(Team, Transform)
         if len(rows := rows[world.columns(Team).side[rows] == ENEMIES]):
             offsets, target = world.columns(Transform).position.take(rows, 0) - pose.position, world.get(ship, Target)
-            off_nose = 1 - math3d.normalize(offsets) @ math3d.forward(pose.rotation)
+            off_nose = 1 - math3d.dot(math3d.normalize(offsets), math3d.forward(pose.rotation))
             effort = (math3d.length(offsets) + 150) * (0.3 + np.sqrt(np.abs(off_nose)))
             target.entity = world.ids.item(rows[np.argmin(effort * np.where(world.ids[rows] == target.entity, 0.8, 1))])
 
@@ -96,7 +96,7 @@ class HelmSystem(System, phase="drive", after=FlightPilotSystem, before=FlightSy
         orbit.pitch += actions.axis("look_down", "look_up") * 1.6 * dt
         orbit.yaw += actions.axis("look_right", "look_left") * 1.6 * dt
         orbit.roll += actions.axis("tilt_right", "tilt_left") * 1.6 * dt
-        orbit.distance = np.clip(orbit.distance * np.exp(actions.axis("zoom_in", "zoom_out") * 1.5 * dt), *_ZOOM)
+        orbit.distance = np.clip(orbit.distance * math3d.exp(actions.axis("zoom_in", "zoom_out") * 1.5 * dt), *_ZOOM)
         chase.offset = math3d.normalize(chase.offset) * orbit.distance
 
     def _switch_options(self, camera: int, actions: Actions) -> None:

@@ -76,7 +76,9 @@ class ReliefSystem(System, after=ScoreSystem):
 
         rivals, first = pose.position[row_of(squad.rival[rows])], world.rows(Squad)[0]
         homeward = (squad.station[rows] - rivals) / self.data.battle.gap  # so that the battle does not wander off
-        away = math3d.normalize(world.rng.normal(0, 0.3, (len(rows), 3)) + (0, 0, 0.6 - 1.2 * side) + 2 * homeward)
+        away = math3d.normalize(
+            math3d.normal(world.rng, 0, 0.3, (len(rows), 3)) + (0, 0, 0.6 - 1.2 * side) + 2 * homeward
+        )
         pose.position[rows], pose.rotation[rows] = (
             rivals + away * self.data.battle.gap * 0.55,
             math3d.look_rotation(-away),

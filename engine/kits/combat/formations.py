@@ -1,6 +1,5 @@
 """Places round a leader, given as data, for followers to match."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -58,7 +57,7 @@ def _swing(rows: Array, rotation: Array, lags: Array, rates: Array, frames: Arra
     for row in rows:
         frame, spin, lag = m.quat(frames, row), m.vec(spins, row), max(lags[row], 4 * dt)
         asked = m.limit(m.scale(m.turn_between(frame, m.quat(rotation, row)), 1 / lag), rates[row])
-        spin = m.along(spin, m.sub(asked, spin), 1 - math.exp(-4 * dt / lag))  # critically damped
+        spin = m.along(spin, m.sub(asked, spin), 1 - m.exp(-4 * dt / lag))  # critically damped
         m.put(spins, row, spin)
         m.put_quat(frames, row, m.turn(frame, m.scale(spin, dt)))
 

@@ -89,7 +89,7 @@ def _lay(
         divisor = math.sqrt(b * b - a * c) - b if b * b >= a * c else 0.0  # as in math3d.intercept
         way = m.unit(m.along(offset, drift, c / divisor if divisor > 1e-12 else 0.0))
         m.put(aim, row, way)
-        lined_up[n] = c <= reach[row] ** 2 and -m.unrotate(m.quat(rotation, row), way)[2] >= math.cos(cone[row])
+        lined_up[n] = c <= reach[row] ** 2 and -m.unrotate(m.quat(rotation, row), way)[2] >= m.cos(cone[row])
     return lined_up
 
 

@@ -47,7 +47,7 @@ class TurretSystem(System, phase="animation"):
         targets, aims, weapon.focus[rows] = self._choose(rows, rest)
         barrels = math3d.forward(turn_toward(link.rotation[rows], aims, turret.turn_rate[rows] * dt))
         link.rotation[rows] = turn_toward(turret.rest[rows], barrels, np.pi)  # from rest, or it would gather a roll
-        lined_up = math3d.dot(barrels, aims) >= np.cos(turret.cone[rows])
+        lined_up = math3d.dot(barrels, aims) >= math3d.cos(turret.cone[rows])
         own = turret.automatic[rows]
         weapon.trigger[rows[own]], weapon.target[rows[own]] = (lined_up & (targets != NOBODY))[own], targets[own]
 
@@ -68,7 +68,7 @@ class TurretSystem(System, phase="animation"):
             carried = velocity_of(world, parents) * [[kind.inherit == "all"] for kind in kinds]
             led = math3d.intercept(gaps, velocity_of(world, others) - carried[:, None], [[k.speed] for k in kinds])
             ways = math3d.unrotate(frames[:, None], math3d.normalize(led))
-            near &= math3d.dot(ways, rest[:, None]) >= np.cos(turret.arc[rows, None])
+            near &= math3d.dot(ways, rest[:, None]) >= math3d.cos(turret.arc[rows, None])
             busy = near.any(axis=1)
             best = np.where(near, distance, np.inf).argmin(axis=1)[busy]
             targets[busy], aims[busy], ranges[busy] = others[best], ways[busy, best], math3d.length(led[busy, best])

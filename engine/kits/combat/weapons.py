@@ -119,7 +119,7 @@ class WeaponSystem(System, phase="late"):
         if (focus := weapon.focus[rows]).any():
             (x, y, _), toed = weapon.muzzle[rows].T, focus > 0
             rotation = math3d.multiply(
-                rotation, math3d.euler(np.arctan2(x, focus) * toed, np.arctan2(-y, focus) * toed)
+                rotation, math3d.euler(math3d.atan2(x, focus) * toed, math3d.atan2(-y, focus) * toed)
             )
         nose = math3d.forward(rotation)
         carried = world.columns(Body).velocity[row_of(owners)] * world.has(owners, Body)[:, None]
@@ -136,7 +136,7 @@ class WeaponSystem(System, phase="late"):
         rows, owners, rotation, nose = rows[each], owners[each], rotation[each], nose[each]
         if kind.spread:
             angle, size = world.rng.uniform(0, 2 * np.pi, len(each)), np.sqrt(world.rng.random(len(each)))
-            tilt = np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
+            tilt = np.column_stack([math3d.cos(angle), math3d.sin(angle), 0 * angle])
             rotation = math3d.multiply(rotation, math3d.axis_angle(tilt, size * kind.spread))
             nose = math3d.forward(rotation)
         sides = np.where(world.has(owners, Team), world.columns(Team).side[row_of(owners)], -1)

@@ -54,11 +54,16 @@ def shatter(
     if gravity:
         outward[:, 1] = np.abs(outward[:, 1]) + 0.3
     carried = world.get(entity, Body).velocity / 2 if world.has(entity, Body) else 0.0
-    rotations = math3d.normalize(rng.normal(size=(count, 4)))
+    rotations = math3d.normalize(math3d.normal(rng, size=(count, 4)))
     world.spawn_batch(
         count,
         Transform(world.get(entity, Transform).position + outward, rotations, rng.uniform(0.5, 1.4, (count, 3))),
-        Body(carried + outward * rng.uniform(0.4, 1, (count, 1)) * speed, rng.normal(0, 5, (count, 3)), 0.3, gravity),
+        Body(
+            carried + outward * rng.uniform(0.4, 1, (count, 1)) * speed,
+            math3d.normal(rng, 0, 5, (count, 3)),
+            0.3,
+            gravity,
+        ),
         Model(mesh, tint),
         Dissolve(rng.uniform(0.6, 1, count) * seconds, tint),  # type: ignore[arg-type]
         *([Emitter(trail)] if trail else []),

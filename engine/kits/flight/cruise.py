@@ -1,6 +1,5 @@
 """Arcade flight: a ship has one speed, along its nose, and goes wherever it points."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,7 +50,7 @@ def _stick(command: float) -> float:
 
 @kernel
 def _eased(value: m.V, goal: m.V, lag: float, dt: float) -> m.V:
-    return m.along(goal, m.sub(value, goal), math.exp(-dt / lag))
+    return m.along(goal, m.sub(value, goal), m.exp(-dt / lag))
 
 
 @kernel

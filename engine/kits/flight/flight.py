@@ -66,7 +66,7 @@ def _fly(rows: Array, flight: FlightColumns, rotation: Array, velocity: Array, s
             min(max(turn[2], -1.0), 1.0) * rate[2],
         )
         gap = m.sub(m.rotate(facing, asked), m.vec(spin, row))
-        m.put(spin, row, m.along(m.vec(spin, row), gap, 1.0 - math.exp(-dt / flight.turn_lag[row])))
+        m.put(spin, row, m.along(m.vec(spin, row), gap, 1.0 - m.exp(-dt / flight.turn_lag[row])))
 
 
 class FlightSystem(System, phase="drive"):

@@ -49,10 +49,10 @@ def _pilot(rows: Array, aiming: Array, flight: FlightColumns, columns: tuple[Arr
             y = 1e-9
         response = 4 * max(flight.turn_lag[row], dt)  # any quicker and it would overshoot
         aside = math.sqrt(x * x + y * y)
-        gain = math.atan2(aside, -z) / max(aside, 1e-12) / response
+        gain = m.atan2(aside, -z) / max(aside, 1e-12) / response
         pitch, yaw, _ = _shares((y * gain + sweep[0], sweep[1] - x * gain, 0.0), rate)
         top = m.unrotate(facing, m.vec(up, row))
-        roll = yaw / 2 if top == m.ZERO else math.atan2(-top[0], top[1]) / (response * max(rate[2], 1e-12))
+        roll = yaw / 2 if top == m.ZERO else m.atan2(-top[0], top[1]) / (response * max(rate[2], 1e-12))
         m.put(flight.turn, row, (pitch, yaw, min(max(roll, -1.0), 1.0)))
 
 

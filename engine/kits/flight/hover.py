@@ -41,11 +41,11 @@ class HoverSystem(System, phase="drive"):
         heading = math3d.heading(pose.rotation[rows]) + turning * hover.turn_rate[rows] * dt
         pose.rotation[rows] = math3d.euler(heading, roll=turning * hover.bank[rows])
 
-        sin, cos = np.sin(heading), np.cos(heading)
+        sin, cos = math3d.sin(heading), math3d.cos(heading)
         x, y, z = body.velocity[rows].T
         wanted = hover.throttle[rows].clip(-1, 1) * hover.top_speed[rows]
         ahead = math3d.approach(-sin * x - cos * z, wanted, hover.acceleration[rows] * dt)
-        aside = (cos * x - sin * z) * np.exp(-hover.grip[rows] * dt)
+        aside = (cos * x - sin * z) * math3d.exp(-hover.grip[rows] * dt)
         gap = hover.height[rows] + hover.lift[rows].clip(0, 1) * hover.ceiling[rows] - pose.position[rows, 1]
         climb = (gap / (4 * self.CLIMB_LAG)).clip(-hover.climb_rate[rows], hover.climb_rate[rows])  # no overshoot
         y = y + (climb - y) * math3d.ease(self.CLIMB_LAG, dt)

@@ -1,9 +1,8 @@
 """Barriers are line segments with a facing. Bounding boxes pick a few; then the car's outline is swept against them."""
 
-import math
-
 import numpy as np
 
+from engine import math3d
 from engine.ecs import NOBODY, System
 from engine.kernel import Array
 from engine.kits.racing.car import Car, Handling
@@ -59,7 +58,7 @@ class BarrierSystem(System, phase="collision", after=CarCollisionSystem):
         for entity, (car, pose) in self.world.query(Car, Transform):
             (x, z, heading), (to_x, _, to_z) = car.before.tolist(), pose.position.tolist()
             move = to_x - x, to_z - z, car.heading - heading
-            travel = math.hypot(*move[:2]) + abs(move[2]) * HALF_SPINE
+            travel = math3d.hypot(*move[:2]) + abs(move[2]) * HALF_SPINE
             if rows := self.barriers.near(x, z, REACH + travel + _STRIDE).tolist():
                 steps = int(travel / _STRIDE) + 1
                 pose.position[0], pose.position[2], car.heading = self._sweep(
@@ -88,9 +87,9 @@ class BarrierSystem(System, phase="collision", after=CarCollisionSystem):
     def _bounce(self, entity: int, way: Gap, x: float, z: float) -> None:
         world = self.world
         velocity, normal = world.get(entity, Body).velocity[::2], np.array([way.nx, way.nz])
-        if (closing := -float(velocity @ normal)) <= 0:
+        if (closing := -float(math3d.dot(velocity, normal))) <= 0:
             return
-        squareness = closing / math.hypot(*velocity)
+        squareness = closing / math3d.hypot(*velocity)
         velocity += normal * closing * (1 + _BOUNCE)
         car = world.get(entity, Car)
         twist(car, way.x - x, way.z - z, *normal * max(closing, _NUDGE * car.throttle))

@@ -94,8 +94,8 @@ class DirectorSystem(System, phase="camera"):
             director.bearing += math.remainder(car.heading - car.slip - director.bearing, math.tau) * 3 * dt
             pose.position, camera.fov = self._viewpoint(director, subject)
             x, y, z = subject + (0.0, 1.0, 0.0) - pose.position
-            turn = math.atan2(-x, -z) + director.aside * math.radians(camera.fov)
-            pose.rotation = math3d.euler(turn, math.atan2(y, math.hypot(x, z)) + 0.08 * math.radians(camera.fov))
+            turn = math3d.atan2(-x, -z) + director.aside * math.radians(camera.fov)
+            pose.rotation = math3d.euler(turn, math3d.atan2(y, math3d.hypot(x, z)) + 0.08 * math.radians(camera.fov))
 
     def _set_up(self, entity: int, director: Director, car: Car) -> None:
         road = self.course.road
@@ -107,7 +107,8 @@ class DirectorSystem(System, phase="camera"):
     def _viewpoint(self, director: Director, subject: Array) -> tuple[Array, float]:
         shot = (2.4 + director.circling * director.age, *_CIRCLE) if director.circling else _SHOTS[director.title]
         if shot is None:
-            return director.spot, min(max(math.degrees(2 * math.atan2(6.5, math.dist(subject, director.spot))), 9), 60)
+            fov = math.degrees(2 * math3d.atan2(6.5, math3d.length(subject - director.spot)))
+            return director.spot, min(max(fov, 9), 60)
         turn, distance, height, fov = shot
         place = subject[::2] - facing(director.bearing + turn) * distance
         return np.insert(place, 1, max(subject[1] + height, self.course.ground.height(place) + 0.8)), fov

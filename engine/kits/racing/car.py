@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated
 
+from engine import math3d
 from engine.content import Range, Share
 from engine.ecs import Entity, System, Vec3
 from engine.physics import Body
@@ -171,20 +172,20 @@ def _widest_slip(car: Car, footing: Footing) -> float:
 
 def _roll(car: Car, handling: Handling, footing: Footing, x: float, z: float, dt: float) -> tuple[float, float]:
     """The velocity after the tyres have bent it toward the nose, and the engine and brakes have had their say."""
-    sin, cos = math.sin(car.heading), math.cos(car.heading)
+    sin, cos = math3d.sin(car.heading), math3d.cos(car.heading)
     ahead, aside = -sin * x - cos * z, cos * x - sin * z
     way = -1.0 if ahead < 0 else 1.0
-    speed, slip = math.hypot(ahead, aside), math.atan2(aside * way, abs(ahead))
+    speed, slip = math3d.hypot(ahead, aside), math3d.atan2(aside * way, abs(ahead))
     force = cornering(car, handling, footing) * clamp(slip / _widest_slip(car, footing), 1.0)
     slip -= clamp(force * dt / max(speed, 1e-6), abs(slip))
-    scrub = force * math.sin(slip) * (_SCRUB if abs(slip) < 1.0 else 1.0)  # knocked broadside, it digs in
+    scrub = force * math3d.sin(slip) * (_SCRUB if abs(slip) < 1.0 else 1.0)  # knocked broadside, it digs in
 
     push, resistance = _pedals(car, handling, footing, way * speed)
-    slope = GRAVITY * 0.4 * math.sin(footing.pitch)
+    slope = GRAVITY * 0.4 * math3d.sin(footing.pitch)
     free = way * speed + (push - slope) * dt
     after = free - clamp(free, (resistance + scrub) * dt)
     car.surge, car.sway, car.speed, car.slip = (after - way * speed) / dt, force * way, after, slip
-    return -after * math.sin(car.heading - slip), -after * math.cos(car.heading - slip)
+    return -after * math3d.sin(car.heading - slip), -after * math3d.cos(car.heading - slip)
 
 
 def _pedals(car: Car, handling: Handling, footing: Footing, speed: float) -> tuple[float, float]:
@@ -200,10 +201,10 @@ def _pedals(car: Car, handling: Handling, footing: Footing, speed: float) -> tup
     share = speed / handling.top_speed
     revs = share / GEARS[car.gear - 1]
     torque = 1.0 if car.gear == 1 else min(0.25 + 1.4 * revs, 1.0)  # too high a gear labours
-    pull = _PULLS[car.gear - 1] * torque * (1 - share**3) * (0.4 if car.shifting or car.handbrake else 1.0)
-    pull *= 1 - _SHARED * (car.sway / cornering(car, handling, footing)) ** 2
+    pull = _PULLS[car.gear - 1] * torque * (1 - share * share * share) * (0.4 if car.shifting or car.handbrake else 1.0)
+    pull *= 1 - _SHARED * math3d.power(car.sway / cornering(car, handling, footing), 2)
     if revs >= 1:
-        return 0.0, resistance + _ROLLING * revs**2
+        return 0.0, resistance + _ROLLING * revs * revs
     return handling.acceleration * car.throttle * pull, resistance + _ROLLING * (1 - car.throttle)
 
 

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from engine import math3d
 from engine.ecs import System
 from engine.kits.racing.car import Car, Handling
 from engine.kits.racing.contact import FELT, RADIUS, REACH, Crashed, Gap, gap, spine, twist
@@ -27,7 +28,7 @@ class CarCollisionSystem(System, phase="collision"):
 
     def _push(self, a: int, b: int, way: Gap) -> None:
         world, normal = self.world, np.array([way.nx, way.nz])
-        closing = float((world.get(a, Body).velocity - world.get(b, Body).velocity)[::2] @ normal)
+        closing = float(math3d.dot((world.get(a, Body).velocity - world.get(b, Body).velocity)[::2], normal))
         mass_a, mass_b = world.get(a, Handling).mass, world.get(b, Handling).mass
         x, z = np.array([way.x, way.z]) - normal * way.distance / 2
         for entity, share in ((a, -mass_b / (mass_a + mass_b)), (b, mass_a / (mass_a + mass_b))):

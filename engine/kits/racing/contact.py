@@ -1,9 +1,9 @@
 """A car's outline from above: two straight sides and round bumpers, all one `RADIUS` from its spine."""
 
-import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from engine import math3d
 from engine.ecs import Entity
 from engine.kits.racing.car import Car, clamp
 from engine.scene import Transform
@@ -36,7 +36,7 @@ class Gap(NamedTuple):
 
 
 def spine(x: float, z: float, heading: float) -> Segment:
-    dx, dz = HALF_SPINE * math.sin(heading), HALF_SPINE * math.cos(heading)
+    dx, dz = HALF_SPINE * math3d.sin(heading), HALF_SPINE * math3d.cos(heading)
     return x - dx, z - dz, x + dx, z + dz
 
 
@@ -51,7 +51,7 @@ def gap(first: Segment, second: Segment) -> Gap:
     """For segments that do not cross, the shortest way has an end of one of them at one end."""
     ways = [(*_nearest(first, *end), *end) for end in (second[:2], second[2:])]
     ways += [(*end, *_nearest(second, *end)) for end in (first[:2], first[2:])]
-    distance, ax, az, bx, bz = min((math.hypot(bx - ax, bz - az), ax, az, bx, bz) for ax, az, bx, bz in ways)
+    distance, ax, az, bx, bz = min((math3d.hypot(bx - ax, bz - az), ax, az, bx, bz) for ax, az, bx, bz in ways)
     if distance < 1e-9:
         return Gap(0.0, 1.0, 0.0, bx, bz)
     return Gap(distance, (bx - ax) / distance, (bz - az) / distance, bx, bz)

@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from engine import math3d
 from engine.content import Range
 from engine.ecs import NOBODY, Entity, System, World
 from engine.kits.racing.car import Car, Footing, Handling, clamp, turn_rate
@@ -56,10 +57,10 @@ def drive(world: World, entity: int, driver: Driver, road: Road, dt: float) -> C
     x, z = road.at(along, clamp(line + driver.dodge, road.width / 2 - 1.2)) - position[::2]
     if driver.quarry:
         to_quarry = (world.get(driver.quarry, Transform).position - position)[::2]
-        x, z = to_quarry if math.hypot(*to_quarry) < _POUNCE else (x, z)
+        x, z = to_quarry if math3d.hypot(*to_quarry) < _POUNCE else (x, z)
 
-    error = math.remainder(math.atan2(-x, -z) - car.heading + 0.6 * car.slip * min(abs(speed) / 10, 1.0), math.tau)
-    rate = 2.2 * max(speed, 4.0) * clamp(error, 1.0) / max(math.hypot(x, z), 4.0)
+    error = math.remainder(math3d.atan2(-x, -z) - car.heading + 0.6 * car.slip * min(abs(speed) / 10, 1.0), math.tau)
+    rate = 2.2 * max(speed, 4.0) * clamp(error, 1.0) / max(math3d.hypot(x, z), 4.0)
     steer = clamp(rate / max(turn_rate(car, handling, footing), 0.2), 1.0)
     if recovery := _recover(world, entity, driver, error, dt):
         return recovery

@@ -46,7 +46,7 @@ class GhostLap:
         table = self.table
         index, share = divmod(float(np.interp(time, table[:, 0], np.arange(len(table)))), 1)
         a, b = table[int(index)], table[min(int(index) + 1, len(table) - 1)]
-        turn = a[4:] * (1 - share) + b[4:] * np.copysign(share, a[4:] @ b[4:])
+        turn = a[4:] * (1 - share) + b[4:] * np.copysign(share, math3d.dot(a[4:], b[4:]))
         return a[1:4] + (b[1:4] - a[1:4]) * share, turn
 
 

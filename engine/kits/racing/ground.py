@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine import math3d
 from engine.kernel import Array
 from engine.kits.racing.road import Road, smoothed
 from engine.kits.racing.track import Track
@@ -46,8 +47,9 @@ def waves(seed: tuple[int, ...], points: Array, size: float) -> Array:
     """Smooth noise, mostly from -1 to 1, with crests about `size` metres apart."""
     rng = np.random.default_rng(seed)
     angles, phases = np.arange(9) * 2.4 + rng.uniform(0, 7), rng.uniform(0, 2 * np.pi, 9)
-    rates = np.geomspace(0.7, 2.4, 9) * 2 * np.pi / size
-    return np.sin(points @ (np.array([np.cos(angles), np.sin(angles)]) * rates) + phases) @ (rates[0] / rates) / 2.6
+    rates = 0.7 * math3d.power(2.4 / 0.7, np.linspace(0, 1, 9)) * 2 * np.pi / size
+    crossings = np.column_stack([math3d.cos(angles), math3d.sin(angles)]) * rates[:, None]
+    return math3d.dot(math3d.sin(math3d.dot(points[..., None, :], crossings) + phases), rates[0] / rates) / 2.6
 
 
 def ease_in(low: float, high: float, values: Array) -> Array:
@@ -67,7 +69,7 @@ def shape_ground(track: Track, road: Road) -> tuple[HeightField, float]:
     profile = smoothed(_hills(track, road.points - road.origin), 7.0)
     water = float(profile.min()) - 1.2
     for piece in track.jumps:
-        profile += _JUMP_HEIGHT * np.exp(-((road.ahead(road.alongs, road.pieces[piece - 1]) / _JUMP_LENGTH) ** 2))
+        profile += _JUMP_HEIGHT * math3d.exp(-np.square(road.ahead(road.alongs, road.pieces[piece - 1]) / _JUMP_LENGTH))
 
     rim = ease_in(MARGIN * 0.7, 10.0, np.minimum(points - low, high - points).min(axis=1))
     knolls = waves((track.seed, 1), local, 95.0) * 0.2 + waves((track.seed, 2), local, 26.0) * 0.035 + 0.1
@@ -76,7 +78,7 @@ def shape_ground(track: Track, road: Road) -> tuple[HeightField, float]:
     bays = 0.15 * waves((track.seed, 4), local, 90.0)
     for lake in track.lakes:
         middle = road.at(road.pieces[lake.piece - 1], lake.aside)
-        reach = np.hypot(*(points - middle).T) / lake.radius + bays
+        reach = math3d.hypot(*(points - middle).T) / lake.radius + bays
         land += (water - _WADE - land) * ease_in(1.7, 0.9, reach)
 
     bed = road.sample(profile, along)

@@ -1,11 +1,11 @@
 """Checkpoints in order, laps, times and places; and the way back to the road."""
 
 import itertools
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from engine import math3d
 from engine.ecs import Entity, System, World
 from engine.kits.racing.car import Car, CarSystem, Footing
 from engine.kits.racing.contact import REACH
@@ -108,7 +108,7 @@ class RescueSystem(System, phase="drive", before=CarSystem):
             if car.rescue and not car.held:
                 along = world.get(entity, Racer).safe if world.has(entity, Racer) else footing.along
                 others = [pose.position[::2] for other, (_, pose) in world.query(Car, Transform) if other != entity]
-                while any(math.dist(road.at(along), place) < 2 * REACH for place in others):
+                while any(math3d.length(road.at(along) - place) < 2 * REACH for place in others):
                     along -= REACH
                 put_on_road(world, entity, self.course, along, 0.0, min(abs(car.speed), _RESCUE_SPEED))
             car.rescue = False
@@ -155,7 +155,7 @@ class RaceSystem(System, phase="response"):
         if footing.on_road and past < 0:
             racer.safe = gate + min(past, -2 * REACH)
         way = road.headings[int(footing.along / road.spacing) % len(road.headings)]
-        backward = car.speed * math.cos(car.heading - way) < -3.0 and not racer.missed
+        backward = car.speed * math3d.cos(car.heading - way) < -3.0 and not racer.missed
         racer.wrong_way = racer.wrong_way + dt if backward else 0.0
 
 

@@ -1,49 +1,64 @@
 """The road seen from above. A place on it is metres `along` from the start line, and `aside` to the right."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.kernel import Array
+from engine import math3d
+from engine.kernel import Array, kernel
 from engine.kits.racing.track import Track, trace
 from engine.math3d import wrap_angle
 
 _SPACING = 3.0  # metres between samples, roughly
 _EDGE = 2.8  # the racing line keeps this far inside the road
 _DESCENT = 700  # steps in the search for it
-_BATCH = 2048  # points located at once, which bounds the memory used
 
 
 def smoothed(values: Array, spread: float) -> Array:
     """A loop of samples under a Gaussian blur whose deviation is `spread` samples."""
-    gain = np.exp(-2 * (np.pi * spread * np.fft.rfftfreq(len(values))) ** 2)
-    return np.fft.irfft(np.fft.rfft(values.T) * gain, len(values)).T
+    steps = np.arange(-math.ceil(6 * spread), math.ceil(6 * spread) + 1)
+    weights = math3d.exp(-np.square(steps / spread) / 2)
+    neighbours = values.T[..., (np.arange(len(values))[:, None] + steps) % len(values)]
+    return math3d.dot(neighbours, weights / weights.sum()).T
 
 
 def facing(heading: ArrayLike) -> Array:
     """The (x, z) direction of a heading, or of each of several."""
-    return -np.stack([np.sin(heading), np.cos(heading)], axis=-1)
+    return -np.stack([math3d.sin(heading), math3d.cos(heading)], axis=-1)
 
 
 def _headings(points: Array) -> Array:
-    return np.arctan2(*(np.roll(points, 1, axis=0) - np.roll(points, -1, axis=0)).T)
+    return math3d.atan2(*(np.roll(points, 1, axis=0) - np.roll(points, -1, axis=0)).T)
 
 
 def _curvatures(points: Array) -> Array:
     """Radians a metre; positive is left."""
     headings, span = _headings(points), np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)
-    return wrap_angle(np.roll(headings, -1) - np.roll(headings, 1)) / np.hypot(*span.T)
+    return wrap_angle(np.roll(headings, -1) - np.roll(headings, 1)) / math3d.hypot(*span.T)
 
 
 def _distances(closed: Array) -> Array:
-    return np.append(0.0, np.cumsum(np.hypot(*np.diff(closed, axis=0).T)))
+    return np.append(0.0, np.cumsum(math3d.hypot(*np.diff(closed, axis=0).T)))
 
 
 def _resampled(closed: Array, count: int) -> Array:
     along = _distances(closed)
     even = np.linspace(0, along[-1], count, endpoint=False)
     return np.column_stack([np.interp(even, along, axis) for axis in closed.T])
+
+
+@kernel
+def _nearest(points: Array, samples: Array) -> Array:
+    found = np.zeros(len(points), np.int64)
+    for n in range(len(points)):
+        least = np.inf
+        for k in range(len(samples)):
+            x, z = samples[k, 0] - points[n, 0], samples[k, 1] - points[n, 1]
+            if x * x + z * z < least:
+                least, found[n] = x * x + z * z, k
+    return found
 
 
 class Road:
@@ -55,7 +70,6 @@ class Road:
         count = round(pieces[-1] / _SPACING)
         rounded = smoothed(_resampled(corners, count), 1.5)
         self._local = _resampled(np.vstack([rounded, rounded[:1]]), count)
-        self._squares = (self._local**2).sum(axis=1)
         self.origin, self.width = np.array(track.origin), track.width
         self.points = self._local + self.origin
         self.bounds = self.points.min(axis=0), self.points.max(axis=0)
@@ -82,13 +96,12 @@ class Road:
 
     def heading(self, along: Any) -> Any:
         """The way that the road runs."""
-        return np.arctan2(*-self.sample(self.forwards, along).T)
+        return math3d.atan2(*-self.sample(self.forwards, along).T)
 
     def locate(self, points: Array) -> tuple[Array, Array]:
         """How far along and aside each (x, z) is, from the nearest stretch."""
         local = points - self.origin
-        batches = (local[start : start + _BATCH] for start in range(0, max(len(local), 1), _BATCH))
-        nearest = np.concatenate([(self._squares - 2 * batch @ self._local.T).argmin(axis=1) for batch in batches])
+        nearest = _nearest(np.ascontiguousarray(local), self._local)
         offset = local - self._local[nearest]
         ahead, aside = (offset * self.forwards[nearest]).sum(axis=1), (offset * self.rights[nearest]).sum(axis=1)
         ahead /= np.maximum(1 + aside * self.curvatures[nearest], 0.3)  # the inside of a bend is shorter
@@ -105,7 +118,7 @@ class Road:
 
         def relief(shift: Array) -> Array:
             """How much curvature a shift to the right takes away, to first order. It is its own transpose."""
-            return shift[before] + shift[after] + (bend**2 - 2) * shift
+            return shift[before] + shift[after] + (bend * bend - 2) * shift
 
         aside = guess = np.zeros(len(bend))
         for n in range(_DESCENT):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine import math3d
 from engine.ecs import rgba
 from engine.kernel import Array
 from engine.kits.racing.country import Country, Prop, Scatter
@@ -67,7 +68,7 @@ def _strewn(rng: np.random.Generator, road: Road, scatter: Scatter) -> Array:
     aside = rng.uniform(near, far, tries) * rng.choice((-1, 1), tries)
     gates = rng.choice(road.checkpoints, tries) + rng.uniform(-GATHERING, GATHERING, tries)
     places = road.at(gates if scatter.at_gates else rng.uniform(0, road.length, tries), aside)
-    thickness = waves((int(rng.integers(1 << 32)),), places - road.origin, _GROVE) + rng.normal(0, 0.12, tries)
+    thickness = waves((int(rng.integers(1 << 32)),), places - road.origin, _GROVE) + math3d.normal(rng, 0, 0.12, tries)
     places = places[np.argsort(-thickness, kind="stable")[:count]]
     return places[np.abs(road.locate(places)[1]) > near - 0.1]
 
@@ -82,7 +83,7 @@ def plant(
         places = _strewn(rng, road, scatter)
         free = ground.height(places) > water + 0.3
         for stand in listed:
-            free &= np.hypot(*(places - stand.places).T) > stand.prop.clearing
+            free &= math3d.hypot(*(places - stand.places).T) > stand.prop.clearing
         places = places[free]
         turns = _toward(road, *road.locate(places)) if scatter.at_gates else rng.uniform(0, 2 * np.pi, len(places))
         stands.append(_stand(rng, props[scatter.prop], places, turns))

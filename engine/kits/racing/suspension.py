@@ -31,7 +31,7 @@ class Landed:
 
 def wheel_places(positions: Array, headings: Array) -> Array:
     """The (x, z) of each car's four wheels."""
-    sin, cos, (x, z) = np.sin(headings)[:, None], np.cos(headings)[:, None], WHEELS.T
+    sin, cos, (x, z) = math3d.sin(headings)[:, None], math3d.cos(headings)[:, None], WHEELS.T
     return np.stack([cos * x + sin * z, cos * z - sin * x], axis=-1) + positions[:, None, ::2]
 
 
@@ -53,7 +53,7 @@ class SuspensionSystem(System, phase="collision", after=(CarCollisionSystem, Bar
         a, b, c, d = self.course.ground.height(wheel_places(position, heading)).T
         floor, rise, bank = (a + b + c + d) / 4, (a + b - c - d) / (2 * WHEELBASE), (b + d - a - c) / (2 * AXLE)
 
-        sin, cos, (x, y, z) = np.sin(heading), np.cos(heading), velocity.T
+        sin, cos, (x, y, z) = math3d.sin(heading), math3d.cos(heading), velocity.T
         climb = rise * (-sin * x - cos * z) + bank * (cos * x - sin * z)
         touching, grounded = position[:, 1] <= floor, position[:, 1] < floor + _TRAVEL
         for n in np.flatnonzero(grounded & ~footing.grounded[rows] & (climb - y > _HARD_LANDING)):
@@ -61,10 +61,10 @@ class SuspensionSystem(System, phase="collision", after=(CarCollisionSystem, Bar
         pose.position[rows, 1] = np.maximum(position[:, 1], floor)
         body.velocity[rows, 1] = np.where(touching, np.maximum(y, climb), y)
 
-        flight = 0.5 * np.arctan2(y, np.hypot(x, z) + 10)
+        flight = 0.5 * math3d.atan2(y, math3d.hypot(x, z) + 10)
         settle = np.where(grounded, 22.0, 2.5) * dt
-        footing.pitch[rows] += (np.where(grounded, np.arctan(rise), flight) - footing.pitch[rows]) * settle
-        footing.roll[rows] += (np.arctan(bank) * grounded - footing.roll[rows]) * settle
+        footing.pitch[rows] += (np.where(grounded, math3d.atan(rise), flight) - footing.pitch[rows]) * settle
+        footing.roll[rows] += (math3d.atan(bank) * grounded - footing.roll[rows]) * settle
         footing.grounded[rows] = grounded
         pose.rotation[rows] = math3d.euler(heading, footing.pitch[rows], footing.roll[rows])
         footing.wading[rows] = floor < self.course.water

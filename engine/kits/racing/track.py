@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from engine import math3d
 from engine.content import Degrees, Range, Ref
 from engine.errors import EngineError
 from engine.kernel import Array
@@ -79,7 +80,7 @@ def trace(pieces: str) -> Array:
     """The (x, z) at the start of each piece and, last, the first again. The road sets off along -Z."""
     turns = _turns(pieces)
     headings = (np.cumsum(turns) - turns / 2) * TURN
-    steps = -np.column_stack([np.sin(headings), np.cos(headings)]) * np.where(turns, STEP, STRAIGHT)[:, None]
+    steps = -np.column_stack([math3d.sin(headings), math3d.cos(headings)]) * np.where(turns, STEP, STRAIGHT)[:, None]
     points = np.vstack([(0.0, 0.0), np.cumsum(steps, axis=0)])
     _check_closed(int(turns.sum()), *points[-1])
     return points - np.linspace(0, 1, len(points))[:, None] * points[-1]
@@ -100,7 +101,7 @@ def _turns(pieces: str) -> Array:
 
 
 def _check_closed(turns: int, x: float, z: float) -> None:
-    gap = math.hypot(x, z)
+    gap = math3d.hypot(x, z)
     ends = (
         f"pieces: the loop does not close: it ends {gap:.1f} m from the start "
         f"({abs(z):.1f} m {'past' if z < 0 else 'short of'} the line and {abs(x):.1f} m {'left' if x < 0 else 'right'})"
@@ -114,7 +115,7 @@ def _check_closed(turns: int, x: float, z: float) -> None:
 
 def _check_clearance(points: Array, least: float) -> None:
     """Two stretches may not cross, or lie so close that their verges would."""
-    along = np.cumsum(np.hypot(*np.diff(points, axis=0).T))
+    along = np.cumsum(math3d.hypot(*np.diff(points, axis=0).T))
     between = np.abs(along[:, None] - along)
     apart = np.linalg.norm(points[1:, None] - points[1:], axis=-1)
     apart[np.minimum(between, along[-1] - between) < 2 * least] = np.inf

@@ -90,7 +90,7 @@ class TyreSystem(System, phase="late"):
         laid[marks], model.visible[marks], model.tint[marks] = world.tick, True, colors[marking]
         model.tint[marks, 3] *= skid[marking]
         pose.position[marks] = starts[marking] + way / 2
-        pose.rotation[marks] = math3d.euler(math3d.bearing(way), np.arcsin(way[:, 1] / lengths[marking]))
+        pose.rotation[marks] = math3d.euler(math3d.bearing(way), math3d.asin(way[:, 1] / lengths[marking]))
         pose.scale[marks, 0], pose.scale[marks, 2] = _MARK_WIDTH, lengths[marking]
         for mark in world.ids[marks].tolist():
             world.emit(Jumped(mark))

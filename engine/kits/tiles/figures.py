@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine import math3d
 from engine.collision import Slider
 from engine.ecs import Entity, Plugin, System, Vec2, row_of
 from engine.scene import Sprite, Transform
@@ -48,7 +49,7 @@ class FigureSystem(System, phase="animation"):
         world.despawn(world.ids[rows[~kept]])
         rows, holders = rows[kept], row_of(held.holder[rows[kept]])
         side, bob = np.sign(sprite.size[holders, 0]), sprite.frame[holders] % 2 / 32
-        held.swing[rows] *= np.exp(-_EASE * dt)
+        held.swing[rows] *= math3d.exp(-_EASE * dt)
         position[rows] = position[holders] + np.column_stack(
             [held.hand[rows, 0] * side, side * 0 + 0.01, held.hand[rows, 1] + bob]
         )
@@ -58,7 +59,7 @@ class FigureSystem(System, phase="animation"):
     def _animate(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Figure, Slider, Sprite)
         figure, sprite, velocity = world.columns(Figure), world.columns(Sprite), world.columns(Slider).velocity[rows]
-        speed, posing = np.hypot(*velocity.T), figure.posing[rows] > 0
+        speed, posing = math3d.hypot(*velocity.T), figure.posing[rows] > 0
         turning = (speed > 1e-6) & ~posing
         figure.facing[rows[turning]] = velocity[turning] / speed[turning, None]
         figure.walked[rows] += speed * dt

@@ -14,7 +14,7 @@ from engine.scene import Camera, Jumped, Transform
 _LEAN = 0.002  # radians; too little to see, but what is lower on the screen is nearer, and so is drawn in front
 _ALTITUDE = 12.0
 _NEARBY = 9  # cells
-_SOUTH = _ALTITUDE * math.tan(_LEAN)  # the camera is this far from above the point at the middle of its view
+_SOUTH = _ALTITUDE * math3d.tan(_LEAN)  # the camera is this far from above the point at the middle of its view
 
 
 @dataclass
@@ -58,7 +58,7 @@ class ElasticCameraSystem(System, phase="camera"):
                 )
                 if elastic.framing and (darkness := world.find_resource(Darkness)):
                     goal += elastic.framing * _toward_floor(darkness, goal - elastic.offset)
-                stretch, fade = elastic.centre - goal, math.exp(-rate * dt)
+                stretch, fade = elastic.centre - goal, math3d.exp(-rate * dt)
                 if Jumped(elastic.target) in world.events(Jumped):
                     fade = 0.0
                     world.emit(Jumped(entity))

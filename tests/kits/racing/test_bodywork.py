@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from tests.racing.rigs import circuit, oval, run
 
 from engine import Camera, Model, Transform, math3d
 from engine.kits import racing as d
@@ -8,6 +7,7 @@ from engine.kits.racing.bodywork import WHEEL_RADIUS, BrakeLight, Shell, Wheel
 from engine.kits.racing.cameras import Director
 from engine.kits.racing.tyres import SkidMark
 from engine.scene import AudioSource, CameraRigSystem, ChaseCamera, Emitter, HierarchySystem, Parent, Sprite
+from tests.kits.racing.rigs import circuit, oval, run
 
 COURSE, DRY = oval(), d.Weather()
 
