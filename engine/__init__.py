@@ -7,7 +7,7 @@ from engine import ai as ai
 from engine import collision, former, math3d, navigation
 from engine.app import App, Game, Playtest
 from engine.content import load_mesh
-from engine.ecs import Color, Entity, Plugin, Quat, System, Vec3, World
+from engine.ecs import Color, Entity, Plugin, Quat, System, Vec3, World, system
 from engine.errors import EngineError
 from engine.input import Actions
 from engine.kernel import Array
@@ -18,7 +18,7 @@ from engine.scene import Camera, Model, Transform
 __all__ = [
     "Actions", "App", "Array", "Body", "Camera", "Color", "EngineError", "Entity", "Game", "Model", "Outcome",
     "Playtest", "Plugin", "Quat", "System", "Transform", "Vec3", "World", "collision", "load_mesh", "math3d",
-    "navigation",
+    "navigation", "system",
 ]  # fmt: skip
 
 former.install()

@@ -1,11 +1,13 @@
-"""Tools for makers: start a project, look at a model, or check this machine."""
+"""Tools for makers: start a project, look at a model, check this machine, or find why two runs differ."""
 
 from pathlib import Path
 
 from engine.app.cli import Parser, plain_errors, window_size
+from engine.commands.check import unportable
 from engine.commands.doctor import doctor
 from engine.commands.new import new_project
 from engine.commands.view import view
+from engine.runner.traces import first_difference
 
 parser = Parser(prog="python -m engine", description=__doc__)
 commands = parser.add_subparsers(dest="command", required=True)
@@ -15,6 +17,10 @@ viewer.add_argument("file", metavar="FILE", help="a glTF, GLB, OBJ or PLG file")
 viewer.add_argument("--screenshot", type=Path, metavar="FILE.png", help="save a picture, and open no window")
 viewer.add_argument("--size", type=window_size, default=(1280, 720), metavar="WxH")
 commands.add_parser("doctor", help="report on OpenGL, sound and gamepads")
+checker = commands.add_parser("check", help="name the calls in a game that can differ between machines")
+checker.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a Python file, or a folder of them")
+differ = commands.add_parser("diff", help="name the first tick, component, entity and field in which two runs differ")
+differ.add_argument("traces", nargs=2, type=Path, metavar="TRACE", help="a file that a game's --trace wrote")
 
 with plain_errors("engine"):
     flags = parser.parse_args()
@@ -22,5 +28,16 @@ with plain_errors("engine"):
         new_project(flags.name)
     elif flags.command == "view":
         view(flags.file, flags.size, flags.screenshot)
+    elif flags.command == "check":
+        found = list(unportable(flags.paths))
+        print("\n".join(found) or "Nothing was found that can differ between machines.")
+        raise SystemExit(bool(found))
+    elif flags.command == "diff":
+        tick, found = first_difference(*flags.traces)
+        heading = (
+            f"They first differ after tick {tick}:" if found else f"They agree for the {tick} ticks that both hold."
+        )
+        print(heading, *found, sep="\n  ")
+        raise SystemExit(bool(found))
     else:
         raise SystemExit(not doctor())

@@ -12,6 +12,11 @@ os.environ.setdefault("MESA_GLSL_VERSION_OVERRIDE", "330")
 pytest_plugins = ["tests.desktop"]
 
 
+@pytest.fixture(autouse=True, scope="session")
+def cache_of_systems(tmp_path_factory):
+    os.environ["CENTARI_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Keeps every test away from the real player's files."""

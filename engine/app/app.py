@@ -144,13 +144,13 @@ class App:
             self._prepare()
             last = time.perf_counter()
             while not self._done and self.ticks != self._last_tick:
+                if self.watcher:
+                    self.watcher.poll()
                 if self.headless or not self.display.window:
                     self._tick(None)
                     continue
                 time.sleep(max(last + _SHORTEST_FRAME - time.perf_counter(), 0.0))
                 self.display.window.poll()
-                if self.watcher:
-                    self.watcher.poll()
                 before, last = last, time.perf_counter()
                 self.frame(last - before)
         if self.mixer:
@@ -250,7 +250,14 @@ class App:
             if isinstance(system, System):
                 system.prepare()
 
+    def _on_trial(self, world: World | None = None) -> contextlib.AbstractContextManager[None]:
+        return self.watcher.on_trial(world) if self.watcher else contextlib.nullcontext()
+
     def _tick(self, actions: Mapping[str, float] | None) -> None:
+        with self._on_trial(self.world):
+            self._run_tick(actions)
+
+    def _run_tick(self, actions: Mapping[str, float] | None) -> None:
         self.screens.update(TICK)
         self.canvas.time += TICK
         if backdrop := self._backdrop():
@@ -313,7 +320,7 @@ class App:
         return self._render_states[own]
 
     def _draw(self, alpha: float) -> None:
-        with self.assets:
+        with self.assets, self._on_trial():
             self._draw_frame(alpha)
 
     def _draw_frame(self, alpha: float) -> None:

@@ -22,6 +22,7 @@ from engine.render.quality import QUALITIES
 from engine.runner.logic import options_with
 from engine.runner.replays import Replay
 from engine.runner.storage import read_file, save_picture, user_folder, write_file
+from engine.runner.traces import Trace
 
 _EFFECT_TICKS = 600  # a headless run starts its effects only this long before its screenshot
 
@@ -98,14 +99,17 @@ def _parser(game: GameHooks) -> Parser:
     add("--report", type=Path, metavar="FILE.json", help="save the state hash, timings and counters")
     add("--record", type=Path, metavar="FILE", help="save a replay")
     add("--replay", type=Path, metavar="FILE", help="play a replay, and check it tick by tick")
-    add("--watch", action="store_true", help="reload data, models, pictures and shaders when they change")
+    add("--watch", action="store_true", help="reload code, data, models, pictures and shaders when they change")
     game.arguments(parser)
+    with suppress(argparse.ArgumentError):  # a game may have had a flag of this name before the engine did
+        add("--trace", type=Path, dest="state_trace", metavar="FILE", help="save every tick, for python -m engine diff")
+    parser.set_defaults(state_trace=None)
     return parser
 
 
 def _check_outputs(flags: argparse.Namespace) -> None:
     """Refuse now what could not be written after a long run."""
-    outputs = [path for path in (flags.screenshot, flags.report, flags.record) if path]
+    outputs = [path for path in (flags.screenshot, flags.report, flags.record, flags.state_trace) if path]
     for path in outputs:
         if [real(other) for other in (*outputs, flags.replay) if other].count(real(path)) > 1:
             raise EngineError(f"{path}: it is given for two purposes")
@@ -172,6 +176,8 @@ def _leave_crash_replay(app: GameApp) -> None:
 def _run(app: GameApp, flags: argparse.Namespace) -> None:
     if flags.headless:
         app.observe_from = (flags.ticks or 0) - _EFFECT_TICKS if flags.screenshot else sys.maxsize
+    if trace := flags.state_trace and Trace(flags.state_trace):
+        app.runner.on_tick = trace.add
     try:
         app.run(flags.ticks)
     except Exception:
@@ -179,6 +185,8 @@ def _run(app: GameApp, flags: argparse.Namespace) -> None:
             _leave_crash_replay(app)
         raise
     finally:
+        if trace:
+            trace.close()
         if flags.record and (replay := app.replay()):
             write_file(flags.record, app.game.name, replay)
     if flags.report:

@@ -52,6 +52,7 @@ class GameApp(App):
         self._take_data()
         if self.watcher:
             self.watcher.data.append((self.runner.data_files, self._reload_data))
+            self.watcher.after_code = self._reload_data  # which also makes the list of systems anew
         changed = under_present_names(self.settings.bindings, self.controls.bindings)
         self.controls.changed = {action: keys for action, keys in changed.items() if action in self.controls.bindings}
 

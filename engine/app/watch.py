@@ -1,11 +1,13 @@
 """`--watch`: reloads files as they change. A broken edit shows its error, and the last good version stays."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
+from engine.app.live_code import LiveCode
 from engine.content.assets import AssetCache, Assets, stamp_of
 from engine.content.images import images
 from engine.content.library import meshes
@@ -34,8 +36,12 @@ class Watcher:
     def __init__(self, app: _App) -> None:
         self.app = app
         self.data: list[tuple[set[Path], Callable[[], None]]] = []  # more files, and what reloads them
+        self.code = LiveCode()
+        self.after_code: Callable[[], None] = lambda: None
         self._stamps: dict[Path, tuple[int, int]] = {}
         self._next = 0.0
+        self.code.find_modules()
+        self._stamps |= {path: stamp for path in self.code.modules if (stamp := stamp_of(path))}
 
     def poll(self) -> None:
         if time.monotonic() >= self._next:
@@ -46,6 +52,28 @@ class Watcher:
         with self.app.assets:
             self._reload_changed()
 
+    @contextmanager
+    def on_trial(self, world: World | None = None) -> Iterator[None]:
+        """If edited code raises within this block, the edit is taken back, and so is what it did to `world`."""
+        checkpoint = world.checkpoint() if world is not None and self.code.edited else None
+        try:
+            yield
+        except Exception as error:
+            if not self.code.edited:
+                raise
+            self.code.take_back()
+            self.app.tell(self.code.describe(error))
+            if world is not None and checkpoint:
+                world.restore(checkpoint)
+            with self.on_trial():
+                self.after_code()
+
+    def _reload_code(self, path: Path) -> None:
+        if lines := self.code.reload(path):
+            self.app.tell(f"{path}:{lines[0]}: this change takes effect at the next start")
+        with self.on_trial():
+            self.after_code()
+
     def _reload_changed(self) -> None:
         caches: list[AssetCache[Any]] = [meshes, images, sounds, shader_sources]
         jobs: list[tuple[set[Path], Callable[[], None]]] = [
@@ -53,6 +81,8 @@ class Watcher:
             for cache in caches
             for name, loaded in cache.files.items()
         ]
+        self.code.find_modules()
+        jobs += [({path}, partial(self._reload_code, path)) for path in self.code.modules]
         jobs += self.data
         stamps = {path: stamp for files, _ in jobs for path in files if (stamp := stamp_of(path))}
         changed = {path for path, stamp in stamps.items() if self._stamps.get(path, stamp) != stamp}

@@ -1,9 +1,12 @@
 """Plain dataclasses in numpy columns, under esper."""
 
 from engine.ecs.checkpoint import Checkpoint
+from engine.ecs.differences import differences
 from engine.ecs.entities import NOBODY, row_of
 from engine.ecs.fields import Color, Entity, Label, Name, Quat, Size2, Size3, Vec2, Vec3, Vec4, code, name_of, rgba
+from engine.ecs.functions import FunctionSystem, system
 from engine.ecs.lifetime import Lifetime, LifetimePlugin, LifetimeSystem
+from engine.ecs.parameters import Events, Resource, With, Without
 from engine.ecs.plugin import Plugin
 from engine.ecs.schedule import PHASES, Phase, Schedule
 from engine.ecs.state import TICK
@@ -13,7 +16,8 @@ from engine.ecs.system import System
 from engine.ecs.world import World
 
 __all__ = [
-    "NOBODY", "PHASES", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Label", "Lifetime", "LifetimePlugin",
-    "LifetimeSystem", "Name", "Phase", "Plugin", "Quat", "Schedule", "Size2", "Size3", "System", "Vec2", "Vec3", "Vec4",
-    "World", "code", "name_of", "rgba", "row_of", "stored",
+    "NOBODY", "PHASES", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Events", "FunctionSystem", "Label",
+    "Lifetime", "LifetimePlugin", "LifetimeSystem", "Name", "Phase", "Plugin", "Quat", "Resource", "Schedule", "Size2",
+    "Size3", "System", "Vec2", "Vec3", "Vec4", "With", "Without", "World", "code", "differences", "name_of", "rgba",
+    "row_of", "stored", "system",
 ]  # fmt: skip

@@ -36,6 +36,7 @@ class Entities:
         self.max_entities = max_entities
         self.ids = np.zeros(max_entities, np.int64)  # by row: the entity there, or NOBODY
         self.assets: AbstractContextManager[object] = nullcontext()  # within it, names mean its game's files
+        self._ids_address = self.ids.ctypes.data
         self._last_ids = np.zeros(max_entities, np.int64)
         self._top = 0  # no row from here on has been used
         self._free: list[int] = []

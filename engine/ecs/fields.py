@@ -107,7 +107,7 @@ class Size(Vector):
     """A vector for which one number stands for all of its parts."""
 
     def one(self, value: Any) -> Any:
-        return super().one((value,) * self.shape[0] if isinstance(value, int | float) else value)
+        return super().one((value,) * self.shape[0] if isinstance(value, int | float | np.number) else value)
 
 
 class Rotation(Vector):

@@ -21,17 +21,17 @@ class Plugin:
     """
 
     requires: ClassVar[tuple[type["Plugin"], ...]] = ()
-    serves: ClassVar[Mapping[type, type[esper.Processor]]] = {}
+    serves: ClassVar[Mapping[type, type[esper.Processor] | esper.Processor]] = {}
     _pace: tuple[int, int] | None = None
 
     def __init_subclass__(cls, **rest: Any) -> None:
         super().__init_subclass__(**rest)
         for component, system in cls.serves.items():
-            SERVICES.setdefault(component, (system, cls))
+            SERVICES.setdefault(component, (system if isinstance(system, type) else type(system), cls))
 
     def systems(self) -> Iterable[esper.Processor]:
-        """New systems for one world, in any order. By default, one of each class in `serves`."""
-        return [system() for system in dict.fromkeys(self.serves.values())]
+        """New systems for one world, in any order. By default, one of each in `serves`."""
+        return [system() if isinstance(system, type) else system for system in dict.fromkeys(self.serves.values())]
 
     def resources(self) -> Iterable[object]:
         """New resources for one world. One of a type that the world has already is passed over."""
@@ -49,7 +49,7 @@ def systems_of(plugin: Plugin) -> list[esper.Processor]:
         if not isinstance(system, Scheduled if plugin._pace else esper.Processor):
             raise EngineError(f"{type(plugin).__name__} brings {system!r}, which is not an instance of System")
         if plugin._pace and isinstance(system, Scheduled):
-            system.paced(*plugin._pace)
+            Scheduled.paced(system, *plugin._pace)
     return systems
 
 

@@ -68,6 +68,7 @@ class Store:
     def _define(self, cls: type, arrays: dict[str, Array]) -> None:
         self.type, self.kinds, self.arrays = cls, kinds(cls), arrays
         self.columns: Columns[Any] = Columns(arrays)
+        self.addresses = {name: array.ctypes.data for name, array in (arrays | {"": self.has}).items()}
         self.objects = [name for name, kind in self.kinds.items() if kind.dtype is object]
         self._slotted = any("__slots__" in vars(base) and vars(base)["__slots__"] for base in cls.__mro__)
         self._slotted |= not cls.__dictoffset__
@@ -154,6 +155,9 @@ class Store:
             self.adopt(row, object.__new__(self.type))
         return self._windows[row]
 
+    def row_of_window(self, window: Any) -> int:
+        return self._rows[id(window)] if self._slotted else window._row
+
     def windowed(self) -> list[int]:
         """The rows for which an instance has been handed out."""
         return list(self._windows)
@@ -239,7 +243,7 @@ class Store:
                 raise EngineError(f"{cls.__name__} has no field {name!r}: {suggest(name, self.kinds)}")
 
         def reduce(window: Any, _: int) -> Any:
-            row = rows[id(window)] if slotted else window._row
+            row = self.row_of_window(window)
             return rebuild, (cls, {name: self.value(name, row) for name in self.kinds})
 
         def guarded(name: str) -> property:

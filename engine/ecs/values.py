@@ -127,7 +127,8 @@ class Encoder:
         if cls in _SIMPLE:
             return [cls.__name__, *_SIMPLE[cls][0](value)]
         if isinstance(value, np.generic) and value.dtype.kind in _ARRAY_KINDS:
-            return ["scalar", np.asarray(value)]
+            plain = not self.sharing and cls in (np.float64, np.int64, np.bool_)  # to a hash, these are Python's own
+            return value.item() if plain else ["scalar", np.asarray(value)]
         if isinstance(value, enum.Enum):
             return ["enum", stored_name(cls), self.encode(value.value)]
         if cls is frozenset:

@@ -85,8 +85,8 @@ class World(State):
                 if self.find_resource(type(resource)) is None:
                     self.set_resource(resource)
 
-    def add_system(self, system: esper.Processor, *, before: type | None = None) -> None:
-        """Run `system` each tick, where you have declared that it belongs, or ahead of the one of type `before`.
+    def add_system(self, system: esper.Processor, *, before: type | esper.Processor | None = None) -> None:
+        """Run `system` each tick, where you have declared that it belongs, or ahead of `before`: a system or a class.
 
         Any other, the engine's own too, runs in the phase "update" in the order of these calls.
         """
@@ -149,7 +149,7 @@ class World(State):
         if isinstance(system, Plugin):
             raise EngineError(f"{type(system).__name__} is a plugin: pass it to app.add or world.add_plugins")
         if not isinstance(system, esper.Processor):
-            raise EngineError(f"{system!r} is not a system: pass an instance of esper.Processor or System")
+            raise EngineError(f"{system!r} is not a system: mark a function with @system, or pass a System")
         return system._for_world() if isinstance(system, Scheduled) else system
 
     def _replaced_by(self, asked: list[Plugin]) -> list[_Installed]:

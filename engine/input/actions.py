@@ -1,7 +1,8 @@
 """What the players are doing in this tick."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from engine.ecs import World
 from engine.errors import EngineError
@@ -22,6 +23,11 @@ class Actions:
     now: dict[str, float] = field(default_factory=dict)
     before: dict[str, float] = field(default_factory=dict)
     others: dict[int, "Actions"] = field(default_factory=dict)  # of the further players who are doing anything
+
+    # The methods that a compiled system calls once for all its entities, each with the arguments that may vary.
+    _steady: ClassVar[dict[str, Sequence[int]]] = {
+        "player": range(1, MAX_PLAYERS + 1), "value": (), "axis": (), "held": (), "pressed": (), "released": (),
+    }  # fmt: skip
 
     def player(self, number: int) -> "Actions":
         """The actions of one player, from 1 to 8."""

@@ -47,6 +47,7 @@ class Runner:
         self.autoplay = False
         self.recording: list[Round] | None = None  # set it to a list, and each round is kept there with its hashes
         self.on_begin: Callable[[], object] = lambda: None  # called when a round has taken the last one's place
+        self.on_tick: Callable[[World], object] = lambda world: None  # called after each, before its hash is checked
         self.world = World(seed, game.max_entities)
         self.round: Round | None = None
         self.rounds_begun = 0
@@ -104,6 +105,7 @@ class Runner:
         if self.round:
             self.round.add(held)
         advance(self.world, held)
+        self.on_tick(self.world)
         self._check_hash(expected)
 
     def leave(self) -> None:

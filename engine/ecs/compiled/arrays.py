@@ -1,0 +1,177 @@
+"""numpy's indexing and arithmetic, on vectors and on larger arrays."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from engine.ecs.compiled.emitter import known
+from engine.ecs.compiled.scalars import Scalars, real
+from engine.ecs.compiled.values import (
+    BOOL,
+    BYTE,
+    DOUBLE,
+    FLOAT,
+    INT,
+    UNKNOWN,
+    WORD,
+    Items,
+    Number,
+    Table,
+    Unsupported,
+    Value,
+    Vector,
+    constant_of,
+    describe,
+)  # fmt: skip
+
+
+def is_array(value: Value) -> bool:
+    return isinstance(value, Vector) or (isinstance(value, Items) and value.type == "array")
+
+
+def _cell_type(dtype: Any) -> Any:
+    if dtype.kind == "f":
+        return DOUBLE if dtype.itemsize == 8 else ir.FloatType()
+    return ir.IntType(8 * dtype.itemsize)
+
+
+class Arrays:
+    def __init__(self, scalars: Scalars) -> None:
+        self.n, self.e, self.b = scalars, scalars.e, scalars.b
+
+    def vector_at(self, pointer: Any, length: int) -> Vector:
+        return Vector(pointer, length, pointer, BYTE(0))
+
+    def element(self, vector: Vector, n: int) -> Number:
+        return real(self.e.load(self.e.at(vector.pointer, DOUBLE, n * vector.step), DOUBLE))
+
+    def elements(self, value: Value) -> list[Value]:
+        if isinstance(value, Vector):
+            return [self.element(value, n) for n in range(value.length)]
+        if not isinstance(value, Items):
+            raise Unsupported(f"{describe(value)} is used as a short vector")
+        return value.items
+
+    def floats(self, value: Value) -> list[Any]:
+        return [self.n.float_of(element) for element in self.elements(value)]
+
+    def array_of(self, elements: list[Value]) -> Value:
+        """As `np.array`, whose type follows from its elements'."""
+        numbers = [self.n.number(element) for element in elements]
+        kinds = {known(number.kind) for number in numbers}
+        if kinds in ({INT}, {BOOL}):
+            return Items(list(numbers), "array")
+        if FLOAT not in kinds:
+            self.e.bail_if(self.n.are_whole(*numbers), "an array is made of whole numbers only; write one as a float")
+        return self.e.new_vector([number.value for number in numbers])
+
+    def each(self, function: Callable[..., Value], *operands: Value) -> Value:
+        """A function of numbers, for numbers or arrays or a mix of them."""
+        lists = [None if isinstance(one, Number) else self.elements(self._as_array(one)) for one in operands]
+        if not (lengths := {len(found) for found in lists if found is not None}):
+            return function(*operands)
+        if len(lengths) > 1:
+            raise Unsupported("arrays of different lengths are combined")
+        columns = [[one] * max(lengths) if found is None else found for one, found in zip(operands, lists)]
+        return self.array_of(list(map(function, *columns)))
+
+    def _as_array(self, value: Value) -> Value:
+        mixed = isinstance(value, Items) and any(known(getattr(item, "kind", None)) == FLOAT for item in value.items)
+        return self.array_of(self.elements(value)) if mixed else value
+
+    def arithmetic(self, op: str, a: Value, b: Value) -> Value:
+        def function(x: Value, y: Value) -> Value:
+            if op not in "&|^":  # numpy's booleans do not count as numbers with each other
+                kinds = self.n.number(x).kind, self.n.number(y).kind
+                self.e.bail_if(self.e.both(*(self.e.is_equal(kind, BOOL) for kind in kinds)), "booleans are added")
+            if op == "**":  # nor are its ints raised to negative powers
+                self.e.bail_if(self.n.are_whole(self.n.number(x), self.n.number(y)), "an array of ints has a power")
+            return self.n.arithmetic(op, x, y)
+
+        return self.each(function, a, b)
+
+    def index(self, key: Value, size: Any, of_array: bool = True) -> Any:
+        """A checked place from 0 up to `size`."""
+        word = self.n.word_of(key)
+        if of_array:  # to numpy a bool is a mask
+            self.e.bail_if(self.e.is_equal(self.n.number(key).kind, BOOL), "an array is indexed by a bool")
+        word = self.b.select(self.b.icmp_signed("<", word, WORD(0)), self.b.add(word, size), word)
+        self.e.bail_if(self.b.icmp_unsigned(">=", word, size))
+        return word
+
+    def item(self, array: Vector | Table, key: Value) -> Value:
+        if isinstance(array, Table):
+            inner = self._within(array, key)
+            return self.settled(inner) if inner.sizes else self._load(inner)
+        part = self._part(array, key)
+        return part if isinstance(part, Vector) else real(self.e.load(part, DOUBLE))
+
+    def set_item(self, array: Vector | Table, key: Value, value: Value) -> None:
+        if isinstance(array, Vector):
+            part = self._part(array, key)
+            if isinstance(part, Vector):
+                self.fill(part, value)
+            else:
+                self._store(array, self.n.float_of(value), part)
+            return
+        inner = self._within(array, key)
+        if isinstance(row := self.settled(inner), Vector):
+            self.fill(row, value)
+        elif inner.sizes or not array.writeable or array.dtype not in (np.float64, np.int64, np.bool_):
+            raise Unsupported(f"an array of {array.dtype} is written to in this way")
+        elif array.dtype == np.bool_:
+            self.e.store(self.b.zext(self.n.truth(self.n.number(value)), BYTE), inner.pointer)
+        else:
+            self.e.store(self.n.float_of(value) if array.dtype == np.float64 else self.n.word_of(value), inner.pointer)
+
+    def fill(self, vector: Vector, value: Value) -> None:
+        floats = [self.n.float_of(value)] * vector.length if isinstance(value, Number) else self.floats(value)
+        if len(floats) != vector.length:
+            raise Unsupported("arrays of different lengths are combined")
+        for n, one in enumerate(floats):
+            self._store(vector, one, self.e.at(vector.pointer, DOUBLE, n * vector.step))
+
+    def settled(self, table: Table) -> Value:
+        """A short row is a vector, and takes part in arithmetic."""
+        if len(table.sizes) != 1 or table.last_size is None or table.dtype not in (np.float64, np.int64):
+            return table
+        if table.dtype == np.float64 and table.writeable:
+            return self.vector_at(table.pointer, table.last_size)
+        cells = [replace(table, pointer=self.e.at(table.pointer, WORD, n)) for n in range(table.last_size)]
+        return Items([self._load(cell) for cell in cells], "array") if not table.writeable else table
+
+    def _store(self, vector: Vector, value: Any, pointer: Any) -> None:
+        (self.b.store if vector.scratch else self.e.store)(value, pointer)
+
+    def _part(self, vector: Vector, key: Value) -> Any:
+        """A vector for a slice, or else the pointer to one element."""
+        if isinstance(key, Items) and key.type == "tuple" and len(key.items) == 2 and constant_of(key.items[0]) is ...:
+            key = key.items[1]
+        if isinstance(cut := constant_of(key), slice):
+            if not (kept := range(vector.length)[cut]):
+                raise Unsupported("a slice is empty")
+            pointer = self.e.at(vector.pointer, DOUBLE, kept.start * vector.step)
+            return replace(vector, pointer=pointer, length=len(kept), step=kept.step * vector.step)
+        if cut is not UNKNOWN and type(cut) is int and -vector.length <= cut < vector.length:
+            return self.e.at(vector.pointer, DOUBLE, cut % vector.length * vector.step)
+        return self.e.at(vector.pointer, DOUBLE, self.b.mul(self.index(key, WORD(vector.length)), WORD(vector.step)))
+
+    def _within(self, table: Table, key: Value) -> Table:
+        keys = key.items if isinstance(key, Items) and key.type == "tuple" else [key]
+        if len(keys) > len(table.sizes):
+            raise Unsupported("an array has too many indices")
+        pointer = table.pointer
+        for one, size, stride in zip(keys, table.sizes, table.strides):
+            pointer = self.e.at(pointer, BYTE, self.b.mul(self.index(one, size), stride))
+        return replace(table, pointer=pointer, sizes=table.sizes[len(keys) :], strides=table.strides[len(keys) :])
+
+    def _load(self, cell: Table) -> Value:
+        value, kind = self.e.load(cell.pointer, _cell_type(cell.dtype)), cell.dtype.kind
+        if kind == "f":
+            return real(self.b.fpext(value, DOUBLE))
+        if kind == "b":
+            return self.n.boolean(self.b.icmp_unsigned("!=", value, BYTE(0)))
+        return self.n.whole((self.b.sext if kind == "i" else self.b.zext)(value, WORD))

@@ -1,0 +1,184 @@
+"""Reads and writes of components' fields, with the checks that `engine.ecs.fields` makes, and the world's methods."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from engine.ecs import fields
+from engine.ecs.compiled.emitter import DOOMED, DOOMED_COUNT
+from engine.ecs.compiled.inputs import Inputs
+from engine.ecs.compiled.scalars import real
+from engine.ecs.compiled.values import (
+    BYTE,
+    DOUBLE,
+    POINTER,
+    TRUE,
+    UNKNOWN,
+    WORD,
+    Component,
+    Items,
+    Number,
+    Series,
+    Table,
+    Text,
+    Unsupported,
+    Value,
+    constant,
+    constant_of,
+    describe,
+)  # fmt: skip
+from engine.ecs.entities import ROW_MASK
+
+MOST_DOOMED = 4096  # despawns that wait for the loop to stop
+_KINDS = (
+    fields.Number, fields.Id, fields.Label, fields.Vector, fields.Size, fields.Rotation, fields.Paint,
+)  # fmt: skip
+
+
+class Components:
+    def __init__(self, inputs: Inputs) -> None:
+        self.i, self.a, self.n, self.e, self.b = inputs, inputs.a, inputs.n, inputs.e, inputs.e.builder
+
+    def store(self, cls: type) -> Any:
+        """The sample world's. The code is for worlds whose stores have the same definition of the class."""
+        store = self.i.system.world._store(cls)
+        defined = store.type
+        self.i.once(cls, lambda: self.i.guard(lambda system: system.world._store(cls).type, lambda now: now is defined))
+        return store
+
+    def _column(self, cls: type, name: str) -> Any:
+        self.store(cls)
+        return self.i.word((cls, name), lambda system: system.world._store(cls).addresses[name], POINTER)
+
+    def has(self, cls: type, row: Any) -> Any:
+        return self.b.icmp_unsigned("!=", self.e.load(self.e.at(self._column(cls, ""), BYTE, row), BYTE), BYTE(0))
+
+    def id_at(self, row: Any) -> Any:
+        ids = self.i.word("ids", lambda system: system.world._ids_address, POINTER)
+        return self.e.load(self.e.at(ids, WORD, row), WORD)
+
+    def _cell(self, component: Component, name: str) -> tuple[Any, Any]:
+        kind = self.store(component.type).kinds[name]
+        if type(kind) not in _KINDS:
+            raise Unsupported(f"{component.type.__name__}.{name} is not a number, a vector or a Name")
+        size = np.dtype(kind.dtype).itemsize * (kind.shape[0] if kind.shape else 1)
+        return kind, self.e.at(self._column(component.type, name), BYTE, self.b.mul(component.row, WORD(size)))
+
+    def field(self, component: Component, name: str) -> Value:
+        kind, cell = self._cell(component, name)
+        if kind.shape:
+            return self.a.vector_at(cell, kind.shape[0])
+        if isinstance(kind, fields.Label):
+            return Text(self.e.load(cell, WORD))
+        if kind.dtype is np.bool_:
+            return self.n.boolean(self.b.icmp_unsigned("!=", self.e.load(cell, BYTE), BYTE(0)))
+        return real(self.e.load(cell, DOUBLE)) if kind.dtype is np.float64 else self.n.whole(self.e.load(cell, WORD))
+
+    def set_field(self, component: Component, name: str, value: Value) -> None:
+        store = self.store(component.type)
+        if name not in store.kinds or any("__setattr__" in vars(base) for base in store.type.__mro__[:-1]):
+            raise Unsupported(f"{component.type.__name__}.{name} is not set as a plain field is")
+        kind, cell = self._cell(component, name)
+        if kind.shape:
+            self.a.fill(self.a.vector_at(cell, kind.shape[0]), self._checked_vector(kind, value))
+        elif isinstance(kind, fields.Label):
+            if not isinstance(value, Text):
+                raise Unsupported(f"{describe(value)} is used as a Name")
+            if kind.check:  # Python must look a new name up
+                self.e.bail_if(self.b.icmp_signed("!=", value.code, self.e.load(cell, WORD)))
+            self.e.store(value.code, cell)
+        elif kind.dtype is np.int64:
+            self.e.store(self.n.word_of(value), cell)
+        else:
+            number = self.n.number(value)
+            self.e.bail_if(self.b.fcmp_unordered("uno", number.value, number.value))
+            self.e.store(self.b.zext(self.n.truth(number), BYTE) if kind.dtype is np.bool_ else number.value, cell)
+
+    def _checked_vector(self, kind: Any, value: Value) -> Value:
+        b, length = self.b, kind.shape[0]
+        if isinstance(kind, fields.Paint) and isinstance(value, Text):
+            value = self._color(value)
+        is_size = isinstance(kind, fields.Size) and isinstance(value, Number)
+        floats = [self.n.float_of(value)] * length if is_size else self.a.floats(value)
+        if isinstance(kind, fields.Paint) and len(floats) == 3:
+            floats.append(DOUBLE(1.0))
+        if len(floats) != length:
+            raise Unsupported
+        self.n.finite(functools.reduce(b.fadd, floats))
+        if isinstance(kind, fields.Rotation):
+            size = self.e.intrinsic("sqrt", functools.reduce(b.fadd, [b.fmul(one, one) for one in floats]))
+            self.e.bail_if(b.fcmp_ordered("<", size, DOUBLE(1e-9)))
+            is_unit = b.fcmp_ordered("<", self.e.intrinsic("fabs", b.fsub(size, DOUBLE(1.0))), DOUBLE(1e-6))
+            floats = [b.select(is_unit, one, b.fdiv(one, size)) for one in floats]
+        return Items([real(one) for one in floats])
+
+    def _color(self, text: Text) -> Value:
+        """A colour's name is looked up among those that the function spells out."""
+        if get := text.get:
+            return self.i.value(("color", get), lambda system: fields.rgba(get(system)))
+        arms: dict[int, Any] = {}
+        for name in [text.constant] if text.constant is not UNKNOWN else self.i.spelt:
+            try:
+                arms[fields.code(name)] = functools.partial(constant, fields.rgba(name))
+            except ValueError:
+                continue
+        return self.e.switch(text.code, arms, lambda: self.e.bail_if(TRUE, "a colour is a Name"))
+
+    def _row_of(self, entity: Value) -> tuple[Any, Any]:
+        """Whether it is alive, and its row if so."""
+        word = self.n.word_of(entity)
+        row, top = self.b.and_(word, WORD(ROW_MASK)), self.i.word("top", lambda system: system.world._top)
+        row = self.b.select(self.b.icmp_signed("<", row, top), row, WORD(0))
+        there = self.b.icmp_signed("==", self.id_at(row), word)
+        return self.b.and_(there, self.b.icmp_signed("!=", word, WORD(0))), row
+
+    def _type(self, value: Value) -> type:
+        if not isinstance(cls := constant_of(value), type) or not hasattr(cls, "__dataclass_fields__"):
+            raise Unsupported(f"{describe(value)} is used as a component's type")
+        return cls
+
+    # These stand for the world's methods of the same names.
+
+    def world_alive(self, entity: Value) -> Value:
+        return self.n.boolean(self._row_of(entity)[0])
+
+    def world_has(self, entity: Value, cls: Value) -> Value:
+        alive, row = self._row_of(entity)
+        return self.n.boolean(self.b.and_(alive, self.has(self._type(cls), row)))
+
+    def world_get(self, entity: Value, cls: Value) -> Value:
+        alive, row = self._row_of(entity)
+        self.e.bail_if(self.b.not_(self.b.and_(alive, self.has(self._type(cls), row))))
+        return Component(self._type(cls), row)
+
+    def world_despawn(self, entities: Value) -> Value:
+        if not isinstance(entities, Number):
+            raise Unsupported
+        count = self.e.read(DOOMED_COUNT)
+        full = self.b.icmp_signed(">=", count, WORD(MOST_DOOMED))
+        self.e.bail_if(self.b.or_(full, self.b.not_(self._row_of(entities)[0])))
+        self.b.store(self.n.word_of(entities), self.e.at(self.e.read(DOOMED, POINTER), WORD, count))
+        self.e.store(self.b.add(count, WORD(1)), self.e.slot(DOOMED_COUNT))
+        return constant(None)
+
+    def world_query(self, *types: Value, without: Value | None = None) -> Series:
+        classes = tuple(map(self._type, types))
+        absent = tuple(map(self._type, without.items if isinstance(without, Items) else [without] if without else []))
+        rows = self.i.value(("rows", classes, absent), lambda system: system.world.rows(*classes, without=absent))
+        assert isinstance(rows, Table)
+
+        def item(index: Any) -> Value:
+            row = self.e.load(self.e.at(rows.pointer, WORD, index), WORD)
+            return Items([self.n.whole(self.id_at(row)), Items([Component(cls, row) for cls in classes])])
+
+        return Series(rows.sizes[0], item)
+
+    def world_each(self, cls: Value, without: Value | None = None) -> Value:
+        query = self.world_query(cls, without=without)
+
+        def item(index: Any) -> Value:
+            entity, parts = self.a.elements(query.item(index))
+            return Items([entity, *self.a.elements(parts)])
+
+        return Series(query.count, item)

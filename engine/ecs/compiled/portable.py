@@ -1,0 +1,216 @@
+"""A system's function as Python runs it: a copy in which `math.sin`, `**` and their kin mean `math3d`'s.
+
+The copy keeps the original's file and lines, for tracebacks, debuggers and coverage.
+"""
+
+import ast
+import copy
+import functools
+import math
+import operator
+import sys
+import sysconfig
+from collections.abc import Callable
+from types import CellType, CodeType, FunctionType, MethodType
+from typing import Any
+
+import numpy as np
+
+from engine import math3d
+from engine.ecs.compiled.source import code_of, tree_of
+
+ELEMENTARY = "sin cos tan asin acos atan exp expm1 sinh cosh tanh log log2 log10 log1p cbrt atan2 hypot power".split()  # noqa: SIM905
+_WHOLE, _REAL = (int, np.integer), (int, float, np.integer, np.floating)
+_LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+_packages = {"__main__"}  # those that have systems, which count as the maker's even when they are installed
+
+
+def _as_in_math(ours: Callable[..., float], theirs: Callable[..., float]) -> Callable[..., float]:
+    def function(*numbers: Any) -> float:
+        result = ours(*map(float, numbers)) if all(isinstance(n, _REAL) for n in numbers) else math.nan
+        return result if math.isfinite(result) else theirs(*numbers)  # which raises, if it should
+
+    return function
+
+
+def _as_in_numpy(ours: Callable[..., Any], theirs: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arrays, **options: theirs(*arrays, **options) if options else ours(*arrays)
+
+
+def log(x: float, base: float | None = None) -> float:
+    return math3d.log(x) if base is None else math3d.log(x) / math3d.log(base)
+
+
+def hypot(*sides: float) -> float:
+    return math3d.hypot(sides[0], sides[1]) if len(sides) == 2 else math3d.length(sides)
+
+
+def dist(a: Any, b: Any) -> float:
+    return math3d.length(np.asarray(a, dtype=float) - np.asarray(b, dtype=float))
+
+
+def total(values: Any, start: Any = 0) -> Any:
+    """`sum`, as it was before Python 3.12 began to round otherwise."""
+    for value in values:
+        start = start + value
+    return start
+
+
+def power(a: Any, b: Any) -> Any:
+    if isinstance(a, _REAL) and isinstance(b, _REAL):
+        whole = isinstance(a, _WHOLE) and isinstance(b, _WHOLE) and b >= 0
+        result = math.nan if whole else math3d.power(float(a), float(b))
+        return result if math.isfinite(result) else a**b
+    of_arrays = all(isinstance(one, (*_REAL, np.ndarray)) for one in (a, b))
+    return math3d.power(a, b) if of_arrays and np.result_type(a, b) == np.float64 else a**b
+
+
+class _Exponent:
+    """The right side of `**=`."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __rpow__(self, base: Any) -> Any:
+        return power(base, self.value)
+
+    def __array_ufunc__(self, _: Any, __: str, base: Any, ___: Any, out: Any = None) -> Any:
+        if out is None:
+            return power(base, self.value)
+        np.copyto(out[0], power(base, self.value))
+        return out[0]
+
+
+def _are_vectors(*values: Any) -> bool:
+    return all(np.ndim(value) == 1 for value in values) and np.result_type(*map(np.asarray, values)) == np.float64
+
+
+def _dot(theirs: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda a, b, *rest: math3d.dot(a, b) if not rest and _are_vectors(a, b) else theirs(a, b, *rest)
+
+
+def _norm(v: Any, *rest: Any, **options: Any) -> Any:
+    return np.linalg.norm(v, *rest, **options) if rest or options or np.ndim(v) != 1 else math3d.length(v)
+
+
+def _plain(value: Any) -> Any:
+    """numpy's booleans and narrow numbers have their own arithmetic, which a system does not use."""
+    odd = isinstance(value, np.bool_ | np.integer | np.floating) and type(value) not in (np.float64, np.int64)
+    return value.item() if odd else value
+
+
+_OF_MATH = {name: getattr(math3d, name) for name in ELEMENTARY[:-1]} | {"pow": math3d.power, "log": log, "hypot": hypot}
+# For the compiler: what each function that is not portable means in a system.
+MEANINGS: dict[Any, Callable[..., Any]] = {
+    **{getattr(math, name): ours for name, ours in _OF_MATH.items()},
+    **{getattr(np, name): getattr(math3d, name) for name in ELEMENTARY[:-1]},
+    math.dist: dist, np.power: power, pow: power, sum: total, np.dot: math3d.dot, np.linalg.norm: math3d.length,
+}  # fmt: skip
+# The same for Python, which also meets the arguments that the compiler leaves to it.
+_STAND_INS: dict[int, Callable[..., Any]] = {
+    **{id(getattr(math, name)): _as_in_math(ours, getattr(math, name)) for name, ours in _OF_MATH.items()},
+    **{id(getattr(np, name)): _as_in_numpy(getattr(math3d, name), getattr(np, name)) for name in ELEMENTARY[:-1]},
+    id(math.dist): dist,
+    id(np.power): _as_in_numpy(lambda a, b: power(np.asarray(a)[()], np.asarray(b)[()]), np.power),
+    id(pow): lambda a, b, *modulus: pow(a, b, *modulus) if modulus else power(a, b),
+    id(sum): total,
+    id(np.dot): _dot(np.dot),
+    id(np.linalg.norm): _norm,
+}
+
+
+def _callee(function: Any) -> Any:
+    if type(function) is FunctionType and is_makers(function):
+        return twin_of(function)
+    owner = getattr(function, "__self__", None)
+    if type(owner) is np.random.Generator and function.__name__ == "normal":
+        return functools.partial(math3d.normal, owner)
+    if type(owner) is np.ndarray and function.__name__ == "dot":
+        return functools.partial(_STAND_INS[id(np.dot)], owner)
+    if type(function) is MethodType and type(function.__func__) is FunctionType and is_makers(function.__func__):
+        return MethodType(twin_of(function.__func__), owner)
+    return _STAND_INS.get(id(function), function)
+
+
+_HELPERS = {
+    "_callee_": CellType(_callee),
+    "_power_": CellType(power),
+    "_exponent_": CellType(_Exponent),
+    "_matmul_": CellType(_dot(operator.matmul)),
+    "_plain_": CellType(_plain),
+}
+
+
+def _call(helper: str, *arguments: ast.expr) -> ast.expr:
+    call = ast.copy_location(ast.Call(ast.Name(helper, ast.Load()), list(arguments), []), arguments[0])
+    return ast.fix_missing_locations(call)
+
+
+class _Rewriter(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        node.func = _call("_callee_", node.func)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        helper = {ast.Pow: "_power_", ast.MatMult: "_matmul_"}.get(type(node.op))
+        return ast.copy_location(_call(helper, node.left, node.right), node) if helper else node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
+        self.generic_visit(node)
+        node.value = _call("_exponent_", node.value) if isinstance(node.op, ast.Pow) else node.value
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        return _call("_plain_", node)
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        self.generic_visit(node)
+        return _call("_plain_", node) if isinstance(node.ctx, ast.Load) else node
+
+
+def note_system(function: FunctionType) -> None:
+    _packages.add((function.__module__ or "").partition(".")[0])
+
+
+def is_engines(function: FunctionType) -> bool:
+    return (function.__module__ or "").startswith("engine.")
+
+
+def is_makers_file(module: str, file: str) -> bool:
+    """Whether it is a game's own code, and not a library's. The engine's is portable as it stands."""
+    package = module.partition(".")[0]
+    is_library = package in sys.stdlib_module_names or file.startswith(_LIBRARIES)
+    return package != "engine" and (package in _packages or not is_library)
+
+
+def is_makers(function: FunctionType) -> bool:
+    return is_makers_file(function.__module__ or "", function.__code__.co_filename)
+
+
+def is_twin(function: FunctionType) -> bool:
+    return vars(function).get("_portable", (None, None))[1] is function
+
+
+_codes: dict[tuple[str, CodeType], CodeType | None] = {}
+
+
+def twin_of(function: FunctionType) -> FunctionType:
+    """The copy. A function without source is its own."""
+    original = function.__code__
+    kept = vars(function).get("_portable")
+    if kept and kept[0] is original:  # a decorator may have copied another function's attributes
+        return kept[1]
+    if (key := (original.co_filename, original)) not in _codes:
+        tree = tree_of(function)
+        _codes[key] = tree and code_of(_Rewriter().visit(copy.deepcopy(tree)), original, tuple(_HELPERS))
+    if (code := _codes[key]) is None:
+        return function
+    cells = _HELPERS | dict(zip(original.co_freevars, function.__closure__ or ()))
+    closure = tuple(cells[name] for name in code.co_freevars)
+    twin = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, closure)
+    twin.__kwdefaults__ = function.__kwdefaults__
+    vars(function)["_portable"], vars(twin)["_portable"] = (original, twin), (code, twin)
+    return twin

@@ -1,0 +1,77 @@
+"""Finds a function's syntax tree."""
+
+import __future__
+
+import ast
+import dis
+import functools
+import linecache
+import sys
+from types import CodeType, FunctionType
+
+_trees: dict[tuple[str, CodeType], ast.FunctionDef | None] = {}
+
+
+def tree_of(function: FunctionType) -> ast.FunctionDef | None:
+    """None if there is no source, or if the file has since been changed to say something else."""
+    code = function.__code__
+    if (key := (code.co_filename, code)) not in _trees:
+        linecache.checkcache(code.co_filename)
+        _trees[key] = _find(function)
+    return _trees[key]
+
+
+def code_of(tree: ast.FunctionDef, like: CodeType, more_names: tuple[str, ...] = ()) -> CodeType:
+    """The tree compiled in place of `like`, to take its closure's names and these others from a closure."""
+    module = ast.parse(f"def outer({', '.join(like.co_freevars + more_names)}): pass")
+    outer = module.body[0]
+    assert isinstance(outer, ast.FunctionDef)
+    bare = ast.FunctionDef(**vars(tree) | {"decorator_list": [], "name": "<function>", "lineno": like.co_firstlineno})
+    outer.body = [bare]
+    flags = like.co_flags & __future__.annotations.compiler_flag
+    code = compile(module, like.co_filename, "exec", flags, dont_inherit=True)
+    for name in ("outer", "<function>"):
+        code = next(inner for inner in code.co_consts if isinstance(inner, CodeType) and inner.co_name == name)
+    return code.replace(co_name=like.co_name, co_qualname=like.co_qualname)
+
+
+@functools.lru_cache(32)
+def _functions_in(text: str) -> list[tuple[int, ast.FunctionDef]]:
+    """Each with its first line, which is that of a decorator if it has one."""
+    try:
+        module = compile(text, "", "exec", ast.PyCF_ONLY_AST | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    except (SyntaxError, ValueError):
+        return []
+    found = []
+    for node in ast.walk(module):
+        if isinstance(node, ast.FunctionDef):
+            found.append((min(part.lineno for part in [node, *node.decorator_list]), node))
+        elif isinstance(node, ast.Lambda):
+            plain = ast.parse("def f(): pass").body[0]
+            vars(plain).update(name="<lambda>", args=node.args, body=[ast.copy_location(ast.Return(node.body), node)])
+            assert isinstance(plain, ast.FunctionDef)
+            found.append((node.lineno, ast.copy_location(plain, node)))
+    return found
+
+
+def _find(function: FunctionType) -> ast.FunctionDef | None:
+    code = function.__code__
+    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    if code.co_filename == "<string>" and "-c" in sys.orig_argv[:-1]:
+        text = sys.orig_argv[sys.orig_argv.index("-c") + 1]
+    for line, tree in _functions_in(text):
+        if (line, tree.name) == (code.co_firstlineno, code.co_name):
+            rewritten_by_pytest = "@pytest_ar" in code.co_names
+            if rewritten_by_pytest or _essence(code_of(tree, code)) == _essence(code):
+                return tree
+    return None
+
+
+def _essence(code: CodeType) -> list[object]:
+    """Its bytecode, less what depends on the code round the function, such as how a module's function is called."""
+    steps: list[object] = []
+    for step in dis.get_instructions(code):
+        if step.opname not in ("PUSH_NULL", "EXTENDED_ARG", "NOP"):
+            plain = step.opcode not in dis.hasjrel and not isinstance(step.argval, CodeType)
+            steps.append((step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), repr(step.argval) if plain else None))
+    return steps

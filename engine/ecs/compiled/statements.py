@@ -1,0 +1,324 @@
+"""Compiles statements, and so whole functions."""
+
+import ast
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from types import FunctionType
+from typing import Any
+
+from engine.ecs.compiled.calls import Keywords
+from engine.ecs.compiled.emitter import Edge, Unreachable, Variables, known
+from engine.ecs.compiled.expressions import OPERATORS, Expressions, Frame, unsupported
+from engine.ecs.compiled.source import tree_of
+from engine.ecs.compiled.values import (
+    BYTE,
+    DOUBLE,
+    SET,
+    TRUE,
+    WORD,
+    Items,
+    Maybe,
+    Number,
+    Outside,
+    Series,
+    Text,
+    Unsupported,
+    Value,
+    Vector,
+    constant,
+    describe,
+)  # fmt: skip
+
+_MOST_TURNS = 1 << 28  # of `while` loops for one entity; then Python takes over, and Ctrl-C can end an endless one
+_MOST_BLOCKS = 20_000
+
+
+def _names_set_in(nodes: list[ast.AST]) -> dict[str, bool]:
+    """Each variable that is assigned to, and whether that is only by the likes of `+=`."""
+    inner = [node for outer in nodes for node in ast.walk(outer)]
+    augmented = {id(node.target) for node in inner if isinstance(node, ast.AugAssign)}
+    found: dict[str, bool] = {}
+    for node in inner:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            found[node.id] = found.get(node.id, True) and id(node) in augmented
+        elif isinstance(node, ast.MatchAs) and node.name:
+            found[node.name] = False
+    return found
+
+
+def _vectors_in(value: Value) -> Iterator[Vector]:
+    if isinstance(value, Vector):
+        yield value
+    for inner in value.items if isinstance(value, Items) else [value.value] if isinstance(value, Maybe) else []:
+        yield from _vectors_in(inner)
+
+
+class Statements(Expressions):
+    def inline(self, function: FunctionType, arguments: list[Value], keywords: Keywords, rewritten: bool) -> Value:
+        tree, name = tree_of(function), function.__name__
+        if tree is None:
+            raise Unsupported(f"the source of {name} cannot be found")
+        if any(frame.function is function for frame in self.frames):
+            raise Unsupported(f"{name} calls itself")
+        if function.__code__.co_flags & (inspect.CO_GENERATOR | inspect.CO_VARKEYWORDS):
+            raise Unsupported(f"{name} is a generator, or takes **keywords")
+        if len(self.e.function.blocks) > _MOST_BLOCKS:
+            raise Unsupported("the system is too large")
+        variables = self._bind(function, arguments, keywords)
+        outer, place, frame = self.e.variables, self.e.place, Frame(function, rewritten)
+        self.frames.append(frame)
+        self.e.variables = variables
+        with self.e.path():
+            self.body(tree.body)
+            frame.returns.append(self.e.edge(constant(None)))
+        self.frames.pop()
+        result = self.e.join([edge._replace(variables={}) for edge in frame.returns])
+        self.e.variables, self.e.place = outer, place
+        return result
+
+    def _bind(self, function: FunctionType, arguments: list[Value], keywords: Keywords) -> Variables:
+        signature = inspect.signature(function, follow_wrapped=False)
+        try:
+            given = signature.bind(*arguments, **keywords).arguments
+        except TypeError:
+            raise Unsupported from None
+        variables = {}
+        for name, parameter in signature.parameters.items():
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                variables[name] = Items(list(given.get(name, ())))
+            elif name in given:
+                variables[name] = given[name]
+            elif isinstance(parameter.default, int | float | str | tuple | None):
+                variables[name] = constant(parameter.default)
+            else:
+                variables[name] = self.i.child(Outside(parameter), "default")
+        return variables
+
+    def body(self, statements: list[ast.stmt]) -> None:
+        for node in statements:
+            self.note_line(node)
+            compile_node: Callable[[Any], None] | None = getattr(self, f"_do_{type(node).__name__.lower()}", None)
+            if compile_node is None:
+                raise unsupported(node)
+            compile_node(node)
+
+    def assign(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self.e.variables[target.id] = value
+            return
+        value = self.e.definite(value)
+        if isinstance(target, ast.Attribute):
+            self.o.set_attribute(self.value(target.value), target.attr, self.o.operand(value))
+        elif isinstance(target, ast.Subscript):
+            self.o.set_item(self.value(target.value), self.value(target.slice), self.o.operand(value))
+        elif isinstance(target, ast.Tuple | ast.List) and len(items := self.o.items(value)) == len(target.elts):
+            for inner, item in zip(target.elts, items):
+                self.assign(inner, item)
+        else:
+            raise unsupported(target)
+
+    def _do_pass(self, node: ast.Pass) -> None:
+        pass
+
+    def _do_expr(self, node: ast.Expr) -> None:
+        if not isinstance(node.value, ast.Constant):
+            self.loose(node.value)
+
+    def _do_assign(self, node: ast.Assign) -> None:
+        value = self.loose(node.value)
+        for target in node.targets:
+            self.assign(target, value)
+
+    def _do_annassign(self, node: ast.AnnAssign) -> None:
+        if node.value:
+            self.assign(node.target, self.loose(node.value))
+
+    def _do_augassign(self, node: ast.AugAssign) -> None:
+        target = node.target
+        if isinstance(target, ast.Name):
+            self.assign(target, self._augmented(self.value(ast.copy_location(ast.Name(target.id), node)), node))
+            return
+        owner = self.value(target.value)
+        if isinstance(target, ast.Attribute):
+            old = self.e.definite(self.o.attribute(owner, target.attr))
+            self.o.set_attribute(owner, target.attr, self._augmented(old, node))
+        else:
+            key = self.value(target.slice)
+            self.o.set_item(owner, key, self._augmented(self.e.definite(self.o.item(owner, key)), node))
+
+    def _augmented(self, old: Value, node: ast.AugAssign) -> Value:
+        if not isinstance(old, Number | Vector) and getattr(old, "type", "") != "tuple":
+            raise Unsupported(f"{describe(old)} is changed in place")
+        new = self.operate(OPERATORS[type(node.op)], old, self.value(node.value))
+        if not isinstance(old, Vector):
+            return new
+        if not isinstance(new, Vector):
+            raise unsupported(node)
+        self.a.fill(old, new)
+        return old
+
+    def _do_if(self, node: ast.If) -> None:
+        self.e.branch(self.condition(node.test), lambda: self.body(node.body), lambda: self.body(node.orelse))
+
+    def _do_match(self, node: ast.Match) -> None:
+        self._cases(self.value(node.subject), node.cases)
+
+    def _cases(self, subject: Value, cases: list[ast.match_case]) -> None:
+        if not cases:
+            return
+        case, rest = cases[0], functools.partial(self._cases, subject, cases[1:])
+
+        def matched() -> None:
+            self.e.branch(self.condition(case.guard) if case.guard else TRUE, lambda: self.body(case.body), rest)
+
+        self.e.branch(self._matches(subject, case.pattern), matched, rest)
+
+    def _matches(self, subject: Value, pattern: ast.pattern) -> Any:
+        if isinstance(pattern, ast.MatchValue) and isinstance(subject, Number | Text | Outside):
+            return self.o.truth(self.o.compare("==", subject, self.value(pattern.value)))
+        if isinstance(pattern, ast.MatchOr):
+            return functools.reduce(self.e.either, [self._matches(subject, one) for one in pattern.patterns])
+        if isinstance(pattern, ast.MatchAs) and pattern.pattern is None:
+            self.e.variables |= {pattern.name: subject} if pattern.name else {}
+            return TRUE
+        raise unsupported(pattern)
+
+    def _do_assert(self, node: ast.Assert) -> None:
+        if __debug__:
+            self.e.bail_if(self.e.negation(self.condition(node.test)))
+
+    def _do_raise(self, node: ast.Raise) -> None:
+        raise Unsupported
+
+    def _do_return(self, node: ast.Return) -> None:
+        self._leave_by(self.frames[-1].returns, self.loose(node.value) if node.value else constant(None))
+
+    def _do_break(self, node: ast.Break) -> None:
+        self._leave_by(self.frames[-1].loops[-1][0])
+
+    def _do_continue(self, node: ast.Continue) -> None:
+        self._leave_by(self.frames[-1].loops[-1][1])
+
+    def _leave_by(self, edges: list[Edge], value: Value | None = None) -> None:
+        edges.append(self.e.edge(value))
+        raise Unreachable
+
+    def _turn(self, node: ast.For | ast.While, breaks: list[Edge]) -> None:
+        """The body once. What follows goes on from its end and from each `continue`."""
+        continues: list[Edge] = []
+        self.frames[-1].loops.append((breaks, continues))
+        with self.e.path():
+            self.body(node.body)
+            continues.append(self.e.edge())
+        self.frames[-1].loops.pop()
+        self.e.join(continues)
+
+    def _do_for(self, node: ast.For) -> None:
+        values, b = self.value(node.iter), self.e.builder
+        if (series := self.o.series(values)) is None:
+            self._written_out(node, values)
+            return
+        counter = self.e.local(WORD)
+        b.store(WORD(0), counter)
+
+        def take_next(series: Series = series) -> None:
+            index = self.e.load(counter, WORD)
+            b.store(b.add(index, WORD(1)), counter)
+            self.assign(node.target, series.item(index))
+
+        self._loop(node, lambda: b.icmp_signed("<", self.e.load(counter, WORD), series.count), take_next)
+
+    def _written_out(self, node: ast.For, values: Value) -> None:
+        breaks, count = list[Edge](), len(self.o.items(values))
+        with self.e.path():
+            for n in range(count):
+                self.assign(node.target, self.o.item(values, constant(n)))  # read only now, as Python does
+                self._turn(node, breaks)
+            self.body(node.orelse)
+            breaks.append(self.e.edge())
+        self.e.join(breaks)
+
+    def _do_while(self, node: ast.While) -> None:
+        def count_turn() -> None:
+            turns = self.e.builder.add(self.e.load(self.e.turns, WORD), WORD(1))
+            self.e.bail_if(self.e.builder.icmp_signed(">", turns, WORD(_MOST_TURNS)))
+            self.e.builder.store(turns, self.e.turns)
+
+        self._loop(node, lambda: self.condition(node.test), count_turn)
+
+    def _loop(self, node: ast.For | ast.While, goes_on: Callable[[], Any], begin_turn: Callable[[], None]) -> None:
+        e, b, depth = self.e, self.e.builder, self.e.depth
+        e.depth += 1
+        head, before = e.block(), b.block
+        b.branch(head)
+        b.position_at_end(head)
+        carried = self._carry(node, before)
+        finished, breaks = list[Edge](), list[Edge]()
+
+        def turn() -> None:
+            begin_turn()
+            self._turn(node, breaks)
+            self._go_round(carried, head)
+
+        with e.path():
+            e.branch(goes_on(), turn, lambda: self._leave_by(finished))
+        e.depth = depth
+        with e.path():
+            e.join(finished)
+            self.body(node.orelse)
+            breaks.append(e.edge())
+        e.join(breaks)
+
+    def _carry(self, node: ast.AST, before: Any) -> dict[str, Maybe]:
+        """Give each variable that the loop changes a value that comes from either the start or the last turn."""
+        carried = {}
+        for name, in_place in _names_set_in([node]).items():
+            value = self.e.variables.get(name)
+            if value is None or (in_place and isinstance(value, Vector)):
+                continue
+            model = value.value if isinstance(value, Maybe) else value
+            state, parts = self.e.fitted(value, model)
+            phis = [self.e.builder.phi(part.type) for part in (state, *parts)]
+            for phi, part in zip(phis, (state, *parts)):
+                phi.add_incoming(part, before)
+            self.e.variables[name] = carried[name] = Maybe(model.rebuilt(iter(phis[1:])), phis[0])
+        return carried
+
+    def _go_round(self, carried: dict[str, Maybe], head: Any) -> None:
+        values = {name: self.e.variables[name] for name in carried}
+        vectors = [vector for value in values.values() for vector in _vectors_in(value)]
+        values = {name: self._kept(value, vectors) for name, value in values.items()}
+        for name, at_head in carried.items():
+            state, parts = self.e.fitted(values[name], at_head.value)
+            for phi, part in zip([at_head.state, *at_head.value.parts()], [state, *parts]):
+                phi.add_incoming(part, self.e.builder.block)
+        self.e.builder.branch(head)
+        raise Unreachable
+
+    def _kept(self, value: Value, all_vectors: list[Vector]) -> Value:
+        """A vector that this turn made moves to the arena, since the next turn will use its memory again."""
+        if isinstance(value, Maybe):
+            kept = self.e.branch(
+                self.e.is_equal(value.state, SET), lambda: self._kept(value.value, all_vectors), lambda: value.value
+            )
+            return replace(value, value=kept)
+        if isinstance(value, Items):
+            return Items([self._kept(item, all_vectors) for item in value.items], value.type)
+        if not isinstance(value, Vector) or known(value.depth) == 0:
+            return value
+        e, b = self.e, self.e.builder
+
+        def move() -> Value:
+            others = all_vectors.copy()
+            others.remove(value)
+            for other in others:
+                e.bail_if(b.icmp_unsigned("==", other.base, value.base), "two variables of a loop share a vector")
+            memory = e.from_arena((span := abs(value.step) * (value.length - 1)) + 1)
+            first = e.at(memory, DOUBLE, span if value.step < 0 else 0)
+            moved = replace(value, pointer=first, base=memory, depth=BYTE(0), scratch=True)
+            self.a.fill(moved, value)
+            return moved
+
+        return e.branch(b.icmp_unsigned(">=", value.depth, BYTE(e.depth)), move, lambda: value)

@@ -1,0 +1,215 @@
+"""`@system`: its parameters, its place in the schedule, and where it can be written."""
+
+import copy
+import linecache
+import os
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import esper
+import pytest
+
+from engine import Actions, App, EngineError, Entity, Plugin, Transform, World, system
+from engine.ecs import Events, Resource, Without
+from engine.ecs.compiled import native
+from tests.ecs.programs import counting_python
+
+
+@dataclass
+class Rise:
+    speed: float = 1.0
+
+
+@dataclass
+class Frozen:
+    pass
+
+
+@dataclass
+class Wind:
+    strength: float = 0.0
+
+
+@system
+def rising(transform: Transform, rise: Rise, dt: float):
+    transform.position[1] += rise.speed * dt
+    if transform.position[1] > 10:
+        rise.speed = -rise.speed
+
+
+def heights(world):
+    return [pose.position[1] for _, pose in world.each(Transform)]
+
+
+def test_one_system_runs_in_any_number_of_worlds_and_their_copies():
+    worlds = [World(max_entities=4), World(max_entities=9)]
+    for speed, world in enumerate(worlds, 1):
+        world.add_system(rising)
+        world.spawn(Transform(), Rise(60 * speed))
+        world.spawn(Transform())
+    worlds += [copy.deepcopy(worlds[0]), pickle.loads(pickle.dumps(worlds[1]))]
+    for world in worlds * 12:
+        world.step()
+    assert isinstance(rising, esper.Processor) and list(map(heights, worlds)) == [[10, 0], [0, 0]] * 2
+
+
+def test_it_can_be_called_as_a_function():
+    rising(pose := Transform([0, 0, 0]), Rise(3), 2)
+    assert pose.position == [0, 6, 0]
+
+
+def test_filters_resources_events_and_settings(world):
+    @system
+    def blowing(pose: Transform, entity: Entity, wind: Wind, _: Without[Frozen], gain: float = 1.0):
+        pose.position[1] = gain * wind.strength + entity % 2
+
+    @system(before=blowing)
+    def gusting(gusts: Events[int], wind: Resource[Wind]):
+        wind.strength += sum(gusts)
+
+    world.spawn(Transform(), Frozen())
+    world.spawn(Transform())
+    world.add_plugins(blowing.given(gain=10), gusting)
+    with pytest.raises(EngineError, match="no Wind"):
+        world.step()
+    world.set_resource(Wind())
+    world.emit(2)
+    world.step()
+    assert heights(world) == [0, 21] and str(world.schedule).split() == ["update", "gusting", "blowing"]
+
+
+def test_pacing_or_placing_a_system_leaves_the_original_as_it_was(world):
+    class Slow(Plugin):
+        def systems(self):
+            return [rising]
+
+    world.add_plugins(Slow().paced(3))
+    (other := World(max_entities=1)).add_plugins(rising.placed("drive"))
+    (third := World(max_entities=1)).add_plugins(rising)
+    assert [str(each.schedule).split() for each in (world, other, third)] == [
+        ["update", "rising", "(every", "3", "ticks)"],
+        ["drive", "rising"],
+        ["update", "rising"],
+    ]
+
+
+def test_types_may_be_named_in_text_and_be_local():
+    @dataclass
+    class Jumps:
+        count: int = 0
+
+    @system
+    def jumping(jumps: "Jumps", actions: "Actions"):
+        jumps.count += actions.pressed("jump")
+
+    app = App(headless=True, max_entities=4)
+    app.add(jumping)
+    app.world.spawn(jumps := Jumps())
+    for held in (1, 1, 0, 1):
+        app.step(1, {"jump": held})
+    assert jumps.count == 2
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [
+        (lambda transform: 0, "does not say what its parameter 'transform' is"),
+        (lambda entity: 0, "needs at least one component"),
+        (lambda *parts: 0, r"cannot have the parameter \*parts"),
+    ],
+)
+def test_a_parameter_that_means_nothing_is_refused(world, function, words):
+    with pytest.raises(EngineError, match=f"test_functions.py:.*{words}"):
+        world.add_system(system(function))
+
+
+def test_other_mistakes_are_refused(world):
+    with pytest.raises(EngineError, match="@system"):
+        world.add_system(rising.function)
+    with pytest.raises(EngineError, match="did you mean 'rise'"):
+        rising.given(rize=1)
+
+
+CELL = """
+@dataclass
+class Level:
+    value: float = 0.0
+
+@system
+def filling(level: Level):
+    level.value += {}
+"""
+
+
+def test_in_a_notebook_a_cell_can_be_run_again(world, monkeypatch):
+    scope = {"dataclass": dataclass, "system": system, "__name__": "__main__"}
+    for number, step in enumerate([1, 10]):
+        name, text = f"<cell-{number}>", CELL.format(step)
+        monkeypatch.setitem(linecache.cache, name, (len(text), None, text.splitlines(True), name))
+        exec(compile(text, name, "exec"), scope)
+        world.spawn(scope["Level"]())
+        world.set_systems([scope["filling"]])
+        with counting_python() as rows:
+            world.step()
+    assert [level.value for _, level in world.each(scope["Level"])] == [11, 10] and not rows
+
+
+def test_without_its_source_it_runs_as_python_and_says_so(world):
+    exec(compile(CELL.format(2), "<gone>", "exec"), scope := {"dataclass": dataclass, "system": system})
+    world.spawn(level := scope["Level"]())
+    world.add_system(scope["filling"])
+    with pytest.warns(UserWarning, match="the source of filling cannot be found"):
+        world.step()
+    assert level.value == 2
+
+
+def test_an_app_compiles_before_play(monkeypatch):
+    @system
+    def sinking(rise: Rise):
+        rise.speed -= 0.125
+
+    app = App(headless=True, max_entities=4)
+    app.add(sinking)
+    app.run(0)
+    monkeypatch.setattr(native, "function_from", None)
+    app.world.spawn(rise := Rise())
+    app.step()
+    assert rise.speed == 0.875
+
+
+SCRIPT = (
+    """
+from dataclasses import dataclass
+from engine import World, system
+from engine.ecs.compiled import native
+from helping import step
+
+compiles, real = [], native._compile
+native._compile = lambda text: compiles.append(text) or real(text)
+"""
+    + CELL.format("step()")
+    + """
+world = World()
+world.add_system(filling)
+world.spawn(level := Level())
+world.step()
+print(level.value, len(compiles))
+"""
+)
+
+
+def test_machine_code_is_kept_until_a_helper_changes_or_the_file_is_damaged(tmp_path):
+    def run(helper, *how):
+        (tmp_path / "helping.py").write_text(f"def step():\n    return {helper}\n")
+        env = os.environ | {"CENTARI_CACHE": str(tmp_path)}
+        return subprocess.check_output(
+            [sys.executable, "-BWerror::UserWarning", *how], cwd=tmp_path, env=env, text=True
+        )
+
+    (tmp_path / "main.py").write_text(SCRIPT)
+    assert [run(1, "main.py"), run(1, "-c", SCRIPT), run(2, "main.py")] == ["1.0 1\n", "1.0 0\n", "2.0 1\n"]
+    for path in (tmp_path / "systems").iterdir():
+        path.write_bytes(path.read_bytes()[:-40])
+    assert run(2, "main.py") == "2.0 1\n"
