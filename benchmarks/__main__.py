@@ -15,7 +15,13 @@ names = [*SCENES, *REPORTS]
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(names)}; by default all")
 parser.add_argument("--rounds", type=int, default=3, help="how often each contender is run (default 3)")
 parser.add_argument("--plot", type=Path, default=Path("benchmarks.png"), metavar="FILE.png")
-parser.add_argument("--ursina-python", default=sys.executable, metavar="PATH", help="a Python 3.12 that has Ursina")
+parser.add_argument(
+    "--peer-python",
+    "--ursina-python",
+    default=sys.executable,
+    metavar="PATH",
+    help="a Python 3.12 with Ursina and PyBevy",
+)
 flags = parser.parse_args()
 if unknown := set(flags.names) - set(names):
     parser.error(f"there is no {min(unknown)!r}; choose from {', '.join(names)}")
@@ -23,7 +29,7 @@ if unknown := set(flags.names) - set(names):
 with a_display():
     chosen = flags.names or names
     scenes = [name for name in chosen if name in SCENES]
-    if results := scenes and compare(scenes, max(flags.rounds, 1), flags.ursina_python):
+    if results := scenes and compare(scenes, max(flags.rounds, 1), flags.peer_python):
         try:
             plot(results, flags.plot)
             print(f"\nThe plot is in {flags.plot}")

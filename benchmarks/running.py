@@ -1,10 +1,12 @@
 """Starts each measurement in a fresh process, on a display if it can find or make one."""
 
+import functools
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +15,7 @@ from typing import Any
 from benchmarks.trial import MISSING, Skipped
 
 ROOT = Path(__file__).parents[1]
+RELEASE, RELEASE_COMMIT = "0.1.0", "4f2f3be"
 
 
 @contextmanager
@@ -30,10 +33,24 @@ def a_display() -> Iterator[None]:
             server.terminate()
 
 
+@functools.cache
+def _release() -> tempfile.TemporaryDirectory[str]:
+    """The last release's engine and games, from git's history, with today's benchmarks."""
+    folder = tempfile.TemporaryDirectory()
+    archive = Path(folder.name, "release.zip")
+    words = ["git", "archive", "-o", str(archive), RELEASE_COMMIT, "engine", "games", "assets"]
+    if not shutil.which("git") or subprocess.run(words, cwd=ROOT, capture_output=True).returncode:
+        raise Skipped("the release is not in this checkout's history")
+    shutil.unpack_archive(archive, folder.name)
+    shutil.copytree(ROOT / "benchmarks", Path(folder.name, "benchmarks"))
+    return folder
+
+
 def measure(name: str, *arguments: Any, python: str = sys.executable) -> dict[str, Any]:
-    """The median `ms` of a step of that Trial, and its `work`."""
-    command = [python, "-m", "benchmarks.trial", name, *map(json.dumps, arguments)]
-    ran = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    """The median `ms` of a step of that Trial, and its `work`. A name that starts with "release " runs on that."""
+    command = [python, "-m", "benchmarks.trial", name.removeprefix("release "), *map(json.dumps, arguments)]
+    folder = _release().name if name.startswith("release ") else ROOT
+    ran = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if ran.returncode == MISSING:
         raise Skipped(ran.stdout.strip().splitlines()[-1])
     if ran.returncode:

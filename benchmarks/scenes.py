@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.running import measure, print_row
+from benchmarks.running import RELEASE, measure, print_row
 from benchmarks.trial import Skipped
 
 
@@ -60,6 +60,27 @@ SCENES = {
         [Peer("bare moderngl", _BARE, 1 / 1.5), Peer("Panda3D", _PANDA, 15)],
         0.02,
     ),
+    "system": Scene(
+        "A @system over 100,000",
+        "rising.with_centari:compiled",
+        (100_000,),
+        [
+            Peer("plain Python objects", "rising.with_python:objects", 40),
+            Peer("PyBevy's View", "rising.with_pybevy:view", 5),
+            Peer("C", "rising.with_c:arrays", 1 / 3),
+            Peer("the same, uncompiled", "rising.with_centari:uncompiled", None),
+        ],
+        1e-3,  # PyBevy's numbers are float32
+    ),
+    "query": Scene(
+        "The same as a world.query loop",
+        "rising.with_centari:query",
+        (100_000,),
+        [
+            Peer(f"Centari {RELEASE}", "release rising.with_centari:query", 3),
+            Peer("plain Python objects", "rising.with_python:objects", None),
+        ],
+    ),
     "small-tick": _bodies("Tick: 10,000 bodies", 10, 10_000, 0),
     "tick": _bodies("Tick: 100,000 bodies", 25, 100_000, 0),
     "churn": _bodies("Churn: 1,000 of 50,000, in batches", 5, 50_000, 1000),
@@ -81,7 +102,7 @@ SCENES = {
 }
 
 
-def compare(names: list[str], rounds: int, ursina_python: str) -> list[Result]:
+def compare(names: list[str], rounds: int, newer_python: str) -> list[Result]:
     """Run the contenders in turn, `rounds` times over, and print the medians."""
     results = []
     print_row("Scene", "Centari, ms", "Peer", "Peer, ms", "Peer ÷ Centari", "Aim", header=True)
@@ -91,7 +112,8 @@ def compare(names: list[str], rounds: int, ursina_python: str) -> list[Result]:
         expected = None
         for trial in list(times) * rounds:
             try:
-                run = measure(trial, *scene.arguments, python=ursina_python if "ursina" in trial else sys.executable)
+                python = newer_python if "ursina" in trial or "pybevy" in trial else sys.executable
+                run = measure(trial, *scene.arguments, python=python)
             except Skipped as reason:
                 skipped[trial] = reason
                 continue

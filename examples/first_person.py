@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine import Actions, App, Body, Camera, Model, System, Transform, math3d
-from engine.collision import Collider, Contact, Solid, SolidSystem
-from engine.physics import MovementSystem
-from engine.scene import Environment, HierarchySystem, Parent
+from engine import Actions, App, Body, Camera, Model, Transform, World, math3d, system
+from engine.collision import Collider, Contact, Solid, SolidPlugin
+from engine.ecs import Events
+from engine.scene import Environment, Parent
 
 
 @dataclass
@@ -16,28 +14,28 @@ class Walker:
     pitch: float = 0.0
 
 
-class Walking(System):
-    """It runs after `SolidSystem`, whose contacts say whether there is ground underfoot."""
+@system
+def walking(walker: Walker, neck: Parent, actions: Actions, world: World) -> None:
+    walker.yaw += actions.axis("look_right", "look_left")
+    walker.pitch = min(max(walker.pitch + actions.axis("look_down", "look_up"), -1.5), 1.5)
+    neck.rotation = math3d.euler(walker.yaw, walker.pitch)
+    way = math3d.clamp_length((actions.axis("left", "right"), 0, actions.axis("forward", "back")), 1)
+    world.get(neck.entity, Body).velocity[::2] = 6 * math3d.rotate(math3d.euler(walker.yaw), way)[::2]
 
-    def process(self, dt: float) -> None:
-        actions = self.world.resource(Actions)
-        for _, (walker, neck) in self.world.query(Walker, Parent):
-            walker.yaw += actions.axis("look_right", "look_left")
-            walker.pitch = np.clip(walker.pitch + actions.axis("look_down", "look_up"), -1.5, 1.5)
-            neck.rotation = math3d.euler(walker.yaw, walker.pitch)
-            way = math3d.clamp_length((actions.axis("left", "right"), 0, actions.axis("forward", "back")), 1)
-            velocity = self.world.get(neck.entity, Body).velocity
-            velocity[::2] = 6 * math3d.rotate(math3d.euler(walker.yaw), way)[::2]
-            if actions.held("jump") and any(contact.normal[1] > 0.7 for contact in self.world.events(Contact)):
-                velocity[1] = 8
+
+@system
+def jumping(contacts: Events[Contact], actions: Actions, world: World) -> None:
+    for contact in contacts:
+        if actions.held("jump") and contact.normal[1] > 0.7:
+            world.get(contact.entity, Body).velocity[1] = 8
 
 
 app = App("First person")
 app.capture_mouse = True
 app.bind(forward=["w"], back=["s"], left=["a"], right=["d"], jump=["space"])
 app.bind(look_left=["mouse:dx-"], look_right=["mouse:dx+"], look_up=["mouse:dy+"], look_down=["mouse:dy-"])
+app.add(SolidPlugin(), walking, jumping)
 world = app.world
-world.set_systems([MovementSystem(), SolidSystem(), Walking(), HierarchySystem()])
 world.set_resource(
     Environment(zenith="#3f7fd0", horizon="#cfe4f2", nadir="#cfe4f2", haze_color="#cfe4f2", haze_distance=70)
 )

@@ -1,6 +1,6 @@
 """Steer with the arrows for five seconds. The world then goes back to a snapshot and replays, to the same hash."""
 
-from engine import Actions, App, Body, Camera, Model, System, Transform
+from engine import Actions, App, Body, Camera, Model, Transform, World, system
 from engine.ecs import Lifetime
 from engine.input import advance
 from engine.ui import Screen, widgets
@@ -9,17 +9,14 @@ TICKS = 300
 tape: list[dict[str, float]] = []
 
 
-class FlightSystem(System):
-    def process(self, dt: float) -> None:
-        world, actions = self.world, self.world.resource(Actions)
-        pose, body = world.get(ship, Transform), world.get(ship, Body)
-        body.velocity += actions.axis("left", "right"), actions.axis("down", "up"), 0
-        pose.position = pose.position.clip(-10, 10)
-        world.spawn(
-            Transform(pose.position, scale=0.3), Body(world.rng.normal(size=3)), Model(tint="gold"), Lifetime(2)
-        )
-        if world.tick == len(tape):
-            tape.append(actions.now)
+@system
+def flying(actions: Actions, world: World) -> None:
+    pose, body = world.get(ship, Transform), world.get(ship, Body)
+    body.velocity += actions.axis("left", "right"), actions.axis("down", "up"), 0
+    pose.position = pose.position.clip(-10, 10)
+    world.spawn(Transform(pose.position, scale=0.3), Body(world.rng.normal(size=3)), Model(tint="gold"), Lifetime(2))
+    if world.tick == len(tape):
+        tape.append(actions.now)
 
 
 class Replaying(Screen):
@@ -35,7 +32,7 @@ class Replaying(Screen):
 app = App("Save and replay")
 app.bind(left=["left"], right=["right"], up=["up"], down=["down"])
 app.hud = lambda canvas, world: widgets.hints(canvas, [("left right up down", "Steer")], canvas.area.at("top"), "top")
-app.world.add_system(FlightSystem())
+app.add(flying)
 app.world.spawn(Transform((0, 0, 20)), Camera())
 ship = app.world.spawn(Transform(), Body(drag=4), Model("sphere", "tomato"))
 

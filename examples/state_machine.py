@@ -1,8 +1,8 @@
 """Critters that rest, roam, and bolt from a prowling ball. F3 names each one's state."""
 
-import numpy as np
+import math
 
-from engine import App, Array, Body, Camera, Model, System, Transform, World, math3d
+from engine import App, Array, Body, Camera, Model, Transform, World, math3d, system
 from engine.ai import Brain, State, StateMachine, Transition
 
 STARTLED = [Transition(when="ball is near", to="bolt")]
@@ -20,9 +20,9 @@ app.world.spawn_batch(
 )
 
 
-class ProwlerSystem(System):
-    def process(self, dt: float) -> None:
-        ball.position = 14 * np.sin(self.world.time * 0.7), 0, 12 * np.sin(self.world.time * 1.1)
+@system
+def prowling(world: World) -> None:
+    ball.position = 14 * math.sin(world.time * 0.7), 0, 12 * math.sin(world.time * 1.1)
 
 
 def from_ball(world: World, rows: Array) -> Array:
@@ -37,7 +37,7 @@ def roam(world: World, rows: Array) -> None:
     world.columns(Model).tint[rows, :3] = 0.4, 1.0, 0.5
     new = rows[world.columns(Brain).age[rows] == 0]
     homeward = -0.15 * world.columns(Transform).position[new]
-    world.columns(Body).velocity[new] = world.rng.normal(0, 3, (len(new), 3)) * (1, 0, 1) + homeward
+    world.columns(Body).velocity[new] = math3d.normal(world.rng, 0, 3, (len(new), 3)) * (1, 0, 1) + homeward
 
 
 def bolt(world: World, rows: Array) -> None:
@@ -47,6 +47,5 @@ def bolt(world: World, rows: Array) -> None:
 
 actions = {"rest": rest, "roam": roam, "bolt": bolt}
 conditions = {"ball is near": lambda world, rows: math3d.length(from_ball(world, rows)) < 5}
-app.world.add_system(ProwlerSystem())
-app.world.add_system(StateMachine(STATES, actions, conditions))
+app.add(prowling, StateMachine(STATES, actions, conditions))
 app.run()

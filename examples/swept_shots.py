@@ -2,26 +2,27 @@
 
 import numpy as np
 
-from engine import App, Body, Camera, Model, System, Transform, math3d
+from engine import App, Body, Camera, Model, Transform, World, math3d, system
 from engine.collision import Collider
-from engine.ecs import LifetimeSystem
-from engine.kits.combat import Hit, ProjectileSystem, Weapon, WeaponSystem, WeaponType
-from engine.physics import MovementSystem
+from engine.ecs import Events, With
+from engine.kits.combat import Hit, Weapon, WeaponPlugin, WeaponType
 
 
-class Flashing(System):
-    """Lights what was hit, and lets it cool."""
+@system
+def cooling(model: Model, _: With[Collider]) -> None:
+    model.glow *= 0.95
 
-    def process(self, dt: float) -> None:
-        self.world.columns(Model).glow[self.world.rows(Model, Collider)] *= 0.95
-        for hit in self.world.events(Hit):
-            self.world.get(hit.target, Model).glow = 2.0
+
+@system(after=cooling)
+def flashing(hits: Events[Hit], world: World) -> None:
+    for hit in hits:
+        world.get(hit.target, Model).glow = 2.0
 
 
 GUNS = {"rail": WeaponType(speed=300, interval=0.03, life=0.4, model="cube", scale=(0.15, 0.15, 4), tint="cyan")}
 
 app = App("Swept shots")
-app.world.set_systems([MovementSystem(), ProjectileSystem(), WeaponSystem(GUNS), Flashing(), LifetimeSystem()])
+app.add(WeaponPlugin(GUNS), cooling, flashing)
 app.world.spawn(Transform((0, 32, 44), math3d.euler(pitch=-0.7)), Camera())
 app.world.spawn(Transform(scale=(1, 1, 4)), Body(spin=(0, 1.5, 0)), Model("cube"), Weapon("rail", trigger=True))
 for facing in math3d.euler(np.linspace(0, 2 * np.pi, 18, endpoint=False)):

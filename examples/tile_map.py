@@ -1,15 +1,15 @@
 """A map made in code, a box that slides along its walls (arrow keys), and a camera on elastic.
 
-For a map drawn in Tiled, use `engine.tiles.read_map("level.tmx")` in place of `cave`.
+For a map drawn in Tiled, use `engine.kits.tiles.read_map("level.tmx")` in place of `cave`.
 """
 
 import numpy as np
 from PIL import Image
 
-from engine import Actions, App, System, Transform, World
-from engine.collision import Slider, SliderSystem, Walls
+from engine import Actions, App, Transform, World, system
+from engine.collision import Slider, SliderPlugin, Walls
 from engine.content import register_image
-from engine.kits.tiles import ElasticCameraSystem, Tile, TileMap, Tileset, overhead_camera
+from engine.kits.tiles import ElasticCameraPlugin, Tile, TileMap, Tileset, overhead_camera
 from engine.scene import Sprite
 
 
@@ -23,16 +23,14 @@ def cave(world: World) -> TileMap:
     return level
 
 
-class Walking(System):
-    def process(self, dt: float) -> None:
-        actions = self.world.resource(Actions)
-        for _, slider in self.world.each(Slider):
-            slider.velocity = 6 * actions.axis("left", "right"), 6 * actions.axis("up", "down")
+@system(phase="input")
+def walking(slider: Slider, actions: Actions) -> None:
+    slider.velocity = 6 * actions.axis("left", "right"), 6 * actions.axis("up", "down")
 
 
 app = App("Tile map")
 app.bind(left=["left"], right=["right"], up=["up"], down=["down"])
-app.world.set_systems([Walking(), SliderSystem(), ElasticCameraSystem()])
+app.add(walking, SliderPlugin(), ElasticCameraPlugin())
 level = app.world.set_resource(cave(app.world))
 app.world.set_resource(Walls(level.where("rock")))
 hero = app.world.spawn(Transform((24.5, 0.1, 24.5)), Sprite("square", 1, "gold"), Slider(size=1))

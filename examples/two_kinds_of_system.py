@@ -1,10 +1,11 @@
-"""The same rule by entity, for a few things, and by column, for thousands."""
+"""The same rule as a function of one entity, which is compiled, and as a class that works on whole columns."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine import App, Camera, Model, System, Transform, math3d
+from engine import App, Camera, Model, System, Transform, World, math3d, system
 
 
 @dataclass
@@ -17,22 +18,20 @@ class Ripple:
     phase: float = 0.0
 
 
-class Bobbing(System):
-    def process(self, dt: float) -> None:
-        for _, (pose, bob) in self.world.query(Transform, Bob):
-            pose.position[1] = 3 + np.sin(2 * self.world.time + bob.phase)
+@system
+def bobbing(pose: Transform, bob: Bob, world: World) -> None:
+    pose.position[1] = 3 + math.sin(2 * world.time + bob.phase)
 
 
 class Rippling(System):
     def process(self, dt: float) -> None:
         rows = self.world.rows(Transform, Ripple)
         pose, ripple = self.world.columns(Transform), self.world.columns(Ripple)
-        pose.position[rows, 1] = np.sin(2 * self.world.time + ripple.phase[rows])
+        pose.position[rows, 1] = math3d.sin(2 * self.world.time + ripple.phase[rows])
 
 
 app = App("Two kinds of system")
-app.world.add_system(Bobbing())
-app.world.add_system(Rippling())
+app.add(bobbing, Rippling())
 app.world.spawn(Transform((0, 26, 44), math3d.euler(pitch=-0.6)), Camera())
 for x in (-12, 0, 12):
     app.world.spawn(Transform((x, 0, 0), scale=4), Model("sphere", "gold"), Bob(x))

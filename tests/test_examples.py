@@ -43,6 +43,7 @@ CHECKS = {
 }
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
 def test_an_example_does_what_it_says(path, monkeypatch):
     monkeypatch.setattr(engine, "App", Unseen)

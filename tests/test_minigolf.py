@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 
 from engine import Playtest, math3d
 from examples.minigolf.minigolf import GREEN, MOST_STROKES, RADIUS, MiniGolf, the_ball
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 def putt(play: Playtest, ticks: int) -> None:

@@ -5,6 +5,7 @@ get their new code in place, so every reference to them sees it.
 """
 
 import ast
+import copy
 import gc
 import sys
 import traceback
@@ -144,12 +145,14 @@ class _Edit:
     def _run(self, node: ast.stmt) -> dict[str, Any]:
         futures = [ast.parse("from __future__ import annotations").body[0]] * ("annotations" in vars(self.module))
         code = compile(ast.Module([*futures, node], []), str(self.path), "exec", dont_inherit=True)
-        exec(code, vars(self.module), made := {})
+        made: dict[str, Any] = {}
+        exec(code, vars(self.module), made)
         return {name: value for name, value in made.items() if name != "__annotations__"}
 
     def _take_signature(self, node: ast.FunctionDef, owner: Any) -> None:
         qualname = node.name if owner is self.module else f"{owner.__qualname__}.{node.name}"
-        model = self._run(ast.FunctionDef(**vars(node) | {"decorator_list": []}))[node.name]
+        (bare := copy.copy(node)).decorator_list = []
+        model = self._run(bare)[node.name]
         for function in (one for one in self.functions if one.__code__.co_qualname == qualname):
             for name in ("__defaults__", "__kwdefaults__", "__annotations__"):
                 _set(function, name, getattr(model, name), self.undo)

@@ -91,7 +91,8 @@ class SliderSystem(System, phase="movement"):
         sizes, moves, last = slider.size[rows], slider.velocity[rows] * dt, slider.last_blocked[rows]
         corners = position[rows, ::2] - sizes / 2
         boxes, bits = np.hstack([corners, sizes]), np.column_stack([slider.layer[rows], slider.mask[rows]])
-        cells = int(min((sizes + np.abs(moves)).max(initial=0), max(solid.shape)) + 4) ** 2
+        side = int(min((sizes + np.abs(moves)).max(initial=0), max(solid.shape)) + 4)
+        cells = side * side
         found = np.empty((2, len(rows) + cells, 4))
         _slide_all(boxes, moves, bits, last, solid, np.argsort(corners[:, 0], kind="stable"), found)
         position[rows, ::2] = np.where(boxes[:, :2] == corners, position[rows, ::2], boxes[:, :2] + sizes / 2)

@@ -11,8 +11,10 @@ IGNORE_LINE, IGNORE_FILE = "# portable: ignore", "# portable: ignore file"
 _SPELLINGS = {name: name for name in ELEMENTARY} | {"pow": "power", "exp2": "power", "dist": "length"}
 _SPELLINGS |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2")}
 _PRODUCTS = ("dot", "vecdot", "vdot", "inner", "matmul", "einsum", "tensordot")
-_OTHERS = ("erf", "erfc", "gamma", "lgamma", "asinh", "acosh", "atanh", "arcsinh", "arccosh", "arctanh", "sinc", "angle",
-           "geomspace", "logspace", "logaddexp", "polyfit", "convolve", "correlate", "cov", "corrcoef")  # fmt: skip
+_OTHERS = (
+    "erf", "erfc", "gamma", "lgamma", "asinh", "acosh", "atanh", "arcsinh", "arccosh", "arctanh", "sinc", "angle",
+    "geomspace", "logspace", "logaddexp", "polyfit", "convolve", "correlate", "cov", "corrcoef",
+)  # fmt: skip
 _DRAWS = ("standard_normal", "exponential", "lognormal", "gamma", "beta", "poisson", "binomial", "laplace", "vonmises")
 _CLOCKS = ("time.time", "time.perf_counter", "time.monotonic", "datetime.datetime.now", "datetime.date.today")
 
@@ -24,7 +26,7 @@ def _dotted(node: ast.expr, imported: dict[str, str]) -> str:
 
 
 def _imports(tree: ast.Module) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             found |= {one.asname: one.name for one in node.names if one.asname}

@@ -38,7 +38,7 @@ class _Variants:
 class FunctionSystem(System):
     """What `@system` makes. One can be added to any number of worlds, and calling it calls the function."""
 
-    function: FunctionType
+    function: Any
     _compiled = True
     _scope: dict[str, Any]
     _variants: dict[frozenset[str], _Variants]

@@ -5,6 +5,7 @@ import itertools
 import reprlib
 import warnings
 from collections.abc import Callable, Iterable
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 import numpy as np
@@ -39,6 +40,11 @@ def declared_type(component: object) -> type:
     if isinstance(component, type):
         raise EngineError(f"{component.__name__} is a class: pass an instance, {component.__name__}(...)")
     return getattr(component, "_declared_type", type(component))
+
+
+def has_own_setter(cls: type) -> bool:
+    """Whether it has rules for setting attributes, as a frozen class has."""
+    return any("__setattr__" in vars(base) for base in cls.__mro__[:-1] if base is not SimpleNamespace)
 
 
 class _RowView:
@@ -215,7 +221,7 @@ class Store:
             for name, kind in self.kinds.items()
         }
         checks = {name: kind.one for name, kind in self.kinds.items()}
-        own_rules = any("__setattr__" in vars(base) for base in cls.__mro__[:-1])  # as a frozen class has
+        own_rules = has_own_setter(cls)
 
         def new(_: type, *args: Any, **fields: Any) -> Any:  # dataclasses.replace calls the window's class
             return cls(*args, **{k: v.copy() if isinstance(v, np.ndarray) else v for k, v in fields.items()})

@@ -39,14 +39,10 @@ class RideCameraSystem(System, phase="camera"):
             moved = math3d.length(target.position - ride.last)
             ride.travelled, ride.last = ride.travelled + moved, target.position
             phase = 2 * math.pi * ride.travelled / ride.bump_length
-            ground = 0.6 * math3d.sin(phase) + 0.4 * math3d.sin(
-                2.37 * phase
-            )  # an odd ratio, so that it never quite repeats
+            ground = 0.6 * math3d.sin(phase) + 0.4 * math3d.sin(2.37 * phase)  # an odd ratio never quite repeats
             rise = ground * ride.bump * min(moved / dt / ride.bump_speed, 1.0)
             pose.position = target.position + math3d.rotate(target.rotation, ride.offset) + (0, rise, 0)
-            pose.rotation = math3d.multiply(
-                target.rotation, (math3d.sin(ride.pitch / 2), 0, 0, math3d.cos(ride.pitch / 2))
-            )
+            pose.rotation = math3d.multiply(target.rotation, math3d.euler(pitch=ride.pitch))
 
 
 class RideCameraPlugin(Plugin):

@@ -5,25 +5,38 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import Actions, Array, Body, Camera, Color, Game, Model, Outcome, System, Transform, Vec3, World, math3d
+from engine import (
+    Actions,
+    Array,
+    Body,
+    Camera,
+    Color,
+    Game,
+    Model,
+    Outcome,
+    Plugin,
+    System,
+    Transform,
+    Vec3,
+    World,
+    math3d,
+    system,
+)
 from engine.app import Bot
-from engine.collision import Collider, Contact, Solid, SolidSystem, raycast
-from engine.content import Unsigned, add_asset_folder, load_mesh, read_data, register_mesh
-from engine.physics import MovementSystem
+from engine.collision import Collider, Contact, Solid, SolidPlugin, raycast
+from engine.content import Unsigned, load_mesh, read_data, register_mesh
 from engine.scene import (
     BlobShadow,
-    CameraRigSystem,
+    CameraRigPlugin,
     ChaseCamera,
     Cue,
     Environment,
-    HierarchySystem,
     Jumped,
     Parent,
     Trail,
 )
 from engine.ui import Canvas, Theme, widgets
 
-add_asset_folder(Path(__file__).parent / "assets")
 RADIUS, CUP, TOP_SPEED, DRAG, MOST_STROKES = 0.13, 0.28, 13.0, 0.9, 8
 RAILS, OBSTACLES = 1, 2  # collision layers
 GREEN = "tosbx.123"  # the symbols that rails go around
@@ -83,22 +96,21 @@ def the_ball(world: World) -> tuple[Ball, Transform, Body]:
     return next(parts for _, parts in world.query(Ball, Transform, Body))
 
 
-class Putting(System):
-    def process(self, dt: float) -> None:
-        actions, (ball, pose, body) = self.world.resource(Actions), the_ball(self.world)
-        ball.aim -= actions.axis("left", "right") * (0.4 if actions.held("fine") else 1.6) * dt
-        pose.rotation = math3d.euler(ball.aim)
-        body.velocity = math3d.clamp_length(body.velocity, max(math3d.length(body.velocity) - 0.3 * dt, 0))
-        body.velocity[1], pose.position[1] = 0, RADIUS if ball.ended < 0 else max(pose.position[1] - dt, -0.2)
-        ready = ball.ended < 0 and not body.velocity.any()
-        if ready and actions.released("putt") and ball.power:
-            body.velocity = math3d.forward(pose.rotation) * ball.power * TOP_SPEED
-            ball.strokes += 1
-            self.world.emit(Cue("putt", pose.position.copy()))
-        ball.charging = ball.charging + dt if ready and actions.held("putt") else 0
-        ball.power = 1 - abs(ball.charging / 1.4 % 2 - 1)
-        for _, (_, dot) in self.world.query(Parent, Model):
-            dot.visible, dot.tint = ready, (1, 1 - ball.power, 1 - ball.power)
+@system(phase="input")
+def putting(ball: Ball, pose: Transform, body: Body, actions: Actions, world: World, dt: float) -> None:
+    ball.aim -= actions.axis("left", "right") * (0.4 if actions.held("fine") else 1.6) * dt
+    pose.rotation = math3d.euler(ball.aim)
+    body.velocity = math3d.clamp_length(body.velocity, max(math3d.length(body.velocity) - 0.3 * dt, 0))
+    body.velocity[1], pose.position[1] = 0, RADIUS if ball.ended < 0 else max(pose.position[1] - dt, -0.2)
+    ready = ball.ended < 0 and not body.velocity.any()
+    if ready and actions.released("putt") and ball.power:
+        body.velocity = math3d.forward(pose.rotation) * ball.power * TOP_SPEED
+        ball.strokes += 1
+        world.emit(Cue("putt", pose.position.copy()))
+    ball.charging = ball.charging + dt if ready and actions.held("putt") else 0
+    ball.power = 1 - abs(ball.charging / 1.4 % 2 - 1)
+    for _, (_, dot) in world.query(Parent, Model):
+        dot.visible, dot.tint = ready, (1, 1 - ball.power, 1 - ball.power)
 
 
 class Rules(System):
@@ -134,6 +146,7 @@ class Rules(System):
 
 class MiniGolf(Game):
     name, title = "minigolf", "Mini Golf"
+    asset_folders = [Path(__file__).parent / "assets"]
     counters = ("strokes", "par")
     theme = Theme(accent="gold", dim="#e4eef4")
 
@@ -163,15 +176,8 @@ class MiniGolf(Game):
             world.spawn(Transform(), Parent(ball, (0, 0, -1.2 * step), scale=0.25), Model("sphere", shadow=False))
         world.spawn(Transform(), Camera(fov=50), ChaseCamera(ball, (0, 3.6, 4.6), (0, 0, -2.4), lag=0.1))
 
-    def systems(self) -> list[System]:
-        return [
-            Putting(),
-            MovementSystem(),
-            SolidSystem(),
-            Rules(self.course.holes),
-            CameraRigSystem(),
-            HierarchySystem(),
-        ]
+    def plugins(self) -> list[Plugin | System]:
+        return [SolidPlugin(), CameraRigPlugin(), putting, Rules(self.course.holes)]
 
     def hud(self, canvas: Canvas, world: World) -> None:
         area, ball = canvas.area, the_ball(world)[0]

@@ -31,7 +31,7 @@ from engine.ui import Theme
 from games.krk import arena, bot
 from games.krk.craft import Alien, spawn_alien, spawn_player
 from games.krk.data import Craft, Data
-from games.krk.rules import ArrivalSystem, ControlSystem, RefereeSystem, WreckSystem
+from games.krk.rules import ArrivalSystem, RefereeSystem, drive_craft, work_switches, wreck_aliens
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 from games.krk.teleporters import TeleporterSystem
 
@@ -73,7 +73,8 @@ class KrkMatch(Game):
         world.set_resource(WaveProgress(self.options.endless, delay=0.3))
 
     def plugins(self) -> list[Plugin | System]:
-        return [*self._battle(), ControlSystem(self.data.match), RefereeSystem(self.data.match, self.mech)]
+        controls = drive_craft.given(match=self.data.match), work_switches
+        return [*self._battle(), *controls, RefereeSystem(self.data.match, self.mech)]
 
     def _battle(self) -> list[Plugin | System]:
         data = self.data
@@ -92,7 +93,7 @@ class KrkMatch(Game):
             SkirmisherSystem(data.states),
             TeleporterSystem(),
             ArrivalSystem(data),
-            WreckSystem(),
+            wreck_aliens,
         ]
 
     def duel(self) -> World:

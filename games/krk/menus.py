@@ -28,7 +28,7 @@ def _orbit() -> World:
     world.spawn(Transform((11, -2, -60), scale=12.5), Model("krk/globe.glb"), Body(spin=(0, 0.07, 0)))
     world.spawn(Transform((12.1, -2.2, -66)), Sprite("blob", 42, "#ff6a3c90", blend="add"))
     stars = world.rng.uniform((-260, -100, -300), (260, 100, -300), (700, 3))
-    sizes = (0.9 + 2.4 * world.rng.random((len(stars), 1)) ** 6) * np.ones(2)
+    sizes = (0.9 + 2.4 * math3d.power(world.rng.random((len(stars), 1)), 6)) * np.ones(2)
     world.spawn_batch(len(stars), Transform(stars), Sprite("glow", sizes, glow=1, blend="add"))
     return world
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, Model, Outcome, System, Transform, World, math3d
+from engine import Actions, Array, Body, Model, Outcome, System, Transform, World, math3d, system
 from engine.collision import Collider, Contact, Solid
+from engine.ecs import Events
 from engine.kits.combat import (
     Arrival,
     Destroyed,
@@ -30,28 +31,27 @@ def docked(world: World, player: int) -> bool:
     return bool(math3d.length(world.get(player, Transform).position) <= world.get(world.first(Supply), Supply).radius)
 
 
-class ControlSystem(System, phase="input"):
-    def __init__(self, match: Match) -> None:
-        self.match = match
+@system(phase="input")
+def drive_craft(
+    hover: Hover, energy: Energy, hum: AudioSource, actions: Actions, dt: float, _: Pilot, match: Match
+) -> None:
+    hover.throttle, hover.steer = actions.axis("reverse", "forward"), actions.axis("right", "left")
+    hopping = actions.pressed("hop") or (actions.held("hop") and hover.lift > 0)  # one hop to a press
+    hover.lift = hopping and energy.spend(match.hop_cost * dt)
+    hum.pitch = math3d.approach(hum.pitch, 0.8 + 0.7 * abs(hover.throttle) + 0.3 * hover.lift, dt)
 
-    def process(self, dt: float) -> None:
-        world, actions = self.world, self.world.resource(Actions)
-        for _, (pilot, hover, weapon, energy, cloak, hum) in world.query(
-            Pilot, Hover, Weapon, Energy, Stealth, AudioSource
-        ):
-            hover.throttle, hover.steer = actions.axis("reverse", "forward"), actions.axis("right", "left")
-            weapon.trigger = actions.held("fire")
-            hopping = actions.pressed("hop") or (actions.held("hop") and hover.lift > 0)  # one hop to a press
-            hover.lift = hopping and energy.spend(self.match.hop_cost * dt)
-            hum.pitch = math3d.approach(hum.pitch, 0.8 + 0.7 * abs(hover.throttle) + 0.3 * hover.lift, dt)
-            cloak.on ^= actions.pressed("cloak")
-            pilot.scanner ^= actions.pressed("scanner")
-            pilot.head_up ^= actions.pressed("head_up")
-            pilot.display = (pilot.display + actions.pressed("display")) % 3
-            world.get(pilot.nose, Model).tint = "#70b0ff50" if cloak.on else "white"
-            for action in ("hop", "cloak", "scanner", "head_up", "display"):
-                if actions.pressed(action):
-                    world.emit(Cue(action if action in ("hop", "cloak") else "ui_move"))
+
+@system(phase="input")
+def work_switches(pilot: Pilot, weapon: Weapon, cloak: Stealth, actions: Actions, world: World) -> None:
+    weapon.trigger = actions.held("fire")
+    cloak.on ^= actions.pressed("cloak")
+    pilot.scanner ^= actions.pressed("scanner")
+    pilot.head_up ^= actions.pressed("head_up")
+    pilot.display = (pilot.display + actions.pressed("display")) % 3
+    world.get(pilot.nose, Model).tint = "#70b0ff50" if cloak.on else "white"
+    for action in ("hop", "cloak", "scanner", "head_up", "display"):
+        if actions.pressed(action):
+            world.emit(Cue(action if action in ("hop", "cloak") else "ui_move"))
 
 
 class ArrivalSystem(System):
@@ -88,14 +88,14 @@ class ArrivalSystem(System):
         return self.world.columns(Transform).position[self.world.rng.choice(self.world.rows(Teleporter))].copy()
 
 
-class WreckSystem(System):
-    def process(self, dt: float) -> None:
-        for death in self.world.events(Destroyed):
-            if self.world.has(death.entity, Alien):
-                wreck(self.world, death.entity, self.world.get(death.entity, Model).mesh)
+@system
+def wreck_aliens(deaths: Events[Destroyed], world: World) -> None:
+    for death in deaths:
+        if world.has(death.entity, Alien):
+            wreck(world, death.entity, world.get(death.entity, Model).mesh)
 
 
-class RefereeSystem(System, after=(ArrivalSystem, WreckSystem)):
+class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
     """Counts and answers what happens to the player, and calls the result."""
 
     def __init__(self, match: Match, mech: Craft) -> None:

@@ -22,7 +22,7 @@ from games.squad.data import MAX_SHIPS, SQUAD_SIZE, Data, Options
 from games.squad.fleet import Command, Squad, announce, deploy, give_order
 from games.squad.helm import HelmSystem
 from games.squad.rules import ReliefSystem, ScoreSystem
-from games.squad.tactics import SquadSystem, TacticsSystem
+from games.squad.tactics import TacticsSystem, keep_on_leader
 
 _LARGE = 300  # ships a side; above this, pilots decide and fire on alternate ticks
 _FLEETS = {f"{ships:,} a side": ships for ships in (45, 135, 270, 500, 1000, MAX_SHIPS)}
@@ -67,7 +67,7 @@ class SquadCommander(Game):
             HelmSystem(data),
             ScoreSystem(data, self.options),
             ReliefSystem(data),
-            SquadSystem(),
+            keep_on_leader,
         ]
 
     def bot(self) -> Bot:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from engine import Array, Body, EngineError, System, Transform, World, math3d
+from engine import Array, Body, EngineError, Transform, World, math3d, system
 from engine.ai import Brain, Condition, Evade, Match, StateMachine, Wander
 from engine.ecs import NOBODY, code, row_of
 from engine.kits.combat import Formation, Health, Slot, Target
@@ -19,15 +19,13 @@ _ABEAM = math3d.normalize((1.0, 0.4, 0.5))  # from a commander to his wingman
 _RECALL = 1.6  # a pair comes back to the formation at this many times the range at which it left
 
 
-class SquadSystem(System, after=ReliefSystem):
-    """Keeps each Squad on its leader. Without one it drifts to rest."""
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Squad)
-        leaders, pose = world.columns(Squad).leader[rows], world.columns(Transform)
-        led = world.alive(leaders)
-        for column in (pose.position, pose.rotation, world.columns(Body).velocity):
-            column[rows[led]] = column.take(row_of(leaders[led]), 0)
+@system(after=ReliefSystem)
+def keep_on_leader(squad: Squad, pose: Transform, body: Body, world: World) -> None:
+    """Without a leader, a squad drifts to rest."""
+    if world.alive(squad.leader):
+        leader = world.get(squad.leader, Transform)
+        pose.position, pose.rotation = leader.position, leader.rotation
+        body.velocity = world.get(squad.leader, Body).velocity
 
 
 class TacticsSystem(StateMachine):

@@ -108,4 +108,4 @@ def test_the_manual_lists_exactly_those_of_espers_own_tests_that_fail(tmp_path):
     )
     listed = re.findall(r"`(test_\w+)`", (Path(__file__).parents[2] / "docs" / "esper.md").read_text("utf-8"))
     assert sorted(re.findall(r"FAILED \S+::(test_\w+)", ran.stdout)) == sorted(listed)
-    assert f"{53 - len(listed)} passed" in ran.stdout
+    assert f"{54 - len(listed)} passed" in ran.stdout

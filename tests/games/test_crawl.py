@@ -211,6 +211,7 @@ def wins(hero, seed, **options):
     return test.app.stats
 
 
+@pytest.mark.slow
 def test_the_bot_beats_both_bosses_and_reaches_the_ending():
     stats = wins("ranger", 0, map="forge")
     assert (stats["maps_cleared"], stats["campaigns_won"]) == (2, 1) and min(stats.values()) > 0

@@ -18,7 +18,7 @@ from engine.runner import Runner
 from engine.ui import Menu
 from tests.soak import GAMES, assert_level, new_game, open_game, random_player, soak, usage
 
-pytestmark = pytest.mark.parametrize("name", GAMES)
+pytestmark = [pytest.mark.parametrize("name", GAMES), pytest.mark.filterwarnings("error::UserWarning")]
 TICKS = 600
 
 RESUME = """

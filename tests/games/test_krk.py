@@ -230,6 +230,7 @@ def test_endless_waves_go_on_and_grow_stronger():
     assert test.world.get(test.world.first(Alien), Health).hull > test.data.craft["champion"].hull
 
 
+@pytest.mark.slow
 def test_an_idle_player_lasts_a_while_loses_and_can_start_again():
     game = Playtest(KillOrBeKilled(), seed=1)
     game.app.observe_from = 10**9
@@ -248,6 +249,7 @@ def bot_match(seed, **options):
     return outcome, game.world.stats
 
 
+@pytest.mark.slow
 def test_the_bot_wins_and_is_hit_on_the_way():
     outcome, stats = bot_match(1)
     assert outcome.won and outcome.score > 0

@@ -56,6 +56,7 @@ def play():
     return Range()
 
 
+@pytest.mark.slow
 def test_the_bot_finishes_the_mission():
     play = Playtest(SpaceCombat(), seed=4)
     play.app.observe_from = 1 << 60

@@ -6,14 +6,12 @@ from typing import Annotated
 
 import numpy as np
 
-from engine import Actions, Body, Camera, Game, Model, Outcome, System, Transform, World, math3d
+from engine import Actions, Body, Camera, Entity, Game, Model, Outcome, System, Transform, World, math3d, system
 from engine.app import Bot
-from engine.content import Positive, Range, add_asset_folder, read_data
-from engine.physics import MovementSystem
+from engine.content import Positive, Range, read_data
+from engine.ecs import With
 from engine.scene import BlobShadow, Cue, Environment
 from engine.ui import Canvas, widgets
-
-add_asset_folder(Path(__file__).parent / "assets")
 
 
 @dataclass
@@ -35,44 +33,38 @@ class Gem:
     pass
 
 
-class Rolling(System):
+@system(phase="input")
+def rolling(_: With[Player], pose: Transform, body: Body, actions: Actions, rules: Rules, dt: float) -> None:
     """Pushes the player about, and keeps them on the island."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-
-    def process(self, dt: float) -> None:
-        actions = self.world.resource(Actions)
-        push = math3d.clamp_length((actions.axis("left", "right"), 0, actions.axis("up", "down")), 1)
-        for _, (_, pose, body) in self.world.query(Player, Transform, Body):
-            body.velocity += push * self.rules.thrust * dt
-            pose.position = math3d.clamp_length(pose.position, self.rules.radius)
+    push = math3d.clamp_length((actions.axis("left", "right"), 0, actions.axis("up", "down")), 1)
+    body.velocity += push * rules.thrust * dt
+    pose.position = math3d.clamp_length(pose.position, rules.radius)
 
 
-class Gathering(System):
-    """Takes the gems that the player touches, and ends the round."""
+@system
+def gathering(_: With[Gem], gem: Entity, pose: Transform, world: World) -> None:
+    """Takes each gem that the player touches."""
+    player = world.get(world.first(Player), Transform)
+    if math3d.length(pose.position - player.position) < 1.2:
+        world.despawn(gem)
+        world.emit(Cue("sparkle", pose.position))
+        world.stats["gems"] += 1
 
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        if world.find_resource(Outcome):
-            return
-        player = world.get(world.first(Player), Transform)
-        for gem, (_, pose) in world.query(Gem, Transform):
-            if math3d.length(pose.position - player.position) < 1.2:
-                world.despawn(gem)
-                world.emit(Cue("sparkle", pose.position.copy()))
-                world.stats["gems"] += 1
-        if not world.first(Gem):
-            world.set_resource(Outcome("All gathered", won=True, score=world.time, is_time=True, delay=1))
-        elif world.time >= self.rules.seconds:
-            world.set_resource(Outcome("Out of time", delay=1))
+@system
+def judging(world: World, rules: Rules) -> None:
+    """Ends the round. It names no component, so it runs once in each tick."""
+    if world.find_resource(Outcome):
+        return
+    if not world.first(Gem):
+        world.set_resource(Outcome("All gathered", won=True, score=world.time, is_time=True, delay=1))
+    elif world.time >= rules.seconds:
+        world.set_resource(Outcome("Out of time", delay=1))
 
 
 class Gems(Game):
     name, title = "new_game", "New Game"
+    asset_folders = [Path(__file__).parent / "assets"]
     counters = ("gems",)
 
     def load(self) -> None:
@@ -85,14 +77,13 @@ class Gems(Game):
         world.spawn(Transform((0, -1.1, 0), scale=(2 * radius + 2, 1, 2 * radius + 2)), Model("cylinder", "#5f9f6a"))
         world.spawn(Transform(scale=1.2), Body(drag=3), Model("sphere", "#ff8a4c"), BlobShadow(floor=-0.6), Player())
         for _ in range(self.rules.gems):
-            place = (
-                math3d.forward(math3d.euler(world.rng.uniform(0, 2 * np.pi))) * world.rng.uniform(0.3, 0.95) * radius
-            )
+            way = math3d.forward(math3d.euler(world.rng.uniform(0, 2 * np.pi)))
+            place = way * world.rng.uniform(0.3, 0.95) * radius
             gem = Model("new_game/gem.obj", "#5fe0ff", glow=0.3)
             world.spawn(Transform(place), Body(spin=(0, 2, 0)), gem, BlobShadow(0.6, floor=-0.6), Gem())
 
-    def systems(self) -> list[System]:
-        return [Rolling(self.rules), MovementSystem(), Gathering(self.rules)]
+    def plugins(self) -> list[System]:
+        return [rolling.given(rules=self.rules), gathering, judging.given(rules=self.rules)]
 
     def hud(self, canvas: Canvas, world: World) -> None:
         widgets.readout(canvas, "Gems", f"{world.stats['gems']} / {self.rules.gems}", canvas.area.at("top left"))

@@ -29,6 +29,7 @@ from engine.ecs.compiled.values import (
     describe,
 )  # fmt: skip
 from engine.ecs.entities import ROW_MASK
+from engine.ecs.store import has_own_setter
 
 MOST_DOOMED = 4096  # despawns that wait for the loop to stop
 _KINDS = (
@@ -77,7 +78,7 @@ class Components:
 
     def set_field(self, component: Component, name: str, value: Value) -> None:
         store = self.store(component.type)
-        if name not in store.kinds or any("__setattr__" in vars(base) for base in store.type.__mro__[:-1]):
+        if name not in store.kinds or has_own_setter(store.type):
             raise Unsupported(f"{component.type.__name__}.{name} is not set as a plain field is")
         kind, cell = self._cell(component, name)
         if kind.shape:

@@ -4,7 +4,7 @@ import ast
 import builtins
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
@@ -184,7 +184,7 @@ class Expressions:
         function = self.n.negative if isinstance(node.op, ast.USub) else lambda x: self.n.negative(self.n.negative(x))
         return self.a.each(function, value) if is_array(value) else function(value)
 
-    def _first_to_decide(self, sides: list[Callable[[], Value]], is_and: bool) -> Value:
+    def _first_to_decide(self, sides: Sequence[Callable[[], Value]], is_and: bool) -> Value:
         first = sides[0]()
         if len(sides) == 1:
             return first
@@ -192,7 +192,7 @@ class Expressions:
         return self.e.branch(self.o.truth(first), *(arms if is_and else arms[::-1]))
 
     def _boolop(self, node: ast.BoolOp) -> Value:
-        sides: list[Callable[[], Value]] = [functools.partial(self.loose, side) for side in node.values]
+        sides = [functools.partial(self.loose, side) for side in node.values]
         return self._first_to_decide(sides, isinstance(node.op, ast.And))
 
     def _compare(self, node: ast.Compare) -> Value:

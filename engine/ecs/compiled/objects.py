@@ -43,6 +43,7 @@ from engine.ecs.compiled.values import (
     describe,
 )  # fmt: skip
 from engine.ecs.fields import code
+from engine.ecs.store import has_own_setter
 
 _MOST_OPTIONS = 64  # in a list or a dict that is indexed by a value that varies
 _DICTS = (dict, collections.Counter, collections.OrderedDict)
@@ -136,7 +137,7 @@ class Objects:
             self.c.set_field(owner, name, value)
         elif isinstance(owner, Choice):
             self.over(owner, lambda option: self.set_attribute(option, name, value))
-        elif isinstance(owner, Outside) and type(owner.sample).__setattr__ is object.__setattr__:
+        elif isinstance(owner, Outside) and not has_own_setter(type(owner.sample)):
             found = getattr(type(owner.sample), name, None)
             if hasattr(found, "__set__") and not isinstance(found, MemberDescriptorType):
                 raise Unsupported(f"{name} is not set as a plain attribute is")

@@ -99,7 +99,11 @@ def _plain(value: Any) -> Any:
     return value.item() if odd else value
 
 
-_OF_MATH = {name: getattr(math3d, name) for name in ELEMENTARY[:-1]} | {"pow": math3d.power, "log": log, "hypot": hypot}
+_OF_MATH: dict[str, Any] = {name: getattr(math3d, name) for name in ELEMENTARY[:-1]} | {
+    "pow": math3d.power,
+    "log": log,
+    "hypot": hypot,
+}
 # For the compiler: what each function that is not portable means in a system.
 MEANINGS: dict[Any, Callable[..., Any]] = {
     **{getattr(math, name): ours for name, ours in _OF_MATH.items()},
@@ -205,7 +209,7 @@ def twin_of(function: FunctionType) -> FunctionType:
         return kept[1]
     if (key := (original.co_filename, original)) not in _codes:
         tree = tree_of(function)
-        _codes[key] = tree and code_of(_Rewriter().visit(copy.deepcopy(tree)), original, tuple(_HELPERS))
+        _codes[key] = code_of(_Rewriter().visit(copy.deepcopy(tree)), original, tuple(_HELPERS)) if tree else None
     if (code := _codes[key]) is None:
         return function
     cells = _HELPERS | dict(zip(original.co_freevars, function.__closure__ or ()))

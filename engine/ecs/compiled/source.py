@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import copy
 import dis
 import functools
 import linecache
@@ -26,7 +27,8 @@ def code_of(tree: ast.FunctionDef, like: CodeType, more_names: tuple[str, ...] =
     module = ast.parse(f"def outer({', '.join(like.co_freevars + more_names)}): pass")
     outer = module.body[0]
     assert isinstance(outer, ast.FunctionDef)
-    bare = ast.FunctionDef(**vars(tree) | {"decorator_list": [], "name": "<function>", "lineno": like.co_firstlineno})
+    bare = copy.copy(tree)
+    bare.decorator_list, bare.name, bare.lineno = [], "<function>", like.co_firstlineno
     outer.body = [bare]
     flags = like.co_flags & __future__.annotations.compiler_flag
     code = compile(module, like.co_filename, "exec", flags, dont_inherit=True)
@@ -45,7 +47,7 @@ def _functions_in(text: str) -> list[tuple[int, ast.FunctionDef]]:
     found = []
     for node in ast.walk(module):
         if isinstance(node, ast.FunctionDef):
-            found.append((min(part.lineno for part in [node, *node.decorator_list]), node))
+            found.append((min([node.lineno, *(mark.lineno for mark in node.decorator_list)]), node))
         elif isinstance(node, ast.Lambda):
             plain = ast.parse("def f(): pass").body[0]
             vars(plain).update(name="<lambda>", args=node.args, body=[ast.copy_location(ast.Return(node.body), node)])

@@ -84,7 +84,7 @@ class Statements(Expressions):
             given = signature.bind(*arguments, **keywords).arguments
         except TypeError:
             raise Unsupported from None
-        variables = {}
+        variables: Variables = {}
         for name, parameter in signature.parameters.items():
             if parameter.kind is parameter.VAR_POSITIONAL:
                 variables[name] = Items(list(given.get(name, ())))

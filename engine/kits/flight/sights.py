@@ -1,5 +1,7 @@
 """Instruments for flight in three dimensions: a crosshair, a lead marker, a radar with height, and a hologram."""
 
+# portable: ignore file, since this is only drawn
+
 import functools
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The ground, water and road of a course as faceted meshes, in square chunks that can be culled."""
 
+# portable: ignore file, since this is only drawn
+
 import numpy as np
 
 from engine import math3d

@@ -1,5 +1,7 @@
 """The shadows of a course's scenery, painted once onto a picture of the ground, so that they cost no shadow map."""
 
+# portable: ignore file, since this is only drawn
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 

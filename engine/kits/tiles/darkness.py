@@ -1,5 +1,7 @@
 """Torch light that walls cast shadows in, and a veil over what has not been explored."""
 
+# portable: ignore file, since this is only drawn
+
 import math
 from dataclasses import dataclass
 from typing import Any

@@ -1,5 +1,7 @@
 """Draws a world's `TileMap` from pictures of its pieces, and lights it and the sprites under a `Darkness`."""
 
+# portable: ignore file, since this is only drawn
+
 import itertools
 import math
 from pathlib import Path

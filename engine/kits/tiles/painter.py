@@ -1,5 +1,7 @@
 """Pictures of a tile map, pixel for pixel. The renderer shows these, so no zoom can open a seam between tiles."""
 
+# portable: ignore file, since this is only drawn
+
 import math
 from collections.abc import Sequence
 

@@ -41,7 +41,7 @@ def _toward_floor(darkness: Darkness, at: Array) -> Array:
     window = np.s_[top : top + 2 * _NEARBY + 1, left : left + 2 * _NEARBY + 1]
     floor = darkness.explored[window] * ~darkness.opaque[window]
     dx, dy = np.arange(floor.shape[1]) + left + 0.5 - at[0], np.arange(floor.shape[0])[:, None] + top + 0.5 - at[1]
-    weights = floor * np.maximum(_NEARBY**2 - dx**2 - dy**2, 0)
+    weights = floor * np.maximum(_NEARBY * _NEARBY - dx * dx - dy * dy, 0)
     return np.array([(weights * dx).sum(), (weights * dy).sum()]) / (weights.sum() + 1e-9)
 
 
