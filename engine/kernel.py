@@ -16,7 +16,8 @@ import numba
 import numpy as np
 import numpy.typing as npt
 from filelock import FileLock
-from numba.core import caching, event
+from numba.core import caching, cgutils, event
+from numba.extending import intrinsic
 
 __all__ = ["Array", "column", "kernel"]
 
@@ -50,6 +51,17 @@ def _one_process_at_a_time() -> FileLock:
     """Two that cache a ufunc at the same moment leave files that crash all later runs: numba issue 10128."""
     user = zlib.crc32(os.fsencode(os.path.expanduser("~")))  # noqa: PTH111 - Path.home can raise
     return FileLock(Path(tempfile.gettempdir(), f"centari-{user}.lock"))
+
+
+def _copy_memory(_: Any, target: Any, source: Any, size: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointers = [builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2]]
+        cgutils.raw_memcpy(builder, *pointers, arguments[2], 1)
+
+    return numba.void(numba.int64, numba.int64, numba.int64), write
+
+
+copy_memory = intrinsic(_copy_memory)  # within a kernel: `size` bytes, from one address to another
 
 
 def column(value: npt.ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> Array:

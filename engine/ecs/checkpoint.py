@@ -1,46 +1,75 @@
 """A copy of a world's state in memory, to go back to. It skips the encoding and the checks of a snapshot."""
 
+import itertools
 from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.ecs.copying import copy_of
+from engine.ecs.copying import UNCHANGING, copy_of
 from engine.ecs.events import Waiting
 from engine.ecs.fields import code, known_names
 from engine.ecs.state import State
 from engine.ecs.store import Store
 from engine.errors import EngineError
-from engine.kernel import Array
-
-_SPARSE = 6  # rows are picked out one by one where fewer than one in this many of their span is in use
+from engine.kernel import Array, copy_memory, kernel
 
 
 class _Table(NamedTuple):
     type: type
     version: int  # of the store: while it is the same, so are the rows
     rows: Array
-    span: Array | slice  # the rows that `columns` hold, which may take in unused ones
-    columns: list[Array]
+    numbers: Array  # the bytes of those rows, column after column
+    objects: list[list[Any]]
+
+
+@kernel
+def _transfer(layout: Array, rows: Array, numbers: Array, outward: bool) -> None:
+    """Between the columns and `numbers`. `layout` has each column's address and the bytes in one of its rows."""
+    kept, start = np.int64(numbers.ctypes.data), 0
+    for end in range(1, len(rows) + 1):
+        if end == len(rows) or rows[end] != rows[end - 1] + 1:
+            for column in range(len(layout)):
+                live, size = layout[column, 0] + rows[start] * layout[column, 1], (end - start) * layout[column, 1]
+                copy_memory(kept if outward else live, live if outward else kept, size)
+                kept += size
+            start = end
 
 
 def _take(store: Store, rows: Array, copies: dict[int, Any]) -> _Table:
-    first, last = rows.item(0), rows.item(-1) + 1
-    span: Array | slice = slice(first, last)
-    if store.objects or last - first > _SPARSE * len(rows) + 64:
-        span, columns = rows, [column.take(rows, 0) for column in store.arrays.values()]
-    else:
-        columns = [column[span].copy() for column in store.arrays.values()]
-    return _Table(store.type, store.version, rows, span, _with_copies(columns, copies) if store.objects else columns)
+    _transfer(store.layout, rows, numbers := np.empty(len(rows) * store.row_bytes, np.uint8), True)
+    objects = [_copies_of(store.arrays[name].take(rows).tolist(), copies) for name in store.objects]
+    return _Table(store.type, store.version, rows, numbers, objects)
 
 
-def _with_copies(columns: list[Array], copies: dict[int, Any]) -> list[Array]:
-    return [
-        np.fromiter([copy_of(value, copies) for value in column], object, len(column))
-        if column.dtype == object
-        else column
-        for column in columns
-    ]
+def _put(store: Store, table: _Table, copies: dict[int, Any]) -> None:
+    _transfer(store.layout, table.rows, table.numbers, False)
+    for name, values in zip(store.objects, table.objects):
+        store.arrays[name][table.rows] = np.fromiter(_copies_of(values, copies), object, len(values))
+
+
+def _copies_of(values: list[Any], copies: dict[int, Any]) -> list[Any]:
+    types = set(map(type, values))
+    if types == {dict} and UNCHANGING.issuperset(map(type, itertools.chain.from_iterable(map(dict.values, values)))):
+        return list(map(copies.setdefault, map(id, values), map(dict.copy, values)))  # the commonest sort, at C's pace
+    return values if types <= UNCHANGING else [copy_of(value, copies) for value in values]
+
+
+class _Resource(NamedTuple):
+    """A large resource that seldom changes can offer a `_fingerprint`. It is copied only when that has changed."""
+
+    value: Any
+    fingerprint: bytes | None
+
+
+def _keep(name: str, world: State, copies: dict[int, Any]) -> _Resource:
+    resource = world._resources[name]
+    if not hasattr(resource, "_fingerprint"):
+        return _Resource(copy_of(resource, copies), None)
+    fingerprint, last = resource._fingerprint(), world._last_copies.get(name)
+    if last is None or fingerprint is None or last.fingerprint != fingerprint:
+        last = world._last_copies[name] = _Resource(copy_of(resource, {}), fingerprint)
+    return last
 
 
 def _copied(waiting: Waiting, copies: dict[int, Any]) -> Waiting:
@@ -61,7 +90,7 @@ class Checkpoint:
             for name, store in world._stores.items()
             if len(rows := store.occupied(top))
         }
-        self._resources = [copy_of(resource, copies) for resource in world._resources.values()]
+        self._resources = {name: _keep(name, world, copies) for name in world._resources}
         self._watched, self._waiting = world._watched(), _copied(world._events.waiting(), copies)
 
     def __getstate__(self) -> tuple[dict[str, Any], list[str]]:
@@ -87,16 +116,15 @@ class Checkpoint:
             if store.version != table.version if table else len(store.occupied(world._top)):
                 self._regroup(world, store, table)
             if table:
-                columns = _with_copies(table.columns, copies) if store.objects else table.columns
-                for column, saved in zip(store.arrays.values(), columns):
-                    column[table.span] = saved
+                _put(store, table, copies)
         world._last_ids[top : world._top] = world.ids[top : world._top] = 0
         world._last_ids[:top], world.ids[:top] = self._last_ids, self._ids
         world._top, world._free, world.tick, world.stats = top, self._free.copy(), self.tick, Counter(self._stats)
         world.rng.bit_generator.state = self._rng
-        world._resources.clear()
-        for resource in self._resources:
-            world.set_resource(copy_of(resource, copies))
+        present, world._resources = world._resources, {}
+        for name, (value, fingerprint) in self._resources.items():
+            unchanged = fingerprint is not None and name in present and present[name]._fingerprint() == fingerprint
+            world.set_resource(present[name] if unchanged else copy_of(value, copies))
         world._watch_only(self._watched)
         world._events.load(_copied(self._waiting, copies))
 

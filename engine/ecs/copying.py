@@ -8,21 +8,21 @@ import numpy as np
 
 from engine.ecs.stored import per_class
 
-_UNCHANGING = frozenset([type(None), bool, int, float, str, bytes, np.float64, np.int64, np.bool_])
+UNCHANGING = frozenset([type(None), bool, int, float, str, bytes, np.float64, np.int64, np.bool_])
 
 
 def copy_of(value: Any, copies: dict[int, Any]) -> Any:
     """`copy.deepcopy`, with short cuts for the types that most state is made of."""
     cls = type(value)
-    if cls in _UNCHANGING:
+    if cls in UNCHANGING:
         return value
     if cls is tuple:
-        return value if _UNCHANGING.issuperset(map(type, value)) else tuple([copy_of(v, copies) for v in value])
+        return value if UNCHANGING.issuperset(map(type, value)) else tuple([copy_of(v, copies) for v in value])
     if id(value) in copies:
         return copies[id(value)]
     if cls is list:
         twin = copies[id(value)] = value.copy()
-        if not _UNCHANGING.issuperset(map(type, value)):
+        if not UNCHANGING.issuperset(map(type, value)):
             twin[:] = [copy_of(item, copies) for item in value]
     elif cls is dict:
         twin = copies[id(value)] = value.copy()
@@ -40,7 +40,7 @@ def copy_of(value: Any, copies: dict[int, Any]) -> Any:
 
 def _copy_values(mapping: dict[Any, Any], copies: dict[int, Any]) -> None:
     for key, item in mapping.items():
-        if type(item) not in _UNCHANGING:
+        if type(item) not in UNCHANGING:
             mapping[key] = copy_of(item, copies)
 
 

@@ -5,7 +5,9 @@ import dataclasses
 import functools
 import hashlib
 import math
+import mmap
 import operator
+import sys
 import typing
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -219,9 +221,18 @@ def kind_of(annotation: Any) -> Kind:
 def kinds(cls: type) -> dict[str, Kind]:
     if not (isinstance(cls, type) and dataclasses.is_dataclass(cls)):
         raise EngineError(f"{cls!r} is not a component type: make it a @dataclass")
-    return {name: kind_of(annotation) for name, annotation in annotations(cls).items()}
+    return _kinds(cls)
+
+
+_kinds: Callable[[type], dict[str, Kind]] = functools.cache(
+    lambda cls: {name: kind_of(annotation) for name, annotation in annotations(cls).items()}
+)
 
 
 def new_column(kind: Kind, rows: int) -> Array:
     # The system hands out zeroed pages only when they are touched, so reserving rows is free.
-    return np.zeros((rows, *kind.shape), kind.dtype)
+    shape = rows, *kind.shape
+    size = math.prod(shape) * np.dtype(kind.dtype).itemsize
+    if sys.platform == "linux" and kind.dtype is not object and size >= 1 << 20:  # numpy would ask for 2 MB pages
+        return np.ndarray(shape, kind.dtype, mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE))
+    return np.zeros(shape, kind.dtype)

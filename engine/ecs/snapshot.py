@@ -19,7 +19,7 @@ from engine.ecs.store import Store, declared_type
 from engine.ecs.stored import defaults, migrated, stored_name, version_of
 from engine.ecs.values import Decoder, Encoder, NotPlainData, pack, rebuild, unpack
 from engine.errors import EngineError
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 
 VERSION = 2
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, SyntaxError, RecursionError)
@@ -155,6 +155,16 @@ class _Loaded:
     waiting: Waiting
 
 
+@kernel
+def _rise_among(rows: Array, live: Array) -> bool:
+    last = -1
+    for row in rows:
+        if not (last < row < len(live) and live[row]):
+            return False
+        last = row
+    return True
+
+
 class _Reader:
     def __init__(self, world: State, saved: _Snapshot) -> None:
         self.world, self.saved = world, saved
@@ -207,16 +217,11 @@ class _Reader:
 
     def _columns(self, cls: type, table: _Table, fields: dict[str, Any]) -> list[Any]:
         rows, count = table.rows, len(table.rows)
-        if (
-            rows.dtype != np.int64
-            or rows.ndim != 1
-            or (np.diff(rows, prepend=-1) <= 0).any()
-            or not self.live[rows].all()
-        ):
+        if rows.dtype != np.int64 or rows.ndim != 1 or not _rise_among(rows, self.live):
             raise ValueError(f"{cls.__name__} belongs to entities that are not there")
         if table.version != version_of(cls):
             return self._migrate(cls, table, fields)
-        gained = defaults(cls, fields)
+        gained = {} if fields.keys() == kinds(cls).keys() else defaults(cls, fields)
         return [
             kind.many(gained[name], count) if name in gained else self._column(cls, name, kind, fields[name], count)
             for name, kind in kinds(cls).items()
@@ -225,8 +230,8 @@ class _Reader:
     def _column(self, cls: type, name: str, kind: Kind, saved: Any, count: int) -> Array:
         if kind.dtype is object and type(saved) is list and len(saved) == count:
             return np.fromiter(saved, object, count)
-        widened = getattr(saved, "dtype", None) == np.int64 and kind.dtype == np.float64
-        if np.shape(saved) != (count, *kind.shape) or not (widened or getattr(saved, "dtype", None) == kind.dtype):
+        given = saved.dtype.type if type(saved) is np.ndarray and saved.shape == (count, *kind.shape) else None
+        if given is not kind.dtype and (given, kind.dtype) != (np.int64, np.float64):
             raise ValueError(f"{cls.__name__}.{name} has the wrong shape or type; give it a `migrate`, with @stored")
         if isinstance(kind, Label):
             for number in _distinct(saved):
@@ -271,7 +276,7 @@ def load(world: State, data: bytes) -> None:
     saved, top = loaded.saved, len(loaded.saved.last_ids)
     world._watch_only([])
     for store in world._stores.values():
-        store.erase(store.occupied(world._top))
+        store.clear(world._top)
     world._last_ids[top : world._top] = world.ids[top : world._top] = 0
     world._last_ids[:top] = world.ids[:top] = saved.last_ids
     world.ids[saved.free] = 0

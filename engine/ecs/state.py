@@ -33,6 +33,7 @@ class State(Entities):
         self._resources: dict[str, Any] = {}  # by stored name
         self._resource_types: set[type] = set()  # every definition that has been met
         self._events = EventQueue()
+        self._last_copies: dict[str, Any] = {}  # of resources, for checkpoints to share
 
     @property
     def time(self) -> float:

@@ -56,7 +56,7 @@ class _RowView:
     def __get__(self, window: Any, cls: type) -> Any:
         if window is None:
             return self
-        view = window.__dict__[self.name] = self.column[window._row]
+        object.__setattr__(window, self.name, view := self.column[window._row])
         return view
 
 
@@ -75,6 +75,9 @@ class Store:
         self.type, self.kinds, self.arrays = cls, kinds(cls), arrays
         self.columns: Columns[Any] = Columns(arrays)
         self.addresses = {name: array.ctypes.data for name, array in (arrays | {"": self.has}).items()}
+        numeric = [array for array in arrays.values() if array.dtype != object]
+        self.layout = np.array([(array.ctypes.data, array.strides[0]) for array in numeric], np.int64).reshape(-1, 2)
+        self.row_bytes = sum(array.strides[0] for array in numeric)
         self.objects = [name for name, kind in self.kinds.items() if kind.dtype is object]
         self._slotted = any("__slots__" in vars(base) and vars(base)["__slots__"] for base in cls.__mro__)
         self._slotted |= not cls.__dictoffset__
@@ -158,7 +161,11 @@ class Store:
 
     def window(self, row: int) -> Any:
         if row not in self._windows:
-            self.adopt(row, object.__new__(self.type))
+            if self._slotted:
+                self.adopt(row, object.__new__(self.type))
+            else:  # made so, it has no dictionary of its own yet, and Python reads it sooner
+                self._windows[row] = object.__new__(self._window_type)
+                object.__setattr__(self._windows[row], "_row", row)
         return self._windows[row]
 
     def row_of_window(self, window: Any) -> int:
@@ -174,6 +181,14 @@ class Store:
         if len(rows):
             self.release(self._windows.keys() & rows.tolist() if self._windows else ())
             self._vacate(rows)
+
+    def clear(self, top: int) -> None:
+        """Drop every row. None lies at `top` or beyond."""
+        self.release(self.windowed())
+        for name in self.objects:
+            self.arrays[name][self.occupied(top)] = None
+        self.has[:top] = False
+        self.touch()
 
     def erase_one(self, row: int) -> None:
         if self.has[row]:

@@ -24,6 +24,7 @@ from engine.kernel import Array
 
 _ARRAY = 1  # the MessagePack extension that holds a numpy array
 _ARRAY_KINDS = "biufcSUMm"  # numpy's letters for numbers, text and times
+_ARRAYS = msgspec.msgpack.Decoder(tuple[str, list[int], bytearray])
 _ATOMS = frozenset([type(None), bool, float, str, bytes])
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": collections.Counter, "OrderedDict": collections.OrderedDict}
 _FACTORIES: dict[str, Any] = {"None": None} | {cls.__name__: cls for cls in (int, float, bool, str, list, dict, set)}
@@ -55,8 +56,8 @@ def _pack_array(array: Array) -> msgspec.msgpack.Ext:
 
 
 def _unpack_array(_: int, data: memoryview) -> Array:
-    dtype, shape, raw = msgspec.msgpack.decode(data, type=tuple[str, list[int], bytes])
-    return np.frombuffer(raw, dtype).reshape(shape).copy()
+    dtype, shape, raw = _ARRAYS.decode(data)
+    return np.frombuffer(raw, dtype).reshape(shape)
 
 
 def pack(encoded: Any) -> bytes:

@@ -103,6 +103,7 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     world.set_resource(Walls(solid))
     world.set_resource(Environment(bloom=0.25))
     darkness = world.set_resource(Darkness(opaque, str(tilemap.properties["ambient"]), dress(tilemap)))
+    tilemap.forget_unused_tiles()
     for found, at in ((found, np.add(found.cell, 0.5)) for found in source.objects if found.kind):
         if found.kind in rules.monsters:
             spawn_creature(world, rules, found.kind, at, str(found.properties.get("holds", "")))

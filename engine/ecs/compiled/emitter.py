@@ -32,6 +32,7 @@ from engine.ecs.compiled.values import (
 ROWS, START, COUNT, RECHECK, REASON, LOG, ARENA, EVALUATE, DOOMED, DOOMED_COUNT, DT, FIRST_INPUT = range(12)
 ROOM = 1 << 20  # words, in the log of writes and in the arena of vectors
 _MOST_IN_REGISTERS = 10  # old values; more would make LLVM slow
+_STRETCH = 256  # rows
 Place = tuple[str, int]
 Variables = dict[str, Value]
 
@@ -92,6 +93,10 @@ class Emitter:
 
     def read(self, number: int, kind: Any = WORD) -> Any:
         return self.load(self.slot(number), kind)
+
+    def fixed(self, number: int, kind: Any = WORD) -> Any:
+        """As `read`, for a slot that the loop never writes to."""
+        return self._entry.load(self._entry.gep(self.slots, [WORD(number)], source_etype=WORD), typ=kind)
 
     def intrinsic(self, name: str, *arguments: Any) -> Any:
         signature = ir.FunctionType(DOUBLE, [DOUBLE] * len(arguments))
@@ -255,25 +260,31 @@ class Emitter:
         b.store(value, pointer)
 
     def for_each_row(self, body: Callable[[Any], None]) -> None:
-        """Write the whole function."""
-        b, index = self.builder, self.local(WORD)
-        test, run, reset, advance, finish = (self.block() for _ in range(5))
-        self.variables = {}
-        b.store(self.read(START), index)
+        """Write the whole function. Where rows follow one another it counts them off, and does not read each."""
+        b, index, rows, count = self.builder, self.local(WORD), self.fixed(ROWS, POINTER), self.fixed(COUNT)
+        test, stretch, run, reset, advance, finish = (self.block() for _ in range(6))
+        b.store(self.fixed(START), index)
         b.branch(test)
         b.position_at_end(test)
-        b.cbranch(b.icmp_signed("<", self.load(index, WORD), self.read(COUNT)), reset, finish)
+        first = self.load(index, WORD)
+        b.cbranch(b.icmp_signed("<", first, count), stretch, finish)
+        b.position_at_end(stretch)
+        last = b.add(first, WORD(_STRETCH - 1))
+        last = b.select(b.icmp_signed("<", last, count), last, b.sub(count, WORD(1)))
+        shift, last_shift = (b.sub(self.load(self.at(rows, WORD, n), WORD), n) for n in (first, last))
+        last = b.select(b.icmp_signed("==", shift, last_shift), last, first)
+        b.branch(reset)
         b.position_at_end(run)
         with self.path():
-            body(self.load(self.at(self.read(ROWS, POINTER), WORD, self.load(index, WORD)), WORD))
+            body(b.add(self.load(index, WORD), shift))
             b.branch(advance)
         b.position_at_end(reset)
         for memory, kind in self._resets:
             b.store(kind(None), memory)
         b.branch(run)
         b.position_at_end(advance)
-        b.store(b.add(self.load(index, WORD), WORD(1)), index)
-        b.branch(test)
+        b.store(b.add(done := self.load(index, WORD), WORD(1)), index)
+        b.cbranch(b.icmp_signed("<", done, last), reset, test)
         b.position_at_end(self._bailing)
         if self._logging:
             self._unwind()

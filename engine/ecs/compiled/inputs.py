@@ -100,7 +100,7 @@ class Inputs:
             self.loaders.append(load)
             return slot
 
-        return self.e.read(self.once(key, make), kind)
+        return self.e.fixed(self.once(key, make), kind)
 
     def value(self, key: Hashable, get: Getter) -> Value:
         """Whatever `get` gives. Reads with one key are of one thing."""

@@ -87,7 +87,7 @@ def _compile_entity(compiler: Statements, function: Any, query: Query, row: Any)
     def argument(parameter: Parameter) -> Value:
         match parameter.role:
             case "dt":
-                return real(e.read(emitter.DT, DOUBLE))
+                return real(e.fixed(emitter.DT, DOUBLE))
             case "entity":
                 return compiler.n.whole(components.id_at(row))
             case "component":
@@ -103,6 +103,6 @@ def _compile_entity(compiler: Statements, function: Any, query: Query, row: Any)
         keywords = {parameter.name: argument(parameter) for parameter in query.parameters}
         compiler.inline(function, [], keywords, is_makers(function))
 
-    recheck = e.builder.icmp_signed("!=", e.read(emitter.RECHECK), WORD(0))
+    recheck = e.builder.icmp_signed("!=", e.fixed(emitter.RECHECK), WORD(0))
     matches = e.branch(recheck, still_matches, lambda: constant(True))
     e.branch(compiler.o.truth(matches), call, lambda: None)

@@ -68,7 +68,8 @@ def _strewn(rng: np.random.Generator, road: Road, scatter: Scatter) -> Array:
     aside = rng.uniform(near, far, tries) * rng.choice((-1, 1), tries)
     gates = rng.choice(road.checkpoints, tries) + rng.uniform(-GATHERING, GATHERING, tries)
     places = road.at(gates if scatter.at_gates else rng.uniform(0, road.length, tries), aside)
-    thickness = waves((int(rng.integers(1 << 32)),), places - road.origin, _GROVE) + math3d.normal(rng, 0, 0.12, tries)
+    thickness = waves((int(rng.integers(1 << 32)),), places - road.origin, _GROVE)
+    thickness += rng.normal(0, 0.12, tries)  # portable: ignore, since a last bit does not change their order
     places = places[np.argsort(-thickness, kind="stable")[:count]]
     return places[np.abs(road.locate(places)[1]) > near - 0.1]
 

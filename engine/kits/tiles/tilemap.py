@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from engine.errors import EngineError, suggest
@@ -119,6 +120,13 @@ class TileMap:
     background: str = ""
     parallax_origin: tuple[float, float] = (0.0, 0.0)
 
+    def _fingerprint(self) -> bytes | None:
+        """For checkpoints, which would be slow to copy a whole map on every tick."""
+        try:
+            return msgspec.msgpack.encode(self, enc_hook=lambda array: (array.dtype.str, array.shape, array.tobytes()))
+        except (AttributeError, OverflowError):  # a property holds something unusual
+            return None
+
     @property
     def objects(self) -> list[MapObject]:
         """Those of every layer."""
@@ -160,6 +168,15 @@ class TileMap:
             if layer.tiles is not None:
                 found |= np.isin(layer.tiles & NUMBER, gids)
         return found
+
+    def forget_unused_tiles(self) -> None:
+        """Drop what the tilesets say of tiles that the map does not have, so that it is quicker to save and to hash."""
+        used = {gid for layer in self.layers if layer.tiles is not None for gid in np.unique(layer.tiles & NUMBER)}
+        used |= {found.gid & NUMBER for found in self.objects}
+        self.tilesets = [
+            replace(tileset, tiles=[tile for tile in tileset.tiles if tileset.first + tile.id in used or tile.image])
+            for tileset in self.tilesets
+        ]
 
     def resize(self, width: int, height: int) -> None:
         """Add empty cells at the right and bottom, or cut cells off there with their objects."""

@@ -164,3 +164,18 @@ def test_a_campaign_keeps_its_order_links_and_words(write, tmp_path):
         Path(path).write_text(text)
         with pytest.raises(EngineError, match=words):
             read_campaign(path)
+
+
+def test_a_checkpoint_follows_each_edit_of_a_map(world):
+    tilemap = world.set_resource(read_map("crawl/crypt.tmj"))
+    walls = tilemap.where("wall")
+    tilemap.forget_unused_tiles()
+    assert (tilemap.where("wall") == walls).all() and len(tilemap.tilesets[0].tiles) < 200
+    states = []
+    for edit in (lambda: None, lambda: tilemap.layers[0].tiles.fill(1), lambda: tilemap.tilesets[0].tiles.clear()):
+        edit()
+        states.append((world.checkpoint(), world.state_hash()))
+    for checkpoint, expected in states * 2:
+        world.restore(checkpoint)
+        assert world.state_hash() == expected
+        world.resource(type(tilemap)).properties["spoilt"] = True
