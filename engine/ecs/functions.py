@@ -193,7 +193,7 @@ class FunctionSystem(System):
         if (key := (self.function.__code__, place)) not in self._told:
             self._told.add(key)
             message = f"{place[0]}:{place[1]}: the system {self._name} {words}"
-            warnings.warn_explicit(message, UserWarning, *place, module=self.function.__module__)
+            warnings.warn_explicit(message, UserWarning, *place, module=self.function.__module__ or "__main__")
 
     def _for_world(self) -> Self:
         self._known()  # so that a mistake in its parameters shows now
