@@ -4,6 +4,7 @@ The names here start a program. The rest are in `engine.scene`, `engine.physics`
 """
 
 from engine import ai as ai
+from engine import animation as animation
 from engine import collision, former, math3d, navigation
 from engine.app import App, Game, Playtest
 from engine.content import load_mesh

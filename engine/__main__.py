@@ -12,9 +12,11 @@ from engine.runner.traces import first_difference
 parser = Parser(prog="python -m engine", description=__doc__)
 commands = parser.add_subparsers(dest="command", required=True)
 commands.add_parser("new", help="write a small playable game").add_argument("name", type=Path, metavar="NAME")
-viewer = commands.add_parser("view", help="show a model with its levels of detail and collision shape")
+viewer = commands.add_parser("view", help="show a model with its nodes, clips, levels of detail and collision shape")
 viewer.add_argument("file", metavar="FILE", help="a glTF, GLB, OBJ or PLG file")
 viewer.add_argument("--screenshot", type=Path, metavar="FILE.png", help="save a picture, and open no window")
+viewer.add_argument("--clip", metavar="NAME", help="the clip to play, by name or number; by default the first")
+viewer.add_argument("--time", type=float, default=0.0, metavar="SECONDS", help="where in that clip to start")
 viewer.add_argument("--size", type=window_size, default=(1280, 720), metavar="WxH")
 commands.add_parser("doctor", help="report on OpenGL, sound and gamepads")
 checker = commands.add_parser("check", help="name the calls in a game that can differ between machines")
@@ -27,7 +29,7 @@ with plain_errors("engine"):
     if flags.command == "new":
         new_project(flags.name)
     elif flags.command == "view":
-        view(flags.file, flags.size, flags.screenshot)
+        view(flags.file, flags.size, flags.screenshot, flags.clip, flags.time)
     elif flags.command == "check":
         found = list(unportable(flags.paths))
         print("\n".join(found) or "Nothing was found that can differ between machines.")

@@ -128,6 +128,7 @@ MOVED_NAMES = [
     ("engine.gameplay", "engine.runner", "Outcome"),
     ("engine.gameplay", "games.krk.teleporters", "Teleported Teleporter Teleporting Traveller"),
     ("engine.physics", "engine.kits.flight", "Cruise Cruising Flight Flying Hover Hovering"),
+    ("engine.scene.transform", "engine.scene.hierarchy", "Hierarchy"),
     ("engine.ui", "engine.kits.flight", "sights"),
     ("engine.ui", "engine.kits.tiles", "overhead"),
 ]

@@ -9,6 +9,7 @@ import pytest
 import engine
 from engine import Body, Camera, Model, Transform
 from engine.ai import Brain
+from engine.animation import AnimationLayer, Animator
 from engine.collision import Collider, Slider, Solid
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -39,6 +40,10 @@ CHECKS = {
     "first_person": lambda app: (
         parts(app, Transform, Solid, Body)[0].position[2] < 31 and parts(app, Transform, Camera)[0].position[1] > 1.6
     ),
+    "animated_character": lambda app: (
+        parts(app, Animator)[0].blend == pytest.approx(1.4) and parts(app, AnimationLayer)[0].playing == "Wave"
+    ),
+    "crowd": lambda app: app.display.renderer.stats.drawn > 200 and app.display.renderer.stats.draw_calls < 12,
     "save_and_replay": lambda app: "Replayed to the same hash" in dict(app.canvas.texts),
 }
 

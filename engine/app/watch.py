@@ -10,12 +10,13 @@ from typing import Any, Protocol
 from engine.app.live_code import LiveCode
 from engine.content.assets import AssetCache, Assets, stamp_of
 from engine.content.images import images
-from engine.content.library import meshes
+from engine.content.library import meshes, trees
 from engine.content.shaders import shader_sources
 from engine.content.sounds import sounds
 from engine.ecs import World
 from engine.errors import EngineError
 from engine.scene import Effect
+from engine.scene.scenes import refresh_scenes
 from engine.ui import Screens
 
 _EVERY = 0.4  # seconds
@@ -75,7 +76,7 @@ class Watcher:
             self.after_code()
 
     def _reload_changed(self) -> None:
-        caches: list[AssetCache[Any]] = [meshes, images, sounds, shader_sources]
+        caches: list[AssetCache[Any]] = [trees, meshes, images, sounds, shader_sources]
         jobs: list[tuple[set[Path], Callable[[], None]]] = [
             (set(loaded.sources), partial(self._reload, cache, name))
             for cache in caches
@@ -98,6 +99,13 @@ class Watcher:
     def _reload(self, cache: AssetCache[Any], name: str) -> None:
         old = cache.files[name]
         cache.reload(name)
+        if cache is trees:
+            try:
+                refresh_scenes(self.app.world, name, old.item)
+            except EngineError:
+                cache.replace(name, old)
+                raise
+            meshes.version += 1  # since names such as "level.glb#Wall" now mean other meshes
         if cache is shader_sources:  # only a draw shows whether it compiles
             display = self.app.display
             try:

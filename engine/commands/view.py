@@ -1,4 +1,4 @@
-"""Shows a model's levels of detail side by side, with the shape that shots are tested against."""
+"""Shows a model's levels of detail side by side, with the shape that shots are tested against, and plays its clips."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,12 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from engine import math3d
+from engine.animation import AnimationPlugin, Animator
 from engine.app import App
 from engine.collision import CollisionMesh
 from engine.content import Mesh, register_mesh
-from engine.content.library import meshes
+from engine.content.files import naming
+from engine.content.library import meshes, split_name, trees
 from engine.ecs import System, Vec3, World
 from engine.input import Actions
+from engine.kernel import Array
 from engine.runner.storage import save_picture
 from engine.scene import Camera, Environment, Model, Transform
 from engine.ui import Canvas, widgets
@@ -38,26 +41,88 @@ class _Turning(System):
             pose.position = table.place - math3d.rotate(pose.rotation, table.centre)
 
 
+class _Choosing(System, phase="input"):
+    def __init__(self, clips: list[str]) -> None:
+        self.clips = [*clips, ""]  # the last is the rest pose
+
+    def process(self, dt: float) -> None:
+        actions = self.world.resource(Actions)
+        step = actions.pressed("next") - actions.pressed("previous")
+        for _, animator in self.world.each(Animator):
+            animator.clip = self.clips[(self.clips.index(animator.clip) + step) % len(self.clips)]
+            if actions.pressed("pause"):
+                animator.speed = 1 - animator.speed
+
+
+def _node_lines(file: str) -> list[str]:
+    if Path(file).suffix.lower() not in (".gltf", ".glb") or split_name(file):
+        return []
+    tree, depths, lines = trees(file), list[int](), []
+    for name, parent, node in zip(tree.skeleton.names, tree.skeleton.parents.tolist(), tree.nodes):
+        depths.append(depths[parent] + 1 if parent >= 0 else 0)
+        holds = {"mesh": node.parts, "skin": node.joints, "camera": node.camera, "light": node.light}
+        notes = ", ".join([*(word for word, held in holds.items() if held), *node.properties])
+        lines.append("  " * depths[-1] + name + (f"  ({notes})" if notes else ""))
+    return lines
+
+
+def _bounds(mesh: Mesh, clip: str) -> tuple[Array, float]:
+    """A sphere that holds the model at rest and through the clip."""
+    times = np.linspace(0, next(one.duration for one in mesh.clips if one.name == clip), 8) if clip else ()
+    return Mesh([*mesh.parts, *(part for time in times for part in mesh.posed(clip, time).parts)]).bounds
+
+
 def _exhibits(file: str) -> list[tuple[str, Mesh]]:
     levels = [(f"Level {n}", level) for n, level in enumerate([meshes(file), *meshes(file).levels])]
     return [*levels, ("Collision shape", meshes(CollisionMesh.beside(file).mesh))]
 
 
-def view(file: str, size: tuple[int, int], screenshot: Path | None) -> None:
-    exhibits, (centre, radius) = _exhibits(file), meshes(file).bounds
+def _draw_clip(canvas: Canvas, animator: Animator, clips: dict[str, float]) -> None:
+    canvas.text(animator.clip or "At rest", canvas.area.at("top right"), 30, canvas.theme.accent, "top right")
+    if animator.clip:
+        number = list(clips).index(animator.clip) + 1
+        words = f"clip {number} of {len(clips)}  ·  {animator.time:.2f} of {clips[animator.clip]:.2f} s"
+        canvas.text(words, canvas.area.at("top right", dy=36), 17, canvas.theme.dim, "top right", face="regular")
+
+
+def _draw_nodes(canvas: Canvas, nodes: list[str]) -> None:
+    canvas.rect(canvas.window, (0.05, 0.06, 0.09, 0.92))
+    down, across = int(canvas.area.h // 18) - 2, int(canvas.area.w // 300)
+    shown = nodes if len(nodes) <= down * across else [*nodes[: down * across - 1], "The terminal lists the rest."]
+    for n, line in enumerate(shown):
+        place = canvas.area.at("top left", n // down * 300, n % down * 18)
+        canvas.text(line, place, 15, None, "top left", face="regular", width=295)
+
+
+def view(
+    file: str, size: tuple[int, int], screenshot: Path | None, clip: str | None = None, seconds: float = 0.0
+) -> None:
+    model, exhibits, nodes = meshes(file), _exhibits(file), _node_lines(file)
+    clips = {one.name: one.duration for one in model.clips}
+    with naming(file):
+        if clip is not None:
+            model.posed(clip, 0.0)  # which refuses an unknown one
+    first = model.rig.skeleton.clip(clip or 0).name if model.rig and clips else ""
+    centre, radius = _bounds(model, first)
+    if len(nodes) > 1 or clips:
+        print("Nodes:", *nodes, sep="\n  ")
+        print("Clips:", *([f"{name}  ({length:.2f} s)" for name, length in clips.items()] or ["none"]), sep="\n  ")
     app, scale = App(Path(file).name, size, headless=screenshot is not None, mute=True), 1 / max(radius, 1e-12)
     app.bind(left=["left"], right=["right"], up=["up"], down=["down"], drag=["mouse:left"])
     app.bind(drag_left=["mouse:dx-"], drag_right=["mouse:dx+"], drag_up=["mouse:dy+"], drag_down=["mouse:dy-"])
     backdrop = "#1d2330"
     app.world.set_resource(Environment(ambient_ground="#808080", zenith=backdrop, horizon=backdrop, nadir=backdrop))
-    app.world.add_system(_Turning())
+    app.bind(next=["pagedown", "]"], previous=["pageup", "["], pause=["space"], nodes=["n"])
+    app.add(_Turning(), _Choosing(list(clips)), AnimationPlugin())
     height = max(3.2, len(exhibits) * _SPACING * size[1] / size[0])
     app.world.spawn(Transform((0, 0, 10)), Camera(height=height))
     places = np.outer((np.arange(len(exhibits)) - (len(exhibits) - 1) / 2) * _SPACING, (1, 0, 0))
     for place, (label, mesh) in zip(places, exhibits):
-        name, wire = register_mesh(label, Mesh(mesh.parts)), label == exhibits[-1][0]
-        model = Model(name, app.canvas.theme.good if wire else "white", wireframe=wire)
-        app.world.spawn(Transform(scale=scale), model, _Turntable(place, centre * scale))
+        name, wire = register_mesh(label, Mesh(mesh.parts, rig=mesh.rig and model.rig)), label == exhibits[-1][0]
+        look = Model(name, app.canvas.theme.good if wire else "white", wireframe=wire)
+        entity = app.world.spawn(Transform(scale=scale), look, _Turntable(place, centre * scale))
+        if clips and not wire:
+            app.world.add(entity, Animator(first, time=seconds))
     extent = " × ".join(f"{side:.4g}" for side in np.ptp(exhibits[0][1].triangles, axis=(0, 1)))
     reach = math3d.length(exhibits[0][1].triangles).max()
 
@@ -68,9 +133,13 @@ def view(file: str, size: tuple[int, int], screenshot: Path | None) -> None:
         for (x, y), (label, mesh) in zip(canvas.project(places - (0, 1.08, 0))[0], exhibits):
             widgets.caption(canvas, label, (x, y), "center")
             canvas.text(f"{len(mesh.triangles):,} triangles", (x, y + 22), 18, None, "center")
-        widgets.hints(
-            canvas, [("left right up down", "Turn, or drag"), ("Esc", "Quit")], canvas.area.at("bottom"), "bottom"
-        )
+        hints = [("left right up down", "Turn, or drag"), *[("nodes", "Nodes")] * (len(nodes) > 1)]
+        for _, animator in world.each(Animator)[:1]:
+            hints += [("previous next", "Clip"), ("pause", "Pause")]
+            _draw_clip(canvas, animator, clips)
+        if world.resource(Actions).held("nodes"):
+            _draw_nodes(canvas, nodes)
+        widgets.hints(canvas, [*hints, ("Esc", "Quit")], canvas.area.at("bottom"), "bottom")
 
     app.hud = hud
     app.step()

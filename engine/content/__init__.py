@@ -7,11 +7,12 @@ from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image
 from engine.content.library import load_mesh, meshes, register_mesh
 from engine.content.mesh import Material, Mesh, Part, to_linear
 from engine.content.overrides import overrides
+from engine.content.rig import Clip
 from engine.content.shapes import grid_faces
 
 __all__ = [
-    "ASSETS", "MAX_IMAGE_SIDE", "Assets", "Degrees", "Material", "Mesh", "Part", "Positive", "Range", "Ref", "Share",
-    "StrPath", "Unsigned", "add_asset_folder", "beside", "find", "from_table", "grid_faces", "images", "keyed",
+    "ASSETS", "MAX_IMAGE_SIDE", "Assets", "Clip", "Degrees", "Material", "Mesh", "Part", "Positive", "Range", "Ref",
+    "Share", "StrPath", "Unsigned", "add_asset_folder", "beside", "find", "from_table", "grid_faces", "images", "keyed",
     "load_mesh", "meshes", "overrides", "read_catalogue", "read_data", "read_text", "register_image", "register_mesh",
     "to_linear", "write_atomically",
 ]  # fmt: skip

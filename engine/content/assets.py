@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
-from engine.content.files import StrPath, real, tracking
+from engine.content.files import StrPath, beside, real, tracking
 from engine.errors import EngineError, suggest
 
 T = TypeVar("T")
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 _folders = [ASSETS]  # those that no app owns, latest first
+_PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga")
 
 
 def _folder(folder: StrPath) -> Path:
@@ -82,6 +84,27 @@ def find(name: StrPath) -> Path:
     near = [file for path in places if os.path.isdir(path.parent) for file in _listed(path.parent)]  # noqa: PTH112
     hint = suggest(Path(name).name, set(near) - {Path(name).name})
     raise EngineError(f"{name}: no such file" + (f"; {hint}" if hint.startswith("did") else ""))
+
+
+def art_of(model: Path, name: str) -> Path:
+    """A file that a model refers to. With "..", it must be art, and stay in the asset folder that holds the model.
+
+    A model that is in no asset folder may reach a picture in a folder beside its own.
+    """
+    parts = [part for part in name.strip().replace("\\", "/").split("/") if part not in ("", ".")]
+    ups, suffix = next((n for n, part in enumerate(parts) if part != ".."), 0), Path(name).suffix.lower()
+    folder = real(model.parent)
+    if 0 < ups <= len(folder.parents) and ".." not in parts[ups:]:
+        top = folder.parents[ups - 1]
+        places = [real(place) for place in _places() if place.is_absolute() or not model.is_absolute()]
+        if homes := [place for place in places if folder.is_relative_to(place)]:
+            allowed = suffix in (*_PICTURES, ".mtl", ".bin") and any(map(top.is_relative_to, homes))
+        else:
+            allowed = suffix in _PICTURES and ups == 1 and len(parts) > 2
+        if allowed:
+            with suppress(EngineError):
+                return beside(top / model.name, "/".join(parts[ups:]))
+    return beside(model, name)
 
 
 def _listed(folder: Path) -> list[str]:

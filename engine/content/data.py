@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, 
 
 from engine.content.assets import find
 from engine.content.files import StrPath, read_text
-from engine.ecs.fields import Kind, Label, annotations
+from engine.ecs.fields import Kind, annotations
 from engine.errors import EngineError, suggest
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ _LARGEST = 1e18  # fits a column of whole numbers, and its square is still a fin
 _WORDS = {float: "a number", int: "a whole number", bool: "true or false", str: "text in quotes"}
 
 
-def _match(word: str, names: Collection[str]) -> str | None:
+def match_name(word: str, names: Collection[str]) -> str | None:
     """The name that `word` means, whatever its letter case."""
     return word if word in names else next((n for n in names if n.casefold() == word.casefold()), None)
 
@@ -55,7 +55,9 @@ class _Converter:
         raise EngineError(": ".join(filter(None, (self.source, place.lstrip("."), str(problem))))) from None
 
     def choose(self, value: Any, names: Collection[str], place: str, what: str) -> str:
-        return _match(str(value), names) or self.fail(place, f"unknown {what} {value!r}; {suggest(str(value), names)}")
+        return match_name(str(value), names) or self.fail(
+            place, f"unknown {what} {value!r}; {suggest(str(value), names)}"
+        )
 
     def table(self, value: Any, place: str) -> dict[str, Any]:
         return value if isinstance(value, dict) else self.fail(place, f"expected a table, not {reprlib.repr(value)}")
@@ -111,7 +113,7 @@ class _Converter:
                 checked = mark.one(value)
             except (TypeError, ValueError) as error:
                 self.fail(place, error if isinstance(error, EngineError) else f"{value!r} will not do: {error}")
-            return value if isinstance(mark, Label) else tuple(map(float, checked))
+            return tuple(map(float, checked)) if mark.shape else value
         return math.radians(value) if mark == "degrees" else value
 
     def record(self, value: Any, cls: Any, place: str) -> Any:
@@ -130,7 +132,7 @@ class _Converter:
             self.fail(place, error)
 
 
-def _parse(path: StrPath) -> tuple[str, dict[str, Any]]:
+def parse_toml(path: StrPath) -> tuple[str, dict[str, Any]]:
     file = find(path)
     text = read_text(file)
     try:
@@ -139,9 +141,20 @@ def _parse(path: StrPath) -> tuple[str, dict[str, Any]]:
         raise EngineError(f"{file}: {error}") from None
 
 
+def merged(base: Any, changes: Any) -> Any:
+    """Tables are merged key by key, at every depth and in any letter case. Any other value, a list too, is replaced."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    result = dict(base)
+    for written, value in changes.items():
+        key = match_name(written, base.keys() - (changes.keys() - {written})) or written
+        result[key] = merged(base.get(key), value)
+    return result
+
+
 def read_data(path: StrPath, cls: type[T], known: Known | None = None) -> T:
     """The whole file as one dataclass. `known` gives the names that each kind of `Ref` may take."""
-    source, table = _parse(path)
+    source, table = parse_toml(path)
     return from_table(table, cls, source, known)
 
 
@@ -159,10 +172,10 @@ def read_catalogue(paths: StrPath | list[Any], cls: type[T], known: Known | None
     tables: dict[str, dict[str, Any]] = {}
     entries: dict[str, T] = {}
     for path in paths if isinstance(paths, list) else [paths]:
-        source, file = _parse(path)
+        source, file = parse_toml(path)
         converter = _Converter(source, known or {})
         for written, table in file.items():
-            name = _match(written, tables) or written
+            name = match_name(written, tables) or written
             given = converter.keys(table, [*annotations(cls), "like"], name)
             base = converter.choose(given.pop("like"), tables, f"{name}.like", "entry") if "like" in given else name
             tables[name] = tables.get(base, {}) | given

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,34 +10,82 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.content.assets import AssetCache, find
-from engine.content.files import StrPath, reading
-from engine.content.gltf import read_gltf
+from engine.content.files import StrPath, naming, reading
+from engine.content.gltf.nodes import read_gltf
 from engine.content.mesh import Mesh
 from engine.content.obj import read_obj
 from engine.content.plg import read_plg
+from engine.content.rig import Rig
 from engine.content.shapes import SHAPES
+from engine.content.tree import NodeTree
 from engine.errors import EngineError
+
+_GLTF = (".gltf", ".glb")
 
 
 def load_mesh(path: StrPath, palette: ArrayLike | None = None) -> Mesh:
     """Read a glTF, GLB, OBJ or PLG file, or make a built-in shape.
 
     `ship.lod1.glb`, `ship.lod2.glb` and so on beside `ship.glb` become its levels of detail.
-    `palette` is 256 RGB colours from 0 to 255, for a PLG file.
+    `pack.glb#Tree` is just the mesh or node of that name. `palette` is 256 RGB colours from 0 to 255, for a PLG file.
     """
     if isinstance(path, str) and path in SHAPES:
         return SHAPES[path]()
+    if isinstance(path, str) and (piece := split_name(path)):
+        return trees(piece[0]).piece(piece[1])
     file = find(path)
     mesh = _read(file, palette)
     siblings = (file.with_suffix(f".lod{level}{file.suffix}") for level in itertools.count(1))
-    mesh.levels = [_read(sibling, palette) for sibling in itertools.takewhile(Path.is_file, siblings)]
+    for sibling in itertools.takewhile(Path.is_file, siblings):
+        level = _read(sibling, palette)
+        with naming(sibling):
+            _add_level(mesh, level)
     return mesh
 
 
+def split_name(name: str) -> tuple[str, str] | None:
+    """The glTF file and the thing within it, if the name is like "pack.glb#Tree"."""
+    marks = [n for n, letter in enumerate(name) if letter == "#" and name[:n].lower().endswith(_GLTF)]
+    return (name[: marks[0]], name[marks[0] + 1 :]) if marks else None
+
+
+def _add_level(mesh: Mesh, level: Mesh) -> None:
+    """The level's bones join the model's own, so that one pose serves both."""
+    own, other = mesh.rig, level.rig
+    if own and (own.skeleton.clips or any(part.skin and part.skin.weights[:, 1].any() for part in mesh.parts)):
+        if not other:
+            raise EngineError("a level of detail of an animated model needs that model's skeleton")
+        nodes = [own.skeleton.node(other.skeleton.names[node]) for node in other.bone_nodes.tolist()]
+        binds = np.concatenate([own.inverse_binds, other.inverse_binds])
+        mesh.rig, parts = Rig(own.skeleton, np.concatenate([own.bone_nodes, nodes]), binds), []
+        for part in level.parts:
+            assert part.skin
+            same_targets = other.skeleton.target_names == own.skeleton.target_names
+            moves = part.skin.moves if same_targets else part.skin.moves[:, :0]
+            parts.append(
+                replace(part, skin=replace(part.skin, joints=part.skin.joints + len(own.bone_nodes), moves=moves))
+            )
+        level = Mesh(parts, rig=mesh.rig)
+    else:
+        mesh.rig = None
+    mesh.levels.append(level)
+
+
+def _read_tree(path: Path) -> NodeTree:
+    if path.suffix.lower() not in _GLTF:
+        raise EngineError(f"{path}: a scene or a clip must be in a {' or '.join(_GLTF)} file")
+    with reading(path, "a model"), np.errstate(all="ignore"):
+        if not path.stat().st_size:
+            raise ValueError("it is empty")
+        tree = read_gltf(path)
+        if not all(np.isfinite(part.positions).all() for node in tree.nodes for part in node.parts):
+            raise ValueError("a vertex is not a finite number")
+    return tree
+
+
 def _read(path: Path, palette: ArrayLike | None) -> Mesh:
-    readers: dict[str, Callable[[Path], Mesh]] = {
-        ".gltf": read_gltf, ".glb": read_gltf, ".obj": read_obj, ".plg": partial(read_plg, palette=palette)
-    }  # fmt: skip
+    readers: dict[str, Callable[[Path], Mesh]] = {suffix: lambda file: _read_tree(file).whole() for suffix in _GLTF}
+    readers |= {".obj": read_obj, ".plg": partial(read_plg, palette=palette)}
     if path.suffix.lower() not in readers:
         raise EngineError(f"{path}: a model must be one of {', '.join(readers)}")
     with reading(path, "a model"), np.errstate(all="ignore"):
@@ -50,7 +99,15 @@ def _read(path: Path, palette: ArrayLike | None) -> Mesh:
     return mesh
 
 
-meshes = AssetCache("model", load_mesh, SHAPES)
+class _Meshes(AssetCache[Mesh]):
+    def __call__(self, name: str) -> Mesh:
+        if "#" in name and name not in self.registered and split_name(name):
+            return load_mesh(name)  # which `trees` has cached
+        return super().__call__(name)
+
+
+meshes = _Meshes("model", load_mesh, SHAPES)
+trees = AssetCache("scene", _read_tree, {})
 
 
 def register_mesh(name: str, mesh: Mesh) -> str:

@@ -9,7 +9,10 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from engine import math3d
+from engine.content.posing import bone_matrices, pose_at
+from engine.content.rig import Clip, Rig, Skin
 from engine.ecs.fields import rgba
+from engine.errors import EngineError
 from engine.kernel import Array
 
 MAX_TRIANGLES = 5_000_000
@@ -57,6 +60,7 @@ class Part:
     emission: Array
     uvs: Array
     material: Material = PLAIN
+    skin: Skin | None = None  # how it follows its mesh's rig
 
     @staticmethod
     def of(
@@ -95,14 +99,24 @@ class Part:
 
     def picked(self, vertices: Array, faces: Array) -> "Part":
         """A part made of these of its vertices."""
-        positions, *rest = (array[vertices] for array in self.vertex_arrays)
-        return Part(positions, faces.reshape(-1, 3), *rest, self.material)  # type: ignore[call-arg, arg-type]
+        positions, normals, colors, emission, uvs = (array[vertices] for array in self.vertex_arrays)
+        skin = self.skin and self.skin.picked(vertices)
+        return Part(positions, faces.reshape(-1, 3), normals, colors, emission, uvs, self.material, skin)
 
     def flat(self) -> "Part":
         """The same, with each triangle's own normal."""
         part = self.picked(self.faces.ravel(), np.arange(self.faces.size))
         a, b, c = (part.positions[corner::3] for corner in range(3))
-        return replace(part, normals=np.repeat(math3d.normalize(math3d.cross(b - a, c - a)), 3, axis=0))
+        normals = np.repeat(math3d.normalize(math3d.cross(b - a, c - a)), 3, axis=0)
+        return replace(part, normals=normals, skin=part.skin and replace(part.skin, faceted=True))
+
+    def deformed(self, bones: Array, weights: Array) -> "Part":
+        """The part as its skin has it under these bone matrices and morph weights."""
+        if not self.skin:
+            return self
+        positions, normals = self.skin.deformed(bones, weights)
+        part = replace(self, positions=positions, normals=normals)
+        return part.flat() if self.skin.faceted else part
 
     def transformed(self, linear: Array, offset: ArrayLike = (0, 0, 0)) -> "Part":
         """The part under a 3x3 matrix and then a shift. A mirrored one still faces outward."""
@@ -113,6 +127,7 @@ class Part:
             positions=math3d.dot(self.positions[:, None], linear) + np.asarray(offset),
             normals=math3d.normalize(math3d.dot(self.normals[:, None], cofactors)),
             faces=self.faces[:, ::-1] if mirrored else self.faces,
+            skin=None,
         )
 
 
@@ -120,7 +135,11 @@ def _merge(parts: list[Part]) -> Part:
     starts = np.cumsum([0, *(len(part.positions) for part in parts)])
     faces = np.concatenate([part.faces + start for part, start in zip(parts, starts)])
     positions, normals, colors, emission, uvs = map(np.concatenate, zip(*(p.vertex_arrays for p in parts)))
-    return Part(positions, faces, normals, colors, emission, uvs, parts[0].material)
+    skin = None
+    if skins := [part.skin for part in parts if part.skin]:
+        at, facing, joints, weights, moves = map(np.concatenate, zip(*(one.arrays for one in skins)))
+        skin = replace(skins[0], positions=at, normals=facing, joints=joints, weights=weights, moves=moves)
+    return Part(positions, faces, normals, colors, emission, uvs, parts[0].material, skin)
 
 
 @dataclass(eq=False)
@@ -129,13 +148,16 @@ class Mesh:
 
     parts: list[Part]
     levels: list["Mesh"] = field(default_factory=list)  # simpler versions, for ever greater distances
+    rig: Rig | None = None  # what clips move; the parts are as it holds them at rest
 
     def __post_init__(self) -> None:
         groups: dict[tuple[Any, ...], list[Part]] = {}
         for part in self.parts:
             if len(part.faces):
-                key = tuple(id(v) if isinstance(v, Image) else v for v in vars(part.material).values())
-                groups.setdefault(key, []).append(part)
+                skin = part.skin if self.rig else None
+                look = (id(value) if isinstance(value, Image) else value for value in vars(part.material).values())
+                key = *look, skin and (skin.faceted, skin.first_weight, skin.target_count)
+                groups.setdefault(key, []).append(replace(part, skin=skin))
         self.parts = sorted(map(_merge, groups.values()), key=lambda part: part.material.blend)
 
     @cached_property
@@ -150,17 +172,34 @@ class Mesh:
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         return centre, float(math3d.length(points - centre).max())
 
+    @property
+    def clips(self) -> list[Clip]:
+        """Its animations."""
+        return self.rig.skeleton.clips if self.rig else []
+
+    def posed(self, clip: str | int, seconds: float) -> "Mesh":
+        """A still copy, as it is this far into the clip with that name or number. Past its ends, a clip holds."""
+        if not self.rig:
+            raise EngineError(f"unknown clip {clip!r}: the model has none")
+        if seconds != seconds:
+            raise EngineError("the time in a clip cannot be NaN")
+        skeleton = self.rig.skeleton
+        pose = pose_at(skeleton, skeleton.clip(clip), seconds)
+        bones, weights = bone_matrices(self.rig, pose), pose[skeleton.first_weights[0] :]
+        meshes = [Mesh([part.deformed(bones, weights) for part in mesh.parts]) for mesh in (self, *self.levels)]
+        return Mesh(meshes[0].parts, meshes[1:])
+
     def with_material(self, **changes: Any) -> "Mesh":
         """A copy with these fields of every `Material` changed."""
         parts = [replace(part, material=replace(part.material, **changes)) for part in self.parts]
-        return Mesh(parts, [level.with_material(**changes) for level in self.levels])
+        return Mesh(parts, [level.with_material(**changes) for level in self.levels], self.rig)
 
     def simplified(self, share: float) -> "Mesh":
         """A copy with at most this share of the triangles (but some), made by welding nearby vertices."""
         centre, radius = self.bounds
         best = self
         for cells in 128 * math3d.power(1.5 / 128, np.linspace(0, 1, 28)):
-            mesh = Mesh([_weld(part, centre, max(radius, 1e-9) / cells) for part in self.parts])
+            mesh = Mesh([_weld(part, centre, max(radius, 1e-9) / cells) for part in self.parts], rig=self.rig)
             if not mesh.parts:
                 break
             best = mesh
@@ -170,12 +209,12 @@ class Mesh:
 
     def with_levels(self, count: int = 2) -> "Mesh":
         """A copy with `count` generated levels of detail, each with a third of the triangles."""
-        return Mesh(self.parts, [self.simplified(1 / 3 ** (level + 1)) for level in range(count)])
+        return Mesh(self.parts, [self.simplified(1 / 3 ** (level + 1)) for level in range(count)], self.rig)
 
 
 def _weld(part: Part, centre: Array, cell: float) -> Part:
     cells = np.round((part.positions - centre) / cell).astype(np.int64) + 512
-    _, cluster = np.unique(cells @ (1 << 20, 1 << 10, 1), return_inverse=True)
+    _, first, cluster = np.unique(cells @ (1 << 20, 1 << 10, 1), return_index=True, return_inverse=True)
     sums = np.column_stack([np.bincount(cluster, axis) for axis in part.positions.T])
     means = sums / np.bincount(cluster)[:, None]
     a, b, c = (corners := cluster[part.faces]).T
@@ -183,4 +222,6 @@ def _weld(part: Part, centre: Array, cell: float) -> Part:
     # Turn each face to start at its lowest corner: twins then match, and the two sides of a wing do not.
     turned = np.take_along_axis(corners[whole], (corners[whole].argmin(1)[:, None] + np.arange(3)) % 3, 1)
     kept = whole[np.unique(turned, axis=0, return_index=True)[1]]
+    if part.skin:  # a cluster moves as one of its vertices does, so that no crack opens
+        means, part = part.positions[first], replace(part, skin=part.skin.picked(first[cluster]))
     return replace(part, positions=means[cluster], faces=part.faces[kept]).flat()

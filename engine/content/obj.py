@@ -10,7 +10,8 @@ from typing import Any
 import mapbox_earcut
 import numpy as np
 
-from engine.content.files import beside, read_bytes
+from engine.content.assets import art_of
+from engine.content.files import read_bytes
 from engine.content.images import decode_image
 from engine.content.mesh import Material, Mesh, Part, to_linear
 from engine.errors import EngineError
@@ -70,7 +71,7 @@ def _read_mtl(path: Path) -> dict[str, _Look]:
             elif keyword == "d":
                 look.alpha = _number(rest.split()[-1])
             elif keyword in _MAPS:
-                image = beside(path, _MAP_OPTIONS.sub("", rest).strip('"'))
+                image = art_of(path, _MAP_OPTIONS.sub("", rest).strip('"'))
                 look.material[_MAPS[keyword]] = decode_image(read_bytes(image), image)
         except (ValueError, IndexError) as error:
             warnings.warn(f"{path}: line {number} is left out: {error}", stacklevel=2)
@@ -82,7 +83,7 @@ def _read_libraries(path: Path, names: str) -> dict[str, _Look]:
     looks: dict[str, _Look] = {}
     for name in re.split(r"(?<=\.mtl)\s+", names.replace('"', ""), flags=re.IGNORECASE):
         try:
-            looks |= _read_mtl(beside(path, name))
+            looks |= _read_mtl(art_of(path, name))
         except EngineError as error:
             warnings.warn(f"{error}; plain materials are used", stacklevel=2)
     return looks

@@ -85,6 +85,9 @@ class Scheduled(esper.Processor):
         self._every, self._phase = every, phase % every
         return self
 
+    def _before_despawns(self) -> None:
+        """Called at the end of a tick in which entities were despawned, just before they go."""
+
     def _for_world(self) -> Self:
         """The system that a world is to keep, when it is given this one."""
         return self

@@ -187,6 +187,9 @@ class World(State):
                         yield slot, TICK * every
                         events.end_run()
                     seconds[slot.name] = seconds.get(slot.name, 0.0) + time.perf_counter() - started
+                for slot in slots if self._doomed else ():
+                    if isinstance(slot.system, Scheduled):
+                        slot.system._before_despawns()
         finally:
             self._ticking = False
             self._purge()

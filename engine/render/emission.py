@@ -10,6 +10,7 @@ from engine.ecs.state import TICK
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.scene import Cue, Emitter, Particles, Transform
+from engine.scene.hierarchy import shown_rows
 
 # A source is a row of: place, velocity, direction, tint, scale, strength, and a phase that keeps sources out of step.
 _VELOCITY, _DIRECTION, _TINT, _SCALE, _STRENGTH, _PHASE, _WIDTH = 3, 6, 9, 13, 14, 15, 16
@@ -104,7 +105,7 @@ class Emitters:
 
     def running(self, eyes: Array) -> dict[int, Array]:
         """The sources of those that are on and near enough to an eye, by the code of their effect."""
-        world, rows = self.world, self.world.rows(Emitter, Transform)
+        world, rows = self.world, shown_rows(self.world, Emitter)
         pose, emitter = (tuple(vars(world.columns(cls)).values()) for cls in (Transform, Emitter))
         sources, effects = _running(rows, world.ids, pose, emitter, eyes, self.seen, self._last)
         return {number: sources[effects == number] for number in sorted(set(effects.tolist()))}

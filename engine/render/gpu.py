@@ -20,9 +20,9 @@ __all__ = ["Gpu", "set_uniforms"]
 SHADERS = Path(__file__).parent / "shaders"
 UNITS = {
     "image": 0, "diffuse_map": 0, "specular_map": 1, "bloom": 1, "normal_map": 2, "emission_map": 3,
-    "reflection_map": 4, "shadow_map": 5, "sky_map": 6,
+    "reflection_map": 4, "shadow_map": 5, "sky_map": 6, "pose_map": 7, "morph_map": 8,
 }  # fmt: skip
-VIEW_FLOATS = 16 * 2 + 4 * 9 + 4 * 16  # the View block in common.glsl
+VIEW_FLOATS = 16 * 2 + 4 * 9 + 4 * 24  # the View block in common.glsl
 GL_ADVICE = "on Debian or Ubuntu, install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0"
 
 
@@ -55,7 +55,8 @@ class Gpu:
         """The engine's shader `name`, or a file's, with each flag defined and with a game's own `surface` function."""
         key = (name, flags, surface, shader_sources.version)
         if key not in self._programs:
-            paths = str(SHADERS / "common.glsl"), name if name.endswith(".glsl") else str(SHADERS / f"{name}.glsl")
+            own = name if name.endswith(".glsl") else str(SHADERS / f"{name}.glsl")
+            paths = str(SHADERS / "common.glsl"), str(SHADERS / "deform.glsl"), own
             body = "".join(f"#define {flag}\n" for flag in sorted(flags)) + "".join(map(shader_sources, paths))
             body = body.replace("// SURFACE", f"#line 1\n{shader_sources(surface)}\n" if surface else "")
             try:
@@ -65,7 +66,7 @@ class Gpu:
                 )
             except moderngl.Error as error:
                 cause = next((line for line in str(error).splitlines() if "error:" in line.lower()[1:]), str(error))
-                raise EngineError(f"{surface or paths[1]}: {' '.join(cause.split())}") from None
+                raise EngineError(f"{surface or own}: {' '.join(cause.split())}") from None
             if "View" in list(program):
                 program["View"].binding = 0
             program.extra = {}  # for `set_uniforms`
@@ -134,3 +135,30 @@ def refill(buffer: Any, data: Array) -> None:
     """Replace a buffer's contents without waiting for the draws that still use the old ones."""
     buffer.orphan(data.nbytes)
     buffer.write(data)
+
+
+class NumberTexture:
+    """Floats for a vertex shader to read, four to a texel, with `texel` in deform.glsl."""
+
+    WIDTH = 2048
+
+    def __init__(self, gpu: Gpu) -> None:
+        self.gpu = gpu
+        self._texture: Any = None
+
+    @classmethod
+    def room(cls, floats: int) -> Array:
+        """An array of at least this many floats, which fills whole rows."""
+        return np.zeros(-(-floats // (4 * cls.WIDTH)) * 4 * cls.WIDTH, np.float32)
+
+    def write(self, numbers: Array) -> None:
+        rows = len(numbers) // (4 * self.WIDTH)
+        if self._texture is None or self._texture.height < rows:
+            if rows > self.gpu.ctx.info["GL_MAX_TEXTURE_SIZE"]:
+                raise EngineError("more bones are in view than this graphics driver can hold")
+            self._texture = self.gpu.ctx.texture((self.WIDTH, rows), 4, dtype="f4")
+            self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        self._texture.write(numbers, (0, 0, self.WIDTH, rows))
+
+    def use(self, name: str) -> None:
+        self._texture.use(UNITS[name])

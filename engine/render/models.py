@@ -10,20 +10,23 @@ from engine.kernel import Array
 from engine.render import packing
 from engine.render.batches import Batch
 from engine.render.gpu import Gpu
-from engine.render.packing import ADDED, MODES, SEE_THROUGH, SOLID, WIRE
+from engine.render.packing import ADDED, SEE_THROUGH, SOLID, WIRE
+from engine.render.posed import PosedModels
+from engine.render.sight import Draws, Sight, catalogue_of
 from engine.render.state import RenderState
 from engine.render.view import View
-from engine.scene import Model, Transform
+from engine.scene import Model
+from engine.scene.hierarchy import shown_rows
 
-Draws = list[tuple[Batch, int, Array]]  # each with its mode and its instances
+_OWN_BOUNDS = np.zeros((0, 4))
 
 
 class ModelPass:
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
-        self.reflective = False  # whether any material mirrors the sky
         self._batches: dict[Mesh, Batch] = {}
         self._instances = np.empty((0, packing.FLOATS), np.float32)
+        self._posed = PosedModels(gpu)
         self._catalogue_meshes(set())
 
     def _catalogue_meshes(self, names: set[str]) -> None:
@@ -32,15 +35,13 @@ class ModelPass:
         levels = [level for mesh in known for level in (mesh, *mesh.levels)]
         self._batches = {mesh: self._batches.get(mesh) or Batch(self.gpu, mesh) for mesh in levels}
         self._levels = [self._batches[mesh] for mesh in levels]
-        self.reflective = any(part.material.reflection for mesh in levels for part in mesh.parts)
-        counts = np.array([1 + len(mesh.levels) for mesh in known], np.int64)
-        self._known = packing.Catalogue(
-            np.array(sorted(map(code, names)), np.int64),
-            np.array([(*mesh.bounds[0], mesh.bounds[1]) for mesh in known]).reshape(-1, 4),
-            np.cumsum(counts) - counts,
-            counts,
-            np.array([any(part.material.blend for part in mesh.parts) for mesh in known], np.bool_),
-        )
+        self._reflective = any(part.material.reflection for mesh in levels for part in mesh.parts)
+        self._known = catalogue_of(sorted(map(code, names)), known)
+
+    @property
+    def reflective(self) -> bool:
+        """Whether any material mirrors the sky."""
+        return self._reflective or self._posed.reflective
 
     def preload(self, names: set[str]) -> None:
         """Put exactly these meshes on the GPU."""
@@ -55,31 +56,18 @@ class ModelPass:
 
     def collect(self, state: RenderState, view: View, planes: Array, casters: bool = False) -> Draws:
         """The instances within `planes`. They hold until the next call."""
-        if self._version != meshes.version:
-            self._catalogue_meshes(self._names)
-        world, camera, eye = state.world, view.camera, tuple(view.eye)
-        rows, pose, model = world.rows(Model, Transform), world.columns(Transform), world.columns(Model)
-        old = state.old_ids, state.old_positions, state.old_rotations
-        poses = packing.Poses(world.ids, pose.position, pose.rotation, pose.scale, *old, float(view.alpha))
-        looks = packing.Looks(**vars(model))
-        if view.index not in state.levels:
-            state.levels[view.index] = np.zeros(world.max_entities, np.int8)
-        rows = packing.near_view(rows, poses, model.mesh, self._known, eye, planes, camera.magnify)
-        chosen = np.empty(len(rows), np.int32)
-        while True:
-            counts = np.zeros(len(self._levels) * MODES, np.int64)
-            sight = eye, planes, camera.layers, camera.magnify, casters
-            if not packing.choose(rows, poses, looks, self._known, *sight, state.levels[view.index], chosen, counts):
-                break
-            self._catalogue_meshes(self._names | set(map(name_of, np.unique(model.mesh[rows]).tolist())))
-        if len(self._instances) < counts.sum():
-            self._instances = np.empty((2 * counts.sum(), packing.FLOATS), np.float32)
-        ends = np.cumsum(counts) - counts
-        packing.pack(rows, poses, looks, eye, camera.magnify, chosen, ends, self._instances)
-        return [
-            (self._levels[n // MODES], n % MODES, self._instances[ends[n] - counts[n] : ends[n]])
-            for n in np.flatnonzero(counts).tolist()
-        ]
+        world, sight = state.world, Sight(state, view, planes, casters)
+        rows = shown_rows(world, Model)
+        if self._version != meshes.version:  # a name within a file may have gone, so those that are unused are dropped
+            used = set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist()))
+            self._catalogue_meshes({name for name in self._names if name in used or "#" not in name})
+        rows, draws = self._posed.collect(world, sight, rows)
+        rows = sight.near(rows, self._known)
+        while (choice := sight.choose(rows, self._known, _OWN_BOUNDS)) is None:
+            self._catalogue_meshes(self._names | set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist())))
+        if len(self._instances) < choice[1].sum():
+            self._instances = np.empty((2 * choice[1].sum(), packing.FLOATS), np.float32)
+        return draws + sight.pack(rows, *choice, self._levels, self._instances)
 
     def draw_solid(self, draws: Draws, scene: frozenset[str] | None) -> None:
         # Small things first: they tend to stand in front of the ground, whose hidden pixels then cost little.
@@ -93,12 +81,14 @@ class ModelPass:
             if mode == WIRE:
                 batch.draw(instances, mode, scene)
         if sheer := [draw for draw in draws if draw[1] == SEE_THROUGH]:
-            instances = np.concatenate([draw[2] for draw in sheer])
+            instances = np.concatenate([draw[2][:, : packing.FLOATS] for draw in sheer])
+            starts = np.cumsum([0, *(len(draw[2]) for draw in sheer)])
             owners = np.repeat(np.arange(len(sheer)), [len(draw[2]) for draw in sheer])
             order = np.argsort(-math3d.length(instances[:, :3]), kind="stable")
             kinds = owners[order] * 2 + (instances[order, 8:11].prod(axis=1) < 0)
             for run in np.split(order, np.flatnonzero(np.diff(kinds)) + 1):
-                sheer[owners[run[0]]][0].draw(instances[run], SEE_THROUGH, scene)
+                batch, _, own = sheer[owners[run[0]]]
+                batch.draw(own[run - starts[owners[run[0]]]], SEE_THROUGH, scene)
         for batch, mode, instances in draws:
             if mode == ADDED:
                 batch.draw(instances, mode, scene)

@@ -12,6 +12,7 @@ SOLID, MIRRORED, WIRE, ADDED, SEE_THROUGH = range(5)
 MODES = 5
 LAYOUT = "i_place:4 i_turn:4 i_scale:3 i_tint:4/i"
 FLOATS = 15
+DEFORMED_LAYOUT = LAYOUT.replace("/i", " i_pose:1/i")
 LEVEL_STEP = 2.5  # each level of detail starts this many times further away than the last
 HYSTERESIS = 0.1  # and is kept until the distance is this share past the boundary
 
@@ -100,11 +101,15 @@ def choose(
     layers: int,
     magnify: float,
     casters: bool,
+    spheres: Array,
     levels: Array,
     batches: Array,
     counts: Array,
 ) -> int:
-    """Set each row's batch (level * MODES + mode, or -1) and count them. Returns a code not in `known`, or 0."""
+    """Set each row's batch (level * MODES + mode, or -1) and count them. Returns a code not in `known`, or 0.
+
+    `spheres` is empty, or has for each row the bounds to use in place of its mesh's.
+    """
     code, mesh = 0, 0
     for n, row in enumerate(rows):
         batches[n] = -1
@@ -113,9 +118,10 @@ def choose(
             mesh = np.searchsorted(known.codes, code)
             if mesh == len(known.codes) or known.codes[mesh] != code:
                 return code
-        size, centre = m.vec(poses.scales, row), m.vec(known.spheres, mesh)
+        x, y, z, radius = m.quat(spheres, n) if len(spheres) else m.quat(known.spheres, mesh)
+        size, centre = m.vec(poses.scales, row), (x, y, z)
         at = _offset(poses, row, eye)
-        radius = known.spheres[mesh, 3] * max(abs(size[0]), abs(size[1]), abs(size[2])) * magnify
+        radius *= max(abs(size[0]), abs(size[1]), abs(size[2])) * magnify
         if centre != m.ZERO:
             centre = centre[0] * size[0], centre[1] * size[1], centre[2] * size[2]
             at = m.along(at, m.rotate(m.quat(poses.rotations, row), centre), magnify)
@@ -155,7 +161,10 @@ def choose(
 def pack(
     rows: Array, poses: Poses, looks: Looks, eye: m.V, magnify: float, batches: Array, places: Array, out: Array
 ) -> None:
-    """Write each chosen row's instance at `places[batch]`, which moves on by one each time."""
+    """Write each chosen row's instance at `places[batch]`, which moves on by one each time.
+
+    If `out` has a spare column, that gets the row's place in `rows`.
+    """
     for n, row in enumerate(rows):
         if batches[n] < 0:
             continue
@@ -176,3 +185,5 @@ def pack(
             out[place, 8 + axis] = size if size != 0.0 else 1e-9  # the shader divides normals by it
             out[place, 11 + axis] = m.to_linear(c)
         out[place, 14] = looks.tint[row, 3]
+        if out.shape[1] > FLOATS:
+            out[place, FLOATS] = n

@@ -23,8 +23,6 @@ from engine.render.trails import TrailPass
 from engine.render.view import View
 from engine.scene import Environment, Model, Transform
 
-_DEFAULT = Environment()
-
 
 @dataclass
 class FrameStats:
@@ -57,7 +55,7 @@ class Renderer:
 
     def draw(self, state: RenderState, views: list[View], target: Any, size: tuple[int, int]) -> None:
         """Draw the world into `target`, which is left current for the overlay."""
-        gpu, env = self.gpu, state.world.find_resource(Environment) or _DEFAULT
+        gpu, env = self.gpu, state.environment()
         gpu.ctx.gc()
         gpu.draw_calls, self.stats = 0, FrameStats()
         gpu.view_block.bind_to_uniform_block(0)
@@ -136,7 +134,7 @@ class Renderer:
             return lights
         lights[:, :3] -= view.eye
         lights = lights[view.sees(lights[:, :3], lights[:, 3]) & (lights[:, 3] > 0)]
-        weight = lights[:, 4:].sum(axis=1) / (1 + (math3d.length(lights[:, :3]) / lights[:, 3]) ** 2)
+        weight = lights[:, 4:7].sum(axis=1) / (1 + (math3d.length(lights[:, :3]) / lights[:, 3]) ** 2)
         return lights[np.argsort(-weight, kind="stable")[: self.quality.lights]]
 
     def _describe(self, view: View, env: Environment, sun: Array, lights: Array, shadow: Array, texel: float) -> None:
@@ -149,7 +147,7 @@ class Renderer:
         density = np.log2(np.e) / env.haze_distance**2 if env.haze_distance else 0.0
         block[8:13, 3] = texel, env.exposure, view.now, len(lights), density
         block[17 : 17 + len(lights)] = np.column_stack([lights[:, :3], lights[:, 3] ** -2])
-        block[25 : 25 + len(lights), :3] = lights[:, 4:]
+        block[25 : 25 + len(lights)], block[33 : 33 + len(lights)] = lights[:, 4:8], lights[:, 8:]
         self.gpu.view_block.write(block)
 
     def _draw_shadows(self, state: RenderState, view: View, sun: Array, distance: float, matrix: Array) -> None:

@@ -16,6 +16,7 @@ from engine.render.quads import FLOATS, Sprites, blob_quads, sprite_quads
 from engine.render.state import RenderState
 from engine.render.view import View
 from engine.scene import BlobShadow, Sprite, Transform
+from engine.scene.hierarchy import shown_rows
 
 _LAYOUT = "i_centre:3 i_across:3 i_up:3 i_frame:4 i_color:4/i"
 _SHAPING = operator.attrgetter(*Sprites._fields)
@@ -45,7 +46,7 @@ class SpritePass:
     def collect(self, state: RenderState, view: View, sun: Array | None = None, reach: float = 0.0) -> SpriteRuns:
         """The sprites in view, in drawing order; or, with `sun`, the cutouts within `reach`, facing it."""
         world, sprite = state.world, state.world.columns(Sprite)
-        rows = world.rows(Sprite, Transform)
+        rows = shown_rows(world, Sprite)
         rows = rows[sprite.visible[rows] & (sprite.layers[rows] & view.camera.layers != 0)]
         if not len(rows):
             return []
@@ -81,7 +82,7 @@ class SpritePass:
 
     def draw_blobs(self, state: RenderState, view: View, sun: Array, flags: frozenset[str], beyond: float) -> None:
         """The blob shadows further away than `beyond`, where the shadow map stops."""
-        if len(rows := state.world.rows(BlobShadow, Transform)):
+        if len(rows := shown_rows(state.world, BlobShadow)):
             patches = _blobs(state, rows, view, sun, beyond)
             if len(seen := patches[view.sees(patches[:, :3], 2 * np.abs(patches[:, 3:9]).max(axis=1))]):
                 self.gpu.state(write=False, blend=True)

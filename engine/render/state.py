@@ -20,9 +20,12 @@ from engine.render.emission import Emitters, new_particles, sources_of
 from engine.render.rings import ParticleRing
 from engine.render.tracks import Tracks
 from engine.render.view import View
-from engine.scene import Camera, Cue, Effect, Emitter, Jumped, Light, Particles, Transform
+from engine.scene import Camera, Cue, Effect, Emitter, Environment, Jumped, Light, Particles, Sun, Transform
+from engine.scene.hierarchy import shown_rows
 
 _MAX_PULSES = 32
+_ALL_ROUND = (0.0, 0.0, 0.0, 1.0)
+_DEFAULT = Environment()
 
 
 class RenderState:
@@ -96,17 +99,31 @@ class RenderState:
             if kind.burst:
                 self._give_birth(kind, sources_of(cue, places), np.ceil(kind.burst * self.density), False)
 
+    def environment(self) -> Environment:
+        """The world's, with its `Sun` if it has one."""
+        found = self.world.find_resource(Environment) or _DEFAULT
+        for entity in self.world.ids[shown_rows(self.world, Sun)[:1]].tolist():
+            sun, toward = self.world.get(entity, Sun), -math3d.forward(self.world.get(entity, Transform).rotation)
+            found = replace(found, sun=tuple(toward), sun_color=tuple(sun.color), sun_intensity=sun.intensity)
+        return found
+
     def lights(self, now: float, alpha: float) -> Array:
-        """Rows of position, radius and linear colour."""
-        rows, light = self.world.rows(Light, Transform), self.world.columns(Light)
-        found = [np.zeros((0, 7))]
+        """Rows of position, radius and linear colour; and then the `light_colors.w` and `light_cones` of shaders."""
+        rows, light = shown_rows(self.world, Light), self.world.columns(Light)
+        found = [np.zeros((0, 12))]
         if len(rows):
             colors = to_linear(light.color[rows, :3]) * light.intensity[rows, None]
-            found.append(np.column_stack([self.poses(rows, alpha)[0], light.radius[rows], colors]))
+            places, turns = self.poses(rows, alpha)
+            cones = np.tile(_ALL_ROUND, (len(rows), 1))
+            if (spots := light.cone[rows] > 0).any():
+                cone, softness = light.cone[rows[spots]], light.softness[rows[spots]]
+                steepness = 1 / np.maximum(np.cos(cone * (1 - softness)) - np.cos(cone), 1e-3)
+                cones[spots] = np.column_stack([-math3d.forward(turns[spots]), -np.cos(cone)]) * steepness[:, None]
+            found.append(np.column_stack([places, light.radius[rows], colors, light.inverse_square[rows], cones]))
         for left, effect, place, scale in self._live(now):
             if effect.light_intensity and place is not None:
                 color = to_linear(rgba(effect.light)[:3]) * effect.light_intensity * left**2
-                found.append(np.array([[*place, effect.light_radius * scale, *color]]))
+                found.append(np.array([[*place, effect.light_radius * scale, *color, 0.0, *_ALL_ROUND]]))
         return np.concatenate(found)
 
     def shake(self, now: float, eye: Array) -> Array | None:

@@ -12,7 +12,8 @@ from engine.render.gpu import Gpu, refill, set_uniforms
 from engine.render.state import RenderState
 from engine.render.tracks import KEPT, PERIOD
 from engine.render.view import View
-from engine.scene import Trail, Transform
+from engine.scene import Trail
+from engine.scene.hierarchy import shown_rows
 
 _MOST = 4096  # in one draw: the height of the texture
 
@@ -27,7 +28,7 @@ class TrailPass:
 
     def draw(self, state: RenderState, view: View, flags: frozenset[str]) -> None:
         world, gpu, trail = state.world, self.gpu, state.world.columns(Trail)
-        rows = world.rows(Trail, Transform)
+        rows = shown_rows(world, Trail)
         rows = rows[state.tracks.ids[rows] == world.ids[rows]]
         if not len(rows):
             return

@@ -1,12 +1,16 @@
 """What a scene is made of, as data: places, cameras, models, sprites, lights, skies and effects."""
 
+from engine.scene.blueprints import Node, find_node, find_nodes
 from engine.scene.camera import Camera
 from engine.scene.effects import AudioSource, Cue, Effect, EffectName, Emitter, Particles
 from engine.scene.environment import Environment, Panorama
+from engine.scene.hierarchy import HierarchyPlugin, HierarchySystem, descendants, set_parent
+from engine.scene.prefabs import Prefab, read_prefabs, spawn_prefab
 from engine.scene.ride import RideCamera, RideCameraPlugin, RideCameraSystem
 from engine.scene.rigs import CameraRigPlugin, CameraRigSystem, ChaseCamera, OrbitCamera
+from engine.scene.scenes import SceneNode, SceneRoot, spawn_scene
 from engine.scene.trails import Trail
-from engine.scene.transform import HierarchyPlugin, HierarchySystem, Jumped, Parent, Transform
+from engine.scene.transform import Hidden, Jumped, Movable, Parent, Transform
 from engine.scene.visuals import (
     Blink,
     BlinkPlugin,
@@ -20,12 +24,14 @@ from engine.scene.visuals import (
     MeshName,
     Model,
     Sprite,
+    Sun,
 )
 
 __all__ = [
     "AudioSource", "Blink", "BlinkPlugin", "BlinkSystem", "BlobShadow", "Camera", "CameraRigPlugin", "CameraRigSystem",
-    "ChaseCamera", "Cue", "Effect", "EffectName", "Emitter", "Environment", "HierarchyPlugin", "HierarchySystem",
-    "ImageName", "Jumped", "Light", "MaybeImage", "MaybeMesh", "MaybeSound", "MeshName", "Model", "OrbitCamera",
-    "Panorama", "Parent", "Particles", "RideCamera", "RideCameraPlugin", "RideCameraSystem", "Sprite", "Trail",
-    "Transform",
+    "ChaseCamera", "Cue", "Effect", "EffectName", "Emitter", "Environment", "Hidden", "HierarchyPlugin",
+    "HierarchySystem", "ImageName", "Jumped", "Light", "MaybeImage", "MaybeMesh", "MaybeSound", "MeshName", "Model",
+    "Movable", "Node", "OrbitCamera", "Panorama", "Parent", "Particles", "Prefab", "RideCamera", "RideCameraPlugin",
+    "RideCameraSystem", "SceneNode", "SceneRoot", "Sprite", "Sun", "Trail", "Transform", "descendants", "find_node",
+    "find_nodes", "read_prefabs", "set_parent", "spawn_prefab", "spawn_scene",
 ]  # fmt: skip

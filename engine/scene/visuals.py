@@ -76,11 +76,22 @@ class Sprite:
 
 @dataclass
 class Light:
-    """A point light. Only the few that matter most to each view are used."""
+    """A point light, or with a `cone` a spot light along -Z. Only the few that matter most to each view are used."""
 
     color: Color = (1.0, 1.0, 1.0, 1.0)
     intensity: float = 1.0
     radius: float = 10.0  # where it has faded to nothing
+    cone: float = 0.0  # the angle from its axis at which a spot light ends
+    softness: float = 0.25  # the share of that angle over which it fades
+    inverse_square: bool = False  # it has its `intensity` at one metre, and falls off as real light does
+
+
+@dataclass
+class Sun:
+    """Sunlight that shines along the entity's -Z, in place of the Environment's. Only the first is used."""
+
+    color: Color = (1.0, 1.0, 1.0, 1.0)
+    intensity: float = 1.0
 
 
 @dataclass

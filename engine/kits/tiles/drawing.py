@@ -138,7 +138,7 @@ class TilePass:
 
     def _lights(self, state: RenderState, view: View, darkness: Darkness, half: Array) -> list[tuple[Any, list[float]]]:
         """The `cast` and colour of each light in view. Only those that have moved are cast again."""
-        lights = np.delete(state.lights(view.now, view.alpha), 1, axis=1)
+        lights = np.delete(state.lights(view.now, view.alpha)[:, :7], 1, axis=1)
         lights[:, 2] = np.minimum(lights[:, 2], _WIDEST / 4)
         lights = lights[
             (np.abs(lights[:, :2] - view.eye[::2]) < half + lights[:, 2:3]).all(axis=1) & (lights[:, 2] > 0)

@@ -12,7 +12,8 @@ layout(std140) uniform View {
     vec3 eye_right;      float unused_3;
     vec3 eye_up;         float unused_4;
     vec4 light_places[8];                     // w is 1 / radius²
-    vec4 light_colors[8];
+    vec4 light_colors[8];                     // w is 1 for the inverse square law
+    vec4 light_cones[8];                      // its strength in a direction is that dotted with xyz, plus w
 };
 
 vec3 rotate(vec4 q, vec3 v) {

@@ -10,8 +10,11 @@ vec3 diffuse_light(vec3 place, vec3 normal, float sunlit) {
         vec3 toward = light_places[n].xyz - place;
         float square = dot(toward, toward) + 1e-6;
         float near = max(1.0 - square * light_places[n].w, 0.0);
-        float facing = max(dot(normal, toward) * inversesqrt(square) * 0.8 + 0.2, 0.0);
-        light += light_colors[n].rgb * (near * near * near * facing);
+        vec3 way = toward * inversesqrt(square);
+        float facing = max(dot(normal, way) * 0.8 + 0.2, 0.0);
+        float spot = clamp(dot(way, light_cones[n].xyz) + light_cones[n].w, 0.0, 1.0);
+        float spread = 1.0 + light_colors[n].w * (square - 0.99);
+        light += light_colors[n].rgb * (near * near * near * facing * spot * spot / spread);
     }
 #endif
     return light;
@@ -25,7 +28,7 @@ VARYING vec3 v_place;
 VARYING vec2 v_uv;
 VARYING vec3 v_emission;
 #endif
-#ifdef PER_PIXEL
+#if defined(PER_PIXEL) && !defined(FACETED)
 VARYING vec3 v_normal;
 #endif
 
@@ -38,8 +41,10 @@ in vec4 i_turn, i_tint;
 in vec3 i_scale;
 
 void main() {
-    vec3 place = i_place.xyz + rotate(i_turn, position * i_scale);
-    vec3 facing = normalize(rotate(i_turn, normal / i_scale));
+    vec3 point = position, outward = normal;
+    deform(point, outward);
+    vec3 place = i_place.xyz + rotate(i_turn, point * i_scale);
+    vec3 facing = normalize(rotate(i_turn, outward / i_scale));
     vec3 shine = (emission + i_place.w) * i_tint.rgb;
     gl_Position = view_projection * vec4(place, 1.0);
     v_color = color * i_tint;
@@ -47,7 +52,9 @@ void main() {
     v_color = i_tint;
 #endif
 #ifdef PER_PIXEL
+#ifndef FACETED
     v_normal = facing;
+#endif
 #elif !defined(UNLIT)
 #ifdef TWO_SIDED
     facing = faceforward(facing, place, facing);
@@ -113,7 +120,11 @@ void main() {
     shine *= picture(emission_map, v_uv).rgb;
 #endif
 #ifdef PER_PIXEL
+#ifdef FACETED
+    vec3 normal = normalize(cross(dFdx(v_place), dFdy(v_place)));
+#else
     vec3 normal = normalize(gl_FrontFacing ? v_normal : -v_normal);
+#endif
 #ifdef SURFACE
     surface(color, shine, v_place + eye, normal, v_uv);
 #endif

@@ -1,0 +1,145 @@
+"""A glTF file's meshes: triangles with their materials, joints and morph targets."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PIL.Image import Image
+
+from engine.content.gltf.document import Document, extension
+from engine.content.images import decode_image
+from engine.content.mesh import Material, Part
+from engine.content.rig import MAX_MORPH_NUMBERS, MAX_TARGETS, Skin
+from engine.errors import EngineError
+from engine.kernel import Array
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_NEAREST = 9728
+
+
+class Surfaces:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._images: dict[tuple[int, str], Image | None] = {}
+        self._meshes: dict[int, list[Part]] = {}
+
+    def mesh(self, index: int) -> list[Part]:
+        """Its parts as the file has them. The `joints` of each one's skin count within the glTF skin that uses it."""
+        if index not in self._meshes:
+            primitives = self.document.item("meshes", index)["primitives"]
+            solid = [spec for spec in primitives if spec.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)]
+            try:
+                self._meshes[index] = [self._primitive(spec) for spec in solid]
+            except EngineError:
+                raise
+            except ValueError as error:
+                raise ValueError(f"meshes[{index}]: {error}") from None
+        return self._meshes[index]
+
+    def _image(self, info: dict[str, Any] | None, channel: str = "") -> Image | None:
+        texture = self.document.item("textures", info["index"]) if info else {}
+        if (source := extension(texture, "EXT_texture_webp").get("source", texture.get("source"))) is None:
+            return None
+        if (key := (source, channel)) not in self._images:
+            spec = self.document.item("images", source)
+            try:
+                data = self.document.fetch(spec["uri"]) if "uri" in spec else self.document.view(spec["bufferView"])
+                image = decode_image(data, self.document.path)
+                self._images[key] = image.getchannel(channel) if channel else image
+            except EngineError as error:
+                warnings.warn(f"{error}; that texture is left out", stacklevel=2)
+                self._images[key] = None
+        return self._images[key]
+
+    def _material(self, spec: dict[str, Any]) -> Material:
+        pbr, item = spec.get("pbrMetallicRoughness", {}), self.document.item
+        smooth, base = 1 - pbr.get("roughnessFactor", 1.0), pbr.get("baseColorTexture")
+        shine = extension(spec, "KHR_materials_specular")
+        sampler = item("textures", base["index"]).get("sampler") if base else None
+        return Material(
+            diffuse_map=self._image(base),
+            specular_map=self._image(shine.get("specularTexture"), "A"),
+            normal_map=self._image(spec.get("normalTexture")),
+            emission_map=self._image(spec.get("emissiveTexture")),
+            reflection_map=self._image(pbr.get("metallicRoughnessTexture"), "B"),
+            specular=smooth * shine.get("specularFactor", 1.0),
+            shininess=2 ** (2 + 6 * smooth),
+            reflection=smooth * pbr.get("metallicFactor", 1.0),
+            two_sided=bool(spec.get("doubleSided")),
+            unlit="KHR_materials_unlit" in spec.get("extensions", ()),
+            blend=spec.get("alphaMode") == "BLEND",
+            cutoff=float(spec.get("alphaCutoff", 0.5)) if spec.get("alphaMode") == "MASK" else 0.0,
+            pixelated=sampler is not None and item("samplers", sampler).get("magFilter") == _NEAREST,
+        )
+
+    def _primitive(self, spec: dict[str, Any]) -> Part:
+        attributes, indices = self.document.vertices(spec)
+        positions = attributes["POSITION"]
+        if any(len(array) != len(positions) for array in attributes.values()):
+            raise ValueError("its vertex attributes differ in length")
+        corners = _corners(np.arange(len(positions)) if indices is None else indices, spec.get("mode", _TRIANGLES))
+        if corners.size and not 0 <= corners.min() <= corners.max() < len(positions):
+            raise ValueError("a triangle refers to a vertex that is not there")
+        look = self.document.item("materials", spec["material"]) if "material" in spec else {}
+        pbr = look.get("pbrMetallicRoughness", {})
+        normals = attributes.get("NORMAL", np.zeros(positions.shape))
+        uvs = _uvs(attributes, pbr.get("baseColorTexture", {}))
+        part = Part.of(positions, corners, normals=normals, uvs=uvs, material=self._material(look))
+        colors = part.colors * pbr.get("baseColorFactor", 1.0)
+        if (painted := attributes.get("COLOR_0")) is not None:
+            colors[:, : painted.shape[1]] *= painted
+        strength = extension(look, "KHR_materials_emissive_strength").get("emissiveStrength", 1.0)
+        emission = part.emission + np.multiply(look.get("emissiveFactor", 0.0), strength)
+        part = replace(part, colors=colors, emission=emission, skin=self._skin(part, attributes, spec))
+        return part if "NORMAL" in attributes else part.flat()
+
+    def _skin(self, part: Part, attributes: dict[str, Array], spec: dict[str, Any]) -> Skin | None:
+        targets, count = spec.get("targets", []), len(part.positions)
+        if not targets and "JOINTS_0" not in attributes:
+            return None
+        if len(targets) > MAX_TARGETS:
+            raise ValueError(f"it has {len(targets)} morph targets; the limit is {MAX_TARGETS}")
+        if len(targets) * count > MAX_MORPH_NUMBERS:
+            raise ValueError(f"its morph targets times its vertices are over the limit of {MAX_MORPH_NUMBERS:,}")
+        moves = np.zeros((count, len(targets), 2, 3), np.float32)
+        for n, target in enumerate(targets):
+            for slot, name in enumerate(("POSITION", "NORMAL")):
+                if name in target:
+                    if len(values := self.document.accessor(target[name])) != count or not np.isfinite(values).all():
+                        raise ValueError(f"morph target {n} needs one finite {name} for each vertex")
+                    moves[:, n, slot] = values
+        skin = replace(Skin.rigid(part.positions, part.normals), moves=moves, faceted="NORMAL" not in attributes)
+        if "JOINTS_0" not in attributes:
+            return skin
+        joints, weights = self._strongest_four(attributes)
+        return replace(skin, joints=joints, weights=weights)
+
+    def _strongest_four(self, attributes: dict[str, Array]) -> tuple[Array, Array]:
+        sets = sorted(name.removeprefix("JOINTS_") for name in attributes if name.startswith("JOINTS_"))
+        joints = np.hstack([attributes[f"JOINTS_{n}"] for n in sets]).astype(np.int32)
+        weights = np.hstack([attributes[f"WEIGHTS_{n}"] for n in sets]).astype(np.float64)
+        if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)).all(axis=1))):
+            raise ValueError(f"vertex {bad[0]} has a joint weight that is negative or NaN")
+        order = np.argsort(-weights, axis=1, kind="stable")
+        joints, weights = np.take_along_axis(joints, order, 1), np.take_along_axis(weights, order, 1)
+        if weights[:, 4:].any():
+            self.document.warn("some vertices follow more than four joints; only the strongest four are used")
+        joints, weights = joints[:, :4], weights[:, :4]
+        weights[weights[:, 0] == 0, 0] = 1.0
+        return np.where(weights > 0, joints, joints[:, :1]), weights / weights.sum(axis=1, keepdims=True)
+
+
+def _corners(order: Array, mode: int) -> Array:
+    if mode == _TRIANGLES:
+        return order
+    n = np.arange(len(order) - 2)
+    return order[np.column_stack((n, n + 1 + n % 2, n + 2 - n % 2) if mode == _STRIP else (n + 1, n + 2, 0 * n))]
+
+
+def _uvs(attributes: dict[str, Array], info: dict[str, Any]) -> Array | None:
+    change = extension(info, "KHR_texture_transform")
+    if (given := attributes.get(f"TEXCOORD_{change.get('texCoord', info.get('texCoord', 0))}")) is None:
+        return None
+    sin, cos = np.sin(change.get("rotation", 0)), np.cos(change.get("rotation", 0))
+    return np.multiply(given, change.get("scale", 1.0)) @ np.array([(cos, -sin), (sin, cos)]) + change.get("offset", 0)

@@ -1,0 +1,100 @@
+"""Picks out the models that are animated or skewed, and works out the bones of those that may be in view."""
+
+import numpy as np
+
+from engine.animation import Animator, MorphWeights
+from engine.animation.poses import Poser, groups, set_morph_weights
+from engine.content.library import meshes
+from engine.content.mesh import Mesh
+from engine.ecs import TICK, World, name_of
+from engine.kernel import Array
+from engine.render.deformed import DeformedMesh, fill
+from engine.render.gpu import Gpu, NumberTexture
+from engine.render.packing import FLOATS
+from engine.render.sight import Draws, Sight, catalogue_of
+from engine.scene import Transform
+from engine.scene.hierarchy import skews
+
+_NO_SKEWS = np.zeros((0, 3, 4))
+
+
+class PosedModels:
+    def __init__(self, gpu: Gpu) -> None:
+        self.gpu, self.reflective = gpu, False
+        self._poser, self._version = Poser(), meshes.version
+        self._meshes: dict[int, DeformedMesh] = {}  # by the code of their names, since each has its own numbers
+
+    def collect(self, world: World, sight: Sight, rows: Array) -> tuple[Array, Draws]:
+        """The rows that are left to be drawn as still meshes, and the draws for the others."""
+        skewed, axes = skews(world)
+        if not (len(skewed) or len(world.rows(Animator)) or len(world.rows(MorphWeights))):
+            return rows, []
+        animators, morphs = (self._poser.owners(world, rows, cls) for cls in (Animator, MorphWeights))
+        leaning = np.isin(rows, skewed) if len(skewed) else np.zeros(len(rows), np.bool_)
+        candidates = np.flatnonzero(leaning | (animators >= 0) | (morphs >= 0))
+        still, draws = np.ones(len(rows), np.bool_), Draws()
+        for code, members in groups(sight.looks.mesh[rows[candidates]]):
+            mesh, these = meshes(name_of(code)), candidates[members]
+            if not len(these := these if mesh.rig else these[leaning[these]]):
+                continue
+            still[these], bends = False, _NO_SKEWS
+            if leaning[these].any():
+                bends = _skew_matrices(world, rows[these], skewed, axes)
+            else:
+                these = np.searchsorted(rows, self._near(world, sight, code, rows[these], animators[these]))
+            if len(these):
+                draws += self._draws(world, sight, code, rows[these], animators[these], morphs[these], bends)
+        return _frozen(rows[still]), draws
+
+    def _held(self, code: int) -> tuple[Mesh, DeformedMesh]:
+        if self._version != meshes.version:
+            self._version, self._meshes = meshes.version, {}
+        mesh = meshes(name_of(code))
+        if code not in self._meshes:
+            self._meshes[code] = DeformedMesh(self.gpu, mesh)
+            self.reflective |= any(part.material.reflection for part in mesh.parts)
+        return mesh, self._meshes[code]
+
+    def _near(self, world: World, sight: Sight, code: int, rows: Array, animators: Array) -> Array:
+        """Those that some pose could bring into view. The others are never posed."""
+        mesh, held = self._held(code)
+        assert mesh.rig
+        reach = held.reach(self._poser.motions(world, mesh.rig.skeleton, animators[animators >= 0]).extents)
+        return sight.near(_frozen(rows), catalogue_of([code], [mesh])._replace(spheres=np.array([(0, 0, 0, reach)])))
+
+    def _draws(
+        self, world: World, sight: Sight, code: int, rows: Array, animators: Array, morphs: Array, bends: Array
+    ) -> Draws:
+        mesh, held = self._held(code)
+        numbers = NumberTexture.room(len(rows) * held.stride)
+        if mesh.rig and held.bones:
+            poses = self._poser.poses(world, mesh.rig.skeleton, animators, (1 - sight.poses.alpha) * TICK)
+            set_morph_weights(world, mesh.rig.skeleton, morphs, poses)
+            spheres = fill(held.bones, poses, bends, held.stride, numbers)
+        else:
+            numbers[: bends.size], (centre, radius) = bends.ravel(), mesh.bounds
+            stretch = np.linalg.norm(bends[:, :, :3], 2, axis=(1, 2))
+            spheres = np.column_stack([bends[:, :, :3] @ centre, radius * stretch])
+        choice = sight.choose(rows, catalogue_of([code], [mesh]), spheres)
+        if not choice or not choice[1].any():
+            return []
+        held.numbers.write(numbers)
+        instances = np.empty((choice[1].sum(), FLOATS + 1), np.float32)
+        draws = sight.pack(rows, *choice, held.batches, instances)
+        instances[:, FLOATS] *= held.stride // 4
+        return draws
+
+
+def _frozen(rows: Array) -> Array:
+    rows.flags.writeable = False  # as the world's own are, or each kernel would be compiled twice
+    return rows
+
+
+def _skew_matrices(world: World, rows: Array, skewed: Array, axes: Array) -> Array:
+    """For each row, the 3x4 matrix that skews a vertex before its Transform's scale is applied."""
+    matrices, leaning = np.tile(np.eye(4)[:3], (len(rows), 1, 1)), np.isin(rows, skewed)
+    scale = world.columns(Transform).scale[rows[leaning]]
+    scale[scale == 0] = 1e-9
+    after_scale = axes[np.searchsorted(skewed, rows[leaning])].transpose(0, 2, 1)
+    matrices[leaning, :, :3] = after_scale * scale[:, None, :] / scale[:, :, None]
+    return matrices

@@ -1,0 +1,10 @@
+"""The art that the examples use."""
+
+from pathlib import Path
+
+from tools.examples import robot
+
+
+def generate(folder: Path) -> None:
+    robot.save(folder / "robot.glb")
+    robot.save_torch(folder / "torch.glb")
