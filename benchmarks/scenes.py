@@ -60,6 +60,13 @@ SCENES = {
         [Peer("bare moderngl", _BARE, 1 / 1.5), Peer("Panda3D", _PANDA, 15)],
         0.02,
     ),
+    "foxes": Scene(
+        "Foxes: 1,000 animated",
+        "foxes:centari",
+        (1000,),
+        [Peer("Panda3D's Actors", "foxes:panda3d", 10), Peer("the same, frozen", "foxes:frozen", None)],
+        0.25,
+    ),
     "system": Scene(
         "A @system over 100,000",
         "rising.with_centari:compiled",

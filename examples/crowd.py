@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import App, Body, Camera, Model, Transform, math3d, system
 from engine.animation import AnimationPlugin, Animator, blended
-from engine.scene import BlobShadow, CameraRigPlugin, OrbitCamera
+from engine.scene import BlobShadow, CameraRigPlugin, Environment, OrbitCamera
 
 COUNT = 600
 
@@ -29,4 +29,6 @@ model = Model("examples/robot.glb", tint=rng.uniform(0.65, 1, (COUNT, 3)), detai
 world.spawn_batch(COUNT, Transform(places), Body(), model, animator, BlobShadow(0.6))
 world.spawn(Transform(scale=400), Model("plane", "#6fae6a"))
 world.spawn(Transform(), Camera(fov=50), OrbitCamera(distance=28, pitch=-0.3, turn_rate=-0.05))
+PALE = "#cfe4f5"
+world.set_resource(Environment(zenith="#4f8fdc", horizon=PALE, nadir=PALE, haze_color=PALE, haze_distance=120))
 app.run()

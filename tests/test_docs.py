@@ -46,7 +46,9 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/systems.md", "docs/tiles.md", "docs/driving.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/systems.md", "docs/scenes.md", "docs/animation.md", "docs/tiles.md", "docs/driving.md"]
+)
 def test_the_first_program_on_a_page_runs_and_draws(page, monkeypatch, tmp_path):
     class Unseen(engine.App):
         def __init__(self, *_, **__):

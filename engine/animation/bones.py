@@ -43,6 +43,9 @@ class BoneSystem(System, phase="animation", after=AnimationSystem):
     def __init__(self) -> None:
         self._poser = Poser()
 
+    def prepare(self) -> None:
+        _matrices(np.zeros(0, np.int64), np.zeros((0, 0)), 0)
+
     def process(self, dt: float) -> None:
         world = self.world
         if len(world.rows(Animator)) and len(nodes := world.rows(SceneNode, Parent)):

@@ -8,9 +8,9 @@ import numpy as np
 from engine import math3d
 from engine.animation.animator import AnimationLayer, Animator, RootMotion
 from engine.animation.motions import Motions, Table, chosen, motion_of, phase_of
-from engine.animation.poses import Players, Poser, groups, players, share_of
+from engine.animation.poses import Players, Poser, groups, players, prepare_poses, share_of, stand_in
 from engine.content.posing import axis_of, compose, sample
-from engine.ecs import Entity, System, name_of
+from engine.ecs import TICK, Entity, System, name_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
@@ -54,12 +54,16 @@ class AnimationEnded:
 def _hand_over(p: Players, row: int, length: float) -> None:
     """Begin the fade to `clip`. Whatever is showing now goes on showing, as it fades out."""
     share = share_of(p.age[row], p.fading[row])
-    if share < 1.0 and p.previous_share[row] >= 0.5:
+    previous, older = (1 - share) * p.previous_share[row], (1 - share) * (1 - p.previous_share[row])
+    if p.older[row] == p.playing[row]:
+        share, older = share + older, 0.0
+    if previous > older:  # there is room for only one of the two
         p.older[row] = p.previous[row]
         p.older_time[row] = p.previous_time[row] + p.previous_rate[row] * p.age[row]
         if p.previous_looping[row] and length > 0.0:
             p.older_time[row] %= length
-    p.previous[row], p.previous_share[row], p.previous_looping[row] = p.playing[row], share, p.looping[row]
+    p.previous[row], p.previous_looping[row] = p.playing[row], p.looping[row]
+    p.previous_share[row] = share / (share + max(previous, older))
     p.previous_time[row], p.previous_rate[row] = p.time[row], p.rate[row]
     p.age[row], p.fading[row] = 0.0, p.fade[row]
 
@@ -143,6 +147,12 @@ class AnimationSystem(System, phase="animation"):
 
     def __init__(self) -> None:
         self._poser = Poser()
+
+    def prepare(self) -> None:
+        prepare_poses(self.world)
+        table, player, none = stand_in(), players(self.world, Animator), np.zeros(0, np.int64)
+        _advance(table, player, none, TICK)
+        _root_moves(table, player, none, 0, TICK)
 
     def process(self, dt: float) -> None:
         world = self.world

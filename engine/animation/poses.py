@@ -195,6 +195,20 @@ def groups(codes: Array) -> Iterator[tuple[int, Array]]:
         yield from ((code, np.flatnonzero(codes == code)) for code in np.unique(codes).tolist())
 
 
+def stand_in() -> Table:
+    """The table of a skeleton with one node and no clips, with which to compile kernels ahead of play."""
+    return Motions(Skeleton.of([""], [-1], [np.ones(NODE_FLOATS)], [[]], [])).table
+
+
+def prepare_poses(world: World) -> None:
+    table, player, none, poses = stand_in(), players(world, Animator), np.zeros(0, np.int64), np.zeros((0, 0))
+    unknown_motion(table, player, none)
+    _poses(table, player, none, 0.0, poses)
+    _add_layers(table, player, np.zeros(0), none, none, np.zeros(0, np.bool_), 0.0, poses)
+    _hold_in_place(table, 0, none, poses)
+    _mark_moved(table, player, none, none, np.zeros((0, 0), np.bool_))
+
+
 class Poser:
     """Works out poses. What it keeps is made from files alone, and so is not state."""
 

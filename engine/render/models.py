@@ -53,6 +53,9 @@ class ModelPass:
         for batch in {tuple(part.material for part in mesh.parts): b for mesh, b in self._batches.items()}.values():
             for mode in (SOLID, SEE_THROUGH, ADDED):
                 batch.draw(speck, mode, scene)
+        for name in self._names:
+            if meshes(name).clips:
+                self._posed.warm(name, scene)
 
     def collect(self, state: RenderState, view: View, planes: Array, casters: bool = False) -> Draws:
         """The instances within `planes`. They hold until the next call."""

@@ -7,10 +7,11 @@ from engine.animation.poses import Poser, groups, set_morph_weights
 from engine.content.library import meshes
 from engine.content.mesh import Mesh
 from engine.ecs import TICK, World, name_of
+from engine.ecs import code as code_of
 from engine.kernel import Array
 from engine.render.deformed import DeformedMesh, fill
 from engine.render.gpu import Gpu, NumberTexture
-from engine.render.packing import FLOATS
+from engine.render.packing import FLOATS, SOLID
 from engine.render.sight import Draws, Sight, catalogue_of
 from engine.scene import Transform
 from engine.scene.hierarchy import skews
@@ -45,6 +46,17 @@ class PosedModels:
             if len(these):
                 draws += self._draws(world, sight, code, rows[these], animators[these], morphs[these], bends)
         return _frozen(rows[still]), draws
+
+    def warm(self, name: str, scene: frozenset[str]) -> None:
+        """Draw a speck of an animated mesh, so that its kernel and shaders are compiled before it comes into view."""
+        mesh, held = self._held(code_of(name))
+        assert mesh.rig and held.bones
+        fill(
+            held.bones, mesh.rig.skeleton.rest[None], _NO_SKEWS, held.stride, numbers := NumberTexture.room(held.stride)
+        )
+        held.numbers.write(numbers)
+        for batch in held.batches:
+            batch.draw(np.zeros((1, FLOATS + 1), np.float32), SOLID, scene)
 
     def _held(self, code: int) -> tuple[Mesh, DeformedMesh]:
         if self._version != meshes.version:

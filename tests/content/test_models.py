@@ -7,6 +7,7 @@ from PIL import Image
 
 from engine import EngineError, load_mesh
 from engine.content import Material
+from tests.gltf_files import arm
 from tools.glb import save_model
 from tools.modelling import box
 
@@ -41,6 +42,7 @@ def samples(tmp_path):
     Image.new("RGB", (2, 2), "blue").save(tmp_path / "wood grain.png")
     (tmp_path / "square.plg").write_text(PLG)
     save_model(tmp_path / "box.glb", box((1, 2, 3), "red"))
+    arm(tmp_path / "arm.glb")
     return tmp_path
 
 
@@ -124,7 +126,7 @@ def test_a_mirrored_node_still_faces_outward(samples):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda root: root.update(extensionsRequired=["KHR_draco_mesh_compression"]), "draco"),
+        (lambda root: root.update(extensionsRequired=["KHR_texture_basisu"]), "KHR_texture_basisu"),
         (lambda root: root["nodes"][0].update(children=[0]), "own ancestor"),
         (lambda root: root["accessors"][0].update(count=10**12), "more than 5,000,000"),
         (lambda root: root["buffers"][0].update(uri="gone.bin"), "gone.bin"),
@@ -142,18 +144,15 @@ def test_another_kind_of_file_is_said_not_to_be_gltf(tmp_path, data):
         load_mesh(tmp_path / "ship.glb")
 
 
-def test_skinning_is_a_warning(samples):
-    with pytest.warns(UserWarning, match="box.gltf: skinning"):
-        load_mesh(rewritten(samples, lambda root: root["nodes"][0].update(skin=0)))
-
-
-@pytest.mark.parametrize("name", ["ell é.obj", "square.plg", "box.glb"])
+@pytest.mark.parametrize("name", ["ell é.obj", "square.plg", "box.glb", "arm.glb"])
 def test_damaged_files_give_a_mesh_or_one_line(samples, name):
     rng, data = np.random.default_rng(0), (samples / name).read_bytes()
     for trial in range(250):
         broken = bytearray(data[: rng.integers(len(data))] if trial % 5 == 0 else data)
         if trial % 5:
-            broken[rng.integers(min(len(data), 900))] = rng.choice(list(b'0129-./ \n"{]e\xff'))
+            broken[rng.integers(min(len(data), 4000 if name == "arm.glb" else 900))] = rng.choice(
+                list(b'0129-./ \n"{]e\xff')
+            )
         (samples / name).write_bytes(broken if trial else b"")
         with warnings.catch_warnings(action="ignore"):
             try:

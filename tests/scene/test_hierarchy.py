@@ -5,7 +5,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import EngineError, Transform
-from engine.scene import HierarchySystem, Parent
+from engine.ecs import NOBODY, Lifetime, LifetimeSystem
+from engine.scene import HierarchySystem, Jumped, Movable, Parent, descendants, set_parent
+from engine.scene.hierarchy import skews
 
 
 def test_a_chain_follows_in_one_tick_whatever_the_order_of_rows(world):
@@ -52,3 +54,66 @@ def test_a_long_chain_is_placed_in_one_tick_in_any_order_of_spawning(world, seed
     world.despawn(chain[100])
     world.step()
     assert sorted(world.entities().tolist()) == sorted(chain[:100])
+
+
+def matrix(place, skew=None):
+    linear = Rotation.from_quat(place.rotation).as_matrix() @ (np.eye(3) if skew is None else skew.T) * place.scale
+    return np.block([[linear, np.reshape(place.position, (3, 1))], [np.eye(4)[3:]]])
+
+
+def random_place(rng):
+    return rng.normal(size=3), Rotation.random(random_state=rng).as_quat(), rng.choice([-2, -1, 0.5, 1, 3], 3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_stretched_and_mirrored_ancestors_give_the_product_of_their_matrices(world, seed):
+    world.add_system(HierarchySystem())
+    rng = np.random.default_rng(seed)
+    entity = world.spawn(root := Transform(*random_place(rng)))
+    expected = matrix(root)
+    for _ in range(3):
+        entity = world.spawn(Transform(), local := Parent(entity, *random_place(rng)))
+        expected = expected @ matrix(local)
+    world.step()
+    assert matrix(world.get(entity, Transform), skews(world)[1][-1]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_new_parent_keeps_the_world_pose(world, seed):
+    world.add_system(HierarchySystem())
+    rng = np.random.default_rng(seed)
+    parent = world.spawn(Transform(), Parent(world.spawn(Transform(*random_place(rng))), *random_place(rng)))
+    child = world.spawn(pose := Transform(*random_place(rng)))
+    before = matrix(pose)
+    for holder in (parent, NOBODY):
+        world.step()
+        set_parent(world, child, holder)
+        world.step()
+        assert matrix(pose) == pytest.approx(before) and (child in descendants(world, parent)) == bool(holder)
+    with pytest.raises(EngineError, match="loop of parents"):
+        set_parent(world, world.get(parent, Parent).entity, parent)
+
+
+def test_teleports_and_despawns_reach_all_descendants_in_the_same_tick(world):
+    world.set_systems([HierarchySystem(), LifetimeSystem()])
+    root, stranger = world.spawn(Transform()), world.spawn(Transform())
+    child = world.spawn(Transform(), Parent(root))
+    grandchild = world.spawn(Transform(), Parent(child))
+    world.emit(Jumped(root))
+    world.step()
+    assert {child, grandchild} <= {event.entity for event in world.events(Jumped)}
+    world.add(root, Lifetime(0.001))
+    world.step()
+    assert world.entities().tolist() == [stranger] and not world.events(Jumped)
+
+
+def test_a_movable_child_keeps_what_is_done_to_its_transform(world):
+    world.add_system(HierarchySystem())
+    parent = world.spawn(frame := Transform(rotation=Rotation.from_euler("y", 1).as_quat(), scale=2))
+    world.spawn(pose := Transform(), Parent(parent), Movable())
+    world.step()
+    pose.position += 1, 2, 3
+    pose.rotation = 0, 0, 0, 1
+    frame.position += 10, 0, 0
+    world.step()
+    assert pose.position == pytest.approx((11, 2, 3)) and pose.rotation == pytest.approx((0, 0, 0, 1))
