@@ -1,5 +1,6 @@
 """How time and memory grow with the number of entities, also where the spatial grid is at its worst."""
 
+import functools
 import sys
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 from benchmarks.running import measure, print_row
 from benchmarks.trial import Trial
 from engine import App, Body, Camera, Model, Transform, World, math3d
-from engine.collision import Collider, CollisionMesh, sweep
+from engine.collision import Collider, Colliders, CollisionMesh, raycast, sweep
 from engine.content import register_mesh
 
 COUNTS = (1_000, 10_000, 100_000, 1_000_000)
@@ -51,6 +52,14 @@ def swept(count: int, layout: str) -> Trial:
     return Trial(lambda: sweep(world, starts, moves), lambda: len(sweep(world, starts, moves).sweep), 5)
 
 
+def one_ray(count: int, kept: bool) -> Trial:
+    """Right across a field of still spheres, by `raycast` or by a `Colliders` that was made earlier."""
+    world, side = World(max_entities=count), 10 * count ** (1 / 3)
+    world.spawn_batch(count, Transform(np.random.default_rng(0).uniform(0, side, (count, 3))), Collider())
+    cast = Colliders(world).raycast if kept else functools.partial(raycast, world)
+    return Trial(lambda: cast((0, 0, 0), (1, 0.9, 0.8)), lambda: 0)
+
+
 def meshed(rings: int) -> Trial:
     """A thousand shots at a ball of `4 * rings²` triangles."""
     from engine.content.shapes import sphere
@@ -67,6 +76,8 @@ def report() -> None:
     print_row("memory for each, bytes", *(f"{run['work']:.0f}" for run in runs))
     for layout in LAYOUTS:
         print_row(f"as many sweeps, {layout}, ms", *(f"{measure('growth:swept', n, layout)['ms']:.4g}" for n in COUNTS))
+    for label, kept in (("one `raycast`", False), ("one ray of a `Colliders`", True)):
+        print_row(f"{label}, ms", *(f"{measure('growth:one_ray', n, kept)['ms']:.3g}" for n in COUNTS))
     print()
     sizes = (5, 16, 50, 160)
     print_row("Triangles in a collision mesh", *(f"{4 * rings**2:,}" for rings in sizes), header=True)

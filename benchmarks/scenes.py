@@ -99,6 +99,13 @@ SCENES = {
     "shots": Scene(
         "Shots: 10,000 at 1,000 spheres", "shots:centari", (10_000, 1000), [Peer("Bullet", "shots:bullet", 15)], 0.01
     ),
+    "boxes": Scene(
+        "Boxes: 1,000 falling",
+        "boxes:centari",
+        (1000,),
+        [Peer("Bullet", "boxes:bullet", 3), Peer("the same, asleep", "boxes:sleeping", None)],
+        0.05,
+    ),
     "paths": Scene(
         "Paths: 89 searches of den520d",
         "dungeon:centari",

@@ -10,7 +10,8 @@ import engine
 from engine import Body, Camera, Model, Transform
 from engine.ai import Brain
 from engine.animation import AnimationLayer, Animator
-from engine.collision import Collider, Slider, Solid
+from engine.collision import Collider, Slider
+from engine.physics import Character
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -38,7 +39,7 @@ CHECKS = {
     "particles": lambda app: app.display.renderer.stats.particles > 3000,
     "tile_map": lambda app: parts(app, Transform, Slider)[0].position[0] > 25,
     "first_person": lambda app: (
-        parts(app, Transform, Solid, Body)[0].position[2] < 31 and parts(app, Transform, Camera)[0].position[1] > 1.6
+        parts(app, Transform, Character)[0].position[2] < 8 and parts(app, Transform, Camera)[0].position[1] > 1.6
     ),
     "animated_character": lambda app: (
         parts(app, Animator)[0].blend == pytest.approx(1.4) and parts(app, AnimationLayer)[0].playing == "Wave"

@@ -1,18 +1,25 @@
-"""What F3 draws in the world: colliders, AI states, and the lines of any component that has `debug_lines`."""
+"""What F3 draws in the world: shapes, the navigation mesh, AI states, and the `debug_lines` of any component."""
 
+import functools
 import itertools
 
 import numpy as np
 
 from engine import math3d
 from engine.ai import Brain
-from engine.collision import Collider
+from engine.collision import Collider, CollisionMesh
+from engine.collision.meshes import mesh_codes
+from engine.collision.shapes import sizes_of
+from engine.content import Mesh, meshes
+from engine.content.edges import creases
 from engine.ecs import Color, World, name_of
 from engine.kernel import Array
+from engine.navigation import NavMesh
 from engine.scene import Transform
 from engine.ui import Canvas
 
 _MOST = 60  # of each kind, nearest first
+_MOST_EDGES = 3000  # of one mesh
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 _EDGES = np.array([(a, b) for a, b in itertools.combinations(_CORNERS, 2) if np.count_nonzero(a != b) == 1])
 _TURN = np.linspace(0, 2 * np.pi, 17)
@@ -27,6 +34,15 @@ def _nearest(canvas: Canvas, world: World, cls: type) -> Array:
     return rows[order[canvas.project(places[order])[1] > 0][:_MOST]]
 
 
+@functools.lru_cache(_MOST)
+def _edges(mesh: Mesh) -> Array:
+    return np.concatenate([part.positions[creases(part)] for part in mesh.parts])
+
+
+def _closest(segments: Array, eye: Array) -> Array:
+    return segments[np.argsort(math3d.length(segments[:, 0] - eye))[:_MOST_EDGES]]
+
+
 def _draw_segments(canvas: Canvas, segments: Array, color: Color) -> None:
     points, depth = canvas.project(np.reshape(segments, (-1, 2, 3)))
     points = points[(depth > canvas.views[0].camera.near).all(axis=1)]
@@ -36,11 +52,19 @@ def _draw_segments(canvas: Canvas, segments: Array, color: Color) -> None:
 def draw_outlines(canvas: Canvas, world: World) -> None:
     if not canvas.views:
         return
-    pose, collider = world.columns(Transform), world.columns(Collider)
+    pose, eye = world.columns(Transform), canvas.views[0].eye
     for row in _nearest(canvas, world, Collider):
-        box, radius = collider.box[row], collider.radius[row]
+        (radius,), (box,) = sizes_of(world, np.array([row]))
         shape = _EDGES * (box + radius) if box.any() else _RINGS * radius
         _draw_segments(canvas, pose.position[row] + math3d.rotate(pose.rotation[row], shape), canvas.theme.good)
+    rows = world.rows(CollisionMesh, Transform, without=Collider)
+    rows = rows[np.argsort(math3d.length(pose.position[rows] - eye))[:_MOST]]
+    for row, name in zip(rows, mesh_codes(world, rows).tolist()):
+        edges = pose.position[row] + math3d.rotate(pose.rotation[row], _edges(meshes(name_of(name))) * pose.scale[row])
+        _draw_segments(canvas, _closest(edges, eye), canvas.theme.good)
+    if navmesh := world.find_resource(NavMesh):
+        sides = np.stack([navmesh.outlines, np.roll(navmesh.outlines, 1, axis=1)], axis=2).reshape(-1, 2, 3)
+        _draw_segments(canvas, _closest(sides, eye), (0.3, 0.7, 1.0, 0.6))
     for cls in world.component_types():
         if hasattr(cls, "debug_lines"):
             for entity in world.entities(cls)[:_MOST].tolist():

@@ -7,10 +7,10 @@ from engine.collision.shapes import Collider
 from engine.collision.slide import Slide, slide_box
 from engine.collision.sliding import Slider, SliderPlugin, SliderSystem, Walls
 from engine.collision.solids import Contact, Solid, SolidPlugin, SolidSystem
-from engine.collision.sweeps import prepare_sweeps, raycast, sweep
+from engine.collision.sweeps import Colliders, overlap, prepare_sweeps, raycast, sweep
 
 __all__ = [
-    "Collider", "CollisionMesh", "Contact", "Neighbours", "Slide", "Slider", "SliderPlugin", "SliderSystem", "Solid",
-    "SolidMesh", "SolidMeshPlugin", "SolidMeshSystem", "SolidPlugin", "SolidSystem", "Walls", "prepare_sweeps",
-    "raycast", "slide_box", "sweep",
+    "Collider", "Colliders", "CollisionMesh", "Contact", "Neighbours", "Slide", "Slider", "SliderPlugin",
+    "SliderSystem", "Solid", "SolidMesh", "SolidMeshPlugin", "SolidMeshSystem", "SolidPlugin", "SolidSystem", "Walls",
+    "overlap", "prepare_sweeps", "raycast", "slide_box", "sweep",
 ]  # fmt: skip

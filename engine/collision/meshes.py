@@ -1,6 +1,7 @@
 """Exact hits on triangles, through a tree of boxes, for entities whose sphere is too rough a shape."""
 
 import functools
+import math
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -10,21 +11,26 @@ import numpy as np
 from engine import math3d
 from engine.content.library import meshes
 from engine.content.mesh import Mesh
+from engine.ecs import World
+from engine.errors import EngineError
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
-from engine.scene.visuals import MaybeMesh
+from engine.scene.visuals import MaybeMesh, Model
 
 _LEAF = 4  # triangles
 
 
 @dataclass
 class CollisionMesh:
-    """A sweep that touches the entity's Collider then has its centre line tested against these triangles.
+    """Exact triangles, which follow the Transform's scale. With no `mesh`, the Model's own is used.
 
-    With no `mesh`, the Model's own is used. The Collider must be large enough to hold it.
+    A sweep that touches the entity's Collider, which must hold them, is then tested against them. As a part of a
+    `RigidBody`, or with a `Trigger`, they need no Collider.
     """
 
     mesh: MaybeMesh = ""
+    convex: bool = False  # a rigid body uses the smallest convex shape round it, which is quicker
+    layers: int = 1  # where there is no Collider to give them
 
     @staticmethod
     def beside(model: str) -> "CollisionMesh":
@@ -39,6 +45,15 @@ class CollisionMesh:
     def reach(self) -> float:
         """The radius of the smallest Collider that holds `mesh` at a scale of one."""
         return float(math3d.length(meshes(self.mesh).triangles).max())
+
+
+def mesh_codes(world: World, rows: Array) -> Array:
+    """The code of the name of each row's collision mesh."""
+    names = world.columns(CollisionMesh).mesh[rows]
+    if len(lacking := rows[(names == 0) & ~world.has(world.ids[rows], Model)]):
+        advice = "a CollisionMesh needs a mesh of its own, or a Model on the same entity"
+        raise EngineError(f"entity {world.ids[lacking[0]]}: {advice}")
+    return np.where(names == 0, world.columns(Model).mesh[rows], names)
 
 
 class Tree(NamedTuple):
@@ -64,50 +79,6 @@ def tree_of(mesh: Mesh) -> Tree:
 
 
 @kernel
-def _enters(boxes: Array, node: int, start: m.V, move: m.V, before: float) -> bool:
-    near, far = 0.0, before
-    for axis in range(3):
-        if move[axis] == 0.0:
-            if not boxes[node, axis] <= start[axis] <= boxes[node, axis + 3]:
-                return False
-        else:
-            a, b = (boxes[node, axis] - start[axis]) / move[axis], (boxes[node, axis + 3] - start[axis]) / move[axis]
-            near, far = max(near, min(a, b)), min(far, max(a, b))
-    return near <= far
-
-
-@kernel
-def cast_segments(tree: Tree, starts: Array, moves: Array) -> tuple[Array, Array]:
-    """For each segment, the share at which it first meets a triangle (or inf), and the normal that faces it."""
-    times, normals = np.full(len(starts), np.inf), np.zeros((len(starts), 3))
-    leaves, stack = len(tree.boxes) // 2, np.empty(64, np.int64)
-    for n in range(len(starts)):
-        start, move = m.vec(starts, n), m.vec(moves, n)
-        stack[0], height = 1, 1
-        while height:
-            height -= 1
-            node = stack[height]
-            if not _enters(tree.boxes, node, start, move, min(times[n], 1.0)):
-                continue
-            if node < leaves:
-                stack[height], stack[height + 1] = 2 * node, 2 * node + 1
-                height += 2
-                continue
-            for corner in range((node - leaves) * _LEAF * 3, (node - leaves + 1) * _LEAF * 3, 3):
-                a = m.vec(tree.corners, corner)
-                ab, ac = m.sub(m.vec(tree.corners, corner + 1), a), m.sub(m.vec(tree.corners, corner + 2), a)
-                normal, offset = m.cross(ab, ac), m.sub(start, a)
-                facing, side = -m.dot(move, normal), m.cross(offset, move)
-                if facing == 0.0:
-                    continue
-                u, v, time = m.dot(ac, side) / facing, -m.dot(ab, side) / facing, m.dot(offset, normal) / facing
-                if min(u, v, 1 - u - v) >= -1e-9 and 0.0 <= time <= 1.0 and time < times[n]:  # no slipping by edges
-                    times[n] = time
-                    m.put(normals, n, m.scale(m.unit(normal), 1.0 if facing > 0 else -1.0))
-    return times, normals
-
-
-@kernel
 def _on_edge(point: m.V, a: m.V, b: m.V) -> m.V:
     way = m.sub(b, a)
     return m.along(a, way, min(max(m.dot(m.sub(point, a), way) / max(m.dot(way, way), 1e-300), 0.0), 1.0))
@@ -126,14 +97,15 @@ def _on_triangle(point: m.V, a: m.V, b: m.V, c: m.V) -> m.V:
 
 
 @kernel
-def _stretched(corners: Array, n: int, scale: Array) -> m.V:
+def _stretched(corners: Array, n: int, scale: m.V) -> m.V:
     return corners[n, 0] * scale[0], corners[n, 1] * scale[1], corners[n, 2] * scale[2]
 
 
 @kernel
-def nearest_point(tree: Tree, to: Array, scale: Array, within: float) -> tuple[float, m.V]:
+def nearest_point(tree: Tree, to: Array, size: Array, within: float) -> tuple[float, m.V]:
     """The distance and the nearest point of the mesh at this scale. The distance is `within` if none is nearer."""
     point, best, leaves, stack = (to[0], to[1], to[2]), m.ZERO, len(tree.boxes) // 2, [1]
+    scale = size[0], size[1], size[2]
     while stack:
         node, square = stack.pop(), 0.0
         for axis in range(3):
@@ -151,3 +123,92 @@ def nearest_point(tree: Tree, to: Array, scale: Array, within: float) -> tuple[f
             if m.length(m.sub(found, point)) < within:
                 within, best = m.length(m.sub(found, point)), found
     return within, best
+
+
+@kernel
+def _enters(boxes: Array, node: int, scale: m.V, start: m.V, move: m.V, radius: float, before: float) -> bool:
+    near, far = 0.0, before
+    for axis in range(3):
+        a, b = boxes[node, axis] * scale[axis], boxes[node, axis + 3] * scale[axis]
+        low, high = min(a, b) - radius - start[axis], max(a, b) + radius - start[axis]
+        if move[axis] != 0.0:
+            a, b = low / move[axis], high / move[axis]
+            near, far = max(near, min(a, b)), min(far, max(a, b))
+        elif low > 0.0 or high < 0.0:
+            return False
+    return near <= far
+
+
+@kernel
+def _nears(offset: m.V, move: m.V, radius: float) -> float:
+    """The share of `move` after which a point at `offset`, outside `radius` of the origin, comes within it."""
+    speed, closing = m.dot(move, move), -m.dot(offset, move)
+    if closing <= 0.0:
+        return np.inf
+    closest = m.along(offset, move, closing / speed)  # squaring a long offset instead would lose a grazing hit
+    spare = radius * radius - m.dot(closest, closest)
+    return max(closing / speed - math.sqrt(spare / speed), 0.0) if spare >= 0.0 else np.inf
+
+
+@kernel
+def _meets(start: m.V, move: m.V, radius: float, a: m.V, b: m.V, c: m.V) -> tuple[float, m.V]:
+    """When a sphere that starts clear of a triangle first touches its face, an edge or a corner; and the normal."""
+    ab, ac = m.sub(b, a), m.sub(c, a)
+    across = m.cross(ab, ac)
+    facing, normal = -m.dot(move, across), m.unit(across)
+    if facing != 0.0:
+        normal = normal if facing > 0.0 else m.scale(normal, -1.0)
+        offset = m.along(m.sub(start, a), normal, -radius)
+        side = m.cross(offset, move)
+        u, v, time = m.dot(ac, side) / facing, -m.dot(ab, side) / facing, m.dot(offset, across) / facing
+        if min(u, v, 1 - u - v) >= -1e-9 and time >= 0.0:  # the slack lets nothing slip between two faces
+            return time, normal
+    first = np.inf
+    if radius > 0.0:
+        for corner, end in ((a, b), (b, c), (c, a)):
+            offset, way = m.sub(start, corner), m.unit(m.sub(end, corner))
+            time = _nears(m.along(offset, way, -m.dot(offset, way)), m.along(move, way, -m.dot(move, way)), radius)
+            if time < first and 0.0 <= m.dot(m.along(offset, move, time), way) <= m.length(m.sub(end, corner)):
+                first = time
+            first = min(first, _nears(offset, move, radius))
+    if first > 1.0:
+        return np.inf, normal
+    centre = m.along(start, move, first)
+    return first, m.unit(m.sub(centre, _on_triangle(centre, a, b, c)))
+
+
+@kernel
+def cast_spheres(
+    tree: Tree, scales: Array, starts: Array, moves: Array, radii: Array, may_leave: bool
+) -> tuple[Array, Array]:
+    """For each moving sphere, the share at which it first meets the mesh at its scale (or inf), and the normal.
+
+    One that touches a triangle already meets it at 0; or with `may_leave`, only if it is going further in.
+    """
+    times, normals = np.full(len(starts), np.inf), np.zeros((len(starts), 3))
+    leaves, stack = len(tree.boxes) // 2, np.empty(64, np.int64)
+    for n in range(len(starts)):
+        scale, start, move, radius = m.vec(scales, n), m.vec(starts, n), m.vec(moves, n), radii[n]
+        stack[0], height = 1, 1
+        while height:
+            height -= 1
+            node = stack[height]
+            if not _enters(tree.boxes, node, scale, start, move, radius, min(times[n], 1.0)):
+                continue
+            if node < leaves:
+                stack[height], stack[height + 1] = 2 * node, 2 * node + 1
+                height += 2
+                continue
+            for corner in range((node - leaves) * _LEAF * 3, (node - leaves + 1) * _LEAF * 3, 3):
+                a, b = _stretched(tree.corners, corner, scale), _stretched(tree.corners, corner + 1, scale)
+                c = _stretched(tree.corners, corner + 2, scale)
+                away = m.sub(start, _on_triangle(start, a, b, c)) if radius > 0.0 else m.ZERO
+                if m.length(away) < radius:
+                    normal = m.unit(away if away != m.ZERO else m.cross(m.sub(b, a), m.sub(c, a)))
+                    time = np.inf if may_leave and m.dot(normal, move) > -1e-12 else 0.0
+                else:
+                    time, normal = _meets(start, move, radius, a, b, c)
+                if time <= 1.0 and time < times[n]:
+                    times[n] = time
+                    m.put(normals, n, normal)
+    return times, normals

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine import math3d
+from engine.collision.bodies import Body
 from engine.collision.grid import Grid, build_grid
 from engine.ecs import Vec3, World
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
-from engine.physics.body import Body
 from engine.scene.transform import Transform
 
 
@@ -19,12 +19,14 @@ from engine.scene.transform import Transform
 class Collider:
     """A sphere; or, with `box`, everything within `radius` of that box, which turns with the entity.
 
-    So `box=(0, 5, 0)` is an upright capsule, and `radius=0` a sharp box. Both are in metres, whatever the scale.
+    So `box=(0, 5, 0)` is an upright capsule, and `radius=0` a sharp box. Both are in metres, and follow the
+    Transform's scale only if `scaled` is set.
     """
 
     radius: float = 0.5
     box: Vec3 = (0.0, 0.0, 0.0)  # half of each side
     layers: int = 1  # a query finds it when its mask shares one of these bits
+    scaled: bool = False
 
 
 class Shapes(NamedTuple):
@@ -58,8 +60,18 @@ def gather_shapes(world: World, rows: Array, dt: float) -> Shapes:
     pose, collider, ids = world.columns(Transform), world.columns(Collider), world.ids[rows]
     moves = world.columns(Body).velocity.take(rows, 0) * (dt * world.has(ids, Body))[:, None]
     starts, rotations = pose.position.take(rows, 0) - moves, pose.rotation.take(rows, 0)
-    boxes = collider.box.take(rows, 0)  # take is four times as quick as indexing, on rows of vectors
-    return Shapes(ids, starts, moves, rotations, collider.radius[rows], boxes, collider.layers[rows])
+    return Shapes(ids, starts, moves, rotations, *sizes_of(world, rows), collider.layers[rows])
+
+
+def sizes_of(world: World, rows: Array) -> tuple[Array, Array]:
+    """The radius and the box of each row's Collider, in metres. A radius grows with the largest part of a scale."""
+    collider = world.columns(Collider)
+    radii, boxes = collider.radius[rows], collider.box.take(rows, 0)  # take is quicker than indexing, for vectors
+    if (scaled := collider.scaled[rows]).any():
+        scales = np.abs(world.columns(Transform).scale[rows[scaled]])
+        radii[scaled] *= scales.max(axis=1)
+        boxes[scaled] *= scales
+    return radii, boxes
 
 
 @kernel

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine import math3d
+from engine.collision.bodies import Body
 from engine.collision.grid import Grid, around, grown, overlapping, scratch
 from engine.collision.shapes import Collider, Shapes, first_touch, gather_shapes, separation
 from engine.ecs import Entity, Plugin, System, Vec3
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
-from engine.physics.body import Body
 from engine.scene.transform import Transform
 
 _SKIN = 1e-4  # metres kept between solids, so that a slide along one is not a touch
@@ -111,9 +111,13 @@ def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
 class SolidSystem(System, phase="collision"):
     """Does each massive Solid's move again, this time with the others in the way."""
 
+    began: tuple[int, Array, Array] = -1, np.zeros(0, np.int64), np.zeros((0, 3))
+    """The tick, the rows, and where each began that tick's move, for `SolidMeshSystem` to go on from."""
+
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Solid, Collider, Transform)
         solid, body, shapes = world.columns(Solid), world.columns(Body), gather_shapes(world, rows, dt)
+        self.began = world.tick, rows, shapes.starts.copy()
         moving = world.has(shapes.ids, Body)
         movers = moving & (solid.mass[rows] > 0)
         inverse_mass = np.divide(1.0, solid.mass[rows], out=np.zeros(len(rows)), where=movers)

@@ -6,17 +6,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
+from engine.collision.bodies import velocity_of
+from engine.collision.broad_phase import Filed, bare_meshes, file_shapes
 from engine.collision.grid import Grid, grown, overlapping, scratch
-from engine.collision.meshes import CollisionMesh, cast_segments, tree_of
+from engine.collision.meshes import CollisionMesh, cast_spheres, mesh_codes, tree_of
 from engine.collision.prefilter import prefilter
-from engine.collision.shapes import Collider, Shapes, first_touch, gather_shapes
+from engine.collision.shapes import first_touch
 from engine.content.library import meshes
-from engine.ecs import NOBODY, Entity, World, code, name_of, row_of
-from engine.errors import EngineError
+from engine.ecs import NOBODY, Entity, World, name_of
+from engine.ecs.entities import ROW_MASK
 from engine.kernel import Array, column, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 from engine.scene.visuals import Model
+
+_CELLS_IN_A_PIECE = 30  # roughly how many the box round one cell's length of a path meets
+_WORTH_SORTING = 20_000  # sweeps; among as many shapes, they then find most of what they need in the processor's cache
 
 
 class Hits(NamedTuple):
@@ -38,40 +43,89 @@ class RayHit(NamedTuple):
     normal: Array
 
 
+class _Paths(NamedTuple):
+    starts: Array
+    moves: Array
+    radii: Array
+    masks: Array
+    ignore: Array
+
+
 @kernel
-def _touches(
-    grid: Grid, shapes: Shapes, rough: Array, starts: Array, moves: Array, radii: Array, masks: Array, ignore: Array
-) -> Array:
-    """Rows of sweep, shape, time and normal: the first touch of a plain shape, and every touch of a rough one."""
-    found, table, count = scratch(grid), np.empty((2 * len(starts) + len(rough) + 1, 6)), 0
-    for n in prefilter(grid, starts, moves, radii):
-        start, move, r = m.vec(starts, n), m.vec(moves, n), radii[n]
-        end = m.add(start, move)
-        low = min(start[0], end[0]) - r, min(start[1], end[1]) - r, min(start[2], end[2]) - r
-        high = max(start[0], end[0]) + r, max(start[1], end[1]) + r, max(start[2], end[2]) + r
-        candidates = overlapping(grid, low, high, masks[n], found)
-        while count + candidates >= len(table):
-            table = grown(table, len(table))
-        first = -1
-        for k in range(candidates):
-            other = found[k]
-            if shapes.ids[other] == ignore[n]:
-                continue
-            offset, closing = m.sub(start, m.vec(shapes.starts, other)), m.sub(move, m.vec(shapes.moves, other))
-            turn, box = m.quat(shapes.rotations, other), m.vec(shapes.boxes, other)
-            time, normal = first_touch(offset, closing, turn, box, r + shapes.radii[other])
-            if time > 1.0:
-                continue
-            if rough[other] or first < 0:
-                place, count = count, count + 1
-                first = first if rough[other] else place
-            elif time < table[first, 2] or (time == table[first, 2] and other < table[first, 1]):
-                place = first
-            else:
-                continue
-            table[place, 0], table[place, 1], table[place, 2] = n, other, time
-            table[place, 3], table[place, 4], table[place, 5] = normal
+def _pieces(grid: Grid, start: m.V, move: m.V, radius: float) -> tuple[float, float, int]:
+    """A long path is looked up piece by piece where it crosses the grid: from, to, and in how many pieces."""
+    longest = max(abs(move[0]), abs(move[1]), abs(move[2]))
+    if longest < 3 * grid.cell:
+        return 0.0, 1.0, 0
+    near, far, margin = 0.0, 1.0, grid.reach + radius
+    for axis in range(3):
+        if move[axis] != 0.0:
+            a = (grid.bounds[axis] - margin - start[axis]) / move[axis]
+            b = (grid.bounds[axis + 3] + margin - start[axis]) / move[axis]
+            near, far = max(near, min(a, b)), min(far, max(a, b))
+    count = (far - near) * longest / grid.cell
+    return near, far, int(count) if 0 < count < len(grid.items) / _CELLS_IN_A_PIECE else 0
+
+
+@kernel
+def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: bool) -> Array:
+    """Rows of sweep, row, time and normal: the first touch of a plain shape, and every touch of a rough one."""
+    (grid, shapes, current), (starts, moves, radii, masks, ignore) = filed, paths
+    found, table, count = scratch(grid), np.empty((2 * len(order) + 16, 6)), 0
+    for n in order:
+        start, move, r, first = m.vec(starts, n), m.vec(moves, n), radii[n], -1
+        near, far, pieces = _pieces(grid, start, move, r)
+        begin = 0.0
+        for piece in range(pieces + 2 if pieces else 1):  # the first and the last lie outside the grid's cells
+            end = near + (far - near) * piece / pieces if piece <= pieces and pieces else 1.0
+            a, b, reach = m.along(start, move, begin), m.along(start, move, end), r + 1e-6 * (pieces > 0)
+            low = min(a[0], b[0]) - reach, min(a[1], b[1]) - reach, min(a[2], b[2]) - reach
+            high = max(a[0], b[0]) + reach, max(a[1], b[1]) + reach, max(a[2], b[2]) + reach
+            candidates = overlapping(grid, low, high, masks[n], found)
+            while count + candidates >= len(table):
+                table = grown(table, len(table))
+            for k in range(candidates):
+                other = found[k]
+                if shapes.ids[other] == ignore[n] or not current[other]:
+                    continue
+                offset, closing = m.sub(start, m.vec(shapes.starts, other)), m.sub(move, m.vec(shapes.moves, other))
+                turn, box, row = (
+                    m.quat(shapes.rotations, other),
+                    m.vec(shapes.boxes, other),
+                    shapes.ids[other] & ROW_MASK,
+                )
+                time, normal = first_touch(offset, closing, turn, box, r + shapes.radii[other])
+                if not begin <= time <= end:
+                    continue
+                if every or rough[row] or first < 0:
+                    place, count = count, count + 1
+                    first = first if every or rough[row] else place
+                elif time < table[first, 2] or (time == table[first, 2] and row < table[first, 1]):
+                    place = first
+                else:
+                    continue
+                table[place, 0], table[place, 1], table[place, 2] = n, row, time
+                table[place, 3], table[place, 4], table[place, 5] = normal
+            if first >= 0 and table[first, 2] < end:
+                break
+            begin = end
     return table[:count]
+
+
+@kernel
+def _by_place(starts: Array, order: Array, cell: float) -> Array:
+    """The same numbers, with those of paths that start in the same block of cells together."""
+    side, blocks = 32, np.empty(len(order), np.int64)
+    firsts, sorted_ = np.zeros(side * side * side + 1, np.int64), np.empty_like(order)
+    for k, n in enumerate(order):
+        x, y, z = m.scale(m.vec(starts, n), 0.25 / cell)
+        blocks[k] = (int(x) % side * side + int(y) % side) * side + int(z) % side
+        firsts[blocks[k] + 1] += 1
+    firsts = np.cumsum(firsts)
+    for k, n in enumerate(order):
+        sorted_[firsts[blocks[k]]] = n
+        firsts[blocks[k]] += 1
+    return sorted_
 
 
 @kernel
@@ -83,20 +137,91 @@ def _usual_span(moves: Array, radii: Array) -> float:
     return total / max(len(sample), 1)
 
 
-def _refine(world: World, shapes: Shapes, others: Array, starts: Array, moves: Array) -> tuple[Array, Array]:
-    """Times and normals on the collision meshes of `others`, found in each one's own frame."""
-    rows, turns = row_of(shapes.ids[others]), shapes.rotations[others]
-    scales, names = world.columns(Transform).scale[rows], world.columns(CollisionMesh).mesh[rows]
-    if not (world.has(shapes.ids[others], Model) | (names != 0)).all():
-        raise EngineError("a CollisionMesh needs a mesh of its own, or a Model on the same entity")
-    names = np.where(names == code(""), world.columns(Model).mesh[rows], names)
-    starts = math3d.unrotate(turns, starts - shapes.starts[others]) / scales
-    moves = math3d.unrotate(turns, moves - shapes.moves[others]) / scales
-    times, normals = np.empty(len(rows)), np.empty((len(rows), 3))
-    for name in np.unique(names).tolist():
-        these = names == name
-        times[these], normals[these] = cast_segments(tree_of(meshes(name_of(name))), starts[these], moves[these])
-    return times, math3d.normalize(math3d.rotate(turns, normals / scales))
+def _paths(starts: ArrayLike, moves: ArrayLike, radii: ArrayLike, mask: ArrayLike, ignore: ArrayLike) -> _Paths:
+    each = (np.size(starts) // 3,)
+    places = column(starts, (*each, 3)), column(moves, (*each, 3))
+    return _Paths(*places, column(radii, each), column(mask, each, np.int64), column(ignore, each, np.int64))
+
+
+class Colliders:
+    """All that queries can find, as it stands now. Its queries are those of the same names, less their first argument.
+
+    Each of those looks at every collider to see whether it has moved. This does so once, for any number of queries.
+    """
+
+    def __init__(self, world: World, dt: float = 0.0, query_size: float = 0.0) -> None:
+        self._world, self._dt, self._filed = world, dt, file_shapes(world, dt, query_size)
+
+    def sweep(
+        self,
+        starts: ArrayLike,
+        moves: ArrayLike,
+        radii: ArrayLike = 0.0,
+        *,
+        mask: ArrayLike = -1,
+        ignore: ArrayLike = NOBODY,
+    ) -> Hits:
+        """The first shape that each moving sphere touches."""
+        return self._hits(_paths(starts, moves, radii, mask, ignore))
+
+    def raycast(
+        self, origin: ArrayLike, direction: ArrayLike, distance: float = 1e6, *, mask: int = -1, ignore: int = NOBODY
+    ) -> RayHit | None:
+        """The first shape along a ray."""
+        distance = min(distance, 1e9)
+        hits = self.sweep(origin, math3d.normalize(direction) * distance, mask=mask, ignore=ignore)
+        if not len(hits.entity):
+            return None
+        return RayHit(int(hits.entity[0]), float(hits.time[0] * distance), hits.point[0], hits.normal[0])
+
+    def overlap(self, centre: ArrayLike, radius: float = 0.0, *, mask: int = -1, ignore: int = NOBODY) -> Array:
+        """The ids of all whose shapes a sphere touches."""
+        table, _ = self._table(_paths(centre, 0.0, radius, mask, ignore), every=True)
+        return self._world.ids[np.unique(table[table[:, 2] == 0, 1]).astype(np.int64)]
+
+    def _hits(self, paths: _Paths) -> Hits:
+        table, repeats = self._table(paths, every=False)
+        if repeats:
+            table = table[np.lexsort((table[:, 1], table[:, 2], table[:, 0]))]
+            table = table[(np.diff(table[:, 0], prepend=-1) != 0) & (table[:, 2] <= 1)]
+        table = table.take(np.argsort(table[:, 2], kind="stable"), 0)
+        which, times, normals = table[:, 0].astype(np.int64), table[:, 2], table[:, 3:]
+        centres = paths.starts.take(which, 0) + paths.moves.take(which, 0) * times[:, None]
+        entities = self._world.ids[table[:, 1].astype(np.int64)]
+        return Hits(which, entities, times, centres - normals * paths.radii[which, None], normals)
+
+    def _table(self, paths: _Paths, every: bool) -> tuple[Array, bool]:
+        """Rows of sweep, row, time and normal, in the order of the sweeps unless one may have several."""
+        world, tables = self._world, []
+        rough = world._store(CollisionMesh).has
+        for filed in self._filed:
+            order = prefilter(filed.grid, paths.starts, paths.moves, paths.radii)
+            if min(len(order), len(filed.current)) < _WORTH_SORTING:
+                tables.append(_touches(filed, rough, paths, order, every))
+            else:
+                table = _touches(filed, rough, paths, _by_place(paths.starts, order, filed.grid.cell), every)
+                tables.append(table.take(np.argsort(table[:, 0].astype(np.uint32), kind="stable"), 0))
+        table = tables[0] if len(tables) == 1 else np.concatenate(tables)
+        rows = table[:, 1].astype(np.int64)
+        if len(exact := np.flatnonzero(rough[rows])):
+            table[exact, 2], table[exact, 3:] = self._refine(rows[exact], table[exact, 0].astype(np.int64), paths)
+        return table, len(tables) > 1 or len(exact) > 0
+
+    def _refine(self, rows: Array, which: Array, paths: _Paths) -> tuple[Array, Array]:
+        """Times and normals on the collision meshes of `rows`, found in each one's own frame."""
+        world, pose = self._world, self._world.columns(Transform)
+        turns, names, moved = (
+            pose.rotation[rows],
+            mesh_codes(world, rows),
+            velocity_of(world, world.ids[rows]) * self._dt,
+        )
+        starts = math3d.unrotate(turns, paths.starts[which] - (pose.position[rows] - moved))
+        moves, radii = math3d.unrotate(turns, paths.moves[which] - moved), paths.radii[which]
+        times, normals = np.empty(len(rows)), np.empty((len(rows), 3))
+        for name in np.unique(names).tolist():
+            n, tree = names == name, tree_of(meshes(name_of(name)))
+            times[n], normals[n] = cast_spheres(tree, pose.scale[rows[n]], starts[n], moves[n], radii[n], False)
+        return times, math3d.rotate(turns, normals)
 
 
 def sweep(
@@ -109,28 +234,12 @@ def sweep(
     ignore: ArrayLike = NOBODY,
     dt: float = 0.0,
 ) -> Hits:
-    """The first Collider that each moving sphere touches.
+    """The first Collider, rigid body or character that each moving sphere touches. It passes through triggers.
 
     With `dt`, the sweeps are over the `dt` seconds just past, in which the targets moved too.
     """
-    count = np.size(starts) // 3
-    origins, paths, sizes = column(starts, (count, 3)), column(moves, (count, 3)), column(radii, (count,))
-    shapes = gather_shapes(world, world.rows(Collider, Transform), dt)
-    rough = world.has(shapes.ids, CollisionMesh)
-    masks, ignored = column(mask, (count,), np.int64), column(ignore, (count,), np.int64)
-    table = _touches(
-        shapes.grid(query_size=2 * _usual_span(paths, sizes)), shapes, rough, origins, paths, sizes, masks, ignored
-    )
-    which, others = table[:, 0].astype(np.int64), table[:, 1].astype(np.int64)
-    times, normals, exact = table[:, 2], table[:, 3:], rough[others]
-    if exact.any():
-        times[exact], normals[exact] = _refine(world, shapes, others[exact], origins[which[exact]], paths[which[exact]])
-    order = np.argsort(times, kind="stable")[: np.count_nonzero(times <= 1)]
-    if exact.any():
-        order = order[np.sort(np.unique(which[order], return_index=True)[1])]
-    which, times, normals = which[order], times[order], normals[order]
-    points = origins[which] + paths[which] * times[:, None] - normals * (sizes[which] * ~exact[order])[:, None]
-    return Hits(which, shapes.ids[others[order]], times, points, normals)
+    paths = _paths(starts, moves, radii, mask, ignore)
+    return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
 
 
 def raycast(
@@ -142,17 +251,18 @@ def raycast(
     mask: int = -1,
     ignore: int = NOBODY,
 ) -> RayHit | None:
-    """The first Collider along a ray, if there is one within `distance`."""
-    distance = min(distance, 1e9)
-    hits = sweep(world, origin, math3d.normalize(direction) * distance, mask=mask, ignore=ignore)
-    if not len(hits.entity):
-        return None
-    return RayHit(int(hits.entity[0]), float(hits.time[0] * distance), hits.point[0], hits.normal[0])
+    """The first Collider, rigid body or character along a ray, if there is one within `distance`."""
+    return Colliders(world).raycast(origin, direction, distance, mask=mask, ignore=ignore)
+
+
+def overlap(world: World, centre: ArrayLike, radius: float = 0.0, *, mask: int = -1, ignore: int = NOBODY) -> Array:
+    """The ids of all whose shapes a sphere touches. A mesh is only its surface."""
+    return Colliders(world).overlap(centre, radius, mask=mask, ignore=ignore)
 
 
 def prepare_sweeps(world: World) -> None:
     """Compile the kernels and build the trees of the meshes that are in the world."""
     sweep(world, np.zeros((0, 3)), 0.0)
-    names = [world.get(e, CollisionMesh).mesh or world.get(e, Model).mesh for e in world.entities(CollisionMesh, Model)]
-    for name in {"cube", *names}:
-        cast_segments(tree_of(meshes(name)), np.zeros((0, 3)), np.zeros((0, 3)))
+    rows, none = np.union1d(world.rows(CollisionMesh, Model), bare_meshes(world)), np.zeros((0, 3))
+    for name in {"cube", *map(name_of, mesh_codes(world, rows).tolist())}:
+        cast_spheres(tree_of(meshes(name)), none, none, none, np.zeros(0), False)

@@ -85,6 +85,8 @@ class _Writer:
 
     def resource(self, resource: Any) -> Any:
         cls = declared_type(resource)
+        if hasattr(resource, "_as_saved"):  # one that keeps a library's own state, or that a digest can stand for
+            resource = resource._as_saved(for_hash=not self.encoder.sharing)
         try:
             self.place = cls.__name__
             return self.encoder.attempt(resource)

@@ -1,13 +1,15 @@
-"""Finding the way over a grid: shortest paths, flow fields and lines of sight."""
+"""Finding the way: over a navigation mesh; or over a grid, with shortest paths, flow fields and lines of sight."""
 
+from engine.navigation.agents import NavAgent, NavAgentPlugin, NavAgentSystem
 from engine.navigation.chasing import Chaser, ChaserPlugin, ChaserSystem
 from engine.navigation.flow import FlowField
 from engine.navigation.grids import Cell
+from engine.navigation.navmesh import NavMesh
 from engine.navigation.paths import find_path
 from engine.navigation.sight import line_of_sight, smooth_path
 from engine.navigation.walking import into_opening, way_to
 
 __all__ = [
-    "Cell", "Chaser", "ChaserPlugin", "ChaserSystem", "FlowField", "find_path", "into_opening", "line_of_sight",
-    "smooth_path", "way_to",
+    "Cell", "Chaser", "ChaserPlugin", "ChaserSystem", "FlowField", "NavAgent", "NavAgentPlugin", "NavAgentSystem",
+    "NavMesh", "find_path", "into_opening", "line_of_sight", "smooth_path", "way_to",
 ]  # fmt: skip

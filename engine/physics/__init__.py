@@ -1,5 +1,25 @@
-"""Things that move: a `Body` has a velocity, which a game or a kit's drive sets."""
+"""Things that move: a `Body` by its velocity alone, a `RigidBody` by Rapier's solver, and a `Character` by walking."""
 
+from engine.collision.bodies import Character, RigidBody, Trigger
 from engine.physics.body import Body, MovementPlugin, MovementSystem, velocity_of
+from engine.physics.cameras import (
+    FirstPersonCamera,
+    PersonCameraPlugin,
+    PersonCameraSystem,
+    SpringArm,
+    SpringArmPlugin,
+    SpringArmSystem,
+    ThirdPersonCamera,
+)
+from engine.physics.events import TriggerEntered, TriggerLeft
+from engine.physics.joints import Joint, JointBroken
+from engine.physics.level import static_triangles
+from engine.physics.plugin import Physics, PhysicsSystem, apply_impulse
+from engine.physics.terrain import Terrain
 
-__all__ = ["Body", "MovementPlugin", "MovementSystem", "velocity_of"]
+__all__ = [
+    "Body", "Character", "FirstPersonCamera", "Joint", "JointBroken", "MovementPlugin", "MovementSystem",
+    "PersonCameraPlugin", "PersonCameraSystem", "Physics", "PhysicsSystem", "RigidBody", "SpringArm", "SpringArmPlugin",
+    "SpringArmSystem", "Terrain", "ThirdPersonCamera", "Trigger", "TriggerEntered", "TriggerLeft", "apply_impulse",
+    "static_triangles", "velocity_of",
+]  # fmt: skip

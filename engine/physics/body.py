@@ -1,28 +1,14 @@
 """Things that move by themselves."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from engine.ecs import Plugin, System, Vec3, World, row_of
+from engine.collision.bodies import Body, Character, RigidBody, velocity_of
+from engine.ecs import Plugin, System, code
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
-
-@dataclass
-class Body:
-    """Velocity and spin, both in the world's frame. `drag` is per second, and `gravity` in m/s² downward."""
-
-    velocity: Vec3 = (0.0, 0.0, 0.0)  # m/s
-    spin: Vec3 = (0.0, 0.0, 0.0)  # rad/s about each axis
-    drag: float = 0.0  # velocity falls to 37% in 1 / drag seconds
-    gravity: float = 0.0  # m/s² downward
-
-
-def velocity_of(world: World, entities: Array) -> Array:
-    """Each entity's velocity; zero for one that is gone or has no Body."""
-    return world.columns(Body).velocity.take(row_of(entities), 0) * world.has(entities, Body)[:, None]
+__all__ = ["Body", "MovementPlugin", "MovementSystem", "velocity_of"]
 
 
 @kernel
@@ -45,7 +31,11 @@ class MovementSystem(System, phase="movement"):
 
     def process(self, dt: float) -> None:
         pose, body = self.world.columns(Transform), self.world.columns(Body)
-        rows = self.world.rows(Transform, Body)
+        rows = self.world.rows(Transform, Body, without=Character)
+        if len(rigid := self.world.rows(RigidBody)):  # the dynamic ones are moved by `Physics`
+            dynamic = rigid[self.world.columns(RigidBody).kind[rigid] == code("dynamic")]
+            rows = rows[np.isin(rows, dynamic, invert=True, kind="table")]
+            rows.flags.writeable = False  # as the world's own are, or the kernel would be compiled twice
         _move(rows, pose.position, pose.rotation, body.velocity, body.spin, body.drag, body.gravity, dt)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from engine import math3d
+from engine.content.edges import creases
 from engine.content.mesh import Material, Mesh, Part
 from engine.kernel import Array
 from engine.render.gpu import UNITS, Gpu, refill, set_uniforms
@@ -14,16 +14,6 @@ from engine.render.packing import ADDED, LAYOUT, MIRRORED, SEE_THROUGH, WIRE
 _VERTEX = "position:3 normal:3 color:4 emission:3 uv:2"
 _MAPS = ("diffuse_map", "specular_map", "normal_map", "emission_map", "reflection_map")
 _SIMPLE_MAPS = {"DIFFUSE_MAP", "EMISSION_MAP"}
-
-
-def creases(part: Part) -> Array:
-    """The edges that show the shape, as pairs of vertices: not those between two faces in one plane."""
-    _, welded = np.unique(part.positions.round(5), axis=0, return_inverse=True)
-    pairs = part.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
-    _, first, edge = np.unique(np.sort(welded[pairs], axis=1), axis=0, return_index=True, return_inverse=True)
-    normals = part.flat().normals
-    agree = np.bincount(edge, math3d.dot(normals, normals[first[edge]]) > 0.9995)
-    return pairs[first[(agree < np.bincount(edge)) | (agree == 1)]]
 
 
 def _flags(material: Material, mode: int, scene: frozenset[str]) -> frozenset[str]:

@@ -3,9 +3,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform
-from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidMesh, SolidMeshSystem
+from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidMesh, SolidMeshPlugin, SolidMeshSystem
 from engine.content import register_mesh
-from engine.physics import MovementSystem
+from engine.physics import MovementPlugin, MovementSystem
 from tools.modelling import box
 
 TURN = Rotation.from_euler("xyz", (0.5, 1.0, -0.7))
@@ -54,3 +54,27 @@ def test_a_moving_hull_pushes_what_is_in_its_way(world):
     gateposts(world, (0, 0, 10))
     place, velocity, _ = fly(world, (15, 0, 8), (0, 0, 0), 60)
     assert place[2] == pytest.approx(15) and velocity == pytest.approx((0, 0, 10))
+
+
+@pytest.mark.parametrize("speed", [300, 1e5])
+def test_it_cannot_skip_through_a_gap_that_is_narrower_than_itself(world, speed):
+    gateposts(world)
+    ball = world.spawn(Transform(TURN.apply((0, 0, 12))), Body(TURN.apply((0, 0, -speed))), Collider(6.0), Solid(1.0))
+    for _ in range(20):
+        world.step()
+    assert TURN.inv().apply(world.get(ball, Transform).position) == pytest.approx((0, 0, 2 + 11**0.5), abs=1e-3)
+
+
+def test_no_solid_of_any_size_or_speed_gets_out_of_a_closed_mesh(world):
+    rng = np.random.default_rng(0)
+    world.add_plugins(MovementPlugin(), SolidMeshPlugin())
+    world.spawn(
+        Transform(rotation=TURN.as_quat(), scale=(20, 8, 14)), Collider(15.0), CollisionMesh("cube"), SolidMesh()
+    )
+    velocities, radii = rng.normal(size=(12, 3)) * 10 ** rng.uniform(1, 5, (12, 1)), 10 ** rng.uniform(-3, 0.2, 12)
+    balls = world.spawn_batch(
+        12, Transform(rng.uniform(-1, 1, (12, 3))), Body(velocities), Collider(radii), Solid(1, 1)
+    )
+    for _ in range(30):
+        world.step()
+        assert (np.abs(TURN.inv().apply([world.get(b, Transform).position for b in balls])) < (10, 4, 7)).all()

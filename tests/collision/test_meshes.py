@@ -100,3 +100,24 @@ def test_nearest_points_match_least_squares():
         distance, found = nearest_point(tree, point, scale, 100.0)
         assert found == pytest.approx(best, abs=1e-4) and distance == pytest.approx(np.linalg.norm(found - point))
         assert nearest_point(tree, point, scale, distance / 2)[0] == distance / 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sphere_stops_where_it_first_touches_a_face_an_edge_or_a_corner(world, seed):
+    rng, scale, turn = np.random.default_rng(seed), np.array([1.0, -2.0, 3.0]), Rotation.random(rng=seed)
+    name = register_mesh(f"spheres {seed}", mesh := Mesh([Part.of(soup(rng, 12))]))
+    world.spawn(Transform(rotation=turn.as_quat(), scale=scale), Collider(20.0), CollisionMesh(name))
+    starts, radii = rng.normal(0, 4, (60, 3)), rng.uniform(0.05, 1, 60)
+    moves = rng.normal(0, 1.5, (60, 3)) - starts * 1.5
+    hits, tree = sweep(world, starts, moves, radii), tree_of(mesh)
+
+    def gap(n, time):
+        return nearest_point(tree, turn.inv().apply(starts[n] + moves[n] * time), scale, 99.0)[0] - radii[n]
+
+    times = dict(zip(hits.sweep.tolist(), hits.time))
+    assert len(times) > 20
+    for n in range(60):
+        assert times.get(n) == 0 or min(gap(n, time) for time in np.linspace(0, times.get(n, 1), 100)) > -1e-9
+        assert n not in times or (gap(n, 0) < 0 if times[n] == 0 else abs(gap(n, times[n])) < 1e-9)
+    for point in hits.point[hits.time > 0]:
+        assert nearest_point(tree, turn.inv().apply(point), scale, 99.0)[0] < 1e-9

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from tools.examples import robot
+from tools.examples import level, robot
 
 
 def generate(folder: Path) -> None:
     robot.save(folder / "robot.glb")
     robot.save_torch(folder / "torch.glb")
+    level.save(folder / "islands.glb")

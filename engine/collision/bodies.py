@@ -1,0 +1,101 @@
+"""The components that `engine.physics` moves. They are defined here, below it, because queries see them too."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+import numpy as np
+
+from engine.ecs import NOBODY, Entity, Label, Vec3, World, row_of
+from engine.errors import EngineError
+from engine.kernel import Array
+from engine.scene.transform import Transform
+from engine.scene.visuals import one_of
+
+
+def _check_axes(axes: str) -> None:
+    if set(axes.lower()) - set("xyz"):
+        raise EngineError(f"axes to lock are written with the letters x, y and z, as in 'xz', not {axes!r}")
+
+
+Axes = Annotated[str, Label(_check_axes)]
+
+
+@dataclass
+class Body:
+    """Velocity and spin, both in the world's frame. `drag` is per second, and `gravity` in m/s² downward."""
+
+    velocity: Vec3 = (0.0, 0.0, 0.0)  # m/s
+    spin: Vec3 = (0.0, 0.0, 0.0)  # rad/s about each axis
+    drag: float = 0.0  # velocity falls to 37% in 1 / drag seconds
+    gravity: float = 0.0  # m/s² downward
+
+
+def velocity_of(world: World, entities: Array) -> Array:
+    """Each entity's velocity; zero for one that is gone or has no Body."""
+    return world.columns(Body).velocity.take(row_of(entities), 0) * world.has(entities, Body)[:, None]
+
+
+@dataclass
+class RigidBody:
+    """Makes a solid of the entity's `Collider` or `CollisionMesh`, and of those of its descendants.
+
+    A dynamic one falls and is pushed, and gains a `Body` for its velocity. A kinematic one follows its Transform and
+    pushes others. A static one is a wall.
+    """
+
+    kind: Annotated[str, one_of("dynamic", "kinematic", "static")] = "dynamic"
+    mass: float = 1.0  # kg
+    friction: float = 0.5  # two that touch use their mean
+    bounce: float = 0.0  # the share of the closing speed that is given back; of two, the larger counts
+    _: KW_ONLY
+    damping: float = 0.0  # per second, as `Body.drag`
+    spin_damping: float = 0.0
+    gravity_scale: float = 1.0
+    lock_position: Axes = ""  # the world's axes along which it cannot move, as in "xz"
+    lock_rotation: Axes = ""
+    mask: int = -1  # the layers that it meets; two touch only if each one's mask has the other's layer
+    continuous: bool = False  # it cannot pass through other moving bodies, however fast it is
+    can_sleep: bool = True
+    asleep: bool = False  # it has come to rest, and costs nothing until it is touched
+    force: Vec3 = (0.0, 0.0, 0.0)  # newtons in the world's frame, until it is changed
+    torque: Vec3 = (0.0, 0.0, 0.0)
+    impulse: Vec3 = (0.0, 0.0, 0.0)  # newton seconds, used up in the next tick
+    spin_impulse: Vec3 = (0.0, 0.0, 0.0)
+
+
+@dataclass
+class Trigger:
+    """Makes the entity's shape a region that stops nothing, and tells of bodies and characters that come and go."""
+
+    mask: int = -1  # the layers that it notices
+    inside: tuple[Entity, ...] = ()  # written by the engine
+
+
+@dataclass
+class Character:
+    """An upright capsule that walks among rigid bodies. Its position is its feet."""
+
+    radius: float = 0.4
+    height: float = 1.8
+    step: float = 0.35  # the highest that it climbs without a jump
+    max_slope: float = 0.8  # radians
+    move: Vec3 = (0.0, 0.0, 0.0)  # the wanted velocity, until it is changed
+    jump: float = 0.0  # set it to leave the ground at this speed; it is used up in the next tick, even in the air
+    _: KW_ONLY
+    gravity_scale: float = 1.0
+    push: float = 500.0  # the most newtons with which it pushes a dynamic body
+    layers: int = 1
+    mask: int = -1
+    rise: float = 0.0  # its upward speed from jumps and gravity; set it to launch the character from anywhere
+    grounded: bool = False  # this and the rest are written by the engine
+    ground: Entity = NOBODY  # what it stands on
+    velocity: Vec3 = (0.0, 0.0, 0.0)  # how it really moved in the last tick, apart from being carried
+    carried: Vec3 = (0.0, 0.0, 0.0)  # the velocity of what it last stood on, which it keeps in the air
+
+    def debug_lines(self, world: World, entity: int) -> Array:
+        """Its outline, for F3."""
+        turn = np.linspace(0, 2 * np.pi, 17)
+        across, up = np.cos(turn) * self.radius, np.sin(turn) * self.radius  # portable: ignore
+        up += np.where(up > 0, self.height - self.radius, self.radius)
+        loops = np.array([np.column_stack([across, up, 0 * up]), np.column_stack([0 * up, up, across])])
+        return np.stack([loops[:, :-1], loops[:, 1:]], axis=2) + world.get(entity, Transform).position

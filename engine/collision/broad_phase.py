@@ -1,0 +1,127 @@
+"""All the shapes that a query can find, filed in grids. In a large world, those that stand still stay filed."""
+
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+
+from engine import math3d
+from engine.collision.bodies import Body, Character, RigidBody, Trigger, velocity_of
+from engine.collision.grid import Grid
+from engine.collision.meshes import CollisionMesh, mesh_codes, tree_of
+from engine.collision.shapes import Collider, Shapes, gather_shapes
+from engine.content.library import meshes
+from engine.ecs import World, name_of
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
+from engine.scene.hierarchy import inherited
+from engine.scene.transform import Transform
+
+WORTH_KEEPING = 2048  # colliders; fewer are filed afresh for each query
+_PATIENCE = 8  # all are filed again once queries have filed this many times as many loose ones
+
+
+class Filed(NamedTuple):
+    grid: Grid
+    shapes: Shapes
+    current: Array  # which of the shapes still hold
+
+
+def _filed(shapes: Shapes, query_size: float) -> Filed:
+    """With cells that suit the queries, but that are no larger than it takes to hold a few shapes each."""
+    if len(shapes.ids) >= WORTH_KEEPING:
+        sample = np.sort(shapes.starts[:: len(shapes.ids) // 256], axis=0)
+        spreads = np.sort(sample[len(sample) * 3 // 4] - sample[len(sample) // 4]) * 2
+        spacing = max(math3d.power(spreads[3 - n :].prod() / len(shapes.ids), 1 / n) for n in (1, 2, 3))
+        query_size = float(spacing)
+    return Filed(shapes.grid(query_size=query_size), shapes, np.ones(len(shapes.ids), np.bool_))
+
+
+@kernel
+def _compare(
+    rows: Array, ids: Array, slots: Array, kept: Shapes, now: Shapes, restless: Array, current: Array
+) -> Array:
+    """Mark the kept shapes that are as they were, and return the other rows. `now` holds whole columns."""
+    loose, count = np.empty(len(rows), np.int64), 0
+    for row in rows.view(np.uint64):
+        n, box = slots[row], m.vec(now.boxes, row)
+        same = (kept.ids[n] == ids[row]) & (kept.radii[n] == now.radii[row]) & (kept.layers[n] == now.layers[row])
+        same &= (m.vec(kept.starts, n) == m.vec(now.starts, row)) & (m.vec(kept.boxes, n) == box)
+        if same and not restless[row] and (box == m.ZERO or m.quat(kept.rotations, n) == m.quat(now.rotations, row)):
+            current[n] = True
+        else:
+            loose[count] = row
+            count += 1
+    return loose[:count]
+
+
+class _Kept:
+    def __init__(self, world: World, rows: Array) -> None:
+        self.filed, self.wasted = _filed(gather_shapes(world, rows, 0.0), 0.0), 0
+        self.slots = np.zeros(world.max_entities, np.uint32)
+        self.slots[rows] = np.arange(len(rows))
+
+    def split(self, world: World, rows: Array, dt: float) -> tuple[Filed, Array]:
+        """Any column may have been written to since the last query, so each collider is looked at once."""
+        pose, collider, current = world.columns(Transform), world.columns(Collider), np.zeros_like(self.filed.current)
+        now = Shapes(
+            world.ids, pose.position, pose.position, pose.rotation, collider.radius, collider.box, collider.layers
+        )
+        restless = collider.scaled[: rows[-1] + 1].copy()
+        if dt:
+            bodies = world.rows(Body, Collider, Transform, without=Trigger)
+            restless[bodies] |= world.columns(Body).velocity.take(bodies, 0).any(axis=1)
+        loose = _compare(rows, world.ids, self.slots, self.filed.shapes, now, restless, current)
+        self.wasted += len(loose)
+        return self.filed._replace(current=current), loose
+
+
+_kept: weakref.WeakKeyDictionary[World, _Kept] = weakref.WeakKeyDictionary()  # no result depends on it
+
+
+def bare_meshes(world: World) -> Array:
+    """The rows of the collision meshes that have no Collider, and are part of a rigid body."""
+    rows = world.rows(CollisionMesh, Transform, without=(Collider, Trigger))
+    return (
+        rows[inherited(world, world.rows(RigidBody))[rows] >= 0]
+        if len(rows) and len(world.rows(RigidBody))
+        else rows[:0]
+    )
+
+
+def _boxes_round_meshes(world: World, rows: Array, dt: float) -> Shapes:
+    pose, ids = world.columns(Transform), world.ids[rows]
+    codes, which = np.unique(mesh_codes(world, rows), return_inverse=True)
+    corners = np.array([tree_of(meshes(name_of(code))).boxes[1] for code in codes.tolist()])[which]
+    low, high = corners[:, :3] * pose.scale[rows], corners[:, 3:] * pose.scale[rows]
+    turns, moves = pose.rotation[rows], velocity_of(world, ids) * dt
+    starts = pose.position[rows] - moves + math3d.rotate(turns, (low + high) / 2)
+    layers = world.columns(CollisionMesh).layers[rows]
+    return Shapes(ids, starts, moves, turns, np.full(len(rows), 1e-6), np.abs(high - low) / 2, layers)
+
+
+def _capsules(world: World, rows: Array, dt: float) -> Shapes:
+    walker, upright = world.columns(Character), np.tile((0.0, 0.0, 0.0, 1.0), (len(rows), 1))
+    radii, half, moves = walker.radius[rows], walker.height[rows] / 2, walker.velocity[rows] * dt
+    starts = world.columns(Transform).position[rows] - moves + np.outer(half, (0, 1, 0))
+    boxes = np.outer(np.maximum(half - radii, 0), (0, 1, 0))
+    return Shapes(world.ids[rows], starts, moves, upright, radii, boxes, walker.layers[rows])
+
+
+def file_shapes(world: World, dt: float, query_size: float) -> list[Filed]:
+    """Colliders, rigid bodies' meshes and characters, over the `dt` seconds just past."""
+    rows, found = world.rows(Collider, Transform, without=Trigger), []
+    if len(rows) >= WORTH_KEEPING:
+        if world not in _kept or _kept[world].wasted > _PATIENCE * len(rows):
+            _kept[world] = _Kept(world, rows)
+        still, loose = _kept[world].split(world, rows, dt)
+        if len(loose) < len(rows) // 2:
+            rows, found = loose, [still]
+    groups = [gather_shapes(world, rows, dt)] if len(rows) or not found else []
+    if len(bare := bare_meshes(world)):
+        groups.append(_boxes_round_meshes(world, bare, dt))
+    if len(walkers := world.rows(Character, Transform, without=Collider)):
+        groups.append(_capsules(world, walkers, dt))
+    if groups:
+        found.append(_filed(groups[0] if len(groups) == 1 else Shapes(*map(np.concatenate, zip(*groups))), query_size))
+    return found

@@ -1,0 +1,256 @@
+"""Tells Rapier what has been written to bodies, and writes back what it has done with them."""
+
+import warnings
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import rapier3d as rapier
+
+from engine import math3d
+from engine.collision.bodies import Body, Character, RigidBody, Trigger
+from engine.collision.meshes import CollisionMesh, mesh_codes
+from engine.collision.shapes import Collider
+from engine.content.library import meshes
+from engine.ecs import World, code, name_of
+from engine.kernel import Array
+from engine.physics.parts import shape_of
+from engine.physics.solver import FASTEST, SolverState, check_numbers, groups, isometry, refuse
+from engine.scene import Movable, Parent, Transform
+from engine.scene.hierarchy import inherited, place_children
+
+_TYPES = {
+    "dynamic": rapier.RigidBodyType.DYNAMIC,
+    "kinematic": rapier.RigidBodyType.KINEMATIC_POSITION_BASED,
+    "static": rapier.RigidBodyType.FIXED,
+}
+_FOLLOWS_ITS_TRANSFORM = RigidBody("kinematic")  # how a character or a lone trigger is treated
+_SHAPING = (
+    (RigidBody, "kind mass friction bounce mask"),
+    (Character, "radius height layers mask"),
+    (Trigger, "mask"),
+)
+_SETTINGS = (
+    (RigidBody, "damping spin_damping gravity_scale lock_position lock_rotation continuous can_sleep force torque"),
+    (Body, "drag gravity"),
+)
+_POSE, _MOTION = (Transform, "position rotation"), (Body, "velocity spin")
+_UPRIGHT, _RESTLESS = np.array([0.0, 0, 0, 1]), rapier.RigidBodyActivation.cannot_sleep()
+_NOTICED = rapier.ActiveCollisionTypes.all() - rapier.ActiveCollisionTypes.FIXED_FIXED
+
+
+def _union(world: World, *types: type) -> Array:
+    rows = [found for cls in types if len(found := world.rows(cls))]
+    return rows[0] if len(rows) == 1 else np.unique(np.concatenate([np.zeros(0, np.int64), *rows]))
+
+
+def _tuple(vector: Array) -> Any:
+    return tuple(vector.tolist())
+
+
+def _floats(things: list[Any], width: int) -> Array:
+    """Rapier's values, which it packs as float32 after a header. This takes half the time of asking for tuples."""
+    return np.frombuffer(b"".join([thing.to_bytes() for thing in things]), "<f4").reshape(len(things), -1)[:, -width:]
+
+
+class Bodies:
+    """One tick's dealings between the world's bodies and Rapier's."""
+
+    def __init__(self, world: World, state: SolverState) -> None:
+        self.world, self.state, self.live = world, state, state.live
+        self.rows = _union(world, RigidBody, Character, Trigger)
+        self.ids = world.ids[self.rows]
+        self.dynamic = world.has(self.ids, RigidBody) & (world.columns(RigidBody).kind[self.rows] == code("dynamic"))
+
+    def write(self, jumped: Collection[int]) -> None:
+        world, seen, dynamic = self.world, self.state.bodies, self.dynamic
+        self._complete()
+        new = self._add_and_remove()
+        reshaped = seen.changes(world, *_SHAPING) | new
+        for n in np.flatnonzero(seen.changes(world, *_SETTINGS) | reshaped).tolist():
+            self._configure(n)
+        for n in np.flatnonzero(seen.changes(world, _POSE) | new).tolist():
+            self._place(n, at_once=bool(new[n]) or self.ids[n] in jumped)
+        for n in np.flatnonzero((seen.changes(world, _MOTION) | reshaped) & dynamic).tolist():
+            body = world.get(self.ids[n], Body)
+            check_numbers(self.ids[n], "Body", body.velocity, body.spin)
+            if body.velocity.any() and math3d.length(body.velocity) > FASTEST + 1:
+                warnings.warn(
+                    f"a RigidBody is slowed to the limit of {FASTEST:g} m/s; use `sweep` for shots", stacklevel=1
+                )
+            self.live.bodies[n].linvel, self.live.bodies[n].angvel = _tuple(body.velocity), _tuple(body.spin)
+        for n in np.flatnonzero(reshaped | self._changed_parts()).tolist():
+            self._reshape(n)
+        for n in np.flatnonzero((seen.changes(world, (RigidBody, "asleep"))) & dynamic).tolist():
+            (self.live.bodies[n].sleep if world.get(self.ids[n], RigidBody).asleep else self.live.bodies[n].wake_up)()
+        self._strike()
+
+    def read(self) -> None:
+        """Only the bodies that are awake, or that have just fallen asleep, are asked."""
+        world, values, solver = self.world, self.state.bodies.values, self.live.world
+        for handle in solver.quarantine.bodies:
+            raise refuse(solver.rigid_bodies[handle].user_data, "its motion has become NaN; a force may be too large")
+        awake, asleep = self._awake(), world.columns(RigidBody).asleep
+        if not len(which := np.flatnonzero(self.dynamic & (awake | ~asleep[self.rows]))):
+            return
+        rows, bodies = self.rows[which], [self.live.bodies[n] for n in which.tolist()]
+        places = _floats([body.position for body in bodies], 7).astype(np.float64)
+        pose, motion = world.columns(Transform), world.columns(Body)
+        pose.position[rows] = values["Transform.position"][which] = places[:, 4:]
+        turns = places[:, :4] / np.linalg.norm(places[:, :4], axis=1, keepdims=True)
+        pose.rotation[rows] = values["Transform.rotation"][which] = turns
+        motion.velocity[rows] = values["Body.velocity"][which] = _floats([body.linvel for body in bodies], 3)
+        motion.spin[rows] = values["Body.spin"][which] = _floats([body.angvel for body in bodies], 3)
+        asleep[rows] = values["RigidBody.asleep"][which, 0] = ~awake[which]
+
+    def _awake(self) -> Array:
+        solver, static = self.live.world, self.state.bodies.values["RigidBody.kind"] == code("static")
+        if len(solver.islands) == len(self.rows) - np.count_nonzero(static):
+            return self.dynamic
+        return np.isin(self.state.bodies.handles[:, 0], [handle.index for handle in solver.active_bodies()])
+
+    def _complete(self) -> None:
+        """Give bodies what they need to be moved, and put children where they belong before they are looked at."""
+        world, ids = self.world, self.ids
+        for entity in ids[~world.has(ids, Transform)].tolist():
+            raise refuse(entity, "a RigidBody, Character or Trigger needs a Transform beside it")
+        for entity in world.entities(Character, RigidBody).tolist():
+            raise refuse(entity, "it has both a Character and a RigidBody; take one away")
+        for entity in ids[self.dynamic & ~world.has(ids, Body)].tolist():
+            world.add(entity, Body())
+        if len(children := world.rows(Parent, Transform)):
+            free = (self.dynamic | world.has(ids, Character)) & world.has(ids, Parent)
+            for entity in ids[free & ~world.has(ids, Movable)].tolist():
+                world.add(entity, Movable())
+            place_children(world, children)
+
+    def _add_and_remove(self) -> Array:
+        seen, live = self.state.bodies, self.live
+        known = dict(zip(seen.ids.tolist(), live.bodies)) if not np.array_equal(seen.ids, self.ids) else {}
+        new, gone = seen.follow(self.ids)
+        if gone is not None:
+            for pair in gone.handles.tolist():
+                live.world.remove_body(rapier.RigidBodyHandle(*pair))
+            for n, entity in zip(np.flatnonzero(new).tolist(), self.ids[new].tolist()):
+                handle = live.world.add_body(rapier.RigidBody.dynamic().user_data(entity))
+                seen.handles[n], known[entity] = (handle.index, handle.generation), live.world.rigid_bodies[handle]
+            live.bodies = [known[entity] for entity in self.ids.tolist()]
+        return new
+
+    def _settings(self, entity: int) -> RigidBody:
+        return self.world.get(entity, RigidBody) if self.world.has(entity, RigidBody) else _FOLLOWS_ITS_TRANSFORM
+
+    def _configure(self, n: int) -> None:
+        entity, body = self.ids.item(n), self.live.bodies[n]
+        own, motion = self._settings(entity), self.world.get(entity, Body) if self.dynamic[n] else Body()
+        if self.dynamic[n] and not own.mass > 0:
+            raise refuse(entity, f"its RigidBody.mass must be above 0, not {own.mass:g}")
+        for name in ("mass", "friction", "bounce", "damping", "spin_damping"):
+            if not 0 <= getattr(own, name) < 1e12:
+                raise refuse(entity, f"its RigidBody.{name} must be from 0 to 1e12, not {getattr(own, name):g}")
+        check_numbers(entity, "force, torque or gravity", own.force, own.torque, own.gravity_scale, motion.gravity)
+        check_numbers(entity, "Body.drag", motion.drag)
+        body.body_type, body.gravity_scale, body.ccd_enabled = _TYPES[own.kind], own.gravity_scale, own.continuous
+        body.linear_damping, body.angular_damping = max(own.damping + motion.drag, 0.0), own.spin_damping
+        locks = [axis in axes.lower() for axes in (own.lock_position, own.lock_rotation) for axis in "xyz"]
+        body.locked_axes = rapier.LockedAxes(sum(locked << bit for bit, locked in enumerate(locks)))
+        body.activation = rapier.RigidBodyActivation.active() if own.can_sleep else _RESTLESS
+        body.reset_forces()
+        body.reset_torques()
+        body.add_force(_tuple(np.subtract(own.force, (0, motion.gravity * own.mass, 0))))
+        body.add_torque(_tuple(np.asarray(own.torque)))
+
+    def _place(self, n: int, at_once: bool) -> None:
+        entity, body = self.ids.item(n), self.live.bodies[n]
+        pose, walks = self.world.get(entity, Transform), self.world.has(entity, Character)
+        check_numbers(entity, "Transform", pose.position, pose.rotation)
+        if not pose.rotation.any():
+            raise refuse(entity, "its Transform.rotation is all zeros")
+        place = isometry(pose.position, _UPRIGHT if walks else pose.rotation)
+        if body.is_kinematic and not at_once and not walks:
+            body.set_next_kinematic_position(place)
+        else:
+            body.position = place
+
+    def _changed_parts(self) -> Array:
+        """Which bodies have gained, lost or changed a part: a shape of their own, or of a descendant."""
+        world, seen = self.world, self.state.shapes
+        rows = _union(world, Collider, CollisionMesh, Character)
+        owners = inherited(world, self.rows)[rows]
+        compound = world.has(world.ids[owners], RigidBody) & world.has(world.ids[rows], Transform)
+        mine = (owners == rows) | ((owners >= 0) & compound)
+        rows, owners = rows[mine], owners[mine]
+        changed, gone = seen.follow(world.ids[rows])
+        before = seen.values["owner"][:, 0].copy() if "owner" in seen.values else world.ids[owners]
+        changed |= seen.changes_in("owner", world.ids[owners])
+        changed |= seen.changes(world, (Collider, "radius box layers scaled"), (CollisionMesh, "convex layers"))
+        changed |= seen.changes(world, (Transform, "scale"))
+        changed |= seen.changes_in("place", self._places(rows, owners))
+        codes, exact = np.zeros(len(rows), np.int64), world.has(seen.ids, CollisionMesh)
+        if exact.any():
+            codes[exact] = mesh_codes(world, rows[exact])
+            changed |= np.isin(codes, self._reloaded(codes))
+        changed |= seen.changes_in("mesh", codes)
+        touched = [
+            before[changed],
+            world.ids[owners[changed]],
+            *([gone.values["owner"][:, 0]] if gone and gone.values else []),
+        ]
+        return (
+            np.isin(self.ids, np.concatenate(touched)) if any(map(len, touched)) else np.zeros(len(self.ids), np.bool_)
+        )
+
+    def _reloaded(self, codes: Array) -> list[int]:
+        live = self.live
+        if live.meshes_version == meshes.version:
+            return []
+        live.meshes_version, now = meshes.version, {c: meshes(name_of(c)) for c in np.unique(codes).tolist() if c}
+        return [number for number, mesh in now.items() if live.meshes.setdefault(number, mesh) is not mesh]
+
+    def _places(self, rows: Array, owners: Array) -> Array:
+        """Each part's position and rotation in its body's frame."""
+        places, pose = np.zeros((len(rows), 7)), self.world.columns(Transform)
+        places[:, 6] = 1.0
+        if len(parts := np.flatnonzero(rows != owners)):
+            own, turns = rows[parts], math3d.conjugate(pose.rotation[owners[parts]])
+            places[parts, :3] = math3d.rotate(turns, pose.position[own] - pose.position[owners[parts]])
+            places[parts, 3:] = math3d.multiply(turns, pose.rotation[own])
+        return places
+
+    def _reshape(self, n: int) -> None:
+        world, solver, seen, entity = self.world, self.live.world, self.state.shapes, self.ids.item(n)
+        own, parts = self._settings(entity), np.flatnonzero(seen.values["owner"][:, 0] == entity).tolist()
+        if not parts and (self.dynamic[n] or world.has(entity, Trigger)):
+            raise refuse(entity, "it has no shape: give it, or a child of it, a Collider or a CollisionMesh")
+        sensor = world.has(entity, Trigger)
+        shapes = [shape_of(world, self.live, seen.ids.item(part), bool(self.dynamic[n]) or sensor) for part in parts]
+        volume = sum(shape.mass_properties(1.0).mass for shape, _ in shapes) if self.dynamic[n] else 1.0
+        if not volume > 0:
+            raise refuse(entity, "its shape has no volume")
+        kinds: list[Any] = [Trigger, Character, RigidBody]
+        mask = next(world.get(entity, cls).mask for cls in kinds if world.has(entity, cls))
+        for old in self.live.bodies[n].colliders:
+            solver.remove_collider(old)
+        for part, (shape, layers) in zip(parts, shapes):
+            place = seen.values["place"][part]
+            check_numbers(seen.ids[part], "Transform", place)
+            made = rapier.Collider.new(shape).position(isometry(place[:3], place[3:])).user_data(seen.ids.item(part))
+            made = made.density(own.mass / volume * self.dynamic[n]).friction(own.friction).restitution(own.bounce)
+            made = made.restitution_combine_rule(rapier.CoefficientCombineRule.MAX)
+            if sensor:
+                made = made.sensor(True).active_collision_types(_NOTICED).collision_groups(groups(-1, mask))
+            else:
+                made = made.active_events(rapier.ActiveEvents.COLLISION_EVENTS).collision_groups(groups(layers, mask))
+            solver.add_collider(made, rapier.RigidBodyHandle(*self.state.bodies.handles[n].tolist()))
+        self.live.bodies[n].recompute_mass_properties_from_colliders(solver.colliders)
+
+    def _strike(self) -> None:
+        own, rows = self.world.columns(RigidBody), self.rows[self.dynamic]
+        if not (own.impulse.take(rows, 0).any() or own.spin_impulse.take(rows, 0).any()):
+            return
+        for row in rows[own.impulse[rows].any(axis=1) | own.spin_impulse[rows].any(axis=1)].tolist():
+            check_numbers(self.world.ids[row], "impulse", own.impulse[row], own.spin_impulse[row])
+            body = self.live.bodies[int(np.searchsorted(self.rows, row))]
+            body.apply_impulse(_tuple(own.impulse[row]))
+            body.apply_torque_impulse(_tuple(own.spin_impulse[row]))
+            own.impulse[row] = own.spin_impulse[row] = 0.0
