@@ -47,7 +47,17 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/systems.md", "docs/scenes.md", "docs/animation.md", "docs/tiles.md", "docs/driving.md"]
+    "page",
+    [
+        "README.md",
+        "docs/systems.md",
+        "docs/scenes.md",
+        "docs/animation.md",
+        "docs/physics.md",
+        "docs/navigation.md",
+        "docs/tiles.md",
+        "docs/driving.md",
+    ],
 )
 def test_the_first_program_on_a_page_runs_and_draws(page, monkeypatch, tmp_path):
     class Unseen(engine.App):

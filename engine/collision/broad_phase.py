@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.collision.bodies import Body, Character, RigidBody, Trigger, velocity_of
-from engine.collision.grid import Grid
+from engine.collision.grid import Grid, by_place
 from engine.collision.meshes import CollisionMesh, mesh_codes, tree_of
 from engine.collision.shapes import Collider, Shapes, gather_shapes
 from engine.content.library import meshes
@@ -27,14 +27,17 @@ class Filed(NamedTuple):
     current: Array  # which of the shapes still hold
 
 
+def _spacing(points: Array) -> float:
+    """The usual distance between neighbours, whether they fill a space, a plane or a line."""
+    sample = np.sort(points[:: len(points) // 256], axis=0)
+    spreads = np.sort(sample[len(sample) * 3 // 4] - sample[len(sample) // 4]) * 2
+    return max(1e-6, *(float(math3d.power(spreads[3 - n :].prod() / len(points), 1 / n)) for n in (1, 2, 3)))
+
+
 def _filed(shapes: Shapes, query_size: float) -> Filed:
-    """With cells that suit the queries, but that are no larger than it takes to hold a few shapes each."""
-    if len(shapes.ids) >= WORTH_KEEPING:
-        sample = np.sort(shapes.starts[:: len(shapes.ids) // 256], axis=0)
-        spreads = np.sort(sample[len(sample) * 3 // 4] - sample[len(sample) // 4]) * 2
-        spacing = max(math3d.power(spreads[3 - n :].prod() / len(shapes.ids), 1 / n) for n in (1, 2, 3))
-        query_size = float(spacing)
-    return Filed(shapes.grid(query_size=query_size), shapes, np.ones(len(shapes.ids), np.bool_))
+    """A few are filed in cells that suit the queries; many, in cells that hold about one each."""
+    size = _spacing(shapes.starts) if len(shapes.ids) >= WORTH_KEEPING else query_size
+    return Filed(shapes.grid(query_size=size), shapes, np.ones(len(shapes.ids), np.bool_))
 
 
 @kernel
@@ -57,7 +60,9 @@ def _compare(
 
 class _Kept:
     def __init__(self, world: World, rows: Array) -> None:
-        self.filed, self.wasted = _filed(gather_shapes(world, rows, 0.0), 0.0), 0
+        self.shapes, self.wasted = gather_shapes(world, rows, 0.0), 0
+        self.order = by_place(self.shapes.starts, np.arange(len(rows)), _spacing(self.shapes.starts))
+        self.filed = _filed(Shapes(*(column.take(self.order, 0) for column in self.shapes)), 0.0)
         self.slots = np.zeros(world.max_entities, np.uint32)
         self.slots[rows] = np.arange(len(rows))
 
@@ -71,9 +76,9 @@ class _Kept:
         if dt:
             bodies = world.rows(Body, Collider, Transform, without=Trigger)
             restless[bodies] |= world.columns(Body).velocity.take(bodies, 0).any(axis=1)
-        loose = _compare(rows, world.ids, self.slots, self.filed.shapes, now, restless, current)
+        loose = _compare(rows, world.ids, self.slots, self.shapes, now, restless, current)
         self.wasted += len(loose)
-        return self.filed._replace(current=current), loose
+        return self.filed._replace(current=current.take(self.order)), loose
 
 
 _kept: weakref.WeakKeyDictionary[World, _Kept] = weakref.WeakKeyDictionary()  # no result depends on it

@@ -145,3 +145,19 @@ def grown(table: Array, count: int) -> Array:
         for column in range(table.shape[1]):
             larger[n, column] = table[n, column]
     return larger
+
+
+@kernel
+def by_place(points: Array, numbers: Array, cell: float) -> Array:
+    """The same numbers, with those of points in the same block of cells together, which suits a processor's cache."""
+    side, blocks = 32, np.empty(len(numbers), np.int64)
+    firsts, result = np.zeros(side * side * side + 1, np.int64), np.empty_like(numbers)
+    for k, n in enumerate(numbers):
+        x, y, z = m.scale(m.vec(points, n), 0.25 / cell)
+        blocks[k] = (int(x) % side * side + int(y) % side) * side + int(z) % side
+        firsts[blocks[k] + 1] += 1
+    firsts = np.cumsum(firsts)
+    for k, n in enumerate(numbers):
+        result[firsts[blocks[k]]] = n
+        firsts[blocks[k]] += 1
+    return result

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from engine import math3d
 from engine.collision.bodies import velocity_of
 from engine.collision.broad_phase import Filed, bare_meshes, file_shapes
-from engine.collision.grid import Grid, grown, overlapping, scratch
+from engine.collision.grid import Grid, by_place, grown, overlapping, scratch
 from engine.collision.meshes import CollisionMesh, cast_spheres, mesh_codes, tree_of
 from engine.collision.prefilter import prefilter
 from engine.collision.shapes import first_touch
@@ -113,22 +113,6 @@ def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: boo
 
 
 @kernel
-def _by_place(starts: Array, order: Array, cell: float) -> Array:
-    """The same numbers, with those of paths that start in the same block of cells together."""
-    side, blocks = 32, np.empty(len(order), np.int64)
-    firsts, sorted_ = np.zeros(side * side * side + 1, np.int64), np.empty_like(order)
-    for k, n in enumerate(order):
-        x, y, z = m.scale(m.vec(starts, n), 0.25 / cell)
-        blocks[k] = (int(x) % side * side + int(y) % side) * side + int(z) % side
-        firsts[blocks[k] + 1] += 1
-    firsts = np.cumsum(firsts)
-    for k, n in enumerate(order):
-        sorted_[firsts[blocks[k]]] = n
-        firsts[blocks[k]] += 1
-    return sorted_
-
-
-@kernel
 def _usual_span(moves: Array, radii: Array) -> float:
     """The mean longest side of the boxes round the paths, judged from a sample."""
     sample, total = range(0, len(moves), len(moves) // 64 + 1), 0.0
@@ -199,7 +183,9 @@ class Colliders:
             if min(len(order), len(filed.current)) < _WORTH_SORTING:
                 tables.append(_touches(filed, rough, paths, order, every))
             else:
-                table = _touches(filed, rough, paths, _by_place(paths.starts, order, filed.grid.cell), every)
+                order = by_place(paths.starts, order, filed.grid.cell)
+                table = _touches(filed, rough, _Paths(*(a.take(order, 0) for a in paths)), np.arange(len(order)), every)
+                table[:, 0] = order[table[:, 0].astype(np.int64)]
                 tables.append(table.take(np.argsort(table[:, 0].astype(np.uint32), kind="stable"), 0))
         table = tables[0] if len(tables) == 1 else np.concatenate(tables)
         rows = table[:, 1].astype(np.int64)

@@ -104,9 +104,11 @@ class Bodies:
         asleep[rows] = values["RigidBody.asleep"][which, 0] = ~awake[which]
 
     def _awake(self) -> Array:
-        solver, static = self.live.world, self.state.bodies.values["RigidBody.kind"] == code("static")
+        solver, static = self.live.world, self.state.bodies.last("RigidBody.kind", 1) == code("static")
         if len(solver.islands) == len(self.rows) - np.count_nonzero(static):
             return self.dynamic
+        if not len(solver.islands):
+            return np.zeros(len(self.rows), np.bool_)
         return np.isin(self.state.bodies.handles[:, 0], [handle.index for handle in solver.active_bodies()])
 
     def _complete(self) -> None:

@@ -47,8 +47,10 @@ class Seen:
         """For which entities any of these fields has changed. Each is a class and names with spaces between."""
         rows, changed = row_of(self.ids), np.zeros(len(self.ids), np.bool_)
         for cls, names in wanted:
-            store = world._store(cls)
-            for name in names.split():
+            store, fields = world._store(cls), names.split()
+            if not len(world.rows(cls)) and f"{cls.__name__}.{fields[0]}" not in self.values:
+                continue
+            for name in fields:
                 self._note(f"{cls.__name__}.{name}", store.arrays[name], store.has, rows, changed)
         return changed
 
@@ -64,6 +66,10 @@ class Seen:
         if key not in self.values:
             self.values[key] = np.zeros((len(rows), column.shape[1]), column.dtype)
         _note(column, has, rows, self.values[key], changed)
+
+    def last(self, name: str, width: int) -> Array:
+        """A field's values as they were when last looked at; zeros where there is no such component."""
+        return self.values[name] if name in self.values else np.zeros((len(self.ids), width))
 
     def place_of(self, entity: int) -> int:
         """Where the entity is in `ids`, or -1."""

@@ -27,9 +27,9 @@ def emit_contacts(world: World, state: SolverState, dynamic: Array) -> None:
     if not found:
         return
     ids, points, normals = (np.array(part) for part in zip(*sorted(found)))
-    places, before = np.searchsorted(row_of(state.bodies.ids), row_of(ids)), state.bodies.values
-    arms = points[:, None] - before["Transform.position"][places]
-    velocities = before["Body.velocity"][places] + np.cross(before["Body.spin"][places], arms)
+    places, before = np.searchsorted(row_of(state.bodies.ids), row_of(ids)), state.bodies.last
+    arms = points[:, None] - before("Transform.position", 3)[places]
+    velocities = before("Body.velocity", 3)[places] + np.cross(before("Body.spin", 3)[places], arms)
     speeds = np.maximum(((velocities[:, 0] - velocities[:, 1]) * normals).sum(axis=1), 0.0)
     swapped = ~dynamic[places[:, 0]]  # `entity` is always one that can be pushed
     ids[swapped], normals = ids[swapped, ::-1], np.where(swapped[:, None], normals, -normals)
