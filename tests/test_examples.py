@@ -12,13 +12,14 @@ from engine.ai import Brain
 from engine.animation import AnimationLayer, Animator
 from engine.collision import Collider, Slider
 from engine.physics import Character
+from engine.render import pass_order
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 class Unseen(engine.App):
-    def __init__(self, title):
-        super().__init__(title, (320, 180), headless=True, quality="low")
+    def __init__(self, title, **more):
+        super().__init__(title, (320, 180), headless=True, quality="low", **more)
 
     def run(self, ticks=None):
         for name in ("right", "w", "space"):
@@ -45,12 +46,19 @@ CHECKS = {
         parts(app, Animator)[0].blend == pytest.approx(1.4) and parts(app, AnimationLayer)[0].playing == "Wave"
     ),
     "crowd": lambda app: app.display.renderer.stats.drawn > 200 and app.display.renderer.stats.draw_calls < 12,
+    "custom_material": lambda app: (np.diff(np.asarray(app.screenshot()).astype(int))[:90, :, 0] < -100).sum() > 50,
+    "custom_pass": lambda app: (
+        pass_order(app.world)[-6:-4] + pass_order(app.world)[-2:] == ["blobs", "see-through", "Vignette", "HUD"]
+    ),
+    "inventory": lambda app: "Wanderer carries 9 things." in dict(app.canvas.texts),
     "save_and_replay": lambda app: "Replayed to the same hash" in dict(app.canvas.texts),
 }
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted([*EXAMPLES.glob("*.py"), *EXAMPLES.glob("custom_*/*.py")]), ids=lambda path: path.stem
+)
 def test_an_example_does_what_it_says(path, monkeypatch):
     monkeypatch.setattr(engine, "App", Unseen)
     app = runpy.run_path(str(path))["app"]

@@ -66,7 +66,7 @@ class Writer:
             (spec, "normalTexture", material.normal_map, ""),
             (spec, "emissiveTexture", material.emission_map, ""),
         ):
-            if image:
+            if isinstance(image, Image.Image):
                 holder[key] = self.texture(image, channel)
         if emission.any():
             spec["emissiveFactor"] = (emission / emission.max()).tolist()

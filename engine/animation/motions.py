@@ -10,7 +10,7 @@ import numpy as np
 from engine import math3d
 from engine.content.library import split_name, trees
 from engine.content.posing import Keys, pack_clips
-from engine.content.rig import CUBIC, NODE_FLOATS, POSITION, ROTATION, SCALE, Clip, Skeleton
+from engine.content.rig import CUBIC, NODE_FLOATS, POSITION, ROTATION, SCALE, AnimationClip, Skeleton
 from engine.ecs import name_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
@@ -32,7 +32,7 @@ class Table(NamedTuple):
 class Motions:
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton = skeleton
-        self.clips: dict[str, Clip] = {}
+        self.clips: dict[str, AnimationClip] = {}
         self._motions: dict[int, list[tuple[int, float]]] = {}
         self.learn(0)
 
@@ -74,7 +74,7 @@ class Motions:
                 far[node], gain[node] = far[parent] + far[node] * gain[parent], gain[parent] * gain[node]
         return far, gain
 
-    def find(self, name: str) -> Clip:
+    def find(self, name: str) -> AnimationClip:
         if not (elsewhere := split_name(name)):
             return self.skeleton.clip(name)
         own, other = self.skeleton, trees(elsewhere[0]).skeleton
@@ -90,7 +90,7 @@ class Motions:
             raise EngineError(f"{name} is for another skeleton: this one has none of its nodes, such as {listed}")
         if missing:
             warnings.warn(f"{name} moves nodes that this skeleton lacks, which are left out: {listed}", stacklevel=2)
-        return Clip(clip.name, clip.duration, channels)
+        return AnimationClip(clip.name, clip.duration, channels)
 
 
 def _mix(name: str) -> dict[str, float]:

@@ -15,6 +15,8 @@ from engine.app.inspector import Inspector
 from engine.app.timings import Timings
 from engine.app.watch import Watcher
 from engine.audio.mixer import Mixer, Volumes
+from engine.collision import pick
+from engine.collision.sweeps import RayHit
 from engine.content import Assets
 from engine.content.files import StrPath
 from engine.ecs import Checkpoint, Plugin, System, World
@@ -22,15 +24,16 @@ from engine.ecs.entities import MAX_ENTITIES
 from engine.ecs.state import TICK
 from engine.errors import EngineError
 from engine.input import Actions, Binding, action_of_player, advance
+from engine.input.actions import THRESHOLD
 from engine.input.controls import Controls
-from engine.kernel import on_compile
+from engine.kernel import Array, on_compile
 from engine.math3d.ufuncs import ufuncs
 from engine.render.quality import quality_named
 from engine.render.state import RenderState, views_of
 from engine.runner.logic import default_plugins
 from engine.runner.storage import pictures_folder, save_picture
-from engine.scene import Effect
-from engine.ui import Canvas, Screen, Screens, widgets
+from engine.scene import Effect, gizmos
+from engine.ui import Canvas, Interface, Screen, Screens, widgets
 
 if TYPE_CHECKING:
     from engine.app.display import Display
@@ -71,7 +74,10 @@ class App:
         self.hud: Callable[[Canvas, World], object] = lambda canvas, world: None
         self.controls = Controls()
         self.screens = Screens(self.controls, self._click)
-        self.canvas = Canvas(self.controls)
+        self.canvas = self.screens.canvas
+        self.canvas.begin(size)
+        self.ui = Interface(self.canvas)  # its `panels` show during play
+        self._taken: set[str] = set()  # inputs that the interface has taken, until they are released
         self.ticks = 0  # run so far, those under menus too
         self.world = World(seed, max_entities)
         with Assets(asset_folders) as self.assets:
@@ -176,9 +182,21 @@ class App:
         """Whether the world is running: no screen lies over it, and the inspector has not stopped it."""
         return not self.screens.all and not self.inspector.frozen
 
+    @property
+    def wants_pointer(self) -> bool:
+        """Whether a captured mouse is let go: for a screen, a panel that has the focus, or the stopped inspector."""
+        return bool(self.screens.all or self.ui.focus or self.inspector.frozen)
+
     def feed(self, name: str, value: float) -> None:
         """Take an input, such as "space" or "pad:leftx+", as if from its device."""
         was_held = self.controls.held(name)
+        if value <= THRESHOLD:
+            self._taken.discard(name)
+            for interface in self._interfaces:
+                interface.release(name)
+        elif name in self._taken or (not was_held and self._offer(name)):
+            self._taken.add(name)
+            return
         if self.controls.set(name, value):
             with self.assets:
                 self._press(name)
@@ -193,11 +211,36 @@ class App:
         self.screens.pointer = across * window.w, down * window.h
         if self.screens.top:
             self.screens.top.point()
+        with self.assets:
+            for interface in self._interfaces:
+                interface.point(self.screens.pointer)
+
+    def type(self, text: str) -> None:
+        """Take typed text, as if from the keyboard."""
+        with self.assets:
+            if focused := [interface for interface in self._interfaces if interface.focus]:
+                focused[0].type(text)
+            elif self.screens.top:
+                self.screens.top.type(text)
+
+    def pick(self, point: tuple[float, float] | None = None) -> RayHit | None:
+        """The model under the pointer, or under a point of the canvas. A system uses `Camera.ray` and `pick`."""
+        with self.assets:
+            ray = self._ray(point)
+            return ray and pick(self._render_state().world, *ray)
+
+    def ground_point(self, height: float = 0.0, point: tuple[float, float] | None = None) -> Array | None:
+        """Where the pointer, or a point of the canvas, meets level ground at this height."""
+        if not (ray := self._ray(point)) or (height - ray[0][1]) * ray[1][1] <= 0:
+            return None
+        return ray[0] + ray[1] * (height - ray[0][1]) / ray[1][1]
 
     def lose_focus(self) -> None:
         """Let go of every key and button, since their releases will go to another window."""
         self.controls.release("key")
         self.controls.release("mouse")
+        for name in list(self._taken):
+            self.feed(name, 0.0)
 
     def tell(self, message: str) -> None:
         """Show the player a problem, in the window and on the terminal."""
@@ -231,6 +274,29 @@ class App:
 
         return Mixer(speakers.Speaker, self.volumes) if speakers.driver_name() else None
 
+    @property
+    def _interfaces(self) -> list[Interface]:
+        """Those that are in use, topmost first."""
+        return [self.inspector.ui] * self.inspector.shown + [self.ui] * (not self.screens.all)
+
+    def _offer(self, name: str) -> bool:
+        """Whether a panel or the inspector takes this press. Tab goes to the panels, unless the game has bound it."""
+        with self.assets:
+            if any(interface.press(name) for interface in self._interfaces):
+                return True
+            if name == "mouse:left" and self.inspector.shown and not self.screens.all:
+                return self.inspector.click(self.screens.pointer)
+            unbound = not any(name in self.controls.inputs(action) for action in self.controls.bindings)
+            if name in ("tab", "pad:back") and unbound and not self.screens.all:
+                self.ui.step_focus()
+                return self.ui.focus is not None
+        return False
+
+    def _ray(self, point: tuple[float, float] | None) -> tuple[Array, Array] | None:
+        size = self.display.size if "display" in vars(self) else self.size
+        self.canvas.views = views_of(self._render_state(), size, 1.0)
+        return self.canvas.ray(point or self.screens.pointer)
+
     def _prepare(self) -> None:
         """Do now whatever would make play stutter."""
         with self.assets:
@@ -259,6 +325,8 @@ class App:
 
     def _run_tick(self, actions: Mapping[str, float] | None) -> None:
         self.screens.update(TICK)
+        for interface in self._interfaces:
+            interface.update(TICK)
         self.canvas.time += TICK
         if backdrop := self._backdrop():
             backdrop.step_backdrop()
@@ -327,12 +395,16 @@ class App:
         display, canvas, render_state = self.display, self.canvas, self._render_state()
         started, display.gpu.driver_seconds = time.perf_counter(), 0.0
         render_state.density = display.renderer.quality.particles
+        render_state.fallback_fonts = canvas.theme.fallback_fonts
         views = views_of(render_state, display.size, alpha)
         canvas.begin(display.size, views)
+        for gizmo in gizmos.showing(render_state.world):
+            canvas.segments(gizmo.segments, gizmo.color)
         if not self.screens.all:
             for color in render_state.flashes(render_state.world.time):
                 canvas.rect(canvas.window, color)
             self.hud(canvas, self.world)
+            self.ui.draw()
         self.screens.draw(canvas)
         self.inspector.draw(canvas, render_state.world)
         display.draw(render_state, views, canvas.finish())

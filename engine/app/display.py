@@ -39,6 +39,7 @@ class Display:
         self._target()
         self.quality = quality or ("low" if self.gpu.is_software else "high")
         self.renderer = Renderer(self.gpu, quality_named(self.quality))
+        self.renderer.flare.patient = self.window is None
 
     def _target(self) -> Any:
         """Make the context current, and return the framebuffer to draw into."""

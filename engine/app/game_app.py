@@ -189,6 +189,8 @@ class GameApp(App):
         self.world, self.music = self.runner.world, self.game.music
         self.screens.all.clear()
         self.controls.discard()
+        with self.assets:
+            self.ui.panels = self.game.panels()
         self._render_states.clear()
         self.inspector.forget()
         if self.headless and self.runner.rounds_begun > 1:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from engine.ecs import World
 from engine.runner import GameLogic, Outcome
-from engine.ui import Canvas, Item, Screen, Theme
+from engine.ui import Canvas, Item, Panel, Screen, Theme
 
 
 class GameHooks(GameLogic):
@@ -25,6 +25,10 @@ class GameHooks(GameLogic):
 
     def hud(self, canvas: Canvas, world: World) -> None:
         """Draw over each frame of play. It must not change the world."""
+
+    def panels(self) -> list[Panel]:
+        """New panels to show during a round. Their widgets change the world through `app.send`."""
+        return []
 
     def debug(self, canvas: Canvas, world: World) -> None:
         """Draw whatever else F3 should show."""

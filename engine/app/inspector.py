@@ -1,6 +1,7 @@
-"""F3: where the time goes, any entity's live components, and a way to stop, step and rewind the world."""
+"""F3: where the time goes, any entity's components to read and edit, and a way to stop, step and rewind the world."""
 
 import dataclasses
+import functools
 import reprlib
 from collections import deque
 from collections.abc import Callable
@@ -11,12 +12,22 @@ import numpy as np
 from engine.app.outlines import draw_outlines
 from engine.app.timings import Timings
 from engine.audio.mixer import Mixer
+from engine.collision.sweeps import RayHit
 from engine.ecs import NOBODY, Checkpoint, World, row_of
+from engine.ecs.fields import Kind, Label, Number, Vector, kinds
 from engine.errors import EngineError
 from engine.scene import Transform
-from engine.ui import Box, Canvas, Screens, widgets
+from engine.ui import Box, Canvas, Interface, Panel, Screens, TextField, widgets
 
-_KEYS = [("F5", "Stop"), ("F6", "Step"), ("F7", "Rewind"), ("F8", "Outlines"), ("F9 F10", "Entity"), ("F4", "Kind")]
+_KEYS = [
+    ("F5", "Stop"),
+    ("F6", "Step"),
+    ("F7", "Rewind"),
+    ("F8", "Outlines"),
+    ("F9 F10", "Entity"),
+    ("F4", "Kind"),
+    ("Click", "Select or edit"),
+]
 _KEEP_EVERY, _KEPT = 60, 30  # ticks between snapshots, and how many are kept
 _INK = (0.02, 0.03, 0.05, 0.86)
 _LINE = 15
@@ -28,9 +39,18 @@ def _show(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else reprlib.repr(value)
 
 
+def _parsed(text: str, kind: Kind) -> Any:
+    if isinstance(kind, Label):
+        return text.strip()
+    words = text.lower().replace(",", " ").replace("true", "1").replace("false", "0").split()
+    numbers = [(int if kind.dtype is np.int64 else float)(word) for word in words]
+    return numbers[0] if len(numbers) == 1 else numbers
+
+
 class _App(Protocol):
     world: World
     screens: Screens
+    canvas: Canvas
     frame_times: Timings
     system_times: Timings
 
@@ -38,6 +58,7 @@ class _App(Protocol):
     def display(self) -> Any: ...
     @property
     def mixer(self) -> Mixer | None: ...
+    def pick(self, point: tuple[float, float]) -> RayHit | None: ...
     def step(self) -> None: ...
     def restore(self, snapshot: bytes | Checkpoint) -> None: ...
 
@@ -49,6 +70,8 @@ class Inspector:
         self.outlines = True
         self.entity = NOBODY
         self.extra: Callable[[Canvas, World], object] = lambda canvas, world: None
+        self.ui = Interface(app.canvas)
+        self._fields: list[tuple[Box, type, str]] = []  # where each was last drawn
         self._history: deque[tuple[int, bytes]] = deque(maxlen=_KEPT)
 
     def forget(self) -> None:
@@ -81,6 +104,33 @@ class Inspector:
         else:
             return False
         return True
+
+    def click(self, point: tuple[float, float]) -> bool:
+        """Edit the field under the pointer, or else select the model there. Says whether there was either."""
+        world, self.ui.panels = self.app.world, []
+        for box, cls, name in self._fields:
+            if box.contains(point) and world.has(self.entity, cls):
+                value = getattr(world.get(self.entity, cls), name)
+                if not isinstance(kinds(cls)[name], Label | Number | Vector):
+                    self.app.screens.notify(f"{cls.__name__}.{name} cannot be typed: only numbers and names can")
+                    return True
+                text = (
+                    value if isinstance(value, str) else " ".join(f"{number:.10g}" for number in np.ravel(value) * 1.0)
+                )
+                self.ui.focus = TextField("", text, entered=functools.partial(self._edit, self.entity, cls, name))
+                self.ui.panels = [Panel(self.ui.focus, title=f"{cls.__name__}.{name}", anchor="top", width=420)]
+                return True
+        if hit := self.app.pick(point):
+            self.entity = hit.entity
+        return hit is not None
+
+    def _edit(self, entity: int, cls: type, name: str, text: str) -> None:
+        try:
+            setattr(self.app.world.get(entity, cls), name, _parsed(text, kinds(cls)[name]))
+        except (ValueError, AttributeError) as error:  # a frozen class raises the second
+            self.app.screens.notify(f"{cls.__name__}.{name} is not changed: {error}")
+        else:
+            self.ui.panels = []
 
     def _step(self) -> None:
         self.frozen = False
@@ -121,6 +171,8 @@ class Inspector:
         self._draw_profile(canvas, shown)
         canvas.rect(canvas.window.place("bottom", canvas.window.w, 32), _INK)
         widgets.hints(canvas, _KEYS, canvas.window.at("bottom", dy=-6), "bottom")
+        self.ui.panels = self.ui.panels if self.ui.focus else []
+        self.ui.draw()
 
     def _draw_profile(self, canvas: Canvas, world: World) -> None:
         app = self.app
@@ -134,8 +186,10 @@ class Inspector:
             *((name.replace("_", " "), f"{count:,}") for name, count in vars(drew).items()),
             ("voices", str(len(app.mixer.voices) if app.mixer else 0)),
             ("quality", app.display.quality),
+            ("Passes", ""),
+            *((name, f"{took * 1000:.2f} ms") for name, took in app.display.renderer.seconds.items() if took > 2e-5),
             ("Systems", ""),
-            *((name, f"{took:.3f} ms") for name, took in systems[:28]),
+            *((name, f"{took:.3f} ms") for name, took in systems[:21]),
         ]
         self._draw_lines(canvas, 8, 220, lines)
 
@@ -144,14 +198,18 @@ class Inspector:
             self._browse(0)
         if not world.alive(self.entity):
             return
-        lines = [(f"Entity {self.entity}", "")]
+        lines, owners = [(f"Entity {self.entity}", "")], list[type | None]([None])
         for cls in world.types_of(self.entity):
             part: Any = world.get(self.entity, cls)
             lines += [(cls.__name__, ""), *((f.name, _show(getattr(part, f.name))) for f in dataclasses.fields(cls))]
-        fit = int((canvas.window.h - 60) // _LINE)
+            owners += [None, *[cls] * len(dataclasses.fields(cls))]
+        self._fields, fit = [], int((canvas.window.h - 60) // _LINE)
         starts = range(0, min(len(lines), 3 * fit), fit)
         for n, start in enumerate(starts):
-            self._draw_lines(canvas, canvas.window.w - 238 * (len(starts) - n), 230, lines[start : start + fit])
+            left = canvas.window.w - 238 * (len(starts) - n)
+            self._draw_lines(canvas, left, 230, lines[start : start + fit])
+            for row, (owner, (name, _)) in enumerate(zip(owners[start : start + fit], lines[start:])):
+                self._fields += [(Box(left, 14 + row * _LINE, 230, _LINE), owner, name)] if owner else []
         if world.has(self.entity, Transform):
             widgets.markers(canvas, world.get(self.entity, Transform).position, canvas.theme.warning)
 

@@ -12,7 +12,7 @@ from engine.ecs import World
 from engine.errors import EngineError, suggest
 from engine.input.bindings import INPUTS, under_present_names
 from engine.runner import Outcome
-from engine.ui import Menu
+from engine.ui import Box, Menu, PanelScreen, ScrollList
 
 _SETTLE = 32  # ticks; longer than a fade, and than the moment for which results ignore keys
 
@@ -106,6 +106,32 @@ class Playtest:
             raise EngineError(f"the screen {self.screen!r} has no line {label!r}: {suggest(label, labels)}")
         self.step(_SETTLE)
         self.press(*["down"] * ((labels.index(label) - menu.selected) % len(labels)), "enter")
+
+    def click(self, where: str | tuple[float, float]) -> None:
+        """Click a point of the canvas; or the widget, the line of a list or the line of a menu that has this label."""
+        x, y = self._place_of(where) if isinstance(where, str) else where
+        self.app.point(x / self.app.canvas.window.w, y / self.app.canvas.window.h)
+        self.press("mouse:left")
+
+    def type(self, text: str) -> None:
+        """Type into the text field or the screen that has the keys."""
+        self.app.type(text)
+        self.step()
+
+    def _place_of(self, label: str) -> tuple[float, float]:
+        top, places = self.app.screens.top, dict[str, Box]()
+        if isinstance(top, Menu):
+            top.draw(self.app.canvas)
+            places = {top.items[n].label: box._replace(w=100) for n, box in top.boxes.items()}
+        for widget in top.interface.widgets() if isinstance(top, PanelScreen) else [] if top else self.app.ui.widgets():
+            places.setdefault(widget.name, widget.box)
+            if isinstance(widget, ScrollList) and label in widget.lines:
+                number = widget.lines.index(label)
+                widget.scroll(0 if 0 <= number - widget.first < widget.rows else number - widget.first)
+                places[label] = widget.line_box(number)
+        if label not in places:
+            raise EngineError(f"nothing that can be clicked reads {label!r}: {suggest(label, places)}")
+        return places[label].at()
 
     def screenshot(self) -> Image:
         """A picture of the game as it stands."""

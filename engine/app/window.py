@@ -59,7 +59,10 @@ class _App(Protocol):
 
     def feed(self, name: str, value: float) -> None: ...
     def point(self, across: float, down: float) -> None: ...
+    def type(self, text: str) -> None: ...
     def lose_focus(self) -> None: ...
+    @property
+    def wants_pointer(self) -> bool: ...
     def quit(self) -> None: ...
 
 
@@ -96,7 +99,7 @@ class Window:
             window.set_caption(caption)
         if window.fullscreen != app.fullscreen:
             window.set_fullscreen(app.fullscreen)
-        if self._captured != (captured := app.capture_mouse and not top):
+        if self._captured != (captured := app.capture_mouse and not app.wants_pointer):
             self._captured = captured
             window.set_exclusive_mouse(captured)
         window.dispatch_events()
@@ -119,8 +122,8 @@ class Window:
             self.app.feed(self._names[symbol], 0.0)
 
     def on_text(self, text: str) -> None:
-        if self.app.screens.top and text.isprintable():
-            self.app.screens.top.type(text)
+        if text.isprintable():
+            self.app.type(text)
 
     def on_mouse_motion(self, x: float, y: float, dx: float, dy: float) -> None:
         width, height = (max(side, 1) for side in self._window.get_size())

@@ -3,16 +3,18 @@
 from engine.content.assets import ASSETS, Assets, add_asset_folder, find
 from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned, from_table, read_catalogue, read_data
 from engine.content.files import StrPath, beside, read_text, write_atomically
-from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image
+from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image, render_texture
 from engine.content.library import load_mesh, meshes, register_mesh
+from engine.content.materials import Sampler, register_material
 from engine.content.mesh import Material, Mesh, Part, to_linear
 from engine.content.overrides import overrides
-from engine.content.rig import Clip
+from engine.content.rig import AnimationClip
 from engine.content.shapes import grid_faces
+from engine.content.words import Words
 
 __all__ = [
-    "ASSETS", "MAX_IMAGE_SIDE", "Assets", "Clip", "Degrees", "Material", "Mesh", "Part", "Positive", "Range", "Ref",
-    "Share", "StrPath", "Unsigned", "add_asset_folder", "beside", "find", "from_table", "grid_faces", "images", "keyed",
-    "load_mesh", "meshes", "overrides", "read_catalogue", "read_data", "read_text", "register_image", "register_mesh",
-    "to_linear", "write_atomically",
+    "ASSETS", "MAX_IMAGE_SIDE", "AnimationClip", "Assets", "Degrees", "Material", "Mesh", "Part", "Positive", "Range",
+    "Ref", "Sampler", "Share", "StrPath", "Unsigned", "Words", "add_asset_folder", "beside", "find", "from_table",
+    "grid_faces", "images", "keyed", "load_mesh", "meshes", "overrides", "read_catalogue", "read_data", "read_text",
+    "register_image", "register_material", "register_mesh", "render_texture", "to_linear", "write_atomically",
 ]  # fmt: skip

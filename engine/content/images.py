@@ -9,6 +9,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from engine.content.assets import AssetCache
 from engine.content.files import read_bytes, reading
+from engine.content.radiance import decode_radiance
 from engine.errors import EngineError
 from engine.kernel import Array
 
@@ -49,9 +50,21 @@ def _round(opacity: Callable[[Array, Array], Array]) -> Callable[[], Image.Image
     return draw
 
 
+def _load(path: Path) -> Image.Image:
+    """An .hdr file becomes an ordinary picture that has its full range of light in `info["light"]`."""
+    if path.suffix.lower() != ".hdr":
+        return keyed(decode_image(read_bytes(path), path))
+    with reading(path, "an image"):
+        light = decode_radiance(read_bytes(path), MAX_IMAGE_SIDE)
+    shown = np.sqrt(np.minimum(light, 1)) * 255
+    image = Image.fromarray(shown.astype(np.uint8)).convert("RGBA")
+    image.info["light"] = np.minimum(light, 6e4).astype(np.float16)
+    return image
+
+
 images = AssetCache(
     "image",
-    lambda path: keyed(decode_image(read_bytes(path), path)),
+    _load,
     {
         "square": _round(lambda r, a: np.ones_like(r)),
         "disc": _round(lambda r, a: (0.98 - r) * 40),
@@ -67,3 +80,10 @@ images = AssetCache(
 def register_image(name: str, image: Image.Image) -> str:
     """Let `name` stand for a picture made by the program, in place of any before it. Returns the name."""
     return images.put(name, image.convert("RGBA"))
+
+
+def render_texture(name: str, size: tuple[int, int]) -> str:
+    """Register a picture for a `Camera(target=name)` to draw into. Returns the name."""
+    if not 1 <= min(size) <= max(size) <= MAX_IMAGE_SIDE:
+        raise EngineError(f"each side of a picture must be from 1 to {MAX_IMAGE_SIDE} pixels, not {size}")
+    return images.put(name, Image.new("RGBA", size, "black"))

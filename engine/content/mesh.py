@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL.Image import Image
 
 from engine import math3d
+from engine.content.materials import PLAIN, Material
 from engine.content.posing import bone_matrices, pose_at
-from engine.content.rig import Clip, Rig, Skin
+from engine.content.rig import AnimationClip, Rig, Skin
 from engine.ecs.fields import rgba
 from engine.errors import EngineError
 from engine.kernel import Array
+
+__all__ = ["MAX_TRIANGLES", "PLAIN", "Material", "Mesh", "Part", "to_linear"]
 
 MAX_TRIANGLES = 5_000_000
 
@@ -24,29 +26,6 @@ def to_linear(srgb: ArrayLike) -> Array:
     rgb = color[..., :3]
     color[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, ((np.abs(rgb) + 0.055) / 1.055) ** 2.4)
     return color
-
-
-@dataclass(frozen=True, eq=False)
-class Material:
-    """How a surface answers light. Each map multiplies the number or vertex colour of the same name."""
-
-    diffuse_map: Image | None = None
-    specular_map: Image | None = None
-    normal_map: Image | None = None
-    emission_map: Image | None = None
-    reflection_map: Image | None = None
-    specular: float = 0.0
-    shininess: float = 32.0
-    reflection: float = 0.0
-    two_sided: bool = False
-    unlit: bool = False
-    blend: bool = False  # see-through by its alpha
-    cutoff: float = 0.0  # pixels with less alpha than this are holes
-    pixelated: bool = False
-    shader: str = ""  # a GLSL file that defines `surface`
-
-
-PLAIN = Material()
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +40,7 @@ class Part:
     uvs: Array
     material: Material = PLAIN
     skin: Skin | None = None  # how it follows its mesh's rig
+    second_uvs: Array | None = None  # for the maps whose `Sampler` asks for them
 
     @staticmethod
     def of(
@@ -101,7 +81,8 @@ class Part:
         """A part made of these of its vertices."""
         positions, normals, colors, emission, uvs = (array[vertices] for array in self.vertex_arrays)
         skin = self.skin and self.skin.picked(vertices)
-        return Part(positions, faces.reshape(-1, 3), normals, colors, emission, uvs, self.material, skin)
+        second = None if self.second_uvs is None else self.second_uvs[vertices]
+        return Part(positions, faces.reshape(-1, 3), normals, colors, emission, uvs, self.material, skin, second)
 
     def flat(self) -> "Part":
         """The same, with each triangle's own normal."""
@@ -139,7 +120,9 @@ def _merge(parts: list[Part]) -> Part:
     if skins := [part.skin for part in parts if part.skin]:
         at, facing, joints, weights, moves = map(np.concatenate, zip(*(one.arrays for one in skins)))
         skin = replace(skins[0], positions=at, normals=facing, joints=joints, weights=weights, moves=moves)
-    return Part(positions, faces, normals, colors, emission, uvs, parts[0].material, skin)
+    seconds = [part.second_uvs for part in parts if part.second_uvs is not None]
+    second = np.concatenate(seconds) if seconds else None
+    return Part(positions, faces, normals, colors, emission, uvs, parts[0].material, skin, second)
 
 
 @dataclass(eq=False)
@@ -155,8 +138,8 @@ class Mesh:
         for part in self.parts:
             if len(part.faces):
                 skin = part.skin if self.rig else None
-                look = (id(value) if isinstance(value, Image) else value for value in vars(part.material).values())
-                key = *look, skin and (skin.faceted, skin.first_weight, skin.target_count)
+                bones = skin and (skin.faceted, skin.first_weight, skin.target_count)
+                key = part.material.key, part.second_uvs is None, bones
                 groups.setdefault(key, []).append(replace(part, skin=skin))
         self.parts = sorted(map(_merge, groups.values()), key=lambda part: part.material.blend)
 
@@ -170,10 +153,11 @@ class Mesh:
         """The centre and radius of a sphere that holds it."""
         points = self.triangles.reshape(-1, 3) if self.parts else np.zeros((1, 3))
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
-        return centre, float(math3d.length(points - centre).max())
+        moved = max((part.material.reach for part in self.parts), default=0.0)
+        return centre, float(math3d.length(points - centre).max()) + moved
 
     @property
-    def clips(self) -> list[Clip]:
+    def clips(self) -> list[AnimationClip]:
         """Its animations."""
         return self.rig.skeleton.clips if self.rig else []
 
@@ -191,6 +175,8 @@ class Mesh:
 
     def with_material(self, **changes: Any) -> "Mesh":
         """A copy with these fields of every `Material` changed."""
+        if changes.keys() & {"specular", "shininess", "reflection", "reflection_map"}:  # which only a plain one has
+            changes.setdefault("roughness", None)
         parts = [replace(part, material=replace(part.material, **changes)) for part in self.parts]
         return Mesh(parts, [level.with_material(**changes) for level in self.levels], self.rig)
 

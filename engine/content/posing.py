@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.content.rig import CUBIC, NODE_FLOATS, POSITION, ROTATION, SCALE, STEP, Clip, Rig, Skeleton
+from engine.content.rig import CUBIC, NODE_FLOATS, POSITION, ROTATION, SCALE, STEP, AnimationClip, Rig, Skeleton
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 
@@ -21,7 +21,7 @@ class Keys(NamedTuple):
     values: Array
 
 
-def pack_clips(skeleton: Skeleton, clips: Sequence[Clip]) -> Keys:
+def pack_clips(skeleton: Skeleton, clips: Sequence[AnimationClip]) -> Keys:
     channels = [channel for clip in clips for channel in clip.channels]
     table, times, values = [], 0, 0
     for one in channels:
@@ -159,6 +159,6 @@ def bone_matrices(rig: Rig, pose: Array) -> Array:
     return bones
 
 
-def pose_at(skeleton: Skeleton, clip: Clip, seconds: float) -> Array:
+def pose_at(skeleton: Skeleton, clip: AnimationClip, seconds: float) -> Array:
     sample(pack_clips(skeleton, [clip]), 0, float(seconds), pose := skeleton.rest.copy())
     return pose

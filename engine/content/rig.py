@@ -34,7 +34,7 @@ class Channel(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class AnimationClip:
     """One animation in a model's file: its `name`, which is its number if the file gives none, and its `duration`."""
 
     name: str
@@ -51,7 +51,7 @@ class Skeleton:
     rest: Array  # a pose
     first_weights: Array  # where each node's morph weights start in a pose, and where the last one's end
     target_names: list[str]
-    clips: list[Clip]
+    clips: list[AnimationClip]
 
     @staticmethod
     def of(
@@ -59,7 +59,7 @@ class Skeleton:
         parents: list[int],
         places: Sequence[Array],
         morphs: list[list[tuple[str, float]]],
-        clips: list[Clip],
+        clips: list[AnimationClip],
     ) -> "Skeleton":
         targets = [target for node in morphs for target in node]
         rest = np.concatenate([*places, [weight for _, weight in targets]])
@@ -90,7 +90,7 @@ class Skeleton:
             raise EngineError(f"unknown node {name!r}: {suggest(name, self.names)}")
         return found
 
-    def clip(self, name: str | int) -> Clip:
+    def clip(self, name: str | int) -> AnimationClip:
         """The clip with this name or number."""
         by_name = {str(n): clip for n, clip in enumerate(self.clips)}
         if isinstance(name, str):

@@ -16,14 +16,14 @@ PIECE = 32  # cells on a side
 
 
 @dataclass(eq=False)
-class HeightField(Mesh):
+class TerrainMesh(Mesh):
     """A mesh that is a grid, centred on the origin. Rows run to +Z and columns to +X. `size` is its X and its Z."""
 
     heights: Array = field(default_factory=lambda: np.zeros((2, 2)))
     size: tuple[float, float] = (1.0, 1.0)
 
     @staticmethod
-    def of(heights: ArrayLike, size: tuple[float, float], color: Any, material: Material = PLAIN) -> "HeightField":
+    def of(heights: ArrayLike, size: tuple[float, float], color: Any, material: Material = PLAIN) -> "TerrainMesh":
         grid = np.array(heights, np.float64)
         if grid.ndim != 2 or not 2 <= min(grid.shape) <= max(grid.shape) <= MAX_TERRAIN_SIDE:
             raise EngineError(f"a terrain needs 2 to {MAX_TERRAIN_SIDE:,} heights on each side, not {grid.shape}")
@@ -38,7 +38,7 @@ class HeightField(Mesh):
             _faces(np.arange(grid.size).reshape(grid.shape)),
         )
         part = Part.of(points, faces, color=colors, normals=normals, uvs=np.dstack([u, v]), material=material)
-        return HeightField([part], heights=grid, size=size)
+        return TerrainMesh([part], heights=grid, size=size)
 
     def height_at(self, x: ArrayLike, z: ArrayLike) -> Any:
         """The height of the surface at each place. Past the edges, that of the nearest edge."""

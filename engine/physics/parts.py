@@ -11,7 +11,7 @@ from engine.collision.meshes import CollisionMesh, mesh_codes
 from engine.collision.shapes import Collider, sizes_of
 from engine.content.library import meshes
 from engine.content.mesh import Mesh
-from engine.content.terrain import HeightField
+from engine.content.terrain import TerrainMesh
 from engine.ecs import World, name_of, row_of
 from engine.physics.solver import Live, check_numbers, refuse
 from engine.scene import Transform
@@ -79,7 +79,7 @@ def _mesh_shape(mesh: Mesh, name: str, scale: tuple[float, ...], convex: bool, d
         return Shape.ball(x)
     if name == "cylinder" and x == z:
         return Shape.cylinder(y, x)
-    if isinstance(mesh, HeightField) and min(scale) > 0 and not (convex or dynamic):
+    if isinstance(mesh, TerrainMesh) and min(scale) > 0 and not (convex or dynamic):
         return Shape.heightfield(mesh.heights, (mesh.size[0] * scale[0], scale[1], mesh.size[1] * scale[2]))
     points, corners = np.unique(mesh.triangles.reshape(-1, 3) * scale, axis=0, return_inverse=True)
     faces = corners.reshape(-1, 3)

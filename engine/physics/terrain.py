@@ -13,7 +13,7 @@ from engine.collision.bodies import RigidBody
 from engine.content import Material, StrPath, find, register_mesh
 from engine.content.files import read_bytes, reading
 from engine.content.mesh import PLAIN
-from engine.content.terrain import MAX_TERRAIN_SIDE, HeightField
+from engine.content.terrain import MAX_TERRAIN_SIDE, TerrainMesh
 from engine.ecs import World
 from engine.kernel import Array
 from engine.scene import Model, Parent, Transform
@@ -46,7 +46,7 @@ class Terrain:
     ) -> None:
         grid = _read_heights(heights) if isinstance(heights, str | os.PathLike) else np.asarray(heights, np.float64)
         sides = (size, size) if isinstance(size, int | float) else size
-        self.name, self._field = name, HeightField.of(grid * height, sides, color, material)
+        self.name, self._field = name, TerrainMesh.of(grid * height, sides, color, material)
         register_mesh(name, self._field)
         self._pieces = [register_mesh(f"{name} {n}", piece) for n, piece in enumerate(self._field.pieces())]
 

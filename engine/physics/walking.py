@@ -24,6 +24,7 @@ _UP = Vec3(0, 1, 0)
 _SLIDES = 4
 _STRIDES = 16  # the most in a tick; each is no longer than the radius, so that it does not vault a wall
 _CAST = rapier.ShapeCastOptions(1.0, stop_at_penetration=False)
+_dot = Vec3.dot  # Rapier's own, and so as portable as the rest of it
 _BEYOND = 4 * SKIN  # how much further than a move it is cast
 
 
@@ -108,7 +109,7 @@ class Walk:
         if not found:
             return None
         handle, hit = found
-        free = hit.time_of_impact * (length + _BEYOND) - SKIN / max(-way.dot(hit.normal1), SKIN / _BEYOND)
+        free = hit.time_of_impact * (length + _BEYOND) - SKIN / max(-_dot(way, hit.normal1), SKIN / _BEYOND)
         if (free := max(free, 0.0)) >= length:
             return None
         point = Vec3(*hit.witness1.to_tuple())
@@ -187,9 +188,9 @@ class Walk:
                     return hit.place
                 normal = _level(normal).normalize()
                 if dt:
-                    self._push(hit, normal, -move.dot(normal) / dt, dt)
-            place, move = hit.place, hit.left - normal * min(hit.left.dot(normal), 0.0)
-            if move.dot(wanted) <= 1e-6 * wanted.norm_squared():  # head on, or in a corner
+                    self._push(hit, normal, -_dot(move, normal) / dt, dt)
+            place, move = hit.place, hit.left - normal * min(_dot(hit.left, normal), 0.0)
+            if _dot(move, wanted) <= 1e-6 * wanted.norm_squared():  # head on, or in a corner
                 return hit.place
         return place
 
@@ -201,7 +202,7 @@ class Walk:
         across = self._slide(raised, move, 0.0)
         reach = raised.y - ground.place.y + lift
         if (landing := self._cast(across, _UP * -reach)) and self._bears(landing):
-            on_slope = self._surface(landing).dot(landing.normal) > 0.99  # and not on an edge, which must be in reach
+            on_slope = _dot(self._surface(landing), landing.normal) > 0.99  # and not on an edge, which must be in reach
             if on_slope or landing.point.y <= max(ground.point.y, ground.place.y) + walker.step + SKIN / 2:
                 if (across - raised - move).norm() > 1e-4:
                     self._slide(raised, move, dt)  # again, now that it is known to count
@@ -224,11 +225,11 @@ class Walk:
                 return hit.place, None
             if move.y < 0 and self._bears(hit):
                 return hit.place, hit
-            place, move = hit.place, hit.left - hit.normal * hit.left.dot(hit.normal)
+            place, move = hit.place, hit.left - hit.normal * _dot(hit.left, hit.normal)
         return place, hit if move.y < 0 else None  # it is wedged between steep sides, and can jump out
 
     def _push(self, hit: _Hit, normal: Vec3, speed: float, dt: float) -> None:
-        closing = speed + hit.body.linvel.dot(normal)
+        closing = speed + _dot(hit.body.linvel, normal)
         self._tell(hit, closing)
         if hit.body.is_dynamic and closing > 0:
             hit.body.apply_impulse(normal * -min(hit.body.mass * closing, self.walker.push * dt))

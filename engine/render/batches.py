@@ -6,32 +6,69 @@ import moderngl
 import numpy as np
 
 from engine.content.edges import creases
-from engine.content.mesh import Material, Mesh, Part
+from engine.content.images import images
+from engine.content.materials import MAPS, Material, Sampler
+from engine.content.mesh import Mesh, Part
+from engine.errors import EngineError
 from engine.kernel import Array
 from engine.render.gpu import UNITS, Gpu, refill, set_uniforms
 from engine.render.packing import ADDED, LAYOUT, MIRRORED, SEE_THROUGH, WIRE
 
 _VERTEX = "position:3 normal:3 color:4 emission:3 uv:2"
-_MAPS = ("diffuse_map", "specular_map", "normal_map", "emission_map", "reflection_map")
 _SIMPLE_MAPS = {"DIFFUSE_MAP", "EMISSION_MAP"}
+_UNMOVED = Sampler().transform
 
 
-def _flags(material: Material, mode: int, scene: frozenset[str]) -> frozenset[str]:
+def mirrors_the_sky(material: Material) -> bool:
+    if material.roughness is None:
+        return bool(material.reflection)
+    return material.roughness < 0.9 or bool(material.metallic_roughness_map)
+
+
+def _maps(material: Material) -> list[str]:
+    unused = "metallic_roughness_map" if material.roughness is None else "reflection_map"
+    return [name for name in MAPS if getattr(material, name) and name != unused]
+
+
+def _is_mapped(material: Material) -> bool:
+    samplers = material.samplers.values()
+    return any(one.transform != _UNMOVED or one.second_uvs or "mirror" in one.wrap for one in samplers)
+
+
+def _flags(part: Part, mode: int, scene: frozenset[str]) -> frozenset[str]:
     if mode == WIRE:
         return scene & {"HDR", "HAZE"} | {"WIREFRAME", "UNLIT", "BLEND"}
-    maps = {name.upper() for name in _MAPS if getattr(material, name) and "UNTEXTURED" not in scene}
+    material, physical = part.material, part.material.roughness is not None
+    maps = set() if "UNTEXTURED" in scene else {name.upper() for name in _maps(material)}
+    glints = mirrors_the_sky(material) and (not physical or material.metallic > 0)  # which no vertex could show
     wanted = {
         "TEXTURED": maps,
-        "PER_PIXEL": scene & {"HDR", "FACETED"} or material.shader or material.reflection or maps - _SIMPLE_MAPS,
-        "SURFACE": material.shader,
-        "SPECULAR": material.specular,
-        "REFLECTION": material.reflection,
+        "MAPPED": maps and _is_mapped(material),
+        "SECOND_UVS": part.second_uvs is not None,
+        "PER_PIXEL": scene & {"FINE", "FACETED"} or material.shader or glints or maps - _SIMPLE_MAPS,
+        "PHYSICAL": physical,
+        "SPECULAR": material.specular and not physical,
+        "REFLECTION": mirrors_the_sky(material),
         "TWO_SIDED": material.two_sided,
         "UNLIT": material.unlit or mode == ADDED,
         "CUTOFF": material.cutoff,
-        "BLEND": mode in (ADDED, SEE_THROUGH),
+        "OWN_ALPHA": material.blend or mode == ADDED,
+        "BLEND": mode in (ADDED, SEE_THROUGH) or material.blend,
     }
     return scene | maps | {flag for flag, on in wanted.items() if on}
+
+
+def _uniforms(material: Material) -> dict[str, Any]:
+    values: dict[str, Any] = {
+        "finishing": (material.specular, material.shininess, material.reflection, material.cutoff),
+        "physical": (material.roughness or 0.0, material.metallic, material.reflectance, material.occlusion_strength),
+        "normal_scale": material.normal_scale,
+    }
+    if _is_mapped(material):
+        samplers = [material.sampler(name) for name in MAPS]
+        values["uv_transforms"] = np.array([one.transform for one in samplers])
+        values["uv_ways"] = np.array([(*(wrap == "mirror" for wrap in one.wrap), one.second_uvs) for one in samplers])
+    return values
 
 
 class Batch:
@@ -42,9 +79,17 @@ class Batch:
     def __init__(self, gpu: Gpu, mesh: Mesh) -> None:
         self.gpu, self.mesh = gpu, mesh
         self.instances = gpu.ctx.buffer(reserve=64, dynamic=True)
+        wanted = {part.material.values for part in mesh.parts if part.material.values}
+        if len(wanted) > 1:
+            raise EngineError(
+                f"one model's materials read {len(wanted)} components' values; give them all the same one"
+            )
+        self.values: type | None = wanted.pop() if wanted else None
+        self.has_glass = any(part.material.blend for part in mesh.parts)
         self._parts = [self._prepared(part) for part in mesh.parts]
-        self._vertices = [gpu.ctx.buffer(np.hstack(self._columns(part)).astype("f4")) for part in self._parts]
+        self._vertices = [gpu.ctx.buffer(np.hstack(self._all_columns(part)).astype("f4")) for part in self._parts]
         self._faces = [gpu.ctx.buffer(np.ascontiguousarray(part.faces, "i4")) for part in self._parts]
+        self._looks = [(_uniforms(part.material), _maps(part.material)) for part in self._parts]
         self._arrays: dict[tuple[Any, ...], tuple[Any, Any]] = {}
 
     def _prepared(self, part: Part) -> Part:
@@ -52,6 +97,9 @@ class Batch:
 
     def _columns(self, part: Part) -> tuple[Array, ...]:
         return part.vertex_arrays
+
+    def _all_columns(self, part: Part) -> tuple[Array, ...]:
+        return *self._columns(part), *([] if part.second_uvs is None else [part.second_uvs])
 
     def _own_flags(self, part: Part) -> frozenset[str]:
         return frozenset()
@@ -62,37 +110,41 @@ class Batch:
     def _array(self, n: int, mode: int, scene: frozenset[str] | None) -> tuple[Any, Any]:
         """The program and vertex array for part `n`. With no `scene`, for the shadow map."""
         if (n, mode, scene) not in self._arrays:
-            gpu, part = self.gpu, self._parts[n]
-            own = self._own_flags(part)
+            gpu, part, material = self.gpu, self._parts[n], self._parts[n].material
+            own, shader = self._own_flags(part), material.shader * (mode != WIRE)
             if scene is None:
-                program = gpu.program("depth", own)
+                holes = _flags(part, mode, own) & {"CUTOFF", "DIFFUSE_MAP", "MAPPED", "SECOND_UVS"}
+                program = gpu.program("depth", own | holes if material.cutoff else own, shader, material.values)
             else:
-                flags = _flags(part.material, mode, scene | own) | own
-                program = gpu.program("mesh", flags, part.material.shader * ("SURFACE" in flags))
+                program = gpu.program("mesh", _flags(part, mode, scene | own) | own, shader, material.values)
             indices = gpu.ctx.buffer(np.ascontiguousarray(creases(part), "i4")) if mode == WIRE else self._faces[n]
-            array = gpu.vertex_array(program, *zip((self._vertices[n], self.instances), self.layouts), indices=indices)
+            vertex = self.layouts[0] + " second_uv:2" * (part.second_uvs is not None)
+            instance = self.layouts[1].replace("/i", " i_values0:4 i_values1:4/i" if self.values else "/i")
+            array = gpu.vertex_array(program, (self._vertices[n], vertex), (self.instances, instance), indices=indices)
             self._arrays[n, mode, scene] = program, array
         return self._arrays[n, mode, scene]
 
-    def draw(self, instances: Array, mode: int, scene: frozenset[str] | None) -> None:
+    def draw(self, instances: Array, mode: int, scene: frozenset[str] | None, glass: bool | None = None) -> None:
+        """With `glass`, only the parts that are see-through, or only the others."""
         gpu = self.gpu
         refill(self.instances, instances)
         mirrored = mode == MIRRORED or (mode == SEE_THROUGH and instances[0, 8:11].prod() < 0)
         gpu.ctx.front_face = "cw" if mirrored else "ccw"
         for n, part in enumerate(self.mesh.parts):
-            material, (program, array) = part.material, self._array(n, mode, scene)
+            if glass is not None and part.material.blend != glass:
+                continue
+            material, (program, array), (uniforms, maps) = part.material, self._array(n, mode, scene), self._looks[n]
             self._bind(n, program)
             if scene is None:
-                if material.blend:
-                    continue
                 gpu.state()
             else:
-                write = mode != ADDED and not material.blend
-                gpu.state(write=write, blend=mode >= WIRE, cull=not material.two_sided and mode != ADDED)
-                finishing = material.specular, material.shininess, material.reflection, material.cutoff
-                set_uniforms(program, finishing=finishing, cover=float(mode != ADDED))
-                for name in _MAPS:
-                    if image := getattr(material, name):
-                        gpu.texture(image, "pixels" if material.pixelated else "smooth").use(UNITS[name])
+                write, cull = mode != ADDED and not material.blend, not material.two_sided and mode != ADDED
+                gpu.state(write=write, blend=mode >= WIRE or material.blend, cull=cull)
+            if scene is not None or material.cutoff:
+                set_uniforms(program, cover=float(mode != ADDED), **uniforms)
+                for name in maps:
+                    picture, sheer = getattr(material, name), material.blend or material.cutoff or mode == ADDED
+                    image = images(picture) if isinstance(picture, str) else picture
+                    gpu.texture(image, material.sampler(name), bool(sheer) and name == "diffuse_map").use(UNITS[name])
             gpu.draw(array, moderngl.LINES if mode == WIRE else moderngl.TRIANGLES, instances=len(instances))
         gpu.ctx.front_face = "ccw"

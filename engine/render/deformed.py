@@ -49,7 +49,7 @@ class SkinnedBatch(SkewedBatch):
         if not skin.faceted:
             return replace(part, positions=skin.positions, normals=skin.normals)
         part = replace(part, positions=skin.positions, normals=np.ones_like(skin.positions))
-        table = np.hstack([*self._columns(part), skin.moves.reshape(len(skin.positions), -1)])
+        table = np.hstack([*self._all_columns(part), skin.moves.reshape(len(skin.positions), -1)])
         _, firsts, twins = np.unique(table, axis=0, return_index=True, return_inverse=True)
         order = np.argsort(firsts)  # as the triangles meet them, which suits a vertex cache
         return part.picked(firsts[order], np.argsort(order)[twins.ravel()][part.faces])

@@ -1,13 +1,13 @@
 """Lens flare, as strong as the share of the sun that nothing hides."""
 
 import time
+from typing import Any
 
 import numpy as np
 
 from engine import math3d
-from engine.render.sky import light
 from engine.render.sprites import SpritePass, quads
-from engine.render.view import View
+from engine.render.view import View, light
 from engine.scene import Environment
 
 # For each picture: the place along the line from the centre (0) to the sun (1), the size, and the colour.
@@ -21,22 +21,27 @@ _GHOSTS = {
 class FlarePass:
     def __init__(self, sprites: SpritePass) -> None:
         self.sprites, self.gpu = sprites, sprites.gpu
-        self._query = self.gpu.ctx.query(samples=True)
+        self.patient = False  # whether to wait for this frame's count, as a lone screenshot must
+        self._queries: dict[int, list[Any]] = {}  # for each view whose last frame had the sun in it
 
     def draw(self, env: Environment, view: View, flags: frozenset[str], strength: float) -> None:
         clip = math3d.normalize(env.sun) @ view.matrix[:3]
         if clip[3] <= 0 or np.abs(clip[:2]).max() > clip[3]:
+            self._queries.pop(view.index, None)
             return
         sun, aspect = np.append(clip[:2] / clip[3], 0.0), view.pixels[2] / view.pixels[3]
         flags = flags & {"HDR"} | {"ON_SCREEN"}
         probe = quads([sun + (0, 0, 0.99999)], (0.06 / aspect, 0, 0), (0, 0.06, 0), 0.0)
-        counts = []
-        for depth in (True, False):  # the samples of a clear patch that pass the depth test, and all of them
+        counts = [query.samples for query in self._queries.get(view.index, ())] or [0, 0]  # long since finished
+        if view.index not in self._queries:
+            self._queries[view.index] = [self.gpu.ctx.query(samples=True) for _ in range(2)]
+        for depth, query in zip((True, False), self._queries[view.index]):  # a clear patch's unhidden samples, and all
             self.gpu.state(depth=depth, write=False, blend=True)
-            with self._query:
+            with query:
                 self.sprites.draw(probe, "square", flags, 0.0)
+        if self.patient:
             started = time.perf_counter()
-            counts.append(self._query.samples)  # waits until all before it has been drawn
+            counts = [query.samples for query in self._queries[view.index]]
             self.gpu.driver_seconds += time.perf_counter() - started
         strength *= counts[0] / max(counts[1], 1) * min(4 * (1 - np.abs(sun).max()), 1.0)
         for image, ghosts in _GHOSTS.items() if strength > 0 else ():

@@ -4,25 +4,33 @@ import functools
 import sys
 import time
 import weakref
-from pathlib import Path
 from typing import Any
 
 import moderngl
 import numpy as np
 from PIL import Image
 
+from engine.content.materials import Sampler
 from engine.content.shaders import shader_sources
 from engine.errors import EngineError
 from engine.kernel import Array
+from engine.render import programs
+from engine.render.uniforms import VIEW_FLOATS
 
 __all__ = ["Gpu", "set_uniforms"]
 
-SHADERS = Path(__file__).parent / "shaders"
 UNITS = {
-    "image": 0, "diffuse_map": 0, "specular_map": 1, "bloom": 1, "normal_map": 2, "emission_map": 3,
-    "reflection_map": 4, "shadow_map": 5, "sky_map": 6, "pose_map": 7, "morph_map": 8,
+    "image": 0, "diffuse_map": 0, "specular_map": 1, "bloom": 1, "depth_map": 1, "normal_map": 2, "emission_map": 3,
+    "reflection_map": 4, "shadow_map": 5, "sky_map": 6, "pose_map": 7, "morph_map": 8, "metallic_roughness_map": 9,
+    "occlusion_map": 10, "cluster_map": 11,
 }  # fmt: skip
-VIEW_FLOATS = 16 * 2 + 4 * 9 + 4 * 24  # the View block in common.glsl
+_STYLES = {
+    "smooth": Sampler(),
+    "clamped": Sampler(("clamp", "clamp")),
+    "sharp": Sampler(("repeat", "clamp"), mipmaps=False),
+    "pixels": Sampler(pixelated=True, mipmaps=False),
+    "clamped pixels": Sampler(("clamp", "clamp"), pixelated=True, mipmaps=False),
+}
 GL_ADVICE = "on Debian or Ubuntu, install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0"
 
 
@@ -49,24 +57,20 @@ class Gpu:
         self.draw_calls = 0
         self.driver_seconds = 0.0  # spent inside draws, where a software renderer does much of its work
         self._programs: dict[tuple[Any, ...], Any] = {}
-        self._textures: dict[tuple[int, str], Any] = {}
+        self._textures: dict[tuple[Any, ...], Any] = {}
+        self._covers: dict[Any, Any] = {}
 
-    def program(self, name: str, flags: frozenset[str] = frozenset(), surface: str = "") -> Any:
-        """The engine's shader `name`, or a file's, with each flag defined and with a game's own `surface` function."""
-        key = (name, flags, surface, shader_sources.version)
+    def program(self, name: str, flags: frozenset[str] = frozenset(), own: str = "", values: type | None = None) -> Any:
+        """The engine's shader `name`, or a .glsl file's, with each flag defined and with a game's `own` functions.
+
+        One file holds both stages, with `#ifdef VERTEX` round the first. It may use all that is in common.glsl.
+        """
+        key = (name, flags, own, values, shader_sources.version)
         if key not in self._programs:
-            own = name if name.endswith(".glsl") else str(SHADERS / f"{name}.glsl")
-            paths = str(SHADERS / "common.glsl"), str(SHADERS / "deform.glsl"), own
-            body = "".join(f"#define {flag}\n" for flag in sorted(flags)) + "".join(map(shader_sources, paths))
-            body = body.replace("// SURFACE", f"#line 1\n{shader_sources(surface)}\n" if surface else "")
             try:
-                program = self.ctx.program(
-                    vertex_shader=f"#version 330 core\n#define VERTEX\n#define VARYING out\n{body}",
-                    fragment_shader=f"#version 330 core\n#define VARYING in\n{body}",
-                )
+                program = self.ctx.program(*programs.sources(name, flags, own, values))
             except moderngl.Error as error:
-                cause = next((line for line in str(error).splitlines() if "error:" in line.lower()[1:]), str(error))
-                raise EngineError(f"{surface or own}: {' '.join(cause.split())}") from None
+                raise programs.explained(str(error), own or name) from None
             if "View" in list(program):
                 program["View"].binding = 0
             program.extra = {}  # for `set_uniforms`
@@ -74,26 +78,44 @@ class Gpu:
             self._programs[key] = program
         return self._programs[key]
 
-    def texture(self, image: Image.Image, style: str = "smooth") -> Any:
+    def texture(self, image: Image.Image, style: str | Sampler = "smooth", premultiplied: bool = True) -> Any:
         """The picture on the GPU, for as long as it lives.
 
         "smooth" has mipmaps and repeats, "clamped" has them and does not, "sharp" has none and repeats only
-        sideways, and "pixels" is not filtered at all.
+        sideways, and "pixels" and "clamped pixels" are not filtered at all.
         """
-        key = id(image), style
-        if key not in self._textures:
-            texture = self.ctx.texture(image.size, 4, image.convert("RGBA").convert("RGBa").tobytes())
-            if style in ("smooth", "clamped"):
+        if drawn := self._textures.get((id(image),)):
+            return drawn[0]
+        sampler = _STYLES[style] if isinstance(style, str) else style
+        if (key := (id(image), *sampler[:3], premultiplied)) not in self._textures:
+            pixels = image.convert("RGBA")
+            texture = self.ctx.texture(image.size, 4, (pixels.convert("RGBa") if premultiplied else pixels).tobytes())
+            near = far = moderngl.NEAREST if sampler.pixelated else moderngl.LINEAR
+            if sampler.mipmaps and not sampler.pixelated:
                 texture.build_mipmaps()
-                if self.is_software:
-                    texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
-                else:
-                    texture.anisotropy = 8.0
-            elif style == "pixels":
-                texture.filter = moderngl.NEAREST, moderngl.NEAREST
-            texture.repeat_x, texture.repeat_y = style != "clamped", style in ("smooth", "pixels")
-            self._textures[key] = texture, weakref.ref(image, lambda _: self._textures.pop(key, None))
+                far = moderngl.LINEAR_MIPMAP_NEAREST if self.is_software else moderngl.LINEAR_MIPMAP_LINEAR
+                texture.anisotropy = 1.0 if self.is_software else 8.0
+            texture.filter = far, near
+            texture.repeat_x, texture.repeat_y = (wrap == "repeat" for wrap in sampler.wrap)
+            self._keep(key, image, texture)
         return self._textures[key][0]
+
+    def drawn_texture(self, image: Image.Image) -> Any:
+        """A texture to draw into, which stands for the picture from now on."""
+        if (id(image),) not in self._textures:
+            texture = self.ctx.texture(image.size, 4)
+            texture.repeat_x = texture.repeat_y = False
+            self._keep((id(image),), image, texture)
+        return self._textures[id(image),][0]
+
+    def _keep(self, key: tuple[Any, ...], image: Image.Image, texture: Any) -> None:
+        self._textures[key] = texture, weakref.ref(image, lambda _: self._textures.pop(key, None))
+
+    def cover(self, program: Any) -> None:
+        """Draw one quad, whose `in vec2 corner` runs from -0.5 to 0.5."""
+        if program not in self._covers:
+            self._covers[program] = self.vertex_array(program, (self.corners, "corner:2"))
+        self.draw(self._covers[program], moderngl.TRIANGLE_STRIP)
 
     def vertex_array(self, program: Any, *buffers: tuple[Any, str], indices: Any = None) -> Any:
         """Bind buffers laid out like "position:3 uv:2" ("/i" at the end for instances), skipping what is unused."""
@@ -126,7 +148,7 @@ def set_uniforms(program: Any, **values: Any) -> None:
             held[name] = data
             if (uniform := program.get(name, None)) is not None:
                 if isinstance(data, bytes):
-                    uniform.write(data)
+                    uniform.write(data[: uniform.array_length * uniform.element_size])  # its unused end is cut off
                 else:
                     uniform.value = data
 
@@ -138,7 +160,7 @@ def refill(buffer: Any, data: Array) -> None:
 
 
 class NumberTexture:
-    """Floats for a vertex shader to read, four to a texel, with `texel` in deform.glsl."""
+    """Floats for a shader to read, four to a texel, with `texel` in common.glsl."""
 
     WIDTH = 2048
 

@@ -1,97 +1,145 @@
 """Every Model in view, with one instanced draw for each mesh and material."""
 
+import functools
+import weakref
+from dataclasses import replace
+
 import numpy as np
 
 from engine import math3d
 from engine.content.library import meshes
+from engine.content.materials import materials
 from engine.content.mesh import Mesh
 from engine.ecs import code, name_of
 from engine.kernel import Array
 from engine.render import packing
-from engine.render.batches import Batch
+from engine.render.batches import Batch, mirrors_the_sky
 from engine.render.gpu import Gpu
+from engine.render.layering import Layer
 from engine.render.packing import ADDED, SEE_THROUGH, SOLID, WIRE
 from engine.render.posed import PosedModels
+from engine.render.programs import MAX_VALUES
 from engine.render.sight import Draws, Sight, catalogue_of
 from engine.render.state import RenderState
 from engine.render.view import View
-from engine.scene import Model
+from engine.scene import MaterialOverride, Model
 from engine.scene.hierarchy import shown_rows
 
 _OWN_BOUNDS = np.zeros((0, 4))
 
 
+class _Wardrobe:
+    """Meshes on the GPU, as they are or in one `MaterialOverride`."""
+
+    def __init__(self, gpu: Gpu, material: str = "", texture: str = "") -> None:
+        self.gpu, self.material, self.texture = gpu, materials(material) if material else None, texture
+        self.batches: dict[Mesh, Batch] = {}
+        self._dressed: weakref.WeakKeyDictionary[Mesh, Mesh] = weakref.WeakKeyDictionary()
+        self._instances = np.empty((0, packing.FLOATS), np.float32)
+        self.posed = PosedModels(gpu, self.mesh_of)
+        self.catalogue(set())
+
+    def mesh_of(self, name: str) -> Mesh:
+        return self._dress(meshes(name)) if self.material or self.texture else meshes(name)
+
+    def _dress(self, mesh: Mesh) -> Mesh:
+        if mesh not in self._dressed:
+            looks = [self.material or part.material for part in mesh.parts]
+            looks = [replace(look, diffuse_map=self.texture or look.diffuse_map) for look in looks]
+            parts = [replace(part, material=look) for part, look in zip(mesh.parts, looks)]
+            self._dressed[mesh] = Mesh(parts, list(map(self._dress, mesh.levels)), mesh.rig)
+        return self._dressed[mesh]
+
+    def catalogue(self, names: set[str]) -> None:
+        self.names, self._version = names, meshes.version
+        known = [self.mesh_of(name) for name in sorted(names, key=code)]
+        levels = [level for mesh in known for level in (mesh, *mesh.levels)]
+        self.batches = {mesh: self.batches.get(mesh) or Batch(self.gpu, mesh) for mesh in levels}
+        self._levels = [self.batches[mesh] for mesh in levels]
+        self.reflective = any(mirrors_the_sky(part.material) for mesh in levels for part in mesh.parts)
+        self._known = catalogue_of(sorted(map(code, names)), known)
+
+    def collect(self, sight: Sight, rows: Array) -> Draws:
+        if self._version != meshes.version:  # a name within a file may have gone, so those that are unused are dropped
+            used = set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist()))
+            self.catalogue({name for name in self.names if name in used or "#" not in name})
+        rows, draws = self.posed.collect(sight.world, sight, rows)
+        rows = sight.near(rows, self._known)
+        while (choice := sight.choose(rows, self._known, _OWN_BOUNDS)) is None:
+            self.catalogue(self.names | set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist())))
+        if len(self._instances) < choice[1].sum():
+            self._instances = np.empty((2 * choice[1].sum(), packing.FLOATS), np.float32)
+        return draws + sight.pack(rows, *choice, self._levels, self._instances)
+
+
 class ModelPass:
     def __init__(self, gpu: Gpu) -> None:
-        self.gpu = gpu
-        self._batches: dict[Mesh, Batch] = {}
-        self._instances = np.empty((0, packing.FLOATS), np.float32)
-        self._posed = PosedModels(gpu)
-        self._catalogue_meshes(set())
-
-    def _catalogue_meshes(self, names: set[str]) -> None:
-        self._names, self._version = names, meshes.version
-        known = [meshes(name) for name in sorted(names, key=code)]
-        levels = [level for mesh in known for level in (mesh, *mesh.levels)]
-        self._batches = {mesh: self._batches.get(mesh) or Batch(self.gpu, mesh) for mesh in levels}
-        self._levels = [self._batches[mesh] for mesh in levels]
-        self._reflective = any(part.material.reflection for mesh in levels for part in mesh.parts)
-        self._known = catalogue_of(sorted(map(code, names)), known)
+        self.gpu, self._plain = gpu, _Wardrobe(gpu)
+        self._surfaces: dict[tuple[int, int], _Wardrobe] = {}  # by the codes of a material and a texture
 
     @property
     def reflective(self) -> bool:
         """Whether any material mirrors the sky."""
-        return self._reflective or self._posed.reflective
+        return any(one.reflective or one.posed.reflective for one in (self._plain, *self._surfaces.values()))
 
     def preload(self, names: set[str]) -> None:
         """Put exactly these meshes on the GPU."""
-        self._catalogue_meshes(names)
+        self._plain.catalogue(names)
 
     def warm(self, scene: frozenset[str]) -> None:
         """Draw a speck of each kind of material, since drivers compile a shader only when it is first used."""
-        speck = np.zeros((1, packing.FLOATS), np.float32)
-        for batch in {tuple(part.material for part in mesh.parts): b for mesh, b in self._batches.items()}.values():
+        speck, batches = np.zeros((1, packing.FLOATS + MAX_VALUES), np.float32), self._plain.batches
+        for batch in {tuple(part.material for part in mesh.parts): b for mesh, b in batches.items()}.values():
             for mode in (SOLID, SEE_THROUGH, ADDED):
                 batch.draw(speck, mode, scene)
-        for name in self._names:
+        for name in self._plain.names:
             if meshes(name).clips:
-                self._posed.warm(name, scene)
+                self._plain.posed.warm(name, scene)
 
     def collect(self, state: RenderState, view: View, planes: Array, casters: bool = False) -> Draws:
         """The instances within `planes`. They hold until the next call."""
-        world, sight = state.world, Sight(state, view, planes, casters)
-        rows = shown_rows(world, Model)
-        if self._version != meshes.version:  # a name within a file may have gone, so those that are unused are dropped
-            used = set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist()))
-            self._catalogue_meshes({name for name in self._names if name in used or "#" not in name})
-        rows, draws = self._posed.collect(world, sight, rows)
-        rows = sight.near(rows, self._known)
-        while (choice := sight.choose(rows, self._known, _OWN_BOUNDS)) is None:
-            self._catalogue_meshes(self._names | set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist())))
-        if len(self._instances) < choice[1].sum():
-            self._instances = np.empty((2 * choice[1].sum(), packing.FLOATS), np.float32)
-        return draws + sight.pack(rows, *choice, self._levels, self._instances)
+        world, sight, rows = state.world, Sight(state, view, planes, casters), shown_rows(state.world, Model)
+        if not len(world.rows(MaterialOverride)):
+            return self._plain.collect(sight, rows)
+        surface, dressed, draws = world.columns(MaterialOverride), world.has(world.ids[rows], MaterialOverride), Draws()
+        keys = np.column_stack([surface.material[rows], surface.texture[rows]]) * dressed[:, None]
+        for material, texture in {(0, 0), *map(tuple, np.unique(keys[dressed], axis=0).tolist())}:
+            these = rows[(keys == (material, texture)).all(axis=1)]
+            these.flags.writeable = False  # as the world's own are, or each kernel would be compiled twice
+            draws += self._wardrobe(material, texture).collect(sight, these)
+        return draws
+
+    def _wardrobe(self, material: int, texture: int) -> _Wardrobe:
+        if not (material or texture):
+            return self._plain
+        known = self._surfaces.get((material, texture))
+        if not known or (material and known.material is not materials(name_of(material))):
+            known = self._surfaces[material, texture] = _Wardrobe(self.gpu, name_of(material), name_of(texture))
+        return known
 
     def draw_solid(self, draws: Draws, scene: frozenset[str] | None) -> None:
         # Small things first: they tend to stand in front of the ground, whose hidden pixels then cost little.
         for batch, mode, instances in sorted(draws, key=lambda draw: draw[0].mesh.bounds[1]):
             if mode < WIRE:
-                batch.draw(instances, mode, scene)
+                batch.draw(instances, mode, scene, glass=False)
 
-    def draw_blended(self, draws: Draws, scene: frozenset[str]) -> None:
-        """Lines, then see-through models from far to near, then those that only add light."""
+    def draw_wires(self, draws: Draws, scene: frozenset[str]) -> None:
         for batch, mode, instances in draws:
             if mode == WIRE:
                 batch.draw(instances, mode, scene)
-        if sheer := [draw for draw in draws if draw[1] == SEE_THROUGH]:
-            instances = np.concatenate([draw[2][:, : packing.FLOATS] for draw in sheer])
-            starts = np.cumsum([0, *(len(draw[2]) for draw in sheer)])
-            owners = np.repeat(np.arange(len(sheer)), [len(draw[2]) for draw in sheer])
-            order = np.argsort(-math3d.length(instances[:, :3]), kind="stable")
-            kinds = owners[order] * 2 + (instances[order, 8:11].prod(axis=1) < 0)
-            for run in np.split(order, np.flatnonzero(np.diff(kinds)) + 1):
-                batch, _, own = sheer[owners[run[0]]]
-                batch.draw(own[run - starts[owners[run[0]]]], SEE_THROUGH, scene)
+
+    def layers(self, draws: Draws, scene: frozenset[str]) -> list[Layer]:
+        """Models that are faded or only add light, and the see-through parts of the others."""
+        found = []
         for batch, mode, instances in draws:
-            if mode == ADDED:
-                batch.draw(instances, mode, scene)
+            if mode > WIRE or (mode < WIRE and batch.has_glass):
+                draw = functools.partial(batch.draw, mode=mode, scene=scene, glass=mode < WIRE or None)
+                (centre, radius), mirrored = batch.mesh.bounds, instances[:, 8:11].prod(axis=1) < 0
+                for own in (
+                    (instances[~mirrored], instances[mirrored])
+                    if mirrored.any() and not mirrored.all()
+                    else [instances]
+                ):
+                    centres = own[:, :3] + math3d.rotate(own[:, 4:8], own[:, 8:11] * centre)
+                    found.append(Layer(draw, own, centres, radius * np.abs(own[:, 8:11]).max(axis=1), mode == ADDED))
+        return found

@@ -24,7 +24,6 @@ class Catalogue(NamedTuple):
     spheres: Array  # centre and radius
     firsts: Array  # the number of its full-detail level; the simpler ones follow
     counts: Array
-    blended: Array
 
 
 class Poses(NamedTuple):
@@ -150,7 +149,7 @@ def choose(
             mode = WIRE
         elif looks.additive[row]:
             mode = ADDED
-        elif alpha < 1.0 or known.blended[mesh]:
+        elif alpha < 1.0:
             mode = SEE_THROUGH
         batches[n] = (known.firsts[mesh] + level) * MODES + mode
         counts[batches[n]] += 1

@@ -48,7 +48,7 @@ class ParticlePass:
         self.uploaded = 0  # particles sent to the GPU so far
         self._mirrors: weakref.WeakKeyDictionary[ParticleRing, _Mirror] = weakref.WeakKeyDictionary()
 
-    def draw(self, state: RenderState, now: float, flags: frozenset[str]) -> int:
+    def draw(self, state: RenderState, now: float, flags: frozenset[str], slab: tuple[float, float]) -> int:
         """Returns how many were drawn."""
         gpu, total = self.gpu, 0
         gpu.state(write=False, blend=True)
@@ -59,7 +59,7 @@ class ParticlePass:
             if program not in mirror.arrays:
                 mirror.arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"), (mirror.buffer, LAYOUT))
             gpu.texture(images(ring.kind.image), "clamped").use(0)
-            set_uniforms(program, **mirror.uniforms)
+            set_uniforms(program, slab=slab, **mirror.uniforms)
             for start, end in ring.spans(alive):
                 self._start_at(program, mirror, start * ring.data.strides[0], ring.data.strides[0])
                 gpu.draw(mirror.arrays[program], moderngl.TRIANGLE_STRIP, vertices=4, instances=end - start)

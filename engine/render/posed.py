@@ -1,5 +1,7 @@
 """Picks out the models that are animated or skewed, and works out the bones of those that may be in view."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from engine.animation import Animator, MorphWeights
@@ -9,9 +11,11 @@ from engine.content.mesh import Mesh
 from engine.ecs import TICK, World, name_of
 from engine.ecs import code as code_of
 from engine.kernel import Array
+from engine.render.batches import mirrors_the_sky
 from engine.render.deformed import DeformedMesh, fill
 from engine.render.gpu import Gpu, NumberTexture
 from engine.render.packing import FLOATS, SOLID
+from engine.render.programs import MAX_VALUES
 from engine.render.sight import Draws, Sight, catalogue_of
 from engine.scene import Transform
 from engine.scene.hierarchy import skews
@@ -20,10 +24,11 @@ _NO_SKEWS = np.zeros((0, 3, 4))
 
 
 class PosedModels:
-    def __init__(self, gpu: Gpu) -> None:
-        self.gpu, self.reflective = gpu, False
-        self._poser, self._version = Poser(), meshes.version
-        self._meshes: dict[int, DeformedMesh] = {}  # by the code of their names, since each has its own numbers
+    def __init__(self, gpu: Gpu, mesh_of: Callable[[str], Mesh]) -> None:
+        self.gpu, self.reflective, self._mesh_of, self._poser = gpu, False, mesh_of, Poser()
+        self._meshes: dict[
+            int, tuple[Mesh, DeformedMesh]
+        ] = {}  # by the code of their names, since each has its own numbers
 
     def collect(self, world: World, sight: Sight, rows: Array) -> tuple[Array, Draws]:
         """The rows that are left to be drawn as still meshes, and the draws for the others."""
@@ -56,16 +61,14 @@ class PosedModels:
         )
         held.numbers.write(numbers)
         for batch in held.batches:
-            batch.draw(np.zeros((1, FLOATS + 1), np.float32), SOLID, scene)
+            batch.draw(np.zeros((1, FLOATS + 1 + MAX_VALUES), np.float32), SOLID, scene)
 
     def _held(self, code: int) -> tuple[Mesh, DeformedMesh]:
-        if self._version != meshes.version:
-            self._version, self._meshes = meshes.version, {}
-        mesh = meshes(name_of(code))
-        if code not in self._meshes:
-            self._meshes[code] = DeformedMesh(self.gpu, mesh)
-            self.reflective |= any(part.material.reflection for part in mesh.parts)
-        return mesh, self._meshes[code]
+        mesh = self._mesh_of(name_of(code))
+        if code not in self._meshes or self._meshes[code][0] is not mesh:
+            self._meshes[code] = mesh, DeformedMesh(self.gpu, mesh)
+            self.reflective |= any(mirrors_the_sky(part.material) for part in mesh.parts)
+        return self._meshes[code]
 
     def _near(self, world: World, sight: Sight, code: int, rows: Array, animators: Array) -> Array:
         """Those that some pose could bring into view. The others are never posed."""
@@ -93,7 +96,8 @@ class PosedModels:
         held.numbers.write(numbers)
         instances = np.empty((choice[1].sum(), FLOATS + 1), np.float32)
         draws = sight.pack(rows, *choice, held.batches, instances)
-        instances[:, FLOATS] *= held.stride // 4
+        for _, _, own in draws:
+            own[:, FLOATS] *= held.stride // 4
         return draws
 
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import moderngl
-
 from engine.render.gpu import UNITS, Gpu, set_uniforms
 from engine.render.quality import Quality
 
@@ -16,7 +14,6 @@ class PostPass:
             ctx.renderbuffer(size, 4, samples=samples, dtype="f2"), ctx.depth_renderbuffer(size, samples=samples)
         )
         self._chain = [self._picture(level) for level in range(quality.bloom_levels + 1)]
-        self._arrays: dict[Any, Any] = {}
 
     def _picture(self, level: int) -> Any:
         texture = self.gpu.ctx.texture([max(side >> level, 1) for side in self.size], 4, dtype="f2")
@@ -25,13 +22,11 @@ class PostPass:
 
     def _run(self, source: Any, target: Any, strength: float, *flags: str, add: bool = False) -> None:
         gpu, program = self.gpu, self.gpu.program("post", frozenset(flags))
-        if program not in self._arrays:
-            self._arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"))
         target.use()
         gpu.state(depth=False, blend=add)
         source.color_attachments[0].use(0)
         set_uniforms(program, strength=strength)
-        gpu.draw(self._arrays[program], moderngl.TRIANGLE_STRIP)
+        gpu.cover(program)
 
     def finish(self, target: Any, bloom: float) -> None:
         chain = self._chain

@@ -10,15 +10,48 @@ class Quality:
     hdr: bool  # with it: light at each pixel, bloom, and tone mapping at the end
     samples: int
     shadow_size: int  # 0 draws blobs instead
+    cascades: int
     lights: int
     bloom_levels: int
     particles: float  # the share of them that are born
+    occlusion: bool
+    cuts: int  # how many see-through things have trails and particles put in order round them
 
 
 QUALITIES = {
-    "low": Quality(hdr=False, samples=0, shadow_size=0, lights=3, bloom_levels=0, particles=0.5),
-    "medium": Quality(hdr=True, samples=2, shadow_size=1024, lights=6, bloom_levels=4, particles=1.0),
-    "high": Quality(hdr=True, samples=4, shadow_size=3072, lights=8, bloom_levels=6, particles=1.0),
+    "low": Quality(
+        hdr=False,
+        samples=0,
+        shadow_size=0,
+        cascades=0,
+        lights=3,
+        bloom_levels=0,
+        particles=0.5,
+        occlusion=False,
+        cuts=1,
+    ),
+    "medium": Quality(
+        hdr=True,
+        samples=2,
+        shadow_size=1024,
+        cascades=2,
+        lights=256,
+        bloom_levels=4,
+        particles=1.0,
+        occlusion=False,
+        cuts=3,
+    ),
+    "high": Quality(
+        hdr=True,
+        samples=4,
+        shadow_size=2048,
+        cascades=3,
+        lights=1024,
+        bloom_levels=6,
+        particles=1.0,
+        occlusion=True,
+        cuts=5,
+    ),
 }
 
 

@@ -1,27 +1,37 @@
-"""The order of the passes in a frame."""
+"""A frame: for each camera the passes in their order, and then what is done to the whole picture."""
 
-from dataclasses import dataclass
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from engine import math3d
+from engine.content.images import images
 from engine.kernel import Array
-from engine.math3d import matrices
+from engine.render.clusters import clustered
 from engine.render.flare import FlarePass
-from engine.render.gpu import UNITS, VIEW_FLOATS, Gpu
+from engine.render.gpu import UNITS, Gpu, NumberTexture, set_uniforms
+from engine.render.layering import Slab, draw_layers
 from engine.render.models import ModelPass
+from engine.render.occlusion import OcclusionPass
 from engine.render.overlay import OverlayPass
 from engine.render.particles import ParticlePass
-from engine.render.passes import PASSES, RenderPass
+from engine.render.passes import Frame, RenderPass, ScreenEffect, added_to, pass_order
 from engine.render.post import PostPass
 from engine.render.quality import Quality
-from engine.render.sky import SkyPass, light
+from engine.render.shadows import ShadowMaps
+from engine.render.sight import Draws
+from engine.render.signs import sign_runs
+from engine.render.sky import SkyPass
 from engine.render.sprites import SpritePass
-from engine.render.state import RenderState
+from engine.render.state import RenderState, texture_views
 from engine.render.trails import TrailPass
-from engine.render.view import View
-from engine.scene import Environment, Model, Transform
+from engine.render.uniforms import PLACES, PLAIN_LIGHTS, view_block
+from engine.render.view import View, light
+from engine.scene import Environment, Model, Trail, Transform
 
 
 @dataclass
@@ -34,6 +44,18 @@ class FrameStats:
     particles: int = 0
 
 
+@dataclass
+class _Work:
+    """What the engine's own passes hand on to each other."""
+
+    frame: Frame
+    area: tuple[int, int, int, int]
+    sun: Array
+    shadowed: bool
+    scene: frozenset[str] = frozenset()  # the flags for meshes
+    draws: Draws = field(default_factory=list)
+
+
 def _displayed(color: Array) -> Array:
     """`finish` in common.glsl, for the colour that a picture is cleared to."""
     peak = max(color.max(), 0.8)
@@ -42,91 +64,154 @@ def _displayed(color: Array) -> Array:
     return color * (1.15908 / np.sqrt(color + 0.002795) - 0.15746)
 
 
+def _clear(picture: Any, area: tuple[int, ...], env: Environment, hdr: bool) -> None:
+    picture.use()
+    picture.viewport = picture.scissor = area
+    picture.depth_mask = True
+    color = light(env.horizon) * env.exposure
+    picture.clear(*(color if hdr else _displayed(color)), 1.0)
+
+
 class Renderer:
     def __init__(self, gpu: Gpu, quality: Quality) -> None:
         self.gpu, self.quality, self.stats = gpu, quality, FrameStats()
         self.models, self.sprites, self.particles = ModelPass(gpu), SpritePass(gpu), ParticlePass(gpu)
         self.sky, self.flare, self.overlay = SkyPass(gpu), FlarePass(self.sprites), OverlayPass(gpu)
-        self.trails = TrailPass(gpu)
-        self.added: dict[type, RenderPass] = {}  # by the resource that each draws
+        self.trails, self._occlusion = TrailPass(gpu), OcclusionPass(gpu)
+        self.seconds: dict[str, float] = defaultdict(float)  # what each pass took of Python's time in the last frame
         self.cold = False  # set it, and the next frame first uses the shaders that play may need
+        self._shadows, self._clusters = ShadowMaps(gpu, quality.shadow_size, quality.cascades), NumberTexture(gpu)
+        self._added: dict[type, Any] = {}
         self._post: PostPass | None = None
-        self._shadow: Any = None
+        self._spares: dict[str, Any] = {}
+        self._own: dict[str, Callable[[_Work], object]] = {
+            "shadows": self._light_and_shade,
+            "solids": self._solids,
+            "cutouts": lambda work: self.sprites.draw_cutouts(work.frame.sprites, work.frame.flags),
+            "occlusion": self._occlude,
+            "sky": lambda work: self.sky.draw(work.frame.view, work.frame.flags),
+            "blobs": self._blobs,
+            "see-through": self._see_through,
+            "flare": self._flare,
+        }
 
     def draw(self, state: RenderState, views: list[View], target: Any, size: tuple[int, int]) -> None:
         """Draw the world into `target`, which is left current for the overlay."""
-        gpu, env = self.gpu, state.environment()
+        gpu, env, hdr = self.gpu, state.environment(), self.quality.hdr
         gpu.ctx.gc()
-        gpu.draw_calls, self.stats = 0, FrameStats()
+        gpu.draw_calls, self.stats, self.seconds = 0, FrameStats(), defaultdict(float)
         gpu.view_block.bind_to_uniform_block(0)
         self.sky.update(env)
-        if not self.quality.hdr:
-            self._post = None
-        elif not self._post or (self._post.size, self._post.quality) != (size, self.quality):
+        passes, effects = self._plan(state)
+        for view in texture_views(state, views[0].alpha if views else 1.0, len(views)):
+            self._draw_texture(state, view, env, passes)
+        if hdr and (not self._post or self._post.size != size):
             self._post = PostPass(gpu, size, self.quality)
-        picture = self._post.scene if self._post else target
+        finished = self._spare("first", size) if effects else target
+        picture = self._post.scene if self._post else finished
         if not views or views[0].pixels != (0, 0, *size):
-            self._begin(picture, (0, 0, *size), env)
+            _clear(picture, (0, 0, *size), env, hdr)
         for view in views:
-            self._draw_view(state, view, env, picture, size)
-        for framebuffer in (picture, target):
+            self._draw_view(state, view, env, picture, size[1], hdr, passes)
+        for framebuffer in (picture, finished, target):
             framebuffer.viewport = framebuffer.scissor = (0, 0, *size)
         if self._post:
-            self._post.finish(target, env.bloom)
+            self._post.finish(finished, env.bloom)
+        for n, (effect, values) in enumerate(effects):
+            source, finished = (
+                finished,
+                target if n == len(effects) - 1 else self._spare(("second", "first")[n % 2], size),
+            )
+            self._copy(source, finished, gpu.program("effect", own=effect.shader), values)
         target.use()
         self.stats.draw_calls = gpu.draw_calls
 
-    def _begin(self, picture: Any, area: tuple[int, ...], env: Environment) -> None:
-        picture.use()
-        picture.viewport = picture.scissor = area
-        picture.depth_mask = True
-        color = light(env.horizon) * env.exposure
-        picture.clear(*(color if self._post else _displayed(color)), 1.0)
+    def _plan(self, state: RenderState) -> tuple[dict[str, Callable[[_Work], object]], list[tuple[ScreenEffect, Any]]]:
+        """The passes by name, in order; and the effects that are switched on, with their uniforms."""
+        if not (classes := added_to(state.world)):
+            return self._own, []
+        for cls in (cls for cls in classes if cls not in self._added):
+            self._added[cls] = cls(self.gpu) if issubclass(cls, RenderPass) else cls()
+        passes, effects = dict(self._own), []
+        for added in map(self._added.__getitem__, classes):
+            if isinstance(added, RenderPass):
+                passes[type(added).__name__] = lambda work, added=added: added.draw(work.frame)  # type: ignore[misc]
+            elif (values := added.values(state.world)) is not None:
+                effects.append((added, values))
+        return {name: passes[name] for name in pass_order(state.world) if name in passes}, effects
 
-    def _draw_view(self, state: RenderState, view: View, env: Environment, picture: Any, size: tuple[int, int]) -> None:
-        sun, lights = math3d.normalize(env.sun), self._nearest(state.lights(view.now, view.alpha), view)
-        shadowed = bool(self.quality.shadow_size and env.shadow_distance and env.lighting and not view.camera.height)
-        shadow = view.from_sun(sun, env.shadow_distance, self.quality.shadow_size) if shadowed else (np.eye(4), 0.0)
-        self._describe(view, env, sun, lights, *shadow)
-        if shadowed:
-            self._draw_shadows(state, view, sun, env.shadow_distance, shadow[0])
-        draws, runs = self.models.collect(state, view, view.planes), self.sprites.collect(state, view)
+    def _spare(self, name: str, size: tuple[int, int]) -> Any:
+        """A picture with depth, to draw into and then read."""
+        if name not in self._spares or self._spares[name].size != size:
+            texture = self.gpu.ctx.texture(size, 4)
+            texture.repeat_x = texture.repeat_y = False
+            self._spares[name] = self.gpu.ctx.framebuffer(texture, self.gpu.ctx.depth_renderbuffer(size))
+        return self._spares[name]
+
+    def _copy(self, source: Any, target: Any, program: Any, values: Any) -> None:
+        target.use()
+        self.gpu.state(depth=False)
+        source.color_attachments[0].use(UNITS["image"])
+        set_uniforms(program, **values)
+        self.gpu.cover(program)
+
+    def _draw_texture(self, state: RenderState, view: View, env: Environment, passes: dict[str, Any]) -> None:
+        """By way of a spare picture, so that the camera may see its own texture. Pictures have their top row first."""
+        image = images(view.camera.target)
+        spare, texture = self._spare(f"for {view.camera.target}", image.size), self.gpu.drawn_texture(image)
+        self._draw_view(state, view, env, spare, image.height, False, passes)
+        texture.extra = texture.extra or self.gpu.ctx.framebuffer(texture)
+        self._copy(spare, texture.extra, self.gpu.program("effect", frozenset(["FLIP"])), {})
+
+    def _draw_view(
+        self,
+        state: RenderState,
+        view: View,
+        env: Environment,
+        picture: Any,
+        height: int,
+        hdr: bool,
+        passes: dict[str, Any],
+    ) -> None:
+        flags = frozenset(flag for flag, on in (("HDR", hdr), ("HAZE", env.haze_distance)) if on)
+        left, top, wide, tall = view.pixels
+        shadowed = bool(self.quality.cascades and env.shadow_distance and env.lighting and not view.camera.height)
+        frame = Frame(state, view, env, picture, flags, [])
+        work = _Work(frame, (left, height - top - tall, wide, tall), math3d.normalize(env.sun), shadowed)
+        for name, draw in passes.items():
+            started = time.perf_counter() - self.gpu.driver_seconds
+            draw(work)
+            self.seconds[name] += time.perf_counter() - self.gpu.driver_seconds - started
+
+    def _light_and_shade(self, work: _Work) -> None:
+        """Draw the shadow maps, collect what is in view, and leave the picture cleared and ready."""
+        frame, state, view, env = work.frame, work.frame.state, work.frame.view, work.frame.environment
+        lights, sky_light = self._nearest(state.lights(view.now, view.alpha), view), self.sky.strength(env)
+        block = view_block(view, env, work.sun, lights, self.quality.cascades, sky_light)
+        for planes, reach in self._shadows.each(view, work.sun, env.shadow_distance, block) if work.shadowed else ():
+            self.models.draw_solid(self.models.collect(state, view, planes, casters=True), None)
+            self.sprites.draw_cutouts(self.sprites.collect(state, view, work.sun, reach), frozenset(["CASTER"]))
+        work.draws = self.models.collect(state, view, view.planes)
+        frame.sprites = self.sprites.collect(state, view) + sign_runs(state, view)
         if self.models.reflective:
             self.sky.cube_map().use(UNITS["sky_map"])
-
-        air = frozenset(["HDR"] * self.quality.hdr + ["HAZE"] * bool(env.haze_distance))
+        if sky_light:
+            block[PLACES["sky_harmonics"], :3] = self.sky.harmonics()
+        if len(lights) > PLAIN_LIGHTS:
+            self._clusters.write(clustered(view, lights))
+            self._clusters.use("cluster_map")
+        self.gpu.view_block.write(block)
         switches = {
-            "SHADOWS": shadowed,
-            "LIGHTS": len(lights),
+            "FINE": self.quality.hdr,
+            "SHADOWS": work.shadowed,
+            "SKY_LIGHT": sky_light,
+            "LIGHTS": 0 < len(lights) <= PLAIN_LIGHTS,
+            "CLUSTERS": len(lights) > PLAIN_LIGHTS,
             "UNLIT": not env.lighting,
             "UNTEXTURED": not env.textures,
         }
-        scene = air | {flag for flag, on in switches.items() if on}
-        left, top, width, height = view.pixels
-        self._begin(picture, (left, size[1] - top - height, width, height), env)
-        if self.cold:
-            self.cold = False
-            self.sprites.warm(state, view)
-            self.models.warm(scene | {"LIGHTS"})
-            self.models.warm(scene - {"LIGHTS"})
-        self.models.draw_solid(draws, scene)
-        for resource, make_pass in PASSES.items():
-            if state.world.find_resource(resource) is not None:
-                if resource not in self.added:
-                    self.added[resource] = make_pass(self.gpu)
-                self.added[resource].draw(state, view, runs, air)
-        self.sprites.draw_runs(runs, air, cutouts=True)
-        self.sky.draw(view, air)
-        self.sprites.draw_blobs(state, view, sun, air, env.shadow_distance * shadowed)
-        self.trails.draw(state, view, air)
-        self.models.draw_blended(draws, scene)
-        self.sprites.draw_runs(runs, air, cutouts=False)
-        self.stats.particles = self.particles.draw(state, view.now, air)
-        if env.flare:
-            self.flare.draw(env, view, air, env.flare * self.sky.openness(env, view))
-        drawn = sum(len(instances) for _, _, instances in draws)
-        self.stats.drawn += drawn
-        self.stats.culled += len(state.world.rows(Model, Transform)) - drawn
+        work.scene = frame.flags | {flag for flag, on in switches.items() if on}
+        _clear(frame.target, work.area, env, "HDR" in frame.flags)
 
     def _nearest(self, lights: Array, view: View) -> Array:
         """The lights that matter most to this view, placed relative to its eye."""
@@ -137,28 +222,50 @@ class Renderer:
         weight = lights[:, 4:7].sum(axis=1) / (1 + (math3d.length(lights[:, :3]) / lights[:, 3]) ** 2)
         return lights[np.argsort(-weight, kind="stable")[: self.quality.lights]]
 
-    def _describe(self, view: View, env: Environment, sun: Array, lights: Array, shadow: Array, texel: float) -> None:
-        """Fill the View block of common.glsl."""
-        block = np.zeros((VIEW_FLOATS // 4, 4), np.float32)
-        block[:4], block[4:8] = view.matrix, shadow
-        sun_color, *colors = map(light, (env.sun_color, env.ambient_sky, env.ambient_ground, env.haze_color))
-        eye = view.eye.astype(np.float32)
-        block[8:17, :3] = sun, sun_color * env.sun_intensity, *colors, eye, view.eye - eye, view.right, view.up
-        density = np.log2(np.e) / env.haze_distance**2 if env.haze_distance else 0.0
-        block[8:13, 3] = texel, env.exposure, view.now, len(lights), density
-        block[17 : 17 + len(lights)] = np.column_stack([lights[:, :3], lights[:, 3] ** -2])
-        block[25 : 25 + len(lights)], block[33 : 33 + len(lights)] = lights[:, 4:8], lights[:, 8:]
-        self.gpu.view_block.write(block)
+    def _solids(self, work: _Work) -> None:
+        state, view = work.frame.state, work.frame.view
+        if self.cold:
+            self.cold, unlit = False, work.scene - {"LIGHTS", "CLUSTERS"}
+            self.sprites.warm(state, view)
+            for lamps in (set(), {"LIGHTS"}, {"CLUSTERS"})[: 2 + (self.quality.lights > PLAIN_LIGHTS)]:
+                self.models.warm(unlit | lamps)
+            if self.quality.lights > PLAIN_LIGHTS:
+                clustered(view, np.ones((1, 12)))
+        self.models.draw_solid(work.draws, work.scene)
+        drawn = sum(len(instances) for _, _, instances in work.draws)
+        self.stats.drawn += drawn
+        self.stats.culled += len(state.world.rows(Model, Transform)) - drawn
 
-    def _draw_shadows(self, state: RenderState, view: View, sun: Array, distance: float, matrix: Array) -> None:
-        ctx, size = self.gpu.ctx, (self.quality.shadow_size,) * 2
-        if self._shadow is None or self._shadow.size != size:
-            depth = ctx.depth_texture(size)
-            depth.compare_func, depth.repeat_x, depth.repeat_y = "<=", False, False
-            self._shadow = ctx.framebuffer(depth_attachment=depth)
-        self._shadow.use()
-        self._shadow.depth_mask = True
-        self._shadow.clear()
-        self.models.draw_solid(self.models.collect(state, view, matrices.frustum_planes(matrix), True), None)
-        self.sprites.draw_runs(self.sprites.collect(state, view, sun, distance * 1.2), frozenset(["CASTER"]), True)
-        self._shadow.depth_attachment.use(UNITS["shadow_map"])
+    def _occlude(self, work: _Work) -> None:
+        frame, env = work.frame, work.frame.environment
+        if (
+            self.quality.occlusion
+            and "HDR" in frame.flags
+            and env.occlusion
+            and env.lighting
+            and not frame.view.camera.height
+        ):
+            self._occlusion.draw(frame)
+
+    def _blobs(self, work: _Work) -> None:
+        frame = work.frame
+        self.sprites.draw_blobs(
+            frame.state, frame.view, work.sun, frame.flags, frame.environment.shadow_distance * work.shadowed
+        )
+
+    def _see_through(self, work: _Work) -> None:
+        state, view, flags = work.frame.state, work.frame.view, work.frame.flags
+
+        def draw_slab(slab: Slab) -> None:
+            self.trails.draw(state, view, flags, slab)
+            self.stats.particles = self.particles.draw(state, view.now, flags, slab)
+
+        self.models.draw_wires(work.draws, work.scene)
+        layers = self.models.layers(work.draws, work.scene) + self.sprites.layers(work.frame.sprites, flags)
+        unsorted = state.rings or len(state.world.rows(Trail)) or any(layer.additive for layer in layers)
+        draw_layers(layers, view, self.quality.cuts if unsorted else 0, draw_slab)
+
+    def _flare(self, work: _Work) -> None:
+        env, view = work.frame.environment, work.frame.view
+        if env.flare:
+            self.flare.draw(env, view, work.frame.flags, env.flare * self.sky.openness(env, view))

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.content.mesh import Mesh
+from engine.errors import EngineError
 from engine.kernel import Array
 from engine.render import packing
 from engine.render.batches import Batch
 from engine.render.packing import MODES
+from engine.render.programs import MAX_VALUES, value_fields
 from engine.render.state import RenderState
 from engine.render.view import View
 from engine.scene import Model, Transform
@@ -23,7 +25,6 @@ def catalogue_of(codes: list[int], known: list[Mesh]) -> packing.Catalogue:
         np.array([(*mesh.bounds[0], mesh.bounds[1]) for mesh in known]).reshape(-1, 4),
         np.cumsum(counts) - counts,
         counts,
-        np.array([any(part.material.blend for part in mesh.parts) for mesh in known], np.bool_),
     )
 
 
@@ -35,6 +36,7 @@ class Sight:
             state.levels[view.index] = np.zeros(world.max_entities, np.int8)
         self.poses = packing.Poses(world.ids, pose.position, pose.rotation, pose.scale, *old, float(view.alpha))
         self.looks, self.levels = packing.Looks(**vars(world.columns(Model))), state.levels[view.index]
+        self.world = world
         self.camera, self.eye, self.planes, self.casters = view.camera, tuple(view.eye), planes, casters
 
     def near(self, rows: Array, known: packing.Catalogue) -> Array:
@@ -50,7 +52,18 @@ class Sight:
     def pack(self, rows: Array, chosen: Array, counts: Array, batches: Sequence[Batch], instances: Array) -> Draws:
         ends = np.cumsum(counts) - counts
         packing.pack(rows, self.poses, self.looks, self.eye, self.camera.magnify, chosen, ends, instances)
-        return [
-            (batches[n // MODES], n % MODES, instances[ends[n] - counts[n] : ends[n]])
-            for n in np.flatnonzero(counts).tolist()
-        ]
+        draws = Draws()
+        for n in np.flatnonzero(counts).tolist():
+            batch, own = batches[n // MODES], instances[ends[n] - counts[n] : ends[n]]
+            if batch.values:
+                own = np.hstack([own, self._values(batch.values, rows[chosen == n])])
+            draws.append((batch, n % MODES, own))
+        return draws
+
+    def _values(self, cls: type, rows: Array) -> Array:
+        if len(lacking := rows[~self.world.has(self.world.ids[rows], cls)]):
+            raise EngineError(f"entity {self.world.ids[lacking[0]]} has no {cls.__name__}, which its material reads")
+        columns, values = vars(self.world.columns(cls)), np.zeros((len(rows), MAX_VALUES), np.float32)
+        given = np.column_stack([columns[name][rows] for name in value_fields(cls)])
+        values[:, : given.shape[1]] = given
+        return values

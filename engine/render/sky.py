@@ -1,6 +1,5 @@
 """What lies beyond everything: a gradient or skybox, the sun, panoramas, and a cube map of them for mirrors."""
 
-import functools
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,22 +13,16 @@ from engine.ecs.fields import rgba
 from engine.kernel import Array
 from engine.math3d import matrices
 from engine.render.gpu import Gpu, set_uniforms
-from engine.render.view import View
+from engine.render.uniforms import VIEW_FLOATS
+from engine.render.view import View, light
 from engine.scene import Environment, Panorama
 
 _CUBE_SIZE = 256
+_MATTE = np.array([1, 2, 2, 2, 15 / 4, 15 / 4, 15 / 4, 5 / 16, 15 / 16]) / (4 * np.pi)  # each harmonic under a cosine
 _CUBE_FACES = [  # forward and up, in OpenGL's order
     ((1, 0, 0), (0, -1, 0)), ((-1, 0, 0), (0, -1, 0)), ((0, 1, 0), (0, 0, 1)),
     ((0, -1, 0), (0, 0, -1)), ((0, 0, 1), (0, -1, 0)), ((0, 0, -1), (0, -1, 0)),
 ]  # fmt: skip
-
-
-def light(color: Any) -> Array:
-    """A Color as linear RGB, which is not to be changed."""
-    return _linear(rgba(color)[:3])
-
-
-_linear = functools.lru_cache(64)(to_linear)
 
 
 @dataclass
@@ -63,6 +56,9 @@ class SkyPass:
         self._built = ""
         self._layers: list[_Layer] = []
         self._cube: Any = None
+        self._radiance: Any = None  # an .hdr skybox
+        self._harmonics: Array | None = None
+        self._faces: list[tuple[Array, bytes]] = []  # of the cube, each with its rotation
 
     def _layer(self, directions: Array, uvs: Array, color: Any, **options: Any) -> None:
         colors = np.broadcast_to(color, (*uvs.shape[:2], 4))
@@ -70,10 +66,16 @@ class SkyPass:
         self._layers.append(_Layer(vertices, self.gpu.ctx.buffer(grid_faces(*uvs.shape[:2]).astype("i4")), **options))
 
     def update(self, env: Environment) -> None:
-        if self._built == (wanted := repr(env)):
+        looks = env.skybox, env.zenith, env.horizon, env.nadir, env.horizon_width, env.panoramas, env.sun_size
+        sun = env.sun_size and (env.sun, env.sun_color)
+        if self._built == (wanted := repr((looks, sun, env.skybox and id(images(env.skybox))))):
             return
         self._built, self._layers, self._cube = wanted, [], None
+        self._radiance, self._harmonics = None, None
         if env.skybox:
+            if (pixels := images(env.skybox).info.get("light")) is not None:
+                self._radiance = self.gpu.ctx.texture(pixels.shape[1::-1], 3, pixels.tobytes(), alignment=2, dtype="f2")
+                self._radiance.repeat_y = False
             self._layer(*_band(np.linspace(np.pi / 2, -np.pi / 2, 33)), 1.0, image=env.skybox)
         else:
             steps = np.linspace(1, -1, 41)
@@ -104,12 +106,15 @@ class SkyPass:
         gpu = self.gpu
         gpu.ctx.depth_clamp_range, gpu.ctx.depth_func = (1.0, 1.0), "<="
         for layer in layers:
-            program = gpu.program("sky", flags & {"HDR"} | ({"TEXTURED"} if layer.image else set()))
+            radiant = self._radiance is not None and layer is self._layers[0]
+            program = gpu.program(
+                "sky", flags & {"HDR"} | {"TEXTURED" * bool(layer.image), "RADIANCE" * radiant} - {""}
+            )
             if program not in layer.arrays:
                 layout = layer.vertices, "position:3 color:4 uv:2"
                 layer.arrays[program] = gpu.vertex_array(program, layout, indices=layer.faces)
             if layer.image:
-                gpu.texture(images(layer.image), "sharp").use(0)
+                (self._radiance if radiant else gpu.texture(images(layer.image), "sharp")).use(0)
             shift, clear = np.zeros(4), 1.0
             if band := layer.panorama:
                 shift = np.append(_parallax(band, eye), band.drift * now / (2 * np.pi) * band.repeat % 1)
@@ -134,16 +139,47 @@ class SkyPass:
                 share *= 1 - pixel[3] / 255 * rgba(band.tint)[3]
         return share
 
+    def strength(self, env: Environment) -> float:
+        """How strongly the sky lights the scene."""
+        return float(self._radiance is not None) if env.sky_light is None else env.sky_light
+
     def cube_map(self) -> Any:
-        """The sky in every direction, drawn once for each Environment. It changes the current framebuffer."""
+        """The sky's linear light, blurred at its smaller sizes. Making it changes the framebuffer and View block."""
         if self._cube is None:
             ctx, size = self.gpu.ctx, (_CUBE_SIZE, _CUBE_SIZE)
-            target, self._cube = ctx.simple_framebuffer(size), ctx.texture_cube(size, 4)
+            target, self._cube = (
+                ctx.framebuffer(ctx.texture(size, 4, dtype="f2")),
+                ctx.texture_cube(size, 4, dtype="f2"),
+            )
+            self.gpu.view_block.write(np.ones(VIEW_FLOATS, "f4"))  # for an exposure of 1
             target.use()
+            self._faces = []
             for face, (forward, up) in enumerate(_CUBE_FACES):
-                matrix = matrices.view(math3d.look_rotation(forward, up)) @ matrices.perspective(90.0, 1.0, 0.1, 10.0)
-                target.depth_mask = True
-                target.clear()
-                self._draw(self._layers, matrix, np.zeros(3), 0.0, frozenset())
-                self._cube.write(face, target.read(components=4))
+                turn = matrices.view(math3d.look_rotation(forward, up))
+                self._draw(
+                    self._layers,
+                    turn @ matrices.perspective(90.0, 1.0, 0.1, 10.0),
+                    np.zeros(3),
+                    0.0,
+                    frozenset(["HDR"]),
+                )
+                self._cube.write(face, pixels := target.read(components=4, dtype="f2"))
+                self._faces.append((turn[:3, :3], pixels))
+            self._cube.build_mipmaps()
         return self._cube
+
+    def harmonics(self) -> Array:
+        """Nine colours, from which `ambient_light` in lighting.glsl gives the sky's light on a matte surface."""
+        if self._harmonics is None:
+            self.cube_map()
+            side, total = 32, np.zeros((9, 3))
+            u, v = np.meshgrid(*[(np.arange(side) + 0.5) / side * 2 - 1] * 2)
+            ahead = np.dstack([u, v, -np.ones_like(u)]).reshape(-1, 3)
+            areas = (2 / side) ** 2 / math3d.length(ahead) ** 3
+            for turn, pixels in self._faces:
+                blocks = np.frombuffer(pixels, "f2").reshape(side, _CUBE_SIZE // side, side, -1, 4)[..., :3]
+                x, y, z = (math3d.normalize(ahead) @ turn.T).T
+                terms = np.array([x * 0 + 1, x, y, z, x * y, y * z, x * z, 3 * z * z - 1, x * x - y * y])
+                total += (terms * areas) @ blocks.mean(axis=(1, 3), dtype=np.float64).reshape(-1, 3)
+            self._harmonics = total * _MATTE[:, None]
+        return self._harmonics

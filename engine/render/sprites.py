@@ -1,16 +1,19 @@
 """Billboards, cards and blob shadows: one instanced draw for each run that shares a picture."""
 
+import functools
 import operator
 from typing import Any
 
 import moderngl
 import numpy as np
+from PIL.Image import Image
 
 from engine import math3d
 from engine.content.images import images
 from engine.ecs import World, code, name_of
 from engine.kernel import Array
 from engine.render.gpu import Gpu, refill, set_uniforms
+from engine.render.layering import Layer
 from engine.render.passes import SpriteRuns
 from engine.render.quads import FLOATS, Sprites, blob_quads, sprite_quads
 from engine.render.state import RenderState
@@ -34,12 +37,15 @@ class SpritePass:
         self._instances = gpu.ctx.buffer(reserve=128, dynamic=True)
         self._arrays: dict[Any, Any] = {}
 
-    def draw(self, instances: Array, image: str, flags: frozenset[str], cover: float, pixelated: bool = False) -> None:
+    def draw(
+        self, instances: Array, image: str | Image, flags: frozenset[str], cover: float, pixelated: bool = False
+    ) -> None:
         gpu, program = self.gpu, self.gpu.program("sprite", flags)
         if program not in self._arrays:
             self._arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"), (self._instances, _LAYOUT))
         refill(self._instances, instances)
-        gpu.texture(images(image), "pixels" if pixelated else "clamped").use(0)
+        picture = images(image) if isinstance(image, str) else image
+        gpu.texture(picture, "clamped pixels" if pixelated else "clamped").use(0)
         set_uniforms(program, cover=cover)
         gpu.draw(self._arrays[program], moderngl.TRIANGLE_STRIP, vertices=4, instances=len(instances))
 
@@ -74,11 +80,28 @@ class SpritePass:
             for (blending, picture, pixelated), start, end in zip(kinds.T[starts].tolist(), starts, [*starts[1:], None])
         ]
 
-    def draw_runs(self, runs: SpriteRuns, flags: frozenset[str], cutouts: bool) -> None:
-        self.gpu.state(write=cutouts, blend=not cutouts)
+    def draw_cutouts(self, runs: SpriteRuns, flags: frozenset[str]) -> None:
         for blend, image, pixelated, instances in runs:
-            if (blend == "cutout") == cutouts:
-                self.draw(instances, image, flags | {"CUTOFF"} if cutouts else flags, float(blend != "add"), pixelated)
+            if blend == "cutout":
+                self.gpu.state()
+                self.draw(instances, image, flags | {"CUTOFF"}, 1.0, pixelated)
+
+    def layers(self, runs: SpriteRuns, flags: frozenset[str]) -> list[Layer]:
+        def draw(image: str | Image, cover: float, pixelated: bool, instances: Array) -> None:
+            self.gpu.state(write=False, blend=True)
+            self.draw(instances, image, flags, cover, pixelated)
+
+        return [
+            Layer(
+                functools.partial(draw, image, float(blend != "add"), pixelated),
+                found,
+                found[:, :3],
+                np.abs(found[:, 3:9]).max(axis=1) / 2,
+                blend == "add",
+            )
+            for blend, image, pixelated, found in runs
+            if blend != "cutout"
+        ]
 
     def draw_blobs(self, state: RenderState, view: View, sun: Array, flags: frozenset[str], beyond: float) -> None:
         """The blob shadows further away than `beyond`, where the shadow map stops."""

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine import math3d
+from engine.content.images import images
 from engine.content.mesh import to_linear
 from engine.ecs import World, name_of, row_of
 from engine.ecs.fields import rgba
@@ -34,6 +35,7 @@ class RenderState:
     def __init__(self, world: World, effects: Mapping[str, Effect]) -> None:
         self.world, self.effects = world, effects
         self.density = 1.0  # the share of particles that are born
+        self.fallback_fonts: tuple[str, ...] = ()  # for `Text3D`
         self.on_sound: Callable[[Effect, Any], None] | None = None
         self.rings: dict[int, ParticleRing] = {}
         self.tracks = Tracks(world)
@@ -66,10 +68,10 @@ class RenderState:
             rotations = math3d.slerp(rotations, self.old_rotations.take(rows, 0), back)
         return positions, rotations
 
-    def cameras(self) -> Array:
-        """The rows of the active cameras, in drawing order."""
+    def cameras(self, into_textures: bool = False) -> Array:
+        """The rows of the active cameras that draw into the window, or else into textures, in drawing order."""
         rows, camera = self.world.rows(Camera, Transform), self.world.columns(Camera)
-        rows = rows[camera.active[rows]]
+        rows = rows[camera.active[rows] & ((camera.target[rows] != 0) == into_textures)]
         return rows[np.argsort(camera.order[rows], kind="stable")]
 
     def observe(self) -> None:
@@ -179,6 +181,17 @@ def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[Vi
         if right > left and bottom > top:
             pixels = int(left), int(top), int(right - left), int(bottom - top)
             views.append(View(camera, eye, rotation, pixels, now, alpha, index))
+    return views
+
+
+def texture_views(state: RenderState, alpha: float, first_index: int) -> list[View]:
+    """A View for each active camera that has a `target`."""
+    world, rows, views = state.world, state.cameras(into_textures=True), list[View]()
+    for row, eye, rotation in zip(rows, *state.poses(rows, alpha)) if len(rows) else ():
+        camera, now = replace(world.get(world.ids.item(row), Camera)), world.time - (1 - alpha) * TICK
+        views.append(
+            View(camera, eye, rotation, (0, 0, *images(camera.target).size), now, alpha, first_index + len(views))
+        )
     return views
 
 

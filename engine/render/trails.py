@@ -26,7 +26,7 @@ class TrailPass:
         self._paths.filter = moderngl.NEAREST, moderngl.NEAREST
         self._arrays: dict[Any, Any] = {}
 
-    def draw(self, state: RenderState, view: View, flags: frozenset[str]) -> None:
+    def draw(self, state: RenderState, view: View, flags: frozenset[str], slab: tuple[float, float]) -> None:
         world, gpu, trail = state.world, self.gpu, state.world.columns(Trail)
         rows = shown_rows(world, Trail)
         rows = rows[state.tracks.ids[rows] == world.ids[rows]]
@@ -47,7 +47,7 @@ class TrailPass:
         if program not in self._arrays:
             self._arrays[program] = gpu.vertex_array(program, (self._instances, "i_color:4 i_look:3/i"))
         pixel = 2 * np.tan(np.radians(view.camera.fov) / 2) / view.pixels[3] * (not view.camera.height)
-        set_uniforms(program, ages=(newest, PERIOD * TICK), last=points - 1, pixel=pixel)
+        set_uniforms(program, ages=(newest, PERIOD * TICK), last=points - 1, pixel=pixel, slab=slab)
         gpu.state(write=False, blend=True)
         self._paths.use(0)
         for start in range(0, len(rows), _MOST):

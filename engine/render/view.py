@@ -1,17 +1,28 @@
 """One camera's numbers for one frame."""
 
+import functools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PIL.Image import Image
 
-from engine import math3d
+from engine.content.mesh import to_linear
+from engine.ecs import rgba
 from engine.kernel import Array
 from engine.math3d import matrices
-from engine.scene import Camera
+from engine.scene import Camera, Transform
 
 # Each run is its picture (None for plain colour), the picture's style, and its quads: (n, 4, 12).
 Overlay = list[tuple[Image | None, str, Array]]
+
+
+def light(color: Any) -> Array:
+    """A Color as linear RGB, which is not to be changed."""
+    return _linear(rgba(color)[:3])
+
+
+_linear = functools.lru_cache(64)(to_linear)
 
 
 @dataclass
@@ -47,10 +58,8 @@ class View:
         flat = clip[..., :2] / np.maximum(np.abs(clip[..., 3:]), 1e-9)
         return (flat * (0.5, -0.5) + 0.5) * self.pixels[2:] + self.pixels[:2], offsets @ self.forward
 
-    def from_sun(self, sun: Array, distance: float, size: int) -> tuple[Array, float]:
-        """The matrix for a shadow map that covers `distance` ahead, and the size of its texels."""
-        radius = distance * 0.6
-        texel, turn = 2 * radius / size, matrices.view(math3d.look_rotation(-sun))
-        centre = (self.eye + self.forward * distance * 0.42) @ turn[:3, :3]
-        turn[3, :3] = self.eye @ turn[:3, :3] - np.round(centre / texel) * texel  # whole texels, or edges crawl
-        return turn @ matrices.orthographic(2 * radius, 1.0, -3 * radius, 3 * radius), texel
+    def ray(self, pixel: Any) -> tuple[Array, Array]:
+        """The origin and direction of the ray through a pixel of the window."""
+        left, top, width, height = self.pixels
+        point = (2 * (pixel[0] - left) - width) / height, 1 - 2 * (pixel[1] - top) / height
+        return self.camera.ray(Transform(self.eye, self.rotation), point)

@@ -1,5 +1,6 @@
 """What a scene is made of, as data: places, cameras, models, sprites, lights, skies and effects."""
 
+from engine.scene import gizmos
 from engine.scene.blueprints import Node, find_node, find_nodes
 from engine.scene.camera import Camera
 from engine.scene.effects import AudioSource, Cue, Effect, EffectName, Emitter, Particles
@@ -18,6 +19,7 @@ from engine.scene.visuals import (
     BlobShadow,
     ImageName,
     Light,
+    MaterialOverride,
     MaybeImage,
     MaybeMesh,
     MaybeSound,
@@ -25,13 +27,14 @@ from engine.scene.visuals import (
     Model,
     Sprite,
     Sun,
+    Text3D,
 )
 
 __all__ = [
     "AudioSource", "Blink", "BlinkPlugin", "BlinkSystem", "BlobShadow", "Camera", "CameraRigPlugin", "CameraRigSystem",
     "ChaseCamera", "Cue", "Effect", "EffectName", "Emitter", "Environment", "Hidden", "HierarchyPlugin",
-    "HierarchySystem", "ImageName", "Jumped", "Light", "MaybeImage", "MaybeMesh", "MaybeSound", "MeshName", "Model",
-    "Movable", "Node", "OrbitCamera", "Panorama", "Parent", "Particles", "Prefab", "RideCamera", "RideCameraPlugin",
-    "RideCameraSystem", "SceneNode", "SceneRoot", "Sprite", "Sun", "Trail", "Transform", "descendants", "find_node",
-    "find_nodes", "read_prefabs", "set_parent", "spawn_prefab", "spawn_scene",
+    "HierarchySystem", "ImageName", "Jumped", "Light", "MaterialOverride", "MaybeImage", "MaybeMesh", "MaybeSound",
+    "MeshName", "Model", "Movable", "Node", "OrbitCamera", "Panorama", "Parent", "Particles", "Prefab", "RideCamera",
+    "RideCameraPlugin", "RideCameraSystem", "SceneNode", "SceneRoot", "Sprite", "Sun", "Text3D", "Trail", "Transform",
+    "descendants", "find_node", "find_nodes", "gizmos", "read_prefabs", "set_parent", "spawn_prefab", "spawn_scene",
 ]  # fmt: skip

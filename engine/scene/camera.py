@@ -1,8 +1,16 @@
 """A point of view."""
 
+import math
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine import math3d
 from engine.ecs.fields import Vec4
+from engine.kernel import Array
+from engine.scene.transform import Transform
+from engine.scene.visuals import MaybeImage
 
 
 @dataclass
@@ -18,3 +26,18 @@ class Camera:
     layers: int = -1  # it sees what shares one of these bits
     magnify: float = 1.0  # models are drawn this many times their size
     active: bool = True
+    target: MaybeImage = ""  # a `render_texture` to draw into, in place of the window
+
+    def ray(self, pose: Transform, point: ArrayLike) -> tuple[Array, Array]:
+        """The origin and direction of the ray through a point, given right and up from the middle in half heights.
+
+        Those are the units of the inputs "mouse:x" and "mouse:y", so a system can aim by its actions.
+        """
+        x, y = np.asarray(point, np.float64).tolist()
+        if self.height:
+            offset = math3d.rotate(pose.rotation, (x * self.height / 2, y * self.height / 2, 0.0))
+            return pose.position + offset, math3d.forward(pose.rotation)
+        spread = math3d.tan(math.radians(self.fov) / 2)
+        return np.array(pose.position, float), math3d.rotate(
+            pose.rotation, math3d.normalize((x * spread, y * spread, -1.0))
+        )

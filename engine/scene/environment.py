@@ -45,3 +45,6 @@ class Environment:
     bloom: Unsigned = 0.5
     lighting: bool = True
     textures: bool = True
+    sky_light: Unsigned | None = None  # above 0, the sky stands in for the ambient colours; an .hdr has 1
+    occlusion: Share = 0.7  # how much corners and crevices darken, on "high"
+    occlusion_radius: Positive = 0.6  # metres

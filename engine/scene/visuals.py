@@ -5,8 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
+from engine.content.fonts import fonts
 from engine.content.images import images
 from engine.content.library import meshes
+from engine.content.materials import materials
 from engine.content.sounds import sounds
 from engine.ecs import Color, Plugin, System, Vec2
 from engine.ecs.fields import Label, Size2
@@ -49,6 +51,26 @@ class Model:
 
 
 @dataclass
+class MaterialOverride:
+    """Beside a `Model`, draws this entity with a registered material, or with another picture, in place of its own."""
+
+    material: Annotated[str, Label(lambda name: name and materials(name))] = ""
+    texture: MaybeImage = ""
+
+
+@dataclass
+class Text3D:
+    """Words that stand in the world. They face the camera, or with `facing="fixed"` lie in the Transform's XY plane."""
+
+    text: str = ""
+    size: float = 0.5  # metres
+    color: Color = (1.0, 1.0, 1.0, 1.0)
+    font: Annotated[str, Label(fonts)] = "bold"  # a face or a file; the theme's fallbacks follow it
+    facing: Annotated[str, one_of(*FACINGS)] = "camera"
+    layers: int = 1
+
+
+@dataclass
 class Sprite:
     """A picture in the world: a billboard, or with `facing="fixed"` a card in the Transform's XY plane.
 
@@ -76,7 +98,7 @@ class Sprite:
 
 @dataclass
 class Light:
-    """A point light, or with a `cone` a spot light along -Z. Only the few that matter most to each view are used."""
+    """A point light, or with a `cone` a spot light along -Z. On "low", only the three that matter most are used."""
 
     color: Color = (1.0, 1.0, 1.0, 1.0)
     intensity: float = 1.0

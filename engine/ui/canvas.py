@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL.Image import Image
 
+from engine.content.fonts import break_units
 from engine.content.images import images
 from engine.content.obj import triangulate
 from engine.ecs import Color
@@ -16,7 +17,7 @@ from engine.ecs.fields import rgba
 from engine.input.controls import Controls
 from engine.kernel import Array, kernel
 from engine.render.view import Overlay, View
-from engine.ui.glyphs import CAP_HEIGHT, MAX_PIXELS, Atlas, pen_positions
+from engine.ui.glyphs import CAP_HEIGHT, MAX_PIXELS, Atlas, width_of
 from engine.ui.layout import Box, shares
 from engine.ui.theme import Theme
 
@@ -58,7 +59,7 @@ class Canvas:
         self.margin = 24.0
         self.time = 0.0  # seconds, for animation; it runs on in a pause
         self.opacity = 1.0  # multiplies all that is drawn from now on
-        self._atlas = Atlas()
+        self._atlas, self._lettered_for = Atlas(), self.theme
         self._kept: dict[Hashable, Any] = {}  # what `text` and `cached` drew in this frame
         self.begin((1280, 720))
 
@@ -70,7 +71,8 @@ class Canvas:
         self.texts: list[tuple[str, Box]] = []  # what was written where, for tests
         self._runs: list[tuple[Image | None, str, list[Any]]] = []
         self._kept_before, self._kept = self._kept, {}
-        if self._atlas.full:
+        if self._atlas.full or self._lettered_for is not self.theme:
+            self._lettered_for = self.theme
             self._atlas, self._kept_before = Atlas(), {}
 
     def finish(self) -> Overlay:
@@ -111,9 +113,24 @@ class Canvas:
         pixels, depth = self.views[view].project(places)
         return pixels / self.scale, depth
 
+    def ray(self, point: Any) -> tuple[Array, Array] | None:
+        """The origin and direction of the ray through a point of the canvas, by the topmost camera that shows there."""
+        shown = [view for n, view in enumerate(self.views) if self.viewport(n).contains(point)]
+        return shown[-1].ray(np.multiply(point, self.scale)) if shown else None
+
+    def segments(self, segments: ArrayLike, color: Color = None, width: float = 1.5, view: int = 0) -> None:
+        """Lines between places in the world, (n, 2, 3), cut off where they pass the camera."""
+        if view < len(self.views):
+            ends, seen = np.reshape(segments, (-1, 2, 3)).astype(np.float64), self.views[view]
+            beyond = (ends - seen.eye) @ seen.forward - seen.camera.near
+            ends, beyond = ends[kept := (beyond > 0).any(axis=1)], beyond[kept]
+            shares = np.divide(beyond, beyond - beyond[:, ::-1], out=np.zeros_like(beyond), where=beyond < 0)
+            points = self.project(ends + (ends[:, ::-1] - ends) * shares[..., None], view)[0]
+            self.lines(points[:, 0], points[:, 1], color, width)
+
     def measure(self, text: str, size: float = 18, face: str = "bold", spacing: float = 0.0) -> float:
         """The width of a line of text."""
-        return float(pen_positions(text, face, spacing)[-1]) * self._pixels(size) / self.scale
+        return width_of(text, self.theme.fonts(face), spacing) * self._pixels(size) / self.scale
 
     def text(
         self,
@@ -129,19 +146,8 @@ class Canvas:
         width: float = math.inf,
     ) -> Box:
         """Write one line, with the `anchor` of its capitals at `at`. It shrinks, then is cut, to fit `width`."""
-        key = (
-            text,
-            float(at[0]),
-            float(at[1]),
-            size,
-            self._color(color),
-            anchor,
-            face,
-            spacing,
-            shadow,
-            width,
-            self.scale,
-        )
+        style = self._color(color), anchor, face, spacing, shadow, width
+        key = text, float(at[0]), float(at[1]), size, *style, self.scale
         quads, text, box = self._kept[key] = self._kept_before.get(key) or self._set_line(*key[:-1])
         self._add(quads)
         self.texts.append((text, box))
@@ -152,13 +158,12 @@ class Canvas:
         lines = []
         for written in text.split("\n"):
             line, used = "", 0.0
-            for word in written.split():
-                wide = self.measure(" " + word, size, face)
-                if line and used + wide > width:
-                    lines.append(line)
+            for word in [word + " " for word in written.split()] if written.isascii() else break_units(written):
+                if line and used + self.measure(word.rstrip() + " ", size, face) > width:
+                    lines.append(line.rstrip())
                     line, used = "", 0.0
-                line, used = f"{line} {word}".lstrip(), used + wide
-            lines.append(line)
+                line, used = line + word, used + self.measure(word, size, face)
+            lines.append(line.rstrip())
         return lines
 
     def paragraph(
@@ -251,8 +256,10 @@ class Canvas:
         box = Box(left, top, 0, 0).place(anchor, wide, size * CAP_HEIGHT)
         x, y, drop = round(box.x * self.scale), round((box.y + box.h) * self.scale), round(size * self.scale / 24) or 1
         copies = [(x + drop, y + drop, 0, 0, 0, 0, 0, paint[3] * 0.55, 0, 0, 0, 0), (x, y, 0, 0, *paint, 0, 0, 0, 0)]
-        line = self._atlas.line(text, face, self._pixels(size), spacing)
-        return (line + np.array(copies[not shadow :], np.float32)[:, None, None]).reshape(-1, 4, 12), text, box
+        line, colored = self._atlas.line(text, self.theme.fonts(face), self._pixels(size), spacing)
+        quads = line + np.array(copies[not shadow :], np.float32)[:, None, None]
+        quads[-1, colored, :, 4:7] = 1.0
+        return quads.reshape(-1, 4, 12), text, box
 
     def _pixels(self, size: float) -> int:
         return min(max(round(size * self.scale), 4), MAX_PIXELS)

@@ -1,16 +1,15 @@
-"""Letters, drawn by Pillow at their size in pixels into one picture."""
+"""Letters, drawn at their size in pixels into one picture. Pillow hints plain text; all other text is shaped."""
 
 import functools
 import string
-from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from engine.errors import EngineError, suggest
+from engine.content.fonts import Fonts, face_file, is_simple, picture_of, shape
 from engine.kernel import Array
 
-_FACES = {"light": "Light", "regular": "Regular", "bold": "Semibold", "black": "Black", "italic": "BlackIt"}
 _COMMON = string.ascii_letters + string.digits + string.punctuation + "←↑→↓·°×"
 _SMALL = 40  # pixels; up to here all common letters are drawn together, so that later text costs no upload
 _SIDE = 2048
@@ -20,10 +19,7 @@ CAP_HEIGHT = 0.66  # as a share of the size
 
 @functools.lru_cache(128)
 def _font(face: str, pixels: int) -> ImageFont.FreeTypeFont:
-    if face not in _FACES:
-        raise EngineError(f"unknown face {face!r}: {suggest(face, _FACES)}")
-    path = files("font_source_sans_pro") / "files" / f"SourceSansPro-{_FACES[face]}.ttf"
-    return ImageFont.truetype(str(path), pixels, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(str(face_file(face)), pixels, layout_engine=ImageFont.Layout.BASIC)
 
 
 @functools.lru_cache(1 << 14)
@@ -40,12 +36,21 @@ def pen_positions(text: str, face: str, spacing: float) -> Array:
     return np.cumsum([0.0, *steps])
 
 
+def width_of(text: str, fonts: Fonts, spacing: float) -> float:
+    """For a size of 1."""
+    return (
+        float(pen_positions(text, fonts[0], spacing)[-1])
+        if is_simple(text, fonts[0])
+        else shape(text, fonts, spacing)[1]
+    )
+
+
 class Atlas:
     def __init__(self) -> None:
         self.full = False  # then the next frame starts a new one
-        self._ink = Image.new("L", (_SIDE, _SIDE))
-        self._glyphs: dict[tuple[str, int, str], tuple[int, ...]] = {}
-        self._lines: dict[tuple[str, str, int, float], Array] = {}
+        self._ink = Image.new("RGBA", (_SIDE, _SIDE), (255, 255, 255, 0))
+        self._glyphs: dict[tuple[Any, ...], tuple[int, ...]] = {}
+        self._lines: dict[tuple[str, Fonts, int, float], tuple[Array, Array]] = {}
         self._x = self._y = self._shelf = 1
         self._image: Image.Image | None = None
 
@@ -53,43 +58,64 @@ class Atlas:
     def image(self) -> Image.Image:
         """The used part. It is a new object after each change, which is how the GPU knows to reload it."""
         if self._image is None:
-            ink = self._ink.crop((0, 0, _SIDE, min(self._y + self._shelf, _SIDE)))
-            self._image = Image.merge("RGBA", [Image.new("L", ink.size, 255)] * 3 + [ink])
+            self._image = self._ink.crop((0, 0, _SIDE, min(self._y + self._shelf, _SIDE)))
         return self._image
 
-    def line(self, text: str, face: str, pixels: int, spacing: float) -> Array:
-        """Quads from the start of the baseline, with uvs in pixels."""
-        key = text, face, pixels, spacing
+    def line(self, text: str, fonts: Fonts, pixels: int, spacing: float) -> tuple[Array, Array]:
+        """Quads from the start of the baseline, with uvs in pixels; and which of them have colours of their own."""
+        key = text, fonts, pixels, spacing
         if key not in self._lines:
             if len(self._lines) > 2000:
                 self._lines.clear()
-            if pixels <= _SMALL and (face, pixels, "a") not in self._glyphs:
-                for letter in _COMMON:
-                    self._glyph(face, pixels, letter)
-            table = np.array([self._glyph(face, pixels, letter) for letter in text], np.float32).reshape(-1, 6)
-            table[:, 0] += np.round(pen_positions(text, face, spacing)[:-1] * pixels)
+            table = (self._plain if is_simple(text, fonts[0]) else self._shaped)(*key)
             table = table[table[:, 4] > 0]
-            reach = table[:, None, 4:] * ((0, 0), (1, 0), (0, 1), (1, 1))
+            reach = table[:, None, 4:6] * ((0, 0), (1, 0), (0, 1), (1, 1))
             quads = np.zeros((len(table), 4, 12), np.float32)
             quads[..., :2], quads[..., 2:4] = table[:, None, :2] + reach, table[:, None, 2:4] + reach
-            self._lines[key] = quads
+            self._lines[key] = quads, np.flatnonzero(table[:, 6])
         return self._lines[key]
 
-    def _glyph(self, face: str, pixels: int, letter: str) -> tuple[int, ...]:
-        """Its corner from the pen, its corner in the picture, and its size."""
+    def _plain(self, text: str, fonts: Fonts, pixels: int, spacing: float) -> Array:
+        face = fonts[0]
+        if pixels <= _SMALL and (face, pixels, "a") not in self._glyphs:
+            for letter in _COMMON:
+                self._letter(face, pixels, letter)
+        table = np.array([self._letter(face, pixels, letter) for letter in text], np.float32).reshape(-1, 7)
+        table[:, 0] += np.round(pen_positions(text, face, spacing)[:-1] * pixels)
+        return table
+
+    def _shaped(self, text: str, fonts: Fonts, pixels: int, spacing: float) -> Array:
+        glyphs = shape(text, fonts, spacing)[0]
+        for font, number, _, _ in glyphs:
+            if (font, pixels, number) not in self._glyphs:
+                self._glyphs[font, pixels, number] = self._put(picture_of(font, number, pixels))
+        table = np.array([self._glyphs[one.font, pixels, one.number] for one in glyphs], np.float32).reshape(-1, 7)
+        table[:, :2] += np.round(np.reshape([(one.x, -one.y) for one in glyphs], (-1, 2)) * pixels)
+        return table
+
+    def _letter(self, face: str, pixels: int, letter: str) -> tuple[int, ...]:
         if (face, pixels, letter) not in self._glyphs:
             font = _font(face, pixels)
             left, top, right, bottom = map(int, font.getbbox(letter, anchor="ls"))
-            width, height = right - left, bottom - top
-            if self._x + width >= _SIDE:
-                self._x, self._y, self._shelf = 1, self._y + self._shelf, 1
-            if self._y + height >= _SIDE:
-                self.full, width = True, 0
-            elif letter.isspace():
-                width = 0
-            else:
-                ImageDraw.Draw(self._ink).text((self._x - left, self._y - top), letter, 255, font, "ls")
-                self._shelf, self._image = max(self._shelf, height + 2), None
-            self._glyphs[face, pixels, letter] = left, top, self._x, self._y, width, height
-            self._x += width + 2
+            picture, ink = (
+                Image.new(mode, (right - left, bottom - top), fill) for mode, fill in (("RGBA", "white"), ("L", 0))
+            )
+            ImageDraw.Draw(ink).text((-left, -top), letter, 255, font, "ls")
+            picture.putalpha(ink)
+            self._glyphs[face, pixels, letter] = self._put(None if letter.isspace() else (picture, left, top, False))
         return self._glyphs[face, pixels, letter]
+
+    def _put(self, glyph: tuple[Image.Image, int, int, bool] | None) -> tuple[int, ...]:
+        """Its corner from the pen, its corner in the picture, its size, and whether it is coloured."""
+        if glyph is None:
+            return (0,) * 7
+        picture, left, top, colored = glyph
+        if self._x + picture.width >= _SIDE:
+            self._x, self._y, self._shelf = 1, self._y + self._shelf, 1
+        if self._y + picture.height >= _SIDE:
+            self.full = True
+            return (0,) * 7
+        self._ink.paste(picture, (self._x, self._y))
+        placed = left, top, self._x, self._y, *picture.size, colored
+        self._x, self._shelf, self._image = self._x + picture.width + 2, max(self._shelf, picture.height + 2), None
+        return placed

@@ -9,7 +9,7 @@ from engine.ui.widgets import hints
 
 _ARROWS = {"up": "lefty+", "down": "lefty-", "left": "leftx-", "right": "leftx+"}
 _KEYS = {"up": "w", "down": "s", "left": "a", "right": "d"}
-_COMMANDS = {
+COMMANDS = {
     **{name: way for way, stick in _ARROWS.items() for name in (way, _KEYS[way], f"pad:{way}", f"pad:{stick}")},
     **dict.fromkeys(("enter", "space", "pad:a", "pad:start", "mouse:left"), "accept"),
     **dict.fromkeys(("escape", "backspace", "pad:b", "mouse:right"), "back"),
@@ -27,6 +27,9 @@ class Screen:
     backdrop: World | None = None  # a world that runs behind this screen and those over it
     music = ""  # plays under this screen and those over it
     age = 0.0  # seconds since it came to the top
+
+    def _pushed(self) -> None:
+        """Called when it has been pushed."""
 
     def draw(self, canvas: Canvas) -> None:
         """Draw the screen. Only the top one is drawn."""
@@ -47,7 +50,7 @@ class Screen:
 
     def press(self, name: str) -> None:
         """An input went down: "q", "mouse:left", "pad:a"."""
-        if command := _COMMANDS.get(name.replace("pad2:", "pad:")):
+        if command := COMMANDS.get(name.replace("pad2:", "pad:")):
             self.command(command)
 
     def release(self, name: str) -> None:
@@ -77,6 +80,7 @@ class Screens:
     def __init__(self, controls: Controls, sound: Callable[[str], None] = lambda name: None) -> None:
         self.controls = controls
         self.sound = sound  # plays "move", "accept", "back" or "type"
+        self.canvas = Canvas(controls)  # on which they are drawn
         self.all: list[Screen] = []
         self.pointer = (-1.0, -1.0)  # in canvas units
         self._dark = 0.0
@@ -98,6 +102,7 @@ class Screens:
         """Put a screen on top."""
         screen.stack, screen.age = self, 0.0
         self.all.append(screen)
+        screen._pushed()
 
     def pop(self) -> None:
         """Take the top screen away."""
@@ -136,7 +141,7 @@ class Screens:
             then, self._then = self._then, None
             then()
         name, wait = self._repeat
-        if self.top and self.controls.held(name) and _COMMANDS.get(name) in _ARROWS:
+        if self.top and self.controls.held(name) and COMMANDS.get(name) in _ARROWS:
             self._repeat = name, wait - dt if wait > 0 else _REPEAT_EVERY
             if wait <= 0:
                 self.top.press(name)

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from engine.content.fonts import FACES
 from engine.ecs import Color
 from engine.ecs.fields import rgba
 
 
 @dataclass(frozen=True)
 class Theme:
-    """Faces are "light", "regular", "bold", "black" and "italic"."""
+    """Faces are "light", "regular", "bold", "black" and "italic". Wherever a face is asked for, a font file will do."""
 
     text: Color = "#f2f5fa"
     dim: Color = "#a4afc2"
@@ -20,6 +21,15 @@ class Theme:
     heading_face: str = "black"
     heading_spacing: float = 0.04  # between letters, as a share of their size
     radius: float = 6.0  # of corners
+    font: str = ""  # a TTF or OTF file, in place of all the faces
+    bold_font: str = ""  # another, for "bold", "black" and "italic"
+    fallback_fonts: tuple[str, ...] = ()  # tried in turn for a letter that the font lacks
+
+    def fonts(self, face: str) -> tuple[str, ...]:
+        """The files or faces that a face means, in the order in which they are tried."""
+        heavy = self.bold_font if face in ("bold", "black", "italic") else ""
+        own = (heavy or self.font) if face in FACES else ""
+        return (own, *self.fallback_fonts, face) if own else (face, *self.fallback_fonts)
 
 
 def faded(color: Color, opacity: float) -> tuple[float, ...]:

@@ -3,7 +3,7 @@ import pytest
 
 from engine import Body, EngineError, Model, Transform
 from engine.render.rings import MAX_PARTICLES, ParticleRing
-from engine.scene import Cue, Effect, Emitter, Particles
+from engine.scene import Cue, Effect, Emitter, Particles, Sprite
 
 
 def test_a_particle_follows_its_parabola_with_no_further_upload_and_then_dies(studio):
@@ -70,3 +70,21 @@ def test_an_unknown_effect_is_named(studio):
     app.world.emit(Cue("blats"))
     with pytest.raises(EngineError, match="did you mean 'blast'"):
         app.step()
+
+
+@pytest.mark.parametrize("height", [0, 20])
+@pytest.mark.parametrize("kind", ["particle", "sprite"])
+def test_glass_tints_what_is_behind_it_and_not_what_is_before_it(studio, kind, height):
+    app = studio("medium", lighting=False)
+    app.camera.height = height
+    app.spawn(Transform(scale=(16, 16, 0.1)), Model("cube", (0, 0, 1, 0.5)))
+    dot = Particles(1, life=(9, 9), speed=(0, 0), size=(3,), color=("red",), image="square", additive=False)
+    app.effects["dot"], places = Effect([dot]), [(-3, 0, -2), (3, 0, 2)]
+    for place in places:
+        if kind == "sprite":
+            app.spawn(Transform(place), Sprite("square", (3, 3), "red"))
+        else:
+            app.world.emit(Cue("dot", place))
+    app.step(30)
+    behind, before = app.at(*places)
+    assert behind == pytest.approx((188, 0, 188), abs=8) and before[2] < 60 and before[0] > 230

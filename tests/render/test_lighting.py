@@ -96,3 +96,44 @@ def test_the_flare_hides_with_the_sun(studio):
     assert app.pixels()[100:, :100].any()  # its ghosts lie opposite the sun
     app.spawn(Transform((4, 4, 0), scale=3), Model(tint="black"))
     assert not app.pixels().any()
+
+
+def test_each_of_two_hundred_lights_lights_its_own_patch(studio):
+    app = studio("medium", sun_intensity=0, ambient_sky="black", ambient_ground="black")
+    app.spawn(Transform((0, 0, -0.5), scale=(30, 30, 1)), Model())
+    grid = np.array([(x, y, 0) for x in np.arange(-8.5, 9, 1.0) for y in np.arange(-8.5, 9, 1.0)])
+    lit = np.random.default_rng(0).permutation(len(grid)) < 200
+    app.world.spawn_batch(200, Transform(grid[lit] + (0, 0, 0.2)), Light(radius=0.6, intensity=2))
+    assert (np.array(app.at(*grid))[:, 0] > 60).tolist() == lit.tolist()
+
+
+def test_a_shadows_edge_stands_still_while_the_camera_moves(studio):
+    app = studio("medium", sun=(1, 0.6, 1), shadow_distance=300, ambient_sky="black", ambient_ground="black")
+    app.spawn(Transform((0, 0, -0.5), scale=(99, 99, 1)), Model())
+    app.spawn(Transform((30, 18, 30), math3d.euler(roll=0.4), 4), Model())
+    views = []
+    for pixels in range(6):  # of a tenth of a metre each
+        app.eye.position[0] = pixels / 10
+        views.append(app.pixels()[30:170, 30 - pixels : 170 - pixels, 0])
+    assert np.ptp(views[0]) > 150 and np.ptp(views, axis=0).max() <= 8
+
+
+def test_a_corner_is_darker_on_high_and_an_open_wall_is_not(studio):
+    def corner_and_wall(occlusion):
+        app = studio("high", sun_intensity=0, occlusion=occlusion, occlusion_radius=1.5)
+        app.spawn(Transform((0, 0, -0.5), scale=(30, 30, 1)), Model())
+        app.spawn(Transform((5, 0, 0), scale=(2, 9, 5)), Model())
+        return np.array(app.at((3.8, 0, 0), (-4, 0, 0)))[:, 0]
+
+    corner, wall = corner_and_wall(0) - corner_and_wall(1)
+    assert corner > 8 and abs(wall) <= 2
+
+
+def test_an_hdr_picture_lights_the_side_that_faces_its_bright_half(studio, tmp_path):
+    rows = np.zeros((8, 16, 4), np.uint8)
+    rows[:4] = 128, 64, 0, 128  # light of (0.5, 0.25, 0) from above
+    (path := tmp_path / "sky.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8 +X 16\n" + rows.tobytes())
+    app = studio("medium", skybox=str(path), sun_intensity=0, sun_size=0)
+    app.spawn(Transform(scale=6), Model("sphere"))
+    top, side, bottom = app.at((0, 2.4, 1.8), (0, 0, 3), (0, -2.4, 1.8))
+    assert side == pytest.approx((137, 99, 0), abs=10) and top[0] > 165 and bottom[0] < 80  # half of it is sRGB 137, 99

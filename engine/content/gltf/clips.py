@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from engine.content.gltf.document import Document
-from engine.content.rig import CUBIC, LINEAR, MAX_KEYS, STEP, Channel, Clip
+from engine.content.rig import CUBIC, LINEAR, MAX_KEYS, STEP, AnimationClip, Channel
 from engine.kernel import Array
 
 _INTERPOLATIONS = {"STEP": STEP, "LINEAR": LINEAR, "CUBICSPLINE": CUBIC}
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 
 
-def read_clips(document: Document, numbers: dict[int, int], target_counts: list[int]) -> list[Clip]:
+def read_clips(document: Document, numbers: dict[int, int], target_counts: list[int]) -> list[AnimationClip]:
     """`numbers` says which of our nodes each of the file's is, and `target_counts` how many morph targets each has."""
-    clips, keys = list[Clip](), 0
+    clips, keys = list[AnimationClip](), 0
     for index, animation in enumerate(document.all("animations")):
         name, channels, duration = str(animation.get("name", "")), [], 0.0
         for n, spec in enumerate(animation["channels"]):
@@ -38,7 +38,7 @@ def read_clips(document: Document, numbers: dict[int, int], target_counts: list[
             except ValueError as error:
                 raise ValueError(f"animations[{index}] ({name or 'no name'}), channel {n}: {error}") from None
         taken = not name or any(clip.name == name for clip in clips)
-        clips.append(Clip(str(index) if taken else name, duration, channels))
+        clips.append(AnimationClip(str(index) if taken else name, duration, channels))
     return clips
 
 

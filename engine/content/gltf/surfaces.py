@@ -1,27 +1,24 @@
 """A glTF file's meshes: triangles with their materials, joints and morph targets."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PIL.Image import Image
 
 from engine.content.gltf.document import Document, extension
-from engine.content.images import decode_image
-from engine.content.mesh import Material, Part
+from engine.content.gltf.looks import Looks
+from engine.content.mesh import Part
 from engine.content.rig import MAX_MORPH_NUMBERS, MAX_TARGETS, Skin
 from engine.errors import EngineError
 from engine.kernel import Array
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
-_NEAREST = 9728
 
 
 class Surfaces:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._images: dict[tuple[int, str], Image | None] = {}
+        self._looks = Looks(document)
         self._meshes: dict[int, list[Part]] = {}
 
     def mesh(self, index: int) -> list[Part]:
@@ -29,6 +26,8 @@ class Surfaces:
         if index not in self._meshes:
             primitives = self.document.item("meshes", index)["primitives"]
             solid = [spec for spec in primitives if spec.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)]
+            if len(solid) < len(primitives):
+                self.document.warn(f"meshes[{index}]: its lines and points are left out")
             try:
                 self._meshes[index] = [self._primitive(spec) for spec in solid]
             except EngineError:
@@ -36,42 +35,6 @@ class Surfaces:
             except ValueError as error:
                 raise ValueError(f"meshes[{index}]: {error}") from None
         return self._meshes[index]
-
-    def _image(self, info: dict[str, Any] | None, channel: str = "") -> Image | None:
-        texture = self.document.item("textures", info["index"]) if info else {}
-        if (source := extension(texture, "EXT_texture_webp").get("source", texture.get("source"))) is None:
-            return None
-        if (key := (source, channel)) not in self._images:
-            spec = self.document.item("images", source)
-            try:
-                data = self.document.fetch(spec["uri"]) if "uri" in spec else self.document.view(spec["bufferView"])
-                image = decode_image(data, self.document.path)
-                self._images[key] = image.getchannel(channel) if channel else image
-            except EngineError as error:
-                warnings.warn(f"{error}; that texture is left out", stacklevel=2)
-                self._images[key] = None
-        return self._images[key]
-
-    def _material(self, spec: dict[str, Any]) -> Material:
-        pbr, item = spec.get("pbrMetallicRoughness", {}), self.document.item
-        smooth, base = 1 - pbr.get("roughnessFactor", 1.0), pbr.get("baseColorTexture")
-        shine = extension(spec, "KHR_materials_specular")
-        sampler = item("textures", base["index"]).get("sampler") if base else None
-        return Material(
-            diffuse_map=self._image(base),
-            specular_map=self._image(shine.get("specularTexture"), "A"),
-            normal_map=self._image(spec.get("normalTexture")),
-            emission_map=self._image(spec.get("emissiveTexture")),
-            reflection_map=self._image(pbr.get("metallicRoughnessTexture"), "B"),
-            specular=smooth * shine.get("specularFactor", 1.0),
-            shininess=2 ** (2 + 6 * smooth),
-            reflection=smooth * pbr.get("metallicFactor", 1.0),
-            two_sided=bool(spec.get("doubleSided")),
-            unlit="KHR_materials_unlit" in spec.get("extensions", ()),
-            blend=spec.get("alphaMode") == "BLEND",
-            cutoff=float(spec.get("alphaCutoff", 0.5)) if spec.get("alphaMode") == "MASK" else 0.0,
-            pixelated=sampler is not None and item("samplers", sampler).get("magFilter") == _NEAREST,
-        )
 
     def _primitive(self, spec: dict[str, Any]) -> Part:
         attributes, indices = self.document.vertices(spec)
@@ -84,8 +47,12 @@ class Surfaces:
         look = self.document.item("materials", spec["material"]) if "material" in spec else {}
         pbr = look.get("pbrMetallicRoughness", {})
         normals = attributes.get("NORMAL", np.zeros(positions.shape))
-        uvs = _uvs(attributes, pbr.get("baseColorTexture", {}))
-        part = Part.of(positions, corners, normals=normals, uvs=uvs, material=self._material(look))
+        material, sets = self._looks.material(look)
+        if material.samplers and (lacking := [n for n in sets if f"TEXCOORD_{n}" not in attributes]):
+            self.document.warn(f"a part lacks TEXCOORD_{lacking[0]}, which its material's textures need")
+        uvs = [attributes.get(f"TEXCOORD_{n}", np.zeros((len(positions), 2))).astype(np.float64) for n in sets]
+        part = Part.of(positions, corners, normals=normals, uvs=uvs[0], material=material)
+        part = replace(part, second_uvs=uvs[1]) if len(uvs) > 1 else part
         colors = part.colors * pbr.get("baseColorFactor", 1.0)
         if (painted := attributes.get("COLOR_0")) is not None:
             colors[:, : painted.shape[1]] *= painted
@@ -135,11 +102,3 @@ def _corners(order: Array, mode: int) -> Array:
         return order
     n = np.arange(len(order) - 2)
     return order[np.column_stack((n, n + 1 + n % 2, n + 2 - n % 2) if mode == _STRIP else (n + 1, n + 2, 0 * n))]
-
-
-def _uvs(attributes: dict[str, Array], info: dict[str, Any]) -> Array | None:
-    change = extension(info, "KHR_texture_transform")
-    if (given := attributes.get(f"TEXCOORD_{change.get('texCoord', info.get('texCoord', 0))}")) is None:
-        return None
-    sin, cos = np.sin(change.get("rotation", 0)), np.cos(change.get("rotation", 0))
-    return np.multiply(given, change.get("scale", 1.0)) @ np.array([(cos, -sin), (sin, cos)]) + change.get("offset", 0)

@@ -41,7 +41,7 @@ OPERATORS: dict[type, str] = {
 
 
 @dataclass
-class Frame:
+class OpenCall:
     """A function that is being compiled in place of a call."""
 
     function: FunctionType
@@ -64,7 +64,7 @@ class Expressions:
         self.c = Components(self.i)
         self.o = Objects(self.c, lambda function, owner: self.inline(function, [owner], {}, False))
         self.calls = Calls(Library(self.o), self.inline)
-        self.frames: list[Frame] = []
+        self.frames: list[OpenCall] = []
 
     def inline(self, function: FunctionType, arguments: list[Value], keywords: Keywords, rewritten: bool) -> Value:
         raise NotImplementedError

@@ -10,7 +10,7 @@ from typing import Any
 
 from engine.ecs.compiled.calls import Keywords
 from engine.ecs.compiled.emitter import Edge, Unreachable, Variables, known
-from engine.ecs.compiled.expressions import OPERATORS, Expressions, Frame, unsupported
+from engine.ecs.compiled.expressions import OPERATORS, Expressions, OpenCall, unsupported
 from engine.ecs.compiled.source import tree_of
 from engine.ecs.compiled.values import (
     BYTE,
@@ -67,7 +67,7 @@ class Statements(Expressions):
         if len(self.e.function.blocks) > _MOST_BLOCKS:
             raise Unsupported("the system is too large")
         variables = self._bind(function, arguments, keywords)
-        outer, place, frame = self.e.variables, self.e.place, Frame(function, rewritten)
+        outer, place, frame = self.e.variables, self.e.place, OpenCall(function, rewritten)
         self.frames.append(frame)
         self.e.variables = variables
         with self.e.path():

@@ -6,25 +6,16 @@ from engine.kits.tiles.darkness import Darkness, Explorer, ExplorerPlugin, Explo
 from engine.kits.tiles.figures import CROUCHING, STRIKING, Figure, FigurePlugin, FigureSystem, Held
 from engine.kits.tiles.journal import Callout, Journal
 from engine.kits.tiles.places import above, on_map
+from engine.kits.tiles.plugin import TilePlugin
 from engine.kits.tiles.relief import dress
 from engine.kits.tiles.scrolling import ElasticCamera, ElasticCameraPlugin, ElasticCameraSystem, overhead_camera
 from engine.kits.tiles.tiled import read_map, read_tileset
 from engine.kits.tiles.tilemap import Layer, MapObject, Tile, TileMap, Tileset
 from engine.kits.tiles.tmj import write_map
-from engine.render import RenderPass, draw_resource
 
 __all__ = [
     "CROUCHING", "STRIKING", "Callout", "Campaign", "Darkness", "ElasticCamera", "ElasticCameraPlugin",
     "ElasticCameraSystem", "Explorer", "ExplorerPlugin", "ExplorerSystem", "Figure", "FigurePlugin", "FigureSystem",
-    "Held", "Journal", "Layer", "MapObject", "Tile", "TileMap", "Tileset", "above", "dress", "on_map", "overhead",
-    "overhead_camera", "read_campaign", "read_map", "read_tileset", "write_campaign", "write_map",
+    "Held", "Journal", "Layer", "MapObject", "Tile", "TileMap", "TilePlugin", "Tileset", "above", "dress", "on_map",
+    "overhead", "overhead_camera", "read_campaign", "read_map", "read_tileset", "write_campaign", "write_map",
 ]  # fmt: skip
-
-
-def _tile_pass(gpu: object) -> RenderPass:
-    from engine.kits.tiles.drawing import TilePass  # late, since it needs moderngl
-
-    return TilePass(gpu)  # type: ignore[arg-type]
-
-
-draw_resource(TileMap, _tile_pass)

@@ -39,7 +39,7 @@ def _looks(tilemap: TileMap, now: float) -> list[Any]:
     return [images.version, tilemap.width, tilemap.background, frames, layers, objects]
 
 
-class TilePass:
+class MapDrawer:
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
         self._arrays: dict[Any, Any] = {}
@@ -93,7 +93,7 @@ class TilePass:
                 self._pieces[plane, x, y] = self._piece(layers, x, y, plane == 0)
             drawn[plane, x, y] = piece = self._pieces[plane, x, y]
             if endless or piece.width > 1:
-                gpu.texture(piece, "pixels").use(0)
+                gpu.texture(piece, "clamped pixels").use(0)
                 set_uniforms(program, area=(np.array([(x, y), (x + 1, y + 1)]) * side + origin).ravel())
                 gpu.draw(self._arrays[program], moderngl.TRIANGLE_STRIP)
         return drawn

@@ -1,16 +1,20 @@
 // Everything is drawn relative to the camera, so the eye is at the origin.
 layout(std140) uniform View {
     mat4 view_projection;
-    mat4 shadow_matrix;
-    vec3 sun;            float shadow_texel;  // in metres; 0 with no shadow map
+    mat4 shadow_matrix;                       // of the cascade that is being drawn, or else of the widest
+    vec3 sun;            float cascade_count;
     vec3 sun_color;      float exposure;
     vec3 ambient_sky;    float time;
     vec3 ambient_ground; float light_count;
     vec3 haze_color;     float haze_density;
-    vec3 eye;            float unused_1;
-    vec3 eye_rest;       float unused_2;      // what a float cannot hold of the eye's position
-    vec3 eye_right;      float unused_3;
-    vec3 eye_up;         float unused_4;
+    vec3 eye;            float orthographic;
+    vec3 eye_rest;       float unused_1;      // what a float cannot hold of the eye's position
+    vec3 eye_right;      float unused_2;
+    vec3 eye_up;         float unused_3;
+    vec3 eye_forward;    float sky_light;
+    vec4 cascades[3];                         // its offset from the widest one, and how many times as fine it is
+    vec4 cascade_texels;                      // in metres
+    vec4 sky_harmonics[9];                    // the light from the sky
     vec4 light_places[8];                     // w is 1 / radius²
     vec4 light_colors[8];                     // w is 1 for the inverse square law
     vec4 light_cones[8];                      // its strength in a direction is that dotted with xyz, plus w
@@ -55,11 +59,22 @@ float clarity(vec3 place) {
 
 // Pictures are stored premultiplied, so that clear pixels leave no fringe when they are filtered.
 vec4 picture(sampler2D image, vec2 uv) {
-    vec4 texel = texture(image, uv);
-    return vec4(to_linear(texel.rgb / max(texel.a, 0.004)), texel.a);
+    vec4 found = texture(image, uv);
+    return vec4(to_linear(found.rgb / max(found.a, 0.004)), found.a);
 }
 
 // Light for blending with ONE, ONE_MINUS_SRC_ALPHA. `cover` is 1 to hide what is behind, 0 to add to it.
 vec4 blended(vec3 color, float alpha, float cover, float clear) {
     return vec4(finish(mix(haze_color * cover, color, clear)) * alpha, alpha * cover);
+}
+
+// Numbers that a `NumberTexture` holds.
+vec4 texel(sampler2D map, int n) {
+    return texelFetch(map, ivec2(n & 2047, n >> 11), 0);
+}
+
+// Whether something at `place` is among the depths that are being drawn: beyond `slab.x`, and up to `slab.y`.
+bool in_slab(vec3 place, vec2 slab) {
+    float depth = dot(place, eye_forward);
+    return depth > slab.x && depth <= slab.y;
 }

@@ -3,10 +3,6 @@
 in float i_pose;  // where the instance's numbers start in `pose_map`
 uniform sampler2D pose_map, morph_map;
 
-vec4 texel(sampler2D map, int n) {
-    return texelFetch(map, ivec2(n & 2047, n >> 11), 0);
-}
-
 mat3x4 matrix_at(int n) {
     return mat3x4(texel(pose_map, n), texel(pose_map, n + 1), texel(pose_map, n + 2));
 }

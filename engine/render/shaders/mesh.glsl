@@ -1,53 +1,36 @@
 // Instanced meshes. Light is worked out at each vertex, or with PER_PIXEL at each pixel.
 uniform vec4 finishing;  // specular, shininess, reflection, cutoff
-uniform float cover;
-
-vec3 diffuse_light(vec3 place, vec3 normal, float sunlit) {
-    vec3 light = mix(ambient_ground, ambient_sky, normal.y * 0.5 + 0.5);
-    light += sun_color * (max(dot(normal, sun), 0.0) * sunlit);
-#ifdef LIGHTS
-    for (int n = 0; n < int(light_count); n++) {
-        vec3 toward = light_places[n].xyz - place;
-        float square = dot(toward, toward) + 1e-6;
-        float near = max(1.0 - square * light_places[n].w, 0.0);
-        vec3 way = toward * inversesqrt(square);
-        float facing = max(dot(normal, way) * 0.8 + 0.2, 0.0);
-        float spot = clamp(dot(way, light_cones[n].xyz) + light_cones[n].w, 0.0, 1.0);
-        float spread = 1.0 + light_colors[n].w * (square - 0.99);
-        light += light_colors[n].rgb * (near * near * near * facing * spot * spot / spread);
-    }
-#endif
-    return light;
-}
+uniform vec4 physical;   // roughness, metallic, reflectance, occlusion strength
+uniform float cover, normal_scale;
 
 VARYING vec4 v_color;
 #if defined(HAZE) || defined(PER_PIXEL)
 VARYING vec3 v_place;
 #endif
 #if defined(PER_PIXEL) || defined(TEXTURED)
-VARYING vec2 v_uv;
+VARYING UVS v_uv;
 VARYING vec3 v_emission;
 #endif
 #if defined(PER_PIXEL) && !defined(FACETED)
 VARYING vec3 v_normal;
 #endif
+#ifdef CUTOFF
+VARYING float v_alpha;  // its own, before the entity's tint
+#endif
 
 #ifdef VERTEX
-in vec3 position, normal, emission;
-in vec4 color;
-in vec2 uv;
-in vec4 i_place;  // w is the glow
-in vec4 i_turn, i_tint;
-in vec3 i_scale;
-
 void main() {
-    vec3 point = position, outward = normal;
-    deform(point, outward);
-    vec3 place = i_place.xyz + rotate(i_turn, point * i_scale);
+    vec3 outward, place = placed(outward);
     vec3 facing = normalize(rotate(i_turn, outward / i_scale));
     vec3 shine = (emission + i_place.w) * i_tint.rgb;
     gl_Position = view_projection * vec4(place, 1.0);
     v_color = color * i_tint;
+#ifndef OWN_ALPHA
+    v_color.a = i_tint.a;
+#endif
+#ifdef CUTOFF
+    v_alpha = color.a;
+#endif
 #ifdef WIREFRAME
     v_color = i_tint;
 #endif
@@ -57,12 +40,14 @@ void main() {
 #endif
 #elif !defined(UNLIT)
 #ifdef TWO_SIDED
-    facing = faceforward(facing, place, facing);
+    facing = faceforward(facing, orthographic > 0.0 ? eye_forward : place, facing);
 #endif
-    v_color.rgb *= diffuse_light(place, facing, 1.0);
+    vec3 light = ambient_light(facing) + sun_color * max(dot(facing, sun), 0.0), unused = vec3(0.0);
+    add_lamps(place, Finish(facing, facing, unused, 0.0, 1.0), light, unused);
+    v_color.rgb *= light;
 #endif
 #if defined(PER_PIXEL) || defined(TEXTURED)
-    v_uv = uv;
+    v_uv = ALL_UVS;
     v_emission = shine;
 #else
     v_color.rgb += shine;
@@ -77,47 +62,83 @@ void main() {
 
 #else
 uniform sampler2D diffuse_map, specular_map, normal_map, emission_map, reflection_map;
-uniform sampler2DShadow shadow_map;
-uniform samplerCube sky_map;
+uniform sampler2D metallic_roughness_map, occlusion_map;
 out vec4 fragment;
 
-// SURFACE
-
 #ifdef PER_PIXEL
-float sunlight(vec3 normal) {
-#ifdef SHADOWS
-    vec3 at = (shadow_matrix * vec4(v_place + (normal * 1.8 + sun) * shadow_texel, 1.0)).xyz;
-    float edge = smoothstep(0.85, 1.0, max(max(abs(at.x), abs(at.y)), abs(at.z)));
-    vec2 reach = 0.7 / vec2(textureSize(shadow_map, 0));
-    at = at * 0.5 + 0.5;
-    float lit = texture(shadow_map, at + vec3(reach, 0)) + texture(shadow_map, at - vec3(reach, 0));
-    reach.x = -reach.x;
-    lit += texture(shadow_map, at + vec3(reach, 0)) + texture(shadow_map, at - vec3(reach, 0));
-    return mix(lit * 0.25, 1.0, edge);
-#else
-    return 1.0;
-#endif
+// The map's axes come from how its uv changes across the screen, so that meshes need no tangents.
+vec3 bumped(vec3 normal) {
+    vec2 uv = uv_of(2, v_uv);
+    vec3 x = cross(normal, dFdx(v_place)), y = cross(dFdy(v_place), normal);
+    vec3 across = y * dFdx(uv.x) + x * dFdy(uv.x), down = y * dFdx(uv.y) + x * dFdy(uv.y);
+    across *= inversesqrt(max(dot(across, across), 1e-36));
+    down *= inversesqrt(max(dot(down, down), 1e-36));
+    vec3 tilt = texture(normal_map, uv).xyz * 2.0 - 1.0;
+    float side = gl_FrontFacing ? normal_scale : -normal_scale;
+    return normalize((across * tilt.x - down * tilt.y) * side + normal * tilt.z);
 }
 
-// The map's axes come from how uv changes across the screen, so that meshes need no tangents.
-vec3 bumped(vec3 normal) {
-    vec3 x = cross(normal, dFdx(v_place)), y = cross(dFdy(v_place), normal);
-    vec3 across = y * dFdx(v_uv.x) + x * dFdy(v_uv.x), down = y * dFdx(v_uv.y) + x * dFdy(v_uv.y);
-    float size = inversesqrt(max(max(dot(across, across), dot(down, down)), 1e-30));
-    vec3 tilt = texture(normal_map, v_uv).xyz * 2.0 - 1.0;
-    return normalize((across * tilt.x - down * tilt.y) * size + normal * tilt.z);
+vec3 lit(vec3 color, vec3 normal) {
+    float sunlit = sunlight(v_place, normal), open = 1.0, gloss = 1.0;
+#ifdef NORMAL_MAP
+    normal = bumped(normal);
+#endif
+#ifdef OCCLUSION_MAP
+    open = mix(1.0, texture(occlusion_map, uv_of(6, v_uv)).r, physical.w);
+#endif
+#ifdef SPECULAR_MAP
+    gloss = texture(specular_map, uv_of(1, v_uv)).r;
+#endif
+    vec3 toward_eye = orthographic > 0.0 ? -eye_forward : -normalize(v_place), shine = vec3(0.0);
+    vec3 light = ambient_light(normal) * open + sun_color * (max(dot(normal, sun), 0.0) * sunlit);
+#ifdef PHYSICAL
+    vec2 rough_and_metal = physical.xy;
+#ifdef METALLIC_ROUGHNESS_MAP
+    rough_and_metal *= texture(metallic_roughness_map, uv_of(5, v_uv)).gb;
+#endif
+    float metal = rough_and_metal.y, sheen = physical.z * gloss;
+    vec3 head_on = mix(vec3(min(0.04 * sheen, 1.0)), color, metal);
+    Finish f = Finish(normal, toward_eye, head_on, mix(min(sheen, 1.0), 1.0, metal), rough_and_metal.x);
+    add_lamps(v_place, f, light, shine);
+    shine += sun_color * sunlit * highlight(f, sun) + surroundings(f) * open;
+    return color * light * ((1.0 - metal) * (1.0 - 0.04 * sheen)) + shine;
+#else
+    add_lamps(v_place, Finish(normal, toward_eye, shine, 0.0, 1.0), light, shine);
+    vec3 mirrored = reflect(-toward_eye, normal);
+    color *= light;
+#ifdef SPECULAR
+    gloss *= finishing.x * sunlit * step(0.0, dot(normal, sun));
+    color += sun_color * gloss * pow(max(dot(mirrored, sun), 1e-6), finishing.y);
+#endif
+#ifdef REFLECTION
+    float mirror = finishing.z;
+#ifdef REFLECTION_MAP
+    mirror *= texture(reflection_map, uv_of(4, v_uv)).r;
+#endif
+    color = mix(color, textureLod(sky_map, mirrored, 0.0).rgb, mirror);
+#endif
+    return color;
+#endif
 }
 #endif
 
 void main() {
     vec4 color = v_color;
+    float alpha = 1.0;
 #if defined(PER_PIXEL) || defined(TEXTURED)
     vec3 shine = v_emission;
-#ifdef DIFFUSE_MAP
-    color *= picture(diffuse_map, v_uv);
+#if defined(DIFFUSE_MAP) && defined(OWN_ALPHA)
+    color *= picture(diffuse_map, uv_of(0, v_uv));
+    alpha = color.a / max(v_color.a, 1e-6);
+#elif defined(DIFFUSE_MAP) && defined(CUTOFF)
+    vec4 painted = picture(diffuse_map, uv_of(0, v_uv));
+    color.rgb *= painted.rgb;
+    alpha = painted.a;
+#elif defined(DIFFUSE_MAP)
+    color.rgb *= to_linear(texture(diffuse_map, uv_of(0, v_uv)).rgb);
 #endif
 #ifdef EMISSION_MAP
-    shine *= picture(emission_map, v_uv).rgb;
+    shine *= to_linear(texture(emission_map, uv_of(3, v_uv)).rgb);
 #endif
 #ifdef PER_PIXEL
 #ifdef FACETED
@@ -125,36 +146,22 @@ void main() {
 #else
     vec3 normal = normalize(gl_FrontFacing ? v_normal : -v_normal);
 #endif
-#ifdef SURFACE
-    surface(color, shine, v_place + eye, normal, v_uv);
+#ifdef OWN_SURFACE
+#ifdef VALUES
+    take_values();
+#endif
+    float before = color.a;
+    surface(color, shine, v_place + eye, normal, v_uv.xy);
+    alpha *= color.a / max(before, 1e-6);
 #endif
 #ifndef UNLIT
-    float sunlit = sunlight(normal);
-#ifdef NORMAL_MAP
-    normal = bumped(normal);
-#endif
-    vec3 mirrored = reflect(normalize(v_place), normal);
-    color.rgb *= diffuse_light(v_place, normal, sunlit);
-#ifdef SPECULAR
-    float gloss = finishing.x * sunlit * step(0.0, dot(normal, sun));
-#ifdef SPECULAR_MAP
-    gloss *= texture(specular_map, v_uv).r;
-#endif
-    color.rgb += sun_color * gloss * pow(max(dot(mirrored, sun), 1e-6), finishing.y);
-#endif
-#ifdef REFLECTION
-    float mirror = finishing.z;
-#ifdef REFLECTION_MAP
-    mirror *= texture(reflection_map, v_uv).r;
-#endif
-    color.rgb = mix(color.rgb, to_linear(texture(sky_map, mirrored).rgb), mirror);
-#endif
+    color.rgb = lit(color.rgb, normal);
 #endif
 #endif
     color.rgb += shine;
 #endif
 #ifdef CUTOFF
-    if (color.a < finishing.w) discard;
+    if (alpha * v_alpha < finishing.w) discard;
 #endif
 #ifdef BLEND
     color.a = clamp(color.a, 0.0, 1.0);  // multisampling reads it beyond a thin triangle's edge

@@ -24,7 +24,9 @@ uniform float cover, clear;
 out vec4 fragment;
 
 void main() {
-#ifdef TEXTURED
+#if defined(RADIANCE)
+    fragment = vec4(finish(texture(image, v_uv).rgb), 1.0);
+#elif defined(TEXTURED)
     vec4 color = picture(image, v_uv) * v_color;
     fragment = blended(color.rgb, color.a, cover, clear);
 #else

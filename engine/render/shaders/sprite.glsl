@@ -12,6 +12,7 @@ uniform vec2 keys;          // how many colours and sizes there are
 uniform vec4 acceleration;  // w is the drag
 uniform vec4 look;          // spin, streak, the sheet's columns and rows
 uniform bool level;
+uniform vec2 slab;
 in vec4 i_birth;            // position and time
 in vec4 i_motion;           // velocity and life
 in vec4 i_tint;
@@ -40,7 +41,7 @@ void main() {
     float frame = min(floor(done * look.z * look.w), look.z * look.w - 1.0);
     v_uv = (vec2(0.5 + corner.x, 0.5 - corner.y) + vec2(mod(frame, look.z), floor(frame / look.z))) / look.zw;
     v_clarity = clarity(place);
-    bool alive = done >= 0.0 && done < 1.0 && v_color.a > 0.0;
+    bool alive = done >= 0.0 && done < 1.0 && v_color.a > 0.0 && in_slab(place, slab);
     gl_Position = alive ? view_projection * vec4(place + offset, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
 }
 #else

@@ -1,6 +1,6 @@
 // A strip that faces the camera, with two vertices for each point of a path.
 VARYING vec4 v_color;
-VARYING float v_across;
+VARYING float v_across, v_depth;
 
 #ifdef VERTEX
 uniform sampler2D image;  // a path in each row, head first
@@ -26,14 +26,16 @@ void main() {
 #else
     v_color = vec4(finish(i_color.rgb * (1.0 + i_look.z * left * left)), alpha);
 #endif
+    v_depth = dot(place, eye_forward);
     v_across = float(gl_VertexID % 2) * 2.0 - 1.0;
     gl_Position = view_projection * vec4(place + side * (v_across * drawn * 0.5 / max(length(side), 1e-6)), 1.0);
 }
 #else
+uniform vec2 slab;
 out vec4 fragment;
 
 void main() {
-    float alpha = v_color.a * max(1.0 - v_across * v_across, 0.0);
+    float alpha = v_color.a * max(1.0 - v_across * v_across, 0.0) * float(v_depth > slab.x && v_depth <= slab.y);
 #ifdef HDR
     alpha *= alpha;  // light adds up linearly here, which would make faint parts look solid
 #endif

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine import App, Body, Transform
+from engine import App, Body, Camera, Transform
 from engine.collision import Slider, SliderSystem
 from engine.content import register_image
 from engine.kits.tiles import (
@@ -103,3 +103,21 @@ def test_textures_span_four_cells_and_walls_show_two_of_face():
     assert dress(tilemap) == tiles.gid("wall") + 8
     assert (tilemap.layer("faces").tiles[:, 1] > 0).tolist() == [False, False, True, True, False, False]
     assert tilemap.layer("shading").tiles[1, 1] == tiles.gid("rims") + 0b11100000
+
+
+@pytest.mark.parametrize("quality", ["low", "high"])
+def test_no_seam_shows_between_a_maps_pieces_at_any_zoom(quality):
+    app, picture = App(size=(160, 160), headless=True, quality=quality), Image.new("RGB", (32, 16), "#404040")
+    picture.paste("#c0c0c0", (16, 0, 32, 16))
+    tiles = app.world.set_resource(
+        TileMap(72, 72, tilesets=[Tileset("greys", columns=2, count=2, image=register_image("greys", picture))])
+    )
+    floor = tiles.layer("floor").tiles
+    floor[:], floor[38:58, 38:58] = (
+        2,
+        1,
+    )  # dark round the corner at which four pieces meet, and light at their far edges
+    camera = app.world.get(overhead_camera(app.world, 10, (48.013, 48.027)), Camera)
+    for camera.height in np.linspace(5, 17, 13):
+        app.render()
+        assert np.ptp(np.asarray(app.screenshot())) <= 2
