@@ -25,10 +25,10 @@ class Words:
 
     def __init__(self, original: StrPath, language: str = "") -> None:
         file, self._texts = find(original), _read(original)
-        self.languages = sorted(path.stem for path in file.parent.glob("*.toml"))
+        self.languages = sorted(files := {path.stem: path for path in file.parent.glob("*.[tT][oO][mM][lL]")})
         if (found := match_name(language or PurePath(original).stem, self.languages)) is None:
             raise EngineError(f"{file.parent}: unknown language {language!r}; {suggest(language, self.languages)}")
-        self.language, path, given = found, file.with_stem(found), set[str]()
+        self.language, path, given = found, files[found], set[str]()
         for written, text in _read(path).items():
             if (key := match_name(written, self._texts)) is None:
                 raise EngineError(f"{path}: unknown key {written!r}; {suggest(written, self._texts)}")
