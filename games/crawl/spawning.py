@@ -98,7 +98,8 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     layers = [
         replace(layer, objects=[o for o in layer.objects if not o.kind]) for layer in copy.deepcopy(source.layers)
     ]
-    tilemap = world.set_resource(replace(source, layers=layers, properties=maps.PROPERTIES | source.properties))
+    given = maps.PROPERTIES | source.properties
+    tilemap = world.set_resource(replace(source, layers=layers, properties=given, original=None))
     solid, opaque = maps.grids(tilemap)
     world.set_resource(Walls(solid))
     world.set_resource(Environment(bloom=0.25))

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from engine.kits.tiles.tmj import tileset_entry
+from engine.kits.tiles.entries import tileset_entry
 from tools.crawl import dungeons, sounds, sprites, stonework
 from tools.painting import save_image
 from tools.synth import save_sound

@@ -10,12 +10,12 @@ from engine.kits.tiles.plugin import TilePlugin
 from engine.kits.tiles.relief import dress
 from engine.kits.tiles.scrolling import ElasticCamera, ElasticCameraPlugin, ElasticCameraSystem, overhead_camera
 from engine.kits.tiles.tiled import read_map, read_tileset
-from engine.kits.tiles.tilemap import Layer, MapObject, Tile, TileMap, Tileset
+from engine.kits.tiles.tilemap import Layer, LayerGroup, MapObject, Tile, TileMap, Tileset
 from engine.kits.tiles.tmj import write_map
 
 __all__ = [
     "CROUCHING", "STRIKING", "Callout", "Campaign", "Darkness", "ElasticCamera", "ElasticCameraPlugin",
     "ElasticCameraSystem", "Explorer", "ExplorerPlugin", "ExplorerSystem", "Figure", "FigurePlugin", "FigureSystem",
-    "Held", "Journal", "Layer", "MapObject", "Tile", "TileMap", "TilePlugin", "Tileset", "above", "dress", "on_map",
-    "overhead", "overhead_camera", "read_campaign", "read_map", "read_tileset", "write_campaign", "write_map",
+    "Held", "Journal", "Layer", "LayerGroup", "MapObject", "Tile", "TileMap", "TilePlugin", "Tileset", "above", "dress",
+    "on_map", "overhead", "overhead_camera", "read_campaign", "read_map", "read_tileset", "write_campaign", "write_map",
 ]  # fmt: skip

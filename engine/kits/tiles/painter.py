@@ -10,6 +10,7 @@ from PIL import Image, ImageChops, ImageColor
 
 from engine.content import images, keyed
 from engine.kits.tiles.tilemap import FLIP_DIAGONAL, FLIP_X, FLIP_Y, Layer, MapObject, Tile, TileMap
+from engine.kits.tiles.values import channels
 
 Area = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 _FLIPS = {
@@ -53,7 +54,8 @@ class Painter:
             for found in sorted(layer.objects, key=lambda found: found.y) if layer.top_down else layer.objects:
                 if found.gid and found.visible:
                     self._draw_object(sheet, found, left, top)
-            if (tint := (*ImageColor.getrgb(layer.tint)[:3], round(255 * layer.opacity))) != (255,) * 4:
+            *rgb, alpha = channels(layer.tint)
+            if (tint := (*rgb, round(alpha * layer.opacity))) != (255,) * 4:
                 sheet = ImageChops.multiply(sheet, Image.new("RGBA", size, tint))
             picture.alpha_composite(sheet)
         return picture

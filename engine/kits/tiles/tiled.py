@@ -1,37 +1,25 @@
-"""Reads Tiled's maps and tilesets, in XML or JSON, through pytiled-parser.
-
-The library is given one layer or tileset at a time, so that sizes are checked before it unpacks anything and it opens
-no file by itself.
-"""
+"""Reads Tiled's maps and tilesets, in XML or JSON."""
 
 import base64
-import json
+import copy
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
-from xml.etree import ElementTree
 
 import numpy as np
-from PIL import ImageColor
-from pytiled_parser.parsers.json import layer as json_layer
-from pytiled_parser.parsers.json import properties as json_properties
-from pytiled_parser.parsers.json import tileset as json_tileset
-from pytiled_parser.parsers.tmx import layer as xml_layer
-from pytiled_parser.parsers.tmx import properties as xml_properties
-from pytiled_parser.parsers.tmx import tileset as xml_tileset
 
 from engine.content import ASSETS, MAX_IMAGE_SIDE, StrPath, beside, find, images, read_text
 from engine.errors import EngineError
-from engine.kits.tiles.tilemap import Layer, MapObject, Properties, Tile, TileMap, Tileset, check_size
+from engine.kernel import Array
+from engine.kits.tiles.documents import parse
+from engine.kits.tiles.tilemap import SHAPES, Layer, LayerGroup, MapObject, Original, Tile, TileMap, Tileset, check_size
+from engine.kits.tiles.tmx import Entry
+from engine.kits.tiles.values import channels, read_color, read_properties, spelt
 
 MAX_BYTES = 32 << 20
 MAX_TILES = 1 << 23  # in all the layers together
-_LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group", "imagelayer": "imagelayer"}
-_LAYER_DEFAULTS = {"name": "", "opacity": 1, "visible": True, "draworder": "topdown", "compression": ""}
-_OBJECT_DEFAULTS = {"id": 0, "name": "", "visible": True, "width": 0, "height": 0, "rotation": 0}
-Raw = Any  # an XML element or a JSON object: both have `get`
 
 
 @contextmanager
@@ -50,13 +38,6 @@ def _refuse(what: str, instead: str = "") -> NoReturn:
     raise EngineError(f"{what} are not supported" + f"; {instead}" * bool(instead))
 
 
-def _parse(text: str) -> Raw:
-    text = text.strip()
-    if "<!ENTITY" in text:
-        _refuse("XML entities")
-    return ElementTree.fromstring(text) if text.startswith("<") else dict(json.loads(text))
-
-
 def _referred(owner: Path, name: object) -> str:
     """A tileset or picture that `owner` names. One of the assets is found wherever the project has moved to."""
     parts = str(name).replace("\\", "/").split("/")
@@ -69,49 +50,58 @@ def _referred(owner: Path, name: object) -> str:
     return path.relative_to(ASSETS).as_posix() if path.is_relative_to(ASSETS) else str(path)
 
 
-def _hex(color: Any) -> str:
-    return "#{:02x}{:02x}{:02x}".format(*color) if color else ""
-
-
-def _properties(found: dict[str, Any] | None) -> Properties:
-    plain: Properties = {}
-    for name, value in (found or {}).items():
-        if isinstance(value, dict | list):
-            _refuse(f"properties of a custom class, such as {name!r},")
-        if not isinstance(name, str) or (isinstance(value, int | float) and not abs(value) < 1e18):
-            raise EngineError(f"the property {name!r} needs text for its name, and its value must be under 1e18")
-        plain[name] = _hex(value) if isinstance(value, tuple) else str(value) if isinstance(value, Path) else value
-    return plain
-
-
 def _finite(*numbers: Any) -> list[float]:
     if not all(abs(number) < 1e6 for number in numbers):
         raise EngineError("a place or size is not a number under a million")
     return [float(number) for number in numbers]
 
 
-def _tileset(raw: Raw, owner: Path, first: int, source: str = "") -> Tileset:
-    if isinstance(raw, dict):
-        parsed = json_tileset.parse({"margin": 0, "spacing": 0} | raw, first, "utf-8")
-    else:
-        parsed = xml_tileset.parse(raw, first, "utf-8")
-    if parsed.tile_render_size != "tile":
+def _class_of(entry: Entry) -> str:
+    """That of a tile or an object. Tiled 1.9 alone calls it "class"."""
+    return str(entry.get("class") or entry.get("type", ""))
+
+
+def _tile(entry: Entry, owner: Path) -> Tile:
+    frames = [(int(frame["tileid"]), int(frame["duration"])) for frame in entry.get("animation", ())]
+    tile = Tile(int(entry["id"]), _class_of(entry), frames=frames, properties=read_properties(entry))
+    if entry.get("image"):
+        tile.image = _referred(owner, entry["image"])
+        width, height = images(tile.image).size
+        left, top = int(entry.get("x", 0)), int(entry.get("y", 0))
+        tile.area = left, top, int(entry.get("width", width)), int(entry.get("height", height))
+    return tile
+
+
+def _tileset(entry: Entry, owner: Path, first: int, source: str = "") -> Tileset:
+    if entry.get("tilerendersize", "tile") != "tile":
         _refuse("tiles drawn at the grid's size")
+    offset, alignment = entry.get("tileoffset", {}), str(entry.get("objectalignment", "unspecified"))
     tileset = Tileset(
-        str(parsed.name), first, _referred(owner, parsed.image) if parsed.image else "",
-        (int(parsed.tile_width), int(parsed.tile_height)), int(parsed.margin), int(parsed.spacing),
-        (int(parsed.tile_offset.x), int(parsed.tile_offset.y)) if parsed.tile_offset else (0, 0), int(parsed.columns),
-        int(parsed.tile_count), _hex(parsed.transparent_color),
-        "bottomleft" if parsed.alignment in (None, "unspecified") else str(parsed.alignment), source=source,
-    )  # fmt: skip
-    for found in (parsed.tiles or {}).values():
-        frames = [(int(frame.tile_id), int(frame.duration)) for frame in found.animation or ()]
-        tile = Tile(int(found.id), str(found.class_ or ""), frames=frames, properties=_properties(found.properties))
-        if found.image:
-            tile.image = _referred(owner, found.image)
-            tile.area = int(found.x), int(found.y), int(found.width), int(found.height)
-        if tile != Tile(tile.id):
-            tileset.tiles.append(tile)
+        name=str(entry.get("name", "")),
+        first=first,
+        image=_referred(owner, entry["image"]) if entry.get("image") else "",
+        size=(int(entry["tilewidth"]), int(entry["tileheight"])),
+        margin=int(entry.get("margin", 0)),
+        spacing=int(entry.get("spacing", 0)),
+        offset=(int(offset.get("x", 0)), int(offset.get("y", 0))),
+        key=read_color(entry.get("transparentcolor", ""))[:7],
+        alignment="bottomleft" if alignment == "unspecified" else alignment,
+        source=source,
+        kind=str(entry.get("class", "")),
+        properties=read_properties(entry),
+    )
+    for given in entry.get("tiles", ()):
+        with _blaming(f"tile {given['id']}"):
+            if (tile := _tile(given, owner)) != Tile(tile.id):
+                tileset.tiles.append(tile)
+    columns, count = 0, len(tileset.tiles)  # before Tiled 0.15 these were left to be worked out
+    if tileset.image:
+        columns, rows = (
+            (whole - tileset.margin + tileset.spacing) // max(side + tileset.spacing, 1)
+            for whole, side in zip(images(tileset.image).size, tileset.size)
+        )
+        count = columns * rows
+    tileset.columns, tileset.count = int(entry.get("columns", columns)), int(entry.get("tilecount", count))
     lengths = [
         tileset.margin,
         tileset.spacing,
@@ -132,107 +122,116 @@ def read_tileset(path: StrPath, first: int = 1) -> Tileset:
     file = find(path)
     text = read_text(file, MAX_BYTES)
     with _blaming(file):
-        return _tileset(_parse(text), file, first, _referred(file, file.name))
+        if (document := parse(text)).get("type", "tileset") != "tileset":
+            raise EngineError("it is not a tileset")
+        return _tileset(document, file, first, _referred(file, file.name))
 
 
-def _check_packing(packing: Raw, data: Any, cells: int) -> None:
-    if packing.get("compression") == "zstd":
+def _gids(entry: Entry, tilemap: TileMap) -> Array:
+    data, compression, cells = entry["data"], entry.get("compression"), tilemap.width * tilemap.height
+    if compression == "zstd":
         _refuse("Zstandard layers", "choose CSV, zlib or gzip in the map's properties")
-    if packing.get("compression"):
+    if isinstance(data, str):
+        data = base64.b64decode(data)
         try:
-            size = len(zlib.decompressobj(47).decompress(base64.b64decode(data), 4 * cells + 1))  # 47: zlib or gzip
+            data = zlib.decompressobj(47).decompress(data, 4 * cells + 4) if compression else data  # 47: zlib or gzip
         except zlib.error as error:
             raise EngineError(f"its tiles cannot be unpacked: {error}") from None
-        if size != 4 * cells:
-            raise EngineError(f"it does not hold {cells:,} tiles")
+        data = np.frombuffer(data, "<u4", len(data) // 4)
+    gids = np.array(data, np.uint32)
+    if gids.shape != (cells,) or entry.get("width", tilemap.width) != tilemap.width:
+        raise EngineError(f"it does not hold {tilemap.width}x{tilemap.height} tiles")
+    for gid, index in zip(*(found.tolist() for found in np.unique(gids, return_index=True))):
+        with _blaming(f"cell {divmod(index, tilemap.width)[::-1]}"):
+            _ = gid and tilemap.tile(gid)
+    return gids.reshape(tilemap.height, tilemap.width)
 
 
-def _parse_layer(raw: Raw, tilemap: TileMap) -> Any:
-    """The library's reading of a layer, without the layers inside it."""
-    is_json, cells = isinstance(raw, dict), tilemap.width * tilemap.height
-    if (raw["type"] if is_json else _LAYERS[raw.tag]) == "imagelayer":
-        _refuse("image layers", "place the picture as a tile object")
-    if any(found.get("template") for found in (raw.get("objects", ()) if is_json else raw.findall("object"))):
+def _object(entry: Entry, tilemap: TileMap) -> MapObject:
+    if entry.get("template"):
         _refuse("object templates", "detach them in Tiled")
-    if is_json:
-        _check_packing(raw, raw.get("data"), cells)
-        filled = _LAYER_DEFAULTS | raw | {"objects": [_OBJECT_DEFAULTS | found for found in raw.get("objects", ())]}
-        filled |= {"layers": [], "encoding": "base64" if isinstance(raw.get("data"), str) else None}
-        return json_layer.parse(filled | {"offsetx": raw.get("offsetx", 0), "offsety": raw.get("offsety", 0)}, "utf-8")
-    if (data := raw.find("data")) is not None:
-        if not data.get("encoding"):
-            _refuse("layers in the old XML format", "choose CSV or Base64 in the map's properties")
-        _check_packing(data, data.text, cells)
-    alone = ElementTree.Element(raw.tag, {"offsetx": "0", "offsety": "0"} | raw.attrib)
-    alone.extend([child for child in raw if child.tag not in _LAYERS])
-    return xml_layer.parse(alone, "utf-8")
-
-
-def _object(parsed: Any, tilemap: TileMap) -> MapObject:
-    side, shape, gid = tilemap.tile_size, type(parsed).__name__.lower(), int(getattr(parsed, "gid", 0))
-    if shape == "text":
+    if "text" in entry:
         _refuse("text objects")
-    x, y, width, height, rotation = _finite(*parsed.coordinates, *parsed.size, parsed.rotation)
+    side, gid = tilemap.tile_size, int(entry.get("gid", 0))
+    *place, rotation = _finite(entry["x"], entry["y"], *(entry.get(key, 0) for key in ("width", "height", "rotation")))
+    x, y, width, height = (pixels / side for pixels in place)
+    shape = next((shape for shape in SHAPES if entry.get(shape, False) is not False and not gid), "rectangle")
+    corners = [_finite(point["x"], point["y"]) for point in entry[shape]] if shape.startswith("poly") else []
     tile = tilemap.tile(gid)[1] if gid else Tile(0)
     return MapObject(
-        str(parsed.class_ or tile.kind), x / side, y / side, width / side, height / side, gid, str(parsed.name),
-        rotation, bool(parsed.visible), "rectangle" if gid else shape,
-        [(point.x / side, point.y / side) for point in getattr(parsed, "points", ())],
-        tile.properties | _properties(parsed.properties),
+        _class_of(entry) or tile.kind, x, y, width, height, gid,
+        name=str(entry.get("name", "")),
+        rotation=rotation,
+        visible=bool(entry.get("visible", True)),
+        shape=shape,
+        points=[(across / side, down / side) for across, down in corners],
+        properties=copy.deepcopy(tile.properties) | read_properties(entry),
+        id=int(entry["id"]),
     )  # fmt: skip
 
 
-def _add_layers(holder: Raw, tilemap: TileMap, group: Layer) -> None:
-    """Add the layers of a map or group. Each takes on its group's offset, opacity and the like."""
-    for raw in holder.get("layers", ()) if isinstance(holder, dict) else [r for r in holder if r.tag in _LAYERS]:
-        with _blaming(f"layer {raw.get('name', '')!r}"):
-            if sum(layer.tiles is not None for layer in tilemap.layers) * tilemap.width * tilemap.height > MAX_TILES:
-                raise EngineError(f"the layers hold over {MAX_TILES:,} tiles")
-            parsed = _parse_layer(raw, tilemap)
-            dx, dy, px, py, opacity = _finite(*parsed.offset, *parsed.parallax_factor, parsed.opacity)
-            layer = Layer(
-                str(parsed.name), None, [_object(found, tilemap) for found in getattr(parsed, "tiled_objects", ())],
-                group.visible and bool(parsed.visible), group.opacity * min(max(opacity, 0.0), 1.0),
-                _hex(parsed.tint_color) or group.tint, (group.offset[0] + round(dx), group.offset[1] + round(dy)),
-                (group.parallax[0] * px, group.parallax[1] * py), getattr(parsed, "draw_order", "") != "index",
-                _properties(parsed.properties),
-            )  # fmt: skip
-            if hasattr(parsed, "layers"):
-                _add_layers(raw, tilemap, layer)
+def looks_of(entry: Entry, group: Layer) -> Layer:
+    """An empty layer with the visibility, opacity, tint, offset and parallax that an entry has inside a group."""
+    dx, dy = _finite(entry.get("offsetx", 0), entry.get("offsety", 0))
+    px, py, opacity = _finite(*(entry.get(key, 1) for key in ("parallaxx", "parallaxy", "opacity")))
+    tints = channels(group.tint), channels(read_color(entry.get("tintcolor", "")) or "white")
+    return Layer(
+        str(entry.get("name", "")),
+        visible=group.visible and bool(entry.get("visible", True)),
+        opacity=group.opacity * min(max(opacity, 0.0), 1.0),
+        tint=spelt(tuple(round(outer * own / 255) for outer, own in zip(*tints))),
+        offset=(group.offset[0] + round(dx), group.offset[1] + round(dy)),
+        parallax=(group.parallax[0] * px, group.parallax[1] * py),
+    )
+
+
+def _add_layers(holder: Entry, tilemap: TileMap, group: Layer) -> None:
+    for entry in holder.get("layers", ()):
+        with _blaming(f"layer {entry.get('name', '')!r}"):
+            layer = looks_of(entry, group)
+            layer.id, layer.kind, layer.group = int(entry["id"]), str(entry.get("class", "")), group.id
+            layer.properties = read_properties(entry)
+            if entry["type"] == "group":
+                tilemap.groups.append(LayerGroup(layer.id, layer.name, layer.kind, layer.properties, group.id))
+                _add_layers(entry, tilemap, layer)
                 continue
-            if hasattr(parsed, "data"):
-                if [len(row) for row in parsed.data or ()] != [tilemap.width] * tilemap.height:
-                    raise EngineError(f"it does not hold {tilemap.width}x{tilemap.height} tiles")
-                layer.tiles = np.array(parsed.data, np.uint32)
-                for gid, index in zip(*(found.tolist() for found in np.unique(layer.tiles, return_index=True))):
-                    with _blaming(f"cell {divmod(index, tilemap.width)[::-1]}"):
-                        _ = gid and tilemap.tile(gid)
+            if entry["type"] == "objectgroup":
+                layer.top_down = entry.get("draworder") != "index"
+                for found in entry.get("objects", ()):
+                    with _blaming(f"object {found['id']}"):
+                        layer.objects.append(_object(found, tilemap))
+            elif entry["type"] == "tilelayer":
+                if sum(own.tiles is not None for own in tilemap.layers) * tilemap.width * tilemap.height > MAX_TILES:
+                    raise EngineError(f"the layers hold over {MAX_TILES:,} tiles")
+                layer.tiles = _gids(entry, tilemap)
+            elif entry["type"] == "imagelayer":
+                _refuse("image layers", "place the picture as a tile object")
+            else:
+                _refuse(f"layers of the type {entry['type']!r}")
             tilemap.layers.append(layer)
 
 
-def _map(raw: Raw, file: Path) -> TileMap:
-    is_json = isinstance(raw, dict)
-    given = raw if is_json else raw.attrib
-    if (raw.get("type", "map") if is_json else raw.tag) != "map":
+def _map(document: Entry, file: Path) -> TileMap:
+    if document.get("type", "map") != "map":
         raise EngineError("it is not a map")
-    if given["orientation"] != "orthogonal":
-        _refuse(f"{given['orientation']} maps", "make an orthogonal one")
-    if int(given.get("infinite", 0)):
+    if document["orientation"] != "orthogonal":
+        _refuse(f"{document['orientation']} maps", "make an orthogonal one")
+    if int(document.get("infinite", 0)):
         _refuse("infinite maps", "untick Infinite in the map's properties")
-    if int(given["tilewidth"]) != int(given["tileheight"]) or not 1 <= int(given["tilewidth"]) <= 512:
+    if (side := int(document["tilewidth"])) != int(document["tileheight"]) or not 1 <= side <= 512:
         _refuse("cells that are not square, or are over 512 pixels wide,")
-    tilemap = TileMap(int(given["width"]), int(given["height"]), int(given["tilewidth"]))
-    check_size(tilemap.width, tilemap.height)
-    origin = _finite(*(float(given.get(f"parallaxorigin{axis}", 0)) / tilemap.tile_size for axis in "xy"))
-    tilemap.parallax_origin = origin[0], origin[1]
-    if color := given.get("backgroundcolor"):
-        tilemap.background = _hex(ImageColor.getrgb("#" + color[-6:]))
-    if is_json:
-        tilemap.properties = _properties(json_properties.parse(raw.get("properties", [])))
-    elif (listed := raw.find("properties")) is not None:
-        tilemap.properties = _properties(xml_properties.parse(listed))
-    for entry in raw.get("tilesets", ()) if is_json else raw.findall("tileset"):
-        first, source = int(entry.get("firstgid")), entry.get("source")
+    check_size(width := int(document["width"]), height := int(document["height"]))
+    origin = _finite(*(float(document.get(f"parallaxorigin{axis}", 0)) / side for axis in "xy"))
+    tilemap = TileMap(
+        width, height, side,
+        properties=read_properties(document),
+        background=read_color(document.get("backgroundcolor", "")),
+        parallax_origin=(origin[0], origin[1]),
+        kind=str(document.get("class", "")),
+        next_id=int(document.get("nextobjectid", 1)),
+    )  # fmt: skip
+    for entry in document.get("tilesets", ()):
+        first, source = int(entry["firstgid"]), entry.get("source")
         if source and Path(source).suffix.lower() not in (".tsx", ".tsj", ".json", ".xml"):
             raise EngineError(f"its tileset {source!r} is not a .tsx, .tsj, .json or .xml file")
         tilemap.tilesets.append(
@@ -241,13 +240,25 @@ def _map(raw: Raw, file: Path) -> TileMap:
     for tileset in tilemap.tilesets:
         for shown, _ in (frame for tile in tileset.tiles for frame in tile.frames):
             tilemap.tile(tileset.first + shown)
-    _add_layers(raw, tilemap, Layer(""))
+    _add_layers(document, tilemap, Layer(""))
     return tilemap
 
 
-def read_map(path: StrPath) -> TileMap:
-    """A `.tmx` or `.tmj` file, with its tilesets. Groups of layers are flattened."""
-    file = find(path)
-    text = read_text(file, MAX_BYTES)
+def text_of(file: Path) -> str:
+    """A file's text with LF line ends, so that a map hashes alike wherever it was checked out."""
+    return read_text(file, MAX_BYTES).replace("\r\n", "\n")
+
+
+def read_original(original: Original, file: Path) -> tuple[Entry, TileMap]:
+    """The document of a map's text, and the map that it stands for when it lies at `file`."""
     with _blaming(file):
-        return _map(_parse(text), file)
+        tilemap = _map(document := parse(original.text), file)
+    tilemap.original = original
+    return document, tilemap
+
+
+def read_map(path: StrPath) -> TileMap:
+    """A `.tmx` or `.tmj` file, with its tilesets. The layers of all its groups are in one list."""
+    file = find(path)
+    text = text_of(file)
+    return read_original(Original(_referred(file, file.name), text), file)[1]

@@ -14,8 +14,10 @@ from engine.scene import Sprite
 MAX_CELLS = 1024  # on a side
 FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 NUMBER = (1 << 28) - 1  # the bits of a gid that are not flips
+SHAPES = ("ellipse", "capsule", "point", "polygon", "polyline")
 
-Properties = dict[str, bool | int | float | str]
+# A colour or a file is text, an object is its id, and a custom class is a dict of the members that are set.
+Properties = dict[str, Any]
 
 
 @dataclass
@@ -47,6 +49,8 @@ class Tileset:
     alignment: str = "bottomleft"  # the point of a tile object that is at its place
     tiles: list[Tile] = field(default_factory=list)  # only those with something to say
     source: str = ""  # its own file, if it is not part of the map's
+    kind: str = ""  # its class
+    properties: Properties = field(default_factory=dict)
 
     def gid(self, kind: str) -> int:
         """That of the first tile of this class."""
@@ -70,7 +74,7 @@ class Tileset:
 
 @dataclass
 class MapObject:
-    """A thing on a map. With a `gid` it is drawn; `shape` is rectangle, ellipse, point, polygon or polyline."""
+    """A thing on a map. With a `gid` it is drawn; `shape` is one of `SHAPES`, or else "rectangle"."""
 
     kind: str = ""  # its class, or else its tile's
     x: float = 0.0
@@ -83,7 +87,8 @@ class MapObject:
     visible: bool = True
     shape: str = "rectangle"
     points: list[tuple[float, float]] = field(default_factory=list)  # from its place
-    properties: Properties = field(default_factory=dict)
+    properties: Properties = field(default_factory=dict)  # its own, over its tile's
+    id: int = 0  # by which properties refer to it. One with 0 gets a number in the file that it is written to
 
     @property
     def cell(self) -> tuple[int, int]:
@@ -93,7 +98,7 @@ class MapObject:
 
 @dataclass
 class Layer:
-    """Either `tiles[y, x]`, an array of gids with 0 for none, or `objects`."""
+    """Either `tiles[y, x]`, an array of gids with 0 for none, or `objects`. Its looks include those of its groups."""
 
     name: str
     tiles: Any = None
@@ -105,6 +110,28 @@ class Layer:
     parallax: tuple[float, float] = (1.0, 1.0)
     top_down: bool = True  # objects are drawn in order of y, not as listed
     properties: Properties = field(default_factory=dict)
+    id: int = 0
+    kind: str = ""  # its class
+    group: int = 0  # the id of the `LayerGroup` that it is in, if any
+
+
+@dataclass
+class LayerGroup:
+    """A folder of layers. Each layer or group in it has its id as `group`."""
+
+    id: int
+    name: str = ""
+    kind: str = ""  # its class
+    properties: Properties = field(default_factory=dict)
+    group: int = 0
+
+
+@dataclass(frozen=True)
+class Original:
+    """The file that a map was read from, as it was then. It holds all that a `TileMap` has no field for."""
+
+    file: str
+    text: str = field(repr=False)  # with LF line ends
 
 
 @dataclass
@@ -119,6 +146,10 @@ class TileMap:
     properties: Properties = field(default_factory=dict)
     background: str = ""
     parallax_origin: tuple[float, float] = (0.0, 0.0)
+    kind: str = ""  # its class
+    groups: list[LayerGroup] = field(default_factory=list)
+    next_id: int = 1  # for an object; no lower one is given out again
+    original: Original | None = field(default=None, compare=False)
 
     def _fingerprint(self) -> bytes | None:
         """For checkpoints, which would be slow to copy a whole map on every tick."""
@@ -131,6 +162,15 @@ class TileMap:
     def objects(self) -> list[MapObject]:
         """Those of every layer."""
         return [found for layer in self.layers for found in layer.objects]
+
+    def find_object(self, id: int) -> MapObject | None:
+        """The one that a property refers to, if it is still there. An unset property is 0, and refers to none."""
+        return next((found for found in self.objects if id and found.id == id), None)
+
+    def new_id(self) -> int:
+        """An id that no object of this map has had."""
+        self.next_id = max([self.next_id, *(found.id + 1 for found in self.objects)]) + 1
+        return self.next_id - 1
 
     def layer(self, name: str, *, objects: bool = False) -> Layer:
         """The layer of tiles, or of objects, with this name in any letter case. If there is none, one is put on top."""
@@ -182,7 +222,11 @@ class TileMap:
         """Add empty cells at the right and bottom, or cut cells off there with their objects."""
         check_size(width, height)
         for layer in self.layers:
-            layer.objects = [found for found in layer.objects if found.x < width and found.y < height]
+            layer.objects = [
+                found
+                for found in layer.objects
+                if not (width <= found.x < self.width or height <= found.y < self.height)
+            ]
             if layer.tiles is not None:
                 kept = layer.tiles[:height, :width]
                 layer.tiles = np.pad(kept, ((0, height - kept.shape[0]), (0, width - kept.shape[1])))

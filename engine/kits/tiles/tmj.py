@@ -1,94 +1,112 @@
-"""Writes a map as Tiled's JSON."""
+"""Writes a map as Tiled's JSON. One that was read from a file keeps all else that the file held."""
 
+import itertools
 import json
-import os
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from engine.content import StrPath, find, images, write_atomically
-from engine.kits.tiles.tilemap import Layer, MapObject, Properties, Tile, TileMap, Tileset
+from engine.content import ASSETS, StrPath, write_atomically
+from engine.errors import EngineError
+from engine.kits.tiles.changes import merged
+from engine.kits.tiles.documents import all_layers, is_xml
+from engine.kits.tiles.entries import looks_entry, map_entry
+from engine.kits.tiles.json_text import rewritten
+from engine.kits.tiles.tiled import looks_of, read_original
+from engine.kits.tiles.tilemap import Layer, TileMap
+from engine.kits.tiles.tmx import Entry
 
-_TYPES = {bool: "bool", int: "int", float: "float", str: "string"}
 _NUMBERS = re.compile(r'(?<="data": )\[\n[\d,\s]+\]')
-
-
-def _relative(name: str, folder: Path) -> str:
-    return Path(os.path.relpath(find(name).resolve(), folder)).as_posix()
-
-
-def _properties(values: Properties) -> dict[str, Any]:
-    listed = [{"name": name, "type": _TYPES[type(value)], "value": value} for name, value in sorted(values.items())]
-    return {"properties": listed} if listed else {}
-
-
-def _image(name: str, folder: Path) -> dict[str, Any]:
-    if not name:
-        return {}
-    return {"image": _relative(name, folder), "imagewidth": images(name).width, "imageheight": images(name).height}
-
-
-def _tile(tile: Tile, folder: Path) -> dict[str, Any]:
-    entry = {"id": tile.id, "type": tile.kind, **_image(tile.image, folder), **_properties(tile.properties)}
-    if tile.image:
-        entry |= dict(zip(("x", "y", "width", "height"), tile.area))
-    if tile.frames:
-        entry["animation"] = [{"tileid": shown, "duration": duration} for shown, duration in tile.frames]
-    return entry
-
-
-def tileset_entry(tileset: Tileset, folder: Path) -> dict[str, Any]:
-    """A whole tileset, as it stands in a map or in a `.tsj` file in `folder`."""
-    return {
-        "name": tileset.name, "tilewidth": tileset.size[0], "tileheight": tileset.size[1], "margin": tileset.margin,
-        "spacing": tileset.spacing, "columns": tileset.columns, "tilecount": tileset.count,
-        "objectalignment": tileset.alignment, "tileoffset": dict(zip("xy", tileset.offset)),
-        **_image(tileset.image, folder), **({"transparentcolor": tileset.key} if tileset.key else {}),
-        "tiles": [_tile(tile, folder) for tile in tileset.tiles],
-    }  # fmt: skip
-
-
-def _object(found: MapObject, number: int, side: int) -> dict[str, Any]:
-    entry = {"id": number, "name": found.name, "type": found.kind, "rotation": found.rotation, "visible": found.visible}
-    entry |= {name: getattr(found, name) * side for name in ("x", "y", "width", "height")}
-    if found.gid:
-        entry["gid"] = found.gid
-    elif found.shape != "rectangle":
-        entry[found.shape] = [{"x": x * side, "y": y * side} for x, y in found.points] or True
-    return entry | _properties(found.properties)
-
-
-def _layer(layer: Layer, number: int, first_object: int, tilemap: TileMap) -> dict[str, Any]:
-    entry = {
-        "id": number, "name": layer.name, "x": 0, "y": 0, "visible": layer.visible, "opacity": layer.opacity,
-        "tintcolor": layer.tint, "offsetx": layer.offset[0], "offsety": layer.offset[1],
-        "parallaxx": layer.parallax[0], "parallaxy": layer.parallax[1], **_properties(layer.properties),
-    }  # fmt: skip
-    if layer.tiles is not None:
-        gids = layer.tiles.ravel().tolist()
-        return entry | {"type": "tilelayer", "width": tilemap.width, "height": tilemap.height, "data": gids}
-    objects = [_object(found, n, tilemap.tile_size) for n, found in enumerate(layer.objects, first_object)]
-    return entry | {"type": "objectgroup", "draworder": "topdown" if layer.top_down else "index", "objects": objects}
 
 
 def write_map(tilemap: TileMap, path: StrPath) -> None:
     """Save a map as a `.tmj` file, atomically. Tilesets that have their own files are referred to, not written."""
-    folder, side, layers, next_object = Path(path).resolve().parent, tilemap.tile_size, [], 1
-    for number, layer in enumerate(tilemap.layers, 1):
-        layers.append(_layer(layer, number, next_object, tilemap))
-        next_object += len(layer.objects)
-    tilesets = [
-        {"firstgid": own.first}
-        | ({"source": _relative(own.source, folder)} if own.source else tileset_entry(own, folder))
-        for own in tilemap.tilesets
-    ]
-    document = {
-        "type": "map", "version": "1.10", "orientation": "orthogonal", "renderorder": "right-down", "infinite": False,
-        "width": tilemap.width, "height": tilemap.height, "tilewidth": side, "tileheight": side,
-        "nextlayerid": len(layers) + 1, "nextobjectid": next_object,
-        "parallaxoriginx": tilemap.parallax_origin[0] * side, "parallaxoriginy": tilemap.parallax_origin[1] * side,
-        **({"backgroundcolor": tilemap.background} if tilemap.background else {}), **_properties(tilemap.properties),
-        "tilesets": tilesets, "layers": layers,
-    }  # fmt: skip
-    text = _NUMBERS.sub(lambda numbers: "".join(numbers[0].split()), json.dumps(document, indent=1))
-    write_atomically(Path(path), text.encode() + b"\n")
+    try:
+        text = _text(tilemap, Path(path).resolve().parent)
+    except EngineError as error:
+        raise EngineError(f"{path}: {error}") from None
+    write_text(Path(path), text)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file atomically, with the line ends that it has."""
+    try:
+        windows = path.is_file() and b"\r\n" in path.read_bytes()
+    except OSError:  # the writing will name the trouble
+        windows = False
+    write_atomically(path, (text.replace("\n", "\r\n") if windows else text).encode())
+
+
+def _text(tilemap: TileMap, folder: Path) -> str:
+    original = tilemap.original
+    if original is None:
+        tilemap = _numbered(tilemap, 1)
+        return _afresh(_nested(map_entry(tilemap, folder), tilemap, []))
+    source = ASSETS / original.file  # which may be absolute
+    document, before = read_original(original, source)
+    tilemap, layers = _numbered(tilemap, document.get("nextlayerid", 1)), list(all_layers(document))
+    flat = merged(document | {"layers": layers}, map_entry(before, source.parent), map_entry(tilemap, folder))
+    if "nextlayerid" in document:
+        flat["nextlayerid"] = max(flat["nextlayerid"], document["nextlayerid"])
+    document = _nested(flat, tilemap, [layer["id"] for layer in layers])
+    return _afresh(document) if is_xml(original.text) else rewritten(original.text, document)
+
+
+def _afresh(document: Entry) -> str:
+    text = json.dumps(document, indent=1, ensure_ascii=False)
+    return _NUMBERS.sub(lambda numbers: "".join(numbers[0].split()), text) + "\n"
+
+
+def _numbered(tilemap: TileMap, next_layer: int) -> TileMap:
+    """A copy in which each layer and object has an id of its own. Of two with one id, the first keeps it."""
+    layer_ids, object_ids, layers = {0, *(group.id for group in tilemap.groups)}, {0}, []
+    free_layers = itertools.count(max(next_layer - 1, *layer_ids, *(layer.id for layer in tilemap.layers)) + 1)
+    free_objects = itertools.count(replace(tilemap).new_id())
+    for layer in tilemap.layers:
+        objects = []
+        for found in layer.objects:
+            objects.append(replace(found, id=next(free_objects)) if found.id in object_ids else found)
+            object_ids.add(objects[-1].id)
+        layers.append(replace(layer, id=next(free_layers) if layer.id in layer_ids else layer.id, objects=objects))
+        layer_ids.add(layers[-1].id)
+    return replace(tilemap, layers=layers, next_id=next(free_objects))
+
+
+def _nested(flat: Entry, tilemap: TileMap, order: list[int]) -> Entry:
+    """Put the layers into their groups. `order` is the ids as the file had them, which places the empty groups.
+
+    A layer goes outside its groups if it could not look as it does, or be drawn when it is, inside them.
+    """
+    entries, parents = {entry["id"]: dict(entry) for entry in flat["layers"]}, {g.id: g.group for g in tilemap.groups}
+    document: Entry = flat | {"layers": []}
+    layers = {layer.id: layer for layer in tilemap.layers}
+
+    def groups_round(inner: int) -> list[int]:
+        chain: list[int] = []
+        while inner in parents and inner not in chain:
+            chain, inner = [inner, *chain], parents[inner]
+        return chain
+
+    queue, filled = list(layers), {group for layer in tilemap.layers for group in groups_round(layer.group)}
+    for group in parents:
+        entries[group]["layers"] = []
+        if group not in filled:
+            earlier = [number for number in order[: order.index(group)] if number in queue] if group in order else queue
+            queue.insert(queue.index(earlier[-1]) + 1 if earlier else 0, group)
+    placed, last = set[int](), list[int]()  # the groups that have begun, and those round the entry before
+    for number in queue:
+        chain, looks = groups_round(layers[number].group if number in layers else number), Layer("")
+        if number in layers:
+            for outer in (*chain, number):
+                looks = looks_of(entries[outer], looks)
+            if looks_entry(looks) != looks_entry(layers[number]) or placed.intersection(chain).difference(last):
+                chain = []
+                entries[number] |= looks_entry(layers[number])
+        holder, last = document, chain
+        for outer in (*chain, *[number] * (number in layers)):
+            if outer not in placed:
+                holder["layers"].append(entries[outer])
+                placed.add(outer)
+            holder = entries[outer]
+    document["layers"] += [entries[group] for group in parents if group not in placed]  # their layers have all left
+    return document

@@ -91,7 +91,7 @@ def test_animation_and_the_colour_key(write, tmp_path):
         ({"gids": [1, 7]}, r"layer 'floor': cell \(1, 0\): no tileset has tile 7"),
         ({"layer": {"type": "imagelayer"}}, "image layers"),
         ({"layer": {"compression": "zstd"}}, "Zstandard"),
-        ({"layer": {"compression": "zlib", "data": base64.b64encode(zlib.compress(bytes(10**6))).decode()}}, "2 tiles"),
+        ({"layer": {"compression": "zlib", "data": base64.b64encode(zlib.compress(bytes(10**6))).decode()}}, "2x1"),
         ({"layers": [{"type": "objectgroup", "objects": [{"template": "a.tx"}]}]}, "templates"),
         ({"layers": [{"type": "objectgroup", "objects": [{"x": 0, "y": 0, "text": {"text": "a"}}]}]}, "text objects"),
         ({"tilesets": [{"firstgid": 1, "source": "gone.tsx"}]}, "'gone.tsx', and there is no such file"),
