@@ -95,8 +95,11 @@ class Crawl(Game):
         if (first := campaign.named(options.map or next(iter(campaign.maps)))) is None:
             raise EngineError(f"{options.campaign}: no map is {options.map!r}: {suggest(options.map, campaign.maps)}")
         for name in campaign.maps:
-            for problem in maps.check(rules, campaign, name):
-                raise EngineError(f"{Path(options.campaign).parent / name}: {problem}")
+            place = Path(options.campaign).parent / name
+            for problem in maps.faults(rules, campaign.maps[name]) + maps.broken_links(rules, campaign, name):
+                raise EngineError(f"{place}: {problem}")
+            for problem in maps.dead_end(rules, campaign, name):  # it can be played, though it cannot be won
+                self.storage.report(f"{place}: {problem}")
         hero, given = world.get(spawn_creature(world, rules, kind, (0, 0)), Hero), campaign.maps[first].properties
         hero.pace, hero.experience = options.speed, [0, *rules.numbers.experience][: int(given.get("level", 1))][-1]
         for item in (*rules.heroes[kind].items, *listed(given.get("kit", ""))):

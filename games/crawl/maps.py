@@ -10,7 +10,7 @@ from engine.kits.tiles.editor import Brush, Palette, Problem
 from games.crawl.locks import within_reach
 from games.crawl.rules import Furniture, Rules, listed
 
-PROPERTIES: dict[str, bool | int | float | str] = {"title": "Untitled", "ambient": "#7c7ca0", "level": 1, "kit": ""}
+PROPERTIES: dict[str, int | str] = {"title": "Untitled", "ambient": "#7c7ca0", "level": 1, "kit": ""}
 _NOTHING = Furniture(solid=False)
 
 
@@ -20,19 +20,15 @@ def grids(tilemap: TileMap) -> tuple[Array, Array]:
     return opaque | tilemap.where("water", "lava"), opaque
 
 
-def _fault(rules: Rules, campaign: Campaign, found: MapObject, solid: Array) -> str:
-    (x, y), link, on_wall = (
-        found.cell,
-        str(found.properties.get("to", "")),
-        rules.furniture.get(found.kind, _NOTHING).on_wall,
-    )
+def _fault(rules: Rules, found: MapObject, solid: Array) -> str:
+    (x, y), on_wall = found.cell, rules.furniture.get(found.kind, _NOTHING).on_wall
     if found.kind not in (*rules.furniture, *rules.monsters, *rules.items):
         return f"there is no such thing as {found.kind!r}"
     if not (0 <= x < solid.shape[1] and 0 <= y < solid.shape[0]) or (solid[y, x] and not on_wall):
         return f"the {found.kind} is not on a floor"
     if unknown := [name for name in listed(found.properties.get("holds", "")) if name not in rules.items]:
         return f"there is no item {unknown[0]!r}"
-    return f"the campaign has no map {link!r}" if link.strip() and not campaign.named(link) else ""
+    return ""
 
 
 def _out_of_reach(rules: Rules, things: list[MapObject], start: MapObject, solid: Array) -> list[Problem]:
@@ -52,13 +48,13 @@ def _out_of_reach(rules: Rules, things: list[MapObject], start: MapObject, solid
     return problems + [Problem("this gate has no key", c) for c, key in locks.items() if all(key != n for _, n in held)]
 
 
-def check(rules: Rules, campaign: Campaign, name: str) -> list[Problem]:
-    """Why a map cannot be played, if it cannot."""
-    tilemap, given = campaign.maps[name], PROPERTIES | campaign.maps[name].properties
+def faults(rules: Rules, tilemap: TileMap) -> list[Problem]:
+    """Why a map cannot be played, whatever campaign it is in."""
+    given = PROPERTIES | tilemap.properties
     solid, things = grids(tilemap)[0], [found for found in tilemap.objects if found.kind]
-    faults = [Problem(text, found.cell) for found in things if (text := _fault(rules, campaign, found, solid))]
+    misplaced = [Problem(text, found.cell) for found in things if (text := _fault(rules, found, solid))]
     starts = [found for found in things if found.kind == "start"]
-    problems = faults or (_out_of_reach(rules, things, starts[0], solid) if starts else [])
+    problems = misplaced or (_out_of_reach(rules, things, starts[0], solid) if starts else [])
     problems += [Problem("there is a second start", found.cell) for found in starts[1:]]
     problems += [Problem("there is no start")] * (not starts)
     problems += [Problem("there is no exit: place stairs")] * all(found.kind != "stairs" for found in things)
@@ -69,6 +65,37 @@ def check(rules: Rules, campaign: Campaign, name: str) -> list[Problem]:
     except ValueError:
         problems.append(Problem("the ambient light is not a colour"))
     return problems
+
+
+def _exits(rules: Rules, tilemap: TileMap) -> list[tuple[MapObject, str]]:
+    """Each flight of stairs, with its link."""
+    stairs = [found for found in tilemap.objects if rules.role(found.kind) == "stairs"]
+    return [(found, str(found.properties.get("to", "")).strip()) for found in stairs]
+
+
+def broken_links(rules: Rules, campaign: Campaign, name: str) -> list[Problem]:
+    return [
+        Problem(f"the campaign has no map {link!r}", found.cell)
+        for found, link in _exits(rules, campaign.maps[name])
+        if link and not campaign.named(link)
+    ]
+
+
+def dead_end(rules: Rules, campaign: Campaign, name: str) -> list[Problem]:
+    """A problem if no way from this map leads to the ending. One without stairs has a problem of its own."""
+    reached = [name]
+    for here in reached:  # the list grows as it is walked
+        onward = [campaign.after(here, link) for _, link in _exits(rules, campaign.maps[here])]
+        if None in onward or not onward:
+            return []
+        reached += [there for there in dict.fromkeys(onward) if there and there not in reached]
+    words = "these stairs lead only to their own map" if reached == [name] else "no way from here leads to the ending"
+    return [Problem(words, _exits(rules, campaign.maps[name])[0][0].cell)]
+
+
+def check(rules: Rules, campaign: Campaign, name: str) -> list[Problem]:
+    """All that is wrong with one of a campaign's maps."""
+    return faults(rules, campaign.maps[name]) + broken_links(rules, campaign, name) + dead_end(rules, campaign, name)
 
 
 def palette(rules: Rules) -> Palette:

@@ -1,24 +1,21 @@
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from engine import EngineError, Playtest
 from engine.collision import Walls
 from engine.input import advance
 from engine.kits.combat import Health
-from engine.kits.tiles import MapObject, TileMap, on_map, read_campaign, read_tileset, write_map
-from engine.kits.tiles.journal import Journal
+from engine.kits.tiles import on_map, read_campaign
 from games.crawl import Crawl
 from games.crawl.combat import Blow, Combatant
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.spawning import Hero
+from tests.games.crawl_tools import draw_map, log, own, place, walk
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-KINDS = {"@": "start", ">": "stairs", "+": "door", "=": "brass_door", "k": "brass_key", "c": "chest", "^": "spikes"}
-KINDS |= {"g": "goblin", "s": "slime", "O": "ogre", "f": "fountain"}
 
 
 @pytest.fixture
@@ -26,35 +23,10 @@ def play(tmp_path):
     """Plays a map drawn in letters."""
 
     def play(*rows, holds="", **options):
-        tilemap = TileMap(len(rows[0]), len(rows))
-        tiles, cells = tilemap.use(read_tileset("crawl/dungeon.tsj")), np.array([list(row) for row in rows])
-        tilemap.layer("ground").tiles[:] = np.where(cells == "#", tiles.gid("wall"), tiles.gid("floor"))
-        for (y, x), letter in np.ndenumerate(cells):
-            if letter in KINDS:
-                found = MapObject(KINDS[letter], x + 0.5, y + 0.5, properties={"holds": holds} if holds else {})
-                tilemap.layer("things", objects=True).objects.append(found)
-        write_map(tilemap, tmp_path / "map.tmj")
+        draw_map(tmp_path / "map.tmj", *rows, holds=holds)
         return Playtest(Crawl(), **{"hero": "fighter", "campaign": str(tmp_path / "map.tmj")} | options)
 
     return play
-
-
-def own(test, cls):
-    return test.world.get(test.world.first(Hero), cls)
-
-
-def place(test):
-    return on_map(test.world, test.world.first(Hero)).copy()
-
-
-def walk(test, action, ticks):
-    test.hold(action)
-    test.step(ticks)
-    test.hold()
-
-
-def log(test):
-    return "\n".join(text for _, text, _ in test.world.resource(Journal).lines)
 
 
 def test_doors_open_and_gates_need_their_key(play):

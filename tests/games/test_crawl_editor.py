@@ -1,51 +1,10 @@
-import numpy as np
 import pytest
 
 from engine import Playtest
 from engine.kits.tiles import on_map, read_campaign, read_map
 from games.crawl import Crawl
 from games.crawl.spawning import Hero
-
-SIZE = 640, 480
-
-
-class Mouse:
-    """Works the editor by its pointer and keys alone."""
-
-    def __init__(self, path):
-        game = Crawl()
-        game.editing = path
-        self.test = Playtest(game, menus=True, size=SIZE)
-        self.editor = self.test.app.screens.top
-        self.draft = self.editor.draft
-
-    def pixel(self, what):
-        """Where a button or a cell is in the window."""
-        self.test.app.render()
-        box = self.editor.form.buttons[what][0] if isinstance(what, str) else self.editor.box_of(what)
-        return np.multiply(box.at(), self.test.app.canvas.scale)
-
-    def move(self, what):
-        self.test.app.point(*self.pixel(what) / SIZE)
-
-    def click(self, *things):
-        for what in things:
-            self.move(what)
-            self.test.press("mouse:left")
-
-    def drag(self, start, end, button="mouse:left"):
-        self.move(start)
-        self.test.app.feed(button, 1)
-        self.move(end)
-        self.test.app.feed(button, 0)
-
-    def enter(self, field, text):
-        self.click(field)
-        self.editor.type(text)
-        self.test.press("enter")
-
-    def problems(self):
-        return [str(problem) for problem in self.editor.problems]
+from tests.games.crawl_tools import Mouse
 
 
 @pytest.fixture

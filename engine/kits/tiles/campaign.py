@@ -1,17 +1,21 @@
 """Maps collected in order, under a title."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.content import StrPath, beside, find, from_table, read_data, write_atomically
+import tomlkit
+
+from engine.content import StrPath, beside, find, from_table, read_data
 from engine.errors import EngineError
-from engine.kits.tiles.tiled import read_map
+from engine.kits.tiles.listing import relisted
+from engine.kits.tiles.tiled import read_map, text_of
 from engine.kits.tiles.tilemap import TileMap
+from engine.kits.tiles.tmj import write_text
 
 VERSION = 1
 MAX_MAPS = 100
+MAP_ENDINGS = (".tmj", ".tmx", ".json")
 
 
 @dataclass
@@ -20,6 +24,11 @@ class _Listing:
     title: str = ""
     ending: str = ""
     version: int = VERSION
+
+
+def _bare(name: str) -> str:
+    """A map's name without the ending of its format."""
+    return name.rpartition(".")[0] if name.endswith(MAP_ENDINGS) else name
 
 
 @dataclass
@@ -31,9 +40,11 @@ class Campaign:
     maps: dict[str, TileMap] = field(default_factory=dict)
 
     def named(self, name: str) -> str | None:
-        """The map that a link means: by its file's name, with or without the ending, in any letter case."""
+        """The map that a link means: by its file's name, with any format's ending or none, in any letter case."""
         wanted = name.strip().casefold()
-        return next((file for file in self.maps if wanted in (file.casefold(), Path(file).stem.casefold())), None)
+        exact = (file for file in self.maps if wanted in (file.casefold(), Path(file).stem.casefold()))
+        alike = (file for file in self.maps if _bare(file.casefold()) == _bare(wanted))
+        return next(exact, None) or next(alike, None)
 
     def after(self, name: str, link: str = "") -> str | None:
         """Where an exit from a map leads: to the map that it links to, or else to the next. None is the end."""
@@ -42,26 +53,60 @@ class Campaign:
         return (self.named(link) if link.strip() else None) or following
 
 
-def read_campaign(path: StrPath) -> Campaign:
-    """A campaign's TOML file with all its maps; or one map's file, as a campaign of that map alone."""
-    file = find(path)
-    if file.suffix.lower() != ".toml":
-        return Campaign(file.stem, maps={file.name: read_map(file)})
+def _read_listing(file: Path) -> _Listing:
     table = read_data(file, dict[str, Any])
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise EngineError(f"{file}: a newer version of the game wrote it (format {version}); upgrade to open it")
-    listing = from_table(table, _Listing, str(file))
+    return from_table(table, _Listing, str(file))
+
+
+def _meant(file: Path, name: str) -> str:
+    """The name of the map that a line of the list stands for, as its file spells it."""
+    try:
+        return beside(file, name).relative_to(file.parent).as_posix()
+    except EngineError:
+        return name
+
+
+def read_campaign(path: StrPath, unread: dict[str, str] | None = None) -> Campaign:
+    """A campaign's TOML file with all its maps; or one map's file, as a campaign of that map alone.
+
+    Given `unread`, a listed map that cannot be read is entered there with the reason, and stands as one empty cell.
+    """
+    file = find(path)
+    if file.suffix.lower() != ".toml":
+        return Campaign(file.stem, maps={file.name: read_map(file)})
+    listing = _read_listing(file)
     if not 1 <= len(listing.maps) <= MAX_MAPS:
         raise EngineError(f"{file}: maps: list from 1 to {MAX_MAPS} of them, not {len(listing.maps)}")
-    files = [beside(file, name) for name in listing.maps]
-    if twice := [found.name for found in files if files.count(found) > 1]:
-        raise EngineError(f"{file}: maps: {twice[0]} is listed twice")
-    maps = {found.relative_to(file.parent).as_posix(): read_map(found) for found in files}
-    return Campaign(listing.title or file.stem, listing.ending, maps)
+    campaign = Campaign(listing.title or file.stem, listing.ending)
+    for written in listing.maps:
+        if (name := _meant(file, written)) in campaign.maps:
+            raise EngineError(f"{file}: maps: {name} is listed twice")
+        try:
+            campaign.maps[name] = read_map(beside(file, written))
+        except EngineError as error:
+            if unread is None:
+                raise
+            campaign.maps[name], unread[name] = TileMap(1, 1), str(error)
+    return campaign
 
 
 def write_campaign(campaign: Campaign, path: StrPath) -> None:
-    """Save the list of maps, atomically. The maps themselves are for `write_map`."""
-    listing = {"version": VERSION, "title": campaign.title, "ending": campaign.ending, "maps": list(campaign.maps)}
-    lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in listing.items()]
-    write_atomically(Path(path), "".join(lines).encode())
+    """Save the list of maps, atomically. A campaign's file that is there keeps its comments and all that is the same.
+
+    The maps themselves are for `write_map`.
+    """
+    file, maps = Path(path).absolute(), list(campaign.maps)
+    words = {"title": campaign.title, "ending": campaign.ending}
+    try:
+        old = _read_listing(file) if file.is_file() else None
+    except EngineError:  # it is no campaign, so there is nothing in it to keep
+        old = None
+    if old is None:
+        write_text(file, tomlkit.dumps({"version": VERSION, **words, "maps": maps}))
+        return
+    was = {"title": old.title or file.stem, "ending": old.ending}
+    changes = {key: value for key, value in words.items() if value != was[key]}
+    if (text := relisted(text_of(file), changes, maps, lambda name: _meant(file, name))) != text_of(file):
+        write_text(file, text)

@@ -1,5 +1,6 @@
 """A map of square tiles, as plain data in Tiled's terms. Places are in cells: x runs right and y down."""
 
+import copy
 import math
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -162,6 +163,11 @@ class TileMap:
     def objects(self) -> list[MapObject]:
         """Those of every layer."""
         return [found for layer in self.layers for found in layer.objects]
+
+    def copy(self) -> "TileMap":
+        """One whose layers, objects and properties can be changed on their own. It shares the tilesets."""
+        layers, groups, properties = copy.deepcopy((self.layers, self.groups, self.properties))
+        return replace(self, layers=layers, groups=groups, properties=properties, tilesets=list(self.tilesets))
 
     def find_object(self, id: int) -> MapObject | None:
         """The one that a property refers to, if it is still there. An unset property is 0, and refers to none."""

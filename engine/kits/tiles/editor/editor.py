@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,10 @@ from engine.ecs import World
 from engine.errors import EngineError
 from engine.kits.tiles.editor.draft import Cell, Draft
 from engine.kits.tiles.editor.forms import Form
-from engine.kits.tiles.editor.palette import Brush, Palette
+from engine.kits.tiles.editor.keeper import Keeper
+from engine.kits.tiles.editor.palette import Brush, Palette, Problem
 from engine.kits.tiles.editor.panels import BOTTOM, LEFT, RIGHT, TOOLS, TOP, draw_panels
+from engine.kits.tiles.editor.review import Review
 from engine.kits.tiles.painter import Painter
 from engine.kits.tiles.relief import spanning
 from engine.kits.tiles.scrolling import ElasticCamera, ElasticCameraSystem, overhead_camera
@@ -23,6 +26,7 @@ from engine.kits.tiles.tilemap import Layer, TileMap
 from engine.scene import Camera
 from engine.ui import Box, Canvas, Item, Menu, Screen
 
+_Answer = tuple[str, Callable[[], object], str]  # a label, an action and a hint
 _PANS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _ZOOMS = {"mouse:wheel+": 0.8, "equal": 0.8, "mouse:wheel-": 1.25, "minus": 1.25}
 _CLOSEST, _FURTHEST = 6.0, 200.0  # cells from the top of the window to the bottom
@@ -57,7 +61,14 @@ class TileEditor(Screen):
         self._icons: dict[int, Image] = {}
         self._stroke: Cell | None = None  # where the left button went down, or has painted to
         self._grip: tuple[float, float] | None = None  # the point of the map that is being dragged
+        self._keeper = Keeper(self.draft)
+        self.review = Review(palette, self.draft.campaign, self.draft.name)
         self.open(self.draft.name)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Those of the map in hand."""
+        return self.review.here
 
     @property
     def cell(self) -> Cell:
@@ -90,7 +101,8 @@ class TileEditor(Screen):
 
     def open(self, name: str) -> None:
         """Turn to one of the campaign's maps, and fit it in the view."""
-        self.draft.name, self.selected = name, None
+        self.draft.open(name)
+        self.selected = None
         self._fit()
         self._refresh()
 
@@ -99,37 +111,41 @@ class TileEditor(Screen):
         if cell:
             self._view.centre, self.selected = np.add(cell, 0.5), cell
 
+    def add(self) -> None:
+        """Add a new map. If any were dropped, or lie in the campaign's folder unlisted, offer those too."""
+
+        def add(name: str) -> None:
+            self.draft.add_map(name)
+            self.open(self.draft.name)
+
+        if names := self.draft.files.unlisted(self.draft.work):
+            answers = [(name, partial(add, name), "Put it on the list.") for name in names]
+            self._ask("Add a map", [("A new map", partial(add, ""), ""), *answers], self.draft.path.name)
+        else:
+            add("")
+
     def save(self) -> None:
         """Write what has changed."""
-        self.draft.save()
-        self.stack.notify(f"Saved {self.draft.path}")
+        self._save(lambda: self.stack.notify(f"Saved {self.draft.path}"))
 
     def play(self, cell: Cell | None = None) -> None:
         """Save, and play the map in hand. If any map has a problem, turn to that instead."""
-        self.draft.save()
-        for name in sorted(self.draft.campaign.maps, key=lambda name: name != self.draft.name):
-            for problem in self.draft.palette.check(self.draft.campaign, name):
-                self.open(name)
-                raise EngineError(f"{name}: {problem}")
-        self._play(self.draft.path, self.draft.name, cell)
+        self._save(partial(self._play_if_sound, cell))
 
     def leave(self, then: Callable[[], object] | None = None) -> None:
         """Go, after asking what to do with any unsaved work."""
-        go = then or self._leave
 
-        def save_first() -> None:
-            self.stack.pop()
-            with self._editing():
-                self.save()
-                go()
+        def go() -> None:
+            self._keeper.close()
+            (then or self._leave)()
 
         if self.draft.unsaved:
-            items = [
-                Item("Keep editing", self.stack.pop),
-                Item("Save and leave", save_first),
-                Item("Leave without saving", go),
+            answers: list[_Answer] = [
+                ("Keep editing", lambda: None, ""),
+                ("Save and leave", partial(self._save, go), ""),
+                ("Leave without saving", go, ""),
             ]
-            self.stack.push(Menu("Unsaved work", items, self.draft.path.name))
+            self._ask("Unsaved work", answers, self.draft.path.name)
         else:
             go()
 
@@ -138,17 +154,28 @@ class TileEditor(Screen):
             self.form.finish()
         if self.draft.unsaved and getattr(self.stack.top, "name", "") != "Unsaved work":
             self.leave(self._quit)
+        elif not self.draft.unsaved:
+            with self._editing():
+                self._keeper.close()
         return not self.draft.unsaved
 
     def update(self, dt: float) -> None:
         for key, way in _PANS.items():
             if self.stack.controls.held(key) and not self.form.typing:
                 self._view.centre += np.multiply(way, self._lens.height * dt)
+        self._end_lost_stroke()
+        self.review.go_on()
+        if self._stroke is None and not self.form.typing:
+            with self._editing():
+                self._keeper.update(dt)
 
     def type(self, text: str) -> None:
         self.form.type(text)
 
     def press(self, name: str) -> None:
+        if self.form.typing and self._holding("ctrl") and name in ("s", "y", "z"):
+            with self._editing():  # on its own, so that a value which is refused does not stop the rest being saved
+                self.form.finish()
         with self._editing():
             if name == "mouse:left":
                 self._click()
@@ -173,8 +200,7 @@ class TileEditor(Screen):
     def point(self) -> None:
         if self._grip:
             self._view.centre += np.subtract(self._grip, self._point_on_map())
-        if self._stroke and not self.stack.controls.held("mouse:left"):  # it was let go in another window
-            self._stroke = None
+        self._end_lost_stroke()
         if self._stroke and self._stroke != self.cell and self.tool in ("Paint", "Erase"):
             with self._editing():
                 self._draw_to(self._stroke, self.cell)
@@ -214,7 +240,48 @@ class TileEditor(Screen):
             yield
         except EngineError as error:
             self.stack.notify(str(error), 6.0)
+        while self._keeper.news:
+            self.stack.notify(self._keeper.news.pop(0), 8.0)
         self._refresh()
+
+    def _end_lost_stroke(self) -> None:
+        if self._stroke and not self.stack.controls.held("mouse:left"):  # it was let go in another window
+            self._stroke = None
+            self._refresh()
+
+    def _ask(self, title: str, answers: Sequence[_Answer], about: str) -> None:
+        """Push a menu. Each answer comes back here first."""
+
+        def answer(action: Callable[[], object]) -> None:
+            self.stack.pop()
+            with self._editing():
+                action()
+
+        self.stack.push(Menu(title, [Item(label, partial(answer, act), hint) for label, act, hint in answers], about))
+
+    def _save(self, then: Callable[[], object]) -> None:
+        """Save and go on, after asking what to do with any file that was changed both here and outside."""
+
+        def keep_mine() -> None:
+            self._keeper.save(over=conflicts)
+            then()
+
+        if not (conflicts := self._keeper.conflicts()):
+            keep_mine()
+            return
+        answers: list[_Answer] = [
+            ("Keep editing", lambda: None, "Nothing is saved."),
+            ("Keep mine", keep_mine, "Save yours. The other is kept beside it, as NAME.outside-1."),
+            ("Take theirs", partial(self._keeper.take_in, conflicts), "Undo brings yours back."),
+        ]
+        self._ask("Changed outside", answers, ", ".join(conflicts[:3]) + " and more" * (len(conflicts) > 3))
+
+    def _play_if_sound(self, cell: Cell | None) -> None:
+        for name in sorted(self.draft.campaign.maps, key=lambda name: name != self.draft.name):
+            for problem in self.draft.palette.check(self.draft.campaign, name):
+                self.open(name)
+                raise EngineError(f"{name}: {problem}")
+        self._play(self.draft.path, self.draft.name, cell)
 
     def _fit(self) -> None:
         size, room = np.array([self.draft.map.width, self.draft.map.height]), self._room
@@ -222,9 +289,12 @@ class TileEditor(Screen):
         self._view.centre = size / 2 + np.subtract(self._window.at(), room.at()) * self._lens.height / self._window.h
 
     def _refresh(self) -> None:
-        self.backdrop.set_resource(self.draft.map)
+        draft = self.draft
         if self._stroke is None:
-            self.problems = self.draft.problems()
+            draft.settle()
+            if self.review.campaign is not draft.campaign or self.review.name != draft.name:
+                self.review = Review(draft.palette, draft.campaign, draft.name)
+        self.backdrop.set_resource(draft.map)
 
     def _point_on_map(self) -> tuple[float, float]:
         x, y = (
@@ -237,15 +307,19 @@ class TileEditor(Screen):
         self._lens.height = min(max(self._lens.height * factor, _CLOSEST), _FURTHEST)
         self._view.centre += np.subtract(before, self._point_on_map())
 
+    def _holding(self, key: str) -> bool:
+        """Whether "ctrl" or "shift" is down, on either side."""
+        return any(self.stack.controls.held(side + key) for side in "lr")
+
     def _key(self, name: str) -> None:
-        draft, held = self.draft, self.stack.controls.held
+        draft = self.draft
         keys: dict[str, Callable[[], object]] = {
             "p": lambda: self.play(self.cell),
             "escape": self.leave,
             "pad:b": self.leave,
         }
-        if held("lctrl") or held("rctrl"):
-            keys = {"s": self.save, "y": draft.redo, "z": draft.redo if held("lshift") else draft.undo}
+        if self._holding("ctrl"):
+            keys = {"s": self.save, "y": draft.redo, "z": draft.redo if self._holding("shift") else draft.undo}
         elif name in TOOLS.values():
             self.tool = next(tool for tool, key in TOOLS.items() if key == name)
         elif name == "delete" and self.selected:

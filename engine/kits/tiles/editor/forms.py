@@ -50,8 +50,10 @@ class Form:
         """A labelled value. A click steps through `choices` or a switch, or else starts typing."""
 
         def typed(text: str) -> None:
+            if text == str(value):
+                return
             try:
-                entered = type(value)(text.strip())
+                entered = (type(value) if isinstance(value, int | float) else str)(text.strip())
             except ValueError:
                 raise EngineError(
                     f"{label} must be a {'whole ' * isinstance(value, int)}number, not {text!r}"
@@ -87,7 +89,8 @@ class Form:
 
     def type(self, text: str) -> None:
         if typing := self.typing:
-            typing.text, typing.fresh = (text if typing.fresh else typing.text + text)[:_LONGEST], False
+            kept = "" if typing.fresh else typing.text
+            typing.text, typing.fresh = kept + text[: max(_LONGEST - len(kept), 0)], False
 
     def press(self, name: str) -> None:
         """A key went down while typing."""

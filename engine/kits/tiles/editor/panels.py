@@ -1,6 +1,6 @@
 """What the editor shows round the map: its toolbar, palette, properties, list of maps and checks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, Protocol
 
@@ -8,7 +8,8 @@ from PIL.Image import Image
 
 from engine.kits.tiles.editor.draft import Cell, Draft
 from engine.kits.tiles.editor.forms import Form
-from engine.kits.tiles.editor.palette import Brush, Problem
+from engine.kits.tiles.editor.palette import Brush
+from engine.kits.tiles.editor.review import Review
 from engine.kits.tiles.tilemap import Properties
 from engine.ui import Box, faded, widgets
 
@@ -20,6 +21,7 @@ _ROW, _LISTED = 26, 6
 class _Editor(Protocol):
     draft: Draft
     form: Form
+    review: Review
     tool: str
     brush: Brush
     group: str
@@ -27,12 +29,11 @@ class _Editor(Protocol):
 
     @property
     def cell(self) -> Cell: ...
-    @property
-    def problems(self) -> list[Problem]: ...
     def choose(self, brush: Brush) -> None: ...
     def icon(self, brush: Brush) -> Image: ...
     def open(self, name: str) -> None: ...
     def look_at(self, cell: Cell | None) -> None: ...
+    def add(self) -> None: ...
     def save(self) -> object: ...
     def play(self) -> None: ...
     def leave(self) -> None: ...
@@ -99,7 +100,7 @@ def _campaign(editor: _Editor, rows: Iterator[Box]) -> None:
     form, draft, names = editor.form, editor.draft, list(editor.draft.campaign.maps)
 
     def change(field: str, value: str) -> None:
-        draft.remember()
+        draft.remember(to_map=False)
         setattr(draft.campaign, field, value)
 
     _heading(editor, rows, "Campaign")
@@ -108,10 +109,15 @@ def _campaign(editor: _Editor, rows: Iterator[Box]) -> None:
     first = max(min(names.index(draft.name) - _LISTED // 2, len(names) - _LISTED), 0)
     for n, name in list(enumerate(names, 1))[first : first + _LISTED]:
         form.line(f"{n}.  {name}", next(rows), partial(editor.open, name), name == draft.name)
-    actions = {"Add": draft.add_map, "Drop": draft.remove_map}
-    actions |= {"Up": partial(draft.move_map, -1), "Down": partial(draft.move_map, 1)}
-    for (label, action), box in zip(actions.items(), next(rows).columns(4, 4)):
-        form.button(label, box, action, hint="Maps are played in this order, unless an exit links to another")
+    order = "Maps are played in this order, unless an exit links to another"
+    actions: dict[str, tuple[Callable[[], object], str]] = {
+        "Add": (editor.add, "Add a new map, or one that is not on the list"),
+        "Drop": (draft.remove_map, "Take this map off the list. Its file stays, with your changes"),
+        "Up": (partial(draft.move_map, -1), order),
+        "Down": (partial(draft.move_map, 1), order),
+    }
+    for (label, (action, hint)), box in zip(actions.items(), next(rows).columns(4, 4)):
+        form.button(label, box, action, hint=hint)
 
 
 def _properties(editor: _Editor, rows: Iterator[Box]) -> None:
@@ -136,7 +142,14 @@ def _properties(editor: _Editor, rows: Iterator[Box]) -> None:
 
 
 def _checks(editor: _Editor, rows: Iterator[Box]) -> None:
-    problems, color = editor.problems, editor.form.canvas.theme.danger
-    _heading(editor, rows, f"{len(problems)} to mend" if problems else "Ready to play")
-    for problem, row in zip(problems, rows):
-        editor.form.line(str(problem), row, partial(editor.look_at, problem.cell), color=color)
+    review, color = editor.review, editor.form.canvas.theme.danger
+
+    def turn_to(name: str, cell: Cell | None) -> None:
+        editor.open(name)
+        editor.look_at(cell)
+
+    _heading(editor, rows, review.verdict)
+    lines = [(str(problem), partial(editor.look_at, problem.cell)) for problem in review.here]
+    lines += [(f"{name}: {problem}", partial(turn_to, name, problem.cell)) for name, problem in review.elsewhere]
+    for (text, action), row in zip(lines, rows):
+        editor.form.line(text, row, action, color=color)

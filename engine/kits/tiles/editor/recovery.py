@@ -1,0 +1,87 @@
+"""Keeps unsaved work in a file beside its campaign, so that it outlasts a crash."""
+
+import itertools
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine.content import write_atomically
+from engine.ecs import World
+from engine.errors import EngineError
+from engine.kits.tiles.editor.files import Files, Work
+
+_MAX_BYTES = 1 << 30  # unpacked
+
+
+@dataclass
+class _Unsaved:
+    work: Work  # with only the maps that have changed
+    listed: list[str]  # the names of all that are on its list
+    unsaved: list[str]  # the files that saving it would change
+    known: dict[str, str]
+    written: set[str]
+
+
+class Recovery:
+    """The file is a snapshot of a world that holds nothing else, under zlib."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._kept: Path | None = None  # the file that this editor has written or taken over
+
+    @property
+    def _path(self) -> Path:
+        return self.files.path.with_name(f"{self.files.path.name}.unsaved")
+
+    def keep(self, work: Work) -> None:
+        unsaved, world = self.files.unsaved(work), World(max_entities=1)
+        changes = work.with_maps(lambda maps: {name: maps[name] for name in maps if name in unsaved})
+        world.set_resource(_Unsaved(changes, list(work.campaign.maps), unsaved, self.files.known, self.files.written))
+        write_atomically(self._path, zlib.compress(world.snapshot(), 1))
+        if self._kept != self._path:
+            self.forget()
+        self._kept = self._path
+
+    def forget(self) -> None:
+        try:
+            if self._kept:
+                self._kept.unlink(missing_ok=True)
+        except OSError as error:
+            raise EngineError(f"{self._kept}: cannot remove it: {error.strerror}") from None
+        self._kept = None
+
+    def recover(self, saved: Work) -> Work | None:
+        """The `saved` work with the changes that were never saved, if any. A file that will not open is set aside."""
+        if not self._path.is_file():
+            return None
+        try:
+            work = self._read(saved)
+        except (EngineError, zlib.error, OSError) as error:
+            names = (self._path.with_name(f"{self._path.name}.damaged-{n}") for n in itertools.count(1))
+            aside = next(free for free in names if not free.exists())
+            try:
+                self._path.rename(aside)
+            except OSError:
+                aside = self._path
+            raise EngineError(f"Unsaved work could not be brought back: {error}. It is in {aside}") from None
+        self._kept = self._path
+        return work
+
+    def _read(self, saved: Work) -> Work:
+        files, world = self.files, World(max_entities=1)
+        world.restore(zlib.decompressobj().decompress(self._path.read_bytes(), _MAX_BYTES))
+        kept = world.resource(_Unsaved)
+        work, own = kept.work, kept.work.maps
+        if files.path.name in kept.unsaved:
+            names = [name for name in kept.listed if name in own or (files.path.parent / name).exists()]
+        else:  # the list is as its file has it, which may have changed since
+            names = list(saved.campaign.maps)
+            work = replace(work, campaign=saved.campaign, origin=saved.origin)
+        maps = {name: own.get(name) or saved.maps.get(name) or files.read_map(name) for name in names}
+        maps = maps or saved.campaign.maps
+        for name in kept.unsaved:  # so that what was changed outside meanwhile is seen as a conflict
+            files.known[name] = kept.known.get(name, "")
+            files.written |= kept.written & {name}
+        dropped = {name: own[name] for name in own if name not in maps}
+        in_hand = work.name if work.name in maps else next(iter(maps))
+        return Work(replace(work.campaign, maps=maps), in_hand, dropped, work.origin)

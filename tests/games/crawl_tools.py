@@ -1,0 +1,100 @@
+"""What Crawl's tests share: maps drawn in letters, and hands for the editor."""
+
+import numpy as np
+
+from engine import Playtest
+from engine.kits.tiles import MapObject, TileMap, on_map, read_tileset, write_map
+from engine.kits.tiles.journal import Journal
+from games.crawl import Crawl
+from games.crawl.spawning import Hero
+
+SIZE = 640, 480
+KINDS = {"@": "start", ">": "stairs", "<": "stairs", "+": "door", "=": "brass_door", "k": "brass_key", "c": "chest"}
+KINDS |= {"^": "spikes", "g": "goblin", "s": "slime", "O": "ogre", "f": "fountain", "r": "rat", "p": "pot"}
+
+
+def draw_map(path, *rows, holds="", back=""):
+    """Write a map. Stairs drawn as "<" link to the map `back`."""
+    tilemap = TileMap(len(rows[0]), len(rows))
+    tiles, cells = tilemap.use(read_tileset("crawl/dungeon.tsj")), np.array([list(row) for row in rows])
+    tilemap.layer("ground").tiles[:] = np.where(cells == "#", tiles.gid("wall"), tiles.gid("floor"))
+    for (y, x), letter in np.ndenumerate(cells):
+        if letter in KINDS:
+            properties = {"to": back} if letter == "<" else {"holds": holds} if holds else {}
+            found = MapObject(KINDS[letter], x + 0.5, y + 0.5, properties=properties)
+            tilemap.layer("things", objects=True).objects.append(found)
+    write_map(tilemap, path)
+    return path
+
+
+def list_maps(folder, *names):
+    """Write a campaign of the `.tmj` files with these stems."""
+    (folder / "campaign.toml").write_text(f"maps = {[f'{name}.tmj' for name in names]}")
+    return folder / "campaign.toml"
+
+
+def own(test, cls):
+    return test.world.get(test.world.first(Hero), cls)
+
+
+def place(test):
+    return on_map(test.world, test.world.first(Hero)).copy()
+
+
+def walk(test, action, ticks):
+    test.hold(action)
+    test.step(ticks)
+    test.hold()
+
+
+def log(test):
+    return "\n".join(text for _, text, _ in test.world.resource(Journal).lines)
+
+
+class Mouse:
+    """Works the editor by its pointer and keys alone."""
+
+    def __init__(self, path, folder=None):
+        game = Crawl()
+        game.editing = path
+        self.test = Playtest(game, menus=True, size=SIZE, folder=folder)
+        self.editor = self.test.app.screens.top
+        self.draft = self.editor.draft
+
+    def pixel(self, what):
+        """Where a button or a cell is in the window."""
+        self.test.app.canvas.begin(SIZE)
+        self.editor.draw(self.test.app.canvas)
+        box = self.editor.form.buttons[what][0] if isinstance(what, str) else self.editor.box_of(what)
+        return np.multiply(box.at(), self.test.app.canvas.scale)
+
+    def move(self, what):
+        self.test.app.point(*self.pixel(what) / SIZE)
+
+    def click(self, *things):
+        for what in things:
+            self.move(what)
+            self.test.press("mouse:left")
+
+    def drag(self, start, end, button="mouse:left"):
+        self.move(start)
+        self.test.app.feed(button, 1)
+        self.move(end)
+        self.test.app.feed(button, 0)
+
+    def enter(self, field, text):
+        self.click(field)
+        self.editor.type(text)
+        self.test.press("enter")
+
+    def chord(self, *keys):
+        """Press the last key while the others are held."""
+        for value in (1, 0):
+            for key in keys:
+                self.test.app.feed(key, value)
+
+    def notices(self):
+        return "\n".join(message for message, _ in self.test.app.screens._notices)
+
+    def problems(self):
+        return [str(problem) for problem in self.editor.problems]
