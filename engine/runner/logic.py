@@ -63,6 +63,10 @@ class GameLogic:
         """Spawn a round, from `options` and `world.rng` alone."""
         raise NotImplementedError
 
+    def setup_saved(self, world: World) -> None:
+        """Called in place of `setup` for a round that a snapshot is about to fill. By default it is `setup`."""
+        self.setup(world)
+
     def plugins(self) -> Sequence[Plugin | esper.Processor]:
         """New plugins and systems for a round, in any order. It is called after `setup`."""
         return []
@@ -76,6 +80,9 @@ class GameLogic:
     def bot(self) -> Bot:
         """A player for one round of `--autoplay`: it looks at the world, changes nothing, and returns actions."""
         return lambda world: {}
+
+    def after_player_tick(self, world: World) -> None:
+        """Called after each tick of a player's round, as for saving by itself. It must not change the world."""
 
     def finished(self, world: World) -> None:
         """Called when a player's round has ended or been left, to store what should outlast it."""

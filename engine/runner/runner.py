@@ -72,7 +72,7 @@ class Runner:
         world.assets = self.assets
         world.set_resource(Actions())
         with self.assets:
-            self.game.setup(world)
+            (self.game.setup_saved if played.snapshot else self.game.setup)(world)
             install(self.game, world)
         if played.snapshot:
             world.restore(played.snapshot)
@@ -107,6 +107,8 @@ class Runner:
         advance(self.world, held)
         self.on_tick(self.world)
         self._check_hash(expected)
+        if self._unfinished and not (self.autoplay or self._playback):
+            self.game.after_player_tick(self.world)
 
     def leave(self) -> None:
         """Let the game store what should outlast the round, once, if a player played it."""
