@@ -6,16 +6,19 @@ from engine import Array, Outcome, Transform
 from engine.collision import Slider, Walls
 from engine.ecs import code
 from engine.kits.combat import Energy, Health
-from engine.kits.tiles import Campaign, Darkness, on_map
+from engine.kits.tiles import Darkness, Journal, on_map
 from engine.scene import Sprite
-from games.crawl.battle import PLAIN, AftermathSystem, summary, tell
+from games.crawl.battle import BAD, PLAIN, AftermathSystem, summary, tell
 from games.crawl.combat import Blow, Combatant, CombatSystem
 from games.crawl.dice import roll
+from games.crawl.dungeon import Dungeon
 from games.crawl.hero import give
 from games.crawl.inventory import Inventory
 from games.crawl.rules import Furniture, Rule, Rules, listed
-from games.crawl.spawning import Fixture, Hero, enter
+from games.crawl.spawning import Fixture, Hero
+from games.crawl.travel import destination, journey, travel, visited
 
+SEALED = "Sealed while its master lives"
 _BESIDE, _ON = 0.9, 0.55  # cells between middles, on each axis
 
 
@@ -40,18 +43,20 @@ class TrapSystem(Rule, phase="drive", before=CombatSystem):
 
 
 class FixtureSystem(Rule, after=AftermathSystem):
-    def __init__(self, rules: Rules, campaign: Campaign) -> None:
-        self.rules, self.campaign = rules, campaign
+    def __init__(self, rules: Rules, dungeon: Dungeon) -> None:
+        self.rules, self.dungeon = rules, dungeon
 
     def process(self, dt: float) -> None:
         world, hero, rows = self.world, self.world.first(Hero), self.world.rows(Fixture)
         world.columns(Fixture).wait[rows] -= dt
         middles = np.floor(world.columns(Transform).position[rows, ::2]) + 0.5
         gaps = np.abs(middles - on_map(world, hero)).max(axis=1)
+        world.columns(Fixture).wait[rows[(gaps >= _BESIDE) & np.isinf(world.columns(Fixture).wait[rows])]] = 0
         for n in np.flatnonzero((gaps < _BESIDE) & (world.columns(Fixture).wait[rows] <= 0) & world.has(hero, Slider)):
             fixture = world.get(entity := world.ids.item(rows[n]), Fixture)
             if (kind := self.rules.furniture.get(fixture.kind)) is None:
                 self._receive(fixture.kind, middles[n])
+                world.remove(entity, Transform)  # at once, or stairs taken in this tick would put it away with the map
                 world.despawn(entity)
             elif kind.key and not world.get(hero, Inventory).count(kind.key):
                 self._refuse(fixture, f"Needs the {self.rules.items[kind.key].label.lower()}", middles[n])
@@ -86,18 +91,24 @@ class FixtureSystem(Rule, after=AftermathSystem):
         world.remove(entity, Fixture)
 
     def _descend(self, entity: int, fixture: Fixture, at: Array) -> None:
-        world, pack, hero = self.world, self.world.get(entity, Inventory), self.world.get(entity, Hero)
+        world, hero, campaign = self.world, self.world.get(entity, Hero), self.dungeon.campaign
         if any(self.rules.breeds[own.kind].boss for _, own in world.each(Combatant)):
-            self._refuse(fixture, "Sealed while its master lives", at)
+            self._refuse(fixture, SEALED, at)
             return
-        world.stats["maps_cleared"] += 1
+        following = destination(world, campaign, hero.map, fixture.link)
+        unseen = following if following and not visited(world, campaign, following) else ""
+        if reason := self.dungeon.lost or self.dungeon.closed.get(unseen):
+            self._refuse(fixture, "The way on is closed", at)
+            Journal.write(world, reason, BAD)
+            Journal.write(world, "Save, mend the campaign, and load again.", PLAIN)
+            return
+        world.stats["maps_cleared"] += hero.map not in journey(world).left
+        fixture.taken += 1
         tell(world, at, "stairs")
-        for key in (kind.key for kind in self.rules.furniture.values()):
-            pack.take(key, pack.count(key))
-        if following := self.campaign.after(hero.map, fixture.link):
-            enter(world, self.rules, self.campaign, following)
+        if following:
+            travel(world, self.rules, campaign, following)
         else:
             world.stats["campaigns_won"] += 1
             world.remove(entity, Slider)
-            score, delay = pack.count("gold") + hero.experience, 8 if self.campaign.ending else 2
-            world.set_resource(Outcome("Victory", True, score, self.campaign.title, lines=summary(world), delay=delay))
+            score, delay = world.get(entity, Inventory).count("gold") + hero.experience, 8 if campaign.ending else 2
+            world.set_resource(Outcome("Victory", True, score, campaign.title, lines=summary(world), delay=delay))

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from engine import Actions, EngineError, Game, Outcome, Plugin, System, World
@@ -18,7 +18,6 @@ from engine.kits.tiles import (
     ExplorerPlugin,
     FigurePlugin,
     overhead,
-    read_campaign,
 )
 from engine.kits.tiles.editor import TileEditor
 from engine.navigation import ChaserPlugin
@@ -27,12 +26,15 @@ from engine.ui import Canvas, Item, Menu, Screen, Theme, choice
 from games.crawl import bot, hud, maps
 from games.crawl.battle import AftermathSystem
 from games.crawl.combat import CombatSystem
+from games.crawl.dungeon import Dungeon, for_new_game, for_saved_game
 from games.crawl.fixtures import FixtureSystem, TrapSystem
 from games.crawl.hero import HeroSystem, give
 from games.crawl.pack import Pack
 from games.crawl.prowling import ProwlerSystem
 from games.crawl.rules import Rules, listed
+from games.crawl.saves import Saves
 from games.crawl.spawning import Hero, enter, spawn_creature
+from games.crawl.travel import Arrived, Journey
 
 CAMPAIGN = "crawl/campaign.toml"
 PACES = {"Stately": 70, "Easy": 85, "Normal": 100, "Brisk": 120, "Headlong": 145}
@@ -85,27 +87,44 @@ class Crawl(Game):
         self.rules = Rules(list(self.effects))
 
     def setup(self, world: World) -> None:
-        self.campaign = self._populate(world, self.options)
+        self.dungeon = self._populate(world, self.options)
 
-    def _populate(self, world: World, options: Options) -> Campaign:
-        rules, campaign = self.rules, read_campaign(options.campaign)
-        kind = options.hero or list(rules.heroes)[world.rng.integers(len(rules.heroes))]
+    def setup_saved(self, world: World) -> None:
+        self.dungeon = for_saved_game(self.rules, self.options.campaign)
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.dungeon.campaign
+
+    @cached_property
+    def saves(self) -> Saves:
+        return Saves(self.app)
+
+    def after_player_tick(self, world: World) -> None:
+        if hasattr(self, "app"):  # a bare `Runner` has no saves
+            if self.saves.follow() and world.each(Hero)[0][1].pace != self.options.speed:
+                self.app.send(f"pace:{self.options.speed}")
+            if world.events(Arrived):
+                self.saves.save(self.rules, "stairs")
+
+    def finished(self, world: World) -> None:
+        if hasattr(self, "app"):
+            self.saves.leave(self.rules)
+
+    def _populate(self, world: World, options: Options) -> Dungeon:
+        rules, dungeon = self.rules, for_new_game(self.rules, options.campaign, self.storage.report)
+        kind, campaign = options.hero or list(rules.heroes)[world.rng.integers(len(rules.heroes))], dungeon.campaign
         if kind not in rules.heroes:
             raise EngineError(f"there is no hero {kind!r}: {suggest(kind, rules.heroes)}")
         if (first := campaign.named(options.map or next(iter(campaign.maps)))) is None:
             raise EngineError(f"{options.campaign}: no map is {options.map!r}: {suggest(options.map, campaign.maps)}")
-        for name in campaign.maps:
-            place = Path(options.campaign).parent / name
-            for problem in maps.faults(rules, campaign.maps[name]) + maps.broken_links(rules, campaign, name):
-                raise EngineError(f"{place}: {problem}")
-            for problem in maps.dead_end(rules, campaign, name):  # it can be played, though it cannot be won
-                self.storage.report(f"{place}: {problem}")
         hero, given = world.get(spawn_creature(world, rules, kind, (0, 0)), Hero), campaign.maps[first].properties
         hero.pace, hero.experience = options.speed, [0, *rules.numbers.experience][: int(given.get("level", 1))][-1]
         for item in (*rules.heroes[kind].items, *listed(given.get("kit", ""))):
             give(world, rules, item)
         enter(world, rules, campaign, first, options.cell)
-        return campaign
+        world.set_resource(Journey(list(campaign.maps)))
+        return dungeon
 
     def plugins(self) -> list[Plugin | System]:
         rules = self.rules
@@ -121,7 +140,7 @@ class Crawl(Game):
             TrapSystem(rules),
             CombatSystem(rules.attacks),
             AftermathSystem(rules),
-            FixtureSystem(rules, self.campaign),
+            FixtureSystem(rules, self.dungeon),
         ]
 
     def bot(self) -> Bot:
@@ -135,13 +154,18 @@ class Crawl(Game):
 
     def shortcuts(self) -> Mapping[str, Callable[[], object]]:
         app = self.app
-        return {"inventory": lambda: app.screens.push(Pack(app, self.rules)), "save": self._save, "load": app.load}
+        return {
+            "inventory": lambda: app.screens.push(Pack(app, self.rules)),
+            "save": self._save,
+            "load": self.saves.go_back,
+        }
 
     def first_screen(self) -> Screen:
         return self._editor() if self.editing else self.title_screen()
 
     def title_screen(self) -> Screen:
         options, heroes, editor, self.editor = self.options, self.rules.heroes, self.editor, None
+        self.saves.trial = False
         if editor:
             return editor
         options.hero, own = options.hero or next(iter(heroes)), self._own_campaign
@@ -151,11 +175,11 @@ class Crawl(Game):
         def stage() -> None:
             title.backdrop = world = World(1, self.max_entities)
             world.set_resource(Actions())
-            self.campaign, title.bot = self._populate(world, Options(options.hero)), self.bot()
+            self.dungeon, title.bot = self._populate(world, Options(options.hero)), self.bot()
             world.add_plugins(*self.plugins(), defaults=default_plugins())
             world.each(ElasticCamera)[0][1].offset = (-3.5, 0)
 
-        items = [Item("New game", partial(self._begin, "")), *self._load_items()]
+        items = [*self.saves.title_items(), Item("New game", partial(self._begin, "")), *self.saves.list_items()]
         items += [choice("Hero", options, "hero", list(heroes), lambda: heroes[options.hero].text, stage)]
         items += [choice("Campaign", options, "campaign", campaigns)] * (len(campaigns) > 1)
         items += [Item("Editor", self._edit, "Make your own maps, and collect them as a campaign.")]
@@ -165,7 +189,7 @@ class Crawl(Game):
         return title
 
     def pause_items(self) -> list[Item]:
-        return self._editor_items() or [Item("Save", self._save), *self._load_items()]
+        return [*self._editor_items(), Item("Save", self._save), *self.saves.round_items()]
 
     def option_items(self) -> list[Item]:
         def changed() -> None:
@@ -179,21 +203,18 @@ class Crawl(Game):
         again = Item(
             "Try this map again", partial(self._begin, self.app.world.each(Hero)[0][1].map), "With a new hero."
         )
-        return self._editor_items() or ([] if outcome.won else [*self._load_items(), again])
+        return self._editor_items() + ([] if outcome.won else self.saves.round_items() + [again] * (not self.editor))
 
     def _editor_items(self) -> list[Item]:
         return [Item("Back to the editor", self.app.to_title)] if self.editor else []
-
-    def _load_items(self) -> list[Item]:
-        return [Item("Load", self.app.load, "Go on from your saved game.")] * self.app.has_save()
 
     def _begin(self, name: str, cell: tuple[int, int] | None = None) -> None:
         self.options.map, self.options.cell = name, cell
         self.app.play()
 
     def _save(self) -> None:
-        if not (self.editor or self.app.world.find_resource(Outcome)) and self.app.save():
-            self.app.screens.notify("Saved", 1.5)
+        if self.saves.save(self.rules):
+            self.app.screens.notify("Saved for this play test" if self.editor else "Saved", 1.5)
 
     @property
     def _own_campaign(self) -> Path:
@@ -204,6 +225,7 @@ class Crawl(Game):
             if cell and not (editor.draft.area(cell, cell) & ~maps.grids(editor.draft.map)[0]).any():
                 raise EngineError(f"{cell} is not on a floor")
             self.editor, self.options.campaign = editor, str(path.resolve())
+            self.saves.begin_trial()
             self._begin(name, cell)
 
         path = self.editing if isinstance(self.editing, Path) else self._own_campaign

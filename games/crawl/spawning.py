@@ -45,7 +45,8 @@ class Fixture:
     kind: Name
     holds: Name = ""
     link: Name = ""
-    wait: float = 0.0  # seconds until it answers a touch
+    wait: float = 0.0  # seconds until it answers a touch; for ever, for stairs that the hero has yet to step off
+    taken: int = 0  # how often the hero has come or gone by these stairs
 
 
 def places_of(world: World, rules: Rules, role: str) -> Array:
@@ -91,10 +92,16 @@ def _spawn_furniture(world: World, rules: Rules, name: str, at: Any, given: dict
         world.spawn(Transform(above(at, 0.6)), Emitter(kind.emitter, tint=kind.light, far=22))
 
 
+def surroundings(world: World) -> Array:
+    """Every entity but the hero and the weapon in its hand."""
+    hero = world.first(Hero)
+    return np.setdiff1d(world.entities(), (hero, world.get(hero, Combatant).weapon))
+
+
 def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple[int, int] | None = None) -> None:
-    """Put the hero on a map, at its start unless a cell is given, in place of all else."""
-    (entity, hero), source = world.each(Hero)[0], campaign.maps[name]
-    world.despawn(np.setdiff1d(world.entities(), (entity, world.get(entity, Combatant).weapon)))
+    """Put the hero on a map as it was drawn, at its start unless a cell is given, in place of all else."""
+    source = campaign.maps[name]
+    world.despawn(surroundings(world))
     layers = [
         replace(layer, objects=[o for o in layer.objects if not o.kind]) for layer in copy.deepcopy(source.layers)
     ]
@@ -103,7 +110,7 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     solid, opaque = maps.grids(tilemap)
     world.set_resource(Walls(solid))
     world.set_resource(Environment(bloom=0.25))
-    darkness = world.set_resource(Darkness(opaque, str(tilemap.properties["ambient"]), dress(tilemap)))
+    world.set_resource(Darkness(opaque, str(tilemap.properties["ambient"]), dress(tilemap)))
     tilemap.forget_unused_tiles()
     for found, at in ((found, np.add(found.cell, 0.5)) for found in source.objects if found.kind):
         if found.kind in rules.monsters:
@@ -115,9 +122,15 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     for kind, (light, effect) in _LIQUIDS.items():
         for y, x in np.argwhere(tilemap.where(kind)[1::2, 1::2])[:400] * 2 + 1.5:
             world.spawn(Transform(above((x, y))), replace(light), Emitter(effect, far=22, tint=light.color))
-    x, y = np.add(cell or next(found.cell for found in source.objects if found.kind == "start"), 0.5)
-    world.get(entity, Transform).position, hero.walking, hero.map, hero.arrived = (x, 0, y), False, name, world.time
-    darkness.explore((x, y), world.get(entity, Explorer).reach)
+    arrive(world, rules, name, cell or next(found.cell for found in source.objects if found.kind == "start"))
+
+
+def arrive(world: World, rules: Rules, name: str, cell: tuple[int, int]) -> None:
+    """Stand the hero on a cell of the map that the world now has, under a new camera."""
+    (entity, hero), (x, y) = world.each(Hero)[0], np.add(cell, 0.5)
+    world.get(entity, Transform).position, hero.map, hero.arrived = (x, 0, y), name, world.time
+    hero.walking, hero.quarry = False, NOBODY
+    world.resource(Darkness).explore((x, y), world.get(entity, Explorer).reach)
     camera = world.get(overhead_camera(world, rules.numbers.view, (x, y), entity), ElasticCamera)
     camera.framing, camera.lag, camera.offset = 0.5, 0.22, (0, -0.2)
     world.emit(Jumped(entity))

@@ -1,0 +1,42 @@
+"""The campaign that a round is played in, as its files have it now."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine import EngineError
+from engine.kits.tiles import Campaign, read_campaign
+from games.crawl import maps
+from games.crawl.rules import Rules
+
+
+@dataclass
+class Dungeon:
+    campaign: Campaign
+    closed: dict[str, str] = field(default_factory=dict)  # the maps that cannot be entered, each with the reason
+    lost: str = ""  # why the campaign itself could not be read, if it could not
+
+
+def for_new_game(rules: Rules, path: str, warn: Callable[[str], object]) -> Dungeon:
+    """Refuses a campaign with any map that cannot be played, and warns of one that cannot be won."""
+    campaign = read_campaign(path)
+    for name, tilemap in campaign.maps.items():
+        for problem in maps.faults(rules, tilemap) + maps.broken_links(rules, campaign, name):
+            raise EngineError(f"{Path(path).parent / name}: {problem}")
+    for name in campaign.maps:
+        for problem in maps.dead_end(rules, campaign, name):
+            warn(f"{Path(path).parent / name}: {problem}")
+    return Dungeon(campaign)
+
+
+def for_saved_game(rules: Rules, path: str) -> Dungeon:
+    """Refuses nothing, since a save holds the map that it is on. What is wrong only bars the stairs that lead to it."""
+    closed: dict[str, str] = {}
+    try:
+        campaign = read_campaign(path, closed)
+    except EngineError as error:
+        return Dungeon(Campaign(), lost=str(error))
+    for name, tilemap in campaign.maps.items():
+        for problem in maps.faults(rules, tilemap)[:1]:
+            closed.setdefault(name, f"{name}: {problem}")
+    return Dungeon(campaign, closed)
