@@ -1,31 +1,79 @@
-"""A player for --autoplay. It keeps nothing between ticks, so it plays a loaded game as it would have played on."""
+"""A player for --autoplay. It knows what the screen and the map show, and no more.
+
+It keeps nothing between ticks, so it plays a loaded game as it would have played on.
+"""
 
 import numpy as np
 
 from engine import Actions, Array, Body, Transform, World, math3d
 from engine.collision import Slider, Walls
 from engine.kits.combat import Health
-from engine.kits.tiles import on_map
+from engine.kits.tiles import Darkness, ElasticCamera, Journal, on_map
 from engine.math3d import length, normalize
 from engine.navigation import FlowField, way_to
-from games.crawl.combat import Blow, Combatant, foes_in_sight
+from games.crawl.combat import Blow, Combatant, foes_in_sight, in_sight
+from games.crawl.fixtures import SEALED
 from games.crawl.hero import passable
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
-from games.crawl.spawning import Hero, places_of
+from games.crawl.spawning import Fixture, Hero, places_of
+
+_NARROWEST = 4 / 3  # of windows, in width for its height
+_CHASE = 10.0  # cells that it will walk to a monster
+_SEARCH, _EACH_PLACE = 25.0, 6.0  # seconds for which it looks for a boss, and heads for one place while it does
 
 
-def _errand(world: World, rules: Rules, at: Array, hurt: bool) -> Array:
-    """The way to the nearest monster or prize that can be reached, and last of all to the stairs."""
-    walkable, roles = passable(world, rules), [*["shrine"] * hurt, "chest", "item"]
-    monsters, far = world.columns(Transform).position[world.rows(Prowler), ::2], FlowField(walkable, at).distance
-    places, far = np.vstack([monsters, *(places_of(world, rules, role) for role in roles)]), np.pad(far, 1, "edge")
-    x, y = places.astype(int).T + 1
-    costs = np.min([far[y, x - 1], far[y, x + 1], far[y - 1, x], far[y + 1, x]], axis=0)
-    if not np.isfinite(costs).any():
-        places = places_of(world, rules, "stairs")
-        costs = far[tuple(places.astype(int).T[::-1] + 1)]
-    return way_to(walkable, at, places[costs.argmin()], 0.7)
+def _explored(world: World, places: Array) -> Array:
+    x, y = places.astype(int).T
+    return world.resource(Darkness).explored[y, x] > 0
+
+
+def _on_screen(world: World, rules: Rules, places: Array) -> Array:
+    offsets = np.abs(places - world.each(ElasticCamera)[0][1].centre)
+    return (offsets <= np.multiply((_NARROWEST, 1), rules.numbers.view / 2)).all(axis=1) & _explored(world, places)
+
+
+def _foes(world: World, rules: Rules, at: Array, reach: float) -> list[int]:
+    return [foe for foe in foes_in_sight(world, 0, at, reach) if _on_screen(world, rules, on_map(world, foe)[None])[0]]
+
+
+def _steps_to(far: Array, places: Array) -> Array:
+    """How far it is to a cell beside each place."""
+    far, (x, y) = np.pad(far, 1, "edge"), places.astype(int).T + 1
+    return np.min([far[y, x - 1], far[y, x + 1], far[y - 1, x], far[y + 1, x]], axis=0)
+
+
+def goal(world: World, rules: Rules, at: Array, hurt: bool, far: Array) -> Array:
+    """The nearest monster in sight, known prize or edge of the unknown. When there is none, the stairs.
+
+    `far[y, x]` is the length of the walk to each cell, over those that are explored.
+    """
+    monsters = world.columns(Transform).position[world.rows(Prowler), ::2]
+    monsters = monsters[_on_screen(world, rules, monsters)]
+    if len(monsters):
+        monsters = monsters[in_sight(world, at, monsters) & (_steps_to(far, monsters) < _CHASE)]
+    prizes = np.vstack([places_of(world, rules, role) for role in [*["shrine"] * hurt, "chest", "item"]])
+    known = np.vstack([monsters, prizes[_explored(world, prizes)]])
+    dark = np.pad(world.resource(Darkness).explored <= 0, 1)
+    edge = np.isfinite(far) & (dark[:-2, 1:-1] | dark[2:, 1:-1] | dark[1:-1, :-2] | dark[1:-1, 2:])
+    places, costs = np.vstack([known, np.argwhere(edge)[:, ::-1] + 0.5]), np.append(_steps_to(far, known), far[edge])
+    return places[costs.argmin()] if np.isfinite(costs).any() else _way_out(world, rules, at, far)
+
+
+def _way_out(world: World, rules: Rules, at: Array, far: Array) -> Array:
+    """The stairs that it has taken least. It roams if they were sealed just now, or if it has yet to step off them."""
+    stairs = [
+        (fixture.taken, far[int(y), int(x)], fixture.wait, x, y)
+        for entity, fixture in world.each(Fixture)
+        for x, y in [on_map(world, entity)]
+        if rules.role(fixture.kind) == "stairs" and np.isfinite(far[int(y), int(x)])
+    ]
+    lines = (world.find_resource(Journal) or Journal()).lines
+    sealed = any(text == SEALED and world.time - time < _SEARCH for time, text, _ in lines)
+    if stairs and not sealed and min(stairs)[2] != np.inf:
+        return np.array(min(stairs)[3:])
+    floor = np.argwhere(np.isfinite(far))[:, ::-1] + 0.5
+    return floor[int(world.time / _EACH_PLACE) * 7919 % len(floor)] if len(floor) else at  # a prime, to scatter them
 
 
 def _sidestep(world: World, at: Array) -> Array | None:
@@ -43,11 +91,19 @@ def play(world: World, rules: Rules) -> dict[str, float]:
         return {}
     own, health, at = world.get(hero, Combatant), world.get(hero, Health), on_map(world, hero)
     attack, share, dodge = rules.attacks[own.attack], health.hull / health.max_hull, _sidestep(world, at)
-    foes, crowd = (foes_in_sight(world, 0, at, min(rules.attacks[n].reach, 4.5)) for n in (own.attack, own.power))
-    way = dodge if dodge is not None else np.zeros(2) if foes else _errand(world, rules, at, share < 0.8)
-    if dodge is None and foes and attack.kind != "melee" and length(at - on_map(world, foes[0])) < 2.4:
-        way = FlowField(~world.resource(Walls).solid, on_map(world, foes[0]), 5).directions(at, away=True)[0]
-    wishes = {"attack": bool(foes), "power": len(crowd) > 2 or any(world.get(foe, Health).hull > 50 for foe in crowd)}
+    foes, crowd = (_foes(world, rules, at, min(rules.attacks[n].reach, 4.5)) for n in (own.attack, own.power))
+    known = world.resource(Darkness).explored > 0
+    if dodge is not None:
+        way = dodge
+    elif not foes:
+        walkable = passable(world, rules) & known
+        way = way_to(walkable, at, goal(world, rules, at, share < 0.8, FlowField(walkable, at).distance), 0.7)
+    elif attack.kind != "melee" and length(at - on_map(world, foes[0])) < 2.4:
+        way = FlowField(~world.resource(Walls).solid & known, on_map(world, foes[0]), 5).directions(at, away=True)[0]
+    else:
+        way = np.zeros(2)
+    boss = any(rules.breeds[world.get(foe, Combatant).kind].boss for foe in crowd)
+    wishes = {"attack": bool(foes), "power": len(crowd) > 2 or boss}
     wishes |= {"dash": dodge is not None and share < 0.7, "drink": share < 0.4 and world.tick % 2 == 0}
     moves = Actions.split("left", "right", way[0]) | Actions.split("up", "down", way[1])
     return moves | {action: float(wished) for action, wished in wishes.items()}
