@@ -1,6 +1,9 @@
 """What follows from a fight: the telling of each roll, loot, experience and levels."""
 
+from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from engine import Outcome, Transform, World
 from engine.ai import Brain
@@ -18,6 +21,14 @@ from games.crawl.spawning import FLAT, Hero, spawn_creature, spawn_item
 
 GOOD, BAD, GOLD, PLAIN = "#c4f0a8", "#ff8578", "#ffd66e", "#c9c2d4"
 _DEAD = 7  # a figure's frame
+_LYING = 10.0  # seconds for which a monster's corpse does
+
+
+@dataclass
+class Corpse:
+    """It darkens at once and then fades away, so that it is never taken for a monster, nor one for it."""
+
+    age: float = 0.0
 
 
 def tell(
@@ -53,6 +64,13 @@ class AftermathSystem(Rule):
         for dead in world.events(Destroyed):
             self._bury(dead.entity, dead.entity == entity, hero)
         self._grow(entity, hero, world.get(entity, Combatant), world.get(entity, Health))
+        self._decay(dt)
+
+    def _decay(self, dt: float) -> None:
+        rows, corpse, tint = self.world.rows(Corpse), self.world.columns(Corpse), self.world.columns(Sprite).tint
+        corpse.age[rows] += dt
+        tint[rows, :3] = np.interp(corpse.age[rows], (0, 0.4), (1, 0.4))[:, None]
+        tint[rows, 3] = np.interp(corpse.age[rows], (0, 0.4, _LYING - 3, _LYING), (1, 0.6, 0.6, 0))
 
     def _narrate(self, rolled: Rolled) -> None:
         blow, check, damage, breeds = rolled.blow, rolled.check, rolled.damage, self.rules.breeds
@@ -70,7 +88,7 @@ class AftermathSystem(Rule):
         world, kind, (x, y) = self.world, self.world.get(entity, Combatant).kind, on_map(self.world, entity)
         breed, corpse = self.rules.breeds[kind], self.rules.sheet.sprite(kind)
         corpse.frame, hero.experience = corpse.frame + _DEAD, hero.experience + breed.experience
-        world.spawn(Transform((x, FLAT / 2, y)), corpse, Lifetime(120))
+        world.spawn(Transform((x, FLAT / 2, y)), corpse, *([] if is_hero else [Corpse(), Lifetime(_LYING)]))
         line = f"{breed.label} falls" + f": {breed.experience} experience" * (not is_hero)
         tell(world, (x, y), "downfall" if breed.boss or is_hero else "death", "", line, tint=breed.color)
         if is_hero:

@@ -25,6 +25,7 @@ from engine.runner import default_plugins
 from engine.ui import Canvas, Item, Menu, Screen, Theme, choice
 from games.crawl import bot, hud, maps
 from games.crawl.battle import AftermathSystem
+from games.crawl.chart import Chart
 from games.crawl.combat import CombatSystem
 from games.crawl.dungeon import Dungeon, for_new_game, for_saved_game
 from games.crawl.fixtures import FixtureSystem, TrapSystem
@@ -156,6 +157,7 @@ class Crawl(Game):
         app = self.app
         return {
             "inventory": lambda: app.screens.push(Pack(app, self.rules)),
+            "map": lambda: app.screens.push(Chart(app, self.rules)),
             "save": self._save,
             "load": self.saves.go_back,
         }

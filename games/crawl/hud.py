@@ -2,23 +2,41 @@
 
 import math
 
-from engine import Outcome, World
+import numpy as np
+
+from engine import Outcome, Transform, World
 from engine.ai import Brain
+from engine.ecs import code
 from engine.kits.combat import Energy, Health
-from engine.kits.tiles import TileMap, on_map, overhead
+from engine.kits.tiles import Darkness, TileMap, on_map, overhead
 from engine.scene import Light
 from engine.ui import Box, Canvas, widgets
-from games.crawl.combat import Combatant
+from games.crawl.combat import Blow, Combatant
 from games.crawl.inventory import Inventory
+from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
 from games.crawl.spawning import Hero, places_of
 
 _MARKS = {"stairs": "#7ae8f2", "door": "#c08a52", "chest": "#ffd35a", "shrine": "#7ab0ff"}
 
 
-def _status(canvas: Canvas, world: World, rules: Rules, hero: int) -> None:
+def threats(canvas: Canvas, world: World, rules: Rules) -> list[Box]:
+    """Where the monsters and their missiles are on the canvas. Those under the veil are left out."""
+    explored, monsters, shots = world.resource(Darkness).explored, world.rows(Prowler), world.rows(Blow)
+    bosses = np.isin(world.columns(Combatant).kind[monsters], [code(n) for n, b in rules.monsters.items() if b.boss])
+    shots = shots[world.columns(Blow).side[shots] != 0]
+    places = world.columns(Transform).position[np.append(monsters, shots)]
+    halves = np.append(np.where(bosses, 1.0, 0.7), np.full(len(shots), 0.5))  # of their sides, in cells
+    x, y = np.clip(places[:, ::2].astype(int), 0, np.subtract(explored.shape[::-1], 1)).T
+    middles = canvas.project(places - np.outer(halves, (0, 0, 0.9)))[0]
+    halves = halves * canvas.window.h / rules.numbers.view
+    shown = (explored[y, x] > 0) & (np.abs(middles - canvas.window.at()) < canvas.window.at()[0] + 99).all(axis=1)
+    return [Box(x - r, y - r, 2 * r, 2 * r) for (x, y), r in zip(middles[shown].tolist(), halves[shown].tolist())]
+
+
+def _status(canvas: Canvas, world: World, rules: Rules, hero: int, room: Box) -> None:
     own, health, pack = world.get(hero, Combatant), world.get(hero, Health), world.get(hero, Inventory)
-    box, steps = widgets.panel(canvas, canvas.area.place("top left", 280, 84)), [0, *rules.numbers.experience, math.inf]
+    box, steps = widgets.panel(canvas, room), [0, *rules.numbers.experience, math.inf]
     x, earned = box.x + 62, world.get(hero, Hero).experience - steps[own.level - 1]
     canvas.text(f"{rules.heroes[own.kind].label} {own.level}", (x, box.y + 7), 18)
     canvas.text(f"{pack.count('gold')} gold", box.at("top right", dy=7), 15, canvas.theme.accent, "right")
@@ -31,7 +49,7 @@ def _status(canvas: Canvas, world: World, rules: Rules, hero: int) -> None:
         overhead.icon(canvas, rules.sheet, key, canvas.area.place("top left", 48, 48, n * 36, 84), 16)
 
 
-def _slots(canvas: Canvas, world: World, rules: Rules, hero: int) -> None:
+def _slots(canvas: Canvas, world: World, rules: Rules, hero: int, clear: list[Box]) -> None:
     pack, power = world.get(hero, Inventory), rules.attacks[world.get(hero, Combatant).power]
     slots = {
         "attack": ("Attack", pack.worn["weapon"], True),
@@ -40,11 +58,13 @@ def _slots(canvas: Canvas, world: World, rules: Rules, hero: int) -> None:
         "drink": (f"Heal ×{pack.count('potion')}", "potion", pack.count("potion") > 0),
         "inventory": ("Pack", "pack", True),
     }
-    canvas.cached((*slots.values(), *map(canvas.controls.hint, slots)), lambda: _draw_slots(canvas, rules, slots))
+    room, shown = canvas.area.place("bottom right", 386, 74), (*slots.values(), *map(canvas.controls.hint, slots))
+    with overhead.giving_way(canvas, room.inset(0, -10), clear):
+        canvas.cached(shown, lambda: _draw_slots(canvas, rules, slots, room))
 
 
-def _draw_slots(canvas: Canvas, rules: Rules, slots: dict[str, tuple[str, str, bool]]) -> None:
-    boxes = canvas.area.place("bottom right", 386, 74).columns(len(slots), 4)
+def _draw_slots(canvas: Canvas, rules: Rules, slots: dict[str, tuple[str, str, bool]], room: Box) -> None:
+    boxes = room.columns(len(slots), 4)
     for (action, (label, _, ready)), box in zip(slots.items(), boxes):
         widgets.panel(canvas, box)
         widgets.keycap(canvas, canvas.controls.hint(action), box.at("top"), "center")
@@ -53,22 +73,32 @@ def _draw_slots(canvas: Canvas, rules: Rules, slots: dict[str, tuple[str, str, b
         overhead.icon(canvas, rules.sheet, picture, box.place("top", 36, 36, dy=14), 18, "white" if ready else "gray")
 
 
+def _minimap(canvas: Canvas, world: World, rules: Rules, room: Box, title: str) -> None:
+    marks, at = [(places_of(world, rules, role), c) for role, c in _MARKS.items()], on_map(world, world.first(Hero))
+    overhead.minimap(canvas, world, widgets.panel(canvas, room, title[:18]), at, [*marks, (at, "white")])
+    widgets.keycap(canvas, canvas.controls.hint("map"), room.at("bottom"), "center")
+
+
 def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
+    """Each piece turns faint while a monster is behind it."""
     (entity, hero), title, area = world.each(Hero)[0], str(world.resource(TileMap).properties["title"]), canvas.area
+    clear = threats(canvas, world, rules)
     overhead.health_bars(canvas, world, Hero)
     overhead.callouts(canvas, world)
-    overhead.journal(canvas, world, area.place("bottom left", area.w - 400, 100))
+    overhead.journal(canvas, world, area.place("bottom left", area.w - 400, 100), clear)
     mana, carried = world.get(entity, Energy).level // 2, tuple(sorted(world.get(entity, Inventory).items.items()))
     shown = world.get(entity, Combatant).kind, world.get(entity, Health).hull, mana, hero.experience, carried
-    canvas.cached(shown, lambda: _status(canvas, world, rules, entity))
-    _slots(canvas, world, rules, entity)
-    marks = [(places_of(world, rules, role), color) for role, color in _MARKS.items()]
-    chart, at = widgets.panel(canvas, area.place("top right", 184, 138), title[:18]), on_map(world, entity)
-    overhead.minimap(canvas, world, chart, at, [*marks, (at, "white")])
+    with overhead.giving_way(canvas, room := area.place("top left", 280, 84), clear):
+        canvas.cached(shown, lambda: _status(canvas, world, rules, entity, room))
+    _slots(canvas, world, rules, entity, clear)
+    with overhead.giving_way(canvas, room := area.place("top right", 184, 138), clear):
+        _minimap(canvas, world, rules, room, title)
     for _, (own, health, brain, _) in world.query(Combatant, Health, Brain, Light):  # of monsters, only bosses shine
         if (breed := rules.breeds[own.kind]).boss and brain.state not in ("", "rest", "wander"):
-            bar = widgets.panel(canvas, area.place("top", 330, 54, dx=48), breed.label)
-            widgets.bar(canvas, bar, health.hull / health.max_hull, breed.color)
+            with overhead.giving_way(canvas, room := area.place("top", 330, 54, dx=48), clear):
+                widgets.bar(
+                    canvas, widgets.panel(canvas, room, breed.label), health.hull / health.max_hull, breed.color
+                )
     if (outcome := world.find_resource(Outcome)) and outcome.won and ending:
         box = area.place("center", 700, 110 + 27 * len(canvas.wrap(ending, 640, 20)), dy=-60)
         widgets.heading(canvas, "Victory", widgets.panel(canvas, box).at("top", dy=30), 44, canvas.theme.accent)
@@ -76,8 +106,11 @@ def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
     elif outcome:
         widgets.banner(canvas, outcome.title, 1, color=canvas.theme.accent if outcome.won else canvas.theme.danger)
     else:
-        widgets.banner(canvas, title, world.time - hero.arrived, "Find the stairs down", seconds=3.0)
+        awake = (world.columns(Prowler).prey[world.rows(Prowler)] != 0).any()  # until the hero moves, none will come
+        with overhead.giving_way(canvas, canvas.window.place("top", 600, 110, dy=130), clear * bool(awake)):
+            widgets.banner(canvas, title, world.time - hero.arrived, "Find the stairs down", seconds=3.0)
     if world.time < 14:
         device, foot = canvas.controls.device, area.at("bottom right", -193, -106)
         moves = [("up left down right", "Move"), *[("walk", "Walk there, or attack")] * (device == "key")]
-        canvas.cached(device, lambda: widgets.hints(canvas, moves, foot, "center", plate=True))
+        with overhead.giving_way(canvas, Box(*foot, 0, 0).place("center", 386, 32), clear):
+            canvas.cached(device, lambda: widgets.hints(canvas, moves, foot, "center", plate=True))

@@ -99,6 +99,9 @@ class Rules:
     def role(self, kind: str) -> str:
         return self.furniture[kind].role if kind in self.furniture else "monster" if kind in self.monsters else "item"
 
+    def label(self, kind: str) -> str:
+        return self.items[kind].label if kind in self.items else kind.replace("_", " ").capitalize()
+
 
 class Rule(System):
     def __init__(self, rules: Rules) -> None:

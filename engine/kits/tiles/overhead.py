@@ -1,6 +1,7 @@
 """Pieces of a HUD for a game on a tile map."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -17,10 +18,12 @@ from engine.kits.tiles.tilemap import Tileset
 from engine.scene import Transform
 from engine.ui import Box, Canvas, faded
 
-__all__ = ["boxes", "callouts", "health_bars", "icon", "journal", "minimap"]
+__all__ = ["boxes", "callouts", "chart", "giving_way", "health_bars", "icon", "journal", "minimap"]
 
 _CHART = np.array([(0, 0, 0, 0), (190, 176, 156, 190), (120, 112, 136, 190), (56, 52, 78, 230)], np.uint8)
 _CELL = 4  # canvas units on the minimap
+_LARGEST = 22.0  # canvas units for a cell of the chart
+_FAINTEST, _NEAR = 0.2, 30.0  # the opacity of what lies over a figure, and the canvas units over which it fades to that
 _LINE, _READING = 20, 9.0  # a journal line's height, and the seconds for which it shows
 
 
@@ -33,20 +36,31 @@ def icon(canvas: Canvas, tileset: Tileset, kind: str, box: Box, pixels: int, tin
     canvas.image(tileset.image, box, tint, crop=crop, pixelated=True)
 
 
-def journal(canvas: Canvas, world: World, box: Box) -> None:
-    """As many of the `Journal`'s latest lines as fit, with the newest at the bottom."""
+@contextmanager
+def giving_way(canvas: Canvas, box: Box, clear: Iterable[Box]) -> Iterator[None]:
+    """What is drawn inside the block turns faint as `box` comes near any of the boxes that must be kept `clear`."""
+    gaps = (max(o.x - box.x - box.w, box.x - o.x - o.w, o.y - box.y - box.h, box.y - o.y - o.h) for o in clear)
+    share, before = min(max(min(gaps, default=_NEAR) / _NEAR, 0.0), 1.0), canvas.opacity
+    canvas.opacity *= _FAINTEST + (1 - _FAINTEST) * round(share * 4) / 4  # in steps, so that `cached` still helps
+    try:
+        yield
+    finally:
+        canvas.opacity = before
+
+
+def journal(canvas: Canvas, world: World, box: Box, clear: Sequence[Box] = ()) -> None:
+    """As many of the `Journal`'s latest lines as fit, with the newest at the bottom. Each gives way to `clear`."""
 
     def draw(row: Box, text: str, color: str, opacity: float) -> None:
-        canvas.rect(
-            row._replace(w=min(canvas.measure(text, 15) + 14, row.w)), faded(canvas.theme.panel, opacity * 0.85)
-        )
-        canvas.text(text, row.at("left", 7), 15, faded(color, opacity), shadow=False, width=row.w - 14)
+        canvas.rect(row, faded(canvas.theme.panel, opacity * 0.85))
+        canvas.text(text, row.at("left", 7), 15, faded(color, opacity), shadow=False, width=box.w - 14)
 
     lines = (world.find_resource(Journal) or Journal()).lines[::-1][: int(box.h // _LINE)]
     for n, (time, text, color) in enumerate(lines):
         if (opacity := min(_READING - world.time + time, 1.0)) > 0:
-            line = box.place("bottom", box.w, _LINE, dy=-n * _LINE), text, color, opacity
-            canvas.cached(line, partial(draw, *line))
+            row = box.place("bottom left", min(canvas.measure(text, 15) + 14, box.w), _LINE, dy=-n * _LINE)
+            with giving_way(canvas, row, clear):
+                canvas.cached((row, text, color, opacity), partial(draw, row, text, color, opacity))
 
 
 def callouts(canvas: Canvas, world: World) -> None:
@@ -75,12 +89,29 @@ def health_bars(canvas: Canvas, world: World, without: type) -> None:
         )
 
 
+def _explored_cells(world: World) -> Image.Image:
+    """A pixel for each cell: clear, floor, what stops only feet, or wall."""
+    darkness = world.resource(Darkness)
+    return Image.fromarray(_CHART[(darkness.explored > 0) * (1 + world.resource(Walls).solid + darkness.opaque)])
+
+
+def chart(canvas: Canvas, world: World, box: Box) -> Callable[[Any], tuple[float, float]]:
+    """All the explored cells, fitted into a box. Returns a function from an (x, y) to its point on the canvas."""
+    cells = _explored_cells(world)
+    left, top, right, bottom = bounds = cells.getbbox() or (0, 0, 1, 1)
+    scale = min(box.w / (right - left), box.h / (bottom - top), _LARGEST)
+    drawn = box.place("center", (right - left) * scale, (bottom - top) * scale)
+    canvas.image(cells.crop(bounds), drawn, pixelated=True)
+    return lambda at: (drawn.x + (at[0] - left) * scale, drawn.y + (at[1] - top) * scale)
+
+
 def minimap(canvas: Canvas, world: World, box: Box, centre: Any, marks: Iterable[tuple[Any, Color]]) -> None:
     """The explored cells round an (x, y), with dots for those among them of some places in each colour."""
     darkness, size = world.resource(Darkness), np.array([box.w, box.h], int) // _CELL
     known, corner = darkness.explored > 0, np.floor(centre).astype(int) - size // 2
-    chart = Image.fromarray(_CHART[known * (1 + world.resource(Walls).solid + darkness.opaque)])
-    canvas.image(chart.crop((*corner, *corner + size)), Box(box.x, box.y, *size * _CELL), pixelated=True)
+    canvas.image(
+        _explored_cells(world).crop((*corner, *corner + size)), Box(box.x, box.y, *size * _CELL), pixelated=True
+    )
     for spots, color in marks:
         spots = np.reshape(spots, (-1, 2))
         spots = spots[((spots > corner) & (spots < corner + size)).all(axis=1)]
