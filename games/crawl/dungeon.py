@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine import EngineError
+from engine import EngineError, World
 from engine.kits.tiles import Campaign, read_campaign
-from games.crawl import maps
+from games.crawl import floors, maps
 from games.crawl.rules import Rules
+
+GENERATED = "generated"  # in place of a campaign's path
 
 
 @dataclass
@@ -17,8 +19,15 @@ class Dungeon:
     lost: str = ""  # why the campaign itself could not be read, if it could not
 
 
-def for_new_game(rules: Rules, path: str, warn: Callable[[str], object]) -> Dungeon:
+def _generated(world: World, rules: Rules) -> Dungeon:
+    """From the world's first draw, which is the same when a save of the round is loaded."""
+    return Dungeon(floors.campaign(rules, int(world.rng.integers(1 << 62))))
+
+
+def for_new_game(world: World, rules: Rules, path: str, warn: Callable[[str], object]) -> Dungeon:
     """Refuses a campaign with any map that cannot be played, and warns of one that cannot be won."""
+    if path == GENERATED:
+        return _generated(world, rules)
     campaign = read_campaign(path)
     for name, tilemap in campaign.maps.items():
         for problem in maps.faults(rules, tilemap) + maps.broken_links(rules, campaign, name):
@@ -29,8 +38,10 @@ def for_new_game(rules: Rules, path: str, warn: Callable[[str], object]) -> Dung
     return Dungeon(campaign)
 
 
-def for_saved_game(rules: Rules, path: str) -> Dungeon:
+def for_saved_game(world: World, rules: Rules, path: str) -> Dungeon:
     """Refuses nothing, since a save holds the map that it is on. What is wrong only bars the stairs that lead to it."""
+    if path == GENERATED:
+        return _generated(world, rules)
     closed: dict[str, str] = {}
     try:
         campaign = read_campaign(path, closed)

@@ -23,11 +23,11 @@ from engine.kits.tiles.editor import TileEditor
 from engine.navigation import ChaserPlugin
 from engine.runner import default_plugins
 from engine.ui import Canvas, Item, Menu, Screen, Theme, choice
-from games.crawl import bot, hud, maps
+from games.crawl import bot, floors, hud, maps
 from games.crawl.battle import AftermathSystem
 from games.crawl.chart import Chart
 from games.crawl.combat import CombatSystem
-from games.crawl.dungeon import Dungeon, for_new_game, for_saved_game
+from games.crawl.dungeon import GENERATED, Dungeon, for_new_game, for_saved_game
 from games.crawl.fixtures import FixtureSystem, TrapSystem
 from games.crawl.hero import HeroSystem, give
 from games.crawl.pack import Pack
@@ -73,7 +73,7 @@ class Crawl(Game):
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--hero", type=str.lower, metavar="CLASS", help="fighter, ranger or wizard")
         parser.add_argument("--speed", type=int, metavar="PERCENT", help="of the hero's walk, from 50 to 200")
-        parser.add_argument("--campaign", metavar="PATH", help="play this campaign, or this one map")
+        parser.add_argument("--campaign", metavar="PATH", help=f"a campaign, a map, or {GENERATED!r} for new floors")
         parser.add_argument("--map", metavar="NAME", help="begin on this map of the campaign")
         parser.add_argument("--edit", nargs="?", const=True, type=Path, metavar="PATH", help="edit a campaign or map")
 
@@ -81,7 +81,7 @@ class Crawl(Game):
         self.editing = flags.edit
         if flags.edit and (flags.play or flags.autoplay or flags.headless or flags.replay):
             raise EngineError("--edit opens a window, so it cannot go with --play, --autoplay, --headless or --replay")
-        if flags.campaign and Path(flags.campaign).exists():
+        if flags.campaign and Path(flags.campaign).is_file():
             flags.campaign = str(Path(flags.campaign).resolve())  # so that a save finds it from any folder
 
     def load(self) -> None:
@@ -91,7 +91,7 @@ class Crawl(Game):
         self.dungeon = self._populate(world, self.options)
 
     def setup_saved(self, world: World) -> None:
-        self.dungeon = for_saved_game(self.rules, self.options.campaign)
+        self.dungeon = for_saved_game(world, self.rules, self.options.campaign)
 
     @property
     def campaign(self) -> Campaign:
@@ -113,7 +113,7 @@ class Crawl(Game):
             self.saves.leave(self.rules)
 
     def _populate(self, world: World, options: Options) -> Dungeon:
-        rules, dungeon = self.rules, for_new_game(self.rules, options.campaign, self.storage.report)
+        rules, dungeon = self.rules, for_new_game(world, self.rules, options.campaign, self.storage.report)
         kind, campaign = options.hero or list(rules.heroes)[world.rng.integers(len(rules.heroes))], dungeon.campaign
         if kind not in rules.heroes:
             raise EngineError(f"there is no hero {kind!r}: {suggest(kind, rules.heroes)}")
@@ -171,7 +171,8 @@ class Crawl(Game):
         if editor:
             return editor
         options.hero, own = options.hero or next(iter(heroes)), self._own_campaign
-        campaigns = {"The Hollow Crown": CAMPAIGN} | ({"Your own": str(own)} if own.exists() else {})
+        campaigns = {"The Hollow Crown": CAMPAIGN, floors.TITLE: GENERATED}
+        campaigns |= {"Your own": str(own)} if own.exists() else {}
         campaigns |= {} if options.campaign in campaigns.values() else {Path(options.campaign).stem: options.campaign}
 
         def stage() -> None:
@@ -183,7 +184,7 @@ class Crawl(Game):
 
         items = [*self.saves.title_items(), Item("New game", partial(self._begin, "")), *self.saves.list_items()]
         items += [choice("Hero", options, "hero", list(heroes), lambda: heroes[options.hero].text, stage)]
-        items += [choice("Campaign", options, "campaign", campaigns)] * (len(campaigns) > 1)
+        items += [choice("Campaign", options, "campaign", campaigns, f"{floors.TITLE} are new in every game.")]
         items += [Item("Editor", self._edit, "Make your own maps, and collect them as a campaign.")]
         items += [*self.app.settings_items(), Item("Quit", self.app.quit)]
         title = Title(self.title, items, "A dungeon by torch light", music="crawl/title.ogg")

@@ -17,6 +17,8 @@ EffectName = Annotated[str, Ref("effect")]
 AttackName = Annotated[str, Ref("attack")]
 SpriteName = Annotated[str, Ref("sprite")]
 ItemName = Annotated[str, Ref("item")]
+MonsterName = Annotated[str, Ref("monster")]
+BrushName = Annotated[str, Ref("brush")]
 
 
 @dataclass
@@ -74,6 +76,36 @@ class Furniture:
 
 
 @dataclass
+class Region:
+    """The look and the dwellers of a part of the dungeon. floors.toml says what each field is."""
+
+    title: str
+    ambient: str
+    level: Score
+    wall: str
+    floors: tuple[BrushName, BrushName]
+    carpet: BrushName
+    liquid: BrushName
+    fire: SpriteName
+    hanging: SpriteName
+    trap: SpriteName
+    decals: list[BrushName]
+    styles: list[str]
+    monsters: list[MonsterName]
+    treasure: list[str]
+    kit: str = ""
+    boss: MonsterName = ""
+    lair: str = "hall"
+
+
+@dataclass
+class Floors:
+    ending: str
+    regions: dict[str, Region]
+    props: dict[str, dict[str, list[tuple[int, int]]]]
+
+
+@dataclass
 class Numbers:
     experience: list[Count]  # for the second level, the third and so on
     view: Positive  # cells from the top of the screen to the bottom
@@ -92,6 +124,8 @@ class Rules:
         self.heroes = read_catalogue("crawl/heroes.toml", Breed, known := known | {"item": list(self.items)})
         self.monsters = read_catalogue("crawl/monsters.toml", Breed, known)
         self.furniture = read_catalogue("crawl/furniture.toml", Furniture, known)
+        brushes = [str(tile.properties["brush"]) for tile in self.tiles.tiles if "brush" in tile.properties]
+        self.floors = read_data("crawl/floors.toml", Floors, known | {"monster": list(self.monsters), "brush": brushes})
         self.breeds = self.heroes | self.monsters
         for name in (*self.items, *self.breeds, *self.furniture):
             self.sheet.gid(name)  # refuses what has no picture

@@ -87,7 +87,8 @@ class Saves:
             return False
         record, own = self._record(self._adventure), world.get(world.first(Hero), Combatant)
         place = f"{world.resource(TileMap).properties['title']}, after {widgets.clock(world.time).partition('.')[0]}"
-        later = max([time.time(), *(note.when + 0.001 for note in record.notes.values())])  # even if the clock was set
+        now = time.time()  # portable: ignore
+        later = max([now, *(note.when + 0.001 for note in record.notes.values())])  # even if the clock was set back
         record.notes[slot] = Note(f"{rules.heroes[own.kind].label} {own.level}", place, later)
         app.storage.write(f"adventure-{self._adventure}.json", record)
         return True

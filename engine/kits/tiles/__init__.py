@@ -7,7 +7,7 @@ from engine.kits.tiles.figures import CROUCHING, STRIKING, Figure, FigurePlugin,
 from engine.kits.tiles.journal import Callout, Journal
 from engine.kits.tiles.places import above, on_map
 from engine.kits.tiles.plugin import TilePlugin
-from engine.kits.tiles.relief import dress
+from engine.kits.tiles.relief import dress, spanning
 from engine.kits.tiles.scrolling import ElasticCamera, ElasticCameraPlugin, ElasticCameraSystem, overhead_camera
 from engine.kits.tiles.tiled import read_map, read_tileset
 from engine.kits.tiles.tilemap import Layer, LayerGroup, MapObject, Tile, TileMap, Tileset
@@ -17,5 +17,6 @@ __all__ = [
     "CROUCHING", "STRIKING", "Callout", "Campaign", "Darkness", "ElasticCamera", "ElasticCameraPlugin",
     "ElasticCameraSystem", "Explorer", "ExplorerPlugin", "ExplorerSystem", "Figure", "FigurePlugin", "FigureSystem",
     "Held", "Journal", "Layer", "LayerGroup", "MapObject", "Tile", "TileMap", "TilePlugin", "Tileset", "above", "dress",
-    "on_map", "overhead", "overhead_camera", "read_campaign", "read_map", "read_tileset", "write_campaign", "write_map",
+    "on_map", "overhead", "overhead_camera", "read_campaign", "read_map", "read_tileset", "spanning", "write_campaign",
+    "write_map",
 ]  # fmt: skip
