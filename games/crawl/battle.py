@@ -56,6 +56,8 @@ class AftermathSystem(Rule):
         for monster in world.ids[rows[(brain.age[rows] == 0) & (brain.state[rows] == code("notice"))]].tolist():
             tell(world, on_map(world, monster), "notice", "!", color=BAD)
         for event in world.events(Attacked):
+            if not world.alive(event.entity):
+                continue
             breed, at = self.rules.breeds[world.get(event.entity, Combatant).kind], on_map(world, event.entity)
             if breed.summons and event.attack == breed.power and len(foes_in_sight(world, 0, at, 12)) < 5:
                 world.get(spawn_creature(world, self.rules, breed.summons, at), Prowler).prey = entity
@@ -76,7 +78,7 @@ class AftermathSystem(Rule):
         blow, check, damage, breeds = rolled.blow, rolled.check, rolled.damage, self.rules.breeds
         attack, victim = self.rules.attacks[blow.attack], breeds[self.world.get(rolled.victim, Combatant).kind]
         color, effect = (PLAIN, "miss") if not damage else (BAD, "hurt") if blow.side else (GOOD, "hit")
-        if attack.kind == "missile":
+        if attack.is_saved_against:
             line = f"{victim.label} {('takes', 'saves against')[check.passed]} {attack.label}: {attack.save.upper()}"
         else:
             verb, color = ("crits", GOLD) if check.natural == 20 else ("hits" if damage else "misses", color)

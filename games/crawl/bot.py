@@ -10,7 +10,8 @@ from engine.collision import Slider, Walls
 from engine.kits.combat import Health
 from engine.kits.tiles import Darkness, ElasticCamera, Journal, on_map
 from engine.math3d import length, normalize
-from engine.navigation import FlowField, way_to
+from engine.navigation import FlowField, line_of_sight, way_to
+from games.crawl.bosses import Mark
 from games.crawl.combat import Blow, Combatant, foes_in_sight, in_sight
 from games.crawl.fixtures import SEALED
 from games.crawl.hero import passable
@@ -19,6 +20,7 @@ from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero, places_of
 
 _NARROWEST = 4 / 3  # of windows, in width for its height
+_WAYS = normalize(np.array([(x, y) for x in (-1.0, 0.0, 1.0) for y in (-1.0, 0.0, 1.0) if x or y]))
 _CHASE = 10.0  # cells that it will walk to a monster
 _SEARCH, _EACH_PLACE = 25.0, 6.0  # seconds for which it looks for a boss, and heads for one place while it does
 
@@ -86,11 +88,25 @@ def _sidestep(world: World, at: Array) -> Array | None:
     return None
 
 
+def _off_the_marks(world: World, at: Array) -> Array | None:
+    """If it stands in or by a mark on the floor, the way to the nearest place that is clear of them all."""
+    rows = world.rows(Mark)
+    marks, radii = world.columns(Transform).position[rows, ::2], world.columns(Mark).radius[rows] + 0.35
+    if not (length(marks - at) < radii).any():
+        return None
+    places = np.vstack([at + _WAYS * cells for cells in (0.6, 1.2, 1.8, 2.4, 3.0)])
+    free = line_of_sight(~world.resource(Walls).solid, at, places, 0.6) & (length(places[:, None] - marks) > radii).all(
+        1
+    )
+    return _WAYS[free.argmax() % len(_WAYS)] if free.any() else None
+
+
 def play(world: World, rules: Rules) -> dict[str, float]:
     if not world.has(hero := world.first(Hero), Slider):
         return {}
     own, health, at = world.get(hero, Combatant), world.get(hero, Health), on_map(world, hero)
-    attack, share, dodge = rules.attacks[own.attack], health.hull / health.max_hull, _sidestep(world, at)
+    attack, share = rules.attacks[own.attack], health.hull / health.max_hull
+    dodge = away if (away := _off_the_marks(world, at)) is not None else _sidestep(world, at)
     foes, crowd = (_foes(world, rules, at, min(rules.attacks[n].reach, 4.5)) for n in (own.attack, own.power))
     known = world.resource(Darkness).explored > 0
     if dodge is not None:

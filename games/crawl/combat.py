@@ -26,10 +26,13 @@ _SWING, _FLASH = 0.2, 0.16  # seconds
 
 @dataclass
 class Attack:
-    """An entry in a catalogue. Melee and arrows roll against armour class. Whoever a missile strikes saves for half."""
+    """An entry in a catalogue. Melee and arrows roll against armour class. Whoever another strikes saves for half.
+
+    An eruption, a charge and a spiral are for bosses: attacks.toml says what their fields mean.
+    """
 
     label: str
-    kind: Literal["melee", "arrow", "missile"] = "melee"
+    kind: Literal["melee", "arrow", "missile", "eruption", "charge", "spiral"] = "melee"
     dice: Dice = "d4"
     ability: Ability = "str"
     save: Ability = "dex"
@@ -46,6 +49,12 @@ class Attack:
     effect: EffectName = ""
     trail: EffectName = ""
     end_effect: EffectName = ""
+    warning: Positive = 0.8  # seconds for which a boss's move is marked on the floor
+    shot: str = ""  # the missile that a spiral is made of
+
+    @property
+    def is_saved_against(self) -> bool:
+        return self.kind not in ("melee", "arrow")
 
 
 @dataclass
@@ -138,7 +147,8 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
         for blow in world.events(Blow):
             self._land(blow, blow.target, (0, 0))
         for event in world.events(Attacked):
-            self._attack(event, world.get(event.entity, Combatant), self.attacks[event.attack])
+            if world.alive(event.entity):  # a boss can fall in the tick that a spiral's next shot is called for
+                self._attack(event, world.get(event.entity, Combatant), self.attacks[event.attack])
         rows, combatant = world.rows(Combatant, Slider), world.columns(Combatant)
         world.columns(Slider).velocity[rows] += combatant.shove[rows]
         combatant.shove[rows] *= 0.85 * (np.abs(combatant.shove[rows]) > 0.4)
@@ -163,7 +173,7 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
         elif attack.kind == "arrow":
             for foe in foes_in_sight(world, side, at, attack.reach + 2)[: attack.count] or [NOBODY]:
                 self._launch(replace(blow, target=foe), attack, at, angle)
-        else:
+        elif attack.kind == "missile":
             for n in range(attack.count):
                 self._launch(replace(blow), attack, at, angle + attack.arc * ((n + 0.5) / attack.count - 0.5))
 
@@ -213,7 +223,7 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
 
     def _land(self, blow: Blow, victim: int, way: Any) -> None:
         world, attack, defender = self.world, self.attacks[blow.attack], self.world.get(victim, Combatant)
-        if attack.kind == "missile":
+        if attack.is_saved_against:
             check = Check(roll(world.rng, "d20"), defender.skill(attack.save), 10 + blow.skill)
             damage = max((roll(world.rng, attack.dice) + blow.bonus) // (1 + check.passed), 1)
         else:

@@ -25,6 +25,7 @@ from engine.runner import default_plugins
 from engine.ui import Canvas, Item, Menu, Screen, Theme, choice
 from games.crawl import bot, floors, hud, maps
 from games.crawl.battle import AftermathSystem
+from games.crawl.bosses import MoveSystem, PatternSystem
 from games.crawl.chart import Chart
 from games.crawl.combat import CombatSystem
 from games.crawl.dungeon import GENERATED, Dungeon, for_new_game, for_saved_game
@@ -141,6 +142,8 @@ class Crawl(Game):
             TrapSystem(rules),
             CombatSystem(rules.attacks),
             AftermathSystem(rules),
+            MoveSystem(rules),
+            PatternSystem(rules),
             FixtureSystem(rules, self.dungeon),
         ]
 

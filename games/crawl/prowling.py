@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine import Array, Entity, Transform, World, math3d
 from engine.ai import Brain, State, StateMachine
 from engine.collision import Slider
@@ -26,6 +28,7 @@ class Prowler:
     reach: float = 1.0  # it attacks from this far
     flees: float = 0.0  # below this share of its health
     heading: Vec2 = (0.0, 0.0)
+    power_reach: float = 0.0  # it uses its power from this far, if that is more than `reach`
 
 
 def _sees(world: World, rows: Array, within: Array) -> Array:
@@ -40,7 +43,9 @@ def _alert(world: World, rows: Array) -> Array:
 
 
 def _ready(world: World, rows: Array) -> Array:
-    return (world.columns(Combatant).cooldown[rows] <= 0) & _sees(world, rows, world.columns(Prowler).reach[rows])
+    own, prowler = world.columns(Combatant), world.columns(Prowler)
+    reach = np.maximum(prowler.reach[rows], prowler.power_reach[rows] * (own.power_cooldown[rows] <= 0))
+    return (own.cooldown[rows] <= 0) & _sees(world, rows, reach)
 
 
 def _afraid(world: World, rows: Array) -> Array:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from engine import Color, System
+from engine import Color, EngineError, System
 from engine.ai import State
 from engine.content import Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
 from engine.kits.tiles import read_tileset
@@ -36,6 +36,19 @@ class Item:
 
 
 @dataclass
+class Phase:
+    """A boss's moves, in order, while it has no more than the share `below` of its hit points."""
+
+    moves: list[AttackName]
+    below: Share = 1.0
+    cry: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.moves:
+            raise ValueError("a phase needs at least one move")
+
+
+@dataclass
 class Breed:
     """A class of hero or a kind of monster."""
 
@@ -56,9 +69,10 @@ class Breed:
     weapon: SpriteName = ""
     items: list[ItemName] = field(default_factory=list)  # a hero's at the start
     drops: list[tuple[ItemName, Share]] = field(default_factory=list)  # each with its chance
-    summons: SpriteName = ""  # a monster that comes with its power
+    summons: SpriteName = ""  # a monster that comes with the attack `power`
     boss: bool = False  # the stairs are sealed while it lives
     color: Color = "#c8303a"  # of what it sheds
+    phases: list[Phase] = field(default_factory=list)  # from the healthiest down; their moves take the place of `power`
 
 
 @dataclass
@@ -120,6 +134,11 @@ class Rules:
         known = {"effect": effects, "sprite": [tile.kind for tile in self.sheet.tiles], "ability": list(ABILITIES)}
         self.numbers, self.minds = read_data("crawl/rules.toml", Numbers), read_catalogue("crawl/minds.toml", State)
         self.attacks = read_catalogue("crawl/attacks.toml", Attack, known)
+        for name, attack in self.attacks.items():
+            if attack.kind == "spiral" and getattr(self.attacks.get(attack.shot), "kind", "") != "missile":
+                raise EngineError(f"crawl/attacks.toml: {name}.shot: it must name a missile, not {attack.shot!r}")
+            if attack.kind in ("eruption", "charge") and not (attack.blast and attack.end_effect):
+                raise EngineError(f"crawl/attacks.toml: {name}: a boss's {attack.kind} needs a blast and an end_effect")
         self.items = read_catalogue("crawl/items.toml", Item, known := known | {"attack": list(self.attacks)})
         self.heroes = read_catalogue("crawl/heroes.toml", Breed, known := known | {"item": list(self.items)})
         self.monsters = read_catalogue("crawl/monsters.toml", Breed, known)

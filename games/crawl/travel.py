@@ -12,6 +12,7 @@ from engine.ecs import NOBODY
 from engine.kits.combat import Health
 from engine.kits.tiles import Callout, Campaign, Darkness, ElasticCamera, Held, TileMap, on_map
 from engine.navigation import Chaser
+from games.crawl.bosses import Mark
 from games.crawl.combat import Blow, Combatant
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
@@ -75,7 +76,7 @@ def travel(world: World, rules: Rules, campaign: Campaign, name: str) -> None:
 
 
 def _put_away(world: World, rules: Rules) -> bytes:
-    hero, passing = world.first(Hero), (Blow, Callout, ElasticCamera)
+    hero, passing = world.first(Hero), (Blow, Callout, ElasticCamera, Mark)
     staying = [
         entity
         for entity in np.intersect1d(surroundings(world), world.entities(Transform, without=passing)).tolist()

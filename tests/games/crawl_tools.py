@@ -10,7 +10,7 @@ from games.crawl.spawning import Hero
 
 SIZE = 640, 480
 KINDS = {"@": "start", ">": "stairs", "<": "stairs", "+": "door", "=": "brass_door", "k": "brass_key", "c": "chest"}
-KINDS |= {"^": "spikes", "g": "goblin", "s": "slime", "O": "ogre", "f": "fountain", "r": "rat", "p": "pot"}
+KINDS |= {"^": "spikes", "g": "goblin", "s": "slime", "O": "ogre", "f": "fountain", "r": "rat", "L": "lich"}
 
 
 def draw_map(path, *rows, holds="", back=""):
@@ -48,7 +48,7 @@ def walk(test, action, ticks):
 
 
 def log(test):
-    return "\n".join(text for _, text, _ in test.world.resource(Journal).lines)
+    return "\n".join(text for _, text, _ in (test.world.find_resource(Journal) or Journal()).lines)
 
 
 class Mouse:
