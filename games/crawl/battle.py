@@ -14,6 +14,7 @@ from engine.kits.tiles import Callout, Figure, Journal, above, on_map
 from engine.scene import Cue, Sprite
 from games.crawl.combat import Attacked, Combatant, Rolled, foes_in_sight
 from games.crawl.dice import modifier, roll
+from games.crawl.gear import treasure
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rule
@@ -98,9 +99,12 @@ class AftermathSystem(Rule):
             world.set_resource(world.find_resource(Outcome) or Outcome("Slain", lines=summary(world)))
             return
         world.stats["kills"] += 1
-        for name in sorted(world.get(entity, Inventory).items) + [
-            n for n, odds in breed.drops if world.rng.random() < odds
-        ]:
+        hero.slain[kind], health = hero.slain.get(kind, 0) + 1, world.get(world.first(Hero), Health)
+        health.hull = min(health.hull + hero.leech * (health.hull > 0), health.max_hull)
+        drops = sorted(world.get(entity, Inventory).items) + [n for n, odds in breed.drops if world.rng.random() < odds]
+        if breed.boss or world.rng.random() < self.rules.numbers.treasure[0]:
+            drops.append(treasure(world, self.rules))
+        for name in drops:
             spawn_item(world, self.rules, name, (x, y))
 
     def _grow(self, entity: int, hero: Hero, own: Combatant, health: Health) -> None:

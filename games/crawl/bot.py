@@ -11,10 +11,12 @@ from engine.kits.combat import Health
 from engine.kits.tiles import Darkness, ElasticCamera, Journal, on_map
 from engine.math3d import length, normalize
 from engine.navigation import FlowField, line_of_sight, way_to
+from games.crawl import feats
 from games.crawl.bosses import Mark
 from games.crawl.combat import Blow, Combatant, foes_in_sight, in_sight
 from games.crawl.fixtures import SEALED
 from games.crawl.hero import passable
+from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero, places_of
@@ -101,6 +103,15 @@ def _off_the_marks(world: World, at: Array) -> Array | None:
     return _WAYS[free.argmax() % len(_WAYS)] if free.any() else None
 
 
+def _from_the_menus(world: World, rules: Rules) -> list[str]:
+    """A feat that is owed, from those that it has least of, and any equipment that costs more than what it wears."""
+    entity, hero = world.each(Hero)[0]
+    pack, offered = world.get(entity, Inventory), [n for n in feats.offered(world, rules) if not rules.feats[n].spell]
+    prices = {slot: rules.items[name].price for slot, name in pack.worn.items()}
+    dearer = [n for n in sorted(pack.items) if (item := rules.items[n]).slot and item.price > prices.get(item.slot, -1)]
+    return [f"learn:{name}" for name in sorted(offered, key=hero.feats.count)[:1]] + [f"use:{n}" for n in dearer[:1]]
+
+
 def play(world: World, rules: Rules) -> dict[str, float]:
     if not world.has(hero := world.first(Hero), Slider):
         return {}
@@ -121,5 +132,6 @@ def play(world: World, rules: Rules) -> dict[str, float]:
     boss = any(rules.breeds[world.get(foe, Combatant).kind].boss for foe in crowd)
     wishes = {"attack": bool(foes), "power": len(crowd) > 2 or boss}
     wishes |= {"dash": dodge is not None and share < 0.7, "drink": share < 0.4 and world.tick % 2 == 0}
+    wishes |= dict.fromkeys(_from_the_menus(world, rules) if world.tick % 30 == 0 else (), True)
     moves = Actions.split("left", "right", way[0]) | Actions.split("up", "down", way[1])
     return moves | {action: float(wished) for action, wished in wishes.items()}

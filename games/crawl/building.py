@@ -24,6 +24,7 @@ class Room:
     monsters: str = ""
     chest: str = ""
     gate: str = "door"  # on the way in, where that runs north or south
+    people: str = ""
 
 
 class Builder:
@@ -108,6 +109,8 @@ class Builder:
                 self._put({"fire": region.fire, "trap": region.trap}.get(kind, kind), x, y)
         if room.chest:
             self._put("chest", cx + 2, cy - 4 + (room.style == "cave"), room.chest)
+        for kind, x in zip(room.people.split(), (cx - 2, cx + 2)):
+            self._put(kind, x, cy - 4 + (room.style == "cave"))
         if room.style == "cave":
             edge = inside & (dx > 2) & (dy > 1) & (np.roll(walls, 1, 0) | np.roll(walls, -1, 0))
             for kind, cell in zip(["mushroom", "crystal", "stalagmite"] * 3, self._free(edge)):

@@ -3,6 +3,7 @@
 from engine.app import GameApp
 from engine.kits.tiles import Darkness, TileMap, on_map, overhead
 from engine.ui import Box, Canvas, Screen, faded, widgets
+from games.crawl import people
 from games.crawl.combat import Combatant
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero
@@ -43,7 +44,13 @@ class Chart(Screen):
             x, y = room.at("top right", -180, 24 + n * 44)
             self._icon(canvas, kind, (x, y))
             canvas.text(label, (x + 30, y), 17, face="regular", width=150)
+        for n, name in enumerate(name for name, done in people.quests(world).items() if not done):
+            if quest := getattr(rules.people.get(name), "quest", None):
+                words = f"{rules.label(name)}. {people.told(world, rules, quest)}"
+                canvas.text(words, canvas.area.at("bottom left", dy=-40 - 22 * n), 17, theme.accent, face="regular")
         self.draw_hints(canvas, ("back", "Back"))
 
     def _icon(self, canvas: Canvas, kind: str, at: tuple[float, float]) -> None:
-        overhead.icon(canvas, self.rules.sheet, kind, Box(*at, 0, 0).place("center", _ICON, _ICON, dy=-4), 26)
+        overhead.icon(
+            canvas, self.rules.sheet, self.rules.picture(kind), Box(*at, 0, 0).place("center", _ICON, _ICON, dy=-4), 26
+        )

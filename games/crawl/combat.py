@@ -16,7 +16,7 @@ from engine.kits.tiles import STRIKING, Darkness, Figure, Held, above, on_map
 from engine.math3d import normalize
 from engine.navigation import ChaserSystem, line_of_sight
 from engine.scene import Cue, EffectName, Emitter, ImageName, Light, Sprite
-from games.crawl.dice import Check, Dice, modifier, roll
+from games.crawl.dice import Check, Dice, mean, modifier, roll
 
 Ability = Annotated[str, Ref("ability")]
 _CHEST = 0.45  # cells above the feet at which attacks are drawn
@@ -53,6 +53,11 @@ class Attack:
     shot: str = ""  # the missile that a spiral is made of
 
     @property
+    def average(self) -> float:
+        """The damage of its dice, if all of it strikes."""
+        return mean(self.dice) * self.count
+
+    @property
     def is_saved_against(self) -> bool:
         return self.kind not in ("melee", "arrow")
 
@@ -73,6 +78,8 @@ class Combatant:
     cooldown: float = 0.0
     power_cooldown: float = 0.0
     shove: Vec2 = (0.0, 0.0)
+    damage: int = 0  # added to its blows, besides `bonus`
+    haste: int = 0  # per cent more attacks in a given time
 
     def bonus(self, ability: str) -> int:
         """What it adds to damage."""
@@ -158,12 +165,14 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
 
     def _attack(self, event: Attacked, attacker: Combatant, attack: Attack) -> None:
         world, at, side = self.world, on_map(self.world, event.entity), self.world.get(event.entity, Team).side
-        blow = Blow(
-            event.attack, attacker.kind, side, attacker.skill(attack.ability) + 2, attacker.bonus(attack.ability)
+        skill, bonus = attacker.skill(attack.ability) + 2, attacker.bonus(attack.ability) + attacker.damage
+        blow, cooldown = (
+            Blow(event.attack, attacker.kind, side, skill, bonus),
+            attack.cooldown / max(1 + attacker.haste / 100, 0.2),
         )
         figure, angle = world.get(event.entity, Figure), math3d.atan2(event.way[1], event.way[0])
         figure.facing, figure.pose, figure.posing = event.way, STRIKING, _SWING
-        setattr(attacker, "power_cooldown" if event.attack == attacker.power else "cooldown", attack.cooldown)
+        setattr(attacker, "power_cooldown" if event.attack == attacker.power else "cooldown", cooldown)
         if world.has(attacker.weapon, Held):
             world.get(attacker.weapon, Held).swing = -2.2 if attack.kind == "melee" else -0.6
         if attack.effect:

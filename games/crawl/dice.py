@@ -30,6 +30,12 @@ def roll(rng: np.random.Generator, dice: str, times: int = 1) -> int:
     return int(rng.integers(1, sides + 1, count * times).sum()) + bonus
 
 
+def mean(dice: str) -> float:
+    """What they come to on average."""
+    count, sides, bonus = _parse(dice)
+    return count * (sides + 1) / 2 + bonus
+
+
 def modifier(score: int) -> int:
     """What an ability score adds to a roll: nothing for 10 or 11, and one more for each two above."""
     return (score - 10) // 2

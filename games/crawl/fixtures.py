@@ -12,6 +12,7 @@ from games.crawl.battle import BAD, PLAIN, AftermathSystem, summary, tell
 from games.crawl.combat import Blow, Combatant, CombatSystem
 from games.crawl.dice import roll
 from games.crawl.dungeon import Dungeon
+from games.crawl.gear import treasure
 from games.crawl.hero import give
 from games.crawl.inventory import Inventory
 from games.crawl.rules import Furniture, Rule, Rules, listed
@@ -60,7 +61,7 @@ class FixtureSystem(Rule, after=AftermathSystem):
                 world.despawn(entity)
             elif kind.key and not world.get(hero, Inventory).count(kind.key):
                 self._refuse(fixture, f"Needs the {self.rules.items[kind.key].label.lower()}", middles[n])
-            elif kind.solid:
+            elif kind.solid and kind.role != "person":
                 self._open(hero, entity, fixture, kind, middles[n])
             elif kind.role == "stairs" and gaps[n] < _ON:
                 self._descend(hero, fixture, middles[n])
@@ -69,7 +70,8 @@ class FixtureSystem(Rule, after=AftermathSystem):
     def _receive(self, name: str, at: Array) -> None:
         item, count = self.rules.items[name], roll(self.world.rng, self.rules.items[name].found)
         if give(self.world, self.rules, name, count):
-            words = ("coin", f"{count} gold") if name == "gold" else ("item", item.label, f"{item.label}. {item.text}")
+            line = f"{item.label}. " + ("Compare it in your pack." if "+" in name else item.text)
+            words = ("coin", f"{count} gold") if name == "gold" else ("item", item.label, line)
             tell(self.world, at, *words)
 
     def _refuse(self, fixture: Fixture, words: str, at: Array) -> None:
@@ -86,7 +88,8 @@ class FixtureSystem(Rule, after=AftermathSystem):
             world.resource(Walls).solid[cell] = world.resource(Darkness).opaque[cell] = False
         if kind.role == "shrine":
             world.get(hero, Health).hull, world.get(hero, Energy).level = world.get(hero, Health).max_hull, 100
-        for name in listed(fixture.holds):
+        lucky = kind.role == "chest" and world.rng.random() < self.rules.numbers.treasure[1]
+        for name in [*listed(fixture.holds), *([treasure(world, self.rules)] if lucky else [])]:
             self._receive(name, at)
         world.remove(entity, Fixture)
 

@@ -25,7 +25,9 @@ def campaign(rules: Rules, seed: int) -> Campaign:
 
 def _floor(rules: Rules, region: Region, n: int, rng: np.random.Generator) -> TileMap:
     for _ in range(_TRIES):
-        tilemap = Builder(rules, region, rng, _clouds).build(_rooms(region, n, rng))
+        rooms = _rooms(region, n, rng)
+        rooms[0].people = rules.floors.trader * (n % 2)
+        tilemap = Builder(rules, region, rng, _clouds).build(rooms)
         if not (problems := maps.faults(rules, tilemap)):
             return tilemap
     raise EngineError(f"crawl/floors.toml: no floor of {region.title} can be finished: {problems[0].text}")

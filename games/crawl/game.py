@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+
+import numpy as np
 
 from engine import Actions, EngineError, Game, Outcome, Plugin, System, World
 from engine.app import Bot
@@ -28,31 +29,23 @@ from games.crawl.battle import AftermathSystem
 from games.crawl.bosses import MoveSystem, PatternSystem
 from games.crawl.chart import Chart
 from games.crawl.combat import CombatSystem
+from games.crawl.creation import Creation
 from games.crawl.dungeon import GENERATED, Dungeon, for_new_game, for_saved_game
+from games.crawl.feats import FeatSystem
 from games.crawl.fixtures import FixtureSystem, TrapSystem
+from games.crawl.gear import shape_hero
 from games.crawl.hero import HeroSystem, give
-from games.crawl.pack import Pack
+from games.crawl.options import CAMPAIGN, Options
+from games.crawl.pack import Feats, Pack
+from games.crawl.people import PeopleSystem, within_earshot
 from games.crawl.prowling import ProwlerSystem
 from games.crawl.rules import Rules, listed
 from games.crawl.saves import Saves
-from games.crawl.spawning import Hero, enter, spawn_creature
+from games.crawl.spawning import Fixture, Hero, enter, spawn_creature
+from games.crawl.talk import Talk
 from games.crawl.travel import Arrived, Journey
 
-CAMPAIGN = "crawl/campaign.toml"
 PACES = {"Stately": 70, "Easy": 85, "Normal": 100, "Brisk": 120, "Headlong": 145}
-
-
-@dataclass
-class Options:
-    hero: str = ""  # left out, the seed chooses
-    speed: int = 100  # per cent
-    campaign: str = CAMPAIGN
-    map: str = ""  # where to begin, if not at the first map's start
-    cell: tuple[int, int] | None = None
-
-    def __post_init__(self) -> None:
-        if not 50 <= self.speed <= 200:
-            raise ValueError(f"the speed must be from 50 to 200 per cent, not {self.speed}")
 
 
 class Title(Menu):
@@ -73,6 +66,8 @@ class Crawl(Game):
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--hero", type=str.lower, metavar="CLASS", help="fighter, ranger or wizard")
+        parser.add_argument("--name", help="of the hero")
+        parser.add_argument("--abilities", type=int, nargs=6, metavar="N", help="STR DEX CON INT WIS CHA, from 3 to 18")
         parser.add_argument("--speed", type=int, metavar="PERCENT", help="of the hero's walk, from 50 to 200")
         parser.add_argument("--campaign", metavar="PATH", help=f"a campaign, a map, or {GENERATED!r} for new floors")
         parser.add_argument("--map", metavar="NAME", help="begin on this map of the campaign")
@@ -122,6 +117,7 @@ class Crawl(Game):
             raise EngineError(f"{options.campaign}: no map is {options.map!r}: {suggest(options.map, campaign.maps)}")
         hero, given = world.get(spawn_creature(world, rules, kind, (0, 0)), Hero), campaign.maps[first].properties
         hero.pace, hero.experience = options.speed, [0, *rules.numbers.experience][: int(given.get("level", 1))][-1]
+        shape_hero(world, rules, options.name, options.abilities)
         for item in (*rules.heroes[kind].items, *listed(given.get("kit", ""))):
             give(world, rules, item)
         enter(world, rules, campaign, first, options.cell)
@@ -138,6 +134,8 @@ class Crawl(Game):
             ExplorerPlugin(),
             ElasticCameraPlugin(),
             HeroSystem(rules),
+            FeatSystem(rules),
+            PeopleSystem(rules),
             ProwlerSystem(rules.minds),
             TrapSystem(rules),
             CombatSystem(rules.attacks),
@@ -160,6 +158,8 @@ class Crawl(Game):
         app = self.app
         return {
             "inventory": lambda: app.screens.push(Pack(app, self.rules)),
+            "feats": lambda: app.screens.push(Feats(app, self.rules)),
+            "talk": self._talk,
             "map": lambda: app.screens.push(Chart(app, self.rules)),
             "save": self._save,
             "load": self.saves.go_back,
@@ -186,7 +186,9 @@ class Crawl(Game):
             world.each(ElasticCamera)[0][1].offset = (-3.5, 0)
 
         items = [*self.saves.title_items(), Item("New game", partial(self._begin, "")), *self.saves.list_items()]
-        items += [choice("Hero", options, "hero", list(heroes), lambda: heroes[options.hero].text, stage)]
+        creation = Creation(self.rules, options, np.random.default_rng(self.app.runner.seed), stage)
+        hint, show = "Choose a class and a name, and roll or buy abilities.", partial(self.app.screens.push, creation)
+        items += [Item("Hero", show, hint, lambda: options.name or heroes[options.hero].label)]
         items += [choice("Campaign", options, "campaign", campaigns, f"{floors.TITLE} are new in every game.")]
         items += [Item("Editor", self._edit, "Make your own maps, and collect them as a campaign.")]
         items += [*self.app.settings_items(), Item("Quit", self.app.quit)]
@@ -217,6 +219,10 @@ class Crawl(Game):
     def _begin(self, name: str, cell: tuple[int, int] | None = None) -> None:
         self.options.map, self.options.cell = name, cell
         self.app.play()
+
+    def _talk(self) -> None:
+        if person := within_earshot(self.app.world, self.rules):
+            self.app.screens.push(Talk(self.app, self.rules, self.app.world.get(person, Fixture).kind))
 
     def _save(self) -> None:
         if self.saves.save(self.rules):

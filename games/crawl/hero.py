@@ -12,10 +12,16 @@ from engine.navigation import into_opening, way_to
 from games.crawl.battle import GOOD, tell
 from games.crawl.combat import Attacked, Combatant, foes_in_sight
 from games.crawl.dice import roll
+from games.crawl.gear import refit
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rule, Rules
 from games.crawl.spawning import Fixture, Hero
+
+
+def orders(actions: Actions) -> list[tuple[str, str]]:
+    """The actions just pressed, each split at its colon, as "use:potion" is."""
+    return [action.partition(":")[::2] for action in sorted(actions.now) if actions.pressed(action)]
 
 
 def passable(world: World, rules: Rules) -> Array:
@@ -36,10 +42,7 @@ def use(world: World, rules: Rules, name: str) -> None:
     hero, item = world.first(Hero), rules.items[name]
     pack, own, health = world.get(hero, Inventory), world.get(hero, Combatant), world.get(hero, Health)
     if item.slot and pack.wear(name, item.slot):
-        worn = [rules.items[worn] for worn in pack.worn.values()]
-        own.armour = rules.heroes[own.kind].armour + sum(item.armour for item in worn)
-        own.magic, own.attack = sum(item.magic for item in worn), item.attack or own.attack
-        world.add(own.weapon, rules.sheet.sprite(pack.worn["weapon"]))
+        refit(world, rules)
     elif (item.mana or (item.heal != "0" and health.hull < health.max_hull)) and pack.take(name):
         healed = min(roll(world.rng, item.heal, 1 + own.level // 3), health.max_hull - health.hull)
         health.hull += healed
@@ -48,13 +51,17 @@ def use(world: World, rules: Rules, name: str) -> None:
 
 
 def give(world: World, rules: Rules, name: str, count: int = 1) -> bool:
-    """Add to the pack, unless it is for another class. What is better than the thing in its slot is put on."""
+    """Add to the pack, unless it is for another class.
+
+    Plain equipment is put on if it is better than what is worn. A piece with a quality is the player's to weigh up.
+    """
     pack, item = world.get(world.first(Hero), Inventory), rules.items[name]
     if item.user not in ("", world.get(world.first(Hero), Combatant).kind):
         return False
     pack.add(name, count)
-    worn = rules.items.get(pack.worn.get(item.slot, ""))
-    if item.slot and (not worn or item.armour + item.magic > worn.armour + worn.magic):
+    worn = rules.items.get(worn_name := pack.worn.get(item.slot, ""))
+    better = not worn or item.armour + item.magic > worn.armour + worn.magic
+    if item.slot and better and "+" not in name + worn_name:
         use(world, rules, name)
     return True
 
@@ -63,7 +70,7 @@ class HeroSystem(Rule, phase="input"):
     def process(self, dt: float) -> None:
         world, actions, (speed, seconds, rest) = self.world, self.world.resource(Actions), self.rules.numbers.dash
         for entity, (hero, own, slider) in world.query(Hero, Combatant, Slider):
-            for verb, _, what in (action.partition(":") for action in sorted(actions.now) if actions.pressed(action)):
+            for verb, what in orders(actions):
                 if verb == "pace" and what.isdecimal():
                     hero.pace = int(what)
                 elif verb == "drink" or (verb == "use" and what in self.rules.items):
@@ -77,7 +84,8 @@ class HeroSystem(Rule, phase="input"):
                 hero.since_dash, hero.dash = 0.0, normalize(way if way.any() else facing) * speed
                 tell(world, at, "dash")
             slider.mask = 0 if hero.since_dash < seconds else -1
-            slider.velocity = way * self.rules.heroes[own.kind].speed * hero.pace / 100 if slider.mask else hero.dash
+            pace = self.rules.heroes[own.kind].speed * max(1 + hero.swiftness / 100, 0.2)
+            slider.velocity = way * pace * hero.pace / 100 if slider.mask else hero.dash
             if (attack := self._attack(own, world.get(entity, Energy), engaged)) or slider.velocity.any():
                 world.columns(Prowler).prey[world.rows(Prowler)] = entity  # they leave a newcomer in peace until now
             if attack:

@@ -1,6 +1,7 @@
 """What is drawn over the dungeon."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from engine.kits.combat import Energy, Health
 from engine.kits.tiles import Darkness, TileMap, on_map, overhead
 from engine.scene import Light
 from engine.ui import Box, Canvas, widgets
+from games.crawl import feats, people
 from games.crawl.combat import Blow, Combatant
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
-from games.crawl.spawning import Hero, places_of
+from games.crawl.spawning import Fixture, Hero, places_of
 
-_MARKS = {"stairs": "#7ae8f2", "door": "#c08a52", "chest": "#ffd35a", "shrine": "#7ab0ff"}
+_MARKS = {"stairs": "#7ae8f2", "door": "#c08a52", "chest": "#ffd35a", "shrine": "#7ab0ff", "person": "#90e878"}
 
 
 def threats(canvas: Canvas, world: World, rules: Rules) -> list[Box]:
@@ -38,7 +40,8 @@ def _status(canvas: Canvas, world: World, rules: Rules, hero: int, room: Box) ->
     own, health, pack = world.get(hero, Combatant), world.get(hero, Health), world.get(hero, Inventory)
     box, steps = widgets.panel(canvas, room), [0, *rules.numbers.experience, math.inf]
     x, earned = box.x + 62, world.get(hero, Hero).experience - steps[own.level - 1]
-    canvas.text(f"{rules.heroes[own.kind].label} {own.level}", (x, box.y + 7), 18)
+    name = world.get(hero, Hero).name or rules.heroes[own.kind].label
+    canvas.text(f"{name} {own.level}", (x, box.y + 7), 18, width=124)
     canvas.text(f"{pack.count('gold')} gold", box.at("top right", dy=7), 15, canvas.theme.accent, "right")
     widgets.bar(canvas, life := Box(x, box.y + 21, 194, 18), health.hull / health.max_hull, "#d8434a")
     canvas.text(f"{health.hull:.0f} / {health.max_hull:.0f}", life.at(), 15, None, "center")
@@ -52,7 +55,7 @@ def _status(canvas: Canvas, world: World, rules: Rules, hero: int, room: Box) ->
 def _slots(canvas: Canvas, world: World, rules: Rules, hero: int, clear: list[Box]) -> None:
     pack, power = world.get(hero, Inventory), rules.attacks[world.get(hero, Combatant).power]
     slots = {
-        "attack": ("Attack", pack.worn["weapon"], True),
+        "attack": ("Attack", rules.picture(pack.worn["weapon"]), True),
         "power": (power.label, "power", world.get(hero, Energy).level >= power.energy),
         "dash": ("Dash", "boots", world.get(hero, Hero).since_dash > rules.numbers.dash[2]),
         "drink": (f"Heal ×{pack.count('potion')}", "potion", pack.count("potion") > 0),
@@ -87,7 +90,8 @@ def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
     overhead.callouts(canvas, world)
     overhead.journal(canvas, world, area.place("bottom left", area.w - 400, 100), clear)
     mana, carried = world.get(entity, Energy).level // 2, tuple(sorted(world.get(entity, Inventory).items.items()))
-    shown = world.get(entity, Combatant).kind, world.get(entity, Health).hull, mana, hero.experience, carried
+    health, own = world.get(entity, Health), world.get(entity, Combatant)
+    shown = hero.name, own.kind, own.level, health.hull, health.max_hull, mana, hero.experience, carried
     with overhead.giving_way(canvas, room := area.place("top left", 280, 84), clear):
         canvas.cached(shown, lambda: _status(canvas, world, rules, entity, room))
     _slots(canvas, world, rules, entity, clear)
@@ -109,8 +113,21 @@ def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
         awake = (world.columns(Prowler).prey[world.rows(Prowler)] != 0).any()  # until the hero moves, none will come
         with overhead.giving_way(canvas, canvas.window.place("top", 600, 110, dy=130), clear * bool(awake)):
             widgets.banner(canvas, title, world.time - hero.arrived, "Find the stairs down", seconds=3.0)
+    if not outcome:
+        _prompts(canvas, world, rules, clear)
+
+
+def _prompts(canvas: Canvas, world: World, rules: Rules, clear: list[Box]) -> None:
+    """Over the bar: how to move at first, and what else can be done now."""
+    device, rows = canvas.controls.device, []
     if world.time < 14:
-        device, foot = canvas.controls.device, area.at("bottom right", -193, -106)
-        moves = [("up left down right", "Move"), *[("walk", "Walk there, or attack")] * (device == "key")]
+        rows.append([("up left down right", "Move"), *[("walk", "Walk there, or attack")] * (device == "key")])
+    if feats.offered(world, rules):
+        rows.append([("feats", "Choose a feat or a spell")])
+    if person := people.within_earshot(world, rules):
+        rows.append([("talk", f"Talk to {rules.label(world.get(person, Fixture).kind)}")])
+    for n, row in enumerate(rows):
+        foot = canvas.area.at("bottom right", -193, -106 - 36 * n)
         with overhead.giving_way(canvas, Box(*foot, 0, 0).place("center", 386, 32), clear):
-            canvas.cached(device, lambda: widgets.hints(canvas, moves, foot, "center", plate=True))
+            key = n, device, *row, canvas.controls.hint(row[0][0].split()[0])
+            canvas.cached(key, partial(widgets.hints, canvas, row, foot, "center", plate=True))

@@ -11,6 +11,7 @@ from games.crawl.locks import within_reach
 from games.crawl.rules import Furniture, Rules, listed
 
 PROPERTIES: dict[str, int | str] = {"title": "Untitled", "ambient": "#7c7ca0", "level": 1, "kit": ""}
+_GROUPS = {"prop": "Props", "monster": "Monsters", "item": "Items", "person": "People"}
 _NOTHING = Furniture(solid=False)
 
 
@@ -100,9 +101,9 @@ def check(rules: Rules, campaign: Campaign, name: str) -> list[Problem]:
 
 def palette(rules: Rules) -> Palette:
     brushes = Brush.all_in(rules.tiles, "Ground")
-    for name in (*rules.furniture, *rules.monsters, *rules.items):
+    for name in (*rules.furniture, *rules.monsters, *rules.plain_items):
         role, tile = rules.role(name), rules.sheet.gid(name) - rules.sheet.first
-        group = f"{role.title()}s" if role in ("prop", "monster", "item") else "Fittings"
+        group = _GROUPS.get(role, "Fittings")
         brushes.append(brush := Brush(name.replace("_", " ").title(), group, rules.sheet, tile, "things", kind=name))
         brush.unique, holds = role == "start", rules.furniture.get(name, _NOTHING).holds
         brush.properties = {"to": ""} if role == "stairs" else {"holds": holds} if holds or role == "monster" else {}

@@ -1,63 +1,67 @@
-"""The inventory screen, with the character's sheet beside it."""
+"""The screens of what the hero carries, and of what it has learnt."""
 
 from functools import partial
 
 from engine.app import GameApp
-from engine.kits.combat import Health
-from engine.kits.tiles import overhead
-from engine.ui import Box, Canvas, Item, Menu, widgets
+from engine.ui import Item
+from games.crawl import feats
 from games.crawl.combat import Combatant
-from games.crawl.dice import modifier
+from games.crawl.gear import gains
 from games.crawl.inventory import Inventory
-from games.crawl.rules import ABILITIES, Rules
+from games.crawl.rules import Feat, Rules
+from games.crawl.sheet import HeroMenu
 from games.crawl.spawning import Hero
 
 
-class Pack(Menu):
+def about(rules: Rules, name: str) -> str:
+    """An item's text, and what its quality adds."""
+    item, plain = rules.items[name], rules.items[rules.picture(name)]
+    return " ".join([item.text, *(f"{words}." for words, _ in gains(item, plain))])
+
+
+def _told(feat: Feat) -> str:
+    lines = [f"{words}." for words, _ in gains(feat)] + [f"Hit points {feat.hit_points:+}."] * bool(feat.hit_points)
+    return " ".join([feat.text, *lines]).strip()
+
+
+class Pack(HeroMenu):
+    action = "inventory"
+
     def __init__(self, app: GameApp, rules: Rules) -> None:
-        super().__init__("Pack", [], "Choose something to drink or wear", aside=self._sheet)
-        self.app, self.rules, self.hero = app, rules, app.world.first(Hero)
-        self._list()
+        super().__init__(app, rules, "Pack", "Choose something to drink or wear")
 
-    def press(self, name: str) -> None:
-        super().press("escape" if name in self.app.controls.inputs("inventory") else name)
+    def lines(self) -> list[tuple[Item, str]]:
+        pack, lines = self.app.world.get(self.hero, Inventory), []
+        for name in (name for name in self.rules.items if pack.count(name)):
+            note = "Worn" if name in pack.worn.values() else f"× {pack.count(name)}"
+            use = partial(self.act, f"use:{name}")
+            lines.append((Item(self.rules.items[name].label, use, about(self.rules, name), partial(str, note)), name))
+        return lines
 
-    def _list(self) -> None:
-        pack = self.app.world.get(self.hero, Inventory)
-        self.names, self.items = [name for name in self.rules.items if pack.count(name)], []
-        for name in self.names:
-            item, note = self.rules.items[name], "Worn" if name in pack.worn.values() else f"× {pack.count(name)}"
-            self.items.append(Item(item.label, partial(self._use, name), item.text, partial(str, note)))
-        self.select(min(self.selected, len(self.items) - 1))
 
-    def _use(self, name: str) -> None:
-        """The world changes only in its own ticks, so it is let run for the two that an action takes."""
-        self.app.send(f"use:{name}")
-        self.stack.pop()
-        self.app.step(2)
-        if not self.stack.all:
-            self.stack.all.append(self)
-            self._list()
+class Feats(HeroMenu):
+    """Those to choose from while one is owed. Otherwise the powers to change between, and the feats so far."""
 
-    def _sheet(self, canvas: Canvas, room: Box) -> None:
-        world, rules, own = self.app.world, self.rules, self.app.world.get(self.hero, Combatant)
-        attack, health = rules.attacks[own.attack], world.get(self.hero, Health)
-        for index, row in self.boxes.items():
-            overhead.icon(canvas, rules.sheet, self.names[index], row.place("left", 36, 36, dx=-40, dy=-4), 18)
-        box = widgets.panel(canvas, room.place("right", 340, 470), f"{rules.heroes[own.kind].label}, level {own.level}")
-        overhead.icon(canvas, rules.sheet, own.kind, box.place("top", 130, 130), 26)
-        for name, column in zip(ABILITIES, box._replace(y=box.y + 146).columns(6)):
-            widgets.readout(canvas, name, str(own.abilities[name]), column.at("top"), "center")
-            canvas.text(
-                f"{modifier(own.abilities[name]):+}", column.at("top", dy=54), 15, canvas.theme.accent, "center"
-            )
-        lines = {"Hit points": f"{health.hull:.0f} of {health.max_hull:.0f}", "Armour class": str(own.armour)}
-        lines |= {
-            "Attack": f"{attack.label}, {own.skill(attack.ability) + 2:+}",
-            "Power": rules.attacks[own.power].label,
-        }
-        lines["Damage"] = f"{attack.dice}, {own.bonus(attack.ability):+}"
-        lines["Experience"] = str(world.get(self.hero, Hero).experience)
-        for (label, value), row in zip(lines.items(), box.place("bottom", box.w - 16, 192).rows(6)):
-            canvas.text(label, row.at("left"), 18, canvas.theme.dim, face="regular")
-            canvas.text(value, row.at("right"), 18, None, "right")
+    action = "feats"
+
+    def __init__(self, app: GameApp, rules: Rules) -> None:
+        super().__init__(app, rules, "Feats")
+
+    def lines(self) -> list[tuple[Item, str]]:
+        world, rules = self.app.world, self.rules
+        if offered := sorted(feats.offered(world, rules), key=lambda name: not rules.feats[name].spell):
+            self.subtitle = f"Choose {feats.owed(world)}"
+            return [(self._feat(name, "Spell" if rules.feats[name].spell else "Feat", True), "") for name in offered]
+        self.subtitle, taken, items = "Each level brings another", world.get(self.hero, Hero).feats, []
+        for power in feats.powers(world, rules):
+            attack, note = rules.attacks[power], "Ready" if power == world.get(self.hero, Combatant).power else "Power"
+            hint = f"{attack.dice}, for {attack.energy:.0f} mana. Choose it to make it your power."
+            items.append(Item(attack.label, partial(self.act, f"ready:{power}"), hint, partial(str, note)))
+        items += [self._feat(n, f"× {taken.count(n)}", False) for n in dict.fromkeys(taken) if not rules.feats[n].spell]
+        return [(item, "") for item in items]
+
+    def _feat(self, name: str, note: str, offered: bool) -> Item:
+        feat = self.rules.feats[name]
+        return Item(
+            feat.label, partial(self.act, f"learn:{name}") if offered else None, _told(feat), partial(str, note)
+        )

@@ -1,18 +1,24 @@
 """The rules as data: what the files in assets/crawl hold."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Literal
 
-from engine import Color, EngineError, System
+import numpy as np
+
+from engine import Array, Color, EngineError, System
 from engine.ai import State
 from engine.content import Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
+from engine.ecs import code
 from engine.kits.tiles import read_tileset
+from engine.scene import Sprite
 from games.crawl.combat import Attack
 from games.crawl.dice import Dice
 
 ABILITIES = ("str", "dex", "con", "int", "wis", "cha")
 Score = Annotated[int, Range(1, 30)]
 Count = Annotated[int, Range(0, 1_000_000)]
+Change = Annotated[int, Range(-1_000_000, 1_000_000)]
 EffectName = Annotated[str, Ref("effect")]
 AttackName = Annotated[str, Ref("attack")]
 SpriteName = Annotated[str, Ref("sprite")]
@@ -21,18 +27,80 @@ MonsterName = Annotated[str, Ref("monster")]
 BrushName = Annotated[str, Ref("brush")]
 
 
+@dataclass(kw_only=True)
+class Bonus:
+    """What equipment and feats add to a hero. qualities.toml gives the units."""
+
+    armour: Change = 0
+    magic: Change = 0  # added to attack rolls, damage and saving throws
+    damage: Change = 0
+    haste: Change = 0
+    speed: Change = 0
+    mana_rate: Change = 0
+    leech: Count = 0
+
+    @staticmethod
+    def total(parts: Sequence["Bonus"]) -> "Bonus":
+        return Bonus(**{one.name: sum(getattr(part, one.name) for part in parts) for one in fields(Bonus)})
+
+
 @dataclass
-class Item:
+class Item(Bonus):
     label: str
     text: str = ""
     slot: Literal["", "weapon", "armour", "ring", "neck"] = ""
     user: str = ""  # the only class that can wear it
     attack: AttackName = ""
-    armour: Count = 0
-    magic: Count = 0  # added to attack rolls, damage and saving throws
     heal: Dice = "0"
     mana: Unsigned = 0.0
     found: Dice = "1"  # how many lie together
+    price: Count = 0  # with none, it cannot be sold
+    level: Score = 1  # from which it turns up as treasure
+
+
+@dataclass
+class Quality(Bonus):
+    label: str
+    slots: list[Literal["weapon", "armour", "ring", "neck"]]
+    price: Count = 0
+
+    def given_to(self, item: Item) -> Item:
+        label, price = self.label.replace("{}", item.label.lower()), item.price + self.price
+        return replace(item, label=label, price=price, **vars(Bonus.total([item, self])))
+
+
+@dataclass
+class Feat(Bonus):
+    label: str
+    text: str = ""
+    user: str = ""
+    level: Score = 1
+    most: Score = 1
+    hit_points: Count = 0
+    spell: AttackName = ""
+
+
+@dataclass
+class Quest:
+    asks: str
+    thanks: str
+    slay: MonsterName = ""
+    bring: ItemName = ""
+    count: Annotated[int, Range(1, 1_000_000)] = 1
+    reward: list[ItemName] = field(default_factory=list)
+    experience: Count = 0
+
+    def __post_init__(self) -> None:
+        if bool(self.slay) == bool(self.bring):
+            raise ValueError("a quest needs either `slay` or `bring`")
+
+
+@dataclass
+class Person:
+    label: str
+    says: str
+    sells: list[ItemName] = field(default_factory=list)
+    quest: Quest | None = None
 
 
 @dataclass
@@ -77,7 +145,7 @@ class Breed:
 
 @dataclass
 class Furniture:
-    role: Literal["prop", "start", "stairs", "door", "chest", "pot", "shrine", "trap"] = "prop"
+    role: Literal["prop", "start", "stairs", "door", "chest", "pot", "shrine", "trap", "person"] = "prop"
     solid: bool = True
     on_wall: bool = False
     key: ItemName = ""
@@ -115,6 +183,7 @@ class Region:
 @dataclass
 class Floors:
     ending: str
+    trader: Annotated[str, Ref("person")]
     regions: dict[str, Region]
     props: dict[str, dict[str, list[tuple[int, int]]]]
 
@@ -126,6 +195,7 @@ class Numbers:
     mana_recharge: Unsigned
     dash: tuple[Positive, Positive, Positive]  # speed, seconds, and seconds until the next
     trap: tuple[Positive, Positive]  # seconds at rest, and sprung
+    treasure: tuple[Share, Share] = (0.0, 0.0)  # the chance that a monster drops a piece, and that a chest has one
 
 
 class Rules:
@@ -140,20 +210,44 @@ class Rules:
             if attack.kind in ("eruption", "charge") and not (attack.blast and attack.end_effect):
                 raise EngineError(f"crawl/attacks.toml: {name}: a boss's {attack.kind} needs a blast and an end_effect")
         self.items = read_catalogue("crawl/items.toml", Item, known := known | {"attack": list(self.attacks)})
+        self.plain_items, qualities = dict(self.items), read_catalogue("crawl/qualities.toml", Quality)
+        self.items = {}
+        for name, item in self.plain_items.items():
+            self.items[name] = item
+            self.items |= {f"{name}+{n}": one.given_to(item) for n, one in qualities.items() if item.slot in one.slots}
+        self.feats = read_catalogue("crawl/feats.toml", Feat, known)
         self.heroes = read_catalogue("crawl/heroes.toml", Breed, known := known | {"item": list(self.items)})
         self.monsters = read_catalogue("crawl/monsters.toml", Breed, known)
         self.furniture = read_catalogue("crawl/furniture.toml", Furniture, known)
         brushes = [str(tile.properties["brush"]) for tile in self.tiles.tiles if "brush" in tile.properties]
-        self.floors = read_data("crawl/floors.toml", Floors, known | {"monster": list(self.monsters), "brush": brushes})
+        known |= {"monster": list(self.monsters), "brush": brushes}
+        self.people = read_catalogue("crawl/people.toml", Person, known)
+        self.furniture |= {name: Furniture("person", light="#ffd8a0", radius=3.5) for name in self.people}
+        self.floors = read_data("crawl/floors.toml", Floors, known | {"person": list(self.people)})
         self.breeds = self.heroes | self.monsters
-        for name in (*self.items, *self.breeds, *self.furniture):
+        for name in (*self.plain_items, *self.breeds, *self.furniture):
             self.sheet.gid(name)  # refuses what has no picture
+        self._roles: dict[str, list[int]] = {}
+        for name in (*self.items, *self.furniture):
+            self._roles.setdefault(self.role(name), []).append(code(name))
+
+    def are(self, kinds: Array, role: str) -> Array:
+        """Which of a column of names have a role."""
+        return (kinds[:, None] == np.array(self._roles.get(role, []), np.int64)).any(axis=1)
+
+    def picture(self, kind: str) -> str:
+        """An item with a quality looks like the plain one."""
+        return kind.partition("+")[0]
+
+    def sprite(self, kind: str) -> Sprite:
+        return self.sheet.sprite(self.picture(kind))
 
     def role(self, kind: str) -> str:
         return self.furniture[kind].role if kind in self.furniture else "monster" if kind in self.monsters else "item"
 
     def label(self, kind: str) -> str:
-        return self.items[kind].label if kind in self.items else kind.replace("_", " ").capitalize()
+        named = self.items.get(kind) or self.people.get(kind)
+        return named.label if named else kind.replace("_", " ").capitalize()
 
 
 class Rule(System):

@@ -89,7 +89,9 @@ class Saves:
         place = f"{world.resource(TileMap).properties['title']}, after {widgets.clock(world.time).partition('.')[0]}"
         now = time.time()  # portable: ignore
         later = max([now, *(note.when + 0.001 for note in record.notes.values())])  # even if the clock was set back
-        record.notes[slot] = Note(f"{rules.heroes[own.kind].label} {own.level}", place, later)
+        record.notes[slot] = Note(
+            f"{world.each(Hero)[0][1].name or rules.heroes[own.kind].label} {own.level}", place, later
+        )
         app.storage.write(f"adventure-{self._adventure}.json", record)
         return True
 

@@ -1,7 +1,7 @@
 """Crawl's own components, and the filling of a world from a map."""
 
 import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from engine import Array, Entity, Transform, World
 from engine.ai import Brain
 from engine.collision import Slider, Walls
-from engine.ecs import NOBODY, Name, Vec2, code
+from engine.ecs import NOBODY, Name, Vec2
 from engine.kits.combat import Energy, Health, Team
 from engine.kits.tiles import Campaign, Darkness, ElasticCamera, Explorer, Figure, Held, above, dress, overhead_camera
 from engine.navigation import Chaser
@@ -36,6 +36,11 @@ class Hero:
     walking: bool = False  # to `goal`, where the player clicked
     goal: Vec2 = (0.0, 0.0)
     quarry: Entity = NOBODY  # the monster that they clicked
+    name: Name = ""
+    feats: list[str] = field(default_factory=list)
+    slain: dict[str, int] = field(default_factory=dict)  # of each kind of monster
+    swiftness: int = 0  # per cent, from equipment and feats
+    leech: int = 0  # hit points for each kill
 
 
 @dataclass
@@ -51,9 +56,8 @@ class Fixture:
 
 def places_of(world: World, rules: Rules, role: str) -> Array:
     """Where the fixtures with a role are, or the items on the floor."""
-    rows, names = world.rows(Fixture), rules.items if role == "item" else rules.furniture
-    codes = [code(name) for name in names if rules.role(name) == role]
-    return world.columns(Transform).position[rows[(world.columns(Fixture).kind[rows, None] == codes).any(axis=1)], ::2]
+    rows = world.rows(Fixture)
+    return world.columns(Transform).position[rows[rules.are(world.columns(Fixture).kind[rows], role)], ::2]
 
 
 def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = "") -> int:
@@ -75,7 +79,7 @@ def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = 
 
 def spawn_item(world: World, rules: Rules, name: str, at: Any) -> None:
     glow = Light("#ffe8a0", 0.6, 1.8), Emitter("glints")
-    world.spawn(Transform((at[0], 0, at[1])), rules.sheet.sprite(name), Fixture(name, wait=0.4), *glow)
+    world.spawn(Transform((at[0], 0, at[1])), rules.sprite(name), Fixture(name, wait=0.4), *glow)
 
 
 def _spawn_furniture(world: World, rules: Rules, name: str, at: Any, given: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from games.crawl.spawning import Hero
 SIZE = 640, 480
 KINDS = {"@": "start", ">": "stairs", "<": "stairs", "+": "door", "=": "brass_door", "k": "brass_key", "c": "chest"}
 KINDS |= {"^": "spikes", "g": "goblin", "s": "slime", "O": "ogre", "f": "fountain", "r": "rat", "L": "lich"}
+KINDS |= {"P": "pedlar", "W": "warden", "H": "hermit"}
 
 
 def draw_map(path, *rows, holds="", back=""):

@@ -19,7 +19,7 @@ ENDING = (
 
 ROOMS = {
     "gatehouse": [
-        Room(0, 0, "hall", "rat rat goblin"),
+        Room(0, 0, "hall", "rat rat goblin", people="warden"),
         Room(1, 0, "mess", "goblin goblin goblin rat slime", "leather, gold"),
         Room(1, 1, "pools", "slime slime bat bat bat goblin"),
         Room(0, 1, "store", "rat rat rat rat goblin goblin", "brass_key, potion"),
@@ -28,16 +28,16 @@ ROOMS = {
         Room(2, 2, "hall", "goblin goblin goblin archer skeleton slime", gate="brass_door"),
     ],
     "crypt": [
-        Room(1, 0, "pools", "skeleton bat bat slime"),
+        Room(1, 0, "pools", "skeleton bat bat slime", people="hermit pedlar"),
         Room(0, 0, "tombs", "skeleton skeleton skeleton archer wraith", "mail, gold"),
         Room(0, 1, "shrine", "slime slime wraith bat bat bat"),
         Room(1, 1, "hall", "skeleton skeleton archer archer wraith rat rat"),
-        Room(2, 1, "traps", "wraith wraith bat bat skeleton", "potion, ether"),
+        Room(2, 1, "traps", "wraith wraith bat bat skeleton", "potion, ether, reliquary"),
         Room(2, 0, "tombs", "skeleton skeleton skeleton wraith archer", "silver_key, gold"),
         Room(1, 2, "pools", "wraith wraith skeleton skeleton skeleton archer", gate="silver_door"),
     ],
     "grotto": [
-        Room(0, 1, "cave", "shroom bat bat spider"),
+        Room(0, 1, "cave", "shroom bat bat spider", people="scout"),
         Room(1, 1, "cave", "shroom shroom spider spider slime slime"),
         Room(1, 0, "cave", "spider spider spider bat bat shroom", "ring, potion"),
         Room(2, 0, "shrine", "shroom shroom wraith goblin goblin goblin", "brass_key, gold"),
@@ -45,7 +45,7 @@ ROOMS = {
         Room(2, 2, "cave", "orc spider spider shroom shroom bat bat", gate="brass_door"),
     ],
     "forge": [
-        Room(0, 0, "pools", "imp goblin goblin orc"),
+        Room(0, 0, "pools", "imp goblin goblin orc", people="pedlar"),
         Room(0, 1, "smithy", "orc orc imp imp goblin goblin", f"{BEST}, gold"),
         Room(1, 1, "traps", "imp imp imp orc bat bat"),
         Room(1, 0, "mess", "orc orc orc goblin goblin archer", "plate, potion"),
@@ -53,7 +53,7 @@ ROOMS = {
         Room(2, 1, "smithy", "ogre imp imp goblin goblin", gate="silver_door"),
     ],
     "throne": [
-        Room(1, 2, "hall", "cultist skeleton skeleton wraith"),
+        Room(1, 2, "hall", "cultist skeleton skeleton wraith", people="pedlar"),
         Room(0, 2, "library", "cultist cultist wraith imp skeleton", "amulet, potion"),
         Room(0, 1, "tombs", "wraith wraith archer archer orc skeleton"),
         Room(1, 1, "shrine", "cultist cultist orc orc imp"),

@@ -12,7 +12,7 @@ from engine.kits.tiles.campaign import MAP_ENDINGS, MAX_MAPS, Campaign
 from engine.kits.tiles.editor.files import Files, Work
 from engine.kits.tiles.editor.palette import Brush, Palette
 from engine.kits.tiles.relief import dress, spanning
-from engine.kits.tiles.tilemap import MapObject, TileMap, check_size
+from engine.kits.tiles.tilemap import MapObject, TileMap, Tileset, check_size
 from engine.navigation import FlowField
 
 Cell = tuple[int, int]
@@ -33,9 +33,20 @@ def _contents(work: Work) -> tuple[object, ...]:
     return campaign.title, campaign.ending, list(campaign.maps), work.name, looks
 
 
+def _tileset_for(tilemap: TileMap, brush: Brush) -> Tileset:
+    """The map's copy of a brush's tileset. One that has grown into the gids of the next is listed again, at the end."""
+    tilemap.use(brush.tileset)
+    for own in tilemap.tilesets:
+        if own.name == brush.tileset.name and not any(0 < o.first - own.first <= brush.tile for o in tilemap.tilesets):
+            return own
+    again = tilemap.use(replace(brush.tileset, name=""))
+    again.name = brush.tileset.name
+    return again
+
+
 def _tiles(tilemap: TileMap, brush: Brush) -> Array:
     """The gid that a brush would leave on each cell."""
-    tileset, shape = tilemap.use(brush.tileset), (tilemap.height, tilemap.width)
+    tileset, shape = _tileset_for(tilemap, brush), (tilemap.height, tilemap.width)
     gid = tileset.first + brush.tile
     return spanning(gid, tileset.columns, shape) if brush.spans else np.full(shape, gid, np.uint32)
 
@@ -205,7 +216,7 @@ class Draft:
         present = {found.cell for found in alike}
         if not (cells := [cell for cell in cells if cell not in present]):
             return
-        tileset, layer, taken = self.map.use(brush.tileset), self.map.layer(brush.layer, objects=True), set(cells)
+        tileset, layer, taken = _tileset_for(self.map, brush), self.map.layer(brush.layer, objects=True), set(cells)
         layer.objects = [found for found in layer.objects if not (found.cell in taken and _is_thing(found))]
         if brush.unique and alike:
             (x, y), (old_x, old_y) = cells[0], alike[0].cell
