@@ -1,17 +1,34 @@
 """What Crawl's tests share: maps drawn in letters, and hands for the editor."""
 
+import functools
+
 import numpy as np
 
 from engine import Playtest
 from engine.kits.tiles import MapObject, TileMap, on_map, read_tileset, write_map
 from engine.kits.tiles.journal import Journal
-from games.crawl import Crawl
+from games import crawl
+from games.crawl.rules import Rules
 from games.crawl.spawning import Hero
 
 SIZE = 640, 480
 KINDS = {"@": "start", ">": "stairs", "<": "stairs", "+": "door", "=": "brass_door", "k": "brass_key", "c": "chest"}
 KINDS |= {"^": "spikes", "g": "goblin", "s": "slime", "O": "ogre", "f": "fountain", "r": "rat", "L": "lich"}
 KINDS |= {"P": "pedlar", "W": "warden", "H": "hermit"}
+
+_rules = functools.cache(lambda effects: Rules(list(effects)))
+
+
+class Crawl(crawl.Crawl):
+    """The game, made quicker to test: its rules are read once, and nobody plays behind its title."""
+
+    def load(self):
+        self.rules = _rules(tuple(self.effects))
+
+    def title_screen(self):
+        screen = super().title_screen()
+        screen.step_backdrop = lambda: None
+        return screen
 
 
 def draw_map(path, *rows, holds="", back=""):

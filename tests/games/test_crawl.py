@@ -8,12 +8,11 @@ from engine.collision import Walls
 from engine.input import advance
 from engine.kits.combat import Health
 from engine.kits.tiles import on_map, read_campaign
-from games.crawl import Crawl
 from games.crawl.combat import Blow, Combatant
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.spawning import Hero
-from tests.games.crawl_tools import draw_map, log, own, place, walk
+from tests.games.crawl_tools import Crawl, draw_map, log, own, place, walk
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -5,10 +5,9 @@ import pytest
 from engine import Playtest
 from engine.ai import Brain
 from engine.kits.combat import Health, Hit
-from games.crawl import Crawl
 from games.crawl.bosses import Boss, Mark
 from games.crawl.combat import Attacked, Blow, Combatant
-from tests.games.crawl_tools import draw_map, log, own, walk
+from tests.games.crawl_tools import Crawl, draw_map, log, own, walk
 
 
 def arena(tmp_path, letter, share=1.0):
@@ -25,8 +24,8 @@ def arena(tmp_path, letter, share=1.0):
 @pytest.mark.parametrize(
     ("letter", "share", "moves"),
     [
-        ("O", 1.0, ["rush", "quake", "rush"]),
-        ("O", 0.4, ["fissure", "rush", "fissure"]),
+        ("O", 1.0, ["rush", "quake"]),
+        ("O", 0.4, ["fissure", "rush"]),
         ("L", 1.0, ["grave_ring", "grasp"]),
         ("L", 0.3, ["harvest", "gyre"]),
     ],

@@ -9,7 +9,6 @@ from engine import EngineError, Playtest
 from engine.input import advance
 from engine.kits.combat import Energy, Health, Hit
 from engine.kits.tiles import read_campaign, read_map, write_map
-from games.crawl import Crawl
 from games.crawl.combat import Attacked, Combatant
 from games.crawl.creation import rolled
 from games.crawl.gear import treasure
@@ -17,7 +16,7 @@ from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.rules import listed
 from games.crawl.spawning import Hero
-from tests.games.crawl_tools import SIZE, Mouse, draw_map, log, own, place, walk
+from tests.games.crawl_tools import SIZE, Crawl, Mouse, draw_map, log, own, place, walk
 
 
 @pytest.fixture
@@ -49,7 +48,6 @@ def assert_replays(test):
 
 def test_a_hero_is_named_and_buys_abilities_within_a_budget():
     test = Playtest(Crawl(), menus=True)
-    test.app.screens.top.backdrop = None
     test.choose("Hero")
     test.choose("Name")
     test.app.screens.top.type("Ada of the Weirs")

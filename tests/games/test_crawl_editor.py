@@ -2,9 +2,8 @@ import pytest
 
 from engine import Playtest
 from engine.kits.tiles import on_map, read_campaign, read_map
-from games.crawl import Crawl
 from games.crawl.spawning import Hero
-from tests.games.crawl_tools import Mouse
+from tests.games.crawl_tools import Crawl, Mouse
 
 
 @pytest.fixture

@@ -9,8 +9,7 @@ from PIL import Image
 
 from engine import Playtest
 from engine.kits.tiles import read_campaign, read_map, write_campaign
-from games.crawl import Crawl
-from tests.games.crawl_tools import Mouse, draw_map, list_maps
+from tests.games.crawl_tools import Crawl, Mouse, draw_map, list_maps
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 ROOM = "@....", "....>"

@@ -27,12 +27,13 @@ def can_be_finished(rules, tilemap):
     return has_key and not before[places["stairs"]] and all(parts[goal] == parts[places["start"]] for goal in goals)
 
 
-def test_a_hundred_floors_all_differ_and_each_has_a_way_through():
+@pytest.mark.parametrize("games", [2, pytest.param(10, marks=pytest.mark.slow)])
+def test_the_floors_all_differ_and_each_has_a_way_through(games):
     rules = Runner(Crawl()).game.rules
-    built = [tilemap for seed in range(10) for tilemap in floors.campaign(rules, seed).maps.values()]
-    assert len({tilemap.layers[0].tiles.tobytes() for tilemap in built}) == 100
+    built = [tilemap for seed in range(games) for tilemap in floors.campaign(rules, seed).maps.values()]
+    assert len({tilemap.layers[0].tiles.tobytes() for tilemap in built}) == 10 * games
     assert all(can_be_finished(rules, tilemap) for tilemap in built)
-    assert sum(found.kind in ("ogre", "lich") for tilemap in built for found in tilemap.objects) == 20
+    assert sum(found.kind in ("ogre", "lich") for tilemap in built for found in tilemap.objects) == 2 * games
 
 
 def test_a_loaded_game_has_the_same_floors_below(tmp_path):

@@ -7,10 +7,9 @@ from engine import Playtest, Transform
 from engine.kits.combat import Hit
 from engine.kits.tiles import Journal
 from engine.scene import Sprite
-from games.crawl import Crawl
 from games.crawl.battle import Corpse
 from games.crawl.prowling import Prowler
-from tests.games.crawl_tools import draw_map, place, walk
+from tests.games.crawl_tools import Crawl, draw_map, place, walk
 
 SIZE = 480, 270
 

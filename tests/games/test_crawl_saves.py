@@ -7,10 +7,9 @@ import pytest
 
 from engine import Playtest
 from engine.kits.combat import Health, Hit
-from games.crawl import Crawl
 from games.crawl.combat import Combatant
 from games.crawl.spawning import Hero
-from tests.games.crawl_tools import Mouse, draw_map, list_maps, log, own, place, walk
+from tests.games.crawl_tools import Crawl, Mouse, draw_map, list_maps, log, own, place, walk
 
 RELEASED = Path(__file__).parents[1] / "release" / "0.1.0" / "files" / "crawl" / "quick.save"
 
@@ -156,13 +155,14 @@ CHANGES = {
     "has the next map's file gone": (lambda at: (at / "c.tmj").unlink(), "'c.tmj', which is not in its folder"),
     "is gone": (shutil.rmtree, "campaign.toml"),
 }
+USUAL = "gains an unfinished map", "loses an unvisited map", "drops the starting map", "drops this map", "is gone"
 
 
-@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("change", [pytest.param(c, marks=[] if c in USUAL else pytest.mark.slow) for c in CHANGES])
 def test_a_save_opens_when_its_campaign(start, maps, change):
     downstairs(start(map="a"))
     CHANGES[change][0](maps)
-    test, expected = start(campaign="crawl/gatehouse.tmj", menus=False), CHANGES[change][1]
+    test, expected = start(campaign=str(draw_map(maps.parent / "other.tmj", "@>"))), CHANGES[change][1]
     test.press("f9")
     assert own(test, Hero).map == "b.tmj"
     if expected in ("c.tmj", "d.tmj"):

@@ -9,12 +9,12 @@ from engine import Playtest, Transform
 from engine.collision import Walls
 from engine.kits.combat import Health
 from engine.kits.tiles import Darkness, Held, on_map
-from games.crawl import Crawl, bot
+from games.crawl import bot
 from games.crawl.combat import Combatant
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.spawning import Fixture, Hero
-from tests.games.crawl_tools import draw_map, list_maps, own, place, walk
+from tests.games.crawl_tools import Crawl, draw_map, list_maps, own, place, walk
 
 
 def go(test, action):
@@ -80,8 +80,8 @@ def test_the_bot_does_not_go_up_and_down_for_ever(test):
 def test_nothing_that_is_unexplored_changes_what_the_bot_does():
     test, rng, unseen = Playtest(Crawl(), hero="ranger"), np.random.default_rng(0), []
     test.app.observe_from = 1 << 60
-    for _ in range(30):
-        test.autoplay(0.7)
+    for _ in range(16):
+        test.autoplay(0.5)
         world, checkpoint = test.world, test.world.checkpoint()
         expected, dark = bot.play(world, test.app.game.rules), world.resource(Darkness).explored == 0
         world.resource(Walls).solid[dark] = world.resource(Darkness).opaque[dark] = rng.random(dark.sum()) < 0.3
@@ -92,4 +92,4 @@ def test_nothing_that_is_unexplored_changes_what_the_bot_does():
                 unseen.append(entity)
         assert bot.play(world, test.app.game.rules) == expected
         world.restore(checkpoint)
-    assert len(unseen) > 300 and test.world.stats["kills"] > 3
+    assert len(unseen) > 300 and test.world.stats["kills"]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from engine.errors import EngineError
 from engine.kits.tiles.tmx import Entry, from_xml
 
 
@@ -12,6 +13,8 @@ def is_xml(text: str) -> bool:
 
 def parse(text: str) -> Entry:
     """A map or a tileset. Each of a map's layers and objects has an id of its own."""
+    if not text.strip():
+        raise EngineError("it is empty")
     document = from_xml(text.strip()) if is_xml(text) else dict(json.loads(text))
     layers = list(all_layers(document))
     objects = [found for layer in layers for found in layer.get("objects", ())]

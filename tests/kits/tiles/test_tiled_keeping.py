@@ -191,3 +191,6 @@ def test_a_value_that_cannot_be_read_or_written_is_named(path, tmp_path):
     path.write_text(path.read_text("utf-8").replace("#40a0b0c0", "mauve"), "utf-8")
     with pytest.raises(EngineError, match="the property 'fog': 'mauve' is not a colour"):
         read_map(path)
+    path.write_text("")
+    with pytest.raises(EngineError, match="it is empty"):
+        read_map(path)
