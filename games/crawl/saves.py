@@ -90,7 +90,7 @@ class Saves:
         now = time.time()  # portable: ignore
         later = max([now, *(note.when + 0.001 for note in record.notes.values())])  # even if the clock was set back
         record.notes[slot] = Note(
-            f"{world.each(Hero)[0][1].name or rules.heroes[own.kind].label} {own.level}", place, later
+            f"{world.each(Hero)[0][1].name or rules.heroes[own.kind].label}, level {own.level}", place, later
         )
         app.storage.write(f"adventure-{self._adventure}.json", record)
         return True

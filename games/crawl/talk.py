@@ -26,7 +26,7 @@ class Talk(HeroMenu):
             items += [Item(title, partial(self._trade, title)) for title in ("Buy", "Sell")]
         if quest and not (done := people.quests(world).get(self.who)):
             reward = ", ".join([f"{quest.experience} experience", *(rules.items[name].label for name in quest.reward)])
-            hint = f"{people.told(world, rules, quest)}. For {reward}."
+            hint = f"{people.told(world, rules, quest)}. Reward: {reward}."
             if done is None:
                 items.append(Item("I will do it", partial(self.act, "quest:take"), hint))
             elif people.progress(world, quest) == quest.count:

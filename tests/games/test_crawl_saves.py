@@ -62,13 +62,13 @@ def test_a_new_game_and_f5_leave_the_old_adventure_alone(start):
     test.press("f5")
     test = start(menus=True)
     test.choose("Saved games")
-    assert labels(test) == ["2.  Wizard 1", "1.  Fighter 1"]
-    choose(test, "1.  Fighter 1", "Your save")
+    assert labels(test) == ["2.  Wizard, level 1", "1.  Fighter, level 1"]
+    choose(test, "1.  Fighter, level 1", "Your save")
     assert own(test, Combatant).kind == "fighter" and (place(test) == there).all()
     walk(test, "right", 10)
     test.press("f5", "escape")
     test.choose("Saved games")
-    assert labels(test) == ["1.  Fighter 1", "2.  Wizard 1"]
+    assert labels(test) == ["1.  Fighter, level 1", "2.  Wizard, level 1"]
 
 
 @pytest.mark.parametrize("way", ["Main menu", "Start again", "Quit"])
@@ -94,7 +94,7 @@ def test_each_stair_saves_and_a_death_spoils_no_save(start):
     test.choose("Load")
     assert (own(test, Hero).map, place(test)[0], own(test, Health).hull) == ("c.tmj", 0.5, 40)
     test.press("escape")
-    choose(test, "Saved games", "1.  Fighter 1")
+    choose(test, "Saved games", "1.  Fighter, level 1")
     assert labels(test) == ["At the last stairs", "Your save"]
 
 
@@ -105,7 +105,7 @@ def test_f9_in_another_adventure_keeps_that_one_too(start):
     test.press("f9")
     assert own(test, Combatant).kind == "fighter"
     latest = test.app.game.saves.all()[0]
-    assert (latest.note.hero, latest.slot) == ("Ranger 1", "left")
+    assert (latest.note.hero, latest.slot) == ("Ranger, level 1", "left")
 
 
 def test_the_bot_and_an_idle_player_leave_no_saves(start):
