@@ -13,7 +13,9 @@ from engine.scene import Transform
 
 _STRIDE = 0.4  # metres; under half of RADIUS, so no step of a sweep can take the spine across a barrier
 _BOUNCE = 0.2
-_NUDGE = 1.0  # m/s; a car that leans on a barrier under power is turned along it as if by a hit this hard
+_SCRAPE = 0.34  # the sine of the widest angle between a car and a barrier at which a hit is only a scrape: 20°
+_FRICTION = 1.2  # the speed along a barrier that a car loses for each m/s with which it grinds into it
+_NUDGE = 1.0  # m/s; a car that is steered off a barrier under power is turned along it as if by a hit this hard
 _TRIES = 4  # pushes to get clear, before a step is given up
 
 Pose = tuple[float, float, float]  # x, z and heading
@@ -49,7 +51,11 @@ def _deepest(rows: list[list[float]], x: float, z: float, heading: float) -> tup
 
 
 class BarrierSystem(System, phase="collision", after=CarCollisionSystem):
-    """Stops cars at barriers."""
+    """Stops cars at barriers.
+
+    A barrier turns a car along itself while the driver steers that way. It also forgives a scrape, but no second one
+    until the driver has steered. Otherwise it only drags, so nobody gets round a bend by leaning on it.
+    """
 
     def __init__(self, barriers: Barriers) -> None:
         self.barriers = barriers
@@ -92,7 +98,15 @@ class BarrierSystem(System, phase="collision", after=CarCollisionSystem):
         squareness = closing / math3d.hypot(*velocity)
         velocity += normal * closing * (1 + _BOUNCE)
         car = world.get(entity, Car)
-        twist(car, way.x - x, way.z - z, *normal * max(closing, _NUDGE * car.throttle))
+        arm_x, arm_z = way.x - x, way.z - z
+        steered = car.wheel * (arm_z * way.nx - arm_x * way.nz) > 0  # the way that the barrier would turn it
+        angle = abs(way.nx * math3d.sin(car.heading) + way.nz * math3d.cos(car.heading))
+        if steered or (closing > FELT and angle < _SCRAPE and not car.scraped):
+            twist(car, arm_x, arm_z, *normal * max(closing, _NUDGE * car.throttle))
+        elif closing <= FELT:
+            along = velocity - normal * closing * _BOUNCE
+            velocity -= math3d.clamp_length(along, _FRICTION * closing)
+        car.scraped = True
         if closing > FELT:
             velocity *= 1 - world.get(entity, Handling).impact * squareness
             height = world.get(entity, Transform).position[1] + 0.5

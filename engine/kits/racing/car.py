@@ -65,6 +65,7 @@ class Car:
     revs: float = 0.0  # 1 is the limit
     shifting: float = 0.0  # seconds until the clutch is in
     before: Vec3 = (0.0, 0.0, 0.0)  # its x, z and heading at the start of the tick
+    scraped: bool = False  # it has touched a barrier since its driver last steered
 
 
 @dataclass
@@ -144,6 +145,7 @@ class CarSystem(System, phase="drive"):
 
 def _turn_wheel(car: Car, handling: Handling, dt: float) -> None:
     """A key turns the wheel gradually, and it comes back faster than it goes."""
+    car.scraped = car.scraped and not car.steer
     gap = clamp(car.steer, 1.0) - car.wheel
     car.wheel += clamp(gap, (9.0 if gap * car.wheel < 0 else 5.0 * handling.steering) * dt)
 
@@ -214,6 +216,8 @@ def _yaw(car: Car, handling: Handling, footing: Footing, dt: float) -> None:
     rate = demand * turn_rate(car, handling, footing) * (-1 if reversing else 1)
     wanted = _widest_slip(car, footing) * rate * abs(car.speed) / cornering(car, handling, footing)
     swing = _SWING * handling.steering * min(abs(car.speed) / 8, 1.0) * clamp(wanted - car.slip, 0.5)
+    if car.scraped:
+        swing = 0.0  # or its nose would follow the barrier round a bend by itself
     goal, side = rate + swing, math.copysign(1.0, car.slip)
     if car.speed > 7.0 and abs(car.slip) < 0.8:
         # Let go, and the path comes round to the nose. Only opposite lock swings the nose back to the path.

@@ -87,12 +87,34 @@ def test_a_post_is_solid_from_every_side():
         assert np.hypot(*world.get(car, Transform).position[::2]) > RADIUS + 0.3
 
 
-@pytest.mark.parametrize("heading", [0.15, 0.5, 0.9, -0.7])
-def test_throttle_alone_frees_a_car_that_leans_on_a_barrier(heading):
+@pytest.mark.parametrize("heading", [0.15, 0.5, -0.6])
+def test_a_car_that_leans_on_a_barrier_stays_there_until_it_is_steered_off(heading):
     world = pad(walls(*ACROSS))
-    car = bare_car(world, (0, -7.5), 0.0, heading, throttle=1.0)
-    run(world, 5)
-    assert world.get(car, Car).speed > 15
+    car = world.get(bare_car(world, (0, -7.5), 0.0, heading, throttle=1.0), Car)
+    run(world, 3)
+    assert car.speed < 2 and car.heading == pytest.approx(heading, abs=0.2)
+    car.steer = np.sign(heading)
+    run(world, 2, lambda: abs(car.heading) > np.pi / 2)
+    car.steer = 0.0
+    run(world, 3)
+    assert car.speed > 15
+
+
+def test_a_scrape_costs_little_and_sends_the_car_along_the_barrier():
+    world = pad(walls(*ACROSS))
+    car = world.get(bare_car(world, (0, -7), 30.0, np.pi / 2 - 0.2, throttle=1.0), Car)
+    assert len(run(world, 1.5, event=Crashed)) == 1
+    assert car.speed > 28 and car.heading == pytest.approx(np.pi / 2, abs=0.1)
+
+
+@pytest.mark.parametrize("radius", [25, 80, 250])
+def test_no_bend_is_wide_enough_to_be_taken_by_leaning_on_its_barrier(radius):
+    angles = np.linspace(0, 2 * np.pi, 2 * radius, endpoint=False)
+    world = pad(walls(*np.column_stack([np.cos(angles), np.sin(angles)]) * radius, closed=True))
+    handling = Handling(acceleration=14.5, impact=0.3)
+    car = world.get(bare_car(world, (radius - 3, 0), 30.0, handling=handling, throttle=1.0), Car)
+    run(world, 25)
+    assert abs(car.speed) < 2
 
 
 def test_a_car_reverses_out_of_a_wedge():
