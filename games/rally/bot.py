@@ -2,14 +2,9 @@
 
 from engine import Actions, World
 from engine.ecs import NOBODY, TICK
-from engine.kits.racing import Car, Driver, Race, Racer, Road, drive
+from engine.kits.racing import Car, Driver, Road, drive
 from games.rally.rules import Player
 from games.rally.tag import Tagger
-
-
-def _coasting(world: World, racer: Racer) -> bool:
-    """It is better to watch in the pack, so it leads only for the last two checkpoints."""
-    return racer.place == 1 and len(racer.splits) < world.resource(Race).laps * racer.checkpoints - 2
 
 
 class Bot:
@@ -24,8 +19,6 @@ class Bot:
                 it = world.get(entity, Tagger)
                 driver.quarry = next((car for car, other in world.each(Tagger) if it.it and not other.it), NOBODY)
                 driver.pace = 0.3 if it.truce else 1.0 if it.it else 0.52
-            elif len(world.rows(Driver)):
-                driver.pace = 0.52 if _coasting(world, world.get(entity, Racer)) else 1.0
             command, tap = drive(world, entity, driver, self.road, TICK), car.manual and not car.shifting
             held = {
                 "accelerate": command.throttle,

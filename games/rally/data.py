@@ -13,6 +13,7 @@ from engine.kits.racing import CarType, Country, Course, Driver, GhostLap, Prop,
 
 MAX_LAPS = 9
 TAG_SECONDS = 90.0
+LATENESS = 20.0  # seconds for each lap by which a player may trail the last opponent home
 MODES = {
     "arcade": ("Arcade", "Race three opponents: easy, medium and hard."),
     "trial": ("Time Trial", "Alone against the clock, and the ghost of your best lap."),

@@ -10,7 +10,7 @@ from engine.input import action_of_player
 from engine.kits.racing import Car, Footing, Ghost, Race, Racer, Road, Weather, raindrops
 from engine.ui import Box, Canvas, faded, widgets
 from games.rally.data import TAG_SECONDS
-from games.rally.rules import Livery, Player, ordinal, standings
+from games.rally.rules import Livery, Player, ordinal, standings, time_left
 from games.rally.tag import Tagger
 
 _HINT_SECONDS = 5.0
@@ -127,6 +127,8 @@ def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float)
     racer = world.get(entity, Racer)
     if racer.missed or racer.wrong_way > 0.8:
         _alert(canvas, area, "Missed a checkpoint" if racer.missed else "Wrong way")
+    elif not racer.finished and 0 < (left := time_left(world)) < math.inf:
+        _alert(canvas, area, f"Finish in {math.ceil(left)}")
     elif racer.splits and time - racer.splits[-1] < 2.0 and not racer.finished:
         lead = next((ghost.lead for _, ghost in world.each(Ghost)), None)
         _split(canvas, area, racer, lead, world.resource(Race).laps)

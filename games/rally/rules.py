@@ -7,7 +7,7 @@ from engine import Actions, Body, Color, Outcome, System, Transform, World, math
 from engine.kits.racing import Car, Crashed, Driver, Landed, Passed, Race, Racer, Shifted
 from engine.scene import Cue, Jumped
 from engine.ui.widgets import clock
-from games.rally.data import TAG_SECONDS, Options
+from games.rally.data import LATENESS, TAG_SECONDS, Options
 from games.rally.tag import Tagged, Tagger
 
 _HARD_HIT, _SLOWEST = 7.0, 15.0  # m/s
@@ -44,6 +44,15 @@ def standings(world: World) -> list[tuple[int, Racer, float]]:
         return racer.splits[-1] if racer.finished else now + (first.progress - racer.progress) / speed
 
     return [(car, racer, level(racer) - level(first)) for car, racer in order]
+
+
+def time_left(world: World) -> float:
+    """The seconds that the player has in which to finish. There is a limit only once every opponent is home."""
+    race = world.resource(Race)
+    opponents = [racer for car, racer in world.each(Racer) if not world.has(car, Player)]
+    if not opponents or not all(racer.finished for racer in opponents):
+        return math.inf
+    return max(racer.splits[-1] for racer in opponents) + LATENESS * race.laps - race.clock(world)
 
 
 class ControlSystem(System, phase="input"):
@@ -86,8 +95,9 @@ class AnnouncerSystem(System):
                 self._cue("rescue", jumped.entity)
         for tagged in world.events(Tagged):
             self._cue("tagged", tagged.car)
+        outcome = world.find_resource(Outcome)
         for passed in world.events(Passed):
-            if world.has(passed.car, Player):
+            if world.has(passed.car, Player) and (outcome is None or outcome.won):
                 self._passed(passed)
 
     def _passed(self, passed: Passed) -> None:
@@ -126,23 +136,26 @@ class RefereeSystem(System, after=AnnouncerSystem):
         world = self.world
         home = [racer for _, (_, racer) in world.query(Player, Racer) if racer.finished]
         if not home:
-            return None
+            return Outcome("Out of time", False, lines=self._order()) if time_left(world) <= 0 else None
         racer = min(home, key=lambda racer: racer.place)
         if self.mode == "trial":
             laps = [(f"Lap {n}", clock(time)) for n, time in enumerate(racer.lap_times, 1)]
             return Outcome("Time Trial", True, min(racer.lap_times), f"{self.venue} lap", True, laps)
-        lines = [
-            (
-                f"{other.place}.  {other.name}, {world.get(car, Livery).model}",
-                f"+{gap:.1f}" if n else clock(other.splits[-1]),
-            )
-            for n, (car, other, gap) in enumerate(standings(world))
-        ]
-        lines.append(("Best lap", clock(min(racer.lap_times))))
+        lines = [*self._order(), ("Best lap", clock(min(racer.lap_times)))]
         if self.mode == "versus":
             return Outcome(f"{racer.name} wins", True, lines=lines)
         table = f"{self.venue} {len(racer.lap_times)} laps"
         return Outcome(f"{ordinal(racer.place)} place", racer.place == 1, racer.splits[-1], table, True, lines)
+
+    def _order(self) -> list[tuple[str, str]]:
+        """A line of the results for each car."""
+        world, lines = self.world, []
+        for car, racer, gap in standings(world):
+            result = f"+{gap:.1f}" if racer.place > 1 else clock(racer.splits[-1])
+            if not racer.finished and time_left(world) <= 0:
+                result = "Did not finish"
+            lines.append((f"{racer.place}.  {racer.name}, {world.get(car, Livery).model}", result))
+        return lines
 
     def _tag(self) -> Outcome | None:
         if self.world.resource(Race).clock(self.world) < TAG_SECONDS:

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from engine import math3d
-from engine.content import Range
+from engine.content import Range, Share
 from engine.ecs import NOBODY, Entity, System, World
 from engine.kits.racing.car import Car, Footing, Handling, clamp, turn_rate
 from engine.kits.racing.race import Racer
@@ -19,11 +19,17 @@ _FORESIGHT = 48  # samples of road that are looked over for bends
 _ELBOW_ROOM = 2.7  # metres between the middles of cars side by side
 _STALLED, _BACKING, _GIVE_UP = 0.9, 1.1, 6.0  # seconds
 _POUNCE = 18.0  # metres; a nearer quarry is driven at directly
+_RETHINK = 120  # ticks for which a driver's error lasts
+_STRAY = 5.0  # metres by which the greatest error takes a driver off its line
 
 
 @dataclass
 class Driver:
-    """Drives its entity's car. `daring` is the share of the car's grip that it uses, and `pace` of its top speed."""
+    """Drives its entity's car. `daring` is the share of the car's grip that it uses, and `pace` of its top speed.
+
+    With less `precision` it keeps nearer the middle of the road than the racing line. One that is `erratic` misjudges
+    its line and its speed in bends by up to that share, anew every two seconds.
+    """
 
     daring: Annotated[float, Range(0.2, 1.3)] = 0.9
     pace: Annotated[float, Range(0.2, 1)] = 1.0
@@ -32,6 +38,9 @@ class Driver:
     stalled: float = 0.0  # seconds for which it has not moved
     backing: float = 0.0  # seconds of reversing left
     troubled: float = 0.0  # rises while it is slow or off the road
+    precision: Share = 1.0
+    erratic: Annotated[float, Range(0, 0.5)] = 0.0
+    misjudged: float = 0.0  # its present error, within `erratic` either way
 
 
 class Command(NamedTuple):
@@ -51,7 +60,7 @@ def drive(world: World, entity: int, driver: Driver, road: Road, dt: float) -> C
         return Command(throttle=1.0)
     speed, position = car.speed, world.get(entity, Transform).position
     along = footing.along + 7.0 + 0.42 * abs(speed)
-    line = road.sample(road.line, along)
+    line = driver.precision * road.sample(road.line, along) + _STRAY * driver.misjudged
     lane, limit = _through_traffic(world, entity, driver, road, line)
     driver.dodge += clamp(lane - line - driver.dodge, 4.5 * dt)
     x, z = road.at(along, clamp(line + driver.dodge, road.width / 2 - 1.2)) - position[::2]
@@ -73,9 +82,11 @@ def drive(world: World, entity: int, driver: Driver, road: Road, dt: float) -> C
 def _safe_speed(driver: Driver, handling: Handling, footing: Footing, road: Road) -> float:
     """The speed from which it can still slow down for every bend ahead."""
     ahead, first = np.arange(_FORESIGHT), int(footing.along / road.spacing) + 1
-    bends = np.abs(road.line_curvatures.take(first + ahead, mode="wrap")) + 1e-4
+    best, middle = (values.take(first + ahead, mode="wrap") for values in (road.line_curvatures, road.curvatures))
+    bends = np.abs(best + (middle - best) * (1 - driver.precision)) + 1e-4
     slowing = 2 * 0.72 * min(driver.daring, 1.0) * handling.braking * footing.braking
-    squares = driver.daring * handling.grip * footing.grip / bends + slowing * road.spacing * ahead
+    grip = driver.daring * (1 + driver.misjudged) * handling.grip * footing.grip
+    squares = grip / bends + slowing * road.spacing * ahead
     return min(math.sqrt(squares.min()), driver.pace * handling.top_speed)
 
 
@@ -119,6 +130,8 @@ class DriverSystem(System, phase="ai"):
 
     def process(self, dt: float) -> None:
         for entity, (driver, car) in self.world.query(Driver, Car):
+            if driver.erratic and self.world.tick % _RETHINK == 0:
+                driver.misjudged = self.world.rng.uniform(-driver.erratic, driver.erratic)
             if (self.world.tick + entity) % _REACTION == 0:
                 command = drive(self.world, entity, driver, self.road, _REACTION * dt)
                 car.throttle, car.brake, car.steer, car.handbrake, car.rescue = command

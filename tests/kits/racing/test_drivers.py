@@ -23,6 +23,18 @@ def test_a_driver_laps_on_the_road_and_a_bolder_one_faster():
     assert len(times) == 2 and times[1] < times[0] - 1
 
 
+def test_precision_finds_the_racing_line_and_an_erratic_driver_strays_from_it():
+    def lap(**skill):
+        world, gaps = circuit(COURSE), []
+        car, racer = entrant(world, -6.0, speed=20.0, **skill)
+        footing, road = world.get(car, Footing), COURSE.road
+        run(world, 40, lambda: gaps.append(footing.aside - road.sample(road.line, footing.along)) or racer.finished)
+        return racer.lap_times[0], np.abs(gaps).mean()
+
+    (quick, near_line), (slow, off_line), (_, astray) = lap(), lap(precision=0.0), lap(erratic=0.5)
+    assert quick < slow and near_line < min(off_line, astray)
+
+
 def test_it_overtakes_without_touching():
     world = circuit(COURSE)
     (_, slow), (_, fast) = entrant(world, 10.0, speed=9.0, pace=0.2), entrant(world, -40.0, speed=25.0)
