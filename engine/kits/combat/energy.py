@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import math3d
+from engine.content import Share, Unsigned
 from engine.ecs import Plugin, System
 from engine.kits.combat.health import DamageSystem, Health, Team
 from engine.scene import Transform
@@ -36,12 +37,19 @@ class Stealth:
 
 @dataclass
 class Supply:
-    """Recharges and repairs the living members of one side within `radius`."""
+    """Recharges and repairs the living members of one side within `radius`.
+
+    Its `charge` runs down while any of them is there, and comes back only while none is.
+    """
 
     radius: float = 10.0
     energy: float = 20.0  # each second
     repair: float = 5.0  # hull each second
     side: int = 0
+    delay: Unsigned = 0.0  # seconds without a hit before it repairs
+    drain: Unsigned = 0.0  # of its charge, each second
+    refill: Unsigned = 0.0  # likewise
+    charge: Share = 1.0
 
 
 class EnergySystem(System, phase="response", after=DamageSystem):
@@ -56,8 +64,11 @@ class EnergySystem(System, phase="response", after=DamageSystem):
             rows = world.rows(Team, Health, Transform)
             rows = rows[(world.columns(Team).side[rows] == supply.side) & (health.hull[rows] > 0)]
             rows = rows[math3d.length(pose.position[rows] - place.position) <= supply.radius]
-            health.hull[rows] += np.clip(health.max_hull[rows] - health.hull[rows], 0, supply.repair * dt)
-            energy.level[rows] += supply.energy * dt
+            if supply.charge > 0:
+                calm = rows[health.since_hit[rows] >= supply.delay]
+                health.hull[calm] += np.clip(health.max_hull[calm] - health.hull[calm], 0, supply.repair * dt)
+                energy.level[rows] += supply.energy * dt
+            supply.charge = min(max(supply.charge + (-supply.drain if len(rows) else supply.refill) * dt, 0.0), 1.0)
         rows = world.rows(Energy)
         energy.level[rows] = np.minimum(energy.level[rows] + energy.recharge[rows] * dt, energy.capacity[rows])
 
