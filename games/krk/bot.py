@@ -1,4 +1,4 @@
-"""A pilot for --autoplay. It hunts the handiest alien, and falls back on the station when it is hurt."""
+"""A pilot for --autoplay. It hunts the handiest alien, and falls back on the station, cloaked, when it is hurt."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from engine.kits.combat import Energy, Health, Stealth, WeaponType
 from engine.kits.flight import Hover
 from games.krk.craft import Alien, Pilot
 from games.krk.data import FENCE, SCENERY
-from games.krk.rules import docked
+from games.krk.rules import docked, marked, station
 
 
 def play(world: World, torpedo: WeaponType) -> dict[str, float]:
@@ -19,7 +19,8 @@ def play(world: World, torpedo: WeaponType) -> dict[str, float]:
     nose = math3d.forward(pose.rotation)
     speed = max(math3d.dot(world.get(player, Body).velocity, nose), 0)
     at_station = docked(world, player)
-    mending = health.hull < health.max_hull * (0.8 if at_station else 0.4)
+    hurt = health.hull < health.max_hull * (0.9 if at_station else 0.5)
+    mending = hurt and station(world).charge > (0 if at_station else 0.5)
 
     goal, stand_off, hunting = -pose.position, 15 if mending else 120, len(aliens) > 0 and (at_station or not mending)
     if hunting:
@@ -31,7 +32,9 @@ def play(world: World, torpedo: WeaponType) -> dict[str, float]:
     throttle = (
         0.0 if mending and hunting else np.clip((distance - stand_off) / 35, -0.5, 1) * max(math3d.cos(turn), 0.2)
     )
-    fire = hunting and distance < 115 and abs(turn) * distance < 8
+    if marked(world, player):
+        throttle = 1.0
+    fire = hunting and not mending and distance < 115 and abs(turn) * distance < 8
 
     probes = np.array([nose * min(18 + speed * 0.6, distance), goal])
     hits = sweep(world, pose.position + np.outer((6, 0), nose), probes, 6, mask=SCENERY | FENCE)
@@ -40,7 +43,7 @@ def play(world: World, torpedo: WeaponType) -> dict[str, float]:
         turn, throttle = np.sign(math3d.bearing(away)), 0.5
     elif hunting and len(hits.sweep):  # the alien is behind cover, so go round instead of standing off
         throttle = max(throttle, 0.6)
-    hide = mending and not at_station and energy.level > 40 and not world.get(player, Stealth).on
+    hide = mending and energy.level > 40 and not world.get(player, Stealth).on
     return {
         **Actions.split("right", "left", turn * 4),
         **Actions.split("reverse", "forward", throttle),

@@ -24,6 +24,7 @@ from engine.kits.combat import (
 from engine.kits.flight import Hover, HoverPilot
 from engine.scene import AudioSource, BlobShadow, Emitter, Parent, RideCamera
 from games.krk.data import ALIENS, FENCE, PLAYER, SCENERY, Craft, Data
+from games.krk.judge import Watched
 from games.krk.teleporters import Traveller
 
 HEIGHT = 5.0  # metres at which every craft floats, so that level shots meet them
@@ -68,7 +69,7 @@ def spawn_player(world: World, data: Data, craft: Craft) -> None:
     eye = world.spawn(replace(pose), Camera(50, 1.0, 2600), ride, Emitter("wind", offset=(0, 0, -60)))
     nose = world.spawn(pose, Parent(eye), Model(craft.nose, shadow=False))
     energy = Energy(recharge=data.match.energy_recharge)
-    world.add(player, Pilot(nose), energy, Stealth(cost=data.match.cloak_cost), DamageZones(), Traveller())
+    world.add(player, Pilot(nose), energy, Stealth(cost=data.match.cloak_cost), DamageZones(), Traveller(), Watched())
 
 
 def spawn_alien(world: World, data: Data, craft: Craft, place: Array, heading: float, side: int = 1) -> int:

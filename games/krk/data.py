@@ -9,6 +9,7 @@ from engine.ai import State
 from engine.content import Degrees, Positive, Range, Unsigned, read_catalogue, read_data
 from engine.kits.combat import Supply, Wave, WeaponName, WeaponType
 from engine.scene import Environment, ImageName, MaybeImage, MaybeMesh, MeshName
+from games.krk.judge import Judge
 from games.krk.scenery import Scenery
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 
@@ -53,6 +54,7 @@ class Match:
     cloak_cost: Unsigned
     hop_cost: Unsigned
     station: Supply
+    judge: Judge
     hull_bonus: Unsigned
     grace: Unsigned
     endless_growth: Unsigned

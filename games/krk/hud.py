@@ -1,5 +1,6 @@
 """The cockpit: a panel with two screens, and a head-up display over the view."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -14,7 +15,7 @@ from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import BARRIERS, CORNERS, CYAN, GREEN, VIOLET
 from games.krk.craft import Alien, Pilot
 from games.krk.data import Craft, Data
-from games.krk.rules import docked
+from games.krk.rules import docked, marked, repairing, station
 
 BLUE, GOLD, RED, METAL, GLASS = "#4aa8ff", "#ffe08a", "#ff5d5d", "#1a1c28", "#07120f"
 SCANNER_RANGE, SCANNER_RADIUS = 330.0, 66.0  # metres, and canvas units
@@ -148,6 +149,8 @@ class Cockpit:
         offsets = math3d.unrotate(self.pose.rotation, np.vstack(groups) - self.pose.position)[:, ::2] / SCANNER_RANGE
         spots = math3d.clamp_length(offsets, 1) * (SCANNER_RADIUS - 4) + centre
         self.canvas.dots(spots, BLIP_SIZES[kinds], BLIP_COLORS[kinds])
+        if charge := station(self.world).charge:
+            self.canvas.arc(spots[kinds == 2][0], 9, 0, math.tau * charge, CYAN, 2)
 
     def _meter(self, box: Box, label: str, value: float, full: float, color: str) -> None:
         shown = round(value)
@@ -175,12 +178,19 @@ class Cockpit:
         if number:
             title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
             widgets.banner(canvas, f"Wave {number}", world.time - self.progress.began, title, seconds=3)
+        if seconds := marked(world, self.player):
+            self._judgement(canvas.area.place("top", 420, 40, dy=92), seconds)
         if status := self._status():
             canvas.rect(foot.place("center", canvas.measure(status[0], 16) + 28, 28), self.theme.panel, radius=14)
             canvas.text(status[0], foot.at(), 16, status[1], "center")
         elif world.time < 15:
             keys = partial(widgets.hints, canvas, KEYS, foot.at(), "center", plate=True)
             canvas.cached((foot, canvas.controls.device), keys)
+
+    def _judgement(self, box: Box, seconds: float) -> None:
+        self.canvas.rect(box, faded(METAL, 0.9), radius=6)
+        self.canvas.rect(box, RED, radius=6, outline=2)
+        widgets.heading(self.canvas, f"The judge strikes in {math.ceil(seconds)}: move!", box.at(), 22)
 
     @property
     def _failing(self) -> bool:
@@ -189,8 +199,11 @@ class Cockpit:
     def _status(self) -> tuple[str, str] | None:
         if self.world.get(self.player, Stealth).on:
             return "Cloaked", BLUE
+        charge = station(self.world).charge
+        if repairing(self.world, self.player):
+            return f"Repairing and recharging: {charge:.0%} left", CYAN
         if docked(self.world, self.player):
-            return "Repairing and recharging", CYAN
+            return "No repairs under fire" if charge else "The station is drained: leave it to refill", RED
         if self._failing:
-            return "Hull failing: get to the station", RED
+            return f"Hull failing: get to the station ({charge:.0%} charged)", RED
         return ("Energy low", self.theme.warning) if self.energy.level < 10 else None

@@ -31,6 +31,7 @@ from engine.ui import Theme
 from games.krk import arena, bot
 from games.krk.craft import Alien, spawn_alien, spawn_player
 from games.krk.data import Craft, Data
+from games.krk.judge import judge_loitering
 from games.krk.rules import ArrivalSystem, RefereeSystem, drive_craft, work_switches, wreck_aliens
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 from games.krk.teleporters import TeleporterSystem
@@ -74,7 +75,8 @@ class KrkMatch(Game):
 
     def plugins(self) -> list[Plugin | System]:
         controls = drive_craft.given(match=self.data.match), work_switches
-        return [*self._battle(), *controls, RefereeSystem(self.data.match, self.mech)]
+        judge = judge_loitering.given(judge=self.data.match.judge)
+        return [*self._battle(), *controls, judge, RefereeSystem(self.data.match, self.mech)]
 
     def _battle(self) -> list[Plugin | System]:
         data = self.data

@@ -23,12 +23,28 @@ from engine.scene import AudioSource, Cue, OrbitCamera, RideCamera
 from engine.ui.widgets import clock
 from games.krk.craft import Alien, Pilot, spawn_alien, wreck
 from games.krk.data import Craft, Data, Match
+from games.krk.judge import Watched
 from games.krk.teleporters import Teleported, Teleporter
 
 
+def station(world: World) -> Supply:
+    return world.get(world.first(Supply), Supply)
+
+
 def docked(world: World, player: int) -> bool:
-    """Whether the station, at the arena's centre, is serving the player."""
-    return bool(math3d.length(world.get(player, Transform).position) <= world.get(world.first(Supply), Supply).radius)
+    """Whether the player is on the pad of the station, at the arena's centre."""
+    return bool(math3d.length(world.get(player, Transform).position) <= station(world).radius)
+
+
+def repairing(world: World, player: int) -> bool:
+    """Whether the station is at work on the player's hull."""
+    supply = station(world)
+    return docked(world, player) and supply.charge > 0 and world.get(player, Health).since_hit >= supply.delay
+
+
+def marked(world: World, player: int) -> float:
+    """The seconds until the judge strikes the player, or 0. A match saved before there was a judge has none."""
+    return world.get(player, Watched).strike_in if world.has(player, Watched) else 0.0
 
 
 @system(phase="input")
@@ -141,7 +157,7 @@ class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
             body = world.get(player, Body)
             body.velocity = math3d.forward(pose.rotation) * math3d.length(body.velocity)
             world.emit(Cue("teleport"))
-        if world.tick % 30 == 0 and health.hull < health.max_hull and docked(world, player):
+        if world.tick % 30 == 0 and health.hull < health.max_hull and repairing(world, player):
             world.emit(Cue("charge"))
 
     def _shoot_down(self, player: int) -> None:

@@ -23,6 +23,8 @@ from engine.scene import Blink, Cue
 from games.krk import KillOrBeKilled
 from games.krk.craft import Alien, Pilot, spawn_alien
 from games.krk.data import SCENERY
+from games.krk.judge import Watched
+from games.krk.rules import station
 from games.krk.scenery import obstacle
 from games.krk.teleporters import Teleporter
 
@@ -187,6 +189,30 @@ def test_the_station_repairs_and_recharges(test):
     test.pose.position = 0, 5, 10
     test.step(120)
     assert test.health.hull == pytest.approx(64) and test.energy.level > 80
+
+
+def test_the_station_does_not_repair_under_fire_and_says_when_it_is_drained():
+    test = Range(size=(320, 180))
+    test.pose.position, test.health.shield, test.health.recharge = (0, 5, 10), 0, 0
+    test.world.emit(Hit(test.player, 90))
+    test.step(80)
+    assert test.health.hull == 10 and "No repairs under fire" in test.texts()
+    station(test.world).charge = 0.1
+    test.step(90)
+    assert 15 < test.health.hull < 17 and "The station is drained: leave it to refill" in test.texts()
+
+
+@pytest.mark.parametrize(("keys", "struck"), [((), True), (("left", "hop"), True), (("forward",), False)])
+def test_the_judge_warns_and_then_strikes_a_player_who_stays_put(keys, struck):
+    test = Range(size=(320, 180))
+    judge, watched = test.data.match.judge, test.world.get(test.player, Watched)
+    test.step()
+    judge.start, watched.stayed = 0.0, judge.patience
+    test.step(30)
+    assert "THE JUDGE STRIKES IN 3: MOVE!" in test.texts() and not test.world.stats["hits_taken"]
+    test.hold(*keys)
+    test.step(160)
+    assert test.health.max_shield - test.health.shield == judge.damage * struck
 
 
 def test_a_telepod_throws_the_player_to_another_facing_inward(test):

@@ -1,0 +1,47 @@
+"""The judge allows no waiting game: it strikes a champion who stays in one place."""
+
+from dataclasses import dataclass
+
+from engine import Entity, Outcome, Transform, Vec3, World, math3d, system
+from engine.content import Positive, Unsigned
+from engine.kits.combat import Hit
+from engine.scene import Cue
+
+_PULSE = 30  # ticks from one warning to the next
+
+
+@dataclass
+class Judge:
+    """Its rules, from match.toml."""
+
+    start: Unsigned  # seconds into the match at which it begins to watch
+    ring: Positive  # the radius within which a craft has not moved
+    patience: Unsigned  # seconds within the ring before it takes aim
+    warning: Positive  # seconds from then to the strike, and from each strike to the next
+    damage: Unsigned
+
+
+@dataclass
+class Watched:
+    """A craft that the judge watches."""
+
+    spot: Vec3 = (0.0, 0.0, 0.0)  # the middle of its ring
+    stayed: float = 0.0  # seconds for which it has been within that
+    strike_in: float = 0.0  # seconds until the judge strikes; 0 while it is not taking aim
+
+
+@system(phase="ai", compiled=False)
+def judge_loitering(watched: Watched, pose: Transform, entity: Entity, world: World, dt: float, judge: Judge) -> None:
+    place = pose.position * (1, 0, 1)  # a hop is no way out
+    if world.time < judge.start or world.find_resource(Outcome) or math3d.length(place - watched.spot) > judge.ring:
+        watched.spot, watched.stayed, watched.strike_in = place, 0.0, 0.0
+        return
+    watched.stayed += dt
+    if watched.stayed < judge.patience:
+        return
+    if world.tick % _PULSE == 0:
+        world.emit(Cue("judge_aims", watched.spot + (0, 1, 0), scale=judge.ring))
+    if 0 < watched.strike_in <= dt:
+        world.emit(Hit(entity, judge.damage))
+        world.emit(Cue("judge_strikes", place))
+    watched.strike_in = watched.strike_in - dt if watched.strike_in > dt else judge.warning

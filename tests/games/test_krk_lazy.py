@@ -1,0 +1,62 @@
+"""Kill or Be Killed needs its player: no input, one held key and camping each lose."""
+
+import pytest
+
+from engine import Transform
+from engine.kits.combat import Stealth, WaveProgress
+from games.krk import KillOrBeKilled
+from games.krk.craft import Pilot
+from games.krk.judge import Watched
+from tests.games.lazy import begun, holding, play, slow
+
+SEEDS = (0, 1, 2)
+PLACES = {"station": (0, 5, 0), "telepod": (300, 5, 300), "corner": (375, 5, -375)}
+
+
+def defeated(runner, player, seconds=120):
+    """The wave in which the player lost."""
+    outcome = play(runner, seconds, player)
+    assert outcome and not outcome.won
+    return runner.world.resource(WaveProgress).number
+
+
+def parked(place, seed):
+    runner = begun(KillOrBeKilled(), seed, mech=("slider", "tallon")[seed % 2])
+    runner.world.get(runner.world.first(Pilot), Transform).position = PLACES[place]
+    return runner
+
+
+def turret(runner):
+    """Aims and fires as well as the bot does, but never drives."""
+    bot = runner.game.bot()
+    return lambda world: {name: value for name, value in bot(world).items() if name in ("left", "right", "fire")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("key", ["", "fire", "forward", "reverse", "left", "cloak"])
+def test_no_input_or_one_held_key_loses(key, seed):
+    assert defeated(begun(KillOrBeKilled(), seed), holding(*key.split())) <= 2
+
+
+@pytest.mark.parametrize(("place", "seed"), [slow(place, seed) for place in PLACES for seed in SEEDS])
+def test_parking_and_holding_fire_loses(place, seed):
+    assert defeated(parked(place, seed), holding("fire")) <= 2
+
+
+@pytest.mark.parametrize(("place", "seed"), [slow(place, seed) for place in PLACES for seed in SEEDS])
+def test_parking_loses_however_good_the_aim(place, seed):
+    runner = parked(place, seed)
+    assert defeated(runner, turret(runner)) <= 4
+
+
+@pytest.mark.parametrize(("seed", "hurried"), [(1, True), *(slow(seed, False) for seed in SEEDS)])
+def test_hiding_under_the_cloak_on_the_stations_pad_loses(seed, hurried):
+    def hide(world):
+        return {"cloak": float(world.tick % 2 and not world.get(world.first(Pilot), Stealth).on)}
+
+    runner = parked("station", seed)
+    if hurried:  # to the end of the judge's patience
+        judge = runner.game.data.match.judge
+        judge.start, runner.world.get(runner.world.first(Pilot), Watched).stayed = 0.0, judge.patience
+    assert defeated(runner, hide) == 1
