@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
@@ -19,6 +19,7 @@ from games.spacecombat.asteroids import Asteroids
 ROCKS, FRIENDS, FOES, GATE = 1, 2, 4, 8  # collider layers
 SHOTS, SCENERY, HULLS, WIRES = 1, 2, 4, 8  # camera layers
 CATALOGUES = ("ships.toml", "weapons.toml", "waves.toml", "effects.toml")
+OWN_FILES = "own:"  # starts a fingerprint; those of release 0.1.0 lack it, and were of the game's own data too
 
 WeaponName = Annotated[str, Ref("weapon")]
 Size = Annotated[float, Range(0.01, 1000)]
@@ -95,10 +96,17 @@ class Data:
         self.states = read_catalogue("spacecombat/behaviours.toml", State)
         self.mission = read_data("spacecombat/mission.toml", Mission, {"ship": self.ships})
         self.player = self.ships[self.mission.player]
+        self._own = own
 
     def fingerprint(self) -> str:
-        """Changes with the figures and shapes that a round depends on, but not with how their files are written."""
-        digest = hashlib.sha256(msgspec.json.encode(vars(self)))
+        """Changes with the figures and shapes in the player's own folder, but not with how its files are written.
+
+        The game's own are left out, so that saves and replays still open when a later release has tuned them.
+        """
+        tables = {name: read_data(path, dict[str, Any]) for name, path in self._own.items() if name != "effects.toml"}
+        digest = hashlib.sha256(msgspec.json.encode(tables))
         for ship in self.ships.values():
-            digest.update(load_mesh(CollisionMesh.beside(ship.model).mesh).triangles.tobytes())
-        return digest.hexdigest()[:16]
+            shape = CollisionMesh.beside(ship.model).mesh
+            if any((path.parent / shape).is_file() for path in self._own.values()):
+                digest.update(load_mesh(shape).triangles.tobytes())
+        return OWN_FILES + digest.hexdigest()[:16]

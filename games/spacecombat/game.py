@@ -27,7 +27,7 @@ from engine.kits.flight import CruisePilotPlugin, LeadPlugin
 from engine.scene import CameraRigPlugin
 from engine.ui import Canvas, Screen, Theme
 from games.spacecombat import bot, menus
-from games.spacecombat.data import CATALOGUES, Data
+from games.spacecombat.data import CATALOGUES, OWN_FILES, Data
 from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
 from games.spacecombat.helm import HelmSystem, InsetSystem, spawn_cameras
 from games.spacecombat.hud import Hud
@@ -35,6 +35,7 @@ from games.spacecombat.rules import ArrivalSystem, RefereeSystem
 from games.spacecombat.spawning import spawn_field, spawn_player
 
 _SCREEN = "WIDTH HEIGHT [FULLSCREEN [HIGHQUALITY]], as in 1024 768 false false"
+_NO_FOLDER = "no --data"
 
 
 @dataclass
@@ -43,6 +44,12 @@ class Options:
 
     source: str = ""
     fingerprint: str = ""
+
+    def suits(self, loaded: "Options") -> bool:
+        """Whether a round that was made with these can be played with the data now loaded."""
+        if self.fingerprint.startswith(OWN_FILES):
+            return self.fingerprint == loaded.fingerprint
+        return (self.source == _NO_FOLDER) == (loaded.source == _NO_FOLDER)  # all that can be told of an older one
 
 
 class SpaceCombat(Game):
@@ -77,12 +84,12 @@ class SpaceCombat(Game):
 
     def load(self) -> None:
         self.data = Data(self.effects, self._own_files())
-        source = f"--data {self.folder.resolve().name}" if self.folder else "no --data"
+        source = f"--data {self.folder.resolve().name}" if self.folder else _NO_FOLDER
         self.loaded = Options(source, self.data.fingerprint())
         vars(self.options).update(vars(self.loaded))
 
     def setup(self, world: World) -> None:
-        if self.options.fingerprint != self.loaded.fingerprint:
+        if not self.options.suits(self.loaded):
             made, given = self.options.source, self.loaded.source
             cause = "the files have changed since" if made == given else f"this run has {given}"
             raise EngineError(f"the replay was made with other ships, weapons or waves ({made}); {cause}")

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,24 @@ def test_a_replay_repeats_with_the_same_data_however_saved_and_else_says_why_not
         run(tmp_path, "--replay", tape)
     (folder / "ships.toml").write_text(SHIPS + "hull = 9\n")
     with pytest.raises(SystemExit, match="the files have changed since"):
+        run(tmp_path, "--replay", tape, "--data", folder)
+
+
+def test_a_new_shape_changes_the_fingerprint_and_the_games_own_tuning_does_not(folder):
+    game = SpaceCombat()
+    game.folder = folder
+    Playtest(game)
+    game.data.ships["wasp"].hull += 1
+    assert game.data.fingerprint() == game.loaded.fingerprint
+    (folder / "long.obj").write_text(DART.replace("-9", "-19"))
+    game.data.ships["dart"].model = "long.obj"
+    with game.app.assets:
+        assert game.data.fingerprint() != game.loaded.fingerprint
+
+
+def test_a_replay_of_the_first_release_is_refused_with_a_folder_that_it_did_not_have(folder, tmp_path):
+    tape = Path(__file__).parents[1] / "release/0.1.0/files/spacecombat/bot.replay"
+    with pytest.raises(SystemExit, match=r"no --data.*this run has --data darts"):
         run(tmp_path, "--replay", tape, "--data", folder)
 
 
