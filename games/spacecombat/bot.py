@@ -13,6 +13,8 @@ from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.spawning import Player
 
 _FEELERS = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)]) * 15.0  # metres from its centre
+_WEAVE = 1.6  # radians a second
+_RETREAT = 1200.0  # metres from a large ship
 
 
 def play(world: World, data: Data) -> dict[str, float]:
@@ -22,7 +24,12 @@ def play(world: World, data: Data) -> dict[str, float]:
         return {"restart": float(tap and world.time > world.get(ship, Player).died + 2.5)}
     onward = data.mission.gate - pose.position, drive.top_speed * 0.6, dict[str, float]()
     way, speed, actions = _fight(world, data, ship, target, tap) if world.alive(target) else onward
-    velocity = world.get(ship, Body).velocity
+    velocity, health = world.get(ship, Body).velocity, world.get(ship, Health)
+    for flagship in world.entities(Dogfighter, SolidMesh)[:1].tolist():
+        away = pose.position - world.get(flagship, Transform).position
+        leaving = math3d.dot(math3d.normalize(away), math3d.forward(pose.rotation)) > -0.85
+        if health.shield < health.max_shield * (0.9 if leaving else 0.25):  # keep out of range until it is back
+            way, speed = away, _RETREAT - math3d.length(away)
     feelers = pose.position + math3d.rotate(pose.rotation, _FEELERS)
     ahead = sweep(world, feelers, velocity * 1.3, mask=ROCKS | GATE | FOES, ignore=ship)
     for normal in ahead.normal[world.has(ahead.entity, SolidMesh) | (ahead.time < 0.4)][:1]:
@@ -60,10 +67,12 @@ def _fight(world: World, data: Data, ship: int, target: int, tap: bool) -> tuple
     actions["gun"] = float(error < 0.45 and distance < 1.2 * gun.speed * gun.life)
     actions["missile"] = float(error < 0.6 and 90 < distance < 700 and world.tick % (120 if large else 240) < 10)
     actions["nearest_enemy"] = float(tap and distance > 2 * nearest + 150)
-    if large:  # circle it, just outside its reach
+    if large:  # hold off, and weave, since its turrets hit whatever keeps a steady course
         spare = (
             math3d.length(world.get(carrier, Transform).position - pose.position) - world.get(carrier, Collider).radius
         )
-        return aim, (spare - 90) * 0.7, actions | {"strafe_right": 1.0, "strafe_up": 0.3}
+        actions |= Actions.split("strafe_left", "strafe_right", 0.4 + math3d.cos(_WEAVE * world.time))
+        actions |= Actions.split("strafe_down", "strafe_up", math3d.sin(_WEAVE * world.time))
+        return aim, (spare - 90) * 0.7, actions
     closing = math3d.dot(drift, math3d.normalize(gap)) + (distance - 115) * 0.8
     return aim, 85 if error > 1.2 else max(closing, 45), actions

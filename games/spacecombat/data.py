@@ -77,6 +77,9 @@ class Mission:
     reach: Positive
     cover: tuple[Positive, Positive, Positive]
     arrival: Positive
+    patience: Unsigned
+    lull: Positive
+    hunters: list[Annotated[str, Ref("ship")]]
     repair: Share
     aim_help: Degrees
     crash_damage: Unsigned

@@ -22,6 +22,7 @@ class Dogfighter:
     break_off: float = 100.0  # it ends an attack pass this near to its target
     regroup: float = 300.0  # and turns for the next this far away
     bounds: Vec3 = (1e9, 1e9, 1e9)  # on the run beyond these radii, it is drawn back toward the origin
+    patience: float = np.inf  # seconds on patrol, after which it finds its enemy at any range
 
 
 def _heed(world: World, rows: Array, goal: type, pace: float = 1.0, guns: bool = False) -> None:
@@ -35,8 +36,10 @@ def _heed(world: World, rows: Array, goal: type, pace: float = 1.0, guns: bool =
 
 def _patrol(world: World, rows: Array) -> None:
     _heed(world, rows, Patrol, 0.55)
-    target, stung = world.columns(Target), rows[world.columns(Health).since_hit[rows] < 0.1]
-    target.range[stung[target.range[stung] > 0]] = np.inf  # nobody is sniped at leisure
+    stung = world.columns(Health).since_hit[rows] < 0.1  # nobody is sniped at leisure
+    roused = rows[stung | (world.columns(Brain).age[rows] > world.columns(Dogfighter).patience[rows])]
+    target = world.columns(Target)
+    target.range[roused[target.range[roused] > 0]] = np.inf
 
 
 def _attack(world: World, rows: Array) -> None:

@@ -31,6 +31,7 @@ from games.spacecombat.data import CATALOGUES, OWN_FILES, Data
 from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
 from games.spacecombat.helm import HelmSystem, InsetSystem, spawn_cameras
 from games.spacecombat.hud import Hud
+from games.spacecombat.hunters import send_hunters
 from games.spacecombat.rules import ArrivalSystem, RefereeSystem
 from games.spacecombat.spawning import spawn_field, spawn_player
 
@@ -119,6 +120,7 @@ class SpaceCombat(Game):
             HelmSystem(data.mission),
             InsetSystem(),
             DogfighterSystem(data.states).paced(4, phase=1),
+            send_hunters.given(data=data),
             ArrivalSystem(data),
             RefereeSystem(data),
         ]

@@ -160,6 +160,8 @@ class Hud:
             widgets.hints(canvas, [("restart", "See your score and start again")], note, "top", plate=True)
         elif straying(world, self.data.mission):
             widgets.caption(canvas, "Leaving the field: turning back", note, "top", self.theme.warning)
+        elif (since := world.time - world.get(self.ship, Player).hunted) < 4:
+            widgets.banner(canvas, "Hunters", since, "They come for a pilot who lands no hits.", self.theme.danger, 4)
         elif len(self.missiles):
             widgets.heading(
                 canvas, "Missile incoming", note, 22, self.theme.warning if world.tick % 30 < 15 else None, "top"

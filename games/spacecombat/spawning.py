@@ -36,6 +36,8 @@ TARGETS = (FOES | ROCKS | GATE, FRIENDS | ROCKS | GATE)  # what each side's shot
 @dataclass
 class Player:
     died: float = np.inf  # the world time at which the ship was lost
+    lull: float = 0.0  # seconds since it last hit a raider
+    hunted: float = -np.inf  # the world time at which hunters were last sent after it
 
 
 @dataclass
@@ -117,7 +119,7 @@ def spawn_raider(world: World, data: Data, kind: Ship, place: Array, waypoint: i
     ship = spawn_ship(world, kind, place, world.get(waypoint, Transform).position - place, 1)
     pilot = Steering(kind.top_speed), CruisePilot(kind.reaction), Brain(), Target(range=kind.notice, keep=True)
     goals = Patrol(waypoint, reach=170), Seek(weight=0), Flee(weight=0), Pursue(weight=0)
-    tactics = Dogfighter(kind.top_speed, kind.break_off, kind.regroup, data.mission.cover)
+    tactics = Dogfighter(kind.top_speed, kind.break_off, kind.regroup, data.mission.cover, data.mission.patience)
     world.add(ship, tactics, Bounty(kind.label, kind.points), *pilot, *goals)
     if not kind.large:
         world.add(ship, Avoid(1.2, world.get(ship, Collider).radius + 14, ROCKS | FRIENDS | FOES))

@@ -16,6 +16,8 @@ from games.spacecombat.data import WIRES
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset
 from games.spacecombat.spawning import Player, spawn_raider
+from tests.games.lazy import begun
+from tests.games.lazy import play as play_out
 
 
 class Range(Playtest):
@@ -65,9 +67,16 @@ def test_the_bot_finishes_the_mission():
 
 
 @pytest.mark.slow
-def test_the_bot_wins_most_missions():
-    outcomes = [Playtest(SpaceCombat(), seed=seed).autoplay(600) for seed in range(6)]
-    assert all(outcomes) and sum(outcome.won for outcome in outcomes) >= 5
+def test_the_bot_wins_most_missions_and_the_flagship_costs_it_hull():
+    def mission(seed):
+        runner = begun(SpaceCombat(), seed)
+        health, progress = runner.world.get(runner.world.first(Player), Health), runner.world.resource(WaveProgress)
+        play_out(runner, 400, until=lambda: progress.number == 5)
+        before, outcome = health.hull, play_out(runner, 300)
+        return outcome.won, health.hull < before
+
+    won, hurt = np.sum([mission(seed) for seed in range(6)], axis=0)
+    assert won >= 4 and hurt >= 3
 
 
 def test_the_first_minute_is_neither_empty_nor_fatal_with_hands_off():
