@@ -12,6 +12,7 @@ from engine.kits.racing.drivers import Driver, DriverSystem, drive
 from engine.kits.racing.ghosts import Ghost, GhostLap, GhostSystem
 from engine.kits.racing.ground import HeightField
 from engine.kits.racing.landscape import spawn_course
+from engine.kits.racing.notes import PaceNote, pace_notes
 from engine.kits.racing.plugins import CarCameraPlugin, CarPlugin, RacePlugin
 from engine.kits.racing.race import (
     Passed,
@@ -33,7 +34,7 @@ __all__ = [
     "BarrierSystem", "Barriers", "BodyworkSystem", "Car", "CarCamera", "CarCameraPlugin", "CarCameraSystem",
     "CarCollisionSystem", "CarPlugin", "CarSystem", "CarType", "Country", "Course", "Crashed", "Director",
     "DirectorSystem", "Driver", "DriverSystem", "Footing", "Ghost", "GhostLap", "GhostSystem", "Handling",
-    "HeightField", "Landed", "Passed", "Prop", "Race", "RacePlugin", "RaceStartSystem", "RaceSystem", "Racer",
-    "RescueSystem", "Road", "Shifted", "SuspensionSystem", "Track", "TyreSystem", "Weather", "clearance", "drive",
-    "fit_tyres", "grid_place", "put_on_road", "raindrops", "spawn_car", "spawn_course",
+    "HeightField", "Landed", "PaceNote", "Passed", "Prop", "Race", "RacePlugin", "RaceStartSystem", "RaceSystem",
+    "Racer", "RescueSystem", "Road", "Shifted", "SuspensionSystem", "Track", "TyreSystem", "Weather", "clearance",
+    "drive", "fit_tyres", "grid_place", "pace_notes", "put_on_road", "raindrops", "spawn_car", "spawn_course",
 ]  # fmt: skip

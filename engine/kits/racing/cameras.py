@@ -27,7 +27,10 @@ _SHOTS: dict[str, tuple[float, float, float, float] | None] = {
 
 @dataclass
 class CarCamera:
-    """Makes a `ChaseCamera` swing with its car's steering, show its slides, dip with the road and widen with speed."""
+    """Makes a `ChaseCamera` swing with its car's steering, show its slides, dip with the road and widen with speed.
+
+    At a negative `distance` it is ahead of the car's middle, as on its bonnet, where it neither swings nor dips.
+    """
 
     fov: float = 52.0  # at rest
     height: float = 3.9
@@ -46,13 +49,16 @@ class CarCameraSystem(System, phase="camera", before=CameraRigSystem):
         world = self.world
         for _, (rig, chase, camera, pose) in world.query(CarCamera, ChaseCamera, Camera, Transform):
             car, footing = world.get(chase.target, Car), world.get(chase.target, Footing)
+            camera.fov += (rig.fov * (1 + abs(car.speed) / 230) - camera.fov) * 3 * dt
+            if rig.distance < 0:
+                chase.swing, chase.offset, chase.look_at = 0.0, (0.0, rig.height, rig.distance), (0.0, rig.aim, -9.0)
+                continue
             pace = min(max(car.speed, 0.0) / 14, 1.0)
             chase.swing = (0.12 * car.wheel - 0.85 * car.slip) * pace
             rig.slope += (footing.pitch - rig.slope) * 2.5 * dt
             hillside = self.ground.height(pose.position[::2]) + 1.2 - world.get(chase.target, Transform).position[1]
             height = max(rig.height - rig.slope * rig.distance, hillside if chase.settled else 0.0)
             chase.offset, chase.look_at = (0.0, height, rig.distance), (0.0, rig.aim + 9 * rig.slope, -9.0)
-            camera.fov += (rig.fov * (1 + abs(car.speed) / 230) - camera.fov) * 3 * dt
 
 
 @dataclass
