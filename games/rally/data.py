@@ -9,7 +9,20 @@ from msgspec import Meta
 from engine import EngineError
 from engine.content import ASSETS, from_table, read_catalogue, read_data
 from engine.errors import suggest
-from engine.kits.racing import CarType, Country, Course, Driver, GhostLap, Prop, Track, Weather
+from engine.kits.racing import (
+    CarType,
+    Country,
+    Course,
+    Driver,
+    GhostLap,
+    PaceNote,
+    Prop,
+    Road,
+    Track,
+    Weather,
+    pace_notes,
+)
+from games.rally.medals import Medal, medals_for
 
 MAX_LAPS = 9
 TAG_SECONDS = 90.0
@@ -35,11 +48,22 @@ class Options:
     gears: Literal["automatic", "manual"] = "automatic"
     ghost: GhostLap | None = None
     own_tracks: dict[str, Any] = field(default_factory=dict)  # what each track file holds, by its name
+    camera: Literal["chase", "far", "bonnet"] = "chase"
 
     @property
     def cars(self) -> list[str]:
         """One for each player."""
         return [self.car, self.second_car] if self.mode in ("versus", "tag") else [self.car]
+
+
+@dataclass
+class Stage:
+    """What a driver is told of a track in one weather."""
+
+    road: Road
+    weather: Weather
+    notes: list[PaceNote]
+    medals: list[Medal]
 
 
 class Catalogue:
@@ -53,6 +77,7 @@ class Catalogue:
         self.tracks = {path.stem: read_data(path, Track, known) for path in sorted(ASSETS.glob("rally/tracks/*.toml"))}
         self.tracks |= {name: from_table(table, Track, name, known) for name, table in own_tracks.items()}
         self._courses: dict[str, Course] = {}
+        self._stages: dict[str, Stage] = {}
 
     def check(self, options: Options) -> None:
         """Refuse a name that is in no catalogue."""
@@ -73,6 +98,12 @@ class Catalogue:
 
     def weather(self, options: Options) -> Weather:
         return self.weathers[options.weather]
+
+    def stage(self, options: Options) -> Stage:
+        if (venue := self.venue(options)) not in self._stages:
+            course, weather = self.course(options), self.weather(options)
+            self._stages[venue] = Stage(course.road, weather, pace_notes(course), medals_for(course, weather))
+        return self._stages[venue]
 
     def venue(self, options: Options) -> str:
         """The name under which times on this track, in this weather, are kept."""

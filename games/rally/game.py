@@ -12,7 +12,7 @@ class Rally(RallyMatch):
     """A rally through open country: against opponents, a ghost or a friend."""
 
     def hud(self, canvas: Canvas, world: World) -> None:
-        draw_hud(canvas, world, self.data.course(self.options).road, self.data.weather(self.options))
+        draw_hud(canvas, world, self.data.stage(self.options))
 
     def title_screen(self) -> Screen:
         return menus.title(self)

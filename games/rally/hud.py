@@ -9,7 +9,9 @@ from engine import Array, Outcome, Transform, World
 from engine.input import action_of_player
 from engine.kits.racing import Car, Footing, Ghost, Race, Racer, Road, Weather, raindrops
 from engine.ui import Box, Canvas, faded, widgets
-from games.rally.data import TAG_SECONDS
+from games.rally.codriver import calls, draw_calls
+from games.rally.data import TAG_SECONDS, Stage
+from games.rally.medals import Medal, earned, next_medal
 from games.rally.rules import Livery, Player, ordinal, standings, time_left
 from games.rally.tag import Tagger
 
@@ -18,9 +20,11 @@ _ASTRAY = 14.0  # metres from the middle of the road
 _BEAT = 3  # ticks for which figures stand, since laying them out costs more than the rest of a frame's preparation
 _PLATE = 176.0  # the width of those in the corners
 _INK = "#14161c"
+_METALS = {"Gold": "#ffd23c", "Silver": "#d4dae4", "Bronze": "#d98a4e"}
 
 
-def draw_hud(canvas: Canvas, world: World, road: Road, weather: Weather) -> None:
+def draw_hud(canvas: Canvas, world: World, stage: Stage) -> None:
+    road, weather = stage.road, stage.weather
     players, time = world.query(Player, Car), world.resource(Race).clock(world)
     margin, side = (canvas.margin, _PLATE) if len(players) == 1 else (canvas.margin * 0.6, 120.0)
     outcome = world.find_resource(Outcome)
@@ -34,8 +38,12 @@ def draw_hud(canvas: Canvas, world: World, road: Road, weather: Weather) -> None
         canvas.cached((beat, "dial"), partial(_dial, canvas, area.place("bottom right", 136, 136), car))
         if world.has(entity, Racer):
             _race(canvas, area, world, entity, time)
-            if time > _HINT_SECONDS:
-                _warnings(canvas, area, world, entity, time)
+            if world.first(Ghost):
+                _medal(canvas, area.place("top right", _PLATE, 34, dy=122), stage.medals, _best_lap(world, entity))
+            warned = time > _HINT_SECONDS and _warnings(canvas, area, world, entity, time)
+            if not (warned or outcome):
+                row = area.place("top", area.w, 54, dy=72 * (time < _HINT_SECONDS))
+                draw_calls(canvas, row, calls(stage.notes, road, world.get(entity, Footing).along, car.speed))
         elif not outcome:
             _tag(canvas, area, world, entity, time)
         if time < 0.8:
@@ -103,8 +111,8 @@ def _boards(canvas: Canvas, counts: Box, clocks: Box, table: Box, world: World, 
     box = _plate(canvas, clocks)
     for y, label in ((4, "Time"), (62, "Lap"), (84, "Best")):
         widgets.caption(canvas, label, box.at("top left", dy=y))
-    best = min(racer.lap_times + [ghost.best.seconds for _, ghost in world.each(Ghost) if ghost.best], default=0.0)
-    canvas.text(widgets.clock(best) if best else "–", box.at("top left", 78, 84), 19)
+    best = _best_lap(world, entity)
+    canvas.text(widgets.clock(best) if best < math.inf else "–", box.at("top left", 78, 84), 19)
     if len(order) > 1:
         box = _plate(canvas, table)
         canvas.text(ordinal(racer.place), box[:2], 38, canvas.theme.accent, "top left", face="black")
@@ -112,6 +120,25 @@ def _boards(canvas: Canvas, counts: Box, clocks: Box, table: Box, world: World, 
             canvas.circle(box.at("top left", 5, 44 + 21 * n), 5, world.get(car, Livery).color)
             color = canvas.theme.accent if car == entity else None
             canvas.text(other.name, box.at("top left", 18, 44 + 21 * n), 17, color)
+
+
+def _best_lap(world: World, entity: int) -> float:
+    ghosts = [ghost.best.seconds for _, ghost in world.each(Ghost) if ghost.best]
+    return min(world.get(entity, Racer).lap_times + ghosts, default=math.inf)
+
+
+def _medal(canvas: Canvas, box: Box, medals: list[Medal], best: float) -> None:
+    """The next medal to drive for, as a ring; or the gold, as a disc, once it is won."""
+    medal = next_medal(medals, best) or medals[0]
+    won = medal == earned(medals, best)
+
+    def draw() -> None:
+        inside = _plate(canvas, box)
+        canvas.circle(inside.at("left", 7), 7, _METALS[medal.name], outline=0 if won else 2)
+        widgets.caption(canvas, medal.name, inside.at("left", 20), color=_METALS[medal.name])
+        canvas.text(widgets.clock(medal.seconds), inside.at("left", 86), 19)
+
+    canvas.cached((box, medal, won), draw)
 
 
 def _times(canvas: Canvas, clocks: Box, table: Box, world: World, racer: Racer, time: float) -> None:
@@ -123,25 +150,29 @@ def _times(canvas: Canvas, clocks: Box, table: Box, world: World, racer: Racer, 
         canvas.text(f"+{gap:.1f}", table.at("top right", -14, 56 + 21 * n), 17, canvas.theme.dim, "right")
 
 
-def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> None:
-    racer = world.get(entity, Racer)
+def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> bool:
+    """Says whether a warning has taken the place of the pace notes."""
+    racer, warning = world.get(entity, Racer), ""
     if racer.missed or racer.wrong_way > 0.8:
-        _alert(canvas, area, "Missed a checkpoint" if racer.missed else "Wrong way")
+        warning = "Missed a checkpoint" if racer.missed else "Wrong way"
     elif not racer.finished and 0 < (left := time_left(world)) < math.inf:
-        _alert(canvas, area, f"Finish in {math.ceil(left)}")
-    elif racer.splits and time - racer.splits[-1] < 2.0 and not racer.finished:
-        lead = next((ghost.lead for _, ghost in world.each(Ghost)), None)
-        _split(canvas, area, racer, lead, world.resource(Race).laps)
+        warning = f"Finish in {math.ceil(left)}"
+    if warning:
+        _alert(canvas, area, warning)
     stopped = abs(world.get(entity, Car).speed) < 2
     if racer.missed or abs(world.get(entity, Footing).aside) > _ASTRAY or stopped:
         keys = [(action_of_player(world.get(entity, Player).number, "rescue"), "Back to the road")]
         widgets.hints(canvas, keys, area.at("top", dy=79), "center", plate=True)
+    elif racer.splits and time - racer.splits[-1] < 2.0 and not racer.finished:
+        lead = next((ghost.lead for _, ghost in world.each(Ghost)), None)
+        _split(canvas, area, racer, lead, world.resource(Race).laps)
+    return bool(warning)
 
 
 def _split(canvas: Canvas, area: Box, racer: Racer, lead: float | None, laps: int) -> None:
     lap, theme = racer.checkpoint == 1, canvas.theme
     label = f"Check {racer.checkpoint - 1}" if not lap else "Final lap" if len(racer.lap_starts) == laps else "Lap"
-    box = _plate(canvas, area.place("top", 230 if lead is None else 310, 46))
+    box = _plate(canvas, area.place("top", 230 if lead is None else 310, 40, dy=60))
     widgets.caption(canvas, label, box.at("left"), color=theme.accent)
     canvas.text(widgets.clock(racer.splits[-1] - racer.lap_starts[-1 - lap]), box.at("left", 202), 26, None, "right")
     if lead is not None:
@@ -186,8 +217,9 @@ def _dial(canvas: Canvas, box: Box, car: Car) -> None:
 
 def _hints(canvas: Canvas, area: Box, player: int, manual: bool) -> None:
     rows = [[("accelerate", "Go"), ("brake", "Brake"), ("left right", "Steer")], [("handbrake", "Handbrake")]]
+    rows[1] += [("camera", "Camera")]
     rows[1] += [("gear_down gear_up", "Gears")] * manual
-    width = 400 if canvas.controls.device.startswith("pad") else 300
+    width = 430 if canvas.controls.device.startswith("pad") else 340
     for box, row in zip(_plate(canvas, area.place("top", width, 66)).inset(0, -6).rows(2), rows):
         keys = [
             (" ".join(action_of_player(player, action) for action in actions.split()), words) for actions, words in row

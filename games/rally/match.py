@@ -14,6 +14,7 @@ from games.rally.data import MAX_LAPS, MODES, Catalogue, Options
 from games.rally.rules import AnnouncerSystem, ControlSystem, RefereeSystem
 from games.rally.spawning import Scene, spawn_race
 from games.rally.tag import TagSystem
+from games.rally.views import change_view
 
 
 class RallyMatch(Game):
@@ -22,7 +23,7 @@ class RallyMatch(Game):
     music = "rally/sounds/race.ogg"
     counters = ("checkpoints", "laps", "races_finished", "collisions")
     options: Options = Options()
-    remembered = ("laps", "gears")
+    remembered = ("laps", "gears", "camera")
     max_entities = 1 << 16
 
     def arguments(self, parser: ArgumentParser) -> None:
@@ -51,8 +52,8 @@ class RallyMatch(Game):
         spawn_race(world, self.data, self.options)
 
     def plugins(self) -> list[Plugin | System]:
-        referee = RefereeSystem(self.options, self.data.venue(self.options))
-        return [*self._driving(), ControlSystem(), TagSystem(), referee]
+        referee = RefereeSystem(self.options, self.data.venue(self.options), self.data.stage(self.options).medals)
+        return [*self._driving(), ControlSystem(), change_view, TagSystem(), referee]
 
     def _driving(self) -> list[Plugin | System]:
         course, weather = self.data.course(self.options), self.data.weather(self.options)

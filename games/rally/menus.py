@@ -8,7 +8,9 @@ from engine.ui import Box, Canvas, Item, Menu, choice, widgets
 from games.rally.data import MAX_LAPS, MODES
 from games.rally.hud import draw_map, draw_rain
 from games.rally.match import RallyMatch
+from games.rally.medals import earned
 from games.rally.spawning import Scene, spawn_parade, spawn_showroom
+from games.rally.views import VIEWS
 
 _MUSIC = "rally/sounds/title.ogg"
 # What a car's bars show: a field of its handling, and the values at which the bar is empty and full.
@@ -72,6 +74,7 @@ def option_items(game: RallyMatch) -> list[Item]:
     return [
         choice("Laps", game.options, "laps", range(1, MAX_LAPS + 1), "From the next race on."),
         choice("Gears", game.options, "gears", ("automatic", "manual"), "From the next race on."),
+        choice("Camera", game.options, "camera", VIEWS, "The view with which a race starts."),
     ]
 
 
@@ -115,6 +118,9 @@ def _tracks(game: RallyMatch) -> None:
 def _weathers(game: RallyMatch) -> None:
     entries = {}
     for key, weather in game.data.weathers.items():
-        best = game.app.best(f"{game.data.venue(replace(game.options, weather=key))} lap")
-        entries[key] = key.title(), weather.about + (f"\nTime Trial record: {widgets.clock(best)}" if best else "")
+        options, about = replace(game.options, weather=key), weather.about
+        if best := game.app.best(f"{game.data.venue(options)} lap"):
+            medal = earned(game.data.stage(options).medals, best)
+            about += f"\nTime Trial record: {widgets.clock(best)}" + (f", {medal.name.lower()} medal" if medal else "")
+        entries[key] = key.title(), about
     game.app.screens.push(Picker(game, "Weather", "weather", entries, game.start))

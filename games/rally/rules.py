@@ -8,6 +8,7 @@ from engine.kits.racing import Car, Crashed, Driver, Landed, Passed, Race, Racer
 from engine.scene import Cue, Jumped
 from engine.ui.widgets import clock
 from games.rally.data import LATENESS, TAG_SECONDS, Options
+from games.rally.medals import Medal, verdict
 from games.rally.tag import Tagged, Tagger
 
 _HARD_HIT, _SLOWEST = 7.0, 15.0  # m/s
@@ -55,13 +56,17 @@ def time_left(world: World) -> float:
     return max(racer.splits[-1] for racer in opponents) + LATENESS * race.laps - race.clock(world)
 
 
+def seats_of(world: World, actions: Actions, player: Player) -> list[Actions]:
+    """The actions that count for a player. One who is alone may use either seat's."""
+    return [actions.player(number) for number in ((1, 2) if len(world.rows(Player)) == 1 else (player.number,))]
+
+
 class ControlSystem(System, phase="input"):
-    """Hands the players' actions to their cars. One who is alone may use either seat's."""
+    """Hands the players' actions to their cars."""
 
     def process(self, dt: float) -> None:
-        actions, players = self.world.resource(Actions), self.world.query(Player, Car)
-        for _, (player, car) in players:
-            seats = [actions.player(number) for number in ((1, 2) if len(players) == 1 else (player.number,))]
+        for _, (player, car) in self.world.query(Player, Car):
+            seats = seats_of(self.world, self.world.resource(Actions), player)
             car.throttle, car.brake, left, right = (
                 min(max(seat.value(action) for seat in seats), 1.0)
                 for action in ("accelerate", "brake", "left", "right")
@@ -122,8 +127,8 @@ class AnnouncerSystem(System):
 class RefereeSystem(System, after=AnnouncerSystem):
     """Ends the round. A player's car then drives on by itself."""
 
-    def __init__(self, options: Options, venue: str) -> None:
-        self.mode, self.venue = options.mode, venue
+    def __init__(self, options: Options, venue: str, medals: list[Medal]) -> None:
+        self.mode, self.venue, self.medals = options.mode, venue, medals
 
     def process(self, dt: float) -> None:
         world = self.world
@@ -140,7 +145,8 @@ class RefereeSystem(System, after=AnnouncerSystem):
         racer = min(home, key=lambda racer: racer.place)
         if self.mode == "trial":
             laps = [(f"Lap {n}", clock(time)) for n, time in enumerate(racer.lap_times, 1)]
-            return Outcome("Time Trial", True, min(racer.lap_times), f"{self.venue} lap", True, laps)
+            best = min(racer.lap_times)
+            return Outcome("Time Trial", True, best, f"{self.venue} lap", True, laps + verdict(self.medals, best))
         lines = [*self._order(), ("Best lap", clock(min(racer.lap_times)))]
         if self.mode == "versus":
             return Outcome(f"{racer.name} wins", True, lines=lines)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from engine import Camera, Model, Transform, World
 from engine.kits.racing import (
     Car,
-    CarCamera,
     Director,
     Driver,
     Ghost,
@@ -18,10 +17,11 @@ from engine.kits.racing import (
     spawn_car,
     spawn_course,
 )
-from engine.scene import AudioSource, ChaseCamera
+from engine.scene import AudioSource
 from games.rally.data import Catalogue, Options
 from games.rally.rules import Livery, Player
 from games.rally.tag import Tagger
+from games.rally.views import set_view
 
 Scene = Callable[[World, Catalogue, Options], None]
 _HEAD_START = 30.0  # metres, in tag
@@ -36,11 +36,11 @@ def _car(world: World, data: Catalogue, options: Options, name: str, place: tupl
     return car
 
 
-def _camera(world: World, data: Catalogue, options: Options, *rig: object, seat: int = 0, seats: int = 1) -> None:
+def _camera(world: World, data: Catalogue, options: Options, *rig: object, seat: int = 0, seats: int = 1) -> int:
     weather = data.weather(options)
     far = min(2.3 * weather.view, 520.0) if weather.view else 520.0  # beyond that, the air hides everything
     lens = Camera(52.0 if seats == 1 else 36.0, 0.4, far, viewport=(0, seat / seats, 1, 1 / seats), order=seat)
-    world.spawn(Transform(), lens, AudioSource(weather.sound, 0.3 * (seat == 0)), *rig)
+    return world.spawn(Transform(), lens, AudioSource(weather.sound, 0.3 * (seat == 0)), *rig)
 
 
 def spawn_race(world: World, data: Catalogue, options: Options) -> None:
@@ -58,8 +58,7 @@ def spawn_race(world: World, data: Catalogue, options: Options) -> None:
             role, along = Tagger(it=seat == 1), along + _HEAD_START * (seat == 0)
         car = _car(world, data, options, name, (along, -aside if seat else aside), Player(seat), role)
         world.get(car, Car).manual = options.gears == "manual"
-        rig = CarCamera() if seats == 1 else CarCamera(fov=36.0, height=3.4, distance=10.5, aim=0.2)
-        _camera(world, data, options, ChaseCamera(car, lag=0.2, upright=True), rig, seat=seat, seats=seats)
+        set_view(world, _camera(world, data, options, seat=seat, seats=seats), car, options.camera, split=seats > 1)
         if options.mode == "trial":
             look = Model(data.cars[name].mesh, "#a0e0ff80", 0.35, visible=False, shadow=False)
             world.spawn(Transform(), look, Ghost(car, options.ghost))
