@@ -38,6 +38,7 @@ class Pilot:
     scanner: bool = True
     display: int = 0  # meters, hull, off
     head_up: bool = True
+    aim: float = 0.0  # how far left of the nose the mouse's mark is
 
 
 @dataclass

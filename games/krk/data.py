@@ -53,6 +53,7 @@ class Match:
     shield_recharge: Unsigned
     cloak_cost: Unsigned
     hop_cost: Unsigned
+    mouse_turn: Degrees
     station: Supply
     judge: Judge
     hull_bonus: Unsigned

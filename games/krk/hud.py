@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from engine import Body, Outcome, Transform, World, math3d
+from engine import Array, Body, Outcome, Transform, World, math3d
 from engine.collision import Collider
 from engine.ecs import rgba
 from engine.kits.combat import DamageZones, Energy, Health, Projectile, Stealth, WaveProgress
@@ -18,11 +18,12 @@ from games.krk.data import Craft, Data
 from games.krk.rules import docked, marked, repairing, station
 
 BLUE, GOLD, RED, METAL, GLASS = "#4aa8ff", "#ffe08a", "#ff5d5d", "#1a1c28", "#07120f"
+EDGE = "#0a060c"  # round whatever is drawn straight over the view
 SCANNER_RANGE, SCANNER_RADIUS = 330.0, 66.0  # metres, and canvas units
 BLIP_COLORS = np.array([rgba(color) for color in (GREEN, VIOLET, CYAN, "#ffffffc0", RED)])
 BLIP_SIZES = np.array([2, 3, 5, 1.3, 3.4])  # barriers, telepods, the station, shots, aliens
 TUBES = 6
-KEYS = [("forward reverse left right", "Drive"), ("fire", "Fire"), ("hop", "Hop"), ("cloak", "Cloak")]
+KEYS = [("forward reverse left right", "Drive"), ("Mouse", "Aim"), ("fire", "Fire"), ("hop", "Hop"), ("cloak", "Cloak")]
 # Parts of a picture, by left, top, right and bottom.
 ZONES = {"Front": (0, 0, 1, 0.4), "Right": (0.5, 0.4, 1, 0.7), "Rear": (0, 0.7, 1, 1), "Left": (0, 0.4, 0.5, 0.7)}
 RIM = [(0, 0, 1, 0.2), (0, 0.2, 0.18, 0.8), (0.82, 0.2, 1, 0.8), (0, 0.8, 1, 1)]
@@ -65,11 +66,11 @@ class Cockpit:
     def _sights(self) -> None:
         canvas, world, rows, health = self.canvas, self.world, self.aliens, self.world.columns(Health)
         centre = canvas.project(self.pose.position + self.nose * 130)[0]
-        ticks = np.array([(-1, 0), (1, 0), (0, 1), (0, 0)])
-        canvas.lines(centre + ticks * 9, centre + ticks * 20, self.theme.accent, 2.5)
         offsets = self.places[rows] - self.pose.position
         sizes = np.clip(world.columns(Collider).radius[rows] * 850 / (math3d.length(offsets) + 1), 12, 120)
+        widgets.markers(canvas, self.places[rows], EDGE, sizes, width=4)
         points, seen = widgets.markers(canvas, self.places[rows], self.theme.text, sizes)
+        self._crosshair(centre)
         if not seen.any():
             return
         left = (health.hull + health.shield)[rows[seen]] / (health.max_hull + health.max_shield)[rows[seen]]
@@ -80,6 +81,15 @@ class Cockpit:
         speed = self.data.weapons[self.mech.weapon].speed + max(self.speed, 0)
         drift = world.columns(Body).velocity[rows[n]]
         sights.lead_marker(canvas, self.pose.position, self.places[rows[n]], drift, speed, GOLD)
+
+    def _crosshair(self, centre: Array) -> None:
+        """White on a dark edge, so that one or the other shows against sky, sand, fire and plasma."""
+        canvas, ticks = self.canvas, np.array([(-1, 0), (1, 0), (0, 1), (0, 0)])
+        mark = canvas.project(self.pose.position + math3d.rotate(math3d.euler(self.pilot.aim), self.nose) * 130)[0]
+        for color, spread in ((EDGE, 4.0), ("white", 0.0)):
+            canvas.lines(centre + ticks * 10, centre + ticks * 22, color, 3 + spread)
+            if abs(mark[0] - centre[0]) > 4:
+                canvas.circle(mark, 7 + spread / 2, color, outline=2 + spread)
 
     def _head_up(self) -> None:
         canvas, stats, progress = self.canvas, self.world.stats, self.progress
@@ -175,11 +185,11 @@ class Cockpit:
             detail = "The judge finds for your world" if outcome.won else "Your world has lost its claim"
             widgets.banner(canvas, outcome.title, 1, detail)
             return
-        if number:
-            title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
-            widgets.banner(canvas, f"Wave {number}", world.time - self.progress.began, title, seconds=3)
         if seconds := marked(world, self.player):
             self._judgement(canvas.area.place("top", 420, 40, dy=92), seconds)
+        elif number:
+            title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
+            widgets.banner(canvas, f"Wave {number}", world.time - self.progress.began, title, seconds=3)
         if status := self._status():
             canvas.rect(foot.place("center", canvas.measure(status[0], 16) + 28, 28), self.theme.panel, radius=14)
             canvas.text(status[0], foot.at(), 16, status[1], "center")

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine import Entity, Outcome, Transform, Vec3, World, math3d, system
 from engine.content import Positive, Unsigned
 from engine.kits.combat import Hit
 from engine.scene import Cue
 
 _PULSE = 30  # ticks from one warning to the next
+_POSTS = math3d.forward(math3d.euler(np.arange(40) * np.pi / 20))  # where its ring is shown
 
 
 @dataclass
@@ -33,14 +36,16 @@ class Watched:
 @system(phase="ai", compiled=False)
 def judge_loitering(watched: Watched, pose: Transform, entity: Entity, world: World, dt: float, judge: Judge) -> None:
     place = pose.position * (1, 0, 1)  # a hop is no way out
-    if world.time < judge.start or world.find_resource(Outcome) or math3d.length(place - watched.spot) > judge.ring:
+    watching = world.time >= judge.start and world.find_resource(Outcome) is None
+    if not watching or math3d.length(place - watched.spot) > judge.ring:
         watched.spot, watched.stayed, watched.strike_in = place, 0.0, 0.0
         return
     watched.stayed += dt
     if watched.stayed < judge.patience:
         return
     if world.tick % _PULSE == 0:
-        world.emit(Cue("judge_aims", watched.spot + (0, 1, 0), scale=judge.ring))
+        world.emit(Cue("judge_aims"))
+        world.emit(Cue("judge_ring", watched.spot + _POSTS * judge.ring))
     if 0 < watched.strike_in <= dt:
         world.emit(Hit(entity, judge.damage))
         world.emit(Cue("judge_strikes", place))

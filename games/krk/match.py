@@ -29,6 +29,7 @@ from engine.scene import (
 )
 from engine.ui import Theme
 from games.krk import arena, bot
+from games.krk.aiming import aim_with_mouse
 from games.krk.craft import Alien, spawn_alien, spawn_player
 from games.krk.data import Craft, Data
 from games.krk.judge import judge_loitering
@@ -50,6 +51,7 @@ class KrkMatch(Game):
     counters = ("shots", "hits", "kills", "hits_taken", "score", "wins", "losses")
     options = Options()
     remembered = ("mech",)
+    captures_mouse = True
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--mech", type=str.lower, metavar="NAME", help="the craft to fly: tallon or slider")
@@ -74,7 +76,7 @@ class KrkMatch(Game):
         world.set_resource(WaveProgress(self.options.endless, delay=0.3))
 
     def plugins(self) -> list[Plugin | System]:
-        controls = drive_craft.given(match=self.data.match), work_switches
+        controls = drive_craft.given(match=self.data.match), aim_with_mouse.given(match=self.data.match), work_switches
         judge = judge_loitering.given(judge=self.data.match.judge)
         return [*self._battle(), *controls, judge, RefereeSystem(self.data.match, self.mech)]
 

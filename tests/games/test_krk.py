@@ -82,6 +82,33 @@ def test_the_tallon_is_faster_and_turns_tighter_and_the_slider_takes_more():
     assert np.greater(*figures).all()
 
 
+@pytest.mark.parametrize("mech", ["tallon", "slider"])
+def test_the_craft_turns_to_the_mouses_mark_no_faster_than_by_the_keys(mech):
+    test = Range(mech=mech)
+    test.app.controls.nudge("mouse:dx", -0.5)
+    headings = [test.step() or math3d.heading(test.pose.rotation) for _ in range(60)]
+    assert np.degrees([headings[-1], max(headings)]) == pytest.approx([20, 20], abs=0.3)
+    assert np.diff(headings).max() <= test.app.game.mech.turn_rate / 60
+
+
+def test_a_key_takes_over_from_the_mouse_and_a_click_fires(test):
+    test.app.controls.nudge("mouse:dx", -5.0)
+    test.step()
+    test.tap("right")
+    test.press("mouse:left")
+    test.step(40)
+    assert abs(math3d.heading(test.pose.rotation)) < 0.05 and test.world.stats["shots"] == 1
+
+
+@pytest.mark.parametrize("color", ["white", "black", "#62ff6e"])
+def test_the_sight_shows_against_any_background(color):
+    test = Range(size=(640, 360))
+    test.world.spawn(Transform(test.pose.position - (0, 0, 40), scale=(60, 60, 1)), Model("cube", color, glow=4))
+    test.step()
+    middle = np.asarray(test.screenshot().convert("L"))[160:195, 300:340]
+    assert middle.min() < 60 and middle.max() > 200
+
+
 def test_six_torpedoes_fly_at_most_and_each_costs_energy_and_runs_out(test):
     test.energy.recharge = 0
     test.hold("fire")

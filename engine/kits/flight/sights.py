@@ -28,10 +28,16 @@ _FACE = np.concatenate([_RINGS, _SPOKES])
 _DIAMOND = np.array([(0, -1), (1, 0), (0, 1), (-1, 0), (0, -1)])
 
 
+def _edged(canvas: Canvas, starts: Array, ends: Array, color: Color) -> None:
+    """Lines with a dark edge, which show against a bright background too."""
+    canvas.lines(starts, ends, "#000000b0", 4.5)
+    canvas.lines(starts, ends, color, 2)
+
+
 def crosshair(canvas: Canvas, place: ArrayLike, color: Color = None) -> None:
     """Four ticks round a place in the world, such as one far along the guns."""
     centre = canvas.project(place)[0]
-    canvas.lines(centre + _DIAMOND[:4] * 9, centre + _DIAMOND[:4] * 17, color, 2)
+    _edged(canvas, centre + _DIAMOND[:4] * 9, centre + _DIAMOND[:4] * 17, color)
 
 
 def lead_marker(
@@ -45,7 +51,7 @@ def lead_marker(
     (target, point), depth = canvas.project(np.array([place, lead]))
     if (depth > 0).all() and canvas.window.contains(point):
         corners = point + _DIAMOND * 8
-        canvas.lines(corners[:-1], corners[1:], color, 2)
+        _edged(canvas, corners[:-1], corners[1:], color)
         canvas.line(target, point, faded(canvas.theme.text if color is None else color, 0.35), 1)
 
 
