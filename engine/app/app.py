@@ -129,7 +129,8 @@ class App:
             due, self._lag = divmod(self._lag + seconds, TICK)
             for left in reversed(range(min(int(due), _MAX_TICKS))):
                 if not left:
-                    self._render_state().remember()
+                    with self._as_shown():
+                        self._render_state().remember()
                 if not self._done:
                     self._tick(None)
             running = self.playing or self._backdrop() is not None
@@ -176,6 +177,11 @@ class App:
         self._drawn = False
         if display := vars(self).pop("display", None):
             display.close()
+
+    @property
+    def player(self) -> int:
+        """The number of the player at this screen, which is 1 outside a network match."""
+        return 1
 
     @property
     def playing(self) -> bool:
@@ -337,10 +343,17 @@ class App:
             self.controls.discard()
         if self.ticks >= self.observe_from and (backdrop or self.playing):
             started = time.perf_counter()
-            self._render_state().observe()
+            self._observe(self._render_state())
             self.frame_times.add({"effects": time.perf_counter() - started})
         self.ticks += 1
         self._done |= self.ticks == self._last_tick
+
+    def _observe(self, render_state: RenderState) -> None:
+        render_state.observe()
+
+    def _as_shown(self) -> contextlib.AbstractContextManager[None]:
+        """A block within which the world is as it should be seen."""
+        return contextlib.nullcontext()
 
     def _play(self, actions: Mapping[str, float] | None) -> None:
         started = time.perf_counter()
@@ -385,10 +398,11 @@ class App:
         if own not in self._render_states or self._render_states[own].world is not world:
             self._render_states[own] = RenderState(world, self.effects)
             self._render_states[own].on_sound = self.mixer.play if self.mixer else None
+        self._render_states[own].player = self.player
         return self._render_states[own]
 
     def _draw(self, alpha: float) -> None:
-        with self.assets, self._on_trial():
+        with self.assets, self._on_trial(), self._as_shown():
             self._draw_frame(alpha)
 
     def _draw_frame(self, alpha: float) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import re
 import secrets
 import signal
@@ -101,19 +102,59 @@ def _parser(game: GameHooks) -> Parser:
     add("--replay", type=Path, metavar="FILE", help="play a replay, and check it tick by tick")
     add("--watch", action="store_true", help="reload code, data, models, pictures and shaders when they change")
     game.arguments(parser)
-    with suppress(argparse.ArgumentError):  # a game may have had a flag of this name before the engine did
-        add("--trace", type=Path, dest="state_trace", metavar="FILE", help="save every tick, for python -m engine diff")
-    parser.set_defaults(state_trace=None)
+
+    def add_later(flag: str, default: object = None, **details: Any) -> None:
+        """A game may have had a flag or an option of this name before the engine did, and keeps it."""
+        dest = "engine_" + flag.removeprefix("--").replace("-", "_")
+        with suppress(argparse.ArgumentError):
+            add(flag, dest=dest, **details)
+        parser.set_defaults(**{dest: default})
+
+    add_later("--trace", type=Path, metavar="FILE", help="save every tick, for python -m engine diff")
+    add_later("--sync-test", False, action="store_true", help="run each tick twice, to find state outside the world")
+    add_later("--host", metavar="[ADDRESS:]PORT", help="host a match on one UDP port")
+    add_later("--players", type=whole_number, metavar="N", help="how many the match is for (default 2)")
+    add_later("--join", metavar="ADDRESS:PORT", help="join a match; the host's seed and options hold")
+    add_later("--spectate", False, action="store_true", help="join only to watch")
+    add_later("--password", "", metavar="TEXT", help="the host admits only those who give it")
+    add_later("--name", "", metavar="TEXT", help="yours, in a match")
+    add_later("--input-delay", 0, type=whole_number, metavar="TICKS", help="for fewer corrections in a match")
     return parser
 
 
 def _check_outputs(flags: argparse.Namespace) -> None:
     """Refuse now what could not be written after a long run."""
-    outputs = [path for path in (flags.screenshot, flags.report, flags.record, flags.state_trace) if path]
+    outputs = [path for path in (flags.screenshot, flags.report, flags.record, flags.engine_trace) if path]
     for path in outputs:
         if [real(other) for other in (*outputs, flags.replay) if other].count(real(path)) > 1:
             raise EngineError(f"{path}: it is given for two purposes")
         check_writable(path)
+
+
+def _check_network_flags(flags: argparse.Namespace) -> None:
+    hosting, joining = flags.engine_host is not None, flags.engine_join is not None
+    others = {"--host": hosting and joining, "--replay": flags.replay, "--watch": flags.watch}
+    for flag in (flag for flag, given in others.items() if given and (hosting or joining)):
+        raise EngineError(f"{flag} cannot be given with {'--join' if joining else '--host'}")
+    if flags.engine_players is not None and not hosting:
+        raise EngineError("--players needs --host")
+    if flags.engine_spectate and not joining:
+        raise EngineError("--spectate needs --join")
+    if (flags.engine_password or flags.engine_name or flags.engine_input_delay) and not (hosting or joining):
+        raise EngineError("--password, --name and --input-delay need --host or --join")
+
+
+def _connect(app: GameApp, flags: argparse.Namespace) -> None:
+    network, name = app.network, flags.engine_name or app.settings.name
+    settings = {"name": name, "password": flags.engine_password, "delay": flags.engine_input_delay}
+    if not flags.headless:
+        app.screens.push(app.game.title_screen())
+    if flags.engine_host is None:
+        network.join(flags.engine_join, spectate=flags.engine_spectate, **settings)
+    else:
+        network.host(flags.engine_host, players=2 if flags.engine_players is None else flags.engine_players, **settings)
+    network.from_flags, network.automatic = True, math.inf if app.restarts else flags.play
+    app.show_lobby()
 
 
 def _replay(game: GameHooks, flags: argparse.Namespace, options: dict[str, Any]) -> Replay:
@@ -138,7 +179,7 @@ def _open(game: GameHooks, flags: argparse.Namespace) -> GameApp:
         **{name: getattr(flags, name) for name in ("size", "headless", "quality", "fullscreen", "mute", "watch")},
     )
     app.autoplay, app.restarts = flags.autoplay, flags.autoplay or flags.headless
-    app.recording = [] if flags.record else None
+    app.recording, app.runner.sync_test = [] if flags.record else None, flags.engine_sync_test
     with app.showing_progress(), app.assets:
         if flags.screenshot or not flags.headless:
             app.display  # noqa: B018 - so that a missing display or GL is reported before the run
@@ -146,6 +187,8 @@ def _open(game: GameHooks, flags: argparse.Namespace) -> GameApp:
             app.play_back(replay, flags.replay)
             length = sum(played.ticks for played in replay.rounds)
             flags.ticks = length if flags.ticks is None and flags.headless else flags.ticks
+        elif flags.engine_host is not None or flags.engine_join is not None:
+            _connect(app, flags)
         elif flags.play or app.restarts:
             app.begin()
         else:
@@ -162,6 +205,8 @@ def _report(app: GameApp) -> bytes:
         "stats": app.stats,
         "mean_ms": app.frame_times.mean_ms(),
     }
+    if net := dict(app.network.report):
+        report |= {"ticks": net.pop("ticks"), "net": net}
     return json.dumps(report, indent=2).encode() + b"\n"
 
 
@@ -176,7 +221,7 @@ def _leave_crash_replay(app: GameApp) -> None:
 def _run(app: GameApp, flags: argparse.Namespace) -> None:
     if flags.headless:
         app.observe_from = (flags.ticks or 0) - _EFFECT_TICKS if flags.screenshot else sys.maxsize
-    if trace := flags.state_trace and Trace(flags.state_trace):
+    if trace := flags.engine_trace and Trace(flags.engine_trace):
         app.runner.on_tick = trace.add
     try:
         app.run(flags.ticks)
@@ -194,6 +239,8 @@ def _run(app: GameApp, flags: argparse.Namespace) -> None:
     if flags.screenshot:
         app.render()
         save_picture(app.screenshot(), flags.screenshot)
+    if app.network.problem:
+        raise EngineError(app.network.problem)
 
 
 def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
@@ -203,6 +250,7 @@ def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
             game.configure(flags)
         game.asset_folders = configured.folders
         _check_outputs(flags)
+        _check_network_flags(flags)
         app = _open(game, flags)
         with _on_ctrl_c(app.quit):
             _run(app, flags)

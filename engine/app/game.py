@@ -23,5 +23,10 @@ class Game(GameHooks):
 
     def title_screen(self) -> Screen:
         """The main menu."""
-        items = [Item("Play", self.app.play), *self.app.settings_items(), Item("Quit", self.app.quit)]
+        items = [
+            Item("Play", self.app.play),
+            self.app.network_item(),
+            *self.app.settings_items(),
+            Item("Quit", self.app.quit),
+        ]
         return Menu(self.title, items, backdrop=self.app.demo())

@@ -1,7 +1,9 @@
 """The shell round a game's runner: its menus, settings, scores and saves."""
 
 import gc
+import math
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +13,15 @@ from engine.app import menus
 from engine.app.app import App
 from engine.app.controls_screen import ControlsScreen
 from engine.app.hooks import GameHooks
+from engine.app.lobby import NetworkScreen, lobby
+from engine.app.network import Network
 from engine.app.records import Save, Scores, Settings
 from engine.content.files import naming
 from engine.ecs import Checkpoint, World
 from engine.errors import EngineError
 from engine.input.bindings import under_present_names
-from engine.runner import Outcome, Replay, Round, Runner, Storage
+from engine.render.state import RenderState
+from engine.runner import Replay, Round, Runner, Storage
 from engine.runner.logic import set_options
 from engine.ui import Item, Menu
 
@@ -49,6 +54,7 @@ class GameApp(App):
         self.runner.world, self.runner.on_begin = self.world, self._show_round
         self.runner.assets.folders += self.assets.folders
         self.world.assets = self.assets = self.runner.assets
+        self.network = Network(self, self.runner, self._show_results, self.to_title)
         self._take_data()
         if self.watcher:
             self.watcher.data.append((self.runner.data_files, self._reload_data))
@@ -73,6 +79,14 @@ class GameApp(App):
     @recording.setter
     def recording(self, rounds: list[Round] | None) -> None:
         self.runner.recording = rounds
+
+    @property
+    def player(self) -> int:
+        return (self.network.peer.seat or 1) if self.network.peer else 1
+
+    @property
+    def playing(self) -> bool:
+        return self.network.playing if self.network.peer else super().playing  # no menu stops a network match
 
     @property
     def round(self) -> Round | None:
@@ -106,6 +120,7 @@ class GameApp(App):
 
     def to_title(self) -> None:
         """Fade to the main menu."""
+        self.network.leave()
 
         def swap() -> None:
             self.runner.leave()
@@ -115,18 +130,37 @@ class GameApp(App):
 
         self.screens.fade(swap)
 
+    def network_item(self) -> Item:
+        """The menu line that leads to hosting or joining a match."""
+
+        def connected() -> None:
+            self.save_settings()
+            self.screens.pop()
+            self.show_lobby()
+
+        def show() -> None:
+            self.screens.push(NetworkScreen(self.network, self.settings, connected))
+
+        return Item("Network play", show, "Host a match, or join one.")
+
+    def show_lobby(self) -> None:
+        """Show who is in the match that `network` has hosted or joined."""
+        self.screens.push(lobby(self.network, self.game.lobby_items(), self.to_title))
+
     def send(self, action: str) -> None:
         """Press an action for one coming tick. A menu changes the world this way, so that replays hold the change."""
-        self.runner.send(action)
+        (self.network if self.network.peer else self.runner).send(action)
 
     def save(self, name: str = "quick") -> bool:
         """Store the round as it stands, and say whether that worked."""
-        if self.round is None:
+        if self.round is None or self._refused_in_a_match("saved"):
             return False
         return self.storage.write(f"{name}.save", Save(self.round.seed, self.round.options, self.world.snapshot()))
 
     def load(self, name: str = "quick") -> None:
         """Fade into a stored round."""
+        if self._refused_in_a_match("loaded"):
+            return
         if not self.has_save(name):
             self.screens.notify("There is no saved game")
         elif saved := self.storage.read(f"{name}.save", Save):
@@ -152,7 +186,8 @@ class GameApp(App):
     def save_settings(self) -> None:
         """Store the settings, the player's keys and the remembered options."""
         options = msgspec.to_builtins(self.game.options)
-        self.settings.options |= {name: options[name] for name in self.game.remembered}
+        if self.network.hosting or not self.network.peer:  # a guest's options are the host's for now
+            self.settings.options |= {name: options[name] for name in self.game.remembered}
         self.settings.bindings = self.controls.changed
         self.storage.write("settings.json", self.settings)
 
@@ -165,17 +200,43 @@ class GameApp(App):
         self.runner.play_back(replay, source)
 
     def restore(self, snapshot: bytes | Checkpoint) -> None:
+        if self._refused_in_a_match("rewound"):
+            return
         self.runner.restore(snapshot)
         self._render_states.clear()
 
     def run(self, ticks: int | None = None) -> None:
-        super().run(ticks)
+        if peer := self.network.peer:
+            peer.limit, ticks = math.inf if ticks is None else ticks, None
+        try:
+            super().run(ticks)
+        finally:
+            self.network.leave()
         self.runner.leave()
 
     def lose_focus(self) -> None:
         super().lose_focus()
-        if self.capture_mouse and self.playing:
+        if self.capture_mouse and self.playing and not self.screens.all:
             self._press_in_play("escape")
+
+    def _refused_in_a_match(self, done: str) -> bool:
+        if self.network.peer:
+            self.screens.notify(f"A network match cannot be {done}")
+        return bool(self.network.peer)
+
+    def _run_tick(self, actions: Mapping[str, float] | None) -> None:
+        self.network.poll()
+        super()._run_tick(actions)
+
+    def _observe(self, render_state: RenderState) -> None:
+        timeline = self.network.timeline
+        if not timeline or render_state.world is not timeline.world:
+            render_state.observe()
+        elif self.network.stepped:
+            render_state.observe(timeline.cues.take())
+
+    def _as_shown(self) -> AbstractContextManager[None]:
+        return timeline.smoother.applied() if (timeline := self.network.timeline) else super()._as_shown()
 
     def _take_data(self) -> None:
         self.controls.bindings = self.runner.bindings
@@ -186,7 +247,7 @@ class GameApp(App):
         self._take_data()
 
     def _show_round(self) -> None:
-        self.world, self.music = self.runner.world, self.game.music
+        self.world, self.music = (self.network.timeline or self.runner).world, self.game.music
         self.screens.all.clear()
         self.controls.discard()
         with self.assets:
@@ -210,19 +271,23 @@ class GameApp(App):
             self.save_settings()
 
     def _play(self, actions: Mapping[str, float] | None) -> None:
+        if self.network.peer:
+            return super()._play(actions)
         runner = self.runner
         runner.world = self.world  # a program may have given the app another
         if not runner.playing_back and runner.round_over and runner.outcome:
             if not self.restarts:
-                runner.leave()
-                self.screens.push(self._results_menu(runner.outcome))
-                return
+                return self._show_results()
             self.begin()
         super()._play(actions)
         self._done |= runner.playback_over
+        return None
 
     def _advance(self, actions: Mapping[str, float] | None) -> None:
-        self.runner.step(self.controls.sample() if actions is None and not self.autoplay else actions)
+        if self.network.peer:
+            self.network.play(actions)
+        else:
+            self.runner.step(self.controls.sample() if actions is None and not self.autoplay else actions)
 
     def _press(self, name: str) -> None:
         if name == "f1" and not isinstance(self.screens.top, ControlsScreen):
@@ -240,6 +305,11 @@ class GameApp(App):
                     call()
 
     def _pause_menu(self) -> Menu:
+        if self.network.peer:
+            leaving = Item("Leave the match", self.to_title), Item("Quit", self.quit)
+            return Menu(
+                "Menu", [Item("Resume", self.screens.pop), *self.settings_items(), *leaving], "The match goes on"
+            )
         items = [
             Item("Resume", self.screens.pop),
             *self.game.pause_items(),
@@ -253,6 +323,16 @@ class GameApp(App):
     def _options_menu(self) -> Menu:
         return menus.options(self, self.settings, self.game.option_items(), self.save_settings)
 
-    def _results_menu(self, outcome: Outcome) -> Menu:
-        items = [*self.game.result_items(outcome), Item("Play again", self.play), Item("Main menu", self.to_title)]
-        return menus.results(outcome, self.title, items, self.to_title, self.storage, earned=not self.autoplay)
+    def _show_results(self) -> None:
+        def rematch() -> None:
+            self.screens.pop()
+            self.show_lobby()
+            vars(self.network.peer)["ready"] = True
+
+        self.runner.leave()
+        if outcome := self.runner.outcome:
+            again = Item("Rematch", rematch) if self.network.peer else Item("Play again", self.play)
+            items = [*self.game.result_items(outcome), again, Item("Main menu", self.to_title)]
+            earned = not (self.autoplay or self.network.peer)
+            self.screens.all.clear()
+            self.screens.push(menus.results(outcome, self.title, items, self.to_title, self.storage, earned=earned))

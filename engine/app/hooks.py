@@ -53,6 +53,10 @@ class GameHooks(GameLogic):
         """The game's own lines in the options menu."""
         return []
 
+    def lobby_items(self) -> list[Item]:
+        """The game's own lines in the host's lobby, such as a `choice` of one of its options."""
+        return []
+
     def result_items(self, outcome: Outcome) -> list[Item]:
         """The game's own lines in the results menu."""
         return []

@@ -32,9 +32,11 @@ class Playtest:
         size: tuple[int, int] = (1280, 720),
         quality: str = "low",
         folder: Path | None = None,
+        sync_test: bool = False,
         **options: Any,
     ) -> None:
         self.app = GameApp(game, folder=folder, options=options, size=size, headless=True, seed=seed, quality=quality)
+        self.app.runner.sync_test = sync_test
         self._held: dict[str, float] = {}
         if menus:
             with self.app.assets:

@@ -19,6 +19,7 @@ class Settings:
     volumes: Volumes = field(default_factory=Volumes)
     bindings: dict[str, list[str]] = field(default_factory=dict)  # only those that the player changed
     options: dict[str, Any] = field(default_factory=dict)  # those of the game's own that it remembers
+    name: str = ""  # in network matches
 
     def __post_init__(self) -> None:
         self.bindings = {action: Binding(inputs).inputs for action, inputs in self.bindings.items()}

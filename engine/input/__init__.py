@@ -2,5 +2,6 @@
 
 from engine.input.actions import MAX_PLAYERS, Actions, action_of_player, advance
 from engine.input.bindings import Binding
+from engine.input.players import Players
 
-__all__ = ["MAX_PLAYERS", "Actions", "Binding", "action_of_player", "advance"]
+__all__ = ["MAX_PLAYERS", "Actions", "Binding", "Players", "action_of_player", "advance"]

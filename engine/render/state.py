@@ -3,7 +3,7 @@
 It reads the world and never writes to it, and it needs no GL.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -34,6 +34,7 @@ class RenderState:
 
     def __init__(self, world: World, effects: Mapping[str, Effect]) -> None:
         self.world, self.effects = world, effects
+        self.player = 1  # whose cameras and cues are shown
         self.density = 1.0  # the share of particles that are born
         self.fallback_fonts: tuple[str, ...] = ()  # for `Text3D`
         self.on_sound: Callable[[Effect, Any], None] | None = None
@@ -71,18 +72,20 @@ class RenderState:
     def cameras(self, into_textures: bool = False) -> Array:
         """The rows of the active cameras that draw into the window, or else into textures, in drawing order."""
         rows, camera = self.world.rows(Camera, Transform), self.world.columns(Camera)
+        rows = rows[(camera.player[rows] == 0) | (camera.player[rows] == self.player)]
         rows = rows[camera.active[rows] & ((camera.target[rows] != 0) == into_textures)]
         return rows[np.argsort(camera.order[rows], kind="stable")]
 
-    def observe(self) -> None:
-        """Call after each tick, to start the effects that it asked for."""
+    def observe(self, cues: Sequence[Cue] | None = None) -> None:
+        """Call after each tick, to start the effects that it asked for, or else these."""
         world = self.world
         for event in world.events(Jumped):
             row = row_of(event.entity)
             self.old_ids[row] = self.emitters.seen[row] = self.tracks.ids[row] = 0
         self.tracks.note()
-        for cue in world.events(Cue):
-            self.play(cue)
+        for cue in world.events(Cue) if cues is None else cues:
+            if cue.player in (0, self.player):
+                self.play(cue)
         if len(world.rows(Emitter, Transform)):
             self._emit()
 

@@ -14,6 +14,7 @@ from engine.content.assets import exists
 from engine.content.files import StrPath
 from engine.ecs import LifetimePlugin, Plugin, World
 from engine.errors import EngineError, suggest
+from engine.input.actions import player_of
 from engine.physics import MovementPlugin
 from engine.runner.storage import Storage
 from engine.scene import Effect, HierarchyPlugin
@@ -44,6 +45,7 @@ class GameLogic:
     counters: tuple[str, ...] = ()  # the `world.stats` that a report lists even at zero
     options: Any = _NoOptions()  # a dataclass of plain data: all that a round depends on, besides its seed
     max_entities = 1 << 15
+    max_players = 1  # over a network. With 1, all who join share the controls; with 0, it cannot be hosted
 
     effects: Mapping[str, Effect]  # read before `load` is called
     storage: Storage  # the player's files; also there before `load`
@@ -80,6 +82,11 @@ class GameLogic:
     def bot(self) -> Bot:
         """A player for one round of `--autoplay`: it looks at the world, changes nothing, and returns actions."""
         return lambda world: {}
+
+    def bot_for(self, player: int) -> Bot:
+        """A bot for one player of a network match. By default it takes that player's share of `bot`'s actions."""
+        bot, number = self.bot(), min(player, self.max_players)
+        return lambda world: {name: value for name, value in bot(world).items() if player_of(name)[1] == number}
 
     def after_player_tick(self, world: World) -> None:
         """Called after each tick of a player's round, as for saving by itself. It must not change the world."""

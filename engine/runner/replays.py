@@ -20,6 +20,7 @@ class Round:
     snapshot: bytes = b""  # where it began, if not at the start
     tape: bytearray = field(default_factory=bytearray)  # a line of JSON for each tick; an empty one repeats the last
     hashes: bytearray = field(default_factory=bytearray)  # after each tick, when recording
+    players: Annotated[list[str], msgspec.Meta(max_length=8)] = field(default_factory=list)  # of a network match
 
     def __post_init__(self) -> None:
         self._last = b""

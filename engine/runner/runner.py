@@ -15,13 +15,14 @@ from engine.content import Assets, read_catalogue
 from engine.content.files import naming, tracking
 from engine.ecs import Checkpoint, World
 from engine.errors import EngineError
-from engine.input import Actions, Binding, advance
+from engine.input import Actions, Binding, Players, advance
 from engine.input.actions import player_of
 from engine.input.bindings import under_present_names
 from engine.runner.logic import Bot, GameLogic, OtherGames, install, set_options
 from engine.runner.outcome import Outcome
 from engine.runner.replays import HASH_BYTES, Replay, Round
 from engine.runner.storage import Storage
+from engine.runner.sync_test import advance_twice
 from engine.scene import Effect
 from engine.version import VERSION
 
@@ -45,6 +46,7 @@ class Runner:
         self.assets = Assets(game.asset_folders, OtherGames.than(game))
         self.players: dict[int, Bot] = {}
         self.autoplay = False
+        self.sync_test = False  # run each tick twice, to find state that is kept outside the world
         self.recording: list[Round] | None = None  # set it to a list, and each round is kept there with its hashes
         self.on_begin: Callable[[], object] = lambda: None  # called when a round has taken the last one's place
         self.on_tick: Callable[[World], object] = lambda world: None  # called after each, before its hash is checked
@@ -71,6 +73,8 @@ class Runner:
         world = World(played.seed, self.game.max_entities)
         world.assets = self.assets
         world.set_resource(Actions())
+        if played.players:
+            world.set_resource(Players(list(played.players)))
         with self.assets:
             (self.game.setup_saved if played.snapshot else self.game.setup)(world)
             install(self.game, world)
@@ -78,12 +82,15 @@ class Runner:
             world.restore(played.snapshot)
         return world
 
+    def next_round(self) -> Round:
+        """Leave the present round, and return a new one with the game's present options, for `begin`."""
+        self.leave()  # first, since what the game keeps of that round may be among the next one's options
+        later = int(np.random.default_rng([self.seed, self.rounds_begun]).integers(1 << 62))
+        return Round(later if self.rounds_begun else self.seed, msgspec.to_builtins(self.game.options))
+
     def begin(self, played: Round | None = None) -> None:
         """Start a round: a new one with the game's present options, unless one is given."""
-        if played is None:
-            self.leave()  # first, since what the game keeps of that round may be among the next one's options
-            later = int(np.random.default_rng([self.seed, self.rounds_begun]).integers(1 << 62))
-            played = Round(later if self.rounds_begun else self.seed, msgspec.to_builtins(self.game.options))
+        played = played or self.next_round()
         world = self.build(played)
         self.leave()
         self._earlier.update(self.world.stats)
@@ -104,7 +111,7 @@ class Runner:
         held = {name: float(value) for name, value in under_present_names(actions, self.bindings).items() if value > 0}
         if self.round:
             self.round.add(held)
-        advance(self.world, held)
+        (advance_twice if self.sync_test else advance)(self.world, held)
         self.on_tick(self.world)
         self._check_hash(expected)
         if self._unfinished and not (self.autoplay or self._playback):
@@ -126,7 +133,7 @@ class Runner:
         self.world.restore(state)
         if self.round:
             snapshot = self.world.snapshot() if isinstance(state, Checkpoint) else state
-            self._start_tape(Round(self.round.seed, self.round.options, snapshot))
+            self._start_tape(replace(self.round, snapshot=snapshot))
 
     def reload(self) -> None:
         """Read the game's data again, and give the round new systems. If any file is wrong, nothing changes."""

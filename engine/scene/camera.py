@@ -27,6 +27,7 @@ class Camera:
     magnify: float = 1.0  # models are drawn this many times their size
     active: bool = True
     target: MaybeImage = ""  # a `render_texture` to draw into, in place of the window
+    player: int = 0  # in a network match, the only one who sees through it; 0 for all
 
     def ray(self, pose: Transform, point: ArrayLike) -> tuple[Array, Array]:
         """The origin and direction of the ray through a point, given right and up from the middle in half heights.

@@ -69,6 +69,7 @@ class Cue:
     velocity: Any = (0.0, 0.0, 0.0)
     scale: float = 1.0
     tint: Any = (1.0, 1.0, 1.0, 1.0)
+    player: int = 0  # in a network match, the only one who sees and hears it; 0 for all
 
 
 @dataclass

@@ -13,7 +13,7 @@ _THERE = 0.0005  # radians
 
 @system(phase="input", after=drive_craft)
 def aim_with_mouse(pilot: Pilot, hover: Hover, actions: Actions, dt: float, match: Match) -> None:
-    moved = actions.axis("aim_right", "aim_left") * match.mouse_turn
+    moved = actions.player(pilot.number).axis("aim_right", "aim_left") * match.mouse_turn
     if hover.steer or not (moved or pilot.aim):  # a key or a stick takes over
         pilot.aim = 0.0
         return

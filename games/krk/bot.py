@@ -6,13 +6,15 @@ from engine import Actions, Body, Transform, World, math3d
 from engine.collision import sweep
 from engine.kits.combat import Energy, Health, Stealth, WeaponType
 from engine.kits.flight import Hover
-from games.krk.craft import Alien, Pilot
+from games.krk.craft import craft_of
 from games.krk.data import FENCE, SCENERY
+from games.krk.rivals import rivals_of
 from games.krk.rules import docked, marked, station
 
 
-def play(world: World, torpedo: WeaponType) -> dict[str, float]:
-    player, aliens = world.first(Pilot), world.rows(Alien)
+def play(world: World, torpedo: WeaponType, number: int = 1) -> dict[str, float]:
+    player = craft_of(world, number)
+    aliens = rivals_of(world, player)
     if not world.has(player, Hover):
         return {}
     pose, health, energy = world.get(player, Transform), world.get(player, Health), world.get(player, Energy)

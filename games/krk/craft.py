@@ -39,6 +39,10 @@ class Pilot:
     display: int = 0  # meters, hull, off
     head_up: bool = True
     aim: float = 0.0  # how far left of the nose the mouse's mark is
+    number: int = 1  # the player's
+    eye: Entity = 0
+    kills: int = 0  # in a network match
+    falls: int = 0
 
 
 @dataclass
@@ -61,7 +65,11 @@ def _spawn(world: World, craft: Craft, place: Array, heading: float, side: int, 
     )
 
 
-def spawn_player(world: World, data: Data, craft: Craft) -> None:
+def craft_of(world: World, number: int) -> int:
+    return next(craft for craft, pilot in world.each(Pilot) if pilot.number == number)
+
+
+def spawn_player(world: World, data: Data, craft: Craft, number: int = 1) -> int:
     x, z = data.match.start
     player = _spawn(world, craft, np.array([x, 0, z]), 0.0, 0, data.match.shield_recharge)
     world.get(player, Health).remains, world.get(player, Hover).bank = True, 0.06
@@ -69,8 +77,11 @@ def spawn_player(world: World, data: Data, craft: Craft) -> None:
     pose = Transform((x, HEIGHT + 2.6, z))
     eye = world.spawn(replace(pose), Camera(50, 1.0, 2600), ride, Emitter("wind", offset=(0, 0, -60)))
     nose = world.spawn(pose, Parent(eye), Model(craft.nose, shadow=False))
-    energy = Energy(recharge=data.match.energy_recharge)
-    world.add(player, Pilot(nose), energy, Stealth(cost=data.match.cloak_cost), DamageZones(), Traveller(), Watched())
+    pilot, energy = Pilot(nose, number=number, eye=eye), Energy(recharge=data.match.energy_recharge)
+    world.add(
+        player, pilot, energy, Stealth(cost=data.match.cloak_cost), DamageZones(), Traveller(), Watched(player=number)
+    )
+    return player
 
 
 def spawn_alien(world: World, data: Data, craft: Craft, place: Array, heading: float, side: int = 1) -> int:

@@ -9,7 +9,7 @@ from games.krk.match import KrkMatch
 
 class KillOrBeKilled(KrkMatch):
     def hud(self, canvas: Canvas, world: World) -> None:
-        Cockpit(canvas, world, self.data, self.mech).draw()
+        Cockpit(canvas, world, self.data, self.mech, self.app.player).draw()
 
     def first_screen(self) -> Screen:
         return menus.opening(self)

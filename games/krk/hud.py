@@ -13,8 +13,9 @@ from engine.kits.combat import DamageZones, Energy, Health, Projectile, Stealth,
 from engine.kits.flight import sights
 from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import BARRIERS, CORNERS, CYAN, GREEN, VIOLET
-from games.krk.craft import Alien, Pilot
+from games.krk.craft import Pilot, craft_of
 from games.krk.data import Craft, Data
+from games.krk.rivals import COLORS, KILLS_TO_WIN, SECONDS, Contest, rivals_of, standings
 from games.krk.rules import docked, marked, repairing, station
 
 BLUE, GOLD, RED, METAL, GLASS = "#4aa8ff", "#ffe08a", "#ff5d5d", "#1a1c28", "#07120f"
@@ -32,12 +33,13 @@ RIM = [(0, 0, 1, 0.2), (0, 0.2, 0.18, 0.8), (0.82, 0.2, 1, 0.8), (0, 0.8, 1, 1)]
 class Cockpit:
     """Draws one frame's instruments."""
 
-    def __init__(self, canvas: Canvas, world: World, data: Data, mech: Craft) -> None:
+    def __init__(self, canvas: Canvas, world: World, data: Data, mech: Craft, number: int = 1) -> None:
         self.canvas, self.theme, self.world, self.data, self.mech = canvas, canvas.theme, world, data, mech
-        self.player, self.progress = world.first(Pilot), world.resource(WaveProgress)
+        self.player, self.progress = craft_of(world, number), world.resource(WaveProgress)
         self.pilot, self.pose = world.get(self.player, Pilot), world.get(self.player, Transform)
         self.health, self.energy = world.get(self.player, Health), world.get(self.player, Energy)
-        self.places, self.aliens = world.columns(Transform).position, world.rows(Alien)
+        self.places, self.aliens = world.columns(Transform).position, rivals_of(world, self.player)
+        self.contest = world.find_resource(Contest)
         self.shots, self.nose = world.rows(Projectile), math3d.forward(self.pose.rotation)
         self.speed = math3d.dot(world.get(self.player, Body).velocity, self.nose) if self.health.hull > 0 else 0.0
         self.panel = canvas.area.place("bottom", min(canvas.area.w, 1120) - 28, 142, dy=14)
@@ -94,7 +96,18 @@ class Cockpit:
     def _head_up(self) -> None:
         canvas, stats, progress = self.canvas, self.world.stats, self.progress
         wave = f"{max(progress.number, 1)}" + ("" if progress.endless else f" / {len(self.data.match.waves)}")
-        self._kept(self._tally, wave, len(self.aliens) + len(progress.waiting), stats["kills"], stats["score"])
+        figures = [("Wave", wave), ("Aliens", str(len(self.aliens) + len(progress.waiting)))]
+        if self.contest is None:
+            figures += [("Kills", str(stats["kills"])), ("Score", f"{stats['score']:,}")]
+        else:
+            if not self.contest.together:
+                minutes, seconds = divmod(math.ceil(max(SECONDS - self.world.time, 0)), 60)
+                figures = [("Time", f"{minutes}:{seconds:02}"), ("To win", str(KILLS_TO_WIN))]
+            last = ("Lives", max(self.contest.lives, 0)) if self.contest.together else ("Lost", self.pilot.falls)
+            figures += [("Kills", str(self.pilot.kills)), (last[0], str(last[1]))]
+        self._kept(self._tally, *figures)
+        if self.contest:
+            self._players()
         heading, (x, y) = -np.degrees(math3d.bearing(self.nose)), canvas.area.at("top")
         marks = (np.arange(-4, 6) + heading // 10) * 10
         tops = np.column_stack([x + (marks - heading) * 3.2, np.full(len(marks), y)])
@@ -103,14 +116,23 @@ class Cockpit:
         position = "    ".join(f"{axis} {round(value)}" for axis, value in zip("XYZ", self.pose.position))
         widgets.caption(canvas, position, (x, y + 47), "center")
 
-    def _tally(self, wave: str, aliens: int, kills: int, score: int) -> None:
+    def _tally(self, *figures: tuple[str, str]) -> None:
         canvas, area = self.canvas, self.canvas.area
         canvas.gradient(canvas.window._replace(h=area.y + 80), faded(self.theme.panel, 0.7), faded(self.theme.panel, 0))
         canvas.rect(area.place("top", 190, 48, dy=12), faded(self.theme.panel, 0.7), radius=self.theme.radius)
-        widgets.readout(canvas, "Wave", wave, area.at("top left"))
-        widgets.readout(canvas, "Aliens", str(aliens), area.at("top left", 110))
-        widgets.readout(canvas, "Kills", str(kills), area.at("top right", -130), "right")
-        widgets.readout(canvas, "Score", f"{score:,}", area.at("top right"), "right")
+        for (label, value), (side, dx) in zip(figures, (("left", 0), ("left", 110), ("right", -130), ("right", 0))):
+            widgets.readout(canvas, label, value, area.at(f"top {side}", dx), side)
+
+    def _players(self) -> None:
+        """The standings, and a name over each other player who is not cloaked."""
+        canvas, world = self.canvas, self.world
+        for n, (name, pilot) in enumerate(standings(world)):
+            color = COLORS[pilot.number - 1]
+            canvas.text(f"{name}   {pilot.kills}", canvas.area.at("top right", dy=84 + 22 * n), 17, color, "right")
+            craft = craft_of(world, pilot.number)
+            point, depth = canvas.project(world.get(craft, Transform).position + np.array([0, 12, 0]))
+            if craft != self.player and depth > 1 and not world.get(craft, Stealth).on:
+                canvas.text(name, point - (0, 12), 15, color, "bottom")
 
     def _instruments(self) -> None:
         pilot, health, hint, theme = self.pilot, self.health, self.canvas.controls.hint, self.theme
@@ -183,7 +205,7 @@ class Cockpit:
         waves, foot = self.data.match.waves, Box(*canvas.area.at("bottom", dy=-82), 0, 0)
         if outcome := world.find_resource(Outcome):
             detail = "The judge finds for your world" if outcome.won else "Your world has lost its claim"
-            widgets.banner(canvas, outcome.title, 1, detail)
+            widgets.banner(canvas, outcome.title, 1, "" if self.contest else detail)
             return
         if seconds := marked(world, self.player):
             self._judgement(canvas.area.place("top", 420, 40, dy=92), seconds)

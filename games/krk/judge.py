@@ -31,6 +31,7 @@ class Watched:
     spot: Vec3 = (0.0, 0.0, 0.0)  # the middle of its ring
     stayed: float = 0.0  # seconds for which it has been within that
     strike_in: float = 0.0  # seconds until the judge strikes; 0 while it is not taking aim
+    player: int = 0  # who hears its warnings
 
 
 @system(phase="ai", compiled=False)
@@ -44,7 +45,7 @@ def judge_loitering(watched: Watched, pose: Transform, entity: Entity, world: Wo
     if watched.stayed < judge.patience:
         return
     if world.tick % _PULSE == 0:
-        world.emit(Cue("judge_aims"))
+        world.emit(Cue("judge_aims", player=watched.player))
         world.emit(Cue("judge_ring", watched.spot + _POSTS * judge.ring))
     if 0 < watched.strike_in <= dt:
         world.emit(Hit(entity, judge.damage))

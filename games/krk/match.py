@@ -1,5 +1,6 @@
 """A match: its options, data, plugins and bot."""
 
+import math
 from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from engine import Camera, EngineError, Game, Plugin, System, Transform, World
 from engine.app import Bot
 from engine.collision import SolidPlugin
 from engine.errors import suggest
+from engine.input import Players
 from engine.kits.combat import (
     DamageEffectPlugin,
     DissolvePlugin,
@@ -27,12 +29,13 @@ from engine.scene import (
     ChaseCamera,
     RideCameraPlugin,
 )
-from engine.ui import Theme
+from engine.ui import Item, Theme, choice
 from games.krk import arena, bot
 from games.krk.aiming import aim_with_mouse
 from games.krk.craft import Alien, spawn_alien, spawn_player
 from games.krk.data import Craft, Data
 from games.krk.judge import judge_loitering
+from games.krk.rivals import KILLS_TO_WIN, ContestSystem, spawn_players
 from games.krk.rules import ArrivalSystem, RefereeSystem, drive_craft, work_switches, wreck_aliens
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 from games.krk.teleporters import TeleporterSystem
@@ -42,6 +45,7 @@ from games.krk.teleporters import TeleporterSystem
 class Options:
     mech: str = ""  # empty for the first
     endless: bool = False
+    together: bool = False  # in a network match: against the waves, and not each other
 
 
 class KrkMatch(Game):
@@ -52,10 +56,12 @@ class KrkMatch(Game):
     options = Options()
     remembered = ("mech",)
     captures_mouse = True
+    max_players = 8
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--mech", type=str.lower, metavar="NAME", help="the craft to fly: tallon or slider")
         parser.add_argument("--endless", action="store_true", default=None, help="the waves never stop")
+        parser.add_argument("--together", action="store_true", default=None, help="with --host: fight the waves as one")
 
     def configure(self, flags: Namespace) -> None:
         mechs = Data({}).mechs if flags.mech else {}
@@ -72,13 +78,17 @@ class KrkMatch(Game):
 
     def setup(self, world: World) -> None:
         arena.build(world, self.data)
-        spawn_player(world, self.data, self.mech)
-        world.set_resource(WaveProgress(self.options.endless, delay=0.3))
+        if networked := Players.of(world):
+            spawn_players(world, self.data, self.mech, self.options.together)
+        else:
+            spawn_player(world, self.data, self.mech)
+        waves = self.options.together or not networked
+        world.set_resource(WaveProgress(self.options.endless, delay=0.3 if waves else math.inf))
 
     def plugins(self) -> list[Plugin | System]:
         controls = drive_craft.given(match=self.data.match), aim_with_mouse.given(match=self.data.match), work_switches
         judge = judge_loitering.given(judge=self.data.match.judge)
-        return [*self._battle(), *controls, judge, RefereeSystem(self.data.match, self.mech)]
+        return [*self._battle(), *controls, judge, RefereeSystem(self.data.match, self.mech), ContestSystem(self.mech)]
 
     def _battle(self) -> list[Plugin | System]:
         data = self.data
@@ -114,4 +124,15 @@ class KrkMatch(Game):
         return world
 
     def bot(self) -> Bot:
-        return lambda world: bot.play(world, self.data.weapons[self.mech.weapon])
+        return self.bot_for(1)
+
+    def bot_for(self, player: int) -> Bot:
+        return lambda world: bot.play(world, self.data.weapons[self.mech.weapon], player)
+
+    def lobby_items(self) -> list[Item]:
+        rules = {"Each alone": False, "Together": True}
+        hint = f"Alone, the first to {KILLS_TO_WIN} kills wins. Together, you share your lives against the waves."
+        return [
+            choice("Fight", self.options, "together", rules, hint),
+            choice("Mech", self.options, "mech", list(self.data.mechs)),
+        ]

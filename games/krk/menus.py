@@ -67,6 +67,7 @@ def title(game: KrkMatch) -> Menu:
     items = [
         match("Challenge", False, f"Win the trial: {len(game.data.match.waves)} waves."),
         match("Endless", True, "The waves never stop."),
+        app.network_item(),
         Item("Select Mech", lambda: app.screens.push(Hangar(game)), lambda: f"You fly the {game.mech.label}."),
         Item("Rules", rules),
         *app.settings_items(),

@@ -5,6 +5,7 @@ import numpy as np
 from engine import Actions, Array, Body, Model, Outcome, System, Transform, World, math3d, system
 from engine.collision import Collider, Contact, Solid
 from engine.ecs import Events
+from engine.input import Players
 from engine.kits.combat import (
     Arrival,
     Destroyed,
@@ -49,8 +50,9 @@ def marked(world: World, player: int) -> float:
 
 @system(phase="input")
 def drive_craft(
-    hover: Hover, energy: Energy, hum: AudioSource, actions: Actions, dt: float, _: Pilot, match: Match
+    hover: Hover, energy: Energy, hum: AudioSource, everyones: Actions, dt: float, pilot: Pilot, match: Match
 ) -> None:
+    actions = everyones.player(pilot.number)
     hover.throttle, hover.steer = actions.axis("reverse", "forward"), actions.axis("right", "left")
     hopping = actions.pressed("hop") or (actions.held("hop") and hover.lift > 0)  # one hop to a press
     hover.lift = hopping and energy.spend(match.hop_cost * dt)
@@ -58,7 +60,8 @@ def drive_craft(
 
 
 @system(phase="input")
-def work_switches(pilot: Pilot, weapon: Weapon, cloak: Stealth, actions: Actions, world: World) -> None:
+def work_switches(pilot: Pilot, weapon: Weapon, cloak: Stealth, everyones: Actions, world: World) -> None:
+    actions = everyones.player(pilot.number)
     weapon.trigger = actions.held("fire")
     cloak.on ^= actions.pressed("cloak")
     pilot.scanner ^= actions.pressed("scanner")
@@ -67,7 +70,7 @@ def work_switches(pilot: Pilot, weapon: Weapon, cloak: Stealth, actions: Actions
     world.get(pilot.nose, Model).tint = "#70b0ff50" if cloak.on else "white"
     for action in ("hop", "cloak", "scanner", "head_up", "display"):
         if actions.pressed(action):
-            world.emit(Cue(action if action in ("hop", "cloak") else "ui_move"))
+            world.emit(Cue(action if action in ("hop", "cloak") else "ui_move", player=pilot.number))
 
 
 class ArrivalSystem(System):
@@ -111,18 +114,41 @@ def wreck_aliens(deaths: Events[Destroyed], world: World) -> None:
             wreck(world, death.entity, world.get(death.entity, Model).mesh)
 
 
+def answer(world: World, player: int) -> None:
+    """Count and sound what has happened to one player's craft in this tick."""
+    stats, health, number = world.stats, world.get(player, Health), world.get(player, Pilot).number
+    if any(player in fired.owners for fired in world.events(Fired)):
+        stats["shots"] += 1
+        world.get(player, Stealth).on = False
+    for hit in world.events(Hit):
+        stats["hits"] += hit.source == player and world.has(hit.target, Team)
+        if hit.target == player:
+            stats["hits_taken"] += 1
+            world.emit(Cue("hurt", player=number))
+    for contact in world.events(Contact):
+        if contact.entity == player and contact.speed > 12:
+            world.emit(Cue("bump", contact.point))
+    if any(event.entity == player for event in world.events(Teleported)):
+        pose, body = world.get(player, Transform), world.get(player, Body)
+        pose.rotation = math3d.euler(math3d.bearing(-pose.position))  # toward the fight, not the fence
+        body.velocity = math3d.forward(pose.rotation) * math3d.length(body.velocity)
+        world.emit(Cue("teleport", player=number))
+    if world.tick % 30 == 0 and health.hull < health.max_hull and repairing(world, player):
+        world.emit(Cue("charge", player=number))
+
+
 class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
-    """Counts and answers what happens to the player, and calls the result."""
+    """Counts and answers what happens to a lone player, and calls the result."""
 
     def __init__(self, match: Match, mech: Craft) -> None:
         self.match, self.mech = match, mech
 
     def process(self, dt: float) -> None:
         world, player = self.world, self.world.first(Pilot)
-        if world.find_resource(Outcome):
+        if world.find_resource(Outcome) or Players.of(world):
             return
+        answer(world, player)
         self._count(player)
-        self._answer(player)
         if world.get(player, Health).hull <= 0:
             self._shoot_down(player)
             self._end("Defeat", won=False)
@@ -132,33 +158,10 @@ class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
             self._end("Victory", won=True)
 
     def _count(self, player: int) -> None:
-        world, stats = self.world, self.world.stats
-        if any(player in fired.owners for fired in world.events(Fired)):
-            stats["shots"] += 1
-            world.get(player, Stealth).on = False
-        for hit in world.events(Hit):
-            stats["hits"] += hit.source == player and world.has(hit.target, Alien)
-            if hit.target == player:
-                stats["hits_taken"] += 1
-                world.emit(Cue("hurt"))
-        for death in world.events(Destroyed):
+        for death in self.world.events(Destroyed):
             if death.by == player:
-                stats["kills"] += 1
-                stats["score"] += world.get(death.entity, Alien).points
-
-    def _answer(self, player: int) -> None:
-        world, health = self.world, self.world.get(player, Health)
-        for contact in world.events(Contact):
-            if contact.entity == player and contact.speed > 12:
-                world.emit(Cue("bump", contact.point))
-        if world.events(Teleported):
-            pose = world.get(player, Transform)
-            pose.rotation = math3d.euler(math3d.bearing(-pose.position))  # toward the fight, not the fence
-            body = world.get(player, Body)
-            body.velocity = math3d.forward(pose.rotation) * math3d.length(body.velocity)
-            world.emit(Cue("teleport"))
-        if world.tick % 30 == 0 and health.hull < health.max_hull and repairing(world, player):
-            world.emit(Cue("charge"))
+                self.world.stats["kills"] += 1
+                self.world.stats["score"] += self.world.get(death.entity, Alien).points
 
     def _shoot_down(self, player: int) -> None:
         """The view leaves the cockpit, to watch the wreck."""

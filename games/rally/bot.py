@@ -2,18 +2,26 @@
 
 from engine import Actions, World
 from engine.ecs import NOBODY, TICK
+from engine.input import MAX_PLAYERS
 from engine.kits.racing import Car, Driver, Road, drive
 from games.rally.rules import Player
 from games.rally.tag import Tagger
 
 
 class Bot:
-    def __init__(self, road: Road) -> None:
-        self.road, self.drivers = road, [Driver(1.08), Driver(1.04)]
+    def __init__(self, road: Road, only: int = 0) -> None:
+        """It drives every player's car, or `only` that of the player with this number."""
+        self.road, self.only, self.drivers = (
+            road,
+            only,
+            [Driver(1.08 - 0.04 * (seat % 4)) for seat in range(MAX_PLAYERS)],
+        )
 
     def __call__(self, world: World) -> dict[str, float]:
         actions: dict[str, float] = {}
         for entity, (player, car) in world.query(Player, Car):
+            if self.only not in (0, player.number):
+                continue
             driver = self.drivers[player.seat]
             if world.has(entity, Tagger):
                 it = world.get(entity, Tagger)

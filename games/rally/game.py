@@ -12,13 +12,16 @@ class Rally(RallyMatch):
     """A rally through open country: against opponents, a ghost or a friend."""
 
     def hud(self, canvas: Canvas, world: World) -> None:
-        draw_hud(canvas, world, self.data.stage(self.options))
+        draw_hud(canvas, world, self.data.stage(self.options), self.app.player)
 
     def title_screen(self) -> Screen:
         return menus.title(self)
 
     def option_items(self) -> list[Item]:
         return menus.option_items(self)
+
+    def lobby_items(self) -> list[Item]:
+        return menus.lobby_items(self)
 
     def pause_items(self) -> list[Item]:
         return [Item(ActionReplay.name, self._show_replay)]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine import Array, Outcome, Transform, World
-from engine.input import action_of_player
+from engine.input import Players, action_of_player
 from engine.kits.racing import Car, Footing, Ghost, Race, Racer, Road, Weather, raindrops
 from engine.ui import Box, Canvas, faded, widgets
 from games.rally.codriver import calls, draw_calls
@@ -23,13 +23,17 @@ _INK = "#14161c"
 _METALS = {"Gold": "#ffd23c", "Silver": "#d4dae4", "Bronze": "#d98a4e"}
 
 
-def draw_hud(canvas: Canvas, world: World, stage: Stage) -> None:
+def draw_hud(canvas: Canvas, world: World, stage: Stage, number: int = 1) -> None:
+    """In a network match, it is for the player with this number alone."""
     road, weather = stage.road, stage.weather
     players, time = world.query(Player, Car), world.resource(Race).clock(world)
+    if names := Players.of(world):
+        players = [entry for entry in players if entry[1][0].number == number]
+        _name_tags(canvas, world, names, number)
     margin, side = (canvas.margin, _PLATE) if len(players) == 1 else (canvas.margin * 0.6, 120.0)
     outcome = world.find_resource(Outcome)
     for entity, (player, car) in players:
-        view = canvas.viewport(player.seat)
+        view = canvas.viewport(0 if names else player.seat)
         area = view.inset(canvas.margin, margin)
         draw_rain(canvas, view, weather, world.time, 0.06 + 0.45 * car.yaw_rate)
         beat, corner = (area, world.tick // _BEAT), area.place("bottom left", side, side)
@@ -49,12 +53,19 @@ def draw_hud(canvas: Canvas, world: World, stage: Stage) -> None:
         if time < 0.8:
             _countdown(canvas, view.at(dy=-view.h * 0.1), time)
         if time < _HINT_SECONDS:
-            canvas.cached((beat, "keys"), partial(_hints, canvas, area, player.number, car.manual))
+            canvas.cached((beat, "keys"), partial(_hints, canvas, area, 1 if names else player.number, car.manual))
     if len(players) > 1:
         canvas.rect(canvas.window.place("center", canvas.window.w, 4), _INK)
     if outcome:
         box = _plate(canvas, canvas.window.place("center", 480, 90, dy=-150 * (len(players) == 1)))
         widgets.heading(canvas, outcome.title, box.at(), 60, canvas.theme.accent, width=box.w)
+
+
+def _name_tags(canvas: Canvas, world: World, names: dict[int, str], own: int) -> None:
+    for _, (player, pose, livery) in world.query(Player, Transform, Livery):
+        point, depth = canvas.project(pose.position + (0, 2.2, 0))
+        if player.number != own and 4 < depth < 150:
+            canvas.text(names[player.number], point, 18, livery.color, "bottom")
 
 
 def draw_rain(canvas: Canvas, view: Box, weather: Weather, time: float, lean: float) -> None:
@@ -186,7 +197,7 @@ def _alert(canvas: Canvas, area: Box, words: str) -> None:
 
 
 def _tag(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> None:
-    me, seat = world.get(entity, Tagger), world.get(entity, Player).seat
+    me, seat = world.get(entity, Tagger), 0 if Players.of(world) else world.get(entity, Player).seat
     left = min(max(TAG_SECONDS - time, 0.0), TAG_SECONDS)
     for corner, label, seconds in (
         ("top left", "Time as it", me.seconds),

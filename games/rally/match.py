@@ -25,6 +25,7 @@ class RallyMatch(Game):
     options: Options = Options()
     remembered = ("laps", "gears", "camera")
     max_entities = 1 << 16
+    max_players = 8
 
     def arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -61,6 +62,9 @@ class RallyMatch(Game):
 
     def bot(self) -> Bot:
         return Bot(self.data.course(self.options).road)
+
+    def bot_for(self, player: int) -> Bot:
+        return Bot(self.data.course(self.options).road, player)
 
     def finished(self, world: World) -> None:
         for _, ghost in world.each(Ghost):

@@ -66,7 +66,7 @@ class Picker(Scenic):
 
 def title(game: RallyMatch) -> Menu:
     app = game.app
-    items = [Item("Race", partial(_modes, game)), *app.settings_items(), Item("Quit", app.quit)]
+    items = [Item("Race", partial(_modes, game)), app.network_item(), *app.settings_items(), Item("Quit", app.quit)]
     return Scenic(game, game.title, items, "Canada · England · Nigeria", spawn_parade)
 
 
@@ -75,6 +75,18 @@ def option_items(game: RallyMatch) -> list[Item]:
         choice("Laps", game.options, "laps", range(1, MAX_LAPS + 1), "From the next race on."),
         choice("Gears", game.options, "gears", ("automatic", "manual"), "From the next race on."),
         choice("Camera", game.options, "camera", VIEWS, "The view with which a race starts."),
+    ]
+
+
+def lobby_items(game: RallyMatch) -> list[Item]:
+    options, data = game.options, game.data
+    options.mode = "tag" if options.mode == "tag" else "arcade"
+    return [
+        choice("Mode", options, "mode", {"Race": "arcade", "Tag": "tag"}),
+        choice("Track", options, "track", {track.name: key for key, track in data.tracks.items()}),
+        choice("Weather", options, "weather", list(data.weathers)),
+        choice("Car", options, "car", {car.name: key for key, car in data.cars.items()}, "All players drive this one."),
+        choice("Laps", options, "laps", range(1, MAX_LAPS + 1)),
     ]
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from engine import Actions, Body, Color, Outcome, System, Transform, World, math3d
+from engine.input import Players
 from engine.kits.racing import Car, Crashed, Driver, Landed, Passed, Race, Racer, Shifted
 from engine.scene import Cue, Jumped
 from engine.ui.widgets import clock
@@ -12,6 +13,7 @@ from games.rally.medals import Medal, verdict
 from games.rally.tag import Tagged, Tagger
 
 _HARD_HIT, _SLOWEST = 7.0, 15.0  # m/s
+_GRACE = 30.0  # seconds
 _CONFETTI = ("#ff5a3c", "#ffd23c", "#ffffff", "#3c9cff")
 
 
@@ -48,8 +50,14 @@ def standings(world: World) -> list[tuple[int, Racer, float]]:
 
 
 def time_left(world: World) -> float:
-    """The seconds that the player has in which to finish. There is a limit only once every opponent is home."""
+    """The seconds that the player has in which to finish. The limit starts once every opponent is home.
+
+    In a network match it starts with the first car home.
+    """
     race = world.resource(Race)
+    if Players.of(world):
+        home = [racer.splits[-1] for _, racer in world.each(Racer) if racer.finished]
+        return min(home, default=math.inf) + _GRACE - race.clock(world)
     opponents = [racer for car, racer in world.each(Racer) if not world.has(car, Player)]
     if not opponents or not all(racer.finished for racer in opponents):
         return math.inf
@@ -106,8 +114,9 @@ class AnnouncerSystem(System):
                 self._passed(passed)
 
     def _passed(self, passed: Passed) -> None:
+        own = self.world.get(passed.car, Player).number if Players.of(self.world) else 0
         self.world.stats.update(checkpoints=1, laps=int(passed.lap), races_finished=int(passed.finished))
-        self.world.emit(Cue("finish" if passed.finished else "lap" if passed.lap else "checkpoint"))
+        self.world.emit(Cue("finish" if passed.finished else "lap" if passed.lap else "checkpoint", player=own))
         for color in _CONFETTI if passed.lap else ():
             self._cue("confetti", passed.car, (0, 4, -8), tint=color)
 
@@ -134,12 +143,18 @@ class RefereeSystem(System, after=AnnouncerSystem):
         world = self.world
         if not world.find_resource(Outcome) and (outcome := self._tag() if self.mode == "tag" else self._race()):
             world.set_resource(outcome)
-            for entity, _ in world.each(Player):
+        over = world.find_resource(Outcome) is not None
+        for entity, _ in world.each(Player):
+            home = world.has(entity, Racer) and world.get(entity, Racer).finished
+            if (over or home) and not world.has(entity, Driver):
                 world.add(entity, Driver(0.6, 0.55))
 
     def _race(self) -> Outcome | None:
         world = self.world
         home = [racer for _, (_, racer) in world.query(Player, Racer) if racer.finished]
+        if players := Players.of(world):
+            over = len(home) == len(players) or time_left(world) <= 0
+            return Outcome(f"{standings(world)[0][1].name} wins", True, lines=self._order()) if over else None
         if not home:
             return Outcome("Out of time", False, lines=self._order()) if time_left(world) <= 0 else None
         racer = min(home, key=lambda racer: racer.place)
@@ -166,9 +181,9 @@ class RefereeSystem(System, after=AnnouncerSystem):
     def _tag(self) -> Outcome | None:
         if self.world.resource(Race).clock(self.world) < TAG_SECONDS:
             return None
-        first, second = (tagger.seconds for _, tagger in self.world.each(Tagger))
-        title = "A draw" if math.isclose(first, second) else f"Player {1 + (second < first)} wins"
+        names = Players.of(self.world) or {1: "Player 1", 2: "Player 2"}
+        times = [(names[player.number], tagger.seconds) for _, (player, tagger) in self.world.query(Player, Tagger)]
+        (best, least), (_, second), *_ = sorted(times, key=lambda entry: entry[1])
         self.world.emit(Cue("finish"))
-        return Outcome(
-            title, True, lines=[("Player 1 was it for", clock(first)), ("Player 2 was it for", clock(second))]
-        )
+        lines = [(f"{name} was it for", clock(seconds)) for name, seconds in times]
+        return Outcome("A draw" if math.isclose(least, second) else f"{best} wins", True, lines=lines)

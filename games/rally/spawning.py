@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from engine import Camera, Model, Transform, World
+from engine.input import Players
 from engine.kits.racing import (
     Car,
     Director,
@@ -25,6 +26,7 @@ from games.rally.views import set_view
 
 Scene = Callable[[World, Catalogue, Options], None]
 _HEAD_START = 30.0  # metres, in tag
+_PLAYER_COLORS = ("#ffffff", "#ff8ad8", "#7ad8ff", "#b6ff7a", "#ffa34a", "#b49aff", "#7affd8", "#fff27a")
 _MENU_ROOM = 0.29  # the share of the view by which a backdrop's subject is moved to the right
 
 
@@ -44,6 +46,8 @@ def _camera(world: World, data: Catalogue, options: Options, *rig: object, seat:
 
 
 def spawn_race(world: World, data: Catalogue, options: Options) -> None:
+    if Players.of(world):
+        return _spawn_match(world, data, options)
     road, seats = data.course(options).road, len(options.cars)
     spawn_course(world, data.course(options), data.weather(options))
     world.set_resource(Race(options.laps))
@@ -62,6 +66,28 @@ def spawn_race(world: World, data: Catalogue, options: Options) -> None:
         if options.mode == "trial":
             look = Model(data.cars[name].mesh, "#a0e0ff80", 0.35, visible=False, shadow=False)
             world.spawn(Transform(), look, Ghost(car, options.ghost))
+    return None
+
+
+def _spawn_match(world: World, data: Catalogue, options: Options) -> None:
+    """Over a network all drive the host's kind of car. In a race, opponents fill the grid up to its usual four."""
+    course, names, tag = data.course(options), Players.of(world), options.mode == "tag"
+    spawn_course(world, course, data.weather(options))
+    world.set_resource(Race(options.laps))
+    opponents = [] if tag else list(data.opponents.items())[len(names) - 1 :]
+    spare = [name for name in data.cars if name != options.car] or [options.car]
+    for slot, (name, driver) in enumerate(opponents):
+        place = grid_place(course.road, slot)
+        _car(world, data, options, spare[slot % len(spare)], place, Racer(name), replace(driver))
+    for seat, name in enumerate(names.values()):
+        it = tag and seat == len(names) - 1
+        along, aside = grid_place(course.road, len(opponents) + seat)
+        role = Tagger(it) if tag else Racer(name)
+        car = _car(world, data, options, options.car, (along - _HEAD_START * it, aside), Player(seat), role)
+        world.get(car, Car).manual, world.get(car, Livery).color = options.gears == "manual", _PLAYER_COLORS[seat]
+        eye = _camera(world, data, options)
+        world.get(eye, Camera).player, world.get(eye, AudioSource).volume = seat + 1, 0.3 / len(names)
+        set_view(world, eye, car, options.camera, split=False)
 
 
 def spawn_parade(world: World, data: Catalogue, options: Options) -> None:

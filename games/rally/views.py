@@ -35,4 +35,4 @@ def set_view(world: World, eye: int, car: int, name: str, split: bool) -> None:
 def change_view(chase: ChaseCamera, view: View | None, eye: Entity, actions: Actions, world: World) -> None:
     if any(seat.pressed("camera") for seat in seats_of(world, actions, world.get(chase.target, Player))):
         now = VIEWS.index(view.name) if view else 0  # a race saved by release 0.1.0 has no View
-        set_view(world, eye, chase.target, VIEWS[(now + 1) % len(VIEWS)], split=len(world.rows(Player)) > 1)
+        set_view(world, eye, chase.target, VIEWS[(now + 1) % len(VIEWS)], split=world.get(eye, Camera).viewport[3] < 1)

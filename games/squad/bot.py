@@ -6,14 +6,14 @@ import numpy as np
 
 from engine import Actions, Body, Transform, World, math3d
 from engine.kits.combat import Gunner, Target
-from games.squad.fleet import Command, Fighter, Squad, player_of
+from games.squad.fleet import ALLIES, Fighter, Squad, commands, player_of
 
 _PLANS = (("claw", "envelop"), ("x", "half"), ("delta", "attack"), ("broad", "escort"))
 _PLAN_TICKS = 1200
 
 
-def play(world: World) -> Mapping[str, float]:
-    command, ship, tick = world.resource(Command), player_of(world), world.tick
+def play(world: World, side: int = ALLIES) -> Mapping[str, float]:
+    command, ship, tick = commands(world)[side], player_of(world, side), world.tick
     if not world.alive(ship):
         return {"revive": float(tick % 90 == 0)}
     plan, step = divmod(tick - 150, _PLAN_TICKS)

@@ -10,6 +10,7 @@ from engine import Actions, Array, Body, Camera, Entity, Model, Transform, Vec3,
 from engine.ai import Brain, Evade, Flock, Match, Steering, Wander
 from engine.collision import Collider, Solid
 from engine.ecs import NOBODY, Name, code, name_of, row_of
+from engine.input import Players
 from engine.kits.combat import Formation, Gunner, Health, Slot, Target, Team, Weapon
 from engine.kits.flight import Flight, FlightPilot
 from engine.scene import AudioSource, ChaseCamera, Cue, Emitter, Trail
@@ -60,21 +61,36 @@ class Command:
     news: str = ""
     news_time: float = 0.0
     kill_time: float = -9.0  # of the player's own last kill
+    side: int = ALLIES
+
+    @property
+    def number(self) -> int:
+        return self.side + 1
 
 
-def player_of(world: World) -> int:
-    """The player's ship, which may be gone."""
-    return world.get(world.resource(Command).squad, Squad).leader
+@dataclass
+class SecondCommand(Command):
+    """A resource of a network match: the place of the player who leads the other side."""
 
 
-def rival_of(world: World) -> int:
-    """The leader of the squad that faces the player's, who may be gone."""
-    return world.get(world.get(world.resource(Command).squad, Squad).rival, Squad).leader
+def commands(world: World) -> list[Command]:
+    """Each player's, in the order of their sides."""
+    return [command for command in map(world.find_resource, (Command, SecondCommand)) if command]
 
 
-def announce(world: World, news: str) -> None:
-    command = world.resource(Command)
-    command.news, command.news_time = news, world.time
+def player_of(world: World, side: int = ALLIES) -> int:
+    """The ship of that side's player, which may be gone."""
+    return world.get(commands(world)[side].squad, Squad).leader
+
+
+def rival_of(world: World, side: int = ALLIES) -> int:
+    """The leader of the squad that faces that player's, who may be gone."""
+    return world.get(world.get(commands(world)[side].squad, Squad).rival, Squad).leader
+
+
+def announce(world: World, news: str, to: Command | None = None) -> None:
+    for command in [to] if to else commands(world):
+        command.news, command.news_time = news, world.time
 
 
 def deploy(world: World, data: Data, options: Options) -> None:
@@ -90,30 +106,33 @@ def deploy(world: World, data: Data, options: Options) -> None:
     for side, kit in enumerate(battle.sides):
         facing, formation = math3d.euler(side * np.pi), Formation(kit.formation, battle.slot_spacing)
         pose, formation.frame = Transform(stations - math3d.forward(facing) * battle.gap / 2, facing), facing
-        squad = Squad(side, sizes, kit.order, stations)
+        order = battle.sides[ALLIES].order if Players.of(world) else kit.order
+        squad = Squad(side, sizes, order, stations)
         fleets.append(world.spawn_batch(count, squad, pose, Body(drag=0.5), formation))
         moored = Transform(math3d.rotate(facing, berths), math3d.euler(side * np.pi + 0.9))
         world.spawn_batch(len(berths), moored, Model(kit.carrier), Collider(14, (30, 14, 145), _CARRIERS), Solid())
     world.columns(Squad).rival[row_of(np.concatenate(fleets))] = np.concatenate(fleets[::-1])
 
     zoom = 1.25 if count == 1 else 1.8
-    view = ChaseCamera(NOBODY, np.array([0, 6.5, 22]) * zoom, (0, 2, -160), lag=battle.camera_lag)
-    camera = world.spawn(Transform(), Camera(62, 1.0, 12_000), view, Emitter("dust"))
+    for side, kind in enumerate((Command, SecondCommand) if Players.of(world) else (Command,)):
+        view = ChaseCamera(NOBODY, np.array([0, 6.5, 22]) * zoom, (0, 2, -160), lag=battle.camera_lag)
+        camera = world.spawn(Transform(), Camera(62, 1.0, 12_000, player=side + 1), view, Emitter("dust"))
+        own = int(fleets[side][0])
+        world.set_resource(kind(own, camera, options.minutes * 60, options.mouse, options.assist, side=side))
     world.set_resource(replace(battle.environment))
     world.set_resource(Actions())
-    world.set_resource(Command(int(fleets[0][0]), camera, options.minutes * 60, options.mouse, options.assist))
     for side, squads in enumerate(fleets):
         launch(world, data, side, squads)
 
 
 def launch(world: World, data: Data, side: int, squads: Array, kept: Array | None = None) -> None:
     """Fill these squads of one side with new ships, in formation, wherever none of the ships `kept` has the place."""
-    kit, rows, command = data.battle.sides[side], row_of(squads), world.resource(Command)
+    kit, rows = data.battle.sides[side], row_of(squads)
     squad, fighter, crews = world.columns(Squad), world.columns(Fighter), np.zeros((len(rows), SQUAD_SIZE), np.int64)
     if kept is not None:
         crews[np.searchsorted(squads, fighter.squad[row_of(kept)]), fighter.number[row_of(kept)]] = kept
     vacant = (crews == NOBODY) & (np.arange(SQUAD_SIZE) < squad.size[rows, None])
-    leading, own = np.arange(SQUAD_SIZE) == 0, (squads == command.squad)[:, None]
+    leading, own = np.arange(SQUAD_SIZE) == 0, np.isin(squads, [command.squad for command in commands(world)])[:, None]
     for name, places in ((data.battle.player, leading & own), (kit.leader, leading & ~own), (kit.fighter, ~leading)):
         which, numbers = np.nonzero(vacant & places)
         if len(which):
@@ -123,7 +142,7 @@ def launch(world: World, data: Data, side: int, squads: Array, kept: Array | Non
     squad.leader[rows] = crews[:, 0]
     give_order(world, data, squads, name_of(squad.order[rows[0]]))
     if (vacant & leading & own).any():
-        _take_the_controls(world, data, command)
+        _take_the_controls(world, data, commands(world)[side])
 
 
 def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, numbers: Any) -> Array:
@@ -147,7 +166,10 @@ def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, n
 
 
 def _take_the_controls(world: World, data: Data, command: Command) -> None:
-    ship = player_of(world)
+    ship = player_of(world, command.side)
+    if command.side == ENEMIES:  # the same ship as the first player's, in this side's colours
+        leader = data.ships[data.battle.sides[ENEMIES].leader]
+        world.get(ship, Model).mesh, world.get(ship, Trail).color = leader.model, leader.trail
     world.remove(ship, Brain, FlightPilot, Steering)
     world.add(ship, Solid(1.0, 0.5, _CARRIERS), AudioSource("squad/engine.wav", 0.3, reach=80), Target(keep=True))
     world.get(ship, Flight).cruise, world.get(ship, Weapon).cooldown = data.battle.cruise, 0.0

@@ -19,7 +19,7 @@ from engine.scene import CameraRigPlugin, OrbitCamera
 from engine.ui import Canvas, Item, Menu, Pages, Screen, Theme, choice
 from games.squad import bot, hud
 from games.squad.data import MAX_SHIPS, SQUAD_SIZE, Data, Options
-from games.squad.fleet import Command, Squad, announce, deploy, give_order
+from games.squad.fleet import Command, Squad, announce, commands, deploy, give_order
 from games.squad.helm import HelmSystem
 from games.squad.rules import ReliefSystem, ScoreSystem
 from games.squad.tactics import TacticsSystem, keep_on_leader
@@ -36,6 +36,7 @@ class SquadCommander(Game):
     counters = ("shots", "kills", "losses", "score")
     options = Options()
     remembered = ("minutes", "assist", "mouse")
+    max_players = 2
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--ships", type=int, metavar="N", help=f"start a battle of 1 to {MAX_SHIPS:,} ships a side")
@@ -49,7 +50,8 @@ class SquadCommander(Game):
 
     def setup(self, world: World) -> None:
         deploy(world, self.data, self.options)
-        announce(world, "Destroy the red ships: aim at the diamond")
+        for command, color in zip(commands(world), ("red", "blue")):
+            announce(world, f"Destroy the {color} ships: aim at the diamond", command)
 
     def plugins(self) -> list[Plugin | System]:
         data, pace = self.data, 1 if self.options.ships <= _LARGE else 2
@@ -73,8 +75,11 @@ class SquadCommander(Game):
     def bot(self) -> Bot:
         return bot.play
 
+    def bot_for(self, player: int) -> Bot:
+        return lambda world: bot.play(world, player - 1)
+
     def hud(self, canvas: Canvas, world: World) -> None:
-        hud.draw(canvas, world, self.data)
+        hud.draw(canvas, world, self.data, self.app.player - 1)
 
     def title_screen(self) -> Screen:
         fleet = SimpleNamespace(ships=self.options.ships if self.options.ships > SQUAD_SIZE else 270)
@@ -87,11 +92,16 @@ class SquadCommander(Game):
             Item("Skirmish", lambda: play(SQUAD_SIZE), "You and four pairs of fighters, against the same."),
             Item("Fleet battle", lambda: play(fleet.ships), "Many squads a side. Your orders go to all of yours."),
             choice("Fleet size", fleet, "ships", _FLEETS, "The largest fleets need a graphics card."),
+            self.app.network_item(),
             Item("Briefing", lambda: self.app.screens.push(Pages("Briefing", self.data.battle.briefing))),
             *self.app.settings_items(),
             Item("Quit", self.app.quit),
         ]
         return Menu("Squad\nCommander", items, backdrop=self._backdrop(), music="squad/title.ogg")
+
+    def lobby_items(self) -> list[Item]:
+        sizes = {f"{ships} a side": ships for ships in (SQUAD_SIZE, 45, 135)}
+        return [choice("Fleet size", self.options, "ships", sizes), choice("Round", self.options, "minutes", _LENGTHS)]
 
     def option_items(self) -> list[Item]:
         def switch(label: str, field: str, hint: str) -> Item:

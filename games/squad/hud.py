@@ -7,12 +7,13 @@ import numpy as np
 
 from engine import Body, Outcome, Transform, World, math3d
 from engine.ai import Brain
+from engine.input import Players
 from engine.kits.combat import Formation, Health, Target, Team, Weapon
 from engine.kits.flight import sights
 from engine.scene import ChaseCamera, Environment, OrbitCamera
 from engine.ui import Box, Canvas, faded, widgets
 from games.squad.data import Data
-from games.squad.fleet import ALLIES, ENEMIES, Command, Fighter, Squad, player_of, rival_of
+from games.squad.fleet import ALLIES, ENEMIES, Command, Fighter, Squad, commands, player_of, rival_of
 from games.squad.helm import MODES
 
 _COLORS = {ALLIES: "#5fd0ff", ENEMIES: "#ff6a4d"}
@@ -21,10 +22,10 @@ _MARKED = 9  # the nearest enemies
 _REFRESH = 8  # ticks between readings: figures that change in every frame cannot be read
 
 
-def draw(canvas: Canvas, world: World, data: Data) -> None:
-    command, ship = world.resource(Command), player_of(world)
+def draw(canvas: Canvas, world: World, data: Data, side: int = ALLIES) -> None:
+    command, ship = commands(world)[side], player_of(world, side)
     if outcome := world.find_resource(Outcome):
-        widgets.banner(canvas, outcome.title, world.time - command.ends, f"Score {outcome.score:,.0f}")
+        widgets.banner(canvas, outcome.title, world.time - command.ends, f"Score {_points(world, command):,}")
     elif not world.alive(ship):
         box = widgets.panel(canvas, canvas.area.place("top", 320, 100, dy=120))
         widgets.heading(canvas, "Shot down", box.at("top", dy=6), 44, canvas.theme.danger, "top")
@@ -40,19 +41,24 @@ def draw(canvas: Canvas, world: World, data: Data) -> None:
     _keys(canvas, world, command, data)
 
 
+def _points(world: World, command: Command) -> int:
+    return world.stats["score"] * (1 if command.side == ALLIES else -1)
+
+
 def _score(canvas: Canvas, world: World, command: Command, data: Data) -> None:
     top = widgets.panel(canvas, canvas.area.place("top", min(canvas.area.w - 416, 480), 64))
     full = world.columns(Squad).size[world.rows(Squad)]
     left = np.bincount(world.columns(Team).side[world.rows(Fighter)], minlength=2)
-    for side, name, anchor in ((ALLIES, "Allies", "left"), (ENEMIES, "Enemies", "right")):
+    names = Players.of(world) or {1: "Allies", 2: "Enemies"}
+    for side, name, anchor in ((ALLIES, names[1], "left"), (ENEMIES, names[2], "right")):
         box = top.place(anchor, top.w / 2 - 78, 5, dy=10)
         widgets.bar(canvas, box, 2 * left[side] / full.sum(), _COLORS[side], name, f"{left[side]:,}")
-    canvas.text(f"{world.stats['score']:+,}".replace("+0", "0"), top.at("top"), 34, None, "top", width=150)
+    canvas.text(f"{_points(world, command):+,}".replace("+0", "0"), top.at("top"), 34, None, "top", width=150)
     minutes, seconds = divmod(math.ceil(max(command.ends - world.time, 0) if command.ends else world.time), 60)
     widgets.caption(canvas, f"Score  ·  {minutes}:{seconds:02}", top.at("top", dy=32), "top")
     if world.time - command.news_time < 4:
         canvas.text(command.news, top.at("top", dy=72), 20, None, "center", width=top.w)
-    elif not (world.alive(rival_of(world)) or world.find_resource(Outcome)):
+    elif not (world.alive(rival_of(world)) or Players.of(world) or world.find_resource(Outcome)):
         offer = [("respawn", "Enemy leader down: respawn his squad")]
         widgets.hints(canvas, offer, top.at("top", dy=66), "top", plate=True)
 
@@ -71,13 +77,13 @@ def _roster(canvas: Canvas, world: World, command: Command, data: Data) -> None:
 
 
 def _instruments(canvas: Canvas, world: World, command: Command, data: Data) -> None:
-    if not world.alive(ship := player_of(world)):
+    if not world.alive(ship := player_of(world, command.side)):
         return
     pose, health, theme, way = world.get(ship, Transform), world.get(ship, Health), canvas.theme, "none"
     box, hull = widgets.panel(canvas, canvas.area.place("top right", 200, 174)), health.hull / health.max_hull
     widgets.bar(canvas, box.place("top", box.w, 5, dy=17), health.shield / max(health.max_shield, 1), None, "Shield")
     widgets.bar(canvas, box.place("top", box.w, 5, dy=47), hull, theme.good if hull > 0.4 else theme.danger, "Hull")
-    if world.alive(rival := rival_of(world)):
+    if world.alive(rival := rival_of(world, command.side)):
         x, y, z = math3d.unrotate(pose.rotation, math3d.normalize(world.get(rival, Transform).position - pose.position))
         way = "  ".join(str(round(100 * part)) for part in (-z, -x, y))
     speed, place = math3d.length(world.get(ship, Body).velocity), "  ".join(str(round(x)) for x in pose.position)
@@ -90,15 +96,15 @@ def _instruments(canvas: Canvas, world: World, command: Command, data: Data) -> 
 
 def _markers(canvas: Canvas, world: World, command: Command) -> None:
     rows, at, fighter = world.rows(Fighter, Brain), world.columns(Transform).position, world.columns(Fighter)
-    own, enemies = rows[fighter.squad[rows] == command.squad], rows[world.columns(Team).side[rows] == ENEMIES]
+    own, enemies = rows[fighter.squad[rows] == command.squad], rows[world.columns(Team).side[rows] != command.side]
     for row, (x, y), depth in zip(own, *canvas.project(at[own])):
         if depth > 40:
-            canvas.text(str(fighter.number[row]), (x, y - 8 - 1600 / depth), 13, _COLORS[ALLIES], "bottom")
+            canvas.text(str(fighter.number[row]), (x, y - 8 - 1600 / depth), 13, _COLORS[command.side], "bottom")
     distances = math3d.length(at.take(enemies, 0) - world.get(command.squad, Transform).position)
     near = np.argsort(distances)[:_MARKED]
     sizes = 4200 / distances[near].clip(105, 460)
     above_keys = canvas.window._replace(h=canvas.area.at("bottom")[1] - 95)
-    widgets.markers(canvas, at[enemies[near]], faded(_COLORS[ENEMIES], 0.8), sizes, within=above_keys)
+    widgets.markers(canvas, at[enemies[near]], faded(_COLORS[1 - command.side], 0.8), sizes, within=above_keys)
 
 
 def _sights(canvas: Canvas, world: World, command: Command, ship: int, data: Data) -> None:

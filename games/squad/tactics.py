@@ -11,7 +11,7 @@ from engine.ecs import NOBODY, code, row_of
 from engine.kits.combat import Formation, Health, Slot, Target
 from engine.kits.flight import FlightPilot
 from games.squad.data import Data
-from games.squad.fleet import ALLIES, Command, Fighter, Squad
+from games.squad.fleet import Fighter, Squad, commands
 from games.squad.rules import ReliefSystem
 
 _SETTINGS = ("aim", "match", "weave", "evade")
@@ -92,9 +92,12 @@ class TacticsSystem(StateMachine):
         squad, match, own = world.columns(Squad), world.columns(Match), row_of(world.columns(Fighter).squad[rows])
         advances = [code(name) for name, order in self.data.orders.items() if order.advance]
         offsets = math3d.random_directions(world.rng, len(rows)) * self._value("lead", "distance")
-        allied = squad.side[own] == ALLIES
+        led = [command.squad for command in commands(world)]  # by the side
+        allied = squad.side[own] < len(led)
         waiting = allied & ~np.isin(squad.order[own], advances)
-        match.target[rows] = np.select([waiting, allied], [world.resource(Command).squad, NOBODY], squad.rival[own])
+        match.target[rows] = np.select(
+            [waiting, allied], [np.take(led, squad.side[own], mode="clip"), NOBODY], squad.rival[own]
+        )
         match.point[rows] = squad.station[own] * allied[:, None] + offsets * ~waiting[:, None]
 
 

@@ -10,8 +10,11 @@ from engine import Actions, Body, Camera, Entity, Game, Model, Outcome, System, 
 from engine.app import Bot
 from engine.content import Positive, Range, read_data
 from engine.ecs import With
+from engine.input import Players
 from engine.scene import BlobShadow, Cue, Environment
 from engine.ui import Canvas, widgets
+
+COLORS = ("#ff8a4c", "#c78aff", "#ffe05f", "#ff6f91")  # one for each player
 
 
 @dataclass
@@ -25,7 +28,7 @@ class Rules:
 
 @dataclass
 class Player:
-    pass
+    number: int = 1
 
 
 @dataclass
@@ -34,18 +37,18 @@ class Gem:
 
 
 @system(phase="input")
-def rolling(_: With[Player], pose: Transform, body: Body, actions: Actions, rules: Rules, dt: float) -> None:
-    """Pushes the player about, and keeps them on the island."""
-    push = math3d.clamp_length((actions.axis("left", "right"), 0, actions.axis("up", "down")), 1)
+def rolling(player: Player, pose: Transform, body: Body, actions: Actions, rules: Rules, dt: float) -> None:
+    """Pushes each player about, and keeps them on the island."""
+    own = actions.player(player.number)
+    push = math3d.clamp_length((own.axis("left", "right"), 0, own.axis("up", "down")), 1)
     body.velocity += push * rules.thrust * dt
     pose.position = math3d.clamp_length(pose.position, rules.radius)
 
 
-@system
+@system(compiled=False)
 def gathering(_: With[Gem], gem: Entity, pose: Transform, world: World) -> None:
-    """Takes each gem that the player touches."""
-    player = world.get(world.first(Player), Transform)
-    if math3d.length(pose.position - player.position) < 1.2:
+    """Takes each gem that a player touches."""
+    if any(math3d.length(pose.position - ball.position) < 1.2 for _, (_, ball) in world.query(Player, Transform)):
         world.despawn(gem)
         world.emit(Cue("sparkle", pose.position))
         world.stats["gems"] += 1
@@ -66,6 +69,7 @@ class Gems(Game):
     name, title = "new_game", "New Game"
     asset_folders = [Path(__file__).parent / "assets"]
     counters = ("gems",)
+    max_players = len(COLORS)
 
     def load(self) -> None:
         self.rules = read_data("new_game/rules.toml", Rules)
@@ -75,7 +79,9 @@ class Gems(Game):
         world.set_resource(self.rules.sky)
         world.spawn(Transform((0, 1.5 * radius, 1.9 * radius), math3d.euler(pitch=-0.7)), Camera(fov=50))
         world.spawn(Transform((0, -1.1, 0), scale=(2 * radius + 2, 1, 2 * radius + 2)), Model("cylinder", "#5f9f6a"))
-        world.spawn(Transform(scale=1.2), Body(drag=3), Model("sphere", "#ff8a4c"), BlobShadow(floor=-0.6), Player())
+        for number in Players.of(world) or [1]:  # there are more only in a network match
+            ball = Body(drag=3), Model("sphere", COLORS[number - 1]), BlobShadow(floor=-0.6)
+            world.spawn(Transform((1.5 * (number - 1), 0, 0), scale=1.2), *ball, Player(number))
         for _ in range(self.rules.gems):
             way = math3d.forward(math3d.euler(world.rng.uniform(0, 2 * np.pi)))
             place = way * world.rng.uniform(0.3, 0.95) * radius
@@ -92,11 +98,14 @@ class Gems(Game):
         widgets.hints(canvas, [("up left down right", "Roll")], canvas.area.at("bottom"), "bottom")
 
     def bot(self) -> Bot:
-        return toward_the_nearest_gem
+        return self.bot_for(1)
+
+    def bot_for(self, player: int) -> Bot:
+        return lambda world: toward_the_nearest_gem(world, player)
 
 
-def toward_the_nearest_gem(world: World) -> dict[str, float]:
-    here = world.get(world.first(Player), Transform).position
+def toward_the_nearest_gem(world: World, number: int) -> dict[str, float]:
+    here = next(pose.position for _, (player, pose) in world.query(Player, Transform) if player.number == number)
     ways = [pose.position - here for _, (_, pose) in world.query(Gem, Transform)]
     x, _, z = math3d.normalize(min(ways, key=math3d.length, default=(0, 0, 0)))
     return Actions.split("left", "right", x) | Actions.split("up", "down", z)

@@ -1,0 +1,188 @@
+"""What a host and a guest both do: keep a round going, in step with the others."""
+
+import hashlib
+import math
+import select
+import socket
+import threading
+from collections.abc import Callable
+from typing import Any, Self
+
+from engine.content.files import read_text
+from engine.ecs import TICK
+from engine.errors import EngineError
+from engine.net.link import Clock, Link, datagrams
+from engine.net.messages import Goodbye, Inputs, Member, State, Status
+from engine.net.timeline import Timeline
+from engine.runner import Bot, Round, Runner
+
+MAX_DELAY = 10  # ticks
+SILENCE = 6.0  # seconds after which a peer is taken to have gone
+_SEND_EVERY, _HEARTBEAT, _LINGER = 1 / 30, 0.5, 5.0  # seconds
+_LEAD = 2  # ticks by which a peer may be ahead before it slows down
+_DATA = (".toml", ".json", ".tmj", ".tsj", ".tmx", ".tsx")
+
+
+def fingerprints(runner: Runner) -> dict[bytes, str]:
+    """The game's data files, by a digest of each that line ends do not change."""
+    paths = sorted(path for path in runner.data_files if path.suffix.lower() in _DATA and path.exists())
+    return {hashlib.sha256(" ".join(read_text(path).split()).encode()).digest()[:6]: path.name for path in paths}
+
+
+class Remote:
+    """What is known of another peer."""
+
+    def __init__(self, link: Link) -> None:
+        self.link, self.status, self.heard, self.ping = link, Status(), 0.0, 0.0
+
+    def note(self, status: Status, now: float) -> None:
+        if status.stamp >= self.status.stamp:
+            self.status, self.heard = status, now
+            if status.echo:
+                trip = min(max(now - status.echo / 1000, 0.0), 2.0)
+                self.ping += (trip - self.ping) * (0.1 if self.ping else 1.0)
+
+    def tick(self, now: float) -> float:
+        """The one that it should have reached by now."""
+        return self.status.tick + (now - self.heard + self.ping / 2) / TICK
+
+
+class Peer:
+    """Call `poll` and then `advance` sixty times a second, and show `timeline.world`."""
+
+    def __init__(self, runner: Runner, source: socket.socket, delay: int, clock: Clock) -> None:
+        self.runner, self.socket, self.delay, self._clock, self._born = runner, source, delay, clock, clock()
+        self.timeline: Timeline | None = None
+        self.round = 0  # the number of the present one, from 1
+        self.seat, self.players, self.members = 0, 0, list[Member]()
+        self.limit = math.inf  # the confirmed ticks, over all rounds, at which it stops
+        self.resyncs = 0
+        self.problem = ""  # why the match cannot go on
+        self.on_news: Callable[[str], object] = lambda news: None
+        self._earlier, self._earlier_rollbacks, self._calls, self._sent_at = 0, 0, 0, -math.inf
+        self._closed = threading.Event()
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def ticks(self) -> int:
+        """Those confirmed, over all rounds."""
+        return self._earlier + (self.timeline.confirmed if self.timeline else 0)
+
+    @property
+    def playing(self) -> bool:
+        """Whether a round is under way."""
+        return bool(self.timeline and not self.timeline.over)
+
+    def report(self) -> dict[str, float]:
+        """Counts and rates, for `--report`."""
+        remotes = self._remotes()
+        return {
+            "player": self.seat,
+            "rounds": self.round,
+            "rollbacks": self._earlier_rollbacks + (self.timeline.rollbacks if self.timeline else 0),
+            "resyncs": self.resyncs,
+            "ping_ms": round(max((remote.ping for remote in remotes), default=0.0) * 1000),
+            "sent_bytes_a_second": round(sum(remote.link.bytes_sent for remote in remotes) / max(self._now, 1e-3)),
+        }
+
+    def poll(self, wait: float = 0.0) -> None:
+        """Take what has arrived, waiting so many seconds for something, and send what is due."""
+        if wait:
+            select.select([self.socket], [], [], wait)
+        with self.runner.assets:
+            for data, sender in datagrams(self.socket):
+                self._receive(data, sender)
+            if self._now - self._sent_at >= _SEND_EVERY - 0.002:
+                self._sent_at = self._now
+                self._send()
+
+    def advance(self, player: Bot) -> bool:
+        """Run a tick, with the actions that `player` gives, unless it is better to wait. Says whether it did."""
+        if not (timeline := self.timeline):
+            return False
+        self._calls += 1
+        with self.runner.assets:
+            timeline.catch_up()
+            timeline.smoother.fade()
+            slowest = min((remote.tick(self._now) for remote in self._pace_setters()), default=math.inf)
+            going = timeline.may_predict and not (timeline.head - slowest > _LEAD and self._calls % 4 == 0)
+            for seat, supply in self._supplies(player).items():  # while waiting too, for a seat that has changed hands
+                stream, end = timeline.streams[seat - 1], timeline.head + going + self.delay * (seat == self.seat)
+                row = timeline.codec.pack(supply(timeline.world)) if stream.end < end else b""
+                while stream.end < end:
+                    stream.append(row)
+            if going:
+                timeline.predict()
+        return going
+
+    def close(self, linger: bool = False) -> None:
+        """Tell the others, and stop. With `linger`, first give them time to get the last ticks' input."""
+        until = self._now + _LINGER
+        while linger and not self._closed.is_set() and self._is_awaited() and self._now < until:
+            self.poll(0.01)
+        for remote in self._remotes() * 3 * (not self._closed.is_set()):
+            remote.link.send([Goodbye()])
+        self._closed.set()
+        self.socket.close()
+
+    @property
+    def _now(self) -> float:
+        return self._clock() - self._born + 1.0  # so that no stamp is 0
+
+    def _beat(self) -> None:
+        """Loading or compiling can hold up the main thread for longer than the others would wait."""
+        while not self._closed.wait(_HEARTBEAT):
+            for remote in self._remotes():
+                remote.link.send([])
+
+    def _begin(self, state: State) -> None:
+        self._earlier_rollbacks += self.timeline.rollbacks if self.timeline else 0
+        played = Round(state.seed, state.options, state.snapshot, players=state.players)
+        self.timeline = Timeline(self.runner, played, state.tick, self.limit - state.earlier)
+        self.round, self._earlier = state.round, state.earlier
+        self.timeline.begin()
+
+    def _status(self, to: Remote, **more: Any) -> Status:
+        echo = to.status.stamp and to.status.stamp + round((self._now - to.heard) * 1000)
+        known, tick = ([one.end for one in self.timeline.streams], self.timeline.head) if self.timeline else ([], 0)
+        return Status(round(self._now * 1000), min(echo, (1 << 40) - 1), self.round, tick, known, **more)
+
+    def _inputs(self, to: Remote, player: int, end: float = math.inf) -> list[Inputs]:
+        """All of a player's input that the other has not said it has. That is how loss is ridden out."""
+        if not self.timeline or to.status.round != self.round or len(to.status.known) != len(self.timeline.streams):
+            return []
+        first, stream = to.status.known[player - 1], self.timeline.streams[player - 1]
+        rows = stream.between(first, int(min(end, stream.end)))
+        return [Inputs(self.round, player, first, rows)] if rows else []
+
+    def _remotes(self) -> list[Remote]:
+        raise NotImplementedError
+
+    def _pace_setters(self) -> list[Remote]:
+        raise NotImplementedError
+
+    def _supplies(self, player: Bot) -> dict[int, Bot]:
+        """Who gives the input for each of the seats that this peer plays."""
+        raise NotImplementedError
+
+    def _is_awaited(self) -> bool:
+        raise NotImplementedError
+
+    def _receive(self, data: bytes, sender: Any) -> None:
+        raise NotImplementedError
+
+    def _send(self) -> None:
+        raise NotImplementedError
+
+
+def check_game(runner: Runner, delay: int) -> None:
+    if not runner.game.max_players:
+        raise EngineError(f"{runner.game.name} cannot be played over a network")
+    if not 0 <= delay <= MAX_DELAY:
+        raise EngineError(f"the input delay must be from 0 to {MAX_DELAY} ticks, not {delay}")

@@ -1,0 +1,167 @@
+import numpy as np
+import pytest
+
+from engine import Actions, EngineError, Playtest, System, Transform
+from engine.input import advance
+from engine.net import Search
+from engine.net.timeline import MAX_PREDICTION
+from engine.runner import Runner
+from tests.app.sample import Sample
+from tests.net.conftest import Jog, Jogger
+
+
+def started(table, guests=1, **more):
+    match = table(guests + 1, **more)
+    joined = [match.join() for _ in range(guests)]
+    match.start()
+    match.until(lambda: all(guest.ticks > 5 for guest in joined))
+    return match, *joined
+
+
+def jogger(world, number):
+    return next(parts for _, parts in world.query(Jogger, Transform) if parts[0].number == number)
+
+
+@pytest.mark.parametrize(("guests", "trip", "loss"), [(1, 0.15, 0.1), (7, 0.05, 0.1), (2, 0.3, 0.3)])
+def test_all_end_where_one_machine_with_the_same_input_does(table, guests, trip, loss):
+    match, *_ = started(table, guests, trip=trip, loss=loss)
+    hashes, game = match.finish(200), Jog()
+    alone = Runner(game).build(match.host.runner.round)
+    for _ in range(200):
+        advance(
+            alone, {k: v for n in range(1, guests + 2) for k, v in Actions.of_player(n, game.bot_for(n)(alone)).items()}
+        )
+    assert hashes == {alone.state_hash()} == {peer.timeline.world.state_hash() for peer in match.peers}
+    assert all(peer.report()["rollbacks"] > 5 and peer.resyncs == 0 for peer in match.peers)
+
+
+def test_at_150_ms_play_keeps_its_pace_and_a_guest_sends_little(table):
+    match, guest = started(table, trip=0.15, loss=0.1)
+    match.step(120)
+    before = guest.timeline.head
+    match.step(300)
+    assert guest.timeline.head - before >= 290 and abs(guest.timeline.head - match.host.timeline.head) <= 4
+    assert guest.report()["sent_bytes_a_second"] < 5000 and guest.report()["ping_ms"] == pytest.approx(170, abs=30)
+
+
+@pytest.mark.parametrize("delay", [0, 3])
+def test_own_input_answers_after_the_delay_alone(table, delay):
+    match = table(trip=0.15)
+    guest = match.join(delay=delay)
+    match.hands[guest] = lambda world: {"fire": float(world.tick >= 60)}
+    match.start()
+    match.until(lambda: guest.timeline and jogger(guest.timeline.world, 2)[0].shots)
+    assert guest.timeline.head == 61 + delay and guest.timeline.confirmed < 61 + delay
+
+
+def test_each_shot_sounds_once_and_corrections_are_gradual(table):
+    match, guest = started(table, trip=0.15, loss=0.1)
+    match.hands[match.host] = lambda world: {
+        "fire": float(world.tick % 40 < 9),
+        ("left", "right")[world.tick // 30 % 2]: 1,
+    }
+    guest.timeline.limit = match.host.timeline.limit = 400
+    heard, shown, true = 0, [], []
+    while guest.playing:
+        match.step()
+        heard += len(guest.timeline.cues.take())
+        true.append(jogger(guest.timeline.world, 1)[1].position[0])
+        with guest.timeline.smoother.applied():
+            shown.append(jogger(guest.timeline.world, 1)[1].position[0])
+    assert heard == sum(one.shots for _, one in guest.runner.world.each(Jogger)) >= 20
+    assert np.abs(np.diff(shown)).max() < np.abs(np.diff(true)).max() / 2.5
+
+
+def test_a_peer_that_hears_nothing_waits(table):
+    match, guest = started(table)
+    match.relay.loss = 1.0
+    match.step(120)
+    assert guest.timeline.head - guest.timeline.confirmed == MAX_PREDICTION
+    match.relay.loss = 0.0
+    assert len(match.finish(150)) == 1
+
+
+def test_a_difference_is_named_and_mended(table):
+    match, guest = started(table, trip=0.1, loss=0.1)
+    jogger(guest.runner.world, 1)[0].luck += 1
+    assert len(match.finish(300)) == 1 and guest.resyncs == match.host.resyncs == 1
+    assert any("at tick 60: Jogger.luck of entity" in line for line in match.news)
+
+
+def test_a_bot_stands_in_until_a_player_comes_back_and_a_spectator_may_come_late(table):
+    match = table(3, trip=0.08, loss=0.1)
+    first, second = match.join(name="Ann"), match.join(name="Bo")
+    match.start()
+    match.step(100)
+    for guest in (first, second):
+        match.peers.remove(guest)
+    first.close()  # the second just falls silent
+    second._closed.set()
+    match.until(lambda: match.host.ticks > 200)
+    assert {"Ann has left, and a bot takes over", "Bo has lost the connection, and a bot takes over"} <= set(match.news)
+    back, watcher = match.join(name="Bo"), match.join(spectate=True)
+    match.hands[back] = match.hands[watcher] = lambda world: {"left": 1}
+    match.step(240)
+    assert (back.seat, watcher.seat) == (3, 0) and len(match.finish(match.host.ticks + 60)) == 1
+    world = watcher.runner.world
+    assert jogger(world, 3)[1].position[0] < jogger(world, 2)[1].position[0] - 10
+
+
+def test_a_guest_is_told_when_the_host_goes(table):
+    match, guest = started(table)
+    match.peers.remove(match.host)
+    match.host.close()
+    match.until(lambda: guest.problem)
+    assert guest.problem == "the host has left"
+
+
+def test_in_a_game_for_one_all_share_the_controls(table):
+    match, guest = started(table, game=Sample)
+    match.hands = {match.host: lambda world: {}, guest: lambda world: {"left": 1}}
+    assert len(match.finish(200)) == 1 and match.host.runner.world.resource(Actions).now == {"left": 1}
+
+
+def test_a_wrong_game_password_or_data_file_is_refused_with_the_reason(table, tmp_path):
+    class Other(Jog):
+        name, asset_folders = "other", [tmp_path]
+
+    class Altered(Jog):
+        def effect_files(self):
+            return [*super().effect_files()[:1], tmp_path / "effects.toml"]
+
+    (tmp_path / "other").mkdir()
+    for name in ("other/controls.toml", "effects.toml"):
+        (tmp_path / name).touch()
+    match = table(password="sesame")
+    assert "plays sample on Centari" in match.join(Other, password="sesame").problem
+    assert "needs a password" in match.join().problem and "password is wrong" in match.join(password="Sesame").problem
+    assert "its effects.toml differs" in match.join(Altered, password="sesame").problem
+    assert match.join(password="sesame").seat == 2 and not any(b"sesame" in data for _, data, _ in match.relay.log)
+
+
+def test_a_search_finds_a_host(table):
+    match = table(4, name="Ann\x1b")
+    search = Search(f"127.0.0.1:{match.host.port}")
+    match.until(search.poll)
+    (offer,) = search.poll().values()
+    search.close()
+    assert (offer.game, offer.name, offer.present, offer.players, offer.locked) == ("sample", "Ann", 1, 4, False)
+
+
+def test_the_sync_test_names_what_a_system_keeps():
+    class Forgetful(System):
+        def __init__(self):
+            self.turns = 0
+
+        def process(self, dt):
+            self.turns += self.world.tick >= 3
+            self.world.stats["turns"] = self.turns
+
+    class Leaky(Sample):
+        def systems(self):
+            return [Forgetful()]
+
+    with pytest.raises(EngineError, match=r"tick 3 went differently.*world.stats.*Forgetful.turns changed"):
+        Playtest(Leaky(), sync_test=True).step(9)
+    plain, tested = Playtest(Sample()), Playtest(Sample(), sync_test=True)
+    assert plain.autoplay() == tested.autoplay() and plain.world.state_hash() == tested.world.state_hash()

@@ -1,0 +1,129 @@
+"""The lobby, and the flags."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from engine import Playtest, Transform
+from engine.app.lobby import NetworkScreen
+from tests.net.conftest import Jog
+from tests.net.relay import Relay, loopback
+
+ROOT = Path(__file__).parents[2]
+
+
+def together(plays, condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline, [play.screen for play in plays]
+        for play in plays:
+            play.step()
+
+
+def test_from_the_title_through_a_match_to_a_rematch_and_back(monkeypatch):
+    both = host, guest = [Playtest(Jog(), menus=True, size=(640, 360), goal=goal) for goal in (3.0, 99.0)]
+    for play, name in zip(both, ("Ann", "Bo")):
+        play.choose("Network play")
+        play.click("Your name")
+        play.type(name)
+    host.click("Port")
+    host.press(*["backspace"] * 5)
+    host.type("127.0.0.1:0")
+    host.click("Host")
+    monkeypatch.setattr(NetworkScreen, "search_address", (f"127.0.0.1:{host.app.network.peer.port}",))
+    guest.click("Find hosts")
+    together(both, guest.app.screens.top._host_lines)
+    guest.click(guest.app.screens.top._host_lines()[0])
+    together(both, lambda: guest.app.network.peer.admitted)
+    host.choose("Start")
+    assert "Not everybody is ready" in host.texts() and {"1   Ann", "2   Bo", "Not ready"} <= set(guest.texts())
+    guest.choose("Ready")
+    for _ in range(2):
+        together(both, lambda: host.app.network.peer.all_ready)
+        host.choose("Start")
+        together(both, lambda: guest.screen == "")
+        host.press("escape")  # the match goes on under it
+        guest.texts()
+        assert [view.eye[2] for view in guest.app.canvas.views] == [12]
+        guest.hold("right")
+        together(both, lambda: host.screen == guest.screen == "Bo wins")
+        guest.hold()
+        assert host.world.get(host.world.first(Transform), Transform).position[0] == 0
+        for play in both:
+            play.choose("Rematch")
+    host.choose("Leave")
+    together(both, lambda: host.screen == guest.screen == "Sample")
+    assert "The host has left" in guest.texts() and guest.app.game.options.goal == 99
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--host 127.0.0.1:0 --players 9", "for 2 to 8 players"),
+        ("--host 127.0.0.1:99999", "is not an address"),
+        ("--join 127.0.0.1:1 --host 127.0.0.1:0", "--host cannot be given with --join"),
+        ("--players 3", "--players needs --host"),
+        ("--host 127.0.0.1:0 --input-delay 11", "from 0 to 10"),
+    ],
+)
+def test_a_mistake_in_the_flags_is_one_line(flags, words):
+    with pytest.raises(SystemExit, match=words):
+        Jog().main(["--headless", *flags.split()])
+
+
+def test_a_game_that_is_not_hosted_opens_no_socket(monkeypatch):
+    monkeypatch.setattr(socket, "socket", None)
+    play = Playtest(Jog(), menus=True)
+    play.choose("Network play")
+    play.step(9)
+    assert play.screen == "Network play"
+
+
+def play_out(folder, program, host_flags, players, ticks, trip, loss, guest_python=(sys.executable,)):
+    """Each peer is a process. Returns their reports."""
+    with loopback() as spare:
+        port = spare.getsockname()[1]
+    with Relay(port, trip, loss).running() as relay:
+        roles = [([sys.executable], ["--host", f"127.0.0.1:{port}", "--players", str(players), *host_flags.split()])]
+        roles += [(guest_python, ["--join", relay.address])] * (players - 1)
+        common = ["--headless", "--autoplay", "--ticks", str(ticks), "--password", "x"]
+        peers = [
+            subprocess.Popen([*python, *program, *common, *role, "--report", folder / f"{n}.json"], cwd=ROOT)
+            for n, (python, role) in enumerate(roles)
+        ]
+        try:
+            assert [peer.wait(1500) for peer in peers] == [0] * players
+        finally:
+            for peer in peers:
+                peer.kill()
+    reports = [json.loads((folder / f"{n}.json").read_text()) for n in range(players)]
+    print(*(report["net"] for report in reports), reports[0]["stats"], sep="\n")
+    assert {(one["ticks"], one["state_hash"], one["net"]["resyncs"]) for one in reports} == {
+        (ticks, reports[0]["state_hash"], 0)
+    }
+    assert all(one["net"]["sent_bytes_a_second"] < 10_000 for one in reports[1:])
+    return reports
+
+
+def test_the_template_plays_between_processes_from_one_round_into_the_next(tmp_path):
+    host, _ = play_out(tmp_path, ["engine/commands/template/game.py"], "", 2, 600, 0.15, 0.1)
+    assert host["net"]["rounds"] >= 2 and host["net"]["rollbacks"] > 0
+
+
+MODES = [
+    ("krk", "", 2, 18_300), ("krk", "--together", 2, 12_000), ("krk", "", 8, 7_200),
+    ("rally", "--laps 1", 2, 4_800), ("rally", "--mode tag", 2, 7_800), ("rally", "--laps 1", 8, 5_400),
+    ("squad", "--minutes 1", 2, 3_900),
+]  # fmt: skip
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "flags", "players", "ticks"), MODES)
+def test_bots_finish_each_mode_on_a_bad_network(tmp_path, game, flags, players, ticks):
+    reports = play_out(tmp_path, ["-m", f"games.{game}"], flags, players, ticks, 0.15 if players == 2 else 0.05, 0.1)
+    assert reports[0]["net"]["rounds"] >= 2  # so the first was finished
