@@ -36,6 +36,7 @@ class Mount:
     model: MaybeMesh = ""
     scale: Size = 1.0
     hull: Unsigned = 0.0  # above 0, it can be shot off
+    wait: Unsigned = 0.0  # seconds after its ship's arrival before it first fires
 
 
 @dataclass
@@ -57,6 +58,7 @@ class Ship:
     guns: list[WeaponName] = field(default_factory=list)
     missiles: list[tuple[WeaponName, Annotated[int, Range(0, 999)]]] = field(default_factory=list)
     muzzle: Vec3 = (0.0, 0.0, 0.0)
+    cockpit: Vec3 = (0.0, 2.0, -4.0)  # the pilot's eye
     turrets: list[Mount] = field(default_factory=list)
     engines: list[Vec3] = field(default_factory=list)
     flame: Color = "#ff7038"

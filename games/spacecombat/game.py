@@ -25,15 +25,16 @@ from engine.kits.combat import (
 )
 from engine.kits.flight import CruisePilotPlugin, LeadPlugin
 from engine.scene import CameraRigPlugin
-from engine.ui import Canvas, Screen, Theme
+from engine.ui import Canvas, Item, Screen, Theme, choice
 from games.spacecombat import bot, menus
+from games.spacecombat.cockpit import change_view, take_seat
 from games.spacecombat.data import CATALOGUES, OWN_FILES, Data
 from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
 from games.spacecombat.helm import HelmSystem, InsetSystem, spawn_cameras
 from games.spacecombat.hud import Hud
 from games.spacecombat.hunters import send_hunters
 from games.spacecombat.rules import ArrivalSystem, RefereeSystem
-from games.spacecombat.spawning import spawn_field, spawn_player
+from games.spacecombat.spawning import Player, spawn_field, spawn_player
 
 _SCREEN = "WIDTH HEIGHT [FULLSCREEN [HIGHQUALITY]], as in 1024 768 false false"
 _NO_FOLDER = "no --data"
@@ -41,10 +42,12 @@ _NO_FOLDER = "no --data"
 
 @dataclass
 class Options:
-    """What a replay keeps of the data with which it was made."""
+    """What a replay keeps of the data with which it was made, and how a flight starts."""
 
     source: str = ""
     fingerprint: str = ""
+    mouse: bool = False
+    cockpit: bool = False
 
     def suits(self, loaded: "Options") -> bool:
         """Whether a round that was made with these can be played with the data now loaded."""
@@ -59,6 +62,7 @@ class SpaceCombat(Game):
     music = "spacecombat/battle.ogg"
     counters = ("shots", "missiles", "kills", "hits_taken", "score", "wins", "losses")
     options = Options()
+    remembered = ("mouse", "cockpit")
     folder: Path | None = None  # of the player's own catalogues and models
 
     def arguments(self, parser: ArgumentParser) -> None:
@@ -87,7 +91,7 @@ class SpaceCombat(Game):
         self.data = Data(self.effects, self._own_files())
         source = f"--data {self.folder.resolve().name}" if self.folder else _NO_FOLDER
         self.loaded = Options(source, self.data.fingerprint())
-        vars(self.options).update(vars(self.loaded))
+        self.options.source, self.options.fingerprint = source, self.loaded.fingerprint
 
     def setup(self, world: World) -> None:
         if not self.options.suits(self.loaded):
@@ -96,6 +100,8 @@ class SpaceCombat(Game):
             raise EngineError(f"the replay was made with other ships, weapons or waves ({made}); {cause}")
         spawn_field(world, self.data.mission)
         spawn_cameras(world, spawn_player(world, self.data))
+        take_seat(world, self.data.player, inside=self.options.cockpit)
+        world.get(world.first(Player), Player).mouse = self.options.mouse
         world.set_resource(WaveProgress(delay=0.2))
 
     def plugins(self) -> list[Plugin | System]:
@@ -119,6 +125,7 @@ class SpaceCombat(Game):
             CrashDamageSystem(data.mission.crash_damage, harmless=15.0, effect="crash"),
             HelmSystem(data.mission),
             InsetSystem(),
+            change_view.given(kind=data.player),
             DogfighterSystem(data.states).paced(4, phase=1),
             send_hunters.given(data=data),
             ArrivalSystem(data),
@@ -133,6 +140,12 @@ class SpaceCombat(Game):
 
     def shortcuts(self) -> Mapping[str, Callable[[], object]]:
         return {"quit": lambda: self.app.screens.push(menus.leaving(self.app))}
+
+    def option_items(self) -> list[Item]:
+        return [
+            choice("Mouse flight", self.options, "mouse", hint="Whether a flight starts with the mouse steering."),
+            choice("Cockpit view", self.options, "cockpit", hint="Whether a flight starts in the cockpit."),
+        ]
 
     def title_screen(self) -> Screen:
         return menus.title(self.app, self.data)

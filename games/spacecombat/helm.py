@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Actions, Camera, System, Transform, World, math3d
+from engine import Actions, Array, Camera, System, Transform, World, math3d
 from engine.ai import turn_toward
 from engine.kits.combat import Arsenal, Health, Selection
 from engine.kits.flight import Cruise
@@ -12,6 +12,8 @@ from engine.scene import AudioSource, ChaseCamera, Cue, Jumped, OrbitCamera
 from games.spacecombat.data import HULLS, SCENERY, SHOTS, WIRES, Mission
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.spawning import Player
+
+MOUSE_DEAD, MOUSE_FULL = 0.05, 0.6  # the pointer's distances from the centre at which a turn begins and is hardest
 
 
 @dataclass
@@ -21,11 +23,19 @@ class Inset:
     meshes: bool = False
 
 
+def chase_camera(ship: int) -> ChaseCamera:
+    return ChaseCamera(ship, (0, 12, 33), (0, -24, -300), lag=0.17)
+
+
 def spawn_cameras(world: World, ship: int) -> None:
-    chase = ChaseCamera(ship, (0, 12, 33), (0, -24, -300), lag=0.17)
-    world.spawn(Transform(), Camera(56, 2, 9000, layers=SHOTS | SCENERY | HULLS), chase)
+    world.spawn(Transform(), Camera(56, 2, 9000, layers=SHOTS | SCENERY | HULLS), chase_camera(ship))
     inset = Camera(45, 5, 9000, viewport=(0.02, 0.14, 0.36, 0.46), order=1, magnify=2, active=False)
     world.spawn(Transform(), inset, OrbitCamera(distance=800, pitch=-0.6), Inset())
+
+
+def pointer(actions: Actions) -> Array:
+    """How far right of the window's centre and above it the pointer is, in half heights of the window."""
+    return np.array([actions.axis("point_left", "point_right"), actions.axis("point_down", "point_up")])
 
 
 def straying(world: World, mission: Mission) -> bool:
@@ -40,6 +50,14 @@ class HelmSystem(System, phase="input"):
         world, actions, ship = self.world, self.world.resource(Actions), self.world.first(Player)
         drive, arsenal, selection = (world.get(ship, Cruise), world.get(ship, Arsenal), world.get(ship, Selection))
         drive.turn = [actions.axis(*pair) for pair in (("down", "up"), ("right", "left"), ("roll_right", "roll_left"))]
+        player = world.get(ship, Player)
+        if actions.pressed("mouse"):
+            player.mouse = not player.mouse
+            world.emit(Cue("switch"))
+        if player.mouse:
+            stick = pointer(actions)
+            right, up = (stick - math3d.clamp_length(stick, MOUSE_DEAD)) / (MOUSE_FULL - MOUSE_DEAD)
+            drive.turn[:2] += math3d.clamp_length(np.array([up, -right]), 1.0)
         drive.throttle = actions.axis("decelerate", "accelerate")
         drive.strafe = actions.axis("strafe_left", "strafe_right"), actions.axis("strafe_down", "strafe_up")
         selection.next, selection.nearest = actions.pressed("next_target"), actions.pressed("nearest_enemy")

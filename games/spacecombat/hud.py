@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from engine import Array, Body, Camera, Model, Outcome, Transform, World, math3d
+from engine import Actions, Array, Body, Camera, Model, Outcome, Transform, World, math3d
 from engine.ai import Brain
 from engine.collision import Collider, CollisionMesh
 from engine.ecs import row_of
 from engine.kits.combat import Arsenal, Energy, Health, Selection, WaveProgress, Weapon
 from engine.kits.flight import Cruise, sights
 from engine.ui import Box, Canvas, faded, widgets
+from games.spacecombat.cockpit import draw_canopy, in_cockpit
 from games.spacecombat.data import Data
 from games.spacecombat.dogfight import Dogfighter
-from games.spacecombat.helm import Inset, straying
+from games.spacecombat.helm import MOUSE_DEAD, MOUSE_FULL, Inset, pointer, straying
 from games.spacecombat.rules import incoming
 from games.spacecombat.spawning import Bounty, Player
 
@@ -20,6 +21,7 @@ RADAR_RANGE = 900.0  # metres
 KEYS = [
     [("up down left right", "Steer"), ("roll_left roll_right", "Roll"), ("accelerate decelerate", "Speed")],
     [("gun", "Fire"), ("missile", "Missile"), ("next_target", "Next target"), ("nearest_enemy", "Nearest")],
+    [("mouse", "Mouse flight"), ("view", "Cockpit")],
 ]
 
 
@@ -37,6 +39,10 @@ class Hud:
 
     def draw(self) -> None:
         area = self.canvas.area
+        if in_cockpit(self.world):
+            draw_canopy(self.canvas)
+        if self.world.get(self.ship, Player).mouse:
+            self._stick()
         if not self.world.find_resource(Outcome):
             self._markers()
             self._sights()
@@ -48,6 +54,15 @@ class Hud:
             self._inset(self.canvas.viewport(1))
         self._mission()
         self._announcements()
+
+    def _stick(self) -> None:
+        """The rings between which the pointer steers, and how far it is pulling."""
+        canvas, centre, unit = self.canvas, self.canvas.window.at(), self.canvas.window.h / 2
+        for radius in (MOUSE_DEAD, MOUSE_FULL):
+            canvas.circle(centre, radius * unit, faded(SHIELD, 0.25), outline=1.5)
+        tip = math3d.clamp_length(pointer(self.world.resource(Actions)), MOUSE_FULL) * (unit, -unit) + centre
+        canvas.line(centre, tip, faded(SHIELD, 0.35), 2)
+        canvas.circle(tip, 4, SHIELD)
 
     def _markers(self) -> None:
         canvas, rows = self.canvas, row_of(self.enemies)
@@ -173,6 +188,6 @@ class Hud:
             widgets.banner(canvas, f"Wave {progress.number}", world.time - progress.began, title, seconds=4.5)
         if world.time < 15:
             for entries, row in zip(
-                KEYS, widgets.panel(canvas, canvas.area.place("bottom", 430, 60, 26, 12)).rows(2, 14)
+                KEYS, widgets.panel(canvas, canvas.area.place("bottom", 430, 86, 26, 12)).rows(3, 14)
             ):
                 widgets.hints(canvas, entries, row.at(), "center")

@@ -38,6 +38,7 @@ class Player:
     died: float = np.inf  # the world time at which the ship was lost
     lull: float = 0.0  # seconds since it last hit a raider
     hunted: float = -np.inf  # the world time at which hunters were last sent after it
+    mouse: bool = False  # it turns toward the pointer
 
 
 @dataclass
@@ -85,10 +86,11 @@ def spawn_ship(world: World, kind: Ship, place: Array, facing: Array, side: int)
 
 def _spawn_turret(world: World, ship: int, kind: Ship, mount: Mount, side: int) -> None:
     rest = math3d.euler(*mount.facing)
+    muzzle = 0.38 * mount.scale, 0, -2.8 * mount.scale
     turret = world.spawn(
         Transform(world.get(ship, Transform).position),
         Parent(ship, mount.at, rest, mount.scale),
-        Weapon(mount.weapon, muzzle=(0.38 * mount.scale, 0, -2.8 * mount.scale), mask=TARGETS[side], owner=ship),
+        Weapon(mount.weapon, muzzle=muzzle, mask=TARGETS[side], owner=ship, cooldown=mount.wait),
         Turret(rest, mount.arc, range=mount.range),
         *([Model(mount.model, layers=SCENERY)] if mount.model else []),
     )

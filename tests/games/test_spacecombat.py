@@ -10,8 +10,9 @@ from engine.input.gamepads import Gamepads
 from engine.kits.combat import Energy, Fired, Health, Hit, Homing, Projectile, Selection, WaveProgress, Weapon
 from engine.kits.combat.arsenal import Arsenal
 from engine.kits.flight import Cruise, CruisePilot
-from engine.scene import OrbitCamera
+from engine.scene import ChaseCamera, OrbitCamera
 from games.spacecombat import SpaceCombat
+from games.spacecombat.cockpit import in_cockpit
 from games.spacecombat.data import WIRES
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset
@@ -224,6 +225,36 @@ def test_the_hud_and_the_debug_camera_tell_of_the_target(play):
     assert play.world.get(play.world.first(Inset), Camera).layers & WIRES
 
 
+@pytest.mark.parametrize(
+    ("switched", "across", "down", "turn"),
+    [(False, 0.9, 0.5, (0, 0)), (True, 0.51, 0.49, (0, 0)), (True, 0.9, 0.5, (0, -1)), (True, 0.5, 0.3375, (0.5, 0))],
+)
+def test_with_mouse_flight_the_ship_turns_toward_the_pointer(play, switched, across, down, turn):
+    play.press(*["z"] * switched)
+    play.app.point(across, down)
+    play.step(2)
+    assert play.own(Cruise).turn[:2] == pytest.approx(turn, abs=0.01)
+
+
+def test_the_cockpit_turns_with_the_ship_and_a_lost_ship_is_seen_from_outside(play):
+    def eye():
+        pose, camera = play.own(Transform), play.world.get(play.world.first(ChaseCamera), Transform)
+        return math3d.unrotate(pose.rotation, camera.position - pose.position)
+
+    play.press("v")
+    play.hold("up", "roll_left", "accelerate")
+    play.step(30)
+    assert eye() == pytest.approx(play.data.player.cockpit, abs=1e-6)
+    play.world.emit(Hit(play.ship, 1e4))
+    play.step(3)
+    assert eye()[2] > 25
+
+
+def test_a_flight_starts_as_the_options_say():
+    world = Playtest(SpaceCombat(), mouse=True, cockpit=True).world
+    assert in_cockpit(world) and world.get(world.first(Player), Player).mouse
+
+
 def test_a_gamepad_drives_every_action(play):
     class Controller:
         def open(self): ...
@@ -276,12 +307,13 @@ def test_a_gamepad_drives_every_action(play):
         assert sign * change("stick", "rightstick", lambda: orbit.yaw, x=sign) > 0
         assert sign * change("stick", "rightstick", lambda: orbit.pitch, y=sign) < 0
         assert sign * change("button", click, lambda: orbit.distance) > 0
-    assert change("button", "x", lambda: int(world.get(eye, Inset).meshes)) == 1
+    assert change("button", "x", lambda: int(world.get(eye, Inset).meshes)) == 1 and not in_cockpit(world)
     world.emit(Hit(play.ship, 1e4))
     play.press("pad:y", "pad:back")
     assert play.screen == "Quit?"
     play.press("pad:b", "pad:x")
-    assert play.screen == "Ship lost" and used | {"quit"} == set(play.app.controls.bindings)
+    for_the_mouse = {"mouse", "point_up", "point_down", "point_left", "point_right"}
+    assert play.screen == "Ship lost" and used | {"quit"} == set(play.app.controls.bindings) - for_the_mouse
 
 
 def test_every_ship_has_all_five_maps_and_a_simple_collision_shape(play):

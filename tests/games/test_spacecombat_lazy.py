@@ -90,6 +90,6 @@ def test_a_ship_stopped_500_m_from_the_flagship_is_lost_within_half_a_minute(see
 def test_the_flagship_cannot_be_sniped_from_beyond_its_turrets(seed, place):
     runner = before_the_flagship(seed, place)
     own(runner, Arsenal).selected["gun"] = runner.game.data.player.guns.index("lance")
-    shot_down(runner, holding("gun"), 90)
+    shot_down(runner, holding("gun"), 160)
     flagship = runner.world.get(runner.world.first(Dogfighter), Health)
     assert flagship.hull > 0 and flagship.since_hit < 3
