@@ -24,12 +24,7 @@ def play(world: World, data: Data) -> dict[str, float]:
         return {"restart": float(tap and world.time > world.get(ship, Player).died + 2.5)}
     onward = data.mission.gate - pose.position, drive.top_speed * 0.6, dict[str, float]()
     way, speed, actions = _fight(world, data, ship, target, tap) if world.alive(target) else onward
-    velocity, health = world.get(ship, Body).velocity, world.get(ship, Health)
-    for flagship in world.entities(Dogfighter, SolidMesh)[:1].tolist():
-        away = pose.position - world.get(flagship, Transform).position
-        leaving = math3d.dot(math3d.normalize(away), math3d.forward(pose.rotation)) > -0.85
-        if health.shield < health.max_shield * (0.9 if leaving else 0.25):  # keep out of range until it is back
-            way, speed = away, _RETREAT - math3d.length(away)
+    velocity = world.get(ship, Body).velocity
     feelers = pose.position + math3d.rotate(pose.rotation, _FEELERS)
     ahead = sweep(world, feelers, velocity * 1.3, mask=ROCKS | GATE | FOES, ignore=ship)
     for normal in ahead.normal[world.has(ahead.entity, SolidMesh) | (ahead.time < 0.4)][:1]:
@@ -73,6 +68,9 @@ def _fight(world: World, data: Data, ship: int, target: int, tap: bool) -> tuple
         )
         actions |= Actions.split("strafe_left", "strafe_right", 0.4 + math3d.cos(_WEAVE * world.time))
         actions |= Actions.split("strafe_down", "strafe_up", math3d.sin(_WEAVE * world.time))
+        own = world.get(ship, Health)
+        if own.shield < own.max_shield * (0.9 if error > 0.5 else 0.25):  # get out of range until the shield is back
+            return -gap, _RETREAT - distance, actions
         return aim, (spare - 90) * 0.7, actions
     closing = math3d.dot(drift, math3d.normalize(gap)) + (distance - 115) * 0.8
     return aim, 85 if error > 1.2 else max(closing, 45), actions

@@ -73,11 +73,12 @@ def test_the_bot_wins_most_missions_and_the_flagship_costs_it_hull():
         runner = begun(SpaceCombat(), seed)
         health, progress = runner.world.get(runner.world.first(Player), Health), runner.world.resource(WaveProgress)
         play_out(runner, 400, until=lambda: progress.number == 5)
-        before, outcome = health.hull, play_out(runner, 300)
-        return outcome.won, health.hull < before
+        hulls = [health.hull]  # all through the fight, since a victory brings repairs
+        outcome = play_out(runner, 300, until=lambda: hulls.append(health.hull))
+        return outcome.won, min(hulls) < hulls[0]
 
     won, hurt = np.sum([mission(seed) for seed in range(6)], axis=0)
-    assert won >= 4 and hurt >= 3
+    assert won >= 4 and hurt >= 4
 
 
 def test_the_first_minute_is_neither_empty_nor_fatal_with_hands_off():
