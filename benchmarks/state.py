@@ -1,15 +1,18 @@
 """What it costs to save and go back, to open and close apps, and to follow a chain of parents."""
 
 import itertools
+import math
 import statistics
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from benchmarks.growth import resident_bytes
 from benchmarks.play import GAMES, new_game
 from benchmarks.running import measure, print_row
 from benchmarks.trial import Trial
 from engine import App, Camera, Model, Transform, World
+from engine.net.timeline import Timeline
 from engine.runner import Runner
 from engine.scene import HierarchyPlugin, Parent
 
@@ -43,6 +46,21 @@ def going_back(name: str) -> Trial:
     return Trial(step, lambda: {part: 1000 * statistics.median(taken) for part, taken in seconds.items()}, 60)
 
 
+def rolling_back(name: str) -> Trial:
+    """A network match's correction: a new checkpoint, going back to it, eight ticks, and the smoothing."""
+    runner = Runner(game := new_game(name), seed=1)
+    timeline = Timeline(runner, replace(runner.next_round(), players=["A", "B"]), 0, math.inf)
+    timeline.begin()
+    bots = game.bot_for(1), game.bot_for(2)
+    for _ in range(600):
+        for stream, bot in zip(timeline.streams, bots):
+            stream.append(timeline.codec.pack(bot(timeline.world)))
+        timeline.predict()
+        timeline.catch_up()
+    timeline.head += 8
+    return Trial(timeline.roll_back, lambda: timeline.head - timeline.confirmed, 60)
+
+
 def apps(count: int) -> Trial:
     """Its work is the megabytes that they add to a process which has had one already."""
 
@@ -73,6 +91,8 @@ def report() -> None:
         ms = measure("state:going_back", name)["work"]
         ratios = ms["restore"] / ms["snapshot"], (ms["checkpoint"] + ms["rollback"]) / ms["tick"]
         print_row(name, *(f"{figure:.2f}" for figure in (ms["tick"], ms["snapshot"], *ratios)))
+    for name in ("krk", "rally"):
+        print(f"\nRolling back eight ticks of {name} takes {measure('state:rolling_back', name)['ms']:.1f} ms.")
     print(f"\nForty apps, opened, drawn and closed, add {measure('state:apps', 40)['work']:.0f} MB.\n")
     lengths = (1_000, 8_000, 64_000)
     print_row("A chain of parents", *(f"{length:,}" for length in lengths), header=True)

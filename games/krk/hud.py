@@ -126,9 +126,13 @@ class Cockpit:
     def _players(self) -> None:
         """The standings, and a name over each other player who is not cloaked."""
         canvas, world = self.canvas, self.world
-        for n, (name, pilot) in enumerate(standings(world)):
+        order = standings(world)
+        plate = canvas.area.place("top right", 170, 22 * len(order) + 10, dy=68)
+        canvas.rect(plate, self.theme.panel, radius=self.theme.radius)
+        for row, (name, pilot) in zip(plate.inset(10, 5).rows(len(order)), order):
             color = COLORS[pilot.number - 1]
-            canvas.text(f"{name}   {pilot.kills}", canvas.area.at("top right", dy=84 + 22 * n), 17, color, "right")
+            canvas.text(name, row.at("left"), 17, color, width=row.w - 28)
+            canvas.text(str(pilot.kills), row.at("right"), 17, color, "right")
             craft = craft_of(world, pilot.number)
             point, depth = canvas.project(world.get(craft, Transform).position + np.array([0, 12, 0]))
             if craft != self.player and depth > 1 and not world.get(craft, Stealth).on:

@@ -130,6 +130,7 @@ class KrkMatch(Game):
         return lambda world: bot.play(world, self.data.weapons[self.mech.weapon], player)
 
     def lobby_items(self) -> list[Item]:
+        self.options.mech = self.options.mech or next(iter(self.data.mechs))
         rules = {"Each alone": False, "Together": True}
         hint = f"Alone, the first to {KILLS_TO_WIN} kills wins. Together, you share your lives against the waves."
         return [

@@ -24,6 +24,7 @@ from engine.kits.combat import (
     WeaponPlugin,
 )
 from engine.kits.flight import CruisePilotPlugin, LeadPlugin
+from engine.physics import SpringArmPlugin
 from engine.scene import CameraRigPlugin
 from engine.ui import Canvas, Item, Screen, Theme, choice
 from games.spacecombat import bot, menus
@@ -122,6 +123,7 @@ class SpaceCombat(Game):
             DamageEffectPlugin(),
             DissolvePlugin(),
             CameraRigPlugin(),
+            SpringArmPlugin(),
             CrashDamageSystem(data.mission.crash_damage, harmless=15.0, effect="crash"),
             HelmSystem(data.mission),
             InsetSystem(),

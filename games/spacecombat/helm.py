@@ -8,8 +8,9 @@ from engine import Actions, Array, Camera, System, Transform, World, math3d
 from engine.ai import turn_toward
 from engine.kits.combat import Arsenal, Health, Selection
 from engine.kits.flight import Cruise
+from engine.physics import SpringArm
 from engine.scene import AudioSource, ChaseCamera, Cue, Jumped, OrbitCamera
-from games.spacecombat.data import HULLS, SCENERY, SHOTS, WIRES, Mission
+from games.spacecombat.data import GATE, HULLS, ROCKS, SCENERY, SHOTS, WIRES, Mission
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.spawning import Player
 
@@ -28,7 +29,8 @@ def chase_camera(ship: int) -> ChaseCamera:
 
 
 def spawn_cameras(world: World, ship: int) -> None:
-    world.spawn(Transform(), Camera(56, 2, 9000, layers=SHOTS | SCENERY | HULLS), chase_camera(ship))
+    arm = SpringArm(ship, radius=3.0, mask=ROCKS | GATE)
+    world.spawn(Transform(), Camera(56, 2, 9000, layers=SHOTS | SCENERY | HULLS), chase_camera(ship), arm)
     inset = Camera(45, 5, 9000, viewport=(0.02, 0.14, 0.36, 0.46), order=1, magnify=2, active=False)
     world.spawn(Transform(), inset, OrbitCamera(distance=800, pitch=-0.6), Inset())
 

@@ -13,7 +13,7 @@ from engine.kits.flight import Cruise, CruisePilot
 from engine.scene import ChaseCamera, OrbitCamera
 from games.spacecombat import SpaceCombat
 from games.spacecombat.cockpit import in_cockpit
-from games.spacecombat.data import WIRES
+from games.spacecombat.data import ROCKS, WIRES
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset
 from games.spacecombat.spawning import Player, spawn_raider
@@ -337,3 +337,14 @@ def test_a_real_window_flies_and_fires(desktop):
     desktop.expect("Paused")
     stats = desktop.finish()["stats"]
     assert stats["shots"] >= 1 and stats["missiles"] == 1
+
+
+def test_the_chase_camera_stays_out_of_a_rock_and_lets_out_again():
+    play = Range()
+    eye = play.world.get(play.world.first(ChaseCamera), Transform)
+    rock = play.world.spawn(Transform((0, 12, 33)), Collider(10, layers=ROCKS))
+    play.step(5)
+    assert math3d.length(eye.position - (0, 12, 33)) > 12
+    play.world.despawn(rock)
+    play.step(120)
+    assert math3d.length(eye.position - play.own(Transform).position) > 34

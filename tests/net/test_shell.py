@@ -1,6 +1,7 @@
 """The lobby, and the flags."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -116,8 +117,8 @@ def test_the_template_plays_between_processes_from_one_round_into_the_next(tmp_p
 
 
 MODES = [
-    ("krk", "", 2, 18_300), ("krk", "--together", 2, 12_000), ("krk", "", 8, 7_200),
-    ("rally", "--laps 1", 2, 4_800), ("rally", "--mode tag", 2, 7_800), ("rally", "--laps 1", 8, 5_400),
+    ("krk", "", 2, 12_000), ("krk", "--together", 2, 9_000), ("krk", "", 8, 5_400),
+    ("rally", "--laps 1", 2, 4_800), ("rally", "--mode tag", 2, 6_000), ("rally", "--laps 1", 8, 4_200),
     ("squad", "--minutes 1", 2, 3_900),
 ]  # fmt: skip
 
@@ -127,3 +128,11 @@ MODES = [
 def test_bots_finish_each_mode_on_a_bad_network(tmp_path, game, flags, players, ticks):
     reports = play_out(tmp_path, ["-m", f"games.{game}"], flags, players, ticks, 0.15 if players == 2 else 0.05, 0.1)
     assert reports[0]["net"]["rounds"] >= 2  # so the first was finished
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not os.environ.get("CENTARI_WINDOWS_PYTHON"), reason="CENTARI_WINDOWS_PYTHON is not set")
+def test_linux_plays_windows(tmp_path):
+    play_out(
+        tmp_path, ["-m", "games.krk"], "--together", 2, 1800, 0.15, 0.1, os.environ["CENTARI_WINDOWS_PYTHON"].split()
+    )
