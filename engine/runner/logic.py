@@ -84,9 +84,14 @@ class GameLogic:
         return lambda world: {}
 
     def bot_for(self, player: int) -> Bot:
-        """A bot for one player of a network match. By default it takes that player's share of `bot`'s actions."""
+        """A bot for one player of a network match, whose actions have no "@2". By default, a share of `bot`'s."""
         bot, number = self.bot(), min(player, self.max_players)
-        return lambda world: {name: value for name, value in bot(world).items() if player_of(name)[1] == number}
+
+        def own_share(world: World) -> dict[str, float]:
+            named = [(*player_of(name), value) for name, value in bot(world).items()]
+            return {action: value for action, whose, value in named if whose == number}
+
+        return own_share
 
     def after_player_tick(self, world: World) -> None:
         """Called after each tick of a player's round, as for saving by itself. It must not change the world."""

@@ -14,7 +14,7 @@ from games.krk.data import PLAYER, Craft, Data
 from games.krk.rules import ArrivalSystem, answer, wreck_aliens
 from games.krk.teleporters import Teleporter
 
-KILLS_TO_WIN, SECONDS, LIVES_EACH = 5, 300.0, 2
+KILLS_TO_WIN, SECONDS, LIVES_EACH = 5, 180.0, 2
 COLORS = ("#9fd8ff", "#ffb08a", "#b6ff9a", "#ffe98a", "#e3a6ff", "#8affea", "#ff9ac4", "#ffffff")
 _ABREAST = 22.0  # metres between those who start together
 
@@ -114,7 +114,7 @@ class ContestSystem(System, after=(ArrivalSystem, wreck_aliens)):
         (name, best), (_, second), *_ = standings(self.world)
         if best.kills < KILLS_TO_WIN and self.world.time < SECONDS:
             return ""
-        return "A draw" if best.kills == second.kills else f"{name} wins"
+        return "A draw" if (best.kills, best.falls) == (second.kills, second.falls) else f"{name} wins"
 
 
 def standings(world: World) -> list[tuple[str, Pilot]]:

@@ -37,5 +37,7 @@ class Bot:
                 "gear_down": tap and car.revs < 0.45,
                 **Actions.split("right", "left", command.steer),
             }
-            actions |= Actions.of_player(player.number, {name: round(float(value), 3) for name, value in held.items()})
+            actions |= Actions.of_player(
+                1 if self.only else player.number, {name: round(float(value), 3) for name, value in held.items()}
+            )
         return actions

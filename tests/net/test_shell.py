@@ -117,8 +117,8 @@ def test_the_template_plays_between_processes_from_one_round_into_the_next(tmp_p
 
 
 MODES = [
-    ("krk", "", 2, 12_000), ("krk", "--together", 2, 9_000), ("krk", "", 8, 5_400),
-    ("rally", "--laps 1", 2, 4_800), ("rally", "--mode tag", 2, 6_000), ("rally", "--laps 1", 8, 4_200),
+    ("krk", "", 2, 11_100), ("krk", "--together", 2, 6_000), ("krk", "", 8, 3_600),
+    ("rally", "--laps 1", 2, 3_300), ("rally", "--mode tag", 2, 6_000), ("rally", "--laps 1", 8, 4_500),
     ("squad", "--minutes 1", 2, 3_900),
 ]  # fmt: skip
 
@@ -131,8 +131,7 @@ def test_bots_finish_each_mode_on_a_bad_network(tmp_path, game, flags, players, 
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not os.environ.get("CENTARI_WINDOWS_PYTHON"), reason="CENTARI_WINDOWS_PYTHON is not set")
+@pytest.mark.skipif("CENTARI_ELSEWHERE" not in os.environ, reason="docs/contributing.md says what this needs")
 def test_linux_plays_windows(tmp_path):
-    play_out(
-        tmp_path, ["-m", "games.krk"], "--together", 2, 1800, 0.15, 0.1, os.environ["CENTARI_WINDOWS_PYTHON"].split()
-    )
+    windows = os.environ["CENTARI_ELSEWHERE"], "windows"
+    play_out(tmp_path, ["-m", "games.krk"], "--together", 2, 1800, 0.15, 0.1, windows)
