@@ -54,21 +54,24 @@ def plain_errors(program: str) -> Iterator[None]:
 
 @contextmanager
 def _on_ctrl_c(first: Callable[[], object] | None) -> Iterator[None]:
-    """Ctrl-C calls `first`; a second one, or one with no `first`, ends the program at once.
+    """Ctrl-C, SIGTERM or SIGHUP calls `first`; a second one, or one with no `first`, ends the program at once.
 
     A KeyboardInterrupt would cut a tick in half, or be printed and dropped by the compiler's callbacks.
     """
 
-    def handle(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    def handle(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
         if first:
             first()
 
-    before = signal.signal(signal.SIGINT, handle if first else signal.SIG_DFL)
+    others = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    heeded = [signal.SIGINT, *(number for number in others if signal.getsignal(number) != signal.SIG_IGN)]  # by nohup
+    before = {number: signal.signal(number, handle if first else signal.SIG_DFL) for number in heeded}
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def window_size(text: str) -> tuple[int, int]:

@@ -15,7 +15,8 @@ from engine.app.controls_screen import ControlsScreen
 from engine.app.hooks import GameHooks
 from engine.app.lobby import NetworkScreen, lobby
 from engine.app.network import Network
-from engine.app.records import Save, Scores, Settings
+from engine.app.records import Save, Scores
+from engine.app.settings_file import SettingsFile
 from engine.content.files import naming
 from engine.ecs import Checkpoint, World
 from engine.errors import EngineError
@@ -40,7 +41,8 @@ class GameApp(App):
         self.storage = Storage(game.name, folder, self.tell)
         self.restarts = False  # whether a new round follows each one, in place of the results
 
-        self.settings = self.storage.read("settings.json", Settings) or Settings()
+        self._settings_file = SettingsFile(self.storage)
+        self.settings = self._settings_file.settings
         self.volumes, self.canvas.margin = self.settings.volumes, self.settings.margin
         self.fullscreen |= self.settings.fullscreen
         self._quality = self._quality or (None if self.settings.quality == "auto" else self.settings.quality)
@@ -61,6 +63,7 @@ class GameApp(App):
             self.watcher.after_code = self._reload_data  # which also makes the list of systems anew
         changed = under_present_names(self.settings.bindings, self.controls.bindings)
         self.controls.changed = {action: keys for action, keys in changed.items() if action in self.controls.bindings}
+        self._options_seen = self._remembered_options()  # those from flags or a save are not the player's choice
 
     @property
     def autoplay(self) -> bool:
@@ -164,7 +167,8 @@ class GameApp(App):
         if not self.has_save(name):
             self.screens.notify("There is no saved game")
         elif saved := self.storage.read(f"{name}.save", Save):
-            played = Round(saved.seed, saved.options, saved.snapshot)
+            own = {name: value for name, value in self._remembered_options().items() if name in self.game.kept_on_load}
+            played = Round(saved.seed, saved.options | own, saved.snapshot)
             self.screens.fade(lambda: self._try(played, self.storage.place(f"{name}.save")))
 
     def has_save(self, name: str = "quick") -> bool:
@@ -185,11 +189,10 @@ class GameApp(App):
 
     def save_settings(self) -> None:
         """Store the settings, the player's keys and the remembered options."""
-        options = msgspec.to_builtins(self.game.options)
         if self.network.hosting or not self.network.peer:  # a guest's options are the host's for now
-            self.settings.options |= {name: options[name] for name in self.game.remembered}
-        self.settings.bindings = self.controls.changed
-        self.storage.write("settings.json", self.settings)
+            self._options_seen = self._remembered_options()
+            self.settings.options |= self._options_seen
+        self._store_settings()
 
     def replay(self) -> Replay | None:
         """What was recorded; or else, as after a crash, the present round."""
@@ -212,12 +215,27 @@ class GameApp(App):
             super().run(ticks)
         finally:
             self.network.leave()
+            now = self._remembered_options()
+            self.settings.options |= {name: value for name, value in now.items() if value != self._options_seen[name]}
+            self._store_settings()  # a menu may have been open
         self.runner.leave()
 
     def lose_focus(self) -> None:
         super().lose_focus()
         if self.capture_mouse and self.playing and not self.screens.all:
             self._press_in_play("escape")
+
+    def _remembered_options(self) -> dict[str, Any]:
+        options = msgspec.to_builtins(self.game.options)
+        return {name: options[name] for name in self.game.remembered}
+
+    def _store_settings(self) -> None:
+        stored, known = self.settings.bindings, self.controls.bindings
+        strange = {
+            name: keys for name, keys in stored.items() if not under_present_names({name: keys}, known).keys() & known
+        }
+        self.settings.bindings = strange | self.controls.changed
+        self._settings_file.save()
 
     def _refused_in_a_match(self, done: str) -> bool:
         if self.network.peer:
@@ -268,7 +286,10 @@ class GameApp(App):
                 vars(self.game.options).update(chosen)  # or those of a broken save would spoil the next new round
             self.tell(str(error))
         else:
-            self.save_settings()
+            if played:
+                self._options_seen = self._remembered_options()
+            else:
+                self.save_settings()
 
     def _play(self, actions: Mapping[str, float] | None) -> None:
         if self.network.peer:
@@ -294,6 +315,9 @@ class GameApp(App):
             self.screens.push(ControlsScreen(self.save_settings))
         else:
             super()._press(name)
+        if name == "f11":
+            self.settings.fullscreen = self.fullscreen
+            self._store_settings()
 
     def _press_in_play(self, name: str) -> None:
         if name in ("escape", "pad:start", "pad2:start"):
@@ -333,6 +357,6 @@ class GameApp(App):
         if outcome := self.runner.outcome:
             again = Item("Rematch", rematch) if self.network.peer else Item("Play again", self.play)
             items = [*self.game.result_items(outcome), again, Item("Main menu", self.to_title)]
-            earned = not (self.autoplay or self.network.peer)
+            earned = not (self.runner.bot_has_played or self.network.peer)
             self.screens.all.clear()
             self.screens.push(menus.results(outcome, self.title, items, self.to_title, self.storage, earned=earned))

@@ -15,6 +15,7 @@ class GameHooks(GameLogic):
     theme = Theme()
     music = ""  # a sound file that loops during play
     remembered: tuple[str, ...] = ()  # the fields of `options` that are kept with the settings
+    kept_on_load: tuple[str, ...] = ()  # those that stay as the player has them when a save is loaded
     captures_mouse = False
 
     def arguments(self, parser: ArgumentParser) -> None:

@@ -39,10 +39,13 @@ def results(
     outcome: Outcome, title: str, items: list[Item], back: Callable[[], None], storage: Storage, *, earned: bool
 ) -> Menu:
     """Making this menu enters the outcome's score, if the player earned it."""
-    scores, place = storage.read("scores.json", Scores) or Scores(), None
-    if outcome.score is not None and earned:
-        place = scores.add(outcome.table, outcome.score, outcome.is_time or outcome.lower_is_better)
-        storage.write("scores.json", scores)
+    places: list[int | None] = [None]
+    if (score := outcome.score) is not None and earned:
+        lower_is_better = outcome.is_time or outcome.lower_is_better
+        storage.update(
+            "scores.json", Scores, lambda kept: places.append(kept.add(outcome.table, score, lower_is_better))
+        )
+    scores, place = storage.read("scores.json", Scores) or Scores(), places[-1]
     best = scores.tables.get(outcome.table, []) if outcome.score is not None else []
 
     def table(canvas: Canvas, box: Box, title: str, rows: list[tuple[str, str]], marked: int | None) -> None:

@@ -1,6 +1,7 @@
 """Plays a game from a test, with no window."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from PIL.Image import Image
 
 from engine.app.game import Game
 from engine.app.game_app import GameApp
+from engine.content.files import StrPath
 from engine.ecs import World
 from engine.errors import EngineError, suggest
 from engine.input.bindings import INPUTS, under_present_names
@@ -20,7 +22,8 @@ _SETTLE = 32  # ticks; longer than a fade, and than the moment for which results
 class Playtest:
     """A game at the start of a round, or with `menus` at its first screen. Other keywords set its options.
 
-    Nothing is stored unless a `folder` is given. GL is needed only for `screenshot` and `texts`.
+    `game_options` is for those with a name such as "seed". Nothing is stored unless a `folder` is given.
+    GL is needed only for `screenshot` and `texts`.
     """
 
     def __init__(
@@ -31,13 +34,18 @@ class Playtest:
         menus: bool = False,
         size: tuple[int, int] = (1280, 720),
         quality: str = "low",
-        folder: Path | None = None,
+        folder: StrPath | None = None,
         sync_test: bool = False,
+        game_options: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> None:
-        self.app = GameApp(game, folder=folder, options=options, size=size, headless=True, seed=seed, quality=quality)
+        given, place = {**(game_options or {}), **options}, None if folder is None else Path(folder)
+        vars(game.options).update(vars(game).get("_before_playtest", {}))  # in case an earlier test had this game
+        vars(game)["_before_playtest"] = {name: value for name, value in vars(game.options).items() if name in given}
+        self.app = GameApp(game, folder=place, options=given, size=size, headless=True, seed=seed, quality=quality)
         self.app.runner.sync_test = sync_test
         self._held: dict[str, float] = {}
+        self._held_in: World | None = None  # the round for which they are held, once it has begun
         if menus:
             with self.app.assets:
                 self.app.screens.push(game.first_screen())
@@ -60,24 +68,34 @@ class Playtest:
         return self.app.screens.top.name if self.app.screens.top else ""
 
     def hold(self, *actions: str, **strengths: float) -> None:
-        """Hold just these actions from now on: `hold("fire", left=0.5)`. With none, let go."""
+        """Hold just these actions for the rest of the round: `hold("fire", left=0.5)`. With none, let go."""
         self._held = self._known(dict.fromkeys(actions, 1.0) | strengths)
+        self._held_in = None if self.screen else self.world
 
     def tap(self, *actions: str) -> None:
         """Press actions for one tick, and release them for another."""
-        self.app.step(1, self._held | self._known(dict.fromkeys(actions, 1.0)))
-        self.step()
+        tapped = self._known(dict.fromkeys(actions, 1.0))
+        for action, call in self.app.game.shortcuts().items():
+            if action in tapped and not self.screen:
+                with self.app.assets:
+                    call()
+        self._tick(tapped)
+        self._tick()
 
     def step(self, ticks: int = 1) -> None:
-        """Run ticks; there are 60 in a second."""
-        self.app.step(ticks, self._held or None)
+        """Run ticks; there are 60 in a second. It warns if a menu kept the world waiting for all of them."""
+        before = self.world, self.world.tick, self.app.screens.top
+        self._run(ticks)
+        self._warn_if_waiting(*before)
 
     def until(self, condition: Callable[[], object], seconds: float = 60.0) -> bool:
         """Run until the condition holds or the time is up, and say whether it held."""
+        before = self.world, self.world.tick, self.app.screens.top
         for _ in range(round(seconds * 60)):
             if condition():
                 return True
-            self.step()
+            self._tick()
+        self._warn_if_waiting(*before)
         return bool(condition())
 
     def autoplay(self, seconds: float = 600.0) -> Outcome | None:
@@ -96,17 +114,19 @@ class Playtest:
                 raise EngineError(f"unknown input {name!r}: {suggest(name, INPUTS)}")
             for value in (1.0, 0.0):
                 self.app.feed(name, value)
-                self.step()
+                self._tick()
             while self.app.screens.fading:
-                self.step()
+                self._tick()
 
     def choose(self, label: str) -> None:
-        """Move to a line of the menu on top, with the keys, and accept it."""
+        """Move to a line of the menu on top, with the keys, and accept it. It waits for the results."""
+        while self.outcome and self.app.playing and not self.app.network.peer:
+            self._tick()
         menu = self.app.screens.top
         labels = [item.label for item in menu.items] if isinstance(menu, Menu) else []
         if not isinstance(menu, Menu) or label not in labels:
             raise EngineError(f"the screen {self.screen!r} has no line {label!r}: {suggest(label, labels)}")
-        self.step(_SETTLE)
+        self._run(_SETTLE)
         self.press(*["down"] * ((labels.index(label) - menu.selected) % len(labels)), "enter")
 
     def click(self, where: str | tuple[float, float]) -> None:
@@ -118,7 +138,7 @@ class Playtest:
     def type(self, text: str) -> None:
         """Type into the text field or the screen that has the keys."""
         self.app.type(text)
-        self.step()
+        self._tick()
 
     def _place_of(self, label: str) -> tuple[float, float]:
         top, places = self.app.screens.top, dict[str, Box]()
@@ -144,6 +164,23 @@ class Playtest:
         """The lines of text that the HUD or screen shows."""
         self.app.render()
         return [text for text, _ in self.app.canvas.texts]
+
+    def _run(self, ticks: int) -> None:
+        for _ in range(ticks):
+            self._tick()
+
+    def _tick(self, tapped: Mapping[str, float] | None = None) -> None:
+        if self._held_in is None and not self.screen:
+            self._held_in = self.world
+        if self._held_in not in (None, self.world) and not (self.app.round and self.app.round.snapshot):
+            self._held = {}
+        actions = self._held | dict(tapped or {})
+        self.app.step(1, self.app.controls.sample() | actions if actions and not self.screen else None)
+
+    def _warn_if_waiting(self, world: World, tick: int, top: object) -> None:
+        unchanged = (world, tick, top) == (self.world, self.world.tick, self.app.screens.top)
+        if top and unchanged and not (self.app.screens.fading or self.app.network.peer):
+            warnings.warn(f"the world ran no tick, since the screen {self.screen!r} is over it", stacklevel=3)
 
     def _known(self, actions: dict[str, float]) -> dict[str, float]:
         actions = under_present_names(actions, self.app.controls.bindings)

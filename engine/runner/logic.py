@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import esper
 import msgspec
@@ -49,6 +49,11 @@ class GameLogic:
 
     effects: Mapping[str, Effect]  # read before `load` is called
     storage: Storage  # the player's files; also there before `load`
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        game = super().__new__(cls)
+        game.options = copy.deepcopy(cls.options)  # also for a subclass that does not call `__init__`
+        return game
 
     def __init__(self) -> None:
         self.options = copy.deepcopy(self.options)

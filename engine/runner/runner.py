@@ -46,6 +46,7 @@ class Runner:
         self.assets = Assets(game.asset_folders, OtherGames.than(game))
         self.players: dict[int, Bot] = {}
         self.autoplay = False
+        self.bot_has_played = False  # any of this round, which then is not the player's to be credited with
         self.sync_test = False  # run each tick twice, to find state that is kept outside the world
         self.recording: list[Round] | None = None  # set it to a list, and each round is kept there with its hashes
         self.on_begin: Callable[[], object] = lambda: None  # called when a round has taken the last one's place
@@ -95,6 +96,7 @@ class Runner:
         self.leave()
         self._earlier.update(self.world.stats)
         self.world, self.rounds_begun, self._unfinished = world, self.rounds_begun + 1, True
+        self.bot_has_played = False
         self._start_tape(played)
         self.on_begin()
 
@@ -215,7 +217,7 @@ class Runner:
     def _gather(self, given: Mapping[str, float] | None) -> dict[str, float]:
         with self.assets:
             if given is None and self.autoplay:
-                self._bot = self._bot or self.game.bot()
+                self._bot, self.bot_has_played = self._bot or self.game.bot(), True
                 given = self._bot(self.world)
             actions = dict(given or {})
             for number, supply in sorted(self.players.items()):

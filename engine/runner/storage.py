@@ -9,20 +9,23 @@ import json
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 import platformdirs
+from filelock import FileLock
 from PIL.Image import Image
 
 from engine.content.data import from_table
-from engine.content.files import read_bytes, write_atomically
+from engine.content.files import check_writable, read_bytes, write_atomically
 from engine.errors import EngineError
 
 T = TypeVar("T")
 MAGIC = b"Centari\n"
 MAX_BYTES = 128 << 20  # also once it is unpacked
+_LOCK_SECONDS = 10
 
 
 class Damaged(EngineError):
@@ -40,12 +43,21 @@ def _version(cls: type) -> int:
     return getattr(cls, "VERSION", 1)
 
 
+def _encode(path: Path, game: str, value: Any, cls: type, text: bool) -> bytes:
+    """Only what can be read back."""
+    envelope = _Envelope(cls.__name__.lower(), _version(cls), game, value)
+    plain = msgspec.json.format(msgspec.json.encode(envelope)) + b"\n" if text else msgspec.msgpack.encode(envelope)
+    if len(plain) > MAX_BYTES or len(data := plain if text else MAGIC + zlib.compress(plain)) > MAX_BYTES:
+        raise EngineError(f"{path}: it would be {len(plain) >> 20} MB, and the most is {MAX_BYTES >> 20} MB")
+    try:
+        _decode(path, data, game, cls, text, isinstance(value, dict))
+    except Damaged as error:
+        raise EngineError(f"{path}: it could not be read back: {str(error).partition('damaged: ')[2]}") from None
+    return data
+
+
 def write_file(path: Path, game: str, value: Any, *, text: bool = False) -> None:
-    envelope = _Envelope(type(value).__name__.lower(), _version(type(value)), game, value)
-    if text:
-        write_atomically(path, msgspec.json.format(msgspec.json.encode(envelope)) + b"\n")
-    else:
-        write_atomically(path, MAGIC + zlib.compress(msgspec.msgpack.encode(envelope)))
+    write_atomically(path, _encode(path, game, value, type(value), text))
 
 
 def _unpack(data: bytes) -> Any:
@@ -59,7 +71,11 @@ def _unpack(data: bytes) -> Any:
 
 
 def read_file(path: Path, game: str, cls: type[T], *, text: bool = False) -> T:
-    data, kind = read_bytes(path, MAX_BYTES), cls.__name__.lower()
+    return _decode(path, read_bytes(path, MAX_BYTES), game, cls, text, False)
+
+
+def _decode(path: Path, data: bytes, game: str, cls: type, text: bool, as_table: bool) -> Any:
+    kind = cls.__name__.lower()
     try:
         envelope = msgspec.convert(json.loads(data) if text else _unpack(data), _Envelope)
     except (ValueError, zlib.error, msgspec.MsgspecError, RecursionError) as error:
@@ -73,6 +89,8 @@ def read_file(path: Path, game: str, cls: type[T], *, text: bool = False) -> T:
             f"{path}: a newer version of the game wrote it (format {envelope.version}); upgrade to open it"
         )
     try:
+        if as_table:
+            return msgspec.convert(envelope.data, dict[str, Any])
         return from_table(envelope.data, cls, "") if text else msgspec.convert(envelope.data, cls)
     except (ValueError, msgspec.MsgspecError) as error:
         raise Damaged(f"{path}: this {kind} file is damaged: {error}") from None
@@ -111,38 +129,79 @@ class Storage:
         return (self.folder or Path()) / name
 
     def read(self, name: str, cls: type[T]) -> T | None:
-        """What is stored under the name, or None. A damaged file is set aside."""
-        if name in self._memory:
-            return msgspec.msgpack.decode(self._memory[name], type=cls)
-        try:
-            return self._read(name, cls)
-        except EngineError as error:
-            self.report(str(error))
-            return None
+        """What is stored under the name, or None. A damaged file is set aside, and any earlier one takes its place."""
+        return self._read_or_report(name, cls, False)
+
+    def read_table(self, name: str, cls: type) -> dict[str, Any]:
+        """The same as plain data, unchecked, for keeping what is valid of a file that is partly wrong."""
+        return self._read_or_report(name, cls, True) or {}
 
     def write(self, name: str, value: object) -> bool:
         """Store it, and say whether that worked. A file that could not be read is never overwritten."""
+        return self._write(name, value, type(value))
+
+    def update(self, name: str, cls: type[T], change: Callable[[T], object]) -> bool:
+        """Read it, or make a new one, call `change` with it and store it, while other copies of the game wait."""
+        return self._update(name, cls, change, False)
+
+    def update_table(self, name: str, cls: type, change: Callable[[dict[str, Any]], object]) -> bool:
+        """The same for its plain data, so that what this version does not understand is kept."""
+        return self._update(name, cls, change, True)
+
+    def _update(self, name: str, cls: type, change: Callable[[Any], object], as_table: bool) -> bool:
+        try:
+            with FileLock(self.folder / ".lock", _LOCK_SECONDS) if self.folder else nullcontext():
+                value = self._read(name, cls, as_table) or ({} if as_table else cls())
+                change(value)
+                return self._write(name, value, cls)
+        except (EngineError, OSError) as error:  # a lock that stays taken is the second
+            self.report(f"Not saved: {error}")
+            return False
+
+    def _write(self, name: str, value: object, cls: type) -> bool:
         if self.folder is None:
             self._memory[name] = msgspec.msgpack.encode(value)
             return True
+        path = self.folder / name
         try:
-            self._read(name, type(value))
-            write_file(self.folder / name, self.game, value, text=name.endswith(".json"))
+            earlier = self._read(name, cls, isinstance(value, dict))
+            data = _encode(path, self.game, value, cls, name.endswith(".json"))
+            if earlier is not None and name.endswith(".save"):
+                check_writable(path)
+                write_atomically(_previous(path), read_bytes(path, MAX_BYTES))
+            write_atomically(path, data)
         except EngineError as error:
             self.report(f"Not saved: {error}")
             return False
         return True
 
-    def _read(self, name: str, cls: type[T]) -> T | None:
+    def _read_or_report(self, name: str, cls: type, as_table: bool) -> Any:
+        try:
+            return self._read(name, cls, as_table)
+        except EngineError as error:
+            self.report(str(error))
+            return None
+
+    def _read(self, name: str, cls: type, as_table: bool) -> Any:
+        if name in self._memory:
+            return msgspec.msgpack.decode(self._memory[name], type=dict if as_table else cls)
         try:
             if self.folder is None or not (path := self.folder / name).exists():
                 return None
             try:
-                return read_file(path, self.game, cls, text=name.endswith(".json"))
+                return _decode(path, read_bytes(path, MAX_BYTES), self.game, cls, name.endswith(".json"), as_table)
             except Damaged as error:
                 names = (path.with_name(f"{path.name}.damaged-{n}") for n in itertools.count(1))
                 aside = path.rename(next(free for free in names if not free.exists()))
-                self.report(f"{error}; it was set aside as {aside.name}")
-                return None
+                if has_fallback := _previous(path).exists():
+                    _previous(path).rename(path)
+                self.report(
+                    f"{error}; it was set aside as {aside.name}" + ", and the one before is used" * has_fallback
+                )
+                return self._read(name, cls, as_table)
         except OSError as error:
             raise EngineError(f"{error.filename}: {error.strerror}") from None
+
+
+def _previous(path: Path) -> Path:
+    return path.with_name(f"{path.name}.previous")

@@ -61,7 +61,8 @@ class Crawl(Game):
     theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020e0", heading_spacing=0.08, radius=4)
     counters = ("kills", "doors_opened", "chests_opened", "maps_cleared", "campaigns_won")
     max_players = 0
-    options, remembered = Options(), ("speed",)
+    options = Options()
+    remembered = kept_on_load = ("speed",)
     editing: Path | bool | None = None
     editor: TileEditor | None = None  # while one of its maps is being tried
 

@@ -84,20 +84,21 @@ def test_a_mistake_ends_with_one_line(run, tmp_path, capsys, flags, words):
     assert (tmp_path / "text").read_text() == "hello"
 
 
-def test_ctrl_c_ends_between_ticks_so_that_the_replay_matches_the_report(run):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_ctrl_c_ends_between_ticks_so_that_the_replay_matches_the_report(run, number):
     class Interrupting(System):
         def process(self, dt):
             if self.world.tick == 9:
-                signal.raise_signal(signal.SIGINT)
+                signal.raise_signal(number)
 
     class Interrupted(Sample):
         def systems(self):
             return [Interrupting(), *super().systems()]
 
-    before = signal.getsignal(signal.SIGINT)
+    before = signal.getsignal(number)
     first, second = run("--autoplay --record a", Interrupted()), run("--replay a --ticks 99")
     assert first["ticks"] == second["ticks"] == 10 and first["state_hash"] == second["state_hash"]
-    assert signal.getsignal(signal.SIGINT) == before
+    assert signal.getsignal(number) == before
 
 
 def test_a_replay_keeps_its_own_seed_and_options_and_says_so(run, capsys):

@@ -131,3 +131,89 @@ def test_one_bad_remembered_option_leaves_the_others(storage, tmp_path, capsys):
     storage.write("settings.json", Settings(options={"laps": "many", "goal": 7.0, "gone": 1}))
     assert vars(Playtest(Twofold(), folder=tmp_path).app.game.options) == {"goal": 7.0, "laps": 3}
     assert "settings.json: the option laps" in capsys.readouterr().err
+
+
+def test_what_could_not_be_read_back_is_not_written_over_what_can(storage, told, monkeypatch):
+    monkeypatch.setattr("engine.runner.storage.MAX_BYTES", 1 << 20)
+    storage.write("a.save", good := Save(1, {}, b"good"))
+    storage.update("scores.json", Scores, lambda scores: scores.add("", 3, False))
+    assert not storage.write("a.save", Save(1, {}, bytes(2 << 20))) and "the most is 1 MB" in told[0]
+    assert not storage.update("scores.json", Scores, lambda scores: scores.add("", float("nan"), False))
+    assert storage.read("a.save", Save) == good and storage.read("scores.json", Scores).tables[""][0].value == 3
+
+
+def test_the_save_before_takes_the_place_of_a_damaged_one(storage, tmp_path, told):
+    for seed in (1, 2, 3):
+        storage.write("a.save", Save(seed, {}, b""))
+    (tmp_path / "a.save").write_bytes(b"")
+    assert storage.read("a.save", Save).seed == 2 and "the one before is used" in told[0]
+
+
+def test_two_processes_keep_all_their_scores(storage, tmp_path):
+    code = f"""
+import pathlib, sys
+from engine.app.records import Scores
+from engine.runner import Storage
+storage = Storage("sample", pathlib.Path({str(tmp_path)!r}), print)
+print(flush=True), input()
+for n in range(40):
+    storage.update("scores.json", Scores, lambda scores: scores.add(f"{{sys.argv[1]}} {{n}}", n, False))
+"""
+    both = [
+        subprocess.Popen([sys.executable, "-c", code, name], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        for name in "ab"
+    ]
+    for process in [process for process in both if process.stdout.readline()]:
+        process.stdin.write(b"\n")
+        process.stdin.flush()
+    assert [process.communicate()[0] for process in both] == [b"", b""]
+    assert len(storage.read("scores.json", Scores).tables) == 80
+
+
+def test_two_copies_of_a_game_keep_each_others_settings(tmp_path):
+    first, second = (Playtest(Sample(), folder=tmp_path, menus=True) for _ in range(2))
+    first.press("f1", "down", "down", "enter", "q", "escape")
+    second.press("f11")
+    second.choose("Play")
+    app = Playtest(Sample(), folder=tmp_path).app
+    assert app.controls.inputs("fire")[0] == "q" and app.fullscreen
+
+
+def test_wrong_and_unknown_settings_are_named_and_leave_the_rest(tmp_path, capsys):
+    data = {
+        "quality": "ultra", "vsync": True, "Margin": 48, "volumes": {"master": 1.5, "music": 0.2},
+        "bindings": {"fire": ["q"], "left": ["nokey"], "grapple": ["g"]},
+    }  # fmt: skip
+    path = tmp_path / "settings.json"
+    path.write_text(json.dumps({"format": "settings", "version": 1, "game": "sample", "data": data}))
+    app, told = Playtest(Sample(), folder=tmp_path).app, capsys.readouterr().err
+    assert all(word in told for word in ("ultra", "vsync", "master", "nokey")) and len(told.splitlines()) == 4
+    assert (app.settings.margin, app.volumes.music, app.volumes.master, app.controls.changed) == (
+        48,
+        0.2,
+        0.8,
+        {"fire": ["q"]},
+    )
+    app.settings.margin = 8.0
+    app.save_settings()
+    del data["Margin"]
+    assert json.loads(path.read_text())["data"] == data | {"margin": 8, "options": {"goal": 4}}
+
+
+def test_quitting_under_the_options_keeps_them_but_not_those_of_flags(tmp_path):
+    play = Playtest(Sample(), folder=tmp_path, menus=True, goal=9.0)
+    play.choose("Options")
+    play.press("down", "down", "down", "left")
+    play.app.run(1)
+    app = Playtest(Sample(), folder=tmp_path).app
+    assert (app.volumes.master, app.game.options.goal) == (0.7, 4)
+
+
+@pytest.mark.parametrize(("kept", "goal"), [((), 9), (("goal",), 6)])
+def test_loading_a_save_changes_no_stored_option(tmp_path, kept, goal):
+    Playtest(Sample(), folder=tmp_path, goal=9.0).app.save()
+    play = Playtest(type("Keeping", (Sample,), {"kept_on_load": kept})(), folder=tmp_path, goal=6.0)
+    play.app.save_settings()
+    play.app.load()
+    play.app.run(40)
+    assert play.app.game.options.goal == goal and Playtest(Sample(), folder=tmp_path).app.game.options.goal == 6
