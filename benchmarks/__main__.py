@@ -8,7 +8,13 @@ from benchmarks import growth, play, state
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 
-REPORTS = {"growth": growth.report, "crowds": play.crowds, "games": play.report, "state": state.report}
+REPORTS = {
+    "growth": growth.report,
+    "crowds": play.crowds,
+    "games": play.report,
+    "release": play.beside_the_release,
+    "state": state.report,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 names = [*SCENES, *REPORTS]

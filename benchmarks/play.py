@@ -26,7 +26,7 @@ def new_game(name: str) -> Game:
     return next(cls for cls in exported if isinstance(cls, type) and issubclass(cls, Game))()
 
 
-def playing(name: str, quality: str, painted: bool = True) -> Trial:
+def playing(name: str, quality: str, painted: bool = True, frames: int = 0) -> Trial:
     """Frames in a window, spread over the first half minute.
 
     Unless `painted`, each draw call is prepared but not made, which leaves the engine's own cost.
@@ -38,7 +38,7 @@ def playing(name: str, quality: str, painted: bool = True) -> Trial:
     app.step()
     if not painted:
         vars(app.display.gpu)["draw"] = vars(app.display.window)["flip"] = lambda *_, **__: None
-    frames, seen, compiled = 900 if quality == "low" else 45, list[list[float]](), list[str]()
+    frames, seen, compiled = frames or (900 if quality == "low" else 45), list[list[float]](), list[str]()
 
     def step() -> None:
         with on_compile(compiled.append):
@@ -100,3 +100,17 @@ def crowds() -> None:
     ticks = {f"squad, {ships:,} a side": measure("play:fleet", ships)["ms"] for ships in (100, 200, 1000, 2000)}
     for label, ms in (ticks | {"1,000 chasers, 256x256": measure("dungeon:horde", 1000)["ms"] / 60}).items():
         print_row(label, f"{ms:.2f}", f"{1000 / 60 / ms:.1f}")
+
+
+def beside_the_release(rounds: int = 2) -> None:
+    """Whole frames on `low`, each game in turn with the release's."""
+    print_row(
+        "Game", "Frame, ms", "The release's, ms", "Ratio", "Tick and preparation, ms", "The release's, ms", header=True
+    )
+    for name in GAMES:
+        runs = [
+            [measure(f"{which}play:playing", name, "low", True, 150)["work"][0] for which in ("", "release ")]
+            for _ in range(rounds)
+        ]
+        now, then = 1000 * np.median(runs, axis=0)
+        print_row(name, f"{now[3]:.1f}", f"{then[3]:.1f}", f"{now[3] / then[3]:.2f}", f"{now[2]:.1f}", f"{then[2]:.1f}")

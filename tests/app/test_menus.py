@@ -53,6 +53,7 @@ def test_a_loaded_game_goes_on_as_if_it_had_never_stopped(start):
     first.hold(left=0.3)
     first.step(20)
     first.app.feed("k", 1)
+    first.app.feed("k", 0)
     second = start(seed=5)
     second.app.load()
     second.hold(left=0.3)
