@@ -175,7 +175,7 @@ class Playtest:
         if self._held_in not in (None, self.world) and not (self.app.round and self.app.round.snapshot):
             self._held = {}
         actions = self._held | dict(tapped or {})
-        self.app.step(1, self.app.controls.sample() | actions if actions and not self.screen else None)
+        self.app.step(1, ({} if self.screen else self.app.controls.sample()) | actions if actions else None)
 
     def _warn_if_waiting(self, world: World, tick: int, top: object) -> None:
         unchanged = (world, tick, top) == (self.world, self.world.tick, self.app.screens.top)
