@@ -1,12 +1,14 @@
 """TOML files read into dataclasses. A mistake is reported with its file, its entry and the likely fix."""
 
 import dataclasses
+import functools
 import math
 import reprlib
 import tomllib
 import types
-from collections.abc import Collection, Mapping
-from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from typing import Annotated, Any, Literal, NamedTuple, NoReturn, TypeVar, Union, get_args, get_origin
 
 from engine.content.assets import find
 from engine.content.files import StrPath, read_text
@@ -44,6 +46,16 @@ _WORDS = {float: "a number", int: "a whole number", bool: "true or false", str: 
 def match_name(word: str, names: Collection[str]) -> str | None:
     """The name that `word` means, whatever its letter case."""
     return word if word in names else next((n for n in names if n.casefold() == word.casefold()), None)
+
+
+def _default(cls: Any, name: str, start: Any) -> Any:
+    """What a field would hold if the file left it out. None stands for a record with just its class's defaults."""
+    if start is not None:
+        return getattr(start, name)
+    field = cls.__dataclass_fields__[name]
+    if field.default_factory is dataclasses.MISSING:
+        return field.default
+    return None if isinstance(field.default_factory, type) else field.default_factory()
 
 
 @dataclasses.dataclass
@@ -116,18 +128,23 @@ class _Converter:
             return tuple(map(float, checked)) if mark.shape else value
         return math.radians(value) if mark == "degrees" else value
 
-    def record(self, value: Any, cls: Any, place: str) -> Any:
+    def record(self, value: Any, cls: Any, place: str, start: Any = None) -> Any:
+        """`start` is an instance whose values stand for the keys that are not given."""
         hints = annotations(cls)
         given = self.keys(value, hints, place)
         required = [f.name for f in dataclasses.fields(cls) if f.default is f.default_factory is dataclasses.MISSING]
-        for name in (name for name in required if name not in given):
+        for name in (name for name in required if name not in given and start is None):
             self.fail(place, f"{name!r} is missing; add a line: {name} = ...")
         fields = {}
         for key, item in given.items():
             converter = _Converter(self.source, {}) if item == "" and key not in required else self
-            fields[key] = converter.convert(item, hints[key], f"{place}.{key}")
+            default = _default(cls, key, start) if isinstance(item, dict) else None
+            if dataclasses.is_dataclass(default) and type(default) is hints[key]:
+                fields[key] = converter.record(item, hints[key], f"{place}.{key}", default)
+            else:
+                fields[key] = converter.convert(item, hints[key], f"{place}.{key}")
         try:
-            return cls(**fields)
+            return cls(**fields) if start is None else dataclasses.replace(start, **fields)
         except ValueError as error:  # from the class's own checks
             self.fail(place, error)
 
@@ -145,9 +162,9 @@ def merged(base: Any, changes: Any) -> Any:
     """Tables are merged key by key, at every depth and in any letter case. Any other value, a list too, is replaced."""
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
-    result = dict(base)
+    result, free = dict(base), {key.casefold(): key for key in base if key not in changes}
     for written, value in changes.items():
-        key = match_name(written, base.keys() - (changes.keys() - {written})) or written
+        key = written if written in base else free.pop(written.casefold(), written)
         result[key] = merged(base.get(key), value)
     return result
 
@@ -163,21 +180,54 @@ def from_table(table: Any, cls: type[T], source: str, known: Known | None = None
     return _Converter(source, known or {}).convert(table, cls, "")
 
 
+class _Entry(NamedTuple):
+    """A catalogue's entry as it is written: the one that it is like, if any, and its own keys."""
+
+    base: str | None
+    keys: dict[str, Any]
+
+
+def _lineage(name: str | None, entries: Mapping[str, _Entry]) -> Iterator[str]:
+    """The entry, the one that it is like, and so on."""
+    while name is not None:
+        yield name
+        name = entries[name].base
+
+
+def _whole(name: str, entries: Mapping[str, _Entry]) -> dict[str, Any]:
+    return functools.reduce(merged, [entries[one].keys for one in _lineage(name, entries)][::-1])
+
+
+def _changed(name: str, base: str | None, given: dict[str, Any], entries: Mapping[str, _Entry]) -> _Entry:
+    old = entries.get(name, _Entry(None, {}))
+    if base in (None, name):
+        return _Entry(old.base, merged(old.keys, given))
+    if name in _lineage(base, entries):  # each would be like the other, so this one takes a copy
+        return _Entry(None, merged(_whole(str(base), entries), given))
+    return _Entry(base, given)
+
+
 def read_catalogue(paths: StrPath | list[Any], cls: type[T], known: Known | None = None) -> dict[str, T]:
     """Each `[table]` of the files as a dataclass, by name.
 
-    A later file adds entries, or changes just the keys that it gives. `like = "other"` starts an entry from
-    an earlier one.
+    A later file adds entries, or changes just the keys that it gives. `like = "other"` takes from an earlier entry
+    all that this one does not give, with any changes that later files make to it. Tables are merged at every depth,
+    and a list is replaced whole.
     """
-    tables: dict[str, dict[str, Any]] = {}
-    entries: dict[str, T] = {}
+    entries: dict[str, _Entry] = {}
+    records: dict[str, T] = {}
     for path in paths if isinstance(paths, list) else [paths]:
         source, file = parse_toml(path)
-        converter = _Converter(source, known or {})
+        converter, spellings = _Converter(source, known or {}), dict[str, str]()
         for written, table in file.items():
-            name = match_name(written, tables) or written
+            name = match_name(written, entries) or written
+            if (first := spellings.setdefault(name, written)) != written:
+                problem = f"[{first}] and [{written}] are read as one entry, since letter case makes no difference"
+                warnings.warn(f"{source}: {problem}; rename or remove one", stacklevel=2)
             given = converter.keys(table, [*annotations(cls), "like"], name)
-            base = converter.choose(given.pop("like"), tables, f"{name}.like", "entry") if "like" in given else name
-            tables[name] = tables.get(base, {}) | given
-            entries[name] = converter.record(tables[name], cls, name)
-    return entries
+            base = converter.choose(given.pop("like"), entries, f"{name}.like", "entry") if "like" in given else None
+            entries[name] = _changed(name, base, given, entries)
+        heirs = [name for name in entries if not spellings.keys().isdisjoint(_lineage(name, entries))]
+        for name in dict.fromkeys([*spellings, *heirs]):  # a mistake is named where it is written, not in an heir
+            records[name] = converter.record(_whole(name, entries), cls, name)
+    return records

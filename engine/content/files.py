@@ -1,6 +1,7 @@
 """Reading and writing files, with mistakes told in one line."""
 
 import os
+import re
 import shutil
 import unicodedata
 from collections.abc import Iterator
@@ -61,9 +62,9 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """A UTF-8 file's text, less any byte-order mark. One of over `limit` bytes is refused."""
+    """A UTF-8 file's text, less any byte-order mark, with LF for a lone CR. One of over `limit` bytes is refused."""
     try:
-        return read_bytes(path, limit).decode("utf-8-sig")
+        return re.sub(r"\r(?!\n)", "\n", read_bytes(path, limit).decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise EngineError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
 

@@ -32,6 +32,8 @@ class Words:
         for written, text in _read(path).items():
             if (key := match_name(written, self._texts)) is None:
                 raise EngineError(f"{path}: unknown key {written!r}; {suggest(written, self._texts)}")
+            if key in given:
+                raise EngineError(f"{path}: the key {key!r} is given twice, in different case")
             if strange := set(_GAP.findall(text)) - set(_GAP.findall(self._texts[key])):
                 raise EngineError(f"{path}: {key}: {{{min(strange)}}} is not in the original text")
             self._texts[key], given = text, given | {key}

@@ -44,6 +44,7 @@ def read(tmp_path):
     [
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        "# a comment\r" + CLEAN.replace("\n", "\r"),
         CLEAN.replace("speed", "Speed").replace("tank", "TANK").replace("laser", "Laser"),
     ],
 )
