@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from engine.ecs import NOBODY, Entity, Label, Vec3, World, row_of
+from engine.ecs.fields import Finite
 from engine.errors import EngineError
 from engine.kernel import Array
 from engine.scene.transform import Transform
@@ -27,7 +28,7 @@ class Body:
     velocity: Vec3 = (0.0, 0.0, 0.0)  # m/s
     spin: Vec3 = (0.0, 0.0, 0.0)  # rad/s about each axis
     drag: float = 0.0  # velocity falls to 37% in 1 / drag seconds
-    gravity: float = 0.0  # m/s² downward
+    gravity: Finite = 0.0  # m/s² downward
 
 
 def velocity_of(world: World, entities: Array) -> Array:
@@ -50,7 +51,7 @@ class RigidBody:
     _: KW_ONLY
     damping: float = 0.0  # per second, as `Body.drag`
     spin_damping: float = 0.0
-    gravity_scale: float = 1.0
+    gravity_scale: Finite = 1.0
     lock_position: Axes = ""  # the world's axes along which it cannot move, as in "xz"
     lock_rotation: Axes = ""
     mask: int = -1  # the layers that it meets; two touch only if each one's mask has the other's layer
@@ -80,13 +81,13 @@ class Character:
     step: float = 0.35  # the highest that it climbs without a jump
     max_slope: float = 0.8  # radians
     move: Vec3 = (0.0, 0.0, 0.0)  # the wanted velocity, until it is changed
-    jump: float = 0.0  # set it to leave the ground at this speed; it is used up in the next tick, even in the air
+    jump: Finite = 0.0  # set it to leave the ground at this speed; it is used up in the next tick, even in the air
     _: KW_ONLY
-    gravity_scale: float = 1.0
+    gravity_scale: Finite = 1.0
     push: float = 500.0  # the most newtons with which it pushes a dynamic body
     layers: int = 1
     mask: int = -1
-    rise: float = 0.0  # its upward speed from jumps and gravity; set it to launch the character from anywhere
+    rise: Finite = 0.0  # its upward speed from jumps and gravity; set it to launch the character from anywhere
     grounded: bool = False  # this and the rest are written by the engine
     ground: Entity = NOBODY  # what it stands on
     velocity: Vec3 = (0.0, 0.0, 0.0)  # how it really moved in the last tick, apart from being carried

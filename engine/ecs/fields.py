@@ -74,6 +74,23 @@ class Number(Kind):
         return column
 
 
+class Bounded(Number):
+    """A number that may not be infinite."""
+
+    def __init__(self) -> None:
+        super().__init__(np.float64, float)
+
+    def one(self, value: Any) -> Any:
+        if math.isinf(number := super().one(value)):
+            raise ValueError("it must be finite")
+        return number
+
+    def many(self, value: Any, count: int) -> Any:
+        if np.isinf(column := super().many(value, count)).any():
+            raise ValueError("it must be finite")
+        return column
+
+
 class Id(Number):
     """An entity's id."""
 
@@ -187,6 +204,7 @@ Quat = Annotated[Any, Rotation(4)]
 Color = Annotated[Any, Paint(4)]
 Name = Annotated[str, Label()]
 Entity = Annotated[int, Id()]
+Finite = Annotated[float, Bounded()]
 
 _NUMBERS = {
     float: Number(np.float64, float),

@@ -1,6 +1,7 @@
 """A world: its state, and the systems that run on it."""
 
 import hashlib
+import os
 import time
 import warnings
 from collections.abc import Generator, Iterable
@@ -9,7 +10,7 @@ from typing import Any
 
 import esper
 
-from engine.ecs import snapshot
+from engine.ecs import nan, snapshot
 from engine.ecs.bridge import Bridge
 from engine.ecs.checkpoint import Checkpoint
 from engine.ecs.entities import MAX_ENTITIES
@@ -18,7 +19,7 @@ from engine.ecs.schedule import Schedule, Scheduled, Slot
 from engine.ecs.state import TICK, State
 from engine.errors import EngineError
 
-_SETTINGS = ("schedule", "assets", "warn_of_unserved", "_plugins")  # what a twin takes, besides the state
+_SETTINGS = ("schedule", "assets", "warn_of_unserved", "finds_nan", "_plugins")  # what a twin takes, besides the state
 
 
 @dataclass(eq=False)
@@ -36,6 +37,8 @@ class World(State):
         self.schedule = Schedule()
         self.system_seconds: dict[str, float] = {}  # what each system took in the last tick
         self.warn_of_unserved = True  # whether a component that lacks its system warns, once
+        self.finds_nan = os.environ.get(nan.VARIABLE, "") not in ("", "0")  # whether to look after every system
+        self._told_of_nan = False
         self._plugins: list[_Installed] = []
         self._settled: set[type] = set()  # the components that are known to be served, or that have been warned of
         self._bridge = Bridge(self, self.schedule, self._turns)
@@ -112,6 +115,10 @@ class World(State):
                     slot.system.process(dt)
                 else:
                     slot.system.process()
+        except ValueError as error:  # the system that trips over a NaN is seldom the one that wrote it
+            if "nan" in str(error).lower() and not self.finds_nan and (found := nan.find_nan(self)):
+                raise EngineError(f"by tick {self.tick}, {found}; {nan.ADVICE}. It led to: {error}") from error
+            raise
         finally:
             turns.close()
 
@@ -171,6 +178,8 @@ class World(State):
             raise EngineError("a system cannot step its own world")
         if self.warn_of_unserved:
             self._check_services()
+        if self.finds_nan:
+            self._refuse_nan("before any system")
         slots, events, seconds = self.schedule.slots, self._events, dict[str, float]()
         events.begin_tick([slot.reader for slot in slots])
         self._ticking = True
@@ -186,6 +195,8 @@ class World(State):
                         events.begin_run(slot.reader)
                         yield slot, TICK * every
                         events.end_run()
+                        if self.finds_nan:
+                            self._refuse_nan(f"after {slot.name}")
                     seconds[slot.name] = seconds.get(slot.name, 0.0) + time.perf_counter() - started
                 for slot in slots if self._doomed else ():
                     if isinstance(slot.system, Scheduled):
@@ -196,6 +207,13 @@ class World(State):
             events.end_tick()
         self.system_seconds = seconds
         self.tick += 1
+        if self.tick % nan.GLANCE_EVERY == 0 and not self._told_of_nan and (found := nan.glance(self, self.tick)):
+            self._told_of_nan = True
+            warnings.warn(f"by tick {self.tick}, {found}; {nan.ADVICE}", stacklevel=3)
+
+    def _refuse_nan(self, when: str) -> None:
+        if found := nan.find_nan(self):
+            raise EngineError(f"in tick {self.tick}, {when}, {found}")
 
     def _check_services(self) -> None:
         for cls in (self._store_of.keys() & SERVICES.keys()) - self._settled:

@@ -33,7 +33,7 @@ from engine.ecs.store import has_own_setter
 
 MOST_DOOMED = 4096  # despawns that wait for the loop to stop
 _KINDS = (
-    fields.Number, fields.Id, fields.Label, fields.Vector, fields.Size, fields.Rotation, fields.Paint,
+    fields.Number, fields.Bounded, fields.Id, fields.Label, fields.Vector, fields.Size, fields.Rotation, fields.Paint,
 )  # fmt: skip
 
 
@@ -94,6 +94,8 @@ class Components:
         else:
             number = self.n.number(value)
             self.e.bail_if(self.b.fcmp_unordered("uno", number.value, number.value))
+            if isinstance(kind, fields.Bounded):
+                self.n.finite(number.value)
             self.e.store(self.b.zext(self.n.truth(number), BYTE) if kind.dtype is np.bool_ else number.value, cell)
 
     def _checked_vector(self, kind: Any, value: Value) -> Value:
