@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from engine.input.bindings import INPUTS, device_of
+from engine.input.bindings import device_of
 from engine.ui import Box, Canvas, Screen, faded, widgets
 
 _FIXED = [("Esc", "Pause"), ("F1", "Controls"), ("F3", "Profiler"), ("F11", "Full screen"), ("F12", "Screenshot")]
@@ -83,6 +83,6 @@ class ControlsScreen(Screen):
         elif action:
             for name in controls.inputs(action)[:4][::-1]:
                 color = theme.accent if device_of(name).startswith("pad") else None
-                x = widgets.keycap(canvas, INPUTS[name], (x, y), "right", color).x - 4
+                x = widgets.keycap(canvas, controls.layout.label(name), (x, y), "right", color).x - 4
         label = controls.bindings[action].label if action else "Reset all"
         canvas.text(label, box.at("left", 12), 17, None if action else theme.dim, face="regular", width=x - box.x - 18)

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import moderngl
 import pyglet
 
+from engine.app.keyboards import keyboard_of
 from engine.errors import EngineError
-from engine.input.bindings import INPUTS
 from engine.input.controls import Controls
 from engine.input.gamepads import Gamepads
 from engine.render.gpu import GL_ADVICE, Gpu
@@ -17,7 +17,6 @@ from engine.ui import Screens
 pyglet.options.shadow_window = False
 pyglet.options.debug_gl = False
 _BUTTONS = {1: "mouse:left", 2: "mouse:middle", 4: "mouse:right"}
-_KEYPAD = range(0xFFB0, 0xFFBA)  # X11's symbols for its digits
 
 
 def _open(title: str, size: tuple[int, int]) -> Any:
@@ -33,20 +32,6 @@ def _open(title: str, size: tuple[int, int]) -> Any:
         if "Display" in type(error).__name__:
             raise EngineError(f"no display: {error}; run with --headless, or App(headless=True)") from None
         raise EngineError(f"no window with OpenGL 3.3 could be opened ({error}); {GL_ADVICE}") from None
-
-
-def _ignore_shift(window: Any) -> None:
-    """On X11, name a key by what it is without Shift. Otherwise 1 can go down as "1" and come up as "!"."""
-    from pyglet.libs.x11 import xlib
-
-    translate = window._event_text_symbol
-
-    def text_and_symbol(event: Any) -> tuple[Any, int]:
-        plain, shifted = (xlib.XKeycodeToKeysym(window._x_display, event.xkey.keycode, level) for level in (0, 1))
-        is_digit = shifted in _KEYPAD or ord("0") <= shifted <= ord("9")  # as on French keyboards
-        return translate(event)[0], shifted if is_digit else plain
-
-    window._event_text_symbol = text_and_symbol
 
 
 class _App(Protocol):
@@ -70,11 +55,8 @@ class Window:
     def __init__(self, app: _App) -> None:
         self.app, self._window = app, _open(app.title, app.size)
         self._captured = False
-        key = pyglet.window.key
-        symbols = {name: getattr(key, name.upper(), None) or getattr(key, f"_{name}", None) for name in INPUTS}
-        self._names = {symbol: name for name, symbol in symbols.items() if symbol} | {key.NUM_ENTER: "enter"}
-        if sys.platform == "linux":
-            _ignore_shift(self._window)
+        self._keyboard, self._down = keyboard_of(self._window), dict[int, str]()  # the name of each key that is held
+        app.controls.layout = self._keyboard.layout()
         moderngl.init_context()
         self.gpu = Gpu(moderngl.get_context())
         self._window.push_handlers(self)
@@ -113,13 +95,16 @@ class Window:
         self._window.close()
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        if symbol in self._names:
-            self.app.feed(self._names[symbol], 1.0)
+        layout = self.app.controls.layout = self._keyboard.layout()  # the player may have switched it
+        if name := self._keyboard.names.get(symbol):
+            is_shortcut = modifiers & pyglet.window.key.MOD_CTRL and self.app.wants_pointer  # Ctrl-Z goes by its letter
+            self._down[symbol] = layout.printed_name(name) if is_shortcut else name
+            self.app.feed(self._down[symbol], 1.0)
         return True  # or pyglet would close the window on Esc
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
-        if symbol in self._names:
-            self.app.feed(self._names[symbol], 0.0)
+        if name := self._down.pop(symbol, None):
+            self.app.feed(name, 0.0)
 
     def on_text(self, text: str) -> None:
         if text.isprintable():

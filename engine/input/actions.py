@@ -1,11 +1,12 @@
 """What the players are doing in this tick."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 from engine.ecs import World
 from engine.errors import EngineError
+from engine.input.declared import check_declared, declared
 
 THRESHOLD = 0.5  # a stick or trigger counts as held beyond this
 MAX_PLAYERS = 8
@@ -35,7 +36,13 @@ class Actions:
 
     def value(self, action: str) -> float:
         """How strongly the action is held."""
-        return self.now.get(action, 0.0)
+        if action in self.now:
+            return self.now[action]
+        if "@" in action and (named := player_of(action))[0] != action:
+            return self.player(named[1]).value(named[0])
+        if action not in self.before:
+            check_declared(action)
+        return 0.0
 
     def axis(self, negative: str, positive: str) -> float:
         """Two opposite actions as one number."""
@@ -47,11 +54,15 @@ class Actions:
 
     def pressed(self, action: str) -> bool:
         """Whether the action is held now and was not in the last tick."""
-        return self.held(action) and self.before.get(action, 0.0) <= THRESHOLD
+        return self.held(action) and not self._was_held(action)
 
     def released(self, action: str) -> bool:
         """Whether the action was held in the last tick and is not now."""
-        return not self.held(action) and self.before.get(action, 0.0) > THRESHOLD
+        return not self.held(action) and self._was_held(action)
+
+    def _was_held(self, action: str) -> bool:
+        name, number = player_of(action) if "@" in action else (action, 1)
+        return (self if number == 1 else self.player(number)).before.get(name, 0.0) > THRESHOLD
 
     def advance(self, values: Mapping[str, float]) -> None:
         """Start a new tick with these strengths."""
@@ -92,7 +103,11 @@ def player_of(name: str) -> tuple[str, int]:
     return (action, _PLAYERS[number]) if action and number in _PLAYERS else (name, 1)
 
 
-def advance(world: World, actions: Mapping[str, float]) -> None:
-    """Run one tick of the world with these actions."""
+def advance(world: World, actions: Mapping[str, float], known: Collection[str] = ()) -> None:
+    """Run one tick of the world with these actions. Given all that are `known`, asking about another warns."""
     (world.find_resource(Actions) or world.set_resource(Actions())).advance(actions)
-    world.step()
+    token = declared.set(known)
+    try:
+        world.step()
+    finally:
+        declared.reset(token)

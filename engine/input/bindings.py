@@ -43,6 +43,11 @@ INPUTS: dict[str, str] = {
 _TYPED = {symbol: name for name, symbol in _SYMBOLS.items()}
 
 
+def key_typing(text: str) -> str:
+    """The name of the input that is written so, as "comma" for ","."""
+    return _TYPED.get(text, text.lower())
+
+
 def device_of(name: str) -> str:
     """ "key", "mouse", "pad" or "pad2"."""
     return name.partition(":")[0] if ":" in name else "key"
@@ -58,7 +63,7 @@ class Binding:
     formerly: str = ""  # the name that older settings and replays have for the action
 
     def __post_init__(self) -> None:
-        self.inputs = [_TYPED.get(name.strip(), name.strip().lower()) for name in self.inputs]
+        self.inputs = [key_typing(name.strip()) for name in self.inputs]
         for name in self.inputs:
             if name not in INPUTS:
                 raise ValueError(f"unknown input {name!r}; {suggest(name, INPUTS)}")

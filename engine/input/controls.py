@@ -3,8 +3,11 @@
 from collections import deque
 from collections.abc import Mapping
 
+from engine.content.data import match_name
+from engine.errors import EngineError, suggest
 from engine.input.actions import THRESHOLD
-from engine.input.bindings import INPUTS, Binding, device_of, under_present_names
+from engine.input.bindings import Binding, device_of, under_present_names
+from engine.input.layout import Layout
 
 _BACKLOG = 4  # presses and releases of one input that may wait for their ticks
 
@@ -12,7 +15,8 @@ _BACKLOG = 4  # presses and releases of one input that may wait for their ticks
 class Controls:
     def __init__(self, bindings: Mapping[str, Binding] | None = None) -> None:
         self.bindings = dict(bindings or {})
-        self.changed: dict[str, list[str]] = {}  # the player's own inputs for some actions
+        self.changed: dict[str, list[str]] = {}  # the player's own inputs for some actions, keys as they are printed
+        self.layout = Layout()
         self.device = "key"  # the one used last, so that hints can name its buttons
         self._values: dict[str, float] = {}
         self._edges: dict[str, deque[float]] = {}
@@ -20,13 +24,18 @@ class Controls:
 
     def inputs(self, action: str) -> list[str]:
         if action not in self.bindings:
-            (action,) = under_present_names({action: None}, self.bindings)
-        return self.changed.get(action, self.bindings[action].inputs)
+            (renamed,) = under_present_names({action: None}, self.bindings)
+            if (found := match_name(renamed, self.bindings)) is None:
+                raise EngineError(f"unknown action {action!r}: {suggest(action, self.bindings)}")
+            action = found
+        if action in self.changed:
+            return list(map(self.layout.place, self.changed[action]))
+        return self.bindings[action].inputs
 
     def hint(self, action: str) -> str:
         """The input to show for an action, on the device in use if it has one there."""
         names = sorted(self.inputs(action), key=lambda name: device_of(name) != self.device)
-        return INPUTS[names[0]] if names else "?"
+        return self.layout.label(names[0]) if names else "?"
 
     def rebind(self, action: str, name: str) -> None:
         """Put `name` in place of the action's first input on that device. An action that had it gets the old one."""
@@ -37,8 +46,11 @@ class Controls:
         for other, binding in self.bindings.items():
             groups = {binding.group, self.bindings[action].group}
             if name in self.inputs(other) and (len(groups) == 1 or "" in groups):
-                self.changed[other] = old + [kept for kept in self.inputs(other) if kept != name]
-        self.changed[action] = [name, *(kept for kept in current if kept not in old)]
+                self._change(other, old + [kept for kept in self.inputs(other) if kept != name])
+        self._change(action, [name, *(kept for kept in current if kept not in old)])
+
+    def _change(self, action: str, names: list[str]) -> None:
+        self.changed[action] = list(map(self.layout.printed_name, names))
 
     def held(self, name: str) -> bool:
         return self._values.get(name, 0.0) > THRESHOLD
