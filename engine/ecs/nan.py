@@ -27,7 +27,7 @@ def find_nan(world: Entities, start: int = 0, count: int | None = None) -> str:
 
 def _spoilt(cells: Array) -> Array:
     """A single number may be infinite, as a time that never comes is."""
-    return np.isnan(cells) if cells.ndim == 1 else ~np.isfinite(cells).all(axis=1)
+    return np.isnan(cells) if cells.ndim == 1 else np.asarray(~np.isfinite(cells).all(axis=1))
 
 
 def glance(world: Entities, tick: int) -> str:

@@ -1,0 +1,40 @@
+"""What an agent who leads a squad observes, and what it is rewarded for."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine import World
+from engine.ecs import row_of
+from engine.gym import Task, motion, nearest
+from engine.kits.combat import Health, Team
+from games.squad.fleet import Fighter, player_of
+from games.squad.game import SquadCommander
+
+_ENEMIES, _FRIENDS = 4, 2  # how many of each it sees
+
+
+class Skirmish(Task):
+    """The reward is 1 for each of its own kills, 0.1 for each enemy lost and -0.1 for each friend lost."""
+
+    game_type = SquadCommander
+    axes = (("pitch_down", "pitch_up"), ("yaw_left", "yaw_right"), ("roll_left", "roll_right"), ("aft", "fore"))
+    buttons = ("fire",)
+    seconds = 600.0
+
+    def observe(self, world: World, player: int) -> list[ArrayLike]:
+        if not world.alive(ship := player_of(world)):
+            return [np.zeros(7 + 8 * (_ENEMIES + _FRIENDS))]
+        health, ships = world.get(ship, Health), world.entities(Fighter)
+        friendly = world.columns(Team).side[row_of(ships)] == world.get(ship, Team).side
+        return [
+            health.hull / health.max_hull,
+            motion(world, ship, 80),
+            nearest(world, ship, ships[~friendly], _ENEMIES, 300, 80),
+            nearest(world, ship, ships[friendly & (ships != ship)], _FRIENDS, 300, 80),
+        ]
+
+    def score(self, world: World, player: int) -> float:
+        return world.stats["own_kills"] + (world.stats["kills"] - world.stats["losses"]) / 10
+
+    def over(self, world: World) -> bool:
+        return super().over(world) or not world.alive(player_of(world))
