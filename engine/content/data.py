@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+import re
 import reprlib
 import tomllib
 import types
@@ -155,7 +156,10 @@ def parse_toml(path: StrPath) -> tuple[str, dict[str, Any]]:
     try:
         return str(file), tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise EngineError(f"{file}: {error}") from None
+        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+        line = text.split("\n")[int(place[1]) - 1].strip(" \t\r") if place else ""
+        shown = f": {line[:80]!r}" if line else ""  # quoted, so that an invisible character shows
+        raise EngineError(f"{file}: {error}{shown}") from None
 
 
 def merged(base: Any, changes: Any) -> Any:

@@ -73,6 +73,7 @@ def test_a_later_file_changes_keys_and_adds_entries(read):
         ("= 5", "= 5\ncrew = " + "9" * 400, "dart.crew: it is too large"),
         ("#ff0000", "reddish", "dart.paint"),
         ("= 5", "= ", "line 2"),
+        ("= 5", "=\xa05", r"line 2, column 8): 'speed =\xa05'"),
     ],
 )
 def test_a_mistake_gives_the_file_the_entry_and_the_fix(read, old, new, words):
