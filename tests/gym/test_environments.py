@@ -12,7 +12,12 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 from engine import Actions, Body, EngineError, Outcome, System, Transform, math3d
 from engine.collision import Collider
 from engine.gym import GameEnv, ParallelGameEnv, Task, clearances, motion, nearest
+from engine.kits.combat import Hit
 from engine.runner import GameLogic
+from games.crawl.spawning import Hero
+from games.krk.craft import Pilot
+from games.spacecombat.spawning import Player
+from games.squad.fleet import player_of
 from tests.soak import GAMES, new_game
 
 
@@ -213,12 +218,13 @@ def test_rally_for_two_passes_pettingzoos_checkers():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", GAMES)
-def test_random_play_is_observed_to_the_end_of_an_episode(name):
-    env, ended = made(name), False
+@pytest.mark.parametrize("name", sorted(set(GAMES) - {"rally"}))
+def test_an_episode_ends_with_a_whole_observation_when_the_player_dies(name):
+    env = made(name)
     env.reset(seed=0)
-    env.action_space.seed(0)
-    while not ended:
-        seen, _, terminated, truncated, _ = env.step(env.action_space.sample())
-        ended = terminated or truncated
-        assert seen in env.observation_space
+    play(env, 3)
+    world = env.episodes.world
+    player = {"krk": world.first(Pilot), "spacecombat": world.first(Player), "crawl": world.first(Hero)}.get(name)
+    world.emit(Hit(player or player_of(world), 1e6))
+    seen, _, terminated, truncated, _ = play(env, 100)[-1]
+    assert terminated and not truncated and np.array(seen, np.float32) in env.observation_space

@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 import sys
+import types
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +35,27 @@ def test_defaults_go_by_place_and_a_players_own_keys_by_their_letter():
     for place in ("w", "semicolon", "q"):
         controls.set(place, 1.0)
     assert controls.sample() == {"walk": 1, "map": 1, "use": 1}
+
+
+def test_windows_is_asked_which_key_lies_at_each_place(monkeypatch):
+    """With pyglet's own tables, and the system's answers made up for a French keyboard."""
+    from engine.app.keyboards import WindowsKeyboard
+    from engine.app.window import pyglet  # which has been told to open no window of its own
+
+    virtual = {
+        scan: ord(c.upper()) if c.isascii() and c.isalnum() else 0xC0 + scan for scan, c in zip(PLACES, FRENCH.values())
+    }
+    characters = dict(zip(virtual.values(), map(ord, FRENCH.values())))
+    win32 = types.ModuleType("pyglet.libs.win32")
+    win32.__path__ = [str(Path(pyglet.__file__).parent / "libs" / "win32")]
+    win32._user32 = types.SimpleNamespace(MapVirtualKeyW=lambda code, kind: {1: virtual, 2: characters}[kind][code])
+    monkeypatch.setitem(sys.modules, win32.__name__, win32)
+    keyboard, key = WindowsKeyboard(), pyglet.window.key
+    monkeypatch.setattr(sys, "getwindowsversion", lambda: (10, 0, 19045), raising=False)
+    layout = keyboard.layout()
+    assert [keyboard.names[symbol] for symbol in (key.Z, key.Q, key.M, key.COMMA)] == ["w", "a", "semicolon", "m"]
+    assert set(PLACES.values()) <= set(keyboard.names.values())
+    assert (layout.label("w"), layout.label("1"), layout.place("a")) == ("Z", "1", "q")
 
 
 PRESSING = """
