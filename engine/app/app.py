@@ -362,7 +362,7 @@ class App:
         self.system_times.add(self.world.system_seconds)
 
     def _advance(self, actions: Mapping[str, float] | None) -> None:
-        advance(self.world, self.controls.sample() if actions is None else actions)
+        advance(self.world, self.controls.sample() if actions is None else actions, self.controls.bindings)
 
     def _press(self, name: str) -> None:
         if name == "f11":

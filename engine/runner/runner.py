@@ -113,7 +113,10 @@ class Runner:
         held = {name: float(value) for name, value in under_present_names(actions, self.bindings).items() if value > 0}
         if self.round:
             self.round.add(held)
-        (advance_twice if self.sync_test else advance)(self.world, held)
+        if self.sync_test:
+            advance_twice(self.world, held)
+        else:
+            advance(self.world, held, self.bindings)
         self.on_tick(self.world)
         self._check_hash(expected)
         if self._unfinished and not (self.autoplay or self._playback):

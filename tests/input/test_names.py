@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 
-from engine import Actions, Body, EngineError, System, World, system
+from engine import Actions, App, Body, EngineError, System, World, system
 from engine.input import Binding, advance
 from engine.input.controls import Controls
 
@@ -62,3 +62,11 @@ def test_shortcuts_and_hints_find_an_action_in_any_case_and_name_a_misspelt_one(
     assert (controls.inputs("menu"), controls.hint("menu")) == (["m"], "M")
     with pytest.raises(EngineError, match="unknown action 'mneu': did you mean 'Menu'"):
         controls.inputs("mneu")
+
+
+def test_an_app_knows_the_actions_that_it_has_bound():
+    app = App(headless=True)
+    app.bind(leap=["space"])
+    app.add(Asks("laep"))
+    with pytest.warns(UserWarning, match="'laep'.*did you mean 'leap'"):
+        app.step()
