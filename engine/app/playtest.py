@@ -120,8 +120,7 @@ class Playtest:
 
     def choose(self, label: str) -> None:
         """Move to a line of the menu on top, with the keys, and accept it. It waits for the results."""
-        while self.outcome and self.app.playing and not self.app.network.peer:
-            self._tick()
+        self.until(lambda: self.screen or not self.outcome)
         menu = self.app.screens.top
         labels = [item.label for item in menu.items] if isinstance(menu, Menu) else []
         if not isinstance(menu, Menu) or label not in labels:

@@ -34,7 +34,8 @@ from engine.runner.logic import set_options
 from engine.runner.storage import MAX_BYTES
 from engine.version import VERSION
 
-_PATIENCE, _CALL_EVERY = 20.0, 0.2  # seconds
+_CALL_EVERY = 0.2  # seconds
+_MOST_CALLS = 100  # counted and not timed, since a first start can be held up for longer by compiling
 _CAUGHT_UP = 40  # ticks behind the host at which one who joined late asks for the seat
 _MOST_FOUND = 16
 
@@ -102,7 +103,7 @@ class Guest(Peer):
         self.address, self.ready = address.strip(), False
         self._request = Request(runner.game.name, VERSION, list(fingerprints(runner)), printable(name), spectate)
         self._password, self._token = password, secrets.token_bytes(TOKEN)
-        self._call, self._called = _hello(self._token), -math.inf
+        self._call, self._called, self._calls_left = _hello(self._token), -math.inf, _MOST_CALLS
         self._farewell = ""  # why the host is gone
         self._loaded, self._offered, self._pieces = 0, Available(0, 1), dict[int, bytes]()
 
@@ -190,10 +191,10 @@ class Guest(Peer):
 
     def _send(self) -> None:
         if not (self._host and self.admitted):
-            if self._now > _PATIENCE:
+            if not self._calls_left:
                 self.problem = self.problem or f"no host answers at {self.address}"
             elif self._now - self._called >= _CALL_EVERY:
-                self._called = self._now
+                self._called, self._calls_left = self._now, self._calls_left - 1
                 link.transmit(self.socket, self._call, None)
             return
         host = self._host

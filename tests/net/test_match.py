@@ -3,7 +3,7 @@ import pytest
 
 from engine import Actions, EngineError, Playtest, System, Transform
 from engine.input import advance
-from engine.net import Search
+from engine.net import Guest, Search
 from engine.net.timeline import MAX_PREDICTION
 from engine.runner import Runner
 from tests.app.sample import Sample
@@ -137,6 +137,16 @@ def test_a_wrong_game_password_or_data_file_is_refused_with_the_reason(table, tm
     assert "needs a password" in match.join().problem and "password is wrong" in match.join(password="Sesame").problem
     assert "its effects.toml differs" in match.join(Altered, password="sesame").problem
     assert match.join(password="sesame").seat == 2 and not any(b"sesame" in data for _, data, _ in match.relay.log)
+
+
+def test_a_guest_gives_up_on_a_silent_address_but_not_for_its_own_slowness(table):
+    match = table(loss=1.0)
+    assert "no host answers at 127.0.0.1" in match.join().problem
+    match.relay.loss = 0.0
+    match.peers.append(slow := match.stack.enter_context(Guest(Runner(Jog()), match.relay.address, clock=match.clock)))
+    match.now += 60
+    match.until(lambda: slow.admitted)
+    assert not slow.problem
 
 
 def test_a_search_finds_a_host(table):
