@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -21,11 +22,15 @@ class Gamepads:
 
     def watch(self) -> None:
         """Open those that are plugged in, now and later."""
-        with contextlib.suppress(OSError):  # a system with no input devices at all
+        try:
             self._manager = pyglet.input.ControllerManager()
             self._manager.push_handlers(on_connect=self.connect, on_disconnect=self.disconnect)
             for controller in self._manager.get_controllers():
                 self.connect(controller)
+        except OSError:  # a system with no input devices at all
+            pass
+        except Exception as error:  # pyglet loads the system's libraries here, and they fail in many ways
+            warnings.warn(f"gamepads cannot be used: {error}", stacklevel=2)
 
     def connect(self, controller: Any) -> None:
         if free := [device for device in _DEVICES if device not in self.devices.values()]:

@@ -61,3 +61,9 @@ def test_a_gamepad_has_a_dead_zone_and_lets_go_when_unplugged(controls):
     assert controls.sample() == {"fire": 1, "left": 1} and controls.hint("fire") == "A"
     pads.disconnect(pad)
     assert controls.sample() == {}
+
+
+def test_a_failure_in_gamepad_support_is_only_a_warning(monkeypatch):
+    monkeypatch.setattr("pyglet.input", None)
+    with pytest.warns(UserWarning, match="gamepads cannot be used"):
+        Gamepads(print, print).watch()
