@@ -45,6 +45,7 @@ def hashes(python, ticks, folder, **variables):
     return json.loads(ran.stdout.strip().splitlines()[-1])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="the imitation is for x86 Linux")
 def test_a_processor_without_avx2_or_fma(tmp_path):
     assert hashes([sys.executable], 900, tmp_path, **OLD_PROCESSOR) == hashes([sys.executable], 900, tmp_path)

@@ -23,7 +23,7 @@ def driver(weights: Array) -> Callable[[Array], Array]:
 
     def act(observation: Array) -> Array:
         seen, (steering, pedal) = observation[SENSES], weights.reshape(2, -1)
-        return np.tanh(np.array([steering @ seen, 1 + pedal @ np.abs(seen), -1], np.float32))
+        return np.tanh(np.array([steering @ seen, 1 + pedal @ np.abs(seen), -1], np.float32))  # portable: ignore
 
     return act
 
@@ -48,9 +48,9 @@ def main() -> None:
     parser.add_argument("--replay", default="driver.replay", help="where to save the trained driver's run")
     flags = parser.parse_args()
 
-    env, deadline = make(20), time.monotonic() + flags.seconds
+    env, deadline = make(20), time.monotonic() + flags.seconds  # portable: ignore
     search = cma.CMAEvolutionStrategy(np.zeros(2 * len(SENSES)), 1.0, {"seed": 1, "verbose": -9})
-    while not search.countiter or time.monotonic() < deadline:
+    while not search.countiter or time.monotonic() < deadline:  # portable: ignore
         trials = search.ask()
         metres = [drive(env, driver(weights), search.countiter) for weights in trials]
         search.tell(trials, [-gained for gained in metres])

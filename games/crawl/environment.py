@@ -24,7 +24,7 @@ def _around(grid: Array, at: Array, beyond: float) -> Array:
 def _closest(places: Array, at: Array, count: int) -> Array:
     """For each of the nearest, 1 and the way to it in tens of cells. Zeros stand for those that are lacking."""
     seen, offsets = np.zeros((count, 3)), (places - at) / 10
-    offsets = offsets[np.argsort((offsets**2).sum(axis=1), kind="stable")[:count]]
+    offsets = offsets[np.argsort((offsets * offsets).sum(axis=1), kind="stable")[:count]]
     seen[: len(offsets)] = np.insert(offsets, 0, 1.0, axis=1)
     return seen
 

@@ -38,7 +38,7 @@ def rivals_of(world: World, player: int) -> Array:
 def _starts(world: World) -> Array:
     """By the telepods and between them, on the way to the centre."""
     pods = world.columns(Transform).position[world.rows(Teleporter)] * (1, 0, 1)
-    pods = pods[np.argsort(math3d.bearing(pods))]
+    pods = pods[np.argsort(math3d.bearing(pods), kind="stable")]
     return np.vstack([pods[::2], pods[1::2], (pods + np.roll(pods, 1, axis=0)) / 2]) * 0.8 + (0, HEIGHT, 0)
 
 

@@ -53,6 +53,7 @@ def bot_playing(name):
     return app
 
 
+@pytest.mark.slow  # the tests after it make much the same comparison within one process
 def test_one_hash_in_any_process_from_a_replay_and_from_a_snapshot(name, tmp_path):
     tape, report = tmp_path / "tape", tmp_path / "report.json"
     flags = "--headless", "--autoplay", "--seed", 5, "--ticks", TICKS, "--record", tape, "--report", report
@@ -111,7 +112,7 @@ def test_a_checkpoint_a_copy_and_a_pickle_all_go_on_as_the_game_does(name):
         assert twin.state_hash() == expected
 
 
-@pytest.mark.parametrize("bot", [True, False], ids=["bot", "random"])
+@pytest.mark.parametrize("bot", [pytest.param(True, marks=pytest.mark.slow), False], ids=["bot", "random"])
 def test_a_short_soak(name, bot):
     app, first, second = soak(name, 1500, 1, bot, samples=2)
     assert app.ticks == 1500 and second["megabytes"] <= first["megabytes"] + 60

@@ -183,6 +183,7 @@ def test_fog_hides_what_is_far_and_rain_dims_the_light():
 def test_draw_calls_do_not_grow_with_the_scenery():
     game = started()
     game.step()
+    game.screenshot()  # the first frame also draws the sky that is reflected
     game.screenshot()
     before, world, pose = game.app.display.renderer.stats, game.world, mine(game, Transform)
     places = pose.position + np.random.default_rng(0).uniform((-60, 0, -200), (60, 0, -20), (2000, 3))

@@ -78,8 +78,9 @@ def test_nothing_jitters_100_km_from_the_origin():
 
 def test_a_time_trial_keeps_its_time_and_ghost_and_can_be_watched_again(tmp_path):
     game = paperclip(mode="trial", folder=tmp_path)
-    outcome = game.autoplay(60)
-    assert game.until(lambda: game.screen == "Time Trial", 4)
+    game.app.runner.players[1] = game.app.game.bot()  # in the player's seat, since autoplay enters no score
+    assert game.until(lambda: game.screen == "Time Trial", 64)
+    outcome = game.outcome
     assert game.app.best(outcome.table) == outcome.score
 
     ended = game.world.get(game.world.first(Player), Transform).position

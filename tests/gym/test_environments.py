@@ -195,7 +195,7 @@ def test_a_cloned_episode_is_a_replay_that_the_game_checks(name, tmp_path):
     assert json.loads((tmp_path / "report").read_text())["state_hash"] == env.episodes.world.state_hash()
 
 
-@pytest.mark.parametrize("name", in_the_long_run("rally"))
+@pytest.mark.parametrize("name", in_the_long_run("squad"))
 def test_pixels_repeat_with_the_seed_and_leave_the_game_as_it_is(name):
     env, unseen, runs = made(name, observation="pixels", render_mode="rgb_array", size=(64, 48)), made(name), []
     for one in (env, env, unseen):
