@@ -20,6 +20,7 @@ from engine.app.settings_file import SettingsFile
 from engine.content.files import naming
 from engine.ecs import Checkpoint, World
 from engine.errors import EngineError
+from engine.input import Players
 from engine.input.bindings import under_present_names
 from engine.render.state import RenderState
 from engine.runner import Replay, Round, Runner, Storage
@@ -85,7 +86,9 @@ class GameApp(App):
 
     @property
     def player(self) -> int:
-        return (self.network.peer.seat or 1) if self.network.peer else 1
+        if peer := self.network.peer:
+            return peer.seat or 1
+        return (self.network.report.get("player") or 1) if Players.of(self.world) else 1  # a match that was just left
 
     @property
     def playing(self) -> bool:

@@ -78,6 +78,7 @@ class TacticsSystem(StateMachine):
         fighter, match = world.columns(Fighter), world.columns(Match)
         match.target[rows] = targets = fighter.quarry[rows]
         facing = world.columns(Transform).rotation.take(row_of(targets), 0)
+        facing[~world.alive(targets)] = (0, 0, 0, 1)  # what a dead ship's row holds is no part of the state
         match.point[rows] = math3d.rotate(facing, fighter.approach.take(rows, 0) * self._value(state, "distance"))
 
     def _cover(self, world: World, rows: Array) -> None:
