@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from engine.app.network import Network
 from engine.app.records import Settings
 from engine.errors import EngineError
-from engine.input import MAX_PLAYERS
 from engine.ui import (
     Box,
     Button,
@@ -34,11 +33,12 @@ class NetworkScreen(PanelScreen):
 
     def __init__(self, network: Network, settings: Settings, then: Callable[[], object]) -> None:
         from engine.net import DEFAULT_PORT
+        from engine.net.host import most_players
 
         self.network, self.settings, self._then = network, settings, then
         self._search: Search | None = None
         self._found: dict[str, Any] = {}
-        most = network.runner.game.max_players if network.runner.game.max_players > 1 else MAX_PLAYERS
+        most = most_players(network.runner)
         self._name, self._password = TextField("Your name", settings.name, longest=16), TextField("Password")
         self._delay = Slider("Input delay", 0, low=0, high=10, step=1)
         self._players, self._port = (

@@ -9,7 +9,8 @@ from engine.errors import EngineError
 
 SHADERS = Path(__file__).parent / "shaders"
 MAX_VALUES = 8  # numbers for each instance
-_PARTS = {"mesh": ("deform", "surface", "lighting", "mesh"), "depth": ("deform", "surface", "depth")}
+_MATERIAL_PARTS = {"mesh": ("deform", "surface", "lighting", "mesh"), "depth": ("deform", "surface", "depth")}
+_PARTS = _MATERIAL_PARTS | {name: ("cover", name) for name in ("effect", "occlusion", "post")}
 # The number of the source, the line and the cause, as each driver writes them.
 _PLACE = re.compile(r"(\d+)[:(](\d+)(?:\(\d+\)|\))?\s*:\s*(?:error\s*\w*:)?\s*(.*)", re.IGNORECASE)
 _OWN_LINES = 20_000  # added to the numbers of a game's own lines; not every driver tells one source from another
@@ -58,7 +59,7 @@ def sources(name: str, flags: frozenset[str], own: str, values: type | None) -> 
     """The vertex and the fragment shader."""
     text = _COMMENT.sub(lambda comment: _blank(comment[0]), shader_sources(own)) if own else ""
     (for_vertex, paints), (for_fragment, moves) = _without(text, "surface"), _without(text, "vertex")
-    if own and name in _PARTS and not (paints or moves):
+    if own and name in _MATERIAL_PARTS and not (paints or moves):
         raise EngineError(f"{own}: a material's shader must define `void surface(...)` or `void vertex(...)`")
     wanted = {"OWN_SURFACE": paints, "OWN_VERTEX": moves, "VALUES": values}
     head = "".join(f"#define {flag}\n" for flag in sorted(flags | {flag for flag, on in wanted.items() if on}))

@@ -1,14 +1,5 @@
 // Covers the picture, for a game's own `effect`; or with FLIP turns it over.
-VARYING vec2 v_uv;
-
-#ifdef VERTEX
-in vec2 corner;
-
-void main() {
-    v_uv = corner + 0.5;
-    gl_Position = vec4(corner * 2.0, 0.0, 1.0);
-}
-#else
+#ifndef VERTEX
 uniform sampler2D image;
 out vec4 fragment;
 

@@ -1,14 +1,5 @@
 // Ambient occlusion: how much of what is near a pixel rises above its surface. APPLY smooths that, and darkens by it.
-VARYING vec2 v_uv;
-
-#ifdef VERTEX
-in vec2 corner;
-
-void main() {
-    v_uv = corner + 0.5;
-    gl_Position = vec4(corner * 2.0, 0.0, 1.0);
-}
-#else
+#ifndef VERTEX
 uniform sampler2D depth_map, image;
 uniform vec4 area;  // the view's corner and size, in the picture's pixels
 uniform vec4 lens;  // its half width and half height a metre away, and its near and far
