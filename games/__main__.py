@@ -1,7 +1,8 @@
-"""Pick a game. Flags that are not listed here are passed on to it."""
+"""Pick a game, and come back here on leaving it. Flags that are not listed here are passed on to it."""
 
 import subprocess
 import sys
+from argparse import Namespace
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -48,21 +49,30 @@ class Picker(Menu):
         canvas.text(command, strip.at("bottom left", dy=20), 15, canvas.theme.dim, face="regular")
 
 
+def pick(flags: Namespace, last: str) -> str:
+    """The game that the player chooses, or "" if he leaves."""
+    app = App("Centari", flags.size, headless=bool(flags.screenshot), quality="low", mute=flags.mute, max_entities=1)
+    app.effects |= read_catalogue("common/effects.toml", Effect)
+    app.screens.push(picker := Picker(app))
+    picker.selected = list(picker.games).index(last) if last else 0
+    app.run(20 if flags.screenshot else None)
+    if flags.screenshot:
+        save_picture(app.screenshot(), flags.screenshot)
+    app.close()
+    return picker.chosen
+
+
 def main() -> None:
     parser = Parser(prog="python -m games", description=__doc__, allow_abbrev=False)
     parser.add_argument("--size", type=window_size, default=(1280, 720), metavar="WxH")
     parser.add_argument("--mute", action="store_true")
     parser.add_argument("--screenshot", type=Path, metavar="FILE.png", help="save a picture of the picker, and end")
     flags, _ = parser.parse_known_args()
-    app = App("Centari", flags.size, headless=bool(flags.screenshot), quality="low", mute=flags.mute, max_entities=1)
-    app.effects |= read_catalogue("common/effects.toml", Effect)
-    app.screens.push(picker := Picker(app))
-    app.run(20 if flags.screenshot else None)
-    if flags.screenshot:
-        save_picture(app.screenshot(), flags.screenshot)
-    app.close()
-    if picker.chosen:
-        sys.exit(subprocess.call([sys.executable, "-m", f"games.{picker.chosen}", *sys.argv[1:]]))
+    chosen = ""
+    while chosen := pick(flags, chosen):
+        ended = subprocess.call([sys.executable, "-m", f"games.{chosen}", *sys.argv[1:]])
+        if ended or {"--headless", "--ticks", "--help"} & {word.partition("=")[0] for word in sys.argv[1:]}:
+            sys.exit(ended)
 
 
 if __name__ == "__main__":

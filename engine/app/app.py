@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import esper
 from PIL.Image import Image
 
+from engine.app.comfort import Comfort
 from engine.app.inspector import Inspector
 from engine.app.timings import Timings
 from engine.app.watch import Watcher
@@ -86,6 +87,7 @@ class App:
         self.world.set_resource(Actions())
 
         self.volumes, self.system_times, self.frame_times = Volumes(), Timings(), Timings()
+        self.comfort = Comfort()
         self.inspector, self.watcher = Inspector(self), Watcher(self) if watch else None
         self._quality, self._mute = quality, mute
         self.music = ""  # a sound file that loops while no screen has its own
@@ -212,9 +214,11 @@ class App:
     def point(self, across: float, down: float) -> None:
         """Take the pointer's place, as shares of the window from its top left."""
         window = self.canvas.window
-        self.controls.point("mouse:x", (2 * across - 1) * window.w / window.h)
-        self.controls.point("mouse:y", 1 - 2 * down)
-        self.screens.pointer = across * window.w, down * window.h
+        flat = any(view.camera.height for view in self.canvas.views[:1])
+        spread = 1.0 if flat else self.comfort.field_of_view  # so that `Camera.ray` goes through what is pointed at
+        self.controls.point("mouse:x", spread * (2 * across - 1) * window.w / window.h)
+        self.controls.point("mouse:y", spread * (1 - 2 * down))
+        self.screens.pointer = self.canvas.pointer = across * window.w, down * window.h
         if self.screens.top:
             self.screens.top.point()
         with self.assets:
@@ -398,8 +402,10 @@ class App:
         if own not in self._render_states or self._render_states[own].world is not world:
             self._render_states[own] = RenderState(world, self.effects)
             self._render_states[own].on_sound = self.mixer.play if self.mixer else None
-        self._render_states[own].player = self.player
-        return self._render_states[own]
+        state = self._render_states[own]
+        state.player, state.shake_share = self.player, self.comfort.shake
+        state.field_of_view = self.comfort.field_of_view if own else 1.0
+        return state
 
     def _draw(self, alpha: float) -> None:
         with self.assets, self._on_trial(), self._as_shown():
@@ -411,6 +417,7 @@ class App:
         render_state.density = display.renderer.quality.particles
         render_state.fallback_fonts = canvas.theme.fallback_fonts
         views = views_of(render_state, display.size, alpha)
+        canvas.text_size, display.color_vision = self.comfort.text_size, self.comfort.color_vision
         canvas.begin(display.size, views)
         for gizmo in gizmos.showing(render_state.world):
             canvas.segments(gizmo.segments, gizmo.color)

@@ -20,6 +20,7 @@ from engine.content import Assets
 from engine.content.files import check_writable, naming, real, write_atomically
 from engine.errors import EngineError
 from engine.render.quality import QUALITIES
+from engine.runner.campaign import DIFFICULTIES, has_campaign, has_difficulties
 from engine.runner.logic import options_with
 from engine.runner.replays import Replay
 from engine.runner.storage import read_file, save_picture, user_folder, write_file
@@ -113,6 +114,12 @@ def _parser(game: GameHooks) -> Parser:
             add(flag, dest=dest, **details)
         parser.set_defaults(**{dest: default})
 
+    if has_difficulties(game):
+        with suppress(argparse.ArgumentError):
+            add("--difficulty", type=str.lower, choices=DIFFICULTIES, help="by default as last chosen, or normal")
+    parser.set_defaults(engine_campaign=False)
+    if has_campaign(game):
+        add_later("--campaign", False, action="store_true", help="go on with the campaign, or start it")
     add_later("--trace", type=Path, metavar="FILE", help="save every tick, for python -m engine diff")
     add_later("--sync-test", False, action="store_true", help="run each tick twice, to find state outside the world")
     add_later("--host", metavar="[ADDRESS:]PORT", help="host a match on one UDP port")
@@ -137,6 +144,7 @@ def _check_outputs(flags: argparse.Namespace) -> None:
 def _check_network_flags(flags: argparse.Namespace) -> None:
     hosting, joining = flags.engine_host is not None, flags.engine_join is not None
     others = {"--host": hosting and joining, "--replay": flags.replay, "--watch": flags.watch}
+    others["--campaign"] = flags.engine_campaign
     for flag in (flag for flag, given in others.items() if given and (hosting or joining)):
         raise EngineError(f"{flag} cannot be given with {'--join' if joining else '--host'}")
     if flags.engine_players is not None and not hosting:
@@ -192,6 +200,10 @@ def _open(game: GameHooks, flags: argparse.Namespace) -> GameApp:
             flags.ticks = length if flags.ticks is None and flags.headless else flags.ticks
         elif flags.engine_host is not None or flags.engine_join is not None:
             _connect(app, flags)
+        elif flags.engine_campaign:
+            if with_menus := not (flags.play or app.restarts):
+                app.screens.push(game.title_screen())
+            app.campaign.resume(brief=with_menus)
         elif flags.play or app.restarts:
             app.begin()
         else:

@@ -10,6 +10,7 @@ from PIL import Image
 from engine.content.images import images
 from engine.content.library import meshes
 from engine.ecs import World
+from engine.render.color_vision import ColorVisionPass
 from engine.render.gpu import offscreen_gpu
 from engine.render.quality import quality_named
 from engine.render.renderer import Renderer
@@ -28,6 +29,8 @@ class Display:
         self.window, self._size = window, size
         self.gpu = window.gpu if window else offscreen_gpu()
         self._picture: Any = None
+        self.color_vision = "usual"
+        self._recoloring: ColorVisionPass | None = None
         self.choose(quality)
 
     @property
@@ -51,8 +54,15 @@ class Display:
         return self._picture
 
     def draw(self, render_state: RenderState, views: list[View], overlay: Overlay) -> None:
-        self.renderer.draw(render_state, views, self._target(), self.size)
+        target = self._target()
+        if self.color_vision == "usual":
+            self._recoloring = None
+        elif not self._recoloring or self._recoloring.size != self.size:
+            self._recoloring = ColorVisionPass(self.gpu, self.size)
+        self.renderer.draw(render_state, views, self._recoloring.framebuffer if self._recoloring else target, self.size)
         self.renderer.overlay.draw(overlay, self.size)
+        if self._recoloring:
+            self._recoloring.finish(target, self.color_vision)
         self.renderer.stats.draw_calls = self.gpu.draw_calls
 
     def show_alone(self, overlay: Overlay) -> None:
@@ -82,7 +92,7 @@ class Display:
         """Free all that this display holds on the GPU."""
         self._target()
         vars(self).pop("renderer")
-        self._picture = None
+        self._picture = self._recoloring = None
         gc.collect()  # moderngl frees an object only after Python has
         self.gpu.ctx.gc()
         if self.window:

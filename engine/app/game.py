@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from engine.app import cli
 from engine.app.game_app import GameApp
 from engine.app.hooks import GameHooks
+from engine.runner.campaign import has_campaign, has_difficulties
 from engine.ui import Item, Menu, Screen
 
 
@@ -24,9 +25,13 @@ class Game(GameHooks):
     def title_screen(self) -> Screen:
         """The main menu."""
         items = [
+            *(self.app.campaign.items() if has_campaign(self) else []),
             Item("Play", self.app.play),
+            *(self.app.saves.load_items() if self.named_saves else []),
+            *[self.app.difficulty_item()] * has_difficulties(self),
             self.app.network_item(),
             *self.app.settings_items(),
+            *[self.app.credits_item()] * bool(self.credits),
             Item("Quit", self.app.quit),
         ]
         return Menu(self.title, items, backdrop=self.app.demo())

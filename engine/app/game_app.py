@@ -11,21 +11,26 @@ import msgspec
 
 from engine.app import menus
 from engine.app.app import App
+from engine.app.campaign import CampaignMode
 from engine.app.controls_screen import ControlsScreen
 from engine.app.hooks import GameHooks
+from engine.app.lessons import Teacher, read_lessons
 from engine.app.lobby import NetworkScreen, lobby
+from engine.app.music import MusicDirector
+from engine.app.named_saves import NamedSaves
 from engine.app.network import Network
 from engine.app.records import Save, Scores
 from engine.app.settings_file import SettingsFile
-from engine.content.files import naming
+from engine.content.files import naming, tracking
 from engine.ecs import Checkpoint, World
 from engine.errors import EngineError
 from engine.input import Players
 from engine.input.bindings import under_present_names
 from engine.render.state import RenderState
 from engine.runner import Replay, Round, Runner, Storage
+from engine.runner.campaign import DIFFICULTIES, plain_options
 from engine.runner.logic import set_options
-from engine.ui import Item, Menu
+from engine.ui import Canvas, Credits, Item, Menu, Screen, choice
 
 
 class GameApp(App):
@@ -37,7 +42,7 @@ class GameApp(App):
         super().__init__(game.title, max_entities=game.max_entities, **app)
         self.game = game
         vars(game)["app"] = self
-        self.hud, self.canvas.theme, self.capture_mouse = game.hud, game.theme, game.captures_mouse
+        self.hud, self.capture_mouse = self._draw_hud, game.captures_mouse
         self.inspector.extra = game.debug
         self.storage = Storage(game.name, folder, self.tell)
         self.restarts = False  # whether a new round follows each one, in place of the results
@@ -45,6 +50,8 @@ class GameApp(App):
         self._settings_file = SettingsFile(self.storage)
         self.settings = self._settings_file.settings
         self.volumes, self.canvas.margin = self.settings.volumes, self.settings.margin
+        self.comfort = self.settings.comfort
+        self._choose_theme()
         self.fullscreen |= self.settings.fullscreen
         self._quality = self._quality or (None if self.settings.quality == "auto" else self.settings.quality)
         for name in (name for name in game.remembered if name in self.settings.options):
@@ -58,6 +65,10 @@ class GameApp(App):
         self.runner.assets.folders += self.assets.folders
         self.world.assets = self.assets = self.runner.assets
         self.network = Network(self, self.runner, self._show_results, self.to_title)
+        self.campaign = CampaignMode(self, game, self.runner, self.play, self.to_title)
+        self.saves = NamedSaves(self.screens, self.runner, self.save, self.load)
+        self._teacher = Teacher(game, self.settings.learnt, self._store_settings)
+        self._music_director = MusicDirector(game.music_for)
         self._take_data()
         if self.watcher:
             self.watcher.data.append((self.runner.data_files, self._reload_data))
@@ -124,15 +135,18 @@ class GameApp(App):
         """Fade into a round. If it cannot be made, say why and stay."""
         self.screens.fade(lambda: self._try(played))
 
-    def to_title(self) -> None:
-        """Fade to the main menu."""
+    def to_title(self, over_it: Screen | None = None) -> None:
+        """Fade to the main menu, or to a screen that lies over it."""
         self.network.leave()
 
         def swap() -> None:
             self.runner.leave()
             self.screens.all.clear()
             self.music = ""
+            self.campaign.leave()
             self.screens.push(self.game.title_screen())
+            if over_it:
+                self.screens.push(over_it)
 
         self.screens.fade(swap)
 
@@ -148,6 +162,15 @@ class GameApp(App):
             self.screens.push(NetworkScreen(self.network, self.settings, connected))
 
         return Item("Network play", show, "Host a match, or join one.")
+
+    def difficulty_item(self) -> Item:
+        """The menu line that sets `options.difficulty`."""
+        hint = "It applies from the next round that starts."
+        return choice("Difficulty", self.game.options, "difficulty", DIFFICULTIES, hint, self.save_settings)
+
+    def credits_item(self) -> Item:
+        """The menu line that rolls the game's `credits`."""
+        return Item("Credits", lambda: self.screens.push(Credits(self.title, self.game.credits)))
 
     def show_lobby(self) -> None:
         """Show who is in the match that `network` has hosted or joined."""
@@ -171,7 +194,7 @@ class GameApp(App):
             self.screens.notify("There is no saved game")
         elif saved := self.storage.read(f"{name}.save", Save):
             own = {name: value for name, value in self._remembered_options().items() if name in self.game.kept_on_load}
-            played = Round(saved.seed, saved.options | own, saved.snapshot)
+            played = Round(saved.seed, plain_options(self.game) | saved.options | own, saved.snapshot)
             self.screens.fade(lambda: self._try(played, self.storage.place(f"{name}.save")))
 
     def has_save(self, name: str = "quick") -> bool:
@@ -248,6 +271,7 @@ class GameApp(App):
     def _run_tick(self, actions: Mapping[str, float] | None) -> None:
         self.network.poll()
         super()._run_tick(actions)
+        self.campaign.after_tick()
 
     def _observe(self, render_state: RenderState) -> None:
         timeline = self.network.timeline
@@ -262,6 +286,25 @@ class GameApp(App):
     def _take_data(self) -> None:
         self.controls.bindings = self.runner.bindings
         self.effects.update(self.game.effects)
+        try:
+            with self.assets, tracking(self.runner.data_files):
+                self._teacher.lessons = read_lessons(self.game.name, self.runner.bindings)
+        except EngineError as error:
+            self.tell(f"{error}; the lessons are passed over")
+
+    def _choose_theme(self) -> None:
+        self.canvas.theme = self.comfort.theme(self.game.theme)
+
+    @property
+    def _teaching(self) -> bool:
+        """Whether somebody is at the controls of a round of his own."""
+        runner = self.runner
+        return not (self.restarts or runner.autoplay or runner.playing_back or self.network.peer or runner.outcome)
+
+    def _draw_hud(self, canvas: Canvas, world: World) -> None:
+        self.game.hud(canvas, world)
+        if self._teaching:
+            self._teacher.draw(canvas)
 
     def _reload_data(self) -> None:
         self.runner.reload()
@@ -271,6 +314,8 @@ class GameApp(App):
         self.world, self.music = (self.network.timeline or self.runner).world, self.game.music
         self.screens.all.clear()
         self.controls.discard()
+        self.campaign.round_began()
+        self._music_director = MusicDirector(self.game.music_for)
         with self.assets:
             self.ui.panels = self.game.panels()
         self._render_states.clear()
@@ -302,8 +347,12 @@ class GameApp(App):
         if not runner.playing_back and runner.round_over and runner.outcome:
             if not self.restarts:
                 return self._show_results()
+            if self.campaign.active and not self.campaign.next_for_bot():
+                return self.quit()
             self.begin()
         super()._play(actions)
+        if self._teaching:
+            self._teacher.after_tick(self.world)
         self._done |= runner.playback_over
         return None
 
@@ -312,6 +361,7 @@ class GameApp(App):
             self.network.play(actions)
         else:
             self.runner.step(self.controls.sample() if actions is None and not self.autoplay else actions)
+        self.music = self._music_director.choose(self.music, self.world)
 
     def _press(self, name: str) -> None:
         if name == "f1" and not isinstance(self.screens.top, ControlsScreen):
@@ -340,6 +390,7 @@ class GameApp(App):
         items = [
             Item("Resume", self.screens.pop),
             *self.game.pause_items(),
+            *(self.saves.save_items() + self.saves.load_items() if self.game.named_saves else []),
             *self.settings_items(),
             Item("Start again", self.play),
             Item("Main menu", self.to_title),
@@ -348,7 +399,13 @@ class GameApp(App):
         return Menu("Paused", items, self.title)
 
     def _options_menu(self) -> Menu:
-        return menus.options(self, self.settings, self.game.option_items(), self.save_settings)
+        def teach_again() -> None:
+            self._teacher.start_again()
+            self.screens.notify("The keys will be shown again in play")
+
+        more = menus.comfort_items(self.comfort, self._choose_theme)
+        more += [Item("Teach the keys again", teach_again)] * bool(self._teacher.lessons)
+        return menus.options(self, self.settings, self.game.option_items(), more, self.save_settings)
 
     def _show_results(self) -> None:
         def rematch() -> None:
@@ -359,7 +416,9 @@ class GameApp(App):
         self.runner.leave()
         if outcome := self.runner.outcome:
             again = Item("Rematch", rematch) if self.network.peer else Item("Play again", self.play)
-            items = [*self.game.result_items(outcome), again, Item("Main menu", self.to_title)]
+            own = self.game.result_items(outcome)
+            items = [self.campaign.result_item(outcome), *own] if self.campaign.active else [*own, again]
+            items.append(Item("Main menu", self.to_title))
             earned = not (self.runner.bot_has_played or self.network.peer)
             self.screens.all.clear()
             self.screens.push(menus.results(outcome, self.title, items, self.to_title, self.storage, earned=earned))

@@ -1,7 +1,7 @@
 """What a game can tell the shell: its flags, its HUD and its menus."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from engine.ecs import World
 from engine.runner import GameLogic, Outcome
@@ -17,6 +17,10 @@ class GameHooks(GameLogic):
     remembered: tuple[str, ...] = ()  # the fields of `options` that are kept with the settings
     kept_on_load: tuple[str, ...] = ()  # those that stay as the player has them when a save is loaded
     captures_mouse = False
+    named_saves = False  # whether the pause menu offers "Save game" and "Load game"
+    credits: Sequence[tuple[str, str]] = ()  # a heading and its names each, for `app.credits_item`
+    lesson_place = "top"  # where in the HUD's area the prompts of `lessons.toml` are
+    lesson_offset = (0.0, 90.0)
 
     def arguments(self, parser: ArgumentParser) -> None:
         """Add flags. One whose `dest` is a field of `options` sets that field; give it no default."""
@@ -26,6 +30,22 @@ class GameHooks(GameLogic):
 
     def hud(self, canvas: Canvas, world: World) -> None:
         """Draw over each frame of play. It must not change the world."""
+
+    def music_for(self, world: World) -> str:
+        """The loop that suits what is happening, or "" to leave the music alone. It must not change the world."""
+        return ""
+
+    def lesson_fits(self, name: str, world: World) -> bool:
+        """Whether this entry of `lessons.toml` makes sense now. It must not change the world."""
+        return True
+
+    def briefing(self, start: Callable[[], object]) -> Screen | None:
+        """A screen to show before a stage of the campaign. It may change `options.progress`, and calls `start`."""
+        return None
+
+    def ending(self) -> Screen | None:
+        """A screen to show when the campaign is over, while `options.progress` is still the last stage's."""
+        return None
 
     def panels(self) -> list[Panel]:
         """New panels to show during a round. Their widgets change the world through `app.send`."""

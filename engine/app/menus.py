@@ -3,14 +3,37 @@
 from collections.abc import Callable
 
 from engine.app.app import App
+from engine.app.comfort import Comfort
 from engine.app.records import Scores, Settings
 from engine.runner import Outcome, Storage
 from engine.ui import Box, Canvas, Item, Menu, choice, slider, widgets
 
 _MARGINS = {"None": 8.0, "Normal": 24.0, "Wide": 48.0, "Widest": 72.0}
+_FIELDS_OF_VIEW = {"Narrow": 0.85, "Normal": 1.0, "Wide": 1.2, "Widest": 1.45}
+_TEXT_SIZES = {"Normal": 1.0, "Large": 1.2, "Largest": 1.4}
+_COLOR_VISIONS = {"Usual": "usual", "Green-weak": "deutan", "Red-weak": "protan", "Blue-weak": "tritan"}
 
 
-def options(app: App, settings: Settings, own_items: list[Item], save: Callable[[], None]) -> Menu:
+def confirm(title: str, question: str, yes: Item, no: Callable[[], object]) -> Menu:
+    """The safe answer is the one that is selected."""
+    return Menu(title, [Item("Go back", no, question), Item(yes.label, yes.action, question)])
+
+
+def comfort_items(comfort: Comfort, changed: Callable[[], object]) -> list[Item]:
+    colors = "Shifts the colours that a colour-blind player would confuse."
+    return [
+        choice(
+            "Field of view", comfort, "field_of_view", _FIELDS_OF_VIEW, "How much of the world the camera takes in."
+        ),
+        slider("Shake", comfort, "shake", "How hard blasts and blows shake the camera."),
+        choice("Text size", comfort, "text_size", _TEXT_SIZES),
+        choice("Colours", comfort, "color_vision", _COLOR_VISIONS, colors, changed),
+    ]
+
+
+def options(
+    app: App, settings: Settings, own_items: list[Item], more_items: list[Item], save: Callable[[], None]
+) -> Menu:
     def apply_quality() -> None:
         app.display.choose(None if settings.quality == "auto" else settings.quality)
 
@@ -30,6 +53,7 @@ def options(app: App, settings: Settings, own_items: list[Item], save: Callable[
         slider("Volume", settings.volumes, "master"),
         slider("Music", settings.volumes, "music"),
         slider("Effects", settings.volumes, "effects"),
+        *more_items,
         Item("Back", close),
     ]
     return Menu("Options", items, back=close)

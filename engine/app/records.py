@@ -4,6 +4,7 @@ import datetime
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
+from engine.app.comfort import Comfort
 from engine.audio.mixer import Volumes
 from engine.content import Range
 from engine.input import Binding
@@ -20,6 +21,8 @@ class Settings:
     bindings: dict[str, list[str]] = field(default_factory=dict)  # only those that the player changed
     options: dict[str, Any] = field(default_factory=dict)  # those of the game's own that it remembers
     name: str = ""  # in network matches
+    comfort: Comfort = field(default_factory=Comfort)
+    learnt: list[str] = field(default_factory=list)  # the lessons that the player has done
 
     def __post_init__(self) -> None:
         self.bindings = {action: Binding(inputs).inputs for action, inputs in self.bindings.items()}
@@ -49,3 +52,10 @@ class Save:
     seed: int
     options: dict[str, Any]
     snapshot: bytes
+
+
+@dataclass
+class Progress:
+    stage: dict[str, Any] = field(default_factory=dict)  # `options.progress`; empty when no campaign is under way
+    label: str = ""
+    times_finished: int = 0

@@ -10,7 +10,7 @@ from engine.errors import EngineError
 from engine.runner import Storage
 
 NAME = "settings.json"
-_GROUPS = ("volumes", "bindings", "options")
+_GROUPS = ("volumes", "bindings", "options", "comfort")
 Values = dict[tuple[str, ...], Any]  # by a key, or by a group and a key
 
 

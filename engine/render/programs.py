@@ -10,7 +10,7 @@ from engine.errors import EngineError
 SHADERS = Path(__file__).parent / "shaders"
 MAX_VALUES = 8  # numbers for each instance
 _MATERIAL_PARTS = {"mesh": ("deform", "surface", "lighting", "mesh"), "depth": ("deform", "surface", "depth")}
-_PARTS = _MATERIAL_PARTS | {name: ("cover", name) for name in ("effect", "occlusion", "post")}
+_PARTS = _MATERIAL_PARTS | {name: ("cover", name) for name in ("color_vision", "effect", "occlusion", "post")}
 # The number of the source, the line and the cause, as each driver writes them.
 _PLACE = re.compile(r"(\d+)[:(](\d+)(?:\(\d+\)|\))?\s*:\s*(?:error\s*\w*:)?\s*(.*)", re.IGNORECASE)
 _OWN_LINES = 20_000  # added to the numbers of a game's own lines; not every driver tells one source from another

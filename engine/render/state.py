@@ -3,6 +3,7 @@
 It reads the world and never writes to it, and it needs no GL.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -36,6 +37,7 @@ class RenderState:
         self.world, self.effects = world, effects
         self.player = 1  # whose cameras and cues are shown
         self.density = 1.0  # the share of particles that are born
+        self.field_of_view, self.shake_share = 1.0, 1.0  # the player's own, which multiply the game's
         self.fallback_fonts: tuple[str, ...] = ()  # for `Text3D`
         self.on_sound: Callable[[Effect, Any], None] | None = None
         self.rings: dict[int, ParticleRing] = {}
@@ -134,7 +136,7 @@ class RenderState:
     def shake(self, now: float, eye: Array) -> Array | None:
         """A small turn to add to a camera at `eye`."""
         strength = min(sum(e.shake * left**2 * _heard(e, place, eye) for left, e, place, _ in self._live(now)), 1.0)
-        if strength < 1e-3:
+        if (strength := strength * self.shake_share) < 1e-3:
             return None
         waves = np.sin(now * np.array([47.0, 59.0, 37.0])) + 0.5 * np.sin(now * np.array([83.0, 101.0, 71.0]))
         return math3d.euler(*(waves * strength * 0.03))
@@ -175,6 +177,8 @@ def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[Vi
     now, rows = world.time - (1 - alpha) * TICK, state.cameras()
     for index, (row, eye, rotation) in enumerate(zip(rows, *state.poses(rows, alpha))):
         camera = replace(world.get(world.ids.item(row), Camera))
+        if state.field_of_view != 1:
+            camera.fov = 2 * math.degrees(math.atan(math.tan(math.radians(camera.fov) / 2) * state.field_of_view))
         left, top, right, bottom = np.round(np.cumsum(camera.viewport.reshape(2, 2), axis=0) * size).ravel().tolist()
         if (shake := state.shake(now, eye)) is not None:
             if camera.height:

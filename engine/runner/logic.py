@@ -98,6 +98,21 @@ class GameLogic:
 
         return own_share
 
+    def new_campaign(self) -> Any:
+        """The `options.progress` with which the game's campaign starts. Define it to have a campaign."""
+        raise NotImplementedError
+
+    def after_stage(self, world: World) -> Any:
+        """The progress that follows this ended round, or None if the campaign is over. It must change nothing."""
+        raise NotImplementedError
+
+    def progress_label(self) -> str:
+        """A few words for the stage that `options.progress` has come to."""
+        return ""
+
+    def bot_briefing(self) -> None:
+        """Make the bot's choices before a stage, by changing `options.progress`."""
+
     def after_player_tick(self, world: World) -> None:
         """Called after each tick of a player's round, as for saving by itself. It must not change the world."""
 

@@ -3,6 +3,7 @@
 Files named *.json are text. All others are `MAGIC`, then MessagePack under zlib, whose checksum catches damage.
 """
 
+import fnmatch
 import io
 import itertools
 import json
@@ -123,6 +124,20 @@ class Storage:
     def exists(self, name: str) -> bool:
         """Whether something is stored under this name."""
         return name in self._memory or bool(self.folder and os.path.exists(self.folder / name))  # noqa: PTH110
+
+    def names(self, pattern: str) -> list[str]:
+        """The names in use that fit a pattern such as "*.save", the last written first."""
+        files = sorted(self.folder.glob(pattern), key=os.path.getmtime) if self.folder else []
+        return [*fnmatch.filter(self._memory, pattern), *(file.name for file in files)][::-1]
+
+    def remove(self, name: str) -> None:
+        """Delete what is stored under this name, with its fallback."""
+        self._memory.pop(name, None)
+        try:
+            for path in [self.folder / name, _previous(self.folder / name)] if self.folder else []:
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            self.report(f"Not deleted: {error.filename}: {error.strerror}")
 
     def place(self, name: str) -> Path:
         """The file with this name, for a message."""

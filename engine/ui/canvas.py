@@ -23,6 +23,7 @@ from engine.ui.theme import Theme
 
 _SIGNS = ((-1, -1), (1, -1), (-1, 1), (1, 1))
 _FILLED = (9.0, 9.0, 0.0, 0.0)  # a shape that covers uv (0, 0)
+_SMALL_TEXT, _LARGE_TEXT = 13, 32  # `text_size` applies in full to the first size, and not at all to the second
 _LARGE = 40_000  # square units; a larger plain rectangle is worth a draw of its own with a cheaper shader
 
 
@@ -57,9 +58,11 @@ class Canvas:
     def __init__(self, controls: Controls | None = None, theme: Theme | None = None) -> None:
         self.controls, self.theme = controls or Controls(), theme or Theme()
         self.margin = 24.0
+        self.text_size = 1.0  # enlarges the smallest text by this much, and larger text by less
+        self.pointer = (-1.0, -1.0)  # where the mouse is
         self.time = 0.0  # seconds, for animation; it runs on in a pause
         self.opacity = 1.0  # multiplies all that is drawn from now on
-        self._atlas, self._lettered_for = Atlas(), self.theme
+        self._atlas, self._lettered_for = Atlas(), (self.theme, self.text_size)
         self._kept: dict[Hashable, Any] = {}  # what `text` and `cached` drew in this frame
         self.begin((1280, 720))
 
@@ -71,8 +74,8 @@ class Canvas:
         self.texts: list[tuple[str, Box]] = []  # what was written where, for tests
         self._runs: list[tuple[Image | None, str, list[Any]]] = []
         self._kept_before, self._kept = self._kept, {}
-        if self._atlas.full or self._lettered_for is not self.theme:
-            self._lettered_for = self.theme
+        if self._atlas.full or self._lettered_for != (self.theme, self.text_size):
+            self._lettered_for = self.theme, self.text_size
             self._atlas, self._kept_before = Atlas(), {}
 
     def finish(self) -> Overlay:
@@ -171,10 +174,11 @@ class Canvas:
     ) -> float:
         """Write wrapped text from the top of the box down. Returns the height that it took."""
         lines = self.wrap(text, box.w, size, face)
+        step = max(size * 1.35, self._enlarged(size) * 1.15)
         for n, line in enumerate(lines):
-            at = box.x + box.w * shares(align)[0], box.y + (n + 0.5) * size * 1.35
+            at = box.x + box.w * shares(align)[0], box.y + (n + 0.5) * step
             self.text(line, at, size, color, align, face=face, width=box.w)
-        return len(lines) * size * 1.35
+        return len(lines) * step
 
     def rect(self, box: Box, color: Color = None, *, radius: float = 0.0, outline: float = 0.0) -> None:
         """A rectangle: filled, or with `outline` a line that wide inside its edge."""
@@ -250,10 +254,10 @@ class Canvas:
     def _set_line(self, text: str, left: float, top: float, size: float, *style: Any) -> tuple[Array, str, Box]:
         paint, anchor, face, spacing, shadow, width = style
         if (wide := self.measure(text, size, face, spacing)) > width:
-            size = max(math.floor(size * width / wide), size * 0.75)
+            size = max(math.floor(size * width / wide / self.text_size), size * 0.75 / self.text_size)
             while len(text) > 1 and (wide := self.measure(text, size, face, spacing)) > width + 1:
                 text = text[:-2] + "…"
-        box = Box(left, top, 0, 0).place(anchor, wide, size * CAP_HEIGHT)
+        box = Box(left, top, 0, 0).place(anchor, wide, self._enlarged(size) * CAP_HEIGHT)
         x, y, drop = round(box.x * self.scale), round((box.y + box.h) * self.scale), round(size * self.scale / 24) or 1
         copies = [(x + drop, y + drop, 0, 0, 0, 0, 0, paint[3] * 0.55, 0, 0, 0, 0), (x, y, 0, 0, *paint, 0, 0, 0, 0)]
         line, colored = self._atlas.line(text, self.theme.fonts(face), self._pixels(size), spacing)
@@ -261,8 +265,12 @@ class Canvas:
         quads[-1, colored, :, 4:7] = 1.0
         return quads.reshape(-1, 4, 12), text, box
 
+    def _enlarged(self, size: float) -> float:
+        share = min(max((_LARGE_TEXT - size) / (_LARGE_TEXT - _SMALL_TEXT), 0.0), 1.0)
+        return size + (self.text_size - 1) * _SMALL_TEXT * share
+
     def _pixels(self, size: float) -> int:
-        return min(max(round(size * self.scale), 4), MAX_PIXELS)
+        return min(max(round(self._enlarged(size) * self.scale), 4), MAX_PIXELS)
 
     def _color(self, color: Color) -> tuple[float, ...]:
         red, green, blue, alpha = rgba(self.theme.text if color is None else color)
