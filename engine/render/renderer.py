@@ -29,7 +29,7 @@ from engine.render.sky import SkyPass
 from engine.render.sprites import SpritePass
 from engine.render.state import RenderState, texture_views
 from engine.render.trails import TrailPass
-from engine.render.uniforms import PLACES, PLAIN_LIGHTS, view_block
+from engine.render.uniforms import FEW_LIGHTS, PLACES, PLAIN_LIGHTS, view_block
 from engine.render.view import View, light
 from engine.scene import Environment, Model, Trail, Transform
 
@@ -206,6 +206,7 @@ class Renderer:
             "SHADOWS": work.shadowed,
             "SKY_LIGHT": sky_light,
             "LIGHTS": 0 < len(lights) <= PLAIN_LIGHTS,
+            "FEW_LIGHTS": len(lights) and self.quality.lights <= FEW_LIGHTS,
             "CLUSTERS": len(lights) > PLAIN_LIGHTS,
             "UNLIT": not env.lighting,
             "UNTEXTURED": not env.textures,
@@ -225,9 +226,9 @@ class Renderer:
     def _solids(self, work: _Work) -> None:
         state, view = work.frame.state, work.frame.view
         if self.cold:
-            self.cold, unlit = False, work.scene - {"LIGHTS", "CLUSTERS"}
+            self.cold, unlit = False, work.scene - {"LIGHTS", "FEW_LIGHTS", "CLUSTERS"}
             self.sprites.warm(state, view)
-            for lamps in (set(), {"LIGHTS"}, {"CLUSTERS"})[: 2 + (self.quality.lights > PLAIN_LIGHTS)]:
+            for lamps in (set(), {"LIGHTS", "FEW_LIGHTS"}) if self.quality.lights <= FEW_LIGHTS else (set(), {"LIGHTS"}, {"CLUSTERS"}):
                 self.models.warm(unlit | lamps)
             if self.quality.lights > PLAIN_LIGHTS:
                 clustered(view, np.ones((1, 12)))

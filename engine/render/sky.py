@@ -36,9 +36,9 @@ class _Layer:
     arrays: dict[Any, Any] = field(default_factory=dict)
 
 
-def _band(elevations: Array, repeat: int = 1) -> tuple[Array, Array]:
+def _band(elevations: Array, repeat: int = 1, sides: int = 48) -> tuple[Array, Array]:
     """Directions and uvs for a grid round the sphere, from the top down. u = 0.5 faces -Z."""
-    u, elevation = np.meshgrid(np.linspace(0, 1, 49), elevations)
+    u, elevation = np.meshgrid(np.linspace(0, 1, sides + 1), elevations)
     turn, level = 2 * np.pi * (u - 0.5), np.cos(elevation)
     directions = np.stack([np.sin(turn) * level, np.sin(elevation), -np.cos(turn) * level], axis=-1)
     return directions, np.stack([u * repeat, (elevations[0] - elevation) / np.ptp(elevations)], axis=-1)
@@ -78,8 +78,8 @@ class SkyPass:
                 self._radiance.repeat_y = False
             self._layer(*_band(np.linspace(np.pi / 2, -np.pi / 2, 33)), 1.0, image=env.skybox)
         else:
-            steps = np.linspace(1, -1, 41)
-            directions, uvs = _band(steps * np.abs(steps) * np.pi / 2)  # closer together near the horizon
+            steps = np.linspace(1, -1, 29)
+            directions, uvs = _band(steps * np.abs(steps) * np.pi / 2, sides=20)  # closer together near the horizon
             height = directions[..., 1:2]
             away = 1 - np.exp(-np.abs(height) / env.horizon_width * 1.5)
             pole = np.where(height > 0, rgba(env.zenith), rgba(env.nadir))

@@ -6,6 +6,7 @@ from engine.kernel import Array
 from engine.render.view import View, light
 from engine.scene import Environment
 
+FEW_LIGHTS = 3  # a quality with no more than this has a shader with no loop
 PLAIN_LIGHTS = 8  # more than this go in clusters
 _ROWS = {
     "view_projection": 4, "shadow_matrix": 4, "vectors": 10, "cascades": 3, "cascade_texels": 1, "sky_harmonics": 9,

@@ -68,6 +68,23 @@ vec4 blended(vec3 color, float alpha, float cover, float clear) {
     return vec4(finish(mix(haze_color * cover, color, clear)) * alpha, alpha * cover);
 }
 
+// `finish` for the few colours of a quad's corners, in place of each of its pixels: a software renderer's greatest cost.
+// It is exact for black and white texels, and near enough between.
+struct Paint {
+    vec3 gain, white, black;
+};
+
+Paint paint_for(vec3 color, float cover, float clear) {
+    vec3 hazed = mix(haze_color * cover, color, clear), black = finish(haze_color * cover * (1.0 - clear));
+    vec3 white = finish(hazed);
+    return Paint(max(to_srgb(hazed * exposure), white) - black, white - black, black);
+}
+
+// From a premultiplied texel.
+vec3 painted_with(vec4 found, Paint paint) {
+    return min(found.rgb * paint.gain, found.a * paint.white) + found.a * paint.black;
+}
+
 // Numbers that a `NumberTexture` holds.
 vec4 texel(sampler2D map, int n) {
     return texelFetch(map, ivec2(n & 2047, n >> 11), 0);

@@ -55,6 +55,10 @@ void add_lamps(vec3 place, Finish f, inout vec3 diffuse, inout vec3 shine) {
         int lamp = int(texel(cluster_map, n >> 2)[n & 3]);
         add_lamp(texel(cluster_map, lamp), texel(cluster_map, lamp + 1), texel(cluster_map, lamp + 2), place, f, diffuse, shine);
     }
+#elif defined(FEW_LIGHTS)  // with no loop, which a software renderer pays dearly for; unused ones are black
+    add_lamp(light_places[0], light_colors[0], light_cones[0], place, f, diffuse, shine);
+    add_lamp(light_places[1], light_colors[1], light_cones[1], place, f, diffuse, shine);
+    add_lamp(light_places[2], light_colors[2], light_cones[2], place, f, diffuse, shine);
 #elif defined(LIGHTS)
     for (int n = 0; n < int(light_count); n++) {
         add_lamp(light_places[n], light_colors[n], light_cones[n], place, f, diffuse, shine);

@@ -3,6 +3,12 @@ uniform vec4 finishing;  // specular, shininess, reflection, cutoff
 uniform vec4 physical;   // roughness, metallic, reflectance, occlusion strength
 uniform float cover, normal_scale;
 
+// Then colours are finished at the vertices, and squared, so that each pixel can mix them much as light mixes.
+#if !defined(HDR) && !defined(PER_PIXEL) && !defined(EMISSION_MAP) && (defined(HAZE) || defined(TEXTURED))
+#define SQUARED
+flat VARYING vec3 v_haze;
+#endif
+
 VARYING vec4 v_color;
 #if defined(HAZE) || defined(PER_PIXEL)
 VARYING vec3 v_place;
@@ -17,6 +23,10 @@ VARYING vec3 v_normal;
 #ifdef CUTOFF
 VARYING float v_alpha;  // its own, before the entity's tint
 #endif
+
+vec3 squared(vec3 c) {
+    return c * c;
+}
 
 #ifdef VERTEX
 void main() {
@@ -58,12 +68,30 @@ void main() {
 #if defined(HAZE) || defined(PER_PIXEL)
     v_place = place;
 #endif
+#ifdef SQUARED
+    v_haze = squared(finish(haze_color * cover));
+#ifdef HAZE
+    v_place *= sqrt(haze_density * 0.693);
+#endif
+#ifdef TEXTURED
+    v_color.rgb = squared(to_srgb(min(v_color.rgb * exposure, 8.0)));
+    v_emission = squared(finish(shine));
+#else
+    v_color.rgb = squared(finish(v_color.rgb));
+#endif
+#endif
 }
 
 #else
 uniform sampler2D diffuse_map, specular_map, normal_map, emission_map, reflection_map;
 uniform sampler2D metallic_roughness_map, occlusion_map;
 out vec4 fragment;
+
+#ifdef SQUARED
+#define decoded squared
+#else
+#define decoded to_linear
+#endif
 
 #ifdef PER_PIXEL
 // The map's axes come from how its uv changes across the screen, so that meshes need no tangents.
@@ -127,15 +155,16 @@ void main() {
     float alpha = 1.0;
 #if defined(PER_PIXEL) || defined(TEXTURED)
     vec3 shine = v_emission;
-#if defined(DIFFUSE_MAP) && defined(OWN_ALPHA)
-    color *= picture(diffuse_map, uv_of(0, v_uv));
-    alpha = color.a / max(v_color.a, 1e-6);
-#elif defined(DIFFUSE_MAP) && defined(CUTOFF)
-    vec4 painted = picture(diffuse_map, uv_of(0, v_uv));
-    color.rgb *= painted.rgb;
-    alpha = painted.a;
-#elif defined(DIFFUSE_MAP)
-    color.rgb *= to_linear(texture(diffuse_map, uv_of(0, v_uv)).rgb);
+#ifdef DIFFUSE_MAP
+    vec4 found = texture(diffuse_map, uv_of(0, v_uv));
+#if defined(OWN_ALPHA) || defined(CUTOFF)
+    found.rgb /= max(found.a, 0.004);  // only such pictures are premultiplied
+    alpha = found.a;
+#endif
+#ifdef OWN_ALPHA
+    color.a *= found.a;
+#endif
+    color.rgb *= decoded(found.rgb);
 #endif
 #ifdef EMISSION_MAP
     shine *= to_linear(texture(emission_map, uv_of(3, v_uv)).rgb);
@@ -168,7 +197,17 @@ void main() {
 #else
     color.a = 1.0;
 #endif
-#if defined(HAZE) || defined(PER_PIXEL)
+#if defined(SQUARED)
+#ifdef TEXTURED
+    float peak = max(max(color.r, color.g), max(color.b, 0.8));
+    color.rgb *= (peak - 0.64) / ((peak - 0.6) * peak);  // `tone_map`, without its turn to white
+#endif
+#ifdef HAZE
+    float depth = dot(v_place, v_place);
+    color.rgb = mix(v_haze, color.rgb, 1.0 / (1.0 + depth * (1.0 + depth * (0.35 + depth * 0.37))));  // near `clarity`
+#endif
+    fragment = vec4(sqrt(max(color.rgb, 0.0)) * color.a, color.a * cover);
+#elif defined(HAZE) || defined(PER_PIXEL)
     fragment = blended(color.rgb, color.a, cover, clarity(v_place));
 #elif defined(TEXTURED)
     fragment = blended(color.rgb, color.a, cover, 1.0);

@@ -1,9 +1,25 @@
 // A quad for each instance. Particles share the fragment shader.
 VARYING vec2 v_uv;
-VARYING vec4 v_color;
-VARYING float v_clarity;
+flat VARYING vec4 v_color;
+#ifdef HDR
+flat VARYING float v_clarity;
+#else
+flat VARYING vec3 v_gain, v_white, v_black;
+#endif
+uniform float cover;
 
 #ifdef VERTEX
+void hand_on(float clear) {
+#ifdef HDR
+    v_clarity = clear;
+#else
+    Paint paint = paint_for(v_color.rgb, cover, clear);
+    v_gain = paint.gain;
+    v_white = paint.white;
+    v_black = paint.black;
+#endif
+}
+
 in vec2 corner;  // -0.5 to 0.5
 #ifdef PARTICLES
 uniform vec4 colors[4];
@@ -40,7 +56,7 @@ void main() {
     }
     float frame = min(floor(done * look.z * look.w), look.z * look.w - 1.0);
     v_uv = (vec2(0.5 + corner.x, 0.5 - corner.y) + vec2(mod(frame, look.z), floor(frame / look.z))) / look.zw;
-    v_clarity = clarity(place);
+    hand_on(clarity(place));
     bool alive = done >= 0.0 && done < 1.0 && v_color.a > 0.0 && in_slab(place, slab);
     gl_Position = alive ? view_projection * vec4(place + offset, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
 }
@@ -52,7 +68,7 @@ void main() {
     vec3 place = i_centre + i_across * corner.x + i_up * corner.y;
     v_uv = mix(i_frame.xy, i_frame.zw, vec2(0.5 + corner.x, 0.5 - corner.y));
     v_color = i_color;
-    v_clarity = clarity(i_centre);
+    hand_on(clarity(i_centre));
 #if defined(CASTER)
     gl_Position = shadow_matrix * vec4(place, 1.0);
 #elif defined(ON_SCREEN)
@@ -65,15 +81,21 @@ void main() {
 
 #else
 uniform sampler2D image;
-uniform float cover;
 out vec4 fragment;
 
 void main() {
-    vec4 color = picture(image, v_uv) * v_color;
+    vec4 found = texture(image, v_uv);
+    float opacity = v_color.a;
 #ifdef CUTOFF
-    if (color.a < 0.5) discard;
-    color.a = 1.0;
+    if (found.a * opacity < 0.5) discard;
+    found /= found.a;
+    opacity = 1.0;
 #endif
-    fragment = blended(color.rgb, color.a, cover, v_clarity);
+#ifdef HDR
+    vec3 color = to_linear(found.rgb / max(found.a, 0.004)) * v_color.rgb;
+    fragment = blended(color, found.a * opacity, cover, v_clarity);
+#else
+    fragment = vec4(painted_with(found, Paint(v_gain, v_white, v_black)), found.a * cover) * opacity;
+#endif
 }
 #endif
