@@ -20,7 +20,7 @@ def resident_bytes() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 if sys.platform == "linux" else 0
 
 
-def drawn(count: int) -> Trial:
+def drawn(count: int, painted: bool = True) -> Trial:
     """Moving cubes all round the camera. Its work is the memory that each added, in bytes."""
     app, rng = App(headless=True, quality="low", max_entities=count + 2), np.random.default_rng(0)
     app.world.spawn(Transform(), Camera())
@@ -31,9 +31,12 @@ def drawn(count: int) -> Trial:
         app.display.gpu.ctx.finish()
 
     step()
+    if not painted:
+        vars(app.display.gpu)["draw"] = lambda *_, **__: None
     before = resident_bytes()
     places = math3d.random_directions(rng, count) * rng.uniform(120, 200, (count, 1))
     app.world.spawn_batch(count, Transform(places), Body((1, 0, 0)), Model())
+    del places
     return Trial(step, lambda: (resident_bytes() - before) / count, 7)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 import numba
 import numpy as np
@@ -19,15 +19,28 @@ from filelock import FileLock
 from numba.core import caching, cgutils, event
 from numba.extending import intrinsic
 
-__all__ = ["Array", "column", "kernel"]
+from engine.threads import in_parallel
+
+__all__ = ["Array", "column", "frozen", "in_parallel", "kernel"]
 
 Array = npt.NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def kernel(function: F) -> F:
-    """Compile `function` on its first call. Division by zero gives inf, as in numpy."""
-    dispatcher = numba.njit(error_model="numpy")(function)
+@overload
+def kernel(function: F) -> F: ...
+@overload
+def kernel(*, lean: bool = False, inline: bool = False, threads: bool = False) -> Callable[[F], F]: ...
+def kernel(function: Any = None, *, lean: bool = False, inline: bool = False, threads: bool = False) -> Any:
+    """Compile `function` on its first call. Division by zero gives inf, as in numpy.
+
+    A `lean` one makes no array and returns none, and so compiles and runs sooner. An `inline` one is copied into its
+    callers, which pays when it takes many arrays. With `threads`, several can run at once, for `in_parallel`.
+    """
+    if function is None:
+        return functools.partial(kernel, lean=lean, inline=inline, threads=threads)
+    options = {"_nrt": not lean, "nogil": threads, "inline": "always" if inline else "never"}
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     if hasattr(dispatcher, "_cache"):  # with NUMBA_DISABLE_JIT it is the plain function
         with suppress(RuntimeError):  # there is nowhere to cache it
             dispatcher._cache = _Cache(function)
@@ -71,6 +84,13 @@ def column(value: npt.ArrayLike, shape: tuple[int, ...], dtype: type = np.float6
     out: Array = np.empty(shape, dtype)
     out[...] = value
     return out
+
+
+def frozen(rows: Array) -> Array:
+    """A view that is read-only, as a world's own rows are, so that a kernel which takes either compiles once."""
+    if rows.flags.writeable:
+        (rows := rows.view()).flags.writeable = False
+    return rows
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
@@ -127,7 +147,7 @@ def _contents(value: object) -> bytes:
 def _can_cache() -> bool:
     """Not where both the installation and the user's cache folder are read-only."""
     try:
-        numba.njit(cache=True)(kernel)
+        numba.njit(cache=True)(column)
     except RuntimeError:
         return False
     return True

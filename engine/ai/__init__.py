@@ -18,11 +18,11 @@ from engine.ai.steering import (
     Waypoint,
     lay_route,
 )
-from engine.ai.turning import turn_toward
+from engine.ai.turning import turn_toward, turned_toward
 
 __all__ = [
     "Arrive", "Avoid", "AvoidancePlugin", "AvoidanceSystem", "Boid", "BoidPlugin", "BoidSystem", "Brain", "Condition",
     "Evade", "Flee", "Flock", "FlockPlugin", "FlockSystem", "Match", "Patrol", "Pursue", "Seek", "State",
     "StateMachine", "Steering", "SteeringPlugin", "SteeringSystem", "Transition", "Wander", "Waypoint", "lay_route",
-    "turn_toward",
+    "turn_toward", "turned_toward",
 ]  # fmt: skip

@@ -29,7 +29,7 @@ class Avoid:
     mask: int = -1  # the collider layers to avoid
 
 
-@kernel
+@kernel(lean=True)
 def _swerve(start: m.V, velocity: m.V, reach: float, seconds: float) -> m.V:
     """What to add to `velocity` to miss a sphere at the origin. Both vectors are relative to the sphere."""
     time, outward = first_touch(start, m.scale(velocity, seconds), (0.0, 0.0, 0.0, 1.0), m.ZERO, reach)

@@ -123,7 +123,7 @@ class FlockSystem(System, phase="ai", after=SteeringSystem):
         _flock(rows, rules, position, velocity, steering.top_speed, steering.wanted)
 
 
-@kernel
+@kernel(lean=True)
 def _follow(rows: Array, face: Array, wanted: Array, most: Array, velocity: Array, rotation: Array, dt: float) -> None:
     for row in rows:
         old = m.vec(velocity, row)

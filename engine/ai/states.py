@@ -8,7 +8,7 @@ import numpy as np
 from engine.content import Unsigned
 from engine.ecs import Name, System, World, code, name_of
 from engine.errors import EngineError, suggest
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 
 Action = Callable[[World, Array], None]
 Condition = Callable[[World, Array], Array]
@@ -42,6 +42,29 @@ class State:
     values: dict[str, float] = field(default_factory=dict)  # any numbers that the state's action needs
 
 
+@kernel(lean=True)
+def _grow_older(rows: Array, state: Array, age: Array, first: int, dt: float) -> None:
+    for row in rows:
+        age[row] += dt
+        state[row] = state[row] or first
+
+
+@kernel(lean=True)
+def _sort_by_state(
+    rows: Array, state: Array, entered: Array, codes: Array, settled: bool, out: Array, ends: Array
+) -> int:
+    """List in `out` the rows in each state, or just those that have settled in it. Returns how many have not."""
+    count, unsettled = 0, 0
+    for n, number in enumerate(codes):
+        for row in rows:
+            if state[row] == number:
+                unsettled += entered[row] != number
+                if entered[row] == number or not settled:
+                    out[count], count = row, count + 1
+        ends[n] = count
+    return unsettled
+
+
 class StateMachine(System, phase="ai"):
     """Changes each `Brain`'s state, then calls each state's action with the rows that are in it.
 
@@ -57,6 +80,8 @@ class StateMachine(System, phase="ai"):
         only: type = Brain,
     ) -> None:
         self.states, self.actions, self.conditions, self.only = states, actions, conditions or {}, only
+        self._names = sorted(states)
+        self._codes = np.array([code(name) for name in self._names], np.int64)
         if not states:
             raise EngineError("a state machine needs at least one state")
         for name in actions:
@@ -72,13 +97,11 @@ class StateMachine(System, phase="ai"):
 
     def process(self, dt: float) -> None:
         rows, brain = self.world.rows(Brain, self.only), self.world.columns(Brain)
-        brain.age[rows] += dt
-        brain.state[rows[brain.state[rows] == 0]] = code(next(iter(self.states)))
-        settled = rows[brain.state[rows] == brain.entered[rows]]
-        for name, members in self._by_state(settled):
+        _grow_older(rows, brain.state, brain.age, code(next(iter(self.states))), dt)
+        for name, members in self._by_state(rows, settled=True)[0]:
             self._leave(self.states[name], members)
-        groups = self._by_state(rows)
-        for name, inside in groups:
+        groups, unsettled = self._by_state(rows, settled=False)
+        for name, inside in groups if unsettled else ():
             members, seconds = inside[brain.entered[inside] != code(name)], self.states[name].seconds
             brain.duration[members] = (
                 self.world.rng.uniform(min(seconds), max(seconds), len(members)) if seconds else np.inf
@@ -88,13 +111,15 @@ class StateMachine(System, phase="ai"):
             if name in self.actions:
                 self.actions[name](self.world, members)
 
-    def _by_state(self, rows: Array) -> list[tuple[str, Array]]:
-        states = self.world.columns(Brain).state[rows]
-        groups = [(name, rows[states == code(name)]) for name in sorted(self.states)] if len(rows) else []
-        if sum(len(members) for _, members in groups) < len(rows):
-            for number in states.tolist():
+    def _by_state(self, rows: Array, *, settled: bool) -> tuple[list[tuple[str, Array]], int]:
+        brain, listed, ends = self.world.columns(Brain), np.empty(len(rows), np.int64), np.empty_like(self._codes)
+        unsettled = _sort_by_state(rows, brain.state, brain.entered, self._codes, settled, listed, ends)
+        edges = [0, *ends.tolist()]
+        if not settled and edges[-1] < len(rows):
+            for number in brain.state[rows].tolist():
                 _require(name_of(number), self.states, "a Brain is in the unknown state")
-        return [(name, members) for name, members in groups if len(members)]
+        spans = zip(self._names, edges, edges[1:])
+        return [(name, listed[start:end]) for name, start, end in spans if end > start], unsettled
 
     def _leave(self, state: State, rows: Array) -> None:
         brain = self.world.columns(Brain)

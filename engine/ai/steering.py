@@ -4,17 +4,16 @@ Each goal asks for a velocity, and `SteeringSystem` takes their weighted mean. F
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.ai.states import StateMachine
-from engine.ecs import NOBODY, Entity, Plugin, System, Vec3, World, row_of
-from engine.kernel import Array, kernel
+from engine.ecs import NOBODY, Entity, Plugin, System, Vec3, World, row_of, row_with
+from engine.kernel import Array, in_parallel, kernel
 from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Transform
@@ -106,121 +105,116 @@ def lay_route(world: World, points: ArrayLike, loop: bool = True) -> Array:
     return waypoints
 
 
-class _Chase(NamedTuple):
-    """The entities that have one kind of goal, and how it stands with each."""
-
-    world: World
-    rows: Array
-    gap: Array  # from the entity to the place
-    drift: Array  # the target's velocity
-    speed: Array
-
-    def along(self, direction: Array) -> Array:
-        return math3d.normalize(direction) * self.speed[:, None]
-
-    def closing(self) -> Array:
-        """The fastest approach from which it can still stop: a braking curve that eases into the last metres."""
-        steering = self.world.columns(Steering)
-        brake, distance = BRAKING * steering.acceleration[self.rows], math3d.length(self.gap)
-        ease = brake * steering.response[self.rows]
-        speed = np.minimum(np.sqrt(2 * brake * distance + ease * ease) - ease, 2 * self.speed)
-        return self.gap * (speed / np.maximum(distance, 1e-12))[:, None]
+_GOALS: tuple[type[Any], ...] = (Seek, Pursue, Flee, Evade, Arrive, Match, Patrol)
+_SEEK, _PURSUE, _FLEE, _EVADE, _ARRIVE, _MATCH, _PATROL = range(len(_GOALS))
 
 
-def _evade(chase: _Chase) -> Array:
-    seconds = math3d.length(chase.gap) / np.maximum(2 * math3d.length(chase.drift), 1e-9)
-    return chase.along(-chase.gap - chase.drift * seconds[:, None])
+@kernel(lean=True)
+def _closing(gap: m.V, top_speed: float, acceleration: float, response: float) -> m.V:
+    """The fastest approach from which it can still stop: a braking curve that eases into the last metres."""
+    brake, distance = BRAKING * acceleration, m.length(gap)
+    ease = brake * response
+    speed = min(math.sqrt(2 * brake * distance + ease * ease) - ease, 2 * top_speed)
+    return m.scale(gap, speed / max(distance, 1e-12))
 
 
-def _patrol(chase: _Chase) -> Array:
-    world, rows, patrol = chase.world, chase.rows, chase.world.columns(Patrol)
-    here = patrol.target[rows]
-    after = world.columns(Waypoint).next[row_of(here)] * world.has(here, Waypoint)
-    reached = (after != NOBODY) & (math3d.length(chase.gap) <= patrol.reach[rows])
-    patrol.target[rows[reached]] = after[reached]
-    return np.where((after == NOBODY)[:, None], chase.closing(), chase.along(chase.gap))
+@kernel(lean=True)
+def _weigh_in(wanted: Array, total: Array, row: int, asked: m.V, weight: float) -> None:
+    """A running mean, so the first goal replaces the velocity that it has."""
+    total[row] += weight
+    m.put(wanted, row, m.along(m.vec(wanted, row), m.sub(asked, m.vec(wanted, row)), weight / total[row]))
 
 
-_VELOCITIES: dict[type, Callable[[_Chase], Array]] = {
-    Seek: lambda chase: chase.along(chase.gap),
-    Pursue: lambda chase: chase.along(math3d.intercept(chase.gap, chase.drift, chase.speed)),
-    Flee: lambda chase: chase.along(-chase.gap),
-    Evade: _evade,
-    Arrive: _Chase.closing,
-    Match: lambda chase: chase.closing() + chase.drift + chase.world.columns(Match).velocity.take(chase.rows, 0),
-    Patrol: _patrol,
-}
+@kernel(lean=True, threads=True)
+def _heed(kind: int, rows: Array, goal: tuple[Array, ...], movers: tuple[Array, ...], total: Array) -> None:
+    """Weigh in one kind of goal. `reach` is a Flee's radius or a Patrol's reach, and `extra` a Match's velocity."""
+    target, point, weight, reach, extra = goal
+    ids, placed, at, moving, velocity, is_waypoint, following, top_speed, acceleration, response, wanted = movers
+    for row in rows:
+        other = row_with(ids, placed, target[row])
+        if weight[row] <= 0 or (other < 0 and target[row] != NOBODY):
+            continue
+        gap, drift, speed = m.sub(m.vec(point, row), m.vec(at, row)), m.ZERO, top_speed[row]
+        if other >= 0:
+            gap, drift = m.add(gap, m.vec(at, other)), m.vec(velocity, other) if moving[other] else m.ZERO
+        arrives, way = kind in (_ARRIVE, _MATCH), gap
+        if kind == _PURSUE:
+            way = m.intercept(gap, drift, speed)
+        elif kind in (_FLEE, _EVADE):
+            if m.length(gap) > reach[row]:
+                continue
+            seconds = m.length(gap) / max(2 * m.length(drift), 1e-9) if kind == _EVADE else 0.0
+            way = m.scale(m.along(gap, drift, seconds), -1.0)
+        elif kind == _PATROL:
+            after = following[other] if other >= 0 and is_waypoint[other] else NOBODY
+            arrives = after == NOBODY
+            if not arrives and m.length(gap) <= reach[row]:
+                target[row] = after
+        asked = _closing(gap, speed, acceleration[row], response[row]) if arrives else m.scale(m.unit(way), speed)
+        if kind == _MATCH:
+            asked = m.add(m.add(asked, drift), m.vec(extra, row))
+        _weigh_in(wanted, total, row, asked, weight[row])
 
 
-@kernel
-def _sight(
-    rows: Array, targets: Array, present: Array, moving: Array, point: Array, at: Array, velocity: Array
-) -> tuple[Array, Array]:
-    gap, drift = np.empty((len(rows), 3)), np.empty((len(rows), 3))
-    for n, row in enumerate(rows):
-        m.put(gap, n, m.along(m.sub(m.vec(point, row), m.vec(at, row)), m.vec(at, targets[n]), 1.0 * present[n]))
-        m.put(drift, n, m.scale(m.vec(velocity, targets[n]), 1.0 * moving[n]))
-    return gap, drift
-
-
-@kernel
-def _blend(
-    rows: Array, members: Array, asked: Array, weights: Array, velocity: Array, top: Array, wanted: Array
+@kernel(lean=True)
+def _wander(
+    rows: Array, nudges: Array, wander: tuple[Array, ...], top: Array, wanted: Array, total: Array, dt: float
 ) -> None:
-    total = np.zeros(rows[-1] + 1 if len(rows) else 0)
+    jitter, weight, direction = wander
+    for n, row in enumerate(rows):
+        way = m.unit(m.along(m.vec(direction, row), m.vec(nudges, n), jitter[row] * math.sqrt(dt / 2)))
+        m.put(direction, row, way)
+        _weigh_in(wanted, total, row, m.scale(way, top[row]), weight[row])
+
+
+@kernel(lean=True)
+def _copy_limited(rows: Array, source: Array, top: Array, limited: bool, wanted: Array) -> None:
     for row in rows:
-        m.put(wanted, row, m.vec(velocity, row))
-    for n, row in enumerate(members):  # a running mean, so the first goal replaces the velocity that it has
-        total[row] += weights[n]
-        mean = m.vec(wanted, row)
-        m.put(wanted, row, m.along(mean, m.sub(m.vec(asked, n), mean), weights[n] / total[row]))
-    for row in rows:
-        m.put(wanted, row, m.limit(m.vec(wanted, row), top[row]))
+        m.put(wanted, row, m.limit(m.vec(source, row), top[row] if limited else np.inf))
 
 
 class SteeringSystem(System, phase="ai", after=StateMachine):
     """Sets each `Steering`'s wanted velocity from its goals."""
 
     def prepare(self) -> None:
-        self._chase(Seek, np.zeros(0, np.int64))
+        none, total = self.world.rows(Steering)[:0], np.zeros(0)
+        self._heed(_SEEK, none, self._movers(), total)
+        self._wander(none.copy(), total, 0.0)
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Steering, Body, Transform)
-        steering, asked = world.columns(Steering), [*self._wander(dt), *self._goals()]
-        members, velocities, weights = map(np.concatenate, zip(*asked, (rows[:0], np.zeros((0, 3)), np.zeros(0))))
-        _blend(rows, members, velocities, weights, world.columns(Body).velocity, steering.top_speed, steering.wanted)
+        steering, movers, total = world.columns(Steering), self._movers(), np.zeros(rows[-1] + 1 if len(rows) else 0)
+        _copy_limited(rows, world.columns(Body).velocity, steering.top_speed, False, steering.wanted)
+        if len(own := self._having(Wander)):
+            self._wander(own[world.columns(Wander).weight[own] > 0], total, dt)
+        for kind, cls in enumerate(_GOALS):
+            if len(own := self._having(cls)):
+                self._heed(kind, own, movers, total)
+        _copy_limited(rows, steering.wanted, steering.top_speed, True, steering.wanted)
 
-    def _active(self, cls: type) -> Array:
+    def _having(self, cls: type) -> Array:
         rows = self.world.rows(cls)  # this query seldom changes, while any spawn changes the one below
-        if len(rows):
-            rows = self.world.rows(cls, Steering, Body, Transform)
-        return rows[self.world.columns(cls).weight[rows] > 0]
+        return self.world.rows(cls, Steering, Body, Transform) if len(rows) else rows
 
-    def _goals(self) -> list[tuple[Array, Array, Array]]:
-        chases = {cls: self._chase(cls, rows) for cls in _VELOCITIES if len(rows := self._active(cls))}
-        return [(c.rows, _VELOCITIES[cls](c), self.world.columns(cls).weight[c.rows]) for cls, c in chases.items()]
-
-    def _chase(self, cls: type[Any], rows: Array) -> _Chase:
-        world, goal, at = self.world, self.world.columns(cls), self.world.columns(Transform).position
-        targets = goal.target[rows]
-        present, moving = world.has(targets, Transform), world.has(targets, Body)
-        gap, drift = _sight(
-            rows, row_of(targets) * present, present, moving, goal.point, at, world.columns(Body).velocity
+    def _movers(self) -> tuple[Array, ...]:
+        world, steering = self.world, self.world.columns(Steering)
+        return (
+            *(world.ids, world.present(Transform), world.columns(Transform).position),
+            *(world.present(Body), world.columns(Body).velocity, world.present(Waypoint), world.columns(Waypoint).next),
+            *(steering.top_speed, steering.acceleration, steering.response, steering.wanted),
         )
-        heeded = present | (targets == NOBODY)
-        if issubclass(cls, Flee):
-            heeded &= math3d.length(gap) <= goal.radius[rows]
-        if not heeded.all():
-            rows, gap, drift = rows[heeded], gap.compress(heeded, 0), drift.compress(heeded, 0)
-        return _Chase(world, rows, gap, drift, world.columns(Steering).top_speed[rows])
 
-    def _wander(self, dt: float) -> list[tuple[Array, Array, Array]]:
-        world, rows, wander = self.world, self._active(Wander), self.world.columns(Wander)
-        if not len(rows):
-            return []
-        nudge = math3d.normal(world.rng, size=(len(rows), 3)) * (wander.jitter[rows] * math.sqrt(dt / 2))[:, None]
-        wander.direction[rows] = direction = math3d.normalize(wander.direction.take(rows, 0) + nudge)
-        return [(rows, direction * world.columns(Steering).top_speed[rows, None], wander.weight[rows])]
+    def _heed(self, kind: int, rows: Array, movers: tuple[Array, ...], total: Array) -> None:
+        goal = self.world.columns(_GOALS[kind])
+        reach = goal.radius if kind in (_FLEE, _EVADE) else goal.reach if kind == _PATROL else goal.weight
+        extra = goal.velocity if kind == _MATCH else goal.point
+        own = goal.target, goal.point, goal.weight, reach, extra
+        in_parallel(lambda part: _heed(kind, rows[part], own, movers, total), len(rows), 4096)
+
+    def _wander(self, rows: Array, total: Array, dt: float) -> None:
+        wander, steering = tuple(vars(self.world.columns(Wander)).values()), self.world.columns(Steering)
+        nudges = math3d.normal(self.world.rng, size=(len(rows), 3)) if len(rows) else np.zeros((0, 3))
+        _wander(rows, nudges, wander, steering.top_speed, steering.wanted, total, dt)
 
 
 class SteeringPlugin(Plugin):

@@ -10,15 +10,20 @@ from engine.math3d import compiled as m
 
 
 @kernel
+def turned_toward(facing: m.Q, goal: m.V, most: float, share: float) -> m.Q:
+    """`turn_toward` for one rotation, within a kernel."""
+    nose = m.rotate(facing, m.NOSE)
+    axis = m.cross(nose, goal)
+    angle = m.atan2(m.length(axis), m.dot(nose, goal)) if goal != m.ZERO else 0.0
+    if angle > math.pi - 1e-6:  # dead astern: go over the top
+        axis = m.rotate(facing, (1.0, 0.0, 0.0))
+    return m.turn(facing, m.scale(m.unit(axis), min(angle * share, most)))
+
+
+@kernel
 def _slerp_toward(rotations: Array, directions: Array, most: Array, shares: Array) -> None:
     for n in range(len(rotations)):
-        facing, goal = m.quat(rotations, n), m.vec(directions, n)
-        nose = m.rotate(facing, (0.0, 0.0, -1.0))
-        axis = m.cross(nose, goal)
-        angle = m.atan2(m.length(axis), m.dot(nose, goal)) if goal != m.ZERO else 0.0
-        if angle > math.pi - 1e-6:  # dead astern: go over the top
-            axis = m.rotate(facing, (1.0, 0.0, 0.0))
-        m.put_quat(rotations, n, m.turn(facing, m.scale(m.unit(axis), min(angle * shares[n], most[n]))))
+        m.put_quat(rotations, n, turned_toward(m.quat(rotations, n), m.vec(directions, n), most[n], shares[n]))
 
 
 def turn_toward(rotations: ArrayLike, directions: ArrayLike, most: ArrayLike, share: ArrayLike = 1.0) -> Array:

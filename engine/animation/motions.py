@@ -105,14 +105,14 @@ def _mix(name: str) -> dict[str, float]:
     return dict(sorted(mix.items(), key=lambda item: item[1]))
 
 
-@kernel
+@kernel(lean=True)
 def motion_of(table: Table, code: int) -> int:
     """Its place in the table, or -1."""
     place = np.searchsorted(table.codes, code)
     return int(place) if place < len(table.codes) and table.codes[place] == code else -1
 
 
-@kernel
+@kernel(lean=True)
 def chosen(table: Table, motion: int, blend: float) -> tuple[int, int, float]:
     """The two clips that `blend` lies between, and the second one's share. The motion must have a clip."""
     n, last = table.starts[motion], table.starts[motion + 1] - 1
@@ -123,7 +123,7 @@ def chosen(table: Table, motion: int, blend: float) -> tuple[int, int, float]:
     return table.clips[n], table.clips[n + 1], (blend - table.marks[n]) / (table.marks[n + 1] - table.marks[n])
 
 
-@kernel
+@kernel(lean=True)
 def phase_of(time: float, length: float, looping: bool) -> float:
     """How far through a motion a time is, from 0 to 1."""
     if length <= 0.0:

@@ -50,7 +50,7 @@ class AnimationEnded:
     clip: str
 
 
-@kernel
+@kernel(lean=True)
 def _hand_over(p: Players, row: int, length: float) -> None:
     """Begin the fade to `clip`. Whatever is showing now goes on showing, as it fades out."""
     share = share_of(p.age[row], p.fading[row])

@@ -48,7 +48,7 @@ def players(world: World, cls: type) -> Players:
     return Players(*(columns[name] for name in Players._fields))
 
 
-@kernel
+@kernel(lean=True)
 def unknown_motion(table: Table, player: Players, rows: Array) -> int:
     """The code of a name that one of the rows uses and that the table lacks, or 0."""
     for row in rows:
@@ -58,7 +58,7 @@ def unknown_motion(table: Table, player: Players, rows: Array) -> int:
     return 0
 
 
-@kernel
+@kernel(lean=True)
 def share_of(age: float, fading: float) -> float:
     """How far a cross-fade has come. It starts and ends gently."""
     t = min(max(age / fading, 0.0), 1.0) if fading > 0.0 else 1.0
@@ -81,7 +81,7 @@ def _mix_all(pose: Array, other: Array, share: float, nodes: int) -> None:
         pose[k] += (other[k] - pose[k]) * share
 
 
-@kernel
+@kernel(lean=True)
 def _copy(source: Array, target: Array) -> None:
     for k in range(len(source)):
         target[k] = source[k]
@@ -166,7 +166,7 @@ def _hold_in_place(table: Table, bone: int, which: Array, poses: Array) -> None:
             poses[n, bone * NODE_FLOATS + POSITION + axis] += shift[axis]
 
 
-@kernel
+@kernel(lean=True)
 def _mark_moved(table: Table, p: Players, rows: Array, which: Array, moved: Array) -> None:
     keys = table.keys
     for n in which:

@@ -28,6 +28,10 @@ class Display:
     def __init__(self, size: tuple[int, int], quality: str | None, window: "Window | None") -> None:
         self.window, self._size = window, size
         self.gpu = window.gpu if window else offscreen_gpu()
+        if window and self.gpu.is_software:
+            from pyglet.gl import glFlush
+
+            self.gpu.start_painting = glFlush
         self._picture: Any = None
         self.color_vision = "usual"
         self._recoloring: ColorVisionPass | None = None

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.ecs import NOBODY, Entity, Label, Vec3, World, row_of
+from engine.ecs import NOBODY, Entity, Label, Vec3, World, row_with
 from engine.ecs.fields import Finite
 from engine.errors import EngineError
-from engine.kernel import Array
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 from engine.scene.visuals import one_of
 
@@ -31,9 +32,18 @@ class Body:
     gravity: Finite = 0.0  # m/s² downward
 
 
+@kernel(lean=True)
+def _velocities(ids: Array, moving: Array, velocity: Array, entities: Array, found: Array) -> None:
+    for n in range(len(entities)):
+        row = row_with(ids, moving, entities[n])
+        m.put(found, n, m.vec(velocity, row) if row >= 0 else m.ZERO)
+
+
 def velocity_of(world: World, entities: Array) -> Array:
     """Each entity's velocity; zero for one that is gone or has no Body."""
-    return world.columns(Body).velocity.take(row_of(entities), 0) * world.has(entities, Body)[:, None]
+    found = np.empty((len(entities), 3))
+    _velocities(world.ids, world.present(Body), world.columns(Body).velocity, np.array(entities, np.int64), found)
+    return found
 
 
 @dataclass

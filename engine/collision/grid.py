@@ -26,17 +26,17 @@ class Grid(NamedTuple):
     bounds: Array  # the box round the centres of the filed boxes
 
 
-@kernel
+@kernel(lean=True)
 def _cell(value: float, cell: float) -> int:
     return math.floor(min(max(value / cell, -1e15), 1e15))
 
 
-@kernel
+@kernel(lean=True)
 def _key(x: int, y: int, z: int) -> int:
     return (x & _SPAN - 1) << 40 | (y & _SPAN - 1) << 20 | z & _SPAN - 1
 
 
-@kernel
+@kernel(lean=True)
 def _bucket(x: int, y: int, z: int, count: int) -> int:
     return ((x & _SPAN - 1) * 73856093 + (y & _SPAN - 1) * 19349663 + z) & count - 1  # z runs stay together
 
@@ -84,13 +84,17 @@ def _usual_side(boxes: Array) -> float:
     return largest[-1]
 
 
+@kernel
+def file_boxes(boxes: Array, layers: Array, query_size: float) -> Grid:
+    return _file(boxes, layers, max(1.5 * _usual_side(boxes), query_size, 1e-6))
+
+
 def build_grid(boxes: Array, layers: Array, query_size: float = 0.0) -> Grid:
     """File rows of low and high corners, with cells that suit most of them and a query `query_size` across."""
-    cell = float(max(1.5 * _usual_side(boxes), query_size, 1e-6))
-    return _file(boxes, np.ascontiguousarray(layers, np.int64), cell)
+    return file_boxes(boxes, np.ascontiguousarray(layers, np.int64), float(query_size))
 
 
-@kernel
+@kernel(lean=True)
 def overlapping(grid: Grid, low: m.V, high: m.V, mask: int, found: Array) -> int:
     """Put into `found` the items that touch the box and share a bit with `mask`. Returns how many."""
     cell, reach, starts, items, keys, boxes, layers, bounds = grid
@@ -130,7 +134,7 @@ def scratch(grid: Grid) -> Array:
     return np.empty(len(grid.items) + 1, np.int64)
 
 
-@kernel
+@kernel(lean=True)
 def around(centre: m.V, radius: float) -> tuple[m.V, m.V]:
     return m.sub(centre, (radius, radius, radius)), m.add(centre, (radius, radius, radius))
 

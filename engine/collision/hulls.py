@@ -1,5 +1,6 @@
 """Large things that block movers by their triangles, so that a ship can skim a hull or fly through a ring."""
 
+import itertools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,12 +8,14 @@ import numpy as np
 
 from engine import math3d
 from engine.collision.bodies import Body, velocity_of
+from engine.collision.grid import grown
 from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, mesh_codes, nearest_point, tree_of
-from engine.collision.shapes import Collider, sizes_of
+from engine.collision.shapes import Collider, gathered, shape_columns
 from engine.collision.solids import Contact, Solid, SolidPlugin, SolidSystem
 from engine.content.library import meshes
 from engine.ecs import Plugin, System, name_of
-from engine.kernel import Array
+from engine.kernel import Array, frozen, kernel
+from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
 _SLIDES = 4  # in one tick; a mover that is wedged stops there
@@ -38,6 +41,38 @@ class _Wall(NamedTuple):
         return float(times[0]), math3d.rotate(pose.rotation, normals[0])
 
 
+@kernel
+def _near_pairs(
+    rows: Array,
+    walls: Array,
+    columns: tuple[Array, ...],
+    solid: tuple[Array, Array],
+    began: tuple[Array, Array],
+    dt: float,
+) -> Array:
+    """Rows of a mover's row, a wall's row, the mover's radius and where it began the tick.
+
+    `began` has the rows that `SolidSystem` moved and their starts, since a bounce may have changed their velocity.
+    """
+    movers, still, (mass, mask) = gathered(rows, columns, dt), gathered(walls, columns, 0.0), solid
+    position, moving, velocity = columns[1], columns[-2], columns[-1]
+    pairs, count, known = np.empty((4, 6)), 0, 0
+    for n, row in enumerate(rows):
+        while known < len(began[0]) - 1 and began[0][known] < row:
+            known += 1
+        start = m.vec(began[1], known) if len(began[0]) and began[0][known] == row else m.vec(movers.starts, n)
+        own = movers.radii[n] + m.length(m.sub(m.vec(position, row), start))
+        for k in range(len(walls) if mass[row] > 0 else 0):
+            drift = m.length(m.vec(velocity, walls[k])) * dt if moving[walls[k]] else 0.0
+            reach = own + (still.radii[k] + m.length(m.vec(still.boxes, k)) + drift)
+            if mask[row] & still.layers[k] and m.length(m.sub(start, m.vec(still.starts, k))) < reach:
+                pairs = grown(pairs, count)
+                pairs[count, 0], pairs[count, 1], pairs[count, 2] = row, walls[k], movers.radii[n]
+                pairs[count, 3], pairs[count, 4], pairs[count, 5] = start
+                count += 1
+    return pairs[:count]
+
+
 class SolidMeshSystem(System, phase="collision", after=SolidSystem):
     """Keeps movers, as spheres, out of each `SolidMesh`, and emits `Contact`s."""
 
@@ -47,30 +82,24 @@ class SolidMeshSystem(System, phase="collision", after=SolidSystem):
         nearest_point(wall.tree, np.zeros(3), np.ones(3), 1.0)
 
     def process(self, dt: float) -> None:
-        world, solid, collider = self.world, self.world.columns(Solid), self.world.columns(Collider)
-        movers = world.rows(Solid, Collider, Body, Transform)
-        movers, walls = movers[solid.mass[movers] > 0], world.rows(SolidMesh, CollisionMesh, Collider, Transform)
-        at, starts = world.columns(Transform).position, self._starts(movers, dt)
-        radii, (wall_radii, boxes) = sizes_of(world, movers)[0], sizes_of(world, walls)
-        velocities = velocity_of(world, world.ids[walls])
-        own = radii + math3d.length(at[movers] - starts)
-        theirs = wall_radii + math3d.length(boxes) + math3d.length(velocities) * dt
-        near = math3d.length(starts[:, None] - at[walls]) < own[:, None] + theirs
-        near &= solid.mask[movers, None] & collider.layers[walls] != 0
-        for n in np.flatnonzero(near.any(axis=1)).tolist():
-            rows = walls[near[n]]
-            found = zip(world.ids[rows].tolist(), mesh_codes(world, rows).tolist(), velocities[near[n]])
+        world, solid = self.world, self.world.columns(Solid)
+        movers, walls = (
+            world.rows(Solid, Collider, Body, Transform),
+            world.rows(SolidMesh, CollisionMesh, Collider, Transform),
+        )
+        pairs = _near_pairs(movers, walls, shape_columns(world), (solid.mass, solid.mask), self._began(), dt)
+        for mover, near in itertools.groupby(pairs, lambda pair: int(pair[0])):
+            own = np.array(list(near))
+            rows = own[:, 1].astype(np.int64)
+            found = zip(world.ids[rows].tolist(), mesh_codes(world, rows).tolist(), velocity_of(world, world.ids[rows]))
             nearby = [_Wall(e, tree_of(meshes(name_of(c))), world.get(e, Transform), v) for e, c, v in found]
-            self._move(world.ids.item(movers[n]), starts[n], float(radii[n]), nearby, dt)
+            self._move(world.ids.item(mover), own[0, 3:], own.item(0, 2), nearby, dt)
 
-    def _starts(self, movers: Array, dt: float) -> Array:
-        """Where each began the tick. A bounce off another solid may have changed its velocity since."""
-        for system in self.world.systems:
-            if isinstance(system, SolidSystem) and system.began[0] == self.world.tick:
-                _, rows, starts = system.began
-                if np.isin(movers, rows).all():
-                    return starts[np.searchsorted(rows, movers)]
-        return self.world.columns(Transform).position[movers] - self.world.columns(Body).velocity[movers] * dt
+    def _began(self) -> tuple[Array, Array]:
+        for slot in self.world.schedule.slots:
+            if isinstance(slot.system, SolidSystem) and slot.system.began[0] == self.world.tick:
+                return slot.system.began[1:]
+        return frozen(np.zeros(0, np.int64)), np.zeros((0, 3))
 
     def _move(self, mover: int, place: Array, radius: float, walls: list[_Wall], seconds: float) -> None:
         """Do the move again, sliding along each wall that it meets."""

@@ -78,13 +78,13 @@ def tree_of(mesh: Mesh) -> Tree:
     return Tree(boxes, np.ascontiguousarray(triangles.reshape(-1, 3)))
 
 
-@kernel
+@kernel(lean=True)
 def _on_edge(point: m.V, a: m.V, b: m.V) -> m.V:
     way = m.sub(b, a)
     return m.along(a, way, min(max(m.dot(m.sub(point, a), way) / max(m.dot(way, way), 1e-300), 0.0), 1.0))
 
 
-@kernel
+@kernel(lean=True)
 def _on_triangle(point: m.V, a: m.V, b: m.V, c: m.V) -> m.V:
     """The point of a triangle that is nearest to `point`."""
     normal, best, over = m.unit(m.cross(m.sub(b, a), m.sub(c, a))), a, True
@@ -96,7 +96,7 @@ def _on_triangle(point: m.V, a: m.V, b: m.V, c: m.V) -> m.V:
     return m.along(point, normal, -m.dot(m.sub(point, a), normal)) if over else best
 
 
-@kernel
+@kernel(lean=True)
 def _stretched(corners: Array, n: int, scale: m.V) -> m.V:
     return corners[n, 0] * scale[0], corners[n, 1] * scale[1], corners[n, 2] * scale[2]
 
@@ -125,7 +125,7 @@ def nearest_point(tree: Tree, to: Array, size: Array, within: float) -> tuple[fl
     return within, best
 
 
-@kernel
+@kernel(lean=True)
 def _enters(boxes: Array, node: int, scale: m.V, start: m.V, move: m.V, radius: float, before: float) -> bool:
     near, far = 0.0, before
     for axis in range(3):
@@ -139,7 +139,7 @@ def _enters(boxes: Array, node: int, scale: m.V, start: m.V, move: m.V, radius: 
     return near <= far
 
 
-@kernel
+@kernel(lean=True)
 def _nears(offset: m.V, move: m.V, radius: float) -> float:
     """The share of `move` after which a point at `offset`, outside `radius` of the origin, comes within it."""
     speed, closing = m.dot(move, move), -m.dot(offset, move)
@@ -150,7 +150,7 @@ def _nears(offset: m.V, move: m.V, radius: float) -> float:
     return max(closing / speed - math.sqrt(spare / speed), 0.0) if spare >= 0.0 else np.inf
 
 
-@kernel
+@kernel(lean=True)
 def _meets(start: m.V, move: m.V, radius: float, a: m.V, b: m.V, c: m.V) -> tuple[float, m.V]:
     """When a sphere that starts clear of a triangle first touches its face, an edge or a corner; and the normal."""
     ab, ac = m.sub(b, a), m.sub(c, a)

@@ -6,12 +6,12 @@ from numpy.typing import ArrayLike
 from engine import math3d
 from engine.collision.grid import Grid, around, build_grid, overlapping, scratch
 from engine.ecs import NOBODY, World
-from engine.kernel import Array, column, kernel
+from engine.kernel import Array, column, in_parallel, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
 
-@kernel
+@kernel(threads=True)
 def _nearest(grid: Grid, ids: Array, at: Array, points: Array, limits: Array, masks: Array, ignore: Array) -> Array:
     nearest, found = np.zeros(len(points), np.int64), scratch(grid)
     for n in range(len(points)):
@@ -48,9 +48,11 @@ class Neighbours:
         """For each point, the id of the nearest entity, or `NOBODY`."""
         each = (np.size(points) // 3,)
         masks, ignored = column(mask, each, np.int64), column(ignore, each, np.int64)
-        return _nearest(
-            self._grid, self._ids, self._at, column(points, (*each, 3)), column(within, each), masks, ignored
+        asked = column(points, (*each, 3)), column(within, each), masks, ignored
+        found = in_parallel(
+            lambda part: _nearest(self._grid, self._ids, self._at, *(a[part] for a in asked)), *each, 256
         )
+        return np.concatenate(found)
 
     def within(self, point: ArrayLike, radius: float, *, mask: int = -1) -> Array:
         """The ids of all within `radius` of one point, nearest first."""

@@ -13,7 +13,7 @@ _SAMPLES = 4  # points looked up along each path
 _WORTH_IT = 1000  # paths; for fewer, setting the bits costs more than it saves
 
 
-@kernel
+@kernel(lean=True)
 def _cell(value: float, scale: float) -> int:
     return int(min(max(value * scale, -1e15), 1e15))
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine import math3d
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, build_grid
 from engine.ecs import Vec3, World
-from engine.kernel import Array, kernel
+from engine.kernel import Array, frozen, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
@@ -40,27 +39,50 @@ class Shapes(NamedTuple):
     boxes: Array
     layers: Array
 
-    def grid(self, margin: Array | float = 0.0, query_size: float = 0.0) -> Grid:
-        extents = self.radii + math3d.length(self.boxes) + margin
-        return build_grid(_swept_boxes(self.starts, self.moves, extents), self.layers, query_size)
+    def grid(self, query_size: float = 0.0) -> Grid:
+        return build_grid(swept_boxes(self, 0.0), self.layers, query_size)
 
 
 @kernel
-def _swept_boxes(starts: Array, moves: Array, extents: Array) -> Array:
-    boxes = np.empty((len(starts), 6))
+def swept_boxes(shapes: Shapes, swerve: float) -> Array:
+    """The box round each shape's move, with room to stray from it by a share `swerve` of the move's length."""
+    boxes, starts, moves = np.empty((len(shapes.ids), 6)), shapes.starts, shapes.moves
     for n in range(len(starts)):
+        extent = shapes.radii[n] + m.length(m.vec(shapes.boxes, n)) + swerve * m.length(m.vec(moves, n))
         for axis in range(3):
-            boxes[n, axis] = starts[n, axis] + min(moves[n, axis], 0.0) - extents[n]
-            boxes[n, axis + 3] = starts[n, axis] + max(moves[n, axis], 0.0) + extents[n]
+            boxes[n, axis] = starts[n, axis] + min(moves[n, axis], 0.0) - extent
+            boxes[n, axis + 3] = starts[n, axis] + max(moves[n, axis], 0.0) + extent
     return boxes
+
+
+def shape_columns(world: World) -> tuple[Array, ...]:
+    """What `gathered` reads."""
+    pose, collider = world.columns(Transform), world.columns(Collider)
+    own = collider.radius, collider.box, collider.layers, collider.scaled
+    return world.ids, pose.position, pose.rotation, pose.scale, *own, world.present(Body), world.columns(Body).velocity
+
+
+@kernel
+def gathered(rows: Array, columns: tuple[Array, ...], dt: float) -> Shapes:
+    all_ids, position, rotation, scale, radius, box, all_layers, scaled, moving, velocity = columns
+    count = len(rows)
+    ids, layers, radii = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count)
+    starts, moves, boxes, turns = np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 4))
+    for n, row in enumerate(rows):
+        ids[n], layers[n] = all_ids[row], all_layers[row]
+        move = m.scale(m.vec(velocity, row), dt) if moving[row] else m.ZERO
+        m.put(moves, n, move)
+        m.put(starts, n, m.sub(m.vec(position, row), move))
+        m.put_quat(turns, n, m.quat(rotation, row))
+        x, y, z = (abs(scale[row, 0]), abs(scale[row, 1]), abs(scale[row, 2])) if scaled[row] else (1.0, 1.0, 1.0)
+        radii[n] = radius[row] * max(x, y, z)
+        m.put(boxes, n, (box[row, 0] * x, box[row, 1] * y, box[row, 2] * z))
+    return Shapes(ids, starts, moves, turns, radii, boxes, layers)
 
 
 def gather_shapes(world: World, rows: Array, dt: float) -> Shapes:
     """The colliders of `rows`, as they were `dt` seconds ago by their velocity."""
-    pose, collider, ids = world.columns(Transform), world.columns(Collider), world.ids[rows]
-    moves = world.columns(Body).velocity.take(rows, 0) * (dt * world.has(ids, Body))[:, None]
-    starts, rotations = pose.position.take(rows, 0) - moves, pose.rotation.take(rows, 0)
-    return Shapes(ids, starts, moves, rotations, *sizes_of(world, rows), collider.layers[rows])
+    return gathered(frozen(rows), shape_columns(world), float(dt))
 
 
 def sizes_of(world: World, rows: Array) -> tuple[Array, Array]:
@@ -74,7 +96,7 @@ def sizes_of(world: World, rows: Array) -> tuple[Array, Array]:
     return radii, boxes
 
 
-@kernel
+@kernel(lean=True)
 def separation(point: m.V, box: m.V) -> tuple[float, m.V]:
     """How far `point` is outside a centred box (negative inside), and the way out."""
     over = abs(point[0]) - box[0], abs(point[1]) - box[1], abs(point[2]) - box[2]
@@ -93,7 +115,7 @@ def separation(point: m.V, box: m.V) -> tuple[float, m.V]:
     return over[2], (0.0, 0.0, math.copysign(1.0, point[2]))
 
 
-@kernel
+@kernel(lean=True)
 def first_touch(start: m.V, move: m.V, rotation: m.Q, box: m.V, reach: float) -> tuple[float, m.V]:
     """The share of `move` after which a point is within `reach` of the box, and the normal there.
 

@@ -47,7 +47,7 @@ def _grow(box: tuple[float, ...], move: tuple[float, float], obstacles: Array, e
     return count, largest * _ROUNDING
 
 
-@kernel
+@kernel(lean=True)
 def _contacts(x: float, y: float, edges: Array, slack: float) -> tuple[float, float, float, float, int]:
     """The point eased out of rounding; the y up to which x is stopped, and the reverse; a corner that it touches."""
     x_stopped_until, y_stopped_until, corner = -np.inf, -np.inf, -1
@@ -66,7 +66,7 @@ def _contacts(x: float, y: float, edges: Array, slack: float) -> tuple[float, fl
     return x, y, x_stopped_until, y_stopped_until, corner
 
 
-@kernel
+@kernel(lean=True)
 def _first_face(x: float, y: float, vx: float, vy: float, edges: Array, slack: float) -> tuple[float, int, float]:
     """When the moving point next meets a face, on which axis, and where on that axis."""
     soonest, axis, place = np.inf, _NEITHER, 0.0

@@ -38,7 +38,7 @@ class Slider:
         return np.stack([corners, np.roll(corners, 1, axis=0)], axis=1)
 
 
-@kernel
+@kernel(lean=True)
 def _wall_boxes(solid: Array, low: tuple[float, float], high: tuple[float, float], found: Array) -> int:
     """List the solid cells that touch an area, counting a ring of them round the grid. Returns how many."""
     count, (height, width) = 0, solid.shape

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine import math3d
 from engine.collision.bodies import Body
-from engine.collision.grid import Grid, around, grown, overlapping, scratch
-from engine.collision.shapes import Collider, Shapes, first_touch, gather_shapes, separation
+from engine.collision.grid import Grid, around, file_boxes, grown, overlapping, scratch
+from engine.collision.shapes import Collider, Shapes, first_touch, gathered, separation, shape_columns, swept_boxes
 from engine.ecs import Entity, Plugin, System, Vec3
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
@@ -44,7 +43,7 @@ class _Bodies(NamedTuple):
     bounce: Array
 
 
-@kernel
+@kernel(lean=True)
 def _strike(bodies: _Bodies, at: Array, n: int, other: int, point: m.V, normal: m.V, contact: Array) -> bool:
     """If the two are closing at `point`, part them and fill in the contact."""
     velocity, spin, inverse_mass, bounce = bodies
@@ -108,6 +107,36 @@ def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
     return contacts[:count]
 
 
+@kernel
+def _keep_apart(rows: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], dt: float, began: Array) -> Array:
+    """Slide each mover and bounce it, note where each solid `began`, and return the contacts."""
+    shapes, (mass, bounce, mask, spin), count = gathered(rows, columns, dt), rules, len(rows)
+    position, moving, velocity = columns[1], columns[-2], columns[-1]
+    bodies, masks = (
+        _Bodies(np.empty((count, 3)), np.zeros((count, 3)), np.zeros(count), np.empty(count)),
+        np.empty(count, np.int64),
+    )
+    for n, row in enumerate(rows):
+        x, y, z = m.vec(shapes.moves, n)
+        m.put(bodies.velocity, n, (x / dt, y / dt, z / dt))
+        m.put(began, n, m.vec(shapes.starts, n))
+        bodies.bounce[n], masks[n] = bounce[row], mask[row]
+        if moving[row] and mass[row] > 0:
+            bodies.inverse_mass[n] = 1 / mass[row]
+        elif moving[row]:
+            m.put(bodies.spin, n, m.vec(spin, row))
+    grid = file_boxes(swept_boxes(shapes, 1.0), shapes.layers, 0.0)  # a slide can end anywhere within the move's length
+    contacts = _slide(grid, shapes, bodies, masks)
+    for n, row in enumerate(rows):
+        if bodies.inverse_mass[n]:
+            m.put(position, row, m.vec(shapes.starts, n))
+    for contact in range(len(contacts)):
+        for n in (int(contacts[contact, 0]), int(contacts[contact, 1])):
+            if bodies.inverse_mass[n]:
+                m.put(velocity, rows[n], m.vec(bodies.velocity, n))
+    return contacts
+
+
 class SolidSystem(System, phase="collision"):
     """Does each massive Solid's move again, this time with the others in the way."""
 
@@ -116,20 +145,10 @@ class SolidSystem(System, phase="collision"):
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Solid, Collider, Transform)
-        solid, body, shapes = world.columns(Solid), world.columns(Body), gather_shapes(world, rows, dt)
-        self.began = world.tick, rows, shapes.starts.copy()
-        moving = world.has(shapes.ids, Body)
-        movers = moving & (solid.mass[rows] > 0)
-        inverse_mass = np.divide(1.0, solid.mass[rows], out=np.zeros(len(rows)), where=movers)
-        velocity = shapes.moves / dt
-        grid = shapes.grid(margin=math3d.length(shapes.moves))  # a slide can end anywhere within the move's length
-        spin = body.spin.take(rows, 0) * (moving & ~movers)[:, None]
-        contacts = _slide(grid, shapes, _Bodies(velocity, spin, inverse_mass, solid.bounce[rows]), solid.mask[rows])
-        world.columns(Transform).position[rows[movers]] = shapes.starts[movers]
-        for contact in contacts:
-            pair = contact[:2].astype(np.int64)
-            body.velocity[rows[pair[movers[pair]]]] = velocity[pair[movers[pair]]]
-            entity, other = shapes.ids[pair].tolist()
+        solid, self.began = world.columns(Solid), (world.tick, rows, np.empty((len(rows), 3)))
+        rules = solid.mass, solid.bounce, solid.mask, world.columns(Body).spin
+        for contact in _keep_apart(rows, shape_columns(world), rules, dt, self.began[2]):
+            entity, other = (world.ids.item(rows[int(n)]) for n in contact[:2])
             world.emit(Contact(entity, other, contact[3:6], contact[6:], float(contact[2])))
 
 

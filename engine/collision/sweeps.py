@@ -6,21 +6,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.collision.bodies import velocity_of
-from engine.collision.broad_phase import Filed, bare_meshes, file_shapes
-from engine.collision.grid import Grid, by_place, grown, overlapping, scratch
+from engine.collision.bodies import Character, RigidBody, Trigger, velocity_of
+from engine.collision.broad_phase import WORTH_KEEPING, Filed, bare_meshes, file_shapes
+from engine.collision.grid import Grid, around, by_place, grown, overlapping, scratch
 from engine.collision.meshes import CollisionMesh, cast_spheres, mesh_codes, tree_of
 from engine.collision.prefilter import prefilter
-from engine.collision.shapes import first_touch
+from engine.collision.shapes import Collider, first_touch, gathered, shape_columns, swept_boxes
 from engine.content.library import meshes
 from engine.ecs import NOBODY, Entity, World, name_of
 from engine.ecs.entities import ROW_MASK
-from engine.kernel import Array, column, kernel
+from engine.kernel import Array, column, in_parallel, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 from engine.scene.visuals import Model
 
 _CELLS_IN_A_PIECE = 30  # roughly how many the box round one cell's length of a path meets
+_WORTH_A_GRID = 30_000  # paths times shapes; for fewer, each path is simply tried against each shape
 _WORTH_SORTING = 20_000  # sweeps; among as many shapes, they then find most of what they need in the processor's cache
 
 
@@ -32,6 +33,9 @@ class Hits(NamedTuple):
     time: Array  # as a share of the move
     point: Array
     normal: Array
+
+
+_NO_HITS = Hits(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 3)), np.zeros((0, 3)))
 
 
 class RayHit(NamedTuple):
@@ -51,7 +55,7 @@ class _Paths(NamedTuple):
     ignore: Array
 
 
-@kernel
+@kernel(lean=True)
 def _pieces(grid: Grid, start: m.V, move: m.V, radius: float) -> tuple[float, float, int]:
     """A long path is looked up piece by piece where it crosses the grid: from, to, and in how many pieces."""
     longest = max(abs(move[0]), abs(move[1]), abs(move[2]))
@@ -67,7 +71,7 @@ def _pieces(grid: Grid, start: m.V, move: m.V, radius: float) -> tuple[float, fl
     return near, far, int(count) if 0 < count < len(grid.items) / _CELLS_IN_A_PIECE else 0
 
 
-@kernel
+@kernel(threads=True)
 def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: bool) -> Array:
     """Rows of sweep, row, time and normal: the first touch of a plain shape, and every touch of a rough one."""
     (grid, shapes, current), (starts, moves, radii, masks, ignore) = filed, paths
@@ -112,7 +116,64 @@ def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: boo
     return table[:count]
 
 
+def _all_touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: bool) -> Array:
+    return np.concatenate(in_parallel(lambda part: _touches(filed, rough, paths, order[part], every), len(order), 1024))
+
+
+@kernel(lean=True)
+def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: _Paths, near: Array) -> int:
+    """List the colliders that may come into the box round all of the paths, and count them."""
+    _, position, _, _, radius, box, layers, scaled, moving, velocity = columns
+    low, high, mask, count = (np.inf, np.inf, np.inf), (-np.inf, -np.inf, -np.inf), 0, 0
+    for n in range(len(paths.radii)):
+        for end in (m.vec(paths.starts, n), m.add(m.vec(paths.starts, n), m.vec(paths.moves, n))):
+            a, b = around(end, paths.radii[n])
+            low = min(low[0], a[0]), min(low[1], a[1]), min(low[2], a[2])
+            high = max(high[0], b[0]), max(high[1], b[1]), max(high[2], b[2])
+        mask |= paths.masks[n]
+    for row in rows:
+        reach, inside = radius[row] + abs(box[row, 0]) + abs(box[row, 1]) + abs(box[row, 2]) + 1e-6, True
+        for axis in range(3):
+            stray = reach + abs(velocity[row, axis]) * dt if moving[row] else reach
+            inside &= low[axis] - stray <= position[row, axis] <= high[axis] + stray
+        near[count] = row
+        count += (inside or scaled[row]) and layers[row] & mask != 0
+    return count
+
+
 @kernel
+def _touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: Array, paths: _Paths) -> Array:
+    """As `_touches`, straight from the world's columns, with no grid."""
+    near = np.empty(len(rows), np.int64)
+    kept = near[: _within_reach(rows, columns, dt, paths, near)]
+    shapes, table, count = gathered(kept, columns, dt), np.empty((len(paths.radii), 6)), 0
+    boxes = swept_boxes(shapes, 0.0)
+    for n in range(len(paths.radii)):
+        start, move, r, first = m.vec(paths.starts, n), m.vec(paths.moves, n), paths.radii[n], -1
+        end = m.add(start, move)
+        for other, row in enumerate(kept):
+            close = shapes.layers[other] & paths.masks[n] != 0 and shapes.ids[other] != paths.ignore[n]
+            for axis in range(3):
+                close &= boxes[other, axis] <= max(start[axis], end[axis]) + r
+                close &= boxes[other, axis + 3] >= min(start[axis], end[axis]) - r
+            if not close:
+                continue
+            offset, closing = m.sub(start, m.vec(shapes.starts, other)), m.sub(move, m.vec(shapes.moves, other))
+            turn, box = m.quat(shapes.rotations, other), m.vec(shapes.boxes, other)
+            time, normal = first_touch(offset, closing, turn, box, r + shapes.radii[other])
+            if time <= 1.0 and (rough[row] or first < 0):
+                table, place, count = grown(table, count), count, count + 1
+                first = first if rough[row] else place
+            elif time <= 1.0 and time < table[first, 2]:
+                place = first
+            else:
+                continue
+            table[place, 0], table[place, 1], table[place, 2] = n, row, time
+            table[place, 3], table[place, 4], table[place, 5] = normal
+    return table[:count]
+
+
+@kernel(lean=True)
 def _usual_span(moves: Array, radii: Array) -> float:
     """The mean longest side of the boxes round the paths, judged from a sample."""
     sample, total = range(0, len(moves), len(moves) // 64 + 1), 0.0
@@ -164,50 +225,65 @@ class Colliders:
         return self._world.ids[np.unique(table[table[:, 2] == 0, 1]).astype(np.int64)]
 
     def _hits(self, paths: _Paths) -> Hits:
-        table, repeats = self._table(paths, every=False)
-        if repeats:
-            table = table[np.lexsort((table[:, 1], table[:, 2], table[:, 0]))]
-            table = table[(np.diff(table[:, 0], prepend=-1) != 0) & (table[:, 2] <= 1)]
-        table = table.take(np.argsort(table[:, 2], kind="stable"), 0)
-        which, times, normals = table[:, 0].astype(np.int64), table[:, 2], table[:, 3:]
-        centres = paths.starts.take(which, 0) + paths.moves.take(which, 0) * times[:, None]
-        entities = self._world.ids[table[:, 1].astype(np.int64)]
-        return Hits(which, entities, times, centres - normals * paths.radii[which, None], normals)
+        return _first_hits(self._world, paths, *self._table(paths, every=False))
 
     def _table(self, paths: _Paths, every: bool) -> tuple[Array, bool]:
         """Rows of sweep, row, time and normal, in the order of the sweeps unless one may have several."""
         world, tables = self._world, []
-        rough = world._store(CollisionMesh).has
+        rough = world.present(CollisionMesh)
         for filed in self._filed:
             order = prefilter(filed.grid, paths.starts, paths.moves, paths.radii)
             if min(len(order), len(filed.current)) < _WORTH_SORTING:
-                tables.append(_touches(filed, rough, paths, order, every))
+                tables.append(_all_touches(filed, rough, paths, order, every))
             else:
                 order = by_place(paths.starts, order, filed.grid.cell)
-                table = _touches(filed, rough, _Paths(*(a.take(order, 0) for a in paths)), np.arange(len(order)), every)
+                table = _all_touches(
+                    filed, rough, _Paths(*(a.take(order, 0) for a in paths)), np.arange(len(order)), every
+                )
                 table[:, 0] = order[table[:, 0].astype(np.int64)]
                 tables.append(table.take(np.argsort(table[:, 0].astype(np.uint32), kind="stable"), 0))
         table = tables[0] if len(tables) == 1 else np.concatenate(tables)
-        rows = table[:, 1].astype(np.int64)
-        if len(exact := np.flatnonzero(rough[rows])):
-            table[exact, 2], table[exact, 3:] = self._refine(rows[exact], table[exact, 0].astype(np.int64), paths)
-        return table, len(tables) > 1 or len(exact) > 0
+        return table, _made_exact(world, self._dt, table, paths) or len(tables) > 1
 
-    def _refine(self, rows: Array, which: Array, paths: _Paths) -> tuple[Array, Array]:
-        """Times and normals on the collision meshes of `rows`, found in each one's own frame."""
-        world, pose = self._world, self._world.columns(Transform)
-        turns, names, moved = (
-            pose.rotation[rows],
-            mesh_codes(world, rows),
-            velocity_of(world, world.ids[rows]) * self._dt,
-        )
-        starts = math3d.unrotate(turns, paths.starts[which] - (pose.position[rows] - moved))
-        moves, radii = math3d.unrotate(turns, paths.moves[which] - moved), paths.radii[which]
-        times, normals = np.empty(len(rows)), np.empty((len(rows), 3))
-        for name in np.unique(names).tolist():
-            n, tree = names == name, tree_of(meshes(name_of(name)))
-            times[n], normals[n] = cast_spheres(tree, pose.scale[rows[n]], starts[n], moves[n], radii[n], False)
-        return times, math3d.rotate(turns, normals)
+
+def _first_hits(world: World, paths: _Paths, table: Array, repeats: bool) -> Hits:
+    if not len(table):
+        return _NO_HITS
+    if repeats:
+        table = table[np.lexsort((table[:, 1], table[:, 2], table[:, 0]))]
+        table = table[(np.diff(table[:, 0], prepend=-1) != 0) & (table[:, 2] <= 1)]
+    table = table.take(np.argsort(table[:, 2], kind="stable"), 0)
+    which, times, normals = table[:, 0].astype(np.int64), table[:, 2], table[:, 3:]
+    centres = paths.starts.take(which, 0) + paths.moves.take(which, 0) * times[:, None]
+    entities = world.ids[table[:, 1].astype(np.int64)]
+    return Hits(which, entities, times, centres - normals * paths.radii[which, None], normals)
+
+
+def _made_exact(world: World, dt: float, table: Array, paths: _Paths) -> bool:
+    """Try the touches of rough shapes against their triangles, and say whether there were any."""
+    if not (len(table) and len(world.rows(CollisionMesh))):
+        return False
+    rows = table[:, 1].astype(np.int64)
+    if len(exact := np.flatnonzero(world.present(CollisionMesh)[rows])):
+        table[exact, 2], table[exact, 3:] = _refine(world, dt, rows[exact], table[exact, 0].astype(np.int64), paths)
+    return len(exact) > 0
+
+
+def _refine(world: World, dt: float, rows: Array, which: Array, paths: _Paths) -> tuple[Array, Array]:
+    """Times and normals on the collision meshes of `rows`, found in each one's own frame."""
+    pose = world.columns(Transform)
+    turns, names, moved = (
+        pose.rotation[rows],
+        mesh_codes(world, rows),
+        velocity_of(world, world.ids[rows]) * dt,
+    )
+    starts = math3d.unrotate(turns, paths.starts[which] - (pose.position[rows] - moved))
+    moves, radii = math3d.unrotate(turns, paths.moves[which] - moved), paths.radii[which]
+    times, normals = np.empty(len(rows)), np.empty((len(rows), 3))
+    for name in np.unique(names).tolist():
+        n, tree = names == name, tree_of(meshes(name_of(name)))
+        times[n], normals[n] = cast_spheres(tree, pose.scale[rows[n]], starts[n], moves[n], radii[n], False)
+    return times, math3d.rotate(turns, normals)
 
 
 def sweep(
@@ -225,6 +301,11 @@ def sweep(
     With `dt`, the sweeps are over the `dt` seconds just past, in which the targets moved too.
     """
     paths = _paths(starts, moves, radii, mask, ignore)
+    rows = world.rows(Collider, Transform, without=Trigger)
+    few = len(rows) < WORTH_KEEPING and len(rows) * len(paths.radii) < _WORTH_A_GRID
+    if few and not len(world.rows(Character)) and not (len(world.rows(RigidBody)) and len(bare_meshes(world))):
+        table = _touches_of_few(rows, shape_columns(world), float(dt), world.present(CollisionMesh), paths)
+        return _first_hits(world, paths, table, _made_exact(world, dt, table, paths))
     return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
 
 
@@ -248,7 +329,9 @@ def overlap(world: World, centre: ArrayLike, radius: float = 0.0, *, mask: int =
 
 def prepare_sweeps(world: World) -> None:
     """Compile the kernels and build the trees of the meshes that are in the world."""
-    sweep(world, np.zeros((0, 3)), 0.0)
+    paths, none = _paths(np.zeros((0, 3)), 0.0, 0.0, -1, NOBODY), world.rows(Collider)[:0]
+    _touches_of_few(none, shape_columns(world), 0.0, world.present(CollisionMesh), paths)
+    Colliders(world, 0.0, _usual_span(paths.moves, paths.radii))._hits(paths)
     rows, none = np.union1d(world.rows(CollisionMesh, Model), bare_meshes(world)), np.zeros((0, 3))
     for name in {"cube", *map(name_of, mesh_codes(world, rows).tolist())}:
         cast_spheres(tree_of(meshes(name)), none, none, none, np.zeros(0), False)

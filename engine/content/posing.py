@@ -37,12 +37,12 @@ def pack_clips(skeleton: Skeleton, clips: Sequence[AnimationClip]) -> Keys:
     )
 
 
-@kernel
+@kernel(lean=True)
 def quat_at(numbers: Array, at: int) -> m.Q:
     return numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]
 
 
-@kernel
+@kernel(lean=True)
 def put_rotation(pose: Array, at: int, q: m.Q) -> None:
     empty = q[0] == 0.0 and q[1] == 0.0 and q[2] == 0.0 and q[3] == 0.0
     pose[at], pose[at + 1], pose[at + 2], pose[at + 3] = (0.0, 0.0, 0.0, 1.0) if empty else m.unit_quat(q)
@@ -94,7 +94,7 @@ def sample(keys: Keys, clip: int, time: float, pose: Array) -> None:
             put_rotation(pose, place, quat_at(pose, place))
 
 
-@kernel
+@kernel(lean=True)
 def multiply(a: Array, i: int, b: Array, j: int, out: Array, k: int) -> None:
     """`out[k]` becomes `a[i]` after `b[j]`. Each is a 3x4 matrix, and `out[k]` may be `b[j]`."""
     for column in range(4):
@@ -104,12 +104,12 @@ def multiply(a: Array, i: int, b: Array, j: int, out: Array, k: int) -> None:
             out[k, row, column] = a[i, row, 0] * x + a[i, row, 1] * y + a[i, row, 2] * z + shift
 
 
-@kernel
+@kernel(lean=True)
 def axis_of(matrices: Array, n: int, column: int) -> m.V:
     return matrices[n, 0, column], matrices[n, 1, column], matrices[n, 2, column]
 
 
-@kernel
+@kernel(lean=True)
 def invert(matrices: Array, n: int, out: Array, k: int) -> None:
     """The inverse of one that has flattened space is taken to be all zeros."""
     x, y, z = axis_of(matrices, n, 0), axis_of(matrices, n, 1), axis_of(matrices, n, 2)
@@ -120,7 +120,7 @@ def invert(matrices: Array, n: int, out: Array, k: int) -> None:
         out[k, row, 3] = -m.dot(scaled, shift)
 
 
-@kernel
+@kernel(lean=True)
 def compose(parents: Array, pose: Array, nodes: Array) -> None:
     """Fill `nodes` with each node's 3x4 matrix, in the frame of the whole file."""
     for n in range(len(parents)):
@@ -137,7 +137,7 @@ def compose(parents: Array, pose: Array, nodes: Array) -> None:
             multiply(nodes, parents[n], nodes, n, nodes, n)
 
 
-@kernel
+@kernel(lean=True)
 def bind(nodes: Array, bone_nodes: Array, inverse_binds: Array, anchor: int, bones: Array) -> None:
     """Fill `bones` with the matrices that move vertices. `nodes` has one spare at its end."""
     if anchor >= 0:

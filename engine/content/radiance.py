@@ -9,7 +9,7 @@ from engine.kernel import Array, kernel
 _SIZE = re.compile(rb"\n\n-Y (\d{1,9}) \+X (\d{1,9})\n")
 
 
-@kernel
+@kernel(lean=True)
 def _unpack(data: Array, pixels: Array) -> bool:
     """Each row is four planes of runs, or else plain pixels. Returns whether the data sufficed."""
     at, width = 0, pixels.shape[1]

@@ -2,7 +2,7 @@
 
 from engine.ecs.checkpoint import Checkpoint
 from engine.ecs.differences import differences
-from engine.ecs.entities import NOBODY, row_of
+from engine.ecs.entities import NOBODY, row_of, row_with
 from engine.ecs.fields import Color, Entity, Label, Name, Quat, Size2, Size3, Vec2, Vec3, Vec4, code, name_of, rgba
 from engine.ecs.functions import FunctionSystem, system
 from engine.ecs.lifetime import Lifetime, LifetimePlugin, LifetimeSystem
@@ -19,5 +19,5 @@ __all__ = [
     "NOBODY", "PHASES", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Events", "FunctionSystem", "Label",
     "Lifetime", "LifetimePlugin", "LifetimeSystem", "Name", "Phase", "Plugin", "Quat", "Resource", "Schedule", "Size2",
     "Size3", "System", "Vec2", "Vec3", "Vec4", "With", "Without", "World", "code", "differences", "name_of", "rgba",
-    "row_of", "stored", "system",
+    "row_of", "row_with", "stored", "system",
 ]  # fmt: skip

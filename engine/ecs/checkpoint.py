@@ -23,7 +23,7 @@ class _Table(NamedTuple):
     objects: list[list[Any]]
 
 
-@kernel
+@kernel(lean=True)
 def _transfer(layout: Array, rows: Array, numbers: Array, outward: bool) -> None:
     """Between the columns and `numbers`. `layout` has each column's address and the bytes in one of its rows."""
     kept, start = np.int64(numbers.ctypes.data), 0

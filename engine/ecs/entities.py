@@ -10,7 +10,7 @@ from engine.ecs.fields import kinds
 from engine.ecs.store import Columns, Store, declared_type
 from engine.ecs.stored import stored_name
 from engine.errors import EngineError
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -20,11 +20,25 @@ Without = type | tuple[type, ...]
 NOBODY = 0  # the id of no entity
 ROW_MASK = (1 << 24) - 1  # an id is its row, plus how often that row has been used in the bits above
 MAX_ENTITIES = 1 << 18
+_FEW = 8  # entities, for which plain Python is quicker than numpy
 
 
 def row_of(entity: Any) -> Any:
     """The row in every column that belongs to an entity id, or to each of an array of them."""
     return entity & ROW_MASK
+
+
+@kernel(lean=True)
+def row_with(ids: Array, present: Array, entity: int) -> int:
+    """For kernels: the entity's row if it is alive and has the component that `present` is for, or else -1."""
+    row = entity & ROW_MASK
+    return row if entity != NOBODY and row < len(ids) and ids[row] == entity and present[row] else -1
+
+
+@kernel(lean=True)
+def _having(ids: Array, present: Array, entities: Array, found: Array) -> None:
+    for n in range(len(entities)):
+        found[n] = row_with(ids, present, entities[n]) >= 0
 
 
 class Entities:
@@ -43,8 +57,7 @@ class Entities:
         self._doomed: set[int] = set()
         self._stores: dict[str, Store] = {}  # by stored name
         self._store_of: dict[type, Store] = {}  # under each definition that its class has had
-        self._cache: dict[Any, tuple[list[int], Any]] = {}
-        self._fresh_rows: dict[Any, Array] = {}  # those asked for since any store last changed
+        self._fresh: dict[Any, Any] = {}  # the answers to queries, each until one of its stores changes
         self._ticking = False
 
     def __len__(self) -> int:
@@ -91,6 +104,9 @@ class Entities:
         ids = np.atleast_1d(np.asarray(entities, np.int64))
         if not len(ids):
             return
+        if self._ticking and len(ids) <= _FEW and all(map(self.alive, few := ids.ravel().tolist())):
+            self._doomed.update(few)
+            return
         issued = (ids > ROW_MASK) & (ids <= self._last_ids.take(row_of(ids), mode="clip"))
         if not issued.all():
             raise EngineError(f"entity {ids[~issued][0]} was never in this world")
@@ -108,6 +124,8 @@ class Entities:
     def get(self, entity: int, cls: type[A]) -> A:
         """The entity's component of this type."""
         row, store = self._row(entity), self._store(cls)
+        if (window := store.windows.get(row)) is not None:
+            return window
         if not store.has[row]:
             raise EngineError(f"entity {entity} has no {cls.__name__}")
         return store.window(row)
@@ -115,8 +133,14 @@ class Entities:
     def has(self, entity: Any, cls: type) -> Any:
         """Whether an entity, or each of an array of them, is alive and has this component."""
         if isinstance(entity, np.ndarray):
-            return self.alive(entity) & self._store(cls).has.take(row_of(entity), mode="clip")
-        return bool(self.alive(entity) and self._store(cls).has[row_of(entity)])
+            found = np.empty(entity.shape, np.bool_)
+            _having(self.ids, self._store(cls).has, entity.astype(np.int64).ravel(), found.ravel())
+            return found
+        return bool(self.alive(entity) and self._store(cls).has[entity & ROW_MASK])
+
+    def present(self, cls: type) -> Array:
+        """By row, whether the entity there has this component. It is for kernels to read, never to write."""
+        return self._store(cls).has
 
     def add(self, entity: int, *components: object) -> None:
         """Give the entity these components, in place of any that it has of the same types."""
@@ -144,11 +168,14 @@ class Entities:
 
     def columns(self, cls: type[A]) -> Columns[A]:
         """An array for each field of `cls`, indexed by row. Only rows that have the component mean much."""
-        return self._store(cls).columns
+        try:
+            return self._store_of[cls].columns
+        except (KeyError, TypeError):
+            return self._store(cls).columns
 
     def rows(self, *types: type, without: Without = ()) -> Array:
         """The rows, in rising order, of entities that have all of `types` and none of `without`."""
-        if (found := self._fresh_rows.get((types, without))) is not None:
+        if (found := self._fresh.get((types, without))) is not None:
             return found
         if not types:
             raise EngineError("a query needs at least one component type")
@@ -164,8 +191,7 @@ class Entities:
             rows.flags.writeable = False
             return rows
 
-        found = self._fresh_rows[types, without] = self._cached("rows", types, absent, find)
-        return found
+        return self._keep_fresh((types, without), types + absent, find)
 
     def entities(self, *types: type, without: Without = ()) -> Array:
         """The ids of the entities that `rows` finds. With no types, all of them."""
@@ -189,12 +215,17 @@ class Entities:
     def query(self, *types: type, without: Without = ()) -> list[Any]:
         """`(entity, (component, ...))` for each entity that `rows` finds, as `esper.get_components` gives."""
 
+        if (found := self._fresh.get((types, without, list))) is not None:
+            return found
+
         def find() -> list[Any]:
             rows = self.rows(*types, without=without)
             windows = [map(self._store(cls).window, rows.tolist()) for cls in types]
             return list(zip(self.ids[rows].tolist(), zip(*windows)))
 
-        return self._cached("query", types, without if isinstance(without, tuple) else (without,), find)
+        return self._keep_fresh(
+            (types, without, list), types + (without if isinstance(without, tuple) else (without,)), find
+        )
 
     def each(self, cls: type[A], without: Without = ()) -> list[tuple[int, A]]:
         """`(entity, component)` for each entity with this one component."""
@@ -211,14 +242,14 @@ class Entities:
         if (name := stored_name(cls)) in self._stores:
             self._stores[name].redefine(cls)
         else:
-            self._stores[name] = Store(cls, self.max_entities, self._fresh_rows.clear)
+            self._stores[name] = Store(cls, self.max_entities, self._fresh)
         self._store_of[cls] = self._stores[name]
         return self._stores[name]
 
     def _row(self, entity: int) -> int:
         if not self.alive(entity):
             raise EngineError(f"entity {entity} is not in the world: it was despawned or never existed")
-        return int(row_of(entity))
+        return int(entity & ROW_MASK)
 
     def _check(self, components: tuple[object, ...], count: int | None, room: int = 1) -> dict[Store, Any]:
         room = room if count is None else count
@@ -233,12 +264,11 @@ class Entities:
                 checked[store] = store.check(component, count)
         return checked
 
-    def _cached(self, what: str, types: tuple[type, ...], absent: tuple[type, ...], find: Callable[[], A]) -> A:
-        key, versions = (what, types, absent), [self._store(cls).version for cls in types + absent]
-        held = self._cache.get(key)
-        if held is None or held[0] != versions:
-            held = self._cache[key] = versions, find()
-        return held[1]
+    def _keep_fresh(self, key: Any, types: tuple[type, ...], find: Callable[[], A]) -> A:
+        found = self._fresh[key] = find()
+        for cls in types:
+            self._store(cls).queries.add(key)
+        return found
 
     def _free_row(self, row: int) -> None:
         for store in self._stores.values():
@@ -251,6 +281,9 @@ class Entities:
             rows = np.sort(row_of(np.fromiter(self._doomed, np.int64)))
             self._doomed.clear()
             for store in self._stores.values():
-                store.erase(rows)
+                if len(rows) > 1:
+                    store.erase(rows)
+                else:
+                    store.erase_one(rows.item(0))
             self.ids[rows] = NOBODY
             self._free.extend(rows[::-1].tolist())

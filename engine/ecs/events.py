@@ -56,7 +56,7 @@ class EventQueue:
         self._shown = self._boundary = 0  # the numbers between them are the last tick's
         self._cursors: dict[str, Cursor] = {}
         self._reader: str | None = None  # the system that is running
-        self._next = Cursor(0, {})  # its cursor, once it has finished
+        self._next = self._plain = Cursor(0, {})  # its cursor once it has finished; and one that many can share
 
     def emit(self, kind: str, event: object) -> None:
         if kind not in self._queues:
@@ -77,16 +77,19 @@ class EventQueue:
             return events[bisect_left(numbers, self._shown) : bisect_left(numbers, self._boundary)]
         start, ahead = self._cursors[self._reader]
         if self._count > self._next.start:
-            self._next.ahead[kind] = self._count
+            self._next = Cursor(self._next.start, self._next.ahead | {kind: self._count})
         return events[bisect_left(numbers, ahead.get(kind, start)) :]
 
     def begin_tick(self, readers: Sequence[str]) -> None:
         """A system that is new gets what has come since the last tick."""
-        fresh = Cursor(self._boundary, {})
-        self._cursors = {reader: self._cursors.get(reader, fresh) for reader in readers}
+        if list(self._cursors) != readers:
+            fresh = Cursor(self._boundary, {})
+            self._cursors = {reader: self._cursors.get(reader, fresh) for reader in readers}
 
     def begin_run(self, reader: str) -> None:
-        self._reader, self._next = reader, Cursor(self._count, {})
+        if self._plain.start != self._count:
+            self._plain = Cursor(self._count, {})
+        self._reader, self._next = reader, self._plain
 
     def end_run(self) -> None:
         if self._reader is not None:
@@ -95,7 +98,7 @@ class EventQueue:
     def end_tick(self) -> None:
         self.end_run()  # of a system that raised
         self._shown, self._boundary = self._boundary, self._count
-        oldest = min(self._shown, self._oldest_unread())
+        oldest = min(self._shown, self._oldest_unread()) if self._queues else 0
         for kind, (numbers, events) in list(self._queues.items()):
             done = bisect_left(numbers, oldest)
             del numbers[:done], events[:done]

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.ecs.plugin import Plugin
 from engine.ecs.system import System
+from engine.kernel import Array, kernel
 
 
 @dataclass
@@ -13,17 +16,30 @@ class Lifetime:
     seconds: float = 1.0
 
 
+@kernel(lean=True)
+def _count_down(rows: Array, seconds: Array, dt: float, ended: Array) -> int:
+    count = 0
+    for row in rows:
+        seconds[row] -= dt
+        if seconds[row] < 1e-9:  # sixty sixtieths fall short of 1
+            ended[count], count = row, count + 1
+    return count
+
+
 class LifetimeSystem(System, phase="cleanup"):
     """Counts each `Lifetime` down."""
 
     late = True
 
+    def prepare(self) -> None:
+        _count_down(self.world.rows(Lifetime)[:0], np.zeros(0), 0.0, np.zeros(0, np.int64))
+
     def process(self, dt: float) -> None:
-        rows = self.world.rows(Lifetime)
-        if len(rows):
-            seconds = self.world.columns(Lifetime).seconds
-            seconds[rows] -= dt
-            self.world.despawn(self.world.ids[rows[seconds[rows] < 1e-9]])  # sixty sixtieths fall short of 1
+        world = self.world
+        if len(rows := world.rows(Lifetime)):
+            ended = np.empty(len(rows), np.int64)
+            if count := _count_down(rows, world.columns(Lifetime).seconds, dt, ended):
+                world.despawn(world.ids[ended[:count]])
 
 
 class LifetimePlugin(Plugin):

@@ -157,7 +157,7 @@ class _Loaded:
     waiting: Waiting
 
 
-@kernel
+@kernel(lean=True)
 def _rise_among(rows: Array, live: Array) -> bool:
     last = -1
     for row in rows:

@@ -17,6 +17,7 @@ from engine.errors import EngineError, suggest
 from engine.kernel import Array
 
 C = TypeVar("C", covariant=True)
+_WORTH_SPARING = 10_000  # rows; pages of zeros that are never written take no memory
 _versions = itertools.count(1)
 
 
@@ -47,6 +48,11 @@ def has_own_setter(cls: type) -> bool:
     return any("__setattr__" in vars(base) for base in cls.__mro__[:-1] if base is not SimpleNamespace)
 
 
+def _are_zeros(value: Any) -> bool:
+    numbers = np.asarray(value)
+    return numbers.dtype != object and not np.ascontiguousarray(numbers).view(np.uint8).any()
+
+
 class _RowView:
     """Gives a window its view of a vector once. From then on Python finds it in the window's own dictionary."""
 
@@ -61,12 +67,15 @@ class _RowView:
 
 
 class Store:
-    def __init__(self, cls: type, capacity: int, changed: Callable[[], None]) -> None:
-        self._changed = changed
+    def __init__(self, cls: type, capacity: int, answers: dict[Any, Any]) -> None:
+        self._answers, self.queries = (
+            answers,
+            set[Any](),
+        )  # the world's answers, and the keys of those that depend on it
         self.has = np.zeros(capacity, np.bool_)
         self.version = 0  # new whenever `has` changes, and never the same for two different changes
         self.watcher: Callable[[bool, Array], None] | None = None  # told of rows that gain (True) or lose it
-        self._windows: dict[int, Any] = {}  # by row; made only when someone asks for an instance
+        self.windows: dict[int, Any] = {}  # by row; made only when someone asks for an instance
         self._rows: dict[int, int] = {}  # by id() of the window, for classes with slots
         self._occupied: tuple[int, Array] = 0, np.zeros(0, np.int64)
         self._define(cls, {name: new_column(kind, capacity) for name, kind in kinds(cls).items()})
@@ -101,7 +110,7 @@ class Store:
             raise EngineError(f"{cls.__name__} was defined again, and its entities do not fit it: {error}") from None
         if len(rows) and (dropped := [name for name in self.kinds if name not in new]):
             warnings.warn(f"{cls.__name__} was defined again without {', '.join(dropped)}: values lost", stacklevel=4)
-        self.release(list(self._windows))
+        self.release(list(self.windows))
         self._define(cls, arrays)
         self.touch()
 
@@ -133,8 +142,10 @@ class Store:
         return values
 
     def write(self, rows: int | slice | Array, values: Iterable[Any]) -> None:
+        many = isinstance(rows, slice) and rows.stop - rows.start > _WORTH_SPARING
         for column, value in zip(self.arrays.values(), values):
-            column[rows] = value
+            if not (many and _are_zeros(value) and _are_zeros(column[rows])):
+                column[rows] = value
         if self.watcher:
             places = np.r_[rows]
             self.watcher(True, places[~self.has[places]])
@@ -144,12 +155,13 @@ class Store:
     def touch(self) -> None:
         """Note that `has` has changed."""
         self.version = next(_versions)
-        self._changed()
+        while self.queries:
+            self._answers.pop(self.queries.pop(), None)
 
     def adopt(self, row: int, component: object) -> None:
         """Make `component` the window on `row`, unless it already is a window: then it was only copied."""
         if type(component) is self.type:
-            self._windows[row] = component
+            self.windows[row] = component
             if self._slotted:
                 self._rows[id(component)] = row
             else:
@@ -160,26 +172,26 @@ class Store:
             object.__setattr__(component, "__class__", self._window_type)
 
     def window(self, row: int) -> Any:
-        if row not in self._windows:
+        if row not in self.windows:
             if self._slotted:
                 self.adopt(row, object.__new__(self.type))
             else:  # made so, it has no dictionary of its own yet, and Python reads it sooner
-                self._windows[row] = object.__new__(self._window_type)
-                object.__setattr__(self._windows[row], "_row", row)
-        return self._windows[row]
+                self.windows[row] = object.__new__(self._window_type)
+                object.__setattr__(self.windows[row], "_row", row)
+        return self.windows[row]
 
     def row_of_window(self, window: Any) -> int:
         return self._rows[id(window)] if self._slotted else window._row
 
     def windowed(self) -> list[int]:
         """The rows for which an instance has been handed out."""
-        return list(self._windows)
+        return list(self.windows)
 
     def erase(self, rows: Array) -> None:
         """Drop the rows. Their windows get their values back and are plain dataclasses again."""
         rows = rows[self.has[rows]]
         if len(rows):
-            self.release(self._windows.keys() & rows.tolist() if self._windows else ())
+            self.release(self.windows.keys() & rows.tolist() if self.windows else ())
             self._vacate(rows)
 
     def clear(self, top: int) -> None:
@@ -198,7 +210,7 @@ class Store:
     def release(self, rows: Iterable[int]) -> None:
         """Turn the windows on these rows back into plain dataclasses, with the values that the rows hold."""
         for row in rows:
-            if (component := self._windows.pop(row, None)) is not None:
+            if (component := self.windows.pop(row, None)) is not None:
                 object.__setattr__(component, "__class__", self.type)
                 if self._slotted:
                     del self._rows[id(component)]

@@ -41,6 +41,7 @@ class World(State):
         self._told_of_nan = False
         self._plugins: list[_Installed] = []
         self._settled: set[type] = set()  # the components that are known to be served, or that have been warned of
+        self._unsettled, self._stores_seen = list[type](), 0
         self._bridge = Bridge(self, self.schedule, self._turns)
         self._bridge.activate()
 
@@ -181,23 +182,25 @@ class World(State):
         if self.finds_nan:
             self._refuse_nan("before any system")
         slots, events, seconds = self.schedule.slots, self._events, dict[str, float]()
+        clock, activate = time.perf_counter, self._bridge.activate
         events.begin_tick([slot.reader for slot in slots])
         self._ticking = True
         try:
             with self.assets:
+                started = clock()
                 for slot in slots:
                     system = slot.system
                     every, phase = (system._every, system._phase) if isinstance(system, Scheduled) else (1, 0)
-                    started = time.perf_counter()
                     if self.tick % every == phase:
                         system.world = self  # type: ignore[attr-defined]
-                        self._bridge.activate()
+                        activate()
                         events.begin_run(slot.reader)
                         yield slot, TICK * every
                         events.end_run()
                         if self.finds_nan:
                             self._refuse_nan(f"after {slot.name}")
-                    seconds[slot.name] = seconds.get(slot.name, 0.0) + time.perf_counter() - started
+                    before, started = started, clock()
+                    seconds[slot.name] = seconds.get(slot.name, 0.0) + started - before
                 for slot in slots if self._doomed else ():
                     if isinstance(slot.system, Scheduled):
                         slot.system._before_despawns()
@@ -216,9 +219,15 @@ class World(State):
             raise EngineError(f"in tick {self.tick}, {when}, {found}")
 
     def _check_services(self) -> None:
-        for cls in (self._store_of.keys() & SERVICES.keys()) - self._settled:
+        if self._stores_seen != len(self._store_of):
+            self._stores_seen, self._unsettled = (
+                len(self._store_of),
+                list(self._store_of.keys() & SERVICES.keys() - self._settled),
+            )
+        for cls in self._unsettled:
             if len(self.rows(cls)):
                 self._settled.add(cls)
+                self._stores_seen = 0
                 needed, plugin = SERVICES[cls]
                 if not any(isinstance(s, needed) or cls in getattr(s, "_serves", ()) for s in self.systems):
                     advice = f"add {plugin.__name__}, which brings {needed.__name__}"

@@ -34,7 +34,10 @@ class Controls:
 
     def hint(self, action: str) -> str:
         """The input to show for an action, on the device in use if it has one there."""
-        names = sorted(self.inputs(action), key=lambda name: device_of(name) != self.device)
+        names = self.inputs(action)
+        for name in names:
+            if device_of(name) == self.device:
+                return self.layout.label(name)
         return self.layout.label(names[0]) if names else "?"
 
     def rebind(self, action: str, name: str) -> None:
@@ -89,8 +92,9 @@ class Controls:
         """The actions for one tick."""
         values = self._values | self._moved | {name: edges.popleft() for name, edges in self._edges.items() if edges}
         self._moved = {}
-        strengths = {
-            action: max((values.get(name, 0.0) for name in self.inputs(action)), default=0.0)
-            for action in self.bindings
+        used = {name for name, value in values.items() if value > 0}
+        return {
+            action: round(max(values.get(name, 0.0) for name in names), 4)
+            for action in (self.bindings if used else ())
+            if not used.isdisjoint(names := self.inputs(action))
         }
-        return {action: round(value, 4) for action, value in strengths.items() if value > 0}

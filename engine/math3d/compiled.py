@@ -26,97 +26,140 @@ from engine.math3d.series import (
 )
 
 __all__ = [
-    "ZERO", "Q", "V", "acos", "add", "along", "asin", "atan", "atan2", "cbrt", "cos", "cosh", "cross", "dot", "exp",
-    "expm1", "hypot", "length", "limit", "log", "log1p", "log2", "log10", "multiply", "power", "put", "put_quat",
-    "quat", "rotate", "scale", "sin", "sinh", "sub", "tan", "tanh", "to_linear", "turn", "turn_between", "unit",
-    "unit_quat", "unrotate", "vec",
+    "NOSE",
+    "ZERO",
+    "Q",
+    "V",
+    "acos",
+    "add",
+    "along",
+    "asin",
+    "atan",
+    "atan2",
+    "bearing",
+    "cbrt",
+    "clip",
+    "cos",
+    "cosh",
+    "cross",
+    "dot",
+    "euler",
+    "exp",
+    "expm1",
+    "hypot",
+    "intercept",
+    "length",
+    "limit",
+    "log",
+    "log1p",
+    "log2",
+    "log10",
+    "multiply",
+    "power",
+    "put",
+    "put_quat",
+    "quat",
+    "rotate",
+    "scale",
+    "sin",
+    "sinh",
+    "sub",
+    "tan",
+    "tanh",
+    "to_linear",
+    "turn",
+    "turn_between",
+    "unit",
+    "unit_quat",
+    "unrotate",
+    "vec",
 ]  # fmt: skip
 
 V = tuple[float, float, float]
 Q = tuple[float, float, float, float]
-ZERO = (0.0, 0.0, 0.0)
+ZERO, NOSE = (0.0, 0.0, 0.0), (0.0, 0.0, -1.0)
 
 
-@kernel
+@kernel(lean=True)
 def vec(column: Array, row: int) -> V:
     return column[row, 0], column[row, 1], column[row, 2]
 
 
-@kernel
+@kernel(lean=True)
 def quat(column: Array, row: int) -> Q:
     return column[row, 0], column[row, 1], column[row, 2], column[row, 3]
 
 
-@kernel
+@kernel(lean=True)
 def put(column: Array, row: int, v: V) -> None:
     column[row, 0], column[row, 1], column[row, 2] = v
 
 
-@kernel
+@kernel(lean=True)
 def put_quat(column: Array, row: int, q: Q) -> None:
     column[row, 0], column[row, 1], column[row, 2], column[row, 3] = q
 
 
-@kernel
+@kernel(lean=True)
 def add(a: V, b: V) -> V:
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
-@kernel
+@kernel(lean=True)
 def sub(a: V, b: V) -> V:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@kernel
+@kernel(lean=True)
 def scale(a: V, k: float) -> V:
     return a[0] * k, a[1] * k, a[2] * k
 
 
-@kernel
+@kernel(lean=True)
 def along(a: V, b: V, k: float) -> V:
     """a + b * k"""
     return a[0] + b[0] * k, a[1] + b[1] * k, a[2] + b[2] * k
 
 
-@kernel
+@kernel(lean=True)
 def dot(a: V, b: V) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@kernel
+@kernel(lean=True)
 def cross(a: V, b: V) -> V:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@kernel
+@kernel(lean=True)
 def length(a: V) -> float:
     return math.sqrt(dot(a, a))
 
 
-@kernel
+@kernel(lean=True)
 def unit(a: V) -> V:
     return scale(a, 1.0 / max(length(a), 1e-300))
 
 
-@kernel
+@kernel(lean=True)
 def limit(a: V, most: float) -> V:
     size = length(a)
     return scale(a, most / size) if size > most else a
 
 
-@kernel
+@kernel(lean=True)
 def rotate(q: Q, v: V) -> V:
     axis = (q[0], q[1], q[2])
     twice = scale(cross(axis, v), 2.0)
     return add(along(v, twice, q[3]), cross(axis, twice))
 
 
-@kernel
+@kernel(lean=True)
 def unrotate(q: Q, v: V) -> V:
     return rotate((-q[0], -q[1], -q[2], q[3]), v)
 
 
-@kernel
+@kernel(lean=True)
 def multiply(a: Q, b: Q) -> Q:
     return (
         a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
@@ -126,7 +169,7 @@ def multiply(a: Q, b: Q) -> Q:
     )
 
 
-@kernel
+@kernel(lean=True)
 def unit_quat(q: Q) -> Q:
     k = 1.0 / math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
     return q[0] * k, q[1] * k, q[2] * k, q[3] * k
@@ -142,7 +185,7 @@ def turn(q: Q, by: V) -> Q:
     return unit_quat(multiply((by[0] * k, by[1] * k, by[2] * k, cos(angle / 2)), q))
 
 
-@kernel
+@kernel(lean=True)
 def turn_between(a: Q, b: Q) -> V:
     """The shortest world-frame rotation vector by which `turn` takes `a` to `b`."""
     x, y, z, w = multiply(b, (-a[0], -a[1], -a[2], a[3]))
@@ -150,6 +193,31 @@ def turn_between(a: Q, b: Q) -> V:
 
 
 @kernel
+def euler(yaw: float, pitch: float, roll: float) -> Q:
+    sy, sp, sr = sin(yaw / 2), sin(pitch / 2), sin(roll / 2)
+    cy, cp, cr = cos(yaw / 2), cos(pitch / 2), cos(roll / 2)
+    x, y = cy * sp * cr + sy * cp * sr, sy * cp * cr - cy * sp * sr
+    return x, y, cy * cp * sr - sy * sp * cr, cy * cp * cr + sy * sp * sr
+
+
+@kernel(lean=True)
+def bearing(direction: V) -> float:
+    return atan2(-direction[0], -direction[2])
+
+
+@kernel(lean=True)
+def clip(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@kernel(lean=True)
+def intercept(offset: V, velocity: V, speed: float) -> V:
+    a, b, c = dot(velocity, velocity) - speed * speed, dot(offset, velocity), dot(offset, offset)
+    divisor = math.sqrt(b * b - a * c) - b if b * b >= a * c else 0.0
+    return along(offset, velocity, c / divisor if divisor > 1e-12 else 0.0)
+
+
+@kernel(lean=True)
 def to_linear(c: float) -> float:
     """One sRGB number as an amount of light, by the same curve as the shaders use."""
     return c * (c * (c * 0.3053 + 0.6822) + 0.0125)

@@ -55,7 +55,7 @@ _ATAN_OF_EIGHTHS = (
 )  # fmt: skip
 
 
-@kernel
+@kernel(lean=True)
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
     total = 0.0
     for coefficient in coefficients:
@@ -89,7 +89,7 @@ def _times(a: Pair, b: tuple[float, ...]) -> Pair:
     return high, low + (a[0] * b[1] + a[1] * b[0])
 
 
-@kernel
+@kernel(lean=True)
 def _two_to(exponent: int) -> float:
     return np.int64((exponent + 1023) << 52).view(np.float64)
 
@@ -127,7 +127,7 @@ def _quarter_turns(x: float) -> tuple[int, float]:
     return int(turns), x
 
 
-@kernel
+@kernel(lean=True)
 def _sine(turns: int, x: float) -> float:
     square = x * x
     if turns & 1:
@@ -155,7 +155,7 @@ def tan(x: float) -> float:
     return _sine(turns, rest) / _sine(turns + 1, rest) * math.copysign(1.0, x)
 
 
-@kernel
+@kernel(lean=True)
 def atan2(y: float, x: float) -> float:
     if x != x or y != y:
         return math.nan
@@ -171,22 +171,22 @@ def atan2(y: float, x: float) -> float:
     return math.copysign(angle, y)
 
 
-@kernel
+@kernel(lean=True)
 def atan(x: float) -> float:
     return atan2(x, 1.0)
 
 
-@kernel
+@kernel(lean=True)
 def asin(x: float) -> float:
     return atan2(x, math.sqrt((1 - x) * (1 + x)))
 
 
-@kernel
+@kernel(lean=True)
 def acos(x: float) -> float:
     return atan2(math.sqrt((1 - x) * (1 + x)), x)
 
 
-@kernel
+@kernel(lean=True)
 def _exponential(high: float, low: float) -> tuple[int, float]:
     """e ** (high + low) is 2 ** doublings * (1 + growth)."""
     doublings = np.floor(high * _OVER_LN2[0] + 0.5)
@@ -194,7 +194,7 @@ def _exponential(high: float, low: float) -> tuple[int, float]:
     return int(doublings), x + x * x * _polynomial(_EXP, x)
 
 
-@kernel
+@kernel(lean=True)
 def _exp(high: float, low: float) -> float:
     if not abs(high) < 750:
         return 0.0 if high < 0 else high * math.inf
@@ -202,12 +202,12 @@ def _exp(high: float, low: float) -> float:
     return (1 + growth) * _two_to(doublings >> 1) * _two_to(doublings - (doublings >> 1))
 
 
-@kernel
+@kernel(lean=True)
 def exp(x: float) -> float:
     return _exp(x, 0.0)
 
 
-@kernel
+@kernel(lean=True)
 def expm1(x: float) -> float:
     if not 0 < abs(x) < 40:
         return exp(x) - 1 if x else x
@@ -215,7 +215,7 @@ def expm1(x: float) -> float:
     return growth * _two_to(doublings) + (_two_to(doublings) - 1)
 
 
-@kernel
+@kernel(lean=True)
 def sinh(x: float) -> float:
     if not abs(x) < 40:
         return math.copysign(0.5 * exp(abs(x) / 2) * exp(abs(x) / 2), x)
@@ -223,12 +223,12 @@ def sinh(x: float) -> float:
     return math.copysign(0.5 * (growth + growth / (growth + 1)), x)
 
 
-@kernel
+@kernel(lean=True)
 def cosh(x: float) -> float:
     return 0.5 * (exp(x) + exp(-x)) if abs(x) < 40 else abs(sinh(x))
 
 
-@kernel
+@kernel(lean=True)
 def tanh(x: float) -> float:
     growth = expm1(2 * abs(x))
     return math.copysign(1.0 if abs(x) > 20 else growth / (growth + 2), x)
@@ -318,7 +318,7 @@ def cbrt(x: float) -> float:
     return math.copysign(root - (root - abs(x) / (root * root)) / 3, x)
 
 
-@kernel
+@kernel(lean=True)
 def hypot(x: float, y: float) -> float:
     large = max(abs(x), abs(y))
     if abs(x) == math.inf or abs(y) == math.inf:

@@ -60,16 +60,23 @@ def _multiply(a: Array, b: Array, four: Array, out: Array) -> None:
 
 
 def _euler(yaw: float, pitch: float, roll: float, four: Array, out: Array) -> None:
-    sy, sp, sr = m.sin(yaw / 2), m.sin(pitch / 2), m.sin(roll / 2)
-    cy, cp, cr = m.cos(yaw / 2), m.cos(pitch / 2), m.cos(roll / 2)
-    out[0], out[1] = cy * sp * cr + sy * cp * sr, sy * cp * cr - cy * sp * sr
-    out[2], out[3] = cy * cp * sr - sy * sp * cr, cy * cp * cr + sy * sp * sr
+    out[0], out[1], out[2], out[3] = m.euler(yaw, pitch, roll)
 
 
 def _slerp(a: Array, b: Array, t: float, four: Array, out: Array) -> None:
     start, end = (a[0], a[1], a[2], a[3]), (b[0], b[1], b[2], b[3])
     turned = m.turn(start, m.scale(m.turn_between(start, end), t)) if t and start != end else start
     out[0], out[1], out[2], out[3] = m.unit_quat(turned)
+
+
+def _intercept(offset: Array, velocity: Array, speed: float, out: Array) -> None:
+    a = b = c = 0.0
+    for n in range(len(offset)):
+        a, b, c = a + velocity[n] * velocity[n], b + offset[n] * velocity[n], c + offset[n] * offset[n]
+    a -= speed * speed
+    divisor = math.sqrt(b * b - a * c) - b if b * b >= a * c else 0.0  # this form of the root survives a == 0
+    for n in range(len(offset)):
+        out[n] = offset[n] + velocity[n] * (c / divisor if divisor > 1e-12 else 0.0)
 
 
 LAYOUTS: dict[Callable[..., None], str] = {
@@ -81,6 +88,7 @@ LAYOUTS: dict[Callable[..., None], str] = {
     _rotate: "(q),(v),(),(q),(v)->(v)",
     _multiply: "(q),(q),(q)->(q)",
     _euler: "(),(),(),(q)->(q)",
+    _intercept: "(n),(n),()->(n)",
     _slerp: "(q),(q),(),(q)->(q)",
 }
 

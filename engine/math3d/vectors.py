@@ -73,9 +73,4 @@ def intercept(offset: ArrayLike, velocity: ArrayLike, speed: ArrayLike) -> Array
 
     Both are relative to the shooter, as is the result. A target that cannot be caught is aimed at directly.
     """
-    offset, velocity = floats(offset), floats(velocity)
-    a, b, c = dot(velocity, velocity) - np.square(floats(speed)), dot(offset, velocity), dot(offset, offset)
-    discriminant = b * b - a * c
-    divisor = np.sqrt(np.maximum(discriminant, 0.0)) - b  # this form of the root survives a == 0
-    time = np.where((discriminant >= 0) & (divisor > TINY), c / np.maximum(divisor, TINY), 0.0)
-    return offset + velocity * time[..., None]
+    return ufuncs().intercept(offset, velocity, speed)

@@ -19,7 +19,7 @@ class Floors(NamedTuple):
     links: Array  # (n, 4): the cell that can be walked to on each side, or -1
 
 
-@kernel
+@kernel(lean=True)
 def _clip(points: Array, count: int, axis: int, limit: float, side: float, kept: Array) -> int:
     """Keep the part of a polygon that lies on one side of a plane. Returns how many corners that has."""
     size = 0

@@ -9,13 +9,13 @@ from engine.kernel import Array, kernel
 from engine.navigation.grids import DIAGONAL, Cell, as_cell, as_grid, bordered, holds
 
 
-@kernel
+@kernel(lean=True)
 def _opens(free: Array, at: int, step: int, side: int) -> bool:
     """Whether a wall on this side has just ended, for a walker who came by `step`."""
     return free[at + side] and not free[at + side - step]
 
 
-@kernel
+@kernel(lean=True)
 def _run(free: Array, at: int, step: int, side: int, goal: int) -> int:
     """The first cell straight ahead that is the goal or has a turning, or 0."""
     left, right = free[at + side], free[at - side]
@@ -28,7 +28,7 @@ def _run(free: Array, at: int, step: int, side: int, goal: int) -> int:
             return at
 
 
-@kernel
+@kernel(lean=True)
 def _jump(free: Array, at: int, dx: int, dy: int, stride: int, goal: int) -> int:
     """The next cell in a direction that is worth queueing, or 0."""
     down = dy * stride
@@ -41,7 +41,7 @@ def _jump(free: Array, at: int, dx: int, dy: int, stride: int, goal: int) -> int
     return 0
 
 
-@kernel
+@kernel(lean=True)
 def _worth_trying(free: Array, at: int, came_x: int, came_y: int, dx: int, dy: int, stride: int) -> bool:
     """Whether a shortest path that came in one direction can leave in the other."""
     if came_x == 0 and came_y == 0:
@@ -52,7 +52,7 @@ def _worth_trying(free: Array, at: int, came_x: int, came_y: int, dx: int, dy: i
     return side == 0 or _opens(free, at, came_x + came_y * stride, side)
 
 
-@kernel
+@kernel(lean=True)
 def _span(a: int, b: int, stride: int) -> float:
     across, down = abs(a % stride - b % stride), abs(a // stride - b // stride)
     return abs(across - down) + DIAGONAL * min(across, down)

@@ -23,7 +23,7 @@ class Tables(NamedTuple):
     jumps: Array
 
 
-@kernel
+@kernel(lean=True)
 def clamped(mesh: Tables, n: int, x: float, z: float) -> m.V:
     """The point of rectangle `n` that is nearest on the level."""
     left, top, width, depth = mesh.rectangles[n, 0], mesh.rectangles[n, 1], mesh.rectangles[n, 2], mesh.rectangles[n, 3]
@@ -36,7 +36,7 @@ def clamped(mesh: Tables, n: int, x: float, z: float) -> m.V:
     return x, near * (1 - v) + far * v, z
 
 
-@kernel
+@kernel(lean=True)
 def nearest(mesh: Tables, point: m.V, within: float) -> tuple[int, m.V]:
     """The rectangle, or -1, and the point on it."""
     best, found, boxes = -1, point, mesh.rectangles
@@ -49,7 +49,7 @@ def nearest(mesh: Tables, point: m.V, within: float) -> tuple[int, m.V]:
     return best, found
 
 
-@kernel
+@kernel(lean=True)
 def trace(mesh: Tables, n: int, start: P, end: P) -> tuple[int, float, int]:
     """Walk a straight line: the rectangle reached, the share of the line, and the axis of the wall met or -1."""
     share, axis = 1.0, -1
@@ -79,7 +79,7 @@ def trace(mesh: Tables, n: int, start: P, end: P) -> tuple[int, float, int]:
     return n, share, axis
 
 
-@kernel
+@kernel(lean=True)
 def slide(mesh: Tables, n: int, start: P, end: P) -> tuple[int, m.V]:
     """Move as far toward `end` as the mesh allows, along any wall."""
     for _ in range(3):
@@ -99,12 +99,12 @@ def slide(mesh: Tables, n: int, start: P, end: P) -> tuple[int, m.V]:
     return n, clamped(mesh, n, start[0], start[1])
 
 
-@kernel
+@kernel(lean=True)
 def _apart(a: P, b: P) -> float:
     return math.sqrt((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]))
 
 
-@kernel
+@kernel(lean=True)
 def _turn(a: P, b: P, c: P) -> float:
     """Above 0 if `c` is to the right of the line from `a` to `b`."""
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
@@ -210,7 +210,7 @@ def route(mesh: Tables, first: int, start: P, last: int, goal: P) -> Array:
     return found[:count]
 
 
-@kernel
+@kernel(lean=True)
 def _in_sight(mesh: Tables, first: int, start: P, last: int, end: P) -> bool:
     reached, share, _ = trace(mesh, first, start, end)
     if share < 1.0:

@@ -12,7 +12,7 @@ from engine.navigation.grids import as_grid
 _HAIR = 1e-9  # a line is this thick, so that it cannot slip between two walls; a box is this much thinner
 
 
-@kernel
+@kernel(lean=True)
 def _clear(grid: Array, ax: float, ay: float, bx: float, by: float, half_w: float, half_h: float) -> bool:
     """Whether every cell is true that a box touches on its way, column by column."""
     if bx < ax:

@@ -4,14 +4,14 @@ import numpy as np
 
 from engine.collision.bodies import Body, Character, RigidBody, velocity_of
 from engine.ecs import Plugin, System, code
-from engine.kernel import Array, kernel
+from engine.kernel import Array, in_parallel, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
 __all__ = ["Body", "MovementPlugin", "MovementSystem", "velocity_of"]
 
 
-@kernel
+@kernel(threads=True)
 def _move(
     rows: Array, position: Array, rotation: Array, velocity: Array, spin: Array, drag: Array, gravity: Array, dt: float
 ) -> None:
@@ -36,7 +36,8 @@ class MovementSystem(System, phase="movement"):
             dynamic = rigid[self.world.columns(RigidBody).kind[rigid] == code("dynamic")]
             rows = rows[np.isin(rows, dynamic, invert=True, kind="table")]
             rows.flags.writeable = False  # as the world's own are, or the kernel would be compiled twice
-        _move(rows, pose.position, pose.rotation, body.velocity, body.spin, body.drag, body.gravity, dt)
+        columns = pose.position, pose.rotation, body.velocity, body.spin, body.drag, body.gravity
+        in_parallel(lambda part: _move(rows[part], *columns, dt), len(rows), 8192)
 
 
 class MovementPlugin(Plugin):

@@ -10,7 +10,7 @@ from engine.kernel import Array, kernel
 _SLACK = 1e-9  # a trip through a parent's frame changes a place by less
 
 
-@kernel
+@kernel(lean=True)
 def _note(column: Array, has: Array, rows: Array, kept: Array, changed: Array) -> None:
     for n, row in enumerate(rows):
         for k in range(column.shape[1]):

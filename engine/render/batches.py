@@ -1,6 +1,7 @@
 """One mesh on the GPU, drawn for many instances at once."""
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -16,6 +17,7 @@ from engine.render.packing import ADDED, LAYOUT, MIRRORED, SEE_THROUGH, WIRE
 
 _VERTEX = "position:3 normal:3 color:4 emission:3 uv:2"
 _SIMPLE_MAPS = {"DIFFUSE_MAP", "EMISSION_MAP"}
+_LAST_SET = "the uniforms of a batch"  # a key among those that `set_uniforms` keeps
 _UNMOVED = Sampler().transform
 
 
@@ -71,6 +73,17 @@ def _uniforms(material: Material) -> dict[str, Any]:
     return values
 
 
+class _Step(NamedTuple):
+    """All that drawing one part in one way needs."""
+
+    part: int
+    program: Any
+    array: Any
+    state: dict[str, bool]
+    uniforms: dict[str, Any]
+    maps: list[tuple[int, Any, Sampler, bool]]  # a unit, a picture or its name, and whether it is premultiplied
+
+
 class Batch:
     """A still mesh."""
 
@@ -91,6 +104,7 @@ class Batch:
         self._faces = [gpu.ctx.buffer(np.ascontiguousarray(part.faces, "i4")) for part in self._parts]
         self._looks = [(_uniforms(part.material), _maps(part.material)) for part in self._parts]
         self._arrays: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+        self._steps: dict[tuple[Any, ...], list[_Step]] = {}
 
     def _prepared(self, part: Part) -> Part:
         return part
@@ -126,25 +140,33 @@ class Batch:
 
     def draw(self, instances: Array, mode: int, scene: frozenset[str] | None, glass: bool | None = None) -> None:
         """With `glass`, only the parts that are see-through, or only the others."""
-        gpu = self.gpu
+        gpu, key = self.gpu, (mode, scene, glass)
+        if key not in self._steps:
+            parts = [n for n, part in enumerate(self.mesh.parts) if glass in (None, part.material.blend)]
+            self._steps[key] = [self._step(n, mode, scene) for n in parts]
         refill(self.instances, instances)
-        mirrored = mode == MIRRORED or (mode == SEE_THROUGH and instances[0, 8:11].prod() < 0)
-        gpu.ctx.front_face = "cw" if mirrored else "ccw"
-        for n, part in enumerate(self.mesh.parts):
-            if glass is not None and part.material.blend != glass:
-                continue
-            material, (program, array), (uniforms, maps) = part.material, self._array(n, mode, scene), self._looks[n]
-            self._bind(n, program)
-            if scene is None:
-                gpu.state()
-            else:
-                write, cull = mode != ADDED and not material.blend, not material.two_sided and mode != ADDED
-                gpu.state(write=write, blend=mode >= WIRE or material.blend, cull=cull)
-            if scene is not None or material.cutoff:
-                set_uniforms(program, cover=float(mode != ADDED), **uniforms)
-                for name in maps:
-                    picture, sheer = getattr(material, name), material.blend or material.cutoff or mode == ADDED
-                    image = images(picture) if isinstance(picture, str) else picture
-                    gpu.texture(image, material.sampler(name), bool(sheer) and name == "diffuse_map").use(UNITS[name])
+        if mirrored := mode == MIRRORED or (mode == SEE_THROUGH and math.prod(instances[0, 8:11].tolist()) < 0):
+            gpu.ctx.front_face = "cw"
+        for part, program, array, state, uniforms, maps in self._steps[key]:
+            self._bind(part, program)
+            gpu.state(**state)
+            if program.extra.get(_LAST_SET) is not uniforms:
+                program.extra[_LAST_SET] = uniforms
+                set_uniforms(program, **uniforms)
+            for unit, picture, sampler, premultiplied in maps:
+                gpu.texture(images(picture) if isinstance(picture, str) else picture, sampler, premultiplied).use(unit)
             gpu.draw(array, moderngl.LINES if mode == WIRE else moderngl.TRIANGLES, instances=len(instances))
-        gpu.ctx.front_face = "ccw"
+        if mirrored:
+            gpu.ctx.front_face = "ccw"
+
+    def _step(self, n: int, mode: int, scene: frozenset[str] | None) -> _Step:
+        material, (uniforms, names) = self.mesh.parts[n].material, self._looks[n]
+        if scene is None and not material.cutoff:
+            return _Step(n, *self._array(n, mode, scene), {}, {}, [])
+        write, cull = mode != ADDED and not material.blend, not material.two_sided and mode != ADDED
+        state = {} if scene is None else {"write": write, "blend": mode >= WIRE or material.blend, "cull": cull}
+        sheer = bool(material.blend or material.cutoff or mode == ADDED)
+        maps = [
+            (UNITS[one], getattr(material, one), material.sampler(one), sheer and one == "diffuse_map") for one in names
+        ]
+        return _Step(n, *self._array(n, mode, scene), state, uniforms | {"cover": float(mode != ADDED)}, maps)

@@ -1,6 +1,7 @@
 """Where, when and how fast each new particle starts, for bursts and for steady emitters."""
 
 import math
+from bisect import bisect_left, bisect_right
 
 import numpy as np
 
@@ -9,14 +10,14 @@ from engine.ecs.fields import rgba
 from engine.ecs.state import TICK
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
-from engine.scene import Cue, Emitter, Particles, Transform
+from engine.scene import Cue, Emitter, Transform
 from engine.scene.hierarchy import shown_rows
 
 # A source is a row of: place, velocity, direction, tint, scale, strength, and a phase that keeps sources out of step.
 _VELOCITY, _DIRECTION, _TINT, _SCALE, _STRENGTH, _PHASE, _WIDTH = 3, 6, 9, 13, 14, 15, 16
 
 
-@kernel
+@kernel(lean=True)
 def _chance(number: int) -> float:
     """From 0 to 1, the same for the same number: SplitMix64's scramble."""
     bits = np.uint64(number) * np.uint64(0x9E3779B97F4A7C15)
@@ -54,10 +55,9 @@ def _births(sources: Array, amount: float, steady: bool, tick: int, seed: int, k
     return new[:count]
 
 
-def new_particles(kind: Particles, sources: Array, amount: float, steady: bool, tick: int, seed: int) -> Array:
+def new_particles(rules: tuple[float, ...], sources: Array, amount: float, steady: bool, tick: int, seed: int) -> Array:
     """Rows for a ParticleRing: `amount` from each source, at the start of the tick or else steadily through it."""
-    numbers = *kind.volume, *kind.speed, *kind.life, math.cos(kind.spread), kind.inherit
-    return _births(sources, float(amount), steady, tick, seed, tuple(map(float, numbers)))
+    return _births(sources, float(amount), steady, tick, seed, rules)
 
 
 def sources_of(cue: Cue, places: Array) -> Array:
@@ -108,4 +108,6 @@ class Emitters:
         world, rows = self.world, shown_rows(self.world, Emitter)
         pose, emitter = (tuple(vars(world.columns(cls)).values()) for cls in (Transform, Emitter))
         sources, effects = _running(rows, world.ids, pose, emitter, eyes, self.seen, self._last)
-        return {number: sources[effects == number] for number in sorted(set(effects.tolist()))}
+        order = effects.argsort(kind="stable")
+        numbers, sources = effects.take(order).tolist(), sources.take(order, 0)
+        return {n: sources[bisect_left(numbers, n) : bisect_right(numbers, n)] for n in dict.fromkeys(numbers)}

@@ -1,11 +1,11 @@
 """Lens flare, as strong as the share of the sun that nothing hides."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from engine import math3d
 from engine.render.sprites import SpritePass, quads
 from engine.render.view import View, light
 from engine.scene import Environment
@@ -24,9 +24,9 @@ class FlarePass:
         self.patient = False  # whether to wait for this frame's count, as a lone screenshot must
         self._queries: dict[int, list[Any]] = {}  # for each view whose last frame had the sun in it
 
-    def draw(self, env: Environment, view: View, flags: frozenset[str], strength: float) -> None:
-        clip = math3d.normalize(env.sun) @ view.matrix[:3]
-        if clip[3] <= 0 or np.abs(clip[:2]).max() > clip[3]:
+    def draw(self, env: Environment, view: View, flags: frozenset[str], openness: Callable[[], float]) -> None:
+        clip = np.dot(env.sun, view.matrix[:3])
+        if clip[3] <= 0 or max(abs(clip[0]), abs(clip[1])) > clip[3]:
             self._queries.pop(view.index, None)
             return
         sun, aspect = np.append(clip[:2] / clip[3], 0.0), view.pixels[2] / view.pixels[3]
@@ -43,7 +43,7 @@ class FlarePass:
             started = time.perf_counter()
             counts = [query.samples for query in self._queries[view.index]]
             self.gpu.driver_seconds += time.perf_counter() - started
-        strength *= counts[0] / max(counts[1], 1) * min(4 * (1 - np.abs(sun).max()), 1.0)
+        strength = env.flare * openness() * counts[0] / max(counts[1], 1) * min(4 * (1 - np.abs(sun).max()), 1.0)
         for image, ghosts in _GHOSTS.items() if strength > 0 else ():
             along, size, colors = (np.array(values) for values in zip(*ghosts))
             colors = colors * (*light(env.sun_color), strength)

@@ -4,6 +4,7 @@ import functools
 import sys
 import time
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import moderngl
@@ -31,6 +32,7 @@ _STYLES = {
     "pixels": Sampler(pixelated=True, mipmaps=False),
     "clamped pixels": Sampler(("clamp", "clamp"), pixelated=True, mipmaps=False),
 }
+_WORTH_STARTING = 0.001  # seconds of work on vertices, after which a software renderer's threads are set to paint
 GL_ADVICE = "on Debian or Ubuntu, install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0"
 
 
@@ -56,6 +58,8 @@ class Gpu:
         self.corners = ctx.buffer(np.array([-0.5, -0.5, 0.5, -0.5, -0.5, 0.5, 0.5, 0.5], "f4"))
         self.draw_calls = 0
         self.driver_seconds = 0.0  # spent inside draws, where a software renderer does much of its work
+        self.start_painting: Callable[[], object] | None = None  # glFlush, where a window has one to give
+        self._started_at = 0.0
         self._programs: dict[tuple[Any, ...], Any] = {}
         self._textures: dict[tuple[Any, ...], Any] = {}
         self._covers: dict[Any, Any] = {}
@@ -88,8 +92,9 @@ class Gpu:
             return drawn[0]
         sampler = _STYLES[style] if isinstance(style, str) else style
         if (key := (id(image), *sampler[:3], premultiplied)) not in self._textures:
-            pixels = image.convert("RGBA")
-            texture = self.ctx.texture(image.size, 4, (pixels.convert("RGBa") if premultiplied else pixels).tobytes())
+            pixels = image if image.mode == "RGBA" else image.convert("RGBA")
+            sheer = premultiplied and image.mode != "RGB"
+            texture = self.ctx.texture(image.size, 4, (pixels.convert("RGBa") if sheer else pixels).tobytes())
             near = far = moderngl.NEAREST if sampler.pixelated else moderngl.LINEAR
             if sampler.mipmaps and not sampler.pixelated:
                 texture.build_mipmaps()
@@ -132,10 +137,14 @@ class Gpu:
         started = time.perf_counter()
         array.render(mode, **counts)
         self.driver_seconds += time.perf_counter() - started
+        if self.start_painting and abs(self.driver_seconds - self._started_at) > _WORTH_STARTING:
+            self._started_at = self.driver_seconds
+            self.start_painting()
 
     def state(self, *, depth: bool = True, write: bool = True, blend: bool = False, cull: bool = False) -> None:
         self.ctx.enable_only(moderngl.DEPTH_TEST * depth | moderngl.BLEND * blend | moderngl.CULL_FACE * cull)
-        self.ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        if blend:
+            self.ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         self.ctx.fbo.depth_mask = write
 
 

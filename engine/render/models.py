@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import math3d
 from engine.content.library import meshes
 from engine.content.materials import materials
 from engine.content.mesh import Mesh
@@ -26,6 +25,7 @@ from engine.scene import MaterialOverride, Model
 from engine.scene.hierarchy import shown_rows
 
 _OWN_BOUNDS = np.zeros((0, 4))
+_WORTH_A_FIRST_PASS = 1000  # models
 
 
 class _Wardrobe:
@@ -64,11 +64,11 @@ class _Wardrobe:
             used = set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist()))
             self.catalogue({name for name in self.names if name in used or "#" not in name})
         rows, draws = self.posed.collect(sight.world, sight, rows)
-        rows = sight.near(rows, self._known)
+        rows = sight.near(rows, self._known) if len(rows) > _WORTH_A_FIRST_PASS else rows.copy()
         while (choice := sight.choose(rows, self._known, _OWN_BOUNDS)) is None:
             self.catalogue(self.names | set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist())))
-        if len(self._instances) < choice[1].sum():
-            self._instances = np.empty((2 * choice[1].sum(), packing.FLOATS), np.float32)
+        if len(self._instances) < len(rows):
+            self._instances = np.empty((2 * len(rows), packing.FLOATS), np.float32)
         return draws + sight.pack(rows, *choice, self._levels, self._instances)
 
 
@@ -86,8 +86,13 @@ class ModelPass:
         """Put exactly these meshes on the GPU."""
         self._plain.catalogue(names)
 
+    def warm_culling(self, state: RenderState, view: View) -> None:
+        """Compile what a scene needs once it has many models."""
+        Sight(state, view, view.planes, False).near(state.world.rows(Model)[:0], catalogue_of([], []))
+
     def warm(self, scene: frozenset[str]) -> None:
         """Draw a speck of each kind of material, since drivers compile a shader only when it is first used."""
+        packing.spheres_of(np.zeros((0, packing.FLOATS), np.float32), (0.0, 0.0, 0.0), 0.0, _OWN_BOUNDS)
         speck, batches = np.zeros((1, packing.FLOATS + MAX_VALUES), np.float32), self._plain.batches
         for batch in {tuple(part.material for part in mesh.parts): b for mesh, b in batches.items()}.values():
             for mode in (SOLID, SEE_THROUGH, ADDED):
@@ -134,12 +139,12 @@ class ModelPass:
         for batch, mode, instances in draws:
             if mode > WIRE or (mode < WIRE and batch.has_glass):
                 draw = functools.partial(batch.draw, mode=mode, scene=scene, glass=mode < WIRE or None)
-                (centre, radius), mirrored = batch.mesh.bounds, instances[:, 8:11].prod(axis=1) < 0
-                for own in (
-                    (instances[~mirrored], instances[mirrored])
-                    if mirrored.any() and not mirrored.all()
-                    else [instances]
-                ):
-                    centres = own[:, :3] + math3d.rotate(own[:, 4:8], own[:, 8:11] * centre)
-                    found.append(Layer(draw, own, centres, radius * np.abs(own[:, 8:11]).max(axis=1), mode == ADDED))
+                (centre, radius), spheres = batch.mesh.bounds, np.empty((len(instances), 4))
+                mirrored = packing.spheres_of(instances, tuple(centre.tolist()), float(radius), spheres)
+                if 0 < mirrored < len(instances):
+                    flipped = instances[:, 8:11].prod(axis=1) < 0
+                    groups = [(instances[these], spheres[these]) for these in (~flipped, flipped)]
+                else:
+                    groups = [(instances, spheres)]
+                found += [Layer(draw, own, at[:, :3], at[:, 3], mode == ADDED) for own, at in groups]
         return found

@@ -8,6 +8,7 @@ from engine.render.gpu import Gpu, refill, set_uniforms
 from engine.render.view import Overlay
 
 _LAYOUT = "position:2 uv:2 color:4 shape:4"
+_FLAGS, _PICTURE = {"plain": frozenset(["PLAIN"]), "atlas": frozenset[str]()}, frozenset(["PICTURE"])
 
 
 class OverlayPass:
@@ -26,11 +27,11 @@ class OverlayPass:
         gpu.state(depth=False, blend=True)
         first = 0
         for image, style, run in runs:
-            program = gpu.program("overlay", frozenset(["PLAIN"] if image is None else []))
+            program = gpu.program("overlay", _FLAGS.get(style, _PICTURE))
             if program not in self._arrays:
                 self._arrays[program] = gpu.vertex_array(program, (self._vertices, _LAYOUT), indices=self._faces)
             if image is not None:
-                gpu.texture(image, style).use(0)
+                gpu.texture(image, "pixels" if style == "atlas" else style).use(0)
             set_uniforms(program, size=size)
             gpu.draw(self._arrays[program], first=first, vertices=len(run) * 6)
             first += len(run) * 6

@@ -24,6 +24,7 @@ class Catalogue(NamedTuple):
     spheres: Array  # centre and radius
     firsts: Array  # the number of its full-detail level; the simpler ones follow
     counts: Array
+    levels: int  # in all
 
 
 class Poses(NamedTuple):
@@ -50,15 +51,32 @@ class Looks(NamedTuple):
     layers: Array
 
 
-@kernel
-def _offset(poses: Poses, row: int, eye: m.V) -> m.V:
+@kernel(lean=True, inline=True)
+def place_of(poses: Poses, row: int, eye: m.V) -> m.V:
     at = m.vec(poses.positions, row)
     if poses.alpha < 1.0 and poses.old_ids[row] == poses.ids[row]:
         at = m.along(at, m.sub(m.vec(poses.old_positions, row), at), 1.0 - poses.alpha)
     return m.sub(at, eye)
 
 
-@kernel
+@kernel(lean=True, inline=True)
+def turn_of(poses: Poses, row: int) -> m.Q:
+    q = m.quat(poses.rotations, row)
+    if poses.alpha < 1.0 and poses.old_ids[row] == poses.ids[row]:
+        old, a = m.quat(poses.old_rotations, row), poses.alpha
+        b = math.copysign(1.0 - a, q[0] * old[0] + q[1] * old[1] + q[2] * old[2] + q[3] * old[3])
+        q = m.unit_quat((q[0] * a + old[0] * b, q[1] * a + old[1] * b, q[2] * a + old[2] * b, q[3] * a + old[3] * b))
+    return q
+
+
+@kernel(lean=True)
+def list_poses(rows: Array, poses: Poses, places: Array, turns: Array) -> None:
+    for n, row in enumerate(rows):
+        m.put(places, n, place_of(poses, row, m.ZERO))
+        m.put_quat(turns, n, turn_of(poses, row))
+
+
+@kernel(threads=True)
 def near_view(
     rows: Array, poses: Poses, codes: Array, known: Catalogue, eye: m.V, planes: Array, magnify: float
 ) -> Array:
@@ -89,7 +107,7 @@ def near_view(
     return kept[:count]
 
 
-@kernel
+@kernel(lean=True)
 def choose(
     rows: Array,
     poses: Poses,
@@ -119,7 +137,7 @@ def choose(
                 return code
         x, y, z, radius = m.quat(spheres, n) if len(spheres) else m.quat(known.spheres, mesh)
         size, centre = m.vec(poses.scales, row), (x, y, z)
-        at = _offset(poses, row, eye)
+        at = place_of(poses, row, eye)
         radius *= max(abs(size[0]), abs(size[1]), abs(size[2])) * magnify
         if centre != m.ZERO:
             centre = centre[0] * size[0], centre[1] * size[1], centre[2] * size[2]
@@ -156,7 +174,7 @@ def choose(
     return 0
 
 
-@kernel
+@kernel(lean=True)
 def pack(
     rows: Array, poses: Poses, looks: Looks, eye: m.V, magnify: float, batches: Array, places: Array, out: Array
 ) -> None:
@@ -169,16 +187,9 @@ def pack(
             continue
         place = places[batches[n]]
         places[batches[n]] += 1
-        q = m.quat(poses.rotations, row)
-        if poses.alpha < 1.0 and poses.old_ids[row] == poses.ids[row]:
-            old, a = m.quat(poses.old_rotations, row), poses.alpha
-            b = math.copysign(1.0 - a, q[0] * old[0] + q[1] * old[1] + q[2] * old[2] + q[3] * old[3])
-            q = m.unit_quat(
-                (q[0] * a + old[0] * b, q[1] * a + old[1] * b, q[2] * a + old[2] * b, q[3] * a + old[3] * b)
-            )
-        out[place, 0], out[place, 1], out[place, 2] = _offset(poses, row, eye)
+        out[place, 0], out[place, 1], out[place, 2] = place_of(poses, row, eye)
         out[place, 3] = looks.glow[row]
-        out[place, 4], out[place, 5], out[place, 6], out[place, 7] = q
+        out[place, 4], out[place, 5], out[place, 6], out[place, 7] = turn_of(poses, row)
         for axis in range(3):
             size, c = poses.scales[row, axis] * magnify, looks.tint[row, axis]
             out[place, 8 + axis] = size if size != 0.0 else 1e-9  # the shader divides normals by it
@@ -186,3 +197,15 @@ def pack(
         out[place, 14] = looks.tint[row, 3]
         if out.shape[1] > FLOATS:
             out[place, FLOATS] = n
+
+
+@kernel(lean=True)
+def spheres_of(instances: Array, centre: m.V, radius: float, spheres: Array) -> int:
+    """Place a mesh's bounds at each of its instances, and count those that are mirrored."""
+    mirrored = 0
+    for n in range(len(instances)):
+        x, y, z = instances[n, 8], instances[n, 9], instances[n, 10]
+        turn = instances[n, 4], instances[n, 5], instances[n, 6], instances[n, 7]
+        m.put(spheres, n, m.add(m.vec(instances, n), m.rotate(turn, (centre[0] * x, centre[1] * y, centre[2] * z))))
+        spheres[n, 3], mirrored = radius * max(abs(x), abs(y), abs(z)), mirrored + (x * y * z < 0)
+    return mirrored

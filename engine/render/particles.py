@@ -15,6 +15,7 @@ from engine.render.rings import LAYOUT, ParticleRing
 from engine.render.state import RenderState
 from engine.scene import Particles
 
+_STEP = 32  # a draw starts at a multiple of this where it can, since moving its start is dear
 _FIELDS = (("i_birth", "4f", 0), ("i_motion", "4f", 16), ("i_tint", "4f", 32), ("i_extra", "2f", 48))  # of LAYOUT
 
 
@@ -23,23 +24,24 @@ class _Mirror:
     """A ring's copy on the GPU."""
 
     buffer: Any
-    uniforms: dict[str, Any]
+    look: bytes
     sent: int = 0
     arrays: dict[Any, Any] = field(default_factory=dict)
+    starts: dict[Any, int] = field(default_factory=dict)  # the particle at which each array's attributes point
 
 
-def _uniforms(kind: Particles) -> dict[str, Any]:
+def _look(kind: Particles) -> bytes:
+    """The uniform `kind` of sprite.glsl."""
     colors = to_linear([rgba(color) for color in kind.color])
     colors[:, :3] *= 1 + kind.glow
-    return {
-        "colors": np.concatenate([colors, colors[[-1] * 3]])[:4],
-        "sizes": (*kind.size, *kind.size[-1:] * 3)[:4],
-        "keys": (len(kind.color), len(kind.size)),
-        "acceleration": (*kind.acceleration, kind.drag),
-        "look": (kind.spin, kind.streak, *kind.sheet),
-        "level": kind.flat,
-        "cover": float(not kind.additive),
-    }
+    rows = [
+        *np.concatenate([colors, colors[[-1] * 3]])[:4],
+        (*kind.size, *kind.size[-1:] * 3)[:4],
+        (*kind.acceleration, kind.drag),
+        (kind.spin, kind.streak, *kind.sheet),
+        (len(kind.color), len(kind.size), kind.flat, not kind.additive),
+    ]
+    return np.array(rows, np.float32).tobytes()
 
 
 class ParticlePass:
@@ -50,28 +52,33 @@ class ParticlePass:
 
     def draw(self, state: RenderState, now: float, flags: frozenset[str], slab: tuple[float, float]) -> int:
         """Returns how many were drawn."""
-        gpu, total = self.gpu, 0
+        living = [(ring, alive) for ring in state.rings.values() if (alive := ring.alive(now))]
+        if not living:
+            return 0
+        gpu, program, bound = self.gpu, self.gpu.program("sprite", flags | {"PARTICLES"}), ""
         gpu.state(write=False, blend=True)
-        for ring in sorted(state.rings.values(), key=lambda ring: (ring.kind.additive, not ring.kind.flat)):
-            if not (alive := ring.alive(now)):
-                continue
-            mirror, program = self._update(ring, alive), gpu.program("sprite", flags | {"PARTICLES"})
+        set_uniforms(program, slab=slab)
+        set_look = program["kind"].write
+        for ring, alive in sorted(living, key=lambda pair: pair[0].order):
+            mirror = self._update(ring, alive)
             if program not in mirror.arrays:
                 mirror.arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"), (mirror.buffer, LAYOUT))
-            gpu.texture(images(ring.kind.image), "clamped").use(0)
-            set_uniforms(program, slab=slab, **mirror.uniforms)
-            for start, end in ring.spans(alive):
-                self._start_at(program, mirror, start * ring.data.strides[0], ring.data.strides[0])
+            if ring.kind.image != bound:
+                gpu.texture(images(bound := ring.kind.image), "clamped").use(0)
+            set_look(mirror.look)
+            for first, end in ring.spans(alive):
+                start = first - min(first % _STEP, len(ring.data) - alive)  # the shader drops the dead
+                if start != mirror.starts.get(program, 0):
+                    self._start_at(program, mirror, start * ring.data.strides[0], ring.data.strides[0])
+                    mirror.starts[program] = start
                 gpu.draw(mirror.arrays[program], moderngl.TRIANGLE_STRIP, vertices=4, instances=end - start)
-            total += alive
-        return total
+        return sum(alive for _, alive in living)
 
     def _update(self, ring: ParticleRing, alive: int) -> _Mirror:
-        if ring not in self._mirrors or self._mirrors[ring].buffer.size != ring.data.nbytes:
-            self._mirrors[ring] = _Mirror(
-                self.gpu.ctx.buffer(reserve=ring.data.nbytes, dynamic=True), _uniforms(ring.kind)
-            )
-        mirror = self._mirrors[ring]
+        mirror = self._mirrors.get(ring)
+        if not mirror or mirror.buffer.size != ring.data.nbytes:
+            empty = self.gpu.ctx.buffer(bytes(ring.data.nbytes), dynamic=True)
+            mirror = self._mirrors[ring] = _Mirror(empty, _look(ring.kind))
         for start, end in ring.spans(min(ring.born - mirror.sent, alive)):
             mirror.buffer.write(ring.data[start:end], start * ring.data.strides[0])
             self.uploaded += end - start

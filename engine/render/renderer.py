@@ -1,5 +1,6 @@
 """A frame: for each camera the passes in their order, and then what is done to the whole picture."""
 
+import functools
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,10 +11,12 @@ import numpy as np
 
 from engine import math3d
 from engine.content.images import images
+from engine.ecs import rgba
 from engine.kernel import Array
 from engine.render.clusters import clustered
 from engine.render.flare import FlarePass
 from engine.render.gpu import UNITS, Gpu, NumberTexture, set_uniforms
+from engine.render.lamps import nearest
 from engine.render.layering import Slab, draw_layers
 from engine.render.models import ModelPass
 from engine.render.occlusion import OcclusionPass
@@ -56,20 +59,23 @@ class _Work:
     draws: Draws = field(default_factory=list)
 
 
-def _displayed(color: Array) -> Array:
+@functools.lru_cache(16)
+def _background(horizon: tuple[float, ...], exposure: float, hdr: bool) -> list[float]:
     """`finish` in common.glsl, for the colour that a picture is cleared to."""
+    color = light(horizon) * exposure
+    if hdr:
+        return color.tolist()
     peak = max(color.max(), 0.8)
     mapped = 1 - 0.04 / (peak - 0.6)
     color = mapped + (color * mapped / peak - mapped) / (0.2 * (peak - mapped) + 1)
-    return color * (1.15908 / np.sqrt(color + 0.002795) - 0.15746)
+    return (color * (1.15908 / np.sqrt(color + 0.002795) - 0.15746)).tolist()
 
 
 def _clear(picture: Any, area: tuple[int, ...], env: Environment, hdr: bool) -> None:
     picture.use()
     picture.viewport = picture.scissor = area
     picture.depth_mask = True
-    color = light(env.horizon) * env.exposure
-    picture.clear(*(color if hdr else _displayed(color)), 1.0)
+    picture.clear(*_background(rgba(env.horizon), env.exposure, hdr), 1.0)
 
 
 class Renderer:
@@ -186,7 +192,8 @@ class Renderer:
     def _light_and_shade(self, work: _Work) -> None:
         """Draw the shadow maps, collect what is in view, and leave the picture cleared and ready."""
         frame, state, view, env = work.frame, work.frame.state, work.frame.view, work.frame.environment
-        lights, sky_light = self._nearest(state.lights(view.now, view.alpha), view), self.sky.strength(env)
+        lights = nearest(state.lights(view.now, view.alpha), view.origin, view.planes, self.quality.lights)
+        sky_light = self.sky.strength(env)
         block = view_block(view, env, work.sun, lights, self.quality.cascades, sky_light)
         for planes, reach in self._shadows.each(view, work.sun, env.shadow_distance, block) if work.shadowed else ():
             self.models.draw_solid(self.models.collect(state, view, planes, casters=True), None)
@@ -214,21 +221,17 @@ class Renderer:
         work.scene = frame.flags | {flag for flag, on in switches.items() if on}
         _clear(frame.target, work.area, env, "HDR" in frame.flags)
 
-    def _nearest(self, lights: Array, view: View) -> Array:
-        """The lights that matter most to this view, placed relative to its eye."""
-        if not len(lights):
-            return lights
-        lights[:, :3] -= view.eye
-        lights = lights[view.sees(lights[:, :3], lights[:, 3]) & (lights[:, 3] > 0)]
-        weight = lights[:, 4:7].sum(axis=1) / (1 + (math3d.length(lights[:, :3]) / lights[:, 3]) ** 2)
-        return lights[np.argsort(-weight, kind="stable")[: self.quality.lights]]
-
     def _solids(self, work: _Work) -> None:
         state, view = work.frame.state, work.frame.view
         if self.cold:
             self.cold, unlit = False, work.scene - {"LIGHTS", "FEW_LIGHTS", "CLUSTERS"}
             self.sprites.warm(state, view)
-            for lamps in (set(), {"LIGHTS", "FEW_LIGHTS"}) if self.quality.lights <= FEW_LIGHTS else (set(), {"LIGHTS"}, {"CLUSTERS"}):
+            self.models.warm_culling(state, view)
+            for lamps in (
+                (set(), {"LIGHTS", "FEW_LIGHTS"})
+                if self.quality.lights <= FEW_LIGHTS
+                else (set(), {"LIGHTS"}, {"CLUSTERS"})
+            ):
                 self.models.warm(unlit | lamps)
             if self.quality.lights > PLAIN_LIGHTS:
                 clustered(view, np.ones((1, 12)))
@@ -269,4 +272,4 @@ class Renderer:
     def _flare(self, work: _Work) -> None:
         env, view = work.frame.environment, work.frame.view
         if env.flare:
-            self.flare.draw(env, view, work.frame.flags, env.flare * self.sky.openness(env, view))
+            self.flare.draw(env, view, work.frame.flags, lambda: self.sky.openness(env, view))

@@ -1,5 +1,6 @@
 """Particles are written once, at birth, into a ring. The vertex shader moves them by their age."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -13,7 +14,9 @@ LAYOUT = "i_birth:4 i_motion:4 i_tint:4 i_extra:2/i"
 
 class ParticleRing:
     def __init__(self, kind: Particles) -> None:
-        self.kind = kind
+        self.kind, numbers = kind, (*kind.volume, *kind.speed, *kind.life, math.cos(kind.spread), kind.inherit)
+        self.rules = tuple(map(float, numbers))  # for `new_particles`
+        self.order = kind.additive, not kind.flat  # in which rings are drawn
         self.data = np.zeros((256, 14), np.float32)
         self.born = 0  # how many ever were; particle n is at n % capacity
         self._dead = 0
@@ -28,7 +31,9 @@ class ParticleRing:
     def spans(self, count: int) -> list[tuple[int, int]]:
         """Where the newest `count` lie, oldest first: one range, or two if they wrap round."""
         start, size = (self.born - count) % len(self.data), len(self.data)
-        return [(a, b) for a, b in ((start, min(start + count, size)), (0, start + count - size)) if b > a]
+        if start + count > size:
+            return [(start, size), (0, start + count - size)]
+        return [(start, start + count)] if count else []
 
     def add(self, new: Array, now: float) -> None:
         """Take particles that were born by `now`."""

@@ -6,14 +6,14 @@ import numpy as np
 
 from engine.content.mesh import Mesh
 from engine.errors import EngineError
-from engine.kernel import Array
+from engine.kernel import Array, in_parallel
 from engine.render import packing
 from engine.render.batches import Batch
 from engine.render.packing import MODES
 from engine.render.programs import MAX_VALUES, value_fields
 from engine.render.state import RenderState
 from engine.render.view import View
-from engine.scene import Model, Transform
+from engine.scene import Model
 
 Draws = list[tuple[Batch, int, Array]]  # each with its mode and its instances
 
@@ -25,36 +25,37 @@ def catalogue_of(codes: list[int], known: list[Mesh]) -> packing.Catalogue:
         np.array([(*mesh.bounds[0], mesh.bounds[1]) for mesh in known]).reshape(-1, 4),
         np.cumsum(counts) - counts,
         counts,
+        int(counts.sum()),
     )
 
 
 class Sight:
     def __init__(self, state: RenderState, view: View, planes: Array, casters: bool) -> None:
-        world, pose = state.world, state.world.columns(Transform)
-        old = state.old_ids, state.old_positions, state.old_rotations
+        world = state.world
         if view.index not in state.levels:
             state.levels[view.index] = np.zeros(world.max_entities, np.int8)
-        self.poses = packing.Poses(world.ids, pose.position, pose.rotation, pose.scale, *old, float(view.alpha))
+        self.poses = state.pose_columns(view.alpha)
         self.looks, self.levels = packing.Looks(**vars(world.columns(Model))), state.levels[view.index]
         self.world = world
-        self.camera, self.eye, self.planes, self.casters = view.camera, tuple(view.eye), planes, casters
+        self.camera, self.eye, self.planes, self.casters = view.camera, view.origin, planes, casters
 
     def near(self, rows: Array, known: packing.Catalogue) -> Array:
-        return packing.near_view(rows, self.poses, self.looks.mesh, known, self.eye, self.planes, self.camera.magnify)
+        sight = self.poses, self.looks.mesh, known, self.eye, self.planes, self.camera.magnify
+        return np.concatenate(in_parallel(lambda part: packing.near_view(rows[part], *sight), len(rows), 16384))
 
     def choose(self, rows: Array, known: packing.Catalogue, spheres: Array) -> tuple[Array, Array] | None:
         """Each row's batch, and how many each batch has; or None if a mesh is not `known`."""
-        chosen, counts = np.empty(len(rows), np.int32), np.zeros(known.counts.sum() * MODES, np.int64)
+        chosen, counts = np.empty(len(rows), np.int32), np.zeros(known.levels * MODES, np.int64)
         sight = self.eye, self.planes, self.camera.layers, self.camera.magnify, self.casters
         unknown = packing.choose(rows, self.poses, self.looks, known, *sight, spheres, self.levels, chosen, counts)
         return None if unknown else (chosen, counts)
 
     def pack(self, rows: Array, chosen: Array, counts: Array, batches: Sequence[Batch], instances: Array) -> Draws:
-        ends = np.cumsum(counts) - counts
+        ends = counts.cumsum() - counts
         packing.pack(rows, self.poses, self.looks, self.eye, self.camera.magnify, chosen, ends, instances)
-        draws = Draws()
-        for n in np.flatnonzero(counts).tolist():
-            batch, own = batches[n // MODES], instances[ends[n] - counts[n] : ends[n]]
+        draws, used = Draws(), counts.nonzero()[0]
+        for n, count, end in zip(used.tolist(), counts[used].tolist(), ends[used].tolist()):
+            batch, own = batches[n // MODES], instances[end - count : end]
             if batch.values:
                 own = np.hstack([own, self._values(batch.values, rows[chosen == n])])
             draws.append((batch, n % MODES, own))

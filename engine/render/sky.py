@@ -1,5 +1,6 @@
 """What lies beyond everything: a gradient or skybox, the sun, panoramas, and a cube map of them for mirrors."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,7 @@ from engine.content.mesh import to_linear
 from engine.content.shapes import grid_faces
 from engine.ecs.fields import rgba
 from engine.kernel import Array
+from engine.math3d import compiled as m
 from engine.math3d import matrices
 from engine.render.gpu import Gpu, set_uniforms
 from engine.render.uniforms import VIEW_FLOATS
@@ -44,16 +46,22 @@ def _band(elevations: Array, repeat: int = 1, sides: int = 48) -> tuple[Array, A
     return directions, np.stack([u * repeat, (elevations[0] - elevation) / np.ptp(elevations)], axis=-1)
 
 
-def _parallax(panorama: Panorama, eye: Array) -> Array:
-    if not panorama.distance:
-        return np.zeros(3)
-    return math3d.clamp_length(-eye * (1, 0, 1) / panorama.distance, 0.6)
+def _parallax(panorama: Panorama, eye: m.V) -> m.V:
+    gain = -1 / max(panorama.distance, math.hypot(eye[0], eye[2]) / 0.6) if panorama.distance else 0.0
+    return eye[0] * gain, 0.0, eye[2] * gain
+
+
+def _as_values(value: Any) -> Any:
+    """A copy that compares by value, and does not change when the original does."""
+    if isinstance(value, tuple | list):
+        return [part if isinstance(part, str | float | int) else _as_values(part) for part in value]
+    return _as_values(list(vars(value).values())) if isinstance(value, Panorama) else np.asarray(value).tolist()
 
 
 class SkyPass:
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
-        self._built = ""
+        self._built: Any = None
         self._layers: list[_Layer] = []
         self._cube: Any = None
         self._radiance: Any = None  # an .hdr skybox
@@ -68,7 +76,7 @@ class SkyPass:
     def update(self, env: Environment) -> None:
         looks = env.skybox, env.zenith, env.horizon, env.nadir, env.horizon_width, env.panoramas, env.sun_size
         sun = env.sun_size and (env.sun, env.sun_color)
-        if self._built == (wanted := repr((looks, sun, env.skybox and id(images(env.skybox))))):
+        if self._built == (wanted := _as_values((looks, sun, env.skybox and id(images(env.skybox))))):
             return
         self._built, self._layers, self._cube = wanted, [], None
         self._radiance, self._harmonics = None, None
@@ -100,10 +108,10 @@ class SkyPass:
     def draw(self, view: View, flags: frozenset[str]) -> None:
         """After solid things, so that only the sky that shows is paid for. A plain one was drawn by the clear."""
         if not view.camera.height:
-            self._draw(self._layers[self.plain :], view.matrix, view.eye, view.now, flags)
+            self._draw(self._layers[self.plain :], view.matrix, view.origin, view.now, flags)
 
-    def _draw(self, layers: list[_Layer], matrix: Array, eye: Array, now: float, flags: frozenset[str]) -> None:
-        gpu = self.gpu
+    def _draw(self, layers: list[_Layer], matrix: Array, eye: m.V, now: float, flags: frozenset[str]) -> None:
+        gpu, packed = self.gpu, matrix.astype("f4").tobytes()
         gpu.ctx.depth_clamp_range, gpu.ctx.depth_func = (1.0, 1.0), "<="
         for layer in layers:
             radiant = self._radiance is not None and layer is self._layers[0]
@@ -115,11 +123,11 @@ class SkyPass:
                 layer.arrays[program] = gpu.vertex_array(program, layout, indices=layer.faces)
             if layer.image:
                 (self._radiance if radiant else gpu.texture(images(layer.image), "sharp")).use(0)
-            shift, clear = np.zeros(4), 1.0
+            shift, clear = (0.0, 0.0, 0.0, 0.0), 1.0
             if band := layer.panorama:
-                shift = np.append(_parallax(band, eye), band.drift * now / (2 * np.pi) * band.repeat % 1)
+                shift = *_parallax(band, eye), band.drift * now / (2 * np.pi) * band.repeat % 1
                 clear = 1 - band.haze
-            set_uniforms(program, sky_matrix=matrix, shift=shift, cover=layer.cover, clear=clear)
+            set_uniforms(program, sky_matrix=packed, shift=shift, cover=layer.cover, clear=clear)
             gpu.state(write=False, blend=layer.blend)
             gpu.draw(layer.arrays[program])
         gpu.ctx.depth_clamp_range, gpu.ctx.depth_func = None, "<"
@@ -128,7 +136,7 @@ class SkyPass:
         """The share of the sun's light that gets through the panoramas."""
         sun, share = math3d.normalize(env.sun), 1.0
         for band in env.panoramas:
-            shift = _parallax(band, view.eye)
+            shift = np.array(_parallax(band, view.origin), float)
             b = sun @ shift
             on_band = sun * (b + np.sqrt(b * b + 1 - shift @ shift)) - shift
             down = (band.top - np.arcsin(on_band[1])) / (band.top - band.bottom)
@@ -159,7 +167,7 @@ class SkyPass:
                 self._draw(
                     self._layers,
                     turn @ matrices.perspective(90.0, 1.0, 0.1, 10.0),
-                    np.zeros(3),
+                    m.ZERO,
                     0.0,
                     frozenset(["HDR"]),
                 )

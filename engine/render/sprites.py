@@ -10,12 +10,12 @@ from PIL.Image import Image
 
 from engine import math3d
 from engine.content.images import images
-from engine.ecs import World, code, name_of
+from engine.ecs import name_of
 from engine.kernel import Array
 from engine.render.gpu import Gpu, refill, set_uniforms
 from engine.render.layering import Layer
 from engine.render.passes import SpriteRuns
-from engine.render.quads import FLOATS, Sprites, blob_quads, sprite_quads
+from engine.render.quads import FLOATS, Sprites, blob_quads, choose_sprites, sprite_quads
 from engine.render.state import RenderState
 from engine.render.view import View
 from engine.scene import BlobShadow, Sprite, Transform
@@ -51,34 +51,9 @@ class SpritePass:
 
     def collect(self, state: RenderState, view: View, sun: Array | None = None, reach: float = 0.0) -> SpriteRuns:
         """The sprites in view, in drawing order; or, with `sun`, the cutouts within `reach`, facing it."""
-        world, sprite = state.world, state.world.columns(Sprite)
-        rows = shown_rows(world, Sprite)
-        rows = rows[sprite.visible[rows] & (sprite.layers[rows] & view.camera.layers != 0)]
-        if not len(rows):
+        if not len(rows := shown_rows(state.world, Sprite)):
             return []
-        places, turns = state.poses(rows, view.alpha)
-        places -= view.eye
-        scales, distance = world.columns(Transform).scale, math3d.length(places)
-        if sun is None:
-            seen = view.sees(places, math3d.length(sprite.size.take(rows, 0) * scales.take(rows, 0)[:, :2]))
-        else:
-            seen = (sprite.blend[rows] == code("cutout")) & (distance < reach)
-        kept = np.flatnonzero(seen & (distance <= sprite.far[rows]))
-        if not len(kept):
-            return []
-        rows, places, turns = rows[kept], places.take(kept, 0), turns.take(kept, 0)
-        axes = np.array([view.right, view.up, view.right * (1, 0, 1) if sun is None else math3d.cross((0, 1, 0), sun)])
-        instances = sprite_quads(rows, places, turns, scales, _columns(world), axes, view.now)
-
-        blend, image, depth = sprite.blend[rows], sprite.image[rows], places @ view.forward
-        sheer, added = blend == code("alpha"), blend == code("add")
-        order = np.lexsort((depth, image, np.where(sheer, -depth, 0), sheer + 2 * added))
-        instances, kinds = instances.take(order, 0), np.array([blend, image, sprite.pixelated[rows]]).take(order, 1)
-        starts = [0, *(np.flatnonzero((kinds[:, 1:] != kinds[:, :-1]).any(axis=0)) + 1).tolist()]
-        return [
-            (name_of(blending), name_of(picture), bool(pixelated), instances[start:end])
-            for (blending, picture, pixelated), start, end in zip(kinds.T[starts].tolist(), starts, [*starts[1:], None])
-        ]
+        return _runs(state, rows, view, sun, reach)
 
     def draw_cutouts(self, runs: SpriteRuns, flags: frozenset[str]) -> None:
         for blend, image, pixelated, instances in runs:
@@ -96,7 +71,7 @@ class SpritePass:
                 functools.partial(draw, image, float(blend != "add"), pixelated),
                 found,
                 found[:, :3],
-                np.abs(found[:, 3:9]).max(axis=1) / 2,
+                0.0 if blend == "add" else np.abs(found[:, 3:9]).max(axis=1) / 2,
                 blend == "add",
             )
             for blend, image, pixelated, found in runs
@@ -105,24 +80,37 @@ class SpritePass:
 
     def draw_blobs(self, state: RenderState, view: View, sun: Array, flags: frozenset[str], beyond: float) -> None:
         """The blob shadows further away than `beyond`, where the shadow map stops."""
-        if len(rows := shown_rows(state.world, BlobShadow)):
-            patches = _blobs(state, rows, view, sun, beyond)
-            if len(seen := patches[view.sees(patches[:, :3], 2 * np.abs(patches[:, 3:9]).max(axis=1))]):
-                self.gpu.state(write=False, blend=True)
-                self.draw(seen, "blob", flags, 1.0)
+        rows = shown_rows(state.world, BlobShadow)
+        if len(rows) and len(seen := _blobs(state, rows, view, sun, beyond)):
+            self.gpu.state(write=False, blend=True)
+            self.draw(seen, "blob", flags, 1.0)
 
     @staticmethod
     def warm(state: RenderState, view: View) -> None:
         """Compile the kernels, in a scene that may have no sprite or blob as yet."""
         rows = state.world.rows(BlobShadow, Transform)[:0]
         _blobs(state, rows, view, view.up, 0.0)
-        sprite_quads(rows.copy(), *state.poses(rows, 1.0), np.ones((1, 3)), _columns(state.world), np.eye(3), 0.0)
+        _runs(state, rows, view, None, 0.0)
 
 
-def _columns(world: World) -> Sprites:
-    return Sprites(*_SHAPING(world.columns(Sprite)))
+def _runs(state: RenderState, rows: Array, view: View, sun: Array | None, reach: float) -> SpriteRuns:
+    poses, sprite = state.pose_columns(view.alpha), Sprites(*_SHAPING(state.world.columns(Sprite)))
+    chosen, runs = np.empty(len(rows), np.int64), np.empty((len(rows), 4), np.int64)
+    sight = view.origin, tuple(view.forward.tolist()), view.planes, view.camera.layers, float(reach)
+    count, found = choose_sprites(rows, poses, sprite, *sight, chosen, runs)
+    x, _, z = right = view.right.tolist()
+    axes = np.array([right, view.up.tolist(), (x, 0.0, z) if sun is None else math3d.cross((0, 1, 0), sun)])
+    sprite_quads(
+        chosen[:count], poses, sprite, view.origin, axes, view.now, instances := np.empty((count, FLOATS), "f4")
+    )
+    listed = runs[:found].tolist()
+    return [
+        (name_of(blend), name_of(picture), bool(pixelated), instances[start:end])
+        for (blend, picture, pixelated, end), start in zip(listed, [0, *(run[3] for run in listed)])
+    ]
 
 
 def _blobs(state: RenderState, rows: Array, view: View, sun: Array, beyond: float) -> Array:
-    columns = tuple(vars(state.world.columns(BlobShadow)).values())
-    return blob_quads(rows, *state.poses(rows, view.alpha), columns, tuple(view.eye), tuple(sun), float(beyond))
+    columns, out = tuple(vars(state.world.columns(BlobShadow)).values()), np.empty((len(rows), FLOATS), np.float32)
+    sight = view.origin, view.planes, tuple(sun.tolist()), float(beyond)
+    return out[: blob_quads(rows, state.pose_columns(view.alpha), columns, *sight, out)]

@@ -12,21 +12,21 @@ import numpy as np
 
 from engine import math3d
 from engine.content.images import images
-from engine.content.mesh import to_linear
 from engine.ecs import World, name_of, row_of
 from engine.ecs.fields import rgba
 from engine.ecs.state import TICK
 from engine.errors import EngineError, suggest
-from engine.kernel import Array
+from engine.kernel import Array, frozen, in_parallel
 from engine.render.emission import Emitters, new_particles, sources_of
+from engine.render.lamps import ALL_ROUND, list_lamps
+from engine.render.packing import Poses, list_poses
 from engine.render.rings import ParticleRing
 from engine.render.tracks import Tracks
-from engine.render.view import View
+from engine.render.view import View, light
 from engine.scene import Camera, Cue, Effect, Emitter, Environment, Jumped, Light, Particles, Sun, Transform
 from engine.scene.hierarchy import shown_rows
 
 _MAX_PULSES = 32
-_ALL_ROUND = (0.0, 0.0, 0.0, 1.0)
 _DEFAULT = Environment()
 
 
@@ -53,9 +53,13 @@ class RenderState:
     def remember(self) -> None:
         """Call before the last tick of a frame, so that the frame can fall between two ticks."""
         rows, pose = self.world.rows(Transform), self.world.columns(Transform)
-        used = slice(0, rows[-1] + 1 if len(rows) else 0)
-        self.old_ids[used], self.old_tick = self.world.ids[used], self.world.tick
-        self.old_positions[used], self.old_rotations[used] = pose.position[used], pose.rotation[used]
+        self.old_tick = self.world.tick
+
+        def copy(used: slice) -> None:
+            self.old_ids[used], self.old_positions[used] = self.world.ids[used], pose.position[used]
+            self.old_rotations[used] = pose.rotation[used]
+
+        in_parallel(copy, rows.item(-1) + 1 if len(rows) else 0, 16384)
 
     def blend(self, alpha: float) -> float:
         """`alpha`, or 1 if the last tick was not remembered."""
@@ -63,20 +67,23 @@ class RenderState:
 
     def poses(self, rows: Array, alpha: float) -> tuple[Array, Array]:
         """Positions and rotations a share `alpha` of the way through the last tick."""
-        pose = self.world.columns(Transform)
-        positions, rotations = pose.position.take(rows, 0), pose.rotation.take(rows, 0)
-        if alpha < 1:
-            back = (1 - alpha) * (self.old_ids[rows] == self.world.ids[rows])
-            positions += (self.old_positions.take(rows, 0) - positions) * back[:, None]
-            rotations = math3d.slerp(rotations, self.old_rotations.take(rows, 0), back)
+        positions, rotations = np.empty((len(rows), 3)), np.empty((len(rows), 4))
+        list_poses(frozen(np.ascontiguousarray(rows, np.int64)), self.pose_columns(alpha), positions, rotations)
         return positions, rotations
+
+    def pose_columns(self, alpha: float) -> Poses:
+        """The same for every row, as kernels take them."""
+        pose, old = self.world.columns(Transform), (self.old_ids, self.old_positions, self.old_rotations)
+        return Poses(self.world.ids, pose.position, pose.rotation, pose.scale, *old, float(alpha))
 
     def cameras(self, into_textures: bool = False) -> Array:
         """The rows of the active cameras that draw into the window, or else into textures, in drawing order."""
-        rows, camera = self.world.rows(Camera, Transform), self.world.columns(Camera)
-        rows = rows[(camera.player[rows] == 0) | (camera.player[rows] == self.player)]
-        rows = rows[camera.active[rows] & ((camera.target[rows] != 0) == into_textures)]
-        return rows[np.argsort(camera.order[rows], kind="stable")]
+        camera, players = self.world.columns(Camera), (0, self.player)
+        rows = [row for row in self.world.rows(Camera, Transform).tolist() if camera.active.item(row)]
+        rows = [
+            row for row in rows if camera.player.item(row) in players and bool(camera.target.item(row)) == into_textures
+        ]
+        return np.array(sorted(rows, key=camera.order.item), np.int64)
 
     def observe(self, cues: Sequence[Cue] | None = None) -> None:
         """Call after each tick, to start the effects that it asked for, or else these."""
@@ -93,7 +100,7 @@ class RenderState:
 
     def play(self, cue: Cue) -> None:
         effect = self._effect(cue.effect)
-        eye = self.world.columns(Transform).position[self.cameras()[:1]].sum(axis=0)
+        eye = self._eyes()[:1].sum(axis=0)
         places = np.reshape(eye if cue.position is None else cue.position, (-1, 3)).astype(np.float64)
         if not len(places):
             return
@@ -116,30 +123,23 @@ class RenderState:
 
     def lights(self, now: float, alpha: float) -> Array:
         """Rows of position, radius and linear colour; and then the `light_colors.w` and `light_cones` of shaders."""
-        rows, light = shown_rows(self.world, Light), self.world.columns(Light)
-        found = [np.zeros((0, 12))]
-        if len(rows):
-            colors = to_linear(light.color[rows, :3]) * light.intensity[rows, None]
-            places, turns = self.poses(rows, alpha)
-            cones = np.tile(_ALL_ROUND, (len(rows), 1))
-            if (spots := light.cone[rows] > 0).any():
-                cone, softness = light.cone[rows[spots]], light.softness[rows[spots]]
-                steepness = 1 / np.maximum(np.cos(cone * (1 - softness)) - np.cos(cone), 1e-3)
-                cones[spots] = np.column_stack([-math3d.forward(turns[spots]), -np.cos(cone)]) * steepness[:, None]
-            found.append(np.column_stack([places, light.radius[rows], colors, light.inverse_square[rows], cones]))
-        for left, effect, place, scale in self._live(now):
-            if effect.light_intensity and place is not None:
-                color = to_linear(rgba(effect.light)[:3]) * effect.light_intensity * left**2
-                found.append(np.array([[*place, effect.light_radius * scale, *color, 0.0, *_ALL_ROUND]]))
-        return np.concatenate(found)
+        rows, columns = shown_rows(self.world, Light), tuple(vars(self.world.columns(Light)).values())
+        pulses = [(left, e, at, size) for left, e, at, size in self._live(now) if e.light_intensity and at is not None]
+        table = np.empty((len(rows) + len(pulses), 12))
+        list_lamps(rows, self.pose_columns(alpha), columns, table)
+        for n, (left, effect, place, scale) in enumerate(pulses, len(rows)):
+            color = [part * effect.light_intensity * left**2 for part in light(effect.light).tolist()]
+            table[n] = *place.tolist(), effect.light_radius * scale, *color, 0.0, *ALL_ROUND
+        return table
 
     def shake(self, now: float, eye: Array) -> Array | None:
         """A small turn to add to a camera at `eye`."""
-        strength = min(sum(e.shake * left**2 * _heard(e, place, eye) for left, e, place, _ in self._live(now)), 1.0)
+        shakes = (e.shake * left**2 * _heard(e, place, eye) for left, e, place, _ in self._live(now) if e.shake)
+        strength = min(sum(shakes), 1.0)
         if (strength := strength * self.shake_share) < 1e-3:
             return None
-        waves = np.sin(now * np.array([47.0, 59.0, 37.0])) + 0.5 * np.sin(now * np.array([83.0, 101.0, 71.0]))
-        return math3d.euler(*(waves * strength * 0.03))
+        waves = [math.sin(now * slow) + 0.5 * math.sin(now * quick) for slow, quick in ((47, 83), (59, 101), (37, 71))]
+        return math3d.euler(*(wave * strength * 0.03 for wave in waves))
 
     def flashes(self, now: float) -> list[tuple[float, ...]]:
         """The colour, if any, that washes the screen: that of the strongest flash."""
@@ -157,18 +157,25 @@ class RenderState:
         return self.effects[name]
 
     def _give_birth(self, kind: Particles, sources: Array, amount: float, steady: bool) -> None:
-        if id(kind) not in self.rings:
-            self.rings[id(kind)] = ParticleRing(kind)
-        new = new_particles(kind, sources, amount, steady, self.world.tick, self._born)
-        self.rings[id(kind)].add(new, self.world.time)
+        if (ring := self.rings.get(id(kind))) is None:
+            ring = self.rings[id(kind)] = ParticleRing(kind)
+        new = new_particles(ring.rules, sources, amount, steady, self.world.tick, self._born)
+        ring.add(new, self.world.time)
         self._born += len(new)
 
+    def _eyes(self) -> Array:
+        return self.world.columns(Transform).position.take(self.cameras(), 0)
+
     def _emit(self) -> None:
-        eyes = self.world.columns(Transform).position[self.cameras()]
-        for number, sources in self.emitters.running(eyes).items():
+        for number, sources in self.emitters.running(self._eyes()).items():
             for kind in self._effect(name_of(number)).particles:
                 if kind.rate:
                     self._give_birth(kind, sources, kind.rate * self.density * TICK, True)
+
+
+def _copy_of_camera(world: World, row: int) -> Camera:
+    store = world._store(Camera)
+    return Camera(*[store.value(name, row) for name in store.kinds])
 
 
 def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[View]:
@@ -176,17 +183,23 @@ def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[Vi
     world, alpha, views = state.world, state.blend(alpha), []
     now, rows = world.time - (1 - alpha) * TICK, state.cameras()
     for index, (row, eye, rotation) in enumerate(zip(rows, *state.poses(rows, alpha))):
-        camera = replace(world.get(world.ids.item(row), Camera))
+        camera = _copy_of_camera(world, row)
         if state.field_of_view != 1:
             camera.fov = 2 * math.degrees(math.atan(math.tan(math.radians(camera.fov) / 2) * state.field_of_view))
-        left, top, right, bottom = np.round(np.cumsum(camera.viewport.reshape(2, 2), axis=0) * size).ravel().tolist()
+        x, y, wide, tall = camera.viewport.tolist()
+        left, top, right, bottom = (
+            round(x * size[0]),
+            round(y * size[1]),
+            round((x + wide) * size[0]),
+            round((y + tall) * size[1]),
+        )
         if (shake := state.shake(now, eye)) is not None:
             if camera.height:
                 eye = eye + math3d.rotate(rotation, shake[:3] * (1, 1, 0)) * camera.height
             else:
                 rotation = math3d.multiply(rotation, shake)
         if right > left and bottom > top:
-            pixels = int(left), int(top), int(right - left), int(bottom - top)
+            pixels = left, top, right - left, bottom - top
             views.append(View(camera, eye, rotation, pixels, now, alpha, index))
     return views
 
@@ -195,7 +208,7 @@ def texture_views(state: RenderState, alpha: float, first_index: int) -> list[Vi
     """A View for each active camera that has a `target`."""
     world, rows, views = state.world, state.cameras(into_textures=True), list[View]()
     for row, eye, rotation in zip(rows, *state.poses(rows, alpha)) if len(rows) else ():
-        camera, now = replace(world.get(world.ids.item(row), Camera)), world.time - (1 - alpha) * TICK
+        camera, now = _copy_of_camera(world, row), world.time - (1 - alpha) * TICK
         views.append(
             View(camera, eye, rotation, (0, 0, *images(camera.target).size), now, alpha, first_index + len(views))
         )
@@ -203,4 +216,4 @@ def texture_views(state: RenderState, alpha: float, first_index: int) -> list[Vi
 
 
 def _heard(effect: Effect, place: Array | None, eye: Array) -> float:
-    return 1.0 if place is None else (effect.reach / max(math3d.length(place - eye), effect.reach)) ** 2
+    return 1.0 if place is None else (effect.reach / max(math.dist(place.tolist(), eye.tolist()), effect.reach)) ** 2

@@ -1,5 +1,7 @@
 """The View block of common.glsl, which every shader shares."""
 
+import math
+
 import numpy as np
 
 from engine.kernel import Array
@@ -18,27 +20,29 @@ VIEW_FLOATS = 4 * _ENDS[-1]
 
 
 def view_block(view: View, env: Environment, sun: Array, lights: Array, cascades: int, sky_light: float) -> Array:
-    block, eye = np.zeros((_ENDS[-1], 4), np.float32), view.eye.astype(np.float32)
-    density = np.log2(np.e) / env.haze_distance**2 if env.haze_distance else 0.0
+    block, eye = np.zeros((_ENDS[-1], 4), np.float32), view.eye.astype(np.float32).tolist()
+    density = math.log2(math.e) / env.haze_distance**2 if env.haze_distance else 0.0
     block[PLACES["view_projection"]] = view.matrix
-    block[PLACES["vectors"]] = [
-        (*sun, cascades),
-        (*light(env.sun_color) * env.sun_intensity, env.exposure),
-        (*light(env.ambient_sky), view.now),
-        (*light(env.ambient_ground), len(lights)),
-        (*light(env.haze_color), density),
-        (*eye, view.camera.height > 0),
-        (*view.eye - eye, 0.0),
-        (*view.right, 0.0),
-        (*view.up, 0.0),
-        (*view.forward, sky_light),
+    block[PLACES["vectors"]].ravel()[:] = [
+        *(*sun.tolist(), cascades),
+        *(*[part * env.sun_intensity for part in light(env.sun_color).tolist()], env.exposure),
+        *(*light(env.ambient_sky).tolist(), view.now),
+        *(*light(env.ambient_ground).tolist(), len(lights)),
+        *(*light(env.haze_color).tolist(), density),
+        *(*eye, view.camera.height > 0),
+        *(*[whole - rough for whole, rough in zip(view.origin, eye)], 0.0),
+        *(*view.right.tolist(), 0.0),
+        *(*view.up.tolist(), 0.0),
+        *(*view.forward.tolist(), sky_light),
     ]
-    if 0 < len(lights) <= PLAIN_LIGHTS:
-        for name, values in zip(("light_places", "light_colors", "light_cones"), np.hsplit(for_shaders(lights), 3)):
-            block[PLACES[name]][: len(lights)] = values
+    if 0 < len(lights) <= PLAIN_LIGHTS:  # the three arrays of lights lie one after another
+        arrays = block[PLACES["light_places"].start :].reshape(3, PLAIN_LIGHTS, 4)
+        arrays[:, : len(lights)] = for_shaders(lights).reshape(-1, 3, 4).swapaxes(0, 1)
     return block
 
 
 def for_shaders(lights: Array) -> Array:
     """The rows of `RenderState.lights`, with 1 / radius² in place of the radius."""
-    return np.column_stack([lights[:, :3], lights[:, 3] ** -2, lights[:, 4:]])
+    rows = lights.copy()
+    rows[:, 3] **= -2
+    return rows

@@ -32,8 +32,9 @@ _drawn: weakref.WeakKeyDictionary[World, list[Gizmo]] = weakref.WeakKeyDictionar
 
 def showing(world: World) -> list[Gizmo]:
     """Those that have not run out, and that a restore has not taken back."""
-    _drawn[world] = [one for one in _drawn.get(world, ()) if one.first <= world.tick <= one.last]
-    return _drawn[world]
+    if known := _drawn.get(world):
+        known[:] = [one for one in known if one.first <= world.tick <= one.last]
+    return _drawn.setdefault(world, []) if known is None else known
 
 
 def line(world: World, start: ArrayLike, end: ArrayLike, color: Color = "yellow", seconds: float = 0.0) -> None:

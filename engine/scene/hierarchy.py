@@ -14,6 +14,7 @@ from engine.math3d import compiled as m
 from engine.scene.transform import Hidden, Jumped, Movable, Parent, Transform
 
 _PLACED, _ORPHANED, _LOOPED, _WAITING = range(4)
+_NO_AXES = np.zeros((0, 3, 3))
 _AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
 
@@ -28,14 +29,14 @@ def _places(world: World, cls: type[Transform | Parent | Movable]) -> _Places:
     return _Places(columns["position"], columns["rotation"], columns["scale"])
 
 
-@kernel
+@kernel(lean=True)
 def _mirrored(q: m.Q, size: m.V) -> m.Q:
     """The turn as it looks in the mirrors of a scale's negative axes."""
     x, y, z = math.copysign(1.0, size[0]), math.copysign(1.0, size[1]), math.copysign(1.0, size[2])
     return q[0] * y * z, q[1] * x * z, q[2] * x * y, q[3]
 
 
-@kernel
+@kernel(lean=True)
 def _stretch(v: m.V, size: m.V, skews: Array, n: int) -> m.V:
     """`v` under a scale, and then under skew `n` if that is not negative."""
     x, y, z = v[0] * size[0], v[1] * size[1], v[2] * size[2]
@@ -93,7 +94,17 @@ def _follow(
     return state, skewed, skews
 
 
-@kernel
+@kernel(lean=True)
+def _any_stretched(rows: Array, parents: Array, rotation: Array, scale: Array) -> bool:
+    """Whether a turned child has a parent whose scale is uneven, without which nothing is skewed."""
+    found = False
+    for row in rows:
+        x, y, z = m.vec(scale, min(parents[row] & ROW_MASK, len(scale) - 1))
+        found |= abs(rotation[row, 3]) != 1.0 and not abs(x) == abs(y) == abs(z)
+    return found
+
+
+@kernel(lean=True)
 def _keep_moves(rows: Array, parents: Array, local: _Places, pose: _Places, last: _Places, placed: Array) -> None:
     """Add to each child's place in its parent whatever has been done to its Transform since it was placed."""
     for row in rows:
@@ -145,8 +156,9 @@ def shown_rows(world: World, cls: type) -> Array:
 
 def skews(world: World) -> tuple[Array, Array]:
     """The rows of the children that a stretched ancestor skews, and where their three axes point, as (n, 3, 3)."""
-    if not len(rows := world.rows(Parent, Transform)):
-        return rows, np.zeros((0, 3, 3))
+    rows, link = world.rows(Parent, Transform), world.columns(Parent)
+    if not _any_stretched(rows, link.entity, link.rotation, world.columns(Transform).scale):
+        return rows[:0], _NO_AXES
     local, pose = _places(world, Parent), _places(world, Transform)
     _, skewed, axes = _follow(rows, world.ids, world.columns(Parent).entity, local, pose, False)
     return rows[skewed], axes.reshape(-1, 3, 3)[skewed]
@@ -206,7 +218,9 @@ class HierarchySystem(System, phase="transform"):
     late = True
 
     def prepare(self) -> None:
-        skews(self.world)
+        world, none = self.world, self.world.rows(Parent)[:0]
+        skews(world)
+        _follow(none, world.ids, world.columns(Parent).entity, _places(world, Parent), _places(world, Transform), True)
         inherited(self.world, self.world.rows(Hidden))
 
     def process(self, dt: float) -> None:

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,41 +15,24 @@ from engine.content.obj import triangulate
 from engine.ecs import Color
 from engine.ecs.fields import rgba
 from engine.input.controls import Controls
-from engine.kernel import Array, kernel
+from engine.kernel import Array
 from engine.render.view import Overlay, View
+from engine.ui import quads
 from engine.ui.glyphs import CAP_HEIGHT, MAX_PIXELS, Atlas, width_of
 from engine.ui.layout import Box, shares
 from engine.ui.theme import Theme
 
-_SIGNS = ((-1, -1), (1, -1), (-1, 1), (1, 1))
-_FILLED = (9.0, 9.0, 0.0, 0.0)  # a shape that covers uv (0, 0)
 _SMALL_TEXT, _LARGE_TEXT = 13, 32  # `text_size` applies in full to the first size, and not at all to the second
 _LARGE = 40_000  # square units; a larger plain rectangle is worth a draw of its own with a cheaper shader
 
 
+T = TypeVar("T")
+
+
 @functools.lru_cache(1024)
-def _shape_quad(x: float, y: float, w: float, h: float, turn: float, *rest: float) -> Array:
-    sin, cos = math.sin(turn), math.cos(turn)
-    uvs = [((w + 1) * sx, (h + 1) * sy) for sx, sy in _SIGNS]  # a pixel more, for the soft edge
-    return np.array([[(x + u * cos - v * sin, y + u * sin + v * cos, u, v, *rest) for u, v in uvs]], np.float32)
-
-
-@kernel
-def _strokes(table: Array, scale: float) -> Array:
-    """Quads, as `_shape_quad` makes them, from rows of start, end, width and colour."""
-    quads = np.zeros((len(table), 4, 12), np.float32)
-    for n in range(len(table)):
-        x, y = (table[n, 0] + table[n, 2]) * scale / 2, (table[n, 1] + table[n, 3]) * scale / 2
-        dx, dy, thick = table[n, 2] - table[n, 0], table[n, 3] - table[n, 1], table[n, 4] * scale / 2
-        turn, long = math.atan2(dy, dx), math.hypot(dx, dy) * scale / 2 + thick
-        sin, cos = math.sin(turn), math.cos(turn)
-        for corner, (sx, sy) in enumerate(_SIGNS):
-            u, v, colors = (long + 1) * sx, (thick + 1) * sy, (table[n, 5], table[n, 6], table[n, 7], table[n, 8])
-            for place, value in enumerate(
-                (x + u * cos - v * sin, y + u * sin + v * cos, u, v, *colors, long, thick, thick)
-            ):
-                quads[n, corner, place] = value
-    return quads
+def _paint(color: Color, opacity: float) -> tuple[float, ...]:
+    red, green, blue, alpha = map(float, rgba(color))
+    return red, green, blue, min(max(alpha * opacity, 0.0), 1.0)
 
 
 class Canvas:
@@ -80,29 +63,31 @@ class Canvas:
 
     def finish(self) -> Overlay:
         """The frame's quads. The app calls this."""
-        overlay: Overlay = []
-        for image, style, parts in self._runs:
-            quads = np.concatenate(parts, dtype=np.float32)
-            if style == "atlas":
-                image, style = self._atlas.image, "sharp"
-                quads[quads[:, 0, 8] == 0, :, 2:4] /= image.size
-            if len(quads):
-                overlay.append((image, style, quads))
-        return overlay
+        return [
+            (
+                self._atlas.image if style == "atlas" else image,
+                style,
+                np.frombuffer(data, np.float32).reshape(-1, 4, 12),
+            )
+            for image, style, parts in self._runs
+            if (data := b"".join(parts))
+        ]
 
-    def cached(self, key: Hashable, draw: Callable[[], object]) -> None:
+    def cached(self, key: Hashable, draw: Callable[[], T]) -> T:
         """Call `draw`, or repeat what it drew in the last frame under this key, which holds all that it depends on."""
         key = key, self.window, self.scale, self.margin, self.opacity
-        if key not in self._kept_before:
+        if (kept := self._kept_before.get(key)) is None:
             outer, self._runs, self.texts = (self._runs, self.texts), [], []
-            draw()
-            runs = [(np.concatenate(parts, dtype=np.float32), image, style) for image, style, parts in self._runs]
-            self._kept_before[key] = runs, self.texts
-            self._runs, self.texts = outer
-        runs, texts = self._kept[key] = self._kept_before[key]
+            try:
+                result = draw()
+                kept = [(b"".join(parts), image, style) for image, style, parts in self._runs], self.texts, result
+            finally:
+                self._runs, self.texts = outer
+        runs, texts, result = self._kept[key] = kept
         self.texts += texts
         for run in runs:
             self._add(*run)
+        return result
 
     def viewport(self, view: int = 0) -> Box:
         """Where a camera's picture is."""
@@ -113,8 +98,7 @@ class Canvas:
         places = np.asarray(points, np.float64)
         if view >= len(self.views):
             return np.zeros((*places.shape[:-1], 2)), np.full(places.shape[:-1], -1.0)
-        pixels, depth = self.views[view].project(places)
-        return pixels / self.scale, depth
+        return self.views[view].project(places, self.scale)
 
     def ray(self, point: Any) -> tuple[Array, Array] | None:
         """The origin and direction of the ray through a point of the canvas, by the topmost camera that shows there."""
@@ -151,8 +135,8 @@ class Canvas:
         """Write one line, with the `anchor` of its capitals at `at`. It shrinks, then is cut, to fit `width`."""
         style = self._color(color), anchor, face, spacing, shadow, width
         key = text, float(at[0]), float(at[1]), size, *style, self.scale
-        quads, text, box = self._kept[key] = self._kept_before.get(key) or self._set_line(*key[:-1])
-        self._add(quads)
+        letters, text, box = self._kept[key] = self._kept_before.get(key) or self._set_line(*key[:-1])
+        self._add(letters)
         self.texts.append((text, box))
         return box
 
@@ -185,16 +169,14 @@ class Canvas:
         if not (radius or outline) and box.w * box.h > _LARGE:
             self.gradient(box, color, color)
         elif box.w > 0 and box.h > 0:
-            (left, top), _, _, (right, bottom) = self._corners(box)
-            w, h = max(right - left, 1), max(bottom - top, 1)
-            corner, line = min(radius * self.scale, w / 2, h / 2), outline and max(round(outline * self.scale), 1)
-            self._shape(left + w / 2, top + h / 2, w / 2, h / 2, 0.0, color, (w / 2, h / 2, corner, line))
+            self._add(quads.rectangle(box, self.scale, self._color(color), radius, outline))
 
     def gradient(self, box: Box, start: Color, end: Color, *, across: bool = False) -> None:
         """A rectangle that shades from top to bottom, or from left to right."""
         first, last = self._color(start), self._color(end)
         colors = (first, last, first, last) if across else (first, first, last, last)
-        self._add([[(*xy, 0, 0, *color, *_FILLED) for xy, color in zip(self._corners(box), colors)]], None, "plain")
+        corners = zip(quads.corners_of(box, self.scale), colors)
+        self._add(quads.quad([(*xy, 0, 0, *color, *quads.FILLED) for xy, color in corners]), None, "plain")
 
     def circle(self, centre: Any, radius: float, color: Color = None, *, outline: float = 0.0) -> None:
         """A disc, or with `outline` a ring."""
@@ -221,7 +203,7 @@ class Canvas:
             table[:, :2], table[:, 2:4] = np.asarray(starts).reshape(-1, 2), np.asarray(ends).reshape(-1, 2)
             each = getattr(color, "ndim", 0) == 2
             table[:, 4], table[:, 5:] = width, color * (1, 1, 1, self.opacity) if each else self._color(color)
-            self._add(_strokes(table, self.scale))
+            self._strokes(table)
 
     def dots(self, centres: ArrayLike, radius: ArrayLike = 2.0, color: Color = None) -> None:
         """Many discs at once."""
@@ -237,9 +219,11 @@ class Canvas:
         """A filled shape, which may be concave. Its edges are not smoothed: draw a `path` round it for that."""
         corners = np.reshape(points, (-1, 2)) * self.scale
         faces = triangulate(np.insert(corners, 2, 0.0, axis=1))
-        quads = np.zeros((len(faces), 4, 12), np.float32)
-        quads[..., :2], quads[..., 4:] = corners[faces[:, [0, 1, 2, 2]]], (*self._color(color), *_FILLED)
-        self._add(quads, None, "plain" if np.ptp(corners, axis=0).prod() > _LARGE * self.scale**2 else "atlas")
+        pieces = np.zeros((len(faces), 4, 12), np.float32)
+        pieces[..., :2], pieces[..., 4:] = corners[faces[:, [0, 1, 2, 2]]], (*self._color(color), *quads.FILLED)
+        self._add(
+            pieces.tobytes(), None, "plain" if np.ptp(corners, axis=0).prod() > _LARGE * self.scale**2 else "atlas"
+        )
 
     def image(
         self, image: str | Image, box: Box, tint: Color = "white", *, crop: Any = (0, 0, 1, 1), pixelated: bool = False
@@ -248,10 +232,10 @@ class Canvas:
         picture, (left, top, right, bottom) = images(image) if isinstance(image, str) else image, crop
         level = math.log2(max(abs(right - left) * picture.width / max(box.w * self.scale, 1), 1))
         uvs, paint = ((left, top), (right, top), (left, bottom), (right, bottom)), self._color(tint)
-        quad = [(*xy, *uv, *paint, 0, level, 0, 0) for xy, uv in zip(self._corners(box), uvs)]
-        self._add([quad], picture, "pixels" if pixelated else "clamped")
+        corners = [(*xy, *uv, *paint, 0, level, 0, 0) for xy, uv in zip(quads.corners_of(box, self.scale), uvs)]
+        self._add(quads.quad(corners), picture, "pixels" if pixelated else "clamped")
 
-    def _set_line(self, text: str, left: float, top: float, size: float, *style: Any) -> tuple[Array, str, Box]:
+    def _set_line(self, text: str, left: float, top: float, size: float, *style: Any) -> tuple[bytes, str, Box]:
         paint, anchor, face, spacing, shadow, width = style
         if (wide := self.measure(text, size, face, spacing)) > width:
             size = max(math.floor(size * width / wide / self.text_size), size * 0.75 / self.text_size)
@@ -259,11 +243,8 @@ class Canvas:
                 text = text[:-2] + "…"
         box = Box(left, top, 0, 0).place(anchor, wide, self._enlarged(size) * CAP_HEIGHT)
         x, y, drop = round(box.x * self.scale), round((box.y + box.h) * self.scale), round(size * self.scale / 24) or 1
-        copies = [(x + drop, y + drop, 0, 0, 0, 0, 0, paint[3] * 0.55, 0, 0, 0, 0), (x, y, 0, 0, *paint, 0, 0, 0, 0)]
-        line, colored = self._atlas.line(text, self.theme.fonts(face), self._pixels(size), spacing)
-        quads = line + np.array(copies[not shadow :], np.float32)[:, None, None]
-        quads[-1, colored, :, 4:7] = 1.0
-        return quads.reshape(-1, 4, 12), text, box
+        line = self._atlas.line(text, self.theme.fonts(face), self._pixels(size), spacing)
+        return quads.letters(line, x, y, drop * shadow, paint), text, box
 
     def _enlarged(self, size: float) -> float:
         share = min(max((_LARGE_TEXT - size) / (_LARGE_TEXT - _SMALL_TEXT), 0.0), 1.0)
@@ -273,17 +254,17 @@ class Canvas:
         return min(max(round(self._enlarged(size) * self.scale), 4), MAX_PIXELS)
 
     def _color(self, color: Color) -> tuple[float, ...]:
-        red, green, blue, alpha = rgba(self.theme.text if color is None else color)
-        return red, green, blue, min(max(alpha * self.opacity, 0.0), 1.0)
+        color = self.theme.text if color is None else color
+        return _paint(color if isinstance(color, str) else tuple(color), self.opacity)
 
-    def _corners(self, box: Box) -> list[tuple[int, int]]:
-        x, y, w, h = (side * self.scale for side in box)
-        return [(round(x + w * (sx > 0)), round(y + h * (sy > 0))) for sx, sy in _SIGNS]
+    def _shape(self, x: float, y: float, w: float, h: float, turn: float, color: Color, form: Any) -> None:
+        self._add(quads.shape(x, y, w, h, turn, self._color(color), form))
 
-    def _shape(self, x: float, y: float, w: float, h: float, turn: float, color: Color, shape: Any) -> None:
-        self._add(_shape_quad(x, y, w, h, turn, *self._color(color), *shape))
+    def _strokes(self, table: Array) -> None:
+        quads.strokes(table, self.scale, strokes := np.empty((len(table), 4, 12), np.float32))
+        self._add(strokes.tobytes())
 
-    def _add(self, quads: Any, image: Image | None = None, style: str = "atlas") -> None:
+    def _add(self, data: bytes, image: Image | None = None, style: str = "atlas") -> None:
         if not self._runs or self._runs[-1][0] is not image or self._runs[-1][1] != style:
             self._runs.append((image, style, []))
-        self._runs[-1][2].append(quads)
+        self._runs[-1][2].append(data)

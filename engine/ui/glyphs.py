@@ -1,6 +1,7 @@
 """Letters, drawn at their size in pixels into one picture. Pillow hints plain text; all other text is shaped."""
 
 import functools
+import itertools
 import string
 from typing import Any
 
@@ -30,19 +31,16 @@ def _advance(face: str, pair: str) -> float:
 
 
 @functools.lru_cache(4096)
-def pen_positions(text: str, face: str, spacing: float) -> Array:
+def pen_positions(text: str, face: str, spacing: float) -> tuple[float, ...]:
     """Where each letter starts and where the last ends, for a size of 1."""
     steps = [_advance(face, text[n : n + 2]) + spacing * (n + 1 < len(text)) for n in range(len(text))]
-    return np.cumsum([0.0, *steps])
+    return tuple(itertools.accumulate(steps, initial=0.0))
 
 
+@functools.lru_cache(4096)
 def width_of(text: str, fonts: Fonts, spacing: float) -> float:
     """For a size of 1."""
-    return (
-        float(pen_positions(text, fonts[0], spacing)[-1])
-        if is_simple(text, fonts[0])
-        else shape(text, fonts, spacing)[1]
-    )
+    return pen_positions(text, fonts[0], spacing)[-1] if is_simple(text, fonts[0]) else shape(text, fonts, spacing)[1]
 
 
 class Atlas:
@@ -50,7 +48,7 @@ class Atlas:
         self.full = False  # then the next frame starts a new one
         self._ink = Image.new("RGBA", (_SIDE, _SIDE), (255, 255, 255, 0))
         self._glyphs: dict[tuple[Any, ...], tuple[int, ...]] = {}
-        self._lines: dict[tuple[str, Fonts, int, float], tuple[Array, Array]] = {}
+        self._lines: dict[tuple[str, Fonts, int, float], Array] = {}
         self._x = self._y = self._shelf = 1
         self._image: Image.Image | None = None
 
@@ -61,18 +59,13 @@ class Atlas:
             self._image = self._ink.crop((0, 0, _SIDE, min(self._y + self._shelf, _SIDE)))
         return self._image
 
-    def line(self, text: str, fonts: Fonts, pixels: int, spacing: float) -> tuple[Array, Array]:
-        """Quads from the start of the baseline, with uvs in pixels; and which of them have colours of their own."""
+    def line(self, text: str, fonts: Fonts, pixels: int, spacing: float) -> Array:
+        """For each letter that shows, a row as `_put` gives it, with its corner from the start of the baseline."""
         key = text, fonts, pixels, spacing
         if key not in self._lines:
             if len(self._lines) > 2000:
                 self._lines.clear()
-            table = (self._plain if is_simple(text, fonts[0]) else self._shaped)(*key)
-            table = table[table[:, 4] > 0]
-            reach = table[:, None, 4:6] * ((0, 0), (1, 0), (0, 1), (1, 1))
-            quads = np.zeros((len(table), 4, 12), np.float32)
-            quads[..., :2], quads[..., 2:4] = table[:, None, :2] + reach, table[:, None, 2:4] + reach
-            self._lines[key] = quads, np.flatnonzero(table[:, 6])
+            self._lines[key] = (self._plain if is_simple(text, fonts[0]) else self._shaped)(*key)
         return self._lines[key]
 
     def _plain(self, text: str, fonts: Fonts, pixels: int, spacing: float) -> Array:
@@ -80,18 +73,18 @@ class Atlas:
         if pixels <= _SMALL and (face, pixels, "a") not in self._glyphs:
             for letter in _COMMON:
                 self._letter(face, pixels, letter)
-        table = np.array([self._letter(face, pixels, letter) for letter in text], np.float32).reshape(-1, 7)
-        table[:, 0] += np.round(pen_positions(text, face, spacing)[:-1] * pixels)
-        return table
+        glyphs = zip(pen_positions(text, face, spacing), (self._letter(face, pixels, letter) for letter in text))
+        rows = [(glyph[0] + round(pen * pixels), *glyph[1:]) for pen, glyph in glyphs if glyph[4]]
+        return np.array(rows, np.float64).reshape(-1, 7)
 
     def _shaped(self, text: str, fonts: Fonts, pixels: int, spacing: float) -> Array:
         glyphs = shape(text, fonts, spacing)[0]
         for font, number, _, _ in glyphs:
             if (font, pixels, number) not in self._glyphs:
                 self._glyphs[font, pixels, number] = self._put(picture_of(font, number, pixels))
-        table = np.array([self._glyphs[one.font, pixels, one.number] for one in glyphs], np.float32).reshape(-1, 7)
+        table = np.array([self._glyphs[one.font, pixels, one.number] for one in glyphs], np.float64).reshape(-1, 7)
         table[:, :2] += np.round(np.reshape([(one.x, -one.y) for one in glyphs], (-1, 2)) * pixels)
-        return table
+        return table[table[:, 4] > 0]
 
     def _letter(self, face: str, pixels: int, letter: str) -> tuple[int, ...]:
         if (face, pixels, letter) not in self._glyphs:

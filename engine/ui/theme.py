@@ -27,6 +27,8 @@ class Theme:
 
     def fonts(self, face: str) -> tuple[str, ...]:
         """The files or faces that a face means, in the order in which they are tried."""
+        if not (self.font or self.bold_font):
+            return face, *self.fallback_fonts
         heavy = self.bold_font if face in ("bold", "black", "italic") else ""
         own = (heavy or self.font) if face in FACES else ""
         return (own, *self.fallback_fonts, face) if own else (face, *self.fallback_fonts)

@@ -1,14 +1,15 @@
 """Pieces of a HUD, in the canvas's theme."""
 
+import functools
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.ecs import Color
-from engine.kernel import Array
+from engine.kernel import Array, column, kernel
 from engine.ui.canvas import Canvas
 from engine.ui.layout import Box, shares
 from engine.ui.theme import faded
@@ -19,6 +20,24 @@ __all__ = [
 ]  # fmt: skip
 
 
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _kept(draw: F) -> F:
+    """Repeat what the widget drew in the last frame, when it is called just as it was then."""
+
+    @functools.wraps(draw)
+    def widget(canvas: Canvas, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            hash(key := (draw, arguments, *keywords.items()))
+        except TypeError:  # such as a place that is an array
+            return draw(canvas, *arguments, **keywords)
+        return canvas.cached(key, lambda: draw(canvas, *arguments, **keywords))
+
+    return cast(F, widget)
+
+
+@_kept
 def panel(canvas: Canvas, box: Box, title: str = "") -> Box:
     """A backing plate. Returns the room inside it, below its title."""
     theme, inside = canvas.theme, box.inset(12)
@@ -49,12 +68,14 @@ def heading(
     return canvas.text(text.upper(), at, size, color, anchor, face=face, spacing=spacing, width=width)
 
 
+@_kept
 def readout(canvas: Canvas, label: str, value: str, at: Any, align: str = "left", color: Color = None) -> None:
     """A caption with a large figure under it, 44 units high from `at` down."""
     caption(canvas, label, at, f"top {align}")
     canvas.text(value, (at[0], at[1] + 18), 30, color, f"top {align}")
 
 
+@_kept
 def bar(canvas: Canvas, box: Box, share: float, color: Color = None, label: str = "", value: str = "") -> None:
     """A bar filled from the left. Its label and value go just above the box."""
     color = canvas.theme.accent if color is None else color
@@ -66,6 +87,7 @@ def bar(canvas: Canvas, box: Box, share: float, color: Color = None, label: str 
         canvas.text(value, box.at("top right", dy=-6), 15, None, "bottom right")
 
 
+@_kept
 def gauge(
     canvas: Canvas, centre: Any, radius: float, share: float, color: Color = None, label: str = "", value: str = ""
 ) -> None:
@@ -77,6 +99,7 @@ def gauge(
     caption(canvas, label, (centre[0], centre[1] + radius * 0.85), "center")
 
 
+@_kept
 def radar(canvas: Canvas, centre: Any, radius: float) -> None:
     """The face of a radar, for `blips`."""
     (x, y), faint = centre, faded(canvas.theme.accent, 0.22)
@@ -96,6 +119,34 @@ def blips(
     canvas.dots(flat * (radius - size) + centre, size, color)
 
 
+@kernel(lean=True)
+def _marks(
+    points: Array, depth: Array, sizes: Array, box: Array, room: Array, style: Array, seen: Array, table: Array
+) -> int:
+    """Fill rows of start, end, width and colour, move the unseen points to their arrows, and return how many rows."""
+    count, centre_x, centre_y = 0, box[0] + box[2] / 2, box[1] + box[3] / 2
+    for n in range(len(points)):
+        x, y, reach = points[n, 0], points[n, 1], sizes[n]
+        seen[n] = depth[n] > 0 and room[0] < x < room[0] + room[2] and room[1] < y < room[1] + room[3]
+        dx, dy = x - centre_x, y - centre_y + 1e-6
+        dx, dy = dx / math.hypot(dx, dy), dy / math.hypot(dx, dy)
+        if not seen[n]:
+            far = 0.4 / math.hypot(dx / box[2], dy / box[3])
+            x = points[n, 0] = min(max(centre_x + dx * far, room[0] + 12), room[0] + room[2] - 12)
+            y = points[n, 1] = min(max(centre_y + dy * far, room[1] + 12), room[1] + room[3] - 12)
+        for k in range(8 if seen[n] else 2):
+            across, down, arm = k % 2 * 2.0 - 1, k // 2 % 2 * 2.0 - 1, min(reach * 0.5, 10.0)
+            if seen[n]:
+                left, top = x + across * reach, y + down * reach
+                line = left, top, left - across * arm * (k < 4), top - down * arm * (k >= 4), style[0]
+            else:
+                line = x, y, x - dx * 10 + dy * 7 * across, y - dy * 10 - dx * 7 * across, style[0] + 1
+            for place, value in enumerate((*line, style[1], style[2], style[3], style[4])):
+                table[count, place] = value
+            count += 1
+    return count
+
+
 def markers(
     canvas: Canvas,
     places: ArrayLike,
@@ -111,23 +162,14 @@ def markers(
     `within` keeps them to the part of the view that nothing covers.
     """
     points, depth = canvas.project(np.reshape(places, (-1, 3)), view)
-    box = canvas.viewport(view)
-    centre, half = np.array(box.at()), np.array([box.w, box.h]) / 2
-    offsets, room = points - centre + (0, 1e-6), within or box
-    low, high = np.array(room.at("top left")), np.array(room.at("bottom right"))
-    seen = (depth > 0) & ((low < points) & (points < high)).all(axis=1)
-    reach = np.broadcast_to(size, len(points))[seen, None, None]
-    signs = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
-    corners = points[seen, None] + signs * reach
-    for axis in ((1, 0), (0, 1)):
-        canvas.lines(corners, corners - signs * axis * np.minimum(reach * 0.5, 10), color, width)
-    ways = offsets[~seen] / np.hypot(*offsets[~seen].T)[:, None]
-    points[~seen] = tips = (centre + ways / np.hypot(*(ways / (half * 0.8)).T)[:, None]).clip(low + 12, high - 12)
-    for side in (-7, 7):
-        canvas.lines(tips, tips - ways * 10 + ways[:, ::-1] * (side, -side), color, width + 1)
+    box, seen, table = canvas.viewport(view), np.empty(len(points), np.bool_), np.empty((8 * len(points), 9))
+    numbers = np.array([*box, *(within or box), width, *canvas._color(color)], float)
+    count = _marks(points, depth, column(size, depth.shape), numbers[:4], numbers[4:8], numbers[8:], seen, table)
+    canvas._strokes(table[:count])
     return points, seen
 
 
+@_kept
 def keycap(canvas: Canvas, text: str, at: Any, anchor: str = "left", color: Color = None) -> Box:
     """The name of a key, in a small frame."""
     box = Box(at[0], at[1], 0, 0).place(anchor, max(canvas.measure(text, 13) + 12, 22), 20)
@@ -150,7 +192,16 @@ def hints(
 ) -> None:
     """A row of keys and what they do. Each entry is actions with spaces between (or a key's own name), and words."""
     controls = canvas.controls
-    keys = [_merged([controls.hint(a) if a in controls.bindings else a for a in row.split()]) for row, _ in entries]
+    named = tuple(
+        (tuple([controls.hint(a) if a in controls.bindings else a for a in row.split()]), words)
+        for row, words in entries
+    )
+    _hints(canvas, named, at, anchor, plate)
+
+
+@_kept
+def _hints(canvas: Canvas, entries: Sequence[tuple[Sequence[str], str]], at: Any, anchor: str, plate: bool) -> None:
+    keys = [_merged(list(names)) for names, _ in entries]
     widths = [
         sum(max(canvas.measure(key, 13) + 12, 22) + 3 for key in names) + canvas.measure(words, 15, "regular") + 22
         for names, (_, words) in zip(keys, entries)

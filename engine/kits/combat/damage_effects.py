@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine.ecs import Plugin, System, row_of
+from engine.ecs import Plugin, System, row_with
+from engine.kernel import Array, kernel
 from engine.kits.combat.health import Health, HealthPlugin
 from engine.scene import Emitter, Model, Parent
 
@@ -24,18 +23,34 @@ class Smoulder:
     below: float = 0.5
 
 
+@kernel(lean=True)
+def _flash(rows: Array, since_hit: Array, seconds: Array, brightest: Array, glow: Array, dt: float) -> None:
+    for row in rows:
+        glow[row] = max(1 - since_hit[row] / max(seconds[row], dt), 0.0) * brightest[row]
+
+
+@kernel(lean=True)
+def _smoulder(rows: Array, health: tuple[Array, ...], parent: Array, below: Array, strength: Array) -> None:
+    ids, present, hull, max_hull = health
+    for row in rows:
+        owner = row_with(ids, present, parent[row])
+        strength[row] = owner >= 0 and hull[owner] <= below[row] * max_hull[owner]
+
+
 class DamageEffectSystem(System, phase="animation"):
     """Shows each `HitFlash` and `Smoulder`."""
 
     def process(self, dt: float) -> None:
         world, health = self.world, self.world.columns(Health)
         rows, flash = world.rows(HitFlash, Health, Model), world.columns(HitFlash)
-        faded = health.since_hit[rows] / np.maximum(flash.seconds[rows], dt)
-        world.columns(Model).glow[rows] = np.maximum(1 - faded, 0) * flash.glow[rows]
-        rows = world.rows(Smoulder, Parent, Emitter)
-        parents = world.columns(Parent).entity[rows]
-        low = health.hull[row_of(parents)] <= world.columns(Smoulder).below[rows] * health.max_hull[row_of(parents)]
-        world.columns(Emitter).strength[rows] = low & world.has(parents, Health)
+        _flash(rows, health.since_hit, flash.seconds, flash.glow, world.columns(Model).glow, dt)
+        rows, hulls = (
+            world.rows(Smoulder, Parent, Emitter),
+            (world.ids, world.present(Health), health.hull, health.max_hull),
+        )
+        _smoulder(
+            rows, hulls, world.columns(Parent).entity, world.columns(Smoulder).below, world.columns(Emitter).strength
+        )
 
 
 class DamageEffectPlugin(Plugin):

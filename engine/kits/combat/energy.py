@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine import math3d
 from engine.content import Share, Unsigned
 from engine.ecs import Plugin, System
+from engine.kernel import Array, kernel
 from engine.kits.combat.health import DamageSystem, Health, Team
+from engine.math3d import compiled as m
 from engine.scene import Transform
 
 
@@ -52,6 +51,30 @@ class Supply:
     charge: Share = 1.0
 
 
+@kernel(lean=True)
+def _serve(rows: Array, members: Array, supply: tuple[Array, ...], columns: tuple[Array, ...], dt: float) -> None:
+    radius, energy, repair, own_side, delay, drain, refill, charge = supply
+    at, side, hull, max_hull, since_hit, level = columns
+    for row in rows:
+        visited = False
+        for other in members:
+            if side[other] != own_side[row] or hull[other] <= 0:
+                continue
+            if m.length(m.sub(m.vec(at, other), m.vec(at, row))) <= radius[row]:
+                visited = True
+                if charge[row] > 0 and since_hit[other] >= delay[row]:
+                    hull[other] += m.clip(max_hull[other] - hull[other], 0.0, repair[row] * dt)
+                if charge[row] > 0:
+                    level[other] += energy[row] * dt
+        charge[row] = m.clip(charge[row] + (-drain[row] if visited else refill[row]) * dt, 0.0, 1.0)
+
+
+@kernel(lean=True)
+def _recharge(rows: Array, level: Array, capacity: Array, recharge: Array, dt: float) -> None:
+    for row in rows:
+        level[row] = min(level[row] + recharge[row] * dt, capacity[row])
+
+
 class EnergySystem(System, phase="response", after=DamageSystem):
     """Recharges each `Energy`, pays for each `Stealth` and serves each `Supply`."""
 
@@ -60,17 +83,10 @@ class EnergySystem(System, phase="response", after=DamageSystem):
         energy, health, pose = world.columns(Energy), world.columns(Health), world.columns(Transform)
         for _, (stealth, store) in world.query(Stealth, Energy):
             stealth.on = stealth.on and store.spend(stealth.cost * dt)
-        for _, (supply, place) in world.query(Supply, Transform):
-            rows = world.rows(Team, Health, Transform)
-            rows = rows[(world.columns(Team).side[rows] == supply.side) & (health.hull[rows] > 0)]
-            rows = rows[math3d.length(pose.position[rows] - place.position) <= supply.radius]
-            if supply.charge > 0:
-                calm = rows[health.since_hit[rows] >= supply.delay]
-                health.hull[calm] += np.clip(health.max_hull[calm] - health.hull[calm], 0, supply.repair * dt)
-                energy.level[rows] += supply.energy * dt
-            supply.charge = min(max(supply.charge + (-supply.drain if len(rows) else supply.refill) * dt, 0.0), 1.0)
-        rows = world.rows(Energy)
-        energy.level[rows] = np.minimum(energy.level[rows] + energy.recharge[rows] * dt, energy.capacity[rows])
+        supplies, supply = world.rows(Supply, Transform), tuple(vars(world.columns(Supply)).values())
+        served = pose.position, world.columns(Team).side, health.hull, health.max_hull, health.since_hit, energy.level
+        _serve(supplies, world.rows(Team, Health, Transform), supply, served, dt)
+        _recharge(world.rows(Energy), energy.level, energy.capacity, energy.recharge, dt)
 
 
 class EnergyPlugin(Plugin):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.ai import Match, StateMachine, SteeringPlugin, SteeringSystem
-from engine.ecs import NOBODY, Entity, Name, Plugin, Quat, System, Vec3, name_of, row_of
+from engine.ecs import NOBODY, Entity, Name, Plugin, Quat, System, Vec3, name_of, row_with
 from engine.errors import EngineError, suggest
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
@@ -62,12 +62,18 @@ def _swing(rows: Array, rotation: Array, lags: Array, rates: Array, frames: Arra
         m.put_quat(frames, row, m.turn(frame, m.scale(spin, dt)))
 
 
-@kernel
-def _place(rows: Array, leaders: Array, places: Array, frames: Array, spins: Array, point: Array, drift: Array) -> None:
-    for n, row in enumerate(rows):
-        offset = m.rotate(m.quat(frames, leaders[n]), m.vec(places, n))
-        m.put(point, row, offset)
-        m.put(drift, row, m.cross(m.vec(spins, leaders[n]), offset))
+@kernel(lean=True)
+def _place(rows: Array, shape: int, slots: Array, depth: float, columns: tuple[Array, ...]) -> None:
+    """As `FormationShape.places`, for the followers of one shape."""
+    ids, leads, shapes, spacing, frames, spins, leader, number, held, target, point, drift = columns
+    for row in rows:
+        ahead = row_with(ids, leads, leader[row])
+        if held[row] and ahead >= 0 and shapes[ahead] == shape:
+            x, y, z = m.vec(slots, number[row] % len(slots))
+            place = m.scale((x, y, z + number[row] // len(slots) * depth), spacing[ahead])
+            offset, target[row] = m.rotate(m.quat(frames, ahead), place), leader[row]
+            m.put(point, row, offset)
+            m.put(drift, row, m.cross(m.vec(spins, ahead), offset))
 
 
 class FormationSystem(System, phase="ai", after=StateMachine, before=SteeringSystem):
@@ -76,20 +82,31 @@ class FormationSystem(System, phase="ai", after=StateMachine, before=SteeringSys
     def __init__(self, catalogue: Mapping[str, FormationShape]) -> None:
         self.catalogue = catalogue
 
+    def prepare(self) -> None:
+        self._place(self.world.rows(Slot)[:0], 0, FormationShape([(0, 0, 0)]))
+
     def process(self, dt: float) -> None:
         world, rows, rotation = self.world, self.world.rows(Slot, Match), self.world.columns(Transform).rotation
-        slot, match, formation = world.columns(Slot), world.columns(Match), world.columns(Formation)
+        slot, formation = world.columns(Slot), world.columns(Formation)
         frames, spins = formation.frame, formation.spin
-        _swing(world.rows(Formation, Transform), rotation, formation.lag, formation.turn_rate, frames, spins, dt)
-        rows = rows[slot.held[rows] & world.has(slot.leader[rows], Formation)]
-        leaders = row_of(slot.leader[rows])
-        shapes, places = formation.shape[leaders], np.empty((len(rows), 3))
-        for number in set(shapes.tolist()):
-            if (name := name_of(number)) not in self.catalogue:
+        leaders = world.rows(Formation, Transform)
+        _swing(leaders, rotation, formation.lag, formation.turn_rate, frames, spins, dt)
+        for number in set(formation.shape[world.rows(Formation)].tolist()):
+            if (name := name_of(number)) in self.catalogue:
+                self._place(rows, number, self.catalogue[name])
+            elif (
+                slot.held[rows] & np.isin(slot.leader[rows], world.ids[leaders[formation.shape[leaders] == number]])
+            ).any():
                 raise EngineError(f"unknown formation {name!r}: {suggest(name, self.catalogue)}")
-            places[shapes == number] = self.catalogue[name].places(slot.number[rows[shapes == number]])
-        match.target[rows] = slot.leader[rows]
-        _place(rows, leaders, places * formation.spacing[leaders, None], frames, spins, match.point, match.velocity)
+
+    def _place(self, rows: Array, number: int, shape: FormationShape) -> None:
+        world, backs = self.world, [z for _, _, z in shape.slots]
+        slot, match, formation = world.columns(Slot), world.columns(Match), world.columns(Formation)
+        columns = (
+            *(world.ids, world.present(Formation), formation.shape, formation.spacing, formation.frame, formation.spin),
+            *(slot.leader, slot.number, slot.held, match.target, match.point, match.velocity),
+        )
+        _place(rows, number, np.array(shape.slots, float), max(backs) - min(backs) + 1.0, columns)
 
 
 class FormationPlugin(Plugin):

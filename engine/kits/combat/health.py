@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Name, Plugin, System, Vec3, Vec4, name_of, row_of
+from engine.kernel import Array, kernel
 from engine.scene import Cue, Transform
 
 
@@ -60,23 +61,30 @@ class Destroyed:
     by: Entity = NOBODY
 
 
+@kernel(lean=True)
+def _recharge(rows: Array, health: tuple[Array, ...], dt: float) -> None:
+    hull, shield, max_shield, recharge, recharge_delay, since_hit = health
+    for row in rows:
+        since_hit[row] += dt
+        if since_hit[row] >= recharge_delay[row] and hull[row] > 0:
+            shield[row] += min(max(max_shield[row] - shield[row], 0.0), recharge[row] * dt)
+
+
 class DamageSystem(System, phase="response"):
     """Applies each `Hit` in order, and recharges shields."""
 
     def process(self, dt: float) -> None:
         world = self.world
         rows, health = world.rows(Health), world.columns(Health)
-        health.since_hit[rows] += dt
-        rows = rows[(health.since_hit[rows] >= health.recharge_delay[rows]) & (health.hull[rows] > 0)]
-        room = np.maximum(health.max_shield[rows] - health.shield[rows], 0)
-        health.shield[rows] += np.minimum(room, health.recharge[rows] * dt)
+        shields = health.shield, health.max_shield, health.recharge, health.recharge_delay
+        _recharge(rows, (health.hull, *shields, health.since_hit), dt)
         if hits := world.events(Hit):
             targets, sides = np.array([(hit.target, hit.side) for hit in hits]).T
             friendly = world.has(targets, Team) & (world.columns(Team).side.take(row_of(targets), mode="clip") == sides)
             for n in np.flatnonzero(world.has(targets, Health) & ~friendly).tolist():
                 self._apply(hits[n], health, row_of(hits[n].target))
         for _, (zones, own) in world.query(DamageZones, Health):
-            if (total := zones.lost.sum()) > (missing := max(own.max_hull - own.hull, 0.0)):
+            if (total := sum(zones.lost.tolist())) > (missing := max(own.max_hull - own.hull, 0.0)):
                 zones.lost *= missing / total
 
     def _apply(self, hit: Hit, health: Any, row: int) -> None:

@@ -48,6 +48,8 @@ class ProjectileSystem(System, phase="collision", after=(SolidSystem, SolidMeshS
         shot, moves = world.columns(Projectile), world.columns(Body).velocity[rows] * dt
         starts = world.columns(Transform).position[rows] - moves
         hits = sweep(world, starts, moves, shot.radius[rows], mask=shot.mask[rows], ignore=shot.owner[rows], dt=dt)
+        if not len(hits.sweep):
+            return
         rows = rows[hits.sweep]
         for row, target, point, normal in zip(rows.tolist(), hits.entity.tolist(), hits.point, hits.normal):
             damage, owner, side = shot.damage.item(row), shot.owner.item(row), shot.side.item(row)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Plugin, System, World, row_of
 from engine.kernel import Array
@@ -32,6 +34,8 @@ class SelectionSystem(System, phase="ai"):
 
     def process(self, dt: float) -> None:
         for owner, (selection, _, _) in self.world.query(Selection, Team, Transform):
+            if not (selection.next or selection.nearest) and self._still_open(owner, selection):
+                continue
             enemies, distance = selection.candidates(self.world, owner)
             order = enemies.tolist()
             if not order:
@@ -41,6 +45,15 @@ class SelectionSystem(System, phase="ai"):
             elif selection.next:
                 selection.entity = order[(order.index(selection.entity) + 1) % len(order)]
             selection.next = selection.nearest = False
+
+    def _still_open(self, owner: int, selection: Selection) -> bool:
+        """Whether it is among the candidates, without listing them all."""
+        world, other = self.world, selection.entity
+        if not (world.has(other, Team) and world.has(other, Transform) and trackable(world, np.array(other))):
+            return False
+        at, side = world.columns(Transform).position, world.columns(Team).side
+        near = math3d.length(at[row_of(other)] - at[row_of(owner)]) <= selection.range
+        return bool(near and side[row_of(other)] != side[row_of(owner)])
 
 
 class SelectionPlugin(Plugin):

@@ -1,22 +1,20 @@
 """Choosing an enemy, leading it, and firing when it is lined up."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine import math3d
 from engine.ai import StateMachine
 from engine.collision import Neighbours
-from engine.ecs import NOBODY, Entity, Plugin, System, Vec3, World, code, name_of, row_of
+from engine.ecs import NOBODY, Entity, Plugin, System, Vec3, World, code, name_of, row_with
 from engine.errors import EngineError, suggest
-from engine.kernel import Array, kernel
+from engine.kernel import Array, in_parallel, kernel
 from engine.kits.combat.energy import Stealth
 from engine.kits.combat.health import Health, Team
 from engine.kits.combat.weapons import Weapon, WeaponType
 from engine.math3d import compiled as m
-from engine.physics import velocity_of
+from engine.physics import Body
 from engine.scene import Transform
 
 
@@ -42,13 +40,55 @@ class Gunner:
     aim: Vec3 = (0.0, 0.0, 0.0)  # the unit direction in which to fire; zero with no target
 
 
+def quarry_columns(world: World) -> tuple[Array, ...]:
+    """What `trackable_row` reads."""
+    return (
+        world.ids,
+        world.present(Health),
+        world.columns(Health).hull,
+        world.present(Stealth),
+        world.columns(Stealth).on,
+    )
+
+
+@kernel(lean=True, inline=True)
+def trackable_row(quarry: tuple[Array, ...], entity: int) -> int:
+    ids, has_health, hull, has_stealth, hidden = quarry
+    row = row_with(ids, has_health, entity)
+    return row if row >= 0 and hull[row] > 0 and not (has_stealth[row] and hidden[row]) else -1
+
+
+@kernel(lean=True)
+def _trackable(quarry: tuple[Array, ...], entities: Array, found: Array) -> None:
+    for n in range(len(entities)):
+        found[n] = trackable_row(quarry, entities[n]) >= 0
+
+
 def trackable(world: World, entities: Array) -> Array:
     """Which of these are there to be attacked: in the world, not dead and not hidden by `Stealth`."""
-    rows = row_of(entities)
-    living = world.has(entities, Health) & (world.columns(Health).hull[rows] > 0)
-    if not len(world.rows(Stealth)):
-        return living
-    return living & ~(world.has(entities, Stealth) & world.columns(Stealth).on[rows])
+    found = np.empty(np.shape(entities), np.bool_)
+    _trackable(quarry_columns(world), np.array(entities, np.int64).ravel(), found.ravel())
+    return found
+
+
+@kernel(lean=True)
+def _who_looks(
+    rows: Array, quarry: tuple[Array, ...], target: tuple[Array, ...], turn: int, dt: float, looking: Array
+) -> int:
+    (entity, interval, keep), count = target, 0
+    for row in rows:
+        held = trackable_row(quarry, entity[row]) >= 0
+        due = (turn + row) % int(max(min(interval[row], 1e9) / dt, 1.0)) == 0  # by row, to spread a fleet's searches
+        if (not held and entity[row] != NOBODY) or (due and not (held and keep[row])):
+            looking[count], count = row, count + 1
+    return count
+
+
+@kernel(lean=True)
+def _measure(rows: Array, ids: Array, placed: Array, at: Array, entity: Array, distance: Array) -> None:
+    for row in rows:
+        other = row_with(ids, placed, entity[row])
+        distance[row] = m.length(m.sub(m.vec(at, other), m.vec(at, row))) if other >= 0 else np.inf
 
 
 class TargetSystem(System, phase="ai", before=StateMachine):
@@ -58,39 +98,71 @@ class TargetSystem(System, phase="ai", before=StateMachine):
         index = Neighbours(self.world, self.world.rows(Team, Transform))
         index.nearest((0, 0, 0))
         index.within((0, 0, 0), 1.0)
+        trackable(self.world, np.zeros(0))
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Target, Team, Transform)
         target, side, at = world.columns(Target), world.columns(Team).side, world.columns(Transform).position
-        held = trackable(world, target.entity[rows])
-        lost = ~held & (target.entity[rows] != NOBODY)
-        period = np.maximum(np.minimum(target.interval[rows], 1e9) / dt, 1).astype(np.int64)
-        due = (world.tick // self._every + rows) % period == 0  # by row, to spread a fleet's searches
-        looking = rows[lost | (due & ~(held & target.keep[rows]))]
-        if len(looking):
+        looking, rules = np.empty(len(rows), np.int64), (target.entity, target.interval, target.keep)
+        if count := _who_looks(rows, quarry_columns(world), rules, world.tick // self._every, dt, looking):
+            looking = looking[:count]
             others = world.rows(Team, Health, Transform)
             others = others[trackable(world, world.ids[others])]
             index = Neighbours(world, others, 1 << side[others])
             target.entity[looking] = index.nearest(at[looking], target.range[looking], mask=~(1 << side[looking]))
-        chosen = target.entity[rows]
-        gaps = at.take(row_of(chosen), 0) - at.take(rows, 0)
-        target.distance[rows] = np.where(chosen != NOBODY, math3d.length(gaps), np.inf)
+        _measure(rows, world.ids, world.present(Transform), at, target.entity, target.distance)
 
 
-@kernel
-def _lay(
-    rows: Array, offsets: Array, drifts: Array, speeds: Array, rotation: Array, cone: Array, reach: Array, aim: Array
-) -> Array:
-    """Set each row's aim, and say which have a target within their cone and range."""
-    lined_up = np.empty(len(rows), np.bool_)
-    for n, row in enumerate(rows):
-        offset, drift = m.vec(offsets, n), m.vec(drifts, n)
-        a, b, c = m.dot(drift, drift) - speeds[n] ** 2, m.dot(offset, drift), m.dot(offset, offset)
-        divisor = math.sqrt(b * b - a * c) - b if b * b >= a * c else 0.0  # as in math3d.intercept
-        way = m.unit(m.along(offset, drift, c / divisor if divisor > 1e-12 else 0.0))
+def shot_table(catalogue: Mapping[str, WeaponType]) -> tuple[Array, ...]:
+    """For kernels that aim: each weapon's code, its shots' speed, and whether they take all of their owner's."""
+    entries = [(code(name), kind.speed, kind.inherit == "all") for name, kind in catalogue.items()]
+    return tuple(np.array([entry[n] for entry in entries], dtype) for n, dtype in enumerate((np.int64, float, bool)))
+
+
+@kernel(lean=True)
+def entry_for(codes: Array, kind: int) -> int:
+    for n, number in enumerate(codes):
+        if number == kind:
+            return n
+    return -1
+
+
+def body_columns(world: World) -> tuple[Array, ...]:
+    pose = world.columns(Transform)
+    return (
+        world.ids,
+        world.present(Transform),
+        pose.position,
+        pose.rotation,
+        world.present(Body),
+        world.columns(Body).velocity,
+    )
+
+
+def refuse_weapon(number: int, catalogue: Mapping[str, WeaponType]) -> None:
+    raise EngineError(f"unknown weapon {name_of(number)!r}: {suggest(name_of(number), catalogue)}")
+
+
+@kernel(threads=True)
+def _lay(rows: Array, table: tuple[Array, ...], own: tuple[Array, ...], others: tuple[Array, ...]) -> int:
+    """Set each row's aim and trigger. Returns the code of a weapon that is not in the table, or -1."""
+    (codes, speeds, inherits), (ids, placed, at, rotation, moving, velocity) = table, others
+    target, cone, reach, free, lead, aim, kind, owner, trigger, homes_on = own
+    for row in rows:
+        entry = entry_for(codes, kind[row])
+        if entry < 0:
+            return kind[row]
+        other, carrier = row_with(ids, placed, target[row]), row_with(ids, moving, owner[row] or ids[row])
+        offset = m.sub(m.vec(at, other), m.vec(at, row)) if other >= 0 else m.ZERO
+        drift = m.scale(m.vec(velocity, other), lead[row]) if other >= 0 and moving[other] else m.ZERO
+        if carrier >= 0 and inherits[entry]:
+            drift = m.sub(drift, m.vec(velocity, carrier))
+        way = m.unit(m.intercept(offset, drift, speeds[entry]))
         m.put(aim, row, way)
-        lined_up[n] = c <= reach[row] ** 2 and -m.unrotate(m.quat(rotation, row), way)[2] >= m.cos(cone[row])
-    return lined_up
+        ready = free[row] and other >= 0 and m.dot(offset, offset) <= reach[row] * reach[row]
+        trigger[row] = ready and -m.unrotate(m.quat(rotation, row), way)[2] >= m.cos(cone[row])
+        homes_on[row] = target[row]
+    return -1
 
 
 class GunnerSystem(System, phase="ai", after=(TargetSystem, StateMachine)):
@@ -101,21 +173,12 @@ class GunnerSystem(System, phase="ai", after=(TargetSystem, StateMachine)):
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Gunner, Target, Weapon, Transform)
-        gunner, weapon, pose = world.columns(Gunner), world.columns(Weapon), world.columns(Transform)
-        targets, kinds = world.columns(Target).entity[rows], weapon.kind[rows]
-        speed, inherits = np.zeros(len(rows)), np.zeros(len(rows))
-        for name, kind in self.catalogue.items():
-            these = kinds == code(name)
-            speed[these], inherits[these] = kind.speed, kind.inherit == "all"
-        if not speed.all():
-            name = name_of(kinds[speed.argmin()])
-            raise EngineError(f"unknown weapon {name!r}: {suggest(name, self.catalogue)}")
-        owners = np.where(weapon.owner[rows] == NOBODY, world.ids[rows], weapon.owner[rows])
-        offset = pose.position.take(row_of(targets), 0) - pose.position.take(rows, 0)
-        offset[~world.has(targets, Transform)] = 0.0
-        drift = velocity_of(world, targets) * gunner.lead[rows, None] - velocity_of(world, owners) * inherits[:, None]
-        lined_up = _lay(rows, offset, drift, speed, pose.rotation, gunner.cone, gunner.range, gunner.aim)
-        weapon.trigger[rows], weapon.target[rows] = gunner.free[rows] & lined_up & world.alive(targets), targets
+        gunner, weapon = world.columns(Gunner), world.columns(Weapon)
+        aiming = world.columns(Target).entity, gunner.cone, gunner.range, gunner.free, gunner.lead, gunner.aim
+        firing = weapon.kind, weapon.owner, weapon.trigger, weapon.target
+        table, bodies = shot_table(self.catalogue), body_columns(world)
+        if (unknown := max(in_parallel(lambda part: _lay(rows[part], table, aiming + firing, bodies), len(rows)))) >= 0:
+            refuse_weapon(unknown, self.catalogue)
 
 
 class TargetPlugin(Plugin):

@@ -5,14 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import math3d
-from engine.ai import turn_toward
-from engine.ecs import NOBODY, Plugin, Quat, System, name_of, row_of
-from engine.kernel import Array
+from engine.ai import turned_toward
+from engine.ecs import NOBODY, Plugin, Quat, System, row_with
+from engine.kernel import Array, kernel
 from engine.kits.combat.health import Health, Team
-from engine.kits.combat.targeting import trackable
+from engine.kits.combat.targeting import (
+    body_columns,
+    entry_for,
+    quarry_columns,
+    refuse_weapon,
+    shot_table,
+    trackable_row,
+)
 from engine.kits.combat.weapons import Weapon, WeaponType
-from engine.physics import velocity_of
+from engine.math3d import compiled as m
 from engine.scene import Parent, Transform
 
 
@@ -28,51 +34,67 @@ class Turret:
     automatic: bool = True  # False leaves the trigger to others, which makes a narrow one an aid to a pilot's aim
 
 
+@kernel
+def _aim(
+    rows: Array,
+    enemies: Array,
+    table: tuple[Array, ...],
+    own: tuple[Array, ...],
+    others: tuple[Array, ...],
+    quarry: tuple[Array, ...],
+    dt: float,
+) -> int:
+    """Swing each turret and set its trigger. Returns the code of a weapon that is not in the table, or -1."""
+    (codes, speeds, inherits), (ids, _, at, rotation, moving, velocity, scale, has_team, side) = table, others
+    rest, arc, turn_rate, reach, cone, automatic, kind, trigger, homes_on, focus, parent, mount, swing = own
+    for row in rows:
+        ship = row_with(ids, has_team, parent[row])
+        if ship < 0:
+            continue
+        entry = entry_for(codes, kind[row])
+        if entry < 0:
+            return kind[row]
+        frame, middle = m.quat(rotation, ship), m.rotate(m.quat(rest, row), m.NOSE)
+        offset = mount[row, 0] * scale[ship, 0], mount[row, 1] * scale[ship, 1], mount[row, 2] * scale[ship, 2]
+        place = m.add(m.vec(at, ship), m.rotate(frame, offset))  # its own Transform is a tick behind
+        carried = m.vec(velocity, ship) if moving[ship] and inherits[entry] else m.ZERO
+        target, aim, nearest, focus[row] = NOBODY, middle, np.inf, reach[row]
+        for other in enemies:
+            gap = m.sub(m.vec(at, other), place)
+            near = side[other] != side[ship] and m.length(gap) <= reach[row] and m.length(gap) < nearest
+            if near and trackable_row(quarry, ids[other]) >= 0:
+                led = m.intercept(
+                    gap, m.sub(m.vec(velocity, other) if moving[other] else m.ZERO, carried), speeds[entry]
+                )
+                way = m.unrotate(frame, m.unit(led))
+                if m.dot(way, middle) >= m.cos(arc[row]):
+                    target, aim, nearest, focus[row] = ids[other], way, m.length(gap), m.length(led)
+        barrel = m.rotate(turned_toward(m.quat(swing, row), aim, turn_rate[row] * dt, 1.0), m.NOSE)
+        m.put_quat(
+            swing, row, turned_toward(m.quat(rest, row), barrel, np.pi, 1.0)
+        )  # from rest, or it would gather a roll
+        if automatic[row]:
+            trigger[row], homes_on[row] = target != NOBODY and m.dot(barrel, aim) >= m.cos(cone[row]), target
+    return -1
+
+
 class TurretSystem(System, phase="animation"):
     """Aims and fires each `Turret`."""
 
     def __init__(self, catalogue: Mapping[str, WeaponType]) -> None:
         self.catalogue = catalogue
 
-    def prepare(self) -> None:
-        turn_toward((0, 0, 0, 1), 0.0, 0.0)
-
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Turret, Weapon, Parent, Transform)
-        turret, weapon, link = world.columns(Turret), world.columns(Weapon), world.columns(Parent)
-        rows = rows[world.has(link.entity[rows], Team)]
-        if not len(rows):
-            return
-        rest = math3d.forward(turret.rest[rows])
-        targets, aims, weapon.focus[rows] = self._choose(rows, rest)
-        barrels = math3d.forward(turn_toward(link.rotation[rows], aims, turret.turn_rate[rows] * dt))
-        link.rotation[rows] = turn_toward(turret.rest[rows], barrels, np.pi)  # from rest, or it would gather a roll
-        lined_up = math3d.dot(barrels, aims) >= math3d.cos(turret.cone[rows])
-        own = turret.automatic[rows]
-        weapon.trigger[rows[own]], weapon.target[rows[own]] = (lined_up & (targets != NOBODY))[own], targets[own]
-
-    def _choose(self, rows: Array, rest: Array) -> tuple[Array, Array, Array]:
-        """Each turret's target, where to point in its parent's frame, and how far its shots must go."""
-        world, turret, pose = self.world, self.world.columns(Turret), self.world.columns(Transform)
-        parents, side = world.columns(Parent).entity[rows], world.columns(Team).side
-        others = world.entities(Team, Health, Transform)
-        others = others[trackable(world, others)]
-        frames, mounts = pose.rotation[row_of(parents)], world.columns(Parent).position[rows]
-        places = pose.position[row_of(parents)] + math3d.rotate(frames, mounts * pose.scale[row_of(parents)])
-        gaps = pose.position[row_of(others)] - places[:, None]  # its own Transform is a tick behind
-        distance = math3d.length(gaps)
-        near = (side[row_of(parents), None] != side[row_of(others)]) & (distance <= turret.range[rows, None])
-        targets, aims, ranges = np.full(len(rows), NOBODY), rest.copy(), turret.range[rows]
-        if near.any():
-            kinds = [self.catalogue[name_of(number)] for number in world.columns(Weapon).kind[rows].tolist()]
-            carried = velocity_of(world, parents) * [[kind.inherit == "all"] for kind in kinds]
-            led = math3d.intercept(gaps, velocity_of(world, others) - carried[:, None], [[k.speed] for k in kinds])
-            ways = math3d.unrotate(frames[:, None], math3d.normalize(led))
-            near &= math3d.dot(ways, rest[:, None]) >= math3d.cos(turret.arc[rows, None])
-            busy = near.any(axis=1)
-            best = np.where(near, distance, np.inf).argmin(axis=1)[busy]
-            targets[busy], aims[busy], ranges[busy] = others[best], ways[busy, best], math3d.length(led[busy, best])
-        return targets, aims, ranges
+        weapon, link = world.columns(Weapon), world.columns(Parent)
+        own = (
+            *vars(world.columns(Turret)).values(),
+            *(weapon.kind, weapon.trigger, weapon.target, weapon.focus, link.entity, link.position, link.rotation),
+        )
+        others = *body_columns(world), world.columns(Transform).scale, world.present(Team), world.columns(Team).side
+        enemies, table = world.rows(Team, Health, Transform), shot_table(self.catalogue)
+        if (unknown := _aim(rows, enemies, table, own, others, quarry_columns(world), dt)) >= 0:
+            refuse_weapon(unknown, self.catalogue)
 
 
 class TurretPlugin(Plugin):

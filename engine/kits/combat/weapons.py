@@ -10,7 +10,7 @@ from engine import math3d
 from engine.content import Degrees, Positive, Range, Ref, Unsigned
 from engine.ecs import NOBODY, Color, Entity, Lifetime, Name, Plugin, Size3, System, Vec3, code, name_of, row_of
 from engine.errors import EngineError, suggest
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 from engine.kits.combat.energy import Energy
 from engine.kits.combat.health import Team
 from engine.kits.combat.projectiles import Homing, Projectile, ProjectilePlugin
@@ -77,6 +77,16 @@ class Fired:
     owners: list[int]
 
 
+@kernel(lean=True)
+def _cool(rows: Array, cooldown: Array, trigger: Array, ammo: Array, dt: float, ready: Array) -> int:
+    count = 0
+    for row in rows:
+        cooldown[row] = max(cooldown[row] - dt, 0.0)
+        if trigger[row] and cooldown[row] < 1e-9 and ammo[row] != 0:
+            ready[count], count = row, count + 1
+    return count
+
+
 class WeaponSystem(System, phase="late"):
     """Fires each `Weapon`, once its entity is in its final place, so that a new shot first moves from the muzzle."""
 
@@ -85,8 +95,10 @@ class WeaponSystem(System, phase="late"):
 
     def process(self, dt: float) -> None:
         rows, weapon = self.world.rows(Weapon, Transform), self.world.columns(Weapon)
-        weapon.cooldown[rows] = np.maximum(weapon.cooldown[rows] - dt, 0.0)
-        ready = rows[weapon.trigger[rows] & (weapon.cooldown[rows] < 1e-9) & (weapon.ammo[rows] != 0)]
+        ready = np.empty(len(rows), np.int64)
+        if not (count := _cool(rows, weapon.cooldown, weapon.trigger, weapon.ammo, dt, ready)):
+            return
+        ready = ready[:count]
         for name in sorted(map(name_of, set(weapon.kind[ready].tolist()))):
             if name not in self.catalogue:
                 raise EngineError(f"unknown weapon {name!r}: {suggest(name, self.catalogue)}")

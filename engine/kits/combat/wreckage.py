@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import Color, Plugin, System, World
+from engine.kernel import Array, kernel
 from engine.physics import Body
 from engine.scene import Emitter, Model, Transform
 
@@ -21,20 +22,28 @@ class Dissolve:
     age: float = 0.0
 
 
+@kernel(lean=True)
+def _fade(rows: Array, dissolve: tuple[Array, ...], tint: Array, glow: Array, dt: float, gone: Array) -> int:
+    (seconds, color, brightest, age), count = dissolve, 0
+    for row in rows:
+        age[row] += dt
+        done = min(age[row] / max(seconds[row], dt), 1.0)
+        for channel in range(3):
+            tint[row, channel] = color[row, channel]
+        tint[row, 3], glow[row] = color[row, 3] * min(2 * (1 - done), 1.0), brightest[row] * (1 - done / 2)
+        if done >= 1:
+            gone[count], count = row, count + 1
+    return count
+
+
 class DissolveSystem(System, phase="animation"):
     """Fades each `Dissolve`."""
 
     def process(self, dt: float) -> None:
-        rows = self.world.rows(Dissolve, Model)
-        if not len(rows):
-            return
-        dissolve, model = self.world.columns(Dissolve), self.world.columns(Model)
-        dissolve.age[rows] += dt
-        done = np.minimum(dissolve.age[rows] / np.maximum(dissolve.seconds[rows], dt), 1.0)
-        model.tint[rows] = dissolve.color[rows]
-        model.tint[rows, 3] *= np.minimum(2 * (1 - done), 1.0)
-        model.glow[rows] = dissolve.glow[rows] * (1 - done / 2)
-        self.world.despawn(self.world.ids[rows[done >= 1]])
+        world, rows, model = self.world, self.world.rows(Dissolve, Model), self.world.columns(Model)
+        gone, dissolve = np.empty(len(rows), np.int64), tuple(vars(world.columns(Dissolve)).values())
+        if count := _fade(rows, dissolve, model.tint, model.glow, dt, gone):
+            world.despawn(world.ids[gone[:count]])
 
 
 def shatter(

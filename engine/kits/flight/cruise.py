@@ -43,12 +43,12 @@ class _Columns(NamedTuple):
     given: Array
 
 
-@kernel
+@kernel(lean=True)
 def _stick(command: float) -> float:
     return min(max(command, -1.0), 1.0)
 
 
-@kernel
+@kernel(lean=True)
 def _eased(value: m.V, goal: m.V, lag: float, dt: float) -> m.V:
     return m.along(goal, m.sub(value, goal), m.exp(-dt / lag))
 

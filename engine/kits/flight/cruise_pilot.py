@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine import math3d
-from engine.ai import Seek, StateMachine, Steering, SteeringPlugin, SteeringSystem, turn_toward
-from engine.ecs import Plugin, System, row_of
+from engine.ai import Seek, StateMachine, Steering, SteeringPlugin, SteeringSystem, turned_toward
+from engine.ecs import Plugin, System, row_with
+from engine.kernel import Array, kernel
 from engine.kits.flight.cruise import Cruise, CruisePlugin, CruiseSystem
-from engine.physics import velocity_of
+from engine.math3d import compiled as m
+from engine.physics import Body
 from engine.scene import Transform
 
 _FADE = 0.2  # the share of its range over which a lead sets in, so that the nose does not jump at the edge
@@ -29,19 +28,44 @@ class Lead:
     range: float = 500.0
 
 
+@kernel(lean=True)
+def _lead(rows: Array, ids: Array, columns: tuple[Array, ...]) -> None:
+    placed, at, moving, velocity, target, point, shot_speed, reach = columns
+    for row in rows:
+        other = row_with(ids, placed, target[row])
+        if other >= 0:
+            gap = m.sub(m.vec(at, other), m.vec(at, row))
+            drift = m.sub(
+                m.vec(velocity, other) if moving[other] else m.ZERO, m.vec(velocity, row) if moving[row] else m.ZERO
+            )
+            share = m.clip((1 - m.length(gap) / max(reach[row], 1e-9)) / _FADE, 0.0, 1.0)
+            m.put(point, row, m.scale(m.sub(m.intercept(gap, drift, shot_speed[row]), gap), share))
+
+
+@kernel
+def _pilot(rows: Array, columns: tuple[Array, ...], dt: float) -> None:
+    response, wanted, rotation, turn_rate, turn, throttle, speed, acceleration = columns
+    for row in rows:
+        goal, share = m.vec(wanted, row), 1.0 - m.exp(-dt / max(response[row], 1e-12))
+        facing = turned_toward(m.quat(rotation, row), goal, turn_rate[row, 0] * dt, share)
+        m.put_quat(rotation, row, facing)
+        turn[row, 2] = -m.dot(m.rotate(facing, (1.0, 0.0, 0.0)), goal) / max(m.length(goal), 1e-9)
+        throttle[row] = (m.length(goal) - speed[row]) / max(acceleration[row] * dt, 1e-9)
+
+
 class LeadSystem(System, phase="ai", after=StateMachine, before=SteeringSystem):
     """Applies each `Lead` whose Seek has a target."""
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Lead, Seek, Transform)
-        seek, lead, at = world.columns(Seek), world.columns(Lead), world.columns(Transform).position
-        rows = rows[world.has(seek.target[rows], Transform)]
-        if not len(rows):
-            return
-        targets = seek.target[rows]
-        gap, drift = at[row_of(targets)] - at[rows], velocity_of(world, targets) - velocity_of(world, world.ids[rows])
-        share = np.clip((1 - math3d.length(gap) / np.maximum(lead.range[rows], 1e-9)) / _FADE, 0, 1)
-        seek.point[rows] = (math3d.intercept(gap, drift, lead.shot_speed[rows]) - gap) * share[:, None]
+        seek, lead = world.columns(Seek), world.columns(Lead)
+        others = (
+            world.present(Transform),
+            world.columns(Transform).position,
+            world.present(Body),
+            world.columns(Body).velocity,
+        )
+        _lead(rows, world.ids, (*others, seek.target, seek.point, lead.shot_speed, lead.range))
 
 
 class CruisePilotSystem(System, phase="drive", before=CruiseSystem):
@@ -50,11 +74,8 @@ class CruisePilotSystem(System, phase="drive", before=CruiseSystem):
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(CruisePilot, Cruise, Steering, Transform)
         drive, rotation = world.columns(Cruise), world.columns(Transform).rotation
-        wanted, share = world.columns(Steering).wanted[rows], math3d.ease(world.columns(CruisePilot).response[rows], dt)
-        rotation[rows] = facing = turn_toward(rotation[rows], wanted, drive.turn_rate[rows, 0] * dt, share)
-        speed = math3d.length(wanted)
-        drive.turn[rows, 2] = -math3d.dot(math3d.right(facing), wanted) / np.maximum(speed, 1e-9)
-        drive.throttle[rows] = (speed - drive.speed[rows]) / np.maximum(drive.acceleration[rows] * dt, 1e-9)
+        own = world.columns(CruisePilot).response, world.columns(Steering).wanted, rotation
+        _pilot(rows, (*own, drive.turn_rate, drive.turn, drive.throttle, drive.speed, drive.acceleration), dt)
 
 
 class CruisePilotPlugin(Plugin):

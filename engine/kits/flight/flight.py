@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.ecs import Plugin, System, Vec3
-from engine.kernel import Array, kernel
+from engine.kernel import Array, in_parallel, kernel
 from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Transform
@@ -40,13 +40,13 @@ class FlightColumns(NamedTuple):
     cruise: Array
 
 
-@kernel
+@kernel(lean=True)
 def _burn(push: float, most: float, drift: float, stop: bool, assist: bool) -> float:
     """The change of speed along one axis, where the thrusters can give `most`."""
     return min(max(-drift if stop or (assist and push == 0.0) else push * most, -most), most)
 
 
-@kernel
+@kernel(threads=True)
 def _fly(rows: Array, flight: FlightColumns, rotation: Array, velocity: Array, spin: Array, dt: float) -> None:
     for row in rows:
         facing, old = m.quat(rotation, row), m.vec(velocity, row)
@@ -75,7 +75,8 @@ class FlightSystem(System, phase="drive"):
     def process(self, dt: float) -> None:
         world, body = self.world, self.world.columns(Body)
         flight, rotation = FlightColumns(**vars(world.columns(Flight))), world.columns(Transform).rotation
-        _fly(world.rows(Flight, Body, Transform), flight, rotation, body.velocity, body.spin, dt)
+        rows = world.rows(Flight, Body, Transform)
+        in_parallel(lambda part: _fly(rows[part], flight, rotation, body.velocity, body.spin, dt), len(rows))
 
 
 class FlightPlugin(Plugin):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.ai import Steering, SteeringPlugin
 from engine.ecs import Plugin, System, Vec3
-from engine.kernel import Array, kernel
+from engine.kernel import Array, in_parallel, kernel
 from engine.kits.combat import Gunner, Target
 from engine.kits.flight.flight import Flight, FlightColumns, FlightPlugin, FlightSystem
 from engine.math3d import compiled as m
@@ -23,22 +23,26 @@ class FlightPilot:
     tracked: Vec3 = (0.0, 0.0, 0.0)  # where it meant to point in the last tick
 
 
-@kernel
+@kernel(lean=True)
 def _shares(need: m.V, most: m.V) -> m.V:
     """`need` as shares of `most`, shrunk alike until all are within one, so that its direction holds."""
     x, y, z = need[0] / max(most[0], 1e-12), need[1] / max(most[1], 1e-12), need[2] / max(most[2], 1e-12)
     return m.scale((x, y, z), 1 / max(abs(x), abs(y), abs(z), 1.0))
 
 
-@kernel
-def _pilot(rows: Array, aiming: Array, flight: FlightColumns, columns: tuple[Array, ...], dt: float) -> None:
+@kernel(threads=True)
+def _pilot(
+    rows: Array, aiming: tuple[Array, ...], flight: FlightColumns, columns: tuple[Array, ...], dt: float
+) -> None:
     face, up, tracked, aim, wanted, velocity, rotation = columns
-    for n, row in enumerate(rows):
+    has_target, has_gunner, distance, engage = aiming
+    for row in rows:
         facing, rate = m.quat(rotation, row), m.vec(flight.turn_rate, row)
         change = m.unrotate(facing, m.sub(m.vec(wanted, row), m.vec(velocity, row)))
         m.put(flight.push, row, _shares(change, m.scale(m.vec(flight.thrust, row), dt)))
 
-        goal = m.vec(aim, row) if aiming[n] else m.vec(face, row)
+        engaged = has_target[row] and has_gunner[row] and distance[row] < engage[row]
+        goal = m.vec(aim, row) if engaged else m.vec(face, row)
         goal = m.unit(m.vec(wanted, row) if goal == m.ZERO else goal)
         sweep = m.scale(m.unrotate(facing, m.cross(m.vec(tracked, row), goal)), 1 / dt)
         if m.length(sweep) > m.length(rate):  # a new goal, not one that moves
@@ -61,14 +65,14 @@ class FlightPilotSystem(System, phase="drive", before=FlightSystem):
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(FlightPilot, Flight, Steering, Body, Transform)
-        pilot, ids = world.columns(FlightPilot), world.ids[rows]
-        near = world.columns(Target).distance[rows] < pilot.engage[rows]
-        aiming = near & world.has(ids, Target) & world.has(ids, Gunner)
+        pilot = world.columns(FlightPilot)
+        aiming = world.present(Target), world.present(Gunner), world.columns(Target).distance, pilot.engage
         columns = (
             *(pilot.face, pilot.up, pilot.tracked, world.columns(Gunner).aim, world.columns(Steering).wanted),
             *(world.columns(Body).velocity, world.columns(Transform).rotation),
         )
-        _pilot(rows, aiming, FlightColumns(**vars(world.columns(Flight))), columns, dt)
+        flight = FlightColumns(**vars(world.columns(Flight)))
+        in_parallel(lambda part: _pilot(rows[part], aiming, flight, columns, dt), len(rows))
 
 
 class FlightPilotPlugin(Plugin):

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine import math3d
 from engine.ecs import Plugin, System
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -28,28 +27,45 @@ class Hover:
     turning: float = 0.0  # `steer`, as far as the craft has answered it
 
 
+@kernel
+def _hover(
+    rows: Array,
+    drive: tuple[Array, ...],
+    pose: tuple[Array, Array],
+    velocity: Array,
+    lags: tuple[float, float],
+    dt: float,
+) -> None:
+    top_speed, acceleration, turn_rate, grip, height, ceiling, climb_rate, bank, throttle, steer, lift, turning = drive
+    (position, rotation), (turn_lag, climb_lag) = pose, lags
+    for row in rows:
+        turning[row] += (m.clip(steer[row], -1.0, 1.0) - turning[row]) * (1.0 - m.exp(-dt / turn_lag))
+        heading = m.bearing(m.rotate(m.quat(rotation, row), m.NOSE)) + turning[row] * turn_rate[row] * dt
+        m.put_quat(rotation, row, m.euler(heading, 0.0, turning[row] * bank[row]))
+
+        sin, cos, (x, y, z) = m.sin(heading), m.cos(heading), m.vec(velocity, row)
+        ahead, wanted, step = (
+            -sin * x - cos * z,
+            m.clip(throttle[row], -1.0, 1.0) * top_speed[row],
+            acceleration[row] * dt,
+        )
+        ahead += m.clip(wanted - ahead, -step, step)
+        aside = (cos * x - sin * z) * m.exp(-grip[row] * dt)
+        gap = height[row] + m.clip(lift[row], 0.0, 1.0) * ceiling[row] - position[row, 1]
+        climb = m.clip(gap / (4 * climb_lag), -climb_rate[row], climb_rate[row])  # no overshoot
+        y += (climb - y) * (1.0 - m.exp(-dt / climb_lag))
+        m.put(velocity, row, (-sin * ahead + cos * aside, y, -cos * ahead - sin * aside))
+
+
 class HoverSystem(System, phase="drive"):
     """Drives each `Hover`."""
 
     TURN_LAG, CLIMB_LAG = 0.09, 0.12  # seconds
 
     def process(self, dt: float) -> None:
-        rows = self.world.rows(Hover, Body, Transform)
-        hover, body, pose = (self.world.columns(cls) for cls in (Hover, Body, Transform))
-        hover.turning[rows] += (hover.steer[rows].clip(-1, 1) - hover.turning[rows]) * math3d.ease(self.TURN_LAG, dt)
-        turning = hover.turning[rows]
-        heading = math3d.heading(pose.rotation[rows]) + turning * hover.turn_rate[rows] * dt
-        pose.rotation[rows] = math3d.euler(heading, roll=turning * hover.bank[rows])
-
-        sin, cos = math3d.sin(heading), math3d.cos(heading)
-        x, y, z = body.velocity[rows].T
-        wanted = hover.throttle[rows].clip(-1, 1) * hover.top_speed[rows]
-        ahead = math3d.approach(-sin * x - cos * z, wanted, hover.acceleration[rows] * dt)
-        aside = (cos * x - sin * z) * math3d.exp(-hover.grip[rows] * dt)
-        gap = hover.height[rows] + hover.lift[rows].clip(0, 1) * hover.ceiling[rows] - pose.position[rows, 1]
-        climb = (gap / (4 * self.CLIMB_LAG)).clip(-hover.climb_rate[rows], hover.climb_rate[rows])  # no overshoot
-        y = y + (climb - y) * math3d.ease(self.CLIMB_LAG, dt)
-        body.velocity[rows] = np.column_stack([-sin * ahead + cos * aside, y, -cos * ahead - sin * aside])
+        world, pose, lags = self.world, self.world.columns(Transform), (float(self.TURN_LAG), float(self.CLIMB_LAG))
+        rows, drive = world.rows(Hover, Body, Transform), tuple(vars(world.columns(Hover)).values())
+        _hover(rows, drive, (pose.position, pose.rotation), world.columns(Body).velocity, lags, dt)
 
 
 class HoverPlugin(Plugin):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.content import Mesh, meshes
-from engine.ecs import Color
+from engine.ecs import Color, rgba
 from engine.kernel import Array
 from engine.ui import Canvas, faded
 
@@ -25,19 +25,21 @@ _SPOKES = np.array(
     [_ELLIPSE[[10, 30]], _ELLIPSE[[20, 20]] * [[1], [0]], *(_ELLIPSE[[n, n]] * [[1], [0]] for n in (5, 35))]
 )
 _FACE = np.concatenate([_RINGS, _SPOKES])
-_DIAMOND = np.array([(0, -1), (1, 0), (0, 1), (-1, 0), (0, -1)])
+_WAYS = (0, -1), (1, 0), (0, 1), (-1, 0)
+_TICKS = np.array([(*np.multiply(way, 9), *np.multiply(way, 17)) for way in _WAYS] * 2, float).reshape(-1, 2, 2)
+_DIAMOND = np.array([(_WAYS[n - 1], _WAYS[n]) for n in range(4)] * 2) * 8.0
+_WIDTHS = np.repeat([4.5, 2.0], 4)
 
 
-def _edged(canvas: Canvas, starts: Array, ends: Array, color: Color) -> None:
-    """Lines with a dark edge, which show against a bright background too."""
-    canvas.lines(starts, ends, "#000000b0", 4.5)
-    canvas.lines(starts, ends, color, 2)
+def _edged(canvas: Canvas, lines: Array, color: Color) -> None:
+    """Four lines, each listed twice: the first is a dark edge, so that they show against a bright background too."""
+    colors = [rgba("#000000b0")] * 4 + [rgba(canvas.theme.text if color is None else color)] * 4
+    canvas.lines(lines[:, 0], lines[:, 1], np.array(colors), _WIDTHS)
 
 
 def crosshair(canvas: Canvas, place: ArrayLike, color: Color = None) -> None:
     """Four ticks round a place in the world, such as one far along the guns."""
-    centre = canvas.project(place)[0]
-    _edged(canvas, centre + _DIAMOND[:4] * 9, centre + _DIAMOND[:4] * 17, color)
+    _edged(canvas, _TICKS + canvas.project(place)[0], color)
 
 
 def lead_marker(
@@ -49,14 +51,17 @@ def lead_marker(
     """
     lead = np.add(eye, math3d.intercept(np.subtract(place, eye), drift, speed))
     (target, point), depth = canvas.project(np.array([place, lead]))
-    if (depth > 0).all() and canvas.window.contains(point):
-        corners = point + _DIAMOND * 8
-        _edged(canvas, corners[:-1], corners[1:], color)
-        canvas.line(target, point, faded(canvas.theme.text if color is None else color, 0.35), 1)
+    if min(depth.tolist()) > 0 and canvas.window.contains(point):
+        _edged(canvas, _DIAMOND + point, color)
+        canvas.line(target.tolist(), point.tolist(), faded(canvas.theme.text if color is None else color, 0.35), 1)
 
 
 def radar_3d(canvas: Canvas, centre: Any, radius: float) -> None:
     """The face of a radar for `stalks`: the plane of the viewer's wings, seen from above and behind."""
+    canvas.cached((radar_3d, *centre, radius), lambda: _radar_face(canvas, centre, radius))
+
+
+def _radar_face(canvas: Canvas, centre: Any, radius: float) -> None:
     canvas.circle(centre, radius + 6, canvas.theme.panel)
     canvas.circle(centre, radius + 6, faded(canvas.theme.text, 0.12), outline=1)
     canvas.lines(_FACE[:, 0] * radius + centre, _FACE[:, 1] * radius + centre, faded(canvas.theme.accent, 0.45), 1)

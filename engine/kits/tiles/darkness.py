@@ -76,7 +76,7 @@ class ExplorerSystem(System, phase="animation"):
         self.world.columns(Emitter).strength[rows] = darkness.explored[y, x]
 
 
-@kernel
+@kernel(lean=True)
 def _let_through(opaque: Array, ax: float, ay: float, bx: float, by: float) -> float:
     """The share of a light at a that reaches b. It goes by how much wall is in the way, which softens the shadows."""
     x, y, dx, dy = math.floor(ax), math.floor(ay), bx - ax, by - ay
@@ -97,7 +97,7 @@ def _let_through(opaque: Array, ax: float, ay: float, bx: float, by: float) -> f
     return max(1 - 2 * passed, 0.0) * max(1 - (inside / _INTO_WALLS) ** 2, 0.0)
 
 
-@kernel
+@kernel(lean=True)
 def _lifted(explored: Array, px: float, py: float) -> float:
     """Blends the four nearest cells, so that the veil lifts from nothing beyond those that are explored."""
     total = 0.0
@@ -126,7 +126,7 @@ def cast(opaque: Array, x: float, y: float, radius: float) -> tuple[Array, int, 
     return shares, left, top
 
 
-@kernel
+@kernel(lean=True)
 def add_light(total: Array, shares: Array, left: int, top: int, red: float, green: float, blue: float) -> None:
     for row in range(max(top, 0), min(top + len(shares), total.shape[0])):
         for column in range(max(left, 0), min(left + len(shares), total.shape[1])):

@@ -25,9 +25,11 @@ out vec4 fragment;
 void main() {
 #ifdef PLAIN
     fragment = v_color;
+#elif defined(PICTURE)
+    fragment = v_color * textureLod(image, v_uv, v_shape.y);
 #else
-    if (v_shape.x == 0.0) {
-        fragment = v_color * textureLod(image, v_uv, v_shape.y);
+    if (v_shape.x == 0.0) {  // a letter, whose uv is in the atlas's pixels
+        fragment = v_color * texelFetch(image, ivec2(v_uv), 0);
         return;
     }
     float gap;

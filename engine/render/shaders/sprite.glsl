@@ -6,10 +6,17 @@ flat VARYING float v_clarity;
 #else
 flat VARYING vec3 v_gain, v_white, v_black;
 #endif
+#ifdef PARTICLES
+uniform vec4 kind[8];  // its four colours, and then as named below
+#define cover kind[7].w
+#else
 uniform float cover;
+#endif
+flat VARYING float v_cover;
 
 #ifdef VERTEX
 void hand_on(float clear) {
+    v_cover = cover;
 #ifdef HDR
     v_clarity = clear;
 #else
@@ -22,12 +29,6 @@ void hand_on(float clear) {
 
 in vec2 corner;  // -0.5 to 0.5
 #ifdef PARTICLES
-uniform vec4 colors[4];
-uniform vec4 sizes;
-uniform vec2 keys;          // how many colours and sizes there are
-uniform vec4 acceleration;  // w is the drag
-uniform vec4 look;          // spin, streak, the sheet's columns and rows
-uniform bool level;
 uniform vec2 slab;
 in vec4 i_birth;            // position and time
 in vec4 i_motion;           // velocity and life
@@ -35,6 +36,10 @@ in vec4 i_tint;
 in vec2 i_extra;            // scale, and a random number
 
 void main() {
+    vec4 sizes = kind[4], acceleration = kind[5];  // whose w is the drag
+    vec4 look = kind[6];                           // spin, streak, the sheet's columns and rows
+    vec2 keys = kind[7].xy;                        // how many colours and sizes there are
+    bool level = kind[7].z > 0.0;
     float age = time - i_birth.w, done = age / i_motion.w, drag = acceleration.w;
     float kept = exp(-drag * age), coasted = drag > 1e-3 ? (1.0 - kept) / drag : age;
     float fallen = drag > 1e-3 ? (age - coasted) / drag : age * age * 0.5;
@@ -42,7 +47,7 @@ void main() {
 
     vec2 at = clamp(done, 0.0, 1.0) * (keys - 1.0);
     ivec2 key = ivec2(at), next = min(key + 1, 3);
-    v_color = mix(colors[key.x], colors[next.x], fract(at.x)) * i_tint;
+    v_color = mix(kind[key.x], kind[next.x], fract(at.x)) * i_tint;
     float size = mix(sizes[key.y], sizes[next.y], fract(at.y)) * i_extra.x;
     v_color.a *= smoothstep(0.2, 0.9, length(place) / max(size, 1e-6));  // so that none fills the view
 
@@ -57,7 +62,7 @@ void main() {
     float frame = min(floor(done * look.z * look.w), look.z * look.w - 1.0);
     v_uv = (vec2(0.5 + corner.x, 0.5 - corner.y) + vec2(mod(frame, look.z), floor(frame / look.z))) / look.zw;
     hand_on(clarity(place));
-    bool alive = done >= 0.0 && done < 1.0 && v_color.a > 0.0 && in_slab(place, slab);
+    bool alive = i_motion.w > 0.0 && done >= 0.0 && done < 1.0 && v_color.a > 0.0 && in_slab(place, slab);
     gl_Position = alive ? view_projection * vec4(place + offset, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
 }
 #else
@@ -93,9 +98,9 @@ void main() {
 #endif
 #ifdef HDR
     vec3 color = to_linear(found.rgb / max(found.a, 0.004)) * v_color.rgb;
-    fragment = blended(color, found.a * opacity, cover, v_clarity);
+    fragment = blended(color, found.a * opacity, v_cover, v_clarity);
 #else
-    fragment = vec4(painted_with(found, Paint(v_gain, v_white, v_black)), found.a * cover) * opacity;
+    fragment = vec4(painted_with(found, Paint(v_gain, v_white, v_black)), found.a * v_cover) * opacity;
 #endif
 }
 #endif
