@@ -16,6 +16,7 @@ import numba
 import numpy as np
 import numpy.typing as npt
 from filelock import FileLock
+from llvmlite import ir
 from numba.core import caching, cgutils, event
 from numba.extending import intrinsic
 
@@ -75,6 +76,21 @@ def _copy_memory(_: Any, target: Any, source: Any, size: Any) -> Any:
 
 
 copy_memory = intrinsic(_copy_memory)  # within a kernel: `size` bytes, from one address to another
+
+
+def _prefetch(_: Any, column: Any, row: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        offset = builder.mul(arguments[1], builder.extract_value(array.strides, 0))
+        address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, kept near, as data
+
+    return numba.void(column, numba.int64), write
+
+
+prefetch = intrinsic(_prefetch)  # within a kernel: start to bring a row that will soon be read in from memory
 
 
 def column(value: npt.ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> Array:

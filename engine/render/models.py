@@ -69,7 +69,7 @@ class _Wardrobe:
             self.catalogue(self.names | set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist())))
         if len(self._instances) < len(rows):
             self._instances = np.empty((2 * len(rows), packing.FLOATS), np.float32)
-        return draws + sight.pack(rows, *choice, self._levels, self._instances)
+        return draws + sight.pack(rows, choice, self._levels, self._instances)
 
 
 class ModelPass:

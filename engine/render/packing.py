@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.kernel import Array, kernel
+from engine.kernel import Array, kernel, prefetch
 from engine.math3d import compiled as m
 
 SOLID, MIRRORED, WIRE, ADDED, SEE_THROUGH = range(5)
@@ -13,6 +13,7 @@ MODES = 5
 LAYOUT = "i_place:4 i_turn:4 i_scale:3 i_tint:4/i"
 FLOATS = 15
 DEFORMED_LAYOUT = LAYOUT.replace("/i", " i_pose:1/i")
+_AHEAD = 12  # rows; in a large world they lie far apart, and waiting for memory is most of the work
 LEVEL_STEP = 2.5  # each level of detail starts this many times further away than the last
 HYSTERESIS = 0.1  # and is kept until the distance is this share past the boundary
 
@@ -69,6 +70,14 @@ def turn_of(poses: Poses, row: int) -> m.Q:
     return q
 
 
+@kernel(lean=True, inline=True)
+def _prefetch_pose(poses: Poses, row: int) -> None:
+    for vectors in (poses.positions, poses.old_positions, poses.scales):
+        prefetch(vectors, row)
+    for ids in (poses.ids, poses.old_ids):
+        prefetch(ids, row)
+
+
 @kernel(lean=True)
 def list_poses(rows: Array, poses: Poses, places: Array, turns: Array) -> None:
     for n, row in enumerate(rows):
@@ -107,7 +116,7 @@ def near_view(
     return kept[:count]
 
 
-@kernel(lean=True)
+@kernel(lean=True, threads=True)
 def choose(
     rows: Array,
     poses: Poses,
@@ -129,7 +138,13 @@ def choose(
     """
     code, mesh = 0, 0
     for n, row in enumerate(rows):
-        batches[n] = -1
+        batches[n], soon = -1, rows[min(n + _AHEAD, len(rows) - 1)]
+        _prefetch_pose(poses, soon)
+        for numbers in (looks.far, looks.detail):
+            prefetch(numbers, soon)
+        for codes in (looks.mesh, looks.layers):
+            prefetch(codes, soon)
+        prefetch(looks.tint, soon)
         if looks.mesh[row] != code:
             code = looks.mesh[row]
             mesh = np.searchsorted(known.codes, code)
@@ -174,15 +189,28 @@ def choose(
     return 0
 
 
-@kernel(lean=True)
+@kernel(lean=True, threads=True)
 def pack(
-    rows: Array, poses: Poses, looks: Looks, eye: m.V, magnify: float, batches: Array, places: Array, out: Array
+    rows: Array,
+    poses: Poses,
+    looks: Looks,
+    eye: m.V,
+    magnify: float,
+    batches: Array,
+    places: Array,
+    first: int,
+    out: Array,
 ) -> None:
     """Write each chosen row's instance at `places[batch]`, which moves on by one each time.
 
-    If `out` has a spare column, that gets the row's place in `rows`.
+    If `out` has a spare column, that gets the row's place in `rows`, counted from `first`.
     """
     for n, row in enumerate(rows):
+        soon = rows[min(n + _AHEAD, len(rows) - 1)]
+        _prefetch_pose(poses, soon)
+        for vectors in (poses.rotations, poses.old_rotations, looks.tint):
+            prefetch(vectors, soon)
+        prefetch(looks.glow, soon)
         if batches[n] < 0:
             continue
         place = places[batches[n]]
@@ -196,7 +224,7 @@ def pack(
             out[place, 11 + axis] = m.to_linear(c)
         out[place, 14] = looks.tint[row, 3]
         if out.shape[1] > FLOATS:
-            out[place, FLOATS] = n
+            out[place, FLOATS] = first + n
 
 
 @kernel(lean=True)

@@ -91,11 +91,11 @@ class PosedModels:
             stretch = np.linalg.norm(bends[:, :, :3], 2, axis=(1, 2))
             spheres = np.column_stack([bends[:, :, :3] @ centre, radius * stretch])
         choice = sight.choose(rows, catalogue_of([code], [mesh]), spheres)
-        if not choice or not choice[1].any():
+        if not choice or not choice.counts.any():
             return []
         held.numbers.write(numbers)
-        instances = np.empty((choice[1].sum(), FLOATS + 1), np.float32)
-        draws = sight.pack(rows, *choice, held.batches, instances)
+        instances = np.empty((choice.counts.sum(), FLOATS + 1), np.float32)
+        draws = sight.pack(rows, choice, held.batches, instances)
         for _, _, own in draws:
             own[:, FLOATS] *= held.stride // 4
         return draws

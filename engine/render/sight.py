@@ -1,6 +1,9 @@
 """One view of the models: which are in it, and their instances."""
 
+import functools
+import itertools
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +32,12 @@ def catalogue_of(codes: list[int], known: list[Mesh]) -> packing.Catalogue:
     )
 
 
+class Choice(NamedTuple):
+    batches: Array  # each row's
+    counts: Array  # how many each batch has
+    counts_by_part: tuple[Array, ...]  # the same for each of the slices that `in_parallel` makes of the rows
+
+
 class Sight:
     def __init__(self, state: RenderState, view: View, planes: Array, casters: bool) -> None:
         world = state.world
@@ -43,16 +52,29 @@ class Sight:
         sight = self.poses, self.looks.mesh, known, self.eye, self.planes, self.camera.magnify
         return np.concatenate(in_parallel(lambda part: packing.near_view(rows[part], *sight), len(rows), 16384))
 
-    def choose(self, rows: Array, known: packing.Catalogue, spheres: Array) -> tuple[Array, Array] | None:
-        """Each row's batch, and how many each batch has; or None if a mesh is not `known`."""
-        chosen, counts = np.empty(len(rows), np.int32), np.zeros(known.levels * MODES, np.int64)
-        sight = self.eye, self.planes, self.camera.layers, self.camera.magnify, self.casters
-        unknown = packing.choose(rows, self.poses, self.looks, known, *sight, spheres, self.levels, chosen, counts)
-        return None if unknown else (chosen, counts)
+    def choose(self, rows: Array, known: packing.Catalogue, spheres: Array) -> Choice | None:
+        """None if a mesh is not `known`."""
+        chosen, sight = (
+            np.empty(len(rows), np.int32),
+            (self.eye, self.planes, self.camera.layers, self.camera.magnify, self.casters),
+        )
 
-    def pack(self, rows: Array, chosen: Array, counts: Array, batches: Sequence[Batch], instances: Array) -> Draws:
-        ends = counts.cumsum() - counts
-        packing.pack(rows, self.poses, self.looks, self.eye, self.camera.magnify, chosen, ends, instances)
+        def choose(part: slice) -> tuple[int, Array]:
+            counts, own = np.zeros(known.levels * MODES, np.int64), (spheres[part], self.levels, chosen[part])
+            return packing.choose(rows[part], self.poses, self.looks, known, *sight, *own, counts), counts
+
+        unknown, counts = zip(*in_parallel(choose, len(rows)))
+        return None if any(unknown) else Choice(chosen, functools.reduce(np.add, counts), counts)
+
+    def pack(self, rows: Array, choice: Choice, batches: Sequence[Batch], instances: Array) -> Draws:
+        chosen, counts, ends = choice.batches, choice.counts, choice.counts.cumsum()
+        places = list(itertools.accumulate(choice.counts_by_part[:-1], initial=ends - counts))
+
+        def pack(part: slice) -> None:
+            own = chosen[part], places[round(part.start * len(places) / max(len(rows), 1))], part.start
+            packing.pack(rows[part], self.poses, self.looks, self.eye, self.camera.magnify, *own, instances)
+
+        in_parallel(pack, len(rows))
         draws, used = Draws(), counts.nonzero()[0]
         for n, count, end in zip(used.tolist(), counts[used].tolist(), ends[used].tolist()):
             batch, own = batches[n // MODES], instances[end - count : end]
