@@ -13,6 +13,7 @@ REPORTS = {
     "crowds": play.crowds,
     "games": play.report,
     "release": play.beside_the_release,
+    "starts": play.starts,
     "state": state.report,
 }
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from benchmarks.running import measure, print_row
 from benchmarks.trial import Trial
-from engine import App, Body, Camera, Model, Transform, World, math3d
-from engine.collision import Collider, Colliders, CollisionMesh, raycast, sweep
-from engine.content import register_mesh
+from engine import App, Body, Camera, Model, Transform, World, collision, math3d
+from engine.collision import Collider, CollisionMesh, raycast, sweep
 
 COUNTS = (1_000, 10_000, 100_000, 1_000_000)
 LAYOUTS = ("even", "all in one cluster", "all far apart", "one huge collider")
@@ -59,12 +58,13 @@ def one_ray(count: int, kept: bool) -> Trial:
     """Right across a field of still spheres, by `raycast` or by a `Colliders` that was made earlier."""
     world, side = World(max_entities=count), 10 * count ** (1 / 3)
     world.spawn_batch(count, Transform(np.random.default_rng(0).uniform(0, side, (count, 3))), Collider())
-    cast = Colliders(world).raycast if kept else functools.partial(raycast, world)
+    cast = collision.Colliders(world).raycast if kept else functools.partial(raycast, world)
     return Trial(lambda: cast((0, 0, 0), (1, 0.9, 0.8)), lambda: 0)
 
 
 def meshed(rings: int) -> Trial:
     """A thousand shots at a ball of `4 * rings²` triangles."""
+    from engine.content import register_mesh
     from engine.content.shapes import sphere
 
     world, starts = World(), math3d.random_directions(np.random.default_rng(0), 1000) * 2
@@ -76,7 +76,9 @@ def report() -> None:
     print_row("Entities", *(f"{count:,}" for count in COUNTS), header=True)
     runs = [measure("growth:drawn", count) for count in COUNTS]
     print_row("tick and frame, a tenth in view, ms", *(f"{run['ms']:.3g}" for run in runs))
-    print_row("memory for each, bytes", *(f"{run['work']:.0f}" for run in runs))
+    runs = [measure("growth:drawn", count, False) for count in COUNTS]
+    print_row("the same with no draw calls made, ms", *(f"{run['ms']:.3g}" for run in runs))
+    print_row("memory for each, with none made, bytes", *(f"{run['work']:.0f}" for run in runs))
     for layout in LAYOUTS:
         print_row(f"as many sweeps, {layout}, ms", *(f"{measure('growth:swept', n, layout)['ms']:.4g}" for n in COUNTS))
     for label, kept in (("one `raycast`", False), ("one ray of a `Colliders`", True)):

@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -11,7 +10,7 @@ import time
 import numpy as np
 import pyglet
 
-from benchmarks.running import ROOT, measure, print_row
+from benchmarks.running import folder_of, measure, print_row, span
 from benchmarks.trial import Trial
 from engine import Game, Playtest
 from engine.app import GameApp
@@ -19,6 +18,7 @@ from engine.kernel import on_compile
 
 GAMES = ("krk", "squad", "spacecombat", "rally", "crawl")
 SIZE = (960, 540)
+_BOTH = ("", "release ")
 
 
 def new_game(name: str) -> Game:
@@ -27,7 +27,7 @@ def new_game(name: str) -> Game:
 
 
 def playing(name: str, quality: str, painted: bool = True, frames: int = 0) -> Trial:
-    """Frames in a window, spread over the first half minute.
+    """Frames in a window, spread over the first half minute, or with 3,600 of them over a whole one.
 
     Unless `painted`, each draw call is prepared but not made, which leaves the engine's own cost.
     """
@@ -42,7 +42,7 @@ def playing(name: str, quality: str, painted: bool = True, frames: int = 0) -> T
 
     def step() -> None:
         with on_compile(compiled.append):
-            app.step(1800 // frames - 1)
+            app.step(max(1800 // frames - 1, 0))
             started = time.perf_counter()
             app.frame(1 / 60)
         tick, *drawing = (app.frame_times.recent[part][-1] for part in ("tick", "effects", "preparation"))
@@ -53,64 +53,85 @@ def playing(name: str, quality: str, painted: bool = True, frames: int = 0) -> T
 
 
 def fleet(ships: int) -> Trial:
-    """Ticks from the moment when a tenth of the enemy has been destroyed."""
+    """Pairs of ticks, since pilots take turns, from the moment when a tenth of the enemy has been destroyed."""
     play = Playtest(new_game("squad"), seed=1, ships=ships)
     play.app.autoplay, play.app.observe_from = True, sys.maxsize
     play.until(lambda: play.world.stats["kills"] >= ships / 10, 300)
-    return Trial(play.step, lambda: len(play.world), 300)
+    return Trial(lambda: play.step(2), lambda: len(play.world), 150)
 
 
-def _start_seconds(name: str, *flags: str, cache: str | None = None) -> float:
+def _start_seconds(which: str, name: str, *flags: str, cache: str | None = None) -> float:
     with tempfile.TemporaryDirectory() as home:
         env = os.environ | {"XDG_DATA_HOME": home} | ({"NUMBA_CACHE_DIR": cache} if cache else {})
         started = time.perf_counter()
         command = [sys.executable, "-m", f"games.{name}", "--mute", "--ticks", "2", *flags]
-        subprocess.run(command, cwd=ROOT, env=env, check=True)
+        subprocess.run(command, cwd=folder_of(which), env=env, check=True)
         return time.perf_counter() - started
 
 
 def report() -> None:
-    print_row(
-        "Game", "Tick, ms", "Preparation, ms", "Both, ms", "Both while Mesa paints, ms", "Draw calls", header=True
+    """The games by themselves."""
+    columns = (
+        "Tick, ms",
+        "Preparation, ms",
+        "Draw calls",
+        "Frames a second: low",
+        "medium",
+        "high",
+        "Worst ÷ median frame",
     )
-    painted = {name: measure("play:playing", name, "low")["work"] for name in GAMES}
-    for name, (*percentiles, _, compiled) in painted.items():
+    print_row("Game", *columns, header=True)
+    for name in GAMES:
+        low, _, worst, compiled = measure("play:playing", name, "low", True, 3600)["work"]
         if compiled:
             raise RuntimeError(f"{name} compiled {compiled} in the middle of play")
-        alone = measure("play:playing", name, "low", False)["work"]
-        print_row(name, *(_spread(alone, n) for n in range(3)), _spread(percentiles, 2), f"{percentiles[0][4]:.0f}")
-    print()
-    starts = "To the title, s", "First start, into play, s"
-    print_row("Game", "Frames a second: low", "medium", "high", "Worst frame on low, ms", *starts, header=True)
-    for name, low in painted.items():
-        runs = [low, *(measure("play:playing", name, quality)["work"] for quality in ("medium", "high"))]
+        alone = measure("play:playing", name, "low", False)["work"][0]
+        medians = [
+            low,
+            *(measure("play:playing", name, quality, True, 20)["work"][0] for quality in ("medium", "high")),
+        ]
+        rates = (f"{1 / median[3]:.0f}" for median in medians)
+        print_row(
+            name,
+            f"{1000 * alone[0]:.1f}",
+            f"{1000 * alone[1]:.1f}",
+            f"{low[4]:.0f}",
+            *rates,
+            f"{worst[3] / low[3]:.1f}",
+        )
+
+
+def starts(rounds: int = 3) -> None:
+    print_row("Game", "To the title, s", "The release's, s", "Ratio", "Spread", "With an empty cache, s", header=True)
+    for name in GAMES:
+        runs = np.array([[_start_seconds(which, name) for which in _BOTH] for _ in range(rounds + 1)])[1:]
         with tempfile.TemporaryDirectory() as empty:
-            cold = _start_seconds(name, "--play", cache=empty)
-        warm = statistics.median(_start_seconds(name) for _ in range(3))
-        rates = (f"{1 / run[0][3]:.0f}" for run in runs)
-        print_row(name, *rates, f"{1000 * low[2][3]:.0f}", f"{warm:.1f}", f"{cold:.0f}")
-
-
-def _spread(percentiles: list[list[float]], column: int) -> str:
-    return f"{1000 * percentiles[0][column]:.1f} / {1000 * percentiles[1][column]:.1f}"
+            cold = _start_seconds("", name, cache=empty)
+        now, then = np.median(runs, axis=0)
+        print_row(name, f"{now:.1f}", f"{then:.1f}", f"{now / then:.2f}", span(runs[:, 0] / runs[:, 1]), f"{cold:.0f}")
 
 
 def crowds() -> None:
-    print_row("Simulation", "Tick, ms", "Times real time", header=True)
-    ticks = {f"squad, {ships:,} a side": measure("play:fleet", ships)["ms"] for ships in (100, 200, 1000, 2000)}
-    for label, ms in (ticks | {"1,000 chasers, 256x256": measure("dungeon:horde", 1000)["ms"] / 60}).items():
-        print_row(label, f"{ms:.2f}", f"{1000 / 60 / ms:.1f}")
+    print_row("Simulation", "Tick, ms", "Times real time", "On one thread, ms", header=True)
+    for ships in (200, 2000, 10_000):
+        ms, alone = (measure("play:fleet", ships, threads=threads)["ms"] / 2 for threads in (None, 1))
+        print_row(f"squad, {ships:,} a side", f"{ms:.2f}", f"{1000 / 60 / ms:.1f}", f"{alone:.2f}")
+    ms = measure("dungeon:horde", 1000)["ms"] / 60
+    print_row("1,000 chasers, 256x256", f"{ms:.2f}", f"{1000 / 60 / ms:.1f}", "")
 
 
-def beside_the_release(rounds: int = 2) -> None:
-    """Whole frames on `low`, each game in turn with the release's."""
-    print_row(
-        "Game", "Frame, ms", "The release's, ms", "Ratio", "Tick and preparation, ms", "The release's, ms", header=True
-    )
+def beside_the_release(rounds: int = 3) -> None:
+    """On `low`, each game in turn with the release's."""
+    sides = "The release's", "Ratio", "Spread"
+    print_row("Game", "Tick and preparation, ms", *sides, "Frames a second", *sides, header=True)
     for name in GAMES:
-        runs = [
-            [measure(f"{which}play:playing", name, "low", True, 150)["work"][0] for which in ("", "release ")]
-            for _ in range(rounds)
-        ]
-        now, then = 1000 * np.median(runs, axis=0)
-        print_row(name, f"{now[3]:.1f}", f"{then[3]:.1f}", f"{now[3] / then[3]:.2f}", f"{now[2]:.1f}", f"{then[2]:.1f}")
+        cells = []
+        for painted, frames in ((False, 450), (True, 150)):
+            runs = [
+                [measure(f"{which}play:playing", name, "low", painted, frames)["work"][0] for which in _BOTH]
+                for _ in range(rounds)
+            ]
+            figures = 1 / np.array(runs)[..., 3] if painted else 1000 * np.array(runs)[..., 2]
+            now, then = np.median(figures, axis=0)
+            cells += [f"{now:.1f}", f"{then:.1f}", f"**{now / then:.2f}**", span(figures[:, 0] / figures[:, 1])]
+        print_row(name, *cells)

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -46,11 +46,16 @@ def _release() -> tempfile.TemporaryDirectory[str]:
     return folder
 
 
-def measure(name: str, *arguments: Any, python: str = sys.executable) -> dict[str, Any]:
+def folder_of(which: str) -> Path:
+    """Where to run a name that starts with "release ", or any other."""
+    return Path(_release().name) if which.startswith("release ") else ROOT
+
+
+def measure(name: str, *arguments: Any, python: str = sys.executable, threads: int | None = None) -> dict[str, Any]:
     """The median `ms` of a step of that Trial, and its `work`. A name that starts with "release " runs on that."""
     command = [python, "-m", "benchmarks.trial", name.removeprefix("release "), *map(json.dumps, arguments)]
-    folder = _release().name if name.startswith("release ") else ROOT
-    ran = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    env = os.environ | ({"CENTARI_THREADS": str(threads)} if threads else {})
+    ran = subprocess.run(command, cwd=folder_of(name), env=env, capture_output=True, text=True)
     if ran.returncode == MISSING:
         raise Skipped(ran.stdout.strip().splitlines()[-1])
     if ran.returncode:
@@ -61,3 +66,9 @@ def measure(name: str, *arguments: Any, python: str = sys.executable) -> dict[st
 def print_row(*cells: object, header: bool = False) -> None:
     """A line of a Markdown table."""
     print("| " + " | ".join(map(str, cells)) + " |" + ("\n" + "|---" * len(cells) + "|") * header, flush=True)
+
+
+def span(ratios: Iterable[float]) -> str:
+    """The least and the greatest of several rounds' ratios."""
+    ordered = sorted(ratios)
+    return f"{ordered[0]:.3g} to {ordered[-1]:.3g}"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.running import RELEASE, measure, print_row
+from benchmarks.running import RELEASE, measure, print_row, span
 from benchmarks.trial import Skipped
 
 
@@ -33,7 +33,9 @@ class Result(NamedTuple):
     ratio: float
 
 
-_OURS, _BARE, _PANDA = (f"cubes.with_{name}:cubes" for name in ("centari", "moderngl", "panda3d"))
+_OURS, _BARE, _PANDA, _INSTANCED = (
+    f"cubes.with_{name}:cubes" for name in ("centari", "moderngl", "panda3d", "panda3d_instancing")
+)
 
 
 def _bodies(label: str, target: float | None, *arguments: Any) -> Scene:
@@ -46,9 +48,10 @@ SCENES = {
         _OURS,
         ("swarm",),
         [
-            Peer("bare moderngl", _BARE, 1 / 1.3),
+            Peer("bare moderngl", _BARE, 1 / 1.1),
             Peer("raylib", "cubes.with_raylib:cubes", 1),
             Peer("Panda3D", _PANDA, 4),
+            Peer("Panda3D, instanced", _INSTANCED, None),
             Peer("Ursina", "cubes.with_ursina:cubes", 15),
         ],
         0.02,
@@ -57,7 +60,11 @@ SCENES = {
         "Field: 100,000 cubes, a tenth in view",
         _OURS,
         ("field",),
-        [Peer("bare moderngl", _BARE, 1 / 1.5), Peer("Panda3D", _PANDA, 15)],
+        [
+            Peer("bare moderngl", _BARE, 1 / 1.1),
+            Peer("Panda3D", _PANDA, 15),
+            Peer("Panda3D, instanced", _INSTANCED, None),
+        ],
         0.02,
     ),
     "foxes": Scene(
@@ -88,6 +95,13 @@ SCENES = {
             Peer("plain Python objects", "rising.with_python:objects", None),
         ],
     ),
+    "million": Scene(
+        "A million moving, tick and preparation",
+        "growth:drawn",
+        (1_000_000, False),
+        [Peer(f"Centari {RELEASE}", "release growth:drawn", 4)],
+        1.0,  # the work is the memory that each takes
+    ),
     "small-tick": _bodies("Tick: 10,000 bodies", 10, 10_000, 0),
     "tick": _bodies("Tick: 100,000 bodies", 25, 100_000, 0),
     "churn": _bodies("Churn: 1,000 of 50,000, in batches", 5, 50_000, 1000),
@@ -97,7 +111,7 @@ SCENES = {
     ),
     "flock": Scene("Flock: 10,000 boids", "flock:centari", (10_000,), [Peer("scipy k-d tree", "flock:kd_tree", 5)]),
     "shots": Scene(
-        "Shots: 10,000 at 1,000 spheres", "shots:centari", (10_000, 1000), [Peer("Bullet", "shots:bullet", 15)], 0.01
+        "Shots: 10,000 at 1,000 spheres", "shots:centari", (10_000, 1000), [Peer("Bullet", "shots:bullet", 25)], 0.01
     ),
     "boxes": Scene(
         "Boxes: 1,000 falling",
@@ -119,7 +133,7 @@ SCENES = {
 def compare(names: list[str], rounds: int, newer_python: str) -> list[Result]:
     """Run the contenders in turn, `rounds` times over, and print the medians."""
     results = []
-    print_row("Scene", "Centari, ms", "Peer", "Peer, ms", "Peer ÷ Centari", "Aim", header=True)
+    print_row("Scene", "Centari, ms", "Peer", "Peer, ms", "Peer ÷ Centari", "Spread", "Aim", header=True)
     for scene in (SCENES[name] for name in names):
         times: dict[str, list[float]] = {trial: [] for trial in (scene.trial, *(peer.trial for peer in scene.peers))}
         skipped: dict[str, Skipped] = {}
@@ -137,11 +151,12 @@ def compare(names: list[str], rounds: int, newer_python: str) -> list[Result]:
             times[trial].append(run["ms"])
         for peer in scene.peers:
             if why := skipped.get(scene.trial) or skipped.get(peer.trial):
-                print_row(scene.label, "", peer.label, f"skipped: {why}", "", "")
+                print_row(scene.label, "", peer.label, f"skipped: {why}", "", "", "")
                 continue
             ours, theirs = statistics.median(times[scene.trial]), statistics.median(times[peer.trial])
             aim = f"{peer.target:.2g}, {'met' if theirs / ours >= peer.target else 'missed'}" if peer.target else ""
-            print_row(scene.label, f"{ours:.3g}", peer.label, f"{theirs:.4g}", f"**{theirs / ours:.3g}**", aim)
+            spread = span(np.divide(times[peer.trial], times[scene.trial]))
+            print_row(scene.label, f"{ours:.3g}", peer.label, f"{theirs:.4g}", f"**{theirs / ours:.3g}**", spread, aim)
             results.append(Result(scene.label, peer, theirs / ours))
     return results
 

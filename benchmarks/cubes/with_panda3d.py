@@ -13,7 +13,8 @@ def window_coverage(base: Any) -> float:
     return coverage(base.win.getScreenshot().getRamImageAs("RGB"), 3)
 
 
-def cubes(scene: str) -> Trial:
+def open_window() -> tuple[Any, NodePath]:
+    """With a camera and lights. Also returns a cube to copy."""
     loadPrcFileData("", f"win-size {SIZE[0]} {SIZE[1]}\nsync-video 0\naudio-library-name null")
     base = ShowBase()
     base.disableMouse()
@@ -28,7 +29,11 @@ def cubes(scene: str) -> Trial:
     cube.setTextureOff(1)
     cube.setPos(-0.5, -0.5, -0.5)
     cube.flattenStrong()
-    shape, nodes = cube.find("**/+GeomNode"), []
+    return base, cube.find("**/+GeomNode")
+
+
+def cubes(scene: str) -> Trial:
+    (base, shape), nodes = open_window(), []
     for (x, y, z), (u, v, w) in zip(*(values.tolist() for values in layout(scene))):
         node: NodePath = shape.copyTo(base.render)
         node.setPos(x, -z, y)

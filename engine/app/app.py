@@ -13,6 +13,7 @@ from PIL.Image import Image
 
 from engine.app.comfort import Comfort
 from engine.app.inspector import Inspector
+from engine.app.profile import Profile
 from engine.app.timings import Timings
 from engine.app.watch import Watcher
 from engine.audio.mixer import Mixer, Volumes
@@ -88,6 +89,7 @@ class App:
 
         self.volumes, self.system_times, self.frame_times = Volumes(), Timings(), Timings()
         self.comfort = Comfort()
+        self.profile: Profile | None = None
         self.inspector, self.watcher = Inspector(self), Watcher(self) if watch else None
         self._quality, self._mute = quality, mute
         self.music = ""  # a sound file that loops while no screen has its own
@@ -123,7 +125,9 @@ class App:
         """Draw one frame, a share `alpha` of the way through the last tick."""
         self._draw(alpha)
         if self.display.window:
+            started = time.perf_counter()
             self.display.window.flip()
+            self._took("showing", started)
 
     def frame(self, seconds: float) -> None:
         """Let this much time pass: run the ticks that fall due, then draw."""
@@ -348,9 +352,14 @@ class App:
         if self.ticks >= self.observe_from and (backdrop or self.playing):
             started = time.perf_counter()
             self._observe(self._render_state())
-            self.frame_times.add({"effects": time.perf_counter() - started})
+            self._took("effects", started)
         self.ticks += 1
         self._done |= self.ticks == self._last_tick
+
+    def _took(self, name: str, started: float, parts: Mapping[str, float] | None = None) -> None:
+        self.frame_times.add({name: time.perf_counter() - started})
+        if self.profile:
+            self.profile.add(name, started, parts)
 
     def _observe(self, render_state: RenderState) -> None:
         render_state.observe()
@@ -362,7 +371,7 @@ class App:
     def _play(self, actions: Mapping[str, float] | None) -> None:
         started = time.perf_counter()
         self._advance(actions)
-        self.frame_times.add({"tick": time.perf_counter() - started})
+        self._took("tick", started, self.world.system_seconds)
         self.system_times.add(self.world.system_seconds)
 
     def _advance(self, actions: Mapping[str, float] | None) -> None:
@@ -428,7 +437,12 @@ class App:
             self.ui.draw()
         self.screens.draw(canvas)
         self.inspector.draw(canvas, render_state.world)
-        display.draw(render_state, views, canvas.finish())
+        overlay, hud_seconds = canvas.finish(), time.perf_counter() - started
+        display.draw(render_state, views, overlay)
+        passes = display.renderer.seconds
+        passes["HUD"] = hud_seconds
+        if self.profile:
+            self.profile.add("drawing", started, {"HUD": 0.0, **passes, "in the driver": display.gpu.driver_seconds})
         self.frame_times.add({"preparation": time.perf_counter() - started - display.gpu.driver_seconds})
         self._drawn = True
 

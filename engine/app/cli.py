@@ -1,6 +1,7 @@
 """The command line that every game shares."""
 
 import argparse
+import gc
 import json
 import math
 import re
@@ -10,12 +11,13 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from engine.app.game_app import GameApp
 from engine.app.hooks import GameHooks
+from engine.app.profile import Profile
 from engine.content import Assets
 from engine.content.files import check_writable, naming, real, write_atomically
 from engine.errors import EngineError
@@ -75,6 +77,16 @@ def _on_ctrl_c(first: Callable[[], object] | None) -> Iterator[None]:
             signal.signal(number, handler)
 
 
+@contextmanager
+def _not_collecting() -> Iterator[None]:
+    """Loading makes a great many objects and little garbage, so looking for it only delays the start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def window_size(text: str) -> tuple[int, int]:
     """Text such as "1280x720" as a width and a height, for a flag's `type`."""
     if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[x×]\s*(\d{1,9})\s*", text, re.IGNORECASE)):
@@ -121,6 +133,7 @@ def _parser(game: GameHooks) -> Parser:
     if has_campaign(game):
         add_later("--campaign", False, action="store_true", help="go on with the campaign, or start it")
     add_later("--trace", type=Path, metavar="FILE", help="save every tick, for python -m engine diff")
+    add_later("--profile", type=Path, metavar="FILE.json", help="save where the time went, for Perfetto")
     add_later("--sync-test", False, action="store_true", help="run each tick twice, to find state outside the world")
     add_later("--host", metavar="[ADDRESS:]PORT", help="host a match on one UDP port")
     add_later("--players", type=whole_number, metavar="N", help="how many the match is for (default 2)")
@@ -134,7 +147,11 @@ def _parser(game: GameHooks) -> Parser:
 
 def _check_outputs(flags: argparse.Namespace) -> None:
     """Refuse now what could not be written after a long run."""
-    outputs = [path for path in (flags.screenshot, flags.report, flags.record, flags.engine_trace) if path]
+    outputs = [
+        path
+        for path in (flags.screenshot, flags.report, flags.record, flags.engine_trace, flags.engine_profile)
+        if path
+    ]
     for path in outputs:
         if [real(other) for other in (*outputs, flags.replay) if other].count(real(path)) > 1:
             raise EngineError(f"{path}: it is given for two purposes")
@@ -266,6 +283,8 @@ def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
         game.asset_folders = configured.folders
         _check_outputs(flags)
         _check_network_flags(flags)
-        app = _open(game, flags)
-        with _on_ctrl_c(app.quit):
+        with _not_collecting():
+            app = _open(game, flags)
+        app.profile = flags.engine_profile and Profile()
+        with _on_ctrl_c(app.quit), app.profile.written_to(flags.engine_profile) if app.profile else nullcontext():
             _run(app, flags)

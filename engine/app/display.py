@@ -87,10 +87,14 @@ class Display:
         RenderState(world, {"": Effect([Particles(burst=1)])}).play(Cue(""))  # for games that have only emitters
         for name in effects:
             render_state.play(Cue(name))
-        for image in images.items.values():
-            if max(image.size) <= _SPRITE_SIDE:
-                self.gpu.texture(image, "clamped")
-        self.draw(render_state, views_of(render_state, self.size, 1.0), [])
+        small = [image for image in images.items.values() if max(image.size) <= _SPRITE_SIDE]
+        for image in small:
+            self.gpu.texture(image, "clamped")
+        # A software renderer compiles a shader anew for pictures whose sides are, or are not, powers of two.
+        unlike = {tuple(side.bit_count() == 1 for side in image.size): image for image in small}
+        speck = np.zeros((1, 4, 12), np.float32)
+        overlay: Overlay = [(None, "plain", speck), *((image, "clamped", speck) for image in unlike.values())]
+        self.draw(render_state, views_of(render_state, self.size, 1.0), overlay)
 
     def close(self) -> None:
         """Free all that this display holds on the GPU."""

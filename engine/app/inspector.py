@@ -181,7 +181,10 @@ class Inspector:
         lines = [
             (f"Tick {world.tick}" + " (stopped)" * self.frozen, ""),
             ("frames a second", f"{1000 / times['frame']:.0f}" if times.get("frame") else "-"),
-            *((name, f"{times.get(name, 0):.2f} ms") for name in ("frame", "tick", "effects", "preparation")),
+            *(
+                (name, f"{times.get(name, 0):.2f} ms")
+                for name in ("frame", "tick", "effects", "preparation", "showing")
+            ),
             ("entities", f"{len(world):,}"),
             *((name.replace("_", " "), f"{count:,}") for name, count in vars(drew).items()),
             ("voices", str(len(app.mixer.voices) if app.mixer else 0)),
@@ -189,7 +192,7 @@ class Inspector:
             ("Passes", ""),
             *((name, f"{took * 1000:.2f} ms") for name, took in app.display.renderer.seconds.items() if took > 2e-5),
             ("Systems", ""),
-            *((name, f"{took:.3f} ms") for name, took in systems[:21]),
+            *((name, f"{took:.3f} ms") for name, took in systems[:19]),
         ]
         self._draw_lines(canvas, 8, 220, lines)
 

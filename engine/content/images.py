@@ -26,7 +26,8 @@ def decode_image(data: bytes, source: Path) -> Image.Image:
                 raise Image.DecompressionBombError
             if image.mode == "I;16":  # Pillow would clip these values, not scale them
                 return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA")
-            return ImageOps.exif_transpose(image).convert("RGBA")
+            ImageOps.exif_transpose(image, in_place=True)
+            return image.convert("RGBA")
         except Image.DecompressionBombError:
             raise EngineError(f"{source}: an image may be at most {MAX_IMAGE_SIDE} pixels on a side") from None
         except (UnidentifiedImageError, SyntaxError):
@@ -35,9 +36,10 @@ def decode_image(data: bytes, source: Path) -> Image.Image:
 
 def keyed(image: Image.Image, key: tuple[int, ...] = COLOR_KEY) -> Image.Image:
     """The RGBA image with every pixel of the key colour made clear."""
-    pixels = np.array(image)
-    pixels[(pixels[..., 0] == key[0]) & (pixels[..., 1] == key[1]) & (pixels[..., 2] == key[2])] = 0
-    return Image.fromarray(pixels)
+    words, wanted = np.frombuffer(image.tobytes(), "<u4"), key[0] | key[1] << 8 | key[2] << 16
+    if not (found := words & 0xFFFFFF == wanted).any():
+        return image.copy()
+    return Image.frombytes("RGBA", image.size, np.where(found, 0, words).astype("<u4").tobytes())
 
 
 def _round(opacity: Callable[[Array, Array], Array]) -> Callable[[], Image.Image]:

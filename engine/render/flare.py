@@ -24,6 +24,15 @@ class FlarePass:
         self.patient = False  # whether to wait for this frame's count, as a lone screenshot must
         self._queries: dict[int, list[Any]] = {}  # for each view whose last frame had the sun in it
 
+    def warm(self, flags: frozenset[str]) -> None:
+        """Draw specks as `draw` would, since drivers compile a shader only when it is first used."""
+        speck, flags = quads([(0, 0, 0)], 0.0, 0.0, 0.0), flags & {"HDR"} | {"ON_SCREEN"}
+        for depth in (True, False):
+            self.gpu.state(depth=depth, write=False, blend=True)
+            with self.gpu.ctx.query(samples=True):
+                self.sprites.draw(speck, "square", flags, 0.0)
+        self.sprites.draw(speck, "star", flags, 0.0)
+
     def draw(self, env: Environment, view: View, flags: frozenset[str], openness: Callable[[], float]) -> None:
         clip = np.dot(env.sun, view.matrix[:3])
         if clip[3] <= 0 or max(abs(clip[0]), abs(clip[1])) > clip[3]:

@@ -97,6 +97,8 @@ class ModelPass:
         for batch in {tuple(part.material for part in mesh.parts): b for mesh, b in batches.items()}.values():
             for mode in (SOLID, SEE_THROUGH, ADDED):
                 batch.draw(speck, mode, scene)
+        for batch in sorted(batches.values(), key=lambda batch: len(batch.mesh.triangles))[:1]:
+            batch.draw(speck, WIRE, scene)
         for name in self._plain.names:
             if meshes(name).clips:
                 self._plain.posed.warm(name, scene)

@@ -16,6 +16,7 @@ from engine.render.state import RenderState
 from engine.scene import Particles
 
 _STEP = 32  # a draw starts at a multiple of this where it can, since moving its start is dear
+_STRIDE = 56  # bytes
 _FIELDS = (("i_birth", "4f", 0), ("i_motion", "4f", 16), ("i_tint", "4f", 32), ("i_extra", "2f", 48))  # of LAYOUT
 
 
@@ -69,10 +70,21 @@ class ParticlePass:
             for first, end in ring.spans(alive):
                 start = first - min(first % _STEP, len(ring.data) - alive)  # the shader drops the dead
                 if start != mirror.starts.get(program, 0):
-                    self._start_at(program, mirror, start * ring.data.strides[0], ring.data.strides[0])
+                    self._start_at(program, mirror, start)
                     mirror.starts[program] = start
                 gpu.draw(mirror.arrays[program], moderngl.TRIANGLE_STRIP, vertices=4, instances=end - start)
         return sum(alive for _, alive in living)
+
+    def warm(self, flags: frozenset[str]) -> None:
+        """Draw dead particles as `draw` would. Mesa compiles the shader again once an array's start has moved often."""
+        gpu, program = self.gpu, self.gpu.program("sprite", flags | {"PARTICLES"})
+        mirror = _Mirror(gpu.ctx.buffer(bytes(1024)), b"")
+        mirror.arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"), (mirror.buffer, LAYOUT))
+        gpu.state(write=False, blend=True)
+        gpu.texture(images("glow"), "clamped").use(0)
+        for start in range(8):
+            self._start_at(program, mirror, start)
+            gpu.draw(mirror.arrays[program], moderngl.TRIANGLE_STRIP, vertices=4, instances=1)
 
     def _update(self, ring: ParticleRing, alive: int) -> _Mirror:
         mirror = self._mirrors.get(ring)
@@ -80,16 +92,22 @@ class ParticlePass:
             empty = self.gpu.ctx.buffer(bytes(ring.data.nbytes), dynamic=True)
             mirror = self._mirrors[ring] = _Mirror(empty, _look(ring.kind))
         for start, end in ring.spans(min(ring.born - mirror.sent, alive)):
-            mirror.buffer.write(ring.data[start:end], start * ring.data.strides[0])
+            mirror.buffer.write(ring.data[start:end], start * _STRIDE)
             self.uploaded += end - start
         mirror.sent = ring.born
         return mirror
 
     @staticmethod
-    def _start_at(program: Any, mirror: _Mirror, offset: int, stride: int) -> None:
+    def _start_at(program: Any, mirror: _Mirror, start: int) -> None:
         """OpenGL 3.3 cannot start a draw at a later instance, so the attributes are pointed there instead."""
         array = mirror.arrays[program]
         for name, layout, place in _FIELDS:
             array.bind(
-                program[name].location, "f", mirror.buffer, layout, offset=offset + place, stride=stride, divisor=1
+                program[name].location,
+                "f",
+                mirror.buffer,
+                layout,
+                offset=start * _STRIDE + place,
+                stride=_STRIDE,
+                divisor=1,
             )

@@ -225,7 +225,10 @@ class Renderer:
         state, view = work.frame.state, work.frame.view
         if self.cold:
             self.cold, unlit = False, work.scene - {"LIGHTS", "FEW_LIGHTS", "CLUSTERS"}
-            self.sprites.warm(state, view)
+            self.sprites.warm(state, view, work.frame.flags)
+            self.particles.warm(work.frame.flags)
+            if work.frame.environment.flare:
+                self.flare.warm(work.frame.flags)
             self.models.warm_culling(state, view)
             for lamps in (
                 (set(), {"LIGHTS", "FEW_LIGHTS"})

@@ -85,12 +85,13 @@ class SpritePass:
             self.gpu.state(write=False, blend=True)
             self.draw(seen, "blob", flags, 1.0)
 
-    @staticmethod
-    def warm(state: RenderState, view: View) -> None:
-        """Compile the kernels, in a scene that may have no sprite or blob as yet."""
+    def warm(self, state: RenderState, view: View, flags: frozenset[str]) -> None:
+        """Compile the kernels and the shader, in a scene that may have no sprite or blob as yet."""
         rows = state.world.rows(BlobShadow, Transform)[:0]
         _blobs(state, rows, view, view.up, 0.0)
         _runs(state, rows, view, None, 0.0)
+        self.gpu.state(write=False, blend=True)
+        self.draw(np.zeros((1, FLOATS), np.float32), "glow", flags, 0.0)
 
 
 def _runs(state: RenderState, rows: Array, view: View, sun: Array | None, reach: float) -> SpriteRuns:

@@ -11,8 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from engine.content.fonts import Fonts, face_file, is_simple, picture_of, shape
 from engine.kernel import Array
 
-_COMMON = string.ascii_letters + string.digits + string.punctuation + "←↑→↓·°×"
-_SMALL = 40  # pixels; up to here all common letters are drawn together, so that later text costs no upload
+_SMALL = 40  # pixels; up to here all digits are drawn together, so that a changing number costs no upload
 _SIDE = 2048
 MAX_PIXELS = 400
 CAP_HEIGHT = 0.66  # as a share of the size
@@ -70,8 +69,8 @@ class Atlas:
 
     def _plain(self, text: str, fonts: Fonts, pixels: int, spacing: float) -> Array:
         face = fonts[0]
-        if pixels <= _SMALL and (face, pixels, "a") not in self._glyphs:
-            for letter in _COMMON:
+        if pixels <= _SMALL and (face, pixels, "9") not in self._glyphs and any(map(str.isdigit, text)):
+            for letter in string.digits:
                 self._letter(face, pixels, letter)
         glyphs = zip(pen_positions(text, face, spacing), (self._letter(face, pixels, letter) for letter in text))
         rows = [(glyph[0] + round(pen * pixels), *glyph[1:]) for pen, glyph in glyphs if glyph[4]]

@@ -120,3 +120,15 @@ def test_a_replay_that_the_game_has_outgrown_is_named(run, tmp_path, played, wor
     write_file(tmp_path / "a", "sample", Replay("0", [played]))
     with pytest.raises(SystemExit, match=words):
         run("--replay a")
+
+
+def test_a_profile_has_each_system_within_its_tick_and_each_pass_within_its_drawing(run, tmp_path):
+    run("--ticks 5 --profile p.json --screenshot s.png --size 64x64")
+    events = json.loads((tmp_path / "p.json").read_text())["traceEvents"]
+
+    def spans(name):
+        return [(event["ts"], event["ts"] + event["dur"]) for event in events if event["name"] == name]
+
+    assert len(spans("tick")) == len(spans("Walking")) == 5
+    for outer, inner in [*zip(spans("tick"), spans("MovementSystem")), *zip(spans("drawing"), spans("solids"))]:
+        assert outer[0] <= inner[0] < inner[1] <= outer[1]
