@@ -10,7 +10,7 @@ from engine.collision.bodies import Character, RigidBody, Trigger, velocity_of
 from engine.collision.broad_phase import WORTH_KEEPING, Filed, bare_meshes, file_shapes
 from engine.collision.grid import Grid, around, by_place, grown, overlapping, scratch
 from engine.collision.meshes import CollisionMesh, cast_spheres, mesh_codes, tree_of
-from engine.collision.prefilter import prefilter
+from engine.collision.prefilter import mark_space, prefilter
 from engine.collision.shapes import Collider, first_touch, gathered, shape_columns, swept_boxes
 from engine.content.library import meshes
 from engine.ecs import NOBODY, Entity, World, name_of
@@ -116,8 +116,19 @@ def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: boo
     return table[:count]
 
 
-def _all_touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: bool) -> Array:
-    return np.concatenate(in_parallel(lambda part: _touches(filed, rough, paths, order[part], every), len(order), 1024))
+def _all_touches(filed: Filed, rough: Array, paths: _Paths, every: bool) -> Array:
+    count, bits = len(paths.radii), mark_space(filed.grid, len(paths.radii))
+
+    def touches(part: slice) -> Array:
+        order = prefilter(bits, filed.grid.cell, paths.starts, paths.moves, paths.radii, part.start, part.stop)
+        if min(len(order), len(filed.current)) < _WORTH_SORTING:
+            return _touches(filed, rough, paths, order, every)
+        order = by_place(paths.starts, order, filed.grid.cell)
+        table = _touches(filed, rough, _Paths(*(a.take(order, 0) for a in paths)), np.arange(len(order)), every)
+        table[:, 0] = order[table[:, 0].astype(np.int64)]
+        return table.take(np.argsort(table[:, 0].astype(np.uint32), kind="stable"), 0)
+
+    return np.concatenate(in_parallel(touches, count, 1024))
 
 
 @kernel(lean=True)
@@ -229,19 +240,8 @@ class Colliders:
 
     def _table(self, paths: _Paths, every: bool) -> tuple[Array, bool]:
         """Rows of sweep, row, time and normal, in the order of the sweeps unless one may have several."""
-        world, tables = self._world, []
-        rough = world.present(CollisionMesh)
-        for filed in self._filed:
-            order = prefilter(filed.grid, paths.starts, paths.moves, paths.radii)
-            if min(len(order), len(filed.current)) < _WORTH_SORTING:
-                tables.append(_all_touches(filed, rough, paths, order, every))
-            else:
-                order = by_place(paths.starts, order, filed.grid.cell)
-                table = _all_touches(
-                    filed, rough, _Paths(*(a.take(order, 0) for a in paths)), np.arange(len(order)), every
-                )
-                table[:, 0] = order[table[:, 0].astype(np.int64)]
-                tables.append(table.take(np.argsort(table[:, 0].astype(np.uint32), kind="stable"), 0))
+        world = self._world
+        tables = [_all_touches(filed, world.present(CollisionMesh), paths, every) for filed in self._filed]
         table = tables[0] if len(tables) == 1 else np.concatenate(tables)
         return table, _made_exact(world, self._dt, table, paths) or len(tables) > 1
 
