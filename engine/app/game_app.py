@@ -411,7 +411,8 @@ class GameApp(App):
         def rematch() -> None:
             self.screens.pop()
             self.show_lobby()
-            vars(self.network.peer)["ready"] = True
+            if self.network.peer:
+                self.network.peer.ready = True
 
         self.runner.leave()
         if outcome := self.runner.outcome:

@@ -58,7 +58,7 @@ class Network:
 
     @property
     def hosting(self) -> bool:
-        return hasattr(self.peer, "start")
+        return bool(self.peer and self.peer.hosting)
 
     def send(self, action: str) -> None:
         self._sent += [action, ""]

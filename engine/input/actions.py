@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from engine.ecs import World
 from engine.errors import EngineError
-from engine.input.declared import check_declared, declared
+from engine.input.declared import as_declared, declared
 
 THRESHOLD = 0.5  # a stick or trigger counts as held beyond this
 MAX_PLAYERS = 8
@@ -40,9 +40,7 @@ class Actions:
             return self.now[action]
         if "@" in action and (named := player_of(action))[0] != action:
             return self.player(named[1]).value(named[0])
-        if action not in self.before:
-            check_declared(action)
-        return 0.0
+        return 0.0 if action in self.before else self.now.get(as_declared(action), 0.0)
 
     def axis(self, negative: str, positive: str) -> float:
         """Two opposite actions as one number."""
@@ -62,7 +60,8 @@ class Actions:
 
     def _was_held(self, action: str) -> bool:
         name, number = player_of(action) if "@" in action else (action, 1)
-        return (self if number == 1 else self.player(number)).before.get(name, 0.0) > THRESHOLD
+        own = self if number == 1 else self.player(number)
+        return own.before.get(name if name in own.now or name in own.before else as_declared(name), 0.0) > THRESHOLD
 
     def advance(self, values: Mapping[str, float]) -> None:
         """Start a new tick with these strengths."""

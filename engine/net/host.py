@@ -54,6 +54,8 @@ class _Guest(Remote):
 class Host(Peer):
     """Listens at `address`, such as "47474" or "127.0.0.1:47474", for `players` in all. It is player 1."""
 
+    hosting = True
+
     def __init__(
         self,
         runner: Runner,

@@ -50,6 +50,9 @@ class Remote:
 class Peer:
     """Call `poll` and then `advance` sixty times a second, and show `timeline.world`."""
 
+    hosting = False
+    ready = False  # a guest sets it for each round
+
     def __init__(self, runner: Runner, source: socket.socket, delay: int, clock: Clock) -> None:
         self.runner, self.socket, self.delay, self._clock, self._born = runner, source, delay, clock, clock()
         self.timeline: Timeline | None = None

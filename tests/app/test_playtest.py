@@ -46,3 +46,16 @@ def test_options_do_not_outlast_their_test_and_may_have_any_name():
     game = Seeded()
     assert vars(Playtest(game, seed=3, game_options={"seed": 7}, goal=9.0).app.game.options) == {"goal": 9, "seed": 7}
     assert vars(Seeded().options) == vars(Playtest(game).app.game.options) == {"goal": 4, "seed": 0}
+
+
+def test_an_action_whose_table_is_in_another_letter_case_is_still_pressed(tmp_path):
+    (tmp_path / "sample").mkdir()
+    names = {"Fire": "space", "left": "a", "RIGHT": "d", "crash": "c", "save": "f5"}
+    (tmp_path / "sample/controls.toml").write_text("".join(f'[{n}]\ninputs = ["{key}"]\n' for n, key in names.items()))
+    game = Sample()
+    game.asset_folders = [tmp_path]
+    play = Playtest(game)
+    assert "Fire" in play.app.controls.bindings
+    play.app.feed("space", 1.0)
+    play.step(5)
+    assert (play.world.stats["shots"], play.world.stats["firing"]) == (1, 5)

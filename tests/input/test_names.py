@@ -24,7 +24,7 @@ def asking(action):
     return world
 
 
-@pytest.mark.parametrize(("asked", "bound"), [("fier", "fire"), ("fire", "Fire")])
+@pytest.mark.parametrize(("asked", "bound"), [("fier", "fire")])
 def test_an_unknown_action_warns_once_and_changes_no_state(asked, bound):
     told, untold = asking(asked), asking(asked)
     with pytest.warns(UserWarning, match=f"the action '{asked}'.*did you mean '{bound}'") as caught:

@@ -56,9 +56,9 @@ class Jog(Sample):
 class Table:
     """A host and its guests in one process, on real sockets, under a clock that the test turns."""
 
-    def __init__(self, stack, players=2, trip=0.0, loss=0.0, goal=1e9, game=Jog, **more):
+    def __init__(self, stack, players=2, trip=0.0, loss=0.0, goal=1e9, game=Jog, options=None, seed=5, **more):
         self.now, self.stack, self.game, self.news = 0.0, stack, game, []
-        runner = Runner(game(), seed=5, options={"goal": goal})
+        runner = Runner(game(), seed=seed, options={"goal": goal} if options is None else options)
         self.host = stack.enter_context(Host(runner, "127.0.0.1:0", players=players, clock=self.clock, **more))
         self.relay, self.peers, self.hands = Relay(self.host.port, trip, loss, self.clock), [self.host], {}
         self.host.on_news = self.news.append
