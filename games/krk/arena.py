@@ -1,8 +1,9 @@
-"""Lays out the red planet."""
+"""Lays out an arena."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine import Array, Body, Model, Transform, World, math3d
 from engine.collision import Collider, Solid
@@ -19,35 +20,66 @@ TILE = 100.0  # metres across the model of the flats
 LANE = 18.0  # metres between obstacles: room for any craft
 
 
-def build(world: World, data: Data) -> None:
-    arena = data.arena
+@dataclass
+class Vent:
+    """A pool of lava."""
+
+    radius: float = 20.0
+    phase: float = 0.0  # from 0 to 1, so that they erupt in turn
+    hot: bool = False  # it glows, or erupts
+
+
+def clearings(arena: Arena) -> Array:
+    """Ten open places, in two rings, for pick-ups, beacons and hives."""
+    angles = np.radians([0, 90, 180, 270, 30, 90, 150, 210, 270, 330])
+    return math3d.forward(math3d.euler(angles)) * np.repeat([0.3, 0.6], [4, 6])[:, None] * arena.reach
+
+
+def build(world: World, data: Data, arena: Arena, open_places: ArrayLike = ()) -> None:
     world.set_resource(replace(arena.environment))
     _ground(world, arena)
     _perimeter(world, arena.reach)
-    world.add(_landmark(world, "station", np.zeros(3), CYAN, 0.3), replace(data.match.station))
+    if arena.station:
+        world.add(_landmark(world, "station", np.zeros(3), CYAN, 0.3), replace(data.match.station))
     for corner in CORNERS:
         world.add(_landmark(world, "telepod", corner * arena.telepods, VIOLET, 1.0), Teleporter(13))
-        world.spawn(Transform(corner * arena.towers), Model("krk/tower.glb"), *obstacle(6, 46))
+        if arena.towers:
+            world.spawn(Transform(corner * arena.towers), Model("krk/tower.glb"), *obstacle(6, 46))
     orbit = world.spawn(Transform(), Body(spin=(0, 0.11, 0)))
     world.spawn(
         Transform(), Parent(orbit, (135, 34, 0), math3d.euler(np.pi / 2)), Model("krk/judge.glb"), BlobShadow(14)
     )
+    _features(world, arena)
     clear = [(0, 0, 50), *((*np.multiply(data.match.start, share), 14) for share in (0.5, 0.75, 1))]
     clear += [(x, z, 26) for x, _, z in CORNERS * arena.telepods]
     clear += [(x, z, 8) for x, _, z in CORNERS * arena.towers]
+    clear += [(x, z, 8) for x, _, z in np.reshape(open_places, (-1, 3))] + arena.vents
     strew(world, arena.scenery, arena.reach - 2 * LANE, clear, LANE)
 
 
 def _ground(world: World, arena: Arena) -> None:
     steps = np.arange(-arena.reach - TILE, arena.reach + 2 * TILE, TILE)
     tiles = np.array([(x, 0, z) for x in steps for z in steps])
-    world.spawn_batch(len(tiles), Transform(tiles), Model("krk/flats.glb", shadow=False, far=300, detail=1.9))
-    world.spawn(Transform(), Model("krk/plain.glb", shadow=False))
+    world.spawn_batch(len(tiles), Transform(tiles), Model(arena.ground, shadow=False, far=300, detail=1.9))
+    world.spawn(Transform(), Model("krk/white-plain.glb", arena.plain, shadow=False))
     count, rng = 26, world.rng
     ways = math3d.forward(math3d.euler((np.arange(count) + rng.uniform(-0.4, 0.4, count)) * 2 * np.pi / count))
     places = ways / np.abs(ways).max(axis=1, keepdims=True) * (arena.reach + rng.uniform(140, 280, (count, 1)))
     turns = math3d.euler(rng.uniform(0, 2 * np.pi, count))
-    world.spawn_batch(count, Transform(places, turns, rng.uniform(0.55, 1.25, (count, 3))), Model("krk/mesa.glb"))
+    sizes = rng.uniform(0.55, 1.25, (count, 3)) * arena.rim_scale
+    world.spawn_batch(count, Transform(places, turns, sizes), Model(arena.rim))
+
+
+def _features(world: World, arena: Arena) -> None:
+    for n, (x, z, radius) in enumerate(arena.vents):
+        pool = Model("krk/tournament/vent.glb", shadow=False), Emitter("embers", 0, scale=radius / 25, far=320)
+        world.spawn(Transform((x, 0, z), scale=(radius / 10, 3, radius / 10)), *pool, Vent(radius, n * 0.382 % 1))
+    if carousel := arena.carousel:
+        hub = world.spawn(Transform(), Body(spin=(0, carousel.turn_rate, 0)))
+        ways = math3d.forward(math3d.euler(np.arange(carousel.count) * 2 * np.pi / carousel.count))
+        for place in ways * carousel.distance:
+            solid = obstacle(carousel.radius, carousel.height)
+            world.spawn(Transform(place), Parent(hub, place), Model(carousel.model), *solid)
 
 
 def _perimeter(world: World, reach: float) -> None:

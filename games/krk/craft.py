@@ -1,4 +1,4 @@
-"""Puts hovercraft into the world, and leaves wrecks of them."""
+"""Puts hovercraft into the world."""
 
 from dataclasses import dataclass, replace
 
@@ -7,9 +7,9 @@ import numpy as np
 from engine import Array, Body, Camera, Entity, Model, Transform, World, math3d
 from engine.ai import Brain
 from engine.collision import Collider, Solid
+from engine.ecs import Name
 from engine.kits.combat import (
     DamageZones,
-    Dissolve,
     Energy,
     Gunner,
     Health,
@@ -19,7 +19,6 @@ from engine.kits.combat import (
     Target,
     Team,
     Weapon,
-    shatter,
 )
 from engine.kits.flight import Hover, HoverPilot
 from engine.scene import AudioSource, BlobShadow, Emitter, Parent, RideCamera
@@ -43,11 +42,18 @@ class Pilot:
     eye: Entity = 0
     kills: int = 0  # in a network match
     falls: int = 0
+    sight: float = np.inf  # the reach of its instruments
 
 
 @dataclass
 class Alien:
     points: int = 0
+    wreck: Name = ""
+
+
+@dataclass
+class Marked:
+    """An aim of a bout, which the instruments show at any distance."""
 
 
 def _spawn(world: World, craft: Craft, place: Array, heading: float, side: int, recharge: float) -> int:
@@ -99,16 +105,7 @@ def spawn_alien(world: World, data: Data, craft: Craft, place: Array, heading: f
         HoverPilot(heading, 30, SCENERY | FENCE | ALIENS),
     )
     if side:
-        world.add(alien, Alien(craft.points))
+        world.add(alien, Alien(craft.points, craft.wreck))
     world.spawn(Transform(place), Parent(alien), Emitter("dust", offset=(0, -4, 3), far=220))
     world.spawn(Transform(place), Parent(alien), Emitter("smoke", 0, (0, 2, 2)), Smoulder())
     return alien
-
-
-def wreck(world: World, entity: int, model: str) -> None:
-    """Leave fragments and a green ghost where a craft was."""
-    for wireframe, seconds in ((False, 0.35), (True, 1.2)):  # its skin burns away before its frame
-        drift = Body(world.get(entity, Body).velocity / 2, (0, 0.6, 0.4), drag=2)
-        ghost = Model(model, shadow=False, wireframe=wireframe), Dissolve(seconds, "#38ff58", 0.6 + wireframe)
-        world.spawn(replace(world.get(entity, Transform)), drift, *ghost)
-    shatter(world, entity, "krk/fragment.glb", 14, speed=30, gravity=24, trail="ember_trail")

@@ -1,7 +1,8 @@
 """The shapes of the files in assets/krk."""
 
+import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from engine import Color, EngineError
@@ -13,7 +14,7 @@ from games.krk.judge import Judge
 from games.krk.scenery import Scenery
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 
-SCENERY, FENCE, PLAYER, ALIENS = 1, 2, 4, 8  # collider layers
+SCENERY, FENCE, PLAYER, ALIENS, GUARDS = 1, 2, 4, 8, 16  # collider layers
 
 
 @dataclass
@@ -31,15 +32,39 @@ class Craft:
     about: str = ""
     nose: MaybeMesh = ""  # what its pilot sees of it
     plan: MaybeImage = ""  # for the hull display
+    wreck: MaybeMesh = ""  # its nodes "body", "left" and "right" tumble away when it is destroyed
+
+
+@dataclass
+class Carousel:
+    """Cover that circles the arena's centre."""
+
+    model: MeshName
+    count: Annotated[int, Range(1, 32)]
+    distance: Positive
+    turn_rate: Degrees
+    radius: Positive
+    height: Positive
 
 
 @dataclass
 class Arena:
     reach: Annotated[float, Range(200, 800)]
-    towers: Positive
+    towers: Unsigned  # 0 for none
     telepods: Positive
     scenery: list[Scenery]
     environment: Environment
+    label: str = "The Flats"
+    about: str = "Open ground, rocks for cover, and a station that repairs you."
+    ground: MeshName = "krk/flats.glb"  # a tile, 100 metres across
+    plain: Color = "#c05f38"  # the ground beyond the tiles
+    rim: MeshName = "krk/mesa.glb"  # stands round the outside
+    rim_scale: Positive = 1.0
+    station: bool = True
+    grip: Positive = 3.5  # how fast a craft's sideways drift dies, each second
+    sight: Positive = math.inf  # the instruments show no craft or shot beyond this
+    vents: list[tuple[float, float, Positive]] = field(default_factory=list)  # x, z and radius
+    carousel: Carousel | None = None
 
     def __post_init__(self) -> None:
         if max(self.towers, self.telepods) > self.reach - 30:
@@ -66,6 +91,36 @@ class Match:
 
 
 @dataclass
+class Handicap:
+    """What a difficulty means. Each number multiplies something of the enemy's."""
+
+    damage: Positive = 1.0
+    hull: Positive = 1.0
+    reload: Positive = 1.0  # the time between shots
+    drops: Positive = 1.0  # the time between pick-ups
+    suffix: str = ""  # for the names of its tables of scores
+
+    def armed(self, weapons: Mapping[str, WeaponType], own: Collection[str]) -> dict[str, WeaponType]:
+        """The catalogue, with all but the player's `own` weapons changed."""
+        return {
+            name: kind
+            if name in own
+            else replace(kind, damage=kind.damage * self.damage, interval=kind.interval * self.reload)
+            for name, kind in weapons.items()
+        }
+
+    def table(self, mode: str) -> str:
+        return f"{mode} {self.suffix}".strip()
+
+
+@dataclass
+class Difficulties:
+    easy: Handicap
+    normal: Handicap
+    hard: Handicap
+
+
+@dataclass
 class Words:
     opening: list[str]
     rules: list[tuple[str, str]]
@@ -86,6 +141,7 @@ class Data:
         self.match = read_data("krk/match.toml", Match, {"member": self.craft})
         self.arena = read_data("krk/arena.toml", Arena)
         self.words = read_data("krk/words.toml", Words)
+        self.difficulties = read_data("krk/difficulties.toml", Difficulties)
         self.mechs = {name: craft for name, craft in self.craft.items() if craft.nose and craft.plan}
         try:
             SkirmisherSystem(self.states)

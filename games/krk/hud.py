@@ -8,15 +8,16 @@ import numpy as np
 
 from engine import Array, Body, Outcome, Transform, World, math3d
 from engine.collision import Collider
-from engine.ecs import rgba
+from engine.ecs import code, rgba
 from engine.kits.combat import DamageZones, Energy, Health, Projectile, Stealth, WaveProgress
 from engine.kits.flight import sights
 from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import BARRIERS, CORNERS, CYAN, GREEN, VIOLET
 from games.krk.craft import Pilot, craft_of
-from games.krk.data import Craft, Data
-from games.krk.rivals import COLORS, KILLS_TO_WIN, SECONDS, Contest, rivals_of, standings
+from games.krk.data import Arena, Craft, Data
+from games.krk.rivals import COLORS, KILLS_TO_WIN, SECONDS, Contest, standings
 from games.krk.rules import docked, marked, repairing, station
+from games.krk.sensors import in_sight, rivals_of
 
 BLUE, GOLD, RED, METAL, GLASS = "#4aa8ff", "#ffe08a", "#ff5d5d", "#1a1c28", "#07120f"
 EDGE = "#0a060c"  # round whatever is drawn straight over the view
@@ -33,7 +34,8 @@ RIM = [(0, 0, 1, 0.2), (0, 0.2, 0.18, 0.8), (0.82, 0.2, 1, 0.8), (0, 0.8, 1, 1)]
 class Cockpit:
     """Draws one frame's instruments."""
 
-    def __init__(self, canvas: Canvas, world: World, data: Data, mech: Craft, number: int = 1) -> None:
+    def __init__(self, canvas: Canvas, world: World, data: Data, mech: Craft, arena: Arena, number: int = 1) -> None:
+        self.arena = arena
         self.canvas, self.theme, self.world, self.data, self.mech = canvas, canvas.theme, world, data, mech
         self.player, self.progress = craft_of(world, number), world.resource(WaveProgress)
         self.pilot, self.pose = world.get(self.player, Pilot), world.get(self.player, Transform)
@@ -93,8 +95,8 @@ class Cockpit:
             if abs(mark[0] - centre[0]) > 4:
                 canvas.circle(mark, 7 + spread / 2, color, outline=2 + spread)
 
-    def _head_up(self) -> None:
-        canvas, stats, progress = self.canvas, self.world.stats, self.progress
+    def _figures(self) -> list[tuple[str, str]]:
+        stats, progress = self.world.stats, self.progress
         wave = f"{max(progress.number, 1)}" + ("" if progress.endless else f" / {len(self.data.match.waves)}")
         figures = [("Wave", wave), ("Aliens", str(len(self.aliens) + len(progress.waiting)))]
         if self.contest is None:
@@ -105,7 +107,11 @@ class Cockpit:
                 figures = [("Time", f"{minutes}:{seconds:02}"), ("To win", str(KILLS_TO_WIN))]
             last = ("Lives", max(self.contest.lives, 0)) if self.contest.together else ("Lost", self.pilot.falls)
             figures += [("Kills", str(self.pilot.kills)), (last[0], str(last[1]))]
-        self._kept(self._tally, *figures)
+        return figures
+
+    def _head_up(self) -> None:
+        canvas = self.canvas
+        self._kept(self._tally, *self._figures())
         if self.contest:
             self._players()
         heading, (x, y) = -np.degrees(math3d.bearing(self.nose)), canvas.area.at("top")
@@ -154,7 +160,10 @@ class Cockpit:
         shield, tubes, hull = self.panel.place("bottom", self.panel.w - 532, 12, dy=-10).columns(3, 22)
         self._meter(shield, "Shield", health.shield, max(health.max_shield, 1), BLUE)
         self._meter(hull, "Hull", max(health.hull, 1), health.max_hull, RED if self._failing else theme.good)
-        flying = np.count_nonzero(self.world.columns(Projectile).owner[self.shots] == self.player)
+        shot = self.world.columns(Projectile)
+        flying = np.count_nonzero(
+            (shot.owner[self.shots] == self.player) & (shot.kind[self.shots] == code(self.mech.weapon))
+        )
         torpedo = self.data.weapons[self.mech.weapon]
         self._kept(self._tubes, tubes, (self.energy.level >= torpedo.energy) * (1 - flying / (torpedo.limit or np.inf)))
 
@@ -178,15 +187,19 @@ class Cockpit:
             canvas.polygon(np.array([(0, -7), (5, 5), (0, 2), (-5, 5)]) + centre, BLUE)
 
     def _scanner(self, centre: tuple[float, float]) -> None:
-        arena = self.data.arena
-        fixed = BARRIERS * arena.reach, CORNERS * arena.telepods, np.zeros((1, 3))
-        groups = *fixed, self.places[self.shots], self.places[self.aliens]
+        arena = self.arena
+        fixed = BARRIERS * arena.reach, CORNERS * arena.telepods, np.zeros((int(arena.station), 3))
+        groups = *fixed, self.places[in_sight(self.world, self.player, self.shots)], self.places[self.aliens]
         kinds = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        offsets = math3d.unrotate(self.pose.rotation, np.vstack(groups) - self.pose.position)[:, ::2] / SCANNER_RANGE
-        spots = math3d.clamp_length(offsets, 1) * (SCANNER_RADIUS - 4) + centre
+        spots = self._blips(np.vstack(groups), centre)
         self.canvas.dots(spots, BLIP_SIZES[kinds], BLIP_COLORS[kinds])
         if charge := station(self.world).charge:
             self.canvas.arc(spots[kinds == 2][0], 9, 0, math.tau * charge, CYAN, 2)
+
+    def _blips(self, places: Array, centre: tuple[float, float]) -> Array:
+        """Where places are on the scanner."""
+        offsets = math3d.unrotate(self.pose.rotation, places - self.pose.position)[..., ::2] / SCANNER_RANGE
+        return math3d.clamp_length(offsets, 1) * (SCANNER_RADIUS - 4) + centre
 
     def _meter(self, box: Box, label: str, value: float, full: float, color: str) -> None:
         shown = round(value)
@@ -205,28 +218,40 @@ class Cockpit:
             self.canvas.rect(tube, faded(GOLD, 1 if n < round(ready * TUBES) else 0.18), radius=2)
 
     def _announcements(self) -> None:
-        canvas, world, number = self.canvas, self.world, self.progress.number
-        waves, foot = self.data.match.waves, Box(*canvas.area.at("bottom", dy=-82), 0, 0)
+        canvas, world, foot = self.canvas, self.world, Box(*self.canvas.area.at("bottom", dy=-82), 0, 0)
         if outcome := world.find_resource(Outcome):
-            detail = "The judge finds for your world" if outcome.won else "Your world has lost its claim"
-            widgets.banner(canvas, outcome.title, 1, "" if self.contest else detail)
+            widgets.banner(canvas, outcome.title, 1, "" if self.contest else self._verdict(outcome.won))
             return
-        if seconds := marked(world, self.player):
-            self._judgement(canvas.area.place("top", 420, 40, dy=92), seconds)
-        elif number:
-            title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
-            widgets.banner(canvas, f"Wave {number}", world.time - self.progress.began, title, seconds=3)
+        if alarm := self._alarm():
+            self._call(alarm, RED)
+        else:
+            self._banner()
         if status := self._status():
             canvas.rect(foot.place("center", canvas.measure(status[0], 16) + 28, 28), self.theme.panel, radius=14)
             canvas.text(status[0], foot.at(), 16, status[1], "center")
-        elif world.time < 15:
+        elif self.contest and world.time < 15:  # a network match has no lessons
             keys = partial(widgets.hints, canvas, KEYS, foot.at(), "center", plate=True)
             canvas.cached((foot, canvas.controls.device), keys)
 
-    def _judgement(self, box: Box, seconds: float) -> None:
+    def _verdict(self, won: bool) -> str:
+        return "The judge finds for your world" if won else "Your world has lost its claim"
+
+    def _alarm(self) -> str:
+        seconds = marked(self.world, self.player)
+        return f"The judge strikes in {math.ceil(seconds)}: move!" if seconds else ""
+
+    def _banner(self) -> None:
+        if number := self.progress.number:
+            waves = self.data.match.waves
+            title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
+            widgets.banner(self.canvas, f"Wave {number}", self.world.time - self.progress.began, title, seconds=3)
+
+    def _call(self, words: str, color: str) -> None:
+        """Words in a frame, under the compass."""
+        box = self.canvas.area.place("top", min(self.canvas.measure(words.upper(), 22) * 1.12 + 40, 620), 40, dy=74)
         self.canvas.rect(box, faded(METAL, 0.9), radius=6)
-        self.canvas.rect(box, RED, radius=6, outline=2)
-        widgets.heading(self.canvas, f"The judge strikes in {math.ceil(seconds)}: move!", box.at(), 22)
+        self.canvas.rect(box, color, radius=6, outline=2)
+        widgets.heading(self.canvas, words, box.at(), 22, width=box.w - 24)
 
     @property
     def _failing(self) -> bool:
@@ -240,6 +265,8 @@ class Cockpit:
             return f"Repairing and recharging: {charge:.0%} left", CYAN
         if docked(self.world, self.player):
             return "No repairs under fire" if charge else "The station is drained: leave it to refill", RED
+        if self._failing and not self.arena.station:
+            return "Hull failing: find a green cross", RED
         if self._failing:
             return f"Hull failing: get to the station ({charge:.0%} charged)", RED
         return ("Energy low", self.theme.warning) if self.energy.level < 10 else None

@@ -2,11 +2,11 @@
 
 import math
 from argparse import ArgumentParser, Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import Camera, EngineError, Game, Plugin, System, Transform, World
+from engine import Camera, EngineError, Game, Outcome, Plugin, System, Transform, World
 from engine.app import Bot
 from engine.collision import SolidPlugin
 from engine.errors import suggest
@@ -20,9 +20,10 @@ from engine.kits.combat import (
     WavePlugin,
     WaveProgress,
     WeaponPlugin,
+    WeaponType,
 )
 from engine.kits.flight import HoverPilotPlugin
-from engine.runner import default_plugins
+from engine.runner import Difficulty, default_plugins
 from engine.scene import (
     BlinkPlugin,
     CameraRigPlugin,
@@ -30,15 +31,19 @@ from engine.scene import (
     RideCameraPlugin,
 )
 from engine.ui import Item, Theme, choice
-from games.krk import arena, bot
+from games.krk import arena
 from games.krk.aiming import aim_with_mouse
+from games.krk.bot import Autopilot
 from games.krk.craft import Alien, spawn_alien, spawn_player
-from games.krk.data import Craft, Data
+from games.krk.data import Craft, Data, Handicap
 from games.krk.judge import judge_loitering
 from games.krk.rivals import KILLS_TO_WIN, ContestSystem, spawn_players
 from games.krk.rules import ArrivalSystem, RefereeSystem, drive_craft, work_switches, wreck_aliens
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 from games.krk.teleporters import TeleporterSystem
+from games.krk.tournament.bouts import Stage
+from games.krk.tournament.data import Progress, Tournament
+from games.krk.wrecks import tumble
 
 
 @dataclass
@@ -46,15 +51,17 @@ class Options:
     mech: str = ""  # empty for the first
     endless: bool = False
     together: bool = False  # in a network match: against the waves, and not each other
+    difficulty: Difficulty = "normal"
+    progress: Progress | None = None  # in the tournament
 
 
 class KrkMatch(Game):
     name, title = "krk", "Kill or Be Killed"
     theme = Theme(accent="#7dffa8", dim="#e0cfcb", panel="#120a12c8", heading_spacing=0.06)
-    music = "krk/battle.ogg"
-    counters = ("shots", "hits", "kills", "hits_taken", "score", "wins", "losses")
+    counters = ("shots", "hits", "kills", "hits_taken", "pickups", "score", "wins", "losses")
     options = Options()
-    remembered = ("mech",)
+    remembered = ("mech", "difficulty")
+    named_saves = True
     captures_mouse = True
     max_players = 8
 
@@ -68,16 +75,52 @@ class KrkMatch(Game):
         if flags.mech and flags.mech not in mechs:
             raise EngineError(f"--mech: unknown mech {flags.mech!r}; {suggest(flags.mech, mechs)}")
 
+    def effect_files(self) -> list[str]:
+        return [*super().effect_files(), "krk/tournament/effects.toml"]
+
     def load(self) -> None:
         self.data = Data({"effect": self.effects})
+        self.tournament = Tournament(self.data, {"effect": self.effects})
+        self.credits = self.data.words.credits
 
     @property
     def mech(self) -> Craft:
         """The player's craft: the first, if the remembered one is no longer in the catalogue."""
         return self.data.mechs.get(self.options.mech) or next(iter(self.data.mechs.values()))
 
+    @property
+    def handicap(self) -> Handicap:
+        handicap: Handicap = getattr(self.data.difficulties, self.options.difficulty)
+        return handicap
+
+    def stage(self) -> Stage | None:
+        """The bout to be fought, in the tournament."""
+        progress = self.options.progress
+        return progress and Stage(self.data, self.tournament, progress, self.mech, self.handicap)
+
+    def new_campaign(self) -> Progress:
+        return Progress()
+
+    def after_stage(self, world: World) -> Progress | None:
+        stage = self.stage()
+        if stage is None or not world.resource(Outcome).won:
+            return self.options.progress
+        score = stage.progress.score + int(world.stats["score"])
+        return None if stage.final else Progress(stage.number, dict(stage.progress.prizes), score)
+
+    def progress_label(self) -> str:
+        stage = self.stage()
+        return f"Bout {stage.number}: {stage.bout.title}" if stage else ""
+
+    def bot_briefing(self) -> None:
+        if (stage := self.stage()) and stage.bout.prizes:
+            stage.progress.prizes[stage.bout.title] = stage.bout.prizes[0]
+
     def setup(self, world: World) -> None:
-        arena.build(world, self.data)
+        if stage := self.stage():
+            stage.setup(world)
+            return
+        arena.build(world, self.data, self.data.arena)
         if networked := Players.of(world):
             spawn_players(world, self.data, self.mech, self.options.together)
         else:
@@ -87,47 +130,57 @@ class KrkMatch(Game):
 
     def plugins(self) -> list[Plugin | System]:
         controls = drive_craft.given(match=self.data.match), aim_with_mouse.given(match=self.data.match), work_switches
-        judge = judge_loitering.given(judge=self.data.match.judge)
-        return [*self._battle(), *controls, judge, RefereeSystem(self.data.match, self.mech), ContestSystem(self.mech)]
+        judge = self.data.match.judge
+        if stage := self.stage():
+            watch = judge_loitering.given(judge=replace(judge, start=stage.bout.judge_start))
+            return [*self._battle(stage.weapons()), *controls, watch, *stage.plugins()]
+        referees = RefereeSystem(self.data.match, self.mech, self.handicap), ContestSystem(self.mech)
+        return [*self._waves(self.handicap), *controls, judge_loitering.given(judge=judge), *referees]
 
-    def _battle(self) -> list[Plugin | System]:
+    def _waves(self, handicap: Handicap) -> list[Plugin | System]:
         data = self.data
+        return [
+            *self._battle(handicap.armed(data.weapons, [self.mech.weapon])),
+            WavePlugin(data.match.waves, Alien, pause=2.0, interval=0.5),
+            ArrivalSystem(data, data.arena, handicap),
+        ]
+
+    def _battle(self, weapons: dict[str, WeaponType]) -> list[Plugin | System]:
         return [
             HoverPilotPlugin(),
             SolidPlugin(),
-            WeaponPlugin(data.weapons),
-            GunnerPlugin(data.weapons),
+            WeaponPlugin(weapons),
+            GunnerPlugin(weapons),
             EnergyPlugin(),
-            WavePlugin(data.match.waves, Alien, pause=2.0, interval=0.5),
             DamageEffectPlugin(),
             DissolvePlugin(),
             BlinkPlugin(),
             RideCameraPlugin(),
             CameraRigPlugin(),
-            SkirmisherSystem(data.states),
+            SkirmisherSystem(self.data.states),
             TeleporterSystem(),
-            ArrivalSystem(data),
             wreck_aliens,
+            tumble,
         ]
 
     def duel(self) -> World:
         """For the title: an unbeatable craft that fights the waves by itself, seen from behind."""
         world = World(2, self.max_entities)
-        arena.build(world, self.data)
+        arena.build(world, self.data, self.data.arena)
         world.set_resource(WaveProgress(endless=True))
         x, z = self.data.match.start
         hero = spawn_alien(world, self.data, self.mech, np.array([x, 0, z]), 0.0, side=0)
         world.add(hero, Health(1e9, 1e9), Skirmisher(stand_off=30, far=60))
         chase = ChaseCamera(hero, (-7, 17, 56), (-17, 13, -30), lag=1.5, upright=True)
         world.spawn(Transform(), Camera(50, 1.0, 2600), chase)
-        world.add_plugins(*self._battle(), defaults=default_plugins())
+        world.add_plugins(*self._waves(Handicap()), defaults=default_plugins())
         return world
 
     def bot(self) -> Bot:
         return self.bot_for(1)
 
     def bot_for(self, player: int) -> Bot:
-        return lambda world: bot.play(world, self.data.weapons[self.mech.weapon], player)
+        return Autopilot(self.tournament.weapons, self.mech.weapon, self.tournament.pickups, player)
 
     def lobby_items(self) -> list[Item]:
         self.options.mech = self.options.mech or next(iter(self.data.mechs))
@@ -136,4 +189,5 @@ class KrkMatch(Game):
         return [
             choice("Fight", self.options, "together", rules, hint),
             choice("Mech", self.options, "mech", list(self.data.mechs)),
+            self.app.difficulty_item(),
         ]

@@ -1,7 +1,7 @@
 """The opening, the main menu, and the scenes that run behind them."""
 
 import re
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -55,8 +55,12 @@ def title(game: KrkMatch) -> Menu:
             game.options.endless = endless
             app.play()
 
-        best = app.best(label.lower())
-        return Item(label, play, hint + (f" Best score: {best:,.0f}." if best else ""))
+        return Item(label, play, lambda: hint + best(game.handicap.table(label.lower())))
+
+    @cache
+    def best(table: str) -> str:
+        score = app.best(table)
+        return f" Best score: {score:,.0f}." if score else ""
 
     def rules() -> None:
         def key(found: re.Match[str]) -> str:
@@ -64,16 +68,39 @@ def title(game: KrkMatch) -> Menu:
 
         app.screens.push(Pages("Rules", [(head, re.sub(r"{(\w+)}", key, text)) for head, text in words.rules]))
 
+    *under_way, new = app.campaign.items()
+    about = f"The tournament: {len(game.tournament.rules.bouts)} bouts. It saves itself after each."
+    new.hint = lambda: about + best(game.handicap.table("tournament"))
     items = [
+        *under_way,
+        new,
         match("Challenge", False, f"Win the trial: {len(game.data.match.waves)} waves."),
         match("Endless", True, "The waves never stop."),
+        *app.saves.load_items(),
         app.network_item(),
         Item("Select Mech", lambda: app.screens.push(Hangar(game)), lambda: f"You fly the {game.mech.label}."),
+        app.difficulty_item(),
         Item("Rules", rules),
         *app.settings_items(),
+        app.credits_item(),
         Item("Leave Planet", lambda: app.screens.push(Credits(game.title, words.credits, app.quit))),
     ]
-    return Menu("Kill or\nBe Killed", items, "Centari Alpha 3", backdrop=game.duel(), music=MUSIC)
+    return Title(game.title, items, "Centari Alpha 3", backdrop=game.duel(), music=MUSIC)
+
+
+class Title(Menu):
+    ROW = 35.0  # closer than usual, to fit its many lines
+
+
+def ending(game: KrkMatch) -> Screen:
+    def roll() -> None:
+        if not game.app.screens.fading:
+            game.app.screens.replace(Credits(game.title, game.credits))
+
+    text, color = game.tournament.rules.ending, game.theme.accent
+    screen = Teletype(text, roll, color=color, rate=30, backdrop=_orbit(), music=MUSIC)
+    screen.name = "Champion"
+    return screen
 
 
 class Hangar(Menu):

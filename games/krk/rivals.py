@@ -9,10 +9,11 @@ from engine.input import Players
 from engine.kits.combat import Destroyed, Energy, Health, HitFlash, Stealth, Team, WaveProgress, Weapon
 from engine.kits.flight import Hover
 from engine.scene import Cue, Emitter, Jumped
-from games.krk.craft import HEIGHT, Alien, Pilot, spawn_player, wreck
+from games.krk.craft import HEIGHT, Pilot, spawn_player
 from games.krk.data import PLAYER, Craft, Data
 from games.krk.rules import ArrivalSystem, answer, wreck_aliens
 from games.krk.teleporters import Teleporter
+from games.krk.wrecks import wreck
 
 KILLS_TO_WIN, SECONDS, LIVES_EACH = 5, 180.0, 2
 COLORS = ("#9fd8ff", "#ffb08a", "#b6ff9a", "#ffe98a", "#e3a6ff", "#8affea", "#ff9ac4", "#ffffff")
@@ -25,14 +26,6 @@ class Contest:
 
     together: bool = False
     lives: int = 0  # that those who play together have left between them
-
-
-def rivals_of(world: World, player: int) -> Array:
-    """The rows of the craft that a player can see and should shoot."""
-    contest, pilots = world.find_resource(Contest), world.rows(Pilot, Stealth)
-    if contest is None or contest.together:
-        return world.rows(Alien)
-    return pilots[(world.ids[pilots] != player) & ~world.columns(Stealth).on[pilots]]
 
 
 def _starts(world: World) -> Array:
@@ -101,7 +94,7 @@ class ContestSystem(System, after=(ArrivalSystem, wreck_aliens)):
     def _bring_back(self, player: int) -> None:
         """At the start that is furthest from any other craft."""
         world, starts, health = self.world, _starts(self.world), self.world.get(player, Health)
-        wreck(world, player, self.mech.model)
+        wreck(world, player, self.mech.model, self.mech.wreck)
         others = world.columns(Transform).position[world.rows(Hover)]
         place = starts[math3d.length(starts[:, None] - others).min(axis=1).argmax()]
         _put(world, player, place, math3d.bearing(-place))

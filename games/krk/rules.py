@@ -20,16 +20,20 @@ from engine.kits.combat import (
     Weapon,
 )
 from engine.kits.flight import Hover
-from engine.scene import AudioSource, Cue, OrbitCamera, RideCamera
+from engine.scene import AudioSource, Cue, OrbitCamera, Parent, RideCamera
 from engine.ui.widgets import clock
-from games.krk.craft import Alien, Pilot, spawn_alien, wreck
-from games.krk.data import Craft, Data, Match
+from games.krk.craft import Alien, Pilot, spawn_alien
+from games.krk.data import Arena, Craft, Data, Handicap, Match
 from games.krk.judge import Watched
 from games.krk.teleporters import Teleported, Teleporter
+from games.krk.wrecks import wreck
+
+_NO_STATION = Supply(radius=0.0, charge=0.0)
 
 
 def station(world: World) -> Supply:
-    return world.get(world.first(Supply), Supply)
+    """In an arena that has none, one with no reach and no charge."""
+    return next((supply for _, supply in world.each(Supply)), _NO_STATION)
 
 
 def docked(world: World, player: int) -> bool:
@@ -68,6 +72,7 @@ def work_switches(pilot: Pilot, weapon: Weapon, cloak: Stealth, everyones: Actio
     pilot.head_up ^= actions.pressed("head_up")
     pilot.display = (pilot.display + actions.pressed("display")) % 3
     world.get(pilot.nose, Model).tint = "#70b0ff50" if cloak.on else "white"
+    world.get(pilot.nose, Parent).position[2] = min(6 * weapon.cooldown * weapon.cooldown, 0.5)  # the launchers recoil
     for action in ("hop", "cloak", "scanner", "head_up", "display"):
         if actions.pressed(action):
             world.emit(Cue(action if action in ("hop", "cloak") else "ui_move", player=pilot.number))
@@ -76,8 +81,8 @@ def work_switches(pilot: Pilot, weapon: Weapon, cloak: Stealth, everyones: Actio
 class ArrivalSystem(System):
     """A wave is beamed down ahead of the player. Those who replace its fallen come through a telepod."""
 
-    def __init__(self, data: Data) -> None:
-        self.data = data
+    def __init__(self, data: Data, arena: Arena, handicap: Handicap) -> None:
+        self.data, self.arena, self.handicap = data, arena, handicap
 
     def process(self, dt: float) -> None:
         world, match = self.world, self.data.match
@@ -87,16 +92,20 @@ class ArrivalSystem(System):
             place = self._ahead(foe, (n + 0.5) / len(arrivals)) if arrival.opening else self._telepod()
             heading = math3d.bearing(foe.position - place) + world.rng.uniform(-1, 1)
             alien = spawn_alien(world, self.data, self.data.craft[arrival.kind], place, heading)
-            health, beyond = world.get(alien, Health), max(world.resource(WaveProgress).number - len(match.waves), 0)
-            health.hull = health.max_hull = health.hull * (1 + match.endless_growth * beyond)
-            world.get(alien, Weapon).cooldown = match.grace
-            world.emit(Cue("warp", place))
+            beyond = max(world.resource(WaveProgress).number - len(match.waves), 0)
+            self._greet(alien, place, 1 + match.endless_growth * beyond)
         if arrivals and arrivals[0].opening:
             world.emit(Cue("wave"))
 
+    def _greet(self, alien: int, place: Array, growth: float) -> None:
+        health = self.world.get(alien, Health)
+        health.hull = health.max_hull = health.hull * growth * self.handicap.hull
+        self.world.get(alien, Weapon).cooldown = self.data.match.grace
+        self.world.emit(Cue("warp", place))
+
     def _ahead(self, foe: Transform, across: float) -> Array:
         """A place in a fan before the foe; or, where that would pass the fence, toward the centre."""
-        limit, distance = self.data.arena.reach - 30, self.world.rng.uniform(100, 150)
+        limit, distance = self.arena.reach - 30, self.world.rng.uniform(100, 150)
         room = np.abs(foe.position + math3d.forward(foe.rotation) * 150).max() < limit
         heading = math3d.heading(foe.rotation) if room else math3d.bearing(-foe.position)
         return np.clip(
@@ -111,17 +120,19 @@ class ArrivalSystem(System):
 def wreck_aliens(deaths: Events[Destroyed], world: World) -> None:
     for death in deaths:
         if world.has(death.entity, Alien):
-            wreck(world, death.entity, world.get(death.entity, Model).mesh)
+            wreck(world, death.entity, world.get(death.entity, Model).mesh, world.get(death.entity, Alien).wreck)
 
 
 def answer(world: World, player: int) -> None:
     """Count and sound what has happened to one player's craft in this tick."""
     stats, health, number = world.stats, world.get(player, Health), world.get(player, Pilot).number
-    if any(player in fired.owners for fired in world.events(Fired)):
-        stats["shots"] += 1
-        world.get(player, Stealth).on = False
+    for fired in world.events(Fired):
+        if player in fired.owners:
+            stats["shots"] += fired.weapon == world.get(player, Weapon).kind  # accuracy is that of the torpedoes
+            world.get(player, Stealth).on = False
     for hit in world.events(Hit):
-        stats["hits"] += hit.source == player and world.has(hit.target, Team)
+        if hit.source == player and world.has(hit.target, Team):
+            stats["hits"] += hit.weapon == world.get(player, Weapon).kind
         if hit.target == player:
             stats["hits_taken"] += 1
             world.emit(Cue("hurt", player=number))
@@ -140,8 +151,8 @@ def answer(world: World, player: int) -> None:
 class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
     """Counts and answers what happens to a lone player, and calls the result."""
 
-    def __init__(self, match: Match, mech: Craft) -> None:
-        self.match, self.mech = match, mech
+    def __init__(self, match: Match, mech: Craft, handicap: Handicap) -> None:
+        self.match, self.mech, self.handicap = match, mech, handicap
 
     def process(self, dt: float) -> None:
         world, player = self.world, self.world.first(Pilot)
@@ -156,17 +167,23 @@ class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
             world.stats["score"] += round(world.get(player, Health).hull * self.match.hull_bonus)
             world.get(player, Collider).layers = 0  # so that no stray shot spoils it
             self._end("Victory", won=True)
+        elif title := self._forfeit():
+            self._end(title, won=False)
+
+    def _forfeit(self) -> str:
+        """Why the player has lost while still alive, if so."""
+        return ""
 
     def _count(self, player: int) -> None:
         for death in self.world.events(Destroyed):
-            if death.by == player:
+            if death.by == player and self.world.has(death.entity, Alien):
                 self.world.stats["kills"] += 1
                 self.world.stats["score"] += self.world.get(death.entity, Alien).points
 
     def _shoot_down(self, player: int) -> None:
         """The view leaves the cockpit, to watch the wreck."""
         world, eye = self.world, self.world.first(RideCamera)
-        wreck(world, player, self.mech.model)
+        wreck(world, player, self.mech.model, self.mech.wreck)
         world.despawn(world.get(player, Pilot).nose)
         world.remove(player, Hover, Body, Weapon, Collider, Solid, Stealth, AudioSource)
         world.remove(eye, RideCamera)
@@ -184,7 +201,6 @@ class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
             ("Accuracy", f"{stats['hits'] / max(stats['shots'], 1):.0%}"),
             ("Time", clock(world.time)),
         ]
-        world.set_resource(
-            Outcome(title, won, stats["score"] or None, "endless" if progress.endless else "challenge", lines=lines)
-        )
-        world.emit(Cue(title.lower()))
+        table = self.handicap.table("endless" if progress.endless else "challenge")
+        world.set_resource(Outcome(title, won, stats["score"] or None, table, lines=lines))
+        world.emit(Cue("victory" if won else "defeat"))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from engine import Array, Model, Transform, World, math3d
 from engine.collision import Collider, Solid
 from engine.content import Positive, Range, Unsigned
+from engine.kits.combat import Health
 from engine.scene import BlobShadow, MeshName
 
 _TRIES = 8  # places drawn for each piece; where the ground is too crowded, fewer pieces are placed
@@ -25,6 +26,15 @@ class Scenery:
     radius: Unsigned = 0.0
     height: Unsigned = 0.0
     far: Positive = float("inf")  # it is not drawn beyond this distance
+    blast: Unsigned = 0.0  # above 0, a shot bursts it, and it does this damage to all that is near
+
+
+@dataclass
+class Volatile:
+    """Scenery that bursts."""
+
+    damage: float = 0.0
+    radius: float = 38.0
 
 
 def obstacle(radius: float, height: float) -> tuple[Collider, Solid, BlobShadow]:
@@ -54,7 +64,9 @@ def strew(world: World, kinds: Sequence[Scenery], reach: float, clear: ArrayLike
             if placed < kind.count and _room(spot, taken) >= kind.radius * size + lane:
                 placed, taken = placed + 1, np.vstack([taken, (*spot, kind.radius * size)])
                 solid = obstacle(kind.radius * size, kind.height * size)
-                world.spawn(Transform(place, turn, size), Model(kind.model, far=kind.far), *solid)
+                piece = world.spawn(Transform(place, turn, size), Model(kind.model, far=kind.far), *solid)
+                if kind.blast:
+                    world.add(piece, Health(1, 1, death_effect="burst"), Volatile(kind.blast))
 
 
 def _room(spots: Array, circles: Array) -> Array:

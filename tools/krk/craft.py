@@ -1,25 +1,28 @@
 """The hovercraft, the nose that a pilot sees, and the small things that fly."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from tools.glb import save_model
+from tools.krk.materials import lacquered
+from tools.krk.rigs import Rig
 from tools.modelling import Shape, box, fuselage, hull, lathe, strut
 from tools.painting import save_image
 
 DARK, STEEL = "#232836", "#69748a"
 
 
-def _engine(radius: float, length: float, color: str, flame: str) -> Shape:
+def engine_pod(radius: float, length: float, color: str, flame: str) -> Shape:
     stations = [(-length, 0.7), (-length * 0.75, 1.0), (-length * 0.15, 1.0), (0, 0.85)]
     pod = fuselage([(z, radius * r, radius * r, 0) for z, r in stations], 6, [DARK, color, DARK])
     core = radius * 0.66
     return pod + fuselage([(-length - 0.1, core * 0.8, core * 0.8, 0), (0.1, core, core, 0), (2, 0, 0, 0)], 6, flame, 2)
 
 
-def tallon(paint: str, trim: str, lamp: str) -> Shape:
+def tallon(paint: str, trim: str, lamp: str) -> Rig:
     """A stooping bird, with raised shoulders and claws that reach forward."""
     stations = [
         (-9, 0.05, 0.05, -1.0),
@@ -40,11 +43,11 @@ def tallon(paint: str, trim: str, lamp: str) -> Shape:
         (6, 2.6, -1.7), (9.4, -0.6, -3.7), 0.24, lamp, 2
     )
     side += hull([(2.4, 1.4, 1), (2.2, 1.4, 5), (3.1, 1.4, 4), (4, 6.4, 6), (4, 6.6, 7.6)], trim)
-    side += _engine(1.35, 6.5, STEEL, lamp).moved(3.3, -0.7, 5.4) + strut((3.3, -1, 0), (3.3, -1, -6), 0.35, DARK)
-    return body + side.paired()
+    side += engine_pod(1.35, 6.5, STEEL, lamp).moved(3.3, -0.7, 5.4) + strut((3.3, -1, 0), (3.3, -1, -6), 0.35, DARK)
+    return Rig(body, side, (1.4, 0.6, 0), (0, 0, 22))
 
 
-def slider(paint: str, trim: str, lamp: str) -> Shape:
+def slider(paint: str, trim: str, lamp: str) -> Rig:
     """An armoured wedge, slung between two tall blades."""
     stations = [(-7.5, 1.2, 0.15, -1.0), (-4, 3.2, 1.3, -0.2), (1, 4.0, 2.1, 0.4), (5, 3.0, 1.5, 0.5)]
     body = fuselage(stations, 6, [trim, paint, paint])
@@ -52,15 +55,15 @@ def slider(paint: str, trim: str, lamp: str) -> Shape:
         [(x, y, z) for s in (-1, 1) for x, y, z in ((s * 1.5, 1, -4.2), (s, 3.1, -1.4), (s * 1.7, 2.2, 1))], lamp, 0.9
     )
     body += hull([(-0.6, 2, 0), (0.6, 2, 4), (-0.6, 2, 4), (0.6, 2, 0), (0, 5.8, 5), (0, 5.6, 6.6)], trim)
-    body += _engine(1.7, 4, STEEL, lamp).moved(0, 0.5, 6.6)
+    body += engine_pod(1.7, 4, STEEL, lamp).moved(0, 0.5, 6.6)
     spine = [(8.6, 0, -4), (8.8, 0, 4.5), (6.6, 0, -4), (6.6, 0, 4.5)]
     side = hull([*spine, (6.6, 4.8, 1.5), (6.6, 5.2, 5.8)], paint) + hull(
         [*spine, (6.6, -2.9, -3), (6.6, -2.9, 3)], DARK
     )
     side += hull([(8.6, 0, -4), (6.6, 0, -4), (7, 1.6, -2.2), (7, -2.2, -3), (6.6, -1.4, -10)], trim)
     side += strut((7.2, 0.6, -4), (6.6, 4.9, 1.3), 0.3, lamp, 2) + strut((8.7, 0, -4), (8.9, 0, 4.5), 0.26, lamp, 2)
-    side += box((4, 1.1, 5), trim, bevel=0.3).moved(5, 0.2, 1) + _engine(1.1, 5.5, STEEL, lamp).moved(4.9, -0.9, 5.2)
-    return body + side.paired()
+    side += box((4, 1.1, 5), trim, bevel=0.3).moved(5, 0.2, 1) + engine_pod(1.1, 5.5, STEEL, lamp).moved(4.9, -0.9, 5.2)
+    return Rig(body, side, (3, 0.2, 1), (0, 0, -20))
 
 
 def _nose(paint: str, trim: str, lamp: str) -> Shape:
@@ -108,10 +111,14 @@ def generate(folder: Path) -> None:
         ("tallon", tallon, ("#eef2f6", "#1f7fd0", "#5df0ff")),
         ("slider", slider, ("#d9dcea", "#5b34c4", "#b4ff4a")),
     ):
-        save_model(folder / f"{name}.glb", shape := build(*colors))
-        save_model(folder / f"{name}-nose.glb", _nose("#aeb8c8", colors[1], colors[2]))
-        save_image(folder / f"{name}.png", _plan(shape))
-    save_model(folder / "champion.glb", tallon("#2b2d3a", "#f2b93c", "#ff5ae0").scaled(1.5))
+        rig = build(*colors)
+        save_model(folder / f"{name}.glb", lacquered(rig.whole))
+        rig.save(folder / f"{name}-parts.glb")
+        save_model(folder / f"{name}-nose.glb", lacquered(_nose("#aeb8c8", colors[1], colors[2])))
+        save_image(folder / f"{name}.png", _plan(rig.whole))
+    champion = replace(tallon("#2b2d3a", "#f2b93c", "#ff5ae0"), scale=1.5)
+    save_model(folder / "champion.glb", lacquered(champion.whole))
+    champion.save(folder / "champion-parts.glb")
     save_model(folder / "judge.glb", _judge())
     save_model(
         folder / "missile.glb", hull([(0, 0, -1.5), (0, 1, 0.6), (0.87, -0.5, 0.6), (-0.87, -0.5, 0.6)], "white")

@@ -11,7 +11,7 @@ PALE, DARK, STEEL = "#e6dfd6", "#2a2c3a", "#737a8c"
 CYAN, AMBER, VIOLET, GREEN = "#55e6ff", "#ffc45e", "#d77bff", "#5dff7a"
 
 
-def _hoop(radius: float, thickness: float, color: str, glow: float = 0.0, sides: int = 16) -> Shape:
+def hoop(radius: float, thickness: float, color: str, glow: float = 0.0, sides: int = 16) -> Shape:
     end = radius * np.cos(2 * np.pi / sides), 0, radius * np.sin(2 * np.pi / sides)
     return strut((radius, 0, 0), end, thickness, color, glow).ringed(sides)
 
@@ -21,7 +21,7 @@ def _pad(radius: float, lamp: str) -> Shape:
         [(radius + 2, -0.3), (radius, 0.25), (radius * 0.8, 0.3), (radius * 0.3, 0.32)], 16, [PALE, STEEL, "#454b60"]
     )
     spoke = box((radius * 0.4, 0.2, 0.7), lamp, 1.5).moved(radius * 0.55, 0.35)
-    return pad + _hoop(radius * 0.9, 0.35, lamp, 2).moved(y=0.3) + spoke.ringed(8)
+    return pad + hoop(radius * 0.9, 0.35, lamp, 2).moved(y=0.3) + spoke.ringed(8)
 
 
 def _station() -> Shape:
@@ -32,7 +32,7 @@ def _station() -> Shape:
     vane = hull([(16, 37, -2), (16, 37, 2), (16, 43, 0), *elbow], STEEL)
     vane += hull([*elbow, (29, 54, 0), (22, 72, 0)], PALE) + hull([*elbow, (29, 29, 0)], PALE)
     vane += strut((36.2, 43, 0), (22.3, 72, 0), 0.45, CYAN, 2)
-    return body + core + vane.ringed(4) + _hoop(20.4, 0.6, CYAN, 2).moved(y=39.5) + _hoop(13, 0.5, CYAN, 2).moved(y=60)
+    return body + core + vane.ringed(4) + hoop(20.4, 0.6, CYAN, 2).moved(y=39.5) + hoop(13, 0.5, CYAN, 2).moved(y=60)
 
 
 def _tower() -> Shape:
@@ -52,7 +52,7 @@ def _telepod() -> Shape:
         [*knuckle, (23, 24, 0), (18, 14, 0)], PALE
     )
     gem = lathe([(0, 20), (3, 25)], 6, VIOLET, 2.5) + lathe([(2.6, 36), (3.6, 39), (0, 49)], 6, VIOLET, 1.6)
-    return dome + claw.ringed(3) + gem + _hoop(15, 0.55, VIOLET, 2.5, 9).moved(y=29.6)
+    return dome + claw.ringed(3) + gem + hoop(15, 0.55, VIOLET, 2.5, 9).moved(y=29.6)
 
 
 def _barrier() -> Shape:

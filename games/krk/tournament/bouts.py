@@ -1,0 +1,247 @@
+"""One bout: who comes and when, its beacons, and how it is won or lost."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine import Array, Model, Outcome, Plugin, System, Transform, World, math3d, system
+from engine.animation import AnimationPlugin
+from engine.ecs import NOBODY, Entity
+from engine.kits.combat import (
+    Arrival,
+    Energy,
+    Health,
+    Hit,
+    Stealth,
+    Team,
+    TurretPlugin,
+    WavePlugin,
+    WaveProgress,
+    Weapon,
+    WeaponType,
+)
+from engine.kits.flight import Hover
+from engine.scene import Cue, Emitter, Parent
+from games.krk import arena
+from games.krk.craft import Alien, Marked, Pilot, spawn_player
+from games.krk.data import ALIENS, GUARDS, Craft, Data, Handicap
+from games.krk.rules import ArrivalSystem, RefereeSystem
+from games.krk.tournament.data import BEACON, Progress, Rules, Tournament, gain
+from games.krk.tournament.hazards import PULSE, burst, close_ring, erupt, safe_radius, spawn_ring
+from games.krk.tournament.opponents import Launch, RoutineSystem, spawn_fighter, spread_wings
+from games.krk.tournament.pickups import Drops, PickupSystem, clearing_for, fire_secondary, fit_rack, take
+
+BEACON_COLOR = "#ffffff"
+
+
+@dataclass
+class Quarry:
+    """It must be gone before the phase ends."""
+
+
+@dataclass
+class Beacon:
+    radius: float = 30.0
+    held: float = 0.0  # from 0 to 1
+
+
+@dataclass
+class BoutState:
+    """A resource."""
+
+    envoy: Entity = NOBODY
+    escort_due: float = 0.0  # seconds
+    escorts: int = 0  # how many have come
+
+
+class Stage:
+    """A bout, as one player with one mech meets it."""
+
+    def __init__(self, data: Data, tournament: Tournament, progress: Progress, mech: Craft, handicap: Handicap) -> None:
+        self.data, self.tournament, self.progress, self.handicap = data, tournament, progress, handicap
+        self.bout, self.upgrades = tournament.bout(progress), tournament.fitted(progress)
+        self.arena, self.rules = tournament.arenas[self.bout.arena], tournament.rules
+        self.number = min(progress.bout + 1, len(self.rules.bouts))
+        self.mech = replace(
+            mech,
+            hull=mech.hull * self._gain("hull"),
+            shield=mech.shield * self._gain("shield"),
+            top_speed=mech.top_speed * self._gain("speed"),
+            turn_rate=mech.turn_rate * self._gain("turning"),
+        )
+
+    def _gain(self, figure: str) -> float:
+        return gain(self.upgrades, figure)
+
+    @cached_property
+    def clearings(self) -> Array:
+        return arena.clearings(self.arena)
+
+    @property
+    def final(self) -> bool:
+        return self.bout is self.rules.bouts[-1]
+
+    def weapons(self) -> dict[str, WeaponType]:
+        own = {self.mech.weapon, *(kind.weapon for kind in self.tournament.pickups.values())}
+        weapons = self.handicap.armed(self.tournament.weapons, own)
+        torpedo, rate = weapons[self.mech.weapon], self._gain("fire_rate")
+        weapons[self.mech.weapon] = replace(
+            torpedo,
+            damage=torpedo.damage * self._gain("damage"),
+            interval=torpedo.interval / rate,
+            energy=torpedo.energy / rate,
+        )
+        return weapons
+
+    def setup(self, world: World) -> None:
+        arena.build(world, self.data, self.arena, self.clearings)
+        player = spawn_player(world, self.data, self.mech)
+        world.get(player, Pilot).sight = self.arena.sight * self._gain("sight")
+        world.get(player, Health).recharge *= self._gain("shield_recharge")
+        world.get(player, Energy).recharge *= self._gain("energy_recharge")
+        world.get(player, Stealth).cost /= self._gain("cloak_time")
+        world.get(player, Hover).grip = self.arena.grip
+        world.get(player, Weapon).mask |= GUARDS
+        fit_rack(world, player, self._gain("ammo"), self._gain("repair"))
+        for name in (upgrade.loaded for upgrade in self.upgrades if upgrade.loaded):
+            take(world, player, name, self.tournament.pickups[name])
+        world.set_resource(WaveProgress(delay=3.0))
+        world.set_resource(Drops())
+        world.set_resource(state := BoutState())
+        if self.bout.ring:
+            spawn_ring(world, *self.bout.ring)
+        if name := self.bout.envoy:
+            fighter = self.tournament.fighters[name]
+            place = self.clearings[math3d.length(self.clearings - world.get(player, Transform).position).argmin()]
+            state.envoy = spawn_fighter(world, self.data, name, fighter, place, np.pi / 2, side=0)
+
+    def plugins(self) -> list[Plugin | System]:
+        """What a bout needs beyond any fight."""
+        bout, rules, fighters = self.bout, self.rules, self.tournament.fighters
+        every = rules.drop_every * self.handicap.drops
+        parts = [
+            WavePlugin(bout.phases, Quarry, pause=3.0, interval=1.5),
+            AnimationPlugin(),
+            MusterSystem(self),
+            RoutineSystem(fighters, self.arena.reach, self.handicap.damage).paced(3),
+            PickupSystem(self.tournament.pickups, bout.drops, self.clearings, rules, every).paced(3),
+            BoutReferee(self),
+            spread_wings,
+            fire_secondary,
+            hold_beacons.given(rules=rules),
+            close_ring.given(rules=rules),
+            erupt.given(rules=rules).paced(PULSE),
+            burst,
+        ]
+        return [*parts, TurretPlugin(self.weapons())]
+
+
+class MusterSystem(ArrivalSystem):
+    """Brings on the members of each phase, its escorts, and whatever the fighters launch."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage.data, stage.arena, stage.handicap)
+        self.stage = stage
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        if world.find_resource(Outcome):
+            return
+        arrivals = world.events(Arrival)
+        for n, arrival in enumerate(arrivals):
+            world.add(self._member(arrival, (n + 0.5) / len(arrivals)), Quarry())
+        if arrivals and arrivals[0].opening:
+            world.emit(Cue("wave"))
+            world.resource(BoutState).escort_due = 2.0
+        for launch in world.events(Launch):
+            if world.alive(launch.parent) and self._minions() < self.stage.rules.most_minions:
+                pose = world.get(launch.parent, Transform)
+                self._fighter(launch.kind, pose.position + math3d.forward(pose.rotation) * 26)
+        self._escort(dt)
+
+    def _minions(self) -> int:
+        return len(self.world.rows(Alien, without=Quarry))
+
+    def _escort(self, dt: float) -> None:
+        world, state, number = self.world, self.world.resource(BoutState), self.world.resource(WaveProgress).number
+        phase = self.stage.bout.phases[min(number, len(self.stage.bout.phases)) - 1]
+        if number and self._minions() < len(phase.escorts) and len(world.rows(Quarry)):
+            state.escort_due -= dt
+            if state.escort_due <= 0:
+                self._fighter(phase.escorts[state.escorts % len(phase.escorts)], self._telepod())
+                state.escort_due, state.escorts = phase.every, state.escorts + 1
+
+    def _member(self, arrival: Arrival, across: float) -> int:
+        world, stage = self.world, self.stage
+        if arrival.kind == BEACON or stage.tournament.fighters[arrival.kind].hive:
+            place = clearing_for(world, stage.clearings, 150, world.columns(Transform).position[world.rows(Marked)])
+            return (
+                spawn_beacon(world, place, stage.rules)
+                if arrival.kind == BEACON
+                else self._fighter(arrival.kind, place)
+            )
+        player = world.get(world.first(Pilot), Transform)
+        return self._fighter(arrival.kind, self._ahead(player, across) if arrival.opening else self._telepod())
+
+    def _fighter(self, kind: str, place: Array) -> int:
+        world, fighter = self.world, self.stage.tournament.fighters[kind]
+        place = math3d.clamp_length(place, min(safe_radius(world), 1e9))
+        heading = math3d.bearing(world.get(world.first(Pilot), Transform).position - place)
+        craft = spawn_fighter(world, self.data, kind, fighter, place, heading)
+        world.get(craft, Hover).grip = self.arena.grip
+        if self.stage.bout.free_for_all and fighter.champion:
+            world.get(craft, Team).side = 2 + list(self.stage.tournament.fighters).index(kind) % 60
+            world.get(craft, Weapon).mask |= ALIENS
+        self._greet(craft, place, 1.0)
+        return craft
+
+
+def spawn_beacon(world: World, place: Array, rules: Rules) -> int:
+    radius, shaft = rules.beacon_radius, Model("krk/beam.glb", BEACON_COLOR, 1, additive=True, shadow=False)
+    beacon = world.spawn(Transform(place), Beacon(radius), Marked(), Emitter("motes"))
+    wall = Model("krk/tournament/ring.glb", "#3060ff", 1, additive=True, shadow=False)
+    world.spawn(Transform(place), Parent(beacon, scale=(radius, 3.5, radius)), wall)
+    world.spawn(Transform(place), Parent(beacon, scale=(2.5, 160, 2.5)), shaft)
+    world.emit(Cue("drop", place))
+    return beacon
+
+
+@system(compiled=False)
+def hold_beacons(beacon: Beacon, pose: Transform, entity: Entity, world: World, dt: float, rules: Rules) -> None:
+    """A beacon fills while the player is in its ring and can be seen, and drains at half the rate otherwise."""
+    player = world.first(Pilot)
+    inside = math3d.length(world.get(player, Transform).position - pose.position) < beacon.radius
+    holding = inside and world.has(player, Stealth) and not world.get(player, Stealth).on
+    beacon.held = max(beacon.held + (1.0 if holding else -0.5) * dt / rules.beacon_seconds, 0.0)
+    if holding and world.tick % 30 == 0:
+        world.emit(Cue("charge"))
+    if beacon.held >= 1:
+        world.stats["score"] += rules.beacon_points
+        world.emit(Cue("pick_up", pose.position.copy(), scale=2))
+        world.despawn(entity)
+
+
+class BoutReferee(RefereeSystem, after=MusterSystem):
+    """A bout is also lost with its envoy, or when its time is up."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage.data.match, stage.mech, stage.handicap)
+        self.stage = stage
+
+    def _forfeit(self) -> str:
+        envoy = self.world.resource(BoutState).envoy
+        if envoy != NOBODY and not self.world.alive(envoy):
+            return "The envoy is lost"
+        return "Out of time" if self.world.time >= self.stage.bout.seconds else ""
+
+    def _end(self, title: str, won: bool) -> None:
+        world, stage = self.world, self.stage
+        super()._end(title, won)
+        outcome, total = world.resource(Outcome), stage.progress.score + world.stats["score"]
+        outcome.lines[1] = "Bout", stage.bout.title
+        outcome.score, outcome.table = total if won and stage.final else None, stage.handicap.table("tournament")
+        if won:
+            outcome.lines.insert(1, ("Tournament", f"{total:,}"))
+            for alien in world.entities(Alien).tolist():  # the judge has no more use for them
+                world.emit(Hit(alien, 1e6))

@@ -1,0 +1,145 @@
+"""What the cockpit shows in a bout, beyond what it shows in any match."""
+
+import math
+
+import numpy as np
+
+from engine import Array, Transform, World, math3d
+from engine.kits.combat import Health, Stealth, Weapon
+from engine.ui import Box, Canvas, faded, widgets
+from games.krk.hud import BLUE, EDGE, GOLD, METAL, RED, SCANNER_RADIUS, SCANNER_RANGE, Cockpit
+from games.krk.tournament.bouts import Beacon, BoutState, Stage
+from games.krk.tournament.hazards import safe_radius
+from games.krk.tournament.opponents import Routine, move_of
+from games.krk.tournament.pickups import Pickup, Rack
+
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_CIRCLE = math3d.forward(math3d.euler(np.linspace(0, math.tau, 33)))
+
+
+class BoutCockpit(Cockpit):
+    def __init__(self, canvas: Canvas, world: World, stage: Stage) -> None:
+        super().__init__(canvas, world, stage.data, stage.mech, stage.arena)
+        self.stage, self.rack = stage, world.get(self.player, Rack)
+        self.fighters, self.kinds = stage.tournament.fighters, stage.tournament.pickups
+        self.envoy = world.resource(BoutState).envoy
+
+    def _figures(self) -> list[tuple[str, str]]:
+        stage, stats = self.stage, self.world.stats
+        minutes, seconds = divmod(math.ceil(max(stage.bout.seconds - self.world.time, 0)), 60)
+        return [
+            ("Bout", f"{stage.number} / {len(stage.rules.bouts)}"),
+            ("Time", f"{minutes}:{seconds:02}"),
+            ("Kills", str(stats["kills"])),
+            ("Score", f"{stage.progress.score + stats['score']:,}"),
+        ]
+
+    def _head_up(self) -> None:
+        super()._head_up()
+        world, bars = self.world, []
+        for _, (routine, health) in world.query(Routine, Health):
+            if (fighter := self.fighters[routine.kind]).champion:
+                bars.append((fighter.label, round(health.hull / health.max_hull, 2), RED))
+        if world.alive(self.envoy):
+            health = world.get(self.envoy, Health)
+            bars.append(("Your envoy", round(health.hull / health.max_hull, 2), BLUE))
+        phases, number = self.stage.bout.phases, self.progress.number
+        self._kept(self._bars, phases[min(number, len(phases)) - 1].title if number else "", *bars)
+
+    def _bars(self, aim: str, *bars: tuple[str, float, str]) -> None:
+        canvas = self.canvas
+        if aim:
+            width = max(canvas.measure(aim, 15) + 24, 250)
+            plate = canvas.area.place("top left", min(width, 330), 32 + 34 * len(bars), dy=60)
+            canvas.rect(plate, faded(self.theme.panel, 0.85), radius=self.theme.radius)
+            canvas.text(aim, plate.at("top left", 12, 16), 15, GOLD, width=plate.w - 24)
+            for n, (label, share, color) in enumerate(bars):
+                widgets.bar(canvas, plate.place("top", plate.w - 24, 7, dy=49 + 34 * n), share, color, label)
+
+    def _sights(self) -> None:
+        canvas, world = self.canvas, self.world
+        for _, (pickup, pose) in world.query(Pickup, Transform):
+            kind, (point, depth) = self.kinds[pickup.kind], canvas.project(pose.position + np.array([0, 9, 0]))
+            if depth > 25:
+                self._tag(kind.label, point - (0, 8), kind.color)
+        for _, (beacon, pose) in world.query(Beacon, Transform):
+            self._pointer(pose.position + np.array([0, 16, 0]), "Beacon", beacon.held)
+        if world.alive(self.envoy):
+            self._pointer(world.get(self.envoy, Transform).position + np.array([0, 20, 0]), "Envoy", 0.0)
+        super()._sights()
+
+    def _tag(self, words: str, at: Array, color: str) -> None:
+        plate = Box(at[0], at[1], 0, 0).place("bottom", self.canvas.measure(words, 13) + 14, 19)
+        if self.canvas.window.contains(plate.at("left")) and self.canvas.window.contains(plate.at("right")):
+            self.canvas.rect(plate, faded(EDGE, 0.7), radius=9)
+            self.canvas.text(words, plate.at(), 13, color, "center", shadow=False)
+
+    def _pointer(self, place: Array, words: str, share: float) -> None:
+        """A ring, which no enemy has, over a place; or at the side of the view toward which to turn."""
+        canvas, (point, depth) = self.canvas, self.canvas.project(place)
+        room, offset = canvas.area.inset(70, 190), math3d.unrotate(self.pose.rotation, place - self.pose.position)
+        if depth <= 0 or not room.x < point[0] < room.x + room.w:
+            point = np.array(room.at("right" if offset[0] > 0 else "left", dy=-50))
+        point[1] = max(point[1], room.y)
+        canvas.circle(point, 14, EDGE, outline=7)
+        canvas.circle(point, 12, BLUE, outline=3)
+        canvas.arc(point, 13, 0, math.tau * share, "white", 6)
+        self._tag(f"{words} {math3d.length(offset):.0f} m", point - (0, 18), "white")
+
+    def _scanner(self, centre: tuple[float, float]) -> None:
+        canvas, world = self.canvas, self.world
+        if (radius := safe_radius(world)) < math.inf:
+            canvas.path(self._blips(_CIRCLE * radius, centre), "#ff4070")
+        if self.pilot.sight < SCANNER_RANGE:
+            canvas.circle(centre, self.pilot.sight / SCANNER_RANGE * (SCANNER_RADIUS - 4), "#ffffff20")
+        super()._scanner(centre)
+        for _, (pickup, pose) in world.query(Pickup, Transform):
+            canvas.polygon(self._blips(pose.position, centre) + _SQUARE * 3, self.kinds[pickup.kind].color)
+        for friend in [*world.entities(Beacon).tolist(), *[self.envoy] * bool(world.alive(self.envoy))]:
+            canvas.circle(self._blips(world.get(friend, Transform).position, centre), 6, "white", outline=2)
+
+    def _instruments(self) -> None:
+        super()._instruments()
+        if ammo := self.world.get(self.rack.launcher, Weapon).ammo:
+            kind = self.kinds[self.rack.loaded]
+            self._kept(self._rack, kind.label, kind.color, ammo, self.canvas.controls.hint("secondary"))
+
+    def _rack(self, label: str, color: str, ammo: int, key: str) -> None:
+        canvas, plate = self.canvas, self.right.place("top", 212, 32, dy=-58)
+        canvas.rect(plate, faded(METAL, 0.92), radius=6)
+        canvas.rect(plate, color, radius=6, outline=1.5)
+        cap = widgets.keycap(canvas, key, plate.at("left", 7))
+        canvas.text(label, plate.at("left", cap.w + 14), 16, color, width=plate.w - cap.w - 54)
+        canvas.text(str(ammo), plate.at("right", -10), 20, None, "right")
+
+    def _banner(self) -> None:
+        phases, number, time = self.stage.bout.phases, self.progress.number, self.world.time
+        if number:
+            age = time - self.progress.began
+            if 0 <= age < 3 and len(phases) > 1:
+                self._call(phases[min(number, len(phases)) - 1].title, GOLD)
+        else:
+            widgets.banner(self.canvas, self.stage.bout.title, time, self.stage.arena.label, seconds=3)
+
+    def _alarm(self) -> str:
+        if math3d.length(self.pose.position) > safe_radius(self.world):
+            return "Get back inside the ring!"
+        moves = (move_of(routine, self.fighters) for _, routine in self.world.each(Routine))
+        return super()._alarm() or next((move.warning for move in moves if move.warning), "")
+
+    def _verdict(self, won: bool) -> str:
+        if won:
+            return "The judge finds for your world" if self.stage.final else "The bout is yours"
+        return "Your world may appeal"
+
+    def _status(self) -> tuple[str, str] | None:
+        world = self.world
+        if world.time - self.rack.taken_at < 2:
+            return self.kinds[self.rack.taken].label, self.kinds[self.rack.taken].color
+        for _, (beacon, pose) in world.query(Beacon, Transform):
+            if math3d.length(pose.position - self.pose.position) < beacon.radius:
+                cloaked = world.has(self.player, Stealth) and world.get(self.player, Stealth).on
+                return (
+                    ("The beacon must see you", RED) if cloaked else (f"Lighting the beacon: {beacon.held:.0%}", BLUE)
+                )
+        return super()._status()
