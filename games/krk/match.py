@@ -132,10 +132,10 @@ class KrkMatch(Game):
         controls = drive_craft.given(match=self.data.match), aim_with_mouse.given(match=self.data.match), work_switches
         judge = self.data.match.judge
         if stage := self.stage():
-            watch = judge_loitering.given(judge=replace(judge, start=stage.bout.judge_start))
+            watch = judge_loitering.given(judge=replace(judge, start=stage.bout.judge_start)).paced(5)
             return [*self._battle(stage.weapons()), *controls, watch, *stage.plugins()]
         referees = RefereeSystem(self.data.match, self.mech, self.handicap), ContestSystem(self.mech)
-        return [*self._waves(self.handicap), *controls, judge_loitering.given(judge=judge), *referees]
+        return [*self._waves(self.handicap), *controls, judge_loitering.given(judge=judge).paced(5), *referees]
 
     def _waves(self, handicap: Handicap) -> list[Plugin | System]:
         data = self.data
@@ -158,9 +158,9 @@ class KrkMatch(Game):
             RideCameraPlugin(),
             CameraRigPlugin(),
             SkirmisherSystem(self.data.states),
-            TeleporterSystem(),
+            TeleporterSystem().paced(3),
             wreck_aliens,
-            tumble,
+            tumble.paced(2),
         ]
 
     def duel(self) -> World:

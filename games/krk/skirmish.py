@@ -49,7 +49,7 @@ def _screened(world: World, rows: Array) -> Array:
     starts, radii = world.columns(Transform).position[rows], world.columns(Collider).radius[rows]
     lines = world.columns(Gunner).aim[rows] * (world.columns(Target).distance[rows] - radii)[:, None]
     hits = sweep(world, starts, lines, radii / 2, mask=world.columns(HoverPilot).mask[rows], ignore=world.ids[rows])
-    return np.isin(np.arange(len(rows)), hits.sweep[~world.has(hits.entity, Team)])
+    return np.bincount(hits.sweep[~world.has(hits.entity, Team)], minlength=len(rows)) > 0
 
 
 def _attack(world: World, rows: Array, swerve: float) -> None:

@@ -10,6 +10,7 @@ from games.krk.judge import Watched
 from tests.games.lazy import begun, holding, play, slow
 
 SEEDS = (0, 1, 2)
+MECHS = ("slider", "tallon")
 PLACES = {"station": (0, 5, 0), "telepod": (300, 5, 300), "corner": (375, 5, -375)}
 
 
@@ -21,7 +22,7 @@ def defeated(runner, player, seconds=120):
 
 
 def parked(place, seed):
-    runner = begun(KillOrBeKilled(), seed, mech=("slider", "tallon")[seed % 2])
+    runner = begun(KillOrBeKilled(), seed, mech=MECHS[seed % 2])
     runner.world.get(runner.world.first(Pilot), Transform).position = PLACES[place]
     return runner
 
@@ -60,3 +61,28 @@ def test_hiding_under_the_cloak_on_the_stations_pad_loses(seed, hurried):
         judge = runner.game.data.match.judge
         judge.start, runner.world.get(runner.world.first(Pilot), Watched).stayed = 0.0, judge.patience
     assert defeated(runner, hide) == 1
+
+
+def first_real_bout(seed):
+    """The second of the tournament, with the prize that helps a lazy player most."""
+    return begun(KillOrBeKilled(), seed, progress={"bout": 1, "prizes": {"The Ram": "plating"}}, mech=MECHS[seed % 2])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("key", ["", "fire", "forward", "reverse", "left", "hop", "cloak"])
+def test_no_input_or_one_held_key_loses_the_first_real_bout(key, seed):
+    defeated(first_real_bout(seed), holding(*key.split()))
+
+
+@pytest.mark.parametrize(("place", "seed"), [slow(place, seed) for place in PLACES for seed in SEEDS])
+def test_parking_loses_the_first_real_bout_however_good_the_aim(place, seed):
+    runner = first_real_bout(seed)
+    runner.world.get(runner.world.first(Pilot), Transform).position = PLACES[place]
+    defeated(runner, turret(runner))
+
+
+@pytest.mark.slow
+def test_the_tournaments_first_minute_cannot_hurt_a_player_who_is_reading_the_lessons():
+    runner = begun(KillOrBeKilled(), 0, progress={"bout": 0})
+    assert not play(runner, 60, holding()) and not runner.world.stats["hits_taken"]

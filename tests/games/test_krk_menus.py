@@ -55,7 +55,7 @@ def test_a_best_score_is_kept_for_each_mode(tmp_path):
     game.world.set_resource(Outcome("Defeat", score=1200, table="endless", delay=0))
     game.step(2)
     game.choose("Main menu")
-    assert ["1,200" in item.hint for item in game.app.screens.top.items[:2]] == [False, True]
+    assert ["1,200" in item.hint() for item in game.app.screens.top.items[:3]] == [False, False, True]
 
 
 @pytest.mark.parametrize("size", [(400, 300), (640, 270)])
@@ -89,7 +89,7 @@ def test_a_real_window_goes_from_the_opening_into_a_match_and_out_through_the_cr
         desktop.keys("x")
     desktop.expect("Kill or Be Killed")
     desktop.sync()
-    choose("", "")
+    choose("Down", "")
     for _ in range(3):
         desktop.hold("Left", "space", seconds=0.4)
     desktop.keys("Escape")

@@ -120,21 +120,25 @@ class Stage:
         """What a bout needs beyond any fight."""
         bout, rules, fighters = self.bout, self.rules, self.tournament.fighters
         every = rules.drop_every * self.handicap.drops
-        parts = [
+        parts: list[Plugin | System] = [
             WavePlugin(bout.phases, Quarry, pause=3.0, interval=1.5),
             AnimationPlugin(),
             MusterSystem(self),
             RoutineSystem(fighters, self.arena.reach, self.handicap.damage).paced(3),
             PickupSystem(self.tournament.pickups, bout.drops, self.clearings, rules, every).paced(3),
             BoutReferee(self),
-            spread_wings,
+            spread_wings.paced(10),
             fire_secondary,
             hold_beacons.given(rules=rules),
-            close_ring.given(rules=rules),
-            erupt.given(rules=rules).paced(PULSE),
-            burst,
+            TurretPlugin(self.weapons()).paced(3),
         ]
-        return [*parts, TurretPlugin(self.weapons())]
+        if bout.ring:
+            parts.append(close_ring.given(rules=rules))
+        if self.arena.vents:
+            parts.append(erupt.given(rules=rules).paced(PULSE))
+        if any(kind.blast for kind in self.arena.scenery):
+            parts.append(burst)
+        return parts
 
 
 class MusterSystem(ArrivalSystem):

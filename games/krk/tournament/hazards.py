@@ -25,7 +25,7 @@ class Ring:
 
 
 def spawn_ring(world: World, start: float, end: float, seconds: float) -> None:
-    wall = Model("krk/tournament/ring.glb", "#ff4070", 1, additive=True, shadow=False)
+    wall = Model("krk/tournament/ring.glb", "#ff2860a0", 0, additive=True, shadow=False)
     world.spawn(Transform(scale=(start, _RING_HEIGHT, start)), wall, Ring(start, end, (start - end) / seconds))
 
 
@@ -57,7 +57,7 @@ def erupt(vent: Vent, pose: Transform, look: Model, plume: Emitter, world: World
         world.emit(Cue("rumble", pose.position.copy()))
     vent.hot = erupting or share < rules.vent_warning
     plume.effect, plume.strength = "eruption" if erupting else "embers", float(vent.hot)
-    look.tint, look.glow = ("white", 0.8) if vent.hot else ("#584040", 0.0)
+    look.tint = "white" if vent.hot else "#584040"
     if erupting:
         _burn(world, pose.position, vent.radius, rules.vent_damage * dt)
 

@@ -89,7 +89,7 @@ def _guard(world: World, craft: int, fighter: Fighter, moves: list[Move]) -> int
         return world.spawn(pose, Parent(craft, scale=2 * radius), bubble, Collider(radius, layers=0), Guard(True))
     if not any(move.guard for move in moves):
         return NOBODY
-    wall = Model("krk/tournament/guard.glb", "#7ad0ff", 1, additive=True, shadow=False, visible=False)
+    wall = Model("krk/tournament/guard.glb", "#3c9cff68", 0, additive=True, shadow=False, visible=False)
     plate = Collider(1, (radius * 0.85, 12, 1), layers=0)
     return world.spawn(pose, Parent(craft, (0, 0, 2 - radius), scale=(radius, 18, radius)), wall, plate, Guard())
 
