@@ -11,7 +11,7 @@ from games.krk.hud import Cockpit
 from games.krk.match import KrkMatch
 from games.krk.sensors import rivals_of
 from games.krk.tournament.briefing import Briefing
-from games.krk.tournament.hud import BoutCockpit
+from games.krk.tournament.hud import BoutCockpit, announcing
 from games.krk.tournament.opponents import Routine
 from games.krk.tournament.pickups import Rack
 
@@ -53,7 +53,7 @@ class KillOrBeKilled(KrkMatch):
 
     def lesson_fits(self, name: str, world: World) -> bool:
         player = world.first(Pilot)
-        if world.time < 3.2 or world.find_resource(Outcome):  # the opening banner is in its place
+        if announcing(world) or world.find_resource(Outcome):  # one thing to read at a time
             return False
         if name == "secondary":
             return world.has(player, Rack) and world.get(world.get(player, Rack).launcher, Weapon).ammo > 0

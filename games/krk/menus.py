@@ -85,7 +85,7 @@ def title(game: KrkMatch) -> Menu:
         app.credits_item(),
         Item("Leave Planet", lambda: app.screens.push(Credits(game.title, words.credits, app.quit))),
     ]
-    return Title(game.title, items, "Centari Alpha 3", backdrop=game.duel(), music=MUSIC)
+    return Title("Kill or\nBe Killed", items, "Centari Alpha 3", backdrop=game.duel(), music=MUSIC)
 
 
 class Title(Menu):

@@ -323,7 +323,7 @@ def test_each_bouts_last_phase_is_drawn_keeps_its_state_in_the_world_and_goes_on
     test = Playtest(KillOrBeKilled(), size=(320, 180), progress={"bout": number})
     progress = test.world.resource(WaveProgress)
     progress.number, progress.delay = len(test.app.game.stage().bout.phases) - 1, 0
-    test.autoplay(2)
+    test.autoplay(2.2)
     test.app.runner.sync_test = True
     test.autoplay(1)
     test.app.runner.sync_test = False
@@ -358,6 +358,7 @@ def test_the_bot_finishes_on_most_seeds_and_takes_a_quarter_of_an_hour():
     finished = 0
     for seed in (1, 2, 3):
         played = play_campaign(KillOrBeKilled(), seed=seed)
+        print(seed, [(stage.label, stage.outcome.title, round(stage.seconds)) for stage in played])
         if played[-1].finished:
             assert sum(stage.seconds for stage in played if stage.outcome.won) >= 900
             finished += 1
@@ -379,4 +380,5 @@ def test_the_bot_does_worse_on_each_harder_setting():
         return total
 
     easy, normal, hard = (sum(harm(level, seed) for seed in (1, 2, 3)) for level in ("easy", "normal", "hard"))
+    print(easy, normal, hard)
     assert easy < normal < hard

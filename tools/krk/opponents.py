@@ -166,7 +166,7 @@ def generate(folder: Path) -> None:
         "ember": tallon("#f0e0c8", "#18a890", "#7affd8"),
         "ozmandur": _champion(),
         "hive": _hive("#d8c890", "#8a3a5a", "#ffb03c"),
-        "drone": _drone("#f0e8d8", "#c03a4a", "#ff7a5a"),
+        "drone": _drone("#1c2030", "#f4f4f4", "#c8ff3c"),
         "barge": _barge("#f4f8ff", "#2f7fe0", "#8ad0ff"),
     }.items():
         rig.save(folder / f"{name}.glb")

@@ -27,7 +27,7 @@ from games.krk import arena
 from games.krk.craft import Alien, Marked, Pilot, spawn_player
 from games.krk.data import ALIENS, GUARDS, Craft, Data, Handicap
 from games.krk.rules import ArrivalSystem, RefereeSystem
-from games.krk.tournament.data import BEACON, Progress, Rules, Tournament, gain
+from games.krk.tournament.data import BEACON, Phase, Progress, Rules, Tournament, gain
 from games.krk.tournament.hazards import PULSE, burst, close_ring, erupt, safe_radius, spawn_ring
 from games.krk.tournament.opponents import Launch, RoutineSystem, spawn_fighter, spread_wings
 from games.krk.tournament.pickups import Drops, PickupSystem, clearing_for, fire_secondary, fit_rack, take
@@ -62,7 +62,7 @@ class Stage:
         self.data, self.tournament, self.progress, self.handicap = data, tournament, progress, handicap
         self.bout, self.upgrades = tournament.bout(progress), tournament.fitted(progress)
         self.arena, self.rules = tournament.arenas[self.bout.arena], tournament.rules
-        self.number = min(progress.bout + 1, len(self.rules.bouts))
+        self.number = min(max(progress.bout + 1, 1), len(self.rules.bouts))
         self.mech = replace(
             mech,
             hull=mech.hull * self._gain("hull"),
@@ -81,6 +81,10 @@ class Stage:
     @property
     def final(self) -> bool:
         return self.bout is self.rules.bouts[-1]
+
+    def phase(self, number: int) -> Phase:
+        """By its number, from 1."""
+        return self.bout.phases[min(number, len(self.bout.phases)) - 1]
 
     def weapons(self) -> dict[str, WeaponType]:
         own = {self.mech.weapon, *(kind.weapon for kind in self.tournament.pickups.values())}
@@ -169,7 +173,7 @@ class MusterSystem(ArrivalSystem):
 
     def _escort(self, dt: float) -> None:
         world, state, number = self.world, self.world.resource(BoutState), self.world.resource(WaveProgress).number
-        phase = self.stage.bout.phases[min(number, len(self.stage.bout.phases)) - 1]
+        phase = self.stage.phase(number)
         if number and self._minions() < len(phase.escorts) and len(world.rows(Quarry)):
             state.escort_due -= dt
             if state.escort_due <= 0:

@@ -145,7 +145,7 @@ class Rules:
 class Progress:
     """What the campaign keeps."""
 
-    bout: Annotated[int, Range(0)] = 0  # from 0
+    bout: int = 0  # from 0
     prizes: dict[str, str] = field(default_factory=dict)  # the upgrade that was chosen before each bout, by its title
     score: int = 0
 
@@ -173,7 +173,7 @@ class Tournament:
 
     def bout(self, progress: Progress) -> Bout:
         """The last, if the list has grown shorter since the progress was stored."""
-        return self.rules.bouts[min(progress.bout, len(self.rules.bouts) - 1)]
+        return self.rules.bouts[min(max(progress.bout, 0), len(self.rules.bouts) - 1)]
 
     def fitted(self, progress: Progress) -> list[Upgrade]:
         """Those of the player's upgrades that are still in the catalogue."""

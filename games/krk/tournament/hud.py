@@ -5,8 +5,10 @@ import math
 import numpy as np
 
 from engine import Array, Transform, World, math3d
-from engine.kits.combat import Health, Stealth, Weapon
+from engine.ecs import rgba
+from engine.kits.combat import Health, Stealth, WaveProgress, Weapon
 from engine.ui import Box, Canvas, faded, widgets
+from games.krk.arena import Vent
 from games.krk.hud import BLUE, EDGE, GOLD, METAL, RED, SCANNER_RADIUS, SCANNER_RANGE, Cockpit
 from games.krk.tournament.bouts import Beacon, BoutState, Stage
 from games.krk.tournament.hazards import safe_radius
@@ -15,6 +17,12 @@ from games.krk.tournament.pickups import Pickup, Rack
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _CIRCLE = math3d.forward(math3d.euler(np.linspace(0, math.tau, 33)))
+
+
+def announcing(world: World) -> bool:
+    """Whether the name of a bout, or the aim of a new wave, is in the middle of the view."""
+    progress = world.resource(WaveProgress)
+    return not progress.number or world.time - progress.began < 3
 
 
 class BoutCockpit(Cockpit):
@@ -43,18 +51,18 @@ class BoutCockpit(Cockpit):
         if world.alive(self.envoy):
             health = world.get(self.envoy, Health)
             bars.append(("Your envoy", round(health.hull / health.max_hull, 2), BLUE))
-        phases, number = self.stage.bout.phases, self.progress.number
-        self._kept(self._bars, phases[min(number, len(phases)) - 1].title if number else "", *bars)
+        if self.progress.number and not announcing(world):
+            self._kept(self._bars, self.stage.phase(self.progress.number).title, *bars)
 
     def _bars(self, aim: str, *bars: tuple[str, float, str]) -> None:
         canvas = self.canvas
-        if aim:
-            width = max(canvas.measure(aim, 15) + 24, 250)
-            plate = canvas.area.place("top left", min(width, 330), 32 + 34 * len(bars), dy=60)
-            canvas.rect(plate, faded(self.theme.panel, 0.85), radius=self.theme.radius)
-            canvas.text(aim, plate.at("top left", 12, 16), 15, GOLD, width=plate.w - 24)
-            for n, (label, share, color) in enumerate(bars):
-                widgets.bar(canvas, plate.place("top", plate.w - 24, 7, dy=49 + 34 * n), share, color, label)
+        plate = canvas.area.place(
+            "top left", min(max(canvas.measure(aim, 15) + 24, 250), 330), 32 + 34 * len(bars), dy=60
+        )
+        canvas.rect(plate, faded(self.theme.panel, 0.85), radius=self.theme.radius)
+        canvas.text(aim, plate.at("top left", 12, 16), 15, GOLD, width=plate.w - 24)
+        for n, (label, share, color) in enumerate(bars):
+            widgets.bar(canvas, plate.place("top", plate.w - 24, 7, dy=49 + 34 * n), share, color, label)
 
     def _sights(self) -> None:
         canvas, world = self.canvas, self.world
@@ -92,6 +100,10 @@ class BoutCockpit(Cockpit):
             canvas.path(self._blips(_CIRCLE * radius, centre), "#ff4070")
         if self.pilot.sight < SCANNER_RANGE:
             canvas.circle(centre, self.pilot.sight / SCANNER_RANGE * (SCANNER_RADIUS - 4), "#ffffff20")
+        if len(vents := world.rows(Vent)):
+            sizes = world.columns(Vent).radius[vents] / SCANNER_RANGE * (SCANNER_RADIUS - 4)
+            colors = np.where(world.columns(Vent).hot[vents, None], rgba("#ff8020c0"), rgba("#ffffff18"))
+            canvas.dots(self._blips(self.places[vents], centre), sizes, colors)
         super()._scanner(centre)
         for _, (pickup, pose) in world.query(Pickup, Transform):
             canvas.polygon(self._blips(pose.position, centre) + _SQUARE * 3, self.kinds[pickup.kind].color)
@@ -113,17 +125,17 @@ class BoutCockpit(Cockpit):
         canvas.text(str(ammo), plate.at("right", -10), 20, None, "right")
 
     def _banner(self) -> None:
-        phases, number, time = self.stage.bout.phases, self.progress.number, self.world.time
-        if number:
-            age = time - self.progress.began
-            if 0 <= age < 3 and len(phases) > 1:
-                self._call(phases[min(number, len(phases)) - 1].title, GOLD)
-        else:
-            widgets.banner(self.canvas, self.stage.bout.title, time, self.stage.arena.label, seconds=3)
+        if not self.progress.number:
+            widgets.banner(self.canvas, self.stage.bout.title, self.world.time, self.stage.arena.label, seconds=3)
+        elif announcing(self.world):
+            self._call(self.stage.phase(self.progress.number).title, GOLD)
 
     def _alarm(self) -> str:
         if math3d.length(self.pose.position) > safe_radius(self.world):
             return "Get back inside the ring!"
+        for _, (vent, pose) in self.world.query(Vent, Transform):
+            if vent.hot and math3d.length((pose.position - self.pose.position)[::2]) < vent.radius:
+                return "Get off the vent!"
         moves = (move_of(routine, self.fighters) for _, routine in self.world.each(Routine))
         return super()._alarm() or next((move.warning for move in moves if move.warning), "")
 
