@@ -37,7 +37,7 @@ class KillOrBeKilled(KrkMatch):
 
     def briefing(self, start: Callable[[], object]) -> Screen | None:
         stage = self.stage()
-        return stage and Briefing(stage, start, menus.MUSIC)
+        return Briefing(stage, start, menus.MUSIC) if stage else None
 
     def ending(self) -> Screen:
         return menus.ending(self)
@@ -53,7 +53,7 @@ class KillOrBeKilled(KrkMatch):
 
     def lesson_fits(self, name: str, world: World) -> bool:
         player = world.first(Pilot)
-        if announcing(world) or world.find_resource(Outcome):  # one thing to read at a time
+        if announcing(world) or world.find_resource(Outcome) is not None:  # one thing to read at a time
             return False
         if name == "secondary":
             return world.has(player, Rack) and world.get(world.get(player, Rack).launcher, Weapon).ammo > 0

@@ -96,7 +96,7 @@ class KrkMatch(Game):
     def stage(self) -> Stage | None:
         """The bout to be fought, in the tournament."""
         progress = self.options.progress
-        return progress and Stage(self.data, self.tournament, progress, self.mech, self.handicap)
+        return Stage(self.data, self.tournament, progress, self.mech, self.handicap) if progress else None
 
     def new_campaign(self) -> Progress:
         return Progress()
