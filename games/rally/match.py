@@ -14,7 +14,7 @@ from games.rally.data import MAX_LAPS, MODES, Catalogue, Options
 from games.rally.rules import AnnouncerSystem, ControlSystem, RefereeSystem
 from games.rally.spawning import Scene, spawn_race
 from games.rally.tag import TagSystem
-from games.rally.views import change_view
+from games.rally.views import ViewSystem
 
 
 class RallyMatch(Game):
@@ -54,7 +54,7 @@ class RallyMatch(Game):
 
     def plugins(self) -> list[Plugin | System]:
         referee = RefereeSystem(self.options, self.data.venue(self.options), self.data.stage(self.options).medals)
-        return [*self._driving(), ControlSystem(), change_view, TagSystem(), referee]
+        return [*self._driving(), ControlSystem(), ViewSystem(), TagSystem(), referee]
 
     def _driving(self) -> list[Plugin | System]:
         course, weather = self.data.course(self.options), self.data.weather(self.options)

@@ -64,9 +64,12 @@ def time_left(world: World) -> float:
     return max(racer.splits[-1] for racer in opponents) + LATENESS * race.laps - race.clock(world)
 
 
-def seats_of(world: World, actions: Actions, player: Player) -> list[Actions]:
-    """The actions that count for a player. One who is alone may use either seat's."""
-    return [actions.player(number) for number in ((1, 2) if len(world.rows(Player)) == 1 else (player.number,))]
+def seats_of(world: World, player: Player) -> list[Actions]:
+    """The actions that count for a player. One who is alone may use the second seat's too."""
+    actions = world.resource(Actions)
+    if len(world.rows(Player)) > 1:
+        return [actions.player(player.number)]
+    return [actions, actions.player(2)] if 2 in actions.others else [actions]
 
 
 class ControlSystem(System, phase="input"):
@@ -74,16 +77,21 @@ class ControlSystem(System, phase="input"):
 
     def process(self, dt: float) -> None:
         for _, (player, car) in self.world.query(Player, Car):
-            seats = seats_of(self.world, self.world.resource(Actions), player)
-            car.throttle, car.brake, left, right = (
-                min(max(seat.value(action) for seat in seats), 1.0)
-                for action in ("accelerate", "brake", "left", "right")
-            )
-            up, down, car.rescue = (
-                any(seat.pressed(action) for seat in seats) for action in ("gear_up", "gear_down", "rescue")
-            )
-            car.steer, car.shift = left - right, up - down
-            car.handbrake = any(seat.held("handbrake") for seat in seats)
+            seats = seats_of(self.world, player)
+            now = seats[0] if len(seats) == 1 else _together(*seats)
+            car.throttle, car.brake = min(now.value("accelerate"), 1.0), min(now.value("brake"), 1.0)
+            car.steer = min(now.value("left"), 1.0) - min(now.value("right"), 1.0)
+            car.shift = now.pressed("gear_up") - now.pressed("gear_down")
+            car.handbrake, car.rescue = now.held("handbrake"), now.pressed("rescue")
+
+
+def _together(a: Actions, b: Actions) -> Actions:
+    """Each action at the stronger of its two strengths."""
+    now, before = (
+        {name: max(x.get(name, 0.0), y.get(name, 0.0)) for name in x | y}
+        for x, y in ((a.now, b.now), (a.before, b.before))
+    )
+    return Actions(now, before)
 
 
 class AnnouncerSystem(System):
@@ -151,6 +159,8 @@ class RefereeSystem(System, after=AnnouncerSystem):
 
     def _race(self) -> Outcome | None:
         world = self.world
+        if not any(racer.finished for _, racer in world.each(Racer)):
+            return None
         home = [racer for _, (_, racer) in world.query(Player, Racer) if racer.finished]
         if players := Players.of(world):
             over = len(home) == len(players) or time_left(world) <= 0

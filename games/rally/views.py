@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from engine import Actions, Camera, World, system
-from engine.ecs import Entity
+from engine import Camera, System, World
 from engine.kits.racing import CarCamera
 from engine.scene import ChaseCamera
 from games.rally.rules import Player, seats_of
@@ -31,8 +30,12 @@ def set_view(world: World, eye: int, car: int, name: str, split: bool) -> None:
     world.get(eye, Camera).fov = rig.fov
 
 
-@system(phase="input", compiled=False)
-def change_view(chase: ChaseCamera, view: View | None, eye: Entity, actions: Actions, world: World) -> None:
-    if any(seat.pressed("camera") for seat in seats_of(world, actions, world.get(chase.target, Player))):
-        now = VIEWS.index(view.name) if view else 0  # a race saved by release 0.1.0 has no View
-        set_view(world, eye, chase.target, VIEWS[(now + 1) % len(VIEWS)], split=world.get(eye, Camera).viewport[3] < 1)
+class ViewSystem(System, phase="input"):
+    """Steps through the views at a player's key."""
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        for eye, (chase, camera) in world.query(ChaseCamera, Camera):
+            if any(seat.pressed("camera") for seat in seats_of(world, world.get(chase.target, Player))):
+                now = VIEWS.index(world.get(eye, View).name) if world.has(eye, View) else 0  # 0.1.0 saved no View
+                set_view(world, eye, chase.target, VIEWS[(now + 1) % len(VIEWS)], split=camera.viewport[3] < 1)

@@ -1,10 +1,12 @@
 """Barriers are line segments with a facing. Bounding boxes pick a few; then the car's outline is swept against them."""
 
+import itertools
+
 import numpy as np
 
 from engine import math3d
 from engine.ecs import NOBODY, System
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 from engine.kits.racing.car import Car, Handling
 from engine.kits.racing.collisions import CarCollisionSystem
 from engine.kits.racing.contact import FELT, HALF_SPINE, RADIUS, REACH, Crashed, Gap, gap, spine, twist
@@ -40,6 +42,26 @@ class Barriers:
         ]
 
 
+@kernel
+def _close_to(rows: Array, before: Array, position: Array, segments: Array, widest: float) -> Array:
+    """Whether each car may have touched a segment in this tick. They are sorted by their least x, which comes first."""
+    close = np.zeros(len(rows), np.bool_)
+    for n, row in enumerate(rows):
+        x, z = before[row, 0], before[row, 1]
+        travel = abs(position[row, 0] - x) + abs(position[row, 2] - z)
+        reach, low, high = REACH + travel, 0, len(segments)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if segments[middle, 0] < x - reach - widest else (low, middle)
+        while low < len(segments) and segments[low, 0] < x + reach and not close[n]:
+            ax, az = segments[low, 1] - x, segments[low, 2] - z
+            dx, dz = segments[low, 3] - segments[low, 1], segments[low, 4] - segments[low, 2]
+            share = min(max(-(ax * dx + az * dz) / max(dx * dx + dz * dz, 1e-12), 0.0), 1.0)
+            ax, az, least = ax + dx * share, az + dz * share, reach + segments[low, 5]
+            close[n], low = ax * ax + az * az < least * least, low + 1
+    return close
+
+
 def _deepest(rows: list[list[float]], x: float, z: float, heading: float) -> tuple[float, Gap] | None:
     """The barrier that reaches furthest into a car here, and by how much."""
     car, found = spine(x, z, heading), []
@@ -59,9 +81,15 @@ class BarrierSystem(System, phase="collision", after=CarCollisionSystem):
 
     def __init__(self, barriers: Barriers) -> None:
         self.barriers = barriers
+        (left, _), (right, _) = barriers._low, barriers._high
+        self._by_x = np.column_stack([left, barriers.rows])[np.argsort(left, kind="stable")]
+        self._widest = float((right - left).max(initial=0.0))
 
     def process(self, dt: float) -> None:
-        for entity, (car, pose) in self.world.query(Car, Transform):
+        world = self.world
+        before, position = world.columns(Car).before, world.columns(Transform).position
+        close = _close_to(world.rows(Car, Transform), before, position, self._by_x, self._widest)
+        for entity, (car, pose) in itertools.compress(world.query(Car, Transform), close.tolist()):
             (x, z, heading), (to_x, _, to_z) = car.before.tolist(), pose.position.tolist()
             move = to_x - x, to_z - z, car.heading - heading
             travel = math3d.hypot(*move[:2]) + abs(move[2]) * HALF_SPINE

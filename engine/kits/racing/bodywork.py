@@ -6,7 +6,8 @@ import numpy as np
 
 from engine import math3d
 from engine.content import Positive
-from engine.ecs import Color, Entity, System, Vec3, World, row_of
+from engine.ecs import Color, Entity, Vec3, World, system
+from engine.kits.racing.each import EachSystem
 from engine.kits.racing.car import GRAVITY, Car, Footing, Handling
 from engine.kits.racing.suspension import WHEELS, Landed
 from engine.kits.racing.weather import Weather
@@ -83,39 +84,42 @@ def spawn_car(world: World, kind: CarType, weather: Weather, *components: object
     return car
 
 
-class BodyworkSystem(System, phase="animation"):
+@system
+def _lean_shell(shell: Shell, link: Parent, hum: AudioSource, world: World, dt: float) -> None:
+    car = world.get(link.entity, Car)
+    grounded = world.get(link.entity, Footing).grounded
+    rest = np.array((car.surge * 0.003, car.sway * -0.0048, 0.0) if grounded else (0.0, 0.0, 0.12))  # the wheels hang
+    shell.rate += ((rest - shell.lean) * _SPRING - shell.rate * _DAMPER) * dt
+    shell.lean += shell.rate * dt
+    link.position[1], link.rotation = shell.lean[2], math3d.euler(0.0, shell.lean[0], shell.lean[1])
+    hum.pitch = shell.pitch * (0.55 + 1.15 * car.revs + 0.006 * abs(car.speed))
+    hum.volume += (0.24 + 0.2 * car.throttle * (car.shifting == 0) - hum.volume) * 14 * dt
+
+
+@system
+def _turn_wheel(wheel: Wheel, link: Parent, world: World, dt: float) -> None:
+    car = world.get(link.entity, Car)
+    if wheel.steered or not car.handbrake:
+        wheel.angle -= car.speed * dt / WHEEL_RADIUS
+    lock = min(max(0.45 * car.wheel - 1.3 * car.slip * abs(car.slide), -0.6), 0.6)
+    link.rotation = math3d.euler(lock if wheel.steered else 0.0, wheel.angle)
+
+
+@system
+def _light_lamp(lamp: BrakeLight, sprite: Sprite, world: World) -> None:
+    car = world.get(lamp.car, Car)
+    sprite.tint[3] = lamp.bright if car.brake > 0.05 or car.handbrake or car.held else lamp.dim
+
+
+class BodyworkSystem(EachSystem, phase="animation"):
     """Moves and lights the parts that `spawn_car` made."""
 
+    def __init__(self) -> None:
+        self.steps = _lean_shell.given(), _turn_wheel.given(), _light_lamp.given()
+
     def process(self, dt: float) -> None:
-        self._lean_shells(dt)
-        self._turn_wheels(dt)
-        world, car, lamp = self.world, self.world.columns(Car), self.world.columns(BrakeLight)
-        rows = world.rows(BrakeLight, Sprite)
-        cars = row_of(lamp.car[rows])
-        lit = (car.brake[cars] > 0.05) | car.handbrake[cars] | car.held[cars]
-        world.columns(Sprite).tint[rows, 3] = np.where(lit, lamp.bright[rows], lamp.dim[rows])
-
-    def _lean_shells(self, dt: float) -> None:
-        world = self.world
-        rows = world.rows(Shell, Parent, AudioSource)
-        shell, link, car, hum = (world.columns(cls) for cls in (Shell, Parent, Car, AudioSource))
-        cars = row_of(link.entity[rows])
-        grounded = world.columns(Footing).grounded[cars]
-        rest = np.column_stack([car.surge[cars] * 0.003, car.sway[cars] * -0.0048, np.zeros(len(rows))])
-        rest[~grounded] = 0.0, 0.0, 0.12  # the wheels hang
-        for landed in world.events(Landed):
-            shell.rate[rows[link.entity[rows] == landed.car], 2] -= min(0.35 * landed.speed, 2.2)
-        shell.rate[rows] += ((rest - shell.lean[rows]) * _SPRING - shell.rate[rows] * _DAMPER) * dt
-        shell.lean[rows] += shell.rate[rows] * dt
-        pitch, roll, link.position[rows, 1] = shell.lean[rows].T
-        link.rotation[rows] = math3d.euler(0.0, pitch, roll)
-        hum.pitch[rows] = shell.pitch[rows] * (0.55 + 1.15 * car.revs[cars] + 0.006 * np.abs(car.speed[cars]))
-        hum.volume[rows] += (0.24 + 0.2 * car.throttle[cars] * (car.shifting[cars] == 0) - hum.volume[rows]) * 14 * dt
-
-    def _turn_wheels(self, dt: float) -> None:
-        world = self.world
-        rows, wheel, link, car = world.rows(Wheel, Parent), *(world.columns(cls) for cls in (Wheel, Parent, Car))
-        cars, steered = row_of(link.entity[rows]), wheel.steered[rows]
-        wheel.angle[rows] -= car.speed[cars] * (steered | ~car.handbrake[cars]) * dt / WHEEL_RADIUS
-        lock = (0.45 * car.wheel[cars] - 1.3 * car.slip[cars] * np.abs(car.slide[cars])).clip(-0.6, 0.6)
-        link.rotation[rows] = math3d.euler(lock * steered, wheel.angle[rows])
+        for landed in self.world.events(Landed):
+            for _, (shell, link) in self.world.query(Shell, Parent):
+                if link.entity == landed.car:
+                    shell.rate[2] -= min(0.35 * landed.speed, 2.2)
+        super().process(dt)

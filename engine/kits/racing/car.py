@@ -9,7 +9,8 @@ from typing import Annotated
 
 from engine import math3d
 from engine.content import Range, Share
-from engine.ecs import Entity, System, Vec3
+from engine.ecs import Entity, Vec3, World, system
+from engine.kits.racing.each import EachSystem
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -108,39 +109,48 @@ def turn_rate(car: Car, handling: Handling, footing: Footing) -> float:
     return min(speed * handling.steering / _TIGHTEST, cornering(car, handling, footing) / speed)
 
 
-class CarSystem(System, phase="drive"):
+@system
+def _drive(
+    car: Car, handling: Handling, footing: Footing, body: Body, pose: Transform, entity: Entity, world: World, dt: float
+) -> None:
+    car.before = pose.position[0], pose.position[2], car.heading
+    _turn_wheel(car, handling, dt)
+    if shift := _change_gear(car, handling, dt):
+        world.emit(Shifted(entity, shift > 0))
+    if car.held:
+        body.velocity[::2] = 0.0
+    elif footing.grounded:
+        _hold_slide(car, handling, footing, dt)
+        x, _, z = body.velocity.tolist()
+        body.velocity[::2] = _roll(car, handling, footing, x, z, dt)
+        _yaw(car, handling, footing, dt)
+    else:
+        car.yaw_rate += (0.5 * car.wheel - car.yaw_rate) * 4 * dt
+    car.heading += car.yaw_rate * dt
+
+
+class CarSystem(EachSystem, phase="drive"):
     """Turns each `Car`'s controls into its heading and its Body's velocity."""
 
-    def process(self, dt: float) -> None:
-        for entity, (car, handling, footing, body, pose) in self.world.query(Car, Handling, Footing, Body, Transform):
-            car.before = pose.position[0], pose.position[2], car.heading
-            _turn_wheel(car, handling, dt)
-            self._change_gear(entity, car, handling, dt)
-            if car.held:
-                body.velocity[::2] = 0.0
-            elif footing.grounded:
-                _hold_slide(car, handling, footing, dt)
-                x, _, z = body.velocity.tolist()
-                body.velocity[::2] = _roll(car, handling, footing, x, z, dt)
-                _yaw(car, handling, footing, dt)
-            else:
-                car.yaw_rate += (0.5 * car.wheel - car.yaw_rate) * 4 * dt
-            car.heading += car.yaw_rate * dt
+    def __init__(self) -> None:
+        self.steps = (_drive.given(),)
 
-    def _change_gear(self, entity: int, car: Car, handling: Handling, dt: float) -> None:
-        share, gear = abs(car.speed) / handling.top_speed, car.gear
-        if car.manual:
-            gear = min(max(gear + car.shift, 1), len(GEARS))
-        elif gear < len(GEARS) and share > 0.96 * GEARS[gear - 1]:
-            gear += 1
-        elif gear > 1 and share < 0.8 * GEARS[gear - 2]:
-            gear -= 1
-        if gear != car.gear:
-            self.world.emit(Shifted(entity, gear > car.gear))
-            car.gear, car.shifting = gear, _SHIFT_SECONDS
-        car.shifting = max(car.shifting - dt, 0.0)
-        revs = 0.85 * car.throttle if car.held else share / GEARS[gear - 1] + 0.15 * abs(car.slide) * car.throttle
-        car.revs += (min(revs, 1.05) - car.revs) * 12 * dt
+
+def _change_gear(car: Car, handling: Handling, dt: float) -> int:
+    """Returns the number of gears by which it went up."""
+    share, gear = abs(car.speed) / handling.top_speed, car.gear
+    if car.manual:
+        gear = min(max(gear + car.shift, 1), len(GEARS))
+    elif gear < len(GEARS) and share > 0.96 * GEARS[gear - 1]:
+        gear += 1
+    elif gear > 1 and share < 0.8 * GEARS[gear - 2]:
+        gear -= 1
+    if shift := gear - car.gear:
+        car.gear, car.shifting = gear, _SHIFT_SECONDS
+    car.shifting = max(car.shifting - dt, 0.0)
+    revs = 0.85 * car.throttle if car.held else share / GEARS[gear - 1] + 0.15 * abs(car.slide) * car.throttle
+    car.revs += (min(revs, 1.05) - car.revs) * 12 * dt
+    return shift
 
 
 def _turn_wheel(car: Car, handling: Handling, dt: float) -> None:

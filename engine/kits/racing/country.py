@@ -39,6 +39,7 @@ class Prop:
     far: Positive = 400.0  # the draw distance
     detail: Positive = 12.0  # as in `Model`
     shadow: bool = True
+    mass: Unsigned = 0.0  # kg; with any, cars knock it flying, and `radius` is that of the ball as which it tumbles
 
     def __post_init__(self) -> None:
         if bool(self.mesh) == bool(self.image) or not self.tints:
@@ -87,6 +88,8 @@ class Country:
     light: Environment
     fields: tuple[Color, ...] = ()  # a patchwork away from the road
     scatter: list[Scatter] = field(default_factory=list)
+    start_gate: MaybeMesh = ""  # of a road that is no loop; with none, it looks like the finish
+    marker: PropName | None = None  # the prop that lines the inside of tight bends
 
     def __post_init__(self) -> None:
         if len(self.gates) < 2:

@@ -27,10 +27,10 @@ class Course:
     def __init__(self, track: Track, country: Country, props: Mapping[str, Prop]) -> None:
         self.track, self.country, self.road = track, country, Road(track, len(country.gates))
         bare = replace(track, name="", about="", pieces="".join(track.pieces.split()))
-        self.key = hashlib.sha256(repr(bare).encode()).hexdigest()[:12]
+        self.key = hashlib.sha256((repr(bare) + ("" if track.loop else " point to point")).encode()).hexdigest()[:12]
         self.ground, self.water = shape_ground(track, self.road)
         self.stands = plant(track, self.road, self.ground, self.water, country, props)
-        roadside, fence = np.concatenate([self._roadside(-1), self._roadside(1)]), self._fence()
+        roadside, fence = np.concatenate([self._roadside(-1), self._roadside(1), *self._ends()]), self._fence()
         self.walls = np.concatenate([roadside, fence])  # the start and end of each barrier that is drawn
         self.gate_span = track.width + 2 * VERGE + 1.5
         self.barriers = self._barriers(np.concatenate([self.walls, roadside[:, ::-1]]))
@@ -38,9 +38,9 @@ class Course:
     def _barriers(self, segments: Array) -> Barriers:
         """Those segments, and a post for each leg of a gate and each solid prop."""
         solid = [stand for stand in self.stands if stand.prop.radius]
-        legs = [self.road.at(self.road.checkpoints, side * self.gate_span / 2) for side in (-1, 1)]
+        legs = [self.road.at(self.road.gates, side * self.gate_span / 2) for side in (-1, 1)]
         posts = [*legs, *(stand.places for stand in solid)]
-        radii = [np.full(len(segments), _THICKNESS), np.full(2 * len(self.road.checkpoints), _LEG)]
+        radii = [np.full(len(segments), _THICKNESS), np.full(2 * len(self.road.gates), _LEG)]
         radii += [stand.prop.radius * stand.scales[:, 1] for stand in solid]
         starts, ends = (np.concatenate([segments[:, end], *posts]) for end in (0, 1))
         return Barriers(starts, ends, np.concatenate(radii))
@@ -48,12 +48,20 @@ class Course:
     def _roadside(self, side: int) -> Array:
         """The barriers on the right (1) or left (-1), facing the road."""
         road = self.road
-        outside = smoothed((road.curvatures * side > _BEND).astype(float), 5.0) > 0.1
-        gated = (np.abs(road.ahead(road.alongs[:, None], road.checkpoints)) < GATHERING + 6).any(axis=1)
+        outside = smoothed((road.curvatures * side > _BEND).astype(float), 5.0, road.loop) > 0.1
+        gated = (np.abs(road.ahead(road.alongs[:, None], road.gates)) < GATHERING + 6).any(axis=1)
         kept = outside | gated | (self.track.barriers == "all")
+        kept[-1] &= road.loop
         points = road.points + road.rights * side * (road.width / 2 + VERGE)
         segments = np.stack([points, np.roll(points, -1, axis=0)], axis=1)[kept]
         return segments[:, ::-side]
+
+    def _ends(self) -> list[Array]:
+        """A barrier across each end of a road that is no loop."""
+        road = self.road
+        across = np.linspace(-1, 1, 7) * (road.width / 2 + VERGE)
+        rows = [] if road.loop else [road.at(np.full(7, along), across * way) for along, way in ((0, -1), (road.length, 1))]
+        return [np.stack([points[:-1], points[1:]], axis=1) for points in rows]
 
     def _fence(self) -> Array:
         """A rectangle that faces inward."""

@@ -32,6 +32,16 @@ class HeightField:
         side = self.heights[row + ~upper, column + upper]
         return near + (side - near) * np.maximum(u, v) + (far - side) * np.minimum(u, v)
 
+    def height_at(self, x: float, z: float) -> float:
+        """`height` for one place, which a `@system` can compile."""
+        rows, columns = self.heights.shape
+        column, u = divmod(min(max((x - self.corner[0]) / self.cell, 0.0), columns - 1.000001), 1)
+        row, v = divmod(min(max((z - self.corner[1]) / self.cell, 0.0), rows - 1.000001), 1)
+        i, j = int(row), int(column)
+        near, far = self.heights[i, j], self.heights[i + 1, j + 1]
+        side = self.heights[i, j + 1] if u > v else self.heights[i + 1, j]
+        return float(near + (side - near) * max(u, v) + (far - side) * min(u, v))
+
     def place(self, points: Array, lift: float = 0.0) -> Array:
         """The (x, y, z) that is `lift` above the ground at each (x, z)."""
         return np.stack([points[..., 0], self.height(points) + lift, points[..., 1]], axis=-1)
@@ -66,7 +76,7 @@ def shape_ground(track: Track, road: Road) -> tuple[HeightField, float]:
     local, (along, aside) = points - road.origin, road.locate(points)
     distance, level = np.abs(aside), track.width / 2 + CELL
 
-    profile = smoothed(_hills(track, road.points - road.origin), 7.0)
+    profile = smoothed(_hills(track, road.points - road.origin), 7.0, road.loop)
     water = float(profile.min()) - 1.2
     for piece in track.jumps:
         profile += _JUMP_HEIGHT * math3d.exp(-np.square(road.ahead(road.alongs, road.pieces[piece - 1]) / _JUMP_LENGTH))

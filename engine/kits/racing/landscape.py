@@ -58,8 +58,8 @@ def _spawn_walls(world: World, course: Course) -> None:
 
 
 def _spawn_gates(world: World, course: Course) -> None:
-    road, scale = course.road, course.gate_span / _GATE_SPAN
-    for along, mesh in zip(road.checkpoints, course.country.gates):
+    road, country, scale = course.road, course.country, course.gate_span / _GATE_SPAN
+    for along, mesh in zip(road.gates, (*country.gates, country.start_gate or country.gates[-1])):
         pose = Transform(course.ground.place(road.at(along), -SINK), math3d.euler(road.heading(along)), scale)
         world.spawn(pose, Model(mesh))
 

@@ -55,13 +55,14 @@ def _road(course: Course, rng: np.random.Generator) -> Facets:
     edges = edges + rng.uniform(-1, 1, (count, len(edges))) * [stripe.ragged for stripe in mirrored]
     edges[:, : len(stripes)] *= -1
     points = course.ground.place(road.points[:, None] + road.rights[:, None] * edges[..., None])
-    corners = np.concatenate([points, points[:1]]).reshape(-1, 3)[grid_faces(count + 1, len(mirrored))[:, ::-1]]
+    corners = road.joined(points).reshape(-1, 3)[grid_faces(count + road.loop, len(mirrored))[:, ::-1]]
 
     outward = np.abs(np.arange(1 - len(stripes), len(stripes)))  # the innermost stripe spans the middle
     gaps = np.outer(np.arange(count) // _DASH % 2, np.array([stripe.dashed for stripe in stripes])[outward])
     colors = np.array([rgba(stripe.color)[:3] for stripe in stripes])[outward + gaps]
     wear = 1 + 0.03 * waves((course.track.seed, 7), road.points - road.origin, 40.0)[:, None, None]
-    return corners, np.repeat(colors * wear * rng.uniform(0.98, 1.02, (*gaps.shape, 1)), 2, axis=1).reshape(-1, 3)
+    colors = np.repeat(colors * wear * rng.uniform(0.98, 1.02, (*gaps.shape, 1)), 2, axis=1).reshape(-1, 3)
+    return corners, colors[: len(corners)]
 
 
 def ground_chunks(course: Course) -> list[tuple[Array, Mesh]]:

@@ -46,7 +46,7 @@ def pace_notes(course: Course) -> list[PaceNote]:
 
 def _stretches(road: Road) -> list[Array]:
     """The samples of each stretch that curves one way throughout."""
-    curvatures = smoothed(road.curvatures, 1.5)
+    curvatures = smoothed(road.curvatures, 1.5, road.loop)
     ways = np.sign(curvatures) * (np.abs(curvatures) > _STRAIGHT)
     starts = np.flatnonzero(ways != np.roll(ways, 1)).tolist() or [0]  # a circle is all one bend
     ends = [*starts[1:], starts[0] + len(ways)]

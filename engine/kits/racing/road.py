@@ -1,4 +1,4 @@
-"""The road seen from above. A place on it is metres `along` from the start line, and `aside` to the right."""
+"""The road seen from above. A place on it is metres `along` it, and `aside` to the right."""
 
 import math
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.kernel import Array, kernel
-from engine.kits.racing.track import Track, trace
+from engine.kits.racing.track import LEAD_IN, RUN_OFF, Track, trace
 from engine.math3d import wrap_angle
 
 _SPACING = 3.0  # metres between samples, roughly
@@ -16,12 +16,17 @@ _EDGE = 2.8  # the racing line keeps this far inside the road
 _DESCENT = 700  # steps in the search for it
 
 
-def smoothed(values: Array, spread: float) -> Array:
-    """A loop of samples under a Gaussian blur whose deviation is `spread` samples."""
+def _neighbours(count: int, steps: Array, loop: bool) -> Array:
+    """For each sample, the indices of those that are these steps away: round the loop, or no further than an end."""
+    indices = np.arange(count)[:, None] + steps
+    return indices % count if loop else indices.clip(0, count - 1)
+
+
+def smoothed(values: Array, spread: float, loop: bool = True) -> Array:
+    """Samples under a Gaussian blur whose deviation is `spread` samples."""
     steps = np.arange(-math.ceil(6 * spread), math.ceil(6 * spread) + 1)
     weights = math3d.exp(-np.square(steps / spread) / 2)
-    neighbours = values.T[..., (np.arange(len(values))[:, None] + steps) % len(values)]
-    return math3d.dot(neighbours, weights / weights.sum()).T
+    return math3d.dot(values.T[..., _neighbours(len(values), steps, loop)], weights / weights.sum()).T
 
 
 def facing(heading: ArrayLike) -> Array:
@@ -29,66 +34,90 @@ def facing(heading: ArrayLike) -> Array:
     return -np.stack([math3d.sin(heading), math3d.cos(heading)], axis=-1)
 
 
-def _headings(points: Array) -> Array:
-    return math3d.atan2(*(np.roll(points, 1, axis=0) - np.roll(points, -1, axis=0)).T)
+def _distances(points: Array) -> Array:
+    return np.append(0.0, np.cumsum(math3d.hypot(*np.diff(points, axis=0).T)))
 
 
-def _curvatures(points: Array) -> Array:
-    """Radians a metre; positive is left."""
-    headings, span = _headings(points), np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)
-    return wrap_angle(np.roll(headings, -1) - np.roll(headings, 1)) / math3d.hypot(*span.T)
-
-
-def _distances(closed: Array) -> Array:
-    return np.append(0.0, np.cumsum(math3d.hypot(*np.diff(closed, axis=0).T)))
-
-
-def _resampled(closed: Array, count: int) -> Array:
-    along = _distances(closed)
-    even = np.linspace(0, along[-1], count, endpoint=False)
-    return np.column_stack([np.interp(even, along, axis) for axis in closed.T])
+def _resampled(points: Array, count: int, loop: bool) -> Array:
+    along = _distances(points)
+    even = np.linspace(0, along[-1], count, endpoint=not loop)
+    return np.column_stack([np.interp(even, along, axis) for axis in points.T])
 
 
 @kernel
-def _nearest(points: Array, samples: Array) -> Array:
-    found = np.zeros(len(points), np.int64)
-    for n in range(len(points)):
-        least = np.inf
-        for k in range(len(samples)):
-            x, z = samples[k, 0] - points[n, 0], samples[k, 1] - points[n, 1]
+def _locate(local: Array, samples: Array, length: float, loop: bool) -> tuple[Array, Array]:
+    """A row of `samples` is a place, the way forward, the way right, the curvature and the distance along."""
+    alongs, asides = np.empty(len(local)), np.empty(len(local))
+    for n in range(len(local)):
+        least, k = np.inf, 0
+        for other in range(len(samples)):
+            x, z = local[n, 0] - samples[other, 0], local[n, 1] - samples[other, 1]
             if x * x + z * z < least:
-                least, found[n] = x * x + z * z, k
-    return found
+                least, k = x * x + z * z, other
+        x, z = local[n, 0] - samples[k, 0], local[n, 1] - samples[k, 1]
+        ahead, aside = x * samples[k, 2] + z * samples[k, 3], x * samples[k, 4] + z * samples[k, 5]
+        along = samples[k, 7] + ahead / max(1 + aside * samples[k, 6], 0.3)  # the inside of a bend is shorter
+        if loop:
+            along %= length
+        elif not 0 <= along <= length:
+            along, aside = min(max(along, 0.0), length), math.copysign(math.sqrt(least), aside)
+        alongs[n], asides[n] = along, aside
+    return alongs, asides
 
 
 class Road:
-    """A track's middle as evenly spaced samples, with its racing line and checkpoints."""
+    """A track's middle as evenly spaced samples, with its racing line and checkpoints.
+
+    A loop is measured from its start line. A road that is no `loop` is measured from the end behind its start line,
+    which is `start` metres along it. Either way, a lap is `lap` metres long.
+    """
 
     def __init__(self, track: Track, checkpoints: int = 6) -> None:
-        corners = trace(track.pieces)
+        loop = self.loop = track.loop
+        corners = trace(track.pieces, loop)
         pieces = _distances(corners)
         count = round(pieces[-1] / _SPACING)
-        rounded = smoothed(_resampled(corners, count), 1.5)
-        self._local = _resampled(np.vstack([rounded, rounded[:1]]), count)
+        self._before, self._after = _neighbours(count, np.array([-1, 1]), loop).T
+        self._local = _resampled(self.joined(smoothed(_resampled(corners, count, loop), 1.5, loop)), count, loop)
         self.origin, self.width = np.array(track.origin), track.width
         self.points = self._local + self.origin
         self.bounds = self.points.min(axis=0), self.points.max(axis=0)
-        self.length = float(_distances(np.vstack([self._local, self._local[:1]]))[-1])
-        self.spacing = self.length / count
+        self.length = float(_distances(self.joined(self._local))[-1])
+        self.spacing = self.length / (count if loop else count - 1)
         self.alongs = np.arange(count) * self.spacing
-        self.pieces = pieces * self.length / pieces[-1]  # how far along each piece starts
-        self.headings, self.curvatures = _headings(self._local), _curvatures(self._local)
+        self.pieces = (pieces * self.length / pieces[-1])[slice(None) if loop else slice(LEAD_IN, -RUN_OFF)]  # starts
+        self.start = float(self.pieces[0])
+        self.lap = self.length if loop else float(self.pieces[-1]) - self.start
+        self.headings, self.curvatures = self._headings(self._local), self._curvatures(self._local)
         self.forwards, self.rights = facing(self.headings), facing(self.headings - np.pi / 2)
         self.line = self._racing_line()  # how far aside it is at each sample
-        self.line_curvatures = smoothed(_curvatures(self._local + self.rights * self.line[:, None]), 1.5)
-        self.checkpoints = np.arange(1, checkpoints + 1) * self.length / checkpoints  # the last is the finish line
+        self.line_curvatures = smoothed(self._curvatures(self._local + self.rights * self.line[:, None]), 1.5, loop)
+        self.checkpoints = self.start + np.arange(1, checkpoints + 1) * self.lap / checkpoints  # the last: the finish
+        self.gates = self.checkpoints if loop else np.append(self.checkpoints, self.start)
+        self._samples = np.column_stack([self._local, self.forwards, self.rights, self.curvatures, self.alongs])
+
+    def joined(self, values: Array) -> Array:
+        """One value for each sample, and on a loop the first again."""
+        return np.concatenate([values, values[:1]]) if self.loop else values
+
+    def index(self, number: int) -> int:
+        """A sample's place in the arrays, for a number that may lie beyond them."""
+        count = len(self.headings)
+        return number % count if self.loop else min(max(number, 0), count - 1)
 
     def sample(self, values: Array, along: Any) -> Any:
         """One value for each sample, read off between them."""
+        if isinstance(along, float):
+            return self.sample_one(values, along)
         index, share = divmod(along / self.spacing, 1)
-        index = np.int64(index) % len(values)
-        low, high = values[index], values[(index + 1) % len(values)]
+        low, high = (values.take(np.int64(index) + n, 0, mode="wrap" if self.loop else "clip") for n in (0, 1))
         return low + ((high - low).T * share).T
+
+    def sample_one(self, values: Array, along: float) -> Any:
+        """`sample` for one place, which a `@system` can compile."""
+        whole, share = divmod(along / self.spacing, 1)
+        low, high = values[self.index(int(whole))], values[self.index(int(whole) + 1)]
+        return low + (high - low) * share
 
     def at(self, along: Any, aside: Any = 0.0) -> Array:
         """The (x, z) of a place on the road, or of each of several."""
@@ -100,21 +129,24 @@ class Road:
 
     def locate(self, points: Array) -> tuple[Array, Array]:
         """How far along and aside each (x, z) is, from the nearest stretch."""
-        local = points - self.origin
-        nearest = _nearest(np.ascontiguousarray(local), self._local)
-        offset = local - self._local[nearest]
-        ahead, aside = (offset * self.forwards[nearest]).sum(axis=1), (offset * self.rights[nearest]).sum(axis=1)
-        ahead /= np.maximum(1 + aside * self.curvatures[nearest], 0.3)  # the inside of a bend is shorter
-        return (self.alongs[nearest] + ahead) % self.length, aside
+        return _locate(np.ascontiguousarray(points - self.origin), self._samples, self.length, self.loop)
 
     def ahead(self, along: Any, of: Any) -> Any:
-        """How far one place is ahead of another, the short way round."""
-        return (along - of + self.length / 2) % self.length - self.length / 2
+        """How far one place is ahead of another; on a loop, the short way round."""
+        return (along - of + self.length / 2) % self.length - self.length / 2 if self.loop else along - of
+
+    def _headings(self, points: Array) -> Array:
+        return math3d.atan2(*(points[self._before] - points[self._after]).T)
+
+    def _curvatures(self, points: Array) -> Array:
+        """Radians a metre; positive is left."""
+        headings, span = self._headings(points), points[self._after] - points[self._before]
+        return wrap_angle(headings[self._after] - headings[self._before]) / math3d.hypot(*span.T)
 
     def _racing_line(self) -> Array:
         """The line of least squared curvature within the edges, by gradient descent with momentum."""
         bend, room = self.curvatures * self.spacing, self.width / 2 - _EDGE  # in units of one sample
-        before, after = (np.roll(np.arange(len(bend)), step) for step in (1, -1))
+        before, after = self._before, self._after
 
         def relief(shift: Array) -> Array:
             """How much curvature a shift to the right takes away, to first order. It is its own transpose."""

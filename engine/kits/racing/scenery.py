@@ -66,7 +66,7 @@ def _strewn(rng: np.random.Generator, road: Road, scatter: Scatter) -> Array:
     count, (near, far) = round(scatter.count * road.length / 1000), np.add(scatter.band, road.width / 2)
     tries = round(count / scatter.cover) + 1
     aside = rng.uniform(near, far, tries) * rng.choice((-1, 1), tries)
-    gates = rng.choice(road.checkpoints, tries) + rng.uniform(-GATHERING, GATHERING, tries)
+    gates = rng.choice(road.gates, tries) + rng.uniform(-GATHERING, GATHERING, tries)
     places = road.at(gates if scatter.at_gates else rng.uniform(0, road.length, tries), aside)
     thickness = waves((int(rng.integers(1 << 32)),), places - road.origin, _GROVE)
     thickness += rng.normal(0, 0.12, tries)  # portable: ignore, since a last bit does not change their order

@@ -1,4 +1,4 @@
-"""A track as its maker writes it, and the closed line that its string of pieces traces."""
+"""A track as its maker writes it, and the line that its string of pieces traces."""
 
 import math
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ TURN = math.radians(11.25)
 STEP, STRAIGHT = 4.5, 10.0  # metres: a turning piece and a straight one
 MAX_PIECES, MAX_LISTED = 600, 200
 MAX_GAP = 6.0  # metres; a smaller gap between the end and the start is spread round the loop
+LEAD_IN, RUN_OFF = 8, 12  # straights that a point-to-point road gains before its start and after its finish
+MIN_LENGTH = 200.0  # metres, of a point-to-point road
 _TURNS = {"1": 1, "2": 0, "3": -1}
 _CIRCLE = round(2 * math.pi / TURN)  # turning pieces
 
@@ -45,7 +47,10 @@ class Lake:
 
 @dataclass
 class Track:
-    """A track file. In `pieces`, 1 is a short step to the left, 2 a straight and 3 a short step to the right."""
+    """A track file. In `pieces`, 1 is a short step to the left, 2 a straight and 3 a short step to the right.
+
+    One that is not a `loop` runs from point to point.
+    """
 
     name: str
     pieces: str
@@ -59,10 +64,11 @@ class Track:
     lakes: list[Lake] = field(default_factory=list)
     scenery: list[Landmark] = field(default_factory=list)
     origin: tuple[Far, Far] = (0.0, 0.0)  # the x and z of the start line
+    loop: bool = field(default=True, repr=False)  # a loop's times are kept under a digest of the other fields' repr
 
     def __post_init__(self) -> None:
-        points = trace(self.pieces)
-        _check_clearance(points, self.width + 12)
+        points, count = trace(self.pieces, self.loop), len("".join(self.pieces.split()))
+        _check_clearance(points, self.width + 12, self.loop)
         listed = {
             "jumps": self.jumps,
             "lakes": [lake.piece for lake in self.lakes],
@@ -72,18 +78,26 @@ class Track:
             if len(pieces) > MAX_LISTED:
                 raise EngineError(f"{key}: {len(pieces):,} entries are over the limit of {MAX_LISTED}")
             for n, piece in enumerate(pieces, 1):
-                if piece >= len(points):
-                    raise EngineError(f"{key}[{n}]: there is no piece {piece}; the last is {len(points) - 1}")
+                if piece > count:
+                    raise EngineError(f"{key}[{n}]: there is no piece {piece}; the last is {count}")
 
 
-def trace(pieces: str) -> Array:
-    """The (x, z) at the start of each piece and, last, the first again. The road sets off along -Z."""
-    turns = _turns(pieces)
+def trace(pieces: str, loop: bool = True) -> Array:
+    """The (x, z) at the start of each piece and, last, at the road's end. The first piece sets off from 0 along -Z.
+
+    A road that is no loop has its lead-in and run-off as well.
+    """
+    written = _turns(pieces)
+    turns = written if loop else np.pad(written, (LEAD_IN, RUN_OFF))
     headings = (np.cumsum(turns) - turns / 2) * TURN
     steps = -np.column_stack([math3d.sin(headings), math3d.cos(headings)]) * np.where(turns, STEP, STRAIGHT)[:, None]
     points = np.vstack([(0.0, 0.0), np.cumsum(steps, axis=0)])
-    _check_closed(int(turns.sum()), *points[-1])
-    return points - np.linspace(0, 1, len(points))[:, None] * points[-1]
+    if loop:
+        _check_closed(int(turns.sum()), *points[-1])
+        return points - np.linspace(0, 1, len(points))[:, None] * points[-1]
+    if (length := np.where(written, STEP, STRAIGHT).sum()) < MIN_LENGTH:
+        raise EngineError(f"pieces: the road is {length:g} m long; one that is no loop takes at least {MIN_LENGTH:g} m")
+    return points - points[LEAD_IN]
 
 
 def _turns(pieces: str) -> Array:
@@ -113,14 +127,18 @@ def _check_closed(turns: int, x: float, z: float) -> None:
         raise EngineError(f"{ends}; bring that within {MAX_GAP:g} m")
 
 
-def _check_clearance(points: Array, least: float) -> None:
+def _check_clearance(points: Array, least: float, loop: bool) -> None:
     """Two stretches may not cross, or lie so close that their verges would."""
     along = np.cumsum(math3d.hypot(*np.diff(points, axis=0).T))
     between = np.abs(along[:, None] - along)
     apart = np.linalg.norm(points[1:, None] - points[1:], axis=-1)
-    apart[np.minimum(between, along[-1] - between) < 2 * least] = np.inf
+    apart[(np.minimum(between, along[-1] - between) if loop else between) < 2 * least] = np.inf
     if apart.min() < least:
-        a, b = sorted(divmod(int(apart.argmin()), len(apart)))
-        raise EngineError(
-            f"pieces: piece {a + 1} comes within {apart.min():.0f} m of piece {b + 1}; keep them {least:.0f} m apart"
-        )
+        a, b = (_piece_name(n, len(apart), loop) for n in sorted(divmod(int(apart.argmin()), len(apart))))
+        raise EngineError(f"pieces: {a} comes within {apart.min():.0f} m of {b}; keep them {least:.0f} m apart")
+
+
+def _piece_name(index: int, count: int, loop: bool) -> str:
+    if loop or LEAD_IN <= index < count - RUN_OFF:
+        return f"piece {index + 1 - LEAD_IN * (not loop)}"
+    return "the straight before the start" if index < LEAD_IN else "the straight after the finish"

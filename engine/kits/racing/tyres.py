@@ -15,7 +15,7 @@ from engine.scene import AudioSource, Emitter, Jumped, Model, Parent, Transform
 
 _MARKS = 500  # then the oldest are used again
 _MARK_WIDTH, _LONGEST_MARK, _LIFT = 0.27, 6.0, 0.025  # metres
-_MARK_EVERY = 4  # ticks
+_EVERY = 4  # ticks from one look at the tyres to the next
 _MARKING = 0.3  # the least skid that leaves one
 
 
@@ -56,6 +56,8 @@ class TyreSystem(System, phase="late"):
 
     def process(self, dt: float) -> None:
         world = self.world
+        if world.tick % _EVERY:
+            return
         rows = world.rows(Tyre, Parent, Emitter)
         car, footing, emitter, hum = (world.columns(cls) for cls in (Car, Footing, Emitter, AudioSource))
         cars = row_of(world.columns(Parent).entity[rows])
@@ -74,8 +76,7 @@ class TyreSystem(System, phase="late"):
             0.4 * skid + 0.12 * plume,
             0.85 + speed / 120,
         )
-        if world.tick % _MARK_EVERY == 0:
-            self._mark(rows, skid, self._marks[surface])
+        self._mark(rows, skid, self._marks[surface])
 
     def _mark(self, rows: Array, skid: Array, colors: Array) -> None:
         world, pose, last = self.world, self.world.columns(Transform), self.world.columns(Tyre).last
