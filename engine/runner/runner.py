@@ -119,12 +119,12 @@ class Runner:
             advance(self.world, held, self.bindings)
         self.on_tick(self.world)
         self._check_hash(expected)
-        if self._unfinished and not (self.autoplay or self._playback):
+        if self._unfinished and self._is_the_players:
             self.game.after_player_tick(self.world)
 
     def leave(self) -> None:
         """Let the game store what should outlast the round, once, if a player played it."""
-        if self._unfinished and not (self.autoplay or self._playback):
+        if self._unfinished and self._is_the_players:
             with self.assets:
                 self.game.finished(self.world)
         self._unfinished = False
@@ -170,6 +170,10 @@ class Runner:
         """The game's counters, summed over rounds."""
         names = dict.fromkeys([*self.game.counters, *sorted(self._earlier.keys() | self.world.stats.keys())])
         return {name: np.asarray(self._earlier[name] + self.world.stats[name]).item() for name in names}
+
+    @property
+    def _is_the_players(self) -> bool:
+        return not (self.autoplay or self.bot_has_played or self._playback)
 
     @property
     def playing_back(self) -> bool:
