@@ -1,7 +1,7 @@
 """What a race depends on: the player's choices, and the catalogues that they choose from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -22,11 +22,14 @@ from engine.kits.racing import (
     Weather,
     pace_notes,
 )
+from engine.runner import DIFFICULTIES, Difficulty
+from games.rally.championship import Championship, Level, Progress
 from games.rally.medals import Medal, medals_for
 
 MAX_LAPS = 9
 TAG_SECONDS = 90.0
 LATENESS = 20.0  # seconds for each lap by which a player may trail the last opponent home
+LONG_LATENESS = 60.0  # the same, from point to point
 MODES = {
     "arcade": ("Arcade", "Race three opponents: easy, medium and hard."),
     "trial": ("Time Trial", "Alone against the clock, and the ghost of your best lap."),
@@ -49,6 +52,9 @@ class Options:
     ghost: GhostLap | None = None
     own_tracks: dict[str, Any] = field(default_factory=dict)  # what each track file holds, by its name
     camera: Literal["chase", "far", "bonnet"] = "chase"
+    mirror: Literal["bonnet", "always", "never"] = "bonnet"  # in which views it is shown
+    difficulty: Difficulty = "normal"
+    progress: Progress | None = None  # None outside the championship
 
     @property
     def cars(self) -> list[str]:
@@ -74,14 +80,23 @@ class Catalogue:
         self._props = read_catalogue("rally/props.toml", Prop)
         self._countries = read_catalogue("rally/countries.toml", Country, {"effect": effects, "prop": self._props})
         known = {"prop": list(self._props), "country": list(self._countries)}
-        self.tracks = {path.stem: read_data(path, Track, known) for path in sorted(ASSETS.glob("rally/tracks/*.toml"))}
+        tracks = {path.stem: read_data(path, Track, known) for path in sorted(ASSETS.glob("rally/tracks/*.toml"))}
+        self.tracks = dict(sorted(tracks.items(), key=lambda entry: not entry[1].loop))
+        known |= {"car": list(self.cars), "track": list(self.tracks), "weather": list(self.weathers)}
+        self.championship = read_data("rally/championship.toml", Championship, known)
+        self.levels = read_catalogue("rally/difficulties.toml", Level)
+        for name in (name for name in DIFFICULTIES if name not in self.levels):
+            raise EngineError(f"rally/difficulties.toml: there is no [{name}]")
         self.tracks |= {name: from_table(table, Track, name, known) for name, table in own_tracks.items()}
         self._courses: dict[str, Course] = {}
         self._stages: dict[str, Stage] = {}
 
     def check(self, options: Options) -> None:
         """Refuse a name that is in no catalogue."""
+        if (progress := options.progress) and not 0 <= progress.stage < len(self.championship.stages):
+            raise EngineError(f"the championship has no stage {progress.stage + 1}")
         for what, name, entries in (
+            ("car", progress.car if progress else options.car, self.cars),
             ("car", options.car, self.cars),
             ("car", options.second_car, self.cars),
             ("track", options.track, self.tracks),
@@ -89,6 +104,14 @@ class Catalogue:
         ):
             if name not in entries:
                 raise EngineError(f"unknown {what} {name!r}: {suggest(name, entries)}")
+
+    def race(self, options: Options) -> Options:
+        """The options as they apply: a championship stage brings its own, and a road that is no loop has one lap."""
+        if progress := options.progress:
+            options = replace(
+                options, mode="arcade", car=progress.car, **vars(self.championship.stages[progress.stage])
+            )
+        return options if self.tracks[options.track].loop else replace(options, laps=1)
 
     def course(self, options: Options) -> Course:
         if options.track not in self._courses:

@@ -1,8 +1,10 @@
 """The whole game: a race, with its HUD and its screens."""
 
+from collections.abc import Callable
+
 from engine import Outcome, World
 from engine.ui import Canvas, Item, Screen
-from games.rally import menus
+from games.rally import coaching, menus, service
 from games.rally.hud import draw_hud
 from games.rally.match import RallyMatch
 from games.rally.replay import ActionReplay
@@ -11,8 +13,29 @@ from games.rally.replay import ActionReplay
 class Rally(RallyMatch):
     """A rally through open country: against opponents, a ghost or a friend."""
 
+    named_saves = True
+    lesson_place, lesson_offset = "bottom", (0.0, 0.0)
+    credits = (
+        ("After Yaroze Rally, by", "Harvey Cotton"),
+        ("His lecturer", "Peter Passmore"),
+        ("He thanked", "James Russell\nRobert Swan"),
+        ("This game's code, art and music", "The Centari project"),
+    )
+
     def hud(self, canvas: Canvas, world: World) -> None:
-        draw_hud(canvas, world, self.data.stage(self.options), self.app.player)
+        draw_hud(canvas, world, self.data.stage(self.race), self.app.player)
+
+    def music_for(self, world: World) -> str:
+        return coaching.tune_for(world)
+
+    def lesson_fits(self, name: str, world: World) -> bool:
+        return coaching.lesson_fits(name, world, self.data.stage(self.race))
+
+    def briefing(self, start: Callable[[], object]) -> Screen:
+        return service.briefing(self, start)
+
+    def ending(self) -> Screen:
+        return service.ending(self)
 
     def title_screen(self) -> Screen:
         return menus.title(self)
@@ -34,4 +57,4 @@ class Rally(RallyMatch):
             chosen = vars(self.options).copy()
             world = self.app.build(played)
             vars(self.options).update(chosen)  # building went back to the round's own options
-            self.app.screens.push(ActionReplay(world, played.actions(), self.data.weather(self.options)))
+            self.app.screens.push(ActionReplay(world, played.actions(), self.data.weather(self.race)))

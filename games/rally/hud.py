@@ -7,13 +7,14 @@ import numpy as np
 
 from engine import Array, Outcome, Transform, World
 from engine.input import Players, action_of_player
-from engine.kits.racing import Car, Footing, Ghost, Race, Racer, Road, Weather, raindrops
+from engine.kits.racing import CAR_PARTS, Car, CarDamage, Footing, Ghost, Race, Racer, Road, Weather, raindrops
 from engine.ui import Box, Canvas, faded, widgets
 from games.rally.codriver import calls, draw_calls
 from games.rally.data import TAG_SECONDS, Stage
 from games.rally.medals import Medal, earned, next_medal
 from games.rally.rules import Livery, Player, ordinal, standings, time_left
 from games.rally.tag import Tagger
+from games.rally.views import MIRROR_SIZE, mirror_of, mirror_picture
 
 _HINT_SECONDS = 5.0
 _ASTRAY = 14.0  # metres from the middle of the road
@@ -40,25 +41,50 @@ def draw_hud(canvas: Canvas, world: World, stage: Stage, number: int = 1) -> Non
         canvas.cached((corner, road), partial(draw_map, canvas, corner, road))
         canvas.cached((beat, "cars"), partial(_map_marks, canvas, corner, road, world, entity))
         canvas.cached((beat, "dial"), partial(_dial, canvas, area.place("bottom right", 136, 136), car))
+        if world.has(entity, CarDamage):
+            _damage(canvas, area.place("bottom right", 136, 92, dy=-144), world.get(entity, CarDamage))
+        below = area if mirror_of(world, entity) is None else _mirror(canvas, area, player.seat, len(players))
+        hinting = time < _HINT_SECONDS and (len(players) > 1 or bool(names))  # one who is alone has lessons
         if world.has(entity, Racer):
-            _race(canvas, area, world, entity, time)
+            _race(canvas, area, world, entity, time, road)
             if world.first(Ghost):
                 _medal(canvas, area.place("top right", _PLATE, 34, dy=122), stage.medals, _best_lap(world, entity))
-            warned = time > _HINT_SECONDS and _warnings(canvas, area, world, entity, time)
+            warned = time > _HINT_SECONDS and _warnings(canvas, below, world, entity, time)
             if not (warned or outcome):
-                row = area.place("top", area.w, 54, dy=72 * (time < _HINT_SECONDS))
+                row = below.place("top", area.w, 54, dy=72 * hinting)
                 draw_calls(canvas, row, calls(stage.notes, road, world.get(entity, Footing).along, car.speed))
         elif not outcome:
-            _tag(canvas, area, world, entity, time)
+            _tag(canvas, area, below, world, entity, time)
         if time < 0.8:
             _countdown(canvas, view.at(dy=-view.h * 0.1), time)
-        if time < _HINT_SECONDS:
-            canvas.cached((beat, "keys"), partial(_hints, canvas, area, 1 if names else player.number, car.manual))
+        if hinting:
+            canvas.cached((beat, "keys"), partial(_hints, canvas, below, 1 if names else player.number, car.manual))
     if len(players) > 1:
         canvas.rect(canvas.window.place("center", canvas.window.w, 4), _INK)
     if outcome:
         box = _plate(canvas, canvas.window.place("center", 480, 90, dy=-150 * (len(players) == 1)))
         widgets.heading(canvas, outcome.title, box.at(), 60, canvas.theme.accent, width=box.w)
+
+
+def _mirror(canvas: Canvas, area: Box, seat: int, seats: int) -> Box:
+    """Returns the room that is left below it."""
+    box = area.place("top", *(side / (1 if seats == 1 else 1.5) for side in MIRROR_SIZE))
+    canvas.rect(box.inset(-4), _INK, radius=5)
+    canvas.image(mirror_picture(seat), box, crop=(1, 0, 0, 1))
+    return area._replace(y=area.y + box.h + 12, h=area.h - box.h - 12)
+
+
+def _damage(canvas: Canvas, box: Box, damage: CarDamage) -> None:
+    """A bar for each part, which empties as it is harmed."""
+    harms = tuple(getattr(damage, part) for part in CAR_PARTS)
+
+    def draw() -> None:
+        theme = canvas.theme
+        for row, part, harm in zip(_plate(canvas, box).inset(0, -4).rows(len(harms)), CAR_PARTS, harms):
+            color = theme.good if harm < 0.2 else theme.warning if harm < 0.5 else theme.danger
+            widgets.bar(canvas, row.place("bottom", row.w, 4, dy=-2), 1 - harm, color, part)
+
+    canvas.cached((box, harms), draw)
 
 
 def _name_tags(canvas: Canvas, world: World, names: dict[int, str], own: int) -> None:
@@ -76,11 +102,14 @@ def draw_rain(canvas: Canvas, view: Box, weather: Weather, time: float, lean: fl
 
 
 def draw_map(canvas: Canvas, box: Box, road: Road) -> None:
-    """The road from above, with its start line."""
+    """The road from above, with a tick across its start line and a square at a finish that is elsewhere."""
     points = _on_map(box, road, road.points[::3])
     _plate(canvas, box)
-    canvas.path(points, "#d8dae0", 2 + box.w / 90, closed=True)
-    canvas.line(points[0] - (6, 0), points[0] + (6, 0), None, 2.5)
+    canvas.path(points, "#d8dae0", 2 + box.w / 90, closed=road.loop)
+    start, finish = _on_map(box, road, road.at(np.array([road.start, road.start + road.lap])))
+    canvas.line(start - (6, 0), start + (6, 0), None, 2.5)
+    if not road.loop:
+        canvas.rect(Box(*(finish - 4).tolist(), 8, 8))
 
 
 def _on_map(box: Box, road: Road, places: Array) -> Array:
@@ -104,23 +133,24 @@ def _plate(canvas: Canvas, box: Box) -> Box:
     return box.inset(14, 12)
 
 
-def _race(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> None:
+def _race(canvas: Canvas, area: Box, world: World, entity: int, time: float, road: Road) -> None:
     racer = world.get(entity, Racer)
     places = [other.place for _, other in world.each(Racer)]
     clocks, table = area.place("top right", _PLATE, 116), area.place("top left", _PLATE, 56 + 21 * len(places), dy=72)
-    boards = partial(_boards, canvas, area.place("top left", _PLATE, 66), clocks, table, world, entity)
+    boards = partial(_boards, canvas, area.place("top left", _PLATE, 66), clocks, table, world, entity, road.loop)
     canvas.cached((world, area, len(racer.splits), *places), boards)
-    canvas.cached((area, world.tick // _BEAT), partial(_times, canvas, clocks, table, world, racer, time))
+    canvas.cached((area, world.tick // _BEAT), partial(_times, canvas, clocks, table, world, racer, time, road))
 
 
-def _boards(canvas: Canvas, counts: Box, clocks: Box, table: Box, world: World, entity: int) -> None:
+def _boards(canvas: Canvas, counts: Box, clocks: Box, table: Box, world: World, entity: int, loop: bool) -> None:
     """All that changes only at a checkpoint or a pass."""
     racer, laps, order = world.get(entity, Racer), world.resource(Race).laps, standings(world)
     box, check = _plate(canvas, counts), racer.checkpoints if racer.finished else racer.checkpoint
     widgets.readout(canvas, "Check", f"{check}/{racer.checkpoints}", box[:2])
-    widgets.readout(canvas, "Lap", f"{min(len(racer.lap_starts), laps)}/{laps}", box.at("top right"), "right")
+    if loop:
+        widgets.readout(canvas, "Lap", f"{min(len(racer.lap_starts), laps)}/{laps}", box.at("top right"), "right")
     box = _plate(canvas, clocks)
-    for y, label in ((4, "Time"), (62, "Lap"), (84, "Best")):
+    for y, label in ((4, "Time"), (62, "Lap" if loop else "To go"), (84, "Best")):
         widgets.caption(canvas, label, box.at("top left", dy=y))
     best = _best_lap(world, entity)
     canvas.text(widgets.clock(best) if best < math.inf else "–", box.at("top left", 78, 84), 19)
@@ -152,11 +182,12 @@ def _medal(canvas: Canvas, box: Box, medals: list[Medal], best: float) -> None:
     canvas.cached((box, medal, won), draw)
 
 
-def _times(canvas: Canvas, clocks: Box, table: Box, world: World, racer: Racer, time: float) -> None:
+def _times(canvas: Canvas, clocks: Box, table: Box, world: World, racer: Racer, time: float, road: Road) -> None:
     now = racer.splits[-1] if racer.finished else max(time, 0.0)
     lap = racer.lap_times[-1] if racer.finished else max(now - racer.lap_starts[-1], 0.0)
     canvas.text(widgets.clock(now), clocks.at("top left", 14, 40), 30)
-    canvas.text(widgets.clock(lap), clocks.at("top left", 92, 74), 19)
+    left = 0.0 if racer.finished else road.lap - racer.progress
+    canvas.text(widgets.clock(lap) if road.loop else f"{left / 1000:.1f} km", clocks.at("top left", 92, 74), 19)
     for n, (_, _, gap) in enumerate(standings(world)[1:] if time > 0 else [], 1):
         canvas.text(f"+{gap:.1f}", table.at("top right", -14, 56 + 21 * n), 17, canvas.theme.dim, "right")
 
@@ -196,7 +227,7 @@ def _alert(canvas: Canvas, area: Box, words: str) -> None:
     widgets.heading(canvas, words, box.at(), 30)
 
 
-def _tag(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> None:
+def _tag(canvas: Canvas, area: Box, below: Box, world: World, entity: int, time: float) -> None:
     me, seat = world.get(entity, Tagger), 0 if Players.of(world) else world.get(entity, Player).seat
     left = min(max(TAG_SECONDS - time, 0.0), TAG_SECONDS)
     for corner, label, seconds in (
@@ -205,7 +236,7 @@ def _tag(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> N
     ):
         widgets.readout(canvas, label, widgets.clock(seconds), _plate(canvas, area.place(corner, _PLATE, 66))[:2])
     if me.it and time > _HINT_SECONDS:
-        _alert(canvas, area, f"Wait {math.ceil(me.truce)}" if me.truce else "You are it")
+        _alert(canvas, below, f"Wait {math.ceil(me.truce)}" if me.truce else "You are it")
     others = [pose.position + (0, 0.8, 0) for other, (_, pose) in world.query(Tagger, Transform) if other != entity]
     widgets.markers(canvas, others, canvas.theme.accent if me.it else canvas.theme.danger, 20, seat)
 

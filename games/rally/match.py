@@ -1,5 +1,6 @@
-"""A race: its flags, data, plugins and bot, and the ghost that is kept between races."""
+"""A race: its flags, data, plugins and bot, its championship, and what is kept between races."""
 
+import copy
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -10,28 +11,37 @@ from engine.kits.racing import CarCameraPlugin, CarPlugin, Ghost, GhostLap, Race
 from engine.runner import default_plugins
 from engine.ui import Theme
 from games.rally.bot import Bot
+from games.rally.championship import YOU, Garage, Progress, StageResult
 from games.rally.data import MAX_LAPS, MODES, Catalogue, Options
 from games.rally.rules import AnnouncerSystem, ControlSystem, RefereeSystem
+from games.rally.see_through import SeeThroughSystem
 from games.rally.spawning import Scene, spawn_race
 from games.rally.tag import TagSystem
-from games.rally.views import ViewSystem
+from games.rally.views import ViewSystem, make_mirror_pictures
+
+_GARAGE = "garage.json"
 
 
 class RallyMatch(Game):
     name, title = "rally", "Centari Rally"
     theme = Theme(text="#fffaf0", dim="#cfd0d4", accent="#ffc23c", danger="#f0483a", panel="#14161cb4", radius=8.0)
-    music = "rally/sounds/race.ogg"
+    music = "rally/sounds/cruise.ogg"
     counters = ("checkpoints", "laps", "races_finished", "collisions")
     options: Options = Options()
-    remembered = ("laps", "gears", "camera")
+    remembered = ("laps", "gears", "camera", "mirror", "difficulty")
     max_entities = 1 << 16
     max_players = 8
+    _rewarded: StageResult | None = None  # the last result that was looked over for prizes
 
     def arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--mode", type=str.lower, choices=MODES, help="versus and tag are for two players (default arcade)")
-        add("--track", metavar="NAME|FILE", help="canada, england, nigeria, or a track file of your own")
-        add("--car", type=str.lower, metavar="NAME", help="marlin, finch, vandal or bison")
+        add(
+            "--track",
+            metavar="NAME|FILE",
+            help="canada, england, nigeria, a stage such as maple_creek, or your own file",
+        )
+        add("--car", type=str.lower, metavar="NAME", help="marlin, finch, vandal, bison, lynx or comet")
         add("--second-car", type=str.lower, metavar="NAME", help="the second player's")
         add("--weather", type=str.lower, metavar="NAME", help="sunny, rain or fog")
         add("--laps", type=int, choices=range(1, MAX_LAPS + 1), metavar="N", help=f"from 1 to {MAX_LAPS} (default 3)")
@@ -47,24 +57,71 @@ class RallyMatch(Game):
         self.data = Catalogue(self.effects, self.options.own_tracks)
         self.data.check(self.options)
         self._fetch_ghost()
+        make_mirror_pictures(self.max_players)
+
+    @property
+    def race(self) -> Options:
+        """The options as they apply to the present race."""
+        return self.data.race(self.options)
 
     def setup(self, world: World) -> None:
         self.data.check(self.options)  # a replay's later rounds bring options of their own
-        spawn_race(world, self.data, self.options)
+        spawn_race(world, self.data, self.race)
 
     def plugins(self) -> list[Plugin | System]:
-        referee = RefereeSystem(self.options, self.data.venue(self.options), self.data.stage(self.options).medals)
-        return [*self._driving(), ControlSystem(), ViewSystem(), TagSystem(), referee]
+        own = [ControlSystem(), ViewSystem(), SeeThroughSystem(), RefereeSystem(self.race, self.data)]
+        return [*self._driving(), *own, *[TagSystem()] * (self.race.mode == "tag")]
 
     def _driving(self) -> list[Plugin | System]:
-        course, weather = self.data.course(self.options), self.data.weather(self.options)
+        course, weather = self.data.course(self.race), self.data.weather(self.race)
         return [CarPlugin(course, weather), RacePlugin(course), CarCameraPlugin(course), AnnouncerSystem()]
 
     def bot(self) -> Bot:
-        return Bot(self.data.course(self.options).road)
+        return Bot(self.data.course(self.race).road)
 
     def bot_for(self, player: int) -> Bot:
-        return Bot(self.data.course(self.options).road, player)
+        return Bot(self.data.course(self.race).road, player)
+
+    @property
+    def progress(self) -> Progress:
+        """That of the championship, for what is only asked during one."""
+        assert self.options.progress
+        return self.options.progress
+
+    def new_campaign(self) -> Progress:
+        return Progress(car=self.data.championship.unlocked(0)[0])
+
+    def progress_label(self) -> str:
+        self.data.check(self.options)
+        count = len(self.data.championship.stages)
+        return f"Stage {self.progress.stage + 1} of {count}: {self.data.tracks[self.race.track].name}"
+
+    def progress_after(self, world: World) -> Progress:
+        """With the result of this stage, if the player finished it."""
+        result = world.find_resource(StageResult)
+        return self.data.championship.after(self.progress, result) if result else copy.deepcopy(self.progress)
+
+    def after_stage(self, world: World) -> Progress | None:
+        after = self.progress_after(world)
+        return after if after.stage < len(self.data.championship.stages) else None
+
+    def bot_briefing(self) -> None:
+        """It takes the newest car that it has, and has the worst damage mended."""
+        self.progress.car = self.data.championship.unlocked(self.progress.points.get(YOU, 0))[-1]
+        self.progress.repair_worst(self.data.levels[self.options.difficulty].service)
+
+    def locked_cars(self) -> list[str]:
+        """The prizes that the player has yet to win. It reads a file."""
+        won = (self.storage.read(_GARAGE, Garage) or Garage()).cars
+        return [car for car in self.data.championship.prizes if car not in won]
+
+    def after_player_tick(self, world: World) -> None:
+        """A car is kept from the moment at which it is won."""
+        if (result := world.find_resource(StageResult)) and result is not self._rewarded:
+            self._rewarded = result
+            unlocked = self.data.championship.unlocked(self.progress_after(world).points[YOU])
+            if won := [car for car in self.locked_cars() if car in unlocked]:
+                self.storage.update(_GARAGE, Garage, lambda garage: garage.cars.extend(won))
 
     def finished(self, world: World) -> None:
         for _, ghost in world.each(Ghost):
@@ -80,7 +137,7 @@ class RallyMatch(Game):
     def scene(self, spawn: Scene) -> World:
         """A world with no player in it, for a menu's backdrop."""
         world = World(0, self.max_entities)
-        spawn(world, self.data, self.options)
+        spawn(world, self.data, self.race)
         world.add_plugins(*self._driving(), defaults=default_plugins())
         world.step()
         return world
@@ -89,5 +146,5 @@ class RallyMatch(Game):
         return f"{self.data.venue(self.options)}.ghost"
 
     def _fetch_ghost(self) -> None:
-        trial = self.options.mode == "trial"
+        trial = self.race.mode == "trial"
         self.options.ghost = self.storage.read(self._ghost_file(), GhostLap) if trial else None

@@ -9,6 +9,7 @@ from engine.kits.racing import Course, Handling, Weather
 from engine.ui.widgets import clock
 
 _PULL = 0.62  # the share of its first gear's acceleration that a car has over a lap
+_GRID = 2  # samples of road from the first car to the start line
 _SLACK = {"Gold": 1.08, "Silver": 1.18, "Bronze": 1.35}  # each medal's time, as a multiple of par
 
 
@@ -18,11 +19,19 @@ class Medal(NamedTuple):
 
 
 def par(course: Course, weather: Weather) -> float:
-    """The seconds in which an ordinary car would lap the racing line, at the limit of its tyres and brakes."""
+    """The seconds in which an ordinary car would lap the racing line, at the limit of its tyres and brakes.
+
+    From point to point, it starts from rest.
+    """
     road, car, surface = course.road, Handling(), course.country.road
     grip, braking = car.grip * surface.grip * weather.grip, car.braking * surface.grip * weather.braking
     speeds = np.minimum(np.sqrt(grip / (np.abs(road.line_curvatures) + 1e-6)), car.top_speed).tolist()
     count = len(speeds)
+    first, last = (
+        (0, count) if road.loop else (round(along / road.spacing) for along in (road.start, road.start + road.lap))
+    )
+    if not road.loop:
+        speeds[first - _GRID] = 0.0
     for n in range(2 * count):  # twice round, since the end of a lap bears on its start
         before = speeds[(n - 1) % count]
         share = before / car.top_speed
@@ -31,7 +40,7 @@ def par(course: Course, weather: Weather) -> float:
     for n in range(2 * count, 0, -1):
         after = speeds[(n + 1) % count]
         speeds[n % count] = min(speeds[n % count], math.sqrt(after * after + 2 * braking * road.spacing))
-    return math.fsum(road.spacing / speed for speed in speeds)
+    return math.fsum(road.spacing / speed for speed in speeds[first:last])
 
 
 def medals_for(course: Course, weather: Weather) -> list[Medal]:

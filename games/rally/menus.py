@@ -12,7 +12,7 @@ from games.rally.medals import earned
 from games.rally.spawning import Scene, spawn_parade, spawn_showroom
 from games.rally.views import VIEWS
 
-_MUSIC = "rally/sounds/title.ogg"
+_MIRRORS = {"Bonnet view": "bonnet", "Always": "always", "Never": "never"}
 # What a car's bars show: a field of its handling, and the values at which the bar is empty and full.
 _BARS = {
     "Speed": ("top_speed", 25, 54),
@@ -27,19 +27,21 @@ _BARS = {
 class Scenic(Menu):
     """A menu over a live `scene`, which is made again whenever the car, track or weather changes."""
 
+    MUSIC = "rally/sounds/title.ogg"
+
     def __init__(self, game: RallyMatch, title: str, items: list[Item], subtitle: str, scene: Scene) -> None:
-        super().__init__(title, items, subtitle, music=_MUSIC)
+        super().__init__(title, items, subtitle, music=self.MUSIC)
         self.game, self.scene, self._shown = game, scene, ""
         self.update(0.0)
 
     def update(self, dt: float) -> None:
         super().update(dt)
-        options = self.game.options
+        options = self.game.race
         if self._shown != (chosen := f"{options.car} {options.second_car} {options.track} {options.weather}"):
             self._shown, self.backdrop = chosen, self.game.scene(self.scene)
 
     def draw(self, canvas: Canvas) -> None:
-        draw_rain(canvas, canvas.window, self.game.data.weather(self.game.options), canvas.time, 0.1)
+        draw_rain(canvas, canvas.window, self.game.data.weather(self.game.race), canvas.time, 0.1)
         super().draw(canvas)
 
 
@@ -66,7 +68,9 @@ class Picker(Scenic):
 
 def title(game: RallyMatch) -> Menu:
     app = game.app
-    items = [Item("Race", partial(_modes, game)), app.network_item(), *app.settings_items(), Item("Quit", app.quit)]
+    items = [Item("Race", partial(_modes, game), "Arcade, Time Trial, or two players."), *app.campaign.items()]
+    items += [*app.saves.load_items(), app.difficulty_item()]
+    items += [app.network_item(), *app.settings_items(), app.credits_item(), Item("Quit", app.quit)]
     return Scenic(game, game.title, items, "Canada · England · Nigeria", spawn_parade)
 
 
@@ -75,17 +79,24 @@ def option_items(game: RallyMatch) -> list[Item]:
         choice("Laps", game.options, "laps", range(1, MAX_LAPS + 1), "From the next race on."),
         choice("Gears", game.options, "gears", ("automatic", "manual"), "From the next race on."),
         choice("Camera", game.options, "camera", VIEWS, "The view with which a race starts."),
+        choice("Mirror", game.options, "mirror", _MIRRORS, "From the next race on. It slows the picture a little."),
     ]
 
 
 def lobby_items(game: RallyMatch) -> list[Item]:
-    options, data = game.options, game.data
+    options, data, locked = game.options, game.data, game.locked_cars()
     options.mode = "tag" if options.mode == "tag" else "arcade"
     return [
         choice("Mode", options, "mode", {"Race": "arcade", "Tag": "tag"}),
         choice("Track", options, "track", {track.name: key for key, track in data.tracks.items()}),
         choice("Weather", options, "weather", list(data.weathers)),
-        choice("Car", options, "car", {car.name: key for key, car in data.cars.items()}, "All players drive this one."),
+        choice(
+            "Car",
+            options,
+            "car",
+            {car.name: key for key, car in data.cars.items() if key not in locked},
+            "All players drive this one.",
+        ),
         choice("Laps", options, "laps", range(1, MAX_LAPS + 1)),
     ]
 
@@ -107,11 +118,29 @@ def _cars(game: RallyMatch, seat: int) -> None:
             widgets.bar(canvas, cell.place("bottom", cell.w, 7, dy=-8), share, label=label)
 
     entries = {key: (car.name, car.about) for key, car in game.data.cars.items()}
-    then = partial(_cars, game, seat + 1) if seat + 1 < seats else partial(_tracks, game)
+    locked = {
+        key: f"Score {game.data.championship.cars[key]} points in a championship to unlock it."
+        for key in game.locked_cars()
+    }
+    entries |= {key: (f"{entries[key][0]} (locked)", how) for key, how in locked.items()}
+
+    def then() -> None:
+        if options.cars[seat] in locked:
+            game.app.screens.notify(locked[options.cars[seat]])
+        elif seat + 1 < seats:
+            _cars(game, seat + 1)
+        else:
+            _tracks(game)
+
+    def back() -> None:
+        if options.cars[seat] in locked:
+            menu.select(0)
+        game.app.screens.pop()
+
     menu = Picker(
         game, "Car" if seats == 1 else f"Player {seat + 1}", ("car", "second_car")[seat], entries, then, scene
     )
-    menu.aside = bars
+    menu.aside, menu.back = bars, back
     game.app.screens.push(menu)
 
 
@@ -119,7 +148,7 @@ def _tracks(game: RallyMatch) -> None:
     def outline(canvas: Canvas, room: Box) -> None:
         road, box = game.data.course(game.options).road, canvas.area.place("top right", 220, 220)
         draw_map(canvas, box, road)
-        widgets.caption(canvas, f"{road.length / 1000:.2f} km", box.at("bottom right", -10, -14), "right")
+        widgets.caption(canvas, f"{road.lap / 1000:.2f} km", box.at("bottom right", -10, -14), "right")
 
     entries = {key: (track.name, track.about) for key, track in game.data.tracks.items()}
     menu = Picker(game, "Track", "track", entries, partial(_weathers, game))

@@ -8,6 +8,7 @@ from engine.kits.racing import Director, Race, Weather
 from engine.ui import Canvas, Screen, widgets
 from games.rally.hud import draw_rain
 from games.rally.rules import Player
+from games.rally.see_through import COMMON, ONLOOKER
 
 
 class ActionReplay(Screen):
@@ -16,13 +17,18 @@ class ActionReplay(Screen):
     def __init__(self, world: World, actions: Iterator[Mapping[str, float]], weather: Weather) -> None:
         self.backdrop = self.world = world
         self.actions, self.weather, self.director = actions, weather, Director(world.first(Player))
-        for _, camera in world.each(Camera):
-            camera.active = False
-        world.spawn(Transform(), Camera(near=camera.near, far=camera.far), self.director)
+        own = world.get(world.first(Camera), Camera)
+        self.eye = world.spawn(Transform(), Camera(near=own.near, far=own.far, layers=COMMON | ONLOOKER), self.director)
+        self._film_alone()
+
+    def _film_alone(self) -> None:
+        for entity, camera in self.world.each(Camera):
+            camera.active = entity == self.eye
 
     def step_backdrop(self) -> None:
         if (held := next(self.actions, None)) is not None:
             advance(self.world, held)
+            self._film_alone()  # the driver may have called up a mirror
         elif self.stack.top is self:
             self.stack.pop()
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from engine import Actions, Body, Color, Outcome, System, Transform, World, math3d
 from engine.input import Players
-from engine.kits.racing import Car, Crashed, Driver, Landed, Passed, Race, Racer, Shifted
+from engine.kits.racing import CAR_PARTS, Car, CarDamage, Crashed, Driver, Knocked, Landed, Passed, Race, Racer, Shifted
 from engine.scene import Cue, Jumped
 from engine.ui.widgets import clock
-from games.rally.data import LATENESS, TAG_SECONDS, Options
-from games.rally.medals import Medal, verdict
+from games.rally.championship import YOU, Progress, StageResult
+from games.rally.data import LATENESS, TAG_SECONDS, Catalogue, Options
+from games.rally.medals import verdict
 from games.rally.tag import Tagged, Tagger
 
-_HARD_HIT, _SLOWEST = 7.0, 15.0  # m/s
+_LIGHT_TOUCH, _HARD_HIT, _SLOWEST = 3.0, 7.0, 15.0  # m/s
 _GRACE = 30.0  # seconds
 _CONFETTI = ("#ff5a3c", "#ffd23c", "#ffffff", "#3c9cff")
 
@@ -30,6 +31,13 @@ class Player:
 class Livery:
     model: str
     color: Color
+
+
+@dataclass
+class Lateness:
+    """A resource: the seconds by which a player may trail the last opponent home, if that does not go by the laps."""
+
+    seconds: float
 
 
 def ordinal(place: int) -> str:
@@ -61,7 +69,8 @@ def time_left(world: World) -> float:
     opponents = [racer for car, racer in world.each(Racer) if not world.has(car, Player)]
     if not opponents or not all(racer.finished for racer in opponents):
         return math.inf
-    return max(racer.splits[-1] for racer in opponents) + LATENESS * race.laps - race.clock(world)
+    lateness = world.find_resource(Lateness) or Lateness(LATENESS * race.laps)
+    return max(racer.splits[-1] for racer in opponents) + lateness.seconds - race.clock(world)
 
 
 def seats_of(world: World, player: Player) -> list[Actions]:
@@ -106,6 +115,10 @@ class AnnouncerSystem(System):
             world.stats["collisions"] += world.has(crash.car, Player) or world.has(crash.other, Player)
             velocity = world.get(crash.car, Body).velocity.copy()
             world.emit(Cue("crash" if crash.speed > _HARD_HIT else "scrape", crash.position, velocity=velocity))
+        for knocked in world.events(Knocked):
+            if knocked.speed > _LIGHT_TOUCH:
+                velocity = world.get(knocked.car, Body).velocity.copy()
+                world.emit(Cue("knock", world.get(knocked.prop, Transform).position, velocity=velocity))
         for landed in world.events(Landed):
             self._cue("landing", landed.car)
         for shifted in world.events(Shifted):
@@ -144,8 +157,10 @@ class AnnouncerSystem(System):
 class RefereeSystem(System, after=AnnouncerSystem):
     """Ends the round. A player's car then drives on by itself."""
 
-    def __init__(self, options: Options, venue: str, medals: list[Medal]) -> None:
-        self.mode, self.venue, self.medals = options.mode, venue, medals
+    def __init__(self, options: Options, data: Catalogue) -> None:
+        self.mode, self.venue, self.medals = options.mode, data.venue(options), data.stage(options).medals
+        self.progress, self.championship, self.cars = options.progress, data.championship, data.cars
+        self.level = "" if options.difficulty == "normal" else f" {options.difficulty}"  # ends a table's name
 
     def process(self, dt: float) -> None:
         world = self.world
@@ -168,6 +183,8 @@ class RefereeSystem(System, after=AnnouncerSystem):
         if not home:
             return Outcome("Out of time", False, lines=self._order()) if time_left(world) <= 0 else None
         racer = min(home, key=lambda racer: racer.place)
+        if self.progress:
+            return self._stage(self.progress, racer)
         if self.mode == "trial":
             laps = [(f"Lap {n}", clock(time)) for n, time in enumerate(racer.lap_times, 1)]
             best = min(racer.lap_times)
@@ -175,8 +192,21 @@ class RefereeSystem(System, after=AnnouncerSystem):
         lines = [*self._order(), ("Best lap", clock(min(racer.lap_times)))]
         if self.mode == "versus":
             return Outcome(f"{racer.name} wins", True, lines=lines)
-        table = f"{self.venue} {len(racer.lap_times)} laps"
+        table = f"{self.venue} {len(racer.lap_times)} laps{self.level}"
         return Outcome(f"{ordinal(racer.place)} place", racer.place == 1, racer.splits[-1], table, True, lines)
+
+    def _stage(self, progress: Progress, racer: Racer) -> Outcome:
+        """To finish in any place is to go on. Rivals who are still out keep the places that they hold."""
+        world, championship = self.world, self.championship
+        damage = world.get(world.first(Player), CarDamage)
+        order = [other.name for _, other, _ in standings(world)]
+        result = world.set_resource(StageResult(order, {part: round(getattr(damage, part), 2) for part in CAR_PARTS}))
+        before, after = progress.points.get(YOU, 0), championship.after(progress, result)
+        lines = [*self._order(), ("Points", f"+{after.points[YOU] - before}")]
+        lines.append(("Championship", f"{ordinal(championship.place(after))}, on {after.points[YOU]}"))
+        new = [car for car in championship.unlocked(after.points[YOU]) if car not in championship.unlocked(before)]
+        lines += [("New car", self.cars[car].name) for car in new]
+        return Outcome(f"{ordinal(racer.place)} place", True, lines=lines)
 
     def _order(self) -> list[tuple[str, str]]:
         """A line of the results for each car."""

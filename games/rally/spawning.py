@@ -1,28 +1,32 @@
 """The grid of a race, and the scenes behind the menus."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from engine import Camera, Model, Transform, World
 from engine.input import Players
 from engine.kits.racing import (
+    CAR_PARTS,
     Car,
+    CarDamage,
     Director,
     Driver,
     Ghost,
     Race,
     Racer,
+    damage_car,
     fit_tyres,
     grid_place,
     put_on_road,
     spawn_car,
     spawn_course,
 )
-from engine.scene import AudioSource
-from games.rally.data import Catalogue, Options
-from games.rally.rules import Livery, Player
+from engine.scene import AudioSource, Emitter
+from games.rally.championship import YOU, Progress
+from games.rally.data import LONG_LATENESS, Catalogue, Options
+from games.rally.rules import Lateness, Livery, Player
+from games.rally.see_through import layers_of, spawn_twin
 from games.rally.tag import Tagger
-from games.rally.views import set_view
+from games.rally.views import View, set_view
 
 Scene = Callable[[World, Catalogue, Options], None]
 _HEAD_START = 30.0  # metres, in tag
@@ -34,6 +38,7 @@ def _car(world: World, data: Catalogue, options: Options, name: str, place: tupl
     kind = data.cars[name]
     car = spawn_car(world, kind, data.weather(options), Livery(kind.name, kind.color), *parts)
     fit_tyres(world, car)
+    spawn_twin(world, car, kind.mesh)
     put_on_road(world, car, data.course(options), *place)
     return car
 
@@ -42,61 +47,105 @@ def _camera(world: World, data: Catalogue, options: Options, *rig: object, seat:
     weather = data.weather(options)
     far = min(2.3 * weather.view, 520.0) if weather.view else 520.0  # beyond that, the air hides everything
     lens = Camera(52.0 if seats == 1 else 36.0, 0.4, far, viewport=(0, seat / seats, 1, 1 / seats), order=seat)
+    lens.layers = layers_of(seat)
     return world.spawn(Transform(), lens, AudioSource(weather.sound, 0.3 * (seat == 0)), *rig)
 
 
 def spawn_race(world: World, data: Catalogue, options: Options) -> None:
-    if Players.of(world):
-        return _spawn_match(world, data, options)
-    road, seats = data.course(options).road, len(options.cars)
     spawn_course(world, data.course(options), data.weather(options))
     world.set_resource(Race(options.laps))
+    if not data.course(options).road.loop:
+        world.set_resource(Lateness(LONG_LATENESS))
+    if Players.of(world):
+        _spawn_match(world, data, options)
+    elif options.progress:
+        _spawn_stage(world, data, options, options.progress)
+    else:
+        _spawn_single_race(world, data, options)
+
+
+def _spare_cars(data: Catalogue, options: Options) -> list[str]:
+    """Those that opponents drive."""
+    return [name for name in data.cars if name not in (options.car, *data.championship.prizes)] or [options.car]
+
+
+def _take_seat(world: World, options: Options, car: int, eye: int, split: bool = False) -> None:
+    world.get(car, Car).manual = options.gears == "manual"
+    set_view(world, eye, car, View(options.camera, options.mirror), split)
+
+
+def _spawn_single_race(world: World, data: Catalogue, options: Options) -> None:
+    road, seats, level = data.course(options).road, len(options.cars), data.levels[options.difficulty]
     opponents = data.opponents if options.mode == "arcade" else {}
-    spare = world.rng.permutation([name for name in data.cars if name != options.car] or [options.car]).tolist()
+    spare = world.rng.permutation(_spare_cars(data, options)).tolist()
     for slot, (name, driver) in enumerate(opponents.items()):
-        _car(world, data, options, spare[slot % len(spare)], grid_place(road, slot), Racer(name), replace(driver))
+        place = grid_place(road, slot)
+        _car(world, data, options, spare[slot % len(spare)], place, Racer(name), level.opponent(driver))
     for seat, name in enumerate(options.cars):
         along, aside = grid_place(road, len(opponents))
-        role: object = Racer("You" if seats == 1 else f"Player {seat + 1}")
+        role: object = Racer(YOU if seats == 1 else f"Player {seat + 1}")
         if options.mode == "tag":
             role, along = Tagger(it=seat == 1), along + _HEAD_START * (seat == 0)
         car = _car(world, data, options, name, (along, -aside if seat else aside), Player(seat), role)
-        world.get(car, Car).manual = options.gears == "manual"
-        set_view(world, _camera(world, data, options, seat=seat, seats=seats), car, options.camera, split=seats > 1)
+        _take_seat(world, options, car, _camera(world, data, options, seat=seat, seats=seats), split=seats > 1)
         if options.mode == "trial":
             look = Model(data.cars[name].mesh, "#a0e0ff80", 0.35, visible=False, shadow=False)
             world.spawn(Transform(), look, Ghost(car, options.ghost))
-    return None
+
+
+def _spawn_stage(world: World, data: Catalogue, options: Options, progress: Progress) -> None:
+    """Every car can be damaged, and the player's starts as the last stage and the service left it."""
+    championship, road, level = data.championship, data.course(options).road, data.levels[options.difficulty]
+    for slot, name in enumerate(championship.grid(progress)):
+        place, smoke = grid_place(road, slot), Emitter("engine_smoke", 0.0, (0.0, 0.95, -1.2), far=90.0)
+        if rival := championship.rivals.get(name):
+            model = rival.cars[progress.stage >= len(championship.stages) // 2]
+            car = _car(
+                world, data, options, model, place, Racer(name), level.opponent(rival.driver), CarDamage(), smoke
+            )
+            world.get(car, Livery).color = rival.color
+        else:
+            damage = CarDamage(frailty=level.frailty)
+            car = _car(world, data, options, progress.car, place, Racer(name), Player(), damage, smoke)
+            world.get(car, Livery).color = _PLAYER_COLORS[0]
+            for part in CAR_PARTS:
+                damage_car(world, car, part, progress.harm(part))
+            _take_seat(world, options, car, _camera(world, data, options))
 
 
 def _spawn_match(world: World, data: Catalogue, options: Options) -> None:
     """Over a network all drive the host's kind of car. In a race, opponents fill the grid up to its usual four."""
     course, names, tag = data.course(options), Players.of(world), options.mode == "tag"
-    spawn_course(world, course, data.weather(options))
-    world.set_resource(Race(options.laps))
     opponents = [] if tag else list(data.opponents.items())[len(names) - 1 :]
-    spare = [name for name in data.cars if name != options.car] or [options.car]
+    spare, level = _spare_cars(data, options), data.levels[options.difficulty]
     for slot, (name, driver) in enumerate(opponents):
         place = grid_place(course.road, slot)
-        _car(world, data, options, spare[slot % len(spare)], place, Racer(name), replace(driver))
+        _car(world, data, options, spare[slot % len(spare)], place, Racer(name), level.opponent(driver))
     for seat, name in enumerate(names.values()):
         it = tag and seat == len(names) - 1
         along, aside = grid_place(course.road, len(opponents) + seat)
         role = Tagger(it) if tag else Racer(name)
         car = _car(world, data, options, options.car, (along - _HEAD_START * it, aside), Player(seat), role)
-        world.get(car, Car).manual, world.get(car, Livery).color = options.gears == "manual", _PLAYER_COLORS[seat]
+        world.get(car, Livery).color = _PLAYER_COLORS[seat]
         eye = _camera(world, data, options)
-        world.get(eye, Camera).player, world.get(eye, AudioSource).volume = seat + 1, 0.3 / len(names)
-        set_view(world, eye, car, options.camera, split=False)
+        lens, world.get(eye, AudioSource).volume = world.get(eye, Camera), 0.3 / len(names)
+        lens.player, lens.layers = seat + 1, layers_of(seat)
+        _take_seat(world, options, car, eye)
 
 
 def spawn_parade(world: World, data: Catalogue, options: Options) -> None:
-    """Every car at speed, filmed by a director."""
+    """Every car that needs no unlocking, at speed and filmed by a director."""
     spawn_course(world, data.course(options), data.weather(options))
     world.set_resource(Race(start=0.0))
+    names, along = (
+        [name for name in data.cars if name not in data.championship.prizes],
+        data.course(options).road.start + 75,
+    )
     cars = [
-        _car(world, data, options, name, (75.0 - 9 * slot, 2.0 - 4 * (slot % 2), 22.0), Driver(1.05 - 0.03 * slot, 0.8))
-        for slot, name in enumerate(data.cars)
+        _car(
+            world, data, options, name, (along - 9 * slot, 2.0 - 4 * (slot % 2), 22.0), Driver(1.05 - 0.03 * slot, 0.8)
+        )
+        for slot, name in enumerate(names)
     ]
     _camera(world, data, options, Director(cars[0], _MENU_ROOM))
 
@@ -105,5 +154,5 @@ def spawn_showroom(world: World, data: Catalogue, options: Options, seat: int) -
     """A player's chosen car, waiting before the start line."""
     spawn_course(world, data.course(options), data.weather(options))
     world.set_resource(Race(start=float("inf")))
-    car = _car(world, data, options, options.cars[seat], (-22.0, 0.0))
+    car = _car(world, data, options, options.cars[seat], (data.course(options).road.start - 22, 0.0))
     _camera(world, data, options, Director(car, _MENU_ROOM, circling=0.3))

@@ -1,11 +1,14 @@
-"""The views from which a player can drive."""
+"""The views from which a player can drive, and the mirror."""
 
+import math
 from dataclasses import dataclass, replace
 
-from engine import Camera, System, World
+from engine import Camera, System, Transform, World, math3d
+from engine.content import render_texture
 from engine.kits.racing import CarCamera
-from engine.scene import ChaseCamera
+from engine.scene import ChaseCamera, Parent
 from games.rally.rules import Player, seats_of
+from games.rally.see_through import COMMON, ONLOOKER
 
 # For a whole window, and for half of one.
 _RIGS = {
@@ -14,6 +17,8 @@ _RIGS = {
     "bonnet": (CarCamera(58.0, 1.42, -0.55, 0.75), CarCamera(40.0, 1.42, -0.55, 0.6)),
 }
 VIEWS = tuple(_RIGS)
+MIRROR_SIZE = 336, 88  # pixels
+_MIRROR_FOV, _MIRROR_FAR = 23.0, 110.0
 
 
 @dataclass
@@ -21,13 +26,40 @@ class View:
     """Which view a camera has."""
 
     name: str = "chase"
+    mirror: str = "bonnet"  # as in the options
 
 
-def set_view(world: World, eye: int, car: int, name: str, split: bool) -> None:
+def mirror_picture(seat: int) -> str:
+    return f"rally mirror {seat}"
+
+
+def make_mirror_pictures(seats: int) -> None:
+    for seat in range(seats):
+        render_texture(mirror_picture(seat), MIRROR_SIZE)
+
+
+def mirror_of(world: World, car: int) -> int | None:
+    """The camera that looks back from a car, while it has one."""
+    return next((eye for eye, (_, link) in world.query(Camera, Parent) if link.entity == car), None)
+
+
+def _fit_mirror(world: World, eye: int, car: int, wanted: bool) -> None:
+    mirror, own = mirror_of(world, car), world.get(eye, Camera)
+    if wanted and mirror is None:
+        picture, far = mirror_picture(world.get(car, Player).seat), min(own.far, _MIRROR_FAR)
+        lens = Camera(_MIRROR_FOV, 0.6, far, order=9, layers=COMMON | ONLOOKER, target=picture, player=own.player)
+        world.spawn(Transform(), Parent(car, (0.0, 1.75, 1.6), math3d.euler(math.pi, -0.03)), lens)
+    elif mirror is not None and not wanted:
+        world.despawn(mirror)
+
+
+def set_view(world: World, eye: int, car: int, view: View, split: bool) -> None:
+    name = view.name
     rig = replace(_RIGS[name][split])
     chase = ChaseCamera(car, lag=0.03) if name == "bonnet" else ChaseCamera(car, lag=0.2, upright=True)
-    world.add(eye, View(name), rig, chase)
+    world.add(eye, view, rig, chase)
     world.get(eye, Camera).fov = rig.fov
+    _fit_mirror(world, eye, car, view.mirror in ("always", name))
 
 
 class ViewSystem(System, phase="input"):
@@ -37,5 +69,6 @@ class ViewSystem(System, phase="input"):
         world = self.world
         for eye, (chase, camera) in world.query(ChaseCamera, Camera):
             if any(seat.pressed("camera") for seat in seats_of(world, world.get(chase.target, Player))):
-                now = VIEWS.index(world.get(eye, View).name) if world.has(eye, View) else 0  # 0.1.0 saved no View
-                set_view(world, eye, chase.target, VIEWS[(now + 1) % len(VIEWS)], split=camera.viewport[3] < 1)
+                now = world.get(eye, View) if world.has(eye, View) else View()  # release 0.1.0 saved no View
+                view = View(VIEWS[(VIEWS.index(now.name) + 1) % len(VIEWS)], now.mirror)
+                set_view(world, eye, chase.target, view, split=camera.viewport[3] < 1)

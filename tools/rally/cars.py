@@ -1,16 +1,19 @@
-"""Four rally cars on one wheelbase, each from a side profile, a cabin and its own fittings."""
+"""Six rally cars on one wheelbase, each from a side profile, a cabin and its own fittings."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from engine import Array
+from engine.content import Material, Mesh, to_linear
+from engine.ecs import rgba
 from tools.glb import save_model
 from tools.modelling import Shape, box, fuselage, hull, lathe, loft, strut, triangles
 from tools.rally.lettering import card, lettering
 
-BLACK, GLASS, CHROME, WHITE, LAMP = "#202127", "#27384a", "#cfd3d8", "#f7f4ec", "#fff3c8"
+BLACK, GLASS, CHROME, WHITE, LAMP = "#202127", "#3c566e", "#cfd3d8", "#f7f4ec", "#fff3c8"
 SILL = 0.26  # the height of the floor
 
 
@@ -155,9 +158,51 @@ def _bison() -> Shape:
     return _car(design, _wing(0.96, 1.88, 0.36, WHITE) + plough + scoop + _spotlights(0.9, -1.95, 0.14, 0.4))
 
 
+def _lynx() -> Shape:
+    profile = [(-1.92, 0.8, 0.66), (-1.6, 0.87, 0.82), (-0.8, 0.87, 0.9), (1.3, 0.89, 0.96), (1.86, 0.86, 0.95)]
+    stripes = [(0.06, 0.24, "#ffd23c")]
+    design = Design("#2446c8", "#2446c8", stripes, "#ffd23c", "2", profile, (-0.85, -0.35, 1.0, 1.6), (1.38, 0.6))
+    scoop = box((0.5, 0.09, 0.4), BLACK, top=0.8).moved(0, 0.9, -1.2)
+    return _car(design, _wing(1.3, 1.35, 0.2, "#ffd23c") + scoop + _spotlights(0.62, -2.0, 0.15, 0.42))
+
+
+def _comet() -> Shape:
+    profile = [(-2.08, 0.8, 0.5), (-1.5, 0.87, 0.76), (-0.9, 0.87, 0.84), (1.2, 0.9, 0.96), (2.02, 0.88, 0.92)]
+    stripes = [(0.0, 0.1, WHITE), (0.14, 0.34, "#ff4aa8")]
+    design = Design("#4a2888", BLACK, stripes, "#ff4aa8", "1", profile, (-1.1, -0.4, 0.3, 1.2), (1.24, 0.5))
+    splitter = box((1.84, 0.05, 0.45), "#ff4aa8").moved(0, 0.22, -2.02)
+    intake = box((0.2, 0.24, 0.6), BLACK, top=0.7).moved(0.74, 1.04, 0.75).paired()
+    return _car(design, _wing(0.92, 1.9, 0.5, "#ff4aa8") + splitter + intake + _spotlights(0.42, -2.14, 0.13, 0.38))
+
+
+def _finished(shape: Shape) -> Mesh:
+    """Glass mirrors the sky, rubber and trim are matt, and all else is glossy paint."""
+    paint = Material(specular=0.8, shininess=90.0)
+    finishes = {GLASS: Material(specular=0.95, shininess=220.0, reflection=0.45), BLACK: Material()}
+
+    def finish(color: Array) -> Material:
+        return next(
+            (
+                one
+                for name, one in finishes.items()
+                if np.allclose(to_linear(np.array(rgba(name)[:3])), color[:3], atol=1e-3)
+            ),
+            paint,
+        )
+
+    return Mesh([replace(part, material=finish(part.colors[0])) for part in shape.parts])
+
+
 def generate(folder: Path) -> None:
-    for name, car in {"marlin": _marlin, "finch": _finch, "vandal": _vandal, "bison": _bison}.items():
-        save_model(folder / f"{name}.glb", car().mesh.with_material(specular=0.45, shininess=40.0))
+    for name, car in {
+        "marlin": _marlin,
+        "finch": _finch,
+        "vandal": _vandal,
+        "bison": _bison,
+        "lynx": _lynx,
+        "comet": _comet,
+    }.items():
+        save_model(folder / f"{name}.glb", _finished(car()))
     for name, color in {"white": WHITE, "gold": "#d9a63a"}.items():
         save_model(
             folder / f"wheel_{name}.glb", _wheel(color), lathe([(0.36, -0.16), (0.36, 0.16)], 8, BLACK).turned(roll=90)

@@ -40,12 +40,16 @@ def _puff(rng: Rng, size: tuple[float, float, float], corners: int, color: str =
     return hull(points * rng.uniform(0.9, 1.15, (corners, 1)) * np.divide(size, 2), color).mottled(rng, 0.09)
 
 
-def _conifer(rng: Rng, fine: bool, needles: str) -> Shape:
+def _conifer(rng: Rng, fine: bool, needles: str, snowy: bool = False) -> Shape:
     tiers = [(2.3, 1.5, 5.2), (1.85, 3.6, 7.2), (1.35, 5.7, 9.0), (0.85, 7.7, 10.8)]
     tree = spire(0.28, -0.6, 2.6, 5 if fine else 3, BARK, 0.2)
     for radius, low, high in tiers if fine else [(2.4, 1.5, 8.0), (1.5, 5.4, 10.8)]:
         shade = np.multiply(rgba(needles)[:3], 0.8 + 0.026 * low)
-        tree += spire(radius, low, high, 7 if fine else 5, shade).turned(rng.uniform(0, 90))
+        sides, line = 7 if fine else 5, low + 0.22 * (high - low)
+        tier = spire(radius, low, high, sides, shade)
+        if snowy:
+            tier = spire(radius, low, line, sides, shade, 0.78 * radius) + spire(0.78 * radius, line, high, sides, LEAF)
+        tree += tier.turned(rng.uniform(0, 90))
     return tree.mottled(rng, 0.07)
 
 
@@ -159,3 +163,4 @@ def generate(folder: Path) -> None:
     }
     for country, members in groves.items():
         save_image(folder / f"grove_{country}.png", _grove(rng, [(trees[name][0], tint) for name, tint in members]))
+    save_model(folder / "snowy_pine.glb", *(_conifer(rng, fine, "#34705c", snowy=True) for fine in (True, False)))

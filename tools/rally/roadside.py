@@ -1,4 +1,4 @@
-"""Barriers, gates, signs, flags and the crowd."""
+"""Barriers, gates, signs, flags, the crowd, and the things that cars knock over."""
 
 from pathlib import Path
 
@@ -65,6 +65,22 @@ def _flag() -> Shape:
     return cloth + spire(0.05, -0.4, 5.5, 3, "#909090", 0.04)
 
 
+def _loose(rng: np.random.Generator) -> dict[str, Shape]:
+    """Each is centred, and about as wide as it is tall, since it tumbles as a ball."""
+    cone = lathe([(0.27, -0.32), (0.18, -0.04), (0.12, 0.14), (0.04, 0.4)], 6, ["#ff6a1c", WHITE, "#ff6a1c"], 0.15)
+    drum = lathe(
+        [(0, -0.42), (0.38, -0.42), (0.38, -0.14), (0.38, 0.14), (0.38, 0.42), (0, 0.42)],
+        8,
+        [WHITE, WHITE, "#606060", WHITE, WHITE],
+    )
+    twine = box((0.82, 0.78, 0.05), "#a8743c").moved(z=0.17).ringed(2)
+    return {
+        "cone": cone + box((0.62, 0.06, 0.62), "#ff6a1c").moved(y=-0.33),
+        "drum": drum,
+        "straw": box((0.8, 0.76, 0.86), "#e6c25e").mottled(rng, 0.12) + twine,
+    }
+
+
 def generate(folder: Path) -> None:
     rng = np.random.default_rng(8)
     rail = box((0.16, 0.2, 1.0), "#c0925e")
@@ -87,5 +103,7 @@ def generate(folder: Path) -> None:
         "crowd": _crowd(rng),
         "tent": _tent(),
         "flag": _flag(),
+        "start": _gate("#1a9452", lettering("START", 1.0, WHITE, 0.4)),
+        **_loose(rng),
     }.items():
         save_model(folder / f"{name}.glb", model)

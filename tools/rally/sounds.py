@@ -1,4 +1,4 @@
-"""Engines, tyres, crashes, signals and two tunes."""
+"""Engines, tyres, crashes, signals and three tunes."""
 
 from pathlib import Path
 
@@ -71,6 +71,25 @@ def _race() -> Array:
     return song.mixed()
 
 
+def _cruise() -> Array:
+    """The race's key, tempo and chords, for an empty road."""
+    song = music.Song(132, 16)
+    song.play(music.pad, "E3+G3+B3+D4 C3+G3+B3+E4 G2+D3+G3+B3 D3+F#3+A3+E4", 4, 0.2, echo=0.4)
+    song.play(music.bass, " ".join(f"{n}2 - - {n}1 - - {n}2 ." for n in "ECGD"), 0.5, 0.24)
+    song.play(
+        music.pluck,
+        "B4 . E5 G5 . E5 . . G4 . C5 E5 . C5 . . G4 . B4 D5 . G5 . . A4 . D5 F#5 . E5 . .",
+        0.5,
+        0.1,
+        pan=0.3,
+        echo=0.5,
+    )
+    song.play(music.bell, "G5 - B5 - E5 - - - D5 - G5 - F#5 - - -", 1, 0.08, pan=-0.3, echo=0.5, bars=range(8, 16))
+    song.play(music.kick, "x . . x . . . .", 0.5, 0.3)
+    song.play(music.hat, ". x", 0.5, 0.06)
+    return song.mixed() * 0.8
+
+
 def generate(folder: Path) -> None:
     rng = np.random.default_rng(10)
     effects = {
@@ -89,8 +108,12 @@ def generate(folder: Path) -> None:
         "lap": chime(659, 880, 1109, 1319, step=0.07),
         "finish": chime(587, 740, 880, 1175, 880, 1175, 1480, step=0.11, decay=0.3),
         "rescue": held(tone(0.3, glide(0.3, 260, 900), "triangle"), 0.03, 0.15),
+        "knock": mix(
+            struck(tone(0.25, glide(0.25, 260, 150)), 0.04), 2 * struck(_patter(rng, 0.25, 2500, 400, 3500), 0.03)
+        ),
     }
     for name, samples in effects.items():
         save_sound(folder / f"{name}.wav", samples)
     save_sound(folder / "title.ogg", _title())
     save_sound(folder / "race.ogg", _race())
+    save_sound(folder / "cruise.ogg", _cruise())

@@ -7,8 +7,8 @@ import numpy as np
 from engine import math3d
 from engine.content import Positive
 from engine.ecs import Color, Entity, Vec3, World, system
-from engine.kits.racing.each import EachSystem
 from engine.kits.racing.car import GRAVITY, Car, Footing, Handling
+from engine.kits.racing.each import EachSystem
 from engine.kits.racing.suspension import WHEELS, Landed
 from engine.kits.racing.weather import Weather
 from engine.physics import Body

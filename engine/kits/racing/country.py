@@ -44,6 +44,8 @@ class Prop:
     def __post_init__(self) -> None:
         if bool(self.mesh) == bool(self.image) or not self.tints:
             raise ValueError("give either a mesh or an image, and at least one tint")
+        if self.mass and not (self.mesh and self.radius):
+            raise ValueError("one with a mass needs a mesh and a radius")
 
 
 @dataclass
@@ -89,7 +91,7 @@ class Country:
     fields: tuple[Color, ...] = ()  # a patchwork away from the road
     scatter: list[Scatter] = field(default_factory=list)
     start_gate: MaybeMesh = ""  # of a road that is no loop; with none, it looks like the finish
-    marker: PropName | None = None  # the prop that lines the inside of tight bends
+    marker: PropName | None = None  # the prop that lines tight bends
 
     def __post_init__(self) -> None:
         if len(self.gates) < 2:

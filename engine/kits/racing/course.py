@@ -37,7 +37,7 @@ class Course:
 
     def _barriers(self, segments: Array) -> Barriers:
         """Those segments, and a post for each leg of a gate and each solid prop."""
-        solid = [stand for stand in self.stands if stand.prop.radius]
+        solid = [stand for stand in self.stands if stand.prop.radius and not stand.prop.mass]
         legs = [self.road.at(self.road.gates, side * self.gate_span / 2) for side in (-1, 1)]
         posts = [*legs, *(stand.places for stand in solid)]
         radii = [np.full(len(segments), _THICKNESS), np.full(2 * len(self.road.gates), _LEG)]
@@ -60,7 +60,11 @@ class Course:
         """A barrier across each end of a road that is no loop."""
         road = self.road
         across = np.linspace(-1, 1, 7) * (road.width / 2 + VERGE)
-        rows = [] if road.loop else [road.at(np.full(7, along), across * way) for along, way in ((0, -1), (road.length, 1))]
+        rows = (
+            []
+            if road.loop
+            else [road.at(np.full(7, along), across * way) for along, way in ((0, -1), (road.length, 1))]
+        )
         return [np.stack([points[:-1], points[1:]], axis=1) for points in rows]
 
     def _fence(self) -> Array:

@@ -8,8 +8,8 @@ from engine import math3d
 from engine.content import Range, Share
 from engine.ecs import NOBODY, Entity, World, system
 from engine.kernel import Array, kernel
-from engine.kits.racing.each import EachSystem
 from engine.kits.racing.car import Car, Footing, Handling, clamp, turn_rate
+from engine.kits.racing.each import EachSystem
 from engine.kits.racing.race import Racer
 from engine.kits.racing.road import Road
 from engine.scene import Transform
@@ -100,7 +100,9 @@ def _safe_speed(driver: Driver, handling: Handling, footing: Footing, road: Road
     slowing = 2 * 0.72 * min(driver.daring, 1.0) * handling.braking * footing.braking
     grip = driver.daring * (1 + driver.misjudged) * handling.grip * footing.grip
     last = first + _FORESIGHT if road.loop else min(first + _FORESIGHT, len(road.curvatures))
-    square = _slowest(road.line_curvatures, road.curvatures, first, last, driver.precision, grip, slowing * road.spacing)
+    square = _slowest(
+        road.line_curvatures, road.curvatures, first, last, driver.precision, grip, slowing * road.spacing
+    )
     if not road.loop and footing.along > road.start + road.lap:
         square = min(square, 0.5 * slowing * (road.length - _STOP_SHORT - footing.along) + 25.0)
     return min(math.sqrt(square), driver.pace * handling.top_speed)

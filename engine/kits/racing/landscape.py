@@ -9,6 +9,7 @@ from engine.content import register_mesh
 from engine.ecs import World, rgba
 from engine.kernel import Array
 from engine.kits.racing.course import Course
+from engine.kits.racing.loose import LooseProp
 from engine.kits.racing.meshes import SINK, ground_chunks
 from engine.kits.racing.scenery import Stand
 from engine.kits.racing.weather import Weather
@@ -67,7 +68,12 @@ def _spawn_gates(world: World, course: Course) -> None:
 def _spawn_stand(world: World, course: Course, stand: Stand, weather: Weather) -> None:
     prop, count = stand.prop, len(stand.places)
     pose = Transform(course.ground.place(stand.places, -SINK), math3d.euler(stand.headings), stand.scales)
-    if prop.mesh:
+    if prop.mass:
+        radii = prop.radius * stand.scales[:, 1]
+        pose.position = course.ground.place(stand.places) + np.outer(radii, (0, 1, 0))
+        look = Model(prop.mesh, stand.tints, shadow=prop.shadow, far=prop.far, detail=prop.detail)
+        world.spawn_batch(count, pose, look, LooseProp(radii, prop.mass))
+    elif prop.mesh:
         # In sunshine its shadow is already painted on the ground.
         look = Model(
             prop.mesh, stand.tints, shadow=prop.shadow and bool(weather.view), far=prop.far, detail=prop.detail

@@ -7,8 +7,10 @@ from engine.kits.racing.cameras import CarCamera, CarCameraSystem, Director, Dir
 from engine.kits.racing.car import Car, CarSystem, Footing
 from engine.kits.racing.collisions import CarCollisionSystem
 from engine.kits.racing.course import Course
+from engine.kits.racing.damage import CarDamage, CarDamageSystem
 from engine.kits.racing.drivers import Driver, DriverSystem
 from engine.kits.racing.ghosts import Ghost, GhostSystem
+from engine.kits.racing.loose import LooseProp, LoosePropSystem
 from engine.kits.racing.race import Race, Racer, RaceStartSystem, RaceSystem, RescueSystem
 from engine.kits.racing.suspension import SuspensionSystem
 from engine.kits.racing.tyres import Tyre, TyreSystem
@@ -19,7 +21,15 @@ from engine.scene import CameraRigPlugin
 class CarPlugin(Plugin):
     """Drives cars on a course, for players and for each `Driver`, with all that is seen and heard of them."""
 
-    serves = {Car: CarSystem, Footing: SuspensionSystem, Driver: DriverSystem, Shell: BodyworkSystem, Tyre: TyreSystem}
+    serves = {
+        Car: CarSystem,
+        Footing: SuspensionSystem,
+        Driver: DriverSystem,
+        Shell: BodyworkSystem,
+        Tyre: TyreSystem,
+        CarDamage: CarDamageSystem,
+        LooseProp: LoosePropSystem,
+    }
 
     def __init__(self, course: Course, weather: Weather) -> None:
         self.course, self.weather = course, weather
@@ -33,6 +43,8 @@ class CarPlugin(Plugin):
             CarCollisionSystem(),
             BarrierSystem(course.barriers),
             SuspensionSystem(course, weather),
+            CarDamageSystem(),
+            LoosePropSystem(course.ground),
             BodyworkSystem(),
             TyreSystem(course, weather),
         ]

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine import math3d
-from engine.kernel import Array, kernel
-from engine.math3d import compiled as m
 from engine.ecs import Entity, System, World
+from engine.kernel import Array, kernel
 from engine.kits.racing.car import Car, CarSystem, Footing
 from engine.kits.racing.contact import REACH
 from engine.kits.racing.course import Course
 from engine.kits.racing.road import Road, facing
 from engine.kits.racing.scenery import VERGE
+from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Jumped, Transform
 

@@ -17,6 +17,7 @@ from engine.kits.racing.track import Track
 VERGE = 3.5  # metres from the road's edge to a barrier
 TIGHT = 1 / 42  # radians a metre; a bend this sharp gets signs
 GATHERING = 22.0  # metres of road each side of a checkpoint, where a crowd stands behind barriers
+_SECTOR = 200.0  # metres of road whose crowd stands at one gate of a long stage
 _GROVE = 150.0  # metres from one grove to the next
 
 
@@ -61,9 +62,17 @@ def _signs(rng: np.random.Generator, road: Road, prop: Prop) -> Stand:
     return stand
 
 
+def _markers(rng: np.random.Generator, road: Road, prop: Prop) -> Stand:
+    """Along both edges of each tight bend."""
+    along = np.repeat(road.alongs[::3][np.abs(road.curvatures[::3]) > TIGHT], 2)
+    aside = np.resize((-1, 1), len(along)) * (road.width / 2 + 0.2)
+    return _stand(rng, prop, road.at(along, aside), road.heading(along))
+
+
 def _strewn(rng: np.random.Generator, road: Road, scatter: Scatter) -> Array:
     """Places in the scatter's band, where the noise that makes its groves is highest."""
-    count, (near, far) = round(scatter.count * road.length / 1000), np.add(scatter.band, road.width / 2)
+    metres = min(road.length, _SECTOR * len(road.gates)) if scatter.at_gates and not road.loop else road.length
+    count, (near, far) = round(scatter.count * metres / 1000), np.add(scatter.band, road.width / 2)
     tries = round(count / scatter.cover) + 1
     aside = rng.uniform(near, far, tries) * rng.choice((-1, 1), tries)
     gates = rng.choice(road.gates, tries) + rng.uniform(-GATHERING, GATHERING, tries)
@@ -88,4 +97,6 @@ def plant(
         places = places[free]
         turns = _toward(road, *road.locate(places)) if scatter.at_gates else rng.uniform(0, 2 * np.pi, len(places))
         stands.append(_stand(rng, props[scatter.prop], places, turns))
+    if country.marker:
+        stands.append(_markers(rng, road, props[country.marker]))
     return [stand for stand in stands if len(stand.places)]

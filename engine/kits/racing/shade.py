@@ -38,7 +38,7 @@ def paint_shade(course: Course) -> Image.Image:
     mask = Image.new("L", (_SIZE, _SIZE))
     pen = ImageDraw.Draw(mask)
     for stand in course.stands:
-        if stand.prop.mesh and stand.prop.shadow:
+        if stand.prop.mesh and stand.prop.shadow and not stand.prop.mass:
             for triangle in (ground_uvs(course, _outlines(course, stand)) * _SIZE).reshape(-1, 6).tolist():
                 pen.polygon(triangle, 255)
     picture = Image.new("RGBA", mask.size, "white")

@@ -1,0 +1,89 @@
+"""The championship's screens: the service before each stage, and the final table."""
+
+from collections.abc import Callable
+from functools import partial
+
+from engine.kits.racing import CAR_PARTS
+from engine.ui import Box, Canvas, Item, Menu, choice, widgets
+from games.rally.championship import REPAIR, REPAIR_MINUTES, YOU, Championship, Progress
+from games.rally.hud import draw_map
+from games.rally.match import RallyMatch
+from games.rally.menus import Scenic
+from games.rally.rules import ordinal
+from games.rally.spawning import spawn_showroom
+
+_EFFECTS = {"engine": "speed and acceleration", "steering": "grip and steering", "brakes": "braking"}
+
+
+def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
+    data, progress, race = game.data, game.progress, game.race
+    championship, track, road = data.championship, data.tracks[race.track], data.course(race).road
+    unlocked, minutes = championship.unlocked(progress.points.get(YOU, 0)), data.levels[race.difficulty].service
+
+    def about_car() -> str:
+        coming = next(
+            (
+                f"\nThe {data.cars[car].name} is yours at {points} points."
+                for car, points in championship.cars.items()
+                if car not in unlocked
+            ),
+            "",
+        )
+        return data.cars[progress.car].about + coming
+
+    def repair(part: str) -> None:
+        if not progress.repair(part, minutes):
+            game.app.screens.notify("There is no time left for that" if progress.harm(part) else "It needs no repair")
+
+    def state(part: str) -> str:
+        return f"{progress.harm(part):.0%} damaged" if progress.harm(part) else "Sound"
+
+    def about_repair(part: str) -> str:
+        job = f"{REPAIR_MINUTES} minutes mend {REPAIR:.0%}, and {max(minutes - progress.spent, 0)} are left."
+        return f"Damage costs {_EFFECTS[part]}, and stays with the car. {job}"
+
+    def aside(canvas: Canvas, room: Box) -> None:
+        box = canvas.area.place("top right", 200, 200)
+        draw_map(canvas, box, road)
+        if progress.stage:
+            _table(canvas, Box(box.x - 212, box.y, 200, 200), championship, progress)
+
+    length = f"{race.laps} laps" if race.laps > 1 else f"{road.lap / 1000:.1f} km"
+    items = [
+        Item("Start", start, track.about),
+        choice("Car", progress, "car", {data.cars[car].name: car for car in unlocked}, about_car),
+        *(
+            Item(f"Mend the {part}", partial(repair, part), partial(about_repair, part), partial(state, part))
+            for part in CAR_PARTS
+        ),
+    ]
+    subtitle = f"Stage {progress.stage + 1} of {len(championship.stages)} · {length} · {race.weather}"
+    menu = Scenic(game, track.name, items, subtitle, partial(spawn_showroom, seat=0))
+    menu.aside = aside
+    return menu
+
+
+def ending(game: RallyMatch) -> Menu:
+    championship, final = game.data.championship, game.progress_after(game.app.world)
+    place, (champion, _) = championship.place(final), championship.table(final)[0]
+
+    def aside(canvas: Canvas, room: Box) -> None:
+        _table(canvas, canvas.area.place("top right", 280, 230), championship, final)
+
+    words = f"You win on {final.points[YOU]} points." if place == 1 else f"{champion} takes the title."
+    items = [Item("Main menu", game.app.screens.pop, words), game.app.credits_item()]
+    title, scene = (
+        "Champion" if place == 1 else f"{ordinal(place)} overall",
+        game.scene(partial(spawn_showroom, seat=0)),
+    )
+    return Menu(
+        title, items, f"The championship, on {game.options.difficulty}", backdrop=scene, music=Scenic.MUSIC, aside=aside
+    )
+
+
+def _table(canvas: Canvas, box: Box, championship: Championship, progress: Progress) -> None:
+    table, inside = championship.table(progress), widgets.panel(canvas, box, "Points").inset(6, 0)
+    for place, (row, (name, points)) in enumerate(zip(inside.rows(len(table)), table), 1):
+        color = canvas.theme.accent if name == YOU else None
+        canvas.text(f"{place}.  {name}", row.at("left"), 18, color)
+        canvas.text(str(points), row.at("right"), 18, color, "right")
