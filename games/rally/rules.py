@@ -164,6 +164,8 @@ class RefereeSystem(System, after=AnnouncerSystem):
 
     def process(self, dt: float) -> None:
         world = self.world
+        if self.mode != "tag" and not any(racer.finished for _, racer in world.each(Racer)):
+            return
         if not world.find_resource(Outcome) and (outcome := self._tag() if self.mode == "tag" else self._race()):
             world.set_resource(outcome)
         over = world.find_resource(Outcome) is not None
@@ -174,8 +176,6 @@ class RefereeSystem(System, after=AnnouncerSystem):
 
     def _race(self) -> Outcome | None:
         world = self.world
-        if not any(racer.finished for _, racer in world.each(Racer)):
-            return None
         home = [racer for _, (_, racer) in world.query(Player, Racer) if racer.finished]
         if players := Players.of(world):
             over = len(home) == len(players) or time_left(world) <= 0

@@ -71,4 +71,4 @@ class ViewSystem(System, phase="input"):
             if any(seat.pressed("camera") for seat in seats_of(world, world.get(chase.target, Player))):
                 now = world.get(eye, View) if world.has(eye, View) else View()  # release 0.1.0 saved no View
                 view = View(VIEWS[(VIEWS.index(now.name) + 1) % len(VIEWS)], now.mirror)
-                set_view(world, eye, chase.target, view, split=camera.viewport[3] < 1)
+                set_view(world, eye, chase.target, view, split=camera.viewport.item(3) < 1)

@@ -68,7 +68,7 @@ def test_nothing_moves_before_the_countdown_ends():
     game.hold("accelerate")
     game.step(170)
     assert all(car.speed == 0 for _, car in game.world.each(Car))
-    assert {"1", "CHECK", "1/6", "LAP", "1/3", "4th", "Go", "Brake", "Steer", "KM/H"} <= set(game.texts())
+    assert {"1", "CHECK", "1/6", "LAP", "1/3", "4th", "KM/H"} <= set(game.texts())
     game.step(40)
     assert all(car.speed > 3 for _, car in game.world.each(Car))
 
@@ -92,7 +92,7 @@ def test_rain_doubles_the_braking_distance():
 
 def test_the_four_cars_handle_differently():
     game, results = started(mode="trial"), {}
-    for name in game.app.game.data.cars:
+    for name in ("marlin", "finch", "vandal", "bison"):
         game.app.set_options({"car": name})
         game.app.begin()
         game.world.resource(Race).start = 0.0
@@ -154,7 +154,7 @@ def test_two_players_have_a_view_and_keys_each():
     game.hold("accelerate_2")
     game.step(60)
     assert abs(mine(game, Car, 0).speed) < 0.5 and mine(game, Car, 1).speed > 8
-    assert game.texts().count("CHECK") == 2
+    assert game.texts().count("CHECK") == game.texts().count("Steer") == 2
     assert [view.pixels for view in game.app.canvas.views] == [(0, 0, 320, 120), (0, 120, 320, 120)]
 
 

@@ -97,6 +97,24 @@ def test_a_time_trial_keeps_its_time_and_ghost_and_can_be_watched_again(tmp_path
     assert paperclip(mode="trial", folder=tmp_path, weather="rain").app.game.options.ghost is None
 
 
+def test_a_bots_lap_is_not_kept_as_the_players_ghost(tmp_path):
+    game = paperclip(mode="trial", folder=tmp_path)
+    assert game.autoplay(64).won
+    game.choose("Play again")
+    assert game.world.get(game.world.first(Ghost), Ghost).best is None and not list(tmp_path.glob("*.ghost"))
+
+
+@pytest.mark.slow
+def test_a_users_road_from_point_to_point_is_one_run_whatever_the_laps():
+    game = paperclip(
+        {"loop": False, "pieces": "2" * 9 + "1111 222 3333" + "2" * 8, "jumps": [], "lakes": [], "scenery": []},
+        mode="trial",
+        laps=3,
+    )
+    assert "TO GO" in game.texts()
+    assert [label for label, _ in game.autoplay(30).lines][:2] == ["Lap 1", "Medal"]
+
+
 def test_starting_again_races_the_lap_just_driven():
     game, lap = paperclip(mode="trial"), read_file(GHOST, "rally", GhostLap)
     game.world.get(game.world.first(Ghost), Ghost).best = lap

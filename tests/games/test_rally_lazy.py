@@ -44,6 +44,34 @@ def test_a_driver_who_does_not_steer_runs_out_of_time(player, seed, track):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("every", [2, 30, 120])
+@pytest.mark.parametrize("track", [*TRACKS, "harmattan_run"])
+def test_tapping_back_to_the_road_gets_nobody_round_a_time_trial(track, every):
+    runner = begun(Rally(), 0, mode="trial", track=track, laps=1)
+
+    def tapping(world):
+        return {"accelerate": 1.0, "rescue": float(world.tick % every == 0)}
+
+    assert not play(runner, 90, tapping)
+    reached = mine(runner).rescued
+    assert not play(runner, 30, tapping) and mine(runner).rescued == reached < 900
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("way", ["none", "accelerate", "left", "brake", "rescue", "parked"])
+def test_the_lazy_ways_lose_the_first_stage_of_the_championship(way, seed):
+    runner = begun(Rally(), seed, progress={}, difficulty=("easy", "normal", "hard")[seed])
+    if way == "parked":  # in the way of all, a metre short of the finish
+        course = runner.game.data.course(runner.game.race)
+        put_on_road(runner.world, runner.world.first(Player), course, course.road.checkpoints[-1] - 1, 0.0)
+    player = {"none": holding(), "rescue": never_steering, "parked": holding("handbrake")}.get(way) or holding(way)
+    outcome = play(runner, 260, player)
+    assert (outcome.title, outcome.won) == ("Out of time", False)
+    assert runner.game.after_stage(runner.world) == runner.game.new_campaign()
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "track"), list(enumerate(TRACKS)))
 def test_parking_across_the_finish_holds_nobody_up_for_good(seed, track):
     runner = begun(Rally(), seed, track=track, laps=1)

@@ -56,13 +56,10 @@ class CarCameraSystem(System, phase="camera", before=CameraRigSystem):
             pace = min(max(car.speed, 0.0) / 14, 1.0)
             chase.swing = (0.12 * car.wheel - 0.85 * car.slip) * pace
             rig.slope += (footing.pitch - rig.slope) * 2.5 * dt
-            hillside = (
-                self.ground.height_at(*pose.position.tolist()[::2])
-                + 1.2
-                - world.get(chase.target, Transform).position[1]
-            )
-            height = max(rig.height - rig.slope * rig.distance, hillside if chase.settled else 0.0)
-            chase.offset, chase.look_at = (0.0, height, rig.distance), (0.0, rig.aim + 9 * rig.slope, -9.0)
+            (x, _, z), floor = pose.position.tolist(), world.get(chase.target, Transform).position.item(1)
+            hillside = self.ground.height_at(x, z) + 1.2 - floor if chase.settled else 0.0
+            chase.offset[:] = 0.0, max(rig.height - rig.slope * rig.distance, hillside), rig.distance
+            chase.look_at[:] = 0.0, rig.aim + 9 * rig.slope, -9.0
 
 
 @dataclass

@@ -163,6 +163,10 @@ class DriverSystem(EachSystem, phase="ai"):
     def __init__(self, road: Road) -> None:
         self.road, self.steps = road, (_take_the_wheel.given(road=road),)
 
+    def prepare(self) -> None:
+        super().prepare()
+        _slowest(self.road.line_curvatures, self.road.curvatures, 0, 1, 1.0, 1.0, 1.0)  # for `drive`
+
     def process(self, dt: float) -> None:
         world = self.world
         if world.tick % _RETHINK == 0:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import math3d
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 from engine.kits.racing.road import Road, smoothed
 from engine.kits.racing.track import Track
 
@@ -13,6 +13,21 @@ CELL = 6.0  # metres
 MARGIN = 170.0  # of ground beyond the road, on every side
 _JUMP_HEIGHT, _JUMP_LENGTH = 2.0, 11.0
 _WADE = 0.45  # no water is deeper than this
+
+
+@kernel
+def height_in(heights: Array, corner: Array, cell: float, x: float, z: float) -> float:
+    """`HeightField.height_at`, for other kernels."""
+    rows, columns = heights.shape
+    u, v = (
+        min(max((x - corner[0]) / cell, 0.0), columns - 1.000001),
+        min(max((z - corner[1]) / cell, 0.0), rows - 1.000001),
+    )
+    row, column = int(v), int(u)
+    u, v = u - column, v - row
+    near, far = heights[row, column], heights[row + 1, column + 1]
+    side = heights[row, column + 1] if u > v else heights[row + 1, column]
+    return float(near + (side - near) * max(u, v) + (far - side) * min(u, v))
 
 
 @dataclass(eq=False)
@@ -34,13 +49,7 @@ class HeightField:
 
     def height_at(self, x: float, z: float) -> float:
         """`height` for one place, which a `@system` can compile."""
-        rows, columns = self.heights.shape
-        column, u = divmod(min(max((x - self.corner[0]) / self.cell, 0.0), columns - 1.000001), 1)
-        row, v = divmod(min(max((z - self.corner[1]) / self.cell, 0.0), rows - 1.000001), 1)
-        i, j = int(row), int(column)
-        near, far = self.heights[i, j], self.heights[i + 1, j + 1]
-        side = self.heights[i, j + 1] if u > v else self.heights[i + 1, j]
-        return float(near + (side - near) * max(u, v) + (far - side) * min(u, v))
+        return height_in(self.heights, self.corner, self.cell, x, z)
 
     def place(self, points: Array, lift: float = 0.0) -> Array:
         """The (x, y, z) that is `lift` above the ground at each (x, z)."""

@@ -19,18 +19,19 @@ _GATE_SPAN = 18.0  # metres, as it is modelled
 _WALL_FAR = 160.0
 _WET = (0.84, 0.84, 0.88)  # multiplies the ground's colours
 
-_chunks: weakref.WeakKeyDictionary[Course, list[tuple[Array, str]]] = weakref.WeakKeyDictionary()
+_chunks: weakref.WeakKeyDictionary[Course, dict[bool, list[tuple[Array, str]]]] = weakref.WeakKeyDictionary()
 
 
 def spawn_course(world: World, course: Course, weather: Weather) -> None:
     """Spawn all that is seen of a course, and set the world's `Environment`."""
     world.set_resource(weather.over(course.country.light))
-    if course not in _chunks:
-        _chunks[course] = [
-            (place, register_mesh(f"ground {course.key} {n}", mesh))
-            for n, (place, mesh) in enumerate(ground_chunks(course))
+    made, wet = _chunks.setdefault(course, {}), bool(weather.spray and weather.view)
+    if wet not in made:
+        made[wet] = [
+            (place, register_mesh(f"{'wet ' * wet}ground {course.key} {n}", mesh))
+            for n, (place, mesh) in enumerate(ground_chunks(course, wet))
         ]
-    for place, mesh in _chunks[course]:
+    for place, mesh in made[wet]:
         world.spawn(Transform(place), Model(mesh, _WET if weather.spray else "white", shadow=False))
     if weather.spray:
         _spawn_puddles(world, course, weather)

@@ -83,12 +83,12 @@ class LoosePropSystem(EachSystem, phase="response"):
 
     def process(self, dt: float) -> None:
         world = self.world
+        if len(world.rows(LooseProp, Body)):
+            super().process(dt)
         cars, props = world.rows(Car, Body, Transform), world.rows(LooseProp, Transform)
         position, heading = world.columns(Transform).position, world.columns(Car).heading
         for car, prop, x, z in _touches(cars, props, position, heading, world.columns(LooseProp).radius).tolist():
             self._knock(world.ids.item(int(car)), world.ids.item(int(prop)), np.array([x, 0.0, z]))
-        if len(world.rows(LooseProp, Body)):
-            super().process(dt)
 
     def _knock(self, car: int, prop: int, away: Array) -> None:
         world = self.world

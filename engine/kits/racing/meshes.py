@@ -2,6 +2,8 @@
 
 # portable: ignore file, since this is only drawn
 
+from collections import defaultdict
+
 import numpy as np
 
 from engine import math3d
@@ -15,6 +17,8 @@ from engine.kits.racing.shade import ground_uvs, paint_shade
 SINK = 0.07  # the land is drawn this far under the ground's true height, which the road lies at
 _CHUNK = 200.0  # metres
 _FIELD = 66.0  # the width of a field
+_WATER = Material(roughness=0.14)
+_WET_ROAD = Material(roughness=0.3)
 _DASH = 2  # samples of road
 
 Facets = tuple[Array, Array]  # triangles (n, 3, 3), and an sRGB colour for each
@@ -65,16 +69,19 @@ def _road(course: Course, rng: np.random.Generator) -> Facets:
     return corners, colors[: len(corners)]
 
 
-def ground_chunks(course: Course) -> list[tuple[Array, Mesh]]:
+def ground_chunks(course: Course, wet: bool = False) -> list[tuple[Array, Mesh]]:
     """Each chunk's place and mesh. Its vertices are measured from that place, so that they stay exact far away."""
-    rng, material = np.random.default_rng(course.track.seed), Material(diffuse_map=paint_shade(course))
+    rng, matt = np.random.default_rng(course.track.seed), Material(diffuse_map=None if wet else paint_shade(course))
     land = _land(course, rng)
     # The road goes first, so that the land which it hides fails the depth test.
-    corners, colors = map(np.concatenate, zip(_road(course, rng), _water(course, land[0], rng), land))
-    cells = ((corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, 1 << 10)
-    chunks = []
-    for cell in np.unique(cells):
-        points = corners[cells == cell].reshape(-1, 3)
-        paint, uvs = np.repeat(colors[cells == cell].clip(0, 1), 3, axis=0), ground_uvs(course, points[:, ::2])
-        chunks.append((points[0], Mesh([Part.of(points - points[0], color=paint, uvs=uvs, material=material)])))
-    return chunks
+    layers = [(_road(course, rng), _WET_ROAD if wet else matt), (_water(course, land[0], rng), _WATER), (land, matt)]
+    places, parts = dict[int, Array](), defaultdict[int, list[Part]](list)
+    for (corners, colors), material in layers:
+        cells = ((corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, 1 << 10)
+        for cell in np.unique(cells).tolist():
+            points = corners[cells == cell].reshape(-1, 3)
+            paint, uvs = np.repeat(colors[cells == cell].clip(0, 1), 3, axis=0), ground_uvs(course, points[:, ::2])
+            parts[cell].append(
+                Part.of(points - places.setdefault(cell, points[0]), color=paint, uvs=uvs, material=material)
+            )
+    return [(places[cell], Mesh(parts[cell])) for cell in sorted(parts)]

@@ -6,11 +6,13 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import System, Vec3, World, code, rgba, row_of
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 from engine.kits.racing.car import Car, Footing
 from engine.kits.racing.course import Course
+from engine.kits.racing.ground import height_in
 from engine.kits.racing.suspension import AXLE, WHEELBASE
 from engine.kits.racing.weather import Weather
+from engine.math3d import compiled as m
 from engine.scene import AudioSource, Emitter, Jumped, Model, Parent, Transform
 
 _MARKS = 500  # then the oldest are used again
@@ -43,6 +45,52 @@ def fit_tyres(world: World, car: int) -> None:
         world.spawn_batch(_MARKS, Transform(), Model("plane", visible=False, shadow=False, far=90.0), SkidMark())
 
 
+@kernel
+def _skids(
+    cars: Array, speed: Array, slip: Array, surge: Array, gear: Array, throttle: Array, brake: Array, handbrake: Array,
+    grounded: Array, on_road: Array, wading: Array, looseness: Array, dustiness: Array,
+) -> tuple[Array, Array, Array]:  # fmt: skip
+    """For a tyre of each of these cars: its surface's number, how hard it skids, and the dust that it raises anyway."""
+    surface, skid, plume = np.empty(len(cars), np.int64), np.empty(len(cars)), np.empty(len(cars))
+    for n, car in enumerate(cars):
+        moving = min(abs(speed[car]) / 9, 1.0) * grounded[car]
+        sideways = (abs(slip[car]) - 0.45 * looseness[car]) * 4
+        locked = 1.0 if handbrake[car] else 0.7 * brake[car] * (speed[car] > 0)
+        spinning = throttle[car] if surge[car] > 7 and gear[car] == 1 and grounded[car] else 0.0
+        surface[n] = 2 if wading[car] else 1 if on_road[car] else 0
+        skid[n] = max(min(max(sideways, locked), 1.0) * moving, 0.6 * spinning)
+        plume[n] = dustiness[surface[n]] * moving * min(abs(speed[car]) / 30 + wading[car], 1.0)
+    return surface, skid, plume
+
+
+@kernel
+def _lay_marks(
+    tyres: Array, skid: Array, colors: Array, last: Array, pool: Array, laid: Array, tick: int,
+    position: Array, rotation: Array, scale: Array, visible: Array, tint: Array,
+    heights: Array, corner: Array, cell: float,
+) -> Array:  # fmt: skip
+    """Stretch the oldest marks from where each skidding tyre was to where it is. Returns their rows."""
+    marks, count = np.empty(len(tyres), np.int64), 0
+    for n, tyre in enumerate(tyres):
+        x, z = position[tyre, 0], position[tyre, 2]
+        start, end = m.vec(last, tyre), (x, height_in(heights, corner, cell, x, z) + _LIFT, z)
+        m.put(last, tyre, end)
+        way = m.sub(end, start)
+        length = m.length(way)
+        if skid[n] > _MARKING and 0.05 < length < _LONGEST_MARK and len(pool):
+            mark = pool[0]
+            for other in pool:
+                mark = other if laid[other] < laid[mark] else mark
+            laid[mark], visible[mark], marks[count], count = tick, True, mark, count + 1
+            for band in range(4):
+                tint[mark, band] = colors[n, band] * (skid[n] if band == 3 else 1.0)
+            raised = m.turn((0.0, 0.0, 0.0, 1.0), (m.atan2(way[1], m.hypot(way[0], way[2])), 0.0, 0.0))
+            m.put(position, mark, m.along(start, way, 0.5))
+            m.put_quat(rotation, mark, m.turn(raised, (0.0, m.atan2(-way[0], -way[2]), 0.0)))
+            scale[mark, 0], scale[mark, 2] = _MARK_WIDTH, length
+    return marks[:count]
+
+
 class TyreSystem(System, phase="late"):
     """Works each `Tyre`."""
 
@@ -61,37 +109,21 @@ class TyreSystem(System, phase="late"):
         rows = world.rows(Tyre, Parent, Emitter)
         car, footing, emitter, hum = (world.columns(cls) for cls in (Car, Footing, Emitter, AudioSource))
         cars = row_of(world.columns(Parent).entity[rows])
-        speed, surface = np.abs(car.speed[cars]), np.maximum(footing.on_road[cars], 2 * footing.wading[cars])
-        moving = np.minimum(speed / 9, 1.0) * footing.grounded[cars]
-        sideways = (np.abs(car.slip[cars]) - 0.45 * footing.looseness[cars]) * 4
-        locked = np.maximum(car.handbrake[cars], 0.7 * car.brake[cars] * (car.speed[cars] > 0))
-        spinning = car.throttle[cars] * (car.surge[cars] > 7) * (car.gear[cars] == 1) * footing.grounded[cars]
-        skid = np.maximum(np.minimum(np.maximum(sideways, locked), 1.0) * moving, 0.6 * spinning)
-
-        plume = self._dustiness[surface] * moving * np.minimum(speed / 30 + footing.wading[cars], 1.0)
+        surface, skid, plume = _skids(
+            cars, car.speed, car.slip, car.surge, car.gear, car.throttle, car.brake, car.handbrake,
+            footing.grounded, footing.on_road, footing.wading, footing.looseness, self._dustiness,
+        )  # fmt: skip
         emitter.effect[rows], emitter.tint[rows] = self._effects[surface], self._tints[surface]
         emitter.strength[rows] = np.maximum(skid, plume)
-        hum.sound[rows], hum.volume[rows], hum.pitch[rows] = (
-            self._sounds[surface],
-            0.4 * skid + 0.12 * plume,
-            0.85 + speed / 120,
-        )
-        self._mark(rows, skid, self._marks[surface])
+        hum.sound[rows], hum.volume[rows] = self._sounds[surface], 0.4 * skid + 0.12 * plume
+        hum.pitch[rows] = 0.85 + np.abs(car.speed[cars]) / 120
 
-    def _mark(self, rows: Array, skid: Array, colors: Array) -> None:
-        world, pose, last = self.world, self.world.columns(Transform), self.world.columns(Tyre).last
-        starts, ends = last[rows], self.ground.place(pose.position[rows, ::2], _LIFT)
-        last[rows] = ends
-        lengths = math3d.length(ends - starts)
-        marking = np.flatnonzero((skid > _MARKING) & (lengths > 0.05) & (lengths < _LONGEST_MARK))
-        if not len(marking):
-            return
-        pool, laid, model = world.rows(SkidMark), world.columns(SkidMark).laid, world.columns(Model)
-        marks, way = pool[np.argsort(laid[pool], kind="stable")[: len(marking)]], (ends - starts)[marking]
-        laid[marks], model.visible[marks], model.tint[marks] = world.tick, True, colors[marking]
-        model.tint[marks, 3] *= skid[marking]
-        pose.position[marks] = starts[marking] + way / 2
-        pose.rotation[marks] = math3d.euler(math3d.bearing(way), math3d.asin(way[:, 1] / lengths[marking]))
-        pose.scale[marks, 0], pose.scale[marks, 2] = _MARK_WIDTH, lengths[marking]
+        pose, model, ground = world.columns(Transform), world.columns(Model), self.ground
+        marks = _lay_marks(
+            rows, skid, self._marks[surface], world.columns(Tyre).last,
+            world.rows(SkidMark), world.columns(SkidMark).laid, world.tick,
+            pose.position, pose.rotation, pose.scale, model.visible, model.tint,
+            ground.heights, ground.corner, ground.cell,
+        )  # fmt: skip
         for mark in world.ids[marks].tolist():
             world.emit(Jumped(mark))

@@ -82,3 +82,16 @@ def test_a_rescue_goes_back_to_where_the_car_left_the_road_and_clear_of_others(r
     footing = world.get(car, Footing)
     assert footing.on_road and 40 < footing.along < 46
     assert world.get(other, Transform).position[::2] == pytest.approx(COURSE.road.at(50.0))
+
+
+def test_a_second_rescue_with_little_headway_goes_back_to_the_same_place():
+    course = oval(pieces="2" * 60 + "1" * 16 + "2" * 80 + "1" * 16 + "2" * 20)
+    world = circuit(course)
+    car, places = on_road(world, course, 0.0, 0.0, 0.0, Racer()), []
+    for along in (20.0, 60.0, 110.0, 130.0):
+        put_on_road(world, car, course, along, 0.0)
+        world.step()
+        world.get(car, Car).rescue = True
+        world.step()
+        places.append(world.get(car, Footing).along)
+    assert places == pytest.approx([20, 20, 20, 130], abs=0.1)
