@@ -39,9 +39,9 @@ class Fixture:
 
 @dataclass
 class Rival:
-    color: Color
     cars: tuple[CarName, CarName]  # for the first half, and the second
     driver: Driver
+    paint: Color | None = None  # tints the first of them
 
 
 @dataclass

@@ -14,7 +14,7 @@ class Rally(RallyMatch):
     """A rally through open country: against opponents, a ghost or a friend."""
 
     named_saves = True
-    lesson_place, lesson_offset = "bottom", (0.0, 0.0)
+    lesson_place, lesson_offset = "left", (0.0, 44.0)
     credits = (
         ("After Yaroze Rally, by", "Harvey Cotton"),
         ("His lecturer", "Peter Passmore"),

@@ -31,6 +31,8 @@ def draw_hud(canvas: Canvas, world: World, stage: Stage, number: int = 1) -> Non
     if names := Players.of(world):
         players = [entry for entry in players if entry[1][0].number == number]
         _name_tags(canvas, world, names, number)
+    elif len(world.rows(CarDamage)):
+        _rival_tags(canvas, world)
     margin, side = (canvas.margin, _PLATE) if len(players) == 1 else (canvas.margin * 0.6, 120.0)
     outcome = world.find_resource(Outcome)
     for entity, (player, car) in players:
@@ -92,6 +94,16 @@ def _name_tags(canvas: Canvas, world: World, names: dict[int, str], own: int) ->
         point, depth = canvas.project(pose.position + (0, 2.2, 0))
         if player.number != own and 4 < depth < 150:
             canvas.text(names[player.number], point, 18, livery.color, "bottom")
+
+
+def _rival_tags(canvas: Canvas, world: World) -> None:
+    """The name of the car that the player has to pass next."""
+    wanted = world.get(world.first(Player), Racer).place - 1
+    for _, (racer, pose, livery) in world.query(Racer, Transform, Livery):
+        if racer.place == wanted:
+            point, depth = canvas.project(pose.position + (0, 2.0, 0))
+            if 6 < depth < 70:
+                canvas.text(racer.name, point, 17, livery.color, "bottom")
 
 
 def draw_rain(canvas: Canvas, view: Box, weather: Weather, time: float, lean: float) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from engine.kits.racing import Handling
 from engine.ui import Box, Canvas, Item, Menu, choice, widgets
 from games.rally.data import MAX_LAPS, MODES
 from games.rally.hud import draw_map, draw_rain
@@ -45,6 +46,10 @@ class Scenic(Menu):
         super().draw(canvas)
 
 
+class _Title(Scenic):
+    ROW = 39.0  # so that its lines fit
+
+
 class Picker(Scenic):
     """Sets one of the game's options to the line that is selected. Each entry is a value's name and description."""
 
@@ -68,14 +73,16 @@ class Picker(Scenic):
 
 def title(game: RallyMatch) -> Menu:
     app = game.app
-    items = [Item("Race", partial(_modes, game), "Arcade, Time Trial, or two players."), *app.campaign.items()]
-    items += [*app.saves.load_items(), app.difficulty_item()]
-    items += [app.network_item(), *app.settings_items(), app.credits_item(), Item("Quit", app.quit)]
-    return Scenic(game, game.title, items, "Canada · England · Nigeria", spawn_parade)
+    *under_way, new = app.campaign.items()
+    new.hint = f"A championship of {len(game.data.championship.stages)} stages, with cars to win. {new.hint}"
+    items = [*under_way, Item("Race", partial(_modes, game), "Arcade, Time Trial, or two players."), new]
+    items += [*app.saves.load_items(), app.network_item(), *app.settings_items(), app.credits_item()]
+    return _Title(game, game.title, [*items, Item("Quit", app.quit)], "Canada · England · Nigeria", spawn_parade)
 
 
 def option_items(game: RallyMatch) -> list[Item]:
     return [
+        game.app.difficulty_item(),
         choice("Laps", game.options, "laps", range(1, MAX_LAPS + 1), "From the next race on."),
         choice("Gears", game.options, "gears", ("automatic", "manual"), "From the next race on."),
         choice("Camera", game.options, "camera", VIEWS, "The view with which a race starts."),
@@ -105,17 +112,19 @@ def _modes(game: RallyMatch) -> None:
     game.app.screens.push(Picker(game, "Mode", "mode", MODES, partial(_cars, game, 0)))
 
 
+def draw_handling(canvas: Canvas, box: Box, handling: Handling) -> None:
+    cells = [cell for row in widgets.panel(canvas, box).inset(6, 0).rows(2) for cell in row.columns(3, 18)]
+    for cell, (label, (field, empty, full)) in zip(cells, _BARS.items()):
+        share = (getattr(handling, field) - empty) / (full - empty)
+        widgets.bar(canvas, cell.place("bottom", cell.w, 7, dy=-8), share, label=label)
+
+
 def _cars(game: RallyMatch, seat: int) -> None:
     options, seats = game.options, len(game.options.cars)
     scene = partial(spawn_showroom, seat=seat)
 
     def bars(canvas: Canvas, room: Box) -> None:
-        handling = game.data.cars[options.cars[seat]].handling
-        inside = widgets.panel(canvas, canvas.area.place("top right", 400, 104)).inset(6, 0)
-        cells = [cell for row in inside.rows(2) for cell in row.columns(3, 18)]
-        for cell, (label, (field, empty, full)) in zip(cells, _BARS.items()):
-            share = (getattr(handling, field) - empty) / (full - empty)
-            widgets.bar(canvas, cell.place("bottom", cell.w, 7, dy=-8), share, label=label)
+        draw_handling(canvas, canvas.area.place("top right", 400, 104), game.data.cars[options.cars[seat]].handling)
 
     entries = {key: (car.name, car.about) for key, car in game.data.cars.items()}
     locked = {

@@ -8,7 +8,7 @@ from engine.ui import Box, Canvas, Item, Menu, choice, widgets
 from games.rally.championship import REPAIR, REPAIR_MINUTES, YOU, Championship, Progress
 from games.rally.hud import draw_map
 from games.rally.match import RallyMatch
-from games.rally.menus import Scenic
+from games.rally.menus import Scenic, draw_handling
 from games.rally.rules import ordinal
 from games.rally.spawning import spawn_showroom
 
@@ -18,7 +18,10 @@ _EFFECTS = {"engine": "speed and acceleration", "steering": "grip and steering",
 def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
     data, progress, race = game.data, game.progress, game.race
     championship, track, road = data.championship, data.tracks[race.track], data.course(race).road
-    unlocked, minutes = championship.unlocked(progress.points.get(YOU, 0)), data.levels[race.difficulty].service
+    unlocked = championship.unlocked(progress.points.get(YOU, 0))
+
+    def minutes() -> int:
+        return data.levels[game.options.difficulty].service
 
     def about_car() -> str:
         coming = next(
@@ -32,19 +35,22 @@ def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
         return data.cars[progress.car].about + coming
 
     def repair(part: str) -> None:
-        if not progress.repair(part, minutes):
+        if not progress.repair(part, minutes()):
             game.app.screens.notify("There is no time left for that" if progress.harm(part) else "It needs no repair")
 
     def state(part: str) -> str:
-        return f"{progress.harm(part):.0%} damaged" if progress.harm(part) else "Sound"
+        return f"{progress.harm(part):.0%} damaged" if progress.harm(part) else "Undamaged"
 
     def about_repair(part: str) -> str:
-        job = f"{REPAIR_MINUTES} minutes mend {REPAIR:.0%}, and {max(minutes - progress.spent, 0)} are left."
-        return f"Damage costs {_EFFECTS[part]}, and stays with the car. {job}"
+        return f"Damage costs {_EFFECTS[part]}, and stays with the car. {REPAIR_MINUTES} minutes mend {REPAIR:.0%}."
+
+    def time_left() -> str:
+        return f"{max(minutes() - progress.spent, 0)} minutes left"
 
     def aside(canvas: Canvas, room: Box) -> None:
         box = canvas.area.place("top right", 200, 200)
         draw_map(canvas, box, road)
+        draw_handling(canvas, canvas.area.place("bottom right", 412, 104, dy=-44), data.cars[progress.car].handling)
         if progress.stage:
             _table(canvas, Box(box.x - 212, box.y, 200, 200), championship, progress)
 
@@ -52,11 +58,18 @@ def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
     items = [
         Item("Start", start, track.about),
         choice("Car", progress, "car", {data.cars[car].name: car for car in unlocked}, about_car),
-        *(
-            Item(f"Mend the {part}", partial(repair, part), partial(about_repair, part), partial(state, part))
-            for part in CAR_PARTS
-        ),
     ]
+    if progress.stage:
+        items.append(
+            Item(
+                "Mend the worst", lambda: progress.repair_worst(minutes()), "Uses all the time that is left.", time_left
+            )
+        )
+        items += [
+            Item(part.title(), partial(repair, part), partial(about_repair, part), partial(state, part))
+            for part in CAR_PARTS
+        ]
+    items.append(game.app.difficulty_item())
     subtitle = f"Stage {progress.stage + 1} of {len(championship.stages)} · {length} · {race.weather}"
     menu = Scenic(game, track.name, items, subtitle, partial(spawn_showroom, seat=0))
     menu.aside = aside

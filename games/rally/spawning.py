@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from engine import Camera, Model, Transform, World
+from engine import Camera, Color, Model, Transform, World
 from engine.input import Players
 from engine.kits.racing import (
     CAR_PARTS,
@@ -20,7 +20,7 @@ from engine.kits.racing import (
     spawn_car,
     spawn_course,
 )
-from engine.scene import AudioSource, Emitter
+from engine.scene import AudioSource, Emitter, Parent
 from games.rally.championship import YOU, Progress
 from games.rally.data import LONG_LATENESS, Catalogue, Options
 from games.rally.rules import Lateness, Livery, Player
@@ -93,6 +93,13 @@ def _spawn_single_race(world: World, data: Catalogue, options: Options) -> None:
             world.spawn(Transform(), look, Ghost(car, options.ghost))
 
 
+def _paint(world: World, car: int, mesh: str, color: Color) -> None:
+    world.get(car, Livery).color = color
+    for _, (link, model) in world.query(Parent, Model):
+        if link.entity == car and model.mesh == mesh:
+            model.tint = color
+
+
 def _spawn_stage(world: World, data: Catalogue, options: Options, progress: Progress) -> None:
     """Every car can be damaged, and the player's starts as the last stage and the service left it."""
     championship, road, level = data.championship, data.course(options).road, data.levels[options.difficulty]
@@ -103,7 +110,8 @@ def _spawn_stage(world: World, data: Catalogue, options: Options, progress: Prog
             car = _car(
                 world, data, options, model, place, Racer(name), level.opponent(rival.driver), CarDamage(), smoke
             )
-            world.get(car, Livery).color = rival.color
+            if rival.paint and model == rival.cars[0]:
+                _paint(world, car, data.cars[model].mesh, rival.paint)
         else:
             damage = CarDamage(frailty=level.frailty)
             car = _car(world, data, options, progress.car, place, Racer(name), Player(), damage, smoke)

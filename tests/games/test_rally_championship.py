@@ -61,7 +61,7 @@ def test_a_stage_leaves_points_damage_and_a_prize_which_are_all_there_at_the_nex
     again.choose("Continue")
     assert again.screen == "Whiteout Pass" and "50% damaged" in again.texts()
     for _ in range(5):  # the last finds no time left
-        again.choose("Mend the engine")
+        again.choose("Engine")
     again.choose("Start")
     car = again.world.first(Player)
     assert again.world.get(car, CarDamage).engine == pytest.approx(0.1)
