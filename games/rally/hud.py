@@ -103,7 +103,9 @@ def _rival_tags(canvas: Canvas, world: World) -> None:
         if racer.place == wanted:
             point, depth = canvas.project(pose.position + (0, 2.0, 0))
             if 6 < depth < 70:
-                canvas.text(racer.name, point, 17, livery.color, "bottom")
+                box = Box(*point.tolist(), 0, 0).place("bottom", canvas.measure(racer.name, 16) + 16, 22, dy=-4)
+                canvas.rect(box, canvas.theme.panel, radius=6)
+                canvas.text(racer.name, box.at(), 16, livery.color, "center")
 
 
 def draw_rain(canvas: Canvas, view: Box, weather: Weather, time: float, lean: float) -> None:

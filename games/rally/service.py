@@ -38,6 +38,10 @@ def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
         if not progress.repair(part, minutes()):
             game.app.screens.notify("There is no time left for that" if progress.harm(part) else "It needs no repair")
 
+    def repair_worst() -> None:
+        repair(max(CAR_PARTS, key=progress.harm))  # which says why, if nothing can be done
+        progress.repair_worst(minutes())
+
     def state(part: str) -> str:
         return f"{progress.harm(part):.0%} damaged" if progress.harm(part) else "Undamaged"
 
@@ -60,11 +64,7 @@ def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
         choice("Car", progress, "car", {data.cars[car].name: car for car in unlocked}, about_car),
     ]
     if progress.stage:
-        items.append(
-            Item(
-                "Mend the worst", lambda: progress.repair_worst(minutes()), "Uses all the time that is left.", time_left
-            )
-        )
+        items.append(Item("Mend the worst", repair_worst, "Uses all the time that is left.", time_left))
         items += [
             Item(part.title(), partial(repair, part), partial(about_repair, part), partial(state, part))
             for part in CAR_PARTS

@@ -32,7 +32,8 @@ def _sign() -> Shape:
     return (box((1.3, 0.95, 0.06), RED, 0.25) + chevron).moved(y=1.75) + box((0.1, 1.8, 0.1), BLACK).moved(0, 0.5, 0.08)
 
 
-def _person(rng: np.random.Generator) -> Shape:
+def _person(rng: np.random.Generator) -> tuple[Shape, Shape]:
+    """From near, and from afar."""
     coat = str(rng.choice([RED, "#2f6fd8", "#ffc02e", WHITE, "#2aa66a", "#f07830", "#8a4fc0"]))
     skin = str(rng.choice(["#f0c4a0", "#c88c60", "#7a4c30", "#5a3622"]))
     body = (
@@ -41,12 +42,19 @@ def _person(rng: np.random.Generator) -> Shape:
         + spire(0.3, 1.45, 1.52, 4, coat)
     )
     arm = strut((0.27, 1.4, 0), (0.48, 1.95 if rng.random() < 0.4 else 0.9, -0.1), 0.07, coat, sides=3)
-    return body + arm.paired() + lathe([(0, 1.48), (0.17, 1.66), (0, 1.86)], 5, skin)
+    afar = (
+        spire(0.2, -0.2, 0.85, 3, "#30384c", 0.28)
+        + spire(0.34, 0.85, 1.5, 3, coat, 0.34)
+        + spire(0.24, 1.5, 1.95, 3, skin)
+    )
+    return body + arm.paired() + lathe([(0, 1.48), (0.17, 1.66), (0, 1.86)], 5, skin), afar
 
 
-def _crowd(rng: np.random.Generator) -> Shape:
+def _crowd(rng: np.random.Generator) -> list[Shape]:
+    """At each level of detail."""
     places = [(x + rng.uniform(-0.3, 0.3), 0, rng.uniform(-0.9, 0.9)) for x in np.linspace(-3.6, 3.6, 9)]
-    return sum((_person(rng).turned(rng.uniform(-30, 30)).moved(*place) for place in places), Shape())
+    people = [(_person(rng), rng.uniform(-30, 30), place) for place in places]
+    return [sum((levels[n].turned(turn).moved(*place) for levels, turn, place in people), Shape()) for n in (0, 1)]
 
 
 def _tent() -> Shape:
@@ -97,10 +105,10 @@ def generate(folder: Path) -> None:
     save_model(folder / "blocks.glb", blocks[0] + blocks[1])
     for number in range(1, 6):
         save_model(folder / f"gate{number}.glb", _gate(RED, lettering(f"CHECK {number}", 1.0, WHITE, 0.4)))
+    save_model(folder / "crowd.glb", *_crowd(rng))
     for name, model in {
         "finish": _finish(),
         "sign": _sign(),
-        "crowd": _crowd(rng),
         "tent": _tent(),
         "flag": _flag(),
         "start": _gate("#1a9452", lettering("START", 1.0, WHITE, 0.4)),

@@ -16,6 +16,7 @@ from engine.kits.racing.weather import Weather
 from engine.scene import Model, Sprite, Transform
 
 _GATE_SPAN = 18.0  # metres, as it is modelled
+_GROUND_DETAIL = 1.6  # a chunk is simpler from about 220 m to its middle
 _WALL_FAR = 160.0
 _WET = (0.84, 0.84, 0.88)  # multiplies the ground's colours
 
@@ -32,7 +33,9 @@ def spawn_course(world: World, course: Course, weather: Weather) -> None:
             for n, (place, mesh) in enumerate(ground_chunks(course, wet))
         ]
     for place, mesh in made[wet]:
-        world.spawn(Transform(place), Model(mesh, _WET if weather.spray else "white", shadow=False))
+        world.spawn(
+            Transform(place), Model(mesh, _WET if weather.spray else "white", shadow=False, detail=_GROUND_DETAIL)
+        )
     if weather.spray:
         _spawn_puddles(world, course, weather)
     _spawn_walls(world, course)

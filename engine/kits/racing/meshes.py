@@ -2,8 +2,6 @@
 
 # portable: ignore file, since this is only drawn
 
-from collections import defaultdict
-
 import numpy as np
 
 from engine import math3d
@@ -11,11 +9,15 @@ from engine.content import Material, Mesh, Part, grid_faces
 from engine.ecs import rgba
 from engine.kernel import Array
 from engine.kits.racing.course import Course
-from engine.kits.racing.ground import ease_in, waves
+from engine.kits.racing.ground import CELL, ease_in, waves
 from engine.kits.racing.shade import ground_uvs, paint_shade
 
 SINK = 0.07  # the land is drawn this far under the ground's true height, which the road lies at
-_CHUNK = 200.0  # metres
+_BLOCKS = 16  # along a chunk's side; a block is two cells by two
+_CHUNK = 2 * _BLOCKS * CELL
+_ROUGH = 0.6  # metres by which simpler land may stray from the true
+_CLEAR = 14.0  # metres from the road's edge to the middle of a block that may be made simpler
+_ROW = 1 << 10  # more chunks than lie in any row
 _FIELD = 66.0  # the width of a field
 _WATER = Material(roughness=0.14)
 _WET_ROAD = Material(roughness=0.3)
@@ -46,6 +48,38 @@ def _land(course: Course, rng: np.random.Generator) -> Facets:
     return corners, _mixed(colors, rgba(country.rock), bare) * rng.uniform(0.975, 1.025, (len(colors), 1))
 
 
+def _far_land(course: Course, land: Facets) -> Facets:
+    """The land with two triangles in place of eight, in each block that is smooth, dry and clear of the road.
+
+    Blocks at a chunk's edge keep their eight, so that it meets its neighbours at either level of detail.
+    """
+    ground = course.ground
+    points, (rows, columns) = ground.place(ground.points, -SINK), (np.array(ground.heights.shape) - 1) // 2
+    whole = points[: 2 * rows + 1, : 2 * columns + 1]
+    posts, middles = whole[::2, ::2], whole[1::2, 1::2]
+    stray = np.abs((posts[:-1, :-1] + posts[1:, 1:])[..., 1] / 2 - middles[..., 1])
+    away = np.abs(course.road.locate(middles.reshape(-1, 3)[:, ::2])[1]).reshape(rows, columns) - course.road.width / 2
+    inner = [~np.isin(np.arange(count) % _BLOCKS, (0, _BLOCKS - 1)) for count in (rows, columns)]
+    simple = (stray < _ROUGH) & (away > _CLEAR) & (middles[..., 1] > course.water + 0.7) & np.outer(*inner)
+
+    # Straighten each simple block's edges, so that no crack opens between it and a block that is not.
+    beside, below = np.pad(simple, ((0, 0), (1, 1))), np.pad(simple, ((1, 1), (0, 0)))
+    down, across = beside[:, :-1] | beside[:, 1:], below[:-1] | below[1:]
+    whole[1::2, ::2][down] = ((posts[:-1] + posts[1:]) / 2)[down]
+    whole[::2, 1::2][across] = ((posts[:, :-1] + posts[:, 1:]) / 2)[across]
+
+    cells = np.array(ground.heights.shape) - 1
+    replaced = np.zeros(cells, bool)
+    replaced[: 2 * rows, : 2 * columns] = simple.repeat(2, axis=0).repeat(2, axis=1)
+    kept, merged = ~replaced.ravel().repeat(2), simple.ravel().repeat(2)
+    fine = points.reshape(-1, 3)[grid_faces(*ground.heights.shape)[kept]]
+    coarse = posts.reshape(-1, 3)[grid_faces(rows + 1, columns + 1)[merged]]
+    blended = (
+        land[1].reshape(*cells, 2, 3)[: 2 * rows, : 2 * columns].reshape(rows, 2, columns, 2, 2, 3).mean(axis=(1, 3))
+    )
+    return np.concatenate([fine, coarse]), np.concatenate([land[1][kept], blended.reshape(-1, 3)[merged]])
+
+
 def _water(course: Course, land: Array, rng: np.random.Generator) -> Facets:
     corners = land[land[..., 1].min(axis=1) < course.water].copy()
     corners[..., 1] = course.water
@@ -74,14 +108,27 @@ def ground_chunks(course: Course, wet: bool = False) -> list[tuple[Array, Mesh]]
     rng, matt = np.random.default_rng(course.track.seed), Material(diffuse_map=None if wet else paint_shade(course))
     land = _land(course, rng)
     # The road goes first, so that the land which it hides fails the depth test.
-    layers = [(_road(course, rng), _WET_ROAD if wet else matt), (_water(course, land[0], rng), _WATER), (land, matt)]
-    places, parts = dict[int, Array](), defaultdict[int, list[Part]](list)
-    for (corners, colors), material in layers:
-        cells = ((corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, 1 << 10)
-        for cell in np.unique(cells).tolist():
-            points = corners[cells == cell].reshape(-1, 3)
-            paint, uvs = np.repeat(colors[cells == cell].clip(0, 1), 3, axis=0), ground_uvs(course, points[:, ::2])
-            parts[cell].append(
-                Part.of(points - places.setdefault(cell, points[0]), color=paint, uvs=uvs, material=material)
-            )
-    return [(places[cell], Mesh(parts[cell])) for cell in sorted(parts)]
+    layers = [(_road(course, rng), _WET_ROAD if wet else matt), (_water(course, land[0], rng), _WATER)]
+    shared = [_cut(course, *layer) for layer in layers]
+    near, far = _cut(course, land, matt), _cut(course, _far_land(course, land), matt)
+    chunks = []
+    for cell in near:
+        parts = [layer[cell] for layer in shared if cell in layer]
+        chunks.append((_place(course, cell), Mesh([*parts, near[cell]], [Mesh([*parts, far[cell]])])))
+    return chunks
+
+
+def _place(course: Course, cell: int) -> Array:
+    row, column = divmod(cell, _ROW)
+    return np.insert(course.ground.corner + np.array([column, row]) * _CHUNK, 1, 0.0)
+
+
+def _cut(course: Course, facets: Facets, material: Material) -> dict[int, Part]:
+    """A part for each chunk that has any of the facets, by the chunk's number."""
+    (corners, colors), parts = facets, {}
+    cells = ((corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, _ROW)
+    for cell in np.unique(cells).tolist():
+        points = corners[cells == cell].reshape(-1, 3)
+        paint, uvs = np.repeat(colors[cells == cell].clip(0, 1), 3, axis=0), ground_uvs(course, points[:, ::2])
+        parts[cell] = Part.of(points - _place(course, cell), color=paint, uvs=uvs, material=material)
+    return parts

@@ -37,6 +37,21 @@ def test_what_is_drawn_is_what_is_driven_on():
     assert (np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 1] > 0).all()
 
 
+def test_far_ground_has_fewer_triangles_and_keeps_close_to_the_true_with_no_cracks():
+    course = oval(hills=30.0)
+    chunks = ground_chunks(course)
+    near, far = (np.concatenate([place + [mesh, *mesh.levels][n].triangles for place, mesh in chunks]) for n in (0, 1))
+    areas = [
+        np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 1].sum() for corners in (near, far)
+    ]
+    middles = far.mean(axis=1)
+    assert len(far) < 0.75 * len(near) and areas[1] == pytest.approx(areas[0])
+    assert np.abs(course.ground.height(middles[:, ::2]) - middles[:, 1]).max() < 1
+    heights = {(x, z): y for x, y, z in far.reshape(-1, 3).round(4).tolist()}
+    for x, y, z in ((far + np.roll(far, 1, axis=1)) / 2).reshape(-1, 3).round(4).tolist():
+        assert abs(heights.get((x, z), y) - y) < 1e-3
+
+
 def test_the_road_climbs_hills_but_is_level_across():
     course = oval(hills=30.0)
     left, right = (course.ground.height(course.road.at(course.road.alongs, aside)) for aside in (-4, 4))
