@@ -23,6 +23,7 @@ class Level:
     erratic: Unsigned
     frailty: Unsigned
     service: Count  # minutes
+    upgrade: Count  # the stage, from 1, in which rivals take their second cars
 
     def opponent(self, driver: Driver) -> Driver:
         return replace(driver, daring=driver.daring * self.daring, erratic=driver.erratic * self.erratic)
@@ -39,7 +40,7 @@ class Fixture:
 
 @dataclass
 class Rival:
-    cars: tuple[CarName, CarName]  # for the first half, and the second
+    cars: tuple[CarName, CarName]  # before the difficulty's `upgrade`, and from then on
     driver: Driver
     paint: Color | None = None  # tints the first of them
 

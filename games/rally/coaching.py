@@ -15,7 +15,7 @@ _SETTLED = 25.0  # seconds into a race, before which only the pedals and the whe
 def tune_for(world: World) -> str:
     """The fast one plays while a rival is close, up to the last checkpoint of a race, and all through tag."""
     race = world.resource(Race)
-    if race.clock(world) < 0 or world.find_resource(Outcome):
+    if race.clock(world) < 0 or world.find_resource(Outcome) is not None:
         return CALM
     for _, (_, mine) in world.query(Player, Racer):
         close = sum(abs(racer.progress - mine.progress) < _DUEL for _, racer in world.each(Racer)) > 1

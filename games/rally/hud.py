@@ -99,13 +99,13 @@ def _name_tags(canvas: Canvas, world: World, names: dict[int, str], own: int) ->
 def _rival_tags(canvas: Canvas, world: World) -> None:
     """The name of the car that the player has to pass next."""
     wanted = world.get(world.first(Player), Racer).place - 1
-    for _, (racer, pose, livery) in world.query(Racer, Transform, Livery):
+    for _, (racer, pose) in world.query(Racer, Transform):
         if racer.place == wanted:
             point, depth = canvas.project(pose.position + (0, 2.0, 0))
             if 6 < depth < 70:
-                box = Box(*point.tolist(), 0, 0).place("bottom", canvas.measure(racer.name, 16) + 16, 22, dy=-4)
+                box = Box(point[0], point[1], 0, 0).place("bottom", canvas.measure(racer.name, 16) + 16, 22, dy=-4)
                 canvas.rect(box, canvas.theme.panel, radius=6)
-                canvas.text(racer.name, box.at(), 16, livery.color, "center")
+                canvas.text(racer.name, box.at(), 16, None, "center")
 
 
 def draw_rain(canvas: Canvas, view: Box, weather: Weather, time: float, lean: float) -> None:
@@ -123,7 +123,7 @@ def draw_map(canvas: Canvas, box: Box, road: Road) -> None:
     start, finish = _on_map(box, road, road.at(np.array([road.start, road.start + road.lap])))
     canvas.line(start - (6, 0), start + (6, 0), None, 2.5)
     if not road.loop:
-        canvas.rect(Box(*(finish - 4).tolist(), 8, 8))
+        canvas.rect(Box(finish[0] - 4, finish[1] - 4, 8, 8))
 
 
 def _on_map(box: Box, road: Road, places: Array) -> Array:

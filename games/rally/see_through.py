@@ -15,7 +15,7 @@ from engine.scene import ChaseCamera, Parent, Sprite
 
 COMMON, ONLOOKER = 1, 2  # the layer of all that is solid to everyone; and that of mirrors and replays
 _EVERY = 3  # ticks
-_CLOSE = 0.93  # of the way from a camera to its own car
+_CLOSE = 0.88  # of the way from a camera to its own car
 _CLOSEST, _FURTHEST = 5.2, 10.0  # metres; the limits of what counts as close
 _OPACITIES = 0.12, 0.5  # at the camera, and where it starts to be close
 

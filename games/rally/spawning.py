@@ -26,7 +26,7 @@ from games.rally.data import LONG_LATENESS, Catalogue, Options
 from games.rally.rules import Lateness, Livery, Player
 from games.rally.see_through import layers_of, spawn_twin
 from games.rally.tag import Tagger
-from games.rally.views import View, set_view
+from games.rally.views import BONNET, View, set_view
 
 Scene = Callable[[World, Catalogue, Options], None]
 _HEAD_START = 30.0  # metres, in tag
@@ -104,9 +104,9 @@ def _spawn_stage(world: World, data: Catalogue, options: Options, progress: Prog
     """Every car can be damaged, and the player's starts as the last stage and the service left it."""
     championship, road, level = data.championship, data.course(options).road, data.levels[options.difficulty]
     for slot, name in enumerate(championship.grid(progress)):
-        place, smoke = grid_place(road, slot), Emitter("engine_smoke", 0.0, (0.0, 0.95, -1.2), far=90.0)
+        place, smoke = grid_place(road, slot), Emitter("engine_smoke", 0.0, BONNET, far=90.0)
         if rival := championship.rivals.get(name):
-            model = rival.cars[progress.stage >= len(championship.stages) // 2]
+            model = rival.cars[progress.stage + 1 >= level.upgrade]
             car = _car(
                 world, data, options, model, place, Racer(name), level.opponent(rival.driver), CarDamage(), smoke
             )

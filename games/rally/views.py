@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from engine import Camera, System, Transform, World, math3d
 from engine.content import render_texture
 from engine.kits.racing import CarCamera
-from engine.scene import ChaseCamera, Parent
+from engine.scene import ChaseCamera, Emitter, Parent
 from games.rally.rules import Player, seats_of
 from games.rally.see_through import COMMON, ONLOOKER
 
@@ -17,6 +17,7 @@ _RIGS = {
     "bonnet": (CarCamera(58.0, 1.42, -0.55, 0.75), CarCamera(40.0, 1.42, -0.55, 0.6)),
 }
 VIEWS = tuple(_RIGS)
+BONNET, _BOOT = (0.0, 0.95, -1.2), (0.0, 0.6, 0.4)  # places on a car
 MIRROR_SIZE = 336, 88  # pixels
 _MIRROR_FOV, _MIRROR_FAR = 23.0, 110.0
 
@@ -59,6 +60,8 @@ def set_view(world: World, eye: int, car: int, view: View, split: bool) -> None:
     chase = ChaseCamera(car, lag=0.03) if name == "bonnet" else ChaseCamera(car, lag=0.2, upright=True)
     world.add(eye, view, rig, chase)
     world.get(eye, Camera).fov = rig.fov
+    if world.has(car, Emitter):  # a damaged engine's smoke must not rise through the lens
+        world.get(car, Emitter).offset = _BOOT if name == "bonnet" else BONNET
     _fit_mirror(world, eye, car, view.mirror in ("always", name))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine import Playtest, Transform
+from engine import Model, Playtest, Transform
 from engine.kits.racing import Ghost, GhostLap, Race
 from engine.kits.racing.cameras import Director
 from engine.runner.replays import Replay
@@ -130,6 +130,22 @@ def test_a_race_against_a_stored_ghost_replays_without_it(tmp_path):
     assert game.world.get(game.world.first(Ghost), Transform).position[2] < 0
     write_file(tmp_path / "race.replay", "rally", Replay("test", [game.app.round]))
     assert report(tmp_path, "--replay", tmp_path / "race.replay")["state_hash"] == game.world.state_hash()
+
+
+def test_the_ground_of_an_old_save_lies_where_todays_does(tmp_path):
+    def chunks(world):
+        models = world.query(Model, Transform)
+        return {
+            model.mesh: pose.position.round(3).tolist()
+            for _, (model, pose) in models
+            if model.mesh.startswith("ground")
+        }
+
+    shutil.copy(SAMPLES.parent / "release/0.1.0/files/rally/quick.save", tmp_path)
+    game = Playtest(Rally(), folder=tmp_path)
+    today = chunks(game.world)
+    game.app.load()
+    assert game.until(lambda: game.app.round.snapshot, 2) and chunks(game.world) == today
 
 
 def test_a_damaged_ghost_is_set_aside(tmp_path, capsys):

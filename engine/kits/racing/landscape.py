@@ -1,11 +1,12 @@
 """Puts a course into a world: its ground, barriers, gates, scenery and sky."""
 
 import weakref
+from typing import Any
 
 import numpy as np
 
 from engine import math3d
-from engine.content import register_mesh
+from engine.content import Mesh, register_mesh
 from engine.ecs import World, rgba
 from engine.kernel import Array
 from engine.kits.racing.course import Course
@@ -20,7 +21,7 @@ _GROUND_DETAIL = 1.6  # a chunk is simpler from about 220 m to its middle
 _WALL_FAR = 160.0
 _WET = (0.84, 0.84, 0.88)  # multiplies the ground's colours
 
-_chunks: weakref.WeakKeyDictionary[Course, dict[bool, list[tuple[Array, str]]]] = weakref.WeakKeyDictionary()
+_chunks: weakref.WeakKeyDictionary[Course, dict[bool, list[tuple[Array, Mesh]]]] = weakref.WeakKeyDictionary()
 
 
 def spawn_course(world: World, course: Course, weather: Weather) -> None:
@@ -28,11 +29,9 @@ def spawn_course(world: World, course: Course, weather: Weather) -> None:
     world.set_resource(weather.over(course.country.light))
     made, wet = _chunks.setdefault(course, {}), bool(weather.spray and weather.view)
     if wet not in made:
-        made[wet] = [
-            (place, register_mesh(f"{'wet ' * wet}ground {course.key} {n}", mesh))
-            for n, (place, mesh) in enumerate(ground_chunks(course, wet))
-        ]
-    for place, mesh in made[wet]:
+        made[wet] = ground_chunks(course, wet)
+    for n, (place, chunk) in enumerate(made[wet]):
+        mesh = register_mesh(f"ground {course.key} {n}", chunk)
         world.spawn(
             Transform(place), Model(mesh, _WET if weather.spray else "white", shadow=False, detail=_GROUND_DETAIL)
         )
@@ -73,7 +72,7 @@ def _spawn_stand(world: World, course: Course, stand: Stand, weather: Weather) -
     prop, count = stand.prop, len(stand.places)
     pose = Transform(course.ground.place(stand.places, -SINK), math3d.euler(stand.headings), stand.scales)
     if prop.mass:
-        radii = prop.radius * stand.scales[:, 1]
+        radii: Any = prop.radius * stand.scales[:, 1]
         pose.position = course.ground.place(stand.places) + np.outer(radii, (0, 1, 0))
         look = Model(prop.mesh, stand.tints, shadow=prop.shadow, far=prop.far, detail=prop.detail)
         world.spawn_batch(count, pose, look, LooseProp(radii, prop.mass))

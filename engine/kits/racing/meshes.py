@@ -2,6 +2,8 @@
 
 # portable: ignore file, since this is only drawn
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine import math3d
@@ -13,11 +15,9 @@ from engine.kits.racing.ground import CELL, ease_in, waves
 from engine.kits.racing.shade import ground_uvs, paint_shade
 
 SINK = 0.07  # the land is drawn this far under the ground's true height, which the road lies at
-_BLOCKS = 16  # along a chunk's side; a block is two cells by two
-_CHUNK = 2 * _BLOCKS * CELL
+_CHUNK = 200.0  # metres; saves hold the chunks' numbers and places, so neither may change
 _ROUGH = 0.6  # metres by which simpler land may stray from the true
 _CLEAR = 14.0  # metres from the road's edge to the middle of a block that may be made simpler
-_ROW = 1 << 10  # more chunks than lie in any row
 _FIELD = 66.0  # the width of a field
 _WATER = Material(roughness=0.14)
 _WET_ROAD = Material(roughness=0.3)
@@ -49,7 +49,7 @@ def _land(course: Course, rng: np.random.Generator) -> Facets:
 
 
 def _far_land(course: Course, land: Facets) -> Facets:
-    """The land with two triangles in place of eight, in each block that is smooth, dry and clear of the road.
+    """The land with two triangles in place of eight, in each block of four cells that is smooth, dry and off the road.
 
     Blocks at a chunk's edge keep their eight, so that it meets its neighbours at either level of detail.
     """
@@ -59,7 +59,8 @@ def _far_land(course: Course, land: Facets) -> Facets:
     posts, middles = whole[::2, ::2], whole[1::2, 1::2]
     stray = np.abs((posts[:-1, :-1] + posts[1:, 1:])[..., 1] / 2 - middles[..., 1])
     away = np.abs(course.road.locate(middles.reshape(-1, 3)[:, ::2])[1]).reshape(rows, columns) - course.road.width / 2
-    inner = [~np.isin(np.arange(count) % _BLOCKS, (0, _BLOCKS - 1)) for count in (rows, columns)]
+    inner = [(np.arange(count) * 2 * CELL + CELL) % _CHUNK for count in (rows, columns)]  # their middles, in a chunk
+    inner = [np.abs(middle - _CHUNK / 2) < _CHUNK / 2 - 2 * CELL for middle in inner]
     simple = (stray < _ROUGH) & (away > _CLEAR) & (middles[..., 1] > course.water + 0.7) & np.outer(*inner)
 
     # Straighten each simple block's edges, so that no crack opens between it and a block that is not.
@@ -114,21 +115,20 @@ def ground_chunks(course: Course, wet: bool = False) -> list[tuple[Array, Mesh]]
     chunks = []
     for cell in near:
         parts = [layer[cell] for layer in shared if cell in layer]
-        chunks.append((_place(course, cell), Mesh([*parts, near[cell]], [Mesh([*parts, far[cell]])])))
+        place = [*parts, near[cell]][0].positions[0]
+        levels = [
+            [replace(part, positions=part.positions - place) for part in (*parts, own[cell])] for own in (near, far)
+        ]
+        chunks.append((place, Mesh(levels[0], [Mesh(levels[1])])))
     return chunks
-
-
-def _place(course: Course, cell: int) -> Array:
-    row, column = divmod(cell, _ROW)
-    return np.insert(course.ground.corner + np.array([column, row]) * _CHUNK, 1, 0.0)
 
 
 def _cut(course: Course, facets: Facets, material: Material) -> dict[int, Part]:
     """A part for each chunk that has any of the facets, by the chunk's number."""
     (corners, colors), parts = facets, {}
-    cells = ((corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, _ROW)
+    cells = ((corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, 1 << 10)
     for cell in np.unique(cells).tolist():
         points = corners[cells == cell].reshape(-1, 3)
         paint, uvs = np.repeat(colors[cells == cell].clip(0, 1), 3, axis=0), ground_uvs(course, points[:, ::2])
-        parts[cell] = Part.of(points - _place(course, cell), color=paint, uvs=uvs, material=material)
+        parts[cell] = Part.of(points, color=paint, uvs=uvs, material=material)
     return parts
