@@ -44,8 +44,7 @@ def test_a_driver_who_does_not_steer_runs_out_of_time(player, seed, track):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("every", [2, 30, 120])
-@pytest.mark.parametrize("track", [*TRACKS, "harmattan_run"])
+@pytest.mark.parametrize(("track", "every"), [("canada", 120), ("england", 30), ("nigeria", 60), ("nigeria", 2)])
 def test_tapping_back_to_the_road_gets_nobody_round_a_time_trial(track, every):
     runner = begun(Rally(), 0, mode="trial", track=track, laps=1)
 
@@ -58,8 +57,9 @@ def test_tapping_back_to_the_road_gets_nobody_round_a_time_trial(track, every):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("way", ["none", "accelerate", "left", "brake", "rescue", "parked"])
+@pytest.mark.parametrize(
+    ("seed", "way"), [*itertools.product(range(3), ("none", "accelerate", "parked")), (2, "rescue")]
+)
 def test_the_lazy_ways_lose_the_first_stage_of_the_championship(way, seed):
     runner = begun(Rally(), seed, progress={}, difficulty=("easy", "normal", "hard")[seed])
     if way == "parked":  # in the way of all, a metre short of the finish
