@@ -149,5 +149,4 @@ def test_the_bot_scores_fewer_points_on_each_harder_setting():
         return total
 
     easy, normal, hard = map(points, DIFFICULTIES)
-    print(easy, normal, hard)
     assert easy > normal > hard
