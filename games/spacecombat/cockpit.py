@@ -27,7 +27,10 @@ def take_seat(world: World, kind: Ship, inside: bool) -> None:
 
 
 @system(phase="input", compiled=False)
-def change_view(_: Player, health: Health, actions: Actions, world: World, kind: Ship) -> None:
+def change_view(actions: Actions, world: World, kind: Ship) -> None:
+    health = world.get(world.first(Player), Health)
+    if health.hull > 0 and not actions.pressed("view"):
+        return
     taken = actions.held("zoom_in") and world.get(world.first(Inset), Camera).active  # they share a button
     inside = (in_cockpit(world) != (actions.pressed("view") and not taken)) and health.hull > 0
     if inside != in_cockpit(world):

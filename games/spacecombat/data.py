@@ -1,8 +1,9 @@
 """What the files in assets/spacecombat hold, and how a player's own folder is laid over them."""
 
+import copy
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,10 +16,11 @@ from engine.content import Degrees, Positive, Range, Ref, Share, Unsigned, read_
 from engine.kits.combat import Wave, WeaponType
 from engine.scene import Effect, Environment, MaybeMesh, MeshName
 from games.spacecombat.asteroids import Asteroids
+from games.spacecombat.operations import Operation
 
-ROCKS, FRIENDS, FOES, GATE = 1, 2, 4, 8  # collider layers
+ROCKS, FRIENDS, FOES, GATE, LARGE = 1, 2, 4, 8, 16  # collider layers; a large ship is on its side's too
 SHOTS, SCENERY, HULLS, WIRES = 1, 2, 4, 8  # camera layers
-CATALOGUES = ("ships.toml", "weapons.toml", "waves.toml", "effects.toml")
+CATALOGUES = ("ships.toml", "weapons.toml", "waves.toml", "campaign.toml", "effects.toml")
 OWN_FILES = "own:"  # starts a fingerprint; those of release 0.1.0 lack it, and were of the game's own data too
 
 WeaponName = Annotated[str, Ref("weapon")]
@@ -40,9 +42,31 @@ class Mount:
 
 
 @dataclass
+class WeakPoint:
+    """A part that can be shot off once an objective names it. Its effects come when the last of its name has gone."""
+
+    name: str
+    label: str
+    at: Vec3
+    model: MeshName
+    tilt: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)  # yaw, pitch and roll; its top faces out from the hull
+    scale: Size = 10.0
+    clip: str = ""
+    hull: Positive = 500.0
+    points: Annotated[int, Range(0, 1_000_000)] = 400
+    silences: WeaponName = ""  # the ship's turrets with this weapon
+    halts: bool = False
+    vital: bool = False  # the ship goes with it
+
+
+@dataclass
 class Ship:
     model: MeshName
     label: str = "Raider"
+    about: str = ""  # for the choice before a mission
+    friendly: bool = False  # the difficulty leaves it and its weapons as they are
+    clip: str = ""  # of its model, to play all the time
+    flaps: bool = False  # its model has the clips "Slow" and "Fast", which its speed mixes
     scale: Size = 1.0
     tint: Color = "white"
     large: bool = False  # it keeps to the gate, and other ships meet its collision mesh
@@ -60,6 +84,7 @@ class Ship:
     muzzle: Vec3 = (0.0, 0.0, 0.0)
     cockpit: Vec3 = (0.0, 2.0, -4.0)  # the pilot's eye
     turrets: list[Mount] = field(default_factory=list)
+    weak_points: list[WeakPoint] = field(default_factory=list)  # with any, its hull cannot be hurt
     engines: list[Vec3] = field(default_factory=list)
     flame: Color = "#ff7038"
     flame_size: Size = 3.0
@@ -68,6 +93,20 @@ class Ship:
     break_off: Unsigned = 110.0
     regroup: Unsigned = 330.0
     reaction: Unsigned = 0.1
+
+    @property
+    def armament(self) -> set[str]:
+        return {*self.guns, *dict(self.missiles), *(mount.weapon for mount in self.turrets)}
+
+
+@dataclass
+class Level:
+    """What a difficulty multiplies."""
+
+    damage: Positive = 1.0  # of the raiders' weapons
+    toughness: Positive = 1.0  # their hulls and shields
+    clock: Positive = 1.0  # time limits
+    repair: Unsigned = 1.0  # the hull that a refit mends
 
 
 @dataclass
@@ -85,9 +124,14 @@ class Mission:
     repair: Share
     aim_help: Degrees
     crash_damage: Unsigned
-    environment: Environment
+    sky: Annotated[str, Ref("sky")]
     rocks: list[Asteroids]
     briefing: list[tuple[str, str]]
+
+
+def _toughened(ship: Ship, by: float) -> Ship:
+    points = [replace(point, hull=point.hull * by) for point in ship.weak_points]
+    return replace(ship, hull=ship.hull * by, shield=ship.shield * by, weak_points=points)
 
 
 class Data:
@@ -99,9 +143,39 @@ class Data:
         self.ships = read_catalogue(files("ships.toml"), Ship, {"weapon": self.weapons})
         self.waves = list(read_catalogue(files("waves.toml"), Wave, {"member": self.ships}).values())
         self.states = read_catalogue("spacecombat/behaviours.toml", State)
-        self.mission = read_data("spacecombat/mission.toml", Mission, {"ship": self.ships})
-        self.player = self.ships[self.mission.player]
+        self.skies = read_catalogue("spacecombat/skies.toml", Environment)
+        self.levels = read_catalogue("spacecombat/difficulties.toml", Level)
+        parts = [point.name for ship in self.ships.values() for point in ship.weak_points]
+        known: dict[str, Collection[str]] = {"ship": self.ships, "sky": self.skies}
+        known |= {"target": [*self.ships, *parts], "grant": [*self.ships, *self.weapons]}
+        self.mission = read_data("spacecombat/mission.toml", Mission, known)
+        self.campaign = list(read_catalogue(files("campaign.toml"), Operation, known).values())
+        self.player, self.difficulty, self.level = self.ships[self.mission.player], "normal", Level()
         self._own = own
+
+    def tuned(self, difficulty: str, player: Ship) -> "Data":
+        """A copy for one round: with this ship for the player, and with the raiders as that difficulty has them."""
+        data, level = copy.copy(self), self.levels[difficulty]
+        data.player, data.difficulty, data.level = player, difficulty, level
+        if level != Level():
+            ours = player.armament.union(*(ship.armament for ship in self.ships.values() if ship.friendly))
+            data.weapons = {
+                name: kind if name in ours else replace(kind, damage=kind.damage * level.damage)
+                for name, kind in self.weapons.items()
+            }
+            data.ships = {
+                name: ship if ship.friendly else _toughened(ship, level.toughness) for name, ship in self.ships.items()
+            }
+        return data
+
+    @property
+    def in_the_waves(self) -> list[Ship]:
+        names = [*self.mission.hunters, *(name for wave in self.waves for name in wave.members)]
+        return [self.player, *(self.ships[name] for name in names)]
+
+    def table(self, name: str = "") -> str:
+        """The table of best scores for a mission of the campaign, or with no name for the waves."""
+        return name if self.difficulty == "normal" else f"{name} {self.difficulty}".strip()
 
     def fingerprint(self) -> str:
         """Changes with the figures and shapes in the player's own folder, but not with how its files are written.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from engine import EngineError, Game, Plugin, System, World
 from engine.ai import AvoidancePlugin, SteeringPlugin
+from engine.animation import AnimationPlugin
 from engine.app import Bot
 from engine.collision import SolidMeshPlugin
 from engine.content import overrides
@@ -27,15 +28,21 @@ from engine.kits.flight import CruisePilotPlugin, LeadPlugin
 from engine.physics import SpringArmPlugin
 from engine.scene import CameraRigPlugin
 from engine.ui import Canvas, Item, Screen, Theme, choice
-from games.spacecombat import bot, menus
+from games.spacecombat import bot, deployment, menus
+from games.spacecombat.campaign import Progress, fitted, operation_of
+from games.spacecombat.hulls import HullContactSystem
+from games.spacecombat.objectives import MissionTargetSystem, ObjectiveSystem
+from games.spacecombat.state import MissionState, Ward
+from games.spacecombat.wing import PreySystem, WingSystem, give_orders
+from games.spacecombat.wrecks import register_materials
 from games.spacecombat.cockpit import change_view, take_seat
 from games.spacecombat.data import CATALOGUES, OWN_FILES, Data
 from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
 from games.spacecombat.helm import HelmSystem, InsetSystem, spawn_cameras
 from games.spacecombat.hud import Hud
 from games.spacecombat.hunters import send_hunters
-from games.spacecombat.rules import ArrivalSystem, RefereeSystem
-from games.spacecombat.spawning import Player, spawn_field, spawn_player
+from games.spacecombat.rules import ArrivalSystem, RefereeSystem, TallySystem
+from games.spacecombat.spawning import Player, spawn_field, spawn_player, trim_flaps
 
 _SCREEN = "WIDTH HEIGHT [FULLSCREEN [HIGHQUALITY]], as in 1024 768 false false"
 _NO_FOLDER = "no --data"
@@ -49,6 +56,8 @@ class Options:
     fingerprint: str = ""
     mouse: bool = False
     cockpit: bool = False
+    difficulty: str = "normal"
+    progress: Progress | None = None  # None for the waves
 
     def suits(self, loaded: "Options") -> bool:
         """Whether a round that was made with these can be played with the data now loaded."""
@@ -89,6 +98,7 @@ class SpaceCombat(Game):
         return overrides(self.folder, CATALOGUES) if self.folder else {}
 
     def load(self) -> None:
+        register_materials()
         self.data = Data(self.effects, self._own_files())
         source = f"--data {self.folder.resolve().name}" if self.folder else _NO_FOLDER
         self.loaded = Options(source, self.data.fingerprint())
@@ -99,14 +109,47 @@ class SpaceCombat(Game):
             made, given = self.options.source, self.loaded.source
             cause = "the files have changed since" if made == given else f"this run has {given}"
             raise EngineError(f"the replay was made with other ships, weapons or waves ({made}); {cause}")
-        spawn_field(world, self.data.mission)
-        spawn_cameras(world, spawn_player(world, self.data))
-        take_seat(world, self.data.player, inside=self.options.cockpit)
-        world.get(world.first(Player), Player).mouse = self.options.mouse
-        world.set_resource(WaveProgress(delay=0.2))
+        data, progress = self._round_data(), self.options.progress
+        if progress:
+            operation = operation_of(progress, data)
+            deployment.spawn_operation_field(world, data, operation)
+            ship = spawn_player(world, data, operation.start, operation.toward)
+            deployment.spawn_wingmen(world, data, [name for name in operation.wingmen if name not in progress.resting])
+            for group in operation.wards:
+                deployment.spawn_wards(world, data, group)
+            world.set_resource(MissionState(progress.mission, wards=len(world.rows(Ward))))
+        else:
+            spawn_field(world, data)
+            ship = spawn_player(world, data, data.mission.start, data.mission.gate)
+            world.set_resource(WaveProgress(delay=0.2))
+        spawn_cameras(world, ship)
+        take_seat(world, data.player, inside=self.options.cockpit)
+        world.get(ship, Player).mouse = self.options.mouse
+
+    def _round_data(self) -> Data:
+        progress = self.options.progress
+        return self.data.tuned(self.options.difficulty, fitted(progress, self.data) if progress else self.data.player)
+
+    def _mode_systems(self, data: Data) -> list[Plugin | System]:
+        """Those that only the campaign has, or only the waves."""
+        if not self.options.progress:
+            moving = any(ship.clip or ship.flaps for ship in data.in_the_waves)
+            animation: list[Plugin | System] = [AnimationPlugin(), trim_flaps] if moving else []
+            return [WavePlugin(data.waves, Dogfighter, pause=2.5), ArrivalSystem(data), RefereeSystem(data), *animation]
+        operation = operation_of(self.options.progress, data)
+        return [
+            AnimationPlugin(),
+            trim_flaps,
+            give_orders.given(data=data),
+            WingSystem(data).paced(4, phase=1),
+            PreySystem().paced(4, phase=1),
+            MissionTargetSystem(operation),
+            ObjectiveSystem(data, operation),
+        ]
 
     def plugins(self) -> list[Plugin | System]:
-        data, weapons = self.data, self.data.weapons
+        data = self._round_data()
+        weapons = data.weapons
         return [
             TargetPlugin().paced(4, phase=1),
             GunnerPlugin(weapons).paced(4, phase=1),
@@ -119,7 +162,6 @@ class SpaceCombat(Game):
             WeaponPlugin(weapons),
             TurretPlugin(weapons).paced(2),
             EnergyPlugin(),
-            WavePlugin(data.waves, Dogfighter, pause=2.5),
             DamageEffectPlugin(),
             DissolvePlugin(),
             CameraRigPlugin(),
@@ -130,8 +172,9 @@ class SpaceCombat(Game):
             change_view.given(kind=data.player),
             DogfighterSystem(data.states).paced(4, phase=1),
             send_hunters.given(data=data),
-            ArrivalSystem(data),
-            RefereeSystem(data),
+            HullContactSystem(),
+            TallySystem(data),
+            *self._mode_systems(data),
         ]
 
     def bot(self) -> Bot:

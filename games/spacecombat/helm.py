@@ -12,7 +12,7 @@ from engine.physics import SpringArm
 from engine.scene import AudioSource, ChaseCamera, Cue, Jumped, OrbitCamera
 from games.spacecombat.data import GATE, HULLS, ROCKS, SCENERY, SHOTS, WIRES, Mission
 from games.spacecombat.dogfight import Dogfighter
-from games.spacecombat.spawning import Player
+from games.spacecombat.spawning import Bounty, Player
 
 MOUSE_DEAD, MOUSE_FULL = 0.05, 0.6  # the pointer's distances from the centre at which a turn begins and is hardest
 
@@ -83,15 +83,15 @@ class InsetSystem(System, phase="input", after=HelmSystem):
 
     def process(self, dt: float) -> None:
         world, actions, eye = self.world, self.world.resource(Actions), self.world.first(Inset)
-        inset, camera, orbit = world.get(eye, Inset), world.get(eye, Camera), world.get(eye, OrbitCamera)
-        if actions.pressed("debug_camera"):
+        camera, switched = world.get(eye, Camera), actions.pressed("debug_camera")
+        if switched:
             camera.active = not camera.active
             world.emit(Jumped(eye))
-        watched = world.rows(Dogfighter) if len(world.rows(Dogfighter)) else world.rows(Player)
-        centre = world.columns(Transform).position[watched].mean(axis=0)
-        orbit.centre += (centre - orbit.centre) * (math3d.ease(0.25, dt) if camera.active else 1)
         if not camera.active:
             return
+        inset, orbit, raiders = world.get(eye, Inset), world.get(eye, OrbitCamera), world.rows(Dogfighter, Bounty)
+        centre = world.columns(Transform).position[raiders if len(raiders) else world.rows(Player)].mean(axis=0)
+        orbit.centre += (centre - orbit.centre) * (1 if switched else math3d.ease(0.25, dt))
         across, up = actions.axis("debug_left", "debug_right"), actions.axis("debug_down", "debug_up")
         if across or up:
             world.get(world.first(Player), Cruise).strafe = (0, 0)

@@ -19,7 +19,7 @@ from games.spacecombat.spawning import spawn_field, spawn_raider, spawn_ship
 def standoff(data: Data) -> World:
     """The player's ship at rest, watching the last wave on patrol before the gate."""
     world, gate = World(4, 4096), np.array(data.mission.gate)
-    spawn_field(world, data.mission)
+    spawn_field(world, data)
     hero = spawn_ship(world, data.player, gate + (230, -40, 1020), np.array([-0.9, 0.22, -0.35]), 0)
     world.remove(hero, Cruise)
     route = lay_route(world, gate + (0, 0, 260) + math3d.forward(math3d.euler(np.arange(6) * np.pi / 3)) * 380)

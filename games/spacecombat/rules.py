@@ -1,4 +1,4 @@
-"""How waves arrive, and how a mission is scored and ended."""
+"""How any round is scored and ended, and how the waves arrive."""
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from games.spacecombat.asteroids import headroom
 from games.spacecombat.data import Data
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset
-from games.spacecombat.spawning import Bounty, Player, spawn_raider, wreck
+from games.spacecombat.spawning import Bounty, Player, spawn_raider
+from games.spacecombat.wrecks import wreck
 
 _ROUTE = np.array([(1, 0.2, 0), (0, -0.2, 1), (-1, 0.2, 0), (0, -0.2, -1)]) * 330  # a patrol's loop, in metres
 
@@ -55,33 +56,44 @@ class ArrivalSystem(System):
         return lane - out * max(650 - math3d.length(player - gate), 0), lay_route(world, lane + out * 420, False)[0]
 
 
-class RefereeSystem(System, after=ArrivalSystem):
-    """Counts and answers what happens, refits the player between waves, and calls the result."""
+def refit(world: World, data: Data) -> None:
+    player = world.first(Player)
+    health, racks = world.get(player, Health), world.get(player, Arsenal).groups["missile"]
+    health.hull = min(health.hull + data.mission.repair * data.level.repair * health.max_hull, health.max_hull)
+    for rack, (_, ammo) in zip(racks, data.player.missiles):
+        world.get(rack, Weapon).ammo = ammo
+
+
+def end_round(world: World, title: str, won: bool, lines: list[tuple[str, str]], table: str, delay: float) -> None:
+    stats, player = world.stats, world.first(Player)
+    stats["wins" if won else "losses"] += 1
+    if won:
+        stats["score"] += round(10 * world.get(player, Health).hull)
+        world.remove(player, Collider)  # so that no stray shot spoils it
+    lines = [
+        ("Score", f"{stats['score']:,}"),
+        *lines,
+        ("Kills", str(stats["kills"])),
+        ("Hits taken", str(stats["hits_taken"])),
+        ("Time", clock(min(world.time, world.get(player, Player).died))),
+    ]
+    world.set_resource(Outcome(title, won, stats["score"], table, lines=lines, delay=delay))
+
+
+class TallySystem(System, after=ArrivalSystem):
+    """Counts and answers shots, hits and deaths."""
 
     def __init__(self, data: Data) -> None:
         self.data = data
 
     def process(self, dt: float) -> None:
-        world, player, actions = self.world, self.world.first(Player), self.world.resource(Actions)
+        world, player = self.world, self.world.first(Player)
         self._count(player)
         for death in world.events(Destroyed):
             wreck(world, death.entity)
             if death.entity == player:
                 self._haunt(player)
-        if world.find_resource(Outcome):
-            return
-        felled = sum(world.has(death.entity, Dogfighter) for death in world.events(Destroyed))
-        if world.get(player, Health).hull <= 0:
-            taken = actions.pressed("meshes") and world.get(world.first(Inset), Camera).active  # they share a button
-            if actions.pressed("restart") and not taken:
-                self._end("Ship lost", won=False)
-        elif world.resource(WaveProgress).beaten:
-            world.stats["score"] += round(10 * world.get(player, Health).hull)
-            world.remove(player, Collider)  # so that no stray shot spoils it
-            self._end("Gate secured", won=True)
-        elif felled and felled == len(world.rows(Dogfighter)) + len(world.resource(WaveProgress).waiting):
-            self._refit(player)
-        elif world.tick % 40 == 0 and len(incoming(world)):
+        if world.tick % 40 == 0 and len(incoming(world)) and not world.find_resource(Outcome):
             world.emit(Cue("alarm"))
 
     def _count(self, player: int) -> None:
@@ -102,13 +114,6 @@ class RefereeSystem(System, after=ArrivalSystem):
                 stats["kills"] += death.by == player
                 stats["score"] += world.get(death.entity, Bounty).points
 
-    def _refit(self, player: int) -> None:
-        health, racks = self.world.get(player, Health), self.world.get(player, Arsenal).groups["missile"]
-        health.hull = min(health.hull + self.data.mission.repair * health.max_hull, health.max_hull)
-        for rack, (_, ammo) in zip(racks, self.data.player.missiles):
-            self.world.get(rack, Weapon).ammo = ammo
-        self.world.emit(Cue("cleared"))
-
     def _haunt(self, player: int) -> None:
         """The ship flies on as a ghost: unarmed, and of no interest to raiders."""
         world = self.world
@@ -119,14 +124,28 @@ class RefereeSystem(System, after=ArrivalSystem):
         world.despawn([child for child, link in world.each(Parent) if link.entity == player and child not in kept])
         world.emit(Cue("lost"))
 
+
+class RefereeSystem(System, after=TallySystem):
+    """Refits the player between waves, and calls their result."""
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+    def process(self, dt: float) -> None:
+        world, player, actions = self.world, self.world.first(Player), self.world.resource(Actions)
+        if world.find_resource(Outcome):
+            return
+        felled = sum(world.has(death.entity, Dogfighter) for death in world.events(Destroyed))
+        if world.get(player, Health).hull <= 0:
+            taken = actions.pressed("meshes") and world.get(world.first(Inset), Camera).active  # they share a button
+            if actions.pressed("restart") and not taken:
+                self._end("Ship lost", won=False)
+        elif world.resource(WaveProgress).beaten:
+            self._end("Gate secured", won=True)
+        elif felled and felled == len(world.rows(Dogfighter)) + len(world.resource(WaveProgress).waiting):
+            refit(world, self.data)
+            world.emit(Cue("cleared"))
+
     def _end(self, title: str, won: bool) -> None:
-        world, stats = self.world, self.world.stats
-        stats["wins" if won else "losses"] += 1
-        lines = [
-            ("Score", f"{stats['score']:,}"),
-            ("Wave", f"{world.resource(WaveProgress).number} of {len(self.data.waves)}"),
-            ("Kills", str(stats["kills"])),
-            ("Hits taken", str(stats["hits_taken"])),
-            ("Time", clock(min(world.time, world.get(world.first(Player), Player).died))),
-        ]
-        world.set_resource(Outcome(title, won, stats["score"], lines=lines, delay=5.0 if won else 0.0))
+        wave = f"{self.world.resource(WaveProgress).number} of {len(self.data.waves)}"
+        end_round(self.world, title, won, [("Wave", wave)], self.data.table(), delay=5.0 if won else 0.0)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tools.spacecombat import giants, pictures, rocks, ships, sounds
+from tools.spacecombat import fleet, giants, pictures, rocks, ships, sounds
 
 
 def generate(folder: Path) -> None:
-    for part in (ships, giants, rocks, pictures, sounds):
+    for part in (ships, giants, fleet, rocks, pictures, sounds):
         part.generate(folder)

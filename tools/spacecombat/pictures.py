@@ -1,4 +1,4 @@
-"""The inside of a green and amber nebula, with a moon; and a cloud for fire and smoke."""
+"""The insides of three nebulas, each with a moon; and a cloud for fire and smoke."""
 
 from pathlib import Path
 
@@ -10,19 +10,23 @@ from tools.painting import noise, noise_at, picture, ramp, save_image, sky_direc
 
 WIDTH = 4096
 SUN = math3d.normalize((0.8, 0.42, -0.25))  # as in mission.toml
+# The colours of a nebula's gas from dark to bright: away from the sun, and toward it.
+Palette = tuple[list[str], list[str]]
+VERDIGRIS = ["#030d16", "#07242f", "#11484c", "#2f7c6c", "#9cc898"], ["#0c0c16", "#2e2226", "#68402c", "#b87838", "#f8d490"]
+FROST = ["#02040e", "#06122c", "#102c5c", "#3464a0", "#a8ccec"], ["#060818", "#142444", "#38608c", "#88b4d0", "#f0f8ff"]
+DUSK = ["#06040e", "#160c28", "#30204c", "#5c447c", "#b898c8"], ["#0e0812", "#30182c", "#6c3440", "#c06c48", "#f8d098"]
 
 
-def clouds(rng: np.random.Generator) -> tuple[Array, Array]:
+def clouds(rng: np.random.Generator, palette: Palette) -> tuple[Array, Array]:
     """The light of the gas, and how clear the sky is for stars."""
     ways = sky_directions(WIDTH // 2)
     warp = np.stack([noise_at(rng, ways * 1.7, 4) - 0.5 for _ in range(3)], axis=-1)
     bent = math3d.normalize(ways + warp * 0.45)
     gas, sunward = noise_at(rng, bent * 2.1, 6, 0.56), bent @ SUN
     glow = 0.08 + 0.6 * gas**1.3 + 0.26 * np.exp(-((bent[..., 1] / 0.4) ** 2)) + 0.3 * np.exp((sunward - 1) * 3)
-    green = ramp(glow, ["#030d16", "#07242f", "#11484c", "#2f7c6c", "#9cc898"])
-    amber = ramp(glow, ["#0c0c16", "#2e2226", "#68402c", "#b87838", "#f8d490"])
+    cool, warm = (ramp(glow, colors) for colors in palette)
     embers = np.exp((bent @ math3d.normalize((-0.7, -0.25, 0.65)) - 1) * 7)
-    sky = green + (amber - green) * smoothstep(0.5, 1.0, np.maximum(sunward + (gas - 0.5) * 0.6, embers))[..., None]
+    sky = cool + (warm - cool) * smoothstep(0.5, 1.0, np.maximum(sunward + (gas - 0.5) * 0.6, embers))[..., None]
 
     # Banks of dark dust in front, whose edges catch the light on the side toward the sun.
     dust, beyond = noise_at(rng, np.stack([bent, math3d.normalize(bent + SUN * 0.035)]) * 2.6, 7, 0.56)
@@ -50,10 +54,10 @@ def with_moon(rng: np.random.Generator, sky: Array, toward: Array, radius: float
     return sky
 
 
-def sky(rng: np.random.Generator) -> Array:
-    gas, clear = clouds(rng)
+def sky(rng: np.random.Generator, palette: Palette, moon: tuple[float, float, float], radius: float) -> Array:
+    gas, clear = clouds(rng, palette)
     lit = gas + stars(rng, WIDTH, math3d.random_directions(rng, 7000)) * clear * 0.8
-    return with_moon(rng, lit, math3d.normalize((-0.55, 0.26, -1.0)), 0.2)
+    return with_moon(rng, lit, math3d.normalize(moon), radius)
 
 
 def billow(rng: np.random.Generator, side: int = 128) -> Array:
@@ -67,5 +71,8 @@ def billow(rng: np.random.Generator, side: int = 128) -> Array:
 
 
 def generate(folder: Path) -> None:
-    picture(sky(np.random.default_rng(11))).save(folder / "sky.jpg", quality=86, subsampling=0)
+    home = sky(np.random.default_rng(11), VERDIGRIS, (-0.55, 0.26, -1.0), 0.2)
+    picture(home).save(folder / "sky.jpg", quality=86, subsampling=0)
+    picture(sky(np.random.default_rng(12), FROST, (-0.9, 0.1, 0.3), 0.34)).save(folder / "frost.jpg", quality=78)
+    picture(sky(np.random.default_rng(13), DUSK, (-0.3, -0.3, -1.0), 0.1)).save(folder / "dusk.jpg", quality=78)
     save_image(folder / "billow.png", billow(np.random.default_rng(4)))

@@ -1,4 +1,4 @@
-"""Guns, launches, blasts, signals, and two pieces of music."""
+"""Guns, launches, blasts, signals, and the music."""
 
 from pathlib import Path
 
@@ -35,6 +35,28 @@ def battle() -> Array:
     return song.mixed()
 
 
+def calm() -> Array:
+    """In the battle's key and tempo, so that one can fade into the other."""
+    song = music.Song(132, 8)
+    song.play(music.pad, CHORDS, 4, 0.26, echo=0.7)
+    song.play(music.bass, ROOTS, 4, 0.12, echo=0.3)
+    song.play(music.pluck, "E4 . B4 . E5 . B4 G4", 1, 0.08, pan=-0.4, echo=0.8)
+    song.play(music.hat, ". . . x", 1, 0.03, pan=0.3)
+    return song.mixed() * 0.7
+
+
+def peril() -> Array:
+    """For a capital ship, a clock that is running out, or a hull that is nearly gone."""
+    song = music.Song(132, 8)
+    song.play(music.bass, " ".join(f"{root} " * 16 for root in ROOTS.split()), 0.25, 0.26)
+    song.play(music.pad, CHORDS, 4, 0.2, echo=0.5)
+    song.play(music.kick, "x . . x x . x .", 0.25, 0.42)
+    song.play(music.snare, ". . x . . . x x", 0.5, 0.15, echo=0.5)
+    song.play(music.hat, "x", 0.25, 0.05, pan=-0.3)
+    song.play(music.lead, "E5 - F5 - E5 - B4 -", 1, 0.1, pan=0.2, echo=0.6)
+    return song.mixed()
+
+
 def generate(folder: Path) -> None:
     rng = np.random.default_rng(6)
     rush = held(darkening(hiss(rng, 0.9), 5000, 500), 0.04, 0.7)
@@ -59,3 +81,5 @@ def generate(folder: Path) -> None:
         save_sound(folder / f"{name}.wav", samples)
     save_sound(folder / "title.ogg", title())
     save_sound(folder / "battle.ogg", battle())
+    save_sound(folder / "calm.ogg", calm())
+    save_sound(folder / "peril.ogg", peril())

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from engine import math3d
 from engine.content import Material
-from tools.glb import save_model
+from tools.glb import Writer, save_model
 from tools.modelling import Shape, box, fuselage, hull, strut
 from tools.painting import noise, normal_map, picture
 
@@ -34,6 +35,7 @@ class Design(NamedTuple):
     blocks: Sequence[Shape]  # the main masses, each of which becomes one convex piece of the collision shape
     trim: Shape
     canopy: Shape = Shape()
+    swept: Shape = Shape()  # more of the collision shape, for the room through which its parts turn
 
 
 @functools.cache
@@ -125,3 +127,54 @@ def launch(path: Path, design: Design, metres: float, windows: float = 0.05, mar
     body = sum(design.blocks, Shape())
     save_model(path, plated(body + design.trim, metres, windows) + glazed(design.canopy), body + design.canopy)
     save_model(path.with_suffix(".collision.glb"), sum((_envelope(block, margin) for block in design.blocks), Shape()))
+
+
+class Hinge(NamedTuple):
+    """A part that turns. Each clip gives its yaw, pitch and roll in degrees, at keys that are evenly spaced."""
+
+    shape: Shape  # about its own pivot
+    pivot: Point
+    clips: dict[str, list[Point]]
+
+
+def rotor(shape: Shape, pivot: Point = (0, 0, 0), axis: Point = (1, 0, 0)) -> Hinge:
+    """It goes once round in the clip "Turn". `axis` picks yaw, pitch or roll."""
+    return Hinge(shape, pivot, {"Turn": [(axis[0] * a, axis[1] * a, axis[2] * a) for a in range(0, 361, 90)]})
+
+
+def flaps(shape: Shape, pivot: Point, slow: Point, fast: Point) -> list[Hinge]:
+    """A flap and its mirror image, with a pose for each of the clips "Slow" and "Fast"."""
+    return [
+        Hinge(
+            shape.scaled((side, 1, 1)),
+            (side * pivot[0], pivot[1], pivot[2]),
+            {name: [(side * yaw, pitch, side * roll)] * 2 for name, (yaw, pitch, roll) in (("Slow", slow), ("Fast", fast))},
+        )
+        for side in (1, -1)
+    ]
+
+
+def save_rigged(path: Path, body: Shape, hinges: Sequence[Hinge], seconds: float) -> None:
+    """Write a model whose parts move. Each clip lasts `seconds`."""
+    writer = Writer()
+    if body.parts:
+        writer.add("nodes", {"mesh": writer.mesh(body.mesh.parts)})
+    channels: dict[str, list[tuple[int, str, ArrayLike, ArrayLike]]] = {}
+    for hinge in hinges:
+        node = writer.add("nodes", {"mesh": writer.mesh(hinge.shape.mesh.parts), "translation": list(hinge.pivot)})
+        for name, keys in hinge.clips.items():
+            turns = math3d.euler(*np.radians(keys).T)
+            channels.setdefault(name, []).append((node, "rotation", np.linspace(0, seconds, len(keys)), turns))
+    for name, moves in channels.items():
+        writer.clip(name, moves)
+    writer.save(path)
+
+
+def launch_rigged(
+    path: Path, design: Design, hinges: Sequence[Hinge], metres: float, *, seconds: float = 1.0, windows: float = 0.05
+) -> None:
+    """Write a model with moving parts, and its collision shape."""
+    body = plated(sum(design.blocks, design.trim), metres, windows) + glazed(design.canopy)
+    save_rigged(path, body, [hinge._replace(shape=plated(hinge.shape, metres, windows)) for hinge in hinges], seconds)
+    rough = sum((_envelope(block, 0.2) for block in design.blocks), design.swept)
+    save_model(path.with_suffix(".collision.glb"), rough)
