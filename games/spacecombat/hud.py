@@ -2,40 +2,34 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, Camera, Model, Outcome, Transform, World, math3d
+from engine import Actions, Array, Camera, Model, Outcome, Transform, World, math3d
 from engine.ai import Brain
 from engine.collision import Collider, CollisionMesh
 from engine.ecs import row_of
-from engine.kits.combat import Arsenal, Energy, Health, Selection, WaveProgress, Weapon
+from engine.kits.combat import Energy, Health, WaveProgress, Weapon
 from engine.kits.flight import Cruise, sights
 from engine.ui import Box, Canvas, faded, widgets
 from games.spacecombat.cockpit import draw_canopy, in_cockpit
 from games.spacecombat.data import Data
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import MOUSE_DEAD, MOUSE_FULL, Inset, pointer, straying
+from games.spacecombat.instruments import Instruments
+from games.spacecombat.mission_hud import FRIEND, WAYPOINT, MissionHud
 from games.spacecombat.rules import incoming
 from games.spacecombat.spawning import Bounty, Player
 
 SHIELD = "#6fdcff"
 RADAR_RANGE = 900.0  # metres
-KEYS = [
-    [("up down left right", "Steer"), ("roll_left roll_right", "Roll"), ("accelerate decelerate", "Speed")],
-    [("gun", "Fire"), ("missile", "Missile"), ("next_target", "Next target"), ("nearest_enemy", "Nearest")],
-    [("mouse", "Mouse flight"), ("view", "Cockpit")],
-]
 
 
-class Hud:
+class Hud(Instruments):
     """Draws one frame's instruments."""
 
     def __init__(self, canvas: Canvas, world: World, data: Data) -> None:
-        self.canvas, self.theme, self.world, self.data = canvas, canvas.theme, world, data
-        self.ship, self.places = world.first(Player), world.columns(Transform).position
-        self.pose, self.health = world.get(self.ship, Transform), world.get(self.ship, Health)
-        self.arsenal, selection = world.get(self.ship, Arsenal), world.get(self.ship, Selection)
-        self.enemies, self.distances = selection.candidates(world, self.ship)
-        self.target, self.missiles = selection.entity, incoming(world)
-        self.chosen, self.watching = self.enemies == self.target, world.get(world.first(Inset), Camera).active
+        super().__init__(world, data)
+        self.canvas, self.theme, self.missiles = canvas, canvas.theme, incoming(world)
+        self.watching = world.get(world.first(Inset), Camera).active
+        self.campaign = MissionHud(canvas, self, self.state) if self.state else None
 
     def draw(self) -> None:
         area = self.canvas.area
@@ -45,6 +39,8 @@ class Hud:
             self._stick()
         if not self.world.find_resource(Outcome):
             self._markers()
+            if self.campaign:
+                self.campaign.markers()
             self._sights()
         self._ship(area.place("bottom left", 236, 196))
         self._radar(area.at("bottom right", -92, -92), 86)
@@ -52,7 +48,10 @@ class Hud:
             self._target(area.place("top right", 236, 150))
         if self.watching:
             self._inset(self.canvas.viewport(1))
-        self._mission()
+        if self.campaign:
+            self.campaign.panels(brief=self.watching)
+        else:
+            self._waves()
         self._announcements()
 
     def _stick(self) -> None:
@@ -67,30 +66,27 @@ class Hud:
     def _markers(self) -> None:
         canvas, rows = self.canvas, row_of(self.enemies)
         sizes = np.clip(self.world.columns(Collider).radius[rows] * 560 / (self.distances + 1), 9, 110)
-        others = ~self.chosen & self.world.has(self.enemies, Dogfighter)
+        others = ~self.chosen & (self.world.has(self.enemies, Dogfighter) | self.marked)
         covered = canvas.viewport(1).at("right")[0] if self.watching else 0
         clear = canvas.window._replace(x=covered, w=canvas.window.w - covered)
         for marked, size, color, width in (
-            (rows[others], sizes[others], self.theme.danger, 2.0),
-            (rows[self.chosen], sizes[self.chosen] + 5, self.theme.accent, 3.0),
-            (self.missiles, 6, self.theme.text, 1.5),
+            (self.enemies[others], sizes[others], self.theme.danger, 2.0),
+            (self.enemies[self.chosen], sizes[self.chosen] + 5, self.theme.accent, 3.0),
+            (self.world.ids[self.missiles], 6, self.theme.text, 1.5),
         ):
             if len(marked):
-                widgets.markers(canvas, self.places[marked], color, size, width=width, within=clear)
+                widgets.markers(canvas, self.places(marked), color, size, width=width, within=clear)
 
     def _sights(self) -> None:
         world, distance = self.world, self.distances[self.chosen].sum() or 400.0
         sights.crosshair(self.canvas, self.pose.position + math3d.forward(self.pose.rotation) * max(distance, 100))
         if self.chosen.any() and self.health.hull > 0 and (gun := self.arsenal.active("gun")):
             kind = self.data.weapons[world.get(gun, Weapon).kind]
-            drift = self._target_velocity() - world.get(self.ship, Body).velocity * (kind.inherit == "all")
+            drift = self.velocity(self.target) - self.velocity(self.ship) * (kind.inherit == "all")
             color = self.theme.accent if distance < kind.speed * kind.life else faded(self.theme.dim, 0.6)
             sights.lead_marker(
-                self.canvas, self.pose.position, self.places[row_of(self.target)], drift, kind.speed, color
+                self.canvas, self.pose.position, self.places(self.target), drift, kind.speed, color
             )
-
-    def _target_velocity(self) -> Array:
-        return self.world.get(self.target, Body).velocity if self.world.has(self.target, Body) else np.zeros(3)
 
     def _condition(self, box: Box, health: Health) -> None:
         left, right = box.columns(2, 14)
@@ -101,15 +97,20 @@ class Hud:
         )
 
     def _ship(self, frame: Box) -> None:
-        canvas, world, box = self.canvas, self.world, widgets.panel(self.canvas, frame)
-        for group, row in zip(self.arsenal.groups, box._replace(h=60).rows(2)):
-            if entity := self.arsenal.active(group):
-                weapon = world.get(entity, Weapon)
-                key = widgets.keycap(canvas, canvas.controls.hint(f"switch_{group}"), row.at("left", dy=-3))
-                canvas.text(self.data.weapons[weapon.kind].label or weapon.kind, key.at("right", 9), 18, width=140)
-                if weapon.ammo >= 0:
-                    color = self.theme.accent if weapon.ammo else self.theme.danger
-                    canvas.text(f"×{weapon.ammo}", row.at("right", dy=-3), 18, color, "right")
+        canvas, world, box = self.canvas, self.world, frame.inset(12)
+        weapons = {group: world.get(held, Weapon) for group in self.arsenal.groups if (held := self.arsenal.active(group))}
+        rows = tuple((canvas.controls.hint(f"switch_{group}"), own.kind, own.ammo) for group, own in weapons.items())
+
+        def plate() -> None:
+            widgets.panel(canvas, frame)
+            for (switch, kind, ammo), row in zip(rows, box._replace(h=60).rows(2)):
+                key = widgets.keycap(canvas, switch, row.at("left", dy=-3))
+                canvas.text(self.data.weapons[kind].label or kind, key.at("right", 9), 18, width=140)
+                if ammo >= 0:
+                    color = self.theme.accent if ammo else self.theme.danger
+                    canvas.text(f"×{ammo}", row.at("right", dy=-3), 18, color, "right")
+
+        canvas.cached(("weapons", rows, self.theme.danger), plate)
         energy, drive = world.get(self.ship, Energy), world.get(self.ship, Cruise)
         speed, power, condition = box.place("bottom", box.w, 86).rows(3, 32)
         widgets.bar(
@@ -123,7 +124,7 @@ class Hud:
         canvas.text(
             world.get(self.target, Bounty).label, box.at("top left", dy=2), 24, self.theme.accent, "top left", width=125
         )
-        readings = f"{self.distances[self.chosen][0]:,.0f} m away", f"{math3d.length(self._target_velocity()):.0f} m/s"
+        readings = f"{self.distances[self.chosen][0]:,.0f} m away", f"{math3d.length(self.velocity(self.target)):.0f} m/s"
         for n, reading in enumerate(readings):
             canvas.text(reading, box.at("left", dy=20 * n - 16), 16, face="regular", shadow=False)
         if world.has(self.target, Model):
@@ -134,16 +135,25 @@ class Hud:
         self._condition(box.place("bottom", box.w, 7), world.get(self.target, Health))
 
     def _radar(self, centre: tuple[float, float], radius: float) -> None:
-        canvas, rows = self.canvas, row_of(self.enemies)
-        sights.radar_3d(canvas, centre, radius)
-        offsets = math3d.unrotate(self.pose.rotation, self.places[np.append(rows, self.missiles)] - self.pose.position)
-        offsets /= np.sqrt(np.maximum(math3d.length(offsets), 1e-9) * RADAR_RANGE)[
-            :, None
-        ]  # so that near ones spread out
+        canvas = self.canvas
+        canvas.cached("radar", lambda: sights.radar_3d(canvas, centre, radius))
+        if self.campaign:
+            if len(friends := self.campaign.friends):  # hollow, so that they differ from raiders by shape too
+                offsets = self._on_radar(self.places(friends))
+                sights.stalks(canvas, centre, radius, offsets, FRIEND, 4.5)
+                sights.stalks(canvas, centre, radius, offsets, "#04141a", 2.8)
+            if (waypoint := self.waypoint) is not None:
+                sights.stalks(canvas, centre, radius, self._on_radar(waypoint[None]), WAYPOINT, 6)
+        offsets = self._on_radar(self.places(np.append(self.enemies, self.world.ids[self.missiles])))
         palette = np.array([faded(color, 1) for color in (self.theme.danger, self.theme.accent, self.theme.text)])
         kinds = np.append(self.chosen, np.full(len(self.missiles), 2))
         sights.stalks(canvas, centre, radius, offsets, palette[kinds], np.array([3, 4.5, 2])[kinds])
         canvas.circle(centre, 2.5, SHIELD)
+
+    def _on_radar(self, places: Array) -> Array:
+        """Offsets in the ship's frame, with the near ones spread out."""
+        offsets = math3d.unrotate(self.pose.rotation, places - self.pose.position)
+        return offsets / np.sqrt(np.maximum(math3d.length(offsets), 1e-9) * RADAR_RANGE)[:, None]
 
     def _inset(self, box: Box) -> None:
         canvas, world = self.canvas, self.world
@@ -154,22 +164,26 @@ class Hud:
         if world.has(self.target, Brain):
             doing = f"{world.get(self.target, Bounty).label}: {world.get(self.target, Brain).state}"
             canvas.text(doing, box.at("top right", -10, 15), 17, self.theme.accent, "right", width=box.w - 150)
-            widgets.markers(canvas, self.places[row_of(self.target)], self.theme.accent, 20, view=1)
+            widgets.markers(canvas, self.places(self.target), self.theme.accent, 20, view=1)
 
-    def _mission(self) -> None:
+    def _waves(self) -> None:
         world, progress = self.world, self.world.resource(WaveProgress)
-        box = widgets.panel(self.canvas, self.canvas.area.place("top left", 280, 64))
-        left = len(world.rows(Dogfighter)) + len(progress.waiting)
-        readings = ("Wave", f"{max(progress.number, 1)} / {len(self.data.waves)}"), ("Raiders", str(left))
-        for n, (label, value) in enumerate([*readings, ("Score", f"{world.stats['score']:,}")]):
-            widgets.readout(self.canvas, label, value, box.at("top left", 82 * n))
+        wave, left = f"{max(progress.number, 1)} / {len(self.data.waves)}", len(world.rows(Dogfighter)) + len(progress.waiting)
+        readings = ("Wave", wave), ("Raiders", str(left)), ("Score", f"{world.stats['score']:,}")
+
+        def plate() -> None:
+            box = widgets.panel(self.canvas, self.canvas.area.place("top left", 280, 64))
+            for n, (label, value) in enumerate(readings):
+                widgets.readout(self.canvas, label, value, box.at("top left", 82 * n))
+
+        self.canvas.cached(readings, plate)
 
     def _announcements(self) -> None:
-        canvas, world, progress = self.canvas, self.world, self.world.resource(WaveProgress)
-        note = canvas.area.at("top", dy=76)
+        canvas, world, note = self.canvas, self.world, self.canvas.area.at("top", dy=76)
         if outcome := world.find_resource(Outcome):
-            widgets.banner(canvas, outcome.title, 1, f"Score {outcome.score:,.0f}", self.theme.accent)
-        elif self.health.hull <= 0:
+            color = self.theme.accent if outcome.won else self.theme.danger
+            widgets.banner(canvas, outcome.title, 1, f"Score {outcome.score:,.0f}", color)
+        elif self.health.hull <= 0 and not self.campaign:
             since = world.time - world.get(self.ship, Player).died
             widgets.banner(canvas, "Ship lost", since, "Fly on as a ghost, or start again", self.theme.danger, 4)
             widgets.hints(canvas, [("restart", "See your score and start again")], note, "top", plate=True)
@@ -181,13 +195,10 @@ class Hud:
             widgets.heading(
                 canvas, "Missile incoming", note, 22, self.theme.warning if world.tick % 30 < 15 else None, "top"
             )
-        elif progress.number and not len(world.rows(Dogfighter)) and not progress.waiting:
+        elif self.campaign:
+            self.campaign.announce()
+        elif (progress := world.resource(WaveProgress)).number and not len(world.rows(Dogfighter)) and not progress.waiting:
             widgets.heading(canvas, "Wave cleared: repaired and rearmed", note, 20, self.theme.good, "top")
         elif progress.number and not self.watching:
             title = self.data.waves[progress.number - 1].title
             widgets.banner(canvas, f"Wave {progress.number}", world.time - progress.began, title, seconds=4.5)
-        if world.time < 15:
-            for entries, row in zip(
-                KEYS, widgets.panel(canvas, canvas.area.place("bottom", 430, 86, 26, 12)).rows(3, 14)
-            ):
-                widgets.hints(canvas, entries, row.at(), "center")
