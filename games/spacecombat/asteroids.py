@@ -33,7 +33,9 @@ def headroom(world: World, places: ArrayLike) -> Array:
     return (gaps - collider.radius[rows] - math3d.length(collider.box[rows])).min(axis=1, initial=np.inf)
 
 
-def strew_asteroids(world: World, kind: Asteroids, reach: float, clear: ArrayLike = (), layers: int = 1, *, along: ArrayLike = ()) -> None:
+def strew_asteroids(
+    world: World, kind: Asteroids, reach: float, clear: ArrayLike = (), layers: int = 1, *, along: ArrayLike = ()
+) -> None:
     """Spawn rocks on collider layer 1 over a level disc of radius `reach`. Cameras see them on `layers`.
 
     Those are left out that would touch an earlier Collider, or one of the spheres (x, y, z, radius) in `clear`.

@@ -82,7 +82,9 @@ def _travel(seen: Instruments, gap: Array, drive: Cruise) -> Plan:
     """Through the next ring, or to a stop in the hiding place."""
     if seen.objective and seen.objective.aim == "hide":
         spare = math3d.length(gap) - seen.objective.radius / 2
-        return Plan(seen.places(seen.target) - seen.pose.position if spare < 0 and seen.chosen.any() else gap, spare, {})
+        return Plan(
+            seen.places(seen.target) - seen.pose.position if spare < 0 and seen.chosen.any() else gap, spare, {}
+        )
     return Plan(gap, drive.top_speed * (1.0 if _off_nose(seen, gap) < 0.5 else 0.6), {})
 
 

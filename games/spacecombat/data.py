@@ -127,6 +127,7 @@ class Mission:
     sky: Annotated[str, Ref("sky")]
     rocks: list[Asteroids]
     briefing: list[tuple[str, str]]
+    ending: list[tuple[str, str]]
 
 
 def _toughened(ship: Ship, by: float) -> Ship:

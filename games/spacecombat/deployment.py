@@ -22,7 +22,7 @@ from games.spacecombat.state import Beacon, Identity, Prey, Unaware, Voyage, War
 from games.spacecombat.weak_points import fit_weak_points
 from games.spacecombat.wrecks import spawn_derelict
 
-_WING = np.array([(-52, 6, -26), (52, 6, -26), (-100, 12, 10), (100, 12, 10)])  # a little ahead, where they can be seen
+_WING = np.array([(-50, 4, -70), (50, 4, -70), (-100, 10, -100), (100, 10, -100)])  # ahead, where they can be seen
 _LANE = 20.0  # metres that are kept clear round the straight way from one ring to the next
 _SCATTER = 90.0  # metres
 
@@ -74,8 +74,10 @@ def spawn_wingmen(world: World, data: Data, names: Sequence[str]) -> None:
 
 def _places(world: World, group: Group) -> list[Array]:
     """Where each member appears."""
-    around = world.rows(Ward) if group.near == "wards" and len(world.rows(Ward)) else world.rows(Player)
-    origin = world.columns(Transform).position[around].mean(axis=0) * (group.near != "field")
+    origin = np.zeros(3)
+    if group.near != "field":
+        around = world.rows(Ward) if group.near == "wards" and len(world.rows(Ward)) else world.rows(Player)
+        origin = world.columns(Transform).position[around].mean(axis=0)
     places = [origin + place for place in group.at[: len(group.members)]]
     for n in range(len(group.members)):
         if n >= len(places) or group.near != "field":
@@ -88,7 +90,9 @@ def spawn_wards(world: World, data: Data, group: Group) -> None:
     places = _places(world, group)
     for name, place in zip(group.members, places):
         kind, route = data.ships[name], np.reshape(group.route, (-1, 3)) + place - places[0]
-        ship = spawn_ship(world, kind, place, route[0] - place if len(route) else np.array([0, 0, -1]), 0, trail="trail")
+        ship = spawn_ship(
+            world, kind, place, route[0] - place if len(route) else np.array([0, 0, -1]), 0, trail="trail"
+        )
         world.add(ship, Ward(), Identity(name))
         if len(route):
             way = Patrol(lay_route(world, route, loop=False)[0], reach=120)

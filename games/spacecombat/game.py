@@ -26,23 +26,25 @@ from engine.kits.combat import (
 )
 from engine.kits.flight import CruisePilotPlugin, LeadPlugin
 from engine.physics import SpringArmPlugin
+from engine.runner import Difficulty
 from engine.scene import CameraRigPlugin
-from engine.ui import Canvas, Item, Screen, Theme, choice
-from games.spacecombat import bot, deployment, menus
-from games.spacecombat.campaign import Progress, fitted, operation_of
-from games.spacecombat.hulls import HullContactSystem
-from games.spacecombat.objectives import MissionTargetSystem, ObjectiveSystem
-from games.spacecombat.state import MissionState, Ward
-from games.spacecombat.wing import PreySystem, WingSystem, give_orders
-from games.spacecombat.wrecks import register_materials
+from engine.ui import Canvas, Item, Pages, Screen, Theme, choice
+from games.spacecombat import bot, deployment, menus, mood
+from games.spacecombat.briefing import Briefing
+from games.spacecombat.campaign import Progress, after_mission, fitted, operation_of
 from games.spacecombat.cockpit import change_view, take_seat
 from games.spacecombat.data import CATALOGUES, OWN_FILES, Data
 from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
 from games.spacecombat.helm import HelmSystem, InsetSystem, spawn_cameras
 from games.spacecombat.hud import Hud
+from games.spacecombat.hulls import HullContactSystem
 from games.spacecombat.hunters import send_hunters
+from games.spacecombat.objectives import MissionTargetSystem, ObjectiveSystem
 from games.spacecombat.rules import ArrivalSystem, RefereeSystem, TallySystem
 from games.spacecombat.spawning import Player, spawn_field, spawn_player, trim_flaps
+from games.spacecombat.state import MissionState, Ward
+from games.spacecombat.wing import PreySystem, WingSystem, give_orders
+from games.spacecombat.wrecks import register_materials
 
 _SCREEN = "WIDTH HEIGHT [FULLSCREEN [HIGHQUALITY]], as in 1024 768 false false"
 _NO_FOLDER = "no --data"
@@ -56,7 +58,7 @@ class Options:
     fingerprint: str = ""
     mouse: bool = False
     cockpit: bool = False
-    difficulty: str = "normal"
+    difficulty: Difficulty = "normal"
     progress: Progress | None = None  # None for the waves
 
     def suits(self, loaded: "Options") -> bool:
@@ -72,11 +74,20 @@ class SpaceCombat(Game):
     music = "spacecombat/battle.ogg"
     counters = ("shots", "missiles", "kills", "hits_taken", "score", "wins", "losses")
     options = Options()
-    remembered = ("mouse", "cockpit")
+    remembered = ("mouse", "cockpit", "difficulty")
+    named_saves = True
+    lesson_place = "bottom"
+    credits = (
+        ("After", "3D Space Combat Game, by John Mitchell\nCMPS 161, winter 2011"),
+        ("Which drew on", "X3: Terran Conflict\nCraig Reynolds's steering behaviours"),
+        ("Code, ships, pictures, sound and music", "Made anew for Centari"),
+    )
     folder: Path | None = None  # of the player's own catalogues and models
 
     def arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--data", type=Path, metavar="DIR", help="add or change ships, weapons, waves and effects")
+        parser.add_argument(
+            "--data", type=Path, metavar="DIR", help="add or change ships, weapons, waves, missions and effects"
+        )
         parser.add_argument("screen", nargs="*", help=_SCREEN)
 
     def configure(self, flags: Namespace) -> None:
@@ -180,8 +191,39 @@ class SpaceCombat(Game):
     def bot(self) -> Bot:
         return lambda world: bot.play(world, self.data)
 
+    def new_campaign(self) -> Progress:
+        return Progress()
+
+    @property
+    def _progress(self) -> Progress:
+        return self.options.progress or Progress()
+
+    def after_stage(self, world: World) -> Progress | None:
+        return after_mission(self._progress, world, self.data)
+
+    def progress_label(self) -> str:
+        return f"Mission {self._progress.mission + 1}: {operation_of(self._progress, self.data).title}"
+
+    def briefing(self, start: Callable[[], object]) -> Screen:
+        try:
+            return Briefing(self._round_data(), self._progress, start)
+        except EngineError as error:  # as when the campaign was begun with another --data
+            return Pages("Campaign", [("It cannot go on", f"{error}. Give the same --data, or start a new campaign.")])
+
+    def bot_briefing(self) -> None:
+        bot.choose_loadout(self._progress, self.data)
+
+    def ending(self) -> Screen:
+        return Pages("The end", self.data.mission.ending)
+
+    def music_for(self, world: World) -> str:
+        return mood.music(world, self.data)
+
+    def lesson_fits(self, name: str, world: World) -> bool:
+        return mood.lesson_fits(name, world, self.data)
+
     def hud(self, canvas: Canvas, world: World) -> None:
-        Hud(canvas, world, self.data).draw()
+        Hud(canvas, world, self.data, self.app.comfort.field_of_view).draw()
 
     def shortcuts(self) -> Mapping[str, Callable[[], object]]:
         return {"quit": lambda: self.app.screens.push(menus.leaving(self.app))}

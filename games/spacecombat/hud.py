@@ -25,8 +25,9 @@ RADAR_RANGE = 900.0  # metres
 class Hud(Instruments):
     """Draws one frame's instruments."""
 
-    def __init__(self, canvas: Canvas, world: World, data: Data) -> None:
+    def __init__(self, canvas: Canvas, world: World, data: Data, field_of_view: float = 1.0) -> None:
         super().__init__(world, data)
+        self.field_of_view = field_of_view  # the player's option, with which the pointer's readings grow
         self.canvas, self.theme, self.missiles = canvas, canvas.theme, incoming(world)
         self.watching = world.get(world.first(Inset), Camera).active
         self.campaign = MissionHud(canvas, self, self.state) if self.state else None
@@ -56,7 +57,7 @@ class Hud(Instruments):
 
     def _stick(self) -> None:
         """The rings between which the pointer steers, and how far it is pulling."""
-        canvas, centre, unit = self.canvas, self.canvas.window.at(), self.canvas.window.h / 2
+        canvas, centre, unit = self.canvas, self.canvas.window.at(), self.canvas.window.h / 2 / self.field_of_view
         for radius in (MOUSE_DEAD, MOUSE_FULL):
             canvas.circle(centre, radius * unit, faded(SHIELD, 0.25), outline=1.5)
         tip = math3d.clamp_length(pointer(self.world.resource(Actions)), MOUSE_FULL) * (unit, -unit) + centre
@@ -84,9 +85,7 @@ class Hud(Instruments):
             kind = self.data.weapons[world.get(gun, Weapon).kind]
             drift = self.velocity(self.target) - self.velocity(self.ship) * (kind.inherit == "all")
             color = self.theme.accent if distance < kind.speed * kind.life else faded(self.theme.dim, 0.6)
-            sights.lead_marker(
-                self.canvas, self.pose.position, self.places(self.target), drift, kind.speed, color
-            )
+            sights.lead_marker(self.canvas, self.pose.position, self.places(self.target), drift, kind.speed, color)
 
     def _condition(self, box: Box, health: Health) -> None:
         left, right = box.columns(2, 14)
@@ -98,7 +97,9 @@ class Hud(Instruments):
 
     def _ship(self, frame: Box) -> None:
         canvas, world, box = self.canvas, self.world, frame.inset(12)
-        weapons = {group: world.get(held, Weapon) for group in self.arsenal.groups if (held := self.arsenal.active(group))}
+        weapons = {
+            group: world.get(held, Weapon) for group in self.arsenal.groups if (held := self.arsenal.active(group))
+        }
         rows = tuple((canvas.controls.hint(f"switch_{group}"), own.kind, own.ammo) for group, own in weapons.items())
 
         def plate() -> None:
@@ -124,7 +125,10 @@ class Hud(Instruments):
         canvas.text(
             world.get(self.target, Bounty).label, box.at("top left", dy=2), 24, self.theme.accent, "top left", width=125
         )
-        readings = f"{self.distances[self.chosen][0]:,.0f} m away", f"{math3d.length(self.velocity(self.target)):.0f} m/s"
+        readings = (
+            f"{self.distances[self.chosen][0]:,.0f} m away",
+            f"{math3d.length(self.velocity(self.target)):.0f} m/s",
+        )
         for n, reading in enumerate(readings):
             canvas.text(reading, box.at("left", dy=20 * n - 16), 16, face="regular", shadow=False)
         if world.has(self.target, Model):
@@ -168,7 +172,10 @@ class Hud(Instruments):
 
     def _waves(self) -> None:
         world, progress = self.world, self.world.resource(WaveProgress)
-        wave, left = f"{max(progress.number, 1)} / {len(self.data.waves)}", len(world.rows(Dogfighter)) + len(progress.waiting)
+        wave, left = (
+            f"{max(progress.number, 1)} / {len(self.data.waves)}",
+            len(world.rows(Dogfighter)) + len(progress.waiting),
+        )
         readings = ("Wave", wave), ("Raiders", str(left)), ("Score", f"{world.stats['score']:,}")
 
         def plate() -> None:
@@ -197,7 +204,11 @@ class Hud(Instruments):
             )
         elif self.campaign:
             self.campaign.announce()
-        elif (progress := world.resource(WaveProgress)).number and not len(world.rows(Dogfighter)) and not progress.waiting:
+        elif (
+            (progress := world.resource(WaveProgress)).number
+            and not len(world.rows(Dogfighter))
+            and not progress.waiting
+        ):
             widgets.heading(canvas, "Wave cleared: repaired and rearmed", note, 20, self.theme.good, "top")
         elif progress.number and not self.watching:
             title = self.data.waves[progress.number - 1].title

@@ -24,7 +24,11 @@ def _touch(world: World, ship: int, other: int, move: Array) -> Array:
     points = pose.position + math3d.rotate(pose.rotation, corners * pose.scale)
     starts = np.vstack([points[edges[:, 0]], points - move])
     hits = sweep(
-        world, starts, np.vstack([points[edges[:, 1]], points]) - starts, mask=world.get(other, Collider).layers, ignore=ship
+        world,
+        starts,
+        np.vstack([points[edges[:, 1]], points]) - starts,
+        mask=world.get(other, Collider).layers,
+        ignore=ship,
     )
     return hits.point[hits.entity == other]
 

@@ -37,15 +37,25 @@ def standoff(data: Data) -> World:
 
 
 def title(app: GameApp, data: Data) -> Menu:
-    best = app.best()
-
     def brief() -> None:
         keys = {action: app.controls.hint(action) for action in app.controls.bindings}
         pages = [(head, Template(text).safe_substitute(keys)) for head, text in data.mission.briefing]
         app.screens.push(Pages("Briefing", pages))
 
-    goal = f"Fight through {len(data.waves)} waves to the gate." + (f" Best score: {best:,.0f}." if best else "")
-    items = [Item("Launch", app.play, goal), Item("Briefing", brief), *app.settings_items(), Item("Quit", app.quit)]
+    def goal() -> str:
+        best = app.best(data.tuned(app.game.options.difficulty, data.player).table())
+        return f"Fight through {len(data.waves)} waves to the gate." + (f" Best score: {best:,.0f}." if best else "")
+
+    items = [
+        *app.campaign.items(),
+        Item("Launch", app.play, goal),
+        app.difficulty_item(),
+        *app.saves.load_items(),
+        Item("Briefing", brief),
+        *app.settings_items(),
+        app.credits_item(),
+        Item("Quit", app.quit),
+    ]
     scene, music = standoff(data), "spacecombat/title.ogg"
     return Menu("Space\nCombat", items, "The Verdigris Belt", backdrop=scene, music=music)
 

@@ -48,7 +48,9 @@ class MissionHud:
         if (waypoint := seen.waypoint) is not None:
             (point,), (in_view,) = widgets.markers(canvas, waypoint, WAYPOINT, 7, width=2.5)
             away = f"{math3d.length(waypoint - seen.pose.position):,.0f} m"
-            canvas.text(away, point + (0, 24 if in_view or point[1] < canvas.window.h / 2 else -24), 16, WAYPOINT, "center")
+            canvas.text(
+                away, point + (0, 24 if in_view or point[1] < canvas.window.h / 2 else -24), 16, WAYPOINT, "center"
+            )
 
     def _standing(self) -> str:
         objective, world = self.objective, self.world
@@ -60,12 +62,20 @@ class MissionHud:
             case "hide":
                 hidden = math3d.length(self.seen.pose.position - objective.places[0]) <= objective.radius
                 return "Hidden: hold your fire" if hidden else "In the open"
-        left = int(self.seen.marked.sum()) if objective.targets and objective.aim == "destroy" else len(world.rows(Dogfighter, Bounty))
+        left = (
+            int(self.seen.marked.sum())
+            if objective.targets and objective.aim == "destroy"
+            else len(world.rows(Dogfighter, Bounty))
+        )
+        if objective.aim == "hold":
+            return f"Raiders: {left}"
         running = [way for way in to_go(world, Bounty) if way < 2000] if not self._halted() else []
         return f"{left} left" + (f", {round(min(running), -1):,.0f} m from its goal" if running else "")
 
     def _halted(self) -> bool:
-        return not any(math3d.length(self.seen.velocity(ship)) > 1 for ship in self.world.entities(Voyage, Bounty).tolist())
+        return not any(
+            math3d.length(self.seen.velocity(ship)) > 1 for ship in self.world.entities(Voyage, Bounty).tolist()
+        )
 
     def _seconds_left(self) -> int | None:
         objective, state = self.objective, self.state
@@ -76,7 +86,9 @@ class MissionHud:
         """`brief` leaves out the friends and the radio, whose room the debug camera has."""
         canvas, world = self.canvas, self.world
         healths = [(ship, world.get(ship, Health)) for ship in self.friends.tolist()[: 0 if brief else 8]]
-        friends = tuple((self._label(ship), round(own.hull / own.max_hull, 2), own.since_hit < 0.6) for ship, own in healths)
+        friends = tuple(
+            (self._label(ship), round(own.hull / own.max_hull, 2), own.since_hit < 0.6) for ship, own in healths
+        )
         orders = self.state.orders if len(world.rows(Wingman)) and not brief else ""
         frame = canvas.area.place("top left", _WIDTH, 84 + _ROW * len(friends) + 28 * bool(orders))
         readings = self._standing(), self._seconds_left(), friends, orders, world.stats["score"]
@@ -88,7 +100,13 @@ class MissionHud:
             canvas.opacity = 1.0
 
     def _objective(
-        self, frame: Box, standing: str, seconds: int | None, friends: tuple[tuple[str, float, bool], ...], orders: str, score: float
+        self,
+        frame: Box,
+        standing: str,
+        seconds: int | None,
+        friends: tuple[tuple[str, float, bool], ...],
+        orders: str,
+        score: float,
     ) -> None:
         canvas, theme = self.canvas, self.theme
         box = widgets.panel(canvas, frame, f"Objective {self.state.objective + 1} of {len(self.operation.objectives)}")
@@ -116,4 +134,6 @@ class MissionHud:
         if self.state.objective <= 0:
             widgets.banner(self.canvas, self.operation.title, age, self.objective.text, seconds=4)
         elif age < 3.5:
-            widgets.heading(self.canvas, self.objective.text, self.canvas.area.at("top", dy=76), 22, self.theme.good, "top", 400)
+            widgets.heading(
+                self.canvas, self.objective.text, self.canvas.area.at("top", dy=76), 22, self.theme.good, "top", 400
+            )

@@ -75,7 +75,10 @@ class ObjectiveSystem(System, after=TallySystem):
             state.downed.append(name := world.get(death.entity, Identity).kind)
             say(world, f"{self.data.ships[name].label}: I'm hit! Ejecting!")
         elif world.has(death.entity, Ward):
-            say(world, f"Control: We have lost a {self.data.ships[world.get(death.entity, Identity).kind].label.lower()}.")
+            say(
+                world,
+                f"Control: We have lost a {self.data.ships[world.get(death.entity, Identity).kind].label.lower()}.",
+            )
 
     def _begin(self, state: MissionState) -> None:
         world, objective = self.world, self.operation.objectives[state.objective + 1]
@@ -91,7 +94,10 @@ class ObjectiveSystem(System, after=TallySystem):
 
     def _fly(self, state: MissionState, objective: Objective) -> None:
         world = self.world
-        if state.rings < len(objective.places) and self._distance(objective.places[state.rings]) < objective.radius * 1.1:
+        if (
+            state.rings < len(objective.places)
+            and self._distance(objective.places[state.rings]) < objective.radius * 1.1
+        ):
             state.rings, state.deadline = state.rings + 1, state.deadline + objective.bonus * self.data.level.clock
             deployment.light_beacons(world, state.rings)
             world.emit(Cue("ring"))

@@ -75,6 +75,8 @@ class Operation:
     def __post_init__(self) -> None:
         if not self.objectives:
             raise ValueError("a mission needs at least one objective")
+        if any(group.near != "field" for group in self.wards):
+            raise ValueError("`wards` are placed in the field, and take no `near`")
         if any(step.aim == "escort" for step in self.objectives) and not any(group.route for group in self.wards):
             raise ValueError("the aim 'escort' needs `wards` with a `route`")
         if self.course_rocks and not any(step.aim == "fly" for step in self.objectives):

@@ -42,8 +42,7 @@ def spawn_derelict(world: World, kind: Ship, place: Vec3) -> None:
     world.spawn(
         Transform(place, math3d.normal(rng, size=4), kind.scale),
         Body(spin=math3d.random_directions(rng, 1)[0] * 5 / (shape.reach * kind.scale)),
-        Model(kind.model, "#70625c", layers=SCENERY),
-        MaterialOverride("spacecombat ore"),
+        Model(kind.model, "#6c625e", layers=SCENERY),
         Collider(shape.reach * kind.scale, layers=ROCKS),
         shape,
         SolidMesh(),

@@ -37,7 +37,9 @@ def shrike(p: Livery) -> Rigged:
     hood = [(-7, 0.2, 0.1, 0.5), (-5.2, 0.7, 0.6, 0.8), (-3, 0.8, 0.7, 1.0), (-1.2, 0.5, 0.4, 1.2)]
     foil = wing(((0, 0, -1.6), 3.2), ((3.6, 0, 0.8), 1.7), 0.3, p.plate)
     foil += wing(((3.6, 0, 0.8), 1.7), ((4.8, 0, 1.9), 1), 0.22, p.paint) + lamp((4.8, 0, 1.9), (4.8, 0, 3.2), 0.1, p)
-    foils = flaps(foil, (1.3, 0.9, 3.2), (0, 0, 58), (-14, 0, 14)) + flaps(foil, (1.3, -1, 3.2), (0, 0, -50), (-14, 0, -16))
+    foils = flaps(foil, (1.3, 0.9, 3.2), (0, 0, 58), (-14, 0, 14)) + flaps(
+        foil, (1.3, -1, 3.2), (0, 0, -50), (-14, 0, -16)
+    )
     return Design([body, *both(inner, outer)], trim, fuselage(hood, 8, "#16384a")), foils
 
 
@@ -86,7 +88,9 @@ def freighter(p: Livery, loads: list[str]) -> Rigged:
 
 def station(p: Livery) -> Rigged:
     """A spindle 240 m tall, in a wheel that turns."""
-    hub = lathe([(10, -120), (30, -70), (44, -26), (44, 26), (30, 60), (16, 84)], 8, [p.dark, p.plate, p.paint, p.plate, p.dark])
+    hub = lathe(
+        [(10, -120), (30, -70), (44, -26), (44, 26), (30, 60), (16, 84)], 8, [p.dark, p.plate, p.paint, p.plate, p.dark]
+    )
     trim = strut((0, 84, 0), (0, 130, 0), 1.6, p.steel) + lamp((0, 130, 0), (0, 135, 0), 3, p)
     trim += lathe([(45, -4), (45, 4)], 8, p.light, 1.4)
     trim += (box((70, 1.5, 26), "#24508c").moved(62, -76) + strut((20, -76, 0), (30, -76, 0), 2, p.steel)).ringed(4)
@@ -112,15 +116,26 @@ def parts(folder: Path, p: Livery) -> None:
     orb = lathe([(0.1, -0.3), (0.5, 0), (0.5, 0.4), (0.1, 0.8)], 8, "#62d8ff", 2.0)
     claws = (box((0.14, 1.2, 0.4), p.plate, top=0.5).turned(roll=12).moved(0.85, 0.25)).ringed(3)
     save_rigged(folder / "generator.glb", foot + orb, [rotor(claws)], 2.0)
-    tubes = (lathe([(0.24, -0.4), (0.24, 0.5)], 6, p.dark) + lathe([(0.2, 0.5), (0.02, 0.95)], 6, "#e890ff", 1.5)).moved(0.6)
-    save_rigged(folder / "silo.glb", foot, [rotor(tubes.ringed(6) + lathe([(0.85, -0.2), (0.85, 0.15)], 12, p.paint))], 6.0)
+    tubes = (
+        lathe([(0.24, -0.4), (0.24, 0.5)], 6, p.dark) + lathe([(0.2, 0.5), (0.02, 0.95)], 6, "#e890ff", 1.5)
+    ).moved(0.6)
+    save_rigged(
+        folder / "silo.glb", foot, [rotor(tubes.ringed(6) + lathe([(0.85, -0.2), (0.85, 0.15)], 12, p.paint))], 6.0
+    )
     blades = box((0.7, 0.9, 0.08), p.steel).turned(pitch=25).moved(0.7, 0.1).ringed(8)
-    save_rigged(folder / "turbine.glb", foot + lathe([(0.5, -0.3), (0.5, 0.5), (0.1, 0.9)], 8, p.light, 2.2), [rotor(blades)], 1.2)
+    save_rigged(
+        folder / "turbine.glb",
+        foot + lathe([(0.5, -0.3), (0.5, 0.5), (0.1, 0.9)], 8, p.light, 2.2),
+        [rotor(blades)],
+        1.2,
+    )
 
 
 def beacon() -> Hinge:
     """A ring with a radius of one, in the XY plane, which rolls."""
-    arc = box((0.4, 0.035, 0.05), "#ffffff", 1.0).moved(0, 1) + box((0.1, 0.14, 0.05), "#ffffff", 1.0, top=2.0).moved(0, 1.08)
+    arc = box((0.4, 0.035, 0.05), "#ffffff", 1.0).moved(0, 1) + box((0.1, 0.14, 0.05), "#ffffff", 1.0, top=2.0).moved(
+        0, 1.08
+    )
     return rotor(sum((arc.turned(roll=30 * n) for n in range(12)), Shape()), axis=(0, 0, 1))
 
 

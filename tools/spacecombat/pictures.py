@@ -12,7 +12,10 @@ WIDTH = 4096
 SUN = math3d.normalize((0.8, 0.42, -0.25))  # as in mission.toml
 # The colours of a nebula's gas from dark to bright: away from the sun, and toward it.
 Palette = tuple[list[str], list[str]]
-VERDIGRIS = ["#030d16", "#07242f", "#11484c", "#2f7c6c", "#9cc898"], ["#0c0c16", "#2e2226", "#68402c", "#b87838", "#f8d490"]
+VERDIGRIS = (
+    ["#030d16", "#07242f", "#11484c", "#2f7c6c", "#9cc898"],
+    ["#0c0c16", "#2e2226", "#68402c", "#b87838", "#f8d490"],
+)
 FROST = ["#02040e", "#06122c", "#102c5c", "#3464a0", "#a8ccec"], ["#060818", "#142444", "#38608c", "#88b4d0", "#f0f8ff"]
 DUSK = ["#06040e", "#160c28", "#30204c", "#5c447c", "#b898c8"], ["#0e0812", "#30182c", "#6c3440", "#c06c48", "#f8d098"]
 

@@ -148,7 +148,10 @@ def flaps(shape: Shape, pivot: Point, slow: Point, fast: Point) -> list[Hinge]:
         Hinge(
             shape.scaled((side, 1, 1)),
             (side * pivot[0], pivot[1], pivot[2]),
-            {name: [(side * yaw, pitch, side * roll)] * 2 for name, (yaw, pitch, roll) in (("Slow", slow), ("Fast", fast))},
+            {
+                name: [(side * yaw, pitch, side * roll)] * 2
+                for name, (yaw, pitch, roll) in (("Slow", slow), ("Fast", fast))
+            },
         )
         for side in (1, -1)
     ]

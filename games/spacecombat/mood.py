@@ -1,0 +1,48 @@
+"""Which music and which lessons suit the moment."""
+
+from engine import Outcome, World
+from engine.collision import Collider, SolidMesh
+from games.spacecombat.data import Data
+from games.spacecombat.instruments import Instruments
+from games.spacecombat.spawning import Player
+from games.spacecombat.state import Unaware, Wingman
+
+_NEAR = 1100.0  # metres within which an enemy is a fight
+_CAPITAL = 150.0  # the least radius of a capital ship
+
+
+def music(world: World, data: Data) -> str:
+    seen = Instruments(world, data)
+    near, step = seen.enemies[seen.distances < _NEAR], seen.objective
+    practice = bool(step and step.optional)
+    racing = bool(step and step.aim == "fly")
+    over = world.find_resource(Outcome) is not None or seen.health.hull <= 0
+    if over or practice or len(world.rows(Unaware)):
+        return "spacecombat/calm.ogg"
+    capital = any(world.get(ship, Collider).radius > _CAPITAL for ship in seen.enemies.tolist())
+    if capital or racing or (len(near) and seen.health.hull < seen.health.max_hull / 3):
+        return "spacecombat/peril.ogg"
+    return "spacecombat/battle.ogg" if len(near) else "spacecombat/calm.ogg"
+
+
+def lesson_fits(name: str, world: World, data: Data) -> bool:
+    seen = Instruments(world, data)
+    if seen.health.hull <= 0 or world.find_resource(Outcome):
+        return False
+    near, mouse = seen.enemies[seen.distances < 700], world.get(seen.ship, Player).mouse
+    match name:
+        case "steer" | "mouse":
+            return not mouse and (name == "steer" or not len(near))
+        case "gun" | "missile" | "switch":
+            return len(near) > 0 and not len(world.rows(Unaware))
+        case "target":
+            return len(seen.enemies) > 1
+        case "mission_target":
+            return bool(seen.marked.any() and not seen.marked.all())
+        case "orders":
+            return len(world.rows(Wingman)) > 0
+        case "strafe":
+            return bool(world.has(near, SolidMesh).any())
+        case "roll" | "view":
+            return not len(near)
+    return True
