@@ -85,7 +85,8 @@ def _travel(seen: Instruments, gap: Array, drive: Cruise) -> Plan:
         return Plan(
             seen.places(seen.target) - seen.pose.position if spare < 0 and seen.chosen.any() else gap, spare, {}
         )
-    return Plan(gap, drive.top_speed * (1.0 if _off_nose(seen, gap) < 0.5 else 0.6), {})
+    dodge = _weave(seen.world, right=0.0) if seen.health.shield < seen.health.max_shield else {}
+    return Plan(gap, drive.top_speed * (1.0 if _off_nose(seen, gap) < 0.5 else 0.6), dodge)
 
 
 def _wait(seen: Instruments, drive: Cruise) -> Plan:

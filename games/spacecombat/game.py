@@ -76,7 +76,7 @@ class SpaceCombat(Game):
     options = Options()
     remembered = ("mouse", "cockpit", "difficulty")
     named_saves = True
-    lesson_place = "bottom"
+    lesson_place, lesson_offset = "bottom", (0.0, -4.0)
     credits = (
         ("After", "3D Space Combat Game, by John Mitchell\nCMPS 161, winter 2011"),
         ("Which drew on", "X3: Terran Conflict\nCraig Reynolds's steering behaviours"),

@@ -147,7 +147,8 @@ class Hud(Instruments):
                 sights.stalks(canvas, centre, radius, offsets, FRIEND, 4.5)
                 sights.stalks(canvas, centre, radius, offsets, "#04141a", 2.8)
             if (waypoint := self.waypoint) is not None:
-                sights.stalks(canvas, centre, radius, self._on_radar(waypoint[None]), WAYPOINT, 6)
+                for color, size in ((WAYPOINT, 7), ("#04141a", 5)):
+                    sights.stalks(canvas, centre, radius, self._on_radar(waypoint[None]), color, size)
         offsets = self._on_radar(self.places(np.append(self.enemies, self.world.ids[self.missiles])))
         palette = np.array([faded(color, 1) for color in (self.theme.danger, self.theme.accent, self.theme.text)])
         kinds = np.append(self.chosen, np.full(len(self.missiles), 2))

@@ -15,7 +15,7 @@ from games.spacecombat.objectives import to_go
 from games.spacecombat.spawning import Bounty
 from games.spacecombat.state import Identity, MissionState, Voyage, Ward, Wingman
 
-FRIEND, WAYPOINT = "#6fdcff", "#70ffa8"
+FRIEND, WAYPOINT = "#6fdcff", "#fff08a"
 _WIDTH, _ROW = 280.0, 22.0
 _RADIO = 7.0  # seconds for which a message shows
 _FLAG = np.array([(-7, -11), (7, -11), (0, 0)])
@@ -49,7 +49,7 @@ class MissionHud:
             (point,), (in_view,) = widgets.markers(canvas, waypoint, WAYPOINT, 7, width=2.5)
             away = f"{math3d.length(waypoint - seen.pose.position):,.0f} m"
             canvas.text(
-                away, point + (0, 24 if in_view or point[1] < canvas.window.h / 2 else -24), 16, WAYPOINT, "center"
+                away, point + (0, 34 if in_view or point[1] < canvas.window.h / 2 else -24), 16, WAYPOINT, "center"
             )
 
     def _standing(self) -> str:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from engine import Actions, Outcome, System, Transform, World, math3d
-from engine.collision import Collider
 from engine.ecs import row_of
 from engine.kits.combat import Arrival, Destroyed, Health, Selection
 from engine.scene import Cue
@@ -164,6 +163,10 @@ class ObjectiveSystem(System, after=TallySystem):
         if not (near or stung or self._distance(objective.places[0]) > objective.radius):
             return False
         deployment.raise_alarm(world, self.data, shields=not near)
+        say(
+            world,
+            "Control: Their shields are down. Now!" if near else "Control: You are seen, and their shields are up!",
+        )
         return True
 
     def _end(self, state: MissionState, title: str, won: bool) -> None:
@@ -173,6 +176,4 @@ class ObjectiveSystem(System, after=TallySystem):
             lines.append(("Protected", f"{len(world.rows(Ward))} of {state.wards}"))
         if won:
             world.stats["score"] += WARD_POINTS * len(world.rows(Ward))
-        else:
-            world.remove(world.first(Player), Collider)
         end_round(world, title, won, lines, self.data.table(self.operation.title), delay=5.0 if won else 3.5)

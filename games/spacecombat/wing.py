@@ -52,7 +52,7 @@ class PreySystem(System, phase="ai", after=DogfighterSystem):
             cls: type = Ward if prey.wards else Player
             if world.has(target.entity, cls):
                 continue
-            rows = world.rows(cls, Health)
+            rows = world.rows(cls, Health, Collider)
             if len(rows := rows[world.columns(Health).hull[rows] > 0]):
                 row = rows[np.argmin(math3d.length(at[rows] - at[row_of(ship)]))]
                 target.entity, tactics.break_off = world.ids[row], prey.break_off + world.columns(Collider).radius[row]

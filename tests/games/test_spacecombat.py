@@ -10,7 +10,7 @@ from engine.input.gamepads import Gamepads
 from engine.kits.combat import Energy, Fired, Health, Hit, Homing, Projectile, Selection, WaveProgress, Weapon
 from engine.kits.combat.arsenal import Arsenal
 from engine.kits.flight import Cruise, CruisePilot
-from engine.scene import ChaseCamera, OrbitCamera
+from engine.scene import ChaseCamera, MaterialOverride, OrbitCamera
 from games.spacecombat import SpaceCombat
 from games.spacecombat.cockpit import in_cockpit
 from games.spacecombat.data import ROCKS, WIRES
@@ -168,6 +168,26 @@ def test_the_flagship_blocks_by_its_shape_and_a_crash_hurts(play):
     gap = math3d.length(play.own(Transform).position - (0, 0, -400))
     assert 46 < gap < 90 < play.world.get(flagship, Collider).radius
     assert any(hit.target == play.ship and hit.source == flagship and not hit.weapon for hit in play.world.events(Hit))
+
+
+@pytest.mark.parametrize(("above", "meet"), [(9, False), (0, True)])
+def test_fighters_meet_by_their_shapes_and_not_their_spheres(play, above, meet):
+    other = play.dummy((0, above, -120), "stalker")
+    assert above < play.world.get(other, Collider).radius / 2
+    play.own(Cruise).speed = 150.0
+    contacts = play.collect(Contact, 60)
+    assert bool(contacts) == meet == (play.world.get(other, Health).hull < 1e6 - 20)
+    assert (play.own(Transform).position[2] < play.world.get(other, Transform).position[2]) != meet
+
+
+def test_a_destroyed_ship_leaves_a_hulk_that_tumbles_and_goes(play):
+    play.world.emit(Hit(play.raider("reaver", (0, 0, -200)), 1e4))
+    play.step(2)
+    (hulk,) = play.world.entities(MaterialOverride)
+    before = play.world.get(hulk, Transform).rotation.copy()
+    play.step(30)
+    assert math3d.angle_between(before, play.world.get(hulk, Transform).rotation) > 0.5
+    assert play.until(lambda: not play.world.alive(hulk), 4)
 
 
 def test_asteroids_stop_ships():
@@ -328,7 +348,7 @@ def test_every_ship_has_all_five_maps_and_a_simple_collision_shape(play):
 def test_a_real_window_flies_and_fires(desktop):
     desktop.start("games.spacecombat")
     desktop.expect("Space Combat")
-    desktop.keys("Return")
+    desktop.keys("Down", "Return")
     desktop.expect("")
     desktop.wait(lambda: np.array(desktop.picture()).mean() > 8, "the fade to end")
     desktop.keys("space", "m", "KP_Begin", "Left")
