@@ -135,11 +135,11 @@ def test_a_wingman_takes_each_order():
     mission.run(0.3, "orders")
     assert world.get(juno, Target).entity == bomber and world.get(juno, Brain).state == "attack"
     mission.run(2)
-    mission.run(4, "orders")
+    mission.run(7, "orders")
     beside = math3d.unrotate(
         mission.own(Transform).rotation, world.get(juno, Transform).position - mission.own(Transform).position
     )
-    assert world.get(juno, Brain).state == "patrol" and math3d.length(beside - world.get(juno, Wingman).place) < 120
+    assert world.get(juno, Brain).state == "patrol" and math3d.length(beside - world.get(juno, Wingman).place) < 60
 
 
 def test_a_wingman_who_is_shot_down_misses_the_next_mission():
