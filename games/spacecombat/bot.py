@@ -45,6 +45,18 @@ def choose_loadout(progress: Progress, data: Data) -> None:
             setattr(progress, slot, liked)
 
 
+class Pilot:
+    """It looks twenty times a second, and between looks leaves its hands where they are."""
+
+    def __init__(self, data: Data) -> None:
+        self.data, self.held = data, dict[str, float]()
+
+    def __call__(self, world: World) -> dict[str, float]:
+        if world.tick % 3 == 0:
+            self.held = play(world, self.data)
+        return self.held
+
+
 def play(world: World, data: Data) -> dict[str, float]:
     seen, tap = Instruments(world, data), world.tick % 12 == 0
     pose, drive, body = seen.pose, world.get(seen.ship, Cruise), world.get(seen.ship, Body)

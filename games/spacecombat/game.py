@@ -189,7 +189,7 @@ class SpaceCombat(Game):
         ]
 
     def bot(self) -> Bot:
-        return lambda world: bot.play(world, self.data)
+        return bot.Pilot(self.data)
 
     def new_campaign(self) -> Progress:
         return Progress()

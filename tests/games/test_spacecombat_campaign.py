@@ -7,10 +7,13 @@ import pytest
 
 from engine import EngineError, Playtest, Transform, math3d
 from engine.ai import Brain
+from engine.animation import AnimationPlugin
 from engine.collision import Collider, SolidMesh
-from engine.kits.combat import Arsenal, Health, Hit, Selection, Target, Weapon
+from engine.kits.combat import Arsenal, DamageEffectPlugin, Health, Hit, Selection, Target, Weapon
 from engine.kits.flight import Cruise
+from engine.physics import SpringArmPlugin
 from engine.runner import DIFFICULTIES, play_campaign
+from engine.scene import CameraRigPlugin
 from games.spacecombat import SpaceCombat, bot
 from games.spacecombat.data import ROCKS
 from games.spacecombat.dogfight import Dogfighter
@@ -21,9 +24,21 @@ from tests.games.lazy import begun, holding, play
 WATCH, CONVOY, NEEDLE, ANVIL, AMBUSH, GRAVEYARD, LEVIATHAN = range(7)
 
 
+class Unwatched(SpaceCombat):
+    """Without the systems that only serve the picture, which makes a long flight quicker."""
+
+    def plugins(self):
+        shown = AnimationPlugin, CameraRigPlugin, DamageEffectPlugin, SpringArmPlugin
+        return [part for part in super().plugins() if not isinstance(part, shown)]
+
+    def setup(self, world):
+        world.warn_of_unserved = False
+        super().setup(world)
+
+
 class Mission:
     def __init__(self, number, seed=0, difficulty="normal", **progress):
-        self.runner = begun(SpaceCombat(), seed, difficulty=difficulty, progress={"mission": number, **progress})
+        self.runner = begun(Unwatched(), seed, difficulty=difficulty, progress={"mission": number, **progress})
         self.world, self.game = self.runner.world, self.runner.game
         self.ship, self.state = self.world.first(Player), self.world.resource(MissionState)
         self.steps = self.game.data.campaign[number].objectives
@@ -277,12 +292,13 @@ def test_the_bot_does_worse_on_each_harder_setting():
 def test_the_bot_finishes_the_campaign_on_most_seeds_in_no_less_than_fifteen_minutes():
     finished = 0
     for seed in range(3):
-        played = play_campaign(SpaceCombat(), seed=seed, tries=2, longest=500)
-        print([(stage.outcome and stage.outcome.title, round(stage.seconds)) for stage in played], flush=True)
+        played = play_campaign(Unwatched(), seed=seed, tries=2, longest=500)
         if played[-1].finished:
             finished += 1
             assert sum(stage.seconds - stage.outcome.delay for stage in played if stage.outcome.won) >= 900
-    assert finished >= 2
+        if finished == 2:
+            break
+    assert finished == 2
 
 
 @pytest.mark.slow
