@@ -12,7 +12,7 @@ from engine.scene import Parent
 from games.spacecombat.campaign import Progress, on_offer
 from games.spacecombat.data import FOES, GATE, LARGE, ROCKS, Data
 from games.spacecombat.dogfight import Dogfighter
-from games.spacecombat.instruments import Instruments
+from games.spacecombat.instruments import CAPITAL, Instruments
 from games.spacecombat.spawning import Player
 from games.spacecombat.state import Ward
 from games.spacecombat.weak_points import Fitting
@@ -20,7 +20,6 @@ from games.spacecombat.weak_points import Fitting
 _FEELERS = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)]) * 15.0  # metres from its centre
 _WEAVE = 1.6  # radians a second
 _RETREAT = 1200.0  # metres from a capital ship
-_CAPITAL = 150.0  # the least radius of one
 _STAND_OFF = 330.0  # metres from a weak point
 
 
@@ -148,12 +147,12 @@ def _fight(seen: Instruments, tap: bool) -> Plan:
     away = math3d.dot(drift, math3d.normalize(gap))
     if not large:
         return Plan(aim, 85 if error > 1.2 else max(away + (distance - 115) * 0.8, 45), actions)
-    if size > _CAPITAL and seen.health.shield < seen.health.max_shield * (0.9 if error > 2 else 0.25):
+    if size > CAPITAL and seen.health.shield < seen.health.max_shield * (0.9 if error > 2 else 0.25):
         return Plan(-gap, _RETREAT - distance, actions | _weave(world))  # out of range, until the shield is back
     if world.has(target, Fitting):
         return _flank(seen, seen.places(carrier), size, Plan(aim, away + (distance - _STAND_OFF) * 0.7, actions))
     spare = math3d.length(seen.places(carrier) - pose.position) - size
-    return Plan(aim, away + (spare - (90 if size > _CAPITAL else 200)) * 0.7, actions | _weave(world))
+    return Plan(aim, away + (spare - (90 if size > CAPITAL else 200)) * 0.7, actions | _weave(world))
 
 
 def _weave(world: World, right: float = 0.4, up: float = 0.0) -> dict[str, float]:

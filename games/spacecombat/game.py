@@ -214,7 +214,12 @@ class SpaceCombat(Game):
         bot.choose_loadout(self._progress, self.data)
 
     def ending(self) -> Screen:
-        return Pages("The end", self.data.mission.ending)
+        total = self._progress.score + self.app.world.stats["score"]
+        record = (
+            "Your record",
+            f"{len(self.data.campaign)} missions on {self.options.difficulty}, and {total:,} points.",
+        )
+        return Pages("The end", [*self.data.mission.ending, record])
 
     def music_for(self, world: World) -> str:
         return mood.music(world, self.data)

@@ -3,12 +3,11 @@
 from engine import Outcome, World
 from engine.collision import Collider, SolidMesh
 from games.spacecombat.data import Data
-from games.spacecombat.instruments import Instruments
+from games.spacecombat.instruments import CAPITAL, Instruments
 from games.spacecombat.spawning import Player
 from games.spacecombat.state import Unaware, Wingman
 
 _NEAR = 1100.0  # metres within which an enemy is a fight
-_CAPITAL = 150.0  # the least radius of a capital ship
 
 
 def music(world: World, data: Data) -> str:
@@ -19,7 +18,7 @@ def music(world: World, data: Data) -> str:
     over = world.find_resource(Outcome) is not None or seen.health.hull <= 0
     if over or practice or len(world.rows(Unaware)):
         return "spacecombat/calm.ogg"
-    capital = any(world.get(ship, Collider).radius > _CAPITAL for ship in seen.enemies.tolist())
+    capital = any(world.get(ship, Collider).radius > CAPITAL for ship in seen.enemies.tolist())
     if capital or racing or (len(near) and seen.health.hull < seen.health.max_hull / 3):
         return "spacecombat/peril.ogg"
     return "spacecombat/battle.ogg" if len(near) else "spacecombat/calm.ogg"

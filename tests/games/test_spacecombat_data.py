@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from engine import Model, Playtest
+from engine.collision import SolidMesh
 from engine.content import assets
 from engine.kits.combat import Hit
 from games.spacecombat import SpaceCombat
@@ -51,6 +52,19 @@ def test_a_replay_repeats_with_the_same_data_however_saved_and_else_says_why_not
         run(tmp_path, "--replay", tape, "--data", folder)
 
 
+def test_a_mission_is_added_by_data_alone(folder):
+    manual = (Path(__file__).parents[2] / "docs/games/spacecombat.md").read_text(encoding="utf-8")
+    (folder / "campaign.toml").write_text(manual.split("# my-ships/campaign.toml")[1].split("```")[0])
+    game = SpaceCombat()
+    game.folder = folder
+    play = Playtest(game, progress={"mission": 7})
+    play.step(10)
+    play.world.emit(Hit(play.world.entities(Dogfighter, SolidMesh).item(), 1e4))
+    assert play.until(lambda: play.outcome, 1) and play.outcome.won
+    play.choose("Finish")
+    assert play.screen == "The end"
+
+
 def test_a_new_shape_changes_the_fingerprint_and_the_games_own_tuning_does_not(folder):
     game = SpaceCombat()
     game.folder = folder
@@ -78,6 +92,8 @@ def test_a_replay_of_the_first_release_is_refused_with_a_folder_that_it_did_not_
         ("ships.toml", '[wasp]\nguns = [""]', "cannot be empty"),
         ("ships.toml", '[new]\nmodel = "drt.obj"', "did you mean 'dart.obj'"),
         ("waves.toml", '[scouts]\nmembers = [""]', "cannot be empty"),
+        ("campaign.toml", '[watch]\nobjectives = [{ text = "Go", aim = "fly" }]', "needs `places`"),
+        ("campaign.toml", '[watch]\nobjectives = [{ text = "Go", targets = ["sillo"] }]', "did you mean 'silo'"),
         ("weapons.toml", '[spit]\ndamage = "lots"', "spit.damage: expected a number"),
     ],
 )
