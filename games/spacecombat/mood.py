@@ -13,10 +13,10 @@ _NEAR = 1100.0  # metres within which an enemy is a fight
 def music(world: World, data: Data) -> str:
     seen = Instruments(world, data)
     near, step = seen.enemies[seen.distances < _NEAR], seen.objective
-    practice = bool(step and step.optional)
+    at_ease = bool(step and step.optional)
     racing = bool(step and step.aim == "fly")
     over = world.find_resource(Outcome) is not None or seen.health.hull <= 0
-    if over or practice or len(world.rows(Unaware)):
+    if over or at_ease or len(world.rows(Unaware)):
         return "spacecombat/calm.ogg"
     capital = any(world.get(ship, Collider).radius > CAPITAL for ship in seen.enemies.tolist())
     if capital or racing or (len(near) and seen.health.hull < seen.health.max_hull / 3):

@@ -126,6 +126,9 @@ def test_an_ambush_finds_shields_down_only_if_the_player_stays_hidden(hidden):
 
 def test_the_flagship_comes_apart_only_by_its_parts_in_their_order():
     mission = Mission(LEVIATHAN)
+    while mission.state.objective == 0:
+        mission.skip(30)
+        mission.destroy(mission.world.entities(Dogfighter, Bounty))
     mission.skip(2)
     world, (flagship,) = mission.world, mission.named("flagship")
     mission.destroy([flagship, *mission.named("reactor")])
