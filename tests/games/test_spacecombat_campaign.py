@@ -287,7 +287,6 @@ def test_the_bot_does_worse_on_each_harder_setting():
         return mission.world.time if won else 300, sum(damage)
 
     easy, normal, hard = (np.mean([flown(name, seed) for seed in range(3)], axis=0) for name in DIFFICULTIES)
-    print(easy, normal, hard)
     assert (easy < normal).all() and (normal < hard).all()
 
 
