@@ -13,11 +13,12 @@ from engine.ecs.state import TICK
 from engine.ecs.store import Columns
 from engine.ecs.stored import stored
 from engine.ecs.system import System
+from engine.ecs.time_scale import TimeScale
 from engine.ecs.world import World
 
 __all__ = [
     "NOBODY", "PHASES", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Events", "FunctionSystem", "Label",
     "Lifetime", "LifetimePlugin", "LifetimeSystem", "Name", "Phase", "Plugin", "Quat", "Resource", "Schedule", "Size2",
-    "Size3", "System", "Vec2", "Vec3", "Vec4", "With", "Without", "World", "code", "differences", "name_of", "rgba",
-    "row_of", "row_with", "stored", "system",
+    "Size3", "System", "TimeScale", "Vec2", "Vec3", "Vec4", "With", "Without", "World", "code", "differences",
+    "name_of", "rgba", "row_of", "row_with", "stored", "system",
 ]  # fmt: skip

@@ -118,6 +118,7 @@ class Slot(NamedTuple):
     name: str
     reader: str  # its name, made unique, under which its place among the events is kept
     takes_dt: bool
+    phase: Phase = "update"
 
 
 @dataclass(eq=False)
@@ -183,7 +184,8 @@ class Schedule:
         for entry in self._entries:
             met[name := name_of_system(entry.system)] += 1
             takes_dt = bool(inspect.signature(entry.system.process).parameters)
-            slots.append(Slot(entry.system, name, name if met[name] == 1 else f"{name} {met[name]}", takes_dt))
+            reader = name if met[name] == 1 else f"{name} {met[name]}"
+            slots.append(Slot(entry.system, name, reader, takes_dt, PHASES[entry.rank]))
         self.slots = tuple(slots)
 
 

@@ -17,6 +17,7 @@ from engine.ecs.entities import MAX_ENTITIES
 from engine.ecs.plugin import SERVICES, Plugin, missing_requirements, systems_of
 from engine.ecs.schedule import Schedule, Scheduled, Slot
 from engine.ecs.state import TICK, State
+from engine.ecs.time_scale import UNSCALED, TimeScale
 from engine.errors import EngineError
 
 _SETTINGS = ("schedule", "assets", "warn_of_unserved", "finds_nan", "_plugins")  # what a twin takes, besides the state
@@ -184,6 +185,7 @@ class World(State):
         slots, events, seconds = self.schedule.slots, self._events, dict[str, float]()
         clock, activate = time.perf_counter, self._bridge.activate
         events.begin_tick([slot.reader for slot in slots])
+        scale = slowed.scale if (slowed := self.find_resource(TimeScale)) else 1.0
         self._ticking = True
         try:
             with self.assets:
@@ -191,11 +193,12 @@ class World(State):
                 for slot in slots:
                     system = slot.system
                     every, phase = (system._every, system._phase) if isinstance(system, Scheduled) else (1, 0)
-                    if self.tick % every == phase:
+                    dt = TICK * every if slot.phase in UNSCALED else TICK * every * scale
+                    if self.tick % every == phase and dt > 0:
                         system.world = self  # type: ignore[attr-defined]
                         activate()
                         events.begin_run(slot.reader)
-                        yield slot, TICK * every
+                        yield slot, dt
                         events.end_run()
                         if self.finds_nan:
                             self._refuse_nan(f"after {slot.name}")
