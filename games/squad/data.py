@@ -1,17 +1,19 @@
 """The game's options and data files."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
-from engine import Color, Vec3
+from engine import Color, EngineError, Vec3
 from engine.ai import State
 from engine.content import Degrees, Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
-from engine.kits.combat import FormationShape, WeaponType
-from engine.scene import Environment, MeshName
+from engine.kits.combat import FormationShape, WeaponName, WeaponType
+from engine.runner import Difficulty
+from engine.scene import Environment, MaybeMesh, MeshName
+from games.squad.mission_data import SQUAD_SIZE, FormationName, KindName, MissionPlan, OrderName, Progress
 
-SQUAD_SIZE = 9  # a leader and four pairs
-MAX_SHIPS, MAX_MINUTES = 2000, 60
+MAX_SHIPS, MAX_MINUTES = 10_000, 60
+ShipName = Annotated[str, Ref("ship")]
 
 
 @dataclass
@@ -20,6 +22,9 @@ class Options:
     minutes: int = 3  # 0 for no end
     assist: bool = True
     mouse: bool = False
+    difficulty: Difficulty = "normal"
+    mission: str = ""  # one to fly by itself, outside the campaign
+    progress: Progress | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.ships <= MAX_SHIPS:
@@ -28,17 +33,12 @@ class Options:
             raise ValueError(f"--minutes must be from 0 (no end) to {MAX_MINUTES}, not {self.minutes:,}")
 
 
-class _Filled:
-    def __post_init__(self) -> None:
-        for key in (key for key, value in vars(self).items() if value == ""):
-            raise ValueError(f"{key} cannot be empty")
-
-
 @dataclass
-class ShipType(_Filled):
+class ShipType:
     model: MeshName
     trail: Color
-    weapon: Annotated[str, Ref("weapon")]
+    weapon: WeaponName
+    range: Positive
     thrust: tuple[Positive, Positive, Positive]
     turn_rate: tuple[Degrees, Degrees, Degrees]
     top_speed: Positive
@@ -50,15 +50,62 @@ class ShipType(_Filled):
 
 
 @dataclass
+class Kind:
+    """What a squad flies. Each pair has a ship for each side."""
+
+    label: str
+    ships: tuple[ShipName, ShipName]
+    leaders: tuple[ShipName, ShipName]
+    counters: str
+    siege: Unsigned
+    sign: list[tuple[float, float]]
+
+
+@dataclass
+class VesselType:
+    label: str
+    models: tuple[MeshName, MeshName]
+    box: tuple[Positive, Positive, Positive]
+    radius: Positive
+    hull: Positive
+    points: Annotated[int, Range(0)]
+    speed: Unsigned = 0.0
+    bay: Vec3 = (0.0, 0.0, 0.0)
+    weapons: tuple[WeaponName, WeaponName] | None = None
+    turret: MaybeMesh = ""
+    range: Positive = 300.0
+    guns: list[Vec3] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.guns and not (self.weapons and self.turret):
+            raise ValueError("guns need weapons and a turret")
+
+
+@dataclass
+class Shape(FormationShape):
+    """A formation, and what it does for the ships that keep their places in it."""
+
+    hint: str = ""
+    screen: tuple[Unsigned, Unsigned, Unsigned] = (1.0, 1.0, 1.0)
+    guns: Positive = 1.0
+    reach: Positive = 1.0
+    focus: bool = False
+
+
+@dataclass
 class Order:
     label: str
     break_range: list[Unsigned]  # for each pair in turn: it leaves the formation for an enemy this near
     approach: list[Vec3]  # likewise: the side of its target on which it lines up
+    leash: list[Positive] = field(default_factory=lambda: [1e9])  # likewise: how far it goes from its leader
     advance: bool = False  # the fleet's other leaders leave their stations for the battle line
+    beats: str = ""
+    edge: Positive = 1.0
+    met_in: FormationName = ""
 
     def __post_init__(self) -> None:
-        if not (self.break_range and self.approach):
-            raise ValueError("break_range and approach each need at least one value")
+        if not (self.break_range and self.approach and self.leash):
+            raise ValueError("break_range and approach each need at least one value, and so does a leash")
 
 
 @dataclass
@@ -71,17 +118,24 @@ class Advantage:
 
 
 @dataclass
-class Side(_Filled):
-    leader: Annotated[str, Ref("ship")]
-    fighter: Annotated[str, Ref("ship")]
-    carrier: MeshName
-    order: Annotated[str, Ref("order")]
-    formation: Annotated[str, Ref("formation")]
+class Side:
+    order: OrderName
+    formation: FormationName
 
 
 @dataclass
-class Battle(_Filled):
-    player: Annotated[str, Ref("ship")]
+class Level:
+    """An entry of difficulties.toml."""
+
+    guns: Positive
+    thinks: tuple[Positive, Positive]
+    advice: bool
+    spare_ships: Annotated[int, Range(0)]
+
+
+@dataclass
+class Battle:
+    player: ShipName
     advantage: Advantage
     sides: tuple[Side, Side]
     environment: Environment
@@ -91,27 +145,51 @@ class Battle(_Filled):
     squad_spacing: Positive
     slot_spacing: Positive
     cruise: Unsigned
-    gun_range: Positive
     gun_cone: Degrees
     aggression: tuple[Share, Share]
     relief_delay: Unsigned
     camera_lag: Positive
+    counter: Positive
+    from_behind: Positive
+    rank: Unsigned
+    mix: list[KindName]
+    carrier: Annotated[str, Ref("vessel")]
     briefing: list[tuple[str, str]]
+
+    def __post_init__(self) -> None:
+        if not (self.mix and self.berths):
+            raise ValueError("mix and berths each need at least one value")
 
 
 class Data:
     """All the files of assets/squad, checked against one another."""
 
     def __init__(self, effects: Collection[str]) -> None:
-        self.weapons = read_catalogue("squad/weapons.toml", WeaponType, {"effect": effects})
-        self.ships = read_catalogue("squad/ships.toml", ShipType, {"weapon": self.weapons})
-        self.formations = read_catalogue("squad/formations.toml", FormationShape)
-        self.orders = read_catalogue("squad/orders.toml", Order)
+        known: dict[str, Collection[str]] = {"effect": effects}
+        known["weapon"] = self.weapons = read_catalogue("squad/weapons.toml", WeaponType, known)
+        known["ship"] = self.ships = read_catalogue("squad/ships.toml", ShipType, known)
+        known["kind"] = self.kinds = read_catalogue("squad/kinds.toml", Kind, known)
+        known["vessel"] = self.vessels = read_catalogue("squad/vessels.toml", VesselType, known)
+        known["formation"] = self.formations = read_catalogue("squad/formations.toml", Shape)
+        known["order"] = self.orders = read_catalogue("squad/orders.toml", Order, known)
         self.states = read_catalogue("squad/states.toml", State)
-        known: dict[str, Collection[str]] = {"ship": self.ships, "order": self.orders, "formation": self.formations}
+        self.levels = read_catalogue("squad/difficulties.toml", Level)
         self.battle = read_data("squad/battle.toml", Battle, known)
+        self.missions = read_catalogue("squad/missions.toml", MissionPlan, known)
+        for name, kind in self.kinds.items():
+            require(kind.counters, self.kinds, f"squad/kinds.toml: {name}.counters")
+        for name, order in self.orders.items():
+            require(order.beats or name, self.orders, f"squad/orders.toml: {name}.beats")
+        for name in ("easy", "normal", "hard"):
+            require(name, self.levels, "squad/difficulties.toml")
+        self.answers = {order.beats: name for name, order in self.orders.items()}  # to each order, what beats it
         name, times = self.ships[self.battle.player].weapon, self.battle.advantage
         gun = self.weapons[name]
         self.weapons[name] = replace(
             gun, radius=gun.radius * times.radius, damage=gun.damage * times.damage, interval=gun.interval / times.rate
         )
+
+
+def require(name: str, known: Collection[str], place: str) -> None:
+    if name not in known:
+        raise EngineError(f"{place}: {name!r} is not among {', '.join(known)}")

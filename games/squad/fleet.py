@@ -1,25 +1,25 @@
-"""Squads, their ships, and the field on which they meet."""
+"""Squads, their ships and their orders."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from engine import Actions, Array, Body, Camera, Entity, Model, Transform, Vec3, World, math3d
+from engine import Array, Body, Entity, Model, System, Transform, Vec3, World, math3d
 from engine.ai import Brain, Evade, Flock, Match, Steering, Wander
-from engine.collision import Collider, Solid
+from engine.collision import Collider
 from engine.ecs import NOBODY, Name, code, name_of, row_of
-from engine.input import Players
+from engine.kernel import kernel
 from engine.kits.combat import Formation, Gunner, Health, Slot, Target, Team, Weapon
 from engine.kits.flight import Flight, FlightPilot
-from engine.scene import AudioSource, ChaseCamera, Cue, Emitter, Trail
-from games.squad.data import SQUAD_SIZE, Data, Options, ShipType
+from engine.math3d import compiled as m
+from engine.scene import AudioSource, ChaseCamera, Cue, Trail
+from games.squad.data import Data, ShipType
+from games.squad.mission_data import SQUAD_SIZE
 
 ALLIES, ENEMIES = 0, 1
-_CARRIERS = 1 << 2  # their collider layer; each side's ships have the bit of its number
-_SQUADS_A_CARRIER = 28
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+VESSELS = 1 << 2  # their collider layer; each side's fighters have the bit of its number
+UNLAID = 1 << 3  # no collider has it: in a shot's mask, it says that its damage has yet to be worked out
 
 
 @dataclass
@@ -32,7 +32,28 @@ class Squad:
     station: Vec3 = (0.0, 0.0, 0.0)  # its place in the fleet, from the first squad's
     leader: Entity = NOBODY
     rival: Entity = NOBODY  # the squad that it faces
-    empty_for: float = 0.0  # seconds
+    empty_for: float = 0.0  # seconds; in a mission, those without a leader
+    kind: Name = "fighter"
+    skill: float = 1.0  # multiplies its damage
+    steady: bool = False  # the enemy commander leaves its order alone
+    selected: bool = False
+    task: Name = ""  # "move" to `point` and then "hold" it; "attack" or "guard" the `mark`
+    point: Vec3 = (0.0, 0.0, 0.0)
+    mark: Entity = NOBODY  # a squad or a vessel
+    # As its kind, its order and its formation have them:
+    counters: Name = ""
+    siege: float = 1.0
+    beats: Name = ""
+    edge: float = 1.0
+    advance: bool = False
+    screen: Vec3 = (1.0, 1.0, 1.0)
+    guns: float = 1.0
+    reach: float = 1.0
+    focus: bool = False
+    # As of the last census:
+    strength: int = SQUAD_SIZE
+    centre: Vec3 = (0.0, 0.0, 0.0)
+    senior: Entity = NOBODY  # its ship with the lowest number
 
 
 @dataclass
@@ -45,6 +66,8 @@ class Fighter:
     free: bool = False  # whether his orders let him leave the formation now
     approach: Vec3 = (0.0, 0.0, 1.0)  # in the target's frame
     quarry: Entity = NOBODY  # the target as it was when he last took stock
+    leash: float = 1e9
+    range: float = 260.0  # of his gun, out of formation
 
 
 @dataclass
@@ -62,6 +85,8 @@ class Command:
     news_time: float = 0.0
     kill_time: float = -9.0  # of the player's own last kill
     side: int = ALLIES
+    paused_for: float = 0.0  # the seconds that slowing time has taken from the battle
+    held_for: float = 0.0  # the seconds for which "next_order" has been down
 
     @property
     def number(self) -> int:
@@ -84,8 +109,30 @@ def player_of(world: World, side: int = ALLIES) -> int:
 
 
 def rival_of(world: World, side: int = ALLIES) -> int:
-    """The leader of the squad that faces that player's, who may be gone."""
-    return world.get(world.get(commands(world)[side].squad, Squad).rival, Squad).leader
+    """The leader of the squad that faces that player's, who may be gone. In a mission it is the nearest squad."""
+    own = world.get(commands(world)[side].squad, Squad)
+    if own.rival != NOBODY:
+        return world.get(own.rival, Squad).leader
+    squad, rows = world.columns(Squad), row_of(led_squads(world, 1 - side))
+    return squad.leader.item(rows[math3d.length(squad.centre[rows] - own.centre).argmin()]) if len(rows) else NOBODY
+
+
+def led_squads(world: World, side: int) -> Array:
+    """Those of one side that have a leader, and so can take orders."""
+    squad, rows = world.columns(Squad), world.rows(Squad)
+    return world.ids[rows[(squad.side[rows] == side) & world.alive(squad.leader[rows])]]
+
+
+def chief_order(world: World, side: int) -> str:
+    """The order that most of a side's ships have, or "" if it has none."""
+    squad, rows = world.columns(Squad), world.rows(Squad)
+    rows = rows[(squad.side[rows] == side) & (squad.strength[rows] > 0)]
+    orders, which = np.unique(squad.order[rows], return_inverse=True)
+    return name_of(orders[np.bincount(which, squad.strength[rows]).argmax()]) if len(rows) else ""
+
+
+def battle_time(world: World) -> float:
+    return world.time - world.resource(Command).paused_for
 
 
 def announce(world: World, news: str, to: Command | None = None) -> None:
@@ -93,62 +140,54 @@ def announce(world: World, news: str, to: Command | None = None) -> None:
         command.news, command.news_time = news, world.time
 
 
-def deploy(world: World, data: Data, options: Options) -> None:
-    """Draw up both fleets, face to face."""
-    battle, count = data.battle, math.ceil(options.ships / SQUAD_SIZE)
-    numbers = np.arange(count)
-    sizes = np.minimum(options.ships - numbers * SQUAD_SIZE, SQUAD_SIZE).tolist()
-    turn, out = numbers * _GOLDEN_ANGLE, np.sqrt(numbers / np.pi) * battle.squad_spacing  # as a sunflower's seeds lie
-    stations = np.column_stack(
-        [1.6 * out * math3d.cos(turn), 0.4 * out * math3d.sin(turn), 0.3 * out * math3d.sin(3 * turn)]
-    )
-    fleets, berths = [], np.reshape(battle.berths[: 1 + count // _SQUADS_A_CARRIER], (-1, 3))
-    for side, kit in enumerate(battle.sides):
-        facing, formation = math3d.euler(side * np.pi), Formation(kit.formation, battle.slot_spacing)
-        pose, formation.frame = Transform(stations - math3d.forward(facing) * battle.gap / 2, facing), facing
-        order = battle.sides[ALLIES].order if Players.of(world) else kit.order
-        squad = Squad(side, sizes, order, stations)
-        fleets.append(world.spawn_batch(count, squad, pose, Body(drag=0.5), formation))
-        moored = Transform(math3d.rotate(facing, berths), math3d.euler(side * np.pi + 0.9))
-        world.spawn_batch(len(berths), moored, Model(kit.carrier), Collider(14, (30, 14, 145), _CARRIERS), Solid())
-    world.columns(Squad).rival[row_of(np.concatenate(fleets))] = np.concatenate(fleets[::-1])
-
-    zoom = 1.25 if count == 1 else 1.8
-    for side, kind in enumerate((Command, SecondCommand) if Players.of(world) else (Command,)):
-        view = ChaseCamera(NOBODY, np.array([0, 6.5, 22]) * zoom, (0, 2, -160), lag=battle.camera_lag)
-        camera = world.spawn(Transform(), Camera(62, 1.0, 12_000, player=side + 1), view, Emitter("dust"))
-        own = int(fleets[side][0])
-        world.set_resource(kind(own, camera, options.minutes * 60, options.mouse, options.assist, side=side))
-    world.set_resource(replace(battle.environment))
-    world.set_resource(Actions())
-    for side, squads in enumerate(fleets):
-        launch(world, data, side, squads)
+def form_squads(world: World, data: Data, squad: Squad, places: Array, facing: Array) -> Array:
+    """Spawn squads of one side, as yet without ships. A field of `squad` may have a value for each."""
+    formation = Formation(spacing=data.battle.slot_spacing, frame=facing)
+    squads = world.spawn_batch(len(places), squad, Transform(places, facing), Body(drag=0.5), formation)
+    give_formation(world, data, squads, data.battle.sides[squad.side].formation)
+    give_order(world, data, squads, squad.order or data.battle.sides[squad.side].order)
+    return squads
 
 
-def launch(world: World, data: Data, side: int, squads: Array, kept: Array | None = None) -> None:
-    """Fill these squads of one side with new ships, in formation, wherever none of the ships `kept` has the place."""
-    kit, rows = data.battle.sides[side], row_of(squads)
-    squad, fighter, crews = world.columns(Squad), world.columns(Fighter), np.zeros((len(rows), SQUAD_SIZE), np.int64)
+def launch(world: World, data: Data, squads: Array, kept: Array | None = None, *, spread: float = 1.0) -> None:
+    """Fill these squads of one side with new ships, in formation, wherever none of the ships `kept` has the place.
+
+    With a `spread` below 1 they start closer together, as out of a carrier's bay.
+    """
+    squad, fighter, rows = world.columns(Squad), world.columns(Fighter), row_of(squads)
+    side, crews = squad.side.item(rows[0]), np.zeros((len(rows), SQUAD_SIZE), np.int64)
     if kept is not None:
-        crews[np.searchsorted(squads, fighter.squad[row_of(kept)]), fighter.number[row_of(kept)]] = kept
+        crews[np.searchsorted(rows, row_of(fighter.squad[row_of(kept)])), fighter.number[row_of(kept)]] = kept
     vacant = (crews == NOBODY) & (np.arange(SQUAD_SIZE) < squad.size[rows, None])
     leading, own = np.arange(SQUAD_SIZE) == 0, np.isin(squads, [command.squad for command in commands(world)])[:, None]
-    for name, places in ((data.battle.player, leading & own), (kit.leader, leading & ~own), (kit.fighter, ~leading)):
+    batches = [(data.battle.player, leading & own)]
+    for name, kind in data.kinds.items():
+        these = squad.kind[rows] == code(name)
+        squad.counters[rows[these]], squad.siege[rows[these]] = code(kind.counters), kind.siege
+        batches += [
+            (kind.leaders[side], these[:, None] & leading & ~own),
+            (kind.ships[side], these[:, None] & ~leading),
+        ]
+    for name, places in batches:
         which, numbers = np.nonzero(vacant & places)
         if len(which):
-            crews[which, numbers] = _spawn(world, data, data.ships[name], side, squads[which], numbers)
+            crews[which, numbers] = _spawn(world, data, data.ships[name], side, squads[which], numbers, spread)
     commanders, wingmen = crews[:, 1::2], crews[:, 2::2]
     fighter.commander[row_of(wingmen[wingmen != NOBODY])] = commanders[wingmen != NOBODY]
-    squad.leader[rows] = crews[:, 0]
-    give_order(world, data, squads, name_of(squad.order[rows[0]]))
+    squad.leader[rows] = squad.senior[rows] = crews[:, 0]
+    squad.strength[rows], squad.centre[rows] = (crews != NOBODY).sum(axis=1), world.columns(Transform).position[rows]
+    squad.empty_for[rows] = 0.0
+    _brief(world, data, row_of(crews[crews != NOBODY]))
     if (vacant & leading & own).any():
-        _take_the_controls(world, data, commands(world)[side])
+        _board(world, data, commands(world)[side])
 
 
-def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, numbers: Any) -> Array:
+def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, numbers: Any, spread: float) -> Array:
     battle, count, pose, rows = data.battle, len(squads), world.columns(Transform), row_of(squads)
-    shape = data.formations[name_of(world.columns(Formation).shape[rows[0]])]
-    offsets = shape.places(np.maximum(numbers - 1, 0)) * battle.slot_spacing * (numbers > 0)[:, None]
+    offsets, shapes = np.zeros((count, 3)), world.columns(Formation).shape[rows]
+    for name, shape in data.formations.items():
+        these = (shapes == code(name)) & (numbers > 0)
+        offsets[these] = shape.places(numbers[these] - 1) * battle.slot_spacing * spread
     facing, owners = pose.rotation[rows], squads.tolist()
     places, nose = pose.position[rows] + math3d.rotate(facing, offsets), math3d.forward(facing)
     boldness, cooldown = np.interp(world.rng.random(count), (0, 1), battle.aggression), world.rng.random(count)
@@ -158,29 +197,121 @@ def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, n
     health = Health(kind.hull, kind.hull, kind.shield, kind.shield, kind.recharge, kind.recharge_delay)
     health.death_effect = "explosion"
     drive = Flight(kind.thrust, kind.turn_rate, top_speed=kind.top_speed), Steering(kind.top_speed, min(kind.thrust))
-    gun = Weapon(kind.weapon, muzzle=(1.4, -0.2, -5), mask=1 << 1 - side, cooldown=cooldown.tolist())
-    pilot = FlightPilot(), Target(), Gunner(battle.gun_cone, battle.gun_range), Slot(owners, numbers - 1, held=False)
+    gun = Weapon(kind.weapon, muzzle=(1.4, -0.2, -5), mask=shot_mask(side) | UNLAID, cooldown=cooldown.tolist())
+    pilot = FlightPilot(), Target(), Gunner(battle.gun_cone, kind.range), Slot(owners, numbers - 1, held=False)
     goals = Match(), Evade(weight=0), Wander(0.9, 0, nose), Flock(11, 120, 0, 0)
-    mind = Brain("formation" if numbers[0] else "lead"), Fighter(owners, numbers, aggression=boldness.tolist())
-    return world.spawn_batch(count, *body, *looks, health, *drive, gun, *pilot, *goals, *mind)
+    mind = Brain("formation" if numbers[0] else "lead")
+    fighter = Fighter(owners, numbers, aggression=boldness.tolist(), range=kind.range)
+    return world.spawn_batch(count, *body, *looks, health, *drive, gun, *pilot, *goals, mind, fighter)
 
 
-def _take_the_controls(world: World, data: Data, command: Command) -> None:
+def shot_mask(side: int) -> int:
+    """What a side's shots stop at: the other's fighters, and anyone's vessels."""
+    return 1 << 1 - side | VESSELS
+
+
+def _board(world: World, data: Data, command: Command) -> None:
     ship = player_of(world, command.side)
     if command.side == ENEMIES:  # the same ship as the first player's, in this side's colours
-        leader = data.ships[data.battle.sides[ENEMIES].leader]
+        leader = data.ships[data.kinds[world.get(command.squad, Squad).kind].leaders[ENEMIES]]
         world.get(ship, Model).mesh, world.get(ship, Trail).color = leader.model, leader.trail
-    world.remove(ship, Brain, FlightPilot, Steering)
-    world.add(ship, Solid(1.0, 0.5, _CARRIERS), AudioSource("squad/engine.wav", 0.3, reach=80), Target(keep=True))
+    world.add(ship, AudioSource("squad/engine.wav", 0.3, reach=80))
     world.get(ship, Flight).cruise, world.get(ship, Weapon).cooldown = data.battle.cruise, 0.0
     view = world.get(command.camera, ChaseCamera)
     view.target, view.settled = ship, False
+    change_pilot(world, data, command)
+
+
+def change_pilot(world: World, data: Data, command: Command) -> None:
+    """In the tactical view a computer flies the player's ship, with a wingman's gun. Otherwise he flies it."""
+    if not world.alive(ship := player_of(world, command.side)):
+        return
+    flight, weapon = world.get(ship, Flight), world.get(ship, Weapon)
+    if command.mode == "tactical":
+        usual = data.ships[data.kinds[world.get(command.squad, Squad).kind].leaders[command.side]]
+        world.add(ship, Brain("lead"), FlightPilot(), Steering(usual.top_speed, min(usual.thrust)), Target())
+        flight.stop = flight.assist = False
+        weapon.kind, weapon.mask = usual.weapon, shot_mask(command.side) | UNLAID
+    else:
+        world.remove(ship, Brain, FlightPilot, Steering)
+        world.add(ship, Target(keep=True))
+        weapon.kind, weapon.mask = data.ships[data.battle.player].weapon, shot_mask(command.side)
 
 
 def give_order(world: World, data: Data, squads: Array, name: str) -> None:
-    order, fighter, rows = data.orders[name], world.columns(Fighter), world.rows(Fighter)
-    world.columns(Squad).order[row_of(squads)] = code(name)
-    rows = rows[np.isin(fighter.squad[rows], squads)]
-    pairs = (fighter.number[rows] - 1) // 2
-    fighter.break_range[rows] = np.take(order.break_range, pairs, mode="wrap") * (0.5 + fighter.aggression[rows])
-    fighter.approach[rows] = np.take(order.approach, pairs, axis=0, mode="wrap")
+    order, squad, rows, ships = data.orders[name], world.columns(Squad), row_of(squads), world.rows(Fighter)
+    squad.order[rows], squad.advance[rows] = code(name), order.advance
+    squad.beats[rows], squad.edge[rows] = code(order.beats), order.edge
+    _brief(world, data, ships[np.isin(row_of(world.columns(Fighter).squad[ships]), rows)])
+
+
+def _brief(world: World, data: Data, ships: Array) -> None:
+    """Tell the pilots in these rows their parts in their squads' orders."""
+    fighter = world.columns(Fighter)
+    orders = world.columns(Squad).order[row_of(fighter.squad[ships])]
+    for name, order in data.orders.items():
+        if len(rows := ships[orders == code(name)]):
+            pairs = (fighter.number[rows] - 1) // 2
+            fighter.break_range[rows] = np.take(order.break_range, pairs, mode="wrap") * (
+                0.5 + fighter.aggression[rows]
+            )
+            fighter.approach[rows] = np.take(order.approach, pairs, axis=0, mode="wrap")
+            fighter.leash[rows] = np.take(order.leash, pairs, mode="wrap")
+
+
+def give_formation(world: World, data: Data, squads: Array, name: str) -> None:
+    shape, squad, rows = data.formations[name], world.columns(Squad), row_of(squads)
+    world.columns(Formation).shape[rows] = code(name)
+    squad.screen[rows], squad.focus[rows] = shape.screen, shape.focus
+    squad.guns[rows], squad.reach[rows] = shape.guns, shape.reach
+
+
+def give_task(world: World, squads: Array, task: str, *, mark: Any = NOBODY, point: Any = (0, 0, 0)) -> None:
+    """Send squads to a point or at a mark; or, with no task, back to their places in the fleet."""
+    squad, rows = world.columns(Squad), row_of(squads)
+    squad.task[rows], squad.mark[rows], squad.point[rows] = code(task), mark, point
+    leaders = squad.leader[rows]
+    world.columns(Brain).entered[row_of(leaders[world.has(leaders, Brain)])] = 0  # so that each thinks again at once
+
+
+class CensusSystem(System, phase="ai"):
+    """Counts each squad's ships, and finds their middle and their senior."""
+
+    def process(self, dt: float) -> None:
+        world, rows, ships = self.world, self.world.rows(Squad), self.world.rows(Fighter)
+        squad, fighter, at = world.columns(Squad), world.columns(Fighter), world.columns(Transform).position
+        _count(
+            rows,
+            ships,
+            world.ids,
+            row_of(fighter.squad[ships]),
+            fighter.number,
+            at,
+            squad.strength,
+            squad.centre,
+            squad.senior,
+        )
+
+
+@kernel
+def _count(
+    rows: Array,
+    ships: Array,
+    ids: Array,
+    squads: Array,
+    number: Array,
+    at: Array,
+    count: Array,
+    centre: Array,
+    senior: Array,
+) -> None:
+    lowest = np.full(rows[-1] + 1 if len(rows) else 0, SQUAD_SIZE)
+    for row in rows:
+        count[row], senior[row] = 0, NOBODY
+    for n, ship in enumerate(ships):
+        row = squads[n]
+        count[row] += 1
+        mean = m.vec(centre, row)
+        m.put(centre, row, m.along(mean, m.sub(m.vec(at, ship), mean), 1 / count[row]))
+        if number[ship] < lowest[row]:
+            lowest[row], senior[row] = number[ship], ids[ship]

@@ -1,32 +1,36 @@
 """The wiring: flags, plugins, and menus."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
 from types import SimpleNamespace
 
-from engine import Game, Plugin, System, World
-from engine.ai import FlockPlugin, SteeringPlugin
+from engine import EngineError, Game, Plugin, System, World
 from engine.app import Bot
-from engine.collision import SolidPlugin
-from engine.kits.combat import (
-    FormationPlugin,
-    GunnerPlugin,
-    TargetPlugin,
-    WeaponPlugin,
-)
-from engine.kits.flight import FlightPilotPlugin
+from engine.input import Players
+from engine.kits.combat import Target
 from engine.runner import default_plugins
 from engine.scene import CameraRigPlugin, OrbitCamera
 from engine.ui import Canvas, Item, Menu, Pages, Screen, Theme, choice
-from games.squad import bot, hud
-from games.squad.data import MAX_SHIPS, SQUAD_SIZE, Data, Options
-from games.squad.fleet import Command, Squad, announce, commands, deploy, give_order
+from games.squad import campaign, hud, missions
+from games.squad.bot import Player
+from games.squad.commander import CommanderSystem
+from games.squad.data import MAX_SHIPS, Data, Options, require
+from games.squad.field import deploy
+from games.squad.fleet import ALLIES, Command, Squad, announce, commands, give_order, led_squads, player_of
 from games.squad.helm import HelmSystem
-from games.squad.rules import ReliefSystem, ScoreSystem
-from games.squad.tactics import TacticsSystem, keep_on_leader
+from games.squad.mission_data import SQUAD_SIZE, Progress
+from games.squad.modes import ModeSystem
+from games.squad.rules import ClockSystem, ReliefSystem, ScoreSystem
+from games.squad.vessels import WreckSystem, training_guns
+from games.squad.wiring import battle_systems
 
-_LARGE = 300  # ships a side; above this, pilots decide and fire on alternate ticks
-_FLEETS = {f"{ships:,} a side": ships for ships in (45, 135, 270, 500, 1000, MAX_SHIPS)}
+_FLEETS = {f"{ships:,} a side": ships for ships in (45, 135, 270, 500, 1000, 2000, 5000, MAX_SHIPS)}
 _LENGTHS = {"3 minutes": 3, "5 minutes": 5, "10 minutes": 10, "No end": 0}
+_DANGER = 600.0  # metres: with an enemy this near, the battle music plays
+_ENDING = """The last of their carriers burns, and the lanes are open again.
+
+The pilots who came through with you will tell of it for years, and of the orders that brought them home."""
 
 
 class SquadCommander(Game):
@@ -35,69 +39,134 @@ class SquadCommander(Game):
     music = "squad/battle.ogg"
     counters = ("shots", "kills", "losses", "score")
     options = Options()
-    remembered = ("minutes", "assist", "mouse")
+    remembered = ("minutes", "assist", "mouse", "difficulty")
     max_players = 2
+    max_entities = 1 << 16  # two of the largest fleets, and their shots
+    named_saves = True
+    lesson_place, lesson_offset = "top", (0, 104)
+    credits = [
+        ("Squad Commander, 1999", "Will Buck\nErika Chuang\nYu Ping Hu"),
+        ("They were inspired by", "Homeworld\nEnder's Game, by Orson Scott Card\nBabylon 5"),
+        ("This version", "Made with Centari, from their write-up"),
+    ]
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--ships", type=int, metavar="N", help=f"start a battle of 1 to {MAX_SHIPS:,} ships a side")
         parser.add_argument("--minutes", type=int, metavar="N", help="the length of a round; 0 for no end (default 3)")
+        parser.add_argument("--mission", metavar="NAME", help="fly one mission of missions.toml by itself")
 
     def configure(self, flags: Namespace) -> None:
-        flags.play |= flags.ships is not None
+        flags.play |= flags.ships is not None or flags.mission is not None
 
     def load(self) -> None:
         self.data = Data(self.effects)
 
+    @property
+    def _mission(self) -> str:
+        """The name of the one that the options ask for, or "" for a skirmish or a fleet battle."""
+        progress = self.options.progress
+        return campaign.mission_name(self.data, progress) if progress else self.options.mission
+
     def setup(self, world: World) -> None:
-        deploy(world, self.data, self.options)
+        data, options = self.data, self.options
+        if name := self._mission:
+            require(name, data.missions, "--mission")
+            if Players.of(world):
+                raise EngineError("a mission is for one player, so it cannot be hosted")
+            wings = campaign.force(data, options.progress) if options.progress else data.missions[name].force
+            missions.begin(world, data, options, name, wings)
+            return
+        deploy(world, data, options)
         for command, color in zip(commands(world), ("red", "blue")):
             announce(world, f"Destroy the {color} ships: aim at the diamond", command)
 
     def plugins(self) -> list[Plugin | System]:
-        data, pace = self.data, 1 if self.options.ships <= _LARGE else 2
-        return [
-            TargetPlugin().paced(3),
-            GunnerPlugin(data.weapons),
-            WeaponPlugin(data.weapons).paced(pace),
-            FormationPlugin(data.formations).paced(pace, phase=1),
-            SteeringPlugin().paced(pace, phase=1),
-            FlockPlugin().paced(pace, phase=1),
-            FlightPilotPlugin(),
-            SolidPlugin(),
-            CameraRigPlugin(),
-            TacticsSystem(data).paced(pace),
-            HelmSystem(data),
-            ScoreSystem(data, self.options),
-            ReliefSystem(data),
-            keep_on_leader,
-        ]
+        data, options = self.data, self.options
+        rules: list[System] = (
+            [missions.MissionSystem(data, options)] if self._mission else [ReliefSystem(data), ClockSystem(options)]
+        )
+        vessels: list[System] = [training_guns, WreckSystem()] if self._mission or options.ships > SQUAD_SIZE else []
+        commander = CommanderSystem(data, data.levels[options.difficulty]).paced(15)
+        player: list[Plugin | System] = [ModeSystem(data), HelmSystem(), CameraRigPlugin(), ScoreSystem(data)]
+        return [*battle_systems(data, 0 if self._mission else options.ships), *player, *rules, *vessels, commander]
 
     def bot(self) -> Bot:
-        return bot.play
+        return Player(self.data)
 
     def bot_for(self, player: int) -> Bot:
-        return lambda world: bot.play(world, player - 1)
+        return Player(self.data, player - 1)
+
+    def new_campaign(self) -> Progress:
+        return campaign.first_stage(self.data)
+
+    def after_stage(self, world: World) -> Progress | None:
+        return campaign.after_stage(self.data, self.options.progress or Progress(), world)
+
+    def progress_label(self) -> str:
+        return f"Mission {list(self.data.missions).index(self._mission) + 1}: {self.data.missions[self._mission].title}"
+
+    def briefing(self, start: Callable[[], object]) -> Screen:
+        return campaign.briefing(self.data, self._mission, self.options.progress, start)
+
+    def ending(self) -> Screen:
+        return Pages("The end", [("The war is won", _ENDING)])
+
+    def music_for(self, world: World) -> str:
+        ship = player_of(world, self.app.player - 1)
+        calm = world.alive(ship) and world.get(ship, Target).distance > _DANGER
+        return "squad/calm.ogg" if calm else self.music
+
+    def lesson_fits(self, name: str, world: World) -> bool:
+        mode = world.resource(Command).mode
+        if name in ("select", "send", "time"):
+            return mode == "tactical"
+        if mode != "flight" or not world.alive(player_of(world)):
+            return False
+        return name not in ("tactical", "my_target") or len(led_squads(world, ALLIES)) > 1
 
     def hud(self, canvas: Canvas, world: World) -> None:
-        hud.draw(canvas, world, self.data, self.app.player - 1)
+        hud.draw(canvas, world, self.data, self.data.levels[self.options.difficulty], self.app.player - 1)
 
     def title_screen(self) -> Screen:
-        fleet = SimpleNamespace(ships=self.options.ships if self.options.ships > SQUAD_SIZE else 270)
-
-        def play(ships: int) -> None:
-            self.options.ships = ships
-            self.app.play()
-
+        self.options.mission = ""
         items = [
-            Item("Skirmish", lambda: play(SQUAD_SIZE), "You and four pairs of fighters, against the same."),
-            Item("Fleet battle", lambda: play(fleet.ships), "Many squads a side. Your orders go to all of yours."),
-            choice("Fleet size", fleet, "ships", _FLEETS, "The largest fleets need a graphics card."),
+            *self.app.campaign.items(),
+            Item("Skirmish", partial(self._play, SQUAD_SIZE), "You and four pairs of fighters, against the same."),
+            Item(
+                "Fleet battle", lambda: self.app.screens.push(self._fleet_menu()), "Many squads a side, and carriers."
+            ),
+            Item("Missions", lambda: self.app.screens.push(self._mission_menu()), "Fly any one by itself."),
+            *self.app.saves.load_items(),
+            self.app.difficulty_item(),
             self.app.network_item(),
             Item("Briefing", lambda: self.app.screens.push(Pages("Briefing", self.data.battle.briefing))),
             *self.app.settings_items(),
+            self.app.credits_item(),
             Item("Quit", self.app.quit),
         ]
         return Menu("Squad\nCommander", items, backdrop=self._backdrop(), music="squad/title.ogg")
+
+    def _play(self, ships: int, mission: str = "") -> None:
+        self.options.ships, self.options.mission, self.options.progress = ships, mission, None
+        self.app.play()
+
+    def _fleet_menu(self) -> Menu:
+        fleet = SimpleNamespace(ships=self.options.ships if self.options.ships > SQUAD_SIZE else 135)
+        items = [
+            Item(
+                "Launch", lambda: self._play(fleet.ships), "Lost squads are replaced for as long as a carrier is left."
+            ),
+            choice("Fleet size", fleet, "ships", _FLEETS, "The largest fleets need a graphics card."),
+            choice("Round", self.options, "minutes", _LENGTHS),
+        ]
+        return Menu("Fleet battle", items)
+
+    def _mission_menu(self) -> Menu:
+        def brief(name: str) -> None:
+            self.app.screens.push(campaign.briefing(self.data, name, None, partial(self._play, SQUAD_SIZE, name)))
+
+        plans = self.data.missions.items()
+        return Menu("Missions", [Item(plan.title, partial(brief, name), plan.aims[0].text) for name, plan in plans])
 
     def lobby_items(self) -> list[Item]:
         sizes = {f"{ships} a side": ships for ships in (SQUAD_SIZE, 45, 135)}
@@ -115,11 +184,18 @@ class SquadCommander(Game):
 
     def _backdrop(self) -> World:
         """A battle that nobody flies in, seen from the side."""
-        world = World(3, self.max_entities)
+        world = World(3, 1 << 12)
         deploy(world, self.data, Options(ships=135, minutes=0))
-        world.add(world.resource(Command).camera, OrbitCamera(0, 290, 0.3, -0.12, 0.1, 0.03))
+        world.add(world.resource(Command).camera, OrbitCamera(0, 430, 0.3, -0.12, 0.1, 0.03))
         give_order(world, self.data, world.entities(Squad), "envelop")
-        world.add_plugins(*self.plugins(), defaults=default_plugins())
+        parts = [
+            *battle_systems(self.data, 135),
+            CameraRigPlugin(),
+            ReliefSystem(self.data),
+            HelmSystem(),
+            training_guns,
+        ]
+        world.add_plugins(*parts, defaults=default_plugins())
         for _ in range(130):  # until the fleets are in view
             world.step()
         return world

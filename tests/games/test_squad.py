@@ -204,25 +204,26 @@ def test_the_round_ends_with_the_clock():
     assert play.until(lambda: play.screen == "Victory", 4) and play.outcome.score == 10
 
 
-@pytest.mark.parametrize("count", [1, 2, 10, 2000])
+@pytest.mark.parametrize("count", [1, 2, 10, 10_000])
 def test_each_side_gets_exactly_the_ships_asked_for(count):
     play = start(ships=count)
     play.step(2)
     assert len(ships(play.world, 0)) == len(ships(play.world, 1)) == count
 
 
-@pytest.mark.parametrize("count", [0, 2001])
+@pytest.mark.parametrize("count", [0, 10_001])
 def test_other_sizes_are_refused(count):
-    with pytest.raises(EngineError, match="from 1 to 2,000 a side"):
+    with pytest.raises(EngineError, match="from 1 to 10,000 a side"):
         start(ships=count)
 
 
 def test_the_menu_starts_a_fleet_battle_in_which_orders_go_to_every_allied_squad():
     play = start(menus=True)
     play.choose("Fleet battle")
+    play.choose("Launch")
     play.press("t", "d", "apostrophe")
     given = [(squad.side, squad.order, formation.shape) for _, (squad, formation) in play.world.query(Squad, Formation)]
-    assert given == [(0, "envelop", "x")] * 30 + [(1, "escort", "delta")] * 30
+    assert given == [(0, "envelop", "x")] * 15 + [(1, "escort", "delta")] * 15
 
 
 def test_draw_calls_do_not_grow_with_the_fleet():
@@ -235,7 +236,8 @@ def test_draw_calls_do_not_grow_with_the_fleet():
     assert calls[1] <= calls[0] + 6 < 50  # a larger fleet may bring one more level of a mesh into view
 
 
-@pytest.mark.parametrize("name", ["leader", "ally", "enemy", "warlord", "ally_carrier", "enemy_carrier"])
+@pytest.mark.parametrize("name", ["leader", "ally", "enemy", "warlord", "ally_carrier", "enemy_carrier", "freighter",
+    "ally_lancer", "enemy_lancer", "ally_bomber", "enemy_bomber"])  # fmt: skip
 def test_every_ship_has_three_or_more_ever_simpler_levels(name):
     mesh = load_mesh(f"squad/{name}.glb")
     sizes = [len(level.triangles) for level in (mesh, *mesh.levels)]
@@ -259,6 +261,11 @@ def test_the_bot_wins_points_and_its_run_replays_to_the_same_hash():
         ("ships", 'weapon = "ally"', 'weapon = ""', "ally.weapon: it cannot be empty"),
         ("orders", "break_range = [0]", "break_range = []", "tight: break_range and approach"),
         ("states", '"shaken"', '"shakn"', "unknown condition 'shakn'"),
+        ("orders", 'beats = "half"', 'beats = "halt"', "attack.beats: 'halt' is not among"),
+        ("kinds", 'counters = "lancer"', 'counters = "lance"', "fighter.counters: 'lance' is not among"),
+        ("missions", 'attacks = "convoy"', 'attacks = "convo"', "convoy.*'convo', which no vessel is in"),
+        ("missions", "count = 2", "count = 4", "needs 4 or more vessels"),
+        ("missions", 'kind = "bomber"', 'kind = "bomer"', "did you mean 'bomber'"),
         ("battle", '"claw"', '"clow"', "did you mean 'claw'"),
     ],
 )

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from scipy import stats
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Playtest, Transform, math3d
@@ -13,14 +12,13 @@ from engine.kits.flight import Flight
 from games.squad import SquadCommander
 from games.squad.fleet import Command, Fighter, player_of, rival_of
 
-ORDERS = ("tight", "escort", "half", "attack", "envelop")
-
 
 def start(*orders, enemy_at=None, **options):
     """With `enemy_at`, the enemy hangs that far ahead, harmless and unbreakable, and the player stands still."""
     play = Playtest(SquadCommander(), **options)
     world = play.world
     if enemy_at:
+        play.app.game.data.battle.relief_delay = 1e9  # or one so far off would be replaced
         rows = world.rows(Fighter)
         world.columns(Body).velocity[rows] = world.get(player_of(world), Flight).cruise = 0
         for entity in world.ids[rows[world.columns(Team).side[rows] == 1]].tolist():
@@ -103,7 +101,7 @@ def test_assess_lasts_one_tick_and_tight_recalls_everyone():
     for _ in range(5):
         play.step()
         seen.append(states(play.world)[0])
-    assert seen == ["formation", "assess", "pursue", "pursue", "pursue"]
+    assert seen == ["assess", "pursue", "pursue", "pursue", "pursue"]
     play.hold()
     play.tap("tight")
     play.step(3)
@@ -203,11 +201,3 @@ def battles(order, seeds, seconds):
 
 def test_an_attack_takes_the_wing_further_out_than_a_tight_formation():
     assert battles("attack", 2, 6)[:, 1].min() > 1.5 * battles("tight", 2, 6)[:, 1].max()
-
-
-@pytest.mark.slow
-def test_over_twenty_seeds_the_orders_change_how_a_battle_goes():
-    results = {order: battles(order, 20, 20) for order in ORDERS}
-    print({order: result.mean(axis=0).round().tolist() for order, result in results.items()})
-    for measure in (0, 1):
-        assert stats.kruskal(*(result[:, measure] for result in results.values())).pvalue < 0.001

@@ -11,7 +11,8 @@ from games.squad import SquadCommander
 from games.squad.fleet import Command, Squad
 
 KEYS = {
-    "g": "w r e d s f i k j l u o q space z m",
+    "g": "w r e d s f i k j l u o q space z m a c 1 2 3 4 5 7 8 9 0",
+    "Tab": "i k j l e d s f u o w r Return Shift_L q semicolon x space",
     "t": "a s d f j k l semicolon apostrophe",
     "v": "i k j l u o e d",
     "b": "w s c l h backslash bracketright",

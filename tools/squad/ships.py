@@ -1,6 +1,7 @@
 """Fighters at four levels of detail, a carrier for each side, and a tracer."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,6 +102,64 @@ def talon(paint: Livery, fine: bool) -> Shape:
     return ship + half.paired()
 
 
+def needle(paint: Livery, fine: bool, hostile: bool) -> Shape:
+    """A lancer: one long gun, with three vanes behind. The enemy's vanes reach forward."""
+    sides, rake = 6 if fine else 4, -3.4 if hostile else 1.4
+    stations = [(-2.6, 0.35, 0.35, 0), (-0.8, 0.8, 0.75, 0), (1.6, 0.9, 0.85, 0), (2.4, 0.7, 0.7, 0)]
+    ship = fuselage(stations, sides, [paint.stripe, paint.body, paint.body]) + engine(0.75, 1.6, 3.6, paint, sides)
+    rail = strut((0.32, 0, -1.5), (0.32, 0, -8.5), 0.2, paint.body)
+    vane = plate([(0.6, 0, 0.2), (2.4, 0, 1.2 + rake / 2), (2.4, 0, 2.4 + rake / 2), (0.6, 0, 2.6)], 0.18, paint.body)
+    vane += plate([(2.4, 0, 1.2 + rake / 2), (3.9, 0, 2.0 + rake), (2.4, 0, 2.4 + rake / 2)], 0.16, paint.stripe)
+    ship += rail.paired() + vane.turned(roll=90) + vane.turned(roll=-25).paired()
+    if fine:
+        ship += box((0.2, 0.16, 5.6), paint.light, 1.3).moved(0, 0, -5.2) + box(
+            (0.7, 0.4, 1.4), "#12233c", top=0.6
+        ).moved(0, 0.75, -0.6)
+        for z in (-3.6, -5.4, -7.2):
+            ship += box((1.15, 0.55, 0.3), paint.dark).moved(0, 0, z)
+    return ship
+
+
+def anvil(paint: Livery, fine: bool, hostile: bool) -> Shape:
+    """A bomber: a thick body between two pods. The enemy's has horns."""
+    sides = 8 if fine else 4
+    stations = [(-4.6, 0.8, 0.5, -0.2), (-3.2, 1.7, 1.2, 0), (1.8, 2.0, 1.5, 0.1), (3.6, 1.3, 1.0, 0)]
+    ship = fuselage(stations, sides, [paint.stripe, paint.body, paint.dark])
+    half = plate([(1.5, 0, -1.8), (4.4, -0.3, -1.2), (4.4, -0.3, 2.0), (1.5, 0, 2.6)], 0.6, paint.body)
+    half += engine(1.15, -3.0, 4.0, paint, sides).moved(4.6, -0.3)
+    if hostile:
+        half += plate([(4.0, -0.3, -2.6), (3.4, -0.6, -6.8), (5.4, -0.3, -2.6)], 0.6, paint.stripe)
+    else:
+        half += slab([(0, 1.0), (2.0, 2.8), (2.0, 3.8), (0, 3.4)], 0.2, paint.stripe).turned(roll=80).moved(4.6, 0.6)
+    if fine:
+        ship += box((1.6, 0.6, 1.8), "#12233c", top=0.6).moved(0, 1.2, -2.2) + box(
+            (1.2, 0.5, 3.2), paint.stripe, top=0.7
+        ).moved(0, 1.6, 0.8)
+        half += strut((2.6, -0.9, 1.6), (2.6, -0.9, -2.8), 0.45, paint.dark, sides=6) + box(
+            (0.5, 0.5, 0.3), paint.light, 1.3
+        ).moved(2.6, -0.9, -2.9)
+    return ship + half.paired()
+
+
+def freighter(rng: np.random.Generator, skin: Material) -> Shape:
+    """About 105 m long: a cab, a spine of containers, and engines."""
+    ship = fuselage(
+        [(-53, 3, 2, -1), (-46, 9, 7, 0), (-33, 10, 8, 0), (-29, 5, 4, 0)], 8, [ALLY.stripe, ALLY.body, ALLY.dark]
+    )
+    ship += box((6, 6, 70), ALLY.dark) + box((22, 16, 12), ALLY.body, bevel=2).moved(0, 0, 38)
+    ship += box((11, 1.4, 3), ALLY.light, 1.3).moved(0, 6, -45) + engine(5.5, 36, 53, ALLY, 8).moved(7).paired()
+    for z in range(-21, 30, 15):
+        for x, y in ((8, 5), (-8, 5), (8, -5), (-8, -5)):
+            ship += box((11, 8.5, 13), str(rng.choice(["#dfe6f0", "#4a8fe0", "#58c0b0", "#9fb0c8"])), bevel=0.7).moved(
+                x, y, z
+            )
+    return ship.textured(skin, 30.0)
+
+
+def turret() -> Shape:
+    return box((9, 6, 9), "#59647c", bevel=1.8) + strut((1.5, 0, -3), (1.5, 0, -12), 0.7, "#c8d0dc").paired()
+
+
 def dart(color: str, nose: float, tips: float) -> Shape:
     return hull([(0, 0, nose), (-4.6, -0.5, tips), (4.6, -0.5, tips), (0, 1.6, 2.8), (0, -0.6, 3.2)], color)
 
@@ -152,4 +211,14 @@ def generate(folder: Path) -> None:
     for name, paint in (("ally", ALLY._replace(body="#b9c6da")), ("enemy", ENEMY._replace(body="#a8504a"))):
         mesh = carrier(rng, paint, skin).mesh
         save_model(folder / f"{name}_carrier.glb", mesh, *mesh.with_levels(2).levels)
+    for side, paint, far in (
+        ("ally", ALLY, dart("#b8dcff", -5.4, 3.4)),
+        ("enemy", ENEMY, dart(ENEMY.body, -2.0, -4.0)),
+    ):
+        for kind, build, stretch in (("lancer", needle, (0.6, 1, 1.4)), ("bomber", anvil, (1.25, 1.6, 1))):
+            shape = partial(build, hostile=paint is ENEMY)
+            save_fighter(folder / f"{side}_{kind}.glb", shape, paint, far.scaled(stretch), skin)
+    mesh = freighter(rng, skin).mesh
+    save_model(folder / "freighter.glb", mesh, *mesh.with_levels(2).levels)
+    save_model(folder / "turret.glb", turret())
     save_model(folder / "tracer.glb", tracer())

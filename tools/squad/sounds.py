@@ -1,4 +1,4 @@
-"""Guns, blasts, signals, and two pieces of music."""
+"""Guns, blasts, signals, and three pieces of music."""
 
 from pathlib import Path
 
@@ -19,6 +19,17 @@ def title() -> Array:
     song.play(music.pad, ROOTS, 4, 0.35)
     song.play(music.bell, TUNE, 1, 0.13, pan=0.2, echo=0.8)
     return song.mixed()
+
+
+def calm() -> Array:
+    """In the battle's key and tempo, so that one fades into the other."""
+    song = music.Song(116, 16)
+    song.play(music.pad, CHORDS, 4, 0.26, echo=0.6)
+    song.play(music.bass, " ".join(f"{root} - - ." for root in ROOTS.split()), 1, 0.13)
+    ripple = " ".join(f"{a} . {c} {b}" for a, b, c in (chord.split("+") for chord in CHORDS.split()))
+    song.play(music.pluck, ripple, 1, 0.08, pan=-0.3, echo=0.7)
+    song.play(music.bell, TUNE, 1, 0.09, pan=0.2, echo=0.8, bars=range(8, 16))
+    return 0.7 * song.mixed()
 
 
 def battle() -> Array:
@@ -51,4 +62,5 @@ def generate(folder: Path) -> None:
     for name, samples in effects.items():
         save_sound(folder / f"{name}.wav", samples)
     save_sound(folder / "title.ogg", title())
+    save_sound(folder / "calm.ogg", calm())
     save_sound(folder / "battle.ogg", battle())

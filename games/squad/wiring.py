@@ -1,0 +1,30 @@
+"""The systems of a battle, and how often each runs."""
+
+from engine import Plugin, System
+from engine.ai import FlockPlugin, SteeringPlugin
+from engine.kits.combat import FormationPlugin, GunnerPlugin, TargetPlugin, WeaponPlugin
+from engine.kits.flight import FlightPilotPlugin
+from games.squad.data import Data
+from games.squad.gunnery import laying_shots
+from games.squad.tactics import pilot_systems
+from games.squad.vessels import HullSystem
+
+LARGE, HUGE = 300, 2000  # ships a side, above which pilots act less often
+
+
+def battle_systems(data: Data, ships: int) -> list[Plugin | System]:
+    """All that ships need to fly and fight with no player. Unlike phases spread a large battle's load."""
+    think = 1 if ships <= LARGE else 2 if ships <= HUGE else 4
+    fire, aim = min(think, 2), 1 if ships <= HUGE else 2
+    return [
+        TargetPlugin().paced(3) if ships <= HUGE else TargetPlugin().paced(8, phase=3),
+        *pilot_systems(data, think),
+        FormationPlugin(data.formations).paced(think, phase=1),
+        SteeringPlugin().paced(think, phase=1),
+        FlockPlugin().paced(think, phase=1),
+        GunnerPlugin(data.weapons).paced(aim),
+        FlightPilotPlugin().paced(aim),
+        WeaponPlugin(data.weapons).paced(fire),
+        laying_shots.given(battle=data.battle).paced(2),
+        HullSystem().paced(think, phase=3),
+    ]
