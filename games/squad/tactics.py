@@ -131,7 +131,7 @@ class TacticsSystem(StateMachine):
         usual = data.ships[data.battle.player].range
         self.distances = Distances(*(self._value(name, "distance") / usual for name in Distances.__annotations__))
         names = sorted(data.states, key=code)
-        self._codes = np.array([code(name) for name in names])
+        self._state_codes = np.array([code(name) for name in names])
         self._settings = np.array([[self._value(name, key) for key in _SETTINGS] for name in names])
 
     def process(self, dt: float) -> None:
@@ -148,7 +148,7 @@ class TacticsSystem(StateMachine):
     def _take_up(self, world: World, rows: Array) -> None:
         """Set the goals of the states that these have just entered."""
         state, pilot = world.columns(Brain).state[rows], world.columns(FlightPilot)
-        *weights, aim = self._settings[np.searchsorted(self._codes, state)].T
+        *weights, aim = self._settings[np.searchsorted(self._state_codes, state)].T
         pilot.engage[rows] = aim * world.columns(Fighter).range[rows]
         for goal, weight in zip((Match, Wander, Evade), weights):
             world.columns(goal).weight[rows] = weight
