@@ -46,7 +46,7 @@ def tables(data: Data) -> list[Table]:
     kinds = {kind.label: Drill("escort", "x", name) for name, kind in data.kinds.items()}
     threats = {
         "A wall of fighters": Drill("tight", "claw"),
-        "An envelopment": Drill("envelop", "x"),
+        "A full attack": Drill("attack", "x"),
         "Bombers that hold": Drill("tight", "x", "bomber", holds=True),
         "A freighter": Drill(vessel="freighter"),
     }
