@@ -80,8 +80,8 @@ class StateMachine(System, phase="ai"):
         only: type = Brain,
     ) -> None:
         self.states, self.actions, self.conditions, self.only = states, actions, conditions or {}, only
-        self._names = sorted(states)
-        self._codes = np.array([code(name) for name in self._names], np.int64)
+        self.__names = sorted(states)  # mangled, since games subclass this and have names of their own
+        self.__codes = np.array([code(name) for name in self.__names], np.int64)
         if not states:
             raise EngineError("a state machine needs at least one state")
         for name in actions:
@@ -112,13 +112,13 @@ class StateMachine(System, phase="ai"):
                 self.actions[name](self.world, members)
 
     def _by_state(self, rows: Array, *, settled: bool) -> tuple[list[tuple[str, Array]], int]:
-        brain, listed, ends = self.world.columns(Brain), np.empty(len(rows), np.int64), np.empty_like(self._codes)
-        unsettled = _sort_by_state(rows, brain.state, brain.entered, self._codes, settled, listed, ends)
+        brain, listed, ends = self.world.columns(Brain), np.empty(len(rows), np.int64), np.empty_like(self.__codes)
+        unsettled = _sort_by_state(rows, brain.state, brain.entered, self.__codes, settled, listed, ends)
         edges = [0, *ends.tolist()]
         if not settled and edges[-1] < len(rows):
             for number in brain.state[rows].tolist():
                 _require(name_of(number), self.states, "a Brain is in the unknown state")
-        spans = zip(self._names, edges, edges[1:])
+        spans = zip(self.__names, edges, edges[1:])
         return [(name, listed[start:end]) for name, start, end in spans if end > start], unsettled
 
     def _leave(self, state: State, rows: Array) -> None:
