@@ -1,5 +1,7 @@
 """Command in Squad Commander: quick orders, what a shot is worth, the enemy commander and the tactical view."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -15,6 +17,8 @@ from games.squad.commander import Commander
 from games.squad.fleet import Command, Fighter, Squad, battle_time, give_formation, give_order, led_squads, player_of
 from games.squad.tactical import Chart
 from tools.squad import drills
+
+SEEDS = (3, 4, 5)
 
 
 def start(**options):
@@ -234,13 +238,18 @@ def test_a_formation_on_broad_outranges_the_same_ships_in_another():
     assert shots[0] < shots[1] - 0.5
 
 
-def skirmish(seed, player):
-    runner = Runner(SquadCommander(), seed=seed, options={"minutes": 1})
+def skirmish(seed, player, difficulty="normal"):
+    runner = Runner(SquadCommander(), seed=seed, options={"minutes": 1, "difficulty": difficulty})
     runner.begin()
     act = player(runner.game.data)
     while not runner.outcome:
         runner.step(act(runner.world))
     return runner.outcome.score
+
+
+@cache
+def bots_scores(difficulty):
+    return [skirmish(seed, Player, difficulty) for seed in SEEDS]
 
 
 @pytest.mark.slow
@@ -255,14 +264,29 @@ def test_each_order_formation_and_kind_is_the_best_answer_to_something_and_a_poo
 
 @pytest.mark.slow
 def test_a_pilot_who_commands_beats_the_same_pilot_who_does_not():
-    with_orders = [skirmish(seed, Player) for seed in (3, 4, 5)]
-    without = [skirmish(seed, lambda data: Player(data, commanding=False)) for seed in (3, 4, 5)]
-    print(with_orders, without)
-    assert np.mean(with_orders) > np.mean(without) + 50
+    without = [skirmish(seed, lambda data: Player(data, commanding=False)) for seed in SEEDS]
+    print(bots_scores("normal"), without)
+    assert np.mean(bots_scores("normal")) > np.mean(without) + 50
 
 
 @pytest.mark.slow
-def test_doing_nothing_loses():
-    scores = [skirmish(seed, lambda data: lambda world: {}) for seed in (3, 4, 5)]
+def test_the_bot_does_worse_on_each_harder_setting():
+    scores = [bots_scores(difficulty) for difficulty in ("easy", "normal", "hard")]
+    print(scores)
+    assert sum(scores[0]) > sum(scores[1]) > sum(scores[2])
+
+
+LAZY = {
+    "nothing": lambda world: {},
+    "one order": lambda world: {"quick_tight": float(world.tick == 1)},
+    "stop, fire and revive": lambda world: {"stop": 1.0, "fire": 1.0, "revive": float(world.tick % 90 == 0)},
+    "run away": lambda world: {"up": 1.0},
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("habit", LAZY)
+def test_lazy_play_loses(habit):
+    scores = [skirmish(seed, lambda data: LAZY[habit]) for seed in SEEDS]
     print(scores)
     assert max(scores) < 0

@@ -1,5 +1,10 @@
 """Squad Commander's carriers, missions and campaign."""
 
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -137,14 +142,19 @@ def test_in_a_mission_the_senior_pilot_takes_over_a_squad_without_a_leader():
     assert squad.leader == second
 
 
-def test_survivors_go_on_with_a_rank_and_are_joined_by_the_squad_that_the_player_picks(tmp_path):
-    play = start(menus=True, folder=tmp_path)
+def win_the_first_mission_alone(folder):
+    play = start(menus=True, folder=folder)
     play.choose("New campaign")
     play.choose("Launch")
     world = play.world
     destroy(play, *crew(world, world.resource(Command).squad)[1:])
     while not play.outcome:
         destroy(play, *side(world, 1))
+    return play
+
+
+def test_survivors_go_on_with_a_rank_and_are_joined_by_the_squad_that_the_player_picks(tmp_path):
+    play = win_the_first_mission_alone(tmp_path)
     play.choose("Next")
     assert play.screen == "The convoy" and play.app.game.options.progress.wings == [Wing("fighter", 1 + 6, 1)]
     play.choose("New squad")
@@ -169,6 +179,21 @@ def test_the_music_is_calm_until_an_enemy_is_near():
     play.world.get(player_of(play.world), Body).velocity = (0, 0, 0)
     play.step(30)
     assert play.app.game.music_for(play.world) == "squad/battle.ogg"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
+def test_the_campaign_goes_on_after_the_program_is_killed(tmp_path):
+    program = f"""
+import os, signal
+from tests.games.test_squad_missions import win_the_first_mission_alone
+play = win_the_first_mission_alone({str(tmp_path)!r})
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2]).returncode == -signal.SIGKILL
+    play = start(menus=True, folder=tmp_path)
+    play.choose("Continue")
+    assert play.screen == "The convoy" and play.app.game.options.progress.wings == [Wing("fighter", 1 + 6, 1)]
 
 
 @pytest.mark.slow
