@@ -74,6 +74,28 @@ def _slide_all(boxes: Array, moves: Array, bits: Array, last: Array, solid: Arra
         boxes[n, 0], boxes[n, 1], last[n] = slide((x, y, w, h), (dx, dy), found[0, :count], last[n], found[1])
 
 
+@kernel(lean=True)
+def _gather(rows: Array, position: Array, slider: Any, dt: float, boxes: Array, moves: Array, bits: Array) -> float:
+    """Fill in what `_slide_all` takes. Returns the longest side of the area that any box sweeps."""
+    (size, velocity, layer, mask), longest = slider, 0.0
+    for n, row in enumerate(rows):
+        bits[n, 0], bits[n, 1] = layer[row], mask[row]
+        for axis in range(2):
+            boxes[n, axis], boxes[n, axis + 2] = position[row, 2 * axis] - size[row, axis] / 2, size[row, axis]
+            moves[n, axis] = velocity[row, axis] * dt
+            longest = max(longest, size[row, axis] + abs(moves[n, axis]))
+    return longest
+
+
+@kernel(lean=True)
+def _put_back(rows: Array, position: Array, boxes: Array) -> None:
+    """One that has not moved keeps its very bits."""
+    for n, row in enumerate(rows):
+        for axis in range(2):
+            if boxes[n, axis] != position[row, 2 * axis] - boxes[n, axis + 2] / 2:
+                position[row, 2 * axis] = boxes[n, axis] + boxes[n, axis + 2] / 2
+
+
 class SliderSystem(System, phase="movement"):
     """Moves each `Slider` by its velocity."""
 
@@ -88,14 +110,12 @@ class SliderSystem(System, phase="movement"):
         slider, position = self.world.columns(Slider), self.world.columns(Transform).position
         walls = self.world.find_resource(Walls)
         solid = np.ascontiguousarray(walls.solid if walls else np.zeros((0, 0)), np.bool_)
-        sizes, moves, last = slider.size[rows], slider.velocity[rows] * dt, slider.last_blocked[rows]
-        corners = position[rows, ::2] - sizes / 2
-        boxes, bits = np.hstack([corners, sizes]), np.column_stack([slider.layer[rows], slider.mask[rows]])
-        side = int(min((sizes + np.abs(moves)).max(initial=0), max(solid.shape)) + 4)
-        cells = side * side
-        found = np.empty((2, len(rows) + cells, 4))
-        _slide_all(boxes, moves, bits, last, solid, np.argsort(corners[:, 0], kind="stable"), found)
-        position[rows, ::2] = np.where(boxes[:, :2] == corners, position[rows, ::2], boxes[:, :2] + sizes / 2)
+        boxes, moves, bits = np.empty((len(rows), 4)), np.empty((len(rows), 2)), np.empty((len(rows), 2), np.int64)
+        columns, last = (slider.size, slider.velocity, slider.layer, slider.mask), slider.last_blocked[rows]
+        side = int(min(_gather(rows, position, columns, dt, boxes, moves, bits), max(solid.shape)) + 4)
+        found = np.empty((2, len(rows) + side * side, 4))
+        _slide_all(boxes, moves, bits, last, solid, boxes[:, 0].argsort(kind="stable"), found)
+        _put_back(rows, position, boxes)
         slider.last_blocked[rows] = last
 
 

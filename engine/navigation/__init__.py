@@ -6,10 +6,10 @@ from engine.navigation.flow import FlowField
 from engine.navigation.grids import Cell
 from engine.navigation.navmesh import NavMesh
 from engine.navigation.paths import find_path
-from engine.navigation.sight import line_of_sight, smooth_path
+from engine.navigation.sight import can_see, line_of_sight, smooth_path
 from engine.navigation.walking import into_opening, way_to
 
 __all__ = [
     "Cell", "Chaser", "ChaserPlugin", "ChaserSystem", "FlowField", "NavAgent", "NavAgentPlugin", "NavAgentSystem",
-    "NavMesh", "find_path", "into_opening", "line_of_sight", "smooth_path", "way_to",
+    "NavMesh", "can_see", "find_path", "into_opening", "line_of_sight", "smooth_path", "way_to",
 ]  # fmt: skip

@@ -29,23 +29,27 @@ def _spread(walkable: Array, goal: int, limit: float) -> Array:
     return distance
 
 
-@kernel
-def _ways(distance: Array, points: Array, signs: Array) -> Array:
-    """Toward the middle of the best cell next to each point. `distance` has its border."""
-    ways = np.zeros((len(points), 2))
+@kernel(lean=True)
+def way_from(distance: Array, at_x: float, at_y: float, sign: float) -> tuple[float, float]:
+    """Toward the middle of the best cell next to a point, or the worst if `sign` is -1. `distance` has its border."""
+    px, py, way = at_x + 1, at_y + 1, (0.0, 0.0)
+    if not (1 <= px < distance.shape[1] - 1 and 1 <= py < distance.shape[0] - 1):
+        return way
+    x, y, best = int(px), int(py), 0.0
+    for dy in range(-1, 2):
+        for dx in range(-1, 2):
+            if (dx or dy) and max(distance[y + dy, x + dx], distance[y + dy, x], distance[y, x + dx]) < np.inf:
+                gain = sign * (distance[y, x] - distance[y + dy, x + dx]) / m.hypot(dx, dy)
+                if best + 1e-9 < gain < np.inf:
+                    best, across, down = gain, x + dx + 0.5 - px, y + dy + 0.5 - py
+                    way = across / m.hypot(across, down), down / m.hypot(across, down)
+    return way
+
+
+@kernel(lean=True)
+def _ways(distance: Array, points: Array, signs: Array, ways: Array) -> None:
     for n in range(len(points)):
-        px, py = points[n, 0] + 1, points[n, 1] + 1
-        if not (1 <= px < distance.shape[1] - 1 and 1 <= py < distance.shape[0] - 1):
-            continue
-        x, y, best = int(px), int(py), 0.0
-        for dy in range(-1, 2):
-            for dx in range(-1, 2):
-                if (dx or dy) and max(distance[y + dy, x + dx], distance[y + dy, x], distance[y, x + dx]) < np.inf:
-                    gain = signs[n] * (distance[y, x] - distance[y + dy, x + dx]) / m.hypot(dx, dy)
-                    if best + 1e-9 < gain < np.inf:
-                        best, across, down = gain, x + dx + 0.5 - px, y + dy + 0.5 - py
-                        ways[n, 0], ways[n, 1] = across / m.hypot(across, down), down / m.hypot(across, down)
-    return ways
+        ways[n, 0], ways[n, 1] = way_from(distance, points[n, 0], points[n, 1], signs[n])
 
 
 class FlowField:
@@ -55,12 +59,14 @@ class FlowField:
         grid, (x, y) = as_grid(walkable), as_cell(goal)
         shape = grid.shape[0] + 2, grid.shape[1] + 2
         if holds(grid, (x, y)):
-            self._bordered = _spread(grid, (y + 1) * shape[1] + x + 1, float(limit)).reshape(shape)
+            self.bordered = _spread(grid, (y + 1) * shape[1] + x + 1, float(limit)).reshape(shape)
         else:
-            self._bordered = np.full(shape, np.inf)
-        self.distance = self._bordered[1:-1, 1:-1]
+            self.bordered = np.full(shape, np.inf)
+        self.distance = self.bordered[1:-1, 1:-1]
 
     def directions(self, points: ArrayLike, away: ArrayLike = False) -> Array:
         """For each (x, y), the unit vector to walk along, or to flee along; zero where there is no better cell."""
         places = np.array(points, np.float64, order="C").reshape(-1, 2)
-        return _ways(self._bordered, places, np.where(away, -1.0, np.ones(len(places))))
+        ways = np.empty_like(places)
+        _ways(self.bordered, places, np.where(away, -1.0, np.ones(len(places))), ways)
+        return ways

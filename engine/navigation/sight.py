@@ -13,8 +13,9 @@ _HAIR = 1e-9  # a line is this thick, so that it cannot slip between two walls; 
 
 
 @kernel(lean=True)
-def _clear(grid: Array, ax: float, ay: float, bx: float, by: float, half_w: float, half_h: float) -> bool:
-    """Whether every cell is true that a box touches on its way, column by column."""
+def box_passes(grid: Array, free: bool, ax: float, ay: float, bx: float, by: float, w: float, h: float) -> bool:
+    """Whether every cell equals `free` that a box touches on its way, column by column."""
+    half_w, half_h = w / 2 - _HAIR if w else _HAIR, h / 2 - _HAIR if h else _HAIR
     if bx < ax:
         ax, ay, bx, by = bx, by, ax, ay
     height, width = grid.shape
@@ -26,17 +27,21 @@ def _clear(grid: Array, ax: float, ay: float, bx: float, by: float, half_w: floa
             enters, leaves = max((x - half_w - ax) / (bx - ax), 0.0), min((x + 1 + half_w - ax) / (bx - ax), 1.0)
         one, other = ay + (by - ay) * enters, ay + (by - ay) * leaves
         for y in range(max(math.floor(min(one, other) - half_h), 0), min(int(max(one, other) + half_h) + 1, height)):
-            if not grid[y, x]:
+            if grid[y, x] != free:
                 return False
     return True
 
 
-@kernel
-def _all_clear(grid: Array, lines: Array, half_w: float, half_h: float) -> Array:
-    clear = np.empty(len(lines), np.bool_)
+@kernel(lean=True)
+def can_see(opaque: Array, ax: float, ay: float, bx: float, by: float) -> bool:
+    """For kernels: whether no `opaque[y, x]` cell lies between two points."""
+    return box_passes(opaque, False, ax, ay, bx, by, 0.0, 0.0)
+
+
+@kernel(lean=True)
+def _all_clear(grid: Array, lines: Array, w: float, h: float, clear: Array) -> None:
     for n in range(len(lines)):
-        clear[n] = _clear(grid, lines[n, 0], lines[n, 1], lines[n, 2], lines[n, 3], half_w, half_h)
-    return clear
+        clear[n] = box_passes(grid, True, lines[n, 0], lines[n, 1], lines[n, 2], lines[n, 3], w, h)
 
 
 def line_of_sight(clear: ArrayLike, starts: ArrayLike, ends: ArrayLike, size: ArrayLike = 0.0) -> Array:
@@ -45,13 +50,17 @@ def line_of_sight(clear: ArrayLike, starts: ArrayLike, ends: ArrayLike, size: Ar
     With a `size`, whether a box of that size can go straight from one to the other.
     """
     try:
-        lines = np.concatenate(np.broadcast_arrays(starts, ends), axis=-1, dtype=np.float64)
-        half_w, half_h = (side / 2 - _HAIR if side else _HAIR for side in np.broadcast_to(size, 2).tolist())
-        if lines.shape[-1] != 4 or not min(half_w, half_h) > 0:
+        one, other, sides = np.asarray(starts), np.asarray(ends), np.empty(2)
+        lines = np.empty((*np.broadcast(one, other).shape[:-1], 4))
+        lines[..., :2], lines[..., 2:], sides[:] = one, other, size
+        w, h = sides.tolist()
+        if (2,) not in (one.shape[-1:], other.shape[-1:]) or not all(side > 2 * _HAIR for side in (w, h) if side):
             raise ValueError
     except (TypeError, ValueError):
         raise EngineError("a line runs between (x, y) points, and its size is 0, or a width and height") from None
-    return _all_clear(as_grid(clear), lines.reshape(-1, 4), half_w, half_h).reshape(lines.shape[:-1])[()]
+    found = np.empty(lines.shape[:-1], np.bool_)
+    _all_clear(as_grid(clear), lines.reshape(-1, 4), w, h, found.reshape(-1))
+    return found[()]
 
 
 def smooth_path(walkable: ArrayLike, path: ArrayLike, size: ArrayLike = 0.0) -> list[tuple[float, float]]:

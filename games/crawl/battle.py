@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from engine import Outcome, Transform, World
+from engine import Array, Outcome, Transform, World
 from engine.ai import Brain
 from engine.collision import Slider
 from engine.ecs import Lifetime, code
+from engine.kernel import kernel
 from engine.kits.combat import Destroyed, Health
 from engine.kits.tiles import Callout, Figure, Journal, above, on_map
 from engine.scene import Cue, Sprite
@@ -30,6 +29,15 @@ class Corpse:
     """It darkens at once and then fades away, so that it is never taken for a monster, nor one for it."""
 
     age: float = 0.0
+
+
+@kernel(lean=True)
+def _decay(rows: Array, age: Array, tint: Array, dt: float) -> None:
+    for row in rows:
+        age[row] += dt
+        darkened, left = min(age[row] / 0.4, 1.0), min(max((_LYING - age[row]) / 3, 0.0), 1.0)
+        tint[row, 0] = tint[row, 1] = tint[row, 2] = 1 - 0.6 * darkened
+        tint[row, 3] = (1 - 0.4 * darkened) * left
 
 
 def tell(
@@ -67,13 +75,7 @@ class AftermathSystem(Rule):
         for dead in world.events(Destroyed):
             self._bury(dead.entity, dead.entity == entity, hero)
         self._grow(entity, hero, world.get(entity, Combatant), world.get(entity, Health))
-        self._decay(dt)
-
-    def _decay(self, dt: float) -> None:
-        rows, corpse, tint = self.world.rows(Corpse), self.world.columns(Corpse), self.world.columns(Sprite).tint
-        corpse.age[rows] += dt
-        tint[rows, :3] = np.interp(corpse.age[rows], (0, 0.4), (1, 0.4))[:, None]
-        tint[rows, 3] = np.interp(corpse.age[rows], (0, 0.4, _LYING - 3, _LYING), (1, 0.6, 0.6, 0))
+        _decay(world.rows(Corpse), world.columns(Corpse).age, world.columns(Sprite).tint, dt)
 
     def _narrate(self, rolled: Rolled) -> None:
         blow, check, damage, breeds = rolled.blow, rolled.check, rolled.damage, self.rules.breeds

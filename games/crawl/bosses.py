@@ -14,7 +14,7 @@ from engine.scene import Cue, Sprite
 from games.crawl.battle import BAD, AftermathSystem, tell
 from games.crawl.combat import Attack, Attacked, Blow, Combatant, CombatSystem, in_sight
 from games.crawl.prowling import Prowler
-from games.crawl.rules import Rule
+from games.crawl.rules import Rule, Rules
 from games.crawl.spawning import FLAT, Hero
 
 _POWER_REACH = 7.0  # cells from which a boss begins a move
@@ -50,10 +50,15 @@ class Mark:
 class PatternSystem(Rule, after=AftermathSystem):
     """Gives each boss its next move as its power, once it has used the last or has come to a new phase."""
 
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self._kinds = rules, {code(name) for name, breed in rules.monsters.items() if breed.phases}
+
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Combatant, Prowler)
-        kinds = [code(name) for name, breed in self.rules.monsters.items() if breed.phases]
-        for entity in world.ids[rows[np.isin(world.columns(Combatant).kind[rows], kinds)]].tolist():
+        kinds = world.columns(Combatant).kind[rows].tolist()
+        if self._kinds.isdisjoint(kinds):
+            return
+        for entity in [world.ids.item(row) for row, kind in zip(rows.tolist(), kinds) if kind in self._kinds]:
             if not world.has(entity, Boss):
                 world.add(entity, Boss())
                 world.get(entity, Prowler).power_reach = _POWER_REACH

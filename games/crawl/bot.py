@@ -7,17 +7,18 @@ import numpy as np
 
 from engine import Actions, Array, Body, Transform, World, math3d
 from engine.collision import Slider, Walls
+from engine.ecs import row_of
+from engine.kernel import kernel
 from engine.kits.combat import Health
 from engine.kits.tiles import Darkness, ElasticCamera, Journal, on_map
 from engine.math3d import length, normalize
 from engine.navigation import FlowField, line_of_sight, way_to
 from games.crawl import feats
 from games.crawl.bosses import Mark
-from games.crawl.combat import Blow, Combatant, foes_in_sight, in_sight
+from games.crawl.combat import Blow, Combatant, foes_in_sight
 from games.crawl.fixtures import SEALED
 from games.crawl.hero import passable
 from games.crawl.inventory import Inventory
-from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero, places_of
 
@@ -27,24 +28,42 @@ _CHASE = 10.0  # cells that it will walk to a monster
 _SEARCH, _EACH_PLACE = 25.0, 6.0  # seconds for which it looks for a boss, and heads for one place while it does
 
 
-def _explored(world: World, places: Array) -> Array:
-    x, y = places.astype(int).T
-    return world.resource(Darkness).explored[y, x] > 0
-
-
-def _on_screen(world: World, rules: Rules, places: Array) -> Array:
-    offsets = np.abs(places - world.each(ElasticCamera)[0][1].centre)
-    return (offsets <= np.multiply((_NARROWEST, 1), rules.numbers.view / 2)).all(axis=1) & _explored(world, places)
+def _on_screen(world: World, rules: Rules, entities: list[int]) -> list[int]:
+    if not entities:
+        return entities
+    (middle_x, middle_y), half = world.each(ElasticCamera)[0][1].centre.tolist(), rules.numbers.view / 2
+    places, explored = world.columns(Transform).position[row_of(np.array(entities))], world.resource(Darkness).explored
+    return [
+        entity
+        for entity, (x, _, y) in zip(entities, places.tolist())
+        if abs(x - middle_x) <= _NARROWEST * half and abs(y - middle_y) <= half and explored[int(y), int(x)] > 0
+    ]
 
 
 def _foes(world: World, rules: Rules, at: Array, reach: float) -> list[int]:
-    return [foe for foe in foes_in_sight(world, 0, at, reach) if _on_screen(world, rules, on_map(world, foe)[None])[0]]
+    return _on_screen(world, rules, foes_in_sight(world, 0, at, reach))
 
 
-def _steps_to(far: Array, places: Array) -> Array:
-    """How far it is to a cell beside each place."""
-    far, (x, y) = np.pad(far, 1, "edge"), places.astype(int).T + 1
-    return np.min([far[y, x - 1], far[y, x + 1], far[y - 1, x], far[y + 1, x]], axis=0)
+@kernel(lean=True)
+def _nearest(far: Array, explored: Array, places: Array, chased: int) -> tuple[float, float, float]:
+    """The walk to the nearest of some explored places or of the cells beside the unknown, and where that is.
+
+    The first `chased` places count only within a short walk.
+    """
+    (height, width), best = far.shape, (np.inf, 0.0, 0.0)
+    for n in range(len(places)):
+        x, y = int(places[n, 0]), int(places[n, 1])
+        steps = min(far[y, max(x - 1, 0)], far[y, min(x + 1, width - 1)])
+        steps = min(steps, far[max(y - 1, 0), x], far[min(y + 1, height - 1), x])
+        if explored[y, x] > 0 and steps < best[0] and (n >= chased or steps < _CHASE):
+            best = steps, places[n, 0], places[n, 1]
+    for y in range(height):
+        for x in range(width):
+            if far[y, x] < best[0]:
+                least = min(explored[y, max(x - 1, 0)], explored[y, min(x + 1, width - 1)])
+                if min(least, explored[max(y - 1, 0), x], explored[min(y + 1, height - 1), x]) <= 0:
+                    best = far[y, x], x + 0.5, y + 0.5
+    return best
 
 
 def goal(world: World, rules: Rules, at: Array, hurt: bool, far: Array) -> Array:
@@ -52,16 +71,11 @@ def goal(world: World, rules: Rules, at: Array, hurt: bool, far: Array) -> Array
 
     `far[y, x]` is the length of the walk to each cell, over those that are explored.
     """
-    monsters = world.columns(Transform).position[world.rows(Prowler), ::2]
-    monsters = monsters[_on_screen(world, rules, monsters)]
-    if len(monsters):
-        monsters = monsters[in_sight(world, at, monsters) & (_steps_to(far, monsters) < _CHASE)]
-    prizes = np.vstack([places_of(world, rules, role) for role in [*["shrine"] * hurt, "chest", "item"]])
-    known = np.vstack([monsters, prizes[_explored(world, prizes)]])
-    dark = np.pad(world.resource(Darkness).explored <= 0, 1)
-    edge = np.isfinite(far) & (dark[:-2, 1:-1] | dark[2:, 1:-1] | dark[1:-1, :-2] | dark[1:-1, 2:])
-    places, costs = np.vstack([known, np.argwhere(edge)[:, ::-1] + 0.5]), np.append(_steps_to(far, known), far[edge])
-    return places[costs.argmin()] if np.isfinite(costs).any() else _way_out(world, rules, at, far)
+    monsters = [on_map(world, foe)[None] for foe in _foes(world, rules, at, _CHASE + 1)]
+    prizes = [places_of(world, rules, role) for role in [*["shrine"] * hurt, "chest", "item"]]
+    places = np.ascontiguousarray(np.concatenate([*monsters, *prizes]))
+    steps, x, y = _nearest(far, world.resource(Darkness).explored, places, len(monsters))
+    return np.array([x, y]) if steps < np.inf else _way_out(world, rules, at, far)
 
 
 def _way_out(world: World, rules: Rules, at: Array, far: Array) -> Array:
@@ -92,14 +106,14 @@ def _sidestep(world: World, at: Array) -> Array | None:
 
 def _off_the_marks(world: World, at: Array) -> Array | None:
     """If it stands in or by a mark on the floor, the way to the nearest place that is clear of them all."""
-    rows = world.rows(Mark)
+    if not len(rows := world.rows(Mark)):
+        return None
     marks, radii = world.columns(Transform).position[rows, ::2], world.columns(Mark).radius[rows] + 0.35
     if not (length(marks - at) < radii).any():
         return None
     places = np.vstack([at + _WAYS * cells for cells in (0.6, 1.2, 1.8, 2.4, 3.0)])
-    free = line_of_sight(~world.resource(Walls).solid, at, places, 0.6) & (length(places[:, None] - marks) > radii).all(
-        1
-    )
+    unmarked = (length(places[:, None] - marks) > radii).all(axis=1)
+    free = unmarked & line_of_sight(~world.resource(Walls).solid, at, places, 0.6)
     return _WAYS[free.argmax() % len(_WAYS)] if free.any() else None
 
 

@@ -11,10 +11,11 @@ from engine import Array, Body, Color, Entity, System, Transform, World, math3d
 from engine.collision import Slider, Walls
 from engine.content import Degrees, Positive, Range, Ref, Unsigned
 from engine.ecs import NOBODY, Lifetime, Name, Vec2
+from engine.kernel import kernel
 from engine.kits.combat import Health, Hit, Team
 from engine.kits.tiles import STRIKING, Darkness, Figure, Held, above, on_map
 from engine.math3d import normalize
-from engine.navigation import ChaserSystem, line_of_sight
+from engine.navigation import ChaserSystem, can_see, line_of_sight
 from engine.scene import Cue, EffectName, Emitter, ImageName, Light, Sprite
 from games.crawl.dice import Check, Dice, mean, modifier, roll
 
@@ -121,31 +122,62 @@ class Rolled:
     damage: int
 
 
-def in_sight(world: World, start: Any, ends: Any) -> Array:
-    """Whether nothing opaque lies between points. Without a `Darkness`, all `Walls` are opaque."""
+def opaque_cells(world: World) -> Array:
+    """Without a `Darkness`, all `Walls` are opaque."""
     darkness = world.find_resource(Darkness)
-    return line_of_sight(~(darkness.opaque if darkness else world.resource(Walls).solid), start, ends)
+    return darkness.opaque if darkness else world.resource(Walls).solid
+
+
+def in_sight(world: World, start: Any, ends: Any) -> Array:
+    """Whether nothing opaque lies between points."""
+    return line_of_sight(~opaque_cells(world), start, ends)
+
+
+@kernel(lean=True)
+def _find_foes(rows: Array, columns: Any, side: int, x: float, y: float, reach: float, gaps: Array) -> int:
+    """Give each its distance, or infinity if it is not a foe in sight. Returns how many are."""
+    (sides, hull, position, opaque), count = columns, 0
+    for n, row in enumerate(rows):
+        dx, dy = position[row, 0] - x, position[row, 2] - y
+        gap, gaps[n] = math.sqrt(dx * dx + dy * dy), np.inf
+        foe = gap <= reach and sides[row] != side and hull[row] > 0
+        if foe and can_see(opaque, x, y, position[row, 0], position[row, 2]):
+            gaps[n], count = gap, count + 1
+    return count
 
 
 def foes_in_sight(world: World, side: int, at: Any, reach: float) -> list[int]:
     """The living combatants who are not of this side and can be seen within `reach`, nearest first."""
-    rows = world.rows(Combatant, Slider)
-    rows = rows[(world.columns(Team).side[rows] != side) & (world.columns(Health).hull[rows] > 0)]
-    places = world.columns(Transform).position[rows, ::2]
-    gaps = math3d.hypot(*(places - at).T)
-    near = np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps <= reach)]
-    return world.ids[rows[near[in_sight(world, at, places[near])]]].tolist() if len(near) else []
+    rows, position = world.rows(Combatant, Slider), world.columns(Transform).position
+    columns = world.columns(Team).side, world.columns(Health).hull, position, opaque_cells(world)
+    count = _find_foes(rows, columns, side, float(at[0]), float(at[1]), float(reach), gaps := np.empty(len(rows)))
+    return world.ids[rows[gaps.argsort(kind="stable")[:count]]].tolist() if count else []
+
+
+@kernel(lean=True)
+def _recover(rows: Array, combatant: Any, velocity: Array, since_hit: Array, glow: Array, dt: float) -> None:
+    """Shoves, cooldowns and the flash of a wound all wear off."""
+    shove, cooldown, power_cooldown = combatant
+    for row in rows:
+        for axis in range(2):
+            velocity[row, axis] += shove[row, axis]
+            shove[row, axis] *= 0.85 * (abs(shove[row, axis]) > 0.4)
+        cooldown[row] -= dt
+        power_cooldown[row] -= dt
+        glow[row] = 4 * max(1 - since_hit[row] / _FLASH, 0.0)
 
 
 class CombatSystem(System, phase="drive", after=ChaserSystem):
     """Carries out each `Attacked`, ends each `Blow` with a roll and a `Hit`, and makes the wounded reel.
 
-    Missiles go
-    through a slider whose mask is 0.
+    Missiles go through a slider whose mask is 0.
     """
 
     def __init__(self, attacks: Mapping[str, Attack]) -> None:
         self.attacks = attacks
+
+    def prepare(self) -> None:
+        foes_in_sight(self.world, 0, (0, 0), 0)
 
     def process(self, dt: float) -> None:
         world = self.world
@@ -156,12 +188,9 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
         for event in world.events(Attacked):
             if world.alive(event.entity):  # a boss can fall in the tick that a spiral's next shot is called for
                 self._attack(event, world.get(event.entity, Combatant), self.attacks[event.attack])
-        rows, combatant = world.rows(Combatant, Slider), world.columns(Combatant)
-        world.columns(Slider).velocity[rows] += combatant.shove[rows]
-        combatant.shove[rows] *= 0.85 * (np.abs(combatant.shove[rows]) > 0.4)
-        combatant.cooldown[rows] -= dt
-        combatant.power_cooldown[rows] -= dt
-        world.columns(Sprite).glow[rows] = 4 * np.maximum(1 - world.columns(Health).since_hit[rows] / _FLASH, 0)
+        own, velocity = world.columns(Combatant), world.columns(Slider).velocity
+        columns = (own.shove, own.cooldown, own.power_cooldown), velocity, world.columns(Health).since_hit
+        _recover(world.rows(Combatant, Slider), *columns, world.columns(Sprite).glow, dt)
 
     def _attack(self, event: Attacked, attacker: Combatant, attack: Attack) -> None:
         world, at, side = self.world, on_map(self.world, event.entity), self.world.get(event.entity, Team).side

@@ -1,10 +1,13 @@
 """Doors, chests, shrines, traps, stairs and items, which all answer to the hero's touch."""
 
+from typing import Any
+
 import numpy as np
 
 from engine import Array, Outcome, Transform
 from engine.collision import Slider, Walls
 from engine.ecs import code
+from engine.kernel import kernel
 from engine.kits.combat import Energy, Health
 from engine.kits.tiles import Darkness, Journal, on_map
 from engine.scene import Sprite
@@ -20,27 +23,56 @@ from games.crawl.spawning import Fixture, Hero
 from games.crawl.travel import destination, journey, travel, visited
 
 SEALED = "Sealed while its master lives"
-_BESIDE, _ON = 0.9, 0.55  # cells between middles, on each axis
+_HEARD, _BESIDE, _ON = 8.0, 0.9, 0.55  # cells between middles, on each axis
+
+
+@kernel(lean=True)
+def _work_traps(rows: Array, columns: Any, trap: Any, timing: Any, hero: Any, dt: float, found: Array) -> int:
+    """Show each trap of a kind as set or sprung. Lists those that spring near the hero or are sprung under it."""
+    (kinds, position, frames), (kind, frame), (time, rest, sprung), count = columns, trap, timing, 0
+    for row in rows:
+        if kinds[row] == kind:
+            age = (time + position[row, 0] * 0.2) % (rest + sprung)
+            gap = max(abs(position[row, 0] - hero[0]), abs(position[row, 2] - hero[1]))
+            frames[row] = frame + (age < sprung)
+            springs, strikes = age < dt and gap < _HEARD, age < sprung and gap < _ON
+            if springs or strikes:
+                found[count, 0], found[count, 1], found[count, 2], count = row, springs, strikes, count + 1
+    return count
 
 
 class TrapSystem(Rule, phase="drive", before=CombatSystem):
     """Springs and sets the traps, in a wave across the map. They harm only the hero, and not in a dash."""
 
+    def __init__(self, rules: Rules) -> None:
+        traps = {name: kind for name, kind in rules.furniture.items() if kind.role == "trap"}
+        self.rules, self._traps = rules, [((code(n), rules.sheet.gid(n) - 1), kind) for n, kind in traps.items()]
+
     def process(self, dt: float) -> None:
         world, hero, (rest, sprung) = self.world, self.world.first(Hero), self.rules.numbers.trap
         rows, fixture, position = world.rows(Fixture), world.columns(Fixture), world.columns(Transform).position
-        for name, kind in self.rules.furniture.items():
-            if kind.role == "trap" and len(traps := rows[fixture.kind[rows] == code(name)]):
-                age = (world.time + position[traps, 0] * 0.2) % (rest + sprung)
-                gaps = np.abs(position[traps, ::2] - on_map(world, hero)).max(axis=1)
-                world.columns(Sprite).frame[traps] = self.rules.sheet.gid(name) - 1 + (age < sprung)
-                for row in traps[(age < dt) & (gaps < 8)]:
-                    if world.resource(Darkness).explored[int(position[row, 2]), int(position[row, 0])]:
-                        tell(world, position[row, ::2] + (0, 0.3), kind.effect)
-                for row in traps[(age < sprung) & (gaps < _ON) & (fixture.wait[traps] <= 0)]:
-                    if world.has(hero, Slider) and world.get(hero, Slider).mask:
-                        world.emit(Blow(kind.attack, side=1, skill=3, target=hero))
-                        fixture.wait[row] = 1.0
+        columns, timing = (fixture.kind, position, world.columns(Sprite).frame), (world.time, rest, sprung)
+        at, found = tuple(on_map(world, hero).tolist()), np.empty((len(rows), 3), np.int64)
+        for trap, kind in self._traps:
+            for row, springs, strikes in found[: _work_traps(rows, columns, trap, timing, at, dt, found)].tolist():
+                if springs and world.resource(Darkness).explored[int(position[row, 2]), int(position[row, 0])]:
+                    tell(world, position[row, ::2] + (0, 0.3), kind.effect)
+                if strikes and fixture.wait[row] <= 0 and world.has(hero, Slider) and world.get(hero, Slider).mask:
+                    world.emit(Blow(kind.attack, side=1, skill=3, target=hero))
+                    fixture.wait[row] = 1.0
+
+
+@kernel(lean=True)
+def _any_touched(rows: Array, wait: Array, position: Array, x: float, y: float, dt: float) -> bool:
+    """Let each fixture's wait run down, and say whether one that is ready is beside a place."""
+    touched = False
+    for row in rows:
+        wait[row] -= dt
+        if max(abs(position[row, 0] // 1 + 0.5 - x), abs(position[row, 2] // 1 + 0.5 - y)) < _BESIDE:
+            touched |= wait[row] <= 0
+        elif wait[row] == np.inf:
+            wait[row] = 0.0
+    return touched
 
 
 class FixtureSystem(Rule, after=AftermathSystem):
@@ -49,11 +81,12 @@ class FixtureSystem(Rule, after=AftermathSystem):
 
     def process(self, dt: float) -> None:
         world, hero, rows = self.world, self.world.first(Hero), self.world.rows(Fixture)
-        world.columns(Fixture).wait[rows] -= dt
-        middles = np.floor(world.columns(Transform).position[rows, ::2]) + 0.5
-        gaps = np.abs(middles - on_map(world, hero)).max(axis=1)
-        world.columns(Fixture).wait[rows[(gaps >= _BESIDE) & np.isinf(world.columns(Fixture).wait[rows])]] = 0
-        for n in np.flatnonzero((gaps < _BESIDE) & (world.columns(Fixture).wait[rows] <= 0) & world.has(hero, Slider)):
+        wait, position, at = world.columns(Fixture).wait, world.columns(Transform).position, on_map(world, hero)
+        if not (_any_touched(rows, wait, position, at[0], at[1], dt) and world.has(hero, Slider)):
+            return
+        middles = np.floor(position[rows, ::2]) + 0.5
+        gaps = np.abs(middles - at).max(axis=1)
+        for n in np.flatnonzero((gaps < _BESIDE) & (wait[rows] <= 0)):
             fixture = world.get(entity := world.ids.item(rows[n]), Fixture)
             if (kind := self.rules.furniture.get(fixture.kind)) is None:
                 self._receive(fixture.kind, middles[n])

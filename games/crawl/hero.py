@@ -86,7 +86,7 @@ class HeroSystem(Rule, phase="input"):
             slider.mask = 0 if hero.since_dash < seconds else -1
             pace = self.rules.heroes[own.kind].speed * max(1 + hero.swiftness / 100, 0.2)
             slider.velocity = way * pace * hero.pace / 100 if slider.mask else hero.dash
-            if (attack := self._attack(own, world.get(entity, Energy), engaged)) or slider.velocity.any():
+            if (attack := self._attack(own, world.get(entity, Energy), engaged)) or any(slider.velocity.tolist()):
                 world.columns(Prowler).prey[world.rows(Prowler)] = entity  # they leave a newcomer in peace until now
             if attack:
                 foes = foes_in_sight(world, 0, at, self.rules.attacks[attack].reach + 1.5)
@@ -95,9 +95,9 @@ class HeroSystem(Rule, phase="input"):
 
     def _way(self, hero: Hero, at: Array, size: float, engaged: bool) -> Array:
         world, actions = self.world, self.world.resource(Actions)
-        if (push := np.array([actions.axis("left", "right"), actions.axis("up", "down")])).any():
+        if any(push := (actions.axis("left", "right"), actions.axis("up", "down"))):
             hero.walking, hero.quarry = False, NOBODY
-            return into_opening(~world.resource(Walls).solid, at, clamp_length(push, 1), size)
+            return into_opening(~world.resource(Walls).solid, at, clamp_length(np.array(push, float), 1), size)
         if actions.held("walk"):
             pointer = np.array([actions.axis("point_left", "point_right"), actions.axis("point_up", "point_down")])
             hero.goal = world.each(ElasticCamera)[0][1].centre + pointer * self.rules.numbers.view / 2
@@ -108,7 +108,7 @@ class HeroSystem(Rule, phase="input"):
             hero.walking = world.alive(hero.quarry) and not engaged
             hero.goal = on_map(world, hero.quarry) if hero.walking else at
         way = way_to(passable(world, self.rules), at, hero.goal, size + 0.1) if hero.walking else np.zeros(2)
-        hero.walking = bool(way.any())
+        hero.walking = any(way.tolist())
         return way
 
     def _attack(self, own: Combatant, mana: Energy, engaged: bool) -> str:

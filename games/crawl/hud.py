@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from engine import Outcome, Transform, World
+from engine import Array, Outcome, Transform, World
 from engine.ai import Brain
-from engine.ecs import code
+from engine.kernel import kernel
 from engine.kits.combat import Energy, Health
 from engine.kits.tiles import Darkness, TileMap, on_map, overhead
 from engine.scene import Light
@@ -22,18 +22,30 @@ from games.crawl.spawning import Fixture, Hero, places_of
 _MARKS = {"stairs": "#7ae8f2", "door": "#c08a52", "chest": "#ffd35a", "shrine": "#7ab0ff", "person": "#90e878"}
 
 
+@kernel(lean=True)
+def _unveiled(rows: Array, position: Array, explored: Array, eye: Array, reach: float, found: Array) -> int:
+    """List the rows of those that are near the eye and not under the veil. Returns how many."""
+    (height, width), count = explored.shape, 0
+    for row in rows:
+        x, y = position[row, 0], position[row, 2]
+        near = max(abs(x - eye[0]), abs(y - eye[2])) < reach
+        if near and explored[min(max(int(y), 0), height - 1), min(max(int(x), 0), width - 1)] > 0:
+            found[count], count = row, count + 1
+    return count
+
+
 def threats(canvas: Canvas, world: World, rules: Rules) -> list[Box]:
     """Where the monsters and their missiles are on the canvas. Those under the veil are left out."""
-    explored, monsters, shots = world.resource(Darkness).explored, world.rows(Prowler), world.rows(Blow)
-    bosses = np.isin(world.columns(Combatant).kind[monsters], [code(n) for n, b in rules.monsters.items() if b.boss])
-    shots = shots[world.columns(Blow).side[shots] != 0]
-    places = world.columns(Transform).position[np.append(monsters, shots)]
-    halves = np.append(np.where(bosses, 1.0, 0.7), np.full(len(shots), 0.5))  # of their sides, in cells
-    x, y = np.clip(places[:, ::2].astype(int), 0, np.subtract(explored.shape[::-1], 1)).T
-    middles = canvas.project(places - np.outer(halves, (0, 0, 0.9)))[0]
-    halves = halves * canvas.window.h / rules.numbers.view
-    shown = (explored[y, x] > 0) & (np.abs(middles - canvas.window.at()) < canvas.window.at()[0] + 99).all(axis=1)
-    return [Box(x - r, y - r, 2 * r, 2 * r) for (x, y), r in zip(middles[shown].tolist(), halves[shown].tolist())]
+    rows, shots, position = world.rows(Prowler), world.rows(Blow), world.columns(Transform).position
+    rows = np.concatenate([rows, shots[world.columns(Blow).side[shots] != 0]])
+    cell, explored = canvas.window.h / rules.numbers.view, world.resource(Darkness).explored
+    reach = max(canvas.window.w, canvas.window.h) / 2 / cell + 2
+    rows = rows[: _unveiled(rows, position, explored, canvas.views[0].eye, reach, rows) if canvas.views else 0]
+    boxes, kinds, is_shot = [], world.columns(Combatant).kind, world.present(Blow)
+    for row, (x, y) in zip(rows.tolist(), canvas.project(position[rows])[0].tolist()):
+        half = cell * (0.5 if is_shot[row] else 1.0 if kinds.item(row) in rules.bosses else 0.7)
+        boxes.append(Box(x - half, y - 1.9 * half, 2 * half, 2 * half))
+    return boxes
 
 
 def _status(canvas: Canvas, world: World, rules: Rules, hero: int, room: Box) -> None:
@@ -77,9 +89,16 @@ def _draw_slots(canvas: Canvas, rules: Rules, slots: dict[str, tuple[str, str, b
 
 
 def _minimap(canvas: Canvas, world: World, rules: Rules, room: Box, title: str) -> None:
-    marks, at = [(places_of(world, rules, role), c) for role, c in _MARKS.items()], on_map(world, world.first(Hero))
-    overhead.minimap(canvas, world, widgets.panel(canvas, room, title[:18]), at, [*marks, (at, "white")])
-    widgets.keycap(canvas, canvas.controls.hint("map"), room.at("bottom"), "center")
+    """It is drawn again only when the hero comes to another cell, more is explored, or a fixture comes or goes."""
+    at = tuple(side // 1 + 0.5 for side in on_map(world, world.first(Hero)).tolist())
+
+    def draw() -> None:
+        marks = [(places_of(world, rules, role), color) for role, color in _MARKS.items()]
+        overhead.minimap(canvas, world, widgets.panel(canvas, room, title[:18]), at, [*marks, (at, "white")])
+        widgets.keycap(canvas, key, room.at("bottom"), "center")
+
+    known, key = (world.resource(Darkness).explored > 0).tobytes(), canvas.controls.hint("map")
+    canvas.cached((title, at, key, known, world.entities(Fixture).tobytes()), draw)
 
 
 def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:

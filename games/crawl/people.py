@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from engine import Actions, World
+from engine import Actions, World, math3d
 from engine.collision import Slider
 from engine.kits.tiles import on_map
-from engine.math3d import length
 from games.crawl.battle import GOOD, tell
 from games.crawl.combat import Combatant, in_sight
 from games.crawl.dice import modifier
@@ -35,8 +34,10 @@ def within_earshot(world: World, rules: Rules) -> int | None:
     """The nearest person whom a living hero can talk to."""
     hero, rows = world.first(Hero), world.rows(Fixture)
     people = world.ids[rows[rules.are(world.columns(Fixture).kind[rows], "person")]].tolist()
+    if not (people and world.has(hero, Slider)):
+        return None
     at = on_map(world, hero)
-    near = [(float(length(on_map(world, person) - at)), person) for person in people if world.has(hero, Slider)]
+    near = [(math3d.hypot(*(on_map(world, person) - at).tolist()), person) for person in people]
     return next((one for gap, one in sorted(near) if gap < _EARSHOT and in_sight(world, at, on_map(world, one))), None)
 
 

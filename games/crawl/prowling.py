@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from engine import Array, Entity, Transform, World, math3d
 from engine.ai import Brain, State, StateMachine
 from engine.collision import Slider
-from engine.ecs import NOBODY, Vec2, row_of
+from engine.ecs import NOBODY, Vec2, row_of, row_with
+from engine.kernel import kernel
 from engine.kits.combat import Health
 from engine.kits.tiles import CROUCHING, Figure, Held
 from engine.math3d import normalize
-from engine.navigation import Chaser
-from games.crawl.combat import Attacked, Combatant, in_sight
+from engine.navigation import Chaser, can_see
+from games.crawl.combat import Attacked, Combatant, opaque_cells
 
 _MEMORY = 6.0  # seconds for which it chases what it cannot see
 
@@ -31,11 +33,21 @@ class Prowler:
     power_reach: float = 0.0  # it uses its power from this far, if that is more than `reach`
 
 
+@kernel(lean=True)
+def _look(rows: Array, within: Array, columns: Any, seen: Array) -> None:
+    ids, sliders, prey, position, opaque = columns
+    for n, row in enumerate(rows):
+        other = row_with(ids, sliders, prey[row])
+        if other >= 0:
+            x, y, to_x, to_y = position[row, 0], position[row, 2], position[other, 0], position[other, 2]
+            near = (to_x - x) * (to_x - x) + (to_y - y) * (to_y - y) <= within[n] * within[n]
+            seen[n] = near and can_see(opaque, x, y, to_x, to_y)
+
+
 def _sees(world: World, rows: Array, within: Array) -> Array:
-    prey, position = world.columns(Prowler).prey[rows], world.columns(Transform).position
-    here, there = position[rows, ::2], position[row_of(prey), ::2]
-    near = (math3d.hypot(*(there - here).T) <= within) & world.has(prey, Slider)
-    return near & in_sight(world, here, there) if near.any() else near
+    prey, position, seen = world.columns(Prowler).prey, world.columns(Transform).position, np.zeros(len(rows), np.bool_)
+    _look(rows, within, (world.ids, world.present(Slider), prey, position, opaque_cells(world)), seen)
+    return seen
 
 
 def _alert(world: World, rows: Array) -> Array:
@@ -54,18 +66,31 @@ def _afraid(world: World, rows: Array) -> Array:
 
 
 def _lost(world: World, rows: Array) -> Array:
-    return (world.columns(Brain).age[rows] > _MEMORY) & ~_sees(world, rows, 2 * world.columns(Prowler).sight[rows])
+    weary = world.columns(Brain).age[rows] > _MEMORY
+    return weary & ~_sees(world, rows, 2 * world.columns(Prowler).sight[rows]) if True in weary.tolist() else weary
+
+
+@kernel(lean=True)
+def _stand(rows: Array, target: Array, velocity: Array) -> None:
+    for row in rows:
+        target[row], velocity[row, 0], velocity[row, 1] = NOBODY, 0.0, 0.0
+
+
+@kernel(lean=True)
+def _amble(rows: Array, heading: Array, speed: Array, velocity: Array) -> None:
+    for row in rows:
+        velocity[row, 0], velocity[row, 1] = heading[row, 0] * speed[row] / 3, heading[row, 1] * speed[row] / 3
 
 
 def _rest(world: World, rows: Array) -> None:
-    world.columns(Chaser).target[rows], world.columns(Slider).velocity[rows] = NOBODY, 0
+    _stand(rows, world.columns(Chaser).target, world.columns(Slider).velocity)
 
 
 def _wander(world: World, rows: Array) -> None:
     prowler, fresh = world.columns(Prowler), rows[world.columns(Brain).age[rows] == 0]
     if len(fresh):
         prowler.heading[fresh] = normalize(math3d.normal(world.rng, size=(len(fresh), 2)))
-    world.columns(Slider).velocity[rows] = prowler.heading[rows] * prowler.speed[rows, None] / 3
+    _amble(rows, prowler.heading, prowler.speed, world.columns(Slider).velocity)
 
 
 def _chase(world: World, rows: Array) -> None:
@@ -111,3 +136,7 @@ class ProwlerSystem(StateMachine):
         actions = {"rest": _rest, "wander": _wander, "notice": _rest, "chase": _chase}
         actions |= {"wind_up": _wind_up, "strike": _strike, "flee": _flee}
         super().__init__(states, actions, {"alert": _alert, "ready": _ready, "afraid": _afraid, "lost": _lost}, Prowler)
+
+    def prepare(self) -> None:
+        for step in (_alert, _rest, _wander):
+            step(self.world, np.empty(0, np.int64))

@@ -10,6 +10,7 @@ from engine import Array, Color, EngineError, System
 from engine.ai import State
 from engine.content import Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
 from engine.ecs import code
+from engine.kernel import kernel
 from engine.kits.tiles import read_tileset
 from engine.scene import Sprite
 from games.crawl.combat import Attack
@@ -198,6 +199,13 @@ class Numbers:
     treasure: tuple[Share, Share] = (0.0, 0.0)  # the chance that a monster drops a piece, and that a chest has one
 
 
+@kernel(lean=True)
+def _among(kinds: Array, wanted: Array, found: Array) -> None:
+    for n in range(len(kinds)):
+        for kind in wanted:
+            found[n] |= kinds[n] == kind
+
+
 class Rules:
     def __init__(self, effects: list[str]) -> None:
         self.sheet, self.tiles = read_tileset("crawl/things.tsj"), read_tileset("crawl/dungeon.tsj")
@@ -227,13 +235,18 @@ class Rules:
         self.breeds = self.heroes | self.monsters
         for name in (*self.plain_items, *self.breeds, *self.furniture):
             self.sheet.gid(name)  # refuses what has no picture
-        self._roles: dict[str, list[int]] = {}
+        roles: dict[str, list[int]] = {}
         for name in (*self.items, *self.furniture):
-            self._roles.setdefault(self.role(name), []).append(code(name))
+            roles.setdefault(self.role(name), []).append(code(name))
+        self._roles = {role: np.array(codes, np.int64) for role, codes in roles.items()}
+        self.bosses = {code(name) for name, breed in self.monsters.items() if breed.boss}
 
     def are(self, kinds: Array, role: str) -> Array:
         """Which of a column of names have a role."""
-        return (kinds[:, None] == np.array(self._roles.get(role, []), np.int64)).any(axis=1)
+        found = np.zeros(len(kinds), np.bool_)
+        if role in self._roles:
+            _among(kinds, self._roles[role], found)
+        return found
 
     def picture(self, kind: str) -> str:
         """An item with a quality looks like the plain one."""

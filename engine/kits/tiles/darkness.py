@@ -19,6 +19,27 @@ _FADE = 0.3  # seconds for the veil to lift
 _EVERY = 3  # ticks between looks
 
 
+@kernel(lean=True)
+def _lift(seen: Array, opaque: Array, explored: Array, amount: float) -> None:
+    """From what is seen, two cells into the walls all round, and two more upward, where they show their height."""
+    height, width = seen.shape
+    for step in range(4):
+        for y in range(height - 1):
+            for x in range(width):
+                seen[y, x] |= seen[y + 1, x] & opaque[y, x]
+        for y in range(height - 1 if step < 2 else -1, -1, -1):
+            for x in range(width if y else 0):
+                seen[y, x] |= seen[y - 1, x] & opaque[y, x]
+            for x in range(width - 1, 0, -1):
+                seen[y, x] |= seen[y, x - 1] & opaque[y, x]
+            for x in range(width - 1):
+                seen[y, x] |= seen[y, x + 1] & opaque[y, x]
+    for y in range(height):
+        for x in range(width):
+            if seen[y, x]:
+                explored[y, x] = min(explored[y, x] + amount, 1.0)
+
+
 @dataclass
 class Darkness:
     """A resource: the `TileMap` and sprites are lit only by `ambient` and each `Light`. What glows lights itself.
@@ -43,13 +64,7 @@ class Darkness:
         window = slice(top, max(y + span + 1, 0)), slice(left, max(x + span + 1, 0))
         opaque, explored = self.opaque[window], self.explored[window]
         seen = np.isfinite(FlowField(~opaque, (x - left, y - top), reach).distance)
-        for step in range(4):  # two cells into the walls all round, and two more upward, where they show their height
-            seen[:-1] |= seen[1:] & opaque[:-1]
-            if step < 2:
-                seen[1:] |= seen[:-1] & opaque[1:]
-                seen[:, 1:] |= seen[:, :-1] & opaque[:, 1:]
-                seen[:, :-1] |= seen[:, 1:] & opaque[:, :-1]
-        explored[seen] = np.minimum(explored[seen] + amount, 1.0)
+        _lift(seen, np.ascontiguousarray(opaque, np.bool_), explored, float(amount))
 
 
 @dataclass
@@ -71,9 +86,16 @@ class ExplorerSystem(System, phase="animation"):
         darkness = self.world.resource(Darkness)
         for _, (explorer, pose) in self.world.query(Explorer, Transform):
             darkness.explore(pose.position[::2], explorer.reach, dt * _EVERY / _FADE)
-        rows, (height, width) = self.world.rows(Emitter, Transform), darkness.explored.shape
-        x, y = np.clip(self.world.columns(Transform).position[rows, ::2].astype(int), 0, (width - 1, height - 1)).T
-        self.world.columns(Emitter).strength[rows] = darkness.explored[y, x]
+        position, strength = self.world.columns(Transform).position, self.world.columns(Emitter).strength
+        _veil_emitters(self.world.rows(Emitter, Transform), position, darkness.explored, strength)
+
+
+@kernel(lean=True)
+def _veil_emitters(rows: Array, position: Array, explored: Array, strength: Array) -> None:
+    height, width = explored.shape
+    for row in rows:
+        x, y = int(position[row, 0]), int(position[row, 2])
+        strength[row] = explored[min(max(y, 0), height - 1), min(max(x, 0), width - 1)]
 
 
 @kernel(lean=True)
@@ -98,14 +120,13 @@ def _let_through(opaque: Array, ax: float, ay: float, bx: float, by: float) -> f
 
 
 @kernel(lean=True)
-def _lifted(explored: Array, px: float, py: float) -> float:
-    """Blends the four nearest cells, so that the veil lifts from nothing beyond those that are explored."""
+def _between_rows(explored: Array, x: int, py: float) -> float:
+    """Blends the two nearest cells of a column. Beyond the map nothing is explored."""
     total = 0.0
     for y in range(math.floor(py - 0.5), math.floor(py - 0.5) + 2):
-        for x in range(math.floor(px - 0.5), math.floor(px - 0.5) + 2):
-            if 0 <= x < explored.shape[1] and 0 <= y < explored.shape[0]:
-                total += explored[y, x] * (1 - abs(px - 0.5 - x)) * (1 - abs(py - 0.5 - y))
-    return max(2 * total - 1, 0.0)
+        if 0 <= x < explored.shape[1] and 0 <= y < explored.shape[0]:
+            total += explored[y, x] * (1 - abs(py - 0.5 - y))
+    return total
 
 
 @kernel
@@ -127,27 +148,69 @@ def cast(opaque: Array, x: float, y: float, radius: float) -> tuple[Array, int, 
 
 
 @kernel(lean=True)
-def add_light(total: Array, shares: Array, left: int, top: int, red: float, green: float, blue: float) -> None:
-    for row in range(max(top, 0), min(top + len(shares), total.shape[0])):
-        for column in range(max(left, 0), min(left + len(shares), total.shape[1])):
-            share = shares[row - top, column - left]
-            total[row, column, 0] += red * share
-            total[row, column, 1] += green * share
-            total[row, column, 2] += blue * share
+def lights_in_view(lights: Array, area: Any, widest: float, now: float, flicker: float) -> int:
+    """Put first, as x, y, radius and wavering colour, those of a frame's lights that reach an area. Returns how many.
 
-
-@kernel
-def light_map(total: Array, ambient: Array, explored: Array, left: int, top: int) -> Array:
-    """Bytes for the samples from a cell on: half the root of the light as RGB, and how far the veil has lifted as A."""
-    out = np.empty((total.shape[0], total.shape[1], 4), np.uint8)
-    for row in range(out.shape[0]):
-        for column in range(out.shape[1]):
-            lifted = _lifted(explored, left + (column + 0.5) / SAMPLES, top + (row + 0.5) / SAMPLES)
-            out[row, column, 3] = min(lifted, 1.0) * 255
+    `area` is its middle and half its size.
+    """
+    count = 0
+    for n in range(len(lights)):
+        x, y, radius = lights[n, 0], lights[n, 2], min(lights[n, 3], widest)
+        if radius > 0 and abs(x - area[0]) < area[2] + radius and abs(y - area[1]) < area[3] + radius:
+            phase = x * 0.9 + y * 0.7
+            waver = 1 + flicker * (math.sin(now * 9 + phase) + math.sin(now * 23 + 2 * phase) / 2)
+            lights[count, 0], lights[count, 1], lights[count, 2] = x, y, radius
             for band in range(3):
-                light = max(ambient[band] + total[row, column, band] * lifted, 0.0)
-                out[row, column, band] = min(math.sqrt(light) * 127.5, 255.0)
-    return out
+                lights[count, 3 + band] = lights[n, 4 + band] * waver
+            count += 1
+    return count
+
+
+@kernel(lean=True)
+def add_light(total: Array, shares: Array, left: int, top: int, red: float, green: float, blue: float) -> None:
+    """`total` is a plane of samples for each colour."""
+    first, last = max(left, 0), min(left + len(shares), total.shape[2])
+    for band, strength in enumerate((np.float32(red), np.float32(green), np.float32(blue))):
+        for row in range(max(top, 0), min(top + len(shares), total.shape[1])):
+            line, source = total[band, row, first:], shares[row - top, first - left :]
+            for n in range(last - first):
+                line[n] += strength * source[n]
+
+
+@kernel(lean=True)
+def light_map(total: Array, ambient: Array, explored: Array, left: int, top: int, lifted: Array, out: Array) -> None:
+    """Bytes for the samples from a cell on: half the root of the light as RGB, and how far the veil has lifted as A.
+
+    The veil blends the four nearest cells, so that it lifts from nothing beyond those that are explored.
+    `lifted` is room for a row.
+    """
+    for row in range(out.shape[0]):
+        py = top + (row + 0.5) / SAMPLES
+        before, after = _between_rows(explored, left - 1, py), _between_rows(explored, left, py)
+        for column in range(out.shape[1]):
+            past = (column + SAMPLES // 2) % SAMPLES  # samples since a cell's middle
+            if past == 0:
+                before, after = after, _between_rows(explored, left + column // SAMPLES + 1, py)
+            lifted[column] = max(2 * (before + (after - before) * (past + 0.5) / SAMPLES) - 1, 0.0)
+            out[row, column, 3] = min(lifted[column], 1.0) * 255
+        for band in range(3):
+            line, least = total[band, row], np.float32(ambient[band])
+            for column in range(len(line)):
+                line[column] = np.sqrt(max(least + line[column] * lifted[column], np.float32(0)))
+            for column in range(len(line)):
+                out[row, column, band] = min(int(line[column] * 127.5), 255)
+
+
+@kernel(lean=True)
+def light_sprites(instances: Array, samples: Array, x: float, y: float, glowing: bool) -> None:
+    """Give sprites the light and the veil at their feet. (x, y) is the eye, in cells from the first sample."""
+    for n in range(len(instances)):
+        column = int(min(max((instances[n, 0] + x) * SAMPLES, 0), samples.shape[1] - 1))
+        row = int(min(max((instances[n, 2] + y) * SAMPLES, 0), samples.shape[0] - 1))
+        if not glowing and max(instances[n, 13], instances[n, 14], instances[n, 15]) <= 1:
+            for band in range(3):  # a little more than the floor's, to stand out
+                instances[n, 13 + band] *= min((samples[row, column, band] / 127.5) ** 2 * 1.2 + 0.08, 1.25)
+        instances[n, 16] *= min(samples[row, column, 3] / 127.5, 1.0)
 
 
 class ExplorerPlugin(Plugin):

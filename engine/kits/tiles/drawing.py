@@ -2,6 +2,7 @@
 
 # portable: ignore file, since this is only drawn
 
+import functools
 import itertools
 import math
 from pathlib import Path
@@ -14,7 +15,7 @@ from PIL import Image
 from engine.content import images, to_linear
 from engine.ecs import rgba
 from engine.kernel import Array
-from engine.kits.tiles.darkness import SAMPLES, Darkness, add_light, cast, light_map
+from engine.kits.tiles.darkness import SAMPLES, Darkness, add_light, cast, light_map, light_sprites, lights_in_view
 from engine.kits.tiles.painter import Painter, frame_of
 from engine.kits.tiles.relief import SPAN, spanning
 from engine.kits.tiles.tilemap import Layer, TileMap
@@ -39,6 +40,11 @@ def _looks(tilemap: TileMap, now: float) -> list[Any]:
     return [images.version, tilemap.width, tilemap.background, frames, layers, objects]
 
 
+@functools.lru_cache(16)
+def _linear(color: Any) -> Array:
+    return to_linear(rgba(color))
+
+
 class MapDrawer:
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
@@ -48,7 +54,7 @@ class MapDrawer:
         self._pieces: dict[tuple[int, int, int], Image.Image] = {}
         self._veils: dict[int, Image.Image] = {}
         self._light: Any = None
-        self._opaque = np.zeros((0, 0), np.bool_)
+        self._opaque: object = None
         self._casts: dict[tuple[float, ...], Any] = {}  # by place and radius, for as long as `_opaque` holds
 
     def draw(self, state: RenderState, view: View, runs: SpriteRuns, flags: frozenset[str]) -> None:
@@ -81,20 +87,21 @@ class MapDrawer:
         if program not in self._arrays:
             self._arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"))
         side = _PIECE / tilemap.tile_size
-        first, last = np.floor((-half - origin) / side), np.floor((half - origin) / side)
-        if not endless:  # one more all round, for whatever hangs over the edge
-            first, last = (
-                np.maximum(first, -1),
-                np.minimum(last, np.ceil(np.divide((tilemap.width, tilemap.height), side))),
-            )
+        (left, top), spans = origin.tolist(), []
+        for start, reach, cells in zip((left, top), half.tolist(), (tilemap.width, tilemap.height)):
+            first, last = math.floor((-reach - start) / side), math.floor((reach - start) / side)
+            if not endless:  # one more all round, for whatever hangs over the edge
+                first, last = max(first, -1), min(last, math.ceil(cells / side))
+            spans.append(range(first, last + 1))
         gpu.state(blend=not endless)
-        for x, y in itertools.product(*(range(int(low), int(high) + 1) for low, high in zip(first, last))):
+        for x, y in itertools.product(*spans):
             if (plane, x, y) not in self._pieces:
                 self._pieces[plane, x, y] = self._piece(layers, x, y, plane == 0)
             drawn[plane, x, y] = piece = self._pieces[plane, x, y]
             if endless or piece.width > 1:
                 gpu.texture(piece, "clamped pixels").use(0)
-                set_uniforms(program, area=(np.array([(x, y), (x + 1, y + 1)]) * side + origin).ravel())
+                area = x * side + left, y * side + top, (x + 1) * side + left, (y + 1) * side + top
+                set_uniforms(program, area=area)
                 gpu.draw(self._arrays[program], moderngl.TRIANGLE_STRIP)
         return drawn
 
@@ -112,44 +119,34 @@ class MapDrawer:
         self, state: RenderState, view: View, darkness: Darkness, half: Array, runs: SpriteRuns
     ) -> dict[str, Any]:
         """Work out the light in view, give it to the sprites, and return the uniforms that give it to the map."""
-        eye = view.eye[::2]
-        (left, top), size = map(math.floor, eye - half), tuple(math.ceil(2 * side + 1) * SAMPLES for side in half)
-        total = np.zeros((size[1], size[0], 3), np.float32)
-        for (shares, column, row), color in self._lights(state, view, darkness, half):
+        (x, _, y), (across, down) = view.eye.tolist(), half.tolist()
+        left, top = math.floor(x - across), math.floor(y - down)
+        size = math.ceil(2 * across + 1) * SAMPLES, math.ceil(2 * down + 1) * SAMPLES
+        total, samples = np.zeros((3, size[1], size[0]), np.float32), np.empty((size[1], size[0], 4), np.uint8)
+        for (shares, column, row), color in self._lights(state, view, darkness, (x, y, across, down)):
             add_light(total, shares, column - left * SAMPLES, row - top * SAMPLES, *color)
         explored = np.ascontiguousarray(darkness.explored, np.float32)
-        samples = light_map(total, to_linear(rgba(darkness.ambient)), explored, left, top)
+        ambient = _linear(darkness.ambient if isinstance(darkness.ambient, str) else tuple(darkness.ambient))
+        light_map(total, ambient, explored, left, top, np.empty(size[0], np.float32), samples)
         if self._light is None or self._light.size != size:
             self._light = self.gpu.ctx.texture(size, 4)
         self._light.write(samples)
         self._light.use(1)
         self.gpu.texture(self._veil(darkness.veil), "pixels").use(2)
         for blend, _, _, instances in runs:
-            at = np.clip((instances[:, 0:3:2] + (eye - (left, top))) * SAMPLES, 0, np.subtract(size, 1)).astype(
-                np.int64
-            )
-            found, colors = samples[at[:, 1], at[:, 0]] / 255, instances[:, 13:]
-            if blend != "add":
-                light = np.minimum((found[:, :3] * 2) ** 2 * 1.2 + 0.08, 1.25)  # a little more, to stand out
-                colors[:, :3] *= np.where(colors[:, :3].max(axis=1, keepdims=True) > 1, 1.0, light)
-            colors[:, 3] *= np.minimum(found[:, 3] * 2, 1)
-        light_area, veil_area = (left - eye[0], top - eye[1], *np.divide(size, SAMPLES)), (*-eye % SPAN, SPAN, SPAN)
-        return {"light_map": 1, "veil": 2, "light_area": light_area, "veil_area": veil_area}
+            light_sprites(instances, samples, x - left, y - top, blend == "add")
+        light_area = left - x, top - y, size[0] / SAMPLES, size[1] / SAMPLES
+        return {"light_map": 1, "veil": 2, "light_area": light_area, "veil_area": (-x % SPAN, -y % SPAN, SPAN, SPAN)}
 
-    def _lights(self, state: RenderState, view: View, darkness: Darkness, half: Array) -> list[tuple[Any, list[float]]]:
+    def _lights(self, state: RenderState, view: View, darkness: Darkness, area: Any) -> list[tuple[Any, list[float]]]:
         """The `cast` and colour of each light in view. Only those that have moved are cast again."""
-        lights = np.delete(state.lights(view.now, view.alpha)[:, :7], 1, axis=1)
-        lights[:, 2] = np.minimum(lights[:, 2], _WIDEST / 4)
-        lights = lights[
-            (np.abs(lights[:, :2] - view.eye[::2]) < half + lights[:, 2:3]).all(axis=1) & (lights[:, 2] > 0)
-        ]
-        phase = lights[:, :1] * 0.9 + lights[:, 1:2] * 0.7
-        lights[:, 3:] *= 1 + darkness.flicker * (np.sin(view.now * 9 + phase) + np.sin(view.now * 23 + 2 * phase) / 2)
-        if not np.array_equal(darkness.opaque, self._opaque):
-            self._opaque, self._casts = np.array(darkness.opaque, np.bool_, order="C"), {}
-        keys = [(x, y, radius) for x, y, radius in lights[:, :3].tolist()]
-        self._casts = {key: self._casts.get(key) or cast(self._opaque, *key) for key in keys}
-        return [(self._casts[key], color) for key, color in zip(keys, lights[:, 3:].tolist())]
+        lights, opaque = state.lights(view.now, view.alpha), np.ascontiguousarray(darkness.opaque, np.bool_)
+        count = lights_in_view(lights, area, _WIDEST / 4, float(view.now), float(darkness.flicker))
+        if (walls := (opaque.shape, opaque.tobytes())) != self._opaque:
+            self._opaque, self._casts = walls, {}
+        shown = [((x, y, radius), color) for x, y, radius, *color in lights[:count, :6].tolist()]
+        self._casts = {key: self._casts.get(key) or cast(opaque, *key) for key, _ in shown}
+        return [(self._casts[key], color) for key, color in shown]
 
     def _veil(self, gid: int) -> Image.Image:
         if gid not in self._veils:

@@ -1,12 +1,15 @@
 """Sprites that stand, walk and turn as their sliders move."""
 
+import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from engine import math3d
 from engine.collision import Slider
-from engine.ecs import Entity, Plugin, System, Vec2, row_of
+from engine.ecs import Entity, Plugin, System, Vec2, row_with
+from engine.kernel import Array, kernel
 from engine.scene import Sprite, Transform
 
 _STAND, _WALK = (0, 2), (2, 4)  # the first frame and how many
@@ -35,40 +38,54 @@ class Held:
     swing: float = 0.0  # radians back from its rest; set it, and it eases to 0
 
 
+@kernel(lean=True)
+def _animate(rows: Array, figure: Any, velocity: Array, frame: Array, size: Array, time: float, dt: float) -> None:
+    first, facing, stride, walked, pose, posing = figure
+    for row in rows:
+        dx, dy = velocity[row, 0], velocity[row, 1]
+        speed = math.sqrt(dx * dx + dy * dy)
+        walked[row] += speed * dt
+        if posing[row] > 0:
+            frame[row] = first[row] + pose[row]
+        elif speed > 1e-6:
+            facing[row, 0], facing[row, 1] = dx / speed, dy / speed
+            frame[row] = first[row] + _WALK[0] + walked[row] // stride[row] % _WALK[1]
+        else:
+            frame[row] = first[row] + _STAND[0] + (time * 2.2 + row * 0.37) // 1 % _STAND[1]
+        posing[row] = max(posing[row] - dt, 0.0)
+        if abs(facing[row, 0]) > 0.1:
+            size[row, 0] = math.copysign(size[row, 0], facing[row, 0])
+
+
+@kernel(lean=True)
+def _carry(rows: Array, ids: Array, figures: Array, held: Any, sprite: Any, position: Array, ease: float) -> bool:
+    """Returns whether any has lost its holder."""
+    (holders, hand, swing), (frame, size, roll), dropped = held, sprite, False
+    for row in rows:
+        holder = row_with(ids, figures, holders[row])
+        if holder < 0:
+            dropped = True
+            continue
+        side = np.sign(size[holder, 0])
+        swing[row] *= ease
+        position[row, 0], position[row, 1] = position[holder, 0] + hand[row, 0] * side, position[holder, 1] + 0.01
+        position[row, 2] = position[holder, 2] + (hand[row, 1] + frame[holder] % 2 / 32)
+        roll[row], size[row, 0] = (swing[row] - _TILT) * side, math.copysign(size[row, 0], side)
+    return dropped
+
+
 class FigureSystem(System, phase="animation"):
     """Chooses each `Figure`'s frame, mirrors those that face left, and carries each `Held`."""
 
     def process(self, dt: float) -> None:
-        self._animate(dt)
-        self._carry(dt)
-
-    def _carry(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Held, Sprite, Transform)
-        held, sprite, position = world.columns(Held), world.columns(Sprite), world.columns(Transform).position
-        kept = world.has(held.holder[rows], Figure)
-        world.despawn(world.ids[rows[~kept]])
-        rows, holders = rows[kept], row_of(held.holder[rows[kept]])
-        side, bob = np.sign(sprite.size[holders, 0]), sprite.frame[holders] % 2 / 32
-        held.swing[rows] *= math3d.exp(-_EASE * dt)
-        position[rows] = position[holders] + np.column_stack(
-            [held.hand[rows, 0] * side, side * 0 + 0.01, held.hand[rows, 1] + bob]
-        )
-        sprite.roll[rows] = (held.swing[rows] - _TILT) * side
-        sprite.size[rows, 0] = np.copysign(sprite.size[rows, 0], side)
-
-    def _animate(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Figure, Slider, Sprite)
-        figure, sprite, velocity = world.columns(Figure), world.columns(Sprite), world.columns(Slider).velocity[rows]
-        speed, posing = math3d.hypot(*velocity.T), figure.posing[rows] > 0
-        turning = (speed > 1e-6) & ~posing
-        figure.facing[rows[turning]] = velocity[turning] / speed[turning, None]
-        figure.walked[rows] += speed * dt
-        figure.posing[rows] = np.maximum(figure.posing[rows] - dt, 0.0)
-        walk = _WALK[0] + figure.walked[rows] // figure.stride[rows] % _WALK[1]
-        stand = _STAND[0] + (world.time * 2.2 + rows * 0.37) // 1 % _STAND[1]
-        sprite.frame[rows] = figure.first[rows] + np.where(posing, figure.pose[rows], np.where(turning, walk, stand))
-        sideways = rows[np.abs(figure.facing[rows, 0]) > 0.1]
-        sprite.size[sideways, 0] = np.copysign(sprite.size[sideways, 0], figure.facing[sideways, 0])
+        figure, sprite, held = world.columns(Figure), world.columns(Sprite), world.columns(Held)
+        figures = figure.first, figure.facing, figure.stride, figure.walked, figure.pose, figure.posing
+        _animate(rows, figures, world.columns(Slider).velocity, sprite.frame, sprite.size, world.time, dt)
+        rows, position = world.rows(Held, Sprite, Transform), world.columns(Transform).position
+        columns = (held.holder, held.hand, held.swing), (sprite.frame, sprite.size, sprite.roll), position
+        if _carry(rows, world.ids, world.present(Figure), *columns, math3d.exp(-_EASE * dt)):
+            world.despawn(world.ids[rows[~world.has(held.holder[rows], Figure)]])
 
 
 class FigurePlugin(Plugin):

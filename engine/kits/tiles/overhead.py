@@ -1,5 +1,6 @@
 """Pieces of a HUD for a game on a tile map."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -36,11 +37,19 @@ def icon(canvas: Canvas, tileset: Tileset, kind: str, box: Box, pixels: int, tin
     canvas.image(tileset.image, box, tint, crop=crop, pixelated=True)
 
 
+def _clearance(box: Box, clear: Iterable[Box]) -> float:
+    """From 0, where the box touches one of the others, to 1, where none is near."""
+    (left, top, width, height), least = box, _NEAR
+    for x, y, w, h in clear:
+        if -least - w < x - left < width + least and -least - h < y - top < height + least:
+            least = max(x - left - width, left - x - w, y - top - height, top - y - h)
+    return max(least / _NEAR, 0.0)
+
+
 @contextmanager
 def giving_way(canvas: Canvas, box: Box, clear: Iterable[Box]) -> Iterator[None]:
     """What is drawn inside the block turns faint as `box` comes near any of the boxes that must be kept `clear`."""
-    gaps = (max(o.x - box.x - box.w, box.x - o.x - o.w, o.y - box.y - box.h, box.y - o.y - o.h) for o in clear)
-    share, before = min(max(min(gaps, default=_NEAR) / _NEAR, 0.0), 1.0), canvas.opacity
+    share, before = _clearance(box, clear), canvas.opacity
     canvas.opacity *= _FAINTEST + (1 - _FAINTEST) * round(share * 4) / 4  # in steps, so that `cached` still helps
     try:
         yield
@@ -55,27 +64,34 @@ def journal(canvas: Canvas, world: World, box: Box, clear: Sequence[Box] = ()) -
         canvas.rect(row, faded(canvas.theme.panel, opacity * 0.85))
         canvas.text(text, row.at("left", 7), 15, faded(color, opacity), shadow=False, width=box.w - 14)
 
-    lines = (world.find_resource(Journal) or Journal()).lines[::-1][: int(box.h // _LINE)]
-    for n, (time, text, color) in enumerate(lines):
-        if (opacity := min(_READING - world.time + time, 1.0)) > 0:
+    def draw_all() -> None:
+        for n, (text, color, opacity) in enumerate(shown):
             row = box.place("bottom left", min(canvas.measure(text, 15) + 14, box.w), _LINE, dy=-n * _LINE)
             with giving_way(canvas, row, clear):
                 canvas.cached((row, text, color, opacity), partial(draw, row, text, color, opacity))
 
+    lines, oldest = (world.find_resource(Journal) or Journal()).lines[::-1][: int(box.h // _LINE)], world.time - _READING
+    shown = [(text, color, min(time - oldest, 1.0)) for time, text, color in lines if time > oldest]
+    if _clearance(box, clear) < 1:
+        draw_all()
+    elif shown:
+        canvas.cached((box, *shown), draw_all)
+
 
 def callouts(canvas: Canvas, world: World) -> None:
     """Each `Callout`. One that would cover a newer one is lifted clear of it."""
-    drawn: list[Box] = []
-    for _, (callout, pose, life) in sorted(world.query(Callout, Transform, Lifetime), key=lambda e: -e[1][2].seconds):
-        x, y = canvas.project(pose.position)[0]
-        box = Box(x, y, 0, 0).place("center", canvas.measure(callout.text, 22, "black"), 20)
-        for other in sorted(drawn, key=lambda other: -other.y):
-            if other.x - box.w < box.x < other.x + other.w and abs(other.y - box.y) < box.h:
-                box = box._replace(y=other.y - box.h)
-        drawn.append(box)
-        canvas.text(
-            callout.text, box.at(), 22, faded(callout.color, min(life.seconds / 0.3, 1)), "center", face="black"
-        )
+    if not len(rows := world.rows(Callout, Transform, Lifetime)):
+        return
+    drawn: list[tuple[float, float, float]] = []  # the y, x and width of each
+    points, lives = canvas.project(world.columns(Transform).position[rows])[0], world.columns(Lifetime).seconds[rows]
+    for life, entity, (x, y) in sorted(zip(lives.tolist(), world.ids[rows].tolist(), points.tolist()), reverse=True):
+        callout = world.get(entity, Callout)
+        width = canvas.measure(text := callout.text, 22, "black")
+        for other_y, other_x, other_width in sorted(drawn, reverse=True):
+            if abs(other_x - x) < (other_width + width) / 2 and abs(other_y - y) < _LINE:
+                y = other_y - _LINE
+        drawn.append((y, x, width))
+        canvas.text(text, (x, y), 22, faded(callout.color, min(life / 0.3, 1)), "center", face="black")
 
 
 def health_bars(canvas: Canvas, world: World, without: type) -> None:
@@ -89,10 +105,11 @@ def health_bars(canvas: Canvas, world: World, without: type) -> None:
         )
 
 
-def _explored_cells(world: World) -> Image.Image:
+def _explored_cells(world: World, window: Any = ...) -> Image.Image:
     """A pixel for each cell: clear, floor, what stops only feet, or wall."""
     darkness = world.resource(Darkness)
-    return Image.fromarray(_CHART[(darkness.explored > 0) * (1 + world.resource(Walls).solid + darkness.opaque)])
+    kinds = 1 + world.resource(Walls).solid[window] + darkness.opaque[window]
+    return Image.fromarray(_CHART.take((darkness.explored[window] > 0) * kinds, axis=0))
 
 
 def chart(canvas: Canvas, world: World, box: Box) -> Callable[[Any], tuple[float, float]]:
@@ -107,16 +124,18 @@ def chart(canvas: Canvas, world: World, box: Box) -> Callable[[Any], tuple[float
 
 def minimap(canvas: Canvas, world: World, box: Box, centre: Any, marks: Iterable[tuple[Any, Color]]) -> None:
     """The explored cells round an (x, y), with dots for those among them of some places in each colour."""
-    darkness, size = world.resource(Darkness), np.array([box.w, box.h], int) // _CELL
-    known, corner = darkness.explored > 0, np.floor(centre).astype(int) - size // 2
-    canvas.image(
-        _explored_cells(world).crop((*corner, *corner + size)), Box(box.x, box.y, *size * _CELL), pixelated=True
-    )
+    explored, w, h = world.resource(Darkness).explored, int(box.w) // _CELL, int(box.h) // _CELL
+    left, top = math.floor(centre[0]) - w // 2, math.floor(centre[1]) - h // 2
+    x0, y0 = max(left, 0), max(top, 0)
+    x1, y1 = min(left + w, explored.shape[1]), min(top + h, explored.shape[0])
+    if x0 >= x1 or y0 >= y1:
+        return
+    drawn = Box(box.x + (x0 - left) * _CELL, box.y + (y0 - top) * _CELL, (x1 - x0) * _CELL, (y1 - y0) * _CELL)
+    canvas.image(_explored_cells(world, np.s_[y0:y1, x0:x1]), drawn, pixelated=True)
     for spots, color in marks:
-        spots = np.reshape(spots, (-1, 2))
-        spots = spots[((spots > corner) & (spots < corner + size)).all(axis=1)]
-        for point in ((spots[known[tuple(spots.astype(int).T[::-1])]] - corner) * _CELL + box[:2]).tolist():
-            canvas.circle(point, 3.5, color)
+        for x, y in np.asarray(spots).reshape(-1, 2).tolist():
+            if x0 < x < x1 and y0 < y < y1 and explored[int(y), int(x)] > 0:
+                canvas.circle((box.x + (x - left) * _CELL, box.y + (y - top) * _CELL), 3.5, color)
 
 
 def boxes(canvas: Canvas, world: World) -> None:

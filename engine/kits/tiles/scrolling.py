@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Plugin, System, Vec2, World
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 from engine.kits.tiles.darkness import Darkness
 from engine.scene import Camera, Jumped, Transform
 
@@ -35,14 +33,17 @@ def overhead_camera(world: World, height: float, centre: Vec2 = (0.0, 0.0), targ
     return world.spawn(pose, Camera(height=height, far=2 * _ALTITUDE), ElasticCamera(target, centre))
 
 
-def _toward_floor(darkness: Darkness, at: Array) -> Array:
+@kernel(lean=True)
+def _toward_floor(explored: Array, opaque: Array, x: float, y: float) -> tuple[float, float]:
     """From a place to the weighted middle of the open, explored cells round it."""
-    left, top = np.maximum(at - _NEARBY, 0).astype(int)
-    window = np.s_[top : top + 2 * _NEARBY + 1, left : left + 2 * _NEARBY + 1]
-    floor = darkness.explored[window] * ~darkness.opaque[window]
-    dx, dy = np.arange(floor.shape[1]) + left + 0.5 - at[0], np.arange(floor.shape[0])[:, None] + top + 0.5 - at[1]
-    weights = floor * np.maximum(_NEARBY * _NEARBY - dx * dx - dy * dy, 0)
-    return np.array([(weights * dx).sum(), (weights * dy).sum()]) / (weights.sum() + 1e-9)
+    left, top, across, down, total = int(max(x - _NEARBY, 0)), int(max(y - _NEARBY, 0)), 0.0, 0.0, 1e-9
+    for row in range(top, min(top + 2 * _NEARBY + 1, explored.shape[0])):
+        for column in range(left, min(left + 2 * _NEARBY + 1, explored.shape[1])):
+            if not opaque[row, column]:
+                dx, dy = column + 0.5 - x, row + 0.5 - y
+                weight = explored[row, column] * max(_NEARBY * _NEARBY - dx * dx - dy * dy, 0.0)
+                across, down, total = across + weight * dx, down + weight * dy, total + weight
+    return across / total, down / total
 
 
 class ElasticCameraSystem(System, phase="camera"):
@@ -52,22 +53,23 @@ class ElasticCameraSystem(System, phase="camera"):
         world = self.world
         for entity, (elastic, pose) in world.query(ElasticCamera, Transform):
             if world.has(elastic.target, Transform):
-                goal, rate = (
-                    world.get(elastic.target, Transform).position[::2] + elastic.offset,
-                    2 / max(elastic.lag, 1e-6),
-                )
-                if elastic.framing and (darkness := world.find_resource(Darkness)):
-                    goal += elastic.framing * _toward_floor(darkness, goal - elastic.offset)
-                stretch, fade = elastic.centre - goal, math3d.exp(-rate * dt)
-                if Jumped(elastic.target) in world.events(Jumped):
-                    fade = 0.0
-                    world.emit(Jumped(entity))
-                push = (elastic.velocity + rate * stretch) * dt
-                elastic.centre, elastic.velocity = (
-                    goal + (stretch + push) * fade,
-                    (elastic.velocity - rate * push) * fade,
-                )
-            pose.position[::2] = np.add(elastic.centre, (0.0, _SOUTH))
+                self._pull(entity, elastic, dt)
+            pose.position[0], pose.position[2] = elastic.centre[0], elastic.centre[1] + _SOUTH
+
+    def _pull(self, entity: int, elastic: ElasticCamera, dt: float) -> None:
+        world, lean, rate = self.world, (0.0, 0.0), 2 / max(elastic.lag, 1e-6)
+        at, fade = world.get(elastic.target, Transform).position.tolist()[::2], math3d.exp(-rate * dt)
+        if elastic.framing and (darkness := world.find_resource(Darkness)):
+            lean = _toward_floor(darkness.explored, darkness.opaque, at[0], at[1])
+        if any(jumped.entity == elastic.target for jumped in world.events(Jumped)):
+            fade = 0.0
+            world.emit(Jumped(entity))
+        centre, velocity, offset = elastic.centre, elastic.velocity, elastic.offset
+        for axis in (0, 1):
+            goal = at[axis] + offset[axis] + elastic.framing * lean[axis]
+            stretch = centre[axis] - goal
+            push = (velocity[axis] + rate * stretch) * dt
+            centre[axis], velocity[axis] = goal + (stretch + push) * fade, (velocity[axis] - rate * push) * fade
 
 
 class ElasticCameraPlugin(Plugin):
