@@ -17,7 +17,7 @@ from games.crawl.gear import treasure
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rule
-from games.crawl.spawning import FLAT, Hero, spawn_creature, spawn_item
+from games.crawl.spawning import FLAT, Hero, Risen, spawn_creature, spawn_item
 
 GOOD, BAD, GOLD, PLAIN = "#c4f0a8", "#ff8578", "#ffd66e", "#c9c2d4"
 _DEAD = 7  # a figure's frame
@@ -92,13 +92,15 @@ class AftermathSystem(Rule):
     def _bury(self, entity: int, is_hero: bool, hero: Hero) -> None:
         world, kind, (x, y) = self.world, self.world.get(entity, Combatant).kind, on_map(self.world, entity)
         breed, corpse = self.rules.breeds[kind], self.rules.sheet.sprite(kind)
-        corpse.frame, hero.experience = corpse.frame + _DEAD, hero.experience + breed.experience
+        earned = 0 if world.has(entity, Risen) else breed.experience
+        corpse.frame, hero.experience = corpse.frame + _DEAD, hero.experience + earned
         world.spawn(Transform((x, FLAT / 2, y)), corpse, *([] if is_hero else [Corpse(), Lifetime(_LYING)]))
-        line = f"{breed.label} falls" + f": {breed.experience} experience" * (not is_hero)
+        line = f"{breed.label} falls" + f": {earned} experience" * bool(earned)
         tell(world, (x, y), "downfall" if breed.boss or is_hero else "death", "", line, tint=breed.color)
         if is_hero:
             world.remove(entity, Slider, Figure, Sprite)
             world.set_resource(world.find_resource(Outcome) or Outcome("Slain", lines=summary(world)))
+        if is_hero or world.has(entity, Risen):
             return
         world.stats["kills"] += 1
         hero.slain[kind], health = hero.slain.get(kind, 0) + 1, world.get(world.first(Hero), Health)

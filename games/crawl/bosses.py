@@ -108,7 +108,7 @@ class MoveSystem(Rule, phase="drive", after=CombatSystem):
 
     def _blow(self, entity: int, name: str) -> Blow:
         own, ability = self.world.get(entity, Combatant), self.rules.attacks[name].ability
-        return Blow(name, own.kind, 1, own.skill(ability) + 2, own.bonus(ability))
+        return Blow(name, own.kind, 1, own.skill(ability) + 2, own.bonus(ability) + own.damage)
 
     def _mark(self, origin: Array, at: Array, mark: Mark, attack: Attack) -> None:
         """None is made behind a wall."""

@@ -17,6 +17,12 @@ class Dungeon:
     campaign: Campaign
     closed: dict[str, str] = field(default_factory=dict)  # the maps that cannot be entered, each with the reason
     lost: str = ""  # why the campaign itself could not be read, if it could not
+    difficulty: str = "normal"
+
+    @property
+    def table(self) -> str:
+        """The name of its table of scores."""
+        return self.campaign.title + f", {self.difficulty}" * (self.difficulty != "normal")
 
 
 def _generated(world: World, rules: Rules) -> Dungeon:

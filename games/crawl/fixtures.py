@@ -147,4 +147,4 @@ class FixtureSystem(Rule, after=AftermathSystem):
             world.stats["campaigns_won"] += 1
             world.remove(entity, Slider)
             score, delay = world.get(entity, Inventory).count("gold") + hero.experience, 8 if campaign.ending else 2
-            world.set_resource(Outcome("Victory", True, score, campaign.title, lines=summary(world), delay=delay))
+            world.set_resource(Outcome("Victory", True, score, self.dungeon.table, lines=summary(world), delay=delay))

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from engine.kits.tiles.editor import TileEditor
 from engine.navigation import ChaserPlugin
 from engine.runner import default_plugins
 from engine.ui import Canvas, Item, Menu, Screen, Theme, choice
-from games.crawl import bot, floors, hud, maps
+from games.crawl import bot, floors, hud, maps, mood
 from games.crawl.battle import AftermathSystem
 from games.crawl.bosses import MoveSystem, PatternSystem
 from games.crawl.chart import Chart
@@ -35,6 +36,7 @@ from games.crawl.feats import FeatSystem
 from games.crawl.fixtures import FixtureSystem, TrapSystem
 from games.crawl.gear import shape_hero
 from games.crawl.hero import HeroSystem, give
+from games.crawl.loitering import LoiterSystem
 from games.crawl.options import CAMPAIGN, Options
 from games.crawl.pack import Feats, Pack
 from games.crawl.people import PeopleSystem, within_earshot
@@ -57,12 +59,17 @@ class Title(Menu):
 
 
 class Crawl(Game):
-    name, title, music = "crawl", "Crawl", "crawl/dungeon.ogg"
+    name, title, music = "crawl", "Crawl", mood.CALM
     theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020e0", heading_spacing=0.08, radius=4)
     counters = ("kills", "doors_opened", "chests_opened", "maps_cleared", "campaigns_won")
     max_players = 0
     options = Options()
-    remembered = kept_on_load = ("speed",)
+    remembered, kept_on_load = ("speed", "difficulty"), ("speed",)
+    lesson_place, lesson_offset = "top", (48, 0)  # between the hero's bars and the small map
+    credits = [
+        ("The original Crawl, 2003", "The author of its development diary\nScott Pflanzer"),
+        ("This version", "Rules, maps, art and sound made for Centari"),
+    ]
     editing: Path | bool | None = None
     editor: TileEditor | None = None  # while one of its maps is being tried
 
@@ -90,6 +97,7 @@ class Crawl(Game):
 
     def setup_saved(self, world: World) -> None:
         self.dungeon = for_saved_game(world, self.rules, self.options.campaign)
+        self.dungeon.difficulty = self.options.difficulty
 
     @property
     def campaign(self) -> Campaign:
@@ -117,6 +125,8 @@ class Crawl(Game):
             raise EngineError(f"there is no hero {kind!r}: {suggest(kind, rules.heroes)}")
         if (first := campaign.named(options.map or next(iter(campaign.maps)))) is None:
             raise EngineError(f"{options.campaign}: no map is {options.map!r}: {suggest(options.map, campaign.maps)}")
+        dungeon.difficulty = options.difficulty
+        world.set_resource(replace(rules.challenges[options.difficulty]))
         hero, given = world.get(spawn_creature(world, rules, kind, (0, 0)), Hero), campaign.maps[first].properties
         hero.pace, hero.experience = options.speed, [0, *rules.numbers.experience][: int(given.get("level", 1))][-1]
         shape_hero(world, rules, options.name, options.abilities)
@@ -144,6 +154,7 @@ class Crawl(Game):
             AftermathSystem(rules),
             MoveSystem(rules),
             PatternSystem(rules),
+            LoiterSystem(rules),
             FixtureSystem(rules, self.dungeon),
         ]
 
@@ -152,6 +163,12 @@ class Crawl(Game):
 
     def hud(self, canvas: Canvas, world: World) -> None:
         hud.draw(canvas, world, self.rules, self.campaign.ending)
+
+    def music_for(self, world: World) -> str:
+        return mood.music(world, self.rules)
+
+    def lesson_fits(self, name: str, world: World) -> bool:
+        return mood.lesson_fits(name, world, self.rules)
 
     def debug(self, canvas: Canvas, world: World) -> None:
         overhead.boxes(canvas, world)
@@ -191,15 +208,16 @@ class Crawl(Game):
         creation = Creation(self.rules, options, np.random.default_rng(self.app.runner.seed), stage)
         hint, show = "Choose a class and a name, and roll or buy abilities.", partial(self.app.screens.push, creation)
         items += [Item("Hero", show, hint, lambda: options.name or heroes[options.hero].label)]
+        items += [self.app.difficulty_item()]
         items += [choice("Campaign", options, "campaign", campaigns, f"{floors.TITLE} are new in every game.")]
         items += [Item("Editor", self._edit, "Make your own maps, and collect them as a campaign.")]
-        items += [*self.app.settings_items(), Item("Quit", self.app.quit)]
+        items += [*self.app.settings_items(), self.app.credits_item(), Item("Quit", self.app.quit)]
         title = Title(self.title, items, "A dungeon by torch light", music="crawl/title.ogg")
         stage()
         return title
 
     def pause_items(self) -> list[Item]:
-        return [*self._editor_items(), Item("Save", self._save), *self.saves.round_items()]
+        return [*self._editor_items(), Item("Save", self._save), *self.saves.naming_items(), *self.saves.round_items()]
 
     def option_items(self) -> list[Item]:
         def changed() -> None:

@@ -137,10 +137,8 @@ def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
 
 
 def _prompts(canvas: Canvas, world: World, rules: Rules, clear: list[Box]) -> None:
-    """Over the bar: how to move at first, and what else can be done now."""
+    """Over the bar: what can be done now, besides fighting."""
     device, rows = canvas.controls.device, []
-    if world.time < 14:
-        rows.append([("up left down right", "Move"), *[("walk", "Walk there, or attack")] * (device == "key")])
     if feats.offered(world, rules):
         rows.append([("feats", "Choose a feat or a spell")])
     if person := people.within_earshot(world, rules):

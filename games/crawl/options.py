@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from engine.runner import Difficulty
+
 CAMPAIGN = "crawl/campaign.toml"
 LONGEST_NAME = 12
 
@@ -15,6 +17,7 @@ class Options:
     cell: tuple[int, int] | None = None
     name: str = ""
     abilities: list[int] = field(default_factory=list)  # left out, the class's usual ones
+    difficulty: Difficulty = "normal"
 
     def __post_init__(self) -> None:
         if not 50 <= self.speed <= 200:

@@ -10,6 +10,7 @@ from engine import Array, Color, EngineError, System
 from engine.ai import State
 from engine.content import Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
 from engine.ecs import code
+from engine.errors import suggest
 from engine.kernel import kernel
 from engine.kits.tiles import read_tileset
 from engine.scene import Sprite
@@ -190,6 +191,34 @@ class Floors:
 
 
 @dataclass
+class Challenge:
+    """A difficulty; difficulties.toml says what each field is. As a resource, it is that of the round."""
+
+    hit_points: Annotated[float, Range(0.01, 1000)] = 1.0
+    damage: Annotated[float, Range(-1000, 1000)] = 0.0
+    magic: Change = 0
+    haste: Change = 0
+    patience: Positive = 60.0
+
+
+@dataclass
+class Challenges:
+    easy: Challenge
+    normal: Challenge
+    hard: Challenge
+
+
+@dataclass
+class Rising:
+    """What comes for a hero who loiters. rules.toml says what each field is."""
+
+    monster: str = "skeleton"
+    roam: Positive = 8.0
+    warning: Unsigned = 10.0
+    every: Positive = 12.0
+
+
+@dataclass
 class Numbers:
     experience: list[Count]  # for the second level, the third and so on
     view: Positive  # cells from the top of the screen to the bottom
@@ -197,6 +226,7 @@ class Numbers:
     dash: tuple[Positive, Positive, Positive]  # speed, seconds, and seconds until the next
     trap: tuple[Positive, Positive]  # seconds at rest, and sprung
     treasure: tuple[Share, Share] = (0.0, 0.0)  # the chance that a monster drops a piece, and that a chest has one
+    risen: Rising = field(default_factory=Rising)
 
 
 @kernel(lean=True)
@@ -226,6 +256,9 @@ class Rules:
         self.feats = read_catalogue("crawl/feats.toml", Feat, known)
         self.heroes = read_catalogue("crawl/heroes.toml", Breed, known := known | {"item": list(self.items)})
         self.monsters = read_catalogue("crawl/monsters.toml", Breed, known)
+        if (risen := self.numbers.risen.monster) not in self.monsters:
+            raise EngineError(f"crawl/rules.toml: risen.monster: no monster is {risen!r}: {suggest(risen, self.monsters)}")
+        self.challenges: dict[str, Challenge] = vars(read_data("crawl/difficulties.toml", Challenges))
         self.furniture = read_catalogue("crawl/furniture.toml", Furniture, known)
         brushes = [str(tile.properties["brush"]) for tile in self.tiles.tiles if "brush" in tile.properties]
         known |= {"monster": list(self.monsters), "brush": brushes}

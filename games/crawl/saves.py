@@ -2,7 +2,7 @@
 
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -50,6 +50,8 @@ def _name(adventure: int, slot: str) -> str:
 
 class Saves:
     """A new round is a new adventure, which gets its number when it is first saved.
+
+    A save under a name belongs to no adventure. Loaded, it goes on as a new one, so that it replaces nothing.
 
     While `trial` is set, as for the editor's play test, there is one save, in memory, and no file is touched.
     """
@@ -108,9 +110,12 @@ class Saves:
         self.app.load(saved.name)
 
     def go_back(self) -> None:
-        """Load this adventure's latest save. If it has none, load the latest of all."""
+        """Load this adventure's latest save. If it has none, load the one that it began from, or else the latest of all."""
+        played = self.app.round
         if self.trial and self._trial_save:
             self.app.play(self._trial_save)
+        elif not self.trial and played and played.snapshot and not self._own():
+            self.app.play(Round(played.seed, played.options, played.snapshot))
         elif saves := [] if self.trial else self._own() or self.all():
             self.load(saves[0])
         else:
@@ -125,6 +130,11 @@ class Saves:
     def title_items(self) -> list[Item]:
         return [Item("Continue", partial(self.load, saved), _told(saved)) for saved in self.all()[:1]]
 
+    def naming_items(self) -> list[Item]:
+        """For the pause menu."""
+        hint = "Keep this moment under a name. No other save replaces it."
+        return [replace(item, label="Save as", hint=hint) for item in self.app.saves.save_items() if not self.trial]
+
     def round_items(self) -> list[Item]:
         """For the pause and results menus."""
         if self.trial:
@@ -132,7 +142,8 @@ class Saves:
         return [Item("Load", self.go_back, _told(saved)) for saved in self._own()[:1]] + self.list_items()
 
     def list_items(self) -> list[Item]:
-        return [Item("Saved games", self._show_adventures, "Each adventure has saves of its own.")] * bool(self.all())
+        item = Item("Saved games", self._show_adventures, "Each adventure has saves of its own.")
+        return [item] if self.all() or self.app.saves.names() else []
 
     def _show_adventures(self) -> None:
         by_adventure: dict[int, list[Saved]] = {}
@@ -142,7 +153,8 @@ class Saves:
             Item(f"{number}.  " * bool(number) + own[0].note.hero, partial(self._show_saves, own), _told(own[0]))
             for number, own in by_adventure.items()
         ]
-        self.app.screens.push(Menu("Saved games", items, "The latest is first"))
+        named = [replace(item, label="Named saves") for item in self.app.saves.load_items()]
+        self.app.screens.push(Menu("Saved games", named + items, "The latest is first"))
 
     def _show_saves(self, saves: list[Saved]) -> None:
         items = [Item(SLOTS[saved.slot], partial(self.load, saved), _told(saved)) for saved in saves]

@@ -19,7 +19,7 @@ from games.crawl.combat import Combatant
 from games.crawl.dice import roll
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
-from games.crawl.rules import ABILITIES, Rules, listed
+from games.crawl.rules import ABILITIES, Challenge, Rules, listed
 
 FLAT = -0.2  # the height of what lies on the floor, under all that stands
 _LIQUIDS = {"lava": (Light("#ff7030", 0.8, 3.6), "embers"), "water": (Light("#50b8e8", 0.5, 3.6), "glints")}
@@ -44,6 +44,11 @@ class Hero:
 
 
 @dataclass
+class Risen:
+    """A monster that came for a hero who loitered. There is nothing to be had from killing it."""
+
+
+@dataclass
 class Fixture:
     """Furniture that does something, or an item on the floor."""
 
@@ -65,6 +70,9 @@ def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = 
     life, pose = max(roll(world.rng, breed.hit_points), 1), Transform((at[0], 0, at[1]))
     own = Combatant(kind, dict(zip(ABILITIES, breed.abilities)), breed.level, breed.armour, breed.attack, breed.power)
     own.recoil, pack = 0 if breed.boss else 3 if is_hero else 7, Inventory(dict.fromkeys(listed(holds), 1))
+    if not is_hero and (challenge := world.find_resource(Challenge)):
+        life, own.damage = max(round(life * challenge.hit_points), 1), int(challenge.damage * breed.level)
+        own.magic, own.haste = challenge.magic, challenge.haste
     entity = world.spawn(pose, look, Figure(look.frame), Slider(breed.size), own, pack, Team(int(not is_hero)))
     world.add(entity, Health(life, life, remains=is_hero), *([Light(breed.color, 1.0, 6)] * breed.boss))
     if is_hero:

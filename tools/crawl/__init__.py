@@ -22,3 +22,4 @@ def generate(folder: Path) -> None:
         save_sound(folder / "sounds" / f"{name}.wav", samples)
     save_sound(folder / "title.ogg", sounds.title_music())
     save_sound(folder / "dungeon.ogg", sounds.dungeon_music())
+    save_sound(folder / "battle.ogg", sounds.battle_music())

@@ -83,3 +83,19 @@ def dungeon_music() -> Array:
     tune = "E5 - - A5 - B5 C6 - C6 - A5 F5 - - . . D5 - F5 A5 - G5 F5 - E5 - - B4 - - . ."
     song.play(music.bell, tune, 1, 0.12, pan=0.3, echo=0.7, bars=range(8, 16))
     return song.mixed()
+
+
+def battle_music() -> Array:
+    """The dungeon's chords and tempo, driven twice as hard."""
+    song = music.Song(96, 8)
+    song.play(music.pad, "A2+E3+C4 A2+F3+C4 A2+D3+F3 G#2+E3+B3", 8, 0.2, echo=0.4)
+    roots = ("A1 A1 A2 A1 A1 A2 A1 G2 ", "F1 F1 F2 F1 F1 F2 F1 E2 ", "D2 D2 D3 D2 D2 D3 D2 C3 ", "E1 E1 E2 E1 E1 E2 E1 G#1 ")
+    song.play(music.bass, "".join(line * 4 for line in roots), 0.25, 0.24)
+    song.play(music.kick, "x . . x . . x . x . . x . . x x", 0.25, 0.42, echo=0.15)
+    song.play(music.snare, ". . . . x . . . . . . . x . . x", 0.25, 0.2, echo=0.3)
+    song.play(music.hat, "x . x x", 0.25, 0.06, pan=0.4)
+    chords = ("A4 E4 C5 E4 ", "A4 F4 C5 F4 ", "A4 F4 D5 F4 ", "G#4 E4 B4 E4 ")
+    song.play(music.pluck, "".join(chord * 8 for chord in chords), 0.25, 0.07, pan=-0.35, echo=0.3)
+    tune = "E4 - - A4 - B4 C5 - C5 - A4 F4 - - A4 C5 D5 - F5 D5 - C5 A4 - B4 - - G#4 - - E4 ."
+    song.play(music.lead, tune, 1, 0.12, pan=0.25, echo=0.5)
+    return song.mixed()

@@ -1,0 +1,40 @@
+"""How things stand for the hero, for the music and the lessons."""
+
+from engine import World
+from engine.ai import Brain
+from engine.ecs import code
+from engine.kits.combat import Health
+from engine.kits.tiles import on_map
+from games.crawl.combat import Combatant, foes_in_sight
+from games.crawl.inventory import Inventory
+from games.crawl.rules import Rules
+from games.crawl.spawning import Hero
+
+CALM, BATTLE = "crawl/dungeon.ogg", "crawl/battle.ogg"
+_AT_PEACE = code(""), code("rest"), code("wander")
+_NEAR = 6.0  # cells
+
+
+def _roused(world: World) -> list[int]:
+    """The kind of each monster that is after the hero."""
+    rows = world.rows(Brain, Combatant)
+    states, kinds = world.columns(Brain).state[rows].tolist(), world.columns(Combatant).kind[rows].tolist()
+    return [kind for state, kind in zip(states, kinds) if state not in _AT_PEACE]
+
+
+def music(world: World, rules: Rules) -> str:
+    """One rat is not a battle."""
+    roused = _roused(world)
+    return BATTLE if len(roused) > 1 or rules.bosses.intersection(roused) else CALM
+
+
+def lesson_fits(name: str, world: World, rules: Rules) -> bool:
+    """None does while a boss fights, since its bar is in the same place."""
+    hero = world.first(Hero)
+    health = world.get(hero, Health)
+    if health.hull <= 0 or rules.bosses.intersection(_roused(world)):
+        return False
+    foes = len(foes_in_sight(world, 0, on_map(world, hero), _NEAR))
+    hurt = health.hull < health.max_hull / 2 and world.get(hero, Inventory).count("potion") > 0
+    fits = {"move": not foes, "attack": foes > 0, "power": foes > 1, "drink": hurt}
+    return fits.get(name, not foes and world.stats["kills"] > 0)
