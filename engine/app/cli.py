@@ -8,13 +8,13 @@ import re
 import secrets
 import signal
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from engine.app.crashes import report_crash
 from engine.app.game_app import GameApp
 from engine.app.hooks import GameHooks
 from engine.app.profile import Profile
@@ -242,14 +242,6 @@ def _report(app: GameApp) -> bytes:
     return json.dumps(report, indent=2).encode() + b"\n"
 
 
-def _leave_crash_replay(app: GameApp) -> None:
-    if replay := app.replay():
-        path = user_folder(app.game.name) / f"crash-{time.strftime('%Y-%m-%d-%H%M%S')}.replay"
-        with suppress(EngineError):
-            write_file(path, app.game.name, replay)
-            print(f"{app.game.name} crashed. To see it happen again, run it with --replay {path}", file=sys.stderr)
-
-
 def _run(app: GameApp, flags: argparse.Namespace) -> None:
     if flags.headless:
         app.observe_from = (flags.ticks or 0) - _EFFECT_TICKS if flags.screenshot else sys.maxsize
@@ -257,9 +249,9 @@ def _run(app: GameApp, flags: argparse.Namespace) -> None:
         app.runner.on_tick = trace.add
     try:
         app.run(flags.ticks)
-    except Exception:
-        if not flags.replay:
-            _leave_crash_replay(app)
+    except Exception as error:
+        if not flags.replay and (replay := app.replay()):
+            report_crash(app.game.name, error, replay)
         raise
     finally:
         if trace:
