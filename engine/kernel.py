@@ -20,12 +20,16 @@ from llvmlite import ir
 from numba.core import caching, cgutils, event
 from numba.extending import intrinsic
 
+from engine.code_cache import BUILT, take_over_numbas_cache
 from engine.threads import in_parallel
 
 __all__ = ["Array", "column", "frozen", "in_parallel", "kernel"]
 
 Array = npt.NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
+
+if BUILT:
+    take_over_numbas_cache()
 
 
 @overload

@@ -11,12 +11,14 @@ import operator
 import sys
 import sysconfig
 from collections.abc import Callable
+from pathlib import Path
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
 from engine import math3d
+from engine.code_cache import BUILT
 from engine.ecs.compiled.source import code_of, tree_of
 
 ELEMENTARY = "sin cos tan asin acos atan exp expm1 sinh cosh tanh log log2 log10 log1p cbrt atan2 hypot power".split()  # noqa: SIM905
@@ -187,6 +189,8 @@ def is_makers_file(module: str, file: str) -> bool:
     """Whether it is a game's own code, and not a library's. The engine's is portable as it stands."""
     package = module.partition(".")[0]
     is_library = package in sys.stdlib_module_names or file.startswith(_LIBRARIES)
+    if BUILT:  # a built game has the source of its own code only
+        is_library = not (file.startswith(str(BUILT)) and Path(file).is_file())
     return package != "engine" and (package in _packages or not is_library)
 
 
