@@ -12,7 +12,7 @@ from engine.content.assets import AssetCache, Assets, stamp_of
 from engine.content.images import images
 from engine.content.library import meshes, trees
 from engine.content.shaders import shader_sources
-from engine.content.sounds import sounds
+from engine.content.sounds import music, sounds
 from engine.ecs import World
 from engine.errors import EngineError
 from engine.scene import Effect
@@ -76,7 +76,7 @@ class Watcher:
             self.after_code()
 
     def _reload_changed(self) -> None:
-        caches: list[AssetCache[Any]] = [trees, meshes, images, sounds, shader_sources]
+        caches: list[AssetCache[Any]] = [trees, meshes, images, sounds, music, shader_sources]
         jobs: list[tuple[set[Path], Callable[[], None]]] = [
             (set(loaded.sources), partial(self._reload, cache, name))
             for cache in caches

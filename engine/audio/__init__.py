@@ -1,1 +1,1 @@
-"""Sound: a fixed pool of voices, and the speakers that they play on."""
+"""Sound: a fixed pool of voices, the stream that they are mixed into, and the speakers that play it."""

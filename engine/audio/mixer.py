@@ -1,7 +1,9 @@
 """Decides what is heard: a fixed pool of voices, in which a more important sound takes a lesser one's place."""
 
+import math
 import random
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,8 +11,9 @@ import numpy as np
 
 from engine import math3d
 from engine.content import Share
-from engine.content.sounds import Clip, sounds
+from engine.content.sounds import Clip, Music, music, sounds
 from engine.ecs import World, name_of
+from engine.errors import EngineError, suggest
 from engine.kernel import Array
 from engine.scene import AudioSource, Effect, Transform
 
@@ -18,12 +21,17 @@ VOICES = 24
 _HUMS = 8  # the most voices that loops may hold
 _STARTS = 4  # new sounds each frame: more would blur together, and each costs time to start
 _QUIET = 0.02  # a gain below this is not worth a voice
-_CROSSFADE = 0.8  # seconds
+_GROUPS = ("master", "music", "effects", "loops")
 
 
 class Output(Protocol):
     def adjust(self, gain: float, pan: float, pitch: float) -> None: ...
     def stop(self) -> None: ...
+
+
+class Device(Protocol):
+    def feed(self) -> None: ...
+    def close(self) -> None: ...
 
 
 @dataclass
@@ -38,13 +46,33 @@ class _Voice:
     output: Output
     rank: tuple[int, float]  # priority, then loudness
     left: float  # seconds
+    group: str = "loops"
+    pan: float = 0.0
+    pitch: float = 1.0
+
+
+@dataclass
+class _Fade:
+    level: float
+    wanted: float
+    speed: float  # a second
 
 
 class Mixer:
-    """`open_output(clip, loop, placed)` starts a real sound."""
+    """`open_output(clip, loop, placed)` starts a real sound, which `device` plays. `effects` name the game's groups."""
 
-    def __init__(self, open_output: Callable[[Clip, bool, bool], Output], volumes: Volumes) -> None:
-        self.open_output, self.volumes = open_output, volumes
+    def __init__(
+        self,
+        open_output: Callable[[Clip | Music, bool, bool], Output],
+        volumes: Volumes,
+        effects: Mapping[str, Effect] | None = None,
+        device: Device | None = None,
+    ) -> None:
+        self.open_output, self.volumes, self._device = open_output, volumes, device
+        self._effects = {} if effects is None else effects
+        self.crossfade = 0.8  # seconds, from one piece of music to the next
+        self._fades: dict[str, _Fade] = {}
+        self._unplayable: set[str] = set()
         self.voices: dict[object, _Voice] = {}  # loops are keyed by entity and sound
         self.music = ""
         self._tracks: dict[str, tuple[Output, float]] = {}  # music and its fade, apart from the pool
@@ -69,28 +97,63 @@ class Mixer:
         if effect.sound and gain * effect.volume > _QUIET:
             self._requests.append(((effect.priority, gain * effect.volume), effect, pan, positions is not None))
 
+    def fade(self, group: str, to: float, seconds: float = 1.0) -> None:
+        """Bring a group to this share of the volume that the player has chosen.
+
+        The groups are "master", "music", "effects", and within that "loops" and the `group` of any effect.
+        """
+        if group not in (known := {*_GROUPS, *(effect.group for effect in self._effects.values())} - {""}):
+            raise EngineError(f"unknown group of sounds {group!r}: {suggest(group, known)}")
+        if not (0 <= to <= 1 and seconds >= 0):
+            raise EngineError(f"a fade goes to a share from 0 to 1 in 0 seconds or more, not to {to} in {seconds}")
+        level = self._share(group)
+        if group not in self._fades or self._fades[group].wanted != to or not seconds:  # it may be asked in each frame
+            self._fades[group] = _Fade(level, to, abs(to - level) / seconds) if seconds else _Fade(to, to, 0.0)
+
     def update(self, dt: float, world: World | None) -> None:
         """Once a frame. The `AudioSource`s of `world` sound; with None, as in a pause, none do."""
+        for fade in self._fades.values():
+            fade.level += min(max(fade.wanted - fade.level, -fade.speed * dt), fade.speed * dt)
         for key, voice in list(self.voices.items()):
             voice.left -= dt
             if voice.left <= 0:
                 self._stop(key)
-        level = self.volumes.master * self.volumes.effects
-        self._update_hums(world, level)
+        self._update_hums(world)
         for rank, effect, pan, placed in sorted(self._requests, key=lambda r: r[0], reverse=True)[:_STARTS]:
-            if self._make_room(rank):
-                clip, pitch = sounds(effect.sound), random.uniform(*effect.pitch)
-                voice = _Voice(self.open_output(clip, False, placed), rank, clip.seconds / pitch + 0.1)
-                voice.output.adjust(rank[1] * level, pan, pitch)
+            if (clip := self._load(sounds, effect.sound)) and self._make_room(rank):
+                pitch = random.uniform(*effect.pitch)
+                output, seconds = self.open_output(clip, False, placed), clip.seconds / pitch + 0.1
+                voice = _Voice(output, rank, seconds, effect.group, pan, pitch)
                 self.voices[voice] = voice
         self._requests.clear()
+        level = self.volumes.master * self.volumes.effects * self._share("master") * self._share("effects")
+        for voice in self.voices.values():
+            own = 1.0 if voice.group in ("master", "effects") else self._share(voice.group)
+            voice.output.adjust(voice.rank[1] * level * own, voice.pan, voice.pitch)
         self._update_music(dt)
+        if self._device:
+            self._device.feed()
 
     def close(self) -> None:
         for key in list(self.voices):
             self._stop(key)
         self.music = ""
-        self._update_music(_CROSSFADE)
+        self._update_music(math.inf)
+        if self._device:
+            self._device.close()
+
+    def _share(self, group: str) -> float:
+        return self._fades[group].level if group in self._fades else 1.0
+
+    def _load(self, cache: Callable[[str], Clip | Music], name: str) -> Clip | Music | None:
+        """None for one that cannot be played, which is told once."""
+        if name not in self._unplayable:
+            try:
+                return cache(name)
+            except (EngineError, ImportError) as error:
+                self._unplayable.add(name)
+                warnings.warn(f"{error}; the game goes on without it", stacklevel=1)
+        return None
 
     def _stop(self, key: object) -> None:
         self.voices.pop(key).output.stop()
@@ -103,7 +166,7 @@ class Mixer:
             self._stop(least)
         return True
 
-    def _update_hums(self, world: World | None, level: float) -> None:
+    def _update_hums(self, world: World | None) -> None:
         heard = set()
         if world is not None and len(rows := world.rows(AudioSource, Transform)):
             hum = world.columns(AudioSource)
@@ -112,21 +175,35 @@ class Mixer:
             for n in np.argsort(-gains)[: min(_HUMS, np.count_nonzero(gains > _QUIET))]:
                 row, gain = rows[n], float(gains[n])
                 key, rank = (world.ids.item(row), name_of(hum.sound[row])), (hum.priority.item(row) + 1, gain)
-                if key not in self.voices and self._make_room(rank):
-                    self.voices[key] = _Voice(self.open_output(sounds(key[1]), True, True), rank, np.inf)
-                if key in self.voices:
-                    self.voices[key].rank = rank
-                    self.voices[key].output.adjust(gain * level, float(pans[n]), max(hum.pitch.item(row), 0.05))
+                if key not in self.voices and (clip := self._load(sounds, key[1])) and self._make_room(rank):
+                    self.voices[key] = _Voice(self.open_output(clip, True, True), rank, np.inf)
+                if voice := self.voices.get(key):
+                    voice.rank, voice.pan, voice.pitch = rank, float(pans[n]), max(hum.pitch.item(row), 0.05)
                     heard.add(key)
         for gone in [key for key in self.voices if isinstance(key, tuple) and key not in heard]:
             self._stop(gone)
 
     def _update_music(self, dt: float) -> None:
-        if self.music and self.music not in self._tracks:
-            self._tracks[self.music] = self.open_output(sounds(self.music), True, False), 0.0
+        if self.music and self.music not in self._tracks and (track := self._load(music, self.music)):
+            self._tracks[self.music] = self.open_output(track, True, False), 0.0
+        level = self.volumes.master * self.volumes.music * self._share("master") * self._share("music")
+        step = dt / self.crossfade if self.crossfade > 0 else 1.0
         for name, (output, fade) in list(self._tracks.items()):
-            fade = min(fade + dt / _CROSSFADE * (1 if name == self.music else -1), 1.0)
+            fade = min(fade + (step if name == self.music else -step), 1.0)
             self._tracks[name] = output, fade
-            output.adjust(max(fade, 0.0) * self.volumes.master * self.volumes.music, 0.0, 1.0)
+            output.adjust(max(fade, 0.0) * level, 0.0, 1.0)
             if fade <= 0 and name != self.music:
                 self._tracks.pop(name)[0].stop()
+
+
+def open_mixer(volumes: Volumes, effects: Mapping[str, Effect]) -> Mixer | None:
+    """One that plays on this machine's speakers, or None if it has none that work."""
+    try:
+        from engine.audio import speakers
+        from engine.audio.stream import Stream
+
+        if speakers.driver_name():
+            return Mixer((stream := Stream()).open, volumes, effects, speakers.Speakers(stream))
+    except Exception as error:  # pyglet loads the system's libraries here, and they fail in many ways
+        warnings.warn(f"there will be no sound: {error}", stacklevel=1)
+    return None

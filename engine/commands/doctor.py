@@ -22,8 +22,10 @@ def _window() -> str:
 
 
 def _sound() -> str:
-    from engine.audio import speakers
-
+    try:
+        from engine.audio import speakers
+    except Exception as error:  # pyglet loads the system's libraries here
+        raise EngineError(f"games will be silent: {error}") from None
     if not (driver := speakers.driver_name()):
         raise EngineError("games will be silent; check the output device, and on Debian or Ubuntu install libopenal1")
     return driver

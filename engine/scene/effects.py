@@ -57,6 +57,7 @@ class Effect:
     flash: Color = (0.0, 0.0, 0.0, 0.0)  # washes the screen
     shake: Share = 0.0
     seconds: Positive = 0.3  # how long light, flash and shake take to die away
+    group: str = ""  # a name of the game's own, by which the mixer can fade its sound with others
 
 
 @dataclass
