@@ -1,4 +1,4 @@
-"""Tools for makers: start a project, look at a model, check this machine, or find why two runs differ."""
+"""Tools for makers: start a project, view a model, build a download, check this machine, or see why runs differ."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ from engine.app.cli import Parser, plain_errors, window_size
 from engine.commands.check import unportable
 from engine.commands.doctor import doctor
 from engine.commands.new import new_project
+from engine.commands.shipping.build import build
 from engine.commands.view import view
 from engine.runner.traces import first_difference
 
@@ -18,6 +19,13 @@ viewer.add_argument("--screenshot", type=Path, metavar="FILE.png", help="save a 
 viewer.add_argument("--clip", metavar="NAME", help="the clip to play, by name or number; by default the first")
 viewer.add_argument("--time", type=float, default=0.0, metavar="SECONDS", help="where in that clip to start")
 viewer.add_argument("--size", type=window_size, default=(1280, 720), metavar="WxH")
+builder = commands.add_parser("build", help="make a game into a folder and a zip that need no Python")
+builder.add_argument("module", metavar="MODULE", help="such as games.krk; or a script, or a project's folder")
+builder.add_argument("--out", type=Path, default=Path("dist"), metavar="DIR", help="where they go (default dist)")
+builder.add_argument("--icon", type=Path, metavar="FILE", help="a picture; by default the game's NAME/icon.png")
+builder.add_argument(
+    "--rehearse", action="append", default=[], metavar="FLAGS", help='more play to compile for: --rehearse="--ships 99"'
+)
 commands.add_parser("doctor", help="report on OpenGL, sound and gamepads")
 checker = commands.add_parser("check", help="name the calls in a game that can differ between machines")
 checker.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a Python file, or a folder of them")
@@ -30,6 +38,8 @@ with plain_errors("engine"):
         new_project(flags.name)
     elif flags.command == "view":
         view(flags.file, flags.size, flags.screenshot, flags.clip, flags.time)
+    elif flags.command == "build":
+        build(flags.module, flags.out, flags.icon, flags.rehearse)
     elif flags.command == "check":
         found = list(unportable(flags.paths))
         print("\n".join(found) or "Nothing was found that can differ between machines.")

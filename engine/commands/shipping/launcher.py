@@ -1,0 +1,92 @@
+"""The first thing that a built game runs."""
+
+import contextlib
+import ctypes
+import json
+import multiprocessing
+import os
+import platform
+import runpy
+import shutil
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+
+_DIALOGS = {
+    "osascript": ["-e", "on run argv\ndisplay alert (item 1 of argv) message (item 2 of argv)\nend run", "{0}", "{1}"],
+    "zenity": ["--error", "--no-markup", "--title", "{0}", "--text", "{1}"],
+    "kdialog": ["--title", "{0}", "--error", "{1}"],
+    "xmessage": ["-center", "-title", "{0}", "{1}"],
+}  # fmt: skip
+
+
+def _compile_for_any_processor() -> None:
+    """The machine code that the game brings must run everywhere: on x86, that is with SSE4.2 and no AVX."""
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    os.environ |= {"NUMBA_CPU_NAME": "x86-64-v2" if is_x86 else "generic", "NUMBA_CPU_FEATURES": ""}
+    os.environ.pop("NUMBA_CACHE_LOCATOR_CLASSES", None)
+
+
+def _find_a_reader() -> bool:
+    """Whether anyone will see what is printed. A Windows program with a window starts with no console."""
+    if sys.platform == "win32":
+        if sys.stderr is not None and sys.stdout is not None:
+            return True
+        attached = bool(ctypes.windll.kernel32.AttachConsole(-1))  # to that of the program which started it
+        place = Path("CONOUT$" if attached else os.devnull).open("w", 1, "utf-8")  # noqa: SIM115
+        seen = attached or sys.stderr is not None
+        sys.stdout, sys.stderr = sys.stdout or place, sys.stderr or place
+        return seen
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+def show_message(title: str, words: str) -> None:
+    """In one of the system's own dialogs, since the game's window may be what failed."""
+    if sys.platform == "win32":
+        ctypes.windll.user32.MessageBoxW(None, words, title, 0x10)
+        return
+    for name, arguments in _DIALOGS.items():
+        if program := shutil.which(name):
+            command = [program, *(argument.format(title, words) for argument in arguments)]
+            own = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}  # not the game's
+            with contextlib.suppress(OSError):
+                subprocess.Popen(command, env=own, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                return
+
+
+def _play(game: dict[str, str]) -> str:
+    """Returns what the player must be told, if it failed."""
+    from engine.app.crashes import report_crash
+    from engine.code_cache import REHEARSAL
+
+    if REHEARSAL in os.environ:
+        from engine.commands.shipping import rehearsal
+
+        rehearsal.take_over(thorough=os.environ[REHEARSAL] == "thorough")
+    try:
+        runpy.run_module(game["module"], run_name="__main__", alter_sys=True)
+    except SystemExit as end:
+        if not isinstance(end.code, str):
+            raise
+        print(end.code, file=sys.stderr)
+        return end.code
+    except Exception as error:
+        traceback.print_exc()
+        return report_crash(game["name"], error)
+    return ""
+
+
+def main() -> None:
+    _compile_for_any_processor()
+    multiprocessing.freeze_support()
+    is_read = _find_a_reader() or "--headless" in sys.argv
+    game = json.loads(Path(vars(sys)["_MEIPASS"], "game.json").read_text("utf-8"))
+    if problem := _play(game):
+        if not is_read:
+            show_message(game["title"], problem)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
