@@ -16,7 +16,7 @@ from engine.app.inspector import Inspector
 from engine.app.profile import Profile
 from engine.app.timings import Timings
 from engine.app.watch import Watcher
-from engine.audio.mixer import Mixer, Volumes
+from engine.audio.mixer import Mixer, Volumes, open_mixer
 from engine.collision import pick
 from engine.collision.sweeps import RayHit
 from engine.content import Assets
@@ -42,7 +42,6 @@ if TYPE_CHECKING:
 
 MAX_SIDE = 8192  # pixels
 _MAX_TICKS = 5  # in one frame; a slower machine sees the game slow down, not stall
-_SHORTEST_FRAME = 1 / 240  # seconds, for when there is no vsync
 
 
 class App:
@@ -140,7 +139,8 @@ class App:
                 if not self._done:
                     self._tick(None)
             running = self.playing or self._backdrop() is not None
-            self.render(self._lag / TICK if running else 1.0)
+            if not self._is_hidden():
+                self.render(self._lag / TICK if running else 1.0)
             self._sound(seconds, running)
         self.frame_times.add({"frame": seconds})
 
@@ -155,19 +155,34 @@ class App:
         self._done, self._last_tick = False, None if ticks is None else self.ticks + ticks
         with contextlib.suppress(KeyboardInterrupt), self.showing_progress(), self.assets:
             self._prepare()
-            last = time.perf_counter()
-            while not self._done and self.ticks != self._last_tick:
-                if self.watcher:
-                    self.watcher.poll()
-                if self.headless or not self.display.window:
+            try:
+                if not self.headless and self.display.window:
+                    self.display.window.run(self._turn, self._is_going)
+                while self._is_going():
+                    if self.watcher:
+                        self.watcher.poll()
                     self._tick(None)
-                    continue
-                time.sleep(max(last + _SHORTEST_FRAME - time.perf_counter(), 0.0))
-                self.display.window.poll()
-                before, last = last, time.perf_counter()
-                self.frame(last - before)
-        if self.mixer:
-            self.mixer.close()
+            finally:
+                if mixer := vars(self).get("mixer"):
+                    mixer.close()
+
+    def _is_going(self) -> bool:
+        return not self._done and self.ticks != self._last_tick
+
+    def _runs_unseen(self) -> bool:
+        """Whether ticks go on while the window is minimised."""
+        return self._last_tick is not None
+
+    def _turn(self, seconds: float) -> None:
+        if self.watcher:
+            self.watcher.poll()
+        if self._is_hidden() and not self._runs_unseen():
+            self._sound(seconds, running=False)
+        else:
+            self.frame(seconds)
+
+    def _is_hidden(self) -> bool:
+        return self.display.window is not None and self.display.window.hidden
 
     def showing_progress(self) -> contextlib.AbstractContextManager[None]:
         """Within this block, the player is told of each kernel that has to be compiled."""
@@ -282,11 +297,7 @@ class App:
     @cached_property
     def mixer(self) -> Mixer | None:
         """What plays the sounds, or None in silence."""
-        if self.headless or self._mute:
-            return None
-        from engine.audio import speakers
-
-        return Mixer(speakers.Speaker, self.volumes) if speakers.driver_name() else None
+        return None if self.headless or self._mute else open_mixer(self.volumes, self.effects)
 
     @property
     def _interfaces(self) -> list[Interface]:

@@ -246,6 +246,9 @@ class GameApp(App):
             self._store_settings()  # a menu may have been open
         self.runner.leave()
 
+    def _runs_unseen(self) -> bool:
+        return bool(self.network.peer) or super()._runs_unseen()
+
     def lose_focus(self) -> None:
         super().lose_focus()
         if self.capture_mouse and self.playing and not self.screens.all:

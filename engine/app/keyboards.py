@@ -1,16 +1,18 @@
 """What each platform knows of the places of keys, which pyglet does not pass on."""
 
-import sys
+import ctypes
 from typing import Any
 
 import pyglet
 
-from engine.input.bindings import INPUTS
+from engine.input.bindings import INPUTS, key_typing
 from engine.input.layout import PLACES, Layout
 
 _KEYPAD = range(0xFFB0, 0xFFBA)  # X11's symbols for its digits
 _X11_OFFSET = 8  # from a scan code to X11's key code
 _SCAN_TO_KEY, _KEY_TO_CHARACTER = 1, 2  # what Windows' MapVirtualKey can be asked
+_MAC_KEYS = "asdfhgzxcv bqweryt123465=97-80]ou[ip lj'k;\\,/nm.  `"  # by key code, as on a US keyboard
+_MAC_PLACES = {code: key_typing(letter) for code, letter in enumerate(_MAC_KEYS) if letter != " "}
 
 
 def _latin(code: int) -> str:
@@ -70,6 +72,50 @@ class WindowsKeyboard(Keyboard):
         return Layout(printed)
 
 
+class MacKeyboard(Keyboard):
+    """Option is Alt, and Command is Ctrl, as it is in every shortcut."""
+
+    def __init__(self) -> None:
+        from pyglet.libs.darwin.quartzkey import keymap
+        from pyglet.window.cocoa import pyglet_view
+
+        super().__init__()
+        key = pyglet.window.key
+        self.names |= {key.LOPTION: "lalt", key.ROPTION: "ralt", key.LCOMMAND: "lctrl", key.RCOMMAND: "rctrl"}
+        symbols = keymap | {code: self.symbols[place] for code, place in _MAC_PLACES.items()}
+        pyglet_view.getSymbol = lambda event: symbols.get(event.keyCode())  # pyglet's own changes with Shift
+        self._carbon = ctypes.CDLL("/System/Library/Frameworks/Carbon.framework/Carbon")
+        for name in (
+            "TISCopyCurrentASCIICapableKeyboardLayoutInputSource",
+            "TISGetInputSourceProperty",
+            "CFDataGetBytePtr",
+        ):
+            getattr(self._carbon, name).restype = ctypes.c_void_p
+        self._carbon.LMGetKbdType.restype = ctypes.c_uint8
+
+    def layout(self) -> Layout:
+        carbon, pointer = self._carbon, ctypes.c_void_p
+        if not (source := pointer(carbon.TISCopyCurrentASCIICapableKeyboardLayoutInputSource())):
+            return Layout()
+        data = carbon.TISGetInputSourceProperty(source, pointer.in_dll(carbon, "kTISPropertyUnicodeKeyLayoutData"))
+        table = pointer(data and carbon.CFDataGetBytePtr(pointer(data)))
+        letters = {code: place for code, place in _MAC_PLACES.items() if table and not place.isdigit()}
+        printed = {place: _latin(self._typed(table, code)) for code, place in letters.items()}
+        carbon.CFRelease(source)
+        return Layout({place: place for place in "0123456789"} | printed)  # digits are shifted on French keyboards
+
+    def _typed(self, table: ctypes.c_void_p, code: int) -> int:
+        for_display, no_modifiers, no_dead_keys = 3, 0, 1
+        state, length, text = ctypes.c_uint32(), ctypes.c_ulong(), (ctypes.c_uint16 * 4)()
+        self._carbon.UCKeyTranslate(
+            table, code, for_display, no_modifiers, self._carbon.LMGetKbdType(), no_dead_keys,
+            ctypes.byref(state), ctypes.c_ulong(len(text)), ctypes.byref(length), text,
+        )  # fmt: skip
+        return text[0]
+
+
 def keyboard_of(window: Any) -> Keyboard:
-    platform: str = sys.platform
-    return X11Keyboard(window) if platform == "linux" else WindowsKeyboard() if platform == "win32" else Keyboard()
+    platform = pyglet.compat_platform
+    if platform.startswith("linux"):
+        return X11Keyboard(window)
+    return WindowsKeyboard() if platform == "win32" else MacKeyboard() if platform == "darwin" else Keyboard()

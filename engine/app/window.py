@@ -1,13 +1,20 @@
 """A pyglet window, whose events become named inputs. It is imported only when one is to be opened."""
 
+import contextlib
 import os
-import sys
+from collections import deque
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 
 import moderngl
 import pyglet
+from PIL import Image
 
+from engine.app import cocoa
 from engine.app.keyboards import keyboard_of
+from engine.app.pacing import Pacer
+from engine.code_cache import BUILT
 from engine.errors import EngineError
 from engine.input.controls import Controls
 from engine.input.gamepads import Gamepads
@@ -16,18 +23,41 @@ from engine.ui import Screens
 
 pyglet.options.shadow_window = False
 pyglet.options.debug_gl = False
+pyglet.options["dpi_scaling"] = "platform"  # events are in pixels, and so is a new window's size except on macOS
+_MAC, _WINDOWS = pyglet.compat_platform == "darwin", pyglet.compat_platform == "win32"
+_X11 = not (_MAC or _WINDOWS)
+_HIDDEN_RATE = 20  # turns a second while nothing can be seen
+_MODIFIERS = ("lshift", "rshift", "lalt", "ralt")
 _BUTTONS = {1: "mouse:left", 2: "mouse:middle", 4: "mouse:right"}
 
 
+def _scaled(size: tuple[int, int]) -> tuple[int, int]:
+    """A size in points as pyglet wants it: enlarged by the desktop's scale, as far as it then fits on the screen."""
+    if _MAC:
+        return size
+    screen = pyglet.display.get_display().get_default_screen()
+    scale = max(min(screen.get_scale(), 0.9 * screen.width / size[0], 0.9 * screen.height / size[1]), 1.0)
+    return round(size[0] * scale), round(size[1] * scale)
+
+
+def _refresh_rate(window: Any) -> float:
+    """That of the quickest screen, since the window may be moved to it."""
+    rates = []
+    for screen in window.display.get_screens():
+        with contextlib.suppress(Exception):  # a remote or virtual screen may have no mode
+            rates.append(float(screen.get_mode().rate))
+    return max((rate for rate in rates if 48 <= rate <= 540), default=60.0)
+
+
 def _open(title: str, size: tuple[int, int]) -> Any:
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+    if _X11 and not os.environ.get("DISPLAY"):
         raise EngineError("there is no display to open a window on; run with --headless, or App(headless=True)")
     try:
-        major, minor = (4, 1) if sys.platform == "darwin" else (3, 3)
+        major, minor = (4, 1) if _MAC else (3, 3)
         config = pyglet.gl.Config(
             major_version=major, minor_version=minor, forward_compatible=True, depth_size=24, double_buffer=True
         )
-        return pyglet.window.Window(*size, caption=title, resizable=True, config=config)
+        return pyglet.window.Window(*_scaled(size), caption=title, resizable=True, config=config)
     except Exception as error:  # pyglet's errors for these have no common base
         if "Display" in type(error).__name__:
             raise EngineError(f"no display: {error}; run with --headless, or App(headless=True)") from None
@@ -53,15 +83,48 @@ class _App(Protocol):
 
 class Window:
     def __init__(self, app: _App) -> None:
+        if _MAC:
+            cocoa.start(lambda: self._later.append(self.on_close))
         self.app, self._window = app, _open(app.title, app.size)
-        self._captured = False
+        self.hidden = False  # minimised, or on another desktop
+        self._captured, self._focused = False, True
         self._keyboard, self._down = keyboard_of(self._window), dict[int, str]()  # the name of each key that is held
+        self._stale: set[int] = set()  # keys that were held when the focus went, during this poll
+        self._later: deque[Callable[[], object]] = deque()  # to be called in `poll`, from where an error can be raised
         app.controls.layout = self._keyboard.layout()
         moderngl.init_context()
         self.gpu = Gpu(moderngl.get_context())
         self._window.push_handlers(self)
-        self.gamepads = Gamepads(app.feed, app.controls.release)
+        self._window.dispatch_event = partial(self._dispatch, self._window.dispatch_event)
+        self._window.draw = lambda dt: None  # or, as it is dragged on Windows, pyglet would show old frames
+        self._settle()
+        self.gamepads = Gamepads(self._deferred(app.feed), self._deferred(app.controls.release))
         self.gamepads.watch()
+
+    def _deferred(self, call: Callable[..., object]) -> Callable[..., None]:
+        return lambda *given: self._later.append(partial(call, *given))
+
+    def _dispatch(self, dispatch: Callable[..., object], *event: Any) -> None:
+        """Windows and macOS call this from their own code, which would print a game's error and go on."""
+
+        def fail(error: BaseException) -> None:
+            raise error
+
+        try:
+            dispatch(*event)
+        except BaseException as error:
+            self._later.append(partial(fail, error))
+
+    def _settle(self) -> None:
+        """What must be done again after each change to or from full screen."""
+        window = self._window
+        self._rate = _refresh_rate(window)
+        if _WINDOWS:
+            window.context.set_vsync(True)  # which pyglet turns off in a window
+        if BUILT and (BUILT / "icon.png").is_file():
+            icon = Image.open(BUILT / "icon.png").convert("RGBA")
+            sizes = [(side, icon.resize((side, side)).tobytes()) for side in (16, 32, 128)]
+            window.set_icon(*(pyglet.image.ImageData(side, side, "RGBA", data, -4 * side) for side, data in sizes))
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -74,19 +137,60 @@ class Window:
         screen.viewport = screen.scissor = (0, 0, *self.pixels)
         return screen
 
+    def run(self, frame: Callable[[float], object], going: Callable[[], bool]) -> None:
+        """While `going`, take the events and call `frame(seconds)`, evenly and at most at the screen's rate."""
+        pacer = Pacer()
+
+        def turn() -> bool:
+            if going():
+                pacer.wait(_HIDDEN_RATE if self.hidden else self._rate)
+                self.poll()
+                frame(pacer.elapsed())
+            return going()
+
+        if _MAC:
+            cocoa.run(turn)
+        else:
+            while turn():
+                pass
+
     def poll(self) -> None:
         """Bring the window into line with the app, and hand over the events that have come."""
+        self._follow_app()
+        if _MAC:
+            cocoa.take_events()
+            self._window.dispatch_pending_events()
+        else:
+            self._window.dispatch_events()
+            self.gamepads.poll()
+        getattr(self._window, "pressed_keys", set()).difference_update(self._stale)
+        self._stale.clear()
+        if self._down and not self._focused:  # X11 may tell of a press after the loss of focus that followed it
+            self._let_go()
+        while self._later:
+            self._later.popleft()()
+
+    def _follow_app(self) -> None:
         app, window, top = self.app, self._window, self.app.screens.top
         if window.caption != (caption := f"{app.title} - {top.name}" if top and top.name else app.title):
             window.set_caption(caption)
+        captured = app.capture_mouse and not app.wants_pointer
+        if (window.fullscreen, self._captured) == (app.fullscreen, captured):
+            return
         if window.fullscreen != app.fullscreen:
+            points = tuple(round(side / window.scale) for side in window.get_size())
             window.set_fullscreen(app.fullscreen)
-        if self._captured != (captured := app.capture_mouse and not app.wants_pointer):
+            if _MAC and app.fullscreen:
+                window._windowed_size = points  # pyglet keeps pixels, and comes back to that many points
+            self._focused, self.hidden = True, False  # it may be a new window
+            self._settle()
+        if self._captured != captured:
             self._captured = captured
             window.set_exclusive_mouse(captured)
-        window.dispatch_events()
-        pyglet.app.platform_event_loop.step(0)
-        pyglet.app.platform_event_loop.dispatch_posted_events()
+            if captured:
+                app.point(0.5, 0.5)
+        if _X11 and window.fullscreen and not captured:
+            window.set_mouse_position(window.width // 2, window.height // 2)  # pyglet has sent it to a corner
 
     def flip(self) -> None:
         self._window.flip()
@@ -95,14 +199,24 @@ class Window:
         self._window.close()
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        key = pyglet.window.key
         layout = self.app.controls.layout = self._keyboard.layout()  # the player may have switched it
-        if name := self._keyboard.names.get(symbol):
-            is_shortcut = modifiers & pyglet.window.key.MOD_CTRL and self.app.wants_pointer  # Ctrl-Z goes by its letter
-            self._down[symbol] = layout.printed_name(name) if is_shortcut else name
+        if (name := self._keyboard.names.get(symbol)) and symbol not in self._stale:
+            if modifiers & key.MOD_COMMAND:
+                self._release(symbol)  # macOS tells of no release while Command is held
+            is_shortcut = modifiers & (key.MOD_CTRL | key.MOD_COMMAND) and self.app.wants_pointer
+            self._down[symbol] = layout.printed_name(name) if is_shortcut else name  # Ctrl-Z goes by its letter
             self.app.feed(self._down[symbol], 1.0)
         return True  # or pyglet would close the window on Esc
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
+        self._stale.discard(symbol)
+        self._release(symbol)
+        if _MAC and symbol in (pyglet.window.key.LCOMMAND, pyglet.window.key.RCOMMAND):
+            for other in [other for other, name in self._down.items() if name not in _MODIFIERS]:
+                self._release(other)
+
+    def _release(self, symbol: int) -> None:
         if name := self._down.pop(symbol, None):
             self.app.feed(name, 0.0)
 
@@ -114,10 +228,13 @@ class Window:
         width, height = (max(side, 1) for side in self._window.get_size())
         self.app.controls.nudge("mouse:dx", dx / height * 2)
         self.app.controls.nudge("mouse:dy", dy / height * 2)
-        self.app.point(x / width, 1 - y / height)
+        if not self._captured:  # when Windows gives its place as a corner
+            self.app.point(x / width, 1 - y / height)
 
     def on_mouse_drag(self, x: float, y: float, dx: float, dy: float, buttons: int, modifiers: int) -> None:
-        self.on_mouse_motion(x, y, dx, dy)
+        """pyglet gives a drag in points on macOS, and a captured one too large on Windows."""
+        scale = self._window.scale if _MAC else 1 / self._window.scale if _WINDOWS and self._captured else 1.0
+        self.on_mouse_motion(x, y, dx * scale, dy * scale)
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
         if button in _BUTTONS:
@@ -132,7 +249,22 @@ class Window:
         for value in (1.0, 0.0) if up else ():
             self.app.feed("mouse:wheel" + "+-"[up < 0], value)
 
+    def on_hide(self) -> None:
+        self.hidden = True
+
+    def on_show(self) -> None:
+        self.hidden = False
+
+    def on_activate(self) -> None:
+        self._focused = True
+
     def on_deactivate(self) -> None:
+        self._focused = False
+        self._stale |= self._down.keys()  # on X11, repeats that came before this may still be waiting
+        self._let_go()
+
+    def _let_go(self) -> None:
+        self._down.clear()
         getattr(self._window, "pressed_keys", set()).clear()
         self.app.lose_focus()
 

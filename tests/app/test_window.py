@@ -1,9 +1,15 @@
 """The real window, under Xvfb."""
 
+import shutil
+import subprocess
+import sys
+
 import numpy as np
+import pytest
 
 from engine.runner.replays import Replay
 from engine.runner.storage import read_file
+from tests.desktop import ROOT
 
 
 def recorded(desktop):
@@ -46,3 +52,77 @@ def test_it_survives_shrinking_hiding_and_full_screen_and_fills_its_new_size(des
     desktop.keys("F11")
     desktop.wait(lambda: any(desktop.picture().getpixel((1270, 710))), "the picture to fill the screen")
     assert desktop.finish()["ticks"] > 0
+
+
+STEP_BY_STEP = """
+import subprocess, time
+from engine import App
+from engine.ui import Screen
+
+def xdo(*words):
+    return subprocess.check_output(["xdotool", *map(str, words)], text=True).split()
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while window.poll() or not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+subprocess.check_call(["xprop", "-root", "-f", "RESOURCE_MANAGER", "8s", "-set", "RESOURCE_MANAGER", "Xft.dpi: 192"])
+app = App("steps", (200, 100), mute=True, quality="low")
+window, root = app.display.window, xdo("search", "--maxdepth", 0, "--name", "")[0]
+own = lambda: window._window._window
+app.render()
+assert window.pixels == (400, 200)
+xdo("windowfocus", "--sync", own(), "mousemove", "--window", own(), 100, 49)
+until(lambda: app.screens.pointer == (app.canvas.window.w / 4, app.canvas.window.h / 4))
+
+for comes_back in (False, True):  # the key repeats and the focus goes, all during one long frame
+    xdo("keydown", "a")
+    until(lambda: app.controls.held("a"))
+    time.sleep(1)
+    xdo("windowfocus", "--sync", root, "mousemove", 1200, 700, "keyup", "a")
+    if comes_back:
+        xdo("windowfocus", "--sync", own())
+    until(lambda: not app.controls.held("a"))
+    xdo("windowfocus", "--sync", own(), "mousemove", "--window", own(), 100, 49, "keydown", "b")
+    until(lambda: app.controls.held("b"))
+    assert not app.controls.held("a")
+    xdo("keyup", "b")
+    until(lambda: not app.controls.held("b"))
+
+app.fullscreen = app.capture_mouse = True
+until(lambda: window.pixels == (1280, 720))
+xdo("windowfocus", "--sync", own())
+until(lambda: window._window._applied_mouse_exclusive)
+window.on_mouse_motion(0, 0, 5, 5)  # as Windows tells it
+assert app.screens.pointer == (app.canvas.window.w / 2, app.canvas.window.h / 2)
+app.screens.all.append(Screen())
+until(lambda: not window._captured and xdo("getmouselocation")[:2] == ["x:640", "y:360"])
+app.screens.all.clear()
+app.fullscreen = app.capture_mouse = False
+until(lambda: window.pixels == (400, 200))
+
+xdo("windowunmap", "--sync", own())
+until(lambda: window.hidden)
+turns, drawn = [], []
+app._draw = drawn.append
+window.run(lambda seconds: turns.append(app._turn(seconds)), lambda: len(turns) < 4)
+assert (app.ticks, drawn) == (0, [])
+app._prepare = lambda: None
+app.run(6)  # a set number of ticks still comes to its end
+assert (app.ticks, drawn) == (6, [])
+xdo("windowmap", "--sync", own())
+until(lambda: not window.hidden)
+app.run(2)
+assert drawn
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("xprop"), reason="needs xprop")
+def test_hidpi_auto_repeat_a_captured_mouse_and_minimising(desktop):
+    ran = subprocess.run(
+        [sys.executable, "-c", STEP_BY_STEP], env=desktop.env, cwd=ROOT, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stderr

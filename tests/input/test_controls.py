@@ -67,3 +67,39 @@ def test_a_failure_in_gamepad_support_is_only_a_warning(monkeypatch):
     monkeypatch.setattr("pyglet.input", None)
     with pytest.warns(UserWarning, match="gamepads cannot be used"):
         Gamepads(print, print).watch()
+
+
+class Plugged:
+    """As pyglet's controllers, it cannot be opened twice."""
+
+    is_open = False
+    push_handlers = remove_handlers = staticmethod(lambda *_: None)
+
+    def open(self):
+        assert not self.is_open
+        self.is_open = True
+
+    def close(self):
+        self.is_open = False
+
+
+def test_gamepads_come_and_go_and_a_third_waits_for_a_seat(controls):
+    pads, (first, second, third) = Gamepads(controls.set, controls.release), (Plugged() for _ in range(3))
+    for pad in (first, first, second, third):
+        pads.connect(pad)
+    pads.on_button_press(third, "a")
+    assert pads.devices == {first: "pad", second: "pad2"} and controls.sample() == {}
+    pads.disconnect(first)
+    pads.connect(first)
+    pads.disconnect(second)
+    pads.on_button_press(second, "a")
+    assert pads.devices == {third: "pad", first: "pad2"}
+
+
+def test_a_gamepad_that_fails_during_play_is_told_of_once(monkeypatch):
+    monkeypatch.setattr("pyglet.app", SimpleNamespace(platform_event_loop=SimpleNamespace(step=lambda _: 1 / 0)))
+    pads = Gamepads(print, print)
+    with pytest.warns(UserWarning, match="a gamepad has failed") as told:
+        pads.poll()
+        pads.poll()
+    assert len(told) == 1
