@@ -57,6 +57,7 @@ def test_links_lead_somewhere(page):
         "docs/navigation.md",
         "docs/tiles.md",
         "docs/driving.md",
+        "docs/sound.md",
     ],
 )
 def test_the_first_program_on_a_page_runs_and_draws(page, monkeypatch, tmp_path):

@@ -1,6 +1,6 @@
 """Plays a `Stream` through pyglet, with little delay, and outlasts any failure of the device.
 
-pyglet keeps most of a second in hand, which suits a song. So its buffers are set from here, and topped up in each frame.
+pyglet keeps most of a second in hand, which suits a song. So its buffers are set here, and topped up in each frame.
 """
 
 import contextlib
@@ -115,7 +115,7 @@ class Speakers:
         self._work()
 
     def _work_between_frames(self) -> None:
-        """This thread waits long for its turns while the game is busy, so the longer it is needed, the more it mixes."""
+        """This thread gets few turns while the game is busy, so the longer it is needed, the more it mixes."""
         waited = time.perf_counter() - self._fed
         if waited > self._lead / 2.4 and not self._failure:
             try:

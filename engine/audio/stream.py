@@ -18,7 +18,7 @@ _SAME_LENGTH = 0.002  # seconds
 
 @kernel
 def _add(out: Array, samples: Array, place: float, step: float, loop: bool, mono: bool, gains: Array) -> float:
-    """Resample on a Catmull-Rom curve. `gains` are left and right as they are, then as wanted. Returns the new place."""
+    """Resample on a Catmull-Rom curve. `gains` are left and right as they are, then as wanted. Returns the place."""
     count, last = len(samples), samples.shape[1] - 1
     left, right = gains[0], gains[1]
     for n in range(len(out)):

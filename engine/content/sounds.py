@@ -58,7 +58,9 @@ class MusicReader:
         """Those from `start` to `end`. It is quickest if each call starts within the last one's."""
         if not self._first <= start <= self._first + len(self._held):
             self._first, self._held = start, self._held[:0]
-            self._file.seek(start % self._music.frames)
+            early = min(start % self._music.frames, _BLOCK)  # Ogg's first frames after a seek are not exact
+            self._file.seek(start % self._music.frames - early)
+            _read(self._file, early)
         parts = [self._held[start - self._first :]]
         while start + sum(map(len, parts)) < end:
             if not len(block := _read(self._file, _BLOCK)):

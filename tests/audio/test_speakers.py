@@ -8,15 +8,20 @@ import numpy as np
 import pytest
 import soundfile
 
+from engine import App
+from engine.content.assets import find
+from engine.content.sounds import load_sound
+
 PLAY = """
 import sys, time
 from engine import Transform, World
 from engine.audio import speakers
-from engine.audio.mixer import Mixer, Volumes
+from engine.audio.mixer import Volumes, open_mixer
 from engine.scene import Hum
-if not speakers.driver_name():
+speakers._LEAST_LEAD = 0.5  # so that a busy machine leaves no gap
+if not (mixer := open_mixer(Volumes(1, 1, 1), {})):
     sys.exit(3)
-world, mixer = World(), Mixer(speakers.Speaker, Volumes(1, 1, 1))
+world = World()
 world.spawn(Transform((20, 0, 0)), Hum(sys.argv[1], pitch=1.5))
 for _ in range(30):
     mixer.update(0.05, world)
@@ -43,3 +48,44 @@ def test_a_loop_is_heard_on_its_side_at_its_pitch_with_no_gap(tmp_path):
     assert np.abs(np.fft.rfft(right)).argmax() * 2 == pytest.approx(600, abs=4)
     periods = np.abs(right[: len(right) // 100 * 100]).reshape(-1, 100).max(axis=1)
     assert periods.min() > 0.9 * periods.max()
+
+
+FAILING = """
+import time, warnings
+from engine.audio import speakers
+from engine.audio.mixer import Volumes, open_mixer
+speakers._RETRY = 0.0
+if not (mixer := open_mixer(Volumes(), {})):
+    raise SystemExit(3)
+mixer.update(0, None)
+with warnings.catch_warnings(record=True) as told:
+    for _ in range(3):
+        mixer._device._work = lambda: 1 / 0
+        mixer.update(0, None)
+        broken = mixer._device._output is None
+        mixer.update(0, None)
+        print(broken, mixer._device._output is not None)
+print(*[warning.message for warning in told])
+"""
+
+
+@pytest.mark.slow
+def test_a_device_that_fails_is_told_of_once_and_opened_again():
+    env = os.environ | {"ALSOFT_DRIVERS": "null"}
+    ran = subprocess.run([sys.executable, "-c", FAILING], env=env, capture_output=True, text=True)
+    if ran.returncode == 3:
+        pytest.skip("needs OpenAL Soft")
+    assert ran.stdout == "True True\n" * 3 + "the sound has failed, and will be tried again: division by zero\n"
+
+
+def test_a_failure_in_sound_support_is_only_a_warning(monkeypatch):
+    monkeypatch.setitem(sys.modules, "engine.audio.speakers", None)
+    monkeypatch.delattr("engine.audio.speakers", raising=False)
+    with pytest.warns(UserWarning, match="there will be no sound"):
+        assert App().mixer is None
+
+
+def test_sounds_load_as_silence_where_libsndfile_cannot(monkeypatch):
+    monkeypatch.setitem(sys.modules, "soundfile", None)
+    with pytest.warns(UserWarning, match="libsndfile"):
+        assert not load_sound(find("common/accept.wav")).samples.any()
