@@ -8,6 +8,7 @@ from engine.ecs.compiled.portable import ELEMENTARY
 from engine.errors import EngineError
 
 IGNORE_LINE, IGNORE_FILE = "# portable: ignore", "# portable: ignore file"
+_NOT_OWN = (".", "venv", "_internal")  # how the names of such folders begin; the last is in a build
 _SPELLINGS = {name: name for name in ELEMENTARY} | {"pow": "power", "exp2": "power", "dist": "length"}
 _SPELLINGS |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2")}
 _PRODUCTS = ("dot", "vecdot", "vdot", "inner", "matmul", "einsum", "tensordot")
@@ -118,9 +119,7 @@ def unportable(paths: list[Path]) -> Iterator[str]:
     """A line for each such call in these files, and in those under these folders other than tests."""
     for path in paths:
         inside = [file for file in sorted(path.rglob("*.py")) if not file.name.startswith("test_")]
-        own = [
-            file for file in inside if not any(part.startswith((".", "venv")) for part in file.relative_to(path).parts)
-        ]
+        own = [file for file in inside if not any(part.startswith(_NOT_OWN) for part in file.relative_to(path).parts)]
         if path.is_dir() and not own:
             raise EngineError(f"{path}: there are no Python files in it")
         for file in own if path.is_dir() else [path]:

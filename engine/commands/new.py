@@ -18,7 +18,7 @@ def new_project(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise EngineError(f"{folder}: it exists already; choose another name, or an empty folder")
     for source in sorted(_TEMPLATE.rglob("*.*")):
-        if "__pycache__" not in source.parts:
+        if source.is_file() and "__pycache__" not in source.parts:
             data = source.read_bytes()
             if source.suffix in (".py", ".toml", ".md"):
                 data = data.replace(b"new_game", name.encode()).replace(b"New Game", title.encode())

@@ -21,6 +21,7 @@ def python(*words, cwd=None):
 def test_a_new_project_plays_and_passes_its_own_tests(tmp_path):
     assert python("-m", "engine", "new", "Moon Café", cwd=tmp_path).returncode == 0
     project = tmp_path / "Moon Café"
+    assert "engine build game.py" in (project / ".github" / "workflows" / "build.yml").read_text()
     assert "3 passed" in python("-m", "pytest", cwd=project).stdout
     played = python(project / "game.py", "--headless", "--ticks", "9", "--screenshot", "s.png", cwd=tmp_path)
     assert played.returncode == 0 and len(Image.open(tmp_path / "s.png").getcolors(1 << 20)) > 100

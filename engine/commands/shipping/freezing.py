@@ -21,21 +21,14 @@ from engine.errors import EngineError
 INSIDE = "_internal"  # the folder beside the program that holds all the rest
 _LEFT_OUT = [
     "engine.gym", "engine.mypy_plugin", "engine.__main__", "gymnasium", "pettingzoo",
-    # Libraries import these if they happen to be installed.
-    "IPython", "PyInstaller", "_distutils_hack", "jinja2", "matplotlib", "mypy", "pkg_resources", "pygments", "pytest",
-    "setuptools", "tkinter", "yaml", "PIL._avif", "PIL.ImageQt", "numpy.f2py", "pydoc_data",
-    "numba.cuda", "numba.tests", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "pyglet.font", "pyglet.text",
+    "PyInstaller", "_distutils_hack", "mypy", "pytest", "setuptools", "pydoc_data", "PIL._avif", "PIL.ImageQt",
+    "numpy.f2py", "numba.tests", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "pyglet.font", "pyglet.text",
     "readline",  # which is under the GPL
 ]  # fmt: skip
-_ONLY_IF_NAMED = {"rapier3d": b"Physics", "sqlite3": b"sqlite"}  # large, and left out unless the game's code has the word
-_FOUND_AT_RUN_TIME = [
-    "glcontext",
-    "glcontext.egl",
-    "glcontext.x11",
-    "glcontext.wgl",
-    "glcontext.darwin",
-    "_cffi_backend",
-]
+# Libraries import these if they are there, so each is left out unless the game's code has its word.
+_OPTIONAL = ("IPython", "jinja2", "matplotlib", "pkg_resources", "pygments", "sqlite3", "tkinter", "yaml")
+_ONLY_IF_NAMED = {"rapier3d": b"Physics"} | {package: package.encode() for package in _OPTIONAL}
+_FOUND_AT_RUN_TIME = ["_cffi_backend", *(f"glcontext.{backend}" for backend in ("egl", "x11", "wgl", "darwin"))]
 _PYGLET = ("app", "display", "event", "gl", "image", "input", "libs", "media", "window")  # which it imports lazily
 # A graphics or sound driver on the player's machine needs that machine's own version of these.
 _PLAYERS_OWN = re.compile(r"lib(stdc\+\+|gcc_s|X\w+|xcb|E?GL\w*|bsd|md|mvec|openal|pulse\w*|fontconfig|freetype)\.so.*")
@@ -64,10 +57,12 @@ def freeze(project: Project, icon: Path, work: Path) -> tuple[Path, list[Path]]:
     (work / "game.spec").write_text(_SPEC)
     words = ["--distpath", work / "frozen", "--workpath", work / "work", "--log-level", "WARN", work / "game.spec"]
     paths = os.pathsep.join(filter(None, [str(ENGINE.parent), os.environ.get("PYTHONPATH")]))
+    conda = Path(sys.base_prefix, "Library", "bin")  # its libraries on Windows, which PyInstaller seeks on the path
+    programs = os.pathsep.join([*[str(conda)] * conda.is_dir(), os.environ.get("PATH", os.defpath)])
     ran = subprocess.run(
         [sys.executable, "-m", "PyInstaller", *map(str, words)],
-        cwd=work, env=os.environ | {"PYTHONPATH": paths}, stdin=subprocess.DEVNULL, capture_output=True, text=True,
-        errors="replace",
+        cwd=work, env=os.environ | {"PYTHONPATH": paths, "PATH": programs}, stdin=subprocess.DEVNULL,
+        capture_output=True, text=True, errors="replace",
     )  # fmt: skip
     if ran.returncode:
         raise EngineError(f"PyInstaller failed:\n{ran.stderr[-3000:].strip()}")
@@ -76,6 +71,9 @@ def freeze(project: Project, icon: Path, work: Path) -> tuple[Path, list[Path]]:
         _add_source(folder / INSIDE, name, source)
     if sys.platform == "linux":
         _slim(folder / INSIDE)
+    runtime = folder / INSIDE / "ucrtbase.dll"
+    if runtime.exists():  # Windows uses its own. Wine's is too little for numpy, and it looks only beside the program.
+        runtime.rename(folder / runtime.name)
     return folder, [Path(file) for file in found["libraries"]]
 
 

@@ -23,7 +23,7 @@ _DIALOGS = {
 
 def _compile_for_any_processor() -> None:
     """The machine code that the game brings must run everywhere: on x86, that is with SSE4.2 and no AVX."""
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    is_x86 = "AMD64" in sys.version if os.name == "nt" else platform.machine() == "x86_64"  # whatever the environment
     os.environ |= {"NUMBA_CPU_NAME": "x86-64-v2" if is_x86 else "generic", "NUMBA_CPU_FEATURES": ""}
     os.environ.pop("NUMBA_CACHE_LOCATOR_CLASSES", None)
 
@@ -82,7 +82,11 @@ def main() -> None:
     multiprocessing.freeze_support()
     is_read = _find_a_reader() or "--headless" in sys.argv
     game = json.loads(Path(vars(sys)["_MEIPASS"], "game.json").read_text("utf-8"))
-    if problem := _play(game):
+    try:
+        problem = _play(game)
+    except Exception:  # the engine itself cannot be loaded, as when a virus scanner has taken one of its files
+        print(problem := traceback.format_exc(), file=sys.stderr)
+    if problem:
         if not is_read:
             show_message(game["title"], problem)
         sys.exit(1)

@@ -63,7 +63,11 @@ def write_licences(project: Project, libraries: Iterable[Path], folder: Path) ->
         parts[library.name] = "", "see its files" if texts else "it came with Python or the system", texts
     if "pyinstaller" in parts:
         version, _, texts = parts["pyinstaller"]
-        parts["pyinstaller"] = version, "GPL-2.0, with an exception that leaves the programs it builds free of it", texts
+        parts["pyinstaller"] = (
+            version,
+            "GPL-2.0, with an exception that leaves the programs it builds free of it",
+            texts,
+        )
     for name, (_, terms, texts) in parts.items():
         if not texts and "Apache" in terms:  # whose text is the same for all, and which some wheels leave out
             texts = [path for _, _, others in parts.values() for path in others if _is_apache(path)][:1]

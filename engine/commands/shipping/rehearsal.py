@@ -3,6 +3,7 @@
 It draws on a stand-in for OpenGL, which is quicker, and works on a build server that has none.
 """
 
+import copy
 import dataclasses
 import functools
 import typing
@@ -12,15 +13,17 @@ from typing import Any, Self
 from engine.app import display
 from engine.app.app import App
 from engine.app.game_app import GameApp
-from engine.audio.mixer import Mixer
 from engine.audio.stream import Stream
 from engine.ecs.state import TICK
 from engine.errors import EngineError
 from engine.render.gpu import Gpu
 from engine.render.quality import QUALITIES
+from engine.runner import Outcome
+from engine.runner.campaign import has_campaign, start_campaign
 
 _BRIEFLY = 600  # ticks
 _EACH_FRAME = 5  # ticks
+_MOST_STAGES = 40
 
 
 class NoGl(int):
@@ -43,7 +46,7 @@ class NoGl(int):
     def __call__(self, first: Any = None, /, *_: object, **__: object) -> "NoGl":
         made = NoGl()
         if isinstance(first, NoGl) or (isinstance(first, tuple) and len(first) == 2):
-            made._size = getattr(first, "_size", first)
+            made._size = first._size if isinstance(first, NoGl) else first
         return made
 
     def __getitem__(self, _: object) -> "NoGl":
@@ -92,12 +95,32 @@ def _play(app: GameApp, ticks: int) -> None:
     app.world.state_hash()
 
 
+def _each_stage(app: GameApp) -> None:
+    """The start of each, which is then declared won."""
+    game, app.restarts = app.game, False
+    start_campaign(game)
+    for _ in range(_MOST_STAGES):
+        game.bot_briefing()
+        app.begin()
+        world, stage = app.world, copy.deepcopy(game.options.progress)
+        _play(app, _BRIEFLY)
+        world.set_resource(Outcome("Rehearsed", won=True))
+        game.options.progress = stage
+        try:
+            game.options.progress = game.after_stage(world)
+        except Exception:  # it may count on a round that was really won
+            break
+        if game.options.progress in (None, stage):
+            break
+    game.options.progress, app.restarts = None, True
+
+
 def rehearse(app: GameApp, ticks: int, thorough: bool) -> None:
-    """The bot plays. If `thorough`, it goes on to each quality, mode and network seat, and to the first screen."""
+    """The bot plays. If `thorough`, it also tries each quality, mode and stage, a match and the first screen."""
     with app.assets:
         app.observe_from = 0
         app.canvas.dots((0, 0))
-        app.mixer = Mixer(Stream().open, app.volumes, app.effects)
+        Stream()  # which compiles the mixing of sound
         _play(app, ticks)
         if not thorough:
             return
@@ -111,6 +134,8 @@ def rehearse(app: GameApp, ticks: int, thorough: bool) -> None:
             except EngineError:  # not every choice goes with the others
                 continue
             _play(app, _BRIEFLY)
+        if has_campaign(app.game):
+            _each_stage(app)
         if app.game.max_players > 1:
             app.begin(dataclasses.replace(app.runner.next_round(), players=["One", "Two"]))
             app.autoplay, app.runner.players = False, {number: app.game.bot_for(number) for number in (1, 2)}
