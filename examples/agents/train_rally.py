@@ -1,4 +1,4 @@
-"""Trains a Rally driver with CMA-ES, on one core. It needs `pip install cma`.
+"""Trains a Rally driver with CMA-ES, on one core. It needs `pip install ".[training]"`.
 
 python examples/agents/train_rally.py --seconds 150
 python -m games.rally --replay driver.replay

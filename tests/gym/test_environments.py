@@ -1,7 +1,12 @@
 import functools
 import json
 import multiprocessing
+import os
+import re
+import subprocess
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -228,3 +233,14 @@ def test_an_episode_ends_with_a_whole_observation_when_the_player_dies(name):
     world.emit(Hit(player or player_of(world), 1e6))
     seen, _, terminated, truncated, _ = play(env, 100)[-1]
     assert terminated and not truncated and np.array(seen, np.float32) in env.observation_space
+
+
+@pytest.mark.slow
+def test_the_training_example_learns_to_drive_and_leaves_a_replay(tmp_path):
+    pytest.importorskip("cma")
+    root, replay = Path(__file__).parents[2], tmp_path / "driver.replay"
+    words = [sys.executable, root / "examples" / "agents" / "train_rally.py", "--seconds", "0", "--replay", replay]
+    said = subprocess.check_output(words, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(root)}, text=True)
+    results = re.findall(r"(-?\d+) m trained, (-?\d+) m at random", said)  # after a single generation
+    assert len(results) == 2 and all(int(trained) > int(at_random) + 100 for trained, at_random in results), said
+    subprocess.run([sys.executable, "-m", "games.rally", "--headless", "--replay", replay], cwd=root, check=True)
