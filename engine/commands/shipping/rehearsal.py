@@ -47,6 +47,8 @@ class NoGl(int):
         made = NoGl()
         if isinstance(first, NoGl) or (isinstance(first, tuple) and len(first) == 2):
             made._size = first._size if isinstance(first, NoGl) else first
+        elif isinstance(first, bytes):
+            vars(made)["size"] = len(first)
         return made
 
     def __getitem__(self, _: object) -> "NoGl":
