@@ -7,11 +7,10 @@ import platform
 import shlex
 import shutil
 import stat
-import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from engine.code_cache import REHEARSAL
@@ -19,6 +18,7 @@ from engine.commands.shipping.freezing import INSIDE, freeze
 from engine.commands.shipping.icons import icon_of
 from engine.commands.shipping.licences import write_licences
 from engine.commands.shipping.project import ENGINE, Project, find_project
+from engine.commands.shipping.running import run
 from engine.content.files import check_writable
 from engine.errors import EngineError
 
@@ -50,7 +50,12 @@ def build(target: str, out: Path, icon: Path | None = None, rehearsals: Sequence
         _say("Playing it, to compile what it needs")
         for thorough, flags in [("thorough", []), *(("plain", flags) for flags in extra_flags)]:
             words = [_program(made, name), *_BOT, "--ticks", str(_REHEARSED_TICKS), *flags]
-            _run(words, os.environ | {REHEARSAL: thorough}, Path.cwd() if flags else work, "in its rehearsal")
+            run(
+                words,
+                os.environ | {REHEARSAL: thorough},
+                Path.cwd() if flags else work,
+                "the game failed in its rehearsal",
+            )
         _say("Checking it")
         made = made.rename(work / "moved à côté")
         _check(project, _program(made, name), work)
@@ -90,34 +95,25 @@ def _add_data(project: Project, inside: Path, out: Path) -> None:
     (inside / "game.json").write_text(json.dumps(about))
 
 
-def _run(words: Sequence[object], environment: Mapping[str, str], folder: Path, when: str) -> None:
-    ran = subprocess.run(
-        list(map(str, words)),
-        env=environment, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
-    )  # fmt: skip
-    if ran.returncode:
-        said = ran.stderr.strip()[-4000:] or f"it ended with status {ran.returncode}"
-        raise EngineError(f"the game failed {when}:" + ("\n" if "\n" in said else " ") + said)
-
-
 def _check(project: Project, program: Path, work: Path) -> None:
     """Start it as a player would, with no Python and no cache, and hold it to the source."""
     (home := work / "home").mkdir()
     bare = {name: value for name, value in os.environ.items() if name.upper().startswith(_KEPT)}
     bare |= {"HOME": str(home), "CENTARI_CACHE": str(home / "cache")}
     flags = [*_BOT, "--ticks", _CHECKED_TICKS, "--size", "320x180", "--report"]
+    failure = "the game failed once built"
     try:
-        _run([program, *flags, work / "built.json", "--screenshot", work / "built.png"], bare, home, "once built")
+        run([program, *flags, work / "built.json", "--screenshot", work / "built.png"], bare, home, failure)
     except EngineError as error:
         if "OpenGL 3.3 is not available" not in str(error):
             raise
         print("This machine has no OpenGL 3.3, so the game is checked without drawing.")
-        _run([program, *flags, work / "built.json"], bare, home, "once built")
+        run([program, *flags, work / "built.json"], bare, home, failure)
     if compiled := list((home / "cache").glob("*/*")):
         print(f"It still compiled {len(compiled)} functions at its start, as it will once on each player's machine.")
     paths = os.pathsep.join(filter(None, [str(project.root), str(ENGINE.parent), os.environ.get("PYTHONPATH")]))
     source = [sys.executable, "-m", project.module, *flags, work / "source.json"]
-    _run(source, os.environ | {"PYTHONPATH": paths}, project.root, "from its source")
+    run(source, os.environ | {"PYTHONPATH": paths}, project.root, "the game failed from its source")
     built, wanted = (json.loads((work / f"{one}.json").read_text())["state_hash"] for one in ("built", "source"))
     if built != wanted:
         raise EngineError(

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from engine.commands.shipping.project import ENGINE, Project, modules_in
+from engine.commands.shipping.running import run
 from engine.content.fonts import FACES, face_file
 from engine.ecs.compiled.portable import is_makers_file
-from engine.errors import EngineError
 
 INSIDE = "_internal"  # the folder beside the program that holds all the rest
 _LEFT_OUT = [
@@ -59,13 +59,8 @@ def freeze(project: Project, icon: Path, work: Path) -> tuple[Path, list[Path]]:
     paths = os.pathsep.join(filter(None, [str(ENGINE.parent), os.environ.get("PYTHONPATH")]))
     conda = Path(sys.base_prefix, "Library", "bin")  # its libraries on Windows, which PyInstaller seeks on the path
     programs = os.pathsep.join([*[str(conda)] * conda.is_dir(), os.environ.get("PATH", os.defpath)])
-    ran = subprocess.run(
-        [sys.executable, "-m", "PyInstaller", *map(str, words)],
-        cwd=work, env=os.environ | {"PYTHONPATH": paths, "PATH": programs}, stdin=subprocess.DEVNULL,
-        capture_output=True, text=True, errors="replace",
-    )  # fmt: skip
-    if ran.returncode:
-        raise EngineError(f"PyInstaller failed:\n{ran.stderr[-3000:].strip()}")
+    environment = os.environ | {"PYTHONPATH": paths, "PATH": programs}
+    run([sys.executable, "-m", "PyInstaller", *words], environment, work, "PyInstaller failed")
     folder, found = work / "frozen" / project.game.name, json.loads((work / "found.json").read_text())
     for name, source in ({name: Path(file) for name, file in found["own"].items()} | modules).items():
         _add_source(folder / INSIDE, name, source)
