@@ -25,7 +25,7 @@ from engine.threads import in_parallel
 
 __all__ = ["Array", "column", "frozen", "in_parallel", "kernel"]
 
-Array = npt.NDArray[Any]
+Array = npt.NDArray[Any]  # a numpy array of any shape and type
 F = TypeVar("F", bound=Callable[..., Any])
 
 if BUILT:

@@ -11,7 +11,7 @@ from engine.errors import EngineError, suggest
 from engine.kernel import Array, kernel
 
 Action = Callable[[World, Array], None]
-Condition = Callable[[World, Array], Array]
+Condition = Callable[[World, Array], Array]  # from a world and rows to whether it holds for each
 
 
 @dataclass

@@ -29,6 +29,7 @@ _INWARD: dict[str, Callable[[float], float]] = {
     "elastic": lambda t: math3d.power(2.0, 10 * t - 10) * math3d.cos((1 - t) * 20 * math.pi / 3),
     "bounce": _bounce,
 }
+# The names of the curves that a tween can follow.
 EASINGS = ("linear", *(f"{way}_{curve}" for curve in _INWARD for way in ("in", "out", "in_out")))
 
 

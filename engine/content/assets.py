@@ -12,7 +12,7 @@ from engine.errors import EngineError, suggest
 
 T = TypeVar("T")
 
-ASSETS = Path(__file__).resolve().parents[2] / "assets"
+ASSETS = Path(__file__).resolve().parents[2] / "assets"  # the folder of the assets that come with Centari
 _folders = [ASSETS]  # those that no app owns, latest first
 _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga")
 

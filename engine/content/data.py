@@ -35,9 +35,9 @@ class Ref:
     kind: str
 
 
-Positive = Annotated[float, Range(1e-9)]
-Unsigned = Annotated[float, Range(0)]
-Share = Annotated[float, Range(0, 1)]
+Positive = Annotated[float, Range(1e-9)]  # in a data file, a number above 0
+Unsigned = Annotated[float, Range(0)]  # in a data file, a number that is at least 0
+Share = Annotated[float, Range(0, 1)]  # in a data file, a number from 0 to 1
 Degrees = Annotated[float, "degrees"]  # written in degrees, read as radians
 
 _LARGEST = 1e18  # fits a column of whole numbers, and its square is still a finite float

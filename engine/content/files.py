@@ -10,7 +10,7 @@ from pathlib import Path
 
 from engine.errors import EngineError
 
-StrPath = str | os.PathLike[str]
+StrPath = str | os.PathLike[str]  # a file's path, as text or as a Path
 
 MAX_FILE_BYTES = 256 << 20
 MAX_TEXT_BYTES = 4 << 20

@@ -13,7 +13,7 @@ from engine.content.radiance import decode_radiance
 from engine.errors import EngineError
 from engine.kernel import Array
 
-MAX_IMAGE_SIDE = 8192
+MAX_IMAGE_SIDE = 8192  # the most pixels on a side of a picture
 COLOR_KEY = (255, 0, 255)
 
 
@@ -64,6 +64,7 @@ def _load(path: Path) -> Image.Image:
     return image
 
 
+# `images(name)` gives the picture with this name, and loads it once.
 images = AssetCache(
     "image",
     _load,

@@ -106,7 +106,7 @@ class _Meshes(AssetCache[Mesh]):
         return super().__call__(name)
 
 
-meshes = _Meshes("model", load_mesh, SHAPES)
+meshes = _Meshes("model", load_mesh, SHAPES)  # `meshes(name)` gives the mesh with this name, and loads it once
 trees = AssetCache("scene", _read_tree, {})
 
 

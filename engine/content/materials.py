@@ -70,7 +70,7 @@ class Material:
         return tuple(id(value) if isinstance(value, Image) else value for value in fields.values())
 
 
-PLAIN = Material()
+PLAIN = Material()  # the material of a part that is given none
 
 
 def _no_file(path: object) -> Material:

@@ -17,7 +17,7 @@ from engine.kernel import Array
 
 __all__ = ["MAX_TRIANGLES", "PLAIN", "Material", "Mesh", "Part", "to_linear"]
 
-MAX_TRIANGLES = 5_000_000
+MAX_TRIANGLES = 5_000_000  # the most in one model
 
 
 def to_linear(srgb: ArrayLike) -> Array:
@@ -75,6 +75,7 @@ class Part:
 
     @property
     def vertex_arrays(self) -> tuple[Array, ...]:
+        """Its positions, normals, colours, emission and texture coordinates."""
         return self.positions, self.normals, self.colors, self.emission, self.uvs
 
     def picked(self, vertices: Array, faces: Array) -> "Part":

@@ -195,15 +195,15 @@ class Label(Kind):
 
 
 # A vector is given as any sequence of numbers and, once spawned, read as a numpy view: hence Any.
-Vec2 = Annotated[Any, Vector(2)]
-Vec3 = Annotated[Any, Vector(3)]
-Size2 = Annotated[Any, Size(2)]
-Size3 = Annotated[Any, Size(3)]
-Vec4 = Annotated[Any, Vector(4)]
-Quat = Annotated[Any, Rotation(4)]
-Color = Annotated[Any, Paint(4)]
-Name = Annotated[str, Label()]
-Entity = Annotated[int, Id()]
+Vec2 = Annotated[Any, Vector(2)]  # a field of two numbers
+Vec3 = Annotated[Any, Vector(3)]  # a field of three numbers, such as a position
+Size2 = Annotated[Any, Size(2)]  # a width and a height, or one number for both
+Size3 = Annotated[Any, Size(3)]  # three sizes, or one number for all
+Vec4 = Annotated[Any, Vector(4)]  # a field of four numbers
+Quat = Annotated[Any, Rotation(4)]  # a rotation, as a quaternion in the order xyzw
+Color = Annotated[Any, Paint(4)]  # "#rrggbb", "#rrggbbaa", a CSS name, or 3 or 4 numbers from 0 to 1
+Name = Annotated[str, Label()]  # a short text that lies in a column, as its `code`
+Entity = Annotated[int, Id()]  # a field that holds an entity's id, or `NOBODY`
 Finite = Annotated[float, Bounded()]
 
 _NUMBERS = {

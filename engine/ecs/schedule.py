@@ -11,6 +11,7 @@ import esper
 
 from engine.errors import EngineError, suggest
 
+# The part of a tick in which a system runs.
 Phase = Literal[
     "input",  # actions become commands
     "ai",  # computer players choose theirs
@@ -25,7 +26,7 @@ Phase = Literal[
     "late",  # what needs every entity in its final place
     "cleanup",
 ]
-PHASES: tuple[Phase, ...] = get_args(Phase)
+PHASES: tuple[Phase, ...] = get_args(Phase)  # all of them, in their order
 _UPDATE = PHASES.index("update")
 Others = Any  # a system's class or a system, or a tuple of them
 

@@ -9,7 +9,7 @@ from engine.errors import EngineError
 from engine.input.declared import as_declared, declared
 
 THRESHOLD = 0.5  # a stick or trigger counts as held beyond this
-MAX_PLAYERS = 8
+MAX_PLAYERS = 8  # the highest number that a player can have
 _PLAYERS = {str(number): number for number in range(1, MAX_PLAYERS + 1)}
 
 

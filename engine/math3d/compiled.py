@@ -75,43 +75,51 @@ __all__ = [
     "vec",
 ]  # fmt: skip
 
-V = tuple[float, float, float]
-Q = tuple[float, float, float, float]
-ZERO, NOSE = (0.0, 0.0, 0.0), (0.0, 0.0, -1.0)
+V = tuple[float, float, float]  # a vector
+Q = tuple[float, float, float, float]  # a quaternion, in the order xyzw
+ZERO = (0.0, 0.0, 0.0)  # the vector with no length
+NOSE = (0.0, 0.0, -1.0)  # forward, in an entity's own frame
 
 
 @kernel(lean=True)
 def vec(column: Array, row: int) -> V:
+    """The vector in a row of a column."""
     return column[row, 0], column[row, 1], column[row, 2]
 
 
 @kernel(lean=True)
 def quat(column: Array, row: int) -> Q:
+    """The quaternion in a row of a column."""
     return column[row, 0], column[row, 1], column[row, 2], column[row, 3]
 
 
 @kernel(lean=True)
 def put(column: Array, row: int, v: V) -> None:
+    """Write a vector into a row of a column."""
     column[row, 0], column[row, 1], column[row, 2] = v
 
 
 @kernel(lean=True)
 def put_quat(column: Array, row: int, q: Q) -> None:
+    """Write a quaternion into a row of a column."""
     column[row, 0], column[row, 1], column[row, 2], column[row, 3] = q
 
 
 @kernel(lean=True)
 def add(a: V, b: V) -> V:
+    """a + b"""
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
 @kernel(lean=True)
 def sub(a: V, b: V) -> V:
+    """a - b"""
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
 @kernel(lean=True)
 def scale(a: V, k: float) -> V:
+    """a * k"""
     return a[0] * k, a[1] * k, a[2] * k
 
 
@@ -123,32 +131,38 @@ def along(a: V, b: V, k: float) -> V:
 
 @kernel(lean=True)
 def dot(a: V, b: V) -> float:
+    """The dot product."""
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @kernel(lean=True)
 def cross(a: V, b: V) -> V:
+    """The cross product."""
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @kernel(lean=True)
 def length(a: V) -> float:
+    """The length of a vector."""
     return math.sqrt(dot(a, a))
 
 
 @kernel(lean=True)
 def unit(a: V) -> V:
+    """The vector at length 1; zero stays zero."""
     return scale(a, 1.0 / max(length(a), 1e-300))
 
 
 @kernel(lean=True)
 def limit(a: V, most: float) -> V:
+    """The vector, shortened if it is longer than `most`."""
     size = length(a)
     return scale(a, most / size) if size > most else a
 
 
 @kernel(lean=True)
 def rotate(q: Q, v: V) -> V:
+    """The vector, turned by `q`."""
     axis = (q[0], q[1], q[2])
     twice = scale(cross(axis, v), 2.0)
     return add(along(v, twice, q[3]), cross(axis, twice))
@@ -156,11 +170,13 @@ def rotate(q: Q, v: V) -> V:
 
 @kernel(lean=True)
 def unrotate(q: Q, v: V) -> V:
+    """The vector, turned by the opposite of `q`."""
     return rotate((-q[0], -q[1], -q[2], q[3]), v)
 
 
 @kernel(lean=True)
 def multiply(a: Q, b: Q) -> Q:
+    """The rotation `b`, and then `a`."""
     return (
         a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
         a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
@@ -171,6 +187,7 @@ def multiply(a: Q, b: Q) -> Q:
 
 @kernel(lean=True)
 def unit_quat(q: Q) -> Q:
+    """The quaternion at length 1."""
     k = 1.0 / math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
     return q[0] * k, q[1] * k, q[2] * k, q[3] * k
 
@@ -194,6 +211,7 @@ def turn_between(a: Q, b: Q) -> V:
 
 @kernel
 def euler(yaw: float, pitch: float, roll: float) -> Q:
+    """The rotation with these angles. Positive yaw is left, and positive pitch is up."""
     sy, sp, sr = sin(yaw / 2), sin(pitch / 2), sin(roll / 2)
     cy, cp, cr = cos(yaw / 2), cos(pitch / 2), cos(roll / 2)
     x, y = cy * sp * cr + sy * cp * sr, sy * cp * cr - cy * sp * sr
@@ -202,16 +220,19 @@ def euler(yaw: float, pitch: float, roll: float) -> Q:
 
 @kernel(lean=True)
 def bearing(direction: V) -> float:
+    """The yaw that faces a direction."""
     return atan2(-direction[0], -direction[2])
 
 
 @kernel(lean=True)
 def clip(value: float, low: float, high: float) -> float:
+    """The value, held between `low` and `high`."""
     return min(max(value, low), high)
 
 
 @kernel(lean=True)
 def intercept(offset: V, velocity: V, speed: float) -> V:
+    """Where a shot at `speed` meets a target at `offset` with this velocity; or `offset`, if it never can."""
     a, b, c = dot(velocity, velocity) - speed * speed, dot(offset, velocity), dot(offset, offset)
     divisor = math.sqrt(b * b - a * c) - b if b * b >= a * c else 0.0
     return along(offset, velocity, c / divisor if divisor > 1e-12 else 0.0)

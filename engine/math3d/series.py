@@ -139,24 +139,28 @@ def _sine(turns: int, x: float) -> float:
 
 @kernel
 def sin(x: float) -> float:
+    """The sine of an angle."""
     turns, rest = _quarter_turns(abs(x))
     return _sine(turns, rest) * math.copysign(1.0, x)
 
 
 @kernel
 def cos(x: float) -> float:
+    """The cosine of an angle."""
     turns, rest = _quarter_turns(abs(x))
     return _sine(turns + 1, rest)
 
 
 @kernel
 def tan(x: float) -> float:
+    """The tangent of an angle."""
     turns, rest = _quarter_turns(abs(x))
     return _sine(turns, rest) / _sine(turns + 1, rest) * math.copysign(1.0, x)
 
 
 @kernel(lean=True)
 def atan2(y: float, x: float) -> float:
+    """The angle, from -pi to pi, of the point (x, y)."""
     if x != x or y != y:
         return math.nan
     small, large = min(abs(x), abs(y)), max(abs(x), abs(y))
@@ -173,16 +177,19 @@ def atan2(y: float, x: float) -> float:
 
 @kernel(lean=True)
 def atan(x: float) -> float:
+    """The angle, from -pi/2 to pi/2, that has this tangent."""
     return atan2(x, 1.0)
 
 
 @kernel(lean=True)
 def asin(x: float) -> float:
+    """The angle, from -pi/2 to pi/2, that has this sine."""
     return atan2(x, math.sqrt((1 - x) * (1 + x)))
 
 
 @kernel(lean=True)
 def acos(x: float) -> float:
+    """The angle, from 0 to pi, that has this cosine."""
     return atan2(math.sqrt((1 - x) * (1 + x)), x)
 
 
@@ -204,11 +211,13 @@ def _exp(high: float, low: float) -> float:
 
 @kernel(lean=True)
 def exp(x: float) -> float:
+    """e to the power of `x`."""
     return _exp(x, 0.0)
 
 
 @kernel(lean=True)
 def expm1(x: float) -> float:
+    """`exp(x) - 1`, accurate near zero."""
     if not 0 < abs(x) < 40:
         return exp(x) - 1 if x else x
     doublings, growth = _exponential(x, 0.0)
@@ -217,6 +226,7 @@ def expm1(x: float) -> float:
 
 @kernel(lean=True)
 def sinh(x: float) -> float:
+    """The hyperbolic sine."""
     if not abs(x) < 40:
         return math.copysign(0.5 * exp(abs(x) / 2) * exp(abs(x) / 2), x)
     growth = expm1(abs(x))
@@ -225,11 +235,13 @@ def sinh(x: float) -> float:
 
 @kernel(lean=True)
 def cosh(x: float) -> float:
+    """The hyperbolic cosine."""
     return 0.5 * (exp(x) + exp(-x)) if abs(x) < 40 else abs(sinh(x))
 
 
 @kernel(lean=True)
 def tanh(x: float) -> float:
+    """The hyperbolic tangent."""
     growth = expm1(2 * abs(x))
     return math.copysign(1.0 if abs(x) > 20 else growth / (growth + 2), x)
 
@@ -262,27 +274,32 @@ def _scaled_log(x: float, factor: tuple[float, ...]) -> float:
 
 @kernel
 def log(x: float) -> float:
+    """The natural logarithm."""
     return _scaled_log(x, (1.0, 0.0))
 
 
 @kernel
 def log2(x: float) -> float:
+    """The logarithm to base 2."""
     return _scaled_log(x, _OVER_LN2)
 
 
 @kernel
 def log10(x: float) -> float:
+    """The logarithm to base 10."""
     return _scaled_log(x, _OVER_LN10)
 
 
 @kernel
 def log1p(x: float) -> float:
+    """`log(1 + x)`, accurate near zero."""
     high, low = _exact_sum(1.0, x)
     return x if high == 1 else log(high) + low / high if 0 < high < math.inf else log(high)
 
 
 @kernel
 def power(x: float, y: float) -> float:
+    """`x` to the power of `y`."""
     if y == 2:
         return x * x
     if y == 0 or x == 1:
@@ -311,6 +328,7 @@ def power(x: float, y: float) -> float:
 
 @kernel
 def cbrt(x: float) -> float:
+    """The cube root."""
     if not 0 < abs(x) < math.inf:
         return x
     high, low = _times(_log(abs(x)), _TWO_THIRDS)
@@ -320,6 +338,7 @@ def cbrt(x: float) -> float:
 
 @kernel(lean=True)
 def hypot(x: float, y: float) -> float:
+    """The distance of the point (x, y) from the origin."""
     large = max(abs(x), abs(y))
     if abs(x) == math.inf or abs(y) == math.inf:
         return math.inf

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 
-Cell = tuple[int, int]
+Cell = tuple[int, int]  # the x and y of a grid's cell
 DIAGONAL = math.sqrt(2)
 
 

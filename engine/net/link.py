@@ -24,7 +24,7 @@ from nacl.exceptions import CryptoError
 from engine.errors import EngineError
 from engine.net.messages import Message, decoded
 
-DEFAULT_PORT = 47474
+DEFAULT_PORT = 47474  # the UDP port at which hosts listen and are looked for
 MAX_PACKET = 1200  # bytes
 CALL = 400  # bytes that a HELLO and a JOIN must have at least
 MAGIC = b"Centari1"

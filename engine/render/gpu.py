@@ -133,6 +133,7 @@ class Gpu:
         return self.ctx.vertex_array(program, content, indices, 4)
 
     def draw(self, array: Any, mode: int = moderngl.TRIANGLES, **counts: int) -> None:
+        """Draw a vertex array, and count the call for the profiler."""
         self.draw_calls += 1
         started = time.perf_counter()
         array.render(mode, **counts)
@@ -142,6 +143,7 @@ class Gpu:
             self.start_painting()
 
     def state(self, *, depth: bool = True, write: bool = True, blend: bool = False, cull: bool = False) -> None:
+        """Set depth testing, depth writing, premultiplied blending and the culling of back faces."""
         self.ctx.enable_only(moderngl.DEPTH_TEST * depth | moderngl.BLEND * blend | moderngl.CULL_FACE * cull)
         if blend:
             self.ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA

@@ -16,6 +16,7 @@ from engine.scene import Environment
 if TYPE_CHECKING:
     from engine.render.gpu import Gpu
 
+# The engine's own passes, in the order in which they are drawn.
 PASSES = ("shadows", "solids", "cutouts", "occlusion", "sky", "blobs", "see-through", "flare")
 SpriteRuns = list[tuple[str, str | Image, bool, Array]]  # a blend, a picture, whether it is pixelated, instances
 

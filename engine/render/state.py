@@ -99,6 +99,7 @@ class RenderState:
             self._emit()
 
     def play(self, cue: Cue) -> None:
+        """Start the effect that a cue names."""
         effect = self._effect(cue.effect)
         eye = self._eyes()[:1].sum(axis=0)
         places = np.reshape(eye if cue.position is None else cue.position, (-1, 3)).astype(np.float64)

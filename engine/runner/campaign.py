@@ -8,8 +8,8 @@ from engine.runner.logic import GameLogic
 from engine.runner.outcome import Outcome
 from engine.runner.runner import Runner
 
-Difficulty = Literal["easy", "normal", "hard"]
-DIFFICULTIES: tuple[Difficulty, ...] = get_args(Difficulty)
+Difficulty = Literal["easy", "normal", "hard"]  # the type of a game's option `difficulty`
+DIFFICULTIES: tuple[Difficulty, ...] = get_args(Difficulty)  # all of them, easiest first
 
 
 class StagePlayed(NamedTuple):

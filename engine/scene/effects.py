@@ -10,7 +10,7 @@ from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned
 from engine.ecs import Color, Name, Vec3
 from engine.scene.visuals import ImageName, MaybeSound
 
-EffectName = Annotated[str, Ref("effect")]
+EffectName = Annotated[str, Ref("effect")]  # in a data file, the name of a known effect
 
 
 @dataclass

@@ -27,11 +27,11 @@ def one_of(*choices: str) -> Label:
 
 
 # Checking a name loads its file, so a bad one is refused where it is given and never at the first frame.
-MeshName = Annotated[str, Label(meshes)]
-ImageName = Annotated[str, Label(images)]
-MaybeMesh = Annotated[str, Label(lambda name: name and meshes(name))]
-MaybeImage = Annotated[str, Label(lambda name: name and images(name))]
-MaybeSound = Annotated[str, Label(lambda name: name and sounds(name))]
+MeshName = Annotated[str, Label(meshes)]  # a shape, a model's file or a registered name
+ImageName = Annotated[str, Label(images)]  # a picture's file or registered name
+MaybeMesh = Annotated[str, Label(lambda name: name and meshes(name))]  # a `MeshName`, or ""
+MaybeImage = Annotated[str, Label(lambda name: name and images(name))]  # an `ImageName`, or ""
+MaybeSound = Annotated[str, Label(lambda name: name and sounds(name))]  # a sound file, or ""
 
 
 @dataclass

@@ -17,7 +17,7 @@ from engine.kits.combat.projectiles import Homing, Projectile, ProjectilePlugin
 from engine.physics import Body
 from engine.scene import Cue, EffectName, Emitter, Light, MeshName, Model, Sprite, Transform
 
-WeaponName = Annotated[str, Ref("weapon")]
+WeaponName = Annotated[str, Ref("weapon")]  # in a data file, the name of a known weapon
 
 
 @dataclass
