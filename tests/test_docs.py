@@ -1,6 +1,5 @@
 """Holds the manual to the product."""
 
-import dataclasses
 import importlib
 import inspect
 import pkgutil
@@ -11,29 +10,50 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine import former
+from engine.runner import play_campaign
+from tools import pictures, supported
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PACKAGES = ["engine", *(found.name for found in pkgutil.walk_packages(engine.__path__, "engine.") if found.ispkg)]
-
-
-def has_own_docstring(thing):
-    generated = dataclasses.is_dataclass(thing) and thing.__doc__.startswith(thing.__name__ + "(")
-    return bool(thing.__doc__) and not generated
+SMALL = pictures.Shot((160, 90), "low")
 
 
 @pytest.mark.parametrize("name", PACKAGES)
-def test_each_public_name_has_a_docstring_and_is_in_the_manual(name):
+def test_each_public_name_is_in_the_manual(name):
     package = importlib.import_module(name)
     text = " ".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    manual = set(re.findall(r"\w+", text + " " + text.replace("Plugin", "System")))  # as the API sheet says
-    exported = {
-        word: getattr(package, word) for word in getattr(package, "__all__", ()) if word not in former.names_in(name)
-    }
-    assert sorted(exported.keys() - manual) == []
-    defined = {word: thing for word, thing in exported.items() if inspect.isclass(thing) or inspect.isfunction(thing)}
-    assert [word for word, thing in defined.items() if not has_own_docstring(thing)] == []
+    manual = set(re.findall(r"\w+", text + " " + text.replace("Plugin", "System")))  # as docs/api.md says
+    exported = supported.names(package) if hasattr(package, "__all__") else []
+    assert sorted(set(exported) - manual) == []
+
+
+def test_each_supported_name_and_its_methods_have_a_description():
+    lacking = set()
+    for module in supported.modules():
+        for name in supported.names(module):
+            thing = getattr(module, name)
+            if not supported.description(module.__name__, name):
+                lacking.add(f"{module.__name__}.{name}")
+            members = supported.members(thing) if inspect.isclass(thing) else ()
+            lacking |= {f"{name}.{member}" for member in members if not inspect.getdoc(getattr(thing, member))}
+    assert sorted(lacking) == []
+
+
+@pytest.mark.slow
+def test_the_reference_shows_each_name_with_its_fields_and_inherited_methods(tmp_path):
+    pytest.importorskip("pdoc")
+    importlib.import_module("tools.reference").write(tmp_path)
+    for module in supported.modules():
+        page = (tmp_path / (module.__name__.replace(".", "/") + ".html")).read_text("utf-8")
+        assert [name for name in supported.names(module) if f'id="{name}"' not in page] == []
+    first = (tmp_path / "engine.html").read_text("utf-8")
+    assert 'id="Game.hud"' in first and "Vertical, in degrees" in first and "A field of three numbers" in first
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()}" not in readme] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -46,30 +66,24 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "docs/systems.md",
-        "docs/scenes.md",
-        "docs/animation.md",
-        "docs/physics.md",
-        "docs/navigation.md",
-        "docs/tiles.md",
-        "docs/driving.md",
-        "docs/sound.md",
-    ],
-)
-def test_the_first_program_on_a_page_runs_and_draws(page, monkeypatch, tmp_path):
-    class Unseen(engine.App):
-        def __init__(self, *_, **__):
-            super().__init__(size=(160, 90), headless=True, quality="low")
+@pytest.mark.parametrize("guide", pictures.GUIDES)
+def test_a_guide_has_a_picture_and_its_program_draws(guide):
+    assert f"(pictures/{guide}.jpg)" in (ROOT / "docs" / f"{guide}.md").read_text("utf-8")
+    assert len(pictures.take(guide, SMALL).getcolors(1 << 20)) > 20
 
-        def run(self):
-            super().run(30)
 
-    monkeypatch.setattr(engine, "App", Unseen)
-    (tmp_path / "first.py").write_text(
-        re.search(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
-    )
-    assert len(runpy.run_path(str(tmp_path / "first.py"))["app"].screenshot().getcolors(1 << 20)) > 1
+@pytest.mark.parametrize("page", ["README.md", "docs/coming-from.md", "docs/tiles.md", "docs/driving.md"])
+def test_the_first_program_on_a_page_runs_and_draws(page):
+    with pictures.files_of(ROOT / page):
+        assert len(SMALL.app(30).getcolors(1 << 20)) > 1
+
+
+def test_the_program_about_the_world_runs():
+    with pictures.files_of(ROOT / "docs/world.md"):
+        assert len(runpy.run_path("first.py")["world"]) == 1
+
+
+def test_the_bot_wins_the_guides_campaign():
+    with pictures.files_of(ROOT / "docs/campaigns.md"):
+        stages = play_campaign(runpy.run_path("swing.py")["Swing"]())
+    assert [stage.outcome.won for stage in stages] == [True] * 3
