@@ -32,10 +32,12 @@ def names(module: ModuleType) -> list[str]:
 
 def members(cls: type) -> Iterator[str]:
     """The public methods and properties that the engine gave a class."""
+    fields = getattr(cls, "__dataclass_fields__", ())
     for base in cls.__mro__:
         if base.__module__.startswith("engine"):
             for name, member in vars(base).items():
-                if not name.startswith("_") and (inspect.isroutine(member) or isinstance(member, property)):
+                public = not name.startswith("_") and name not in fields
+                if public and (inspect.isroutine(member) or isinstance(member, property)):
                     yield name
 
 
