@@ -257,7 +257,9 @@ class Rules:
         self.heroes = read_catalogue("crawl/heroes.toml", Breed, known := known | {"item": list(self.items)})
         self.monsters = read_catalogue("crawl/monsters.toml", Breed, known)
         if (risen := self.numbers.risen.monster) not in self.monsters:
-            raise EngineError(f"crawl/rules.toml: risen.monster: no monster is {risen!r}: {suggest(risen, self.monsters)}")
+            raise EngineError(
+                f"crawl/rules.toml: risen.monster: no monster is {risen!r}: {suggest(risen, self.monsters)}"
+            )
         self.challenges: dict[str, Challenge] = vars(read_data("crawl/difficulties.toml", Challenges))
         self.furniture = read_catalogue("crawl/furniture.toml", Furniture, known)
         brushes = [str(tile.properties["brush"]) for tile in self.tiles.tiles if "brush" in tile.properties]

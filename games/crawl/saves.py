@@ -110,7 +110,7 @@ class Saves:
         self.app.load(saved.name)
 
     def go_back(self) -> None:
-        """Load this adventure's latest save. If it has none, load the one that it began from, or else the latest of all."""
+        """Load this adventure's latest save, or else the one that it began from, or else the latest of all."""
         played = self.app.round
         if self.trial and self._trial_save:
             self.app.play(self._trial_save)

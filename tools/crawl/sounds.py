@@ -89,7 +89,12 @@ def battle_music() -> Array:
     """The dungeon's chords and tempo, driven twice as hard."""
     song = music.Song(96, 8)
     song.play(music.pad, "A2+E3+C4 A2+F3+C4 A2+D3+F3 G#2+E3+B3", 8, 0.2, echo=0.4)
-    roots = ("A1 A1 A2 A1 A1 A2 A1 G2 ", "F1 F1 F2 F1 F1 F2 F1 E2 ", "D2 D2 D3 D2 D2 D3 D2 C3 ", "E1 E1 E2 E1 E1 E2 E1 G#1 ")
+    roots = (
+        "A1 A1 A2 A1 A1 A2 A1 G2 ",
+        "F1 F1 F2 F1 F1 F2 F1 E2 ",
+        "D2 D2 D3 D2 D2 D3 D2 C3 ",
+        "E1 E1 E2 E1 E1 E2 E1 G#1 ",
+    )
     song.play(music.bass, "".join(line * 4 for line in roots), 0.25, 0.24)
     song.play(music.kick, "x . . x . . x . x . . x . . x x", 0.25, 0.42, echo=0.15)
     song.play(music.snare, ". . . . x . . . . . . . x . . x", 0.25, 0.2, echo=0.3)

@@ -70,7 +70,10 @@ def journal(canvas: Canvas, world: World, box: Box, clear: Sequence[Box] = ()) -
             with giving_way(canvas, row, clear):
                 canvas.cached((row, text, color, opacity), partial(draw, row, text, color, opacity))
 
-    lines, oldest = (world.find_resource(Journal) or Journal()).lines[::-1][: int(box.h // _LINE)], world.time - _READING
+    lines, oldest = (
+        (world.find_resource(Journal) or Journal()).lines[::-1][: int(box.h // _LINE)],
+        world.time - _READING,
+    )
     shown = [(text, color, min(time - oldest, 1.0)) for time, text, color in lines if time > oldest]
     if _clearance(box, clear) < 1:
         draw_all()
