@@ -26,7 +26,7 @@ def music(world: World, data: Data) -> str:
 
 def lesson_fits(name: str, world: World, data: Data) -> bool:
     seen = Instruments(world, data)
-    if seen.health.hull <= 0 or world.find_resource(Outcome):
+    if seen.health.hull <= 0 or world.find_resource(Outcome) is not None:
         return False
     near, mouse = seen.enemies[seen.distances < 700], world.get(seen.ship, Player).mouse
     match name:

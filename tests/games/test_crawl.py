@@ -143,7 +143,7 @@ def test_the_campaign_has_its_bosses():
 def test_a_newcomer_who_reads_the_hints_comes_to_no_harm():
     test = Playtest(Crawl(), hero="wizard")
     test.step(600)
-    assert own(test, Health).hull == 30 and {"Move", "Attack", "Fireball"} <= set(test.texts())
+    assert own(test, Health).hull == 30 and {"Move, or click where to go", "Attack", "Fireball"} <= set(test.texts())
     test.press("f3")
     x, y = place(test) - 0.3
     assert any(text.startswith(f"{x:.4f}, {y:.4f}") for text in test.texts())

@@ -15,7 +15,7 @@ _LOSSES = {
     "steering": {"steering": 0.3, "grip": 0.15},
     "brakes": {"braking": 0.45},
 }
-CAR_PARTS = tuple(_LOSSES)
+CAR_PARTS = tuple(_LOSSES)  # the names of the parts of a car that can be damaged
 _HARM = 0.024  # for each m/s of a hit beyond `FELT`, to a car whose `impact` is 1
 _FLANK = 0.7 * RADIUS  # a hit further from the car's middle line is on its side
 _SMOKING = 0.25  # the damage from which an engine smokes
