@@ -65,6 +65,7 @@ def c_function(function: Callable[..., Any], signature: str) -> Any:
     return numba.cfunc(signature, cache=_can_cache(), error_model="numpy")(_named_by_contents(function))
 
 
+@functools.cache  # so that a process can take it again while it holds it
 def _one_process_at_a_time() -> FileLock:
     """Two that cache a ufunc at the same moment leave files that crash all later runs: numba issue 10128."""
     user = zlib.crc32(os.fsencode(os.path.expanduser("~")))  # noqa: PTH111 - Path.home can raise
@@ -118,6 +119,10 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         return *super()._index_key(signature, codegen), _digest(self._py_func)
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with _one_process_at_a_time():  # or two could give one file's name to different code
+            super().save_overload(signature, data)
 
 
 def _named_by_contents(function: Any) -> FunctionType:

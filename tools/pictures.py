@@ -15,6 +15,7 @@ from unittest import mock
 from PIL import Image
 
 import engine
+from engine.commands.new import new_project
 from engine.runner import Round
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -97,6 +98,17 @@ def agents(shot: Shot) -> Image.Image:
     return Image.open("best.png").convert("RGB")
 
 
+def shipping(shot: Shot) -> Image.Image:
+    """What the page's commands build, at its title. The slow tests make the build itself."""
+    runpy.run_path("first.py")
+    with contextlib.redirect_stdout(None):
+        new_project(Path("moon"))
+    game = runpy.run_path("moon/game.py")["Gems"]()
+    play = engine.Playtest(game, size=shot.size, quality=shot.quality, menus=True)
+    play.app.step(30)
+    return play.screenshot()
+
+
 GUIDES: dict[str, Callable[[Shot], Image.Image]] = {
     "systems": after(30),
     "scenes": after(10),
@@ -105,10 +117,12 @@ GUIDES: dict[str, Callable[[Shot], Image.Image]] = {
     "navigation": after(215),
     "rendering": after(1),
     "interface": after(165),
+    "sound": after(25),
     "saving": saving,
     "network": network,
     "campaigns": campaigns,
     "testing": testing,
+    "shipping": shipping,
     "agents": agents,
 }
 BUILT_ON = {"testing": "saving", "agents": "saving"}  # pages that use another page's game

@@ -12,6 +12,7 @@ import esper
 from PIL.Image import Image
 
 from engine.app.comfort import Comfort
+from engine.app.first_start import FirstStart, waiting_screen
 from engine.app.inspector import Inspector
 from engine.app.profile import Profile
 from engine.app.timings import Timings
@@ -35,7 +36,7 @@ from engine.render.state import RenderState, views_of
 from engine.runner.logic import default_plugins
 from engine.runner.storage import pictures_folder, save_picture
 from engine.scene import Effect, gizmos
-from engine.ui import Canvas, Interface, Screen, Screens, widgets
+from engine.ui import Canvas, Interface, Screen, Screens
 
 if TYPE_CHECKING:
     from engine.app.display import Display
@@ -97,6 +98,7 @@ class App:
         self._lag, self._drawn, self._done = 0.0, False, False
         self._last_tick: int | None = None
         self._compiled = 0
+        self.first_start: FirstStart | None = None  # while it lasts, menus are shown with no world behind them
 
     def add(self, *plugins: Plugin | esper.Processor) -> None:
         """Add plugins, with those that they need, and single systems. Each system runs where it says it belongs."""
@@ -176,6 +178,9 @@ class App:
     def _turn(self, seconds: float) -> None:
         if self.watcher:
             self.watcher.poll()
+        if self.first_start and self.first_start.wait(0):
+            self.first_start = None
+            self._prepare()
         if self._is_hidden() and not self._runs_unseen():
             self._sound(seconds, running=False)
         else:
@@ -292,6 +297,7 @@ class App:
             from engine.app.window import Window
         except ModuleNotFoundError as error:
             raise EngineError(f"drawing needs the package {error.name}, which is not installed") from None
+        waiting_screen(self.title, self.canvas.theme, self.size, 0, "")  # its own kernels cannot be waited for on it
         return Display(self.size, self._quality, Window(self))
 
     @cached_property
@@ -324,12 +330,22 @@ class App:
 
     def _prepare(self) -> None:
         """Do now whatever would make play stutter."""
+        if self.first_start and self.screens.all:
+            return
+        self._finish_first_start()
         with self.assets:
             self._load_and_compile()
         if not self.headless:
             gc.unfreeze()
             gc.collect()
             gc.freeze()  # so that later collections pass over all that is loaded by now
+
+    def _finish_first_start(self) -> None:
+        while self.first_start and not (self.first_start.wait(0.1) or self._done):
+            kernels = self.first_start.kernels
+            self._compiled = len(kernels)
+            self._show_progress(kernels[-1] if kernels else "")
+        self.first_start = None
 
     def _load_and_compile(self) -> None:
         if not self.headless:
@@ -413,7 +429,8 @@ class App:
             self.screens.notify(str(error))
 
     def _backdrop(self) -> Screen | None:
-        return next((screen for screen in self.screens.all[::-1] if screen.backdrop is not None), None)
+        screens = [] if self.first_start else self.screens.all[::-1]
+        return next((screen for screen in screens if screen.backdrop is not None), None)
 
     def _render_state(self) -> RenderState:
         screen = self._backdrop()
@@ -429,7 +446,17 @@ class App:
 
     def _draw(self, alpha: float) -> None:
         with self.assets, self._on_trial(), self._as_shown():
-            self._draw_frame(alpha)
+            if self.first_start:
+                self._draw_menus_alone(self.first_start)
+            else:
+                self._draw_frame(alpha)
+
+    def _draw_menus_alone(self, first_start: FirstStart) -> None:
+        self.canvas.text_size = self.comfort.text_size
+        self.canvas.begin(self.display.size)
+        self.screens.draw(self.canvas)
+        first_start.draw(self.canvas)
+        self.display.draw_alone(self.canvas.finish())
 
     def _draw_frame(self, alpha: float) -> None:
         display, canvas, render_state = self.display, self.canvas, self._render_state()
@@ -472,11 +499,11 @@ class App:
         if not self._compiled and sys.stderr.isatty():
             print("Compiling for this machine. Later starts are quick.", file=sys.stderr)
         self._compiled += 1
+        self._show_progress(kernel)
+
+    def _show_progress(self, kernel: str) -> None:
         if "display" in vars(self) and self.display.window:
-            canvas = Canvas(theme=self.canvas.theme)
-            canvas.begin(self.display.size)
-            widgets.heading(canvas, self.title, canvas.window.at(dy=-50))
-            widgets.bar(canvas, canvas.window.place("center", 420, 6), 1 - 0.95**self._compiled)
-            words = f"Compiling for this machine, only this once: {kernel.strip('_').replace('_', ' ')}"
-            canvas.text(words, canvas.window.at(dy=34), 17, canvas.theme.dim, "center", face="regular")
-            self.display.show_alone(canvas.finish())
+            self.display.draw_alone(
+                waiting_screen(self.title, self.canvas.theme, self.display.size, self._compiled, kernel)
+            )
+            self.display.window.flip()

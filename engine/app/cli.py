@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from engine.app.crashes import report_crash
+from engine.app.first_start import begin_first_start
 from engine.app.game_app import GameApp
 from engine.app.hooks import GameHooks
 from engine.app.profile import Profile
@@ -196,7 +197,7 @@ def _replay(game: GameHooks, flags: argparse.Namespace, options: dict[str, Any])
     return replay
 
 
-def _open(game: GameHooks, flags: argparse.Namespace) -> GameApp:
+def _open(game: GameHooks, flags: argparse.Namespace, is_program: bool) -> GameApp:
     options = {name: value for name, value in vars(flags).items() if value is not None and name in vars(game.options)}
     replay = _replay(game, flags, options) if flags.replay else None
     app = GameApp(
@@ -224,6 +225,8 @@ def _open(game: GameHooks, flags: argparse.Namespace) -> GameApp:
         elif flags.play or app.restarts:
             app.begin()
         else:
+            if is_program and not flags.screenshot:
+                app.first_start = begin_first_start(game.name)
             app.screens.push(game.first_screen())
     return app
 
@@ -276,7 +279,7 @@ def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
         _check_outputs(flags)
         _check_network_flags(flags)
         with _not_collecting():
-            app = _open(game, flags)
+            app = _open(game, flags, is_program=arguments is None)
         app.profile = flags.engine_profile and Profile()
         with _on_ctrl_c(app.quit), app.profile.written_to(flags.engine_profile) if app.profile else nullcontext():
             _run(app, flags)

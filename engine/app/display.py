@@ -69,14 +69,12 @@ class Display:
             self._recoloring.finish(target, self.color_vision)
         self.renderer.stats.draw_calls = self.gpu.draw_calls
 
-    def show_alone(self, overlay: Overlay) -> None:
-        """Put the overlay on black and show it at once, perhaps in the middle of another frame."""
-        if self.window:
-            target = self._target()
-            target.use()
-            target.clear()
-            self.renderer.overlay.draw(overlay, self.size)
-            self.window.flip()
+    def draw_alone(self, overlay: Overlay) -> None:
+        """Put the overlay on black, perhaps in the middle of another frame."""
+        target = self._target()
+        target.use()
+        target.clear()
+        self.renderer.overlay.draw(overlay, self.size)
 
     def rehearse(self, world: World, effects: Mapping[str, Effect]) -> None:
         """Draw, unseen, every mesh, picture and effect that is loaded, so that none makes play stutter later."""

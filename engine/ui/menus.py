@@ -12,6 +12,7 @@ from engine.ui.theme import faded
 from engine.ui.widgets import bar, caption, heading
 
 Callback = Callable[[], object]
+_CLOSEST = 29  # units from one line to the next; a menu that would need less scrolls
 
 
 @dataclass
@@ -142,19 +143,21 @@ class Menu(Screen):
         canvas.rect(Box(left, y, 64, 4), theme.accent)
         if self.subtitle:
             caption(canvas, self.subtitle, (left, y + 24))
-        self._draw_items(canvas, Box(left, y + 54, 440, window.h - y - 54 - 120))
+        self._draw_items(canvas, Box(left, y + 54, 440, window.h - y - 54 - 100))
         if self.aside:
             self.aside(canvas, canvas.area.inset(0, 70)._replace(x=left + 480, w=window.w - 2 * left - 460))
         self.draw_hints(canvas, ("↑ ↓", "Choose"), ("accept", "Select"), *[("back", "Back")] * self._has_way_back)
 
     def _draw_items(self, canvas: Canvas, room: Box) -> None:
-        theme, shown = canvas.theme, min(int(room.h // self.ROW), len(self.items))
+        theme, even_share = canvas.theme, room.h // max(len(self.items), 1)
+        row = min(self.ROW, even_share) if even_share >= _CLOSEST else self.ROW
+        shown = min(int(room.h // row), len(self.items))
         self._first = min(max(self._first, self.selected - shown + 1), self.selected)
-        marker = Box(room.x - 16, room.y + min(max(self._glide - self._first, 0), shown - 1) * self.ROW, room.w, 40)
+        marker = Box(room.x - 16, room.y + min(max(self._glide - self._first, 0), shown - 1) * row, room.w, row - 4)
         canvas.gradient(marker, faded(theme.accent, 0.34), faded(theme.accent, 0.02), across=True)
         canvas.rect(marker._replace(w=4), theme.accent)
         self.boxes = {
-            n: marker._replace(y=room.y + (n - self._first) * self.ROW) for n in range(self._first, self._first + shown)
+            n: marker._replace(y=room.y + (n - self._first) * row) for n in range(self._first, self._first + shown)
         }
         for index, box in self.boxes.items():
             item, near = self.items[index], max(1 - abs(self._glide - index), 0.0)
@@ -163,7 +166,7 @@ class Menu(Screen):
             canvas.text(item.label, box.at("left", 18 + 8 * near), 24, color, width=width)
             if item.value:
                 self._draw_value(canvas, item, box.place("right", 180, 8, dx=-10), index == self.selected)
-        foot = room.y + shown * self.ROW
+        foot = room.y + shown * row
         for more, y, arrow in ((self._first, room.y - 10, "↑"), (self._first + shown < len(self.items), foot + 2, "↓")):
             if more:
                 canvas.text(arrow, (room.x + room.w / 2, y), 20, theme.accent, "center")

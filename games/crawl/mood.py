@@ -31,10 +31,10 @@ def music(world: World, rules: Rules) -> str:
 def lesson_fits(name: str, world: World, rules: Rules) -> bool:
     """None does while a boss fights, since its bar is in the same place."""
     hero = world.first(Hero)
-    health = world.get(hero, Health)
-    if health.hull <= 0 or rules.bosses.intersection(_roused(world)):
+    health, roused = world.get(hero, Health), _roused(world)
+    if health.hull <= 0 or rules.bosses.intersection(roused):
         return False
-    foes = len(foes_in_sight(world, 0, on_map(world, hero), _NEAR))
+    foes = len(foes_in_sight(world, 0, on_map(world, hero), _NEAR)) if roused else 0
     hurt = health.hull < health.max_hull / 2 and world.get(hero, Inventory).count("potion") > 0
     fits = {"move": not foes, "attack": foes > 0, "power": foes > 1, "drink": hurt}
     return fits.get(name, not foes and world.stats["kills"] > 0)

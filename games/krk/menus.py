@@ -85,11 +85,7 @@ def title(game: KrkMatch) -> Menu:
         app.credits_item(),
         Item("Leave Planet", lambda: app.screens.push(Credits(game.title, words.credits, app.quit))),
     ]
-    return Title("Kill or\nBe Killed", items, "Centari Alpha 3", backdrop=game.duel(), music=MUSIC)
-
-
-class Title(Menu):
-    ROW = 35.0  # closer than usual, to fit its many lines
+    return Menu("Kill or\nBe Killed", items, "Centari Alpha 3", backdrop=game.duel(), music=MUSIC)
 
 
 def ending(game: KrkMatch) -> Screen:

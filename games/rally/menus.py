@@ -46,10 +46,6 @@ class Scenic(Menu):
         super().draw(canvas)
 
 
-class _Title(Scenic):
-    ROW = 39.0  # so that its lines fit
-
-
 class Picker(Scenic):
     """Sets one of the game's options to the line that is selected. Each entry is a value's name and description."""
 
@@ -77,7 +73,7 @@ def title(game: RallyMatch) -> Menu:
     new.hint = f"A championship of {len(game.data.championship.stages)} stages, with cars to win. {new.hint}"
     items = [*under_way, Item("Race", partial(_modes, game), "Arcade, Time Trial, or two players."), new]
     items += [*app.saves.load_items(), app.network_item(), *app.settings_items(), app.credits_item()]
-    return _Title(game, game.title, [*items, Item("Quit", app.quit)], "Canada · England · Nigeria", spawn_parade)
+    return Scenic(game, game.title, [*items, Item("Quit", app.quit)], "Canada · England · Nigeria", spawn_parade)
 
 
 def option_items(game: RallyMatch) -> list[Item]:

@@ -26,7 +26,7 @@ def start(tmp_path):
 
 
 def test_the_same_monster_is_tougher_on_each_harder_setting(start):
-    worlds = [start("@.>#O", difficulty=difficulty).world for difficulty in ("easy", "normal", "hard")]
+    worlds = [start("@.>.....O", difficulty=difficulty).world for difficulty in ("easy", "normal", "hard")]
     easy, normal, hard = (world.get(world.first(Prowler), Health).hull for world in worlds)
     assert (normal / easy, hard / easy) == pytest.approx((1.15 / 0.85, 1.4 / 0.85), rel=0.03)
 
