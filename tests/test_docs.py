@@ -46,7 +46,8 @@ def test_the_reference_shows_each_name_with_its_fields_and_inherited_methods(tmp
     importlib.import_module("tools.reference").write(tmp_path)
     for module in supported.modules():
         page = (tmp_path / (module.__name__.replace(".", "/") + ".html")).read_text("utf-8")
-        assert [name for name in supported.names(module) if f'id="{name}"' not in page] == []
+        names = [name for name in supported.names(module) if not inspect.ismodule(getattr(module, name))]
+        assert [name for name in names if f'id="{name}"' not in page] == []
     first = (tmp_path / "engine.html").read_text("utf-8")
     assert 'id="Game.hud"' in first and "Vertical, in degrees" in first and "A field of three numbers" in first
 

@@ -169,7 +169,7 @@ class Menu(Screen):
         foot = room.y + shown * row
         for more, y, arrow in ((self._first, room.y - 10, "↑"), (self._first + shown < len(self.items), foot + 2, "↓")):
             if more:
-                canvas.text(arrow, (room.x + room.w / 2, y), 20, theme.accent, "center")
+                canvas.text(arrow, (room.x + room.w - 4, y), 20, theme.accent, "center")
         if self.items:
             hint = self.items[self.selected].hint
             canvas.paragraph(hint() if callable(hint) else hint, room._replace(y=foot + 12, w=420), 17, theme.dim)

@@ -97,7 +97,7 @@ def _reluctance(world: World, squad: Squad, foe: int) -> float:
 def _break_off(world: World, ship: int) -> dict[str, float]:
     """With the shield low, thrust away from any enemy carrier's guns, or else from the target, until it is back."""
     health, pose, side = world.get(ship, Health), world.get(ship, Transform), world.get(ship, Team).side
-    if health.shield > 0.3 * health.max_shield:
+    if health.shield > 0.6 * health.max_shield:
         return {}
     threats = [hull for hull, (_, team) in world.query(Vessel, Team) if team.side != side]
     for threat in filter(world.alive, [*threats, world.get(ship, Target).entity]):

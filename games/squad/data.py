@@ -131,6 +131,7 @@ class Level:
     thinks: tuple[Positive, Positive]
     advice: bool
     spare_ships: Annotated[int, Range(0)]
+    hulls: Positive = 1.0
 
 
 @dataclass

@@ -23,6 +23,13 @@ UNLAID = 1 << 3  # no collider has it: in a shot's mask, it says that its damage
 
 
 @dataclass
+class EnemyArmour:
+    """A resource: what the difficulty multiplies the hulls of the enemy's fighters by."""
+
+    hulls: float = 1.0
+
+
+@dataclass
 class Squad:
     """An entity that moves with the squad's leader, and outlives him. It carries the Formation."""
 
@@ -194,7 +201,8 @@ def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, n
     world.emit(Cue("warp", places, nose, nose * battle.cruise))
     body = Transform(places, facing), Body(nose * battle.cruise), Collider(kind.radius, layers=1 << side), Team(side)
     looks = Model(kind.model), Trail(kind.trail, 1.35, 3.0, 0.3, (0, 0.1, 3.6))
-    health = Health(kind.hull, kind.hull, kind.shield, kind.shield, kind.recharge, kind.recharge_delay)
+    hull = kind.hull * (world.find_resource(EnemyArmour) or EnemyArmour()).hulls if side == ENEMIES else kind.hull
+    health = Health(hull, hull, kind.shield, kind.shield, kind.recharge, kind.recharge_delay)
     health.death_effect = "explosion"
     drive = Flight(kind.thrust, kind.turn_rate, top_speed=kind.top_speed), Steering(kind.top_speed, min(kind.thrust))
     gun = Weapon(kind.weapon, muzzle=(1.4, -0.2, -5), mask=shot_mask(side) | UNLAID, cooldown=cooldown.tolist())

@@ -17,7 +17,7 @@ from games.squad.bot import Player
 from games.squad.commander import CommanderSystem
 from games.squad.data import MAX_SHIPS, Data, Options, require
 from games.squad.field import deploy
-from games.squad.fleet import ALLIES, Command, Squad, announce, commands, give_order, led_squads, player_of
+from games.squad.fleet import ALLIES, Command, EnemyArmour, Squad, announce, commands, give_order, led_squads, player_of
 from games.squad.helm import HelmSystem
 from games.squad.mission_data import SQUAD_SIZE, Progress
 from games.squad.modes import ModeSystem
@@ -69,6 +69,8 @@ class SquadCommander(Game):
 
     def setup(self, world: World) -> None:
         data, options = self.data, self.options
+        if not Players.of(world):
+            world.set_resource(EnemyArmour(data.levels[options.difficulty].hulls))
         if name := self._mission:
             require(name, data.missions, "--mission")
             if Players.of(world):

@@ -86,6 +86,7 @@ class MissionPlan:
     vessels: list[PlannedVessel] = field(default_factory=list)
     recruits: KindName = ""  # a new squad joins the survivors: of this kind, unless the player picks another
     replacements: Annotated[int, Range(0)] = 0  # new pilots for the gaps among the survivors
+    spare_ships: Annotated[int, Range(0)] = 0  # for the player, on top of the difficulty's
 
     def __post_init__(self) -> None:
         if not self.force or all(aim.goal == "protect" for aim in self.aims):

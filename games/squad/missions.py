@@ -58,7 +58,8 @@ def begin(world: World, data: Data, options: Options, name: str, wings: list[Win
     seat_players(world, data, options, squads[:1].tolist(), plan.seconds, crowd=False)
     launch(world, data, squads)
     vessels = [_place_vessel(world, data, planned, number) for number, planned in enumerate(plan.vessels)]
-    world.set_resource(Mission(name, squads.tolist(), vessels, data.levels[options.difficulty].spare_ships))
+    spare_ships = data.levels[options.difficulty].spare_ships + data.missions[name].spare_ships
+    world.set_resource(Mission(name, squads.tolist(), vessels, spare_ships))
     announce(world, plan.aims[0].text)
 
 

@@ -27,6 +27,7 @@ from games.squad.vessels import Vessel, launch_from
 
 _RELIEF_EVERY = 15  # ticks
 _LEFT_BEHIND = 1.1  # times the gap at the start: an enemy squad this far off is replaced by one that is near
+_ADRIFT = 15.0  # more seconds for which a skirmish's enemy goes on without a leader
 
 
 def score_table(name: str, options: Options) -> str:
@@ -119,12 +120,14 @@ class ReliefSystem(System, after=ScoreSystem):
                 self._warp_in(side, rows[(squad.side[rows] == side) & ~world.alive(squad.leader[rows])])
         if world.tick % _RELIEF_EVERY == 0:
             rows = world.rows(Squad)
-            out = squad.strength[rows] == 0
-            if len(rows) == 2 and not Players.of(world):  # nobody wins a skirmish by leaving it
+            out, delay = squad.strength[rows] == 0, self.data.battle.relief_delay
+            adrift = np.zeros(len(rows), bool)
+            if len(rows) == 2 and not Players.of(world):  # nobody wins a skirmish by leaving it, or by standing off
                 apart = math3d.length(squad.centre[rows[0]] - squad.centre[rows[1]])
                 out |= (squad.side[rows] == ENEMIES) & (apart > _LEFT_BEHIND * self.data.battle.gap)
-            squad.empty_for[rows] = (squad.empty_for[rows] + dt * _RELIEF_EVERY) * out
-            if len(overdue := rows[squad.empty_for[rows] > self.data.battle.relief_delay]):
+                adrift = (squad.side[rows] == ENEMIES) & ~world.alive(squad.leader[rows])
+            squad.empty_for[rows] = (squad.empty_for[rows] + dt * _RELIEF_EVERY) * (out | adrift)
+            if len(overdue := rows[squad.empty_for[rows] > delay + _ADRIFT * ~out]):
                 for side in (ALLIES, ENEMIES):
                     self._relieve(side, overdue[squad.side[overdue] == side])
 

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from engine import Playtest
@@ -28,7 +29,7 @@ def start(tmp_path):
 def test_the_same_monster_is_tougher_on_each_harder_setting(start):
     worlds = [start("@.>.....O", difficulty=difficulty).world for difficulty in ("easy", "normal", "hard")]
     easy, normal, hard = (world.get(world.first(Prowler), Health).hull for world in worlds)
-    assert (normal / easy, hard / easy) == pytest.approx((1.15 / 0.85, 1.4 / 0.85), rel=0.03)
+    assert (normal / easy, hard / easy) == pytest.approx((1.15 / 0.85, 1.7 / 0.85), rel=0.03)
 
 
 def test_the_dead_warn_and_then_rise_against_a_hero_who_loiters_and_are_worth_nothing(start):
@@ -90,18 +91,19 @@ def test_no_input_one_held_key_and_staying_put_lose(keys, seed):
 
 @pytest.mark.slow
 def test_the_bot_does_worse_on_each_harder_setting():
-    """By the hit points that it loses on the way through the crypt, with each class."""
+    """By the hit points that it loses for each monster that it kills in the crypt, with each class."""
 
     def lost(seed, difficulty):
-        runner, hulls = begun(Crawl(), seed, hero=HEROES[seed], map="crypt", difficulty=difficulty), []
+        runner, hulls = begun(Crawl(), seed, hero=HEROES[seed % 3], map="crypt", difficulty=difficulty), []
 
         def through():
             hulls.append(runner.world.get(runner.world.first(Hero), Health).hull)
             return runner.world.stats["maps_cleared"]
 
         play(runner, 300, until=through)
-        return sum(max(before - after, 0) for before, after in pairwise(hulls))
+        return sum(max(before - after, 0) for before, after in pairwise(hulls)), runner.world.stats["kills"]
 
-    easy, normal, hard = (sum(lost(seed, level) for seed in range(3)) for level in ("easy", "normal", "hard"))
+    totals = [np.sum([lost(seed, level) for seed in range(6)], axis=0) for level in ("easy", "normal", "hard")]
+    easy, normal, hard = (harm / kills for harm, kills in totals)
     print(easy, normal, hard)
     assert easy < normal < hard

@@ -327,7 +327,8 @@ def test_each_bouts_last_phase_is_drawn_keeps_its_state_in_the_world_and_goes_on
     test.app.runner.sync_test = True
     test.autoplay(1)
     test.app.runner.sync_test = False
-    assert test.app.game.tournament.fighters[test.app.game.stage().bout.opponent].label.upper() in test.texts()
+    bout, fighters = test.app.game.stage().bout, test.app.game.tournament.fighters
+    assert {fighters[name].label.upper() for name in bout.phases[-1].members} & set(test.texts())
     twin = copy.deepcopy(test.world)
     twin.restore(test.world.snapshot())
     for _ in range(30):

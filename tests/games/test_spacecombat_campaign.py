@@ -313,7 +313,7 @@ def test_the_campaign_goes_on_after_the_program_is_killed(desktop):
     desktop.expect("")
     desktop.game.kill()
     desktop.game.communicate()
-    desktop.start("games.spacecombat", "--campaign", "--record", tape := desktop.folder / "on.replay")
+    desktop.start("games.spacecombat", "--campaign", "--play", "--record", tape := desktop.folder / "on.replay")
     desktop.finish()
     again = SpaceCombat()
     again.main(["--headless", "--replay", str(tape)])

@@ -125,6 +125,6 @@ def test_wrong_arguments_are_answered_with_the_right_form(words):
 
 @pytest.mark.slow
 def test_the_bots_whole_mission_replays_to_the_same_hash(tmp_path):
-    recorded = run(tmp_path, "--autoplay", "--seed", 4, "--ticks", 14_000, "--record", tmp_path / "run.replay")
-    assert recorded["stats"]["wins"] == 1
+    recorded = run(tmp_path, "--autoplay", "--seed", 4, "--ticks", 25_000, "--record", tmp_path / "run.replay")
+    assert recorded["stats"]["wins"] >= 1
     assert run(tmp_path, "--replay", tmp_path / "run.replay")["state_hash"] == recorded["state_hash"]

@@ -178,6 +178,17 @@ def test_a_squad_with_no_leader_keeps_its_last_orders():
     assert "Revive your squad" in play.texts()
 
 
+def test_a_skirmishs_enemy_without_a_leader_is_replaced_in_the_end():
+    play = start()
+    first = ships(play.world, 1)
+    play.world.columns(Health).hull[play.world.rows(Health)] = 1e9
+    play.world.despawn(first[0])
+    play.step(15 * 60)
+    assert ships(play.world, 1) == first[1:]
+    play.step(4 * 60)
+    assert len(set(ships(play.world, 1)) - set(first)) == 9
+
+
 def test_a_wiped_out_enemy_returns_and_the_players_gaps_are_filled():
     play = start()
     own = ships(play.world, 0)

@@ -68,8 +68,8 @@ def test_one_key_sends_every_squad_at_the_players_target():
         ("escort", "attack", "fighter", False, 1.3),  # at its tail
         ("escort", "attack", "lancer", True, 1.8),  # the kind that it counters
         ("escort", "envelop", "fighter", True, 1.9),  # the order that it beats
-        ("attack", "tight", "fighter", True, 0.55),  # Delta's screen
-        ("attack", "tight", "fighter", False, 1.5),
+        ("attack", "tight", "fighter", True, 0.45),  # Delta's screen
+        ("attack", "tight", "fighter", False, 2.0),
         ("tight", "envelop", "fighter", True, 1.4),  # Claw's guns
     ],
 )
@@ -238,8 +238,8 @@ def test_a_formation_on_broad_outranges_the_same_ships_in_another():
     assert shots[0] < shots[1] - 0.5
 
 
-def skirmish(seed, player, difficulty="normal"):
-    runner = Runner(SquadCommander(), seed=seed, options={"minutes": 1, "difficulty": difficulty})
+def skirmish(seed, player, difficulty="normal", minutes=1):
+    runner = Runner(SquadCommander(), seed=seed, options={"minutes": minutes, "difficulty": difficulty})
     runner.begin()
     act = player(runner.game.data)
     while not runner.outcome:
@@ -287,6 +287,6 @@ LAZY = {
 @pytest.mark.slow
 @pytest.mark.parametrize("habit", LAZY)
 def test_lazy_play_loses(habit):
-    scores = [skirmish(seed, lambda data: LAZY[habit]) for seed in SEEDS]
+    scores = [skirmish(seed, lambda data: LAZY[habit], minutes=3) for seed in SEEDS]
     print(scores)
     assert max(scores) < 0
