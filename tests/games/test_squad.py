@@ -6,7 +6,7 @@ import pytest
 from engine import Body, EngineError, Model, Playtest, Transform, math3d
 from engine.content import ASSETS, assets, load_mesh
 from engine.input import advance
-from engine.kits.combat import Formation, Hit, Projectile, Team
+from engine.kits.combat import Formation, Health, Hit, Projectile, Team
 from engine.scene import ChaseCamera, Environment
 from games.squad import SquadCommander
 from games.squad.fleet import Command, Fighter, Squad, player_of, rival_of

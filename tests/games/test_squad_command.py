@@ -68,7 +68,7 @@ def test_one_key_sends_every_squad_at_the_players_target():
         ("escort", "attack", "fighter", False, 1.3),  # at its tail
         ("escort", "attack", "lancer", True, 1.8),  # the kind that it counters
         ("escort", "envelop", "fighter", True, 1.9),  # the order that it beats
-        ("attack", "tight", "fighter", True, 0.45),  # Delta's screen
+        ("attack", "tight", "fighter", True, 0.35),  # Delta's screen
         ("attack", "tight", "fighter", False, 2.0),
         ("tight", "envelop", "fighter", True, 1.4),  # Claw's guns
     ],
