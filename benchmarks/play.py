@@ -6,11 +6,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import pyglet
 
-from benchmarks.running import folder_of, measure, print_row, span
+from benchmarks.running import ROOT, folder_of, measure, print_row, span
 from benchmarks.trial import Trial
 from engine import Game, Playtest
 from engine.app import GameApp
@@ -60,13 +61,16 @@ def fleet(ships: int) -> Trial:
     return Trial(lambda: play.step(2), lambda: len(play.world), 150)
 
 
-def _start_seconds(which: str, name: str, *flags: str, cache: str | None = None) -> float:
+def _seconds(words: list[str], folder: Path, **variables: str) -> float:
     with tempfile.TemporaryDirectory() as home:
-        env = os.environ | {"XDG_DATA_HOME": home} | ({"NUMBA_CACHE_DIR": cache} if cache else {})
-        started = time.perf_counter()
-        command = [sys.executable, "-m", f"games.{name}", "--mute", "--ticks", "2", *flags]
-        subprocess.run(command, cwd=folder_of(which), env=env, check=True)
+        env, started = os.environ | {"XDG_DATA_HOME": home} | variables, time.perf_counter()
+        subprocess.run([sys.executable, "-m", *words], cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
         return time.perf_counter() - started
+
+
+def _with_an_empty_cache(words: list[str]) -> float:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+        return _seconds(words, ROOT, NUMBA_CACHE_DIR=empty, CENTARI_CACHE=empty)
 
 
 def report() -> None:
@@ -102,13 +106,20 @@ def report() -> None:
 
 
 def starts(rounds: int = 3) -> None:
-    print_row("Game", "To the title, s", "The release's, s", "Ratio", "Spread", "With an empty cache, s", header=True)
+    """Whole processes that show two ticks of the first screen."""
+    from engine.app.first_start import FirstStart, stamp_of  # the release has none, and imports this file too
+
+    columns = "To the title, s", "The release's, s", "Ratio", "Spread", "A first start, s", "Compiling all, s"
+    print_row("Game", *columns, header=True)
     for name in GAMES:
-        runs = np.array([[_start_seconds(which, name) for which in _BOTH] for _ in range(rounds + 1)])[1:]
-        with tempfile.TemporaryDirectory() as empty:
-            cold = _start_seconds("", name, cache=empty)
+        words = [f"games.{name}", "--mute", "--ticks", "2"]
+        stamp_of(name).parent.mkdir(parents=True, exist_ok=True)
+        FirstStart(f"games.{name}", stamp_of(name)).wait(600)
+        runs = np.array([[_seconds(words, folder_of(which)) for which in _BOTH] for _ in range(rounds + 1)])[1:]
         now, then = np.median(runs, axis=0)
-        print_row(name, f"{now:.1f}", f"{then:.1f}", f"{now / then:.2f}", span(runs[:, 0] / runs[:, 1]), f"{cold:.0f}")
+        cold = [_with_an_empty_cache(one) for one in (["engine.commands.precompile", f"games.{name}"], words)]
+        spread = span(runs[:, 0] / runs[:, 1])
+        print_row(name, f"{now:.2f}", f"{then:.2f}", f"{now / then:.2f}", spread, f"{cold[1]:.1f}", f"{cold[0]:.0f}")
 
 
 def crowds() -> None:
