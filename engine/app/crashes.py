@@ -1,5 +1,6 @@
 """What a game leaves behind when it crashes."""
 
+import itertools
 import platform
 import sys
 import time
@@ -35,8 +36,15 @@ def report_crash(game: str, error: BaseException, replay: Replay | None = None) 
 
 
 def _log(error: BaseException) -> str:
-    shown = ["..." if before == "--password" else word for before, word in zip(sys.argv, sys.argv[1:])]
-    flags = " ".join("--password=..." if word.startswith("--password=") else word for word in shown)
+    flags = " ".join(_without_password(before, word) for before, word in itertools.pairwise(sys.argv))
     machine = f"{platform.system()} {platform.release()} {platform.machine()}"
     heading = f"Centari {VERSION}, Python {platform.python_version()}, {machine}\nFlags: {flags}\n\n"
     return heading + "".join(traceback.format_exception(error))
+
+
+def _without_password(before: str, word: str) -> str:
+    """A word of the command line. argparse takes any start of a flag for the whole, such as --pass."""
+    flag, equals, _ = word.partition("=")
+    if before.startswith("--pa") and "--password".startswith(before):
+        return "..."
+    return f"{flag}=..." if equals and flag.startswith("--pa") and "--password".startswith(flag) else word

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from engine import System
+from engine.app import crashes
 from engine.runner.replays import Replay, Round
 from engine.runner.storage import read_file, write_file
 from tests.app.sample import Sample
@@ -58,6 +59,15 @@ def test_a_crash_leaves_a_replay_that_crashes_again(run, home, capsys):
     assert str(left) in capsys.readouterr().err
     with pytest.raises(RuntimeError, match="tick 17"):
         run(f"--replay {left}")
+
+
+@pytest.mark.parametrize("flag", ["--password ", "--password=", "--pass ", "--pa="])
+def test_a_crash_log_holds_no_password(monkeypatch, tmp_path, flag):
+    monkeypatch.setattr("sys.argv", f"game --host 7000 {flag}sesame --seed=3".split())
+    monkeypatch.setattr(crashes, "user_folder", lambda game: tmp_path)
+    crashes.report_crash("sample", RuntimeError())
+    (log,) = tmp_path.glob("crash-*.log")
+    assert f"Flags: --host 7000 {flag}... --seed=3\n" in log.read_text()
 
 
 @pytest.mark.parametrize(
