@@ -127,7 +127,7 @@ class Storage:
 
     def names(self, pattern: str) -> list[str]:
         """The names in use that fit a pattern such as "*.save", the last written first."""
-        files = sorted(self.folder.glob(pattern), key=os.path.getmtime) if self.folder else []
+        files = sorted(self.folder.glob(pattern), key=_written_at) if self.folder else []
         return [*fnmatch.filter(self._memory, pattern), *(file.name for file in files)][::-1]
 
     def remove(self, name: str) -> None:
@@ -175,7 +175,9 @@ class Storage:
 
     def _write(self, name: str, value: object, cls: type) -> bool:
         if self.folder is None:
-            self._memory[name] = msgspec.msgpack.encode(value)
+            data = msgspec.msgpack.encode(value)
+            self._memory.pop(name, None)  # so that it is last, for `names`
+            self._memory[name] = data
             return True
         path = self.folder / name
         try:
@@ -216,6 +218,13 @@ class Storage:
                 return self._read(name, cls, as_table)
         except OSError as error:
             raise EngineError(f"{error.filename}: {error.strerror}") from None
+
+
+def _written_at(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:  # a broken link, or a file that another copy of the game has just deleted
+        return 0.0
 
 
 def _previous(path: Path) -> Path:

@@ -27,6 +27,20 @@ def storage(tmp_path, told):
     return Storage("sample", tmp_path, told.append)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a link takes a privilege there")
+def test_a_broken_link_does_not_stop_the_list_of_names(storage, tmp_path):
+    storage.write("a.json", Scores())
+    (tmp_path / "b.json").symlink_to(tmp_path / "gone")
+    assert storage.names("*.json") == ["a.json", "b.json"]
+
+
+def test_names_in_memory_start_with_the_last_written():
+    storage = Storage("sample", None, print)
+    for name in "aba":
+        storage.write(name, Scores())
+    assert storage.names("*") == ["a", "b"]
+
+
 def test_settings_saved_on_windows_read_the_same(storage, tmp_path):
     storage.write("settings.json", settings := Settings("high", bindings={"fire": ["q"]}))
     path = tmp_path / "settings.json"
