@@ -35,9 +35,7 @@ class CampaignMode:
         self.app, self.game, self.runner = app, game, runner
         self._play, self._to_title = play, to_title
         self._ended: World | None = None  # the last round whose end was stored
-        self._briefing: tuple[Screen | None, Any] | None = (
-            None  # with the progress from before it, until a round begins
-        )
+        self._briefing: tuple[Screen | None, Any] | None = None  # with the progress before it, until a round begins
 
     @property
     def active(self) -> bool:

@@ -58,7 +58,7 @@ def begin(world: World, data: Data, options: Options, name: str, wings: list[Win
     seat_players(world, data, options, squads[:1].tolist(), plan.seconds, crowd=False)
     launch(world, data, squads)
     vessels = [_place_vessel(world, data, planned, number) for number, planned in enumerate(plan.vessels)]
-    spare_ships = data.levels[options.difficulty].spare_ships + data.missions[name].spare_ships
+    spare_ships = data.levels[options.difficulty].spare_ships + plan.spare_ships
     world.set_resource(Mission(name, squads.tolist(), vessels, spare_ships))
     announce(world, plan.aims[0].text)
 
@@ -117,7 +117,7 @@ class MissionSystem(System, after=ScoreSystem):
             self._revive(mission)
         if world.tick % _EVERY == 0:
             plan = self.data.missions[mission.name]
-            self._muster(mission, dt * _EVERY)
+            self._muster(dt * _EVERY)
             self._work_vessels(mission, plan)
             self._bring_squads(mission, plan)
             self._judge(mission, plan)
@@ -131,7 +131,7 @@ class MissionSystem(System, after=ScoreSystem):
         launch(world, self.data, np.array([own]), ships[world.columns(Fighter).squad[row_of(ships)] == own])
         squad.size = size
 
-    def _muster(self, mission: Mission, dt: float) -> None:
+    def _muster(self, dt: float) -> None:
         """Strike off the squads that are gone, and give a new leader to those that have long been without."""
         world, squad, ids = self.world, self.world.columns(Squad), self.world.entities(Squad)
         ids = ids[ids != world.resource(Command).squad]
