@@ -88,6 +88,15 @@ class CampaignMode:
             self.game.bot_briefing()
         return self.runner.begin()
 
+    def before_loading(self, progress: Any, load: Callable[[], object]) -> None:
+        """Call `load`; but ask first if a save with this progress would take the place of the stored campaign."""
+        stored, screens = self._stored(), self.app.screens
+        if progress and stored.stage and msgspec.json.decode(msgspec.json.encode(progress)) != stored.stage:
+            question = f"When its stage ends, this save replaces the campaign that you are in: {stored.label}."
+            screens.push(menus.confirm("Load game", question, Item("Load it", load), screens.pop))
+        else:
+            load()
+
     def leave(self) -> None:
         """Rounds from now on are not stages."""
         self._briefing, self.runner.bot_has_played = None, False

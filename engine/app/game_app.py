@@ -28,7 +28,7 @@ from engine.input import Players
 from engine.input.bindings import under_present_names
 from engine.render.state import RenderState
 from engine.runner import Replay, Round, Runner, Storage
-from engine.runner.campaign import DIFFICULTIES, plain_options
+from engine.runner.campaign import DIFFICULTIES, has_campaign, plain_options
 from engine.runner.logic import set_options
 from engine.ui import Canvas, Credits, Item, Menu, Screen, choice
 
@@ -195,7 +195,9 @@ class GameApp(App):
         elif saved := self.storage.read(f"{name}.save", Save):
             own = {name: value for name, value in self._remembered_options().items() if name in self.game.kept_on_load}
             played = Round(saved.seed, plain_options(self.game) | saved.options | own, saved.snapshot)
-            self.screens.fade(lambda: self._try(played, self.storage.place(f"{name}.save")))
+            place = self.storage.place(f"{name}.save")
+            progress = saved.options.get("progress") if has_campaign(self.game) else None
+            self.campaign.before_loading(progress, lambda: self.screens.fade(lambda: self._try(played, place)))
 
     def has_save(self, name: str = "quick") -> bool:
         """Whether `save` has stored a round under this name."""

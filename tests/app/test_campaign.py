@@ -172,6 +172,17 @@ def test_named_saves_are_listed_replaced_on_request_and_deleted(tmp_path):
     assert not list(tmp_path.glob("*.save*"))
 
 
+def test_loading_a_save_from_an_earlier_stage_asks_first(tmp_path):
+    save_as(test := start(tmp_path, "New campaign"), "early")
+    win(test)
+    test = Playtest(Trek(), menus=True, folder=tmp_path)
+    for line in ("Load game", "early"):
+        test.choose(line)
+    assert labels(test) == ["Go back", "Load it"] and "Stage 2" in " ".join(test.texts())
+    test.choose("Load it")
+    assert test.screen == "" and test.app.game.options.progress.stage == 1
+
+
 def taught(folder, lessons):
     (folder / "sample").mkdir(exist_ok=True)
     (folder / "sample/lessons.toml").write_text(lessons)
