@@ -32,7 +32,7 @@ class Camera:
     def ray(self, pose: Transform, point: ArrayLike) -> tuple[Array, Array]:
         """The origin and direction of the ray through a point, given right and up from the middle in half heights.
 
-        Those are the units of the inputs "mouse:x" and "mouse:y", so a system can aim by its actions.
+        Those are the units of the inputs "mouse:x+", "mouse:x-" and their like, so a system can aim by its actions.
         """
         x, y = np.asarray(point, np.float64).tolist()
         if self.height:

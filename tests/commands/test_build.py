@@ -170,6 +170,7 @@ class TestKrk:
         flags = ["--play", "--size", "480x270", "--report", "report.json"]
         desktop.game = krk.start(tmp_path, *flags, DISPLAY=desktop.env["DISPLAY"], ALSOFT_DRIVERS="null")
         play_in_the_window(desktop)
+        assert len(desktop.picture().getcolors(1 << 22)) > 1000
         desktop.report = tmp_path / "report.json"
         assert desktop.finish()["ticks"] > 0 and not (tmp_path / ".cache" / "centari").exists()
 
@@ -183,7 +184,6 @@ def play_in_the_window(desktop):
     desktop.hold("w", "space")
     desktop.keys("Escape")
     desktop.expect("Paused")
-    assert len(desktop.picture().getcolors(1 << 22)) > 1000
 
 
 @pytest.mark.slow
@@ -224,10 +224,12 @@ def test_krk_is_built_on_windows_and_plays_there_in_a_window(desktop, tmp_path, 
     assert next(tmp_path.glob("*/*.zip")).stat().st_size <= 100e6
     monkeypatch.setenv("CENTARI_CACHE", f"Z:{tmp_path}/cache")
     flags = ["--play", "--size", "480x270", "--record", f"Z:{tmp_path}/played.replay"]
+    flags += ["--screenshot", f"Z:{tmp_path}/last.png"]  # Wine 8 puts no pyglet program's picture on Xvfb's screen
     words = [*windows, "-c", WITH_NO_PATH, f"Z:{tmp_path}/Mes jeux/krk/krk.exe", *flags]
     desktop.game = subprocess.Popen(words, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     play_in_the_window(desktop)
     desktop.keys("Up", "Return")  # the last line is Quit
     said = desktop.game.communicate(timeout=PATIENCE)[0]
     assert desktop.game.returncode == 0 and "Traceback" not in said and not (tmp_path / "cache").exists(), said
+    assert len(Image.open(tmp_path / "last.png").getcolors(1 << 22)) > 1000
     assert python("-m", "games.krk", "--headless", "--replay", tmp_path / "played.replay").returncode == 0
