@@ -79,6 +79,7 @@ def _play(game: dict[str, str]) -> str:
 
 def main() -> None:
     _compile_for_any_processor()
+    os.environ.setdefault("PATH", "")  # on Windows, pyglet finds no sound without one
     multiprocessing.freeze_support()
     is_read = _find_a_reader() or "--headless" in sys.argv
     game = json.loads(Path(vars(sys)["_MEIPASS"], "game.json").read_text("utf-8"))
