@@ -63,7 +63,9 @@ def fleet(ships: int) -> Trial:
 
 def _seconds(words: list[str], folder: Path, **variables: str) -> float:
     with tempfile.TemporaryDirectory() as home:
-        env, started = os.environ | {"XDG_DATA_HOME": home} | variables, time.perf_counter()
+        env = os.environ | {"XDG_DATA_HOME": home} | variables
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed game has its bytecode
+        started = time.perf_counter()
         subprocess.run([sys.executable, "-m", *words], cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
         return time.perf_counter() - started
 
