@@ -68,7 +68,12 @@ def print_row(*cells: object, header: bool = False) -> None:
     print("| " + " | ".join(map(str, cells)) + " |" + ("\n" + "|---" * len(cells) + "|") * header, flush=True)
 
 
+def rounded(ratio: float) -> str:
+    """To three figures, with no exponent."""
+    return f"{float(f'{ratio:.3g}'):,g}"
+
+
 def span(ratios: Iterable[float]) -> str:
     """The least and the greatest of several rounds' ratios."""
     ordered = sorted(ratios)
-    return f"{ordered[0]:.3g} to {ordered[-1]:.3g}"
+    return f"{rounded(ordered[0])} to {rounded(ordered[-1])}"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.running import RELEASE, measure, print_row, span
+from benchmarks.running import RELEASE, measure, print_row, rounded, span
 from benchmarks.trial import Skipped
 
 
@@ -155,8 +155,8 @@ def compare(names: list[str], rounds: int, newer_python: str) -> list[Result]:
                 continue
             ours, theirs = statistics.median(times[scene.trial]), statistics.median(times[peer.trial])
             aim = f"{peer.target:.2g}, {'met' if theirs / ours >= peer.target else 'missed'}" if peer.target else ""
-            spread = span(np.divide(times[peer.trial], times[scene.trial]))
-            print_row(scene.label, f"{ours:.3g}", peer.label, f"{theirs:.4g}", f"**{theirs / ours:.3g}**", spread, aim)
+            ratio, spread = f"**{rounded(theirs / ours)}**", span(np.divide(times[peer.trial], times[scene.trial]))
+            print_row(scene.label, f"{ours:.3g}", peer.label, f"{theirs:.4g}", ratio, spread, aim)
             results.append(Result(scene.label, peer, theirs / ours))
     return results
 
@@ -169,11 +169,13 @@ def plot(results: list[Result], path: Path) -> None:
     labels = [f"{result.scene}  ·  {result.peer.label}" for result in results]
     axes.barh(labels, ratios - 1, left=1, color=np.where(ratios >= 1, "#2a7fd4", "#d4802a"))
     for y, result in enumerate(results):
-        axes.annotate(f"  {result.ratio:.3g}×", (max(result.ratio, result.peer.target or 1, 1), y), va="center")
+        axes.annotate(f"  {rounded(result.ratio)}×", (max(result.ratio, result.peer.target or 1, 1), y), va="center")
     axes.plot([r.peer.target or np.nan for r in results], range(len(results)), "k|", markersize=13, label="aim")
-    axes.set(xscale="log", xlim=(0.5, 3 * ratios.max()), xlabel="the peer's time ÷ Centari's (further right is better)")
+    limits = min(ratios.min(), 1) / 1.5, 6 * ratios.max()
+    axes.set(xscale="log", xlim=limits, xlabel="the peer's time ÷ Centari's (further right is better)")
+    axes.margins(y=0.01)
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.invert_yaxis()
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, loc="upper right")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path)
