@@ -14,11 +14,11 @@ from games.squad import SquadCommander
 
 FRAMES, TICKS_APART = 30, 4
 SCENES: list[tuple[type[Game], int, dict[str, Any]]] = [  # the game, the tick at which filming starts, and its options
-    (SquadCommander, 420, {"ships": 600}),
-    (Rally, 1400, {}),
-    (KillOrBeKilled, 200, {}),
-    (SpaceCombat, 7080, {}),
-    (Crawl, 7900, {}),
+    (SquadCommander, 340, {"ships": 600}),
+    (Rally, 460, {}),
+    (KillOrBeKilled, 130, {}),
+    (SpaceCombat, 2640, {}),
+    (Crawl, 11330, {}),
 ]
 
 if __name__ == "__main__":

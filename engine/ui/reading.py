@@ -91,7 +91,7 @@ class Credits(Screen):
         (self.done or self.stack.pop)()
 
     def draw(self, canvas: Canvas) -> None:
-        canvas.rect(canvas.window, faded(canvas.theme.panel, 0.75))
+        canvas.rect(canvas.window, canvas.theme.panel)
         x, y = canvas.window.at("center", dy=120 - self.age * self.SPEED)
 
         def dim(y: float) -> bool:
