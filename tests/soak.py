@@ -54,11 +54,10 @@ def memory():
         return {"megabytes": 0, "megabytes in use": 0, "Python's blocks": sys.getallocatedblocks()}
     count_heap = ctypes.CDLL(None).mallinfo2
     count_heap.restype = _HeapCounts
+    in_use = count_heap().counts[7]  # less large blocks, which are given back when freed
     return {
         "megabytes": int(Path("/proc/self/statm").read_text().split()[1]) // 256,
-        "megabytes in use": round(
-            count_heap().counts[7] / 2**20, 1
-        ),  # less large blocks, which are given back when freed
+        "megabytes in use": round(in_use / 2**20, 1),
         "Python's blocks": sys.getallocatedblocks(),
     }
 
@@ -144,3 +143,4 @@ if __name__ == "__main__":
                 trend = ", ".join(f"{key} {first[key]} then {second[key]}" for key in first)
                 print(f"{name}, seed {seed}, {'bot' if bot else 'random'}: {trend}; {app.stats}", flush=True)
                 assert_level(first, second)
+                app.close()

@@ -76,10 +76,12 @@ class HeroSystem(Rule, phase="input"):
                 elif verb == "drink" or (verb == "use" and what in self.rules.items):
                     use(world, self.rules, what or "potion")
             at, facing = on_map(world, entity), world.get(entity, Figure).facing.copy()
+            push = np.array([actions.axis("left", "right"), actions.axis("up", "down")], float)
+            self._choose_goal(hero, push)
             engaged = bool(hero.quarry) and hero.quarry in foes_in_sight(
                 world, 0, at, self.rules.attacks[own.attack].reach
             )
-            way, hero.since_dash = self._way(hero, at, slider.size[0], engaged), hero.since_dash + dt
+            way, hero.since_dash = self._way(hero, at, push, slider.size[0], engaged), hero.since_dash + dt
             if actions.pressed("dash") and hero.since_dash > rest:
                 hero.since_dash, hero.dash = 0.0, normalize(way if way.any() else facing) * speed
                 tell(world, at, "dash")
@@ -93,17 +95,22 @@ class HeroSystem(Rule, phase="input"):
                 aim = normalize(on_map(world, hero.quarry if engaged else foes[0]) - at) if foes or engaged else facing
                 world.emit(Attacked(entity, attack, aim))
 
-    def _way(self, hero: Hero, at: Array, size: float, engaged: bool) -> Array:
+    def _choose_goal(self, hero: Hero, push: Array) -> None:
+        """A click names a place or a monster to go to, and steering calls that off."""
         world, actions = self.world, self.world.resource(Actions)
-        if any(push := (actions.axis("left", "right"), actions.axis("up", "down"))):
+        if push.any():
             hero.walking, hero.quarry = False, NOBODY
-            return into_opening(~world.resource(Walls).solid, at, clamp_length(np.array(push, float), 1), size)
-        if actions.held("walk"):
+        elif actions.held("walk"):
             pointer = np.array([actions.axis("point_left", "point_right"), actions.axis("point_up", "point_down")])
             hero.goal = world.each(ElasticCamera)[0][1].centre + pointer * self.rules.numbers.view / 2
             hero.walking, hero.quarry = True, next(iter(foes_in_sight(world, 0, hero.goal + (0, 0.4), 0.9)), NOBODY)
             if actions.pressed("walk"):
                 tell(world, hero.goal + (0, 0.4), "marker")
+
+    def _way(self, hero: Hero, at: Array, push: Array, size: float, engaged: bool) -> Array:
+        world = self.world
+        if push.any():
+            return into_opening(~world.resource(Walls).solid, at, clamp_length(push, 1), size)
         if hero.quarry:
             hero.walking = world.alive(hero.quarry) and not engaged
             hero.goal = on_map(world, hero.quarry) if hero.walking else at

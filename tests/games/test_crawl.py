@@ -100,6 +100,15 @@ def test_a_click_walks_round_walls_and_through_doors_or_attacks(play):
     assert test.until(lambda: test.world.stats["kills"], 20)
 
 
+@pytest.mark.parametrize("action", ["left", "walk"])
+def test_steering_or_a_click_elsewhere_calls_off_an_attack_that_is_due(play, action):
+    test = play(".....@.g>", hero="ranger")
+    own(test, Hero).quarry, own(test, Combatant).cooldown = test.world.first(Prowler), 0.0
+    test.hold(action, "point_left")
+    test.step(1)
+    assert not own(test, Hero).quarry and own(test, Combatant).cooldown <= 0
+
+
 def test_the_speed_option_acts_at_once(play):
     test = play("@" + "." * 20 + ">", speed=70)
     walk(test, "right", 60)
