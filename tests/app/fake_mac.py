@@ -179,7 +179,8 @@ def scenario(app, application, chip):
 
     while not app.ticks:
         yield
-    assert application.launched and application.running == (chip == "Apple M1")
+    cocoas_own = "Alternate" in type(pyglet.app.event_loop).__name__  # earlier pyglets take it on every Apple chip
+    assert application.launched and application.running == cocoas_own and (cocoas_own or chip != "Apple M1")
     assert app.display.size == (1280, 720)
     assert signal.getsignal(signal.SIGINT).__module__ == "engine.app.cli"
 
