@@ -165,6 +165,8 @@ class Storage:
 
     def _update(self, name: str, cls: type, change: Callable[[Any], object], as_table: bool) -> bool:
         try:
+            if self.folder:
+                self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / ".lock", _LOCK_SECONDS) if self.folder else nullcontext():
                 value = self._read(name, cls, as_table) or ({} if as_table else cls())
                 change(value)
