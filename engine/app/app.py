@@ -12,9 +12,11 @@ import esper
 from PIL.Image import Image
 
 from engine.app.comfort import Comfort
-from engine.app.first_start import FirstStart, waiting_screen
+from engine.app.drawing import draw_frame, draw_menus_alone
+from engine.app.first_start import CompileProgress, FirstStart, waiting_screen
 from engine.app.inspector import Inspector
 from engine.app.profile import Profile
+from engine.app.routing import InputRouter
 from engine.app.timings import Timings
 from engine.app.watch import Watcher
 from engine.audio.mixer import Mixer, Volumes, open_mixer
@@ -27,7 +29,6 @@ from engine.ecs.entities import MAX_ENTITIES
 from engine.ecs.state import TICK
 from engine.errors import EngineError
 from engine.input import Actions, Binding, action_of_player, advance
-from engine.input.actions import THRESHOLD
 from engine.input.controls import Controls
 from engine.kernel import Array, on_compile
 from engine.math3d.ufuncs import ufuncs
@@ -35,7 +36,7 @@ from engine.render.quality import quality_named
 from engine.render.state import RenderState, views_of
 from engine.runner.logic import default_plugins
 from engine.runner.storage import pictures_folder, save_picture
-from engine.scene import Effect, gizmos
+from engine.scene import Effect
 from engine.ui import Canvas, Interface, Screen, Screens
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class App:
         self.canvas = self.screens.canvas
         self.canvas.begin(size)
         self.ui = Interface(self.canvas)  # its `panels` show during play
-        self._taken: set[str] = set()  # inputs that the interface has taken, until they are released
+        self._router = InputRouter(self, self._press)
         self.ticks = 0  # run so far, those under menus too
         self.world = World(seed, max_entities)
         with Assets(asset_folders) as self.assets:
@@ -97,7 +98,7 @@ class App:
         self.observe_from = 0  # ticks before this one start no effects, which saves time when nobody looks
         self._lag, self._drawn, self._done = 0.0, False, False
         self._last_tick: int | None = None
-        self._compiled = 0
+        self._progress = CompileProgress(self)
         self.first_start: FirstStart | None = None  # while it lasts, menus are shown with no world behind them
 
     def add(self, *plugins: Plugin | esper.Processor) -> None:
@@ -191,7 +192,7 @@ class App:
 
     def showing_progress(self) -> contextlib.AbstractContextManager[None]:
         """Within this block, the player is told of each kernel that has to be compiled."""
-        return on_compile(self._show_compiling)
+        return on_compile(self._progress.add)
 
     def quit(self) -> None:
         """End `run` after this tick."""
@@ -221,41 +222,15 @@ class App:
 
     def feed(self, name: str, value: float) -> None:
         """Take an input, such as "space" or "pad:leftx+", as if from its device."""
-        was_held = self.controls.held(name)
-        if value <= THRESHOLD:
-            self._taken.discard(name)
-            for interface in self._interfaces:
-                interface.release(name)
-        elif name in self._taken or (not was_held and self._offer(name)):
-            self._taken.add(name)
-            return
-        if self.controls.set(name, value):
-            with self.assets:
-                self._press(name)
-        elif was_held and not self.controls.held(name) and self.screens.top:
-            self.screens.top.release(name)
+        self._router.feed(name, value)
 
     def point(self, across: float, down: float) -> None:
         """Take the pointer's place, as shares of the window from its top left."""
-        window = self.canvas.window
-        flat = any(view.camera.height for view in self.canvas.views[:1])
-        spread = 1.0 if flat else self.comfort.field_of_view  # so that `Camera.ray` goes through what is pointed at
-        self.controls.point("mouse:x", spread * (2 * across - 1) * window.w / window.h)
-        self.controls.point("mouse:y", spread * (1 - 2 * down))
-        self.screens.pointer = self.canvas.pointer = across * window.w, down * window.h
-        if self.screens.top:
-            self.screens.top.point()
-        with self.assets:
-            for interface in self._interfaces:
-                interface.point(self.screens.pointer)
+        self._router.point(across, down)
 
     def type(self, text: str) -> None:
         """Take typed text, as if from the keyboard."""
-        with self.assets:
-            if focused := [interface for interface in self._interfaces if interface.focus]:
-                focused[0].type(text)
-            elif self.screens.top:
-                self.screens.top.type(text)
+        self._router.type(text)
 
     def pick(self, point: tuple[float, float] | None = None) -> RayHit | None:
         """The model under the pointer, or under a point of the canvas. A system uses `Camera.ray` and `pick`."""
@@ -271,10 +246,7 @@ class App:
 
     def lose_focus(self) -> None:
         """Let go of every key and button, since their releases will go to another window."""
-        self.controls.release("key")
-        self.controls.release("mouse")
-        for name in list(self._taken):
-            self.feed(name, 0.0)
+        self._router.release_all()
 
     def tell(self, message: str) -> None:
         """Show the player a problem, in the window and on the terminal."""
@@ -305,24 +277,6 @@ class App:
         """What plays the sounds, or None in silence."""
         return None if self.headless or self._mute else open_mixer(self.volumes, self.effects)
 
-    @property
-    def _interfaces(self) -> list[Interface]:
-        """Those that are in use, topmost first."""
-        return [self.inspector.ui] * self.inspector.shown + [self.ui] * (not self.screens.all)
-
-    def _offer(self, name: str) -> bool:
-        """Whether a panel or the inspector takes this press. Tab goes to the panels, unless the game has bound it."""
-        with self.assets:
-            if any(interface.press(name) for interface in self._interfaces):
-                return True
-            if name == "mouse:left" and self.inspector.shown and not self.screens.all:
-                return self.inspector.click(self.screens.pointer)
-            unbound = not any(name in self.controls.inputs(action) for action in self.controls.bindings)
-            if name in ("tab", "pad:back") and unbound and not self.screens.all:
-                self.ui.step_focus()
-                return self.ui.focus is not None
-        return False
-
     def _ray(self, point: tuple[float, float] | None) -> tuple[Array, Array] | None:
         size = self.display.size if "display" in vars(self) else self.size
         self.canvas.views = views_of(self._render_state(), size, 1.0)
@@ -332,20 +286,15 @@ class App:
         """Do now whatever would make play stutter."""
         if self.first_start and self.screens.all:
             return
-        self._finish_first_start()
+        while self.first_start and not (self.first_start.wait(0.1) or self._done):
+            self._progress.follow(self.first_start)
+        self.first_start = None
         with self.assets:
             self._load_and_compile()
         if not self.headless:
             gc.unfreeze()
             gc.collect()
             gc.freeze()  # so that later collections pass over all that is loaded by now
-
-    def _finish_first_start(self) -> None:
-        while self.first_start and not (self.first_start.wait(0.1) or self._done):
-            kernels = self.first_start.kernels
-            self._compiled = len(kernels)
-            self._show_progress(kernels[-1] if kernels else "")
-        self.first_start = None
 
     def _load_and_compile(self) -> None:
         if not self.headless:
@@ -366,7 +315,7 @@ class App:
 
     def _run_tick(self, actions: Mapping[str, float] | None) -> None:
         self.screens.update(TICK)
-        for interface in self._interfaces:
+        for interface in self._router.interfaces:
             interface.update(TICK)
         self.canvas.time += TICK
         if backdrop := self._backdrop():
@@ -447,42 +396,10 @@ class App:
     def _draw(self, alpha: float) -> None:
         with self.assets, self._on_trial(), self._as_shown():
             if self.first_start:
-                self._draw_menus_alone(self.first_start)
+                draw_menus_alone(self, self.first_start)
             else:
-                self._draw_frame(alpha)
-
-    def _draw_menus_alone(self, first_start: FirstStart) -> None:
-        self.canvas.text_size = self.comfort.text_size
-        self.canvas.begin(self.display.size)
-        self.screens.draw(self.canvas)
-        first_start.draw(self.canvas)
-        self.display.draw_alone(self.canvas.finish())
-
-    def _draw_frame(self, alpha: float) -> None:
-        display, canvas, render_state = self.display, self.canvas, self._render_state()
-        started, display.gpu.driver_seconds = time.perf_counter(), 0.0
-        render_state.density = display.renderer.quality.particles
-        render_state.fallback_fonts = canvas.theme.fallback_fonts
-        views = views_of(render_state, display.size, alpha)
-        canvas.text_size, display.color_vision = self.comfort.text_size, self.comfort.color_vision
-        canvas.begin(display.size, views)
-        for gizmo in gizmos.showing(render_state.world):
-            canvas.segments(gizmo.segments, gizmo.color)
-        if not self.screens.all:
-            for color in render_state.flashes(render_state.world.time):
-                canvas.rect(canvas.window, color)
-            self.hud(canvas, self.world)
-            self.ui.draw()
-        self.screens.draw(canvas)
-        self.inspector.draw(canvas, render_state.world)
-        overlay, hud_seconds = canvas.finish(), time.perf_counter() - started
-        display.draw(render_state, views, overlay)
-        passes = display.renderer.seconds
-        passes["HUD"] = hud_seconds
-        if self.profile:
-            self.profile.add("drawing", started, {"HUD": 0.0, **passes, "in the driver": display.gpu.driver_seconds})
-        self.frame_times.add({"preparation": time.perf_counter() - started - display.gpu.driver_seconds})
-        self._drawn = True
+                draw_frame(self, self._render_state(), alpha)
+                self._drawn = True
 
     def _sound(self, seconds: float, running: bool) -> None:
         if self.mixer:
@@ -494,16 +411,3 @@ class App:
     def _click(self, name: str) -> None:
         if self.mixer and f"ui_{name}" in self.effects:
             self.mixer.play(self.effects[f"ui_{name}"])
-
-    def _show_compiling(self, kernel: str) -> None:
-        if not self._compiled and sys.stderr.isatty():
-            print("Compiling for this machine. Later starts are quick.", file=sys.stderr)
-        self._compiled += 1
-        self._show_progress(kernel)
-
-    def _show_progress(self, kernel: str) -> None:
-        if "display" in vars(self) and self.display.window:
-            self.display.draw_alone(
-                waiting_screen(self.title, self.canvas.theme, self.display.size, self._compiled, kernel)
-            )
-            self.display.window.flip()

@@ -7,6 +7,7 @@ import sys
 import threading
 import zlib
 from pathlib import Path
+from typing import Any, Protocol
 
 import numba
 
@@ -74,6 +75,41 @@ class FirstStart:
         box = canvas.area.place("bottom right", 300, 6, dy=-8)
         canvas.text(_WORDS, box.at("top right", dy=-8), 15, canvas.theme.dim, "bottom right", face="regular")
         widgets.bar(canvas, box, _progress(len(self.kernels)))
+
+
+class _App(Protocol):
+    title: str
+    canvas: Canvas
+
+    @property
+    def display(self) -> Any: ...
+
+
+class CompileProgress:
+    """Shows the waiting screen, if the app has a window open."""
+
+    def __init__(self, app: _App) -> None:
+        self._app, self._compiled = app, 0
+
+    def add(self, kernel: str) -> None:
+        """This process has begun to compile another."""
+        if not self._compiled and sys.stderr.isatty():
+            print("Compiling for this machine. Later starts are quick.", file=sys.stderr)
+        self._compiled += 1
+        self._show(kernel)
+
+    def follow(self, first_start: FirstStart) -> None:
+        """Show how far the other process has come."""
+        kernels = first_start.kernels
+        self._compiled = len(kernels)
+        self._show(kernels[-1] if kernels else "")
+
+    def _show(self, kernel: str) -> None:
+        app = self._app
+        if "display" in vars(app) and app.display.window:
+            waiting = waiting_screen(app.title, app.canvas.theme, app.display.size, self._compiled, kernel)
+            app.display.draw_alone(waiting)
+            app.display.window.flip()
 
 
 def begin_first_start(game: str) -> FirstStart | None:
