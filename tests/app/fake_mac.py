@@ -179,8 +179,8 @@ def scenario(app, application, chip):
 
     while not app.ticks:
         yield
-    cocoas_own = "Alternate" in type(pyglet.app.event_loop).__name__  # earlier pyglets take it on every Apple chip
-    assert application.launched and application.running == cocoas_own and (cocoas_own or chip != "Apple M1")
+    tells_chips_apart = hasattr(pyglet.app, "get_chip_model")  # earlier pyglets treat every Apple chip as an M1
+    assert application.launched and application.running == (chip == "Apple M1" or not tells_chips_apart)
     assert app.display.size == (1280, 720)
     assert signal.getsignal(signal.SIGINT).__module__ == "engine.app.cli"
 
