@@ -10,7 +10,7 @@ import json
 import os
 import zlib
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -165,15 +165,19 @@ class Storage:
 
     def _update(self, name: str, cls: type, change: Callable[[Any], object], as_table: bool) -> bool:
         try:
-            if self.folder:
-                self.folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.folder / ".lock", _LOCK_SECONDS) if self.folder else nullcontext():
+            with self._lock():
                 value = self._read(name, cls, as_table) or ({} if as_table else cls())
                 change(value)
                 return self._write(name, value, cls)
         except (EngineError, OSError) as error:  # a lock that stays taken is the second
             self.report(f"Not saved: {error}")
             return False
+
+    def _lock(self) -> AbstractContextManager[object]:
+        if not self.folder:
+            return nullcontext()
+        self.folder.mkdir(parents=True, exist_ok=True)  # early versions of filelock do not
+        return FileLock(self.folder / ".lock", _LOCK_SECONDS)
 
     def _write(self, name: str, value: object, cls: type) -> bool:
         if self.folder is None:
