@@ -83,6 +83,16 @@ def _copy_memory(_: Any, target: Any, source: Any, size: Any) -> Any:
 copy_memory = intrinsic(_copy_memory)  # within a kernel: `size` bytes, from one address to another
 
 
+def _read_word(_: Any, address: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(builder.inttoptr(arguments[0], ir.IntType(64).as_pointer()))
+
+    return numba.int64(numba.int64), write
+
+
+read_word = intrinsic(_read_word)  # within a kernel: the 64 bits at an address
+
+
 def _prefetch(_: Any, column: Any, row: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(signature.args[0])(context, builder, arguments[0])

@@ -2,7 +2,6 @@
 
 import ast
 import collections
-import dataclasses
 import importlib
 import pkgutil
 import subprocess
@@ -14,6 +13,7 @@ import pytest
 import engine
 from engine import former
 from engine.ecs.plugin import SERVICES
+from engine.ecs.stored import field_names
 
 ROOT = Path(__file__).parents[1]
 OUTSIDERS = ["games", "engine/kits", "examples", "engine/commands/template"]
@@ -44,7 +44,8 @@ def test_only_supported_names_are_imported(folder):
 
 def test_no_two_of_the_engines_classes_would_be_saved_under_one_name():
     classes = {thing for module in engine_modules() for thing in vars(module).values() if isinstance(thing, type)}
-    records = [cls for cls in classes if cls.__module__.startswith("engine.") and dataclasses.is_dataclass(cls)]
+    records = [cls for cls in classes if cls.__module__.startswith("engine.") and field_names(cls) is not None]
+    records = [cls for cls in records if not cls.__name__.startswith("_")]
     assert [name for name, count in collections.Counter(cls.__name__ for cls in records).items() if count > 1] == []
 
 

@@ -31,6 +31,8 @@ for name in sys.argv[2:]:
     runner.begin()
     for tick in range(1, int(sys.argv[1]) + 1):
         runner.step()
+        if runner.round_over:
+            runner.begin()
         if tick == 1 or tick % 300 == 0:
             hashes[f"{name} at {tick}"] = runner.world.state_hash()
 print(json.dumps(hashes))
@@ -43,6 +45,18 @@ def hashes(python, ticks, folder, **variables):
     ran = subprocess.run(words, cwd=ROOT, env=os.environ | variables, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout + ran.stderr
     return json.loads(ran.stdout.strip().splitlines()[-1])
+
+
+def test_one_hash_in_two_processes(tmp_path):
+    first, second = (hashes([sys.executable], 300, tmp_path, PYTHONHASHSEED=seed) for seed in "12")
+    assert first == second and len(first) == 2 * len(GAMES)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif("CENTARI_OTHER_PYTHON" not in os.environ, reason="docs/contributing.md says what this needs")
+def test_another_version_of_python(tmp_path):
+    there = hashes([os.environ["CENTARI_OTHER_PYTHON"]], 18_000, tmp_path, PYTHONPATH=str(ROOT))
+    assert there == hashes([sys.executable], 18_000, tmp_path)
 
 
 @pytest.mark.slow

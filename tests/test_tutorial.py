@@ -10,12 +10,16 @@ import pytest
 TUTORIAL = Path(__file__).parents[1] / "docs" / "tutorial.md"
 
 
+def follow(page, folder):
+    for name, code in re.findall(r"```\w+\n# (\S+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("a") as file:
+            file.write(code + "\n\n")
+
+
 @pytest.fixture
 def project(tmp_path):
-    for name, code in re.findall(r"```\w+\n# (\S+)\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        with (tmp_path / name).open("a") as file:
-            file.write(code + "\n\n")
+    follow(TUTORIAL, tmp_path)
     return tmp_path
 
 

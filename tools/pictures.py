@@ -145,9 +145,9 @@ def files_of(*pages: Path) -> Iterator[None]:
                     sys.modules.pop(program.stem, None)
 
 
-def take(guide: str, shot: Shot) -> Image.Image:
+def take(guide: str, shot: Shot, docs: Path = DOCS) -> Image.Image:
     """Run a guide's program, and return its picture."""
-    with files_of(DOCS / f"{BUILT_ON.get(guide, guide)}.md", DOCS / f"{guide}.md"):
+    with files_of(docs / f"{BUILT_ON.get(guide, guide)}.md", docs / f"{guide}.md"):
         return GUIDES[guide](shot)
 
 

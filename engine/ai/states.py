@@ -1,5 +1,6 @@
 """A state machine given as data, run for all the entities in each state at once."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -92,7 +93,7 @@ class StateMachine(System, phase="ai"):
             for transition in state.transitions:
                 wanted = transition.when.removeprefix("not ")
                 _require(wanted, self.conditions, f"state {name!r} uses the unknown condition")
-            if state.seconds and not sum(state.then.values()) > 0:
+            if state.seconds and not math.fsum(state.then.values()) > 0:
                 raise EngineError(f"state {name!r} has a timer but no chance of any state in `then`")
 
     def process(self, dt: float) -> None:

@@ -16,7 +16,7 @@ from engine.errors import EngineError
 from engine.kernel import Array, kernel
 
 
-class Table(NamedTuple):
+class MotionTable(NamedTuple):
     """The motions that have been met, sorted by their names' codes. The first is "", which has no clips."""
 
     codes: Array
@@ -45,7 +45,7 @@ class Motions:
         self._motions[code] = [(list(self.clips).index(name), mark) for name, mark in mix.items()]
         codes, keys = sorted(self._motions), pack_clips(self.skeleton, list(self.clips.values()))
         motions = [self._motions[known] for known in codes]
-        self.table = Table(
+        self.table = MotionTable(
             np.array(codes, np.int64),
             np.cumsum([0, *map(len, motions)], dtype=np.int64),
             np.array([clip for motion in motions for clip, _ in motion], np.int64),
@@ -106,14 +106,14 @@ def _mix(name: str) -> dict[str, float]:
 
 
 @kernel(lean=True)
-def motion_of(table: Table, code: int) -> int:
+def motion_of(table: MotionTable, code: int) -> int:
     """Its place in the table, or -1."""
     place = np.searchsorted(table.codes, code)
     return int(place) if place < len(table.codes) and table.codes[place] == code else -1
 
 
 @kernel(lean=True)
-def chosen(table: Table, motion: int, blend: float) -> tuple[int, int, float]:
+def chosen(table: MotionTable, motion: int, blend: float) -> tuple[int, int, float]:
     """The two clips that `blend` lies between, and the second one's share. The motion must have a clip."""
     n, last = table.starts[motion], table.starts[motion + 1] - 1
     while n < last and table.marks[n + 1] <= blend:

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine import math3d
 from engine.animation.animator import AnimationLayer, Animator, RootMotion
-from engine.animation.motions import Motions, Table, chosen, motion_of, phase_of
-from engine.animation.poses import Players, Poser, groups, players, prepare_poses, share_of, stand_in
+from engine.animation.motions import Motions, MotionTable, chosen, motion_of, phase_of
+from engine.animation.poses import Playheads, Poser, groups, players, prepare_poses, share_of, stand_in
 from engine.content.posing import axis_of, compose, sample
 from engine.ecs import TICK, Entity, System, name_of
 from engine.errors import EngineError
@@ -51,7 +51,7 @@ class AnimationEnded:
 
 
 @kernel(lean=True)
-def _hand_over(p: Players, row: int, length: float) -> None:
+def _hand_over(p: Playheads, row: int, length: float) -> None:
     """Begin the fade to `clip`. Whatever is showing now goes on showing, as it fades out."""
     share = share_of(p.age[row], p.fading[row])
     previous, older = (1 - share) * p.previous_share[row], (1 - share) * (1 - p.previous_share[row])
@@ -69,7 +69,7 @@ def _hand_over(p: Players, row: int, length: float) -> None:
 
 
 @kernel
-def _advance(table: Table, p: Players, rows: Array, dt: float) -> tuple[Array, Array]:
+def _advance(table: MotionTable, p: Playheads, rows: Array, dt: float) -> tuple[Array, Array]:
     """Returns the time at which each began the tick, and whether it has just ended."""
     began, ended = np.zeros(len(rows)), np.zeros(len(rows), np.bool_)
     for n, row in enumerate(rows):
@@ -99,7 +99,7 @@ def _advance(table: Table, p: Players, rows: Array, dt: float) -> tuple[Array, A
 
 
 @kernel
-def _place_of(table: Table, clip: int, phase: float, bone: int, nodes: Array) -> m.V:
+def _place_of(table: MotionTable, clip: int, phase: float, bone: int, nodes: Array) -> m.V:
     pose = table.rest.copy()
     sample(table.keys, clip, phase * table.keys.durations[clip], pose)
     compose(table.parents[: bone + 1], pose, nodes)
@@ -107,7 +107,7 @@ def _place_of(table: Table, clip: int, phase: float, bone: int, nodes: Array) ->
 
 
 @kernel
-def _travel(table: Table, code: int, start: float, end: float, looping: bool, blend: float, bone: int) -> m.V:
+def _travel(table: MotionTable, code: int, start: float, end: float, looping: bool, blend: float, bone: int) -> m.V:
     """How far a motion carries the bone between two times."""
     motion, moved, nodes = motion_of(table, code), m.ZERO, np.empty((bone + 1, 3, 4))
     length = table.lengths[motion]
@@ -128,7 +128,7 @@ def _travel(table: Table, code: int, start: float, end: float, looping: bool, bl
 
 
 @kernel
-def _root_moves(table: Table, p: Players, rows: Array, bone: int, dt: float) -> Array:
+def _root_moves(table: MotionTable, p: Playheads, rows: Array, bone: int, dt: float) -> Array:
     moves = np.zeros((len(rows), 3))
     for n, row in enumerate(rows):
         start, share = p.time[row] - p.rate[row] * dt, share_of(p.age[row], p.fading[row])
@@ -176,7 +176,7 @@ class AnimationSystem(System, phase="animation"):
         for row in rows[ended].tolist():
             world.emit(AnimationEnded(world.ids.item(row), name_of(player.clip.item(row))))
 
-    def _pass_marks(self, motions: Motions, player: Players, row: int, began: float, ended: bool, dt: float) -> None:
+    def _pass_marks(self, motions: Motions, player: Playheads, row: int, began: float, ended: bool, dt: float) -> None:
         table, rate, marks = motions.table, player.rate.item(row), self.world.columns(Marks).marks[row]
         for name in {mark.clip for mark in marks} - motions.clips.keys():
             motions.find(name)  # which refuses a misspelt one

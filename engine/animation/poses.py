@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.animation.animator import AnimationLayer, Animator, MorphWeights, RootMotion
-from engine.animation.motions import Motions, Table, chosen, motion_of, phase_of
+from engine.animation.motions import Motions, MotionTable, chosen, motion_of, phase_of
 from engine.content.library import meshes, trees
 from engine.content.posing import axis_of, between, compose, invert, put_rotation, quat_at, sample
 from engine.content.rig import NODE_FLOATS, POSITION, ROTATION, SCALE, Skeleton
@@ -18,7 +18,7 @@ from engine.scene import Model, SceneNode, SceneRoot
 from engine.scene.hierarchy import inherited
 
 
-class Players(NamedTuple):
+class Playheads(NamedTuple):
     """The columns of `Animator` or of `AnimationLayer`."""
 
     clip: Array
@@ -43,13 +43,13 @@ class Players(NamedTuple):
     older_time: Array
 
 
-def players(world: World, cls: type) -> Players:
+def players(world: World, cls: type) -> Playheads:
     columns = vars(world.columns(cls))
-    return Players(*(columns[name] for name in Players._fields))
+    return Playheads(*(columns[name] for name in Playheads._fields))
 
 
 @kernel(lean=True)
-def unknown_motion(table: Table, player: Players, rows: Array) -> int:
+def unknown_motion(table: MotionTable, player: Playheads, rows: Array) -> int:
     """The code of a name that one of the rows uses and that the table lacks, or 0."""
     for row in rows:
         for code in (player.clip[row], player.playing[row], player.previous[row], player.older[row]):
@@ -89,7 +89,7 @@ def _copy(source: Array, target: Array) -> None:
 
 @kernel
 def _motion(
-    table: Table, code: int, time: float, looping: bool, blend: float, under: Array, pose: Array, spare: Array
+    table: MotionTable, code: int, time: float, looping: bool, blend: float, under: Array, pose: Array, spare: Array
 ) -> None:
     """`pose` becomes `under`, with whatever the motion moves."""
     _copy(under, pose)
@@ -105,7 +105,7 @@ def _motion(
 
 
 @kernel
-def _play(table: Table, p: Players, row: int, back: float, under: Array, pose: Array, spares: Array) -> None:
+def _play(table: MotionTable, p: Playheads, row: int, back: float, under: Array, pose: Array, spares: Array) -> None:
     """One player's pose, `back` seconds before the end of the last tick."""
     blend, nodes, other, third, spare = p.blend[row], len(table.parents), spares[0], spares[1], spares[2]
     if p.age[row] < 0.0:
@@ -124,7 +124,7 @@ def _play(table: Table, p: Players, row: int, back: float, under: Array, pose: A
 
 
 @kernel
-def _poses(table: Table, animator: Players, rows: Array, back: float, poses: Array) -> None:
+def _poses(table: MotionTable, animator: Playheads, rows: Array, back: float, poses: Array) -> None:
     spares = np.empty((3, len(table.rest)))
     for n, row in enumerate(rows):
         if row >= 0:
@@ -135,7 +135,14 @@ def _poses(table: Table, animator: Players, rows: Array, back: float, poses: Arr
 
 @kernel
 def _add_layers(
-    table: Table, layer: Players, weights: Array, rows: Array, which: Array, mask: Array, back: float, poses: Array
+    table: MotionTable,
+    layer: Playheads,
+    weights: Array,
+    rows: Array,
+    which: Array,
+    mask: Array,
+    back: float,
+    poses: Array,
 ) -> None:
     """`mask` says which numbers of a pose the layer may change."""
     spares, over, nodes = np.empty((3, len(table.rest))), np.empty(len(table.rest)), len(table.parents)
@@ -150,7 +157,7 @@ def _add_layers(
 
 
 @kernel
-def _hold_in_place(table: Table, bone: int, which: Array, poses: Array) -> None:
+def _hold_in_place(table: MotionTable, bone: int, which: Array, poses: Array) -> None:
     """Keep the bone over the spot where it rests."""
     nodes, spare, parent = np.empty((len(table.parents) + 1, 3, 4)), len(table.parents), table.parents[bone]
     compose(table.parents[: bone + 1], table.rest, nodes)
@@ -167,7 +174,7 @@ def _hold_in_place(table: Table, bone: int, which: Array, poses: Array) -> None:
 
 
 @kernel(lean=True)
-def _mark_moved(table: Table, p: Players, rows: Array, which: Array, moved: Array) -> None:
+def _mark_moved(table: MotionTable, p: Playheads, rows: Array, which: Array, moved: Array) -> None:
     keys = table.keys
     for n in which:
         for code in (p.playing[rows[n]], p.previous[rows[n]], p.older[rows[n]]):
@@ -195,7 +202,7 @@ def groups(codes: Array) -> Iterator[tuple[int, Array]]:
         yield from ((code, np.flatnonzero(codes == code)) for code in np.unique(codes).tolist())
 
 
-def stand_in() -> Table:
+def stand_in() -> MotionTable:
     """The table of a skeleton with one node and no clips, with which to compile kernels ahead of play."""
     return Motions(Skeleton.of([""], [-1], [np.ones(NODE_FLOATS)], [[]], [])).table
 

@@ -4,7 +4,8 @@ from engine.app.app import App
 from engine.app.cli import Parser, plain_errors, window_size
 from engine.app.game import Game
 from engine.app.game_app import GameApp
+from engine.app.old_files import check_old_files
 from engine.app.playtest import Playtest
 from engine.runner import Bot
 
-__all__ = ["App", "Bot", "Game", "GameApp", "Parser", "Playtest", "plain_errors", "window_size"]
+__all__ = ["App", "Bot", "Game", "GameApp", "Parser", "Playtest", "check_old_files", "plain_errors", "window_size"]

@@ -4,18 +4,17 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
-
 from engine.app import menus
 from engine.app.app import App
 from engine.app.hooks import GameHooks
 from engine.app.records import Progress
+from engine.app.remembered import RememberedOptions
 from engine.content.files import naming
 from engine.ecs import World
 from engine.errors import EngineError
-from engine.runner import Outcome, Runner
-from engine.runner.campaign import has_campaign, start_campaign
-from engine.runner.logic import set_options
+from engine.runner import DIFFICULTIES, Difficulty, Outcome, Runner
+from engine.runner.campaign import has_campaign, has_difficulties, start_campaign
+from engine.runner.options import are_alike, options_with, set_options
 from engine.ui import Item, Screen
 
 FILE = "progress.json"
@@ -29,11 +28,13 @@ class CampaignMode:
         app: App,
         game: GameHooks,
         runner: Runner,
+        remembered: RememberedOptions,
         play: Callable[[], object],
         to_title: Callable[[Screen | None], object],
     ) -> None:
         self.app, self.game, self.runner = app, game, runner
-        self._play, self._to_title = play, to_title
+        self._remembered, self._play, self._to_title = remembered, play, to_title
+        self.easiest: Difficulty | None = None  # the easiest difficulty on which any of its stages was played
         self._ended: World | None = None  # the last round whose end was stored
         self._briefing: tuple[Screen | None, Any] | None = None  # with the progress before it, until a round begins
 
@@ -52,7 +53,7 @@ class CampaignMode:
         screens = self.app.screens
 
         def begin_anew() -> None:
-            start_campaign(self.game)
+            self._start()
             self._brief(None)
 
         def replace() -> None:
@@ -60,24 +61,26 @@ class CampaignMode:
             begin_anew()
 
         def ask() -> None:
-            if (stored := self._stored()).stage:
+            if (stored := self._stored()).stage is not None:
                 question = f"This replaces the campaign that you are in: {stored.label}."
                 screens.push(menus.confirm("New campaign", question, Item("Start anew", replace), screens.pop))
             else:
                 begin_anew()
 
         stored = self._stored()
-        under_way = [Item("Continue", self.resume, stored.label)] if stored.stage else []
+        under_way = [] if stored.stage is None else [Item("Continue", self.resume, stored.label)]
         return [*under_way, Item("New campaign", ask, "It saves itself after each stage.")]
 
     def resume(self, *, brief: bool = True) -> None:
         """Go on with the stored campaign, or start one if there is none."""
         try:
-            if not self.runner.autoplay and (stage := self._stored().stage):
-                with naming(self.game.storage.place(FILE)):
-                    set_options(self.game, {"progress": stage})
+            if not self.runner.autoplay and (stored := self._stored()).stage is not None:
+                chosen = {"difficulty": stored.difficulty} if stored.difficulty and has_difficulties(self.game) else {}
+                with naming(self.game.storage.place(FILE)), self._remembered.lending():
+                    set_options(self.game.options, {"progress": stored.stage, **chosen})
+                self.easiest = stored.easiest
             else:
-                start_campaign(self.game)
+                self._start()
         except EngineError as error:
             if not brief:
                 raise
@@ -91,7 +94,7 @@ class CampaignMode:
     def before_loading(self, progress: Any, load: Callable[[], object]) -> None:
         """Call `load`; but ask first if a save with this progress would take the place of the stored campaign."""
         stored, screens = self._stored(), self.app.screens
-        if progress and stored.stage and msgspec.json.decode(msgspec.json.encode(progress)) != stored.stage:
+        if progress is not None and stored.stage is not None and not self._is_at(stored, progress):
             question = f"When its stage ends, this save replaces the campaign that you are in: {stored.label}."
             screens.push(menus.confirm("Load game", question, Item("Load it", load), screens.pop))
         else:
@@ -112,8 +115,13 @@ class CampaignMode:
         world, screens = self.app.world, self.app.screens
         if self._briefing and self._briefing[0] not in screens.all and not screens.fading:  # the player went back
             self.game.options.progress, self._briefing = self._briefing[1], None
-        elif world is not self._ended and self.app.playing and self.active and self.runner.outcome:
+        elif self.app.playing and self.active and self.runner.outcome:
+            self._end_stage(world)
+
+    def _end_stage(self, world: World) -> None:
+        if world is not self._ended:
             self._ended = world
+            self._note_difficulty()
             self._store(self.game.after_stage(world))
 
     def next_for_bot(self) -> bool:
@@ -125,6 +133,7 @@ class CampaignMode:
 
     def result_item(self, outcome: Outcome) -> Item:
         """The line that leads on from the results."""
+        self._end_stage(self.app.world)
         following = self.game.after_stage(self.app.world)
         if following is None:
             return Item("Finish", self._show_ending)
@@ -150,7 +159,26 @@ class CampaignMode:
             start()
 
     def _show_ending(self) -> None:
+        """The game is told of the easiest difficulty that was played, since that is what the campaign was won on."""
+        with self._remembered.lending():
+            if self.easiest:
+                self.game.options.difficulty = self.easiest
         self._to_title(self.game.ending())
+
+    def _start(self) -> None:
+        start_campaign(self.game)
+        self.easiest = None
+
+    def _note_difficulty(self) -> None:
+        if has_difficulties(self.game) and (played := self.runner.round):
+            difficulty = played.options["difficulty"]
+            self.easiest = min(self.easiest or difficulty, difficulty, key=DIFFICULTIES.index)
+
+    def _is_at(self, stored: Progress, progress: Any) -> bool:
+        try:
+            return are_alike(options_with(self.game.options, {"progress": stored.stage}).progress, progress)
+        except EngineError:
+            return False
 
     def _label_of(self, progress: Any) -> str:
         options, present = self.game.options, self.game.options.progress
@@ -163,7 +191,8 @@ class CampaignMode:
     def _store(self, progress: Any) -> None:
         def change(stored: Progress) -> None:
             stored.times_finished += progress is None
-            stored.stage = msgspec.to_builtins(progress) or {}
+            stored.stage, stored.easiest = progress, self.easiest
+            stored.difficulty = self.game.options.difficulty if has_difficulties(self.game) else None
             stored.label = "" if progress is None else self._label_of(progress)
 
         runner = self.runner

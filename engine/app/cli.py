@@ -24,9 +24,10 @@ from engine.content.files import check_writable, naming, real, write_atomically
 from engine.errors import EngineError
 from engine.render.quality import QUALITIES
 from engine.runner.campaign import DIFFICULTIES, has_campaign, has_difficulties
-from engine.runner.logic import options_with
+from engine.runner.envelope import read_file, write_file
+from engine.runner.options import are_alike, options_today
 from engine.runner.replays import Replay
-from engine.runner.storage import read_file, save_picture, user_folder, write_file
+from engine.runner.storage import save_picture, user_folder
 from engine.runner.traces import Trace
 
 _EFFECT_TICKS = 600  # a headless run starts its effects only this long before its screenshot
@@ -133,6 +134,7 @@ def _parser(game: GameHooks) -> Parser:
     parser.set_defaults(engine_campaign=False)
     if has_campaign(game):
         add_later("--campaign", False, action="store_true", help="go on with the campaign, or start it")
+    add_later("--seek", type=whole_number, metavar="TICK", help="start the replay at this tick")
     add_later("--trace", type=Path, metavar="FILE", help="save every tick, for python -m engine diff")
     add_later("--profile", type=Path, metavar="FILE.json", help="save where the time went, for Perfetto")
     add_later("--sync-test", False, action="store_true", help="run each tick twice, to find state outside the world")
@@ -167,6 +169,8 @@ def _check_network_flags(flags: argparse.Namespace) -> None:
         raise EngineError(f"{flag} cannot be given with {'--join' if joining else '--host'}")
     if flags.engine_players is not None and not hosting:
         raise EngineError("--players needs --host")
+    if flags.engine_seek is not None and not flags.replay:
+        raise EngineError("--seek needs --replay")
     if flags.engine_spectate and not joining:
         raise EngineError("--spectate needs --join")
     if (flags.engine_password or flags.engine_name or flags.engine_input_delay) and not (hosting or joining):
@@ -186,24 +190,24 @@ def _connect(app: GameApp, flags: argparse.Namespace) -> None:
     app.show_lobby()
 
 
-def _replay(game: GameHooks, flags: argparse.Namespace, options: dict[str, Any]) -> Replay:
+def _recorded_options(game: GameHooks, flags: argparse.Namespace, given: dict[str, Any]) -> dict[str, Any]:
+    """Those of the replay's first round, since they may name data that the game must read."""
     replay = read_file(flags.replay, game.name, Replay)
     with naming(flags.replay):
-        options_with(game.options, recorded := replay.rounds[0].options)
-    recorded = recorded | {"seed": replay.rounds[0].seed}
-    for name, value in (options | {"seed": flags.seed}).items():
-        if value is not None and value != recorded.get(name):
+        recorded = options_today(game.options, replay.rounds[0].options, replay.options_version)
+    own = recorded | {"seed": replay.rounds[0].seed}
+    for name, value in (given | {"seed": flags.seed}).items():
+        if value is not None and not are_alike(value, own[name]):
             warnings.warn(f"{flags.replay}: it has its own {name}, so the one given is passed over", stacklevel=1)
-    return replay
+    return recorded
 
 
 def _open(game: GameHooks, flags: argparse.Namespace, is_program: bool) -> GameApp:
     options = {name: value for name, value in vars(flags).items() if value is not None and name in vars(game.options)}
-    replay = _replay(game, flags, options) if flags.replay else None
     app = GameApp(
         game,
-        folder=None if flags.headless or replay else user_folder(game.name),
-        options=replay.rounds[0].options if replay else options,
+        folder=None if flags.headless or flags.replay else user_folder(game.name),
+        options=_recorded_options(game, flags, options) if flags.replay else options,
         seed=flags.seed if flags.seed is not None else 0 if flags.headless else secrets.randbits(32),
         **{name: getattr(flags, name) for name in ("size", "headless", "quality", "fullscreen", "mute", "watch")},
     )
@@ -212,10 +216,11 @@ def _open(game: GameHooks, flags: argparse.Namespace, is_program: bool) -> GameA
     with app.showing_progress(), app.assets:
         if flags.screenshot or not flags.headless:
             app.display  # noqa: B018 - so that a missing display or GL is reported before the run
-        if replay:
-            app.play_back(replay, flags.replay)
-            length = sum(played.ticks for played in replay.rounds)
-            flags.ticks = length if flags.ticks is None and flags.headless else flags.ticks
+        if flags.replay:
+            app.play_back(replay := read_file(flags.replay, game.name, Replay, app.runner.catalogues), flags.replay)
+            app.runner.seek(flags.engine_seek or 0)
+            left = max(sum(played.ticks for played in replay.rounds) - (flags.engine_seek or 0), 0)
+            flags.ticks = left if flags.ticks is None and flags.headless else flags.ticks
         elif flags.engine_host is not None or flags.engine_join is not None:
             _connect(app, flags)
         elif flags.engine_campaign:
@@ -260,7 +265,7 @@ def _run(app: GameApp, flags: argparse.Namespace) -> None:
         if trace:
             trace.close()
         if flags.record and (replay := app.replay()):
-            write_file(flags.record, app.game.name, replay)
+            write_file(flags.record, app.game.name, replay, app.runner.catalogues)
     if flags.report:
         write_atomically(flags.report, _report(app))
     if flags.screenshot:

@@ -9,8 +9,9 @@ from contextlib import suppress
 
 from engine.content.files import write_atomically
 from engine.errors import EngineError
+from engine.runner.envelope import write_file
 from engine.runner.replays import Replay
-from engine.runner.storage import user_folder, write_file
+from engine.runner.storage import user_folder
 from engine.version import VERSION
 
 _TOLD = "_crash_report"  # on an error that has been reported

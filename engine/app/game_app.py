@@ -4,10 +4,9 @@ import gc
 import math
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from engine.app import menus
 from engine.app.app import App
@@ -20,17 +19,22 @@ from engine.app.music import MusicDirector
 from engine.app.named_saves import NamedSaves
 from engine.app.network import Network
 from engine.app.records import Save, Scores
+from engine.app.remembered import RememberedOptions
 from engine.app.settings_file import SettingsFile
 from engine.content.files import naming, tracking
 from engine.ecs import Checkpoint, World
+from engine.ecs.state import TICK
+from engine.ecs.stored import version_of
 from engine.errors import EngineError
 from engine.input import Players
 from engine.input.bindings import under_present_names
 from engine.render.state import RenderState
 from engine.runner import Replay, Round, Runner, Storage
-from engine.runner.campaign import DIFFICULTIES, has_campaign, plain_options
-from engine.runner.logic import set_options
+from engine.runner.campaign import DIFFICULTIES, Difficulty, has_campaign
+from engine.runner.options import options_today, set_options
 from engine.ui import Canvas, Credits, Item, Menu, Screen, choice
+
+_SEEKING = {"left": -10, "right": 10, "pad:left": -10, "pad:right": 10}  # seconds, in a replay
 
 
 class GameApp(App):
@@ -54,18 +58,15 @@ class GameApp(App):
         self._choose_theme()
         self.fullscreen |= self.settings.fullscreen
         self._quality = self._quality or (None if self.settings.quality == "auto" else self.settings.quality)
-        for name in (name for name in game.remembered if name in self.settings.options):
-            try:
-                self.set_options({name: self.settings.options[name]})
-            except EngineError as error:
-                self.tell(f"{self.storage.place('settings.json')}: {error}; it is passed over")
+        self._remembered = RememberedOptions(game.options, game.remembered, self.settings, self._pass_over_setting)
 
         self.runner = Runner(game, seed=app.get("seed", 0), options=options, storage=self.storage)
+        self._remembered.follow_renames(self.runner.catalogues)
         self.runner.world, self.runner.on_begin = self.world, self._show_round
         self.runner.assets.folders += self.assets.folders
         self.world.assets = self.assets = self.runner.assets
         self.network = Network(self, self.runner, self._show_results, self.to_title)
-        self.campaign = CampaignMode(self, game, self.runner, self.play, self.to_title)
+        self.campaign = CampaignMode(self, game, self.runner, self._remembered, self.play, self.to_title)
         self.saves = NamedSaves(self.screens, self.runner, self.save, self.load)
         self._teacher = Teacher(game, self.settings.learnt, self._store_settings)
         self._music_director = MusicDirector(game.music_for)
@@ -75,7 +76,6 @@ class GameApp(App):
             self.watcher.after_code = self._reload_data  # which also makes the list of systems anew
         changed = under_present_names(self.settings.bindings, self.controls.bindings)
         self.controls.changed = {action: keys for action, keys in changed.items() if action in self.controls.bindings}
-        self._options_seen = self._remembered_options()  # those from flags or a save are not the player's choice
 
     @property
     def autoplay(self) -> bool:
@@ -117,7 +117,7 @@ class GameApp(App):
 
     def set_options(self, values: Mapping[str, Any]) -> None:
         """Change fields of the game's options, with their types checked."""
-        set_options(self.game, values)
+        set_options(self.game.options, values)
 
     def build(self, played: Round) -> World:
         """A new world at the start of that round. Step it with `played.actions()` to see the round again."""
@@ -144,6 +144,7 @@ class GameApp(App):
             self.screens.all.clear()
             self.music = ""
             self.campaign.leave()
+            self._remembered.take_back()
             self.screens.push(self.game.title_screen())
             if over_it:
                 self.screens.push(over_it)
@@ -184,7 +185,13 @@ class GameApp(App):
         """Store the round as it stands, and say whether that worked."""
         if self.round is None or self._refused_in_a_match("saved"):
             return False
-        return self.storage.write(f"{name}.save", Save(self.round.seed, self.round.options, self.world.snapshot()))
+        try:
+            snapshot = self.world.snapshot(sound=True)
+        except EngineError as error:
+            self.tell(f"Not saved: {error}")
+            return False
+        version, easiest = version_of(type(self.game.options)), self.campaign.easiest if self.campaign.active else None
+        return self.storage.write(f"{name}.save", Save(self.round.seed, self.round.options, snapshot, version, easiest))
 
     def load(self, name: str = "quick") -> None:
         """Fade into a stored round."""
@@ -193,11 +200,19 @@ class GameApp(App):
         if not self.has_save(name):
             self.screens.notify("There is no saved game")
         elif saved := self.storage.read(f"{name}.save", Save):
-            own = {name: value for name, value in self._remembered_options().items() if name in self.game.kept_on_load}
-            played = Round(saved.seed, plain_options(self.game) | saved.options | own, saved.snapshot)
-            place = self.storage.place(f"{name}.save")
-            progress = saved.options.get("progress") if has_campaign(self.game) else None
-            self.campaign.before_loading(progress, lambda: self.screens.fade(lambda: self._try(played, place)))
+            self._load(saved, self.storage.place(f"{name}.save"))
+
+    def _load(self, saved: Save, place: Path) -> None:
+        try:
+            with naming(place):
+                options = options_today(self.game.options, saved.options, saved.options_version)
+        except EngineError as error:
+            return self.tell(str(error))
+        options |= {name: value for name, value in self._remembered.own().items() if name in self.game.kept_on_load}
+        played = Round(saved.seed, options, saved.snapshot)
+        progress = options["progress"] if has_campaign(self.game) else None
+        load = partial(self.screens.fade, lambda: self._try(played, place, saved.easiest))
+        return self.campaign.before_loading(progress, load)
 
     def has_save(self, name: str = "quick") -> bool:
         """Whether `save` has stored a round under this name."""
@@ -218,8 +233,7 @@ class GameApp(App):
     def save_settings(self) -> None:
         """Store the settings, the player's keys and the remembered options."""
         if self.network.hosting or not self.network.peer:  # a guest's options are the host's for now
-            self._options_seen = self._remembered_options()
-            self.settings.options |= self._options_seen
+            self._remembered.keep()
         self._store_settings()
 
     def replay(self) -> Replay | None:
@@ -227,8 +241,8 @@ class GameApp(App):
         return self.runner.replay()
 
     def play_back(self, replay: Replay, source: object) -> None:
-        """Let a replay play, from the next tick until it ends."""
-        self.runner.play_back(replay, source)
+        """Let a replay play, from the next tick until it ends. With no window, it must repeat exactly."""
+        self.runner.play_back(replay, source, strict=self.headless)
 
     def restore(self, snapshot: bytes | Checkpoint) -> None:
         if self._refused_in_a_match("rewound"):
@@ -243,8 +257,7 @@ class GameApp(App):
             super().run(ticks)
         finally:
             self.network.leave()
-            now = self._remembered_options()
-            self.settings.options |= {name: value for name, value in now.items() if value != self._options_seen[name]}
+            self._remembered.keep(only_changed=True)
             self._store_settings()  # a menu may have been open
         self.runner.leave()
 
@@ -256,9 +269,8 @@ class GameApp(App):
         if self.capture_mouse and self.playing and not self.screens.all:
             self._press_in_play("escape")
 
-    def _remembered_options(self) -> dict[str, Any]:
-        options = msgspec.to_builtins(self.game.options)
-        return {name: options[name] for name in self.game.remembered}
+    def _pass_over_setting(self, problem: str) -> None:
+        self.tell(f"{self.storage.place('settings.json')}: {problem}; it is passed over")
 
     def _store_settings(self) -> None:
         stored, known = self.settings.bindings, self.controls.bindings
@@ -329,20 +341,15 @@ class GameApp(App):
             gc.collect()  # a world is a cycle of a few large objects, which the collector is slow to notice
         self._prepare()
 
-    def _try(self, played: Round | None, source: object = None) -> None:
-        chosen = vars(self.game.options).copy()
+    def _try(self, played: Round | None, source: object = None, easiest: Difficulty | None = None) -> None:
         try:
-            with naming(source):
+            with naming(source), self._remembered.lending():
                 self.begin(played)
         except EngineError as error:
-            if played:
-                vars(self.game.options).update(chosen)  # or those of a broken save would spoil the next new round
-            self.tell(str(error))
-        else:
-            if played:
-                self._options_seen = self._remembered_options()
-            else:
-                self.save_settings()
+            return self.tell(str(error))
+        if source:
+            self.campaign.easiest = easiest
+        return None if played else self.save_settings()
 
     def _play(self, actions: Mapping[str, float] | None) -> None:
         if self.network.peer:
@@ -381,7 +388,11 @@ class GameApp(App):
         if name in ("escape", "pad:start", "pad2:start"):
             self.screens.sound("back")
             self.screens.push(self._pause_menu())
-        elif not self.runner.playing_back:
+        elif playback := self.runner.playback:
+            if name in _SEEKING:
+                self.runner.seek(playback.tick + round(_SEEKING[name] / TICK))
+                self._render_states.clear()
+        else:
             for action, call in self.game.shortcuts().items():
                 if name in self.controls.inputs(action):
                     call()

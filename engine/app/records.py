@@ -1,13 +1,17 @@
 """The things that every game stores: settings, best scores and saves."""
 
 import datetime
+import math
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from engine.app.comfort import Comfort
 from engine.audio.mixer import Volumes
 from engine.content import Range
+from engine.content.typed import Untyped
+from engine.errors import EngineError
 from engine.input import Binding
+from engine.runner import Difficulty
 
 KEPT_SCORES = 5
 
@@ -40,6 +44,8 @@ class Scores:
 
     def add(self, table: str, value: float, lower_is_better: bool) -> int | None:
         """Enter a score. Returns its place from 0, or None if it is not among the best."""
+        if not math.isfinite(value):
+            raise EngineError(f"a score cannot be {value}")
         entries = self.tables.setdefault(table, [])
         place = sum(entry.value <= value if lower_is_better else entry.value >= value for entry in entries)
         entries.insert(place, Score(float(value), datetime.date.today().isoformat()))
@@ -49,13 +55,25 @@ class Scores:
 
 @dataclass
 class Save:
+    VERSION: ClassVar[int] = 2
+
     seed: int
-    options: dict[str, Any]
+    options: dict[str, Untyped]
     snapshot: bytes
+    options_version: int = 1  # of their class
+    easiest: Difficulty | None = None  # as in `Progress`, if it is from a campaign
 
 
 @dataclass
 class Progress:
-    stage: dict[str, Any] = field(default_factory=dict)  # `options.progress`; empty when no campaign is under way
+    VERSION: ClassVar[int] = 2
+
+    stage: Untyped = None  # `options.progress`; None when no campaign is under way
     label: str = ""
     times_finished: int = 0
+    difficulty: Difficulty | None = None  # on which it goes on
+    easiest: Difficulty | None = None  # the easiest on which any of its stages was played
+
+    def __post_init__(self) -> None:
+        if type(self.stage) is dict and not self.stage:  # as version 1 has it
+            self.stage = None

@@ -11,6 +11,7 @@ from engine.runner import Storage
 
 NAME = "settings.json"
 _GROUPS = ("volumes", "bindings", "options", "comfort")
+_ABSENT = object()
 Values = dict[tuple[str, ...], Any]  # by a key, or by a group and a key
 
 
@@ -23,13 +24,13 @@ def _values(table: dict[str, Any]) -> Values:
 
 
 def _put(table: dict[str, Any], place: tuple[str, ...], value: Any) -> None:
-    """None takes the value out."""
+    """`_ABSENT` takes the value out."""
     if len(place) == 2 and not isinstance(table.get(place[0]), dict):
         table[place[0]] = {}
     holder = table[place[0]] if len(place) == 2 else table
     for key in [key for key in holder if key.lower() == place[-1].lower()]:
         del holder[key]
-    if value is not None:
+    if value is not _ABSENT:
         holder[place[-1]] = value
 
 
@@ -52,8 +53,8 @@ class SettingsFile:
 
         def change(table: dict[str, Any]) -> None:
             for place in self._stored | now:
-                if not table_exists or now.get(place) != self._stored.get(place):
-                    _put(table, place, now.get(place))
+                if not table_exists or now.get(place, _ABSENT) != self._stored.get(place, _ABSENT):
+                    _put(table, place, now.get(place, _ABSENT))
 
         table_exists = self._storage.exists(NAME)
         if (now != self._stored or not table_exists) and self._storage.update_table(NAME, Settings, change):

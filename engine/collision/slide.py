@@ -4,6 +4,7 @@ The box is shrunk to a point and the obstacles are grown to match. Both are then
 moves in a negative direction. Each step takes it to a face or past an end for good, so the steps are bounded.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -123,7 +124,7 @@ def _numbers(values: object, count: int, what: str) -> tuple[float, ...]:
         numbers = tuple(map(float, values))  # type: ignore[call-overload]
     except (TypeError, ValueError):
         numbers = ()
-    if len(numbers) != count or not sum(map(abs, numbers)) < _LARGEST or min(numbers[2:], default=0) < 0:
+    if len(numbers) != count or not math.fsum(map(abs, numbers)) < _LARGEST or min(numbers[2:], default=0) < 0:
         raise EngineError(f"{what}, all finite and under {_LARGEST:g}, not {values!r}")
     return numbers
 

@@ -17,6 +17,7 @@ _OTHERS = (
     "geomspace", "logspace", "logaddexp", "polyfit", "convolve", "correlate", "cov", "corrcoef",
 )  # fmt: skip
 _DRAWS = ("standard_normal", "exponential", "lognormal", "gamma", "beta", "poisson", "binomial", "laplace", "vonmises")
+_WHOLE = ("len", "int", "bool", "count", "has", "alive", "isinstance", "any", "all")  # functions that give an int
 _CLOCKS = ("time.time", "time.perf_counter", "time.monotonic", "datetime.datetime.now", "datetime.date.today")
 
 
@@ -36,6 +37,28 @@ def _imports(tree: ast.Module) -> dict[str, str]:
     return found
 
 
+def _adds_whole_numbers(values: ast.expr) -> bool:
+    """Whether that is plain from how the argument of `sum` is written."""
+    if isinstance(values, ast.GeneratorExp | ast.ListComp):
+        return _is_whole(values.elt)
+    return isinstance(values, ast.Call) and ast.unparse(values).startswith(tuple(f"map({name}," for name in _WHOLE))
+
+
+def _is_whole(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func).rpartition(".")[2] in _WHOLE
+    if isinstance(node, ast.BinOp):
+        shifts = isinstance(node.op, ast.LShift | ast.RShift | ast.BitAnd | ast.BitOr)
+        return shifts or (not isinstance(node.op, ast.Div | ast.Pow) and _is_whole(node.left) and _is_whole(node.right))
+    if isinstance(node, ast.BoolOp):
+        return all(map(_is_whole, node.values))
+    if isinstance(node, ast.IfExp):
+        return _is_whole(node.body) and _is_whole(node.orelse)
+    if isinstance(node, ast.UnaryOp):
+        return isinstance(node.op, ast.Not) or _is_whole(node.operand)
+    return isinstance(node, ast.Compare) or (isinstance(node, ast.Constant) and isinstance(node.value, int))
+
+
 def _advice(call: ast.Call, name: str) -> tuple[str, bool] | None:
     """What to do in place of a call, and whether a `@system` does that by itself."""
     owner, _, last = name.rpartition(".")
@@ -44,6 +67,10 @@ def _advice(call: ast.Call, name: str) -> tuple[str, bool] | None:
         return None
     if (owner in ("math", "numpy") and last in _SPELLINGS) or (name == "pow" and len(call.args) == 2):
         return f"use math3d.{_SPELLINGS[last]}", last != "exp2"
+    if name == "sum" and call.args and not _adds_whole_numbers(call.args[0]):
+        return "use math.fsum, since Python 3.12 changed how floats are added", True
+    if name in ("math.sumprod", "statistics.fmean", "statistics.correlation", "statistics.covariance"):
+        return "use math.fsum", False
     if (owner == "numpy" and last in _PRODUCTS) or (owner and last == "dot"):
         return "use math3d.dot", last == "dot"
     if name == "numpy.linalg.norm":

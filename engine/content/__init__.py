@@ -1,7 +1,8 @@
 """Meshes, images, sounds and data files, as plain arrays and dataclasses."""
 
 from engine.content.assets import ASSETS, Assets, add_asset_folder, find
-from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned, from_table, read_catalogue, read_data
+from engine.content.catalogue import read_catalogue
+from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned, from_table, read_data
 from engine.content.files import StrPath, beside, read_text, write_atomically
 from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image, render_texture
 from engine.content.library import load_mesh, meshes, register_mesh

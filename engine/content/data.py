@@ -1,15 +1,13 @@
 """TOML files read into dataclasses. A mistake is reported with its file, its entry and the likely fix."""
 
 import dataclasses
-import functools
 import math
 import re
 import reprlib
 import tomllib
 import types
-import warnings
-from collections.abc import Collection, Iterator, Mapping
-from typing import Annotated, Any, Literal, NamedTuple, NoReturn, TypeVar, Union, get_args, get_origin
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
 
 from engine.content.assets import find
 from engine.content.files import StrPath, read_text
@@ -40,13 +38,19 @@ Unsigned = Annotated[float, Range(0)]  # in a data file, a number that is at lea
 Share = Annotated[float, Range(0, 1)]  # in a data file, a number from 0 to 1
 Degrees = Annotated[float, "degrees"]  # written in degrees, read as radians
 
+MAX_NESTING = 64  # parts of a dotted key
+_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_PART}\.[ \t]*+){{{MAX_NESTING}}}", re.MULTILINE)
 _LARGEST = 1e18  # fits a column of whole numbers, and its square is still a finite float
 _WORDS = {float: "a number", int: "a whole number", bool: "true or false", str: "text in quotes"}
 
 
 def match_name(word: str, names: Collection[str]) -> str | None:
     """The name that `word` means, whatever its letter case."""
-    return word if word in names else next((n for n in names if n.casefold() == word.casefold()), None)
+    if word in names:
+        return word
+    folded = word.casefold()
+    return folded if folded in names else next((name for name in names if name.casefold() == folded), None)
 
 
 def _default(cls: Any, name: str, start: Any) -> Any:
@@ -60,7 +64,7 @@ def _default(cls: Any, name: str, start: Any) -> Any:
 
 
 @dataclasses.dataclass
-class _Converter:
+class Converter:
     source: str
     known: Known
 
@@ -138,7 +142,7 @@ class _Converter:
             self.fail(place, f"{name!r} is missing; add a line: {name} = ...")
         fields = {}
         for key, item in given.items():
-            converter = _Converter(self.source, {}) if item == "" and key not in required else self
+            converter = Converter(self.source, {}) if item == "" and key not in required else self
             default = _default(cls, key, start) if isinstance(item, dict) else None
             if dataclasses.is_dataclass(default) and type(default) is hints[key]:
                 fields[key] = converter.record(item, hints[key], f"{place}.{key}", default)
@@ -153,13 +157,22 @@ class _Converter:
 def parse_toml(path: StrPath) -> tuple[str, dict[str, Any]]:
     file = find(path)
     text = read_text(file)
+    if found := _LONG_KEY.search(text):  # the parser's memory grows with the square of a key's length
+        number = text.count("\n", 0, found.start()) + 1
+        raise EngineError(f"{file}: the key on line {number} has over {MAX_NESTING} parts")
     try:
-        return str(file), tomllib.loads(text)
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
         line = text.split("\n")[int(place[1]) - 1].strip(" \t\r") if place else ""
         shown = f": {line[:80]!r}" if line else ""  # quoted, so that an invisible character shows
         raise EngineError(f"{file}: {error}{shown}") from None
+    inner: list[Any] = [table]
+    for _ in range(2 * MAX_NESTING):
+        items = [item for outer in inner for item in (outer.values() if isinstance(outer, dict) else outer)]
+        if not (inner := [item for item in items if isinstance(item, dict | list)]):
+            return str(file), table
+    raise EngineError(f"{file}: its tables and lists are nested over {2 * MAX_NESTING} deep")
 
 
 def merged(base: Any, changes: Any) -> Any:
@@ -181,57 +194,4 @@ def read_data(path: StrPath, cls: type[T], known: Known | None = None) -> T:
 
 def from_table(table: Any, cls: type[T], source: str, known: Known | None = None) -> T:
     """Plain data, as from TOML or JSON, checked and made into a dataclass. `source` names it in any message."""
-    return _Converter(source, known or {}).convert(table, cls, "")
-
-
-class _Entry(NamedTuple):
-    """A catalogue's entry as it is written: the one that it is like, if any, and its own keys."""
-
-    base: str | None
-    keys: dict[str, Any]
-
-
-def _lineage(name: str | None, entries: Mapping[str, _Entry]) -> Iterator[str]:
-    """The entry, the one that it is like, and so on."""
-    while name is not None:
-        yield name
-        name = entries[name].base
-
-
-def _whole(name: str, entries: Mapping[str, _Entry]) -> dict[str, Any]:
-    return functools.reduce(merged, [entries[one].keys for one in _lineage(name, entries)][::-1])
-
-
-def _changed(name: str, base: str | None, given: dict[str, Any], entries: Mapping[str, _Entry]) -> _Entry:
-    old = entries.get(name, _Entry(None, {}))
-    if base in (None, name):
-        return _Entry(old.base, merged(old.keys, given))
-    if name in _lineage(base, entries):  # each would be like the other, so this one takes a copy
-        return _Entry(None, merged(_whole(str(base), entries), given))
-    return _Entry(base, given)
-
-
-def read_catalogue(paths: StrPath | list[Any], cls: type[T], known: Known | None = None) -> dict[str, T]:
-    """Each `[table]` of the files as a dataclass, by name.
-
-    A later file adds entries, or changes just the keys that it gives. `like = "other"` takes from an earlier entry
-    all that this one does not give, with any changes that later files make to it. Tables are merged at every depth,
-    and a list is replaced whole.
-    """
-    entries: dict[str, _Entry] = {}
-    records: dict[str, T] = {}
-    for path in paths if isinstance(paths, list) else [paths]:
-        source, file = parse_toml(path)
-        converter, spellings = _Converter(source, known or {}), dict[str, str]()
-        for written, table in file.items():
-            name = match_name(written, entries) or written
-            if (first := spellings.setdefault(name, written)) != written:
-                problem = f"[{first}] and [{written}] are read as one entry, since letter case makes no difference"
-                warnings.warn(f"{source}: {problem}; rename or remove one", stacklevel=2)
-            given = converter.keys(table, [*annotations(cls), "like"], name)
-            base = converter.choose(given.pop("like"), entries, f"{name}.like", "entry") if "like" in given else None
-            entries[name] = _changed(name, base, given, entries)
-        heirs = [name for name in entries if not spellings.keys().isdisjoint(_lineage(name, entries))]
-        for name in dict.fromkeys([*spellings, *heirs]):  # a mistake is named where it is written, not in an heir
-            records[name] = converter.record(_whole(name, entries), cls, name)
-    return records
+    return Converter(source, known or {}).convert(table, cls, "")

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -73,6 +74,26 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and (path.absolute().parent in _STREAMS or not path.is_file())
 
 
+def _remove_abandoned(folder: Path) -> None:
+    """The scratch files of processes that were killed as they wrote."""
+    for file in folder.glob(".*.tmp"):
+        if (named := re.fullmatch(r"\..+\.(\d{1,9})\.tmp", file.name)) and not _is_running(int(named[1])):
+            with suppress(OSError):
+                file.unlink()
+
+
+def _is_running(process: int) -> bool:
+    if sys.platform == "win32":  # where a file that is still being written cannot be deleted anyway
+        return process == os.getpid()
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return True
+
+
 @contextmanager
 def _scratch(path: Path) -> Iterator[Path | None]:
     """A file to fill and rename, beside the one that `path` leads to. A device or a pipe has none."""
@@ -86,6 +107,7 @@ def _scratch(path: Path) -> Iterator[Path | None]:
             return
         scratch = real(path).with_name(f".{path.name[:40]}.{os.getpid()}.tmp")
         scratch.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(scratch.parent)
         scratch.touch()
         try:
             yield scratch

@@ -12,14 +12,14 @@ from typing import Any
 
 import esper
 
-from engine.ecs.schedule import Schedule, Slot
+from engine.ecs.schedule import Schedule, ScheduleSlot
 from engine.ecs.state import State
 from engine.ecs.store import declared_type
 from engine.ecs.stored import stored, stored_name
 from engine.errors import EngineError
 
 CONTEXT = "centari"
-Turns = Callable[[], Iterator[tuple[Slot, float]]]
+Turns = Callable[[], Iterator[tuple[ScheduleSlot, float]]]
 
 
 @functools.cache
@@ -164,7 +164,7 @@ class _Queries:
 class _Turn:
     """One of the world's own systems in a call of `esper.process`, which may have been given no `dt`."""
 
-    def __init__(self, slot: Slot, dt: float) -> None:
+    def __init__(self, slot: ScheduleSlot, dt: float) -> None:
         self.slot, self.dt = slot, dt
 
     @property  # type: ignore[misc]

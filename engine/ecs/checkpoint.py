@@ -1,12 +1,13 @@
 """A copy of a world's state in memory, to go back to. It skips the encoding and the checks of a snapshot."""
 
+import copy
 import itertools
 from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.ecs.copying import UNCHANGING, copy_of
+from engine.ecs.copying import COMPONENTS, UNCHANGING, Reference, copy_of
 from engine.ecs.events import Waiting
 from engine.ecs.fields import code, known_names
 from engine.ecs.state import State
@@ -21,6 +22,7 @@ class _Table(NamedTuple):
     rows: Array
     numbers: Array  # the bytes of those rows, column after column
     objects: list[list[Any]]
+    attributes: dict[int, dict[str, Any]]
 
 
 @kernel(lean=True)
@@ -39,13 +41,19 @@ def _transfer(layout: Array, rows: Array, numbers: Array, outward: bool) -> None
 def _take(store: Store, rows: Array, copies: dict[int, Any]) -> _Table:
     _transfer(store.layout, rows, numbers := np.empty(len(rows) * store.row_bytes, np.uint8), True)
     objects = [_copies_of(store.arrays[name].take(rows).tolist(), copies) for name in store.objects]
-    return _Table(store.type, store.version, rows, numbers, objects)
+    return _Table(store.type, store.version, rows, numbers, objects, _attributes(store.attributes(), copies))
 
 
 def _put(store: Store, table: _Table, copies: dict[int, Any]) -> None:
     _transfer(store.layout, table.rows, table.numbers, False)
     for name, values in zip(store.objects, table.objects):
         store.arrays[name][table.rows] = np.fromiter(_copies_of(values, copies), object, len(values))
+    if table.attributes or store.has_attributes:
+        store.set_attributes(_attributes(table.attributes, copies))
+
+
+def _attributes(by_row: dict[int, dict[str, Any]], copies: dict[int, Any]) -> dict[int, dict[str, Any]]:
+    return {row: {name: copy_of(value, copies) for name, value in own.items()} for row, own in by_row.items()}
 
 
 def _copies_of(values: list[Any], copies: dict[int, Any]) -> list[Any]:
@@ -81,7 +89,12 @@ class Checkpoint:
     """What `world.checkpoint()` returns. `world.restore` goes back to it, as often as is wanted. `tick` is its tick."""
 
     def __init__(self, world: State) -> None:
-        top, copies = world._top, dict[int, Any]()
+        def refer(component: Any) -> Any:
+            row = world._row_of_window(component)
+            return copy.copy(component) if row is None else Reference(component._declared_type, row)
+
+        top, copies = world._top, dict[int, Any]({COMPONENTS: refer})
+        self._removed_resources = world._removed_resources.copy()
         self.tick = world.tick
         self._rng, self._stats = world.rng.bit_generator.state, dict(world.stats)
         self._ids, self._last_ids, self._free = world.ids[:top].copy(), world._last_ids[:top].copy(), world._free.copy()
@@ -105,7 +118,8 @@ class Checkpoint:
 
     def put_back(self, world: State) -> None:
         """An instance that was handed out stays a window if its entity is in the checkpoint, with that component."""
-        top, copies = len(self._ids), dict[int, Any]()
+        top = len(self._ids)
+        copies: dict[int, Any] = {COMPONENTS: lambda one: world._store(one.type).window(one.row)}
         if top > world.max_entities:
             raise EngineError(f"the checkpoint needs max_entities of {top:,}")
         for cls in (table.type for table in self._tables.values()):
@@ -115,7 +129,8 @@ class Checkpoint:
             table = self._tables.get(name)
             if store.version != table.version if table else len(store.occupied(world._top)):
                 self._regroup(world, store, table)
-            if table:
+        for name, store in world._stores.items():
+            if table := self._tables.get(name):
                 _put(store, table, copies)
         world._last_ids[top : world._top] = world.ids[top : world._top] = 0
         world._last_ids[:top], world.ids[:top] = self._last_ids, self._ids
@@ -125,6 +140,7 @@ class Checkpoint:
         for name, (value, fingerprint) in self._resources.items():
             unchanged = fingerprint is not None and name in present and present[name]._fingerprint() == fingerprint
             world.set_resource(present[name] if unchanged else copy_of(value, copies))
+        world._removed_resources = self._removed_resources.copy()
         world._watch_only(self._watched)
         world._events.load(_copied(self._waiting, copies))
 

@@ -9,6 +9,15 @@ import numpy as np
 from engine.ecs.stored import per_class
 
 UNCHANGING = frozenset([type(None), bool, int, float, str, bytes, np.float64, np.int64, np.bool_])
+COMPONENTS = 0  # in `copies`: a function that gives what stands for a live component, or for a `Reference`
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Reference:
+    """In a checkpoint, a component that the state also holds in some field."""
+
+    type: type
+    row: int
 
 
 def copy_of(value: Any, copies: dict[int, Any]) -> Any:
@@ -33,6 +42,8 @@ def copy_of(value: Any, copies: dict[int, Any]) -> Any:
         twin = copies[id(value)] = object.__new__(cls)
         twin.__dict__.update(value.__dict__)
         _copy_values(twin.__dict__, copies)
+    elif COMPONENTS in copies and (cls is Reference or hasattr(cls, "_declared_type")):
+        twin = copies[COMPONENTS](value)
     else:
         twin = copy.deepcopy(value, copies)
     return twin

@@ -7,8 +7,10 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from engine.ecs.fields import kinds
+from engine.ecs.guard import Guard
 from engine.ecs.store import Columns, Store, declared_type
-from engine.ecs.stored import stored_name
+from engine.ecs.stored import stored_name, succeeds
+from engine.ecs.values import extras_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 
@@ -59,6 +61,9 @@ class Entities:
         self._store_of: dict[type, Store] = {}  # under each definition that its class has had
         self._fresh: dict[Any, Any] = {}  # the answers to queries, each until one of its stores changes
         self._ticking = False
+        self._guard = Guard(self._stores, self.ids, self._copy_views)
+        self._names: dict[type, str] = {}  # the stored name of each class that has been met
+        self._classes: dict[str, type] = {}  # the latest that the program has used under each name
 
     def __len__(self) -> int:
         return self._top - len(self._free)
@@ -89,8 +94,10 @@ class Entities:
         self._top = fresh.stop
         entities = (self._last_ids[rows] | rows) + ROW_MASK + 1
         self.ids[rows] = self._last_ids[rows] = entities
-        for store, values in checked.items():
+        for (store, values), component in zip(checked.items(), components):
             store.write(rows if reused else fresh, values)
+            if extras_of(component):
+                store.make_attributes(rows.tolist())
         return entities
 
     def despawn(self, entities: int | Array | list[int]) -> None:
@@ -168,15 +175,18 @@ class Entities:
 
     def columns(self, cls: type[A]) -> Columns[A]:
         """An array for each field of `cls`, indexed by row. Only rows that have the component mean much."""
-        try:
-            return self._store_of[cls].columns
-        except (KeyError, TypeError):
-            return self._store(cls).columns
+        store = self._store(cls)
+        return store.watched_columns if self._guard.watching else store.columns
 
     def rows(self, *types: type, without: Without = ()) -> Array:
         """The rows, in rising order, of entities that have all of `types` and none of `without`."""
-        if (found := self._fresh.get((types, without))) is not None:
-            return found
+        if (found := self._fresh.get((types, without))) is None:
+            found = self._find_rows(types, without)
+        if self._guard.watching:
+            self._guard.rows[id(found)] = found
+        return found
+
+    def _find_rows(self, types: tuple[type, ...], without: Without) -> Array:
         if not types:
             raise EngineError("a query needs at least one component type")
         absent = without if isinstance(without, tuple) else (without,)
@@ -234,17 +244,39 @@ class Entities:
     def _activate(self) -> None:
         """Called before entities are made."""
 
+    def _copy_views(self) -> None:
+        """Put a copy in place of each live view that the state holds."""
+        raise NotImplementedError
+
+    def _name_of(self, cls: type) -> str:
+        """Its stored name. A second class of that name is a new definition of the first, or else it is refused."""
+        if cls not in self._names:
+            cls = getattr(cls, "_declared_type", cls)
+            name = stored_name(cls)
+            if name in self._classes and not succeeds(cls, self._classes[name]):
+                advice = 'give each a name of its own, as with stored("mygame.RedTeam")(cls)'
+                raise EngineError(f"two classes in one world are both called {name}: {advice}")
+            self._names[cls], self._classes[name] = name, cls
+        return self._names[cls]
+
     def _store(self, cls: type) -> Store:
         try:
             return self._store_of[cls]
         except (KeyError, TypeError):
             kinds(cls)
-        if (name := stored_name(cls)) in self._stores:
+        cls = getattr(cls, "_declared_type", cls)
+        if (name := self._name_of(cls)) in self._stores:
             self._stores[name].redefine(cls)
         else:
-            self._stores[name] = Store(cls, self.max_entities, self._fresh)
+            self._stores[name] = Store(cls, self.max_entities, self._fresh, self._guard.views, self._guard.columns)
+        self._guard.stores_changed()
         self._store_of[cls] = self._stores[name]
         return self._stores[name]
+
+    def _row_of_window(self, component: Any) -> int | None:
+        """None if it is another world's."""
+        store = self._store_of.get(component._declared_type)
+        return store.row_of_window(component) if store and type(component) is store._window_type else None
 
     def _row(self, entity: int) -> int:
         if not self.alive(entity):

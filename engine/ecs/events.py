@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-
 
 class Cursor(NamedTuple):
     start: int
@@ -39,13 +37,6 @@ class Waiting:
         return Waiting(
             events, moved(self.boundary), {r: c for r, c in cursors.items() if c.start < moved(self.boundary)}
         )
-
-
-def freeze(event: object) -> None:
-    """Copy any array in the event that is a view, so that it says the same however late it is read."""
-    for name, value in getattr(event, "__dict__", {}).items():
-        if type(value) is np.ndarray and value.base is not None:
-            event.__dict__[name] = value.copy()
 
 
 class EventQueue:
@@ -104,6 +95,9 @@ class EventQueue:
             del numbers[:done], events[:done]
             if not numbers:
                 del self._queues[kind]
+
+    def each_queue(self) -> list[list[Any]]:
+        return [events for _, events in self._queues.values()]
 
     def clear(self) -> None:
         self._queues.clear()

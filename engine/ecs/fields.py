@@ -2,12 +2,14 @@
 
 import copy
 import dataclasses
+import enum
 import functools
 import hashlib
 import math
 import mmap
 import operator
 import sys
+import types
 import typing
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -15,6 +17,7 @@ from typing import Annotated, Any
 import numpy as np
 from PIL import ImageColor
 
+from engine.ecs.views import without_views
 from engine.errors import EngineError
 from engine.kernel import Array
 
@@ -49,11 +52,24 @@ class Kind:
 
     def one(self, value: Any) -> Any:
         """`value` as the column holds it. Raises TypeError or ValueError if it does not fit."""
-        return value
+        return without_views(value)
 
     def many(self, value: Any, count: int) -> Any:
         """One value for all of `count` rows, or one for each."""
         return np.fromiter((copy.deepcopy(value) for _ in range(count)), object, count)
+
+
+class Single(Kind):
+    """An object that is no collection, such as text or an enum. A sequence in a batch has one for each entity."""
+
+    def many(self, value: Any, count: int) -> Any:
+        if not isinstance(value, list | tuple | np.ndarray):
+            return super().many(value, count)
+        if len(value) != count:
+            raise ValueError(f"it must be one value or {count} of them")
+        return np.fromiter(
+            map(copy.deepcopy, value.tolist() if isinstance(value, np.ndarray) else value), object, count
+        )
 
 
 class Number(Kind):
@@ -107,7 +123,7 @@ class Vector(Kind):
     def one(self, value: Any) -> Any:
         numbers = value.tolist() if isinstance(value, np.ndarray) else value
         try:
-            if len(numbers) == self.shape[0] and math.isfinite(sum(numbers)):
+            if len(numbers) == self.shape[0] and math.isfinite(sum(numbers)):  # portable: ignore
                 return value
         except TypeError:
             pass
@@ -233,7 +249,20 @@ def kind_of(annotation: Any) -> Kind:
         return marks[-1]
     if typing.get_origin(annotation) is Annotated:
         annotation = annotation.__origin__
-    return _NUMBERS.get(annotation) or Kind()
+    return _NUMBERS.get(annotation) or (Single() if _is_single(annotation) else Kind())
+
+
+def _is_single(annotation: Any) -> bool:
+    origin = typing.get_origin(annotation)
+    if origin in (typing.Union, types.UnionType):
+        return all(map(_is_single, typing.get_args(annotation)))
+    if origin is Annotated:
+        return _is_single(annotation.__origin__)
+    if origin is typing.Literal or dataclasses.is_dataclass(annotation):
+        return True
+    return isinstance(annotation, type) and issubclass(
+        annotation, str | bytes | int | float | enum.Enum | types.NoneType
+    )
 
 
 def kinds(cls: type) -> dict[str, Kind]:

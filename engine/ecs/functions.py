@@ -10,6 +10,9 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Self, overload
 
+import esper
+
+from engine.ecs import views
 from engine.ecs.compiled import portable, source
 from engine.ecs.parameters import Parameter, Query, parameters_of
 from engine.ecs.schedule import Others, Phase
@@ -27,7 +30,7 @@ class _Variants:
     """All that is known of one version of a function's code, shared by the worlds that run it."""
 
     def __init__(self, function: FunctionType, scope: dict[str, Any], given: frozenset[str]) -> None:
-        self.code = function.__code__
+        self.code, self.edition = function.__code__, source.edition
         self.parameters = parameters_of(function, scope, given)
         self.unsettled = [one.type for one in self.parameters if one.role in ("either", "optional either")]
         self.defaults = {name: one.default for name, one in inspect.signature(function).parameters.items()}
@@ -40,6 +43,7 @@ class FunctionSystem(System):
 
     function: Any
     _compiled = True
+    _checks_itself = True
     _scope: dict[str, Any]
     _variants: dict[frozenset[str], _Variants]
     _told: set[object]
@@ -97,12 +101,26 @@ class FunctionSystem(System):
 
     def process(self, dt: float) -> None:
         variants, query = self._query()
+        world = self.world
         if not query.required:
             self._gather(variants, query)
+            self._watch(query)
             self._twin()(**self._common(query, dt))
-        elif len(rows := self.world.rows(*query.required, without=query.absent)):
+            views.slices.clear()
+        elif len(rows := world.rows(*query.required, without=query.absent)):
             self._gather(variants, query)
             self._run(variants, query, rows, dt)
+        if world._guard.watching:
+            world._guard.end(world._top, world.tick, self._name)
+
+    def _watch(self, query: Query) -> None:
+        """Have the world look over what Python is about to write."""
+        world, guard = self.world, self.world._guard
+        if not guard.watching:
+            guard.begin(world._top, world.tick, self._name)
+            for name, role, _ in query.shared:
+                if role == "resource":
+                    guard.resources[id(self.arguments[name])] = self.arguments[name]
 
     def _run(self, variants: _Variants, query: Query, rows: Array, dt: float) -> None:
         start, batch = 0, 1
@@ -121,6 +139,7 @@ class FunctionSystem(System):
 
     def _in_python(self, query: Query, rows: Array, dt: float) -> None:
         world, function, keywords = self.world, self._twin(), self._common(query, dt)
+        self._watch(query)
         tests = [(world._store(cls).has.data, cls in query.required) for cls in query.required + query.absent]
         stores = [
             (one.name, world._store(one.type)) for one in query.parameters if one.role in ("component", "optional")
@@ -136,6 +155,7 @@ class FunctionSystem(System):
                 for name in ids:
                     keywords[name] = world.ids.item(row)
                 function(**keywords)
+                views.slices.clear()
 
     def _twin(self) -> FunctionType:
         return portable.twin_of(self.function) if portable.is_makers(self.function) else self.function
@@ -146,7 +166,7 @@ class FunctionSystem(System):
     def _known(self) -> _Variants:
         given = frozenset(self.settings)
         variants = self._variants.get(given)
-        if variants is None or variants.code is not self.function.__code__:
+        if variants is None or variants.code is not self.function.__code__ or variants.edition != source.edition:
             variants = self._variants[given] = _Variants(self.function, self._scope, given)
         return variants
 
@@ -201,6 +221,16 @@ class FunctionSystem(System):
 
     def _is(self, other: object) -> bool:
         return type(other) is type(self)
+
+    def _redefines(self, other: esper.Processor) -> bool:
+        """Closures from one definition share its code, and so are different systems."""
+        if not isinstance(other, FunctionSystem) or self.function.__name__ == "<lambda>":
+            return False
+        new, old = self.function, other.function
+        return (new.__module__, new.__qualname__) == (
+            old.__module__,
+            old.__qualname__,
+        ) and new.__code__ is not old.__code__
 
 
 def _imported(module: str, qualname: str) -> FunctionSystem:

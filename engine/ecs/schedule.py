@@ -66,6 +66,7 @@ class Scheduled(esper.Processor):
     _every, _phase = 1, 0
     _serves: tuple[type, ...] = ()
     _name = ""  # if not its class's
+    _checks_itself = False  # for NaN
 
     def __init_subclass__(
         cls, phase: Phase | None = None, before: Others = (), after: Others = (), serves: Others = (), **rest: Any
@@ -97,6 +98,23 @@ class Scheduled(esper.Processor):
         """Whether `other`, which is not a class, means this system."""
         return self is other
 
+    def _redefines(self, other: esper.Processor) -> bool:
+        """Whether it comes from running the other's definition again, as in a notebook."""
+        return redefines(type(self), type(other))
+
+
+def redefines(new: type, old: type) -> bool:
+    same_place = (new.__module__, new.__qualname__) == (old.__module__, old.__qualname__)
+    return same_place and new is not old and "<locals>" not in new.__qualname__
+
+
+def _redefines(new: esper.Processor, old: esper.Processor) -> bool:
+    return new._redefines(old) if isinstance(new, Scheduled) else redefines(type(new), type(old))
+
+
+def _checks_itself(system: esper.Processor) -> bool:
+    return isinstance(system, Scheduled) and system._checks_itself
+
 
 def name_of_system(system: esper.Processor) -> str:
     return (system._name if isinstance(system, Scheduled) else "") or type(system).__name__
@@ -104,15 +122,15 @@ def name_of_system(system: esper.Processor) -> str:
 
 def _means(other: Any, system: esper.Processor) -> bool:
     if isinstance(other, type):
-        return isinstance(system, other)
-    return system._is(other) if isinstance(system, Scheduled) else system is other
+        return isinstance(system, other) or redefines(type(system), other)
+    return system._is(other) or system._redefines(other) if isinstance(system, Scheduled) else system is other
 
 
 def _placement_of(system: esper.Processor) -> Placement:
     return system._placement if isinstance(system, Scheduled) else Placement()
 
 
-class Slot(NamedTuple):
+class ScheduleSlot(NamedTuple):
     """A system as a tick runs it."""
 
     system: esper.Processor
@@ -120,6 +138,7 @@ class Slot(NamedTuple):
     reader: str  # its name, made unique, under which its place among the events is kept
     takes_dt: bool
     phase: Phase = "update"
+    watched: bool = True  # whether the world looks over what it has written
 
 
 @dataclass(eq=False)
@@ -135,7 +154,7 @@ class Schedule:
     """A world's systems. Printing it lists them in order, by phase."""
 
     def __init__(self) -> None:
-        self.slots: tuple[Slot, ...] = ()
+        self.slots: tuple[ScheduleSlot, ...] = ()
         self._entries: list[_Entry] = []  # in order
 
     def __str__(self) -> str:
@@ -149,7 +168,10 @@ class Schedule:
 
     def add(self, systems: Iterable[esper.Processor], replacing: Sequence[esper.Processor] = ()) -> None:
         """Put each system where it says that it belongs."""
-        entries = [entry for entry in self._entries if not any(entry.system is old for old in replacing)]
+        systems = list(systems)
+        entries = [
+            entry for entry in self._without_earlier(systems) if not any(entry.system is old for old in replacing)
+        ]
         for system in systems:
             tie = name_of_system(system), type(system).__module__
             entries.append(_Entry(system, PHASES.index(_placement_of(system).phase), tie, by_hand=False))
@@ -157,8 +179,11 @@ class Schedule:
 
     def insert(self, system: esper.Processor, before: Any = None) -> None:
         """Put a system ahead of another; or else after those inserted so far, and ahead of the late ones."""
-        entries = list(self._entries)
-        if before is None:
+        entries = self._without_earlier([system])
+        earlier = [n for n, entry in enumerate(self._entries) if entry not in entries and entry.by_hand]
+        if before is None and earlier:
+            entries.insert(earlier[0], replace(self._entries[earlier[0]], system=system))
+        elif before is None:
             late = [getattr(e.system, "late", False) or (not e.by_hand and e.rank > _UPDATE) for e in entries]
             entries.insert([*late, True].index(True), _Entry(system, _UPDATE, ("\U0010ffff",), by_hand=True))
         else:
@@ -178,6 +203,10 @@ class Schedule:
             entries.append(_Entry(system, rank, (), by_hand=True))
         self._arrange(entries)
 
+    def _without_earlier(self, systems: list[esper.Processor]) -> list[_Entry]:
+        """The entries, less those of which these systems are new definitions."""
+        return [entry for entry in self._entries if not any(_redefines(new, entry.system) for new in systems)]
+
     def _arrange(self, entries: list[_Entry]) -> None:
         """Take up a new set of entries. If they cannot be ordered, the old ones stay."""
         self._entries = _sorted(entries)
@@ -186,7 +215,8 @@ class Schedule:
             met[name := name_of_system(entry.system)] += 1
             takes_dt = bool(inspect.signature(entry.system.process).parameters)
             reader = name if met[name] == 1 else f"{name} {met[name]}"
-            slots.append(Slot(entry.system, name, reader, takes_dt, PHASES[entry.rank]))
+            watched = not type(entry.system).__module__.startswith("engine.") and not _checks_itself(entry.system)
+            slots.append(ScheduleSlot(entry.system, name, reader, takes_dt, PHASES[entry.rank], watched))
         self.slots = tuple(slots)
 
 

@@ -2,26 +2,30 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec import UNSET, UnsetType
 
 from engine.ecs import snapshot_1
+from engine.ecs.catalogues import Catalogues, Texts, renamed
 from engine.ecs.entities import ROW_MASK
 from engine.ecs.events import Cursor, Waiting
-from engine.ecs.fields import Kind, Label, code, kinds, name_of, new_column
+from engine.ecs.fields import Id, Kind, Label, code, kinds, name_of, new_column
+from engine.ecs.limits import check_packed
 from engine.ecs.state import State
 from engine.ecs.store import Store, declared_type
 from engine.ecs.stored import defaults, migrated, stored_name, version_of
-from engine.ecs.values import Decoder, Encoder, NotPlainData, pack, rebuild, unpack
+from engine.ecs.values import NOT_PLAIN, Decoder, Encoder, NotPlainData, fill, pack, rebuild, unpack
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 
-VERSION = 2
+VERSION = 3
+_HASHED_AS = 2  # so that the hashes in older replays can still be checked
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, SyntaxError, RecursionError)
 
 
@@ -34,6 +38,7 @@ class _Table(msgspec.Struct):
     rows: Any
     version: int = 1
     labels: list[str] = []  # the fields whose numbers stand for names
+    attributes: list[tuple[int, Any]] | UnsetType = UNSET  # by row, what components hold besides their fields
 
 
 class _Snapshot(msgspec.Struct):
@@ -50,23 +55,27 @@ class _Snapshot(msgspec.Struct):
     events: list[tuple[str, Any]] = []
     boundary: int = 0
     cursors: dict[str, Cursor] = {}
+    # These two are not in a hash, and not in versions before 3.
+    removed: list[str] | UnsetType = UNSET  # the resources that the world had had, and had no more
+    entries: dict[str, list[str]] | UnsetType = UNSET  # its names that were catalogues' entries
 
 
 class _Writer:
     def __init__(self, world: State, sharing: bool) -> None:
-        self.world, self.encoder = world, Encoder(sharing, self._check_view)
+        self.world, self.encoder = world, Encoder(sharing, world._row_of_window)
         self.names, self.place = set[int](), ""
+        self.nan_at = ""  # the first place, other than a column, that holds NaN
 
-    def _check_view(self, view: Array) -> None:
-        if any(view.base is column for store in self.world._stores.values() for column in store.arrays.values()):
-            problem = "holds a live view of a component, but a snapshot can keep only its value; store a .copy()"
-            warnings.warn(f"{self.place} {problem}", stacklevel=1)
+    def _note_nan(self) -> None:
+        if self.encoder.holds_nan and not self.nan_at:
+            self.nan_at = self.place
 
     @contextmanager
     def _at(self, place: str) -> Iterator[None]:
         self.place = place
         try:
             yield
+            self._note_nan()
         except (NotPlainData, RecursionError) as error:
             raise EngineError(f"{place} cannot be saved or hashed: {error}") from None
 
@@ -80,8 +89,10 @@ class _Writer:
         labels = [field for field, kind in store.kinds.items() if isinstance(kind, Label)]
         for field in labels:
             self.names.update(_distinct(fields[field]))
+        with self._at(store.type.__name__):
+            attributes = [(row, self.encoder.attributes(store.type, own)) for row, own in store.attributes().items()]
         module, _, short = name.rpartition(".")
-        return _Table(module, short, fields, rows, version_of(store.type), labels)
+        return _Table(module, short, fields, rows, version_of(store.type), labels, attributes or UNSET)
 
     def resource(self, resource: Any) -> Any:
         cls = declared_type(resource)
@@ -89,12 +100,15 @@ class _Writer:
             resource = resource._as_saved(for_hash=not self.encoder.sharing)
         try:
             self.place = cls.__name__
-            return self.encoder.attempt(resource)
+            encoded = self.encoder.attempt(resource)
+            self._note_nan()
+            return encoded
         except (NotPlainData, RecursionError):
             for field in kinds(cls):  # to name the one at fault
                 with self._at(f"{cls.__name__}.{field}"):
                     Encoder().encode(getattr(resource, field))
-            raise
+            with self._at(cls.__name__):
+                raise
 
     def events(self) -> Waiting:
         """An event may be any object. One that is not plain data is left out, unless a reader is waiting for it."""
@@ -118,7 +132,8 @@ def _distinct(numbers: Array) -> set[int]:
     return {*numbers[:1].tolist(), *numbers[1:][numbers[1:] != numbers[:-1]].tolist()}
 
 
-def dump(world: State, *, sharing: bool = True) -> bytes:
+def dump(world: State, *, sharing: bool = True, sound: bool = False) -> bytes:
+    """With `sound`, a world that holds NaN anywhere is refused."""
     writer, top = _Writer(world, sharing), world._top
     with writer._at("world.stats"):
         stats = writer.encoder.encode(world.stats)
@@ -126,8 +141,10 @@ def dump(world: State, *, sharing: bool = True) -> bytes:
     tables = [writer.table(name, store, rows) for name, store, rows in occupied if len(rows)]
     resources = [writer.resource(resource) for _, resource in sorted(world._resources.items())]
     waiting = writer.events()
+    if sound and (spoilt := world._guard.find_nan(top) or (writer.nan_at and f"{writer.nan_at} holds nan")):
+        raise EngineError(f"the world is spoilt: {spoilt}")
     saved = _Snapshot(
-        version=VERSION,
+        version=VERSION if sharing else _HASHED_AS,
         tick=world.tick,
         rng=msgspec.json.encode(world.rng.bit_generator.state).decode(),  # its integers are too wide otherwise
         stats=stats,
@@ -141,7 +158,47 @@ def dump(world: State, *, sharing: bool = True) -> bytes:
         boundary=waiting.boundary,
         cursors=dict(sorted(waiting.cursors.items())) if sharing else {},  # a hash does not depend on systems' names
     )
-    return pack(saved)
+    if not sharing:
+        return pack(saved)
+    saved.removed = sorted(world._removed_resources)
+    if world.catalogues.entries:
+        saved.entries = world.catalogues.among(_texts(saved))
+    try:
+        check_packed(data := pack(saved))
+    except ValueError as error:
+        raise EngineError(f"the world cannot be saved: {error}") from None
+    return data
+
+
+def _texts(saved: _Snapshot) -> Texts:
+    """Those of its components, resources and events, by field."""
+    texts, names = Texts(), {code(name): name for name in saved.names}
+    for table in saved.tables:
+        for field, cells in table.fields.items():
+            if field in table.labels:
+                texts.places[f"{table.name}.{field}"].update(names[number] for number in _distinct(cells))
+            elif type(cells) is list:
+                texts.gather(["list", *cells], f"{table.name}.{field}")
+    for encoded in (*saved.resources, *(event for _, event in saved.events)):
+        texts.gather(encoded, "")
+    return texts
+
+
+def _rename_entries(saved: _Snapshot, catalogues: Catalogues) -> None:
+    renames = catalogues.renames(lambda: _texts(saved), None if saved.entries is UNSET else saved.entries)
+    if not renames:
+        return
+    for table in saved.tables:
+        for field, cells in table.fields.items():
+            place = f"{table.name}.{field}"
+            if field in table.labels:
+                for old, new in renames.get(place, {}).items():
+                    cells[cells == code(old)] = code(new)
+                    saved.names.append(new)
+            elif type(cells) is list:
+                cells[:] = renamed(["list", *cells], place, renames)[1:]
+    saved.resources = [renamed(encoded, "", renames) for encoded in saved.resources]
+    saved.events = [(kind, renamed(encoded, "", renames)) for kind, encoded in saved.events]
 
 
 @dataclass
@@ -152,6 +209,8 @@ class _Loaded:
     rng: dict[str, Any]
     stats: Counter[str]
     tables: list[tuple[Store, Array, list[Any]]]
+    attributes: dict[Store, dict[int, dict[str, Any]]]
+    held: dict[tuple[Store, int], Any]  # by store and row, the components that some field also holds
     resources: list[Any]
     watched: list[type]
     waiting: Waiting
@@ -171,10 +230,15 @@ class _Reader:
     def __init__(self, world: State, saved: _Snapshot) -> None:
         self.world, self.saved = world, saved
         self.names = {code(name): name for name in saved.names}
-        known = {name: store.type for name, store in world._stores.items()}
+        self.held: dict[tuple[Store, int], Any] = {}
+        known = world._classes | {name: store.type for name, store in world._stores.items()}
         known |= {name: declared_type(resource) for name, resource in world._resources.items()}
-        self.decoder = Decoder(known, {f"{table.module}.{table.name}" for table in saved.tables})
+        others = {f"{table.module}.{table.name}" for table in saved.tables}
+        self.decoder = Decoder(known, others, component_at=self._component_at)
         self.live = self._live_rows()
+
+    def _component_at(self, cls: type, row: int) -> Any:
+        return self.held.setdefault((self.world._store(cls), row), object.__new__(cls))
 
     def _live_rows(self) -> Array:
         last_ids, free = self.saved.last_ids, np.array(self.saved.free, np.int64)
@@ -193,17 +257,32 @@ class _Reader:
         rng = np.random.PCG64(0)
         rng.state = msgspec.json.decode(saved.rng)
         stats, tables, resources = Counter(decode(saved.stats)), [], []
+        attributes = {}
         for table in saved.tables:
             cls, fields = self._first_format(table) if saved.version == 1 else self._contents(table)
             if table.rows is None:
                 resources.append(rebuild(cls, migrated(cls, fields, table.version)))
             else:
                 tables.append((self.world._store(cls), table.rows, self._columns(cls, table, fields)))
+                attributes[self.world._store(cls)] = self._attributes(cls, table)
         resources += map(decode, saved.resources)
         for resource in resources:
             kinds(type(resource))
         watched = [self.decoder.type_named(name, ()) for name in saved.watched]
-        return _Loaded(saved, dict(rng.state), stats, tables, resources, watched, self._events())
+        waiting = self._events()
+        rows_of = {store: rows for store, rows, _ in tables}
+        if any(row not in rows_of.get(store, ()) for store, row in self.held):
+            raise ValueError("a field holds a component that no entity has")
+        return _Loaded(saved, dict(rng.state), stats, tables, attributes, self.held, resources, watched, waiting)
+
+    def _attributes(self, cls: type, table: _Table) -> dict[int, dict[str, Any]]:
+        """Before version 3 they were not saved, so `__post_init__` is to make them."""
+        if self.saved.version < 3 and hasattr(cls, "__post_init__") and not cls.__module__.startswith("engine."):
+            return {row: {NOT_PLAIN: True} for row in table.rows.tolist()}
+        found = {row: self.decoder.attributes(encoded) for row, encoded in table.attributes or ()}
+        if found and not found.keys() <= set(table.rows.tolist()):
+            raise ValueError(f"{cls.__name__} has attributes on entities that lack it")
+        return found
 
     def _contents(self, table: _Table) -> tuple[type, dict[str, Any]]:
         cls = self.decoder.type_named(f"{table.module}.{table.name}", table.fields)
@@ -267,15 +346,32 @@ class _Reader:
         return waiting.without(dropped) if dropped else waiting
 
 
-def load(world: State, data: bytes) -> None:
+def _without_entities(resource: Any) -> Any:
+    """Ids from a round that was set up afresh would mean other entities in the saved one."""
+    for name, kind in kinds(type(resource)).items():
+        if isinstance(kind, Id) and getattr(resource, name):
+            cls = type(resource).__name__
+            raise ValueError(f"it lacks the resource {cls}, and a new one would hold the wrong entity in {cls}.{name}")
+    return resource
+
+
+def load(world: State, data: bytes, gained: Callable[[bool], Iterable[Any]]) -> None:
+    """`gained` gives the resources that a game may have gained since, told whether the snapshot says which it lost."""
     try:
         plain = unpack(data)
         if plain["version"] > VERSION:
             raise ValueError("it was made by a newer version of Centari")
-        loaded = _Reader(world, msgspec.convert(plain, _Snapshot)).read()
+        saved = msgspec.convert(plain, _Snapshot)
+        if saved.version > 1:
+            _rename_entries(saved, world.catalogues)
+        used = dict(world._classes)
+        loaded = _Reader(world, saved).read()
+        known = {stored_name(type(resource)) for resource in loaded.resources} | set(saved.removed or ())
+        new = {stored_name(type(one)): one for one in gained(saved.removed is not UNSET)}
+        loaded.resources += [_without_entities(one) for name, one in new.items() if name not in known]
     except _DAMAGE as error:
         raise EngineError(f"the snapshot cannot be restored: {error}") from None
-    saved, top = loaded.saved, len(loaded.saved.last_ids)
+    top = len(saved.last_ids)
     world._watch_only([])
     for store in world._stores.values():
         store.clear(world._top)
@@ -287,8 +383,17 @@ def load(world: State, data: bytes) -> None:
     for store, rows, values in loaded.tables:
         unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1
         store.write(slice(rows[0], rows[-1] + 1) if unbroken else rows, values)
+    for (store, row), component in loaded.held.items():
+        store.adopt(row, component)
+    for store, by_row in loaded.attributes.items():
+        if by_row:
+            store.make_attributes([row for row, own in by_row.items() if own.pop(NOT_PLAIN, False)])
+            for row, own in by_row.items():
+                fill(store.window(row), own)
     world._resources.clear()
     for resource in loaded.resources:
         world.set_resource(resource)
+    world._removed_resources = set(saved.removed or ())
+    world._classes = used  # a class that only the snapshot has named gives way to the one that the program uses
     world._watch_only(loaded.watched)
     world._events.load(loaded.waiting)

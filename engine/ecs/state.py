@@ -6,12 +6,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from engine.ecs.catalogues import Catalogues
 from engine.ecs.entities import Entities
-from engine.ecs.events import EventQueue, freeze
+from engine.ecs.events import EventQueue
 from engine.ecs.fields import kinds
 from engine.ecs.store import declared_type
 from engine.ecs.stored import defaults, stored_name
-from engine.ecs.values import rebuild
+from engine.ecs.values import extras_of, rebuild
+from engine.ecs.views import without_views
 from engine.errors import EngineError
 from engine.kernel import Array
 
@@ -32,6 +34,8 @@ class State(Entities):
         self.stats: Counter[str] = Counter()
         self._resources: dict[str, Any] = {}  # by stored name
         self._resource_types: set[type] = set()  # every definition that has been met
+        self._removed_resources: set[str] = set()  # the stored names of those that it has had, and has no more
+        self.catalogues = Catalogues()  # the game's, so that snapshots can follow entries that are renamed
         self._events = EventQueue()
         self._last_copies: dict[str, Any] = {}  # of resources, for checkpoints to share
 
@@ -43,13 +47,15 @@ class State(Entities):
     def clear(self) -> None:
         """Remove every entity, resource and event. Systems, stats, the tick and the generator stay."""
         self.despawn(self.entities())
+        self._removed_resources.update(self._resources)
         self._resources.clear()
         self._events.clear()
 
     def set_resource(self, resource: A) -> A:
         """Keep a dataclass that belongs to the whole world, one of each type. Returns it."""
         kinds(cls := declared_type(resource))
-        self._resources[stored_name(cls)] = resource
+        self._resources[name := self._name_of(cls)] = without_views(resource)
+        self._removed_resources.discard(name)
         self._resource_types.add(cls)
         return resource
 
@@ -62,7 +68,11 @@ class State(Entities):
     def find_resource(self, cls: type[A]) -> A | None:
         """The resource of this type, if there is one."""
         found = self._resources.get(stored_name(cls))
-        if found is None or cls in self._resource_types:
+        if found is None:
+            return None
+        if cls in self._resource_types:
+            if self._guard.watching:
+                self._guard.resources[id(found)] = found
             return found
         kept = {name: getattr(found, name) for name in kinds(cls) if hasattr(found, name)}  # it was defined again
         try:
@@ -72,16 +82,21 @@ class State(Entities):
 
     def remove_resource(self, cls: type) -> None:
         """Drop the resource of this type, if there is one."""
-        self._resources.pop(stored_name(cls), None)
+        if self._resources.pop(stored_name(cls), None) is not None:
+            self._removed_resources.add(stored_name(cls))
 
     def emit(self, event: object) -> None:
         """Offer `event` to each system once: in this tick if it has yet to run, or else at its next run."""
         cls = type(event)
         if hasattr(cls, "_declared_type"):
             cls = declared_type(event)
-            event = rebuild(cls, {name: getattr(event, name) for name in kinds(cls)})
-        freeze(event)
-        self._events.emit(stored_name(cls), event)
+            event = rebuild(cls, {name: getattr(event, name) for name in kinds(cls)} | extras_of(event))
+        if hasattr(event, "__dict__"):  # any other view may be of an array that its system goes on to change
+            views = [
+                name for name, value in vars(event).items() if type(value) is np.ndarray and value.base is not None
+            ]
+            vars(event).update({name: vars(event)[name].copy() for name in views})
+        self._events.emit(self._name_of(cls), without_views(event, depth=3))
 
     def events(self, cls: type[A]) -> list[A]:
         """The events of this type, in order, that are new since the system's last run; between ticks, the last tick's.
@@ -100,6 +115,19 @@ class State(Entities):
     def removed(self, cls: type) -> list[int]:
         """The entities that have lost this component since the system's last run, by `remove` or by a despawn."""
         return self._changes(False, cls)
+
+    def _copy_views(self) -> None:
+        met = set[int]()
+        without_views(self._resources, met)
+        without_views(self.stats, met)
+        for queue in self._events.each_queue():
+            without_views(queue, met)
+        for store in self._stores.values():
+            for name in store.objects:
+                rows, column = store.occupied(self._top), store.arrays[name]
+                for row, value in zip(rows.tolist(), column[rows].tolist()):
+                    if (clean := without_views(value, met)) is not value:
+                        column[row] = clean
 
     def _changes(self, gained: bool, cls: type) -> list[int]:
         store = self._store(cls)

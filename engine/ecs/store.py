@@ -5,15 +5,16 @@ import itertools
 import reprlib
 import warnings
 from collections.abc import Callable, Iterable
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
-from engine.ecs.fields import Label, Number, kinds, name_of, new_column
+from engine.ecs.fields import Label, kinds, name_of, new_column
 from engine.ecs.stored import defaults
-from engine.ecs.values import fill, rebuild
-from engine.errors import EngineError, suggest
+from engine.ecs.values import extras_of, fill, rebuild
+from engine.ecs.views import Views
+from engine.ecs.windows import initial_attributes, window_type
+from engine.errors import EngineError
 from engine.kernel import Array
 
 C = TypeVar("C", covariant=True)
@@ -43,40 +44,26 @@ def declared_type(component: object) -> type:
     return getattr(component, "_declared_type", type(component))
 
 
-def has_own_setter(cls: type) -> bool:
-    """Whether it has rules for setting attributes, as a frozen class has."""
-    return any("__setattr__" in vars(base) for base in cls.__mro__[:-1] if base is not SimpleNamespace)
-
-
 def _are_zeros(value: Any) -> bool:
     numbers = np.asarray(value)
     return numbers.dtype != object and not np.ascontiguousarray(numbers).view(np.uint8).any()
 
 
-class _RowView:
-    """Gives a window its view of a vector once. From then on Python finds it in the window's own dictionary."""
-
-    def __init__(self, name: str, column: Array) -> None:
-        self.name, self.column = name, column
-
-    def __get__(self, window: Any, cls: type) -> Any:
-        if window is None:
-            return self
-        object.__setattr__(window, self.name, view := self.column[window._row])
-        return view
-
-
 class Store:
-    def __init__(self, cls: type, capacity: int, answers: dict[Any, Any]) -> None:
-        self._answers, self.queries = (
-            answers,
-            set[Any](),
-        )  # the world's answers, and the keys of those that depend on it
+    """`answers` are the world's to queries. `asked_for` gains each column that is taken from `watched_columns`."""
+
+    def __init__(
+        self, cls: type, capacity: int, answers: dict[Any, Any], views: Views, asked_for: dict[Any, None]
+    ) -> None:
+        self._answers, self.views, self._asked_for = answers, views, asked_for
+        self.queries: set[Any] = set()  # the keys of the answers that depend on it
+        self.has_attributes = False  # whether any of its components has had more than its fields
+        self.highest_view = -1  # the last row of which a view has been handed out
         self.has = np.zeros(capacity, np.bool_)
         self.version = 0  # new whenever `has` changes, and never the same for two different changes
         self.watcher: Callable[[bool, Array], None] | None = None  # told of rows that gain (True) or lose it
         self.windows: dict[int, Any] = {}  # by row; made only when someone asks for an instance
-        self._rows: dict[int, int] = {}  # by id() of the window, for classes with slots
+        self.rows_by_id: dict[int, int] = {}  # by id() of the window, for classes with slots
         self._occupied: tuple[int, Array] = 0, np.zeros(0, np.int64)
         self._define(cls, {name: new_column(kind, capacity) for name, kind in kinds(cls).items()})
 
@@ -86,11 +73,15 @@ class Store:
         self.addresses = {name: array.ctypes.data for name, array in (arrays | {"": self.has}).items()}
         numeric = [array for array in arrays.values() if array.dtype != object]
         self.layout = np.array([(array.ctypes.data, array.strides[0]) for array in numeric], np.int64).reshape(-1, 2)
-        self.row_bytes = sum(array.strides[0] for array in numeric)
+        self.row_bytes = sum(int(array.strides[0]) for array in numeric)
         self.objects = [name for name, kind in self.kinds.items() if kind.dtype is object]
-        self._slotted = any("__slots__" in vars(base) and vars(base)["__slots__"] for base in cls.__mro__)
-        self._slotted |= not cls.__dictoffset__
-        self._window_type = self._make_window_type()
+        self.slotted = any("__slots__" in vars(base) and vars(base)["__slots__"] for base in cls.__mro__)
+        self.slotted |= not cls.__dictoffset__
+        self.floats = {name: array for name, array in arrays.items() if array.dtype == np.float64}
+        self.watched_columns = self._watched_columns()
+        self._window_type = window_type(self)
+        for array in numeric:
+            self.views.add_column(array)
 
     def redefine(self, cls: type) -> None:
         """Take up a new definition of the class. Fields keep their values, and new ones get their defaults."""
@@ -99,8 +90,8 @@ class Store:
         try:
             fresh = defaults(cls, kept) if len(rows) else {}
             for name, kind in new.items():
-                old = self.kinds.get(name)
-                if old and (type(old), old.dtype, old.shape) == (type(kind), kind.dtype, kind.shape):
+                old, form = self.kinds.get(name), (type(kind), kind.dtype, kind.shape)
+                if old and (old.dtype is kind.dtype is object or (type(old), old.dtype, old.shape) == form):
                     arrays[name] = self.arrays[name]
                     continue
                 arrays[name] = new_column(kind, len(self.has))
@@ -138,7 +129,7 @@ class Store:
             try:
                 values.append(kind.one(value) if count is None else kind.many(value, count))
             except (TypeError, ValueError) as error:
-                self._refuse(name, value, error)
+                self.refuse(name, value, error)
         return values
 
     def write(self, rows: int | slice | Array, values: Iterable[Any]) -> None:
@@ -162,18 +153,19 @@ class Store:
         """Make `component` the window on `row`, unless it already is a window: then it was only copied."""
         if type(component) is self.type:
             self.windows[row] = component
-            if self._slotted:
-                self._rows[id(component)] = row
+            if self.slotted:
+                self.rows_by_id[id(component)] = row
             else:
                 own = component.__dict__
                 for name in self.kinds:
                     own.pop(name, None)
+                self.has_attributes |= bool(own)
                 own["_row"] = row
             object.__setattr__(component, "__class__", self._window_type)
 
     def window(self, row: int) -> Any:
         if row not in self.windows:
-            if self._slotted:
+            if self.slotted:
                 self.adopt(row, object.__new__(self.type))
             else:  # made so, it has no dictionary of its own yet, and Python reads it sooner
                 self.windows[row] = object.__new__(self._window_type)
@@ -181,7 +173,7 @@ class Store:
         return self.windows[row]
 
     def row_of_window(self, window: Any) -> int:
-        return self._rows[id(window)] if self._slotted else window._row
+        return self.rows_by_id[id(window)] if self.slotted else window._row
 
     def windowed(self) -> list[int]:
         """The rows for which an instance has been handed out."""
@@ -211,12 +203,18 @@ class Store:
         """Turn the windows on these rows back into plain dataclasses, with the values that the rows hold."""
         for row in rows:
             if (component := self.windows.pop(row, None)) is not None:
+                values = {name: self._parting_value(name, row) for name in self.kinds}
                 object.__setattr__(component, "__class__", self.type)
-                if self._slotted:
-                    del self._rows[id(component)]
+                if self.slotted:
+                    del self.rows_by_id[id(component)]
                 else:
                     del component.__dict__["_row"]
-                fill(component, {name: self.value(name, row) for name in self.kinds})
+                fill(component, values)
+
+    def _parting_value(self, name: str, row: int) -> Any:
+        shape = self.kinds[name].shape
+        view = self.views.release(self.addresses[name] + 8 * shape[0] * row) if shape else None
+        return self.value(name, row) if view is None else view
 
     def _vacate(self, rows: int | Array) -> None:
         if self.watcher:
@@ -226,77 +224,40 @@ class Store:
         self.has[rows] = False
         self.touch()
 
-    def _refuse(self, name: str, value: object, error: Exception) -> NoReturn:
+    def refuse(self, name: str, value: object, error: Exception) -> NoReturn:
         if isinstance(error, EngineError):
             raise error
         raise EngineError(f"{self.type.__name__}.{name} cannot be {reprlib.repr(value)}: {error}") from None
 
-    def _reader(self, name: str, cells: Any) -> Any:
-        kind, rows = self.kinds[name], self._rows
-        if self._slotted:
-            read = name_of if isinstance(kind, Label) else (lambda cell: cell)
-            return property(lambda window: read(cells[rows[id(window)]]))
-        if isinstance(kind, Label):
-            return property(lambda window: name_of(cells[window._row]))
-        return _RowView(name, cells) if kind.shape else property(lambda window: cells[window._row])
+    def attributes(self) -> dict[int, dict[str, Any]]:
+        """By row, what components hold besides their fields, such as that which `__post_init__` has set."""
+        if not self.has_attributes:
+            return {}
+        return {row: extras for row in sorted(self.windows) if (extras := extras_of(self.windows[row]))}
 
-    def _make_window_type(self) -> type:
-        cls, rows, slotted = self.type, self._rows, self._slotted
-        # A memoryview reads a plain Python number in a third of the time that numpy takes.
-        cells = {
-            name: self.arrays[name].data if isinstance(kind, Number | Label) else self.arrays[name]
-            for name, kind in self.kinds.items()
-        }
-        checks = {name: kind.one for name, kind in self.kinds.items()}
-        own_rules = has_own_setter(cls)
+    def set_attributes(self, attributes: dict[int, dict[str, Any]]) -> None:
+        for row, extras in self.attributes().items():
+            for name in extras:
+                del self.windows[row].__dict__[name]
+        for row, extras in attributes.items():
+            fill(self.window(row), extras)
+        self.has_attributes |= bool(attributes)
 
-        def new(_: type, *args: Any, **fields: Any) -> Any:  # dataclasses.replace calls the window's class
-            return cls(*args, **{k: v.copy() if isinstance(v, np.ndarray) else v for k, v in fields.items()})
+    def make_attributes(self, rows: Iterable[int]) -> None:
+        """Give these rows those that `__post_init__` makes."""
+        self.has_attributes = True
+        for row in rows:
+            initial_attributes(self.window(row))
 
-        def equal(window: object, other: object) -> bool:
-            return isinstance(other, cls) and all(
-                np.array_equal(getattr(window, name), kind.one(getattr(other, name)))
-                if kind.shape
-                else getattr(window, name) == getattr(other, name)
-                for name, kind in self.kinds.items()
-            )
+    def _watched_columns(self) -> Columns[Any]:
+        """The same arrays, but each that holds floats is noted when it is asked for."""
 
-        def write(window: Any, name: str, value: Any) -> None:
-            try:
-                cells[name][rows[id(window)] if slotted else window._row] = checks[name](value)
-            except (TypeError, ValueError) as error:
-                self._refuse(name, value, error)
+        def noting(name: str, column: Array) -> property:
+            def read(_: object) -> Array:
+                self._asked_for[self, name] = None
+                return column
 
-        def assign(window: Any, name: str, value: Any) -> None:
-            if name in cells and not own_rules:
-                write(window, name, value)
-            elif name in cells or hasattr(cls, name):
-                cls.__setattr__(window, name, value)  # type: ignore[call-arg]
-            else:
-                raise EngineError(f"{cls.__name__} has no field {name!r}: {suggest(name, self.kinds)}")
+            return property(read)
 
-        def reduce(window: Any, _: int) -> Any:
-            row = self.row_of_window(window)
-            return rebuild, (cls, {name: self.value(name, row) for name in self.kinds})
-
-        def guarded(name: str) -> property:
-            """A field with a setter, for the class's own `__setattr__` to reach."""
-            reader = self._reader(name, cells[name])
-            get = reader.fget if isinstance(reader, property) else lambda window: cells[name][window._row]
-            return property(get, lambda window, value: write(window, name, value))
-
-        members: dict[str, Any] = {
-            name: guarded(name) if own_rules else self._reader(name, cells[name]) for name in cells
-        }
-        members |= {
-            "__slots__": (),
-            "__qualname__": cls.__qualname__,
-            "__module__": cls.__module__,
-            "__new__": new,
-            "__eq__": equal,
-            "__hash__": cls.__hash__,
-            "__setattr__": assign,
-            "__reduce_ex__": reduce,
-            "_declared_type": cls,
-        }
-        return type(cls.__name__, (cls,), members)
+        members = {name: noting(name, column) for name, column in self.floats.items()}
+        return type("Columns", (Columns,), members)(self.arrays)

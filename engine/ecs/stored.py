@@ -22,6 +22,7 @@ class _Declaration(NamedTuple):
     name: str | None = None
     version: int = 1
     migrate: Migration | None = None
+    formerly: tuple[str, ...] = ()
 
 
 _by_name: dict[str, type] = {}  # the latest class to be met under each name, and under each former one
@@ -35,7 +36,7 @@ def per_class(function: Callable[[type], R]) -> Callable[[type], R]:
 def stored(
     name: str | None = None, *, formerly: Sequence[str] = (), version: int = 1, migrate: Migration | None = None
 ) -> Callable[[T], T]:
-    """Say how a dataclass is saved, so that old saves open after it is moved, renamed or changed.
+    """Say how a dataclass is stored, so that old saves and files open after it is moved, renamed or changed.
 
     `name` is what saves call it from now on, in place of "module.Class", and `formerly` lists what they used to.
     Raise `version` when its fields change. `migrate(fields, version)` is then given the fields of each older
@@ -46,9 +47,11 @@ def stored(
     if version > 1 and migrate is None:
         raise EngineError(f"a stored version of {version} needs `migrate`, to open what earlier ones saved")
 
+    former_names = (formerly,) if isinstance(formerly, str) else tuple(formerly)
+
     def declare(cls: T) -> T:
-        cls.__stored__ = _Declaration(name, version, migrate)  # type: ignore[attr-defined]
-        for known in (name, *([formerly] if isinstance(formerly, str) else formerly)):
+        cls.__stored__ = _Declaration(name, version, migrate, former_names)  # type: ignore[attr-defined]
+        for known in (name, *former_names):
             if known:
                 _by_name[known] = cls
         return cls
@@ -75,6 +78,23 @@ def stored_name(cls: type) -> str:
     name = _declaration(cls).name or default
     _by_name[name] = cls
     return name
+
+
+def is_known_as(cls: type, short_name: str) -> bool:
+    """Whether the last part of its present name, or of a former one, is this, in small letters."""
+    names = [cls.__name__, stored_name(cls), *_declaration(cls).formerly]
+    return any(name.rpartition(".")[2].lower() == short_name for name in names)
+
+
+def succeeds(new: type, old: type) -> bool:
+    """Whether a class is a new definition of another with the same stored name, and not its sibling from a factory."""
+    if _declaration(new).name:
+        return True
+    if "<locals>" in new.__qualname__:
+        return False
+    in_its_module = list(vars(sys.modules[new.__module__]).items()) if new.__module__ in sys.modules else []
+    bound = {name: value for name, value in in_its_module if (value is new or value is old) and name[0] != "_"}
+    return bound.get(new.__name__) is new or len(set(bound.values())) < 2
 
 
 @per_class
@@ -147,7 +167,10 @@ def migrated(cls: type, fields: dict[str, Any], version: int) -> dict[str, Any]:
     if version > declared.version:
         raise ValueError(f"a newer version of the game saved its {cls.__name__} (version {version})")
     if version < declared.version and declared.migrate:
-        fields = declared.migrate(fields, version)
+        try:
+            fields = dict(declared.migrate(fields, version))
+        except Exception as error:  # it is the game's own code, and may raise anything
+            raise ValueError(f"the `migrate` of {cls.__name__} failed on version {version}: {error!r}") from error
     names = field_names(cls) or ()
     if tuple(fields) == names:
         return fields
@@ -156,10 +179,12 @@ def migrated(cls: type, fields: dict[str, Any], version: int) -> dict[str, Any]:
 
 
 def defaults(cls: type, saved: Collection[str]) -> dict[str, Any]:
-    """Values for the fields that were not saved."""
+    """Values for the fields that were not saved. If another has gone meanwhile, one may be the other renamed."""
     names = field_names(cls) or ()
-    if extra := set(saved) - set(names):
-        raise ValueError(f"{cls.__name__} has no field {min(extra)!r}; give it a `migrate`, with @stored")
+    gone, gained = set(saved) - set(names), set(names) - set(saved)
+    if gone and gained:
+        problem = f"{cls.__name__} has no field {min(gone)!r}, which may have become {min(gained)!r}"
+        raise ValueError(f"{problem}; give it a `migrate`, with @stored")
     found = dict(getattr(cls, "_field_defaults", {}))
     for field in dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ():
         if field.default is not dataclasses.MISSING:

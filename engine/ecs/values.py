@@ -12,16 +12,18 @@ import fractions
 import functools
 import pathlib
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from engine.ecs.copying import copy_of
+from engine.ecs.limits import MAX_UNSHARED, check_packed
 from engine.ecs.stored import field_names, find_type, migrated, stored_name, version_of
 from engine.kernel import Array
 
+NOT_PLAIN, ENUM_VALUE = "<not plain>", "<value>"
 _ARRAY = 1  # the MessagePack extension that holds a numpy array
 _ARRAY_KINDS = "biufcSUMm"  # numpy's letters for numbers, text and times
 _ARRAYS = msgspec.msgpack.Decoder(tuple[str, list[int], bytearray])
@@ -65,6 +67,7 @@ def pack(encoded: Any) -> bytes:
 
 
 def unpack(data: bytes) -> Any:
+    check_packed(data)
     return msgspec.msgpack.decode(data, ext_hook=_unpack_array)
 
 
@@ -81,30 +84,47 @@ def rebuild(cls: type, values: dict[str, Any]) -> Any:
     return instance
 
 
-def _extras(record: Any, fields: Collection[str]) -> dict[str, Any]:
+def extras_of(record: Any) -> dict[str, Any]:
     """Attributes that are not fields, such as those that `__post_init__` sets. A cached property is not state."""
-    own, cls = getattr(record, "__dict__", ()), type(record)
-    if len(own) <= len(fields) or hasattr(cls, "_declared_type"):
+    own, cls = getattr(record, "__dict__", None), type(record)
+    if not own or not (names := own.keys() - (field_names(cls) or ()) - {"_row", "__orig_class__"}):
         return {}
     cached = functools.cached_property
-    return {name: own[name] for name in own if name not in fields and not isinstance(getattr(cls, name, 0), cached)}
+    return {name: own[name] for name in own if name in names and not isinstance(getattr(cls, name, 0), cached)}
+
+
+class Unresolved(dict[str, Any]):
+    """The fields of a stored record that could not be made, and why. The place where it is wanted may say more."""
+
+    def __init__(self, fields: dict[str, Any], name: str = "", version: int = 1, problem: str = "") -> None:
+        super().__init__(fields)
+        self.name, self.version, self.problem = name, version, problem
 
 
 class Encoder:
-    """With `sharing`, an object that is met twice comes back as one. A hash goes without, so that it tells values."""
+    """With `sharing`, an object that is met twice comes back as one. A hash goes without, so that it tells values.
 
-    def __init__(self, sharing: bool = True, on_view: Callable[[Array], None] = lambda view: None) -> None:
-        self.sharing, self.on_view = sharing, on_view
+    `row_of` gives the row of a component that is in the world being saved, or else None. `holds_nan` is set when NaN
+    is met.
+    """
+
+    def __init__(self, sharing: bool = True, row_of: Callable[[Any], int | None] = lambda component: None) -> None:
+        self.sharing, self.row_of = sharing, row_of
+        self.holds_nan = False
         self._numbers: dict[int, tuple[int, object]] = {}  # by id(); holding the object keeps its id its own
 
     def encode(self, value: Any) -> Any:
         cls = type(value)
         if cls in _ATOMS or (cls is int and -(1 << 63) <= value < 1 << 63):
+            if value != value:
+                self.holds_nan = True
             return value
         if cls is tuple:
             return ["tuple", *map(self.encode, value)]
         if (fixed := self._immutable(value)) is not None:
             return fixed
+        if self.sharing and hasattr(cls, "_declared_type") and (row := self.row_of(value)) is not None:
+            return ["component", stored_name(cls._declared_type), row]
         if id(value) in self._numbers:
             return ["same", self._numbers[id(value)][0]]
         self._numbers[id(value)] = len(self._numbers), value
@@ -128,10 +148,13 @@ class Encoder:
         if cls in _SIMPLE:
             return [cls.__name__, *_SIMPLE[cls][0](value)]
         if isinstance(value, np.generic) and value.dtype.kind in _ARRAY_KINDS:
+            self.holds_nan |= value.dtype.kind == "f" and bool(value != value)
             plain = not self.sharing and cls in (np.float64, np.int64, np.bool_)  # to a hash, these are Python's own
             return value.item() if plain else ["scalar", np.asarray(value)]
         if isinstance(value, enum.Enum):
             return ["enum", stored_name(cls), self.encode(value.value)]
+        if cls is Unresolved and ENUM_VALUE in value:
+            return ["enum", value.name, self.encode(value[ENUM_VALUE])]
         if cls is frozenset:
             return ["frozenset", *self._members(value)]
         if isinstance(value, tuple | msgspec.Struct) and (names := field_names(cls)) is not None:
@@ -145,8 +168,8 @@ class Encoder:
         if _MAPPINGS.get(cls.__name__) is cls:
             return [cls.__name__, *self._items(value)]
         if cls is np.ndarray and value.dtype.kind in _ARRAY_KINDS:
-            if value.base is not None:
-                self.on_view(value)
+            if self.sharing and value.dtype.kind == "f" and np.isnan(value).any():
+                self.holds_nan = True
             return value
         if cls is np.ndarray and value.dtype == object:
             return ["objects", list(value.shape), *map(self.encode, value.flat)]
@@ -158,18 +181,27 @@ class Encoder:
             return ["deque", value.maxlen, *map(self.encode, value)]
         if cls is collections.defaultdict and value.default_factory in _FACTORIES.values():
             return ["defaultdict", getattr(value.default_factory, "__name__", "None"), *self._items(value)]
+        if cls is Unresolved:
+            return ["record", value.name, value.version, {name: self.encode(one) for name, one in value.items()}, []]
         cls = getattr(cls, "_declared_type", cls)
         if (names := field_names(cls)) is None:
             raise NotPlainData(f"{cls.__name__} is not plain data")
         fields = {name: self.encode(getattr(value, name)) for name in names}
-        return ["record", stored_name(cls), version_of(cls), fields, self._attributes(_extras(value, names))]
+        return ["record", stored_name(cls), version_of(cls), fields, self.attributes(cls, extras_of(value))]
 
-    def _attributes(self, extras: dict[str, Any]) -> Any:
-        """None stands for some that are not plain data, which only the class's own `__post_init__` can make again."""
-        try:
-            return self.attempt(tuple(extras.items())) if extras else []
-        except NotPlainData:
-            return None
+    def attributes(self, cls: type, extras: dict[str, Any]) -> Any:
+        """None stands for one that is not plain data, which only the class's own `__post_init__` can make again."""
+        if not extras:
+            return []
+        pairs: list[Any] = ["tuple"]
+        for name, value in extras.items():
+            try:
+                pairs.append(["tuple", name, self.attempt(value)])
+            except NotPlainData as error:
+                if not hasattr(cls, "__post_init__"):
+                    raise NotPlainData(f"its attribute {name}: {error}") from None
+                pairs.append(None)
+        return pairs
 
     def _items(self, mapping: dict[Any, Any]) -> list[Any]:
         return [self.encode(part) for item in mapping.items() for part in item]
@@ -181,11 +213,25 @@ class Encoder:
 
 
 class Decoder:
-    """`known` gives the classes to prefer, by stored name. `others` are the names that the same save holds."""
+    """`known` gives the classes to prefer, by stored name. `others` are the names that the same save holds.
 
-    def __init__(self, known: dict[str, type], others: Collection[str] = ()) -> None:
-        self.known, self.others = dict(known), others
+    A `patient` one gives `Unresolved` for a record that it cannot make. `component_at` gives the object that will be
+    the component of a class in a row.
+    """
+
+    def __init__(
+        self,
+        known: dict[str, type],
+        others: Collection[str] = (),
+        *,
+        patient: bool = False,
+        component_at: Callable[[type, int], Any] | None = None,
+    ) -> None:
+        self.known, self.others, self.patient, self.component_at = dict(known), others, patient, component_at
+        self.left_unresolved = False
         self._shared: list[Any] = []
+        self._sizes: dict[int, int] = {}  # of each shared object that is whole: the values in it, were none shared
+        self._count = 0
 
     def type_named(self, name: str, fields: Collection[str]) -> type:
         if name not in self.known:
@@ -193,9 +239,16 @@ class Decoder:
         return self.known[name]
 
     def decode(self, encoded: Any) -> Any:
+        self._count += 1
         if type(encoded) is not list:
             return self._keep(encoded) if type(encoded) is np.ndarray else encoded
-        tag, *parts = encoded
+        number, before = len(self._shared), self._count
+        value = self._tagged(*encoded)
+        if len(self._shared) > number and self._shared[number] is value:
+            self._sizes[number] = self._count - before
+        return value
+
+    def _tagged(self, tag: str, *parts: Any) -> Any:
         if tag in _MAKERS:
             return _MAKERS[tag](*parts)
         if tag in _MAPPINGS:
@@ -208,13 +261,20 @@ class Decoder:
             case "record":
                 return self._record(*parts)
             case "same":
+                self._count += self._sizes.get(parts[0], 0)
+                if self._count > MAX_UNSHARED:
+                    raise ValueError(f"what it shares would come to over {MAX_UNSHARED:,} values")
                 return self._shared[parts[0]]
+            case "component" if self.component_at:
+                return self.component_at(self.type_named(parts[0], ()), parts[1])
             case "scalar":
                 return parts[0][()]
             case "enum":
-                return self.type_named(parts[0], ())(self.decode(parts[1]))
+                return self._member(parts[0], self.decode(parts[1]))
             case "named":
                 cls = self.type_named(parts[0], parts[2])
+                if not issubclass(cls, tuple | msgspec.Struct):
+                    raise ValueError(f"{cls.__name__} is no longer a named tuple")
                 return cls(**migrated(cls, self._fields(parts[2]), parts[1]))
             case "frozenset":
                 return frozenset(map(self.decode, parts))
@@ -238,11 +298,11 @@ class Decoder:
         self._shared.append(value)
         return value
 
-    def _sequence(self, sequence: Any, parts: list[Any]) -> Any:
+    def _sequence(self, sequence: Any, parts: Sequence[Any]) -> Any:
         self._keep(sequence).extend(map(self.decode, parts))
         return sequence
 
-    def _mapping(self, mapping: dict[Any, Any], parts: list[Any]) -> Any:
+    def _mapping(self, mapping: dict[Any, Any], parts: Sequence[Any]) -> Any:
         self._keep(mapping)
         for encoded_key, encoded_value in zip(parts[::2], parts[1::2], strict=True):
             key = self.decode(encoded_key)
@@ -252,14 +312,44 @@ class Decoder:
     def _fields(self, encoded: dict[str, Any]) -> dict[str, Any]:
         return {name: self.decode(part) for name, part in encoded.items()}
 
+    def _member(self, name: str, value: Any) -> Any:
+        try:
+            cls = self.type_named(name, ())
+            if not issubclass(cls, enum.Enum):
+                raise ValueError(f"{name} is not an enum")
+            return cls(value)
+        except ValueError as error:
+            return self._unresolved(Unresolved({ENUM_VALUE: value}, name), error)
+
+    def _unresolved(self, record: Unresolved, error: ValueError) -> Unresolved:
+        if not self.patient:
+            raise error
+        self.left_unresolved, record.problem = True, str(error)
+        return record
+
     def _record(self, name: str, version: int, encoded: dict[str, Any], extras: Any) -> Any:
-        cls = self.type_named(name, encoded)
-        record = self._keep(object.__new__(cls))
-        fields = migrated(cls, self._fields(encoded), version)
-        if extras is None and dataclasses.is_dataclass(cls):
+        try:
+            cls = self.type_named(name, encoded) if name else None
+            if cls is None or field_names(cls) is None:
+                raise ValueError("it holds a record of no known class")
+        except ValueError as error:
+            pending = self._keep(Unresolved({}, name, version))
+            pending.update(self._fields(encoded))
+            self.decode(extras or None)
+            return self._unresolved(pending, error)
+        record, saved = self._keep(object.__new__(cls)), self._fields(encoded)
+        attributes = self.attributes(extras)
+        try:
+            fields = migrated(cls, dict(saved), version)
+        except ValueError as error:
+            return self._unresolved(Unresolved(saved, name, version), error)
+        if attributes.pop(NOT_PLAIN, False) and dataclasses.is_dataclass(cls):
             given = {field.name: fields[field.name] for field in dataclasses.fields(cls) if field.init}
             fill(record, vars(cls(**copy_of(given, {}))))
-        elif extras:
-            fill(record, dict(self.decode(extras)))
-        fill(record, fields)
+        fill(record, attributes | fields)
         return record
+
+    def attributes(self, encoded: Any) -> dict[str, Any]:
+        """It has the key `NOT_PLAIN` if `__post_init__` must make some."""
+        pairs = [None] if encoded is None else self.decode(encoded) if encoded else []
+        return dict(pair or (NOT_PLAIN, True) for pair in pairs)

@@ -1,7 +1,6 @@
 """A world: its state, and the systems that run on it."""
 
 import hashlib
-import os
 import time
 import warnings
 from collections.abc import Generator, Iterable
@@ -10,17 +9,24 @@ from typing import Any
 
 import esper
 
-from engine.ecs import nan, snapshot
+from engine.ecs import snapshot
 from engine.ecs.bridge import Bridge
 from engine.ecs.checkpoint import Checkpoint
 from engine.ecs.entities import MAX_ENTITIES
 from engine.ecs.plugin import SERVICES, Plugin, missing_requirements, systems_of
-from engine.ecs.schedule import Schedule, Scheduled, Slot
+from engine.ecs.schedule import Schedule, Scheduled, ScheduleSlot, redefines
 from engine.ecs.state import TICK, State
 from engine.ecs.time_scale import UNSCALED, TimeScale
 from engine.errors import EngineError
 
-_SETTINGS = ("schedule", "assets", "warn_of_unserved", "finds_nan", "_plugins")  # what a twin takes, besides the state
+_SETTINGS = (
+    "schedule",
+    "assets",
+    "warn_of_unserved",
+    "catalogues",
+    "_plugins",
+    "_bringers",
+)  # what a twin takes, besides the state
 
 
 @dataclass(eq=False)
@@ -38,8 +44,7 @@ class World(State):
         self.schedule = Schedule()
         self.system_seconds: dict[str, float] = {}  # what each system took in the last tick
         self.warn_of_unserved = True  # whether a component that lacks its system warns, once
-        self.finds_nan = os.environ.get(nan.VARIABLE, "") not in ("", "0")  # whether to look after every system
-        self._told_of_nan = False
+        self._bringers: dict[type, Plugin] = {}  # every plugin that it has had, for the resources that they bring
         self._plugins: list[_Installed] = []
         self._settled: set[type] = set()  # the components that are known to be served, or that have been warned of
         self._unsettled, self._stores_seen = list[type](), 0
@@ -86,6 +91,7 @@ class World(State):
         self._plugins = kept + new
         self._adopt_systems()
         for installed in new:
+            self._bringers[type(installed.plugin)] = installed.plugin
             for resource in installed.plugin.resources():
                 if self.find_resource(type(resource)) is None:
                     self.set_resource(resource)
@@ -118,31 +124,46 @@ class World(State):
                 else:
                     slot.system.process()
         except ValueError as error:  # the system that trips over a NaN is seldom the one that wrote it
-            if "nan" in str(error).lower() and not self.finds_nan and (found := nan.find_nan(self)):
-                raise EngineError(f"by tick {self.tick}, {found}; {nan.ADVICE}. It led to: {error}") from error
+            if "nan" in str(error).lower() and (found := self._guard.find_nan(self._top)) and found not in str(error):
+                raise EngineError(f"by tick {self.tick}, {found}. It led to: {error}") from error
             raise
         finally:
             turns.close()
 
-    def snapshot(self) -> bytes:
-        """The whole state as plain data, for `restore` in any process or later version."""
-        return snapshot.dump(self)
+    def snapshot(self, *, sound: bool = False) -> bytes:
+        """The whole state as plain data, for `restore` in any process or later version.
+
+        With `sound`, as for a player's save, a world that holds NaN anywhere is refused.
+        """
+        if not self._ticking:
+            self._copy_views()
+        return snapshot.dump(self, sound=sound)
 
     def checkpoint(self) -> Checkpoint:
         """The whole state as a copy in memory, for `restore`. It is much quicker than a snapshot, both ways."""
         if self._ticking:
             raise EngineError("a checkpoint or a copy of a world can only be taken between ticks")
+        self._guard.copy_kept_views()
         return Checkpoint(self)
 
-    def restore(self, data: bytes | Checkpoint) -> None:
-        """Go back to a snapshot or a checkpoint. If it cannot be read, the world is left as it was."""
+    def restore(self, data: bytes | Checkpoint, *, fresh: bool = False) -> None:
+        """Go back to a snapshot or a checkpoint. If it cannot be read, the world is left as it was.
+
+        A resource that a plugin has brought since a snapshot was made starts anew. `fresh` says that this world has
+        only just been set up, and then the same goes for all of its resources.
+        """
+
+        def gained(losses_are_known: bool) -> list[object]:
+            brought = [resource for plugin in self._bringers.values() for resource in plugin.resources()]
+            return [*brought, *self._resources.values()] if fresh and losses_are_known else brought
+
         if self._ticking:
             raise EngineError("a snapshot can only be restored between ticks")
         if isinstance(data, Checkpoint):
             data.put_back(self)
         else:
             with self.assets:
-                snapshot.load(self, data)
+                snapshot.load(self, data, gained)
         self._activate()
 
     def state_hash(self) -> str:
@@ -167,21 +188,22 @@ class World(State):
             if any(type(other) is type(plugin) for other in others):
                 raise EngineError(f"{type(plugin).__name__} is added twice")
         stand_ins = [installed for installed in self._plugins if not installed.asked_for]
-        return [installed for installed in stand_ins if any(isinstance(p, type(installed.plugin)) for p in asked)]
+        earlier = [one for one in self._plugins if any(redefines(type(p), type(one.plugin)) for p in asked)]
+        return earlier + [one for one in stand_ins if any(isinstance(p, type(one.plugin)) for p in asked)]
 
     def _adopt_systems(self) -> None:
         self._activate()
         for system in self.systems:
             system.world = self  # type: ignore[attr-defined]
 
-    def _turns(self) -> Generator[tuple[Slot, float], None, None]:
+    def _turns(self) -> Generator[tuple[ScheduleSlot, float], None, None]:
         """One tick. It yields each system that is due, with its `dt`, for the caller to run."""
         if self._ticking:
             raise EngineError("a system cannot step its own world")
         if self.warn_of_unserved:
             self._check_services()
-        if self.finds_nan:
-            self._refuse_nan("before any system")
+        guard = self._guard
+        guard.glance(self._top, self.tick, "before any system")
         slots, events, seconds = self.schedule.slots, self._events, dict[str, float]()
         clock, activate = time.perf_counter, self._bridge.activate
         events.begin_tick([slot.reader for slot in slots])
@@ -198,28 +220,25 @@ class World(State):
                         system.world = self  # type: ignore[attr-defined]
                         activate()
                         events.begin_run(slot.reader)
+                        if slot.watched:
+                            guard.begin(self._top, self.tick, slot.name)
                         yield slot, dt
                         events.end_run()
-                        if self.finds_nan:
-                            self._refuse_nan(f"after {slot.name}")
+                        if slot.watched:
+                            guard.end(self._top, self.tick, slot.name)
                     before, started = started, clock()
                     seconds[slot.name] = seconds.get(slot.name, 0.0) + started - before
                 for slot in slots if self._doomed else ():
                     if isinstance(slot.system, Scheduled):
                         slot.system._before_despawns()
+                guard.glance(self._top, self.tick, "after the engine's systems")
         finally:
+            guard.forget()
             self._ticking = False
             self._purge()
             events.end_tick()
         self.system_seconds = seconds
         self.tick += 1
-        if self.tick % nan.GLANCE_EVERY == 0 and not self._told_of_nan and (found := nan.glance(self, self.tick)):
-            self._told_of_nan = True
-            warnings.warn(f"by tick {self.tick}, {found}; {nan.ADVICE}", stacklevel=3)
-
-    def _refuse_nan(self, when: str) -> None:
-        if found := nan.find_nan(self):
-            raise EngineError(f"in tick {self.tick}, {when}, {found}")
 
     def _check_services(self) -> None:
         if self._stores_seen != len(self._store_of):

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
 import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import load_env_creator
@@ -16,13 +15,15 @@ from engine.app.game_app import GameApp
 from engine.app.hooks import GameHooks
 from engine.content.files import StrPath
 from engine.ecs import TICK, Checkpoint, World
+from engine.ecs.stored import version_of
 from engine.errors import EngineError, suggest
 from engine.gym.task import Task
 from engine.input import Actions, advance
 from engine.kernel import Array
 from engine.runner import Replay, Round, Runner
-from engine.runner.replays import HASH_BYTES
-from engine.runner.storage import write_file
+from engine.runner.envelope import write_file
+from engine.runner.options import are_alike, values_of
+from engine.runner.replays import Recorder
 from engine.version import VERSION
 
 _SIZES = {"numbers": (640, 360), "pixels": (96, 96)}
@@ -38,7 +39,7 @@ class Moment:
 
 
 def _copy(played: Round) -> Round:
-    return replace(played, tape=played.tape.copy(), hashes=bytearray())
+    return replace(played, tape=played.tape.copy(), hashes=bytearray(), keyframes=[])
 
 
 class Episodes:
@@ -83,7 +84,7 @@ class Episodes:
         self.runner = self._app.runner if self._app else Runner(game, options=chosen)
         self.runner.autoplay = True  # as with a bot, the game keeps nothing from one round for the next
         self.task: Task = task_type(game)
-        self._options = msgspec.to_builtins(game.options)
+        self._options = values_of(game.options)
         for action in (*(name for pair in self.task.axes for name in pair), *self.task.buttons):
             if action not in self.runner.bindings:
                 problem = f"unknown action {action!r}; {suggest(action, self.runner.bindings)}"
@@ -104,7 +105,7 @@ class Episodes:
 
     def restore(self, moment: Moment) -> None:
         """Go on from a checkpoint of any environment that has the same game and options."""
-        if (moment.game, moment.round.options) != (self.runner.game.name, self._options):
+        if moment.game != self.runner.game.name or not are_alike(moment.round.options, self._options):
             raise EngineError(f"the checkpoint is from another game or other options ({moment.game})")
         if self.runner.round is None or self.runner.round.seed != moment.round.seed:
             self.begin(moment.round.seed)  # a game may make its systems from what it drew in `setup`
@@ -116,14 +117,18 @@ class Episodes:
 
     def save_replay(self, path: StrPath) -> None:
         """Write the episode so far for the game's `--replay`. It is played again for the hashes that check it."""
-        played = _copy(self._round)
-        world = self.runner.build(played)
-        for actions in played.actions():
+        world, game = self.runner.build(self._round), self.runner.game
+        recorder = Recorder(replace(_copy(self._round), tape=bytearray()))
+        recorder.add_keyframe(world.snapshot())
+        for actions in self._round.actions():
+            recorder.add_actions(actions)
             advance(world, actions)
-            played.hashes += bytes.fromhex(world.state_hash())[:HASH_BYTES]
+            recorder.add_result(world)
         if world.state_hash() != self.world.state_hash():
             raise EngineError(f"{path}: the episode cannot be replayed: more than its actions changed the world")
-        write_file(Path(path), self.runner.game.name, Replay(VERSION, [played]))
+        recorder.add_keyframe(world.snapshot())
+        replay = Replay(VERSION, [recorder.round], version_of(type(game.options)))
+        write_file(Path(path), game.name, replay, self.runner.catalogues)
 
     def action_space(self) -> spaces.Space[Any]:
         """A new space for one player's actions: the task's axes, then its buttons."""

@@ -133,7 +133,7 @@ class NavMesh:
         with reading(file := find(path), "a navigation mesh"):
             try:
                 with zipfile.ZipFile(io.BytesIO(read_bytes(file))) as archive:
-                    if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
+                    if sum(int(entry.file_size) for entry in archive.infolist()) > MAX_FILE_BYTES:
                         raise ValueError(f"it would unpack to over {MAX_FILE_BYTES >> 20} MB")
                     arrays = {name[:-4]: np.lib.format.read_array(archive.open(name)) for name in archive.namelist()}
             except (zipfile.BadZipFile, zlib.error, EOFError, MemoryError):

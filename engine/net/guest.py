@@ -23,15 +23,15 @@ from engine.net.messages import (
     Piece,
     Request,
     Roster,
-    State,
+    RoundState,
     Status,
     Want,
     printable,
 )
 from engine.net.peer import SILENCE, Peer, Remote, check_game, fingerprints
 from engine.runner import Bot, Runner
-from engine.runner.logic import set_options
-from engine.runner.storage import MAX_BYTES
+from engine.runner.envelope import MAX_BYTES
+from engine.runner.options import are_alike, set_options, unpack_options, values_of
 from engine.version import VERSION
 
 _CALL_EVERY = 0.2  # seconds
@@ -232,7 +232,7 @@ class Guest(Peer):
         packed = b"".join(self._pieces[n] for n in range(self._piece_count))
         self._loaded, self._pieces = self._offered.number, {}
         try:
-            if not (state := messages.decoded(zlib.decompressobj().decompress(packed, MAX_BYTES), State)):
+            if not (state := messages.decoded(zlib.decompressobj().decompress(packed, MAX_BYTES), RoundState)):
                 raise EngineError("it is damaged")
             if self.timeline and state.round == self.round and state.tick in self.timeline.checks:
                 found, self.resyncs = self.timeline.adopt(state.tick, state.snapshot), self.resyncs + 1
@@ -244,10 +244,11 @@ class Guest(Peer):
         except (EngineError, zlib.error) as error:
             self.timeline, self.problem = None, f"the host's state cannot be used: {printable(str(error), 200)}"
 
-    def _begin_as_told(self, state: State) -> None:
+    def _begin_as_told(self, state: RoundState) -> None:
         game, self.ready = self.runner.game, False
-        if state.options != msgspec.to_builtins(game.options):  # they may name data that has yet to be read
-            set_options(game, state.options)
+        options = unpack_options(state.options)
+        if not are_alike(options, values_of(game.options)):  # they may name data that has yet to be read
+            set_options(game.options, options)
             self.runner.round = None
             self.runner.reload()
         if len(state.players) > game.max_players > 1:

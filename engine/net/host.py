@@ -27,13 +27,14 @@ from engine.net.messages import (
     Piece,
     Request,
     Roster,
-    State,
+    RoundState,
     Status,
     Want,
 )
 from engine.net.peer import SILENCE, Peer, Remote, check_game, fingerprints
 from engine.net.timeline import Timeline
 from engine.runner import Bot, Runner
+from engine.runner.options import pack_options
 from engine.version import VERSION
 
 _COOKIE_SECONDS = 15  # a cookie holds for one or two of these
@@ -86,7 +87,7 @@ class Host(Peer):
         self._files, self._allowance = fingerprints(runner), Allowance(_CALLS, clock)
         self._used_keys: deque[bytes] = deque(maxlen=2 * _CALLS * _COOKIE_SECONDS + _CALLS)
         self._numbers, self._bots = itertools.count(1), dict[int, Bot]()
-        self._state = State(0, 0, 0, {}, [])
+        self._state = RoundState(0, 0, 0, b"", [])
         self._progress, self._sends = (0, 0.0), 0  # the confirmed tick, and since when
         self._list_members()
 
@@ -104,7 +105,9 @@ class Host(Peer):
         """Begin a round, with the game's present options. A bot plays each empty seat until somebody takes it."""
         played, seated = self.runner.next_round(), self._seated()
         names = [seated[seat].name if seat in seated else f"Player {seat}" for seat in range(2, self.players + 1)]
-        self._state = State(self.round + 1, self.ticks, played.seed, played.options, [self.name, *names])
+        self._state = RoundState(
+            self.round + 1, self.ticks, played.seed, pack_options(played.options), [self.name, *names]
+        )
         for guest in self._guests.values():
             guest.seat_from, guest.checked = 0 if guest.seat else None, -1
             self._give(guest, self._state)
@@ -204,7 +207,7 @@ class Host(Peer):
             self.on_news(f"{guest.name} {cause}" + ", and a bot takes over" * bool(guest.seat and self.playing))
             guest.seat_from = None
 
-    def _give(self, guest: _Guest, state: State) -> None:
+    def _give(self, guest: _Guest, state: RoundState) -> None:
         guest.state_number, guest.wanted = next(self._numbers), []
         guest.state = zlib.compress(msgspec.msgpack.encode(state), 1)
         if len(guest.state) > messages.MAX_STATE:

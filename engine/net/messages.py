@@ -109,13 +109,13 @@ class Goodbye(Record, tag=7):
 Message = Inputs | Status | Roster | Available | Want | Piece | Goodbye
 
 
-class State(Record):
+class RoundState(Record):
     """A round, at its start or at a later tick."""
 
     round: Count
     earlier: Count  # ticks of the rounds before it
     seed: Annotated[int, Meta(ge=0)]
-    options: dict[str, Any]
+    options: bytes  # from `pack_options`
     players: Annotated[list[Name], Meta(min_length=1, max_length=MAX_PLAYERS)]
     tick: Count = 0
     snapshot: bytes = b""

@@ -12,9 +12,10 @@ from engine.content.files import read_text
 from engine.ecs import TICK
 from engine.errors import EngineError
 from engine.net.link import Clock, Link, datagrams
-from engine.net.messages import Goodbye, Inputs, Member, State, Status
+from engine.net.messages import Goodbye, Inputs, Member, RoundState, Status
 from engine.net.timeline import Timeline
 from engine.runner import Bot, Round, Runner
+from engine.runner.options import unpack_options
 
 MAX_DELAY = 10  # ticks
 SILENCE = 6.0  # seconds after which a peer is taken to have gone
@@ -144,9 +145,9 @@ class Peer:
             for remote in self._remotes():
                 remote.link.send([])
 
-    def _begin(self, state: State) -> None:
+    def _begin(self, state: RoundState) -> None:
         self._earlier_rollbacks += self.timeline.rollbacks if self.timeline else 0
-        played = Round(state.seed, state.options, state.snapshot, players=state.players)
+        played = Round(state.seed, unpack_options(state.options), state.snapshot, players=state.players)
         self.timeline = Timeline(self.runner, played, state.tick, self.limit - state.earlier)
         self.round, self._earlier = state.round, state.earlier
         self.timeline.begin()

@@ -1,6 +1,8 @@
 """Rapier's shapes, from `Collider`, `CollisionMesh` and `Character`."""
 
 import functools
+import weakref
+import zlib
 
 import numpy as np
 import rapier3d as rapier
@@ -13,15 +15,16 @@ from engine.content.library import meshes
 from engine.content.mesh import Mesh
 from engine.content.terrain import TerrainMesh
 from engine.ecs import World, name_of, row_of
-from engine.physics.solver import Live, check_numbers, refuse
+from engine.physics.solver import SolverState, check_numbers, refuse
 from engine.scene import Transform
 
 Shape = rapier.SharedShape
 SKIN = 0.01  # metres that a character keeps from all else
 _THIN = 1e-6
+_digests: weakref.WeakKeyDictionary[Mesh, int] = weakref.WeakKeyDictionary()
 
 
-def shape_of(world: World, live: Live, entity: int, dynamic: bool) -> tuple[Shape, int]:
+def shape_of(world: World, state: SolverState, entity: int, dynamic: bool) -> tuple[Shape, int]:
     """The entity's own shape, and its layers."""
     rows, scale = np.array([row_of(entity)]), world.get(entity, Transform).scale
     check_numbers(entity, "Transform.scale", scale)
@@ -35,11 +38,20 @@ def shape_of(world: World, live: Live, entity: int, dynamic: bool) -> tuple[Shap
             raise refuse(entity, "its Collider has no volume: give it a radius, or a box with three sides above 0")
         return shape, world.get(entity, Collider).layers
     code, exact = mesh_codes(world, rows).item(), world.get(entity, CollisionMesh)
-    mesh = live.meshes[code] = meshes(name_of(code))
+    mesh = meshes(name_of(code))
+    state.meshes[code] = digest_of(mesh)
     shape = _mesh_shape(mesh, name_of(code), tuple(scale.tolist()), exact.convex, dynamic)
     if shape is None:
         raise refuse(entity, f"its CollisionMesh, {name_of(code)}, has no volume at a scale of {scale.tolist()}")
     return shape, world.get(entity, Collider).layers if world.has(entity, Collider) else exact.layers
+
+
+def digest_of(mesh: Mesh) -> int:
+    """Of its shape alone."""
+    if mesh not in _digests:
+        numbers = np.append(mesh.heights, mesh.size) if isinstance(mesh, TerrainMesh) else mesh.triangles
+        _digests[mesh] = zlib.crc32(numbers.tobytes())
+    return _digests[mesh]
 
 
 def capsule_of(entity: int, walker: Character) -> Shape:

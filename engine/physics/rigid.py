@@ -1,5 +1,6 @@
 """Tells Rapier what has been written to bodies, and writes back what it has done with them."""
 
+import math
 import warnings
 from collections.abc import Collection
 from typing import Any
@@ -12,10 +13,11 @@ from engine.collision.bodies import Body, Character, RigidBody, Trigger
 from engine.collision.meshes import CollisionMesh, mesh_codes
 from engine.collision.shapes import Collider
 from engine.content.library import meshes
-from engine.ecs import World, code, name_of
+from engine.content.terrain import TerrainMesh
+from engine.ecs import World, code, name_of, row_of
 from engine.kernel import Array
-from engine.physics.parts import shape_of
-from engine.physics.solver import FASTEST, SolverState, check_numbers, groups, isometry, refuse
+from engine.physics.parts import digest_of, shape_of
+from engine.physics.solver import FASTEST, LARGEST, SolverState, check_numbers, groups, isometry, refuse
 from engine.scene import Movable, Parent, Transform
 from engine.scene.hierarchy import inherited, place_children
 
@@ -36,6 +38,7 @@ _SETTINGS = (
 )
 _POSE, _MOTION = (Transform, "position rotation"), (Body, "velocity spin")
 _UPRIGHT, _RESTLESS = np.array([0.0, 0, 0, 1]), rapier.RigidBodyActivation.cannot_sleep()
+_SOLE = 0.1  # metres by which something that stands on the ground may have sunk into it
 _NOTICED = rapier.ActiveCollisionTypes.all() - rapier.ActiveCollisionTypes.FIXED_FIXED
 
 
@@ -61,11 +64,14 @@ class Bodies:
         self.rows = _union(world, RigidBody, Character, Trigger)
         self.ids = world.ids[self.rows]
         self.dynamic = world.has(self.ids, RigidBody) & (world.columns(RigidBody).kind[self.rows] == code("dynamic"))
+        self._edited_ground: list[int] = []
 
     def write(self, jumped: Collection[int]) -> None:
         world, seen, dynamic = self.world, self.state.bodies, self.dynamic
         self._complete()
         new = self._add_and_remove()
+        with_new_parts = self._changed_parts()
+        self._lift_the_buried()
         reshaped = seen.changes(world, *_SHAPING) | new
         for n in np.flatnonzero(seen.changes(world, *_SETTINGS) | reshaped).tolist():
             self._configure(n)
@@ -79,7 +85,7 @@ class Bodies:
                     f"a RigidBody is slowed to the limit of {FASTEST:g} m/s; use `sweep` for shots", stacklevel=1
                 )
             self.live.bodies[n].linvel, self.live.bodies[n].angvel = _tuple(body.velocity), _tuple(body.spin)
-        for n in np.flatnonzero(reshaped | self._changed_parts()).tolist():
+        for n in np.flatnonzero(reshaped | with_new_parts).tolist():
             self._reshape(n)
         for n in np.flatnonzero((seen.changes(world, (RigidBody, "asleep"))) & dynamic).tolist():
             (self.live.bodies[n].sleep if world.get(self.ids[n], RigidBody).asleep else self.live.bodies[n].wake_up)()
@@ -191,8 +197,10 @@ class Bodies:
         codes, exact = np.zeros(len(rows), np.int64), world.has(seen.ids, CollisionMesh)
         if exact.any():
             codes[exact] = mesh_codes(world, rows[exact])
-            changed |= np.isin(codes, self._reloaded(codes))
         changed |= seen.changes_in("mesh", codes)
+        if len(edited := self._edited(codes)):
+            changed[edited] = True
+            self._edited_ground = seen.ids[edited].tolist()
         touched = [
             before[changed],
             world.ids[owners[changed]],
@@ -202,12 +210,39 @@ class Bodies:
             np.isin(self.ids, np.concatenate(touched)) if any(map(len, touched)) else np.zeros(len(self.ids), np.bool_)
         )
 
-    def _reloaded(self, codes: Array) -> list[int]:
-        live = self.live
+    def _edited(self, codes: Array) -> Array:
+        """The parts whose meshes differ from those that Rapier was given, as in a save from before an update."""
+        live, known = self.live, self.state.meshes
         if live.meshes_version == meshes.version:
-            return []
-        live.meshes_version, now = meshes.version, {c: meshes(name_of(c)) for c in np.unique(codes).tolist() if c}
-        return [number for number, mesh in now.items() if live.meshes.setdefault(number, mesh) is not mesh]
+            return codes[:0]
+        live.meshes_version = meshes.version
+        stale = [one for one in np.unique(codes).tolist() if one and known.get(one) != digest_of(meshes(name_of(one)))]
+        return np.flatnonzero(np.isin(codes, stale))
+
+    def _lift_the_buried(self) -> None:
+        """Bodies that stood on ground which has risen would be under it, and fall for ever."""
+        world = self.world
+        for ground in self._edited_ground:
+            field = meshes(name_of(mesh_codes(world, np.array([row_of(ground)])).item()))
+            if not isinstance(field, TerrainMesh):
+                continue
+            frame = world.get(ground, Transform)
+            for n in np.flatnonzero(self.dynamic | world.has(self.ids, Character)).tolist():
+                position = world.get(self.ids.item(n), Transform).position
+                x, y, z = math3d.unrotate(frame.rotation, position - frame.position) / frame.scale
+                if abs(x) > field.size[0] / 2 or abs(z) > field.size[1] / 2:
+                    continue
+                clearance = self._height_over(ground, position)
+                if clearance is not None and (depth := (field.height_at(x, z) - y) * frame.scale[1]) > 0:
+                    position[1] += depth + clearance
+
+    def _height_over(self, ground: int, position: Array) -> float | None:
+        """Above the shape that Rapier still has for it."""
+        solver, ray = self.live.world, rapier.Ray(_tuple(position + (0, _SOLE, 0)), (0, -1, 0))
+        solver.update_query_pipeline()
+        only_it = rapier.QueryFilter().predicate(lambda handle, collider: collider.user_data == ground)
+        hit = solver.query_pipeline.cast_ray(ray, LARGEST, False, only_it)
+        return None if hit is None else max(hit[1] - _SOLE, 0.0)
 
     def _places(self, rows: Array, owners: Array) -> Array:
         """Each part's position and rotation in its body's frame."""
@@ -225,8 +260,8 @@ class Bodies:
         if not parts and (self.dynamic[n] or world.has(entity, Trigger)):
             raise refuse(entity, "it has no shape: give it, or a child of it, a Collider or a CollisionMesh")
         sensor = world.has(entity, Trigger)
-        shapes = [shape_of(world, self.live, seen.ids.item(part), bool(self.dynamic[n]) or sensor) for part in parts]
-        volume = sum(shape.mass_properties(1.0).mass for shape, _ in shapes) if self.dynamic[n] else 1.0
+        shapes = [shape_of(world, self.state, seen.ids.item(part), bool(self.dynamic[n]) or sensor) for part in parts]
+        volume = math.fsum(shape.mass_properties(1.0).mass for shape, _ in shapes) if self.dynamic[n] else 1.0
         if not volume > 0:
             raise refuse(entity, "its shape has no volume")
         kinds: list[Any] = [Trigger, Character, RigidBody]

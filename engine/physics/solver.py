@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
-from engine.content.mesh import Mesh
 from engine.ecs import TICK
 from engine.errors import EngineError
 from engine.kernel import Array
@@ -55,7 +54,6 @@ class Live:
         self.events = rapier.ChannelEventCollector()
         self.world.event_handler = self.events  # type: ignore[assignment]
         self.bodies: list[rapier.RigidBody] = []  # in the order of `SolverState.bodies`
-        self.meshes: dict[int, Mesh] = {}  # by the code of the name under which each was met
         self.meshes_version = -1
 
 
@@ -69,6 +67,7 @@ class SolverState:
     joints: Seen = field(default_factory=Seen)
     saved: bytes = b""
     seal: str = ""
+    meshes: dict[int, int] = field(default_factory=dict)  # by its name's code, the digest of each that Rapier has
 
     @cached_property
     def live(self) -> Live:
@@ -84,7 +83,7 @@ class SolverState:
         saved = self.live.world.snapshot() if "live" in vars(self) else self.saved
         seal = _seal(saved) if "live" in vars(self) else self.seal
         bodies, shapes, joints = copy.deepcopy([self.bodies, self.shapes, self.joints])
-        return SolverState(bodies, shapes, joints, saved, seal)
+        return SolverState(bodies, shapes, joints, saved, seal, dict(self.meshes))
 
     def __deepcopy__(self, _: object) -> "SolverState":
         return self._as_saved(for_hash=False)

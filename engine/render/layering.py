@@ -21,7 +21,7 @@ EVERYWHERE = (-1e30, 1e30)
 _NOTICEABLE = 0.06  # the least radius at which a thing cuts a slab, as a share of half the view's height
 
 
-class Layer(NamedTuple):
+class DepthLayer(NamedTuple):
     """Instances that one call can draw, with the centre and the radius of each."""
 
     draw: Callable[[Array], object]
@@ -60,7 +60,7 @@ def _plan(table: Array, forward: m.V, half: m.V, cuts: int, order: Array, runs: 
     return found, count
 
 
-def draw_layers(layers: list[Layer], view: View, cuts: int, draw_slab: Callable[[Slab], object]) -> None:
+def draw_layers(layers: list[DepthLayer], view: View, cuts: int, draw_slab: Callable[[Slab], object]) -> None:
     """`draw_slab` draws the trails and particles within some depths. There are at most `cuts` cuts."""
     firsts = [0, *itertools.accumulate(len(layer.instances) for layer in layers)]
     table, edges = np.empty((firsts[-1], 6)), np.empty(cuts)

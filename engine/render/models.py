@@ -14,7 +14,7 @@ from engine.kernel import Array
 from engine.render import packing
 from engine.render.batches import Batch, mirrors_the_sky
 from engine.render.gpu import Gpu
-from engine.render.layering import Layer
+from engine.render.layering import DepthLayer
 from engine.render.packing import ADDED, SEE_THROUGH, SOLID, WIRE
 from engine.render.posed import PosedModels
 from engine.render.programs import MAX_VALUES
@@ -135,7 +135,7 @@ class ModelPass:
             if mode == WIRE:
                 batch.draw(instances, mode, scene)
 
-    def layers(self, draws: Draws, scene: frozenset[str]) -> list[Layer]:
+    def layers(self, draws: Draws, scene: frozenset[str]) -> list[DepthLayer]:
         """Models that are faded or only add light, and the see-through parts of the others."""
         found = []
         for batch, mode, instances in draws:
@@ -148,5 +148,5 @@ class ModelPass:
                     groups = [(instances[these], spheres[these]) for these in (~flipped, flipped)]
                 else:
                     groups = [(instances, spheres)]
-                found += [Layer(draw, own, at[:, :3], at[:, 3], mode == ADDED) for own, at in groups]
+                found += [DepthLayer(draw, own, at[:, :3], at[:, 3], mode == ADDED) for own, at in groups]
         return found

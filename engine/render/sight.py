@@ -32,7 +32,7 @@ def catalogue_of(codes: list[int], known: list[Mesh]) -> packing.Catalogue:
     )
 
 
-class Choice(NamedTuple):
+class ChosenLevels(NamedTuple):
     batches: Array  # each row's
     counts: Array  # how many each batch has
     counts_by_part: tuple[Array, ...]  # the same for each of the slices that `in_parallel` makes of the rows
@@ -52,7 +52,7 @@ class Sight:
         sight = self.poses, self.looks.mesh, known, self.eye, self.planes, self.camera.magnify
         return np.concatenate(in_parallel(lambda part: packing.near_view(rows[part], *sight), len(rows), 16384))
 
-    def choose(self, rows: Array, known: packing.Catalogue, spheres: Array) -> Choice | None:
+    def choose(self, rows: Array, known: packing.Catalogue, spheres: Array) -> ChosenLevels | None:
         """None if a mesh is not `known`."""
         chosen, sight = (
             np.empty(len(rows), np.int32),
@@ -64,9 +64,9 @@ class Sight:
             return packing.choose(rows[part], self.poses, self.looks, known, *sight, *own, counts), counts
 
         unknown, counts = zip(*in_parallel(choose, len(rows)))
-        return None if any(unknown) else Choice(chosen, functools.reduce(np.add, counts), counts)
+        return None if any(unknown) else ChosenLevels(chosen, functools.reduce(np.add, counts), counts)
 
-    def pack(self, rows: Array, choice: Choice, batches: Sequence[Batch], instances: Array) -> Draws:
+    def pack(self, rows: Array, choice: ChosenLevels, batches: Sequence[Batch], instances: Array) -> Draws:
         chosen, counts, ends = choice.batches, choice.counts, choice.counts.cumsum()
         places = list(itertools.accumulate(choice.counts_by_part[:-1], initial=ends - counts))
 

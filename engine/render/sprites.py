@@ -13,7 +13,7 @@ from engine.content.images import images
 from engine.ecs import name_of
 from engine.kernel import Array
 from engine.render.gpu import Gpu, refill, set_uniforms
-from engine.render.layering import Layer
+from engine.render.layering import DepthLayer
 from engine.render.passes import SpriteRuns
 from engine.render.quads import FLOATS, Sprites, blob_quads, choose_sprites, sprite_quads
 from engine.render.state import RenderState
@@ -61,13 +61,13 @@ class SpritePass:
                 self.gpu.state()
                 self.draw(instances, image, flags | {"CUTOFF"}, 1.0, pixelated)
 
-    def layers(self, runs: SpriteRuns, flags: frozenset[str]) -> list[Layer]:
+    def layers(self, runs: SpriteRuns, flags: frozenset[str]) -> list[DepthLayer]:
         def draw(image: str | Image, cover: float, pixelated: bool, instances: Array) -> None:
             self.gpu.state(write=False, blend=True)
             self.draw(instances, image, flags, cover, pixelated)
 
         return [
-            Layer(
+            DepthLayer(
                 functools.partial(draw, image, float(blend != "add"), pixelated),
                 found,
                 found[:, :3],

@@ -29,12 +29,6 @@ def has_difficulties(game: GameLogic) -> bool:
     return getattr(game.options, "difficulty", None) in DIFFICULTIES
 
 
-def plain_options(game: GameLogic) -> dict[str, Any]:
-    """How a round was played that was stored before the game had a campaign or difficulties."""
-    outside_the_campaign = {"progress": None} if has_campaign(game) else {}
-    return outside_the_campaign | ({"difficulty": "normal"} if has_difficulties(game) else {})
-
-
 def start_campaign(game: GameLogic) -> None:
     if not has_campaign(game):
         raise EngineError(f"{game.name} has no campaign: it does not define new_campaign")

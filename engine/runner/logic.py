@@ -1,19 +1,16 @@
 """What a game must say for its rounds to be run: nothing here needs a window."""
 
 import copy
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import esper
-import msgspec
 
 from engine.content.assets import exists
 from engine.content.files import StrPath
 from engine.ecs import LifetimePlugin, Plugin, World
-from engine.errors import EngineError, suggest
 from engine.input.actions import player_of
 from engine.physics import MovementPlugin
 from engine.runner.storage import Storage
@@ -147,17 +144,3 @@ class OtherGames:
         names = {game.name for game in games if isinstance(game.name, str)} | self.own_names
         owners = {name for name in names if name and (folder / name / "controls.toml").is_file()}
         return bool(owners) and not owners & self.own_names
-
-
-def options_with(options: Any, values: Mapping[str, Any]) -> Any:
-    """A copy of a game's options with these fields changed, and checked."""
-    for name in sorted(values.keys() - vars(options).keys()):
-        raise EngineError(f"unknown option {name!r}: {suggest(name, vars(options))}")
-    try:
-        return msgspec.convert(msgspec.to_builtins(options) | dict(values), type(options))
-    except msgspec.ValidationError as error:
-        raise EngineError(re.sub(r"(.*) - at `\$\.(.*)`", r"the option \2: \1", str(error))) from None
-
-
-def set_options(game: GameLogic, values: Mapping[str, Any]) -> None:
-    vars(game.options).update(vars(options_with(game.options, values)))  # in place, since menus hold on to it

@@ -3,24 +3,28 @@
 import copy
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from engine.content import Assets, read_catalogue
-from engine.content.files import naming, tracking
+from engine.content.catalogue import listing
+from engine.content.files import tracking
 from engine.ecs import Checkpoint, World
+from engine.ecs.catalogues import Catalogues
+from engine.ecs.stored import version_of
 from engine.errors import EngineError
 from engine.input import Actions, Binding, Players, advance
 from engine.input.actions import player_of
 from engine.input.bindings import under_present_names
-from engine.runner.logic import Bot, GameLogic, OtherGames, install, set_options
+from engine.runner.logic import Bot, GameLogic, OtherGames, install
+from engine.runner.options import options_today, options_with, set_options, values_of
 from engine.runner.outcome import Outcome
-from engine.runner.replays import HASH_BYTES, Replay, Round
+from engine.runner.playback import Playback
+from engine.runner.replays import HASH_BYTES, Recorder, Replay, Round
 from engine.runner.storage import Storage
 from engine.runner.sync_test import advance_twice
 from engine.scene import Effect
@@ -52,27 +56,41 @@ class Runner:
         self.on_begin: Callable[[], object] = lambda: None  # called when a round has taken the last one's place
         self.on_tick: Callable[[World], object] = lambda world: None  # called after each, before its hash is checked
         self.world = World(seed, game.max_entities)
-        self.round: Round | None = None
+        self.catalogues = Catalogues()  # the names of the entries that the game has read
+        self.playback: Playback | None = None  # while a replay supplies the actions
         self.rounds_begun = 0
         self.data_files: set[Path] = set()  # all that the game has read
-        self.playback_over = False
+        self._recorder: Recorder | None = None
         self._earlier: Counter[str] = Counter()  # the stats of the rounds before this one
         self._bot: Bot | None = None
-        self._playback: Iterator[tuple[dict[str, float], bytearray]] | None = None  # with each tick's hash, if any
-        self._replay_source, self._replay_tick = "", 0
         self._sent: list[str] = []
         self._ended_at: float | None = None
         self._unfinished = False
 
         game.storage = storage or Storage(game.name, None, warnings.warn)
-        set_options(game, options or {})
+        set_options(game.options, options or {})
         self.bindings = self._load(game)
+
+    @property
+    def round(self) -> Round | None:
+        """The present round, as far as it has been played."""
+        return self._recorder.round if self._recorder else None
+
+    @round.setter
+    def round(self, played: Round | None) -> None:
+        self._recorder = Recorder(played) if played else None
 
     def build(self, played: Round) -> World:
         """A new world at the start of that round. Step it with `played.actions()` to see the round again."""
-        set_options(self.game, played.options)
+        own, self.game.options = self.game.options, options_with(self.game.options, played.options)
+        try:
+            return self._build(played)
+        finally:
+            self.game.options = own
+
+    def _build(self, played: Round) -> World:
         world = World(played.seed, self.game.max_entities)
-        world.assets = self.assets
+        world.assets, world.catalogues = self.assets, self.catalogues
         world.set_resource(Actions())
         if played.players:
             world.set_resource(Players(list(played.players)))
@@ -80,50 +98,61 @@ class Runner:
             (self.game.setup_saved if played.snapshot else self.game.setup)(world)
             install(self.game, world)
         if played.snapshot:
-            world.restore(played.snapshot)
+            world.restore(played.snapshot, fresh=True)
         return world
 
     def next_round(self) -> Round:
         """Leave the present round, and return a new one with the game's present options, for `begin`."""
         self.leave()  # first, since what the game keeps of that round may be among the next one's options
         later = int(np.random.default_rng([self.seed, self.rounds_begun]).integers(1 << 62))
-        return Round(later if self.rounds_begun else self.seed, msgspec.to_builtins(self.game.options))
+        return Round(later if self.rounds_begun else self.seed, values_of(self.game.options))
 
     def begin(self, played: Round | None = None) -> None:
         """Start a round: a new one with the game's present options, unless one is given."""
         played = played or self.next_round()
-        world = self.build(played)
-        self.leave()
+        game = self.game
+        attributes, options = vars(game).copy(), vars(game.options).copy()
+        try:
+            set_options(game.options, played.options)
+            world = self._build(played)
+            built = {name: value for name, value in vars(game).items() if value is not attributes.get(name, self)}
+            chosen = vars(game.options).copy()
+        finally:
+            vars(game).update(attributes)
+            vars(game.options).update(options)
+        self.leave()  # while the game is as it was for the round that is left
+        vars(game).update(built)
+        vars(game.options).update(chosen)
         self._earlier.update(self.world.stats)
         self.world, self.rounds_begun, self._unfinished = world, self.rounds_begun + 1, True
         self.bot_has_played = False
-        self._start_tape(played)
+        self._start_tape(replace(played, options=values_of(self.game.options)))
         self.on_begin()
 
     def step(self, actions: Mapping[str, float] | None = None) -> None:
         """Run one tick. While a replay plays, its actions stand in for all others."""
-        expected = bytearray()
-        if self._playback:
-            if (recorded := next(self._playback, None)) is None:
-                self.playback_over = True
-                return
-            actions, expected = recorded
-        else:
-            actions = self._gather(actions)
+        if self.playback and self.playback.over:
+            return
+        actions = self.playback.next_actions() if self.playback else self._gather(actions)
         held = {name: float(value) for name, value in under_present_names(actions, self.bindings).items() if value > 0}
-        if self.round:
-            self.round.add(held)
+        if self._recorder:
+            self._recorder.add_actions(held)
         if self.sync_test:
             advance_twice(self.world, held)
         else:
             advance(self.world, held, self.bindings)
         self.on_tick(self.world)
-        self._check_hash(expected)
+        if self.playback:
+            self.playback.after_tick()
+        if self.recording is not None and self._recorder:
+            self._recorder.add_result(self.world)
         if self._unfinished and self._is_the_players:
             self.game.after_player_tick(self.world)
 
     def leave(self) -> None:
         """Let the game store what should outlast the round, once, if a player played it."""
+        if self._unfinished:
+            self._add_keyframe()
         if self._unfinished and self._is_the_players:
             with self.assets:
                 self.game.finished(self.world)
@@ -135,6 +164,7 @@ class Runner:
 
     def restore(self, state: bytes | Checkpoint) -> None:
         """Put the world back. The round's tape starts again from there."""
+        self._add_keyframe()
         self.world.restore(state)
         if self.round:
             snapshot = self.world.snapshot() if isinstance(state, Checkpoint) else state
@@ -173,53 +203,68 @@ class Runner:
 
     @property
     def _is_the_players(self) -> bool:
-        return not (self.autoplay or self.bot_has_played or self._playback)
+        return not (self.autoplay or self.bot_has_played or self.playback)
 
     @property
     def playing_back(self) -> bool:
         """Whether a replay supplies the actions."""
-        return self._playback is not None
+        return self.playback is not None
+
+    @property
+    def playback_over(self) -> bool:
+        """Whether a replay has been played to its end."""
+        return self.playback is not None and self.playback.over
 
     def replay(self) -> Replay | None:
         """What was recorded; or else, as after a crash, the present round."""
         rounds = self.recording or ([self.round] if self.round else [])
-        return Replay(VERSION, rounds) if rounds else None
+        if (
+            self._unfinished
+            and self._recorder
+            and len(self._recorder.round.hashes) == HASH_BYTES * self._recorder.ticks
+        ):
+            self._add_keyframe()  # unless its last tick was cut short
+        return Replay(VERSION, rounds, version_of(type(self.game.options))) if rounds else None
 
-    def play_back(self, replay: Replay, source: object) -> None:
-        """Let a replay play from the next tick, until `playback_over`. `source` names it in messages."""
-        checked = replay.engine == VERSION
+    def play_back(self, replay: Replay, source: object, *, strict: bool = True) -> None:
+        """Let a replay play from the next tick, until `playback_over`. `source` names it in messages.
 
-        def ticks() -> Iterator[tuple[dict[str, float], bytearray]]:
-            for number, played in enumerate(replay.rounds):
-                if number:
-                    with naming(source):
-                        self.begin(played)
-                hashes, last = played.hashes if checked else bytearray(), played.ticks - 1
-                for n, held in enumerate(played.actions()):
-                    self.playback_over = n == last and played is replay.rounds[-1]
-                    self._replay_tick += 1
-                    yield held, hashes[n * HASH_BYTES : (n + 1) * HASH_BYTES]
+        If it is `strict` and this version of Centari recorded it, a tick that goes differently is an error. Otherwise
+        its keyframes put it back on course.
+        """
 
-        with naming(source):
-            self.begin(replay.rounds[0])
-        if not checked:
-            cause = f"Centari {replay.engine} recorded it, and this is {VERSION}"
-            warnings.warn(f"{source}: {cause}, so its hashes are not checked and play may differ", stacklevel=2)
-        self._playback, self.playback_over, self._replay_tick = ticks(), False, 0
-        self._replay_source = f"{source} (recorded by Centari {replay.engine})"
+        def begin(played: Round) -> World:
+            self.begin(
+                replace(played, options=options_today(self.game.options, played.options, replay.options_version))
+            )
+            return self.world
+
+        self.playback = Playback(replay, source, begin, strict=strict and replay.engine == VERSION)
+
+    def seek(self, tick: int) -> None:
+        """Go to a tick of the replay that is playing, counted over all its rounds, by way of the nearest keyframe."""
+        if not self.playback:
+            raise EngineError("only a replay that is playing can be sought in")
+        tick = min(max(tick, 0), self.playback.length)
+        self.playback.seek(tick)
+        while self.playback.tick < tick:
+            self.step()
 
     def _load(self, game: GameLogic) -> dict[str, Binding]:
-        with self.assets, tracking(self.data_files):
+        catalogues = Catalogues()
+        with self.assets, tracking(self.data_files), listing(catalogues):
             bindings = read_catalogue(f"{game.name}/controls.toml", Binding)
             game.effects = read_catalogue(game.effect_files(), Effect)
             game.load()
+        self.catalogues = self.world.catalogues = game.storage.envelopes.catalogues = catalogues
         return bindings
 
     def _start_tape(self, played: Round) -> None:
-        self.round = replace(played, tape=bytearray(), hashes=bytearray())
+        self.round = replace(played, tape=bytearray(), hashes=bytearray(), keyframes=[])
         self._bot, self._ended_at, self._sent = None, None, []
-        if self.recording is not None:
+        if self.recording is not None and self.round:
             self.recording.append(self.round)
+            self._add_keyframe()
 
     def _gather(self, given: Mapping[str, float] | None) -> dict[str, float]:
         with self.assets:
@@ -234,10 +279,6 @@ class Runner:
             actions[sent] = 1.0
         return actions
 
-    def _check_hash(self, expected: bytearray) -> None:
-        if expected or self.recording is not None:
-            digest = bytes.fromhex(self.world.state_hash())[:HASH_BYTES]
-            if self.round:
-                self.round.hashes += digest
-            if expected and digest != expected:
-                raise EngineError(f"{self._replay_source}: the replay diverges at tick {self._replay_tick}")
+    def _add_keyframe(self) -> None:
+        if self.recording is not None and self._recorder:
+            self._recorder.add_keyframe(self.world.snapshot())

@@ -13,9 +13,11 @@ import msgspec
 
 from engine.ecs import World
 from engine.ecs.differences import Pieces, compare, pieces_of
+from engine.ecs.limits import check_packed
 from engine.errors import EngineError
 
 MAGIC = b"Centari trace 1\n"
+_MAX_TICK_BYTES = 512 << 20
 
 
 class Trace:
@@ -40,11 +42,15 @@ def _ticks_of(path: Path) -> Iterator[Pieces]:
             if file.read(len(MAGIC)) != MAGIC:
                 raise gzip.BadGzipFile
             while length := file.read(4):
-                data = file.read(int.from_bytes(length, "little"))
+                if (size := int.from_bytes(length, "little")) > _MAX_TICK_BYTES:
+                    raise EngineError(f"{path}: one tick in it takes over {_MAX_TICK_BYTES >> 20} MB")
+                check_packed(data := file.read(size))
                 changed = msgspec.msgpack.decode(data, type=dict[str, bytes | None])
                 pieces = {key: piece for key, piece in (pieces | changed).items() if piece is not None}
                 yield pieces
-    except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.MsgspecError):
+    except EngineError:
+        raise
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError):
         raise EngineError(f"{path}: it is not a whole trace, as a game's --trace writes") from None
 
 

@@ -29,6 +29,8 @@ from engine.scene.scenes import SceneRoot, plan_scene
 from engine.scene.transform import Parent, Transform
 
 MAX_PREFAB_ENTITIES = 10_000
+MAX_PREFAB_DEPTH = 64
+MAX_ENTITIES_IN_FILES = 50_000  # in all the prefabs that are read together
 _KEYS = ("like", "children", "scene", "angles")
 
 
@@ -64,6 +66,8 @@ class Prefab:
             raise EngineError(f"{place}.like: unknown prefab {like!r}; {suggest(str(like), self._tables)}")
         if base in within:
             raise EngineError(f"{place}: it is like, or holds, itself: {' to '.join((*within, base))}")
+        if len(within) > MAX_PREFAB_DEPTH:
+            raise EngineError(f"{place}: it is like, or holds, a chain of over {MAX_PREFAB_DEPTH} others")
         return merged(self._based(self._tables[base], (*within, base)), table)
 
     def _add(self, plans: list[Blueprint], table: Any, path: str, parent: int, within: tuple[str, ...]) -> None:
@@ -75,6 +79,8 @@ class Prefab:
         children, scene, angles = table.pop("children", {}), table.pop("scene", None), table.pop("angles", None)
         if number >= MAX_PREFAB_ENTITIES or not isinstance(children, dict):
             raise EngineError(f"{place}: children must be tables by name, and at most {MAX_PREFAB_ENTITIES:,} in all")
+        if path.count("/") >= MAX_PREFAB_DEPTH:
+            raise EngineError(f"{self._source}: {self.name}: its children are nested over {MAX_PREFAB_DEPTH} deep")
         frame: Any = Parent(NOBODY) if path else Transform()
         if angles is not None:
             frame.rotation = math3d.euler(*from_table({"angles": angles}, _Angles, place).angles)
@@ -100,7 +106,12 @@ def read_prefabs(paths: StrPath | list[Any], components: Sequence[type] = ()) ->
         source, file = parse_toml(path)
         tables = merged(tables, file)
         sources |= {match_name(name, tables) or name: source for name in file}
-    return {name: Prefab(name, sources[name], tables, components) for name in tables}
+    prefabs, entities = {}, 0
+    for name in tables:
+        prefabs[name] = Prefab(name, sources[name], tables, components)
+        if (entities := entities + len(prefabs[name]._plans)) > MAX_ENTITIES_IN_FILES:
+            raise EngineError(f"{sources[name]}: {name}: the prefabs come to over {MAX_ENTITIES_IN_FILES:,} entities")
+    return prefabs
 
 
 def spawn_prefab(world: World, prefab: Prefab, *components: object, **overrides: Any) -> int:

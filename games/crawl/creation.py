@@ -30,7 +30,7 @@ def rolled(rng: np.random.Generator, usual: Sequence[int]) -> list[int]:
 
 def points(scores: Sequence[int]) -> int:
     """What they cost. One outside the range that is sold costs as the nearest inside."""
-    return sum(_COSTS[min(max(score, 8), 18)] for score in scores)
+    return sum(int(_COSTS[min(max(score, 8), 18)]) for score in scores)
 
 
 class Creation(Menu):

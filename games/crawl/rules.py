@@ -43,7 +43,7 @@ class Bonus:
 
     @staticmethod
     def total(parts: Sequence["Bonus"]) -> "Bonus":
-        return Bonus(**{one.name: sum(getattr(part, one.name) for part in parts) for one in fields(Bonus)})
+        return Bonus(**{one.name: sum(int(getattr(part, one.name)) for part in parts) for one in fields(Bonus)})
 
 
 @dataclass

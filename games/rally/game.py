@@ -54,7 +54,5 @@ class Rally(RallyMatch):
 
     def _show_replay(self) -> None:
         if played := self.app.round:
-            chosen = vars(self.options).copy()
             world = self.app.build(played)
-            vars(self.options).update(chosen)  # building went back to the round's own options
             self.app.screens.push(ActionReplay(world, played.actions(), self.data.weather(self.race)))

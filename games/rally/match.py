@@ -125,9 +125,12 @@ class RallyMatch(Game):
 
     def finished(self, world: World) -> None:
         for _, ghost in world.each(Ghost):
-            if ghost.best and ghost.best != self.options.ghost:
-                self.storage.write(self._ghost_file(), ghost.best)
-                self.options.ghost = ghost.best
+            if not ghost.best:
+                continue
+            record = self.storage.read(self._ghost_file(), GhostLap)  # a loaded save may hold an older one
+            if record is None or ghost.best.seconds < record.seconds:
+                self.storage.write(self._ghost_file(), record := ghost.best)
+            self.options.ghost = record
 
     def start(self) -> None:
         """Fade into the race that the menus have chosen."""

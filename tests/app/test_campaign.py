@@ -81,7 +81,7 @@ def test_a_campaign_goes_on_after_the_program_is_killed_in_the_moment_of_a_win(t
         test.choose(line)
     win(test)
     again = start(tmp_path, "Continue")
-    assert again.app.round.options["progress"] == {"stage": 2, "boots": 1}
+    assert again.app.round.options["progress"] == Journey(stage=2, boots=1)
     win(again)
     again.choose("Next")
     again.choose("Start")
@@ -100,7 +100,7 @@ def test_a_lost_stage_is_tried_again():
     test.world.set_resource(Outcome("Lost", delay=0))
     test.choose("Try again")
     test.choose("Start")
-    assert test.app.round.options["progress"]["stage"] == 1
+    assert test.app.round.options["progress"].stage == 1
 
 
 def test_a_new_campaign_asks_before_it_replaces_one_and_going_back_changes_nothing(tmp_path):
@@ -111,14 +111,14 @@ def test_a_new_campaign_asks_before_it_replaces_one_and_going_back_changes_nothi
     test.press("escape")
     test.choose("Play")
     assert test.app.round.options["progress"] is None
-    assert start(tmp_path, "Continue").app.round.options["progress"]["stage"] == 2
+    assert start(tmp_path, "Continue").app.round.options["progress"].stage == 2
 
 
 def test_what_a_bot_wins_is_not_stored(tmp_path):
     test = start(tmp_path, "New campaign")
     assert test.autoplay().won
     test.choose("Next")
-    assert start(tmp_path, "Continue").app.round.options["progress"]["stage"] == 1
+    assert start(tmp_path, "Continue").app.round.options["progress"].stage == 1
 
 
 def test_progress_that_the_game_does_not_understand_is_named_and_kept(tmp_path, capsys):

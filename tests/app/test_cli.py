@@ -7,8 +7,8 @@ from PIL import Image
 
 from engine import System
 from engine.app import crashes
+from engine.runner.envelope import read_file, write_file
 from engine.runner.replays import Replay, Round
-from engine.runner.storage import read_file, write_file
 from tests.app.sample import Sample
 
 
@@ -121,7 +121,7 @@ def test_a_replay_keeps_its_own_seed_and_options_and_says_so(run, capsys):
 @pytest.mark.parametrize(
     ("played", "words"),
     [
-        (Round(0, {"gone": 1}), "a: unknown option 'gone'"),
+        (Round(0, {"gone": 1}), "a: its options cannot be used: Options has no field 'gone'"),
         (Round(0, {"goal": "far"}), "a: the option goal: "),
         (Round(0, {}, snapshot=b"?"), "a: the snapshot cannot be restored"),
     ],

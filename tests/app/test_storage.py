@@ -10,8 +10,9 @@ import pytest
 
 from engine import EngineError, Playtest, Transform
 from engine.app.records import Save, Scores, Settings
+from engine.runner.envelope import MAGIC, read_file, write_file
 from engine.runner.replays import Replay
-from engine.runner.storage import MAGIC, Storage, read_file, write_file
+from engine.runner.storage import Storage
 from tests.app.sample import Sample, Walker
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -82,12 +83,14 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing(storage, tmp_path):
     code = f"""
 import os, pathlib
 from engine.app.records import Save
-from engine.runner.storage import write_file
+from engine.runner.envelope import write_file
 os.fsync = lambda _: os._exit(9)
 write_file(pathlib.Path({str(tmp_path / "a.save")!r}), "sample", Save(2, {{}}, b"new"))
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 9
-    assert storage.read("a.save", Save).snapshot == b"old"
+    assert storage.read("a.save", Save).snapshot == b"old" and len(list(tmp_path.glob(".*.tmp"))) == 1
+    storage.write("scores.json", Scores())
+    assert list(tmp_path.glob(".*.tmp")) == []
 
 
 def test_no_damage_to_a_binary_file_goes_unnoticed(tmp_path):
@@ -148,7 +151,7 @@ def test_one_bad_remembered_option_leaves_the_others(storage, tmp_path, capsys):
 
 
 def test_what_could_not_be_read_back_is_not_written_over_what_can(storage, told, monkeypatch):
-    monkeypatch.setattr("engine.runner.storage.MAX_BYTES", 1 << 20)
+    monkeypatch.setattr("engine.runner.envelope.MAX_BYTES", 1 << 20)
     storage.write("a.save", good := Save(1, {}, b"good"))
     storage.update("scores.json", Scores, lambda scores: scores.add("", 3, False))
     assert not storage.write("a.save", Save(1, {}, bytes(2 << 20))) and "the most is 1 MB" in told[0]

@@ -7,8 +7,8 @@ import sys
 import numpy as np
 import pytest
 
+from engine.runner.envelope import read_file
 from engine.runner.replays import Replay
-from engine.runner.storage import read_file
 from tests.desktop import ROOT
 
 

@@ -81,6 +81,6 @@ def test_a_mistake_is_named_in_the_file_and_the_entry_that_hold_it(read):
         read("[dart.gun]\nRate = 1\nRATE = 2")
 
 
-def test_two_spellings_of_a_name_in_one_file_are_told_of(read):
-    with pytest.warns(UserWarning, match=r"ships1\.toml: \[fire\] and \[Fire\] are read as one entry"):
-        assert read("[fire]\nspeed = 1\n[Fire]\nspeed = 2")["fire"].speed == 2
+def test_two_spellings_of_a_name_in_one_file_are_refused(read):
+    with pytest.raises(EngineError, match=r"ships1\.toml: \[fire\] and \[Fire\] differ only in letter case"):
+        read("[fire]\nspeed = 1\n[Fire]\nspeed = 2")

@@ -99,17 +99,23 @@ GRAMMAR = {
     "RARE": """return | world.emit(Noted(entity, {N})) | world.spawn(Thing(x={N}, friend=entity))
         | world.despawn(entity) if entity % 8 > 4 else None | t.v[{I}] = 1 | a = len(str({I}))""",
 }
-FORMS = {kind: [form.strip() for form in text.split("|")] for kind, text in GRAMMAR.items()}
+
+
+def forms_of(grammar):
+    return {kind: [form.strip().replace("¦", "|") for form in text.split("|")] for kind, text in grammar.items()}
+
+
+FORMS = forms_of(GRAMMAR)
 
 
 class Writer:
-    def __init__(self, seed):
-        self.random, self.depth = random.Random(seed), 0
+    def __init__(self, seed, forms=FORMS):
+        self.random, self.depth, self.forms = random.Random(seed), 0, forms
 
     def __getitem__(self, kind):
         deep = self.depth > 3 or (self.depth and self.random.random() < 0.35)
         self.depth += 1
-        text = self.random.choice([form for form in FORMS[kind] if not (deep and "{" in form)]).format_map(self)
+        text = self.random.choice([form for form in self.forms[kind] if not (deep and "{" in form)]).format_map(self)
         self.depth -= 1
         return text
 

@@ -134,7 +134,7 @@ def vectors_that_outlive_their_turn(t: Thing):
 def resources(t: Thing, settings: Settings, actions: Actions):
     t.x += actions.axis("left", "right") + actions.player(t.n % 8 + 1).pressed("jump") + settings.goal.y
     t.n = Gear.HIGH if settings.mode is Mode.RUN and settings.mode != Mode.WALK else Gear.LOW
-    t.y = settings.bytes[t.n] + settings.bytes[-1] + settings.walls[t.n, 2] + settings.walls[2][2]
+    t.y = int(settings.bytes[t.n]) + (settings.bytes[-1] - 200).item() + settings.walls[t.n, 2] + settings.walls[2][2]
     settings.limit = t.x if settings.limit is None else max(settings.limit, t.x)
     settings.push += t.v
     settings.walls[int(abs(t.x)) % 6, 0] = t.flag

@@ -162,10 +162,11 @@ def test_what_cannot_come_back_is_refused_by_name(value, world):
         world.snapshot()
 
 
-def test_a_kept_view_of_a_column_warns(world):
-    world.set_resource(Holder(world.get(world.spawn(Transform()), Transform).position))
-    with pytest.warns(UserWarning, match="Holder holds a live view"):
-        world.snapshot()
+def test_a_kept_view_of_a_column_is_a_copy(world):
+    world.spawn(pose := Transform())
+    world.set_resource(holder := Holder(pose.position))
+    pose.position[0] = 1
+    assert holder.anything.tolist() == [0, 0, 0]
 
 
 @each_route

@@ -1,70 +1,88 @@
 import math
-import warnings
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
-from engine import App, Body, Camera, EngineError, System, Transform, World, system
+from engine import App, Body, EngineError, System, Transform, World, system
 from engine.kits.combat import Health
-from engine.scene import CameraRigPlugin, ChaseCamera
 
 
-class Spoiler(System):
+@dataclass
+class Tally:
+    mean: float = 0.0
+
+
+class ThroughAView(System):
     def process(self, dt):
         if self.world.tick == 30:
             self.world.each(Body)[-1][1].velocity[0] = math.nan
 
 
-def spoilt_app():
+class ThroughAColumn(System):
+    def process(self, dt):
+        if self.world.tick == 30:
+            self.world.columns(Body).velocity[self.world.rows(Body, Health), 0] = math.nan
+
+
+@system
+def compiled(body: Body, health: Health, world: World):
+    if world.tick == 30:
+        body.velocity[0] = math.inf * body.drag
+
+
+@system
+def bystander(body: Body, pose: Transform, health: Health, world: World):
+    pose.position[1] = len(str(body.velocity[1]))
+
+
+def crowd(count=1):
     app = App(headless=True)
-    app.world.spawn(Transform(), Body())
-    app.add(Spoiler())
-    return app, app.world.spawn(Transform(), Body())
+    app.world.warn_of_unserved = False
+    app.world.spawn_batch(count, Transform(), Body())
+    return app, app.world.spawn(Transform(), Body(), Health())
 
 
-def test_looking_after_every_system_names_the_tick_the_system_the_entity_and_the_field(monkeypatch):
-    monkeypatch.setenv("CENTARI_FIND_NAN", "1")
-    app, ship = spoilt_app()
+@pytest.mark.filterwarnings("ignore:.*runs as Python")
+@pytest.mark.parametrize("count", [1, 40_000])
+@pytest.mark.parametrize("spoiler", [ThroughAView, ThroughAColumn, lambda: compiled])
+def test_the_tick_the_system_the_entity_and_the_field_are_named(spoiler, count):
+    app, ship = crowd(count)
+    app.add(culprit := spoiler(), bystander.placed("input"), bystander.placed("late"))
     with pytest.raises(EngineError) as error:
         app.step(40)
-    assert str(error.value) == f"in tick 30, after Spoiler, Body.velocity of entity {ship} is [nan, 0.0, 0.0]"
+    name = type(culprit).__name__
+    assert str(error.value) == f"in tick 30, after {name}, Body.velocity of entity {ship} is [nan, 0.0, 0.0]"
 
 
-def test_one_written_between_ticks_is_blamed_on_no_system():
-    app, ship = spoilt_app()
-    app.world.finds_nan, app.world.columns(Body).drag[1] = True, math.nan
-    with pytest.raises(EngineError, match=f"in tick 0, before any system, Body.drag of entity {ship} is nan"):
+def test_one_in_a_resource_is_named_too():
+    @system
+    def averaging(body: Body, tally: Tally):
+        tally.mean = math.inf * body.drag
+
+    app, _ = crowd()
+    app.world.set_resource(Tally())
+    app.add(averaging)
+    with pytest.raises(EngineError, match=r"in tick 0, after averaging, Tally\.mean is nan"):
         app.step()
 
 
-def test_normal_play_goes_on_and_warns_once():
-    app, ship = spoilt_app()
-    with pytest.warns(UserWarning, match=f"by tick 60, Body.velocity of entity {ship} .*CENTARI_FIND_NAN=1") as told:
-        app.step(200)
-    assert len(told) == 1
-
-
-def test_the_camera_that_trips_over_it_is_not_blamed():
-    app, ship = spoilt_app()
-    app.add(CameraRigPlugin())
-    app.world.spawn(Transform(), Camera(), ChaseCamera(ship))
-    with warnings.catch_warnings(action="error"), pytest.raises((EngineError, UserWarning)) as error:
-        app.step(100)
-    assert f"Body.velocity of entity {ship} is [nan" in str(error.value)
+def test_one_written_between_ticks_is_blamed_on_no_system():
+    app, ship = crowd(9000)
+    app.world.get(ship, Body).spin[2] = math.inf
+    with pytest.raises(EngineError, match=f"in tick 0, before any system, Body.spin of entity {ship}"):
+        app.step()
 
 
 def test_every_part_of_a_large_world_gets_its_turn():
-    world = World()
-    world.warn_of_unserved = False
-    last = world.spawn_batch(9000, Body())[-1]
-    world.get(last, Body).spin[2] = math.inf
-    with pytest.warns(UserWarning, match=f"Body.spin of entity {last}"):
-        for _ in range(180):
-            world.step()
+    app, ship = crowd(9000)
+    app.world.columns(Health).hull[9000] = math.nan
+    with pytest.raises(EngineError, match=f"Health.hull of entity {ship} is nan"):
+        app.step(80)
 
 
 def test_an_endless_time_and_a_despawned_entity_are_no_fault(world):
-    world.finds_nan, world.warn_of_unserved = True, False
+    world.warn_of_unserved = False
     _, gone, _ = (world.spawn(Body(), Health(since_hit=math.inf)) for _ in range(3))
     world.get(gone, Body).velocity[0] = math.nan
     world.despawn(gone)

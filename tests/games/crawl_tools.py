@@ -1,6 +1,7 @@
 """What Crawl's tests share: maps drawn in letters, and hands for the editor."""
 
 import functools
+import gc
 
 import numpy as np
 
@@ -73,6 +74,7 @@ class Mouse:
     """Works the editor by its pointer and keys alone."""
 
     def __init__(self, path, folder=None):
+        gc.collect()  # an editor that was dropped lets go of its recovery file, as one that crashed would
         game = Crawl()
         game.editing = path
         self.test = Playtest(game, menus=True, size=SIZE, folder=folder)

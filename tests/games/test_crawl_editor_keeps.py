@@ -221,13 +221,27 @@ def test_unsaved_work_survives_a_crash_and_nothing_else(path):
     mouse.click((2, 0), "Drop", "Add")
     mouse.test.choose("A new map")
     mouse.test.step(61)
-    mouse = Mouse(path)  # the first never hears of it again
+    del mouse  # as in a crash
+    mouse = Mouse(path)
     mouse.test.step()
     assert "is back" in mouse.notices() and mouse.draft.work.dropped["a.tmj"].where("wall")[0, 2]
     assert (mouse.draft.campaign.title, list(mouse.draft.campaign.maps)) == ("Ours", ["b.tmj", "map1.tmj"])
     mouse.test.press("escape")
     mouse.test.choose("Leave without saving")
     assert files(path.parent) == before
+
+
+def test_a_second_editor_leaves_the_first_ones_unsaved_work_alone(path):
+    first = Mouse(path)
+    first.click((2, 0))
+    first.test.step(61)
+    second = Mouse(path)
+    second.click((3, 0))
+    second.test.step(61)
+    second.test.press("escape")
+    second.test.choose("Leave without saving")
+    del first
+    assert Mouse(path).draft.map.where("wall")[0].tolist() == [False, False, True, False, False]
 
 
 def test_recovered_work_does_not_overwrite_a_later_change_and_is_forgotten_once_saved(path):

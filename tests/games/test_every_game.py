@@ -27,7 +27,7 @@ from pathlib import Path
 from engine.app import GameApp
 from engine.runner.replays import Replay
 from engine.runner.replays import Round
-from engine.runner.storage import read_file
+from engine.runner.envelope import read_file
 from engine.input import advance
 from tests.soak import new_game
 name, folder = sys.argv[1], Path(sys.argv[2])

@@ -11,8 +11,8 @@ import pytest
 from engine import Model, Playtest, Transform
 from engine.kits.racing import Ghost, GhostLap, Race
 from engine.kits.racing.cameras import Director
+from engine.runner.envelope import read_file, write_file
 from engine.runner.replays import Replay
-from engine.runner.storage import read_file, write_file
 from games.rally import Rally
 from games.rally.rules import Player
 

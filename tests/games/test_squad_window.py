@@ -4,8 +4,8 @@ from engine import Playtest
 from engine.content import read_catalogue
 from engine.input import Binding, advance
 from engine.kits.combat import Formation
+from engine.runner.envelope import read_file
 from engine.runner.replays import Replay
-from engine.runner.storage import read_file
 from engine.scene import Environment
 from games.squad import SquadCommander
 from games.squad.fleet import Command, Squad

@@ -9,7 +9,8 @@ import pytest
 
 from engine import Actions
 from engine.net import link
-from engine.net.messages import Available, Goodbye, Inputs, Member, Piece, Roster, State, Status, Want
+from engine.net.messages import Available, Goodbye, Inputs, Member, Piece, Roster, RoundState, Status, Want
+from engine.runner.options import pack_options
 from tests.net.relay import loopback, waiting
 from tests.net.test_match import started
 
@@ -95,8 +96,11 @@ def test_no_sealed_nonsense_raises(table, to_host):
     ("state", "words"),
     [
         (b"rubbish", "cannot be used"),
-        (State(7, 0, 1, {"goal": 4.0}, ["a", "b"], 60, b"rubbish"), "the snapshot cannot be restored"),
-        (State(7, 0, 1, {"goal": "far"}, ["a", "b"]), "the option goal"),
+        (
+            RoundState(7, 0, 1, pack_options({"goal": 4.0}), ["a", "b"], 60, b"rubbish"),
+            "the snapshot cannot be restored",
+        ),
+        (RoundState(7, 0, 1, pack_options({"goal": "far"}), ["a", "b"]), "the option goal"),
     ],
 )
 def test_a_bad_state_from_the_host_is_refused(table, state, words):

@@ -250,8 +250,28 @@ def test_nan_that_is_written_later_is_refused(world, cls, field):
     entity = crate(world, (0, 2, 0))
     world.step()
     getattr(world.get(entity, cls), field)[0] = np.nan
-    with pytest.raises(EngineError, match=f"entity {entity}: .*NaN"):
+    with pytest.raises(EngineError, match=f"{cls.__name__}.{field} of entity {entity} is .nan"):
         world.step()
+
+
+@pytest.mark.parametrize("walked", [0, 200])
+def test_a_save_from_before_the_terrain_changed_has_the_new_ground_and_nobody_under_it(walked):
+    heights, world = np.zeros((33, 33)), World(max_entities=64)
+    world.add_plugins(Physics())
+    Terrain("changing land", heights, size=32).spawn(world)
+    hero = world.spawn(Transform((0, 0, 0)), Character(move=(3, 0, 0)))
+    box = crate(world, (12, 0.5, 5))
+    for _ in range(walked + 5):
+        world.step()
+    saved = world.snapshot()
+    heights[:, 20:] = np.minimum(np.linspace(0, 6, 13), 2)
+    land = Terrain("changing land", heights, size=32)
+    world.restore(saved)
+    for _ in range(235 - walked):
+        world.step()
+    x, y, z = where(world, hero)
+    assert x > 10 and y == pytest.approx(2, abs=0.05) and land.height_at(x, z) == 2
+    assert where(world, box)[1] == pytest.approx(2.5, abs=0.05)
 
 
 def test_without_rapier_the_plugin_says_what_is_missing(monkeypatch):

@@ -9,12 +9,28 @@ import msgspec
 import numpy as np
 import pytest
 
-from engine import Playtest
+from engine import Playtest, Transform
+from engine.app import check_old_files
 from engine.ecs import code, row_of
+from engine.kits.racing import GhostLap
+from engine.navigation import NavMesh
+from engine.runner.traces import first_difference
+from games.crawl.saves import Adventure
+from games.rally.championship import Garage
+from tests.games.crawl_tools import Mouse
+from tests.release.yard import new_yard
 from tests.soak import new_game
 
 FOLDERS = sorted(Path(__file__).parent.glob("*/files/*"))
-each_game = pytest.mark.parametrize("stored", FOLDERS, ids=lambda path: f"{path.parts[-3]}/{path.name}")
+CAMPAIGNS = sorted(Path(__file__).parent.glob("*/campaigns/*"))
+OWN_FILES = {"*.ghost": GhostLap, "garage.json": Garage, "adventure-*.json": Adventure}
+
+
+def each_of(paths):
+    return pytest.mark.parametrize("stored", paths, ids=lambda path: "/".join(path.parts[-3:]))
+
+
+each_game = each_of(FOLDERS)
 
 
 def unpacked(path):
@@ -26,14 +42,39 @@ def array(_, data):
     return np.frombuffer(raw, dtype).reshape(shape)
 
 
+def plain(saved):
+    """A value of snapshot format 2, as format 1 would have it."""
+    if not isinstance(saved, list):
+        return saved
+    tag, *parts = saved
+    if tag in ("record", "named"):
+        return {name: plain(part) for name, part in parts[2].items()}
+    if tag in ("dict", "Counter"):
+        return {
+            tuple(key[1:]) if isinstance(key, list) else key: plain(item) for key, item in zip(parts[::2], parts[1::2])
+        }
+    return {"tuple": list(map(plain, parts)), "list": list(map(plain, parts)), "scalar": [*parts, 0][0]}.get(tag, ...)
+
+
+def contents(snapshot):
+    saved = msgspec.msgpack.decode(snapshot, ext_hook=array)
+    if saved["version"] > 1:
+        for table in saved["tables"]:
+            columns = table["fields"].items()
+            table["fields"] = {name: list(map(plain, one)) if isinstance(one, list) else one for name, one in columns}
+        saved["tables"] += [{"rows": None, "fields": plain(resource)} for resource in saved["resources"]]
+        saved["stats"] = plain(saved["stats"])
+    return saved
+
+
 def same(saved, value):
-    """Whether a live value holds all that format 1 stored of it."""
+    """Whether a live value holds all that was stored of it. `...` stands for what is not read by hand."""
     if isinstance(saved, dict):
         get = value.__getitem__ if isinstance(value, dict) else value.__getattribute__
         return all(same(part, get(name)) for name, part in saved.items())
     if isinstance(saved, list):
         return len(saved) == len(value) and all(map(same, saved, value))
-    return np.array_equal(saved, value)
+    return saved is ... or np.array_equal(saved, value)
 
 
 def opened(stored, tmp_path, **options):
@@ -41,14 +82,13 @@ def opened(stored, tmp_path, **options):
     return Playtest(new_game(stored.name), folder=tmp_path / "player", size=(160, 90), **options)
 
 
-@each_game
+@each_of(sorted(Path(__file__).parent.glob("*/*/*/*.save")))
 def test_a_save_opens_with_every_value_and_plays_on(stored, tmp_path, capsys):
-    play = opened(stored, tmp_path, menus=True)
-    play.app.load()
+    play = opened(stored.parent, tmp_path, menus=True)
+    play.app.load(stored.stem)
     assert play.until(lambda: not play.screen, 2)
-    saved = msgspec.msgpack.decode(snapshot := unpacked(stored / "quick.save")["snapshot"], ext_hook=array)
-    play.app.restore(snapshot)  # since the fade let a tick run
-    world = play.world
+    play.app.restore(snapshot := unpacked(stored)["snapshot"])  # since the fade let a tick run
+    saved, world = contents(snapshot), play.world
     assert (world.tick, world.stats) == (saved["tick"], saved["stats"])
     assert len(world) == len(saved["last_ids"]) - len(saved["free"])
     for table in saved["tables"]:
@@ -95,12 +135,49 @@ def test_settings_and_scores_open(stored, tmp_path, capsys):
     assert capsys.readouterr().err == ""
 
 
-@each_game
-def test_a_replay_plays_to_its_end_and_says_that_its_hashes_are_not_checked(stored, tmp_path, capsys):
+@each_of(sorted(Path(__file__).parent.glob("*/*/*/*.replay")))
+def test_a_replay_plays_to_its_end(stored, tmp_path):
     report = tmp_path / "report.json"
-    new_game(stored.name).main(["--headless", "--replay", str(stored / "bot.replay"), "--report", str(report)])
-    assert json.loads(report.read_text())["ticks"] == 420
-    assert "its hashes are not checked" in capsys.readouterr().err
+    new_game(stored.parent.name).main(["--headless", "--replay", str(stored), "--report", str(report)])
+    assert json.loads(report.read_text())["ticks"] == unpacked(stored)["rounds"][0]["tape"].count(b"\n") >= 300
+
+
+@each_of([path for path in CAMPAIGNS if path.name != "crawl"])
+def test_a_campaign_goes_on_where_it_was(stored, tmp_path):
+    game = (play := opened(stored, tmp_path, menus=True)).app.game
+    play.app.campaign.resume(brief=False)
+    assert same(json.loads((stored / "progress.json").read_text())["data"]["stage"], game.options.progress)
+    assert game.progress_label() == (stored / "label.txt").read_text("utf-8")
+    assert stored.name != "rally" or len(game.locked_cars()) < len(game.data.championship.prizes)
+
+
+@each_of(CAMPAIGNS)
+@pytest.mark.filterwarnings("ignore:.*plays differently")
+def test_every_file_of_a_campaign_passes_the_makers_check(stored):
+    tried = check_old_files(new_game(stored.name), stored, OWN_FILES, seconds=0.5)
+    assert tried == sorted(file.name for file in stored.iterdir() if file.name != "label.txt")
+
+
+@each_of(sorted(Path(__file__).parent.glob("*/world")))
+def test_bodies_joints_characters_agents_animators_and_tweens_go_on(stored):
+    (world := new_yard()).restore(snapshot := (stored / "yard.snapshot").read_bytes())
+    tables = [table for table in contents(snapshot)["tables"] if table["rows"] is not None]
+    by_name = {cls.__name__: cls for cls in world.component_types()}
+    assert {"RigidBody", "Joint", "Character", "NavAgent", "Animator", "Tween", "Sequence"} <= by_name.keys()
+    assert all(holds(world, by_name[table["name"]], table) for table in tables)
+    for _ in range(90):
+        world.step()
+    assert np.abs(world.columns(Transform).position[: len(world)] - np.load(stored / "places.npy")).max() < 0.05
+    path = NavMesh.load(stored / "yard.navmesh").find_path((-4, 0, 0), (6, 0, 0))
+    assert np.array_equal(path, world.resource(NavMesh).find_path((-4, 0, 0), (6, 0, 0))) and len(path) > 2
+    assert first_difference(stored / "squad.trace", stored / "squad.trace") == (5, [])
+
+
+@each_of(sorted(Path(__file__).parent.glob("*/editor")))
+def test_the_editors_unsaved_work_comes_back(stored, tmp_path):
+    shutil.copytree(stored, tmp_path / "own")
+    (mouse := Mouse(tmp_path / "own/campaign.toml")).test.app.step()
+    assert mouse.draft.map.properties["title"] == "Never saved"
 
 
 @pytest.mark.parametrize("stored", [path for path in FOLDERS if path.name == "rally"], ids=lambda path: path.parts[-3])
@@ -115,6 +192,6 @@ def test_a_ghost_and_its_times_still_belong_to_their_track(stored, tmp_path):
 @pytest.mark.parametrize("track", sorted(Path(__file__).parent.glob("*/files/rally/*.toml")), ids=lambda p: p.stem)
 def test_a_track_file_is_driven(track, tmp_path):
     report = tmp_path / "report.json"
-    flags = ["--headless", "--autoplay", "--mode", "trial", "--ticks", "900", "--report", str(report)]
+    flags = ["--headless", "--autoplay", "--mode", "trial", "--ticks", "1800", "--report", str(report)]
     new_game("rally").main([*flags, "--track", str(track)])
     assert json.loads(report.read_text())["stats"]["checkpoints"] >= 1

@@ -83,9 +83,10 @@ def test_a_changed_tape_is_caught_unless_another_version_recorded_it(jumping):
     with pytest.raises(EngineError, match="diverges at tick 1"):
         again.step()
     replay.engine = "0.0.1"
-    with pytest.warns(UserWarning, match="Centari 0.0.1 recorded it.*hashes are not checked"):
-        again.play_back(replay, "the tape")
-    again.step()
+    again.play_back(replay, "the tape")
+    with pytest.warns(UserWarning, match="Centari 0.0.1.*back on course"):
+        again.step()
+    assert again.world.state_hash() == runner.world.state_hash()
     assert again.playback_over
 
 

@@ -34,13 +34,13 @@ class Drill(NamedTuple):
     vessel: str = ""  # in place of a squad; it counts for its points in proportion to the hull that it loses
 
 
-class Table(NamedTuple):
+class MotionTable(NamedTuple):
     title: str
     answers: dict[str, Drill]
     situations: dict[str, Drill]
 
 
-def tables(data: Data) -> list[Table]:
+def tables(data: Data) -> list[MotionTable]:
     orders = {order.label: Drill(name, "x") for name, order in data.orders.items()}
     shapes = {shape.label: Drill("tight", name) for name, shape in data.formations.items()}
     kinds = {kind.label: Drill("escort", "x", name) for name, kind in data.kinds.items()}
@@ -50,7 +50,11 @@ def tables(data: Data) -> list[Table]:
         "Bombers that hold": Drill("tight", "x", "bomber", holds=True),
         "A freighter": Drill(vessel="freighter"),
     }
-    return [Table("Order", orders, orders), Table("Formation", shapes, threats), Table("Kind", kinds, kinds)]
+    return [
+        MotionTable("Order", orders, orders),
+        MotionTable("Formation", shapes, threats),
+        MotionTable("Kind", kinds, kinds),
+    ]
 
 
 def fight(data: Data, bouts: Sequence[tuple[Drill, Drill]], seed: int) -> Array:
@@ -96,7 +100,7 @@ def _lost(world: World, data: Data, drill: Drill, piece: int) -> float:
     return kind.points * (1 - (world.get(piece, Health).hull if world.alive(piece) else 0.0) / kind.hull)
 
 
-def measure(data: Data, chosen: Sequence[Table], seeds: int) -> list[Array]:
+def measure(data: Data, chosen: Sequence[MotionTable], seeds: int) -> list[Array]:
     """For each table, the scores by seed, answer and situation."""
     bouts = [(own, other) for t in chosen for own in t.answers.values() for other in t.situations.values()]
     scores = np.array([fight(data, bouts, seed) for seed in range(seeds)])
@@ -104,7 +108,7 @@ def measure(data: Data, chosen: Sequence[Table], seeds: int) -> list[Array]:
     return [part.reshape(seeds, len(table.answers), -1) for table, part in zip(chosen, parts)]
 
 
-def markdown(table: Table, scores: Array) -> str:
+def markdown(table: MotionTable, scores: Array) -> str:
     """Mean scores with their standard errors. The best answer to each situation is bold."""
     means, errors = scores.mean(axis=0), scores.std(axis=0, ddof=1) / np.sqrt(len(scores))
     lines = [f"| {table.title}, against | {' | '.join(table.situations)} |", "|---" * (len(table.situations) + 1) + "|"]

@@ -13,8 +13,10 @@ import numpy as np
 from engine.content.assets import art_of
 from engine.content.files import MAX_FILE_BYTES, read_bytes
 from engine.content.mesh import MAX_TRIANGLES
+from engine.ecs.limits import check_json
 from engine.kernel import Array
 
+MAX_UNPACKED_BYTES = 768 << 20
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _DRACO, _MESHOPT = "KHR_draco_mesh_compression", ("EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -48,6 +50,7 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
         text, self._binary = _split(read_bytes(path))
+        check_json(text)
         try:
             self.root = json.loads(text)
         except ValueError as error:
@@ -58,6 +61,13 @@ class Document:
             raise ValueError(f"it needs {', '.join(unsupported)}, which is not supported; export it without")
         self._buffers: dict[int, bytes] = {}
         self._views: dict[int, bytes] = {}
+        self._taken = 0  # bytes, of all the arrays that have been made from it
+
+    def reserve(self, size: int) -> None:
+        """Count these bytes before they are taken. A few words of JSON can ask for the same large array many times."""
+        self._taken += max(size, 0)
+        if self._taken > MAX_UNPACKED_BYTES:
+            raise ValueError(f"its data would come to over {MAX_UNPACKED_BYTES >> 20} MB")
 
     def warn(self, problem: str) -> None:
         warnings.warn(f"{self.path}: {problem}", stacklevel=2)
@@ -73,7 +83,8 @@ class Document:
     def fetch(self, uri: str) -> bytes:
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
-        return read_bytes(art_of(self.path, unquote(uri)))
+        self.reserve(len(data := read_bytes(art_of(self.path, unquote(uri)))) // 2)  # its views count it again
+        return data
 
     def view(self, index: int) -> bytes:
         if index not in self._views:
@@ -87,6 +98,7 @@ class Document:
         dtype, count, width = _TYPES[spec["componentType"]], spec["count"], _WIDTHS[spec["type"]]
         if count > 3 * MAX_TRIANGLES:
             raise ValueError(f"it has more than {MAX_TRIANGLES:,} triangles")
+        self.reserve(count * width * np.dtype(dtype).itemsize)
         values = self._numbers(spec, dtype, count, width) if "bufferView" in spec else np.zeros((count, width), dtype)
         if sparse := spec.get("sparse"):
             rows = self._numbers(sparse["indices"], _TYPES[sparse["indices"]["componentType"]], sparse["count"], 1)
@@ -116,6 +128,7 @@ class Document:
             buffer = self.item("buffers", view["buffer"])
             self._buffers[view["buffer"]] = self.fetch(buffer["uri"]) if "uri" in buffer else self._binary
         start = view.get("byteOffset", 0)
+        self.reserve(view["byteLength"])
         data = self._buffers[view["buffer"]][start : start + view["byteLength"]]
         if len(data) != view["byteLength"]:
             raise ValueError("its binary data is cut off")
@@ -127,6 +140,7 @@ class Document:
         count, stride = spec["count"], spec["byteStride"]
         if not 0 <= count * stride <= MAX_FILE_BYTES:
             raise ValueError(f"its meshopt data would unpack to over {MAX_FILE_BYTES >> 20} MB")
+        self.reserve(count * stride)
         return meshopt.decode_gltf_buffer(self._slice(spec), count, stride, spec["mode"], spec.get("filter")).tobytes()
 
     def _numbers(self, source: dict[str, Any], dtype: str, count: int, width: int) -> Array:

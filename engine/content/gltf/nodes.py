@@ -1,5 +1,7 @@
 """A glTF file's default scene: its tree of nodes, with their skins, cameras, lights and custom properties."""
 
+import functools
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ def read_gltf(path: Path) -> NodeTree:
     parents = _parents(document)
     numbers = {index: n for n, index in enumerate(parents)}
     surfaces, nodes, places, triangles = Surfaces(document), [], [], 0
+    _check_size(document, parents)
     for index in parents:
         spec = document.item("nodes", index)
         nodes.append(_node(document, spec, surfaces, numbers))
@@ -35,6 +38,26 @@ def read_gltf(path: Path) -> NodeTree:
     clips = read_clips(document, numbers, [len(targets) for targets in morphs])
     skeleton = Skeleton.of(names, [numbers.get(parent, -1) for parent in parents.values()], places, morphs, clips)
     return NodeTree(str(path), skeleton, nodes)
+
+
+def _check_size(document: Document, nodes: Iterable[int]) -> None:
+    """From the counts that the file declares, before any array is made."""
+
+    @functools.cache
+    def size_of(mesh: int) -> tuple[int, int]:
+        vertices = triangles = 0
+        for primitive in document.item("meshes", mesh)["primitives"]:
+            if (mode := primitive.get("mode", 4)) >= 4 and "POSITION" in primitive["attributes"]:
+                points = primitive["attributes"]["POSITION"]
+                corners = max(document.item("accessors", primitive.get("indices", points))["count"], 0)
+                vertices += max(document.item("accessors", points)["count"], 0)
+                triangles += corners // 3 if mode == 4 else corners
+        return vertices, triangles
+
+    meshes = [spec["mesh"] for index in nodes if "mesh" in (spec := document.item("nodes", index))]
+    vertices, triangles = (sum(int(size_of(mesh)[n]) for mesh in meshes) for n in range(2))
+    if triangles > MAX_TRIANGLES or vertices > 3 * MAX_TRIANGLES:
+        raise ValueError(f"it has more than {MAX_TRIANGLES:,} triangles, or {3 * MAX_TRIANGLES:,} vertices")
 
 
 def _describe(document: Document, index: int) -> str:

@@ -8,13 +8,16 @@ import numpy as np
 from llvmlite import ir
 
 from engine.ecs.compiled.emitter import known
-from engine.ecs.compiled.scalars import Scalars, real
+from engine.ecs.compiled.scalars import Scalars, as_numpys, real
 from engine.ecs.compiled.values import (
     BOOL,
     BYTE,
     DOUBLE,
     FLOAT,
     INT,
+    NARROW_TYPES,
+    POINTER,
+    TRUE,
     UNKNOWN,
     WORD,
     Items,
@@ -41,12 +44,13 @@ def _cell_type(dtype: Any) -> Any:
 class Arrays:
     def __init__(self, scalars: Scalars) -> None:
         self.n, self.e, self.b = scalars, scalars.e, scalars.b
+        self.reads_narrow = self.writes_tables = False
 
     def vector_at(self, pointer: Any, length: int) -> Vector:
         return Vector(pointer, length, pointer, BYTE(0))
 
     def element(self, vector: Vector, n: int) -> Number:
-        return real(self.e.load(self.e.at(vector.pointer, DOUBLE, n * vector.step), DOUBLE))
+        return as_numpys(real(self.e.load(self.e.at(vector.pointer, DOUBLE, n * vector.step), DOUBLE)))
 
     def elements(self, value: Value) -> list[Value]:
         if isinstance(value, Vector):
@@ -60,10 +64,10 @@ class Arrays:
 
     def array_of(self, elements: list[Value]) -> Value:
         """As `np.array`, whose type follows from its elements'."""
-        numbers = [self.n.number(element) for element in elements]
+        numbers = [self.n.number(self.n.wide(element)) for element in elements]
         kinds = {known(number.kind) for number in numbers}
         if kinds in ({INT}, {BOOL}):
-            return Items(list(numbers), "array")
+            return Items(list(map(as_numpys, numbers)), "array")
         if FLOAT not in kinds:
             self.e.bail_if(self.n.are_whole(*numbers), "an array is made of whole numbers only; write one as a float")
         return self.e.new_vector([number.value for number in numbers])
@@ -80,14 +84,13 @@ class Arrays:
 
     def _as_array(self, value: Value) -> Value:
         mixed = isinstance(value, Items) and any(known(getattr(item, "kind", None)) == FLOAT for item in value.items)
+        if isinstance(value, Items) and value.type != "array" and not mixed:
+            return Items([as_numpys(self.n.wide(item)) for item in value.items], value.type)
         return self.array_of(self.elements(value)) if mixed else value
 
     def arithmetic(self, op: str, a: Value, b: Value) -> Value:
         def function(x: Value, y: Value) -> Value:
-            if op not in "&|^":  # numpy's booleans do not count as numbers with each other
-                kinds = self.n.number(x).kind, self.n.number(y).kind
-                self.e.bail_if(self.e.both(*(self.e.is_equal(kind, BOOL) for kind in kinds)), "booleans are added")
-            if op == "**":  # nor are its ints raised to negative powers
+            if op == "**":  # numpy's ints are not raised to negative powers
                 self.e.bail_if(self.n.are_whole(self.n.number(x), self.n.number(y)), "an array of ints has a power")
             return self.n.arithmetic(op, x, y)
 
@@ -107,7 +110,7 @@ class Arrays:
             inner = self._within(array, key)
             return self.settled(inner) if inner.sizes else self._load(inner)
         part = self._part(array, key)
-        return part if isinstance(part, Vector) else real(self.e.load(part, DOUBLE))
+        return part if isinstance(part, Vector) else as_numpys(real(self.e.load(part, DOUBLE)))
 
     def set_item(self, array: Vector | Table, key: Value, value: Value) -> None:
         if isinstance(array, Vector):
@@ -117,6 +120,7 @@ class Arrays:
             else:
                 self._store(array, self.n.float_of(value), part)
             return
+        self.writes_tables = True
         inner = self._within(array, key)
         if isinstance(row := self.settled(inner), Vector):
             self.fill(row, value)
@@ -125,26 +129,40 @@ class Arrays:
         elif array.dtype == np.bool_:
             self.e.store(self.b.zext(self.n.truth(self.n.number(value)), BYTE), inner.pointer)
         else:
-            self.e.store(self.n.float_of(value) if array.dtype == np.float64 else self.n.word_of(value), inner.pointer)
+            self.e.store(self._cell_value(array, value), inner.pointer)
 
-    def fill(self, vector: Vector, value: Value) -> None:
+    def _cell_value(self, array: Table, value: Value) -> Any:
+        """The array may be a column, so Python writes whatever is not finite, and the world then looks it over."""
+        if array.dtype != np.float64:
+            return self.n.word_of(value)
+        number = self.n.float_of(value)
+        if len(array.sizes) > 1:
+            return self.n.finite(number)
+        self.e.bail_if(self.b.fcmp_unordered("uno", number, number))
+        return number
+
+    def fill(self, vector: Vector, value: Value, *, checked: bool = False) -> None:
         floats = [self.n.float_of(value)] * vector.length if isinstance(value, Number) else self.floats(value)
         if len(floats) != vector.length:
             raise Unsupported("arrays of different lengths are combined")
         for n, one in enumerate(floats):
-            self._store(vector, one, self.e.at(vector.pointer, DOUBLE, n * vector.step))
+            self._store(vector, one, self.e.at(vector.pointer, DOUBLE, n * vector.step), checked)
 
     def settled(self, table: Table) -> Value:
         """A short row is a vector, and takes part in arithmetic."""
         if len(table.sizes) != 1 or table.last_size is None or table.dtype not in (np.float64, np.int64):
             return table
         if table.dtype == np.float64 and table.writeable:
-            return self.vector_at(table.pointer, table.last_size)
+            return Vector(table.pointer, table.last_size, POINTER(None), BYTE(0))
         cells = [replace(table, pointer=self.e.at(table.pointer, WORD, n)) for n in range(table.last_size)]
         return Items([self._load(cell) for cell in cells], "array") if not table.writeable else table
 
-    def _store(self, vector: Vector, value: Any, pointer: Any) -> None:
-        (self.b.store if vector.scratch else self.e.store)(value, pointer)
+    def _store(self, vector: Vector, value: Any, pointer: Any, checked: bool = False) -> None:
+        if vector.scratch:
+            self.b.store(value, pointer)
+            return
+        self.writes_tables |= not checked
+        self.e.store(value if checked else self.n.finite(value), pointer)
 
     def _part(self, vector: Vector, key: Value) -> Any:
         """A vector for a slice, or else the pointer to one element."""
@@ -154,7 +172,7 @@ class Arrays:
             if not (kept := range(vector.length)[cut]):
                 raise Unsupported("a slice is empty")
             pointer = self.e.at(vector.pointer, DOUBLE, kept.start * vector.step)
-            return replace(vector, pointer=pointer, length=len(kept), step=kept.step * vector.step)
+            return replace(vector, pointer=pointer, length=len(kept), step=kept.step * vector.step, cut=TRUE)
         if cut is not UNKNOWN and type(cut) is int and -vector.length <= cut < vector.length:
             return self.e.at(vector.pointer, DOUBLE, cut % vector.length * vector.step)
         return self.e.at(vector.pointer, DOUBLE, self.b.mul(self.index(key, WORD(vector.length)), WORD(vector.step)))
@@ -169,6 +187,13 @@ class Arrays:
         return replace(table, pointer=pointer, sizes=table.sizes[len(keys) :], strides=table.strides[len(keys) :])
 
     def _load(self, cell: Table) -> Value:
+        number = as_numpys(self._widened(cell))
+        if cell.dtype not in NARROW_TYPES:
+            return number
+        self.reads_narrow = True
+        return replace(number, narrow=BYTE(NARROW_TYPES.index(cell.dtype) + 1))
+
+    def _widened(self, cell: Table) -> Value:
         value, kind = self.e.load(cell.pointer, _cell_type(cell.dtype)), cell.dtype.kind
         if kind == "f":
             return real(self.b.fpext(value, DOUBLE))

@@ -15,19 +15,22 @@ from engine.ecs.compiled.arrays import is_array
 from engine.ecs.compiled.chance import Chance
 from engine.ecs.compiled.emitter import known
 from engine.ecs.compiled.library import Library
-from engine.ecs.compiled.scalars import real
+from engine.ecs.compiled.scalars import as_numpys, real
 from engine.ecs.compiled.values import (
     DOUBLE,
+    FALSE,
     TRUE,
     Choice,
     Items,
     Method,
+    Number,
     Outside,
     Unsupported,
     Value,
     constant,
     constant_of,
     describe,
+    is_iterator,
 )  # fmt: skip
 from engine.ecs.entities import Entities
 from engine.math3d.ufuncs import LAYOUTS, ufuncs
@@ -59,6 +62,19 @@ class Calls:
         function = constant_of(callee)
         if not callable(function):
             raise Unsupported(f"{describe(callee)} is called")
+        module = "numpy" if isinstance(function, np.ufunc) else getattr(function, "__module__", "") or ""
+        if module.partition(".")[0] == "numpy" and function is not np.ndim:
+            if any(map(is_iterator, arguments)):
+                raise Unsupported("numpy is given an iterator")
+            if function in portable.MEANINGS:
+                arguments = list(map(self.n.wide, arguments))
+            return as_numpys(self._function(function, callee, arguments, keywords, rewritten))
+        result = self._function(function, callee, arguments, keywords, rewritten)
+        return as_numpys(result, FALSE) if module == "math" else result
+
+    def _function(
+        self, function: Any, callee: Value, arguments: list[Value], keywords: Keywords, rewritten: bool
+    ) -> Value:
         if function in portable.MEANINGS:
             if not rewritten:
                 raise Unsupported(f"a property calls {function.__name__}; use math3d's, or make it a method")
@@ -120,7 +136,11 @@ class Calls:
         if is_array(owner) and name == "dot":
             return self.call(Outside(np.dot), [owner, *arguments], keywords, rewritten)
         if is_array(owner) and name in self.library.array_methods:
-            return self._built_in(self.library.array_methods[name], name, [owner, *arguments], keywords)
+            result = self._built_in(self.library.array_methods[name], name, [owner, *arguments], keywords)
+            return result if name == "fill" else as_numpys(result)
+        if isinstance(owner, Number) and name == "item" and not arguments and not keywords:
+            self.e.bail_if(self.e.negation(owner.numpy))
+            return as_numpys(owner, FALSE)
         raise Unsupported(f"{name} is called on {describe(owner)}")
 
     def _is_own(self, world: Value) -> Value:
@@ -130,6 +150,9 @@ class Calls:
 
     def _steady(self, method: Method, arguments: list[Value]) -> Value:
         """A method whose answer does not change while the loop runs, so that it is asked once, beforehand."""
+        sample = getattr(method.owner, "sample", None)
+        if not self._is_world(method.owner) and not self.o.i.may_rely_on(id(sample), *map(id, vars(sample).values())):
+            raise Unsupported(f"{method.name} is asked of something that the system also changes")
         if result := self.o.hoisted(method.function, method.owner, *arguments):
             return result
         steady = getattr(getattr(method.owner, "sample", None), "_steady", {})

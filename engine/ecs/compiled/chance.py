@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from engine.ecs.compiled.inputs import Inputs, Slots
-from engine.ecs.compiled.scalars import real
+from engine.ecs.compiled.inputs import Inputs, Slots, identity
+from engine.ecs.compiled.scalars import as_numpys, real
 from engine.ecs.compiled.values import (
     DOUBLE,
+    FALSE,
     WORD,
     Number,
     Outside,
@@ -30,7 +31,8 @@ class Chance:
         self.a, self.n, self.e, self.b = inputs.a, inputs.n, inputs.e, inputs.e.builder
         if type(generator.sample.bit_generator) is not np.random.PCG64:
             raise Unsupported("the generator is not numpy's default one")
-        self.first = inputs.once(("chance", id(generator.sample)), lambda: _connect(inputs, generator))
+        self.first = inputs.once(("chance", identity(generator)), lambda: _connect(inputs, generator))
+        inputs.note_use(generator, "chance", written=True)
 
     def random(self, size: Value = _NONE) -> Value:
         if (count := constant_of(size)) is None:
@@ -49,7 +51,8 @@ class Chance:
         width = self.a.each(span, low, high)
         if constant_of(size) is None and not isinstance(width, Number):
             size = constant(len(self.a.elements(width)))
-        return self.a.arithmetic("+", low, self.a.arithmetic("*", width, self.random(size)))
+        start = as_numpys(low, FALSE)
+        return self.a.arithmetic("+", start, self.a.arithmetic("*", width, self.random(size)))
 
     def integers(self, low: Value, high: Value | None = None) -> Value:
         b, (start, end) = (
@@ -66,7 +69,7 @@ class Chance:
             self.e.bail_if(b.icmp_unsigned("<", b.and_(product, WORD(0xFFFFFFFF)), threshold))
             return self.n.whole(b.add(start, b.lshr(product, WORD(32))))
 
-        return self.e.branch(b.icmp_signed("==", count, WORD(1)), lambda: self.n.whole(start), draw)
+        return as_numpys(self.e.branch(b.icmp_signed("==", count, WORD(1)), lambda: self.n.whole(start), draw))
 
     def _wide(self, slot: int) -> Any:
         low, high = (self.b.zext(self.e.read(self.first + slot + n), _WIDE) for n in range(2))

@@ -1,35 +1,41 @@
 """Reads and writes of components' fields, with the checks that `engine.ecs.fields` makes, and the world's methods."""
 
 import functools
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 
 from engine.ecs import fields
-from engine.ecs.compiled.emitter import DOOMED, DOOMED_COUNT
+from engine.ecs.compiled.emitter import DOOMED, DOOMED_COUNT, known
 from engine.ecs.compiled.inputs import Inputs
 from engine.ecs.compiled.scalars import real
 from engine.ecs.compiled.values import (
     BYTE,
     DOUBLE,
+    FALSE,
     POINTER,
     TRUE,
     UNKNOWN,
     WORD,
     Component,
     Items,
+    Maybe,
     Number,
     Series,
     Table,
     Text,
     Unsupported,
     Value,
+    Vector,
     constant,
     constant_of,
     describe,
+    vectors_in,
 )  # fmt: skip
 from engine.ecs.entities import ROW_MASK
-from engine.ecs.store import has_own_setter
+from engine.ecs.windows import has_own_setter
 
 MOST_DOOMED = 4096  # despawns that wait for the loop to stop
 _KINDS = (
@@ -76,13 +82,17 @@ class Components:
             return self.n.boolean(self.b.icmp_unsigned("!=", self.e.load(cell, BYTE), BYTE(0)))
         return real(self.e.load(cell, DOUBLE)) if kind.dtype is np.float64 else self.n.whole(self.e.load(cell, WORD))
 
-    def set_field(self, component: Component, name: str, value: Value) -> None:
+    def set_field(self, component: Component, name: str, value: Value, *, in_place: bool = False) -> None:
+        """`in_place` says that a vector is being given its own view, as after `+=`."""
         store = self.store(component.type)
         if name not in store.kinds or has_own_setter(store.type):
             raise Unsupported(f"{component.type.__name__}.{name} is not set as a plain field is")
         kind, cell = self._cell(component, name)
         if kind.shape:
-            self.a.fill(self.a.vector_at(cell, kind.shape[0]), self._checked_vector(kind, value))
+            old, numbers = self.a.vector_at(cell, kind.shape[0]), self._checked_vector(kind, value)
+            if not in_place:
+                self._let_go(old, value)
+            self.a.fill(old, numbers, checked=True)
         elif isinstance(kind, fields.Label):
             if not isinstance(value, Text):
                 raise Unsupported(f"{describe(value)} is used as a Name")
@@ -97,6 +107,40 @@ class Components:
             if isinstance(kind, fields.Bounded):
                 self.n.finite(number.value)
             self.e.store(self.b.zext(self.n.truth(number), BYTE) if kind.dtype is np.bool_ else number.value, cell)
+
+    def _let_go(self, old: Vector, value: Value) -> None:
+        """Before a field is given a new vector: the variables that hold the old one get a copy of it."""
+        e, b = self.e, self.b
+
+        def holds_it(vector: Vector) -> Any:
+            if vector.scratch or isinstance(vector.base, ir.Constant):
+                return FALSE
+            return b.icmp_unsigned("==", vector.base, old.base)
+
+        is_itself = e.both(holds_it(value), e.negation(value.cut)) if isinstance(value, Vector) else FALSE
+        replaced = e.negation(is_itself)
+        for vector in (vector for held in e.held[: e.held_outside] for vector in vectors_in(held)):
+            e.bail_if(e.both(replaced, holds_it(vector)), "a vector is assigned while a caller or a loop holds it")
+
+        @functools.cache
+        def copy() -> Vector:
+            return e.new_vector(self.a.floats(old))
+
+        def moved(held: Value) -> Value:
+            if isinstance(held, Maybe):
+                return replace(held, value=moved(held.value))
+            if isinstance(held, Items):
+                return Items(list(map(moved, held.items)), held.type)
+            if not isinstance(held, Vector) or known(hit := e.both(replaced, holds_it(held))) == 0:
+                return held
+            e.bail_if(e.both(hit, held.cut), "a vector is assigned while a variable holds a slice of it")
+            if (held.length, held.step) != (old.length, 1):
+                return held
+            return held.rebuilt(iter([e.select(hit, new, kept) for new, kept in zip(copy().parts(), held.parts())]))
+
+        for name, held in e.variables.items():
+            if any(not vector.scratch for vector in vectors_in(held)):
+                e.variables[name] = moved(held)
 
     def _checked_vector(self, kind: Any, value: Value) -> Value:
         b, length = self.b, kind.shape[0]

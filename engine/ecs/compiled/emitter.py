@@ -66,6 +66,8 @@ class Emitter:
         self._first, self._bailing = self.block(), self.block()
         self.builder = ir.IRBuilder(self._first)
         self.variables: Variables = {}
+        self.held: list[Value] = []  # what calling functions, open loops and half-made expressions have in hand
+        self.held_outside = 0  # how many of those are not the present statement's own
         self.place: Place = "", 0  # the maker's line that is being compiled
         self.reasons: list[tuple[Place, str]] = [(self.place, "")]
         self.depth = self.stores = 0
@@ -131,14 +133,15 @@ class Emitter:
     @contextmanager
     def path(self) -> Iterator[None]:
         """Code that may end early. What follows the block must not go on from it, other than by an `Edge`."""
-        place, depth = self.place, self.depth
+        place, depth, held, outside = self.place, self.depth, len(self.held), self.held_outside
         try:
             yield
         except Unsupported as error:
             self._bail(error.reason)
         except Unreachable:
             pass
-        self.place, self.depth = place, depth
+        self.place, self.depth, self.held_outside = place, depth, outside
+        del self.held[held:]
 
     def edge(self, value: Value | None = None) -> Edge:
         return Edge(self.builder.block, dict(self.variables), value)

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import enum
 import functools
 import operator
 from collections.abc import Callable, Sequence
@@ -15,7 +16,7 @@ from engine.ecs.compiled.arrays import Arrays, is_array
 from engine.ecs.compiled.calls import Calls, Keywords
 from engine.ecs.compiled.components import Components
 from engine.ecs.compiled.emitter import Edge, Emitter
-from engine.ecs.compiled.inputs import Inputs
+from engine.ecs.compiled.inputs import Findings, Inputs
 from engine.ecs.compiled.library import Library
 from engine.ecs.compiled.objects import Objects, is_steady
 from engine.ecs.compiled.portable import is_engines
@@ -24,12 +25,14 @@ from engine.ecs.compiled.values import (
     UNKNOWN,
     Choice,
     Items,
+    Lazy,
     Method,
     Outside,
     Unsupported,
     Value,
     constant,
     constant_of,
+    is_iterator,
 )  # fmt: skip
 
 OPERATORS: dict[type, str] = {
@@ -56,11 +59,11 @@ def unsupported(node: ast.AST) -> Unsupported:
 
 
 class Expressions:
-    def __init__(self, system: Any) -> None:
+    def __init__(self, system: Any, findings: Findings) -> None:
         self.e = Emitter()
-        self.n = Scalars(self.e)
+        self.n = Scalars(self.e, findings.has_narrow)
         self.a = Arrays(self.n)
-        self.i = Inputs(self.a, system)
+        self.i = Inputs(self.a, system, findings)
         self.c = Components(self.i)
         self.o = Objects(self.c, lambda function, owner: self.inline(function, [owner], {}, False))
         self.calls = Calls(Library(self.o), self.inline)
@@ -85,7 +88,10 @@ class Expressions:
         compile_node: Callable[[Any], Value] | None = getattr(self, f"_{type(node).__name__.lower()}", None)
         if compile_node is None:
             raise unsupported(node)
-        return compile_node(node)
+        mark = len(self.e.held)
+        value = compile_node(node)
+        self.e.held[mark:] = [value]
+        return value
 
     def condition(self, node: ast.expr) -> Any:
         """Only the truth of `a and b` matters here, so its sides may be of any types."""
@@ -145,19 +151,24 @@ class Expressions:
             values += self.o.items(self.value(node.value)) if isinstance(node, ast.Starred) else [self.value(node)]
         return values
 
+    def _kept_items(self, nodes: list[ast.expr]) -> list[Value]:
+        if any(map(is_iterator, items := self._spread(nodes))):
+            raise Unsupported("an iterator is kept")
+        return items
+
     def _tuple(self, node: ast.Tuple) -> Value:
-        return Items(self._spread(node.elts))
+        return Items(self._kept_items(node.elts))
 
     def _list(self, node: ast.List) -> Value:
-        return Items(self._spread(node.elts), "list")
+        return Items(self._kept_items(node.elts), "list")
 
     def _listcomp(self, node: ast.ListComp | ast.GeneratorExp) -> Value:
         if len(node.generators) != 1 or node.generators[0].ifs:
             raise unsupported(node)
-        items, results = self.o.items(self.value(node.generators[0].iter)), []
+        items, results = self.o.lazily(self.value(node.generators[0].iter)), []
         outer = dict(self.e.variables)
-        for item in items:
-            self.assign(node.generators[0].target, item)
+        for n in range(items.count):
+            self.assign(node.generators[0].target, items.item(n))
             results.append(self.value(node.elt))
         if any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(node)):
             raise unsupported(node)
@@ -169,7 +180,8 @@ class Expressions:
         stores, result = self.e.stores, self._listcomp(node)
         if self.e.stores != stores:
             raise Unsupported("a generator draws or writes")
-        return result
+        items = self.o.items(result)
+        return Lazy(len(items), items.__getitem__, items)
 
     def _binop(self, node: ast.BinOp) -> Value:
         return self.operate(OPERATORS[type(node.op)], self.value(node.left), self.value(node.right))
@@ -177,12 +189,23 @@ class Expressions:
     def _unaryop(self, node: ast.UnaryOp) -> Value:
         if isinstance(node.op, ast.Not):
             return self.n.boolean(self.e.negation(self.condition(node.operand)))
+        if isinstance(node.op, ast.Invert) and (inverted := self._inverted_flag(node.operand)):
+            return inverted
         value = self.value(node.operand)
-        if isinstance(node.op, ast.Invert):
-            self.n.word_of(value)
-            return self.n.arithmetic("-", constant(-1), value)
-        function = self.n.negative if isinstance(node.op, ast.USub) else lambda x: self.n.negative(self.n.negative(x))
+        function = {ast.Invert: self.n.invert, ast.USub: self.n.negative, ast.UAdd: self._positive}[type(node.op)]
         return self.a.each(function, value) if is_array(value) else function(value)
+
+    def _positive(self, value: Value) -> Value:
+        return self.n.negative(self.n.negative(value))
+
+    def _inverted_flag(self, node: ast.expr) -> Value | None:
+        """As in `~Status.WET`, which only the flag's class can work out."""
+        if not (isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)):
+            return None
+        cls, name = constant_of(self.value(node.value)), node.attr
+        if isinstance(cls, type) and issubclass(cls, enum.IntFlag) and name in cls.__members__:
+            return constant(~cls[name])
+        return None
 
     def _first_to_decide(self, sides: Sequence[Callable[[], Value]], is_and: bool) -> Value:
         first = sides[0]()

@@ -7,6 +7,7 @@ assume of them, such as a type or a length, is checked at the same time.
 import enum
 import operator
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -15,15 +16,18 @@ import numpy as np
 from engine.ecs.compiled.arrays import Arrays
 from engine.ecs.compiled.emitter import FIRST_INPUT
 from engine.ecs.compiled.values import (
+    BIT,
     BOOL,
     BYTE,
     DOUBLE,
     EXACT,
+    FLAG,
     FLOAT,
     INT,
     INT_ENUM,
     NONE,
     POINTER,
+    UNKNOWN,
     UNREADABLE,
     WORD,
     Component,
@@ -38,11 +42,16 @@ from engine.ecs.compiled.values import (
     kind_of,
 )  # fmt: skip
 from engine.ecs.fields import code
+from engine.ecs.views import is_live
 
 SHORT = 4  # an array of up to this many numbers is a vector
 _LONGEST_TUPLE = 16
 _FIXED = (FunctionType, BuiltinFunctionType, ModuleType, type, np.ufunc, type(np.clip))  # told apart by identity
-_MAKERS: dict[int, Callable[[float], object]] = {FLOAT: float, INT: int, BOOL: bool, NONE: lambda _: None}
+_NUMPYS = 256  # in the slot of a number's kind, says that it is one of numpy's scalars
+_MAKERS: dict[int, Callable[[float], object]] = {
+    FLOAT: float, INT: int, BOOL: bool, NONE: lambda _: None,
+    FLOAT + _NUMPYS: np.float64, INT + _NUMPYS: np.int64, BOOL + _NUMPYS: np.bool_,
+}  # fmt: skip
 _DTYPES = [np.dtype(name) for name in ("f8", "f4", "i8", "i4", "i2", "i1", "u4", "u2", "u1", "?")]
 MISSING: Any = object()
 
@@ -59,6 +68,24 @@ Loader = Callable[[Any, Slots], bool]  # False if the machine code does not fit 
 Saver = Callable[[Any, Slots], None]
 
 
+@dataclass
+class Findings:
+    """What an earlier try at compiling a function has shown, which the next must allow for from its first line."""
+
+    has_narrow: bool = False  # it reads an array of a narrow type
+    shared: set[int] = field(default_factory=set)  # the id() of each object that it changes and reaches in two ways
+    changes: set[object] = field(default_factory=set)  # what it writes to: "lists", "anything", and objects by id()
+
+
+def _getter(owner: Outside) -> Getter:
+    return owner.get or (lambda _: owner.sample)
+
+
+def identity(owner: Outside) -> Hashable:
+    """Two ways to an object are two things, even if they led to the same one when the function was compiled."""
+    return owner if owner.get else id(owner.sample)
+
+
 def attempt(get: Getter, system: Any) -> Any:
     """A read that fails is no error yet: no entity may reach it."""
     try:
@@ -68,8 +95,14 @@ def attempt(get: Getter, system: Any) -> Any:
 
 
 class Inputs:
-    def __init__(self, arrays: Arrays, system: Any) -> None:
+    def __init__(self, arrays: Arrays, system: Any, findings: Findings) -> None:
         self.a, self.n, self.e, self.system = arrays, arrays.n, arrays.e, system
+        self.findings = findings
+        self._relied_on: set[object] = set()  # what answers that were worked out before the loop depend on
+        self._changes: set[object] = set()
+        self._owners: dict[Hashable, dict[Hashable, Outside]] = {}  # by the name of a number that is read from them
+        self._written: set[Hashable] = set()  # those of the names that are written to
+        self._first_ways: dict[int, Outside] = {}  # to each of `findings.shared`
         self.loaders: list[Loader] = []
         self.savers: list[Saver] = []
         self.spelt: dict[str, None] = {}  # the strings that the function has spelt out so far
@@ -87,6 +120,51 @@ class Inputs:
 
     def guard(self, get: Getter, holds: Callable[[Any], bool]) -> None:
         self.loaders.append(lambda system, _: holds(attempt(get, system)))
+
+    def may_rely_on(self, *things: object) -> bool:
+        """Whether an answer can be worked out before the loop, if it depends on these among `Findings.changes`."""
+        self._relied_on.update(things)
+        return self.findings.changes.isdisjoint(things)
+
+    def note_use(self, owner: Outside, name: Hashable, *, written: bool) -> None:
+        """The machine code keeps its own copy of this part of the object while it runs."""
+        self._owners.setdefault(name, {})[identity(owner)] = owner
+        if written:
+            self._written.add(name)
+
+    def finish(self) -> bool:
+        """Add the last checks. It is False if the function must be compiled again, with what is now in `findings`."""
+        findings, good = self.findings, True
+        if self.a.writes_tables:
+            self._changes.add("anything")
+        if (self._changes & self._relied_on) - findings.changes:
+            findings.changes |= self._changes
+            good = False
+        if self.a.reads_narrow and not findings.has_narrow:
+            findings.has_narrow, good = True, False
+        for name, by_identity in self._owners.items():
+            if name in self._written and len(owners := list(by_identity.values())) > 1:
+                ids = [id(owner.sample) for owner in owners]
+                if twice := {one for one in ids if ids.count(one) > 1} - findings.shared:
+                    findings.shared |= twice
+                    good = False
+                self._guard_apart(list(map(_getter, owners)))
+        return good
+
+    def _guard_apart(self, getters: list[Getter]) -> None:
+        def are_apart(system: Any, _: Slots) -> bool:
+            objects = [attempt(get, system) for get in getters]
+            return len(set(map(id, objects))) == len(objects)
+
+        self.loaders.append(are_apart)
+
+    def _outside(self, sample: Any, get: Getter) -> Outside:
+        if id(sample) not in self.findings.shared:
+            return Outside(sample, get)
+        first = self._first_ways.setdefault(id(sample), Outside(sample, get))
+        if first.get is not get:
+            self.loaders.append(lambda system, _: attempt(get, system) is attempt(_getter(first), system))
+        return first
 
     def word(self, key: Hashable, get: Getter, kind: Any = WORD) -> Any:
         """An integer or an address."""
@@ -107,7 +185,9 @@ class Inputs:
         sample = self.once(("sample", key), lambda: attempt(get, self.system))
         if sample is MISSING or kind_of(sample) is not None:
             slot = self._number_slot(key, get)
-            number = Number(self.e.read(slot, DOUBLE), self.e.builder.trunc(self.e.read(slot + 1), BYTE))
+            b, kind = self.e.builder, self.e.read(slot + 1)
+            numpy = b.trunc(b.udiv(kind, WORD(_NUMPYS)), BIT)
+            number = Number(self.e.read(slot, DOUBLE), b.trunc(kind, BYTE), UNKNOWN, numpy)
             self.e.bail_if(self.e.is_equal(number.kind, UNREADABLE))
             return number
         cls = type(sample)
@@ -126,15 +206,16 @@ class Inputs:
         self.once(key, lambda: self.guard(get, lambda now: type(now) is cls))
         if isinstance(sample, str) and not isinstance(sample, enum.Enum):
             return Text(self.word(("text", key), lambda system: code(get(system))), get=get)
-        outside = self.once(("outside", key), lambda: Outside(sample, get))
+        outside = self.once(("outside", key), lambda: self._outside(sample, get))
         if cls is tuple and len(sample) <= _LONGEST_TUPLE:
             return Items([self.child(outside, n, operator.getitem) for n in range(self.length(outside))])
         return outside
 
     def child(self, owner: Outside, name: Any, read: Callable[[Any, Any], Any] = getattr) -> Value:
         """An attribute, or with another `read` an item."""
-        get = owner.get or (lambda _: owner.sample)
-        return self.value((id(owner.sample), read, name), lambda system: read(get(system), name))
+        get = _getter(owner)
+        self.note_use(owner, (read, name), written=False)
+        return self.value((identity(owner), read, name), lambda system: read(get(system), name))
 
     def length(self, owner: Outside) -> int:
         """The code will be for this many items only."""
@@ -146,7 +227,7 @@ class Inputs:
     def set_child(self, owner: Outside, name: Any, value: Value, is_item: bool) -> None:
         """Only a number in place of a number. It is written to the object when the loop stops."""
         read, write = (operator.getitem, operator.setitem) if is_item else (getattr, setattr)
-        get, key = owner.get or (lambda _: owner.sample), (id(owner.sample), read, name)
+        get, key = _getter(owner), (identity(owner), read, name)
         if not isinstance(value, Number) or not isinstance(self.child(owner, name, read), Number):
             raise Unsupported
         slot = self._number_slot(key, get)
@@ -156,8 +237,14 @@ class Inputs:
                 write(get(system), name, _MAKERS[slots.words[slot + 1]](slots.floats[slot]))
 
         self.once(("saver", key), lambda: self.savers.append(save))
-        self.e.bail_if(self.e.is_equal(value.kind, INT_ENUM))
-        for n, part in enumerate([value.value, self.e.builder.zext(value.kind, WORD), WORD(1)]):
+        self.note_use(owner, (read, name), written=True)
+        self._changes |= {"anything", id(owner.sample), *(["lists"] if isinstance(owner.sample, list) else [])}
+        e, b = self.e, self.e.builder
+        e.bail_if(e.either(e.is_equal(value.kind, INT_ENUM), e.is_equal(value.kind, FLAG)))
+        e.bail_if(b.fcmp_unordered("uno", value.value, value.value))
+        self.n.wide(value)
+        kind = b.add(b.zext(value.kind, WORD), e.select(value.numpy, WORD(_NUMPYS), WORD(0)))
+        for n, part in enumerate([value.value, kind, WORD(1)]):
             self.e.store(part, self.e.slot(slot + n))
 
     def _number_slot(self, key: Hashable, get: Getter) -> int:
@@ -169,10 +256,11 @@ class Inputs:
                 kind = FLOAT if type(value) is float else UNREADABLE if value is MISSING else kind_of(value)
                 if kind is None:
                     return False
-                if kind in (INT, INT_ENUM) and not -EXACT < value < EXACT:
+                if kind in (INT, INT_ENUM, FLAG) and not -EXACT < value < EXACT:
                     kind = UNREADABLE
                 slots.floats[slot] = 0.0 if kind >= NONE else float(value)
-                slots.words[slot + 1], slots.words[slot + 2] = kind, 0
+                slots.words[slot + 1] = kind + _NUMPYS if isinstance(value, np.generic) else kind
+                slots.words[slot + 2] = 0
                 return True
 
             slot = self.reserve(3)
@@ -194,8 +282,10 @@ class Inputs:
                 array = attempt(get, system)
                 if type(array) is not np.ndarray or not array.ndim or traits(array) != wanted:
                     return False
-                if slots.held.get(slot) is not array:
-                    slots.held[slot], slots.words[slot] = array, array.ctypes.data
+                if slots.held.get(slot) is not array or array.base is not slots.held.get(-slot):
+                    slots.held[slot], slots.held[-slot], slots.words[slot] = array, array.base, array.ctypes.data
+                if is_live(array) and system.world._guard.views.is_out(array):
+                    slots.held[slot], slots.words[slot] = None, 0  # an assignment may yet detach it, so it is Python's
                 for n, number in enumerate(array.shape + array.strides, slot + 1):
                     slots.words[n] = number
                 return True
@@ -205,6 +295,7 @@ class Inputs:
             return slot
 
         slot = self.once(key, make)
+        self.e.bail_if(self.e.builder.icmp_signed("==", self.e.fixed(slot), WORD(0)))
         words = [self.e.read(slot + 1 + n) for n in range(2 * ndim)]
         return Table(self.e.read(slot, POINTER), words[:ndim], words[ndim:], *expected)
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -11,15 +12,17 @@ from engine import math3d
 from engine.ecs.compiled.arrays import is_array
 from engine.ecs.compiled.objects import Objects
 from engine.ecs.compiled.portable import ELEMENTARY
-from engine.ecs.compiled.scalars import real
+from engine.ecs.compiled.scalars import as_numpys, real
 from engine.ecs.compiled.values import (
     BOOL,
+    BYTE,
     DOUBLE,
     FALSE,
     TRUE,
     UNKNOWN,
     WORD,
     Items,
+    Lazy,
     Number,
     Outside,
     Series,
@@ -30,6 +33,7 @@ from engine.ecs.compiled.values import (
     constant,
     constant_of,
     describe,
+    is_iterator,
 )  # fmt: skip
 from engine.ecs.entities import ROW_MASK, row_of
 from engine.math3d import series
@@ -43,12 +47,12 @@ class Library:
         self.o, self.a, self.n, self.e, self.b = objects, objects.a, objects.n, objects.e, objects.b
         n, each, partial = self.n, self._each, functools.partial
         self.functions: dict[Any, Callable[..., Value]] = {
-            abs: each(n.absolute), np.abs: each(n.absolute), len: self._len, range: self._range, round: self._round,
+            abs: self._abs, np.abs: each(n.absolute), len: self._len, range: self._range, round: self._round,
             min: partial(self._extreme, "<"), max: partial(self._extreme, ">"),
             int: partial(n.rounded, "trunc"), float: lambda x: real(n.float_of(x)), bool: self._bool,
             any: partial(self._truths, self.e.either, FALSE), all: partial(self._truths, self.e.both, TRUE),
             tuple: lambda x: Items(self.o.items(x)), list: lambda x: Items(self.o.items(x), "list"),
-            enumerate: self._enumerate, zip: self._zip, reversed: lambda x: Items(self.o.items(x)[::-1], "iterator"),
+            enumerate: self._enumerate, zip: self._zip, reversed: self._reversed,
             divmod: lambda a, b: Items([n.arithmetic("//", a, b), n.arithmetic("%", a, b)]),
             math.floor: partial(n.rounded, "floor"), math.ceil: partial(n.rounded, "ceil"),
             math.trunc: partial(n.rounded, "trunc"), math.sqrt: self._sqrt, np.sqrt: each(self._sqrt),
@@ -73,16 +77,35 @@ class Library:
         }  # fmt: skip
         for name in ELEMENTARY:
             self.functions[getattr(series, name)] = function = partial(n.elementary, getattr(series, name))
-            self.functions[getattr(math3d, name)] = each(function)
+            self.functions[getattr(math3d, name)] = partial(self._elementary, function)
         self.array_methods: dict[str, Callable[..., Value]] = {
             "copy": self._array, "sum": self._sum, "clip": self.functions[np.clip], "fill": self._fill,
-            "any": self.functions[any], "all": self.functions[all], "tolist": self.functions[list],
+            "any": self.functions[any], "all": self.functions[all], "tolist": self._tolist,
             "min": lambda v: functools.reduce(partial(self._bound, "<"), self.a.elements(v)),
             "max": lambda v: functools.reduce(partial(self._bound, ">"), self.a.elements(v)),
         }  # fmt: skip
 
     def _each(self, function: Callable[..., Value]) -> Callable[..., Value]:
-        return lambda *operands: self.a.each(function, *map(self.o.operand, operands))
+        return lambda *operands: self.a.each(function, *[self.n.wide(self.o.operand(one)) for one in operands])
+
+    def _elementary(self, function: Callable[..., Value], *operands: Value) -> Value:
+        """`math3d` answers Python's floats and ints with a float, and anything else as numpy would."""
+        result = self.a.each(function, *map(self.o.operand, operands))
+        numbers = [one for one in operands if isinstance(one, Number)]
+        odd = [self.e.either(one.numpy, self.b.icmp_unsigned(">=", one.kind, BYTE(BOOL))) for one in numbers]
+        return as_numpys(result, functools.reduce(self.e.either, odd, FALSE))
+
+    def _abs(self, value: Value) -> Value:
+        return self.a.each(self.n.absolute, value) if is_array(value) else self.n.absolute(value)
+
+    def _tolist(self, value: Value) -> Value:
+        return Items([as_numpys(item, FALSE) for item in self.a.elements(value)], "list")
+
+    def _reversed(self, values: Value) -> Value:
+        if is_iterator(values):
+            raise Unsupported("an iterator is reversed")
+        forward = self.o.lazily(values)
+        return Lazy(forward.count, lambda n: forward.item(forward.count - 1 - n), [values])
 
     def _bool(self, value: Value) -> Value:
         return self.n.boolean(self.o.truth(value))
@@ -91,6 +114,10 @@ class Library:
         return self.n.boolean(functools.reduce(combine, map(self.o.truth, self.o.items(values)), start))
 
     def _len(self, value: Value) -> Value:
+        if is_iterator(value):
+            raise Unsupported("an iterator has no length")
+        if (answer := self.o.own_method(value, "__len__")) is not None:
+            return self.o.length(answer)
         if isinstance(value, Table | Series):
             return self.n.whole(value.count if isinstance(value, Series) else value.sizes[0])
         return (isinstance(value, Outside) and self.o.hoisted(len, value)) or constant(len(self.a.elements(value)))
@@ -108,17 +135,27 @@ class Library:
         return Series(count, lambda index: self.n.whole(b.add(start, b.mul(index, stride))))
 
     def _enumerate(self, values: Value, start: Value = constant(0)) -> Value:  # noqa: B008
+        start = (
+            self.n.whole(self.n.word_of(start))
+            if constant_of(start) is UNKNOWN
+            else constant(operator.index(constant_of(start)))
+        )
+
         def pair(number: Value, item: Value) -> Value:
             return Items([self.n.arithmetic("+", number, start), item])
 
         if found := self.o.series(values):
-            return Series(found.count, lambda index: pair(self.n.whole(index), found.item(index)))
-        return Items([pair(constant(n), item) for n, item in enumerate(self.o.items(values))], "iterator")
+            return Series(found.count, lambda index: pair(self.n.whole(index), found.item(index)), is_iterator=True)
+        inner = self.o.lazily(values)
+        return Lazy(inner.count, lambda n: pair(constant(n), inner.item(n)), [values])
 
     def _zip(self, *several: Value) -> Value:
-        return Items([Items(list(items)) for items in zip(*map(self.o.items, several))], "iterator")
+        inner = list(map(self.o.lazily, several))
+        count = min((one.count for one in inner), default=0)
+        return Lazy(count, lambda n: Items([one.item(n) for one in inner]), list(several))
 
     def _round(self, value: Value) -> Value:
+        self.e.bail_if(self.n.is_numpys_bool(self.n.number(value)))
         return self.n.rounded("rint", value)
 
     def _extreme(self, op: str, *values: Value) -> Value:
@@ -167,12 +204,12 @@ class Library:
         return self._intrinsic("sqrt", value)
 
     def _times(self, factor: float, value: Value) -> Value:
-        return self.n.arithmetic("*", value, constant(factor))
+        return self.n.arithmetic("*", real(self.n.float_of(value)), constant(factor))
 
     def _sum(self, values: Value) -> Value:
         if len(items := self.o.items(values)) > _LONGEST_SUM:
             raise Unsupported("numpy sums a long vector")
-        return functools.reduce(functools.partial(self.n.arithmetic, "+"), items, constant(0))
+        return functools.reduce(functools.partial(self.n.arithmetic, "+"), map(self.n.wide, items), constant(0))
 
     def _cross(self, first: Value, second: Value) -> Value:
         a, b = (self.a.elements(self._array(one)) for one in (first, second))
@@ -186,7 +223,7 @@ class Library:
         if constant_of(dtype) not in (None, float, np.float64):
             raise Unsupported("an array is not of floats")
         if isinstance(value, Number):
-            return value if constant_of(dtype) is None else real(self.n.float_of(value))
+            return self.n.wide(value) if constant_of(dtype) is None else real(self.n.float_of(value))
         if isinstance(value, Vector) and not copy:
             return value
         if constant_of(dtype) is None:

@@ -1,6 +1,7 @@
 """Attributes, items, operators and comparisons, for a value of any type."""
 
 import collections
+import dataclasses
 import enum
 import functools
 import inspect
@@ -13,6 +14,7 @@ import numpy as np
 
 from engine.ecs.compiled.arrays import is_array
 from engine.ecs.compiled.components import Components
+from engine.ecs.compiled.inputs import identity
 from engine.ecs.compiled.scalars import COMPARISONS
 from engine.ecs.compiled.values import (
     BIT,
@@ -28,6 +30,7 @@ from engine.ecs.compiled.values import (
     Component,
     Getter,
     Items,
+    Lazy,
     Maybe,
     Method,
     Number,
@@ -43,11 +46,12 @@ from engine.ecs.compiled.values import (
     describe,
 )  # fmt: skip
 from engine.ecs.fields import code
-from engine.ecs.store import has_own_setter
+from engine.ecs.windows import has_own_setter, is_generated
 
 _MOST_OPTIONS = 64  # in a list or a dict that is indexed by a value that varies
 _DICTS = (dict, collections.Counter, collections.OrderedDict)
 _TUPLE_FIELD = type(vars(collections.namedtuple("Sample", "field"))["field"])
+_UNCHANGING = (enum.Enum, type, str, bytes, int, float, frozenset, type(None))
 _STEADY_MODULES = ("math", "numpy", "builtins", "engine")
 
 
@@ -56,13 +60,31 @@ def is_steady(module: str) -> bool:
     return module.partition(".")[0] in _STEADY_MODULES
 
 
+def _equality_is_fixed(value: Any) -> bool:
+    cls: Any = type(value)
+    return isinstance(value, _UNCHANGING) or cls.__eq__ is object.__eq__
+
+
+def _is_plain(value: Any, depth: int = 8) -> bool:
+    """Whether it is compared by what it holds alone, and holds no component."""
+    if _equality_is_fixed(value):
+        return True
+    if type(value) in (list, tuple, set, *_DICTS):
+        parts = list(value.values() if isinstance(value, dict) else value)
+    elif dataclasses.is_dataclass(value) and not hasattr(value, "_declared_type") and is_generated(type(value).__eq__):
+        parts = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    else:
+        return isinstance(value, tuple)
+    return depth > 0 and all(_is_plain(part, depth - 1) for part in parts)
+
+
 def _give_up() -> Value:
     raise Unsupported
 
 
 def _identity(value: Value) -> object:
     """Equal for two values that Python would find to be the same before the loop starts."""
-    return id(value.sample) if isinstance(value, Outside) else getattr(value, "get", None) or repr(constant_of(value))
+    return identity(value) if isinstance(value, Outside) else getattr(value, "get", None) or repr(constant_of(value))
 
 
 class Objects:
@@ -114,6 +136,10 @@ class Objects:
         """A method or a property, or None for plain data."""
         found = inspect.getattr_static(cls, name, None)
         if isinstance(found, property):
+            if not is_steady(getattr(found.fget, "__module__", "") or ""):
+                self.i.once(
+                    (cls, name, property), lambda: self.i.guard(lambda _: getattr(cls, name), lambda now: now is found)
+                )
             return self._read_property(found.fget, owner)
         if isinstance(found, FunctionType):
             if not is_steady(found.__module__):
@@ -132,9 +158,9 @@ class Objects:
             raise Unsupported(f"{describe(owner)} works its attributes out")
         return self._of_class(owner, type(sample), name) or self.i.child(owner, name)
 
-    def set_attribute(self, owner: Value, name: str, value: Value) -> None:
+    def set_attribute(self, owner: Value, name: str, value: Value, *, in_place: bool = False) -> None:
         if isinstance(owner, Component):
-            self.c.set_field(owner, name, value)
+            self.c.set_field(owner, name, value, in_place=in_place)
         elif isinstance(owner, Choice):
             self.over(owner, lambda option: self.set_attribute(option, name, value))
         elif isinstance(owner, Outside) and not has_own_setter(type(owner.sample)):
@@ -219,9 +245,28 @@ class Objects:
 
     def items(self, value: Value) -> list[Value]:
         """All the items of something whose length is fixed."""
+        if isinstance(value, Lazy):
+            return [value.item(n) for n in range(value.count)]
         if isinstance(value, Outside) and isinstance(value.sample, list | tuple) and len(value.sample) <= _MOST_OPTIONS:
             return [self.i.child(value, n, operator.getitem) for n in range(self.i.length(value))]
         return self.a.elements(value)
+
+    def lazily(self, value: Value) -> Lazy:
+        """An iterator over it, which reads each item only in its turn."""
+        if isinstance(value, Lazy):
+            return value
+        return Lazy(len(self.items(value)), lambda n: self.item(value, constant(n)), [value])
+
+    def own_method(self, value: Value, name: str) -> Value | None:
+        """The result of a special method, such as `__len__`, if the object's class has written its own."""
+        if not isinstance(value, Outside | Component) or isinstance(getattr(value, "sample", None), enum.Enum | type):
+            return None
+        cls = type(value.sample) if isinstance(value, Outside) else value.type
+        found = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+        if not isinstance(found, FunctionType):
+            return None
+        self._of_class(value, cls, name)
+        return self._read_property(found, value)
 
     def operand(self, value: Value) -> Value:
         """A list from outside as the numbers that are in it now."""
@@ -231,8 +276,6 @@ class Objects:
     def series(self, value: Value) -> Series | None:
         if not isinstance(value, Table):
             return value if isinstance(value, Series) else None
-        if value.dtype not in (np.float64, np.int64):
-            raise Unsupported(f"a loop goes over an array of {value.dtype}")
         return Series(value.sizes[0], lambda index: self.a.item(value, self.n.whole(index)))
 
     def truth(self, value: Value) -> Any:
@@ -247,18 +290,46 @@ class Objects:
             return self.b.icmp_signed("!=", value.code, WORD(0))
         if isinstance(value, Items) and value.type != "array":
             return BIT(bool(value.items))
+        if isinstance(value, Choice):
+            return self.truth(self.over(value, lambda option: self.n.boolean(self.truth(option))))
+        if (answer := self.own_method(value, "__bool__")) is not None:
+            self.e.bail_if(
+                self.e.either(
+                    self.e.negation(self.e.is_equal(self.n.number(answer).kind, BOOL)), self.n.number(answer).numpy
+                )
+            )
+            return self.truth(answer)
+        if not hasattr(type(getattr(value, "sample", 0)), "__bool__") and (size := self.own_method(value, "__len__")):
+            return self.truth(self.length(size))
         if isinstance(value, Component) and not (hasattr(value.type, "__bool__") or hasattr(value.type, "__len__")):
             return TRUE
-        if isinstance(value, Outside | Choice):
-            return self.truth(self.over(value, lambda option: self.hoisted(bool, option)))
+        if (
+            isinstance(value, Outside)
+            and not isinstance(value.sample, np.ndarray)
+            and (known := self.hoisted(bool, value))
+        ):
+            return self.truth(known)
         raise Unsupported(f"{describe(value)} is tested for truth")
+
+    def length(self, answer: Value) -> Value:
+        """What `len` makes of the answer of a `__len__`."""
+        word = self.n.word_of(answer)
+        self.e.bail_if(self.b.icmp_signed("<", word, WORD(0)))
+        return self.n.whole(word)
+
+    def _may_compare_early(self, *values: Value) -> bool:
+        """Whether the loop can change nothing that their equality or order rests on."""
+        samples = [value.sample for value in values if isinstance(value, Outside)]
+        if all(map(_equality_is_fixed, samples)):
+            return not any(isinstance(getattr(type(one), "__lt__", None), FunctionType) for one in samples)
+        return all(map(_is_plain, samples)) and self.i.may_rely_on("anything")
 
     def binary(self, op: str, a: Value, b: Value) -> Value:
         if isinstance(a, Number) and isinstance(b, Number):
             return self.n.arithmetic(op, a, b)
         if is_array(a) or is_array(b):
             return self.a.arithmetic(op, self.operand(a), self.operand(b))
-        if op == "+" and isinstance(a, Items) and isinstance(b, Items) and a.type == b.type:
+        if op == "+" and isinstance(a, Items) and isinstance(b, Items) and a.type == b.type != "range":
             return Items(a.items + b.items, a.type)
         raise Unsupported(f"{op} is used on {describe(a)} and {describe(b)}")
 
@@ -271,9 +342,11 @@ class Objects:
         if op == "in":
             return self.n.boolean(self._contains(b, a))
         if is_array(a) or is_array(b):
-            return self.a.each(lambda x, y: self.n.boolean(self.n.compare(op, x, y)), self.operand(a), self.operand(b))
-        if isinstance(a, Outside) and (result := self.hoisted(COMPARISONS[op], a, b)):
+            return self.a.each(functools.partial(self.n.comparison, op), self.operand(a), self.operand(b))
+        if isinstance(a, Outside) and self._may_compare_early(a, b) and (result := self.hoisted(COMPARISONS[op], a, b)):
             return result
+        if isinstance(a, Number) and isinstance(b, Number) and None not in (constant_of(a), constant_of(b)):
+            return self.n.comparison(op, a, b)
         if op in ("==", "!="):
             equal = self._equal(a, b)
             return self.n.boolean(equal if op == "==" else self.e.negation(equal))
@@ -285,6 +358,8 @@ class Objects:
         if isinstance(a, Items) and isinstance(b, Items) and a.type == b.type != "array":
             return functools.reduce(self.e.both, map(self._equal, a.items, b.items), BIT(len(a.items) == len(b.items)))
         if None in (constant_of(a), constant_of(b)):
+            if any(is_array(one) or isinstance(one, Table | Outside | Component) for one in (a, b)):
+                raise Unsupported("an object is compared with None by ==; use `is`")
             return self.truth(self._identical(a, b))
         return self.n.compare("==", a, b)
 
@@ -302,14 +377,22 @@ class Objects:
         if isinstance(a, Outside) and isinstance(b, Outside) and (result := self.hoisted(operator.is_, a, b)):
             return result
         if isinstance(a, Number) and type(constant_of(b)) is bool:
-            return self.n.boolean(
-                self.e.both(self.e.is_equal(a.kind, BOOL), self.b.fcmp_ordered("==", a.value, self.n.float_of(b)))
-            )
+            is_bool = self.e.both(self.e.is_equal(a.kind, BOOL), self.e.negation(a.numpy))
+            return self.n.boolean(self.e.both(is_bool, self.b.fcmp_ordered("==", a.value, self.n.float_of(b))))
         raise Unsupported(f"`is` is used on {describe(a)}")
 
     def _contains(self, container: Value, item: Value) -> Any:
-        if isinstance(container, Outside) and (result := self.hoisted(operator.contains, container, item)):
+        is_steady = isinstance(container, Outside) and self._may_search_early(container.sample, item)
+        if is_steady and (result := self.hoisted(operator.contains, container, item)):
             return self.truth(result)
         if isinstance(container, Outside) and isinstance(container.sample, dict):
             return self.truth(self._by_key(container, item, lambda _: constant(True), lambda: constant(False)))
         return functools.reduce(self.e.either, [self._equal(item, one) for one in self.items(container)], FALSE)
+
+    def _may_search_early(self, container: Any, item: Value) -> bool:
+        """The loop adds and removes no keys, but it may write to a list's items, or to the objects among them."""
+        if type(container) in (*_DICTS, collections.defaultdict, set, frozenset, range):
+            return True
+        if type(container) not in (list, tuple, collections.deque):
+            return False
+        return self.i.may_rely_on("lists") and self._may_compare_early(item)

@@ -20,6 +20,7 @@ import numpy as np
 from engine import math3d
 from engine.code_cache import BUILT
 from engine.ecs.compiled.source import code_of, tree_of
+from engine.ecs.views import note_slice
 
 ELEMENTARY = "sin cos tan asin acos atan exp expm1 sinh cosh tanh log log2 log10 log1p cbrt atan2 hypot power".split()  # noqa: SIM905
 _WHOLE, _REAL = (int, np.integer), (int, float, np.integer, np.floating)
@@ -29,14 +30,27 @@ _packages = {"__main__"}  # those that have systems, which count as the maker's 
 
 def _as_in_math(ours: Callable[..., float], theirs: Callable[..., float]) -> Callable[..., float]:
     def function(*numbers: Any) -> float:
-        result = ours(*map(float, numbers)) if all(isinstance(n, _REAL) for n in numbers) else math.nan
+        result = float(ours(*map(float, numbers))) if all(isinstance(n, _REAL) for n in numbers) else math.nan
         return result if math.isfinite(result) else theirs(*numbers)  # which raises, if it should
 
     return function
 
 
 def _as_in_numpy(ours: Callable[..., Any], theirs: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *arrays, **options: theirs(*arrays, **options) if options else ours(*arrays)
+    """For real numbers. Its result has the type that numpy's would."""
+
+    def function(*arrays: Any, **options: Any) -> Any:
+        if options or len(arrays) != theirs.nin:  # type: ignore[attr-defined]
+            return theirs(*arrays, **options)
+        if all(type(one) is float for one in arrays):
+            return np.float64(ours(*arrays))
+        if any(np.asarray(one).dtype.kind not in "biuf" for one in arrays):
+            return theirs(*arrays)
+        kinds = [type(one) if type(one) in (int, float) else np.asarray(one).dtype for one in arrays]
+        dtype = theirs.resolve_dtypes((*kinds, None))[-1]  # type: ignore[attr-defined]
+        return np.asarray(ours(*arrays)).astype(dtype, copy=False)[()]
+
+    return function
 
 
 def log(x: float, base: float | None = None) -> float:
@@ -58,11 +72,17 @@ def total(values: Any, start: Any = 0) -> Any:
     return start
 
 
+def _any_numpys(a: Any, b: Any) -> bool:
+    return isinstance(a, np.generic) or isinstance(b, np.generic)
+
+
 def power(a: Any, b: Any) -> Any:
     if isinstance(a, _REAL) and isinstance(b, _REAL):
         whole = isinstance(a, _WHOLE) and isinstance(b, _WHOLE) and b >= 0
         result = math.nan if whole else math3d.power(float(a), float(b))
-        return result if math.isfinite(result) else a**b
+        if not math.isfinite(result) or (isinstance(a, _WHOLE) and isinstance(b, _WHOLE) and _any_numpys(a, b)):
+            return a**b
+        return np.result_type(a, b).type(result) if _any_numpys(a, b) else result
     of_arrays = all(isinstance(one, (*_REAL, np.ndarray)) for one in (a, b))
     return math3d.power(a, b) if of_arrays and np.result_type(a, b) == np.float64 else a**b
 
@@ -95,10 +115,10 @@ def _norm(v: Any, *rest: Any, **options: Any) -> Any:
     return np.linalg.norm(v, *rest, **options) if rest or options or np.ndim(v) != 1 else math3d.length(v)
 
 
-def _plain(value: Any) -> Any:
-    """numpy's booleans and narrow numbers have their own arithmetic, which a system does not use."""
-    odd = isinstance(value, np.bool_ | np.integer | np.floating) and type(value) not in (np.float64, np.int64)
-    return value.item() if odd else value
+def _type(*arguments: Any, **keywords: Any) -> Any:
+    """A component's is the class that was declared for it."""
+    cls = type(*arguments, **keywords)
+    return getattr(cls, "_declared_type", cls) if len(arguments) == 1 else cls
 
 
 _OF_MATH: dict[str, Any] = {name: getattr(math3d, name) for name in ELEMENTARY[:-1]} | {
@@ -116,7 +136,8 @@ MEANINGS: dict[Any, Callable[..., Any]] = {
 _STAND_INS: dict[int, Callable[..., Any]] = {
     **{id(getattr(math, name)): _as_in_math(ours, getattr(math, name)) for name, ours in _OF_MATH.items()},
     **{id(getattr(np, name)): _as_in_numpy(getattr(math3d, name), getattr(np, name)) for name in ELEMENTARY[:-1]},
-    id(math.dist): dist,
+    id(math.dist): lambda a, b: float(dist(a, b)),
+    id(type): _type,
     id(np.power): _as_in_numpy(lambda a, b: power(np.asarray(a)[()], np.asarray(b)[()]), np.power),
     id(pow): lambda a, b, *modulus: pow(a, b, *modulus) if modulus else power(a, b),
     id(sum): total,
@@ -143,7 +164,7 @@ _HELPERS = {
     "_power_": CellType(power),
     "_exponent_": CellType(_Exponent),
     "_matmul_": CellType(_dot(operator.matmul)),
-    "_plain_": CellType(_plain),
+    "_sliced_": CellType(note_slice),
 }
 
 
@@ -168,13 +189,10 @@ class _Rewriter(ast.NodeTransformer):
         node.value = _call("_exponent_", node.value) if isinstance(node.op, ast.Pow) else node.value
         return node
 
-    def visit_Compare(self, node: ast.Compare) -> ast.expr:
-        self.generic_visit(node)
-        return _call("_plain_", node)
-
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         self.generic_visit(node)
-        return _call("_plain_", node) if isinstance(node.ctx, ast.Load) else node
+        is_slice = any(isinstance(part, ast.Slice) for part in ast.walk(node.slice))
+        return _call("_sliced_", node) if is_slice and isinstance(node.ctx, ast.Load) else node
 
 
 def note_system(function: FunctionType) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.ecs.compiled import emitter, native
 from engine.ecs.compiled.components import MOST_DOOMED
-from engine.ecs.compiled.inputs import Slots
+from engine.ecs.compiled.inputs import Findings, Slots
 from engine.ecs.compiled.portable import is_makers
 from engine.ecs.compiled.scalars import real
 from engine.ecs.compiled.statements import Statements
@@ -35,9 +35,13 @@ class Program:
     """
 
     def __init__(self, system: Any, query: Query) -> None:
-        self.query, compiler = query, Statements(system)
-        compiler.e.place = system.function.__code__.co_filename, system.function.__code__.co_firstlineno
-        compiler.e.for_each_row(functools.partial(_compile_entity, compiler, system.function, query))
+        self.query, findings = query, Findings()
+        while True:
+            compiler = Statements(system, findings)
+            compiler.e.place = system.function.__code__.co_filename, system.function.__code__.co_firstlineno
+            compiler.e.for_each_row(functools.partial(_compile_entity, compiler, system.function, query))
+            if compiler.i.finish():
+                break
         self._run = native.function_from(str(compiler.e.module))
         self._reasons, self._loaders, self._savers = compiler.e.reasons, compiler.i.loaders, compiler.i.savers
         self._memory = np.zeros(compiler.i.size, np.int64)

@@ -1,8 +1,10 @@
 """Python's arithmetic on single numbers. Whatever would raise, or outgrow a float's whole numbers, bails out."""
 
 import operator
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 from engine.ecs.compiled.emitter import EVALUATE, Emitter, known
@@ -12,11 +14,16 @@ from engine.ecs.compiled.values import (
     BYTE,
     DOUBLE,
     EXACT,
+    FLAG,
     FLOAT,
     INT,
+    INT_ENUM,
+    NARROW_TYPES,
     NONE,
     POINTER,
+    TRUE,
     UNKNOWN,
+    WIDE,
     WORD,
     Number,
     Unsupported,
@@ -30,16 +37,95 @@ _FOLDED = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operato
 COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
 }  # fmt: skip
+_PLAIN = (float, int, bool)
 _ZERO = DOUBLE(0.0)
+_SINGLE = 1  # a Number's `narrow`, for a float32
 
 
 def real(value: Any) -> Number:
     return Number(value, BYTE(FLOAT))
 
 
+def as_numpys(value: Value, numpy: Any = TRUE) -> Any:
+    """The same number as one of numpy's scalars, or with `FALSE` as Python's. Anything else stays as it is."""
+    return replace(value, numpy=numpy, narrow=WIDE, constant=UNKNOWN) if isinstance(value, Number) else value
+
+
 class Scalars:
-    def __init__(self, emitter: Emitter) -> None:
+    """The rules for numpy's narrow types are written out only for a function that `has_narrow` numbers."""
+
+    def __init__(self, emitter: Emitter, has_narrow: bool) -> None:
         self.e, self.b = emitter, emitter.builder
+        self.has_narrow = has_narrow
+
+    def is_numpys_bool(self, number: Number) -> Any:
+        return self.e.both(self.e.is_equal(number.kind, BOOL), number.numpy)
+
+    def wide(self, value: Value) -> Value:
+        if self.has_narrow and isinstance(value, Number):
+            self.e.bail_if(self._is_narrow(value), "a number of a narrow type is used so; give it to float() or int()")
+        return value
+
+    def _is_narrow(self, number: Number) -> Any:
+        return self.e.negation(self.e.is_equal(number.narrow, 0))
+
+    def _common_type(self, a: Number, b: Number) -> Any:
+        """The `narrow` of the type in which numpy works on the two. Python's own numbers give way to numpy's."""
+        e = self.e
+        if not self.has_narrow or known(a.narrow) == known(b.narrow) == 0:
+            return WIDE
+        unlike = e.both(e.both(self._is_narrow(a), self._is_narrow(b)), self.b.icmp_unsigned("!=", a.narrow, b.narrow))
+        e.bail_if(unlike, "numbers of two narrow types are combined; give one to float() or int()")
+        narrow = self.b.or_(a.narrow, b.narrow)
+        for one in (a, b):
+            is_enum = e.either(e.is_equal(one.kind, INT_ENUM), e.is_equal(one.kind, FLAG))
+            e.bail_if(e.both(is_enum, e.negation(e.is_equal(narrow, 0))))
+        for one in (a, b):
+            is_wide = e.both(e.both(one.numpy, e.is_equal(one.narrow, 0)), e.negation(e.is_equal(one.kind, BOOL)))
+            narrow = e.select(is_wide, WIDE, narrow)
+        return narrow
+
+    def _single(self, number: Number, narrow: Any) -> Number:
+        """Rounded to a float32, if that is the type."""
+        if known(narrow) not in (None, _SINGLE):
+            return number
+        rounded = self.b.fpext(self.b.fptrunc(number.value, ir.FloatType()), DOUBLE)
+        value = self.e.select(self.e.is_equal(narrow, _SINGLE), rounded, number.value)
+        return replace(number, value=value, constant=UNKNOWN)
+
+    def _narrowed(self, result: Number, narrow: Any, *operands: Number) -> Number:
+        """The result in that type. Where numpy would wrap round, or refuse an operand, Python takes over."""
+        if known(narrow) == 0:
+            return result
+        e, whole = self.e, self.are_whole(result)
+        for code, dtype in enumerate(NARROW_TYPES[1:], 2):
+            for number in (result, *operands):
+                below = self.b.fcmp_ordered("<", number.value, DOUBLE(np.iinfo(dtype).min))
+                outside = self.b.or_(below, self.b.fcmp_ordered(">", number.value, DOUBLE(np.iinfo(dtype).max)))
+                e.bail_if(e.both(e.both(e.is_equal(narrow, code), whole), outside))
+        stays = e.either(whole, e.is_equal(narrow, _SINGLE))
+        return replace(self._single(result, narrow), narrow=e.select(stays, narrow, WIDE))
+
+    def _unary(self, number: Number, value: Any) -> Number:
+        self.e.bail_if(self.is_numpys_bool(number), "numpy's boolean is used as a number")
+        result = replace(self.of_kind(value, self.are_whole(number)), numpy=number.numpy)
+        return self._narrowed(result, number.narrow if self.has_narrow else WIDE)
+
+    def invert(self, value: Value) -> Value:
+        """`~`, which for numpy's booleans is `not`."""
+        number = self.number(value)
+        self.e.bail_if(self.e.is_equal(number.kind, FLOAT))
+        self.e.bail_if(self.e.is_equal(number.kind, FLAG), "~ is used on a flag that is not spelt out")
+        return self.e.branch(
+            self.is_numpys_bool(number),
+            lambda: as_numpys(self.boolean(self.e.negation(self.truth(number)))),
+            lambda: self.arithmetic("-", constant(-1), number),
+        )
+
+    def comparison(self, op: str, left: Value, right: Value) -> Value:
+        numpy = self.e.either(self.number(left).numpy, self.number(right).numpy)
+        result = self.boolean(self.compare(op, left, right))
+        return result if known(numpy) == 0 else as_numpys(result, numpy)
 
     def number(self, value: Value) -> Number:
         if not isinstance(value, Number):
@@ -53,6 +139,10 @@ class Scalars:
     def word_of(self, value: Value) -> Any:
         """A whole number as LLVM's integer."""
         number = self.number(value)
+        self.e.bail_if(self.is_numpys_bool(number), "numpy's boolean is used as a whole number")
+        return self._bits_of(number)
+
+    def _bits_of(self, number: Number) -> Any:
         self.e.bail_if(self.e.is_equal(number.kind, FLOAT))
         return self.b.fptosi(number.value, WORD) if number.constant is UNKNOWN else WORD(int(number.constant))
 
@@ -92,23 +182,26 @@ class Scalars:
         return number
 
     def pick(self, condition: Any, a: Number, b: Number) -> Number:
-        return Number(self.e.select(condition, a.value, b.value), self.e.select(condition, a.kind, b.kind))
+        parts = [self.e.select(condition, x, y) for x, y in zip(a.parts(), b.parts())]
+        return Number(parts[0], parts[1], UNKNOWN, parts[2], parts[3])
 
     def compare(self, op: str, left: Value, right: Value) -> Any:
         a, b = self.number(left), self.number(right)
         if UNKNOWN not in (a.constant, b.constant):
-            return BIT(COMPARISONS[op](a.constant, b.constant))
+            return BIT(bool(COMPARISONS[op](a.constant, b.constant)))
+        narrow = self._common_type(a, b)
+        a, b = self._single(a, narrow), self._single(b, narrow)
         return (self.b.fcmp_unordered if op == "!=" else self.b.fcmp_ordered)(op, a.value, b.value)
 
     def negative(self, value: Value) -> Value:
         number = self.number(value)
-        if number.constant is not UNKNOWN:
+        if number.constant is not UNKNOWN and not isinstance(number.constant, np.bool_):
             return constant(-number.constant)
-        return self.of_kind(self.b.fneg(number.value), self.are_whole(number))
+        return self._unary(number, self.b.fneg(number.value))
 
     def absolute(self, value: Value) -> Number:
         number = self.number(value)
-        return self.of_kind(self.e.intrinsic("fabs", number.value), self.are_whole(number))
+        return self._unary(number, self.e.intrinsic("fabs", number.value))
 
     def rounded(self, how: str, value: Value) -> Number:
         """As an int, by one of LLVM's ways of rounding."""
@@ -125,8 +218,22 @@ class Scalars:
 
     def arithmetic(self, op: str, left: Value, right: Value) -> Value:
         a, b = self.number(left), self.number(right)
-        if op in _FOLDED and UNKNOWN not in (a.constant, b.constant) and b.constant:
+        if op in _FOLDED and type(a.constant) in _PLAIN and type(b.constant) in _PLAIN and b.constant:
             return constant(_FOLDED[op](a.constant, b.constant))
+        e, numpy, narrow = self.e, self.e.either(a.numpy, b.numpy), self._common_type(a, b)
+        if op not in ("&", "|", "^", "/"):
+            bools = e.both(e.is_equal(a.kind, BOOL), e.is_equal(b.kind, BOOL))
+            e.bail_if(e.both(bools, numpy), "numpy's booleans are combined as numbers; give one to int()")
+        if op not in ("+", "-", "*", "/") and known(narrow) != 0:
+            e.bail_if(e.is_equal(narrow, _SINGLE), f"{op} is used on a float32; give it to float()")
+        if op == "**":  # numpy's ints are not raised to negative powers
+            e.bail_if(e.both(e.both(numpy, self.are_whole(a, b)), self.b.fcmp_ordered("<", b.value, _ZERO)))
+        a, b = self._single(a, narrow), self._single(b, narrow)
+        result = self._operate(op, a, b)
+        assert isinstance(result, Number)
+        return self._narrowed(replace(result, numpy=numpy), narrow, a, b)
+
+    def _operate(self, op: str, a: Number, b: Number) -> Value:
         whole = self.are_whole(a, b)
         if op in ("+", "-", "*"):
             return self.of_kind({"+": self.b.fadd, "-": self.b.fsub, "*": self.b.fmul}[op](a.value, b.value), whole)
@@ -173,11 +280,14 @@ class Scalars:
         return self.of_kind(result, whole)
 
     def _bitwise(self, op: str, left: Number, right: Number) -> Value:
-        b, e, x, y = self.b, self.e, self.word_of(left), self.word_of(right)
+        b, e, x, y = self.b, self.e, self._bits_of(left), self._bits_of(right)
         if op in ("&", "|", "^"):
             result = b.sitofp({"&": b.and_, "|": b.or_, "^": b.xor}[op](x, y), DOUBLE)
             bools = e.both(e.is_equal(left.kind, BOOL), e.is_equal(right.kind, BOOL))
-            return Number(result, e.select(bools, BYTE(BOOL), BYTE(INT)))
+            flags = e.either(e.is_equal(left.kind, FLAG), e.is_equal(right.kind, FLAG))
+            odd = e.either(e.either(left.numpy, right.numpy), b.icmp_signed("<", b.or_(x, y), WORD(0)))
+            e.bail_if(e.both(flags, odd), "a flag is combined with a negative number, or with one of numpy's")
+            return Number(result, e.select(bools, BYTE(BOOL), e.select(flags, BYTE(FLAG), BYTE(INT))))
         if op not in ("<<", ">>"):
             raise Unsupported(f"{op} is used on numbers")
         e.bail_if(b.icmp_unsigned(">", y, WORD(62)), "a shift is by more than 62")

@@ -11,6 +11,7 @@ import sys
 from types import CodeType, FunctionType
 
 _trees: dict[tuple[str, CodeType], ast.FunctionDef | None] = {}
+edition = 0  # live code raises it at each edit, and all that was compiled before is then dropped
 
 
 def tree_of(function: FunctionType) -> ast.FunctionDef | None:

@@ -3,7 +3,7 @@
 import ast
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from types import FunctionType
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from engine.ecs.compiled.calls import Keywords
 from engine.ecs.compiled.emitter import Edge, Unreachable, Variables, known
 from engine.ecs.compiled.expressions import OPERATORS, Expressions, OpenCall, unsupported
+from engine.ecs.compiled.portable import is_engines, total
 from engine.ecs.compiled.source import tree_of
 from engine.ecs.compiled.values import (
     BYTE,
@@ -29,6 +30,8 @@ from engine.ecs.compiled.values import (
     Vector,
     constant,
     describe,
+    is_iterator,
+    vectors_in,
 )  # fmt: skip
 
 _MOST_TURNS = 1 << 28  # of `while` loops for one entity; then Python takes over, and Ctrl-C can end an endless one
@@ -48,11 +51,14 @@ def _names_set_in(nodes: list[ast.AST]) -> dict[str, bool]:
     return found
 
 
-def _vectors_in(value: Value) -> Iterator[Vector]:
-    if isinstance(value, Vector):
-        yield value
-    for inner in value.items if isinstance(value, Items) else [value.value] if isinstance(value, Maybe) else []:
-        yield from _vectors_in(inner)
+def _assigns_attributes(node: ast.AST) -> bool:
+    targets = [
+        target
+        for inner in ast.walk(node)
+        if not isinstance(inner, ast.AugAssign)
+        for target in ast.iter_child_nodes(inner)
+    ]
+    return any(isinstance(target, ast.Attribute) and isinstance(target.ctx, ast.Store) for target in targets)
 
 
 class Statements(Expressions):
@@ -66,17 +72,35 @@ class Statements(Expressions):
             raise Unsupported(f"{name} is a generator, or takes **keywords")
         if len(self.e.function.blocks) > _MOST_BLOCKS:
             raise Unsupported("the system is too large")
+        if function is not total and any(map(is_iterator, [*arguments, *keywords.values()])):
+            raise Unsupported(f"{name} is given an iterator")
+        if not is_engines(function):
+            self.i.once(("code", function), lambda: self._guard_code(function))
         variables = self._bind(function, arguments, keywords)
         outer, place, frame = self.e.variables, self.e.place, OpenCall(function, rewritten)
         self.frames.append(frame)
         self.e.variables = variables
         with self.e.path():
+            self._hold(*outer.values())
             self.body(tree.body)
             frame.returns.append(self.e.edge(constant(None)))
         self.frames.pop()
         result = self.e.join([edge._replace(variables={}) for edge in frame.returns])
         self.e.variables, self.e.place = outer, place
         return result
+
+    def _guard_code(self, function: FunctionType) -> None:
+        code, defaults, named = function.__code__, function.__defaults__, function.__kwdefaults__
+
+        def is_unchanged(system: Any, slots: Any) -> bool:
+            return function.__code__ is code and function.__defaults__ is defaults and function.__kwdefaults__ is named
+
+        self.i.loaders.append(is_unchanged)
+
+    def _hold(self, *values: Value) -> None:
+        """Until the present path ends, these are in use where no variable of the present function shows it."""
+        self.e.held += values
+        self.e.held_outside = len(self.e.held)
 
     def _bind(self, function: FunctionType, arguments: list[Value], keywords: Keywords) -> Variables:
         signature = inspect.signature(function, follow_wrapped=False)
@@ -99,6 +123,7 @@ class Statements(Expressions):
     def body(self, statements: list[ast.stmt]) -> None:
         for node in statements:
             self.note_line(node)
+            del self.e.held[self.e.held_outside :]
             compile_node: Callable[[Any], None] | None = getattr(self, f"_do_{type(node).__name__.lower()}", None)
             if compile_node is None:
                 raise unsupported(node)
@@ -106,6 +131,8 @@ class Statements(Expressions):
 
     def assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
+            if is_iterator(value):
+                raise Unsupported("an iterator is kept in a variable")
             self.e.variables[target.id] = value
             return
         value = self.e.definite(value)
@@ -114,10 +141,16 @@ class Statements(Expressions):
         elif isinstance(target, ast.Subscript):
             self.o.set_item(self.value(target.value), self.value(target.slice), self.o.operand(value))
         elif isinstance(target, ast.Tuple | ast.List) and len(items := self.o.items(value)) == len(target.elts):
-            for inner, item in zip(target.elts, items):
-                self.assign(inner, item)
+            self._assign_each(target.elts, items)
         else:
             raise unsupported(target)
+
+    def _assign_each(self, targets: list[ast.expr], values: list[Value]) -> None:
+        """The values wait in variables, since an earlier target may be the field that a later value is a view of."""
+        names = [f"<for {id(target)}>" for target in targets]
+        self.e.variables |= dict(zip(names, values))
+        for target, name in zip(targets, names):
+            self.assign(target, self.e.variables.pop(name))
 
     def _do_pass(self, node: ast.Pass) -> None:
         pass
@@ -128,8 +161,7 @@ class Statements(Expressions):
 
     def _do_assign(self, node: ast.Assign) -> None:
         value = self.loose(node.value)
-        for target in node.targets:
-            self.assign(target, value)
+        self._assign_each(node.targets, [value] * len(node.targets))
 
     def _do_annassign(self, node: ast.AnnAssign) -> None:
         if node.value:
@@ -143,7 +175,8 @@ class Statements(Expressions):
         owner = self.value(target.value)
         if isinstance(target, ast.Attribute):
             old = self.e.definite(self.o.attribute(owner, target.attr))
-            self.o.set_attribute(owner, target.attr, self._augmented(old, node))
+            new = self._augmented(old, node)
+            self.o.set_attribute(owner, target.attr, new, in_place=new is old)
         else:
             key = self.value(target.slice)
             self.o.set_item(owner, key, self._augmented(self.e.definite(self.o.item(owner, key)), node))
@@ -231,10 +264,11 @@ class Statements(Expressions):
         self._loop(node, lambda: b.icmp_signed("<", self.e.load(counter, WORD), series.count), take_next)
 
     def _written_out(self, node: ast.For, values: Value) -> None:
-        breaks, count = list[Edge](), len(self.o.items(values))
+        breaks, items = list[Edge](), self.o.lazily(values)
         with self.e.path():
-            for n in range(count):
-                self.assign(node.target, self.o.item(values, constant(n)))  # read only now, as Python does
+            self._hold(values)
+            for n in range(items.count):
+                self.assign(node.target, items.item(n))
                 self._turn(node, breaks)
             self.body(node.orelse)
             breaks.append(self.e.edge())
@@ -273,8 +307,11 @@ class Statements(Expressions):
 
     def _carry(self, node: ast.AST, before: Any) -> dict[str, Maybe]:
         """Give each variable that the loop changes a value that comes from either the start or the last turn."""
-        carried = {}
-        for name, in_place in _names_set_in([node]).items():
+        carried, changing = {}, _names_set_in([node])
+        if _assigns_attributes(node):  # which may leave a variable with a copy in place of a field's view
+            views = [name for name, held in self.e.variables.items() if any(not v.scratch for v in vectors_in(held))]
+            changing |= dict.fromkeys(views, False)
+        for name, in_place in changing.items():
             value = self.e.variables.get(name)
             if value is None or (in_place and isinstance(value, Vector)):
                 continue
@@ -288,7 +325,7 @@ class Statements(Expressions):
 
     def _go_round(self, carried: dict[str, Maybe], head: Any) -> None:
         values = {name: self.e.variables[name] for name in carried}
-        vectors = [vector for value in values.values() for vector in _vectors_in(value)]
+        vectors = [vector for value in values.values() for vector in vectors_in(value)]
         values = {name: self._kept(value, vectors) for name, value in values.items()}
         for name, at_head in carried.items():
             state, parts = self.e.fitted(values[name], at_head.value)
@@ -318,7 +355,7 @@ class Statements(Expressions):
             memory = e.from_arena((span := abs(value.step) * (value.length - 1)) + 1)
             first = e.at(memory, DOUBLE, span if value.step < 0 else 0)
             moved = replace(value, pointer=first, base=memory, depth=BYTE(0), scratch=True)
-            self.a.fill(moved, value)
+            self.a.fill(moved, value, checked=True)
             return moved
 
         return e.branch(b.icmp_unsigned(">=", value.depth, BYTE(e.depth)), move, lambda: value)

@@ -1,16 +1,20 @@
 """What an expression is while its function is being compiled. Fields named for parts hold LLVM's values."""
 
+import enum
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 from engine.ecs.fields import code
 
 DOUBLE, WORD, BYTE, BIT, POINTER = ir.DoubleType(), ir.IntType(64), ir.IntType(8), ir.IntType(1), ir.PointerType()
 TRUE, FALSE = BIT(1), BIT(0)
-FLOAT, INT, BOOL, INT_ENUM, NONE, UNREADABLE = range(6)  # a Number's kinds
+FLOAT, INT, BOOL, INT_ENUM, FLAG, NONE, UNREADABLE = range(7)  # a Number's kinds
+WIDE = BYTE(0)
+NARROW_TYPES = [np.dtype(name) for name in ("f4", "i1", "i2", "i4", "u1", "u2", "u4")]
 UNSET, SET, IS_NONE = range(3)  # a Maybe's states
 EXACT = float(1 << 53)  # a whole number below this is a float exactly
 UNKNOWN: Any = object()
@@ -40,20 +44,25 @@ class Value:
 
 @dataclass(eq=False)
 class Number(Value):
-    """A float, an int, a bool or None, held as a float beside its kind. LLVM drops the kind where it is fixed."""
+    """A float, an int, a bool or None, held as a float beside its kind. LLVM drops the kind where it is fixed.
+
+    `numpy` says whether it is one of numpy's own scalars, and `narrow` which of `NARROW_TYPES`, from 1, if any.
+    """
 
     value: Any
     kind: Any
     constant: Any = UNKNOWN
+    numpy: Any = field(default_factory=lambda: FALSE)
+    narrow: Any = field(default_factory=lambda: WIDE)
 
     def shape(self) -> object:
         return Number
 
     def parts(self) -> list[Any]:
-        return [self.value, self.kind]
+        return [self.value, self.kind, self.numpy, self.narrow]
 
     def rebuilt(self, parts: Iterator[Any]) -> Value:
-        return Number(next(parts), next(parts))
+        return Number(next(parts), next(parts), UNKNOWN, next(parts), next(parts))
 
 
 @dataclass(eq=False)
@@ -84,15 +93,16 @@ class Vector(Value):
     depth: Any  # how many loops were open when that memory was taken; their next turn uses it again
     step: int = 1
     scratch: bool = False  # whether it is surely the function's own, so that a write to it needs no undoing
+    cut: Any = field(default_factory=lambda: FALSE)  # whether it is a slice of another
 
     def shape(self) -> object:
         return Vector, self.length, self.step
 
     def parts(self) -> list[Any]:
-        return [self.pointer, self.base, self.depth]
+        return [self.pointer, self.base, self.depth, self.cut]
 
     def rebuilt(self, parts: Iterator[Any]) -> Value:
-        return Vector(next(parts), self.length, next(parts), next(parts), self.step)
+        return Vector(next(parts), self.length, next(parts), next(parts), self.step, cut=next(parts))
 
 
 @dataclass(eq=False)
@@ -168,6 +178,16 @@ class Series(Value):
 
     count: Any
     item: Callable[[Any], Value]
+    is_iterator: bool = False
+
+
+@dataclass(eq=False)
+class Lazy(Value):
+    """An iterator of a fixed length, such as `zip` gives. Each item is read from its `sources` in its turn."""
+
+    count: int
+    item: Callable[[int], Value]
+    sources: list[Value]
 
 
 @dataclass(eq=False)
@@ -180,14 +200,30 @@ class Maybe(Value):
 
 def kind_of(value: object) -> int | None:
     """The kind of Number that can stand for a Python object."""
-    return _KINDS.get(type(value).__name__, INT_ENUM if isinstance(value, int) else None)
+    if isinstance(value, enum.Enum) and isinstance(value, int):
+        return FLAG if isinstance(value, enum.Flag) else INT_ENUM
+    return _KINDS.get(type(value))
 
 
-_KINDS = {"float": FLOAT, "float64": FLOAT, "int": INT, "int64": INT, "bool": BOOL, "NoneType": NONE}
+_KINDS = {float: FLOAT, np.float64: FLOAT, int: INT, np.int64: INT, bool: BOOL, np.bool_: BOOL, type(None): NONE}
+
+
+def is_iterator(value: Value) -> bool:
+    return isinstance(value, Lazy) or (isinstance(value, Series) and value.is_iterator)
+
+
+def vectors_in(value: Value) -> Iterator[Vector]:
+    if isinstance(value, Vector):
+        yield value
+    elif isinstance(value, Maybe):
+        yield from vectors_in(value.value)
+    elif isinstance(value, Items | Lazy):
+        for inner in value.items if isinstance(value, Items) else value.sources:
+            yield from vectors_in(inner)
 
 
 def constant(value: Any) -> Value:
-    if isinstance(value, str):
+    if isinstance(value, str) and not isinstance(value, enum.Enum):
         return Text(WORD(code(value)), value)
     if type(value) is tuple:
         return Items([constant(item) for item in value])
@@ -195,7 +231,9 @@ def constant(value: Any) -> Value:
         return Outside(value)
     if kind != FLOAT and abs(value or 0) >= EXACT:
         raise Unsupported("a whole number passes 2 ** 53")
-    return Number(DOUBLE(float(value) if value is not None else 0.0), BYTE(kind), value)
+    return Number(
+        DOUBLE(float(value) if value is not None else 0.0), BYTE(kind), value, BIT(isinstance(value, np.generic))
+    )
 
 
 def constant_of(value: Value) -> Any:
@@ -213,4 +251,6 @@ def describe(value: Value) -> str:
         return getattr(value.sample, "__qualname__", None) or f"a {type(value.sample).__name__}"
     if isinstance(value, Component | Items):
         return f"a {getattr(value.type, '__name__', value.type)}"
+    if is_iterator(value):
+        return "an iterator"
     return "an array" if isinstance(value, Table) else f"a {type(value).__name__.lower()}"

@@ -84,7 +84,7 @@ class DamageSystem(System, phase="response"):
             for n in np.flatnonzero(world.has(targets, Health) & ~friendly).tolist():
                 self._apply(hits[n], health, row_of(hits[n].target))
         for _, (zones, own) in world.query(DamageZones, Health):
-            if (total := sum(zones.lost.tolist())) > (missing := max(own.max_hull - own.hull, 0.0)):
+            if (total := zones.lost.sum().item()) > (missing := max(own.max_hull - own.hull, 0.0)):
                 zones.lost *= missing / total
 
     def _apply(self, hit: Hit, health: Any, row: int) -> None:

@@ -59,7 +59,8 @@ def dress(tilemap: TileMap) -> int:
         return 0
     edges, _, faces, shading = (tilemap.layer(name) for name in ("edges", "decals", "faces", "shading"))
     walls, edges.tiles = tilemap.where("wall"), np.zeros_like(edges.tiles)
-    faces.tiles = sum(_faces(walls, first + SPAN, tileset.columns) * cells for first, cells in blocks.items())
+    each_block = [_faces(walls, first + SPAN, tileset.columns) * cells for first, cells in blocks.items()]
+    faces.tiles = np.sum(each_block, axis=0)
     shading.tiles = _shading(walls, faces.tiles, tileset.gid("rims"), tileset.gid("shadows"))
     for run in (tile for tile in tileset.tiles if "borders" in tile.properties):
         cells = tilemap.where(*str(run.properties["borders"]).split())

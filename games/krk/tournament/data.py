@@ -1,5 +1,6 @@
 """The shapes of the files in assets/krk/tournament, and how far a player has come."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -182,4 +183,4 @@ class Tournament:
 
 def gain(upgrades: list[Upgrade], figure: str) -> float:
     """The factor by which the upgrades together raise one figure."""
-    return 1.0 + sum(float(getattr(upgrade, figure)) for upgrade in upgrades)
+    return 1.0 + math.fsum(float(getattr(upgrade, figure)) for upgrade in upgrades)

@@ -1,14 +1,20 @@
 """Keeps unsaved work in a file beside its campaign, so that it outlasts a crash."""
 
+import hashlib
 import itertools
+import os
+import re
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from engine.content import write_atomically
 from engine.ecs import World
 from engine.errors import EngineError
 from engine.kits.tiles.editor.files import Files, Work
+from engine.runner import user_folder
 
 _MAX_BYTES = 1 << 30  # unpacked
 
@@ -22,16 +28,43 @@ class _Unsaved:
     written: set[str]
 
 
+def _locked(path: Path) -> FileLock | None:
+    """A lock that lasts as long as its object or its process. It lies among the user's own files, out of sight."""
+    folder = user_folder("editors")
+    lock = FileLock(folder / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32], timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        return None
+    except OSError as error:
+        raise EngineError(f"{folder}: {error.strerror}") from None
+    return lock
+
+
 class Recovery:
-    """The file is a snapshot of a world that holds nothing else, under zlib."""
+    """The file is a snapshot of a world that holds nothing else, under zlib.
+
+    An editor holds a lock on the one that it uses, so a second editor of the same campaign takes the next name.
+    """
 
     def __init__(self, files: Files) -> None:
         self.files = files
         self._kept: Path | None = None  # the file that this editor has written or taken over
+        self._claim: tuple[Path, Path, FileLock] | None = None  # the campaign, its file for recovery, and the lock
 
     @property
     def _path(self) -> Path:
-        return self.files.path.with_name(f"{self.files.path.name}.unsaved")
+        """One that no other editor is using: the first that an earlier one has left, or else the first free name."""
+        campaign = self.files.path
+        if self._claim is None or self._claim[0] != campaign:
+            later = (campaign.with_name(f"{campaign.name}.unsaved-{n}") for n in itertools.count(2))
+            names = itertools.chain([campaign.with_name(f"{campaign.name}.unsaved")], later)
+            pattern = re.compile(re.escape(campaign.name) + r"\.unsaved(-\d+)?")
+            left = sorted(file for file in campaign.parent.glob("*.unsaved*") if pattern.fullmatch(file.name))
+            path, lock = next((path, lock) for path in itertools.chain(left, names) if (lock := _locked(path)))
+            self._claim = campaign, path, lock
+        return self._claim[1]
 
     def keep(self, work: Work) -> None:
         unsaved, world = self.files.unsaved(work), World(max_entities=1)
