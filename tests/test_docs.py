@@ -14,7 +14,7 @@ from engine.runner import play_campaign
 from tools import pictures, supported
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PACKAGES = ["engine", *(found.name for found in pkgutil.walk_packages(engine.__path__, "engine.") if found.ispkg)]
 SMALL = pictures.Shot((160, 90), "low")
 

@@ -41,7 +41,8 @@ def _transfer(layout: Array, rows: Array, numbers: Array, outward: bool) -> None
 def _take(store: Store, rows: Array, copies: dict[int, Any]) -> _Table:
     _transfer(store.layout, rows, numbers := np.empty(len(rows) * store.row_bytes, np.uint8), True)
     objects = [_copies_of(store.arrays[name].take(rows).tolist(), copies) for name in store.objects]
-    return _Table(store.type, store.version, rows, numbers, objects, _attributes(store.attributes(), copies))
+    attributes = _attributes(store.attributes(), copies) if store.has_attributes else {}
+    return _Table(store.type, store.version, rows, numbers, objects, attributes)
 
 
 def _put(store: Store, table: _Table, copies: dict[int, Any]) -> None:
@@ -139,7 +140,7 @@ class Checkpoint:
         present, world._resources = world._resources, {}
         for name, (value, fingerprint) in self._resources.items():
             unchanged = fingerprint is not None and name in present and present[name]._fingerprint() == fingerprint
-            world.set_resource(present[name] if unchanged else copy_of(value, copies))
+            world._keep_resource(present[name] if unchanged else copy_of(value, copies))
         world._removed_resources = self._removed_resources.copy()
         world._watch_only(self._watched)
         world._events.load(_copied(self._waiting, copies))
@@ -150,6 +151,7 @@ class Checkpoint:
         store.has[had] = False
         if table:
             store.has[table.rows] = True
+            store.include(table.rows)
         store.release([row for row in store.windowed() if not store.has[row] or world.ids[row] != self._ids[row]])
         for name in store.objects:
             store.arrays[name][had] = None

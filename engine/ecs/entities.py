@@ -131,6 +131,7 @@ class Entities:
     def get(self, entity: int, cls: type[A]) -> A:
         """The entity's component of this type."""
         row, store = self._row(entity), self._store(cls)
+        self._guard.reached = True
         if (window := store.windows.get(row)) is not None:
             return window
         if not store.has[row]:
@@ -175,8 +176,11 @@ class Entities:
 
     def columns(self, cls: type[A]) -> Columns[A]:
         """An array for each field of `cls`, indexed by row. Only rows that have the component mean much."""
-        store = self._store(cls)
-        return store.watched_columns if self._guard.watching else store.columns
+        try:
+            store = self._store_of[cls]
+        except (KeyError, TypeError):
+            store = self._store(cls)
+        return self._guard.watched[store] if self._guard.watching else store.columns
 
     def rows(self, *types: type, without: Without = ()) -> Array:
         """The rows, in rising order, of entities that have all of `types` and none of `without`."""
@@ -224,7 +228,7 @@ class Entities:
     def query(self, *types: type, without: Without = ()) -> list[tuple[int, tuple[Any, ...]]]: ...
     def query(self, *types: type, without: Without = ()) -> list[Any]:
         """`(entity, (component, ...))` for each entity that `rows` finds, as `esper.get_components` gives."""
-
+        self._guard.reached = True
         if (found := self._fresh.get((types, without, list))) is not None:
             return found
 
@@ -268,8 +272,8 @@ class Entities:
         if (name := self._name_of(cls)) in self._stores:
             self._stores[name].redefine(cls)
         else:
-            self._stores[name] = Store(cls, self.max_entities, self._fresh, self._guard.views, self._guard.columns)
-        self._guard.stores_changed()
+            self._stores[name] = Store(cls, self.max_entities, self._fresh, self._guard.views)
+        self._guard.add_store(self._stores[name])
         self._store_of[cls] = self._stores[name]
         return self._stores[name]
 

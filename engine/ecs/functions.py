@@ -115,9 +115,9 @@ class FunctionSystem(System):
 
     def _watch(self, query: Query) -> None:
         """Have the world look over what Python is about to write."""
-        world, guard = self.world, self.world._guard
+        guard = self.world._guard
         if not guard.watching:
-            guard.begin(world._top, world.tick, self._name)
+            guard.watching = guard.reached = True
             for name, role, _ in query.shared:
                 if role == "resource":
                     guard.resources[id(self.arguments[name])] = self.arguments[name]

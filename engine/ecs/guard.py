@@ -5,19 +5,24 @@ written: the vectors of which views are out, and the columns and resources that 
 check each number as they write it. All the rest, which the engine's systems write, is looked over a part at a time.
 """
 
+import typing
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from engine.ecs.store import Store
+from engine.ecs.fields import annotations
+from engine.ecs.store import Columns, Store
+from engine.ecs.stored import per_class
 from engine.ecs.views import LENGTH, NUMBERS, OBJECT, REFERENCES, Views
 from engine.errors import EngineError
 from engine.kernel import Array, kernel, read_word
 
 _MAGNITUDE, _INFINITY = 0x7FFF_FFFF_FFFF_FFFF, 0x7FF0_0000_0000_0000  # a float's bits; any above infinity's are NaN
-_SPOILT, _KEPT = 1, 2  # what `_look` finds
-_PART = 64  # rows, of every column
+_SPOILT, _KEPT, _LARGE = 1, 2, 4  # what `_look` finds
+ADDRESS, WIDTH, LIMIT, SPAN, ASKED_FOR = range(5)  # in a row for each column of floats
+_FLOATS = (float, np.float64)
+_PART = 32  # rows, of every column
 _FEW = 1 << 14  # rows, which are as quick to look through as to choose among
 
 
@@ -45,7 +50,7 @@ def _exceeds_in(address: int, width: int, rows: Array, limit: int) -> bool:
 
 @kernel(lean=True)
 def _look(views: Array, count: int, columns: Array, first: int, rows: int) -> int:
-    """At the views, and at these rows of the columns. Each column is its address, its width and its limit."""
+    """At the views, at the columns that were asked for unless they are large, and at these rows of all columns."""
     found = 0
     for n in range(count):
         if views[n, OBJECT]:
@@ -56,9 +61,18 @@ def _look(views: Array, count: int, columns: Array, first: int, rows: int) -> in
                 views[n, REFERENCES] = references
         if _exceeds(views[n, NUMBERS], views[n, LENGTH], _INFINITY - 1):
             found |= _SPOILT
-    for n in range(len(columns) if rows else 0):
-        if _exceeds(columns[n, 0] + 8 * first * columns[n, 1], rows * columns[n, 1], columns[n, 2]):
+    for n in range(len(columns)):
+        address, width, limit = columns[n, ADDRESS], columns[n, WIDTH], columns[n, LIMIT]
+        if rows and _exceeds(address + 8 * first * width, rows * width, limit):
             found |= _SPOILT
+        if columns[n, ASKED_FOR]:
+            start, end = read_word(columns[n, SPAN]), read_word(columns[n, SPAN] + 8)
+            if end - start > _FEW:
+                found |= _LARGE
+                continue
+            columns[n, ASKED_FOR] = 0
+            if _exceeds(address + 8 * start * width, (end - start) * width, limit):
+                found |= _SPOILT
     return found
 
 
@@ -68,45 +82,71 @@ class Guard:
     def __init__(self, stores: dict[str, Store], ids: Array, copy_views: Callable[[], None]) -> None:
         self.views = Views()
         self.watching = False
-        self.columns: dict[tuple[Store, str], None] = {}
+        self.reached = False  # whether a column or a component has been asked for since it last looked
+        self.watched: dict[Store, Columns[Any]] = {}  # the same arrays, but each notes that it is asked for
         self.rows: dict[int, Array] = {}  # by id()
         self.resources: dict[int, Any] = {}  # by id()
         self._stores, self._ids, self._copy_views = stores, ids, copy_views
-        self._all_columns: Array | None = None
+        self._columns = np.zeros((0, 5), np.int64)
+        self._marks = self._columns.data
+        self._described: list[tuple[Store, str]] = []  # by row of that table
         self._next_row = 0
 
-    def stores_changed(self) -> None:
-        self._all_columns = None
+    def add_store(self, store: Store) -> None:
+        """Call it for a new one, and for one whose class was defined again."""
+
+        def noting(number: int, column: Array) -> property:
+            def read(_: object) -> Array:
+                self._marks[number, ASKED_FOR] = 1
+                self.reached = True
+                return column
+
+            return property(read)
+
+        members, rows = {}, []
+        for name, column in store.floats.items():
+            members[name] = noting(len(self._described), column)
+            self._described.append((store, name))
+            rows.append((store.addresses[name], column[0].size, _limit(column), store.span.ctypes.data, 0))
+        self._columns = np.concatenate([self._columns, np.array(rows, np.int64).reshape(-1, 5)])
+        for number, (owner, name) in enumerate(self._described):
+            if owner is store and store.addresses.get(name) != self._columns[number, ADDRESS]:
+                self._columns[number, WIDTH] = 0  # of an earlier definition
+        self._marks = self._columns.data
+        self.watched[store] = type("Columns", (Columns,), members)(store.arrays)
 
     def glance(self, top: int, tick: int, when: str) -> None:
         """At the views, and at the next part of every column."""
         first = self._next_row if self._next_row < top else 0
         self._next_row = first + _PART
-        self._check(self._look(first, min(_PART, top - first)), top, tick, when)
+        if found := self._look(first, min(_PART, top - first)):
+            self._check(found, top, tick, when)
+
+    def look_at_views(self, top: int, tick: int, when: str) -> None:
+        if found := self._look(0, 0):
+            self._check(found, top, tick, when)
 
     def copy_kept_views(self) -> None:
         self._check(self._look(0, 0) & _KEPT, 0, 0, "")
 
-    def begin(self, top: int, tick: int, system: str) -> None:
-        """A game's own Python is about to run."""
-        if found := self._look(0, 0):
-            self._check(found, top, tick, f"before {system}")
-        self.watching = True
-
     def end(self, top: int, tick: int, system: str) -> None:
-        self.watching, found = False, self._look(0, 0)
-        if self.columns and any(self._is_spoilt(store, name, top) for store, name in self.columns):
+        """Look over what was written while it was `watching`."""
+        self.watching = False
+        found = _look(self.views.table, self.views.count, self._columns, 0, 0) if self.reached else 0
+        self.reached = False
+        if found & _LARGE and self._large_are_spoilt(top):
             found |= _SPOILT
-        spoilt = _nan_among(self.resources.values()) if self.resources else ""
-        self.forget()
-        if spoilt:
-            raise EngineError(f"in tick {tick}, after {system}, {spoilt}; use None for a number that is not there")
+        self.rows.clear()
+        if self.resources:
+            spoilt = _nan_among(self.resources.values())
+            self.resources.clear()
+            if spoilt:
+                raise EngineError(f"in tick {tick}, after {system}, {spoilt}; use None for a number that is not there")
         if found:
             self._check(found, top, tick, f"after {system}")
 
     def forget(self) -> None:
         self.watching = False
-        self.columns.clear()
         self.rows.clear()
         self.resources.clear()
 
@@ -125,14 +165,7 @@ class Guard:
         return ", and ".join(sorted(found)[:3])
 
     def _look(self, first: int, rows: int) -> int:
-        if self._all_columns is None:
-            described = [
-                (store.addresses[name], column[0].size, _limit(column))
-                for store in self._stores.values()
-                for name, column in store.floats.items()
-            ]
-            self._all_columns = np.array(described, np.int64).reshape(-1, 3)
-        return _look(self.views.table, self.views.count, self._all_columns, first, rows)
+        return _look(self.views.table, self.views.count, self._columns, first, rows)
 
     def _check(self, found: int, top: int, tick: int, when: str) -> None:
         if found & _KEPT:
@@ -145,19 +178,29 @@ class Guard:
         """A restore can leave views of rows that are no longer in use."""
         return max((store.highest_view for store in self._stores.values()), default=-1) + 1
 
-    def _is_spoilt(self, store: Store, name: str, top: int) -> bool:
-        if not len(rows := store.occupied(top)):
-            return False
-        column, address = store.floats[name], store.addresses[name]
-        width, first, span = column.strides[0] // 8, rows.item(0), rows.item(-1) + 1 - rows.item(0)
-        if span > _FEW and self.rows and sum(map(len, self.rows.values())) < span / 4:
-            return any(_exceeds_in(address, width, asked, _limit(column)) for asked in self.rows.values())
-        return _exceeds(address + 8 * first * width, span * width, _limit(column))
+    def _large_are_spoilt(self, top: int) -> bool:
+        """Of a large column, only the rows that were asked for are looked at, if they are few."""
+        numbers, spoilt = np.flatnonzero(self._columns[:, ASKED_FOR]), False
+        self._columns[numbers, ASKED_FOR] = 0
+        for number in numbers.tolist():
+            address, width, limit = self._columns[number, :SPAN].tolist()
+            start, end = self._described[number][0].span.tolist()
+            if self.rows and sum(map(len, self.rows.values())) < (end - start) / 4:
+                spoilt |= any(_exceeds_in(address, width, asked, limit) for asked in self.rows.values())
+            else:
+                spoilt |= _exceeds(address + 8 * start * width, (min(end, top) - start) * width, limit)
+        return spoilt
+
+
+@per_class
+def _float_fields(cls: type) -> list[str]:
+    return [name for name, hint in annotations(cls).items() if hint is float or float in typing.get_args(hint)]
 
 
 def _nan_among(resources: Iterable[Any]) -> str:
     for resource in resources:
-        for name, value in getattr(resource, "__dict__", {}).items():
-            if isinstance(value, float) and value != value:
+        for name in _float_fields(type(resource)):
+            value = getattr(resource, name)
+            if type(value) in _FLOATS and value != value:
                 return f"{type(resource).__name__}.{name} is nan"
     return ""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.ecs.catalogues import Catalogues
+from engine.ecs.copying import UNCHANGING
 from engine.ecs.entities import Entities
 from engine.ecs.events import EventQueue
 from engine.ecs.fields import kinds
@@ -53,8 +54,11 @@ class State(Entities):
 
     def set_resource(self, resource: A) -> A:
         """Keep a dataclass that belongs to the whole world, one of each type. Returns it."""
+        return self._keep_resource(without_views(resource))
+
+    def _keep_resource(self, resource: A) -> A:
         kinds(cls := declared_type(resource))
-        self._resources[name := self._name_of(cls)] = without_views(resource)
+        self._resources[name := self._name_of(cls)] = resource
         self._removed_resources.discard(name)
         self._resource_types.add(cls)
         return resource
@@ -91,12 +95,14 @@ class State(Entities):
         if hasattr(cls, "_declared_type"):
             cls = declared_type(event)
             event = rebuild(cls, {name: getattr(event, name) for name in kinds(cls)} | extras_of(event))
-        if hasattr(event, "__dict__"):  # any other view may be of an array that its system goes on to change
-            views = [
-                name for name, value in vars(event).items() if type(value) is np.ndarray and value.base is not None
-            ]
-            vars(event).update({name: vars(event)[name].copy() for name in views})
-        self._events.emit(self._name_of(cls), without_views(event, depth=3))
+        if not hasattr(event, "__dict__"):
+            event = without_views(event)
+        for name, value in (own := getattr(event, "__dict__", {})).items():
+            if type(value) is np.ndarray:  # any view may be of an array that its system goes on to change
+                own[name] = value if value.base is None else value.copy()
+            elif type(value) not in UNCHANGING:
+                own[name] = without_views(value)
+        self._events.emit(self._name_of(cls), event)
 
     def events(self, cls: type[A]) -> list[A]:
         """The events of this type, in order, that are new since the system's last run; between ticks, the last tick's.

@@ -50,12 +50,14 @@ def _are_zeros(value: Any) -> bool:
 
 
 class Store:
-    """`answers` are the world's to queries. `asked_for` gains each column that is taken from `watched_columns`."""
+    """`answers` are the world's to queries."""
 
-    def __init__(
-        self, cls: type, capacity: int, answers: dict[Any, Any], views: Views, asked_for: dict[Any, None]
-    ) -> None:
-        self._answers, self.views, self._asked_for = answers, views, asked_for
+    def __init__(self, cls: type, capacity: int, answers: dict[Any, Any], views: Views) -> None:
+        self._answers, self.views = answers, views
+        self.span = np.array(
+            [capacity, 0], np.int64
+        )  # every row that has ever had the component lies from the one to the other
+        self._span = self.span.data
         self.queries: set[Any] = set()  # the keys of the answers that depend on it
         self.has_attributes = False  # whether any of its components has had more than its fields
         self.highest_view = -1  # the last row of which a view has been handed out
@@ -78,7 +80,6 @@ class Store:
         self.slotted = any("__slots__" in vars(base) and vars(base)["__slots__"] for base in cls.__mro__)
         self.slotted |= not cls.__dictoffset__
         self.floats = {name: array for name, array in arrays.items() if array.dtype == np.float64}
-        self.watched_columns = self._watched_columns()
         self._window_type = window_type(self)
         for array in numeric:
             self.views.add_column(array)
@@ -141,7 +142,18 @@ class Store:
             places = np.r_[rows]
             self.watcher(True, places[~self.has[places]])
         self.has[rows] = True
+        self.include(rows)
         self.touch()
+
+    def include(self, rows: int | slice | Array) -> None:
+        """Widen the span to hold these rows."""
+        if isinstance(rows, np.ndarray):
+            rows = slice(rows.min(), rows.max() + 1) if len(rows) else slice(len(self.has), 0)
+        start, end = (rows.start, rows.stop) if isinstance(rows, slice) else (rows, rows + 1)
+        if start < self._span[0]:
+            self._span[0] = start
+        if end > self._span[1]:
+            self._span[1] = end
 
     def touch(self) -> None:
         """Note that `has` has changed."""
@@ -248,16 +260,3 @@ class Store:
         self.has_attributes = True
         for row in rows:
             initial_attributes(self.window(row))
-
-    def _watched_columns(self) -> Columns[Any]:
-        """The same arrays, but each that holds floats is noted when it is asked for."""
-
-        def noting(name: str, column: Array) -> property:
-            def read(_: object) -> Array:
-                self._asked_for[self, name] = None
-                return column
-
-            return property(read)
-
-        members = {name: noting(name, column) for name, column in self.floats.items()}
-        return type("Columns", (Columns,), members)(self.arrays)

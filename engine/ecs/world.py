@@ -203,7 +203,7 @@ class World(State):
         if self.warn_of_unserved:
             self._check_services()
         guard = self._guard
-        guard.glance(self._top, self.tick, "before any system")
+        guard.look_at_views(self._top, self.tick, "before any system")
         slots, events, seconds = self.schedule.slots, self._events, dict[str, float]()
         clock, activate = time.perf_counter, self._bridge.activate
         events.begin_tick([slot.reader for slot in slots])
@@ -220,8 +220,7 @@ class World(State):
                         system.world = self  # type: ignore[attr-defined]
                         activate()
                         events.begin_run(slot.reader)
-                        if slot.watched:
-                            guard.begin(self._top, self.tick, slot.name)
+                        guard.watching = slot.watched
                         yield slot, dt
                         events.end_run()
                         if slot.watched:
@@ -231,7 +230,7 @@ class World(State):
                 for slot in slots if self._doomed else ():
                     if isinstance(slot.system, Scheduled):
                         slot.system._before_despawns()
-                guard.glance(self._top, self.tick, "after the engine's systems")
+                guard.glance(self._top, self.tick, "by its end")
         finally:
             guard.forget()
             self._ticking = False

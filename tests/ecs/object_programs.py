@@ -262,7 +262,7 @@ def compare(seed, folder):
 if __name__ == "__main__":
     from tests.ecs import object_programs
 
-    end, count = time.monotonic() + 60 * float(sys.argv[1]), 0
+    end, count = time.process_time() + 60 * float(sys.argv[1]), 0
     scratch = Path(tempfile.mkdtemp())
     os.environ["CENTARI_CACHE"] = str(scratch)
     for seed in itertools.count(int([*sys.argv, 1000][2])):
@@ -270,6 +270,6 @@ if __name__ == "__main__":
         program = programs.generated(seed, scratch)
         assert programs.outcome(program, False)[0] == programs.outcome(program, True)[0], f"{scratch}, seed {seed}"
         count += 2
-        if time.monotonic() > end:
+        if time.process_time() > end:
             break
     print(f"{count} programs, and no difference")

@@ -78,7 +78,7 @@ def test_every_part_of_a_large_world_gets_its_turn():
     app, ship = crowd(9000)
     app.world.columns(Health).hull[9000] = math.nan
     with pytest.raises(EngineError, match=f"Health.hull of entity {ship} is nan"):
-        app.step(80)
+        app.step(300)
 
 
 def test_an_endless_time_and_a_despawned_entity_are_no_fault(world):

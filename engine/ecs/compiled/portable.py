@@ -197,12 +197,14 @@ class _Rewriter(ast.NodeTransformer):
 
 def note_system(function: FunctionType) -> None:
     _packages.add((function.__module__ or "").partition(".")[0])
+    is_makers_file.cache_clear()
 
 
 def is_engines(function: FunctionType) -> bool:
     return (function.__module__ or "").startswith("engine.")
 
 
+@functools.cache
 def is_makers_file(module: str, file: str) -> bool:
     """Whether it is a game's own code, and not a library's. The engine's is portable as it stands."""
     package = module.partition(".")[0]

@@ -1,5 +1,7 @@
 """Textures that span 4x4 cells, and the faces, rims and shadows that give walls height."""
 
+import functools
+
 import numpy as np
 
 from engine.kernel import Array
@@ -60,7 +62,7 @@ def dress(tilemap: TileMap) -> int:
     edges, _, faces, shading = (tilemap.layer(name) for name in ("edges", "decals", "faces", "shading"))
     walls, edges.tiles = tilemap.where("wall"), np.zeros_like(edges.tiles)
     each_block = [_faces(walls, first + SPAN, tileset.columns) * cells for first, cells in blocks.items()]
-    faces.tiles = np.sum(each_block, axis=0)
+    faces.tiles = functools.reduce(np.add, each_block)
     shading.tiles = _shading(walls, faces.tiles, tileset.gid("rims"), tileset.gid("shadows"))
     for run in (tile for tile in tileset.tiles if "borders" in tile.properties):
         cells = tilemap.where(*str(run.properties["borders"]).split())
