@@ -12,7 +12,6 @@ REPORTS = {
     "growth": growth.report,
     "crowds": play.crowds,
     "games": play.report,
-    "release": play.beside_the_release,
     "starts": play.starts,
     "state": state.report,
 }

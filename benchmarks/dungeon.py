@@ -11,8 +11,10 @@ import numpy as np
 
 from benchmarks.trial import Skipped, Trial
 from engine import Array, Transform, World
-from engine.collision import Slider, SliderSystem, Walls
-from engine.navigation import Chaser, ChaserSystem, find_path
+from engine.collision import Slider, Walls
+from engine.collision.sliding import SliderSystem
+from engine.navigation import Chaser, find_path
+from engine.navigation.chasing import ChaserSystem
 
 Cell = tuple[int, int]
 

@@ -4,8 +4,10 @@ import numpy as np
 
 from benchmarks.trial import Trial
 from engine import Array, Body, Transform, World
-from engine.ai import Boid, BoidSystem, Flock, FlockSystem, Steering, SteeringSystem
-from engine.physics import MovementSystem
+from engine.ai import Boid, Flock, Steering
+from engine.ai.flocking import BoidSystem, FlockSystem
+from engine.ai.steering import SteeringSystem
+from engine.physics.body import MovementSystem
 
 DT, RULES, LIMITS = 1 / 60, Flock(radius=5.0), Steering(top_speed=10.0, acceleration=10.0)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pyglet
 
-from benchmarks.running import ROOT, folder_of, measure, print_row, span
+from benchmarks.running import ROOT, measure, print_row, release_folder, span
 from benchmarks.trial import Trial
 from engine import Game, Playtest
 from engine.app import GameApp
@@ -19,7 +19,6 @@ from engine.kernel import on_compile
 
 GAMES = ("krk", "squad", "spacecombat", "rally", "crawl")
 SIZE = (960, 540)
-_BOTH = ("", "release ")
 
 
 def new_game(name: str) -> Game:
@@ -34,8 +33,8 @@ def playing(name: str, quality: str, painted: bool = True, frames: int = 0) -> T
     """
     pyglet.options.vsync = False
     app = GameApp(new_game(name), size=SIZE, seed=1, quality=quality, mute=True)
-    app.autoplay = app.restarts = True
-    app.begin()
+    app.runner.autoplay = app.rounds.restarts = True
+    app.runner.begin()
     app.step()
     if not painted:
         vars(app.display.gpu)["draw"] = vars(app.display.window)["flip"] = lambda *_, **__: None
@@ -46,7 +45,7 @@ def playing(name: str, quality: str, painted: bool = True, frames: int = 0) -> T
             app.step(max(1800 // frames - 1, 0))
             started = time.perf_counter()
             app.frame(1 / 60)
-        tick, *drawing = (app.frame_times.recent[part][-1] for part in ("tick", "effects", "preparation"))
+        tick, *drawing = (app.profiler.frames.recent[part][-1] for part in ("tick", "effects", "preparation"))
         whole, calls = time.perf_counter() - started, app.display.renderer.stats.draw_calls
         seen.append([tick, sum(drawing), tick + sum(drawing), whole, calls])
 
@@ -56,7 +55,7 @@ def playing(name: str, quality: str, painted: bool = True, frames: int = 0) -> T
 def fleet(ships: int) -> Trial:
     """Pairs of ticks, since pilots take turns, from the moment when a tenth of the enemy has been destroyed."""
     play = Playtest(new_game("squad"), seed=1, ships=ships)
-    play.app.autoplay, play.app.observe_from = True, sys.maxsize
+    play.app.runner.autoplay, play.app.stage.observe_from = True, sys.maxsize
     play.until(lambda: play.world.stats["kills"] >= ships / 10, 300)
     return Trial(lambda: play.step(2), lambda: len(play.world), 150)
 
@@ -109,7 +108,7 @@ def report() -> None:
 
 def starts(rounds: int = 3) -> None:
     """Whole processes that show two ticks of the first screen."""
-    from engine.app.first_start import FirstStart, stamp_of  # the release has none, and imports this file too
+    from engine.app.loop.first_start import FirstStart, stamp_of
 
     columns = "To the title, s", "The release's, s", "Ratio", "Spread", "A first start, s", "Compiling all, s"
     print_row("Game", *columns, header=True)
@@ -117,7 +116,9 @@ def starts(rounds: int = 3) -> None:
         words = [f"games.{name}", "--mute", "--ticks", "2"]
         stamp_of(name).parent.mkdir(parents=True, exist_ok=True)
         FirstStart(f"games.{name}", stamp_of(name)).wait(600)
-        runs = np.array([[_seconds(words, folder_of(which)) for which in _BOTH] for _ in range(rounds + 1)])[1:]
+        runs = np.array([[_seconds(words, folder) for folder in (ROOT, release_folder())] for _ in range(rounds + 1)])[
+            1:
+        ]
         now, then = np.median(runs, axis=0)
         cold = [_with_an_empty_cache(one) for one in (["engine.commands.precompile", f"games.{name}"], words)]
         spread = span(runs[:, 0] / runs[:, 1])
@@ -131,20 +132,3 @@ def crowds() -> None:
         print_row(f"squad, {ships:,} a side", f"{ms:.2f}", f"{1000 / 60 / ms:.1f}", f"{alone:.2f}")
     ms = measure("dungeon:horde", 1000)["ms"] / 60
     print_row("1,000 chasers, 256x256", f"{ms:.2f}", f"{1000 / 60 / ms:.1f}", "")
-
-
-def beside_the_release(rounds: int = 3) -> None:
-    """On `low`, each game in turn with the release's."""
-    sides = "The release's", "Ratio", "Spread"
-    print_row("Game", "Tick and preparation, ms", *sides, "Frames a second", *sides, header=True)
-    for name in GAMES:
-        cells = []
-        for painted, frames in ((False, 450), (True, 150)):
-            runs = [
-                [measure(f"{which}play:playing", name, "low", painted, frames)["work"][0] for which in _BOTH]
-                for _ in range(rounds)
-            ]
-            figures = 1 / np.array(runs)[..., 3] if painted else 1000 * np.array(runs)[..., 2]
-            now, then = np.median(figures, axis=0)
-            cells += [f"{now:.1f}", f"{then:.1f}", f"**{now / then:.2f}**", span(figures[:, 0] / figures[:, 1])]
-        print_row(name, *cells)

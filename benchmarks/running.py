@@ -15,7 +15,7 @@ from typing import Any
 from benchmarks.trial import MISSING, Skipped
 
 ROOT = Path(__file__).parents[1]
-RELEASE, RELEASE_COMMIT = "0.1.0", "4f2f3be"
+RELEASE_COMMIT = "e65c4f5"  # 0.2.0
 
 
 @contextmanager
@@ -35,27 +35,25 @@ def a_display() -> Iterator[None]:
 
 @functools.cache
 def _release() -> tempfile.TemporaryDirectory[str]:
-    """The last release's engine and games, from git's history, with today's benchmarks."""
+    """The last release's engine and games, from git's history."""
     folder = tempfile.TemporaryDirectory()
     archive = Path(folder.name, "release.zip")
     words = ["git", "archive", "-o", str(archive), RELEASE_COMMIT, "engine", "games", "assets"]
     if not shutil.which("git") or subprocess.run(words, cwd=ROOT, capture_output=True).returncode:
         raise Skipped("the release is not in this checkout's history")
     shutil.unpack_archive(archive, folder.name)
-    shutil.copytree(ROOT / "benchmarks", Path(folder.name, "benchmarks"))
     return folder
 
 
-def folder_of(which: str) -> Path:
-    """Where to run a name that starts with "release ", or any other."""
-    return Path(_release().name) if which.startswith("release ") else ROOT
+def release_folder() -> Path:
+    return Path(_release().name)
 
 
 def measure(name: str, *arguments: Any, python: str = sys.executable, threads: int | None = None) -> dict[str, Any]:
-    """The median `ms` of a step of that Trial, and its `work`. A name that starts with "release " runs on that."""
-    command = [python, "-m", "benchmarks.trial", name.removeprefix("release "), *map(json.dumps, arguments)]
+    """The median `ms` of a step of that Trial, and its `work`."""
+    command = [python, "-m", "benchmarks.trial", name, *map(json.dumps, arguments)]
     env = os.environ | ({"CENTARI_THREADS": str(threads)} if threads else {})
-    ran = subprocess.run(command, cwd=folder_of(name), env=env, capture_output=True, text=True)
+    ran = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
     if ran.returncode == MISSING:
         raise Skipped(ran.stdout.strip().splitlines()[-1])
     if ran.returncode:

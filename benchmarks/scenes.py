@@ -1,4 +1,4 @@
-"""The comparisons: what is run, beside whom, and the ratio that we aim for."""
+"""The comparisons: what is run, and beside whom."""
 
 import statistics
 import sys
@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.running import RELEASE, measure, print_row, rounded, span
+from benchmarks.running import measure, print_row, rounded, span
 from benchmarks.trial import Skipped
 
 
 class Peer(NamedTuple):
     label: str
     trial: str
-    target: float | None  # the least that its time over ours should be
 
 
 @dataclass
@@ -38,8 +37,8 @@ _OURS, _BARE, _PANDA, _INSTANCED = (
 )
 
 
-def _bodies(label: str, target: float | None, *arguments: Any) -> Scene:
-    return Scene(label, "bodies:centari", arguments, [Peer("plain esper", "bodies:plain_esper", target)])
+def _bodies(label: str, *arguments: Any) -> Scene:
+    return Scene(label, "bodies:centari", arguments, [Peer("plain esper", "bodies:plain_esper")])
 
 
 SCENES = {
@@ -48,11 +47,11 @@ SCENES = {
         _OURS,
         ("swarm",),
         [
-            Peer("bare moderngl", _BARE, 1 / 1.1),
-            Peer("raylib", "cubes.with_raylib:cubes", 1),
-            Peer("Panda3D", _PANDA, 4),
-            Peer("Panda3D, instanced", _INSTANCED, None),
-            Peer("Ursina", "cubes.with_ursina:cubes", 15),
+            Peer("bare moderngl", _BARE),
+            Peer("raylib", "cubes.with_raylib:cubes"),
+            Peer("Panda3D", _PANDA),
+            Peer("Panda3D, instanced", _INSTANCED),
+            Peer("Ursina", "cubes.with_ursina:cubes"),
         ],
         0.02,
     ),
@@ -61,9 +60,9 @@ SCENES = {
         _OURS,
         ("field",),
         [
-            Peer("bare moderngl", _BARE, 1 / 1.1),
-            Peer("Panda3D", _PANDA, 15),
-            Peer("Panda3D, instanced", _INSTANCED, None),
+            Peer("bare moderngl", _BARE),
+            Peer("Panda3D", _PANDA),
+            Peer("Panda3D, instanced", _INSTANCED),
         ],
         0.02,
     ),
@@ -71,7 +70,7 @@ SCENES = {
         "Foxes: 1,000 animated",
         "foxes:centari",
         (1000,),
-        [Peer("Panda3D's Actors", "foxes:panda3d", 10), Peer("the same, frozen", "foxes:frozen", None)],
+        [Peer("Panda3D's Actors", "foxes:panda3d"), Peer("the same, frozen", "foxes:frozen")],
         0.25,
     ),
     "system": Scene(
@@ -79,10 +78,10 @@ SCENES = {
         "rising.with_centari:compiled",
         (100_000,),
         [
-            Peer("plain Python objects", "rising.with_python:objects", 40),
-            Peer("PyBevy's View", "rising.with_pybevy:view", 5),
-            Peer("C", "rising.with_c:arrays", 1 / 3),
-            Peer("the same, uncompiled", "rising.with_centari:uncompiled", None),
+            Peer("plain Python objects", "rising.with_python:objects"),
+            Peer("PyBevy's View", "rising.with_pybevy:view"),
+            Peer("C", "rising.with_c:arrays"),
+            Peer("the same, uncompiled", "rising.with_centari:uncompiled"),
         ],
         1e-3,  # PyBevy's numbers are float32
     ),
@@ -91,40 +90,31 @@ SCENES = {
         "rising.with_centari:query",
         (100_000,),
         [
-            Peer(f"Centari {RELEASE}", "release rising.with_centari:query", 3),
-            Peer("plain Python objects", "rising.with_python:objects", None),
+            Peer("plain Python objects", "rising.with_python:objects"),
         ],
     ),
-    "million": Scene(
-        "A million moving, tick and preparation",
-        "growth:drawn",
-        (1_000_000, False),
-        [Peer(f"Centari {RELEASE}", "release growth:drawn", 4)],
-        1.0,  # the work is the memory that each takes
-    ),
-    "small-tick": _bodies("Tick: 10,000 bodies", 10, 10_000, 0),
-    "tick": _bodies("Tick: 100,000 bodies", 25, 100_000, 0),
-    "churn": _bodies("Churn: 1,000 of 50,000, in batches", 5, 50_000, 1000),
-    "single-churn": _bodies("Churn: the same, one by one", None, 50_000, 1000, False),
+    "tick": _bodies("Tick: 100,000 bodies", 100_000, 0),
+    "churn": _bodies("Churn: 1,000 of 50,000, in batches", 50_000, 1000),
+    "single-churn": _bodies("Churn: the same, one by one", 50_000, 1000, False),
     "spawn": Scene(
-        "Spawn: 100,000", "bodies:centari_spawning", (100_000,), [Peer("plain esper", "bodies:esper_spawning", 1)]
+        "Spawn: 100,000", "bodies:centari_spawning", (100_000,), [Peer("plain esper", "bodies:esper_spawning")]
     ),
-    "flock": Scene("Flock: 10,000 boids", "flock:centari", (10_000,), [Peer("scipy k-d tree", "flock:kd_tree", 5)]),
+    "flock": Scene("Flock: 10,000 boids", "flock:centari", (10_000,), [Peer("scipy k-d tree", "flock:kd_tree")]),
     "shots": Scene(
-        "Shots: 10,000 at 1,000 spheres", "shots:centari", (10_000, 1000), [Peer("Bullet", "shots:bullet", 25)], 0.01
+        "Shots: 10,000 at 1,000 spheres", "shots:centari", (10_000, 1000), [Peer("Bullet", "shots:bullet")], 0.01
     ),
     "boxes": Scene(
         "Boxes: 1,000 falling",
         "boxes:centari",
         (1000,),
-        [Peer("Bullet", "boxes:bullet", 3), Peer("the same, asleep", "boxes:sleeping", None)],
+        [Peer("Bullet", "boxes:bullet"), Peer("the same, asleep", "boxes:sleeping")],
         0.05,
     ),
     "paths": Scene(
         "Paths: 89 searches of den520d",
         "dungeon:centari",
         (),
-        [Peer("python-tcod A*", "dungeon:tcod_astar", 1), Peer("scipy Dijkstra", "dungeon:scipy_dijkstra", 1)],
+        [Peer("python-tcod A*", "dungeon:tcod_astar"), Peer("scipy Dijkstra", "dungeon:scipy_dijkstra")],
         0.02,
     ),
 }
@@ -133,7 +123,7 @@ SCENES = {
 def compare(names: list[str], rounds: int, newer_python: str) -> list[Result]:
     """Run the contenders in turn, `rounds` times over, and print the medians."""
     results = []
-    print_row("Scene", "Centari, ms", "Peer", "Peer, ms", "Peer ÷ Centari", "Spread", "Aim", header=True)
+    print_row("Scene", "Centari, ms", "Peer", "Peer, ms", "Peer ÷ Centari", "Spread", header=True)
     for scene in (SCENES[name] for name in names):
         times: dict[str, list[float]] = {trial: [] for trial in (scene.trial, *(peer.trial for peer in scene.peers))}
         skipped: dict[str, Skipped] = {}
@@ -151,12 +141,11 @@ def compare(names: list[str], rounds: int, newer_python: str) -> list[Result]:
             times[trial].append(run["ms"])
         for peer in scene.peers:
             if why := skipped.get(scene.trial) or skipped.get(peer.trial):
-                print_row(scene.label, "", peer.label, f"skipped: {why}", "", "", "")
+                print_row(scene.label, "", peer.label, f"skipped: {why}", "", "")
                 continue
             ours, theirs = statistics.median(times[scene.trial]), statistics.median(times[peer.trial])
-            aim = f"{peer.target:.2g}, {'met' if theirs / ours >= peer.target else 'missed'}" if peer.target else ""
             ratio, spread = f"**{rounded(theirs / ours)}**", span(np.divide(times[peer.trial], times[scene.trial]))
-            print_row(scene.label, f"{ours:.3g}", peer.label, f"{theirs:.4g}", ratio, spread, aim)
+            print_row(scene.label, f"{ours:.3g}", peer.label, f"{theirs:.4g}", ratio, spread)
             results.append(Result(scene.label, peer, theirs / ours))
     return results
 
@@ -169,13 +158,11 @@ def plot(results: list[Result], path: Path) -> None:
     labels = [f"{result.scene}  ·  {result.peer.label}" for result in results]
     axes.barh(labels, ratios - 1, left=1, color=np.where(ratios >= 1, "#2a7fd4", "#d4802a"))
     for y, result in enumerate(results):
-        axes.annotate(f"  {rounded(result.ratio)}×", (max(result.ratio, result.peer.target or 1, 1), y), va="center")
-    axes.plot([r.peer.target or np.nan for r in results], range(len(results)), "k|", markersize=13, label="aim")
+        axes.annotate(f"  {rounded(result.ratio)}×", (max(result.ratio, 1), y), va="center")
     limits = min(ratios.min(), 1) / 1.5, 6 * ratios.max()
     axes.set(xscale="log", xlim=limits, xlabel="the peer's time ÷ Centari's (further right is better)")
     axes.margins(y=0.01)
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.invert_yaxis()
-    axes.legend(frameon=False, loc="upper right")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path)

@@ -5,7 +5,7 @@ The names here start a program. The rest are in `engine.scene`, `engine.physics`
 
 from engine import ai as ai
 from engine import animation as animation
-from engine import collision, former, math3d, navigation
+from engine import collision, math3d, navigation
 from engine.app import App, Game, Playtest
 from engine.content import load_mesh
 from engine.ecs import Color, Entity, Plugin, Quat, System, Vec3, World, system
@@ -21,5 +21,3 @@ __all__ = [
     "Playtest", "Plugin", "Quat", "System", "Transform", "Vec3", "World", "collision", "load_mesh", "math3d",
     "navigation", "system",
 ]  # fmt: skip
-
-former.install()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engine.app.cli import Parser, plain_errors, window_size
+from engine.app import Parser, plain_errors, window_size
 from engine.commands.check import unportable
 from engine.commands.doctor import doctor
 from engine.commands.new import new_project

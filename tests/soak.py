@@ -75,15 +75,15 @@ def usage(app):
 
 def open_game(name, seed):
     app = GameApp(new_game(name), headless=True, seed=seed, size=(320, 180), quality="low")
-    app.mixer, app.restarts = Mixer(lambda *_: SILENCE, app.volumes), True
-    app.begin()
+    app.sound.mixer, app.rounds.restarts = Mixer(lambda *_: SILENCE, app.volumes), True
+    app.runner.begin()
     return app
 
 
 def soak(name, ticks, seed, bot, samples=20):
     """Returns the app, and the most of each `usage` in the first and in the second half of the run."""
     app, used = open_game(name, seed), []
-    app.autoplay, player = bot, random_player(list(app.controls.bindings), seed)
+    app.runner.autoplay, player = bot, random_player(list(app.controls.bindings), seed)
     for tick in range(1, ticks + 1):
         app.step(1, None if bot else next(player))
         if tick % 10 == 0:
@@ -141,6 +141,6 @@ if __name__ == "__main__":
             for bot in (True, False):
                 app, first, second = soak(name, flags.ticks, seed, bot)
                 trend = ", ".join(f"{key} {first[key]} then {second[key]}" for key in first)
-                print(f"{name}, seed {seed}, {'bot' if bot else 'random'}: {trend}; {app.stats}", flush=True)
+                print(f"{name}, seed {seed}, {'bot' if bot else 'random'}: {trend}; {app.runner.stats}", flush=True)
                 assert_level(first, second)
                 app.close()

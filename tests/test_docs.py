@@ -2,36 +2,32 @@
 
 import importlib
 import inspect
-import pkgutil
 import re
 import runpy
 from pathlib import Path
 
 import pytest
 
-import engine
 from engine.runner import play_campaign
 from tools import pictures, supported
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
-PACKAGES = ["engine", *(found.name for found in pkgutil.walk_packages(engine.__path__, "engine.") if found.ispkg)]
 SMALL = pictures.Shot((160, 90), "low")
 
 
-@pytest.mark.parametrize("name", PACKAGES)
-def test_each_public_name_is_in_the_manual(name):
-    package = importlib.import_module(name)
-    text = " ".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    manual = set(re.findall(r"\w+", text + " " + text.replace("Plugin", "System")))  # as docs/api.md says
-    exported = supported.names(package) if hasattr(package, "__all__") else []
-    assert sorted(set(exported) - manual) == []
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_what_a_page_imports_is_public(page):
+    for module, names in re.findall(r"^from (engine[\w.]*) import (.*)", page.read_text("utf-8"), re.MULTILINE):
+        for name in names.split(", "):
+            package = importlib.import_module(f"{module}.{name}" if module == "engine.kits" else module)
+            assert module == "engine.kits" or name in package.__all__, f"{module}.{name}"
 
 
 def test_each_supported_name_and_its_methods_have_a_description():
     lacking = set()
     for module in supported.modules():
-        for name in supported.names(module):
+        for name in module.__all__:
             thing = getattr(module, name)
             if not supported.description(module.__name__, name):
                 lacking.add(f"{module.__name__}.{name}")
@@ -46,7 +42,7 @@ def test_the_reference_shows_each_name_with_its_fields_and_inherited_methods(tmp
     importlib.import_module("tools.reference").write(tmp_path)
     for module in supported.modules():
         page = (tmp_path / (module.__name__.replace(".", "/") + ".html")).read_text("utf-8")
-        names = [name for name in supported.names(module) if not inspect.ismodule(getattr(module, name))]
+        names = [name for name in module.__all__ if not inspect.ismodule(getattr(module, name))]
         assert [name for name in names if f'id="{name}"' not in page] == []
     first = (tmp_path / "engine.html").read_text("utf-8")
     assert 'id="Game.hud"' in first and "Vertical, in degrees" in first and "A field of three numbers" in first

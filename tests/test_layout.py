@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine import former
 from engine.ecs.plugin import SERVICES
 from engine.ecs.stored import field_names
+from tools import supported
 
 ROOT = Path(__file__).parents[1]
 OUTSIDERS = ["games", "engine/kits", "examples", "engine/commands/template"]
@@ -25,7 +25,7 @@ def engine_modules():
 
 
 def is_supported(module, name):
-    return name in getattr(importlib.import_module(module), "__all__", ()) and name not in former.names_in(module)
+    return name in getattr(importlib.import_module(module), "__all__", ())
 
 
 @pytest.mark.parametrize("folder", OUTSIDERS)
@@ -37,7 +37,6 @@ def test_only_supported_names_are_imported(folder):
             if isinstance(node, ast.Import):
                 private += [f"{path.name}: {one.name}" for one in node.names if one.name.startswith("engine.")]
             elif isinstance(node, ast.ImportFrom) and node.module.startswith("engine") and own_kit not in node.module:
-                assert node.module not in former.MOVED_MODULES
                 private += [f"{path.name}: {one.name}" for one in node.names if not is_supported(node.module, one.name)]
     assert private == []
 
@@ -57,22 +56,10 @@ def test_each_plugin_that_a_warning_names_is_supported():
         )
 
 
-@pytest.mark.parametrize("old", former.MOVED_MODULES)
-def test_an_old_import_path_gives_the_same_objects(old):
-    before, now = importlib.import_module(old), importlib.import_module(former.MOVED_MODULES[old])
-    names = [name for name, thing in vars(now).items() if callable(thing) and not name.startswith("_")]
-    assert names and all(getattr(before, name) is getattr(now, name) for name in names)
-
-
-def test_an_old_path_that_never_was_is_still_missing():
-    from engine.gameplay.health import Damage
-
-    from engine.physics.body import Movement
-
-    assert (Damage.__name__, Movement.__name__) == ("DamageSystem", "MovementSystem")
-    with pytest.raises(ModuleNotFoundError):
-        importlib.import_module("engine.gameplay.helth")
-    assert not hasattr(engine.physics, "Hoover")
+def test_the_engines_systems_are_not_public():
+    public = [getattr(module, name) for module in supported.modules() for name in module.__all__]
+    systems = {thing.__name__ for thing in public if isinstance(thing, type) and issubclass(thing, engine.System)}
+    assert systems == {"System", "FunctionSystem", "StateMachine"}  # from which makers make their own
 
 
 WITHOUT_GL = """

@@ -67,7 +67,7 @@ def saving(shot: Shot) -> Image.Image:
 
 def network(shot: Shot) -> Image.Image:
     play = shot.game("Sumo", sync_test=True)
-    play.app.begin(Round(0, {}, players=["Ada", "Ben", "Cleo", "Dev"]))
+    play.app.runner.begin(Round(0, {}, players=["Ada", "Ben", "Cleo", "Dev"]))
     play.app.step(20, {"right": 1, "left@3": 1})
     return play.screenshot()
 

@@ -29,7 +29,7 @@ def documented(name: str, exported: list[str]) -> pdoc.doc.Module:
 def write(folder: Path) -> None:
     """Write a page for each module that has an `__all__`, an index and a search."""
     pdoc.render.configure(show_source=False, footer_text=f"Centari {VERSION}")
-    pages = {one.__name__: documented(one.__name__, supported.names(one)) for one in supported.modules()}
+    pages = {one.__name__: documented(one.__name__, one.__all__) for one in supported.modules()}
     files = {name.replace(".", "/") + ".html": pdoc.render.html_module(page, pages) for name, page in pages.items()}
     files |= {"index.html": pdoc.render.html_index(pages), "search.js": pdoc.render.search_index(pages)}
     for name, text in files.items():

@@ -12,7 +12,6 @@ from pathlib import Path
 from types import ModuleType
 
 import engine
-from engine import former
 
 _DIRECTIVES = ("# type:", "# noqa", "# fmt:", "# portable:")
 
@@ -22,12 +21,6 @@ def modules() -> list[ModuleType]:
     root = engine.__path__[0]
     names = ["engine", *(found.name for found in pkgutil.walk_packages([root], "engine."))]
     return [importlib.import_module(name) for name in names if "\n__all__ = " in _source(name)]
-
-
-def names(module: ModuleType) -> list[str]:
-    """What a module exports, apart from former spellings."""
-    earlier = former.names_in(module.__name__)
-    return [name for name in module.__all__ if name not in earlier]
 
 
 def members(cls: type) -> Iterator[str]:

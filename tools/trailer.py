@@ -25,7 +25,7 @@ if __name__ == "__main__":
     frames = []
     for game, start, options in SCENES:
         play = Playtest(game(), seed=1, size=(960, 540), quality="high", **options)
-        play.app.autoplay, play.app.observe_from = True, start - 300
+        play.app.runner.autoplay, play.app.stage.observe_from = True, start - 300
         play.step(start)
         for _ in range(FRAMES):
             play.step(TICKS_APART)

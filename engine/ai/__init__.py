@@ -1,7 +1,7 @@
 """State machines, steering and flocking, all over whole columns."""
 
-from engine.ai.avoidance import Avoid, AvoidancePlugin, AvoidanceSystem
-from engine.ai.flocking import Boid, BoidPlugin, BoidSystem, Flock, FlockPlugin, FlockSystem
+from engine.ai.avoidance import Avoid, AvoidancePlugin
+from engine.ai.flocking import Boid, BoidPlugin, Flock, FlockPlugin
 from engine.ai.states import Brain, Condition, State, StateMachine, Transition
 from engine.ai.steering import (
     Arrive,
@@ -13,7 +13,6 @@ from engine.ai.steering import (
     Seek,
     Steering,
     SteeringPlugin,
-    SteeringSystem,
     Wander,
     Waypoint,
     lay_route,
@@ -21,8 +20,7 @@ from engine.ai.steering import (
 from engine.ai.turning import turn_toward, turned_toward
 
 __all__ = [
-    "Arrive", "Avoid", "AvoidancePlugin", "AvoidanceSystem", "Boid", "BoidPlugin", "BoidSystem", "Brain", "Condition",
-    "Evade", "Flee", "Flock", "FlockPlugin", "FlockSystem", "Match", "Patrol", "Pursue", "Seek", "State",
-    "StateMachine", "Steering", "SteeringPlugin", "SteeringSystem", "Transition", "Wander", "Waypoint", "lay_route",
-    "turn_toward", "turned_toward",
+    "Arrive", "Avoid", "AvoidancePlugin", "Boid", "BoidPlugin", "Brain", "Condition", "Evade", "Flee", "Flock",
+    "FlockPlugin", "Match", "Patrol", "Pursue", "Seek", "State", "StateMachine", "Steering", "SteeringPlugin",
+    "Transition", "Wander", "Waypoint", "lay_route", "turn_toward", "turned_toward",
 ]  # fmt: skip

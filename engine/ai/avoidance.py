@@ -8,13 +8,13 @@ from engine import math3d
 from engine.ai.flocking import FlockSystem
 from engine.ai.steering import Steering, SteeringPlugin, SteeringSystem
 from engine.collision import Collider
+from engine.collision.bodies import velocity_of
 from engine.collision.grid import Grid, around, overlapping, scratch
 from engine.collision.shapes import Shapes, first_touch, gather_shapes
 from engine.ecs import Plugin, System
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.physics import Body
-from engine.physics.body import velocity_of
 from engine.scene import Transform
 
 _SOONEST = 0.25  # seconds: a nearer collision asks for no harder a swerve
@@ -48,9 +48,13 @@ def _swerve(start: m.V, velocity: m.V, reach: float, seconds: float) -> m.V:
 def _avoid(
     grid: Grid, shapes: Shapes, ids: Array, own: tuple[Array, ...], rules: tuple[Array, ...], masks: Array
 ) -> None:
-    (position, velocity, wanted), (seconds, clearance), found = own, rules, scratch(grid)
+    position, velocity, wanted = own
+    seconds, clearance = rules
+    found = scratch(grid)
     for n in range(len(ids)):
-        here, now, bent = m.vec(position, n), m.vec(velocity, n), m.vec(wanted, n)
+        here = m.vec(position, n)
+        now = m.vec(velocity, n)
+        bent = m.vec(wanted, n)
         low, high = around(here, max(m.length(now), m.length(bent)) * seconds[n] + clearance[n])
         for k in range(overlapping(grid, low, high, masks[n], found)):
             other = found[k]
@@ -74,9 +78,13 @@ class AvoidanceSystem(System, phase="ai", after=(SteeringSystem, FlockSystem)):
             self._bend(rows)
 
     def _bend(self, rows: Array) -> None:
-        world, avoid, steering = self.world, self.world.columns(Avoid), self.world.columns(Steering)
+        world = self.world
+        avoid = self.world.columns(Avoid)
+        steering = self.world.columns(Steering)
         shapes = gather_shapes(world, world.rows(Collider, Transform), 0.0)
-        drift, seconds, wanted = velocity_of(world, shapes.ids), avoid.seconds[rows], steering.wanted[rows]
+        drift = velocity_of(world, shapes.ids)
+        seconds = avoid.seconds[rows]
+        wanted = steering.wanted[rows]
         ahead = (math3d.length(wanted) * seconds).max(initial=0.0)
         grid = shapes._replace(moves=drift * seconds.max(initial=0.0)).grid(query_size=ahead)
         own = world.columns(Transform).position[rows], world.columns(Body).velocity[rows], wanted

@@ -78,29 +78,41 @@ def _flock(rows: Array, flock: tuple[Array, ...], position: Array, velocity: Arr
     for row in rows:
         cell = max(cell, radius[row])
     order, homes, starts, x, y = _file(rows, position, cell)
-    at, moving, reach = np.empty((len(rows), 3)), np.empty((len(rows), 3)), np.empty(len(rows))
+    at = np.empty((len(rows), 3))
+    moving = np.empty((len(rows), 3))
+    reach = np.empty(len(rows))
     for n, row in enumerate(order):
         m.put(at, n, m.vec(position, row))
         m.put(moving, n, m.vec(velocity, row))
         reach[n] = radius[row] ** 2
-    crowding, flow, middle = np.zeros_like(at), np.zeros_like(at), np.zeros_like(at)
+    crowding = np.zeros_like(at)
+    flow = np.zeros_like(at)
+    middle = np.zeros_like(at)
     counts, near = np.zeros(len(rows)), np.empty(len(rows), np.uint32)
     for n, row in enumerate(order):
-        here, own, home, found = m.vec(at, n), m.vec(moving, n), homes[n], np.uint64(0)
+        here = m.vec(at, n)
+        own = m.vec(moving, n)
+        home = homes[n]
+        found = np.uint64(0)
         for step in (0, y, x - y, x, x + y):  # half of the cells around, in runs of three: each pair is met once
             first, last = starts[home + step - 1] if step else n + 1, starts[home + step + 2]
             for other in range(np.uint64(first), np.uint64(last)):  # unsigned, to spare checks for negative indices
                 offset = m.sub(m.vec(at, other), here)
                 near[found] = other  # no branch: it would be guessed wrong too often
                 found += np.uint64(m.dot(offset, offset) <= cell * cell)
-        push, drift, pull, count = m.vec(crowding, n), m.vec(flow, n), m.vec(middle, n), counts[n]
+        push = m.vec(crowding, n)
+        drift = m.vec(flow, n)
+        pull = m.vec(middle, n)
+        count = counts[n]
         for k in range(found):
             other = near[k]
             offset = m.sub(m.vec(at, other), here)
             square = m.dot(offset, offset)
             away = m.scale(offset, 1 / square)
             if 0.0 < square <= reach[n]:
-                push, drift, pull = m.sub(push, away), m.add(drift, m.vec(moving, other)), m.add(pull, offset)
+                push = m.sub(push, away)
+                drift = m.add(drift, m.vec(moving, other))
+                pull = m.add(pull, offset)
                 count += 1
             if 0.0 < square <= reach[other]:
                 m.put(crowding, other, m.add(m.vec(crowding, other), away))
@@ -117,7 +129,9 @@ class FlockSystem(System, phase="ai", after=SteeringSystem):
     """Applies each `Flock`."""
 
     def process(self, dt: float) -> None:
-        world, flock, steering = self.world, self.world.columns(Flock), self.world.columns(Steering)
+        world = self.world
+        flock = self.world.columns(Flock)
+        steering = self.world.columns(Steering)
         rows, rules = world.rows(Flock, Steering, Body, Transform), tuple(vars(flock).values())
         position, velocity = world.columns(Transform).position, world.columns(Body).velocity
         _flock(rows, rules, position, velocity, steering.top_speed, steering.wanted)

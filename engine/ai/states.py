@@ -80,7 +80,10 @@ class StateMachine(System, phase="ai"):
         conditions: Mapping[str, Condition] | None = None,
         only: type = Brain,
     ) -> None:
-        self.states, self.actions, self.conditions, self.only = states, actions, conditions or {}, only
+        self.states = states
+        self.actions = actions
+        self.conditions = conditions or {}
+        self.only = only
         self.__names = sorted(states)  # mangled, since games subclass this and have names of their own
         self.__codes = np.array([code(name) for name in self.__names], np.int64)
         if not states:
@@ -102,18 +105,21 @@ class StateMachine(System, phase="ai"):
         for name, members in self._by_state(rows, settled=True)[0]:
             self._leave(self.states[name], members)
         groups, unsettled = self._by_state(rows, settled=False)
-        for name, inside in groups if unsettled else ():
-            members, seconds = inside[brain.entered[inside] != code(name)], self.states[name].seconds
-            brain.duration[members] = (
-                self.world.rng.uniform(min(seconds), max(seconds), len(members)) if seconds else np.inf
-            )
-            brain.age[members], brain.entered[members] = 0.0, code(name)
+        if unsettled:
+            for name, inside in groups:
+                members, seconds = inside[brain.entered[inside] != code(name)], self.states[name].seconds
+                brain.duration[members] = (
+                    self.world.rng.uniform(min(seconds), max(seconds), len(members)) if seconds else np.inf
+                )
+                brain.age[members], brain.entered[members] = 0.0, code(name)
         for name, members in groups:
             if name in self.actions:
                 self.actions[name](self.world, members)
 
     def _by_state(self, rows: Array, *, settled: bool) -> tuple[list[tuple[str, Array]], int]:
-        brain, listed, ends = self.world.columns(Brain), np.empty(len(rows), np.int64), np.empty_like(self.__codes)
+        brain = self.world.columns(Brain)
+        listed = np.empty(len(rows), np.int64)
+        ends = np.empty_like(self.__codes)
         unsettled = _sort_by_state(rows, brain.state, brain.entered, self.__codes, settled, listed, ends)
         edges = [0, *ends.tolist()]
         if not settled and edges[-1] < len(rows):

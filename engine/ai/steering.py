@@ -134,7 +134,9 @@ def _heed(kind: int, rows: Array, goal: tuple[Array, ...], movers: tuple[Array, 
         other = row_with(ids, placed, target[row])
         if weight[row] <= 0 or (other < 0 and target[row] != NOBODY):
             continue
-        gap, drift, speed = m.sub(m.vec(point, row), m.vec(at, row)), m.ZERO, top_speed[row]
+        gap = m.sub(m.vec(point, row), m.vec(at, row))
+        drift = m.ZERO
+        speed = top_speed[row]
         if other >= 0:
             gap, drift = m.add(gap, m.vec(at, other)), m.vec(velocity, other) if moving[other] else m.ZERO
         arrives, way = kind in (_ARRIVE, _MATCH), gap
@@ -183,7 +185,9 @@ class SteeringSystem(System, phase="ai", after=StateMachine):
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Steering, Body, Transform)
-        steering, movers, total = world.columns(Steering), self._movers(), np.zeros(rows[-1] + 1 if len(rows) else 0)
+        steering = world.columns(Steering)
+        movers = self._movers()
+        total = np.zeros(rows[-1] + 1 if len(rows) else 0)
         _copy_limited(rows, world.columns(Body).velocity, steering.top_speed, False, steering.wanted)
         if len(own := self._having(Wander)):
             self._wander(own[world.columns(Wander).weight[own] > 0], total, dt)

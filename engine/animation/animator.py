@@ -38,7 +38,10 @@ class Player:
     def play(self, clip: str, *, loop: bool = True, speed: float = 1.0, restart: bool = False) -> None:
         """Fade to a clip. If it is playing already it goes on, unless `restart` is set."""
         self.finished = self.finished and clip == self.clip and not restart
-        self.clip, self.loop, self.speed, self.restart = clip, loop, speed, restart
+        self.clip = clip
+        self.loop = loop
+        self.speed = speed
+        self.restart = restart
 
 
 @dataclass

@@ -56,11 +56,13 @@ class BoneSystem(System, phase="animation", after=AnimationSystem):
             self._attach(rows[world.alive(world.columns(Parent).entity[rows])])
 
     def _pose_nodes(self, rows: Array) -> None:
-        world, node, local = self.world, self.world.columns(SceneNode), self.world.columns(Parent)
+        world = self.world
+        node = self.world.columns(SceneNode)
+        local = self.world.columns(Parent)
         owners = self._poser.owners(world, rows, Animator)
         rows, owners = rows[owners >= 0], owners[owners >= 0]
         for file, these in groups(node.file[rows]):
-            skeleton, here = trees(name_of(file)).skeleton, rows[these]
+            skeleton, here = trees(name_of(file), world.assets).skeleton, rows[these]
             animators, which = np.unique(owners[these], return_inverse=True)
             moved = self._poser.moved(world, skeleton, animators)[which, node.number[here]]
             poses, here = self._poser.poses(world, skeleton, animators), here[moved]
@@ -69,7 +71,9 @@ class BoneSystem(System, phase="animation", after=AnimationSystem):
             local.scale[here] = places[:, SCALE:]
 
     def _attach(self, rows: Array) -> None:
-        world, bone, local = self.world, self.world.columns(Bone), self.world.columns(Parent)
+        world = self.world
+        bone = self.world.columns(Bone)
+        local = self.world.columns(Parent)
         holders = row_of(local.entity[rows])
         for skeleton, owners in self._poser.skeletons(world, np.unique(holders)):
             held = rows[np.isin(holders, owners)]

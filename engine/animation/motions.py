@@ -78,7 +78,9 @@ class Motions:
         if not (elsewhere := split_name(name)):
             return self.skeleton.clip(name)
         own, other = self.skeleton, trees(elsewhere[0]).skeleton
-        clip, channels, missing = other.clip(elsewhere[1]), [], set()
+        clip = other.clip(elsewhere[1])
+        channels = []
+        missing = set()
         for channel in clip.channels:
             node = own.numbers.get(other.names[channel.node], -1)
             if node >= 0 and own.span(node, channel.path)[1] == other.span(channel.node, channel.path)[1]:

@@ -109,7 +109,9 @@ def _place_of(table: MotionTable, clip: int, phase: float, bone: int, nodes: Arr
 @kernel
 def _travel(table: MotionTable, code: int, start: float, end: float, looping: bool, blend: float, bone: int) -> m.V:
     """How far a motion carries the bone between two times."""
-    motion, moved, nodes = motion_of(table, code), m.ZERO, np.empty((bone + 1, 3, 4))
+    motion = motion_of(table, code)
+    moved = m.ZERO
+    nodes = np.empty((bone + 1, 3, 4))
     length = table.lengths[motion]
     if length > 0.0:
         first, second, share = chosen(table, motion, blend)
@@ -150,7 +152,9 @@ class AnimationSystem(System, phase="animation"):
 
     def prepare(self) -> None:
         prepare_poses(self.world)
-        table, player, none = stand_in(), players(self.world, Animator), np.zeros(0, np.int64)
+        table = stand_in()
+        player = players(self.world, Animator)
+        none = np.zeros(0, np.int64)
         _advance(table, player, none, TICK)
         _root_moves(table, player, none, 0, TICK)
 
@@ -171,13 +175,16 @@ class AnimationSystem(System, phase="animation"):
     def _run(self, motions: Motions, cls: type, rows: Array, dt: float) -> None:
         world, player = self.world, players(self.world, cls)
         began, ended = _advance(motions.table, player, rows, dt)
-        for n in np.flatnonzero(world.has(world.ids[rows], Marks)).tolist() if len(world.rows(Marks)) else ():
-            self._pass_marks(motions, player, int(rows[n]), float(began[n]), bool(ended[n]), dt)
+        if len(world.rows(Marks)):
+            for n in np.flatnonzero(world.has(world.ids[rows], Marks)).tolist():
+                self._pass_marks(motions, player, int(rows[n]), float(began[n]), bool(ended[n]), dt)
         for row in rows[ended].tolist():
             world.emit(AnimationEnded(world.ids.item(row), name_of(player.clip.item(row))))
 
     def _pass_marks(self, motions: Motions, player: Playheads, row: int, began: float, ended: bool, dt: float) -> None:
-        table, rate, marks = motions.table, player.rate.item(row), self.world.columns(Marks).marks[row]
+        table = motions.table
+        rate = player.rate.item(row)
+        marks = self.world.columns(Marks).marks[row]
         for name in {mark.clip for mark in marks} - motions.clips.keys():
             motions.find(name)  # which refuses a misspelt one
         if not rate:
@@ -185,7 +192,9 @@ class AnimationSystem(System, phase="animation"):
         motion = motion_of(table, player.clip[row])
         first, second, share = chosen(table, motion, player.blend[row])
         name, clip = list(motions.clips.items())[second if share > 0.5 else first]
-        length, way, passed = float(table.lengths[motion]), math.copysign(1, rate), []
+        length = float(table.lengths[motion])
+        way = math.copysign(1, rate)
+        passed = []
         start, end = began * way, (began + rate * dt) * way  # so that backward is as forward
         for mark in marks:
             if mark.clip == name:

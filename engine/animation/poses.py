@@ -107,7 +107,11 @@ def _motion(
 @kernel
 def _play(table: MotionTable, p: Playheads, row: int, back: float, under: Array, pose: Array, spares: Array) -> None:
     """One player's pose, `back` seconds before the end of the last tick."""
-    blend, nodes, other, third, spare = p.blend[row], len(table.parents), spares[0], spares[1], spares[2]
+    blend = p.blend[row]
+    nodes = len(table.parents)
+    other = spares[0]
+    third = spares[1]
+    spare = spares[2]
     if p.age[row] < 0.0:
         _motion(table, p.clip[row], p.time[row], p.loop[row], blend, under, pose, spare)
         return
@@ -145,7 +149,9 @@ def _add_layers(
     poses: Array,
 ) -> None:
     """`mask` says which numbers of a pose the layer may change."""
-    spares, over, nodes = np.empty((3, len(table.rest))), np.empty(len(table.rest)), len(table.parents)
+    spares = np.empty((3, len(table.rest)))
+    over = np.empty(len(table.rest))
+    nodes = len(table.parents)
     for n in which:
         pose, weight = poses[n], min(max(weights[rows[n]], 0.0), 1.0)
         _play(table, layer, rows[n], back, pose, over, spares)
@@ -159,7 +165,9 @@ def _add_layers(
 @kernel
 def _hold_in_place(table: MotionTable, bone: int, which: Array, poses: Array) -> None:
     """Keep the bone over the spot where it rests."""
-    nodes, spare, parent = np.empty((len(table.parents) + 1, 3, 4)), len(table.parents), table.parents[bone]
+    nodes = np.empty((len(table.parents) + 1, 3, 4))
+    spare = len(table.parents)
+    parent = table.parents[bone]
     compose(table.parents[: bone + 1], table.rest, nodes)
     home = axis_of(nodes, bone, 3)
     for n in which:
@@ -208,7 +216,10 @@ def stand_in() -> MotionTable:
 
 
 def prepare_poses(world: World) -> None:
-    table, player, none, poses = stand_in(), players(world, Animator), np.zeros(0, np.int64), np.zeros((0, 0))
+    table = stand_in()
+    player = players(world, Animator)
+    none = np.zeros(0, np.int64)
+    poses = np.zeros((0, 0))
     unknown_motion(table, player, none)
     _poses(table, player, none, 0.0, poses)
     _add_layers(table, player, np.zeros(0), none, none, np.zeros(0, np.bool_), 0.0, poses)
@@ -246,8 +257,8 @@ class Poser:
         models = world.columns(Model).mesh[rows] * world.has(ids, Model)
         for code, these in groups(np.where(files != 0, files, -models)):
             if code > 0:
-                yield trees(name_of(code)).skeleton, rows[these]
-            elif code and (rig := meshes(name_of(-code)).rig):
+                yield trees(name_of(code), world.assets).skeleton, rows[these]
+            elif code and (rig := meshes(name_of(-code), world.assets).rig):
                 yield rig.skeleton, rows[these]
             else:
                 why = f"{name_of(-code)} has no nodes that can move" if code else "it has no Model, and heads no scene"
@@ -264,7 +275,8 @@ class Poser:
             if len(world.rows(cls)):
                 having, player = rows[world.has(world.ids[rows], cls)], players(world, cls)
                 while code := unknown_motion(motions.table, player, having):
-                    motions.learn(code)
+                    with world.assets:
+                        motions.learn(code)
         return motions
 
     def moved(self, world: World, skeleton: Skeleton, rows: Array) -> Array:

@@ -32,10 +32,14 @@ class TimerSystem(System, phase="animation"):
     """Runs each `Timer`."""
 
     def process(self, dt: float) -> None:
-        world, timer, rows = self.world, self.world.columns(Timer), self.world.rows(Timer)
+        world = self.world
+        timer = self.world.columns(Timer)
+        rows = self.world.rows(Timer)
         if not len(rows := rows[~timer.paused[rows]]):
             return
-        seconds, repeat, before = timer.seconds[rows], timer.repeat[rows], timer.elapsed[rows]
+        seconds = timer.seconds[rows]
+        repeat = timer.repeat[rows]
+        before = timer.elapsed[rows]
         period = np.where(seconds > 0, seconds, dt)
         laps = np.floor((before + dt + 1e-9) / period)  # sixty sixtieths fall short of 1
         done = timer.finished[rows] & (before >= seconds)

@@ -168,7 +168,9 @@ class TweenSystem(System, phase="animation"):
                 self.world.emit(copy.deepcopy(step.event))
             elif isinstance(step, Despawn):
                 self.world.despawn(entity)
-            sequence.step, sequence.elapsed, sequence.starts = sequence.step + 1, sequence.elapsed - seconds, None
+            sequence.step = sequence.step + 1
+            sequence.elapsed = sequence.elapsed - seconds
+            sequence.starts = None
             idle = 0 if seconds > 0 else idle + 1
             if sequence.step == len(sequence.steps) and sequence.repeat != 1:
                 sequence.step, sequence.repeat = 0, max(sequence.repeat - 1, 0)

@@ -68,7 +68,9 @@ class Mixer:
         effects: Mapping[str, Effect] | None = None,
         device: Device | None = None,
     ) -> None:
-        self.open_output, self.volumes, self._device = open_output, volumes, device
+        self.open_output = open_output
+        self.volumes = volumes
+        self._device = device
         self._effects = {} if effects is None else effects
         self.crossfade = 0.8  # seconds, from one piece of music to the next
         self._fades: dict[str, _Fade] = {}
@@ -178,7 +180,9 @@ class Mixer:
                 if key not in self.voices and (clip := self._load(sounds, key[1])) and self._make_room(rank):
                     self.voices[key] = _Voice(self.open_output(clip, True, True), rank, np.inf)
                 if voice := self.voices.get(key):
-                    voice.rank, voice.pan, voice.pitch = rank, float(pans[n]), max(hum.pitch.item(row), 0.05)
+                    voice.rank = rank
+                    voice.pan = float(pans[n])
+                    voice.pitch = max(hum.pitch.item(row), 0.05)
                     heard.add(key)
         for gone in [key for key in self.voices if isinstance(key, tuple) and key not in heard]:
             self._stop(gone)
@@ -194,16 +198,3 @@ class Mixer:
             output.adjust(max(fade, 0.0) * level, 0.0, 1.0)
             if fade <= 0 and name != self.music:
                 self._tracks.pop(name)[0].stop()
-
-
-def open_mixer(volumes: Volumes, effects: Mapping[str, Effect]) -> Mixer | None:
-    """One that plays on this machine's speakers, or None if it has none that work."""
-    try:
-        from engine.audio import speakers
-        from engine.audio.stream import Stream
-
-        if speakers.driver_name():
-            return Mixer((stream := Stream()).open, volumes, effects, speakers.Speakers(stream))
-    except Exception as error:  # pyglet loads the system's libraries here, and they fail in many ways
-        warnings.warn(f"there will be no sound: {error}", stacklevel=1)
-    return None

@@ -61,14 +61,20 @@ class Voice:
     """One playing clip. It starts at the first `adjust`, so that it is never heard at the wrong volume."""
 
     def __init__(self, clip: Clip | Music, loop: bool, placed: bool) -> None:
-        self.clip, self.loop, self.mono = clip, loop, placed or clip.channels == 1
+        self.clip = clip
+        self.loop = loop
+        self.mono = placed or clip.channels == 1
         self.place = 0.0  # in the clip's frames
         self.started = self.over = False
-        self._gains, self._step, self._stopping = np.zeros(4), 1.0, False
+        self._gains = np.zeros(4)
+        self._step = 1.0
+        self._stopping = False
 
     def adjust(self, gain: float, pan: float, pitch: float) -> None:
         if not math.isfinite(gain + pan + pitch):
-            gain, pan, pitch = 0.0, 0.0, 1.0
+            gain = 0.0
+            pan = 0.0
+            pitch = 1.0
         gain, pan = min(max(gain, 0.0), 100.0), min(max(pan, -1.0), 1.0)
         self._gains[2:] = (gain * math.sqrt((1 - pan) / 2), gain * math.sqrt((1 + pan) / 2)) if self.mono else gain
         self._step = min(max(pitch, 0.01), 16.0) * self.clip.rate / RATE

@@ -68,7 +68,9 @@ class _Kept:
 
     def split(self, world: World, rows: Array, dt: float) -> tuple[Filed, Array]:
         """Any column may have been written to since the last query, so each collider is looked at once."""
-        pose, collider, current = world.columns(Transform), world.columns(Collider), np.zeros_like(self.filed.current)
+        pose = world.columns(Transform)
+        collider = world.columns(Collider)
+        current = np.zeros_like(self.filed.current)
         now = Shapes(
             world.ids, pose.position, pose.position, pose.rotation, collider.radius, collider.box, collider.layers
         )
@@ -97,7 +99,7 @@ def bare_meshes(world: World) -> Array:
 def _boxes_round_meshes(world: World, rows: Array, dt: float) -> Shapes:
     pose, ids = world.columns(Transform), world.ids[rows]
     codes, which = np.unique(mesh_codes(world, rows), return_inverse=True)
-    corners = np.array([tree_of(meshes(name_of(code))).boxes[1] for code in codes.tolist()])[which]
+    corners = np.array([tree_of(meshes(name_of(code), world.assets)).boxes[1] for code in codes.tolist()])[which]
     low, high = corners[:, :3] * pose.scale[rows], corners[:, 3:] * pose.scale[rows]
     turns, moves = pose.rotation[rows], velocity_of(world, ids) * dt
     starts = pose.position[rows] - moves + math3d.rotate(turns, (low + high) / 2)
@@ -107,7 +109,9 @@ def _boxes_round_meshes(world: World, rows: Array, dt: float) -> Shapes:
 
 def _capsules(world: World, rows: Array, dt: float) -> Shapes:
     walker, upright = world.columns(Character), np.tile((0.0, 0.0, 0.0, 1.0), (len(rows), 1))
-    radii, half, moves = walker.radius[rows], walker.height[rows] / 2, walker.velocity[rows] * dt
+    radii = walker.radius[rows]
+    half = walker.height[rows] / 2
+    moves = walker.velocity[rows] * dt
     starts = world.columns(Transform).position[rows] - moves + np.outer(half, (0, 1, 0))
     boxes = np.outer(np.maximum(half - radii, 0), (0, 1, 0))
     return Shapes(world.ids[rows], starts, moves, upright, radii, boxes, walker.layers[rows])

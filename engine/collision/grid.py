@@ -61,7 +61,9 @@ def _file(boxes: Array, layers: Array, cell: float) -> Grid:
         starts[homes[n] + 2] += 1
     for bucket in range(2, len(starts)):
         starts[bucket] += starts[bucket - 1]
-    items, filed_keys, filed_layers = np.empty(count, np.int64), np.empty_like(keys), np.empty_like(keys)
+    items = np.empty(count, np.int64)
+    filed_keys = np.empty_like(keys)
+    filed_layers = np.empty_like(keys)
     filed = np.empty((count, 6))
     for n in range(count):
         place = starts[homes[n] + 1]
@@ -116,7 +118,9 @@ def overlapping(grid: Grid, low: m.V, high: m.V, mask: int, found: Array) -> int
                 if y > y1:
                     x, y = x + 1, y0
         else:
-            first, last, key = 0 if scan_all else starts[buckets], len(items), -1
+            first = 0 if scan_all else starts[buckets]
+            last = len(items)
+            key = -1
         for n in range(first, last):
             found[count] = items[n]
             count += (  # no branches: they would be guessed wrong half the time

@@ -87,7 +87,9 @@ def _on_edge(point: m.V, a: m.V, b: m.V) -> m.V:
 @kernel(lean=True)
 def _on_triangle(point: m.V, a: m.V, b: m.V, c: m.V) -> m.V:
     """The point of a triangle that is nearest to `point`."""
-    normal, best, over = m.unit(m.cross(m.sub(b, a), m.sub(c, a))), a, True
+    normal = m.unit(m.cross(m.sub(b, a), m.sub(c, a)))
+    best = a
+    over = True
     for start, end in ((a, b), (b, c), (c, a)):
         over &= m.dot(m.cross(m.sub(end, start), m.sub(point, start)), normal) > 0.0
         edge = _on_edge(point, start, end)
@@ -104,7 +106,10 @@ def _stretched(corners: Array, n: int, scale: m.V) -> m.V:
 @kernel
 def nearest_point(tree: Tree, to: Array, size: Array, within: float) -> tuple[float, m.V]:
     """The distance and the nearest point of the mesh at this scale. The distance is `within` if none is nearer."""
-    point, best, leaves, stack = (to[0], to[1], to[2]), m.ZERO, len(tree.boxes) // 2, [1]
+    point = (to[0], to[1], to[2])
+    best = m.ZERO
+    leaves = len(tree.boxes) // 2
+    stack = [1]
     scale = size[0], size[1], size[2]
     while stack:
         node, square = stack.pop(), 0.0
@@ -160,7 +165,9 @@ def _meets(start: m.V, move: m.V, radius: float, a: m.V, b: m.V, c: m.V) -> tupl
         normal = normal if facing > 0.0 else m.scale(normal, -1.0)
         offset = m.along(m.sub(start, a), normal, -radius)
         side = m.cross(offset, move)
-        u, v, time = m.dot(ac, side) / facing, -m.dot(ab, side) / facing, m.dot(offset, across) / facing
+        u = m.dot(ac, side) / facing
+        v = -m.dot(ab, side) / facing
+        time = m.dot(offset, across) / facing
         if min(u, v, 1 - u - v) >= -1e-9 and time >= 0.0:  # the slack lets nothing slip between two faces
             return time, normal
     first = np.inf
@@ -188,7 +195,10 @@ def cast_spheres(
     times, normals = np.full(len(starts), np.inf), np.zeros((len(starts), 3))
     leaves, stack = len(tree.boxes) // 2, np.empty(64, np.int64)
     for n in range(len(starts)):
-        scale, start, move, radius = m.vec(scales, n), m.vec(starts, n), m.vec(moves, n), radii[n]
+        scale = m.vec(scales, n)
+        start = m.vec(starts, n)
+        move = m.vec(moves, n)
+        radius = radii[n]
         stack[0], height = 1, 1
         while height:
             height -= 1

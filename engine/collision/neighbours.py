@@ -15,7 +15,9 @@ from engine.scene.transform import Transform
 def _nearest(grid: Grid, ids: Array, at: Array, points: Array, limits: Array, masks: Array, ignore: Array) -> Array:
     nearest, found = np.zeros(len(points), np.int64), scratch(grid)
     for n in range(len(points)):
-        point, reach, best = m.vec(points, n), grid.cell / 2, np.inf
+        point = m.vec(points, n)
+        reach = grid.cell / 2
+        best = np.inf
         span = 0.0  # no item is further than this
         for axis in range(3):
             span += max(abs(point[axis] - grid.bounds[axis]), abs(point[axis] - grid.bounds[axis + 3]))

@@ -46,7 +46,9 @@ class Shapes(NamedTuple):
 @kernel
 def swept_boxes(shapes: Shapes, swerve: float) -> Array:
     """The box round each shape's move, with room to stray from it by a share `swerve` of the move's length."""
-    boxes, starts, moves = np.empty((len(shapes.ids), 6)), shapes.starts, shapes.moves
+    boxes = np.empty((len(shapes.ids), 6))
+    starts = shapes.starts
+    moves = shapes.moves
     for n in range(len(starts)):
         extent = shapes.radii[n] + m.length(m.vec(shapes.boxes, n)) + swerve * m.length(m.vec(moves, n))
         for axis in range(3):
@@ -66,8 +68,13 @@ def shape_columns(world: World) -> tuple[Array, ...]:
 def gathered(rows: Array, columns: tuple[Array, ...], dt: float) -> Shapes:
     all_ids, position, rotation, scale, radius, box, all_layers, scaled, moving, velocity = columns
     count = len(rows)
-    ids, layers, radii = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count)
-    starts, moves, boxes, turns = np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 4))
+    ids = np.empty(count, np.int64)
+    layers = np.empty(count, np.int64)
+    radii = np.empty(count)
+    starts = np.empty((count, 3))
+    moves = np.empty((count, 3))
+    boxes = np.empty((count, 3))
+    turns = np.empty((count, 4))
     for n, row in enumerate(rows):
         ids[n], layers[n] = all_ids[row], all_layers[row]
         move = m.scale(m.vec(velocity, row), dt) if moving[row] else m.ZERO
@@ -134,7 +141,9 @@ def first_touch(start: m.V, move: m.V, rotation: m.Q, box: m.V, reach: float) ->
                 return np.inf, m.ZERO
         return time, separation(m.along(start, move, time), box)[1]
     # Distance to a box is convex along a line, so Newton's steps from outside never pass the first touch.
-    start, move, time = m.unrotate(rotation, start), m.unrotate(rotation, move), 0.0
+    start = m.unrotate(rotation, start)
+    move = m.unrotate(rotation, move)
+    time = 0.0
     normal = m.ZERO
     for step in range(64):
         distance, outward = separation(m.along(start, move, time), box)

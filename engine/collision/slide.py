@@ -51,9 +51,14 @@ def _grow(box: tuple[float, ...], move: tuple[float, float], obstacles: Array, e
 @kernel(lean=True)
 def _contacts(x: float, y: float, edges: Array, slack: float) -> tuple[float, float, float, float, int]:
     """The point eased out of rounding; the y up to which x is stopped, and the reverse; a corner that it touches."""
-    x_stopped_until, y_stopped_until, corner = -np.inf, -np.inf, -1
+    x_stopped_until = -np.inf
+    y_stopped_until = -np.inf
+    corner = -1
     for n in range(len(edges)):
-        in_x, in_y, left_x, left_y = x - edges[n, 0], y - edges[n, 1], edges[n, 2] - x, edges[n, 3] - y
+        in_x = x - edges[n, 0]
+        in_y = y - edges[n, 1]
+        left_x = edges[n, 2] - x
+        left_y = edges[n, 3] - y
         if min(in_x, in_y) < -slack or min(left_x, left_y) <= max(slack, min(in_x, in_y)):
             continue  # not there yet, or on the way out
         if max(in_x, in_y) <= slack:
@@ -70,9 +75,14 @@ def _contacts(x: float, y: float, edges: Array, slack: float) -> tuple[float, fl
 @kernel(lean=True)
 def _first_face(x: float, y: float, vx: float, vy: float, edges: Array, slack: float) -> tuple[float, int, float]:
     """When the moving point next meets a face, on which axis, and where on that axis."""
-    soonest, axis, place = np.inf, _NEITHER, 0.0
+    soonest = np.inf
+    axis = _NEITHER
+    place = 0.0
     for n in range(len(edges)):
-        to_x, to_y, left_x, left_y = edges[n, 0] - x, edges[n, 1] - y, edges[n, 2] - x, edges[n, 3] - y
+        to_x = edges[n, 0] - x
+        to_y = edges[n, 1] - y
+        left_x = edges[n, 2] - x
+        left_y = edges[n, 3] - y
         beside = (vx == 0 and to_x >= -slack) or (vy == 0 and to_y >= -slack)
         if beside or min(left_x, left_y) <= slack or max(to_x, to_y) <= slack:
             continue
@@ -88,8 +98,14 @@ def slide(
 ) -> tuple[float, float, int]:
     """`slide_box` for other kernels. `scratch` is as large as `obstacles`."""
     count, slack = _grow(box, move, obstacles, scratch)
-    edges, sign_x, sign_y = scratch[:count], 1.0 if move[0] >= 0 else -1.0, 1.0 if move[1] >= 0 else -1.0
-    x, y, dx, dy, left = box[0] * sign_x, box[1] * sign_y, abs(move[0]), abs(move[1]), 1.0
+    edges = scratch[:count]
+    sign_x = 1.0 if move[0] >= 0 else -1.0
+    sign_y = 1.0 if move[1] >= 0 else -1.0
+    x = box[0] * sign_x
+    y = box[1] * sign_y
+    dx = abs(move[0])
+    dy = abs(move[1])
+    left = 1.0
     goal_x, goal_y = x + dx, y + dy  # kept apart from the steps, so that an axis that is never stopped ends exactly
     for _ in range(4 * count + 4):
         x, y, x_stopped_until, y_stopped_until, corner = _contacts(x, y, edges, slack)
@@ -103,15 +119,21 @@ def slide(
             break
         when, axis, place = _first_face(x, y, vx, vy, edges, slack)
         if vx < dx and vy > 0 and (x_stopped_until - y) / vy < when:
-            when, axis, place = (x_stopped_until - y) / vy, _Y, x_stopped_until
+            when = (x_stopped_until - y) / vy
+            axis = _Y
+            place = x_stopped_until
         if vy < dy and vx > 0 and (y_stopped_until - x) / vx < when:
-            when, axis, place = (y_stopped_until - x) / vx, _X, y_stopped_until
+            when = (y_stopped_until - x) / vx
+            axis = _X
+            place = y_stopped_until
         step = min(when, left)
         if (vx < dx) != (vy < dy) and (corner < 0 or step * (vx + vy) > 2 * slack):  # at a corner, once it has left it
             last = _X if vx < dx else _Y
         elif vx < dx and vy < dy and last == _NEITHER:
             last = _X if dx >= dy else _Y
-        goal_x, goal_y, left = goal_x - (dx - vx) * step, goal_y - (dy - vy) * step, left - step
+        goal_x = goal_x - (dx - vx) * step
+        goal_y = goal_y - (dy - vy) * step
+        left = left - step
         if left <= 0:
             x, y = max(goal_x, x) if vx > 0 else x, max(goal_y, y) if vy > 0 else y
         else:

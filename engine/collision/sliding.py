@@ -53,7 +53,9 @@ def _wall_boxes(solid: Array, low: tuple[float, float], high: tuple[float, float
 @kernel
 def _slide_all(boxes: Array, moves: Array, bits: Array, last: Array, solid: Array, order: Array, found: Array) -> None:
     """Move each box in turn. `order` sorts them by x, `bits` is layer and mask, and `found` is room to work in."""
-    lefts, widest, furthest = np.empty(len(boxes)), 0.0, 0.0
+    lefts = np.empty(len(boxes))
+    widest = 0.0
+    furthest = 0.0
     for n in range(len(boxes)):
         lefts[n], widest, furthest = boxes[order[n], 0], max(widest, boxes[n, 2]), max(furthest, abs(moves[n, 0]))
     for n in range(len(boxes)):
@@ -110,7 +112,9 @@ class SliderSystem(System, phase="movement"):
         slider, position = self.world.columns(Slider), self.world.columns(Transform).position
         walls = self.world.find_resource(Walls)
         solid = np.ascontiguousarray(walls.solid if walls else np.zeros((0, 0)), np.bool_)
-        boxes, moves, bits = np.empty((len(rows), 4)), np.empty((len(rows), 2)), np.empty((len(rows), 2), np.int64)
+        boxes = np.empty((len(rows), 4))
+        moves = np.empty((len(rows), 2))
+        bits = np.empty((len(rows), 2), np.int64)
         columns, last = (slider.size, slider.velocity, slider.layer, slider.mask), slider.last_blocked[rows]
         side = int(min(_gather(rows, position, columns, dt, boxes, moves, bits), max(solid.shape)) + 4)
         found = np.empty((2, len(rows) + side * side, 4))

@@ -7,11 +7,10 @@ import numpy as np
 
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, around, file_boxes, grown, overlapping, scratch
-from engine.collision.shapes import Collider, Shapes, first_touch, gathered, separation, shape_columns, swept_boxes
-from engine.ecs import Entity, Plugin, System, Vec3
+from engine.collision.shapes import Shapes, first_touch, gathered, separation, shape_columns, swept_boxes
+from engine.ecs import Entity, Vec3, World
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
-from engine.scene.transform import Transform
 
 _SKIN = 1e-4  # metres kept between solids, so that a slide along one is not a touch
 
@@ -61,14 +60,19 @@ def _strike(bodies: _Bodies, at: Array, n: int, other: int, point: m.V, normal: 
 @kernel
 def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
     """Move each mover in turn while the rest stand still. `shapes.starts` ends as where they all are."""
-    at, found, contacts, count = shapes.starts, scratch(grid), np.empty((16, 9)), 0
+    at = shapes.starts
+    found = scratch(grid)
+    contacts = np.empty((16, 9))
+    count = 0
     for n in range(len(at)):
         if bodies.inverse_mass[n] == 0.0:
             m.put(at, n, m.add(m.vec(at, n), m.vec(shapes.moves, n)))
     for n in range(len(at)):
         if bodies.inverse_mass[n] == 0.0:
             continue
-        position, move, radius = m.vec(at, n), m.vec(shapes.moves, n), shapes.radii[n]
+        position = m.vec(at, n)
+        move = m.vec(shapes.moves, n)
+        radius = shapes.radii[n]
         low, high = around(position, m.length(move) + 2 * radius)
         near = overlapping(grid, low, high, masks[n], found)
         for k in range(near):  # out of anything that it was put in, or that moved into it
@@ -81,7 +85,9 @@ def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
                 count += _strike(bodies, at, n, other, m.along(position, out, -radius), out, contacts[count])
         last = m.ZERO
         for _ in range(4):
-            first, normal, hit = np.inf, m.ZERO, -1
+            first = np.inf
+            normal = m.ZERO
+            hit = -1
             for k in range(near):
                 other = found[k]
                 if other != n:
@@ -90,7 +96,9 @@ def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
                         offset, move, turn, m.vec(shapes.boxes, other), radius + shapes.radii[other]
                     )
                     if time < first and m.dot(out, move) < -1e-12:
-                        first, normal, hit = time, out, other
+                        first = time
+                        normal = out
+                        hit = other
             if hit < 0:
                 position = m.add(position, move)
                 break
@@ -110,12 +118,14 @@ def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
 @kernel
 def _keep_apart(rows: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], dt: float, began: Array) -> Array:
     """Slide each mover and bounce it, note where each solid `began`, and return the contacts."""
-    shapes, (mass, bounce, mask, spin), count = gathered(rows, columns, dt), rules, len(rows)
-    position, moving, velocity = columns[1], columns[-2], columns[-1]
-    bodies, masks = (
-        _Bodies(np.empty((count, 3)), np.zeros((count, 3)), np.zeros(count), np.empty(count)),
-        np.empty(count, np.int64),
-    )
+    shapes = gathered(rows, columns, dt)
+    mass, bounce, mask, spin = rules
+    count = len(rows)
+    position = columns[1]
+    moving = columns[-2]
+    velocity = columns[-1]
+    bodies = _Bodies(np.empty((count, 3)), np.zeros((count, 3)), np.zeros(count), np.empty(count))
+    masks = np.empty(count, np.int64)
     for n, row in enumerate(rows):
         x, y, z = m.vec(shapes.moves, n)
         m.put(bodies.velocity, n, (x / dt, y / dt, z / dt))
@@ -137,22 +147,11 @@ def _keep_apart(rows: Array, columns: tuple[Array, ...], rules: tuple[Array, ...
     return contacts
 
 
-class SolidSystem(System, phase="collision"):
-    """Does each massive Solid's move again, this time with the others in the way."""
-
-    began: tuple[int, Array, Array] = -1, np.zeros(0, np.int64), np.zeros((0, 3))
-    """The tick, the rows, and where each began that tick's move, for `SolidMeshSystem` to go on from."""
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Solid, Collider, Transform)
-        solid, self.began = world.columns(Solid), (world.tick, rows, np.empty((len(rows), 3)))
-        rules = solid.mass, solid.bounce, solid.mask, world.columns(Body).spin
-        for contact in _keep_apart(rows, shape_columns(world), rules, dt, self.began[2]):
-            entity, other = (world.ids.item(rows[int(n)]) for n in contact[:2])
-            world.emit(Contact(entity, other, contact[3:6], contact[6:], float(contact[2])))
-
-
-class SolidPlugin(Plugin):
-    """Serves `Solid`."""
-
-    serves = {Solid: SolidSystem}
+def keep_apart(world: World, rows: Array, dt: float) -> Array:
+    """Do each massive Solid's move again, this time with the others in the way. Returns where each began it."""
+    solid, began = world.columns(Solid), np.empty((len(rows), 3))
+    rules = solid.mass, solid.bounce, solid.mask, world.columns(Body).spin
+    for contact in _keep_apart(rows, shape_columns(world), rules, dt, began):
+        entity, other = (world.ids.item(rows[int(n)]) for n in contact[:2])
+        world.emit(Contact(entity, other, contact[3:6], contact[6:], float(contact[2])))
+    return began

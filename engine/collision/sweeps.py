@@ -61,7 +61,9 @@ def _pieces(grid: Grid, start: m.V, move: m.V, radius: float) -> tuple[float, fl
     longest = max(abs(move[0]), abs(move[1]), abs(move[2]))
     if longest < 3 * grid.cell:
         return 0.0, 1.0, 0
-    near, far, margin = 0.0, 1.0, grid.reach + radius
+    near = 0.0
+    far = 1.0
+    margin = grid.reach + radius
     for axis in range(3):
         if move[axis] != 0.0:
             a = (grid.bounds[axis] - margin - start[axis]) / move[axis]
@@ -75,14 +77,21 @@ def _pieces(grid: Grid, start: m.V, move: m.V, radius: float) -> tuple[float, fl
 def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: bool) -> Array:
     """Rows of sweep, row, time and normal: the first touch of a plain shape, and every touch of a rough one."""
     (grid, shapes, current), (starts, moves, radii, masks, ignore) = filed, paths
-    found, table, count = scratch(grid), np.empty((2 * len(order) + 16, 6)), 0
+    found = scratch(grid)
+    table = np.empty((2 * len(order) + 16, 6))
+    count = 0
     for n in order:
-        start, move, r, first = m.vec(starts, n), m.vec(moves, n), radii[n], -1
+        start = m.vec(starts, n)
+        move = m.vec(moves, n)
+        r = radii[n]
+        first = -1
         near, far, pieces = _pieces(grid, start, move, r)
         begin = 0.0
         for piece in range(pieces + 2 if pieces else 1):  # the first and the last lie outside the grid's cells
             end = near + (far - near) * piece / pieces if piece <= pieces and pieces else 1.0
-            a, b, reach = m.along(start, move, begin), m.along(start, move, end), r + 1e-6 * (pieces > 0)
+            a = m.along(start, move, begin)
+            b = m.along(start, move, end)
+            reach = r + 1e-6 * (pieces > 0)
             low = min(a[0], b[0]) - reach, min(a[1], b[1]) - reach, min(a[2], b[2]) - reach
             high = max(a[0], b[0]) + reach, max(a[1], b[1]) + reach, max(a[2], b[2]) + reach
             candidates = overlapping(grid, low, high, masks[n], found)
@@ -93,11 +102,9 @@ def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: boo
                 if shapes.ids[other] == ignore[n] or not current[other]:
                     continue
                 offset, closing = m.sub(start, m.vec(shapes.starts, other)), m.sub(move, m.vec(shapes.moves, other))
-                turn, box, row = (
-                    m.quat(shapes.rotations, other),
-                    m.vec(shapes.boxes, other),
-                    shapes.ids[other] & ROW_MASK,
-                )
+                turn = m.quat(shapes.rotations, other)
+                box = m.vec(shapes.boxes, other)
+                row = shapes.ids[other] & ROW_MASK
                 time, normal = first_touch(offset, closing, turn, box, r + shapes.radii[other])
                 if not begin <= time <= end:
                     continue
@@ -135,7 +142,10 @@ def _all_touches(filed: Filed, rough: Array, paths: _Paths, every: bool) -> Arra
 def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: _Paths, near: Array) -> int:
     """List the colliders that may come into the box round all of the paths, and count them."""
     _, position, _, _, radius, box, layers, scaled, moving, velocity = columns
-    low, high, mask, count = (np.inf, np.inf, np.inf), (-np.inf, -np.inf, -np.inf), 0, 0
+    low = (np.inf, np.inf, np.inf)
+    high = (-np.inf, -np.inf, -np.inf)
+    mask = 0
+    count = 0
     for n in range(len(paths.radii)):
         for end in (m.vec(paths.starts, n), m.add(m.vec(paths.starts, n), m.vec(paths.moves, n))):
             a, b = around(end, paths.radii[n])
@@ -157,10 +167,15 @@ def _touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: A
     """As `_touches`, straight from the world's columns, with no grid."""
     near = np.empty(len(rows), np.int64)
     kept = near[: _within_reach(rows, columns, dt, paths, near)]
-    shapes, table, count = gathered(kept, columns, dt), np.empty((len(paths.radii), 6)), 0
+    shapes = gathered(kept, columns, dt)
+    table = np.empty((len(paths.radii), 6))
+    count = 0
     boxes = swept_boxes(shapes, 0.0)
     for n in range(len(paths.radii)):
-        start, move, r, first = m.vec(paths.starts, n), m.vec(paths.moves, n), paths.radii[n], -1
+        start = m.vec(paths.starts, n)
+        move = m.vec(paths.moves, n)
+        r = paths.radii[n]
+        first = -1
         end = m.add(start, move)
         for other, row in enumerate(kept):
             close = shapes.layers[other] & paths.masks[n] != 0 and shapes.ids[other] != paths.ignore[n]
@@ -173,7 +188,9 @@ def _touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: A
             turn, box = m.quat(shapes.rotations, other), m.vec(shapes.boxes, other)
             time, normal = first_touch(offset, closing, turn, box, r + shapes.radii[other])
             if time <= 1.0 and (rough[row] or first < 0):
-                table, place, count = grown(table, count), count, count + 1
+                table = grown(table, count)
+                place = count
+                count = count + 1
                 first = first if rough[row] else place
             elif time <= 1.0 and time < table[first, 2]:
                 place = first
@@ -206,7 +223,9 @@ class Colliders:
     """
 
     def __init__(self, world: World, dt: float = 0.0, query_size: float = 0.0) -> None:
-        self._world, self._dt, self._filed = world, dt, file_shapes(world, dt, query_size)
+        self._world = world
+        self._dt = dt
+        self._filed = file_shapes(world, dt, query_size)
 
     def sweep(
         self,
@@ -253,7 +272,9 @@ def _first_hits(world: World, paths: _Paths, table: Array, repeats: bool) -> Hit
         table = table[np.lexsort((table[:, 1], table[:, 2], table[:, 0]))]
         table = table[(np.diff(table[:, 0], prepend=-1) != 0) & (table[:, 2] <= 1)]
     table = table.take(np.argsort(table[:, 2], kind="stable"), 0)
-    which, times, normals = table[:, 0].astype(np.int64), table[:, 2], table[:, 3:]
+    which = table[:, 0].astype(np.int64)
+    times = table[:, 2]
+    normals = table[:, 3:]
     centres = paths.starts.take(which, 0) + paths.moves.take(which, 0) * times[:, None]
     entities = world.ids[table[:, 1].astype(np.int64)]
     return Hits(which, entities, times, centres - normals * paths.radii[which, None], normals)
@@ -272,16 +293,14 @@ def _made_exact(world: World, dt: float, table: Array, paths: _Paths) -> bool:
 def _refine(world: World, dt: float, rows: Array, which: Array, paths: _Paths) -> tuple[Array, Array]:
     """Times and normals on the collision meshes of `rows`, found in each one's own frame."""
     pose = world.columns(Transform)
-    turns, names, moved = (
-        pose.rotation[rows],
-        mesh_codes(world, rows),
-        velocity_of(world, world.ids[rows]) * dt,
-    )
+    turns = pose.rotation[rows]
+    names = mesh_codes(world, rows)
+    moved = velocity_of(world, world.ids[rows]) * dt
     starts = math3d.unrotate(turns, paths.starts[which] - (pose.position[rows] - moved))
     moves, radii = math3d.unrotate(turns, paths.moves[which] - moved), paths.radii[which]
     times, normals = np.empty(len(rows)), np.empty((len(rows), 3))
     for name in np.unique(names).tolist():
-        n, tree = names == name, tree_of(meshes(name_of(name)))
+        n, tree = names == name, tree_of(meshes(name_of(name), world.assets))
         times[n], normals[n] = cast_spheres(tree, pose.scale[rows[n]], starts[n], moves[n], radii[n], False)
     return times, math3d.rotate(turns, normals)
 
@@ -334,4 +353,4 @@ def prepare_sweeps(world: World) -> None:
     Colliders(world, 0.0, _usual_span(paths.moves, paths.radii))._hits(paths)
     rows, none = np.union1d(world.rows(CollisionMesh, Model), bare_meshes(world)), np.zeros((0, 3))
     for name in {"cube", *map(name_of, mesh_codes(world, rows).tolist())}:
-        cast_spheres(tree_of(meshes(name)), none, none, none, np.zeros(0), False)
+        cast_spheres(tree_of(meshes(name, world.assets)), none, none, none, np.zeros(0), False)

@@ -10,7 +10,11 @@ from engine.render.gpu import offscreen_gpu
 
 def _opengl() -> str:
     gpu = offscreen_gpu()
-    advice = "; it draws in software, so use --quality low, or install your graphics card's driver" * gpu.is_software
+    advice = (
+        "; it draws in software, so use --quality low, or install your graphics card's driver"
+        if gpu.is_software
+        else ""
+    )
     return f"{gpu.ctx.info['GL_VERSION']} on {gpu.name}{advice}"
 
 
@@ -23,7 +27,7 @@ def _window() -> str:
 
 def _sound() -> str:
     try:
-        from engine.audio import speakers
+        from engine.platform import speakers
     except Exception as error:  # pyglet loads the system's libraries here
         raise EngineError(f"games will be silent: {error}") from None
     if not (driver := speakers.driver_name()):
@@ -32,7 +36,7 @@ def _sound() -> str:
 
 
 def _gamepads() -> str:
-    from engine.input.gamepads import Gamepads
+    from engine.platform.gamepads import Gamepads
 
     pads = Gamepads(lambda name, value: None, lambda device: None)
     pads.watch()

@@ -57,7 +57,9 @@ class _Choosing(System, phase="input"):
 def _node_lines(file: str) -> list[str]:
     if Path(file).suffix.lower() not in (".gltf", ".glb") or split_name(file):
         return []
-    tree, depths, lines = trees(file), list[int](), []
+    tree = trees(file)
+    depths = list[int]()
+    lines = []
     for name, parent, node in zip(tree.skeleton.names, tree.skeleton.parents.tolist(), tree.nodes):
         depths.append(depths[parent] + 1 if parent >= 0 else 0)
         holds = {"mesh": node.parts, "skin": node.joints, "camera": node.camera, "light": node.light}
@@ -97,7 +99,9 @@ def _draw_nodes(canvas: Canvas, nodes: list[str]) -> None:
 def view(
     file: str, size: tuple[int, int], screenshot: Path | None, clip: str | None = None, seconds: float = 0.0
 ) -> None:
-    model, exhibits, nodes = meshes(file), _exhibits(file), _node_lines(file)
+    model = meshes(file)
+    exhibits = _exhibits(file)
+    nodes = _node_lines(file)
     clips = {one.name: one.duration for one in model.clips}
     with naming(file):
         if clip is not None:

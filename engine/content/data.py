@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, 
 
 from engine.content.assets import find
 from engine.content.files import StrPath, read_text
+from engine.ecs.catalogues import EntryMark
 from engine.ecs.fields import Kind, annotations
 from engine.errors import EngineError, suggest
 
@@ -27,7 +28,7 @@ class Range:
 
 
 @dataclasses.dataclass(frozen=True)
-class Ref:
+class Ref(EntryMark):
     """Marks text that names one of `known[kind]`: `Annotated[str, Ref("weapon")]`. A field with a default may be ""."""
 
     kind: str

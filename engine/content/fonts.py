@@ -84,7 +84,7 @@ def _runs(text: str, choices: tuple[Any, ...]) -> list[tuple[Any, str, bool]]:
     clusters, storage = list(grapheme_clusters(text)), algorithm.get_empty_storage()
     heads = "".join(one[0] if unicodedata.bidirectional(one[0]) in _ORDINARY else "*" for one in clusters)
     storage["base_level"] = algorithm.get_base_level(heads)
-    storage["base_dir"] = "LR"[storage["base_level"]]
+    storage["base_dir"] = "R" if storage["base_level"] else "L"
     algorithm.get_embedding_levels(heads, storage)
     for entry, cluster in zip(storage["chars"], clusters):
         entry["cluster"] = cluster

@@ -18,6 +18,7 @@ from engine.content.plg import read_plg
 from engine.content.rig import Rig
 from engine.content.shapes import SHAPES
 from engine.content.tree import NodeTree
+from engine.ecs.assets import Assets
 from engine.errors import EngineError
 
 _GLTF = (".gltf", ".glb")
@@ -100,10 +101,10 @@ def _read(path: Path, palette: ArrayLike | None) -> Mesh:
 
 
 class _Meshes(AssetCache[Mesh]):
-    def __call__(self, name: str) -> Mesh:
-        if "#" in name and name not in self.registered and split_name(name):
-            return load_mesh(name)  # which `trees` has cached
-        return super().__call__(name)
+    def __call__(self, name: str, assets: Assets | None = None) -> Mesh:
+        if "#" in name and name not in self.registered and (piece := split_name(name)):
+            return trees(piece[0], assets).piece(piece[1])
+        return super().__call__(name, assets)
 
 
 meshes = _Meshes("model", load_mesh, SHAPES)  # `meshes(name)` gives the mesh with this name, and loads it once

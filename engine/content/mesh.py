@@ -15,8 +15,6 @@ from engine.ecs.fields import rgba
 from engine.errors import EngineError
 from engine.kernel import Array
 
-__all__ = ["MAX_TRIANGLES", "PLAIN", "Material", "Mesh", "Part", "to_linear"]
-
 MAX_TRIANGLES = 5_000_000  # the most in one model
 
 

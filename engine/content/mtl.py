@@ -74,7 +74,9 @@ class Look:
 
     @property
     def material(self) -> Material:
-        maps, samplers, model = dict(self.maps), dict(self.samplers), self._one("illum", 2)
+        maps = dict(self.maps)
+        samplers = dict(self.samplers)
+        model = self._one("illum", 2)
         if "alpha" in maps:
             mask, base = maps["alpha"], maps.get("diffuse_map") or Image.new("RGBA", maps["alpha"].size, "white")
             mask = mask.getchannel("A") if mask.getchannel("A").getextrema() != (255, 255) else mask.convert("L")

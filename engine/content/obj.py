@@ -49,7 +49,7 @@ def read_obj(path: Path) -> Mesh:
             if keyword in ("v", "vt", "vn"):
                 values = [float(word) for word in rest.split()]
                 if keyword == "vt":
-                    uvs.append([values[0], 1 - [*values, 0.0][1]])
+                    uvs.append([values[0], 1 - (values[1] if len(values) > 1 else 0.0)])
                 elif len(values) < 3:
                     raise ValueError("it needs three numbers")
                 elif keyword == "vn":

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.content.files import MAX_TEXT_BYTES, read_bytes
-from engine.content.mesh import Material, Mesh, Part
+from engine.content.materials import Material
+from engine.content.mesh import Mesh, Part
 from engine.content.obj import triangulate
 
 # The book keeps its palette elsewhere. This stand-in has its layout: runs of sixteen shades of one hue.

@@ -23,7 +23,9 @@ class Keys(NamedTuple):
 
 def pack_clips(skeleton: Skeleton, clips: Sequence[AnimationClip]) -> Keys:
     channels = [channel for clip in clips for channel in clip.channels]
-    table, times, values = [], 0, 0
+    table = []
+    times = 0
+    values = 0
     for one in channels:
         place, width = skeleton.span(one.node, one.path)
         table.append((place, width, one.interpolation, one.path == "rotation", times, len(one.times), values))
@@ -63,9 +65,14 @@ def between(a: m.Q, b: m.Q, share: float) -> m.Q:
 @kernel
 def sample(keys: Keys, clip: int, time: float, pose: Array) -> None:
     """Write into `pose` all that the clip animates."""
-    channels, times, values = keys.channels, keys.times, keys.values
+    channels = keys.channels
+    times = keys.times
+    values = keys.values
     for n in range(keys.clips[clip], keys.clips[clip + 1]):
-        place, width, interpolation, turns = channels[n, 0], channels[n, 1], channels[n, 2], channels[n, 3]
+        place = channels[n, 0]
+        width = channels[n, 1]
+        interpolation = channels[n, 2]
+        turns = channels[n, 3]
         first, count = channels[n, 4], channels[n, 5]
         key, beyond = 0, count
         while beyond - key > 1:
@@ -80,7 +87,9 @@ def sample(keys: Keys, clip: int, time: float, pose: Array) -> None:
             span = times[first + key + 1] - times[first + key]
             t, there = (time - times[first + key]) / span, here + stride
             if interpolation == CUBIC:
-                rise, leave, arrive = t * t * (3 - 2 * t), span * t * (t - 1) * (t - 1), span * t * t * (t - 1)
+                rise = t * t * (3 - 2 * t)
+                leave = span * t * (t - 1) * (t - 1)
+                arrive = span * t * t * (t - 1)
                 for k in range(width):
                     tangents = leave * values[here + width + k] + arrive * values[there - width + k]
                     pose[place + k] = (1 - rise) * values[here + k] + rise * values[there + k] + tangents
@@ -126,7 +135,9 @@ def compose(parents: Array, pose: Array, nodes: Array) -> None:
     for n in range(len(parents)):
         at = n * NODE_FLOATS
         x, y, z, w = quat_at(pose, at + ROTATION)
-        wide, high, deep = pose[at + SCALE], pose[at + SCALE + 1], pose[at + SCALE + 2]
+        wide = pose[at + SCALE]
+        high = pose[at + SCALE + 1]
+        deep = pose[at + SCALE + 2]
         across = m.scale((1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)), wide)
         up = m.scale((2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)), high)
         back = m.scale((2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)), deep)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.content.mesh import PLAIN, Material, Mesh, Part
+from engine.content.materials import PLAIN, Material
+from engine.content.mesh import Mesh, Part
 from engine.errors import EngineError
 from engine.kernel import Array
 
@@ -33,10 +34,8 @@ class TerrainMesh(Mesh):
         points = np.dstack([(u - 0.5) * size[0], grid, (v - 0.5) * size[1]]).reshape(-1, 3)
         down, across = np.gradient(grid, size[1] / (len(grid) - 1), size[0] / (grid.shape[1] - 1))
         normals = math3d.normalize(np.dstack([-across, np.ones_like(grid), -down]).reshape(-1, 3))
-        colors, faces = (
-            color(points, normals) if callable(color) else color,
-            _faces(np.arange(grid.size).reshape(grid.shape)),
-        )
+        colors = color(points, normals) if callable(color) else color
+        faces = _faces(np.arange(grid.size).reshape(grid.shape))
         part = Part.of(points, faces, color=colors, normals=normals, uvs=np.dstack([u, v]), material=material)
         return TerrainMesh([part], heights=grid, size=size)
 

@@ -16,7 +16,7 @@ from engine.content.data import Range, match_name
 from engine.ecs.copying import UNCHANGING, copy_of
 from engine.ecs.fields import annotations
 from engine.ecs.stored import field_names, migrated, version_of
-from engine.ecs.values import ENUM_VALUE, Unresolved, fill
+from engine.ecs.values import ENUM_NAME, ENUM_VALUE, Unresolved, fill, member_today
 from engine.errors import EngineError, suggest
 
 Untyped = Annotated[Any, "untyped"]  # left as it was read, for whoever knows its class
@@ -78,8 +78,16 @@ class _Typer:
         cls = origin or annotation
         if isinstance(cls, type) and dataclasses.is_dataclass(cls) and self._is_record(value, cls):
             return self._record(value, cls, place)
-        if isinstance(value, Unresolved) and ENUM_VALUE in value and isinstance(cls, enum.EnumType):
-            return self._single(value[ENUM_VALUE], cls, place)
+        if (
+            isinstance(value, Unresolved)
+            and ENUM_VALUE in value
+            and isinstance(cls, type)
+            and issubclass(cls, enum.Enum)
+        ):
+            try:
+                return member_today(cls, value[ENUM_VALUE], value[ENUM_NAME])
+            except ValueError as error:
+                _fail(place, error)
         if isinstance(value, Unresolved) and value.name:
             _fail(place, value.problem)
         if origin is Literal and self.strict:
@@ -100,7 +108,9 @@ class _Typer:
 
     def _marked(self, value: Any, annotation: Any, marks: Sequence[Any], place: str) -> Any:
         value = self.convert(value, annotation, place)
-        for mark in marks if self.strict and value is not None else ():
+        if not self.strict or value is None:
+            return value
+        for mark in marks:
             if isinstance(mark, Range) and not mark.low <= value <= mark.high:
                 _fail(place, f"{value:g} is out of range; make it from {mark.low:g} to {mark.high:g}")
             if isinstance(mark, msgspec.Meta):

@@ -28,7 +28,9 @@ class Words:
         self.languages = sorted(files := {path.stem: path for path in file.parent.glob("*.[tT][oO][mM][lL]")})
         if (found := match_name(language or PurePath(original).stem, self.languages)) is None:
             raise EngineError(f"{file.parent}: unknown language {language!r}; {suggest(language, self.languages)}")
-        self.language, path, given = found, files[found], set[str]()
+        self.language = found
+        path = files[found]
+        given = set[str]()
         for written, text in _read(path).items():
             if (key := match_name(written, self._texts)) is None:
                 raise EngineError(f"{path}: unknown key {written!r}; {suggest(written, self._texts)}")

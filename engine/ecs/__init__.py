@@ -5,10 +5,10 @@ from engine.ecs.differences import differences
 from engine.ecs.entities import NOBODY, row_of, row_with
 from engine.ecs.fields import Color, Entity, Label, Name, Quat, Size2, Size3, Vec2, Vec3, Vec4, code, name_of, rgba
 from engine.ecs.functions import FunctionSystem, system
-from engine.ecs.lifetime import Lifetime, LifetimePlugin, LifetimeSystem
+from engine.ecs.lifetime import Lifetime, LifetimePlugin
 from engine.ecs.parameters import Events, Resource, With, Without
 from engine.ecs.plugin import Plugin
-from engine.ecs.schedule import PHASES, Phase, Schedule
+from engine.ecs.schedule import Phase
 from engine.ecs.state import TICK
 from engine.ecs.store import Columns
 from engine.ecs.stored import stored
@@ -17,8 +17,8 @@ from engine.ecs.time_scale import TimeScale
 from engine.ecs.world import World
 
 __all__ = [
-    "NOBODY", "PHASES", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Events", "FunctionSystem", "Label",
-    "Lifetime", "LifetimePlugin", "LifetimeSystem", "Name", "Phase", "Plugin", "Quat", "Resource", "Schedule", "Size2",
-    "Size3", "System", "TimeScale", "Vec2", "Vec3", "Vec4", "With", "Without", "World", "code", "differences",
-    "name_of", "rgba", "row_of", "row_with", "stored", "system",
+    "NOBODY", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Events", "FunctionSystem", "Label", "Lifetime",
+    "LifetimePlugin", "Name", "Phase", "Plugin", "Quat", "Resource", "Size2", "Size3", "System", "TimeScale", "Vec2",
+    "Vec3", "Vec4", "With", "Without", "World", "code", "differences", "name_of", "rgba", "row_of", "row_with",
+    "stored", "system",
 ]  # fmt: skip

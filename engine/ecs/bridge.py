@@ -173,7 +173,10 @@ class _Turn:
 
     def process(self, *args: Any, **_: Any) -> None:
         timed = args and isinstance(args[0], float) and getattr(self.slot.system, "_every", 1) == 1
-        self.slot.system.process(*[args[0] if timed else self.dt] * self.slot.takes_dt)
+        if self.slot.takes_dt:
+            self.slot.system.process(args[0] if timed else self.dt)
+        else:
+            self.slot.system.process()
 
 
 class _Processors:
@@ -204,7 +207,7 @@ class _Processors:
         pass  # `append` has put it in its place
 
     def remove(self, processor: esper.Processor) -> None:
-        self.schedule.add([], replacing=[processor])
+        self.schedule.remove(processor)
 
 
 class _ProcessorsByType:
@@ -223,12 +226,10 @@ class _ProcessorsByType:
 class Bridge:
     def __init__(self, world: State, schedule: Schedule, turns: Turns) -> None:
         self._entities: Any = _Entities(world)
-        queries, cache_is_dirty, process_times, event_handlers = (
-            _Queries(world),
-            False,
-            dict[str, int](),
-            dict[str, Any](),
-        )
+        queries = _Queries(world)
+        cache_is_dirty = False
+        process_times = dict[str, int]()
+        event_handlers = dict[str, Any]()
         self._context: Any = (
             *(self._entities, _Index(world), self._entities, _Dead(world), queries, queries),
             *(_Processors(schedule, turns), _ProcessorsByType(schedule), cache_is_dirty, process_times, event_handlers),

@@ -98,7 +98,9 @@ class Checkpoint:
         self._removed_resources = world._removed_resources.copy()
         self.tick = world.tick
         self._rng, self._stats = world.rng.bit_generator.state, dict(world.stats)
-        self._ids, self._last_ids, self._free = world.ids[:top].copy(), world._last_ids[:top].copy(), world._free.copy()
+        self._ids = world.ids[:top].copy()
+        self._last_ids = world._last_ids[:top].copy()
+        self._free = world._free.copy()
         self._tables = {
             name: _take(store, rows, copies)
             for name, store in world._stores.items()

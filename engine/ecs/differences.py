@@ -62,4 +62,4 @@ def _both(values: list[Any], names: dict[int, str]) -> str:
     texts = [repr(names.get(value, value) if type(value) is int and value else value) for value in plain]
     start = next((n for n, pair in enumerate(zip(*texts)) if pair[0] != pair[1]), 0)
     start = max(start - 40, 0) if max(map(len, texts)) > 100 else 0
-    return " against ".join("..." * bool(start) + text[start : start + 100] for text in texts)
+    return " against ".join(("..." if start else "") + text[start : start + 100] for text in texts)

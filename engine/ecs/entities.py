@@ -1,11 +1,11 @@
 """Entities, their components, and the queries that find them."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar, overload
 
 import numpy as np
 
+from engine.ecs.assets import Assets
 from engine.ecs.fields import kinds
 from engine.ecs.guard import Guard
 from engine.ecs.store import Columns, Store, declared_type
@@ -46,12 +46,12 @@ def _having(ids: Array, present: Array, entities: Array, found: Array) -> None:
 class Entities:
     """The part of a `World` that holds entities."""
 
-    def __init__(self, max_entities: int) -> None:
+    def __init__(self, max_entities: int, assets: Assets) -> None:
         if not 0 < max_entities <= ROW_MASK:
             raise EngineError(f"max_entities must be from 1 to {ROW_MASK:,}, not {max_entities:,}")
         self.max_entities = max_entities
         self.ids = np.zeros(max_entities, np.int64)  # by row: the entity there, or NOBODY
-        self.assets: AbstractContextManager[object] = nullcontext()  # within it, names mean its game's files
+        self.assets = assets  # the files that the names in its components mean
         self._ids_address = self.ids.ctypes.data
         self._last_ids = np.zeros(max_entities, np.int64)
         self._top = 0  # no row from here on has been used
@@ -272,7 +272,7 @@ class Entities:
         if (name := self._name_of(cls)) in self._stores:
             self._stores[name].redefine(cls)
         else:
-            self._stores[name] = Store(cls, self.max_entities, self._fresh, self._guard.views)
+            self._stores[name] = Store(cls, self.max_entities, self._fresh, self._guard.views, self.assets)
         self._guard.add_store(self._stores[name])
         self._store_of[cls] = self._stores[name]
         return self._stores[name]
@@ -292,12 +292,11 @@ class Entities:
         if not 0 <= room <= self.max_entities - len(self):
             raise EngineError(f"cannot add {room:,} entities to {len(self):,}: max_entities is {self.max_entities:,}")
         checked = {}
-        with self.assets:
-            for component in components:
-                store = self._store(declared_type(component))
-                if store in checked:
-                    raise EngineError(f"an entity can have only one {store.type.__name__}")
-                checked[store] = store.check(component, count)
+        for component in components:
+            store = self._store(declared_type(component))
+            if store in checked:
+                raise EngineError(f"an entity can have only one {store.type.__name__}")
+            checked[store] = store.check(component, count)
         return checked
 
     def _keep_fresh(self, key: Any, types: tuple[type, ...], find: Callable[[], A]) -> A:

@@ -120,7 +120,9 @@ class EventQueue:
         return Waiting([(kind, self._queues[kind][1][n]) for _, kind, n in found], boundary, cursors)
 
     def load(self, waiting: Waiting) -> None:
-        self._queues, self._count, self._cursors = {}, 0, dict(waiting.cursors)
+        self._queues = {}
+        self._count = 0
+        self._cursors = dict(waiting.cursors)
         self._shown = self._boundary = waiting.boundary
         for kind, event in waiting.events:
             self.emit(kind, event)

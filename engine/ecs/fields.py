@@ -17,6 +17,7 @@ from typing import Annotated, Any
 import numpy as np
 from PIL import ImageColor
 
+from engine.ecs.assets import Assets
 from engine.ecs.views import without_views
 from engine.errors import EngineError
 from engine.kernel import Array
@@ -52,6 +53,8 @@ class Kind:
 
     def one(self, value: Any) -> Any:
         """`value` as the column holds it. Raises TypeError or ValueError if it does not fit."""
+        if isinstance(value, float) and value != value:
+            raise ValueError("it must not be NaN; use None for a number that is not there")
         return without_views(value)
 
     def many(self, value: Any, count: int) -> Any:
@@ -192,6 +195,19 @@ class Label(Kind):
 
     def __init__(self, check: Callable[[str], object] | None = None) -> None:
         self.check = check
+
+    def for_world(self, assets: Assets) -> "Label":
+        """One whose check goes by a world's own files, wherever it is called from."""
+        if (check := self.check) is None:
+            return self
+
+        def check_within(name: str) -> object:
+            with assets:
+                return check(name)
+
+        own = copy.copy(self)
+        own.check = check_within
+        return own
 
     def one(self, value: Any) -> Any:
         if not isinstance(value, str):

@@ -6,7 +6,7 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -16,6 +16,7 @@ from engine.ecs import views
 from engine.ecs.compiled import portable, source
 from engine.ecs.parameters import Parameter, Query, parameters_of
 from engine.ecs.schedule import Others, Phase
+from engine.ecs.stored import stored_name
 from engine.ecs.system import System
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
@@ -79,7 +80,8 @@ class FunctionSystem(System):
     def given(self, **settings: Any) -> Self:
         """A copy that passes these values for the parameters of the same names, such as data read from a file."""
         names = inspect.signature(self.function).parameters
-        for name in settings.keys() - names.keys():
+        if unknown := settings.keys() - names.keys():
+            name = min(unknown)
             raise EngineError(f"the system {self._name} has no parameter {name!r}: {suggest(name, names)}")
         twin = copy.copy(self)
         twin.settings = self.settings | settings
@@ -89,9 +91,9 @@ class FunctionSystem(System):
         """A copy with another phase, or more systems to run before or after."""
         return System.placed(copy.copy(self), phase, before=before, after=after)
 
-    def paced(self, every: int, phase: int = 0) -> Self:
+    def paced(self, every: int, offset: int = 0) -> Self:
         """A copy that runs on one tick in `every` only, with a `dt` that much longer."""
-        return System.paced(copy.copy(self), every, phase)
+        return System.paced(copy.copy(self), every, offset)
 
     def prepare(self) -> None:
         variants, query = self._query()
@@ -138,7 +140,9 @@ class FunctionSystem(System):
                 self._tell(place, f"runs as Python for the entities that reach this line, which is slower: {reason}")
 
     def _in_python(self, query: Query, rows: Array, dt: float) -> None:
-        world, function, keywords = self.world, self._twin(), self._common(query, dt)
+        world = self.world
+        function = self._twin()
+        keywords = self._common(query, dt)
         self._watch(query)
         tests = [(world._store(cls).has.data, cls in query.required) for cls in query.required + query.absent]
         stores = [
@@ -173,6 +177,13 @@ class FunctionSystem(System):
     def _query(self) -> tuple[_Variants, Query]:
         variants, find = self._known(), self.world.find_resource
         resources = tuple([cls for cls in variants.unsettled if find(cls) is not None])
+        for cls in resources:
+            if stored_name(cls) in self.world._stores and len(self.world.rows(cls)):
+                name = cls.__name__
+                raise EngineError(
+                    f"the system {self._name} takes a {name}, which is both a resource and a component in this world: "
+                    f"write Resource[{name}] or With[{name}]"
+                )
         if resources not in variants.queries:
             variants.queries[resources] = Query(variants.parameters, resources)
         return variants, variants.queries[resources]
@@ -244,7 +255,12 @@ def _imported(module: str, qualname: str) -> FunctionSystem:
 def system(function: Callable[..., object], /) -> FunctionSystem: ...
 @overload
 def system(
-    *, phase: Phase | None = None, before: Others = (), after: Others = (), serves: Others = (), compiled: bool = True
+    *,
+    phase: Phase | None = None,
+    before: Others = (),
+    after: Others = (),
+    serves: type | Sequence[type] = (),
+    compiled: bool = True,
 ) -> Callable[[Callable[..., object]], FunctionSystem]: ...
 def system(
     function: Callable[..., object] | None = None,
@@ -253,7 +269,7 @@ def system(
     phase: Phase | None = None,
     before: Others = (),
     after: Others = (),
-    serves: Others = (),
+    serves: type | Sequence[type] = (),
     compiled: bool = True,
 ) -> Any:
     """Make a function a system, compiled to a loop over the entities that have the components which it names.

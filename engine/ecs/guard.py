@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.ecs.fields import annotations
+from engine.ecs.fields import Vector, annotations, kind_of
 from engine.ecs.store import Columns, Store
 from engine.ecs.stored import per_class
 from engine.ecs.views import LENGTH, NUMBERS, OBJECT, REFERENCES, Views
@@ -22,6 +22,7 @@ _MAGNITUDE, _INFINITY = 0x7FFF_FFFF_FFFF_FFFF, 0x7FF0_0000_0000_0000  # a float'
 _SPOILT, _KEPT, _LARGE = 1, 2, 4  # what `_look` finds
 ADDRESS, WIDTH, LIMIT, SPAN, ASKED_FOR = range(5)  # in a row for each column of floats
 _FLOATS = (float, np.float64)
+_VECTORS = (tuple, list, np.ndarray)
 _PART = 32  # rows, of every column
 _FEW = 1 << 14  # rows, which are as quick to look through as to choose among
 
@@ -62,7 +63,9 @@ def _look(views: Array, count: int, columns: Array, first: int, rows: int) -> in
         if _exceeds(views[n, NUMBERS], views[n, LENGTH], _INFINITY - 1):
             found |= _SPOILT
     for n in range(len(columns)):
-        address, width, limit = columns[n, ADDRESS], columns[n, WIDTH], columns[n, LIMIT]
+        address = columns[n, ADDRESS]
+        width = columns[n, WIDTH]
+        limit = columns[n, LIMIT]
         if rows and _exceeds(address + 8 * first * width, rows * width, limit):
             found |= _SPOILT
         if columns[n, ASKED_FOR]:
@@ -86,7 +89,9 @@ class Guard:
         self.watched: dict[Store, Columns[Any]] = {}  # the same arrays, but each notes that it is asked for
         self.rows: dict[int, Array] = {}  # by id()
         self.resources: dict[int, Any] = {}  # by id()
-        self._stores, self._ids, self._copy_views = stores, ids, copy_views
+        self._stores = stores
+        self._ids = ids
+        self._copy_views = copy_views
         self._columns = np.zeros((0, 5), np.int64)
         self._marks = self._columns.data
         self._described: list[tuple[Store, str]] = []  # by row of that table
@@ -192,9 +197,13 @@ class Guard:
         return spoilt
 
 
+def _holds_floats(hint: object) -> bool:
+    return hint is float or float in typing.get_args(hint) or isinstance(kind_of(hint), Vector)
+
+
 @per_class
 def _float_fields(cls: type) -> list[str]:
-    return [name for name, hint in annotations(cls).items() if hint is float or float in typing.get_args(hint)]
+    return [name for name, hint in annotations(cls).items() if _holds_floats(hint)]
 
 
 def _nan_among(resources: Iterable[Any]) -> str:
@@ -203,4 +212,11 @@ def _nan_among(resources: Iterable[Any]) -> str:
             value = getattr(resource, name)
             if type(value) in _FLOATS and value != value:
                 return f"{type(resource).__name__}.{name} is nan"
+            if type(value) in _VECTORS and _is_spoilt_vector(value):
+                return f"{type(resource).__name__}.{name} is {np.asarray(value).tolist()}"
     return ""
+
+
+def _is_spoilt_vector(value: Any) -> bool:
+    parts = value.ravel()[:4].tolist() if type(value) is np.ndarray else value[:4]
+    return any(type(part) in _FLOATS and part != part for part in parts)

@@ -29,8 +29,6 @@ def _count_down(rows: Array, seconds: Array, dt: float, ended: Array) -> int:
 class LifetimeSystem(System, phase="cleanup"):
     """Counts each `Lifetime` down."""
 
-    late = True
-
     def prepare(self) -> None:
         _count_down(self.world.rows(Lifetime)[:0], np.zeros(0), 0.0, np.zeros(0, np.int64))
 

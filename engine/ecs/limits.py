@@ -17,7 +17,9 @@ _FIXED_SIZES = np.array([0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 4, 8, 1, 2, 4, 8, 1, 2, 4
 @kernel(lean=True)
 def _survey(data: Array, awaited: Array) -> int:
     """`awaited` has room for the count of items that each open list or table has yet to show."""
-    at, depth, values = 0, 0, 0
+    at = 0
+    depth = 0
+    values = 0
     awaited[0] = 1
     while depth >= 0 and at < len(data):
         first, items = int(np.int64(data[at])), 0

@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Self
 
 import esper
 
-from engine.ecs.schedule import Scheduled
+from engine.ecs.schedule import Scheduled, SystemGroup
 from engine.errors import EngineError
 
 # For each component that does nothing by itself: the system that serves it, and the plugin that brings that.
 SERVICES: dict[type, tuple[type, type]] = {}
 
 
-class Plugin:
+class Plugin(SystemGroup):
     """Subclass it, and give it to `app.add` or return it from `Game.plugins`.
 
     `requires` lists the plugins that it needs. One that is not given is made with no arguments. `serves` says which
@@ -34,12 +34,12 @@ class Plugin:
         return [system() if isinstance(system, type) else system for system in dict.fromkeys(self.serves.values())]
 
     def resources(self) -> Iterable[object]:
-        """New resources for one world. One of a type that the world has already is passed over."""
+        """New resources for one world. One of a type that the world has already is ignored."""
         return []
 
-    def paced(self, every: int, phase: int = 0) -> Self:
+    def paced(self, every: int, offset: int = 0) -> Self:
         """Run all of its systems on one tick in `every` only, as `System.paced` does."""
-        self._pace = every, phase
+        self._pace = every, offset
         return self
 
 

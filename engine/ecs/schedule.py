@@ -5,11 +5,13 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Self, get_args
+from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 import esper
 
 from engine.errors import EngineError, suggest
+
+T = TypeVar("T")
 
 # The part of a tick in which a system runs.
 Phase = Literal[
@@ -28,63 +30,76 @@ Phase = Literal[
 ]
 PHASES: tuple[Phase, ...] = get_args(Phase)  # all of them, in their order
 _UPDATE = PHASES.index("update")
-Others = Any  # a system's class or a system, or a tuple of them
+_LAST = ("\U0010ffff",)  # sorts after every name
 
 
-def _several(others: Others) -> tuple[Any, ...]:
-    return tuple(others) if isinstance(others, tuple | list) else (others,)
+class SystemGroup:
+    """Whatever brings several systems and can stand for them all. `Plugin` is the one kind."""
+
+
+Other = esper.Processor | SystemGroup | type  # a system or a plugin, or the class of either
+Others = Other | Sequence[Other]
+
+
+def _several(things: T | Sequence[T]) -> tuple[T, ...]:
+    return tuple(things) if isinstance(things, Sequence) else (things,)
+
+
+def _is_a(other: object, kind: type) -> bool:
+    """Whether it is an instance of the class, or a subclass."""
+    return issubclass(other, kind) if isinstance(other, type) else isinstance(other, kind)
 
 
 @dataclass(frozen=True)
 class Placement:
-    phase: Phase = "update"
-    before: tuple[Any, ...] = ()
-    after: tuple[Any, ...] = ()
-    chosen: bool = False  # whether the game's maker declared any of it, and not only the engine
+    """Where a system has declared that it runs."""
 
-    def changed(self, phase: Phase | None, before: Others, after: Others, *, chosen: bool) -> "Placement":
+    phase: Phase | None = None
+    before: tuple[Other, ...] = ()
+    after: tuple[Other, ...] = ()
+
+    def changed(self, phase: Phase | None, before: Others, after: Others) -> "Placement":
         """A new phase starts afresh. Without one, `before` and `after` add to those that were declared."""
         if phase is not None and phase not in PHASES:
             raise EngineError(f"unknown phase {phase!r}: {suggest(str(phase), PHASES)}")
         for other in (*_several(before), *_several(after)):
-            if not (
-                isinstance(other, esper.Processor) or (isinstance(other, type) and issubclass(other, esper.Processor))
-            ):
-                raise EngineError(
-                    f"{other!r} is not a system or a system's class, so nothing can run before or after it"
-                )
-        if phase is None and not before and not after:
-            return self
-        base = self if phase in (None, self.phase) else Placement(phase or self.phase)
-        return replace(base, before=base.before + _several(before), after=base.after + _several(after), chosen=chosen)
+            if not (_is_a(other, esper.Processor) or _is_a(other, SystemGroup)):
+                raise EngineError(f"{other!r} is not a system or a plugin, so nothing can run before or after it")
+        kept = self if phase in (None, self.phase or "update") else Placement()
+        return Placement(phase or self.phase, kept.before + _several(before), kept.after + _several(after))
 
 
 class Scheduled(esper.Processor):
     """A processor that knows its place in a tick, and how often it runs."""
 
     _placement = Placement()
-    _every, _phase = 1, 0
+    _every, _offset = 1, 0
     _serves: tuple[type, ...] = ()
     _name = ""  # if not its class's
     _checks_itself = False  # for NaN
 
     def __init_subclass__(
-        cls, phase: Phase | None = None, before: Others = (), after: Others = (), serves: Others = (), **rest: Any
+        cls,
+        phase: Phase | None = None,
+        before: Others = (),
+        after: Others = (),
+        serves: type | Sequence[type] = (),
+        **rest: Any,
     ) -> None:
         super().__init_subclass__(**rest)
-        cls._placement = cls._placement.changed(phase, before, after, chosen=not cls.__module__.startswith("engine."))
+        cls._placement = cls._placement.changed(phase, before, after)
         cls._serves = cls._serves + _several(serves)
 
     def placed(self, phase: Phase | None = None, *, before: Others = (), after: Others = ()) -> Self:
-        """Give this one system another phase, or more systems to run before or after."""
-        self._placement = self._placement.changed(phase, before, after, chosen=True)
+        """Give this one system another phase, or more systems or plugins to run before or after."""
+        self._placement = self._placement.changed(phase, before, after)
         return self
 
-    def paced(self, every: int, phase: int = 0) -> Self:
-        """Run on one tick in `every` only, with a `dt` that much longer. Unlike phases spread the load."""
+    def paced(self, every: int, offset: int = 0) -> Self:
+        """Run on one tick in `every` only, with a `dt` that much longer. Different offsets spread the load."""
         if every < 1:
             raise EngineError(f"a system cannot run every {every} ticks: give 1 or more")
-        self._every, self._phase = every, phase % every
+        self._every, self._offset = every, offset % every
         return self
 
     def _before_despawns(self) -> None:
@@ -120,14 +135,26 @@ def name_of_system(system: esper.Processor) -> str:
     return (system._name if isinstance(system, Scheduled) else "") or type(system).__name__
 
 
-def _means(other: Any, system: esper.Processor) -> bool:
-    if isinstance(other, type):
-        return isinstance(system, other) or redefines(type(system), other)
-    return system._is(other) or system._redefines(other) if isinstance(system, Scheduled) else system is other
-
-
 def _placement_of(system: esper.Processor) -> Placement:
     return system._placement if isinstance(system, Scheduled) else Placement()
+
+
+def pace_of(system: esper.Processor) -> tuple[int, int]:
+    """Once in how many ticks it runs, and on which of them."""
+    return (system._every, system._offset) if isinstance(system, Scheduled) else (1, 0)
+
+
+def declares_a_place(system: esper.Processor) -> bool:
+    return _placement_of(system) != Placement()
+
+
+def means(other: Other, thing: esper.Processor | SystemGroup | None) -> bool:
+    """Whether naming `other` names this system or plugin."""
+    if isinstance(other, type):
+        return isinstance(thing, other) or redefines(type(thing), other)
+    if isinstance(thing, Scheduled) and isinstance(other, esper.Processor):
+        return thing._is(other) or thing._redefines(other)
+    return thing is other
 
 
 class ScheduleSlot(NamedTuple):
@@ -146,8 +173,16 @@ class _Entry:
     system: esper.Processor
     rank: int  # its phase's
     tie: tuple[str, ...]
-    by_hand: bool  # such entries keep their order among themselves, and what they declare is not looked at
+    by_hand: bool  # such entries keep their order among themselves, and what they declare is ignored
     ahead_of: "_Entry | None" = None
+    plugin: SystemGroup | None = None  # the one that brought it
+
+    @property
+    def placement(self) -> Placement:
+        return Placement() if self.by_hand else _placement_of(self.system)
+
+    def is_named_by(self, other: Other) -> bool:
+        return means(other, self.system) or means(other, self.plugin)
 
 
 class Schedule:
@@ -159,47 +194,53 @@ class Schedule:
 
     def __str__(self) -> str:
         lines, last = [], None
-        for entry in self._entries:
-            system = entry.system
-            pace = f" (every {system._every} ticks)" if isinstance(system, Scheduled) and system._every > 1 else ""
-            lines.append(f"{PHASES[entry.rank] if entry.rank != last else '':10} {name_of_system(system)}{pace}")
-            last = entry.rank
+        for slot in self.slots:
+            every, _ = pace_of(slot.system)
+            pace = f" (every {every} ticks)" if every > 1 else ""
+            lines.append(f"{slot.phase if slot.phase != last else '':10} {slot.name}{pace}")
+            last = slot.phase
         return "\n".join(lines)
 
-    def add(self, systems: Iterable[esper.Processor], replacing: Sequence[esper.Processor] = ()) -> None:
-        """Put each system where it says that it belongs."""
-        systems = list(systems)
-        entries = [
-            entry for entry in self._without_earlier(systems) if not any(entry.system is old for old in replacing)
-        ]
-        for system in systems:
+    def add(
+        self, systems: Sequence[tuple[esper.Processor, SystemGroup | None]], replacing: Sequence[SystemGroup] = ()
+    ) -> None:
+        """Put each system where it says that it belongs. Each comes with the plugin that brings it, if any."""
+        entries = self._without_earlier([system for system, _ in systems])
+        entries = [entry for entry in entries if not any(entry.plugin is old for old in replacing)]
+        for system, plugin in systems:
             tie = name_of_system(system), type(system).__module__
-            entries.append(_Entry(system, PHASES.index(_placement_of(system).phase), tie, by_hand=False))
+            entries.append(_Entry(system, _UPDATE, tie, by_hand=False, plugin=plugin))
         self._arrange(entries)
 
-    def insert(self, system: esper.Processor, before: Any = None) -> None:
-        """Put a system ahead of another; or else after those inserted so far, and ahead of the late ones."""
+    def insert(self, system: esper.Processor, before: Other | None = None) -> None:
+        """Put a system ahead of another; or else at the end of the phase "update"."""
         entries = self._without_earlier([system])
         earlier = [n for n, entry in enumerate(self._entries) if entry not in entries and entry.by_hand]
         if before is None and earlier:
             entries.insert(earlier[0], replace(self._entries[earlier[0]], system=system))
         elif before is None:
-            late = [getattr(e.system, "late", False) or (not e.by_hand and e.rank > _UPDATE) for e in entries]
-            entries.insert([*late, True].index(True), _Entry(system, _UPDATE, ("\U0010ffff",), by_hand=True))
+            place = next((n for n, entry in enumerate(entries) if entry.rank > _UPDATE), len(entries))
+            entries.insert(place, _Entry(system, _UPDATE, _LAST, by_hand=True))
         else:
-            place = next((n for n, entry in enumerate(entries) if _means(before, entry.system)), None)
-            if place is None:
-                name = before.__name__ if isinstance(before, type) else name_of_system(before)
-                raise EngineError(f"there is no {name} system to run before")
-            entries.insert(place, _Entry(system, entries[place].rank, entries[place].tie, True, entries[place]))
+            follower = next((entry for entry in entries if entry.is_named_by(before)), None)
+            if follower is None:
+                raise EngineError(f"there is no {_name_of(before)} to run before")
+            entries.insert(entries.index(follower), _Entry(system, follower.rank, follower.tie, True, follower))
         self._arrange(entries)
+
+    def remove(self, other: Other) -> bool:
+        """Take out the systems that it names, and say whether there were any."""
+        kept = [entry for entry in self._entries if not entry.is_named_by(other)]
+        found = len(kept) < len(self._entries)
+        self._arrange(kept)
+        return found
 
     def fix(self, systems: Iterable[esper.Processor]) -> None:
         """Run exactly these, in this order. Their phases say only where systems that are added later fit in."""
         entries, rank = [], 0
         for system in systems:
-            if _placement_of(system) != Placement():
-                rank = PHASES.index(_placement_of(system).phase)
+            if declares_a_place(system):
+                rank = PHASES.index(_placement_of(system).phase or "update")
             entries.append(_Entry(system, rank, (), by_hand=True))
         self._arrange(entries)
 
@@ -209,7 +250,14 @@ class Schedule:
 
     def _arrange(self, entries: list[_Entry]) -> None:
         """Take up a new set of entries. If they cannot be ordered, the old ones stay."""
-        self._entries = _sorted(entries)
+        ranks = {entry: entry.rank for entry in entries}
+        try:
+            _choose_phases(entries)
+            self._entries = _sorted(entries)
+        except EngineError:
+            for entry, rank in ranks.items():
+                entry.rank = rank
+            raise
         slots, met = [], Counter[str]()
         for entry in self._entries:
             met[name := name_of_system(entry.system)] += 1
@@ -220,6 +268,38 @@ class Schedule:
         self.slots = tuple(slots)
 
 
+def _name_of(other: Other) -> str:
+    if isinstance(other, esper.Processor):
+        return name_of_system(other)
+    return other.__name__ if isinstance(other, type) else type(other).__name__
+
+
+def _named(entry: _Entry, wanted: Iterable[Other], entries: list[_Entry]) -> list[_Entry]:
+    """Those that an entry's `before` or `after` means. Of a plugin, it is those in its own phase, if there are any."""
+    found = []
+    for other in wanted:
+        named = [one for one in entries if one is not entry and one.is_named_by(other)]
+        beside = [one for one in named if PHASES[one.rank] == entry.placement.phase]
+        found += beside if beside and _is_a(other, SystemGroup) else named
+    return found
+
+
+def _choose_phases(entries: list[_Entry]) -> None:
+    """A system that declares no phase has the one nearest to "update" that its `before` and `after` allow."""
+    declared = [entry for entry in entries if not entry.by_hand]
+    for entry in declared:
+        entry.rank = PHASES.index(entry.placement.phase or "update")
+    floating = [entry for entry in declared if entry.placement.phase is None and entry.placement != Placement()]
+    for _ in floating:  # as often as the longest chain of them could need
+        ranks = [entry.rank for entry in floating]
+        for entry in floating:
+            earliest = max((one.rank for one in _named(entry, entry.placement.after, entries)), default=0)
+            latest = min((one.rank for one in _named(entry, entry.placement.before, entries)), default=len(PHASES))
+            entry.rank = min(max(_UPDATE, earliest), latest)
+        if ranks == [entry.rank for entry in floating]:
+            break
+
+
 def _predecessors(entries: list[_Entry]) -> dict[_Entry, list[_Entry]]:
     earlier: dict[_Entry, list[_Entry]] = {entry: [] for entry in entries}
     by_hand = [entry for entry in entries if entry.by_hand]
@@ -228,10 +308,8 @@ def _predecessors(entries: list[_Entry]) -> dict[_Entry, list[_Entry]]:
     for entry in entries:
         if entry.ahead_of in earlier:
             earlier[entry.ahead_of].append(entry)
-        placement = Placement() if entry.by_hand else _placement_of(entry.system)
-        others = [other for other in entries if other is not entry]
-        pairs = [(entry, other) for wanted in placement.before for other in others if _means(wanted, other.system)]
-        pairs += [(other, entry) for wanted in placement.after for other in others if _means(wanted, other.system)]
+        pairs = [(entry, other) for other in _named(entry, entry.placement.before, entries)]
+        pairs += [(other, entry) for other in _named(entry, entry.placement.after, entries)]
         for first, second in pairs:
             if first.rank > second.rank and not (first.by_hand or second.by_hand):
                 a, b = (f"{name_of_system(e.system)} (in the phase {PHASES[e.rank]!r})" for e in (first, second))

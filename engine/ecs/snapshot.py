@@ -174,6 +174,7 @@ def _texts(saved: _Snapshot) -> Texts:
     """Those of its components, resources and events, by field."""
     texts, names = Texts(), {code(name): name for name in saved.names}
     for table in saved.tables:
+        texts.note_class(f"{table.module}.{table.name}")
         for field, cells in table.fields.items():
             if field in table.labels:
                 texts.places[f"{table.name}.{field}"].update(names[number] for number in _distinct(cells))
@@ -256,7 +257,9 @@ class _Reader:
         saved, decode = self.saved, self.decoder.decode
         rng = np.random.PCG64(0)
         rng.state = msgspec.json.decode(saved.rng)
-        stats, tables, resources = Counter(decode(saved.stats)), [], []
+        stats = Counter(decode(saved.stats))
+        tables = []
+        resources = []
         attributes = {}
         for table in saved.tables:
             cls, fields = self._first_format(table) if saved.version == 1 else self._contents(table)
@@ -378,7 +381,10 @@ def load(world: State, data: bytes, gained: Callable[[bool], Iterable[Any]]) -> 
     world._last_ids[top : world._top] = world.ids[top : world._top] = 0
     world._last_ids[:top] = world.ids[:top] = saved.last_ids
     world.ids[saved.free] = 0
-    world._top, world._free, world.tick, world.stats = top, saved.free, saved.tick, loaded.stats
+    world._top = top
+    world._free = saved.free
+    world.tick = saved.tick
+    world.stats = loaded.stats
     world.rng.bit_generator.state = loaded.rng
     for store, rows, values in loaded.tables:
         unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1

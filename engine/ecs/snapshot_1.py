@@ -5,15 +5,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from engine import former
 from engine.ecs.fields import annotations
-from engine.ecs.stored import stored_name, version_of
+from engine.ecs.stored import is_former_name, version_of
 
 
 def name_today(module: str, name: str) -> str:
-    """The stored name that a class of the engine's has now. Any other keeps its own."""
-    cls = former.find(module, name) if module.startswith("engine.") else None
-    return stored_name(cls) if isinstance(cls, type) else f"{module}.{name}"
+    """The name by which a class is found today. The engine's own names now leave out the module."""
+    whole = f"{module}.{name}"
+    return f"engine.{name}" if module.startswith("engine.") and not is_former_name(whole) else whole
 
 
 def holds_names(saved: Any, names: dict[int, str]) -> bool:

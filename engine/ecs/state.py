@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from engine.ecs.assets import Assets
 from engine.ecs.catalogues import Catalogues
 from engine.ecs.copying import UNCHANGING
 from engine.ecs.entities import Entities
@@ -26,8 +27,8 @@ TICK = 1 / 60  # seconds
 class State(Entities):
     """The part of a `World` that is data."""
 
-    def __init__(self, seed: int, max_entities: int) -> None:
-        super().__init__(max_entities)
+    def __init__(self, seed: int, max_entities: int, assets: Assets) -> None:
+        super().__init__(max_entities, assets)
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise EngineError(f"a seed is a whole number from 0 up, not {seed!r}")
         self.tick = 0

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
+from engine.ecs.assets import Assets
 from engine.ecs.fields import Label, kinds, name_of, new_column
 from engine.ecs.stored import defaults
 from engine.ecs.values import extras_of, fill, rebuild
@@ -52,8 +53,9 @@ def _are_zeros(value: Any) -> bool:
 class Store:
     """`answers` are the world's to queries."""
 
-    def __init__(self, cls: type, capacity: int, answers: dict[Any, Any], views: Views) -> None:
+    def __init__(self, cls: type, capacity: int, answers: dict[Any, Any], views: Views, assets: Assets) -> None:
         self._answers, self.views = answers, views
+        self._assets = assets
         self.span = np.array(
             [capacity, 0], np.int64
         )  # every row that has ever had the component lies from the one to the other
@@ -70,7 +72,10 @@ class Store:
         self._define(cls, {name: new_column(kind, capacity) for name, kind in kinds(cls).items()})
 
     def _define(self, cls: type, arrays: dict[str, Array]) -> None:
-        self.type, self.kinds, self.arrays = cls, kinds(cls), arrays
+        self.type, self.arrays = cls, arrays
+        self.kinds = {
+            name: kind.for_world(self._assets) if isinstance(kind, Label) else kind for name, kind in kinds(cls).items()
+        }
         self.columns: Columns[Any] = Columns(arrays)
         self.addresses = {name: array.ctypes.data for name, array in (arrays | {"": self.has}).items()}
         numeric = [array for array in arrays.values() if array.dtype != object]
@@ -86,7 +91,9 @@ class Store:
 
     def redefine(self, cls: type) -> None:
         """Take up a new definition of the class. Fields keep their values, and new ones get their defaults."""
-        rows, arrays, new = self.occupied(len(self.has)), {}, kinds(cls)
+        rows = self.occupied(len(self.has))
+        arrays = {}
+        new = kinds(cls)
         kept = [name for name in new if name in self.kinds]
         try:
             fresh = defaults(cls, kept) if len(rows) else {}

@@ -80,6 +80,16 @@ def stored_name(cls: type) -> str:
     return name
 
 
+def known_type(name: str) -> type | None:
+    """The class that goes by this stored name, if the program has met one."""
+    return _defined_at(name) or _by_name.get(name)
+
+
+def is_former_name(name: str) -> bool:
+    """Whether some class has declared that it used to be saved under this."""
+    return name in _by_name and name in _declaration(_by_name[name]).formerly
+
+
 def is_known_as(cls: type, short_name: str) -> bool:
     """Whether the last part of its present name, or of a former one, is this, in small letters."""
     names = [cls.__name__, stored_name(cls), *_declaration(cls).formerly]
@@ -133,7 +143,7 @@ def _defined_at(name: str) -> type | None:
 
 def find_type(name: str, fields: Collection[str], others: Collection[str] = ()) -> type:
     """The class that was saved under `name` with these fields. `others` are the other names in the same save."""
-    if found := _defined_at(name) or _by_name.get(name):
+    if found := known_type(name):
         return found
     alike = [cls for cls in _all_types() if cls.__name__ == name.rpartition(".")[2]]
     if exact := [cls for cls in alike if stored_name(cls) == name]:
@@ -184,13 +194,15 @@ def defaults(cls: type, saved: Collection[str]) -> dict[str, Any]:
     gone, gained = set(saved) - set(names), set(names) - set(saved)
     if gone and gained:
         problem = f"{cls.__name__} has no field {min(gone)!r}, which may have become {min(gained)!r}"
-        raise ValueError(f"{problem}; give it a `migrate`, with @stored")
+        advice = "its `migrate` must see to that" if _declaration(cls).migrate else "give it a `migrate`, with @stored"
+        raise ValueError(f"{problem}; {advice}")
     found = dict(getattr(cls, "_field_defaults", {}))
-    for field in dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ():
-        if field.default is not dataclasses.MISSING:
-            found[field.name] = field.default
-        elif field.default_factory is not dataclasses.MISSING and field.name not in saved:
-            found[field.name] = field.default_factory()
+    if dataclasses.is_dataclass(cls):
+        for field in dataclasses.fields(cls):
+            if field.default is not dataclasses.MISSING:
+                found[field.name] = field.default
+            elif field.default_factory is not dataclasses.MISSING and field.name not in saved:
+                found[field.name] = field.default_factory()
     for name in names:
         if name not in saved and name not in found:
             raise ValueError(f"it lacks {cls.__name__}.{name}, which has no default")

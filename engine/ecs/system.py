@@ -8,13 +8,11 @@ class System(Scheduled):
     """An esper processor that knows its world. It keeps settings only: state belongs in the world.
 
     Its place in a tick is declared with its class, as in `class Gravity(System, phase="drive", after=Wind)`, where
-    `before` and `after` take a system or a tuple of them. `serves=Health` says that it does the work of the system
-    which that component would otherwise need.
+    `before` and `after` take a system or a plugin, or a tuple of them. `serves=Health` says that it does the work
+    of the system which that component would otherwise need.
     """
 
     world: World
-    late = False
-    """Whether systems that `add_system` adds afterwards still run before this one."""
 
     def prepare(self) -> None:
         """Load or compile, ahead of play, whatever `process` may first need in the middle of it."""

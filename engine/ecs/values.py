@@ -10,9 +10,10 @@ import decimal
 import enum
 import fractions
 import functools
+import operator
 import pathlib
 import uuid
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -23,7 +24,8 @@ from engine.ecs.limits import MAX_UNSHARED, check_packed
 from engine.ecs.stored import field_names, find_type, migrated, stored_name, version_of
 from engine.kernel import Array
 
-NOT_PLAIN, ENUM_VALUE = "<not plain>", "<value>"
+NOT_PLAIN = "<not plain>"
+ENUM_VALUE, ENUM_NAME = "<value>", "<name>"  # the keys of an enum's member that is `Unresolved`
 _ARRAY = 1  # the MessagePack extension that holds a numpy array
 _ARRAY_KINDS = "biufcSUMm"  # numpy's letters for numbers, text and times
 _ARRAYS = msgspec.msgpack.Decoder(tuple[str, list[int], bytearray])
@@ -98,7 +100,30 @@ class Unresolved(dict[str, Any]):
 
     def __init__(self, fields: dict[str, Any], name: str = "", version: int = 1, problem: str = "") -> None:
         super().__init__(fields)
-        self.name, self.version, self.problem = name, version, problem
+        self.name = name
+        self.version = version
+        self.problem = problem
+
+    def __hash__(self) -> int:  # type: ignore[override]  # it may stand for an enum's member, in a set or as a key
+        return id(self)
+
+
+def _name_of_member(member: enum.Enum) -> str:
+    """Flags are named as "A|B". It is empty for a value that has no name."""
+    names = (member.name or "").split("|")
+    return member.name if all(name in type(member).__members__ for name in names) else ""
+
+
+def member_today(cls: type[enum.Enum], value: Any, name: str) -> enum.Enum:
+    """It goes by its name, since `auto()` numbers members anew when one is added. Release 0.2 stored no name."""
+    members: Mapping[str, Any] = cls.__members__
+    missing = [part for part in name.split("|") if part not in members]
+    if not missing:
+        return functools.reduce(operator.or_, (members[part] for part in name.split("|")))
+    if name and isinstance(value, int):  # whichever member has that number now may be another
+        advice = f"keep the name as an alias of the member that takes its place, as in {missing[0]} = OTHER"
+        raise ValueError(f"it holds {cls.__name__}.{missing[0]}, which the game no longer has; {advice}")
+    return cls(value)
 
 
 class Encoder:
@@ -152,9 +177,10 @@ class Encoder:
             plain = not self.sharing and cls in (np.float64, np.int64, np.bool_)  # to a hash, these are Python's own
             return value.item() if plain else ["scalar", np.asarray(value)]
         if isinstance(value, enum.Enum):
-            return ["enum", stored_name(cls), self.encode(value.value)]
+            encoded = ["enum", stored_name(cls), self.encode(value.value)]
+            return [*encoded, _name_of_member(value)] if self.sharing else encoded
         if cls is Unresolved and ENUM_VALUE in value:
-            return ["enum", value.name, self.encode(value[ENUM_VALUE])]
+            return ["enum", value.name, self.encode(value[ENUM_VALUE]), value[ENUM_NAME]]
         if cls is frozenset:
             return ["frozenset", *self._members(value)]
         if isinstance(value, tuple | msgspec.Struct) and (names := field_names(cls)) is not None:
@@ -227,7 +253,10 @@ class Decoder:
         patient: bool = False,
         component_at: Callable[[type, int], Any] | None = None,
     ) -> None:
-        self.known, self.others, self.patient, self.component_at = dict(known), others, patient, component_at
+        self.known = dict(known)
+        self.others = others
+        self.patient = patient
+        self.component_at = component_at
         self.left_unresolved = False
         self._shared: list[Any] = []
         self._sizes: dict[int, int] = {}  # of each shared object that is whole: the values in it, were none shared
@@ -270,7 +299,7 @@ class Decoder:
             case "scalar":
                 return parts[0][()]
             case "enum":
-                return self._member(parts[0], self.decode(parts[1]))
+                return self._member(parts[0], self.decode(parts[1]), *parts[2:])
             case "named":
                 cls = self.type_named(parts[0], parts[2])
                 if not issubclass(cls, tuple | msgspec.Struct):
@@ -312,14 +341,14 @@ class Decoder:
     def _fields(self, encoded: dict[str, Any]) -> dict[str, Any]:
         return {name: self.decode(part) for name, part in encoded.items()}
 
-    def _member(self, name: str, value: Any) -> Any:
+    def _member(self, name: str, value: Any, member: str = "") -> Any:
         try:
             cls = self.type_named(name, ())
             if not issubclass(cls, enum.Enum):
                 raise ValueError(f"{name} is not an enum")
-            return cls(value)
+            return member_today(cls, value, member)
         except ValueError as error:
-            return self._unresolved(Unresolved({ENUM_VALUE: value}, name), error)
+            return self._unresolved(Unresolved({ENUM_VALUE: value, ENUM_NAME: member}, name), error)
 
     def _unresolved(self, record: Unresolved, error: ValueError) -> Unresolved:
         if not self.patient:

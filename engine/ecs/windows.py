@@ -123,7 +123,10 @@ def _comparisons(table: Table) -> dict[str, Any]:
 
 
 def window_type(table: Table) -> type:
-    cls, rows, slotted, views = table.type, table.rows_by_id, table.slotted, table.views
+    cls = table.type
+    rows = table.rows_by_id
+    slotted = table.slotted
+    views = table.views
     # A memoryview reads a plain Python number in a third of the time that numpy takes.
     cells = {
         name: table.arrays[name].data if isinstance(kind, Number | Label) else table.arrays[name]

@@ -3,44 +3,38 @@
 import hashlib
 import time
 import warnings
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import esper
 
 from engine.ecs import snapshot
+from engine.ecs.assets import Assets, current_assets
 from engine.ecs.bridge import Bridge
 from engine.ecs.checkpoint import Checkpoint
 from engine.ecs.entities import MAX_ENTITIES
 from engine.ecs.plugin import SERVICES, Plugin, missing_requirements, systems_of
-from engine.ecs.schedule import Schedule, Scheduled, ScheduleSlot, redefines
+from engine.ecs.schedule import Other, Schedule, Scheduled, ScheduleSlot, declares_a_place, means, pace_of, redefines
 from engine.ecs.state import TICK, State
 from engine.ecs.time_scale import UNSCALED, TimeScale
 from engine.errors import EngineError
 
-_SETTINGS = (
-    "schedule",
-    "assets",
-    "warn_of_unserved",
-    "catalogues",
-    "_plugins",
-    "_bringers",
-)  # what a twin takes, besides the state
+# What a copy takes, besides the state.
+_SETTINGS = ("schedule", "warn_of_unserved", "catalogues", "_plugins", "_bringers")
 
 
 @dataclass(eq=False)
 class _Installed:
     plugin: Plugin
-    systems: list[esper.Processor]
     asked_for: bool  # or else it came as a requirement, and gives way to one that is
 
 
 class World(State):
-    """Everything that a tick reads and writes. `copy.deepcopy` and `pickle` give a twin that goes on as it does."""
+    """Everything that a tick reads and writes. `copy.deepcopy` and `pickle` give a copy that goes on as it does."""
 
-    def __init__(self, seed: int = 0, max_entities: int = MAX_ENTITIES) -> None:
-        super().__init__(seed, max_entities)
+    def __init__(self, seed: int = 0, max_entities: int = MAX_ENTITIES, assets: Assets | None = None) -> None:
+        super().__init__(seed, max_entities, assets or current_assets())
         self.schedule = Schedule()
         self.system_seconds: dict[str, float] = {}  # what each system took in the last tick
         self.warn_of_unserved = True  # whether a component that lacks its system warns, once
@@ -52,7 +46,8 @@ class World(State):
         self._bridge.activate()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (0, self.max_entities), (self.checkpoint(), {name: vars(self)[name] for name in _SETTINGS})
+        settings = {name: getattr(self, name) for name in _SETTINGS}
+        return type(self), (0, self.max_entities, self.assets), (self.checkpoint(), settings)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         checkpoint, settings = state
@@ -75,6 +70,10 @@ class World(State):
 
         `defaults` are plugins to add unless one of the same type is given, now or later.
         """
+        with self.assets:  # since a plugin may read files
+            self._add_parts(parts, defaults)
+
+    def _add_parts(self, parts: Sequence[Plugin | esper.Processor], defaults: Iterable[Plugin]) -> None:
         asked = [part for part in parts if isinstance(part, Plugin)]
         singles = [self._take(part) for part in parts if not isinstance(part, Plugin)]
         replaced = self._replaced_by(asked)
@@ -82,12 +81,14 @@ class World(State):
         present = [installed.plugin for installed in kept]
         brought = [plugin for plugin in defaults if not any(isinstance(p, type(plugin)) for p in asked + present)]
         brought += missing_requirements(asked + brought, present)
-        new = [_Installed(plugin, systems_of(plugin), asked_for=True) for plugin in asked]
         running = {type(system) for system in (*self.systems, *singles)}
-        for plugin in brought:
-            new.append(_Installed(plugin, [s for s in systems_of(plugin) if type(s) not in running], asked_for=False))
-        systems = [*singles, *(system for installed in new for system in installed.systems)]
-        self.schedule.add(systems, replacing=[system for installed in replaced for system in installed.systems])
+        systems: list[tuple[esper.Processor, Plugin | None]] = [(system, None) for system in singles]
+        systems += [(system, plugin) for plugin in asked for system in systems_of(plugin)]
+        systems += [
+            (system, plugin) for plugin in brought for system in systems_of(plugin) if type(system) not in running
+        ]
+        self.schedule.add(systems, replacing=[installed.plugin for installed in replaced])
+        new = [_Installed(plugin, asked_for=plugin in asked) for plugin in asked + brought]
         self._plugins = kept + new
         self._adopt_systems()
         for installed in new:
@@ -96,17 +97,26 @@ class World(State):
                 if self.find_resource(type(resource)) is None:
                     self.set_resource(resource)
 
-    def add_system(self, system: esper.Processor, *, before: type | esper.Processor | None = None) -> None:
-        """Run `system` each tick, where you have declared that it belongs, or ahead of `before`: a system or a class.
+    def add_system(self, system: esper.Processor, *, before: Other | None = None) -> None:
+        """Run `system` each tick, where it declares that it belongs, or else ahead of `before`.
 
-        Any other, the engine's own too, runs in the phase "update" in the order of these calls.
+        Those that declare no place run at the end of the phase "update", in the order of these calls.
         """
         system = self._take(system)
-        if before is None and isinstance(system, Scheduled) and system._placement.chosen:
-            self.schedule.add([system])
-        else:
+        if not declares_a_place(system):
             self.schedule.insert(system, before)
+        elif isinstance(system, Scheduled) and before is not None:
+            self.schedule.add([(system.placed(before=before), None)])
+        else:
+            self.schedule.add([(system, None)])
         self._adopt_systems()
+
+    def remove_system(self, system: Other) -> None:
+        """Stop running a system, or all of a plugin's, from the next tick. It may be named by its class."""
+        kept = [installed for installed in self._plugins if not means(system, installed.plugin)]
+        if not self.schedule.remove(system) and len(kept) == len(self._plugins):
+            raise EngineError(f"{system!r} cannot be removed, since it is not in this world")
+        self._plugins = kept
 
     def set_systems(self, systems: Iterable[esper.Processor]) -> None:
         """Run exactly these systems, in this order, in place of all others and of any plugins."""
@@ -204,7 +214,9 @@ class World(State):
             self._check_services()
         guard = self._guard
         guard.look_at_views(self._top, self.tick, "before any system")
-        slots, events, seconds = self.schedule.slots, self._events, dict[str, float]()
+        slots = self.schedule.slots
+        events = self._events
+        seconds = dict[str, float]()
         clock, activate = time.perf_counter, self._bridge.activate
         events.begin_tick([slot.reader for slot in slots])
         scale = slowed.scale if (slowed := self.find_resource(TimeScale)) else 1.0
@@ -213,11 +225,10 @@ class World(State):
             with self.assets:
                 started = clock()
                 for slot in slots:
-                    system = slot.system
-                    every, phase = (system._every, system._phase) if isinstance(system, Scheduled) else (1, 0)
+                    every, offset = pace_of(slot.system)
                     dt = TICK * every if slot.phase in UNSCALED else TICK * every * scale
-                    if self.tick % every == phase and dt > 0:
-                        system.world = self  # type: ignore[attr-defined]
+                    if self.tick % every == offset and dt > 0:
+                        slot.system.world = self  # type: ignore[attr-defined]
                         activate()
                         events.begin_run(slot.reader)
                         guard.watching = slot.watched
@@ -227,9 +238,10 @@ class World(State):
                             guard.end(self._top, self.tick, slot.name)
                     before, started = started, clock()
                     seconds[slot.name] = seconds.get(slot.name, 0.0) + started - before
-                for slot in slots if self._doomed else ():
-                    if isinstance(slot.system, Scheduled):
-                        slot.system._before_despawns()
+                if self._doomed:
+                    for slot in slots:
+                        if isinstance(slot.system, Scheduled):
+                            slot.system._before_despawns()
                 guard.glance(self._top, self.tick, "by its end")
         finally:
             guard.forget()
@@ -251,5 +263,5 @@ class World(State):
                 self._stores_seen = 0
                 needed, plugin = SERVICES[cls]
                 if not any(isinstance(s, needed) or cls in getattr(s, "_serves", ()) for s in self.systems):
-                    advice = f"add {plugin.__name__}, which brings {needed.__name__}"
-                    warnings.warn(f"entities have a {cls.__name__}, but no system serves it: {advice}", stacklevel=4)
+                    problem = f"entities have a {cls.__name__}, but no system serves it"
+                    warnings.warn(f"{problem}: add {plugin.__name__}", stacklevel=4)

@@ -6,8 +6,7 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(f"{error}: engine.gym needs the extra centari[gym]", name=error.name) from None
 
-from engine.gym.episodes import Episodes, Moment
 from engine.gym.senses import clearances, motion, nearest
 from engine.gym.task import Task
 
-__all__ = ["Episodes", "GameEnv", "Moment", "ParallelGameEnv", "Task", "clearances", "motion", "nearest", "register"]
+__all__ = ["GameEnv", "ParallelGameEnv", "Task", "clearances", "motion", "nearest", "register"]

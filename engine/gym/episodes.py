@@ -11,8 +11,8 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import load_env_creator
 
-from engine.app.game_app import GameApp
-from engine.app.hooks import GameHooks
+from engine.app.shell.game_app import GameApp
+from engine.app.shell.hooks import GameHooks
 from engine.content.files import StrPath
 from engine.ecs import TICK, Checkpoint, World
 from engine.ecs.stored import version_of
@@ -73,7 +73,9 @@ class Episodes:
         if not self.seconds > 0:
             raise EngineError(f"an episode's seconds must be above 0, not {self.seconds!r}")
         self.frame_skip, self.render_mode = int(frame_skip), render_mode
-        self._pixels, self._continuous, self._size = observation == "pixels", continuous, size or _SIZES[observation]
+        self._pixels = observation == "pixels"
+        self._continuous = continuous
+        self._size = size or _SIZES[observation]
 
         game, chosen = task_type.game_type(), {**task_type.options, **(options or {})}
         self._app = None
@@ -220,7 +222,9 @@ class Episodes:
         return EngineError(f"in tick {self.world.tick}, {type(self.task).__name__}.{method} gave {given}")
 
     def _named(self, action: Any) -> dict[str, float]:
-        axes, buttons, values = self.task.axes, self.task.buttons, np.asarray(action, np.float64)
+        axes = self.task.axes
+        buttons = self.task.buttons
+        values = np.asarray(action, np.float64)
         fits = values.shape == (len(axes) + len(buttons),) and bool(np.isfinite(values).all())
         if fits and not self._continuous:
             fits = all(value in (0, 1) or (value == 2 and n < len(axes)) for n, value in enumerate(values.tolist()))

@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.collision import sweep
+from engine.collision.bodies import velocity_of
 from engine.ecs import World, row_of
 from engine.kernel import Array
 from engine.physics import Body
-from engine.physics.body import velocity_of
 from engine.scene import Transform
 
 
@@ -40,9 +40,7 @@ def clearances(world: World, entity: int, rays: ArrayLike, mask: int = -1) -> Ar
     """For each of the (n, 3) `rays` from the entity, the share of it that is clear of the colliders in `mask`."""
     pose = world.get(entity, Transform)
     moves = math3d.rotate(pose.rotation, np.asarray(rays, np.float64))
-    hits, clear = (
-        sweep(world, np.tile(pose.position, (len(moves), 1)), moves, mask=mask, ignore=entity),
-        np.ones(len(moves)),
-    )
+    hits = sweep(world, np.tile(pose.position, (len(moves), 1)), moves, mask=mask, ignore=entity)
+    clear = np.ones(len(moves))
     np.minimum.at(clear, hits.sweep, hits.time)
     return clear

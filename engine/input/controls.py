@@ -73,7 +73,7 @@ class Controls:
 
     def nudge(self, axis: str, amount: float) -> None:
         """Add to a movement, such as "mouse:dx", that the next tick will use up."""
-        name = axis + "+-"[amount < 0]
+        name = f"{axis}-" if amount < 0 else f"{axis}+"
         self._moved[name] = self._moved.get(name, 0.0) + abs(amount)
 
     def release(self, device: str = "") -> None:

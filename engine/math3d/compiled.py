@@ -66,7 +66,6 @@ __all__ = [
     "sub",
     "tan",
     "tanh",
-    "to_linear",
     "turn",
     "turn_between",
     "unit",
@@ -231,14 +230,15 @@ def clip(value: float, low: float, high: float) -> float:
 
 
 @kernel(lean=True)
-def intercept(offset: V, velocity: V, speed: float) -> V:
-    """Where a shot at `speed` meets a target at `offset` with this velocity; or `offset`, if it never can."""
-    a, b, c = dot(velocity, velocity) - speed * speed, dot(offset, velocity), dot(offset, offset)
-    divisor = math.sqrt(b * b - a * c) - b if b * b >= a * c else 0.0
-    return along(offset, velocity, c / divisor if divisor > 1e-12 else 0.0)
+def time_to_meet(a: float, b: float, c: float) -> float:
+    """The first root from 0 up of a t² + 2 b t + c, or 0 if there is none."""
+    square = b * b - a * c
+    divisor = math.sqrt(square) - b if square >= 0.0 else 0.0  # this form survives a == 0
+    return c / divisor if divisor > 1e-12 else 0.0
 
 
 @kernel(lean=True)
-def to_linear(c: float) -> float:
-    """One sRGB number as an amount of light, by the same curve as the shaders use."""
-    return c * (c * (c * 0.3053 + 0.6822) + 0.0125)
+def intercept(offset: V, velocity: V, speed: float) -> V:
+    """Where a shot at `speed` meets a target at `offset` with this velocity; or `offset`, if it never can."""
+    time = time_to_meet(dot(velocity, velocity) - speed * speed, dot(offset, velocity), dot(offset, offset))
+    return along(offset, velocity, time)

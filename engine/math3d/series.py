@@ -17,7 +17,9 @@ Pair = tuple[float, float]  # a number to twice the precision: a float, and what
 
 def _arctan_of_inverse(n: int, one: int, hyperbolic: bool = False) -> int:
     """`one * atan(1 / n)`, in whole numbers."""
-    total, power, k = 0, one // n, 0
+    total = 0
+    power = one // n
+    k = 0
     while power:
         total += power // (2 * k + 1) * (1 if hyperbolic or k % 2 == 0 else -1)
         power, k = power // (n * n), k + 1
@@ -38,8 +40,12 @@ _ONE = 1 << 1300
 _PI = Fraction(16 * _arctan_of_inverse(5, _ONE) - 4 * _arctan_of_inverse(239, _ONE), _ONE)
 _LN2 = Fraction(2 * _arctan_of_inverse(3, _ONE, hyperbolic=True), _ONE)
 _LN10 = 3 * _LN2 + Fraction(2 * _arctan_of_inverse(9, _ONE, hyperbolic=True), _ONE)
-_HALF_PI_PIECES, _HALF_PI, _LN2_PIECES = _pieces(_PI / 2, 33, 33, 33), _pieces(_PI / 2, 53), _pieces(_LN2, 32)
-_OVER_LN2, _OVER_LN10, _TWO_THIRDS = _pieces(1 / _LN2, 53), _pieces(1 / _LN10, 53), _pieces(Fraction(2, 3), 53)
+_HALF_PI_PIECES = _pieces(_PI / 2, 33, 33, 33)
+_HALF_PI = _pieces(_PI / 2, 53)
+_LN2_PIECES = _pieces(_LN2, 32)
+_OVER_LN2 = _pieces(1 / _LN2, 53)
+_OVER_LN10 = _pieces(1 / _LN10, 53)
+_TWO_THIRDS = _pieces(Fraction(2, 3), 53)
 _DIGIT = 1 << 24
 _TWO_OVER_PI = np.array([int(2 * _ONE / _PI) * _DIGIT ** (n + 1) // _ONE % _DIGIT for n in range(52)], np.int64)
 
@@ -79,7 +85,9 @@ def _halves(a: float) -> Pair:
 
 @kernel
 def _exact_product(a: float, b: float) -> Pair:
-    (a_high, a_low), (b_high, b_low), product = _halves(a), _halves(b), a * b
+    a_high, a_low = _halves(a)
+    b_high, b_low = _halves(b)
+    product = a * b
     return product, ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
 
 
@@ -314,7 +322,9 @@ def power(x: float, y: float) -> float:
     elif y == 0.5:
         result = math.sqrt(size)
     elif y == np.floor(y) and abs(y) <= 64 and 1e-4 < size < 1e4:  # by squaring, so that 10 ** 3 is exactly 1000
-        total, factor, count = (1.0, 0.0), (size, 0.0), int(abs(y))
+        total = (1.0, 0.0)
+        factor = (size, 0.0)
+        count = int(abs(y))
         while count:
             total = _times(total, factor) if count & 1 else total
             factor, count = _times(factor, factor) if count > 1 else factor, count >> 1

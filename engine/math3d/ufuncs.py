@@ -73,10 +73,9 @@ def _intercept(offset: Array, velocity: Array, speed: float, out: Array) -> None
     a = b = c = 0.0
     for n in range(len(offset)):
         a, b, c = a + velocity[n] * velocity[n], b + offset[n] * velocity[n], c + offset[n] * offset[n]
-    a -= speed * speed
-    divisor = math.sqrt(b * b - a * c) - b if b * b >= a * c else 0.0  # this form of the root survives a == 0
+    time = m.time_to_meet(a - speed * speed, b, c)
     for n in range(len(offset)):
-        out[n] = offset[n] + velocity[n] * (c / divisor if divisor > 1e-12 else 0.0)
+        out[n] = offset[n] + velocity[n] * time
 
 
 LAYOUTS: dict[Callable[..., None], str] = {

@@ -1,7 +1,7 @@
 """Finding the way: over a navigation mesh; or over a grid, with shortest paths, flow fields and lines of sight."""
 
-from engine.navigation.agents import NavAgent, NavAgentPlugin, NavAgentSystem
-from engine.navigation.chasing import Chaser, ChaserPlugin, ChaserSystem
+from engine.navigation.agents import NavAgent, NavAgentPlugin
+from engine.navigation.chasing import Chaser, ChaserPlugin
 from engine.navigation.flow import FlowField
 from engine.navigation.grids import Cell
 from engine.navigation.navmesh import NavMesh
@@ -10,6 +10,6 @@ from engine.navigation.sight import can_see, line_of_sight, smooth_path
 from engine.navigation.walking import into_opening, way_to
 
 __all__ = [
-    "Cell", "Chaser", "ChaserPlugin", "ChaserSystem", "FlowField", "NavAgent", "NavAgentPlugin", "NavAgentSystem",
-    "NavMesh", "can_see", "find_path", "into_opening", "line_of_sight", "smooth_path", "way_to",
+    "Cell", "Chaser", "ChaserPlugin", "FlowField", "NavAgent", "NavAgentPlugin", "NavMesh", "can_see", "find_path",
+    "into_opening", "line_of_sight", "smooth_path", "way_to",
 ]  # fmt: skip

@@ -14,7 +14,7 @@ from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.navigation import routes
 from engine.navigation.navmesh import NavMesh
-from engine.physics import PhysicsSystem
+from engine.physics.plugin import PhysicsSystem
 from engine.scene import Transform
 
 _HORIZON = 1.0  # seconds ahead within which it minds another agent
@@ -52,9 +52,14 @@ class NavAgent:
 @kernel
 def _avoiding(grid: Grid, at: Array, wanted: Array, velocities: Array, radii: Array, speeds: Array, dt: float) -> Array:
     """Each steps aside from those that it would soon touch, and is pushed off those that it does."""
-    result, found, fastest = wanted.copy(), scratch(grid), speeds.max() if len(speeds) else 0.0
+    result = wanted.copy()
+    found = scratch(grid)
+    fastest = speeds.max() if len(speeds) else 0.0
     for n in range(len(at)):
-        here, own, aside, apart = m.vec(at, n), m.vec(wanted, n), m.ZERO, m.ZERO
+        here = m.vec(at, n)
+        own = m.vec(wanted, n)
+        aside = m.ZERO
+        apart = m.ZERO
         low, high = around(here, radii[n] + (speeds[n] + fastest) * _HORIZON / 2)
         for other in np.sort(found[: overlapping(grid, low, high, -1, found)]):
             x, y, z = m.sub(here, m.vec(at, other))
@@ -100,7 +105,9 @@ class NavAgentSystem(System, phase="drive"):
         world, rows = self.world, self.world.rows(NavAgent, Transform)
         if not len(rows):
             return
-        mesh, agent, pose = world.resource(NavMesh), world.columns(NavAgent), world.columns(Transform)
+        mesh = world.resource(NavMesh)
+        agent = world.columns(NavAgent)
+        pose = world.columns(Transform)
         chasing = rows[world.has(agent.target[rows], Transform)]
         agent.goal[chasing] = pose.position[row_of(agent.target[chasing])]
         self._plan(mesh, rows[agent.leap[rows] == 0], dt)
@@ -156,7 +163,9 @@ class NavAgentSystem(System, phase="drive"):
             there_x, _, there_z, jumps = agent.path[1].tolist()
             if jumps:
                 return self._leap(entity, agent, np.array([x, y, z]), dt)
-            dx, dz, last = there_x - x, there_z - z, len(agent.path) == 2
+            dx = there_x - x
+            dz = there_z - z
+            last = len(agent.path) == 2
             distance = math.sqrt(dx * dx + dz * dz)
             if last and distance <= max(agent.stop_within, 1e-3) + agent.radius * agent.arrived:
                 agent.arrived = True
@@ -196,7 +205,9 @@ class NavAgentSystem(System, phase="drive"):
         if left > dt:
             velocity[1] = rise - gravity * (agent.leap - dt / 2)
         else:
-            agent.leap, agent.path, agent.rectangle = 0.0, None, -1
+            agent.leap = 0.0
+            agent.path = None
+            agent.rectangle = -1
             velocity = math3d.clamp_length(velocity, agent.speed) if walker else velocity
         return tuple(velocity.tolist())
 

@@ -33,11 +33,15 @@ def _steer(
     rows: Array, chaser: Any, slider: Any, position: Array, target: int, goal: Any, grids: Any, straight: float
 ) -> None:
     """Those who chase `target` run straight at it if it is near and nothing is in the way, and else by the field."""
-    (targets, speeds, stops), (size, velocity), (solid, distance) = chaser, slider, grids
+    targets, speeds, stops = chaser
+    size, velocity = slider
+    solid, distance = grids
     for row in rows:
         if targets[row] != target:
             continue
-        x, y, speed = position[row, 0], position[row, 2], speeds[row]
+        x = position[row, 0]
+        y = position[row, 2]
+        speed = speeds[row]
         gap, in_its_cell = m.hypot(goal[0] - x, goal[1] - y), x // 1 == goal[0] // 1 and y // 1 == goal[1] // 1
         near = 0 < gap < straight and speed > 0
         if near and (in_its_cell or box_passes(solid, False, x, y, goal[0], goal[1], size[row, 0], size[row, 1])):
@@ -77,7 +81,9 @@ class ChaserSystem(System, phase="drive"):
             self._steer(rows, target, (x, y), solid, field)
 
     def _steer(self, rows: Array, target: int, goal: tuple[float, float], solid: Array, field: FlowField) -> None:
-        chaser, slider, pose = self.world.columns(Chaser), self.world.columns(Slider), self.world.columns(Transform)
+        chaser = self.world.columns(Chaser)
+        slider = self.world.columns(Slider)
+        pose = self.world.columns(Transform)
         columns = (chaser.target, chaser.speed, chaser.stop), (slider.size, slider.velocity), pose.position
         _steer(rows, *columns, target, goal, (solid, field.bordered), float(min(_STRAIGHT, self.reach)))
 

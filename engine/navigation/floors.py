@@ -43,7 +43,9 @@ def rasterize(triangles: Array, gentle: Array, width: int, most: int) -> Array:
     The triangles' x and z are counted in cells. It stops once it has found more than `most`.
     """
     spans, count = np.empty((1024, 4)), 0
-    strip, piece, spare = np.empty((12, 3)), np.empty((12, 3)), np.empty((12, 3))
+    strip = np.empty((12, 3))
+    piece = np.empty((12, 3))
+    spare = np.empty((12, 3))
     for n in range(len(triangles)):
         corners = triangles[n]
         for z in range(int(corners[:, 2].min()), int(corners[:, 2].max()) + 1):
@@ -66,9 +68,14 @@ def rasterize(triangles: Array, gentle: Array, width: int, most: int) -> Array:
 @kernel
 def standing_room(spans: Array, height: float, step: float, slack: float) -> Array:
     """Rows of column, floor and ceiling, where there is room to stand. `spans` are sorted by column and height."""
-    found, count, n, below = np.empty((len(spans), 3)), 0, 0, -np.inf
+    found = np.empty((len(spans), 3))
+    count = 0
+    n = 0
+    below = -np.inf
     while n < len(spans):
-        column, top, gentle = spans[n, 0], spans[n, 2], spans[n, 2] if spans[n, 3] else -np.inf
+        column = spans[n, 0]
+        top = spans[n, 2]
+        gentle = spans[n, 2] if spans[n, 3] else -np.inf
         n += 1
         while n < len(spans) and spans[n, 0] == column and spans[n, 1] <= top + slack:  # one solid with it
             top, gentle = max(top, spans[n, 2]), max(gentle, spans[n, 2] if spans[n, 3] else -np.inf)

@@ -23,7 +23,10 @@ def _run(free: Array, at: int, step: int, side: int, goal: int) -> int:
         at += step
         if not free[at]:
             return 0
-        was_left, was_right, left, right = left, right, free[at + side], free[at - side]
+        was_left = left
+        was_right = right
+        left = free[at + side]
+        right = free[at - side]
         if at == goal or left > was_left or right > was_right:
             return at
 
@@ -66,8 +69,12 @@ def _way(a: int, b: int, stride: int) -> tuple[int, int]:
 @kernel
 def _trace(parents: Array, start: int, goal: int, cost: float, stride: int) -> Array:
     """The x and the y of every cell on the way, as two rows."""
-    cells, at, turn = np.empty((2, int(cost) + 2), np.int64), goal, goal
-    first, dx, dy = cells.shape[1], 0, 0
+    cells = np.empty((2, int(cost) + 2), np.int64)
+    at = goal
+    turn = goal
+    first = cells.shape[1]
+    dx = 0
+    dy = 0
     while True:
         first -= 1
         cells[0, first], cells[1, first] = at % stride - 1, at // stride - 1
@@ -82,7 +89,9 @@ def _trace(parents: Array, start: int, goal: int, cost: float, stride: int) -> A
 @kernel
 def _search(walkable: Array, start: int, goal: int) -> Array:
     free, stride = bordered(walkable), walkable.shape[1] + 2
-    reached, costs, parents = np.zeros(len(free), np.bool_), np.empty(len(free)), np.empty(len(free), np.int64)
+    reached = np.zeros(len(free), np.bool_)
+    costs = np.empty(len(free))
+    parents = np.empty(len(free), np.int64)
     reached[start], costs[start], parents[start] = True, 0.0, start
     queue = [(0.0, 0.0, start)]  # the cost is negated, so that ties go to the cell that is furthest on
     while queue:
@@ -108,7 +117,9 @@ def find_path(walkable: ArrayLike, start: ArrayLike, goal: ArrayLike) -> list[Ce
 
     `walkable[y, x]` is true where a path may go. Diagonal steps cost √2 and cut no corner.
     """
-    grid, first, last = as_grid(walkable), as_cell(start), as_cell(goal)
+    grid = as_grid(walkable)
+    first = as_cell(start)
+    last = as_cell(goal)
     if not (holds(grid, first) and holds(grid, last)):
         return None
     stride = grid.shape[1] + 2

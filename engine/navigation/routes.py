@@ -26,11 +26,17 @@ class Tables(NamedTuple):
 @kernel(lean=True)
 def clamped(mesh: Tables, n: int, x: float, z: float) -> m.V:
     """The point of rectangle `n` that is nearest on the level."""
-    left, top, width, depth = mesh.rectangles[n, 0], mesh.rectangles[n, 1], mesh.rectangles[n, 2], mesh.rectangles[n, 3]
+    left = mesh.rectangles[n, 0]
+    top = mesh.rectangles[n, 1]
+    width = mesh.rectangles[n, 2]
+    depth = mesh.rectangles[n, 3]
     x, z = min(max(x, float(left)), float(left + width)), min(max(z, float(top)), float(top + depth))
     u, v = min(max(x - left - 0.5, 0.0), width - 1.0), min(max(z - top - 0.5, 0.0), depth - 1.0)
     first = mesh.rectangles[n, 4] + int(v) * width + int(u)
-    across, down, u, v = int(int(u) + 1 < width), width * int(int(v) + 1 < depth), u % 1, v % 1
+    across = int(int(u) + 1 < width)
+    down = width * int(int(v) + 1 < depth)
+    u = u % 1
+    v = v % 1
     near = mesh.heights[first] * (1 - u) + mesh.heights[first + across] * u
     far = mesh.heights[first + down] * (1 - u) + mesh.heights[first + down + across] * u
     return x, near * (1 - v) + far * v, z
@@ -39,13 +45,17 @@ def clamped(mesh: Tables, n: int, x: float, z: float) -> m.V:
 @kernel(lean=True)
 def nearest(mesh: Tables, point: m.V, within: float) -> tuple[int, m.V]:
     """The rectangle, or -1, and the point on it."""
-    best, found, boxes = -1, point, mesh.rectangles
+    best = -1
+    found = point
+    boxes = mesh.rectangles
     for n in range(len(boxes)):
         across = max(boxes[n, 0] - point[0], point[0] - boxes[n, 0] - boxes[n, 2])
         if across <= within and max(boxes[n, 1] - point[2], point[2] - boxes[n, 1] - boxes[n, 3]) <= within:
             on = clamped(mesh, n, point[0], point[2])
             if m.length(m.sub(on, point)) < within:
-                best, found, within = n, on, m.length(m.sub(on, point))
+                best = n
+                found = on
+                within = m.length(m.sub(on, point))
     return best, found
 
 
@@ -63,7 +73,10 @@ def trace(mesh: Tables, n: int, start: P, end: P) -> tuple[int, float, int]:
                     share, axis = leaves, k
         if axis < 0:
             break
-        x, z, through, beside = start[0] + way[0] * share, start[1] + way[1] * share, -1, -1
+        x = start[0] + way[0] * share
+        z = start[1] + way[1] * share
+        through = -1
+        beside = -1
         for out in range(mesh.starts[n], mesh.starts[n + 1]):
             x0, z0, x1, z1 = m.quat(mesh.ends, out)
             if mesh.jumps[out] or max(min(x0, x1) - x, x - max(x0, x1), min(z0, z1) - z, z - max(z0, z1)) > _SLACK:
@@ -124,7 +137,9 @@ def _crossing(mesh: Tables, out: int, start: P, goal: P) -> P:
 def _corridor(mesh: Tables, first: int, start: P, last: int, goal: P) -> list[int]:
     """A*, over the ways out of rectangles. It returns those taken, and then -1; or nothing if there is no way."""
     count = len(mesh.targets)
-    costs, parents, places = np.full(count, np.inf), np.empty(count, np.int64), np.empty((count, 2))
+    costs = np.full(count, np.inf)
+    parents = np.empty(count, np.int64)
+    places = np.empty((count, 2))
     queue, done = [(0.0, -1)], np.zeros(count + 1, np.bool_)
     while queue:
         _, came = heapq.heappop(queue)
@@ -159,8 +174,13 @@ def _corridor(mesh: Tables, first: int, start: P, last: int, goal: P) -> list[in
 @kernel
 def _pull(mesh: Tables, edges: list[int], first: int, start: P, last: int, goal: P) -> list[tuple[int, P]]:
     """The funnel algorithm: the corners of a string pulled tight through the edges, each with its rectangle."""
-    corners, apex, n = [(first, start)], start, 0
-    left, right, left_at, right_at = start, start, -1, -1
+    corners = [(first, start)]
+    apex = start
+    n = 0
+    left = start
+    right = start
+    left_at = -1
+    right_at = -1
     while n <= len(edges):
         x0, z0, x1, z1 = m.quat(mesh.ends, edges[n]) if n < len(edges) else (goal[0], goal[1], goal[0], goal[1])
         bend = -1
@@ -176,7 +196,9 @@ def _pull(mesh: Tables, edges: list[int], first: int, start: P, last: int, goal:
                 apex, bend = right, right_at
         if 0 <= bend < len(edges):
             corners.append((mesh.targets[edges[bend]], apex))
-            left, right, n = apex, apex, bend
+            left = apex
+            right = apex
+            n = bend
         n += 1
     corners.append((last, goal))
     return corners
@@ -186,7 +208,9 @@ def _pull(mesh: Tables, edges: list[int], first: int, start: P, last: int, goal:
 def route(mesh: Tables, first: int, start: P, last: int, goal: P) -> Array:
     """Rows of x, y, z and whether that corner is reached by a jump. There are none if there is no way."""
     taken = _corridor(mesh, first, start, last, goal)
-    found, count, begin = np.zeros((2 * len(taken) + 2, 4)), 0, 0
+    found = np.zeros((2 * len(taken) + 2, 4))
+    count = 0
+    begin = 0
     for end, out in enumerate(taken):
         if out >= 0 and not mesh.jumps[out]:
             continue
@@ -206,7 +230,9 @@ def route(mesh: Tables, first: int, start: P, last: int, goal: P) -> Array:
                 further -= 1
             n = further
         if out >= 0:
-            first, start, begin = mesh.targets[out], (mesh.ends[out, 2], mesh.ends[out, 3]), end + 1
+            first = mesh.targets[out]
+            start = (mesh.ends[out, 2], mesh.ends[out, 3])
+            begin = end + 1
     return found[:count]
 
 

@@ -50,7 +50,9 @@ def line_of_sight(clear: ArrayLike, starts: ArrayLike, ends: ArrayLike, size: Ar
     With a `size`, whether a box of that size can go straight from one to the other.
     """
     try:
-        one, other, sides = np.asarray(starts), np.asarray(ends), np.empty(2)
+        one = np.asarray(starts)
+        other = np.asarray(ends)
+        sides = np.empty(2)
         lines = np.empty((*np.broadcast(one, other).shape[:-1], 4))
         lines[..., :2], lines[..., 2:], sides[:] = one, other, size
         w, h = sides.tolist()

@@ -12,12 +12,17 @@ _LONGEST = 48  # cells on a side
 def rectangles(floors: Floors) -> tuple[Array, Array, Array]:
     """Rows of x, z, width, depth and first place in the next array; their cells, row by row; and each cell's owner."""
     links, total = floors.links, len(floors.x)
-    owners, cells, found = np.full(total, -1, np.int32), np.empty(total, np.int32), np.empty((total, 5), np.int64)
+    owners = np.full(total, -1, np.int32)
+    cells = np.empty(total, np.int32)
+    found = np.empty((total, 5), np.int64)
     count = used = 0
     for seed in range(total):
         if owners[seed] >= 0:
             continue
-        first, width, depth, cell = used, 0, 1, seed
+        first = used
+        width = 0
+        depth = 1
+        cell = seed
         while cell >= 0 and owners[cell] < 0 and width < _LONGEST:
             cells[first + width], owners[cell] = cell, count
             width, cell = width + 1, links[cell, 0]

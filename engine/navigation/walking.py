@@ -30,6 +30,8 @@ def way_to(walkable: ArrayLike, position: Array, goal: Array, size: float) -> Ar
 
 def into_opening(walkable: ArrayLike, position: Array, push: Array, size: float) -> Array:
     """A push along one axis, bent toward the middle of an opening whose side the box would catch on."""
-    grid, ahead, across = as_grid(walkable), position + np.sign(push) * (size / 2 + 0.1), push == 0
+    grid = as_grid(walkable)
+    ahead = position + np.sign(push) * (size / 2 + 0.1)
+    across = push == 0
     low, middle, high = (holds(grid, as_cell(ahead + across * side * size / 2)) for side in (-1, 0, 1))
     return push + across * (high - low) * middle * 0.7 * np.abs(push).max()

@@ -53,11 +53,9 @@ class Search:
 
     def __init__(self, address: str = f"255.255.255.255:{link.DEFAULT_PORT}") -> None:
         family, self._place = link.resolve(address, "")
-        self._socket, self._token, self._found = (
-            link.open_socket(family),
-            secrets.token_bytes(TOKEN),
-            dict[str, Offer](),
-        )
+        self._socket = link.open_socket(family)
+        self._token = secrets.token_bytes(TOKEN)
+        self._found: dict[str, Offer] = {}
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
         self._called = -math.inf
 
@@ -103,9 +101,13 @@ class Guest(Peer):
         self.address, self.ready = address.strip(), False
         self._request = Request(runner.game.name, VERSION, list(fingerprints(runner)), printable(name), spectate)
         self._password, self._token = password, secrets.token_bytes(TOKEN)
-        self._call, self._called, self._calls_left = _hello(self._token), -math.inf, _MOST_CALLS
+        self._call = _hello(self._token)
+        self._called = -math.inf
+        self._calls_left = _MOST_CALLS
         self._farewell = ""  # why the host is gone
-        self._loaded, self._offered, self._pieces = 0, Available(0, 1), dict[int, bytes]()
+        self._loaded = 0
+        self._offered = Available(0, 1)
+        self._pieces: dict[int, bytes] = {}
 
     @property
     def admitted(self) -> bool:
@@ -181,9 +183,12 @@ class Guest(Peer):
     def _take_roster(self, roster: Roster) -> None:
         members = [msgspec.structs.replace(one, name=printable(one.name)) for one in roster.members]
         before, now = ({(one.name, one.seat) for one in listed} for listed in (self.members, members))
-        for name, seat in sorted(before ^ now) if self.playing else ():
-            self.on_news(f"{name} has {'joined' if (name, seat) in now else 'left'}")
-        self.seat, self.players, self.members = roster.seat, roster.players, members
+        if self.playing:
+            for name, seat in sorted(before ^ now):
+                self.on_news(f"{name} has {'joined' if (name, seat) in now else 'left'}")
+        self.seat = roster.seat
+        self.players = roster.players
+        self.members = members
 
     @property
     def _piece_count(self) -> int:

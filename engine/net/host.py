@@ -80,7 +80,9 @@ class Host(Peer):
             raise EngineError(f"cannot host at {address}: {error.strerror}") from None
         self._guests: dict[Any, _Guest] = {}  # by address
         super().__init__(runner, source, delay, clock)
-        self.port, self.seat, self.players = source.getsockname()[1], 1, players
+        self.port = source.getsockname()[1]
+        self.seat = 1
+        self.players = players
         self.name = messages.printable(name) or "Player 1"
         self._public, self._private = bindings.crypto_kx_keypair()
         self._secret, self._cookie_key = link.stretched(password, self._public), secrets.token_bytes(KEY)
@@ -116,6 +118,10 @@ class Host(Peer):
             self._begin(self._state)
         self._progress = 0, self._now
 
+    def start_when_ready(self) -> None:
+        if self.all_ready and (self.full or self.round):
+            self.start()
+
     def _seated(self) -> dict[int, _Guest]:
         return {guest.seat: guest for guest in self._guests.values() if guest.seat}
 
@@ -150,7 +156,9 @@ class Host(Peer):
             head = link.OFFER + data[1 + len(MAGIC) :][:TOKEN] + self._public + self._cookie(sender, 0)
             link.transmit(self.socket, (head + msgspec.msgpack.encode(offer))[:CALL], sender)
         elif data[:1] == link.JOIN and sender not in self._guests:
-            cookie, key, sealed = data[1 : 1 + COOKIE], data[1 + COOKIE :][:KEY], data[1 + COOKIE + KEY :]
+            cookie = data[1 : 1 + COOKIE]
+            key = data[1 + COOKIE :][:KEY]
+            sealed = data[1 + COOKIE + KEY :]
             fresh = any(hmac.compare_digest(cookie, self._cookie(sender, age)) for age in (0, 1))
             heeded = fresh and key not in self._used_keys and self._allowance.spend()
             if heeded and (reason := self._admit(sender, key, sealed)):
@@ -204,7 +212,7 @@ class Host(Peer):
         if guest in self._guests.values():
             guest.link.send([Goodbye(f"{guest.name} {cause}")])
             self._guests = {address: other for address, other in self._guests.items() if other is not guest}
-            self.on_news(f"{guest.name} {cause}" + ", and a bot takes over" * bool(guest.seat and self.playing))
+            self.on_news(f"{guest.name} {cause}" + (", and a bot takes over" if guest.seat and self.playing else ""))
             guest.seat_from = None
 
     def _give(self, guest: _Guest, state: RoundState) -> None:

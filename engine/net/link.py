@@ -89,7 +89,10 @@ class Allowance:
     """So many a second, with a second's worth saved up."""
 
     def __init__(self, rate: float, clock: Clock) -> None:
-        self._rate, self._clock, self._left, self._at = rate, clock, rate, clock()
+        self._rate = rate
+        self._clock = clock
+        self._left = rate
+        self._at = clock()
 
     def spend(self) -> bool:
         before, self._at = self._at, self._clock()
@@ -103,10 +106,14 @@ class Link:
     """One end of a sealed channel. `keys` are for receiving and for sending, as libsodium's key exchange gives them."""
 
     def __init__(self, source: socket.socket, to: Any, keys: tuple[bytes, bytes], secret: bytes, clock: Clock) -> None:
-        self._socket, self._to, self._clock = source, to, clock
+        self._socket = source
+        self._to = to
+        self._clock = clock
         self._in, self._out = (hashlib.blake2b(key, digest_size=KEY, key=secret).digest() for key in keys)
         self.heard, self.bytes_sent = clock(), 0
-        self._sent, self._newest, self._seen = 0, 0, set[int]()
+        self._sent = 0
+        self._newest = 0
+        self._seen = set[int]()
         self._allowance, self._lock = Allowance(2000, clock), threading.Lock()
 
     def seal(self, plain: bytes) -> bytes:

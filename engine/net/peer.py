@@ -34,7 +34,10 @@ class Remote:
     """What is known of another peer."""
 
     def __init__(self, link: Link) -> None:
-        self.link, self.status, self.heard, self.ping = link, Status(), 0.0, 0.0
+        self.link = link
+        self.status = Status()
+        self.heard = 0.0
+        self.ping = 0.0
 
     def note(self, status: Status, now: float) -> None:
         if status.stamp >= self.status.stamp:
@@ -55,15 +58,24 @@ class Peer:
     ready = False  # a guest sets it for each round
 
     def __init__(self, runner: Runner, source: socket.socket, delay: int, clock: Clock) -> None:
-        self.runner, self.socket, self.delay, self._clock, self._born = runner, source, delay, clock, clock()
+        self.runner = runner
+        self.socket = source
+        self.delay = delay
+        self._clock = clock
+        self._born = clock()
         self.timeline: Timeline | None = None
         self.round = 0  # the number of the present one, from 1
-        self.seat, self.players, self.members = 0, 0, list[Member]()
+        self.seat = 0
+        self.players = 0
+        self.members: list[Member] = []
         self.limit = math.inf  # the confirmed ticks, over all rounds, at which it stops
         self.resyncs = 0
         self.problem = ""  # why the match cannot go on
         self.on_news: Callable[[str], object] = lambda news: None
-        self._earlier, self._earlier_rollbacks, self._calls, self._sent_at = 0, 0, 0, -math.inf
+        self._earlier = 0
+        self._earlier_rollbacks = 0
+        self._calls = 0
+        self._sent_at = -math.inf
         self._closed = threading.Event()
         threading.Thread(target=self._beat, daemon=True).start()
 
@@ -124,6 +136,10 @@ class Peer:
             if going:
                 timeline.predict()
         return going
+
+    def start_when_ready(self) -> None:
+        """Do this peer's part to start the next round, with no key pressed. Call it until the round has begun."""
+        self.ready = True
 
     def close(self, linger: bool = False) -> None:
         """Tell the others, and stop. With `linger`, first give them time to get the last ticks' input."""

@@ -51,14 +51,20 @@ class Smoother:
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self._ids, self._shifts, self._turns = np.zeros(0, np.int64), np.zeros((0, 3)), np.zeros((0, 4))
+        self._ids = np.zeros(0, np.int64)
+        self._shifts = np.zeros((0, 3))
+        self._turns = np.zeros((0, 4))
 
     @contextmanager
     def correcting(self) -> Iterator[None]:
         """Put this round a rollback."""
-        world, pose, rows = self.world, self.world.columns(Transform), self.world.rows(Transform)
+        world = self.world
+        pose = self.world.columns(Transform)
+        rows = self.world.rows(Transform)
         with self.applied():
-            ids, places, turns = world.ids[rows], pose.position.take(rows, 0), pose.rotation.take(rows, 0)
+            ids = world.ids[rows]
+            places = pose.position.take(rows, 0)
+            turns = pose.rotation.take(rows, 0)
         yield
         shifts = places - pose.position.take(rows, 0)
         moved = shifts.any(axis=1) | (turns != pose.rotation.take(rows, 0)).any(axis=1)

@@ -45,11 +45,12 @@ class Stream:
     def between(self, first: int, end: int) -> list[bytes | None]:
         """As many as fit in a message, with None for a repeat."""
         rows, size = list[bytes | None](), 0
-        for tick in range(first, min(end, self.end, first + 120)) if first >= self.first else ():
-            row = self.at(tick)
-            rows.append(None if tick > first and row == self.at(tick - 1) else row)
-            if (size := size + len(rows[-1] or b"") + 2) > _SENT_BYTES:
-                break
+        if first >= self.first:
+            for tick in range(first, min(end, self.end, first + 120)):
+                row = self.at(tick)
+                rows.append(None if tick > first and row == self.at(tick - 1) else row)
+                if (size := size + len(rows[-1] or b"") + 2) > _SENT_BYTES:
+                    break
         return rows
 
 
@@ -57,7 +58,9 @@ class Timeline:
     """`limit` is the tick at which it stops, if the round has not ended by then."""
 
     def __init__(self, runner: Runner, played: Round, tick: int, limit: float) -> None:
-        self.runner, self.limit, self.codec = runner, limit, RowCodec(runner.bindings)
+        self.runner = runner
+        self.limit = limit
+        self.codec = RowCodec(runner.bindings)
         self.world = runner.build(played)
         self.streams = [Stream(tick) for _ in played.players]
         self.confirmed = self.head = tick
@@ -112,13 +115,17 @@ class Timeline:
             self.roll_back()
 
     def roll_back(self) -> None:
-        head, self.head, self._guesses = self.head, self.confirmed, {}
+        head = self.head
+        self.head = self.confirmed
+        self._guesses = {}
         with self.smoother.correcting():
             self.cues.rewind(self.confirmed)
             self.world.restore(self.runner.world.checkpoint())
             while self.head < head:
                 self.predict()
-        self.rollbacks, self._wrong, self._rolled_at = self.rollbacks + 1, False, head
+        self.rollbacks = self.rollbacks + 1
+        self._wrong = False
+        self._rolled_at = head
 
     def predict(self) -> None:
         """Run one more tick of the shown world."""
@@ -142,7 +149,10 @@ class Timeline:
         self.world.restore(self.checks[tick][1])
         found = differences(self.runner.world, self.world)
         self.world.restore(shown)
-        self.confirmed, self.ended, self.checks, self._wrong = tick, False, {}, True
+        self.confirmed = tick
+        self.ended = False
+        self.checks = {}
+        self._wrong = True
         self._check()
         return found
 

@@ -1,25 +1,16 @@
 """Things that move: a `Body` by its velocity alone, a `RigidBody` by Rapier's solver, and a `Character` by walking."""
 
-from engine.collision.bodies import Character, RigidBody, Trigger
-from engine.physics.body import Body, MovementPlugin, MovementSystem, velocity_of
-from engine.physics.cameras import (
-    FirstPersonCamera,
-    PersonCameraPlugin,
-    PersonCameraSystem,
-    SpringArm,
-    SpringArmPlugin,
-    SpringArmSystem,
-    ThirdPersonCamera,
-)
+from engine.collision.bodies import Body, Character, RigidBody, Trigger, velocity_of
+from engine.physics.body import MovementPlugin
+from engine.physics.cameras import FirstPersonCamera, PersonCameraPlugin, SpringArm, SpringArmPlugin, ThirdPersonCamera
 from engine.physics.events import TriggerEntered, TriggerLeft
 from engine.physics.joints import Joint, JointBroken
 from engine.physics.level import static_triangles
-from engine.physics.plugin import Physics, PhysicsSystem, apply_impulse
+from engine.physics.plugin import Physics, apply_impulse
 from engine.physics.terrain import Terrain
 
 __all__ = [
-    "Body", "Character", "FirstPersonCamera", "Joint", "JointBroken", "MovementPlugin", "MovementSystem",
-    "PersonCameraPlugin", "PersonCameraSystem", "Physics", "PhysicsSystem", "RigidBody", "SpringArm", "SpringArmPlugin",
-    "SpringArmSystem", "Terrain", "ThirdPersonCamera", "Trigger", "TriggerEntered", "TriggerLeft", "apply_impulse",
-    "static_triangles", "velocity_of",
+    "Body", "Character", "FirstPersonCamera", "Joint", "JointBroken", "MovementPlugin", "PersonCameraPlugin", "Physics",
+    "RigidBody", "SpringArm", "SpringArmPlugin", "Terrain", "ThirdPersonCamera", "Trigger", "TriggerEntered",
+    "TriggerLeft", "apply_impulse", "static_triangles", "velocity_of",
 ]  # fmt: skip

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from engine.collision.bodies import Body, Character, RigidBody, velocity_of
+from engine.collision.bodies import Body, Character, RigidBody
 from engine.ecs import Plugin, System, code
 from engine.kernel import Array, in_parallel, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
-
-__all__ = ["Body", "MovementPlugin", "MovementSystem", "velocity_of"]
 
 
 @kernel(threads=True)

@@ -7,7 +7,9 @@ import numpy as np
 from engine import math3d
 from engine.collision import prepare_sweeps, sweep
 from engine.ecs import Entity, Plugin, System, Vec3
-from engine.scene import CameraRigSystem, Jumped, RideCameraSystem, Transform
+from engine.scene import Jumped, Transform
+from engine.scene.ride import RideCameraSystem
+from engine.scene.rigs import CameraRigSystem
 
 _STEEPEST = 1.5  # radians up or down
 

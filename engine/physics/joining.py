@@ -36,8 +36,9 @@ def write_joints(world: World, state: SolverState) -> None:
             world.remove(entity, Joint)
             world.emit(JointBroken(entity))
     new, gone = seen.follow(world.entities(Joint))
-    for pair in gone.handles.tolist() if gone else ():
-        joints.remove(rapier.ImpulseJointHandle(*pair))
+    if gone:
+        for pair in gone.handles.tolist():
+            joints.remove(rapier.ImpulseJointHandle(*pair))
     moved = seen.changes(world, (Joint, _GEOMETRY)) & ~new
     for n in np.flatnonzero(seen.changes(world, (Joint, _REST)) | moved | new).tolist():
         entity, joint = seen.ids.item(n), world.get(seen.ids.item(n), Joint)
@@ -96,10 +97,8 @@ def _described(world: World, entity: int, joint: Joint, afresh: bool) -> rapier.
         joint.other_anchor = math3d.unrotate(other.rotation, anchor - other.position)
         joint.other_rotation = math3d.multiply(math3d.conjugate(other.rotation), math3d.multiply(pose.rotation, turn))
     joint.joined, data = True, rapier.GenericJoint(locked)
-    data.local_frame1, data.local_frame2 = (
-        isometry(joint.other_anchor, joint.other_rotation),
-        isometry(joint.anchor, turn),
-    )
+    data.local_frame1 = isometry(joint.other_anchor, joint.other_rotation)
+    data.local_frame2 = isometry(joint.anchor, turn)
     data.contacts_enabled = joint.collide
     if joint.kind == "spring":
         data.coupled_axes = _Mask.LIN_AXES

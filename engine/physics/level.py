@@ -24,7 +24,7 @@ def static_triangles(world: World) -> Array:
         if owners[row] < 0 or world.ids[owners[row]] not in fixed:
             continue
         if world.has(world.ids.item(row), CollisionMesh):
-            own = meshes(name_of(mesh_codes(world, np.array([row])).item())).triangles * pose.scale[row]
+            own = meshes(name_of(mesh_codes(world, np.array([row])).item()), world.assets).triangles * pose.scale[row]
         else:
             (radius,), (box,) = sizes_of(world, np.array([row]))
             own = (

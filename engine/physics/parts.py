@@ -38,7 +38,7 @@ def shape_of(world: World, state: SolverState, entity: int, dynamic: bool) -> tu
             raise refuse(entity, "its Collider has no volume: give it a radius, or a box with three sides above 0")
         return shape, world.get(entity, Collider).layers
     code, exact = mesh_codes(world, rows).item(), world.get(entity, CollisionMesh)
-    mesh = meshes(name_of(code))
+    mesh = meshes(name_of(code), world.assets)
     state.meshes[code] = digest_of(mesh)
     shape = _mesh_shape(mesh, name_of(code), tuple(scale.tolist()), exact.convex, dynamic)
     if shape is None:

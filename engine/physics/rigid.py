@@ -60,14 +60,18 @@ class Bodies:
     """One tick's dealings between the world's bodies and Rapier's."""
 
     def __init__(self, world: World, state: SolverState) -> None:
-        self.world, self.state, self.live = world, state, state.live
+        self.world = world
+        self.state = state
+        self.live = state.live
         self.rows = _union(world, RigidBody, Character, Trigger)
         self.ids = world.ids[self.rows]
         self.dynamic = world.has(self.ids, RigidBody) & (world.columns(RigidBody).kind[self.rows] == code("dynamic"))
         self._edited_ground: list[int] = []
 
     def write(self, jumped: Collection[int]) -> None:
-        world, seen, dynamic = self.world, self.state.bodies, self.dynamic
+        world = self.world
+        seen = self.state.bodies
+        dynamic = self.dynamic
         self._complete()
         new = self._add_and_remove()
         with_new_parts = self._changed_parts()
@@ -93,8 +97,11 @@ class Bodies:
 
     def read(self) -> None:
         """Only the bodies that are awake, or that have just fallen asleep, are asked."""
-        world, values, solver = self.world, self.state.bodies.values, self.live.world
-        for handle in solver.quarantine.bodies:
+        world = self.world
+        values = self.state.bodies.values
+        solver = self.live.world
+        if quarantined := solver.quarantine.bodies:
+            handle = quarantined[0]
             raise refuse(solver.rigid_bodies[handle].user_data, "its motion has become NaN; a force may be too large")
         awake, asleep = self._awake(), world.columns(RigidBody).asleep
         if not len(which := np.flatnonzero(self.dynamic & (awake | ~asleep[self.rows]))):
@@ -120,9 +127,11 @@ class Bodies:
     def _complete(self) -> None:
         """Give bodies what they need to be moved, and put children where they belong before they are looked at."""
         world, ids = self.world, self.ids
-        for entity in ids[~world.has(ids, Transform)].tolist():
+        if unplaced := ids[~world.has(ids, Transform)].tolist():
+            entity = unplaced[0]
             raise refuse(entity, "a RigidBody, Character or Trigger needs a Transform beside it")
-        for entity in world.entities(Character, RigidBody).tolist():
+        if both := world.entities(Character, RigidBody).tolist():
+            entity = both[0]
             raise refuse(entity, "it has both a Character and a RigidBody; take one away")
         for entity in ids[self.dynamic & ~world.has(ids, Body)].tolist():
             world.add(entity, Body())
@@ -158,7 +167,9 @@ class Bodies:
                 raise refuse(entity, f"its RigidBody.{name} must be from 0 to 1e12, not {getattr(own, name):g}")
         check_numbers(entity, "force, torque or gravity", own.force, own.torque, own.gravity_scale, motion.gravity)
         check_numbers(entity, "Body.drag", motion.drag)
-        body.body_type, body.gravity_scale, body.ccd_enabled = _TYPES[own.kind], own.gravity_scale, own.continuous
+        body.body_type = _TYPES[own.kind]
+        body.gravity_scale = own.gravity_scale
+        body.ccd_enabled = own.continuous
         body.linear_damping, body.angular_damping = max(own.damping + motion.drag, 0.0), own.spin_damping
         locks = [axis in axes.lower() for axes in (own.lock_position, own.lock_rotation) for axis in "xyz"]
         body.locked_axes = rapier.LockedAxes(sum(locked << bit for bit, locked in enumerate(locks)))
@@ -216,14 +227,15 @@ class Bodies:
         if live.meshes_version == meshes.version:
             return codes[:0]
         live.meshes_version = meshes.version
-        stale = [one for one in np.unique(codes).tolist() if one and known.get(one) != digest_of(meshes(name_of(one)))]
+        used = {one: meshes(name_of(one), self.world.assets) for one in np.unique(codes).tolist() if one}
+        stale = [one for one, mesh in used.items() if known.get(one) != digest_of(mesh)]
         return np.flatnonzero(np.isin(codes, stale))
 
     def _lift_the_buried(self) -> None:
         """Bodies that stood on ground which has risen would be under it, and fall for ever."""
         world = self.world
         for ground in self._edited_ground:
-            field = meshes(name_of(mesh_codes(world, np.array([row_of(ground)])).item()))
+            field = meshes(name_of(mesh_codes(world, np.array([row_of(ground)])).item()), world.assets)
             if not isinstance(field, TerrainMesh):
                 continue
             frame = world.get(ground, Transform)
@@ -255,7 +267,10 @@ class Bodies:
         return places
 
     def _reshape(self, n: int) -> None:
-        world, solver, seen, entity = self.world, self.live.world, self.state.shapes, self.ids.item(n)
+        world = self.world
+        solver = self.live.world
+        seen = self.state.shapes
+        entity = self.ids.item(n)
         own, parts = self._settings(entity), np.flatnonzero(seen.values["owner"][:, 0] == entity).tolist()
         if not parts and (self.dynamic[n] or world.has(entity, Trigger)):
             raise refuse(entity, "it has no shape: give it, or a child of it, a Collider or a CollisionMesh")

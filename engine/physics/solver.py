@@ -73,7 +73,9 @@ class SolverState:
     def live(self) -> Live:
         if self.saved and self.seal != _seal(self.saved):
             self.__init__()  # type: ignore[misc]
-        live, self.saved, self.seal = Live(self.saved), b"", ""
+        live = Live(self.saved)
+        self.saved = b""
+        self.seal = ""
         live.bodies = [live.world.rigid_bodies[rapier.RigidBodyHandle(*pair)] for pair in self.bodies.handles.tolist()]
         return live
 

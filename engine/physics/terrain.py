@@ -12,7 +12,7 @@ from engine.collision import CollisionMesh
 from engine.collision.bodies import RigidBody
 from engine.content import Material, StrPath, find, register_mesh
 from engine.content.files import read_bytes, reading
-from engine.content.mesh import PLAIN
+from engine.content.materials import PLAIN
 from engine.content.terrain import MAX_TERRAIN_SIDE, TerrainMesh
 from engine.ecs import World
 from engine.kernel import Array

@@ -14,7 +14,9 @@ from engine.physics.solver import SolverState
 def emit_contacts(world: World, state: SolverState, dynamic: Array) -> None:
     """One for each pair that has begun to touch. `state` must still have the velocities from before the step."""
     solver, found = state.live.world, []
-    colliders, narrow, bodies = solver.colliders, solver.narrow_phase, solver.rigid_bodies
+    colliders = solver.colliders
+    narrow = solver.narrow_phase
+    bodies = solver.rigid_bodies
     for event in state.live.events.drain_collision_events():
         if not event.started or event.sensor or not (pair := narrow.contact_pair(event.collider1, event.collider2)):
             continue

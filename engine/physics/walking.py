@@ -50,12 +50,13 @@ class Walk:
     """One character's tick."""
 
     def __init__(self, world: World, state: SolverState, entity: int) -> None:
-        self.world, self.state, self.entity, self.solver = world, state, entity, state.live.world
-        self.walker, self.pose, self.n = (
-            world.get(entity, Character),
-            world.get(entity, Transform),
-            state.bodies.place_of(entity),
-        )
+        self.world = world
+        self.state = state
+        self.entity = entity
+        self.solver = state.live.world
+        self.walker = world.get(entity, Character)
+        self.pose = world.get(entity, Transform)
+        self.n = state.bodies.place_of(entity)
         walker, self.shape = self.walker, capsule_of(entity, self.walker)
         numbers = walker.move, walker.carried, walker.jump, walker.rise, walker.gravity_scale, walker.push
         check_numbers(entity, "Character's move, jump, rise, gravity_scale or push", *numbers)
@@ -133,10 +134,8 @@ class Walk:
         walker = self.walker
         if not walker.grounded or walker.ground not in footings:
             return place
-        before, now = (
-            footings[walker.ground],
-            self.state.live.bodies[self.state.bodies.place_of(walker.ground)].position,
-        )
+        before = footings[walker.ground]
+        now = self.state.live.bodies[self.state.bodies.place_of(walker.ground)].position
         if before.bitwise_equal(now):
             walker.carried = 0.0, 0.0, 0.0
             return place

@@ -124,7 +124,9 @@ class Batch:
     def _array(self, n: int, mode: int, scene: frozenset[str] | None) -> tuple[Any, Any]:
         """The program and vertex array for part `n`. With no `scene`, for the shadow map."""
         if (n, mode, scene) not in self._arrays:
-            gpu, part, material = self.gpu, self._parts[n], self._parts[n].material
+            gpu = self.gpu
+            part = self._parts[n]
+            material = self._parts[n].material
             own, shader = self._own_flags(part), material.shader * (mode != WIRE)
             if scene is None:
                 holes = _flags(part, mode, own) & {"CUTOFF", "DIFFUSE_MAP", "MAPPED", "SECOND_UVS"}
@@ -132,7 +134,7 @@ class Batch:
             else:
                 program = gpu.program("mesh", _flags(part, mode, scene | own) | own, shader, material.values)
             indices = gpu.ctx.buffer(np.ascontiguousarray(creases(part), "i4")) if mode == WIRE else self._faces[n]
-            vertex = self.layouts[0] + " second_uv:2" * (part.second_uvs is not None)
+            vertex = self.layouts[0] + (" second_uv:2" if part.second_uvs is not None else "")
             instance = self.layouts[1].replace("/i", " i_values0:4 i_values1:4/i" if self.values else "/i")
             array = gpu.vertex_array(program, (self._vertices[n], vertex), (self.instances, instance), indices=indices)
             self._arrays[n, mode, scene] = program, array

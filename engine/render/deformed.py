@@ -133,7 +133,9 @@ def fill(bones: Bones, poses: Array, skews: Array, stride: int, numbers: Array) 
     nodes, matrices = np.empty((len(bones.parents) + 1, 3, 4)), np.empty_like(bones.inverse_binds)
     spheres, placed = np.empty((len(poses), 4)), np.empty((len(matrices), 4))
     for n in range(len(poses)):
-        pose, start, swell = poses[n], n * stride, 0.0
+        pose = poses[n]
+        start = n * stride
+        swell = 0.0
         compose(bones.parents, pose, nodes)
         bind(nodes, bones.nodes, bones.inverse_binds, bones.anchor, matrices)
         for target in range(len(bones.target_reach)):

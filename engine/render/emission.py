@@ -10,6 +10,7 @@ from engine.ecs.fields import rgba
 from engine.ecs.state import TICK
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
+from engine.render.tints import decoded
 from engine.scene import Cue, Emitter, Transform
 from engine.scene.hierarchy import shown_rows
 
@@ -47,7 +48,7 @@ def _births(sources: Array, amount: float, steady: bool, tick: int, seed: int, k
             for side, radius in enumerate((wide, tall, deep)):
                 row[side] = source[side] - source[_VELOCITY + side] * ago + ball[side] * radius * reach
                 row[4 + side] = source[_VELOCITY + side] * inherit + way[side] * speed
-                row[8 + side] = m.to_linear(source[_TINT + side])
+                row[8 + side] = decoded(source[_TINT + side])
             row[3] = tick * TICK - (ago if steady else TICK)
             row[7] = shortest + (longest - shortest) * _chance(draw + 6)
             row[11], row[12], row[13] = source[_TINT + 3], scale, _chance(draw + 7)
@@ -76,9 +77,13 @@ def _running(
     rows: Array, ids: Array, pose: tuple[Array, ...], emitter: tuple[Array, ...], eyes: Array, seen: Array, last: Array
 ) -> tuple[Array, Array]:
     (position, rotation, size), (effect, strength, offset, scale, tint, far) = pose, emitter
-    sources, effects, count = np.empty((len(rows), _WIDTH)), np.empty(len(rows), np.int64), 0
+    sources = np.empty((len(rows), _WIDTH))
+    effects = np.empty(len(rows), np.int64)
+    count = 0
     for row in rows:
-        at, turn, nearest = m.vec(position, row), m.quat(rotation, row), np.inf
+        at = m.vec(position, row)
+        turn = m.quat(rotation, row)
+        nearest = np.inf
         for eye in range(len(eyes)):
             nearest = min(nearest, m.length(m.sub(at, m.vec(eyes, eye))))
         if nearest > far[row] or strength[row] <= 0 or effect[row] == 0:

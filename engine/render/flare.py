@@ -53,10 +53,11 @@ class FlarePass:
             counts = [query.samples for query in self._queries[view.index]]
             self.gpu.driver_seconds += time.perf_counter() - started
         strength = env.flare * openness() * counts[0] / max(counts[1], 1) * min(4 * (1 - np.abs(sun).max()), 1.0)
-        for image, ghosts in _GHOSTS.items() if strength > 0 else ():
-            along, size, colors = (np.array(values) for values in zip(*ghosts))
-            colors = colors * (*light(env.sun_color), strength)
-            instances = quads(
-                np.outer(along, sun), np.outer(size, (1 / aspect, 0, 0)), np.outer(size, (0, 1, 0)), colors
-            )
-            self.sprites.draw(instances, image, flags, 0.0)
+        if strength > 0:
+            for image, ghosts in _GHOSTS.items():
+                along, size, colors = (np.array(values) for values in zip(*ghosts))
+                colors = colors * (*light(env.sun_color), strength)
+                instances = quads(
+                    np.outer(along, sun), np.outer(size, (1 / aspect, 0, 0)), np.outer(size, (0, 1, 0)), colors
+                )
+                self.sprites.draw(instances, image, flags, 0.0)

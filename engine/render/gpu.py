@@ -129,7 +129,7 @@ class Gpu:
             fields = [field.split(":") for field in layout.removesuffix("/i").split()]
             if used := [name for name, _ in fields if program.get(name, None) is not None]:
                 formats = " ".join(f"{size}f" if name in used else f"{size}x4" for name, size in fields)
-                content.append((buffer, formats + "/i" * layout.endswith("/i"), *used))
+                content.append((buffer, formats + ("/i" if layout.endswith("/i") else ""), *used))
         return self.ctx.vertex_array(program, content, indices, 4)
 
     def draw(self, array: Any, mode: int = moderngl.TRIANGLES, **counts: int) -> None:

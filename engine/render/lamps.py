@@ -22,10 +22,8 @@ def list_lamps(rows: Array, poses: Poses, light: tuple[Array, ...], table: Array
     color, intensity, radius, cones, softness, inverse_square = light
     for n, row in enumerate(rows):
         red, green, blue = m.vec(color, row)
-        shine, cone = (
-            m.scale((exactly_linear(red), exactly_linear(green), exactly_linear(blue)), intensity[row]),
-            ALL_ROUND,
-        )
+        shine = m.scale((exactly_linear(red), exactly_linear(green), exactly_linear(blue)), intensity[row])
+        cone = ALL_ROUND
         if cones[row] > 0:
             steepness = 1 / max(math.cos(cones[row] * (1 - softness[row])) - math.cos(cones[row]), 1e-3)
             x, y, z = m.rotate(turn_of(poses, row), (0.0, 0.0, steepness))

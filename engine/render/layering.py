@@ -37,7 +37,9 @@ def _plan(table: Array, forward: m.V, half: m.V, cuts: int, order: Array, runs: 
     end; and the `edges` between slabs. Returns how many runs and edges. Half the view's height is `half[0]` plus
     `half[1]` times the depth.
     """
-    depths, sizes, count = np.empty(len(table)), np.zeros(len(table)), 0
+    depths = np.empty(len(table))
+    sizes = np.zeros(len(table))
+    count = 0
     for n in range(len(table)):
         depths[n] = m.dot(m.vec(table, n), forward)
         sizes[n] = 0.0 if table[n, 5] else table[n, 3] / (half[0] + half[1] * max(depths[n], 1e-3))
@@ -50,7 +52,9 @@ def _plan(table: Array, forward: m.V, half: m.V, cuts: int, order: Array, runs: 
         for edge in edges[:count]:
             slabs[n] += depths[n] <= edge
         keys[n] = np.inf if table[n, 5] else -depths[n]
-    by_depth, listed, found = sorted_order(keys, np.arange(len(keys))), 0, 0
+    by_depth = sorted_order(keys, np.arange(len(keys)))
+    listed = 0
+    found = 0
     for slab in range(count + 1):
         for n in by_depth:
             if slabs[n] == slab:

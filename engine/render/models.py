@@ -32,7 +32,9 @@ class _Wardrobe:
     """Meshes on the GPU, as they are or in one `MaterialOverride`."""
 
     def __init__(self, gpu: Gpu, material: str = "", texture: str = "") -> None:
-        self.gpu, self.material, self.texture = gpu, materials(material) if material else None, texture
+        self.gpu = gpu
+        self.material = materials(material) if material else None
+        self.texture = texture
         self.batches: dict[Mesh, Batch] = {}
         self._dressed: weakref.WeakKeyDictionary[Mesh, Mesh] = weakref.WeakKeyDictionary()
         self._instances = np.empty((0, packing.FLOATS), np.float32)
@@ -105,10 +107,14 @@ class ModelPass:
 
     def collect(self, state: RenderState, view: View, planes: Array, casters: bool = False) -> Draws:
         """The instances within `planes`. They hold until the next call."""
-        world, sight, rows = state.world, Sight(state, view, planes, casters), shown_rows(state.world, Model)
+        world = state.world
+        sight = Sight(state, view, planes, casters)
+        rows = shown_rows(state.world, Model)
         if not len(world.rows(MaterialOverride)):
             return self._plain.collect(sight, rows)
-        surface, dressed, draws = world.columns(MaterialOverride), world.has(world.ids[rows], MaterialOverride), Draws()
+        surface = world.columns(MaterialOverride)
+        dressed = world.has(world.ids[rows], MaterialOverride)
+        draws = Draws()
         keys = np.column_stack([surface.material[rows], surface.texture[rows]]) * dressed[:, None]
         for material, texture in {(0, 0), *map(tuple, np.unique(keys[dressed], axis=0).tolist())}:
             these = rows[(keys == (material, texture)).all(axis=1)]

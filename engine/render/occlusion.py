@@ -16,7 +16,10 @@ class OcclusionPass:
         self._halves: dict[tuple[int, int], Any] = {}
 
     def draw(self, frame: Frame) -> None:
-        gpu, ctx, target, camera = self.gpu, self.gpu.ctx, frame.target, frame.view.camera
+        gpu = self.gpu
+        ctx = self.gpu.ctx
+        target = frame.target
+        camera = frame.view.camera
         if self._depth is None or self._depth.size != target.size:
             depth = ctx.depth_texture(target.size)
             depth.compare_func, depth.filter = "", (moderngl.NEAREST, moderngl.NEAREST)

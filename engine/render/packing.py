@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.kernel import Array, kernel, prefetch
 from engine.math3d import compiled as m
+from engine.render.tints import decoded
 
 SOLID, MIRRORED, WIRE, ADDED, SEE_THROUGH = range(5)
 MODES = 5
@@ -90,15 +91,19 @@ def near_view(
     rows: Array, poses: Poses, codes: Array, known: Catalogue, eye: m.V, planes: Array, magnify: float
 ) -> Array:
     """The rows that may reach within the four side planes, or whose mesh is not known: a rough, quick first pass."""
-    kept, count, code, reach = np.empty(len(rows) + 1, np.int64), 0, 0, np.inf
-    positions, old_positions, scales, ids, old_ids = (
-        poses.positions,
-        poses.old_positions,
-        poses.scales,
-        poses.ids,
-        poses.old_ids,
-    )
-    left, bottom, right, top = m.quat(planes, 0), m.quat(planes, 1), m.quat(planes, 3), m.quat(planes, 4)
+    kept = np.empty(len(rows) + 1, np.int64)
+    count = 0
+    code = 0
+    reach = np.inf
+    positions = poses.positions
+    old_positions = poses.old_positions
+    scales = poses.scales
+    ids = poses.ids
+    old_ids = poses.old_ids
+    left = m.quat(planes, 0)
+    bottom = m.quat(planes, 1)
+    right = m.quat(planes, 3)
+    top = m.quat(planes, 4)
     for signed in rows:
         row: Any = np.uint64(signed)  # spares each lookup its check for a negative index
         if codes[row] != code:
@@ -221,7 +226,7 @@ def pack(
         for axis in range(3):
             size, c = poses.scales[row, axis] * magnify, looks.tint[row, axis]
             out[place, 8 + axis] = size if size != 0.0 else 1e-9  # the shader divides normals by it
-            out[place, 11 + axis] = m.to_linear(c)
+            out[place, 11 + axis] = decoded(c)
         out[place, 14] = looks.tint[row, 3]
         if out.shape[1] > FLOATS:
             out[place, FLOATS] = first + n

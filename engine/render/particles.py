@@ -56,7 +56,9 @@ class ParticlePass:
         living = [(ring, alive) for ring in state.rings.values() if (alive := ring.alive(now))]
         if not living:
             return 0
-        gpu, program, bound = self.gpu, self.gpu.program("sprite", flags | {"PARTICLES"}), ""
+        gpu = self.gpu
+        program = self.gpu.program("sprite", flags | {"PARTICLES"})
+        bound = ""
         gpu.state(write=False, blend=True)
         set_uniforms(program, slab=slab)
         set_look = program["kind"].write

@@ -93,7 +93,8 @@ def pass_order(world: World) -> list[str]:
     while pending:
         names.append(name := pending.pop())
         pending += [cls.__name__ for cls in own[::-1] if cls.after == name and cls.__name__ not in names]
-    for cls in (cls for cls in own if cls.__name__ not in names):
+    if unplaced := [cls for cls in own if cls.__name__ not in names]:
+        cls = unplaced[0]
         raise EngineError(
             f"{cls.__name__} is to be drawn after {cls.after!r}, which is not: {suggest(cls.after, names)}"
         )

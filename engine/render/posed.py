@@ -25,7 +25,10 @@ _NO_SKEWS = np.zeros((0, 3, 4))
 
 class PosedModels:
     def __init__(self, gpu: Gpu, mesh_of: Callable[[str], Mesh]) -> None:
-        self.gpu, self.reflective, self._mesh_of, self._poser = gpu, False, mesh_of, Poser()
+        self.gpu = gpu
+        self.reflective = False
+        self._mesh_of = mesh_of
+        self._poser = Poser()
         self._meshes: dict[
             int, tuple[Mesh, DeformedMesh]
         ] = {}  # by the code of their names, since each has its own numbers

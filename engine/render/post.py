@@ -8,7 +8,9 @@ from engine.render.quality import Quality
 
 class PostPass:
     def __init__(self, gpu: Gpu, size: tuple[int, int], quality: Quality) -> None:
-        self.gpu, self.size, self.quality = gpu, size, quality
+        self.gpu = gpu
+        self.size = size
+        self.quality = quality
         ctx, samples = gpu.ctx, min(quality.samples, gpu.ctx.max_samples)
         self.scene = ctx.framebuffer(
             ctx.renderbuffer(size, 4, samples=samples, dtype="f2"), ctx.depth_renderbuffer(size, samples=samples)
@@ -33,7 +35,7 @@ class PostPass:
         self.gpu.ctx.copy_framebuffer(chain[0], self.scene)
         if bloom:
             for level in range(1, len(chain)):
-                self._run(chain[level - 1], chain[level], 1.0, *["BRIGHT"] * (level == 1))
+                self._run(chain[level - 1], chain[level], 1.0, *(["BRIGHT"] if level == 1 else []))
             for level in range(len(chain) - 1, 1, -1):
                 self._run(chain[level], chain[level - 1], 0.85, add=True)
         chain[1 if bloom else 0].color_attachments[0].use(UNITS["bloom"])

@@ -10,12 +10,15 @@ from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.render.packing import Poses, place_of, turn_of
 from engine.render.sorting import sorted_order
+from engine.render.tints import decoded
 from engine.render.view import in_view
 
 FLOATS = 17
 _UP = (0.0, 1.0, 0.0)
 _UPRIGHT, _FIXED = code("upright"), code("fixed")
-_CUTOUT, _SHEER, _ADDED = code("cutout"), code("alpha"), code("add")
+_CUTOUT = code("cutout")
+_SHEER = code("alpha")
+_ADDED = code("add")
 
 
 class Sprites(NamedTuple):
@@ -72,7 +75,9 @@ def choose_sprites(
             keys[2, count] = -keys[0, count] if blend == _SHEER else 0.0
             keys[3, count] = (blend == _SHEER) + 2 * (blend == _ADDED)
             chosen[count], count = row, count + 1
-    order, unsorted, found = np.arange(count), chosen.copy(), 0
+    order = np.arange(count)
+    unsorted = chosen.copy()
+    found = 0
     for key in range(4):  # the last decides first
         order = sorted_order(keys[key], order)
     for n in range(count):
@@ -104,7 +109,7 @@ def sprite_quads(rows: Array, poses: Poses, sprite: Sprites, eye: m.V, axes: Arr
         y, x = divmod(sprite.frame[row] + played, wide)
         frame = (x + 0.002) / wide, (y + 0.002) / tall, (x + 0.998) / wide, (y + 0.998) / tall  # never into the next
         (red, green, blue, alpha), gain = m.quat(sprite.tint, row), 1 + sprite.glow[row]
-        color = m.to_linear(red) * gain, m.to_linear(green) * gain, m.to_linear(blue) * gain, alpha
+        color = decoded(red) * gain, decoded(green) * gain, decoded(blue) * gain, alpha
         _write(out[n], centre, across, up, frame, color)
 
 
@@ -116,7 +121,10 @@ def blob_quads(
     size, height, floor, grounded, opacity = blob
     count = 0
     for row in rows:
-        place, turn, width, length = place_of(poses, row, eye), turn_of(poses, row), size[row, 0], size[row, 1]
+        place = place_of(poses, row, eye)
+        turn = turn_of(poses, row)
+        width = size[row, 0]
+        length = size[row, 1]
         normal, above = (m.rotate(turn, _UP), 0.0) if grounded[row] else (_UP, place[1] + eye[1] - floor[row])
         rise = m.dot(normal, sun)
         slant = m.scale(m.sub(m.scale(normal, rise), sun), 1 / max(rise, 0.35))  # its fall for each metre of height

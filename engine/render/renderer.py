@@ -80,8 +80,12 @@ def _clear(picture: Any, area: tuple[int, ...], env: Environment, hdr: bool) -> 
 
 class Renderer:
     def __init__(self, gpu: Gpu, quality: Quality) -> None:
-        self.gpu, self.quality, self.stats = gpu, quality, FrameStats()
-        self.models, self.sprites, self.particles = ModelPass(gpu), SpritePass(gpu), ParticlePass(gpu)
+        self.gpu = gpu
+        self.quality = quality
+        self.stats = FrameStats()
+        self.models = ModelPass(gpu)
+        self.sprites = SpritePass(gpu)
+        self.particles = ParticlePass(gpu)
         self.sky, self.flare, self.overlay = SkyPass(gpu), FlarePass(self.sprites), OverlayPass(gpu)
         self.trails, self._occlusion = TrailPass(gpu), OcclusionPass(gpu)
         self.seconds: dict[str, float] = defaultdict(float)  # what each pass took of Python's time in the last frame
@@ -103,9 +107,13 @@ class Renderer:
 
     def draw(self, state: RenderState, views: list[View], target: Any, size: tuple[int, int]) -> None:
         """Draw the world into `target`, which is left current for the overlay."""
-        gpu, env, hdr = self.gpu, state.environment(), self.quality.hdr
+        gpu = self.gpu
+        env = state.environment()
+        hdr = self.quality.hdr
         gpu.ctx.gc()
-        gpu.draw_calls, self.stats, self.seconds = 0, FrameStats(), defaultdict(float)
+        gpu.draw_calls = 0
+        self.stats = FrameStats()
+        self.seconds = defaultdict(float)
         gpu.view_block.bind_to_uniform_block(0)
         self.sky.update(env)
         passes, effects = self._plan(state)
@@ -124,10 +132,8 @@ class Renderer:
         if self._post:
             self._post.finish(finished, env.bloom)
         for n, (effect, values) in enumerate(effects):
-            source, finished = (
-                finished,
-                target if n == len(effects) - 1 else self._spare(("second", "first")[n % 2], size),
-            )
+            source = finished
+            finished = target if n == len(effects) - 1 else self._spare("first" if n % 2 else "second", size)
             self._copy(source, finished, gpu.program("effect", own=effect.shader), values)
         target.use()
         self.stats.draw_calls = gpu.draw_calls
@@ -191,13 +197,17 @@ class Renderer:
 
     def _light_and_shade(self, work: _Work) -> None:
         """Draw the shadow maps, collect what is in view, and leave the picture cleared and ready."""
-        frame, state, view, env = work.frame, work.frame.state, work.frame.view, work.frame.environment
+        frame = work.frame
+        state = work.frame.state
+        view = work.frame.view
+        env = work.frame.environment
         lights = nearest(state.lights(view.now, view.alpha), view.origin, view.planes, self.quality.lights)
         sky_light = self.sky.strength(env)
         block = view_block(view, env, work.sun, lights, self.quality.cascades, sky_light)
-        for planes, reach in self._shadows.each(view, work.sun, env.shadow_distance, block) if work.shadowed else ():
-            self.models.draw_solid(self.models.collect(state, view, planes, casters=True), None)
-            self.sprites.draw_cutouts(self.sprites.collect(state, view, work.sun, reach), frozenset(["CASTER"]))
+        if work.shadowed:
+            for planes, reach in self._shadows.each(view, work.sun, env.shadow_distance, block):
+                self.models.draw_solid(self.models.collect(state, view, planes, casters=True), None)
+                self.sprites.draw_cutouts(self.sprites.collect(state, view, work.sun, reach), frozenset(["CASTER"]))
         work.draws = self.models.collect(state, view, view.planes)
         frame.sprites = self.sprites.collect(state, view) + sign_runs(state, view)
         if self.models.reflective:
@@ -261,7 +271,9 @@ class Renderer:
         )
 
     def _see_through(self, work: _Work) -> None:
-        state, view, flags = work.frame.state, work.frame.view, work.frame.flags
+        state = work.frame.state
+        view = work.frame.view
+        flags = work.frame.flags
 
         def draw_slab(slab: Slab) -> None:
             self.trails.draw(state, view, flags, slab)

@@ -17,16 +17,22 @@ _STEP = 4
 
 class ShadowMaps:
     def __init__(self, gpu: Gpu, size: int, count: int) -> None:
-        self.gpu, self.size, self.count = gpu, size, count
+        self.gpu = gpu
+        self.size = size
+        self.count = count
         self._target: Any = None
 
     def each(self, view: View, sun: Array, distance: float, block: Array) -> Iterator[tuple[Array, float]]:
         """Make each cascade current in turn, and give its planes and its reach. `block` ends ready for lighting."""
         if self._target is None:
             depth = self.gpu.ctx.depth_texture((self.size * self.count, self.size))
-            depth.compare_func, depth.repeat_x, depth.repeat_y = "<=", False, False
+            depth.compare_func = "<="
+            depth.repeat_x = False
+            depth.repeat_y = False
             self._target = self.gpu.ctx.framebuffer(depth_attachment=depth)
-        target, turn, deep = self._target, matrices.view(math3d.look_rotation(-sun)), 1.8 * distance
+        target = self._target
+        turn = matrices.view(math3d.look_rotation(-sun))
+        deep = 1.8 * distance
         target.viewport = target.scissor = (0, 0, *target.size)
         target.use()
         target.depth_mask = True

@@ -46,7 +46,10 @@ class Sight:
         self.poses = state.pose_columns(view.alpha)
         self.looks, self.levels = packing.Looks(**vars(world.columns(Model))), state.levels[view.index]
         self.world = world
-        self.camera, self.eye, self.planes, self.casters = view.camera, view.origin, planes, casters
+        self.camera = view.camera
+        self.eye = view.origin
+        self.planes = planes
+        self.casters = casters
 
     def near(self, rows: Array, known: packing.Catalogue) -> Array:
         sight = self.poses, self.looks.mesh, known, self.eye, self.planes, self.camera.magnify
@@ -54,10 +57,8 @@ class Sight:
 
     def choose(self, rows: Array, known: packing.Catalogue, spheres: Array) -> ChosenLevels | None:
         """None if a mesh is not `known`."""
-        chosen, sight = (
-            np.empty(len(rows), np.int32),
-            (self.eye, self.planes, self.camera.layers, self.camera.magnify, self.casters),
-        )
+        chosen = np.empty(len(rows), np.int32)
+        sight = (self.eye, self.planes, self.camera.layers, self.camera.magnify, self.casters)
 
         def choose(part: slice) -> tuple[int, Array]:
             counts, own = np.zeros(known.levels * MODES, np.int64), (spheres[part], self.levels, chosen[part])
@@ -67,7 +68,9 @@ class Sight:
         return None if any(unknown) else ChosenLevels(chosen, functools.reduce(np.add, counts), counts)
 
     def pack(self, rows: Array, choice: ChosenLevels, batches: Sequence[Batch], instances: Array) -> Draws:
-        chosen, counts, ends = choice.batches, choice.counts, choice.counts.cumsum()
+        chosen = choice.batches
+        counts = choice.counts
+        ends = choice.counts.cumsum()
         places = list(itertools.accumulate(choice.counts_by_part[:-1], initial=ends - counts))
 
         def pack(part: slice) -> None:

@@ -31,19 +31,22 @@ def _picture(text: str, fonts: Fonts) -> Image.Image:
 def sign_runs(state: RenderState, view: View) -> SpriteRuns:
     world, runs = state.world, SpriteRuns()
     rows = shown_rows(world, Text3D)
-    for entity, place, turn in zip(world.ids[rows].tolist(), *state.poses(rows, view.alpha)) if len(rows) else ():
-        sign, offset = world.get(entity, Text3D), place - view.eye
-        scale = sign.size * world.get(entity, Transform).scale[:2]
-        if len(sign.text) > MAX_LETTERS:
-            raise EngineError(f"entity {entity}: a Text3D holds at most {MAX_LETTERS:,} letters")
-        reach = np.abs(scale).max() * len(sign.text)
-        if sign.text.strip() and sign.layers & view.camera.layers and view.sees(offset[None], reach)[0]:
-            picture = _picture(sign.text, (sign.font, *state.fallback_fonts))
-            across, up = {
-                "camera": (view.right, view.up),
-                "upright": (math3d.normalize(view.right * (1, 0, 1)), np.array([0.0, 1, 0])),
-                "fixed": (math3d.right(turn), math3d.up(turn)),
-            }[sign.facing]
-            width, height = picture.info["size"] * scale
-            runs.append(("alpha", picture, False, quads([offset], across * width, up * height, to_linear(sign.color))))
+    if len(rows):
+        for entity, place, turn in zip(world.ids[rows].tolist(), *state.poses(rows, view.alpha)):
+            sign, offset = world.get(entity, Text3D), place - view.eye
+            scale = sign.size * world.get(entity, Transform).scale[:2]
+            if len(sign.text) > MAX_LETTERS:
+                raise EngineError(f"entity {entity}: a Text3D holds at most {MAX_LETTERS:,} letters")
+            reach = np.abs(scale).max() * len(sign.text)
+            if sign.text.strip() and sign.layers & view.camera.layers and view.sees(offset[None], reach)[0]:
+                picture = _picture(sign.text, (sign.font, *state.fallback_fonts))
+                across, up = {
+                    "camera": (view.right, view.up),
+                    "upright": (math3d.normalize(view.right * (1, 0, 1)), np.array([0.0, 1, 0])),
+                    "fixed": (math3d.right(turn), math3d.up(turn)),
+                }[sign.facing]
+                width, height = picture.info["size"] * scale
+                runs.append(
+                    ("alpha", picture, False, quads([offset], across * width, up * height, to_linear(sign.color)))
+                )
     return runs

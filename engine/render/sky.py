@@ -78,7 +78,9 @@ class SkyPass:
         sun = env.sun_size and (env.sun, env.sun_color)
         if self._built == (wanted := _as_values((looks, sun, env.skybox and id(images(env.skybox))))):
             return
-        self._built, self._layers, self._cube = wanted, [], None
+        self._built = wanted
+        self._layers = []
+        self._cube = None
         self._radiance, self._harmonics = None, None
         if env.skybox:
             if (pixels := images(env.skybox).info.get("light")) is not None:
@@ -116,7 +118,7 @@ class SkyPass:
         for layer in layers:
             radiant = self._radiance is not None and layer is self._layers[0]
             program = gpu.program(
-                "sky", flags & {"HDR"} | {"TEXTURED" * bool(layer.image), "RADIANCE" * radiant} - {""}
+                "sky", flags & {"HDR"} | {"TEXTURED" if layer.image else "", "RADIANCE" if radiant else ""} - {""}
             )
             if program not in layer.arrays:
                 layout = layer.vertices, "position:3 color:4 uv:2"
@@ -155,10 +157,8 @@ class SkyPass:
         """The sky's linear light, blurred at its smaller sizes. Making it changes the framebuffer and View block."""
         if self._cube is None:
             ctx, size = self.gpu.ctx, (_CUBE_SIZE, _CUBE_SIZE)
-            target, self._cube = (
-                ctx.framebuffer(ctx.texture(size, 4, dtype="f2")),
-                ctx.texture_cube(size, 4, dtype="f2"),
-            )
+            target = ctx.framebuffer(ctx.texture(size, 4, dtype="f2"))
+            self._cube = ctx.texture_cube(size, 4, dtype="f2")
             self.gpu.view_block.write(np.ones(VIEW_FLOATS, "f4"))  # for an exposure of 1
             target.use()
             self._faces = []

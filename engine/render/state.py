@@ -181,19 +181,19 @@ def _copy_of_camera(world: World, row: int) -> Camera:
 
 def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[View]:
     """A View for each active camera that covers at least a pixel."""
-    world, alpha, views = state.world, state.blend(alpha), []
+    world = state.world
+    alpha = state.blend(alpha)
+    views = []
     now, rows = world.time - (1 - alpha) * TICK, state.cameras()
     for index, (row, eye, rotation) in enumerate(zip(rows, *state.poses(rows, alpha))):
         camera = _copy_of_camera(world, row)
         if state.field_of_view != 1:
             camera.fov = 2 * math.degrees(math.atan(math.tan(math.radians(camera.fov) / 2) * state.field_of_view))
         x, y, wide, tall = camera.viewport.tolist()
-        left, top, right, bottom = (
-            round(x * size[0]),
-            round(y * size[1]),
-            round((x + wide) * size[0]),
-            round((y + tall) * size[1]),
-        )
+        left = round(x * size[0])
+        top = round(y * size[1])
+        right = round((x + wide) * size[0])
+        bottom = round((y + tall) * size[1])
         if (shake := state.shake(now, eye)) is not None:
             if camera.height:
                 eye = eye + math3d.rotate(rotation, shake[:3] * (1, 1, 0)) * camera.height
@@ -207,12 +207,15 @@ def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[Vi
 
 def texture_views(state: RenderState, alpha: float, first_index: int) -> list[View]:
     """A View for each active camera that has a `target`."""
-    world, rows, views = state.world, state.cameras(into_textures=True), list[View]()
-    for row, eye, rotation in zip(rows, *state.poses(rows, alpha)) if len(rows) else ():
-        camera, now = _copy_of_camera(world, row), world.time - (1 - alpha) * TICK
-        views.append(
-            View(camera, eye, rotation, (0, 0, *images(camera.target).size), now, alpha, first_index + len(views))
-        )
+    world = state.world
+    rows = state.cameras(into_textures=True)
+    views = list[View]()
+    if len(rows):
+        for row, eye, rotation in zip(rows, *state.poses(rows, alpha)):
+            camera, now = _copy_of_camera(world, row), world.time - (1 - alpha) * TICK
+            views.append(
+                View(camera, eye, rotation, (0, 0, *images(camera.target).size), now, alpha, first_index + len(views))
+            )
     return views
 
 

@@ -35,7 +35,9 @@ def _list_trails(
     looks: Array,
 ) -> int:
     """For each one in view: its head and its notes, newest first, and its colour, width, seconds and glow."""
-    (color, width, seconds, glow, offset), (owners, notes), count = trail, tracks, 0
+    color, width, seconds, glow, offset = trail
+    owners, notes = tracks
+    count = 0
     for row in rows:
         head, reach = m.add(place_of(poses, row, eye), m.rotate(turn_of(poses, row), m.vec(offset, row))), 0.0
         for point in range(paths.shape[1]):
@@ -62,14 +64,18 @@ class TrailPass:
     def draw(self, state: RenderState, view: View, flags: frozenset[str], slab: tuple[float, float]) -> None:
         if not len(rows := shown_rows(state.world, Trail)):
             return
-        gpu, trail, newest = self.gpu, state.world.columns(Trail), math.ceil(view.now / TICK / PERIOD - 1e-6) - 1
+        gpu = self.gpu
+        trail = state.world.columns(Trail)
+        newest = math.ceil(view.now / TICK / PERIOD - 1e-6) - 1
         points = min(math.ceil(trail.seconds[rows].max() / TICK / PERIOD) + 2, KEPT)
         paths, looks = np.empty((len(rows), points, 3), np.float32), np.empty((len(rows), 7), np.float32)
         columns = tuple(vars(trail).values()), (state.tracks.ids, state.tracks.notes)
         count = _list_trails(
             rows, state.pose_columns(view.alpha), *columns, newest, view.origin, view.planes, paths, looks
         )
-        paths, looks, age = paths[:count], looks[:count], view.now - newest * PERIOD * TICK
+        paths = paths[:count]
+        looks = looks[:count]
+        age = view.now - newest * PERIOD * TICK
 
         program = gpu.program("trail", flags)
         if program not in self._arrays:

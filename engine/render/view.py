@@ -30,7 +30,9 @@ _linear = functools.lru_cache(64)(to_linear)
 def _look(rotation: Array, projection: Array, numbers: Array) -> None:
     """Fill rows with the view's right, up and back; its matrix; and the six planes round what it sees."""
     turn = rotation[0], rotation[1], rotation[2], rotation[3]
-    axes, matrix, planes = numbers[:3], numbers[3:7], numbers[7:]
+    axes = numbers[:3]
+    matrix = numbers[3:7]
+    planes = numbers[7:]
     for n, axis in enumerate(((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))):
         m.put(axes, n, m.rotate(turn, axis))
     for k in range(4):
@@ -86,7 +88,9 @@ class View:
             projection = matrices.perspective(camera.fov, aspect, camera.near, camera.far)
         numbers = self._numbers = np.zeros((13, 4))
         _look(column(self.rotation, (4,)), column(projection, (4, 4)), numbers)
-        self.right, self.up, self.forward = numbers[0, :3], numbers[1, :3], -numbers[2, :3]
+        self.right = numbers[0, :3]
+        self.up = numbers[1, :3]
+        self.forward = -numbers[2, :3]
         self.matrix, self.planes = numbers[3:7], numbers[7:]
         self.origin = float(self.eye[0]), float(self.eye[1]), float(self.eye[2])  # as kernels take it
 

@@ -49,7 +49,9 @@ def play_campaign(
 
     It gives up when it has lost `tries` times in a row, or when a stage has not ended in `longest` seconds.
     """
-    runner, played, losses = Runner(game, seed=seed, options=options), list[StagePlayed](), 0
+    runner = Runner(game, seed=seed, options=options)
+    played = list[StagePlayed]()
+    losses = 0
     runner.autoplay = True
     with runner.assets:
         if not (options or {}).get("progress"):

@@ -16,7 +16,7 @@ import msgspec
 
 from engine.content.files import read_bytes, write_atomically
 from engine.content.typed import Misfit, typed
-from engine.ecs.catalogues import Catalogues, Texts, renamed
+from engine.ecs.catalogues import Catalogues, Texts, marked_fields, renamed
 from engine.ecs.fields import annotations
 from engine.ecs.limits import check_json, check_packed
 from engine.ecs.stored import is_known_as, stored_name
@@ -80,7 +80,10 @@ class Envelopes:
         entries = self.catalogues.among(Texts(by_key=True).gather(encoded, "")) if self.catalogues.entries else None
         envelope = _Envelope(format=cls.__name__.lower(), version=_version(cls), game=self.game, data=None)
         envelope.codec, envelope.entries = CODEC, entries
-        for named, envelope.checked in ((False, True), (True, True), (True, False)):
+        spellings = [(False, True), (True, True), (True, False)]  # whether it names its classes, and is checked
+        if any(map(marked_fields, _classes_in(cls).values())):
+            del spellings[0]  # only a class's name leads to its marks
+        for named, envelope.checked in spellings:
             envelope.data = spelt(encoded, named=named, text=text)
             try:
                 back = self._value(envelope, cls)
@@ -118,14 +121,16 @@ class Envelopes:
         encoded = unspelt(envelope.data, marks=envelope.codec > 1)
         if type(encoded) is list and encoded[0] == "dict" and all(type(key) is str for key in encoded[1::2]):
             encoded = ["record", "", 1, dict(zip(encoded[1::2], encoded[2::2])), []]
+        known = _classes_in(cls)
         try:
             renames = self.catalogues.renames(
-                lambda: Texts(by_key=True).gather(encoded, cls.__name__), envelope.entries
+                lambda: Texts(by_key=True).gather(encoded, cls.__name__),
+                envelope.entries,
+                lenient=stored_name(cls) == "engine.Scores",  # in which a table that nothing reads does no harm
             )
+            encoded = renamed(encoded, cls.__name__, renames, by_key=True) if renames else encoded
         except ValueError as error:
             raise EngineError(str(error)) from None
-        encoded = renamed(encoded, cls.__name__, renames, by_key=True) if renames else encoded
-        known = _classes_in(cls)
         if type(encoded) is list and encoded[0] in ("record", "named") and encoded[1]:
             known[encoded[1]] = cls
         decoder = Decoder(known, patient=True)

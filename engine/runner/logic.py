@@ -3,8 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import esper
 
@@ -47,18 +46,13 @@ class GameLogic:
     effects: Mapping[str, Effect]  # read before `load` is called
     storage: Storage  # the player's files; also there before `load`
 
-    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
-        game = super().__new__(cls)
-        game.options = copy.deepcopy(cls.options)  # also for a subclass that does not call `__init__`
-        return game
-
     def __init__(self) -> None:
         self.options = copy.deepcopy(self.options)
 
-    def effect_files(self) -> list[Any]:
+    def effect_files(self) -> Sequence[StrPath]:
         """The catalogues of effects, later ones over earlier ones."""
         own = f"{self.name}/effects.toml"
-        return ["common/effects.toml", *[own] * exists(own)]
+        return ["common/effects.toml", own] if exists(own) else ["common/effects.toml"]
 
     def load(self) -> None:
         """Read the game's data into attributes. `--watch` calls this again when one of the files changes."""
@@ -120,27 +114,9 @@ class GameLogic:
 def install(game: GameLogic, world: World) -> None:
     """Give the world the game's systems, in place of any that it has, and its plugins' resources."""
     exact = getattr(game.systems, "__func__", None) is not GameLogic.systems
-    systems, plugins = list(game.systems()) if exact else [], game.plugins()
+    systems = list(game.systems()) if exact else []
+    plugins = game.plugins()
     world.set_systems([])
     world.add_plugins(*plugins, defaults=default_plugins())
     if exact:
         world.set_systems(systems)
-
-
-@dataclass(frozen=True)
-class OtherGames:
-    """Tells whether an asset folder is only for other games than one, by whose `controls.toml` it holds."""
-
-    own_names: frozenset[str]
-
-    @staticmethod
-    def than(game: GameLogic) -> "OtherGames":
-        return OtherGames(frozenset([game.name, *(vars(cls).get("name", "") for cls in type(game).__mro__)]))
-
-    def __call__(self, folder: Path) -> bool:
-        games = [GameLogic]
-        for game in games:  # the list grows as it is walked
-            games += game.__subclasses__()
-        names = {game.name for game in games if isinstance(game.name, str)} | self.own_names
-        owners = {name for name in names if name and (folder / name / "controls.toml").is_file()}
-        return bool(owners) and not owners & self.own_names

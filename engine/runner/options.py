@@ -25,6 +25,8 @@ def are_alike(first: Any, second: Any) -> bool:
 
 def options_with(options: Any, values: Mapping[str, Any]) -> Any:
     """A copy of a game's options with these fields changed, and checked."""
+    if not isinstance(values, Mapping):
+        raise EngineError(f"options are given as a dict, by their names, and not as {type(values).__name__}")
     hints, declared = annotations(type(options)), type(options).__dataclass_fields__
     if unknown := sorted(values.keys() - hints.keys()):
         raise EngineError(f"unknown option {unknown[0]!r}: {suggest(unknown[0], hints)}")

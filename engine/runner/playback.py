@@ -14,7 +14,10 @@ class Playback:
     """`begin` starts a round and gives its world. A `strict` one ends with an error where a hash differs."""
 
     def __init__(self, replay: Replay, source: object, begin: Callable[[Round], World], *, strict: bool) -> None:
-        self.replay, self.source, self._begin, self.strict = replay, source, begin, strict
+        self.replay = replay
+        self.source = source
+        self._begin = begin
+        self.strict = strict
         self._lengths = [played.ticks for played in replay.rounds]
         self.length = sum(map(int, self._lengths))
         self.tick = 0  # counted over all its rounds
@@ -54,7 +57,9 @@ class Playback:
             self.tick = starts[number] + nearest
 
     def _enter(self, number: int, done: int) -> None:
-        self._number, self._round, self._done = number, self.replay.rounds[number], done
+        self._number = number
+        self._round = self.replay.rounds[number]
+        self._done = done
         with naming(self.source):
             self._world = self._begin(self._round)
             self._actions = itertools.islice(self._round.actions(), done, None)

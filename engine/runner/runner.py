@@ -10,21 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from engine.content import Assets, read_catalogue
+from engine.content import read_catalogue
 from engine.content.catalogue import listing
 from engine.content.files import tracking
 from engine.ecs import Checkpoint, World
+from engine.ecs.assets import assets_of_new_app
 from engine.ecs.catalogues import Catalogues
 from engine.ecs.stored import version_of
 from engine.errors import EngineError
 from engine.input import Actions, Binding, Players, advance
 from engine.input.actions import player_of
 from engine.input.bindings import under_present_names
-from engine.runner.logic import Bot, GameLogic, OtherGames, install
+from engine.runner.logic import Bot, GameLogic, install
 from engine.runner.options import options_today, options_with, set_options, values_of
 from engine.runner.outcome import Outcome
 from engine.runner.playback import Playback
 from engine.runner.replays import HASH_BYTES, Recorder, Replay, Round
+from engine.runner.session import SentActions, bare_world
 from engine.runner.storage import Storage
 from engine.runner.sync_test import advance_twice
 from engine.scene import Effect
@@ -46,8 +48,10 @@ class Runner:
         options: Mapping[str, Any] | None = None,
         storage: Storage | None = None,
     ) -> None:
+        if game.options is type(game).options and vars(game.options):  # which all of the class's games would share
+            raise EngineError(f"{type(game).__name__}.__init__ must call super().__init__(), which copies its options")
         self.game, self.seed = game, int(seed)
-        self.assets = Assets(game.asset_folders, OtherGames.than(game))
+        self.assets = assets_of_new_app(game.asset_folders)
         self.players: dict[int, Bot] = {}
         self.autoplay = False
         self.bot_has_played = False  # any of this round, which then is not the player's to be credited with
@@ -55,7 +59,7 @@ class Runner:
         self.recording: list[Round] | None = None  # set it to a list, and each round is kept there with its hashes
         self.on_begin: Callable[[], object] = lambda: None  # called when a round has taken the last one's place
         self.on_tick: Callable[[World], object] = lambda world: None  # called after each, before its hash is checked
-        self.world = World(seed, game.max_entities)
+        self.world = bare_world(seed, game.max_entities, self.assets)
         self.catalogues = Catalogues()  # the names of the entries that the game has read
         self.playback: Playback | None = None  # while a replay supplies the actions
         self.rounds_begun = 0
@@ -63,7 +67,7 @@ class Runner:
         self._recorder: Recorder | None = None
         self._earlier: Counter[str] = Counter()  # the stats of the rounds before this one
         self._bot: Bot | None = None
-        self._sent: list[str] = []
+        self._sent = SentActions()
         self._ended_at: float | None = None
         self._unfinished = False
 
@@ -80,6 +84,10 @@ class Runner:
     def round(self, played: Round | None) -> None:
         self._recorder = Recorder(played) if played else None
 
+    def set_options(self, values: Mapping[str, object]) -> None:
+        """Change fields of the game's options, with their types checked, for the rounds that begin from now on."""
+        set_options(self.game.options, values)
+
     def build(self, played: Round) -> World:
         """A new world at the start of that round. Step it with `played.actions()` to see the round again."""
         own, self.game.options = self.game.options, options_with(self.game.options, played.options)
@@ -89,8 +97,8 @@ class Runner:
             self.game.options = own
 
     def _build(self, played: Round) -> World:
-        world = World(played.seed, self.game.max_entities)
-        world.assets, world.catalogues = self.assets, self.catalogues
+        world = World(played.seed, self.game.max_entities, self.assets)
+        world.catalogues = self.catalogues
         world.set_resource(Actions())
         if played.players:
             world.set_resource(Players(list(played.players)))
@@ -124,7 +132,9 @@ class Runner:
         vars(game).update(built)
         vars(game.options).update(chosen)
         self._earlier.update(self.world.stats)
-        self.world, self.rounds_begun, self._unfinished = world, self.rounds_begun + 1, True
+        self.world = world
+        self.rounds_begun = self.rounds_begun + 1
+        self._unfinished = True
         self.bot_has_played = False
         self._start_tape(replace(played, options=values_of(self.game.options)))
         self.on_begin()
@@ -160,7 +170,7 @@ class Runner:
 
     def send(self, action: str) -> None:
         """Press an action for one coming tick. A menu changes the world this way, so that replays hold the change."""
-        self._sent += [action, ""]  # with a tick's gap, or two alike would read as one press
+        self._sent.add(action)
 
     def restore(self, state: bytes | Checkpoint) -> None:
         """Put the world back. The round's tape starts again from there."""
@@ -232,6 +242,8 @@ class Runner:
         If it is `strict` and this version of Centari recorded it, a tick that goes differently is an error. Otherwise
         its keyframes put it back on course.
         """
+        if not isinstance(replay, Replay):
+            raise EngineError(f"play_back takes a Replay, as from runner.replay(), and not {type(replay).__name__}")
 
         def begin(played: Round) -> World:
             self.begin(
@@ -254,14 +266,15 @@ class Runner:
         catalogues = Catalogues()
         with self.assets, tracking(self.data_files), listing(catalogues):
             bindings = read_catalogue(f"{game.name}/controls.toml", Binding)
-            game.effects = read_catalogue(game.effect_files(), Effect)
+            game.effects = read_catalogue(list(game.effect_files()), Effect)
             game.load()
         self.catalogues = self.world.catalogues = game.storage.envelopes.catalogues = catalogues
         return bindings
 
     def _start_tape(self, played: Round) -> None:
         self.round = replace(played, tape=bytearray(), hashes=bytearray(), keyframes=[])
-        self._bot, self._ended_at, self._sent = None, None, []
+        self._bot = self._ended_at = None
+        self._sent = SentActions()
         if self.recording is not None and self.round:
             self.recording.append(self.round)
             self._add_keyframe()
@@ -275,9 +288,7 @@ class Runner:
             for number, supply in sorted(self.players.items()):
                 actions = {name: value for name, value in actions.items() if player_of(name)[1] != number}
                 actions |= Actions.of_player(number, supply(self.world))
-        if self._sent and (sent := self._sent.pop(0)):
-            actions[sent] = 1.0
-        return actions
+        return self._sent.added_to(actions)
 
     def _add_keyframe(self) -> None:
         if self.recording is not None and self._recorder:

@@ -43,9 +43,12 @@ class Storage:
     """
 
     def __init__(self, game: str, folder: Path | None, report: Callable[[str], object]) -> None:
-        self.game, self.folder, self.report = game, folder, report
+        self.game = game
+        self.folder = folder
+        self.report = report
         self.envelopes = Envelopes(game)
         self._memory: dict[str, bytes] = {}
+        self._refused: set[str] = set()
 
     def exists(self, name: str) -> bool:
         """Whether something is stored under this name."""
@@ -60,10 +63,15 @@ class Storage:
         """Delete what is stored under this name, with its fallback."""
         self._memory.pop(name, None)
         try:
-            for path in [self.folder / name, _previous(self.folder / name)] if self.folder else []:
-                path.unlink(missing_ok=True)
+            if self.folder:
+                (self.folder / name).unlink(missing_ok=True)
+                _previous(self.folder / name).unlink(missing_ok=True)
         except OSError as error:
             self.report(f"Not deleted: {error.filename}: {error.strerror}")
+
+    def keep_refused(self, name: str) -> None:
+        """The game could read this file but not use it. Before it is next written, a copy of it is set aside."""
+        self._refused.add(name)
 
     def place(self, name: str) -> Path:
         """The file with this name, for a message."""
@@ -82,7 +90,10 @@ class Storage:
         return self._write(name, value, type(value), False)
 
     def update(self, name: str, cls: type[T], change: Callable[[T], object]) -> bool:
-        """Read it, or make a new one, call `change` with it and store it, while other copies of the game wait."""
+        """Read it, or make a new one, call `change` with it and store it, while other copies of the game wait.
+
+        `change` may alter it in place, or return another.
+        """
         return self._update(name, cls, change, False)
 
     def update_table(self, name: str, cls: type, change: Callable[[dict[str, Any]], object]) -> bool:
@@ -94,7 +105,8 @@ class Storage:
             with self._lock():
                 if (value := self._read(name, cls, as_table)) is None:
                     value = {} if as_table else cls()
-                change(value)
+                changed = change(value)
+                value = changed if type(changed) is cls else value
                 return self._write(name, value, cls, as_table)
         except (EngineError, OSError) as error:  # a lock that stays taken is the second
             self.report(f"Not saved: {error}")
@@ -118,6 +130,9 @@ class Storage:
                 self._memory.pop(name, None)  # so that it is last, for `names`
                 self._memory[name] = data
                 return True
+            if earlier is not None and name in self._refused:
+                write_atomically(_unused(path, "refused"), read_bytes(path, MAX_BYTES))
+                self._refused.discard(name)
             if earlier is not None and name.endswith(".save"):
                 check_writable(path)
                 write_atomically(_previous(path), read_bytes(path, MAX_BYTES))
@@ -135,6 +150,8 @@ class Storage:
             return None
 
     def _read(self, name: str, cls: type, as_table: bool) -> Any:
+        if not isinstance(cls, type):
+            raise TypeError(f"give the class of what {name} holds, and not {cls!r}")
         decode: Any = self.envelopes.decode_table if as_table else self.envelopes.decode
         if name in self._memory:
             return decode(self.place(name), self._memory[name], cls, text=_is_text(name))
@@ -144,8 +161,7 @@ class Storage:
             try:
                 return decode(path, read_bytes(path, MAX_BYTES), cls, text=_is_text(name))
             except Damaged as error:
-                names = (path.with_name(f"{path.name}.damaged-{n}") for n in itertools.count(1))
-                aside = path.rename(next(free for free in names if not free.exists()))
+                aside = path.rename(_unused(path, "damaged"))
                 if has_fallback := _previous(path).exists():
                     _previous(path).rename(path)
                 fallback = ", and the one before is used" if has_fallback else ""
@@ -164,6 +180,11 @@ def _written_at(path: Path) -> float:
         return path.stat().st_mtime
     except OSError:  # a broken link, or a file that another copy of the game has just deleted
         return 0.0
+
+
+def _unused(path: Path, word: str) -> Path:
+    names = (path.with_name(f"{path.name}.{word}-{n}") for n in itertools.count(1))
+    return next(free for free in names if not free.exists())
 
 
 def _previous(path: Path) -> Path:

@@ -5,17 +5,16 @@ from engine.scene.blueprints import Node, find_node, find_nodes
 from engine.scene.camera import Camera
 from engine.scene.effects import AudioSource, Cue, Effect, EffectName, Emitter, Particles
 from engine.scene.environment import Environment, Panorama
-from engine.scene.hierarchy import HierarchyPlugin, HierarchySystem, descendants, set_parent
+from engine.scene.hierarchy import HierarchyPlugin, descendants, set_parent
 from engine.scene.prefabs import Prefab, read_prefabs, spawn_prefab
-from engine.scene.ride import RideCamera, RideCameraPlugin, RideCameraSystem
-from engine.scene.rigs import CameraRigPlugin, CameraRigSystem, ChaseCamera, OrbitCamera
+from engine.scene.ride import RideCamera, RideCameraPlugin
+from engine.scene.rigs import CameraRigPlugin, ChaseCamera, OrbitCamera
 from engine.scene.scenes import SceneNode, SceneRoot, spawn_scene
 from engine.scene.trails import Trail
 from engine.scene.transform import Hidden, Jumped, Movable, Parent, Transform
 from engine.scene.visuals import (
     Blink,
     BlinkPlugin,
-    BlinkSystem,
     BlobShadow,
     ImageName,
     Light,
@@ -31,10 +30,10 @@ from engine.scene.visuals import (
 )
 
 __all__ = [
-    "AudioSource", "Blink", "BlinkPlugin", "BlinkSystem", "BlobShadow", "Camera", "CameraRigPlugin", "CameraRigSystem",
-    "ChaseCamera", "Cue", "Effect", "EffectName", "Emitter", "Environment", "Hidden", "HierarchyPlugin",
-    "HierarchySystem", "ImageName", "Jumped", "Light", "MaterialOverride", "MaybeImage", "MaybeMesh", "MaybeSound",
-    "MeshName", "Model", "Movable", "Node", "OrbitCamera", "Panorama", "Parent", "Particles", "Prefab", "RideCamera",
-    "RideCameraPlugin", "RideCameraSystem", "SceneNode", "SceneRoot", "Sprite", "Sun", "Text3D", "Trail", "Transform",
-    "descendants", "find_node", "find_nodes", "gizmos", "read_prefabs", "set_parent", "spawn_prefab", "spawn_scene",
+    "AudioSource", "Blink", "BlinkPlugin", "BlobShadow", "Camera", "CameraRigPlugin", "ChaseCamera", "Cue", "Effect",
+    "EffectName", "Emitter", "Environment", "Hidden", "HierarchyPlugin", "ImageName", "Jumped", "Light",
+    "MaterialOverride", "MaybeImage", "MaybeMesh", "MaybeSound", "MeshName", "Model", "Movable", "Node", "OrbitCamera",
+    "Panorama", "Parent", "Particles", "Prefab", "RideCamera", "RideCameraPlugin", "SceneNode", "SceneRoot", "Sprite",
+    "Sun", "Text3D", "Trail", "Transform", "descendants", "find_node", "find_nodes", "gizmos", "read_prefabs",
+    "set_parent", "spawn_prefab", "spawn_scene",
 ]  # fmt: skip

@@ -2,9 +2,10 @@
 
 import copy
 import dataclasses
-import sys
+import functools
+import importlib
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +18,8 @@ from engine.errors import EngineError, suggest
 from engine.scene.hierarchy import descendants, place_children
 from engine.scene.transform import Movable, Parent, Transform
 
-_PACKAGES = ("ecs", "scene", "animation", "physics", "collision", "navigation", "ai", "kits")
+_CORE = ("ecs", "scene", "animation", "physics", "collision", "navigation", "ai")
+_KITS = ("kits.combat", "kits.flight", "kits.racing", "kits.tiles")
 
 
 @dataclass
@@ -38,36 +40,49 @@ class Blueprint:
     links: list[tuple[type, str, str]] = field(default_factory=list)  # fields that hold a node, and that node's name
 
 
-def known_components(own: Iterable[type]) -> dict[str, type]:
-    """By name: these, and those of the engine's packages that the program has imported."""
-    packages = [
-        module
-        for name, module in list(sys.modules.items())
-        if name.startswith("engine.") and name.split(".")[1] in _PACKAGES and hasattr(module, "__path__")
-    ]
-    exported = [vars(module).get(name) for module in packages for name in getattr(module, "__all__", ())]
-    found = {cls.__name__: cls for cls in exported if isinstance(cls, type) and dataclasses.is_dataclass(cls)}
-    for cls in own:
-        kinds(cls)  # which refuses what is not a dataclass
-        found[cls.__name__] = cls
-    return found
+@functools.cache
+def _public_components(packages: tuple[str, ...]) -> dict[str, type]:
+    modules = [importlib.import_module(f"engine.{package}") for package in packages]
+    exported = [getattr(module, name) for module in modules for name in module.__all__]
+    return {cls.__name__: cls for cls in exported if isinstance(cls, type) and dataclasses.is_dataclass(cls)}
 
 
-def lay_over(
-    plan: Blueprint, tables: Mapping[str, Any], known: Mapping[str, type], place: str, *, strict: bool
-) -> None:
+class KnownComponents:
+    """The classes that a file may name: the maker's `own`, then the core's, then the kits'."""
+
+    def __init__(self, own: Iterable[type]) -> None:
+        self._own = {cls.__name__: cls for cls in own}
+        for cls in self._own.values():
+            kinds(cls)  # which refuses what is not a dataclass
+
+    def _tables(self) -> Iterator[dict[str, type]]:
+        yield self._own
+        yield _public_components(_CORE)
+        yield _public_components(_KITS)  # which are imported only if it comes to this
+
+    def find(self, written: str) -> type | None:
+        for table in self._tables():
+            if name := match_name(written, table):
+                return table[name]
+        return None
+
+    def names(self) -> set[str]:
+        return {name for table in self._tables() for name in table}
+
+
+def lay_over(plan: Blueprint, tables: Mapping[str, Any], known: KnownComponents, place: str, *, strict: bool) -> None:
     """Add or change components, from a table of fields for each. Unless `strict`, an unknown name only warns."""
     for written, table in tables.items():
-        if (name := match_name(written, known)) is None:
+        if (named := known.find(written)) is None:
             problem = f"{place}: {written!r} is not a known component"
-            hint = suggest(written, known)
+            hint = suggest(written, known.names())
             hint = hint if hint.startswith("did") else "if it is one of yours, list its class in `components`"
             if strict:
                 raise EngineError(f"{problem}; {hint}")
             warnings.warn(f"{problem}, and is left out; {hint}", stacklevel=4)
         elif table is not False:
-            cls = Parent if known[name] is Transform and Parent in plan.components else known[name]
-            plan.components[cls] = _component(plan, cls, {} if table is True else table, f"{place}: {name}")
+            cls = Parent if named is Transform and Parent in plan.components else named
+            plan.components[cls] = _component(plan, cls, {} if table is True else table, f"{place}: {named.__name__}")
 
 
 def _component(plan: Blueprint, cls: type, table: Any, place: str) -> Any:

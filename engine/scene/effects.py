@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned
-from engine.ecs import Color, Name, Vec3
+from engine.ecs import Color, Name, Vec3, stored
 from engine.scene.visuals import ImageName, MaybeSound
 
 EffectName = Annotated[str, Ref("effect")]  # in a data file, the name of a known effect
@@ -85,6 +85,7 @@ class Emitter:
     far: float = float("inf")  # none are born when every camera is further away
 
 
+@stored(formerly=["engine.scene.effects.Hum"])
 @dataclass
 class AudioSource:
     """Loops a sound at the entity without a gap, such as an engine's note."""

@@ -75,7 +75,9 @@ def _follow(
                 continue
             above = parents[row] & ROW_MASK
             skew = index[above] if above < len(index) and index[above] >= 0 and skewed[index[above]] else -1
-            turn, size, own = m.quat(pose.rotation, above), m.vec(pose.scale, above), m.quat(local.rotation, row)
+            turn = m.quat(pose.rotation, above)
+            size = m.vec(pose.scale, above)
+            own = m.quat(local.rotation, row)
             even = skew < 0 and (abs(size[0]) == abs(size[1]) == abs(size[2]) or abs(own[3]) == 1.0)
             seen = _mirrored(own, size)
             for axis in range(3):
@@ -166,14 +168,14 @@ def skews(world: World) -> tuple[Array, Array]:
 
 def place_children(world: World, rows: Array) -> Array:
     """Work out the Transforms of these children now."""
-    parents, local, pose = world.columns(Parent).entity, _places(world, Parent), _places(world, Transform)
+    parents = world.columns(Parent).entity
+    local = _places(world, Parent)
+    pose = _places(world, Transform)
     if not len(world.rows(Movable)):
         return _follow(rows, world.ids, parents, local, pose, True)[0]
-    loose, last, placed = (
-        rows[world.has(world.ids[rows], Movable)],
-        _places(world, Movable),
-        world.columns(Movable).placed,
-    )
+    loose = rows[world.has(world.ids[rows], Movable)]
+    last = _places(world, Movable)
+    placed = world.columns(Movable).placed
     _keep_moves(loose, parents, local, pose, last, placed)
     state = _follow(rows, world.ids, parents, local, pose, True)[0]
     for kept, now in zip(last, pose):
@@ -214,8 +216,6 @@ def set_parent(world: World, child: int, parent: int) -> None:
 
 class HierarchySystem(System, phase="transform"):
     """Moves children with their parents, and passes teleports and despawns down to them."""
-
-    late = True
 
     def prepare(self) -> None:
         world, none = self.world, self.world.rows(Parent)[:0]

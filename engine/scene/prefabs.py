@@ -17,10 +17,10 @@ from engine.ecs.stored import stored_name
 from engine.errors import EngineError, suggest
 from engine.scene.blueprints import (
     Blueprint,
+    KnownComponents,
     Node,
     check_links,
     check_room,
-    known_components,
     lay_over,
     link,
     spawn_plans,
@@ -43,8 +43,11 @@ class Prefab:
     """An entry of the files that `read_prefabs` has read, for `spawn_prefab`."""
 
     def __init__(self, name: str, source: str, tables: Mapping[str, Any], components: Sequence[type]) -> None:
-        self.name, self._source, self._tables, self._own = name, source, tables, components
-        self._known = known_components(components)
+        self.name = name
+        self._source = source
+        self._tables = tables
+        self._own = components
+        self._known = KnownComponents(components)
         self._plans = self._planned({})
 
     def _planned(self, overrides: dict[str, Any]) -> list[Blueprint]:
@@ -76,7 +79,9 @@ class Prefab:
             [str(value) for key, value in table.items() if key.casefold() == "like"] if isinstance(table, dict) else []
         )
         table, number = self._based(table, within), len(plans)
-        children, scene, angles = table.pop("children", {}), table.pop("scene", None), table.pop("angles", None)
+        children = table.pop("children", {})
+        scene = table.pop("scene", None)
+        angles = table.pop("angles", None)
         if number >= MAX_PREFAB_ENTITIES or not isinstance(children, dict):
             raise EngineError(f"{place}: children must be tables by name, and at most {MAX_PREFAB_ENTITIES:,} in all")
         if path.count("/") >= MAX_PREFAB_DEPTH:

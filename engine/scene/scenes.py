@@ -22,10 +22,10 @@ from engine.ecs.stored import find_type, stored_name
 from engine.errors import EngineError
 from engine.scene.blueprints import (
     Blueprint,
+    KnownComponents,
     Node,
     check_links,
     check_room,
-    known_components,
     lay_over,
     link,
     spawn_plans,
@@ -67,8 +67,8 @@ def spawn_scene(
     file = os.fspath(path)
     with world.assets:
         plans = plan_scene(file, trees(file), components)
-        with naming(file):
-            chosen = trees(file).skeleton.node(camera) if camera else None
+    with naming(file):
+        chosen = trees(file, world.assets).skeleton.node(camera) if camera else None
     if chosen is not None:
         if Camera not in plans[chosen].components:
             raise EngineError(f"{file}: the node {camera!r} is not a camera")
@@ -82,7 +82,7 @@ def spawn_scene(
 
 def plan_scene(file: str, tree: NodeTree, own: Iterable[type]) -> list[Blueprint]:
     skeleton, plans = tree.skeleton, []
-    known = known_components(own) if any(node.properties for node in tree.nodes) else {}
+    known = KnownComponents(own)
     for n, (node, path) in enumerate(zip(tree.nodes, skeleton.paths)):
         position, rotation, scale = np.split(skeleton.rest[n * NODE_FLOATS :][:NODE_FLOATS], [ROTATION, SCALE])
         parts: list[Any] = [
@@ -124,15 +124,14 @@ def _light(spec: dict[str, Any]) -> Light | Sun:
     return light
 
 
-def _tables(properties: dict[str, Any], known: Iterable[str], place: str) -> dict[str, Any]:
+def _tables(properties: dict[str, Any], known: KnownComponents, place: str) -> dict[str, Any]:
     """Custom properties as people type them: `Coin.value` = 5, or `Coin` = "value = 5", or just `Coin`, ticked."""
     tables: dict[str, Any] = {}
-    names = {name.casefold() for name in known}
     for key, value in properties.items():
         name, *fields = (word.strip() for word in key.split("."))
         for field in reversed(fields):
             value = {field: value}
-        if isinstance(value, str) and name.casefold() in names:
+        if isinstance(value, str) and known.find(name):
             try:
                 value = tomllib.loads(f"fields = {{{value}}}")["fields"]
             except (ValueError, RecursionError):

@@ -51,7 +51,9 @@ class Canvas:
 
     def begin(self, size: tuple[int, int], views: Sequence[View] = ()) -> None:
         """Start a frame of `size` pixels. The app calls this."""
-        self.scale, self.views, self.opacity = min(size[0] / 960, size[1] / 720), views, 1.0
+        self.scale = min(size[0] / 960, size[1] / 720)
+        self.views = views
+        self.opacity = 1.0
         self.window = Box(0.0, 0.0, size[0] / self.scale, size[1] / self.scale)
         self.area = self.window.inset(self.margin)
         self.texts: list[tuple[str, Box]] = []  # what was written where, for tests
@@ -77,7 +79,9 @@ class Canvas:
         """Call `draw`, or repeat what it drew in the last frame under this key, which holds all that it depends on."""
         key = key, self.window, self.scale, self.margin, self.opacity
         if (kept := self._kept_before.get(key)) is None:
-            outer, self._runs, self.texts = (self._runs, self.texts), [], []
+            outer = (self._runs, self.texts)
+            self._runs = []
+            self.texts = []
             try:
                 result = draw()
                 kept = [(b"".join(parts), image, style) for image, style, parts in self._runs], self.texts, result
@@ -186,7 +190,9 @@ class Canvas:
     def arc(self, centre: Any, radius: float, start: float, end: float, color: Color = None, width: float = 4) -> None:
         """Part of a ring, reaching `width` inward. Angles are radians, clockwise from the top."""
         if start != end:
-            k, r, turn = self.scale, radius * self.scale, (start + end - math.pi) / 2
+            k = self.scale
+            r = radius * self.scale
+            turn = (start + end - math.pi) / 2
             self._shape(centre[0] * k, centre[1] * k, r, r, turn, color, (r, abs(end - start) / 2, -1.0, width * k))
 
     def line(self, start: Any, end: Any, color: Color = None, width: float = 1.5) -> None:
@@ -242,7 +248,9 @@ class Canvas:
             while len(text) > 1 and (wide := self.measure(text, size, face, spacing)) > width + 1:
                 text = text[:-2] + "…"
         box = Box(left, top, 0, 0).place(anchor, wide, self._enlarged(size) * CAP_HEIGHT)
-        x, y, drop = round(box.x * self.scale), round((box.y + box.h) * self.scale), round(size * self.scale / 24) or 1
+        x = round(box.x * self.scale)
+        y = round((box.y + box.h) * self.scale)
+        drop = round(size * self.scale / 24) or 1
         line = self._atlas.line(text, self.theme.fonts(face), self._pixels(size), spacing)
         return quads.letters(line, x, y, drop * shadow, paint), text, box
 

@@ -71,7 +71,10 @@ class Text(Widget):
     focusable = False
 
     def __init__(self, label: Words, *, size: float = TEXT, color: Color = None, align: str = "left") -> None:
-        self.label, self.size, self.color, self.align = label, size, color, align
+        self.label = label
+        self.size = size
+        self.color = color
+        self.align = align
 
     def height(self, canvas: Canvas, width: float) -> float:
         return len(canvas.wrap(self.name, width, self.size)) * self.size * 1.35
@@ -100,7 +103,9 @@ class _Holder(Widget):
     """One that holds a `value`, and calls `changed(value)` when the player changes it."""
 
     def __init__(self, label: Words, value: Any, changed: Callable[[Any], object] | None) -> None:
-        self.label, self.value, self.changed = label, value, changed
+        self.label = label
+        self.value = value
+        self.changed = changed
 
     def _set(self, value: Any) -> None:
         if value != self.value:
@@ -147,7 +152,9 @@ class Slider(_Holder):
         if not (low < high and step > 0):
             raise EngineError(f"the slider {_said(label)!r} needs a `low` below its `high`, and a `step` above 0")
         super().__init__(label, value, changed)
-        self.low, self.high, self.step = low, high, step
+        self.low = low
+        self.high = high
+        self.step = step
 
     @property
     def _track(self) -> Box:
@@ -255,7 +262,10 @@ class ScrollList(_Holder):
         rows: int = 6,
     ) -> None:
         super().__init__("", 0, changed)
-        self.items, self.chosen, self.rows, self.first = items, chosen, rows, 0
+        self.items = items
+        self.chosen = chosen
+        self.rows = rows
+        self.first = 0
 
     @property
     def lines(self) -> Sequence[str]:

@@ -103,7 +103,9 @@ class Atlas:
             return (0,) * 7
         picture, left, top, colored = glyph
         if self._x + picture.width >= _SIDE:
-            self._x, self._y, self._shelf = 1, self._y + self._shelf, 1
+            self._x = 1
+            self._y = self._y + self._shelf
+            self._shelf = 1
         if self._y + picture.height >= _SIDE:
             self.full = True
             return (0,) * 7

@@ -26,6 +26,12 @@ class Item:
     adjust: Callable[[int], object] | None = None  # called with -1 or 1 for left and right
 
 
+def _label_of(value: object) -> str:
+    if isinstance(value, bool):
+        return "On" if value else "Off"
+    return str(value).replace("_", " ").title()
+
+
 def choice(
     label: str,
     holder: object,
@@ -36,7 +42,7 @@ def choice(
 ) -> Item:
     """An item that steps `holder.field` through `values`. A mapping gives the words to show for each."""
     if not isinstance(values, Mapping):
-        values = {("Off", "On")[v] if isinstance(v, bool) else str(v).replace("_", " ").title(): v for v in values}
+        values = {_label_of(value): value for value in values}
     words, kept = list(values), list(values.values())
 
     def show() -> str:
@@ -81,8 +87,14 @@ class Menu(Screen):
         music: str = "",
         aside: Callable[[Canvas, Box], object] | None = None,
     ) -> None:
-        self.title, self.items, self.subtitle, self.back, self.aside = title, list(items), subtitle, back, aside
-        self.name, self.backdrop, self.music = title.replace("\n", " "), backdrop, music
+        self.title = title
+        self.items = list(items)
+        self.subtitle = subtitle
+        self.back = back
+        self.aside = aside
+        self.name = title.replace("\n", " ")
+        self.backdrop = backdrop
+        self.music = music
         self.selected = 0
         self.boxes: dict[int, Box] = {}  # where each item was last drawn
         self._glide = 0.0  # the selection, as far as its marker has caught up
@@ -112,7 +124,10 @@ class Menu(Screen):
         self.point()
         if (box := self.boxes.get(self.selected)) and box.contains(self.stack.pointer):
             lower = box.x + box.w - 200 < self.stack.pointer[0] < box.x + box.w - 100
-            self.command(("right", "left")[lower] if self.items[self.selected].adjust else "accept")
+            if self.items[self.selected].adjust:
+                self.command("left" if lower else "right")
+            else:
+                self.command("accept")
         return None
 
     def command(self, command: str) -> None:
@@ -146,7 +161,9 @@ class Menu(Screen):
         self._draw_items(canvas, Box(left, y + 54, 440, window.h - y - 54 - 100))
         if self.aside:
             self.aside(canvas, canvas.area.inset(0, 70)._replace(x=left + 480, w=window.w - 2 * left - 460))
-        self.draw_hints(canvas, ("↑ ↓", "Choose"), ("accept", "Select"), *[("back", "Back")] * self._has_way_back)
+        self.draw_hints(
+            canvas, ("↑ ↓", "Choose"), ("accept", "Select"), *([("back", "Back")] if self._has_way_back else [])
+        )
 
     def _draw_items(self, canvas: Canvas, room: Box) -> None:
         theme, even_share = canvas.theme, room.h // max(len(self.items), 1)

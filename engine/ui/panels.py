@@ -57,7 +57,9 @@ class Panel(Column):
 
     def __init__(self, *children: Widget, title: Words = "", anchor: str = "center", width: float = 340) -> None:
         super().__init__(*children)
-        self.label, self.anchor, self.width = title, anchor, width
+        self.label = title
+        self.anchor = anchor
+        self.width = width
 
     def lay_out(self, canvas: Canvas) -> None:
         """Work out where it and its widgets are."""

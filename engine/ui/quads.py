@@ -20,7 +20,10 @@ def quad(corners: list[Four]) -> bytes:
 
 def corners_of(box: Four, scale: float) -> list[tuple[int, int]]:
     x, y, w, h = (side * scale for side in box)
-    left, top, right, bottom = round(x), round(y), round(x + w), round(y + h)
+    left = round(x)
+    top = round(y)
+    right = round(x + w)
+    bottom = round(y + h)
     return [(left, top), (right, top), (left, bottom), (right, bottom)]
 
 
@@ -53,11 +56,17 @@ def strokes(table: Array, scale: float, quads: Array) -> None:
     """As `shape` makes them, from rows of start, end, width and colour."""
     for n in range(len(table)):
         x, y = (table[n, 0] + table[n, 2]) * scale / 2, (table[n, 1] + table[n, 3]) * scale / 2
-        dx, dy, thick = table[n, 2] - table[n, 0], table[n, 3] - table[n, 1], table[n, 4] * scale / 2
+        dx = table[n, 2] - table[n, 0]
+        dy = table[n, 3] - table[n, 1]
+        thick = table[n, 4] * scale / 2
         length = math.sqrt(dx * dx + dy * dy)
-        long, cos, sin = length * scale / 2 + thick, dx / length if length else 1.0, dy / length if length else 0.0
+        long = length * scale / 2 + thick
+        cos = dx / length if length else 1.0
+        sin = dy / length if length else 0.0
         for corner, (across, down) in enumerate(SIGNS):
-            u, v, color = (long + 1) * across, (thick + 1) * down, (table[n, 5], table[n, 6], table[n, 7], table[n, 8])
+            u = (long + 1) * across
+            v = (thick + 1) * down
+            color = (table[n, 5], table[n, 6], table[n, 7], table[n, 8])
             place = x + u * cos - v * sin, y + u * sin + v * cos
             for k, value in enumerate((*place, u, v, *color, long, thick, thick, 0.0)):
                 quads[n, corner, k] = value
@@ -70,7 +79,9 @@ def _letters(line: Array, x: float, y: float, drop: float, color: Four, quads: A
         for n in range(len(line)):
             paint = (0.0, 0.0, 0.0, color[3] * 0.55) if shadow else (1.0, 1.0, 1.0, color[3]) if line[n, 6] else color
             for corner, (across, down) in enumerate(SIGNS):
-                u, v, shift = line[n, 4] * (across > 0), line[n, 5] * (down > 0), drop * shadow
+                u = line[n, 4] * (across > 0)
+                v = line[n, 5] * (down > 0)
+                shift = drop * shadow
                 place = x + shift + line[n, 0] + u, y + shift + line[n, 1] + v
                 for k, value in enumerate((*place, line[n, 2] + u, line[n, 3] + v, *paint, 0.0, 0.0, 0.0, 0.0)):
                     quads[copy, n, corner, k] = value

@@ -13,7 +13,9 @@ class Pages(Screen):
     """Pages of a heading and a text each, turned with left and right."""
 
     def __init__(self, title: str, pages: Sequence[tuple[str, str]]) -> None:
-        self.name, self.pages, self.page = title, pages, 0
+        self.name = title
+        self.pages = pages
+        self.page = 0
 
     def command(self, command: str) -> None:
         page = self.page + (-1 if command in ("left", "up") else 1)
@@ -49,7 +51,9 @@ class Teletype(Screen):
         music: str = "",
     ) -> None:
         self.text, self.done, self.color, self.rate = text, done, color, rate  # letters a second
-        self.name, self.backdrop, self.music = "Opening", backdrop, music
+        self.name = "Opening"
+        self.backdrop = backdrop
+        self.music = music
         self._typed = 0
 
     def update(self, dt: float) -> None:
@@ -66,7 +70,7 @@ class Teletype(Screen):
     def draw(self, canvas: Canvas) -> None:
         lines, step = self.text[: self._typed].split("\n"), min(28, 580 / (self.text.count("\n") + 1))
         for n, line in enumerate(lines):
-            cursor = "_" * (n == len(lines) - 1 and canvas.time % 0.6 < 0.35)
+            cursor = "_" if n == len(lines) - 1 and canvas.time % 0.6 < 0.35 else ""
             at = canvas.area.at("top left", 36, 50 + n * step)
             canvas.text(line + cursor, at, min(20, round(step * 0.8)), self.color, spacing=0.06)
         self.draw_hints(canvas, ("accept", "Skip"))
@@ -80,7 +84,10 @@ class Credits(Screen):
     def __init__(
         self, title: str, entries: Sequence[tuple[str, str]], done: Callable[[], object] | None = None
     ) -> None:
-        self.name, self.title, self.entries, self.done = "Credits", title, entries, done
+        self.name = "Credits"
+        self.title = title
+        self.entries = entries
+        self.done = done
         self._height = 140.0 + sum(86 + 32 * names.count("\n") for _, names in entries)
 
     def update(self, dt: float) -> None:

@@ -1,5 +1,6 @@
 """Screens lie in a stack over the game, which runs only while the stack is empty."""
 
+import sys
 from collections.abc import Callable
 
 from engine.ecs import World
@@ -126,6 +127,11 @@ class Screens:
     def notify(self, message: str, seconds: float = 4.0) -> None:
         """Show a line for a while, over everything."""
         self._notices = [*(notice for notice in self._notices[-2:] if notice[0] != message), (message, seconds)]
+
+    def warn(self, message: str) -> None:
+        """Show a problem for longer, and on the terminal too."""
+        print(message, file=sys.stderr)
+        self.notify(message, seconds=8.0)
 
     def press(self, name: str) -> None:
         """Hand an input to the top screen."""

@@ -124,9 +124,13 @@ def _marks(
     points: Array, depth: Array, sizes: Array, box: Array, room: Array, style: Array, seen: Array, table: Array
 ) -> int:
     """Fill rows of start, end, width and colour, move the unseen points to their arrows, and return how many rows."""
-    count, centre_x, centre_y = 0, box[0] + box[2] / 2, box[1] + box[3] / 2
+    count = 0
+    centre_x = box[0] + box[2] / 2
+    centre_y = box[1] + box[3] / 2
     for n in range(len(points)):
-        x, y, reach = points[n, 0], points[n, 1], sizes[n]
+        x = points[n, 0]
+        y = points[n, 1]
+        reach = sizes[n]
         seen[n] = depth[n] > 0 and room[0] < x < room[0] + room[2] and room[1] < y < room[1] + room[3]
         dx, dy = x - centre_x, y - centre_y + 1e-6
         dx, dy = dx / math.hypot(dx, dy), dy / math.hypot(dx, dy)
@@ -135,7 +139,9 @@ def _marks(
             x = points[n, 0] = min(max(centre_x + dx * far, room[0] + 12), room[0] + room[2] - 12)
             y = points[n, 1] = min(max(centre_y + dy * far, room[1] + 12), room[1] + room[3] - 12)
         for k in range(8 if seen[n] else 2):
-            across, down, arm = k % 2 * 2.0 - 1, k // 2 % 2 * 2.0 - 1, min(reach * 0.5, 10.0)
+            across = k % 2 * 2.0 - 1
+            down = k // 2 % 2 * 2.0 - 1
+            arm = min(reach * 0.5, 10.0)
             if seen[n]:
                 left, top = x + across * reach, y + down * reach
                 line = left, top, left - across * arm * (k < 4), top - down * arm * (k >= 4), style[0]
@@ -162,7 +168,9 @@ def markers(
     `within` keeps them to the part of the view that nothing covers.
     """
     points, depth = canvas.project(np.reshape(places, (-1, 3)), view)
-    box, seen, table = canvas.viewport(view), np.empty(len(points), np.bool_), np.empty((8 * len(points), 9))
+    box = canvas.viewport(view)
+    seen = np.empty(len(points), np.bool_)
+    table = np.empty((8 * len(points), 9))
     numbers = np.array([*box, *(within or box), width, *canvas._color(color)], float)
     count = _marks(points, depth, column(size, depth.shape), numbers[:4], numbers[4:8], numbers[8:], seen, table)
     canvas._strokes(table[:count])

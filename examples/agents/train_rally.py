@@ -30,7 +30,9 @@ def driver(weights: Array) -> Callable[[Array], Array]:
 
 def drive(env: Any, act: Callable[[Array], Array], seed: int) -> float:
     """The metres gained in one episode."""
-    (observation, _), metres, ended = env.reset(seed=seed), 0.0, False
+    observation, _ = env.reset(seed=seed)
+    metres = 0.0
+    ended = False
     while not ended:
         observation, reward, terminated, truncated, _ = env.step(act(observation))
         metres, ended = metres + 10 * reward, terminated or truncated

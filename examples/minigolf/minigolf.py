@@ -139,7 +139,10 @@ class Rules(System):
                 title = f"{abs(over)} {'over' if over > 0 else 'under'} par" if over else "Level par"
                 world.set_resource(Outcome(title, over <= 0, world.stats["strokes"], lines=card, lower_is_better=True))
         elif 0 <= ball.ended < world.time - 2.5 and hole is not self.holes[-1]:
-            ball.hole, ball.strokes, ball.aim, ball.ended = ball.hole + 1, 0, 0, -1
+            ball.hole = ball.hole + 1
+            ball.strokes = 0
+            ball.aim = 0
+            ball.ended = -1
             pose.position = self.holes[ball.hole].find("t")[0] + (0, RADIUS, 0)
             world.emit(Jumped(world.first(Ball)))
 
@@ -167,8 +170,9 @@ class MiniGolf(Game):
                         shape.spawn(world, place)
                     for yaw in np.arange(4) * np.pi / 2:
                         beside = tuple(np.round(place + math3d.forward(math3d.euler(yaw))))
-                        for shape in self.course.rail if tuple(place) in green and beside not in green else []:
-                            shape.spawn(world, place, yaw, RAILS)
+                        if tuple(place) in green and beside not in green:
+                            for shape in self.course.rail:
+                                shape.spawn(world, place, yaw, RAILS)
         pose = Transform(self.course.holes[0].find("t")[0] + (0, RADIUS, 0), scale=2 * RADIUS)
         ball = world.spawn(pose, Ball(), Body(drag=DRAG), Collider(RADIUS, layers=4), Solid(mass=1, bounce=0.8))
         world.add(ball, Model("sphere", glow=0.2), Trail("#ffffff80", 0.12, 0.4), BlobShadow(0.4, height=0.1))

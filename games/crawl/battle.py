@@ -78,24 +78,31 @@ class AftermathSystem(Rule):
         _decay(world.rows(Corpse), world.columns(Corpse).age, world.columns(Sprite).tint, dt)
 
     def _narrate(self, rolled: Rolled) -> None:
-        blow, check, damage, breeds = rolled.blow, rolled.check, rolled.damage, self.rules.breeds
+        blow = rolled.blow
+        check = rolled.check
+        damage = rolled.damage
+        breeds = self.rules.breeds
         attack, victim = self.rules.attacks[blow.attack], breeds[self.world.get(rolled.victim, Combatant).kind]
         color, effect = (PLAIN, "miss") if not damage else (BAD, "hurt") if blow.side else (GOOD, "hit")
         if attack.is_saved_against:
-            line = f"{victim.label} {('takes', 'saves against')[check.passed]} {attack.label}: {attack.save.upper()}"
+            line = (
+                f"{victim.label} {'saves against' if check.passed else 'takes'} {attack.label}: {attack.save.upper()}"
+            )
         else:
             verb, color = ("crits", GOLD) if check.natural == 20 else ("hits" if damage else "misses", color)
             line = f"{breeds[blow.by].label if blow.by else attack.label} {verb} {victim.label}:"
-        line += f" {check}" + f", {damage} damage" * bool(damage)
+        line += f" {check}" + (f", {damage} damage" if damage else "")
         tell(self.world, on_map(self.world, rolled.victim), effect, str(damage or "miss"), line, color, victim.color)
 
     def _bury(self, entity: int, is_hero: bool, hero: Hero) -> None:
-        world, kind, (x, y) = self.world, self.world.get(entity, Combatant).kind, on_map(self.world, entity)
+        world = self.world
+        kind = self.world.get(entity, Combatant).kind
+        x, y = on_map(self.world, entity)
         breed, corpse = self.rules.breeds[kind], self.rules.sheet.sprite(kind)
         earned = 0 if world.has(entity, Risen) else breed.experience
         corpse.frame, hero.experience = corpse.frame + _DEAD, hero.experience + earned
         world.spawn(Transform((x, FLAT / 2, y)), corpse, *([] if is_hero else [Corpse(), Lifetime(_LYING)]))
-        line = f"{breed.label} falls" + f": {earned} experience" * bool(earned)
+        line = f"{breed.label} falls" + (f": {earned} experience" if earned else "")
         tell(world, (x, y), "downfall" if breed.boss or is_hero else "death", "", line, tint=breed.color)
         if is_hero:
             world.remove(entity, Slider, Figure, Sprite)
@@ -114,6 +121,8 @@ class AftermathSystem(Rule):
     def _grow(self, entity: int, hero: Hero, own: Combatant, health: Health) -> None:
         while health.hull > 0 and own.level <= sum(hero.experience >= step for step in self.rules.numbers.experience):
             gain = max(roll(self.world.rng, self.rules.heroes[own.kind].hit_die) + modifier(own.abilities["con"]), 1)
-            own.level, health.hull, health.max_hull = own.level + 1, health.max_hull + gain, health.max_hull + gain
+            own.level = own.level + 1
+            health.hull = health.max_hull + gain
+            health.max_hull = health.max_hull + gain
             word = f"Level {own.level}"
             tell(self.world, on_map(self.world, entity), "level", word, f"{word}: {gain} more hit points")

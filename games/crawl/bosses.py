@@ -62,7 +62,9 @@ class PatternSystem(Rule, after=AftermathSystem):
             if not world.has(entity, Boss):
                 world.add(entity, Boss())
                 world.get(entity, Prowler).power_reach = _POWER_REACH
-            boss, own, health = (world.get(entity, Boss), world.get(entity, Combatant), world.get(entity, Health))
+            boss = world.get(entity, Boss)
+            own = world.get(entity, Combatant)
+            health = world.get(entity, Health)
             phases = self.rules.monsters[own.kind].phases
             boss.step += any(event.entity == entity and event.attack == own.power for event in world.events(Attacked))
             now = max(sum(health.hull <= phase.below * health.max_hull for phase in phases) - 1, 0)
@@ -93,10 +95,14 @@ class MoveSystem(Rule, phase="drive", after=CombatSystem):
                 boss.move = boss.move if going(entity, boss, attack, hero, dt) else ""
 
     def _begin(self, event: Attacked, attack: Attack, prey: Array) -> None:
-        world, boss, at = self.world, self.world.get(event.entity, Boss), on_map(self.world, event.entity)
+        world = self.world
+        boss = self.world.get(event.entity, Boss)
+        at = on_map(self.world, event.entity)
         way, blow = normalize(prey - at), self._blow(event.entity, event.attack)
         if attack.kind in ("charge", "spiral"):
-            boss.move, boss.age, boss.way = event.attack, 0.0, way
+            boss.move = event.attack
+            boss.age = 0.0
+            boss.way = way
         if attack.kind == "charge":  # its marks only show where it will run
             for cells in np.arange(1.0, attack.reach, attack.blast):
                 self._mark(at, at + way * cells, Mark(attack.blast, attack.warning + cells / attack.speed), attack)
@@ -138,7 +144,9 @@ class MoveSystem(Rule, phase="drive", after=CombatSystem):
         )
 
     def _charge(self, entity: int, boss: Boss, attack: Attack, hero: int, dt: float) -> bool:
-        world, at, figure = self.world, on_map(self.world, entity), self.world.get(entity, Figure)
+        world = self.world
+        at = on_map(self.world, entity)
+        figure = self.world.get(entity, Figure)
         if boss.age < attack.warning:
             figure.pose, figure.posing = CROUCHING, 0.05
             return True

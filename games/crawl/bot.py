@@ -72,7 +72,7 @@ def goal(world: World, rules: Rules, at: Array, hurt: bool, far: Array) -> Array
     `far[y, x]` is the length of the walk to each cell, over those that are explored.
     """
     monsters = [on_map(world, foe)[None] for foe in _foes(world, rules, at, _CHASE + 1)]
-    prizes = [places_of(world, rules, role) for role in [*["shrine"] * hurt, "chest", "item"]]
+    prizes = [places_of(world, rules, role) for role in [*(["shrine"] if hurt else []), "chest", "item"]]
     places = np.ascontiguousarray(np.concatenate([*monsters, *prizes]))
     steps, x, y = _nearest(far, world.resource(Darkness).explored, places, len(monsters))
     return np.array([x, y]) if steps < np.inf else _way_out(world, rules, at, far)
@@ -129,7 +129,9 @@ def _from_the_menus(world: World, rules: Rules) -> list[str]:
 def play(world: World, rules: Rules) -> dict[str, float]:
     if not world.has(hero := world.first(Hero), Slider):
         return {}
-    own, health, at = world.get(hero, Combatant), world.get(hero, Health), on_map(world, hero)
+    own = world.get(hero, Combatant)
+    health = world.get(hero, Health)
+    at = on_map(world, hero)
     attack, share = rules.attacks[own.attack], health.hull / health.max_hull
     dodge = away if (away := _off_the_marks(world, at)) is not None else _sidestep(world, at)
     foes, crowd = (_foes(world, rules, at, min(rules.attacks[n].reach, 4.5)) for n in (own.attack, own.power))

@@ -31,7 +31,11 @@ class Builder:
     """Builds one map. The first room has the start, and the last the stairs."""
 
     def __init__(self, rules: Rules, region: Region, rng: np.random.Generator, noise: Noise) -> None:
-        self.rules, self.region, self.rng, self.noise, self.map = rules, region, rng, noise, TileMap(51, 43)
+        self.rules = rules
+        self.region = region
+        self.rng = rng
+        self.noise = noise
+        self.map = TileMap(51, 43)
         self.map.properties = {
             "title": region.title,
             "ambient": region.ambient,
@@ -58,7 +62,10 @@ class Builder:
         return [(x, y) for y, x in found if (x, y) not in self.placed]
 
     def _carve(self, room: Room, cx: int, cy: int) -> None:
-        region, style, dx, dy = self.region, room.style, np.abs(self.x - cx), np.abs(self.y - cy)
+        region = self.region
+        style = room.style
+        dx = np.abs(self.x - cx)
+        dy = np.abs(self.y - cy)
         cells, lumps = (dx <= 6) & (dy <= 4), self.noise(self.rng, dx.shape, 7)
         if style == "cave":
             cells = (dx <= 7) & (dy <= 4) & (math3d.hypot(dx / 7.4, dy / 5.2) < 0.66 + 0.65 * lumps) | cells & (
@@ -102,7 +109,10 @@ class Builder:
             self._put(room.gate, left, bottom - 5)
 
     def _furnish(self, room: Room, cx: int, cy: int, first: bool) -> None:
-        region, walls, dx, dy = self.region, self.map.where("wall"), np.abs(self.x - cx), np.abs(self.y - cy)
+        region = self.region
+        walls = self.map.where("wall")
+        dx = np.abs(self.x - cx)
+        dy = np.abs(self.y - cy)
         inside = (dx <= 7) & (dy <= 4)
         for kind, places in self.rules.floors.props.get(room.style, {}).items():
             for x, y in ((cx + x * side, cy + y) for x, y in places for side in (-1, 1)):

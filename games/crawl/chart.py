@@ -24,7 +24,10 @@ class Chart(Screen):
         super().press("escape" if name in self.app.controls.inputs("map") else name)
 
     def draw(self, canvas: Canvas) -> None:
-        world, rules, theme, hero = self.app.world, self.rules, canvas.theme, self.app.world.first(Hero)
+        world = self.app.world
+        rules = self.rules
+        theme = canvas.theme
+        hero = self.app.world.first(Hero)
         canvas.rect(canvas.window, faded(theme.panel, 1.12))
         title = str(world.resource(TileMap).properties["title"])
         widgets.heading(canvas, title, canvas.area.at("top", dy=22), 34, theme.accent)

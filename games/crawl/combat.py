@@ -10,12 +10,12 @@ import numpy as np
 from engine import Array, Body, Color, Entity, System, Transform, World, math3d
 from engine.collision import Slider, Walls
 from engine.content import Degrees, Positive, Range, Ref, Unsigned
-from engine.ecs import NOBODY, Lifetime, Name, Vec2
+from engine.ecs import NOBODY, Lifetime, Name, Vec2, stored
 from engine.kernel import kernel
 from engine.kits.combat import Health, Hit, Team
 from engine.kits.tiles import STRIKING, Darkness, Figure, Held, above, on_map
 from engine.math3d import normalize
-from engine.navigation import ChaserSystem, can_see, line_of_sight
+from engine.navigation import ChaserPlugin, can_see, line_of_sight
 from engine.scene import Cue, EffectName, Emitter, ImageName, Light, Sprite
 from games.crawl.dice import Check, Dice, mean, modifier, roll
 
@@ -25,6 +25,7 @@ _GRAZE = 0.55  # cells between the middles of a missile and one whom it strikes
 _SWING, _FLASH = 0.2, 0.16  # seconds
 
 
+@stored(formerly=["engine.tiles.combat.Attack"])
 @dataclass
 class Attack:
     """An entry in a catalogue. Melee and arrows roll against armour class. Whoever another strikes saves for half.
@@ -63,6 +64,7 @@ class Attack:
         return self.kind not in ("melee", "arrow")
 
 
+@stored(formerly=["engine.tiles.combat.Combatant"])
 @dataclass
 class Combatant:
     """One who fights. It also needs a `Team`, `Health`, `Slider`, `Figure` and `Sprite`."""
@@ -91,6 +93,7 @@ class Combatant:
         return self.bonus(ability) + self.level // 2
 
 
+@stored(formerly=["engine.tiles.combat.Attacked"])
 @dataclass
 class Attacked:
     """Event: a combatant lets fly along a unit vector. That starts the attack's cooldown."""
@@ -100,6 +103,7 @@ class Attacked:
     way: Vec2
 
 
+@stored(formerly=["engine.tiles.combat.Blow"])
 @dataclass
 class Blow:
     """An attack on its way. As a component it flies; as an event, such as a trap's, it lands on `target` at once."""
@@ -112,6 +116,7 @@ class Blow:
     target: Entity = NOBODY
 
 
+@stored(formerly=["engine.tiles.combat.Rolled"])
 @dataclass
 class Rolled:
     """Event: the attack roll or saving throw for a blow, and the damage that came of it."""
@@ -167,7 +172,7 @@ def _recover(rows: Array, combatant: Any, velocity: Array, since_hit: Array, glo
         glow[row] = 4 * max(1 - since_hit[row] / _FLASH, 0.0)
 
 
-class CombatSystem(System, phase="drive", after=ChaserSystem):
+class CombatSystem(System, phase="drive", after=ChaserPlugin):
     """Carries out each `Attacked`, ends each `Blow` with a roll and a `Hit`, and makes the wounded reel.
 
     Missiles go through a slider whose mask is 0.
@@ -193,14 +198,16 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
         _recover(world.rows(Combatant, Slider), *columns, world.columns(Sprite).glow, dt)
 
     def _attack(self, event: Attacked, attacker: Combatant, attack: Attack) -> None:
-        world, at, side = self.world, on_map(self.world, event.entity), self.world.get(event.entity, Team).side
+        world = self.world
+        at = on_map(self.world, event.entity)
+        side = self.world.get(event.entity, Team).side
         skill, bonus = attacker.skill(attack.ability) + 2, attacker.bonus(attack.ability) + attacker.damage
-        blow, cooldown = (
-            Blow(event.attack, attacker.kind, side, skill, bonus),
-            attack.cooldown / max(1 + attacker.haste / 100, 0.2),
-        )
+        blow = Blow(event.attack, attacker.kind, side, skill, bonus)
+        cooldown = attack.cooldown / max(1 + attacker.haste / 100, 0.2)
         figure, angle = world.get(event.entity, Figure), math3d.atan2(event.way[1], event.way[0])
-        figure.facing, figure.pose, figure.posing = event.way, STRIKING, _SWING
+        figure.facing = event.way
+        figure.pose = STRIKING
+        figure.posing = _SWING
         setattr(attacker, "power_cooldown" if event.attack == attacker.power else "cooldown", cooldown)
         if world.has(attacker.weapon, Held):
             world.get(attacker.weapon, Held).swing = -2.2 if attack.kind == "melee" else -0.6
@@ -219,7 +226,11 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
         world, way = self.world, (math3d.cos(angle), math3d.sin(angle))
         for turn in np.linspace(0, math.tau, max(round(attack.arc / 2), 1), endpoint=False):
             arc = Sprite(attack.image, 2 * attack.reach, attack.color, 0.3, roll=turn - angle - math.pi / 2)
-            arc.sheet, arc.frames, arc.rate, arc.start, arc.pixelated = (4, 1), 4, 3.8 / _SWING, world.time, True
+            arc.sheet = (4, 1)
+            arc.frames = 4
+            arc.rate = 3.8 / _SWING
+            arc.start = world.time
+            arc.pixelated = True
             world.spawn(Transform(above(at, _CHEST)), arc, Lifetime(_SWING))
         for foe in foes_in_sight(world, blow.side, at, attack.reach + 0.3):
             outward = normalize(on_map(world, foe) - at)
@@ -227,22 +238,24 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
                 self._land(blow, foe, outward)
 
     def _launch(self, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
-        look, trail = (
-            Sprite(attack.image, attack.size, glow=0.2, pixelated=True),
-            Emitter(attack.trail, tint=attack.color),
-        )
+        look = Sprite(attack.image, attack.size, glow=0.2, pixelated=True)
+        trail = Emitter(attack.trail, tint=attack.color)
         parts: list[object] = [look, trail, blow, Lifetime(1.6 * attack.reach / attack.speed)]
         if attack.kind == "arrow":
             look.roll = -angle - math.pi / 2
         else:  # it keeps to the floor, where the walls are, and is only drawn higher
-            look.tint, look.glow, look.pivot = attack.color, 0.6, (0.5, 0.5 - _CHEST / attack.size)
+            look.tint = attack.color
+            look.glow = 0.6
+            look.pivot = (0.5, 0.5 - _CHEST / attack.size)
             trail.offset, trail.scale = (0, 0, -_CHEST), attack.size * 1.4
             parts.append(Light(attack.color, 0.8, 2.8 + attack.blast))
         velocity = math3d.cos(angle) * attack.speed, 0, math3d.sin(angle) * attack.speed
         self.world.spawn(Transform(above(at, _CHEST * bool(blow.target))), Body(velocity), *parts)
 
     def _fly(self, shot: int, blow: Blow, body: Body, dt: float) -> None:
-        world, attack, at = self.world, self.attacks[blow.attack], on_map(self.world, shot)
+        world = self.world
+        attack = self.attacks[blow.attack]
+        at = on_map(self.world, shot)
         if world.has(blow.target, Slider):
             way = normalize(offset := on_map(world, blow.target) - (0, _CHEST) - at)
             body.velocity[::2], world.get(shot, Sprite).roll = way * attack.speed, math3d.atan2(-way[0], -way[1])
@@ -260,7 +273,9 @@ class CombatSystem(System, phase="drive", after=ChaserSystem):
             self._land(blow, foe, normalize(body.velocity[::2]))
 
     def _land(self, blow: Blow, victim: int, way: Any) -> None:
-        world, attack, defender = self.world, self.attacks[blow.attack], self.world.get(victim, Combatant)
+        world = self.world
+        attack = self.attacks[blow.attack]
+        defender = self.world.get(victim, Combatant)
         if attack.is_saved_against:
             check = Check(roll(world.rng, "d20"), defender.skill(attack.save), 10 + blow.skill)
             damage = max((roll(world.rng, attack.dice) + blow.bonus) // (1 + check.passed), 1)

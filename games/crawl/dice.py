@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from engine import EngineError, Entity
-from engine.ecs import Label
+from engine.ecs import Label, stored
 
 _NOTATION = re.compile(r"(\d{1,3})?d([1-9]\d{0,2})([+-]\d{1,6})?|(-?\d{1,6})")
 
@@ -41,6 +41,7 @@ def modifier(score: int) -> int:
     return (score - 10) // 2
 
 
+@stored(formerly=["engine.gameplay.dice.Check"])
 class Check(NamedTuple):
     """A d20 that came up `natural`, plus `bonus`, against `target`. It prints as "14+5 vs 13"."""
 

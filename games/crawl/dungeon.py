@@ -22,7 +22,7 @@ class Dungeon:
     @property
     def table(self) -> str:
         """The name of its table of scores."""
-        return self.campaign.title + f", {self.difficulty}" * (self.difficulty != "normal")
+        return self.campaign.title + (f", {self.difficulty}" if self.difficulty != "normal" else "")
 
 
 def _generated(world: World, rules: Rules) -> Dungeon:
@@ -36,7 +36,8 @@ def for_new_game(world: World, rules: Rules, path: str, warn: Callable[[str], ob
         return _generated(world, rules)
     campaign = read_campaign(path)
     for name, tilemap in campaign.maps.items():
-        for problem in maps.faults(rules, tilemap) + maps.broken_links(rules, campaign, name):
+        if problems := maps.faults(rules, tilemap) + maps.broken_links(rules, campaign, name):
+            problem = problems[0]
             raise EngineError(f"{Path(path).parent / name}: {problem}")
     for name in campaign.maps:
         for problem in maps.dead_end(rules, campaign, name):

@@ -29,7 +29,10 @@ _HEARD, _BESIDE, _ON = 8.0, 0.9, 0.55  # cells between middles, on each axis
 @kernel(lean=True)
 def _work_traps(rows: Array, columns: Any, trap: Any, timing: Any, hero: Any, dt: float, found: Array) -> int:
     """Show each trap of a kind as set or sprung. Lists those that spring near the hero or are sprung under it."""
-    (kinds, position, frames), (kind, frame), (time, rest, sprung), count = columns, trap, timing, 0
+    kinds, position, frames = columns
+    kind, frame = trap
+    time, rest, sprung = timing
+    count = 0
     for row in rows:
         if kinds[row] == kind:
             age = (time + position[row, 0] * 0.2) % (rest + sprung)
@@ -49,8 +52,12 @@ class TrapSystem(Rule, phase="drive", before=CombatSystem):
         self.rules, self._traps = rules, [((code(n), rules.sheet.gid(n) - 1), kind) for n, kind in traps.items()]
 
     def process(self, dt: float) -> None:
-        world, hero, (rest, sprung) = self.world, self.world.first(Hero), self.rules.numbers.trap
-        rows, fixture, position = world.rows(Fixture), world.columns(Fixture), world.columns(Transform).position
+        world = self.world
+        hero = self.world.first(Hero)
+        rest, sprung = self.rules.numbers.trap
+        rows = world.rows(Fixture)
+        fixture = world.columns(Fixture)
+        position = world.columns(Transform).position
         columns, timing = (fixture.kind, position, world.columns(Sprite).frame), (world.time, rest, sprung)
         at, found = tuple(on_map(world, hero).tolist()), np.empty((len(rows), 3), np.int64)
         for trap, kind in self._traps:
@@ -80,8 +87,12 @@ class FixtureSystem(Rule, after=AftermathSystem):
         self.rules, self.dungeon = rules, dungeon
 
     def process(self, dt: float) -> None:
-        world, hero, rows = self.world, self.world.first(Hero), self.world.rows(Fixture)
-        wait, position, at = world.columns(Fixture).wait, world.columns(Transform).position, on_map(world, hero)
+        world = self.world
+        hero = self.world.first(Hero)
+        rows = self.world.rows(Fixture)
+        wait = world.columns(Fixture).wait
+        position = world.columns(Transform).position
+        at = on_map(world, hero)
         if not (_any_touched(rows, wait, position, at[0], at[1], dt) and world.has(hero, Slider)):
             return
         middles = np.floor(position[rows, ::2]) + 0.5
@@ -112,9 +123,11 @@ class FixtureSystem(Rule, after=AftermathSystem):
         tell(self.world, at, "locked", words, words, PLAIN)
 
     def _open(self, hero: int, entity: int, fixture: Fixture, kind: Furniture, at: Array) -> None:
-        world, cell, opened = self.world, (int(at[1]), int(at[0])), "door" if kind.role == "door" else fixture.kind
+        world = self.world
+        cell = (int(at[1]), int(at[0]))
+        opened = "door" if kind.role == "door" else fixture.kind
         world.add(entity, self.rules.sheet.sprite(f"{opened}_open"))
-        tell(world, at, kind.effect, "Refreshed" * (kind.role == "shrine"))
+        tell(world, at, kind.effect, "Refreshed" if kind.role == "shrine" else "")
         if kind.role in ("door", "chest"):
             world.stats[f"{kind.role}s_opened"] += 1
         if kind.role in ("door", "pot"):
@@ -127,7 +140,9 @@ class FixtureSystem(Rule, after=AftermathSystem):
         world.remove(entity, Fixture)
 
     def _descend(self, entity: int, fixture: Fixture, at: Array) -> None:
-        world, hero, campaign = self.world, self.world.get(entity, Hero), self.dungeon.campaign
+        world = self.world
+        hero = self.world.get(entity, Hero)
+        campaign = self.dungeon.campaign
         if any(self.rules.breeds[own.kind].boss for _, own in world.each(Combatant)):
             self._refuse(fixture, SEALED, at)
             return

@@ -59,7 +59,9 @@ class Title(Menu):
 
 
 class Crawl(Game):
-    name, title, music = "crawl", "Crawl", mood.CALM
+    name = "crawl"
+    title = "Crawl"
+    music = mood.CALM
     theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020e0", heading_spacing=0.08, radius=4)
     counters = ("kills", "doors_opened", "chests_opened", "maps_cleared", "campaigns_won")
     max_players = 0
@@ -188,7 +190,10 @@ class Crawl(Game):
         return self._editor() if self.editing else self.title_screen()
 
     def title_screen(self) -> Screen:
-        options, heroes, editor, self.editor = self.options, self.rules.heroes, self.editor, None
+        options = self.options
+        heroes = self.rules.heroes
+        editor = self.editor
+        self.editor = None
         self.saves.trial = False
         if editor:
             return editor
@@ -231,7 +236,9 @@ class Crawl(Game):
         again = Item(
             "Try this map again", partial(self._begin, self.app.world.each(Hero)[0][1].map), "With a new hero."
         )
-        return self._editor_items() + ([] if outcome.won else self.saves.round_items() + [again] * (not self.editor))
+        return self._editor_items() + (
+            [] if outcome.won else self.saves.round_items() + ([again] if not self.editor else [])
+        )
 
     def _editor_items(self) -> list[Item]:
         return [Item("Back to the editor", self.app.to_title)] if self.editor else []

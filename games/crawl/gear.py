@@ -25,7 +25,9 @@ def edge(breed: Breed, abilities: dict[str, int], ability: str) -> int:
 def shape_hero(world: World, rules: Rules, name: str, scores: list[int]) -> None:
     """Give a new hero its name, and any abilities in place of the class's."""
     entity, hero = world.each(Hero)[0]
-    own, health, hero.name = world.get(entity, Combatant), world.get(entity, Health), name
+    own = world.get(entity, Combatant)
+    health = world.get(entity, Health)
+    hero.name = name
     own.abilities |= dict(zip(ABILITIES, scores))
     health.hull = health.max_hull = max(
         health.hull + HIT_POINTS * edge(rules.heroes[own.kind], own.abilities, "con"), 1
@@ -40,7 +42,9 @@ def refit(world: World, rules: Rules) -> None:
     breed = rules.heroes[own.kind]
     total = Bonus.total([*(rules.items[name] for name in worn.values()), *(rules.feats[name] for name in hero.feats)])
     own.armour = breed.armour + edge(breed, own.abilities, "dex") + total.armour
-    own.magic, own.damage, own.haste = total.magic, total.damage, total.haste
+    own.magic = total.magic
+    own.damage = total.damage
+    own.haste = total.haste
     hero.swiftness, hero.leech = total.speed, total.leech
     mana_rate = rules.numbers.mana_recharge + edge(breed, own.abilities, "wis") + total.mana_rate
     world.get(entity, Energy).recharge = max(mana_rate, 1)
@@ -60,7 +64,7 @@ def compared(rules: Rules, new: Item, old: Item | None) -> list[tuple[str, int]]
     lines = gains(new, old)
     if old and new.attack and old.attack and new.attack != old.attack:
         before, after = rules.attacks[old.attack], rules.attacks[new.attack]
-        told = [attack.dice + f" ×{attack.count}" * (attack.count > 1) for attack in (before, after)]
+        told = [attack.dice + (f" ×{attack.count}" if attack.count > 1 else "") for attack in (before, after)]
         lines.insert(0, (f"Dice {told[1]}, from {told[0]}", 1 if after.average > before.average else -1))
     return lines
 

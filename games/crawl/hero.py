@@ -40,7 +40,9 @@ def passable(world: World, rules: Rules) -> Array:
 def use(world: World, rules: Rules, name: str) -> None:
     """Drink an item or put it on."""
     hero, item = world.first(Hero), rules.items[name]
-    pack, own, health = world.get(hero, Inventory), world.get(hero, Combatant), world.get(hero, Health)
+    pack = world.get(hero, Inventory)
+    own = world.get(hero, Combatant)
+    health = world.get(hero, Health)
     if item.slot and pack.wear(name, item.slot):
         refit(world, rules)
     elif (item.mana or (item.heal != "0" and health.hull < health.max_hull)) and pack.take(name):
@@ -68,7 +70,9 @@ def give(world: World, rules: Rules, name: str, count: int = 1) -> bool:
 
 class HeroSystem(Rule, phase="input"):
     def process(self, dt: float) -> None:
-        world, actions, (speed, seconds, rest) = self.world, self.world.resource(Actions), self.rules.numbers.dash
+        world = self.world
+        actions = self.world.resource(Actions)
+        speed, seconds, rest = self.rules.numbers.dash
         for entity, (hero, own, slider) in world.query(Hero, Combatant, Slider):
             for verb, what in orders(actions):
                 if verb == "pace" and what.isdecimal():

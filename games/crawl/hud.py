@@ -36,12 +36,16 @@ def _unveiled(rows: Array, position: Array, explored: Array, eye: Array, reach: 
 
 def threats(canvas: Canvas, world: World, rules: Rules) -> list[Box]:
     """Where the monsters and their missiles are on the canvas. Those under the veil are left out."""
-    rows, shots, position = world.rows(Prowler), world.rows(Blow), world.columns(Transform).position
+    rows = world.rows(Prowler)
+    shots = world.rows(Blow)
+    position = world.columns(Transform).position
     rows = np.concatenate([rows, shots[world.columns(Blow).side[shots] != 0]])
     cell, explored = canvas.window.h / rules.numbers.view, world.resource(Darkness).explored
     reach = max(canvas.window.w, canvas.window.h) / 2 / cell + 2
     rows = rows[: _unveiled(rows, position, explored, canvas.views[0].eye, reach, rows) if canvas.views else 0]
-    boxes, kinds, is_shot = [], world.columns(Combatant).kind, world.present(Blow)
+    boxes = []
+    kinds = world.columns(Combatant).kind
+    is_shot = world.present(Blow)
     for row, (x, y) in zip(rows.tolist(), canvas.project(position[rows])[0].tolist()):
         half = cell * (0.5 if is_shot[row] else 1.0 if kinds.item(row) in rules.bosses else 0.7)
         boxes.append(Box(x - half, y - 1.9 * half, 2 * half, 2 * half))
@@ -49,7 +53,9 @@ def threats(canvas: Canvas, world: World, rules: Rules) -> list[Box]:
 
 
 def _status(canvas: Canvas, world: World, rules: Rules, hero: int, room: Box) -> None:
-    own, health, pack = world.get(hero, Combatant), world.get(hero, Health), world.get(hero, Inventory)
+    own = world.get(hero, Combatant)
+    health = world.get(hero, Health)
+    pack = world.get(hero, Inventory)
     box, steps = widgets.panel(canvas, room), [0, *rules.numbers.experience, math.inf]
     x, earned = box.x + 62, world.get(hero, Hero).experience - steps[own.level - 1]
     name = world.get(hero, Hero).name or rules.heroes[own.kind].label
@@ -103,7 +109,9 @@ def _minimap(canvas: Canvas, world: World, rules: Rules, room: Box, title: str) 
 
 def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
     """Each piece turns faint while a monster is behind it."""
-    (entity, hero), title, area = world.each(Hero)[0], str(world.resource(TileMap).properties["title"]), canvas.area
+    entity, hero = world.each(Hero)[0]
+    title = str(world.resource(TileMap).properties["title"])
+    area = canvas.area
     clear = threats(canvas, world, rules)
     overhead.health_bars(canvas, world, Hero)
     overhead.callouts(canvas, world)

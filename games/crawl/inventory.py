@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from engine.ecs import stored
 
+
+@stored(formerly=["engine.gameplay.inventory.Inventory"])
 @dataclass
 class Inventory:
     """How many there are of each item, by name, and which of them is `worn` in each slot."""

@@ -13,7 +13,9 @@ def within_reach(
     walkable: ArrayLike, start: Cell, locks: Mapping[Cell, str], keys: Iterable[tuple[Cell, str]]
 ) -> Array:
     """`[y, x]` is true for the cells that can be stood on or beside. A key opens every lock that has its name."""
-    grid, carried, lying = np.array(walkable, np.bool_), set[str](), list(keys)
+    grid = np.array(walkable, np.bool_)
+    carried = set[str]()
+    lying = list(keys)
     while True:
         for (x, y), key in locks.items():
             grid[y, x] = key in carried

@@ -41,7 +41,9 @@ class LoiterSystem(Rule, after=AftermathSystem):
         world, hero = self.world, self.world.first(Hero)
         if world.tick % _EVERY or not world.has(hero, Slider):
             return
-        rule, vigil, (x, y) = self.rules.numbers.risen, world.find_resource(Vigil), on_map(world, hero).tolist()
+        rule = self.rules.numbers.risen
+        vigil = world.find_resource(Vigil)
+        x, y = on_map(world, hero).tolist()
         here, natives = world.get(hero, Hero).map, world.rows(Prowler, Health, without=Risen)
         fighting = (world.columns(Health).since_hit[natives] < _EVERY * dt).any()
         if vigil is None or fighting or vigil.map != here or math3d.hypot(x - vigil.x, y - vigil.y) > rule.roam:

@@ -57,9 +57,12 @@ def faults(rules: Rules, tilemap: TileMap) -> list[Problem]:
     starts = [found for found in things if found.kind == "start"]
     problems = misplaced or (_out_of_reach(rules, things, starts[0], solid) if starts else [])
     problems += [Problem("there is a second start", found.cell) for found in starts[1:]]
-    problems += [Problem("there is no start")] * (not starts)
-    problems += [Problem("there is no exit: place stairs")] * all(found.kind != "stairs" for found in things)
-    problems += [Problem("the level must be from 1 to 30")] * (given["level"] not in range(1, 31))
+    if not starts:
+        problems.append(Problem("there is no start"))
+    if all(found.kind != "stairs" for found in things):
+        problems.append(Problem("there is no exit: place stairs"))
+    if given["level"] not in range(1, 31):
+        problems.append(Problem("the level must be from 1 to 30"))
     problems += [Problem(f"there is no item {n!r} for the kit") for n in listed(given["kit"]) if n not in rules.items]
     try:
         ImageColor.getrgb(str(given["ambient"]))

@@ -20,7 +20,9 @@ def about(rules: Rules, name: str) -> str:
 
 
 def _told(feat: Feat) -> str:
-    lines = [f"{words}." for words, _ in gains(feat)] + [f"Hit points {feat.hit_points:+}."] * bool(feat.hit_points)
+    lines = [f"{words}." for words, _ in gains(feat)] + (
+        [f"Hit points {feat.hit_points:+}."] if feat.hit_points else []
+    )
     return " ".join([feat.text, *lines]).strip()
 
 

@@ -86,7 +86,9 @@ class PeopleSystem(Rule, phase="input", after=FeatSystem):
                     self._trade(name, verb, what)
 
     def _trade(self, person: str, verb: str, item: str) -> None:
-        world, rules, hero = self.world, self.rules, self.world.first(Hero)
+        world = self.world
+        rules = self.rules
+        hero = self.world.first(Hero)
         pack, at = world.get(hero, Inventory), on_map(world, hero)
         if (
             verb == "buy"
@@ -101,7 +103,9 @@ class PeopleSystem(Rule, phase="input", after=FeatSystem):
             tell(world, at, "coin", "", f"Sold: {rules.items[item].label}, for {paid} gold")
 
     def _quest(self, person: str, quest: Quest, step: str) -> None:
-        world, rules, (entity, hero) = self.world, self.rules, self.world.each(Hero)[0]
+        world = self.world
+        rules = self.rules
+        entity, hero = self.world.each(Hero)[0]
         done, at = (world.find_resource(Quests) or world.set_resource(Quests())).done, on_map(world, entity)
         if step == "take" and person not in done:
             done[person] = False

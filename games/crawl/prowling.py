@@ -9,7 +9,7 @@ import numpy as np
 from engine import Array, Entity, Transform, World, math3d
 from engine.ai import Brain, State, StateMachine
 from engine.collision import Slider
-from engine.ecs import NOBODY, Vec2, row_of, row_with
+from engine.ecs import NOBODY, Vec2, row_of, row_with, stored
 from engine.kernel import kernel
 from engine.kits.combat import Health
 from engine.kits.tiles import CROUCHING, Figure, Held
@@ -20,6 +20,7 @@ from games.crawl.combat import Attacked, Combatant, opaque_cells
 _MEMORY = 6.0  # seconds for which it chases what it cannot see
 
 
+@stored(formerly=["engine.tiles.prowling.Prowler"])
 @dataclass
 class Prowler:
     """A `Combatant`, with a `Brain` and a `Chaser`, that hunts `prey`."""
@@ -39,13 +40,18 @@ def _look(rows: Array, within: Array, columns: Any, seen: Array) -> None:
     for n, row in enumerate(rows):
         other = row_with(ids, sliders, prey[row])
         if other >= 0:
-            x, y, to_x, to_y = position[row, 0], position[row, 2], position[other, 0], position[other, 2]
+            x = position[row, 0]
+            y = position[row, 2]
+            to_x = position[other, 0]
+            to_y = position[other, 2]
             near = (to_x - x) * (to_x - x) + (to_y - y) * (to_y - y) <= within[n] * within[n]
             seen[n] = near and can_see(opaque, x, y, to_x, to_y)
 
 
 def _sees(world: World, rows: Array, within: Array) -> Array:
-    prey, position, seen = world.columns(Prowler).prey, world.columns(Transform).position, np.zeros(len(rows), np.bool_)
+    prey = world.columns(Prowler).prey
+    position = world.columns(Transform).position
+    seen = np.zeros(len(rows), np.bool_)
     _look(rows, within, (world.ids, world.present(Slider), prey, position, opaque_cells(world)), seen)
     return seen
 
@@ -108,11 +114,9 @@ def _flee(world: World, rows: Array) -> None:
 
 def _wind_up(world: World, rows: Array) -> None:
     _rest(world, rows)
-    figure, position, weapons = (
-        world.columns(Figure),
-        world.columns(Transform).position,
-        world.columns(Combatant).weapon,
-    )
+    figure = world.columns(Figure)
+    position = world.columns(Transform).position
+    weapons = world.columns(Combatant).weapon
     figure.facing[rows] = normalize(position[row_of(world.columns(Prowler).prey[rows]), ::2] - position[rows, ::2])
     figure.pose[rows], figure.posing[rows] = CROUCHING, 0.05
     world.columns(Held).swing[row_of(weapons[rows][world.has(weapons[rows], Held)])] = 1.1

@@ -69,7 +69,8 @@ class Saves:
         """Work out which adventure is being played, and say whether its world is a new one."""
         app, fresh = self.app, self.app.world is not self._world
         if fresh:
-            self._world, self._adventure = app.world, self._coming if app.round and app.round.snapshot else 0
+            self._world = app.world
+            self._adventure = self._coming if app.runner.round and app.runner.round.snapshot else 0
         if fresh or not app.screens.fading:
             self._coming = 0
         return fresh
@@ -78,10 +79,10 @@ class Saves:
         """Say whether it was saved. A round that has ended is not."""
         app, world = self.app, self.app.world
         self.follow()
-        if app.round is None or world.find_resource(Outcome) is not None or (self.trial and slot != "saved"):
+        if app.runner.round is None or world.find_resource(Outcome) is not None or (self.trial and slot != "saved"):
             return False
         if self.trial:
-            self._trial_save = Round(app.round.seed, app.round.options, world.snapshot())
+            self._trial_save = Round(app.runner.round.seed, app.runner.round.options, world.snapshot())
             return True
         self._adventure = self._adventure or max(self._numbers(), default=0) + 1
         self._highest = max(self._highest, self._adventure)
@@ -101,7 +102,7 @@ class Saves:
         """Save a round that is being left, unless nothing was done in it, or it is being put back to its own save."""
         self.follow()
         going_back = self._coming and self._coming == self._adventure
-        if self.app.round and any(self.app.round.actions()) and not going_back:
+        if self.app.runner.round and any(self.app.runner.round.actions()) and not going_back:
             self.save(rules, "left")
 
     def load(self, saved: Saved) -> None:
@@ -111,7 +112,7 @@ class Saves:
 
     def go_back(self) -> None:
         """Load this adventure's latest save, or else the one that it began from, or else the latest of all."""
-        played = self.app.round
+        played = self.app.runner.round
         if self.trial and self._trial_save:
             self.app.play(self._trial_save)
         elif not self.trial and played and played.snapshot and not self._own():
@@ -124,7 +125,8 @@ class Saves:
     def all(self) -> list[Saved]:
         """Newest first."""
         saves = [saved for number in self._numbers() for saved in self._of(number)]
-        saves += [Saved(0, "saved", Note("An earlier game"))] * self.app.has_save()
+        if self.app.has_save():
+            saves.append(Saved(0, "saved", Note("An earlier game")))
         return sorted(saves, key=lambda saved: -saved.note.when)
 
     def title_items(self) -> list[Item]:
@@ -138,7 +140,7 @@ class Saves:
     def round_items(self) -> list[Item]:
         """For the pause and results menus."""
         if self.trial:
-            return [Item("Load", self.go_back, "Go back to this play test's save.")] * bool(self._trial_save)
+            return [Item("Load", self.go_back, "Go back to this play test's save.")] if self._trial_save else []
         return [Item("Load", self.go_back, _told(saved)) for saved in self._own()[:1]] + self.list_items()
 
     def list_items(self) -> list[Item]:
@@ -150,7 +152,7 @@ class Saves:
         for saved in self.all():
             by_adventure.setdefault(saved.adventure, []).append(saved)
         items = [
-            Item(f"{number}.  " * bool(number) + own[0].note.hero, partial(self._show_saves, own), _told(own[0]))
+            Item((f"{number}.  " if number else "") + own[0].note.hero, partial(self._show_saves, own), _told(own[0]))
             for number, own in by_adventure.items()
         ]
         named = [replace(item, label="Named saves") for item in self.app.saves.load_items()]

@@ -32,7 +32,9 @@ class HeroMenu(Menu):
 
     def __init__(self, app: GameApp, rules: Rules, title: str, subtitle: str = "") -> None:
         super().__init__(title, [], subtitle, aside=self._aside)
-        self.app, self.rules, self.hero = app, rules, app.world.first(Hero)
+        self.app = app
+        self.rules = rules
+        self.hero = app.world.first(Hero)
         self.shown: list[str] = []  # the item that each line stands for, or ""
         self.refresh()
 
@@ -42,7 +44,9 @@ class HeroMenu(Menu):
 
     def refresh(self) -> None:
         lines = self.lines()
-        self.items, self.shown, self.boxes = [line for line, _ in lines], [name for _, name in lines], {}
+        self.items = [line for line, _ in lines]
+        self.shown = [name for _, name in lines]
+        self.boxes = {}
         self.selected = max(min(self.selected, len(lines) - 1), 0)
 
     def press(self, name: str) -> None:
@@ -81,7 +85,9 @@ class HeroMenu(Menu):
 
     def _sheet(self, canvas: Canvas, room: Box) -> None:
         world, rules = self.app.world, self.rules
-        own, health, hero = world.get(self.hero, Combatant), world.get(self.hero, Health), world.get(self.hero, Hero)
+        own = world.get(self.hero, Combatant)
+        health = world.get(self.hero, Health)
+        hero = world.get(self.hero, Hero)
         attack = rules.attacks[own.attack]
         lines = {
             "Hit points": f"{health.hull:.0f} of {health.max_hull:.0f}",

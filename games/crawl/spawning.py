@@ -66,7 +66,9 @@ def places_of(world: World, rules: Rules, role: str) -> Array:
 
 
 def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = "") -> int:
-    breed, is_hero, look = rules.breeds[kind], kind in rules.heroes, rules.sheet.sprite(kind)
+    breed = rules.breeds[kind]
+    is_hero = kind in rules.heroes
+    look = rules.sheet.sprite(kind)
     life, pose = max(roll(world.rng, breed.hit_points), 1), Transform((at[0], 0, at[1]))
     own = Combatant(kind, dict(zip(ABILITIES, breed.abilities)), breed.level, breed.armour, breed.attack, breed.power)
     own.recoil, pack = 0 if breed.boss else 3 if is_hero else 7, Inventory(dict.fromkeys(listed(holds), 1))
@@ -74,7 +76,9 @@ def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = 
         life, own.damage = max(round(life * challenge.hit_points), 1), int(challenge.damage * breed.level)
         own.magic, own.haste = challenge.magic, challenge.haste
     entity = world.spawn(pose, look, Figure(look.frame), Slider(breed.size), own, pack, Team(int(not is_hero)))
-    world.add(entity, Health(life, life, remains=is_hero), *([Light(breed.color, 1.0, 6)] * breed.boss))
+    world.add(entity, Health(life, life, remains=is_hero))
+    if breed.boss:
+        world.add(entity, Light(breed.color, 1.0, 6))
     if is_hero:
         world.add(entity, Hero(), Energy(recharge=rules.numbers.mana_recharge), Explorer(15), Light("#ffe0b8", 0.6, 7))
     else:
@@ -91,7 +95,9 @@ def spawn_item(world: World, rules: Rules, name: str, at: Any) -> None:
 
 
 def _spawn_furniture(world: World, rules: Rules, name: str, at: Any, given: dict[str, Any]) -> None:
-    kind, (x, y), look = rules.furniture[name], at, replace(rules.sheet.sprite(name), start=-0.37 * at[0])
+    kind = rules.furniture[name]
+    x, y = at
+    look = replace(rules.sheet.sprite(name), start=-0.37 * at[0])
     entity = world.spawn(Transform((x, FLAT * (kind.role != "prop" and not kind.solid), y + 0.3 * kind.solid)), look)
     world.resource(Walls).solid[int(y), int(x)] |= kind.solid
     world.resource(Darkness).opaque[int(y), int(x)] |= kind.role == "door"
@@ -140,9 +146,13 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
 def arrive(world: World, rules: Rules, name: str, cell: tuple[int, int]) -> None:
     """Stand the hero on a cell of the map that the world now has, under a new camera."""
     (entity, hero), (x, y) = world.each(Hero)[0], np.add(cell, 0.5)
-    world.get(entity, Transform).position, hero.map, hero.arrived = (x, 0, y), name, world.time
+    world.get(entity, Transform).position = (x, 0, y)
+    hero.map = name
+    hero.arrived = world.time
     hero.walking, hero.quarry = False, NOBODY
     world.resource(Darkness).explore((x, y), world.get(entity, Explorer).reach)
     camera = world.get(overhead_camera(world, rules.numbers.view, (x, y), entity), ElasticCamera)
-    camera.framing, camera.lag, camera.offset = 0.5, 0.22, (0, -0.2)
+    camera.framing = 0.5
+    camera.lag = 0.22
+    camera.offset = (0, -0.2)
     world.emit(Jumped(entity))

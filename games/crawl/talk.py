@@ -21,7 +21,10 @@ class Talk(HeroMenu):
         self.aside = self._words
 
     def lines(self) -> list[tuple[Item, str]]:
-        world, rules, quest, items = self.app.world, self.rules, self.person.quest, []
+        world = self.app.world
+        rules = self.rules
+        quest = self.person.quest
+        items = []
         if self.person.sells:
             items += [Item(title, partial(self._trade, title)) for title in ("Buy", "Sell")]
         if quest and not (done := people.quests(world).get(self.who)):
@@ -56,7 +59,9 @@ class Trade(HeroMenu):
         super().__init__(app, rules, title)
 
     def lines(self) -> list[tuple[Item, str]]:
-        world, rules, buying = self.app.world, self.rules, self.title == "Buy"
+        world = self.app.world
+        rules = self.rules
+        buying = self.title == "Buy"
         gold, lines = world.get(self.hero, Inventory).count("gold"), []
         prices = {name: people.cost(world, rules, name) for name in people.stock(world, rules, self.who)}
         for name, price in (prices if buying else people.offers(world, rules)).items():

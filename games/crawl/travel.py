@@ -82,7 +82,9 @@ def _put_away(world: World, rules: Rules) -> bytes:
         for entity in np.intersect1d(surroundings(world), world.entities(Transform, without=passing)).tolist()
         if not (world.has(entity, Health) and world.get(entity, Health).hull <= 0)
     ]
-    store, pack, (x, y) = World(max_entities=len(staying) + 1), world.get(hero, Inventory), on_map(world, hero)
+    store = World(max_entities=len(staying) + 1)
+    pack = world.get(hero, Inventory)
+    x, y = on_map(world, hero)
     _carry(world, store, staying)
     keys = {kind.key: pack.count(kind.key) for kind in rules.furniture.values() if pack.count(kind.key)}
     for key, count in keys.items():

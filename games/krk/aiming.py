@@ -1,7 +1,7 @@
 """Aiming with the mouse. It moves a mark, and the craft turns to that no faster than it could by the keys."""
 
 from engine import Actions, system
-from engine.kits.flight import Hover, HoverSystem
+from engine.kits.flight import Hover
 from games.krk.craft import Pilot
 from games.krk.data import Match
 from games.krk.rules import drive_craft
@@ -19,7 +19,7 @@ def aim_with_mouse(pilot: Pilot, hover: Hover, actions: Actions, dt: float, matc
         return
     rate = hover.turning * hover.turn_rate
     pilot.aim = min(max(pilot.aim + moved - rate * dt, -_FURTHEST), _FURTHEST)
-    coasting = rate * HoverSystem.TURN_LAG  # how much further it would turn if it let go now
+    coasting = rate * Hover.TURN_LAG  # how much further it would turn if it let go now
     hover.steer = min(max((pilot.aim - coasting) / (hover.turn_rate * _RESPONSE), -1.0), 1.0)
     if abs(pilot.aim) < _THERE and abs(coasting) < _THERE:
         pilot.aim = 0.0

@@ -31,7 +31,10 @@ class Autopilot:
     def __init__(
         self, weapons: Mapping[str, WeaponType], torpedo: str, pickups: Mapping[str, PickupType], number: int = 1
     ) -> None:
-        self.weapons, self.torpedo, self.pickups, self.number = weapons, weapons[torpedo], pickups, number
+        self.weapons = weapons
+        self.torpedo = weapons[torpedo]
+        self.pickups = pickups
+        self.number = number
         self._actions: dict[str, float] = {}
 
     def __call__(self, world: World) -> dict[str, float]:
@@ -47,7 +50,9 @@ class _Glance:
     """One decision. Its offsets are level, and in the craft's own frame."""
 
     def __init__(self, pilot: Autopilot, world: World, player: int) -> None:
-        self.pilot, self.world, self.player = pilot, world, player
+        self.pilot = pilot
+        self.world = world
+        self.player = player
         self.pose, self.health = world.get(player, Transform), world.get(player, Health)
         self.energy, self.facing = world.get(player, Energy).level, math3d.euler(math3d.heading(self.pose.rotation))
         self.velocity = math3d.unrotate(self.facing, world.get(player, Body).velocity)
@@ -75,9 +80,13 @@ class _Glance:
         if errand and (aim is None or math3d.length(errand[0]) > errand[1] + 10):
             (goal, stand_off), hunting = errand, False
         elif aim is not None:
-            goal, stand_off, hunting = aim, 55.0, True
+            goal = aim
+            stand_off = 55.0
+            hunting = True
         else:
-            goal, stand_off, hunting = self._patrol(), 0.0, False
+            goal = self._patrol()
+            stand_off = 0.0
+            hunting = False
         turn, distance = float(math3d.bearing(goal)), float(math3d.length(goal))
         throttle = min(max((distance - stand_off) / 35, -0.5), 1.0) * max(math3d.cos(turn), 0.2)
         if errand and hunting:  # it is where it should be, and fights from there
@@ -108,11 +117,14 @@ class _Glance:
         cost -= 60 * world.has(world.ids[self.enemies], Marked)
         covered = np.zeros(len(cost), bool)
         for _, (guard, look, link) in world.query(Guard, Model, Parent):
-            for n in np.flatnonzero(world.ids[self.enemies] == link.entity) if look.visible else ():
-                pose = world.get(link.entity, Transform)
-                toward = abs(math3d.bearing(math3d.unrotate(pose.rotation, self.pose.position - pose.position))) < 0.9
-                covered[n] = guard.all_round or toward
-                cost[n] += 1000 if guard.all_round else 100 * toward
+            if look.visible:
+                for n in np.flatnonzero(world.ids[self.enemies] == link.entity):
+                    pose = world.get(link.entity, Transform)
+                    toward = (
+                        abs(math3d.bearing(math3d.unrotate(pose.rotation, self.pose.position - pose.position))) < 0.9
+                    )
+                    covered[n] = guard.all_round or toward
+                    cost[n] += 1000 if guard.all_round else 100 * toward
         best = int(cost.argmin())
         return best, not covered[best]
 

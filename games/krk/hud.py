@@ -36,7 +36,11 @@ class Cockpit:
 
     def __init__(self, canvas: Canvas, world: World, data: Data, mech: Craft, arena: Arena, number: int = 1) -> None:
         self.arena = arena
-        self.canvas, self.theme, self.world, self.data, self.mech = canvas, canvas.theme, world, data, mech
+        self.canvas = canvas
+        self.theme = canvas.theme
+        self.world = world
+        self.data = data
+        self.mech = mech
         self.player, self.progress = craft_of(world, number), world.resource(WaveProgress)
         self.pilot, self.pose = world.get(self.player, Pilot), world.get(self.player, Transform)
         self.health, self.energy = world.get(self.player, Health), world.get(self.player, Energy)
@@ -68,7 +72,10 @@ class Cockpit:
         self.canvas.image(image, part, tint, crop=crop)
 
     def _sights(self) -> None:
-        canvas, world, rows, health = self.canvas, self.world, self.aliens, self.world.columns(Health)
+        canvas = self.canvas
+        world = self.world
+        rows = self.aliens
+        health = self.world.columns(Health)
         centre = canvas.project(self.pose.position + self.nose * 130)[0]
         offsets = self.places[rows] - self.pose.position
         sizes = np.clip(world.columns(Collider).radius[rows] * 850 / (math3d.length(offsets) + 1), 12, 120)
@@ -145,7 +152,10 @@ class Cockpit:
                 canvas.text(name, point - (0, 12), 15, color, "bottom")
 
     def _instruments(self) -> None:
-        pilot, health, hint, theme = self.pilot, self.health, self.canvas.controls.hint, self.theme
+        pilot = self.pilot
+        health = self.health
+        hint = self.canvas.controls.hint
+        theme = self.theme
         titles = "Scanner" if pilot.scanner else "Off", ("Meters", "Hull", "Off")[pilot.display]
         self._kept(self._frame, titles, (hint("scanner"), hint("display")))
         if pilot.scanner:
@@ -168,7 +178,9 @@ class Cockpit:
         self._kept(self._tubes, tubes, (self.energy.level >= torpedo.energy) * (1 - flying / (torpedo.limit or np.inf)))
 
     def _frame(self, titles: tuple[str, str], keys: tuple[str, str]) -> None:
-        canvas, accent, (x, y) = self.canvas, self.theme.accent, self.panel.at("bottom")
+        canvas = self.canvas
+        accent = self.theme.accent
+        x, y = self.panel.at("bottom")
         wing = np.array([(64, canvas.window.h + 2 - y), (24, -140), (4, -158), (-218, -158), (-278, -58)])
         wing += (self.panel.w / 2, 0)
         outline = np.vstack([wing * (-1, 1), wing[::-1]]) + (x, y)
@@ -218,7 +230,9 @@ class Cockpit:
             self.canvas.rect(tube, faded(GOLD, 1 if n < round(ready * TUBES) else 0.18), radius=2)
 
     def _announcements(self) -> None:
-        canvas, world, foot = self.canvas, self.world, Box(*self.canvas.area.at("bottom", dy=-82), 0, 0)
+        canvas = self.canvas
+        world = self.world
+        foot = Box(*self.canvas.area.at("bottom", dy=-82), 0, 0)
         if outcome := world.find_resource(Outcome):
             widgets.banner(canvas, outcome.title, 1, "" if self.contest else self._verdict(outcome.won))
             return

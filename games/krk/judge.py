@@ -39,7 +39,9 @@ def judge_loitering(watched: Watched, pose: Transform, entity: Entity, world: Wo
     place = pose.position * (1, 0, 1)  # a hop is no way out
     watching = world.time >= judge.start and world.find_resource(Outcome) is None
     if not watching or math3d.length(place - watched.spot) > judge.ring:
-        watched.spot, watched.stayed, watched.strike_in = place, 0.0, 0.0
+        watched.spot = place
+        watched.stayed = 0.0
+        watched.strike_in = 0.0
         return
     watched.stayed += dt
     if watched.stayed < judge.patience:

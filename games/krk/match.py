@@ -9,6 +9,7 @@ import numpy as np
 from engine import Camera, EngineError, Game, Outcome, Plugin, System, Transform, World
 from engine.app import Bot
 from engine.collision import SolidPlugin
+from engine.content import StrPath
 from engine.errors import suggest
 from engine.input import Players
 from engine.kits.combat import (
@@ -75,7 +76,7 @@ class KrkMatch(Game):
         if flags.mech and flags.mech not in mechs:
             raise EngineError(f"--mech: unknown mech {flags.mech!r}; {suggest(flags.mech, mechs)}")
 
-    def effect_files(self) -> list[str]:
+    def effect_files(self) -> list[StrPath]:
         return [*super().effect_files(), "krk/tournament/effects.toml"]
 
     def load(self) -> None:

@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from engine import Body, Camera, Model, Transform, World, math3d
-from engine.physics import MovementSystem
+from engine.physics import MovementPlugin
 from engine.scene import Environment, Sprite
 from engine.ui import Box, Canvas, Credits, Item, Menu, Pages, Screen, Teletype, widgets
 from games.krk.match import KrkMatch
@@ -17,7 +17,7 @@ MUSIC = "krk/opening.ogg"
 def _stage(environment: Environment) -> World:
     world = World(max_entities=1024)
     world.set_resource(environment)
-    world.set_systems([MovementSystem()])
+    world.add_plugins(MovementPlugin())
     world.spawn(Transform(), Camera(35))
     return world
 

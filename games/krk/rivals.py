@@ -93,17 +93,21 @@ class ContestSystem(System, after=(ArrivalSystem, wreck_aliens)):
 
     def _bring_back(self, player: int) -> None:
         """At the start that is furthest from any other craft."""
-        world, starts, health = self.world, _starts(self.world), self.world.get(player, Health)
+        world = self.world
+        starts = _starts(self.world)
+        health = self.world.get(player, Health)
         wreck(world, player, self.mech.model, self.mech.wreck)
         others = world.columns(Transform).position[world.rows(Hover)]
         place = starts[math3d.length(starts[:, None] - others).min(axis=1).argmax()]
         _put(world, player, place, math3d.bearing(-place))
-        health.hull, health.shield, energy = health.max_hull, health.max_shield, world.get(player, Energy)
+        health.hull = health.max_hull
+        health.shield = health.max_shield
+        energy = world.get(player, Energy)
         energy.level = energy.capacity
 
     def _verdict(self, contest: Contest) -> str:
         if contest.together:
-            return "Defeat" if contest.lives < 0 else "Victory" * self.world.resource(WaveProgress).beaten
+            return "Defeat" if contest.lives < 0 else ("Victory" if self.world.resource(WaveProgress).beaten else "")
         (name, best), (_, second), *_ = standings(self.world)
         if best.kills < KILLS_TO_WIN and self.world.time < SECONDS:
             return ""

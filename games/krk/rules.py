@@ -82,7 +82,9 @@ class ArrivalSystem(System):
     """A wave is beamed down ahead of the player. Those who replace its fallen come through a telepod."""
 
     def __init__(self, data: Data, arena: Arena, handicap: Handicap) -> None:
-        self.data, self.arena, self.handicap = data, arena, handicap
+        self.data = data
+        self.arena = arena
+        self.handicap = handicap
 
     def process(self, dt: float) -> None:
         world, match = self.world, self.data.match
@@ -125,7 +127,9 @@ def wreck_aliens(deaths: Events[Destroyed], world: World) -> None:
 
 def answer(world: World, player: int) -> None:
     """Count and sound what has happened to one player's craft in this tick."""
-    stats, health, number = world.stats, world.get(player, Health), world.get(player, Pilot).number
+    stats = world.stats
+    health = world.get(player, Health)
+    number = world.get(player, Pilot).number
     for fired in world.events(Fired):
         if player in fired.owners:
             stats["shots"] += fired.weapon == world.get(player, Weapon).kind  # accuracy is that of the torpedoes
@@ -152,7 +156,9 @@ class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
     """Counts and answers what happens to a lone player, and calls the result."""
 
     def __init__(self, match: Match, mech: Craft, handicap: Handicap) -> None:
-        self.match, self.mech, self.handicap = match, mech, handicap
+        self.match = match
+        self.mech = mech
+        self.handicap = handicap
 
     def process(self, dt: float) -> None:
         world, player = self.world, self.world.first(Pilot)
@@ -192,7 +198,9 @@ class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
         )
 
     def _end(self, title: str, won: bool) -> None:
-        world, stats, progress = self.world, self.world.stats, self.world.resource(WaveProgress)
+        world = self.world
+        stats = self.world.stats
+        progress = self.world.resource(WaveProgress)
         stats["wins" if won else "losses"] += 1
         lines = [
             ("Score", f"{stats['score']:,}"),

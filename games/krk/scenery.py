@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from engine import Array, Model, Transform, World, math3d
 from engine.collision import Collider, Solid
 from engine.content import Positive, Range, Unsigned
+from engine.ecs import stored
 from engine.kits.combat import Health
 from engine.scene import BlobShadow, MeshName
 
 _TRIES = 8  # places drawn for each piece; where the ground is too crowded, fewer pieces are placed
 
 
+@stored(formerly=["engine.gameplay.scenery.Scenery"])
 @dataclass
 class Scenery:
     """One kind of thing to strew. With a `radius` it is solid."""

@@ -10,13 +10,14 @@ from engine import Array, Body, EngineError, Transform, World, math3d
 from engine.ai import Brain, State, StateMachine
 from engine.collision import Collider, sweep
 from engine.content import Positive, Share
-from engine.ecs import TICK
+from engine.ecs import TICK, stored
 from engine.errors import suggest
 from engine.kits.combat import Gunner, Health, Target, Team
-from engine.kits.flight import Hover, HoverPilot, HoverPilotSystem
+from engine.kits.flight import Hover, HoverPilot
 from engine.physics import velocity_of
 
 
+@stored(formerly=["engine.ai.skirmish.Skirmisher"])
 @dataclass
 class Skirmisher:
     """A computer's craft. It also needs a Body, Brain, Target, Gunner, HoverPilot, Hover and Health."""
@@ -62,7 +63,7 @@ def _attack(world: World, rows: Array, swerve: float) -> None:
     throttle[rows] = throttle[rows] * braking + (1 - throttle[rows]) * chasing
     # A pilot trails a moving heading by its response time, so it is sent that far ahead of the swinging aim.
     aim, drift = world.columns(Gunner).aim[rows], velocity_of(world, world.columns(Target).entity[rows])
-    drift = (drift - world.columns(Body).velocity[rows]) * HoverPilotSystem.RESPONSE
+    drift = (drift - world.columns(Body).velocity[rows]) * HoverPilot.RESPONSE
     world.columns(HoverPilot).heading[rows] = math3d.bearing(aim * distance[:, None] + drift)
 
 
@@ -108,7 +109,8 @@ class SkirmisherSystem(StateMachine):
 
     def __init__(self, states: Mapping[str, State]) -> None:
         for name, state in states.items():
-            for value in sorted(state.values.keys() - _VALUES):
+            if unknown := sorted(state.values.keys() - _VALUES):
+                value = unknown[0]
                 raise EngineError(f"state {name!r} has the unknown value {value!r}: {suggest(value, _VALUES)}")
         actions = {name: partial(_act, name, state) for name, state in states.items()}
         super().__init__(

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from engine import Entity, System, Transform, Vec3, math3d
-from engine.collision import SolidSystem
-from engine.ecs import NOBODY
-from engine.kits.combat import ProjectileSystem
+from engine.collision import SolidPlugin
+from engine.ecs import NOBODY, stored
+from engine.kits.combat import ProjectilePlugin
 from engine.scene import Jumped
 
 
+@stored(formerly=["engine.gameplay.teleporters.Teleporter"])
 @dataclass
 class Teleporter:
     """Sends a `Traveller` within `radius` to another teleporter, drawn by chance."""
@@ -16,6 +17,7 @@ class Teleporter:
     radius: float = 5.0
 
 
+@stored(formerly=["engine.gameplay.teleporters.Traveller"])
 @dataclass
 class Traveller:
     """Can use teleporters. It must leave the one at which it arrived before that one works for it."""
@@ -23,6 +25,7 @@ class Traveller:
     arrived_at: Entity = NOBODY
 
 
+@stored(formerly=["engine.gameplay.teleporters.Teleported"])
 @dataclass
 class Teleported:
     """Event: the entity went from one place to the other."""
@@ -32,7 +35,7 @@ class Teleported:
     destination: Vec3
 
 
-class TeleporterSystem(System, phase="collision", after=SolidSystem, before=ProjectileSystem):
+class TeleporterSystem(System, phase="collision", after=SolidPlugin, before=ProjectilePlugin):
     """Moves travellers between teleporters."""
 
     def process(self, dt: float) -> None:

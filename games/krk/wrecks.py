@@ -43,8 +43,9 @@ def wreck(world: World, entity: int, model: str, pieces: str = "") -> None:
         ghost = Model(model, shadow=False, wireframe=wireframe), Dissolve(seconds, "#38ff58", 0.6 + wireframe)
         world.spawn(replace(pose), drift, *ghost)
     shatter(world, entity, "krk/fragment.glb", 9 if pieces else 14, speed=30, gravity=24, trail="ember_trail")
-    for node, side in _PIECES.items() if pieces else ():
-        out, lift = math3d.right(pose.rotation) * side, world.rng.uniform(12, 24)
-        thrown = Body(velocity * 0.7 + out * 16 + np.array([0, lift, 0]), world.rng.uniform(-5, 5, 3), 0.2, 30)
-        look = Model(f"{pieces}#{node}", "#8a7c7c"), Emitter("ember_trail" if side else "smoke", 0.6)
-        world.spawn(Transform(pose.position + out * 2, pose.rotation), thrown, *look, Debris(), Lifetime(_SECONDS))
+    if pieces:
+        for node, side in _PIECES.items():
+            out, lift = math3d.right(pose.rotation) * side, world.rng.uniform(12, 24)
+            thrown = Body(velocity * 0.7 + out * 16 + np.array([0, lift, 0]), world.rng.uniform(-5, 5, 3), 0.2, 30)
+            look = Model(f"{pieces}#{node}", "#8a7c7c"), Emitter("ember_trail" if side else "smoke", 0.6)
+            world.spawn(Transform(pose.position + out * 2, pose.rotation), thrown, *look, Debris(), Lifetime(_SECONDS))

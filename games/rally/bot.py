@@ -11,11 +11,9 @@ from games.rally.tag import Tagger
 class Bot:
     def __init__(self, road: Road, only: int = 0) -> None:
         """It drives every player's car, or `only` that of the player with this number."""
-        self.road, self.only, self.drivers = (
-            road,
-            only,
-            [Driver(1.08 - 0.04 * (seat % 4)) for seat in range(MAX_PLAYERS)],
-        )
+        self.road = road
+        self.only = only
+        self.drivers = [Driver(1.08 - 0.04 * (seat % 4)) for seat in range(MAX_PLAYERS)]
 
     def __call__(self, world: World) -> dict[str, float]:
         actions: dict[str, float] = {}

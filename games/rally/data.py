@@ -85,7 +85,8 @@ class Catalogue:
         known |= {"car": list(self.cars), "track": list(self.tracks), "weather": list(self.weathers)}
         self.championship = read_data("rally/championship.toml", Championship, known)
         self.levels = read_catalogue("rally/difficulties.toml", Level)
-        for name in (name for name in DIFFICULTIES if name not in self.levels):
+        if missing := [name for name in DIFFICULTIES if name not in self.levels]:
+            name = missing[0]
             raise EngineError(f"rally/difficulties.toml: there is no [{name}]")
         self.tracks |= {name: from_table(table, Track, name, known) for name, table in own_tracks.items()}
         self._courses: dict[str, Course] = {}

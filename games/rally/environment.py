@@ -27,7 +27,9 @@ class TimeTrial(Task):
 
     def observe(self, world: World, player: int) -> list[ArrayLike]:
         entity, road = _car_of(world, player), self.game.data.course(self.game.options).road
-        car, footing, cars = world.get(entity, Car), world.get(entity, Footing), world.entities(Car)
+        car = world.get(entity, Car)
+        footing = world.get(entity, Footing)
+        cars = world.entities(Car)
         return [
             (car.speed / 40, car.slip, car.yaw_rate, car.wheel, footing.aside / road.width * 2),
             (footing.on_road, footing.grounded, world.get(entity, Racer).missed),

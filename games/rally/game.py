@@ -53,6 +53,6 @@ class Rally(RallyMatch):
         return self.pause_items()
 
     def _show_replay(self) -> None:
-        if played := self.app.round:
-            world = self.app.build(played)
+        if played := self.app.runner.round:
+            world = self.app.runner.build(played)
             self.app.screens.push(ActionReplay(world, played.actions(), self.data.weather(self.race)))

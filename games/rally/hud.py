@@ -158,7 +158,9 @@ def _race(canvas: Canvas, area: Box, world: World, entity: int, time: float, roa
 
 def _boards(canvas: Canvas, counts: Box, clocks: Box, table: Box, world: World, entity: int, loop: bool) -> None:
     """All that changes only at a checkpoint or a pass."""
-    racer, laps, order = world.get(entity, Racer), world.resource(Race).laps, standings(world)
+    racer = world.get(entity, Racer)
+    laps = world.resource(Race).laps
+    order = standings(world)
     box, check = _plate(canvas, counts), racer.checkpoints if racer.finished else racer.checkpoint
     widgets.readout(canvas, "Check", f"{check}/{racer.checkpoints}", box[:2])
     if loop:
@@ -274,7 +276,8 @@ def _dial(canvas: Canvas, box: Box, car: Car) -> None:
 def _hints(canvas: Canvas, area: Box, player: int, manual: bool) -> None:
     rows = [[("accelerate", "Go"), ("brake", "Brake"), ("left right", "Steer")], [("handbrake", "Handbrake")]]
     rows[1] += [("camera", "Camera")]
-    rows[1] += [("gear_down gear_up", "Gears")] * manual
+    if manual:
+        rows[1].append(("gear_down gear_up", "Gears"))
     width = 430 if canvas.controls.device.startswith("pad") else 340
     for box, row in zip(_plate(canvas, area.place("top", width, 66)).inset(0, -6).rows(2), rows):
         keys = [

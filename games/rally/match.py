@@ -70,7 +70,7 @@ class RallyMatch(Game):
 
     def plugins(self) -> list[Plugin | System]:
         own = [ControlSystem(), ViewSystem(), SeeThroughSystem(), RefereeSystem(self.race, self.data)]
-        return [*self._driving(), *own, *[TagSystem()] * (self.race.mode == "tag")]
+        return [*self._driving(), *own, *([TagSystem()] if self.race.mode == "tag" else [])]
 
     def _driving(self) -> list[Plugin | System]:
         course, weather = self.data.course(self.race), self.data.weather(self.race)

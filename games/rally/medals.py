@@ -23,7 +23,9 @@ def par(course: Course, weather: Weather) -> float:
 
     From point to point, it starts from rest.
     """
-    road, car, surface = course.road, Handling(), course.country.road
+    road = course.road
+    car = Handling()
+    surface = course.country.road
     grip, braking = car.grip * surface.grip * weather.grip, car.braking * surface.grip * weather.braking
     speeds = np.minimum(np.sqrt(grip / (np.abs(road.line_curvatures) + 1e-6)), car.top_speed).tolist()
     count = len(speeds)

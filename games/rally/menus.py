@@ -32,7 +32,9 @@ class Scenic(Menu):
 
     def __init__(self, game: RallyMatch, title: str, items: list[Item], subtitle: str, scene: Scene) -> None:
         super().__init__(title, items, subtitle, music=self.MUSIC)
-        self.game, self.scene, self._shown = game, scene, ""
+        self.game = game
+        self.scene = scene
+        self._shown = ""
         self.update(0.0)
 
     def update(self, dt: float) -> None:
@@ -87,7 +89,9 @@ def option_items(game: RallyMatch) -> list[Item]:
 
 
 def lobby_items(game: RallyMatch) -> list[Item]:
-    options, data, locked = game.options, game.data, game.locked_cars()
+    options = game.options
+    data = game.data
+    locked = game.locked_cars()
     options.mode = "tag" if options.mode == "tag" else "arcade"
     return [
         choice("Mode", options, "mode", {"Race": "arcade", "Tag": "tag"}),
@@ -143,7 +147,7 @@ def _cars(game: RallyMatch, seat: int) -> None:
         game.app.screens.pop()
 
     menu = Picker(
-        game, "Car" if seats == 1 else f"Player {seat + 1}", ("car", "second_car")[seat], entries, then, scene
+        game, "Car" if seats == 1 else f"Player {seat + 1}", "second_car" if seat else "car", entries, then, scene
     )
     menu.aside, menu.back = bars, back
     game.app.screens.push(menu)

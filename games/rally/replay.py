@@ -16,7 +16,9 @@ class ActionReplay(Screen):
 
     def __init__(self, world: World, actions: Iterator[Mapping[str, float]], weather: Weather) -> None:
         self.backdrop = self.world = world
-        self.actions, self.weather, self.director = actions, weather, Director(world.first(Player))
+        self.actions = actions
+        self.weather = weather
+        self.director = Director(world.first(Player))
         own = world.get(world.first(Camera), Camera)
         self.eye = world.spawn(Transform(), Camera(near=own.near, far=own.far, layers=COMMON | ONLOOKER), self.director)
         self._film_alone()

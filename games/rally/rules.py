@@ -138,8 +138,9 @@ class AnnouncerSystem(System):
         own = self.world.get(passed.car, Player).number if Players.of(self.world) else 0
         self.world.stats.update(checkpoints=1, laps=int(passed.lap), races_finished=int(passed.finished))
         self.world.emit(Cue("finish" if passed.finished else "lap" if passed.lap else "checkpoint", player=own))
-        for color in _CONFETTI if passed.lap else ():
-            self._cue("confetti", passed.car, (0, 4, -8), tint=color)
+        if passed.lap:
+            for color in _CONFETTI:
+                self._cue("confetti", passed.car, (0, 4, -8), tint=color)
 
     def _cue(
         self,
@@ -158,8 +159,12 @@ class RefereeSystem(System, after=AnnouncerSystem):
     """Ends the round. A player's car then drives on by itself."""
 
     def __init__(self, options: Options, data: Catalogue) -> None:
-        self.mode, self.venue, self.medals = options.mode, data.venue(options), data.stage(options).medals
-        self.progress, self.championship, self.cars = options.progress, data.championship, data.cars
+        self.mode = options.mode
+        self.venue = data.venue(options)
+        self.medals = data.stage(options).medals
+        self.progress = options.progress
+        self.championship = data.championship
+        self.cars = data.cars
         self.level = "" if options.difficulty == "normal" else f" {options.difficulty}"  # ends a table's name
 
     def process(self, dt: float) -> None:

@@ -47,7 +47,9 @@ class SeeThroughSystem(System, phase="late"):
             if camera.layers > 0
         ]
         for _, (_, link, model, pose) in world.query(Twin, Parent, Model, Transform):
-            (x, y, z), layers, nearest = pose.position.tolist(), 0, 1.0
+            x, y, z = pose.position.tolist()
+            layers = 0
+            nearest = 1.0
             for (a, b, c), reach, own, layer in eyes:
                 share = math.sqrt((x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c)) / reach
                 if share < 1 and link.entity != own:

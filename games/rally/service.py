@@ -16,8 +16,12 @@ _EFFECTS = {"engine": "speed and acceleration", "steering": "grip and steering",
 
 
 def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
-    data, progress, race = game.data, game.progress, game.race
-    championship, track, road = data.championship, data.tracks[race.track], data.course(race).road
+    data = game.data
+    progress = game.progress
+    race = game.race
+    championship = data.championship
+    track = data.tracks[race.track]
+    road = data.course(race).road
     unlocked = championship.unlocked(progress.points.get(YOU, 0))
 
     def minutes() -> int:
@@ -85,10 +89,8 @@ def ending(game: RallyMatch) -> Menu:
 
     words = f"You win on {final.points[YOU]} points." if place == 1 else f"{champion} takes the title."
     items = [Item("Main menu", game.app.screens.pop, words), game.app.credits_item()]
-    title, scene = (
-        "Champion" if place == 1 else f"{ordinal(place)} overall",
-        game.scene(partial(spawn_showroom, seat=0)),
-    )
+    title = "Champion" if place == 1 else f"{ordinal(place)} overall"
+    scene = game.scene(partial(spawn_showroom, seat=0))
     return Menu(
         title, items, f"The championship, on {game.options.difficulty}", backdrop=scene, music=Scenic.MUSIC, aside=aside
     )

@@ -75,7 +75,9 @@ def _take_seat(world: World, options: Options, car: int, eye: int, split: bool =
 
 
 def _spawn_single_race(world: World, data: Catalogue, options: Options) -> None:
-    road, seats, level = data.course(options).road, len(options.cars), data.levels[options.difficulty]
+    road = data.course(options).road
+    seats = len(options.cars)
+    level = data.levels[options.difficulty]
     opponents = data.opponents if options.mode == "arcade" else {}
     spare = world.rng.permutation(_spare_cars(data, options)).tolist()
     for slot, (name, driver) in enumerate(opponents.items()):
@@ -102,7 +104,9 @@ def _paint(world: World, car: int, mesh: str, color: Color) -> None:
 
 def _spawn_stage(world: World, data: Catalogue, options: Options, progress: Progress) -> None:
     """Every car can be damaged, and the player's starts as the last stage and the service left it."""
-    championship, road, level = data.championship, data.course(options).road, data.levels[options.difficulty]
+    championship = data.championship
+    road = data.course(options).road
+    level = data.levels[options.difficulty]
     for slot, name in enumerate(championship.grid(progress)):
         place, smoke = grid_place(road, slot), Emitter("engine_smoke", 0.0, BONNET, far=90.0)
         if rival := championship.rivals.get(name):
@@ -123,7 +127,9 @@ def _spawn_stage(world: World, data: Catalogue, options: Options, progress: Prog
 
 def _spawn_match(world: World, data: Catalogue, options: Options) -> None:
     """Over a network all drive the host's kind of car. In a race, opponents fill the grid up to its usual four."""
-    course, names, tag = data.course(options), Players.of(world), options.mode == "tag"
+    course = data.course(options)
+    names = Players.of(world)
+    tag = options.mode == "tag"
     opponents = [] if tag else list(data.opponents.items())[len(names) - 1 :]
     spare, level = _spare_cars(data, options), data.levels[options.difficulty]
     for slot, (name, driver) in enumerate(opponents):
@@ -145,10 +151,8 @@ def spawn_parade(world: World, data: Catalogue, options: Options) -> None:
     """Every car that needs no unlocking, at speed and filmed by a director."""
     spawn_course(world, data.course(options), data.weather(options))
     world.set_resource(Race(start=0.0))
-    names, along = (
-        [name for name in data.cars if name not in data.championship.prizes],
-        data.course(options).road.start + 75,
-    )
+    names = [name for name in data.cars if name not in data.championship.prizes]
+    along = data.course(options).road.start + 75
     cars = [
         _car(
             world, data, options, name, (along - 9 * slot, 2.0 - 4 * (slot % 2), 22.0), Driver(1.05 - 0.03 * slot, 0.8)

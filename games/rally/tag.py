@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from engine import Entity, System, Transform
+from engine.ecs import stored
 from engine.kits.racing import Car, clearance
 
 _TOUCH = 0.15  # metres between two cars
 _TRUCE = 3.0  # seconds
 
 
+@stored(formerly=["engine.driving.tag.Tagger"])
 @dataclass
 class Tagger:
     """A car in a game of tag."""
@@ -18,6 +20,7 @@ class Tagger:
     truce: float = 0.0  # seconds until it may tag another
 
 
+@stored(formerly=["engine.driving.tag.Tagged"])
 @dataclass
 class Tagged:
     """Event: this car has become "it"."""
@@ -39,5 +42,7 @@ class TagSystem(System, phase="response"):
             chaser.truce = max(chaser.truce - dt, 0.0)
             for entity, runner, other in cars:
                 if chaser.it and not (chaser.truce or runner.it) and clearance(*outline, *other) < _TOUCH:
-                    chaser.it, runner.it, runner.truce = False, True, _TRUCE
+                    chaser.it = False
+                    runner.it = True
+                    runner.truce = _TRUCE
                     self.world.emit(Tagged(entity))

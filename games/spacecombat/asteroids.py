@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 from engine import Array, Body, Color, Model, Transform, World, math3d
 from engine.collision import Collider, CollisionMesh, SolidMesh
 from engine.content import Range, Unsigned
+from engine.ecs import stored
 from engine.scene import MaterialOverride, MeshName
 
 _Radius = Annotated[float, Range(0.01, 1000)]
 
 
+@stored(formerly=["engine.gameplay.asteroids.Asteroids"])
 @dataclass
 class Asteroids:
     """One kind of rock to strew. Its model must lie within a metre of its origin."""
@@ -41,7 +43,9 @@ def strew_asteroids(
     Those are left out that would touch an earlier Collider, or one of the spheres (x, y, z, radius) in `clear`.
     With the corners of a line in `along`, they lie round that instead.
     """
-    rng, count, spheres = world.rng, kind.count, np.reshape(clear, (-1, 4))
+    rng = world.rng
+    count = kind.count
+    spheres = np.reshape(clear, (-1, 4))
     if len(line := np.reshape(along, (-1, 3))):
         legs = rng.integers(len(line) - 1, size=count)
         places = line[legs] + (line[legs + 1] - line[legs]) * rng.random((count, 1))
@@ -52,7 +56,9 @@ def strew_asteroids(
     radii = kind.radius[0] * math3d.power(kind.radius[1] / kind.radius[0], rng.random(count))
     outside = (math3d.length(places[:, None] - spheres[:, :3]) - spheres[:, 3]).min(axis=1, initial=np.inf)
     free = np.minimum(headroom(world, places), outside) > radii
-    places, radii, count = places[free], radii[free], int(free.sum())
+    places = places[free]
+    radii = radii[free]
+    count = int(free.sum())
     world.spawn_batch(
         count,
         Transform(places, math3d.normal(rng, size=(count, 4)), rng.uniform(0.68, 1, (count, 3)) * radii[:, None]),
@@ -61,5 +67,5 @@ def strew_asteroids(
         Collider(radii),
         CollisionMesh(),
         SolidMesh(),
-        *[MaterialOverride(f"spacecombat {kind.material}")] * (kind.material != "stone"),
+        *([MaterialOverride(f"spacecombat {kind.material}")] if kind.material != "stone" else []),
     )

@@ -58,7 +58,9 @@ class Pilot:
 
 def play(world: World, data: Data) -> dict[str, float]:
     seen, tap = Instruments(world, data), world.tick % 12 == 0
-    pose, drive, body = seen.pose, world.get(seen.ship, Cruise), world.get(seen.ship, Body)
+    pose = seen.pose
+    drive = world.get(seen.ship, Cruise)
+    body = world.get(seen.ship, Body)
     if world.time > (died := world.get(seen.ship, Player).died):
         return {"restart": float(tap and world.time > died + 2.5)}
     if (waypoint := seen.waypoint) is not None:
@@ -130,13 +132,17 @@ def _retarget(seen: Instruments, distance: float, tap: bool) -> dict[str, float]
 
 
 def _fight(seen: Instruments, tap: bool) -> Plan:
-    world, target, pose = seen.world, seen.target, seen.pose
+    world = seen.world
+    target = seen.target
+    pose = seen.pose
     carrier = world.get(target, Parent).entity if world.has(target, Parent) else target
     gap, large = seen.places(target) - pose.position, world.has(carrier, SolidMesh)
-    distance, drift, size = math3d.length(gap), seen.velocity(carrier), world.get(carrier, Collider).radius
+    distance = math3d.length(gap)
+    drift = seen.velocity(carrier)
+    size = world.get(carrier, Collider).radius
     gun = "plasma" if large else "lance" if distance > 560 else "scatter" if distance < 120 else "pulse"
     worthy = large and size > 45 and (carrier == target or world.has(target, Fitting))
-    missiles = ["torpedo"] * worthy + (["swarm", "seeker"] if size > 20 else ["seeker", "swarm"])
+    missiles = (["torpedo"] if worthy else []) + (["swarm", "seeker"] if size > 20 else ["seeker", "swarm"])
     held, actions = _pick(seen, "gun", [gun, "pulse"], tap)
     actions |= _pick(seen, "missile", missiles, tap)[1] | _retarget(seen, distance, tap)
     shot = seen.data.weapons[held or "pulse"]

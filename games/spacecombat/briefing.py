@@ -22,7 +22,9 @@ class Briefing(Menu):
     """It changes `progress` as the player chooses. Behind it, the chosen ship waits where the mission will start."""
 
     def __init__(self, data: Data, progress: Progress, start: Callable[[], object]) -> None:
-        self.data, self.progress, self.operation = data, progress, operation_of(progress, data)
+        self.data = data
+        self.progress = progress
+        self.operation = operation_of(progress, data)
         self.ships, guns, missiles = on_offer(progress, data)
         self.hangar, self.shown = World(4, 4096), 0
         self._build_hangar()
@@ -36,7 +38,8 @@ class Briefing(Menu):
             self._weapon("Second rack", "second_rack", missiles),
         ]
         place = f"Mission {progress.mission + 1} of {len(data.campaign)}  ·  {data.difficulty}"
-        place += f"  ·  Score {progress.score:,}" * bool(progress.score)
+        if progress.score:
+            place += f"  ·  Score {progress.score:,}"
         super().__init__(
             self.operation.title, items, place, backdrop=self.hangar, music="spacecombat/calm.ogg", aside=self._aside
         )
@@ -47,7 +50,7 @@ class Briefing(Menu):
             (ships.get(name) or weapons[name]).label or name for name in self.operation.grants if self.progress.mission
         ]
         away = [ships[name].label for name in self.operation.wingmen if name in self.progress.resting]
-        lines = [f"New: {', '.join(new)}."] * bool(new)
+        lines = [f"New: {', '.join(new)}."] if new else []
         return " ".join(lines + [f"{name} was shot down, and misses this mission." for name in away])
 
     def _weapon(self, label: str, slot: str, names: list[str]) -> Item:
@@ -75,7 +78,8 @@ class Briefing(Menu):
 
     def _show_ship(self) -> None:
         world, start = self.hangar, np.array(self.operation.start)
-        world.despawn([self.shown] * world.alive(self.shown))
+        if world.alive(self.shown):
+            world.despawn(self.shown)
         self.shown = spawn_ship(world, fitted(self.progress, self.data), start, self.operation.toward - start, 0)
         world.remove(self.shown, Cruise)
         world.get(self.shown, Body).spin = 0, 0.3, 0

@@ -41,7 +41,8 @@ def on_offer(progress: Progress, data: Data) -> tuple[list[str], list[str], list
 def fitted(progress: Progress, data: Data) -> Ship:
     """The chosen ship with the chosen weapons. Two racks of one missile hold twice as many."""
     guns, racks = [progress.first_gun, progress.second_gun], [progress.first_rack, progress.second_rack]
-    for name in sorted({progress.ship} - data.ships.keys() | {*guns, *racks} - data.weapons.keys()):
+    if unknown := sorted({progress.ship} - data.ships.keys() | {*guns, *racks} - data.weapons.keys()):
+        name = unknown[0]
         raise EngineError(f"the campaign was saved with {name!r}, which the present ships and weapons do not have")
     ship = data.ships[progress.ship]
     rounds = [(name, dict(ship.missiles).get(name, 1) * racks.count(name)) for name in dict.fromkeys(racks)]

@@ -21,7 +21,9 @@ def in_cockpit(world: World) -> bool:
 
 def take_seat(world: World, kind: Ship, inside: bool) -> None:
     """Move the camera into the cockpit, or back behind the ship."""
-    eye, ship, seat = world.first(ChaseCamera), world.first(Player), np.multiply(kind.cockpit, kind.scale)
+    eye = world.first(ChaseCamera)
+    ship = world.first(Player)
+    seat = np.multiply(kind.cockpit, kind.scale)
     world.add(eye, ChaseCamera(ship, seat, seat + (0, -16, -300), lag=0.0) if inside else chase_camera(ship))
     world.get(eye, Camera).near = _NEAR if inside else _NEAR_OUTSIDE
 

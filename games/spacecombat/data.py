@@ -151,13 +151,17 @@ class Data:
         known |= {"target": [*self.ships, *parts], "grant": [*self.ships, *self.weapons]}
         self.mission = read_data("spacecombat/mission.toml", Mission, known)
         self.campaign = list(read_catalogue(files("campaign.toml"), Operation, known).values())
-        self.player, self.difficulty, self.level = self.ships[self.mission.player], "normal", Level()
+        self.player = self.ships[self.mission.player]
+        self.difficulty = "normal"
+        self.level = Level()
         self._own = own
 
     def tuned(self, difficulty: str, player: Ship) -> "Data":
         """A copy for one round: with this ship for the player, and with the raiders as that difficulty has them."""
         data, level = copy.copy(self), self.levels[difficulty]
-        data.player, data.difficulty, data.level = player, difficulty, level
+        data.player = player
+        data.difficulty = difficulty
+        data.level = level
         if level != Level():
             ours = player.armament.union(*(ship.armament for ship in self.ships.values() if ship.friendly))
             data.weapons = {

@@ -107,14 +107,17 @@ def spawn_group(world: World, data: Data, group: Group, unaware: bool = False) -
         kind, route = data.ships[name], np.reshape(group.route, (-1, 3)) + place - places[0]
         if len(route) and (kind.large or not ships):
             ship = spawn_raider(world, data, kind, place, lay_route(world, route, loop=False)[0])
-            world.add(ship, *[Voyage(route[-1])] * kind.large)
+            if kind.large:
+                world.add(ship, Voyage(route[-1]))
         elif len(route):
             ship = spawn_raider(world, data, kind, place, ships[0])
             world.get(ship, Patrol).point, world.get(ship, Steering).acceleration = place - places[0], kind.acceleration
         else:
             ship = spawn_raider(world, data, kind, place, world.first(Player))
         ships.append(ship)
-        world.add(ship, Identity(name), *[Prey(group.prey == "wards", kind.break_off)] * (group.prey != "nearest"))
+        world.add(ship, Identity(name))
+        if group.prey != "nearest":
+            world.add(ship, Prey(group.prey == "wards", kind.break_off))
         if not kind.top_speed:
             world.remove(ship, Cruise, CruisePilot, Steering)
         fit_weak_points(world, ship, kind)
@@ -130,7 +133,9 @@ def spawn_group(world: World, data: Data, group: Group, unaware: bool = False) -
 
 def _rouse(world: World, ship: int, fights: bool) -> None:
     target = world.get(ship, Target)
-    target.range, target.keep, target.interval = np.inf if fights else 0.0, world.has(ship, Prey), 6.0
+    target.range = np.inf if fights else 0.0
+    target.keep = world.has(ship, Prey)
+    target.interval = 6.0
 
 
 def raise_alarm(world: World, data: Data, shields: bool) -> None:

@@ -7,13 +7,14 @@ import numpy as np
 
 from engine import Array, Transform, Vec3, World, math3d
 from engine.ai import Brain, Flee, Patrol, Pursue, Seek, State, StateMachine, Steering
-from engine.ecs import NOBODY, row_of
+from engine.ecs import NOBODY, row_of, stored
 from engine.kits.combat import Gunner, Health, Target
 
 _FACED = 0.97  # the cosine of the angle within which it feels aimed at
 _JINK = 400.0  # metres to the place for which it jinks
 
 
+@stored(formerly=["engine.ai.dogfight.Dogfighter"])
 @dataclass
 class Dogfighter:
     """Sets the weights of its entity's Patrol, Seek, Flee and Pursue. It needs a Brain, a Target and Health too."""

@@ -10,9 +10,9 @@ from engine.ai import AvoidancePlugin, SteeringPlugin
 from engine.animation import AnimationPlugin
 from engine.app import Bot
 from engine.collision import SolidMeshPlugin
-from engine.content import overrides
+from engine.content import StrPath, overrides
 from engine.kits.combat import (
-    CrashDamageSystem,
+    CrashDamagePlugin,
     DamageEffectPlugin,
     DissolvePlugin,
     EnergyPlugin,
@@ -102,7 +102,7 @@ class SpaceCombat(Game):
         if len(switches) == 2:
             flags.quality = flags.quality or ("high" if switches[1] == "true" else "low")
 
-    def effect_files(self) -> list[str | Path]:
+    def effect_files(self) -> list[StrPath]:
         return [*super().effect_files(), *(path for name, path in self._own_files().items() if name == "effects.toml")]
 
     def _own_files(self) -> dict[str, Path]:
@@ -152,8 +152,8 @@ class SpaceCombat(Game):
             AnimationPlugin(),
             trim_flaps,
             give_orders.given(data=data),
-            WingSystem(data).paced(4, phase=1),
-            PreySystem().paced(4, phase=1),
+            WingSystem(data).paced(4, offset=1),
+            PreySystem().paced(4, offset=1),
             MissionTargetSystem(operation),
             ObjectiveSystem(data, operation),
         ]
@@ -162,11 +162,11 @@ class SpaceCombat(Game):
         data = self._round_data()
         weapons = data.weapons
         return [
-            TargetPlugin().paced(4, phase=1),
-            GunnerPlugin(weapons).paced(4, phase=1),
-            LeadPlugin().paced(4, phase=3),
-            SteeringPlugin().paced(4, phase=3),
-            AvoidancePlugin().paced(4, phase=3),
+            TargetPlugin().paced(4, offset=1),
+            GunnerPlugin(weapons).paced(4, offset=1),
+            LeadPlugin().paced(4, offset=3),
+            SteeringPlugin().paced(4, offset=3),
+            AvoidancePlugin().paced(4, offset=3),
             CruisePilotPlugin(),
             SolidMeshPlugin(),
             SelectionPlugin(),
@@ -177,11 +177,11 @@ class SpaceCombat(Game):
             DissolvePlugin(),
             CameraRigPlugin(),
             SpringArmPlugin(),
-            CrashDamageSystem(data.mission.crash_damage, harmless=15.0, effect="crash"),
+            CrashDamagePlugin(data.mission.crash_damage, harmless=15.0, effect="crash"),
             HelmSystem(data.mission),
             InsetSystem(),
             change_view.given(kind=data.player),
-            DogfighterSystem(data.states).paced(4, phase=1),
+            DogfighterSystem(data.states).paced(4, offset=1),
             send_hunters.given(data=data),
             HullContactSystem(),
             TallySystem(data),

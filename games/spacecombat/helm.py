@@ -49,8 +49,12 @@ class HelmSystem(System, phase="input"):
         self.mission = mission
 
     def process(self, dt: float) -> None:
-        world, actions, ship = self.world, self.world.resource(Actions), self.world.first(Player)
-        drive, arsenal, selection = (world.get(ship, Cruise), world.get(ship, Arsenal), world.get(ship, Selection))
+        world = self.world
+        actions = self.world.resource(Actions)
+        ship = self.world.first(Player)
+        drive = world.get(ship, Cruise)
+        arsenal = world.get(ship, Arsenal)
+        selection = world.get(ship, Selection)
         drive.turn = [actions.axis(*pair) for pair in (("down", "up"), ("right", "left"), ("roll_right", "roll_left"))]
         player = world.get(ship, Player)
         if actions.pressed("mouse"):
@@ -82,14 +86,18 @@ class InsetSystem(System, phase="input", after=HelmSystem):
     """Keeps the inset on the raiders' centre. It borrows the right stick from the helm."""
 
     def process(self, dt: float) -> None:
-        world, actions, eye = self.world, self.world.resource(Actions), self.world.first(Inset)
+        world = self.world
+        actions = self.world.resource(Actions)
+        eye = self.world.first(Inset)
         camera, switched = world.get(eye, Camera), actions.pressed("debug_camera")
         if switched:
             camera.active = not camera.active
             world.emit(Jumped(eye))
         if not camera.active:
             return
-        inset, orbit, raiders = world.get(eye, Inset), world.get(eye, OrbitCamera), world.rows(Dogfighter, Bounty)
+        inset = world.get(eye, Inset)
+        orbit = world.get(eye, OrbitCamera)
+        raiders = world.rows(Dogfighter, Bounty)
         centre = world.columns(Transform).position[raiders if len(raiders) else world.rows(Player)].mean(axis=0)
         orbit.centre += (centre - orbit.centre) * (1 if switched else math3d.ease(0.25, dt))
         across, up = actions.axis("debug_left", "debug_right"), actions.axis("debug_down", "debug_up")

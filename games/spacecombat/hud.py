@@ -28,7 +28,9 @@ class Hud(Instruments):
     def __init__(self, canvas: Canvas, world: World, data: Data, field_of_view: float = 1.0) -> None:
         super().__init__(world, data)
         self.field_of_view = field_of_view  # the player's option, with which the pointer's readings grow
-        self.canvas, self.theme, self.missiles = canvas, canvas.theme, incoming(world)
+        self.canvas = canvas
+        self.theme = canvas.theme
+        self.missiles = incoming(world)
         self.watching = world.get(world.first(Inset), Camera).active
         self.campaign = MissionHud(canvas, self, self.state) if self.state else None
 
@@ -57,7 +59,9 @@ class Hud(Instruments):
 
     def _stick(self) -> None:
         """The rings between which the pointer steers, and how far it is pulling."""
-        canvas, centre, unit = self.canvas, self.canvas.window.at(), self.canvas.window.h / 2 / self.field_of_view
+        canvas = self.canvas
+        centre = self.canvas.window.at()
+        unit = self.canvas.window.h / 2 / self.field_of_view
         for radius in (MOUSE_DEAD, MOUSE_FULL):
             canvas.circle(centre, radius * unit, faded(SHIELD, 0.25), outline=1.5)
         tip = math3d.clamp_length(pointer(self.world.resource(Actions)), MOUSE_FULL) * (unit, -unit) + centre
@@ -96,7 +100,9 @@ class Hud(Instruments):
         )
 
     def _ship(self, frame: Box) -> None:
-        canvas, world, box = self.canvas, self.world, frame.inset(12)
+        canvas = self.canvas
+        world = self.world
+        box = frame.inset(12)
         weapons = {
             group: world.get(held, Weapon) for group in self.arsenal.groups if (held := self.arsenal.active(group))
         }
@@ -121,7 +127,9 @@ class Hud(Instruments):
         self._condition(condition, self.health)
 
     def _target(self, frame: Box) -> None:
-        canvas, world, box = self.canvas, self.world, widgets.panel(self.canvas, frame, "Target")
+        canvas = self.canvas
+        world = self.world
+        box = widgets.panel(self.canvas, frame, "Target")
         canvas.text(
             world.get(self.target, Bounty).label, box.at("top left", dy=2), 24, self.theme.accent, "top left", width=125
         )
@@ -173,10 +181,8 @@ class Hud(Instruments):
 
     def _waves(self) -> None:
         world, progress = self.world, self.world.resource(WaveProgress)
-        wave, left = (
-            f"{max(progress.number, 1)} / {len(self.data.waves)}",
-            len(world.rows(Dogfighter)) + len(progress.waiting),
-        )
+        wave = f"{max(progress.number, 1)} / {len(self.data.waves)}"
+        left = len(world.rows(Dogfighter)) + len(progress.waiting)
         readings = ("Wave", wave), ("Raiders", str(left)), ("Score", f"{world.stats['score']:,}")
 
         def plate() -> None:
@@ -187,7 +193,9 @@ class Hud(Instruments):
         self.canvas.cached(readings, plate)
 
     def _announcements(self) -> None:
-        canvas, world, note = self.canvas, self.world, self.canvas.area.at("top", dy=76)
+        canvas = self.canvas
+        world = self.world
+        note = self.canvas.area.at("top", dy=76)
         if outcome := world.find_resource(Outcome):
             color = self.theme.accent if outcome.won else self.theme.danger
             widgets.banner(canvas, outcome.title, 1, f"Score {outcome.score:,.0f}", color)

@@ -5,9 +5,9 @@ import functools
 import numpy as np
 
 from engine import Array, Body, System, Transform, World, math3d
-from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidMeshSystem, sweep
+from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidPlugin, sweep
 from engine.content import Mesh, meshes
-from engine.kits.combat import CrashDamageSystem
+from engine.kits.combat import CrashDamagePlugin
 
 
 @functools.lru_cache(32)
@@ -33,7 +33,7 @@ def _touch(world: World, ship: int, other: int, move: Array) -> Array:
     return hits.point[hits.entity == other]
 
 
-class HullContactSystem(System, phase="collision", after=SolidMeshSystem, before=CrashDamageSystem):
+class HullContactSystem(System, phase="collision", after=SolidPlugin, before=CrashDamagePlugin):
     """Bounces apart two fighters whose meshes touch, and emits their `Contact`."""
 
     def process(self, dt: float) -> None:

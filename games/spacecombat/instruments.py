@@ -16,7 +16,9 @@ class Instruments:
     """One moment's readings."""
 
     def __init__(self, world: World, data: Data) -> None:
-        self.world, self.data, self.ship = world, data, world.first(Player)
+        self.world = world
+        self.data = data
+        self.ship = world.first(Player)
         self.pose, self.health = world.get(self.ship, Transform), world.get(self.ship, Health)
         self.arsenal, selection = world.get(self.ship, Arsenal), world.get(self.ship, Selection)
         self.enemies, self.distances = selection.candidates(world, self.ship)  # each has a blip on the radar

@@ -23,7 +23,11 @@ _FLAG = np.array([(-7, -11), (7, -11), (0, 0)])
 
 class MissionHud:
     def __init__(self, canvas: Canvas, seen: Instruments, state: MissionState) -> None:
-        self.canvas, self.theme, self.seen, self.world, self.state = canvas, canvas.theme, seen, seen.world, state
+        self.canvas = canvas
+        self.theme = canvas.theme
+        self.seen = seen
+        self.world = seen.world
+        self.state = state
         self.operation = seen.data.campaign[state.mission]
         self.objective = self.operation.objectives[max(state.objective, 0)]
         self.friends = np.append(self.world.entities(Ward), self.world.entities(Wingman))
@@ -33,7 +37,9 @@ class MissionHud:
 
     def markers(self) -> None:
         """Friends have a circle where raiders have brackets, and what the objective names has a flag above it."""
-        canvas, seen, radii = self.canvas, self.seen, self.world.columns(Collider).radius
+        canvas = self.canvas
+        seen = self.seen
+        radii = self.world.columns(Collider).radius
         for ship, point, depth in zip(self.friends.tolist(), *canvas.project(seen.places(self.friends))):
             if depth > 0:
                 size = min(max(radii[row_of(ship)] * 480 / depth, 8), 22)
@@ -118,7 +124,9 @@ class MissionHud:
             canvas.text(f"{seconds // 60}:{seconds % 60:02}", box.at("top right", dy=35), 24, color, "right")
         for n, (label, share, struck) in enumerate(friends):
             row = Box(box.x, box.y + 52 + _ROW * n, box.w, _ROW)
-            widgets.caption(canvas, label + " !" * struck, row.at("left"), color=theme.danger if struck else FRIEND)
+            widgets.caption(
+                canvas, label + (" !" if struck else ""), row.at("left"), color=theme.danger if struck else FRIEND
+            )
             widgets.bar(canvas, row.place("right", 160, 7), share, FRIEND if share > 0.4 else theme.danger)
         if orders:
             widgets.hints(canvas, [("orders", orders)], box.at("bottom left", dy=-8))

@@ -81,7 +81,10 @@ class ObjectiveSystem(System, after=TallySystem):
 
     def _begin(self, state: MissionState) -> None:
         world, objective = self.world, self.operation.objectives[state.objective + 1]
-        state.objective, state.began, state.sent, state.rings = state.objective + 1, world.time, 0, 0
+        state.objective = state.objective + 1
+        state.began = world.time
+        state.sent = 0
+        state.rings = 0
         seconds = objective.seconds * (1 if objective.aim == "hold" or objective.optional else self.data.level.clock)
         state.deadline = world.time + seconds if seconds else np.inf
         world.despawn(world.entities(Beacon))
@@ -122,7 +125,9 @@ class ObjectiveSystem(System, after=TallySystem):
     def _send(self, state: MissionState, objective: Objective) -> None:
         """Bring on the next group when it is due; or sooner, if the player has only to destroy and nobody is left."""
         if state.sent < len(objective.groups):
-            world, group, age = self.world, objective.groups[state.sent], self.world.time - state.began
+            world = self.world
+            group = objective.groups[state.sent]
+            age = self.world.time - state.began
             idle = objective.aim == "destroy" and age > _BREATH and not len(world.rows(Dogfighter, Bounty))
             if idle or age >= group.after:
                 state.sent += 1

@@ -97,7 +97,9 @@ class TallySystem(System, after=ArrivalSystem):
             world.emit(Cue("alarm"))
 
     def _count(self, player: int) -> None:
-        world, stats, kind = self.world, self.world.stats, self.data.player
+        world = self.world
+        stats = self.world.stats
+        kind = self.data.player
         for fired in world.events(Fired):
             if player in fired.owners:
                 stats["shots"] += fired.weapon in kind.guns
@@ -132,7 +134,9 @@ class RefereeSystem(System, after=TallySystem):
         self.data = data
 
     def process(self, dt: float) -> None:
-        world, player, actions = self.world, self.world.first(Player), self.world.resource(Actions)
+        world = self.world
+        player = self.world.first(Player)
+        actions = self.world.resource(Actions)
         if world.find_resource(Outcome):
             return
         felled = sum(world.has(death.entity, Dogfighter) for death in world.events(Destroyed))

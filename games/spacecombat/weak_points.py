@@ -29,7 +29,9 @@ def fit_weak_points(world: World, ship: int, kind: Ship) -> None:
     for n, point in enumerate(kind.weak_points):
         link, model = Parent(ship, point.at, math3d.euler(*point.tilt), point.scale), Model(point.model, layers=SCENERY)
         pose = Transform(world.get(ship, Transform).position)
-        world.spawn(pose, link, model, Fitting(n), Identity(point.name), *[Animator(point.clip)] * bool(point.clip))
+        world.spawn(
+            pose, link, model, Fitting(n), Identity(point.name), *([Animator(point.clip)] if point.clip else [])
+        )
 
 
 def _entry(world: World, data: Data, part: int) -> WeakPoint:

@@ -34,7 +34,9 @@ class WingSystem(System, phase="ai", after=DogfighterSystem):
         frame = world.get(leader, Transform).rotation
         for ship, (wingman, target, match, who) in world.query(Wingman, Target, Match, Identity):
             kind = self.data.ships[who.kind]
-            target.range, target.keep, target.interval = kind.notice * (orders != FORM_UP), orders == ASSIST, 3.0
+            target.range = kind.notice * (orders != FORM_UP)
+            target.keep = orders == ASSIST
+            target.interval = 3.0
             if orders in (ASSIST, FORM_UP):
                 target.entity = world.get(leader, Selection).entity if orders == ASSIST else NOBODY
             match.weight = float(world.get(ship, Brain).state == "patrol")

@@ -23,11 +23,15 @@ class Player:
     """With `commanding` off it is the same pilot, who gives no order at all."""
 
     def __init__(self, data: Data, side: int = ALLIES, *, commanding: bool = True) -> None:
-        self.data, self.side, self.commanding = data, side, commanding
+        self.data = data
+        self.side = side
+        self.commanding = commanding
         self._clicks: Iterator[Presses] = iter(())
 
     def __call__(self, world: World) -> Presses:
-        command, ship, tick = commands(world)[self.side], player_of(world, self.side), world.tick
+        command = commands(world)[self.side]
+        ship = player_of(world, self.side)
+        tick = world.tick
         if (presses := next(self._clicks, None)) is not None:
             return presses
         if command.mode != "flight":
@@ -59,11 +63,15 @@ class Player:
         ids, places = tactical.pieces(world)
         foes = [(int(piece), place) for piece, place in zip(ids, places) if tactical.side_of(world, piece) != self.side]
         plan = {}
-        for entity in led_squads(world, self.side).tolist() if foes else ():
-            squad = world.get(entity, Squad)
-            costs = [(math3d.length(at - squad.centre) + 400) * _reluctance(world, squad, foe) for foe, at in foes]
-            if entity != commands(world)[self.side].squad and (mark := foes[int(np.argmin(costs))][0]) != squad.mark:
-                plan[entity] = mark
+        if foes:
+            for entity in led_squads(world, self.side).tolist():
+                squad = world.get(entity, Squad)
+                costs = [(math3d.length(at - squad.centre) + 400) * _reluctance(world, squad, foe) for foe, at in foes]
+                if (
+                    entity != commands(world)[self.side].squad
+                    and (mark := foes[int(np.argmin(costs))][0]) != squad.mark
+                ):
+                    plan[entity] = mark
         return plan
 
     def _send(self, world: World, plan: dict[int, int]) -> Iterator[Presses]:
@@ -96,7 +104,9 @@ def _reluctance(world: World, squad: Squad, foe: int) -> float:
 
 def _break_off(world: World, ship: int) -> dict[str, float]:
     """With the shield low, thrust away from any enemy carrier's guns, or else from the target, until it is back."""
-    health, pose, side = world.get(ship, Health), world.get(ship, Transform), world.get(ship, Team).side
+    health = world.get(ship, Health)
+    pose = world.get(ship, Transform)
+    side = world.get(ship, Team).side
     if health.shield > 0.6 * health.max_shield:
         return {}
     threats = [hull for hull, (_, team) in world.query(Vessel, Team) if team.side != side]
@@ -111,13 +121,18 @@ def _break_off(world: World, ship: int) -> dict[str, float]:
 
 def _dogfight(world: World, ship: int, *, in_a_crowd: bool) -> dict[str, float]:
     """Chase the target. In a crowd, when that leads away from the rest, turn back into the fight."""
-    pose, target, aim = world.get(ship, Transform), world.get(ship, Target), world.get(ship, Gunner).aim
+    pose = world.get(ship, Transform)
+    target = world.get(ship, Target)
+    aim = world.get(ship, Gunner).aim
     rows = world.rows(Fighter)
     sample = np.sort(world.columns(Transform).position[rows[:: len(rows) // 200 + 1]], axis=0)
     inward = sample[len(sample) // 2] - pose.position
     astray = in_a_crowd and math3d.length(inward) > 170 and math3d.dot(aim, math3d.normalize(inward)) < 0.4
     ways = math3d.unrotate(pose.rotation, np.array([math3d.normalize(inward) if astray else aim, aim, (0, 1, 0)]))
-    (x, y, z), lined_up, top, distance = ways[0], ways[1, 2] < -0.99, ways[2], target.distance
+    x, y, z = ways[0]
+    lined_up = ways[1, 2] < -0.99
+    top = ways[2]
+    distance = target.distance
     large = world.has(target.entity, Vessel)
     nearest = 320 if large else 0
     return {

@@ -51,7 +51,8 @@ def briefing(data: Data, name: str, progress: Progress | None, start: Callable[[
 
     def hint() -> str:
         kind = data.kinds[progress.recruits if progress else ""]
-        return f"They counter {data.kinds[kind.counters].label.lower()}{' and wreck large ships' * (kind.siege > 1)}."
+        prey = data.kinds[kind.counters].label.lower()
+        return f"They counter {prey} and wreck large ships." if kind.siege > 1 else f"They counter {prey}."
 
     def aside(canvas: Canvas, room: Box) -> None:
         wings, width = force(data, progress) if progress else plan.force, min(room.w, 560)

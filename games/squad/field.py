@@ -31,7 +31,9 @@ def stations(count: int, spacing: float) -> Array:
 
 def deploy(world: World, data: Data, options: Options) -> None:
     """Draw up both fleets, face to face. In a skirmish the carriers only stand by."""
-    battle, count, level = data.battle, math.ceil(options.ships / SQUAD_SIZE), data.levels[options.difficulty]
+    battle = data.battle
+    count = math.ceil(options.ships / SQUAD_SIZE)
+    level = data.levels[options.difficulty]
     sizes = np.minimum(options.ships - np.arange(count) * SQUAD_SIZE, SQUAD_SIZE).tolist()
     places, match = stations(count, battle.squad_spacing), bool(Players.of(world))
     wider = max(math.sqrt(count / _SQUADS_WITHIN_BERTHS), 1.0)

@@ -161,7 +161,9 @@ def launch(world: World, data: Data, squads: Array, kept: Array | None = None, *
 
     With a `spread` below 1 they start closer together, as out of a carrier's bay.
     """
-    squad, fighter, rows = world.columns(Squad), world.columns(Fighter), row_of(squads)
+    squad = world.columns(Squad)
+    fighter = world.columns(Fighter)
+    rows = row_of(squads)
     side, crews = squad.side.item(rows[0]), np.zeros((len(rows), SQUAD_SIZE), np.int64)
     if kept is not None:
         crews[np.searchsorted(rows, row_of(fighter.squad[row_of(kept)])), fighter.number[row_of(kept)]] = kept
@@ -190,7 +192,10 @@ def launch(world: World, data: Data, squads: Array, kept: Array | None = None, *
 
 
 def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, numbers: Any, spread: float) -> Array:
-    battle, count, pose, rows = data.battle, len(squads), world.columns(Transform), row_of(squads)
+    battle = data.battle
+    count = len(squads)
+    pose = world.columns(Transform)
+    rows = row_of(squads)
     offsets, shapes = np.zeros((count, 3)), world.columns(Formation).shape[rows]
     for name, shape in data.formations.items():
         these = (shapes == code(name)) & (numbers > 0)
@@ -247,7 +252,10 @@ def change_pilot(world: World, data: Data, command: Command) -> None:
 
 
 def give_order(world: World, data: Data, squads: Array, name: str) -> None:
-    order, squad, rows, ships = data.orders[name], world.columns(Squad), row_of(squads), world.rows(Fighter)
+    order = data.orders[name]
+    squad = world.columns(Squad)
+    rows = row_of(squads)
+    ships = world.rows(Fighter)
     squad.order[rows], squad.advance[rows] = code(name), order.advance
     squad.beats[rows], squad.edge[rows] = code(order.beats), order.edge
     _brief(world, data, ships[np.isin(row_of(world.columns(Fighter).squad[ships]), rows)])
@@ -268,7 +276,9 @@ def _brief(world: World, data: Data, ships: Array) -> None:
 
 
 def give_formation(world: World, data: Data, squads: Array, name: str) -> None:
-    shape, squad, rows = data.formations[name], world.columns(Squad), row_of(squads)
+    shape = data.formations[name]
+    squad = world.columns(Squad)
+    rows = row_of(squads)
     world.columns(Formation).shape[rows] = code(name)
     squad.screen[rows], squad.focus[rows] = shape.screen, shape.focus
     squad.guns[rows], squad.reach[rows] = shape.guns, shape.reach
@@ -286,8 +296,12 @@ class CensusSystem(System, phase="ai"):
     """Counts each squad's ships, and finds their middle and their senior."""
 
     def process(self, dt: float) -> None:
-        world, rows, ships = self.world, self.world.rows(Squad), self.world.rows(Fighter)
-        squad, fighter, at = world.columns(Squad), world.columns(Fighter), world.columns(Transform).position
+        world = self.world
+        rows = self.world.rows(Squad)
+        ships = self.world.rows(Fighter)
+        squad = world.columns(Squad)
+        fighter = world.columns(Fighter)
+        at = world.columns(Transform).position
         _count(
             rows,
             ships,

@@ -149,7 +149,9 @@ class SquadCommander(Game):
         return Menu("Squad\nCommander", items, backdrop=self._backdrop(), music="squad/title.ogg")
 
     def _play(self, ships: int, mission: str = "") -> None:
-        self.options.ships, self.options.mission, self.options.progress = ships, mission, None
+        self.options.ships = ships
+        self.options.mission = mission
+        self.options.progress = None
         self.app.play()
 
     def _fleet_menu(self) -> Menu:

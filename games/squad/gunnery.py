@@ -2,7 +2,7 @@
 
 from engine import Transform, World, math3d, system
 from engine.ai import Brain
-from engine.kits.combat import Formation, Projectile, Slot, Target, WeaponSystem
+from engine.kits.combat import Formation, Projectile, Slot, Target, WeaponPlugin
 from games.squad.data import Battle
 from games.squad.fleet import UNLAID, Fighter, Squad
 from games.squad.vessels import Vessel
@@ -10,7 +10,7 @@ from games.squad.vessels import Vessel
 _ARC = 0.7  # the cosine of the half angle that counts as ahead, or as behind
 
 
-@system(phase="late", after=WeaponSystem)
+@system(phase="late", after=WeaponPlugin)
 def laying_shots(shot: Projectile, pose: Transform, world: World, battle: Battle) -> None:
     if not shot.mask & UNLAID:
         return

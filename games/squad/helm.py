@@ -6,7 +6,7 @@ import numpy as np
 
 from engine import Actions, System, Transform, math3d
 from engine.kits.combat import Health, Target, Team, Weapon
-from engine.kits.flight import Flight, FlightPilotSystem, FlightSystem
+from engine.kits.flight import Flight, FlightPilotPlugin, FlightPlugin
 from engine.scene import AudioSource, Cue
 from games.squad.fleet import Command, commands, player_of
 
@@ -17,7 +17,7 @@ def _steer(pointer: float) -> float:
     return math.copysign(max(abs(pointer) - _MOUSE_DEAD, 0.0), pointer) / _MOUSE_FULL
 
 
-class HelmSystem(System, phase="drive", after=FlightPilotSystem, before=FlightSystem):
+class HelmSystem(System, phase="drive", after=FlightPilotPlugin, before=FlightPlugin):
     """It overrules the gunner of the player's ship."""
 
     def process(self, dt: float) -> None:
@@ -49,7 +49,9 @@ class HelmSystem(System, phase="drive", after=FlightPilotSystem, before=FlightSy
 
     def _pick_target(self, ship: int, side: int) -> None:
         """The sights are laid for whichever enemy is soonest shot: near, and near the nose."""
-        world, pose, rows = self.world, self.world.get(ship, Transform), self.world.rows(Team, Health)
+        world = self.world
+        pose = self.world.get(ship, Transform)
+        rows = self.world.rows(Team, Health)
         if len(rows := rows[world.columns(Team).side[rows] != side]):
             offsets, target = world.columns(Transform).position.take(rows, 0) - pose.position, world.get(ship, Target)
             off_nose = 1 - math3d.dot(math3d.normalize(offsets), math3d.forward(pose.rotation))

@@ -43,7 +43,9 @@ _REFRESH = 8  # ticks between readings: figures that change in every frame canno
 
 
 def draw(canvas: Canvas, world: World, data: Data, level: Level, side: int = ALLIES) -> None:
-    command, ship, tick = commands(world)[side], player_of(world, side), world.tick
+    command = commands(world)[side]
+    ship = player_of(world, side)
+    tick = world.tick
     flying = command.mode != "tactical"
     if not flying:
         tactical_hud.draw_field(canvas, world, data, command)
@@ -100,7 +102,9 @@ def _score(canvas: Canvas, world: World, command: Command, data: Data) -> None:
 
 
 def _roster(canvas: Canvas, world: World, command: Command, data: Data) -> None:
-    squad, fighter, rows = world.get(command.squad, Squad), world.columns(Fighter), world.rows(Fighter, Brain)
+    squad = world.get(command.squad, Squad)
+    fighter = world.columns(Fighter)
+    rows = world.rows(Fighter, Brain)
     ships = {fighter.number.item(row): world.ids.item(row) for row in rows[fighter.squad[rows] == command.squad]}
     title = f"{data.formations[world.get(command.squad, Formation).shape].label}  ·  {data.orders[squad.order].label}"
     box = widgets.panel(canvas, canvas.area.place("top left", 200, 38 + 17 * (squad.size - 1)), title)
@@ -115,7 +119,10 @@ def _roster(canvas: Canvas, world: World, command: Command, data: Data) -> None:
 def _instruments(canvas: Canvas, world: World, command: Command, data: Data) -> None:
     if not world.alive(ship := player_of(world, command.side)):
         return
-    pose, health, theme, way = world.get(ship, Transform), world.get(ship, Health), canvas.theme, "none"
+    pose = world.get(ship, Transform)
+    health = world.get(ship, Health)
+    theme = canvas.theme
+    way = "none"
     box, hull = widgets.panel(canvas, canvas.area.place("top right", 200, 174)), health.hull / health.max_hull
     widgets.bar(canvas, box.place("top", box.w, 5, dy=17), health.shield / max(health.max_shield, 1), None, "Shield")
     widgets.bar(canvas, box.place("top", box.w, 5, dy=47), hull, theme.good if hull > 0.4 else theme.danger, "Hull")
@@ -132,7 +139,9 @@ def _instruments(canvas: Canvas, world: World, command: Command, data: Data) -> 
 
 def _radar(canvas: Canvas, world: World, command: Command, ship: int) -> None:
     """Friends are small, enemies large and vessels larger. Each stands on a stalk from the plane of the wings."""
-    pose, at, rows = world.get(ship, Transform), world.columns(Transform).position, world.rows(Fighter)
+    pose = world.get(ship, Transform)
+    at = world.columns(Transform).position
+    rows = world.rows(Fighter)
     centre = canvas.area.at("top right", -100, 262)
     if len(rows) > _BLIPS:
         rows = rows[np.argpartition(math3d.length(at.take(rows, 0) - pose.position), _BLIPS)[:_BLIPS]]
@@ -150,7 +159,9 @@ def _aims(canvas: Canvas, world: World, command: Command, data: Data) -> None:
     """A mission's aims, and the hulls of the vessels in it."""
     if not (mission := world.find_resource(Mission)):
         return
-    plan, vessels, theme = data.missions[mission.name], world.query(Vessel, Health, Team), canvas.theme
+    plan = data.missions[mission.name]
+    vessels = world.query(Vessel, Health, Team)
+    theme = canvas.theme
     texts = [canvas.wrap(aim.text, 176, 14) for aim in plan.aims]
     height = 40 + 17 * (sum(map(len, texts)) + len(texts) + len(vessels))
     box = widgets.panel(canvas, canvas.area.place("top right", 200, height, dy=352), plan.title)
@@ -169,7 +180,9 @@ def _aims(canvas: Canvas, world: World, command: Command, data: Data) -> None:
 
 def _orders(canvas: Canvas, world: World, command: Command, data: Data, level: Level) -> None:
     """The enemy's order, and one's own with their quick keys and what each is good for."""
-    theme, pad, theirs = canvas.theme, canvas.controls.device != "key", chief_order(world, 1 - command.side)
+    theme = canvas.theme
+    pad = canvas.controls.device != "key"
+    theirs = chief_order(world, 1 - command.side)
     rows = row_of(listeners(world, command))
     given = {*world.columns(Squad).order[rows].tolist(), *world.columns(Formation).shape[rows].tolist()}
     beaten = {name: f"beats {order.label.split()[0]}" for name, order in data.orders.items()}
@@ -196,7 +209,9 @@ def _orders(canvas: Canvas, world: World, command: Command, data: Data, level: L
 
 
 def _markers(canvas: Canvas, world: World, command: Command) -> None:
-    rows, at, fighter = world.rows(Fighter, Brain), world.columns(Transform).position, world.columns(Fighter)
+    rows = world.rows(Fighter, Brain)
+    at = world.columns(Transform).position
+    fighter = world.columns(Fighter)
     own, enemies = rows[fighter.squad[rows] == command.squad], rows[world.columns(Team).side[rows] != command.side]
     for row, (x, y), depth in zip(own, *canvas.project(at[own])):
         if depth > 40:
@@ -209,7 +224,9 @@ def _markers(canvas: Canvas, world: World, command: Command) -> None:
 
 
 def _sights(canvas: Canvas, world: World, command: Command, ship: int, data: Data) -> None:
-    pose, target, reach = world.get(ship, Transform), world.get(ship, Target), world.get(ship, Fighter).range
+    pose = world.get(ship, Transform)
+    target = world.get(ship, Target)
+    reach = world.get(ship, Fighter).range
     ahead = pose.position + math3d.forward(pose.rotation) * min(target.distance, reach)
     sights.crosshair(canvas, ahead, canvas.theme.warning if world.time - command.kill_time < 0.4 else None)
     if world.alive(target.entity) and target.distance < 1.5 * reach:
@@ -219,7 +236,7 @@ def _sights(canvas: Canvas, world: World, command: Command, ship: int, data: Dat
         (x, y), depth = canvas.project(place)
         if depth > 0 and world.has(target.entity, Fighter):
             squad = world.get(world.get(target.entity, Fighter).squad, Squad)
-            words = data.kinds[squad.kind].label + "  ·  leader" * (squad.leader == target.entity)
+            words = data.kinds[squad.kind].label + ("  ·  leader" if squad.leader == target.entity else "")
             canvas.text(words, (x, y + 46), 13, COLORS[squad.side], "top")
 
 
@@ -253,14 +270,14 @@ def _key_lines(world: World, command: Command, data: Data, *, pad: bool) -> list
         view = [("pan_up pan_left pan_down pan_right", "Pan"), ("closer further", "Zoom")]
         return [
             [(select, "Select; drag a box"), (send, "Send or attack"), ("select_all", "All"), ("recall", "Call back")],
-            [("time", time), *view, *[("spin_left spin_right", "Turn")] * (not pad), ("flight_mode", "Fly")],
+            [("time", time), *view, *([("spin_left spin_right", "Turn")] if not pad else []), ("flight_mode", "Fly")],
         ]
     return {
         "flight": [
             [("pitch_up pitch_down", "Pitch"), ("yaw_left yaw_right", "Yaw"), ("roll_left roll_right", "Roll"),
              ("fire", "Fire"), switch("assist", "Assist", command.assist), switch("mouse", "Mouse", command.mouse)],
             [("fore aft", "Fore, aft"), ("port starboard", "Sideways"), ("up down", "Up, down"), ("stop", "Full stop"),
-             *[("my_target", "Attack my target")] * (not pad)],
+             *([("my_target", "Attack my target")] if not pad else [])],
         ],
         "squad": [[(name, entry.label) for name, entry in table.items()] for table in (data.formations, data.orders)],
         "camera": [

@@ -124,7 +124,9 @@ class MissionSystem(System, after=ScoreSystem):
 
     def _revive(self, mission: Mission) -> None:
         """A new ship for the player alone: the pilots that he has lost stay lost."""
-        world, own, ships = self.world, self.world.resource(Command).squad, self.world.entities(Fighter)
+        world = self.world
+        own = self.world.resource(Command).squad
+        ships = self.world.entities(Fighter)
         mission.spare_ships -= 1
         squad = world.get(own, Squad)
         size, squad.size = squad.size, 1
@@ -133,7 +135,9 @@ class MissionSystem(System, after=ScoreSystem):
 
     def _muster(self, dt: float) -> None:
         """Strike off the squads that are gone, and give a new leader to those that have long been without."""
-        world, squad, ids = self.world, self.world.columns(Squad), self.world.entities(Squad)
+        world = self.world
+        squad = self.world.columns(Squad)
+        ids = self.world.entities(Squad)
         ids = ids[ids != world.resource(Command).squad]
         rows = row_of(ids)
         world.despawn(ids[squad.strength[rows] == 0])
@@ -141,7 +145,9 @@ class MissionSystem(System, after=ScoreSystem):
         if not len(rows := rows[(squad.empty_for[rows] > _PROMOTION) & world.alive(squad.senior[rows])]):
             return
         squad.leader[rows] = seniors = squad.senior[rows]
-        fighter, ships, promoted = world.columns(Fighter), world.rows(Fighter), row_of(seniors)
+        fighter = world.columns(Fighter)
+        ships = world.rows(Fighter)
+        promoted = row_of(seniors)
         fighter.commander[ships[np.isin(fighter.commander[ships], seniors)]] = NOBODY
         fighter.number[promoted], world.columns(Brain).state[promoted] = 0, code("lead")
         world.columns(Steering).top_speed[promoted] *= 0.75  # so that the rest can keep up

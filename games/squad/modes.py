@@ -47,7 +47,9 @@ class ModeSystem(System, phase="input"):
 
     def _enter(self, command: Command, mode: str) -> None:
         """Asking for the tactical view again leaves it. Asking for squad mode again opens it, as a gamepad must."""
-        world, chase, old = self.world, self.world.get(command.camera, ChaseCamera), command.mode
+        world = self.world
+        chase = self.world.get(command.camera, ChaseCamera)
+        old = command.mode
         if mode == old and not (mode := {"tactical": "flight", "squad": "tactical"}.get(mode, "")):
             return
         command.mode = mode

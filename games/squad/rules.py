@@ -148,8 +148,12 @@ class ReliefSystem(System, after=ScoreSystem):
     def _warp_in(self, side: int, rows: Array) -> None:
         if not len(rows):
             return
-        world, squad, pose = self.world, self.world.columns(Squad), self.world.columns(Transform)
-        ships, squads, gap = world.entities(Fighter), world.ids[rows], self.data.battle.gap
+        world = self.world
+        squad = self.world.columns(Squad)
+        pose = self.world.columns(Transform)
+        ships = world.entities(Fighter)
+        squads = world.ids[rows]
+        gap = self.data.battle.gap
         survivors = ships[np.isin(world.columns(Fighter).squad[row_of(ships)], squads)]
         world.emit(Cue("warp", pose.position[row_of(survivors)]))
         world.despawn(survivors)

@@ -49,7 +49,9 @@ class Chart:
 
 def pieces(world: World) -> tuple[Array, Array]:
     """The squads that have ships, and then the vessels: their ids and their places."""
-    squad, rows, vessels = world.columns(Squad), world.rows(Squad), world.rows(Vessel)
+    squad = world.columns(Squad)
+    rows = world.rows(Squad)
+    vessels = world.rows(Vessel)
     rows = rows[squad.strength[rows] > 0]
     places = np.concatenate([squad.centre[rows], world.columns(Transform).position[vessels]])
     return world.ids[np.concatenate([rows, vessels])], places

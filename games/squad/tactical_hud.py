@@ -73,7 +73,9 @@ def _on_canvas(canvas: Canvas, world: World, command: Command, points: Array) ->
 
 def _tasks(canvas: Canvas, world: World, command: Command, ids: Array, points: Array) -> None:
     """A line from each of the player's squads to its mark or its point."""
-    squad, rows, order = world.columns(Squad), row_of(ids), np.argsort(ids)
+    squad = world.columns(Squad)
+    rows = row_of(ids)
+    order = np.argsort(ids)
     own = world.has(ids, Squad) & (squad.side[rows] == command.side) & (np.abs(points) < 1e5).all(axis=1)
     for task, color in _TASKS.items():
         if (these := own & (squad.task[rows] == code(task))).any():
@@ -87,7 +89,9 @@ def _tasks(canvas: Canvas, world: World, command: Command, ids: Array, points: A
 
 def _vessels(canvas: Canvas, world: World, ids: Array, points: Array) -> None:
     for entity, (x, y) in zip(ids.tolist(), points):
-        vessel, health, side = world.get(entity, Vessel), world.get(entity, Health), world.get(entity, Team).side
+        vessel = world.get(entity, Vessel)
+        health = world.get(entity, Health)
+        side = world.get(entity, Team).side
         color, half = COLORS[side], 10 + vessel.bulk / 6
         canvas.rect(Box(x - half, y - 7, 2 * half, 14), color, radius=7 if side == ALLIES else 0, outline=2)
         canvas.rect(Box(x - half + 5, y - 2, (2 * half - 10) * health.hull / health.max_hull, 4), color)
@@ -141,7 +145,9 @@ def draw_cursor(canvas: Canvas, world: World, command: Command) -> None:
 
 def draw_details(canvas: Canvas, world: World, command: Command, data: Data) -> None:
     """What is selected, what is under the cursor, and what counters what."""
-    theme, chosen, hover = canvas.theme, row_of(selection(world, command.side)), world.get(command.camera, Chart).hover
+    theme = canvas.theme
+    chosen = row_of(selection(world, command.side))
+    hover = world.get(command.camera, Chart).hover
     box = widgets.panel(canvas, canvas.area.place("top right", 200, 62 + 40 * len(data.kinds)), "Selected")
     counts = Counter(map(name_of, world.columns(Squad).kind[chosen].tolist()))
     for n, (name, kind) in enumerate(data.kinds.items()):
@@ -150,7 +156,7 @@ def draw_details(canvas: Canvas, world: World, command: Command, data: Data) -> 
         canvas.path(np.array(kind.sign) * 9 + (box.x + 10, y + 6), color, 1.8, closed=True)
         canvas.text(kind.label, (box.x + 30, y), 15, color)
         canvas.text(str(counts[name] or ""), (box.x + box.w, y), 15, color, "right")
-        prey = data.kinds[kind.counters].label.lower() + ", carriers" * (kind.siege > 1)
+        prey = data.kinds[kind.counters].label.lower() + (", carriers" if kind.siege > 1 else "")
         canvas.text(f"beat {prey}", (box.x + 30, y + 16), 13, theme.dim, face="regular", width=box.w - 30)
     whom = "Orders go to these" if len(chosen) else "Orders go to all"
     canvas.text(whom, box.at("bottom left"), 13, theme.dim, "bottom left", face="regular")

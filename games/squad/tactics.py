@@ -7,7 +7,7 @@ import numpy as np
 from engine import Array, Body, EngineError, System, Transform, World, math3d, system
 from engine.ai import Brain, Condition, Evade, Match, StateMachine, Wander
 from engine.ecs import NOBODY, code, row_of
-from engine.kits.combat import Formation, Gunner, Health, Slot, Target, TargetSystem
+from engine.kits.combat import Formation, Gunner, Health, Slot, Target, TargetPlugin
 from engine.kits.flight import FlightPilot
 from games.squad.data import Data, require
 from games.squad.fleet import CensusSystem, Fighter, Squad, commands
@@ -53,7 +53,7 @@ def _ship_of(world: World, mark: int) -> int:
     return squad.senior if squad.strength <= 1 or world.alive(squad.senior) else mark  # until the next census
 
 
-@system(phase="ai", after=(TargetSystem, CensusSystem), before=StateMachine)
+@system(phase="ai", after=(TargetPlugin, CensusSystem), before=StateMachine)
 def piloting(
     fighter: Fighter,
     brain: Brain,
@@ -70,7 +70,9 @@ def piloting(
     _watch(fighter, brain, target, gunner, pose, world)
     if brain.state == "formation":
         frame = world.get(fighter.squad, Formation).frame
-        pilot.face, pilot.up, pilot.engage = math3d.forward(frame), math3d.up(frame), gunner.range
+        pilot.face = math3d.forward(frame)
+        pilot.up = math3d.up(frame)
+        pilot.engage = gunner.range
     elif brain.state == "assess":
         fighter.quarry = target.entity
     elif brain.state == "wingman":
@@ -91,7 +93,9 @@ def _watch(fighter: Fighter, brain: Brain, target: Target, gunner: Gunner, pose:
     """Whom his orders tell a pilot to shoot at, and whether they let him leave the formation."""
     squad, in_place = world.get(fighter.squad, Squad), brain.state == "formation"
     gunner.range = fighter.range * (squad.reach if in_place else 1.0)
-    wanted, within, travelling = NOBODY, gunner.range, squad.task == "move"
+    wanted = NOBODY
+    within = gunner.range
+    travelling = squad.task == "move"
     if squad.task == "attack" and world.alive(squad.mark):
         on_it = world.has(target.entity, Fighter) and world.get(target.entity, Fighter).squad == squad.mark
         wanted, within = target.entity if on_it else _ship_of(world, squad.mark), _RUN_IN * fighter.range
@@ -163,10 +167,14 @@ class TacticsSystem(StateMachine):
         advances to the middle. In a mission there are no rivals and no middle, so both go for the nearest enemy.
         """
         squad, match, fighter, at = (world.columns(c) for c in (Squad, Match, Fighter, Transform))
-        ids, here, reach = fighter.squad[rows], at.position[rows], self.distances.lead * fighter.range[rows, None]
+        ids = fighter.squad[rows]
+        here = at.position[rows]
+        reach = self.distances.lead * fighter.range[rows, None]
         own, anywhere = row_of(ids), math3d.random_directions(world.rng, len(rows))
         stand_off = reach * squad.reach[own, None]
-        task, rival, station = squad.task[own], squad.rival[own], squad.station[own]
+        task = squad.task[own]
+        rival = squad.rival[own]
+        station = squad.station[own]
         mark = np.where(squad.mark[own] != NOBODY, squad.mark[own], world.columns(Target).entity[rows])
         mark[~world.alive(mark)] = NOBODY
         away = np.where((mark != NOBODY)[:, None], here - at.position[row_of(mark)], 0.0)
@@ -194,7 +202,7 @@ def pilot_systems(data: Data, pace: int) -> list[System]:
     """All that the pilots need of this game, deciding on one tick in `pace`."""
     tactics = TacticsSystem(data)
     minds = [piloting.given(distances=tactics.distances), tactics]
-    return [*(mind.paced(pace) for mind in minds), keep_on_leader, CensusSystem().paced(6, phase=1)]
+    return [*(mind.paced(pace) for mind in minds), keep_on_leader, CensusSystem().paced(6, offset=1)]
 
 
 def _is_free(world: World, rows: Array) -> Array:

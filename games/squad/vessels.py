@@ -57,7 +57,9 @@ def commission(world: World, data: Data, hull: int, type_name: str, side: int, n
 
 def launch_from(world: World, data: Data, carriers: Array, squads: Array) -> None:
     """Fill each of these squads of one side with ships, which come out of the bay of the carrier given for it."""
-    pose, rows, decks = world.columns(Transform), row_of(squads), row_of(carriers)
+    pose = world.columns(Transform)
+    rows = row_of(squads)
+    decks = row_of(carriers)
     bay = data.vessels[world.get(int(carriers[0]), Vessel).type].bay
     pose.position[rows] = pose.position[decks] + math3d.rotate(pose.rotation[decks], bay)
     pose.rotation[rows] = world.columns(Formation).frame[rows] = pose.rotation[decks]
@@ -79,7 +81,9 @@ def training_guns(gun: Gun, gunner: Gunner, pose: Transform, entity: Entity, wor
 @kernel
 def _block(ships: Array, hulls: Array, at: Array, rotation: Array, velocity: Array, box: Array, radius: Array) -> None:
     for hull in hulls:
-        middle, facing, half = m.vec(at, hull), m.quat(rotation, hull), m.vec(box, hull)
+        middle = m.vec(at, hull)
+        facing = m.quat(rotation, hull)
+        half = m.vec(box, hull)
         reach = m.length(half) + radius[hull] + 20.0
         for row in ships:
             offset = m.sub(m.vec(at, row), middle)
@@ -103,8 +107,12 @@ class HullSystem(System, phase="collision", serves=Solid):
     """Bounces fighters off the few large hulls, which is much quicker than making each fighter a Solid."""
 
     def process(self, dt: float) -> None:
-        world, pose, shape = self.world, self.world.columns(Transform), self.world.columns(Collider)
-        ships, hulls, velocity = world.rows(Fighter), world.rows(Solid, without=Fighter), world.columns(Body).velocity
+        world = self.world
+        pose = self.world.columns(Transform)
+        shape = self.world.columns(Collider)
+        ships = world.rows(Fighter)
+        hulls = world.rows(Solid, without=Fighter)
+        velocity = world.columns(Body).velocity
         _block(ships, hulls, pose.position, pose.rotation, velocity, shape.box, shape.radius)
 
 

@@ -17,14 +17,14 @@ def battle_systems(data: Data, ships: int) -> list[Plugin | System]:
     think = 1 if ships <= LARGE else 2 if ships <= HUGE else 4
     fire, aim = min(think, 2), 1 if ships <= HUGE else 2
     return [
-        TargetPlugin().paced(3) if ships <= HUGE else TargetPlugin().paced(8, phase=3),
+        TargetPlugin().paced(3) if ships <= HUGE else TargetPlugin().paced(8, offset=3),
         *pilot_systems(data, think),
-        FormationPlugin(data.formations).paced(think, phase=1),
-        SteeringPlugin().paced(think, phase=1),
-        FlockPlugin().paced(think, phase=1),
+        FormationPlugin(data.formations).paced(think, offset=1),
+        SteeringPlugin().paced(think, offset=1),
+        FlockPlugin().paced(think, offset=1),
         GunnerPlugin(data.weapons).paced(aim),
         FlightPilotPlugin().paced(aim),
         WeaponPlugin(data.weapons).paced(fire),
         laying_shots.given(battle=data.battle).paced(2),
-        HullSystem().paced(think, phase=3),
+        HullSystem().paced(think, offset=3),
     ]

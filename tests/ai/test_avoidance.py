@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, World
-from engine.ai import Avoid, AvoidanceSystem, Boid, BoidSystem, Seek, Steering, SteeringSystem
+from engine.ai import Avoid, Boid, Seek, Steering
+from engine.ai.avoidance import AvoidanceSystem
+from engine.ai.flocking import BoidSystem
+from engine.ai.steering import SteeringSystem
 from engine.collision import Collider
-from engine.physics import MovementSystem
+from engine.physics.body import MovementSystem
 
 
 def course(rock_at, rock_velocity=(0, 0, 0), mask=-1):

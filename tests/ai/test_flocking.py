@@ -3,8 +3,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from engine import Body, Transform, World, math3d
-from engine.ai import Boid, BoidSystem, Flock, FlockSystem, Steering, SteeringSystem
-from engine.physics import MovementSystem
+from engine.ai import Boid, Flock, Steering
+from engine.ai.flocking import BoidSystem, FlockSystem
+from engine.ai.steering import SteeringSystem
+from engine.physics.body import MovementSystem
 
 LAYOUTS = {
     "cube": lambda rng: rng.uniform(-20, 20, (400, 3)),

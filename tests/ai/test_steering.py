@@ -2,22 +2,10 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, World
-from engine.ai import (
-    Arrive,
-    Boid,
-    BoidSystem,
-    Evade,
-    Flee,
-    Match,
-    Patrol,
-    Pursue,
-    Seek,
-    Steering,
-    SteeringSystem,
-    Wander,
-    lay_route,
-)
-from engine.physics import MovementSystem
+from engine.ai import Arrive, Boid, Evade, Flee, Match, Patrol, Pursue, Seek, Steering, Wander, lay_route
+from engine.ai.flocking import BoidSystem
+from engine.ai.steering import SteeringSystem
+from engine.physics.body import MovementSystem
 
 
 @pytest.fixture

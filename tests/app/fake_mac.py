@@ -182,7 +182,7 @@ def scenario(app, application, chip):
     tells_chips_apart = hasattr(pyglet.app, "get_chip_model")  # earlier pyglets treat every Apple chip as an M1
     assert application.launched and application.running == (chip == "Apple M1" or not tells_chips_apart)
     assert app.display.size == (1280, 720)
-    assert signal.getsignal(signal.SIGINT).__module__ == "engine.app.cli"
+    assert signal.getsignal(signal.SIGINT).__module__ == "engine.app.shell.cli"
 
     send("keyDown_", 0, typed="q")  # where a US keyboard has A
     send("flagsChanged_", 56, SHIFT)
@@ -220,7 +220,7 @@ def scenario(app, application, chip):
     yield
     yield
     assert unsaved.asked == 1
-    unsaved.saved, app.settings.volumes.music = True, 0.125
+    unsaved.saved, app.preferences.settings.volumes.music = True, 0.125
     send(lambda: application.terminate_(None))
     yield
     yield
@@ -231,12 +231,12 @@ def main(chip):
     application, game, steps = become_a_mac(chip), Sample(), []
 
     def after_each_frame():
-        if "display" in vars(game.app):
+        if game.app._display:
             steps[:] = steps or [scenario(game.app, application, chip)]
             next(steps[0])
 
     open_on_mocked_gl(after_each_frame)
-    with mock.patch("engine.input.gamepads.Gamepads.watch"):
+    with mock.patch("engine.platform.gamepads.Gamepads.watch"):
         game.main(["--play", "--mute", "--size", "640x360", "--goal", "1e9"])
     assert "0.125" in (user_folder("sample") / "settings.json").read_text()
     print("It ended well")

@@ -81,7 +81,7 @@ def test_a_campaign_goes_on_after_the_program_is_killed_in_the_moment_of_a_win(t
         test.choose(line)
     win(test)
     again = start(tmp_path, "Continue")
-    assert again.app.round.options["progress"] == Journey(stage=2, boots=1)
+    assert again.app.runner.round.options["progress"] == Journey(stage=2, boots=1)
     win(again)
     again.choose("Next")
     again.choose("Start")
@@ -92,7 +92,7 @@ def test_a_campaign_goes_on_after_the_program_is_killed_in_the_moment_of_a_win(t
     assert "Continue" not in labels(again)
     assert again.app.campaign.times_finished == 1
     again.choose("Play")
-    assert again.app.round.options["progress"] is None
+    assert again.app.runner.round.options["progress"] is None
 
 
 def test_a_lost_stage_is_tried_again():
@@ -100,7 +100,7 @@ def test_a_lost_stage_is_tried_again():
     test.world.set_resource(Outcome("Lost", delay=0))
     test.choose("Try again")
     test.choose("Start")
-    assert test.app.round.options["progress"].stage == 1
+    assert test.app.runner.round.options["progress"].stage == 1
 
 
 def test_a_new_campaign_asks_before_it_replaces_one_and_going_back_changes_nothing(tmp_path):
@@ -110,15 +110,15 @@ def test_a_new_campaign_asks_before_it_replaces_one_and_going_back_changes_nothi
     test.choose("Start anew")
     test.press("escape")
     test.choose("Play")
-    assert test.app.round.options["progress"] is None
-    assert start(tmp_path, "Continue").app.round.options["progress"].stage == 2
+    assert test.app.runner.round.options["progress"] is None
+    assert start(tmp_path, "Continue").app.runner.round.options["progress"].stage == 2
 
 
 def test_what_a_bot_wins_is_not_stored(tmp_path):
     test = start(tmp_path, "New campaign")
     assert test.autoplay().won
     test.choose("Next")
-    assert start(tmp_path, "Continue").app.round.options["progress"].stage == 1
+    assert start(tmp_path, "Continue").app.runner.round.options["progress"].stage == 1
 
 
 def test_progress_that_the_game_does_not_understand_is_named_and_kept(tmp_path, capsys):
@@ -249,7 +249,7 @@ def test_shake_and_text_size_are_the_players_and_are_kept(tmp_path):
     test.choose("Back")
     test = Playtest(Trek(), folder=tmp_path)
     test.app.effects["blast"] = Effect(shake=1.0)
-    test.app._render_state().play(Cue("blast"))
+    test.app.stage.render_state(test.app.session).play(Cue("blast"))
     test.step(2)
     test.texts()
     assert test.app.canvas.texts[0][1].w > 1.08 * small.w

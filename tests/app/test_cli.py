@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from engine import System
-from engine.app import crashes
+from engine.app.shell import crashes
 from engine.runner.envelope import read_file, write_file
 from engine.runner.replays import Replay, Round
 from tests.app.sample import Sample
@@ -115,7 +115,7 @@ def test_a_replay_keeps_its_own_seed_and_options_and_says_so(run, capsys):
     first = run("--ticks 5 --record a")
     with warnings.catch_warnings(action="always"):
         assert run("--replay a --seed 0 --goal 9")["state_hash"] == first["state_hash"]
-    assert capsys.readouterr().err == "sample: a: it has its own goal, so the one given is passed over\n"
+    assert capsys.readouterr().err == "sample: a: it has its own goal, so the one given is ignored\n"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import types
 
 import pytest
 
-from engine.app.first_start import begin_first_start, stamp_of
+from engine.app.loop.first_start import begin_first_start, stamp_of
 
 PROGRAM = """
 from engine.kernel import kernel

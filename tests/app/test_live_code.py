@@ -53,7 +53,7 @@ def live(tmp_path, monkeypatch):
         if edits:
             path.write_text(text)
             os.utime(path, (stamp := next(_stamps), stamp))
-        app.watcher.check()
+        app.watcher.check(app.world, app._display)
         app.step()
         return level.value - before
 

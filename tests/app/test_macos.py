@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from engine.app.keyboards import _MAC_PLACES
 from engine.input.layout import PLACES
+from engine.platform.keyboards import _MAC_PLACES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it is Linux that is made to look like macOS")
 

@@ -21,7 +21,7 @@ def test_from_the_title_to_the_results_with_a_best_score_that_lasts(start):
     assert "NEW BEST" in play.texts()
     score = play.outcome.score
     play.choose("Play again")
-    assert play.screen == "" and play.outcome is None and play.app.stats["wins"] == 1
+    assert play.screen == "" and play.outcome is None and play.app.runner.stats["wins"] == 1
     assert start().app.best() == score
 
 
@@ -44,7 +44,11 @@ def test_a_rebound_key_and_changed_options_are_remembered(start):
     again.choose("Play")
     again.press("space", "q")
     assert again.world.stats["shots"] == 1
-    assert (again.app.settings.quality, again.app.volumes.master, again.app.game.options.goal) == ("low", 0.7, 9)
+    assert (again.app.preferences.settings.quality, again.app.volumes.master, again.app.game.options.goal) == (
+        "low",
+        0.7,
+        9,
+    )
 
 
 def test_a_loaded_game_goes_on_as_if_it_had_never_stopped(start):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from engine.app.pacing import Pacer
+from engine.platform.pacing import Pacer
 
 
 class Clock:

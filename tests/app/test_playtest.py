@@ -4,7 +4,7 @@ from dataclasses import make_dataclass
 
 import pytest
 
-from engine import Actions, Playtest
+from engine import Actions, EngineError, Playtest
 from tests.app.sample import Sample
 
 
@@ -40,12 +40,18 @@ def test_options_do_not_outlast_their_test_and_may_have_any_name():
     class Seeded(Sample):
         options = make_dataclass("Options", [("goal", float, 4.0), ("seed", int, 0)])()
 
-        def __init__(self):
-            pass
-
     game = Seeded()
     assert vars(Playtest(game, seed=3, game_options={"seed": 7}, goal=9.0).app.game.options) == {"goal": 9, "seed": 7}
     assert vars(Seeded().options) == vars(Playtest(game).app.game.options) == {"goal": 4, "seed": 0}
+
+
+def test_a_game_that_would_share_its_options_with_its_class_is_refused():
+    class Forgetful(Sample):
+        def __init__(self):
+            pass
+
+    with pytest.raises(EngineError, match=r"Forgetful.__init__ must call super"):
+        Playtest(Forgetful())
 
 
 def test_an_action_whose_table_is_in_another_letter_case_is_still_pressed(tmp_path):

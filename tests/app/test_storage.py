@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from engine import EngineError, Playtest, Transform
-from engine.app.records import Save, Scores, Settings
+from engine.app.shell.records import Save, Scores, Settings
 from engine.runner.envelope import MAGIC, read_file, write_file
 from engine.runner.replays import Replay
 from engine.runner.storage import Storage
@@ -82,7 +82,7 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing(storage, tmp_path):
     storage.write("a.save", Save(1, {}, b"old"))
     code = f"""
 import os, pathlib
-from engine.app.records import Save
+from engine.app.shell.records import Save
 from engine.runner.envelope import write_file
 os.fsync = lambda _: os._exit(9)
 write_file(pathlib.Path({str(tmp_path / "a.save")!r}), "sample", Save(2, {{}}, b"new"))
@@ -121,7 +121,11 @@ def test_scores_keep_the_best_five_in_order():
 def test_the_kept_sample_of_each_format_still_opens():
     play = Playtest(Sample(), folder=SAMPLES / "version-1", menus=True)
     app = play.app
-    assert (app.settings.volumes.music, app.controls.inputs("fire")[0], app.game.options.goal) == (0.3, "q", 6.0)
+    assert (app.preferences.settings.volumes.music, app.controls.inputs("fire")[0], app.game.options.goal) == (
+        0.3,
+        "q",
+        6.0,
+    )
     assert app.best() == 1.5
     saved = app.storage.read("quick.save", Save)
     play.world.restore(saved.snapshot)
@@ -169,7 +173,7 @@ def test_the_save_before_takes_the_place_of_a_damaged_one(storage, tmp_path, tol
 def test_two_processes_keep_all_their_scores(storage, tmp_path):
     code = f"""
 import pathlib, sys
-from engine.app.records import Scores
+from engine.app.shell.records import Scores
 from engine.runner import Storage
 storage = Storage("sample", pathlib.Path({str(tmp_path)!r}), print)
 print(flush=True), input()
@@ -205,13 +209,13 @@ def test_wrong_and_unknown_settings_are_named_and_leave_the_rest(tmp_path, capsy
     path.write_text(json.dumps({"format": "settings", "version": 1, "game": "sample", "data": data}))
     app, told = Playtest(Sample(), folder=tmp_path).app, capsys.readouterr().err
     assert all(word in told for word in ("ultra", "vsync", "master", "nokey")) and len(told.splitlines()) == 4
-    assert (app.settings.margin, app.volumes.music, app.volumes.master, app.controls.changed) == (
+    assert (app.preferences.settings.margin, app.volumes.music, app.volumes.master, app.controls.changed) == (
         48,
         0.2,
         0.8,
         {"fire": ["q"]},
     )
-    app.settings.margin = 8.0
+    app.preferences.settings.margin = 8.0
     app.save_settings()
     del data["Margin"]
     assert json.loads(path.read_text())["data"] == data | {"margin": 8, "options": {"goal": 4}}

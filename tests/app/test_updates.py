@@ -1,14 +1,16 @@
 """A game's update costs its players nothing: their files are migrated, or refused by name and left alone."""
 
+import enum
 import shutil
-from dataclasses import dataclass, field, make_dataclass
+from dataclasses import dataclass, field, make_dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 
 from engine import Body, EngineError, Entity, Game, Outcome, Playtest, Plugin, Transform, World, system
 from engine.app import check_old_files
-from engine.content import read_catalogue
+from engine.content import FreeText, Ref, read_catalogue
 from engine.ecs import Name, stored
 from engine.runner import Difficulty, Replay, Storage
 from engine.runner.envelope import read_file, write_file
@@ -253,7 +255,7 @@ def test_a_campaign_goes_on_at_its_own_difficulty_and_is_won_on_the_easiest_play
     play.choose("Continue")
     assert game.options == Levelled("easy", Wind(2))
     game.options.difficulty = "normal"
-    play.app.begin()
+    play.app.runner.begin()
     win(play)
     play.choose("Finish")
     assert game.won_on == "easy" and game.options.difficulty == "normal"
@@ -314,3 +316,88 @@ def test_a_maker_can_try_the_files_of_an_earlier_version(toy, player, replay, tm
     with pytest.raises(EngineError, match=r"quick\.save.*'sword'"):
         check_old_files(toy("[bow]\n"), player, seconds=0.1)
     assert contents(player) == before
+
+
+def ore(names, base=enum.Enum):
+    return stored("toy.Ore")(base("Ore", names))
+
+
+@pytest.mark.parametrize("name", ["book.json", "book.bin"])
+def test_an_enums_member_goes_by_its_name_and_one_that_has_gone_is_refused(name, tmp_path):
+    def book(cls):
+        return make_dataclass("Book", [("seen", set[cls], field(default_factory=set))])
+
+    told, old, new = [], ore("IRON GOLD"), ore("IRON COPPER GOLD")
+    storage = Storage("toy", tmp_path, told.append)
+    storage.write(name, book(old)({old.GOLD}))
+    assert storage.read(name, book(new)).seen == {new.GOLD}
+    before = contents(tmp_path)
+    assert storage.read(name, book(ore("IRON SILVER"))) is None and contents(tmp_path) == before
+    assert "Ore.GOLD, which the game no longer has" in told[0]
+    aliased = ore({"IRON": 1, "TIN": 2, "SILVER": 3, "GOLD": 3})
+    assert storage.read(name, book(aliased)).seen == {aliased.SILVER}
+
+
+def test_flags_in_a_save_go_by_their_names():
+    holder, world, old = make_dataclass("Seen", [("ores", object)]), World(), ore("IRON GOLD", enum.Flag)
+    world.set_resource(holder([old.IRON | old.GOLD, old(0)]))
+    snapshot, new = world.snapshot(), ore("TIN IRON COPPER GOLD", enum.Flag)
+    world.restore(snapshot)
+    assert world.resource(holder).ores == [new.IRON | new.GOLD, new(0)]
+
+
+@dataclass
+class Kit:
+    slots: list[Annotated[str, Ref("weapon")]] = field(default_factory=list)
+    nickname: FreeText = ""
+    uses: dict[str, int] = field(default_factory=dict)
+
+
+def test_a_field_can_say_whether_it_names_entries(toy, player):
+    kit = Kit(["bow", "empty"], "bow")
+    play = Playtest(toy(setup=lambda self, world: world.spawn(replace(kit))), folder=player)
+    play.app.save()
+    play.app.storage.write("kit.json", kit)
+    play = loaded(toy('[sword]\n[longbow]\nformerly = ["bow"]\n'), player)
+    assert play.app.storage.read("kit.json", Kit) == Kit(["longbow", "empty"], "bow")
+    assert [kit for _, kit in play.world.each(Kit)] == [Kit(["longbow", "empty"], "bow")]
+
+
+def test_entries_that_are_merged_lose_no_value(toy, player, capsys):
+    for table, score in (("sword", 5), ("bow", 900)):
+        play = Playtest(toy(), folder=player)
+        play.world.set_resource(Outcome("Won", True, score=score, table=table, delay=0))
+        play.step(1)
+    play.app.storage.write("kit.json", Kit(uses={"bow": 40, "sword": 2}))
+    app = Playtest(toy('[sword]\nformerly = ["bow"]\n'), folder=player).app
+    assert (app.best("sword"), app.best("bow")) == (5, 900)
+    assert app.storage.read("kit.json", Kit) is None and "one for a former name" in capsys.readouterr().err
+
+
+def test_remembered_options_meet_a_migrate_that_asks_for_others_or_are_left_alone(toy, player):
+    def older(fields, version):
+        fields["rounds"], fields["speed"] = fields.pop("laps"), fields.pop("pace")
+        return fields
+
+    Playtest(toy(options=totals("pace", "laps")(4, 9), remembered=("pace",)), folder=player).app.save_settings()
+    broken = totals("speed", "rounds", version=2, migrate=lambda fields, version: 1 / 0)
+    Playtest(toy(options=broken(), remembered=("speed",)), folder=player).app.save_settings()
+    new = totals("speed", "rounds", version=2, migrate=older)
+    assert Playtest(toy(options=new(), remembered=("speed",)), folder=player).app.game.options == new(4, 0)
+
+
+def test_a_save_that_was_refused_is_set_aside_before_another_takes_its_name(toy, player):
+    Playtest(toy(setup=arm), folder=player).app.save()
+    before = (player / "quick.save").read_bytes()
+    play = loaded(toy("[sword]\n"), player)
+    assert play.app.save() and play.app.save()
+    assert (player / "quick.save.refused-1").read_bytes() == before
+
+
+def test_the_check_of_old_files_skips_none(toy, player):
+    play = Playtest(toy(), folder=player)
+    play.app.save()
+    play.app.storage.update("kit.json", Kit, lambda kit: replace(kit, nickname="Al"))
+    assert play.app.storage.read("kit.json", Kit).nickname == "Al"
+    with pytest.raises(EngineError, match=r"kit\.json: it was not tried"):
+        check_old_files(toy(), player, {"kid.json": Kit})

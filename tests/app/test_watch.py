@@ -21,7 +21,7 @@ def watching(mesh):
 
 
 def strongest_colour(app):
-    app.watcher.check()
+    app.watcher.check(app.world, app._display)
     app.render()
     red, green, blue = app.screenshot().getpixel((32, 40))
     return "rgb"[[red, green, blue].index(max(red, green, blue))]
@@ -62,9 +62,9 @@ def test_data_reloads_and_a_broken_edit_changes_nothing(tmp_path, capsys):
 
     (tmp_path / "rules.toml").write_text("lives = 3")
     app = GameApp(game := Ruled(), headless=True, watch=True)
-    app.begin()
+    app.runner.begin()
     for text, lives in (("lives = 3", 3), ("lives = 10", 10), ("livs = 100", 10)):
         (tmp_path / "rules.toml").write_text(text)
-        app.watcher.check()
+        app.watcher.check(app.world, app._display)
         assert game.rules.lives == lives
     assert "did you mean 'lives'" in capsys.readouterr().err

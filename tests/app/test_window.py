@@ -64,7 +64,7 @@ def xdo(*words):
 
 def until(condition):
     deadline = time.monotonic() + 60
-    while window.poll() or not condition():
+    while app._take_events(window) or not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
 
@@ -96,6 +96,7 @@ until(lambda: window.pixels == (1280, 720))
 xdo("windowfocus", "--sync", own())
 until(lambda: window._window._applied_mouse_exclusive)
 window.on_mouse_motion(0, 0, 5, 5)  # as Windows tells it
+app._take_events(window)
 assert app.screens.pointer == (app.canvas.window.w / 2, app.canvas.window.h / 2)
 app.screens.all.append(Screen())
 until(lambda: not window._captured and xdo("getmouselocation")[:2] == ["x:640", "y:360"])
@@ -107,9 +108,9 @@ xdo("windowunmap", "--sync", own())
 until(lambda: window.hidden)
 turns, drawn = [], []
 app._draw = drawn.append
-window.run(lambda seconds: turns.append(app._turn(seconds)), lambda: len(turns) < 4)
+window.run(lambda seconds: turns.append(app._turn(window, seconds)), lambda: len(turns) < 4)
 assert (app.ticks, drawn) == (0, [])
-app._prepare = lambda: None
+app.prepare = lambda: None
 app.run(6)  # a set number of ticks still comes to its end
 assert (app.ticks, drawn) == (6, [])
 xdo("windowmap", "--sync", own())

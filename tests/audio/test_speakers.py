@@ -15,14 +15,17 @@ from engine.content.sounds import load_sound
 PLAY = """
 import sys, time
 from engine import Transform, World
-from engine.audio import speakers
-from engine.audio.mixer import Volumes, open_mixer
-from engine.scene import Hum
+from engine.platform import speakers
+from engine.app.loop.sound import Sound
+from engine.audio.mixer import Volumes
+from engine.scene import AudioSource
 speakers._LEAST_LEAD = 0.5  # so that a busy machine leaves no gap
-if not (mixer := open_mixer(Volumes(1, 1, 1), {})):
+sound = Sound({}, mute=False)
+sound.volumes = Volumes(1, 1, 1)
+if not (mixer := sound.mixer):
     sys.exit(3)
 world = World()
-world.spawn(Transform((20, 0, 0)), Hum(sys.argv[1], pitch=1.5))
+world.spawn(Transform((20, 0, 0)), AudioSource(sys.argv[1], pitch=1.5))
 for _ in range(30):
     mixer.update(0.05, world)
     time.sleep(0.05)
@@ -52,10 +55,13 @@ def test_a_loop_is_heard_on_its_side_at_its_pitch_with_no_gap(tmp_path):
 
 FAILING = """
 import time, warnings
-from engine.audio import speakers
-from engine.audio.mixer import Volumes, open_mixer
+from engine.platform import speakers
+from engine.app.loop.sound import Sound
+from engine.audio.mixer import Volumes
 speakers._RETRY = 0.0
-if not (mixer := open_mixer(Volumes(), {})):
+sound = Sound({}, mute=False)
+sound.volumes = Volumes()
+if not (mixer := sound.mixer):
     raise SystemExit(3)
 mixer.update(0, None)
 with warnings.catch_warnings(record=True) as told:
@@ -79,8 +85,8 @@ def test_a_device_that_fails_is_told_of_once_and_opened_again():
 
 
 def test_a_failure_in_sound_support_is_only_a_warning(monkeypatch):
-    monkeypatch.setitem(sys.modules, "engine.audio.speakers", None)
-    monkeypatch.delattr("engine.audio.speakers", raising=False)
+    monkeypatch.setitem(sys.modules, "engine.platform.speakers", None)
+    monkeypatch.delattr("engine.platform.speakers", raising=False)
     with pytest.warns(UserWarning, match="there will be no sound"):
         assert App().mixer is None
 

@@ -3,9 +3,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform
-from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidMesh, SolidMeshPlugin, SolidMeshSystem
+from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidMesh, SolidMeshPlugin
 from engine.content import register_mesh
-from engine.physics import MovementPlugin, MovementSystem
+from engine.physics import MovementPlugin
 from tools.modelling import box
 
 TURN = Rotation.from_euler("xyz", (0.5, 1.0, -0.7))
@@ -14,7 +14,7 @@ TURN = Rotation.from_euler("xyz", (0.5, 1.0, -0.7))
 def gateposts(world, velocity=(0, 0, 0)):
     """Two blocks, 10 m apart, whose near faces are at z = 2 in the frame TURN."""
     shape = CollisionMesh(register_mesh("gateposts", box((10, 20, 2), "white").moved(7.5).paired().mesh))
-    world.set_systems([MovementSystem(), SolidMeshSystem()])
+    world.add_plugins(MovementPlugin(), SolidMeshPlugin())
     pose, body = Transform(rotation=TURN.as_quat(), scale=2), Body(TURN.apply(velocity))
     return world.spawn(pose, body, Collider(shape.reach * 2), shape, SolidMesh())
 

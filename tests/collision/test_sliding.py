@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Transform
-from engine.collision import Slider, SliderSystem, Walls
+from engine.collision import Slider, Walls
+from engine.collision.sliding import SliderSystem
 
 
 def run(world, ticks):

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform
-from engine.collision import Collider, Contact, Solid, SolidSystem
-from engine.physics import MovementSystem
+from engine.collision import Collider, Contact, Solid
+from engine.collision.solid_system import SolidSystem
+from engine.physics.body import MovementSystem
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import EngineError
-from engine.content import assets, files
+from engine.content import assets
 from engine.content.overrides import overrides
 
 NAMES = ("ships.toml", "weapons.toml")
@@ -9,14 +9,14 @@ NAMES = ("ships.toml", "weapons.toml")
 
 @pytest.fixture(autouse=True)
 def own_asset_folders(monkeypatch):
-    monkeypatch.setattr(assets, "_folders", [assets.ASSETS])
+    monkeypatch.setattr(assets, "_shared", [assets.ASSETS])
 
 
 def test_catalogues_are_found_in_any_case_and_models_beside_them_by_name(tmp_path):
     for name in ("Ships.TOML", "._ships.toml", "dart.obj"):
         (tmp_path / name).touch()
     assert overrides(tmp_path, NAMES) == {"ships.toml": tmp_path / "Ships.TOML"}
-    assert files.find("dart.obj") == tmp_path / "dart.obj"
+    assert assets.find("dart.obj") == tmp_path / "dart.obj"
 
 
 @pytest.mark.parametrize(("name", "words"), [("ship.toml", "did you mean 'ships.toml'"), ("a.txt", "holds none of")])

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, System, Transform, World
-from engine.kits.combat import DamageSystem, Health, Hit
+from engine.kits.combat import Health, Hit
+from engine.kits.combat.health import DamageSystem
 
 
 @dataclass

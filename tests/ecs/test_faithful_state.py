@@ -19,7 +19,7 @@ import pytest
 
 from engine import Body, EngineError, Entity, Model, System, Transform, World
 from engine.ecs import Name, Vec3, stored
-from engine.physics import MovementSystem
+from engine.physics.body import MovementSystem
 
 
 class Suit(enum.Enum):

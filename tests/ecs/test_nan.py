@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from engine import App, Body, EngineError, System, Transform, World, system
+from engine import App, Body, EngineError, System, Transform, Vec3, World, system
 from engine.kits.combat import Health
 
 
@@ -107,3 +107,24 @@ def test_endless_gravity_is_refused_however_it_is_given(world):
     ):
         with pytest.raises(EngineError, match=r"Body\.gravity cannot be .*inf.*: it must be finite"):
             give()
+
+
+def test_nan_in_a_resources_vector_or_an_optional_number_stops_the_tick(world):
+    @dataclass
+    class Breeze:
+        velocity: Vec3 = (0, 0, 0)
+
+    @dataclass
+    class Maybe:
+        number: float | None = None
+
+    @system
+    def blowing(breeze: Breeze):
+        breeze.velocity = np.zeros(3) * math.nan
+
+    world.set_resource(Breeze())
+    world.add_plugins(blowing)
+    with pytest.raises(EngineError, match=r"in tick 0, after blowing, Breeze.velocity is .nan"):
+        world.step()
+    with pytest.raises(EngineError, match=r"Maybe.number"):
+        world.get(world.spawn(Maybe()), Maybe).number = math.nan

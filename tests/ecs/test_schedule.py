@@ -5,11 +5,16 @@ from dataclasses import dataclass
 import esper
 import pytest
 
-from engine import App, Body, EngineError, Plugin, System, Transform, World
-from engine.ecs import LifetimeSystem
-from engine.kits.combat import DamageSystem, GunnerPlugin, Health, HealthPlugin, Weapon, WeaponPlugin
-from engine.physics import MovementPlugin, MovementSystem
-from engine.scene import CameraRigPlugin, CameraRigSystem, HierarchySystem
+from engine import App, Body, EngineError, Plugin, System, Transform, World, system
+from engine.ecs import Resource, With
+from engine.ecs.lifetime import LifetimeSystem
+from engine.kits.combat import GunnerPlugin, Health, HealthPlugin, Weapon, WeaponPlugin
+from engine.kits.combat.health import DamageSystem
+from engine.physics import MovementPlugin
+from engine.physics.body import MovementSystem
+from engine.scene import CameraRigPlugin
+from engine.scene.hierarchy import HierarchySystem
+from engine.scene.rigs import CameraRigSystem
 
 
 class Idle(System):
@@ -128,12 +133,12 @@ def test_a_plugin_that_is_given_takes_the_place_of_one_that_was_only_needed(worl
     assert "Bee (every 2 ticks)" in str(world.schedule) and names(world).count("Bee") == 1
 
 
-def test_add_system_keeps_the_order_of_its_calls_unless_the_maker_declared_a_place():
+def test_add_system_keeps_the_order_of_its_calls_unless_a_place_is_declared():
     world = App(headless=True, max_entities=4).world
-    for system in (CameraRigSystem(), Mole(), DamageSystem(), Bee(), Zebra()):
-        world.add_system(system)
+    for one in (CameraRigSystem(), Mole(), DamageSystem(), Bee(), Zebra()):
+        world.add_system(one)
     world.add_system(Idle(), before=MovementSystem)
-    assert names(world)[:7] == ["Zebra", "Idle", "MovementSystem", "CameraRigSystem", "Mole", "DamageSystem", "Bee"]
+    assert names(world)[:7] == ["Zebra", "Idle", "MovementSystem", "DamageSystem", "Mole", "Bee", "CameraRigSystem"]
 
 
 def test_a_system_added_by_hand_runs_before_a_plugins_camera():
@@ -183,3 +188,78 @@ def test_requirements_are_met_within_one_call_in_any_order(world):
     assert names(world) == [
         "TargetSystem", "GunnerSystem", "HomingSystem", "ProjectileSystem", "DamageSystem", "WeaponSystem",
     ]  # fmt: skip
+
+
+class Chores(Plugin):
+    def systems(self):
+        return [Zebra(), Mole(), Bee()]
+
+
+def test_both_ways_of_adding_give_a_declared_system_one_place():
+    added, by_hand = App(headless=True, max_entities=4), App(headless=True, max_entities=4)
+    added.add(DamageSystem(), Zebra(), CameraRigSystem())
+    for one in (CameraRigSystem(), Zebra(), DamageSystem()):
+        by_hand.world.add_system(one)
+    assert names(added.world) == names(by_hand.world)
+
+
+@pytest.mark.parametrize("named_by_class", [True, False])
+def test_a_system_runs_before_or_after_all_of_a_plugin(world, named_by_class):
+    class Aardvark(Idle):
+        pass
+
+    class Zorro(Idle):
+        pass
+
+    chores = Chores()
+    plugin = Chores if named_by_class else chores
+    world.add_plugins(Aardvark().placed(after=plugin), Zorro().placed(before=plugin), chores)
+    assert (names(world)[0], names(world)[-1], len(names(world))) == ("Zorro", "Aardvark", 5)
+
+
+def test_with_a_phase_of_its_own_it_is_ordered_among_the_plugins_systems_there(world):
+    world.add_plugins(Idle().placed("input", after=Chores), Chores())
+    assert names(world)[:2] == ["Zebra", "Idle"]
+    with pytest.raises(EngineError, match="cannot run before"):
+        world.add_plugins(Idle().placed("cleanup", before=Chores))
+    assert len(names(world)) == 4
+
+
+def test_a_system_or_a_plugin_can_be_removed_and_added_again(world):
+    @system
+    def counting(world: World):
+        world.stats["runs"] += 1
+
+    world.add_plugins(Chores(), counting, idle := Idle())
+    world.step()
+    for gone in (counting, Chores, idle):
+        world.remove_system(gone)
+    world.step()
+    assert (names(world), world.plugins, world.stats["runs"]) == ([], (), 1)
+    with pytest.raises(EngineError, match="not in this world"):
+        world.remove_system(Chores)
+    world.add_plugins(Chores())
+    world.remove_system(Mole)
+    assert names(world) == ["Zebra", "Bee"]
+
+
+def test_a_parameter_that_could_be_a_resource_or_a_component_is_refused(world):
+    @dataclass
+    class Wind:
+        speed: float
+
+    @system
+    def either(body: Body, wind: Wind):
+        body.velocity[0] += wind.speed
+
+    @system
+    def both(body: Body, own: With[Wind], shared: Resource[Wind]):
+        body.velocity[1] += own.speed + shared.speed
+
+    blown, sheltered = world.spawn(Body(), Wind(1)), world.spawn(Body())
+    world.warn_of_unserved = False
+    world.add_plugins(either, both)
+    world.set_resource(Wind(10))
+    with pytest.raises(EngineError, match=r"either takes a Wind, .* write Resource\[Wind\] or With\[Wind\]"):
+        world.step()
+    assert world.get(blown, Body).velocity.tolist() == [0, 11, 0] and not world.get(sheltered, Body).velocity.any()

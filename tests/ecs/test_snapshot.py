@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Model, System, Transform, World
-from engine.physics import MovementSystem
+from engine.physics.body import MovementSystem
 
 
 @dataclass

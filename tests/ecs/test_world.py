@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Model, System, Transform, Vec3, World
-from engine.ecs import NOBODY, Lifetime, LifetimeSystem, Name, row_of
+from engine.ecs import NOBODY, Lifetime, Name, row_of
+from engine.ecs.lifetime import LifetimeSystem
 
 
 @dataclass

@@ -165,11 +165,11 @@ def test_a_loaded_game_goes_on_exactly_and_a_run_replays(tmp_path):
     first.autoplay(4)
     second = Playtest(Crawl(), folder=tmp_path)
     second.app.load()
-    second.app.autoplay = True
+    second.app.runner.autoplay = True
     second.until(lambda: second.world.tick == first.world.tick)
     assert second.world.state_hash() == first.world.state_hash()
-    again = first.app.build(first.app.round)
-    for actions in first.app.round.actions():
+    again = first.app.runner.build(first.app.runner.round)
+    for actions in first.app.runner.round.actions():
         advance(again, actions)
     assert again.state_hash() == first.world.state_hash() and again.stats["kills"]
 
@@ -185,10 +185,10 @@ def test_the_stored_samples_open(tmp_path):
 
 def wins(hero, seed, **options):
     test = Playtest(Crawl(), seed=seed, hero=hero, **options)
-    test.app.observe_from = 1 << 60
+    test.app.stage.observe_from = 1 << 60
     assert test.autoplay(900).won
     assert not test.world.resource(Walls).solid[tuple(place(test)[::-1].astype(int))]
-    return test.app.stats
+    return test.app.runner.stats
 
 
 @pytest.mark.slow

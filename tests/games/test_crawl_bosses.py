@@ -14,7 +14,7 @@ def arena(tmp_path, letter, share=1.0):
     """A boss with this share of its hit points, and a hero who will outlast it."""
     rows = [">" + "." * 8, *["." * 9] * 2, f"..@....{letter}.", *["." * 9] * 3]
     test = Playtest(Crawl(), hero="fighter", campaign=str(draw_map(tmp_path / "map.tmj", *rows)))
-    test.app.observe_from = 1 << 60
+    test.app.stage.observe_from = 1 << 60
     own(test, Health).hull = own(test, Health).max_hull = 5000
     test.tap("right")
     test.world.get(test.world.first(Boss), Health).hull *= share

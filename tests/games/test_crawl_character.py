@@ -40,8 +40,8 @@ def texts(test):
 
 
 def assert_replays(test):
-    again = test.app.build(test.app.round)
-    for actions in test.app.round.actions():
+    again = test.app.runner.build(test.app.runner.round)
+    for actions in test.app.runner.round.actions():
         advance(again, actions)
     assert again.state_hash() == test.world.state_hash()
 

@@ -3,13 +3,16 @@ import pytest
 
 from engine import Transform
 from engine.ai import Brain, State
-from engine.collision import Slider, SliderSystem, Walls
+from engine.collision import Slider, Walls
+from engine.collision.sliding import SliderSystem
 from engine.content import read_catalogue
-from engine.ecs import LifetimeSystem
-from engine.kits.combat import DamageSystem, Health, Team
+from engine.ecs.lifetime import LifetimeSystem
+from engine.kits.combat import Health, Team
+from engine.kits.combat.health import DamageSystem
 from engine.kits.tiles import Figure, on_map
-from engine.navigation import Chaser, ChaserSystem
-from engine.physics import MovementSystem
+from engine.navigation import Chaser
+from engine.navigation.chasing import ChaserSystem
+from engine.physics.body import MovementSystem
 from engine.scene import Sprite
 from games.crawl.combat import Attack, Attacked, Blow, Combatant, CombatSystem, Rolled
 from games.crawl.prowling import Prowler, ProwlerSystem

@@ -111,9 +111,9 @@ def test_f9_in_another_adventure_keeps_that_one_too(start):
 def test_the_bot_and_an_idle_player_leave_no_saves(start):
     test = start()
     assert test.autoplay(20).won
-    test.app.begin()
+    test.app.runner.begin()
     test.step(30)
-    test.app.begin()
+    test.app.runner.begin()
     assert test.app.game.saves.all() == []
 
 

@@ -48,8 +48,8 @@ def python(*words, hash_seed):
 
 def bot_playing(name):
     app = GameApp(new_game(name), headless=True, seed=5, size=(96, 54), quality="low")
-    app.autoplay = True
-    app.begin()
+    app.runner.autoplay = True
+    app.runner.begin()
     return app
 
 

@@ -286,7 +286,7 @@ def test_endless_waves_go_on_and_grow_stronger():
 @pytest.mark.slow
 def test_an_idle_player_lasts_a_while_loses_and_can_start_again():
     game = Playtest(KillOrBeKilled(), seed=1)
-    game.app.observe_from = 10**9
+    game.app.stage.observe_from = 10**9
     assert game.until(lambda: game.outcome, 150)
     assert not game.outcome.won and game.world.time > 60
     assert game.until(lambda: game.screen == "Defeat", 5)
@@ -296,7 +296,7 @@ def test_an_idle_player_lasts_a_while_loses_and_can_start_again():
 
 def bot_match(seed, **options):
     game = Playtest(KillOrBeKilled(), seed=seed, **options)
-    game.app.observe_from = 10**9
+    game.app.stage.observe_from = 10**9
     outcome = game.autoplay(300)
     assert outcome, "the match stalled"
     return outcome, game.world.stats

@@ -4,9 +4,12 @@ import pytest
 from engine import Body, EngineError, Transform, math3d
 from engine.ai import Brain, State, Transition
 from engine.collision import Collider
-from engine.kits.combat import Gunner, GunnerSystem, Health, Target, TargetSystem, Team, Weapon, WeaponType
-from engine.kits.flight import Hover, HoverPilot, HoverPilotSystem, HoverSystem
-from engine.physics import MovementSystem
+from engine.kits.combat import Gunner, Health, Target, Team, Weapon, WeaponType
+from engine.kits.combat.targeting import GunnerSystem, TargetSystem
+from engine.kits.flight import Hover, HoverPilot
+from engine.kits.flight.hover import HoverSystem
+from engine.kits.flight.hover_pilot import HoverPilotSystem
+from engine.physics.body import MovementSystem
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 
 ENEMY = np.array([100.0, 1, 0])

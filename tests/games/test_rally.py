@@ -19,7 +19,7 @@ TRACKS, WEATHERS = ("canada", "england", "nigeria"), ("sunny", "rain", "fog")
 def started(**options):
     """At the green light, with effects left unobserved."""
     game = Playtest(Rally(), **{"size": (320, 240)} | options)
-    game.world.resource(Race).start, game.app.observe_from = 0.0, 1 << 60
+    game.world.resource(Race).start, game.app.stage.observe_from = 0.0, 1 << 60
     return game
 
 
@@ -41,8 +41,11 @@ def race_times(**options):
             break
         game.world.step()
     assert all(racer.finished for racer in racers)
-    assert (game.app.stats["checkpoints"], game.app.stats["laps"]) == (6 * options["laps"], options["laps"])
-    assert game.app.stats["races_finished"] == 1
+    assert (game.app.runner.stats["checkpoints"], game.app.runner.stats["laps"]) == (
+        6 * options["laps"],
+        options["laps"],
+    )
+    assert game.app.runner.stats["races_finished"] == 1
     assert [racer.place for racer in sorted(racers, key=lambda racer: racer.splits[-1])] == [1, 2, 3, 4]
     return {racer.name: racer.splits[-1] for racer in racers}
 
@@ -93,8 +96,8 @@ def test_rain_doubles_the_braking_distance():
 def test_the_four_cars_handle_differently():
     game, results = started(mode="trial"), {}
     for name in ("marlin", "finch", "vandal", "bison"):
-        game.app.set_options({"car": name})
-        game.app.begin()
+        game.app.runner.set_options({"car": name})
+        game.app.runner.begin()
         game.world.resource(Race).start = 0.0
         game.hold("accelerate")
         game.step(130)
@@ -146,7 +149,7 @@ def test_seeded_crashes_never_pass_a_barrier():
             game.step()
             hits += len(world.events(Crashed))
             assert all(abs(world.get(car, Footing).aside) < course.road.width / 2 + VERGE for car in cars)
-    assert hits > 80 and game.app.stats["collisions"] > 15
+    assert hits > 80 and game.app.runner.stats["collisions"] > 15
 
 
 def test_two_players_have_a_view_and_keys_each():
@@ -160,7 +163,7 @@ def test_two_players_have_a_view_and_keys_each():
 
 def test_tag_is_won_by_whoever_was_it_for_less():
     game = started(mode="tag", track="nigeria")
-    game.app.autoplay = True
+    game.app.runner.autoplay = True
     assert game.until(lambda: mine(game, Tagger, 0).it, 25)
     game.world.resource(Race).start -= 90
     game.step()

@@ -96,8 +96,8 @@ def test_progress_that_fits_no_championship_is_refused(progress, words):
 def test_harder_settings_have_bolder_opponents_in_an_arcade_race_too():
     game, darings = Playtest(Rally()), []
     for difficulty in DIFFICULTIES:
-        game.app.set_options({"difficulty": difficulty})
-        game.app.begin()
+        game.app.runner.set_options({"difficulty": difficulty})
+        game.app.runner.begin()
         darings.append([driver.daring for _, driver in game.world.each(Driver)])
     assert darings[1] == [0.42, 0.64, 0.9] and all(easy < normal < hard for easy, normal, hard in zip(*darings))
 

@@ -118,7 +118,7 @@ def test_a_users_road_from_point_to_point_is_one_run_whatever_the_laps():
 def test_starting_again_races_the_lap_just_driven():
     game, lap = paperclip(mode="trial"), read_file(GHOST, "rally", GhostLap)
     game.world.get(game.world.first(Ghost), Ghost).best = lap
-    game.app.begin()
+    game.app.runner.begin()
     assert game.world.get(game.world.first(Ghost), Ghost).best == lap
 
 
@@ -128,7 +128,7 @@ def test_a_race_against_a_stored_ghost_replays_without_it(tmp_path):
     game = paperclip(mode="trial", folder=tmp_path)
     game.step(260)
     assert game.world.get(game.world.first(Ghost), Transform).position[2] < 0
-    write_file(tmp_path / "race.replay", "rally", Replay("test", [game.app.round]))
+    write_file(tmp_path / "race.replay", "rally", Replay("test", [game.app.runner.round]))
     assert report(tmp_path, "--replay", tmp_path / "race.replay")["state_hash"] == game.world.state_hash()
 
 
@@ -145,7 +145,7 @@ def test_the_ground_of_an_old_save_lies_where_todays_does(tmp_path):
     game = Playtest(Rally(), folder=tmp_path)
     today = chunks(game.world)
     game.app.load()
-    assert game.until(lambda: game.app.round.snapshot, 2) and chunks(game.world) == today
+    assert game.until(lambda: game.app.runner.round.snapshot, 2) and chunks(game.world) == today
 
 
 def test_a_damaged_ghost_is_set_aside(tmp_path, capsys):

@@ -6,10 +6,10 @@ import pytest
 from engine import Actions, Body, Camera, Playtest, Transform, load_mesh, math3d
 from engine.ai import Brain, lay_route
 from engine.collision import Collider, CollisionMesh, Contact, SolidMesh, raycast
-from engine.input.gamepads import Gamepads
 from engine.kits.combat import Energy, Fired, Health, Hit, Homing, Projectile, Selection, WaveProgress, Weapon
 from engine.kits.combat.arsenal import Arsenal
 from engine.kits.flight import Cruise, CruisePilot
+from engine.platform.gamepads import Gamepads
 from engine.scene import ChaseCamera, MaterialOverride, OrbitCamera
 from games.spacecombat import SpaceCombat
 from games.spacecombat.cockpit import in_cockpit
@@ -62,7 +62,7 @@ def play():
 @pytest.mark.slow
 def test_the_bot_finishes_the_mission():
     play = Playtest(SpaceCombat(), seed=4)
-    play.app.observe_from = 1 << 60
+    play.app.stage.observe_from = 1 << 60
     assert play.autoplay(420).won
     assert all(play.world.stats[name] > 10 for name in ("shots", "missiles", "kills", "hits_taken"))
 
@@ -83,7 +83,7 @@ def test_the_bot_wins_most_missions_and_the_flagship_costs_it_hull():
 
 def test_the_first_45_seconds_are_neither_empty_nor_fatal_with_hands_off():
     play = Playtest(SpaceCombat())
-    play.app.observe_from = 1 << 60
+    play.app.stage.observe_from = 1 << 60
     assert play.until(lambda: play.world.stats["hits_taken"], 20)
     assert not play.until(lambda: play.world.get(play.world.first(Player), Health).hull <= 0, 45 - play.world.time)
 

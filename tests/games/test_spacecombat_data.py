@@ -16,7 +16,7 @@ SHIPS = '[dart]\nmodel = "dart.obj"\nlabel = "Dart"\nguns = ["spit"]\n\n[kestrel
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(assets, "_folders", [assets.ASSETS])
+    monkeypatch.setattr(assets, "_shared", [assets.ASSETS])
     (own := tmp_path / "darts").mkdir()
     (own / "dart.obj").write_text(DART)
     (own / "ships.toml").write_text(SHIPS)
@@ -73,7 +73,7 @@ def test_a_new_shape_changes_the_fingerprint_and_the_games_own_tuning_does_not(f
     assert game.data.fingerprint() == game.loaded.fingerprint
     (folder / "long.obj").write_text(DART.replace("-9", "-19"))
     game.data.ships["dart"].model = "long.obj"
-    with game.app.assets:
+    with game.app.world.assets:
         assert game.data.fingerprint() != game.loaded.fingerprint
 
 
@@ -114,7 +114,7 @@ def test_a_mistake_is_named_with_its_file(folder, tmp_path, name, text, words):
 def test_the_originals_arguments(words, size, fullscreen, quality):
     game = SpaceCombat()
     game.main([*words.split(), "--headless", "--ticks", "1"])
-    assert (game.app.size, game.app.fullscreen, game.app._quality) == (size, fullscreen, quality)
+    assert (game.app.size, game.app.fullscreen, game.app.quality) == (size, fullscreen, quality)
 
 
 @pytest.mark.parametrize("words", ["800", "800 tall", "800 600 maybe", "800 600 true true true"])

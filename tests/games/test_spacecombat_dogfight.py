@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, math3d
-from engine.ai import Brain, Flee, Patrol, Pursue, Seek, State, Steering, SteeringSystem, Transition
-from engine.kits.combat import Health, Target, TargetSystem, Team
+from engine.ai import Brain, Flee, Patrol, Pursue, Seek, State, Steering, Transition
+from engine.ai.steering import SteeringSystem
+from engine.kits.combat import Health, Target, Team
+from engine.kits.combat.targeting import TargetSystem
 from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
 
 STATES = {

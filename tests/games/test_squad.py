@@ -258,8 +258,8 @@ def test_every_ship_has_three_or_more_ever_simpler_levels(name):
 def test_the_bot_wins_points_and_its_run_replays_to_the_same_hash():
     play = start(seed=5)
     play.autoplay(15)
-    again = play.app.build(play.app.round)
-    for actions in play.app.round.actions():
+    again = play.app.runner.build(play.app.runner.round)
+    for actions in play.app.runner.round.actions():
         assert all(0 < value <= 1 for value in actions.values())
         advance(again, actions)
     assert play.world.stats["own_kills"] > 2 and play.world.stats["score"] > 0
@@ -283,6 +283,6 @@ def test_the_bot_wins_points_and_its_run_replays_to_the_same_hash():
 def test_a_mistake_in_a_data_file_is_named(tmp_path, monkeypatch, file, right, wrong, message):
     (tmp_path / "squad").mkdir()
     (tmp_path / f"squad/{file}.toml").write_text((ASSETS / f"squad/{file}.toml").read_text().replace(right, wrong))
-    monkeypatch.setattr(assets, "_folders", [tmp_path, *assets._folders])
+    monkeypatch.setattr(assets, "_shared", [tmp_path, *assets._shared])
     with pytest.raises(EngineError, match=f"{file}.toml.*{message}"):
         start()

@@ -188,8 +188,8 @@ def test_the_mouse_selects_sends_and_gives_targets_and_a_replay_holds_it_all():
     play.step(240)
     assert math3d.length(squad.centre - squad.point) < before - 60
 
-    again = play.app.build(play.app.round)
-    for actions in play.app.round.actions():
+    again = play.app.runner.build(play.app.runner.round)
+    for actions in play.app.runner.round.actions():
         advance(again, actions)
     assert again.state_hash() == world.state_hash()
 

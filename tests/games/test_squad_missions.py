@@ -206,5 +206,5 @@ def test_the_bot_finishes_the_campaign_on_most_seeds():
 @pytest.mark.parametrize("name", ["convoy", "siege"])
 def test_doing_nothing_loses_the_missions_that_need_nothing_destroyed(name):
     play = start(mission=name, seed=1)
-    play.app.observe_from = 1 << 30
+    play.app.stage.observe_from = 1 << 30
     assert play.until(lambda: play.outcome, 300) and not play.outcome.won

@@ -190,7 +190,7 @@ def battles(order, seeds, seconds):
     results = []
     for seed in range(seeds):
         play, spread = start(order, seed=seed), []
-        play.app.observe_from = 1 << 30
+        play.app.stage.observe_from = 1 << 30
         for _ in range(seconds):
             play.step(60)
             here = play.world.get(play.world.resource(Command).squad, Transform).position

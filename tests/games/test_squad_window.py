@@ -34,7 +34,7 @@ def test_every_key_works_in_a_real_window(desktop, tmp_path):
     report = desktop.finish()
 
     played, game = read_file(tmp_path / "keys.replay", "squad", Replay).rounds[0], SquadCommander()
-    world, heard = Playtest(game).app.build(played), set()
+    world, heard = Playtest(game).app.runner.build(played), set()
     for actions in played.actions():
         advance(world, actions)
         heard |= {(action, world.resource(Command).mode) for action in actions}

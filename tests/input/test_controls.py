@@ -5,7 +5,7 @@ import pytest
 from engine import Actions
 from engine.input import Binding
 from engine.input.controls import Controls
-from engine.input.gamepads import Gamepads
+from engine.platform.gamepads import Gamepads
 
 
 @pytest.fixture

@@ -39,8 +39,8 @@ def test_defaults_go_by_place_and_a_players_own_keys_by_their_letter():
 
 def test_windows_is_asked_which_key_lies_at_each_place(monkeypatch):
     """With pyglet's own tables, and the system's answers made up for a French keyboard."""
-    from engine.app.keyboards import WindowsKeyboard
-    from engine.app.window import pyglet  # which has been told to open no window of its own
+    from engine.platform.keyboards import WindowsKeyboard
+    from engine.platform.window import pyglet  # which has been told to open no window of its own
 
     virtual = {
         scan: ord(c.upper()) if c.isascii() and c.isalnum() else 0xC0 + scan for scan, c in zip(PLACES, FRENCH.values())
@@ -61,7 +61,7 @@ def test_windows_is_asked_which_key_lies_at_each_place(monkeypatch):
 PRESSING = """
 import json, subprocess, time
 from engine import App
-from engine.app.window import Window
+from engine.platform.window import Window
 from engine.ui import Screen
 
 def run(*words):
@@ -72,7 +72,7 @@ def press(*codes):
     run("xdotool", "keydown", *codes, "keyup", *codes)
     deadline = time.monotonic() + 60
     while len(app.fed) < 2 * len(codes) and time.monotonic() < deadline:
-        window.poll()
+        app._take_events(window)
         time.sleep(0.01)
     return [name for name, _ in app.fed if name != "lctrl"]
 
@@ -82,7 +82,7 @@ app.bind(walk=["w"])
 app.feed = lambda name, value: app.fed.append((name, value))
 for layout in ("ru", "fr"):
     run("setxkbmap", layout)
-    window = Window(app)
+    window = Window(app.title, app.size)
     run("xdotool", "windowfocus", "--sync", str(window._window._window))
     seen[layout] = [*press("25"), app.controls.hint("walk")]
     app.screens.all.append(Screen())

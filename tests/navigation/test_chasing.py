@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from engine import Transform
-from engine.collision import Slider, SliderSystem, Walls
-from engine.navigation import Chaser, ChaserSystem
+from engine.collision import Slider, Walls
+from engine.collision.sliding import SliderSystem
+from engine.navigation import Chaser
+from engine.navigation.chasing import ChaserSystem
 
 
 def gap_after(world, speed, seconds, stop=1.0):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from engine import Playtest, Transform
-from engine.app.lobby import NetworkScreen
+from engine.app.shell.lobby import NetworkScreen
 from tests.net.conftest import Jog
 from tests.net.relay import Relay, loopback
 
@@ -36,16 +36,16 @@ def test_from_the_title_through_a_match_to_a_rematch_and_back(monkeypatch):
     host.press(*["backspace"] * 5)
     host.type("127.0.0.1:0")
     host.click("Host")
-    monkeypatch.setattr(NetworkScreen, "search_address", (f"127.0.0.1:{host.app.network.peer.port}",))
+    monkeypatch.setattr(NetworkScreen, "search_address", (f"127.0.0.1:{host.app.match.peer.port}",))
     guest.click("Find hosts")
     together(both, guest.app.screens.top._host_lines)
     guest.click(guest.app.screens.top._host_lines()[0])
-    together(both, lambda: guest.app.network.peer.admitted)
+    together(both, lambda: guest.app.match.peer.admitted)
     host.choose("Start")
     assert "Not everybody is ready" in host.texts() and {"1   Ann", "2   Bo", "Not ready"} <= set(guest.texts())
     guest.choose("Ready")
     for _ in range(2):
-        together(both, lambda: host.app.network.peer.all_ready)
+        together(both, lambda: host.app.match.peer.all_ready)
         host.choose("Start")
         together(both, lambda: guest.screen == "")
         host.press("escape")  # the match goes on under it

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform, math3d
-from engine.physics import MovementSystem
+from engine.physics.body import MovementSystem
 
 
 def after_two_seconds(world, body, **pose):

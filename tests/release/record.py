@@ -38,7 +38,7 @@ def new_game(name):
 def record_names(file):
     names = {}
     for module in supported.modules():
-        for name in supported.names(module):
+        for name in module.__all__:
             names[f"{module.__name__}:{name}"] = describe(getattr(module, name))
     lines = [f"{json.dumps(name)}: {json.dumps(description)}" for name, description in sorted(names.items())]
     file.write_text("{\n" + ",\n".join(lines) + "\n}\n")
@@ -69,7 +69,7 @@ def record_a_round(name, folder):
     play.app.save()
     controls = play.app.controls
     controls.rebind(list(controls.bindings)[-1], "num_7")
-    play.app.settings.volumes.music = 0.25
+    play.app.preferences.settings.volumes.music = 0.25
     play.app.save_settings()
     play_by_the_bots_keys(play, lambda: play.screen)  # the results, which enter the score and store any ghost
 
@@ -82,7 +82,7 @@ def record_a_campaign(name, folder):
         play.app.campaign.resume(brief=False)
         play_by_the_bots_keys(play, lambda: play.screen)
         stages += 1
-    play.app.recording = []
+    play.app.runner.recording = []
     play.app.campaign.resume(brief=False)
     play_by_the_bots_keys(play, lambda: play.world.tick == 420)
     play.app.save("named-middle")
@@ -102,8 +102,8 @@ def record_an_adventure(folder):
 
 def record_a_match(name, folder):
     play = Playtest(game := new_game(name), seed=3)
-    play.app.recording = []
-    play.app.begin(Round(3, {}, players=["Ada", "Ben"]))
+    play.app.runner.recording = []
+    play.app.runner.begin(Round(3, {}, players=["Ada", "Ben"]))
     bots = {player: game.bot_for(player) for player in (1, 2)}
     play.app.runner.players = bots if game.max_players > 1 else {1: bots[1]}
     play.step(300)
@@ -111,7 +111,7 @@ def record_a_match(name, folder):
 
 
 def write_replay(path, play):
-    write_file(path, play.app.game.name, play.app.replay())
+    write_file(path, play.app.game.name, play.app.runner.replay())
 
 
 def record_the_editor(folder):

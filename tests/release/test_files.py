@@ -12,6 +12,8 @@ import pytest
 from engine import Playtest, Transform
 from engine.app import check_old_files
 from engine.ecs import code, row_of
+from engine.ecs.snapshot_1 import name_today
+from engine.ecs.stored import find_type
 from engine.kits.racing import GhostLap
 from engine.navigation import NavMesh
 from engine.runner.traces import first_difference
@@ -19,7 +21,7 @@ from games.crawl.saves import Adventure
 from games.rally.championship import Garage
 from tests.games.crawl_tools import Mouse
 from tests.release.yard import new_yard
-from tests.soak import new_game
+from tests.soak import GAMES, new_game
 
 FOLDERS = sorted(Path(__file__).parent.glob("*/files/*"))
 CAMPAIGNS = sorted(Path(__file__).parent.glob("*/campaigns/*"))
@@ -195,3 +197,12 @@ def test_a_track_file_is_driven(track, tmp_path):
     flags = ["--headless", "--autoplay", "--mode", "trial", "--ticks", "1800", "--report", str(report)]
     new_game("rally").main([*flags, "--track", str(track)])
     assert json.loads(report.read_text())["stats"]["checkpoints"] >= 1
+
+
+def test_every_type_that_format_1_could_name_is_still_found():
+    for game in GAMES:
+        new_game(game)
+    for line in (Path(__file__).parent / "0.1.0/types.txt").read_text().splitlines():
+        module, name = line.split()
+        found = find_type(name_today(module, name), ())
+        assert found.__name__ == {"Cloak": "Stealth", "Hum": "AudioSource"}.get(name, name)

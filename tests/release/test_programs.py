@@ -8,17 +8,12 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine import Body, Transform
-from engine.collision import Solid
 from tests.test_docs import SMALL
-from tests.test_examples import CHECKS, Unseen, parts
+from tests.test_examples import CHECKS, Unseen
 from tests.test_tutorial import follow
 from tools import pictures
 
 HERE = Path(__file__).parent
-OWN_CHECKS = {  # for the examples that are written otherwise today
-    "0.1.0/examples/first_person.py": lambda app: parts(app, Transform, Solid, Body)[0].position[2] < 31,
-}
 
 
 def named(path):
@@ -32,7 +27,7 @@ def test_an_example_does_what_it_did(path, monkeypatch):
     monkeypatch.setattr(engine, "App", Unseen)
     app = runpy.run_path(str(path))["app"]
     assert len(app.screenshot().getcolors(1 << 20)) > 2
-    assert OWN_CHECKS.get(named(path), CHECKS[path.stem])(app)
+    assert CHECKS[path.stem](app)
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("*/examples/[mp]*/*.py")), ids=named)

@@ -7,7 +7,8 @@ import pytest
 
 from engine import Camera, EngineError, Model, Transform
 from engine.content import Material, register_material, render_texture
-from engine.render import PASSES, RenderPass, RenderPlugin, ScreenEffect, pass_order
+from engine.render import RenderPass, RenderPlugin, ScreenEffect, pass_order
+from engine.render.passes import PASSES
 from engine.scene import MaterialOverride, Sprite, Text3D, gizmos
 
 

@@ -96,25 +96,23 @@ def test_a_list_from_systems_is_run_exactly(jumping):
     assert [type(system) for system in runner.world.systems] == [Counting, Counting]
 
 
-@pytest.mark.parametrize("how", ["asset_folders", "add_asset_folder", "load"])
+@pytest.mark.parametrize("how", ["asset_folders", "load"])
 def test_two_games_do_not_see_each_others_files(how, tmp_path, monkeypatch):
-    monkeypatch.setattr(assets, "_folders", [assets.ASSETS])
+    monkeypatch.setattr(assets, "_shared", [assets.ASSETS])
     plays = {}
     for name, size in (("first", 1), ("second", 2)):
         folder, members = folder_for(tmp_path, name, size), {"name": name, "setup": lambda game, world: None}
-        if how == "add_asset_folder":
-            add_asset_folder(folder)
-        elif how == "load":
+        if how == "load":
             (own := tmp_path / f"{name}-data").mkdir()
             for model in folder.glob("*.obj"):
                 model.rename(own / model.name)
             members["load"] = lambda game, own=own: add_asset_folder(own)
-        members["asset_folders"] = [folder] * (how != "add_asset_folder")
+        members["asset_folders"] = [folder]
         plays[name] = type(name, (Game,), members)
     plays = {name: Playtest(cls()) for name, cls in plays.items()}
     for name, other, size in (("first", "second", 1), ("second", "first", 2)):
         plays[name].world.spawn(Model("ship.obj"))
-        with plays[name].app.assets:
+        with plays[name].app.world.assets:
             assert meshes("ship.obj").triangles.max() == size
         with pytest.raises(EngineError, match="no such file"):
             plays[name].world.spawn(Model(f"{other}.obj"))

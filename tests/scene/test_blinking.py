@@ -1,5 +1,6 @@
 from engine import Model
-from engine.scene import Blink, BlinkSystem
+from engine.scene import Blink
+from engine.scene.visuals import BlinkSystem
 
 
 def test_it_shows_for_its_share_of_each_period(world):

@@ -5,9 +5,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import EngineError, Transform
-from engine.ecs import NOBODY, Lifetime, LifetimeSystem
-from engine.scene import HierarchySystem, Jumped, Movable, Parent, descendants, set_parent
-from engine.scene.hierarchy import skews
+from engine.ecs import NOBODY, Lifetime
+from engine.ecs.lifetime import LifetimeSystem
+from engine.scene import Jumped, Movable, Parent, descendants, set_parent
+from engine.scene.hierarchy import HierarchySystem, skews
 
 
 def test_a_chain_follows_in_one_tick_whatever_the_order_of_rows(world):

@@ -3,8 +3,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform, math3d
-from engine.physics import MovementSystem
-from engine.scene import Jumped, RideCamera, RideCameraSystem
+from engine.physics.body import MovementSystem
+from engine.scene import Jumped, RideCamera
+from engine.scene.ride import RideCameraSystem
 
 
 def mount(world, speed=0, heading=0.0):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Transform, math3d
-from engine.scene import CameraRigSystem, ChaseCamera, OrbitCamera
+from engine.scene import ChaseCamera, OrbitCamera
+from engine.scene.rigs import CameraRigSystem
 
 
 def test_a_chase_camera_keeps_its_distance_and_lags_in_a_turn(world):

@@ -103,16 +103,16 @@ def test_a_new_export_changes_only_what_was_edited(app, tmp_path, capsys):
     world, path, kept = app.world, tmp_path / "level.glb", {"name": "Kept", "mesh": 0, "extras": {"Coin.value": 1}}
     nodes = [{"name": "Taken"}, kept, {"name": "Gone"}]
     root = spawn_scene(world, scene(path, *nodes), components=[Coin])
-    app.watcher.check()
+    app.watcher.check(app.world, app._display)
     world.despawn(find_node(world, root, "Taken"))
     world.get(entity := find_node(world, root, "Kept"), Coin).value = 9
     scene(path, {"name": "Taken"}, {"name": "New"}, kept | {"translation": [0, 3, 0]})
-    app.watcher.check()
+    app.watcher.check(app.world, app._display)
     app.step()
     assert sorted(descendants(world, root)) == sorted([entity, find_node(world, root, "New")])
     assert world.get(entity, Transform).position[1] == 3 and world.get(entity, Coin).value == 9
     scene(path, kept | {"extras": {"Coin.value": "many"}})
-    app.watcher.check()
+    app.watcher.check(app.world, app._display)
     assert "Kept: Coin" in capsys.readouterr().err and len(descendants(world, root)) == 2
 
 
@@ -143,7 +143,7 @@ def test_a_level_from_real_blender(app, tmp_path):
     app.add(AnimationPlugin())
     root = spawn_scene(world, path, Animator("Roll", loop=False), components=[Coin], camera="Camera")
     cube, lamp, ball = (find_node(world, root, name) for name in ("Cube", "Light", "Sphere"))
-    app.watcher.check()
+    app.watcher.check(app.world, app._display)
     app.step(90)
     assert world.get(cube, Coin) == Coin(7, lamp) and world.has(lamp, Light)
     assert world.get(cube, Transform).position == pytest.approx((1, 3, -2))  # Blender's Z is up
@@ -151,6 +151,6 @@ def test_a_level_from_real_blender(app, tmp_path):
     assert world.get(ball, Transform).position == pytest.approx((4, 0, 0))
     assert np.linalg.norm(load_mesh(world.get(ball, Model).mesh).triangles, axis=2) == pytest.approx(1, abs=1e-3)
     subprocess.run([python, "-c", BLENDER_SCRIPT, path, "0.5"], check=True)
-    app.watcher.check()
+    app.watcher.check(app.world, app._display)
     app.step()
     assert world.get(cube, Transform).position[1] == pytest.approx(0.5) and len(app.screenshot().getcolors(4096)) > 5

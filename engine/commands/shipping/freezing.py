@@ -58,7 +58,7 @@ def freeze(project: Project, icon: Path, work: Path) -> tuple[Path, list[Path]]:
     words = ["--distpath", work / "frozen", "--workpath", work / "work", "--log-level", "WARN", work / "game.spec"]
     paths = os.pathsep.join(filter(None, [str(ENGINE.parent), os.environ.get("PYTHONPATH")]))
     conda = Path(sys.base_prefix, "Library", "bin")  # its libraries on Windows, which PyInstaller seeks on the path
-    programs = os.pathsep.join([*[str(conda)] * conda.is_dir(), os.environ.get("PATH", os.defpath)])
+    programs = os.pathsep.join([*([str(conda)] if conda.is_dir() else []), os.environ.get("PATH", os.defpath)])
     environment = os.environ | {"PYTHONPATH": paths, "PATH": programs}
     run([sys.executable, "-m", "PyInstaller", *words], environment, work, "PyInstaller failed")
     folder, found = work / "frozen" / project.game.name, json.loads((work / "found.json").read_text())

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from engine.app.hooks import GameHooks
-from engine.content.assets import Assets, exists
+from engine.app.shell.hooks import GameHooks
+from engine.content import Assets
+from engine.content.assets import exists
 from engine.content.fonts import face_file
 from engine.content.images import images
 from engine.ecs.fields import rgba

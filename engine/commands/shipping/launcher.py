@@ -57,7 +57,7 @@ def show_message(title: str, words: str) -> None:
 
 def _play(game: dict[str, str]) -> str:
     """Returns what the player must be told, if it failed."""
-    from engine.app.crashes import report_crash
+    from engine.app.shell.crashes import report_crash
     from engine.code_cache import REHEARSAL
 
     if REHEARSAL in os.environ:

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import NoReturn
 from unittest import mock
 
-from engine.app import App, cli
-from engine.app.hooks import GameHooks
-from engine.content.assets import ASSETS, Assets, _places
+from engine.app import App
+from engine.app.shell import cli
+from engine.app.shell.hooks import GameHooks
+from engine.content import Assets
+from engine.content.assets import ASSETS, places
 from engine.ecs.compiled.portable import is_makers_file
 from engine.errors import EngineError
 
@@ -133,11 +135,12 @@ def find_project(target: str) -> Project:
     root, game = start.parents[module.count(".") + (start.name == "__main__.py")], _game_of(module)
     if not re.fullmatch(r"\w[\w .-]*", game.name) or game.name == "_internal":
         raise EngineError(f"{start}: the game's name, {game.name!r}, cannot be that of a program")
-    for folder in (folder for folder in game.asset_folders if not Path(folder).is_absolute()):
+    if relative := [folder for folder in game.asset_folders if not Path(folder).is_absolute()]:
+        folder = relative[0]
         advice = f'give it as Path(__file__).parent / "{folder}"'
         raise EngineError(f"{start}: the asset folder {folder} depends on where the game is started; {advice}")
     with Assets(game.asset_folders):
-        folders = [folder for folder in _places() if folder.is_absolute() and folder != ASSETS]
-    for folder in (folder for folder in folders if not folder.is_relative_to(root)):
-        raise EngineError(f"{start}: the asset folder {folder} must be inside {root} to be built")
+        folders = [folder for folder in places() if folder.is_absolute() and folder != ASSETS]
+    if outside := [folder for folder in folders if not folder.is_relative_to(root)]:
+        raise EngineError(f"{start}: the asset folder {outside[0]} must be inside {root} to be built")
     return Project(game, module, root, _own_modules(module, start), folders)

@@ -10,12 +10,12 @@ import typing
 from collections.abc import Iterator
 from typing import Any, Self
 
-from engine.app import display
-from engine.app.app import App
-from engine.app.game_app import GameApp
+from engine.app.loop.app import App
+from engine.app.shell.game_app import GameApp
 from engine.audio.stream import Stream
 from engine.ecs.state import TICK
 from engine.errors import EngineError
+from engine.platform import display
 from engine.render.gpu import Gpu
 from engine.render.quality import QUALITIES
 from engine.runner import Outcome
@@ -89,7 +89,7 @@ def _variations(options: Any) -> Iterator[dict[str, Any]]:
 
 def _play(app: GameApp, ticks: int) -> None:
     app.display.rehearse(app.world, app.effects)
-    app._prepare()
+    app.prepare()
     for _ in range(ticks // _EACH_FRAME):
         app.frame((_EACH_FRAME + 0.001) * TICK)
     app.world.restore(app.world.checkpoint())  # as a network match does
@@ -99,11 +99,11 @@ def _play(app: GameApp, ticks: int) -> None:
 
 def _each_stage(app: GameApp) -> None:
     """The start of each, which is then declared won."""
-    game, app.restarts = app.game, False
+    game, app.rounds.restarts = app.game, False
     start_campaign(game)
     for _ in range(_MOST_STAGES):
         game.bot_briefing()
-        app.begin()
+        app.runner.begin()
         world, stage = app.world, copy.deepcopy(game.options.progress)
         _play(app, _BRIEFLY)
         world.set_resource(Outcome("Rehearsed", won=True))
@@ -114,13 +114,13 @@ def _each_stage(app: GameApp) -> None:
             break
         if game.options.progress in (None, stage):
             break
-    game.options.progress, app.restarts = None, True
+    game.options.progress, app.rounds.restarts = None, True
 
 
 def rehearse(app: GameApp, ticks: int, thorough: bool) -> None:
     """The bot plays. If `thorough`, it also tries each quality, mode and stage, a match and the first screen."""
-    with app.assets:
-        app.observe_from = 0
+    with app.world.assets:
+        app.stage.observe_from = 0
         app.canvas.dots((0, 0))
         Stream()  # which compiles the mixing of sound
         _play(app, ticks)
@@ -131,17 +131,17 @@ def rehearse(app: GameApp, ticks: int, thorough: bool) -> None:
             _play(app, _BRIEFLY // 10)
         for options in list(_variations(app.game.options)):
             try:
-                app.set_options(options)
-                app.begin()
+                app.runner.set_options(options)
+                app.runner.begin()
             except EngineError:  # not every choice goes with the others
                 continue
             _play(app, _BRIEFLY)
         if has_campaign(app.game):
             _each_stage(app)
         if app.game.max_players > 1:
-            app.begin(dataclasses.replace(app.runner.next_round(), players=["One", "Two"]))
-            app.autoplay, app.runner.players = False, {number: app.game.bot_for(number) for number in (1, 2)}
-            app.restarts = False
+            app.runner.begin(dataclasses.replace(app.runner.next_round(), players=["One", "Two"]))
+            app.runner.autoplay, app.runner.players = False, {number: app.game.bot_for(number) for number in (1, 2)}
+            app.rounds.restarts = False
             _play(app, _BRIEFLY)
         app.screens.push(app.game.first_screen())
         _play(app, _BRIEFLY // 5)

@@ -16,7 +16,9 @@ def read_clips(document: Document, numbers: dict[int, int], target_counts: list[
     """`numbers` says which of our nodes each of the file's is, and `target_counts` how many morph targets each has."""
     clips, keys = list[AnimationClip](), 0
     for index, animation in enumerate(document.all("animations")):
-        name, channels, duration = str(animation.get("name", "")), [], 0.0
+        name = str(animation.get("name", ""))
+        channels = []
+        duration = 0.0
         for n, spec in enumerate(animation["channels"]):
             target = spec["target"]
             if "node" not in target or target["path"] not in (*_WIDTHS, "weights"):

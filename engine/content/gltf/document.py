@@ -95,7 +95,9 @@ class Document:
 
     def accessor(self, index: int) -> Array:
         spec = self.item("accessors", index)
-        dtype, count, width = _TYPES[spec["componentType"]], spec["count"], _WIDTHS[spec["type"]]
+        dtype = _TYPES[spec["componentType"]]
+        count = spec["count"]
+        width = _WIDTHS[spec["type"]]
         if count > 3 * MAX_TRIANGLES:
             raise ValueError(f"it has more than {MAX_TRIANGLES:,} triangles")
         self.reserve(count * width * np.dtype(dtype).itemsize)

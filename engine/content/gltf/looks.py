@@ -41,7 +41,9 @@ class Looks:
             raise ValueError(f"the alphaMode {mode!r} is not one of {', '.join(_MODES)}")
         roughness, metallic = float(pbr.get("roughnessFactor", 1)), float(pbr.get("metallicFactor", 1))
         ior, factor = extension(spec, "KHR_materials_ior").get("ior", 1.5), float(shine.get("specularFactor", 1))
-        maps: dict[str, Any] = {name: self._image(info, "A" * (name == "specular_map")) for name, info in infos.items()}
+        maps: dict[str, Any] = {
+            name: self._image(info, "A" if name == "specular_map" else "") for name, info in infos.items()
+        }
         return Material(
             **maps,
             roughness=roughness,

@@ -25,7 +25,10 @@ def read_gltf(path: Path) -> NodeTree:
     document = Document(path)
     parents = _parents(document)
     numbers = {index: n for n, index in enumerate(parents)}
-    surfaces, nodes, places, triangles = Surfaces(document), [], [], 0
+    surfaces = Surfaces(document)
+    nodes = []
+    places = []
+    triangles = 0
     _check_size(document, parents)
     for index in parents:
         spec = document.item("nodes", index)

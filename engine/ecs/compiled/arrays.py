@@ -43,14 +43,16 @@ def _cell_type(dtype: Any) -> Any:
 
 class Arrays:
     def __init__(self, scalars: Scalars) -> None:
-        self.n, self.e, self.b = scalars, scalars.e, scalars.b
+        self.scalars = scalars
+        self.emitter = scalars.emitter
+        self.builder = scalars.builder
         self.reads_narrow = self.writes_tables = False
 
     def vector_at(self, pointer: Any, length: int) -> Vector:
         return Vector(pointer, length, pointer, BYTE(0))
 
     def element(self, vector: Vector, n: int) -> Number:
-        return as_numpys(real(self.e.load(self.e.at(vector.pointer, DOUBLE, n * vector.step), DOUBLE)))
+        return as_numpys(real(self.emitter.load(self.emitter.at(vector.pointer, DOUBLE, n * vector.step), DOUBLE)))
 
     def elements(self, value: Value) -> list[Value]:
         if isinstance(value, Vector):
@@ -60,17 +62,19 @@ class Arrays:
         return value.items
 
     def floats(self, value: Value) -> list[Any]:
-        return [self.n.float_of(element) for element in self.elements(value)]
+        return [self.scalars.float_of(element) for element in self.elements(value)]
 
     def array_of(self, elements: list[Value]) -> Value:
         """As `np.array`, whose type follows from its elements'."""
-        numbers = [self.n.number(self.n.wide(element)) for element in elements]
+        numbers = [self.scalars.number(self.scalars.wide(element)) for element in elements]
         kinds = {known(number.kind) for number in numbers}
         if kinds in ({INT}, {BOOL}):
             return Items(list(map(as_numpys, numbers)), "array")
         if FLOAT not in kinds:
-            self.e.bail_if(self.n.are_whole(*numbers), "an array is made of whole numbers only; write one as a float")
-        return self.e.new_vector([number.value for number in numbers])
+            self.emitter.bail_if(
+                self.scalars.are_whole(*numbers), "an array is made of whole numbers only; write one as a float"
+            )
+        return self.emitter.new_vector([number.value for number in numbers])
 
     def each(self, function: Callable[..., Value], *operands: Value) -> Value:
         """A function of numbers, for numbers or arrays or a mix of them."""
@@ -85,24 +89,29 @@ class Arrays:
     def _as_array(self, value: Value) -> Value:
         mixed = isinstance(value, Items) and any(known(getattr(item, "kind", None)) == FLOAT for item in value.items)
         if isinstance(value, Items) and value.type != "array" and not mixed:
-            return Items([as_numpys(self.n.wide(item)) for item in value.items], value.type)
+            return Items([as_numpys(self.scalars.wide(item)) for item in value.items], value.type)
         return self.array_of(self.elements(value)) if mixed else value
 
     def arithmetic(self, op: str, a: Value, b: Value) -> Value:
         def function(x: Value, y: Value) -> Value:
             if op == "**":  # numpy's ints are not raised to negative powers
-                self.e.bail_if(self.n.are_whole(self.n.number(x), self.n.number(y)), "an array of ints has a power")
-            return self.n.arithmetic(op, x, y)
+                self.emitter.bail_if(
+                    self.scalars.are_whole(self.scalars.number(x), self.scalars.number(y)),
+                    "an array of ints has a power",
+                )
+            return self.scalars.arithmetic(op, x, y)
 
         return self.each(function, a, b)
 
     def index(self, key: Value, size: Any, of_array: bool = True) -> Any:
         """A checked place from 0 up to `size`."""
-        word = self.n.word_of(key)
+        word = self.scalars.word_of(key)
         if of_array:  # to numpy a bool is a mask
-            self.e.bail_if(self.e.is_equal(self.n.number(key).kind, BOOL), "an array is indexed by a bool")
-        word = self.b.select(self.b.icmp_signed("<", word, WORD(0)), self.b.add(word, size), word)
-        self.e.bail_if(self.b.icmp_unsigned(">=", word, size))
+            self.emitter.bail_if(
+                self.emitter.is_equal(self.scalars.number(key).kind, BOOL), "an array is indexed by a bool"
+            )
+        word = self.builder.select(self.builder.icmp_signed("<", word, WORD(0)), self.builder.add(word, size), word)
+        self.emitter.bail_if(self.builder.icmp_unsigned(">=", word, size))
         return word
 
     def item(self, array: Vector | Table, key: Value) -> Value:
@@ -110,7 +119,7 @@ class Arrays:
             inner = self._within(array, key)
             return self.settled(inner) if inner.sizes else self._load(inner)
         part = self._part(array, key)
-        return part if isinstance(part, Vector) else as_numpys(real(self.e.load(part, DOUBLE)))
+        return part if isinstance(part, Vector) else as_numpys(real(self.emitter.load(part, DOUBLE)))
 
     def set_item(self, array: Vector | Table, key: Value, value: Value) -> None:
         if isinstance(array, Vector):
@@ -118,7 +127,7 @@ class Arrays:
             if isinstance(part, Vector):
                 self.fill(part, value)
             else:
-                self._store(array, self.n.float_of(value), part)
+                self._store(array, self.scalars.float_of(value), part)
             return
         self.writes_tables = True
         inner = self._within(array, key)
@@ -127,26 +136,26 @@ class Arrays:
         elif inner.sizes or not array.writeable or array.dtype not in (np.float64, np.int64, np.bool_):
             raise Unsupported(f"an array of {array.dtype} is written to in this way")
         elif array.dtype == np.bool_:
-            self.e.store(self.b.zext(self.n.truth(self.n.number(value)), BYTE), inner.pointer)
+            self.emitter.store(self.builder.zext(self.scalars.truth(self.scalars.number(value)), BYTE), inner.pointer)
         else:
-            self.e.store(self._cell_value(array, value), inner.pointer)
+            self.emitter.store(self._cell_value(array, value), inner.pointer)
 
     def _cell_value(self, array: Table, value: Value) -> Any:
         """The array may be a column, so Python writes whatever is not finite, and the world then looks it over."""
         if array.dtype != np.float64:
-            return self.n.word_of(value)
-        number = self.n.float_of(value)
+            return self.scalars.word_of(value)
+        number = self.scalars.float_of(value)
         if len(array.sizes) > 1:
-            return self.n.finite(number)
-        self.e.bail_if(self.b.fcmp_unordered("uno", number, number))
+            return self.scalars.finite(number)
+        self.emitter.bail_if(self.builder.fcmp_unordered("uno", number, number))
         return number
 
     def fill(self, vector: Vector, value: Value, *, checked: bool = False) -> None:
-        floats = [self.n.float_of(value)] * vector.length if isinstance(value, Number) else self.floats(value)
+        floats = [self.scalars.float_of(value)] * vector.length if isinstance(value, Number) else self.floats(value)
         if len(floats) != vector.length:
             raise Unsupported("arrays of different lengths are combined")
         for n, one in enumerate(floats):
-            self._store(vector, one, self.e.at(vector.pointer, DOUBLE, n * vector.step), checked)
+            self._store(vector, one, self.emitter.at(vector.pointer, DOUBLE, n * vector.step), checked)
 
     def settled(self, table: Table) -> Value:
         """A short row is a vector, and takes part in arithmetic."""
@@ -154,15 +163,15 @@ class Arrays:
             return table
         if table.dtype == np.float64 and table.writeable:
             return Vector(table.pointer, table.last_size, POINTER(None), BYTE(0))
-        cells = [replace(table, pointer=self.e.at(table.pointer, WORD, n)) for n in range(table.last_size)]
+        cells = [replace(table, pointer=self.emitter.at(table.pointer, WORD, n)) for n in range(table.last_size)]
         return Items([self._load(cell) for cell in cells], "array") if not table.writeable else table
 
     def _store(self, vector: Vector, value: Any, pointer: Any, checked: bool = False) -> None:
         if vector.scratch:
-            self.b.store(value, pointer)
+            self.builder.store(value, pointer)
             return
         self.writes_tables |= not checked
-        self.e.store(value if checked else self.n.finite(value), pointer)
+        self.emitter.store(value if checked else self.scalars.finite(value), pointer)
 
     def _part(self, vector: Vector, key: Value) -> Any:
         """A vector for a slice, or else the pointer to one element."""
@@ -171,11 +180,13 @@ class Arrays:
         if isinstance(cut := constant_of(key), slice):
             if not (kept := range(vector.length)[cut]):
                 raise Unsupported("a slice is empty")
-            pointer = self.e.at(vector.pointer, DOUBLE, kept.start * vector.step)
+            pointer = self.emitter.at(vector.pointer, DOUBLE, kept.start * vector.step)
             return replace(vector, pointer=pointer, length=len(kept), step=kept.step * vector.step, cut=TRUE)
         if cut is not UNKNOWN and type(cut) is int and -vector.length <= cut < vector.length:
-            return self.e.at(vector.pointer, DOUBLE, cut % vector.length * vector.step)
-        return self.e.at(vector.pointer, DOUBLE, self.b.mul(self.index(key, WORD(vector.length)), WORD(vector.step)))
+            return self.emitter.at(vector.pointer, DOUBLE, cut % vector.length * vector.step)
+        return self.emitter.at(
+            vector.pointer, DOUBLE, self.builder.mul(self.index(key, WORD(vector.length)), WORD(vector.step))
+        )
 
     def _within(self, table: Table, key: Value) -> Table:
         keys = key.items if isinstance(key, Items) and key.type == "tuple" else [key]
@@ -183,7 +194,7 @@ class Arrays:
             raise Unsupported("an array has too many indices")
         pointer = table.pointer
         for one, size, stride in zip(keys, table.sizes, table.strides):
-            pointer = self.e.at(pointer, BYTE, self.b.mul(self.index(one, size), stride))
+            pointer = self.emitter.at(pointer, BYTE, self.builder.mul(self.index(one, size), stride))
         return replace(table, pointer=pointer, sizes=table.sizes[len(keys) :], strides=table.strides[len(keys) :])
 
     def _load(self, cell: Table) -> Value:
@@ -194,9 +205,9 @@ class Arrays:
         return replace(number, narrow=BYTE(NARROW_TYPES.index(cell.dtype) + 1))
 
     def _widened(self, cell: Table) -> Value:
-        value, kind = self.e.load(cell.pointer, _cell_type(cell.dtype)), cell.dtype.kind
+        value, kind = self.emitter.load(cell.pointer, _cell_type(cell.dtype)), cell.dtype.kind
         if kind == "f":
-            return real(self.b.fpext(value, DOUBLE))
+            return real(self.builder.fpext(value, DOUBLE))
         if kind == "b":
-            return self.n.boolean(self.b.icmp_unsigned("!=", value, BYTE(0)))
-        return self.n.whole((self.b.sext if kind == "i" else self.b.zext)(value, WORD))
+            return self.scalars.boolean(self.builder.icmp_unsigned("!=", value, BYTE(0)))
+        return self.scalars.whole((self.builder.sext if kind == "i" else self.builder.zext)(value, WORD))

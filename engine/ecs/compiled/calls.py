@@ -44,7 +44,10 @@ _WORLD_READS = frozenset(["first", "entities", "rows", "columns", "resource", "f
 class Calls:
     def __init__(self, library: Library, inline: Inline) -> None:
         self.library, self.inline = library, inline
-        self.o, self.a, self.n, self.e = library.o, library.a, library.n, library.e
+        self.objects = library.objects
+        self.arrays = library.arrays
+        self.scalars = library.scalars
+        self.emitter = library.emitter
 
     def refuse_effects(self, callee: Value) -> None:
         """Events and entities are Python objects, so Python makes them. Their arguments need not be compiled."""
@@ -58,7 +61,7 @@ class Calls:
         if isinstance(callee, Method):
             return self._method(callee, arguments, keywords, rewritten)
         if isinstance(callee, Choice):
-            return self.o.over(callee, lambda option: self.call(option, arguments, keywords, rewritten))
+            return self.objects.over(callee, lambda option: self.call(option, arguments, keywords, rewritten))
         function = constant_of(callee)
         if not callable(function):
             raise Unsupported(f"{describe(callee)} is called")
@@ -67,7 +70,7 @@ class Calls:
             if any(map(is_iterator, arguments)):
                 raise Unsupported("numpy is given an iterator")
             if function in portable.MEANINGS:
-                arguments = list(map(self.n.wide, arguments))
+                arguments = list(map(self.scalars.wide, arguments))
             return as_numpys(self._function(function, callee, arguments, keywords, rewritten))
         result = self._function(function, callee, arguments, keywords, rewritten)
         return as_numpys(result, FALSE) if module == "math" else result
@@ -81,10 +84,10 @@ class Calls:
             if function.__name__ == "dot" and all(self._all_whole(one) for one in arguments):
                 raise Unsupported("a dot product is of whole numbers")
             if inspect.isbuiltin(function) and function.__module__ == "math" and function.__name__ != "dist":
-                arguments = [self.n.number(one) for one in arguments]
+                arguments = [self.scalars.number(one) for one in arguments]
             function = portable.MEANINGS[function]
         if function is portable.power:
-            return self._built_in(functools.partial(self.o.binary, "**"), "pow", arguments, keywords)
+            return self._built_in(functools.partial(self.objects.binary, "**"), "pow", arguments, keywords)
         if function in self.library.functions:
             return self._built_in(self.library.functions[function], function.__name__, arguments, keywords)
         if function is ufuncs:
@@ -99,7 +102,7 @@ class Calls:
         raise Unsupported(f"{describe(callee)} is called")
 
     def _all_whole(self, value: Value) -> bool:
-        return isinstance(value, Items) and known(self.n.are_whole(*map(self.n.number, value.items))) != 0
+        return isinstance(value, Items) and known(self.scalars.are_whole(*map(self.scalars.number, value.items))) != 0
 
     def _built_in(self, function: Callable[..., Value], name: str, arguments: list[Value], keywords: Keywords) -> Value:
         try:
@@ -114,12 +117,14 @@ class Calls:
         owner, name = method.owner, method.name
         sample = getattr(owner, "sample", None)
         if isinstance(owner, Choice):
-            return self.o.over(
-                owner, lambda one: self.call(self.o.attribute(one, name), arguments, keywords, rewritten)
+            return self.objects.over(
+                owner, lambda one: self.call(self.objects.attribute(one, name), arguments, keywords, rewritten)
             )
-        if self._is_world(owner) and hasattr(self.o.c, f"world_{name}"):
-            self.e.bail_if(self.e.negation(self.o.truth(self._is_own(owner))), "the world is not the system's own")
-            return self._built_in(getattr(self.o.c, f"world_{name}"), name, arguments, keywords)
+        if self._is_world(owner) and hasattr(self.objects.components, f"world_{name}"):
+            self.emitter.bail_if(
+                self.emitter.negation(self.objects.truth(self._is_own(owner))), "the world is not the system's own"
+            )
+            return self._built_in(getattr(self.objects.components, f"world_{name}"), name, arguments, keywords)
         steady = _WORLD_READS if self._is_world(owner) else getattr(sample, "_steady", ())
         if method.function and name in steady and not keywords:
             return self._steady(method, arguments)
@@ -130,39 +135,41 @@ class Calls:
             if name == "normal" and rewritten:
                 return self.call(Outside(math3d.normal), [owner, *arguments], keywords, rewritten)
             if name in ("random", "uniform", "integers"):
-                return self._built_in(getattr(Chance(self.o.i, owner), name), name, arguments, keywords)
+                return self._built_in(getattr(Chance(self.objects.inputs, owner), name), name, arguments, keywords)
         if isinstance(owner, Outside) and isinstance(sample, dict) and name == "get" and len(arguments) in (1, 2):
-            return self.o.get_item(owner, arguments[0], [*arguments, constant(None)][1])
+            return self.objects.get_item(owner, arguments[0], arguments[1] if len(arguments) > 1 else constant(None))
         if is_array(owner) and name == "dot":
             return self.call(Outside(np.dot), [owner, *arguments], keywords, rewritten)
         if is_array(owner) and name in self.library.array_methods:
             result = self._built_in(self.library.array_methods[name], name, [owner, *arguments], keywords)
             return result if name == "fill" else as_numpys(result)
         if isinstance(owner, Number) and name == "item" and not arguments and not keywords:
-            self.e.bail_if(self.e.negation(owner.numpy))
+            self.emitter.bail_if(self.emitter.negation(owner.numpy))
             return as_numpys(owner, FALSE)
         raise Unsupported(f"{name} is called on {describe(owner)}")
 
     def _is_own(self, world: Value) -> Value:
-        get = self.o.getter(world)
+        get = self.objects.getter(world)
         assert get
-        return self.o.i.value(("own world", get), lambda system: get(system) is system.world)
+        return self.objects.inputs.value(("own world", get), lambda system: get(system) is system.world)
 
     def _steady(self, method: Method, arguments: list[Value]) -> Value:
         """A method whose answer does not change while the loop runs, so that it is asked once, beforehand."""
         sample = getattr(method.owner, "sample", None)
-        if not self._is_world(method.owner) and not self.o.i.may_rely_on(id(sample), *map(id, vars(sample).values())):
+        if not self._is_world(method.owner) and not self.objects.inputs.may_rely_on(
+            id(sample), *map(id, vars(sample).values())
+        ):
             raise Unsupported(f"{method.name} is asked of something that the system also changes")
-        if result := self.o.hoisted(method.function, method.owner, *arguments):
+        if result := self.objects.hoisted(method.function, method.owner, *arguments):
             return result
         steady = getattr(getattr(method.owner, "sample", None), "_steady", {})
         if not steady.get(method.name) or len(arguments) != 1:
             raise Unsupported(f"the arguments of {method.name} are not the same for every entity")
         arms: dict[int, Any] = {
-            number: functools.partial(self.o.hoisted, method.function, method.owner, constant(number))
+            number: functools.partial(self.objects.hoisted, method.function, method.owner, constant(number))
             for number in steady[method.name]
         }
-        return self.e.switch(self.n.word_of(arguments[0]), arms, lambda: self.e.bail_if(TRUE))
+        return self.emitter.switch(self.scalars.word_of(arguments[0]), arms, lambda: self.emitter.bail_if(TRUE))
 
     def _ufunc(self, function: Any, arguments: list[Value]) -> Value:
         """One turn of one of `math3d`'s compiled loops."""
@@ -172,15 +179,15 @@ class Calls:
             if isinstance(marker := constant_of(argument), np.ndarray):
                 argument = constant(tuple(marker.tolist()))
             if axis == "()":
-                given.append(real(self.n.float_of(argument)))
+                given.append(real(self.scalars.float_of(argument)))
                 continue
-            floats = self.a.floats(self.o.operand(argument))
+            floats = self.arrays.floats(self.objects.operand(argument))
             if lengths.setdefault(axis, len(floats)) != len(floats):
                 raise Unsupported("a vector has the wrong length")
             given.append(Items([real(one) for one in floats]))
-        out = self.e.new_vector([DOUBLE(0.0)] * lengths[result])
+        out = self.emitter.new_vector([DOUBLE(0.0)] * lengths[result])
         self.inline(function, [*given, out], {}, False)
-        return self.a.element(out, 0) if result == "()" else out
+        return self.arrays.element(out, 0) if result == "()" else out
 
 
 # What `ufuncs()` gives the compiler: each one's function in Python.

@@ -28,7 +28,10 @@ class Chance:
     """Its public methods stand for those of `np.random.Generator`."""
 
     def __init__(self, inputs: Inputs, generator: Outside) -> None:
-        self.a, self.n, self.e, self.b = inputs.a, inputs.n, inputs.e, inputs.e.builder
+        self.arrays = inputs.arrays
+        self.scalars = inputs.scalars
+        self.emitter = inputs.emitter
+        self.builder = inputs.emitter.builder
         if type(generator.sample.bit_generator) is not np.random.PCG64:
             raise Unsupported("the generator is not numpy's default one")
         self.first = inputs.once(("chance", identity(generator)), lambda: _connect(inputs, generator))
@@ -40,55 +43,63 @@ class Chance:
         count = count[0] if isinstance(count, tuple) and len(count) == 1 else count
         if type(count) is not int or not 0 < count <= _LONGEST:
             raise Unsupported("the size of a draw is not a small number that is spelt out")
-        return self.e.new_vector([self._share().value for _ in range(count)])
+        return self.emitter.new_vector([self._share().value for _ in range(count)])
 
     def uniform(self, low: Value = constant(0.0), high: Value = constant(1.0), size: Value = _NONE) -> Value:  # noqa: B008
         def span(start: Value, end: Value) -> Value:
-            width = self.n.finite(self.b.fsub(self.n.float_of(end), self.n.float_of(start)))
-            self.e.bail_if(self.b.icmp_signed("<", self.b.bitcast(width, WORD), WORD(0)))
+            width = self.scalars.finite(self.builder.fsub(self.scalars.float_of(end), self.scalars.float_of(start)))
+            self.emitter.bail_if(self.builder.icmp_signed("<", self.builder.bitcast(width, WORD), WORD(0)))
             return real(width)
 
-        width = self.a.each(span, low, high)
+        width = self.arrays.each(span, low, high)
         if constant_of(size) is None and not isinstance(width, Number):
-            size = constant(len(self.a.elements(width)))
+            size = constant(len(self.arrays.elements(width)))
         start = as_numpys(low, FALSE)
-        return self.a.arithmetic("+", start, self.a.arithmetic("*", width, self.random(size)))
+        return self.arrays.arithmetic("+", start, self.arrays.arithmetic("*", width, self.random(size)))
 
     def integers(self, low: Value, high: Value | None = None) -> Value:
-        b, (start, end) = (
-            self.b,
-            (self.n.word_of(low), self.n.word_of(high)) if high else (WORD(0), self.n.word_of(low)),
+        b = self.builder
+        start, end = (
+            (self.scalars.word_of(low), self.scalars.word_of(high)) if high else (WORD(0), self.scalars.word_of(low))
         )
         count = b.sub(end, start)
-        self.e.bail_if(b.icmp_signed("<", count, WORD(1)))
-        self.e.bail_if(b.icmp_signed(">", count, WORD(1 << 32)), "a draw is from more than 2 ** 32 numbers")
+        self.emitter.bail_if(b.icmp_signed("<", count, WORD(1)))
+        self.emitter.bail_if(b.icmp_signed(">", count, WORD(1 << 32)), "a draw is from more than 2 ** 32 numbers")
 
         def draw() -> Value:
             product = b.mul(self._half(), count)  # Lemire's way, in which a rare draw has to be made again
             threshold = b.urem(b.sub(WORD(1 << 32), count), count)
-            self.e.bail_if(b.icmp_unsigned("<", b.and_(product, WORD(0xFFFFFFFF)), threshold))
-            return self.n.whole(b.add(start, b.lshr(product, WORD(32))))
+            self.emitter.bail_if(b.icmp_unsigned("<", b.and_(product, WORD(0xFFFFFFFF)), threshold))
+            return self.scalars.whole(b.add(start, b.lshr(product, WORD(32))))
 
-        return as_numpys(self.e.branch(b.icmp_signed("==", count, WORD(1)), lambda: self.n.whole(start), draw))
+        return as_numpys(
+            self.emitter.branch(b.icmp_signed("==", count, WORD(1)), lambda: self.scalars.whole(start), draw)
+        )
 
     def _wide(self, slot: int) -> Any:
-        low, high = (self.b.zext(self.e.read(self.first + slot + n), _WIDE) for n in range(2))
-        return self.b.or_(low, self.b.shl(high, _WIDE(64)))
+        low, high = (self.builder.zext(self.emitter.read(self.first + slot + n), _WIDE) for n in range(2))
+        return self.builder.or_(low, self.builder.shl(high, _WIDE(64)))
 
     def _word(self) -> Any:
-        b = self.b
+        b = self.builder
         state = b.add(b.mul(self._wide(_STATE), _WIDE(_MULTIPLIER)), self._wide(_INCREMENT))
         low, high = b.trunc(state, WORD), b.trunc(b.lshr(state, _WIDE(64)), WORD)
-        self.e.store(low, self.e.slot(self.first + _STATE))
-        self.e.store(high, self.e.slot(self.first + _STATE + 1))
+        self.emitter.store(low, self.emitter.slot(self.first + _STATE))
+        self.emitter.store(high, self.emitter.slot(self.first + _STATE + 1))
         mixed, turn = b.xor(low, high), b.lshr(high, WORD(58))
         return b.or_(b.lshr(mixed, turn), b.shl(mixed, b.and_(b.neg(turn), WORD(63))))
 
     def _share(self) -> Number:
-        return real(self.b.fmul(self.b.sitofp(self.b.lshr(self._word(), WORD(11)), DOUBLE), DOUBLE(1 / (1 << 53))))
+        return real(
+            self.builder.fmul(
+                self.builder.sitofp(self.builder.lshr(self._word(), WORD(11)), DOUBLE), DOUBLE(1 / (1 << 53))
+            )
+        )
 
     def _half(self) -> Any:
-        b, e, result = self.b, self.e, self.e.local(WORD)
+        b = self.builder
+        e = self.emitter
+        result = self.emitter.local(WORD)
         has_spare = e.read(self.first + _HAS_SPARE)
 
         def fresh() -> None:

@@ -133,14 +133,19 @@ class Emitter:
     @contextmanager
     def path(self) -> Iterator[None]:
         """Code that may end early. What follows the block must not go on from it, other than by an `Edge`."""
-        place, depth, held, outside = self.place, self.depth, len(self.held), self.held_outside
+        place = self.place
+        depth = self.depth
+        held = len(self.held)
+        outside = self.held_outside
         try:
             yield
         except Unsupported as error:
             self._bail(error.reason)
         except Unreachable:
             pass
-        self.place, self.depth, self.held_outside = place, depth, outside
+        self.place = place
+        self.depth = depth
+        self.held_outside = outside
         del self.held[held:]
 
     def edge(self, value: Value | None = None) -> Edge:
@@ -264,7 +269,10 @@ class Emitter:
 
     def for_each_row(self, body: Callable[[Any], None]) -> None:
         """Write the whole function. Where rows follow one another it counts them off, and does not read each."""
-        b, index, rows, count = self.builder, self.local(WORD), self.fixed(ROWS, POINTER), self.fixed(COUNT)
+        b = self.builder
+        index = self.local(WORD)
+        rows = self.fixed(ROWS, POINTER)
+        count = self.fixed(COUNT)
         test, stretch, run, reset, advance, finish = (self.block() for _ in range(6))
         b.store(self.fixed(START), index)
         b.branch(test)
@@ -320,7 +328,10 @@ class Emitter:
             self.builder.store(self.load(kept, kind), pointer)
 
     def _unwind(self) -> None:
-        b, test, step, done = self.builder, self.block(), self.block(), self.block()
+        b = self.builder
+        test = self.block()
+        step = self.block()
+        done = self.block()
         b.branch(test)
         b.position_at_end(test)
         logged = self.load(self._logged, WORD)

@@ -60,13 +60,13 @@ def unsupported(node: ast.AST) -> Unsupported:
 
 class Expressions:
     def __init__(self, system: Any, findings: Findings) -> None:
-        self.e = Emitter()
-        self.n = Scalars(self.e, findings.has_narrow)
-        self.a = Arrays(self.n)
-        self.i = Inputs(self.a, system, findings)
-        self.c = Components(self.i)
-        self.o = Objects(self.c, lambda function, owner: self.inline(function, [owner], {}, False))
-        self.calls = Calls(Library(self.o), self.inline)
+        self.emitter = Emitter()
+        self.scalars = Scalars(self.emitter, findings.has_narrow)
+        self.arrays = Arrays(self.scalars)
+        self.inputs = Inputs(self.arrays, system, findings)
+        self.components = Components(self.inputs)
+        self.objects = Objects(self.components, lambda function, owner: self.inline(function, [owner], {}, False))
+        self.calls = Calls(Library(self.objects), self.inline)
         self.frames: list[OpenCall] = []
 
     def inline(self, function: FunctionType, arguments: list[Value], keywords: Keywords, rewritten: bool) -> Value:
@@ -77,10 +77,10 @@ class Expressions:
 
     def note_line(self, node: ast.expr | ast.stmt) -> None:
         if len(self.frames) == 1 or not is_engines(self.frames[-1].function):
-            self.e.place = self.frames[-1].function.__code__.co_filename, node.lineno
+            self.emitter.place = self.frames[-1].function.__code__.co_filename, node.lineno
 
     def value(self, node: ast.expr) -> Value:
-        return self.e.definite(self.loose(node), ast.unparse(node) if isinstance(node, ast.Name) else "this")
+        return self.emitter.definite(self.loose(node), ast.unparse(node) if isinstance(node, ast.Name) else "this")
 
     def loose(self, node: ast.expr) -> Value:
         """As `value`, but it may be a `Maybe`."""
@@ -88,56 +88,58 @@ class Expressions:
         compile_node: Callable[[Any], Value] | None = getattr(self, f"_{type(node).__name__.lower()}", None)
         if compile_node is None:
             raise unsupported(node)
-        mark = len(self.e.held)
+        mark = len(self.emitter.held)
         value = compile_node(node)
-        self.e.held[mark:] = [value]
+        self.emitter.held[mark:] = [value]
         return value
 
     def condition(self, node: ast.expr) -> Any:
         """Only the truth of `a and b` matters here, so its sides may be of any types."""
         if not isinstance(node, ast.BoolOp):
-            return self.o.truth(self.loose(node))
-        sides = [functools.partial(lambda side: self.n.boolean(self.condition(side)), side) for side in node.values]
-        return self.o.truth(self._first_to_decide(sides, isinstance(node.op, ast.And)))
+            return self.objects.truth(self.loose(node))
+        sides = [
+            functools.partial(lambda side: self.scalars.boolean(self.condition(side)), side) for side in node.values
+        ]
+        return self.objects.truth(self._first_to_decide(sides, isinstance(node.op, ast.And)))
 
     def operate(self, op: str, a: Value, b: Value) -> Value:
         if op == "@":
             return self.calls.call(Outside(np.dot), [a, b], {}, self.frames[-1].rewritten)
         if op == "**" and not self.frames[-1].rewritten:
             raise Unsupported("a property uses **; use math3d.power, or make it a method")
-        return self.o.binary(op, a, b)
+        return self.objects.binary(op, a, b)
 
     def _constant(self, node: ast.Constant) -> Value:
         if isinstance(node.value, str):
-            self.i.spelt[node.value] = None
+            self.inputs.spelt[node.value] = None
         return constant(node.value)
 
     def _name(self, node: ast.Name) -> Value:
         name, function = node.id, self.frames[-1].function
         code = function.__code__
-        if name in self.e.variables:
-            return self.e.variables[name]
+        if name in self.emitter.variables:
+            return self.emitter.variables[name]
         if name in code.co_varnames or name in code.co_cellvars:
             raise Unsupported(f"{name} gets its first value inside a loop")
         if name in code.co_freevars and function.__closure__:
-            return self.i.child(Outside(function.__closure__[code.co_freevars.index(name)]), "cell_contents")
+            return self.inputs.child(Outside(function.__closure__[code.co_freevars.index(name)]), "cell_contents")
         if name not in function.__globals__ and hasattr(builtins, name):
             return constant(getattr(builtins, name))
         if is_steady(function.__module__ or "") and name in function.__globals__:
             return constant(function.__globals__[name])
-        return self.i.child(Outside(function.__globals__), name, operator.getitem)
+        return self.inputs.child(Outside(function.__globals__), name, operator.getitem)
 
     def _namedexpr(self, node: ast.NamedExpr) -> Value:
         self.assign(node.target, value := self.loose(node.value))
         return value
 
     def _attribute(self, node: ast.Attribute) -> Value:
-        if isinstance(value := self.o.attribute(self.value(node.value), node.attr), Method):
+        if isinstance(value := self.objects.attribute(self.value(node.value), node.attr), Method):
             raise unsupported(node)
         return value
 
     def _subscript(self, node: ast.Subscript) -> Value:
-        return self.o.item(self.value(node.value), self.value(node.slice))
+        return self.objects.item(self.value(node.value), self.value(node.slice))
 
     def _slice(self, node: ast.Slice) -> Value:
         parts = [part and constant_of(self.value(part)) for part in (node.lower, node.upper, node.step)]
@@ -148,7 +150,9 @@ class Expressions:
     def _spread(self, nodes: list[ast.expr]) -> list[Value]:
         values = []
         for node in nodes:
-            values += self.o.items(self.value(node.value)) if isinstance(node, ast.Starred) else [self.value(node)]
+            values += (
+                self.objects.items(self.value(node.value)) if isinstance(node, ast.Starred) else [self.value(node)]
+            )
         return values
 
     def _kept_items(self, nodes: list[ast.expr]) -> list[Value]:
@@ -165,22 +169,22 @@ class Expressions:
     def _listcomp(self, node: ast.ListComp | ast.GeneratorExp) -> Value:
         if len(node.generators) != 1 or node.generators[0].ifs:
             raise unsupported(node)
-        items, results = self.o.lazily(self.value(node.generators[0].iter)), []
-        outer = dict(self.e.variables)
+        items, results = self.objects.lazily(self.value(node.generators[0].iter)), []
+        outer = dict(self.emitter.variables)
         for n in range(items.count):
             self.assign(node.generators[0].target, items.item(n))
             results.append(self.value(node.elt))
         if any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(node)):
             raise unsupported(node)
-        self.e.variables = outer
+        self.emitter.variables = outer
         return Items(results, "list")
 
     def _eager(self, node: ast.GeneratorExp) -> Value:
         """A generator is worked out at once, which only its own effects could tell."""
-        stores, result = self.e.stores, self._listcomp(node)
-        if self.e.stores != stores:
+        stores, result = self.emitter.stores, self._listcomp(node)
+        if self.emitter.stores != stores:
             raise Unsupported("a generator draws or writes")
-        items = self.o.items(result)
+        items = self.objects.items(result)
         return Lazy(len(items), items.__getitem__, items)
 
     def _binop(self, node: ast.BinOp) -> Value:
@@ -188,15 +192,17 @@ class Expressions:
 
     def _unaryop(self, node: ast.UnaryOp) -> Value:
         if isinstance(node.op, ast.Not):
-            return self.n.boolean(self.e.negation(self.condition(node.operand)))
+            return self.scalars.boolean(self.emitter.negation(self.condition(node.operand)))
         if isinstance(node.op, ast.Invert) and (inverted := self._inverted_flag(node.operand)):
             return inverted
         value = self.value(node.operand)
-        function = {ast.Invert: self.n.invert, ast.USub: self.n.negative, ast.UAdd: self._positive}[type(node.op)]
-        return self.a.each(function, value) if is_array(value) else function(value)
+        function = {ast.Invert: self.scalars.invert, ast.USub: self.scalars.negative, ast.UAdd: self._positive}[
+            type(node.op)
+        ]
+        return self.arrays.each(function, value) if is_array(value) else function(value)
 
     def _positive(self, value: Value) -> Value:
-        return self.n.negative(self.n.negative(value))
+        return self.scalars.negative(self.scalars.negative(value))
 
     def _inverted_flag(self, node: ast.expr) -> Value | None:
         """As in `~Status.WET`, which only the flag's class can work out."""
@@ -212,7 +218,7 @@ class Expressions:
         if len(sides) == 1:
             return first
         arms = (lambda: self._first_to_decide(sides[1:], is_and)), (lambda: first)
-        return self.e.branch(self.o.truth(first), *(arms if is_and else arms[::-1]))
+        return self.emitter.branch(self.objects.truth(first), *(arms if is_and else arms[::-1]))
 
     def _boolop(self, node: ast.BoolOp) -> Value:
         sides = [functools.partial(self.loose, side) for side in node.values]
@@ -223,17 +229,19 @@ class Expressions:
 
         def link(op: ast.cmpop, right: ast.expr) -> Value:
             operands.append(self.loose(right))
-            return self.o.compare(OPERATORS[type(op)], *operands[-2:])
+            return self.objects.compare(OPERATORS[type(op)], *operands[-2:])
 
         return self._first_to_decide([functools.partial(link, *pair) for pair in zip(node.ops, node.comparators)], True)
 
     def _ifexp(self, node: ast.IfExp) -> Value:
-        return self.e.branch(self.condition(node.test), lambda: self.loose(node.body), lambda: self.loose(node.orelse))
+        return self.emitter.branch(
+            self.condition(node.test), lambda: self.loose(node.body), lambda: self.loose(node.orelse)
+        )
 
     def _call(self, node: ast.Call) -> Value:
         if isinstance(node.func, ast.Attribute):
             owner, name = self.value(node.func.value), node.func.attr
-            callee = Method(owner, name) if isinstance(owner, Choice) else self.o.attribute(owner, name)
+            callee = Method(owner, name) if isinstance(owner, Choice) else self.objects.attribute(owner, name)
         else:
             callee = self.value(node.func)
         self.calls.refuse_effects(callee)

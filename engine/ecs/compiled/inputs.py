@@ -96,7 +96,10 @@ def attempt(get: Getter, system: Any) -> Any:
 
 class Inputs:
     def __init__(self, arrays: Arrays, system: Any, findings: Findings) -> None:
-        self.a, self.n, self.e, self.system = arrays, arrays.n, arrays.e, system
+        self.arrays = arrays
+        self.scalars = arrays.scalars
+        self.emitter = arrays.emitter
+        self.system = system
         self.findings = findings
         self._relied_on: set[object] = set()  # what answers that were worked out before the loop depend on
         self._changes: set[object] = set()
@@ -135,12 +138,12 @@ class Inputs:
     def finish(self) -> bool:
         """Add the last checks. It is False if the function must be compiled again, with what is now in `findings`."""
         findings, good = self.findings, True
-        if self.a.writes_tables:
+        if self.arrays.writes_tables:
             self._changes.add("anything")
         if (self._changes & self._relied_on) - findings.changes:
             findings.changes |= self._changes
             good = False
-        if self.a.reads_narrow and not findings.has_narrow:
+        if self.arrays.reads_narrow and not findings.has_narrow:
             findings.has_narrow, good = True, False
         for name, by_identity in self._owners.items():
             if name in self._written and len(owners := list(by_identity.values())) > 1:
@@ -178,17 +181,17 @@ class Inputs:
             self.loaders.append(load)
             return slot
 
-        return self.e.fixed(self.once(key, make), kind)
+        return self.emitter.fixed(self.once(key, make), kind)
 
     def value(self, key: Hashable, get: Getter) -> Value:
         """Whatever `get` gives. Reads with one key are of one thing."""
         sample = self.once(("sample", key), lambda: attempt(get, self.system))
         if sample is MISSING or kind_of(sample) is not None:
             slot = self._number_slot(key, get)
-            b, kind = self.e.builder, self.e.read(slot + 1)
+            b, kind = self.emitter.builder, self.emitter.read(slot + 1)
             numpy = b.trunc(b.udiv(kind, WORD(_NUMPYS)), BIT)
-            number = Number(self.e.read(slot, DOUBLE), b.trunc(kind, BYTE), UNKNOWN, numpy)
-            self.e.bail_if(self.e.is_equal(number.kind, UNREADABLE))
+            number = Number(self.emitter.read(slot, DOUBLE), b.trunc(kind, BYTE), UNKNOWN, numpy)
+            self.emitter.bail_if(self.emitter.is_equal(number.kind, UNREADABLE))
             return number
         cls = type(sample)
         if isinstance(sample, _FIXED) or hasattr(sample, "py_func"):
@@ -200,7 +203,7 @@ class Inputs:
             self.once(key, lambda: self.guard(get, same))
             return Outside(sample)
         if cls is np.ndarray and sample.ndim and sample.dtype in _DTYPES:
-            return self.a.settled(self._table(key, get, sample))
+            return self.arrays.settled(self._table(key, get, sample))
         if hasattr(cls, "_declared_type"):
             return self._window(key, get, sample)
         self.once(key, lambda: self.guard(get, lambda now: type(now) is cls))
@@ -239,13 +242,13 @@ class Inputs:
         self.once(("saver", key), lambda: self.savers.append(save))
         self.note_use(owner, (read, name), written=True)
         self._changes |= {"anything", id(owner.sample), *(["lists"] if isinstance(owner.sample, list) else [])}
-        e, b = self.e, self.e.builder
+        e, b = self.emitter, self.emitter.builder
         e.bail_if(e.either(e.is_equal(value.kind, INT_ENUM), e.is_equal(value.kind, FLAG)))
         e.bail_if(b.fcmp_unordered("uno", value.value, value.value))
-        self.n.wide(value)
+        self.scalars.wide(value)
         kind = b.add(b.zext(value.kind, WORD), e.select(value.numpy, WORD(_NUMPYS), WORD(0)))
         for n, part in enumerate([value.value, kind, WORD(1)]):
-            self.e.store(part, self.e.slot(slot + n))
+            self.emitter.store(part, self.emitter.slot(slot + n))
 
     def _number_slot(self, key: Hashable, get: Getter) -> int:
         """Three: its value, its kind, and whether it has been written to."""
@@ -295,9 +298,9 @@ class Inputs:
             return slot
 
         slot = self.once(key, make)
-        self.e.bail_if(self.e.builder.icmp_signed("==", self.e.fixed(slot), WORD(0)))
-        words = [self.e.read(slot + 1 + n) for n in range(2 * ndim)]
-        return Table(self.e.read(slot, POINTER), words[:ndim], words[ndim:], *expected)
+        self.emitter.bail_if(self.emitter.builder.icmp_signed("==", self.emitter.fixed(slot), WORD(0)))
+        words = [self.emitter.read(slot + 1 + n) for n in range(2 * ndim)]
+        return Table(self.emitter.read(slot, POINTER), words[:ndim], words[ndim:], *expected)
 
     def _window(self, key: Hashable, get: Getter, sample: Any) -> Component:
         """A component that the maker has kept hold of, which the loop may well change by another way."""
@@ -308,5 +311,7 @@ class Inputs:
             return store.row_of_window(window) if type(window) is store._window_type else -1
 
         found = self.word(key, row)
-        self.e.bail_if(self.e.builder.icmp_signed("<", found, WORD(0)), f"the {cls.__name__} is not in this world")
+        self.emitter.bail_if(
+            self.emitter.builder.icmp_signed("<", found, WORD(0)), f"the {cls.__name__} is not in this world"
+        )
         return Component(cls, found)

@@ -44,14 +44,20 @@ _LONGEST_SUM = 7  # numpy adds more than this in pairs
 
 class Library:
     def __init__(self, objects: Objects) -> None:
-        self.o, self.a, self.n, self.e, self.b = objects, objects.a, objects.n, objects.e, objects.b
-        n, each, partial = self.n, self._each, functools.partial
+        self.objects = objects
+        self.arrays = objects.arrays
+        self.scalars = objects.scalars
+        self.emitter = objects.emitter
+        self.builder = objects.builder
+        n = self.scalars
+        each = self._each
+        partial = functools.partial
         self.functions: dict[Any, Callable[..., Value]] = {
             abs: self._abs, np.abs: each(n.absolute), len: self._len, range: self._range, round: self._round,
             min: partial(self._extreme, "<"), max: partial(self._extreme, ">"),
             int: partial(n.rounded, "trunc"), float: lambda x: real(n.float_of(x)), bool: self._bool,
-            any: partial(self._truths, self.e.either, FALSE), all: partial(self._truths, self.e.both, TRUE),
-            tuple: lambda x: Items(self.o.items(x)), list: lambda x: Items(self.o.items(x), "list"),
+            any: partial(self._truths, self.emitter.either, FALSE), all: partial(self._truths, self.emitter.both, TRUE),
+            tuple: lambda x: Items(self.objects.items(x)), list: lambda x: Items(self.objects.items(x), "list"),
             enumerate: self._enumerate, zip: self._zip, reversed: self._reversed,
             divmod: lambda a, b: Items([n.arithmetic("//", a, b), n.arithmetic("%", a, b)]),
             math.floor: partial(n.rounded, "floor"), math.ceil: partial(n.rounded, "ceil"),
@@ -62,7 +68,7 @@ class Library:
             math.radians: partial(self._times, math.pi / 180), math.degrees: partial(self._times, 180 / math.pi),
             np.radians: each(partial(self._times, math.pi / 180)),
             np.degrees: each(partial(self._times, 180 / math.pi)),
-            math.fmod: lambda a, b: real(n.finite(self.b.frem(n.float_of(a), n.float_of(b)))),
+            math.fmod: lambda a, b: real(n.finite(self.builder.frem(n.float_of(a), n.float_of(b)))),
             math.isfinite: lambda x: n.boolean(n.is_finite(n.float_of(x))),
             math.isnan: lambda x: n.boolean(n.compare("!=", x, x)),
             np.minimum: each(partial(self._bound, "<")), np.maximum: each(partial(self._bound, ">")),
@@ -81,103 +87,115 @@ class Library:
         self.array_methods: dict[str, Callable[..., Value]] = {
             "copy": self._array, "sum": self._sum, "clip": self.functions[np.clip], "fill": self._fill,
             "any": self.functions[any], "all": self.functions[all], "tolist": self._tolist,
-            "min": lambda v: functools.reduce(partial(self._bound, "<"), self.a.elements(v)),
-            "max": lambda v: functools.reduce(partial(self._bound, ">"), self.a.elements(v)),
+            "min": lambda v: functools.reduce(partial(self._bound, "<"), self.arrays.elements(v)),
+            "max": lambda v: functools.reduce(partial(self._bound, ">"), self.arrays.elements(v)),
         }  # fmt: skip
 
     def _each(self, function: Callable[..., Value]) -> Callable[..., Value]:
-        return lambda *operands: self.a.each(function, *[self.n.wide(self.o.operand(one)) for one in operands])
+        return lambda *operands: self.arrays.each(
+            function, *[self.scalars.wide(self.objects.operand(one)) for one in operands]
+        )
 
     def _elementary(self, function: Callable[..., Value], *operands: Value) -> Value:
         """`math3d` answers Python's floats and ints with a float, and anything else as numpy would."""
-        result = self.a.each(function, *map(self.o.operand, operands))
+        result = self.arrays.each(function, *map(self.objects.operand, operands))
         numbers = [one for one in operands if isinstance(one, Number)]
-        odd = [self.e.either(one.numpy, self.b.icmp_unsigned(">=", one.kind, BYTE(BOOL))) for one in numbers]
-        return as_numpys(result, functools.reduce(self.e.either, odd, FALSE))
+        odd = [
+            self.emitter.either(one.numpy, self.builder.icmp_unsigned(">=", one.kind, BYTE(BOOL))) for one in numbers
+        ]
+        return as_numpys(result, functools.reduce(self.emitter.either, odd, FALSE))
 
     def _abs(self, value: Value) -> Value:
-        return self.a.each(self.n.absolute, value) if is_array(value) else self.n.absolute(value)
+        return self.arrays.each(self.scalars.absolute, value) if is_array(value) else self.scalars.absolute(value)
 
     def _tolist(self, value: Value) -> Value:
-        return Items([as_numpys(item, FALSE) for item in self.a.elements(value)], "list")
+        return Items([as_numpys(item, FALSE) for item in self.arrays.elements(value)], "list")
 
     def _reversed(self, values: Value) -> Value:
         if is_iterator(values):
             raise Unsupported("an iterator is reversed")
-        forward = self.o.lazily(values)
+        forward = self.objects.lazily(values)
         return Lazy(forward.count, lambda n: forward.item(forward.count - 1 - n), [values])
 
     def _bool(self, value: Value) -> Value:
-        return self.n.boolean(self.o.truth(value))
+        return self.scalars.boolean(self.objects.truth(value))
 
     def _truths(self, combine: Callable[[Any, Any], Any], start: Any, values: Value) -> Value:
-        return self.n.boolean(functools.reduce(combine, map(self.o.truth, self.o.items(values)), start))
+        return self.scalars.boolean(
+            functools.reduce(combine, map(self.objects.truth, self.objects.items(values)), start)
+        )
 
     def _len(self, value: Value) -> Value:
         if is_iterator(value):
             raise Unsupported("an iterator has no length")
-        if (answer := self.o.own_method(value, "__len__")) is not None:
-            return self.o.length(answer)
+        if (answer := self.objects.own_method(value, "__len__")) is not None:
+            return self.objects.length(answer)
         if isinstance(value, Table | Series):
-            return self.n.whole(value.count if isinstance(value, Series) else value.sizes[0])
-        return (isinstance(value, Outside) and self.o.hoisted(len, value)) or constant(len(self.a.elements(value)))
+            return self.scalars.whole(value.count if isinstance(value, Series) else value.sizes[0])
+        return (isinstance(value, Outside) and self.objects.hoisted(len, value)) or constant(
+            len(self.arrays.elements(value))
+        )
 
     def _range(self, first: Value, second: Value | None = None, step: Value = constant(1)) -> Value:  # noqa: B008
         bounds = (first, second, step) if second else (constant(0), first, step)
-        b, (start, stop, stride) = self.b, map(self.n.word_of, bounds)
+        b, (start, stop, stride) = self.builder, map(self.scalars.word_of, bounds)
         fixed = list(map(constant_of, bounds))
         if UNKNOWN not in fixed and fixed[2] and len(range(*fixed)) <= _UNROLLED:
             return Items([constant(number) for number in range(*fixed)], "range")
-        self.e.bail_if(b.icmp_signed("==", stride, WORD(0)))
+        self.emitter.bail_if(b.icmp_signed("==", stride, WORD(0)))
         toward = b.select(b.icmp_signed(">", stride, WORD(0)), WORD(1), WORD(-1))
         count = b.sdiv(b.add(b.sub(stop, start), b.sub(stride, toward)), stride)
         count = b.select(b.icmp_signed(">", count, WORD(0)), count, WORD(0))
-        return Series(count, lambda index: self.n.whole(b.add(start, b.mul(index, stride))))
+        return Series(count, lambda index: self.scalars.whole(b.add(start, b.mul(index, stride))))
 
     def _enumerate(self, values: Value, start: Value = constant(0)) -> Value:  # noqa: B008
         start = (
-            self.n.whole(self.n.word_of(start))
+            self.scalars.whole(self.scalars.word_of(start))
             if constant_of(start) is UNKNOWN
             else constant(operator.index(constant_of(start)))
         )
 
         def pair(number: Value, item: Value) -> Value:
-            return Items([self.n.arithmetic("+", number, start), item])
+            return Items([self.scalars.arithmetic("+", number, start), item])
 
-        if found := self.o.series(values):
-            return Series(found.count, lambda index: pair(self.n.whole(index), found.item(index)), is_iterator=True)
-        inner = self.o.lazily(values)
+        if found := self.objects.series(values):
+            return Series(
+                found.count, lambda index: pair(self.scalars.whole(index), found.item(index)), is_iterator=True
+            )
+        inner = self.objects.lazily(values)
         return Lazy(inner.count, lambda n: pair(constant(n), inner.item(n)), [values])
 
     def _zip(self, *several: Value) -> Value:
-        inner = list(map(self.o.lazily, several))
+        inner = list(map(self.objects.lazily, several))
         count = min((one.count for one in inner), default=0)
         return Lazy(count, lambda n: Items([one.item(n) for one in inner]), list(several))
 
     def _round(self, value: Value) -> Value:
-        self.e.bail_if(self.n.is_numpys_bool(self.n.number(value)))
-        return self.n.rounded("rint", value)
+        self.emitter.bail_if(self.scalars.is_numpys_bool(self.scalars.number(value)))
+        return self.scalars.rounded("rint", value)
 
     def _extreme(self, op: str, *values: Value) -> Value:
-        best, *others = map(self._ordinary, self.o.items(values[0]) if len(values) == 1 else values)
+        best, *others = map(self._ordinary, self.objects.items(values[0]) if len(values) == 1 else values)
         for other in others:
-            best = self.n.pick(self.n.compare(op, other, best), other, best)
+            best = self.scalars.pick(self.scalars.compare(op, other, best), other, best)
         return best
 
     def _ordinary(self, value: Value) -> Number:
         """Python, numpy and numba each have their own idea of the least of NaN and a number."""
-        self.e.bail_if(self.n.compare("!=", value, value))
-        return self.n.number(value)
+        self.emitter.bail_if(self.scalars.compare("!=", value, value))
+        return self.scalars.number(value)
 
     def _promoted(self, value: Any, *numbers: Number) -> Value:
-        bools = functools.reduce(self.e.both, [self.e.is_equal(number.kind, BOOL) for number in numbers])
-        self.e.bail_if(bools, "numpy is given booleans as numbers")
-        return self.n.of_kind(value, self.n.are_whole(*numbers))
+        bools = functools.reduce(self.emitter.both, [self.emitter.is_equal(number.kind, BOOL) for number in numbers])
+        self.emitter.bail_if(bools, "numpy is given booleans as numbers")
+        return self.scalars.of_kind(value, self.scalars.are_whole(*numbers))
 
     def _bound(self, op: str, first: Value, second: Value) -> Value:
-        x, y, b = self._ordinary(first), self._ordinary(second), self.b
+        x, y, b = self._ordinary(first), self._ordinary(second), self.builder
         unlike = b.icmp_signed("!=", b.bitcast(x.value, WORD), b.bitcast(y.value, WORD))
-        self.e.bail_if(b.and_(unlike, b.fcmp_ordered("==", x.value, y.value)))  # which zero wins depends on the loop
+        self.emitter.bail_if(
+            b.and_(unlike, b.fcmp_ordered("==", x.value, y.value))
+        )  # which zero wins depends on the loop
         return self._promoted(b.select(b.fcmp_ordered(op, x.value, y.value), x.value, y.value), x, y)
 
     def _clip(self, value: Value, low: Value, high: Value) -> Value:
@@ -185,65 +203,69 @@ class Library:
         return value if constant_of(high) is None else self._bound("<", value, high)
 
     def _where(self, condition: Value, first: Value, second: Value) -> Value:
-        x, y = self.n.number(first), self.n.number(second)
-        return self._promoted(self.e.select(self.o.truth(condition), x.value, y.value), x, y)
+        x, y = self.scalars.number(first), self.scalars.number(second)
+        return self._promoted(self.emitter.select(self.objects.truth(condition), x.value, y.value), x, y)
 
     def _sign(self, value: Value) -> Value:
         x = self._ordinary(value)
-        one = self.e.intrinsic("copysign", DOUBLE(1.0), x.value)
-        return self._promoted(self.e.select(self.n.truth(x), one, DOUBLE(0.0)), x)
+        one = self.emitter.intrinsic("copysign", DOUBLE(1.0), x.value)
+        return self._promoted(self.emitter.select(self.scalars.truth(x), one, DOUBLE(0.0)), x)
 
     def _intrinsic(self, name: str, *values: Value) -> Value:
-        return real(self.e.intrinsic(name, *map(self.n.float_of, values)))
+        return real(self.emitter.intrinsic(name, *map(self.scalars.float_of, values)))
 
     def _keeping_kind(self, name: str, value: Value) -> Value:
-        return self._promoted(self.e.intrinsic(name, self.n.float_of(value)), self.n.number(value))
+        return self._promoted(self.emitter.intrinsic(name, self.scalars.float_of(value)), self.scalars.number(value))
 
     def _sqrt(self, value: Value) -> Value:
-        self.e.bail_if(self.n.compare("<", value, constant(0)))
+        self.emitter.bail_if(self.scalars.compare("<", value, constant(0)))
         return self._intrinsic("sqrt", value)
 
     def _times(self, factor: float, value: Value) -> Value:
-        return self.n.arithmetic("*", real(self.n.float_of(value)), constant(factor))
+        return self.scalars.arithmetic("*", real(self.scalars.float_of(value)), constant(factor))
 
     def _sum(self, values: Value) -> Value:
-        if len(items := self.o.items(values)) > _LONGEST_SUM:
+        if len(items := self.objects.items(values)) > _LONGEST_SUM:
             raise Unsupported("numpy sums a long vector")
-        return functools.reduce(functools.partial(self.n.arithmetic, "+"), map(self.n.wide, items), constant(0))
+        return functools.reduce(
+            functools.partial(self.scalars.arithmetic, "+"), map(self.scalars.wide, items), constant(0)
+        )
 
     def _cross(self, first: Value, second: Value) -> Value:
-        a, b = (self.a.elements(self._array(one)) for one in (first, second))
+        a, b = (self.arrays.elements(self._array(one)) for one in (first, second))
         if not len(a) == len(b) == 3:
             raise Unsupported("a cross product is not of three numbers each")
-        times = functools.partial(self.n.arithmetic, "*")
+        times = functools.partial(self.scalars.arithmetic, "*")
         pairs = [(times(a[n - 2], b[n - 1]), times(a[n - 1], b[n - 2])) for n in range(3)]
-        return self.a.array_of([self.n.arithmetic("-", *pair) for pair in pairs])
+        return self.arrays.array_of([self.scalars.arithmetic("-", *pair) for pair in pairs])
 
     def _array(self, value: Value, dtype: Value = _NONE, *, copy: bool = True) -> Value:
         if constant_of(dtype) not in (None, float, np.float64):
             raise Unsupported("an array is not of floats")
         if isinstance(value, Number):
-            return self.n.wide(value) if constant_of(dtype) is None else real(self.n.float_of(value))
+            return self.scalars.wide(value) if constant_of(dtype) is None else real(self.scalars.float_of(value))
         if isinstance(value, Vector) and not copy:
             return value
         if constant_of(dtype) is None:
-            return self.a.array_of(self.o.items(value))
-        return self.e.new_vector(self.a.floats(self.o.operand(value)))
+            return self.arrays.array_of(self.objects.items(value))
+        return self.emitter.new_vector(self.arrays.floats(self.objects.operand(value)))
 
     def _filled(self, number: float, shape: Value) -> Value:
         count = constant_of(shape)
         count = count[0] if isinstance(count, tuple) and len(count) == 1 else count
         if type(count) is not int or not 0 < count <= 16:
             raise Unsupported("an array's size is not a small number that is spelt out")
-        return self.e.new_vector([DOUBLE(number)] * count)
+        return self.emitter.new_vector([DOUBLE(number)] * count)
 
     def _fill(self, vector: Value, value: Value) -> Value:
         if not isinstance(vector, Vector):
             raise Unsupported(f"{describe(vector)} is filled")
-        self.a.fill(vector, self.n.number(value))
+        self.arrays.fill(vector, self.scalars.number(value))
         return _NONE
 
     def _shape(self, value: Value) -> Value:
         if isinstance(value, Number):
             return constant(())
-        return constant((len(self.a.elements(value) if is_array(value) else self.a.floats(self.o.operand(value))),))
+        return constant(
+            (len(self.arrays.elements(value) if is_array(value) else self.arrays.floats(self.objects.operand(value))),)
+        )

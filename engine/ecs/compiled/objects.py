@@ -91,15 +91,19 @@ class Objects:
     """`read_property` compiles a call of a property's function."""
 
     def __init__(self, components: Components, read_property: Callable[[Any, Value], Value]) -> None:
-        self.c, self.i, self.a, self.n, self.e = components, components.i, components.a, components.n, components.e
-        self.b, self._read_property = components.b, read_property
+        self.components = components
+        self.inputs = components.inputs
+        self.arrays = components.arrays
+        self.scalars = components.scalars
+        self.emitter = components.emitter
+        self.builder, self._read_property = components.builder, read_property
 
     def over(self, value: Value, action: Callable[[Value], Any]) -> Any:
         """The action for whichever object a choice falls on."""
         if not isinstance(value, Choice):
             return action(value)
         arms: dict[int, Any] = {n: functools.partial(action, option) for n, option in enumerate(value.options)}
-        return self.e.switch(value.index, arms, _give_up)
+        return self.emitter.switch(value.index, arms, _give_up)
 
     def getter(self, value: Value) -> Getter | None:
         """How Python can find a value before the loop starts, if it can."""
@@ -112,7 +116,7 @@ class Objects:
         getters = [get for argument in arguments if (get := self.getter(argument))]
         if len(getters) < len(arguments):
             return None
-        return self.i.value(
+        return self.inputs.value(
             (function, *map(_identity, arguments)), lambda system: function(*[get(system) for get in getters])
         )
 
@@ -120,16 +124,16 @@ class Objects:
         if isinstance(owner, Choice):
             return self.over(owner, lambda option: self.attribute(option, name))
         if isinstance(owner, Component):
-            if name in (store := self.c.store(owner.type)).kinds:
-                return self.c.field(owner, name)
-            return self._of_class(owner, store.type, name) or self.i.child(Outside(store.type), name)
+            if name in (store := self.components.store(owner.type)).kinds:
+                return self.components.field(owner, name)
+            return self._of_class(owner, store.type, name) or self.inputs.child(Outside(store.type), name)
         if isinstance(owner, Outside):
             return self._of_object(owner, name)
         if name == "shape":
             if isinstance(owner, Table):
-                return Items([self.n.whole(size) for size in owner.sizes])
+                return Items([self.scalars.whole(size) for size in owner.sizes])
             if is_array(owner):
-                return constant((len(self.a.elements(owner)),))
+                return constant((len(self.arrays.elements(owner)),))
         return Method(owner, name)
 
     def _of_class(self, owner: Value, cls: type, name: str) -> Value | None:
@@ -137,13 +141,14 @@ class Objects:
         found = inspect.getattr_static(cls, name, None)
         if isinstance(found, property):
             if not is_steady(getattr(found.fget, "__module__", "") or ""):
-                self.i.once(
-                    (cls, name, property), lambda: self.i.guard(lambda _: getattr(cls, name), lambda now: now is found)
+                self.inputs.once(
+                    (cls, name, property),
+                    lambda: self.inputs.guard(lambda _: getattr(cls, name), lambda now: now is found),
                 )
             return self._read_property(found.fget, owner)
         if isinstance(found, FunctionType):
             if not is_steady(found.__module__):
-                self.i.child(Outside(cls), name)  # so that a change to it is noticed
+                self.inputs.child(Outside(cls), name)  # so that a change to it is noticed
             return Method(owner, name, found)
         plain = staticmethod | MemberDescriptorType | _TUPLE_FIELD | enum.property
         return Method(owner, name) if hasattr(found, "__get__") and not isinstance(found, plain) else None
@@ -153,14 +158,14 @@ class Objects:
         if isinstance(sample, ModuleType) and is_steady(sample.__name__) and hasattr(sample, name):
             return constant(getattr(sample, name))
         if isinstance(sample, ModuleType | type) or name in getattr(sample, "__dict__", ()):
-            return self.i.child(owner, name)
+            return self.inputs.child(owner, name)
         if hasattr(type(sample), "__getattr__") and not isinstance(sample, enum.Enum):
             raise Unsupported(f"{describe(owner)} works its attributes out")
-        return self._of_class(owner, type(sample), name) or self.i.child(owner, name)
+        return self._of_class(owner, type(sample), name) or self.inputs.child(owner, name)
 
     def set_attribute(self, owner: Value, name: str, value: Value, *, in_place: bool = False) -> None:
         if isinstance(owner, Component):
-            self.c.set_field(owner, name, value, in_place=in_place)
+            self.components.set_field(owner, name, value, in_place=in_place)
         elif isinstance(owner, Choice):
             self.over(owner, lambda option: self.set_attribute(option, name, value))
         elif isinstance(owner, Outside) and not has_own_setter(type(owner.sample)):
@@ -172,19 +177,21 @@ class Objects:
             raise Unsupported(f"an attribute of {describe(owner)} is set")
 
     def _set_child(self, owner: Outside, name: Any, value: Value, is_item: bool) -> None:
-        old = self.i.child(owner, name, operator.getitem if is_item else getattr)
+        old = self.inputs.child(owner, name, operator.getitem if is_item else getattr)
         if isinstance(old, Vector) and isinstance(value, Vector) and old.length == value.length:  # as after +=
-            self.e.bail_if(self.b.icmp_unsigned("!=", old.pointer, value.pointer) if old.step == value.step else TRUE)
+            self.emitter.bail_if(
+                self.builder.icmp_unsigned("!=", old.pointer, value.pointer) if old.step == value.step else TRUE
+            )
         else:
-            self.i.set_child(owner, name, value, is_item)
+            self.inputs.set_child(owner, name, value, is_item)
 
     def item(self, owner: Value, key: Value) -> Value:
         if isinstance(owner, Vector | Table):
-            return self.a.item(owner, key)
+            return self.arrays.item(owner, key)
         if isinstance(owner, Choice):
             return self.over(owner, lambda option: self.item(option, key))
         if isinstance(owner, Outside):
-            return self._by_key(owner, key, lambda name: self.i.child(owner, name, operator.getitem), _give_up)
+            return self._by_key(owner, key, lambda name: self.inputs.child(owner, name, operator.getitem), _give_up)
         if isinstance(owner, Number) and constant_of(key) == (..., None):  # a number spreads over a vector as it is
             return owner
         if not isinstance(owner, Items):
@@ -193,17 +200,17 @@ class Objects:
             return Items(owner.items[cut], owner.type)
         if type(cut) is int and -len(owner.items) <= cut < len(owner.items):
             return owner.items[cut]
-        index = self.a.index(key, WORD(len(owner.items)), owner.type == "array")
-        return self.e.switch(index, {n: owner.items[n : n + 1].pop for n in range(len(owner.items))}, _give_up)
+        index = self.arrays.index(key, WORD(len(owner.items)), owner.type == "array")
+        return self.emitter.switch(index, {n: owner.items[n : n + 1].pop for n in range(len(owner.items))}, _give_up)
 
     def set_item(self, owner: Value, key: Value, value: Value) -> None:
         if isinstance(owner, Vector | Table):
-            self.a.set_item(owner, key, value)
+            self.arrays.set_item(owner, key, value)
         elif isinstance(owner, Outside) and type(owner.sample) in (list, *_DICTS):
 
             def write(name: Any) -> None:
                 if isinstance(owner.sample, dict):  # a new key's place in the order is for Python to give
-                    self.e.bail_if(self.e.negation(self._contains(owner, constant(name))))
+                    self.emitter.bail_if(self.emitter.negation(self._contains(owner, constant(name))))
                 self._set_child(owner, name, value, is_item=True)
 
             self._by_key(owner, key, write, _give_up)
@@ -215,7 +222,9 @@ class Objects:
 
         def read(name: Any) -> Value:
             present = self._contains(owner, constant(name))
-            return self.e.branch(present, lambda: self.i.child(owner, name, operator.getitem), lambda: default)
+            return self.emitter.branch(
+                present, lambda: self.inputs.child(owner, name, operator.getitem), lambda: default
+            )
 
         return self._by_key(owner, key, read, lambda: default)
 
@@ -229,27 +238,29 @@ class Objects:
         if len(sample) > _MOST_OPTIONS and fixed is UNKNOWN:
             raise Unsupported(f"{describe(owner)} of over {_MOST_OPTIONS} items is indexed; use an array")
         if not isinstance(sample, dict):
-            count = self.i.length(owner)
+            count = self.inputs.length(owner)
             if type(fixed) is int and -count <= fixed < count:
                 return action(fixed % count)
-            index = self.a.index(key, WORD(count), of_array=False)
-            return self.e.switch(index, {n: functools.partial(action, n) for n in range(count)}, absent)
+            index = self.arrays.index(key, WORD(count), of_array=False)
+            return self.emitter.switch(index, {n: functools.partial(action, n) for n in range(count)}, absent)
         names, wanted = list(sample), str if isinstance(key, Text) else int
         if not all(isinstance(name, wanted) for name in names):
             raise Unsupported("a dict's keys are not all text or all whole numbers")
-        self.i.once(("keys", owner), lambda: self.i.guard(owner.get or (lambda _: sample), lambda now: [*now] == names))
+        self.inputs.once(
+            ("keys", owner), lambda: self.inputs.guard(owner.get or (lambda _: sample), lambda now: [*now] == names)
+        )
         arms: dict[int, Any] = {
             code(name) if wanted is str else int(name): functools.partial(action, name) for name in names
         }
-        return self.e.switch(key.code if isinstance(key, Text) else self.n.word_of(key), arms, absent)
+        return self.emitter.switch(key.code if isinstance(key, Text) else self.scalars.word_of(key), arms, absent)
 
     def items(self, value: Value) -> list[Value]:
         """All the items of something whose length is fixed."""
         if isinstance(value, Lazy):
             return [value.item(n) for n in range(value.count)]
         if isinstance(value, Outside) and isinstance(value.sample, list | tuple) and len(value.sample) <= _MOST_OPTIONS:
-            return [self.i.child(value, n, operator.getitem) for n in range(self.i.length(value))]
-        return self.a.elements(value)
+            return [self.inputs.child(value, n, operator.getitem) for n in range(self.inputs.length(value))]
+        return self.arrays.elements(value)
 
     def lazily(self, value: Value) -> Lazy:
         """An iterator over it, which reads each item only in its turn."""
@@ -276,26 +287,31 @@ class Objects:
     def series(self, value: Value) -> Series | None:
         if not isinstance(value, Table):
             return value if isinstance(value, Series) else None
-        return Series(value.sizes[0], lambda index: self.a.item(value, self.n.whole(index)))
+        return Series(value.sizes[0], lambda index: self.arrays.item(value, self.scalars.whole(index)))
 
     def truth(self, value: Value) -> Any:
         if isinstance(value, Maybe):
-            self.e.bail_if(self.e.is_equal(value.state, UNSET), "this is not of one type on every path to here")
-            is_none = self.e.is_equal(value.state, IS_NONE)
-            found = self.e.branch(is_none, lambda: constant(False), lambda: self.n.boolean(self.truth(value.value)))
+            self.emitter.bail_if(
+                self.emitter.is_equal(value.state, UNSET), "this is not of one type on every path to here"
+            )
+            is_none = self.emitter.is_equal(value.state, IS_NONE)
+            found = self.emitter.branch(
+                is_none, lambda: constant(False), lambda: self.scalars.boolean(self.truth(value.value))
+            )
             return self.truth(found)
         if isinstance(value, Number):
-            return self.n.truth(value)
+            return self.scalars.truth(value)
         if isinstance(value, Text):
-            return self.b.icmp_signed("!=", value.code, WORD(0))
+            return self.builder.icmp_signed("!=", value.code, WORD(0))
         if isinstance(value, Items) and value.type != "array":
             return BIT(bool(value.items))
         if isinstance(value, Choice):
-            return self.truth(self.over(value, lambda option: self.n.boolean(self.truth(option))))
+            return self.truth(self.over(value, lambda option: self.scalars.boolean(self.truth(option))))
         if (answer := self.own_method(value, "__bool__")) is not None:
-            self.e.bail_if(
-                self.e.either(
-                    self.e.negation(self.e.is_equal(self.n.number(answer).kind, BOOL)), self.n.number(answer).numpy
+            self.emitter.bail_if(
+                self.emitter.either(
+                    self.emitter.negation(self.emitter.is_equal(self.scalars.number(answer).kind, BOOL)),
+                    self.scalars.number(answer).numpy,
                 )
             )
             return self.truth(answer)
@@ -313,72 +329,80 @@ class Objects:
 
     def length(self, answer: Value) -> Value:
         """What `len` makes of the answer of a `__len__`."""
-        word = self.n.word_of(answer)
-        self.e.bail_if(self.b.icmp_signed("<", word, WORD(0)))
-        return self.n.whole(word)
+        word = self.scalars.word_of(answer)
+        self.emitter.bail_if(self.builder.icmp_signed("<", word, WORD(0)))
+        return self.scalars.whole(word)
 
     def _may_compare_early(self, *values: Value) -> bool:
         """Whether the loop can change nothing that their equality or order rests on."""
         samples = [value.sample for value in values if isinstance(value, Outside)]
         if all(map(_equality_is_fixed, samples)):
             return not any(isinstance(getattr(type(one), "__lt__", None), FunctionType) for one in samples)
-        return all(map(_is_plain, samples)) and self.i.may_rely_on("anything")
+        return all(map(_is_plain, samples)) and self.inputs.may_rely_on("anything")
 
     def binary(self, op: str, a: Value, b: Value) -> Value:
         if isinstance(a, Number) and isinstance(b, Number):
-            return self.n.arithmetic(op, a, b)
+            return self.scalars.arithmetic(op, a, b)
         if is_array(a) or is_array(b):
-            return self.a.arithmetic(op, self.operand(a), self.operand(b))
+            return self.arrays.arithmetic(op, self.operand(a), self.operand(b))
         if op == "+" and isinstance(a, Items) and isinstance(b, Items) and a.type == b.type != "range":
             return Items(a.items + b.items, a.type)
         raise Unsupported(f"{op} is used on {describe(a)} and {describe(b)}")
 
     def compare(self, op: str, a: Value, b: Value) -> Value:
         if op in ("is not", "not in"):
-            return self.n.boolean(self.e.negation(self.truth(self.compare(op.replace("not", "").strip(), a, b))))
+            return self.scalars.boolean(
+                self.emitter.negation(self.truth(self.compare(op.replace("not", "").strip(), a, b)))
+            )
         if op == "is":
             return self._identical(a, b)
-        a, b = self.e.definite(a), self.e.definite(b)
+        a, b = self.emitter.definite(a), self.emitter.definite(b)
         if op == "in":
-            return self.n.boolean(self._contains(b, a))
+            return self.scalars.boolean(self._contains(b, a))
         if is_array(a) or is_array(b):
-            return self.a.each(functools.partial(self.n.comparison, op), self.operand(a), self.operand(b))
+            return self.arrays.each(functools.partial(self.scalars.comparison, op), self.operand(a), self.operand(b))
         if isinstance(a, Outside) and self._may_compare_early(a, b) and (result := self.hoisted(COMPARISONS[op], a, b)):
             return result
         if isinstance(a, Number) and isinstance(b, Number) and None not in (constant_of(a), constant_of(b)):
-            return self.n.comparison(op, a, b)
+            return self.scalars.comparison(op, a, b)
         if op in ("==", "!="):
             equal = self._equal(a, b)
-            return self.n.boolean(equal if op == "==" else self.e.negation(equal))
-        return self.n.boolean(self.n.compare(op, a, b))
+            return self.scalars.boolean(equal if op == "==" else self.emitter.negation(equal))
+        return self.scalars.boolean(self.scalars.compare(op, a, b))
 
     def _equal(self, a: Value, b: Value) -> Any:
         if isinstance(a, Text) and isinstance(b, Text):
-            return self.b.icmp_signed("==", a.code, b.code)
+            return self.builder.icmp_signed("==", a.code, b.code)
         if isinstance(a, Items) and isinstance(b, Items) and a.type == b.type != "array":
-            return functools.reduce(self.e.both, map(self._equal, a.items, b.items), BIT(len(a.items) == len(b.items)))
+            return functools.reduce(
+                self.emitter.both, map(self._equal, a.items, b.items), BIT(len(a.items) == len(b.items))
+            )
         if None in (constant_of(a), constant_of(b)):
             if any(is_array(one) or isinstance(one, Table | Outside | Component) for one in (a, b)):
                 raise Unsupported("an object is compared with None by ==; use `is`")
             return self.truth(self._identical(a, b))
-        return self.n.compare("==", a, b)
+        return self.scalars.compare("==", a, b)
 
     def _identical(self, a: Value, b: Value) -> Value:
         a, b = (b, a) if constant_of(a) is None else (a, b)
         if constant_of(b) is None:
             inner = a.value if isinstance(a, Maybe) else a
-            found = self.e.is_equal(inner.kind, NONE) if isinstance(inner, Number) else FALSE
+            found = self.emitter.is_equal(inner.kind, NONE) if isinstance(inner, Number) else FALSE
             if isinstance(a, Maybe):
-                self.e.bail_if(self.e.is_equal(a.state, UNSET), "this is not of one type on every path to here")
-                found = self.e.select(self.e.is_equal(a.state, IS_NONE), TRUE, found)
-            return self.n.boolean(found)
+                self.emitter.bail_if(
+                    self.emitter.is_equal(a.state, UNSET), "this is not of one type on every path to here"
+                )
+                found = self.emitter.select(self.emitter.is_equal(a.state, IS_NONE), TRUE, found)
+            return self.scalars.boolean(found)
         if isinstance(a, Component) and isinstance(b, Component):
-            return self.n.boolean(self.b.icmp_signed("==", a.row, b.row) if a.type is b.type else FALSE)
+            return self.scalars.boolean(self.builder.icmp_signed("==", a.row, b.row) if a.type is b.type else FALSE)
         if isinstance(a, Outside) and isinstance(b, Outside) and (result := self.hoisted(operator.is_, a, b)):
             return result
         if isinstance(a, Number) and type(constant_of(b)) is bool:
-            is_bool = self.e.both(self.e.is_equal(a.kind, BOOL), self.e.negation(a.numpy))
-            return self.n.boolean(self.e.both(is_bool, self.b.fcmp_ordered("==", a.value, self.n.float_of(b))))
+            is_bool = self.emitter.both(self.emitter.is_equal(a.kind, BOOL), self.emitter.negation(a.numpy))
+            return self.scalars.boolean(
+                self.emitter.both(is_bool, self.builder.fcmp_ordered("==", a.value, self.scalars.float_of(b)))
+            )
         raise Unsupported(f"`is` is used on {describe(a)}")
 
     def _contains(self, container: Value, item: Value) -> Any:
@@ -387,7 +411,7 @@ class Objects:
             return self.truth(result)
         if isinstance(container, Outside) and isinstance(container.sample, dict):
             return self.truth(self._by_key(container, item, lambda _: constant(True), lambda: constant(False)))
-        return functools.reduce(self.e.either, [self._equal(item, one) for one in self.items(container)], FALSE)
+        return functools.reduce(self.emitter.either, [self._equal(item, one) for one in self.items(container)], FALSE)
 
     def _may_search_early(self, container: Any, item: Value) -> bool:
         """The loop adds and removes no keys, but it may write to a list's items, or to the objects among them."""
@@ -395,4 +419,4 @@ class Objects:
             return True
         if type(container) not in (list, tuple, collections.deque):
             return False
-        return self.i.may_rely_on("lists") and self._may_compare_early(item)
+        return self.inputs.may_rely_on("lists") and self._may_compare_early(item)

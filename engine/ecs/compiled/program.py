@@ -38,13 +38,15 @@ class Program:
         self.query, findings = query, Findings()
         while True:
             compiler = Statements(system, findings)
-            compiler.e.place = system.function.__code__.co_filename, system.function.__code__.co_firstlineno
-            compiler.e.for_each_row(functools.partial(_compile_entity, compiler, system.function, query))
-            if compiler.i.finish():
+            compiler.emitter.place = system.function.__code__.co_filename, system.function.__code__.co_firstlineno
+            compiler.emitter.for_each_row(functools.partial(_compile_entity, compiler, system.function, query))
+            if compiler.inputs.finish():
                 break
-        self._run = native.function_from(str(compiler.e.module))
-        self._reasons, self._loaders, self._savers = compiler.e.reasons, compiler.i.loaders, compiler.i.savers
-        self._memory = np.zeros(compiler.i.size, np.int64)
+        self._run = native.function_from(str(compiler.emitter.module))
+        self._reasons = compiler.emitter.reasons
+        self._loaders = compiler.inputs.loaders
+        self._savers = compiler.inputs.savers
+        self._memory = np.zeros(compiler.inputs.size, np.int64)
         self._address = self._memory.ctypes.data
         self._slots = Slots(self._memory.data.cast("B").cast("q"), self._memory.data.cast("B").cast("d"), {})
         function, log, arena, self._doomed = _shared()
@@ -80,20 +82,20 @@ class Program:
 
 
 def _compile_entity(compiler: Statements, function: Any, query: Query, row: Any) -> None:
-    e, components = compiler.e, compiler.c
+    e, components = compiler.emitter, compiler.components
 
     def still_matches() -> Value:
         """Python may have added or removed components since the rows were found."""
         tests = [components.has(cls, row) for cls in query.required]
         tests += [e.negation(components.has(cls, row)) for cls in query.absent]
-        return compiler.n.boolean(functools.reduce(e.both, tests, TRUE))
+        return compiler.scalars.boolean(functools.reduce(e.both, tests, TRUE))
 
     def argument(parameter: Parameter) -> Value:
         match parameter.role:
             case "dt":
                 return real(e.fixed(emitter.DT, DOUBLE))
             case "entity":
-                return compiler.n.whole(components.id_at(row))
+                return compiler.scalars.whole(components.id_at(row))
             case "component":
                 return Component(parameter.type, row)
             case "optional":
@@ -101,7 +103,7 @@ def _compile_entity(compiler: Statements, function: Any, query: Query, row: Any)
                 return Maybe(Component(parameter.type, row), state)
             case "without":
                 return constant(None)
-        return compiler.i.value(("argument", parameter.name), lambda system: system.arguments[parameter.name])
+        return compiler.inputs.value(("argument", parameter.name), lambda system: system.arguments[parameter.name])
 
     def call() -> None:
         keywords = {parameter.name: argument(parameter) for parameter in query.parameters}
@@ -109,4 +111,4 @@ def _compile_entity(compiler: Statements, function: Any, query: Query, row: Any)
 
     recheck = e.builder.icmp_signed("!=", e.fixed(emitter.RECHECK), WORD(0))
     matches = e.branch(recheck, still_matches, lambda: constant(True))
-    e.branch(compiler.o.truth(matches), call, lambda: None)
+    e.branch(compiler.objects.truth(matches), call, lambda: None)

@@ -55,28 +55,32 @@ class Scalars:
     """The rules for numpy's narrow types are written out only for a function that `has_narrow` numbers."""
 
     def __init__(self, emitter: Emitter, has_narrow: bool) -> None:
-        self.e, self.b = emitter, emitter.builder
+        self.emitter, self.builder = emitter, emitter.builder
         self.has_narrow = has_narrow
 
     def is_numpys_bool(self, number: Number) -> Any:
-        return self.e.both(self.e.is_equal(number.kind, BOOL), number.numpy)
+        return self.emitter.both(self.emitter.is_equal(number.kind, BOOL), number.numpy)
 
     def wide(self, value: Value) -> Value:
         if self.has_narrow and isinstance(value, Number):
-            self.e.bail_if(self._is_narrow(value), "a number of a narrow type is used so; give it to float() or int()")
+            self.emitter.bail_if(
+                self._is_narrow(value), "a number of a narrow type is used so; give it to float() or int()"
+            )
         return value
 
     def _is_narrow(self, number: Number) -> Any:
-        return self.e.negation(self.e.is_equal(number.narrow, 0))
+        return self.emitter.negation(self.emitter.is_equal(number.narrow, 0))
 
     def _common_type(self, a: Number, b: Number) -> Any:
         """The `narrow` of the type in which numpy works on the two. Python's own numbers give way to numpy's."""
-        e = self.e
+        e = self.emitter
         if not self.has_narrow or known(a.narrow) == known(b.narrow) == 0:
             return WIDE
-        unlike = e.both(e.both(self._is_narrow(a), self._is_narrow(b)), self.b.icmp_unsigned("!=", a.narrow, b.narrow))
+        unlike = e.both(
+            e.both(self._is_narrow(a), self._is_narrow(b)), self.builder.icmp_unsigned("!=", a.narrow, b.narrow)
+        )
         e.bail_if(unlike, "numbers of two narrow types are combined; give one to float() or int()")
-        narrow = self.b.or_(a.narrow, b.narrow)
+        narrow = self.builder.or_(a.narrow, b.narrow)
         for one in (a, b):
             is_enum = e.either(e.is_equal(one.kind, INT_ENUM), e.is_equal(one.kind, FLAG))
             e.bail_if(e.both(is_enum, e.negation(e.is_equal(narrow, 0))))
@@ -89,48 +93,50 @@ class Scalars:
         """Rounded to a float32, if that is the type."""
         if known(narrow) not in (None, _SINGLE):
             return number
-        rounded = self.b.fpext(self.b.fptrunc(number.value, ir.FloatType()), DOUBLE)
-        value = self.e.select(self.e.is_equal(narrow, _SINGLE), rounded, number.value)
+        rounded = self.builder.fpext(self.builder.fptrunc(number.value, ir.FloatType()), DOUBLE)
+        value = self.emitter.select(self.emitter.is_equal(narrow, _SINGLE), rounded, number.value)
         return replace(number, value=value, constant=UNKNOWN)
 
     def _narrowed(self, result: Number, narrow: Any, *operands: Number) -> Number:
         """The result in that type. Where numpy would wrap round, or refuse an operand, Python takes over."""
         if known(narrow) == 0:
             return result
-        e, whole = self.e, self.are_whole(result)
+        e, whole = self.emitter, self.are_whole(result)
         for code, dtype in enumerate(NARROW_TYPES[1:], 2):
             for number in (result, *operands):
-                below = self.b.fcmp_ordered("<", number.value, DOUBLE(np.iinfo(dtype).min))
-                outside = self.b.or_(below, self.b.fcmp_ordered(">", number.value, DOUBLE(np.iinfo(dtype).max)))
+                below = self.builder.fcmp_ordered("<", number.value, DOUBLE(np.iinfo(dtype).min))
+                outside = self.builder.or_(
+                    below, self.builder.fcmp_ordered(">", number.value, DOUBLE(np.iinfo(dtype).max))
+                )
                 e.bail_if(e.both(e.both(e.is_equal(narrow, code), whole), outside))
         stays = e.either(whole, e.is_equal(narrow, _SINGLE))
         return replace(self._single(result, narrow), narrow=e.select(stays, narrow, WIDE))
 
     def _unary(self, number: Number, value: Any) -> Number:
-        self.e.bail_if(self.is_numpys_bool(number), "numpy's boolean is used as a number")
+        self.emitter.bail_if(self.is_numpys_bool(number), "numpy's boolean is used as a number")
         result = replace(self.of_kind(value, self.are_whole(number)), numpy=number.numpy)
         return self._narrowed(result, number.narrow if self.has_narrow else WIDE)
 
     def invert(self, value: Value) -> Value:
         """`~`, which for numpy's booleans is `not`."""
         number = self.number(value)
-        self.e.bail_if(self.e.is_equal(number.kind, FLOAT))
-        self.e.bail_if(self.e.is_equal(number.kind, FLAG), "~ is used on a flag that is not spelt out")
-        return self.e.branch(
+        self.emitter.bail_if(self.emitter.is_equal(number.kind, FLOAT))
+        self.emitter.bail_if(self.emitter.is_equal(number.kind, FLAG), "~ is used on a flag that is not spelt out")
+        return self.emitter.branch(
             self.is_numpys_bool(number),
-            lambda: as_numpys(self.boolean(self.e.negation(self.truth(number)))),
+            lambda: as_numpys(self.boolean(self.emitter.negation(self.truth(number)))),
             lambda: self.arithmetic("-", constant(-1), number),
         )
 
     def comparison(self, op: str, left: Value, right: Value) -> Value:
-        numpy = self.e.either(self.number(left).numpy, self.number(right).numpy)
+        numpy = self.emitter.either(self.number(left).numpy, self.number(right).numpy)
         result = self.boolean(self.compare(op, left, right))
         return result if known(numpy) == 0 else as_numpys(result, numpy)
 
     def number(self, value: Value) -> Number:
         if not isinstance(value, Number):
             raise Unsupported(f"{describe(value)} is used as a number")
-        self.e.bail_if(self.e.is_equal(value.kind, NONE))
+        self.emitter.bail_if(self.emitter.is_equal(value.kind, NONE))
         return value
 
     def float_of(self, value: Value) -> Any:
@@ -139,50 +145,52 @@ class Scalars:
     def word_of(self, value: Value) -> Any:
         """A whole number as LLVM's integer."""
         number = self.number(value)
-        self.e.bail_if(self.is_numpys_bool(number), "numpy's boolean is used as a whole number")
+        self.emitter.bail_if(self.is_numpys_bool(number), "numpy's boolean is used as a whole number")
         return self._bits_of(number)
 
     def _bits_of(self, number: Number) -> Any:
-        self.e.bail_if(self.e.is_equal(number.kind, FLOAT))
-        return self.b.fptosi(number.value, WORD) if number.constant is UNKNOWN else WORD(int(number.constant))
+        self.emitter.bail_if(self.emitter.is_equal(number.kind, FLOAT))
+        return self.builder.fptosi(number.value, WORD) if number.constant is UNKNOWN else WORD(int(number.constant))
 
     def whole(self, word: Any) -> Number:
-        return self._exact(Number(self.b.sitofp(word, DOUBLE), BYTE(INT)))
+        return self._exact(Number(self.builder.sitofp(word, DOUBLE), BYTE(INT)))
 
     def boolean(self, bit: Any) -> Value:
-        return Number(self.b.uitofp(bit, DOUBLE), BYTE(BOOL)) if known(bit) is None else constant(bool(known(bit)))
+        return (
+            Number(self.builder.uitofp(bit, DOUBLE), BYTE(BOOL)) if known(bit) is None else constant(bool(known(bit)))
+        )
 
     def truth(self, number: Number) -> Any:
         if number.constant is not UNKNOWN:
             return BIT(bool(number.constant))
-        return self.b.fcmp_unordered("!=", number.value, _ZERO)
+        return self.builder.fcmp_unordered("!=", number.value, _ZERO)
 
     def are_whole(self, *numbers: Number) -> Any:
         found = BIT(1)
         for number in numbers:
-            found = self.e.both(found, self.e.negation(self.e.is_equal(number.kind, FLOAT)))
+            found = self.emitter.both(found, self.emitter.negation(self.emitter.is_equal(number.kind, FLOAT)))
         return found
 
     def of_kind(self, value: Any, whole: Any) -> Number:
         """An int has no negative zero."""
-        value = value if known(whole) == 0 else self.e.select(whole, self.b.fadd(value, _ZERO), value)
-        return self._exact(Number(value, self.e.select(whole, BYTE(INT), BYTE(FLOAT))))
+        value = value if known(whole) == 0 else self.emitter.select(whole, self.builder.fadd(value, _ZERO), value)
+        return self._exact(Number(value, self.emitter.select(whole, BYTE(INT), BYTE(FLOAT))))
 
     def finite(self, value: Any) -> Any:
-        self.e.bail_if(self.b.not_(self.is_finite(value)))
+        self.emitter.bail_if(self.builder.not_(self.is_finite(value)))
         return value
 
     def is_finite(self, value: Any) -> Any:
-        return self.b.fcmp_ordered("<", self.e.intrinsic("fabs", value), DOUBLE(float("inf")))
+        return self.builder.fcmp_ordered("<", self.emitter.intrinsic("fabs", value), DOUBLE(float("inf")))
 
     def _exact(self, number: Number) -> Number:
         if known(whole := self.are_whole(number)) != 0:
-            large = self.b.fcmp_ordered(">=", self.e.intrinsic("fabs", number.value), DOUBLE(EXACT))
-            self.e.bail_if(self.e.both(whole, large), "a whole number passes 2 ** 53")
+            large = self.builder.fcmp_ordered(">=", self.emitter.intrinsic("fabs", number.value), DOUBLE(EXACT))
+            self.emitter.bail_if(self.emitter.both(whole, large), "a whole number passes 2 ** 53")
         return number
 
     def pick(self, condition: Any, a: Number, b: Number) -> Number:
-        parts = [self.e.select(condition, x, y) for x, y in zip(a.parts(), b.parts())]
+        parts = [self.emitter.select(condition, x, y) for x, y in zip(a.parts(), b.parts())]
         return Number(parts[0], parts[1], UNKNOWN, parts[2], parts[3])
 
     def compare(self, op: str, left: Value, right: Value) -> Any:
@@ -191,43 +199,45 @@ class Scalars:
             return BIT(bool(COMPARISONS[op](a.constant, b.constant)))
         narrow = self._common_type(a, b)
         a, b = self._single(a, narrow), self._single(b, narrow)
-        return (self.b.fcmp_unordered if op == "!=" else self.b.fcmp_ordered)(op, a.value, b.value)
+        return (self.builder.fcmp_unordered if op == "!=" else self.builder.fcmp_ordered)(op, a.value, b.value)
 
     def negative(self, value: Value) -> Value:
         number = self.number(value)
         if number.constant is not UNKNOWN and not isinstance(number.constant, np.bool_):
             return constant(-number.constant)
-        return self._unary(number, self.b.fneg(number.value))
+        return self._unary(number, self.builder.fneg(number.value))
 
     def absolute(self, value: Value) -> Number:
         number = self.number(value)
-        return self._unary(number, self.e.intrinsic("fabs", number.value))
+        return self._unary(number, self.emitter.intrinsic("fabs", number.value))
 
     def rounded(self, how: str, value: Value) -> Number:
         """As an int, by one of LLVM's ways of rounding."""
-        return self.of_kind(self.e.intrinsic(how, self.finite(self.float_of(value))), BIT(1))
+        return self.of_kind(self.emitter.intrinsic(how, self.finite(self.float_of(value))), BIT(1))
 
     def elementary(self, function: Any, x: Value, y: Value | None = None) -> Number:
         """One of `series.FUNCTIONS`: the very code that Python calls."""
         signature = ir.FunctionType(DOUBLE, [WORD, DOUBLE, DOUBLE])
-        callee = self.e.read(EVALUATE, POINTER)
+        callee = self.emitter.read(EVALUATE, POINTER)
         callee.type = signature.as_pointer()
         which = WORD(series.FUNCTIONS.index(function))
-        result = self.b.call(callee, [which, self.float_of(x), self.float_of(y) if y else _ZERO])
+        result = self.builder.call(callee, [which, self.float_of(x), self.float_of(y) if y else _ZERO])
         return real(self.finite(result))
 
     def arithmetic(self, op: str, left: Value, right: Value) -> Value:
         a, b = self.number(left), self.number(right)
         if op in _FOLDED and type(a.constant) in _PLAIN and type(b.constant) in _PLAIN and b.constant:
             return constant(_FOLDED[op](a.constant, b.constant))
-        e, numpy, narrow = self.e, self.e.either(a.numpy, b.numpy), self._common_type(a, b)
+        e = self.emitter
+        numpy = self.emitter.either(a.numpy, b.numpy)
+        narrow = self._common_type(a, b)
         if op not in ("&", "|", "^", "/"):
             bools = e.both(e.is_equal(a.kind, BOOL), e.is_equal(b.kind, BOOL))
             e.bail_if(e.both(bools, numpy), "numpy's booleans are combined as numbers; give one to int()")
         if op not in ("+", "-", "*", "/") and known(narrow) != 0:
             e.bail_if(e.is_equal(narrow, _SINGLE), f"{op} is used on a float32; give it to float()")
         if op == "**":  # numpy's ints are not raised to negative powers
-            e.bail_if(e.both(e.both(numpy, self.are_whole(a, b)), self.b.fcmp_ordered("<", b.value, _ZERO)))
+            e.bail_if(e.both(e.both(numpy, self.are_whole(a, b)), self.builder.fcmp_ordered("<", b.value, _ZERO)))
         a, b = self._single(a, narrow), self._single(b, narrow)
         result = self._operate(op, a, b)
         assert isinstance(result, Number)
@@ -236,18 +246,24 @@ class Scalars:
     def _operate(self, op: str, a: Number, b: Number) -> Value:
         whole = self.are_whole(a, b)
         if op in ("+", "-", "*"):
-            return self.of_kind({"+": self.b.fadd, "-": self.b.fsub, "*": self.b.fmul}[op](a.value, b.value), whole)
+            return self.of_kind(
+                {"+": self.builder.fadd, "-": self.builder.fsub, "*": self.builder.fmul}[op](a.value, b.value), whole
+            )
         if op == "**":
             return self._power(a, b, whole)
         if op not in ("/", "//", "%"):
             return self._bitwise(op, a, b)
-        self.e.bail_if(self.e.negation(self.truth(b)))
+        self.emitter.bail_if(self.emitter.negation(self.truth(b)))
         if op == "/":
-            return real(self.b.fdiv(a.value, b.value))
-        return self.e.branch(whole, lambda: self._divide_whole(op, a, b), lambda: self._divide(op, a.value, b.value))
+            return real(self.builder.fdiv(a.value, b.value))
+        return self.emitter.branch(
+            whole, lambda: self._divide_whole(op, a, b), lambda: self._divide(op, a.value, b.value)
+        )
 
     def _divide_whole(self, op: str, left: Number, right: Number) -> Number:
-        b, top, bottom = self.b, self.b.fptosi(left.value, WORD), self.b.fptosi(right.value, WORD)
+        b = self.builder
+        top = self.builder.fptosi(left.value, WORD)
+        bottom = self.builder.fptosi(right.value, WORD)
         rest = b.srem(top, bottom)
         astray = b.and_(b.icmp_signed("!=", rest, WORD(0)), b.icmp_signed("<", b.xor(rest, bottom), WORD(0)))
         if op == "%":
@@ -256,7 +272,9 @@ class Scalars:
 
     def _divide(self, op: str, top: Any, bottom: Any) -> Number:
         """The remainder takes the divisor's sign, and the quotient is rounded to agree with it."""
-        b, e, rest = self.b, self.e, self.finite(self.b.frem(top, bottom))
+        b = self.builder
+        e = self.emitter
+        rest = self.finite(self.builder.frem(top, bottom))
         nonzero = b.fcmp_ordered("!=", rest, _ZERO)
         astray = b.and_(nonzero, b.xor(b.fcmp_ordered("<", bottom, _ZERO), b.fcmp_ordered("<", rest, _ZERO)))
         if op == "%":
@@ -270,17 +288,17 @@ class Scalars:
 
     def _power(self, base: Number, exponent: Number, whole: Any) -> Value:
         if exponent.constant == 2:
-            return self.of_kind(self.finite(self.b.fmul(base.value, base.value)), whole)
+            return self.of_kind(self.finite(self.builder.fmul(base.value, base.value)), whole)
         result = self.elementary(series.power, base, exponent).value
-        whole = self.e.both(whole, self.b.fcmp_ordered(">=", exponent.value, _ZERO))
+        whole = self.emitter.both(whole, self.builder.fcmp_ordered(">=", exponent.value, _ZERO))
         if known(whole) != 0:  # a whole result is rounded to the nearest, which is right while it is not too large
-            large = self.b.fcmp_ordered(">", self.e.intrinsic("fabs", result), DOUBLE(EXACT / 32))
-            self.e.bail_if(self.e.both(whole, large), "a power of whole numbers passes 2 ** 48")
-            result = self.e.select(whole, self.e.intrinsic("rint", result), result)
+            large = self.builder.fcmp_ordered(">", self.emitter.intrinsic("fabs", result), DOUBLE(EXACT / 32))
+            self.emitter.bail_if(self.emitter.both(whole, large), "a power of whole numbers passes 2 ** 48")
+            result = self.emitter.select(whole, self.emitter.intrinsic("rint", result), result)
         return self.of_kind(result, whole)
 
     def _bitwise(self, op: str, left: Number, right: Number) -> Value:
-        b, e, x, y = self.b, self.e, self._bits_of(left), self._bits_of(right)
+        b, e, x, y = self.builder, self.emitter, self._bits_of(left), self._bits_of(right)
         if op in ("&", "|", "^"):
             result = b.sitofp({"&": b.and_, "|": b.or_, "^": b.xor}[op](x, y), DOUBLE)
             bools = e.both(e.is_equal(left.kind, BOOL), e.is_equal(right.kind, BOOL))

@@ -29,7 +29,9 @@ def code_of(tree: ast.FunctionDef, like: CodeType, more_names: tuple[str, ...] =
     outer = module.body[0]
     assert isinstance(outer, ast.FunctionDef)
     bare = copy.copy(tree)
-    bare.decorator_list, bare.name, bare.lineno = [], "<function>", like.co_firstlineno
+    bare.decorator_list = []
+    bare.name = "<function>"
+    bare.lineno = like.co_firstlineno
     outer.body = [bare]
     flags = like.co_flags & __future__.annotations.compiler_flag
     code = compile(module, like.co_filename, "exec", flags, dont_inherit=True)

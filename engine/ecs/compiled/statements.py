@@ -70,37 +70,41 @@ class Statements(Expressions):
             raise Unsupported(f"{name} calls itself")
         if function.__code__.co_flags & (inspect.CO_GENERATOR | inspect.CO_VARKEYWORDS):
             raise Unsupported(f"{name} is a generator, or takes **keywords")
-        if len(self.e.function.blocks) > _MOST_BLOCKS:
+        if len(self.emitter.function.blocks) > _MOST_BLOCKS:
             raise Unsupported("the system is too large")
         if function is not total and any(map(is_iterator, [*arguments, *keywords.values()])):
             raise Unsupported(f"{name} is given an iterator")
         if not is_engines(function):
-            self.i.once(("code", function), lambda: self._guard_code(function))
+            self.inputs.once(("code", function), lambda: self._guard_code(function))
         variables = self._bind(function, arguments, keywords)
-        outer, place, frame = self.e.variables, self.e.place, OpenCall(function, rewritten)
+        outer = self.emitter.variables
+        place = self.emitter.place
+        frame = OpenCall(function, rewritten)
         self.frames.append(frame)
-        self.e.variables = variables
-        with self.e.path():
+        self.emitter.variables = variables
+        with self.emitter.path():
             self._hold(*outer.values())
             self.body(tree.body)
-            frame.returns.append(self.e.edge(constant(None)))
+            frame.returns.append(self.emitter.edge(constant(None)))
         self.frames.pop()
-        result = self.e.join([edge._replace(variables={}) for edge in frame.returns])
-        self.e.variables, self.e.place = outer, place
+        result = self.emitter.join([edge._replace(variables={}) for edge in frame.returns])
+        self.emitter.variables, self.emitter.place = outer, place
         return result
 
     def _guard_code(self, function: FunctionType) -> None:
-        code, defaults, named = function.__code__, function.__defaults__, function.__kwdefaults__
+        code = function.__code__
+        defaults = function.__defaults__
+        named = function.__kwdefaults__
 
         def is_unchanged(system: Any, slots: Any) -> bool:
             return function.__code__ is code and function.__defaults__ is defaults and function.__kwdefaults__ is named
 
-        self.i.loaders.append(is_unchanged)
+        self.inputs.loaders.append(is_unchanged)
 
     def _hold(self, *values: Value) -> None:
         """Until the present path ends, these are in use where no variable of the present function shows it."""
-        self.e.held += values
-        self.e.held_outside = len(self.e.held)
+        self.emitter.held += values
+        self.emitter.held_outside = len(self.emitter.held)
 
     def _bind(self, function: FunctionType, arguments: list[Value], keywords: Keywords) -> Variables:
         signature = inspect.signature(function, follow_wrapped=False)
@@ -117,13 +121,13 @@ class Statements(Expressions):
             elif isinstance(parameter.default, int | float | str | tuple | None):
                 variables[name] = constant(parameter.default)
             else:
-                variables[name] = self.i.child(Outside(parameter), "default")
+                variables[name] = self.inputs.child(Outside(parameter), "default")
         return variables
 
     def body(self, statements: list[ast.stmt]) -> None:
         for node in statements:
             self.note_line(node)
-            del self.e.held[self.e.held_outside :]
+            del self.emitter.held[self.emitter.held_outside :]
             compile_node: Callable[[Any], None] | None = getattr(self, f"_do_{type(node).__name__.lower()}", None)
             if compile_node is None:
                 raise unsupported(node)
@@ -133,14 +137,14 @@ class Statements(Expressions):
         if isinstance(target, ast.Name):
             if is_iterator(value):
                 raise Unsupported("an iterator is kept in a variable")
-            self.e.variables[target.id] = value
+            self.emitter.variables[target.id] = value
             return
-        value = self.e.definite(value)
+        value = self.emitter.definite(value)
         if isinstance(target, ast.Attribute):
-            self.o.set_attribute(self.value(target.value), target.attr, self.o.operand(value))
+            self.objects.set_attribute(self.value(target.value), target.attr, self.objects.operand(value))
         elif isinstance(target, ast.Subscript):
-            self.o.set_item(self.value(target.value), self.value(target.slice), self.o.operand(value))
-        elif isinstance(target, ast.Tuple | ast.List) and len(items := self.o.items(value)) == len(target.elts):
+            self.objects.set_item(self.value(target.value), self.value(target.slice), self.objects.operand(value))
+        elif isinstance(target, ast.Tuple | ast.List) and len(items := self.objects.items(value)) == len(target.elts):
             self._assign_each(target.elts, items)
         else:
             raise unsupported(target)
@@ -148,9 +152,9 @@ class Statements(Expressions):
     def _assign_each(self, targets: list[ast.expr], values: list[Value]) -> None:
         """The values wait in variables, since an earlier target may be the field that a later value is a view of."""
         names = [f"<for {id(target)}>" for target in targets]
-        self.e.variables |= dict(zip(names, values))
+        self.emitter.variables |= dict(zip(names, values))
         for target, name in zip(targets, names):
-            self.assign(target, self.e.variables.pop(name))
+            self.assign(target, self.emitter.variables.pop(name))
 
     def _do_pass(self, node: ast.Pass) -> None:
         pass
@@ -174,12 +178,14 @@ class Statements(Expressions):
             return
         owner = self.value(target.value)
         if isinstance(target, ast.Attribute):
-            old = self.e.definite(self.o.attribute(owner, target.attr))
+            old = self.emitter.definite(self.objects.attribute(owner, target.attr))
             new = self._augmented(old, node)
-            self.o.set_attribute(owner, target.attr, new, in_place=new is old)
+            self.objects.set_attribute(owner, target.attr, new, in_place=new is old)
         else:
             key = self.value(target.slice)
-            self.o.set_item(owner, key, self._augmented(self.e.definite(self.o.item(owner, key)), node))
+            self.objects.set_item(
+                owner, key, self._augmented(self.emitter.definite(self.objects.item(owner, key)), node)
+            )
 
     def _augmented(self, old: Value, node: ast.AugAssign) -> Value:
         if not isinstance(old, Number | Vector) and getattr(old, "type", "") != "tuple":
@@ -189,11 +195,11 @@ class Statements(Expressions):
             return new
         if not isinstance(new, Vector):
             raise unsupported(node)
-        self.a.fill(old, new)
+        self.arrays.fill(old, new)
         return old
 
     def _do_if(self, node: ast.If) -> None:
-        self.e.branch(self.condition(node.test), lambda: self.body(node.body), lambda: self.body(node.orelse))
+        self.emitter.branch(self.condition(node.test), lambda: self.body(node.body), lambda: self.body(node.orelse))
 
     def _do_match(self, node: ast.Match) -> None:
         self._cases(self.value(node.subject), node.cases)
@@ -204,23 +210,23 @@ class Statements(Expressions):
         case, rest = cases[0], functools.partial(self._cases, subject, cases[1:])
 
         def matched() -> None:
-            self.e.branch(self.condition(case.guard) if case.guard else TRUE, lambda: self.body(case.body), rest)
+            self.emitter.branch(self.condition(case.guard) if case.guard else TRUE, lambda: self.body(case.body), rest)
 
-        self.e.branch(self._matches(subject, case.pattern), matched, rest)
+        self.emitter.branch(self._matches(subject, case.pattern), matched, rest)
 
     def _matches(self, subject: Value, pattern: ast.pattern) -> Any:
         if isinstance(pattern, ast.MatchValue) and isinstance(subject, Number | Text | Outside):
-            return self.o.truth(self.o.compare("==", subject, self.value(pattern.value)))
+            return self.objects.truth(self.objects.compare("==", subject, self.value(pattern.value)))
         if isinstance(pattern, ast.MatchOr):
-            return functools.reduce(self.e.either, [self._matches(subject, one) for one in pattern.patterns])
+            return functools.reduce(self.emitter.either, [self._matches(subject, one) for one in pattern.patterns])
         if isinstance(pattern, ast.MatchAs) and pattern.pattern is None:
-            self.e.variables |= {pattern.name: subject} if pattern.name else {}
+            self.emitter.variables |= {pattern.name: subject} if pattern.name else {}
             return TRUE
         raise unsupported(pattern)
 
     def _do_assert(self, node: ast.Assert) -> None:
         if __debug__:
-            self.e.bail_if(self.e.negation(self.condition(node.test)))
+            self.emitter.bail_if(self.emitter.negation(self.condition(node.test)))
 
     def _do_raise(self, node: ast.Raise) -> None:
         raise Unsupported
@@ -235,55 +241,57 @@ class Statements(Expressions):
         self._leave_by(self.frames[-1].loops[-1][1])
 
     def _leave_by(self, edges: list[Edge], value: Value | None = None) -> None:
-        edges.append(self.e.edge(value))
+        edges.append(self.emitter.edge(value))
         raise Unreachable
 
     def _turn(self, node: ast.For | ast.While, breaks: list[Edge]) -> None:
         """The body once. What follows goes on from its end and from each `continue`."""
         continues: list[Edge] = []
         self.frames[-1].loops.append((breaks, continues))
-        with self.e.path():
+        with self.emitter.path():
             self.body(node.body)
-            continues.append(self.e.edge())
+            continues.append(self.emitter.edge())
         self.frames[-1].loops.pop()
-        self.e.join(continues)
+        self.emitter.join(continues)
 
     def _do_for(self, node: ast.For) -> None:
-        values, b = self.value(node.iter), self.e.builder
-        if (series := self.o.series(values)) is None:
+        values, b = self.value(node.iter), self.emitter.builder
+        if (series := self.objects.series(values)) is None:
             self._written_out(node, values)
             return
-        counter = self.e.local(WORD)
+        counter = self.emitter.local(WORD)
         b.store(WORD(0), counter)
 
         def take_next(series: Series = series) -> None:
-            index = self.e.load(counter, WORD)
+            index = self.emitter.load(counter, WORD)
             b.store(b.add(index, WORD(1)), counter)
             self.assign(node.target, series.item(index))
 
-        self._loop(node, lambda: b.icmp_signed("<", self.e.load(counter, WORD), series.count), take_next)
+        self._loop(node, lambda: b.icmp_signed("<", self.emitter.load(counter, WORD), series.count), take_next)
 
     def _written_out(self, node: ast.For, values: Value) -> None:
-        breaks, items = list[Edge](), self.o.lazily(values)
-        with self.e.path():
+        breaks, items = list[Edge](), self.objects.lazily(values)
+        with self.emitter.path():
             self._hold(values)
             for n in range(items.count):
                 self.assign(node.target, items.item(n))
                 self._turn(node, breaks)
             self.body(node.orelse)
-            breaks.append(self.e.edge())
-        self.e.join(breaks)
+            breaks.append(self.emitter.edge())
+        self.emitter.join(breaks)
 
     def _do_while(self, node: ast.While) -> None:
         def count_turn() -> None:
-            turns = self.e.builder.add(self.e.load(self.e.turns, WORD), WORD(1))
-            self.e.bail_if(self.e.builder.icmp_signed(">", turns, WORD(_MOST_TURNS)))
-            self.e.builder.store(turns, self.e.turns)
+            turns = self.emitter.builder.add(self.emitter.load(self.emitter.turns, WORD), WORD(1))
+            self.emitter.bail_if(self.emitter.builder.icmp_signed(">", turns, WORD(_MOST_TURNS)))
+            self.emitter.builder.store(turns, self.emitter.turns)
 
         self._loop(node, lambda: self.condition(node.test), count_turn)
 
     def _loop(self, node: ast.For | ast.While, goes_on: Callable[[], Any], begin_turn: Callable[[], None]) -> None:
-        e, b, depth = self.e, self.e.builder, self.e.depth
+        e = self.emitter
+        b = self.emitter.builder
+        depth = self.emitter.depth
         e.depth += 1
         head, before = e.block(), b.block
         b.branch(head)
@@ -309,43 +317,47 @@ class Statements(Expressions):
         """Give each variable that the loop changes a value that comes from either the start or the last turn."""
         carried, changing = {}, _names_set_in([node])
         if _assigns_attributes(node):  # which may leave a variable with a copy in place of a field's view
-            views = [name for name, held in self.e.variables.items() if any(not v.scratch for v in vectors_in(held))]
+            views = [
+                name for name, held in self.emitter.variables.items() if any(not v.scratch for v in vectors_in(held))
+            ]
             changing |= dict.fromkeys(views, False)
         for name, in_place in changing.items():
-            value = self.e.variables.get(name)
+            value = self.emitter.variables.get(name)
             if value is None or (in_place and isinstance(value, Vector)):
                 continue
             model = value.value if isinstance(value, Maybe) else value
-            state, parts = self.e.fitted(value, model)
-            phis = [self.e.builder.phi(part.type) for part in (state, *parts)]
+            state, parts = self.emitter.fitted(value, model)
+            phis = [self.emitter.builder.phi(part.type) for part in (state, *parts)]
             for phi, part in zip(phis, (state, *parts)):
                 phi.add_incoming(part, before)
-            self.e.variables[name] = carried[name] = Maybe(model.rebuilt(iter(phis[1:])), phis[0])
+            self.emitter.variables[name] = carried[name] = Maybe(model.rebuilt(iter(phis[1:])), phis[0])
         return carried
 
     def _go_round(self, carried: dict[str, Maybe], head: Any) -> None:
-        values = {name: self.e.variables[name] for name in carried}
+        values = {name: self.emitter.variables[name] for name in carried}
         vectors = [vector for value in values.values() for vector in vectors_in(value)]
         values = {name: self._kept(value, vectors) for name, value in values.items()}
         for name, at_head in carried.items():
-            state, parts = self.e.fitted(values[name], at_head.value)
+            state, parts = self.emitter.fitted(values[name], at_head.value)
             for phi, part in zip([at_head.state, *at_head.value.parts()], [state, *parts]):
-                phi.add_incoming(part, self.e.builder.block)
-        self.e.builder.branch(head)
+                phi.add_incoming(part, self.emitter.builder.block)
+        self.emitter.builder.branch(head)
         raise Unreachable
 
     def _kept(self, value: Value, all_vectors: list[Vector]) -> Value:
         """A vector that this turn made moves to the arena, since the next turn will use its memory again."""
         if isinstance(value, Maybe):
-            kept = self.e.branch(
-                self.e.is_equal(value.state, SET), lambda: self._kept(value.value, all_vectors), lambda: value.value
+            kept = self.emitter.branch(
+                self.emitter.is_equal(value.state, SET),
+                lambda: self._kept(value.value, all_vectors),
+                lambda: value.value,
             )
             return replace(value, value=kept)
         if isinstance(value, Items):
             return Items([self._kept(item, all_vectors) for item in value.items], value.type)
         if not isinstance(value, Vector) or known(value.depth) == 0:
             return value
-        e, b = self.e, self.e.builder
+        e, b = self.emitter, self.emitter.builder
 
         def move() -> Value:
             others = all_vectors.copy()
@@ -355,7 +367,7 @@ class Statements(Expressions):
             memory = e.from_arena((span := abs(value.step) * (value.length - 1)) + 1)
             first = e.at(memory, DOUBLE, span if value.step < 0 else 0)
             moved = replace(value, pointer=first, base=memory, depth=BYTE(0), scratch=True)
-            self.a.fill(moved, value, checked=True)
+            self.arrays.fill(moved, value, checked=True)
             return moved
 
         return e.branch(b.icmp_unsigned(">=", value.depth, BYTE(e.depth)), move, lambda: value)

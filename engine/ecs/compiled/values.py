@@ -10,7 +10,11 @@ from llvmlite import ir
 
 from engine.ecs.fields import code
 
-DOUBLE, WORD, BYTE, BIT, POINTER = ir.DoubleType(), ir.IntType(64), ir.IntType(8), ir.IntType(1), ir.PointerType()
+DOUBLE = ir.DoubleType()
+WORD = ir.IntType(64)
+BYTE = ir.IntType(8)
+BIT = ir.IntType(1)
+POINTER = ir.PointerType()
 TRUE, FALSE = BIT(1), BIT(0)
 FLOAT, INT, BOOL, INT_ENUM, FLAG, NONE, UNREADABLE = range(7)  # a Number's kinds
 WIDE = BYTE(0)

@@ -1,17 +1,19 @@
 """Collisions that hurt."""
 
-from engine.collision import Contact, SolidMeshSystem, SolidSystem
-from engine.ecs import System
+from engine.collision import Contact, SolidPlugin
+from engine.ecs import Plugin, System
 from engine.kits.combat.health import Hit
 from engine.scene import Cue
 
 
-class CrashDamageSystem(System, phase="collision", after=(SolidSystem, SolidMeshSystem)):
+class CrashDamageSystem(System, phase="collision", after=SolidPlugin):
     """Turns each hard `Contact` into a `Hit` on both parties."""
 
     def __init__(self, damage: float, harmless: float = 0.0, effect: str = "") -> None:
         """`damage` is for each m/s of closing speed above `harmless`."""
-        self.damage, self.harmless, self.effect = damage, harmless, effect
+        self.damage = damage
+        self.harmless = harmless
+        self.effect = effect
 
     def process(self, dt: float) -> None:
         for contact in self.world.events(Contact):
@@ -20,3 +22,15 @@ class CrashDamageSystem(System, phase="collision", after=(SolidSystem, SolidMesh
                 self.world.emit(Hit(contact.other, excess * self.damage, contact.entity))
                 if self.effect:
                     self.world.emit(Cue(self.effect, contact.point, contact.normal))
+
+
+class CrashDamagePlugin(Plugin):
+    """Turns each hard `Contact` into a `Hit` on both parties: `damage` for each m/s of speed above `harmless`."""
+
+    def __init__(self, damage: float, harmless: float = 0.0, effect: str = "") -> None:
+        self.damage = damage
+        self.harmless = harmless
+        self.effect = effect
+
+    def systems(self) -> list[System]:
+        return [CrashDamageSystem(self.damage, self.harmless, self.effect)]

@@ -44,10 +44,8 @@ class DamageEffectSystem(System, phase="animation"):
         world, health = self.world, self.world.columns(Health)
         rows, flash = world.rows(HitFlash, Health, Model), world.columns(HitFlash)
         _flash(rows, health.since_hit, flash.seconds, flash.glow, world.columns(Model).glow, dt)
-        rows, hulls = (
-            world.rows(Smoulder, Parent, Emitter),
-            (world.ids, world.present(Health), health.hull, health.max_hull),
-        )
+        rows = world.rows(Smoulder, Parent, Emitter)
+        hulls = (world.ids, world.present(Health), health.hull, health.max_hull)
         _smoulder(
             rows, hulls, world.columns(Parent).entity, world.columns(Smoulder).below, world.columns(Emitter).strength
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.content import Share, Unsigned
-from engine.ecs import Plugin, System
+from engine.ecs import Plugin, System, stored
 from engine.kernel import Array, kernel
 from engine.kits.combat.health import DamageSystem, Health, Team
 from engine.math3d import compiled as m
@@ -26,6 +26,7 @@ class Energy:
         return True
 
 
+@stored(formerly=["engine.gameplay.energy.Cloak"])
 @dataclass
 class Stealth:
     """While `on`, AI cannot pick or track the entity. It drops when the Energy runs out."""
@@ -80,7 +81,9 @@ class EnergySystem(System, phase="response", after=DamageSystem):
 
     def process(self, dt: float) -> None:
         world = self.world
-        energy, health, pose = world.columns(Energy), world.columns(Health), world.columns(Transform)
+        energy = world.columns(Energy)
+        health = world.columns(Health)
+        pose = world.columns(Transform)
         for _, (stealth, store) in world.query(Stealth, Energy):
             stealth.on = stealth.on and store.spend(stealth.cost * dt)
         supplies, supply = world.rows(Supply, Transform), tuple(vars(world.columns(Supply)).values())

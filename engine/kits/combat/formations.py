@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.ai import Match, StateMachine, SteeringPlugin, SteeringSystem
+from engine.ai import Match, StateMachine, SteeringPlugin
 from engine.ecs import NOBODY, Entity, Name, Plugin, Quat, System, Vec3, name_of, row_with
 from engine.errors import EngineError, suggest
 from engine.kernel import Array, kernel
@@ -55,7 +55,9 @@ class Slot:
 @kernel
 def _swing(rows: Array, rotation: Array, lags: Array, rates: Array, frames: Array, spins: Array, dt: float) -> None:
     for row in rows:
-        frame, spin, lag = m.quat(frames, row), m.vec(spins, row), max(lags[row], 4 * dt)
+        frame = m.quat(frames, row)
+        spin = m.vec(spins, row)
+        lag = max(lags[row], 4 * dt)
         asked = m.limit(m.scale(m.turn_between(frame, m.quat(rotation, row)), 1 / lag), rates[row])
         spin = m.along(spin, m.sub(asked, spin), 1 - m.exp(-4 * dt / lag))  # critically damped
         m.put(spins, row, spin)
@@ -76,7 +78,7 @@ def _place(rows: Array, shape: int, slots: Array, depth: float, columns: tuple[A
             m.put(drift, row, m.cross(m.vec(spins, ahead), offset))
 
 
-class FormationSystem(System, phase="ai", after=StateMachine, before=SteeringSystem):
+class FormationSystem(System, phase="ai", after=StateMachine, before=SteeringPlugin):
     """Turns each `Formation` and points each held `Slot`'s Match at its place."""
 
     def __init__(self, catalogue: Mapping[str, FormationShape]) -> None:
@@ -86,7 +88,9 @@ class FormationSystem(System, phase="ai", after=StateMachine, before=SteeringSys
         self._place(self.world.rows(Slot)[:0], 0, FormationShape([(0, 0, 0)]))
 
     def process(self, dt: float) -> None:
-        world, rows, rotation = self.world, self.world.rows(Slot, Match), self.world.columns(Transform).rotation
+        world = self.world
+        rows = self.world.rows(Slot, Match)
+        rotation = self.world.columns(Transform).rotation
         slot, formation = world.columns(Slot), world.columns(Formation)
         frames, spins = formation.frame, formation.spin
         leaders = world.rows(Formation, Transform)
@@ -101,7 +105,9 @@ class FormationSystem(System, phase="ai", after=StateMachine, before=SteeringSys
 
     def _place(self, rows: Array, number: int, shape: FormationShape) -> None:
         world, backs = self.world, [z for _, _, z in shape.slots]
-        slot, match, formation = world.columns(Slot), world.columns(Match), world.columns(Formation)
+        slot = world.columns(Slot)
+        match = world.columns(Match)
+        formation = world.columns(Formation)
         columns = (
             *(world.ids, world.present(Formation), formation.shape, formation.spacing, formation.frame, formation.spin),
             *(slot.leader, slot.number, slot.held, match.target, match.point, match.velocity),

@@ -88,7 +88,9 @@ class DamageSystem(System, phase="response"):
                 zones.lost *= missing / total
 
     def _apply(self, hit: Hit, health: Any, row: int) -> None:
-        world, hull, shield = self.world, health.hull.item(row), health.shield.item(row)
+        world = self.world
+        hull = health.hull.item(row)
+        shield = health.shield.item(row)
         if hull <= 0:
             return
         absorbed = min(shield, hit.damage)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import math3d
-from engine.collision import SolidMeshSystem, SolidSystem, prepare_sweeps, sweep
+from engine.collision import SolidPlugin, prepare_sweeps, sweep
 from engine.ecs import NOBODY, Entity, Name, Plugin, System, name_of, row_of
 from engine.kits.combat.health import HealthPlugin, Hit
 from engine.physics import Body
@@ -35,7 +35,7 @@ class Homing:
     arming: float = 0.0  # seconds until it starts
 
 
-class ProjectileSystem(System, phase="collision", after=(SolidSystem, SolidMeshSystem)):
+class ProjectileSystem(System, phase="collision", after=SolidPlugin):
     """Finds what each shot met on its way this tick."""
 
     def prepare(self) -> None:
@@ -52,7 +52,9 @@ class ProjectileSystem(System, phase="collision", after=(SolidSystem, SolidMeshS
             return
         rows = rows[hits.sweep]
         for row, target, point, normal in zip(rows.tolist(), hits.entity.tolist(), hits.point, hits.normal):
-            damage, owner, side = shot.damage.item(row), shot.owner.item(row), shot.side.item(row)
+            damage = shot.damage.item(row)
+            owner = shot.owner.item(row)
+            side = shot.side.item(row)
             world.emit(Hit(target, damage, owner, point, normal, side, name_of(shot.kind.item(row))))
         for effect in sorted(set(shot.hit_effect[rows].tolist()) - {0}):
             these = shot.hit_effect[rows] == effect
@@ -67,12 +69,16 @@ class HomingSystem(System, phase="drive"):
         world, rows = self.world, self.world.rows(Homing, Transform, Body)
         if not len(rows):
             return
-        homing, pose, body = world.columns(Homing), world.columns(Transform), world.columns(Body)
+        homing = world.columns(Homing)
+        pose = world.columns(Transform)
+        body = world.columns(Body)
         homing.arming[rows] -= dt
         rows = rows[homing.arming[rows] <= 0]
         if not len(rows):
             return
-        targets, velocity, speed = homing.target[rows], body.velocity[rows], homing.top_speed[rows]
+        targets = homing.target[rows]
+        velocity = body.velocity[rows]
+        speed = homing.top_speed[rows]
         moving = body.velocity[row_of(targets)] * world.has(targets, Body)[:, None]
         aim = math3d.intercept(pose.position[row_of(targets)] - pose.position[rows], moving, speed)
         wanted = math3d.normalize(np.where(world.has(targets, Transform)[:, None], aim, velocity)) * speed[:, None]

@@ -102,7 +102,9 @@ class TargetSystem(System, phase="ai", before=StateMachine):
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Target, Team, Transform)
-        target, side, at = world.columns(Target), world.columns(Team).side, world.columns(Transform).position
+        target = world.columns(Target)
+        side = world.columns(Team).side
+        at = world.columns(Transform).position
         looking, rules = np.empty(len(rows), np.int64), (target.entity, target.interval, target.keep)
         if count := _who_looks(rows, quarry_columns(world), rules, world.tick // self._every, dt, looking):
             looking = looking[:count]

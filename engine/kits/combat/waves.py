@@ -50,7 +50,10 @@ class WaveSystem(System, phase="response"):
         """`pause` is the seconds between waves, and `interval` those before a member is replaced."""
         if not waves:
             raise EngineError("there must be at least one wave")
-        self.waves, self.member, self.pause, self.interval = waves, member, pause, interval
+        self.waves = waves
+        self.member = member
+        self.pause = pause
+        self.interval = interval
 
     def process(self, dt: float) -> None:
         progress, living = self.world.resource(WaveProgress), len(self.world.rows(self.member))
@@ -85,7 +88,10 @@ class WavePlugin(Plugin):
     """Brings a `WaveSystem` with these settings, and a `WaveProgress` if the world has none."""
 
     def __init__(self, waves: Sequence[Wave], member: type, *, pause: float = 3.0, interval: float = 1.0) -> None:
-        self.waves, self.member, self.pause, self.interval = waves, member, pause, interval
+        self.waves = waves
+        self.member = member
+        self.pause = pause
+        self.interval = interval
 
     def systems(self) -> list[System]:
         return [WaveSystem(self.waves, self.member, pause=self.pause, interval=self.interval)]

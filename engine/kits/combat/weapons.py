@@ -145,7 +145,10 @@ class WeaponSystem(System, phase="late"):
             carried = nose * np.maximum(math3d.dot(carried, nose), 0)[:, None] * (kind.inherit == "forward")
 
         each = np.repeat(np.arange(len(rows)), kind.count)
-        rows, owners, rotation, nose = rows[each], owners[each], rotation[each], nose[each]
+        rows = rows[each]
+        owners = owners[each]
+        rotation = rotation[each]
+        nose = nose[each]
         if kind.spread:
             angle, size = world.rng.uniform(0, 2 * np.pi, len(each)), np.sqrt(world.rng.random(len(each)))
             tilt = np.column_stack([math3d.cos(angle), math3d.sin(angle), 0 * angle])

@@ -40,7 +40,9 @@ class DissolveSystem(System, phase="animation"):
     """Fades each `Dissolve`."""
 
     def process(self, dt: float) -> None:
-        world, rows, model = self.world, self.world.rows(Dissolve, Model), self.world.columns(Model)
+        world = self.world
+        rows = self.world.rows(Dissolve, Model)
+        model = self.world.columns(Model)
         gone, dissolve = np.empty(len(rows), np.int64), tuple(vars(world.columns(Dissolve)).values())
         if count := _fade(rows, dissolve, model.tint, model.glow, dt, gone):
             world.despawn(world.ids[gone[:count]])

@@ -56,7 +56,9 @@ def _eased(value: m.V, goal: m.V, lag: float, dt: float) -> m.V:
 @kernel
 def _cruise(rows: Array, drive: _Columns, rotation: Array, velocity: Array, spin: Array, dt: float) -> None:
     for row in rows:
-        facing, turn, rate = m.quat(rotation, row), m.vec(drive.turn, row), m.vec(drive.turn_rate, row)
+        facing = m.quat(rotation, row)
+        turn = m.vec(drive.turn, row)
+        rate = m.vec(drive.turn_rate, row)
         asked = _stick(turn[0]) * rate[0], _stick(turn[1]) * rate[1], _stick(turn[2]) * rate[2]
         m.put(spin, row, _eased(m.vec(spin, row), m.rotate(facing, asked), drive.turn_lag[row], dt))
 

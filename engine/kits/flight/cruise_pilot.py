@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.ai import Seek, StateMachine, Steering, SteeringPlugin, SteeringSystem, turned_toward
+from engine.ai import Seek, StateMachine, Steering, SteeringPlugin, turned_toward
 from engine.ecs import Plugin, System, row_with
 from engine.kernel import Array, kernel
 from engine.kits.flight.cruise import Cruise, CruisePlugin, CruiseSystem
@@ -53,7 +53,7 @@ def _pilot(rows: Array, columns: tuple[Array, ...], dt: float) -> None:
         throttle[row] = (m.length(goal) - speed[row]) / max(acceleration[row] * dt, 1e-9)
 
 
-class LeadSystem(System, phase="ai", after=StateMachine, before=SteeringSystem):
+class LeadSystem(System, phase="ai", after=StateMachine, before=SteeringPlugin):
     """Applies each `Lead` whose Seek has a target."""
 
     def process(self, dt: float) -> None:

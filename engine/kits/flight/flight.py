@@ -51,7 +51,9 @@ def _fly(rows: Array, flight: FlightColumns, rotation: Array, velocity: Array, s
     for row in rows:
         facing, old = m.quat(rotation, row), m.vec(velocity, row)
         push, most = m.vec(flight.push, row), m.scale(m.vec(flight.thrust, row), dt)
-        stop, assist, (x, y, z) = flight.stop[row], flight.assist[row], m.unrotate(facing, old)
+        stop = flight.stop[row]
+        assist = flight.assist[row]
+        x, y, z = m.unrotate(facing, old)
         burn = (
             _burn(push[0], most[0], x, stop, assist),
             _burn(push[1], most[1], y, stop, assist),

@@ -13,6 +13,9 @@ from engine.scene import Transform
 class Hover:
     """A hover drive. A pilot sets `throttle`, `steer` and `lift`."""
 
+    TURN_LAG = 0.09  # seconds in which its turning follows the controls
+    CLIMB_LAG = 0.12
+
     top_speed: float = 40.0
     acceleration: float = 40.0
     turn_rate: float = 1.5  # rad/s
@@ -43,12 +46,12 @@ def _hover(
         heading = m.bearing(m.rotate(m.quat(rotation, row), m.NOSE)) + turning[row] * turn_rate[row] * dt
         m.put_quat(rotation, row, m.euler(heading, 0.0, turning[row] * bank[row]))
 
-        sin, cos, (x, y, z) = m.sin(heading), m.cos(heading), m.vec(velocity, row)
-        ahead, wanted, step = (
-            -sin * x - cos * z,
-            m.clip(throttle[row], -1.0, 1.0) * top_speed[row],
-            acceleration[row] * dt,
-        )
+        sin = m.sin(heading)
+        cos = m.cos(heading)
+        x, y, z = m.vec(velocity, row)
+        ahead = -sin * x - cos * z
+        wanted = m.clip(throttle[row], -1.0, 1.0) * top_speed[row]
+        step = acceleration[row] * dt
         ahead += m.clip(wanted - ahead, -step, step)
         aside = (cos * x - sin * z) * m.exp(-grip[row] * dt)
         gap = height[row] + m.clip(lift[row], 0.0, 1.0) * ceiling[row] - position[row, 1]
@@ -60,10 +63,10 @@ def _hover(
 class HoverSystem(System, phase="drive"):
     """Drives each `Hover`."""
 
-    TURN_LAG, CLIMB_LAG = 0.09, 0.12  # seconds
-
     def process(self, dt: float) -> None:
-        world, pose, lags = self.world, self.world.columns(Transform), (float(self.TURN_LAG), float(self.CLIMB_LAG))
+        world = self.world
+        pose = self.world.columns(Transform)
+        lags = (Hover.TURN_LAG, Hover.CLIMB_LAG)
         rows, drive = world.rows(Hover, Body, Transform), tuple(vars(world.columns(Hover)).values())
         _hover(rows, drive, (pose.position, pose.rotation), world.columns(Body).velocity, lags, dt)
 

@@ -17,6 +17,8 @@ from engine.scene import Transform
 class HoverPilot:
     """Turns a Hover toward `heading`, unless an obstacle lies within `look_ahead` metres."""
 
+    RESPONSE = 0.3  # seconds in which it means to close an angle; any quicker and it would weave
+
     heading: float = 0.0
     look_ahead: float = 40.0
     mask: int = -1  # the collider layers to avoid
@@ -48,8 +50,6 @@ def _swerve(rows: Array, times: Array, normals: Array, rotation: Array, steer: A
 class HoverPilotSystem(System, phase="drive", before=HoverSystem):
     """Sets each piloted Hover's steering."""
 
-    RESPONSE = 0.3  # seconds in which it means to close the angle; any quicker and it would weave
-
     def prepare(self) -> None:
         prepare_sweeps(self.world)
         self._steer(self.world.rows(HoverPilot)[:0])
@@ -60,9 +60,11 @@ class HoverPilotSystem(System, phase="drive", before=HoverSystem):
 
     def _steer(self, rows: Array) -> None:
         world, (starts, ahead) = self.world, np.empty((2, len(rows), 3))
-        pilot, hover, pose = world.columns(HoverPilot), world.columns(Hover), world.columns(Transform)
+        pilot = world.columns(HoverPilot)
+        hover = world.columns(Hover)
+        pose = world.columns(Transform)
         radius, own = world.columns(Collider).radius, (pilot.heading, pilot.look_ahead, hover.turn_rate, hover.steer)
-        _hold_heading(rows, (pose.position, pose.rotation, radius, *own), float(self.RESPONSE), starts, ahead)
+        _hold_heading(rows, (pose.position, pose.rotation, radius, *own), HoverPilot.RESPONSE, starts, ahead)
         hits = sweep(world, starts, ahead, radius[rows] * 1.3, mask=pilot.mask[rows], ignore=world.ids[rows])
         _swerve(rows[hits.sweep], hits.time.copy(), hits.normal.copy(), pose.rotation, hover.steer)
 

@@ -49,7 +49,9 @@ def _close_to(rows: Array, before: Array, position: Array, segments: Array, wide
     for n, row in enumerate(rows):
         x, z = before[row, 0], before[row, 1]
         travel = abs(position[row, 0] - x) + abs(position[row, 2] - z)
-        reach, low, high = REACH + travel, 0, len(segments)
+        reach = REACH + travel
+        low = 0
+        high = len(segments)
         while low < high:
             middle = (low + high) // 2
             low, high = (middle + 1, high) if segments[middle, 0] < x - reach - widest else (low, middle)
@@ -57,7 +59,9 @@ def _close_to(rows: Array, before: Array, position: Array, segments: Array, wide
             ax, az = segments[low, 1] - x, segments[low, 2] - z
             dx, dz = segments[low, 3] - segments[low, 1], segments[low, 4] - segments[low, 2]
             share = min(max(-(ax * dx + az * dz) / max(dx * dx + dz * dz, 1e-12), 0.0), 1.0)
-            ax, az, least = ax + dx * share, az + dz * share, reach + segments[low, 5]
+            ax = ax + dx * share
+            az = az + dz * share
+            least = reach + segments[low, 5]
             close[n], low = ax * ax + az * az < least * least, low + 1
     return close
 
@@ -103,7 +107,9 @@ class BarrierSystem(System, phase="collision", after=CarCollisionSystem):
         """Where the car ends up. `clear` is always a pose in which it touches nothing."""
         dx, dz, turn = (part / steps for part in move)
         for _ in range(steps):
-            x, z, heading = clear[0] + dx, clear[1] + dz, clear[2] + turn
+            x = clear[0] + dx
+            z = clear[1] + dz
+            heading = clear[2] + turn
             for _ in range(_TRIES):
                 if not (hit := _deepest(rows, x, z, heading)):
                     break

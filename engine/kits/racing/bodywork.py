@@ -138,12 +138,10 @@ class BodyworkSystem(System, phase="animation"):
 
     def process(self, dt: float) -> None:
         world = self.world
-        car, link, shell, hum = (
-            world.columns(Car),
-            world.columns(Parent),
-            world.columns(Shell),
-            world.columns(AudioSource),
-        )
+        car = world.columns(Car)
+        link = world.columns(Parent)
+        shell = world.columns(Shell)
+        hum = world.columns(AudioSource)
         rows, grounded = world.rows(Shell, Parent, AudioSource), world.columns(Footing).grounded
         for landed in world.events(Landed):
             shell.rate[rows[link.entity[rows] == landed.car], 2] -= min(0.35 * landed.speed, 2.2)
@@ -159,5 +157,7 @@ class BodyworkSystem(System, phase="animation"):
         motion = car.speed, car.handbrake, car.wheel, car.slip, car.slide
         _turn_wheels(rows, row_of(link.entity[rows]), wheel.steered, wheel.angle, link.rotation, *motion, dt)
 
-        rows, lamp, tint = world.rows(BrakeLight, Sprite), world.columns(BrakeLight), world.columns(Sprite).tint
+        rows = world.rows(BrakeLight, Sprite)
+        lamp = world.columns(BrakeLight)
+        tint = world.columns(Sprite).tint
         _light_lamps(rows, row_of(lamp.car[rows]), lamp.dim, lamp.bright, tint, car.brake, car.handbrake, car.held)

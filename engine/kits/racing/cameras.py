@@ -11,7 +11,7 @@ from engine.kernel import Array
 from engine.kits.racing.car import Car, Footing
 from engine.kits.racing.course import Course
 from engine.kits.racing.road import facing
-from engine.scene import Camera, CameraRigSystem, ChaseCamera, Jumped, Transform
+from engine.scene import Camera, CameraRigPlugin, ChaseCamera, Jumped, Transform
 
 _SHOT_SECONDS = 4.5
 _CIRCLE = 10.2, 2.4, 40.0  # the distance, height and field of view of a walk round a car
@@ -39,7 +39,7 @@ class CarCamera:
     slope: float = 0.0  # the car's, as far as the camera has caught up
 
 
-class CarCameraSystem(System, phase="camera", before=CameraRigSystem):
+class CarCameraSystem(System, phase="camera", before=CameraRigPlugin):
     """Adjusts each `CarCamera`."""
 
     def __init__(self, course: Course) -> None:
@@ -51,7 +51,9 @@ class CarCameraSystem(System, phase="camera", before=CameraRigSystem):
             car, footing = world.get(chase.target, Car), world.get(chase.target, Footing)
             camera.fov += (rig.fov * (1 + abs(car.speed) / 230) - camera.fov) * 3 * dt
             if rig.distance < 0:
-                chase.swing, chase.offset, chase.look_at = 0.0, (0.0, rig.height, rig.distance), (0.0, rig.aim, -9.0)
+                chase.swing = 0.0
+                chase.offset = (0.0, rig.height, rig.distance)
+                chase.look_at = (0.0, rig.aim, -9.0)
                 continue
             pace = min(max(car.speed, 0.0) / 14, 1.0)
             chase.swing = (0.12 * car.wheel - 0.85 * car.slip) * pace

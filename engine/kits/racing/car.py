@@ -196,7 +196,10 @@ def _roll(car: Car, handling: Handling, footing: Footing, x: float, z: float, dt
     slope = GRAVITY * 0.4 * math3d.sin(footing.pitch)
     free = way * speed + (push - slope) * dt
     after = free - clamp(free, (resistance + scrub) * dt)
-    car.surge, car.sway, car.speed, car.slip = (after - way * speed) / dt, force * way, after, slip
+    car.surge = (after - way * speed) / dt
+    car.sway = force * way
+    car.speed = after
+    car.slip = slip
     return -after * math3d.sin(car.heading - slip), -after * math3d.cos(car.heading - slip)
 
 

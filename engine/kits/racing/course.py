@@ -25,7 +25,9 @@ class Course:
     """All that a `Track` becomes in a `Country`. `key` differs for any two tracks that drive differently."""
 
     def __init__(self, track: Track, country: Country, props: Mapping[str, Prop]) -> None:
-        self.track, self.country, self.road = track, country, Road(track, len(country.gates))
+        self.track = track
+        self.country = country
+        self.road = Road(track, len(country.gates))
         bare = replace(track, name="", about="", pieces="".join(track.pieces.split()))
         self.key = hashlib.sha256((repr(bare) + ("" if track.loop else " point to point")).encode()).hexdigest()[:12]
         self.ground, self.water = shape_ground(track, self.road)

@@ -63,7 +63,9 @@ def drive(world: World, entity: int, driver: Driver, road: Road, dt: float) -> C
 
 
 def _decide(world: World, entity: int, driver: Driver, road: Road, dt: float) -> Controls:
-    car, handling, footing = world.get(entity, Car), world.get(entity, Handling), world.get(entity, Footing)
+    car = world.get(entity, Car)
+    handling = world.get(entity, Handling)
+    footing = world.get(entity, Footing)
     if car.held:
         return 1.0, 0.0, 0.0, False, False
     if not road.loop and footing.along > road.length - _STOP_SHORT:
@@ -122,12 +124,16 @@ def _slowest(best: Array, middle: Array, first: int, last: int, precision: float
 def _through_traffic(world: World, entity: int, driver: Driver, road: Road, line: float) -> tuple[float, float]:
     """How far aside to drive so as to pass the nearest car in the way, and a speed that will not ram it."""
     mine, speed = world.get(entity, Footing), world.get(entity, Car).speed
-    lead, aside, its_speed = math.inf, 0.0, 0.0
+    lead = math.inf
+    aside = 0.0
+    its_speed = 0.0
     for other, (car, footing) in world.query(Car, Footing):
         gap = road.ahead(footing.along, mine.along)
         near = -5.0 < gap < 8.0 + 1.3 * max(speed - car.speed, 0.0)
         if near and abs(gap) < abs(lead) and other not in (entity, driver.quarry):
-            lead, aside, its_speed = gap, footing.aside, car.speed
+            lead = gap
+            aside = footing.aside
+            its_speed = car.speed
     if lead == math.inf:
         return line, math.inf
     side = math.copysign(1.0, mine.aside - aside)

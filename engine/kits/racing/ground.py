@@ -42,8 +42,13 @@ class HeightField:
         """The height at each (x, z). Past the edge, that of the edge."""
         last = np.array(self.heights.shape[::-1]) - 1.000001
         share, whole = np.modf(np.minimum(np.maximum((points - self.corner) / self.cell, 0.0), last))
-        u, v, column, row = share[..., 0], share[..., 1], whole[..., 0].astype(int), whole[..., 1].astype(int)
-        near, far, upper = self.heights[row, column], self.heights[row + 1, column + 1], u > v
+        u = share[..., 0]
+        v = share[..., 1]
+        column = whole[..., 0].astype(int)
+        row = whole[..., 1].astype(int)
+        near = self.heights[row, column]
+        far = self.heights[row + 1, column + 1]
+        upper = u > v
         side = self.heights[row + ~upper, column + upper]
         return near + (side - near) * np.maximum(u, v) + (far - side) * np.minimum(u, v)
 

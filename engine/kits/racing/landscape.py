@@ -45,7 +45,9 @@ def spawn_course(world: World, course: Course, weather: Weather) -> None:
 
 def _spawn_puddles(world: World, course: Course, weather: Weather) -> None:
     """Patches of the sky's colour that lie along the road."""
-    road, rng, count = course.road, np.random.default_rng(course.track.seed), round(course.road.length / 4)
+    road = course.road
+    rng = np.random.default_rng(course.track.seed)
+    count = round(course.road.length / 4)
     along, aside = rng.uniform(0, road.length, count), rng.uniform(-0.42, 0.42, count) * road.width
     start, end = (course.ground.place(road.at(along + step, aside), 0.04) for step in (-2.0, 2.0))
     lying = math3d.multiply(math3d.look_rotation(end - start), math3d.euler(pitch=-np.pi / 2))
@@ -62,7 +64,9 @@ def _spawn_walls(world: World, course: Course) -> None:
 
 
 def _spawn_gates(world: World, course: Course) -> None:
-    road, country, scale = course.road, course.country, course.gate_span / _GATE_SPAN
+    road = course.road
+    country = course.country
+    scale = course.gate_span / _GATE_SPAN
     for along, mesh in zip(road.gates, (*country.gates, country.start_gate or country.gates[-1])):
         pose = Transform(course.ground.place(road.at(along), -SINK), math3d.euler(road.heading(along)), scale)
         world.spawn(pose, Model(mesh))

@@ -31,7 +31,9 @@ def _mixed(colors: Array, other: object, share: Array) -> Array:
 
 
 def _land(course: Course, rng: np.random.Generator) -> Facets:
-    country, ground, seed = course.country, course.ground, course.track.seed
+    country = course.country
+    ground = course.ground
+    seed = course.track.seed
     corners = ground.place(ground.points, -SINK).reshape(-1, 3)[grid_faces(*ground.heights.shape)]
     middles = corners.mean(axis=1)
     local = middles[:, ::2] - course.road.origin
@@ -115,7 +117,7 @@ def ground_chunks(course: Course, wet: bool = False) -> list[tuple[Array, Mesh]]
     chunks = []
     for cell in near:
         parts = [layer[cell] for layer in shared if cell in layer]
-        place = [*parts, near[cell]][0].positions[0]
+        place = (parts[0] if parts else near[cell]).positions[0]
         levels = [
             [replace(part, positions=part.positions - place) for part in (*parts, own[cell])] for own in (near, far)
         ]

@@ -83,8 +83,12 @@ def grid_place(road: Road, slot: int) -> tuple[float, float]:
 
 def put_on_road(world: World, entity: int, course: Course, along: float, aside: float, speed: float = 0.0) -> None:
     """Set a car down, facing the way that the road runs."""
-    car, footing, place = world.get(entity, Car), world.get(entity, Footing), course.road.at(along, aside)
-    car.heading, car.speed, car.gear = float(course.road.heading(along)), speed, 1
+    car = world.get(entity, Car)
+    footing = world.get(entity, Footing)
+    place = course.road.at(along, aside)
+    car.heading = float(course.road.heading(along))
+    car.speed = speed
+    car.gear = 1
     car.yaw_rate = car.slide = car.slip = 0.0
     car.before = (*place, car.heading)
     footing.along, footing.aside = along % course.road.length, aside
@@ -138,7 +142,9 @@ class RaceSystem(System, phase="response"):
         self._gates = np.hstack([road.at(road.checkpoints), facing(road.heading(road.checkpoints))]).tolist()
 
     def process(self, dt: float) -> None:
-        world, race, count = self.world, self.world.resource(Race), len(self._gates)
+        world = self.world
+        race = self.world.resource(Race)
+        count = len(self._gates)
         racers = world.query(Racer, Car, Footing, Transform)
         for entity, (racer, car, _, pose) in racers:
             share = None if racer.finished else self._crossing(len(racer.splits) % count, car, pose)
@@ -147,7 +153,9 @@ class RaceSystem(System, phase="response"):
                 racer.rescued, racer.finished = -math.inf, len(racer.splits) == race.laps * count
                 world.emit(Passed(entity, len(racer.splits) % count == 0, racer.finished))
         rows, road = world.rows(Racer, Car, Footing, Transform), self.road
-        standing, motion, footing = world.columns(Racer), world.columns(Car), world.columns(Footing)
+        standing = world.columns(Racer)
+        motion = world.columns(Car)
+        footing = world.columns(Footing)
         passed = np.array([len(parts[0].splits) for _, parts in racers], np.int64)
         times = np.array([parts[0].splits[-1] if parts[0].finished else math.inf for _, parts in racers])
         standing.checkpoints[rows] = count

@@ -27,7 +27,7 @@ def _outlines(course: Course, stand: Stand) -> Array:
     """The triangles of each prop's simplest level that face the sun, thrown flat along its rays."""
     mesh, sun = meshes(stand.prop.mesh), math3d.normalize(course.country.light.sun)
     turns = to_matrix(math3d.euler(stand.headings)) * stand.scales[:, None]
-    corners = np.einsum("nij,tcj->ntci", turns, [mesh, *mesh.levels][-1].triangles)
+    corners = np.einsum("nij,tcj->ntci", turns, (mesh.levels[-1] if mesh.levels else mesh).triangles)
     slant = math3d.clamp_length(sun[::2] / max(sun[1], 0.01), _LONGEST)
     flat = corners[..., ::2] - np.maximum(corners[..., 1:2], 0) * slant
     a, b = flat[:, :, 1] - flat[:, :, 0], flat[:, :, 2] - flat[:, :, 0]

@@ -39,11 +39,15 @@ def _settle(
     """Rest each car on its four wheels. Returns the speed at which each has landed, or 0."""
     landings = np.zeros(len(rows))
     for n, row in enumerate(rows):
-        sin, cos, (x, height, z) = m.sin(heading[row]), m.cos(heading[row]), m.vec(position, row)
+        sin = m.sin(heading[row])
+        cos = m.cos(heading[row])
+        x, height, z = m.vec(position, row)
         floor = rise = bank = 0.0
         for across, back in WHEELS:
             under = height_in(heights, corner, cell, x + cos * across + sin * back, z + cos * back - sin * across)
-            floor, rise, bank = floor + under / 4, rise - under / (4 * back), bank + under / (4 * across)
+            floor = floor + under / 4
+            rise = rise - under / (4 * back)
+            bank = bank + under / (4 * across)
 
         x, y, z = m.vec(velocity, row)
         climb, down = rise * (-sin * x - cos * z) + bank * (cos * x - sin * z), height < floor + _TRAVEL
@@ -84,12 +88,12 @@ class SuspensionSystem(System, phase="collision", after=(CarCollisionSystem, Bar
         )
 
     def process(self, dt: float) -> None:
-        world, ground, road = self.world, self.course.ground, self.course.road
-        rows, footing, pose = (
-            world.rows(Car, Footing, Body, Transform),
-            world.columns(Footing),
-            world.columns(Transform),
-        )
+        world = self.world
+        ground = self.course.ground
+        road = self.course.road
+        rows = world.rows(Car, Footing, Body, Transform)
+        footing = world.columns(Footing)
+        pose = world.columns(Transform)
         landings = _settle(
             rows, pose.position, pose.rotation, world.columns(Body).velocity, world.columns(Car).heading,
             footing.grounded, footing.wading, footing.pitch, footing.roll,

@@ -40,7 +40,7 @@ def fit_tyres(world: World, car: int) -> None:
     for side in (-1, 1):
         place = Parent(car, (side * AXLE / 2, 0.0, WHEELBASE / 2), math3d.euler(pitch=-0.5))
         dust = Emitter(strength=0.0, offset=(0.0, 0.25, 0.1), far=110.0)
-        world.spawn(Transform(), place, Tyre(), dust, *[AudioSource(volume=0.0, reach=8.0)] * (side > 0))
+        world.spawn(Transform(), place, Tyre(), dust, *([AudioSource(volume=0.0, reach=8.0)] if side > 0 else []))
     if not len(world.rows(SkidMark)):
         world.spawn_batch(_MARKS, Transform(), Model("plane", visible=False, shadow=False, far=90.0), SkidMark())
 
@@ -51,7 +51,9 @@ def _skids(
     grounded: Array, on_road: Array, wading: Array, looseness: Array, dustiness: Array,
 ) -> tuple[Array, Array, Array]:  # fmt: skip
     """For a tyre of each of these cars: its surface's number, how hard it skids, and the dust that it raises anyway."""
-    surface, skid, plume = np.empty(len(cars), np.int64), np.empty(len(cars)), np.empty(len(cars))
+    surface = np.empty(len(cars), np.int64)
+    skid = np.empty(len(cars))
+    plume = np.empty(len(cars))
     for n, car in enumerate(cars):
         moving = min(abs(speed[car]) / 9, 1.0) * grounded[car]
         sideways = (abs(slip[car]) - 0.45 * looseness[car]) * 4
@@ -118,7 +120,9 @@ class TyreSystem(System, phase="late"):
         hum.sound[rows], hum.volume[rows] = self._sounds[surface], 0.4 * skid + 0.12 * plume
         hum.pitch[rows] = 0.85 + np.abs(car.speed[cars]) / 120
 
-        pose, model, ground = world.columns(Transform), world.columns(Model), self.ground
+        pose = world.columns(Transform)
+        model = world.columns(Model)
+        ground = self.ground
         marks = _lay_marks(
             rows, skid, self._marks[surface], world.columns(Tyre).last,
             world.rows(SkidMark), world.columns(SkidMark).laid, world.tick,

@@ -59,7 +59,9 @@ class Darkness:
 
     def explore(self, place: Any, reach: float, amount: float = 1.0) -> None:
         """Lift the veil round a place, by default all at once."""
-        x, y, span = int(place[0]), int(place[1]), int(reach) + 4
+        x = int(place[0])
+        y = int(place[1])
+        span = int(reach) + 4
         left, top = max(x - span, 0), max(y - span, 0)
         window = slice(top, max(y + span + 1, 0)), slice(left, max(x + span + 1, 0))
         opaque, explored = self.opaque[window], self.explored[window]
@@ -104,7 +106,10 @@ def _let_through(opaque: Array, ax: float, ay: float, bx: float, by: float) -> f
     x, y, dx, dy = math.floor(ax), math.floor(ay), bx - ax, by - ay
     next_x = (x + (dx > 0) - ax) / dx if dx else np.inf
     next_y = (y + (dy > 0) - ay) / dy if dy else np.inf
-    done, passed, inside, length = 0.0, 0.0, 0.0, math.hypot(dx, dy)
+    done = 0.0
+    passed = 0.0
+    inside = 0.0
+    length = math.hypot(dx, dy)
     while done < 1 and passed < 0.5:
         until = min(next_x, next_y, 1.0)
         if not (0 <= x < opaque.shape[1] and 0 <= y < opaque.shape[0]) or opaque[y, x]:
@@ -132,11 +137,9 @@ def _between_rows(explored: Array, x: int, py: float) -> float:
 @kernel
 def cast(opaque: Array, x: float, y: float, radius: float) -> tuple[Array, int, int]:
     """The share of a light that reaches each sample round it, and the column and row of the first of those."""
-    left, top, side = (
-        math.floor((x - radius) * SAMPLES),
-        math.floor((y - radius) * SAMPLES),
-        int(2 * radius * SAMPLES) + 2,
-    )
+    left = math.floor((x - radius) * SAMPLES)
+    top = math.floor((y - radius) * SAMPLES)
+    side = int(2 * radius * SAMPLES) + 2
     shares = np.zeros((side, side), np.float32)
     for row in range(side):
         for column in range(side):
@@ -155,7 +158,9 @@ def lights_in_view(lights: Array, area: Any, widest: float, now: float, flicker:
     """
     count = 0
     for n in range(len(lights)):
-        x, y, radius = lights[n, 0], lights[n, 2], min(lights[n, 3], widest)
+        x = lights[n, 0]
+        y = lights[n, 2]
+        radius = min(lights[n, 3], widest)
         if radius > 0 and abs(x - area[0]) < area[2] + radius and abs(y - area[1]) < area[3] + radius:
             phase = x * 0.9 + y * 0.7
             waver = 1 + flicker * (math.sin(now * 9 + phase) + math.sin(now * 23 + 2 * phase) / 2)

@@ -63,7 +63,10 @@ class MapDrawer:
         if tilemap is None:
             return
         if (looks := _looks(tilemap, view.now)) != self._looks or self._painter.map is not tilemap:
-            self._looks, self._painter, self._pieces, self._veils = looks, Painter(tilemap, view.now), {}, {}
+            self._looks = looks
+            self._painter = Painter(tilemap, view.now)
+            self._pieces = {}
+            self._veils = {}
         eye, uniforms = view.eye[::2], {}
         half = np.array([view.pixels[2] / view.pixels[3], 1]) * view.camera.height / 2 + 0.5
         if not view.camera.height or view.forward[1] > -0.999:  # not from overhead, so any of it may be in view
@@ -83,7 +86,9 @@ class MapDrawer:
         self, program: Any, plane: int, layers: list[Layer], origin: Array, half: Array, endless: bool
     ) -> dict[tuple[int, int, int], Image.Image]:
         """Draw layers that move together, with their top left at `origin` from the eye. Returns the pieces used."""
-        gpu, tilemap, drawn = self.gpu, self._painter.map, {}
+        gpu = self.gpu
+        tilemap = self._painter.map
+        drawn = {}
         if program not in self._arrays:
             self._arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"))
         side = _PIECE / tilemap.tile_size
@@ -107,7 +112,9 @@ class MapDrawer:
 
     def _piece(self, layers: list[Layer], x: int, y: int, lowest: bool) -> Image.Image:
         """Its picture, which is a single pixel if it is all clear."""
-        tilemap, left, top = self._painter.map, x * _PIECE, y * _PIECE
+        tilemap = self._painter.map
+        left = x * _PIECE
+        top = y * _PIECE
         piece = self._painter.picture((left, top, left + _PIECE, top + _PIECE), layers)
         if lowest and tilemap.background:
             ground, side = Image.new("RGBA", piece.size), tilemap.tile_size

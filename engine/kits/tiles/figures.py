@@ -60,7 +60,9 @@ def _animate(rows: Array, figure: Any, velocity: Array, frame: Array, size: Arra
 @kernel(lean=True)
 def _carry(rows: Array, ids: Array, figures: Array, held: Any, sprite: Any, position: Array, ease: float) -> bool:
     """Returns whether any has lost its holder."""
-    (holders, hand, swing), (frame, size, roll), dropped = held, sprite, False
+    holders, hand, swing = held
+    frame, size, roll = sprite
+    dropped = False
     for row in rows:
         holder = row_with(ids, figures, holders[row])
         if holder < 0:
@@ -79,7 +81,9 @@ class FigureSystem(System, phase="animation"):
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Figure, Slider, Sprite)
-        figure, sprite, held = world.columns(Figure), world.columns(Sprite), world.columns(Held)
+        figure = world.columns(Figure)
+        sprite = world.columns(Sprite)
+        held = world.columns(Held)
         figures = figure.first, figure.facing, figure.stride, figure.walked, figure.pose, figure.posing
         _animate(rows, figures, world.columns(Slider).velocity, sprite.frame, sprite.size, world.time, dt)
         rows, position = world.rows(Held, Sprite, Transform), world.columns(Transform).position

@@ -58,7 +58,9 @@ def _named(items: list[Any]) -> list[tuple[Any, Any]]:
 
 def _members(text: str) -> dict[Any, _Member]:
     """Those of an object or array that is not empty."""
-    keys, members, at = [], [], 0
+    keys = []
+    members = []
+    at = 0
     while text[at] in "{[,":
         start = value_at = _end_of(_SPACE, text, at + 1)
         if text[0] == "{":

@@ -70,10 +70,8 @@ def journal(canvas: Canvas, world: World, box: Box, clear: Sequence[Box] = ()) -
             with giving_way(canvas, row, clear):
                 canvas.cached((row, text, color, opacity), partial(draw, row, text, color, opacity))
 
-    lines, oldest = (
-        (world.find_resource(Journal) or Journal()).lines[::-1][: int(box.h // _LINE)],
-        world.time - _READING,
-    )
+    lines = (world.find_resource(Journal) or Journal()).lines[::-1][: int(box.h // _LINE)]
+    oldest = world.time - _READING
     shown = [(text, color, min(time - oldest, 1.0)) for time, text, color in lines if time > oldest]
     if _clearance(box, clear) < 1:
         draw_all()
@@ -127,7 +125,9 @@ def chart(canvas: Canvas, world: World, box: Box) -> Callable[[Any], tuple[float
 
 def minimap(canvas: Canvas, world: World, box: Box, centre: Any, marks: Iterable[tuple[Any, Color]]) -> None:
     """The explored cells round an (x, y), with dots for those among them of some places in each colour."""
-    explored, w, h = world.resource(Darkness).explored, int(box.w) // _CELL, int(box.h) // _CELL
+    explored = world.resource(Darkness).explored
+    w = int(box.w) // _CELL
+    h = int(box.h) // _CELL
     left, top = math.floor(centre[0]) - w // 2, math.floor(centre[1]) - h // 2
     x0, y0 = max(left, 0), max(top, 0)
     x1, y1 = min(left + w, explored.shape[1]), min(top + h, explored.shape[0])

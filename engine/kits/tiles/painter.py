@@ -48,7 +48,9 @@ class Painter:
         for layer in self.map.layers if layers is None else layers:
             if not layer.visible:
                 continue
-            sheet, left, top = Image.new("RGBA", size), area[0] - layer.offset[0], area[1] - layer.offset[1]
+            sheet = Image.new("RGBA", size)
+            left = area[0] - layer.offset[0]
+            top = area[1] - layer.offset[1]
             if layer.tiles is not None:
                 self._draw_tiles(sheet, layer, left, top)
             for found in sorted(layer.objects, key=lambda found: found.y) if layer.top_down else layer.objects:
@@ -102,14 +104,14 @@ class Painter:
     def _draw_object(self, sheet: Image.Image, found: MapObject, left: int, top: int) -> None:
         (picture, offset), side = self._tile(found.gid), self.map.tile_size
         w, h = found.width * side or picture.width, found.height * side or picture.height
-        x, y, reach = found.x * side - left, found.y * side - top, math.hypot(w, h) + math.hypot(*offset)
+        x = found.x * side - left
+        y = found.y * side - top
+        reach = math.hypot(w, h) + math.hypot(*offset)
         if not (-reach < x < sheet.width + reach and -reach < y < sheet.height + reach):
             return
         align = self.map.tile(found.gid)[0].alignment
-        across, down = (
-            (1 + ("right" in align) - ("left" in align)) / 2,
-            (1 + ("bottom" in align) - ("top" in align)) / 2,
-        )
+        across = (1 + ("right" in align) - ("left" in align)) / 2
+        down = (1 + ("bottom" in align) - ("top" in align)) / 2
         x0, y0 = max(math.floor(x - reach), 0), max(math.floor(y - reach), 0)
         size = min(math.ceil(x + reach), sheet.width) - x0, min(math.ceil(y + reach), sheet.height) - y0
         sin, cos = math.sin(math.radians(found.rotation)), math.cos(math.radians(found.rotation))

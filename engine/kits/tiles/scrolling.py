@@ -36,13 +36,19 @@ def overhead_camera(world: World, height: float, centre: Vec2 = (0.0, 0.0), targ
 @kernel(lean=True)
 def _toward_floor(explored: Array, opaque: Array, x: float, y: float) -> tuple[float, float]:
     """From a place to the weighted middle of the open, explored cells round it."""
-    left, top, across, down, total = int(max(x - _NEARBY, 0)), int(max(y - _NEARBY, 0)), 0.0, 0.0, 1e-9
+    left = int(max(x - _NEARBY, 0))
+    top = int(max(y - _NEARBY, 0))
+    across = 0.0
+    down = 0.0
+    total = 1e-9
     for row in range(top, min(top + 2 * _NEARBY + 1, explored.shape[0])):
         for column in range(left, min(left + 2 * _NEARBY + 1, explored.shape[1])):
             if not opaque[row, column]:
                 dx, dy = column + 0.5 - x, row + 0.5 - y
                 weight = explored[row, column] * max(_NEARBY * _NEARBY - dx * dx - dy * dy, 0.0)
-                across, down, total = across + weight * dx, down + weight * dy, total + weight
+                across = across + weight * dx
+                down = down + weight * dy
+                total = total + weight
     return across / total, down / total
 
 
@@ -57,14 +63,18 @@ class ElasticCameraSystem(System, phase="camera"):
             pose.position[0], pose.position[2] = elastic.centre[0], elastic.centre[1] + _SOUTH
 
     def _pull(self, entity: int, elastic: ElasticCamera, dt: float) -> None:
-        world, lean, rate = self.world, (0.0, 0.0), 2 / max(elastic.lag, 1e-6)
+        world = self.world
+        lean = (0.0, 0.0)
+        rate = 2 / max(elastic.lag, 1e-6)
         at, fade = world.get(elastic.target, Transform).position.tolist()[::2], math3d.exp(-rate * dt)
         if elastic.framing and (darkness := world.find_resource(Darkness)):
             lean = _toward_floor(darkness.explored, darkness.opaque, at[0], at[1])
         if any(jumped.entity == elastic.target for jumped in world.events(Jumped)):
             fade = 0.0
             world.emit(Jumped(entity))
-        centre, velocity, offset = elastic.centre, elastic.velocity, elastic.offset
+        centre = elastic.centre
+        velocity = elastic.velocity
+        offset = elastic.offset
         for axis in (0, 1):
             goal = at[axis] + offset[axis] + elastic.framing * lean[axis]
             stretch = centre[axis] - goal

@@ -35,7 +35,7 @@ def _blaming(place: object) -> Iterator[None]:
 
 
 def _refuse(what: str, instead: str = "") -> NoReturn:
-    raise EngineError(f"{what} are not supported" + f"; {instead}" * bool(instead))
+    raise EngineError(f"{what} are not supported" + (f"; {instead}" if instead else ""))
 
 
 def _referred(owner: Path, name: object) -> str:
@@ -128,7 +128,9 @@ def read_tileset(path: StrPath, first: int = 1) -> Tileset:
 
 
 def _gids(entry: Entry, tilemap: TileMap) -> Array:
-    data, compression, cells = entry["data"], entry.get("compression"), tilemap.width * tilemap.height
+    data = entry["data"]
+    compression = entry.get("compression")
+    cells = tilemap.width * tilemap.height
     if compression == "zstd":
         _refuse("Zstandard layers", "choose CSV, zlib or gzip in the map's properties")
     if isinstance(data, str):
@@ -189,7 +191,9 @@ def _add_layers(holder: Entry, tilemap: TileMap, group: Layer) -> None:
     for entry in holder.get("layers", ()):
         with _blaming(f"layer {entry.get('name', '')!r}"):
             layer = looks_of(entry, group)
-            layer.id, layer.kind, layer.group = int(entry["id"]), str(entry.get("class", "")), group.id
+            layer.id = int(entry["id"])
+            layer.kind = str(entry.get("class", ""))
+            layer.group = group.id
             layer.properties = read_properties(entry)
             if entry["type"] == "group":
                 tilemap.groups.append(LayerGroup(layer.id, layer.name, layer.kind, layer.properties, group.id))

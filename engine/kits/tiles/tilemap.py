@@ -13,7 +13,9 @@ from engine.kernel import Array
 from engine.scene import Sprite
 
 MAX_CELLS = 1024  # on a side
-FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+FLIP_X = 1 << 31
+FLIP_Y = 1 << 30
+FLIP_DIAGONAL = 1 << 29
 NUMBER = (1 << 28) - 1  # the bits of a gid that are not flips
 SHAPES = ("ellipse", "capsule", "point", "polygon", "polyline")
 
@@ -68,7 +70,9 @@ class Tileset:
         index, rows = self.gid(kind) - self.first, -(-self.count // self.columns)
         given = next(tile.properties for tile in self.tiles if tile.id == index)
         sprite = Sprite(self.image, np.divide(self.size, tile_size), sheet=(self.columns, rows), pixelated=True)
-        sprite.frame, sprite.frames, sprite.rate = index, int(given.get("frames", 1)), float(given.get("rate", 0))
+        sprite.frame = index
+        sprite.frames = int(given.get("frames", 1))
+        sprite.rate = float(given.get("rate", 0))
         sprite.glow, sprite.pivot = float(given.get("glow", 0)), (0.5, self.offset[1] / self.size[1])
         return sprite
 

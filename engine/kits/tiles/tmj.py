@@ -59,7 +59,9 @@ def _afresh(document: Entry) -> str:
 
 def _numbered(tilemap: TileMap, next_layer: int) -> TileMap:
     """A copy in which each layer and object has an id of its own. Of two with one id, the first keeps it."""
-    layer_ids, object_ids, layers = {0, *(group.id for group in tilemap.groups)}, {0}, []
+    layer_ids = {0, *(group.id for group in tilemap.groups)}
+    object_ids = {0}
+    layers = []
     free_layers = itertools.count(max(next_layer - 1, *layer_ids, *(layer.id for layer in tilemap.layers)) + 1)
     free_objects = itertools.count(replace(tilemap).new_id())
     for layer in tilemap.layers:
@@ -103,7 +105,7 @@ def _nested(flat: Entry, tilemap: TileMap, order: list[int]) -> Entry:
                 chain = []
                 entries[number] |= looks_entry(layers[number])
         holder, last = document, chain
-        for outer in (*chain, *[number] * (number in layers)):
+        for outer in (*chain, *([number] if number in layers else [])):
             if outer not in placed:
                 holder["layers"].append(entries[outer])
                 placed.add(outer)

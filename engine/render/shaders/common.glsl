@@ -33,11 +33,19 @@ vec3 to_srgb(vec3 c) {
     return c * (1.15908 * inversesqrt(c + 0.002795) - 0.15746);
 }
 
+float peak_of(vec3 c) {
+    return max(max(c.r, c.g), max(c.b, 0.8));
+}
+
+// What to multiply a colour by, so that its peak stays under 1.
+float roll_off(float peak) {
+    return (peak - 0.64) / ((peak - 0.6) * peak);
+}
+
 // Colours up to 0.8 stay as they were painted; brighter ones roll off, and turn white as they go.
 vec3 tone_map(vec3 c) {
-    float peak = max(max(c.r, c.g), max(c.b, 0.8));
-    float mapped = 1.0 - 0.04 / (peak - 0.6);
-    return mix(vec3(mapped), c * (mapped / peak), 1.0 / (0.2 * (peak - mapped) + 1.0));
+    float peak = peak_of(c), dimming = roll_off(peak), mapped = peak * dimming;
+    return mix(vec3(mapped), c * dimming, 1.0 / (0.2 * (peak - mapped) + 1.0));
 }
 
 vec3 finish(vec3 c) {

@@ -199,8 +199,7 @@ void main() {
 #endif
 #if defined(SQUARED)
 #ifdef TEXTURED
-    float peak = max(max(color.r, color.g), max(color.b, 0.8));
-    color.rgb *= (peak - 0.64) / ((peak - 0.6) * peak);  // `tone_map`, without its turn to white
+    color.rgb *= roll_off(peak_of(color.rgb));  // `tone_map`, without its turn to white
 #endif
 #ifdef HAZE
     float depth = dot(v_place, v_place);

@@ -59,7 +59,10 @@ class Stage:
     """A bout, as one player with one mech meets it."""
 
     def __init__(self, data: Data, tournament: Tournament, progress: Progress, mech: Craft, handicap: Handicap) -> None:
-        self.data, self.tournament, self.progress, self.handicap = data, tournament, progress, handicap
+        self.data = data
+        self.tournament = tournament
+        self.progress = progress
+        self.handicap = handicap
         self.bout, self.upgrades = tournament.bout(progress), tournament.fitted(progress)
         self.arena, self.rules = tournament.arenas[self.bout.arena], tournament.rules
         self.number = min(max(progress.bout + 1, 1), len(self.rules.bouts))
@@ -122,7 +125,9 @@ class Stage:
 
     def plugins(self) -> list[Plugin | System]:
         """What a bout needs beyond any fight."""
-        bout, rules, fighters = self.bout, self.rules, self.tournament.fighters
+        bout = self.bout
+        rules = self.rules
+        fighters = self.tournament.fighters
         every = rules.drop_every * self.handicap.drops
         parts: list[Plugin | System] = [
             WavePlugin(bout.phases, Quarry, pause=3.0, interval=1.5),
@@ -172,7 +177,9 @@ class MusterSystem(ArrivalSystem):
         return len(self.world.rows(Alien, without=Quarry))
 
     def _escort(self, dt: float) -> None:
-        world, state, number = self.world, self.world.resource(BoutState), self.world.resource(WaveProgress).number
+        world = self.world
+        state = self.world.resource(BoutState)
+        number = self.world.resource(WaveProgress).number
         phase = self.stage.phase(number)
         if number and self._minions() < len(phase.escorts) and len(world.rows(Quarry)):
             state.escort_due -= dt

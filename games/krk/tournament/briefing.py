@@ -17,10 +17,13 @@ from games.krk.tournament.bouts import Stage
 
 class Briefing(Menu):
     def __init__(self, stage: Stage, start: Callable[[], object], music: str) -> None:
-        self.stage, self.start, bout, upgrades = stage, start, stage.bout, stage.tournament.upgrades
+        self.stage = stage
+        self.start = start
+        bout = stage.bout
+        upgrades = stage.tournament.upgrades
         self.opponent = stage.tournament.fighters[bout.opponent]
         items = [Item(upgrades[name].label, partial(self._take, name), upgrades[name].about) for name in bout.prizes]
-        subtitle = f"Bout {stage.number} of {len(stage.rules.bouts)}" + ": choose a prize, and fight" * bool(items)
+        subtitle = f"Bout {stage.number} of {len(stage.rules.bouts)}" + (": choose a prize, and fight" if items else "")
         items = items or [Item("Fight", start)]
         super().__init__(bout.title, items, subtitle, backdrop=self._scene(), music=music, aside=self._notes)
         if (chosen := stage.progress.prizes.get(bout.title)) in bout.prizes:  # it is being fought again
@@ -31,7 +34,9 @@ class Briefing(Menu):
         self.start()
 
     def _scene(self) -> World:
-        stage, world, opponent = self.stage, World(3, 8192), self.opponent
+        stage = self.stage
+        world = World(3, 8192)
+        opponent = self.opponent
         arena.build(world, stage.data, stage.arena, stage.clearings)
         for entity in {*world.entities(Solid).tolist(), *world.entities(Supply).tolist()}:  # nothing fights here
             world.remove(entity, Solid, Supply, Health)
@@ -61,5 +66,5 @@ class Briefing(Menu):
         counts = Counter(stage.tournament.upgrades[name].label for name in won if name in stage.tournament.upgrades)
         if counts:
             widgets.caption(canvas, "Fitted", (left.x, left.y + 96))
-            fitted = ", ".join(label + f" ({count})" * (count > 1) for label, count in counts.items())
+            fitted = ", ".join(label + (f" ({count})" if count > 1 else "") for label, count in counts.items())
             canvas.paragraph(fitted, left._replace(y=left.y + 108), 16, theme.dim)

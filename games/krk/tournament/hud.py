@@ -107,7 +107,7 @@ class BoutCockpit(Cockpit):
         super()._scanner(centre)
         for _, (pickup, pose) in world.query(Pickup, Transform):
             canvas.polygon(self._blips(pose.position, centre) + _SQUARE * 3, self.kinds[pickup.kind].color)
-        for friend in [*world.entities(Beacon).tolist(), *[self.envoy] * bool(world.alive(self.envoy))]:
+        for friend in [*world.entities(Beacon).tolist(), *([self.envoy] if world.alive(self.envoy) else [])]:
             canvas.circle(self._blips(world.get(friend, Transform).position, centre), 6, "white", outline=2)
 
     def _instruments(self) -> None:

@@ -12,7 +12,7 @@ from engine.animation import Animator
 from engine.collision import Collider, Contact, Solid
 from engine.ecs import NOBODY, Name, With
 from engine.kits.combat import Gunner, Health, Hit, Stealth, Target, Team, Turret, Weapon
-from engine.kits.flight import Hover, HoverPilot, HoverPilotSystem
+from engine.kits.flight import Hover, HoverPilot
 from engine.scene import Cue, Hidden, Jumped, Light, Parent
 from games.krk.craft import HEIGHT, Alien, Marked, spawn_alien
 from games.krk.data import ALIENS, FENCE, GUARDS, SCENERY, Data
@@ -104,7 +104,9 @@ class RoutineSystem(System, phase="ai", after=StateMachine):
 
     def __init__(self, fighters: Mapping[str, Fighter], reach: float, damage: float) -> None:
         """`damage` multiplies that of a ram."""
-        self.fighters, self.reach, self.damage = fighters, reach, damage
+        self.fighters = fighters
+        self.reach = reach
+        self.damage = damage
 
     def process(self, dt: float) -> None:
         world = self.world
@@ -118,7 +120,9 @@ class RoutineSystem(System, phase="ai", after=StateMachine):
         for craft, (routine, health, cloak) in world.query(Routine, Health, Stealth):
             routine.left -= dt
             if not routine.wounded and health.hull < health.max_hull / 2 and self.fighters[routine.kind].wounded:
-                routine.wounded, routine.step, routine.left = True, -1, 0.0
+                routine.wounded = True
+                routine.step = -1
+                routine.left = 0.0
                 world.emit(Cue("enrage", world.get(craft, Transform).position.copy()))
             if routine.left <= 0:
                 self._begin(craft, routine, bound)
@@ -133,12 +137,18 @@ class RoutineSystem(System, phase="ai", after=StateMachine):
     def _begin(self, craft: int, routine: Routine, bound: float) -> None:
         world, fighter = self.world, self.fighters[routine.kind]
         routine.step, routine.way = routine.step + 1, world.rng.choice((-1.0, 1.0))
-        move, hover, gunner = move_of(routine, self.fighters), world.get(craft, Hover), world.get(craft, Gunner)
-        routine.left, gunner.free, gunner.cone = move.seconds, bool(move.weapon), move.cone
+        move = move_of(routine, self.fighters)
+        hover = world.get(craft, Hover)
+        gunner = world.get(craft, Gunner)
+        routine.left = move.seconds
+        gunner.free = bool(move.weapon)
+        gunner.cone = move.cone
         if (weapon := world.get(craft, Weapon)).kind != (kind := move.weapon or fighter.weapon):
             weapon.kind, weapon.cooldown = kind, 0.0
         boost, ramming = max(move.throttle, 1.0), move.steer == "ram"
-        hover.top_speed, hover.acceleration, hover.lift = fighter.top_speed * boost, 70 * boost, float(move.hop)
+        hover.top_speed = fighter.top_speed * boost
+        hover.acceleration = 70 * boost
+        hover.lift = float(move.hop)
         hover.turn_rate = fighter.turn_rate * (0.2 if ramming else 1.0)
         world.get(craft, HoverPilot).mask = 0 if ramming or fighter.hive else SCENERY | FENCE | ALIENS
         if fighter.animated:
@@ -160,7 +170,9 @@ class RoutineSystem(System, phase="ai", after=StateMachine):
         world.emit(Cue("shimmer", world.get(craft, Transform).position.copy()))
 
     def _blink(self, craft: int, distance: float, bound: float) -> None:
-        world, pose, enemy = self.world, self.world.get(craft, Transform), self.world.get(craft, Target).entity
+        world = self.world
+        pose = self.world.get(craft, Transform)
+        enemy = self.world.get(craft, Target).entity
         if not world.alive(enemy):
             return
         there = world.get(enemy, Transform).position * (1, 0, 1)
@@ -208,7 +220,7 @@ class RoutineSystem(System, phase="ai", after=StateMachine):
                 way = -offset if math3d.length(here) < 0.8 * bound else _round(-here, 0.8 * bound, _side(here, offset))
             else:  # a pilot trails a moving heading by its response time, so it is sent that far ahead of the aim
                 moving = world.get(enemy, Body).velocity if world.has(enemy, Body) else 0.0
-                drift = (moving - world.get(craft, Body).velocity) * HoverPilotSystem.RESPONSE
+                drift = (moving - world.get(craft, Body).velocity) * HoverPilot.RESPONSE
                 aim = world.get(craft, Gunner).aim
                 way = aim * distance + drift if aim.any() else offset
                 if move.steer != "ram":

@@ -58,7 +58,9 @@ def fit_rack(world: World, player: int, ammo: float, repair: float) -> None:
 
 
 def take(world: World, player: int, name: str, kind: PickupType) -> None:
-    rack, health, energy = world.get(player, Rack), world.get(player, Health), world.get(player, Energy)
+    rack = world.get(player, Rack)
+    health = world.get(player, Health)
+    energy = world.get(player, Energy)
     health.hull = min(health.hull + kind.repair * rack.repair, health.max_hull)
     if kind.recharge:
         energy.level, health.shield = energy.capacity, health.max_shield
@@ -111,10 +113,16 @@ class PickupSystem(System):
     def __init__(
         self, kinds: Mapping[str, PickupType], order: list[str], clearings: Array, rules: Rules, every: float
     ) -> None:
-        self.kinds, self.order, self.clearings, self.rules, self.every = kinds, order, clearings, rules, every
+        self.kinds = kinds
+        self.order = order
+        self.clearings = clearings
+        self.rules = rules
+        self.every = every
 
     def process(self, dt: float) -> None:
-        world, drops, player = self.world, self.world.resource(Drops), self.world.first(Rack)
+        world = self.world
+        drops = self.world.resource(Drops)
+        player = self.world.first(Rack)
         places = world.columns(Transform).position
         drops.due -= dt
         if drops.due <= 0 and self.order:
@@ -122,7 +130,7 @@ class PickupSystem(System):
             place = clearing_for(world, self.clearings, self.rules.drop_distance, places[world.rows(Pickup)])
             spawn_pickup(world, name, self.kinds[name], place, self.rules.drop_lasts)
             drops.due, drops.count = self.every, drops.count + 1
-        takers = [player] * (world.get(player, Health).hull > 0) + world.entities(Scavenger).tolist()
+        takers = ([player] if world.get(player, Health).hull > 0 else []) + world.entities(Scavenger).tolist()
         for entity, (pickup, pose, life) in world.query(Pickup, Transform, Lifetime):
             if life.seconds < _FADING and not world.has(entity, Blink):
                 world.add(entity, Blink(0.3, 0.6))

@@ -6,7 +6,7 @@ from pathlib import Path
 from engine import Actions, Body, Camera, Game, Model, System, Transform, math3d
 from engine.collision import Collider
 from engine.content import add_asset_folder
-from engine.physics import MovementSystem
+from engine.physics.body import MovementSystem
 from engine.runner import Outcome
 from engine.scene import Cue
 

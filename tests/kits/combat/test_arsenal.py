@@ -1,7 +1,8 @@
 from engine import Transform
 from engine.ecs import NOBODY
-from engine.kits.combat import Fired, Weapon, WeaponSystem, WeaponType
+from engine.kits.combat import Fired, Weapon, WeaponType
 from engine.kits.combat.arsenal import Arsenal
+from engine.kits.combat.weapons import WeaponSystem
 
 
 def test_each_group_fires_only_its_selected_weapon(world):

@@ -1,10 +1,12 @@
 import pytest
 
 from engine import Body, Transform
-from engine.collision import Collider, Solid, SolidSystem
-from engine.kits.combat import DamageSystem, Health
+from engine.collision import Collider, Solid
+from engine.collision.solid_system import SolidSystem
+from engine.kits.combat import Health
 from engine.kits.combat.crashes import CrashDamageSystem
-from engine.physics import MovementSystem
+from engine.kits.combat.health import DamageSystem
+from engine.physics.body import MovementSystem
 
 
 @pytest.mark.parametrize(("speed", "lost"), [(4, 0), (20, 60)])

@@ -1,7 +1,8 @@
 import pytest
 
 from engine import Transform
-from engine.kits.combat import Energy, EnergySystem, Health, Stealth, Supply, Team
+from engine.kits.combat import Energy, Health, Stealth, Supply, Team
+from engine.kits.combat.energy import EnergySystem
 
 
 def run(world, seconds):

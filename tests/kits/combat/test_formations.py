@@ -3,9 +3,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, EngineError, Transform, World
-from engine.ai import Boid, BoidSystem, Match, Steering, SteeringSystem
-from engine.kits.combat import Formation, FormationShape, FormationSystem, Slot
-from engine.physics import MovementSystem
+from engine.ai import Boid, Match, Steering
+from engine.ai.flocking import BoidSystem
+from engine.ai.steering import SteeringSystem
+from engine.kits.combat import Formation, FormationShape, Slot
+from engine.kits.combat.formations import FormationSystem
+from engine.physics.body import MovementSystem
 
 SHAPES = {"vee": FormationShape([(-1, 0, 1), (1, 0, 1), (0, 1, 2)])}
 

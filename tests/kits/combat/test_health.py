@@ -1,7 +1,8 @@
 import pytest
 
 from engine import Transform
-from engine.kits.combat import DamageSystem, DamageZones, Destroyed, Health, Hit, Team
+from engine.kits.combat import DamageZones, Destroyed, Health, Hit, Team
+from engine.kits.combat.health import DamageSystem
 
 
 @pytest.fixture(autouse=True)

@@ -3,8 +3,9 @@ import pytest
 
 from engine import Body, Transform
 from engine.collision import Collider
-from engine.kits.combat import Hit, Homing, HomingSystem, Projectile, ProjectileSystem
-from engine.physics import MovementSystem
+from engine.kits.combat import Hit, Homing, Projectile
+from engine.kits.combat.projectiles import HomingSystem, ProjectileSystem
+from engine.physics.body import MovementSystem
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 from engine import Transform
 from engine.ecs import NOBODY
-from engine.kits.combat import Health, Selection, SelectionSystem, Team
+from engine.kits.combat import Health, Selection, Team
+from engine.kits.combat.selection import SelectionSystem
 
 
 def test_it_steps_through_the_enemies_in_range_and_falls_back_on_the_nearest(world):

@@ -4,21 +4,12 @@ import pytest
 from engine import Body, Transform, math3d
 from engine.collision import Collider
 from engine.ecs import NOBODY
-from engine.kits.combat import (
-    DamageSystem,
-    Gunner,
-    GunnerSystem,
-    Health,
-    ProjectileSystem,
-    Stealth,
-    Target,
-    TargetSystem,
-    Team,
-    Weapon,
-    WeaponSystem,
-    WeaponType,
-)
-from engine.physics import MovementSystem
+from engine.kits.combat import Gunner, Health, Stealth, Target, Team, Weapon, WeaponType
+from engine.kits.combat.health import DamageSystem
+from engine.kits.combat.projectiles import ProjectileSystem
+from engine.kits.combat.targeting import GunnerSystem, TargetSystem
+from engine.kits.combat.weapons import WeaponSystem
+from engine.physics.body import MovementSystem
 
 
 def test_each_picks_its_nearest_enemy(world):

@@ -3,20 +3,13 @@ import pytest
 
 from engine import Body, Transform, math3d
 from engine.collision import Collider
-from engine.kits.combat import (
-    Fired,
-    Health,
-    Hit,
-    ProjectileSystem,
-    Team,
-    Turret,
-    TurretSystem,
-    Weapon,
-    WeaponSystem,
-    WeaponType,
-)
-from engine.physics import MovementSystem
-from engine.scene import HierarchySystem, Parent
+from engine.kits.combat import Fired, Health, Hit, Team, Turret, Weapon, WeaponType
+from engine.kits.combat.projectiles import ProjectileSystem
+from engine.kits.combat.turrets import TurretSystem
+from engine.kits.combat.weapons import WeaponSystem
+from engine.physics.body import MovementSystem
+from engine.scene import Parent
+from engine.scene.hierarchy import HierarchySystem
 
 GUNS = {"gun": WeaponType(speed=300, interval=0.1)}
 

@@ -3,7 +3,8 @@ from dataclasses import dataclass
 import pytest
 
 from engine import EngineError
-from engine.kits.combat import Arrival, Wave, WaveProgress, WaveSystem
+from engine.kits.combat import Arrival, Wave, WaveProgress
+from engine.kits.combat.waves import WaveSystem
 
 WAVES = [Wave(["a", "b", "c"], at_once=2), Wave(["d", "e"])]
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Transform, math3d
-from engine.ecs import LifetimeSystem
-from engine.kits.combat import Energy, Fired, Projectile, Weapon, WeaponSystem, WeaponType
+from engine.ecs.lifetime import LifetimeSystem
+from engine.kits.combat import Energy, Fired, Projectile, Weapon, WeaponType
+from engine.kits.combat.weapons import WeaponSystem
 
 
 def fire(world, ticks, *parts, ammo=-1, **kind):

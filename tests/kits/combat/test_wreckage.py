@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Body, Model, Transform, math3d
-from engine.kits.combat import Dissolve, DissolveSystem, shatter
+from engine.kits.combat import Dissolve, shatter
+from engine.kits.combat.wreckage import DissolveSystem
 
 
 def run(world, ticks):

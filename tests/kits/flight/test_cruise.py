@@ -3,8 +3,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform
-from engine.kits.flight import Cruise, CruiseSystem
-from engine.physics import MovementSystem
+from engine.kits.flight import Cruise
+from engine.kits.flight.cruise import CruiseSystem
+from engine.physics.body import MovementSystem
 
 
 def ship(world, **drive):

@@ -3,10 +3,12 @@ import pytest
 from scipy.optimize import brentq
 
 from engine import Body, Transform, math3d
-from engine.ai import Seek, Steering, SteeringSystem
-from engine.kits.flight import Cruise, CruisePilot, CruisePilotSystem, CruiseSystem
-from engine.kits.flight.cruise_pilot import Lead, LeadSystem
-from engine.physics import MovementSystem
+from engine.ai import Seek, Steering
+from engine.ai.steering import SteeringSystem
+from engine.kits.flight import Cruise, CruisePilot
+from engine.kits.flight.cruise import CruiseSystem
+from engine.kits.flight.cruise_pilot import CruisePilotSystem, Lead, LeadSystem
+from engine.physics.body import MovementSystem
 
 
 def seeker(world, place, velocity=(0, 0, 0), speed=0.0, response=0.08):

@@ -3,8 +3,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform, World
-from engine.kits.flight import Flight, FlightSystem
-from engine.physics import MovementSystem
+from engine.kits.flight import Flight
+from engine.kits.flight.flight import FlightSystem
+from engine.physics.body import MovementSystem
 
 TILTED = Rotation.from_euler("xyz", (0.4, -1.1, 2.0))
 

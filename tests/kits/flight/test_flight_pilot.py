@@ -2,23 +2,18 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, World, math3d
-from engine.ai import Arrive, Steering, SteeringSystem
+from engine.ai import Arrive, Steering
+from engine.ai.steering import SteeringSystem
 from engine.collision import Collider
-from engine.kits.combat import (
-    DamageSystem,
-    Gunner,
-    GunnerSystem,
-    Health,
-    ProjectileSystem,
-    Target,
-    TargetSystem,
-    Team,
-    Weapon,
-    WeaponSystem,
-    WeaponType,
-)
-from engine.kits.flight import Flight, FlightPilot, FlightPilotSystem, FlightSystem
-from engine.physics import MovementSystem
+from engine.kits.combat import Gunner, Health, Target, Team, Weapon, WeaponType
+from engine.kits.combat.health import DamageSystem
+from engine.kits.combat.projectiles import ProjectileSystem
+from engine.kits.combat.targeting import GunnerSystem, TargetSystem
+from engine.kits.combat.weapons import WeaponSystem
+from engine.kits.flight import Flight, FlightPilot
+from engine.kits.flight.flight import FlightSystem
+from engine.kits.flight.flight_pilot import FlightPilotSystem
+from engine.physics.body import MovementSystem
 
 GUNS = {"gun": WeaponType(damage=1, speed=200, interval=0.5, radius=0)}
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, math3d
-from engine.kits.flight import Hover, HoverSystem
-from engine.physics import MovementSystem
+from engine.kits.flight import Hover
+from engine.kits.flight.hover import HoverSystem
+from engine.physics.body import MovementSystem
 
 
 def fly(world, seconds, velocity=(0, 0, 0), **settings):
@@ -23,7 +24,7 @@ def test_speed_rises_evenly_to_the_throttles_share_of_top_speed(world, throttle,
 
 def test_it_turns_left_at_its_rate_and_leans_into_the_turn(world):
     pose, _, _ = fly(world, 2, steer=1, turn_rate=1, bank=0.3)
-    assert math3d.heading(pose.rotation) == pytest.approx(2 - HoverSystem.TURN_LAG, abs=0.01)
+    assert math3d.heading(pose.rotation) == pytest.approx(2 - Hover.TURN_LAG, abs=0.01)
     assert math3d.right(pose.rotation)[1] == pytest.approx(np.sin(0.3))
 
 

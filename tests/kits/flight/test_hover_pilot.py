@@ -3,8 +3,10 @@ import pytest
 
 from engine import Body, Transform, math3d
 from engine.collision import Collider
-from engine.kits.flight import Hover, HoverPilot, HoverPilotSystem, HoverSystem
-from engine.physics import MovementSystem
+from engine.kits.flight import Hover, HoverPilot
+from engine.kits.flight.hover import HoverSystem
+from engine.kits.flight.hover_pilot import HoverPilotSystem
+from engine.physics.body import MovementSystem
 
 
 def path(world, pilot, ticks=240):

@@ -7,9 +7,14 @@ import numpy as np
 
 from engine import Body, Transform, World
 from engine.kits import racing as d
-from engine.kits.racing.car import GRAVITY
+from engine.kits.racing.barriers import BarrierSystem
+from engine.kits.racing.car import GRAVITY, CarSystem
+from engine.kits.racing.collisions import CarCollisionSystem
 from engine.kits.racing.country import Stripe, Surface
-from engine.physics import MovementSystem
+from engine.kits.racing.drivers import DriverSystem
+from engine.kits.racing.race import RaceStartSystem, RaceSystem, RescueSystem
+from engine.kits.racing.suspension import SuspensionSystem
+from engine.physics.body import MovementSystem
 from engine.scene import Environment
 
 OVAL = "2" * 10 + "1" * 16 + "2" * 20 + "1" * 16 + "2" * 10
@@ -51,20 +56,20 @@ def bare_car(world, place=(0.0, 0.0), speed=0.0, heading=0.0, handling=None, foo
 
 def pad(*systems):
     world = World(0, 64)
-    world.set_systems([d.CarSystem(), MovementSystem(), *systems])
+    world.set_systems([CarSystem(), MovementSystem(), *systems])
     return world
 
 
 def circuit(course, *systems, weather=None, laps=1):
     world = World(0, 4096)
     world.set_resource(d.Race(laps, start=0.0))
-    driving = d.RaceStartSystem(), d.DriverSystem(course.road), d.RescueSystem(course), d.CarSystem(), MovementSystem()
+    driving = RaceStartSystem(), DriverSystem(course.road), RescueSystem(course), CarSystem(), MovementSystem()
     touching = (
-        d.CarCollisionSystem(),
-        d.BarrierSystem(course.barriers),
-        d.SuspensionSystem(course, weather or d.Weather()),
+        CarCollisionSystem(),
+        BarrierSystem(course.barriers),
+        SuspensionSystem(course, weather or d.Weather()),
     )
-    world.set_systems([*driving, *touching, d.RaceSystem(course.road), *systems])
+    world.set_systems([*driving, *touching, RaceSystem(course.road), *systems])
     return world
 
 

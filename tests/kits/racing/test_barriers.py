@@ -3,7 +3,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from engine import Body, Transform
-from engine.kits.racing import Barriers, BarrierSystem, Car, CarCollisionSystem, Crashed, Handling
+from engine.kits.racing import Car, Crashed, Handling
+from engine.kits.racing.barriers import Barriers, BarrierSystem
+from engine.kits.racing.collisions import CarCollisionSystem
 from engine.kits.racing.contact import RADIUS, REACH, gap
 from tests.kits.racing.rigs import bare_car, oval, pad, run
 

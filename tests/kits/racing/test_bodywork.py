@@ -3,10 +3,12 @@ import pytest
 
 from engine import Camera, Model, Transform, math3d
 from engine.kits import racing as d
-from engine.kits.racing.bodywork import WHEEL_RADIUS, BrakeLight, Shell, Wheel
-from engine.kits.racing.cameras import Director
-from engine.kits.racing.tyres import SkidMark
-from engine.scene import AudioSource, CameraRigSystem, ChaseCamera, Emitter, HierarchySystem, Parent, Sprite
+from engine.kits.racing.bodywork import WHEEL_RADIUS, BodyworkSystem, BrakeLight, Shell, Wheel
+from engine.kits.racing.cameras import CarCameraSystem, Director, DirectorSystem
+from engine.kits.racing.tyres import SkidMark, TyreSystem
+from engine.scene import AudioSource, ChaseCamera, Emitter, Parent, Sprite
+from engine.scene.hierarchy import HierarchySystem
+from engine.scene.rigs import CameraRigSystem
 from tests.kits.racing.rigs import circuit, oval, run
 
 COURSE, DRY = oval(), d.Weather()
@@ -14,12 +16,12 @@ COURSE, DRY = oval(), d.Weather()
 
 def dressed(speed, weather=DRY):
     systems = (
-        d.BodyworkSystem(),
+        BodyworkSystem(),
         HierarchySystem(),
-        d.TyreSystem(COURSE, weather),
-        d.CarCameraSystem(COURSE),
+        TyreSystem(COURSE, weather),
+        CarCameraSystem(COURSE),
         CameraRigSystem(),
-        d.DirectorSystem(COURSE),
+        DirectorSystem(COURSE),
     )
     world = circuit(COURSE, *systems)
     entity = d.spawn_car(world, d.CarType("Box", "cube", "cylinder"), weather)

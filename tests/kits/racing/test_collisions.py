@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform
-from engine.kits.racing import Car, CarCollisionSystem, Crashed, Handling
+from engine.kits.racing import Car, Crashed, Handling
+from engine.kits.racing.collisions import CarCollisionSystem
 from games.rally.tag import Tagged, Tagger, TagSystem
 from tests.kits.racing.rigs import bare_car, pad, run
 

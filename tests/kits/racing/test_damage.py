@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.kits.racing import CAR_PARTS, CarCollisionSystem, CarDamage, CarDamageSystem, Crashed, Handling, damage_car
+from engine.kits.racing import CAR_PARTS, CarDamage, Crashed, Handling, damage_car
+from engine.kits.racing.collisions import CarCollisionSystem
+from engine.kits.racing.damage import CarDamageSystem
 from engine.scene import Emitter
 from tests.kits.racing.rigs import bare_car, pad, run
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Model, Transform
-from engine.kits.racing import Car, Crashed, Driver, Footing, Ghost, GhostLap, GhostSystem, Racer, drive
+from engine.kits.racing import Car, Crashed, Driver, Footing, Ghost, GhostLap, Racer, drive
+from engine.kits.racing.ghosts import GhostSystem
 from tests.kits.racing.rigs import circuit, on_road, oval, run
 
 COURSE = oval()

@@ -5,8 +5,9 @@ import pytest
 
 from engine import Model, Transform, World
 from engine.ecs import code
-from engine.kits.racing import Course, HeightField, Prop, Weather, spawn_course
+from engine.kits.racing import Course, Prop, Weather, spawn_course
 from engine.kits.racing.country import Scatter
+from engine.kits.racing.ground import HeightField
 from engine.kits.racing.meshes import SINK, ground_chunks
 from engine.kits.racing.shade import ground_uvs, paint_shade
 from engine.kits.racing.track import Lake, Landmark

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from engine import Body, Transform, World, math3d
-from engine.kits.racing import Car, Course, Knocked, LooseProp, LoosePropSystem, Prop, Weather, spawn_course
+from engine.kits.racing import Car, Course, Knocked, LooseProp, Prop, Weather, spawn_course
+from engine.kits.racing.loose import LoosePropSystem
 from tests.kits.racing.rigs import COUNTRY, PROPS, circuit, on_road, oval, run, track
 
 

@@ -3,24 +3,15 @@ import pytest
 from PIL import Image
 
 from engine import App, Body, Camera, Transform
-from engine.collision import Slider, SliderSystem
+from engine.collision import Slider
+from engine.collision.sliding import SliderSystem
 from engine.content import register_image
-from engine.kits.tiles import (
-    Darkness,
-    ElasticCamera,
-    ElasticCameraSystem,
-    Explorer,
-    ExplorerSystem,
-    Figure,
-    FigureSystem,
-    TileMap,
-    Tileset,
-    overhead_camera,
-    read_tileset,
-)
-from engine.kits.tiles.figures import Held
+from engine.kits.tiles import Darkness, ElasticCamera, Explorer, Figure, TileMap, Tileset, overhead_camera, read_tileset
+from engine.kits.tiles.darkness import ExplorerSystem
+from engine.kits.tiles.figures import FigureSystem, Held
 from engine.kits.tiles.relief import dress, spanning
-from engine.physics import MovementSystem
+from engine.kits.tiles.scrolling import ElasticCameraSystem
+from engine.physics.body import MovementSystem
 from engine.scene import Light, Sprite
 
 

@@ -61,7 +61,9 @@ class Draft:
         file = Path(path) / "campaign.toml" if Path(path).is_dir() else Path(path)
         if file.suffix.lower() not in (".toml", *MAP_ENDINGS):
             raise EngineError(f"{path}: give a campaign (.toml) or a map (.tmj or .tmx)")
-        self.files, self.palette, self._blank = Files(file), palette, None
+        self.files = Files(file)
+        self.palette = palette
+        self._blank = None
         if file.exists():
             self.work = self.files.read()
         else:
@@ -216,7 +218,9 @@ class Draft:
         present = {found.cell for found in alike}
         if not (cells := [cell for cell in cells if cell not in present]):
             return
-        tileset, layer, taken = _tileset_for(self.map, brush), self.map.layer(brush.layer, objects=True), set(cells)
+        tileset = _tileset_for(self.map, brush)
+        layer = self.map.layer(brush.layer, objects=True)
+        taken = set(cells)
         layer.objects = [found for found in layer.objects if not (found.cell in taken and _is_thing(found))]
         if brush.unique and alike:
             (x, y), (old_x, old_y) = cells[0], alike[0].cell

@@ -50,8 +50,14 @@ class TileEditor(Screen):
         leave: Callable[[], object],
         quit: Callable[[], object],
     ) -> None:
-        self.draft, self.form, self._play, self._leave, self._quit = Draft(path, palette), Form(), play, leave, quit
-        self.tool, self.brush, self.group = "Paint", palette.brushes[0], palette.brushes[0].group
+        self.draft = Draft(path, palette)
+        self.form = Form()
+        self._play = play
+        self._leave = leave
+        self._quit = quit
+        self.tool = "Paint"
+        self.brush = palette.brushes[0]
+        self.group = palette.brushes[0].group
         self.selected: Cell | None = None
         self.backdrop = World(max_entities=4)
         self.backdrop.set_systems([ElasticCameraSystem()])
@@ -86,10 +92,8 @@ class TileEditor(Screen):
     def icon(self, brush: Brush) -> Image:
         """A brush's picture."""
         if id(brush) not in self._icons:
-            painter, gid = (
-                Painter(TileMap(2, 2, brush.tileset.size[0], [brush.tileset])),
-                brush.tileset.first + brush.tile,
-            )
+            painter = Painter(TileMap(2, 2, brush.tileset.size[0], [brush.tileset]))
+            gid = brush.tileset.first + brush.tile
             block = [Layer("", spanning(gid, brush.tileset.columns, (2, 2)))]
             picture = painter.picture(layers=block) if brush.spans else painter.tile(gid)
             self._icons[id(brush)] = picture.crop(picture.getbbox())
@@ -278,7 +282,8 @@ class TileEditor(Screen):
 
     def _play_if_sound(self, cell: Cell | None) -> None:
         for name in sorted(self.draft.campaign.maps, key=lambda name: name != self.draft.name):
-            for problem in self.draft.palette.check(self.draft.campaign, name):
+            if problems := self.draft.palette.check(self.draft.campaign, name):
+                problem = problems[0]
                 self.open(name)
                 raise EngineError(f"{name}: {problem}")
         self._play(self.draft.path, self.draft.name, cell)

@@ -26,7 +26,10 @@ class Form:
         self.hint = ""  # that of the button under the pointer
 
     def begin(self, canvas: Canvas, pointer: tuple[float, float]) -> None:
-        self.canvas, self.pointer, self.buttons, self.hint = canvas, pointer, {}, ""
+        self.canvas = canvas
+        self.pointer = pointer
+        self.buttons = {}
+        self.hint = ""
 
     def area(self, name: str, box: Box, action: Callable[[], object], on: bool = False, hint: str = "") -> None:
         """A plate to click, for the caller to draw on."""
@@ -56,7 +59,7 @@ class Form:
                 entered = (type(value) if isinstance(value, int | float) else str)(text.strip())
             except ValueError:
                 raise EngineError(
-                    f"{label} must be a {'whole ' * isinstance(value, int)}number, not {text!r}"
+                    f"{label} must be a {'whole ' if isinstance(value, int) else ''}number, not {text!r}"
                 ) from None
             if entered != value:
                 change(entered)

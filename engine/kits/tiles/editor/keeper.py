@@ -35,7 +35,9 @@ class Keeper:
             else:
                 self._recovery.forget()
         if self._since_looking >= _EVERY:
-            before, self._stamps, self._since_looking = self._stamps, draft.files.stamps(draft.work), 0.0
+            before = self._stamps
+            self._stamps = draft.files.stamps(draft.work)
+            self._since_looking = 0.0
             if before != self._stamps:
                 self._take_in_the_untouched()
 

@@ -54,7 +54,12 @@ def draw_panels(editor: _Editor, window: Box) -> None:
     help_text = "Right-drag or arrows: pan   ·   Wheel: zoom   ·   P: play from the cell under the pointer"
     left, right = window.at("bottom left", 10, -BOTTOM / 2), window.at("bottom right", -10, -BOTTOM / 2)
     place = canvas.text(
-        f"{editor.cell}   {editor.draft.path.name}{' *' * editor.draft.unsaved}", right, 14, None, "right", width=300
+        f"{editor.cell}   {editor.draft.path.name}{' *' if editor.draft.unsaved else ''}",
+        right,
+        14,
+        None,
+        "right",
+        width=300,
     )
     canvas.text(editor.form.hint or help_text, left, 14, canvas.theme.dim, face="regular", width=place.x - 24)
 
@@ -97,7 +102,9 @@ def _heading(editor: _Editor, rows: Iterator[Box], text: str) -> None:
 
 
 def _campaign(editor: _Editor, rows: Iterator[Box]) -> None:
-    form, draft, names = editor.form, editor.draft, list(editor.draft.campaign.maps)
+    form = editor.form
+    draft = editor.draft
+    names = list(editor.draft.campaign.maps)
 
     def change(field: str, value: str) -> None:
         draft.remember(to_map=False)
@@ -121,7 +128,9 @@ def _campaign(editor: _Editor, rows: Iterator[Box]) -> None:
 
 
 def _properties(editor: _Editor, rows: Iterator[Box]) -> None:
-    form, draft, palette = editor.form, editor.draft, editor.draft.palette
+    form = editor.form
+    draft = editor.draft
+    palette = editor.draft.palette
     choices = {"to": ["", *draft.campaign.maps], **palette.choices}
 
     def fields(defaults: Properties, values: Properties, cell: tuple[int, int] | None) -> None:

@@ -10,7 +10,9 @@ class Review:
     """`here` has the problems of the map in hand, and `elsewhere` those of the others that have been checked."""
 
     def __init__(self, palette: Palette, campaign: Campaign, name: str) -> None:
-        self.palette, self.campaign, self.name = palette, campaign, name
+        self.palette = palette
+        self.campaign = campaign
+        self.name = name
         self.here = palette.check(campaign, name)
         self.elsewhere: list[tuple[str, Problem]] = []
         self.waiting = [other for other in campaign.maps if other != name]

@@ -1,0 +1,224 @@
+"""F3: where the time goes, any entity's components to read and edit, and a way to stop, step and rewind the world."""
+
+import dataclasses
+import functools
+import reprlib
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.app.devtools.outlines import draw_outlines
+from engine.app.devtools.profile import Profiler
+from engine.collision import pick
+from engine.ecs import NOBODY, World, row_of
+from engine.ecs.fields import Kind, Label, Number, Vector, kinds
+from engine.errors import EngineError
+from engine.runner.session import Session
+from engine.scene import Transform
+from engine.ui import Box, Canvas, Interface, Panel, Screens, TextField, widgets
+
+if TYPE_CHECKING:
+    from engine.platform.display import Display
+
+_KEYS = [
+    ("F5", "Stop"),
+    ("F6", "Step"),
+    ("F7", "Rewind"),
+    ("F8", "Outlines"),
+    ("F9 F10", "Entity"),
+    ("F4", "Kind"),
+    ("Click", "Select or edit"),
+]
+_KEEP_EVERY, _KEPT = 60, 30  # ticks between snapshots, and how many are kept
+_INK = (0.02, 0.03, 0.05, 0.86)
+_LINE = 15
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, np.ndarray) and value.size <= 4:
+        return " ".join(f"{number:.2f}" for number in value.ravel())
+    return f"{value:.4g}" if isinstance(value, float) else reprlib.repr(value)
+
+
+def _parsed(text: str, kind: Kind) -> Any:
+    if isinstance(kind, Label):
+        return text.strip()
+    words = text.lower().replace(",", " ").replace("true", "1").replace("false", "0").split()
+    numbers = [(int if kind.dtype is np.int64 else float)(word) for word in words]
+    return numbers[0] if len(numbers) == 1 else numbers
+
+
+class Inspector:
+    def __init__(self, screens: Screens, profile: Profiler) -> None:
+        self._screens = screens
+        self._profile = profile
+        self.shown = self.frozen = False
+        self._stepping = False  # whether it lets one tick through, though frozen
+        self.outlines = True
+        self.entity = NOBODY
+        self.extra: Callable[[Canvas, World], object] = lambda canvas, world: None
+        self.ui = Interface(screens.canvas)
+        self._fields: list[tuple[Box, type, str]] = []  # where each was last drawn
+        self._history: deque[tuple[int, bytes]] = deque(maxlen=_KEPT)
+
+    @property
+    def holds_the_world(self) -> bool:
+        return self.frozen and not self._stepping
+
+    def forget(self) -> None:
+        self._history.clear()
+        self.entity, self.frozen = NOBODY, False
+
+    def after_tick(self, world: World) -> None:
+        self._stepping = False
+        if self.shown and (not self._history or world.tick >= self._history[-1][0] + _KEEP_EVERY):
+            try:
+                self._history.append((world.tick, world.snapshot()))
+            except EngineError:  # a world that holds more than plain data can be inspected, if not rewound
+                self._history.append((world.tick, b""))
+
+    def press(self, name: str, session: Session) -> bool:
+        """Whether the key was one of the inspector's."""
+        if name == "f3":
+            self.shown, self.frozen = not self.shown, False
+            return True
+        match name if self.shown else None:
+            case "f4":
+                self._next_kind(session.world)
+            case "f5":
+                self.frozen = not self.frozen
+            case "f6":
+                self.frozen = self._stepping = True
+            case "f7":
+                self._rewind(session)
+            case "f8":
+                self.outlines = not self.outlines
+            case "f9":
+                self._browse(session.world, -1)
+            case "f10":
+                self._browse(session.world, 1)
+            case _:
+                return False
+        return True
+
+    def click(self, world: World, point: tuple[float, float]) -> bool:
+        """Edit the field under the pointer, or else select the model there. Says whether there was either."""
+        self.ui.panels = []
+        for box, cls, name in self._fields:
+            if box.contains(point) and world.has(self.entity, cls):
+                value = getattr(world.get(self.entity, cls), name)
+                if not isinstance(kinds(cls)[name], Label | Number | Vector):
+                    self._screens.notify(f"{cls.__name__}.{name} cannot be typed: only numbers and names can")
+                    return True
+                text = (
+                    value if isinstance(value, str) else " ".join(f"{number:.10g}" for number in np.ravel(value) * 1.0)
+                )
+                self.ui.focus = TextField(
+                    "", text, entered=functools.partial(self._edit, world, self.entity, cls, name)
+                )
+                self.ui.panels = [Panel(self.ui.focus, title=f"{cls.__name__}.{name}", anchor="top", width=420)]
+                return True
+        ray = self._screens.canvas.ray(point)
+        hit = pick(world, *ray) if ray else None
+        if hit:
+            self.entity = hit.entity
+        return hit is not None
+
+    def _edit(self, world: World, entity: int, cls: type, name: str, text: str) -> None:
+        try:
+            setattr(world.get(entity, cls), name, _parsed(text, kinds(cls)[name]))
+        except (ValueError, AttributeError) as error:  # a frozen class raises the second
+            self._screens.notify(f"{cls.__name__}.{name} is not changed: {error}")
+        else:
+            self.ui.panels = []
+
+    def _rewind(self, session: Session) -> None:
+        while len(self._history) > 1 and self._history[-1][0] > session.world.tick - _KEEP_EVERY:
+            self._history.pop()
+        if session.shared:
+            self._screens.notify("A network match cannot be rewound")
+        elif self._history and self._history[-1][1]:
+            session.restore(self._history[-1][1])
+            self.frozen = True
+        else:
+            self._screens.notify("Nothing to rewind to: the past is kept while F3 is open, if it is plain data")
+
+    def _browse(self, world: World, step: int) -> None:
+        if len(entities := world.entities()):
+            place = np.searchsorted(row_of(entities), row_of(self.entity))
+            self.entity = int(entities[(place + step) % len(entities)])
+
+    def _next_kind(self, world: World) -> None:
+        """On to the next entity with another set of components."""
+        kind = world.types_of(self.entity) if world.alive(self.entity) else None
+        for _ in range(min(len(world), 5000)):
+            self._browse(world, 1)
+            if world.types_of(self.entity) != kind:
+                return
+
+    def draw(self, canvas: Canvas, shown: World, display: "Display", *, is_backdrop: bool) -> None:
+        if not self.shown:
+            return
+        if self.outlines:
+            draw_outlines(canvas, shown)
+        if not is_backdrop:
+            self.extra(canvas, shown)
+            self._draw_entity(canvas, shown)
+        self._draw_profile(canvas, shown, display)
+        canvas.rect(canvas.window.place("bottom", canvas.window.w, 32), _INK)
+        widgets.hints(canvas, _KEYS, canvas.window.at("bottom", dy=-6), "bottom")
+        self.ui.panels = self.ui.panels if self.ui.focus else []
+        self.ui.draw()
+
+    def _draw_profile(self, canvas: Canvas, world: World, display: "Display") -> None:
+        times, drew = self._profile.frames.recent_ms(), display.renderer.stats
+        systems = sorted(self._profile.systems.recent_ms().items(), key=lambda item: -item[1])
+        lines = [
+            (f"Tick {world.tick} (stopped)" if self.frozen else f"Tick {world.tick}", ""),
+            ("frames a second", f"{1000 / times['frame']:.0f}" if times.get("frame") else "-"),
+            *(
+                (name, f"{times.get(name, 0):.2f} ms")
+                for name in ("frame", "tick", "effects", "preparation", "showing")
+            ),
+            ("entities", f"{len(world):,}"),
+            *((name.replace("_", " "), f"{count:,}") for name, count in vars(drew).items()),
+            ("voices", str(self._profile.voices)),
+            ("quality", display.quality),
+            ("Passes", ""),
+            *((name, f"{took * 1000:.2f} ms") for name, took in display.renderer.seconds.items() if took > 2e-5),
+            ("Systems", ""),
+            *((name, f"{took:.3f} ms") for name, took in systems[:19]),
+        ]
+        self._draw_lines(canvas, 8, 220, lines)
+
+    def _draw_entity(self, canvas: Canvas, world: World) -> None:
+        if not world.alive(self.entity):
+            self._browse(world, 0)
+        if not world.alive(self.entity):
+            return
+        lines, owners = [(f"Entity {self.entity}", "")], list[type | None]([None])
+        for cls in world.types_of(self.entity):
+            part: Any = world.get(self.entity, cls)
+            lines += [(cls.__name__, ""), *((f.name, _show(getattr(part, f.name))) for f in dataclasses.fields(cls))]
+            owners += [None, *[cls] * len(dataclasses.fields(cls))]
+        self._fields, fit = [], int((canvas.window.h - 60) // _LINE)
+        starts = range(0, min(len(lines), 3 * fit), fit)
+        for n, start in enumerate(starts):
+            left = canvas.window.w - 238 * (len(starts) - n)
+            self._draw_lines(canvas, left, 230, lines[start : start + fit])
+            for row, (owner, (name, _)) in enumerate(zip(owners[start : start + fit], lines[start:])):
+                if owner:
+                    self._fields.append((Box(left, 14 + row * _LINE, 230, _LINE), owner, name))
+        if world.has(self.entity, Transform):
+            widgets.markers(canvas, world.get(self.entity, Transform).position, canvas.theme.warning)
+
+    @staticmethod
+    def _draw_lines(canvas: Canvas, x: float, width: float, lines: list[tuple[str, str]]) -> None:
+        canvas.rect(Box(x, 8, width, len(lines) * _LINE + 12), _INK, radius=4)
+        for n, (label, value) in enumerate(lines):
+            y, color = 21 + n * _LINE, canvas.theme.dim if value else canvas.theme.accent
+            used = canvas.text(label, (x + 8, y), 13, color, shadow=False, width=width - 80).w
+            if value:
+                canvas.text(value, (x + width - 8, y), 13, None, "right", shadow=False, width=width - used - 24)

@@ -1,0 +1,208 @@
+"""Runs a game as its command line asks."""
+
+import argparse
+import gc
+import json
+import math
+import secrets
+import signal
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from engine.app.loop.first_start import begin_first_start
+from engine.app.shell.crashes import report_crash
+from engine.app.shell.flags import parse_flags, wants_campaign
+from engine.app.shell.game_app import GameApp
+from engine.app.shell.hooks import GameHooks
+from engine.app.shell.network import MatchFlow
+from engine.content import Assets
+from engine.content.files import naming, write_atomically
+from engine.errors import EngineError
+from engine.runner.envelope import read_file, write_file
+from engine.runner.options import are_alike, options_today
+from engine.runner.replays import Replay
+from engine.runner.storage import save_picture, user_folder
+from engine.runner.traces import Trace
+
+_EFFECT_TICKS = 600  # a headless run starts its effects only this long before its screenshot
+
+
+@contextmanager
+def plain_errors(program: str) -> Iterator[None]:
+    """End the program with one line for a user's mistake, and quietly for Ctrl-C."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(f"{program}: {message}", file=sys.stderr)
+            yield
+    except EngineError as error:
+        sys.exit(f"{program}: {error}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"{program}: {error.filename}: {error.strerror}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+@contextmanager
+def _on_ctrl_c(first: Callable[[], object] | None) -> Iterator[None]:
+    """Ctrl-C, SIGTERM or SIGHUP calls `first`; a second one, or one with no `first`, ends the program at once.
+
+    A KeyboardInterrupt would cut a tick in half, or be printed and dropped by the compiler's callbacks.
+    """
+
+    def handle(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        if first:
+            first()
+
+    others = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    heeded = [signal.SIGINT, *(number for number in others if signal.getsignal(number) != signal.SIG_IGN)]  # by nohup
+    before = {number: signal.signal(number, handle if first else signal.SIG_DFL) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _not_collecting() -> Iterator[None]:
+    """Loading makes a great many objects and little garbage, so looking for it only delays the start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _connect(app: GameApp, flags: argparse.Namespace) -> None:
+    from engine.net import Guest, Host
+
+    settings = {"name": flags.name or app.preferences.settings.name, "password": flags.password}
+    if not flags.headless:
+        app.screens.push(app.game.title_screen())
+    peer: Host | Guest
+    if flags.host is None:
+        peer = Guest(app.runner, flags.join, spectate=flags.spectate, delay=flags.input_delay, **settings)
+    else:
+        players = 2 if flags.players is None else flags.players
+        peer = Host(app.runner, flags.host, players=players, delay=flags.input_delay, **settings)
+    if flags.ticks is not None:
+        peer.limit, flags.ticks = flags.ticks, None  # all stop at one confirmed tick, however long each has waited
+    automatic = math.inf if app.rounds.restarts else int(flags.play)
+    app.match = MatchFlow(app.rounds, peer, automatic=automatic, from_flags=True)
+    app.match.show_lobby()
+
+
+def _recorded_options(game: GameHooks, flags: argparse.Namespace, given: dict[str, Any]) -> dict[str, Any]:
+    """Those of the replay's first round, since they may name data that the game must read."""
+    replay = read_file(flags.replay, game.name, Replay)
+    with naming(flags.replay):
+        recorded = options_today(game.options, replay.rounds[0].options, replay.options_version)
+    own = recorded | {"seed": replay.rounds[0].seed}
+    for name, value in (given | {"seed": flags.seed}).items():
+        if value is not None and not are_alike(value, own[name]):
+            warnings.warn(f"{flags.replay}: it has its own {name}, so the one given is ignored", stacklevel=1)
+    return recorded
+
+
+def _seed(flags: argparse.Namespace) -> int:
+    if flags.seed is not None:
+        return flags.seed
+    return 0 if flags.headless else secrets.randbits(32)
+
+
+def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object], is_program: bool) -> GameApp:
+    app = GameApp(
+        game,
+        folder=None if flags.headless or flags.replay else user_folder(game.name),
+        options=_recorded_options(game, flags, options) if flags.replay else options,
+        seed=_seed(flags),
+        size=flags.size,
+        headless=flags.headless,
+        quality=flags.quality,
+        fullscreen=flags.fullscreen,
+        mute=flags.mute,
+        watch=flags.watch,
+    )
+    runner = app.runner
+    runner.autoplay = flags.autoplay
+    runner.recording = [] if flags.record else None
+    runner.sync_test = flags.sync_test
+    app.rounds.restarts = flags.autoplay or flags.headless
+    with app.showing_progress():
+        if flags.screenshot or not flags.headless:
+            app.display  # noqa: B018 - so that a missing display or GL is reported before the run
+        if flags.replay:
+            replay = read_file(flags.replay, game.name, Replay, runner.catalogues)
+            runner.play_back(replay, flags.replay, strict=flags.headless)
+            runner.seek(flags.seek or 0)
+            left = max(sum(played.ticks for played in replay.rounds) - (flags.seek or 0), 0)
+            flags.ticks = left if flags.ticks is None and flags.headless else flags.ticks
+        elif flags.host is not None or flags.join is not None:
+            _connect(app, flags)
+        elif wants_campaign(game, flags):
+            if with_menus := not (flags.play or app.rounds.restarts):
+                app.screens.push(game.title_screen())
+            app.campaign.resume(brief=with_menus)
+        elif flags.play or app.rounds.restarts:
+            runner.begin()
+        else:
+            if is_program and not flags.screenshot:
+                app.stage.first_start = begin_first_start(game.name)
+            app.screens.push(game.first_screen())
+    return app
+
+
+def _report(app: GameApp) -> bytes:
+    report = {
+        "ticks": app.ticks,
+        "state_hash": app.world.state_hash(),
+        "entities": len(app.world),
+        "systems": app.profiler.systems.mean_ms(),
+        "stats": app.runner.stats,
+        "mean_ms": app.profiler.frames.mean_ms(),
+    }
+    if app.match:
+        report |= {"ticks": app.match.peer.ticks, "net": app.match.peer.report()}
+    return json.dumps(report, indent=2).encode() + b"\n"
+
+
+def _run(app: GameApp, flags: argparse.Namespace) -> None:
+    if flags.headless:
+        app.stage.observe_from = (flags.ticks or 0) - _EFFECT_TICKS if flags.screenshot else sys.maxsize
+    if trace := flags.trace and Trace(flags.trace):
+        app.runner.on_tick = trace.add
+    try:
+        app.run(flags.ticks)
+    except Exception as error:
+        if not flags.replay and (replay := app.runner.replay()):
+            report_crash(app.game.name, error, replay)
+        raise
+    finally:
+        if trace:
+            trace.close()
+        if flags.record and (replay := app.runner.replay()):
+            write_file(flags.record, app.game.name, replay, app.runner.catalogues)
+    if flags.report:
+        write_atomically(flags.report, _report(app))
+    if flags.screenshot:
+        app.render()
+        save_picture(app.screenshot(), flags.screenshot)
+    if app.match and app.match.problem:
+        raise EngineError(app.match.problem)
+
+
+def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
+    with plain_errors(game.name), _on_ctrl_c(None):
+        with Assets(game.asset_folders) as configured:
+            flags, options = parse_flags(game, arguments)
+        game.asset_folders = configured.folders
+        with _not_collecting():
+            app = _open(game, flags, options, is_program=arguments is None)
+        with _on_ctrl_c(app.quit), app.profiler.written_to(flags.profile) if flags.profile else nullcontext():
+            _run(app, flags)

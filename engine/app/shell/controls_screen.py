@@ -1,0 +1,92 @@
+"""Lists every action with its inputs, and lets the player change them."""
+
+import math
+from collections.abc import Callable
+
+from engine.input.bindings import device_of
+from engine.ui import Box, Canvas, Screen, faded, widgets
+
+_FIXED = [("Esc", "Pause"), ("F1", "Controls"), ("F3", "Profiler"), ("F11", "Full screen"), ("F12", "Screenshot")]
+_RESERVED = ("escape", "pad:start", "pad2:start", "f1")
+_ROWS = 18  # in each of two columns
+
+
+class ControlsScreen(Screen):
+    name = "Controls"
+
+    def __init__(self, changed: Callable[[], object]) -> None:
+        self.changed = changed
+        self.selected = 0
+        self.waiting = False
+        self.boxes: dict[int, Box] = {}
+
+    @property
+    def actions(self) -> list[str]:
+        """The listed actions, then "" for the line that resets them all."""
+        return [*(action for action, binding in self.stack.controls.bindings.items() if binding.label), ""]
+
+    def _rows(self) -> int:
+        return min(math.ceil(len(self.actions) / 2), _ROWS)
+
+    def press(self, name: str) -> None:
+        if self.waiting:
+            self.waiting = False
+            if name not in _RESERVED:
+                self.stack.controls.rebind(self.actions[self.selected], name)
+                self.stack.sound("accept")
+                self.changed()
+        elif name == "f1":
+            self.command("back")
+        elif name != "mouse:left" or any(box.contains(self.stack.pointer) for box in self.boxes.values()):
+            super().press(name)
+
+    def point(self) -> None:
+        for index, box in self.boxes.items():
+            if box.contains(self.stack.pointer) and not self.waiting:
+                self.selected = index
+
+    def command(self, command: str) -> None:
+        steps = {"up": -1, "down": 1, "left": -self._rows(), "right": self._rows()}
+        if command in steps:
+            self.selected = (self.selected + steps[command]) % len(self.actions)
+            self.stack.sound("move")
+        elif command == "accept" and self.actions[self.selected]:
+            self.waiting = True
+        elif command == "accept":
+            self.stack.controls.changed.clear()
+            self.stack.notify("The controls are back to their defaults")
+            self.changed()
+        else:
+            super().command(command)
+
+    def draw(self, canvas: Canvas) -> None:
+        theme = canvas.theme
+        actions = self.actions
+        rows = self._rows()
+        canvas.rect(canvas.window, faded(theme.panel, 1.15))
+        step = min(36.0, 500 / rows)
+        room = canvas.window.place("center", min(canvas.window.w - 50, 1100), rows * step + 120, dy=-22)
+        widgets.heading(canvas, "Controls", room.at("top left", 12), 40, None, "top left")
+        page, pages = self.selected // (2 * rows), math.ceil(len(actions) / (2 * rows))
+        if pages > 1:
+            widgets.caption(canvas, f"Page {page + 1} of {pages}", room.at("top right", -12, 16), "right")
+        columns = Box(room.x, room.y + 56, room.w, rows * step).columns(2, 24)
+        cells = [cell for column in columns for cell in column.rows(rows)]
+        self.boxes = dict(zip(range(page * 2 * rows, len(actions)), cells))
+        for index, box in self.boxes.items():
+            self._draw_line(canvas, actions[index], box, index == self.selected)
+        widgets.hints(canvas, _FIXED, room.at("bottom", dy=-8), "bottom")
+        self.draw_hints(canvas, ("← ↑ ↓ →", "Choose"), ("accept", "Change"), ("back", "Back"))
+
+    def _draw_line(self, canvas: Canvas, action: str, box: Box, selected: bool) -> None:
+        theme, controls = canvas.theme, self.stack.controls
+        canvas.rect(box.inset(0, 1), faded(theme.accent, 0.3) if selected else faded(theme.text, 0.04), radius=3)
+        x, y = box.at("right", -8)
+        if selected and self.waiting:
+            x = canvas.text("Press a key or button", (x, y), 16, theme.warning, "right").x
+        elif action:
+            for name in controls.inputs(action)[:4][::-1]:
+                color = theme.accent if device_of(name).startswith("pad") else None
+                x = widgets.keycap(canvas, controls.layout.label(name), (x, y), "right", color).x - 4
+        label = controls.bindings[action].label if action else "Reset all"
+        canvas.text(label, box.at("left", 12), 17, None if action else theme.dim, face="regular", width=x - box.x - 18)

@@ -1,0 +1,150 @@
+"""Saved rounds, and the menus for those that the player names."""
+
+import re
+import time
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+from engine.app.loop.app import App
+from engine.app.shell import menus
+from engine.app.shell.campaign import CampaignMode
+from engine.app.shell.hooks import GameHooks
+from engine.app.shell.records import Save
+from engine.app.shell.remembered import RememberedOptions
+from engine.content.files import naming
+from engine.ecs.stored import version_of
+from engine.errors import EngineError
+from engine.runner import Round, Runner
+from engine.runner.campaign import has_campaign
+from engine.runner.options import options_today
+from engine.ui import Button, Item, Menu, Panel, PanelScreen, Row, TextField
+
+LONGEST_NAME = 32
+_PREFIX = "named-"
+
+
+def _stem(name: str) -> str:
+    """A file's name on any system: what one of them forbids is written as in a URL."""
+    return _PREFIX + re.sub(r'[\x00-\x1f<>:"/\\|?*%]', lambda found: f"%{ord(found[0]):02X}", name)
+
+
+class Saves:
+    """The `saves` of a game's app."""
+
+    def __init__(
+        self, app: App, game: GameHooks, runner: Runner, remembered: RememberedOptions, campaign: CampaignMode
+    ) -> None:
+        self._app = app
+        self._screens = app.screens
+        self._game = game
+        self._runner = runner
+        self._remembered = remembered
+        self._campaign = campaign
+
+    def exists(self, name: str) -> bool:
+        return self._game.storage.exists(f"{name}.save")
+
+    def save(self, name: str) -> bool:
+        played = self._runner.round
+        if played is None or self._refused_in_a_match("saved"):
+            return False
+        try:
+            snapshot = self._runner.world.snapshot(sound=True)
+        except EngineError as error:
+            self._app.tell(f"Not saved: {error}")
+            return False
+        easiest = self._campaign.easiest if self._campaign.active else None
+        saved = Save(played.seed, played.options, snapshot, version_of(type(self._game.options)), easiest)
+        return self._game.storage.write(f"{name}.save", saved)
+
+    def load(self, name: str) -> None:
+        if self._refused_in_a_match("loaded"):
+            return
+        if not self.exists(name):
+            self._screens.notify("There is no saved game")
+        elif saved := self._game.storage.read(f"{name}.save", Save):
+            self._fade_into(saved, self._game.storage.place(f"{name}.save"))
+
+    def _fade_into(self, saved: Save, place: Path) -> None:
+        try:
+            with naming(place):
+                options = options_today(self._game.options, saved.options, saved.options_version)
+        except EngineError as error:
+            self._refuse(place, error)
+            return
+        options |= {name: value for name, value in self._remembered.own().items() if name in self._game.kept_on_load}
+
+        def begin() -> None:
+            try:
+                with naming(place), self._remembered.lending():
+                    self._runner.begin(Round(saved.seed, options, saved.snapshot))
+            except EngineError as error:
+                self._refuse(place, error)
+            else:
+                self._campaign.easiest = saved.easiest
+
+        progress = options["progress"] if has_campaign(self._game) else None
+        self._campaign.before_loading(progress, lambda: self._screens.fade(begin))
+
+    def _refuse(self, place: Path, error: EngineError) -> None:
+        self._game.storage.keep_refused(place.name)
+        self._app.tell(str(error))
+
+    def _refused_in_a_match(self, done: str) -> bool:
+        if self._app.session.shared:
+            self._screens.notify(f"A network match cannot be {done}")
+        return self._app.session.shared
+
+    def names(self) -> list[str]:
+        """Those that the player has typed, the latest first."""
+        files = self._game.storage.names(f"{_PREFIX}*.save")
+        return [unquote(file.removeprefix(_PREFIX).removesuffix(".save")) for file in files]
+
+    def save_items(self) -> list[Item]:
+        """The menu line "Save game", unless the round has ended."""
+        return [] if self._runner.outcome else [Item("Save game", self._ask_name)]
+
+    def load_items(self) -> list[Item]:
+        """The menu line "Load game", if there is anything to load."""
+        return [Item("Load game", self._show_saves)] if self.names() else []
+
+    def _ask_name(self) -> None:
+        field = TextField("Name", time.strftime("%d %b %H.%M"), longest=LONGEST_NAME, entered=self._take_name)
+        buttons = Row(Button("Save", lambda: self._take_name(field.value)), Button("Cancel", self._screens.pop))
+        self._screens.push(PanelScreen(Panel(field, buttons, title="Save game", width=520)))
+
+    def _take_name(self, typed: str) -> None:
+        screens, name = self._screens, typed.strip()
+        taken = [other for other in self.names() if other.casefold() == name.casefold()]
+        if not name:
+            screens.notify("The save needs a name")
+        elif taken:
+            screens.pop()
+            replace = Item("Replace it", partial(self._save_as, taken[0]))
+            screens.push(menus.confirm("Save game", f"There is a save named {taken[0]}.", replace, screens.pop))
+        else:
+            self._save_as(name)
+
+    def _save_as(self, name: str) -> None:
+        if self.save(_stem(name)):
+            self._screens.all.clear()
+            self._screens.notify(f"Saved as {name}")
+
+    def _show_saves(self) -> None:
+        items = [Item(name, partial(self.load, _stem(name))) for name in self.names()]
+        self._screens.push(Menu("Load game", [*items, Item("Delete a save", self._show_deleting)], "Latest first"))
+
+    def _show_deleting(self) -> None:
+        screens = self._screens
+
+        def delete(name: str) -> None:
+            self._game.storage.remove(f"{_stem(name)}.save")
+            del screens.all[-3:]  # the question, this list, and the list for loading
+            self._show_saves()
+
+        def ask(name: str) -> None:
+            yes = Item("Delete it", partial(delete, name))
+            screens.push(menus.confirm("Delete", f"{name} cannot be brought back.", yes, screens.pop))
+
+        screens.push(Menu("Delete", [Item(name, partial(ask, name)) for name in self.names()]))

@@ -1,0 +1,1 @@
+"""The machine: its window, keyboards, gamepads and speakers. Nothing else touches pyglet."""

@@ -1,0 +1,106 @@
+"""Where frames go: a window, or a picture in memory."""
+
+import gc
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import moderngl
+import numpy as np
+from PIL import Image
+
+from engine.content.images import images
+from engine.content.library import meshes
+from engine.ecs import World
+from engine.render.color_vision import ColorVisionPass
+from engine.render.gpu import offscreen_gpu
+from engine.render.quality import quality_named
+from engine.render.renderer import Renderer
+from engine.render.state import RenderState, views_of
+from engine.render.view import Overlay, View
+from engine.scene import Cue, Effect, Particles
+
+if TYPE_CHECKING:
+    from engine.platform.window import Window
+
+_SPRITE_SIDE = 1024  # pixels; larger pictures are skies, which the first frame draws anyway
+
+
+class Display:
+    def __init__(self, size: tuple[int, int], quality: str | None, window: "Window | None") -> None:
+        self.window, self._size = window, size
+        self.gpu = window.gpu if window else offscreen_gpu()
+        self._picture: moderngl.Framebuffer | None = None
+        self.color_vision = "usual"
+        self._recoloring: ColorVisionPass | None = None
+        self.choose(quality)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.window.pixels if self.window else self._size
+
+    def choose(self, quality: str | None) -> None:
+        """Start again with a new renderer, of this quality or else of the one that suits the machine."""
+        self._target()
+        self.quality = quality or ("low" if self.gpu.is_software else "high")
+        self.renderer = Renderer(self.gpu, quality_named(self.quality))
+        self.renderer.flare.patient = self.window is None
+
+    def _target(self) -> moderngl.Framebuffer:
+        """Make the context current, and return the framebuffer to draw into."""
+        if self.window:
+            return self.window.target()
+        self.gpu.ctx.__enter__()  # a window may have taken over since the last frame
+        if self._picture is None:
+            self._picture = self.gpu.ctx.simple_framebuffer(self._size)
+        return self._picture
+
+    def draw(self, render_state: RenderState, views: list[View], overlay: Overlay) -> None:
+        target = self._target()
+        if self.color_vision == "usual":
+            self._recoloring = None
+        elif not self._recoloring or self._recoloring.size != self.size:
+            self._recoloring = ColorVisionPass(self.gpu, self.size)
+        self.renderer.draw(render_state, views, self._recoloring.framebuffer if self._recoloring else target, self.size)
+        self.renderer.overlay.draw(overlay, self.size)
+        if self._recoloring:
+            self._recoloring.finish(target, self.color_vision)
+        self.renderer.stats.draw_calls = self.gpu.draw_calls
+
+    def draw_alone(self, overlay: Overlay) -> None:
+        """Put the overlay on black, perhaps in the middle of another frame."""
+        target = self._target()
+        target.use()
+        target.clear()
+        self.renderer.overlay.draw(overlay, self.size)
+
+    def rehearse(self, world: World, effects: Mapping[str, Effect]) -> None:
+        """Draw, unseen, every mesh, picture and effect that is loaded, so that none makes play stutter later."""
+        self._target()
+        self.renderer.models.preload(set(meshes.items))
+        render_state, self.renderer.cold = RenderState(world, effects), True
+        render_state.emitters.running(np.zeros((0, 3)))
+        RenderState(world, {"": Effect([Particles(burst=1)])}).play(Cue(""))  # for games that have only emitters
+        for name in effects:
+            render_state.play(Cue(name))
+        small = [image for image in images.items.values() if max(image.size) <= _SPRITE_SIDE]
+        for image in small:
+            self.gpu.texture(image, "clamped")
+        # A software renderer compiles a shader anew for pictures whose sides are, or are not, powers of two.
+        unlike = {tuple(side.bit_count() == 1 for side in image.size): image for image in small}
+        speck = np.zeros((1, 4, 12), np.float32)
+        overlay: Overlay = [(None, "plain", speck), *((image, "clamped", speck) for image in unlike.values())]
+        self.draw(render_state, views_of(render_state, self.size, 1.0), overlay)
+
+    def close(self) -> None:
+        """Free all that this display holds on the GPU."""
+        self._target()
+        del self.renderer
+        self._picture = self._recoloring = None
+        gc.collect()  # moderngl frees an object only after Python has
+        self.gpu.ctx.gc()
+        if self.window:
+            self.window.close()
+
+    def read(self) -> Image.Image:
+        pixels = self._target().read((0, 0, *self.size), components=3, alignment=1)
+        return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)

@@ -1,3 +1,0 @@
-from game import Gems
-
-Gems().main()
