@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from engine.content.files import StrPath, beside, real, tracking
+from engine.content.files import FilesRead, StrPath, beside, real, tracking
 from engine.ecs.assets import Assets, asset_folder, current_assets, entered_assets
+from engine.ecs.foreign import is_on_the_network
 from engine.errors import EngineError, suggest
 
 T = TypeVar("T")
@@ -40,9 +41,18 @@ def exists(name: str) -> bool:
 def find(name: StrPath) -> Path:
     """The file that `name` means: in an asset folder, or else from the working directory."""
     paths = [folder / name for folder in places()]
+    assets = current_assets()
+    is_foreign = assets.foreign.includes(name)
     for path in paths:
-        if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it answers for absurd names too
+        # Unlike Path.is_file, it answers for absurd names too.
+        if (is_foreign and is_on_the_network(path)) or os.path.isfile(path):  # noqa: PTH113
+            if is_foreign:
+                assets.foreign.check(path, [*assets.folders, *_shared])
+            else:
+                assets.foreign.allow(path)
             return path
+    if is_foreign and (Path(name).is_absolute() or ".." in Path(name).parts):
+        raise EngineError(f"{name}: no such file")  # and no look at what else is there
     if os.path.isdir(name):  # noqa: PTH112
         raise EngineError(f"{name}: it is a folder; give a file's name")
     near = [file for path in paths if os.path.isdir(path.parent) for file in _listed(path.parent)]  # noqa: PTH112
@@ -149,7 +159,7 @@ class AssetCache(Generic[T]):
     def _from_file(self, path: Path) -> Loaded[T]:
         known = self._by_path.get(real(path))
         if known is None or any(stamp_of(source) != stamp for source, stamp in known.sources.items()):
-            with tracking(opened := set[Path]()):
+            with tracking(opened := FilesRead()):
                 item = self.load(path)
             sources = {source.absolute(): stamp_of(source) for source in opened}
             known = self._by_path[real(path)] = Loaded(item, path.absolute(), sources)

@@ -16,7 +16,7 @@ StrPath = str | os.PathLike[str]  # a file's path, as text or as a Path
 MAX_FILE_BYTES = 256 << 20
 MAX_TEXT_BYTES = 4 << 20
 _STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))  # the folders of /dev/stdout and its like
-_trackers: list[set[Path]] = []
+_trackers: list["FilesRead"] = []
 
 
 def real(path: StrPath) -> Path:
@@ -40,8 +40,15 @@ def beside(owner: Path, name: str) -> Path:
     return path
 
 
+class FilesRead(set[Path]):
+    """For `tracking` to fill."""
+
+    def __init__(self) -> None:
+        self.only_shown: set[Path] = set()  # those of them on which the simulation does not depend
+
+
 @contextmanager
-def tracking(opened: set[Path]) -> Iterator[None]:
+def tracking(opened: FilesRead) -> Iterator[None]:
     """Add to `opened` each file that is read inside the block."""
     _trackers.append(opened)
     try:
@@ -50,9 +57,19 @@ def tracking(opened: set[Path]) -> Iterator[None]:
         _trackers.pop()
 
 
+@contextmanager
+def only_shown() -> Iterator[None]:
+    """What is read inside the block is for the player's eyes, so it may differ between the peers of a match."""
+    with tracking(inner := FilesRead()):
+        yield
+    if _trackers:
+        _trackers[-1].update(inner)
+        _trackers[-1].only_shown |= inner
+
+
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
-    for opened in _trackers[-1:]:
-        opened.add(path)
+    if _trackers:
+        _trackers[-1].add(path)
     try:
         with path.open("rb") as file:  # a pipe has no size, so the reading is bounded too
             if path.stat().st_size > limit or len(data := file.read(limit + 1)) > limit:

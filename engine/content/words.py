@@ -6,14 +6,15 @@ from pathlib import PurePath
 
 from engine.content.assets import find
 from engine.content.data import from_table, match_name, parse_toml
-from engine.content.files import StrPath
+from engine.content.files import StrPath, only_shown
 from engine.errors import EngineError, suggest
 
 _GAP = re.compile(r"\{(\w+)\}")
 
 
 def _read(path: StrPath) -> dict[str, str]:
-    source, table = parse_toml(path)
+    with only_shown():
+        source, table = parse_toml(path)
     return from_table(table, dict[str, str], source)
 
 

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Self
 
+from engine.ecs.foreign import ForeignNames
 from engine.errors import EngineError
 
 
@@ -23,8 +24,11 @@ class Assets:
     """
 
     def __init__(self, folders: Iterable[str | os.PathLike[str]] = ()) -> None:
+        if isinstance(folders, str | os.PathLike):
+            raise EngineError(f"asset_folders is a list of folders: write [{os.fspath(folders)!r}]")
         self.folders = [asset_folder(folder) for folder in folders]
         self.loaded: dict[str, dict[str, Any]] = {}  # by kind, then by name
+        self.foreign = ForeignNames()
 
     def __enter__(self) -> Self:
         _entered.set((*_entered.get(), self))

@@ -60,17 +60,17 @@ class FunctionSystem(System):
         return f"<system {self._name}>"
 
     def __copy__(self) -> Self:
-        twin = type(self)()
-        vars(twin).update(vars(self), arguments={})
-        return twin
+        other = type(self)()
+        vars(other).update(vars(self), arguments={})
+        return other
 
     def __deepcopy__(self, copies: dict[int, Any]) -> Self:
-        twin = copies[id(self)] = copy.copy(self)
-        vars(twin).pop("world", None)  # a world gives itself to its systems as it runs them
-        return twin
+        other = copies[id(self)] = copy.copy(self)
+        vars(other).pop("world", None)  # a world gives itself to its systems as it runs them
+        return other
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = {name: value for name, value in vars(self).items() if name not in ("world", "arguments")}
+        state = {name: value for name, value in vars(self).items() if name not in ("world", "arguments", "_given_as")}
         if "<locals>" in self.function.__qualname__:
             raise EngineError(
                 f"the system {self._name} cannot go to another process: define it at a module's top level"
@@ -83,9 +83,9 @@ class FunctionSystem(System):
         if unknown := settings.keys() - names.keys():
             name = min(unknown)
             raise EngineError(f"the system {self._name} has no parameter {name!r}: {suggest(name, names)}")
-        twin = copy.copy(self)
-        twin.settings = self.settings | settings
-        return twin
+        other = copy.copy(self)
+        other.settings = self.settings | settings
+        return other
 
     def placed(self, phase: Phase | None = None, *, before: Others = (), after: Others = ()) -> Self:
         """A copy with another phase, or more systems to run before or after."""
@@ -228,7 +228,9 @@ class FunctionSystem(System):
 
     def _for_world(self) -> Self:
         self._known()  # so that a mistake in its parameters shows now
-        return copy.copy(self)
+        kept = copy.copy(self)
+        kept._given_as = self
+        return kept
 
     def _is(self, other: object) -> bool:
         return type(other) is type(self)

@@ -5,6 +5,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 import esper
@@ -42,7 +43,7 @@ Others = Other | Sequence[Other]
 
 
 def _several(things: T | Sequence[T]) -> tuple[T, ...]:
-    return tuple(things) if isinstance(things, Sequence) else (things,)
+    return tuple(things) if isinstance(things, Sequence) and not isinstance(things, str) else (things,)
 
 
 def _is_a(other: object, kind: type) -> bool:
@@ -63,6 +64,8 @@ class Placement:
         if phase is not None and phase not in PHASES:
             raise EngineError(f"unknown phase {phase!r}: {suggest(str(phase), PHASES)}")
         for other in (*_several(before), *_several(after)):
+            if isinstance(other, str) and other in PHASES:
+                raise EngineError(f"`before` and `after` take a system or a plugin; for a phase, write phase={other!r}")
             if not (_is_a(other, esper.Processor) or _is_a(other, SystemGroup)):
                 raise EngineError(f"{other!r} is not a system or a plugin, so nothing can run before or after it")
         kept = self if phase in (None, self.phase or "update") else Placement()
@@ -76,6 +79,7 @@ class Scheduled(esper.Processor):
     _every, _offset = 1, 0
     _serves: tuple[type, ...] = ()
     _name = ""  # if not its class's
+    _given_as: "Scheduled | None" = None  # the system that a world was given, if it keeps a copy
     _checks_itself = False  # for NaN
 
     def __init_subclass__(
@@ -97,8 +101,8 @@ class Scheduled(esper.Processor):
 
     def paced(self, every: int, offset: int = 0) -> Self:
         """Run on one tick in `every` only, with a `dt` that much longer. Different offsets spread the load."""
-        if every < 1:
-            raise EngineError(f"a system cannot run every {every} ticks: give 1 or more")
+        if not (isinstance(every, Integral) and isinstance(offset, Integral) and every >= 1):
+            raise EngineError(f"a system cannot run every {every} ticks: give 1 or more, and only whole numbers")
         self._every, self._offset = every, offset % every
         return self
 
@@ -194,10 +198,11 @@ class Schedule:
 
     def __str__(self) -> str:
         lines, last = [], None
-        for slot in self.slots:
+        for slot, entry in zip(self.slots, self._entries):
+            owner = f", of {type(entry.plugin).__name__}" if entry.plugin else ""
             every, _ = pace_of(slot.system)
             pace = f" (every {every} ticks)" if every > 1 else ""
-            lines.append(f"{slot.phase if slot.phase != last else '':10} {slot.name}{pace}")
+            lines.append(f"{slot.phase if slot.phase != last else '':10} {slot.name}{pace}{owner}")
             last = slot.phase
         return "\n".join(lines)
 
@@ -230,7 +235,10 @@ class Schedule:
 
     def remove(self, other: Other) -> bool:
         """Take out the systems that it names, and say whether there were any."""
-        kept = [entry for entry in self._entries if not entry.is_named_by(other)]
+        exact = [
+            entry for entry in self._entries if isinstance(entry.system, Scheduled) and entry.system._given_as is other
+        ]
+        kept = [entry for entry in self._entries if not (entry in exact if exact else entry.is_named_by(other))]
         found = len(kept) < len(self._entries)
         self._arrange(kept)
         return found

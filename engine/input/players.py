@@ -6,6 +6,13 @@ from engine.ecs import World
 
 
 @dataclass
+class PlayerChoices:
+    """A resource of a match whose game has `player_choices`: what each player has chosen, with player 1's first."""
+
+    chosen: list[dict[str, str]] = field(default_factory=list)
+
+
+@dataclass
 class Players:
     """A resource that only a network match has, from before `setup`: each player's name, with player 1's first."""
 
@@ -16,3 +23,9 @@ class Players:
         """The names by the players' numbers. It is empty outside a network match."""
         players = world.find_resource(Players)
         return dict(enumerate(players.names, 1)) if players else {}
+
+    @staticmethod
+    def choices(world: World, number: int) -> dict[str, str]:
+        """What this player has chosen among the game's `player_choices`. It is empty outside a network match."""
+        found = world.find_resource(PlayerChoices)
+        return found.chosen[number - 1] if found and number <= len(found.chosen) else {}

@@ -1,81 +1,49 @@
-"""The peer that joins a host, and the search for hosts. Neither listens: they hear only answers to their own calls."""
+"""The peer that joins a host. It does not listen: it takes only answers to its own calls."""
 
-import math
-import secrets
 import socket
 import time
-import zlib
-from typing import Any
+from typing import TYPE_CHECKING
 
 import msgspec
-from nacl import bindings
-from nacl.exceptions import CryptoError
 
 from engine.errors import EngineError
-from engine.net import link, messages
-from engine.net.link import CALL, COOKIE, KEY, MAGIC, TOKEN, Clock, Link
+from engine.net import addresses
+from engine.net.addresses import Address
+from engine.net.handshake import Caller
+from engine.net.link import Clock
+from engine.net.manifest import difference, digest_of, game_manifest, round_manifest
 from engine.net.messages import (
     Available,
+    Chosen,
     Goodbye,
     Inputs,
     Message,
-    Offer,
+    Mismatch,
     Piece,
     Request,
     Roster,
     RoundState,
     Status,
-    Want,
     printable,
 )
-from engine.net.peer import SILENCE, Peer, Remote, check_game, fingerprints
+from engine.net.peer import PATIENCE, SILENCE, STALL, Peer, Remote, check_game, say_goodbye
+from engine.net.transfer import Incoming
 from engine.runner import Bot, Runner
-from engine.runner.envelope import MAX_BYTES
-from engine.runner.options import are_alike, set_options, unpack_options, values_of
+from engine.runner.options import are_alike, unpack_options, values_of
 from engine.version import VERSION
 
-_CALL_EVERY = 0.2  # seconds
-_MOST_CALLS = 100  # counted and not timed, since a first start can be held up for longer by compiling
+if TYPE_CHECKING:
+    from engine.net.invitations import Acceptance
+
 _CAUGHT_UP = 40  # ticks behind the host at which one who joined late asks for the seat
-_MOST_FOUND = 16
-
-
-def _hello(token: bytes) -> bytes:
-    return (link.HELLO + MAGIC + token).ljust(CALL, b"\0")
-
-
-def _offer_in(data: bytes, token: bytes) -> Offer | None:
-    return messages.decoded(data[1 + TOKEN + KEY + COOKIE :], Offer) if data.startswith(link.OFFER + token) else None
-
-
-class Search:
-    """Calls out on the local network, or to one `address`. `poll()` gives each host that has answered, by address."""
-
-    def __init__(self, address: str = f"255.255.255.255:{link.DEFAULT_PORT}") -> None:
-        family, self._place = link.resolve(address, "")
-        self._socket = link.open_socket(family)
-        self._token = secrets.token_bytes(TOKEN)
-        self._found: dict[str, Offer] = {}
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
-        self._called = -math.inf
-
-    def poll(self) -> dict[str, Offer]:
-        """Each has the host's `game`, `version`, `name` and `locked`, and how many are `present` of its `players`."""
-        if time.monotonic() - self._called > 1:
-            self._called = time.monotonic()
-            link.transmit(self._socket, _hello(self._token), self._place)
-        for data, (host, port, *_) in link.datagrams(self._socket):
-            if (offer := _offer_in(data, self._token)) and len(self._found) < _MOST_FOUND:
-                self._found[f"{host}:{port}"] = msgspec.structs.replace(offer, name=printable(offer.name))
-        return self._found
-
-    def close(self) -> None:
-        """Stop searching."""
-        self._socket.close()
+_LONGEST_ADDRESS = 80  # letters; an invitation has several hundred
 
 
 class Guest(Peer):
-    """Joins the host at `address`. It gets a `seat` if one is free, or else watches. Set `ready` for each round."""
+    """Joins the host at `address`. It gets a `seat` as soon as one is free, and until then watches.
+
+    Set `ready` for each round. Given an invitation for an address, it soon has a `reply` for the host to accept.
+    """
 
     def __init__(
         self,
@@ -89,30 +57,49 @@ class Guest(Peer):
         clock: Clock = time.monotonic,
     ) -> None:
         check_game(runner, delay)
-        family, place = link.resolve(address, "")
-        source = link.open_socket(family)
-        try:
-            source.connect(place)
-        except OSError as error:
-            source.close()
-            raise EngineError(f"cannot join {address}: {error.strerror}") from None
+        self._manifest = game_manifest(runner)
+        self._request = Request(runner.game.name[:60], VERSION, digest_of(self._manifest), printable(name), spectate)
         self._host: Remote | None = None
+        self._caller: Caller | None = None
+        self._tunnel: Acceptance | None = None
+        if "centari-" in address.lower() and len(address) > _LONGEST_ADDRESS:
+            from engine.net import invitations  # late, since few matches need aioice
+
+            self._tunnel = invitations.Acceptance(address)
+            self.address = "the invitation's address"
+            source = addresses.socket_toward(socket.AF_INET, ("127.0.0.1", 0))
+        else:
+            family, place = addresses.resolve(address)
+            self.address = address.strip()
+            try:
+                source = addresses.socket_toward(family, place)
+            except OSError as error:
+                raise EngineError(f"cannot join {address}: {error.strerror}") from None
+            self._caller = Caller(source, place, self._request, password, clock)
         super().__init__(runner, source, delay, clock)
-        self.address, self.ready = address.strip(), False
-        self._request = Request(runner.game.name, VERSION, list(fingerprints(runner)), printable(name), spectate)
-        self._password, self._token = password, secrets.token_bytes(TOKEN)
-        self._call = _hello(self._token)
-        self._called = -math.inf
-        self._calls_left = _MOST_CALLS
+        self.ready = False
+        self.host_is_gone = False  # as the cause of its `problem`
         self._farewell = ""  # why the host is gone
-        self._loaded = 0
-        self._offered = Available(0, 1)
-        self._pieces: dict[int, bytes] = {}
+        self._waiting = False  # whether the player has been told that the host is not responding
+        self._parcel = Incoming()
 
     @property
     def admitted(self) -> bool:
         """Whether the host has let it in."""
         return bool(self.members)
+
+    @property
+    def reply(self) -> str:
+        """What to send back to the host who gave the invitation. It is empty until it is ready."""
+        return self._tunnel.text if self._tunnel else ""
+
+    def close(self, linger: bool = False) -> None:
+        super().close(linger)
+        if not self.runner.keeps_results:
+            self.runner.leave()
+            self.runner.keeps_results = True
+        if self._tunnel:
+            self._tunnel.close()
 
     def _remotes(self) -> list[Remote]:
         return [self._host] if self._host else []
@@ -135,33 +122,14 @@ class Guest(Peer):
             return False
         return min(self._host.status.known[self.seat - 1 : self.seat], default=0) < self.timeline.confirmed
 
-    def _receive(self, data: bytes, sender: Any) -> None:
-        if self._host:
-            if not self.admitted and data.startswith(link.REFUSED + self._call[1 : 1 + COOKIE]):
-                reason = printable(data[1 + COOKIE :].decode(errors="replace"), 200)
-                self.problem = f"the host at {self.address} refused: {reason}"
-            for message in self._host.link.receive(data):
+    def _receive(self, data: bytes, sender: Address) -> None:
+        caller = self._caller
+        if caller and not self._host:
+            caller.receive(data)
+        if caller and caller.link and (news := caller.link.receive(data)):
+            self._host = self._host or Remote(caller.link)
+            for message in news:
                 self._take(self._host, message)
-        elif offer := _offer_in(data, self._token):
-            self._answer(offer, data[1 + TOKEN :][:KEY], data[1 + TOKEN + KEY :][:COOKIE])
-
-    def _answer(self, offer: Offer, host_key: bytes, cookie: bytes) -> None:
-        if (offer.game, offer.version) != (self._request.game[:60], VERSION):
-            theirs = printable(f"{offer.game} on Centari {offer.version}", 100)
-            self.problem = f"the host at {self.address} plays {theirs}, and this is {self._request.game} on {VERSION}"
-            return
-        if offer.locked != bool(self._password):
-            self.problem = f"the host at {self.address} {'needs a' if offer.locked else 'has no'} password"
-            return
-        public, private = bindings.crypto_kx_keypair()
-        try:
-            keys = bindings.crypto_kx_client_session_keys(public, private, host_key)
-        except CryptoError:
-            return
-        channel = Link(self.socket, None, keys, link.stretched(self._password, host_key), self._clock)
-        padded = (msgspec.msgpack.encode(self._request) + b"\x80").ljust(CALL, b"\0")
-        self._call, self._called = link.JOIN + cookie + public + channel.seal(padded), -math.inf
-        self._host = Remote(channel)
 
     def _take(self, host: Remote, message: Message) -> None:
         if isinstance(message, Status):
@@ -171,17 +139,16 @@ class Guest(Peer):
                 self.timeline.take(message)
         elif isinstance(message, Roster):
             self._take_roster(message)
-        elif isinstance(message, Available) and message.number > self._offered.number:
-            self._offered, self._pieces = message, {}
-        elif (
-            isinstance(message, Piece) and message.number == self._offered.number and message.index < self._piece_count
-        ):
-            self._pieces[message.index] = message.data
+        elif isinstance(message, Available | Piece):
+            self._parcel.take(message)
         elif isinstance(message, Goodbye):
             self._farewell = self._farewell or printable(message.reason, 200) or "the host has left"
 
     def _take_roster(self, roster: Roster) -> None:
-        members = [msgspec.structs.replace(one, name=printable(one.name)) for one in roster.members]
+        members = [
+            msgspec.structs.replace(one, name=printable(one.name), chosen=printable(one.chosen))
+            for one in roster.members
+        ]
         before, now = ({(one.name, one.seat) for one in listed} for listed in (self.members, members))
         if self.playing:
             for name, seat in sorted(before ^ now):
@@ -190,33 +157,51 @@ class Guest(Peer):
         self.players = roster.players
         self.members = members
 
-    @property
-    def _piece_count(self) -> int:
-        return math.ceil(self._offered.size / messages.PIECE)
-
     def _send(self) -> None:
-        if not (self._host and self.admitted):
-            if not self._calls_left:
-                self.problem = self.problem or f"no host answers at {self.address}"
-            elif self._now - self._called >= _CALL_EVERY:
-                self._called, self._calls_left = self._now, self._calls_left - 1
-                link.transmit(self.socket, self._call, None)
+        if self.problem:
             return
-        host = self._host
+        if (host := self._host) is None:
+            self._call()
+            return
+        self._watch_the_host(host)
+        news: list[Message] = []
+        if self._parcel.is_under_way:
+            if want := self._parcel.want(turn=round(self._now * 30)):
+                news.append(want)
+            else:
+                self._load(host)
+        if self.choices and not self.playing:
+            news.append(Chosen(round(self._now * 1000), self.choices))
+        if self._seat_from() is not None:
+            news += self._inputs(host, self.seat)
+        host.link.send([*news, self._own_status(host)])
+
+    def _call(self) -> None:
+        tunnel = self._tunnel
+        if tunnel and tunnel.address and not self._caller:
+            self._caller = Caller(self.socket, tunnel.address, self._request, tunnel.password, self._clock)
+        if tunnel and tunnel.problem:
+            self.problem = tunnel.problem
+        elif caller := self._caller:
+            if caller.problem:
+                self.problem = f"the host at {self.address} {caller.problem}"
+            elif caller.has_given_up:
+                self.problem = f"no host answers at {self.address}"
+            else:
+                caller.call()
+
+    def _watch_the_host(self, host: Remote) -> None:
+        """A host that has hung is still heard from, by its heartbeat, but sends no status."""
+        unanswered = self._now - host.heard if self.admitted else 0.0
         if self._clock() - host.link.heard > SILENCE:
             self._farewell = self._farewell or "the connection to the host was lost"
+        elif unanswered > STALL:
+            self._farewell = self._farewell or "the host has stopped responding"
+        elif unanswered > PATIENCE and not self._waiting:
+            self.on_news("Waiting for the host")
+        self._waiting = unanswered > PATIENCE
         if self._farewell and not self._has_ticks_in_hand():
-            self.problem = self.problem or self._farewell
-        news: list[Message] = []
-        if self._offered.number > self._loaded:
-            if missing := [n for n in range(self._piece_count) if n not in self._pieces]:
-                # In turn, so that those already on their way are not all asked for again.
-                start = round(self._now * 30) * messages.PIECES_AT_ONCE % len(missing)
-                news.append(Want(self._offered.number, (missing[start:] + missing[:start])[: messages.PIECES_AT_ONCE]))
-            else:
-                self._load()
-        news += self._inputs(host, self.seat) if self._seat_from() is not None else []
-        host.link.send([self._own_status(host), *news])
+            self.problem, self.host_is_gone = self._farewell, True
 
     def _has_ticks_in_hand(self) -> bool:
         timeline = self.timeline
@@ -228,34 +213,52 @@ class Guest(Peer):
         return self._status(
             host,
             wants_seat=bool(timeline and host.status.tick - timeline.head < _CAUGHT_UP),
-            ready_for=min(host.status.round + 1, (1 << 40) - 1) * ready,
-            loaded=self._loaded,
+            ready_for=min(host.status.round + 1, (1 << 40) - 1) if ready else 0,
+            loaded=self._parcel.loaded,
             check=timeline and (tick, timeline.checks[tick][0]),
         )
 
-    def _load(self) -> None:
-        packed = b"".join(self._pieces[n] for n in range(self._piece_count))
-        self._loaded, self._pieces = self._offered.number, {}
+    def _load(self, host: Remote) -> None:
         try:
-            if not (state := messages.decoded(zlib.decompressobj().decompress(packed, MAX_BYTES), RoundState)):
-                raise EngineError("it is damaged")
-            if self.timeline and state.round == self.round and state.tick in self.timeline.checks:
-                found, self.resyncs = self.timeline.adopt(state.tick, state.snapshot), self.resyncs + 1
-                self.on_news(
-                    f"This game differed from the host's at tick {state.tick}: {printable(''.join(found[:1]), 200)}"
-                )
+            parcel = self._parcel.open()
+            if isinstance(parcel, Mismatch):
+                self._turn_away(difference(parcel.manifest, self._manifest) or "its game differs from yours")
+            elif self.timeline and parcel.round == self.round and parcel.tick in self.timeline.checks:
+                self.runner.distrust({}, parcel.snapshot)
+                found = self.timeline.adopt(parcel.tick, parcel.snapshot)
+                self._keep_round()
+                self.resyncs += 1
+                cause = printable("".join(found[:1]), 200)
+                self.on_news(f"This game differed from the host's at tick {parcel.tick}: {cause}")
             else:
-                self._begin_as_told(state)
-        except (EngineError, zlib.error) as error:
-            self.timeline, self.problem = None, f"the host's state cannot be used: {printable(str(error), 200)}"
+                self._begin_as_told(parcel)
+        except EngineError as error:
+            self.timeline, self.problem = None, f"the host's state cannot be used: {printable(str(error), 300)}"
+        if self.problem:
+            say_goodbye(host.link)
+
+    def _turn_away(self, reason: str) -> None:
+        self.timeline, self.problem = None, f"the host at {self.address} refused: {printable(reason, 300)}"
 
     def _begin_as_told(self, state: RoundState) -> None:
-        game, self.ready = self.runner.game, False
+        runner, game = self.runner, self.runner.game
+        self.ready = False
         options = unpack_options(state.options)
+        runner.leave()
+        runner.keeps_results = False
+        runner.distrust({"options": options, "choices": state.choices}, state.snapshot)
         if not are_alike(options, values_of(game.options)):  # they may name data that has yet to be read
-            set_options(game.options, options)
-            self.runner.round = None
-            self.runner.reload()
+            runner.set_options(options)
+            runner.round = None
+            runner.reload()
         if len(state.players) > game.max_players > 1:
             raise EngineError(f"{game.name} is not for {len(state.players)} players")
+        offered = game.player_choices()
+        for chosen in state.choices:
+            if any(chosen.get(name) not in values.values() for name, values in offered.items()):
+                raise EngineError("a player has chosen what this game does not offer")
         self._begin(msgspec.structs.replace(state, players=[printable(name) for name in state.players]))
+        own = round_manifest(runner, runner.world)
+        both = own.keys() & state.manifest.keys()  # either may have set other rounds up before
+        if cause := difference({name: state.manifest[name] for name in both}, {name: own[name] for name in both}):
+            self._turn_away(cause)

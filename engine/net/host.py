@@ -1,97 +1,125 @@
 """The peer that the others call. It passes each player's input on, and its state is the one that holds."""
 
-import hashlib
-import hmac
-import itertools
-import secrets
 import time
-import zlib
-from collections import deque
-from typing import Any
+from typing import TYPE_CHECKING
 
 import msgspec
-from nacl import bindings
-from nacl.exceptions import CryptoError
 
 from engine.errors import EngineError
 from engine.input import MAX_PLAYERS
-from engine.net import link, messages
-from engine.net.link import CALL, COOKIE, KEY, MAGIC, TOKEN, Allowance, Clock, Link
+from engine.net import addresses, messages
+from engine.net.addresses import Address
+from engine.net.handshake import Door
+from engine.net.link import SEALED, Clock, Link
+from engine.net.manifest import digest_of, game_manifest, round_manifest
 from engine.net.messages import (
-    Available,
+    Chosen,
     Goodbye,
     Inputs,
     Member,
     Message,
+    Mismatch,
     Offer,
-    Piece,
+    Parcel,
     Request,
     Roster,
     RoundState,
     Status,
     Want,
 )
-from engine.net.peer import SILENCE, Peer, Remote, check_game, fingerprints
+from engine.net.peer import PATIENCE, SILENCE, STALL, Peer, Remote, check_game, say_goodbye
 from engine.net.timeline import Timeline
+from engine.net.transfer import Outgoing
 from engine.runner import Bot, Runner
 from engine.runner.options import pack_options
 from engine.version import VERSION
 
-_COOKIE_SECONDS = 15  # a cookie holds for one or two of these
-_STALL = 60.0  # seconds for which one player may hold up the others; a first start compiles for half of that
-_CALLS = 30  # a second, from all strangers together
+if TYPE_CHECKING:
+    from engine.net.invitations import Invitation
+
+_MOST_CORRECTIONS = 5  # one after another; a game that differs as often as that will never agree
+_TURNING_AWAY = 20.0  # seconds that a guest whose game differs has, to fetch the manifest and find out how
 
 
 class _Guest(Remote):
-    def __init__(self, channel: Link, name: str, seat: int) -> None:
+    def __init__(self, channel: Link, address: Address, request: Request, now: float) -> None:
         super().__init__(channel)
-        self.name, self.seat = name, seat
+        self.address = address
+        self.arrived = now
+        self.name = messages.printable(request.name)
+        self.spectates = request.spectate
+        self.seat = 0
         self.seat_from: int | None = None  # until it is set, the seat is played by a bot
-        self.state_number, self.state = 0, b""  # what it is to load
-        self.wanted: list[int] = []
+        self.parcel = Outgoing()  # what it is to load
+        self.chosen = Chosen(0, {})
         self.checked = -1  # the last tick at which its hash was compared
+        self.corrections = 0  # since its hash last agreed on a tick that it had run for itself
+        self.waited_for = False  # whether the others have been told that it holds them up
 
 
 class Host(Peer):
-    """Listens at `address`, such as "47474" or "127.0.0.1:47474", for `players` in all. It is player 1."""
+    """Listens at `address`, such as "47474" or "127.0.0.1:47474", for `players` in all. It is player 1.
+
+    Unless it is given a `password` or is `open`, it makes a short one up. On the loopback, which only this machine can
+    reach, it needs none. `ice_server` is the STUN or TURN server that its invitations use.
+    """
 
     hosting = True
 
     def __init__(
         self,
         runner: Runner,
-        address: str = str(link.DEFAULT_PORT),
+        address: str = str(addresses.DEFAULT_PORT),
         *,
         players: int = 2,
         name: str = "",
         password: str = "",
+        open: bool = False,
+        ice_server: str = "",
         delay: int = 0,
         clock: Clock = time.monotonic,
     ) -> None:
         check_game(runner, delay)
         if not 2 <= players <= (most := most_players(runner)):
             raise EngineError(f"{runner.game.name} is for 2 to {most} players over a network, not {players}")
-        family, place = link.resolve(address, "0.0.0.0")
-        source = link.open_socket(family)
-        try:
-            source.bind(place)
-        except OSError as error:
-            source.close()
-            raise EngineError(f"cannot host at {address}: {error.strerror}") from None
-        self._guests: dict[Any, _Guest] = {}  # by address
-        super().__init__(runner, source, delay, clock)
-        self.port = source.getsockname()[1]
+        if open and password:
+            raise EngineError("a match cannot both be open and have a password")
+        if max(len(password), len(ice_server)) > 200:
+            raise EngineError("a password or a server can have at most 200 letters")
+        if ice_server:
+            from engine.net.invitations import read_server  # late, since few matches need aioice
+
+            read_server(ice_server)
+        self._manifest = game_manifest(runner)
+        self._guests: dict[Address, _Guest] = {}
+        self._turned_away: dict[Address, _Guest] = {}
+        super().__init__(runner, addresses.listen(address), delay, clock)
+        self.port = self.socket.getsockname()[1]
         self.seat = 1
         self.players = players
         self.name = messages.printable(name) or "Player 1"
-        self._public, self._private = bindings.crypto_kx_keypair()
-        self._secret, self._cookie_key = link.stretched(password, self._public), secrets.token_bytes(KEY)
-        self._files, self._allowance = fingerprints(runner), Allowance(_CALLS, clock)
-        self._used_keys: deque[bytes] = deque(maxlen=2 * _CALLS * _COOKIE_SECONDS + _CALLS)
-        self._numbers, self._bots = itertools.count(1), dict[int, Bot]()
+        self.ice_server = ice_server
+        self.invitations: list[Invitation] = []
+        self._door = Door(self.socket, clock, self._offer, self._admit)
+        self._door.password = password.strip()
+        if not (self.password or open or addresses.ip_of(self.socket.getsockname()).is_loopback):
+            self._door.make_up_password()
+        self._barred: set[object] = set()
+        self._bots: dict[int, Bot] = {}
         self._state = RoundState(0, 0, 0, b"", [])
-        self._progress, self._sends = (0, 0.0), 0  # the confirmed tick, and since when
+        self._progress = 0, 0.0  # the confirmed tick, and since when
+        self._sends = 0
         self._list_members()
+
+    @property
+    def password(self) -> str:
+        """What a guest must give. It is empty if the match is open."""
+        return self._door.password
+
+    @property
+    def made_up_password(self) -> bool:
+        """Whether it has made the password up itself."""
+        return self._door.made_up
 
     @property
     def full(self) -> bool:
@@ -106,17 +134,52 @@ class Host(Peer):
     def start(self) -> None:
         """Begin a round, with the game's present options. A bot plays each empty seat until somebody takes it."""
         played, seated = self.runner.next_round(), self._seated()
-        names = [seated[seat].name if seat in seated else f"Player {seat}" for seat in range(2, self.players + 1)]
-        self._state = RoundState(
-            self.round + 1, self.ticks, played.seed, pack_options(played.options), [self.name, *names]
-        )
-        for guest in self._guests.values():
-            guest.seat_from, guest.checked = 0 if guest.seat else None, -1
-            self._give(guest, self._state)
+        seats = range(2, self.players + 1)
+        names = [self.name, *(seated[seat].name if seat in seated else f"Player {seat}" for seat in seats)]
+        choices = [dict(self.choices), *(self._choices_of(seated.get(seat)) for seat in seats)]
+        options = pack_options(played.options)
+        self._state = RoundState(self.round + 1, self.ticks, played.seed, options, names, choices=choices)
         self._bots = {}
-        with self.runner.assets:
-            self._begin(self._state)
+        self._begin(self._state)
+        self._state.manifest = round_manifest(self.runner, self.runner.world)
+        for guest in list(self._guests.values()):
+            guest.seat_from = 0 if guest.seat else None
+            guest.checked = -1
+            self._give(guest, self._state)
         self._progress = 0, self._now
+
+    def remove(self, member: Member) -> None:
+        """Put one of the `members` out. A password that was made up is made anew; with any other, they are barred."""
+        for guest in list(self._guests.values()):
+            if (guest.name, guest.seat) == (member.name, member.seat):
+                if self._door.made_up:
+                    self._door.make_up_password()
+                else:
+                    self._barred.add(_identity(guest))
+                self._drop(guest, "was removed by the host")
+                self._list_members()
+                return
+
+    def invite(self) -> "Invitation":
+        """A way in for one friend on another network. Give them its `text`, once it has one, and `accept` the reply."""
+        from engine.net.invitations import Invitation
+
+        if sum(not (one.connected or one.problem) for one in self.invitations) >= MAX_PLAYERS + messages.MAX_SPECTATORS:
+            raise EngineError("too many invitations are waiting for replies")
+        host, port = self.socket.getsockname()[:2]
+        own = "127.0.0.1" if addresses.ip_of((host, port)).is_unspecified else host
+        self.invitations.append(invitation := Invitation((own, port), self.ice_server, self.password))
+        return invitation
+
+    def accept(self, reply: str) -> None:
+        """Take a friend's reply to an invitation. They join within seconds, or else that invitation has a `problem`."""
+        if not any(invitation.take_reply(reply) for invitation in self.invitations):
+            raise EngineError("that is not the reply to an invitation that is waiting for one")
+
+    def close(self, linger: bool = False) -> None:
+        super().close(linger)
+        for invitation in self.invitations:
+            invitation.close()
 
     def start_when_ready(self) -> None:
         if self.all_ready and (self.full or self.round):
@@ -144,57 +207,56 @@ class Host(Peer):
             min(one.status.known, default=0) < needed or one.status.round != self.round for one in self._remotes()
         )
 
-    def _receive(self, data: bytes, sender: Any) -> None:
-        if data[:1] == link.SEALED and (guest := self._guests.get(sender)):
+    def _choices_of(self, guest: _Guest | None) -> dict[str, str]:
+        """For a bot, and for whatever a guest has not validly chosen, they are the host's."""
+        theirs = guest.chosen.choices if guest else {}
+        valid = self.runner.game.player_choices()
+        return {
+            name: theirs[name] if theirs.get(name) in valid[name].values() else own
+            for name, own in self.choices.items()
+        }
+
+    def _offer(self) -> Offer:
+        game, present = self.runner.game.name[:60], len(self._seated()) + 1
+        return Offer(game, VERSION, self.name, present, self.players, bool(self.password), self._door.made_up)
+
+    def _receive(self, data: bytes, sender: Address) -> None:
+        guest = self._guests.get(sender) or self._turned_away.get(sender)
+        if guest is None:
+            self._door.receive(data, sender)
+        elif data.startswith(SEALED):
             for message in guest.link.receive(data):
                 self._take(guest, message)
-        elif len(data) < CALL:
-            return
-        elif data.startswith(link.HELLO + MAGIC) and self._allowance.spend():
-            game, present = self.runner.game.name[:60], len(self._seated()) + 1
-            offer = Offer(game, VERSION, self.name, present, self.players, bool(self._secret))
-            head = link.OFFER + data[1 + len(MAGIC) :][:TOKEN] + self._public + self._cookie(sender, 0)
-            link.transmit(self.socket, (head + msgspec.msgpack.encode(offer))[:CALL], sender)
-        elif data[:1] == link.JOIN and sender not in self._guests:
-            cookie = data[1 : 1 + COOKIE]
-            key = data[1 + COOKIE :][:KEY]
-            sealed = data[1 + COOKIE + KEY :]
-            fresh = any(hmac.compare_digest(cookie, self._cookie(sender, age)) for age in (0, 1))
-            heeded = fresh and key not in self._used_keys and self._allowance.spend()
-            if heeded and (reason := self._admit(sender, key, sealed)):
-                link.transmit(self.socket, (link.REFUSED + cookie + reason.encode())[:CALL], sender)
 
-    def _cookie(self, sender: Any, age: int) -> bytes:
-        """Whoever sends it back can receive at that address, and got it lately."""
-        text = f"{sender} {self._now // _COOKIE_SECONDS - age}"
-        return hashlib.blake2b(text.encode(), digest_size=COOKIE, key=self._cookie_key).digest()
-
-    def _admit(self, sender: Any, key: bytes, sealed: bytes) -> str:
+    def _admit(self, sender: Address, channel: Link, request: Request) -> str:
         """Returns the reason if the guest is refused."""
-        try:
-            keys = bindings.crypto_kx_server_session_keys(self._public, self._private, key)
-        except CryptoError:
-            return "its key is not valid"
-        channel = Link(self.socket, sender, keys, self._secret, self._clock)
-        if (plain := channel.unseal(sealed)) is None:
-            return "the password is wrong"
-        request = messages.decoded(plain.rpartition(b"\x80")[0], Request)
-        if not request or (request.game, request.version) != (self.runner.game.name, VERSION):
+        guest = _Guest(channel, sender, request, self._now)
+        if (request.game, request.version) != (self.runner.game.name[:60], VERSION):
             return f"it plays {self.runner.game.name} on Centari {VERSION}"
-        if (files := set(request.files)) != self._files.keys():
-            names = [name for digest, name in self._files.items() if digest not in files]
-            return f"its {names[0]} differs from yours" if names else "you have data files that it has not"
-        name, free = messages.printable(request.name), sorted(set(range(2, self.players + 1)) - self._seated().keys())
-        former = [seat for seat in free if self._state.players[seat - 1 : seat] == [name]]
-        seat = 0 if request.spectate else [*former, *free, 0][0]
-        if not seat and len(self._guests) - len(self._seated()) >= messages.MAX_SPECTATORS:
+        if _identity(guest) in self._barred:
+            return "you were removed from this match"
+        if request.manifest != digest_of(self._manifest):
+            if len(self._turned_away) >= MAX_PLAYERS:
+                return "its game differs from yours"
+            guest.parcel.put(Mismatch(self._manifest))
+            self._turned_away[sender] = guest
+            return ""
+        guest.seat = self._seat_for(guest)
+        if not guest.seat and len(self._guests) - len(self._seated()) >= messages.MAX_SPECTATORS:
             return "it is full"
-        self._used_keys.append(key)
-        self._guests[sender] = guest = _Guest(channel, name or (f"Player {seat}" if seat else "Spectator"), seat)
+        guest.name = guest.name or (f"Player {guest.seat}" if guest.seat else "Spectator")
+        self._guests[sender] = guest
         self.on_news(f"{guest.name} has joined")
         if self.timeline and self.playing:
             self._give_check(guest, self.timeline, max(self.timeline.checks))
         return ""
+
+    def _seat_for(self, guest: _Guest) -> int:
+        """The free one that had its name, or else the first that is free, or else none."""
+        free = [seat for seat in range(2, self.players + 1) if seat not in self._seated()]
+        if guest.spectates or not free:
+            return 0
+        return next((seat for seat in free if self._state.players[seat - 1 : seat] == [guest.name]), free[0])
 
     def _take(self, guest: _Guest, message: Message) -> None:
         if isinstance(message, Status):
@@ -203,22 +265,33 @@ class Host(Peer):
             own = (message.round, message.player) == (self.round, guest.seat) and guest.seat_from is not None
             if own and self.timeline:
                 self.timeline.take(message)
-        elif isinstance(message, Want) and message.number == guest.state_number:
-            guest.wanted = message.pieces
+        elif isinstance(message, Want):
+            guest.parcel.take(message)
+        elif isinstance(message, Chosen) and message.stamp >= guest.chosen.stamp:
+            guest.chosen = message
         elif isinstance(message, Goodbye):
+            self._turned_away.pop(guest.address, None)
             self._drop(guest, "has left")
 
     def _drop(self, guest: _Guest, cause: str) -> None:
-        if guest in self._guests.values():
-            guest.link.send([Goodbye(f"{guest.name} {cause}")])
-            self._guests = {address: other for address, other in self._guests.items() if other is not guest}
-            self.on_news(f"{guest.name} {cause}" + (", and a bot takes over" if guest.seat and self.playing else ""))
-            guest.seat_from = None
+        if self._guests.get(guest.address) is not guest:
+            return
+        news = f"{guest.name} {cause}"
+        say_goodbye(guest.link, news)
+        self._guests = {address: other for address, other in self._guests.items() if other is not guest}
+        guest.seat_from = None
+        for invitation in self.invitations:
+            if invitation.address and addresses.written(invitation.address) == addresses.written(guest.address):
+                invitation.close()
+        # Somebody may have come back after a crash, before the silence at their old address had been noticed.
+        for other in sorted(self._guests.values(), key=lambda other: other.name != guest.name):
+            other.seat = other.seat or self._seat_for(other)
+        taken = guest.seat in self._seated()
+        self.on_news(f"{news}, and a bot takes over" if guest.seat and self.playing and not taken else news)
 
-    def _give(self, guest: _Guest, state: RoundState) -> None:
-        guest.state_number, guest.wanted = next(self._numbers), []
-        guest.state = zlib.compress(msgspec.msgpack.encode(state), 1)
-        if len(guest.state) > messages.MAX_STATE:
+    def _give(self, guest: _Guest, parcel: Parcel) -> None:
+        guest.parcel.put(parcel)
+        if len(guest.parcel.data) > messages.MAX_STATE:
             self._drop(guest, f"cannot be sent a world of over {messages.MAX_STATE >> 20} MB")
 
     def _give_check(self, guest: _Guest, timeline: Timeline, tick: int) -> None:
@@ -234,49 +307,80 @@ class Host(Peer):
         self._list_members()
         for guest in self._guests.values():
             guest.link.send(self._news_for(guest))
+        for address, guest in list(self._turned_away.items()):
+            guest.link.send(guest.parcel.messages())
+            if self._now - guest.arrived > _TURNING_AWAY:
+                del self._turned_away[address]
 
     def _supervise(self, guest: _Guest, timeline: Timeline) -> None:
         if self._progress[0] != timeline.confirmed or timeline.over:
             self._progress = timeline.confirmed, self._now
         holding_up = guest.seat_from is not None and timeline.streams[guest.seat - 1].end <= timeline.confirmed
         status = guest.status
-        current = (status.round, status.loaded) == (self.round, guest.state_number)
-        if holding_up and self._now - self._progress[1] > _STALL:
+        current = (status.round, status.loaded) == (self.round, guest.parcel.number)
+        waited = self._now - self._progress[1] if holding_up else 0.0
+        if waited > PATIENCE and not guest.waited_for:
+            self.on_news(f"Waiting for {guest.name}")
+        guest.waited_for = waited > PATIENCE
+        if waited > STALL:
             self._drop(guest, "has stopped playing")
         elif current and any(known < stream.first for known, stream in zip(status.known, timeline.streams)):
             self._drop(guest, "has fallen too far behind")
         elif current:
-            guest.state = b""
+            guest.parcel.data = b""
             if status.wants_seat and guest.seat and guest.seat_from is None:
                 guest.seat_from = timeline.streams[guest.seat - 1].end
                 self._bots.pop(guest.seat, None)
             if status.check and (tick := status.check[0]) > guest.checked and tick in timeline.checks:
-                guest.checked = tick
-                if status.check[1] != timeline.checks[tick][0]:
-                    self.resyncs += 1
-                    self.on_news(f"{guest.name}'s game differed at tick {tick}, and was given this one's state")
-                    self._give_check(guest, timeline, tick)
+                self._compare(guest, timeline, tick, status.check[1])
+
+    def _compare(self, guest: _Guest, timeline: Timeline, tick: int, digest: bytes) -> None:
+        guest.checked = tick
+        if digest == timeline.checks[tick][0]:
+            guest.corrections = 0
+        elif guest.corrections == _MOST_CORRECTIONS:
+            self._drop(guest, "has a game that keeps going differently from the host's")
+        else:
+            guest.corrections += 1
+            self.resyncs += 1
+            self.on_news(f"{guest.name}'s game differed at tick {tick}, and was given this one's state")
+            self._give_check(guest, timeline, tick)
 
     def _list_members(self) -> None:
         guests = [
-            Member(guest.name, guest.seat, guest.status.ready_for == self.round + 1, round(guest.ping * 1000))
+            Member(
+                guest.name,
+                guest.seat,
+                ready=guest.status.ready_for == self.round + 1,
+                ping=round(guest.ping * 1000),
+                chosen=self._label_of(self._choices_of(guest)) if guest.seat else "",
+            )
             for guest in self._guests.values()
         ]
-        self.members = [Member(self.name, 1, True, 0), *sorted(guests, key=lambda one: one.seat or MAX_PLAYERS + 1)]
+        own = Member(self.name, 1, ready=True, ping=0, chosen=self._label_of(self.choices))
+        self.members = [own, *sorted(guests, key=lambda one: one.seat or MAX_PLAYERS + 1)]
+
+    def _label_of(self, choices: dict[str, str]) -> str:
+        offered = self.runner.game.player_choices()
+        labels = (label for name, chosen in choices.items() for label, one in offered[name].items() if one == chosen)
+        return messages.printable(next(labels, ""), 12)
 
     def _news_for(self, guest: _Guest) -> list[Message]:
         news: list[Message] = [self._status(guest, seat_from=guest.seat_from)]
-        if not self.playing or self._sends % 10 == 0 or guest.state:
+        if not self.playing or self._sends % 10 == 0 or guest.parcel.data:
             news.append(Roster(guest.seat, self.players, self.members))
-        if guest.state and guest.status.loaded != guest.state_number:
-            news.append(Available(guest.state_number, len(guest.state)))
-            pieces = {n: guest.state[n * messages.PIECE : (n + 1) * messages.PIECE] for n in guest.wanted}
-            news += [Piece(guest.state_number, n, data) for n, data in pieces.items() if data]
-            guest.wanted = []
+        if guest.parcel.data and guest.status.loaded != guest.parcel.number:
+            news += guest.parcel.messages()
         for player in range(1, self.players + 1):
             own = player == guest.seat and guest.seat_from is not None
             news += self._inputs(guest, player, guest.seat_from or 0) if own else self._inputs(guest, player)
         return news
+
+
+def _identity(guest: _Guest) -> object:
+    """By what a guest is barred. On the loopback, all have one address."""
+    ip = addresses.ip_of(guest.address)
+    return guest.name if ip.is_loopback else ip
 
 
 def most_players(runner: Runner) -> int:

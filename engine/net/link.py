@@ -1,115 +1,53 @@
-"""Datagrams: the handshake's layout, and the sealed channel that follows it. The cryptography is libsodium's.
+"""The sealed channel between a host and a guest. The cryptography is libsodium's."""
 
-    HELLO    guest   MAGIC, a token, and padding, so that no answer is larger
-    OFFER    host    the token, the host's public key, a cookie for the guest's address, an `Offer`
-    JOIN     guest   the cookie, the guest's public key, a sealed `Request`, padded
-    REFUSED  host    the cookie, the reason
-    SEALED   either  a counter, and a sealed list of messages
-
-The keys come from both public keys and the password, which is itself never sent.
-"""
-
-import hashlib
 import socket
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any
-from urllib.parse import urlsplit
+from collections.abc import Callable, Sequence
 
 import msgspec
-from nacl import bindings, pwhash
+from nacl import bindings
 from nacl.exceptions import CryptoError
 
-from engine.errors import EngineError
+from engine.net.addresses import MAX_PACKET, Address, transmit
 from engine.net.messages import Message, decoded
 
-DEFAULT_PORT = 47474  # the UDP port at which hosts listen and are looked for
-MAX_PACKET = 1200  # bytes
-CALL = 400  # bytes that a HELLO and a JOIN must have at least
-MAGIC = b"Centari1"
-HELLO, OFFER, JOIN, REFUSED, SEALED = (bytes([kind]) for kind in range(5))
-TOKEN, KEY, COOKIE = 8, 32, 16  # their lengths
+SEALED = b"\4"  # the first byte of its packets, before a counter and a sealed list of messages
 _COUNTER, _TAG = 6, 16
 _ROOM = MAX_PACKET - 1 - _COUNTER - _TAG - 3  # for messages
 _WINDOW = 256  # how far out of order a packet may come
-_MOST_READ = 1000  # datagrams at a time, so that a flood does not hold up a frame
 
 Clock = Callable[[], float]
 
 
-def resolve(address: str, default_host: str) -> tuple[int, Any]:
-    """The family and socket address for "name:port", "name", "[::1]:port" or, with a `default_host`, "port"."""
-    text = address.strip()
-    try:
-        parts = urlsplit(f"//{default_host}:{text}" if text.isdecimal() else f"//{text}")
-        if not parts.hostname or parts.path:
-            raise ValueError("it should be like 192.168.1.20:47474")
-        port = DEFAULT_PORT if parts.port is None else parts.port
-        family, *_, found = min(socket.getaddrinfo(parts.hostname, port, type=socket.SOCK_DGRAM))  # IPv4 first
-    except (ValueError, OSError) as error:
-        raise EngineError(f"{address!r} is not an address: {getattr(error, 'strerror', None) or error}") from None
-    return family, found
-
-
-def open_socket(family: int) -> socket.socket:
-    opened = socket.socket(family, socket.SOCK_DGRAM)
-    opened.setblocking(False)
-    return opened
-
-
-def datagrams(source: socket.socket) -> Iterator[tuple[bytes, Any]]:
-    """Those that are waiting, with their senders."""
-    for _ in range(_MOST_READ):
-        try:
-            data, sender = source.recvfrom(MAX_PACKET + 1)
-        except BlockingIOError:
-            return
-        except OSError:  # word of an earlier packet that found no port, or on Windows one that is too long
-            continue
-        if len(data) <= MAX_PACKET:
-            yield data, sender
-
-
-def transmit(source: socket.socket, data: bytes, to: Any) -> None:
-    """To None means to where the socket is connected. A packet that cannot leave is lost like any other."""
-    with suppress(OSError):
-        source.send(data) if to is None else source.sendto(data, to)
-
-
-def stretched(password: str, host_key: bytes) -> bytes:
-    """A key from the password, which takes a tenth of a second to work out and so to guess."""
-    if not password:
-        return b""
-    salt, work = host_key[: pwhash.argon2id.SALTBYTES], pwhash.argon2id.OPSLIMIT_INTERACTIVE
-    return pwhash.argon2id.kdf(KEY, password.encode(), salt, work, pwhash.argon2id.MEMLIMIT_INTERACTIVE)
-
-
 class Allowance:
-    """So many a second, with a second's worth saved up."""
+    """So many a second, with up to `saved` of them saved up, or else a second's worth."""
 
-    def __init__(self, rate: float, clock: Clock) -> None:
+    def __init__(self, rate: float, clock: Clock, saved: float | None = None) -> None:
         self._rate = rate
         self._clock = clock
-        self._left = rate
+        self._most = self._left = saved or rate
         self._at = clock()
 
-    def spend(self) -> bool:
+    @property
+    def has_one(self) -> bool:
         before, self._at = self._at, self._clock()
-        self._left = min(self._left + (self._at - before) * self._rate, self._rate)
-        if allowed := self._left >= 1:
+        self._left = min(self._left + (self._at - before) * self._rate, self._most)
+        return self._left >= 1
+
+    def spend(self) -> bool:
+        if allowed := self.has_one:
             self._left -= 1
         return allowed
 
 
 class Link:
-    """One end of a sealed channel. `keys` are for receiving and for sending, as libsodium's key exchange gives them."""
+    """One end of a sealed channel. `keys` are for receiving and for sending."""
 
-    def __init__(self, source: socket.socket, to: Any, keys: tuple[bytes, bytes], secret: bytes, clock: Clock) -> None:
+    def __init__(self, source: socket.socket, to: Address, keys: tuple[bytes, bytes], clock: Clock) -> None:
         self._socket = source
         self._to = to
         self._clock = clock
-        self._in, self._out = (hashlib.blake2b(key, digest_size=KEY, key=secret).digest() for key in keys)
+        self._in, self._out = keys
         self.heard, self.bytes_sent = clock(), 0
         self._sent = 0
         self._newest = 0

@@ -13,6 +13,7 @@ from engine.input.actions import player_of
 
 MAX_SPECTATORS = 8
 MAX_NAME = 16
+MAX_CHOICES = 8
 MAX_HELD = 32  # actions of one player in one tick
 MAX_STATE = 16 << 20  # bytes, packed
 PIECE = 1000  # bytes of a state in one packet
@@ -24,6 +25,9 @@ Name = Annotated[str, Meta(max_length=MAX_NAME)]
 Line = Annotated[str, Meta(max_length=200)]
 Digest = Annotated[bytes, Meta(max_length=16)]
 Row = Annotated[bytes, Meta(max_length=3 * MAX_HELD)]  # one player's actions in one tick
+Word = Annotated[str, Meta(max_length=60)]
+Choices = Annotated[dict[Word, Word], Meta(max_length=MAX_CHOICES)]
+Parts = Annotated[dict[str, Digest], Meta(max_length=100_000)]
 
 
 class Record(msgspec.Struct, array_like=True):
@@ -39,6 +43,7 @@ class Offer(Record):
     present: Seat
     players: Seat
     locked: bool
+    made_up: bool = False  # whether the host made its password up
 
 
 class Request(Record):
@@ -46,7 +51,7 @@ class Request(Record):
 
     game: Line
     version: Line
-    files: Annotated[list[Digest], Meta(max_length=100)]
+    manifest: Digest
     name: Name
     spectate: bool
 
@@ -76,6 +81,7 @@ class Member(Record):
     seat: Seat
     ready: bool
     ping: Count  # milliseconds
+    chosen: Annotated[str, Meta(max_length=24)] = ""  # the label of its first choice
 
 
 class Roster(Record, tag=3):
@@ -106,10 +112,17 @@ class Goodbye(Record, tag=7):
     reason: Line = ""
 
 
-Message = Inputs | Status | Roster | Available | Want | Piece | Goodbye
+class Chosen(Record, tag=8):
+    """From a guest: its own among the game's `player_choices`."""
+
+    stamp: Count
+    choices: Choices
 
 
-class RoundState(Record):
+Message = Inputs | Status | Roster | Available | Want | Piece | Goodbye | Chosen
+
+
+class RoundState(Record, tag=1):
     """A round, at its start or at a later tick."""
 
     round: Count
@@ -119,6 +132,17 @@ class RoundState(Record):
     players: Annotated[list[Name], Meta(min_length=1, max_length=MAX_PLAYERS)]
     tick: Count = 0
     snapshot: bytes = b""
+    choices: Annotated[list[Choices], Meta(max_length=MAX_PLAYERS)] = []
+    manifest: Parts = {}  # of the round
+
+
+class Mismatch(Record, tag=2):
+    """The manifest of the host's game, for a guest that is refused because its own differs."""
+
+    manifest: Parts
+
+
+Parcel = RoundState | Mismatch
 
 
 def decoded(data: bytes, cls: Any) -> Any:
@@ -131,7 +155,7 @@ def decoded(data: bytes, cls: Any) -> Any:
 
 def printable(text: str, most: int = MAX_NAME) -> str:
     """Another's words, made safe for a terminal."""
-    return "".join(letter for letter in text if letter.isprintable()).strip()[:most]
+    return "".join(letter for letter in text[: 10 * most] if letter.isprintable()).strip()[:most]
 
 
 class RowCodec:
@@ -148,6 +172,11 @@ class RowCodec:
         }
         self._numbers = {name: number for number, name in enumerate(self.names)}
         self._most = [15.0 if name in pointed else 1.0 for name in self.names]  # only a mouse goes beyond 1
+
+    @property
+    def layout(self) -> list[tuple[str, float]]:
+        """All of the controls that peers must agree on."""
+        return list(zip(self.names, self._most))
 
     def pack(self, actions: Mapping[str, float]) -> bytes:
         """The keys of any seat at this machine count for its one player."""

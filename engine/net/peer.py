@@ -1,6 +1,5 @@
 """What a host and a guest both do: keep a round going, in step with the others."""
 
-import hashlib
 import math
 import select
 import socket
@@ -8,26 +7,23 @@ import threading
 from collections.abc import Callable
 from typing import Any, Self
 
-from engine.content.files import read_text
 from engine.ecs import TICK
+from engine.ecs.stored import version_of
 from engine.errors import EngineError
-from engine.net.link import Clock, Link, datagrams
-from engine.net.messages import Goodbye, Inputs, Member, RoundState, Status
+from engine.net.addresses import Address, datagrams
+from engine.net.link import Clock, Link
+from engine.net.messages import MAX_CHOICES, Goodbye, Inputs, Member, RoundState, Status
 from engine.net.timeline import Timeline
-from engine.runner import Bot, Round, Runner
-from engine.runner.options import unpack_options
+from engine.runner import Bot, Replay, Round, Runner
+from engine.runner.options import unpack_options, values_of
+from engine.version import VERSION
 
 MAX_DELAY = 10  # ticks
 SILENCE = 6.0  # seconds after which a peer is taken to have gone
+STALL = 60.0  # seconds for which one peer may hold up the others; a first start compiles for half of that
+PATIENCE = 3.0  # seconds after which they are told whom they are waiting for
 _SEND_EVERY, _HEARTBEAT, _LINGER = 1 / 30, 0.5, 5.0  # seconds
 _LEAD = 2  # ticks by which a peer may be ahead before it slows down
-_DATA = (".toml", ".json", ".tmj", ".tsj", ".tmx", ".tsx")
-
-
-def fingerprints(runner: Runner) -> dict[bytes, str]:
-    """The game's data files, by a digest of each that line ends do not change."""
-    paths = sorted(path for path in runner.data_files if path.suffix.lower() in _DATA and path.exists())
-    return {hashlib.sha256(" ".join(read_text(path).split()).encode()).digest()[:6]: path.name for path in paths}
 
 
 class Remote:
@@ -70,6 +66,8 @@ class Peer:
         self.members: list[Member] = []
         self.limit = math.inf  # the confirmed ticks, over all rounds, at which it stops
         self.resyncs = 0
+        self.choices = first_choices(runner)  # this player's own, among the game's `player_choices`
+        self._rounds: list[Round] = []  # as far as they are confirmed; a correction starts another
         self.problem = ""  # why the match cannot go on
         self.on_news: Callable[[str], object] = lambda news: None
         self._earlier = 0
@@ -106,6 +104,11 @@ class Peer:
             "ping_ms": round(max((remote.ping for remote in remotes), default=0.0) * 1000),
             "sent_bytes_a_second": round(sum(remote.link.bytes_sent for remote in remotes) / max(self._now, 1e-3)),
         }
+
+    def replay(self) -> Replay | None:
+        """The match so far, if any of it has been played."""
+        played = [one for one in self._rounds if one.ticks]
+        return Replay(VERSION, played, version_of(type(self.runner.game.options))) if played else None
 
     def poll(self, wait: float = 0.0) -> None:
         """Take what has arrived, waiting so many seconds for something, and send what is due."""
@@ -146,8 +149,9 @@ class Peer:
         until = self._now + _LINGER
         while linger and not self._closed.is_set() and self._is_awaited() and self._now < until:
             self.poll(0.01)
-        for remote in self._remotes() * 3 * (not self._closed.is_set()):
-            remote.link.send([Goodbye()])
+        if not self._closed.is_set():
+            for remote in self._remotes():
+                say_goodbye(remote.link)
         self._closed.set()
         self.socket.close()
 
@@ -163,10 +167,17 @@ class Peer:
 
     def _begin(self, state: RoundState) -> None:
         self._earlier_rollbacks += self.timeline.rollbacks if self.timeline else 0
-        played = Round(state.seed, unpack_options(state.options), state.snapshot, players=state.players)
+        played = Round(
+            state.seed, unpack_options(state.options), state.snapshot, players=state.players, choices=state.choices
+        )
         self.timeline = Timeline(self.runner, played, state.tick, self.limit - state.earlier)
         self.round, self._earlier = state.round, state.earlier
         self.timeline.begin()
+        self._keep_round()
+
+    def _keep_round(self) -> None:
+        if self.runner.round:
+            self._rounds.append(self.runner.round)
 
     def _status(self, to: Remote, **more: Any) -> Status:
         echo = to.status.stamp and to.status.stamp + round((self._now - to.heard) * 1000)
@@ -194,11 +205,28 @@ class Peer:
     def _is_awaited(self) -> bool:
         raise NotImplementedError
 
-    def _receive(self, data: bytes, sender: Any) -> None:
+    def _receive(self, data: bytes, sender: Address) -> None:
         raise NotImplementedError
 
     def _send(self) -> None:
         raise NotImplementedError
+
+
+def say_goodbye(link: Link, reason: str = "") -> None:
+    for _ in range(3):  # since nothing will answer
+        link.send([Goodbye(reason[:200])])
+
+
+def first_choices(runner: Runner) -> dict[str, str]:
+    """For each of the game's `player_choices`: the option of that name, if it is among them, or else the first."""
+    options = values_of(runner.game.options)
+    found: dict[str, str] = {}
+    for name, by_label in runner.game.player_choices().items():
+        values = list(by_label.values())
+        if not values or len(found) == MAX_CHOICES or max(len(word) for word in (name, *values)) > 60:
+            raise EngineError(f"player_choices has at most {MAX_CHOICES}, each with values of up to 60 letters")
+        found[name] = options[name] if options.get(name) in values else values[0]
+    return found
 
 
 def check_game(runner: Runner, delay: int) -> None:

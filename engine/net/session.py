@@ -20,6 +20,7 @@ class MatchSession(Session):
     def __init__(self, peer: Peer, controls: Controls) -> None:
         super().__init__(peer.runner.world, controls)
         self.peer = peer
+        self.followed = 1  # the player through whose eyes a spectator watches
         self._stepped = False  # whether the shown world ran in the last `step`
         self._bot: tuple[World, Bot] | None = None  # with the world for which it was made
 
@@ -29,7 +30,7 @@ class MatchSession(Session):
 
     @property
     def player(self) -> int:
-        return self.peer.seat or 1
+        return self.peer.seat or self.followed
 
     @property
     def running(self) -> bool:

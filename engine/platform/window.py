@@ -179,6 +179,14 @@ class Window:
     def _note_input(self, name: str, value: float) -> None:
         self._events.append(InputChanged(name, value))
 
+    @property
+    def clipboard(self) -> str:
+        return str(self._window.get_clipboard_text())
+
+    @clipboard.setter
+    def clipboard(self, text: str) -> None:
+        self._window.set_clipboard_text(text)
+
     def flip(self) -> None:
         self._window.flip()
 

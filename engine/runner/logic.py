@@ -89,6 +89,13 @@ class GameLogic:
 
         return own_share
 
+    def player_choices(self) -> Mapping[str, Mapping[str, str]]:
+        """What each player of a network match chooses alone, as in `{"car": {"Marlin": "marlin", ...}}`.
+
+        Each has its values by their labels. An option of the same name gives the one that is chosen at first.
+        """
+        return {}
+
     def new_campaign(self) -> Any:
         """The `options.progress` with which the game's campaign starts. Define it to have a campaign."""
         raise NotImplementedError

@@ -11,13 +11,25 @@ from engine.runner.replays import HASH_BYTES, Replay, Round
 
 
 class Playback:
-    """`begin` starts a round and gives its world. A `strict` one ends with an error where a hash differs."""
+    """`begin` starts a round and gives its world, and `distrust` is shown each keyframe before it is used.
 
-    def __init__(self, replay: Replay, source: object, begin: Callable[[Round], World], *, strict: bool) -> None:
+    A `strict` one ends with an error where a hash differs.
+    """
+
+    def __init__(
+        self,
+        replay: Replay,
+        source: object,
+        begin: Callable[[Round], World],
+        distrust: Callable[[bytes], None],
+        *,
+        strict: bool,
+    ) -> None:
         self.replay = replay
         self.source = source
         self._begin = begin
         self.strict = strict
+        self._distrust = distrust
         self._lengths = [played.ticks for played in replay.rounds]
         self.length = sum(map(int, self._lengths))
         self.tick = 0  # counted over all its rounds
@@ -72,6 +84,7 @@ class Playback:
             self._restore(start)
 
     def _restore(self, snapshot: bytes) -> None:
+        self._distrust(snapshot)
         with naming(self.source):
             self._world.restore(snapshot, fresh=self._done == 0)
 

@@ -56,6 +56,7 @@ class Round:
     hashes: bytearray = field(default_factory=bytearray)  # after each tick, when recording
     players: Annotated[list[str], msgspec.Meta(max_length=8)] = field(default_factory=list)  # of a network match
     keyframes: list[Keyframe] = field(default_factory=list)  # when recording
+    choices: Annotated[list[dict[str, str]], msgspec.Meta(max_length=8)] = field(default_factory=list)  # by player
 
     @property
     def ticks(self) -> int:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from engine.ecs import Checkpoint, World
-from engine.input import Players
 from engine.input.controls import Controls
 from engine.runner.runner import Runner
 from engine.runner.session import Session
@@ -15,7 +14,7 @@ class RoundSession(Session):
     def __init__(self, runner: Runner, controls: Controls) -> None:
         super().__init__(runner.world, controls)
         self.runner = runner
-        self.last_seat = 1  # in a network match, whose world stays on the screen as the title fades in
+        self.seat_left: int | None = None  # in a network match, whose world stands still as the title fades in
         self.campaign_over = False  # for the bot, which then has nothing left to play
 
     @property
@@ -24,11 +23,11 @@ class RoundSession(Session):
 
     @property
     def player(self) -> int:
-        return self.last_seat if self.last_seat > 1 and Players.of(self.world) else 1
+        return self.seat_left or 1
 
     @property
     def running(self) -> bool:
-        return self.runner.rounds_begun > 0 and not self.finished
+        return self.runner.rounds_begun > 0 and self.seat_left is None and not self.finished
 
     @property
     def finished(self) -> bool:

@@ -1,9 +1,11 @@
 """Runs a game's rounds: who plays them, and what is recorded of them."""
 
 import copy
+import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,15 +14,18 @@ import numpy as np
 
 from engine.content import read_catalogue
 from engine.content.catalogue import listing
-from engine.content.files import tracking
+from engine.content.files import FilesRead, tracking
 from engine.ecs import Checkpoint, World
 from engine.ecs.assets import assets_of_new_app
 from engine.ecs.catalogues import Catalogues
+from engine.ecs.foreign import OutsideAssets
 from engine.ecs.stored import version_of
+from engine.ecs.values import Encoder, unpack
 from engine.errors import EngineError
 from engine.input import Actions, Binding, Players, advance
 from engine.input.actions import player_of
 from engine.input.bindings import under_present_names
+from engine.input.players import PlayerChoices
 from engine.runner.logic import Bot, GameLogic, install
 from engine.runner.options import options_today, options_with, set_options, values_of
 from engine.runner.outcome import Outcome
@@ -37,7 +42,8 @@ class Runner:
     """A game with no window, menu or GL. Call `begin`, then `step` for each tick.
 
     `players` maps a player's number to whatever supplies that player's actions, such as a bot. The others' are
-    given to `step`. With `autoplay`, the game's own bot plays in place of those.
+    given to `step`. With `autoplay`, the game's own bot plays in place of those. A `replay` that is to be played
+    gives the options with which the game reads its data.
     """
 
     def __init__(
@@ -47,6 +53,7 @@ class Runner:
         seed: int = 0,
         options: Mapping[str, Any] | None = None,
         storage: Storage | None = None,
+        replay: Replay | None = None,
     ) -> None:
         if game.options is type(game).options and vars(game.options):  # which all of the class's games would share
             raise EngineError(f"{type(game).__name__}.__init__ must call super().__init__(), which copies its options")
@@ -63,7 +70,9 @@ class Runner:
         self.catalogues = Catalogues()  # the names of the entries that the game has read
         self.playback: Playback | None = None  # while a replay supplies the actions
         self.rounds_begun = 0
-        self.data_files: set[Path] = set()  # all that the game has read
+        self.data_files = FilesRead()  # all that the game has read in `load`
+        self.round_files = FilesRead()  # and as it has set rounds up
+        self.keeps_results = True  # whether the game may store what comes of a round; a guest's are the host's doing
         self._recorder: Recorder | None = None
         self._earlier: Counter[str] = Counter()  # the stats of the rounds before this one
         self._bot: Bot | None = None
@@ -72,7 +81,13 @@ class Runner:
         self._unfinished = False
 
         game.storage = storage or Storage(game.name, None, warnings.warn)
+        if game.storage.folder:
+            self.assets.foreign.allow(game.storage.folder)
+        if not self.assets.folders:  # then the working directory may serve as its asset folder
+            self.assets.foreign.allow(Path(game.name))
         set_options(game.options, options or {})
+        if replay:
+            self._take_options_of(replay)
         self.bindings = self._load(game)
 
     @property
@@ -83,6 +98,21 @@ class Runner:
     @round.setter
     def round(self, played: Round | None) -> None:
         self._recorder = Recorder(played) if played else None
+
+    def distrust(self, options: Mapping[str, object], snapshot: bytes = b"") -> None:
+        """These have come from a peer or a file, so no name in them may reach a file outside the asset folders."""
+        self.assets.foreign.add(Encoder().encode(dict(options)))
+        if snapshot:
+            with suppress(ValueError, TypeError, RecursionError):  # restoring it will say what is wrong
+                self.assets.foreign.add(unpack(snapshot))
+
+    def _take_options_of(self, replay: Replay) -> None:
+        recorded = options_today(self.game.options, replay.rounds[0].options, replay.options_version)
+        for value in values_of(self.game.options).values():
+            if isinstance(value, str | Path) and os.path.isfile(value):  # noqa: PTH113 - which the player has named
+                self.assets.foreign.allow(Path(value).parent)
+        self.distrust(recorded)
+        self.set_options(recorded)
 
     def set_options(self, values: Mapping[str, object]) -> None:
         """Change fields of the game's options, with their types checked, for the rounds that begin from now on."""
@@ -102,9 +132,15 @@ class Runner:
         world.set_resource(Actions())
         if played.players:
             world.set_resource(Players(list(played.players)))
-        with self.assets:
+        if any(played.choices):
+            world.set_resource(PlayerChoices(copy.deepcopy(played.choices)))
+        refused = self.assets.foreign.refused
+        refused.clear()
+        with self.assets, tracking(self.round_files):
             (self.game.setup_saved if played.snapshot else self.game.setup)(world)
             install(self.game, world)
+        if refused:
+            raise OutsideAssets(refused[0])
         if played.snapshot:
             world.restore(played.snapshot, fresh=True)
         return world
@@ -213,7 +249,7 @@ class Runner:
 
     @property
     def _is_the_players(self) -> bool:
-        return not (self.autoplay or self.bot_has_played or self.playback)
+        return self.keeps_results and not (self.autoplay or self.bot_has_played or self.playback)
 
     @property
     def playing_back(self) -> bool:
@@ -246,12 +282,19 @@ class Runner:
             raise EngineError(f"play_back takes a Replay, as from runner.replay(), and not {type(replay).__name__}")
 
         def begin(played: Round) -> World:
+            self.distrust(played.options, played.snapshot)
             self.begin(
                 replace(played, options=options_today(self.game.options, played.options, replay.options_version))
             )
             return self.world
 
-        self.playback = Playback(replay, source, begin, strict=strict and replay.engine == VERSION)
+        self.playback = Playback(
+            replay,
+            source,
+            begin,
+            lambda snapshot: self.distrust({}, snapshot),
+            strict=strict and replay.engine == VERSION,
+        )
 
     def seek(self, tick: int) -> None:
         """Go to a tick of the replay that is playing, counted over all its rounds, by way of the nearest keyframe."""

@@ -27,7 +27,9 @@ class KillOrBeKilled(KrkMatch):
         if stage := self.stage():
             BoutCockpit(canvas, world, stage).draw()
         else:
-            Cockpit(canvas, world, self.data, self.mech, self.data.arena, self.app.player).draw()
+            Cockpit(
+                canvas, world, self.data, self.mech_of(world, self.app.player), self.data.arena, self.app.player
+            ).draw()
 
     def first_screen(self) -> Screen:
         return menus.opening(self)

@@ -89,6 +89,13 @@ class KrkMatch(Game):
         """The player's craft: the first, if the remembered one is no longer in the catalogue."""
         return self.data.mechs.get(self.options.mech) or next(iter(self.data.mechs.values()))
 
+    def player_choices(self) -> dict[str, dict[str, str]]:
+        return {"mech": {name.title(): name for name in self.data.mechs}}
+
+    def mech_of(self, world: World, number: int) -> Craft:
+        """That of a player in a network match, or else the one player's."""
+        return self.data.mechs.get(Players.choices(world, number).get("mech", ""), self.mech)
+
     @property
     def handicap(self) -> Handicap:
         handicap: Handicap = getattr(self.data.difficulties, self.options.difficulty)
@@ -123,7 +130,8 @@ class KrkMatch(Game):
             return
         arena.build(world, self.data, self.data.arena)
         if networked := Players.of(world):
-            spawn_players(world, self.data, self.mech, self.options.together)
+            crafts = {number: self.mech_of(world, number) for number in networked}
+            spawn_players(world, self.data, crafts, self.options.together)
         else:
             spawn_player(world, self.data, self.mech)
         waves = self.options.together or not networked
@@ -135,13 +143,13 @@ class KrkMatch(Game):
         if stage := self.stage():
             watch = judge_loitering.given(judge=replace(judge, start=stage.bout.judge_start)).paced(5)
             return [*self._battle(stage.weapons()), *controls, watch, *stage.plugins()]
-        referees = RefereeSystem(self.data.match, self.mech, self.handicap), ContestSystem(self.mech)
+        referees = RefereeSystem(self.data.match, self.mech, self.handicap), ContestSystem(self.mech_of)
         return [*self._waves(self.handicap), *controls, judge_loitering.given(judge=judge).paced(5), *referees]
 
     def _waves(self, handicap: Handicap) -> list[Plugin | System]:
         data = self.data
         return [
-            *self._battle(handicap.armed(data.weapons, [self.mech.weapon])),
+            *self._battle(handicap.armed(data.weapons, [mech.weapon for mech in data.mechs.values()])),
             WavePlugin(data.match.waves, Alien, pause=2.0, interval=0.5),
             ArrivalSystem(data, data.arena, handicap),
         ]
@@ -184,11 +192,9 @@ class KrkMatch(Game):
         return Autopilot(self.tournament.weapons, self.mech.weapon, self.tournament.pickups, player)
 
     def lobby_items(self) -> list[Item]:
-        self.options.mech = self.options.mech or next(iter(self.data.mechs))
         rules = {"Each alone": False, "Together": True}
         hint = f"Alone, the first to {KILLS_TO_WIN} kills wins. Together, you share your lives against the waves."
         return [
             choice("Fight", self.options, "together", rules, hint),
-            choice("Mech", self.options, "mech", list(self.data.mechs)),
             self.app.difficulty_item(),
         ]

@@ -1,5 +1,6 @@
 """Matches for several players: a duel or a free-for-all, or all together against the waves."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,10 +45,10 @@ def _put(world: World, player: int, place: Array, heading: float) -> None:
     world.emit(Cue("warp", place))
 
 
-def spawn_players(world: World, data: Data, craft: Craft, together: bool) -> None:
+def spawn_players(world: World, data: Data, crafts: Mapping[int, Craft], together: bool) -> None:
     names = Players.of(world)
     world.set_resource(Contest(together, LIVES_EACH * len(names)))
-    for number in names:
+    for number, craft in crafts.items():
         player, own = spawn_player(world, data, craft, number), 1 << number
         pilot, pose = world.get(player, Pilot), world.get(player, Transform)
         camera = world.get(pilot.eye, Camera)
@@ -69,8 +70,8 @@ def spawn_players(world: World, data: Data, craft: Craft, together: bool) -> Non
 class ContestSystem(System, after=(ArrivalSystem, wreck_aliens)):
     """Keeps the tally, brings back whoever is shot down, and calls the result."""
 
-    def __init__(self, mech: Craft) -> None:
-        self.mech = mech
+    def __init__(self, mech_of: Callable[[World, int], Craft]) -> None:
+        self.mech_of = mech_of
 
     def process(self, dt: float) -> None:
         world, contest = self.world, self.world.find_resource(Contest)
@@ -96,7 +97,8 @@ class ContestSystem(System, after=(ArrivalSystem, wreck_aliens)):
         world = self.world
         starts = _starts(self.world)
         health = self.world.get(player, Health)
-        wreck(world, player, self.mech.model, self.mech.wreck)
+        mech = self.mech_of(world, world.get(player, Pilot).number)
+        wreck(world, player, mech.model, mech.wreck)
         others = world.columns(Transform).position[world.rows(Hover)]
         place = starts[math3d.length(starts[:, None] - others).min(axis=1).argmax()]
         _put(world, player, place, math3d.bearing(-place))

@@ -76,6 +76,10 @@ class RallyMatch(Game):
         course, weather = self.data.course(self.race), self.data.weather(self.race)
         return [CarPlugin(course, weather), RacePlugin(course), CarCameraPlugin(course), AnnouncerSystem()]
 
+    def player_choices(self) -> dict[str, dict[str, str]]:
+        """In a match, nobody has to have won a car first."""
+        return {"car": {car.name: key for key, car in self.data.cars.items()}}
+
     def bot(self) -> Bot:
         return Bot(self.data.course(self.race).road)
 

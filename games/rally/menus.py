@@ -91,19 +91,11 @@ def option_items(game: RallyMatch) -> list[Item]:
 def lobby_items(game: RallyMatch) -> list[Item]:
     options = game.options
     data = game.data
-    locked = game.locked_cars()
     options.mode = "tag" if options.mode == "tag" else "arcade"
     return [
         choice("Mode", options, "mode", {"Race": "arcade", "Tag": "tag"}),
         choice("Track", options, "track", {track.name: key for key, track in data.tracks.items()}),
         choice("Weather", options, "weather", list(data.weathers)),
-        choice(
-            "Car",
-            options,
-            "car",
-            {car.name: key for key, car in data.cars.items() if key not in locked},
-            "All players drive this one.",
-        ),
         choice("Laps", options, "laps", range(1, MAX_LAPS + 1)),
     ]
 

@@ -126,7 +126,7 @@ def _spawn_stage(world: World, data: Catalogue, options: Options, progress: Prog
 
 
 def _spawn_match(world: World, data: Catalogue, options: Options) -> None:
-    """Over a network all drive the host's kind of car. In a race, opponents fill the grid up to its usual four."""
+    """Each player drives the car that they chose. In a race, opponents fill the grid up to its usual four."""
     course = data.course(options)
     names = Players.of(world)
     tag = options.mode == "tag"
@@ -139,7 +139,8 @@ def _spawn_match(world: World, data: Catalogue, options: Options) -> None:
         it = tag and seat == len(names) - 1
         along, aside = grid_place(course.road, len(opponents) + seat)
         role = Tagger(it) if tag else Racer(name)
-        car = _car(world, data, options, options.car, (along - _HEAD_START * it, aside), Player(seat), role)
+        kind = Players.choices(world, seat + 1).get("car", options.car)
+        car = _car(world, data, options, kind, (along - _HEAD_START * it, aside), Player(seat), role)
         world.get(car, Livery).color = _PLAYER_COLORS[seat]
         eye = _camera(world, data, options)
         lens, world.get(eye, AudioSource).volume = world.get(eye, Camera), 0.3 / len(names)

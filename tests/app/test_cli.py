@@ -1,6 +1,7 @@
 import json
 import signal
 import warnings
+from dataclasses import make_dataclass
 
 import pytest
 from PIL import Image
@@ -142,3 +143,18 @@ def test_a_profile_has_each_system_within_its_tick_and_each_pass_within_its_draw
     assert len(spans("tick")) == len(spans("Walking")) == 5
     for outer, inner in [*zip(spans("tick"), spans("MovementSystem")), *zip(spans("drawing"), spans("solids"))]:
         assert outer[0] <= inner[0] < inner[1] <= outer[1]
+
+
+def test_a_switch_that_is_not_given_leaves_its_option_alone_and_a_clash_is_named():
+    class Switched(Sample):
+        options = make_dataclass("Options", [("goal", float, 4.0), ("hard", bool, True)])()
+        flag = "--hard"
+
+        def arguments(self, parser):
+            parser.add_argument(self.flag, action="store_true")
+
+    (game := Switched()).main(["--headless", "--ticks", "1"])
+    assert game.options.hard is True
+    game.flag = "--name"
+    with pytest.raises(SystemExit, match="the engine has a flag --name"):
+        game.main(["--headless", "--ticks", "1"])

@@ -263,3 +263,18 @@ def test_a_parameter_that_could_be_a_resource_or_a_component_is_refused(world):
     with pytest.raises(EngineError, match=r"either takes a Wind, .* write Resource\[Wind\] or With\[Wind\]"):
         world.step()
     assert world.get(blown, Body).velocity.tolist() == [0, 11, 0] and not world.get(sheltered, Body).velocity.any()
+
+
+def test_of_two_copies_of_a_system_only_the_one_that_is_named_is_removed(world):
+    @system
+    def adding(world: World, amount: int = 0):
+        world.stats["sum"] += amount
+
+    world.add_plugins(small := adding.given(amount=1), adding.given(amount=10))
+    world.remove_system(small)
+    world.step()
+    assert world.stats["sum"] == 10
+    with pytest.raises(EngineError, match="whole numbers"):
+        adding.paced(2.5)
+    with pytest.raises(EngineError, match="write phase='movement'"):
+        adding.placed(before="movement")

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from engine import Actions
-from engine.net import link
+from engine.net import addresses, handshake, link
 from engine.net.messages import Available, Goodbye, Inputs, Member, Piece, Roster, RoundState, Status, Want
 from engine.runner.options import pack_options
 from tests.net.relay import loopback, waiting
@@ -56,7 +56,7 @@ def test_calls_are_answered_at_a_limited_rate(table):
     match = table()
     with loopback() as stranger:
         for _ in range(100):
-            stranger.sendto((link.HELLO + link.MAGIC).ljust(link.CALL), match.relay.host)
+            stranger.sendto(handshake.hello(b""), match.relay.host)
             match.host.poll()
         assert len(list(waiting(stranger))) == 30
 
@@ -87,7 +87,7 @@ def test_no_sealed_nonsense_raises(table, to_host):
     channel = guest._host.link if to_host else match.host._remotes()[0].link
     for n in range(3000):
         plain = mutated(rng, msgspec.msgpack.encode(rng.sample(messages, 2)))
-        link.transmit(channel._socket, link.SEALED + channel.seal(plain), channel._to)
+        addresses.transmit(channel._socket, link.SEALED + channel.seal(plain), channel._to)
         match.step(n % 20 == 0)
     assert match.host.playing and not match.host.problem
 
@@ -117,3 +117,11 @@ def test_words_from_a_peer_stay_plain_text(table):
     match.host._remotes()[0].link.send([Goodbye("\x1b[31mgone\r")])
     match.until(lambda: guest.problem)
     assert (match.host.members[1].name, guest.problem) == ("[2J{0}%s", "[31mgone")
+
+
+def test_a_small_state_that_would_unpack_to_gigabytes_is_refused(table):
+    match, guest = started(table)
+    many_lists = b"\xdd\x04\0\0\0" + b"\x90" * (1 << 26)
+    match.host._give(match.host._remotes()[0], RoundState(7, 0, 1, pack_options({}), ["a", "b"], 60, many_lists))
+    match.until(lambda: guest.problem)
+    assert "the snapshot cannot be restored" in guest.problem and "over" in guest.problem

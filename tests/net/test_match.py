@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine import Actions, EngineError, Playtest, System, Transform
-from engine.input import advance
+from engine.input import Players, advance
 from engine.net import Guest, Search
 from engine.net.timeline import MAX_PREDICTION
 from engine.runner import Runner
@@ -135,7 +135,7 @@ def test_a_wrong_game_password_or_data_file_is_refused_with_the_reason(table, tm
     match = table(password="sesame")
     assert "plays sample on Centari" in match.join(Other, password="sesame").problem
     assert "needs a password" in match.join().problem and "password is wrong" in match.join(password="Sesame").problem
-    assert "its effects.toml differs" in match.join(Altered, password="sesame").problem
+    assert "effects.toml" in match.join(Altered, password="sesame").problem
     assert match.join(password="sesame").seat == 2 and not any(b"sesame" in data for _, data, _ in match.relay.log)
 
 
@@ -175,3 +175,56 @@ def test_the_sync_test_names_what_a_system_keeps():
         Playtest(Leaky(), sync_test=True).step(9)
     plain, tested = Playtest(Sample()), Playtest(Sample(), sync_test=True)
     assert plain.autoplay() == tested.autoplay() and plain.world.state_hash() == tested.world.state_hash()
+
+
+def test_a_player_who_is_back_at_once_after_a_crash_gets_the_seat(table):
+    match = table(3)
+    ben, _ = match.join(name="Ben"), match.join(name="Al")
+    match.start()
+    match.step(60)
+    match.peers.remove(ben)
+    ben.socket.close()
+    waiting, back = match.join(name="Cy"), match.join(name="Ben")
+    match.hands[back] = lambda world: {"left": 1}
+    assert back.seat == 0
+    match.until(lambda: back.seat == 2 and jogger(match.host.runner.world, 2)[1].position[0] < -5)
+    assert waiting.seat == 0 and len(match.finish(match.host.ticks + 60)) == 1
+
+
+def test_a_host_that_hangs_is_told_of_and_then_given_up(table):
+    match, guest = started(table)
+    match.step(100)
+    match.peers.remove(match.host)
+    for _ in range(70):
+        match.host._remotes()[0].link.send([])  # as its heartbeat does
+        match.step(60)
+        assert ("Waiting for the host" in match.news) == (match.now > 5.5) or 4 < match.now < 7
+    assert guest.problem == "the host has stopped responding" and match.news.count("Waiting for the host") == 1
+    (runner := Runner(Jog())).play_back(guest.replay(), "the match")
+    while not runner.playback_over:
+        runner.step()
+    assert runner.world.tick > 100 and runner.world.state_hash() == guest.runner.world.state_hash()
+
+
+def test_a_guest_that_never_agrees_is_told_so_and_not_corrected_for_ever(table):
+    match, guest = started(table)
+    guest.runner.on_tick = lambda world: world.stats.update(drift=1)
+    match.until(lambda: guest.problem)
+    assert "keeps going differently" in guest.problem and match.host.resyncs == 5
+
+
+class Shod(Jog):
+    def player_choices(self):
+        return {"shoes": {"Boots": "boots", "Spikes": "spikes"}}
+
+
+def test_each_player_chooses_alone_and_only_what_is_offered(table):
+    match = table(4, game=Shod)
+    honest, wishful = match.join(), match.join()
+    honest.choices["shoes"], wishful.choices["shoes"] = "spikes", "wings"
+    match.step(10)
+    assert [member.chosen for member in honest.members] == ["Boots", "Spikes", "Boots"]
+    match.start()
+    match.until(lambda: honest.ticks and wishful.ticks)
+    chosen = [Players.choices(honest.runner.world, number)["shoes"] for number in (1, 2, 3, 4)]
+    assert chosen == ["boots", "spikes", "boots", "boots"] and len(match.finish(60)) == 1

@@ -11,9 +11,12 @@ from pathlib import Path
 import pytest
 
 from engine import Playtest, Transform
-from engine.app.shell.lobby import NetworkScreen
+from engine.app.shell.network_screen import NetworkScreen
+from engine.kits.flight import Hover
+from games.rally.rules import Livery
 from tests.net.conftest import Jog
 from tests.net.relay import Relay, loopback
+from tests.soak import new_game
 
 ROOT = Path(__file__).parents[2]
 
@@ -36,16 +39,16 @@ def test_from_the_title_through_a_match_to_a_rematch_and_back(monkeypatch):
     host.press(*["backspace"] * 5)
     host.type("127.0.0.1:0")
     host.click("Host")
-    monkeypatch.setattr(NetworkScreen, "search_address", (f"127.0.0.1:{host.app.match.peer.port}",))
+    monkeypatch.setattr(NetworkScreen, "search_address", f"127.0.0.1:{host.app.network.peer.port}")
     guest.click("Find hosts")
     together(both, guest.app.screens.top._host_lines)
     guest.click(guest.app.screens.top._host_lines()[0])
-    together(both, lambda: guest.app.match.peer.admitted)
+    together(both, lambda: guest.app.network.peer.admitted)
     host.choose("Start")
     assert "Not everybody is ready" in host.texts() and {"1   Ann", "2   Bo", "Not ready"} <= set(guest.texts())
     guest.choose("Ready")
     for _ in range(2):
-        together(both, lambda: host.app.match.peer.all_ready)
+        together(both, lambda: host.app.network.peer.all_ready)
         host.choose("Start")
         together(both, lambda: guest.screen == "")
         host.press("escape")  # the match goes on under it
@@ -135,3 +138,31 @@ def test_bots_finish_each_mode_on_a_bad_network(tmp_path, game, flags, players, 
 def test_linux_plays_windows(tmp_path):
     windows = os.environ["CENTARI_ELSEWHERE"], "windows"
     play_out(tmp_path, ["-m", "games.krk"], "--together", 2, 1800, 0.15, 0.1, windows)
+
+
+@pytest.mark.parametrize(("name", "line", "marks"), [("krk", "Mech", Hover), ("rally", "Car", Livery)])
+def test_each_player_has_their_own_choice_and_a_spectator_chooses_whom_to_follow(name, line, marks):
+    plays = host, guest, watcher = [Playtest(new_game(name), menus=True, size=(320, 180)) for _ in range(3)]
+    host.app.network.host("127.0.0.1:0").show_lobby()
+    for play in (guest, watcher):
+        play.app.network.join(f"127.0.0.1:{host.app.network.peer.port}", spectate=play is watcher).show_lobby()
+    together(plays, lambda: len(guest.app.network.peer.members) == 3)
+    guest.choose(line)
+    guest.choose("Ready")
+    together(plays, lambda: host.app.network.peer.all_ready)
+    host.choose("Start")
+    together(plays, lambda: watcher.screen == guest.screen == "" and host.app.network.peer.ticks > 5)
+    first, second = [part for _, part in watcher.world.each(marks)][-2:]
+    assert (first.model != second.model) if name == "rally" else (first.top_speed != second.top_speed)
+    eyes = []
+    for _ in range(3):
+        watcher.texts()
+        eyes.append((watcher.app.player, watcher.app.canvas.views[0].camera.player))
+        watcher.press("right")
+    assert eyes == [(1, 1), (2, 2), (1, 1)]
+    host.press("escape")
+    for label in ("Guests", "Remove Spectator", "Remove Spectator"):
+        host.choose(label)
+    together(plays, lambda: watcher.app.network.peer is None)
+    for play in plays:
+        play.app.network.leave()

@@ -105,6 +105,7 @@ class App:
         self._router = InputRouter(self.screens, self.ui, self.inspector)
         self._progress = CompileProgress(title, self.canvas)
         self._display: Display | None = None
+        self._clipboard = ""
         self._lag = 0.0  # seconds that have passed since the last tick
         self._drawn = False
         self._done = False
@@ -156,6 +157,17 @@ class App:
         if self._display is None:
             self._display = self._progress.display = self._open_display()
         return self._display
+
+    @property
+    def clipboard(self) -> str:
+        """The text that was last copied, in any program. A headless app has a clipboard of its own."""
+        return self.display.window.clipboard if not self.headless and self.display.window else self._clipboard
+
+    @clipboard.setter
+    def clipboard(self, text: str) -> None:
+        self._clipboard = text
+        if not self.headless and self.display.window:
+            self.display.window.clipboard = text
 
     def add(self, *plugins: Plugin | esper.Processor) -> None:
         """Add plugins, with those that they need, and single systems. Each system runs where it says it belongs."""
@@ -303,6 +315,7 @@ class App:
             self.stage.observe(self.session)
         self.flow.after_tick()
         self.ticks += 1
+        self._drawn = False
         if self.ticks == self._last_tick or self.session.finished:
             self.quit()
 
@@ -329,7 +342,7 @@ class App:
     # What else a program can ask of it.
 
     def screenshot(self) -> Image:
-        """The last frame, with its HUD."""
+        """The frame as it stands, with its HUD."""
         if self.display.window or not self._drawn:
             self._draw(1.0)  # a window's picture is gone once it has been shown
         return self.display.read()

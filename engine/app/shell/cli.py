@@ -10,14 +10,12 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any
 
 from engine.app.loop.first_start import begin_first_start
 from engine.app.shell.crashes import report_crash
 from engine.app.shell.flags import parse_flags, wants_campaign
 from engine.app.shell.game_app import GameApp
 from engine.app.shell.hooks import GameHooks
-from engine.app.shell.network import MatchFlow
 from engine.content import Assets
 from engine.content.files import naming, write_atomically
 from engine.errors import EngineError
@@ -80,34 +78,35 @@ def _not_collecting() -> Iterator[None]:
 
 
 def _connect(app: GameApp, flags: argparse.Namespace) -> None:
-    from engine.net import Guest, Host
-
-    settings = {"name": flags.name or app.preferences.settings.name, "password": flags.password}
+    name = flags.name or app.preferences.settings.name
     if not flags.headless:
         app.screens.push(app.game.title_screen())
-    peer: Host | Guest
     if flags.host is None:
-        peer = Guest(app.runner, flags.join, spectate=flags.spectate, delay=flags.input_delay, **settings)
+        match = app.network.join(
+            flags.join, name=name, password=flags.password, spectate=flags.spectate, delay=flags.input_delay
+        )
     else:
-        players = 2 if flags.players is None else flags.players
-        peer = Host(app.runner, flags.host, players=players, delay=flags.input_delay, **settings)
+        match = app.network.host(
+            flags.host,
+            players=2 if flags.players is None else flags.players,
+            name=name,
+            password=flags.password,
+            open=flags.open,
+            ice_server=flags.ice_server,
+            delay=flags.input_delay,
+        )
     if flags.ticks is not None:
-        peer.limit, flags.ticks = flags.ticks, None  # all stop at one confirmed tick, however long each has waited
-    automatic = math.inf if app.rounds.restarts else int(flags.play)
-    app.match = MatchFlow(app.rounds, peer, automatic=automatic, from_flags=True)
-    app.match.show_lobby()
+        match.peer.limit, flags.ticks = flags.ticks, None  # all stop at one confirmed tick, however long each waits
+    match.automatic = math.inf if app.rounds.restarts else int(flags.play)
+    match.use_the_terminal()
+    match.show_lobby()
 
 
-def _recorded_options(game: GameHooks, flags: argparse.Namespace, given: dict[str, Any]) -> dict[str, Any]:
-    """Those of the replay's first round, since they may name data that the game must read."""
-    replay = read_file(flags.replay, game.name, Replay)
-    with naming(flags.replay):
-        recorded = options_today(game.options, replay.rounds[0].options, replay.options_version)
-    own = recorded | {"seed": replay.rounds[0].seed}
+def _warn_of_ignored_flags(app: GameApp, flags: argparse.Namespace, given: dict[str, object], replay: Replay) -> None:
+    own = vars(app.game.options) | {"seed": replay.rounds[0].seed}
     for name, value in (given | {"seed": flags.seed}).items():
         if value is not None and not are_alike(value, own[name]):
             warnings.warn(f"{flags.replay}: it has its own {name}, so the one given is ignored", stacklevel=1)
-    return recorded
 
 
 def _seed(flags: argparse.Namespace) -> int:
@@ -117,10 +116,15 @@ def _seed(flags: argparse.Namespace) -> int:
 
 
 def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object], is_program: bool) -> GameApp:
+    replay = read_file(flags.replay, game.name, Replay) if flags.replay else None
+    if replay:
+        with naming(flags.replay):
+            options_today(game.options, replay.rounds[0].options, replay.options_version)  # to name the file at fault
     app = GameApp(
         game,
         folder=None if flags.headless or flags.replay else user_folder(game.name),
-        options=_recorded_options(game, flags, options) if flags.replay else options,
+        options=options,
+        replay=replay,
         seed=_seed(flags),
         size=flags.size,
         headless=flags.headless,
@@ -137,8 +141,9 @@ def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object]
     with app.showing_progress():
         if flags.screenshot or not flags.headless:
             app.display  # noqa: B018 - so that a missing display or GL is reported before the run
-        if flags.replay:
-            replay = read_file(flags.replay, game.name, Replay, runner.catalogues)
+        if replay:
+            _warn_of_ignored_flags(app, flags, options, replay)
+            replay = read_file(flags.replay, game.name, Replay, runner.catalogues)  # which are known by now
             runner.play_back(replay, flags.replay, strict=flags.headless)
             runner.seek(flags.seek or 0)
             left = max(sum(played.ticks for played in replay.rounds) - (flags.seek or 0), 0)
@@ -167,8 +172,8 @@ def _report(app: GameApp) -> bytes:
         "stats": app.runner.stats,
         "mean_ms": app.profiler.frames.mean_ms(),
     }
-    if app.match:
-        report |= {"ticks": app.match.peer.ticks, "net": app.match.peer.report()}
+    if match := app.network.match:
+        report |= {"ticks": match.peer.ticks, "net": match.peer.report()}
     return json.dumps(report, indent=2).encode() + b"\n"
 
 
@@ -193,8 +198,8 @@ def _run(app: GameApp, flags: argparse.Namespace) -> None:
     if flags.screenshot:
         app.render()
         save_picture(app.screenshot(), flags.screenshot)
-    if app.match and app.match.problem:
-        raise EngineError(app.match.problem)
+    if (match := app.network.match) and match.problem:
+        raise EngineError(match.problem)
 
 
 def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:

@@ -37,15 +37,20 @@ def report_crash(game: str, error: BaseException, replay: Replay | None = None) 
 
 
 def _log(error: BaseException) -> str:
-    flags = " ".join(_without_password(before, word) for before, word in itertools.pairwise(sys.argv))
+    flags = " ".join(_without_secrets(before, word) for before, word in itertools.pairwise(sys.argv))
     machine = f"{platform.system()} {platform.release()} {platform.machine()}"
     heading = f"Centari {VERSION}, Python {platform.python_version()}, {machine}\nFlags: {flags}\n\n"
     return heading + "".join(traceback.format_exception(error))
 
 
-def _without_password(before: str, word: str) -> str:
-    """A word of the command line. argparse takes any start of a flag for the whole, such as --pass."""
+def _without_secrets(before: str, word: str) -> str:
+    """A word of the command line."""
     flag, equals, _ = word.partition("=")
-    if before.startswith("--pa") and "--password".startswith(before):
+    if _takes_a_secret(before):
         return "..."
-    return f"{flag}=..." if equals and flag.startswith("--pa") and "--password".startswith(flag) else word
+    return f"{flag}=..." if equals and _takes_a_secret(flag) else word
+
+
+def _takes_a_secret(flag: str) -> bool:
+    """argparse takes any start of a flag for the whole, such as --pass."""
+    return len(flag) > len("--") and any(whole.startswith(flag) for whole in ("--password", "--ice-server", "--join"))

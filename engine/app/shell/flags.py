@@ -35,11 +35,14 @@ def whole_number(text: str) -> int:
 
 class _GameParser(Parser):
     taken: Collection[str] = ()  # the `dest` of each of the engine's flags
+    options: Collection[str] = ()  # the fields of the game's
 
     def add_argument(self, *names: str, **details: Any) -> argparse.Action:
         action = super().add_argument(*names, **details)
+        if action.dest in self.options and "default" not in details:
+            action.default = None  # or a switch that is not given would still set its option
         if action.dest in self.taken:
-            raise EngineError(f"every game has a flag whose dest is {action.dest!r}: give {names[0]} another")
+            raise EngineError(f"the engine has a flag whose dest is {action.dest!r}: give {names[0]} another")
         return action
 
 
@@ -65,11 +68,15 @@ def _shared_parser(game: GameHooks) -> _GameParser:
     add("--profile", type=Path, metavar="FILE.json", help="save where the time went, for Perfetto")
     add("--sync-test", action="store_true", help="run each tick twice, to find state outside the world")
     add("--host", metavar="[ADDRESS:]PORT", help="host a match on one UDP port")
-    add("--join", metavar="ADDRESS:PORT", help="join a match; the host's seed and options hold")
+    add("--join", metavar="ADDRESS:PORT", help="join a match, or give an invitation; the host's seed and options hold")
     if game.max_players:
         add("--players", type=whole_number, metavar="N", help="how many the match is for (default 2)")
         add("--spectate", action="store_true", help="join only to watch")
-        add("--password", default="", metavar="TEXT", help="the host admits only those who give it")
+        add("--password", default="", metavar="TEXT", help="the match's; a host that gives none is made one")
+        add("--open", action="store_true", help="host with no password")
+        add(
+            "--ice-server", default="", metavar="URL", help="invite friends on other networks, by a STUN or TURN server"
+        )
         add("--name", default="", metavar="TEXT", help="yours, in a match")
         add("--input-delay", default=0, type=whole_number, metavar="TICKS", help="for fewer corrections in a match")
     if has_difficulties(game):
@@ -83,10 +90,11 @@ def parse_flags(game: GameHooks, arguments: Sequence[str] | None) -> tuple[argpa
     """The flags, and the options that they set. The game may change them before they are checked."""
     parser = _shared_parser(game)
     parser.taken = vars(parser.parse_args([])).keys() - {"difficulty", "seed"}  # which two may be options as well
+    parser.options = vars(game.options).keys()
     try:
         game.arguments(parser)
     except argparse.ArgumentError as error:
-        raise EngineError(f"every game has a flag {error.argument_name}: give yours another name") from None
+        raise EngineError(f"the engine has a flag {error.argument_name}: give yours another name") from None
     flags = parser.parse_args(arguments)
     game.configure(flags)
     _check_outputs(flags)
@@ -128,6 +136,8 @@ def _check_together(game: GameHooks, flags: argparse.Namespace) -> None:
         return
     if flags.players is not None and not hosting:
         raise EngineError("--players needs --host")
+    if (flags.open or flags.ice_server) and not hosting:
+        raise EngineError("--open and --ice-server need --host")
     if flags.spectate and not joining:
         raise EngineError("--spectate needs --join")
     if (flags.password or flags.name or flags.input_delay) and not (hosting or joining):

@@ -3,24 +3,19 @@
 import gc
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from engine.app.loop.app import App
 from engine.app.shell.hooks import GameHooks
 from engine.app.shell.lessons import read_lessons
-from engine.app.shell.lobby import NetworkScreen
-from engine.app.shell.network import MatchFlow
+from engine.app.shell.network import Network
 from engine.app.shell.preferences import Preferences
 from engine.app.shell.records import Scores
 from engine.app.shell.rounds import RoundFlow
 from engine.content.files import tracking
 from engine.ecs import World
 from engine.errors import EngineError
-from engine.runner import DIFFICULTIES, Round, Runner, Storage
+from engine.runner import DIFFICULTIES, Replay, Round, Runner, Storage
 from engine.ui import Canvas, Credits, Item, Screen, choice
-
-if TYPE_CHECKING:
-    from engine.net.peer import Peer
 
 
 class GameApp(App):
@@ -32,6 +27,7 @@ class GameApp(App):
         *,
         folder: Path | None = None,
         options: Mapping[str, object] | None = None,
+        replay: Replay | None = None,
         size: tuple[int, int] = (1280, 720),
         headless: bool = False,
         seed: int = 0,
@@ -58,14 +54,14 @@ class GameApp(App):
         self.inspector.extra = game.debug
         self.storage = Storage(game.name, folder, self.tell)
         self.preferences = Preferences(self, game, self.storage)
-        self.runner = Runner(game, seed=seed, options=options, storage=self.storage)
+        self.runner = Runner(game, seed=seed, options=options, storage=self.storage, replay=replay)
         self.runner.on_begin = self._show_round
         self.preferences.remembered.follow_renames(self.runner.catalogues)
         self.rounds = RoundFlow(self, game, self.runner, self.preferences)
         self.rounds.enter()
         self.campaign = self.rounds.campaign
         self.saves = self.rounds.saves
-        self.match: MatchFlow | None = None  # the last that was hosted or joined
+        self.network = Network(self.rounds)
         self._take_data()
         self.preferences.take_keys()
         if self.watcher:
@@ -76,7 +72,7 @@ class GameApp(App):
         try:
             super().run(ticks)
         finally:
-            self._leave_match()
+            self.network.leave()
             self.preferences.save(only_changed=True)  # a menu may have been open
         self.runner.leave()
 
@@ -90,7 +86,7 @@ class GameApp(App):
 
     def to_title(self, over_it: Screen | None = None) -> None:
         """Fade to the main menu, or to a screen that lies over it."""
-        self._leave_match()
+        self.network.leave()
         self.rounds.to_title(over_it)
 
     def save(self, name: str = "quick") -> bool:
@@ -130,20 +126,12 @@ class GameApp(App):
     def network_item(self) -> Item:
         """The menu line that leads to hosting or joining a match."""
 
-        def connected(peer: "Peer") -> None:
-            self.save_settings()
-            self.screens.pop()
-            self.match = MatchFlow(self.rounds, peer)
-            self.match.show_lobby()
-
         def show() -> None:
-            self.screens.push(NetworkScreen(self.runner, self.preferences.settings, connected))
+            from engine.app.shell.network_screen import NetworkScreen  # late, so that a game starts without the network
+
+            self.screens.push(NetworkScreen(self, self.network, self.runner, self.preferences))
 
         return Item("Network play", show, "Host a match, or join one.")
-
-    def _leave_match(self) -> None:
-        if self.match:
-            self.match.leave()
 
     def _take_data(self) -> None:
         self.controls.bindings = self.runner.bindings

@@ -25,6 +25,7 @@ class Settings:
     bindings: dict[str, list[str]] = field(default_factory=dict)  # only those that the player changed
     options: dict[str, Any] = field(default_factory=dict)  # those of the game's own that it remembers
     name: str = ""  # in network matches
+    ice_server: str = ""  # through which the player last invited friends
     comfort: Comfort = field(default_factory=Comfort)
     learnt: list[str] = field(default_factory=list)  # the lessons that the player has done
 

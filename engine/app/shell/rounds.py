@@ -67,6 +67,7 @@ class RoundFlow(GameFlow):
 
     def round_began(self) -> None:
         self.session.campaign_over = False
+        self.session.seat_left = None
         self.campaign.round_began()
 
     def before_tick(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -76,16 +77,29 @@ class Saves:
         options |= {name: value for name, value in self._remembered.own().items() if name in self._game.kept_on_load}
 
         def begin() -> None:
+            foreign = self._runner.assets.foreign
+            self._runner.distrust(options, saved.snapshot)
             try:
                 with naming(place), self._remembered.lending():
                     self._runner.begin(Round(saved.seed, options, saved.snapshot))
             except EngineError as error:
+                if foreign.refused:
+                    self._ask_to_open(foreign.refused.pop(0), begin)
                 self._refuse(place, error)
             else:
                 self._campaign.easiest = saved.easiest
 
         progress = options["progress"] if has_campaign(self._game) else None
         self._campaign.before_loading(progress, lambda: self._screens.fade(begin))
+
+    def _ask_to_open(self, file: Path, begin: Callable[[], None]) -> None:
+        def allow() -> None:
+            self._runner.assets.foreign.allow(file.parent)
+            self._screens.pop()
+            self._screens.fade(begin)
+
+        question = f"This save needs files in {file.parent}, which is not one of the game's folders."
+        self._screens.push(menus.confirm("Load game", question, Item("Let it open them", allow), self._screens.pop))
 
     def _refuse(self, place: Path, error: EngineError) -> None:
         self._game.storage.keep_refused(place.name)
