@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import growth, play, state
+from benchmarks import growth, play, starts, state
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 
@@ -12,7 +12,7 @@ REPORTS = {
     "growth": growth.report,
     "crowds": play.crowds,
     "games": play.report,
-    "starts": play.starts,
+    "starts": starts.report,
     "state": state.report,
 }
 

@@ -1,21 +1,17 @@
 """The five games as their bots play them: time for each tick and frame, draw calls, and time to start."""
 
 import importlib
-import os
-import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import pyglet
 
-from benchmarks.running import ROOT, measure, print_row, release_folder, span
+from benchmarks.running import measure, print_row
 from benchmarks.trial import Trial
 from engine import Game, Playtest
 from engine.app import GameApp
-from engine.kernel import on_compile
+from engine.kernel.waiting import while_compiling
 
 GAMES = ("krk", "squad", "spacecombat", "rally", "crawl")
 SIZE = (960, 540)
@@ -41,7 +37,7 @@ def playing(name: str, quality: str, painted: bool = True, frames: int = 0) -> T
     frames, seen, compiled = frames or (900 if quality == "low" else 45), list[list[float]](), list[str]()
 
     def step() -> None:
-        with on_compile(compiled.append):
+        with while_compiling(compiled.append):
             app.step(max(1800 // frames - 1, 0))
             started = time.perf_counter()
             app.frame(1 / 60)
@@ -58,20 +54,6 @@ def fleet(ships: int) -> Trial:
     play.app.runner.autoplay, play.app.stage.observe_from = True, sys.maxsize
     play.until(lambda: play.world.stats["kills"] >= ships / 10, 300)
     return Trial(lambda: play.step(2), lambda: len(play.world), 150)
-
-
-def _seconds(words: list[str], folder: Path, **variables: str) -> float:
-    with tempfile.TemporaryDirectory() as home:
-        env = os.environ | {"XDG_DATA_HOME": home} | variables
-        env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed game has its bytecode
-        started = time.perf_counter()
-        subprocess.run([sys.executable, "-m", *words], cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - started
-
-
-def _with_an_empty_cache(words: list[str]) -> float:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
-        return _seconds(words, ROOT, NUMBA_CACHE_DIR=empty, CENTARI_CACHE=empty)
 
 
 def report() -> None:
@@ -104,25 +86,6 @@ def report() -> None:
             *rates,
             f"{worst[3] / low[3]:.1f}",
         )
-
-
-def starts(rounds: int = 3) -> None:
-    """Whole processes that show two ticks of the first screen."""
-    from engine.app.loop.first_start import FirstStart, stamp_of
-
-    columns = "To the title, s", "The release's, s", "Ratio", "Spread", "A first start, s", "Compiling all, s"
-    print_row("Game", *columns, header=True)
-    for name in GAMES:
-        words = [f"games.{name}", "--mute", "--ticks", "2"]
-        stamp_of(name).parent.mkdir(parents=True, exist_ok=True)
-        FirstStart(f"games.{name}", stamp_of(name)).wait(600)
-        runs = np.array([[_seconds(words, folder) for folder in (ROOT, release_folder())] for _ in range(rounds + 1)])[
-            1:
-        ]
-        now, then = np.median(runs, axis=0)
-        cold = [_with_an_empty_cache(one) for one in (["engine.commands.precompile", f"games.{name}"], words)]
-        spread = span(runs[:, 0] / runs[:, 1])
-        print_row(name, f"{now:.2f}", f"{then:.2f}", f"{now / then:.2f}", spread, f"{cold[1]:.1f}", f"{cold[0]:.0f}")
 
 
 def crowds() -> None:

@@ -13,6 +13,7 @@ from tests.soak import GAMES
 
 ROOT = Path(__file__).parents[1]
 OLD_PROCESSOR = {
+    "CENTARI_PROCESSOR": "plain",
     "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
     "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA",
     "OPENBLAS_CORETYPE": "Nehalem",

@@ -36,17 +36,22 @@ def members(cls: type) -> Iterator[str]:
 
 def description(module: str, name: str) -> str:
     """The docstring of a module's name. For a constant or a type alias, it is the comment beside or above it."""
-    for node in ast.parse(_source(module)).body:
+    for node in _top_level(ast.parse(_source(module))):
         if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith("engine"):
             for alias in node.names:
                 if (alias.asname or alias.name) == name and node.module != module:
                     return description(node.module, alias.name)
     thing = getattr(importlib.import_module(module), name)
-    own = inspect.isclass(thing) or inspect.isroutine(thing) or inspect.ismodule(thing)
+    own = inspect.isclass(thing) or inspect.isroutine(getattr(thing, "py_func", thing)) or inspect.ismodule(thing)
     if comment := _comments(_source(module)).get(name):
         return comment
     text = (thing.__doc__ or "") if own and not hasattr(thing, "__origin__") else ""
     return "" if text.startswith(name + "(") else inspect.cleandoc(text)  # a dataclass makes one up
+
+
+def _top_level(module: ast.Module) -> list[ast.stmt]:
+    """With what is under `if TYPE_CHECKING`, where a package lists the names that it imports late."""
+    return [inner for node in module.body for inner in (node.body if isinstance(node, ast.If) else [node])]
 
 
 def field_description(cls: type, name: str) -> str:

@@ -18,8 +18,8 @@ jobs:
   linux:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: .ci/run
@@ -32,8 +32,8 @@ jobs:
         os: [windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: python -m pip install -c requirements.txt -e ".[dev]"
@@ -47,30 +47,50 @@ jobs:
         versions: [lowest-direct, highest]
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - run: sudo apt-get update && sudo apt-get install -y libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libopenal1 xvfb xdotool
       - run: python -m pip install uv
       - run: .ci/bounds python ${{ matrix.versions }}
 
+  # A wheel holds machine code, so there is one for each system and each version of Python.
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, windows-latest, macos-latest]
+        python: ["3.11", "3.12", "3.13", "3.14"]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python -m pip wheel -v --no-deps --wheel-dir dist .
+      - uses: actions/upload-artifact@v6
+        with:
+          name: wheel-${{ runner.os }}-${{ matrix.python }}
+          path: dist/*.whl
+          if-no-files-found: error
+
   build:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest] # a Linux build runs on systems no older than its own
+        os: [ubuntu-24.04, windows-latest, macos-latest] # a Linux build runs on systems no older than its own
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
       - run: python -m pip install -c requirements.txt -e ".[build]"
       - run: for game in krk squad spacecombat rally crawl; do python -m engine build "games.$game" --out dist; done
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ runner.os }}
           path: dist/*.zip

@@ -5,12 +5,10 @@ import io
 import itertools
 import unicodedata
 import warnings
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import uharfbuzz as hb
 from PIL import Image
 
 from engine.content.assets import AssetCache
@@ -25,10 +23,14 @@ _ORDINARY = ("L", "R", "AL", "EN", "ES", "ET", "AN", "CS", "WS", "ON", "NSM")  #
 def face_file(face: str) -> Path:
     if face not in FACES:
         raise EngineError(f"unknown face {face!r}: {suggest(face, FACES)}")
+    from importlib.resources import files
+
     return Path(str(files("font_source_sans_pro") / "files" / f"SourceSansPro-{FACES[face]}.ttf"))
 
 
 def _load(path: Path) -> Any:
+    import uharfbuzz as hb
+
     face = hb.Face(read_bytes(path))
     if not face.glyph_count or not face.unicodes:
         raise EngineError(f"{path}: it is not a whole TTF, OTF or TTC font")
@@ -63,6 +65,8 @@ def shape(text: str, names: Fonts, spacing: float = 0.0) -> tuple[list[Glyph], f
 
 @functools.lru_cache(4096)
 def _shape(text: str, choices: tuple[Any, ...], spacing: float) -> tuple[list[Glyph], float]:
+    import uharfbuzz as hb
+
     glyphs, pen = list[Glyph](), 0.0
     for font, run, backward in _runs(text, choices):
         buffer, unit = hb.Buffer(), 1 / font.face.upem
@@ -126,6 +130,8 @@ def break_units(line: str) -> list[str]:
 
 def picture_of(font: Any, number: int, pixels: int) -> tuple[Image.Image, int, int, bool] | None:
     """A glyph in RGBA, its top left corner from the pen, and whether it has colours of its own."""
+    import uharfbuzz as hb
+
     extents, scale = font.get_glyph_extents(number), pixels / font.face.upem
     if not extents or not extents.width:
         return None

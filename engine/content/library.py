@@ -11,10 +11,7 @@ from numpy.typing import ArrayLike
 
 from engine.content.assets import AssetCache, find
 from engine.content.files import StrPath, naming, reading
-from engine.content.gltf.nodes import read_gltf
 from engine.content.mesh import Mesh
-from engine.content.obj import read_obj
-from engine.content.plg import read_plg
 from engine.content.rig import Rig
 from engine.content.shapes import SHAPES
 from engine.content.tree import NodeTree
@@ -73,6 +70,8 @@ def _add_level(mesh: Mesh, level: Mesh) -> None:
 
 
 def _read_tree(path: Path) -> NodeTree:
+    from engine.content.gltf.nodes import read_gltf
+
     if path.suffix.lower() not in _GLTF:
         raise EngineError(f"{path}: a scene or a clip must be in a {' or '.join(_GLTF)} file")
     with reading(path, "a model"), np.errstate(all="ignore"):
@@ -85,6 +84,9 @@ def _read_tree(path: Path) -> NodeTree:
 
 
 def _read(path: Path, palette: ArrayLike | None) -> Mesh:
+    from engine.content.obj import read_obj
+    from engine.content.plg import read_plg
+
     readers: dict[str, Callable[[Path], Mesh]] = {suffix: lambda file: _read_tree(file).whole() for suffix in _GLTF}
     readers |= {".obj": read_obj, ".plg": partial(read_plg, palette=palette)}
     if path.suffix.lower() not in readers:

@@ -8,11 +8,11 @@ from engine.ecs.functions import FunctionSystem, system
 from engine.ecs.lifetime import Lifetime, LifetimePlugin
 from engine.ecs.parameters import Events, Resource, With, Without
 from engine.ecs.plugin import Plugin
+from engine.ecs.processor import System
 from engine.ecs.schedule import Phase
 from engine.ecs.state import TICK
 from engine.ecs.store import Columns
 from engine.ecs.stored import stored
-from engine.ecs.system import System
 from engine.ecs.time_scale import TimeScale
 from engine.ecs.world import World
 

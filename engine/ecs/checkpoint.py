@@ -13,7 +13,8 @@ from engine.ecs.fields import code, known_names
 from engine.ecs.state import State
 from engine.ecs.store import Store
 from engine.errors import EngineError
-from engine.kernel import Array, copy_memory, kernel
+from engine.kernel import Array, kernel
+from engine.kernel.memory import copy_memory
 
 
 class _Table(NamedTuple):

@@ -15,7 +15,6 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
-from PIL import ImageColor
 
 from engine.ecs.assets import Assets
 from engine.ecs.views import without_views
@@ -166,6 +165,8 @@ class Rotation(Vector):
 
 @functools.lru_cache(4096)
 def _parse_color(text: str) -> tuple[float, ...]:
+    from PIL import ImageColor
+
     return tuple(part / 255 for part in (*ImageColor.getrgb(text.strip()), 255)[:4])
 
 

@@ -15,9 +15,9 @@ import esper
 from engine.ecs import views
 from engine.ecs.compiled import portable, source
 from engine.ecs.parameters import Parameter, Query, parameters_of
+from engine.ecs.processor import System
 from engine.ecs.schedule import Others, Phase
 from engine.ecs.stored import stored_name
-from engine.ecs.system import System
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
 
@@ -287,7 +287,7 @@ def system(
         named_in_text = any(isinstance(hint, str) for hint in function.__annotations__.values())
         scope = dict(caller.f_locals) if named_in_text and caller.f_locals is not caller.f_globals else {}
         portable.note_system(function)
-        source.tree_of(function)  # now, before its file can change
+        source.note_text(function)
         members = {
             "function": staticmethod(function), "__module__": function.__module__ or "", "__doc__": function.__doc__,
             "_name": function.__name__, "_compiled": compiled, "_scope": scope, "_variants": {}, "_told": set(),

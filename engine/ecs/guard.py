@@ -16,7 +16,8 @@ from engine.ecs.store import Columns, Store
 from engine.ecs.stored import per_class
 from engine.ecs.views import LENGTH, NUMBERS, OBJECT, REFERENCES, Views
 from engine.errors import EngineError
-from engine.kernel import Array, kernel, read_word
+from engine.kernel import Array, kernel
+from engine.kernel.memory import read_word
 
 _MAGNITUDE, _INFINITY = 0x7FFF_FFFF_FFFF_FFFF, 0x7FF0_0000_0000_0000  # a float's bits; any above infinity's are NaN
 _SPOILT, _KEPT, _LARGE = 1, 2, 4  # what `_look` finds

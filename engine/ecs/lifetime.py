@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.ecs.plugin import Plugin
-from engine.ecs.system import System
+from engine.ecs.processor import System
 from engine.kernel import Array, kernel
 
 

@@ -6,6 +6,7 @@ Types are named, not imported: a snapshot can only refer to classes that the pro
 import dataclasses
 import enum
 import functools
+import importlib
 import itertools
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -80,6 +81,9 @@ def stored_name(cls: type) -> str:
     return name
 
 
+_CORE = ("ai", "animation", "collision", "input", "navigation", "physics", "runner.campaign", "scene")
+
+
 def known_type(name: str) -> type | None:
     """The class that goes by this stored name, if the program has met one."""
     return _defined_at(name) or _by_name.get(name)
@@ -143,6 +147,9 @@ def _defined_at(name: str) -> type | None:
 
 def find_type(name: str, fields: Collection[str], others: Collection[str] = ()) -> type:
     """The class that was saved under `name` with these fields. `others` are the other names in the same save."""
+    if name.startswith("engine.") and not known_type(name):
+        for package in _CORE:
+            importlib.import_module(f"engine.{package}")
     if found := known_type(name):
         return found
     alike = [cls for cls in _all_types() if cls.__name__ == name.rpartition(".")[2]]

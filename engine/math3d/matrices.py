@@ -1,10 +1,10 @@
 """Once-a-frame camera matrices. They are for row vectors (`point @ matrix`) and upload untransposed."""
 
 import functools
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pyrr import matrix44
 
 from engine.kernel import Array
 from engine.math3d.quaternions import to_matrix
@@ -13,14 +13,19 @@ from engine.math3d.quaternions import to_matrix
 @functools.lru_cache(8)
 def perspective(fov: float, aspect: float, near: float, far: float) -> Array:
     """A projection with a vertical field of view of `fov` degrees."""
-    return matrix44.create_perspective_projection(fov, aspect, near, far, dtype=np.float64)
+    zoom = 1 / math.tan(math.radians(fov) / 2)  # portable: ignore
+    matrix = np.diag([zoom / aspect, zoom, (far + near) / (near - far), 0.0])
+    matrix[2, 3] = -1.0
+    matrix[3, 2] = 2 * far * near / (near - far)
+    return matrix
 
 
 @functools.lru_cache(8)
 def orthographic(height: float, aspect: float, near: float, far: float) -> Array:
     """A parallel projection that shows `height` metres from bottom to top."""
-    x, y = height * aspect / 2, height / 2
-    return matrix44.create_orthogonal_projection(-x, x, -y, y, near, far, dtype=np.float64)
+    matrix = np.diag([2 / (height * aspect), 2 / height, 2 / (near - far), 1.0])
+    matrix[3, 2] = (far + near) / (near - far)
+    return matrix
 
 
 def view(rotation: ArrayLike) -> Array:

@@ -7,12 +7,13 @@ game are that short. An argument named for a size is there only to make numpy ch
 import functools
 import math
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from engine.kernel import Array, ufunc
+from engine.kernel import Array
+from engine.kernel.kernels import Export
+from engine.kernel.signatures import parsed
 from engine.math3d import compiled as m
 from engine.math3d.series import evaluate
 
@@ -92,8 +93,21 @@ LAYOUTS: dict[Callable[..., None], str] = {
 }
 
 
+EXPORTS = {function.__name__[1:]: Export(function, layout) for function, layout in LAYOUTS.items()}
+EXPORTS["evaluate"] = Export(evaluate, "c", parsed("(int64, float64, float64)"))  # for compiled systems to call
+
+
+class _Ufuncs:
+    """Each is loaded when it is first asked for."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in EXPORTS:
+            raise AttributeError(name)
+        setattr(self, name, loaded := EXPORTS[name].ufunc())
+        return loaded
+
+
 @functools.cache
-def ufuncs() -> Any:
-    """All of them, by name. They are made together at the first use of any, so that none is made during play."""
-    evaluate(0, 0.0, 0.0)
-    return SimpleNamespace(**{function.__name__[1:]: ufunc(function, layout) for function, layout in LAYOUTS.items()})
+def ufuncs() -> _Ufuncs:
+    """All of them, by name."""
+    return _Ufuncs()

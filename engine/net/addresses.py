@@ -7,6 +7,8 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+import ifaddr
+
 from engine.errors import EngineError
 
 DEFAULT_PORT = 47474  # the UDP port at which hosts listen and are looked for
@@ -18,7 +20,8 @@ Address = tuple[Any, ...]  # as `socket` has it: a host and a port, and for IPv6
 
 def resolve(address: str) -> tuple[socket.AddressFamily, Address]:
     """For "name:port", "name", "[::1]:port" or "::1"."""
-    text = address.strip()
+    if not (text := address.strip()):
+        raise EngineError("give the host's address, such as 192.168.1.20:47474")
     try:
         if text.count(":") > 1 and not text.startswith("["):
             text = f"[{text}]"
@@ -46,6 +49,15 @@ def written(address: Address) -> str:
     if ip.version == 4:
         return f"{ip}:{address[1]}"
     return f"[{ip}%{address[3]}]:{address[1]}" if address[3] else f"[{ip}]:{address[1]}"
+
+
+def own_addresses(listening: socket.socket) -> list[str]:
+    """Those to tell a friend on the same network, as far as they are of IPv4."""
+    place = listening.getsockname()
+    if not ip_of(place).is_unspecified:
+        return [written(place)]
+    ips = [one.ip for adapter in ifaddr.get_adapters() for one in adapter.ips if isinstance(one.ip, str)]
+    return [f"{ip}:{place[1]}" for ip in ips if not ipaddress.ip_address(ip).is_loopback]
 
 
 def open_socket(family: socket.AddressFamily) -> socket.socket:

@@ -80,6 +80,7 @@ class Guest(Peer):
         self.ready = False
         self.host_is_gone = False  # as the cause of its `problem`
         self._farewell = ""  # why the host is gone
+        self._differs = False
         self._waiting = False  # whether the player has been told that the host is not responding
         self._parcel = Incoming()
 
@@ -149,10 +150,12 @@ class Guest(Peer):
             msgspec.structs.replace(one, name=printable(one.name), chosen=printable(one.chosen))
             for one in roster.members
         ]
-        before, now = ({(one.name, one.seat) for one in listed} for listed in (self.members, members))
+        before, now = ({one.name for one in listed} for listed in (self.members, members))
         if self.playing:
-            for name, seat in sorted(before ^ now):
-                self.on_news(f"{name} has {'joined' if (name, seat) in now else 'left'}")
+            for name in sorted(before ^ now):
+                self.on_news(f"{name} has {'joined' if name in now else 'left'}")
+            if roster.seat and not self.seat:
+                self.on_news("A seat is free, and is now yours")
         self.seat = roster.seat
         self.players = roster.players
         self.members = members
@@ -235,9 +238,10 @@ class Guest(Peer):
         except EngineError as error:
             self.timeline, self.problem = None, f"the host's state cannot be used: {printable(str(error), 300)}"
         if self.problem:
-            say_goodbye(host.link)
+            say_goodbye(host.link, "its files differ" if self._differs else "")
 
     def _turn_away(self, reason: str) -> None:
+        self._differs = True
         self.timeline, self.problem = None, f"the host at {self.address} refused: {printable(reason, 300)}"
 
     def _begin_as_told(self, state: RoundState) -> None:

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from engine.net.invitations import Invitation
 
 _MOST_CORRECTIONS = 5  # one after another; a game that differs as often as that will never agree
+_MOST_REMEMBERED = 64
 _TURNING_AWAY = 20.0  # seconds that a guest whose game differs has, to fetch the manifest and find out how
 
 
@@ -104,6 +105,7 @@ class Host(Peer):
         self._door.password = password.strip()
         if not (self.password or open or addresses.ip_of(self.socket.getsockname()).is_loopback):
             self._door.make_up_password()
+        self._identities: dict[str, object] = {}  # of those who have joined lately, by name
         self._barred: set[object] = set()
         self._bots: dict[int, Bot] = {}
         self._state = RoundState(0, 0, 0, b"", [])
@@ -150,15 +152,16 @@ class Host(Peer):
 
     def remove(self, member: Member) -> None:
         """Put one of the `members` out. A password that was made up is made anew; with any other, they are barred."""
-        for guest in list(self._guests.values()):
-            if (guest.name, guest.seat) == (member.name, member.seat):
-                if self._door.made_up:
-                    self._door.make_up_password()
-                else:
-                    self._barred.add(_identity(guest))
-                self._drop(guest, "was removed by the host")
-                self._list_members()
-                return
+        if self._door.made_up:
+            self._door.make_up_password()
+        elif member.name in self._identities:  # even if they have just left
+            self._barred.add(self._identities[member.name])
+        namesakes = [guest for guest in self._guests.values() if guest.name == member.name]
+        if namesakes:
+            guest = min(namesakes, key=lambda one: one.seat != member.seat)
+            say_goodbye(guest.link, "the host has removed you")
+            self._drop(guest, "was removed")
+            self._list_members()
 
     def invite(self) -> "Invitation":
         """A way in for one friend on another network. Give them its `text`, once it has one, and `accept` the reply."""
@@ -233,7 +236,7 @@ class Host(Peer):
         guest = _Guest(channel, sender, request, self._now)
         if (request.game, request.version) != (self.runner.game.name[:60], VERSION):
             return f"it plays {self.runner.game.name} on Centari {VERSION}"
-        if _identity(guest) in self._barred:
+        if (identity := _identity(guest)) in self._barred:
             return "you were removed from this match"
         if request.manifest != digest_of(self._manifest):
             if len(self._turned_away) >= MAX_PLAYERS:
@@ -246,6 +249,7 @@ class Host(Peer):
             return "it is full"
         guest.name = guest.name or (f"Player {guest.seat}" if guest.seat else "Spectator")
         self._guests[sender] = guest
+        self._identities = dict([*self._identities.items(), (guest.name, identity)][-_MOST_REMEMBERED:])
         self.on_news(f"{guest.name} has joined")
         if self.timeline and self.playing:
             self._give_check(guest, self.timeline, max(self.timeline.checks))
@@ -271,7 +275,8 @@ class Host(Peer):
             guest.chosen = message
         elif isinstance(message, Goodbye):
             self._turned_away.pop(guest.address, None)
-            self._drop(guest, "has left")
+            reason = messages.printable(message.reason, 100)
+            self._drop(guest, f"has left, since {reason}" if reason else "has left")
 
     def _drop(self, guest: _Guest, cause: str) -> None:
         if self._guests.get(guest.address) is not guest:
@@ -353,17 +358,21 @@ class Host(Peer):
                 guest.seat,
                 ready=guest.status.ready_for == self.round + 1,
                 ping=round(guest.ping * 1000),
-                chosen=self._label_of(self._choices_of(guest)) if guest.seat else "",
+                chosen=self._label_of(self._in_use_by(guest)) if guest.seat else "",
             )
             for guest in self._guests.values()
         ]
         own = Member(self.name, 1, ready=True, ping=0, chosen=self._label_of(self.choices))
         self.members = [own, *sorted(guests, key=lambda one: one.seat or MAX_PLAYERS + 1)]
 
+    def _in_use_by(self, guest: _Guest) -> dict[str, str]:
+        """One who takes a seat in the middle of a round has what the round began with."""
+        return self._state.choices[guest.seat - 1] if self.playing else self._choices_of(guest)
+
     def _label_of(self, choices: dict[str, str]) -> str:
         offered = self.runner.game.player_choices()
         labels = (label for name, chosen in choices.items() for label, one in offered[name].items() if one == chosen)
-        return messages.printable(next(labels, ""), 12)
+        return messages.printable(", ".join(labels), 20)
 
     def _news_for(self, guest: _Guest) -> list[Message]:
         news: list[Message] = [self._status(guest, seat_from=guest.seat_from)]

@@ -81,7 +81,7 @@ class Member(Record):
     seat: Seat
     ready: bool
     ping: Count  # milliseconds
-    chosen: Annotated[str, Meta(max_length=24)] = ""  # the label of its first choice
+    chosen: Annotated[str, Meta(max_length=24)] = ""  # the labels of its choices
 
 
 class Roster(Record, tag=3):

@@ -223,8 +223,10 @@ def first_choices(runner: Runner) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, by_label in runner.game.player_choices().items():
         values = list(by_label.values())
-        if not values or len(found) == MAX_CHOICES or max(len(word) for word in (name, *values)) > 60:
-            raise EngineError(f"player_choices has at most {MAX_CHOICES}, each with values of up to 60 letters")
+        fit = all(isinstance(word, str) and len(word) <= 60 for word in (name, *values))
+        if not (values and fit) or len(found) == MAX_CHOICES:
+            limits = f"there are at most {MAX_CHOICES}, and their values are texts of up to 60 letters"
+            raise EngineError(f"player_choices: {name!r} cannot be used: {limits}")
         found[name] = options[name] if options.get(name) in values else values[0]
     return found
 

@@ -17,7 +17,7 @@ from engine.render.quality import quality_named
 from engine.render.renderer import Renderer
 from engine.render.state import RenderState, views_of
 from engine.render.view import Overlay, View
-from engine.scene import Cue, Effect, Particles
+from engine.scene import Cue, Effect
 
 if TYPE_CHECKING:
     from engine.platform.window import Window
@@ -66,20 +66,11 @@ class Display:
             self._recoloring.finish(target, self.color_vision)
         self.renderer.stats.draw_calls = self.gpu.draw_calls
 
-    def draw_alone(self, overlay: Overlay) -> None:
-        """Put the overlay on black, perhaps in the middle of another frame."""
-        target = self._target()
-        target.use()
-        target.clear()
-        self.renderer.overlay.draw(overlay, self.size)
-
     def rehearse(self, world: World, effects: Mapping[str, Effect]) -> None:
         """Draw, unseen, every mesh, picture and effect that is loaded, so that none makes play stutter later."""
         self._target()
         self.renderer.models.preload(set(meshes.items))
         render_state, self.renderer.cold = RenderState(world, effects), True
-        render_state.emitters.running(np.zeros((0, 3)))
-        RenderState(world, {"": Effect([Particles(burst=1)])}).play(Cue(""))  # for games that have only emitters
         for name in effects:
             render_state.play(Cue(name))
         small = [image for image in images.items.values() if max(image.size) <= _SPRITE_SIDE]

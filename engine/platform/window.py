@@ -9,8 +9,8 @@ import moderngl
 import pyglet
 from PIL import Image
 
-from engine.code_cache import BUILT
 from engine.errors import EngineError
+from engine.kernel.store import BUILT
 from engine.platform import cocoa, pyglet_patches
 from engine.platform.events import (
     CloseRequested,
@@ -161,14 +161,23 @@ class Window:
         if _X11 and window.fullscreen and not captured:
             window.set_mouse_position(window.width // 2, window.height // 2)  # pyglet has sent it to a corner
 
-    def poll(self) -> list[WindowEvent]:
-        """What has happened since the last call, in order."""
+    def keep_answering(self, caption: str) -> None:
+        """During long work, so that the system does not take it for hung. The next `poll` gives what has happened."""
+        if self._window.caption != caption:
+            self._window.set_caption(caption)
+        self._dispatch()
+
+    def _dispatch(self) -> None:
         if _MAC:
             cocoa.take_events()
             self._window.dispatch_pending_events()
         else:
             self._window.dispatch_events()
             self.gamepads.poll()
+
+    def poll(self) -> list[WindowEvent]:
+        """What has happened since the last call, in order."""
+        self._dispatch()
         pyglet_patches.forget_pressed_keys(self._window, self._stale)
         self._stale.clear()
         if self._down and not self._focused:  # X11 may tell of a press after the loss of focus that followed it

@@ -88,13 +88,8 @@ class ModelPass:
         """Put exactly these meshes on the GPU."""
         self._plain.catalogue(names)
 
-    def warm_culling(self, state: RenderState, view: View) -> None:
-        """Compile what a scene needs once it has many models."""
-        Sight(state, view, view.planes, False).near(state.world.rows(Model)[:0], catalogue_of([], []))
-
     def warm(self, scene: frozenset[str]) -> None:
         """Draw a speck of each kind of material, since drivers compile a shader only when it is first used."""
-        packing.spheres_of(np.zeros((0, packing.FLOATS), np.float32), (0.0, 0.0, 0.0), 0.0, _OWN_BOUNDS)
         speck, batches = np.zeros((1, packing.FLOATS + MAX_VALUES), np.float32), self._plain.batches
         for batch in {tuple(part.material for part in mesh.parts): b for mesh, b in batches.items()}.values():
             for mode in (SOLID, SEE_THROUGH, ADDED):

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.kernel import Array, kernel, prefetch
+from engine.kernel import Array, kernel
+from engine.kernel.memory import prefetch
 from engine.math3d import compiled as m
 from engine.render.tints import decoded
 

@@ -34,7 +34,7 @@ from engine.render.state import RenderState, texture_views
 from engine.render.trails import TrailPass
 from engine.render.uniforms import FEW_LIGHTS, PLACES, PLAIN_LIGHTS, view_block
 from engine.render.view import View, light
-from engine.scene import Environment, Model, Trail, Transform
+from engine.scene import BlobShadow, Environment, Model, Sprite, Trail, Transform
 
 
 @dataclass
@@ -232,22 +232,20 @@ class Renderer:
         _clear(frame.target, work.area, env, "HDR" in frame.flags)
 
     def _solids(self, work: _Work) -> None:
-        state, view = work.frame.state, work.frame.view
+        state = work.frame.state
         if self.cold:
             self.cold, unlit = False, work.scene - {"LIGHTS", "FEW_LIGHTS", "CLUSTERS"}
-            self.sprites.warm(state, view, work.frame.flags)
-            self.particles.warm(work.frame.flags)
+            if state.effects or any(len(state.world.rows(cls)) for cls in (Sprite, BlobShadow, Trail)):
+                self.sprites.warm(work.frame.flags)
+                self.particles.warm(work.frame.flags)
             if work.frame.environment.flare:
                 self.flare.warm(work.frame.flags)
-            self.models.warm_culling(state, view)
             for lamps in (
                 (set(), {"LIGHTS", "FEW_LIGHTS"})
                 if self.quality.lights <= FEW_LIGHTS
                 else (set(), {"LIGHTS"}, {"CLUSTERS"})
             ):
                 self.models.warm(unlit | lamps)
-            if self.quality.lights > PLAIN_LIGHTS:
-                clustered(view, np.ones((1, 12)))
         self.models.draw_solid(work.draws, work.scene)
         drawn = sum(len(instances) for _, _, instances in work.draws)
         self.stats.drawn += drawn

@@ -18,7 +18,7 @@ from engine.render.passes import SpriteRuns
 from engine.render.quads import FLOATS, Sprites, blob_quads, choose_sprites, sprite_quads
 from engine.render.state import RenderState
 from engine.render.view import View
-from engine.scene import BlobShadow, Sprite, Transform
+from engine.scene import BlobShadow, Sprite
 from engine.scene.hierarchy import shown_rows
 
 _LAYOUT = "i_centre:3 i_across:3 i_up:3 i_frame:4 i_color:4/i"
@@ -85,11 +85,8 @@ class SpritePass:
             self.gpu.state(write=False, blend=True)
             self.draw(seen, "blob", flags, 1.0)
 
-    def warm(self, state: RenderState, view: View, flags: frozenset[str]) -> None:
-        """Compile the kernels and the shader, in a scene that may have no sprite or blob as yet."""
-        rows = state.world.rows(BlobShadow, Transform)[:0]
-        _blobs(state, rows, view, view.up, 0.0)
-        _runs(state, rows, view, None, 0.0)
+    def warm(self, flags: frozenset[str]) -> None:
+        """Compile the shader, in a scene that may have no sprite or blob as yet."""
         self.gpu.state(write=False, blend=True)
         self.draw(np.zeros((1, FLOATS), np.float32), "glow", flags, 0.0)
 

@@ -9,8 +9,6 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
-import platformdirs
-from filelock import FileLock
 from PIL.Image import Image
 
 from engine.content.files import check_writable, read_bytes, write_atomically
@@ -23,10 +21,14 @@ _LOCK_SECONDS = 10
 
 def user_folder(game: str) -> Path:
     """Where the files of the game with this name are kept for the present user."""
+    import platformdirs
+
     return platformdirs.user_data_path("centari", appauthor=False) / game
 
 
 def pictures_folder() -> Path:
+    import platformdirs
+
     return platformdirs.user_pictures_path() / "Centari"
 
 
@@ -113,6 +115,8 @@ class Storage:
             return False
 
     def _lock(self) -> AbstractContextManager[object]:
+        from filelock import FileLock
+
         if not self.folder:
             return nullcontext()
         self.folder.mkdir(parents=True, exist_ok=True)  # early versions of filelock do not

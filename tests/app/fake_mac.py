@@ -16,7 +16,6 @@ from unittest import mock
 import moderngl
 import pyglet
 
-from engine.commands.shipping.rehearsal import NoGl
 from engine.runner.storage import user_folder
 from engine.ui import Screen
 from tests.app.sample import Sample
@@ -28,6 +27,50 @@ SCALE = 2.0
 SHIFT, OPTION, COMMAND = 1 << 17 | 1 << 1, 1 << 19 | 1 << 5, 1 << 20 | 1 << 3
 Point, Size = (collections.namedtuple("Pair", names) for names in ("x y", "width height"))
 classes = collections.defaultdict(mock.MagicMock)
+
+
+class NoGl(int):
+    """Stands for a moderngl context and for all that it makes. As a number it is 1, and as a picture it is black."""
+
+    info = {"GL_RENDERER": "none", "GL_MAX_TEXTURE_SIZE": 16384}
+    _size = (1, 1)
+
+    def __new__(cls):
+        return super().__new__(cls, 1)
+
+    def __hash__(self):
+        return id(self)
+
+    def __getattr__(self, name):
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return vars(self).setdefault(name, NoGl())
+
+    def __call__(self, first=None, /, *_, **__):
+        made = NoGl()
+        if isinstance(first, NoGl) or (isinstance(first, tuple) and len(first) == 2):
+            made._size = first._size if isinstance(first, NoGl) else first
+        elif isinstance(first, bytes):
+            vars(made)["size"] = len(first)
+        return made
+
+    def __getitem__(self, _):
+        return NoGl()
+
+    def __setitem__(self, *_):
+        pass
+
+    def __iter__(self):
+        return iter(())
+
+    def __enter__(self):
+        pass
+
+    def __exit__(self, *_):
+        pass
+
+    def read(self, *_, components: int = 3, dtype="f1", **__):
+        return bytes(self._size[0] * self._size[1] * components * int(dtype[1]))
 
 
 def rect(x, y, width, height):

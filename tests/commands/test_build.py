@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 from engine.commands.new import new_project
-from engine.commands.shipping import launcher, rehearsal
+from engine.commands.shipping import launcher
 from engine.commands.shipping.icons import icon_of
 from tests.app.sample import Sample
 from tests.desktop import PATIENCE, ROOT
@@ -57,16 +57,6 @@ def test_what_cannot_be_built_is_refused_before_anything_is_written(tmp_path):
     lines = python("-B", "-c", REFUSALS, *expected, cwd=tmp_path).stdout.splitlines()
     assert [words in line for words, line in zip(expected.values(), lines, strict=True)] == [True] * len(expected)
     assert sorted(path.name for path in tmp_path.rglob("*") if path.suffix != ".py") == ["moon"]
-
-
-def test_a_rehearsal_plays_and_draws_with_no_opengl(monkeypatch):
-    monkeypatch.setattr(rehearsal.App, "run", None)  # so that both are put back
-    monkeypatch.setattr(rehearsal.display, "offscreen_gpu", None)
-    monkeypatch.setattr(rehearsal, "_BRIEFLY", 50)
-    rehearsal.take_over(thorough=True)
-    (game := Sample()).main([*BOT, "--ticks", "20"])
-    assert game.app.display.gpu.name == "none" and game.app.display.renderer.stats.draw_calls > 3
-    assert game.app.display.quality == "high" and game.app.screens.top.name == "Sample"
 
 
 def test_an_icon_is_square_whatever_was_given(tmp_path):

@@ -89,7 +89,7 @@ def test_pacing_or_placing_a_system_leaves_the_original_as_it_was(world):
     (other := World(max_entities=1)).add_plugins(rising.placed("drive"))
     (third := World(max_entities=1)).add_plugins(rising)
     assert [str(each.schedule).split() for each in (world, other, third)] == [
-        ["update", "rising", "(every", "3", "ticks)"],
+        ["update", "rising", "(every", "3", "ticks),", "of", "Slow"],
         ["drive", "rising"],
         ["update", "rising"],
     ]
@@ -187,7 +187,7 @@ from engine.ecs.compiled import native
 from helping import step
 
 compiles, real = [], native._compile
-native._compile = lambda text: compiles.append(text) or real(text)
+native._compile = lambda *given: compiles.append(given) or real(*given)
 """
     + CELL.format("step()")
     + """

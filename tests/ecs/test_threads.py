@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from engine import EngineError, Playtest, threads
-from engine.kernel import in_parallel
+from engine import EngineError, Playtest
+from engine.kernel import in_parallel, threads
 from games.squad import SquadCommander
 
 

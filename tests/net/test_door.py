@@ -52,12 +52,16 @@ def test_a_removed_guest_is_told_and_cannot_come_back(table):
     pest = match.join(name="Pest", password=first)
     match.host.remove(match.host.members[1])
     match.until(lambda: pest.problem)
-    assert pest.problem == "Pest was removed by the host" and "is wrong" in match.join(password=first).problem
+    assert pest.problem == "the host has removed you" and "is wrong" in match.join(password=first).problem
     assert match.join(name="Friend", password=match.host.password).seat == 2
 
     match = table(password="sesame")
-    match.join(name="Pest", password="sesame")
-    match.host.remove(match.host.members[1])
+    pest = match.join(name="Pest", password="sesame")
+    listed = match.host.members[1]
+    match.peers.remove(pest)
+    pest.close()
+    match.until(lambda: len(match.host.members) == 1)
+    match.host.remove(listed)
     assert "you were removed" in match.join(name="Pest", password="sesame").problem
 
 

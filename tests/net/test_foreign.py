@@ -94,13 +94,16 @@ def test_a_save_that_needs_a_file_outside_them_opens_only_if_the_player_says_so(
     play = Playtest(toy(), folder=tmp_path / "player")
     play.world.spawn(Transform(), Model(str(tmp_path / "private/own.obj")))
     play.app.save()
-    for again in (play, Playtest(toy(), folder=tmp_path / "player")):
-        again.app.load()
-        again.press("f2")  # which waits for the fade
-        if again is not play:  # which has opened that file by itself
-            assert again.screen == "Load game" and not len(again.world)
-            again.choose("Let it open them")
-        assert again.screen == "" and len(again.world) == 1
+    (tmp_path / "friend").mkdir()
+    (tmp_path / "friend/quick.save").write_bytes((tmp_path / "player/quick.save").read_bytes())
+    for folder, is_asked in (("player", False), ("friend", True), ("friend", False)):
+        play = Playtest(toy(), folder=tmp_path / folder)
+        play.app.load()
+        play.press("f2")  # which waits for the fade
+        if is_asked:
+            assert play.screen == "Load game" and not len(play.world)
+            play.choose("Let it open them")
+        assert play.screen == "" and len(play.world) == 1
 
 
 def test_a_match_changes_none_of_a_guests_files_but_leaves_a_replay_if_the_host_goes(toy, tmp_path):

@@ -61,6 +61,7 @@ def test_from_the_title_through_a_match_to_a_rematch_and_back(monkeypatch):
         for play in both:
             play.choose("Rematch")
     host.choose("Leave")
+    host.choose("End the match")
     together(both, lambda: host.screen == guest.screen == "Sample")
     assert "The host has left" in guest.texts() and guest.app.game.options.goal == 99
 
@@ -165,4 +166,21 @@ def test_each_player_has_their_own_choice_and_a_spectator_chooses_whom_to_follow
         host.choose(label)
     together(plays, lambda: watcher.app.network.peer is None)
     for play in plays:
+        play.app.network.leave()
+
+
+def test_a_wrong_password_leads_back_to_the_form_as_it_was_filled_in():
+    both = host, guest = [Playtest(Jog(), menus=True, size=(640, 360)) for _ in range(2)]
+    host.app.network.host("127.0.0.1:0", password="sesame").show_lobby()
+    guest.choose("Network play")
+    for field, text in (("Address", f"127.0.0.1:{host.app.network.peer.port}"), ("Password", "sesam")):
+        guest.click(field)
+        guest.type(text)
+    guest.click("Join")
+    together(both, lambda: guest.app.network.match.peer.problem and guest.screen == "Network play")
+    guest.click("Password")
+    guest.type("e")
+    guest.click("Join")
+    together(both, lambda: guest.app.network.peer.admitted)
+    for play in both:
         play.app.network.leave()

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.app.devtools.outlines import draw_outlines
 from engine.app.devtools.profile import Profiler
 from engine.collision import pick
 from engine.ecs import NOBODY, World, row_of
@@ -162,6 +161,8 @@ class Inspector:
         if not self.shown:
             return
         if self.outlines:
+            from engine.app.devtools.outlines import draw_outlines
+
             draw_outlines(canvas, shown)
         if not is_backdrop:
             self.extra(canvas, shown)

@@ -15,9 +15,7 @@ from PIL.Image import Image
 
 from engine.app.devtools.inspector import Inspector
 from engine.app.devtools.profile import Profiler
-from engine.app.devtools.watch import Watcher
 from engine.app.loop.comfort import Comfort
-from engine.app.loop.first_start import CompileProgress, waiting_screen
 from engine.app.loop.flow import Flow
 from engine.app.loop.routing import InputRouter
 from engine.app.loop.sound import Sound
@@ -33,17 +31,18 @@ from engine.ecs.state import TICK
 from engine.errors import EngineError
 from engine.input import Binding, action_of_player
 from engine.input.controls import Controls
-from engine.kernel import Array, on_compile
-from engine.math3d.ufuncs import ufuncs
+from engine.kernel import Array
+from engine.kernel.waiting import while_compiling
 from engine.platform import events
 from engine.render.quality import quality_named
 from engine.render.state import views_of
 from engine.runner.session import Session, bare_world
 from engine.runner.storage import pictures_folder, save_picture
 from engine.scene import Effect
-from engine.ui import Canvas, Interface, Screens
+from engine.ui import Interface, Screens
 
 if TYPE_CHECKING:
+    from engine.app.devtools.watch import Watcher
     from engine.platform.display import Display
     from engine.platform.window import Window
 
@@ -99,11 +98,10 @@ class App:
         self.ui = Interface(self.canvas)  # its `panels` show during play
         self.profiler = Profiler()
         self.inspector = Inspector(self.screens, self.profiler)
-        self.watcher = Watcher(self.screens, self.effects) if watch else None
+        self.watcher = self._new_watcher() if watch else None
         self.stage = Stage(self.screens, self.ui, self.inspector, self.effects, self.sound, self.profiler)
 
         self._router = InputRouter(self.screens, self.ui, self.inspector)
-        self._progress = CompileProgress(title, self.canvas)
         self._display: Display | None = None
         self._clipboard = ""
         self._lag = 0.0  # seconds that have passed since the last tick
@@ -155,7 +153,7 @@ class App:
     def display(self) -> "Display":
         """The window or hidden picture, and its renderer. Asking for it opens it."""
         if self._display is None:
-            self._display = self._progress.display = self._open_display()
+            self._display = self._open_display()
         return self._display
 
     @property
@@ -190,7 +188,7 @@ class App:
         """Play until the window is closed, `quit` is called, Ctrl-C is pressed or `ticks` have run."""
         self._done = False
         self._last_tick = None if ticks is None else self.ticks + ticks
-        with contextlib.suppress(KeyboardInterrupt), self.showing_progress(), contextlib.closing(self.sound):
+        with contextlib.suppress(KeyboardInterrupt), self.staying_responsive(), contextlib.closing(self.sound):
             self.prepare()
             if not self.headless and (window := self.display.window):
                 window.run(lambda seconds: self._turn(window, seconds), self._is_going)
@@ -201,9 +199,6 @@ class App:
     def _turn(self, window: "Window", seconds: float) -> None:
         self._take_events(window)
         self._reload_edits()
-        if self.stage.first_start and self.stage.first_start.wait(0):
-            self.stage.first_start = None
-            self.prepare()
         if window.hidden and not self.session.shared and self._last_tick is None:
             self._update_sound(seconds, moving=False)
         else:
@@ -333,11 +328,10 @@ class App:
             self._drawn = True
 
     def _update_sound(self, seconds: float, moving: bool) -> None:
-        if self.mixer:
-            music = next((screen.music for screen in reversed(self.screens.all) if screen.music), self.music)
-            world = self.stage.render_state(self.session).world if moving else None
-            self.sound.update(seconds, music, self.canvas.views, world)
-            self.profiler.voices = len(self.mixer.voices)
+        music = next((screen.music for screen in reversed(self.screens.all) if screen.music), self.music)
+        world = self.stage.render_state(self.session).world if moving else None
+        self.sound.update(seconds, music, self.canvas.views, world)
+        self.profiler.voices = self.sound.voice_count
 
     # What else a program can ask of it.
 
@@ -374,17 +368,11 @@ class App:
 
     def prepare(self) -> None:
         """Load and compile now whatever would make play stutter. `run` starts with this."""
-        if (first_start := self.stage.first_start) and self.screens.all:
-            return
-        while first_start and not (first_start.wait(0.1) or self._done):
-            self._progress.follow(first_start)
-        self.stage.first_start = None
         with self.world.assets:
             if not self.headless:
                 self.display.rehearse(self.world, self.effects)
-                Canvas().dots((0, 0))
+                self.sound.prepare()
                 self._draw(1.0)  # unseen, for the HUD's letters
-            ufuncs()
             for system in self.world.systems:
                 if isinstance(system, System):
                     system.prepare()
@@ -393,9 +381,9 @@ class App:
             gc.collect()
             gc.freeze()  # so that later collections skip all that is loaded by now
 
-    def showing_progress(self) -> contextlib.AbstractContextManager[None]:
-        """Within this block, the player is told of each kernel that has to be compiled."""
-        return on_compile(self._progress.add)
+    def staying_responsive(self) -> contextlib.AbstractContextManager[None]:
+        """Within this block, the window goes on answering while anything is compiled, and its title says what."""
+        return contextlib.nullcontext() if self.headless else while_compiling(self._answer_meanwhile)
 
     def quit(self) -> None:
         """End `run` after this tick."""
@@ -407,7 +395,16 @@ class App:
         self._drawn = False
         if self._display:
             self._display.close()
-        self._display = self._progress.display = None
+        self._display = None
+
+    def _new_watcher(self) -> "Watcher":
+        from engine.app.devtools import watch
+
+        return watch.Watcher(self.screens, self.effects)
+
+    def _answer_meanwhile(self, name: str) -> None:
+        if self._display and self._display.window:
+            self._display.window.keep_answering(f"{self.title} - compiling {name.strip('_')}, only this once")
 
     def _is_going(self) -> bool:
         return not self._done and self.ticks != self._last_tick
@@ -421,7 +418,6 @@ class App:
             from engine.platform.window import Window
         except ModuleNotFoundError as error:
             raise EngineError(f"drawing needs the package {error.name}, which is not installed") from None
-        waiting_screen(self.title, self.canvas.theme, self.size, 0, "")  # its own kernels cannot be waited for on it
         window = Window(self.title, self.size)
         self.controls.layout = window.layout
         return Display(self.size, self.quality, window)

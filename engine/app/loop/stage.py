@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from engine.app.devtools.inspector import Inspector
 from engine.app.devtools.profile import Profiler
 from engine.app.loop.comfort import Comfort
-from engine.app.loop.first_start import FirstStart
 from engine.app.loop.sound import Sound
 from engine.ecs import World
 from engine.render.state import RenderState, views_of
@@ -40,15 +39,12 @@ class Stage:
         self._sound = sound
         self._profiler = profiler
         self.comfort = Comfort()
-        self.first_start: FirstStart | None = None  # while it lasts, menus are shown with no world behind them
         self.observe_from = 0  # ticks before this one start no effects, which saves time when nobody looks
         self._states: dict[str, RenderState] = {}  # for "session" and for "backdrop"
         self._jumps = 0  # the session's, as last seen
 
     @property
     def backdrop_screen(self) -> Screen | None:
-        if self.first_start:
-            return None
         return next((screen for screen in reversed(self._screens.all) if screen.backdrop is not None), None)
 
     def render_state(self, session: Session) -> RenderState:
@@ -62,7 +58,7 @@ class Stage:
         state = self._states.get(whose)
         if state is None or state.world is not world:
             state = self._states[whose] = RenderState(world, self._effects)
-            state.on_sound = self._sound.play if self._sound.mixer else None
+            state.on_sound = None if self._sound.mute else self._sound.play
         state.player = session.player
         state.shake_share = self.comfort.shake
         state.field_of_view = self.comfort.field_of_view if whose == "session" else 1.0
@@ -85,13 +81,6 @@ class Stage:
         """Draw a share `alpha` of the way through the last tick, and note how long each part took."""
         canvas = self._screens.canvas
         canvas.text_size = self.comfort.text_size
-        if self.first_start:
-            canvas.begin(display.size)
-            self._screens.draw(canvas)
-            self.first_start.draw(canvas)
-            display.draw_alone(canvas.finish())
-            return
-
         state, started = self.render_state(session), time.perf_counter()
         display.gpu.driver_seconds = 0.0
         display.color_vision = self.comfort.color_vision

@@ -11,7 +11,6 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from engine.app.loop.first_start import begin_first_start
 from engine.app.shell.crashes import report_crash
 from engine.app.shell.flags import parse_flags, wants_campaign
 from engine.app.shell.game_app import GameApp
@@ -115,7 +114,7 @@ def _seed(flags: argparse.Namespace) -> int:
     return 0 if flags.headless else secrets.randbits(32)
 
 
-def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object], is_program: bool) -> GameApp:
+def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object]) -> GameApp:
     replay = read_file(flags.replay, game.name, Replay) if flags.replay else None
     if replay:
         with naming(flags.replay):
@@ -138,7 +137,7 @@ def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object]
     runner.recording = [] if flags.record else None
     runner.sync_test = flags.sync_test
     app.rounds.restarts = flags.autoplay or flags.headless
-    with app.showing_progress():
+    with app.staying_responsive():
         if flags.screenshot or not flags.headless:
             app.display  # noqa: B018 - so that a missing display or GL is reported before the run
         if replay:
@@ -157,8 +156,6 @@ def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object]
         elif flags.play or app.rounds.restarts:
             runner.begin()
         else:
-            if is_program and not flags.screenshot:
-                app.stage.first_start = begin_first_start(game.name)
             app.screens.push(game.first_screen())
     return app
 
@@ -208,6 +205,6 @@ def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
             flags, options = parse_flags(game, arguments)
         game.asset_folders = configured.folders
         with _not_collecting():
-            app = _open(game, flags, options, is_program=arguments is None)
+            app = _open(game, flags, options)
         with _on_ctrl_c(app.quit), app.profiler.written_to(flags.profile) if flags.profile else nullcontext():
             _run(app, flags)

@@ -17,6 +17,7 @@ from engine.app.shell.rounds import RoundFlow
 from engine.errors import EngineError
 from engine.input import Players
 from engine.net import Guest, Host
+from engine.net.addresses import own_addresses
 from engine.net.messages import Member
 from engine.net.peer import Peer
 from engine.net.session import MatchSession
@@ -40,6 +41,7 @@ class MatchFlow(GameFlow):
         self.problem = ""  # what ended the program
         self._rounds = rounds
         self._on_the_terminal = False
+        self._lobby: Menu | None = None
         self._was_playing = False
         peer.on_news = self._announce
         self.app.session, self.app.flow = self.session, self
@@ -50,7 +52,8 @@ class MatchFlow(GameFlow):
 
     def show_lobby(self) -> None:
         items = [*self._lobby_items(), Item("Leave", self.to_title)]
-        self.app.screens.push(Menu("Lobby", items, back=self.to_title, aside=self._draw_roster))
+        self._lobby = Menu("Lobby", items, back=self.to_title, aside=self._draw_roster)
+        self.app.screens.push(self._lobby)
 
     def leave(self) -> None:
         self.peer.close(linger=not (self.peer.playing or self.peer.problem))
@@ -147,14 +150,17 @@ class MatchFlow(GameFlow):
             print(words, text, sep="\n", flush=True)
 
     def _give_up(self, fatal: bool) -> None:
-        problem = self.peer.problem
+        problem, screens = self.peer.problem, self.app.screens
         self.leave()
         if fatal:
             self.problem = problem
             self.app.quit()
         else:
             self.app.tell(problem[:1].upper() + problem[1:])
-            self._rounds.to_title()
+            if self._has_begun() or self._on_the_terminal:
+                self._rounds.to_title()
+            elif self._lobby and self._lobby in screens.all:  # back to where the address and the password were typed
+                del screens.all[screens.all.index(self._lobby) :]
 
 
 class HostFlow(MatchFlow):
@@ -163,6 +169,8 @@ class HostFlow(MatchFlow):
         self.host = host
         self._unsent: list[Invitation] = []  # whose texts are not yet ready
         self._unanswered: list[Invitation] = []
+        self._guests_menu: Menu | None = None
+        self._addresses = own_addresses(host.socket)[:2]
         self._typed: queue.SimpleQueue[str] = queue.SimpleQueue()
 
     def use_the_terminal(self) -> None:
@@ -172,7 +180,6 @@ class HostFlow(MatchFlow):
         if self.host.ice_server:
             for _ in range(self.host.players - 1):
                 self._invite()
-            threading.Thread(target=self._read_replies, daemon=True).start()
 
     def before_tick(self) -> None:
         for invitation in [one for one in self._unsent if one.text]:
@@ -180,7 +187,7 @@ class HostFlow(MatchFlow):
             self._pass_on("Send this invitation to one friend, and paste their reply here.", invitation.text)
         for invitation in [one for one in self._unanswered if one.problem]:
             self._unanswered.remove(invitation)
-            if self._on_the_terminal and not invitation.text:  # the flag names a server that cannot be used
+            if self._on_the_terminal and self.app.headless and not invitation.text:  # nobody could try again
                 self.peer.problem = invitation.problem
             else:
                 self.app.tell(f"An invitation has failed: {invitation.problem}")
@@ -188,7 +195,18 @@ class HostFlow(MatchFlow):
                 self._invite()
         while not self._typed.empty():
             self._accept(self._typed.get())
+        if self._guests_menu and self._guests_menu is self.app.screens.top:
+            self._guests_menu.items = self._guests_lines()
+            self._guests_menu.selected = min(self._guests_menu.selected, len(self._guests_menu.items) - 1)
         super().before_tick()
+
+    def to_title(self) -> None:
+        screens = self.app.screens
+        if self.app.flow is self and len(self.host.members) > 1:
+            leave = Item("End the match", super().to_title)
+            screens.push(menus.confirm("Leave", "This ends the match for everybody.", leave, screens.pop))
+        else:
+            super().to_title()
 
     def _lobby_items(self) -> list[Item]:
         start = Item("Start", self._start, "A bot plays each empty seat until somebody takes it.")
@@ -201,7 +219,7 @@ class HostFlow(MatchFlow):
         return f"Port {self.host.port}"
 
     def _notes(self) -> list[tuple[str, str]]:
-        return [("Password", self.host.password or "None")]
+        return [*(("Address", one) for one in self._addresses), ("Password", self.host.password or "None")]
 
     def _start(self) -> None:
         try:
@@ -213,14 +231,17 @@ class HostFlow(MatchFlow):
             self.app.screens.notify(str(error))
 
     def _show_guests(self) -> None:
+        self._guests_menu = Menu("Guests", self._guests_lines(), aside=self._draw_roster)
+        self.app.screens.push(self._guests_menu)
+
+    def _guests_lines(self) -> list[Item]:
         way = "They send you a reply." if self.host.ice_server else "With no server named, it reaches few networks."
-        items = [
+        return [
             Item("Invite a friend", self._invite, f"Copies an invitation for you to send. {way}"),
             Item("Paste a reply", lambda: self._accept(self.app.clipboard), "Copy your friend's reply first."),
             *(Item(f"Remove {member.name}", partial(self._ask_to_remove, member)) for member in self.host.members[1:]),
             Item("Back", self.app.screens.pop),
         ]
-        self.app.screens.push(Menu("Guests", items, aside=self._draw_roster))
 
     def _ask_to_remove(self, member: Member) -> None:
         screens = self.app.screens
@@ -239,6 +260,8 @@ class HostFlow(MatchFlow):
         except EngineError as error:
             self.app.tell(str(error))
         else:
+            if self._on_the_terminal and len(self.host.invitations) == 1:
+                threading.Thread(target=self._read_replies, daemon=True).start()
             self._unsent.append(invitation)
             self._unanswered.append(invitation)
 
@@ -273,8 +296,7 @@ class GuestFlow(MatchFlow):
         super().before_tick()
 
     def leave(self) -> None:
-        cut_short = self.guest.host_is_gone and not self.runner.round_over
-        if cut_short and self.game.storage.folder and (replay := self.guest.replay()):
+        if self.guest.host_is_gone and self.game.storage.folder and (replay := self.guest.replay()):
             name = f"match-{time.strftime('%Y-%m-%d-%H%M%S')}.replay"
             if self.game.storage.write(name, replay):
                 self.app.tell(f"The match so far is kept in {self.game.storage.place(name)}")

@@ -121,5 +121,4 @@ class NetworkScreen(PanelScreen):
             self.stack.notify(str(error))
         else:
             self._stop_search()
-            self.stack.pop()
             match.show_lobby()

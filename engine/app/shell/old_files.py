@@ -9,7 +9,8 @@ from pathlib import Path
 
 from engine.app.shell.game import Game
 from engine.app.shell.game_app import GameApp
-from engine.app.shell.records import Progress, Scores
+from engine.app.shell.records import OpenedFiles, Progress, Scores
+from engine.app.shell.saves import OPENED_FILES
 from engine.content.files import StrPath
 from engine.errors import EngineError
 from engine.runner import Replay
@@ -45,7 +46,7 @@ def check_old_files(
         app = _Trial(game, folder=copy, headless=True, size=(160, 90), quality="low")
         storage, ticks = app.storage, round(60 * seconds)
         tried = storage.names("settings.json")
-        for pattern, cls in {"scores.json": Scores, **(own_files or {})}.items():
+        for pattern, cls in {"scores.json": Scores, OPENED_FILES: OpenedFiles, **(own_files or {})}.items():
             for name in storage.names(pattern):
                 storage.read(name, cls)
                 tried.append(name)

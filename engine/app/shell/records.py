@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from engine.app.loop.comfort import Comfort
 from engine.audio.mixer import Volumes
-from engine.content import Range
+from engine.content import FreeText, Range
 from engine.content.typed import Untyped
 from engine.errors import EngineError
 from engine.input import Binding
@@ -52,6 +52,13 @@ class Scores:
         entries.insert(place, Score(float(value), datetime.date.today().isoformat()))
         del entries[KEPT_SCORES:]
         return place if place < KEPT_SCORES else None
+
+
+@dataclass
+class OpenedFiles:
+    """What the player has opened outside the game's folders, and so what their own saves may name."""
+
+    paths: list[FreeText] = field(default_factory=list)
 
 
 @dataclass

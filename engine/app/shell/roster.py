@@ -21,7 +21,7 @@ def draw_roster(canvas: Canvas, room: Box, peer: Peer, heading: str, notes: list
     seats = [(seat, seated.get(seat)) for seat in range(1, peer.players + 1)]
     seats += [(0, member) for member in peer.members if not member.seat]
     count, theme = len(notes) + len(seats), canvas.theme
-    box = Box(room.x, room.y + 20, min(room.w, 520), 44 + _ROW * count)
+    box = Box(room.x, room.y + 70, min(room.w, 520), 44 + _ROW * count)
     rows = widgets.panel(canvas, box, heading).inset(8, 0).rows(count)
     for row, (label, text) in zip(rows, notes):
         canvas.text(label, row.at("left"), 18, theme.dim, face="regular")

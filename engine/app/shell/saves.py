@@ -11,9 +11,10 @@ from engine.app.loop.app import App
 from engine.app.shell import menus
 from engine.app.shell.campaign import CampaignMode
 from engine.app.shell.hooks import GameHooks
-from engine.app.shell.records import Save
+from engine.app.shell.records import OpenedFiles, Save
 from engine.app.shell.remembered import RememberedOptions
-from engine.content.files import naming
+from engine.content.assets import places
+from engine.content.files import naming, real
 from engine.ecs.stored import version_of
 from engine.errors import EngineError
 from engine.runner import Round, Runner
@@ -22,6 +23,7 @@ from engine.runner.options import options_today
 from engine.ui import Button, Item, Menu, Panel, PanelScreen, Row, TextField
 
 LONGEST_NAME = 32
+OPENED_FILES = "opened.json"
 _PREFIX = "named-"
 
 
@@ -57,6 +59,7 @@ class Saves:
             return False
         easiest = self._campaign.easiest if self._campaign.active else None
         saved = Save(played.seed, played.options, snapshot, version_of(type(self._game.options)), easiest)
+        self._note_opened_files()
         return self._game.storage.write(f"{name}.save", saved)
 
     def load(self, name: str) -> None:
@@ -78,6 +81,8 @@ class Saves:
 
         def begin() -> None:
             foreign = self._runner.assets.foreign
+            for path in (self._game.storage.read(OPENED_FILES, OpenedFiles) or OpenedFiles()).paths:
+                foreign.allow(path)
             self._runner.distrust(options, saved.snapshot)
             try:
                 with naming(place), self._remembered.lending():
@@ -92,9 +97,23 @@ class Saves:
         progress = options["progress"] if has_campaign(self._game) else None
         self._campaign.before_loading(progress, lambda: self._screens.fade(begin))
 
+    def _note_opened_files(self) -> None:
+        storage, assets = self._game.storage, self._runner.assets
+        with assets:
+            own = [folder for folder in places() if folder.is_absolute()]
+        own += [real(Path(__file__).parents[2]), real(self._game.name), real(storage.place(""))]
+        outside = {str(path) for path in assets.foreign.allowed if not any(map(path.is_relative_to, own))}
+
+        def add(opened: OpenedFiles) -> None:
+            opened.paths = sorted(outside.union(opened.paths))
+
+        if outside:
+            storage.update(OPENED_FILES, OpenedFiles, add)
+
     def _ask_to_open(self, file: Path, begin: Callable[[], None]) -> None:
         def allow() -> None:
             self._runner.assets.foreign.allow(file.parent)
+            self._note_opened_files()
             self._screens.pop()
             self._screens.fade(begin)
 

@@ -1,6 +1,7 @@
 """The steps of a build, and the check of what they made."""
 
 import importlib.util
+import itertools
 import json
 import os
 import platform
@@ -13,7 +14,6 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.code_cache import REHEARSAL
 from engine.commands.shipping.freezing import INSIDE, freeze
 from engine.commands.shipping.icons import icon_of
 from engine.commands.shipping.licences import write_licences
@@ -21,9 +21,11 @@ from engine.commands.shipping.project import ENGINE, Project, find_project
 from engine.commands.shipping.running import run
 from engine.content.files import check_writable
 from engine.errors import EngineError
+from engine.kernel import machine
+from engine.kernel.store import REHEARSAL
 
 _BOT = ["--headless", "--autoplay"]
-_REHEARSED_TICKS, _CHECKED_TICKS = 3600, 300
+_REHEARSED_TICKS, _CHECKED_TICKS = 1200, 300
 _SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
 _KEPT = ("SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "WINE", "MESA_", "GALLIUM_", "LIBGL_", "__EGL_")  # as they begin
 
@@ -41,21 +43,18 @@ def build(target: str, out: Path, icon: Path | None = None, rehearsals: Sequence
     check_writable(archive)
     with tempfile.TemporaryDirectory(prefix=".building-", dir=out, ignore_cleanup_errors=True) as temporary:
         work = Path(temporary)
+        run([sys.executable, "-m", "engine.kernel.build"], os.environ, ENGINE.parent, "the kernels cannot be compiled")
         _say("Gathering Python and the libraries")
         picture.save(work / "icon.ico")
         made, libraries = freeze(project, work / "icon.ico", work)
         _add_data(project, made / INSIDE, out)
         picture.save(made / INSIDE / "icon.png")
         write_licences(project, libraries, made / "licences")
-        _say("Playing it, to compile what it needs")
-        for thorough, flags in [("thorough", []), *(("plain", flags) for flags in extra_flags)]:
+        _say("Playing it, to compile its own systems")
+        for flags, variant in itertools.product([[], *extra_flags], machine.variants()):
             words = [_program(made, name), *_BOT, "--ticks", str(_REHEARSED_TICKS), *flags]
-            run(
-                words,
-                os.environ | {REHEARSAL: thorough},
-                Path.cwd() if flags else work,
-                "the game failed in its rehearsal",
-            )
+            environment = os.environ | {REHEARSAL: "1", machine.VARIANT: variant}
+            run(words, environment, Path.cwd() if flags else work, "the game failed in its rehearsal")
         _say("Checking it")
         made = made.rename(work / "moved à côté")
         _check(project, _program(made, name), work)

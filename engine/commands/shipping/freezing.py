@@ -17,6 +17,7 @@ from engine.commands.shipping.project import ENGINE, Project, modules_in
 from engine.commands.shipping.running import run
 from engine.content.fonts import FACES, face_file
 from engine.ecs.compiled.portable import is_makers_file
+from engine.kernel.declarations import package_folder
 
 INSIDE = "_internal"  # the folder beside the program that holds all the rest
 _LEFT_OUT = [
@@ -36,20 +37,19 @@ _SPEC = "from engine.commands.shipping.freezing import assemble\nassemble(Analys
 
 
 def _engine_modules() -> dict[str, Path]:
-    run_inside = ("engine.commands", "engine.commands.shipping", "engine.commands.shipping.rehearsal")
-    return {
-        name: path
-        for name, path in modules_in(ENGINE, "engine")
-        if name in run_inside or not f"{name}.".startswith(tuple(f"{out}." for out in ("engine.commands", *_LEFT_OUT)))
-    }
+    left_out = tuple(f"{name}." for name in ("engine.commands", "engine.kernel.build", *_LEFT_OUT))
+    return {name: path for name, path in modules_in(ENGINE, "engine") if not f"{name}.".startswith(left_out)}
 
 
 def freeze(project: Project, icon: Path, work: Path) -> tuple[Path, list[Path]]:
     """Returns the new folder, which is inside `work`, and the libraries' files that went into it."""
     modules = _engine_modules() | project.sources
     code = b" ".join(path.read_bytes() for path in project.sources.values())
+    unused = [package for package, word in _ONLY_IF_NAMED.items() if word not in code]
+    if b"numba" not in code and (b"@kernel" not in code or package_folder(project.module)):
+        unused.append("numba")  # all of its kernels are declared, and so come as machine code
     plan = {
-        "unused": [package for package, word in _ONLY_IF_NAMED.items() if word not in code],
+        "unused": unused,
         "name": project.game.name, "title": project.game.title, "icon": str(icon), "modules": list(modules),
         "paths": [str(project.root), str(ENGINE.parent)],
     }  # fmt: skip

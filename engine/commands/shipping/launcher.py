@@ -5,7 +5,6 @@ import ctypes
 import json
 import multiprocessing
 import os
-import platform
 import runpy
 import shutil
 import subprocess
@@ -19,13 +18,6 @@ _DIALOGS = {
     "kdialog": ["--title", "{0}", "--error", "{1}"],
     "xmessage": ["-center", "-title", "{0}", "{1}"],
 }  # fmt: skip
-
-
-def _compile_for_any_processor() -> None:
-    """The machine code that the game brings must run everywhere: on x86, that is with SSE4.2 and no AVX."""
-    is_x86 = "AMD64" in sys.version if os.name == "nt" else platform.machine() == "x86_64"  # whatever the environment
-    os.environ |= {"NUMBA_CPU_NAME": "x86-64-v2" if is_x86 else "generic", "NUMBA_CPU_FEATURES": ""}
-    os.environ.pop("NUMBA_CACHE_LOCATOR_CLASSES", None)
 
 
 def _find_a_reader() -> bool:
@@ -58,12 +50,7 @@ def show_message(title: str, words: str) -> None:
 def _play(game: dict[str, str]) -> str:
     """Returns what the player must be told, if it failed."""
     from engine.app.shell.crashes import report_crash
-    from engine.code_cache import REHEARSAL
 
-    if REHEARSAL in os.environ:
-        from engine.commands.shipping import rehearsal
-
-        rehearsal.take_over(thorough=os.environ[REHEARSAL] == "thorough")
     try:
         runpy.run_module(game["module"], run_name="__main__", alter_sys=True)
     except SystemExit as end:
@@ -78,7 +65,6 @@ def _play(game: dict[str, str]) -> str:
 
 
 def main() -> None:
-    _compile_for_any_processor()
     os.environ.setdefault("PATH", "")  # on Windows, pyglet finds no sound without one
     multiprocessing.freeze_support()
     is_read = _find_a_reader() or "--headless" in sys.argv

@@ -17,6 +17,9 @@ from engine.content import Assets
 from engine.content.assets import ASSETS, places
 from engine.ecs.compiled.portable import is_makers_file
 from engine.errors import EngineError
+from engine.kernel.declarations import FILE as DECLARATIONS
+from engine.kernel.declarations import package_folder
+from engine.kernel.store import SHIPPED
 
 ENGINE = Path(__file__).resolve().parents[2]
 
@@ -32,6 +35,10 @@ class Project:
     def data(self, out: Path) -> dict[str, Path]:
         """Every file other than code, by its place in the build."""
         found = {f"engine/{path.relative_to(ENGINE).as_posix()}": path for path in ENGINE.rglob("*.glsl")}
+        found["engine/kernel/runtime.ll"] = ENGINE / "kernel" / "runtime.ll"
+        for top in filter(None, map(package_folder, ("engine", self.module))):
+            for path in (top / DECLARATIONS, *(top / SHIPPED).glob("*/*")):
+                found[path.relative_to(top.parent).as_posix()] = path
         package = self.root.joinpath(*self.module.split("."))
         folders = [package, *self.asset_folders] if f"{self.module}.__main__" in self.sources else self.asset_folders
         own = {path.relative_to(self.root).as_posix(): path for folder in folders for path in _files_in(folder, out)}

@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 
 from engine import math3d
-from engine.code_cache import BUILT
 from engine.ecs.compiled.source import code_of, tree_of
 from engine.ecs.views import note_slice
+from engine.kernel.store import BUILT
 
 ELEMENTARY = "sin cos tan asin acos atan exp expm1 sinh cosh tanh log log2 log10 log1p cbrt atan2 hypot power".split()  # noqa: SIM905
 _WHOLE, _REAL = (int, np.integer), (int, float, np.integer, np.floating)

@@ -13,19 +13,15 @@ from engine.ecs.compiled.scalars import real
 from engine.ecs.compiled.statements import Statements
 from engine.ecs.compiled.values import BYTE, DOUBLE, IS_NONE, SET, TRUE, WORD, Component, Maybe, Value, constant
 from engine.ecs.parameters import Parameter, Query
-from engine.kernel import Array, c_function
-from engine.math3d.series import evaluate
-
-
-def _evaluate(which: int, x: float, y: float) -> float:
-    return evaluate(which, x, y)
+from engine.kernel import Array
+from engine.math3d.ufuncs import EXPORTS
 
 
 @functools.cache
-def _shared() -> tuple[Any, Array, Array, Array]:
+def _shared() -> tuple[int, Array, Array, Array]:
     """What all programs use, one at a time. Pages that are never touched cost nothing."""
     log, arena, doomed = (np.zeros(size, np.int64) for size in (emitter.ROOM, emitter.ROOM, MOST_DOOMED))
-    return c_function(_evaluate, "f8(i8, f8, f8)"), log, arena, doomed
+    return EXPORTS["evaluate"].address(), log, arena, doomed
 
 
 class Program:
@@ -42,16 +38,16 @@ class Program:
             compiler.emitter.for_each_row(functools.partial(_compile_entity, compiler, system.function, query))
             if compiler.inputs.finish():
                 break
-        self._run = native.function_from(str(compiler.emitter.module))
+        self._run = native.function_from(str(compiler.emitter.module), system.function)
         self._reasons = compiler.emitter.reasons
         self._loaders = compiler.inputs.loaders
         self._savers = compiler.inputs.savers
         self._memory = np.zeros(compiler.inputs.size, np.int64)
         self._address = self._memory.ctypes.data
         self._slots = Slots(self._memory.data.cast("B").cast("q"), self._memory.data.cast("B").cast("d"), {})
-        function, log, arena, self._doomed = _shared()
+        evaluate, log, arena, self._doomed = _shared()
         self._memory[[emitter.LOG, emitter.ARENA, emitter.DOOMED]] = [a.ctypes.data for a in (log, arena, self._doomed)]
-        self._memory[emitter.EVALUATE] = function.address
+        self._memory[emitter.EVALUATE] = evaluate
 
     def load(self, system: Any) -> bool:
         """Read the inputs, and say whether the code fits them."""

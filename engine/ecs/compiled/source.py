@@ -6,19 +6,32 @@ import ast
 import copy
 import dis
 import functools
+import inspect
 import linecache
 import sys
+import tokenize
 from types import CodeType, FunctionType
 
 _trees: dict[tuple[str, CodeType], ast.FunctionDef | None] = {}
+_texts: dict[tuple[str, CodeType], list[str]] = {}
 edition = 0  # live code raises it at each edit, and all that was compiled before is then dropped
+
+
+def note_text(function: FunctionType) -> list[str]:
+    """The lines of its file. Call it early, and they are kept from before the file can change."""
+    code = function.__code__
+    if (key := (code.co_filename, code)) not in _texts:
+        linecache.checkcache(code.co_filename)
+        _texts[key] = linecache.getlines(code.co_filename, function.__globals__)
+        if code.co_filename == "<string>" and "-c" in sys.orig_argv[:-1]:
+            _texts[key] = sys.orig_argv[sys.orig_argv.index("-c") + 1].splitlines(keepends=True)
+    return _texts[key]
 
 
 def tree_of(function: FunctionType) -> ast.FunctionDef | None:
     """None if there is no source, or if the file has since been changed to say something else."""
     code = function.__code__
     if (key := (code.co_filename, code)) not in _trees:
-        linecache.checkcache(code.co_filename)
         _trees[key] = _find(function)
     return _trees[key]
 
@@ -59,12 +72,23 @@ def _functions_in(text: str) -> list[tuple[int, ast.FunctionDef]]:
     return found
 
 
+def _text_round(code: CodeType, lines: list[str]) -> str:
+    """Only its own lines, in their places, since a whole file is slow to parse. A lambda may lie in any statement."""
+    skipped = code.co_firstlineno - 1
+    if code.co_name == "<lambda>" or not lines[skipped:]:
+        return "".join(lines)
+    try:
+        own = inspect.getblock(lines[skipped:])
+    except (SyntaxError, tokenize.TokenError):
+        return ""
+    if own[0][0].isspace():
+        return "\n" * (skipped - 1) + "if True:\n" + "".join(own)
+    return "\n" * skipped + "".join(own)
+
+
 def _find(function: FunctionType) -> ast.FunctionDef | None:
     code = function.__code__
-    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
-    if code.co_filename == "<string>" and "-c" in sys.orig_argv[:-1]:
-        text = sys.orig_argv[sys.orig_argv.index("-c") + 1]
-    for line, tree in _functions_in(text):
+    for line, tree in _functions_in(_text_round(code, note_text(function))):
         if (line, tree.name) == (code.co_firstlineno, code.co_name):
             rewritten_by_pytest = "@pytest_ar" in code.co_names
             if rewritten_by_pytest or _essence(code_of(tree, code)) == _essence(code):

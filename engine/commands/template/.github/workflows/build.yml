@@ -12,14 +12,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest] # a Linux build runs on systems no older than its own
+        os: [ubuntu-24.04, windows-latest, macos-latest] # a Linux build runs on systems no older than its own
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - if: runner.os == 'Linux'
@@ -30,7 +30,7 @@ jobs:
       - run: python -m engine check .
       - run: python -m pytest
       - run: python -m engine build game.py --out dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ runner.os }}
           path: dist/*.zip

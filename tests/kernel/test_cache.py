@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 MAIN = """
+import sys
 import parts
 from engine.kernel import kernel
 
@@ -9,7 +10,7 @@ from engine.kernel import kernel
 def answer():
     return parts.inner() + parts.OFFSET
 
-print(answer(), sum(answer.stats.cache_hits.values()))
+print(answer(), int("numba" not in sys.modules))
 """
 PARTS = """
 from engine.kernel import kernel
@@ -29,3 +30,13 @@ def test_a_kernel_is_compiled_again_when_what_it_imports_changes_and_only_then(t
         (tmp_path / "parts.py").write_text(PARTS.format(*parts))
         said.append(subprocess.check_output([sys.executable, "-B", tmp_path / "main.py"], text=True).strip())
     assert said == ["5 0", "5 1", "6 0", "12 0", "112 0"]
+
+
+def test_damaged_code_is_compiled_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("CENTARI_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "main.py").write_text(MAIN)
+    (tmp_path / "parts.py").write_text(PARTS.format(0, 2, "+"))
+    for _ in range(2):
+        assert subprocess.check_output([sys.executable, tmp_path / "main.py"], text=True) == "5 0\n"
+        (stored,) = (tmp_path / "cache/kernels").iterdir()
+        stored.write_bytes(stored.read_bytes()[:-40] + bytes(40))

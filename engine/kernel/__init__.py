@@ -1,0 +1,7 @@
+"""Compiled loops. They never use fastmath, so results repeat exactly."""
+
+from engine.kernel.arrays import Array, column, frozen
+from engine.kernel.kernels import kernel
+from engine.kernel.threads import in_parallel
+
+__all__ = ["Array", "column", "frozen", "in_parallel", "kernel"]

@@ -1,0 +1,24 @@
+"""Arrays as kernels take them."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]  # a numpy array of any shape and type
+
+
+def column(value: npt.ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> Array:
+    """`value` spread over `shape`, always as the same type of array, so that a kernel compiles once."""
+    if isinstance(value, np.ndarray) and value.shape == shape and value.dtype == dtype and value.flags.carray:
+        return value
+    out: Array = np.empty(shape, dtype)
+    out[...] = value
+    return out
+
+
+def frozen(rows: Array) -> Array:
+    """A view that is read-only, as a world's own rows are, so that a kernel which takes either compiles once."""
+    if rows.flags.writeable:
+        (rows := rows.view()).flags.writeable = False
+    return rows

@@ -1,0 +1,187 @@
+"""`@kernel`: a function that runs as machine code, which is loaded from disk if it is there, and else compiled."""
+
+import functools
+import importlib.util
+import inspect
+import re
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from types import FunctionType
+from typing import Any, Self, TypeVar, overload
+
+import numpy as np
+
+from engine.kernel import declarations, objects, store
+from engine.kernel.digests import digest_of
+from engine.kernel.objects import Form, Object
+from engine.kernel.signatures import ArrayType, TupleType, Unsupported, accepts, type_of
+from engine.kernel.waiting import compiling
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Kernel(functools.partial[Any]):
+    """As a `partial`, it goes from a call straight to its `func`, with no Python between.
+
+    That is the machine code for the types that it met last, which hands others on to that for the ones before, and so
+    on to `_meet`, which finds code for new types.
+    """
+
+    def __new__(cls, function: FunctionType, **_: bool) -> Self:
+        return super().__new__(cls, function)
+
+    def __init__(self, function: FunctionType, *, lean: bool, inline: bool, threads: bool) -> None:
+        functools.update_wrapper(self, function)
+        self.py_func = function  # numba looks for this and for `targetoptions`, to inline one kernel in another
+        self.targetoptions = {"_nrt": not lean, "nogil": threads, "inline": "always" if inline else "never"}
+        self._loaded: list[TupleType] = []
+        self._start_with(self._meet)
+
+    def __repr__(self) -> str:
+        return f"<kernel {self.py_func.__qualname__}>"
+
+    def __reduce__(self) -> str:
+        return self.py_func.__qualname__
+
+    def form(self, declared: TupleType, caller: str = "python") -> Form:
+        return Form(f"{digest_of(self.py_func)} {self.targetoptions}", declared, caller)
+
+    def object_for(self, form: Form, *, ships: bool, variant: str = "") -> Object:
+        """From disk, or else compiled and put there: in the kernel's own package, if it `ships` with that."""
+        package = declarations.package_folder(self.py_func.__module__ or "") if ships else None
+        if (stored := store.load("kernels", form.key(variant), package)) is not None:
+            return Object.unpacked(stored)
+        if not _has_numba():
+            raise Unsupported
+
+        def work() -> Object:
+            from engine.kernel import compiler, machine
+
+            return compiler.compile_form(self._dispatcher, form, variant or machine.own_variant())
+
+        compiled = compiling(self.py_func.__name__, work)
+        store.save("kernels", form.key(variant), compiled.packed(), package)
+        return compiled
+
+    def _start_with(self, function: Callable[..., Any]) -> None:
+        self.__setstate__((function, (), {}, vars(self)))  # type: ignore[attr-defined]
+
+    def _meet(self, *arguments: object, **keywords: object) -> Any:
+        if keywords or len(arguments) != self.py_func.__code__.co_argcount:
+            bound = inspect.signature(self.py_func).bind(*arguments, **keywords)
+            bound.apply_defaults()
+            if len(bound.args) == self.py_func.__code__.co_argcount and not bound.kwargs:
+                return self(*bound.args)
+            return self._otherwise(*arguments, **keywords)
+        with suppress(Unsupported):
+            given = TupleType("", tuple(map(type_of, arguments)))
+            declared = next((one for one in self._declared if accepts(one, given)), None)
+            if declared is None:
+                declarations.note_call(self.py_func, given)
+                if not _has_numba() and (widened := self._with_floats(arguments, given)):
+                    return self(*widened)
+            if (declared or given) not in self._loaded:
+                self._load(declared or given, ships=declared is not None)
+                return self(*arguments)
+        return self._otherwise(*arguments)
+
+    def _with_floats(self, arguments: tuple[Any, ...], given: TupleType) -> list[object]:
+        """The arguments, if they would be of declared types once whole numbers were floats."""
+        for declared in self._declared:
+            widened = [
+                float(argument) if (kind, wanted) == ("int64", "float64") else argument
+                for argument, kind, wanted in zip(arguments, given.items, declared.items)
+            ]
+            if accepts(declared, TupleType("", tuple(map(type_of, widened)))):
+                return widened
+        return []
+
+    def _load(self, declared: TupleType, *, ships: bool) -> None:
+        self._loaded.append(declared)  # even if it proves unsupported, so that it is not tried again
+        try:
+            form = self.form(declared)
+            compiled = self.object_for(form, ships=ships)
+        except Unsupported:
+            raise
+        except BaseException:
+            self._loaded.remove(declared)
+            raise
+        self._start_with(objects.as_function(self.py_func.__name__, form, compiled, self.func))
+
+    @functools.cached_property
+    def _declared(self) -> list[TupleType]:
+        return declarations.declared_for(self.py_func)
+
+    @functools.cached_property
+    def _otherwise(self) -> Callable[..., Any]:
+        """For what our own entries cannot do."""
+        if _has_numba():
+            from engine.kernel import compiler
+
+            dispatcher: Callable[..., Any] = compiler.dispatcher_of(self.py_func, self.targetoptions, for_python=True)
+            return dispatcher
+        warnings.warn(f"{self!r} has no machine code for these types, and runs as Python, which is slow", stacklevel=3)
+        return np.errstate(all="ignore")(self.py_func)
+
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
+        from engine.kernel import compiler
+
+        return compiler.dispatcher_of(self.py_func, self.targetoptions)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """By this, numba knows it within another kernel."""
+        return self._dispatcher._numba_type_
+
+
+@functools.cache
+def _has_numba() -> bool:
+    """A built game has it only if it has kernels of its own."""
+    return importlib.util.find_spec("numba") is not None
+
+
+@overload
+def kernel(function: F) -> F: ...
+@overload
+def kernel(*, lean: bool = False, inline: bool = False, threads: bool = False) -> Callable[[F], F]: ...
+def kernel(function: Any = None, *, lean: bool = False, inline: bool = False, threads: bool = False) -> Any:
+    """Compile `function` on its first call, unless its code is on disk. Division by zero gives inf, as in numpy.
+
+    A `lean` one makes no array and returns none, and so compiles and runs sooner. An `inline` one is copied into its
+    callers, which pays when it takes many arrays. With `threads`, several can run at once, for `in_parallel`.
+    """
+    if function is None:
+        return functools.partial(kernel, lean=lean, inline=inline, threads=threads)
+    return Kernel(function, lean=lean, inline=inline, threads=threads)
+
+
+class Export:
+    """A function on floats for a caller other than Python: "c", or numpy by the layout of a generalised ufunc."""
+
+    def __init__(self, function: Any, caller: str, declared: TupleType | None = None) -> None:
+        self.kernel = function if isinstance(function, Kernel) else kernel(lean=True)(function)
+        self._caller = caller
+        self._declared = declared or _operands(caller)
+
+    @property
+    def form(self) -> Form:
+        return self.kernel.form(self._declared, self._caller)
+
+    def ufunc(self) -> Any:
+        """Its function's last argument is the output."""
+        form = self.form
+        return objects.as_ufunc(
+            self.kernel.py_func.__name__.lstrip("_"), form, self.kernel.object_for(form, ships=True)
+        )
+
+    def address(self) -> int:
+        form = self.form
+        return self.kernel.object_for(form, ships=True).address(form)
+
+
+def _operands(layout: str) -> TupleType:
+    array = ArrayType("float64", 1, contiguous=False, const=False)
+    *inputs, _ = re.findall(r"\((\w?)\)", layout)
+    return TupleType("", (*(array if axis else "float64" for axis in inputs), array))

@@ -1,0 +1,108 @@
+"""Makes object code from LLVM's, and loads it into this process. That takes llvmlite alone."""
+
+import ctypes
+import functools
+import hashlib
+import os
+import platform
+import sys
+import threading
+from collections.abc import Iterable
+
+import llvmlite.binding as llvm
+
+VARIANT = "CENTARI_PROCESSOR"  # set it to "plain" to use the code that suits any processor
+_WIDE_FEATURES = ("avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe")  # those of x86-64-v3
+_MAC_TRIPLES = {"arm64": "arm64-apple-macosx11.0.0", "x86_64": "x86_64-apple-macosx10.15.0"}
+
+lock = threading.RLock()
+
+
+def variants() -> dict[str, str]:
+    """The processors for which code is shipped, as LLVM names them."""
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return {"plain": "x86-64", "wide": "x86-64-v3"} if is_x86 else {"plain": "generic"}
+
+
+@functools.cache
+def own_variant() -> str:
+    """All give the same bits."""
+    if "wide" not in variants() or os.environ.get(VARIANT) == "plain":
+        return "plain"
+    features = llvm.get_host_cpu_features()
+    return "wide" if all(features.get(name) for name in _WIDE_FEATURES) else "plain"
+
+
+def key_of(*parts: object, variant: str = "") -> str:
+    """A name for code that these parts decide. It is the same on any two machines of a kind."""
+    machine = sys.platform, platform.machine().lower(), object.__basicsize__, variant or own_variant()
+    return hashlib.sha256(repr((parts, machine)).encode()).hexdigest()[:40]
+
+
+def _target_machine(variant: str) -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    triple = _MAC_TRIPLES[platform.machine()] if sys.platform == "darwin" else llvm.get_process_triple()
+    target = llvm.Target.from_triple(triple)
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(variants()[variant], "", 3, relocation, "jitdefault", jit=True)
+
+
+def optimised(texts: Iterable[str], entry: str, variant: str, *, thoroughly: bool) -> llvm.ModuleRef:
+    """The modules as one, in which only `entry` can be seen from outside."""
+    machine, context = _target_machine(variant), llvm.create_context()
+    module, *others = (llvm.parse_assembly(text, context) for text in texts)
+    for one in (module, *others):
+        one.triple, one.data_layout = machine.triple, str(machine.target_data)
+    for other in others:
+        module.link_in(other)
+    for defined in (*module.functions, *module.global_variables):
+        if not defined.is_declaration and defined.name != entry and not defined.name.startswith("llvm."):
+            defined.linkage = "internal"
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.loop_unrolling = thoroughly
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    return module
+
+
+def object_code(module: llvm.ModuleRef, variant: str) -> bytes:
+    return bytes(_target_machine(variant).emit_object(module))
+
+
+@functools.cache
+def _engine() -> llvm.ExecutionEngine:
+    """One for all code, which stays loaded."""
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(own_variant()))
+    for name, place in (("array_new", 93), ("array_set_base", 282)):
+        llvm.add_symbol(f"centari_{name}", numpy_function("_ARRAY_API", place))
+    return engine
+
+
+def numpy_function(table: str, place: int) -> int:
+    """The address of a function of numpy's C interface, in which each has a fixed place."""
+    from numpy._core import _multiarray_umath  # type: ignore[attr-defined]
+
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_size_t, ctypes.py_object, ctypes.c_char_p)
+    start = pointer_in(("PyCapsule_GetPointer", ctypes.pythonapi))(getattr(_multiarray_umath, table), None)
+    return ctypes.c_size_t.from_address(start + 8 * place).value
+
+
+@functools.cache
+def _tell_of(name: str) -> None:
+    """LLVM finds the C library by itself, but Python may be in a library that it does not search."""
+    llvm.add_symbol(name, ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value)
+
+
+def load(code: bytes, entry: str, python_symbols: Iterable[str] = ()) -> int:
+    """The address of `entry`, whose name no other code has."""
+    with lock:
+        engine = _engine()
+        if not (address := engine.get_function_address(entry)):
+            for name in python_symbols:
+                _tell_of(name)
+            engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            engine.finalize_object()
+            address = engine.get_function_address(entry)
+        return int(address)

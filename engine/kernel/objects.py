@@ -1,0 +1,101 @@
+"""One compiled form of a kernel: how it is named, kept on disk, and made callable."""
+
+import ctypes
+import functools
+import importlib
+import json
+import pickle
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
+
+from engine.kernel.signatures import TupleType
+
+_FORMAT = 1  # raise it with any change to entries.py, compiler.py or runtime.ll
+_FAST_CALL_WITH_KEYWORDS = 0x80 | 0x2
+_NEW_UFUNC = 31  # the place of PyUFunc_FromFuncAndDataAndSignature
+_DOUBLE, _NO_IDENTITY = 12, -1  # numpy's numbers for them
+
+_kept: list[object] = []  # what CPython and numpy have been given the addresses of
+
+
+class Form(NamedTuple):
+    digest: str  # of the kernel's code and options
+    declared: TupleType
+    caller: str  # "python", "c", or the layout of a ufunc
+
+    @property
+    def entry(self) -> str:
+        """Its function's name in the object code."""
+        return f"kernel_{self.key('plain')}"
+
+    def key(self, variant: str = "") -> str:
+        from engine.kernel import machine
+
+        return machine.key_of(_FORMAT, self.digest, str(self.declared), self.caller, variant=variant)
+
+
+class Object(NamedTuple):
+    code: bytes
+    python_symbols: list[str]  # the functions of CPython's that it calls
+    objects: list[str]  # the classes that it needs, for `object_named`
+
+    def packed(self) -> bytes:
+        return json.dumps([self.python_symbols, self.objects]).encode() + b"\n" + self.code
+
+    @staticmethod
+    def unpacked(data: bytes) -> "Object":
+        heading, _, code = data.partition(b"\n")
+        return Object(code, *json.loads(heading))
+
+    def address(self, form: Form) -> int:
+        from engine.kernel import machine
+
+        return machine.load(self.code, form.entry, self.python_symbols)
+
+
+def object_named(name: str) -> Any:
+    """For "module:Class", or "None"."""
+    module, _, path = name.partition(":")
+    return functools.reduce(getattr, path.split("."), importlib.import_module(module)) if path else None
+
+
+class _MethodDef(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("function", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+def _raise(name: str, pickled: bytes) -> NoReturn:
+    """The pickle is a constant of the kernel's own machine code."""
+    error, arguments, *_ = pickle.loads(pickled)
+    if not isinstance(error, type):
+        raise error or RuntimeError(f"the kernel {name} has failed")
+    if not any(isinstance(argument, str) for argument in arguments):
+        arguments = (f"in the kernel {name}", *(argument for argument in arguments if argument is not None))
+    raise error(*arguments)
+
+
+def as_function(name: str, form: Form, compiled: Object, otherwise: Callable[..., Any]) -> Callable[..., Any]:
+    """A built-in function, which hands arguments of other types on to `otherwise`."""
+    _kept.append(method := _MethodDef(name.encode(), compiled.address(form), _FAST_CALL_WITH_KEYWORDS, None))
+    held = otherwise, functools.partial(_raise, name), *map(object_named, compiled.objects)
+    make = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
+    function: Callable[..., Any] = make(("PyCFunction_NewEx", ctypes.pythonapi))(ctypes.addressof(method), held, None)
+    return function
+
+
+def as_ufunc(name: str, form: Form, compiled: Object) -> Any:
+    from engine.kernel import machine
+
+    pointer, number, text = ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p
+    operands = len(re.findall(r"\(", form.caller))
+    loops, data = (pointer * 1)(compiled.address(form)), (pointer * 1)()
+    dtypes, label = bytes([_DOUBLE] * operands), name.encode()
+    _kept.extend((loops, data, dtypes, label))
+    kind = ctypes.PYFUNCTYPE(ctypes.py_object, pointer, pointer, text, *[number] * 4, text, text, number, text)
+    make = kind(machine.numpy_function("_UFUNC_API", _NEW_UFUNC))
+    return make(loops, data, dtypes, 1, operands - 1, 1, _NO_IDENTITY, label, None, 0, form.caller.encode())

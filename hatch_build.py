@@ -1,0 +1,25 @@
+"""Compiles the kernels and the games' systems as a wheel is built, so that it ships their machine code."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class MachineCode(BuildHookInterface):  # type: ignore[misc]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":  # there, `./dev` compiles the kernels, and so does the first use of each
+            return
+        build_data.update(pure_python=False, infer_tag=True)
+        self._run("engine.kernel.build")
+        for game in sorted(path.parent.name for path in Path(self.root).glob("games/*/__main__.py")):
+            print(f"Compiling the systems of {game}", file=sys.stderr, flush=True)
+            for processor in ("plain", "wide"):
+                self._run(f"games.{game}", "--headless", "--autoplay", "--ticks", "120", CENTARI_PROCESSOR=processor)
+
+    def _run(self, module: str, *flags: str, **variables: str) -> None:
+        environment = os.environ | {"CENTARI_CACHE": os.devnull} | variables  # so that none is found outside the wheel
+        subprocess.run([sys.executable, "-m", module, *flags], cwd=self.root, env=environment, check=True)

@@ -1,0 +1,53 @@
+"""What a start loads, when the kernels have been compiled as `./dev` and a wheel compile them."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from engine.kernel import build, machine
+from tests.soak import GAMES
+
+ROOT = Path(__file__).parents[2]
+CUBE = """
+from engine import App, Body, Camera, Model, Transform
+app = App(size=(64, 48), headless=True)
+app.world.spawn(Transform((0, 0, 10)), Camera())
+app.world.spawn(Transform(), Body(spin=(0, 1, 0)), Model("cube", tint="coral"))
+app.frame(0.1)
+"""
+GAME = """
+import runpy
+sys.argv[1:] = ["--headless", "--autoplay", "--ticks", "600", "--size", "160x90", "--screenshot", sys.argv[1]]
+runpy.run_module("games.{}", run_name="__main__")
+"""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def compiled():
+    if not all(build._path(kernel, form, machine.own_variant()).is_file() for kernel, form in build.forms()):
+        pytest.skip("run python -m engine.kernel.build first, as ./dev test does")
+
+
+def imported_by(program, folder, monkeypatch):
+    monkeypatch.setenv("CENTARI_CACHE", str(folder / "empty"))
+    words = [sys.executable, "-c", f"import sys\n{program}\nprint(*sys.modules)", folder / "picture.png"]
+    return set(subprocess.check_output(words, cwd=ROOT, text=True).split())
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_game_does_not_import_numba_even_at_its_first_start(game, tmp_path, monkeypatch):
+    assert "numba" not in imported_by(GAME.format(game), tmp_path, monkeypatch), "run ./dev declare"
+
+
+def test_a_cube_imports_only_what_it_uses(tmp_path, monkeypatch):
+    unused = {"numba", "rapier3d", "DracoPy", "uharfbuzz", "nacl", "engine.net", "engine.kits", "engine.app.shell"}
+    assert imported_by(CUBE, tmp_path, monkeypatch) & unused == set()
+
+
+def test_the_name_of_code_holds_nothing_of_one_machine(monkeypatch):
+    before = machine.key_of("code")
+    monkeypatch.setattr("llvmlite.binding.get_process_triple", lambda: "arm64-apple-darwin24.6.0")
+    monkeypatch.setattr("llvmlite.binding.get_host_cpu_name", lambda: "apple-m3")
+    assert machine.key_of("code") == before
