@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks import growth, play, starts, state
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
+from benchmarks.workloads import report as workloads
 
 REPORTS = {
     "growth": growth.report,
@@ -14,6 +15,7 @@ REPORTS = {
     "games": play.report,
     "starts": starts.report,
     "state": state.report,
+    "workloads": workloads.report,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

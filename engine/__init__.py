@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from engine import collision, math3d, navigation
     from engine.app import App, Game, Playtest
     from engine.content import load_mesh
-    from engine.ecs import Color, Entity, Plugin, Quat, System, Vec3, World, system
+    from engine.ecs import Color, Entity, Plugin, Quat, System, Vec3, World
+    from engine.ecs.functions import system
     from engine.errors import EngineError
     from engine.input import Actions
     from engine.kernel import Array

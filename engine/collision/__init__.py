@@ -4,12 +4,13 @@ from engine.collision.hulls import SolidMesh
 from engine.collision.meshes import CollisionMesh
 from engine.collision.neighbours import Neighbours
 from engine.collision.picking import pick
+from engine.collision.probes import overlap, raycast
 from engine.collision.shapes import Collider
 from engine.collision.slide import Slide, slide_box
 from engine.collision.sliding import Slider, SliderPlugin, Walls
 from engine.collision.solid_system import SolidMeshPlugin, SolidPlugin
 from engine.collision.solids import Contact, Solid
-from engine.collision.sweeps import Colliders, overlap, prepare_sweeps, raycast, sweep
+from engine.collision.sweeps import Colliders, prepare_sweeps, sweep
 
 __all__ = [
     "Collider", "Colliders", "CollisionMesh", "Contact", "Neighbours", "Slide", "Slider", "SliderPlugin", "Solid",

@@ -1,14 +1,19 @@
 """Which entities are near a point, by their centres."""
 
 import numpy as np
+import numpy.typing as npt
 from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.collision.grid import Grid, around, build_grid, overlapping, scratch
 from engine.ecs import NOBODY, World
 from engine.kernel import Array, column, in_parallel, kernel
+from engine.kernel.marks import pure
 from engine.math3d import compiled as m
+from engine.math3d.vectors import three_floats
 from engine.scene.transform import Transform
+
+_FEW = 48  # neighbours, which are put in order as they are found
 
 
 @kernel(threads=True)
@@ -34,6 +39,30 @@ def _nearest(grid: Grid, ids: Array, at: Array, points: Array, limits: Array, ma
     return nearest
 
 
+@pure
+@kernel
+def _within(
+    grid: Grid, ids: Array, at: Array, centre: m.V, radius: float, mask: int, found: Array
+) -> npt.NDArray[np.int64]:
+    """`found` is only room to work in."""
+    low, high = around(centre, radius)
+    near = found[: overlapping(grid, low, high, mask, found)]
+    if len(near) > _FEW:
+        near.sort()
+    distances, count = np.empty(len(near)), 0
+    for item in near:
+        distance = m.length(m.sub(m.vec(at, item), centre))
+        if distance <= radius:
+            place, count = count, count + 1
+            while len(near) <= _FEW and place and (distances[place - 1], near[place - 1]) > (distance, item):
+                distances[place], near[place], place = distances[place - 1], near[place - 1], place - 1
+            distances[place], near[place] = distance, item
+    if len(near) > _FEW:
+        return ids[near[np.argsort(distances[:count], kind="mergesort")]]
+    return ids[near[:count]]
+
+
+@pure
 class Neighbours:
     """An index of the entities in `rows`, as they stand now. `layers` gives each one bits for masks to pick."""
 
@@ -43,7 +72,9 @@ class Neighbours:
         spread = (sample[len(sample) * 3 // 4] - sample[len(sample) // 4]).max() if len(rows) else 1.0
         cell = max(3 * spread / math3d.cbrt(len(rows) + 1), 1e-3)  # a few to a cell, whatever lies far outside
         self._grid = build_grid(np.hstack([self._at, self._at]), column(layers, (len(rows),), np.int64), cell)
+        self._found = np.empty(len(rows) + 1, np.int64)
 
+    @pure
     def nearest(
         self, points: ArrayLike, within: ArrayLike = np.inf, *, mask: ArrayLike = -1, ignore: ArrayLike = NOBODY
     ) -> Array:
@@ -58,8 +89,4 @@ class Neighbours:
 
     def within(self, point: ArrayLike, radius: float, *, mask: int = -1) -> Array:
         """The ids of all within `radius` of one point, nearest first."""
-        centre, found = column(point, (3,)), np.empty(len(self._ids) + 1, np.int64)
-        count = overlapping(self._grid, tuple(centre - radius), tuple(centre + radius), int(mask), found)
-        near = np.sort(found[:count])
-        distance = np.linalg.norm(self._at[near] - centre, axis=1)
-        return self._ids[near[np.argsort(distance, kind="stable")[: np.count_nonzero(distance <= radius)]]]
+        return _within(self._grid, self._ids, self._at, three_floats(point), float(radius), int(mask), self._found)

@@ -8,10 +8,12 @@ from engine.collision.meshes import cast_spheres, tree_of
 from engine.collision.sweeps import RayHit
 from engine.content.library import meshes
 from engine.ecs import World, name_of
+from engine.kernel.marks import pure
 from engine.scene import Model, Transform
 from engine.scene.hierarchy import shown_rows
 
 
+@pure
 def pick(
     world: World, origin: ArrayLike, direction: ArrayLike, distance: float = 1e5, *, layers: int = -1
 ) -> RayHit | None:

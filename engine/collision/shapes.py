@@ -64,6 +64,13 @@ def shape_columns(world: World) -> tuple[Array, ...]:
     return world.ids, pose.position, pose.rotation, pose.scale, *own, world.present(Body), world.columns(Body).velocity
 
 
+@kernel(lean=True, inline=True)
+def size_at(scale: Array, radius: Array, box: Array, scaled: Array, row: int) -> tuple[float, m.V]:
+    """The radius and the box of a row's Collider, in metres."""
+    x, y, z = (abs(scale[row, 0]), abs(scale[row, 1]), abs(scale[row, 2])) if scaled[row] else (1.0, 1.0, 1.0)
+    return radius[row] * max(x, y, z), (box[row, 0] * x, box[row, 1] * y, box[row, 2] * z)
+
+
 @kernel
 def gathered(rows: Array, columns: tuple[Array, ...], dt: float) -> Shapes:
     all_ids, position, rotation, scale, radius, box, all_layers, scaled, moving, velocity = columns
@@ -81,9 +88,8 @@ def gathered(rows: Array, columns: tuple[Array, ...], dt: float) -> Shapes:
         m.put(moves, n, move)
         m.put(starts, n, m.sub(m.vec(position, row), move))
         m.put_quat(turns, n, m.quat(rotation, row))
-        x, y, z = (abs(scale[row, 0]), abs(scale[row, 1]), abs(scale[row, 2])) if scaled[row] else (1.0, 1.0, 1.0)
-        radii[n] = radius[row] * max(x, y, z)
-        m.put(boxes, n, (box[row, 0] * x, box[row, 1] * y, box[row, 2] * z))
+        radii[n], size = size_at(scale, radius, box, scaled, row)
+        m.put(boxes, n, size)
     return Shapes(ids, starts, moves, turns, radii, boxes, layers)
 
 

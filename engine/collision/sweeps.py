@@ -13,9 +13,10 @@ from engine.collision.meshes import CollisionMesh, cast_spheres, mesh_codes, tre
 from engine.collision.prefilter import mark_space, prefilter
 from engine.collision.shapes import Collider, first_touch, gathered, shape_columns, swept_boxes
 from engine.content.library import meshes
-from engine.ecs import NOBODY, Entity, World, name_of
+from engine.ecs import NOBODY, Entity, Vec3, World, name_of
 from engine.ecs.entities import ROW_MASK
 from engine.kernel import Array, column, in_parallel, kernel
+from engine.kernel.marks import pure
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 from engine.scene.visuals import Model
@@ -43,8 +44,8 @@ class RayHit(NamedTuple):
 
     entity: Entity
     distance: float
-    point: Array
-    normal: Array
+    point: Vec3
+    normal: Vec3
 
 
 class _Paths(NamedTuple):
@@ -216,6 +217,7 @@ def _paths(starts: ArrayLike, moves: ArrayLike, radii: ArrayLike, mask: ArrayLik
     return _Paths(*places, column(radii, each), column(mask, each, np.int64), column(ignore, each, np.int64))
 
 
+@pure
 class Colliders:
     """All that queries can find, as it stands now. Its queries are those of the same names, less their first argument.
 
@@ -227,6 +229,7 @@ class Colliders:
         self._dt = dt
         self._filed = file_shapes(world, dt, query_size)
 
+    @pure
     def sweep(
         self,
         starts: ArrayLike,
@@ -239,6 +242,7 @@ class Colliders:
         """The first shape that each moving sphere touches."""
         return self._hits(_paths(starts, moves, radii, mask, ignore))
 
+    @pure
     def raycast(
         self, origin: ArrayLike, direction: ArrayLike, distance: float = 1e6, *, mask: int = -1, ignore: int = NOBODY
     ) -> RayHit | None:
@@ -249,6 +253,7 @@ class Colliders:
             return None
         return RayHit(int(hits.entity[0]), float(hits.time[0] * distance), hits.point[0], hits.normal[0])
 
+    @pure
     def overlap(self, centre: ArrayLike, radius: float = 0.0, *, mask: int = -1, ignore: int = NOBODY) -> Array:
         """The ids of all whose shapes a sphere touches."""
         table, _ = self._table(_paths(centre, 0.0, radius, mask, ignore), every=True)
@@ -305,6 +310,7 @@ def _refine(world: World, dt: float, rows: Array, which: Array, paths: _Paths) -
     return times, math3d.rotate(turns, normals)
 
 
+@pure
 def sweep(
     world: World,
     starts: ArrayLike,
@@ -326,24 +332,6 @@ def sweep(
         table = _touches_of_few(rows, shape_columns(world), float(dt), world.present(CollisionMesh), paths)
         return _first_hits(world, paths, table, _made_exact(world, dt, table, paths))
     return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
-
-
-def raycast(
-    world: World,
-    origin: ArrayLike,
-    direction: ArrayLike,
-    distance: float = 1e6,
-    *,
-    mask: int = -1,
-    ignore: int = NOBODY,
-) -> RayHit | None:
-    """The first Collider, rigid body or character along a ray, if there is one within `distance`."""
-    return Colliders(world).raycast(origin, direction, distance, mask=mask, ignore=ignore)
-
-
-def overlap(world: World, centre: ArrayLike, radius: float = 0.0, *, mask: int = -1, ignore: int = NOBODY) -> Array:
-    """The ids of all whose shapes a sphere touches. A mesh is only its surface."""
-    return Colliders(world).overlap(centre, radius, mask=mask, ignore=ignore)
 
 
 def prepare_sweeps(world: World) -> None:

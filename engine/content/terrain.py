@@ -10,10 +10,38 @@ from engine import math3d
 from engine.content.materials import PLAIN, Material
 from engine.content.mesh import Mesh, Part
 from engine.errors import EngineError
-from engine.kernel import Array
+from engine.kernel import Array, column, kernel
+from engine.kernel.marks import in_place, pure
 
 MAX_TERRAIN_SIDE = 1025  # heights
 PIECE = 32  # cells on a side
+
+
+@in_place
+@kernel(lean=True)
+def _height(heights: Array, across: float, down: float) -> float:
+    """At a place that is given from the middle, as shares of the sides."""
+    rows, columns = heights.shape
+    v, u = min(max(down + 0.5, 0.0), 1.0) * (rows - 1), min(max(across + 0.5, 0.0), 1.0) * (columns - 1)
+    row, column = min(max(int(v), 0), rows - 2), min(max(int(u), 0), columns - 2)
+    v, u = v - row, u - column
+    a, d = heights[row, column], heights[row, column + 1]
+    b, c = heights[row + 1, column], heights[row + 1, column + 1]
+    return float(a + (d - a) * u + (b - a) * v if u + v <= 1 else c + (b - c) * (1 - u) + (d - c) * (1 - v))
+
+
+@kernel(lean=True)
+def _heights(heights: Array, across: Array, down: Array, out: Array) -> None:
+    for n in range(len(out)):
+        out[n] = _height(heights, across[n], down[n])
+
+
+@pure
+def _heights_at(heights: Array, x: ArrayLike, z: ArrayLike, width: float, depth: float) -> Any:
+    out = np.empty(np.broadcast(x, z).shape)
+    across, down = column(np.divide(x, width), out.shape), column(np.divide(z, depth), out.shape)
+    _heights(heights, across.reshape(-1), down.reshape(-1), out.reshape(-1))
+    return out[()]
 
 
 @dataclass(eq=False)
@@ -25,7 +53,7 @@ class TerrainMesh(Mesh):
 
     @staticmethod
     def of(heights: ArrayLike, size: tuple[float, float], color: Any, material: Material = PLAIN) -> "TerrainMesh":
-        grid = np.array(heights, np.float64)
+        grid = np.array(heights, np.float64, order="C")
         if grid.ndim != 2 or not 2 <= min(grid.shape) <= max(grid.shape) <= MAX_TERRAIN_SIDE:
             raise EngineError(f"a terrain needs 2 to {MAX_TERRAIN_SIDE:,} heights on each side, not {grid.shape}")
         if not (np.isfinite(grid).all() and 0 < min(size) <= max(size) < np.inf):
@@ -41,12 +69,10 @@ class TerrainMesh(Mesh):
 
     def height_at(self, x: ArrayLike, z: ArrayLike) -> Any:
         """The height of the surface at each place. Past the edges, that of the nearest edge."""
-        last = np.array(self.heights.shape) - 1
-        v, u = (np.clip(np.divide(at, side) + 0.5, 0, 1) * n for at, side, n in zip((z, x), self.size[::-1], last))
-        row, column = np.minimum(v.astype(np.int64), last[0] - 1), np.minimum(u.astype(np.int64), last[1] - 1)
-        v, u = v - row, u - column
-        a, b, c, d = (self.heights[row + i, column + j] for i, j in ((0, 0), (1, 0), (1, 1), (0, 1)))
-        return np.where(u + v <= 1, a + (d - a) * u + (b - a) * v, c + (b - c) * (1 - u) + (d - c) * (1 - v))[()]
+        width, depth = self.size
+        if isinstance(x, int | float) and isinstance(z, int | float):
+            return np.float64(_height(self.heights, float(x) / width, float(z) / depth))
+        return _heights_at(self.heights, x, z, width, depth)
 
     def pieces(self) -> list[Mesh]:
         """Squares that are culled and simplified one by one."""

@@ -8,11 +8,13 @@ import numpy as np
 from engine.ecs.assets import Assets
 from engine.ecs.fields import kinds
 from engine.ecs.guard import Guard
+from engine.ecs.membership import give, take, take_all
 from engine.ecs.store import Columns, Store, declared_type
 from engine.ecs.stored import stored_name, succeeds
 from engine.ecs.values import extras_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
+from engine.kernel.marks import in_place
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -30,6 +32,7 @@ def row_of(entity: Any) -> Any:
     return entity & ROW_MASK
 
 
+@in_place
 @kernel(lean=True)
 def row_with(ids: Array, present: Array, entity: int) -> int:
     """For kernels: the entity's row if it is alive and has the component that `present` is for, or else -1."""
@@ -54,12 +57,18 @@ class Entities:
         self.assets = assets  # the files that the names in its components mean
         self._ids_address = self.ids.ctypes.data
         self._last_ids = np.zeros(max_entities, np.int64)
+        self._last_ids_address = self._last_ids.ctypes.data
+        self._id_at, self._last_id_at = self.ids.data, self._last_ids.data  # the same, which are quicker for one row
         self._top = 0  # no row from here on has been used
         self._free: list[int] = []
         self._doomed: set[int] = set()
         self._stores: dict[str, Store] = {}  # by stored name
         self._store_of: dict[type, Store] = {}  # under each definition that its class has had
+        self._headers: dict[type, int] = {}  # the same, as the addresses of their headers
+        self._headers_address = id(self._headers)
+        self._all_headers = np.zeros(0, np.int64)
         self._fresh: dict[Any, Any] = {}  # the answers to queries, each until one of its stores changes
+        self._activate: Callable[[], None] = lambda: None  # called before entities are made
         self._ticking = False
         self._guard = Guard(self._stores, self.ids, self._copy_views)
         self._names: dict[type, str] = {}  # the stored name of each class that has been met
@@ -71,15 +80,23 @@ class Entities:
     def spawn(self, *components: object) -> int:
         """Make an entity and return its id. Each component becomes a window on the entity's row."""
         self._activate()
-        checked = self._check(components, None)
-        row = self._free.pop() if self._free else self._top
-        self._top = max(self._top, row + 1)
-        entity = (self._last_ids.item(row) or row) + ROW_MASK + 1
-        self.ids[row] = self._last_ids[row] = entity
+        row = self._free[-1] if self._free else self._top
+        is_given = row < self.max_entities and give(self._headers_address, row, id(components))
+        checked = None if is_given else self._check(components, None)
+        if self._free:
+            self._free.pop()
+        else:
+            self._top += 1
+        entity = self._id_at[row] = self._last_id_at[row] = (self._last_id_at[row] or row) + ROW_MASK + 1
+        if checked:
+            self._write(row, components, checked)
+        return entity
+
+    def _write(self, row: int, components: tuple[object, ...], checked: dict[Store, Any]) -> None:
         for (store, values), component in zip(checked.items(), components):
+            store.release((row,))
             store.write(row, values)
             store.adopt(row, component)
-        return entity
 
     def spawn_batch(self, count: int, *components: object) -> Array:
         """Make `count` entities and return their ids. A numeric field holds one value, or one for each."""
@@ -102,11 +119,12 @@ class Entities:
 
     def despawn(self, entities: int | Array | list[int]) -> None:
         """Remove one entity or several: at the end of the tick, or at once between ticks. Twice is fine."""
-        if type(entities) is int and self.alive(entities):  # the common case, spared numpy's fixed costs
+        is_one = type(entities) is int and (row := entities & ROW_MASK) < self._top  # the common case
+        if is_one and self._id_at[row] == entities != NOBODY:
             if self._ticking:
-                self._doomed.add(entities)
+                self._doomed.add(self._id_at[row])
             else:
-                self._free_row(entities & ROW_MASK)
+                self._free_row(row)
             return
         ids = np.atleast_1d(np.asarray(entities, np.int64))
         if not len(ids):
@@ -126,14 +144,17 @@ class Entities:
         if isinstance(entity, np.ndarray):
             return (self.ids.take(row_of(entity), mode="clip") == entity) & (entity != NOBODY)
         row = entity & ROW_MASK
-        return entity != NOBODY and row < self._top and self.ids.item(row) == entity
+        return entity != NOBODY and row < self._top and self._id_at[row] == entity
 
     def get(self, entity: int, cls: type[A]) -> A:
         """The entity's component of this type."""
-        row, store = self._row(entity), self._store(cls)
         self._guard.reached = True
-        if (window := store.windows.get(row)) is not None:
-            return window
+        try:
+            if self._id_at[row := entity & ROW_MASK] == entity:
+                return self._store_of[cls].windows[row]
+        except (LookupError, TypeError):
+            pass
+        row, store = self._row(entity), self._store(cls)
         if not store.has[row]:
             raise EngineError(f"entity {entity} has no {cls.__name__}")
         return store.window(row)
@@ -153,16 +174,15 @@ class Entities:
     def add(self, entity: int, *components: object) -> None:
         """Give the entity these components, in place of any that it has of the same types."""
         row = self._row(entity)
-        for (store, values), component in zip(self._check(components, None, room=0).items(), components):
-            store.release((row,))
-            store.write(row, values)
-            store.adopt(row, component)
+        if not give(self._headers_address, row, id(components)):
+            self._write(row, components, self._check(components, None, room=0))
 
     def remove(self, entity: int, *types: type) -> None:
         """Take these components from the entity at once, where it has them."""
         row = self._row(entity)
         for cls in types:
-            self._store(cls).erase_one(row)
+            if not take(self._headers_address, row, id(cls)):
+                self._store(cls).erase_one(row)
 
     def types_of(self, entity: int) -> list[type]:
         """The types of the entity's components, by name."""
@@ -189,6 +209,13 @@ class Entities:
         if self._guard.watching:
             self._guard.rows[id(found)] = found
         return found
+
+    def _rows_for(self, query: tuple[tuple[type, ...], tuple[type, ...]]) -> Array:
+        """For machine code, which passes no keywords."""
+        return self.rows(*query[0], without=query[1])
+
+    def _entities_for(self, query: tuple[tuple[type, ...], tuple[type, ...]]) -> Array:
+        return self.entities(*query[0], without=query[1])
 
     def _find_rows(self, types: tuple[type, ...], without: Without) -> Array:
         if not types:
@@ -245,9 +272,6 @@ class Entities:
         """`(entity, component)` for each entity with this one component."""
         return [(entity, parts[0]) for entity, parts in self.query(cls, without=without)]
 
-    def _activate(self) -> None:
-        """Called before entities are made."""
-
     def _copy_views(self) -> None:
         """Put a copy in place of each live view that the state holds."""
         raise NotImplementedError
@@ -275,6 +299,8 @@ class Entities:
             self._stores[name] = Store(cls, self.max_entities, self._fresh, self._guard.views, self.assets)
         self._guard.add_store(self._stores[name])
         self._store_of[cls] = self._stores[name]
+        self._headers[cls] = self._stores[name].header_address
+        self._all_headers = np.array([store.header_address for store in self._stores.values()], np.int64)
         return self._stores[name]
 
     def _row_of_window(self, component: Any) -> int | None:
@@ -283,6 +309,8 @@ class Entities:
         return store.row_of_window(component) if store and type(component) is store._window_type else None
 
     def _row(self, entity: int) -> int:
+        if type(entity) is int and (row := entity & ROW_MASK) < self._top and self._id_at[row] == entity != NOBODY:
+            return row
         if not self.alive(entity):
             raise EngineError(f"entity {entity} is not in the world: it was despawned or never existed")
         return int(entity & ROW_MASK)
@@ -306,19 +334,18 @@ class Entities:
         return found
 
     def _free_row(self, row: int) -> None:
-        for store in self._stores.values():
-            store.erase_one(row)
-        self.ids[row] = NOBODY
+        if not take_all(self._all_headers, row):
+            for store in self._stores.values():
+                store.erase_one(row)
+        self._id_at[row] = NOBODY
         self._free.append(row)
 
     def _purge(self) -> None:
         if self._doomed:
             rows = np.sort(row_of(np.fromiter(self._doomed, np.int64)))
             self._doomed.clear()
-            for store in self._stores.values():
-                if len(rows) > 1:
+            if len(rows) > _FEW or not all([take_all(self._all_headers, row) for row in rows.tolist()]):  # noqa: C419
+                for store in self._stores.values():
                     store.erase(rows)
-                else:
-                    store.erase_one(rows.item(0))
             self.ids[rows] = NOBODY
             self._free.extend(rows[::-1].tolist())

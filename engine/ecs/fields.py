@@ -21,7 +21,7 @@ from engine.ecs.views import without_views
 from engine.errors import EngineError
 from engine.kernel import Array
 
-_NAMES: dict[int, str] = {0: ""}
+NAMES: dict[int, str] = {0: ""}  # by their codes
 
 
 @functools.cache
@@ -30,18 +30,18 @@ def code(name: str) -> int:
     if not name:
         return 0
     number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7], "little")
-    _NAMES[number] = name
+    NAMES[number] = name
     return number
 
 
 def known_names() -> list[str]:
     """Every name that has been given a number in this process."""
-    return list(_NAMES.values())
+    return list(NAMES.values())
 
 
 def name_of(number: int) -> str:
     """The name behind a number from a `Name` column."""
-    return _NAMES[number]
+    return NAMES[number]
 
 
 class Kind:

@@ -5,15 +5,18 @@ import importlib
 import inspect
 import os
 import sys
-import warnings
 from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import Any, Self, overload
 
 import esper
+import numpy as np
 
-from engine.ecs import views
+from engine.ecs import membership
 from engine.ecs.compiled import portable, source
+from engine.ecs.compiled.driver import UNCOMPILED, Driver, Programs, Usage
+from engine.ecs.compiled.fallback import Fallback
+from engine.ecs.compiled.plan import Plan
 from engine.ecs.parameters import Parameter, Query, parameters_of
 from engine.ecs.processor import System
 from engine.ecs.schedule import Others, Phase
@@ -21,13 +24,18 @@ from engine.ecs.stored import stored_name
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
 
-if TYPE_CHECKING:
-    from engine.ecs.compiled.program import Program
+_last_version = membership.last_version.data
+_ONCE = np.zeros(1, np.int64)  # the rows of a system that names no component
+_OF_ITS_RUNS = ("arguments", "odd_rows", "_driver", "_fallback")  # which a copy starts anew
 
-_MOST_PROGRAMS = 12  # for one function, whose inputs keep changing their types
+
+def _translate(system: "FunctionSystem", query: Query, lessons: set[str]) -> Plan:
+    from engine.ecs.compiler.translation import translate  # which a start with all in the cache never needs
+
+    return translate(system, query, lessons)
 
 
-class _Variants:
+class _Version:
     """All that is known of one version of a function's code, shared by the worlds that run it."""
 
     def __init__(self, function: FunctionType, scope: dict[str, Any], given: frozenset[str]) -> None:
@@ -35,8 +43,7 @@ class _Variants:
         self.parameters = parameters_of(function, scope, given)
         self.unsettled = [one.type for one in self.parameters if one.role in ("either", "optional either")]
         self.defaults = {name: one.default for name, one in inspect.signature(function).parameters.items()}
-        self.queries: dict[tuple[type, ...], Query] = {}  # by which of the unsettled types are resources
-        self.programs: list[Program] = []  # the latest to be used comes first
+        self.programs: dict[tuple[type, ...], Programs] = {}  # by which of the unsettled types are resources
 
 
 class FunctionSystem(System):
@@ -46,22 +53,30 @@ class FunctionSystem(System):
     _compiled = True
     _checks_itself = True
     _scope: dict[str, Any]
-    _variants: dict[frozenset[str], _Variants]
-    _told: set[object]
+    _versions: dict[frozenset[str], _Version]
 
     def __init__(self) -> None:
         self.settings: dict[str, Any] = {}
         self.arguments: dict[str, Any] = {}  # those of the present run that are the same for every entity
+        self.odd_rows: list[int] = []  # of entities that held what the machine code did not expect
+        self._driver = Driver()
+        self._fallback: Fallback | None = None
+        self._changes_seen = 0
+
+    @property
+    def usage(self) -> Usage:
+        """What share of its work has run as Python in its world, and at which lines."""
+        return self._driver.usage
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._twin()(*arguments, **self.settings | keywords)
+        return portable.stand_in(self.function)(*arguments, **self.settings | keywords)
 
     def __repr__(self) -> str:
         return f"<system {self._name}>"
 
     def __copy__(self) -> Self:
         other = type(self)()
-        vars(other).update(vars(self), arguments={})
+        vars(other).update({name: value for name, value in vars(self).items() if name not in _OF_ITS_RUNS})
         return other
 
     def __deepcopy__(self, copies: dict[int, Any]) -> Self:
@@ -70,7 +85,7 @@ class FunctionSystem(System):
         return other
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = {name: value for name, value in vars(self).items() if name not in ("world", "arguments", "_given_as")}
+        state = {name: value for name, value in vars(self).items() if name not in (*_OF_ITS_RUNS, "world", "_given_as")}
         if "<locals>" in self.function.__qualname__:
             raise EngineError(
                 f"the system {self._name} cannot go to another process: define it at a module's top level"
@@ -96,87 +111,44 @@ class FunctionSystem(System):
         return System.paced(copy.copy(self), every, offset)
 
     def prepare(self) -> None:
-        variants, query = self._query()
-        if query.required and all(self._is_there(parameter) for parameter in query.shared):
-            self._gather(variants, query)
-            self._program(variants, query)
+        version, programs = self._programs()
+        is_compiled = self._compiled and os.environ.get(UNCOMPILED, "0") in ("", "0")
+        if is_compiled and all(self._is_there(one) for one in programs.query.shared):
+            self._gather(version, programs.query, ticking=False)
+            programs.run(self, _ONCE, 0, 0, 0.0)
 
     def process(self, dt: float) -> None:
-        variants, query = self._query()
-        world = self.world
-        if not query.required:
-            self._gather(variants, query)
-            self._watch(query)
-            self._twin()(**self._common(query, dt))
-            views.slices.clear()
-        elif len(rows := world.rows(*query.required, without=query.absent)):
-            self._gather(variants, query)
-            self._run(variants, query, rows, dt)
+        version, programs = self._programs()
+        world, query = self.world, programs.query
+        if len(rows := world.rows(*query.required, without=query.absent) if query.required else _ONCE):
+            self._gather(version, query)
+            self._changes_seen = _last_version[0]
+            self._driver.run(self, programs, rows, dt)
         if world._guard.watching:
             world._guard.end(world._top, world.tick, self._name)
 
-    def _watch(self, query: Query) -> None:
-        """Have the world look over what Python is about to write."""
+    def in_python(self, query: Query, rows: Array, dt: float) -> None:
+        """Run the function for these rows, and have the world look over what it writes."""
         guard = self.world._guard
         if not guard.watching:
             guard.watching = guard.reached = True
             for name, role, _ in query.shared:
                 if role == "resource":
                     guard.resources[id(self.arguments[name])] = self.arguments[name]
+        if self._fallback is None or not self._fallback.suits(self.world, query):
+            self._fallback = Fallback(self.function, self.world, query)
+        self._fallback.run(rows.tolist(), self.arguments, dt, self._changes_seen)
 
-    def _run(self, variants: _Variants, query: Query, rows: Array, dt: float) -> None:
-        start, batch = 0, 1
-        while start < len(rows):
-            if (program := self._program(variants, query)) is None:
-                self._in_python(query, rows[start:], dt)
-                return
-            if (stop := program.run(self, rows, start, dt)) == len(rows):
-                return
-            place, reason = program.reason
-            batch = 2 * batch if stop == start else 1  # where one after another needs Python, give it more at a time
-            start = stop + max(batch // 4, 1)
-            self._in_python(query, rows[stop:start], dt)
-            if reason:  # and it was not an error, which would have been raised by now
-                self._tell(place, f"runs as Python for the entities that reach this line, which is slower: {reason}")
-
-    def _in_python(self, query: Query, rows: Array, dt: float) -> None:
-        world = self.world
-        function = self._twin()
-        keywords = self._common(query, dt)
-        self._watch(query)
-        tests = [(world._store(cls).has.data, cls in query.required) for cls in query.required + query.absent]
-        stores = [
-            (one.name, world._store(one.type)) for one in query.parameters if one.role in ("component", "optional")
-        ]
-        ids = [one.name for one in query.parameters if one.role == "entity"]
-        for row in rows.tolist():
-            for has, wanted in tests:  # an earlier entity's turn may have added or removed components
-                if has[row] != wanted:
-                    break
-            else:
-                for name, store in stores:
-                    keywords[name] = store.window(row) if store.has[row] else None
-                for name in ids:
-                    keywords[name] = world.ids.item(row)
-                function(**keywords)
-                views.slices.clear()
-
-    def _twin(self) -> FunctionType:
-        return portable.twin_of(self.function) if portable.is_makers(self.function) else self.function
-
-    def _common(self, query: Query, dt: float) -> dict[str, Any]:
-        return {one.name: dt if one.role == "dt" else None for one in query.parameters} | self.arguments
-
-    def _known(self) -> _Variants:
+    def _version(self) -> _Version:
         given = frozenset(self.settings)
-        variants = self._variants.get(given)
-        if variants is None or variants.code is not self.function.__code__ or variants.edition != source.edition:
-            variants = self._variants[given] = _Variants(self.function, self._scope, given)
-        return variants
+        version = self._versions.get(given)
+        if version is None or version.code is not self.function.__code__ or version.edition != source.edition:
+            version = self._versions[given] = _Version(self.function, self._scope, given)
+        return version
 
-    def _query(self) -> tuple[_Variants, Query]:
-        variants, find = self._known(), self.world.find_resource
-        resources = tuple([cls for cls in variants.unsettled if find(cls) is not None])
+    def _programs(self) -> tuple[_Version, Programs]:
+        version, find = self._version(), self.world.find_resource
+        resources = tuple([cls for cls in version.unsettled if find(cls) is not None])
         for cls in resources:
             if stored_name(cls) in self.world._stores and len(self.world.rows(cls)):
                 name = cls.__name__
@@ -184,50 +156,27 @@ class FunctionSystem(System):
                     f"the system {self._name} takes a {name}, which is both a resource and a component in this world: "
                     f"write Resource[{name}] or With[{name}]"
                 )
-        if resources not in variants.queries:
-            variants.queries[resources] = Query(variants.parameters, resources)
-        return variants, variants.queries[resources]
+        if resources not in version.programs:
+            version.programs[resources] = Programs(self.function, Query(version.parameters, resources), _translate)
+        return version, version.programs[resources]
 
     def _is_there(self, parameter: Parameter) -> bool:
         return parameter.role != "resource" or self.world.find_resource(parameter.type) is not None
 
-    def _gather(self, variants: _Variants, query: Query) -> None:
+    def _gather(self, version: _Version, query: Query, *, ticking: bool = True) -> None:
         world, self.arguments = self.world, {}
         for name, role, cls in query.shared:
             if role == "given":
-                self.arguments[name] = self.settings.get(name, variants.defaults[name])
-            elif role in ("resource", "events"):
-                self.arguments[name] = world.resource(cls) if role == "resource" else world.events(cls)
+                self.arguments[name] = self.settings.get(name, version.defaults[name])
+            elif role == "resource":
+                self.arguments[name] = world.resource(cls)
+            elif role == "events":
+                self.arguments[name] = world.events(cls) if ticking else []
             else:
                 self.arguments[name] = world if role == "world" else world.rng
 
-    def _program(self, variants: _Variants, query: Query) -> "Program | None":
-        """One that is loaded and ready to run."""
-        if not self._compiled or os.environ.get("CENTARI_UNCOMPILED", "0") not in ("", "0"):
-            return None
-        programs = variants.programs
-        for n, program in enumerate(programs):
-            if program.query is query and program.load(self):
-                programs.insert(0, programs.pop(n))
-                return program
-        if len(programs) < _MOST_PROGRAMS:
-            from engine.ecs.compiled.program import Program
-
-            programs.insert(0, Program(self, query))
-            if programs[0].load(self):
-                return programs[0]
-        place = variants.code.co_filename, variants.code.co_firstlineno
-        self._tell(place, "runs as Python, which is slower: what it reads keeps changing its type or its length")
-        return None
-
-    def _tell(self, place: tuple[str, int], words: str) -> None:
-        if (key := (self.function.__code__, place)) not in self._told:
-            self._told.add(key)
-            message = f"{place[0]}:{place[1]}: the system {self._name} {words}"
-            warnings.warn_explicit(message, UserWarning, *place, module=self.function.__module__ or "__main__")
-
     def _for_world(self) -> Self:
-        self._known()  # so that a mistake in its parameters shows now
+        self._version()  # so that a mistake in its parameters shows now
         kept = copy.copy(self)
         kept._given_as = self
         return kept
@@ -277,7 +226,7 @@ def system(
     """Make a function a system, compiled to a loop over the entities that have the components which it names.
 
     Its parameters are components and resources, by their types, and as needed `dt`, `entity`, `world` and `rng`.
-    With no component among them, it runs once in each tick. `compiled=False` keeps it as Python, with no warning.
+    With no component among them, it runs once in each tick. `compiled=False` keeps it as Python.
     """
 
     def declare(function: Any, depth: int = 1) -> FunctionSystem:
@@ -290,7 +239,7 @@ def system(
         source.note_text(function)
         members = {
             "function": staticmethod(function), "__module__": function.__module__ or "", "__doc__": function.__doc__,
-            "_name": function.__name__, "_compiled": compiled, "_scope": scope, "_variants": {}, "_told": set(),
+            "_name": function.__name__, "_compiled": compiled, "_scope": scope, "_versions": {},
         }  # fmt: skip
         cls = type(
             function.__name__, (FunctionSystem,), members, phase=phase, before=before, after=after, serves=serves

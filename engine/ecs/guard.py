@@ -113,7 +113,7 @@ class Guard:
         for name, column in store.floats.items():
             members[name] = noting(len(self._described), column)
             self._described.append((store, name))
-            rows.append((store.addresses[name], column[0].size, _limit(column), store.span.ctypes.data, 0))
+            rows.append((store.addresses[name], column[0].size, _limit(column), store.header_address, 0))
         self._columns = np.concatenate([self._columns, np.array(rows, np.int64).reshape(-1, 5)])
         for number, (owner, name) in enumerate(self._described):
             if owner is store and store.addresses.get(name) != self._columns[number, ADDRESS]:
@@ -190,7 +190,7 @@ class Guard:
         self._columns[numbers, ASKED_FOR] = 0
         for number in numbers.tolist():
             address, width, limit = self._columns[number, :SPAN].tolist()
-            start, end = self._described[number][0].span.tolist()
+            start, end = self._described[number][0].header[:2].tolist()
             if self.rows and sum(map(len, self.rows.values())) < (end - start) / 4:
                 spoilt |= any(_exceeds_in(address, width, asked, limit) for asked in self.rows.values())
             else:

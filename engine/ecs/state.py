@@ -92,18 +92,23 @@ class State(Entities):
 
     def emit(self, event: object) -> None:
         """Offer `event` to each system once: in this tick if it has yet to run, or else at its next run."""
-        cls = type(event)
-        if hasattr(cls, "_declared_type"):
-            cls = declared_type(event)
-            event = rebuild(cls, {name: getattr(event, name) for name in kinds(cls)} | extras_of(event))
-        if not hasattr(event, "__dict__"):
-            event = without_views(event)
-        for name, value in (own := getattr(event, "__dict__", {})).items():
-            if type(value) is np.ndarray:  # any view may be of an array that its system goes on to change
-                own[name] = value if value.base is None else value.copy()
-            elif type(value) not in UNCHANGING:
-                own[name] = without_views(value)
-        self._events.emit(self._name_of(cls), event)
+        own = getattr(event, "__dict__", None)
+        if own is None:
+            event = without_views(self._plain(event))
+        elif "_row" in own:
+            own = vars(event := self._plain(event))
+        for value in own.values() if own else ():
+            if type(value) not in UNCHANGING:
+                _copy_views_in(vars(event))
+                break
+        self._events.emit(self._names.get(type(event)) or self._name_of(type(event)), event)
+
+    def _plain(self, event: object) -> object:
+        """A copy, if it is a component."""
+        if not hasattr(event, "_declared_type"):
+            return event
+        cls = declared_type(event)
+        return rebuild(cls, {name: getattr(event, name) for name in kinds(cls)} | extras_of(event))
 
     def events(self, cls: type[A]) -> list[A]:
         """The events of this type, in order, that are new since the system's last run; between ticks, the last tick's.
@@ -159,6 +164,14 @@ class State(Entities):
     def _note_change(self, name: str, gained: bool, rows: Array) -> None:
         if len(rows):
             self._events.emit(_change_kind(name, gained), self.ids[rows])
+
+
+def _copy_views_in(fields: dict[str, Any]) -> None:
+    for name, value in fields.items():
+        if type(value) is np.ndarray:  # any view may be of an array that its system goes on to change
+            fields[name] = value if value.base is None else value.copy()
+        else:
+            fields[name] = without_views(value)
 
 
 def _change_kind(name: str, gained: bool) -> str:

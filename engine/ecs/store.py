@@ -1,16 +1,32 @@
 """All the components of one type: a column for each field, and instances that are windows on a row."""
 
 import copy
-import itertools
 import reprlib
+import sys
 import warnings
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
+from engine.ecs import membership
 from engine.ecs.assets import Assets
+from engine.ecs.cells import Cells
 from engine.ecs.fields import Label, kinds, name_of, new_column
+from engine.ecs.membership import (
+    END_ROW,
+    FIELD_COUNT,
+    FIRST_ROW,
+    HAS,
+    IS_USUAL,
+    QUERIES,
+    TABLES,
+    TOUCH,
+    TYPE,
+    VERSION,
+    WINDOW_TYPE,
+    WINDOWS,
+)
 from engine.ecs.stored import defaults
 from engine.ecs.values import extras_of, fill, rebuild
 from engine.ecs.views import Views
@@ -20,7 +36,15 @@ from engine.kernel import Array
 
 C = TypeVar("C", covariant=True)
 _WORTH_SPARING = 10_000  # rows; pages of zeros that are never written take no memory
-_versions = itertools.count(1)
+
+
+def _references_to_a_local() -> int:
+    thing = object()
+    return sys.getrefcount(thing)
+
+
+_HELD_BY_NOBODY = _references_to_a_local()  # so that nobody could tell if it were not given its values back
+_last_version = membership.last_version.data
 
 
 class Columns(Generic[C]):
@@ -53,19 +77,22 @@ def _are_zeros(value: Any) -> bool:
 class Store:
     """`answers` are the world's to queries."""
 
+    cells: Cells
+
     def __init__(self, cls: type, capacity: int, answers: dict[Any, Any], views: Views, assets: Assets) -> None:
-        self._answers, self.views = answers, views
+        self._answers = answers
+        self.views = views
         self._assets = assets
-        self.span = np.array(
-            [capacity, 0], np.int64
-        )  # every row that has ever had the component lies from the one to the other
-        self._span = self.span.data
+        self.header = membership.new_header(capacity)
+        self.header_address = self.header.ctypes.data
+        self._words = self.header.data
         self.queries: set[Any] = set()  # the keys of the answers that depend on it
         self.has_attributes = False  # whether any of its components has had more than its fields
         self.highest_view = -1  # the last row of which a view has been handed out
         self.has = np.zeros(capacity, np.bool_)
-        self.version = 0  # new whenever `has` changes, and never the same for two different changes
-        self.watcher: Callable[[bool, Array], None] | None = None  # told of rows that gain (True) or lose it
+        self._watcher: Callable[[bool, Array], None] | None = None
+        self._before_release: Callable[[Store, Any], None] | None = None
+        self._touch = self.touch  # which the header points to
         self.windows: dict[int, Any] = {}  # by row; made only when someone asks for an instance
         self.rows_by_id: dict[int, int] = {}  # by id() of the window, for classes with slots
         self._occupied: tuple[int, Array] = 0, np.zeros(0, np.int64)
@@ -88,6 +115,33 @@ class Store:
         self._window_type = window_type(self)
         for array in numeric:
             self.views.add_column(array)
+        self.header[[HAS, TABLES, FIELD_COUNT]] = self.addresses[""], self.cells.address, len(self.kinds)
+        things = self.windows, self.queries, cls, self._window_type, self._touch
+        self.header[[WINDOWS, QUERIES, TYPE, WINDOW_TYPE, TOUCH]] = list(map(id, things))
+        self._note_if_usual()
+
+    def _note_if_usual(self) -> None:
+        self._words[IS_USUAL] = not (self._watcher or self._before_release or self.slotted)
+
+    @property
+    def version(self) -> int:
+        """It is new whenever `has` changes, and never the same for two different changes."""
+        return self._words[VERSION]
+
+    @property
+    def watcher(self) -> Callable[[bool, Array], None] | None:
+        """It is told of rows that gain the component (True) or lose it."""
+        return self._watcher
+
+    @watcher.setter
+    def watcher(self, watcher: Callable[[bool, Array], None] | None) -> None:
+        self._watcher = watcher
+        self._note_if_usual()
+
+    def before_release(self, listener: "Callable[[Store, Any], None] | None") -> None:
+        """From now on, tell it of the rows whose windows are about to become plain objects."""
+        self._before_release = listener
+        self._note_if_usual()
 
     def redefine(self, cls: type) -> None:
         """Take up a new definition of the class. Fields keep their values, and new ones get their defaults."""
@@ -157,14 +211,12 @@ class Store:
         if isinstance(rows, np.ndarray):
             rows = slice(rows.min(), rows.max() + 1) if len(rows) else slice(len(self.has), 0)
         start, end = (rows.start, rows.stop) if isinstance(rows, slice) else (rows, rows + 1)
-        if start < self._span[0]:
-            self._span[0] = start
-        if end > self._span[1]:
-            self._span[1] = end
+        self._words[FIRST_ROW] = min(self._words[FIRST_ROW], start)
+        self._words[END_ROW] = max(self._words[END_ROW], end)
 
     def touch(self) -> None:
         """Note that `has` has changed."""
-        self.version = next(_versions)
+        self._words[VERSION] = _last_version[0] = _last_version[0] + 1
         while self.queries:
             self._answers.pop(self.queries.pop(), None)
 
@@ -183,12 +235,13 @@ class Store:
             object.__setattr__(component, "__class__", self._window_type)
 
     def window(self, row: int) -> Any:
-        if row not in self.windows:
-            if self.slotted:
-                self.adopt(row, object.__new__(self.type))
-            else:  # made so, it has no dictionary of its own yet, and Python reads it sooner
-                self.windows[row] = object.__new__(self._window_type)
-                object.__setattr__(self.windows[row], "_row", row)
+        if (found := self.windows.get(row)) is not None:
+            return found
+        if self.slotted:
+            self.adopt(row, object.__new__(self.type))
+        else:  # made so, it has no dictionary of its own yet, and Python reads it sooner
+            self.windows[row] = object.__new__(self._window_type)
+            object.__setattr__(self.windows[row], "_row", row)
         return self.windows[row]
 
     def row_of_window(self, window: Any) -> int:
@@ -220,8 +273,11 @@ class Store:
 
     def release(self, rows: Iterable[int]) -> None:
         """Turn the windows on these rows back into plain dataclasses, with the values that the rows hold."""
+        if self._before_release:
+            self._before_release(self, rows)
         for row in rows:
-            if (component := self.windows.pop(row, None)) is not None:
+            component = self.windows.pop(row, None)
+            if component is not None and (self.slotted or sys.getrefcount(component) > _HELD_BY_NOBODY):
                 values = {name: self._parting_value(name, row) for name in self.kinds}
                 object.__setattr__(component, "__class__", self.type)
                 if self.slotted:
@@ -237,7 +293,7 @@ class Store:
 
     def _vacate(self, rows: int | Array) -> None:
         if self.watcher:
-            self.watcher(False, np.r_[rows])
+            self.watcher(False, np.atleast_1d(rows))
         for name in self.objects:
             self.arrays[name][rows] = None
         self.has[rows] = False

@@ -8,12 +8,14 @@ from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
-from engine.ecs.fields import Kind, Label, Number, name_of
+from engine.ecs.cells import Cells, setter_of
+from engine.ecs.fields import Kind, Label, Number
 from engine.ecs.values import extras_of, fill, rebuild
 from engine.ecs.views import Views
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
 
+_DELETED = object()
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
 
@@ -29,6 +31,7 @@ class Table(Protocol):
     rows_by_id: dict[int, int]
     has_attributes: bool
     highest_view: int
+    cells: Cells
 
     def value(self, name: str, row: int) -> Any: ...
     def row_of_window(self, window: Any) -> int: ...
@@ -70,23 +73,19 @@ class _FirstView:
         return self if window is None else self.view_of(window, window)
 
 
-def _reader(table: Table, name: str, cells: Any, as_property: bool) -> Any:
-    kind, rows = table.kinds[name], table.rows_by_id
-    if kind.shape:
-        start, size = table.addresses[name], cells.strides[0]
+def _reader(table: Table, name: str, as_property: bool) -> Any:
+    """For a field that `Cells` does not read."""
+    if not table.kinds[name].shape:
+        return property(lambda window: table.value(name, table.row_of_window(window)))
+    column, start = table.arrays[name], table.addresses[name]
+    size = column.strides[0]
 
-        def view_of(window: Any, keeper: Any = None) -> Array:
-            row = table.row_of_window(window)
-            table.highest_view = max(table.highest_view, row)
-            return table.views.view(cells, row, start + row * size, keeper, name)
+    def view_of(window: Any, keeper: Any = None) -> Array:
+        row = table.row_of_window(window)
+        table.highest_view = max(table.highest_view, row)
+        return table.views.view(column, row, start + row * size, keeper, name)
 
-        return property(view_of) if as_property else _FirstView(view_of)
-    if table.slotted:
-        read = name_of if isinstance(kind, Label) else (lambda cell: cell)
-        return property(lambda window: read(cells[rows[id(window)]]))
-    if isinstance(kind, Label):
-        return property(lambda window: name_of(cells[window._row]))
-    return property(lambda window: cells[window._row])
+    return property(view_of) if as_property else _FirstView(view_of)
 
 
 def _plain_copy(component: Any, table: Table, vector: Callable[[Any], Any]) -> Any:
@@ -127,7 +126,7 @@ def window_type(table: Table) -> type:
     rows = table.rows_by_id
     slotted = table.slotted
     views = table.views
-    # A memoryview reads a plain Python number in a third of the time that numpy takes.
+    # A memoryview takes a plain Python number in a third of the time that numpy does.
     cells = {
         name: table.arrays[name].data if isinstance(kind, Number | Label) else table.arrays[name]
         for name, kind in table.kinds.items()
@@ -139,7 +138,9 @@ def window_type(table: Table) -> type:
     def new(_: type, *args: Any, **fields: Any) -> Any:  # dataclasses.replace calls the window's class
         return cls(*args, **{k: v.copy() if isinstance(v, np.ndarray) else v for k, v in fields.items()})
 
-    def write(window: Any, name: str, value: Any) -> None:
+    def write(window: Any, name: str, value: Any = _DELETED) -> None:
+        if value is _DELETED:
+            raise AttributeError(f"{cls.__name__}.{name} cannot be deleted while the component is in a world")
         row = rows[id(window)] if slotted else window._row
         try:
             checked = checks[name](value)
@@ -164,11 +165,12 @@ def window_type(table: Table) -> type:
         return rebuild, (cls, {name: table.value(name, row) for name in table.kinds} | extras_of(window))
 
     def field(name: str) -> Any:
-        reader = _reader(table, name, cells[name], as_property=slotted or own_rules)
-        if own_rules:  # the class's own `__setattr__` needs a setter to reach
+        reader = _reader(table, name, as_property=slotted or own_rules)
+        if isinstance(reader, property):
             return reader.setter(lambda window, value: write(window, name, value))
         return reader
 
+    table.cells = Cells(table.kinds, table.arrays, write, rows if slotted else None)
     members = {name: field(name) for name in cells} | _comparisons(table)
     members |= {
         "__slots__": (),
@@ -176,10 +178,18 @@ def window_type(table: Table) -> type:
         "__module__": cls.__module__,
         "__new__": new,
         "__setattr__": assign,
+        "_assign": assign,
+        "_cells": table.cells,
         "__reduce_ex__": reduce,
         "_declared_type": cls,
     }
-    return _metaclass(type(cls))(cls.__name__, (cls,), members)
+    made: type = _metaclass(type(cls))(cls.__name__, (cls,), members)
+    for name in cells:
+        if descriptor := table.cells.descriptor(made, name):
+            setattr(made, name, descriptor)
+    if not own_rules:
+        made.__setattr__ = setter_of(made)  # type: ignore[method-assign, assignment]
+    return made
 
 
 def initial_attributes(window: Any) -> None:

@@ -43,7 +43,8 @@ class World(State):
         self._settled: set[type] = set()  # the components that are known to be served, or that have been warned of
         self._unsettled, self._stores_seen = list[type](), 0
         self._bridge = Bridge(self, self.schedule, self._turns)
-        self._bridge.activate()
+        self._activate = self._bridge.activate
+        self._activate()
 
     def __reduce__(self) -> tuple[Any, ...]:
         settings = {name: getattr(self, name) for name in _SETTINGS}
@@ -53,6 +54,7 @@ class World(State):
         checkpoint, settings = state
         vars(self).update(settings)
         self._bridge = Bridge(self, self.schedule, self._turns)
+        self._activate = self._bridge.activate
         self.restore(checkpoint)
 
     @property
@@ -179,9 +181,6 @@ class World(State):
     def state_hash(self) -> str:
         """A digest of the whole state. The same seed and actions give the same one."""
         return hashlib.sha256(snapshot.dump(self, sharing=False)).hexdigest()[:32]
-
-    def _activate(self) -> None:
-        self._bridge.activate()
 
     def _take(self, system: object) -> esper.Processor:
         if isinstance(system, type) and issubclass(system, Plugin | esper.Processor):

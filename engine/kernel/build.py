@@ -17,7 +17,10 @@ from engine.kernel.objects import Form, object_named
 from engine.kernel.signatures import parsed
 
 PACKAGES = ("engine", "games")
-_EXPORTS = "engine.math3d.ufuncs:EXPORTS"  # by name, since that package is above this one
+_EXPORTING = (  # by name, since they are above this package
+    "engine.math3d.ufuncs", "engine.ecs.runtime.journal", "engine.ecs.runtime.helpers", "engine.ecs.runtime.loading",
+    "engine.ecs.compiled.stand_ins", "engine.ecs.cells",
+)  # fmt: skip
 
 
 def _folder(package: str) -> Path:
@@ -48,8 +51,8 @@ def declare(noted: Path) -> None:
 
 def forms() -> list[tuple[Kernel, Form]]:
     """All that ship."""
-    exports: dict[str, Export] = object_named(_EXPORTS)
-    found = [(export.kernel, export.form) for export in exports.values()]
+    exports: list[Export] = [one for module in _EXPORTING for one in object_named(f"{module}:EXPORTS").values()]
+    found = [(export.kernel, export.form) for export in exports]
     for package in PACKAGES:
         for name, texts in declarations.read(_folder(package) / declarations.FILE).items():
             found += [(object_named(name), object_named(name).form(parsed(text))) for text in texts]

@@ -55,12 +55,11 @@ def compile_form(dispatcher: Any, form: Form, variant: str) -> Object:
         # The values in a `raise` that are known only as it runs are not passed on, since that takes numba.
         body = _UNWRAPPING.sub(r"\1  unreachable\n}", dispatcher.inspect_llvm(parameters))
         runtime = Path(__file__).with_name("runtime.ll").read_text("utf-8")
-        module = machine.optimised([str(entry.module), body, runtime], form.entry, variant, thoroughly=False)
-        needed = [one.name for one in (*module.functions, *module.global_variables) if one.is_declaration]
+        code, needed = machine.object_code([str(entry.module), body, runtime], form.entry, variant, thoroughly=False)
         if any(map(_OF_NUMBA.match, needed)):
             raise Unsupported
         python_symbols = [name for name in needed if name.startswith(("Py", "_Py"))]
-        return Object(machine.object_code(module, variant), python_symbols, entry.objects)
+        return Object(code, python_symbols, entry.objects)
 
 
 def _entry(compiled: Any, form: Form, *, releases_the_gil: bool) -> entries.Entry:
@@ -76,7 +75,16 @@ def type_of_intrinsic(name: str) -> Any:
     """The machine's own form of a function in `memory.py`."""
     typers: dict[str, Callable[..., Any]] = {
         "copy_memory": _copy_memory,
-        "read_word": _read_word,
+        "read_word": _reader(ir.IntType(64), numba.int64),
+        "read_int": _reader(ir.IntType(32), numba.int32),
+        "read_byte": _reader(ir.IntType(8), numba.uint8),
+        "read_float": _reader(ir.DoubleType(), numba.float64),
+        "write_word": _writer(numba.int64),
+        "write_int": _writer(numba.int32),
+        "write_byte": _writer(numba.uint8),
+        "write_float": _writer(numba.float64),
+        "call_at": _call_at,
+        "scratch_words": _scratch_words,
         "prefetch": _prefetch,
     }
     _intrinsics.append(made := intrinsic(typers[name]))
@@ -92,11 +100,44 @@ def _copy_memory(_: Any, target: Any, source: Any, size: Any) -> Any:
     return numba.void(numba.int64, numba.int64, numba.int64), write
 
 
-def _read_word(_: Any, address: Any) -> Any:
+def _reader(cell: ir.Type, kind: Any) -> Callable[..., Any]:
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(builder.inttoptr(arguments[0], ir.IntType(64).as_pointer()))
+        return builder.load(builder.inttoptr(arguments[0], cell.as_pointer()))
 
-    return numba.int64(numba.int64), write
+    return lambda _, address: (kind(numba.int64), write)
+
+
+def _writer(kind: Any) -> Callable[..., Any]:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[1], builder.inttoptr(arguments[0], arguments[1].type.as_pointer()))
+
+    return lambda _, address, value: (numba.void(numba.int64, kind), write)
+
+
+def _call_at(_: Any, function: Any, argument: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)])
+        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+
+    return numba.int64(numba.int64, numba.int64), write
+
+
+def _scratch_words(_: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(cgutils.alloca_once(builder, ir.IntType(64), size=8), ir.IntType(64))
+
+    return numba.int64(), write
+
+
+@functools.cache
+def type_of_c_function(name: str, letters: str) -> Any:
+    """For `cpython.py`. The first letter is for its result."""
+    kinds = {"w": numba.int64, "i": numba.int32, "d": numba.float64, "v": numba.void}
+    result, *parameters = (kinds[letter] for letter in letters)
+    machine.tell_of_python_function(name)
+    function = types.ExternalFunction(name, result(*parameters))
+    cpu_target.typing_context.refresh()
+    return function
 
 
 def _prefetch(_: Any, column: Any, row: Any) -> Any:

@@ -12,15 +12,12 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
+from engine.kernel import layouts
 from engine.kernel.signatures import ArrayType, TupleType, Type, Unsupported, name_of_class
 
 BYTE, INT, WORD, DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 POINTER, VOID = BYTE.as_pointer(), ir.VoidType()
 NULL = ir.Constant(POINTER, None)
-_TYPE = 8  # where an object has its class
-_DATA, _DIMENSIONS, _SHAPE, _STRIDES, _DTYPE, _FLAGS = 16, 24, 32, 40, 56, 64  # in an array
-_KIND, _BYTE_ORDER, _ITEM_SIZE = 24, 26, 40  # in a dtype
-_CONTIGUOUS, _WRITEABLE = 0x1, 0x400
 _OWNER = 16  # in a block of runtime.ll
 OTHERWISE, ON_ERROR, FIRST_OBJECT = range(3)  # in the tuple that an entry for Python has as its `self`
 
@@ -66,10 +63,15 @@ class Entry:
 
 
 def for_c(compiled: Any, name: str) -> Entry:
-    """For a kernel of numbers alone."""
+    """For a kernel of numbers alone. It gives a double or a whole word."""
     value_type, signature = compiled.target_context.get_value_type, compiled.signature
-    entry = Entry(compiled, name, value_type(signature.return_type), list(map(value_type, signature.args)))
-    entry.builder.ret(entry.call_kernel(entry.function.args)[1])
+    wide = types.float64 if isinstance(signature.return_type, types.Float) else types.int64
+    entry = Entry(compiled, name, value_type(wide), list(map(value_type, signature.args)))
+    _, result = entry.call_kernel(entry.function.args)
+    if signature.return_type == types.none:
+        entry.builder.ret(WORD(0))
+    else:
+        entry.builder.ret(entry.context.cast(entry.builder, result, signature.return_type, wide))
     return entry
 
 
@@ -151,7 +153,7 @@ class ForPython(Entry):
         self._require(self.builder.icmp_unsigned("==", first, second))
 
     def _require_class(self, thing: Value, *names: str, or_subclass: bool = False) -> None:
-        builder, cls, fits = self.builder, self.read(POINTER, thing, _TYPE), self.function.append_basic_block()
+        builder, cls, fits = self.builder, self.read(POINTER, thing, layouts.TYPE), self.function.append_basic_block()
         for name in names:
             other = self.function.append_basic_block()
             builder.cbranch(builder.icmp_unsigned("==", cls, self._object(name)), fits, other)
@@ -191,22 +193,22 @@ class ForPython(Entry):
     def _unboxed_array(self, thing: Value, declared: ArrayType, kind: Any) -> Value:
         builder, wanted = self.builder, np.dtype(declared.dtype)
         self._require_class(thing, "numpy:ndarray", or_subclass=True)
-        dtype = self.read(POINTER, thing, _DTYPE)
-        flags = INT((_CONTIGUOUS if declared.contiguous else 0) | (0 if declared.const else _WRITEABLE))
-        self._require_equal(self.read(INT, thing, _DIMENSIONS), INT(declared.dimensions))
-        self._require_equal(builder.and_(self.read(INT, thing, _FLAGS), flags), flags)
-        self._require_equal(self.read(BYTE, dtype, _KIND), BYTE(ord(wanted.kind)))
-        self._require_equal(self.read(WORD, dtype, _ITEM_SIZE), WORD(wanted.itemsize))
-        self._require(builder.icmp_unsigned("!=", self.read(BYTE, dtype, _BYTE_ORDER), BYTE(ord(">"))))
+        dtype = self.read(POINTER, thing, layouts.ARRAY_DTYPE)
+        flags = INT((layouts.CONTIGUOUS if declared.contiguous else 0) | (0 if declared.const else layouts.WRITEABLE))
+        self._require_equal(self.read(INT, thing, layouts.ARRAY_AXES), INT(declared.dimensions))
+        self._require_equal(builder.and_(self.read(INT, thing, layouts.ARRAY_FLAGS), flags), flags)
+        self._require_equal(self.read(BYTE, dtype, layouts.DTYPE_KIND), BYTE(ord(wanted.kind)))
+        self._require_equal(self.read(WORD, dtype, layouts.DTYPE_SIZE), WORD(wanted.itemsize))
+        self._require(builder.icmp_unsigned("!=", self.read(BYTE, dtype, layouts.DTYPE_BYTE_ORDER), BYTE(ord(">"))))
         shape, strides = (
             [self.read(WORD, self.read(POINTER, thing, field), 8 * n) for n in range(declared.dimensions)]
-            for field in (_SHAPE, _STRIDES)
+            for field in (layouts.ARRAY_SHAPE, layouts.ARRAY_STRIDES)
         )
         block = None
         if self._returns_arrays:  # which may be views of this one, and must then keep it alive
             fields = [WORD(1 << 60), NULL, thing, NULL, WORD(0), WORD(0)]
             block = builder.bitcast(cgutils.alloca_once_value(builder, cgutils.pack_struct(builder, fields)), POINTER)
-        return self.array(kind, self.read(POINTER, thing, _DATA), shape, strides, block)
+        return self.array(kind, self.read(POINTER, thing, layouts.ARRAY_DATA), shape, strides, block)
 
     def _raise(self, status: Any) -> None:
         """numba keeps what a `raise` says as a pickle within the machine code."""
@@ -256,7 +258,7 @@ class ForPython(Entry):
             for numbers in (array.shape, array.strides)
         )
         layout = INT(kind.ndim), shape, INT(np.dtype(str(kind.dtype)).num), strides
-        memory = builder.bitcast(array.data, POINTER), INT(0), INT(_WRITEABLE if kind.mutable else 0)
+        memory = builder.bitcast(array.data, POINTER), INT(0), INT(layouts.WRITEABLE if kind.mutable else 0)
         boxed = self.call("centari_array_new", POINTER, self._object("numpy:ndarray"), *layout, *memory, NULL)
         block = builder.bitcast(array.meminfo, POINTER)
         with builder.if_then(builder.icmp_unsigned("!=", block, NULL)):  # a constant has none

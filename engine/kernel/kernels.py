@@ -158,27 +158,42 @@ def kernel(function: Any = None, *, lean: bool = False, inline: bool = False, th
 
 
 class Export:
-    """A function on floats for a caller other than Python: "c", or numpy by the layout of a generalised ufunc."""
+    """A kernel for a caller other than Python: "c", or numpy by the layout of a generalised ufunc.
 
-    def __init__(self, function: Any, caller: str, declared: TupleType | None = None) -> None:
+    For C, its parameters are annotated `int` or `float`.
+    """
+
+    def __init__(self, function: Any, caller: str = "c") -> None:
         self.kernel = function if isinstance(function, Kernel) else kernel(lean=True)(function)
         self._caller = caller
-        self._declared = declared or _operands(caller)
 
     @property
     def form(self) -> Form:
-        return self.kernel.form(self._declared, self._caller)
+        if self._caller != "c":
+            return self.kernel.form(_operands(self._caller), self._caller)
+        hints = [hint for name, hint in self.kernel.py_func.__annotations__.items() if name != "return"]
+        return self.kernel.form(TupleType("", tuple(np.dtype(hint).name for hint in hints)), "c")
 
     def ufunc(self) -> Any:
         """Its function's last argument is the output."""
         form = self.form
-        return objects.as_ufunc(
-            self.kernel.py_func.__name__.lstrip("_"), form, self.kernel.object_for(form, ships=True)
-        )
+        name = self.kernel.py_func.__name__.lstrip("_")
+        return objects.as_ufunc(name, form, self.kernel.object_for(form, ships=True))
 
+    @functools.cached_property
     def address(self) -> int:
         form = self.form
         return self.kernel.object_for(form, ships=True).address(form)
+
+
+def exporter(table: dict[str, Export]) -> Callable[[F], F]:
+    """A decorator that makes a lean kernel, and lists it in `table` for C to call. The build looks for `EXPORTS`."""
+
+    def export(function: Any) -> Any:
+        table[function.__name__] = Export(function)
+        return table[function.__name__].kernel
+
+    return export
 
 
 def _operands(layout: str) -> TupleType:

@@ -48,27 +48,27 @@ def _target_machine(variant: str) -> llvm.TargetMachine:
     return target.create_target_machine(variants()[variant], "", 3, relocation, "jitdefault", jit=True)
 
 
-def optimised(texts: Iterable[str], entry: str, variant: str, *, thoroughly: bool) -> llvm.ModuleRef:
-    """The modules as one, in which only `entry` can be seen from outside."""
-    machine, context = _target_machine(variant), llvm.create_context()
-    module, *others = (llvm.parse_assembly(text, context) for text in texts)
-    for one in (module, *others):
-        one.triple, one.data_layout = machine.triple, str(machine.target_data)
-    for other in others:
-        module.link_in(other)
-    for defined in (*module.functions, *module.global_variables):
-        if not defined.is_declaration and defined.name != entry and not defined.name.startswith("llvm."):
-            defined.linkage = "internal"
-    module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    tuning.loop_vectorization = tuning.loop_unrolling = thoroughly
-    builder = llvm.create_pass_builder(machine, tuning)
-    builder.getModulePassManager().run(module, builder)
-    return module
-
-
-def object_code(module: llvm.ModuleRef, variant: str) -> bytes:
-    return bytes(_target_machine(variant).emit_object(module))
+def object_code(texts: Iterable[str], entry: str, variant: str, *, thoroughly: bool) -> tuple[bytes, list[str]]:
+    """The modules as one object, in which only `entry` can be seen, and the names that it needs from outside."""
+    first, *others = texts
+    # Left to the garbage collector, the context could be freed before its module, which crashes.
+    with lock, llvm.create_context() as context, llvm.parse_assembly(first, context) as module:
+        machine = _target_machine(variant)
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        for text in others:
+            other = llvm.parse_assembly(text, context)
+            other.triple, other.data_layout = module.triple, module.data_layout
+            module.link_in(other)
+        for defined in (*module.functions, *module.global_variables):
+            if not defined.is_declaration and defined.name != entry and not defined.name.startswith("llvm."):
+                defined.linkage = "internal"
+        module.verify()
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_vectorization = tuning.loop_unrolling = thoroughly
+        with llvm.create_pass_builder(machine, tuning) as builder, builder.getModulePassManager() as passes:
+            passes.run(module, builder)
+        needed = [one.name for one in (*module.functions, *module.global_variables) if one.is_declaration]
+        return bytes(machine.emit_object(module)), needed
 
 
 @functools.cache
@@ -90,9 +90,15 @@ def numpy_function(table: str, place: int) -> int:
 
 
 @functools.cache
-def _tell_of(name: str) -> None:
+def tell_of_python_function(name: str) -> None:
     """LLVM finds the C library by itself, but Python may be in a library that it does not search."""
     llvm.add_symbol(name, ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value)
+
+
+def define(name: str, address: int) -> None:
+    """Let code that is loaded from now on call a function by this name."""
+    with lock:
+        llvm.add_symbol(name, address)
 
 
 def load(code: bytes, entry: str, python_symbols: Iterable[str] = ()) -> int:
@@ -101,7 +107,7 @@ def load(code: bytes, entry: str, python_symbols: Iterable[str] = ()) -> int:
         engine = _engine()
         if not (address := engine.get_function_address(entry)):
             for name in python_symbols:
-                _tell_of(name)
+                tell_of_python_function(name)
             engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             engine.finalize_object()
             address = engine.get_function_address(entry)

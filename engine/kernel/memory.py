@@ -34,5 +34,52 @@ def read_word(address: int) -> int:
 
 
 @_Intrinsic
+def read_int(address: int) -> int:
+    return ctypes.c_int32.from_address(int(address)).value
+
+
+@_Intrinsic
+def read_byte(address: int) -> int:
+    return ctypes.c_uint8.from_address(int(address)).value
+
+
+@_Intrinsic
+def read_float(address: int) -> float:
+    return ctypes.c_double.from_address(int(address)).value
+
+
+@_Intrinsic
+def write_word(address: int, value: int) -> None:
+    ctypes.c_int64.from_address(int(address)).value = value
+
+
+@_Intrinsic
+def write_int(address: int, value: int) -> None:
+    ctypes.c_int32.from_address(int(address)).value = value
+
+
+@_Intrinsic
+def write_byte(address: int, value: int) -> None:
+    ctypes.c_uint8.from_address(int(address)).value = value
+
+
+@_Intrinsic
+def write_float(address: int, value: float) -> None:
+    ctypes.c_double.from_address(int(address)).value = value
+
+
+@_Intrinsic
+def call_at(function: int, argument: int) -> int:
+    """Call the C function at this address, which takes a word and gives one."""
+    return int(ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(function)(argument))
+
+
+@_Intrinsic
+def scratch_words() -> int:
+    """The address of eight words that last until the kernel returns."""
+    raise RuntimeError("only machine code has a stack")
+
+
+@_Intrinsic
 def prefetch(column: Array, row: int) -> None:
     """Start to bring a row that will soon be read in from memory."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from engine.kernel.signatures import TupleType
 
-_FORMAT = 1  # raise it with any change to entries.py, compiler.py or runtime.ll
+_FORMAT = 2  # raise it with any change to entries.py, compiler.py or runtime.ll
 _FAST_CALL_WITH_KEYWORDS = 0x80 | 0x2
 _NEW_UFUNC = 31  # the place of PyUFunc_FromFuncAndDataAndSignature
 _DOUBLE, _NO_IDENTITY = 12, -1  # numpy's numbers for them
@@ -79,13 +79,37 @@ def _raise(name: str, pickled: bytes) -> NoReturn:
     raise error(*arguments)
 
 
+def _method_definition(name: str, address: int) -> int:
+    _kept.append(method := _MethodDef(name.encode(), address, _FAST_CALL_WITH_KEYWORDS, None))
+    return ctypes.addressof(method)
+
+
+def _python_function(name: str, *parameters: Any) -> Any:
+    return ctypes.PYFUNCTYPE(ctypes.py_object, *parameters)((name, ctypes.pythonapi))
+
+
+def as_builtin(name: str, address: int, held: object) -> Callable[..., Any]:
+    """Of a C function that takes `held`, the address of its arguments, their count, and the keywords' names."""
+    make = _python_function("PyCFunction_NewEx", ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
+    function: Callable[..., Any] = make(_method_definition(name, address), held, None)
+    return function
+
+
+def as_method(cls: type, name: str, address: int) -> object:
+    """The same, where an instance of the class comes in place of `held`."""
+    make = _python_function("PyDescr_NewMethod", ctypes.py_object, ctypes.c_void_p)
+    return make(ctypes.py_object(cls), _method_definition(name, address))
+
+
+def as_descriptor(cls: type, definition: int) -> object:
+    """From the address of a PyGetSetDef, which must last as long as the class."""
+    return _python_function("PyDescr_NewGetSet", ctypes.py_object, ctypes.c_void_p)(ctypes.py_object(cls), definition)
+
+
 def as_function(name: str, form: Form, compiled: Object, otherwise: Callable[..., Any]) -> Callable[..., Any]:
     """A built-in function, which hands arguments of other types on to `otherwise`."""
-    _kept.append(method := _MethodDef(name.encode(), compiled.address(form), _FAST_CALL_WITH_KEYWORDS, None))
     held = otherwise, functools.partial(_raise, name), *map(object_named, compiled.objects)
-    make = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
-    function: Callable[..., Any] = make(("PyCFunction_NewEx", ctypes.pythonapi))(ctypes.addressof(method), held, None)
-    return function
+    return as_builtin(name, compiled.address(form), held)
 
 
 def as_ufunc(name: str, form: Form, compiled: Object) -> Any:

@@ -6,15 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array
-from engine.math3d.elementary import atan2, cos, hypot, sin
+from engine.math3d.elementary import atan2
 from engine.math3d.ufuncs import FOUR, THREE, ufuncs
-from engine.math3d.vectors import TINY, bearing, floats, length, normalize
-
-
-def _join(xyz: Array, w: ArrayLike) -> Array:
-    out = np.empty((*xyz.shape[:-1], 4))
-    out[..., :3], out[..., 3] = xyz, w
-    return out
+from engine.math3d.vectors import bearing, floats, length, normalize
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Array:
@@ -59,8 +53,7 @@ def heading(q: ArrayLike) -> Any:
 
 def axis_angle(axis: ArrayLike, angle: ArrayLike) -> Array:
     """A right-handed turn of `angle` radians about `axis`."""
-    half = floats(angle) / 2
-    return _join(normalize(axis) * sin(half)[..., None], cos(half))
+    return ufuncs().axis_angle(axis, angle, THREE, FOUR)
 
 
 def euler(yaw: ArrayLike = 0.0, pitch: ArrayLike = 0.0, roll: ArrayLike = 0.0) -> Array:
@@ -95,12 +88,7 @@ def look_rotation(forward: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Array:
 
     Where the two are parallel, it is a pitch straight from level. A zero `forward` means -Z.
     """
-    nose = normalize(forward)
-    level = hypot(nose[..., 0], nose[..., 2])
-    aimed = euler(np.where(level > TINY, bearing(nose), 0.0), atan2(nose[..., 1], level))
-    top = unrotate(aimed, normalize(up))
-    roll = np.where(hypot(top[..., 0], top[..., 1]) > 1e-9, atan2(-top[..., 0], top[..., 1]), 0.0)
-    return multiply(aimed, euler(roll=roll))
+    return ufuncs().look_rotation(forward, up, THREE, FOUR)
 
 
 def to_matrix(q: ArrayLike) -> Array:

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 from engine.kernel.kernels import Export
-from engine.kernel.signatures import parsed
 from engine.math3d import compiled as m
 from engine.math3d.series import evaluate
 
+TINY = 1e-12
 THREE, FOUR = np.zeros(3), np.zeros(4)
 
 
@@ -70,6 +70,45 @@ def _slerp(a: Array, b: Array, t: float, four: Array, out: Array) -> None:
     out[0], out[1], out[2], out[3] = m.unit_quat(turned)
 
 
+@kernel(lean=True)
+def _normalized(v: m.V) -> m.V:
+    """To the bit as `_resize` gives it."""
+    size = m.length(v)
+    return m.scale(v, 1.0 / size if size > 0.0 else 0.0)
+
+
+def _axis_angle(axis: Array, angle: float, three: Array, four: Array, out: Array) -> None:
+    out[0], out[1], out[2] = m.scale(_normalized((axis[0], axis[1], axis[2])), m.sin(angle / 2))
+    out[3] = m.cos(angle / 2)
+
+
+def _look_rotation(forward: Array, up: Array, three: Array, four: Array, out: Array) -> None:
+    nose = _normalized((forward[0], forward[1], forward[2]))
+    level = m.hypot(nose[0], nose[2])
+    aimed = m.euler(m.bearing(nose) if level > TINY else 0.0, m.atan2(nose[1], level), 0.0)
+    top = m.rotate((aimed[0], aimed[1], aimed[2], -aimed[3]), _normalized((up[0], up[1], up[2])))
+    roll = m.atan2(-top[0], top[1]) if m.hypot(top[0], top[1]) > 1e-9 else 0.0
+    out[0], out[1], out[2], out[3] = m.multiply(aimed, m.euler(0.0, 0.0, roll))
+
+
+def _bearing(direction: Array, three: Array, out: Array) -> None:
+    out[0] = m.bearing((direction[0], direction[1], direction[2]))
+
+
+def _approach(value: float, goal: float, step: float, out: Array) -> None:
+    gap = goal - value
+    gap = -step if gap < -step or math.isnan(step) else gap
+    out[0] = value + (step if gap > step else gap)
+
+
+def _ease(lag: float, dt: float, out: Array) -> None:
+    out[0] = 1.0 - m.exp(-dt / (TINY if lag < TINY else lag))
+
+
+def _wrap_angle(angle: float, out: Array) -> None:
+    out[0] = (angle + math.pi) % (2 * math.pi) - math.pi
+
+
 def _intercept(offset: Array, velocity: Array, speed: float, out: Array) -> None:
     a = b = c = 0.0
     for n in range(len(offset)):
@@ -88,13 +127,19 @@ LAYOUTS: dict[Callable[..., None], str] = {
     _rotate: "(q),(v),(),(q),(v)->(v)",
     _multiply: "(q),(q),(q)->(q)",
     _euler: "(),(),(),(q)->(q)",
+    _axis_angle: "(v),(),(v),(q)->(q)",
+    _look_rotation: "(v),(v),(v),(q)->(q)",
+    _bearing: "(v),(v)->()",
+    _approach: "(),(),()->()",
+    _ease: "(),()->()",
+    _wrap_angle: "()->()",
     _intercept: "(n),(n),()->(n)",
     _slerp: "(q),(q),(),(q)->(q)",
 }
 
 
 EXPORTS = {function.__name__[1:]: Export(function, layout) for function, layout in LAYOUTS.items()}
-EXPORTS["evaluate"] = Export(evaluate, "c", parsed("(int64, float64, float64)"))  # for compiled systems to call
+EXPORTS["evaluate"] = Export(evaluate)  # for compiled systems to call
 
 
 class _Ufuncs:

@@ -5,15 +5,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.kernel import Array
-from engine.math3d.elementary import atan2, exp, normal
+from engine.kernel import Array, column
+from engine.math3d.elementary import normal
 from engine.math3d.ufuncs import THREE, ufuncs
-
-TINY = 1e-12
 
 
 def floats(value: ArrayLike) -> Array:
     return np.asarray(value, dtype=np.float64)
+
+
+def three_floats(vector: Any) -> tuple[float, float, float]:
+    """For a kernel. One number stands for all three."""
+    try:
+        x, y, z = vector
+        return float(x), float(y), float(z)
+    except (TypeError, ValueError):
+        x, y, z = column(vector, (1, 3))[0].tolist()
+        return x, y, z
 
 
 def dot(a: ArrayLike, b: ArrayLike) -> Any:
@@ -43,24 +51,22 @@ def clamp_length(v: ArrayLike, limit: ArrayLike) -> Array:
 
 def approach(value: ArrayLike, goal: ArrayLike, step: ArrayLike) -> Any:
     """`value` moved toward `goal` by at most `step`, number by number."""
-    value, step = floats(value), floats(step)
-    return value + np.minimum(np.maximum(floats(goal) - value, -step), step)
+    return ufuncs().approach(value, goal, step)
 
 
 def ease(lag: ArrayLike, dt: float) -> Any:
     """The share of a gap to close in `dt`, so that 63% of it closes in `lag` seconds at any rate."""
-    return 1.0 - exp(-dt / np.maximum(floats(lag), TINY))
+    return ufuncs().ease(lag, dt)
 
 
 def wrap_angle(angle: ArrayLike) -> Any:
     """The same angle within [-pi, pi)."""
-    return (floats(angle) + np.pi) % (2 * np.pi) - np.pi
+    return ufuncs().wrap_angle(angle)
 
 
 def bearing(direction: ArrayLike) -> Any:
     """The heading that faces along `direction`, seen from above."""
-    direction = floats(direction)
-    return atan2(-direction[..., 0], -direction[..., 2])
+    return ufuncs().bearing(direction, THREE)
 
 
 def random_directions(rng: np.random.Generator, count: int) -> Array:

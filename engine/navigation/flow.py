@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array, kernel
+from engine.kernel.marks import pure
 from engine.math3d import compiled as m
 from engine.navigation.grids import DIAGONAL, as_cell, as_grid, bordered, holds
 
@@ -58,6 +59,7 @@ def _ways(distance: Array, points: Array, signs: Array, ways: Array) -> None:
         ways[n, 0], ways[n, 1] = way_from(distance, points[n, 0], points[n, 1], signs[n])
 
 
+@pure
 class FlowField:
     """`distance[y, x]` is the length of the shortest path to `goal`: infinite if there is none within `limit`."""
 
@@ -70,6 +72,7 @@ class FlowField:
             self.bordered = np.full(shape, np.inf)
         self.distance = self.bordered[1:-1, 1:-1]
 
+    @pure
     def directions(self, points: ArrayLike, away: ArrayLike = False) -> Array:
         """For each (x, y), the unit vector to walk along, or to flee along; zero where there is no better cell."""
         places = np.array(points, np.float64, order="C").reshape(-1, 2)

@@ -19,6 +19,7 @@ from engine.content import StrPath, find, write_atomically
 from engine.content.files import MAX_FILE_BYTES, read_bytes, reading
 from engine.errors import EngineError
 from engine.kernel import Array
+from engine.kernel.marks import pure
 from engine.navigation import floors, routes, tiling
 
 VERSION = 1
@@ -97,16 +98,19 @@ class NavMesh:
             rows += [(here, there, *a[::2], *b[::2]), (there, here, *b[::2], *a[::2])][: 1 + both_ways]
         return replace(self, links=np.concatenate([self.links, np.reshape(rows, (-1, 6))]))
 
+    @pure
     def nearest(self, point: ArrayLike, within: float = math.inf) -> Array | None:
         """The nearest point on which an agent can stand, if there is one that near."""
         rectangle, found = self._locate(_point(point, "a point"), within)
         return None if rectangle < 0 else np.multiply(found, self.cell) + self.origin
 
+    @pure
     def find_path(self, start: ArrayLike, goal: ArrayLike) -> Array | None:
         """The corners, (n, 3), of a short way between the nearest points of the mesh; or None if there is no way."""
         found = self.find_route(start, goal)
         return None if found is None else found[0]
 
+    @pure
     def find_route(self, start: ArrayLike, goal: ArrayLike) -> tuple[Array, Array] | None:
         """The same corners, and for each whether it is reached by a jump."""
         (first, a), (last, b) = (self._locate(_point(end, "a path's end"), self.reach) for end in (start, goal))

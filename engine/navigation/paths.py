@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array, kernel
+from engine.kernel.marks import pure
 from engine.navigation.grids import DIAGONAL, Cell, as_cell, as_grid, bordered, holds
 
 
@@ -112,6 +113,7 @@ def _search(walkable: Array, start: int, goal: int) -> Array:
     return np.empty((2, 0), np.int64)[:, 0:]
 
 
+@pure
 def find_path(walkable: ArrayLike, start: ArrayLike, goal: ArrayLike) -> list[Cell] | None:
     """A shortest list of every (x, y) cell from `start` to `goal`, or None if there is no way.
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
+from engine.kernel.marks import pure
 from engine.navigation.grids import as_grid
 
 _HAIR = 1e-9  # a line is this thick, so that it cannot slip between two walls; a box is this much thinner
@@ -44,6 +45,7 @@ def _all_clear(grid: Array, lines: Array, w: float, h: float, clear: Array) -> N
         clear[n] = box_passes(grid, True, lines[n, 0], lines[n, 1], lines[n, 2], lines[n, 3], w, h)
 
 
+@pure
 def line_of_sight(clear: ArrayLike, starts: ArrayLike, ends: ArrayLike, size: ArrayLike = 0.0) -> Array:
     """Whether only `clear[y, x]` cells lie between two (x, y) points, or each pair of many.
 
@@ -65,6 +67,7 @@ def line_of_sight(clear: ArrayLike, starts: ArrayLike, ends: ArrayLike, size: Ar
     return found[()]
 
 
+@pure
 def smooth_path(walkable: ArrayLike, path: ArrayLike, size: ArrayLike = 0.0) -> list[tuple[float, float]]:
     """The centres of just those cells of a path at which a box of this size has to turn, with the first and last."""
     points, kept = np.reshape(path, (-1, 2)) + 0.5, [0]

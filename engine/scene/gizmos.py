@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from engine import math3d
 from engine.ecs import TICK, Color, World
 from engine.kernel import Array
+from engine.kernel.marks import later
 
 __all__ = ["arrow", "box", "line", "sphere"]
 
@@ -37,19 +38,23 @@ def showing(world: World) -> list[Gizmo]:
     return _drawn.setdefault(world, []) if known is None else known
 
 
+@later
 def line(world: World, start: ArrayLike, end: ArrayLike, color: Color = "yellow", seconds: float = 0.0) -> None:
     """One line, or one for each of many points. It shows for a tick, or for `seconds`."""
-    known, segments = _drawn.get(world), np.stack(np.broadcast_arrays(start, end), axis=-2).reshape(-1, 2, 3)
+    known, segments = _drawn.get(world), np.empty((*np.broadcast(start, end).shape[:-1], 2, 3))
+    segments[..., 0, :], segments[..., 1, :] = start, end
     known = known if known and known[-1].first == world.tick else showing(world)
-    known.append(Gizmo(segments.astype(np.float64), color, world.tick, world.tick + max(round(seconds / TICK), 1)))
+    known.append(Gizmo(segments.reshape(-1, 2, 3), color, world.tick, world.tick + max(round(seconds / TICK), 1)))
 
 
+@later
 def arrow(world: World, start: ArrayLike, way: ArrayLike, color: Color = "yellow", seconds: float = 0.0) -> None:
     """From a point, along a vector."""
     tip, barbs = np.add(start, way), np.array([(1, 0, 2), (-1, 0, 2), (0, 1, 2), (0, -1, 2)]) * math3d.length(way) / 12
     line(world, np.vstack([start, tip + math3d.rotate(math3d.look_rotation(way), barbs)]), tip, color, seconds)
 
 
+@later
 def box(
     world: World,
     centre: ArrayLike,
@@ -63,6 +68,7 @@ def box(
     line(world, edges[:, 0], edges[:, 1], color, seconds)
 
 
+@later
 def sphere(world: World, centre: ArrayLike, radius: float, color: Color = "yellow", seconds: float = 0.0) -> None:
     """As three rings."""
     edges = SPHERE * radius + np.asarray(centre)

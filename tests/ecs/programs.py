@@ -165,13 +165,13 @@ def populated():
 @contextlib.contextmanager
 def counting_python():
     """A list that gains each row which Python runs."""
-    rows, real = [], FunctionSystem._in_python
+    rows, real = [], FunctionSystem.in_python
 
     def counted(self, query, some, dt):
         rows.extend(some.tolist())
         real(self, query, some, dt)
 
-    with mock.patch.object(FunctionSystem, "_in_python", counted):
+    with mock.patch.object(FunctionSystem, "in_python", counted):
         yield rows
 
 
@@ -196,7 +196,7 @@ def outcome(system, uncompiled, make_world=populated, ticks=3):
 def is_ours(error):
     """Whether the compiler failed, and not the program."""
     trace = error.__traceback__
-    while trace and not trace.tb_frame.f_code.co_filename.endswith("program.py"):
+    while trace and not trace.tb_frame.f_code.co_filename.endswith("translation.py"):
         trace = trace.tb_next
     return trace is not None
 

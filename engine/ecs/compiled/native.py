@@ -1,32 +1,50 @@
-"""From LLVM's text to a function that Python can call, by way of the machine code on disk.
+"""From LLVM's text to a function in memory, by way of the machine code on disk.
 
-An entry is named by a digest of that text, which holds all that the machine code depends on.
+Code is named by a digest of that text, which holds all that it depends on.
 """
 
-import ctypes
-from collections.abc import Callable
+import functools
 from types import FunctionType
 
+from engine.ecs.runtime import helpers, journal
 from engine.kernel import machine, store
 from engine.kernel.declarations import package_folder
+from engine.kernel.objects import Object
 from engine.kernel.waiting import compiling
+from engine.math3d import ufuncs
 
-_RUN = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
-_loaded: dict[str, Callable[[int], int]] = {}
-
-
-def _compile(text: str, entry: str, variant: str) -> bytes:
-    with machine.lock:
-        named = text.replace('@"run"', f'@"{entry}"')
-        return machine.object_code(machine.optimised([named], entry, variant, thoroughly=True), variant)
+HELPERS = journal.EXPORTS | helpers.EXPORTS | {"evaluate": ufuncs.EXPORTS["evaluate"]}  # what the code may call
+_PREFIX = "centari_helper_"
+_addresses: dict[str, int] = {}
 
 
-def function_from(text: str, system: FunctionType) -> Callable[[int], int]:
-    """The module's `run`, which takes the address of its slots."""
-    if (key := machine.key_of(text)) not in _loaded:
-        entry, package = f"system_{machine.key_of(text, variant='plain')}", package_folder(system.__module__ or "")
-        if (code := store.load("systems", key, package)) is None:
-            code = compiling(system.__name__, lambda: _compile(text, entry, machine.own_variant()))
-            store.save("systems", key, code, package)
-        _loaded[key] = _RUN(machine.load(code, entry))
-    return _loaded[key]
+def symbol_of(helper: str) -> str:
+    return _PREFIX + helper
+
+
+def _compile(text: str, key: str) -> Object:
+    named = text.replace('@"run"', f'@"system_{key}"')
+    code, needed = machine.object_code([named], f"system_{key}", machine.own_variant(), thoroughly=True)
+    return Object(code, [], [name.removeprefix(_PREFIX) for name in needed if name.startswith(_PREFIX)])
+
+
+def compiled(text: str, system: FunctionType) -> str:
+    """The name of the code of the module's `run`, which takes the address of its slots."""
+    if not address_of(key := machine.key_of(text), system):
+        made = compiling(system.__name__, functools.partial(_compile, text, key))
+        store.save("systems", key, made.packed(), package_folder(system.__module__ or ""))
+        _load(key, made)
+    return key
+
+
+def address_of(key: str, system: FunctionType) -> int | None:
+    """None if it is no longer on disk."""
+    if key not in _addresses and (stored := store.load("systems", key, package_folder(system.__module__ or ""))):
+        _load(key, Object.unpacked(stored))
+    return _addresses.get(key)
+
+
+def _load(key: str, code: Object) -> None:
+    for helper in code.objects:
+        machine.define(symbol_of(helper), HELPERS[helper].address)
+    _addresses[key] = machine.load(code.code, f"system_{key}")

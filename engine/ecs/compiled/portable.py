@@ -8,18 +8,21 @@ import copy
 import functools
 import math
 import operator
+import random
 import sys
 import sysconfig
 from collections.abc import Callable
 from pathlib import Path
-from types import CellType, CodeType, FunctionType, MethodType
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from engine import math3d
+from engine.ecs.compiled import randomness, stand_ins
 from engine.ecs.compiled.source import code_of, tree_of
 from engine.ecs.views import note_slice
+from engine.kernel.kernels import Kernel
 from engine.kernel.store import BUILT
 
 ELEMENTARY = "sin cos tan asin acos atan exp expm1 sinh cosh tanh log log2 log10 log1p cbrt atan2 hypot power".split()  # noqa: SIM905
@@ -65,11 +68,18 @@ def dist(a: Any, b: Any) -> float:
     return math3d.length(np.asarray(a, dtype=float) - np.asarray(b, dtype=float))
 
 
+def _quick_dist(a: Any, b: Any) -> float:
+    """The same bits, without numpy's fixed costs."""
+    square = 0.0
+    for first, second in zip(*(one.tolist() if type(one) is np.ndarray else one for one in (a, b)), strict=True):
+        side = float(first) - float(second)
+        square += side * side
+    return math.sqrt(square)
+
+
 def total(values: Any, start: Any = 0) -> Any:
     """`sum`, as it was before Python 3.12 began to round otherwise."""
-    for value in values:
-        start = start + value
-    return start
+    return functools.reduce(operator.add, values, start)
 
 
 def _any_numpys(a: Any, b: Any) -> bool:
@@ -130,13 +140,13 @@ _OF_MATH: dict[str, Any] = {name: getattr(math3d, name) for name in ELEMENTARY[:
 MEANINGS: dict[Any, Callable[..., Any]] = {
     **{getattr(math, name): ours for name, ours in _OF_MATH.items()},
     **{getattr(np, name): getattr(math3d, name) for name in ELEMENTARY[:-1]},
-    math.dist: dist, np.power: power, pow: power, sum: total, np.dot: math3d.dot, np.linalg.norm: math3d.length,
+    math.dist: dist, np.power: power, pow: power, np.dot: math3d.dot, np.linalg.norm: math3d.length,
 }  # fmt: skip
 # The same for Python, which also meets the arguments that the compiler leaves to it.
 _STAND_INS: dict[int, Callable[..., Any]] = {
     **{id(getattr(math, name)): _as_in_math(ours, getattr(math, name)) for name, ours in _OF_MATH.items()},
     **{id(getattr(np, name)): _as_in_numpy(getattr(math3d, name), getattr(np, name)) for name in ELEMENTARY[:-1]},
-    id(math.dist): lambda a, b: float(dist(a, b)),
+    id(math.dist): _quick_dist,
     id(type): _type,
     id(np.power): _as_in_numpy(lambda a, b: power(np.asarray(a)[()], np.asarray(b)[()]), np.power),
     id(pow): lambda a, b, *modulus: pow(a, b, *modulus) if modulus else power(a, b),
@@ -146,26 +156,57 @@ _STAND_INS: dict[int, Callable[..., Any]] = {
 }
 
 
-def _callee(function: Any) -> Any:
+_answers: dict[Any, Any] = {}  # what `stand_in` has given for functions that last
+_originals: dict[int, Any] = {}  # by the id() of each stand-in
+
+
+def stand_in(function: Any) -> Any:
+    """What a portable copy calls in its place."""
     if type(function) is FunctionType and is_makers(function):
         return twin_of(function)
     owner = getattr(function, "__self__", None)
-    if type(owner) is np.random.Generator and function.__name__ == "normal":
-        return functools.partial(math3d.normal, owner)
-    if type(owner) is np.ndarray and function.__name__ == "dot":
-        return functools.partial(_STAND_INS[id(np.dot)], owner)
-    if type(function) is MethodType and type(function.__func__) is FunctionType and is_makers(function.__func__):
-        return MethodType(twin_of(function.__func__), owner)
-    return _STAND_INS.get(id(function), function)
+    if type(owner) is np.random.Generator:
+        return functools.partial(math3d.normal, owner) if function.__name__ == "normal" else function
+    if type(owner) is np.ndarray:
+        return functools.partial(_STAND_INS[id(np.dot)], owner) if function.__name__ == "dot" else function
+    if type(function) is MethodType and not randomness.is_shared_generator(owner):
+        own = stand_in(function.__func__)
+        return function if own is function.__func__ else MethodType(own, owner)
+    lasts = isinstance(function, _LASTING) and "<" not in getattr(function, "__qualname__", "")
+    if not lasts and not randomness.is_shared_generator(owner) and id(function) not in _STAND_INS:
+        return function
+    if function not in _answers:
+        found = _STAND_INS.get(id(function)) or randomness.stand_in(function) or function
+        if getattr(function, "__module__", "") == "math" and function.__name__ in _OF_MATH:
+            found = stand_ins.quick_elementary(function.__name__.replace("pow", "power"), found, takes_numpys=True)
+        if owner is not None and found is function and not isinstance(owner, ModuleType):
+            return function
+        _answers[function] = found
+        if found is not function:
+            _originals[id(found)] = function
+    return _answers[function]
 
 
-_HELPERS = {
-    "_callee_": CellType(_callee),
-    "_power_": CellType(power),
+def original_of(function: Any) -> Any:
+    """That for which it stands in, if any."""
+    return _originals.get(id(function))
+
+
+_LASTING = (FunctionType, BuiltinFunctionType, np.ufunc, type(np.clip), Kernel)
+HELPERS = {
+    "_callee_": CellType(),
+    "_power_": CellType(),
     "_exponent_": CellType(_Exponent),
     "_matmul_": CellType(_dot(operator.matmul)),
     "_sliced_": CellType(note_slice),
 }
+
+
+@functools.cache
+def _load_helpers() -> None:
+    owners = np.ndarray, np.random.Generator, np.random.RandomState, random.Random
+    HELPERS["_callee_"].cell_contents = stand_ins.quick_callee(stand_in, _answers, owners)
+    HELPERS["_power_"].cell_contents = stand_ins.quick_elementary("power", power, takes_numpys=False)
 
 
 def _call(helper: str, *arguments: ast.expr) -> ast.expr:
@@ -195,9 +236,17 @@ class _Rewriter(ast.NodeTransformer):
         return _call("_sliced_", node) if is_slice and isinstance(node.ctx, ast.Load) else node
 
 
+def rewritten(tree: ast.FunctionDef) -> ast.FunctionDef:
+    """The tree of the copy, which takes `HELPERS` from its closure."""
+    _load_helpers()
+    return _Rewriter().visit(copy.deepcopy(tree))
+
+
 def note_system(function: FunctionType) -> None:
     _packages.add((function.__module__ or "").partition(".")[0])
     is_makers_file.cache_clear()
+    for known in [one for one, found in _answers.items() if found is one]:  # some may now count as the maker's
+        del _answers[known]
 
 
 def is_engines(function: FunctionType) -> bool:
@@ -233,10 +282,10 @@ def twin_of(function: FunctionType) -> FunctionType:
         return kept[1]
     if (key := (original.co_filename, original)) not in _codes:
         tree = tree_of(function)
-        _codes[key] = code_of(_Rewriter().visit(copy.deepcopy(tree)), original, tuple(_HELPERS)) if tree else None
+        _codes[key] = code_of(rewritten(tree), original, tuple(HELPERS)) if tree else None
     if (code := _codes[key]) is None:
         return function
-    cells = _HELPERS | dict(zip(original.co_freevars, function.__closure__ or ()))
+    cells = HELPERS | dict(zip(original.co_freevars, function.__closure__ or ()))
     closure = tuple(cells[name] for name in code.co_freevars)
     twin = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, closure)
     twin.__kwdefaults__ = function.__kwdefaults__

@@ -1,110 +1,142 @@
-"""A system's function as machine code, with the slots through which it is fed."""
+"""A plan made ready to run: its machine code, with the slots and registers through which that is fed."""
 
+import ctypes
 import functools
+import threading
+import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from engine.ecs.compiled import emitter, native
-from engine.ecs.compiled.components import MOST_DOOMED
-from engine.ecs.compiled.inputs import Findings, Slots
-from engine.ecs.compiled.portable import is_makers
-from engine.ecs.compiled.scalars import real
-from engine.ecs.compiled.statements import Statements
-from engine.ecs.compiled.values import BYTE, DOUBLE, IS_NONE, SET, TRUE, WORD, Component, Maybe, Value, constant
-from engine.ecs.parameters import Parameter, Query
+from engine.ecs.compiled import native
+from engine.ecs.compiled.plan import Plan, Reason
+from engine.ecs.runtime import layout, loading
 from engine.kernel import Array
-from engine.math3d.ufuncs import EXPORTS
+from engine.kernel.threads import in_parallel, thread_count
+
+AGAIN = "again"  # in place of a lesson: the entity may well run once the inputs have been read afresh
+MORE_ROOM = "more room"  # likewise: it will run now that there is more
+_LEAST_ROOM, _MOST_ROOM = 1 << 18, 1 << 26  # words
+_LARGEST_FOR_AN_ENTITY, _LARGEST_FOR_A_TICK = 64, 1 << 16  # items
+_WORTH_A_THREAD = 1.5e-4  # seconds of work
+_WITH_THE_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+_FINISH = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+_WITHOUT_THE_GIL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
+class _Room(threading.local):
+    """The memory that all programs on a thread use, one at a time. Pages that are never touched cost nothing."""
+
+    def __init__(self) -> None:
+        self.grow(_LEAST_ROOM)
+
+    def grow(self, words: int) -> None:
+        self.arrays = {
+            place: np.zeros(words, np.int64) for place in (layout.LOG, layout.ARENA, layout.JOURNAL, layout.DOOMED)
+        }
+        self.slots = {place: array.ctypes.data for place, array in self.arrays.items()} | {layout.ROOM: words}
+
+
+_room = _Room()
 
 
 @functools.cache
-def _shared() -> tuple[int, Array, Array, Array]:
-    """What all programs use, one at a time. Pages that are never touched cost nothing."""
-    log, arena, doomed = (np.zeros(size, np.int64) for size in (emitter.ROOM, emitter.ROOM, MOST_DOOMED))
-    return EXPORTS["evaluate"].address(), log, arena, doomed
+def _advance() -> Callable[[int], int]:
+    return _WITH_THE_GIL(loading.EXPORTS["advance"].address)
 
 
 class Program:
-    """Compiled from one run of a system, and good for any run that `load` accepts, in any world.
+    """It is good for any run whose inputs pass its steps, in any world."""
 
-    `system` has the `function`, its `world`, and the `arguments` that are the same for every entity.
-    """
-
-    def __init__(self, system: Any, query: Query) -> None:
-        self.query, findings = query, Findings()
-        while True:
-            compiler = Statements(system, findings)
-            compiler.emitter.place = system.function.__code__.co_filename, system.function.__code__.co_firstlineno
-            compiler.emitter.for_each_row(functools.partial(_compile_entity, compiler, system.function, query))
-            if compiler.inputs.finish():
-                break
-        self._run = native.function_from(str(compiler.emitter.module), system.function)
-        self._reasons = compiler.emitter.reasons
-        self._loaders = compiler.inputs.loaders
-        self._savers = compiler.inputs.savers
-        self._memory = np.zeros(compiler.inputs.size, np.int64)
+    def __init__(self, plan: Plan, function: Any, *, runs_once: bool) -> None:
+        self.plan = plan
+        self._steps = np.full((len(plan.steps), loading.WIDTH), -1, np.int64)
+        for row, step in zip(self._steps, plan.steps):
+            row[: len(step)] = step
+        self._registers = np.zeros(plan.registers, np.int64)
+        self._registers[list(plan.constants)] = list(map(id, plan.constants.values()))
+        self._memory = np.zeros(plan.slots, np.int64)
+        self._memory[layout.CODE] = native.address_of(plan.code, function) or 0
+        self._memory[layout.STEPS], self._memory[layout.STEP_COUNT] = self._steps.ctypes.data, len(plan.steps)
+        self._memory[layout.REGISTERS] = self._registers.ctypes.data
+        self._memory[layout.KNOWN] = id(layout.KNOWN_OBJECTS)
+        self._memory[layout.LARGEST] = _LARGEST_FOR_A_TICK if runs_once else _LARGEST_FOR_AN_ENTITY
         self._address = self._memory.ctypes.data
-        self._slots = Slots(self._memory.data.cast("B").cast("q"), self._memory.data.cast("B").cast("d"), {})
-        evaluate, log, arena, self._doomed = _shared()
-        self._memory[[emitter.LOG, emitter.ARENA, emitter.DOOMED]] = [a.ctypes.data for a in (log, arena, self._doomed)]
-        self._memory[emitter.EVALUATE] = evaluate
+        self._words = self._memory.data
+        self._floats: Any = self._memory.view(np.float64).data
+        self._objects = self._registers.data
+        self._room: object = None  # that which the slots point to
+        self._rows: Array | None = None
+        self._lock = threading.Lock()  # a call of Python from the machine code may let another thread in
+        self._seconds = 0.0  # for an entity, as last measured
+        self.reason = plan.reasons[0]  # why the last run stopped short
 
-    def load(self, system: Any) -> bool:
-        """Read the inputs, and say whether the code fits them."""
-        slots = self._slots
-        for load in self._loaders:  # noqa: SIM110 - this is a third quicker, and runs on every tick
-            if not load(system, slots):
-                return False
-        return True
+    def run(self, system: Any, rows: Array, start: int, end: int, dt: float) -> int:
+        """Run from `rows[start]` on. It gives the place of the first that Python must run, or `DOES_NOT_FIT`."""
+        words = self._words
+        with self._lock:
+            self._set(system, rows, dt)
+            words[layout.START], words[layout.COUNT], words[layout.RECHECK] = start, end, start > 0
+            try:
+                stop = _advance()(self._address)
+            finally:
+                if words[layout.DOOMED_COUNT]:
+                    _doom(system.world, self._memory)
+            if 0 <= stop < end:
+                self.reason = self._why()
+            return stop
 
-    def run(self, system: Any, rows: Array, start: int, dt: float) -> int:
-        """Run from `rows[start]` on. Returns the place of the first that Python must run, or else their count."""
-        words, floats, held = self._slots
-        if held.get(emitter.ROWS) is not rows:
-            held[emitter.ROWS], words[emitter.ROWS], words[emitter.COUNT] = rows, rows.ctypes.data, len(rows)
-        words[emitter.START], words[emitter.RECHECK], words[emitter.DOOMED_COUNT] = start, start > 0, 0
-        floats[emitter.DT] = dt
-        stop = self._run(self._address)
-        for save in self._savers:
-            save(system, self._slots)
-        if count := words[emitter.DOOMED_COUNT]:
-            system.world._doomed.update(self._doomed[:count].tolist())
-        return stop
+    def _set(self, system: Any, rows: Array, dt: float) -> None:
+        if self._room is not _room.slots:
+            self._room = _room.slots
+            self._memory[list(_room.slots)] = list(_room.slots.values())
+        if self._rows is not rows:
+            self._rows, self._words[layout.ROWS] = rows, rows.ctypes.data
+        self._objects[loading.WORLD], self._objects[loading.SYSTEM] = id(system.world), id(system)
+        self._floats[layout.DT] = dt
 
-    @property
-    def reason(self) -> tuple[emitter.Place, str]:
-        """Where and why the last run stopped short. The words are empty if the maker need not be told."""
-        return self._reasons[self._slots.words[emitter.REASON]]
+    def _why(self) -> Reason:
+        reason = self.plan.reasons[self._words[layout.REASON]]
+        if not self._words[layout.FULL]:
+            return reason
+        self._words[layout.FULL] = 0
+        if _room.slots[layout.ROOM] == _MOST_ROOM:
+            return reason._replace(words="one turn changes too much to be undone; share the work out", lesson="")
+        _room.grow(4 * _room.slots[layout.ROOM])
+        return reason._replace(words="", lesson=MORE_ROOM)
+
+    def run_shared(self, system: Any, rows: Array, dt: float) -> list[tuple[int, int]] | None:
+        """For a plan that `is_independent`: on all cores, if that pays. It gives the stretches still to run."""
+        if self._seconds * len(rows) < 2 * _WORTH_A_THREAD or thread_count() == 1:
+            started = time.perf_counter()
+            stop = self.run(system, rows, 0, len(rows), dt)
+            self._seconds = (time.perf_counter() - started) / stop if 2 * stop > len(rows) else 0.0
+            return None if stop < 0 else [(stop, len(rows))]
+        with self._lock:
+            self._set(system, rows, dt)
+            try:
+                if not _WITH_THE_GIL(loading.EXPORTS["load"].address)(self._address):
+                    return None
+                if self._words[layout.SHARES]:
+                    return [(0, len(rows))]
+                work = functools.partial(self._run_part, system.world)
+                return in_parallel(work, len(rows), max(int(_WORTH_A_THREAD / self._seconds), 1))
+            finally:
+                _FINISH(loading.EXPORTS["finish"].address)(self._address, 0)
+
+    def _run_part(self, world: Any, part: slice) -> tuple[int, int]:
+        memory = self._memory.copy()
+        memory[list(_room.slots)] = list(_room.slots.values())
+        memory[[layout.START, layout.COUNT, layout.RECHECK]] = part.start, part.stop, 0
+        started = time.perf_counter()
+        stop = _WITHOUT_THE_GIL(memory.item(layout.CODE))(memory.ctypes.data)
+        if part.start == 0 and stop:
+            self._seconds = (time.perf_counter() - started) / stop
+        _doom(world, memory)
+        return stop, part.stop
 
 
-def _compile_entity(compiler: Statements, function: Any, query: Query, row: Any) -> None:
-    e, components = compiler.emitter, compiler.components
-
-    def still_matches() -> Value:
-        """Python may have added or removed components since the rows were found."""
-        tests = [components.has(cls, row) for cls in query.required]
-        tests += [e.negation(components.has(cls, row)) for cls in query.absent]
-        return compiler.scalars.boolean(functools.reduce(e.both, tests, TRUE))
-
-    def argument(parameter: Parameter) -> Value:
-        match parameter.role:
-            case "dt":
-                return real(e.fixed(emitter.DT, DOUBLE))
-            case "entity":
-                return compiler.scalars.whole(components.id_at(row))
-            case "component":
-                return Component(parameter.type, row)
-            case "optional":
-                state = e.select(components.has(parameter.type, row), BYTE(SET), BYTE(IS_NONE))
-                return Maybe(Component(parameter.type, row), state)
-            case "without":
-                return constant(None)
-        return compiler.inputs.value(("argument", parameter.name), lambda system: system.arguments[parameter.name])
-
-    def call() -> None:
-        keywords = {parameter.name: argument(parameter) for parameter in query.parameters}
-        compiler.inline(function, [], keywords, is_makers(function))
-
-    recheck = e.builder.icmp_signed("!=", e.fixed(emitter.RECHECK), WORD(0))
-    matches = e.branch(recheck, still_matches, lambda: constant(True))
-    e.branch(compiler.objects.truth(matches), call, lambda: None)
+def _doom(world: Any, memory: Array) -> None:
+    world._doomed.update(_room.arrays[layout.DOOMED][: memory[layout.DOOMED_COUNT]].tolist())
+    memory[layout.DOOMED_COUNT] = 0

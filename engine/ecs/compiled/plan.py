@@ -1,0 +1,99 @@
+"""All that compiling a system gives, which is kept on disk so that the next start need not even read its source."""
+
+import contextlib
+import functools
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from engine.ecs.compiled import lookups, naming, native
+from engine.ecs.compiled.naming import Nameless
+from engine.ecs.parameters import Query
+from engine.kernel import machine, store
+from engine.kernel.declarations import package_folder
+
+Step = tuple[int, ...]  # see loading.py
+_MOST_KEPT = 4  # for one function
+
+
+class Reason(NamedTuple):
+    """Why the machine code bails out at one place. The words are empty if that is all in the normal course."""
+
+    function: FunctionType
+    line: int
+    words: str
+    lesson: str
+
+
+@dataclass
+class Plan:
+    code: str  # its name on disk
+    steps: list[Step]
+    constants: dict[int, Any]  # by register
+    folded: dict[tuple[str, str], Any]  # the engine's constants that the code holds, by module and name
+    registers: int
+    slots: int
+    reasons: list[Reason]
+    lessons: list[str]
+    is_independent: bool  # whether no entity's turn can affect another's
+
+
+@functools.cache
+def _compiler() -> bytes:
+    """A digest of its source, and of the kinds of field that it knows."""
+    ecs = Path(__file__).parents[1]
+    files = sorted([*ecs.glob("*/*.py"), ecs / "fields.py"], key=Path.as_posix)
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+
+
+def _key(function: FunctionType, query: Query) -> str:
+    parameters = [(name, role, cls and naming.named(cls, {})) for name, role, cls in query.parameters]
+    return machine.key_of(_compiler(), lookups.low_word(), __debug__, naming.named(function, {}), parameters)
+
+
+def _records(function: FunctionType, key: str) -> list[dict[str, Any]]:
+    return json.loads(store.load("systems", key, package_folder(function.__module__ or "")) or "[]")
+
+
+def kept_plans(function: FunctionType, query: Query) -> Iterator[Plan]:
+    """Those on disk for which all that they rest on is as it was."""
+    with contextlib.suppress(Nameless):
+        for record in _records(function, _key(function, query)):
+            with contextlib.suppress(Nameless):
+                plan = _plan_of(record)
+                if native.address_of(plan.code, function):
+                    yield plan
+
+
+def keep(plan: Plan, function: FunctionType, query: Query) -> None:
+    """One that rests on something with no name, such as a local class, is not kept."""
+    with contextlib.suppress(Nameless):
+        key, record = _key(function, query), _record_of(plan)
+        others = [one for one in _records(function, key) if one["code"] != plan.code]
+        data = json.dumps([record, *others][:_MOST_KEPT]).encode()
+        store.save("systems", key, data, package_folder(function.__module__ or ""))
+
+
+def _record_of(plan: Plan) -> dict[str, Any]:
+    places = {id(value): place for place, value in plan.folded.items()}
+    functions: list[Any] = list(dict.fromkeys(reason.function for reason in plan.reasons))
+    return vars(plan) | {
+        "constants": [(register, naming.named(value, places)) for register, value in plan.constants.items()],
+        "folded": [(*place, naming.summary(value)) for place, value in plan.folded.items()],
+        "functions": [naming.named(function, {}) for function in functions],
+        "reasons": [(functions.index(function), *rest) for function, *rest in plan.reasons],
+    }
+
+
+def _plan_of(record: dict[str, Any]) -> Plan:
+    if any(naming.summary(naming.found_at(module, name)) != summary for module, name, summary in record["folded"]):
+        raise Nameless
+    functions = list(map(naming.object_named, record.pop("functions")))
+    constants = {register: naming.object_named(name) for register, name in record["constants"]}
+    reasons = [Reason(functions[function], *rest) for function, *rest in record["reasons"]]
+    record.update(constants=constants, folded={}, reasons=reasons)
+    return Plan(**record)

@@ -1,0 +1,481 @@
+"""Writes LLVM's code for control flow: branches that join again, bailing out, and stores that can be undone."""
+
+import functools
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+
+from engine.ecs.compiled.native import HELPERS, symbol_of
+from engine.ecs.compiler.findings import Findings
+from engine.ecs.compiler.values import (
+    BIT,
+    BYTE,
+    DOUBLE,
+    FALSE,
+    IS_NONE,
+    NULL,
+    POINTER,
+    SET,
+    TRUE,
+    UNSET,
+    WORD,
+    Choice,
+    Maybe,
+    Number,
+    Outside,
+    Unsupported,
+    Value,
+    Vector,
+    all_within,
+)  # fmt: skip
+from engine.ecs.runtime import layout
+from engine.ecs.runtime.journal import SIZE_SHIFT
+from engine.ecs.runtime.layout import NONE
+
+_MOST_IN_REGISTERS = 10  # old values; more would make LLVM slow
+_STRETCH = 256  # rows
+Place = tuple[Any, int]  # a function and a line
+Variables = dict[str, Value]
+
+
+class Unreachable(Exception):
+    """Control has gone elsewhere, so there is no more to write on this path."""
+
+
+class Edge(NamedTuple):
+    """A path that has yet to be joined to others."""
+
+    block: Any
+    variables: Variables
+    value: Value | None
+
+
+def known(bit: Any) -> Any:
+    """The Python value of one of LLVM's constants, or None."""
+    return bit.constant if isinstance(bit, ir.Constant) and isinstance(bit.constant, int) else None
+
+
+def _blank(part: Any) -> Any:
+    return part.type(0 if isinstance(part.type, ir.IntType) else None)
+
+
+def give_up() -> Value:
+    raise Unsupported
+
+
+def is_none(value: Value) -> bool:
+    return isinstance(value, Number) and known(value.kind) == NONE
+
+
+class Emitter:
+    """Builds `run(slots)`, which returns the place among the rows at which it stopped."""
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.module = ir.Module()
+        self.function = ir.Function(self.module, ir.FunctionType(WORD, [POINTER]), "run")
+        self.slots = self.function.args[0]
+        self.slots.add_attribute("noalias")
+        self.entry = ir.IRBuilder(self.block())
+        self._first, self._bailing = self.block(), self.block()
+        self.builder = ir.IRBuilder(self._first)
+        self.row: Any = None  # the present entity's
+        self.variables: Variables = {}
+        self.held: list[Value] = []  # what calling functions, open loops and half-made expressions have in hand
+        self.held_outside = 0  # how many of those are not the present statement's own
+        self.place: Place = None, 0  # the maker's line that is being compiled
+        self.site: tuple[int, ...] = ()  # the calls that are open, which tell one use of a function from another
+        self.reasons: dict[tuple[Place, str, str], int] = {(self.place, "", ""): 0}  # each with its lesson
+        self.depth = 0  # how many loops are open
+        self.effects = 0  # how many writes, draws and the like it has written so far
+        self.uses_objects = False
+        self.is_sociable = False  # whether one entity's turn may affect another's
+        self.box: Callable[[Value], Value] = lambda value: value  # makes an Object of a value that is to be kept
+        self.mixed: set[Hashable] = set()  # the meetings at which values of different shapes have met
+        self.relied_on: set[Hashable] = set()  # those whose values have been used afterwards
+        self._logging = False  # from its first use on, all stores go to the log, which is undone before the others
+        self._resets: list[Any] = []  # what is zero at the start of each entity
+        self._undoing: list[Callable[[], None]] = []
+        self._logged, self._arena_used, self.turns = (self.counter(WORD) for _ in range(3))
+
+    @property
+    def lesson(self) -> str:
+        """Once the function has this one, it guesses nothing about the objects on the present line."""
+        function, line = self.place
+        return f"{function.__qualname__}:{line}"
+
+    @property
+    def may_guess(self) -> bool:
+        return self.lesson not in self.findings.lessons
+
+    def block(self) -> Any:
+        return self.function.append_basic_block()
+
+    def local(self, kind: Any, count: int = 1) -> Any:
+        memory = self.entry.alloca(ir.ArrayType(kind, count))
+        memory.type = POINTER
+        return memory
+
+    def at(self, pointer: Any, kind: Any, index: Any) -> Any:
+        return self.builder.gep(pointer, [WORD(index) if isinstance(index, int) else index], source_etype=kind)
+
+    def load(self, pointer: Any, kind: Any) -> Any:
+        return self.builder.load(pointer, typ=kind)
+
+    def slot(self, number: int) -> Any:
+        return self.at(self.slots, WORD, number)
+
+    def read(self, number: int, kind: Any = WORD) -> Any:
+        return self.load(self.slot(number), kind)
+
+    def fixed(self, number: int, kind: Any = WORD) -> Any:
+        """As `read`, for a slot that the loop never writes to."""
+        return self.entry.load(self.entry.gep(self.slots, [WORD(number)], source_etype=WORD), typ=kind)
+
+    def pointer_at(self, address: Any) -> Any:
+        return self.builder.inttoptr(address, POINTER)
+
+    def peek(self, address: Any, offset: int, kind: Any = WORD) -> Any:
+        """A part of an object."""
+        return self.load(self.at(self.pointer_at(address), BYTE, offset), kind)
+
+    def words(self, values: Sequence[Any]) -> Any:
+        """The address of an array that holds them."""
+        memory = self.local(WORD, max(len(values), 1))
+        for n, value in enumerate(values):
+            self.builder.store(value, self.at(memory, WORD, n))
+        return self.builder.ptrtoint(memory, WORD)
+
+    def call(self, name: str, *arguments: Any) -> Any:
+        """One of the `HELPERS`."""
+        given = [WORD(one) if isinstance(one, int) else one for one in arguments]
+        given = [self.builder.ptrtoint(one, WORD) if one.type == POINTER else one for one in given]
+        if (callee := self.module.globals.get(symbol_of(name))) is None:
+            result = DOUBLE if HELPERS[name].kernel.py_func.__annotations__["return"] is float else WORD
+            callee = ir.Function(self.module, ir.FunctionType(result, [one.type for one in given]), symbol_of(name))
+            callee.attributes.add("nounwind")
+            if name == "evaluate":
+                callee.attributes.add("readnone")
+        return self.builder.call(callee, given)
+
+    def ask(self, name: str, *arguments: Any, reason: str = "", lesson: str = "") -> Any:
+        """One of those in helpers.py, and bail out if it says so."""
+        self.uses_objects = True
+        answer = self.call(name, self.slots, *arguments)
+        self.bail_if(self.builder.icmp_signed("==", answer, NULL), reason, lesson)
+        return answer
+
+    def intrinsic(self, name: str, *arguments: Any) -> Any:
+        signature = ir.FunctionType(DOUBLE, [DOUBLE] * len(arguments))
+        return self.builder.call(self.module.declare_intrinsic(f"llvm.{name}", [DOUBLE], signature), arguments)
+
+    def both(self, a: Any, b: Any) -> Any:
+        return self.select(a, b, FALSE) if known(b) is None else self.select(b, a, FALSE)
+
+    def either(self, a: Any, b: Any) -> Any:
+        return self.select(a, TRUE, b) if known(b) is None else self.select(b, TRUE, a)
+
+    def negation(self, a: Any) -> Any:
+        return self.select(a, FALSE, TRUE)
+
+    def select(self, condition: Any, a: Any, b: Any) -> Any:
+        if known(condition) is not None or (isinstance(a, ir.Constant) and a == b):
+            return a if known(condition) != 0 else b
+        return self.builder.select(condition, a, b)
+
+    def is_equal(self, byte: Any, number: int) -> Any:
+        if known(byte) is not None:
+            return BIT(known(byte) == number)
+        return self.builder.icmp_unsigned("==", byte, byte.type(number))
+
+    def bail_if(self, condition: Any, reason: str = "", lesson: str = "") -> None:
+        if known(condition):
+            raise Unsupported(reason, lesson)
+        if known(condition) is None:
+            with self.builder.if_then(condition, likely=False):
+                self._bail(reason, lesson)
+
+    @contextmanager
+    def path(self) -> Iterator[None]:
+        """Code that may end early. What follows the block must not go on from it, other than by an `Edge`."""
+        place, site = self.place, self.site
+        depth = self.depth
+        held = len(self.held)
+        outside = self.held_outside
+        try:
+            yield
+        except Unsupported as error:
+            self.is_sociable |= bool(error.reason)  # Python may do anything from here on
+            self._bail(error.reason, error.lesson)
+        except Unreachable:
+            pass
+        self.place, self.site = place, site
+        self.depth = depth
+        self.held_outside = outside
+        del self.held[held:]
+
+    @contextmanager
+    def in_the_entry(self) -> Iterator[None]:
+        """Write code that runs once, before the loop. It must not branch."""
+        block = self.builder.block
+        self.builder.position_at_end(self.entry.block)
+        yield
+        self.entry.position_at_end(self.entry.block)
+        self.builder.position_at_end(block)
+
+    def edge(self, value: Value | None = None) -> Edge:
+        return Edge(self.builder.block, dict(self.variables), value)
+
+    def branch(self, condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+        if known(condition) is not None:
+            return then() if known(condition) else otherwise()
+        blocks = self.block(), self.block()
+        self.builder.cbranch(condition, *blocks)
+        return self._arms(blocks, [then, otherwise])
+
+    def switch(self, key: Any, arms: dict[int, Callable[[], Any]], otherwise: Callable[[], Any]) -> Any:
+        if known(key) is not None:
+            return arms.get(known(key), otherwise)()
+        blocks = [self.block() for _ in range(len(arms) + 1)]
+        switch = self.builder.switch(key, blocks[-1])
+        for number, block in zip(arms, blocks):
+            switch.add_case(WORD(number), block)
+        return self._arms(blocks, [*arms.values(), otherwise])
+
+    def over(self, choice: Choice, action: Callable[[Outside], Any]) -> Any:
+        """The action for whichever object the choice falls on."""
+        arms: dict[int, Any] = {n: functools.partial(action, option) for n, option in enumerate(choice.options)}
+        return self.switch(choice.index, arms, give_up)
+
+    def _arms(self, blocks: Sequence[Any], arms: list[Callable[[], Any]]) -> Any:
+        before, edges = self.variables, []
+        for block, arm in zip(blocks, arms):
+            self.builder.position_at_end(block)
+            self.variables = dict(before)
+            with self.path():
+                edges.append(self.edge(arm()))
+        return self.join(edges)
+
+    def meeting(self, name: str) -> Hashable:
+        """Names the paths of a variable, or with "" those of the present expression."""
+        return self.site, name or self.place
+
+    def join(self, edges: list[Edge]) -> Any:
+        """Go on from where these paths meet, and return their value."""
+        edges = self._boxed_where_they_differ(edges)
+        if not edges:
+            raise Unreachable
+        block, sources = self.block(), [edge.block for edge in edges]
+        for source in sources:
+            ir.IRBuilder(source).branch(block)
+        self.builder.position_at_end(block)
+        names = dict.fromkeys(name for edge in edges for name in edge.variables)
+        self.variables = {
+            name: self._merged([edge.variables.get(name) for edge in edges], sources, name) for name in names
+        }
+        return self._merged([edge.value for edge in edges], sources, "")
+
+    def _boxed_where_they_differ(self, edges: list[Edge]) -> list[Edge]:
+        def differ(name: str) -> bool:
+            values = [edge.variables.get(name) if name else edge.value for edge in edges]
+            inner = [value.value if isinstance(value, Maybe) else value for value in values if value is not None]
+            return any(value.shape() != inner[0].shape() for value in inner)
+
+        names = {"", *(name for edge in edges for name in edge.variables)}
+        names = {name for name in names if self.meeting(name) in self.findings.boxed and differ(name)}
+        boxed = []
+        for edge in edges if names else ():
+            self.builder.position_at_end(edge.block)
+            with self.path():
+                variables = dict(edge.variables)
+                for name in sorted(names & variables.keys()):
+                    self.variables = dict(edge.variables)
+                    variables[name] = self.box(variables[name])
+                self.variables = dict(edge.variables)
+                value = self.box(edge.value) if edge.value and "" in names else edge.value
+                boxed.append(Edge(self.builder.block, variables, value))
+        return boxed if names else edges
+
+    def _phi(self, parts: list[Any], sources: list[Any]) -> Any:
+        if all(part is parts[0] or (isinstance(part, ir.Constant) and part == parts[0]) for part in parts):
+            return parts[0]
+        phi = self.builder.phi(parts[0].type)
+        for part, source in zip(parts, sources):
+            phi.add_incoming(part, source)
+        return phi
+
+    def _merged(self, values: list[Value | None], sources: list[Any], name: str) -> Any:
+        if all(value is values[0] for value in values):
+            return values[0]
+        inner = [value.value if isinstance(value, Maybe) else value for value in values]
+        present = [value for value in inner if value is not None]
+        model = next((value for value in present[::-1] if not is_none(value)), present[0])
+        if isinstance(model, Outside | Choice) and any(value is not model for value in present):
+            merged: Value = self._choice(inner, sources)
+            shapes = [old if isinstance(old, Outside | Choice) else model for old in inner]
+            states = [self.fitted(value, shape, name)[0] for value, shape in zip(values, shapes)]
+        else:
+            states, parts = map(list, zip(*(self.fitted(value, model, name) for value in values)))
+            merged = model.rebuilt(iter([self._phi(list(column), sources) for column in zip(*parts)]))
+            merged.absorb([value for value in present if value.shape() == model.shape()])
+        if all(known(state) == SET for state in states):
+            return merged
+        earlier = [value.meetings for value in values if isinstance(value, Maybe)]
+        return Maybe(merged, self._phi(states, sources), frozenset([self.meeting(name)]).union(*earlier))
+
+    def _choice(self, values: list[Value | None], sources: list[Any]) -> Choice:
+        options, indices = list[Outside](), []
+        for value, source in zip(values, sources):
+            index = WORD(len(options))
+            if isinstance(value, Choice):
+                (builder := ir.IRBuilder()).position_before(source.terminator)
+                index = builder.add(index, value.index)
+            indices.append(index)
+            options += value.options if isinstance(value, Choice) else [value] if isinstance(value, Outside) else []
+        return Choice(self._phi(indices, sources), options)
+
+    def fitted(self, value: Value | None, model: Value, name: str) -> tuple[Any, list[Any]]:
+        """The state and the parts with which a value goes into a variable that is shaped like `model`."""
+        inner, state = (value.value, value.state) if isinstance(value, Maybe) else (value, BYTE(SET))
+        if inner is not None and inner.shape() == model.shape():
+            return state, inner.parts()
+        blanks = [part if isinstance(part, ir.Constant) else _blank(part) for part in model.parts()]
+        if inner is not None and is_none(inner):
+            return self.select(self.is_equal(state, UNSET), BYTE(UNSET), BYTE(IS_NONE)), blanks
+        if inner is not None:
+            self.mixed.add(self.meeting(name))
+        return BYTE(UNSET), blanks
+
+    def is_unset(self, value: Maybe, *, or_none: bool = False) -> Any:
+        self.relied_on |= value.meetings
+        return self.negation(self.is_equal(value.state, SET)) if or_none else self.is_equal(value.state, UNSET)
+
+    def definite(self, value: Value) -> Value:
+        if not isinstance(value, Maybe):
+            return value
+        self.bail_if(self.is_unset(value, or_none=True))
+        return value.value
+
+    def in_hand(self) -> list[Value]:
+        """All that variables hold, in this call and in those round it, and all that open loops hold."""
+        outer = (*self.variables.values(), *self.held[: self.held_outside])
+        return [inner for value in outer for inner in all_within(value)]
+
+    def new_vector(self, floats: list[Any]) -> Vector:
+        memory = self.local(DOUBLE, len(floats))
+        for n, value in enumerate(floats):
+            self.builder.store(value, self.at(memory, DOUBLE, n))
+        return Vector(memory, len(floats), memory, BYTE(self.depth), scratch=True)
+
+    def from_arena(self, words: int) -> Any:
+        """Memory that nothing else uses until the entity is done."""
+        used = self._advance(self._arena_used, words)
+        return self.at(self.read(layout.ARENA, POINTER), WORD, used)
+
+    def store(self, value: Any, pointer: Any, *, own: bool = False) -> None:
+        """Write to memory that outlasts the entity, so that bailing out puts the old value back.
+
+        It is the entity's `own` if no other entity's turn writes to it.
+        """
+        b, old = self.builder, self.load(pointer, value.type)
+        self.effects += 1
+        self.is_sociable |= not own
+        self._logging |= bool(self.depth) or len(self._undoing) == _MOST_IN_REGISTERS
+        if self._logging:
+            entry = self.at(self.read(layout.LOG, POINTER), WORD, self._advance(self._logged, 2))
+            size = value.type.width // 8 if isinstance(value.type, ir.IntType) else 8 if value.type == DOUBLE else 4
+            b.store(b.or_(b.ptrtoint(pointer, WORD), WORD(size << SIZE_SHIFT)), entry)
+            b.store(old, self.at(entry, WORD, 1))
+        else:  # this line runs once at most, so registers will do
+            where, kept = self.counter(POINTER), self.local(value.type)
+            b.store(pointer, where)
+            b.store(old, kept)
+            self._undoing.append(lambda: self._put_back(where, kept, value.type))
+        b.store(value, pointer)
+
+    def log_array(self, array: Any, reason: str) -> None:
+        """Before Python writes to it."""
+        self._logging = True
+        self.effects += 1
+        used = self.ask("log_array", array, self.load(self._logged, WORD), reason=reason)
+        self.builder.store(self.builder.sub(used, WORD(1)), self._logged)
+
+    def for_each_row(self, body: Callable[[Any], None]) -> None:
+        """Write the whole function. Where rows follow one another it counts them off, and does not read each."""
+        b = self.builder
+        index = self.local(WORD)
+        rows = self.fixed(layout.ROWS, POINTER)
+        count = self.fixed(layout.COUNT)
+        test, stretch, run, reset, advance, finish = (self.block() for _ in range(6))
+        b.store(self.fixed(layout.START), index)
+        b.branch(test)
+        b.position_at_end(test)
+        first = self.load(index, WORD)
+        b.cbranch(b.icmp_signed("<", first, count), stretch, finish)
+        b.position_at_end(stretch)
+        last = b.add(first, WORD(_STRETCH - 1))
+        last = b.select(b.icmp_signed("<", last, count), last, b.sub(count, WORD(1)))
+        shift, last_shift = (b.sub(self.load(self.at(rows, WORD, n), WORD), n) for n in (first, last))
+        last = b.select(b.icmp_signed("==", shift, last_shift), last, first)
+        b.branch(reset)
+        b.position_at_end(run)
+        with self.path():
+            self.row = b.add(self.load(index, WORD), shift)
+            body(self.row)
+            b.branch(advance)
+        b.position_at_end(reset)
+        for memory, kind in self._resets:
+            b.store(kind(None), memory)
+        b.branch(run)
+        b.position_at_end(advance)
+        b.store(b.add(done := self.load(index, WORD), WORD(1)), index)
+        if self.uses_objects:
+            self._commit(finish)
+        b.cbranch(b.icmp_signed("<", done, last), reset, test)
+        b.position_at_end(self._bailing)
+        if self._logging:
+            self.call("undo_numbers", self.read(layout.LOG), self.load(self._logged, WORD))
+        for undo in reversed(self._undoing):
+            undo()
+        if self.uses_objects:
+            self.call("undo", self.slots)
+        b.branch(finish)
+        b.position_at_end(finish)
+        b.ret(self.load(index, WORD))
+        self.entry.branch(self._first)
+
+    def _commit(self, after_an_error: Any) -> None:
+        b = self.builder
+        with b.if_then(b.icmp_signed("!=", self.read(layout.JOURNAL_COUNT), NULL)):
+            failed = b.icmp_signed("==", self.call("commit", self.slots), NULL)
+            with b.if_then(failed, likely=False):
+                b.branch(after_an_error)
+
+    def counter(self, kind: Any) -> Any:
+        """Memory that is zero at the start of each entity."""
+        self._resets.append((self.local(kind), kind))
+        return self._resets[-1][0]
+
+    def _advance(self, counter: Any, words: int) -> Any:
+        used = self.load(counter, WORD)
+        full = self.builder.icmp_signed(">", self.builder.add(used, WORD(words)), self.fixed(layout.ROOM))
+        with self.builder.if_then(full, likely=False):
+            self.run_out_of_room()
+        self.builder.store(self.builder.add(used, WORD(words)), counter)
+        return used
+
+    def run_out_of_room(self) -> None:
+        self.builder.store(WORD(1), self.slot(layout.FULL))
+        self._bail("", "")
+
+    def _bail(self, reason: str, lesson: str) -> None:
+        number = self.reasons.setdefault((self.place, reason, lesson), len(self.reasons))
+        self.builder.store(WORD(number), self.slot(layout.REASON))
+        self.builder.branch(self._bailing)
+
+    def _put_back(self, where: Any, kept: Any, kind: Any) -> None:
+        pointer = self.load(where, POINTER)
+        with self.builder.if_then(self.builder.icmp_unsigned("!=", pointer, POINTER(None))):
+            self.builder.store(self.load(kept, kind), pointer)

@@ -1,0 +1,129 @@
+"""Writes the steps by which a system's inputs are found before each run: constants, globals, resources and the like.
+
+The machine code holds none of them. Whatever it does assume of them, such as a type, is a step that checks it.
+"""
+
+import operator
+import sys
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from engine.ecs.compiled.naming import is_literal
+from engine.ecs.compiled.plan import Step
+from engine.ecs.compiler.emitter import Emitter
+from engine.ecs.compiler.values import POINTER, WORD
+from engine.ecs.runtime import layout, loading
+
+MISSING: Any = object()  # the sample of a register whose step has failed
+MOST_OPERANDS = loading.WIDTH - 2
+_FINDERS: dict[int, Callable[..., Any]] = {
+    loading.ATTRIBUTE: getattr,
+    loading.ITEM: operator.getitem,
+    loading.CALL: operator.call,
+    loading.CACHED: lambda table, key, make: table[key] if key in table else make(key),
+}
+
+
+class Inputs:
+    """An object is named by the number of its register. `samples` has what each holds at the time of compiling."""
+
+    def __init__(self, emitter: Emitter, system: Any) -> None:
+        self.emitter = emitter
+        self.system = system
+        self.samples: list[Any] = [system.world, system]
+        self.constants: dict[int, Any] = {}
+        self.steps: list[Step] = []
+        self.folded: dict[tuple[str, str], Any] = {}  # the engine's constants that the code holds, by module and name
+        self.size = layout.FIRST_INPUT
+        self._made: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
+
+    def constant(self, value: Any) -> int:
+        """Name a class or a function here if the code rests on how it is defined, even if it needs no address."""
+
+        def make() -> int:
+            self.constants[len(self.samples)] = sys.intern(value) if type(value) is str else value
+            self.samples.append(value)
+            return len(self.samples) - 1
+
+        return self.once(repr(value) if is_literal(value) else id(value), make)
+
+    def attribute(self, owner: int, *names: str) -> int:
+        for name in names:
+            owner = self._find(loading.ATTRIBUTE, owner, self.constant(name))
+        return owner
+
+    def item(self, owner: int, key: Any) -> int:
+        return self._find(loading.ITEM, owner, self.constant(key))
+
+    def call(self, function: int, *arguments: int) -> int:
+        return self._find(loading.CALL, function, *arguments)
+
+    def cached(self, table: str, key: Any, method: str) -> int:
+        """From one of the world's dicts, or else from its method."""
+        world = loading.WORLD
+        return self._find(
+            loading.CACHED, self.attribute(world, table), self.constant(key), self.attribute(world, method)
+        )
+
+    def _find(self, what: int, *operands: int) -> int:
+        def make() -> int:
+            given = [self.samples[operand] for operand in operands]
+            try:
+                sample = MISSING if any(one is MISSING for one in given) else _FINDERS[what](*given)
+            except Exception:  # which is no error yet: no entity may reach it
+                sample = MISSING
+            self.samples.append(sample)
+            self.steps.append((what, len(self.samples) - 1, *operands))
+            return len(self.samples) - 1
+
+        return self.once((what, *operands), make)
+
+    def step(self, *words: int) -> None:
+        """One that checks or saves."""
+        self.once(("step", *words), lambda: self.steps.append(words))
+
+    def check_same(self, register: int) -> None:
+        self.step(loading.SAME, 0, register, self.constant(self.samples[register]))
+
+    def check_equal(self, register: int) -> None:
+        self.step(loading.EQUAL, 0, register, self.constant(self.samples[register]))
+
+    def check_class(self, register: int) -> None:
+        self.step(loading.INSTANCE, 0, register, self.constant(type(self.samples[register])))
+
+    def slots(self, what: int, register: int, count: int = 1) -> int:
+        """The first of those that a step fills from the register."""
+
+        def make() -> int:
+            self.steps.append((what, self.size, register))
+            self.size += count
+            return self.size - count
+
+        return self.once(("slots", what, register), make)
+
+    def flag(self, key: Hashable) -> int:
+        """A slot that is 0 at the start of each run."""
+        return self.once(("flag", key), lambda: self.slots(loading.CLEAR, self.constant(f"flag {self.size}")))
+
+    def word(self, register: int, kind: Any = WORD) -> Any:
+        """A whole number or an address."""
+        return self.emitter.fixed(self.slots(loading.WORD, register), kind)
+
+    def pointer(self, register: int) -> Any:
+        """The object's address."""
+        entry = self.emitter.entry
+
+        def read() -> Any:
+            registers = self.emitter.fixed(layout.REGISTERS, POINTER)
+            return entry.load(entry.gep(registers, [WORD(register)], source_etype=WORD), typ=WORD)
+
+        return self.once(("pointer", register), read)
+
+    def address(self, value: Any) -> Any:
+        """That of a constant."""
+        return self.pointer(self.constant(value))

@@ -1,0 +1,80 @@
+"""Compiles a system's function, trying again until a try finds nothing that the code should have allowed for."""
+
+import functools
+from collections.abc import Collection
+from typing import Any
+
+from engine.ecs.compiled import native
+from engine.ecs.compiled.plan import Plan, Reason
+from engine.ecs.compiled.portable import is_makers
+from engine.ecs.compiler.findings import Findings
+from engine.ecs.compiler.loops import Loops
+from engine.ecs.compiler.scalars import real
+from engine.ecs.compiler.values import BYTE, DOUBLE, IS_NONE, SET, TRUE, WORD, Component, Maybe, Value, constant
+from engine.ecs.parameters import Parameter, Query
+from engine.ecs.runtime import layout, loading
+
+
+def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
+    """`system` has the `function`, its `world`, and the `arguments` that are the same for every entity."""
+    findings = Findings(lessons=set(lessons))
+    while True:
+        before, compiler = findings.count(), Loops(system, findings)
+        e, inputs = compiler.emitter, compiler.inputs
+        e.place = system.function, system.function.__code__.co_firstlineno
+        e.for_each_row(functools.partial(_compile_entity, compiler, system.function, query))
+        compiler.members.finish()
+        compiler.learn_shapes()
+        if findings.count() == before:
+            break
+    shares_fields = compiler.components.read_of_others & compiler.arrays.written
+    reasons = [
+        Reason(function or system.function, line, words, lesson) for (function, line), words, lesson in e.reasons
+    ]
+    return Plan(
+        code=native.compiled(str(e.module), system.function),
+        steps=inputs.steps,
+        constants=inputs.constants,
+        folded=inputs.folded,
+        registers=len(inputs.samples),
+        slots=inputs.size,
+        reasons=reasons,
+        lessons=sorted(lessons),
+        is_independent=not (e.is_sociable or e.uses_objects or shares_fields),
+    )
+
+
+def _compile_entity(compiler: Loops, function: Any, query: Query, row: Any) -> None:
+    e, components, inputs = compiler.emitter, compiler.components, compiler.inputs
+
+    def still_matches() -> Value:
+        tests = [components.has(cls, row) for cls in query.required]
+        tests += [e.negation(components.has(cls, row)) for cls in query.absent]
+        return compiler.scalars.boolean(functools.reduce(e.both, tests, TRUE))
+
+    def argument(parameter: Parameter) -> Value:
+        match parameter.role:
+            case "dt":
+                return real(e.fixed(layout.DT, DOUBLE))
+            case "entity":
+                return compiler.scalars.whole(components.id_at(row))
+            case "component":
+                return Component(parameter.type, row)
+            case "optional":
+                state = e.select(components.has(parameter.type, row), BYTE(SET), BYTE(IS_NONE))
+                return Maybe(Component(parameter.type, row), state)
+            case "without":
+                return constant(None)
+            case "world":
+                return compiler.boxes.input(loading.WORLD)
+        hint = list[parameter.type] if parameter.role == "events" else None  # type: ignore[name-defined]
+        return compiler.boxes.input(inputs.item(inputs.attribute(loading.SYSTEM, "arguments"), parameter.name), hint)
+
+    def call() -> None:
+        keywords = {parameter.name: argument(parameter) for parameter in query.parameters}
+        compiler.inline(function, [], keywords, is_makers(function))
+
+    may_differ = compiler.findings.restructured & {*query.required, *query.absent}
+    recheck = TRUE if may_differ else e.builder.icmp_signed("!=", e.fixed(layout.RECHECK), WORD(0))
+    matches = e.branch(recheck, still_matches, lambda: constant(True))
+    e.branch(compiler.operators.truth(matches), call, lambda: None)

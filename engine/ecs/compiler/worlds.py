@@ -1,0 +1,353 @@
+"""The world's methods. Each public method here stands for the one of the same name."""
+
+import dataclasses
+import functools
+from typing import Any
+
+from engine.ecs.compiled import lookups
+from engine.ecs.compiled.program import AGAIN
+from engine.ecs.compiler import examples
+from engine.ecs.compiler.components import SEVERAL
+from engine.ecs.compiler.records import Records
+from engine.ecs.compiler.scalars import is_number
+from engine.ecs.compiler.values import (
+    BYTE,
+    FALSE,
+    NULL,
+    POINTER,
+    WORD,
+    Component,
+    Items,
+    Object,
+    Outside,
+    Record,
+    Series,
+    Table,
+    Text,
+    Unsupported,
+    Value,
+    Vector,
+    constant,
+    constant_of,
+    describe,
+    is_sequence,
+)  # fmt: skip
+from engine.ecs.entities import ROW_MASK, Entities
+from engine.ecs.runtime import layout, loading
+from engine.ecs.stored import stored_name
+from engine.kernel.layouts import SIZE
+
+_NONE = constant(None)
+
+
+def is_world(value: Value) -> bool:
+    return isinstance(value, Outside) and isinstance(value.sample, Entities)
+
+
+class Worlds:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        self._components = records.attributes.components
+        self._boxes = records.boxes
+        self._inputs = records.inputs
+        self._scalars = records.boxes.scalars
+        self._emitter = records.emitter
+        self._builder = records.emitter.builder
+        self._findings = records.emitter.findings
+        self._has_emitted = self._emitter.counter(WORD)
+        self._boxes.before_passing = self._before_passing
+
+    # Reading.
+
+    def alive(self, entity: Value) -> Value:
+        return self._scalars.boolean(self._row_of(entity)[0])
+
+    def has(self, entity: Value, cls: Value) -> Value:
+        alive, row = self._row_of(entity)
+        return self._scalars.boolean(self._builder.and_(alive, self._components.has(self._type(cls), row)))
+
+    def get(self, entity: Value, cls: Value) -> Value:
+        row = self._row_of_living(entity)
+        self._emitter.bail_if(self._builder.not_(self._components.has(self._type(cls), row)))
+        return Component(self._type(cls), row)
+
+    def rows(self, *types: Value, without: Value | None = None) -> Table:
+        classes, absent = self._types(types, without)
+        self._before_a_query(*classes, *absent)
+        table = self._boxes.input(self._inputs.cached("_fresh", self._key(classes, absent), "_rows_for"))
+        if not isinstance(table, Table):
+            raise Unsupported
+        return table
+
+    def first(self, cls: Value) -> Value:
+        e, rows = self._emitter, self.rows(cls)
+        found = lambda: self._scalars.whole(self._components.id_at(e.load(rows.pointer, WORD)))  # noqa: E731
+        return e.branch(e.is_equal(rows.sizes[0], 0), lambda: constant(0), found)
+
+    def entities(self, *types: Value, without: Value | None = None) -> Value:
+        classes, absent = self._types(types, without)
+        self._before_a_query(*(classes + absent if classes else self._findings.restructured))
+        return self._boxes.input(self._steady("_entities_for", self._key(classes, absent)))
+
+    def query(self, *types: Value, without: Value | None = None) -> Series:
+        e, rows = self._emitter, self.rows(*types, without=without)
+
+        def item(index: Any) -> Value:
+            row = e.load(e.at(rows.pointer, WORD, index), WORD)
+            parts: list[Value] = [Component(self._type(cls), row) for cls in types]
+            return Items([self._scalars.whole(self._components.id_at(row)), Items(parts)])
+
+        return Series(rows.sizes[0], item, real=functools.partial(self._by_python, "query", types, without))
+
+    def each(self, cls: Value, without: Value | None = None) -> Value:
+        query = self.query(cls, without=without)
+
+        def item(index: Any) -> Value:
+            entity, parts = query.item(index).inner()
+            return Items([entity, *parts.inner()])
+
+        return Series(query.count, item, real=functools.partial(self._by_python, "each", (cls,), without))
+
+    def columns(self, cls: Value) -> Value:
+        return self._boxes.input(self._inputs.attribute(self._boxes.store_register(self._type(cls)), "columns"))
+
+    def present(self, cls: Value) -> Value:
+        return self._boxes.input(self._inputs.attribute(self._boxes.store_register(self._type(cls)), "has"))
+
+    def resource(self, cls: Value) -> Value:
+        return self._boxes.input(self._steady("resource", self._type(cls)))
+
+    def find_resource(self, cls: Value) -> Value:
+        return self._boxes.input(self._steady("find_resource", self._type(cls)))
+
+    def events(self, cls: Value) -> Value:
+        e = self._emitter
+        reason = "events are read after one has been emitted; read them first, or take Events as a parameter"
+        e.bail_if(e.negation(e.is_equal(e.load(self._has_emitted, WORD), 0)), reason)
+        found = self._boxes.call(self._method("events"), [cls], opaque=False)
+        return Object(found.pointer, examples.of_annotation(list[self._type(cls)]), fresh=True)  # type: ignore[misc]
+
+    # Changing.
+
+    def despawn(self, entities: Value) -> Value:
+        e, b = self._emitter, self._builder
+        if self._boxes.is_no_number(entities):
+            raise Unsupported("despawn is given several entities; loop over them instead")
+        self._row_of_living(entities)
+        count = e.read(layout.DOOMED_COUNT)
+        with b.if_then(b.icmp_signed(">=", count, e.fixed(layout.ROOM)), likely=False):
+            e.run_out_of_room()
+        b.store(self._scalars.word_of(entities), e.at(e.read(layout.DOOMED, POINTER), WORD, count))
+        e.store(b.add(count, WORD(1)), e.slot(layout.DOOMED_COUNT), own=True)  # each thread has its own slots
+        return _NONE
+
+    def emit(self, event: Value) -> Value:
+        self._builder.store(WORD(1), self._has_emitted)
+        if isinstance(event, Record):
+            made: Value = Object(self._boxes.construct(event.cls, event.items, "copy"), self._boxes.examples_of(event))
+            self._records.becomes(event, made)
+            if all(is_number(item) or isinstance(item, Text | Vector) for item in event.items):  # nothing to look into
+                name = self._inputs.pointer(self._steady("_name_of", event.cls))
+                queue = self._inputs.attribute(loading.WORLD, "_events", "emit")
+                self._later(self._inputs.pointer(queue), [name, self._boxes.pointer(made)])
+                return _NONE
+            event = made
+        if isinstance(event, Component):
+            raise Unsupported("a component is emitted; emit an event of its own")
+        self._later(self._method("emit"), [self._boxes.pointer(event, keep="copy")])
+        return _NONE
+
+    def spawn(self, *components: Value) -> Value:
+        checked = self._checked(components)
+        row, entity = self._new_entity()
+        for component, (cls, values) in zip(components, checked.items()):
+            self._give(Component(cls, row), values, component, vacant=True)
+        return self._scalars.whole(entity)
+
+    def add(self, entity: Value, *components: Value) -> Value:
+        e, row = self._emitter, self._row_of_living(entity)
+        for component, (cls, values) in zip(components, self._checked(components).items()):
+            self._findings.removed.add(cls)
+            has = self._components.has(cls, row)
+            e.branch(has, functools.partial(self._forget_window, cls, row), lambda: None)
+            lost = e.negation(e.is_equal(e.load(self._has_removed(cls), WORD), 0))
+            last, mark = e.load(self._components.replaced(cls), WORD), self._builder.add(row, WORD(1))
+            now = e.select(
+                e.either(e.is_equal(last, 0), self._builder.icmp_signed("==", last, mark)), mark, WORD(SEVERAL)
+            )
+            self._builder.store(e.select(e.either(has, lost), now, last), self._components.replaced(cls))
+            self._give(Component(cls, row), values, component, vacant=False, is_new=e.negation(has))
+        return _NONE
+
+    def remove(self, entity: Value, *types: Value) -> Value:
+        row = self._row_of_living(entity)
+        for cls in map(self._type, types):
+            self._findings.removed.add(cls)
+            self._emitter.branch(self._components.has(cls, row), functools.partial(self._take, cls, row), lambda: None)
+        return _NONE
+
+    # How those are done.
+
+    def _method(self, name: str) -> Any:
+        return self._inputs.pointer(self._inputs.attribute(loading.WORLD, name))
+
+    def _steady(self, name: str, argument: object) -> int:
+        return self._inputs.call(self._inputs.attribute(loading.WORLD, name), self._inputs.constant(argument))
+
+    def _later(self, function: Any, arguments: list[Any]) -> None:
+        self._emitter.effects += 1
+        self._emitter.ask("call_later", function, self._boxes.tuple_of(arguments))
+
+    def _by_python(self, name: str, types: tuple[Value, ...], without: Value | None) -> Value:
+        self._before_a_query(*self._findings.restructured)
+        found = self._boxes.call(self._method(name), types, {"without": without} if without else {}, opaque=False)
+        windows = tuple(examples.Window(self._type(cls)) for cls in types)
+        return Object(found.pointer, [[(1, windows if name == "query" else windows[0])] * (examples.SHORT + 1)])
+
+    def _type(self, value: Value) -> type:
+        if not isinstance(cls := constant_of(value), type) or not dataclasses.is_dataclass(cls):
+            raise Unsupported(f"{describe(value)} is used as a component's type; spell the class out")
+        return cls
+
+    def _types(self, types: tuple[Value, ...], without: Value | None) -> tuple[tuple[type, ...], tuple[type, ...]]:
+        absent = [] if without is None else without.inner() if is_sequence(without) else [without]
+        return tuple(map(self._type, types)), tuple(map(self._type, absent))
+
+    def _key(self, *types: tuple[type, ...]) -> object:
+        """One object for each query, so that it is asked once."""
+        return self._inputs.once(("query", types), lambda: types)
+
+    def _word(self, name: str, kind: Any = WORD) -> Any:
+        return self._inputs.word(self._inputs.attribute(loading.WORLD, name), kind)
+
+    def _row_of(self, entity: Value) -> tuple[Any, Any]:
+        """Whether it is alive, and its row if so."""
+        b = self._builder
+        if self._boxes.is_no_number(entity) and not isinstance(entity, Object):
+            raise Unsupported(f"{describe(entity)} is used as an entity; loop over them instead")
+        word = self._scalars.word_of(entity)
+        row = b.and_(word, WORD(ROW_MASK))
+        row = b.select(b.icmp_signed("<", row, self._word("max_entities")), row, NULL)
+        there = b.icmp_signed("==", self._components.id_at(row), word)
+        return b.and_(there, b.icmp_signed("!=", word, NULL)), row
+
+    def _row_of_living(self, entity: Value) -> Any:
+        alive, row = self._row_of(entity)
+        self._emitter.bail_if(self._builder.not_(alive))
+        return row
+
+    def _touched(self, cls: type) -> int:
+        """A slot that says whether this run has changed which rows have the component. `Entities` is for any spawn."""
+        flag = self._inputs.flag(("touched", cls))
+        if cls is not Entities:
+            self._inputs.step(loading.CALL_IF, flag, self._inputs.attribute(self._boxes.store_register(cls), "touch"))
+        return flag
+
+    def _touch(self, cls: type) -> None:
+        self._findings.restructured.add(cls)
+        self._builder.store(WORD(1), self._emitter.slot(self._touched(cls)))
+
+    def _before_a_query(self, *classes: type) -> None:
+        """The world learns of changes only when the run stops."""
+        e, stale = self._emitter, FALSE
+        for cls in sorted(self._findings.restructured & set(classes), key=stored_name):
+            stale = e.either(stale, e.negation(e.is_equal(e.read(self._touched(cls)), 0)))
+        e.bail_if(stale, "the world is asked about components that this entity has just changed; ask first", AGAIN)
+
+    def _before_passing(self, value: Value) -> None:
+        if is_world(value):
+            self._before_a_query(*self._findings.restructured)
+        elif isinstance(value, Component):
+            self._components.check_still_there(value)
+
+    def _checked(self, components: tuple[Value, ...]) -> dict[type, dict[str, list[Any]]]:
+        found = {}
+        for component in components:
+            if not isinstance(component, Record | Component):
+                raise Unsupported(f"{describe(component)} is given to an entity; make a plain dataclass in the call")
+            cls = component.cls if isinstance(component, Record) else component.type
+            store = self._components.store(cls)
+            if cls in found or store.type is not cls or hasattr(cls, "__post_init__"):
+                raise Unsupported("" if cls in found else f"{cls.__name__} has a __post_init__")
+            values = {name: self._records.attributes.get(component, name) for name in store.kinds}
+            found[cls] = {name: self._components.checked(cls, name, value) for name, value in values.items()}
+        return found
+
+    def _new_entity(self) -> tuple[Any, Any]:
+        """Its row and its id, as `Entities.spawn` gives them."""
+        e, b, inputs = self._emitter, self._builder, self._inputs
+        free = inputs.pointer(inputs.attribute(loading.WORLD, "_free"))
+        top = inputs.slots(loading.NUMBER, inputs.attribute(loading.WORLD, "_top"), loading.NUMBER_SLOTS)
+        inputs.step(loading.SAVE_ATTRIBUTE, top, loading.WORLD, inputs.constant("_top"))
+
+        def fresh() -> Value:
+            row = e.read(top + 1)
+            e.bail_if(b.icmp_signed(">=", row, self._word("max_entities")))
+            for offset, word in ((1, b.add(row, WORD(1))), (3, NULL), (4, WORD(1))):
+                e.store(word, e.slot(top + offset))
+            return self._scalars.whole(row)
+
+        def reused() -> Value:
+            return self._scalars.whole(self._scalars.word_of(Object(e.ask("pop", free, inputs.address(-1)))))
+
+        row = e.branch(e.is_equal(e.peek(free, SIZE), 0), fresh, reused).word
+        cells = [e.at(self._word(name, POINTER), WORD, row) for name in ("_last_ids_address", "_ids_address")]
+        last = e.load(cells[0], WORD)
+        entity = b.add(b.select(e.is_equal(last, 0), row, last), WORD(ROW_MASK + 1))
+        for cell in cells:
+            e.store(entity, cell)
+        self._touch(Entities)
+        return row, entity
+
+    def _give(
+        self, new: Component, values: dict[str, list[Any]], given: Value, *, vacant: bool, is_new: Any = None
+    ) -> None:
+        e, b = self._emitter, self._builder
+        for name, checked in values.items():
+            self._components.write(new, name, checked, vacant=vacant)
+        e.store(BYTE(1), e.at(self._components.column(new.type, ""), BYTE, new.row))
+        span = self._inputs.word(
+            self._inputs.attribute(self._boxes.store_register(new.type), "header_address"), POINTER
+        )
+        for n, (op, bound) in enumerate([("<", new.row), (">", b.add(new.row, WORD(1)))]):
+            old = e.load(e.at(span, WORD, n), WORD)
+            b.store(b.select(b.icmp_signed(op, bound, old), bound, old), e.at(span, WORD, n))
+        self._touch(new.type)
+        self._tell_watcher(new.type, new.row, gained=True, if_so=is_new)
+        if isinstance(given, Record):
+            self._records.becomes(given, new)
+
+    def _has_removed(self, cls: type) -> Any:
+        return self._inputs.once(("has removed", cls), lambda: self._emitter.counter(WORD))
+
+    def _take(self, cls: type, row: Any) -> None:
+        e = self._emitter
+        self._forget_window(cls, row)
+        for name in self._components.store(cls).objects:
+            self._components.write(Component(cls, row), name, [self._inputs.address(None)])
+        e.store(BYTE(0), e.at(self._components.column(cls, ""), BYTE, row))
+        self._builder.store(WORD(1), self._has_removed(cls))
+        self._touch(cls)
+        self._tell_watcher(cls, row, gained=False)
+
+    def _forget_window(self, cls: type, row: Any) -> None:
+        """Python gives one that somebody holds its values back."""
+        e, store = self._emitter, self._boxes.store_register(cls)
+        windows = self._inputs.pointer(self._inputs.attribute(store, "windows"))
+
+        def forget() -> None:
+            has_attributes = self._inputs.word(self._inputs.attribute(store, "has_attributes"))
+            e.ask("forget_window", windows, row, WORD(1) if self._components.store(cls).slotted else has_attributes)
+
+        e.branch(e.is_equal(e.peek(windows, SIZE), 0), lambda: None, forget)
+
+    def _tell_watcher(self, cls: type, row: Any, *, gained: bool, if_so: Any = None) -> None:
+        e, inputs, store = self._emitter, self._inputs, self._boxes.store_register(cls)
+        watcher = inputs.pointer(inputs.attribute(store, "_watcher"))
+        watched = self._builder.icmp_unsigned("!=", watcher, inputs.address(None))
+
+        def tell() -> None:
+            given = [inputs.pointer(store), inputs.address(gained), self._boxes.pointer(self._scalars.whole(row))]
+            self._later(inputs.address(lookups.tell_watcher), given)
+
+        e.branch(watched if if_so is None else e.both(watched, if_so), tell, lambda: None)

@@ -1,0 +1,69 @@
+"""What a system's machine code, its helpers and Python agree on."""
+
+import collections
+import enum
+import functools
+import types
+
+import numpy as np
+
+from engine.kernel import kernel
+from engine.kernel.layouts import TUPLE_ITEMS
+from engine.kernel.memory import read_word, write_word
+
+# The first *slots* of the one array of words through which they talk. The rest hold the system's inputs.
+ROWS, START, COUNT, DT = range(4)  # what to run
+RECHECK = 4  # whether components may have come or gone since the rows were found
+REASON = 5  # why it bailed out
+CODE, STEPS, STEP_COUNT, REGISTERS = range(6, 10)  # the program: see plan.py
+KNOWN = 10  # the address of `KNOWN_OBJECTS`
+LOG = 11  # the old values of the numbers that the entity has written
+ARENA = 12  # vectors that last until the entity is done
+JOURNAL, JOURNAL_COUNT = 13, 14  # what it has done to Python's objects: see journal.py
+DOOMED, DOOMED_COUNT = 15, 16  # despawns that wait for the loop to stop
+ROOM, FULL = 17, 18  # the words in each of those four, and whether one has run out
+LARGEST = 19  # the most items that an entity may copy so that changes to containers can be undone
+SHARES = 20  # whether an array among the inputs may be a part of a column
+ERROR = 21  # three words, for what a call that was put off has raised
+COPIED = 24  # how many it has copied
+FIRST_INPUT = 25
+
+# The kinds of number. Those from UNSIGNED on are only passed between helpers and the machine code.
+FLOAT, INT, BOOL, INT_ENUM, FLAG, NONE, UNSIGNED, UNREADABLE, NOT_A_NUMBER = range(9)
+NUMPYS = 256  # added to a kind, says that it is one of numpy's scalars
+
+_Pair = collections.namedtuple("_Pair", "first")
+KNOWN_OBJECTS = (
+    None, True, False, np.True_, np.False_, float, int, bool, np.float64, np.int64, np.bool_, enum.Enum, enum.Flag,
+    str, tuple, list, dict, set, frozenset, range, np.ndarray, np.empty, object, collections.Counter,
+    collections.defaultdict, collections.OrderedDict, collections.deque, types.MappingProxyType,
+    types.MemberDescriptorType, types.GetSetDescriptorType, type(_Pair.first), KeyboardInterrupt, "copy", "",
+)  # fmt: skip
+(
+    THE_NONE, THE_TRUE, THE_FALSE, NUMPY_TRUE, NUMPY_FALSE, FLOAT_TYPE, INT_TYPE, BOOL_TYPE, NUMPY_FLOAT, NUMPY_INT,
+    NUMPY_BOOL, ENUM_TYPE, FLAG_TYPE, STR_TYPE, TUPLE_TYPE, LIST_TYPE, DICT_TYPE, SET_TYPE, FROZENSET_TYPE, RANGE_TYPE,
+    ARRAY_TYPE, EMPTY_ARRAY, OBJECT_TYPE, COUNTER_TYPE, DEFAULTDICT_TYPE, ORDERED_DICT_TYPE, DEQUE_TYPE, PROXY_TYPE,
+    MEMBER_TYPE, GETSET_TYPE, TUPLE_FIELD_TYPE, INTERRUPT, COPY, NO_TEXT,
+) = range(len(KNOWN_OBJECTS))  # fmt: skip
+
+
+@kernel(lean=True)
+def slot(slots: int, number: int) -> int:
+    return read_word(slots + 8 * number)
+
+
+@kernel(lean=True)
+def set_slot(slots: int, number: int, value: int) -> None:
+    write_word(slots + 8 * number, value)
+
+
+@kernel(lean=True)
+def known(slots: int, which: int) -> int:
+    """One of `KNOWN_OBJECTS`."""
+    return read_word(slot(slots, KNOWN) + TUPLE_ITEMS + 8 * which)
+
+
+def array_traits(dtype: np.dtype[np.generic], axes: int, *, writeable: bool, last_size: int | None) -> int:
+    """What machine code assumes of an array, as one number. `last_size` is given if it is short and has no gaps."""
+    parts = ord(dtype.kind), dtype.itemsize, axes, writeable, last_size or 0
+    return functools.reduce(lambda packed, part: packed << 8 | part, parts)

@@ -1,0 +1,149 @@
+"""Follows a plan's steps before each run, to find the system's inputs and check what the machine code assumes."""
+
+from engine.ecs.runtime import helpers, layout
+from engine.ecs.runtime.journal import failed
+from engine.ecs.runtime.layout import set_slot, slot
+from engine.kernel import cpython as py
+from engine.kernel import kernel
+from engine.kernel.kernels import Export, exporter
+from engine.kernel.layouts import ARRAY_BASE
+from engine.kernel.memory import call_at, read_float, read_word, scratch_words, write_word
+
+EXPORTS: dict[str, Export] = {}
+export = exporter(EXPORTS)
+
+# A step is `WIDTH` words: one of these, a target, and the numbers of the *registers* that it reads, up to a -1.
+# Each register holds an object. These put one in the target; after an error it stays 0, which is no error yet.
+ATTRIBUTE, ITEM, CALL = range(3)
+CACHED = 3  # an item of a dict, or else the result of calling the third with the key
+# These fill slots, from the target on.
+NUMBER = 4  # as a float, as a whole number, its kind, the object itself, and whether it has been written to
+WORD = 5
+CLEAR = 6
+# These check something, and have no target, but for the traits of an array.
+SAME, INSTANCE, EQUAL, ARRAY = range(7, 11)
+# These come after the run, if the slot that is their target says so.
+SAVE_ATTRIBUTE, SAVE_ITEM, CALL_IF = range(11, 14)
+WIDTH = 8
+NUMBER_SLOTS = 5
+WORLD, SYSTEM = 0, 1  # the first registers
+DOES_NOT_FIT = -1
+
+
+@kernel(lean=True)
+def _operand(slots: int, step: int, n: int) -> int:
+    return read_word(slot(slots, layout.REGISTERS) + 8 * read_word(step + 16 + 8 * n))
+
+
+@kernel(lean=True)
+def _find(slots: int, step: int) -> int:
+    """A new reference."""
+    what, operands, count = read_word(step), scratch_words(), 0
+    while count < WIDTH - 2 and read_word(step + 16 + 8 * count) >= 0:
+        if not _operand(slots, step, count):
+            return 0
+        write_word(operands + 8 * count, _operand(slots, step, count))
+        count += 1
+    first, second = read_word(operands), read_word(operands + 8)
+    if what == ATTRIBUTE:
+        return py.PyObject_GetAttr(first, second)
+    if what == ITEM:
+        return py.PyObject_GetItem(first, second)
+    if what == CALL:
+        return py.PyObject_Vectorcall(first, operands + 8, count - 1, 0)
+    found = py.PyDict_GetItemWithError(first, second)
+    return py.new_reference(found) if found else py.PyObject_Vectorcall(read_word(operands + 16), operands + 8, 1, 0)
+
+
+@kernel(lean=True)
+def _load_number(slots: int, target: int, thing: int) -> bool:
+    kind = helpers.number_in(slots, thing, slots + 8 * target) if thing else layout.UNREADABLE
+    set_slot(slots, target + 2, kind)
+    set_slot(slots, target + 3, thing)
+    set_slot(slots, target + 4, 0)
+    return kind != layout.NOT_A_NUMBER
+
+
+@kernel(lean=True)
+def _holds(slots: int, step: int) -> bool:
+    what, target, first = read_word(step), read_word(step + 8), _operand(slots, step, 0)
+    if what == NUMBER:
+        return _load_number(slots, target, first)
+    if what == CLEAR:
+        set_slot(slots, target, 0)
+        return True
+    if not first:
+        return False
+    if what == WORD:
+        out = scratch_words()
+        kind = helpers.number_in(slots, first, out)
+        set_slot(slots, target, read_word(out + 8))
+        return kind in (layout.INT, layout.BOOL)
+    if what == SAME:
+        return first == _operand(slots, step, 1)
+    if what == INSTANCE:
+        return py.type_of(first) == _operand(slots, step, 1)
+    if what == EQUAL:
+        return helpers.equal(slots, first, _operand(slots, step, 1)) == helpers.YES
+    if not helpers.array_fits(slots, first, target):
+        return False
+    if read_word(first + ARRAY_BASE):
+        set_slot(slots, layout.SHARES, 1)
+    return True
+
+
+@export
+def load(slots: int) -> int:
+    """Whether the machine code fits what is there now. Call `finish` afterwards, whatever it says."""
+    first, registers = slot(slots, layout.STEPS), slot(slots, layout.REGISTERS)
+    set_slot(slots, layout.SHARES, 0)
+    for step in range(first, first + 8 * WIDTH * slot(slots, layout.STEP_COUNT), 8 * WIDTH):
+        if read_word(step) <= CACHED:
+            write_word(registers + 8 * read_word(step + 8), _find(slots, step) or failed(slots))
+        elif read_word(step) < SAVE_ATTRIBUTE and not _holds(slots, step):
+            return 0
+    return 1
+
+
+@kernel(lean=True)
+def _save(slots: int, step: int) -> None:
+    what, target, owner = read_word(step), read_word(step + 8), _operand(slots, step, 0)
+    if what == CALL_IF:
+        if slot(slots, target):
+            py.Py_DecRef(py.PyObject_Vectorcall(owner, 0, 0, 0))
+    elif slot(slots, target + 4):
+        parts = slot(slots, target + 1), slot(slots, target + 2), slot(slots, target + 3)
+        value = helpers.object_of_number(slots, read_float(slots + 8 * target), *parts)
+        if what == SAVE_ATTRIBUTE:
+            py.PyObject_SetAttr(owner, _operand(slots, step, 1), value)
+        else:
+            py.PyObject_SetItem(owner, _operand(slots, step, 1), value)
+        py.Py_DecRef(value)
+    failed(slots)
+
+
+@export
+def finish(slots: int, has_run: int) -> None:
+    """Write back what the run has changed, and let go of the inputs. It may leave an error for Python to raise."""
+    first, registers = slot(slots, layout.STEPS), slot(slots, layout.REGISTERS)
+    steps = range(first, first + 8 * WIDTH * slot(slots, layout.STEP_COUNT), 8 * WIDTH)
+    for step in steps:
+        if has_run and read_word(step) >= SAVE_ATTRIBUTE:
+            _save(slots, step)
+    for step in steps:
+        if read_word(step) <= CACHED:
+            register = registers + 8 * read_word(step + 8)
+            thing = read_word(register)
+            write_word(register, 0)
+            py.Py_DecRef(thing)
+    if slot(slots, layout.ERROR):
+        py.PyErr_Restore(slot(slots, layout.ERROR), slot(slots, layout.ERROR + 1), slot(slots, layout.ERROR + 2))
+        set_slot(slots, layout.ERROR, 0)
+
+
+@export
+def advance(slots: int) -> int:
+    """The whole of one run. It gives the place among the rows at which it stopped, or `DOES_NOT_FIT`."""
+    stop = call_at(slot(slots, layout.CODE), slots) if load(slots) else DOES_NOT_FIT
+    finish(slots, stop != DOES_NOT_FIT)
+    return stop
