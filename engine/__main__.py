@@ -7,6 +7,7 @@ from engine.commands.check import unportable
 from engine.commands.doctor import doctor
 from engine.commands.new import new_project
 from engine.commands.shipping.build import build
+from engine.commands.usage import usage_report
 from engine.commands.view import view
 from engine.runner.traces import first_difference
 
@@ -27,8 +28,9 @@ builder.add_argument(
     "--rehearse", action="append", default=[], metavar="FLAGS", help='more play to compile for: --rehearse="--ships 99"'
 )
 commands.add_parser("doctor", help="report on OpenGL, sound and gamepads")
-checker = commands.add_parser("check", help="name the calls in a game that can differ between machines")
+checker = commands.add_parser("check", help="find what can differ between machines, and what runs as Python")
 checker.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a Python file, or a folder of them")
+checker.add_argument("--ticks", type=int, default=600, metavar="N", help="how long to play a game; 0 runs no code")
 differ = commands.add_parser("diff", help="name the first tick, component, entity and field in which two runs differ")
 differ.add_argument("traces", nargs=2, type=Path, metavar="TRACE", help="a file that a game's --trace wrote")
 
@@ -43,6 +45,9 @@ with plain_errors("engine"):
     elif flags.command == "check":
         found = list(unportable(flags.paths))
         print("\n".join(found) or "Nothing was found that can differ between machines.")
+        for path in flags.paths:
+            for line in usage_report(path, flags.ticks):
+                print(line)
         raise SystemExit(bool(found))
     elif flags.command == "diff":
         tick, found = first_difference(*flags.traces)

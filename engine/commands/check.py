@@ -82,7 +82,7 @@ def _advice(call: ast.Call, name: str) -> tuple[str, bool] | None:
     if owner == "random" or (
         owner == "numpy.random" and (last.islower() and not (last == "default_rng" and call.args))
     ):
-        return "draw from world.rng", False
+        return "draw from world.rng", last != "default_rng" and last != "seed"
     if owner.endswith("rng") and last in ("normal", *_DRAWS):
         return "use math3d.normal, or build it from rng.random", last == "normal"
     return ("use world.time", False) if name in _CLOCKS else None

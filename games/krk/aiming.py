@@ -11,7 +11,7 @@ _RESPONSE = 0.08  # seconds
 _THERE = 0.0005  # radians
 
 
-@system(phase="input", after=drive_craft, compiled=False)
+@system(phase="input", after=drive_craft)
 def aim_with_mouse(pilot: Pilot, hover: Hover, actions: Actions, dt: float, match: Match) -> None:
     moved = actions.player(pilot.number).axis("aim_right", "aim_left") * match.mouse_turn
     if hover.steer or not (moved or pilot.aim):  # a key or a stick takes over

@@ -34,7 +34,7 @@ class Watched:
     player: int = 0  # who hears its warnings
 
 
-@system(phase="ai", compiled=False)
+@system(phase="ai")
 def judge_loitering(watched: Watched, pose: Transform, entity: Entity, world: World, dt: float, judge: Judge) -> None:
     place = pose.position * (1, 0, 1)  # a hop is no way out
     watching = world.time >= judge.start and world.find_resource(Outcome) is None

@@ -52,7 +52,7 @@ def marked(world: World, player: int) -> float:
     return world.get(player, Watched).strike_in if world.has(player, Watched) else 0.0
 
 
-@system(phase="input", compiled=False)
+@system(phase="input")
 def drive_craft(
     hover: Hover, energy: Energy, hum: AudioSource, everyones: Actions, dt: float, pilot: Pilot, match: Match
 ) -> None:
@@ -63,7 +63,7 @@ def drive_craft(
     hum.pitch = math3d.approach(hum.pitch, 0.8 + 0.7 * abs(hover.throttle) + 0.3 * hover.lift, dt)
 
 
-@system(phase="input", compiled=False)
+@system(phase="input")
 def work_switches(pilot: Pilot, weapon: Weapon, cloak: Stealth, everyones: Actions, world: World) -> None:
     actions = everyones.player(pilot.number)
     weapon.trigger = actions.held("fire")

@@ -28,7 +28,7 @@ def take_seat(world: World, kind: Ship, inside: bool) -> None:
     world.get(eye, Camera).near = _NEAR if inside else _NEAR_OUTSIDE
 
 
-@system(phase="input", compiled=False)
+@system(phase="input")
 def change_view(actions: Actions, world: World, kind: Ship) -> None:
     health = world.get(world.first(Player), Health)
     if health.hull > 0 and not actions.pressed("view"):

@@ -9,7 +9,7 @@ from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.spawning import Bounty, Player
 
 
-@system(compiled=False)
+@system
 def send_hunters(hits: Events[Hit], world: World, dt: float, data: Data) -> None:
     ship = world.first(Player)
     player, aimed = world.get(ship, Player), [*data.player.guns, *dict(data.player.missiles)]  # not the tail gun

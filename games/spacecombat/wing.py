@@ -15,7 +15,7 @@ from games.spacecombat.state import ASSIST, FORM_UP, ORDERS, Identity, MissionSt
 _ANSWERS = dict(zip(ORDERS, ("Breaking to engage.", "On your target.", "Forming up, guns cold.")))
 
 
-@system(phase="input", compiled=False)
+@system(phase="input")
 def give_orders(actions: Actions, state: Resource[MissionState], world: World, data: Data) -> None:
     if actions.pressed("orders") and len(wing := world.entities(Wingman)):
         state.orders = ORDERS[(ORDERS.index(state.orders) + 1) % len(ORDERS)]

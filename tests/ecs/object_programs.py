@@ -1,21 +1,13 @@
-"""Writes systems at random about objects, aliases and containers, and runs each on plain dataclasses too.
-
-`python -m tests.ecs.object_programs MINUTES [FIRST_SEED]` goes on for that long, with `programs` in turn.
-"""
+"""Writes systems at random about objects, aliases and containers, and runs each on plain dataclasses too."""
 
 import collections
 import copy
 import dataclasses
 import enum
-import itertools
 import os
 import runpy
-import sys
-import tempfile
-import time
 import warnings
 from dataclasses import dataclass, field
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -216,8 +208,6 @@ def history(world, step, changes):
             try:
                 step()
             except Exception as error:
-                if programs.is_ours(error):
-                    raise
                 return [*found, "refused" if isinstance(error, EngineError) else type(error).__name__]
             found.append(described(world))
     return found
@@ -240,7 +230,9 @@ def in_a_world(function, changes, uncompiled):
     world = populated()
     world.add_system(system(function))
     with mock.patch.dict(os.environ, CENTARI_UNCOMPILED=str(int(uncompiled))), programs.counting_python() as rows:
-        return history(world, world.step, changes), len(rows)
+        found = history(world, world.step, changes)
+    programs.no_fault_in_the_compiler(world)
+    return found, len(rows)
 
 
 def compare(seed, folder):
@@ -257,19 +249,3 @@ def compare(seed, folder):
         theirs, plain = theirs[:-1], plain[: len(theirs) - 1]
     assert theirs == plain, f"{path}: the world and plain dataclasses differ"
     return some, every
-
-
-if __name__ == "__main__":
-    from tests.ecs import object_programs
-
-    end, count = time.process_time() + 60 * float(sys.argv[1]), 0
-    scratch = Path(tempfile.mkdtemp())
-    os.environ["CENTARI_CACHE"] = str(scratch)
-    for seed in itertools.count(int([*sys.argv, 1000][2])):
-        object_programs.compare(seed, scratch)
-        program = programs.generated(seed, scratch)
-        assert programs.outcome(program, False)[0] == programs.outcome(program, True)[0], f"{scratch}, seed {seed}"
-        count += 2
-        if time.process_time() > end:
-            break
-    print(f"{count} programs, and no difference")

@@ -12,6 +12,7 @@ import numpy as np
 
 from engine import Entity, Quat, Vec3, World, math3d
 from engine.ecs import Name
+from engine.ecs.compiled.driver import COMPILER_FAULT
 from engine.ecs.functions import FunctionSystem
 
 
@@ -176,29 +177,24 @@ def counting_python():
 
 
 def outcome(system, uncompiled, make_world=populated, ticks=3):
-    """The hash after each tick, with any error; how many turns Python ran; and what was warned of."""
+    """The hash after each tick, with any error; how many turns Python ran; and why."""
     world, found = make_world(), []
     world.add_system(system)
     switch = mock.patch.dict(os.environ, CENTARI_UNCOMPILED=str(int(uncompiled)))
-    with switch, counting_python() as rows, warnings.catch_warnings(record=True) as caught, np.errstate(all="ignore"):
-        warnings.simplefilter("always")
+    with switch, counting_python() as rows, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         for _ in range(ticks):
             try:
                 world.step()
             except Exception as error:
-                if is_ours(error):
-                    raise
                 found.append(repr(error))
             found.append(world.state_hash())
-    return found, len(rows), [str(one.message) for one in caught]
+    return found, len(rows), [] if uncompiled else no_fault_in_the_compiler(world)
 
 
-def is_ours(error):
-    """Whether the compiler failed, and not the program."""
-    trace = error.__traceback__
-    while trace and not trace.tb_frame.f_code.co_filename.endswith("translation.py"):
-        trace = trace.tb_next
-    return trace is not None
+def no_fault_in_the_compiler(world):
+    reasons = [words for one in world.systems for _, _, words in one.usage.in_python]
+    assert not [words for words in reasons if words.startswith(COMPILER_FAULT)]
+    return reasons
 
 
 def generated(seed, folder):

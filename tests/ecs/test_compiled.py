@@ -196,7 +196,7 @@ def test_effects_come_in_the_order_of_rows_and_nothing_is_done_twice():
             t.friend = world.spawn(Thing(n=-1))
 
     (ours, by_python, told), (theirs, *_) = outcome(breeding, False, ticks=1), outcome(breeding, True, ticks=1)
-    assert ours == theirs and 0 < by_python < 8 and not told
+    assert ours == theirs and by_python == len(told) == 1  # which has removed its own Thing
 
 
 @pytest.mark.parametrize(
@@ -234,19 +234,24 @@ def test_an_error_is_pythons_own_at_the_makers_line_and_spoils_no_neighbour(line
     assert (world.get(first, Thing), world.get(second, Thing)) == (Thing(y=1), Thing())
 
 
-def test_what_cannot_be_compiled_runs_and_names_its_line_once():
-    def spelt(number):
-        return len(f"{number}")
+def test_what_cannot_be_compiled_runs_as_python_where_it_is_reached_and_its_line_is_named(capsys):
+    def told(number):
+        print(number)
 
     @system
     def counting(t: Thing):
         t.x += 1
-        t.n = spelt(t.n)
+        if t.flag:
+            told(t.n)
 
-    (ours, _, told), (theirs, _, silence) = outcome(counting, False), outcome(counting, True)
-    assert ours == theirs and silence == [] and len(told) == 1
-    assert told[0].startswith(f"{__file__}:{spelt.__code__.co_firstlineno + 1}: the system counting runs as Python")
-    assert outcome(system(compiled=False)(counting.function), False)[2] == []
+    (world := populated()).add_system(counting)
+    world.step()
+    flagged, usage = [t.n for _, t in world.each(Thing) if t.flag], world.systems[0].usage
+    assert capsys.readouterr().out.split() == list(map(str, flagged)) and len(flagged) / 8 <= usage.share
+    assert list(usage.in_python) == [
+        (__file__, told.__code__.co_firstlineno + 1, "print is called, which may have effects")
+    ]
+    assert outcome(counting, False)[0] == outcome(counting, True)[0]
 
 
 def test_whole_numbers_of_any_size_stay_exact():
@@ -254,8 +259,13 @@ def test_whole_numbers_of_any_size_stay_exact():
     def hashing(t: Thing):
         t.n = (t.n + 12345) * 6364136223846793005 % 1000003 + (1 << 40) * (1 << 20) // (1 << 50)
 
-    (ours, _, told), (theirs, *_) = outcome(hashing, False), outcome(hashing, True)
-    assert ours == theirs and "2 ** 53" in told[0]
+    @system
+    def masking(t: Thing):
+        mixed = (t.n + 12345) * 0xBF58476D1CE4E5B9 & 0xFFFFFFFFFFFFFFFF
+        t.n, t.x = (mixed ^ mixed >> 31) % 1000003 + (1 << 62), mixed / 2**64
+
+    assert outcome(hashing, False)[0] == outcome(hashing, True)[0]
+    assert outcome(masking, False)[:2] == (outcome(masking, True)[0], 0)
 
 
 def test_maths_means_math3ds_in_helpers_too():

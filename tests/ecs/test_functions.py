@@ -160,9 +160,9 @@ def test_without_its_source_it_runs_as_python_and_says_so(world):
     exec(compile(CELL.format(2), "<gone>", "exec"), scope := {"dataclass": dataclass, "system": system})
     world.spawn(level := scope["Level"]())
     world.add_system(scope["filling"])
-    with pytest.warns(UserWarning, match="the source of filling cannot be found"):
-        world.step()
+    world.step()
     assert level.value == 2
+    assert [words for _, _, words in world.systems[0].usage.in_python] == ["the source of filling cannot be found"]
 
 
 def test_an_app_compiles_before_play(monkeypatch):
@@ -173,7 +173,7 @@ def test_an_app_compiles_before_play(monkeypatch):
     app = App(headless=True, max_entities=4)
     app.add(sinking)
     app.run(0)
-    monkeypatch.setattr(native, "function_from", None)
+    monkeypatch.setattr(native, "compiled", None)
     app.world.spawn(rise := Rise())
     app.step()
     assert rise.speed == 0.875
@@ -181,6 +181,7 @@ def test_an_app_compiles_before_play(monkeypatch):
 
 SCRIPT = (
     """
+import sys
 from dataclasses import dataclass
 from engine import World, system
 from engine.ecs.compiled import native
@@ -195,7 +196,7 @@ world = World()
 world.add_system(filling)
 world.spawn(level := Level())
 world.step()
-print(level.value, len(compiles))
+print(level.value, len(compiles), "engine.ecs.compiler" in sys.modules)
 """
 )
 
@@ -209,7 +210,57 @@ def test_machine_code_is_kept_until_a_helper_changes_or_the_file_is_damaged(tmp_
         )
 
     (tmp_path / "main.py").write_text(SCRIPT)
-    assert [run(1, "main.py"), run(1, "-c", SCRIPT), run(2, "main.py")] == ["1.0 1\n", "1.0 0\n", "2.0 1\n"]
+    said = [run(1, "main.py"), run(1, "main.py"), run(1, "-c", SCRIPT), run(2, "main.py")]
+    assert said == ["1.0 1 True\n", "1.0 0 False\n", "1.0 0 False\n", "2.0 1 True\n"]
     for path in (tmp_path / "systems").iterdir():
         path.write_bytes(path.read_bytes()[:-40])
-    assert run(2, "main.py") == "2.0 1\n"
+    assert run(2, "main.py") == "2.0 1 True\n"
+
+
+EDITED = """
+import enum
+from dataclasses import dataclass
+from engine import World, system
+
+class Gear(enum.IntEnum):
+    LOW = 1
+
+@dataclass
+class Level:
+    value: float = 0.0
+    def gain(self, by=2):
+        return by
+
+@dataclass
+class Spare:
+    size: float = 3.0
+
+STEP = 4
+
+@system
+def filling(level: Level):
+    level.value += Gear.LOW + level.gain() + Spare().size + STEP + 0.5
+
+world = World()
+world.add_system(filling)
+world.spawn(level := Level())
+world.step()
+print(level.value)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "value"),
+    [
+        ("LOW = 1", "LOW = 2", 11.5), ("by=2", "by=3", 11.5), ("return by", "return -by", 6.5),
+        ("= 3.0", "= 4.0", 11.5), ("STEP = 4", "STEP = 5", 11.5), ("+ 0.5", "+ 1.5", 11.5),
+        ("value: float = 0.0", "value: bool = False", True),
+    ],
+)  # fmt: skip
+def test_the_cache_gives_nothing_that_an_edit_has_outdated(old, new, value, tmp_path):
+    def run(text):
+        (tmp_path / "main.py").write_text(text)
+        env = os.environ | {"CENTARI_CACHE": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-B", "main.py"], cwd=tmp_path, env=env, text=True)
+
+    assert (run(EDITED), run(EDITED.replace(old, new))) == ("10.5\n", f"{value}\n")

@@ -5,13 +5,14 @@ import functools
 import reprlib
 from collections import deque
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from engine.app.devtools.profile import Profiler
 from engine.collision import pick
-from engine.ecs import NOBODY, World, row_of
+from engine.ecs import NOBODY, FunctionSystem, World, row_of
 from engine.ecs.fields import Kind, Label, Number, Vector, kinds
 from engine.errors import EngineError
 from engine.runner.session import Session
@@ -33,6 +34,7 @@ _KEYS = [
 _KEEP_EVERY, _KEPT = 60, 30  # ticks between snapshots, and how many are kept
 _INK = (0.02, 0.03, 0.05, 0.86)
 _LINE = 15
+_MOST_IN_PYTHON = 5  # systems that are listed
 
 
 def _show(value: Any) -> str:
@@ -193,6 +195,17 @@ class Inspector:
             *((name, f"{took:.3f} ms") for name, took in systems[:19]),
         ]
         self._draw_lines(canvas, 8, 220, lines)
+        self._draw_python_shares(canvas, world)
+
+    def _draw_python_shares(self, canvas: Canvas, world: World) -> None:
+        """Of the systems that machine code has left work to, with the line at which it has most often done so."""
+        systems = [one for one in world.systems if isinstance(one, FunctionSystem) and one.usage.in_python]
+        lines = []
+        for one in sorted(systems, key=lambda one: -one.usage.share)[:_MOST_IN_PYTHON]:
+            (file, line, words), _ = one.usage.in_python.most_common(1)[0]
+            lines += [(f"{one._name}, at {Path(file).name}:{line}", one.usage.share_in_words), (f"    {words}", " ")]
+        if lines:
+            self._draw_lines(canvas, 236, 460, [("Run as Python", ""), *lines])
 
     def _draw_entity(self, canvas: Canvas, world: World) -> None:
         if not world.alive(self.entity):

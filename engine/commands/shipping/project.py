@@ -64,7 +64,7 @@ def _files_in(folder: Path, out: Path) -> Iterator[Path]:
             yield from _files_in(path, out)
 
 
-def _module_of(target: str) -> str:
+def module_of(target: str) -> str:
     """For a script, its folder is put on the path, as Python would put it."""
     path = Path(target)
     if (path / "game.py").is_file() and not (path / "__init__.py").exists():
@@ -98,7 +98,9 @@ class _Started(BaseException):
     """Stops a program where it would begin to play."""
 
 
-def _game_of(module: str) -> GameHooks:
+def started_by(module: str) -> object:
+    """The `Game` or the `App` that a program would play, or None. It runs the program that far."""
+
     def stop(started: object, *_: object, **__: object) -> NoReturn:
         raise _Started(started)
 
@@ -106,9 +108,14 @@ def _game_of(module: str) -> GameHooks:
         try:
             runpy.run_module(module, run_name="__main__", alter_sys=True)
         except _Started as started:
-            if isinstance(game := started.args[0], GameHooks):
-                return game
-    raise EngineError(f"{module}: only a program that calls a Game's main() can be built; see python -m engine new")
+            return started.args[0]
+    return None
+
+
+def _game_of(module: str) -> GameHooks:
+    if not isinstance(game := started_by(module), GameHooks):
+        raise EngineError(f"{module}: only a program that calls a Game's main() can be built; see python -m engine new")
+    return game
 
 
 def _own_modules(module: str, start: Path) -> dict[str, Path]:
@@ -137,7 +144,7 @@ def modules_in(folder: Path, package: str) -> Iterator[tuple[str, Path]]:
 
 def find_project(target: str) -> Project:
     """`target` is a module's name, a script, or a folder that has a game.py."""
-    module = _module_of(target)
+    module = module_of(target)
     start = _start_of(module)
     root, game = start.parents[module.count(".") + (start.name == "__main__.py")], _game_of(module)
     if not re.fullmatch(r"\w[\w .-]*", game.name) or game.name == "_internal":

@@ -45,7 +45,7 @@ def rolling(player: Player, pose: Transform, body: Body, actions: Actions, rules
     pose.position = math3d.clamp_length(pose.position, rules.radius)
 
 
-@system(compiled=False)
+@system
 def gathering(_: With[Gem], gem: Entity, pose: Transform, world: World) -> None:
     """Takes each gem that a player touches."""
     if any(math3d.length(pose.position - ball.position) < 1.2 for _, (_, ball) in world.query(Player, Transform)):

@@ -2,9 +2,12 @@
 
 import os
 import time
+import traceback
+import warnings
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from engine.ecs.compiled import plan
@@ -14,6 +17,7 @@ from engine.ecs.parameters import Query
 from engine.kernel import Array
 
 UNCOMPILED = "CENTARI_UNCOMPILED"
+COMPILER_FAULT = "the compiler has a fault"
 _MOST_PROGRAMS = 12  # for one function, whose inputs keep changing their types
 _MOST_LESSONS = 24
 _PATIENCE = 2  # programs; after these, it stops relying on the keys of dicts and the lengths of tuples
@@ -33,6 +37,10 @@ class Usage:
     def share(self) -> float:
         return self.in_python.total() / max(self.turns, 1)
 
+    @property
+    def share_in_words(self) -> str:
+        return "under 1%" if 0 < self.share < 0.01 else f"{self.share:.0%}"
+
 
 class Programs:
     """Those of one function for one query, which all worlds share. The latest to be used comes first."""
@@ -42,6 +50,7 @@ class Programs:
         self.query = query
         self._translate = translate
         self.all: list[Program] = []
+        self.problem = ""  # why no more are compiled
         self._on_disk = plan.kept_plans(function, query)
         self._lessons: set[str] = set()
 
@@ -57,23 +66,32 @@ class Programs:
             if (stop := self._add(kept).run(system, rows, start, end, dt)) >= 0:
                 return stop
         if len(self.all) >= _MOST_PROGRAMS:
+            self.problem = "what it reads keeps changing its type"
+        if self.problem or not self._compile(system, ["dicts", "tuples"] if len(self.all) >= _PATIENCE else []):
             return -1
-        lessons = ["dicts", "tuples"] if len(self.all) >= _PATIENCE else []
-        return self._compile(system, lessons).run(system, rows, start, end, dt)
+        return self.all[0].run(system, rows, start, end, dt)
 
     def learn(self, system: Any, lesson: str) -> bool:
         """Compile the first again, unless that has been tried."""
         if lesson in self.all[0].plan.lessons or len(self._lessons) >= _MOST_LESSONS:
             return False
-        del self.all[0]
-        self._compile(system, [lesson])
+        if self.problem or not self._compile(system, [lesson]):
+            return False
+        del self.all[1]
         return True
 
-    def _compile(self, system: Any, lessons: Collection[str]) -> Program:
+    def _compile(self, system: Any, lessons: Collection[str]) -> bool:
         self._lessons.update(lessons)
-        made = self._translate(system, self.query, self._lessons)
+        try:
+            made = self._translate(system, self.query, self._lessons)
+        except Exception as error:  # Python can still run it, so a fault in the compiler stops no game
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            self.problem = f"{COMPILER_FAULT}: {error!r} at {Path(place.filename).name}:{place.lineno}"
+            warnings.warn(f"the system {self.function.__name__} runs as Python: {self.problem}", stacklevel=1)
+            return False
         plan.keep(made, self.function, self.query)
-        return self._add(made)
+        self._add(made)
+        return True
 
     def _add(self, made: plan.Plan) -> Program:
         self.all.insert(0, Program(made, self.function, runs_once=not self.query.required))
@@ -112,7 +130,7 @@ class Driver:
                 self._last_rest = 0
                 return
             if stop < 0:
-                self._note(programs, None, "what it reads keeps changing its type")
+                self._note(programs, None, programs.problem or "what it reads changes while it is being read")
                 self._in_python(system, programs, rows[start:end], dt)
                 return
             reason, stopped = programs.all[0].reason, time.perf_counter()
@@ -126,7 +144,7 @@ class Driver:
             start = min(stop + batch, end)
             self._in_python(system, programs, rows[stop:start], dt)
             # Where one after another needs Python, it is given enough of them to outweigh starting the machine code.
-            if is_close and time.perf_counter() - stopped < 8 * (stopped - started):
+            if is_close and time.perf_counter() - stopped < 32 * (stopped - started):
                 batch *= 2
             elif not is_close:
                 batch = max(batch // 4, 1)

@@ -122,7 +122,7 @@ class _Rewriter(ast.NodeTransformer):
         return _expression(f"_window_{node.id}_(_row_)", node) if node.id in self.components else node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        called = node.func.args[0] if isinstance(node.func, ast.Call) and node.func.args else node.func
+        called = node.func.args[0] if isinstance(node.func, ast.Call) and node.func.args else node.func  # in _callee_
         if ast.unparse(called).partition(".")[0] in _TAKE_ANY_FLOAT:
             self._as_floats.update(node.args)
         return self.generic_visit(node)
@@ -184,7 +184,7 @@ def _rewritten(
     """Code that takes a row alone, its cells of columns, and the components that it reads through those."""
     if (tree := tree_of(function)) is None:
         return None
-    tree = portable.rewritten(tree) if portable.is_makers(function) else copy.deepcopy(tree)
+    tree = portable.rewritten(tree, function) if portable.is_makers(function) else copy.deepcopy(tree)
     inner = [node for statement in tree.body for node in ast.walk(statement)]
     nested = [one for node in inner if isinstance(node, _NESTED) for one in ast.walk(node)]
     rebound = {node.id for node in inner if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}

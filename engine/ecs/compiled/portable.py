@@ -4,6 +4,7 @@ The copy keeps the original's file and lines, for tracebacks, debuggers and cove
 """
 
 import ast
+import builtins
 import copy
 import functools
 import math
@@ -70,8 +71,10 @@ def dist(a: Any, b: Any) -> float:
 
 def _quick_dist(a: Any, b: Any) -> float:
     """The same bits, without numpy's fixed costs."""
+    a = a.tolist() if type(a) is np.ndarray else a
+    b = b.tolist() if type(b) is np.ndarray else b
     square = 0.0
-    for first, second in zip(*(one.tolist() if type(one) is np.ndarray else one for one in (a, b)), strict=True):
+    for first, second in zip(a, b, strict=True):
         side = float(first) - float(second)
         square += side * side
     return math.sqrt(square)
@@ -215,9 +218,15 @@ def _call(helper: str, *arguments: ast.expr) -> ast.expr:
 
 
 class _Rewriter(ast.NodeTransformer):
+    """`plain` are names that surely mean built-in functions with no stand-in."""
+
+    def __init__(self, plain: set[str]) -> None:
+        self._plain = plain
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
-        node.func = _call("_callee_", node.func)
+        if getattr(node.func, "id", "") not in self._plain:
+            node.func = _call("_callee_", node.func)
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
@@ -236,10 +245,14 @@ class _Rewriter(ast.NodeTransformer):
         return _call("_sliced_", node) if is_slice and isinstance(node.ctx, ast.Load) else node
 
 
-def rewritten(tree: ast.FunctionDef) -> ast.FunctionDef:
+def rewritten(tree: ast.FunctionDef, function: FunctionType) -> ast.FunctionDef:
     """The tree of the copy, which takes `HELPERS` from its closure."""
     _load_helpers()
-    return _Rewriter().visit(copy.deepcopy(tree))
+    own = {getattr(node, "arg", None) or getattr(node, "name", None) for node in ast.walk(tree)}
+    own |= {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
+    hidden = own | function.__globals__.keys() | set(function.__code__.co_freevars)
+    plain = {name for name, thing in vars(builtins).items() if id(thing) not in _STAND_INS and name not in hidden}
+    return _Rewriter(plain).visit(copy.deepcopy(tree))
 
 
 def note_system(function: FunctionType) -> None:
@@ -282,7 +295,7 @@ def twin_of(function: FunctionType) -> FunctionType:
         return kept[1]
     if (key := (original.co_filename, original)) not in _codes:
         tree = tree_of(function)
-        _codes[key] = code_of(rewritten(tree), original, tuple(HELPERS)) if tree else None
+        _codes[key] = code_of(rewritten(tree, function), original, tuple(HELPERS)) if tree else None
     if (code := _codes[key]) is None:
         return function
     cells = HELPERS | dict(zip(original.co_freevars, function.__closure__ or ()))

@@ -5,6 +5,7 @@ Each function here takes that generator first, and stands for the one of the sam
 
 import datetime
 import functools
+import math
 import random
 import time
 from collections.abc import Callable, MutableSequence, Sequence
@@ -59,7 +60,8 @@ def shuffle(rng: Generator, x: MutableSequence[Any]) -> None:
 
 
 def gauss(rng: Generator, mu: float = 0.0, sigma: float = 1.0) -> float:
-    return float(math3d.normal(rng, mu, sigma))
+    radius = math.sqrt(-2 * math3d.log(1 - rng.random()))  # as in math3d.normal, without numpy's fixed costs
+    return mu + radius * math3d.cos(math.tau * rng.random()) * sigma
 
 
 def expovariate(rng: Generator, lambd: float = 1.0) -> float:

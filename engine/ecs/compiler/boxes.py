@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import enum
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, Literal
 
@@ -45,7 +45,7 @@ from engine.ecs.compiler.values import (
     describe,
     kind_of,
 )  # fmt: skip
-from engine.ecs.runtime import loading
+from engine.ecs.runtime import layout, loading
 from engine.ecs.runtime.layout import BOOL, FLAG, FLOAT, INT_ENUM, NONE
 from engine.kernel import layouts
 
@@ -294,6 +294,20 @@ class Boxes:
         by_name = any(field.kw_only for field in dataclasses.fields(cls))
         how = (0, self.inputs.address(names)) if by_name else (len(names), NULL)
         return self.emitter.ask("call", self.inputs.address(cls), self.emitter.words(pointers), *how)
+
+    @contextlib.contextmanager
+    def as_a_key(self, value: Value) -> Iterator[Any]:
+        """Its address, for a look-up. A box of numbers is freed straight afterwards, since a loop may make many."""
+        e = self.emitter
+        if constant_of(value) is not UNKNOWN or not all(
+            isinstance(one, Number) or type(one) is Items for one in all_within(value)
+        ):
+            yield self.pointer(value, keep="copy")
+            return
+        first, pointer = e.read(layout.JOURNAL_COUNT), self.pointer(value)
+        end = e.read(layout.JOURNAL_COUNT)
+        yield pointer
+        e.call("drop", e.slots, first, end)
 
     def tuple_of(self, pointers: list[Any]) -> Any:
         return self.emitter.ask("new_tuple", self.emitter.words(pointers), len(pointers))

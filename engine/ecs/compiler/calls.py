@@ -9,6 +9,7 @@ import functools
 import heapq
 import inspect
 import itertools
+import math
 import typing
 from collections.abc import Callable, Hashable
 from types import FunctionType
@@ -71,6 +72,7 @@ PURE: frozenset[Any] = frozenset([
 _MAKE_CONTAINERS = (
     list, tuple, dict, set, frozenset, sorted, collections.deque, collections.Counter, collections.defaultdict,
 )  # fmt: skip
+_GO_THROUGH_THEIR_FIRST = (*_MAKE_CONTAINERS, math.fsum, math.prod, min, max)
 _CHANGE_THEIR_FIRST = (heapq.heappush, heapq.heappop, heapq.heapify, heapq.heapreplace, bisect.insort)
 _MAKE_ITERATORS = (itertools.product, itertools.combinations, itertools.permutations, itertools.pairwise)
 _NUMPYS_EFFECTS = ("copyto", "put", "place", "fill_diagonal", "save", "load", "set", "from", "gen", "memmap", "info")
@@ -172,7 +174,8 @@ class Calls:
                 return constant(function(*map(constant_of, arguments)))
         if not is_pure:
             return self._natively(function, arguments, keywords, rewritten)
-        arguments = [self._listed(one) if isinstance(one, Generator) else one for one in arguments]
+        if function in _GO_THROUGH_THEIR_FIRST and arguments and isinstance(arguments[0], Generator):
+            arguments = [self._listed(arguments[0]), *arguments[1:]]
         effects = self.emitter.effects
         if function in self.library.of_objects or all(map(self._suits_arithmetic, (*arguments, *keywords.values()))):
             try:
@@ -202,7 +205,8 @@ class Calls:
         return not isinstance(value, Table | Text | Series)
 
     def _by_python(self, stand_in: Any, function: Any, arguments: list[Value], keywords: Keywords) -> Value:
-        arguments = [self._listed(one) if is_iterator(one) else one for one in arguments]
+        if function in _GO_THROUGH_THEIR_FIRST and arguments and is_iterator(arguments[0]):
+            arguments = [self._listed(arguments[0]), *arguments[1:]]
         self.members.note_read(ITEMS)
         if function not in _MAKE_CONTAINERS:
             return self.boxes.pure_call(stand_in, arguments, keywords)
@@ -338,7 +342,10 @@ class Calls:
             if name == "normal" and rewritten:
                 return self.call(Outside(math3d.normal), [owner, *arguments], keywords, rewritten)
             return Chance(self.containers, owner).call(name, arguments, keywords)
-        arguments = [self._listed(one) if isinstance(one, Generator) or is_iterator(one) else one for one in arguments]
+        if name in ("join", "extend", "update"):
+            arguments = [
+                self._listed(one) if isinstance(one, Generator) or is_iterator(one) else one for one in arguments
+            ]
         if name == "dot" and self.containers.is_an_array(owner):
             return self.call(Outside(np.dot), [owner, *arguments], keywords, rewritten)
         if is_array(owner) and name in self.library.array_methods and not keywords:

@@ -123,7 +123,8 @@ class Containers:
             inner = examples.of_items(found, values=True)
 
         def asked() -> Object:
-            return Object(e.ask("item", pointer, self.boxes.pointer(key, keep="copy"), reason="this is indexed"))
+            with self.boxes.as_a_key(key) as boxed:
+                return Object(e.ask("item", pointer, boxed, reason="a class of your own is indexed"))
 
         if any(type(one) is collections.defaultdict for one in found):
             self.members.note_change(ITEMS, owner)
@@ -183,8 +184,9 @@ class Containers:
         """`dict.get`."""
         e = self.emitter
         self.members.note_read(self.members.item_key(key))
-        pointers = [self.boxes.pointer(one) for one in (owner, key)] + [self.boxes.pointer(default, keep="yes")]
-        found = e.ask("item_or", *pointers, reason="get is called on something that is not a dict", lesson=e.lesson)
+        pointer, otherwise = self.boxes.pointer(owner), self.boxes.pointer(default, keep="yes")
+        with self.boxes.as_a_key(key) as boxed:
+            found = e.ask("item_or", pointer, boxed, otherwise, reason="this is not a dict", lesson=e.lesson)
         inner = examples.of_items(self.boxes.examples_of(owner), values=True)
         return self.boxes.settle(found, examples.distinct(inner + self.boxes.examples_of(default)) if inner else [])
 

@@ -93,7 +93,7 @@ class Emitter:
         self.uses_objects = False
         self.is_sociable = False  # whether one entity's turn may affect another's
         self.box: Callable[[Value], Value] = lambda value: value  # makes an Object of a value that is to be kept
-        self.mixed: set[Hashable] = set()  # the meetings at which values of different shapes have met
+        self.mixed: dict[Hashable, list[Value]] = {}  # by meeting: values of different shapes that have met there
         self.relied_on: set[Hashable] = set()  # those whose values have been used afterwards
         self._logging = False  # from its first use on, all stores go to the log, which is undone before the others
         self._resets: list[Any] = []  # what is zero at the start of each entity
@@ -345,7 +345,7 @@ class Emitter:
         if inner is not None and is_none(inner):
             return self.select(self.is_equal(state, UNSET), BYTE(UNSET), BYTE(IS_NONE)), blanks
         if inner is not None:
-            self.mixed.add(self.meeting(name))
+            self.mixed.setdefault(self.meeting(name), []).extend([inner, model])
         return BYTE(UNSET), blanks
 
     def is_unset(self, value: Maybe, *, or_none: bool = False) -> Any:

@@ -66,6 +66,8 @@ def of_annotation(hint: Any, depth: int = _MOST_DEPTH) -> list[Any]:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if depth == 0 or hint is None:
         return []
+    if hint is Any:
+        return []
     if origin is Annotated:
         return of_annotation(arguments[0], depth)
     if origin in (typing.Union, types.UnionType):
@@ -95,7 +97,7 @@ def _of_class(cls: type, inner: list[list[Any]], open_ended: bool, depth: int) -
             return [dict(zip(*inner)) if len(inner) == 2 else {}]
         if cls in (list, tuple, set, frozenset, collections.deque):
             return [cls((inner[0] if inner else []) * (SHORT + 1))]
-        if dataclasses.is_dataclass(cls):
+        if cls is not object and cls.__new__ is object.__new__ and not hasattr(cls, "__del__"):
             family = [cls, *(one for one in cls.__subclasses__() if "_declared_type" not in vars(one))]
             return [object.__new__(one) for one in family[:_MOST]]
     return []

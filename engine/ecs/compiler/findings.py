@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import Any
 
 from engine.ecs.compiler.values import Value
 
@@ -22,6 +23,7 @@ class Findings:
     boxed: set[Hashable] = field(default_factory=set)  # the meetings of values of different shapes
     carried: set[Hashable] = field(default_factory=set)  # variables that a loop sets first, and something else reads
     models: dict[Hashable, Value] = field(default_factory=dict)  # the shape that a variable takes on in a loop
+    examples: dict[Hashable, list[Any]] = field(default_factory=dict)  # of what a boxed one holds after a turn
     restructured: set[type] = field(default_factory=set)  # the components that it gives to entities, or takes away
     removed: set[type] = field(default_factory=set)  # those of them that an entity may already have
 

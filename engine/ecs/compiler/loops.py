@@ -7,7 +7,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from engine.ecs.compiler import syntax
+from engine.ecs.compiler import examples, syntax
 from engine.ecs.compiler.emitter import Edge, Unreachable, is_none, known
 from engine.ecs.compiler.findings import LARGE, NARROW, Findings
 from engine.ecs.compiler.lowerings import lowers
@@ -16,6 +16,7 @@ from engine.ecs.compiler.values import (
     BYTE,
     DOUBLE,
     NO_EXCESS,
+    NULL,
     SET,
     WIDE,
     WORD,
@@ -47,7 +48,8 @@ def _can_be_carried(value: Value) -> bool:
 class Loops(Statements):
     def __init__(self, system: Any, findings: Findings) -> None:
         super().__init__(system, findings)
-        self.shapes: dict[Hashable, Value] = {}  # of variables at the end of a turn, where they had none at its start
+        self._shapes: dict[Hashable, Value] = {}  # of variables at the end of a turn, where they had none at its start
+        self._began_as_none: set[Hashable] = set()
 
     @lowers(ast.Break)
     def _break(self, node: ast.Break) -> None:
@@ -157,7 +159,13 @@ class Loops(Statements):
         e, meeting = self.emitter, self.emitter.meeting(name)
         value = e.variables.get(name)
         model = value.value if isinstance(value, Maybe) else value
-        if model is None or is_none(model) or (isinstance(model, Object) and meeting in self.findings.boxed):
+        if model is not None and is_none(model):
+            self._began_as_none.add(meeting)
+        if meeting in self.findings.boxed and (model is not None or meeting in self.findings.examples):
+            model = Object(
+                NULL, examples.distinct([*getattr(model, "examples", ()), *self.findings.examples.get(meeting, ())])
+            )
+        elif model is None or is_none(model):
             model = self.findings.models.get(meeting, model)
         if model is None:
             return None
@@ -196,19 +204,21 @@ class Loops(Statements):
     def _note_shape(self, name: str, value: Value, at_head: Maybe | None) -> None:
         meeting = self.emitter.meeting(name)
         if isinstance(value, Object) and meeting in self.findings.boxed:
-            self.findings.models.setdefault(meeting, Object(value.pointer, value.examples))
-        if at_head is None or (isinstance(at_head.value, Number) and value.shape() != Number):
-            self.shapes[meeting] = value
+            self.findings.examples.setdefault(meeting, value.examples)
+        if at_head is None:
+            self._shapes[meeting] = value
 
-    def learn_shapes(self) -> None:
+    def learn_shapes(self, findings_before: int) -> None:
         """At the end of a try: where values of different shapes have met and were then used, find one for them all."""
         e, findings = self.emitter, self.findings
-        for meeting in (e.mixed & e.relied_on) | (findings.carried & self.shapes.keys()):
-            shape = self.shapes.get(meeting)
-            if shape is not None and meeting not in findings.models and _can_be_carried(shape):
+        troubled = (e.mixed.keys() & e.relied_on) | (findings.carried & self._shapes.keys())
+        for meeting in troubled - findings.models.keys():
+            others = [value for value in e.mixed.get(meeting, ()) if not isinstance(value, Number)]
+            shape = others[0] if others and meeting in self._began_as_none else self._shapes.get(meeting)
+            if shape is not None and _can_be_carried(shape):
                 findings.models[meeting] = shape
-            elif meeting in e.mixed or meeting not in findings.models:
-                findings.boxed.add(meeting)
+        if findings.count() == findings_before:  # objects are the last resort, and the next try may not need them
+            findings.boxed |= {meeting for meeting in troubled if meeting in e.mixed or meeting not in findings.models}
 
     def _kept(self, value: Value, all_vectors: list[Vector]) -> Value:
         """A vector that this turn made moves to the arena, since the next turn will use its memory again."""

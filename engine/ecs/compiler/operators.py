@@ -261,6 +261,11 @@ class Operators:
                 e.both, map(self._same_item, a.inner(), b.inner()), BIT(len(a.inner()) == len(b.inner()))
             )
         is_plain = isinstance(b, Text) or fixed is None or (isinstance(b, Outside) and _is_only_itself(b.sample))
+        if isinstance(a, Object) and isinstance(b, Object) and a.examples and e.may_guess:
+            if not all(isinstance(one, str | enum.Enum | None) for one in a.examples + b.examples):
+                return None
+            self.boxes.note_opaque(a, b)
+            return self._yes(e.ask("equal", a.pointer, b.pointer, reason="== gives no bool", lesson=e.lesson))
         if (
             not is_plain
             or not isinstance(a, Object | Outside | Choice)
@@ -335,4 +340,6 @@ class Operators:
             self.boxes.note_opaque(container)
         self.boxes.note_opaque(item)
         reason = "`in` is asked of an iterator, or of a class of your own"
-        return self._yes(e.ask("contains", self.boxes.pointer(container), self.boxes.pointer(item), reason=reason))
+        pointer = self.boxes.pointer(container)
+        with self.boxes.as_a_key(item) as boxed:
+            return self._yes(e.ask("contains", pointer, boxed, reason=reason))

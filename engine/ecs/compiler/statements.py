@@ -188,7 +188,7 @@ class Statements(Expressions):
 
     def _assign_each(self, targets: list[ast.expr], values: list[Value]) -> None:
         """The values wait in variables, since an earlier target may be the field that a later value is a view of."""
-        names = [f"<for {target.lineno} {target.col_offset}>" for target in targets]
+        names = [f"<for {id(target)}>" for target in targets]
         self.emitter.variables |= dict(zip(names, values))
         for target, name in zip(targets, names):
             self.assign(target, self.emitter.variables.pop(name))

@@ -24,7 +24,7 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         e.place = system.function, system.function.__code__.co_firstlineno
         e.for_each_row(functools.partial(_compile_entity, compiler, system.function, query))
         compiler.members.finish()
-        compiler.learn_shapes()
+        compiler.learn_shapes(before)
         if findings.count() == before:
             break
     shares_fields = compiler.components.read_of_others & compiler.arrays.written

@@ -98,6 +98,18 @@ def commit(slots: int) -> int:
     return good
 
 
+@export
+def drop(slots: int, first: int, end: int) -> None:
+    """Let go of the objects that these entries made, which were only looked at."""
+    for number in range(first, end):
+        entry = slot(slots, layout.JOURNAL) + _ENTRY * number
+        made = read_word(entry + 8)
+        write_word(entry + 8, 0)
+        py.Py_DecRef(made)
+    if slot(slots, layout.JOURNAL_COUNT) == end:
+        set_slot(slots, layout.JOURNAL_COUNT, first)
+
+
 @kernel(lean=True)
 def _swap(first: int, second: int) -> None:
     held = read_word(first)

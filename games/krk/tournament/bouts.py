@@ -222,7 +222,7 @@ def spawn_beacon(world: World, place: Array, rules: Rules) -> int:
     return beacon
 
 
-@system(compiled=False)
+@system
 def hold_beacons(beacon: Beacon, pose: Transform, entity: Entity, world: World, dt: float, rules: Rules) -> None:
     """A beacon fills while the player is in its ring and can be seen, and drains at half the rate otherwise."""
     player = world.first(Pilot)

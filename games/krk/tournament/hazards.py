@@ -40,7 +40,7 @@ def _burn(world: World, centre: Array, radius: float, damage: float, source: int
         world.emit(Hit(entity, damage, source))
 
 
-@system(phase="collision", compiled=False)
+@system(phase="collision")
 def close_ring(ring: Ring, pose: Transform, world: World, dt: float, rules: Rules) -> None:
     ring.radius = max(ring.radius - ring.speed * dt, ring.least)
     pose.scale = ring.radius, _RING_HEIGHT, ring.radius
@@ -48,7 +48,7 @@ def close_ring(ring: Ring, pose: Transform, world: World, dt: float, rules: Rule
         _burn(world, pose.position, ring.radius, rules.ring_damage * PULSE * dt, inside=False)
 
 
-@system(phase="collision", compiled=False)
+@system(phase="collision")
 def erupt(vent: Vent, pose: Transform, look: Model, plume: Emitter, world: World, dt: float, rules: Rules) -> None:
     """Run it once in each pulse."""
     share = (world.time / rules.vent_period + vent.phase) % 1
@@ -62,7 +62,7 @@ def erupt(vent: Vent, pose: Transform, look: Model, plume: Emitter, world: World
         _burn(world, pose.position, vent.radius, rules.vent_damage * dt)
 
 
-@system(compiled=False)
+@system
 def burst(deaths: Events[Destroyed], world: World) -> None:
     for death in deaths:
         if world.has(death.entity, Volatile):

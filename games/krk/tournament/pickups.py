@@ -91,7 +91,7 @@ def clearing_for(world: World, clearings: Array, least: float, taken: Array) -> 
     return clearings[world.rng.choice(best[np.argsort(distance[best], kind="stable")][:3])].copy()
 
 
-@system(phase="input", compiled=False)
+@system(phase="input")
 def fire_secondary(rack: Rack, health: Health, entity: Entity, actions: Actions, world: World) -> None:
     weapon = world.get(rack.launcher, Weapon)
     weapon.trigger = actions.held("secondary") and health.hull > 0
