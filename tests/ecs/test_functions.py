@@ -264,3 +264,30 @@ def test_the_cache_gives_nothing_that_an_edit_has_outdated(old, new, value, tmp_
         return subprocess.check_output([sys.executable, "-B", "main.py"], cwd=tmp_path, env=env, text=True)
 
     assert (run(EDITED), run(EDITED.replace(old, new))) == ("10.5\n", f"{value}\n")
+
+
+NAMING = """
+from dataclasses import dataclass
+from engine import World, system
+from engine.ecs import Name
+
+@dataclass
+class Mind:
+    state: Name = ""
+
+@system
+def waking(mind: Mind):
+    mind.state = "awake"
+
+world = World()
+world.add_system(waking)
+world.spawn(mind := Mind())
+world.step()
+print(mind.state)
+"""
+
+
+def test_a_name_that_only_machine_code_from_the_cache_spells_out_can_be_read(tmp_path):
+    (tmp_path / "main.py").write_text(NAMING)
+    words, env = [sys.executable, "-B", "main.py"], os.environ | {"CENTARI_CACHE": str(tmp_path)}
+    assert [subprocess.check_output(words, cwd=tmp_path, env=env, text=True) for _ in range(2)] == ["awake\n"] * 2

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from engine.ecs import fields
 from engine.ecs.compiled import lookups, naming, native
 from engine.ecs.compiled.naming import Nameless
 from engine.ecs.parameters import Query
@@ -35,6 +36,7 @@ class Plan:
     steps: list[Step]
     constants: dict[int, Any]  # by register
     folded: dict[tuple[str, str], Any]  # the engine's constants that the code holds, by module and name
+    texts: list[str]  # those whose numbers the code holds, which a process must know by the time that it runs
     registers: int
     slots: int
     reasons: list[Reason]
@@ -95,5 +97,7 @@ def _plan_of(record: dict[str, Any]) -> Plan:
     functions = list(map(naming.object_named, record.pop("functions")))
     constants = {register: naming.object_named(name) for register, name in record["constants"]}
     reasons = [Reason(functions[function], *rest) for function, *rest in record["reasons"]]
+    for text in record["texts"]:
+        fields.code(text)
     record.update(constants=constants, folded={}, reasons=reasons)
     return Plan(**record)

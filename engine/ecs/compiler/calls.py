@@ -38,6 +38,7 @@ from engine.ecs.compiler.values import (
     UNKNOWN,
     Choice,
     Closure,
+    Component,
     Generator,
     Items,
     Maybe,
@@ -260,11 +261,16 @@ class Calls:
             )
         if function is dataclasses.replace and len(arguments) == 1 and (cls := self.attributes.class_of(arguments[0])):
             kept = {one.name: self.attributes.get(arguments[0], one.name) for one in dataclasses.fields(cls)}
-            if not any(isinstance(value, Vector) for value in kept.values()):
-                return self.records.make(cls, [], kept | dict(keywords), self.site)
+            values = kept | dict(keywords)
+            if isinstance(arguments[0], Component):  # which gives its copy vectors of its own
+                values = {name: self._copied(value) for name, value in values.items()}
+            return self.records.make(cls, [], values, self.site)
         if isinstance(function, type) and not _is_pure(function, [], {}):
             return self.records.make(function, arguments, keywords, self.site)
         return self._in_python(function, arguments, keywords, rewritten)
+
+    def _copied(self, value: Value) -> Value:
+        return self.emitter.new_vector(self.arrays.floats(value)) if isinstance(value, Vector) else value
 
     def _in_python(self, function: Any, arguments: list[Value], keywords: Keywords, rewritten: bool) -> Value:
         """One that is written in Python."""
@@ -411,10 +417,7 @@ class Calls:
             bound = inspect.signature(function).bind(*arguments, **keywords)
             bound.apply_defaults()
             given = [one if isinstance(one, Value) else constant(one) for one in bound.args]
-            copies = [
-                self.emitter.new_vector(self.arrays.floats(one)) if isinstance(one, Vector) else one
-                for one in map(self.operators.operand, given)
-            ]
+            copies = [self._copied(self.operators.operand(one)) for one in given]
             if any(isinstance(one, Table) for one in copies):
                 raise Unsupported(f"{function.__name__} is given a long array")
             self.emitter.effects += 1

@@ -223,7 +223,15 @@ class Expressions:
 
     @lowers(ast.List)
     def _list(self, node: ast.List) -> Value:
-        return self._new_list(node, self._kept_items(node.elts))
+        if not any(isinstance(part, ast.Starred) for part in node.elts):
+            return self._new_list(node, self._kept_items(node.elts))
+        made = self._new_list(node, [])
+        for part in node.elts:
+            if isinstance(part, ast.Starred):
+                self.inline(recipes.extend, [self.value(part.value), made], {}, False)
+            else:
+                self.calls.methods.call(made, "append", [self.loose(part)], {})
+        return made
 
     def _new_list(self, node: ast.expr, items: list[Value]) -> Value:
         if items and self.site_of(node) not in self.findings.real:

@@ -54,6 +54,11 @@ def listed(items: Iterable[Any]) -> list[Any]:
     return made
 
 
+def extend(items: Iterable[Any], made: list[Any]) -> None:
+    for item in items:
+        made.append(item)
+
+
 def ranks(items: Iterable[Any], key: Any) -> list[Any]:
     made = []
     for item in items:

@@ -1,6 +1,7 @@
 """Compiles a system's function, trying again until a try finds nothing that the code should have allowed for."""
 
 import functools
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -11,6 +12,7 @@ from engine.ecs.compiler.findings import Findings
 from engine.ecs.compiler.loops import Loops
 from engine.ecs.compiler.scalars import real
 from engine.ecs.compiler.values import BYTE, DOUBLE, IS_NONE, SET, TRUE, WORD, Component, Maybe, Value, constant
+from engine.ecs.fields import NAMES
 from engine.ecs.parameters import Parameter, Query
 from engine.ecs.runtime import layout, loading
 
@@ -31,11 +33,14 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
     reasons = [
         Reason(function or system.function, line, words, lesson) for (function, line), words, lesson in e.reasons
     ]
+    text = str(e.module)
+    numbers = set(map(int, re.findall(r"\bi64 (\d+)", text)))
     return Plan(
-        code=native.compiled(str(e.module), system.function),
+        code=native.compiled(text, system.function),
         steps=inputs.steps,
         constants=inputs.constants,
         folded=inputs.folded,
+        texts=sorted(NAMES[number] for number in numbers if number in NAMES),
         registers=len(inputs.samples),
         slots=inputs.size,
         reasons=reasons,
