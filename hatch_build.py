@@ -10,7 +10,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-_MODES = {"krk": [["--campaign"]], "squad": [["--campaign"]], "spacecombat": [["--campaign"]]}  # with more systems
+# The flags of modes that have further systems.
+_MODES = {"krk": [["--campaign"]], "squad": [["--campaign"]], "spacecombat": [["--campaign"]]}
 
 
 class MachineCode(BuildHookInterface):  # type: ignore[misc]
@@ -29,4 +30,10 @@ class MachineCode(BuildHookInterface):  # type: ignore[misc]
 
     def _run(self, module: str, *flags: str, **variables: str) -> None:
         environment = os.environ | {"CENTARI_CACHE": os.devnull} | variables  # so that none is found outside the wheel
-        subprocess.run([sys.executable, "-m", module, *flags], cwd=self.root, env=environment, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [sys.executable, "-m", module, *flags],
+            cwd=self.root,
+            env=environment,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )

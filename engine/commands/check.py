@@ -77,7 +77,7 @@ def _advice(call: ast.Call, name: str) -> tuple[str, bool] | None:
         return None if "axis" in keywords or len(call.args) > 2 else ("use math3d.length", True)
     if owner in ("numpy.linalg", "numpy.fft") or (owner in ("math", "numpy") and last in _OTHERS):
         return "build it from math3d's functions", False
-    if last == "argpartition" or (last == "argsort" and "stable" not in f"{keywords}"):
+    if last == "argpartition" or (last == "argsort" and keywords.get("kind") not in ("'stable'", "'mergesort'")):
         return 'use argsort with kind="stable"', False
     if owner == "random" or (
         owner == "numpy.random" and (last.islower() and not (last == "default_rng" and call.args))

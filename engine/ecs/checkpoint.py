@@ -140,7 +140,10 @@ class Checkpoint:
         world._last_ids[:top], world.ids[:top] = self._last_ids, self._ids
         world._top, world._free, world.tick, world.stats = top, self._free.copy(), self.tick, Counter(self._stats)
         world.rng.bit_generator.state = self._rng
-        present, world._resources = world._resources, {}
+        present = world._resources
+        if list(present) != list(self._resources):
+            world._resources = {}
+            world._renew_stamp()
         for name, (value, fingerprint) in self._resources.items():
             unchanged = fingerprint is not None and name in present and present[name]._fingerprint() == fingerprint
             world._keep_resource(present[name] if unchanged else copy_of(value, copies))

@@ -1,5 +1,6 @@
 """Entities, their components, and the queries that find them."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
@@ -24,6 +25,7 @@ Without = type | tuple[type, ...]
 NOBODY = 0  # the id of no entity
 ROW_MASK = (1 << 24) - 1  # an id is its row, plus how often that row has been used in the bits above
 MAX_ENTITIES = 1 << 18
+_stamps = itertools.count(1)
 _FEW = 8  # entities, for which plain Python is quicker than numpy
 
 
@@ -69,6 +71,7 @@ class Entities:
         self._all_headers = np.zeros(0, np.int64)
         self._fresh: dict[Any, Any] = {}  # the answers to queries, each until one of its stores changes
         self._activate: Callable[[], None] = lambda: None  # called before entities are made
+        self._stamp = np.array([next(_stamps)], np.int64).data  # new whenever it gains a store, or a kind of resource
         self._ticking = False
         self._guard = Guard(self._stores, self.ids, self._copy_views)
         self._names: dict[type, str] = {}  # the stored name of each class that has been met
@@ -276,6 +279,10 @@ class Entities:
         """Put a copy in place of each live view that the state holds."""
         raise NotImplementedError
 
+    def _renew_stamp(self) -> None:
+        """Machine code must look again at what it has assumed of this world."""
+        self._stamp[0] = next(_stamps)
+
     def _name_of(self, cls: type) -> str:
         """Its stored name. A second class of that name is a new definition of the first, or else it is refused."""
         if cls not in self._names:
@@ -298,6 +305,7 @@ class Entities:
         else:
             self._stores[name] = Store(cls, self.max_entities, self._fresh, self._guard.views, self.assets)
         self._guard.add_store(self._stores[name])
+        self._renew_stamp()
         self._store_of[cls] = self._stores[name]
         self._headers[cls] = self._stores[name].header_address
         self._all_headers = np.array([store.header_address for store in self._stores.values()], np.int64)

@@ -9,6 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from engine.ecs.runtime.stretches import READ_UP_TO, READER
+
+_NOBODY = -1
+
 
 class Cursor(NamedTuple):
     start: int
@@ -45,9 +51,12 @@ class EventQueue:
         self._queues: dict[str, tuple[list[int], list[Any]]] = {}  # each kind's numbers and events
         self._count = 0
         self._shown = self._boundary = 0  # the numbers between them are the last tick's
-        self._cursors: dict[str, Cursor] = {}
-        self._reader: str | None = None  # the system that is running
-        self._next = self._plain = Cursor(0, {})  # its cursor once it has finished; and one that many can share
+        self._readers: Sequence[str] = ()  # the systems, which are otherwise known by their places here
+        self._starts = np.zeros(0, np.int64).data  # of their cursors; machine code moves them too
+        self.starts_address = 0
+        # The rest of each cursor that has any, and that of the running system's once it has finished.
+        self.ahead: tuple[dict[int, dict[str, int]], dict[str, int]] = {}, {}
+        self.run = np.array([_NOBODY, 0], np.int64).data  # the running system, and where its cursor will then start
 
     def emit(self, kind: str, event: object) -> None:
         if kind not in self._queues:
@@ -59,37 +68,55 @@ class EventQueue:
 
     def read(self, kind: str) -> list[Any]:
         """What the running system has not had in an earlier run; with none running, what the last tick brought."""
-        if self._reader is not None:
-            self.readers_of[kind].add(self._reader)
+        reader = self.run[READER]
+        if reader != _NOBODY:
+            self.readers_of[kind].add(self._readers[reader])
         if kind not in self._queues:
             return []
         numbers, events = self._queues[kind]
-        if self._reader is None:
+        if reader == _NOBODY:
             return events[bisect_left(numbers, self._shown) : bisect_left(numbers, self._boundary)]
-        start, ahead = self._cursors[self._reader]
-        if self._count > self._next.start:
-            self._next = Cursor(self._next.start, self._next.ahead | {kind: self._count})
-        return events[bisect_left(numbers, ahead.get(kind, start)) :]
+        earlier, coming = self.ahead
+        if self._count > self.run[READ_UP_TO]:
+            coming[kind] = self._count
+        start = earlier[reader].get(kind, self._starts[reader]) if reader in earlier else self._starts[reader]
+        return events[bisect_left(numbers, start) :]
 
     def begin_tick(self, readers: Sequence[str]) -> None:
         """A system that is new gets what has come since the last tick."""
-        if list(self._cursors) != readers:
-            fresh = Cursor(self._boundary, {})
-            self._cursors = {reader: self._cursors.get(reader, fresh) for reader in readers}
+        if readers is not self._readers:
+            known, fresh = self._cursors(), Cursor(self._boundary, {})
+            self._set_cursors(readers, [known.get(reader, fresh) for reader in readers])
 
-    def begin_run(self, reader: str) -> None:
-        if self._plain.start != self._count:
-            self._plain = Cursor(self._count, {})
-        self._reader, self._next = reader, self._plain
+    def _cursors(self) -> dict[str, Cursor]:
+        starts = enumerate(zip(self._readers, self._starts))
+        return {reader: Cursor(start, self.ahead[0].get(n, {})) for n, (reader, start) in starts}
+
+    def _set_cursors(self, readers: Sequence[str], cursors: list[Cursor]) -> None:
+        starts = np.array([cursor.start for cursor in cursors], np.int64)
+        self._readers, self._starts, self.starts_address = readers, starts.data, starts.ctypes.data
+        self.ahead[0].clear()
+        self.ahead[0].update({n: cursor.ahead for n, cursor in enumerate(cursors) if cursor.ahead})
+
+    def begin_run(self, reader: int) -> None:
+        self.run[READER], self.run[READ_UP_TO] = reader, self._count
 
     def end_run(self) -> None:
-        if self._reader is not None:
-            self._cursors[self._reader], self._reader = self._next, None
+        if (reader := self.run[READER]) != _NOBODY:
+            self._starts[reader], self.run[READER] = self.run[READ_UP_TO], _NOBODY
+            earlier, coming = self.ahead
+            if coming:
+                earlier[reader] = coming.copy()
+                coming.clear()
+            elif earlier:
+                earlier.pop(reader, None)
 
     def end_tick(self) -> None:
         self.end_run()  # of a system that raised
         self._shown, self._boundary = self._boundary, self._count
-        oldest = min(self._shown, self._oldest_unread()) if self._queues else 0
+        if not self._queues:
+            return
+        oldest = min(self._shown, self._oldest_unread())
         for kind, (numbers, events) in list(self._queues.items()):
             done = bisect_left(numbers, oldest)
             del numbers[:done], events[:done]
@@ -114,18 +141,18 @@ class EventQueue:
         boundary = bisect_left(kept, self._boundary)
         cursors = {
             reader: Cursor(first, {kind: bisect_left(kept, number) for kind, number in ahead.items()})
-            for reader, (start, ahead) in self._cursors.items()
-            if kept and (first := bisect_left(kept, start)) < boundary
+            for reader, (start, ahead) in (self._cursors().items() if kept else ())
+            if (first := bisect_left(kept, start)) < boundary
         }
         return Waiting([(kind, self._queues[kind][1][n]) for _, kind, n in found], boundary, cursors)
 
     def load(self, waiting: Waiting) -> None:
-        self._queues = {}
+        self._queues.clear()
         self._count = 0
-        self._cursors = dict(waiting.cursors)
+        self._set_cursors(list(waiting.cursors), list(waiting.cursors.values()))
         self._shown = self._boundary = waiting.boundary
         for kind, event in waiting.events:
             self.emit(kind, event)
 
     def _oldest_unread(self) -> int:
-        return min([self._boundary, *(cursor.start for cursor in self._cursors.values())])
+        return min(self._boundary, min(self._starts, default=self._boundary))

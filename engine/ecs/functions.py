@@ -1,32 +1,33 @@
 """`@system`: a plain function as a system, run for each entity that has the components which it names."""
 
 import copy
+import functools
 import importlib
 import inspect
-import os
+import math
 import sys
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, Self, overload
 
 import esper
-import numpy as np
 
-from engine.ecs import membership
+from engine.ecs import membership, switches
 from engine.ecs.compiled import portable, source
-from engine.ecs.compiled.driver import UNCOMPILED, Driver, Programs, Usage
+from engine.ecs.compiled.driver import Driver, Programs, Usage
 from engine.ecs.compiled.fallback import Fallback
 from engine.ecs.compiled.plan import Plan
+from engine.ecs.compiled.program import WORTH_A_THREAD
 from engine.ecs.parameters import Parameter, Query, parameters_of
 from engine.ecs.processor import System
 from engine.ecs.schedule import Others, Phase
 from engine.ecs.stored import stored_name
+from engine.ecs.timetable import ONCE, Ticket
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
 
 _last_version = membership.last_version.data
-_ONCE = np.zeros(1, np.int64)  # the rows of a system that names no component
-_OF_ITS_RUNS = ("arguments", "odd_rows", "_driver", "_fallback")  # which a copy starts anew
+_OF_ITS_RUNS = ("arguments", "odd_rows", "_driver", "_fallback", "_ticket", "_events")  # which a copy starts anew
 
 
 def _translate(system: "FunctionSystem", query: Query, lessons: set[str]) -> Plan:
@@ -39,7 +40,7 @@ class _Version:
     """All that is known of one version of a function's code, shared by the worlds that run it."""
 
     def __init__(self, function: FunctionType, scope: dict[str, Any], given: frozenset[str]) -> None:
-        self.code, self.edition = function.__code__, source.edition
+        self.code, self.edition = function.__code__, switches.edition
         self.parameters = parameters_of(function, scope, given)
         self.unsettled = [one.type for one in self.parameters if one.role in ("either", "optional either")]
         self.defaults = {name: one.default for name, one in inspect.signature(function).parameters.items()}
@@ -62,10 +63,13 @@ class FunctionSystem(System):
         self._driver = Driver()
         self._fallback: Fallback | None = None
         self._changes_seen = 0
+        self._ticket: Ticket | None = None
+        self._events: list[Any] = []  # each kind that it takes, followed by those of the present run
 
     @property
     def usage(self) -> Usage:
         """What share of its work has run as Python in its world, and at which lines."""
+        self._driver.usage.turns += self._ticket.take_turns() if self._ticket else 0
         return self._driver.usage
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
@@ -112,20 +116,52 @@ class FunctionSystem(System):
 
     def prepare(self) -> None:
         version, programs = self._programs()
-        is_compiled = self._compiled and os.environ.get(UNCOMPILED, "0") in ("", "0")
+        is_compiled = self._compiled and not switches.is_compiling_off()
         if is_compiled and all(self._is_there(one) for one in programs.query.shared):
-            self._gather(version, programs.query, ticking=False)
-            programs.run(self, _ONCE, 0, 0, 0.0)
+            self._gather(version, programs.query, keep_events=True)
+            programs.run(self, ONCE, 0, 0, 0.0)
 
     def process(self, dt: float) -> None:
         version, programs = self._programs()
         world, query = self.world, programs.query
-        if len(rows := world.rows(*query.required, without=query.absent) if query.required else _ONCE):
+        if len(rows := world.rows(*query.required, without=query.absent) if query.required else ONCE):
             self._gather(version, query)
             self._changes_seen = _last_version[0]
             self._driver.run(self, programs, rows, dt)
+        self._end_turn(version, programs, has_run=len(rows) > 0)
+
+    def _take_ticket(self, ticket: Ticket) -> None:
+        if self._ticket:
+            self._driver.usage.turns += self._ticket.take_turns()
+            self._ticket.cancel()
+        self._ticket = ticket
+
+    def _finish_turn(self, rows: Array, start: int, dt: float) -> None:
+        assert self._ticket
+        self._ticket.end_its_run(self.world)
+        self._driver.usage.turns += len(rows)
+        if start < len(rows):
+            version, programs = self._programs()
+            self._gather(version, programs.query, keep_events=True)
+            self._changes_seen = -1
+            self._driver.run_stretch(self, programs, rows, start, len(rows), dt)
+            self._end_turn(version, programs, has_run=True)
+
+    def _end_turn(self, version: _Version, programs: Programs, *, has_run: bool) -> None:
+        """Have the world look over what Python has written, and let machine code give the next turns if it can."""
+        world, query, ticket = self.world, programs.query, self._ticket
         if world._guard.watching:
             world._guard.end(world._top, world.tick, self._name)
+        if ticket is None or not ticket.is_for(world):
+            return
+        is_both = any(stored_name(one.type) in world._stores for one in query.shared if one.type in version.unsettled)
+        program = programs.all[0] if has_run and programs.all else None
+        if is_both or self._driver.is_resting or not self._compiled or switches.is_compiling_off():
+            ticket.cancel()
+        elif self._version() is version and self._programs()[1] is programs:
+            most_seconds = 2 * WORTH_A_THREAD if program and program.plan.is_independent else math.inf
+            key = (query.required, query.absent) if query.required else None
+            ticket.issue(program, key, self._events, functools.partial(self._gather_events, query), most_seconds)
 
     def in_python(self, query: Query, rows: Array, dt: float) -> None:
         """Run the function for these rows, and have the world look over what it writes."""
@@ -142,7 +178,7 @@ class FunctionSystem(System):
     def _version(self) -> _Version:
         given = frozenset(self.settings)
         version = self._versions.get(given)
-        if version is None or version.code is not self.function.__code__ or version.edition != source.edition:
+        if version is None or version.code is not self.function.__code__ or version.edition != switches.edition:
             version = self._versions[given] = _Version(self.function, self._scope, given)
         return version
 
@@ -163,17 +199,26 @@ class FunctionSystem(System):
     def _is_there(self, parameter: Parameter) -> bool:
         return parameter.role != "resource" or self.world.find_resource(parameter.type) is not None
 
-    def _gather(self, version: _Version, query: Query, *, ticking: bool = True) -> None:
-        world, self.arguments = self.world, {}
+    def _gather(self, version: _Version, query: Query, *, keep_events: bool = False) -> None:
+        world = self.world
         for name, role, cls in query.shared:
             if role == "given":
                 self.arguments[name] = self.settings.get(name, version.defaults[name])
             elif role == "resource":
                 self.arguments[name] = world.resource(cls)
             elif role == "events":
-                self.arguments[name] = world.events(cls) if ticking else []
+                self.arguments.setdefault(name, [])
             else:
                 self.arguments[name] = world if role == "world" else world.rng
+        if not keep_events:
+            self._gather_events(query)
+
+    def _gather_events(self, query: Query) -> None:
+        self._events.clear()
+        for name, role, cls in query.shared:
+            if role == "events":
+                self.arguments[name] = self.world.events(cls)
+                self._events += stored_name(cls), self.arguments[name]
 
     def _for_world(self) -> Self:
         self._version()  # so that a mistake in its parameters shows now

@@ -75,6 +75,7 @@ class Placement:
 class Scheduled(esper.Processor):
     """A processor that knows its place in a tick, and how often it runs."""
 
+    _paces_set = 0  # on any system, so that a world notices when one of its own is paced anew
     _placement = Placement()
     _every, _offset = 1, 0
     _serves: tuple[type, ...] = ()
@@ -104,7 +105,14 @@ class Scheduled(esper.Processor):
         if not (isinstance(every, Integral) and isinstance(offset, Integral) and every >= 1):
             raise EngineError(f"a system cannot run every {every} ticks: give 1 or more, and only whole numbers")
         self._every, self._offset = every, offset % every
+        Scheduled._paces_set += 1
         return self
+
+    def _take_ticket(self, ticket: Any) -> None:
+        """With this `Ticket`, a compiled system has machine code give it its turns."""
+
+    def _finish_turn(self, rows: Any, start: int, dt: float) -> None:
+        """Go on with a turn that machine code has begun."""
 
     def _before_despawns(self) -> None:
         """Called at the end of a tick in which entities were despawned, just before they go."""

@@ -397,6 +397,7 @@ def load(world: State, data: bytes, gained: Callable[[bool], Iterable[Any]]) -> 
             for row, own in by_row.items():
                 fill(store.window(row), own)
     world._resources.clear()
+    world._renew_stamp()
     for resource in loaded.resources:
         world.set_resource(resource)
     world._removed_resources = set(saved.removed or ())

@@ -51,6 +51,7 @@ class State(Entities):
         self.despawn(self.entities())
         self._removed_resources.update(self._resources)
         self._resources.clear()
+        self._renew_stamp()
         self._events.clear()
 
     def set_resource(self, resource: A) -> A:
@@ -59,7 +60,9 @@ class State(Entities):
 
     def _keep_resource(self, resource: A) -> A:
         kinds(cls := declared_type(resource))
-        self._resources[name := self._name_of(cls)] = resource
+        if (name := self._name_of(cls)) not in self._resources or cls not in self._resource_types:
+            self._renew_stamp()
+        self._resources[name] = resource
         self._removed_resources.discard(name)
         self._resource_types.add(cls)
         return resource
@@ -89,6 +92,7 @@ class State(Entities):
         """Drop the resource of this type, if there is one."""
         if self._resources.pop(stored_name(cls), None) is not None:
             self._removed_resources.add(stored_name(cls))
+            self._renew_stamp()
 
     def emit(self, event: object) -> None:
         """Offer `event` to each system once: in this tick if it has yet to run, or else at its next run."""

@@ -9,19 +9,23 @@ from typing import Any
 
 import esper
 
-from engine.ecs import snapshot
+from engine.ecs import snapshot, switches
 from engine.ecs.assets import Assets, current_assets
 from engine.ecs.bridge import Bridge
 from engine.ecs.checkpoint import Checkpoint
 from engine.ecs.entities import MAX_ENTITIES
 from engine.ecs.plugin import SERVICES, Plugin, missing_requirements, systems_of
-from engine.ecs.schedule import Other, Schedule, Scheduled, ScheduleSlot, declares_a_place, means, pace_of, redefines
+from engine.ecs.runtime.stretches import NOT_BEGUN, READER
+from engine.ecs.schedule import Other, Schedule, Scheduled, ScheduleSlot, declares_a_place, means, redefines
 from engine.ecs.state import TICK, State
+from engine.ecs.stored import stored_name
 from engine.ecs.time_scale import UNSCALED, TimeScale
+from engine.ecs.timetable import Timetable
 from engine.errors import EngineError
 
 # What a copy takes, besides the state.
 _SETTINGS = ("schedule", "warn_of_unserved", "catalogues", "_plugins", "_bringers")
+_TIME_SCALE = stored_name(TimeScale)
 
 
 @dataclass(eq=False)
@@ -36,7 +40,8 @@ class World(State):
     def __init__(self, seed: int = 0, max_entities: int = MAX_ENTITIES, assets: Assets | None = None) -> None:
         super().__init__(seed, max_entities, assets or current_assets())
         self.schedule = Schedule()
-        self.system_seconds: dict[str, float] = {}  # what each system took in the last tick
+        self._timetable: Timetable | None = None
+        self._settings_seen: object = None  # what its timetable was made for
         self.warn_of_unserved = True  # whether a component that lacks its system warns, once
         self._bringers: dict[type, Plugin] = {}  # every plugin that it has had, for the resources that they bring
         self._plugins: list[_Installed] = []
@@ -61,6 +66,11 @@ class World(State):
     def systems(self) -> tuple[esper.Processor, ...]:
         """The systems, in the order in which they run."""
         return tuple(slot.system for slot in self.schedule.slots)
+
+    @property
+    def system_seconds(self) -> dict[str, float]:
+        """What each system took in the last tick."""
+        return self._timetable.seconds_by_name() if self._timetable else {}
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
@@ -128,7 +138,7 @@ class World(State):
 
     def step(self) -> None:
         """Run every system once, then remove what was despawned."""
-        turns = self._turns()
+        turns = self._turns(in_machine_code=True)
         try:
             for slot, dt in turns:
                 if slot.takes_dt:
@@ -205,49 +215,68 @@ class World(State):
         for system in self.systems:
             system.world = self  # type: ignore[attr-defined]
 
-    def _turns(self) -> Generator[tuple[ScheduleSlot, float], None, None]:
-        """One tick. It yields each system that is due, with its `dt`, for the caller to run."""
+    def _timetable_now(self) -> Timetable:
+        settings = id(self.schedule.slots), Scheduled._paces_set, switches.edition, switches.is_compiling_off()
+        if self._timetable is None or settings != self._settings_seen:
+            self._timetable, self._settings_seen = Timetable(self, self.schedule.slots), settings
+        return self._timetable
+
+    def _turns(self, *, in_machine_code: bool = False) -> Generator[tuple[ScheduleSlot, float], None, None]:
+        """One tick. It yields each system that is due, with its `dt`, for the caller to run.
+
+        With `in_machine_code`, it first runs for itself all those that have tickets.
+        """
         if self._ticking:
             raise EngineError("a system cannot step its own world")
         if self.warn_of_unserved:
             self._check_services()
-        guard = self._guard
+        guard, events, table = self._guard, self._events, self._timetable_now()
         guard.look_at_views(self._top, self.tick, "before any system")
-        slots = self.schedule.slots
-        events = self._events
-        seconds = dict[str, float]()
-        clock, activate = time.perf_counter, self._bridge.activate
-        events.begin_tick([slot.reader for slot in slots])
-        scale = slowed.scale if (slowed := self.find_resource(TimeScale)) else 1.0
+        events.begin_tick(table.readers)
+        scale = slowed.scale if (slowed := self._resources.get(_TIME_SCALE)) else 1.0
+        table.begin(self.tick, scale, events.starts_address)
+        slots, clock, number = table.slots, time.perf_counter, 0
         self._ticking = True
         try:
             with self.assets:
-                started = clock()
-                for slot in slots:
-                    every, offset = pace_of(slot.system)
+                while number < len(slots):
+                    stop = NOT_BEGUN
+                    if in_machine_code and table.tickets[number].has_been_issued:
+                        number, stop = table.run_from(number)
+                        if number == len(slots):
+                            break
+                    slot, (every, offset), started = slots[number], table.paces[number], clock()
+                    system: Any = slot.system
                     dt = TICK * every if slot.phase in UNSCALED else TICK * every * scale
                     if self.tick % every == offset and dt > 0:
-                        slot.system.world = self  # type: ignore[attr-defined]
-                        activate()
-                        events.begin_run(slot.reader)
-                        guard.watching = slot.watched
-                        yield slot, dt
+                        system.world = self
+                        self._activate()
+                        if stop != NOT_BEGUN:
+                            started -= table.seconds[number]
+                            system._finish_turn(table.rows[number], stop, dt)
+                        else:
+                            events.begin_run(number)
+                            guard.watching = slot.watched
+                            yield slot, dt
                         events.end_run()
                         if slot.watched:
                             guard.end(self._top, self.tick, slot.name)
-                    before, started = started, clock()
-                    seconds[slot.name] = seconds.get(slot.name, 0.0) + started - before
+                    table.seconds[number] = clock() - started
+                    number += 1
                 if self._doomed:
-                    for slot in slots:
-                        if isinstance(slot.system, Scheduled):
-                            slot.system._before_despawns()
+                    for system in table.before_despawns:
+                        system._before_despawns()
                 guard.glance(self._top, self.tick, "by its end")
+        except BaseException:
+            if (running := events.run[READER]) >= 0:
+                table.tickets[running].end_its_run(self)
+            raise
         finally:
             guard.forget()
             self._ticking = False
-            self._purge()
+            if self._doomed:
+                self._purge()
             events.end_tick()
-        self.system_seconds = seconds
         self.tick += 1
 
     def _check_services(self) -> None:

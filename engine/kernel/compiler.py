@@ -19,7 +19,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from engine.kernel import entries, machine
-from engine.kernel.objects import Form, Object, object_named
+from engine.kernel.objects import Form, ObjectCode, object_named
 from engine.kernel.signatures import ArrayType, TupleType, Type, Unsupported
 
 _OF_NUMBA = re.compile(r"_?numba|\.numba|NRT_|nrt_|llvm\.powi")  # what only numba supplies, when runtime.ll does not
@@ -43,7 +43,7 @@ def _numba_type(declared: Type) -> Any:
     return types.none if declared == "None" else numba.from_dtype(np.dtype(declared))
 
 
-def compile_form(dispatcher: Any, form: Form, variant: str) -> Object:
+def compile_form(dispatcher: Any, form: Form, variant: str) -> ObjectCode:
     """It raises `Unsupported` if the kernel needs more of numba's runtime than runtime.ll has."""
     parameters = tuple(map(_numba_type, form.declared.items))
     with global_compiler_lock, machine.lock:
@@ -59,7 +59,7 @@ def compile_form(dispatcher: Any, form: Form, variant: str) -> Object:
         if any(map(_OF_NUMBA.match, needed)):
             raise Unsupported
         python_symbols = [name for name in needed if name.startswith(("Py", "_Py"))]
-        return Object(code, python_symbols, entry.objects)
+        return ObjectCode(code, python_symbols, entry.objects)
 
 
 def _entry(compiled: Any, form: Form, *, releases_the_gil: bool) -> entries.Entry:

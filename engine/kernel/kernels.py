@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.kernel import declarations, objects, store
 from engine.kernel.digests import digest_of
-from engine.kernel.objects import Form, Object
+from engine.kernel.objects import Form, ObjectCode
 from engine.kernel.signatures import ArrayType, TupleType, Unsupported, accepts, type_of
 from engine.kernel.waiting import compiling
 
@@ -47,15 +47,15 @@ class Kernel(functools.partial[Any]):
     def form(self, declared: TupleType, caller: str = "python") -> Form:
         return Form(f"{digest_of(self.py_func)} {self.targetoptions}", declared, caller)
 
-    def object_for(self, form: Form, *, ships: bool, variant: str = "") -> Object:
+    def object_for(self, form: Form, *, ships: bool, variant: str = "") -> ObjectCode:
         """From disk, or else compiled and put there: in the kernel's own package, if it `ships` with that."""
         package = declarations.package_folder(self.py_func.__module__ or "") if ships else None
         if (stored := store.load("kernels", form.key(variant), package)) is not None:
-            return Object.unpacked(stored)
+            return ObjectCode.unpacked(stored)
         if not _has_numba():
             raise Unsupported
 
-        def work() -> Object:
+        def work() -> ObjectCode:
             from engine.kernel import compiler, machine
 
             return compiler.compile_form(self._dispatcher, form, variant or machine.own_variant())

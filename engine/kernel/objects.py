@@ -35,7 +35,7 @@ class Form(NamedTuple):
         return machine.key_of(_FORMAT, self.digest, str(self.declared), self.caller, variant=variant)
 
 
-class Object(NamedTuple):
+class ObjectCode(NamedTuple):
     code: bytes
     python_symbols: list[str]  # the functions of CPython's that it calls
     objects: list[str]  # the classes that it needs, for `object_named`
@@ -44,9 +44,9 @@ class Object(NamedTuple):
         return json.dumps([self.python_symbols, self.objects]).encode() + b"\n" + self.code
 
     @staticmethod
-    def unpacked(data: bytes) -> "Object":
+    def unpacked(data: bytes) -> "ObjectCode":
         heading, _, code = data.partition(b"\n")
-        return Object(code, *json.loads(heading))
+        return ObjectCode(code, *json.loads(heading))
 
     def address(self, form: Form) -> int:
         from engine.kernel import machine
@@ -106,13 +106,13 @@ def as_descriptor(cls: type, definition: int) -> object:
     return _python_function("PyDescr_NewGetSet", ctypes.py_object, ctypes.c_void_p)(ctypes.py_object(cls), definition)
 
 
-def as_function(name: str, form: Form, compiled: Object, otherwise: Callable[..., Any]) -> Callable[..., Any]:
+def as_function(name: str, form: Form, compiled: ObjectCode, otherwise: Callable[..., Any]) -> Callable[..., Any]:
     """A built-in function, which hands arguments of other types on to `otherwise`."""
     held = otherwise, functools.partial(_raise, name), *map(object_named, compiled.objects)
     return as_builtin(name, compiled.address(form), held)
 
 
-def as_ufunc(name: str, form: Form, compiled: Object) -> Any:
+def as_ufunc(name: str, form: Form, compiled: ObjectCode) -> Any:
     from engine.kernel import machine
 
     pointer, number, text = ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p

@@ -28,7 +28,7 @@ def shared(x):
 @system(phase="ai")
 def moving(body, rng):
     body.drag = math.sin(helper(shared(1))) + rng.normal() + body.spin @ body.spin
-    body.drag += random.random()  # !
+    body.drag += random.random()
     xp.einsum("i,i", body.spin, body.spin)  # !
 
 def setup(world, v):

@@ -192,12 +192,14 @@ GRAMMAR = {
     "T": """t.name | s | t.side | t.label | realm.word | 'axe' | 'rope' | t.mood.value | t.mood.name | str({I})
         | ({T} + 'x') | f'{{a:.1f}}-{{t.side}}' | {T}.upper() | ({T} if {B} else {T}) | '+'.join(sorted(t.bag))""",
     "ST": "t.stats | t.stats | realm.boss | pair | (t.stats if {B} else realm.boss)",
-    "L": "t.marks | t.marks | own | [{N}, {N}] | realm.grid[0][:3] | [m + 1 for m in t.marks] | list(t.recent) | [*t.marks, {N}, *own]",
+    "L": """t.marks | t.marks | own | [{N}, {N}] | realm.grid[0][:3] | [m + 1 for m in t.marks] | list(t.recent)
+        | [*t.marks, {N}, *own]""",
     "S": """a = {N} | i = {I} | s = {T} | t.n = {I} % 50 | t.mood = {M} | t.name = {T}[:6] | t.label = {T}[:4]
         | t.side = "blue" if {B} else "red" | t.limit = {N} | t.limit = None | t.rank = Rank.HIGH
         | t.perks ¦= Perk.TALL | t.perks ^= Perk.FAST | {ST}.power = clamp({N}) | {ST}.level += 1
-        | t.stats = Stats({N}) | t.stats = realm.boss | found = {ST} |
-        pair = replace(t.stats, level=3) | pair = Stats({N}, 2) | pair.power += {N}
+        | t.stats = Stats({N}) | t.stats = realm.boss | found = {ST}
+        | pair = replace(t.stats, level=3)
+        | pair = Stats({N}, 2) | pair.power += {N}
         | t.marks[0] = clamp({N}) | t.marks.append(clamp({N})) | t.marks = t.marks[-3:] | t.marks.sort()
         | t.marks.sort(key=lambda m: abs(m - 1), reverse=True) | t.marks.reverse() | own.append({N}) | own[0] += 1
         | own = t.marks | own = [{N}, {N}, 1] | own += [{N}] | t.marks = own[:4] | t.path.append(t.path.pop(0))

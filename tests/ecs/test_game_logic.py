@@ -231,7 +231,7 @@ def test_entities_that_cannot_affect_each_other_use_all_cores_with_the_same_bits
         return world.state_hash()
 
     used, real = set(), program.Program._run_part
-    monkeypatch.setattr(program, "_WORTH_A_THREAD", 1e-9)
+    monkeypatch.setattr(program, "WORTH_A_THREAD", 1e-9)
     monkeypatch.setattr(program.Program, "_run_part", lambda *given: used.add(threading.get_ident()) or real(*given))
     assert run(1) == run(3) and (len(used) > 1) == is_shared
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from engine.ecs import switches
 from engine.ecs.compiled import portable, source
 from engine.errors import EngineError
 
@@ -54,13 +55,13 @@ class LiveCode:
             raise EngineError(self.describe(error, path)) from None
         self.modules[path] = module, new
         self._versions.append(undo)
-        source.edition += 1
+        switches.edition += 1
         return left
 
     def take_back(self) -> None:
         """Go back to the code as it was before the last edit."""
         _take_back(self._versions.pop())
-        source.edition += 1
+        switches.edition += 1
 
     def describe(self, error: Exception, path: Path | None = None) -> str:
         """One line, which names the innermost of the maker's lines."""

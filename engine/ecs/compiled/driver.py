@@ -1,6 +1,5 @@
 """Runs a system over its rows: as machine code as far as that goes, and as Python for the entities that bail out."""
 
-import os
 import time
 import traceback
 import warnings
@@ -10,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from engine.ecs import switches
 from engine.ecs.compiled import plan
 from engine.ecs.compiled.plan import Reason
 from engine.ecs.compiled.program import AGAIN, MORE_ROOM, Program
 from engine.ecs.parameters import Query
 from engine.kernel import Array
 
-UNCOMPILED = "CENTARI_UNCOMPILED"
 COMPILER_FAULT = "the compiler has a fault"
 _MOST_PROGRAMS = 12  # for one function, whose inputs keep changing their types
 _MOST_LESSONS = 24
@@ -106,10 +105,14 @@ class Driver:
         self._rest = self._last_rest = 0  # ticks for which a system that runs once is left to Python
         self._reason: tuple[str, int, str] = "", 0, ""
 
+    @property
+    def is_resting(self) -> bool:
+        return self._rest > 0
+
     def run(self, system: Any, programs: Programs, rows: Array, dt: float) -> None:
         count = len(rows)
         self.usage.turns += count
-        if self._rest or not system._compiled or os.environ.get(UNCOMPILED, "0") not in ("", "0"):
+        if self._rest or not system._compiled or switches.is_compiling_off():
             if not self._rest:
                 self._note(programs, None, "it is not to be compiled")
             self._rest = max(self._rest - 1, 0)
@@ -119,9 +122,9 @@ class Driver:
         if count >= _WORTH_SHARING and programs.all and programs.all[0].plan.is_independent:
             stretches = programs.all[0].run_shared(system, rows, dt)
         for start, end in stretches or [(0, count)]:
-            self._run_stretch(system, programs, rows, start, end, dt)
+            self.run_stretch(system, programs, rows, start, end, dt)
 
-    def _run_stretch(self, system: Any, programs: Programs, rows: Array, start: int, end: int, dt: float) -> None:
+    def run_stretch(self, system: Any, programs: Programs, rows: Array, start: int, end: int, dt: float) -> None:
         batch = 1
         while start < end:
             started = time.perf_counter()

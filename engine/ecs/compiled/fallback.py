@@ -266,6 +266,7 @@ class Fallback:
         self._call = FunctionType(
             code, function.__globals__, function.__name__, None, tuple(cells[name] for name in code.co_freevars)
         )
+        portable.mark_as_copy(self._call)
 
     def _attached(self) -> dict[str, Any]:
         found: dict[str, Any] = {}

@@ -9,7 +9,7 @@ from types import FunctionType
 from engine.ecs.runtime import helpers, journal
 from engine.kernel import machine, store
 from engine.kernel.declarations import package_folder
-from engine.kernel.objects import Object
+from engine.kernel.objects import ObjectCode
 from engine.kernel.waiting import compiling
 from engine.math3d import ufuncs
 
@@ -22,10 +22,10 @@ def symbol_of(helper: str) -> str:
     return _PREFIX + helper
 
 
-def _compile(text: str, key: str) -> Object:
+def _compile(text: str, key: str) -> ObjectCode:
     named = text.replace('@"run"', f'@"system_{key}"')
     code, needed = machine.object_code([named], f"system_{key}", machine.own_variant(), thoroughly=True)
-    return Object(code, [], [name.removeprefix(_PREFIX) for name in needed if name.startswith(_PREFIX)])
+    return ObjectCode(code, [], [name.removeprefix(_PREFIX) for name in needed if name.startswith(_PREFIX)])
 
 
 def compiled(text: str, system: FunctionType) -> str:
@@ -40,11 +40,11 @@ def compiled(text: str, system: FunctionType) -> str:
 def address_of(key: str, system: FunctionType) -> int | None:
     """None if it is no longer on disk."""
     if key not in _addresses and (stored := store.load("systems", key, package_folder(system.__module__ or ""))):
-        _load(key, Object.unpacked(stored))
+        _load(key, ObjectCode.unpacked(stored))
     return _addresses.get(key)
 
 
-def _load(key: str, code: Object) -> None:
+def _load(key: str, code: ObjectCode) -> None:
     for helper in code.objects:
         machine.define(symbol_of(helper), HELPERS[helper].address)
     _addresses[key] = machine.load(code.code, f"system_{key}")

@@ -14,6 +14,7 @@ from engine.ecs import fields
 from engine.ecs.compiled import lookups, naming, native
 from engine.ecs.compiled.naming import Nameless
 from engine.ecs.parameters import Query
+from engine.ecs.stored import stored_name
 from engine.kernel import machine, store
 from engine.kernel.declarations import package_folder
 
@@ -34,6 +35,7 @@ class Reason(NamedTuple):
 class Plan:
     code: str  # its name on disk
     steps: list[Step]
+    lasting_steps: int
     constants: dict[int, Any]  # by register
     folded: dict[tuple[str, str], Any]  # the engine's constants that the code holds, by module and name
     texts: list[str]  # those whose numbers the code holds, which a process must know by the time that it runs
@@ -53,7 +55,9 @@ def _compiler() -> bytes:
 
 
 def _key(function: FunctionType, query: Query) -> str:
-    parameters = [(name, role, cls and naming.named(cls, {})) for name, role, cls in query.parameters]
+    parameters = [
+        (name, role, cls and (naming.named(cls, {}), stored_name(cls))) for name, role, cls in query.parameters
+    ]
     return machine.key_of(_compiler(), lookups.low_word(), __debug__, naming.named(function, {}), parameters)
 
 

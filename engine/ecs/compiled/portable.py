@@ -280,6 +280,11 @@ def is_makers(function: FunctionType) -> bool:
     return is_makers_file(function.__module__ or "", function.__code__.co_filename)
 
 
+def mark_as_copy(function: Any) -> None:
+    """So that live code leaves it alone, and no copy is made of it in turn."""
+    vars(function)["_portable"] = function.__code__, function
+
+
 def is_twin(function: FunctionType) -> bool:
     return vars(function).get("_portable", (None, None))[1] is function
 
@@ -302,5 +307,6 @@ def twin_of(function: FunctionType) -> FunctionType:
     closure = tuple(cells[name] for name in code.co_freevars)
     twin = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, closure)
     twin.__kwdefaults__ = function.__kwdefaults__
-    vars(function)["_portable"], vars(twin)["_portable"] = (original, twin), (code, twin)
+    vars(function)["_portable"] = original, twin
+    mark_as_copy(twin)
     return twin

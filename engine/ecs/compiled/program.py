@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -12,33 +11,19 @@ import numpy as np
 from engine.ecs.compiled import native
 from engine.ecs.compiled.plan import Plan, Reason
 from engine.ecs.runtime import layout, loading
+from engine.ecs.runtime.room import room
+from engine.ecs.runtime.stretches import claim
 from engine.kernel import Array
 from engine.kernel.threads import in_parallel, thread_count
 
 AGAIN = "again"  # in place of a lesson: the entity may well run once the inputs have been read afresh
 MORE_ROOM = "more room"  # likewise: it will run now that there is more
-_LEAST_ROOM, _MOST_ROOM = 1 << 18, 1 << 26  # words
+_MOST_ROOM = 1 << 26  # words
 _LARGEST_FOR_AN_ENTITY, _LARGEST_FOR_A_TICK = 64, 1 << 16  # items
-_WORTH_A_THREAD = 1.5e-4  # seconds of work
+WORTH_A_THREAD = 1.5e-4  # seconds of work
 _WITH_THE_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _FINISH = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 _WITHOUT_THE_GIL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
-
-
-class _Room(threading.local):
-    """The memory that all programs on a thread use, one at a time. Pages that are never touched cost nothing."""
-
-    def __init__(self) -> None:
-        self.grow(_LEAST_ROOM)
-
-    def grow(self, words: int) -> None:
-        self.arrays = {
-            place: np.zeros(words, np.int64) for place in (layout.LOG, layout.ARENA, layout.JOURNAL, layout.DOOMED)
-        }
-        self.slots = {place: array.ctypes.data for place, array in self.arrays.items()} | {layout.ROOM: words}
-
-
-_room = _Room()
 
 
 @functools.cache
@@ -62,37 +47,39 @@ class Program:
         self._memory[layout.REGISTERS] = self._registers.ctypes.data
         self._memory[layout.KNOWN] = id(layout.KNOWN_OBJECTS)
         self._memory[layout.LARGEST] = _LARGEST_FOR_A_TICK if runs_once else _LARGEST_FOR_AN_ENTITY
-        self._address = self._memory.ctypes.data
+        self._memory[layout.LASTING_STEPS] = plan.lasting_steps
+        self.address = self._memory.ctypes.data
         self._words = self._memory.data
         self._floats: Any = self._memory.view(np.float64).data
         self._objects = self._registers.data
-        self._room: object = None  # that which the slots point to
-        self._rows: Array | None = None
-        self._lock = threading.Lock()  # a call of Python from the machine code may let another thread in
         self._seconds = 0.0  # for an entity, as last measured
         self.reason = plan.reasons[0]  # why the last run stopped short
 
     def run(self, system: Any, rows: Array, start: int, end: int, dt: float) -> int:
         """Run from `rows[start]` on. It gives the place of the first that Python must run, or `DOES_NOT_FIT`."""
         words = self._words
-        with self._lock:
-            self._set(system, rows, dt)
+        self._begin(system, rows, dt)
+        try:
             words[layout.START], words[layout.COUNT], words[layout.RECHECK] = start, end, start > 0
-            try:
-                stop = _advance()(self._address)
-            finally:
-                if words[layout.DOOMED_COUNT]:
-                    _doom(system.world, self._memory)
+            stop = _advance()(self.address)
             if 0 <= stop < end:
                 self.reason = self._why()
             return stop
+        finally:
+            self.hand_over_the_doomed(system.world)
+            words[layout.BUSY] = 0
 
-    def _set(self, system: Any, rows: Array, dt: float) -> None:
-        if self._room is not _room.slots:
-            self._room = _room.slots
-            self._memory[list(_room.slots)] = list(_room.slots.values())
-        if self._rows is not rows:
-            self._rows, self._words[layout.ROWS] = rows, rows.ctypes.data
+    def hand_over_the_doomed(self, world: Any) -> None:
+        if self._words[layout.DOOMED_COUNT]:
+            _doom(world, self._memory)
+            self._words[layout.BUSY] = 0
+
+    def _begin(self, system: Any, rows: Array, dt: float) -> None:
+        words = self._words
+        while not claim(self.address):
+            time.sleep(0)
+        self._memory[layout.LOG : layout.LOG + len(room.slots)] = room.slots
+        words[layout.ROWS], words[layout.STAMP] = rows.ctypes.data, system.world._stamp[0]
         self._objects[loading.WORLD], self._objects[loading.SYSTEM] = id(system.world), id(system)
         self._floats[layout.DT] = dt
 
@@ -101,33 +88,33 @@ class Program:
         if not self._words[layout.FULL]:
             return reason
         self._words[layout.FULL] = 0
-        if _room.slots[layout.ROOM] == _MOST_ROOM:
+        if room.words == _MOST_ROOM:
             return reason._replace(words="one turn changes too much to be undone; share the work out", lesson="")
-        _room.grow(4 * _room.slots[layout.ROOM])
+        room.grow(4 * room.words)
         return reason._replace(words="", lesson=MORE_ROOM)
 
     def run_shared(self, system: Any, rows: Array, dt: float) -> list[tuple[int, int]] | None:
         """For a plan that `is_independent`: on all cores, if that pays. It gives the stretches still to run."""
-        if self._seconds * len(rows) < 2 * _WORTH_A_THREAD or thread_count() == 1:
+        if self._seconds * len(rows) < 2 * WORTH_A_THREAD or thread_count() == 1:
             started = time.perf_counter()
             stop = self.run(system, rows, 0, len(rows), dt)
             self._seconds = (time.perf_counter() - started) / stop if 2 * stop > len(rows) else 0.0
             return None if stop < 0 else [(stop, len(rows))]
-        with self._lock:
-            self._set(system, rows, dt)
-            try:
-                if not _WITH_THE_GIL(loading.EXPORTS["load"].address)(self._address):
-                    return None
-                if self._words[layout.SHARES]:
-                    return [(0, len(rows))]
-                work = functools.partial(self._run_part, system.world)
-                return in_parallel(work, len(rows), max(int(_WORTH_A_THREAD / self._seconds), 1))
-            finally:
-                _FINISH(loading.EXPORTS["finish"].address)(self._address, 0)
+        self._begin(system, rows, dt)
+        try:
+            if not _WITH_THE_GIL(loading.EXPORTS["load"].address)(self.address):
+                return None
+            if self._words[layout.SHARES]:
+                return [(0, len(rows))]
+            work = functools.partial(self._run_part, system.world)
+            return in_parallel(work, len(rows), max(int(WORTH_A_THREAD / self._seconds), 1))
+        finally:
+            _FINISH(loading.EXPORTS["finish"].address)(self.address, 0)
+            self._words[layout.BUSY] = 0
 
     def _run_part(self, world: Any, part: slice) -> tuple[int, int]:
         memory = self._memory.copy()
-        memory[list(_room.slots)] = list(_room.slots.values())
+        memory[layout.LOG : layout.LOG + len(room.slots)] = room.slots
         memory[[layout.START, layout.COUNT, layout.RECHECK]] = part.start, part.stop, 0
         started = time.perf_counter()
         stop = _WITHOUT_THE_GIL(memory.item(layout.CODE))(memory.ctypes.data)
@@ -138,5 +125,5 @@ class Program:
 
 
 def _doom(world: Any, memory: Array) -> None:
-    world._doomed.update(_room.arrays[layout.DOOMED][: memory[layout.DOOMED_COUNT]].tolist())
+    world._doomed.update(room.doomed[: memory[layout.DOOMED_COUNT]].tolist())
     memory[layout.DOOMED_COUNT] = 0

@@ -14,7 +14,6 @@ from types import CodeType, FunctionType
 
 _trees: dict[tuple[str, CodeType], ast.FunctionDef | None] = {}
 _texts: dict[tuple[str, CodeType], list[str]] = {}
-edition = 0  # live code raises it at each edit, and all that was compiled before is then dropped
 
 
 def note_text(function: FunctionType) -> list[str]:

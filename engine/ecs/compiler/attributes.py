@@ -16,12 +16,12 @@ from engine.ecs.compiler.members import ATTRIBUTE, Members
 from engine.ecs.compiler.values import (
     Choice,
     Component,
+    Instance,
     Items,
     Method,
     Number,
     Object,
     Outside,
-    Record,
     Table,
     Unsupported,
     Value,
@@ -198,7 +198,7 @@ class Attributes:
             self.components.set_field(owner, name, value, in_place=in_place)
         elif isinstance(owner, Choice):
             self.emitter.over(owner, lambda option: self.set(option, name, value, in_place=in_place))
-        elif isinstance(owner, Record):
+        elif isinstance(owner, Instance):
             self.boxes.needs_identity(owner)
         elif isinstance(owner, Outside):
             if has_own_setter(type(owner.sample)) or (hasattr(found, "__set__") and not isinstance(found, _DATA)):

@@ -28,12 +28,12 @@ from engine.ecs.compiler.values import (
     WORD,
     Choice,
     Component,
+    Instance,
     Items,
     Maybe,
     Number,
     Object,
     Outside,
-    Record,
     Series,
     Table,
     Text,
@@ -265,7 +265,7 @@ class Boxes:
         is_named = any(isinstance(one, Items) and one.sites & value.sites for one in e.in_hand())
         if is_named and keep != "no":
             self.needs_identity(value)
-        if isinstance(value, Record):
+        if isinstance(value, Instance):
             made = self.construct(value.cls, value.items, keep)
         elif value.type == "range":
             raise Unsupported("a range is kept or passed on; make a list of it")
@@ -392,7 +392,7 @@ class Boxes:
 
     def _example_of_items(self, value: Items) -> list[Any]:
         parts = [next(iter(self.examples_of(item)), examples.NOTHING) for item in value.items]
-        if isinstance(value, Record):
+        if isinstance(value, Instance):
             made: Any = object.__new__(value.cls)
             for field, part in zip(dataclasses.fields(value.cls), parts):
                 object.__setattr__(made, field.name, part)

@@ -22,12 +22,12 @@ from engine.ecs.compiler.values import (
     UNKNOWN,
     WORD,
     Choice,
+    Instance,
     Items,
     Lazy,
     Number,
     Object,
     Outside,
-    Record,
     Series,
     Table,
     Text,
@@ -363,7 +363,7 @@ class Containers:
             return self.scalars.whole(value.count if isinstance(value, Series) else value.sizes[0])
         if is_array(value) or is_sequence(value):
             return constant(len(self.arrays.elements(value)))
-        if isinstance(value, Lazy | Series | Record):
+        if isinstance(value, Lazy | Series | Instance):
             raise Unsupported
         if isinstance(constant_of(value), enum.EnumType):
             return self.boxes.pure_call(len, [value], {})

@@ -51,7 +51,7 @@ _CONVERSIONS: dict[int, Callable[..., str]] = {ord("s"): str, ord("r"): repr, or
 
 
 @dataclass(eq=False)
-class Frame:
+class OpenCall:
     """A function that is being compiled in place of a call."""
 
     function: FunctionType  # for a lambda or a nested one, the one that it is written in
@@ -59,7 +59,7 @@ class Frame:
     rewritten: bool  # whether Python would run its portable copy
     is_shown: bool  # whether a maker should be told of its lines
     site: tuple[int, ...]
-    outer: "Frame | None" = None  # whose variables it can read
+    outer: "OpenCall | None" = None  # whose variables it can read
     variables: Variables = field(default_factory=dict)  # as they stand while it is calling another
     returns: list[Edge] = field(default_factory=list)
     loops: list[tuple[list[Edge], list[Edge]]] = field(default_factory=list)  # the breaks and continues of each
@@ -80,7 +80,7 @@ class Expressions:
         self.containers = Containers(self.attributes)
         self.operators = Operators(self.containers)
         self.calls = Calls(Library(self.operators), self)
-        self.frames: list[Frame] = []
+        self.frames: list[OpenCall] = []
         self.node: ast.AST | None = None  # the call or the operator that is being compiled
 
     def inline(self, callee: Any, arguments: list[Value], keywords: Keywords, rewritten: bool) -> Value:

@@ -16,6 +16,11 @@ from engine.ecs.runtime import layout, loading
 
 MISSING: Any = object()  # the sample of a register whose step has failed
 MOST_OPERANDS = loading.WIDTH - 2
+# The attributes of a world and of its stores that change only when its stamp does.
+_LASTING = (
+    "_store_of", "_store", "_ids_address", "_last_ids_address", "max_entities", "type", "addresses", "header_address",
+    "windows", "columns", "has", "kinds", "_window_type", "_touch",
+)  # fmt: skip
 _FINDERS: dict[int, Callable[..., Any]] = {
     loading.ATTRIBUTE: getattr,
     loading.ITEM: operator.getitem,
@@ -32,7 +37,9 @@ class Inputs:
         self.system = system
         self.samples: list[Any] = [system.world, system]
         self.constants: dict[int, Any] = {}
+        self.lasting_steps: list[Step] = []  # which need not be followed again while the world's stamp is the same
         self.steps: list[Step] = []
+        self._lasting = {loading.WORLD}  # registers
         self.folded: dict[tuple[str, str], Any] = {}  # the engine's constants that the code holds, by module and name
         self.size = layout.FIRST_INPUT
         self._made: dict[Hashable, Any] = {}
@@ -78,14 +85,25 @@ class Inputs:
             except Exception:  # which is no error yet: no entity may reach it
                 sample = MISSING
             self.samples.append(sample)
-            self.steps.append((what, len(self.samples) - 1, *operands))
+            if self._lasts(what, *operands):
+                self._lasting.add(len(self.samples) - 1)
+            self._list_for(len(self.samples) - 1).append((what, len(self.samples) - 1, *operands))
             return len(self.samples) - 1
 
         return self.once((what, *operands), make)
 
+    def _lasts(self, what: int, owner: int, *others: int) -> bool:
+        if owner not in self._lasting or what == loading.CALL:
+            return False
+        return what != loading.ATTRIBUTE or self.samples[others[0]] in _LASTING
+
+    def _list_for(self, register: int) -> list[Step]:
+        return self.lasting_steps if register in self._lasting and register != loading.WORLD else self.steps
+
     def step(self, *words: int) -> None:
         """One that checks or saves."""
-        self.once(("step", *words), lambda: self.steps.append(words))
+        is_lasting = words[0] in (loading.SAME, loading.INSTANCE) and words[3] in self.constants
+        self.once(("step", *words), lambda: (self._list_for(words[2]) if is_lasting else self.steps).append(words))
 
     def check_same(self, register: int) -> None:
         self.step(loading.SAME, 0, register, self.constant(self.samples[register]))
@@ -100,7 +118,7 @@ class Inputs:
         """The first of those that a step fills from the register."""
 
         def make() -> int:
-            self.steps.append((what, self.size, register))
+            (self._list_for(register) if what == loading.WORD else self.steps).append((what, self.size, register))
             self.size += count
             return self.size - count
 

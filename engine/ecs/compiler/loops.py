@@ -21,11 +21,11 @@ from engine.ecs.compiler.values import (
     WIDE,
     WORD,
     Component,
+    Instance,
     Items,
     Maybe,
     Number,
     Object,
-    Record,
     Series,
     Table,
     Text,
@@ -140,7 +140,7 @@ class Loops(Statements):
             views = [name for name, held in variables.items() if any(not one.scratch for one in vectors_in(held))]
             changing |= dict.fromkeys(views, False)
         for name in sorted(syntax.owners_set_in(node) & variables.keys()):
-            if any(isinstance(one, Record) for one in all_within(variables[name])):
+            if any(isinstance(one, Instance) for one in all_within(variables[name])):
                 changing[name] = False
         own = syntax.locals_of(self.frames[-1].tree) | variables.keys()
         is_kept = {

@@ -26,12 +26,12 @@ from engine.ecs.compiler.values import (
     Choice,
     Closure,
     Component,
+    Instance,
     Items,
     Maybe,
     Number,
     Object,
     Outside,
-    Record,
     Series,
     Table,
     Text,
@@ -329,7 +329,7 @@ class Operators:
         e = self.emitter
         if (own := self.attributes.special(container, "__contains__", item)) is not None:
             return self.truth(own)
-        if is_sequence(container) and not is_array(container) and not isinstance(item, Vector | Record):
+        if is_sequence(container) and not is_array(container) and not isinstance(item, Vector | Instance):
             found: Value = constant(False)
             for one in container.inner():
                 look = functools.partial(lambda one: self.scalars.boolean(self._same_item(one, item)), one)

@@ -10,7 +10,7 @@ from engine.ecs.compiled import portable
 from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiler.attributes import Attributes, can_be_compiled, defined_in
 from engine.ecs.compiler.boxes import Keywords
-from engine.ecs.compiler.values import Items, Maybe, Object, Outside, Record, Unsupported, Value, all_within, constant
+from engine.ecs.compiler.values import Instance, Items, Maybe, Object, Outside, Unsupported, Value, all_within, constant
 from engine.ecs.windows import has_own_setter, is_generated
 
 Call = Callable[[Value, list[Value], Keywords, bool], Value]
@@ -44,7 +44,7 @@ class Records:
         is_plain = not hasattr(cls, "__post_init__") and all(field.init for field in fields)
         if not is_plain or (has_own_setter(cls) and not frozen):
             return self._with_post_init(cls, values)
-        record = Record(
+        record = Instance(
             [value for value in values.values() if value], cls=cls, sites=frozenset([] if frozen else [site])
         )
         record.depth = self.emitter.depth
@@ -96,11 +96,11 @@ class Records:
         e = self.emitter
         held = e.variables.get(variable)
         record = held.value if isinstance(held, Maybe) else held
-        if not isinstance(record, Record) or not record.sites:
+        if not isinstance(record, Instance) or not record.sites:
             return False
         names = [field.name for field in dataclasses.fields(record.cls)]
         holders = [
-            one for one in (*e.in_hand(), *all_within(value)) if isinstance(one, Record) and one.sites & record.sites
+            one for one in (*e.in_hand(), *all_within(value)) if isinstance(one, Instance) and one.sites & record.sites
         ]
         if name not in names or len(holders) > 1 or held is None:
             return False
@@ -109,10 +109,10 @@ class Records:
         e.variables[variable] = replace(record, items=items)
         return True
 
-    def becomes(self, record: Record, value: Value) -> None:
+    def becomes(self, record: Instance, value: Value) -> None:
         """It has been spawned or emitted, so whatever holds it must from now on see this."""
         e = self.emitter
-        holders = [one for one in e.in_hand() if isinstance(one, Record) and one.sites & record.sites]
+        holders = [one for one in e.in_hand() if isinstance(one, Instance) and one.sites & record.sites]
         names = [name for name, held in e.variables.items() if held is record]
         if len(holders) > len(names) or (names and record.depth != e.depth):
             raise Unsupported(f"a {record.cls.__name__} is spawned or emitted while it is held; make it in the call")

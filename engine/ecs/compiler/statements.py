@@ -13,7 +13,7 @@ from engine.ecs.compiled.source import tree_of
 from engine.ecs.compiler import recipes, syntax
 from engine.ecs.compiler.boxes import Keywords
 from engine.ecs.compiler.emitter import Edge, Unreachable, Variables
-from engine.ecs.compiler.expressions import OPERATORS, Expressions, Frame
+from engine.ecs.compiler.expressions import OPERATORS, Expressions, OpenCall
 from engine.ecs.compiler.lowerings import LOWERINGS, lowers, unsupported
 from engine.ecs.compiler.members import ATTRIBUTE, GLOBAL
 from engine.ecs.compiler.values import (
@@ -54,16 +54,16 @@ class Statements(Expressions):
         site = (*e.site, id(self.node), id(callee.tree if isinstance(callee, Closure) else callee))
         if isinstance(callee, Closure):
             outer = callee.frame
-            frame = Frame(outer.function, callee.tree, outer.rewritten, outer.is_shown, site, outer)
+            frame = OpenCall(outer.function, callee.tree, outer.rewritten, outer.is_shown, site, outer)
         else:
-            frame = Frame(callee, self._tree_of(callee), rewritten, not self.frames or not is_engines(callee), site)
+            frame = OpenCall(callee, self._tree_of(callee), rewritten, not self.frames or not is_engines(callee), site)
         if any(other.tree is frame.tree for other in self.frames) and not is_recipe:
             raise Unsupported(f"{frame.tree.name} calls itself; write it as a loop")
         if len(e.function.blocks) > _MOST_BLOCKS:
             raise Unsupported("the system is too large; split it in two")
         return self._run(frame, self._bind(callee, frame.tree, arguments, keywords))
 
-    def _run(self, frame: Frame, variables: Variables) -> Value:
+    def _run(self, frame: OpenCall, variables: Variables) -> Value:
         e = self.emitter
         outer, place, site, node = e.variables, e.place, e.site, self.node
         if self.frames:

@@ -15,6 +15,7 @@ from engine.ecs.compiler.values import BYTE, DOUBLE, IS_NONE, SET, TRUE, WORD, C
 from engine.ecs.fields import NAMES
 from engine.ecs.parameters import Parameter, Query
 from engine.ecs.runtime import layout, loading
+from engine.ecs.stored import stored_name
 
 
 def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
@@ -37,7 +38,8 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
     numbers = set(map(int, re.findall(r"\bi64 (\d+)", text)))
     return Plan(
         code=native.compiled(text, system.function),
-        steps=inputs.steps,
+        steps=inputs.lasting_steps + inputs.steps,
+        lasting_steps=len(inputs.lasting_steps),
         constants=inputs.constants,
         folded=inputs.folded,
         texts=sorted(NAMES[number] for number in numbers if number in NAMES),
@@ -72,6 +74,11 @@ def _compile_entity(compiler: Loops, function: Any, query: Query, row: Any) -> N
                 return constant(None)
             case "world":
                 return compiler.boxes.input(loading.WORLD)
+            case "rng":
+                return compiler.boxes.input(inputs.attribute(loading.WORLD, "rng"))
+            case "resource":
+                resources = inputs.attribute(loading.WORLD, "_resources")
+                return compiler.boxes.input(inputs.item(resources, stored_name(parameter.type)))
         hint = list[parameter.type] if parameter.role == "events" else None  # type: ignore[name-defined]
         return compiler.boxes.input(inputs.item(inputs.attribute(loading.SYSTEM, "arguments"), parameter.name), hint)
 

@@ -164,7 +164,7 @@ class Items(Value):
 
 
 @dataclass(eq=False)
-class Record(Items):
+class Instance(Items):
     """An instance of the dataclass `cls` that need not be made yet. Its items are its fields."""
 
     type: str = "record"
@@ -353,7 +353,7 @@ def is_array(value: Value) -> bool:
 
 
 def is_sequence(value: Value) -> bool:
-    return isinstance(value, Items) and not isinstance(value, Record)
+    return isinstance(value, Items) and not isinstance(value, Instance)
 
 
 def all_within(value: Value) -> Iterator[Value]:

@@ -17,10 +17,10 @@ from engine.ecs.compiler.values import (
     POINTER,
     WORD,
     Component,
+    Instance,
     Items,
     Object,
     Outside,
-    Record,
     Series,
     Table,
     Text,
@@ -143,7 +143,7 @@ class Worlds:
 
     def emit(self, event: Value) -> Value:
         self._builder.store(WORD(1), self._has_emitted)
-        if isinstance(event, Record):
+        if isinstance(event, Instance):
             made: Value = Object(self._boxes.construct(event.cls, event.items, "copy"), self._boxes.examples_of(event))
             self._records.becomes(event, made)
             if all(is_number(item) or isinstance(item, Text | Vector) for item in event.items):  # nothing to look into
@@ -240,7 +240,7 @@ class Worlds:
         """A slot that says whether this run has changed which rows have the component. `Entities` is for any spawn."""
         flag = self._inputs.flag(("touched", cls))
         if cls is not Entities:
-            self._inputs.step(loading.CALL_IF, flag, self._inputs.attribute(self._boxes.store_register(cls), "touch"))
+            self._inputs.step(loading.CALL_IF, flag, self._inputs.attribute(self._boxes.store_register(cls), "_touch"))
         return flag
 
     def _touch(self, cls: type) -> None:
@@ -263,9 +263,9 @@ class Worlds:
     def _checked(self, components: tuple[Value, ...]) -> dict[type, dict[str, list[Any]]]:
         found = {}
         for component in components:
-            if not isinstance(component, Record | Component):
+            if not isinstance(component, Instance | Component):
                 raise Unsupported(f"{describe(component)} is given to an entity; make a plain dataclass in the call")
-            cls = component.cls if isinstance(component, Record) else component.type
+            cls = component.cls if isinstance(component, Instance) else component.type
             store = self._components.store(cls)
             if cls in found or store.type is not cls or hasattr(cls, "__post_init__"):
                 raise Unsupported("" if cls in found else f"{cls.__name__} has a __post_init__")
@@ -314,7 +314,7 @@ class Worlds:
             b.store(b.select(b.icmp_signed(op, bound, old), bound, old), e.at(span, WORD, n))
         self._touch(new.type)
         self._tell_watcher(new.type, new.row, gained=True, if_so=is_new)
-        if isinstance(given, Record):
+        if isinstance(given, Instance):
             self._records.becomes(given, new)
 
     def _has_removed(self, cls: type) -> Any:

@@ -19,14 +19,19 @@ CODE, STEPS, STEP_COUNT, REGISTERS = range(6, 10)  # the program: see plan.py
 KNOWN = 10  # the address of `KNOWN_OBJECTS`
 LOG = 11  # the old values of the numbers that the entity has written
 ARENA = 12  # vectors that last until the entity is done
-JOURNAL, JOURNAL_COUNT = 13, 14  # what it has done to Python's objects: see journal.py
-DOOMED, DOOMED_COUNT = 15, 16  # despawns that wait for the loop to stop
-ROOM, FULL = 17, 18  # the words in each of those four, and whether one has run out
+JOURNAL = 13  # what it has done to Python's objects: see journal.py
+DOOMED = 14  # despawns that wait for the loop to stop
+ROOM = 15  # the words in each of those four
+JOURNAL_COUNT, DOOMED_COUNT = 16, 17
+FULL = 18  # whether the room has run out
 LARGEST = 19  # the most items that an entity may copy so that changes to containers can be undone
 SHARES = 20  # whether an array among the inputs may be a part of a column
 ERROR = 21  # three words, for what a call that was put off has raised
 COPIED = 24  # how many it has copied
-FIRST_INPUT = 25
+LASTING_STEPS = 25  # how many of the first steps find what lasts as long as a world's stamp does
+STAMP, LOADED_STAMP = 26, 27  # that of the world that is to run, and that for which those steps were last followed
+BUSY = 28  # whether a run is under way; a call of Python from it may let another thread in
+FIRST_INPUT = 29
 
 # The kinds of number. Those from UNSIGNED on are only passed between helpers and the machine code.
 FLOAT, INT, BOOL, INT_ENUM, FLAG, NONE, UNSIGNED, UNREADABLE, NOT_A_NUMBER = range(9)

@@ -92,17 +92,49 @@ def _holds(slots: int, step: int) -> bool:
     return True
 
 
-@export
-def load(slots: int) -> int:
-    """Whether the machine code fits what is there now. Call `finish` afterwards, whatever it says."""
-    first, registers = slot(slots, layout.STEPS), slot(slots, layout.REGISTERS)
-    set_slot(slots, layout.SHARES, 0)
-    for step in range(first, first + 8 * WIDTH * slot(slots, layout.STEP_COUNT), 8 * WIDTH):
+@kernel(lean=True)
+def _steps(slots: int, start: int, end: int) -> range:
+    first = slot(slots, layout.STEPS)
+    return range(first + 8 * WIDTH * start, first + 8 * WIDTH * end, 8 * WIDTH)
+
+
+@kernel(lean=True)
+def _follow(slots: int, start: int, end: int) -> bool:
+    registers = slot(slots, layout.REGISTERS)
+    for step in _steps(slots, start, end):
         if read_word(step) <= CACHED:
             write_word(registers + 8 * read_word(step + 8), _find(slots, step) or failed(slots))
         elif read_word(step) < SAVE_ATTRIBUTE and not _holds(slots, step):
+            return False
+    return True
+
+
+@kernel(lean=True)
+def _let_go(slots: int, start: int, end: int, clear: bool) -> None:
+    for step in _steps(slots, start, end):
+        if read_word(step) <= CACHED:
+            register = slot(slots, layout.REGISTERS) + 8 * read_word(step + 8)
+            thing = read_word(register)
+            write_word(register, 0 if clear else thing)
+            py.Py_DecRef(thing)
+
+
+@export
+def load(slots: int) -> int:
+    """Whether the machine code fits what is there now. Call `finish` afterwards, whatever it says."""
+    lasting = slot(slots, layout.LASTING_STEPS)
+    if slot(slots, layout.STAMP) != slot(slots, layout.LOADED_STAMP):
+        for step in _steps(slots, 0, lasting):
+            if read_word(step) <= CACHED:
+                write_word(slot(slots, layout.REGISTERS) + 8 * read_word(step + 8), 0)
+        fits = _follow(slots, 0, lasting)
+        _let_go(slots, 0, lasting, False)  # the world holds them, and a program must not keep a world alive
+        set_slot(slots, layout.LOADED_STAMP, slot(slots, layout.STAMP) if fits else 0)
+        if not fits:
             return 0
-    return 1
+    set_slot(slots, layout.SHARES, 0)
+    set_slot(slots, layout.FULL, 0)
+    return int(_follow(slots, lasting, slot(slots, layout.STEP_COUNT)))
 
 
 @kernel(lean=True)
@@ -125,17 +157,11 @@ def _save(slots: int, step: int) -> None:
 @export
 def finish(slots: int, has_run: int) -> None:
     """Write back what the run has changed, and let go of the inputs. It may leave an error for Python to raise."""
-    first, registers = slot(slots, layout.STEPS), slot(slots, layout.REGISTERS)
-    steps = range(first, first + 8 * WIDTH * slot(slots, layout.STEP_COUNT), 8 * WIDTH)
-    for step in steps:
+    start, end = slot(slots, layout.LASTING_STEPS), slot(slots, layout.STEP_COUNT)
+    for step in _steps(slots, start, end):
         if has_run and read_word(step) >= SAVE_ATTRIBUTE:
             _save(slots, step)
-    for step in steps:
-        if read_word(step) <= CACHED:
-            register = registers + 8 * read_word(step + 8)
-            thing = read_word(register)
-            write_word(register, 0)
-            py.Py_DecRef(thing)
+    _let_go(slots, start, end, True)
     if slot(slots, layout.ERROR):
         py.PyErr_Restore(slot(slots, layout.ERROR), slot(slots, layout.ERROR + 1), slot(slots, layout.ERROR + 2))
         set_slot(slots, layout.ERROR, 0)
