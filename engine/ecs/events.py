@@ -82,11 +82,12 @@ class EventQueue:
         start = earlier[reader].get(kind, self._starts[reader]) if reader in earlier else self._starts[reader]
         return events[bisect_left(numbers, start) :]
 
-    def begin_tick(self, readers: Sequence[str]) -> None:
-        """A system that is new gets what has come since the last tick."""
+    def begin_tick(self, readers: Sequence[str], former_names: Sequence[Sequence[str]]) -> None:
+        """A system that is new gets what has come since the last tick, unless it has only been renamed."""
         if readers is not self._readers:
             known, fresh = self._cursors(), Cursor(self._boundary, {})
-            self._set_cursors(readers, [known.get(reader, fresh) for reader in readers])
+            names = [(reader, *former) for reader, former in zip(readers, former_names)]
+            self._set_cursors(readers, [next(filter(None, map(known.get, own)), fresh) for own in names])
 
     def _cursors(self) -> dict[str, Cursor]:
         starts = enumerate(zip(self._readers, self._starts))

@@ -13,7 +13,7 @@ from typing import Any, Self, overload
 import esper
 
 from engine.ecs import membership, switches
-from engine.ecs.compiled import portable, source
+from engine.ecs.compiled import plan, portable, source
 from engine.ecs.compiled.driver import Driver, Programs, Usage
 from engine.ecs.compiled.fallback import Fallback
 from engine.ecs.compiled.plan import Plan
@@ -117,7 +117,11 @@ class FunctionSystem(System):
     def prepare(self) -> None:
         version, programs = self._programs()
         is_compiled = self._compiled and not switches.is_compiling_off()
-        if is_compiled and all(self._is_there(one) for one in programs.query.shared):
+        if (
+            is_compiled
+            and not plan.is_kept(self.function, programs.query)
+            and all(self._is_there(one) for one in programs.query.shared)
+        ):
             self._gather(version, programs.query, keep_events=True)
             programs.run(self, ONCE, 0, 0, 0.0)
 
@@ -257,6 +261,7 @@ def system(
     after: Others = (),
     serves: type | Sequence[type] = (),
     compiled: bool = True,
+    formerly: str = "",
 ) -> Callable[[Callable[..., object]], FunctionSystem]: ...
 def system(
     function: Callable[..., object] | None = None,
@@ -267,11 +272,13 @@ def system(
     after: Others = (),
     serves: type | Sequence[type] = (),
     compiled: bool = True,
+    formerly: str = "",
 ) -> Any:
     """Make a function a system, compiled to a loop over the entities that have the components which it names.
 
     Its parameters are components and resources, by their types, and as needed `dt`, `entity`, `world` and `rng`.
     With no component among them, it runs once in each tick. `compiled=False` keeps it as Python.
+    `formerly` is the name that it had in an earlier release, so that it gets the events which a save holds for it.
     """
 
     def declare(function: Any, depth: int = 1) -> FunctionSystem:
@@ -285,6 +292,7 @@ def system(
         members = {
             "function": staticmethod(function), "__module__": function.__module__ or "", "__doc__": function.__doc__,
             "_name": function.__name__, "_compiled": compiled, "_scope": scope, "_versions": {},
+            "_formerly": (formerly,) if formerly else (),
         }  # fmt: skip
         cls = type(
             function.__name__, (FunctionSystem,), members, phase=phase, before=before, after=after, serves=serves

@@ -80,6 +80,7 @@ class Scheduled(esper.Processor):
     _every, _offset = 1, 0
     _serves: tuple[type, ...] = ()
     _name = ""  # if not its class's
+    _formerly: tuple[str, ...] = ()  # names under which a save may hold its place among the events
     _given_as: "Scheduled | None" = None  # the system that a world was given, if it keeps a copy
     _checks_itself = False  # for NaN
 

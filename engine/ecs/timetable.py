@@ -68,6 +68,7 @@ class Timetable:
     def __init__(self, world: State, slots: tuple[ScheduleSlot, ...]) -> None:
         self.slots = slots
         self.readers = [slot.reader for slot in slots]
+        self.former_names = [getattr(slot.system, "_formerly", ()) for slot in slots]
         self.paces = [pace_of(slot.system) for slot in slots]
         self.rows: list[Array] = [ONCE] * len(slots)  # of each system, as machine code last found them
         self._table = np.zeros((len(slots), words.WIDTH), np.int64)

@@ -232,7 +232,7 @@ class World(State):
             self._check_services()
         guard, events, table = self._guard, self._events, self._timetable_now()
         guard.look_at_views(self._top, self.tick, "before any system")
-        events.begin_tick(table.readers)
+        events.begin_tick(table.readers, table.former_names)
         scale = slowed.scale if (slowed := self._resources.get(_TIME_SCALE)) else 1.0
         table.begin(self.tick, scale, events.starts_address)
         slots, clock, number = table.slots, time.perf_counter, 0

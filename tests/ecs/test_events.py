@@ -159,3 +159,24 @@ def test_a_system_hears_once_of_each_component_that_comes_or_goes(world, every):
     world.despawn(batch)
     run()
     assert (len(came), went) == (4, [bare, *batch])
+
+
+def test_a_system_that_has_been_renamed_gets_the_events_that_a_save_holds_for_it():
+    from engine import World, system
+    from engine.ecs import Events
+    from tests.ecs.programs import Noted
+
+    def hearing(notes: Events[Noted], world: World):
+        world.stats["heard"] += len(notes)
+
+    def listening(notes: Events[Noted], world: World):
+        world.stats["heard"] += len(notes)
+
+    speaking = system(phase="late")(lambda world: world.emit(Noted(1, 0.0)))
+    old, new = World(), World()
+    old.add_plugins(system(hearing), speaking)
+    new.add_plugins(system(formerly="hearing")(listening), speaking)
+    old.step()
+    new.restore(old.snapshot())
+    new.step()
+    assert new.stats["heard"] == 1

@@ -65,6 +65,13 @@ def _records(function: FunctionType, key: str) -> list[dict[str, Any]]:
     return json.loads(store.load("systems", key, package_folder(function.__module__ or "")) or "[]")
 
 
+def is_kept(function: FunctionType, query: Query) -> bool:
+    """Whether one is on disk, and so will load at a moment's notice."""
+    with contextlib.suppress(Nameless):
+        return bool(_records(function, _key(function, query)))
+    return False
+
+
 def kept_plans(function: FunctionType, query: Query) -> Iterator[Plan]:
     """Those on disk for which all that they rest on is as it was."""
     with contextlib.suppress(Nameless):
