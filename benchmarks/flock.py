@@ -5,9 +5,9 @@ import numpy as np
 from benchmarks.trial import Trial
 from engine import Array, Body, Transform, World
 from engine.ai import Boid, Flock, Steering
-from engine.ai.flocking import BoidSystem, FlockSystem
-from engine.ai.steering import SteeringSystem
-from engine.physics.body import MovementSystem
+from engine.ai.flocking import FlockSystem, drive_boids
+from engine.ai.steering import steer, wander_by_chance
+from engine.physics.body import move_bodies
 
 DT, RULES, LIMITS = 1 / 60, Flock(radius=5.0), Steering(top_speed=10.0, acceleration=10.0)
 
@@ -24,7 +24,7 @@ def _limited(vectors: Array, most: float) -> Array:
 
 def centari(count: int) -> Trial:
     world, (positions, velocities) = World(), _start(count)
-    world.set_systems([SteeringSystem(), FlockSystem(), BoidSystem(), MovementSystem()])
+    world.set_systems([wander_by_chance, steer, FlockSystem(), drive_boids, move_bodies])
     world.spawn_batch(count, Transform(positions), Body(velocities), LIMITS, RULES, Boid(face=False))
     return Trial(world.step, lambda: np.abs(world.columns(Body).velocity[:count]).sum())
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ai.flocking import FlockSystem
-from engine.ai.steering import Steering, SteeringPlugin, SteeringSystem
+from engine.ai.steering import Steering, SteeringPlugin
 from engine.collision import Collider
 from engine.collision.bodies import velocity_of
 from engine.collision.grid import Grid, around, overlapping, scratch
@@ -67,7 +67,7 @@ def _avoid(
         m.put(wanted, n, bent)
 
 
-class AvoidanceSystem(System, phase="ai", after=(SteeringSystem, FlockSystem)):
+class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem)):
     """Applies each `Avoid`."""
 
     def prepare(self) -> None:

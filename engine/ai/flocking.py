@@ -1,12 +1,12 @@
 """Separation, alignment and cohesion among neighbours, and a plain drive for things that only steer."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.ai.steering import Steering, SteeringPlugin, SteeringSystem
-from engine.ecs import Plugin, System
+from engine import math3d
+from engine.ai.steering import Steering, SteeringPlugin
+from engine.ecs import Plugin, System, system
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.physics import Body
@@ -125,7 +125,7 @@ def _flock(rows: Array, flock: tuple[Array, ...], position: Array, velocity: Arr
             m.put(wanted, row, m.limit(bent, top[row]))
 
 
-class FlockSystem(System, phase="ai", after=SteeringSystem):
+class FlockSystem(System, phase="ai", after=SteeringPlugin):
     """Applies each `Flock`."""
 
     def process(self, dt: float) -> None:
@@ -137,28 +137,15 @@ class FlockSystem(System, phase="ai", after=SteeringSystem):
         _flock(rows, rules, position, velocity, steering.top_speed, steering.wanted)
 
 
-@kernel(lean=True)
-def _follow(rows: Array, face: Array, wanted: Array, most: Array, velocity: Array, rotation: Array, dt: float) -> None:
-    for row in rows:
-        old = m.vec(velocity, row)
-        new = m.add(old, m.limit(m.sub(m.vec(wanted, row), old), most[row] * dt))
-        m.put(velocity, row, new)
-        if face[row] and m.dot(new, new) > 1e-12:
-            facing = m.quat(rotation, row)
-            x, y, z = m.unrotate(facing, new)
-            half = math.sqrt(m.dot(new, new)) - z  # the shortest arc from -Z; straight astern, any half turn will do
-            arc = (y, -x, 0.0, half) if half > 1e-12 else (0.0, 1.0, 0.0, 0.0)
-            m.put_quat(rotation, row, m.unit_quat(m.multiply(facing, arc)))
-
-
-class BoidSystem(System, phase="drive"):
-    """Drives each `Boid`."""
-
-    def process(self, dt: float) -> None:
-        world, steering = self.world, self.world.columns(Steering)
-        rows, face = world.rows(Boid, Steering, Body, Transform), world.columns(Boid).face
-        velocity, rotation = world.columns(Body).velocity, world.columns(Transform).rotation
-        _follow(rows, face, steering.wanted, steering.acceleration, velocity, rotation, dt)
+@system(phase="drive")
+def drive_boids(boid: Boid, steering: Steering, body: Body, pose: Transform, dt: float) -> None:
+    body.velocity += math3d.clamp_length(steering.wanted - body.velocity, steering.acceleration * dt)
+    speed = math3d.length(body.velocity)
+    if boid.face and speed > 1e-6:
+        x, y, z = math3d.unrotate(pose.rotation, body.velocity)
+        # The shortest arc from -Z. Straight astern, any half turn will do.
+        arc = (y, -x, 0.0, speed - z) if speed - z > 1e-12 else (0.0, 1.0, 0.0, 0.0)
+        pose.rotation = math3d.normalize(math3d.multiply(pose.rotation, arc))
 
 
 class FlockPlugin(Plugin):
@@ -172,4 +159,4 @@ class BoidPlugin(Plugin):
     """Serves `Boid`."""
 
     requires = (SteeringPlugin,)
-    serves = {Boid: BoidSystem}
+    serves = {Boid: drive_boids}

@@ -1,7 +1,7 @@
-"""A state machine given as data, run for all the entities in each state at once."""
+"""A state machine given as data. `think` runs it for one entity, and `StateMachine` for whole columns."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +10,7 @@ from engine.content import Unsigned
 from engine.ecs import Name, System, World, code, name_of
 from engine.errors import EngineError, suggest
 from engine.kernel import Array, kernel
+from engine.kernel.marks import steady
 
 Action = Callable[[World, Array], None]
 Condition = Callable[[World, Array], Array]  # from a world and rows to whether it holds for each
@@ -32,6 +33,9 @@ class Transition:
     when: str
     to: str
 
+    def __post_init__(self) -> None:
+        self.condition = self.when.removeprefix("not ")
+
 
 @dataclass
 class State:
@@ -41,6 +45,62 @@ class State:
     then: dict[str, Unsigned] = field(default_factory=dict)  # weighted chances for when it ends
     transitions: list[Transition] = field(default_factory=list)
     values: dict[str, float] = field(default_factory=dict)  # any numbers that the state's action needs
+
+
+def check_states(states: Mapping[str, State], conditions: Collection[str]) -> None:
+    """Refuse a table that leads to a state which it lacks, or that asks for a condition which is not among these."""
+    if not states:
+        raise EngineError("a state machine needs at least one state")
+    for name, state in states.items():
+        for after in (*state.then, *(transition.to for transition in state.transitions)):
+            _require(after, states, f"state {name!r} leads to the unknown state")
+        for transition in state.transitions:
+            _require(transition.condition, conditions, f"state {name!r} uses the unknown condition")
+        if state.seconds and not math.fsum(state.then.values()) > 0:
+            raise EngineError(f"state {name!r} has a timer but no chance of any state in `then`")
+
+
+def think(
+    brain: Brain, states: Mapping[str, State], holds: Callable[[str], bool], rng: np.random.Generator, dt: float
+) -> State:
+    """Within a `@system`, take one entity's machine a step on, and return the state that it is then in.
+
+    `holds(name)` says whether a condition holds for that entity.
+    """
+    brain.age += dt
+    if not brain.state:
+        brain.state = _first_of(states)
+    elif brain.entered == brain.state:
+        _leave(brain, _state_of(brain, states), holds, rng)
+    state = _state_of(brain, states)
+    if brain.entered != brain.state:
+        brain.entered, brain.age = brain.state, 0.0
+        brain.duration = rng.uniform(min(state.seconds), max(state.seconds)) if state.seconds else math.inf
+    return state
+
+
+@steady
+def _first_of(states: Mapping[str, State]) -> str:
+    return next(iter(states))
+
+
+def _state_of(brain: Brain, states: Mapping[str, State]) -> State:
+    if brain.state not in states:
+        raise EngineError(f"a Brain is in the unknown state {brain.state!r}: {suggest(brain.state, states)}")
+    return states[brain.state]
+
+
+def _leave(brain: Brain, state: State, holds: Callable[[str], bool], rng: np.random.Generator) -> None:
+    for transition in state.transitions:
+        if holds(transition.condition) == (transition.condition == transition.when):
+            brain.state, brain.entered = transition.to, ""
+            return
+    if brain.age >= brain.duration - 1e-9 and state.then:
+        left = rng.random() * math.fsum(state.then.values())
+        for name, weight in state.then.items():
+            if weight > 0 and left >= 0:
+                brain.state, brain.entered = name, ""
+                left -= weight
 
 
 @kernel(lean=True)
@@ -86,18 +146,9 @@ class StateMachine(System, phase="ai"):
         self.only = only
         self.__names = sorted(states)  # mangled, since games subclass this and have names of their own
         self.__codes = np.array([code(name) for name in self.__names], np.int64)
-        if not states:
-            raise EngineError("a state machine needs at least one state")
+        check_states(states, self.conditions)
         for name in actions:
             _require(name, states, "an action is given for the unknown state")
-        for name, state in states.items():
-            for after in (*state.then, *(transition.to for transition in state.transitions)):
-                _require(after, states, f"state {name!r} leads to the unknown state")
-            for transition in state.transitions:
-                wanted = transition.when.removeprefix("not ")
-                _require(wanted, self.conditions, f"state {name!r} uses the unknown condition")
-            if state.seconds and not math.fsum(state.then.values()) > 0:
-                raise EngineError(f"state {name!r} has a timer but no chance of any state in `then`")
 
     def process(self, dt: float) -> None:
         rows, brain = self.world.rows(Brain, self.only), self.world.columns(Brain)
@@ -131,7 +182,7 @@ class StateMachine(System, phase="ai"):
     def _leave(self, state: State, rows: Array) -> None:
         brain = self.world.columns(Brain)
         for transition in state.transitions:
-            name = transition.when.removeprefix("not ")
+            name = transition.condition
             holds = np.asarray(self.conditions[name](self.world, rows), bool) == (name == transition.when)
             if len(leaving := rows[holds]):
                 brain.state[leaving], brain.entered[leaving], rows = code(transition.to), 0, rows[~holds]
@@ -143,6 +194,6 @@ class StateMachine(System, phase="ai"):
             brain.entered[rows] = 0
 
 
-def _require(name: str, known: Mapping[str, object], problem: str) -> None:
+def _require(name: str, known: Collection[str], problem: str) -> None:
     if name not in known:
         raise EngineError(f"{problem} {name!r}: {suggest(name, known)}")

@@ -1,21 +1,19 @@
 """Goals that blend into one wanted velocity, which any drive can follow.
 
-Each goal asks for a velocity, and `SteeringSystem` takes their weighted mean. Flocking and avoidance then bend it.
+Each goal asks for a velocity, and `steer` takes their weighted mean. Flocking and avoidance then bend it.
 """
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.ai.states import StateMachine
-from engine.ecs import NOBODY, Entity, Plugin, System, Vec3, World, row_of, row_with
-from engine.kernel import Array, in_parallel, kernel
-from engine.math3d import compiled as m
-from engine.physics import Body
+from engine.ecs import NOBODY, Entity, Plugin, Vec3, World, row_of, system
+from engine.kernel import Array
+from engine.physics import Body, velocity_of
 from engine.scene import Transform
 
 BRAKING = 0.5  # the share of its acceleration on which an arrival counts; the rest follows a goal that swerves
@@ -38,6 +36,19 @@ class Goal:
     target: Entity = NOBODY
     point: Vec3 = (0.0, 0.0, 0.0)
     weight: float = 1.0
+
+    def counts(self, world: World) -> bool:
+        """Whether it has a weight, and any target that it has is still there."""
+        return self.weight > 0 and (self.target == NOBODY or world.has(self.target, Transform))
+
+    def gap(self, pose: Transform, world: World) -> Array:
+        """From `pose` to the place."""
+        gap = self.point - pose.position
+        return gap + world.get(self.target, Transform).position if self.target else gap
+
+    def drift(self, world: World) -> Array:
+        """The velocity of the place."""
+        return velocity_of(world, self.target)
 
 
 @dataclass
@@ -105,123 +116,74 @@ def lay_route(world: World, points: ArrayLike, loop: bool = True) -> Array:
     return waypoints
 
 
-_GOALS: tuple[type[Any], ...] = (Seek, Pursue, Flee, Evade, Arrive, Match, Patrol)
-_SEEK, _PURSUE, _FLEE, _EVADE, _ARRIVE, _MATCH, _PATROL = range(len(_GOALS))
+@system(phase="ai", after=StateMachine)
+def wander_by_chance(wander: Wander, rng: np.random.Generator, dt: float) -> None:
+    if wander.weight > 0:
+        nudge = np.array((math3d.normal(rng), math3d.normal(rng), math3d.normal(rng)))
+        wander.direction = math3d.normalize(wander.direction + nudge * (wander.jitter * math.sqrt(dt / 2)))
 
 
-@kernel(lean=True)
-def _closing(gap: m.V, top_speed: float, acceleration: float, response: float) -> m.V:
-    """The fastest approach from which it can still stop: a braking curve that eases into the last metres."""
-    brake, distance = BRAKING * acceleration, m.length(gap)
-    ease = brake * response
-    speed = min(math.sqrt(2 * brake * distance + ease * ease) - ease, 2 * top_speed)
-    return m.scale(gap, speed / max(distance, 1e-12))
-
-
-@kernel(lean=True)
-def _weigh_in(wanted: Array, total: Array, row: int, asked: m.V, weight: float) -> None:
-    """A running mean, so the first goal replaces the velocity that it has."""
-    total[row] += weight
-    m.put(wanted, row, m.along(m.vec(wanted, row), m.sub(asked, m.vec(wanted, row)), weight / total[row]))
-
-
-@kernel(lean=True, threads=True)
-def _heed(kind: int, rows: Array, goal: tuple[Array, ...], movers: tuple[Array, ...], total: Array) -> None:
-    """Weigh in one kind of goal. `reach` is a Flee's radius or a Patrol's reach, and `extra` a Match's velocity."""
-    target, point, weight, reach, extra = goal
-    ids, placed, at, moving, velocity, is_waypoint, following, top_speed, acceleration, response, wanted = movers
-    for row in rows:
-        other = row_with(ids, placed, target[row])
-        if weight[row] <= 0 or (other < 0 and target[row] != NOBODY):
-            continue
-        gap = m.sub(m.vec(point, row), m.vec(at, row))
-        drift = m.ZERO
-        speed = top_speed[row]
-        if other >= 0:
-            gap, drift = m.add(gap, m.vec(at, other)), m.vec(velocity, other) if moving[other] else m.ZERO
-        arrives, way = kind in (_ARRIVE, _MATCH), gap
-        if kind == _PURSUE:
-            way = m.intercept(gap, drift, speed)
-        elif kind in (_FLEE, _EVADE):
-            if m.length(gap) > reach[row]:
-                continue
-            seconds = m.length(gap) / max(2 * m.length(drift), 1e-9) if kind == _EVADE else 0.0
-            way = m.scale(m.along(gap, drift, seconds), -1.0)
-        elif kind == _PATROL:
-            after = following[other] if other >= 0 and is_waypoint[other] else NOBODY
-            arrives = after == NOBODY
-            if not arrives and m.length(gap) <= reach[row]:
-                target[row] = after
-        asked = _closing(gap, speed, acceleration[row], response[row]) if arrives else m.scale(m.unit(way), speed)
-        if kind == _MATCH:
-            asked = m.add(m.add(asked, drift), m.vec(extra, row))
-        _weigh_in(wanted, total, row, asked, weight[row])
-
-
-@kernel(lean=True)
-def _wander(
-    rows: Array, nudges: Array, wander: tuple[Array, ...], top: Array, wanted: Array, total: Array, dt: float
+@system(phase="ai", after=(StateMachine, wander_by_chance))
+def steer(
+    steering: Steering,
+    body: Body,
+    pose: Transform,
+    wander: Wander | None,
+    seek: Seek | None,
+    pursue: Pursue | None,
+    flee: Flee | None,
+    evade: Evade | None,
+    arrive: Arrive | None,
+    match: Match | None,
+    patrol: Patrol | None,
+    world: World,
 ) -> None:
-    jitter, weight, direction = wander
-    for n, row in enumerate(rows):
-        way = m.unit(m.along(m.vec(direction, row), m.vec(nudges, n), jitter[row] * math.sqrt(dt / 2)))
-        m.put(direction, row, way)
-        _weigh_in(wanted, total, row, m.scale(way, top[row]), weight[row])
+    """Set the wanted velocity from the goals."""
+    total, weights = np.zeros(3), 0.0
+
+    def ask(velocity: Array, weight: float) -> None:
+        nonlocal total, weights
+        total = total + velocity * weight
+        weights += weight
+
+    def at_top_speed(way: Array) -> Array:
+        return math3d.normalize(way) * steering.top_speed
+
+    if wander is not None and wander.weight > 0:
+        ask(wander.direction * steering.top_speed, wander.weight)
+    if seek is not None and seek.counts(world):
+        ask(at_top_speed(seek.gap(pose, world)), seek.weight)
+    if pursue is not None and pursue.counts(world):
+        meeting = math3d.intercept(pursue.gap(pose, world), pursue.drift(world), steering.top_speed)
+        ask(at_top_speed(meeting), pursue.weight)
+    if flee is not None and flee.counts(world) and math3d.length(gap := flee.gap(pose, world)) <= flee.radius:
+        ask(at_top_speed(-gap), flee.weight)
+    if evade is not None and evade.counts(world) and math3d.length(gap := evade.gap(pose, world)) <= evade.radius:
+        drift = evade.drift(world)
+        seconds = math3d.length(gap) / max(2 * math3d.length(drift), 1e-9)
+        ask(at_top_speed(-gap - drift * seconds), evade.weight)
+    if arrive is not None and arrive.counts(world):
+        ask(_closing(arrive.gap(pose, world), steering), arrive.weight)
+    if match is not None and match.counts(world):
+        ask(_closing(match.gap(pose, world), steering) + match.drift(world) + match.velocity, match.weight)
+    if patrol is not None and patrol.counts(world):
+        gap = patrol.gap(pose, world)
+        following = world.get(patrol.target, Waypoint).next if world.has(patrol.target, Waypoint) else NOBODY
+        ask(at_top_speed(gap) if following else _closing(gap, steering), patrol.weight)
+        if following and math3d.length(gap) <= patrol.reach:
+            patrol.target = following
+    steering.wanted = math3d.clamp_length(total / weights if weights else body.velocity, steering.top_speed)
 
 
-@kernel(lean=True)
-def _copy_limited(rows: Array, source: Array, top: Array, limited: bool, wanted: Array) -> None:
-    for row in rows:
-        m.put(wanted, row, m.limit(m.vec(source, row), top[row] if limited else np.inf))
-
-
-class SteeringSystem(System, phase="ai", after=StateMachine):
-    """Sets each `Steering`'s wanted velocity from its goals."""
-
-    def prepare(self) -> None:
-        none, total = self.world.rows(Steering)[:0], np.zeros(0)
-        self._heed(_SEEK, none, self._movers(), total)
-        self._wander(none.copy(), total, 0.0)
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Steering, Body, Transform)
-        steering = world.columns(Steering)
-        movers = self._movers()
-        total = np.zeros(rows[-1] + 1 if len(rows) else 0)
-        _copy_limited(rows, world.columns(Body).velocity, steering.top_speed, False, steering.wanted)
-        if len(own := self._having(Wander)):
-            self._wander(own[world.columns(Wander).weight[own] > 0], total, dt)
-        for kind, cls in enumerate(_GOALS):
-            if len(own := self._having(cls)):
-                self._heed(kind, own, movers, total)
-        _copy_limited(rows, steering.wanted, steering.top_speed, True, steering.wanted)
-
-    def _having(self, cls: type) -> Array:
-        rows = self.world.rows(cls)  # this query seldom changes, while any spawn changes the one below
-        return self.world.rows(cls, Steering, Body, Transform) if len(rows) else rows
-
-    def _movers(self) -> tuple[Array, ...]:
-        world, steering = self.world, self.world.columns(Steering)
-        return (
-            *(world.ids, world.present(Transform), world.columns(Transform).position),
-            *(world.present(Body), world.columns(Body).velocity, world.present(Waypoint), world.columns(Waypoint).next),
-            *(steering.top_speed, steering.acceleration, steering.response, steering.wanted),
-        )
-
-    def _heed(self, kind: int, rows: Array, movers: tuple[Array, ...], total: Array) -> None:
-        goal = self.world.columns(_GOALS[kind])
-        reach = goal.radius if kind in (_FLEE, _EVADE) else goal.reach if kind == _PATROL else goal.weight
-        extra = goal.velocity if kind == _MATCH else goal.point
-        own = goal.target, goal.point, goal.weight, reach, extra
-        in_parallel(lambda part: _heed(kind, rows[part], own, movers, total), len(rows), 4096)
-
-    def _wander(self, rows: Array, total: Array, dt: float) -> None:
-        wander, steering = tuple(vars(self.world.columns(Wander)).values()), self.world.columns(Steering)
-        nudges = math3d.normal(self.world.rng, size=(len(rows), 3)) if len(rows) else np.zeros((0, 3))
-        _wander(rows, nudges, wander, steering.top_speed, steering.wanted, total, dt)
+def _closing(gap: Array, steering: Steering) -> Array:
+    """The fastest approach from which it can still stop: a braking curve that eases into the last metres."""
+    brake, distance = BRAKING * steering.acceleration, math3d.length(gap)
+    ease = brake * steering.response
+    speed = min(math.sqrt(2 * brake * distance + ease * ease) - ease, 2 * steering.top_speed)
+    return gap * (speed / max(distance, 1e-12))
 
 
 class SteeringPlugin(Plugin):
     """Serves `Steering` and its goals."""
 
-    serves = {Steering: SteeringSystem}
+    serves = {Wander: wander_by_chance, Steering: steer}

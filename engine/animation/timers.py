@@ -1,11 +1,10 @@
 """Timers."""
 
+import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.content.data import Unsigned
-from engine.ecs import Entity, Name, System
+from engine.ecs import Entity, Name, World, system
 
 
 @dataclass
@@ -28,23 +27,20 @@ class TimerFinished:
     name: str = ""
 
 
-class TimerSystem(System, phase="animation"):
-    """Runs each `Timer`."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        timer = self.world.columns(Timer)
-        rows = self.world.rows(Timer)
-        if not len(rows := rows[~timer.paused[rows]]):
-            return
-        seconds = timer.seconds[rows]
-        repeat = timer.repeat[rows]
-        before = timer.elapsed[rows]
-        period = np.where(seconds > 0, seconds, dt)
-        laps = np.floor((before + dt + 1e-9) / period)  # sixty sixtieths fall short of 1
-        done = timer.finished[rows] & (before >= seconds)
-        timer.elapsed[rows] = np.where(repeat, before + dt - laps * period, np.where(laps > 0, seconds, before + dt))
-        timer.finished[rows] = laps > 0
-        counts = np.where(repeat, laps, (laps > 0) & ~done).astype(np.int64)
-        for entity in np.repeat(world.ids[rows], np.maximum(counts, 0)).tolist():
-            world.emit(TimerFinished(entity, world.get(entity, Timer).name))
+@system(phase="animation")
+def run_timers(timer: Timer, entity: Entity, world: World, dt: float) -> None:
+    if timer.paused:
+        return
+    period = timer.seconds if timer.seconds > 0 else dt
+    laps = math.floor((timer.elapsed + dt + 1e-9) / period)  # sixty sixtieths fall short of 1
+    had_finished = timer.finished and timer.elapsed >= timer.seconds
+    timer.elapsed += dt
+    timer.finished = laps > 0
+    if timer.repeat:
+        for _ in range(laps):
+            world.emit(TimerFinished(entity, timer.name))
+        timer.elapsed -= laps * period if laps else 0.0
+    elif timer.finished:
+        timer.elapsed = timer.seconds
+        if not had_finished:
+            world.emit(TimerFinished(entity, timer.name))

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine import math3d
 from engine.animation.easing import eased
-from engine.animation.timers import Timer, TimerSystem
+from engine.animation.timers import Timer, run_timers
 from engine.content.data import Unsigned
 from engine.ecs import NOBODY, Entity, Label, Plugin, System, World, row_of
 from engine.ecs.fields import Id, Kind, Number, Rotation, Vector, kinds
@@ -187,4 +187,4 @@ class TweenSystem(System, phase="animation"):
 class TweenPlugin(Plugin):
     """Serves `Tween`, `Sequence` and `Timer`."""
 
-    serves = {Tween: TweenSystem, Sequence: TweenSystem, Timer: TimerSystem}
+    serves = {Tween: TweenSystem, Sequence: TweenSystem, Timer: run_timers}

@@ -39,8 +39,10 @@ def _velocities(ids: Array, moving: Array, velocity: Array, entities: Array, fou
         m.put(found, n, m.vec(velocity, row) if row >= 0 else m.ZERO)
 
 
-def velocity_of(world: World, entities: Array) -> Array:
-    """Each entity's velocity; zero for one that is gone or has no Body."""
+def velocity_of(world: World, entities: Entity | Array) -> Array:
+    """An entity's velocity, or each of several's. It is zero for one that is gone or has no Body."""
+    if isinstance(entities, int | np.integer):
+        return world.get(entities, Body).velocity.copy() if world.has(entities, Body) else np.zeros(3)
     found = np.empty((len(entities), 3))
     _velocities(world.ids, world.present(Body), world.columns(Body).velocity, np.array(entities, np.int64), found)
     return found

@@ -75,14 +75,14 @@ def _touch(scene: _Scene, n: int, start: m.V, move: m.V, radius: float, mask: in
 @pure
 @kernel(lean=True)
 def _first_on_ray(
-    scene: _Scene, start: m.V, way: m.V, distance: float, mask: int, ignore: int
+    scene: _Scene, start: m.V, way: m.V, distance: float, radius: float, mask: int, ignore: int
 ) -> tuple[int, float, m.V, m.V]:
     """The entity, how far it is, and the point and the normal there."""
     ids, rough, size = scene.columns[0], scene.columns[8], m.length(way)
     move = m.scale(m.scale(way, 1.0 / size if size > 0.0 else 0.0), distance)
     first, earliest, found = -1, np.inf, m.ZERO
     for n in range(len(scene.colliders) + len(scene.walkers)):
-        row, time, normal = _touch(scene, n, start, move, 0.0, mask)
+        row, time, normal = _touch(scene, n, start, move, radius, mask)
         if time <= 1.0 and ids[row] != ignore:
             if rough[row]:
                 return _ROUGH, 0.0, m.ZERO, m.ZERO
@@ -90,7 +90,7 @@ def _first_on_ray(
                 first, earliest, found = row, time, normal
     if first < 0:
         return NOBODY, 0.0, m.ZERO, m.ZERO
-    return ids[first], earliest * distance, m.along(start, move, earliest), found
+    return ids[first], earliest * distance, m.along(m.along(start, move, earliest), found, -radius), found
 
 
 @pure
@@ -119,24 +119,29 @@ def raycast(
     direction: ArrayLike,
     distance: float = 1e6,
     *,
+    radius: float = 0.0,
     mask: int = -1,
     ignore: int = NOBODY,
 ) -> RayHit | None:
-    """The first Collider, rigid body or character along a ray, if there is one within `distance`."""
+    """The first Collider, rigid body or character along a ray, if there is one within `distance`.
+
+    With a `radius`, it is the first that a sphere of that size touches as its centre goes along the ray.
+    """
     start, way = three_floats(origin), three_floats(direction)
     entity, far, point, normal = _ROUGH, 0.0, m.ZERO, m.ZERO
     if (scene := _scene(world)) is not None:
-        entity, far, point, normal = _first_on_ray(scene, start, way, float(min(distance, 1e9)), int(mask), int(ignore))
+        reach = float(min(distance, 1e9))
+        entity, far, point, normal = _first_on_ray(scene, start, way, reach, float(radius), int(mask), int(ignore))
     if entity == _ROUGH:
-        entity, far, point, normal = _ray_among_meshes(world, start, way, distance, mask, ignore)
+        entity, far, point, normal = _ray_among_meshes(world, start, way, distance, radius, mask, ignore)
     return RayHit(entity, far, np.array(point, float), np.array(normal, float)) if entity else None
 
 
 @pure
 def _ray_among_meshes(
-    world: World, start: m.V, way: m.V, distance: float, mask: int, ignore: int
+    world: World, start: m.V, way: m.V, distance: float, radius: float, mask: int, ignore: int
 ) -> tuple[int, float, m.V, m.V]:
-    hit = Colliders(world).raycast(start, way, distance, mask=mask, ignore=ignore)
+    hit = Colliders(world).raycast(start, way, distance, radius=radius, mask=mask, ignore=ignore)
     return (
         (hit.entity, hit.distance, three_floats(hit.point), three_floats(hit.normal))
         if hit

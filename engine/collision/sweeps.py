@@ -244,11 +244,18 @@ class Colliders:
 
     @pure
     def raycast(
-        self, origin: ArrayLike, direction: ArrayLike, distance: float = 1e6, *, mask: int = -1, ignore: int = NOBODY
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        distance: float = 1e6,
+        *,
+        radius: float = 0.0,
+        mask: int = -1,
+        ignore: int = NOBODY,
     ) -> RayHit | None:
         """The first shape along a ray."""
         distance = min(distance, 1e9)
-        hits = self.sweep(origin, math3d.normalize(direction) * distance, mask=mask, ignore=ignore)
+        hits = self.sweep(origin, math3d.normalize(direction) * distance, radius, mask=mask, ignore=ignore)
         if not len(hits.entity):
             return None
         return RayHit(int(hits.entity[0]), float(hits.time[0] * distance), hits.point[0], hits.normal[0])

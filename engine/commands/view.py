@@ -12,7 +12,7 @@ from engine.collision import CollisionMesh
 from engine.content import Mesh, register_mesh
 from engine.content.files import naming
 from engine.content.library import meshes, split_name, trees
-from engine.ecs import System, Vec3, World
+from engine.ecs import Vec3, World, system
 from engine.input import Actions
 from engine.kernel import Array
 from engine.runner.storage import save_picture
@@ -30,28 +30,21 @@ class _Turntable:
     pitch: float = 0.45
 
 
-class _Turning(System):
-    def process(self, dt: float) -> None:
-        actions = self.world.resource(Actions)
-        drag = 3.0 * actions.held("drag")
-        for _, (table, pose) in self.world.query(_Turntable, Transform):
-            table.yaw += 2 * dt * actions.axis("left", "right") + drag * actions.axis("drag_left", "drag_right")
-            table.pitch += 2 * dt * actions.axis("up", "down") + drag * actions.axis("drag_up", "drag_down")
-            pose.rotation = math3d.multiply(math3d.euler(pitch=table.pitch), math3d.euler(table.yaw))
-            pose.position = table.place - math3d.rotate(pose.rotation, table.centre)
+@system
+def _turn_the_table(table: _Turntable, pose: Transform, actions: Actions, dt: float) -> None:
+    drag = 3.0 * actions.held("drag")
+    table.yaw += 2 * dt * actions.axis("left", "right") + drag * actions.axis("drag_left", "drag_right")
+    table.pitch += 2 * dt * actions.axis("up", "down") + drag * actions.axis("drag_up", "drag_down")
+    pose.rotation = math3d.multiply(math3d.euler(pitch=table.pitch), math3d.euler(table.yaw))
+    pose.position = table.place - math3d.rotate(pose.rotation, table.centre)
 
 
-class _Choosing(System, phase="input"):
-    def __init__(self, clips: list[str]) -> None:
-        self.clips = [*clips, ""]  # the last is the rest pose
-
-    def process(self, dt: float) -> None:
-        actions = self.world.resource(Actions)
-        step = actions.pressed("next") - actions.pressed("previous")
-        for _, animator in self.world.each(Animator):
-            animator.clip = self.clips[(self.clips.index(animator.clip) + step) % len(self.clips)]
-            if actions.pressed("pause"):
-                animator.speed = 1 - animator.speed
+@system(phase="input")
+def _choose_the_clip(animator: Animator, actions: Actions, clips: list[str]) -> None:
+    step = actions.pressed("next") - actions.pressed("previous")
+    animator.clip = clips[(clips.index(animator.clip) + step) % len(clips)]
+    if actions.pressed("pause"):
+        animator.speed = 1 - animator.speed
 
 
 def _node_lines(file: str) -> list[str]:
@@ -117,7 +110,7 @@ def view(
     backdrop = "#1d2330"
     app.world.set_resource(Environment(ambient_ground="#808080", zenith=backdrop, horizon=backdrop, nadir=backdrop))
     app.bind(next=["pagedown", "]"], previous=["pageup", "["], pause=["space"], nodes=["n"])
-    app.add(_Turning(), _Choosing(list(clips)), AnimationPlugin())
+    app.add(_turn_the_table, _choose_the_clip.given(clips=[*clips, ""]), AnimationPlugin())
     height = max(3.2, len(exhibits) * _SPACING * size[1] / size[0])
     app.world.spawn(Transform((0, 0, 10)), Camera(height=height))
     places = np.outer((np.arange(len(exhibits)) - (len(exhibits) - 1) / 2) * _SPACING, (1, 0, 0))

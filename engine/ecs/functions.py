@@ -39,10 +39,13 @@ def _translate(system: "FunctionSystem", query: Query, lessons: set[str]) -> Pla
 class _Version:
     """All that is known of one version of a function's code, shared by the worlds that run it."""
 
-    def __init__(self, function: FunctionType, scope: dict[str, Any], given: frozenset[str]) -> None:
+    def __init__(
+        self, function: FunctionType, scope: dict[str, Any], given: frozenset[str], serves: tuple[type, ...]
+    ) -> None:
         self.code, self.edition = function.__code__, switches.edition
         self.parameters = parameters_of(function, scope, given)
-        self.unsettled = [one.type for one in self.parameters if one.role in ("either", "optional either")]
+        either = [one.type for one in self.parameters if one.role in ("either", "optional either")]
+        self.unsettled = [cls for cls in either if cls not in serves]
         self.defaults = {name: one.default for name, one in inspect.signature(function).parameters.items()}
         self.programs: dict[tuple[type, ...], Programs] = {}  # by which of the unsettled types are resources
 
@@ -163,7 +166,8 @@ class FunctionSystem(System):
         if is_both or self._driver.is_resting or not self._compiled or switches.is_compiling_off():
             ticket.cancel()
         elif self._version() is version and self._programs()[1] is programs:
-            most_seconds = 2 * WORTH_A_THREAD if program and program.plan.is_independent else math.inf
+            may_gain = program and (program.plan.is_independent or program.plan.gains_by_reading_ahead)
+            most_seconds = 2 * WORTH_A_THREAD if may_gain else math.inf
             key = (query.required, query.absent) if query.required else None
             ticket.issue(program, key, self._events, functools.partial(self._gather_events, query), most_seconds)
 
@@ -183,7 +187,7 @@ class FunctionSystem(System):
         given = frozenset(self.settings)
         version = self._versions.get(given)
         if version is None or version.code is not self.function.__code__ or version.edition != switches.edition:
-            version = self._versions[given] = _Version(self.function, self._scope, given)
+            version = self._versions[given] = _Version(self.function, self._scope, given, self._serves)
         return version
 
     def _programs(self) -> tuple[_Version, Programs]:

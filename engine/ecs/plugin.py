@@ -28,6 +28,8 @@ class Plugin(SystemGroup):
         super().__init_subclass__(**rest)
         for component, system in cls.serves.items():
             SERVICES.setdefault(component, (system if isinstance(system, type) else type(system), cls))
+            if isinstance(system, Scheduled):
+                type(system)._serves += (component,)
 
     def systems(self) -> Iterable[esper.Processor]:
         """New systems for one world, in any order. By default, one of each in `serves`."""

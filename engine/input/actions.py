@@ -7,6 +7,7 @@ from typing import ClassVar
 from engine.ecs import World
 from engine.errors import EngineError
 from engine.input.declared import as_declared, declared
+from engine.kernel.marks import pure
 
 THRESHOLD = 0.5  # a stick or trigger counts as held beyond this
 MAX_PLAYERS = 8  # the highest number that a player can have
@@ -30,10 +31,12 @@ class Actions:
         "player": range(1, MAX_PLAYERS + 1), "value": (), "axis": (), "held": (), "pressed": (), "released": (),
     }  # fmt: skip
 
+    @pure
     def player(self, number: int) -> "Actions":
         """The actions of one player, from 1 to 8."""
         return self if check_player(number) == 1 else self.others.get(number) or Actions()
 
+    @pure
     def value(self, action: str) -> float:
         """How strongly the action is held."""
         if action in self.now:
@@ -42,18 +45,22 @@ class Actions:
             return self.player(named[1]).value(named[0])
         return 0.0 if action in self.before else self.now.get(as_declared(action), 0.0)
 
+    @pure
     def axis(self, negative: str, positive: str) -> float:
         """Two opposite actions as one number."""
         return self.value(positive) - self.value(negative)
 
+    @pure
     def held(self, action: str) -> bool:
         """Whether the action is held."""
         return self.value(action) > THRESHOLD
 
+    @pure
     def pressed(self, action: str) -> bool:
         """Whether the action is held now and was not in the last tick."""
         return self.held(action) and not self._was_held(action)
 
+    @pure
     def released(self, action: str) -> bool:
         """Whether the action was held in the last tick and is not now."""
         return not self.held(action) and self._was_held(action)

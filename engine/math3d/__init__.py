@@ -42,6 +42,9 @@ from engine.math3d.quaternions import (
     slerp,
     to_matrix,
     to_rotation_vector,
+    turn,
+    turn_between,
+    turn_toward,
     unrotate,
     up,
 )
@@ -64,5 +67,5 @@ __all__ = [
     "compiled", "conjugate", "cos", "cosh", "cross", "dot", "ease", "euler", "exp", "expm1", "forward",
     "from_rotation_vector", "heading", "hypot", "intercept", "length", "log", "log1p", "log2", "log10", "look_rotation",
     "multiply", "normal", "normalize", "power", "random_directions", "right", "rotate", "sin", "sinh", "slerp", "tan",
-    "tanh", "to_matrix", "to_rotation_vector", "unrotate", "up", "wrap_angle",
+    "tanh", "to_matrix", "to_rotation_vector", "turn", "turn_between", "turn_toward", "unrotate", "up", "wrap_angle",
 ]  # fmt: skip

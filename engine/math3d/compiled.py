@@ -209,6 +209,17 @@ def turn_between(a: Q, b: Q) -> V:
 
 
 @kernel
+def turned_toward(facing: Q, goal: V, most: float, share: float) -> Q:
+    """`turn_toward` for one rotation, within a kernel."""
+    nose = rotate(facing, NOSE)
+    axis = cross(nose, goal)
+    angle = atan2(length(axis), dot(nose, goal)) if goal != ZERO else 0.0
+    if angle > math.pi - 1e-6:  # dead astern: go over the top
+        axis = rotate(facing, (1.0, 0.0, 0.0))
+    return turn(facing, scale(unit(axis), min(angle * share, most)))
+
+
+@kernel
 def euler(yaw: float, pitch: float, roll: float) -> Q:
     """The rotation with these angles. Positive yaw is left, and positive pitch is up."""
     sy, sp, sr = sin(yaw / 2), sin(pitch / 2), sin(roll / 2)

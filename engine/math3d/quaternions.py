@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array
-from engine.math3d.elementary import atan2
 from engine.math3d.ufuncs import FOUR, THREE, ufuncs
-from engine.math3d.vectors import bearing, floats, length, normalize
+from engine.math3d.vectors import bearing, floats, length
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Array:
@@ -68,14 +67,30 @@ def from_rotation_vector(v: ArrayLike) -> Array:
 
 def to_rotation_vector(q: ArrayLike) -> Array:
     """The axis of `q`, as long as its angle the short way round."""
-    q = floats(q)
-    angle = 2 * atan2(length(q[..., :3]), np.abs(q[..., 3]))
-    return normalize(q[..., :3]) * np.copysign(angle, q[..., 3])[..., None]
+    return turn_between((0.0, 0.0, 0.0, 1.0), q)
+
+
+def turn(q: ArrayLike, by: ArrayLike) -> Array:
+    """`q`, and then a turn about `by`, in the world's frame, of as many radians as that is long."""
+    return ufuncs().turn(q, by, FOUR, THREE)
+
+
+def turn_between(a: ArrayLike, b: ArrayLike) -> Array:
+    """The shortest vector by which `turn` takes rotation `a` to `b`."""
+    return ufuncs().turn_between(a, b, FOUR, THREE)
+
+
+def turn_toward(rotations: ArrayLike, directions: ArrayLike, most: ArrayLike, share: ArrayLike = 1.0) -> Array:
+    """Each rotation slerped a `share` of the shortest way to face its direction, by at most `most` radians.
+
+    It never passes the goal, so it settles and never shakes. A zero direction leaves it as it is.
+    """
+    return ufuncs().turn_toward(rotations, directions, most, share, FOUR, THREE)
 
 
 def angle_between(a: ArrayLike, b: ArrayLike) -> Any:
     """The smallest angle that turns rotation `a` into `b`."""
-    return length(to_rotation_vector(multiply(conjugate(a), b)))
+    return length(turn_between(a, b))
 
 
 def slerp(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Array:

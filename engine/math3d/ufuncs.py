@@ -70,6 +70,18 @@ def _slerp(a: Array, b: Array, t: float, four: Array, out: Array) -> None:
     out[0], out[1], out[2], out[3] = m.unit_quat(turned)
 
 
+def _turn(q: Array, by: Array, four: Array, three: Array, out: Array) -> None:
+    out[0], out[1], out[2], out[3] = m.turn((q[0], q[1], q[2], q[3]), (by[0], by[1], by[2]))
+
+
+def _turn_between(a: Array, b: Array, four: Array, three: Array, out: Array) -> None:
+    out[0], out[1], out[2] = m.turn_between((a[0], a[1], a[2], a[3]), (b[0], b[1], b[2], b[3]))
+
+
+def _turn_toward(q: Array, goal: Array, most: float, share: float, four: Array, three: Array, out: Array) -> None:
+    out[0], out[1], out[2], out[3] = m.turned_toward((q[0], q[1], q[2], q[3]), (goal[0], goal[1], goal[2]), most, share)
+
+
 @kernel(lean=True)
 def _normalized(v: m.V) -> m.V:
     """To the bit as `_resize` gives it."""
@@ -135,6 +147,9 @@ LAYOUTS: dict[Callable[..., None], str] = {
     _wrap_angle: "()->()",
     _intercept: "(n),(n),()->(n)",
     _slerp: "(q),(q),(),(q)->(q)",
+    _turn: "(q),(v),(q),(v)->(q)",
+    _turn_between: "(q),(q),(q),(v)->(v)",
+    _turn_toward: "(q),(v),(),(),(q),(v)->(q)",
 }
 
 

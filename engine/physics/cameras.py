@@ -5,11 +5,10 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from engine import math3d
-from engine.collision import prepare_sweeps, sweep
-from engine.ecs import Entity, Plugin, System, Vec3
-from engine.scene import Jumped, Transform
-from engine.scene.ride import RideCameraSystem
-from engine.scene.rigs import CameraRigSystem
+from engine.collision import raycast
+from engine.ecs import Entity, Events, Plugin, Vec3, World, system
+from engine.scene import CameraRigPlugin, Jumped, RideCameraPlugin, Transform
+from engine.scene.transform import has_jumped
 
 _STEEPEST = 1.5  # radians up or down
 
@@ -49,57 +48,67 @@ class SpringArm:
     share: float = 1.0  # of its full length, just now
 
 
-class PersonCameraSystem(System, phase="camera"):
-    """Places first-person and third-person cameras. One whose target is gone stays where it is."""
-
-    def process(self, dt: float) -> None:
-        world, jumped = self.world, {event.entity for event in self.world.events(Jumped)}
-        for entity, (rig, pose) in world.query(FirstPersonCamera, Transform) + world.query(
-            ThirdPersonCamera, Transform
-        ):
-            if not world.has(rig.target, Transform):
-                continue
-            x, y, z = world.get(rig.target, Transform).position.tolist()
-            if not rig.settled or rig.target in jumped:
-                rig.level, rig.settled = y, True
-                world.emit(Jumped(entity))
-            lag = (rig.level - y) * float(math3d.exp(-dt / max(rig.smoothing, 1e-9)))
-            rig.level = y + min(max(lag, -0.4 * rig.height), 0.05)  # so that the eye stays within the capsule
-            rig.pitch = min(max(rig.pitch, -_STEEPEST), _STEEPEST)
-            pose.position, pose.rotation = (x, rig.level + rig.height, z), math3d.euler(rig.yaw, rig.pitch)
-            if isinstance(rig, ThirdPersonCamera):
-                pose.position -= math3d.forward(pose.rotation) * rig.distance
-                if not world.has(entity, SpringArm):
-                    world.add(entity, SpringArm(rig.target))
-                arm = world.get(entity, SpringArm)
-                arm.target, arm.pivot = rig.target, (0.0, rig.level + rig.height - y, 0.0)
+@system(phase="camera", formerly="PersonCameraSystem")
+def place_first_person_cameras(
+    rig: FirstPersonCamera, pose: Transform, jumps: Events[Jumped], entity: Entity, world: World, dt: float
+) -> None:
+    """One whose target is gone stays where it is."""
+    if world.has(rig.target, Transform):
+        _put_at_the_eyes(rig, pose, jumps, entity, world, dt)
 
 
-class SpringArmSystem(System, phase="camera", after=(PersonCameraSystem, CameraRigSystem, RideCameraSystem)):
-    """Shortens each `SpringArm` at once, and lengthens it gently."""
+@system(phase="camera", formerly="PersonCameraSystem")
+def place_third_person_cameras(
+    rig: ThirdPersonCamera, pose: Transform, jumps: Events[Jumped], entity: Entity, world: World, dt: float
+) -> None:
+    if not world.has(rig.target, Transform):
+        return
+    _put_at_the_eyes(rig, pose, jumps, entity, world, dt)
+    if not world.has(entity, SpringArm):
+        world.add(entity, SpringArm(rig.target))
+    arm = world.get(entity, SpringArm)
+    arm.target = rig.target
+    arm.pivot = pose.position - world.get(rig.target, Transform).position
+    pose.position -= math3d.forward(pose.rotation) * rig.distance
 
-    def prepare(self) -> None:
-        prepare_sweeps(self.world)
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        for _, (arm, pose) in world.query(SpringArm, Transform):
-            if world.has(arm.target, Transform):
-                start = world.get(arm.target, Transform).position + arm.pivot
-                hits = sweep(world, start, pose.position - start, arm.radius, mask=arm.mask, ignore=arm.target)
-                relaxed = 1 - (1 - arm.share) * float(math3d.exp(-dt / max(arm.recovery, 1e-9)))
-                arm.share = float(np.min(hits.time, initial=relaxed))
-                pose.position = start + (pose.position - start) * arm.share
+def _put_at_the_eyes(
+    rig: FirstPersonCamera, pose: Transform, jumps: list[Jumped], entity: Entity, world: World, dt: float
+) -> None:
+    x, y, z = world.get(rig.target, Transform).position
+    if not rig.settled or has_jumped(rig.target, jumps):
+        rig.level, rig.settled = y, True
+        world.emit(Jumped(entity))
+    lag = (rig.level - y) * (1 - math3d.ease(rig.smoothing, dt))
+    rig.level = y + np.clip(lag, -0.4 * rig.height, 0.05)  # so that the eye stays within the capsule
+    rig.pitch = np.clip(rig.pitch, -_STEEPEST, _STEEPEST)
+    pose.position = x, rig.level + rig.height, z
+    pose.rotation = math3d.euler(rig.yaw, rig.pitch)
+
+
+@system(
+    phase="camera", after=(place_first_person_cameras, place_third_person_cameras, CameraRigPlugin, RideCameraPlugin)
+)
+def shorten_spring_arms(arm: SpringArm, pose: Transform, world: World, dt: float) -> None:
+    """At once, and it lets them out again gently."""
+    if world.has(arm.target, Transform):
+        start = world.get(arm.target, Transform).position + arm.pivot
+        reach = pose.position - start
+        arm.share += (1 - arm.share) * math3d.ease(arm.recovery, dt)
+        length = math3d.length(reach)
+        if hit := raycast(world, start, reach, length, radius=arm.radius, mask=arm.mask, ignore=arm.target):
+            arm.share = min(arm.share, hit.distance / length if length else 0.0)
+        pose.position = start + reach * arm.share
 
 
 class SpringArmPlugin(Plugin):
     """Serves `SpringArm`."""
 
-    serves = {SpringArm: SpringArmSystem}
+    serves = {SpringArm: shorten_spring_arms}
 
 
 class PersonCameraPlugin(Plugin):
     """Serves `FirstPersonCamera` and `ThirdPersonCamera`."""
 
     requires = (SpringArmPlugin,)
-    serves = {FirstPersonCamera: PersonCameraSystem, ThirdPersonCamera: PersonCameraSystem}
+    serves = {FirstPersonCamera: place_first_person_cameras, ThirdPersonCamera: place_third_person_cameras}

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from dataclasses import replace
 
 import numpy as np
 
@@ -59,6 +60,22 @@ def _births(sources: Array, amount: float, steady: bool, tick: int, seed: int, k
 def new_particles(rules: tuple[float, ...], sources: Array, amount: float, steady: bool, tick: int, seed: int) -> Array:
     """Rows for a ParticleRing: `amount` from each source, at the start of the tick or else steadily through it."""
     return _births(sources, float(amount), steady, tick, seed, rules)
+
+
+def merged(cues: list[Cue]) -> list[Cue]:
+    """Those that differ only in their place and motion become one, so that a volley is one sound and one upload."""
+    if len(cues) < 2:
+        return cues
+    groups: dict[object, list[Cue]] = {}
+    for n, cue in enumerate(cues):
+        is_single = np.shape(cue.position) == np.shape(cue.direction) == np.shape(cue.velocity) == (3,)
+        groups.setdefault((cue.effect, float(cue.scale), rgba(cue.tint)) if is_single else n, []).append(cue)
+    return [group[0] if len(group) == 1 else _as_one(group) for group in groups.values()]
+
+
+def _as_one(cues: list[Cue]) -> Cue:
+    motions = np.array([(cue.position, cue.direction, cue.velocity) for cue in cues], float)
+    return replace(cues[0], position=motions[:, 0], direction=motions[:, 1], velocity=motions[:, 2])
 
 
 def sources_of(cue: Cue, places: Array) -> Array:

@@ -17,7 +17,7 @@ from engine.ecs.fields import rgba
 from engine.ecs.state import TICK
 from engine.errors import EngineError, suggest
 from engine.kernel import Array, frozen, in_parallel
-from engine.render.emission import Emitters, new_particles, sources_of
+from engine.render.emission import Emitters, merged, new_particles, sources_of
 from engine.render.lamps import ALL_ROUND, list_lamps
 from engine.render.packing import Poses, list_poses
 from engine.render.rings import ParticleRing
@@ -92,9 +92,9 @@ class RenderState:
             row = row_of(event.entity)
             self.old_ids[row] = self.emitters.seen[row] = self.tracks.ids[row] = 0
         self.tracks.note()
-        for cue in world.events(Cue) if cues is None else cues:
-            if cue.player in (0, self.player):
-                self.play(cue)
+        cues = world.events(Cue) if cues is None else cues
+        for cue in merged([cue for cue in cues if cue.player in (0, self.player)]):
+            self.play(cue)
         if len(world.rows(Emitter, Transform)):
             self._emit()
 

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from engine import math3d
-from engine.ecs import Entity, Plugin, System, Vec3
-from engine.scene.transform import Jumped, Transform
+from engine.ecs import Entity, Events, Plugin, Vec3, World, system
+from engine.scene.transform import Jumped, Transform, has_jumped
 
 
 @dataclass
@@ -23,29 +23,28 @@ class RideCamera:
     settled: bool = False  # False makes it jump into place
 
 
-class RideCameraSystem(System, phase="camera"):
-    """Places each `RideCamera`. One whose target is gone stays put."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        jumped = {event.entity for event in world.events(Jumped)}
-        for entity, (ride, pose) in world.query(RideCamera, Transform):
-            if not world.has(ride.target, Transform):
-                continue
-            target = world.get(ride.target, Transform)
-            if ride.target in jumped or not ride.settled:
-                ride.last, ride.settled = target.position, True
-                world.emit(Jumped(entity))
-            moved = math3d.length(target.position - ride.last)
-            ride.travelled, ride.last = ride.travelled + moved, target.position
-            phase = 2 * math.pi * ride.travelled / ride.bump_length
-            ground = 0.6 * math3d.sin(phase) + 0.4 * math3d.sin(2.37 * phase)  # an odd ratio never quite repeats
-            rise = ground * ride.bump * min(moved / dt / ride.bump_speed, 1.0)
-            pose.position = target.position + math3d.rotate(target.rotation, ride.offset) + (0, rise, 0)
-            pose.rotation = math3d.multiply(target.rotation, math3d.euler(pitch=ride.pitch))
+@system(phase="camera", formerly="RideCameraSystem")
+def place_ride_cameras(
+    ride: RideCamera, pose: Transform, jumps: Events[Jumped], entity: Entity, world: World, dt: float
+) -> None:
+    """One whose target is gone stays put."""
+    if not world.has(ride.target, Transform):
+        return
+    target = world.get(ride.target, Transform)
+    if not ride.settled or has_jumped(ride.target, jumps):
+        ride.last, ride.settled = target.position, True
+        world.emit(Jumped(entity))
+    moved = math3d.length(target.position - ride.last)
+    ride.travelled += moved
+    ride.last = target.position
+    phase = 2 * math.pi * ride.travelled / ride.bump_length
+    ground = 0.6 * math3d.sin(phase) + 0.4 * math3d.sin(2.37 * phase)  # an odd ratio never quite repeats
+    rise = ground * ride.bump * min(moved / dt / ride.bump_speed, 1.0)
+    pose.position = target.position + math3d.rotate(target.rotation, ride.offset) + (0.0, rise, 0.0)
+    pose.rotation = math3d.multiply(target.rotation, math3d.euler(pitch=ride.pitch))
 
 
 class RideCameraPlugin(Plugin):
     """Serves `RideCamera`."""
 
-    serves = {RideCamera: RideCameraSystem}
+    serves = {RideCamera: place_ride_cameras}

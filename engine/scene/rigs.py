@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from engine import math3d
-from engine.ecs import Entity, Plugin, Quat, System, Vec3
-from engine.kernel import kernel
-from engine.math3d import compiled as m
-from engine.scene.transform import Jumped, Transform
+from engine.ecs import Entity, Events, Plugin, Quat, Vec3, World, system
+from engine.scene.transform import Jumped, Transform, has_jumped
 
 
 @dataclass
@@ -37,51 +35,42 @@ class OrbitCamera:
     relative: bool = False  # the angles are in the target's frame
 
 
-@kernel
-def _chase(frame: m.Q, goal: m.Q, offset: m.V, look_at: m.V, lag: float, dt: float) -> tuple[m.Q, m.V, m.Q]:
-    """The frame after `dt`, and in it the camera's offset and rotation. In numpy this is a hundred small calls."""
-    frame = m.turn(frame, m.scale(m.turn_between(frame, goal), 1 - m.exp(-dt / max(lag, 1e-12))))
-    x, y, z = m.sub(look_at, offset)
-    raised = m.turn((0.0, 0.0, 0.0, 1.0), (m.atan2(y, m.hypot(x, z)), 0.0, 0.0))
-    return frame, m.rotate(frame, offset), m.multiply(frame, m.turn(raised, (0.0, m.atan2(-x, -z), 0.0)))
+@system(phase="camera", formerly="CameraRigSystem")
+def place_chase_cameras(
+    chase: ChaseCamera, pose: Transform, jumps: Events[Jumped], entity: Entity, world: World, dt: float
+) -> None:
+    """One whose target is gone stays where it is."""
+    if not world.has(chase.target, Transform):
+        return
+    target = world.get(chase.target, Transform)
+    goal = math3d.euler(math3d.heading(target.rotation)) if chase.upright else target.rotation
+    if chase.swing:
+        goal = math3d.multiply(goal, math3d.euler(chase.swing))
+    if not chase.settled or has_jumped(chase.target, jumps):
+        chase.frame, chase.settled = goal, True
+        world.emit(Jumped(entity))
+    chase.frame = math3d.slerp(chase.frame, goal, math3d.ease(chase.lag, dt))
+    pose.position = target.position + math3d.rotate(chase.frame, chase.offset)
+    pose.rotation = math3d.multiply(chase.frame, math3d.look_rotation(chase.look_at - chase.offset))
 
 
-class CameraRigSystem(System, phase="camera"):
-    """Places chase and orbit cameras. One whose target is gone stays where it is."""
-
-    def prepare(self) -> None:
-        _chase((0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0, 1.0), m.ZERO, m.ZERO, 1.0, 1.0)
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        jumped = {event.entity for event in world.events(Jumped)}
-        for entity, (chase, pose) in world.query(ChaseCamera, Transform):
-            if not world.has(chase.target, Transform):
-                continue
-            target = world.get(chase.target, Transform)
-            goal = math3d.euler(math3d.heading(target.rotation)) if chase.upright else target.rotation
-            if chase.swing:
-                goal = math3d.multiply(goal, math3d.euler(chase.swing))
-            if not chase.settled or chase.target in jumped:
-                chase.frame, chase.settled = goal, True
-                world.emit(Jumped(entity))
-            frame, goal, offset, look_at = (tuple(v.tolist()) for v in (chase.frame, goal, chase.offset, chase.look_at))
-            chase.frame, behind, pose.rotation = _chase(frame, goal, offset, look_at, chase.lag, dt)
-            pose.position = target.position + behind
-        for _, (orbit, pose) in world.query(OrbitCamera, Transform):
-            orbit.yaw += orbit.turn_rate * dt
-            centre, rotation = orbit.centre, math3d.euler(orbit.yaw, orbit.pitch, orbit.roll)
-            if orbit.target:
-                if not world.has(orbit.target, Transform):
-                    continue
-                target = world.get(orbit.target, Transform)
-                centre = centre + target.position
-                if orbit.relative:
-                    rotation = math3d.multiply(target.rotation, rotation)
-            pose.position, pose.rotation = centre - math3d.forward(rotation) * orbit.distance, rotation
+@system(phase="camera", after=place_chase_cameras)
+def place_orbit_cameras(orbit: OrbitCamera, pose: Transform, world: World, dt: float) -> None:
+    """One whose target is gone stays where it is."""
+    orbit.yaw += orbit.turn_rate * dt
+    centre, rotation = orbit.centre, math3d.euler(orbit.yaw, orbit.pitch, orbit.roll)
+    if orbit.target:
+        if not world.has(orbit.target, Transform):
+            return
+        target = world.get(orbit.target, Transform)
+        centre = centre + target.position
+        if orbit.relative:
+            rotation = math3d.multiply(target.rotation, rotation)
+    pose.position = centre - math3d.forward(rotation) * orbit.distance
+    pose.rotation = rotation
 
 
 class CameraRigPlugin(Plugin):
     """Serves `ChaseCamera` and `OrbitCamera`."""
 
-    serves = {ChaseCamera: CameraRigSystem, OrbitCamera: CameraRigSystem}
+    serves = {ChaseCamera: place_chase_cameras, OrbitCamera: place_orbit_cameras}

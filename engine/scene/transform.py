@@ -45,3 +45,7 @@ class Movable:
 @dataclass
 class Hidden:
     """Nothing of this entity or of its descendants is drawn, and they give no light."""
+
+
+def has_jumped(entity: Entity, jumps: list[Jumped]) -> bool:
+    return any(jump.entity == entity for jump in jumps)

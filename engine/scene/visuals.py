@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
-
 from engine.content.fonts import fonts
 from engine.content.images import images
 from engine.content.library import meshes
 from engine.content.materials import materials
 from engine.content.sounds import sounds
-from engine.ecs import Color, Plugin, System, Vec2
+from engine.ecs import Color, Plugin, Vec2, World, system
 from engine.ecs.fields import Label, Size2
 from engine.errors import EngineError, suggest
 
@@ -139,18 +137,16 @@ class Blink:
     phase: float = 0.0
 
 
-class BlinkSystem(System, phase="animation"):
-    """Switches each `Blink` on and off."""
-
-    def process(self, dt: float) -> None:
-        blink = self.world.columns(Blink)
-        for visual in (Model, Sprite):
-            rows = self.world.rows(Blink, visual)
-            cycle = self.world.time / np.maximum(blink.period[rows], dt) + blink.phase[rows]
-            self.world.columns(visual).visible[rows] = cycle % 1 < blink.duty[rows]
+@system(phase="animation")
+def blink_visuals(blink: Blink, model: Model | None, sprite: Sprite | None, world: World, dt: float) -> None:
+    is_on = (world.time / max(blink.period, dt) + blink.phase) % 1 < blink.duty
+    if model is not None:
+        model.visible = is_on
+    if sprite is not None:
+        sprite.visible = is_on
 
 
 class BlinkPlugin(Plugin):
     """Serves `Blink`."""
 
-    serves = {Blink: BlinkSystem}
+    serves = {Blink: blink_visuals}

@@ -4,9 +4,9 @@ from scipy.spatial.distance import cdist
 
 from engine import Body, Transform, World, math3d
 from engine.ai import Boid, Flock, Steering
-from engine.ai.flocking import BoidSystem, FlockSystem
-from engine.ai.steering import SteeringSystem
-from engine.physics.body import MovementSystem
+from engine.ai.flocking import FlockSystem, drive_boids
+from engine.ai.steering import steer, wander_by_chance
+from engine.physics.body import move_bodies
 
 LAYOUTS = {
     "cube": lambda rng: rng.uniform(-20, 20, (400, 3)),
@@ -20,7 +20,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_three_rules_match_brute_force(layout):
     rng, world = np.random.default_rng(3), World(max_entities=512)
-    world.set_systems([SteeringSystem(), FlockSystem()])
+    world.set_systems([wander_by_chance, steer, FlockSystem()])
     world.step()
     at = LAYOUTS[layout](rng)
     moving, radii = rng.normal(size=at.shape), rng.uniform(3, 6, len(at))
@@ -37,7 +37,7 @@ def test_the_three_rules_match_brute_force(layout):
 
 def test_a_flock_comes_to_fly_one_way():
     world = World(max_entities=128)
-    world.set_systems([SteeringSystem(), FlockSystem(), BoidSystem(), MovementSystem()])
+    world.set_systems([wander_by_chance, steer, FlockSystem(), drive_boids, move_bodies])
     at, moving = world.rng.uniform(-5, 5, (100, 3)), world.rng.normal((1, 0, 0), 3, (100, 3))
     world.spawn_batch(100, Transform(at), Body(moving), Steering(), Flock(8.0, 0.1, 0.8, 0.05), Boid())
     for _ in range(300):
@@ -48,7 +48,7 @@ def test_a_flock_comes_to_fly_one_way():
 @pytest.mark.parametrize("wanted", [(30, 40, 0), (0, 0, 50)])
 def test_a_boid_speeds_up_within_its_limit_and_faces_its_way(wanted):
     world, pose, body = World(max_entities=4), Transform(), Body()
-    world.set_systems([BoidSystem()])
+    world.set_systems([drive_boids])
     world.spawn(pose, body, Steering(acceleration=5, wanted=wanted), Boid())
     for _ in range(60):
         world.step()

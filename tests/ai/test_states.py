@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from engine import EngineError, Transform
-from engine.ai import Brain, State, StateMachine, Transition
+from engine import EngineError, Transform, World, system
+from engine.ai import Brain, State, StateMachine, Transition, think
 
 
 def states_of(world):
@@ -55,3 +55,44 @@ def test_setting_a_state_starts_its_timer(world):
 def test_a_wrong_table_is_refused(state, words):
     with pytest.raises(EngineError, match=words):
         StateMachine({"idle": state}, {})
+
+
+def test_a_system_that_thinks_goes_through_the_states_as_a_machine_does():
+    states = {
+        "calm": State((0.2, 0.2), {"pace": 1}, [Transition("far", "flee")]),
+        "pace": State((0.1, 0.1), {"calm": 1, "flee": 0}),
+        "flee": State(transitions=[Transition("not far", "calm")]),
+    }
+
+    @system
+    def mind(brain: Brain, pose: Transform, rng, dt: float):
+        think(brain, states, lambda condition: condition == "far" and pose.position[0] > 5, rng, dt)
+
+    def history(server):
+        world, seen = World(), []
+        world.add_system(server)
+        world.spawn_batch(3, Brain(), Transform())
+        for tick in range(200):
+            world.columns(Transform).position[:3, 0] = tick % 17, tick % 7, 0
+            world.step()
+            seen.append([(brain.state, brain.age) for _, brain in world.each(Brain)])
+        return seen, world.systems[0]
+
+    machine = StateMachine(states, {}, {"far": lambda world, rows: world.columns(Transform).position[rows, 0] > 5})
+    ours, compiled = history(mind)
+    assert ours == history(machine)[0] and compiled.usage.share == 0
+    assert {state for tick in ours for state, _ in tick} == set(states)
+
+
+def test_thinking_ends_a_timer_in_weighted_chances(world):
+    states = {"wait": State((0.1, 0.1), {"left": 3, "never": 0, "right": 1}), "left": State(), "right": State()}
+
+    @system
+    def mind(brain: Brain, rng, dt: float):
+        think(brain, states, lambda condition: False, rng, dt)
+
+    world.add_system(mind)
+    world.spawn_batch(2000, Brain())
+    for _ in range(10):
+        world.step()
+    assert Counter(states_of(world)) == {"left": pytest.approx(1500, abs=60), "right": pytest.approx(500, abs=60)}

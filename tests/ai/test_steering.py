@@ -3,15 +3,15 @@ import pytest
 
 from engine import Body, Transform, World
 from engine.ai import Arrive, Boid, Evade, Flee, Match, Patrol, Pursue, Seek, Steering, Wander, lay_route
-from engine.ai.flocking import BoidSystem
-from engine.ai.steering import SteeringSystem
-from engine.physics.body import MovementSystem
+from engine.ai.flocking import drive_boids
+from engine.ai.steering import steer, wander_by_chance
+from engine.physics.body import move_bodies
 
 
 @pytest.fixture
 def world():
     world = World(seed=1, max_entities=1024)
-    world.set_systems([SteeringSystem(), BoidSystem(), MovementSystem()])
+    world.set_systems([wander_by_chance, steer, drive_boids, move_bodies])
     return world
 
 

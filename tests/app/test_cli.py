@@ -27,9 +27,7 @@ def run(tmp_path, monkeypatch):
 def test_a_replay_of_several_rounds_ends_by_itself_with_the_same_report(run):
     first = run("--autoplay --ticks 300 --seed 7 --goal 2 --record a --screenshot s.png --size 320X200")
     second = run("--replay a")
-    assert (
-        first["stats"]["wins"] == 4 and first["ticks"] == 300 and set(first["systems"]) == {"Walking", "MovementSystem"}
-    )
+    assert first["stats"]["wins"] == 4 and first["ticks"] == 300 and set(first["systems"]) == {"Walking", "move_bodies"}
     assert all(first[key] == second[key] for key in ("ticks", "state_hash", "entities", "stats"))
     assert Image.open("s.png").size == (320, 200)
     assert run("--autoplay --ticks 300 --seed 8 --goal 2")["state_hash"] != first["state_hash"]
@@ -141,7 +139,7 @@ def test_a_profile_has_each_system_within_its_tick_and_each_pass_within_its_draw
         return [(event["ts"], event["ts"] + event["dur"]) for event in events if event["name"] == name]
 
     assert len(spans("tick")) == len(spans("Walking")) == 5
-    for outer, inner in [*zip(spans("tick"), spans("MovementSystem")), *zip(spans("drawing"), spans("solids"))]:
+    for outer, inner in [*zip(spans("tick"), spans("move_bodies")), *zip(spans("drawing"), spans("solids"))]:
         assert outer[0] <= inner[0] < inner[1] <= outer[1]
 
 

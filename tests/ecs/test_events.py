@@ -7,7 +7,7 @@ import pytest
 
 from engine import Body, EngineError, System, Transform, World
 from engine.kits.combat import Health, Hit
-from engine.kits.combat.health import DamageSystem
+from engine.kits.combat.health import take_hits
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Doing(System):
 @pytest.mark.parametrize("every", [1, 4, 7])
 def test_sixty_hits_take_sixty_whatever_the_order_and_pacing(world, order, every):
     victim = world.spawn(Health(100))
-    world.set_systems([Hitting(), DamageSystem().paced(every)][::order])
+    world.set_systems([Hitting(), take_hits.paced(every)][::order])
     for _ in range(70):
         world.step()
     assert world.get(victim, Health).hull == 40

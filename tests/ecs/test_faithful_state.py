@@ -19,7 +19,7 @@ import pytest
 
 from engine import Body, EngineError, Entity, Model, System, Transform, World
 from engine.ecs import Name, Vec3, stored
-from engine.physics.body import MovementSystem
+from engine.physics.body import move_bodies
 
 
 class Suit(enum.Enum):
@@ -106,7 +106,7 @@ def holding(value):
 
 def busy(ticks=20):
     world = World(3, 64)
-    world.set_systems([Churning(), MovementSystem()])
+    world.set_systems([Churning(), move_bodies])
     for _ in range(ticks):
         world.step()
     return world

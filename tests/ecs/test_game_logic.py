@@ -16,7 +16,7 @@ from benchmarks.workloads import report
 from benchmarks.workloads.table import WORKLOADS
 from engine import EngineError, Entity, Transform, Vec3, World, system
 from engine.collision import Collider, Colliders, Neighbours, overlap, raycast, sweep
-from engine.ecs import Events
+from engine.ecs import Events, functions
 from engine.ecs.compiled import program
 from engine.kernel import threads
 from engine.navigation import find_path
@@ -232,6 +232,7 @@ def test_entities_that_cannot_affect_each_other_use_all_cores_with_the_same_bits
 
     used, real = set(), program.Program._run_part
     monkeypatch.setattr(program, "WORTH_A_THREAD", 1e-9)
+    monkeypatch.setattr(functions, "WORTH_A_THREAD", 1e-9)
     monkeypatch.setattr(program.Program, "_run_part", lambda *given: used.add(threading.get_ident()) or real(*given))
     assert run(1) == run(3) and (len(used) > 1) == is_shared
 

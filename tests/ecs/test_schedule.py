@@ -7,14 +7,14 @@ import pytest
 
 from engine import App, Body, EngineError, Plugin, System, Transform, World, system
 from engine.ecs import Resource, With
-from engine.ecs.lifetime import LifetimeSystem
+from engine.ecs.lifetime import count_down_lifetimes
 from engine.kits.combat import GunnerPlugin, Health, HealthPlugin, Weapon, WeaponPlugin
-from engine.kits.combat.health import DamageSystem
+from engine.kits.combat.health import recharge_shields, take_hits
 from engine.physics import MovementPlugin
-from engine.physics.body import MovementSystem
+from engine.physics.body import move_bodies
 from engine.scene import CameraRigPlugin
 from engine.scene.hierarchy import HierarchySystem
-from engine.scene.rigs import CameraRigSystem
+from engine.scene.rigs import place_chase_cameras
 
 
 class Idle(System):
@@ -122,7 +122,7 @@ def test_bad_use_is_named(world, misuse, words):
 def test_a_plugin_brings_what_it_needs_once():
     app = App(headless=True, max_entities=4)
     app.add(Garden())
-    assert names(app.world) == ["MovementSystem", "Bee", "Mole", "HierarchySystem", "LifetimeSystem"]
+    assert names(app.world) == ["move_bodies", "Bee", "Mole", "HierarchySystem", "count_down_lifetimes"]
     assert app.world.resource(Hive).cells == 6
 
 
@@ -135,25 +135,26 @@ def test_a_plugin_that_is_given_takes_the_place_of_one_that_was_only_needed(worl
 
 def test_add_system_keeps_the_order_of_its_calls_unless_a_place_is_declared():
     world = App(headless=True, max_entities=4).world
-    for one in (CameraRigSystem(), Mole(), DamageSystem(), Bee(), Zebra()):
+    for one in (place_chase_cameras, Mole(), take_hits, Bee(), Zebra()):
         world.add_system(one)
-    world.add_system(Idle(), before=MovementSystem)
-    assert names(world)[:7] == ["Zebra", "Idle", "MovementSystem", "DamageSystem", "Mole", "Bee", "CameraRigSystem"]
+    world.add_system(Idle(), before=move_bodies)
+    assert names(world)[:7] == ["Zebra", "Idle", "move_bodies", "take_hits", "Mole", "Bee", "place_chase_cameras"]
 
 
 def test_a_system_added_by_hand_runs_before_a_plugins_camera():
     app = App(headless=True, max_entities=4)
     app.add(CameraRigPlugin())
     app.world.add_system(Mole())
-    assert names(app.world).index("Mole") < names(app.world).index("CameraRigSystem")
+    assert names(app.world).index("Mole") < names(app.world).index("place_chase_cameras")
 
 
 def test_set_systems_runs_exactly_its_list_and_a_plugin_fits_in_afterwards(world):
     world.add_plugins(Garden())
-    world.set_systems(exact := [Ant(), Mole(), MovementSystem(), LifetimeSystem(), HierarchySystem()])
-    assert list(world.systems) == exact
+    world.set_systems([Ant(), Mole(), move_bodies, count_down_lifetimes, HierarchySystem()])
+    listed = ["Ant", "Mole", "move_bodies", "count_down_lifetimes", "HierarchySystem"]
+    assert names(world) == listed
     world.add_plugins(Zebra())
-    assert list(world.systems[1:]) == exact
+    assert names(world)[1:] == listed
 
 
 def test_a_processor_that_takes_no_dt_is_given_none(world):
@@ -174,7 +175,9 @@ def test_an_unserved_component_warns_once_and_names_its_plugin(world):
     assert len(caught) == 1
 
 
-@pytest.mark.parametrize("server", [HealthPlugin, DamageSystem, lambda: type("Own", (Idle,), {}, serves=Health)()])
+@pytest.mark.parametrize(
+    "server", [HealthPlugin, lambda: recharge_shields, lambda: type("Own", (Idle,), {}, serves=Health)()]
+)
 def test_a_served_component_is_quiet(world, server):
     world.spawn(Health())
     world.despawn(world.spawn(Body()))
@@ -186,7 +189,8 @@ def test_a_served_component_is_quiet(world, server):
 def test_requirements_are_met_within_one_call_in_any_order(world):
     world.add_plugins(GunnerPlugin({}), WeaponPlugin({}))
     assert names(world) == [
-        "TargetSystem", "GunnerSystem", "HomingSystem", "ProjectileSystem", "DamageSystem", "WeaponSystem",
+        "choose_targets", "measure_to_targets", "aim_guns", "home_in", "ProjectileSystem", "recharge_shields",
+        "take_hits", "mend_damage_zones", "fire_weapons",
     ]  # fmt: skip
 
 
@@ -197,8 +201,8 @@ class Chores(Plugin):
 
 def test_both_ways_of_adding_give_a_declared_system_one_place():
     added, by_hand = App(headless=True, max_entities=4), App(headless=True, max_entities=4)
-    added.add(DamageSystem(), Zebra(), CameraRigSystem())
-    for one in (CameraRigSystem(), Zebra(), DamageSystem()):
+    added.add(take_hits, Zebra(), place_chase_cameras)
+    for one in (place_chase_cameras, Zebra(), take_hits):
         by_hand.world.add_system(one)
     assert names(added.world) == names(by_hand.world)
 

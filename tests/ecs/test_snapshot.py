@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Model, System, Transform, World
-from engine.physics.body import MovementSystem
+from engine.physics.body import move_bodies
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Churning(System):
 def busy(seed=3, ticks=40):
     world = World(seed, 256)
     world.set_resource(Purse())
-    world.set_systems([Churning(), MovementSystem()])
+    world.set_systems([Churning(), move_bodies])
     for _ in range(ticks):
         world.step()
     return world

@@ -6,7 +6,7 @@ import pytest
 
 from engine import Body, EngineError, Model, System, Transform, Vec3, World
 from engine.ecs import NOBODY, Lifetime, Name, row_of
-from engine.ecs.lifetime import LifetimeSystem
+from engine.ecs.lifetime import count_down_lifetimes
 
 
 @dataclass
@@ -122,12 +122,12 @@ def test_systems_run_in_the_stated_order_and_late_ones_last(world):
     class Early(Calling):
         pass
 
-    world.set_systems([LifetimeSystem()])
+    world.set_systems([count_down_lifetimes])
     world.add_system(second := Calling(list))
     world.add_system(first := Early(list), before=Calling)
-    assert world.systems[:2] == (first, second) and isinstance(world.systems[2], LifetimeSystem)
+    assert world.systems[:2] == (first, second) and world.systems[2].function is count_down_lifetimes.function
     world.step()
-    assert list(world.system_seconds) == ["Early", "Calling", "LifetimeSystem"]
+    assert list(world.system_seconds) == ["Early", "Calling", "count_down_lifetimes"]
 
 
 def test_an_event_reaches_each_system_once_and_in_order(world):
@@ -141,7 +141,7 @@ def test_an_event_reaches_each_system_once_and_in_order(world):
 
 
 def test_a_lifetime_of_one_second_is_sixty_ticks(world):
-    world.add_system(LifetimeSystem())
+    world.add_system(count_down_lifetimes)
     entity = world.spawn(Lifetime(1.0))
     while world.alive(entity):
         world.step()

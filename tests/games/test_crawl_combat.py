@@ -6,13 +6,13 @@ from engine.ai import Brain, State
 from engine.collision import Slider, Walls
 from engine.collision.sliding import SliderSystem
 from engine.content import read_catalogue
-from engine.ecs.lifetime import LifetimeSystem
+from engine.ecs.lifetime import count_down_lifetimes
 from engine.kits.combat import Health, Team
-from engine.kits.combat.health import DamageSystem
+from engine.kits.combat.health import HealthPlugin
 from engine.kits.tiles import Figure, on_map
 from engine.navigation import Chaser
 from engine.navigation.chasing import ChaserSystem
-from engine.physics.body import MovementSystem
+from engine.physics.body import move_bodies
 from engine.scene import Sprite
 from games.crawl.combat import Attack, Attacked, Blow, Combatant, CombatSystem, Rolled
 from games.crawl.prowling import Prowler, ProwlerSystem
@@ -44,9 +44,9 @@ def hero(world):
             ChaserSystem(),
             CombatSystem(ATTACKS),
             SliderSystem(),
-            MovementSystem(),
-            DamageSystem(),
-            LifetimeSystem(),
+            move_bodies,
+            *HealthPlugin().systems(),
+            count_down_lifetimes,
         ]
     )
     return fighter(world, 5.5, 5.5, 0, abilities={"str": 16}, level=2)

@@ -5,20 +5,20 @@ from engine import Body, EngineError, Transform, math3d
 from engine.ai import Brain, State, Transition
 from engine.collision import Collider
 from engine.kits.combat import Gunner, Health, Target, Team, Weapon, WeaponType
-from engine.kits.combat.targeting import GunnerSystem, TargetSystem
+from engine.kits.combat.targeting import TargetPlugin, aim_guns
 from engine.kits.flight import Hover, HoverPilot
-from engine.kits.flight.hover import HoverSystem
+from engine.kits.flight.hover import drive_hovercraft
 from engine.kits.flight.hover_pilot import HoverPilotSystem
-from engine.physics.body import MovementSystem
+from engine.physics.body import move_bodies
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 
 ENEMY = np.array([100.0, 1, 0])
 
 
 def fight(world, states, seconds):
-    guns = GunnerSystem({"gun": WeaponType()})
+    guns = aim_guns.given(kinds={"gun": WeaponType()})
     world.set_systems(
-        [TargetSystem(), SkirmisherSystem(states), guns, HoverPilotSystem(), HoverSystem(), MovementSystem()]
+        [*TargetPlugin().systems(), SkirmisherSystem(states), guns, HoverPilotSystem(), drive_hovercraft, move_bodies]
     )
     world.spawn(Transform(ENEMY), Team(0), Health())
     mind = Skirmisher(stand_off=40, far=150), Brain(), Target(interval=0), Gunner(), HoverPilot()

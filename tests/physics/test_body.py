@@ -3,11 +3,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform, math3d
-from engine.physics.body import MovementSystem
+from engine.physics.body import move_bodies
 
 
 def after_two_seconds(world, body, **pose):
-    world.add_system(MovementSystem())
+    world.add_system(move_bodies)
     world.spawn(transform := Transform(**pose), body)
     for _ in range(120):
         world.step()

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from engine import EngineError, Transform
 from engine.ecs import NOBODY, Lifetime
-from engine.ecs.lifetime import LifetimeSystem
+from engine.ecs.lifetime import count_down_lifetimes
 from engine.scene import Jumped, Movable, Parent, descendants, set_parent
 from engine.scene.hierarchy import HierarchySystem, skews
 
@@ -96,7 +96,7 @@ def test_a_new_parent_keeps_the_world_pose(world, seed):
 
 
 def test_teleports_and_despawns_reach_all_descendants_in_the_same_tick(world):
-    world.set_systems([HierarchySystem(), LifetimeSystem()])
+    world.set_systems([HierarchySystem(), count_down_lifetimes])
     root, stranger = world.spawn(Transform()), world.spawn(Transform())
     child = world.spawn(Transform(), Parent(root))
     grandchild = world.spawn(Transform(), Parent(child))

@@ -3,13 +3,13 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform, math3d
-from engine.physics.body import MovementSystem
+from engine.physics.body import move_bodies
 from engine.scene import Jumped, RideCamera
-from engine.scene.ride import RideCameraSystem
+from engine.scene.ride import place_ride_cameras
 
 
 def mount(world, speed=0, heading=0.0):
-    world.set_systems([MovementSystem(), RideCameraSystem()])
+    world.set_systems([move_bodies, place_ride_cameras])
     target = world.spawn(Transform((10, 0, 0), math3d.euler(heading)), Body((0, 0, -speed)))
     ride = RideCamera(target, (0, 2, -1), pitch=-0.2, bump=0.5, bump_speed=40)
     return target, world.spawn(Transform(), ride)

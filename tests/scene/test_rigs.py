@@ -3,11 +3,11 @@ import pytest
 
 from engine import Transform, math3d
 from engine.scene import ChaseCamera, OrbitCamera
-from engine.scene.rigs import CameraRigSystem
+from engine.scene.rigs import place_chase_cameras, place_orbit_cameras
 
 
 def test_a_chase_camera_keeps_its_distance_and_lags_in_a_turn(world):
-    world.add_system(CameraRigSystem())
+    world.add_system(place_chase_cameras)
     ship = world.spawn(target := Transform((5, 0, 0)))
     world.spawn(pose := Transform(), ChaseCamera(ship, (0, 0, 10), (0, 0, 0), lag=0.5))
     world.step()
@@ -20,7 +20,7 @@ def test_a_chase_camera_keeps_its_distance_and_lags_in_a_turn(world):
 
 
 def test_an_orbit_camera_circles_its_target_and_stays_when_that_is_gone(world):
-    world.add_system(CameraRigSystem())
+    world.add_system(place_orbit_cameras)
     ship = world.spawn(Transform((0, 2, 0)))
     world.spawn(pose := Transform(), OrbitCamera(ship, 10, pitch=0, turn_rate=np.pi / 2))
     for _ in range(60):

@@ -21,6 +21,7 @@ _MOST_PROGRAMS = 12  # for one function, whose inputs keep changing their types
 _MOST_LESSONS = 24
 _PATIENCE = 2  # programs; after these, it stops relying on the keys of dicts and the lengths of tuples
 _WORTH_SHARING = 32  # entities, below which no system is timed for threads
+_MANY = 256  # entities
 _LONG_STRETCH = 64  # entities, which repay a start of the machine code
 _LONGEST_REST = 64  # ticks
 
@@ -118,6 +119,8 @@ class Driver:
             self._rest = max(self._rest - 1, 0)
             self._in_python(system, programs, rows, dt)
             return
+        if count >= _MANY and programs.all and programs.all[0].plan.gains_by_reading_ahead:
+            programs.learn(system, plan.MANY)
         stretches = None
         if count >= _WORTH_SHARING and programs.all and programs.all[0].plan.is_independent:
             stretches = programs.all[0].run_shared(system, rows, dt)

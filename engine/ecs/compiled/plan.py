@@ -19,6 +19,7 @@ from engine.kernel import machine, store
 from engine.kernel.declarations import package_folder
 
 Step = tuple[int, ...]  # see loading.py
+MANY = "many"  # a lesson: there are so many entities that it pays to read all that any may need before the loop
 _MOST_KEPT = 4  # for one function
 
 
@@ -43,6 +44,7 @@ class Plan:
     slots: int
     reasons: list[Reason]
     lessons: list[str]
+    gains_by_reading_ahead: bool  # whether the lesson MANY would change the code
     is_independent: bool  # whether no entity's turn can affect another's
 
 

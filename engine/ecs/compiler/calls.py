@@ -20,6 +20,7 @@ import numpy as np
 from engine import math3d
 from engine.ecs.compiled import lookups, portable, randomness
 from engine.ecs.compiled.naming import is_literal
+from engine.ecs.compiled.plan import MANY
 from engine.ecs.compiler import examples, recipes
 from engine.ecs.compiler.attributes import can_be_compiled, defined_in
 from engine.ecs.compiler.boxes import Keywords
@@ -405,6 +406,9 @@ class Calls:
             return result
         choices = method.owner.sample._steady[method.name]  # type: ignore[attr-defined]
         if not choices or len(arguments) != 1 or STEADY in self.members.direct:
+            return self._pure(method.function, [method.owner, *arguments], {})
+        if MANY not in self.emitter.findings.lessons:
+            self.emitter.gains_by_reading_ahead = True
             return self._pure(method.function, [method.owner, *arguments], {})
         arms: dict[int, Any] = {
             number: functools.partial(self._before_the_loop, method.function, [method.owner, constant(number)])

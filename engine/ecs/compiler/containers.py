@@ -1,6 +1,7 @@
 """Indexing, looping over and changing containers, for a value of any type."""
 
 import collections
+import dataclasses
 import enum
 import functools
 import operator
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from engine.ecs.compiled import lookups
+from engine.ecs.compiled.plan import MANY
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.attributes import Attributes
 from engine.ecs.compiler.boxes import Keep
@@ -164,6 +166,9 @@ class Containers:
             return action(fixed)
         names = list(sample)
         if not 0 < len(names) <= _MOST_OPTIONS or "dicts" in self.emitter.findings.lessons:
+            return otherwise()
+        if MANY not in self.emitter.findings.lessons and any(map(dataclasses.is_dataclass, sample.values())):
+            self.emitter.gains_by_reading_ahead = True  # for few entities, it is quicker to read only what each needs
             return otherwise()
         if isinstance(key, Text) and all(type(name) is str for name in names):
             numbers, word = list(map(code, names)), key.code

@@ -86,11 +86,13 @@ class Emitter:
         self.held: list[Value] = []  # what calling functions, open loops and half-made expressions have in hand
         self.held_outside = 0  # how many of those are not the present statement's own
         self.place: Place = None, 0  # the maker's line that is being compiled
+        self.line: Place = None, 0  # the innermost one, which may be in a function of the engine's that it calls
         self.site: tuple[int, ...] = ()  # the calls that are open, which tell one use of a function from another
         self.reasons: dict[tuple[Place, str, str], int] = {(self.place, "", ""): 0}  # each with its lesson
         self.depth = 0  # how many loops are open
         self.effects = 0  # how many writes, draws and the like it has written so far
         self.uses_objects = False
+        self.gains_by_reading_ahead = False  # whether the lesson MANY would change the code
         self.is_sociable = False  # whether one entity's turn may affect another's
         self.box: Callable[[Value], Value] = lambda value: value  # makes an Object of a value that is to be kept
         self.mixed: dict[Hashable, list[Value]] = {}  # by meeting: values of different shapes that have met there
@@ -103,8 +105,8 @@ class Emitter:
     @property
     def lesson(self) -> str:
         """Once the function has this one, it guesses nothing about the objects on the present line."""
-        function, line = self.place
-        return f"{function.__qualname__}:{line}"
+        lines = dict.fromkeys([self.place, self.line])
+        return " ".join(f"{function.__qualname__}:{number}" for function, number in lines if function)
 
     @property
     def may_guess(self) -> bool:
@@ -200,7 +202,7 @@ class Emitter:
     @contextmanager
     def path(self) -> Iterator[None]:
         """Code that may end early. What follows the block must not go on from it, other than by an `Edge`."""
-        place, site = self.place, self.site
+        place, line, site = self.place, self.line, self.site
         depth = self.depth
         held = len(self.held)
         outside = self.held_outside
@@ -211,7 +213,7 @@ class Emitter:
             self._bail(error.reason, error.lesson)
         except Unreachable:
             pass
-        self.place, self.site = place, site
+        self.place, self.line, self.site = place, line, site
         self.depth = depth
         self.held_outside = outside
         del self.held[held:]
@@ -260,7 +262,7 @@ class Emitter:
 
     def meeting(self, name: str) -> Hashable:
         """Names the paths of a variable, or with "" those of the present expression."""
-        return self.site, name or self.place
+        return self.site, name or self.line
 
     def join(self, edges: list[Edge]) -> Any:
         """Go on from where these paths meet, and return their value."""

@@ -77,7 +77,8 @@ def of_annotation(hint: Any, depth: int = _MOST_DEPTH) -> list[Any]:
         return distinct(arguments)
     if origin is np.ndarray:
         dtype = next(iter(typing.get_args(arguments[1])), None)
-        return [np.ones(SHORT + 1, dtype)] if isinstance(dtype, type) and issubclass(dtype, np.generic) else []
+        shape = [SHORT + 1] * (1 if ... in (sizes := typing.get_args(arguments[0])) else len(sizes) or 1)
+        return [np.ones(shape, dtype)] if isinstance(dtype, type) and issubclass(dtype, np.generic) else []
     if isinstance(cls := origin or hint, type):
         return _of_class(cls, [of_annotation(one, depth - 1) for one in arguments], ... in arguments, depth)
     return []
@@ -129,6 +130,8 @@ def of_attribute(examples: Iterable[Any], name: str) -> list[Any]:
     for one in examples:
         from_annotation = of_annotation(annotation_of(one.type if isinstance(one, Window) else type(one), name))
         declared += from_annotation
+        if name in getattr(one, "__dataclass_fields__", ()) and getattr(one, "__dict__", None) == {}:
+            continue  # it only stands for its class, whose default says little
         with contextlib.suppress(AttributeError):
             met.append(object.__getattribute__(one, name))
     return joined(met, declared)
@@ -137,7 +140,7 @@ def of_attribute(examples: Iterable[Any], name: str) -> list[Any]:
 def joined(met: list[Any], declared: list[Any]) -> list[Any]:
     """Where something has been met, an annotation adds only the classes that have not."""
     met = distinct(met)
-    if met and any(isinstance(one, AnyVector) for one in declared):
+    if any(one is not None for one in met) and any(isinstance(one, AnyVector) for one in declared):
         return met
     full = {type(one) for one in met if not (isinstance(one, list | dict | set | collections.deque) and not one)}
     windows = {one.type for one in met if isinstance(one, Window)}

@@ -29,6 +29,7 @@ from engine.ecs.compiler.values import (
     Choice,
     Closure,
     Generator,
+    Instance,
     Items,
     Method,
     Object,
@@ -63,6 +64,7 @@ class OpenCall:
     variables: Variables = field(default_factory=dict)  # as they stand while it is calling another
     returns: list[Edge] = field(default_factory=list)
     loops: list[tuple[list[Edge], list[Edge]]] = field(default_factory=list)  # the breaks and continues of each
+    borrowed: frozenset[str] = frozenset()  # the variables of its caller that it holds, by `nonlocal`
 
 
 class Expressions:
@@ -91,8 +93,9 @@ class Expressions:
 
     def note_line(self, node: ast.expr | ast.stmt) -> None:
         self.node = node
+        self.emitter.line = self.frames[-1].function, node.lineno
         if self.frames[-1].is_shown:
-            self.emitter.place = self.frames[-1].function, node.lineno
+            self.emitter.place = self.emitter.line
 
     def site_of(self, node: ast.AST) -> Hashable:
         return self.emitter.site, id(node)
@@ -345,6 +348,12 @@ class Expressions:
         arms = (lambda: self.loose(node.body)), (lambda: self.loose(node.orelse))
         return self.emitter.branch(self.condition(node.test), *arms)
 
+    def _hand_over(self, arguments: list[Value]) -> None:
+        """A record that is made in a call is the callee's alone, which may then change or spawn it."""
+        e = self.emitter
+        given = {id(one) for one in arguments if isinstance(one, Instance)}
+        e.held[e.held_outside :] = [one for one in e.held[e.held_outside :] if id(one) not in given]
+
     @lowers(ast.Call)
     def _call(self, node: ast.Call) -> Value:
         if isinstance(node.func, ast.Attribute):
@@ -363,4 +372,5 @@ class Expressions:
         keywords = {str(keyword.arg): self.loose(keyword.value) for keyword in node.keywords}
         self.note_line(node)
         self.calls.site = self.site_of(node)
+        self._hand_over([*arguments, *keywords.values()])
         return self.calls.call(callee, arguments, keywords, self.frames[-1].rewritten)

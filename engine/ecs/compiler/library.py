@@ -148,13 +148,16 @@ class Library:
         cls, wanted = self.operators.attributes.class_of(value), constant_of(classes)
         cls = str if isinstance(value, Text) else np.ndarray if isinstance(value, Vector) else cls
         each = typing.get_args(wanted) or (wanted if isinstance(wanted, tuple) else (wanted,))
-        if isinstance(value, Number) and all(one in (int, float) for one in each):
+        if isinstance(value, Number) and all(
+            one in (int, float, np.integer, np.ndarray, tuple, list, str) for one in each
+        ):
             e, whole = self.emitter, self.scalars.are_whole(value)
-            is_float = e.both(e.negation(whole), e.is_equal(value.narrow, 0))
-            is_int = e.both(e.both(whole, e.negation(value.numpy)), e.negation(e.is_equal(value.kind, NONE)))
-            return self.scalars.boolean(
-                e.either(is_float if float in each else FALSE, is_int if int in each else FALSE)
-            )
+            tests = {
+                float: e.both(e.negation(whole), e.is_equal(value.narrow, 0)),
+                int: e.both(e.both(whole, e.negation(value.numpy)), e.negation(e.is_equal(value.kind, NONE))),
+                np.integer: e.both(e.both(whole, value.numpy), e.negation(e.is_equal(value.kind, BOOL))),
+            }
+            return self.scalars.boolean(functools.reduce(e.either, [tests.get(one, FALSE) for one in each]))
         if cls is None or wanted is UNKNOWN:
             raise Unsupported
         return constant(issubclass(cls, wanted))

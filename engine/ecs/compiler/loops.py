@@ -136,6 +136,7 @@ class Loops(Statements):
     def _changing(self, node: ast.AST) -> list[str]:
         """The variables that may hold another value after a turn."""
         variables, changing = self.emitter.variables, syntax.names_set_in(node)
+        changing |= dict.fromkeys(syntax.set_by_nested_functions(self.frames[-1].tree), False)
         if syntax.assigns_attributes(node):  # which may leave a variable with a copy in place of a field's view
             views = [name for name, held in variables.items() if any(not one.scratch for one in vectors_in(held))]
             changing |= dict.fromkeys(views, False)

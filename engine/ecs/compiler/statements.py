@@ -56,16 +56,34 @@ class Statements(Expressions):
             outer = callee.frame
             frame = OpenCall(outer.function, callee.tree, outer.rewritten, outer.is_shown, site, outer)
         else:
-            frame = OpenCall(callee, self._tree_of(callee), rewritten, not self.frames or not is_engines(callee), site)
+            frame = OpenCall(callee, self._tree_of(callee), rewritten, self._is_shown(callee), site)
         if any(other.tree is frame.tree for other in self.frames) and not is_recipe:
             raise Unsupported(f"{frame.tree.name} calls itself; write it as a loop")
         if len(e.function.blocks) > _MOST_BLOCKS:
             raise Unsupported("the system is too large; split it in two")
         return self._run(frame, self._bind(callee, frame.tree, arguments, keywords))
 
+    def _is_shown(self, function: FunctionType) -> bool:
+        """The lines of the engine's functions are not, but for those beside one of its own systems."""
+        return not self.frames or not is_engines(function) or function.__module__ == self.frames[0].function.__module__
+
+    def _borrowed(self, frame: OpenCall) -> Variables:
+        """The variables of its caller that a nested function assigns to. They are its own until it returns."""
+        names = [name for name, how in syntax.declared_in(frame.tree).items() if how is ast.Nonlocal]
+        if frame.outer is None:
+            return {}
+        if any(other.borrowed and other.outer is frame.outer for other in self.frames):
+            raise Unsupported("a nested function with `nonlocal` calls another; give that one what it needs")
+        is_direct = frame.outer is self.frames[-1]
+        return {name: self.emitter.variables[name] for name in names if is_direct and name in self.emitter.variables}
+
     def _run(self, frame: OpenCall, variables: Variables) -> Value:
         e = self.emitter
-        outer, place, site, node = e.variables, e.place, e.site, self.node
+        borrowed = self._borrowed(frame)
+        frame.borrowed = frozenset(borrowed)
+        variables |= borrowed
+        outer = {name: value for name, value in e.variables.items() if name not in borrowed}
+        place, line, site, node = e.place, e.line, e.site, self.node
         if self.frames:
             self.frames[-1].variables = outer
         self.frames.append(frame)
@@ -75,12 +93,18 @@ class Statements(Expressions):
             self.body(frame.tree.body)
             frame.returns.append(e.edge(constant(None)))
         self.frames.pop()
-        e.place = place
+        e.place, e.line = place, line
         try:
             is_the_system = not self.frames  # whose result nothing reads
-            return e.join([Edge(block, {}, None if is_the_system else value) for block, _, value in frame.returns])
+            edges = [
+                Edge(block, {name: own[name] for name in borrowed}, None if is_the_system else value)
+                for block, own, value in frame.returns
+            ]
+            result = e.join(edges)
+            borrowed = e.variables
+            return result
         finally:
-            e.variables, e.site, self.node = outer, site, node
+            e.variables, e.site, self.node = outer | borrowed, site, node
 
     def _tree_of(self, function: FunctionType) -> ast.FunctionDef:
         if (tree := tree_of(function)) is None:
@@ -165,7 +189,7 @@ class Statements(Expressions):
         if is_iterator(value):
             raise Unsupported("an iterator is kept in a variable; make a list of it")
         declared = syntax.declared_in(frame.tree).get(name)
-        if declared is None:
+        if declared is None or name in frame.borrowed:
             self.emitter.variables[name] = value
         elif declared is ast.Global:
             self.members.set(Outside(frame.function.__globals__), GLOBAL, name, value)

@@ -42,6 +42,10 @@ def locals_of(tree: ast.FunctionDef) -> frozenset[str]:
     return frozenset((parameters | names_set_in(tree).keys()) - declared_in(tree).keys())
 
 
+def set_by_nested_functions(tree: ast.FunctionDef) -> list[str]:
+    return [name for one in ast.walk(tree) if isinstance(one, ast.Nonlocal) for name in one.names]
+
+
 def owners_set_in(node: ast.AST) -> set[str]:
     """The variables that have an attribute assigned to."""
     targets = [one for one in ast.walk(node) if isinstance(one, ast.Attribute) and isinstance(one.ctx, ast.Store)]

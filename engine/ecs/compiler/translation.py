@@ -47,6 +47,7 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         slots=inputs.size,
         reasons=reasons,
         lessons=sorted(lessons),
+        gains_by_reading_ahead=e.gains_by_reading_ahead,
         is_independent=not (e.is_sociable or e.uses_objects or shares_fields),
     )
 

@@ -31,6 +31,7 @@ from engine.ecs.compiler.values import (
     constant_of,
     describe,
     is_sequence,
+    kind_of,
 )  # fmt: skip
 from engine.ecs.entities import ROW_MASK, Entities
 from engine.ecs.runtime import layout, loading
@@ -131,7 +132,7 @@ class Worlds:
 
     def despawn(self, entities: Value) -> Value:
         e, b = self._emitter, self._builder
-        if self._boxes.is_no_number(entities):
+        if any(kind_of(one) is None for one in self._boxes.examples_of(entities)):
             raise Unsupported("despawn is given several entities; loop over them instead")
         self._row_of_living(entities)
         count = e.read(layout.DOOMED_COUNT)

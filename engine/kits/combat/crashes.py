@@ -1,27 +1,19 @@
 """Collisions that hurt."""
 
 from engine.collision import Contact, SolidPlugin
-from engine.ecs import Plugin, System
+from engine.ecs import Events, Plugin, System, World, system
 from engine.kits.combat.health import Hit
 from engine.scene import Cue
 
 
-class CrashDamageSystem(System, phase="collision", after=SolidPlugin):
-    """Turns each hard `Contact` into a `Hit` on both parties."""
-
-    def __init__(self, damage: float, harmless: float = 0.0, effect: str = "") -> None:
-        """`damage` is for each m/s of closing speed above `harmless`."""
-        self.damage = damage
-        self.harmless = harmless
-        self.effect = effect
-
-    def process(self, dt: float) -> None:
-        for contact in self.world.events(Contact):
-            if (excess := contact.speed - self.harmless) > 0:
-                self.world.emit(Hit(contact.entity, excess * self.damage, contact.other))
-                self.world.emit(Hit(contact.other, excess * self.damage, contact.entity))
-                if self.effect:
-                    self.world.emit(Cue(self.effect, contact.point, contact.normal))
+@system(phase="collision", after=SolidPlugin, formerly="CrashDamageSystem")
+def hurt_in_crashes(contacts: Events[Contact], world: World, damage: float, harmless: float, effect: str) -> None:
+    for contact in contacts:
+        if (excess := contact.speed - harmless) > 0:
+            world.emit(Hit(contact.entity, excess * damage, contact.other))
+            world.emit(Hit(contact.other, excess * damage, contact.entity))
+            if effect:
+                world.emit(Cue(effect, contact.point, contact.normal))
 
 
 class CrashDamagePlugin(Plugin):
@@ -33,4 +25,4 @@ class CrashDamagePlugin(Plugin):
         self.effect = effect
 
     def systems(self) -> list[System]:
-        return [CrashDamageSystem(self.damage, self.harmless, self.effect)]
+        return [hurt_in_crashes.given(damage=self.damage, harmless=self.harmless, effect=self.effect)]

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.ecs import Plugin, System, row_with
-from engine.kernel import Array, kernel
+from engine.ecs import Plugin, World, system
 from engine.kits.combat.health import Health, HealthPlugin
 from engine.scene import Emitter, Model, Parent
 
@@ -23,36 +22,21 @@ class Smoulder:
     below: float = 0.5
 
 
-@kernel(lean=True)
-def _flash(rows: Array, since_hit: Array, seconds: Array, brightest: Array, glow: Array, dt: float) -> None:
-    for row in rows:
-        glow[row] = max(1 - since_hit[row] / max(seconds[row], dt), 0.0) * brightest[row]
+@system(phase="animation")
+def flash_on_hits(flash: HitFlash, health: Health, model: Model, dt: float) -> None:
+    model.glow = max(1 - health.since_hit / max(flash.seconds, dt), 0.0) * flash.glow
 
 
-@kernel(lean=True)
-def _smoulder(rows: Array, health: tuple[Array, ...], parent: Array, below: Array, strength: Array) -> None:
-    ids, present, hull, max_hull = health
-    for row in rows:
-        owner = row_with(ids, present, parent[row])
-        strength[row] = owner >= 0 and hull[owner] <= below[row] * max_hull[owner]
-
-
-class DamageEffectSystem(System, phase="animation"):
-    """Shows each `HitFlash` and `Smoulder`."""
-
-    def process(self, dt: float) -> None:
-        world, health = self.world, self.world.columns(Health)
-        rows, flash = world.rows(HitFlash, Health, Model), world.columns(HitFlash)
-        _flash(rows, health.since_hit, flash.seconds, flash.glow, world.columns(Model).glow, dt)
-        rows = world.rows(Smoulder, Parent, Emitter)
-        hulls = (world.ids, world.present(Health), health.hull, health.max_hull)
-        _smoulder(
-            rows, hulls, world.columns(Parent).entity, world.columns(Smoulder).below, world.columns(Emitter).strength
-        )
+@system(phase="animation")
+def smoulder_when_hurt(smoulder: Smoulder, parent: Parent, emitter: Emitter, world: World) -> None:
+    emitter.strength = 0.0
+    if world.has(parent.entity, Health):
+        health = world.get(parent.entity, Health)
+        emitter.strength = float(health.hull <= smoulder.below * health.max_hull)
 
 
 class DamageEffectPlugin(Plugin):
     """Serves `HitFlash` and `Smoulder`."""
 
     requires = (HealthPlugin,)
-    serves = {HitFlash: DamageEffectSystem, Smoulder: DamageEffectSystem}
+    serves = {HitFlash: flash_on_hits, Smoulder: smoulder_when_hurt}

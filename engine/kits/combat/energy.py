@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from engine import math3d
 from engine.content import Share, Unsigned
-from engine.ecs import Plugin, System, stored
-from engine.kernel import Array, kernel
-from engine.kits.combat.health import DamageSystem, Health, Team
-from engine.math3d import compiled as m
+from engine.ecs import Plugin, World, stored, system
+from engine.kits.combat.health import Health, HealthPlugin, Team
 from engine.scene import Transform
 
 
@@ -52,47 +53,31 @@ class Supply:
     charge: Share = 1.0
 
 
-@kernel(lean=True)
-def _serve(rows: Array, members: Array, supply: tuple[Array, ...], columns: tuple[Array, ...], dt: float) -> None:
-    radius, energy, repair, own_side, delay, drain, refill, charge = supply
-    at, side, hull, max_hull, since_hit, level = columns
-    for row in rows:
-        visited = False
-        for other in members:
-            if side[other] != own_side[row] or hull[other] <= 0:
-                continue
-            if m.length(m.sub(m.vec(at, other), m.vec(at, row))) <= radius[row]:
-                visited = True
-                if charge[row] > 0 and since_hit[other] >= delay[row]:
-                    hull[other] += m.clip(max_hull[other] - hull[other], 0.0, repair[row] * dt)
-                if charge[row] > 0:
-                    level[other] += energy[row] * dt
-        charge[row] = m.clip(charge[row] + (-drain[row] if visited else refill[row]) * dt, 0.0, 1.0)
+@system(phase="response", after=HealthPlugin)
+def pay_for_stealth(stealth: Stealth, energy: Energy, dt: float) -> None:
+    stealth.on = stealth.on and energy.spend(stealth.cost * dt)
 
 
-@kernel(lean=True)
-def _recharge(rows: Array, level: Array, capacity: Array, recharge: Array, dt: float) -> None:
-    for row in rows:
-        level[row] = min(level[row] + recharge[row] * dt, capacity[row])
+@system(phase="response", after=pay_for_stealth)
+def give_supplies(supply: Supply, pose: Transform, world: World, dt: float) -> None:
+    is_visited = False
+    for member, (team, health, place) in world.query(Team, Health, Transform):
+        is_near = math3d.length(place.position - pose.position) <= supply.radius
+        if is_near and team.side == supply.side and health.hull > 0:
+            is_visited = True
+            if supply.charge > 0 and health.since_hit >= supply.delay:
+                health.hull += np.clip(health.max_hull - health.hull, 0.0, supply.repair * dt)
+            if supply.charge > 0 and world.has(member, Energy):
+                world.get(member, Energy).level += supply.energy * dt
+    supply.charge = np.clip(supply.charge + (-supply.drain if is_visited else supply.refill) * dt, 0.0, 1.0)
 
 
-class EnergySystem(System, phase="response", after=DamageSystem):
-    """Recharges each `Energy`, pays for each `Stealth` and serves each `Supply`."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        energy = world.columns(Energy)
-        health = world.columns(Health)
-        pose = world.columns(Transform)
-        for _, (stealth, store) in world.query(Stealth, Energy):
-            stealth.on = stealth.on and store.spend(stealth.cost * dt)
-        supplies, supply = world.rows(Supply, Transform), tuple(vars(world.columns(Supply)).values())
-        served = pose.position, world.columns(Team).side, health.hull, health.max_hull, health.since_hit, energy.level
-        _serve(supplies, world.rows(Team, Health, Transform), supply, served, dt)
-        _recharge(world.rows(Energy), energy.level, energy.capacity, energy.recharge, dt)
+@system(phase="response", after=give_supplies)
+def recharge_energy(energy: Energy, dt: float) -> None:
+    energy.level = min(energy.level + energy.recharge * dt, energy.capacity)
 
 
 class EnergyPlugin(Plugin):
     """Serves `Energy`, `Stealth` and `Supply`."""
 
-    serves = {Energy: EnergySystem, Stealth: EnergySystem, Supply: EnergySystem}
+    serves = {Stealth: pay_for_stealth, Supply: give_supplies, Energy: recharge_energy}

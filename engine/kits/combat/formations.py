@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine import math3d
 from engine.ai import Match, StateMachine, SteeringPlugin
-from engine.ecs import NOBODY, Entity, Name, Plugin, Quat, System, Vec3, name_of, row_with
+from engine.ecs import NOBODY, Entity, Name, Plugin, Quat, System, Vec3, World, system
 from engine.errors import EngineError, suggest
-from engine.kernel import Array, kernel
-from engine.math3d import compiled as m
+from engine.kernel import Array
 from engine.scene import Transform
 
 
@@ -24,11 +24,17 @@ class FormationShape:
         if not self.slots:
             raise ValueError("a formation needs at least one slot")
 
+    def place(self, number: int) -> Array:
+        """The place of a slot. Past the last, the shape repeats behind itself."""
+        repeats, number = divmod(number, len(self.slots))
+        x, y, z = self.slots[number]
+        if repeats:
+            z += repeats * (max(back for _, _, back in self.slots) - min(back for _, _, back in self.slots) + 1)
+        return np.array((x, y, z), float)
+
     def places(self, numbers: Array) -> Array:
-        """The place of each slot. Past the last, the shape repeats behind itself."""
-        backs, places = [z for _, _, z in self.slots], np.array(self.slots, np.float64).take(numbers, 0, mode="wrap")
-        places[:, 2] += numbers // len(backs) * (max(backs) - min(backs) + 1)
-        return places
+        """The place of each of several slots."""
+        return np.array([self.place(number) for number in np.asarray(numbers).tolist()]).reshape(-1, 3)
 
 
 @dataclass
@@ -52,77 +58,34 @@ class Slot:
     held: bool = True
 
 
-@kernel
-def _swing(rows: Array, rotation: Array, lags: Array, rates: Array, frames: Array, spins: Array, dt: float) -> None:
-    for row in rows:
-        frame = m.quat(frames, row)
-        spin = m.vec(spins, row)
-        lag = max(lags[row], 4 * dt)
-        asked = m.limit(m.scale(m.turn_between(frame, m.quat(rotation, row)), 1 / lag), rates[row])
-        spin = m.along(spin, m.sub(asked, spin), 1 - m.exp(-4 * dt / lag))  # critically damped
-        m.put(spins, row, spin)
-        m.put_quat(frames, row, m.turn(frame, m.scale(spin, dt)))
+@system(phase="ai", after=StateMachine, before=SteeringPlugin)
+def swing_formations(formation: Formation, pose: Transform, dt: float) -> None:
+    lag = max(formation.lag, 4 * dt)
+    asked = math3d.clamp_length(math3d.turn_between(formation.frame, pose.rotation) / lag, formation.turn_rate)
+    formation.spin += (asked - formation.spin) * math3d.ease(lag / 4, dt)  # critically damped
+    formation.frame = math3d.turn(formation.frame, formation.spin * dt)
 
 
-@kernel(lean=True)
-def _place(rows: Array, shape: int, slots: Array, depth: float, columns: tuple[Array, ...]) -> None:
-    """As `FormationShape.places`, for the followers of one shape."""
-    ids, leads, shapes, spacing, frames, spins, leader, number, held, target, point, drift = columns
-    for row in rows:
-        ahead = row_with(ids, leads, leader[row])
-        if held[row] and ahead >= 0 and shapes[ahead] == shape:
-            x, y, z = m.vec(slots, number[row] % len(slots))
-            place = m.scale((x, y, z + number[row] // len(slots) * depth), spacing[ahead])
-            offset, target[row] = m.rotate(m.quat(frames, ahead), place), leader[row]
-            m.put(point, row, offset)
-            m.put(drift, row, m.cross(m.vec(spins, ahead), offset))
-
-
-class FormationSystem(System, phase="ai", after=StateMachine, before=SteeringPlugin):
-    """Turns each `Formation` and points each held `Slot`'s Match at its place."""
-
-    def __init__(self, catalogue: Mapping[str, FormationShape]) -> None:
-        self.catalogue = catalogue
-
-    def prepare(self) -> None:
-        self._place(self.world.rows(Slot)[:0], 0, FormationShape([(0, 0, 0)]))
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        rows = self.world.rows(Slot, Match)
-        rotation = self.world.columns(Transform).rotation
-        slot, formation = world.columns(Slot), world.columns(Formation)
-        frames, spins = formation.frame, formation.spin
-        leaders = world.rows(Formation, Transform)
-        _swing(leaders, rotation, formation.lag, formation.turn_rate, frames, spins, dt)
-        for number in set(formation.shape[world.rows(Formation)].tolist()):
-            if (name := name_of(number)) in self.catalogue:
-                self._place(rows, number, self.catalogue[name])
-            elif (
-                slot.held[rows] & np.isin(slot.leader[rows], world.ids[leaders[formation.shape[leaders] == number]])
-            ).any():
-                raise EngineError(f"unknown formation {name!r}: {suggest(name, self.catalogue)}")
-
-    def _place(self, rows: Array, number: int, shape: FormationShape) -> None:
-        world, backs = self.world, [z for _, _, z in shape.slots]
-        slot = world.columns(Slot)
-        match = world.columns(Match)
-        formation = world.columns(Formation)
-        columns = (
-            *(world.ids, world.present(Formation), formation.shape, formation.spacing, formation.frame, formation.spin),
-            *(slot.leader, slot.number, slot.held, match.target, match.point, match.velocity),
-        )
-        _place(rows, number, np.array(shape.slots, float), max(backs) - min(backs) + 1.0, columns)
+@system(phase="ai", after=swing_formations, before=SteeringPlugin)
+def hold_slots(slot: Slot, match: Match, world: World, shapes: Mapping[str, FormationShape]) -> None:
+    if not (slot.held and world.has(slot.leader, Formation)):
+        return
+    formation = world.get(slot.leader, Formation)
+    if formation.shape not in shapes:
+        raise EngineError(f"unknown formation {formation.shape!r}: {suggest(formation.shape, shapes)}")
+    match.target = slot.leader
+    match.point = math3d.rotate(formation.frame, shapes[formation.shape].place(slot.number) * formation.spacing)
+    match.velocity = math3d.cross(formation.spin, match.point)
 
 
 class FormationPlugin(Plugin):
     """Serves `Formation` and `Slot`, with these shapes by name."""
 
     requires = (SteeringPlugin,)
-    serves = {Formation: FormationSystem, Slot: FormationSystem}
+    serves = {Formation: swing_formations, Slot: hold_slots}
 
     def __init__(self, catalogue: Mapping[str, FormationShape]) -> None:
         self.catalogue = catalogue
 
     def systems(self) -> list[System]:
-        return [FormationSystem(self.catalogue)]
+        return [swing_formations, hold_slots.given(shapes=self.catalogue)]

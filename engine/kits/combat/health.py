@@ -1,13 +1,10 @@
 """Hits wear down shields, then hull."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from engine import math3d
-from engine.ecs import NOBODY, Entity, Name, Plugin, System, Vec3, Vec4, name_of, row_of
-from engine.kernel import Array, kernel
+from engine.ecs import NOBODY, Entity, Events, Name, Plugin, System, Vec3, Vec4, World, system
 from engine.scene import Cue, Transform
 
 
@@ -61,54 +58,52 @@ class Destroyed:
     by: Entity = NOBODY
 
 
-@kernel(lean=True)
-def _recharge(rows: Array, health: tuple[Array, ...], dt: float) -> None:
-    hull, shield, max_shield, recharge, recharge_delay, since_hit = health
-    for row in rows:
-        since_hit[row] += dt
-        if since_hit[row] >= recharge_delay[row] and hull[row] > 0:
-            shield[row] += min(max(max_shield[row] - shield[row], 0.0), recharge[row] * dt)
+@system(phase="response")
+def recharge_shields(health: Health, dt: float) -> None:
+    health.since_hit += dt
+    if health.since_hit >= health.recharge_delay and health.hull > 0:
+        health.shield += min(max(health.max_shield - health.shield, 0.0), health.recharge * dt)
 
 
-class DamageSystem(System, phase="response"):
-    """Applies each `Hit` in order, and recharges shields."""
+@system(phase="response", after=recharge_shields, formerly="DamageSystem")
+def take_hits(hits: Events[Hit], world: World) -> None:
+    for hit in hits:
+        is_friendly = world.has(hit.target, Team) and world.get(hit.target, Team).side == hit.side
+        if world.has(hit.target, Health) and not is_friendly:
+            _take(hit, world.get(hit.target, Health), world)
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        rows, health = world.rows(Health), world.columns(Health)
-        shields = health.shield, health.max_shield, health.recharge, health.recharge_delay
-        _recharge(rows, (health.hull, *shields, health.since_hit), dt)
-        if hits := world.events(Hit):
-            targets, sides = np.array([(hit.target, hit.side) for hit in hits]).T
-            friendly = world.has(targets, Team) & (world.columns(Team).side.take(row_of(targets), mode="clip") == sides)
-            for n in np.flatnonzero(world.has(targets, Health) & ~friendly).tolist():
-                self._apply(hits[n], health, row_of(hits[n].target))
-        for _, (zones, own) in world.query(DamageZones, Health):
-            if (total := zones.lost.sum().item()) > (missing := max(own.max_hull - own.hull, 0.0)):
-                zones.lost *= missing / total
 
-    def _apply(self, hit: Hit, health: Any, row: int) -> None:
-        world = self.world
-        hull = health.hull.item(row)
-        shield = health.shield.item(row)
-        if hull <= 0:
-            return
-        absorbed = min(shield, hit.damage)
-        lost = min(hull, hit.damage - absorbed)
-        health.shield[row], health.hull[row], health.since_hit[row] = shield - absorbed, hull - lost, 0.0
-        if world.has(hit.target, DamageZones) and hit.point is not None:
-            pose = world.get(hit.target, Transform)
-            angle = math3d.bearing(math3d.unrotate(pose.rotation, hit.point - pose.position))
-            world.get(hit.target, DamageZones).lost[round(-angle / (np.pi / 2)) % 4] += lost
-        if lost == hull:
-            world.emit(Destroyed(hit.target, hit.source))
-            if effect := name_of(health.death_effect.item(row)):
-                world.emit(Cue(effect, world.get(hit.target, Transform).position.copy()))
-            if not health.remains[row]:
-                world.despawn(hit.target)
+def _take(hit: Hit, health: Health, world: World) -> None:
+    if health.hull <= 0:
+        return
+    absorbed = min(health.shield, hit.damage)
+    lost = min(health.hull, hit.damage - absorbed)
+    health.shield -= absorbed
+    health.hull -= lost
+    health.since_hit = 0.0
+    if world.has(hit.target, DamageZones) and hit.point is not None:
+        pose = world.get(hit.target, Transform)
+        angle = math3d.bearing(math3d.unrotate(pose.rotation, hit.point - pose.position))
+        world.get(hit.target, DamageZones).lost[round(-angle / (math.pi / 2)) % 4] += lost
+    if health.hull == 0:
+        world.emit(Destroyed(hit.target, hit.source))
+        if health.death_effect:
+            world.emit(Cue(health.death_effect, world.get(hit.target, Transform).position))
+        if not health.remains:
+            world.despawn(hit.target)
+
+
+@system(phase="response", after=take_hits)
+def mend_damage_zones(zones: DamageZones, health: Health) -> None:
+    missing = max(health.max_hull - health.hull, 0.0)
+    if zones.lost.sum() > missing:
+        zones.lost *= missing / zones.lost.sum()
 
 
 class HealthPlugin(Plugin):
     """Serves `Health`."""
 
-    serves = {Health: DamageSystem}
+    serves = {Health: recharge_shields, DamageZones: mend_damage_zones}
+
+    def systems(self) -> list[System]:
+        return [recharge_shields, take_hits, mend_damage_zones]

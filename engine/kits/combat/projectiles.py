@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine import math3d
 from engine.collision import SolidPlugin, prepare_sweeps, sweep
-from engine.ecs import NOBODY, Entity, Name, Plugin, System, name_of, row_of
+from engine.ecs import NOBODY, Entity, Name, Plugin, System, World, name_of, system
 from engine.kits.combat.health import HealthPlugin, Hit
-from engine.physics import Body
+from engine.physics import Body, velocity_of
 from engine.scene import Cue, Transform
 
 
@@ -62,32 +60,22 @@ class ProjectileSystem(System, phase="collision", after=SolidPlugin):
         world.despawn(world.ids[rows])
 
 
-class HomingSystem(System, phase="drive"):
-    """Steers each `Homing` shot toward where its target will be."""
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Homing, Transform, Body)
-        if not len(rows):
-            return
-        homing = world.columns(Homing)
-        pose = world.columns(Transform)
-        body = world.columns(Body)
-        homing.arming[rows] -= dt
-        rows = rows[homing.arming[rows] <= 0]
-        if not len(rows):
-            return
-        targets = homing.target[rows]
-        velocity = body.velocity[rows]
-        speed = homing.top_speed[rows]
-        moving = body.velocity[row_of(targets)] * world.has(targets, Body)[:, None]
-        aim = math3d.intercept(pose.position[row_of(targets)] - pose.position[rows], moving, speed)
-        wanted = math3d.normalize(np.where(world.has(targets, Transform)[:, None], aim, velocity)) * speed[:, None]
-        velocity += math3d.clamp_length(wanted - velocity, homing.acceleration[rows] * dt)
-        body.velocity[rows], pose.rotation[rows] = velocity, math3d.look_rotation(velocity)
+@system(phase="drive")
+def home_in(homing: Homing, pose: Transform, body: Body, world: World, dt: float) -> None:
+    homing.arming -= dt
+    if homing.arming > 0:
+        return
+    aim = body.velocity
+    if world.has(homing.target, Transform):
+        gap = world.get(homing.target, Transform).position - pose.position
+        aim = math3d.intercept(gap, velocity_of(world, homing.target), homing.top_speed)
+    wanted = math3d.normalize(aim) * homing.top_speed
+    body.velocity += math3d.clamp_length(wanted - body.velocity, homing.acceleration * dt)
+    pose.rotation = math3d.look_rotation(body.velocity)
 
 
 class ProjectilePlugin(Plugin):
     """Serves `Projectile` and `Homing`."""
 
     requires = (HealthPlugin,)
-    serves = {Projectile: ProjectileSystem, Homing: HomingSystem}
+    serves = {Projectile: ProjectileSystem, Homing: home_in}

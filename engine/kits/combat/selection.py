@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine import math3d
-from engine.ecs import NOBODY, Entity, Plugin, System, World, row_of
+from engine.ecs import NOBODY, Entity, Plugin, World, row_of, system
 from engine.kernel import Array
 from engine.kits.combat.health import Health, Team
-from engine.kits.combat.targeting import trackable
+from engine.kits.combat.targeting import is_trackable, trackable
 from engine.scene import Transform
 
 
@@ -29,34 +27,28 @@ class Selection:
         return others[open_], distance[open_]
 
 
-class SelectionSystem(System, phase="ai"):
-    """Keeps each `Selection` on a living enemy in range, if there is one."""
+@system(phase="ai")
+def select_enemies(selection: Selection, team: Team, pose: Transform, world: World) -> None:
+    def distance_to(other: Entity) -> float:
+        return math3d.length(world.get(other, Transform).position - pose.position)
 
-    def process(self, dt: float) -> None:
-        for owner, (selection, _, _) in self.world.query(Selection, Team, Transform):
-            if not (selection.next or selection.nearest) and self._still_open(owner, selection):
-                continue
-            enemies, distance = selection.candidates(self.world, owner)
-            order = enemies.tolist()
-            if not order:
-                selection.entity = NOBODY
-            elif selection.nearest or selection.entity not in order:
-                selection.entity = order[distance.argmin()]
-            elif selection.next:
-                selection.entity = order[(order.index(selection.entity) + 1) % len(order)]
-            selection.next = selection.nearest = False
+    def can_select(other: Entity) -> bool:
+        is_enemy = world.has(other, Team) and world.get(other, Team).side != team.side
+        is_seen = is_enemy and world.has(other, Transform) and is_trackable(world, other)
+        return is_seen and distance_to(other) <= selection.range
 
-    def _still_open(self, owner: int, selection: Selection) -> bool:
-        """Whether it is among the candidates, without listing them all."""
-        world, other = self.world, selection.entity
-        if not (world.has(other, Team) and world.has(other, Transform) and trackable(world, np.array(other))):
-            return False
-        at, side = world.columns(Transform).position, world.columns(Team).side
-        near = math3d.length(at[row_of(other)] - at[row_of(owner)]) <= selection.range
-        return bool(near and side[row_of(other)] != side[row_of(owner)])
+    if selection.next or selection.nearest or not can_select(selection.entity):
+        enemies = [other for other, _ in world.query(Team, Health, Transform) if can_select(other)]
+        if not enemies:
+            selection.entity = NOBODY
+        elif selection.nearest or selection.entity not in enemies:
+            selection.entity = min(enemies, key=distance_to)
+        else:
+            selection.entity = enemies[(enemies.index(selection.entity) + 1) % len(enemies)]
+        selection.next = selection.nearest = False
 
 
 class SelectionPlugin(Plugin):
     """Serves `Selection`."""
 
-    serves = {Selection: SelectionSystem}
+    serves = {Selection: select_enemies}

@@ -1,21 +1,24 @@
 """Choosing an enemy, leading it, and firing when it is lined up."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine import math3d
 from engine.ai import StateMachine
 from engine.collision import Neighbours
-from engine.ecs import NOBODY, Entity, Plugin, System, Vec3, World, code, name_of, row_with
-from engine.errors import EngineError, suggest
-from engine.kernel import Array, in_parallel, kernel
+from engine.ecs import NOBODY, Entity, Plugin, System, TimeScale, Vec3, World, row_of, system
+from engine.kernel import Array
+from engine.kernel.marks import pure
 from engine.kits.combat.energy import Stealth
 from engine.kits.combat.health import Health, Team
-from engine.kits.combat.weapons import Weapon, WeaponType
-from engine.math3d import compiled as m
-from engine.physics import Body
+from engine.kits.combat.weapons import Weapon, WeaponType, kind_of
+from engine.physics import velocity_of
 from engine.scene import Transform
+
+_FEW = 16  # searches, which are quicker one by one than by way of an index
 
 
 @dataclass
@@ -40,163 +43,106 @@ class Gunner:
     aim: Vec3 = (0.0, 0.0, 0.0)  # the unit direction in which to fire; zero with no target
 
 
-def quarry_columns(world: World) -> tuple[Array, ...]:
-    """What `trackable_row` reads."""
-    return (
-        world.ids,
-        world.present(Health),
-        world.columns(Health).hull,
-        world.present(Stealth),
-        world.columns(Stealth).on,
-    )
-
-
-@kernel(lean=True, inline=True)
-def trackable_row(quarry: tuple[Array, ...], entity: int) -> int:
-    ids, has_health, hull, has_stealth, hidden = quarry
-    row = row_with(ids, has_health, entity)
-    return row if row >= 0 and hull[row] > 0 and not (has_stealth[row] and hidden[row]) else -1
-
-
-@kernel(lean=True)
-def _trackable(quarry: tuple[Array, ...], entities: Array, found: Array) -> None:
-    for n in range(len(entities)):
-        found[n] = trackable_row(quarry, entities[n]) >= 0
+def is_trackable(world: World, entity: Entity) -> bool:
+    """Whether it is there to be attacked: in the world, not dead and not hidden by `Stealth`."""
+    is_hidden = world.has(entity, Stealth) and world.get(entity, Stealth).on
+    return world.has(entity, Health) and world.get(entity, Health).hull > 0 and not is_hidden
 
 
 def trackable(world: World, entities: Array) -> Array:
-    """Which of these are there to be attacked: in the world, not dead and not hidden by `Stealth`."""
-    found = np.empty(np.shape(entities), np.bool_)
-    _trackable(quarry_columns(world), np.array(entities, np.int64).ravel(), found.ravel())
-    return found
+    """`is_trackable` for each of these."""
+    rows = row_of(entities) % world.max_entities
+    is_hidden = world.present(Stealth)[rows] & world.columns(Stealth).on[rows]
+    return world.has(entities, Health) & (world.columns(Health).hull[rows] > 0) & ~is_hidden
 
 
-@kernel(lean=True)
-def _who_looks(
-    rows: Array, quarry: tuple[Array, ...], target: tuple[Array, ...], turn: int, dt: float, looking: Array
-) -> int:
-    (entity, interval, keep), count = target, 0
-    for row in rows:
-        held = trackable_row(quarry, entity[row]) >= 0
-        due = (turn + row) % int(max(min(interval[row], 1e9) / dt, 1.0)) == 0  # by row, to spread a fleet's searches
-        if (not held and entity[row] != NOBODY) or (due and not (held and keep[row])):
-            looking[count], count = row, count + 1
-    return count
+@system(phase="ai", before=StateMachine)
+def choose_targets(world: World, dt: float) -> None:
+    slowed = world.find_resource(TimeScale)
+    turn = int(world.time * (slowed.scale if slowed else 1.0) / dt + 1e-6)
+    looking = []
+    for entity, (target, _, _) in world.query(Target, Team, Transform):
+        turns = int(max(min(target.interval, 1e9) / dt, 1.0))
+        is_due = (turn + row_of(entity)) % turns == 0  # by row, to spread a fleet's searches
+        is_held = is_trackable(world, target.entity)
+        if (target.entity and not is_held) or (is_due and not (is_held and target.keep)):
+            looking.append(entity)
+    if len(looking) > _FEW:
+        for entity, enemy in zip(looking, _nearest_enemies(world, looking)):
+            world.get(entity, Target).entity = enemy
+    else:
+        for entity in looking:
+            world.get(entity, Target).entity = _nearest_enemy(world, entity)
 
 
-@kernel(lean=True)
-def _measure(rows: Array, ids: Array, placed: Array, at: Array, entity: Array, distance: Array) -> None:
-    for row in rows:
-        other = row_with(ids, placed, entity[row])
-        distance[row] = m.length(m.sub(m.vec(at, other), m.vec(at, row))) if other >= 0 else np.inf
+def _nearest_enemy(world: World, entity: Entity) -> Entity:
+    side, here = world.get(entity, Team).side, world.get(entity, Transform).position
+    nearest, least = NOBODY, math.inf
+    for other, (team, _, pose) in world.query(Team, Health, Transform):
+        distance = math3d.length(pose.position - here)
+        if distance < least and team.side != side and is_trackable(world, other):
+            nearest, least = other, distance
+    return nearest if least <= world.get(entity, Target).range else NOBODY
 
 
-class TargetSystem(System, phase="ai", before=StateMachine):
-    """Keeps each `Target` on a trackable member of another Team."""
-
-    def prepare(self) -> None:
-        index = Neighbours(self.world, self.world.rows(Team, Transform))
-        index.nearest((0, 0, 0))
-        index.within((0, 0, 0), 1.0)
-        trackable(self.world, np.zeros(0))
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Target, Team, Transform)
-        target = world.columns(Target)
-        side = world.columns(Team).side
-        at = world.columns(Transform).position
-        looking, rules = np.empty(len(rows), np.int64), (target.entity, target.interval, target.keep)
-        if count := _who_looks(rows, quarry_columns(world), rules, world.tick // self._every, dt, looking):
-            looking = looking[:count]
-            others = world.rows(Team, Health, Transform)
-            others = others[trackable(world, world.ids[others])]
-            index = Neighbours(world, others, 1 << side[others])
-            target.entity[looking] = index.nearest(at[looking], target.range[looking], mask=~(1 << side[looking]))
-        _measure(rows, world.ids, world.present(Transform), at, target.entity, target.distance)
+@pure
+def _nearest_enemies(world: World, entities: list[Entity]) -> list[Entity]:
+    rows, others = row_of(np.array(entities)), world.rows(Team, Health, Transform)
+    others = others[trackable(world, world.ids[others])]
+    at, side = world.columns(Transform).position, world.columns(Team).side
+    index = Neighbours(world, others, 1 << side[others])
+    return index.nearest(at[rows], world.columns(Target).range[rows], mask=~(1 << side[rows])).tolist()
 
 
-def shot_table(catalogue: Mapping[str, WeaponType]) -> tuple[Array, ...]:
-    """For kernels that aim: each weapon's code, its shots' speed, and whether they take all of their owner's."""
-    entries = [(code(name), kind.speed, kind.inherit == "all") for name, kind in catalogue.items()]
-    return tuple(np.array([entry[n] for entry in entries], dtype) for n, dtype in enumerate((np.int64, float, bool)))
+@system(phase="ai", after=choose_targets, before=StateMachine)
+def measure_to_targets(target: Target, pose: Transform, _: Team, world: World) -> None:
+    target.distance = math.inf
+    if world.has(target.entity, Transform):
+        target.distance = math3d.length(world.get(target.entity, Transform).position - pose.position)
 
 
-@kernel(lean=True)
-def entry_for(codes: Array, kind: int) -> int:
-    for n, number in enumerate(codes):
-        if number == kind:
-            return n
-    return -1
-
-
-def body_columns(world: World) -> tuple[Array, ...]:
-    pose = world.columns(Transform)
-    return (
-        world.ids,
-        world.present(Transform),
-        pose.position,
-        pose.rotation,
-        world.present(Body),
-        world.columns(Body).velocity,
-    )
-
-
-def refuse_weapon(number: int, catalogue: Mapping[str, WeaponType]) -> None:
-    raise EngineError(f"unknown weapon {name_of(number)!r}: {suggest(name_of(number), catalogue)}")
-
-
-@kernel(threads=True)
-def _lay(rows: Array, table: tuple[Array, ...], own: tuple[Array, ...], others: tuple[Array, ...]) -> int:
-    """Set each row's aim and trigger. Returns the code of a weapon that is not in the table, or -1."""
-    (codes, speeds, inherits), (ids, placed, at, rotation, moving, velocity) = table, others
-    target, cone, reach, free, lead, aim, kind, owner, trigger, homes_on = own
-    for row in rows:
-        entry = entry_for(codes, kind[row])
-        if entry < 0:
-            return kind[row]
-        other, carrier = row_with(ids, placed, target[row]), row_with(ids, moving, owner[row] or ids[row])
-        offset = m.sub(m.vec(at, other), m.vec(at, row)) if other >= 0 else m.ZERO
-        drift = m.scale(m.vec(velocity, other), lead[row]) if other >= 0 and moving[other] else m.ZERO
-        if carrier >= 0 and inherits[entry]:
-            drift = m.sub(drift, m.vec(velocity, carrier))
-        way = m.unit(m.intercept(offset, drift, speeds[entry]))
-        m.put(aim, row, way)
-        ready = free[row] and other >= 0 and m.dot(offset, offset) <= reach[row] * reach[row]
-        trigger[row] = ready and -m.unrotate(m.quat(rotation, row), way)[2] >= m.cos(cone[row])
-        homes_on[row] = target[row]
-    return -1
-
-
-class GunnerSystem(System, phase="ai", after=(TargetSystem, StateMachine)):
-    """Works out each `Gunner`'s aim and sets its trigger. Turning toward the aim is the pilot's job."""
-
-    def __init__(self, catalogue: Mapping[str, WeaponType]) -> None:
-        self.catalogue = catalogue
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Gunner, Target, Weapon, Transform)
-        gunner, weapon = world.columns(Gunner), world.columns(Weapon)
-        aiming = world.columns(Target).entity, gunner.cone, gunner.range, gunner.free, gunner.lead, gunner.aim
-        firing = weapon.kind, weapon.owner, weapon.trigger, weapon.target
-        table, bodies = shot_table(self.catalogue), body_columns(world)
-        if (unknown := max(in_parallel(lambda part: _lay(rows[part], table, aiming + firing, bodies), len(rows)))) >= 0:
-            refuse_weapon(unknown, self.catalogue)
+@system(phase="ai", after=(measure_to_targets, StateMachine))
+def aim_guns(
+    gunner: Gunner,
+    target: Target,
+    weapon: Weapon,
+    pose: Transform,
+    entity: Entity,
+    world: World,
+    kinds: Mapping[str, WeaponType],
+) -> None:
+    """Turning toward the aim is the pilot's job."""
+    kind = kind_of(weapon, kinds)
+    weapon.target = target.entity
+    if not world.has(target.entity, Transform):
+        gunner.aim, weapon.trigger = (0.0, 0.0, 0.0), False
+        return
+    gap = world.get(target.entity, Transform).position - pose.position
+    drift = velocity_of(world, target.entity) * gunner.lead
+    if kind.inherit == "all":
+        drift -= velocity_of(world, weapon.owner or entity)
+    gunner.aim = math3d.normalize(math3d.intercept(gap, drift, kind.speed))
+    is_ready = gunner.free and math3d.length(gap) <= gunner.range
+    weapon.trigger = is_ready and math3d.dot(math3d.forward(pose.rotation), gunner.aim) >= math3d.cos(gunner.cone)
 
 
 class TargetPlugin(Plugin):
     """Serves `Target`."""
 
-    serves = {Target: TargetSystem}
+    serves = {Target: measure_to_targets}
+
+    def systems(self) -> list[System]:
+        return [choose_targets, measure_to_targets]
 
 
 class GunnerPlugin(Plugin):
     """Serves `Gunner`, with the catalogue that the `WeaponPlugin` has."""
 
     requires = (TargetPlugin,)
-    serves = {Gunner: GunnerSystem}
+    serves = {Gunner: aim_guns}
 
     def __init__(self, catalogue: Mapping[str, WeaponType]) -> None:
         self.catalogue = catalogue
 
     def systems(self) -> list[System]:
-        return [GunnerSystem(self.catalogue)]
+        return [aim_guns.given(kinds=self.catalogue)]

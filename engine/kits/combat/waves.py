@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import cycle, islice
 from typing import Annotated
 
 from engine.content import Range, Ref
-from engine.ecs import Plugin, System
+from engine.ecs import Plugin, System, World, system
 from engine.errors import EngineError
 
 
@@ -43,8 +42,40 @@ class Arrival:
     opening: bool  # it comes as the wave begins, not in place of one that fell
 
 
-class WaveSystem(System, phase="response"):
-    """Emits `Arrival`s. Entities with the component `member` count as the wave's living members."""
+@system(phase="response")
+def send_waves(
+    progress: WaveProgress, world: World, dt: float, waves: list[Wave], member: type, pause: float, interval: float
+) -> None:
+    def wave() -> Wave:
+        return waves[min(progress.number, len(waves)) - 1]
+
+    def has_waited() -> bool:
+        progress.delay -= dt
+        return progress.delay < 1e-9
+
+    def send(count: int, opening: bool) -> None:
+        for kind in progress.waiting[:count]:
+            world.emit(Arrival(kind, opening))
+        progress.waiting = progress.waiting[count:]
+        progress.delay = interval if progress.waiting else pause
+
+    living = len(world.rows(member))
+    if progress.waiting:
+        if living < wave().at_once and has_waited():
+            send(1, opening=False)
+    elif not living:
+        if progress.number >= len(waves) and not progress.endless:
+            progress.beaten = True
+        elif has_waited():
+            progress.number += 1
+            progress.began = world.time
+            members, extra = wave().members, max(progress.number - len(waves), 0)
+            progress.waiting = [members[n % len(members)] for n in range(len(members) + extra)]
+            send(wave().at_once, opening=True)
+
+
+class WavePlugin(Plugin):
+    """Emits `Arrival`s, and brings a `WaveProgress`. Entities with the component `member` are the wave's living."""
 
     def __init__(self, waves: Sequence[Wave], member: type, *, pause: float = 3.0, interval: float = 1.0) -> None:
         """`pause` is the seconds between waves, and `interval` those before a member is replaced."""
@@ -55,46 +86,8 @@ class WaveSystem(System, phase="response"):
         self.pause = pause
         self.interval = interval
 
-    def process(self, dt: float) -> None:
-        progress, living = self.world.resource(WaveProgress), len(self.world.rows(self.member))
-        if progress.waiting:
-            if living < self._wave(progress.number).at_once and self._waited(progress, dt):
-                self._send(progress, 1, opening=False)
-        elif not living:
-            if progress.number >= len(self.waves) and not progress.endless:
-                progress.beaten = True
-            elif self._waited(progress, dt):
-                progress.number, progress.began = progress.number + 1, self.world.time
-                wave, extra = self._wave(progress.number), max(progress.number - len(self.waves), 0)
-                progress.waiting = list(islice(cycle(wave.members), len(wave.members) + extra))
-                self._send(progress, wave.at_once, opening=True)
-
-    def _wave(self, number: int) -> Wave:
-        return self.waves[min(number, len(self.waves)) - 1]
-
-    @staticmethod
-    def _waited(progress: WaveProgress, dt: float) -> bool:
-        progress.delay -= dt
-        return progress.delay < 1e-9
-
-    def _send(self, progress: WaveProgress, count: int, *, opening: bool) -> None:
-        for kind in progress.waiting[:count]:
-            self.world.emit(Arrival(kind, opening))
-        del progress.waiting[:count]
-        progress.delay = self.interval if progress.waiting else self.pause
-
-
-class WavePlugin(Plugin):
-    """Brings a `WaveSystem` with these settings, and a `WaveProgress` if the world has none."""
-
-    def __init__(self, waves: Sequence[Wave], member: type, *, pause: float = 3.0, interval: float = 1.0) -> None:
-        self.waves = waves
-        self.member = member
-        self.pause = pause
-        self.interval = interval
-
     def systems(self) -> list[System]:
-        return [WaveSystem(self.waves, self.member, pause=self.pause, interval=self.interval)]
+        return [send_waves.given(waves=list(self.waves), member=self.member, pause=self.pause, interval=self.interval)]
 
     def resources(self) -> list[object]:
         return [WaveProgress()]

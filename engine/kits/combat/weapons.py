@@ -1,5 +1,6 @@
 """Guns and launchers, described by data."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -8,13 +9,13 @@ import numpy as np
 
 from engine import math3d
 from engine.content import Degrees, Positive, Range, Ref, Unsigned
-from engine.ecs import NOBODY, Color, Entity, Lifetime, Name, Plugin, Size3, System, Vec3, code, name_of, row_of
+from engine.ecs import NOBODY, Color, Entity, Lifetime, Name, Plugin, Size3, System, Vec3, World, system
 from engine.errors import EngineError, suggest
-from engine.kernel import Array, kernel
+from engine.kernel import Array
 from engine.kits.combat.energy import Energy
 from engine.kits.combat.health import Team
 from engine.kits.combat.projectiles import Homing, Projectile, ProjectilePlugin
-from engine.physics import Body
+from engine.physics import Body, velocity_of
 from engine.scene import Cue, EffectName, Emitter, Light, MeshName, Model, Sprite, Transform
 
 WeaponName = Annotated[str, Ref("weapon")]  # in a data file, the name of a known weapon
@@ -77,110 +78,85 @@ class Fired:
     owners: list[int]
 
 
-@kernel(lean=True)
-def _cool(rows: Array, cooldown: Array, trigger: Array, ammo: Array, dt: float, ready: Array) -> int:
+def kind_of(weapon: Weapon, kinds: Mapping[str, WeaponType]) -> WeaponType:
+    if weapon.kind not in kinds:
+        raise EngineError(f"unknown weapon {weapon.kind!r}: {suggest(weapon.kind, kinds)}")
+    return kinds[weapon.kind]
+
+
+@system(phase="late")
+def fire_weapons(
+    weapon: Weapon, pose: Transform, entity: Entity, world: World, dt: float, kinds: Mapping[str, WeaponType]
+) -> None:
+    """It runs once each entity is in its final place, so that a new shot first moves from the muzzle."""
+    weapon.cooldown = max(weapon.cooldown - dt, 0.0)
+    if not weapon.trigger or weapon.cooldown >= 1e-9 or weapon.ammo == 0:
+        return
+    kind, owner = kind_of(weapon, kinds), weapon.owner or entity
+    if not world.alive(owner) or (kind.limit and _in_flight(world, owner, weapon.kind) + kind.count > kind.limit):
+        return
+    if kind.energy and world.has(owner, Energy) and not world.get(owner, Energy).spend(kind.energy):
+        return
+    muzzle, rotation = pose.position + math3d.rotate(pose.rotation, weapon.muzzle), pose.rotation
+    if weapon.focus > 0:
+        yaw, pitch = math3d.atan2(weapon.muzzle[0], weapon.focus), math3d.atan2(-weapon.muzzle[1], weapon.focus)
+        rotation = math3d.multiply(rotation, math3d.euler(yaw, pitch))
+    nose, carried = math3d.forward(rotation), velocity_of(world, owner)
+    weapon.cooldown = kind.interval
+    if weapon.ammo > 0:
+        weapon.ammo -= 1
+    weapon.muzzle[0] *= -1
+    world.emit(Fired(weapon.kind, [owner]))
+    if kind.fire_effect:
+        world.emit(Cue(kind.fire_effect, muzzle, nose, carried))
+    if kind.inherit != "all":
+        carried = nose * (max(math3d.dot(carried, nose), 0.0) if kind.inherit == "forward" else 0.0)
+    for _ in range(kind.count):
+        aim = math3d.multiply(rotation, _stray(world.rng, kind.spread)) if kind.spread else rotation
+        _spawn_shot(world, weapon, kind, owner, Transform(muzzle, aim, kind.scale), carried)
+
+
+def _in_flight(world: World, owner: Entity, kind: str) -> int:
     count = 0
-    for row in rows:
-        cooldown[row] = max(cooldown[row] - dt, 0.0)
-        if trigger[row] and cooldown[row] < 1e-9 and ammo[row] != 0:
-            ready[count], count = row, count + 1
+    for _, shot in world.each(Projectile):
+        count += shot.owner == owner and shot.kind == kind
     return count
 
 
-class WeaponSystem(System, phase="late"):
-    """Fires each `Weapon`, once its entity is in its final place, so that a new shot first moves from the muzzle."""
+def _stray(rng: np.random.Generator, spread: float) -> Array:
+    """A turn of the nose to a random place in a cone."""
+    angle, share = rng.uniform(0, math.tau), math.sqrt(rng.random())
+    return math3d.axis_angle((math3d.cos(angle), math3d.sin(angle), 0.0), share * spread)
 
-    def __init__(self, catalogue: Mapping[str, WeaponType]) -> None:
-        self.catalogue = catalogue
 
-    def process(self, dt: float) -> None:
-        rows, weapon = self.world.rows(Weapon, Transform), self.world.columns(Weapon)
-        ready = np.empty(len(rows), np.int64)
-        if not (count := _cool(rows, weapon.cooldown, weapon.trigger, weapon.ammo, dt, ready)):
-            return
-        ready = ready[:count]
-        for name in sorted(map(name_of, set(weapon.kind[ready].tolist()))):
-            if name not in self.catalogue:
-                raise EngineError(f"unknown weapon {name!r}: {suggest(name, self.catalogue)}")
-            rows = ready[weapon.kind[ready] == code(name)]
-            owners = np.where(weapon.owner[rows] == NOBODY, self.world.ids[rows], weapon.owner[rows])
-            able = self._pay(name, owners)
-            if able.any():
-                self._fire(name, rows[able], owners[able])
-
-    def _pay(self, name: str, owners: Array) -> Array:
-        """Which of the owners may fire. They are charged one by one, since one may own several weapons."""
-        world, kind = self.world, self.catalogue[name]
-        able = world.alive(owners)
-        if kind.limit or kind.energy:
-            shots, shot = world.rows(Projectile), world.columns(Projectile)
-            flying = shot.owner[shots[shot.kind[shots] == code(name)]]
-            for n, owner in enumerate(owners.tolist()):
-                out = (flying == owner).sum() + kind.count * (able[:n] & (owners[:n] == owner)).sum()
-                if kind.limit and out + kind.count > kind.limit:
-                    able[n] = False
-                elif world.has(owner, Energy):
-                    able[n] = world.get(owner, Energy).spend(kind.energy)
-        return able
-
-    def _fire(self, name: str, rows: Array, owners: Array) -> None:
-        world, kind = self.world, self.catalogue[name]
-        weapon, pose = world.columns(Weapon), world.columns(Transform)
-        rotation = pose.rotation[rows]
-        muzzles = pose.position[rows] + math3d.rotate(rotation, weapon.muzzle[rows])
-        if (focus := weapon.focus[rows]).any():
-            (x, y, _), toed = weapon.muzzle[rows].T, focus > 0
-            rotation = math3d.multiply(
-                rotation, math3d.euler(math3d.atan2(x, focus) * toed, math3d.atan2(-y, focus) * toed)
-            )
-        nose = math3d.forward(rotation)
-        carried = world.columns(Body).velocity[row_of(owners)] * world.has(owners, Body)[:, None]
-        weapon.cooldown[rows] = kind.interval
-        weapon.ammo[rows] -= weapon.ammo[rows] > 0
-        weapon.muzzle[rows, 0] *= -1
-        world.emit(Fired(name, owners.tolist()))
-        if kind.fire_effect:
-            world.emit(Cue(kind.fire_effect, muzzles, nose, carried))
-        if kind.inherit != "all":
-            carried = nose * np.maximum(math3d.dot(carried, nose), 0)[:, None] * (kind.inherit == "forward")
-
-        each = np.repeat(np.arange(len(rows)), kind.count)
-        rows = rows[each]
-        owners = owners[each]
-        rotation = rotation[each]
-        nose = nose[each]
-        if kind.spread:
-            angle, size = world.rng.uniform(0, 2 * np.pi, len(each)), np.sqrt(world.rng.random(len(each)))
-            tilt = np.column_stack([math3d.cos(angle), math3d.sin(angle), 0 * angle])
-            rotation = math3d.multiply(rotation, math3d.axis_angle(tilt, size * kind.spread))
-            nose = math3d.forward(rotation)
-        sides = np.where(world.has(owners, Team), world.columns(Team).side[row_of(owners)], -1)
-        parts = [
-            Transform(muzzles[each], rotation, kind.scale),
-            Body(carried[each] + nose * kind.speed, nose * kind.spin),
-            Model(kind.model, kind.tint, kind.glow, additive=kind.additive, shadow=False),
-            Projectile(name, kind.damage, kind.radius, owners, sides, weapon.mask[rows], kind.hit_effect),  # type: ignore[arg-type]
-            Lifetime(kind.life),
-        ]
-        if kind.homing:
-            parts.append(Homing(weapon.target[rows], kind.homing, kind.top_speed, kind.arming))  # type: ignore[arg-type]
-        if kind.halo:
-            parts.append(Sprite("glow", kind.halo / np.array(kind.scale[:2]), kind.tint, 0.5, blend="add"))
-        if kind.light:
-            parts.append(Light(kind.tint, 2.0, kind.light))
-        if kind.trail:
-            parts.append(Emitter(kind.trail))
-        world.spawn_batch(len(each), *parts)
+def _spawn_shot(world: World, weapon: Weapon, kind: WeaponType, owner: Entity, pose: Transform, carried: Array) -> None:
+    nose = math3d.forward(pose.rotation)
+    side = world.get(owner, Team).side if world.has(owner, Team) else -1
+    shot = world.spawn(
+        pose,
+        Body(carried + nose * kind.speed, nose * kind.spin),
+        Model(kind.model, kind.tint, kind.glow, additive=kind.additive, shadow=False),
+        Projectile(weapon.kind, kind.damage, kind.radius, owner, side, weapon.mask, kind.hit_effect),
+        Lifetime(kind.life),
+    )
+    if kind.homing:
+        world.add(shot, Homing(weapon.target, kind.homing, kind.top_speed, kind.arming))
+    if kind.halo:
+        world.add(shot, Sprite("glow", kind.halo / pose.scale[:2], kind.tint, 0.5, blend="add"))
+    if kind.light:
+        world.add(shot, Light(kind.tint, 2.0, kind.light))
+    if kind.trail:
+        world.add(shot, Emitter(kind.trail))
 
 
 class WeaponPlugin(Plugin):
     """Serves `Weapon`, with these kinds of weapon by name."""
 
     requires = (ProjectilePlugin,)
-    serves = {Weapon: WeaponSystem}
+    serves = {Weapon: fire_weapons}
 
     def __init__(self, catalogue: Mapping[str, WeaponType]) -> None:
         self.catalogue = catalogue
 
     def systems(self) -> list[System]:
-        return [WeaponSystem(self.catalogue)]
+        return [fire_weapons.given(kinds=self.catalogue)]

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine import math3d
-from engine.ecs import Color, Plugin, System, World
-from engine.kernel import Array, kernel
+from engine.ecs import Color, Entity, Plugin, World, system
 from engine.physics import Body
 from engine.scene import Emitter, Model, Transform
 
@@ -22,30 +21,14 @@ class Dissolve:
     age: float = 0.0
 
 
-@kernel(lean=True)
-def _fade(rows: Array, dissolve: tuple[Array, ...], tint: Array, glow: Array, dt: float, gone: Array) -> int:
-    (seconds, color, brightest, age), count = dissolve, 0
-    for row in rows:
-        age[row] += dt
-        done = min(age[row] / max(seconds[row], dt), 1.0)
-        for channel in range(3):
-            tint[row, channel] = color[row, channel]
-        tint[row, 3], glow[row] = color[row, 3] * min(2 * (1 - done), 1.0), brightest[row] * (1 - done / 2)
-        if done >= 1:
-            gone[count], count = row, count + 1
-    return count
-
-
-class DissolveSystem(System, phase="animation"):
-    """Fades each `Dissolve`."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        rows = self.world.rows(Dissolve, Model)
-        model = self.world.columns(Model)
-        gone, dissolve = np.empty(len(rows), np.int64), tuple(vars(world.columns(Dissolve)).values())
-        if count := _fade(rows, dissolve, model.tint, model.glow, dt, gone):
-            world.despawn(world.ids[gone[:count]])
+@system(phase="animation")
+def dissolve_models(dissolve: Dissolve, model: Model, entity: Entity, world: World, dt: float) -> None:
+    dissolve.age += dt
+    done = min(dissolve.age / max(dissolve.seconds, dt), 1.0)
+    model.tint = dissolve.color * (1.0, 1.0, 1.0, min(2 * (1 - done), 1.0))
+    model.glow = dissolve.glow * (1 - done / 2)
+    if done >= 1:
+        world.despawn(entity)
 
 
 def shatter(
@@ -84,4 +67,4 @@ def shatter(
 class DissolvePlugin(Plugin):
     """Serves `Dissolve`."""
 
-    serves = {Dissolve: DissolveSystem}
+    serves = {Dissolve: dissolve_models}

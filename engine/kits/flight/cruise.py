@@ -1,11 +1,11 @@
 """Arcade flight: a ship has one speed, along its nose, and goes wherever it points."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from engine.ecs import Plugin, System, Vec2, Vec3
-from engine.kernel import Array, kernel
-from engine.math3d import compiled as m
+import numpy as np
+
+from engine import math3d
+from engine.ecs import Plugin, Vec2, Vec3, system
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -28,60 +28,20 @@ class Cruise:
     given: Vec3 = (0.0, 0.0, 0.0)  # the velocity that it last set: any change since then was a knock
 
 
-class _Columns(NamedTuple):
-    top_speed: Array
-    acceleration: Array
-    turn_rate: Array
-    turn_lag: Array
-    strafe_speed: Array
-    grip: Array
-    speed: Array
-    throttle: Array
-    turn: Array
-    strafe: Array
-    slip: Array
-    given: Array
+@system(phase="drive")
+def drive_cruisers(drive: Cruise, body: Body, pose: Transform, dt: float) -> None:
+    asked = math3d.rotate(pose.rotation, np.clip(drive.turn, -1.0, 1.0) * drive.turn_rate)
+    body.spin += (asked - body.spin) * math3d.ease(drive.turn_lag, dt)
 
-
-@kernel(lean=True)
-def _stick(command: float) -> float:
-    return min(max(command, -1.0), 1.0)
-
-
-@kernel(lean=True)
-def _eased(value: m.V, goal: m.V, lag: float, dt: float) -> m.V:
-    return m.along(goal, m.sub(value, goal), m.exp(-dt / lag))
-
-
-@kernel
-def _cruise(rows: Array, drive: _Columns, rotation: Array, velocity: Array, spin: Array, dt: float) -> None:
-    for row in rows:
-        facing = m.quat(rotation, row)
-        turn = m.vec(drive.turn, row)
-        rate = m.vec(drive.turn_rate, row)
-        asked = _stick(turn[0]) * rate[0], _stick(turn[1]) * rate[1], _stick(turn[2]) * rate[2]
-        m.put(spin, row, _eased(m.vec(spin, row), m.rotate(facing, asked), drive.turn_lag[row], dt))
-
-        speed = drive.speed[row] + _stick(drive.throttle[row]) * drive.acceleration[row] * dt
-        drive.speed[row] = speed = min(max(speed, 0.0), drive.top_speed[row])
-        aside = m.scale(m.limit((drive.strafe[row, 0], drive.strafe[row, 1], 0.0), 1.0), drive.strafe_speed[row])
-        knocked = m.add(m.vec(drive.slip, row), m.sub(m.vec(velocity, row), m.vec(drive.given, row)))
-        slip = _eased(knocked, m.rotate(facing, aside), drive.grip[row], dt)
-        m.put(drive.slip, row, slip)
-        m.put(velocity, row, m.add(slip, m.rotate(facing, (0.0, 0.0, -speed))))
-        m.put(drive.given, row, m.vec(velocity, row))
-
-
-class CruiseSystem(System, phase="drive"):
-    """Drives each `Cruise`."""
-
-    def process(self, dt: float) -> None:
-        world, body = self.world, self.world.columns(Body)
-        drive, rotation = _Columns(**vars(world.columns(Cruise))), world.columns(Transform).rotation
-        _cruise(world.rows(Cruise, Body, Transform), drive, rotation, body.velocity, body.spin, dt)
+    speed = drive.speed + np.clip(drive.throttle, -1.0, 1.0) * drive.acceleration * dt
+    drive.speed = np.clip(speed, 0.0, drive.top_speed)
+    right, up = math3d.clamp_length(drive.strafe, 1.0) * drive.strafe_speed
+    drive.slip += body.velocity - drive.given
+    drive.slip += (math3d.rotate(pose.rotation, (right, up, 0.0)) - drive.slip) * math3d.ease(drive.grip, dt)
+    body.velocity = drive.given = drive.slip + math3d.forward(pose.rotation) * drive.speed
 
 
 class CruisePlugin(Plugin):
     """Serves `Cruise`."""
 
-    serves = {Cruise: CruiseSystem}
+    serves = {Cruise: drive_cruisers}

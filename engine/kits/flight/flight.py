@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from engine.ecs import Plugin, System, Vec3
-from engine.kernel import Array, in_parallel, kernel
-from engine.math3d import compiled as m
+import numpy as np
+
+from engine import math3d
+from engine.ecs import Plugin, Vec3, system
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -26,62 +26,24 @@ class Flight:
     cruise: float = 0.0  # m/s along the nose
 
 
-class FlightColumns(NamedTuple):
-    """`Flight`'s columns, as a kernel can take them."""
+@system(phase="drive")
+def fly(flight: Flight, body: Body, pose: Transform, dt: float) -> None:
+    drift = math3d.unrotate(pose.rotation, body.velocity)
+    if not flight.stop:
+        drift[2] += flight.cruise
+    most = flight.thrust * dt
+    burn = flight.push * most
+    for axis in range(3):
+        if flight.stop or (flight.assist and flight.push[axis] == 0):
+            burn[axis] = -drift[axis]
+    velocity = body.velocity + math3d.rotate(pose.rotation, np.clip(burn, -most, most))
+    body.velocity = math3d.clamp_length(velocity, max(flight.top_speed, math3d.length(body.velocity)))
 
-    thrust: Array
-    turn_rate: Array
-    turn_lag: Array
-    top_speed: Array
-    push: Array
-    turn: Array
-    stop: Array
-    assist: Array
-    cruise: Array
-
-
-@kernel(lean=True)
-def _burn(push: float, most: float, drift: float, stop: bool, assist: bool) -> float:
-    """The change of speed along one axis, where the thrusters can give `most`."""
-    return min(max(-drift if stop or (assist and push == 0.0) else push * most, -most), most)
-
-
-@kernel(threads=True)
-def _fly(rows: Array, flight: FlightColumns, rotation: Array, velocity: Array, spin: Array, dt: float) -> None:
-    for row in rows:
-        facing, old = m.quat(rotation, row), m.vec(velocity, row)
-        push, most = m.vec(flight.push, row), m.scale(m.vec(flight.thrust, row), dt)
-        stop = flight.stop[row]
-        assist = flight.assist[row]
-        x, y, z = m.unrotate(facing, old)
-        burn = (
-            _burn(push[0], most[0], x, stop, assist),
-            _burn(push[1], most[1], y, stop, assist),
-            _burn(push[2], most[2], z if stop else z + flight.cruise[row], stop, assist),
-        )
-        m.put(velocity, row, m.limit(m.add(old, m.rotate(facing, burn)), max(flight.top_speed[row], m.length(old))))
-
-        turn, rate = m.vec(flight.turn, row), m.vec(flight.turn_rate, row)
-        asked = (
-            min(max(turn[0], -1.0), 1.0) * rate[0],
-            min(max(turn[1], -1.0), 1.0) * rate[1],
-            min(max(turn[2], -1.0), 1.0) * rate[2],
-        )
-        gap = m.sub(m.rotate(facing, asked), m.vec(spin, row))
-        m.put(spin, row, m.along(m.vec(spin, row), gap, 1.0 - m.exp(-dt / flight.turn_lag[row])))
-
-
-class FlightSystem(System, phase="drive"):
-    """Drives each `Flight`."""
-
-    def process(self, dt: float) -> None:
-        world, body = self.world, self.world.columns(Body)
-        flight, rotation = FlightColumns(**vars(world.columns(Flight))), world.columns(Transform).rotation
-        rows = world.rows(Flight, Body, Transform)
-        in_parallel(lambda part: _fly(rows[part], flight, rotation, body.velocity, body.spin, dt), len(rows))
+    asked = math3d.rotate(pose.rotation, np.clip(flight.turn, -1.0, 1.0) * flight.turn_rate)
+    body.spin += (asked - body.spin) * math3d.ease(flight.turn_lag, dt)
 
 
 class FlightPlugin(Plugin):
     """Serves `Flight`."""
 
-    serves = {Flight: FlightSystem}
+    serves = {Flight: fly}

@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from engine import math3d
 from engine.ai import Steering, SteeringPlugin
-from engine.ecs import Plugin, System, Vec3
-from engine.kernel import Array, in_parallel, kernel
+from engine.ecs import Plugin, Vec3, system
+from engine.kernel import Array
 from engine.kits.combat import Gunner, Target
-from engine.kits.flight.flight import Flight, FlightColumns, FlightPlugin, FlightSystem
-from engine.math3d import compiled as m
+from engine.kits.flight.flight import Flight, FlightPlugin
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -23,60 +25,49 @@ class FlightPilot:
     tracked: Vec3 = (0.0, 0.0, 0.0)  # where it meant to point in the last tick
 
 
-@kernel(lean=True)
-def _shares(need: m.V, most: m.V) -> m.V:
-    """`need` as shares of `most`, shrunk alike until all are within one, so that its direction holds."""
-    x, y, z = need[0] / max(most[0], 1e-12), need[1] / max(most[1], 1e-12), need[2] / max(most[2], 1e-12)
-    return m.scale((x, y, z), 1 / max(abs(x), abs(y), abs(z), 1.0))
-
-
-@kernel(threads=True)
-def _pilot(
-    rows: Array, aiming: tuple[Array, ...], flight: FlightColumns, columns: tuple[Array, ...], dt: float
+@system(phase="drive", before=FlightPlugin)
+def pilot_flights(
+    pilot: FlightPilot,
+    flight: Flight,
+    steering: Steering,
+    body: Body,
+    pose: Transform,
+    target: Target | None,
+    gunner: Gunner | None,
+    dt: float,
 ) -> None:
-    face, up, tracked, aim, wanted, velocity, rotation = columns
-    has_target, has_gunner, distance, engage = aiming
-    for row in rows:
-        facing, rate = m.quat(rotation, row), m.vec(flight.turn_rate, row)
-        change = m.unrotate(facing, m.sub(m.vec(wanted, row), m.vec(velocity, row)))
-        m.put(flight.push, row, _shares(change, m.scale(m.vec(flight.thrust, row), dt)))
+    flight.push = _shares(math3d.unrotate(pose.rotation, steering.wanted - body.velocity), flight.thrust * dt)
 
-        engaged = has_target[row] and has_gunner[row] and distance[row] < engage[row]
-        goal = m.vec(aim, row) if engaged else m.vec(face, row)
-        goal = m.unit(m.vec(wanted, row) if goal == m.ZERO else goal)
-        sweep = m.scale(m.unrotate(facing, m.cross(m.vec(tracked, row), goal)), 1 / dt)
-        if m.length(sweep) > m.length(rate):  # a new goal, not one that moves
-            sweep = m.ZERO
-        m.put(tracked, row, goal)
-        x, y, z = m.unrotate(facing, goal)
-        if x == 0.0 and y == 0.0 and z > 0.0:  # dead astern: go over the top
-            y = 1e-9
-        response = 4 * max(flight.turn_lag[row], dt)  # any quicker and it would overshoot
-        aside = math.sqrt(x * x + y * y)
-        gain = m.atan2(aside, -z) / max(aside, 1e-12) / response
-        pitch, yaw, _ = _shares((y * gain + sweep[0], sweep[1] - x * gain, 0.0), rate)
-        top = m.unrotate(facing, m.vec(up, row))
-        roll = yaw / 2 if top == m.ZERO else m.atan2(-top[0], top[1]) / (response * max(rate[2], 1e-12))
-        m.put(flight.turn, row, (pitch, yaw, min(max(roll, -1.0), 1.0)))
+    is_engaged = target is not None and target.distance < pilot.engage
+    goal = gunner.aim if is_engaged and gunner is not None else pilot.face
+    goal = math3d.normalize(goal if goal.any() else steering.wanted)
+    sweep = math3d.unrotate(pose.rotation, math3d.cross(pilot.tracked, goal)) / dt
+    if math3d.length(sweep) > math3d.length(flight.turn_rate):  # a new goal, not one that moves
+        sweep = np.zeros(3)
+    pilot.tracked = goal
+
+    x, y, z = math3d.unrotate(pose.rotation, goal)
+    if x == 0 and y == 0 and z > 0:  # dead astern: go over the top
+        y = 1e-9
+    response = 4 * max(flight.turn_lag, dt)  # any quicker and it would overshoot
+    aside = math.sqrt(x * x + y * y)
+    gain = math3d.atan2(aside, -z) / max(aside, 1e-12) / response
+    pitch, yaw, _ = _shares(np.array((y * gain + sweep[0], sweep[1] - x * gain, 0.0)), flight.turn_rate)
+    roll = yaw / 2
+    if pilot.up.any():
+        top = math3d.unrotate(pose.rotation, pilot.up)
+        roll = math3d.atan2(-top[0], top[1]) / (response * max(flight.turn_rate[2], 1e-12))
+    flight.turn = pitch, yaw, np.clip(roll, -1.0, 1.0)
 
 
-class FlightPilotSystem(System, phase="drive", before=FlightSystem):
-    """Sets each piloted Flight's commands."""
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(FlightPilot, Flight, Steering, Body, Transform)
-        pilot = world.columns(FlightPilot)
-        aiming = world.present(Target), world.present(Gunner), world.columns(Target).distance, pilot.engage
-        columns = (
-            *(pilot.face, pilot.up, pilot.tracked, world.columns(Gunner).aim, world.columns(Steering).wanted),
-            *(world.columns(Body).velocity, world.columns(Transform).rotation),
-        )
-        flight = FlightColumns(**vars(world.columns(Flight)))
-        in_parallel(lambda part: _pilot(rows[part], aiming, flight, columns, dt), len(rows))
+def _shares(need: Array, most: Array) -> Array:
+    """`need` as shares of `most`, shrunk alike until all are within one, so that its direction holds."""
+    shares = need / np.maximum(most, 1e-12)
+    return shares / max(np.abs(shares).max(), 1.0)
 
 
 class FlightPilotPlugin(Plugin):
     """Serves `FlightPilot`."""
 
     requires = (FlightPlugin, SteeringPlugin)
-    serves = {FlightPilot: FlightPilotSystem}
+    serves = {FlightPilot: pilot_flights}

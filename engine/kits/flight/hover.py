@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from engine.ecs import Plugin, System
-from engine.kernel import Array, kernel
-from engine.math3d import compiled as m
+import numpy as np
+
+from engine import math3d
+from engine.ecs import Plugin, system
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -30,48 +31,24 @@ class Hover:
     turning: float = 0.0  # `steer`, as far as the craft has answered it
 
 
-@kernel
-def _hover(
-    rows: Array,
-    drive: tuple[Array, ...],
-    pose: tuple[Array, Array],
-    velocity: Array,
-    lags: tuple[float, float],
-    dt: float,
-) -> None:
-    top_speed, acceleration, turn_rate, grip, height, ceiling, climb_rate, bank, throttle, steer, lift, turning = drive
-    (position, rotation), (turn_lag, climb_lag) = pose, lags
-    for row in rows:
-        turning[row] += (m.clip(steer[row], -1.0, 1.0) - turning[row]) * (1.0 - m.exp(-dt / turn_lag))
-        heading = m.bearing(m.rotate(m.quat(rotation, row), m.NOSE)) + turning[row] * turn_rate[row] * dt
-        m.put_quat(rotation, row, m.euler(heading, 0.0, turning[row] * bank[row]))
+@system(phase="drive")
+def drive_hovercraft(hover: Hover, body: Body, pose: Transform, dt: float) -> None:
+    hover.turning += (np.clip(hover.steer, -1.0, 1.0) - hover.turning) * math3d.ease(Hover.TURN_LAG, dt)
+    heading = math3d.heading(pose.rotation) + hover.turning * hover.turn_rate * dt
+    pose.rotation = math3d.euler(heading, roll=hover.turning * hover.bank)
 
-        sin = m.sin(heading)
-        cos = m.cos(heading)
-        x, y, z = m.vec(velocity, row)
-        ahead = -sin * x - cos * z
-        wanted = m.clip(throttle[row], -1.0, 1.0) * top_speed[row]
-        step = acceleration[row] * dt
-        ahead += m.clip(wanted - ahead, -step, step)
-        aside = (cos * x - sin * z) * m.exp(-grip[row] * dt)
-        gap = height[row] + m.clip(lift[row], 0.0, 1.0) * ceiling[row] - position[row, 1]
-        climb = m.clip(gap / (4 * climb_lag), -climb_rate[row], climb_rate[row])  # no overshoot
-        y += (climb - y) * (1.0 - m.exp(-dt / climb_lag))
-        m.put(velocity, row, (-sin * ahead + cos * aside, y, -cos * ahead - sin * aside))
-
-
-class HoverSystem(System, phase="drive"):
-    """Drives each `Hover`."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        pose = self.world.columns(Transform)
-        lags = (Hover.TURN_LAG, Hover.CLIMB_LAG)
-        rows, drive = world.rows(Hover, Body, Transform), tuple(vars(world.columns(Hover)).values())
-        _hover(rows, drive, (pose.position, pose.rotation), world.columns(Body).velocity, lags, dt)
+    sin, cos = math3d.sin(heading), math3d.cos(heading)
+    x, rise, z = body.velocity
+    wanted = np.clip(hover.throttle, -1.0, 1.0) * hover.top_speed
+    ahead = math3d.approach(-sin * x - cos * z, wanted, hover.acceleration * dt)
+    aside = (cos * x - sin * z) * math3d.exp(-hover.grip * dt)
+    gap = hover.height + np.clip(hover.lift, 0.0, 1.0) * hover.ceiling - pose.position[1]
+    climb = np.clip(gap / (4 * Hover.CLIMB_LAG), -hover.climb_rate, hover.climb_rate)  # no overshoot
+    rise += (climb - rise) * math3d.ease(Hover.CLIMB_LAG, dt)
+    body.velocity = -sin * ahead + cos * aside, rise, -cos * ahead - sin * aside
 
 
 class HoverPlugin(Plugin):
     """Serves `Hover`."""
 
-    serves = {Hover: HoverSystem}
+    serves = {Hover: drive_hovercraft}

@@ -8,7 +8,7 @@ import numpy as np
 from engine.collision import Collider, prepare_sweeps, sweep
 from engine.ecs import Plugin, System
 from engine.kernel import Array, kernel
-from engine.kits.flight.hover import Hover, HoverPlugin, HoverSystem
+from engine.kits.flight.hover import Hover, HoverPlugin
 from engine.math3d import compiled as m
 from engine.scene import Transform
 
@@ -47,7 +47,7 @@ def _swerve(rows: Array, times: Array, normals: Array, rotation: Array, steer: A
         steer[row] = math.copysign(min(1.6 - 1.2 * times[n], 1.0), away)
 
 
-class HoverPilotSystem(System, phase="drive", before=HoverSystem):
+class HoverPilotSystem(System, phase="drive", before=HoverPlugin):
     """Sets each piloted Hover's steering."""
 
     def prepare(self) -> None:

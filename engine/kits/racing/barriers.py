@@ -1,14 +1,13 @@
 """Barriers are line segments with a facing. Bounding boxes pick a few; then the car's outline is swept against them."""
 
-import itertools
-
 import numpy as np
 
 from engine import math3d
-from engine.ecs import NOBODY, System
+from engine.ecs import NOBODY, Entity, World, system
 from engine.kernel import Array, kernel
+from engine.kernel.marks import pure
 from engine.kits.racing.car import Car, Handling
-from engine.kits.racing.collisions import CarCollisionSystem
+from engine.kits.racing.collisions import part_cars
 from engine.kits.racing.contact import FELT, HALF_SPINE, RADIUS, REACH, Crashed, Gap, gap, spine, twist
 from engine.physics import Body
 from engine.scene import Transform
@@ -20,8 +19,6 @@ _FRICTION = 1.2  # the speed along a barrier that a car loses for each m/s with 
 _NUDGE = 1.0  # m/s; a car that is steered off a barrier under power is turned along it as if by a hit this hard
 _TRIES = 4  # pushes to get clear, before a step is given up
 
-Pose = tuple[float, float, float]  # x, z and heading
-
 
 class Barriers:
     """Segments from `starts` to `ends`, each `radii` thick. One faces right as it runs, and stops what is on that side.
@@ -31,117 +28,94 @@ class Barriers:
 
     def __init__(self, starts: Array, ends: Array, radii: Array) -> None:
         self.rows = np.column_stack([starts, ends, radii])
-        self._low = np.ascontiguousarray(np.minimum(starts, ends).T - radii)
-        self._high = np.ascontiguousarray(np.maximum(starts, ends).T + radii)
+        boxes = np.hstack([np.minimum(starts, ends) - radii[:, None], np.maximum(starts, ends) + radii[:, None]])
+        order = np.argsort(boxes[:, 0], kind="stable")
+        self._rows_by_x, self._boxes_by_x = self.rows[order], np.ascontiguousarray(boxes[order].T)
+        self._widest = float((boxes[:, 2] - boxes[:, 0]).max(initial=0.0))
 
     def near(self, x: float, z: float, reach: float) -> Array:
         """The rows whose bounding boxes come within `reach` of a place, on both axes."""
-        (left, back), (right, front) = self._low, self._high
-        return self.rows[
-            ((left < x + reach) & (right > x - reach) & (back < z + reach) & (front > z - reach)).nonzero()
-        ]
+        return _near(self._rows_by_x, self._boxes_by_x, self._widest, float(x), float(z), float(reach))
 
 
+@pure
 @kernel
-def _close_to(rows: Array, before: Array, position: Array, segments: Array, widest: float) -> Array:
-    """Whether each car may have touched a segment in this tick. They are sorted by their least x, which comes first."""
-    close = np.zeros(len(rows), np.bool_)
-    for n, row in enumerate(rows):
-        x, z = before[row, 0], before[row, 1]
-        travel = abs(position[row, 0] - x) + abs(position[row, 2] - z)
-        reach = REACH + travel
-        low = 0
-        high = len(segments)
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if segments[middle, 0] < x - reach - widest else (low, middle)
-        while low < len(segments) and segments[low, 0] < x + reach and not close[n]:
-            ax, az = segments[low, 1] - x, segments[low, 2] - z
-            dx, dz = segments[low, 3] - segments[low, 1], segments[low, 4] - segments[low, 2]
-            share = min(max(-(ax * dx + az * dz) / max(dx * dx + dz * dz, 1e-12), 0.0), 1.0)
-            ax = ax + dx * share
-            az = az + dz * share
-            least = reach + segments[low, 5]
-            close[n], low = ax * ax + az * az < least * least, low + 1
-    return close
+def _near(
+    rows: Array, boxes: Array, widest: float, x: float, z: float, reach: float
+) -> np.ndarray[tuple[int, int], np.dtype[np.float64]]:
+    left, back, right, front = boxes[0], boxes[1], boxes[2], boxes[3]
+    first, last = np.searchsorted(left, x - reach - widest), np.searchsorted(left, x + reach)
+    found, count = np.empty((last - first, 5)), 0
+    for n in range(first, last):
+        if right[n] > x - reach and back[n] < z + reach and front[n] > z - reach:
+            for column in range(5):
+                found[count, column] = rows[n, column]
+            count += 1
+    return found[:count]
 
 
-def _deepest(rows: list[list[float]], x: float, z: float, heading: float) -> tuple[float, Gap] | None:
-    """The barrier that reaches furthest into a car here, and by how much."""
-    car, found = spine(x, z, heading), []
+@system(phase="collision", after=part_cars)
+def stop_cars_at_barriers(car: Car, pose: Transform, entity: Entity, world: World, barriers: Barriers) -> None:
+    """A barrier turns a car along itself while the driver steers that way.
+
+    It also forgives a scrape, but no second one until the driver has steered. Otherwise it only drags, so nobody gets
+    round a bend by leaning on it.
+    """
+    x, z, heading = car.before
+    dx, dz, turn = pose.position[0] - x, pose.position[2] - z, car.heading - heading
+    travel = math3d.hypot(dx, dz) + abs(turn) * HALF_SPINE
+    rows = barriers.near(x, z, REACH + travel + _STRIDE)
+    if len(rows) == 0:
+        return
+    steps = int(travel / _STRIDE) + 1
+    dx, dz, turn = dx / steps, dz / steps, turn / steps
+    clear = x, z, heading  # always a pose in which it touches nothing
+    for _ in range(steps):
+        x, z, heading = clear[0] + dx, clear[1] + dz, clear[2] + turn
+        for _ in range(_TRIES):
+            depth, way = _deepest(rows, x, z, heading)
+            if depth <= 1e-6:
+                break
+            _bounce(world, entity, way, x, z)
+            x, z = x + way.nx * min(depth + 1e-3, _STRIDE), z + way.nz * min(depth + 1e-3, _STRIDE)
+            inward = min(dx * way.nx + dz * way.nz, 0.0)
+            dx, dz = dx - way.nx * inward, dz - way.nz * inward
+        else:
+            world.get(entity, Body).velocity[::2] *= 0.5  # pinched between two, so it goes no further
+            break
+        clear = x, z, heading
+    pose.position[0], pose.position[2], car.heading = clear
+
+
+def _deepest(rows: Array, x: float, z: float, heading: float) -> tuple[float, Gap]:
+    """How far any barrier reaches into a car here, and the way from the one that reaches furthest."""
+    car, depth, deepest = spine(x, z, heading), 0.0, Gap(0.0, 0.0, 0.0, 0.0, 0.0)
     for ax, az, bx, bz, radius in rows:
         if (bx - ax) * (z - az) - (bz - az) * (x - ax) >= 0:
             way = gap((ax, az, bx, bz), car)
-            found.append((RADIUS + radius - way.distance, way))
-    return max((hit for hit in found if hit[0] > 1e-6), default=None)
+            if RADIUS + radius - way.distance > depth:
+                depth, deepest = RADIUS + radius - way.distance, way
+    return depth, deepest
 
 
-class BarrierSystem(System, phase="collision", after=CarCollisionSystem):
-    """Stops cars at barriers.
-
-    A barrier turns a car along itself while the driver steers that way. It also forgives a scrape, but no second one
-    until the driver has steered. Otherwise it only drags, so nobody gets round a bend by leaning on it.
-    """
-
-    def __init__(self, barriers: Barriers) -> None:
-        self.barriers = barriers
-        (left, _), (right, _) = barriers._low, barriers._high
-        self._by_x = np.column_stack([left, barriers.rows])[np.argsort(left, kind="stable")]
-        self._widest = float((right - left).max(initial=0.0))
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        before, position = world.columns(Car).before, world.columns(Transform).position
-        close = _close_to(world.rows(Car, Transform), before, position, self._by_x, self._widest)
-        for entity, (car, pose) in itertools.compress(world.query(Car, Transform), close.tolist()):
-            (x, z, heading), (to_x, _, to_z) = car.before.tolist(), pose.position.tolist()
-            move = to_x - x, to_z - z, car.heading - heading
-            travel = math3d.hypot(*move[:2]) + abs(move[2]) * HALF_SPINE
-            if rows := self.barriers.near(x, z, REACH + travel + _STRIDE).tolist():
-                steps = int(travel / _STRIDE) + 1
-                pose.position[0], pose.position[2], car.heading = self._sweep(
-                    entity, rows, (x, z, heading), move, steps
-                )
-
-    def _sweep(self, entity: int, rows: list[list[float]], clear: Pose, move: Pose, steps: int) -> Pose:
-        """Where the car ends up. `clear` is always a pose in which it touches nothing."""
-        dx, dz, turn = (part / steps for part in move)
-        for _ in range(steps):
-            x = clear[0] + dx
-            z = clear[1] + dz
-            heading = clear[2] + turn
-            for _ in range(_TRIES):
-                if not (hit := _deepest(rows, x, z, heading)):
-                    break
-                depth, way = hit
-                self._bounce(entity, way, x, z)
-                x, z = x + way.nx * min(depth + 1e-3, _STRIDE), z + way.nz * min(depth + 1e-3, _STRIDE)
-                inward = min(dx * way.nx + dz * way.nz, 0.0)
-                dx, dz = dx - way.nx * inward, dz - way.nz * inward
-            else:
-                self.world.get(entity, Body).velocity[::2] *= 0.5  # pinched between two, so it goes no further
-                break
-            clear = x, z, heading
-        return clear
-
-    def _bounce(self, entity: int, way: Gap, x: float, z: float) -> None:
-        world = self.world
-        velocity, normal = world.get(entity, Body).velocity[::2], np.array([way.nx, way.nz])
-        if (closing := -float(math3d.dot(velocity, normal))) <= 0:
-            return
-        squareness = closing / math3d.hypot(*velocity)
-        velocity += normal * closing * (1 + _BOUNCE)
-        car = world.get(entity, Car)
-        arm_x, arm_z = way.x - x, way.z - z
-        steered = car.wheel * (arm_z * way.nx - arm_x * way.nz) > 0  # the way that the barrier would turn it
-        angle = abs(way.nx * math3d.sin(car.heading) + way.nz * math3d.cos(car.heading))
-        if steered or (closing > FELT and angle < _SCRAPE and not car.scraped):
-            twist(car, arm_x, arm_z, *normal * max(closing, _NUDGE * car.throttle))
-        elif closing <= FELT:
-            along = velocity - normal * closing * _BOUNCE
-            velocity -= math3d.clamp_length(along, _FRICTION * closing)
-        car.scraped = True
-        if closing > FELT:
-            velocity *= 1 - world.get(entity, Handling).impact * squareness
-            height = world.get(entity, Transform).position[1] + 0.5
-            world.emit(Crashed(entity, NOBODY, (way.x - way.nx * RADIUS, height, way.z - way.nz * RADIUS), closing))
+def _bounce(world: World, entity: Entity, way: Gap, x: float, z: float) -> None:
+    velocity, normal = world.get(entity, Body).velocity[::2], np.array([way.nx, way.nz])
+    if (closing := -math3d.dot(velocity, normal)) <= 0:
+        return
+    squareness = closing / math3d.length(velocity)
+    velocity += normal * closing * (1 + _BOUNCE)
+    car = world.get(entity, Car)
+    arm_x, arm_z = way.x - x, way.z - z
+    steered = car.wheel * (arm_z * way.nx - arm_x * way.nz) > 0  # the way that the barrier would turn it
+    angle = abs(way.nx * math3d.sin(car.heading) + way.nz * math3d.cos(car.heading))
+    if steered or (closing > FELT and angle < _SCRAPE and not car.scraped):
+        kick = max(closing, _NUDGE * car.throttle)
+        twist(car, arm_x, arm_z, way.nx * kick, way.nz * kick)
+    elif closing <= FELT:
+        along = velocity - normal * closing * _BOUNCE
+        velocity -= math3d.clamp_length(along, _FRICTION * closing)
+    car.scraped = True
+    if closing > FELT:
+        velocity *= 1 - world.get(entity, Handling).impact * squareness
+        height = world.get(entity, Transform).position[1] + 0.5
+        world.emit(Crashed(entity, NOBODY, (way.x - way.nx * RADIUS, height, way.z - way.nz * RADIUS), closing))

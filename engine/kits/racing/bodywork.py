@@ -6,18 +6,15 @@ import numpy as np
 
 from engine import math3d
 from engine.content import Positive
-from engine.ecs import Color, Entity, System, Vec3, World, row_of
-from engine.kernel import Array, kernel
-from engine.kits.racing.car import GRAVITY, Car, Footing, Handling
+from engine.ecs import Color, Entity, Events, Vec3, World, system
+from engine.kits.racing.car import GRAVITY, Car, Footing, Handling, clamp
 from engine.kits.racing.suspension import WHEELS, Landed
 from engine.kits.racing.weather import Weather
-from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import AudioSource, BlobShadow, MaybeSound, MeshName, Model, Parent, Sprite, Transform
 
 WHEEL_RADIUS = 0.36
 _SPRING, _DAMPER = 110.0, 11.0  # of the shell on its wheels: about 1.7 Hz, and one overshoot
-_UNTURNED = 0.0, 0.0, 0.0, 1.0
 _RED = "#ff2010"
 _LYING = math3d.euler(pitch=-np.pi / 2)  # turns a card face up
 
@@ -86,78 +83,41 @@ def spawn_car(world: World, kind: CarType, weather: Weather, *components: object
     return car
 
 
-@kernel
-def _lean_shells(
-    rows: Array, cars: Array, lean: Array, rate: Array, position: Array, rotation: Array,
-    surge: Array, sway: Array, grounded: Array, dt: float,
-) -> None:  # fmt: skip
-    for n, row in enumerate(rows):
-        car = cars[n]
-        rest = (surge[car] * 0.003, sway[car] * -0.0048, 0.0) if grounded[car] else (0.0, 0.0, 0.12)  # the wheels hang
-        for axis in range(3):
-            rate[row, axis] += ((rest[axis] - lean[row, axis]) * _SPRING - rate[row, axis] * _DAMPER) * dt
-            lean[row, axis] += rate[row, axis] * dt
-        position[row, 1] = lean[row, 2]
-        m.put_quat(rotation, row, m.turn(m.turn(_UNTURNED, (0.0, 0.0, lean[row, 1])), (lean[row, 0], 0.0, 0.0)))
-
-
-@kernel
-def _sound_engines(
-    rows: Array, cars: Array, tuning: Array, pitch: Array, volume: Array,
-    revs: Array, speed: Array, throttle: Array, shifting: Array, dt: float,
-) -> None:  # fmt: skip
-    for n, row in enumerate(rows):
-        car = cars[n]
-        pitch[row] = tuning[row] * (0.55 + 1.15 * revs[car] + 0.006 * abs(speed[car]))
-        volume[row] += (0.24 + 0.2 * throttle[car] * (shifting[car] == 0) - volume[row]) * 14 * dt
-
-
-@kernel
-def _turn_wheels(
-    rows: Array, cars: Array, steered: Array, angle: Array, rotation: Array,
-    speed: Array, handbrake: Array, wheel: Array, slip: Array, slide: Array, dt: float,
-) -> None:  # fmt: skip
-    for n, row in enumerate(rows):
-        car = cars[n]
-        if steered[row] or not handbrake[car]:
-            angle[row] -= speed[car] * dt / WHEEL_RADIUS
-        lock = min(max(0.45 * wheel[car] - 1.3 * slip[car] * abs(slide[car]), -0.6), 0.6) * steered[row]
-        m.put_quat(rotation, row, m.turn(m.turn(_UNTURNED, (angle[row], 0.0, 0.0)), (0.0, lock, 0.0)))
-
-
-@kernel
-def _light_lamps(
-    rows: Array, cars: Array, dim: Array, bright: Array, tint: Array, brake: Array, handbrake: Array, held: Array
+@system(phase="animation", formerly="BodyworkSystem")
+def spring_shells(
+    shell: Shell, mount: Parent, hum: AudioSource, landings: Events[Landed], world: World, dt: float
 ) -> None:
-    for n, row in enumerate(rows):
-        tint[row, 3] = bright[row] if brake[cars[n]] > 0.05 or handbrake[cars[n]] or held[cars[n]] else dim[row]
+    """Lean the shell on its wheels, and sound the engine."""
+    if not world.has(mount.entity, Car):
+        return
+    car = world.get(mount.entity, Car)
+    for landed in landings:
+        if landed.car == mount.entity:
+            shell.rate[2] -= min(0.35 * landed.speed, 2.2)
+    is_grounded = world.get(mount.entity, Footing).grounded
+    rest = (car.surge * 0.003, car.sway * -0.0048, 0.0) if is_grounded else (0.0, 0.0, 0.12)  # the wheels hang
+    shell.rate += ((rest - shell.lean) * _SPRING - shell.rate * _DAMPER) * dt
+    shell.lean += shell.rate * dt
+    pitch, roll, mount.position[1] = shell.lean
+    mount.rotation = math3d.euler(pitch=pitch, roll=roll)
+
+    hum.pitch = shell.pitch * (0.55 + 1.15 * car.revs + 0.006 * abs(car.speed))
+    hum.volume += (0.24 + (0.0 if car.shifting else 0.2 * car.throttle) - hum.volume) * 14 * dt
 
 
-class BodyworkSystem(System, phase="animation"):
-    """Moves and lights the parts that `spawn_car` made."""
+@system(phase="animation")
+def turn_wheels(wheel: Wheel, mount: Parent, world: World, dt: float) -> None:
+    if not world.has(mount.entity, Car):
+        return
+    car = world.get(mount.entity, Car)
+    if wheel.steered or not car.handbrake:
+        wheel.angle -= car.speed * dt / WHEEL_RADIUS
+    lock = clamp(0.45 * car.wheel - 1.3 * car.slip * abs(car.slide), 0.6) if wheel.steered else 0.0
+    mount.rotation = math3d.euler(lock, wheel.angle)
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        car = world.columns(Car)
-        link = world.columns(Parent)
-        shell = world.columns(Shell)
-        hum = world.columns(AudioSource)
-        rows, grounded = world.rows(Shell, Parent, AudioSource), world.columns(Footing).grounded
-        for landed in world.events(Landed):
-            shell.rate[rows[link.entity[rows] == landed.car], 2] -= min(0.35 * landed.speed, 2.2)
-        cars = row_of(link.entity[rows])
-        _lean_shells(
-            rows, cars, shell.lean, shell.rate, link.position, link.rotation, car.surge, car.sway, grounded, dt
-        )
-        _sound_engines(
-            rows, cars, shell.pitch, hum.pitch, hum.volume, car.revs, car.speed, car.throttle, car.shifting, dt
-        )
 
-        rows, wheel = world.rows(Wheel, Parent), world.columns(Wheel)
-        motion = car.speed, car.handbrake, car.wheel, car.slip, car.slide
-        _turn_wheels(rows, row_of(link.entity[rows]), wheel.steered, wheel.angle, link.rotation, *motion, dt)
-
-        rows = world.rows(BrakeLight, Sprite)
-        lamp = world.columns(BrakeLight)
-        tint = world.columns(Sprite).tint
-        _light_lamps(rows, row_of(lamp.car[rows]), lamp.dim, lamp.bright, tint, car.brake, car.handbrake, car.held)
+@system(phase="animation")
+def light_brake_lights(lamp: BrakeLight, sprite: Sprite, world: World) -> None:
+    if world.has(lamp.car, Car):
+        car = world.get(lamp.car, Car)
+        sprite.tint[3] = lamp.bright if car.brake > 0.05 or car.handbrake or car.held else lamp.dim

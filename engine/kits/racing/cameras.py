@@ -3,14 +3,11 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine import math3d
-from engine.ecs import Entity, System, Vec3
+from engine.ecs import Entity, Vec3, World, system
 from engine.kernel import Array
 from engine.kits.racing.car import Car, Footing
 from engine.kits.racing.course import Course
-from engine.kits.racing.road import facing
 from engine.scene import Camera, CameraRigPlugin, ChaseCamera, Jumped, Transform
 
 _SHOT_SECONDS = 4.5
@@ -39,29 +36,24 @@ class CarCamera:
     slope: float = 0.0  # the car's, as far as the camera has caught up
 
 
-class CarCameraSystem(System, phase="camera", before=CameraRigPlugin):
-    """Adjusts each `CarCamera`."""
-
-    def __init__(self, course: Course) -> None:
-        self.ground = course.ground
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        for _, (rig, chase, camera, pose) in world.query(CarCamera, ChaseCamera, Camera, Transform):
-            car, footing = world.get(chase.target, Car), world.get(chase.target, Footing)
-            camera.fov += (rig.fov * (1 + abs(car.speed) / 230) - camera.fov) * 3 * dt
-            if rig.distance < 0:
-                chase.swing = 0.0
-                chase.offset = (0.0, rig.height, rig.distance)
-                chase.look_at = (0.0, rig.aim, -9.0)
-                continue
-            pace = min(max(car.speed, 0.0) / 14, 1.0)
-            chase.swing = (0.12 * car.wheel - 0.85 * car.slip) * pace
-            rig.slope += (footing.pitch - rig.slope) * 2.5 * dt
-            (x, _, z), floor = pose.position.tolist(), world.get(chase.target, Transform).position.item(1)
-            hillside = self.ground.height_at(x, z) + 1.2 - floor if chase.settled else 0.0
-            chase.offset[:] = 0.0, max(rig.height - rig.slope * rig.distance, hillside), rig.distance
-            chase.look_at[:] = 0.0, rig.aim + 9 * rig.slope, -9.0
+@system(phase="camera", before=CameraRigPlugin)
+def adjust_car_cameras(
+    rig: CarCamera, chase: ChaseCamera, camera: Camera, pose: Transform, world: World, dt: float, course: Course
+) -> None:
+    car, footing = world.get(chase.target, Car), world.get(chase.target, Footing)
+    camera.fov += (rig.fov * (1 + abs(car.speed) / 230) - camera.fov) * 3 * dt
+    if rig.distance < 0:
+        chase.swing = 0.0
+        chase.offset = 0.0, rig.height, rig.distance
+        chase.look_at = 0.0, rig.aim, -9.0
+        return
+    pace = min(max(car.speed, 0.0) / 14, 1.0)
+    chase.swing = (0.12 * car.wheel - 0.85 * car.slip) * pace
+    rig.slope += (footing.pitch - rig.slope) * 2.5 * dt
+    (x, _, z), floor = pose.position, world.get(chase.target, Transform).position[1]
+    hillside = course.ground.height_at(x, z) + 1.2 - floor if chase.settled else 0.0
+    chase.offset = 0.0, max(rig.height - rig.slope * rig.distance, hillside), rig.distance
+    chase.look_at = 0.0, rig.aim + 9 * rig.slope, -9.0
 
 
 @dataclass
@@ -86,38 +78,34 @@ class Director:
         self.shot, self.age = self.shot + step, 0.0
 
 
-class DirectorSystem(System, phase="camera"):
-    """Places each `Director`."""
+@system(phase="camera")
+def direct_cameras(
+    director: Director, camera: Camera, pose: Transform, entity: Entity, world: World, dt: float, course: Course
+) -> None:
+    car, subject = world.get(director.target, Car), world.get(director.target, Transform).position
+    if director.age > _SHOT_SECONDS and not director.circling:
+        director.cut()
+    if not director.age:
+        road = course.road
+        along = world.get(director.target, Footing).along + 12 + 0.5 * _SHOT_SECONDS * abs(car.speed)
+        x, z = road.at(along, math.copysign(road.width / 2 + 1.5, road.sample_one(road.curvatures, along)))
+        director.spot = x, course.ground.height_at(x, z) + 2.6, z
+        director.bearing = car.heading - car.slip
+        world.emit(Jumped(entity))
+    director.age += dt
+    director.bearing += math3d.wrap_angle(car.heading - car.slip - director.bearing) * 3 * dt
+    pose.position, camera.fov = _viewpoint(director, subject, course)
+    x, y, z = subject + (0.0, 1.0, 0.0) - pose.position
+    turn = math3d.atan2(-x, -z) + director.aside * math.radians(camera.fov)
+    pose.rotation = math3d.euler(turn, math3d.atan2(y, math3d.hypot(x, z)) + 0.08 * math.radians(camera.fov))
 
-    def __init__(self, course: Course) -> None:
-        self.course = course
 
-    def process(self, dt: float) -> None:
-        for entity, (director, camera, pose) in self.world.query(Director, Camera, Transform):
-            car, subject = self.world.get(director.target, Car), self.world.get(director.target, Transform).position
-            if director.age > _SHOT_SECONDS and not director.circling:
-                director.cut()
-            if not director.age:
-                self._set_up(entity, director, car)
-            director.age += dt
-            director.bearing += math.remainder(car.heading - car.slip - director.bearing, math.tau) * 3 * dt
-            pose.position, camera.fov = self._viewpoint(director, subject)
-            x, y, z = subject + (0.0, 1.0, 0.0) - pose.position
-            turn = math3d.atan2(-x, -z) + director.aside * math.radians(camera.fov)
-            pose.rotation = math3d.euler(turn, math3d.atan2(y, math3d.hypot(x, z)) + 0.08 * math.radians(camera.fov))
-
-    def _set_up(self, entity: int, director: Director, car: Car) -> None:
-        road = self.course.road
-        along = self.world.get(director.target, Footing).along + 12 + 0.5 * _SHOT_SECONDS * abs(car.speed)
-        outside = math.copysign(road.width / 2 + 1.5, road.sample(road.curvatures, along))
-        director.spot, director.bearing = self.course.ground.place(road.at(along, outside), 2.6), car.heading - car.slip
-        self.world.emit(Jumped(entity))
-
-    def _viewpoint(self, director: Director, subject: Array) -> tuple[Array, float]:
-        shot = (2.4 + director.circling * director.age, *_CIRCLE) if director.circling else _SHOTS[director.title]
-        if shot is None:
-            fov = math.degrees(2 * math3d.atan2(6.5, math3d.length(subject - director.spot)))
-            return director.spot, min(max(fov, 9), 60)
-        turn, distance, height, fov = shot
-        place = subject[::2] - facing(director.bearing + turn) * distance
-        return np.insert(place, 1, max(subject[1] + height, self.course.ground.height(place) + 0.8)), fov
+def _viewpoint(director: Director, subject: Array, course: Course) -> tuple[Array, float]:
+    shot = (2.4 + director.circling * director.age, *_CIRCLE) if director.circling else _SHOTS[director.title]
+    if shot is None:
+        fov = math.degrees(2 * math3d.atan2(6.5, math3d.length(subject - director.spot)))
+        return director.spot, min(max(fov, 9.0), 60.0)
+    turn, distance, height, fov = shot
+    place = subject - math3d.forward(math3d.euler(director.bearing + turn)) * distance
+    place[1] = max(subject[1] + height, course.ground.height_at(place[0], place[2]) + 0.8)
+    return place, fov

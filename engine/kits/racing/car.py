@@ -10,7 +10,6 @@ from typing import Annotated
 from engine import math3d
 from engine.content import Range, Share
 from engine.ecs import Entity, Vec3, World, system
-from engine.kits.racing.each import EachSystem
 from engine.physics import Body
 from engine.scene import Transform
 
@@ -71,7 +70,7 @@ class Car:
 
 @dataclass
 class Footing:
-    """What a car stands on, and where on the road. `SuspensionSystem` keeps it up to date."""
+    """What a car stands on, and where on the road. The `CarPlugin` keeps it up to date."""
 
     grip: float = 1.0
     braking: float = 1.0
@@ -109,10 +108,11 @@ def turn_rate(car: Car, handling: Handling, footing: Footing) -> float:
     return min(speed * handling.steering / _TIGHTEST, cornering(car, handling, footing) / speed)
 
 
-@system
-def _drive(
+@system(phase="drive")
+def drive_cars(
     car: Car, handling: Handling, footing: Footing, body: Body, pose: Transform, entity: Entity, world: World, dt: float
 ) -> None:
+    """Turn the controls into the car's heading and its Body's velocity."""
     car.before = pose.position[0], pose.position[2], car.heading
     _turn_wheel(car, handling, dt)
     if shift := _change_gear(car, handling, dt):
@@ -127,13 +127,6 @@ def _drive(
     else:
         car.yaw_rate += (0.5 * car.wheel - car.yaw_rate) * 4 * dt
     car.heading += car.yaw_rate * dt
-
-
-class CarSystem(EachSystem, phase="drive"):
-    """Turns each `Car`'s controls into its heading and its Body's velocity."""
-
-    def __init__(self) -> None:
-        self.steps = (_drive.given(),)
 
 
 def _change_gear(car: Car, handling: Handling, dt: float) -> int:

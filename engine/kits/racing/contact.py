@@ -12,6 +12,7 @@ RADIUS, HALF_SPINE = 0.92, 1.15  # metres
 REACH = RADIUS + HALF_SPINE
 FELT = 2.0  # m/s; a gentler touch is no crash
 
+Point = tuple[float, float]  # x and z
 Segment = tuple[float, float, float, float]  # the x and z of its start, and of its end
 
 
@@ -40,7 +41,13 @@ def spine(x: float, z: float, heading: float) -> Segment:
     return x - dx, z - dz, x + dx, z + dz
 
 
-def _nearest(segment: Segment, x: float, z: float) -> tuple[float, float]:
+def _way(start: Point, end: Point) -> tuple[float, float, float, float, float]:
+    """Its length, and its two ends."""
+    return math3d.hypot(end[0] - start[0], end[1] - start[1]), *start, *end
+
+
+def _nearest(segment: Segment, point: Point) -> Point:
+    x, z = point
     ax, az, bx, bz = segment
     dx, dz = bx - ax, bz - az
     share = min(max(((x - ax) * dx + (z - az) * dz) / (dx * dx + dz * dz or 1.0), 0.0), 1.0)
@@ -49,9 +56,12 @@ def _nearest(segment: Segment, x: float, z: float) -> tuple[float, float]:
 
 def gap(first: Segment, second: Segment) -> Gap:
     """For segments that do not cross, the shortest way has an end of one of them at one end."""
-    ways = [(*_nearest(first, *end), *end) for end in (second[:2], second[2:])]
-    ways += [(*end, *_nearest(second, *end)) for end in (first[:2], first[2:])]
-    distance, ax, az, bx, bz = min((math3d.hypot(bx - ax, bz - az), ax, az, bx, bz) for ax, az, bx, bz in ways)
+    distance, ax, az, bx, bz = min(
+        _way(_nearest(first, second[:2]), second[:2]),
+        _way(_nearest(first, second[2:]), second[2:]),
+        _way(first[:2], _nearest(second, first[:2])),
+        _way(first[2:], _nearest(second, first[2:])),
+    )
     if distance < 1e-9:
         return Gap(0.0, 1.0, 0.0, bx, bz)
     return Gap(distance, (bx - ax) / distance, (bz - az) / distance, bx, bz)

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
+import numpy as np
+
 from engine import math3d
 from engine.content import Range, Share
-from engine.ecs import NOBODY, Entity, World, system
+from engine.ecs import NOBODY, Entity, System, World, system
 from engine.kernel import Array, kernel
 from engine.kits.racing.car import Car, Footing, Handling, clamp, turn_rate
-from engine.kits.racing.each import EachSystem
 from engine.kits.racing.race import Racer
 from engine.kits.racing.road import Road
 from engine.scene import Transform
@@ -54,22 +55,15 @@ class Command(NamedTuple):
     rescue: bool = False
 
 
-Controls = tuple[float, float, float, bool, bool]  # a Command's fields, as compiled code can hold them
-
-
 def drive(world: World, entity: int, driver: Driver, road: Road, dt: float) -> Command:
     """The next `dt` seconds of driving. It changes `driver` but not the world, so a bot can use it too."""
-    return Command(*_decide(world, entity, driver, road, dt))
-
-
-def _decide(world: World, entity: int, driver: Driver, road: Road, dt: float) -> Controls:
     car = world.get(entity, Car)
     handling = world.get(entity, Handling)
     footing = world.get(entity, Footing)
     if car.held:
-        return 1.0, 0.0, 0.0, False, False
+        return Command(throttle=1.0)
     if not road.loop and footing.along > road.length - _STOP_SHORT:
-        return 0.0, float(car.speed > 0.5), 0.0, True, False
+        return Command(brake=float(car.speed > 0.5), handbrake=True)
     speed, position = car.speed, world.get(entity, Transform).position
     along = footing.along + 7.0 + 0.42 * abs(speed)
     line = driver.precision * road.sample_one(road.line, along) + _STRAY * driver.misjudged
@@ -87,13 +81,13 @@ def _decide(world: World, entity: int, driver: Driver, road: Road, dt: float) ->
     rate = 2.2 * max(speed, 4.0) * clamp(error, 1.0) / max(math3d.hypot(x, z), 4.0)
     steer = clamp(rate / max(turn_rate(car, handling, footing), 0.2), 1.0)
     if _gives_up(world, entity, driver, dt):
-        return 0.0, 0.0, 0.0, False, True
+        return Command(rescue=True)
     if driver.backing:
-        return 0.0, 1.0, -math.copysign(1.0, error), False, False
+        return Command(brake=1.0, steer=-math.copysign(1.0, error))
     limit = min(limit, _safe_speed(driver, handling, footing, road), 9.0 if abs(error) > 0.9 else math.inf)
     spare = limit - speed
     flick = abs(steer) == 1 and speed > 13 and abs(car.slide) < 0.55 and driver.daring > 0.85
-    return min(max(0.7 + spare, 0.0), 1.0), min(max(-0.5 * spare - 0.4, 0.0), 1.0), steer, flick, False
+    return Command(min(max(0.7 + spare, 0.0), 1.0), min(max(-0.5 * spare - 0.4, 0.0), 1.0), steer, flick)
 
 
 def _safe_speed(driver: Driver, handling: Handling, footing: Footing, road: Road) -> float:
@@ -157,27 +151,17 @@ def _gives_up(world: World, entity: int, driver: Driver, dt: float) -> bool:
     return False
 
 
-@system
-def _take_the_wheel(driver: Driver, car: Car, entity: Entity, world: World, dt: float, road: Road) -> None:
-    car.throttle, car.brake, car.steer, car.handbrake, car.rescue = _decide(world, entity, driver, road, dt)
+@system(phase="ai")
+def misjudge_the_road(driver: Driver, rng: np.random.Generator) -> None:
+    if driver.erratic:
+        driver.misjudged = rng.uniform(-driver.erratic, driver.erratic)
+
+
+@system(phase="ai", after=misjudge_the_road)
+def take_the_wheel(driver: Driver, car: Car, entity: Entity, world: World, dt: float, road: Road) -> None:
+    car.throttle, car.brake, car.steer, car.handbrake, car.rescue = drive(world, entity, driver, road, dt)
     car.manual = False
 
 
-class DriverSystem(EachSystem, phase="ai"):
-    """Lets each `Driver` drive."""
-
-    def __init__(self, road: Road) -> None:
-        self.road, self.steps = road, (_take_the_wheel.given(road=road),)
-
-    def prepare(self) -> None:
-        super().prepare()
-        _slowest(self.road.line_curvatures, self.road.curvatures, 0, 1, 1.0, 1.0, 1.0)  # for `drive`
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        if world.tick % _RETHINK == 0:
-            for _, driver in world.each(Driver):
-                if driver.erratic:
-                    driver.misjudged = world.rng.uniform(-driver.erratic, driver.erratic)
-        if world.tick % _REACTION == 0:
-            super().process(_REACTION * dt)
+def driver_systems(road: Road) -> list[System]:
+    return [misjudge_the_road.paced(_RETHINK), take_the_wheel.given(road=road).paced(_REACTION)]

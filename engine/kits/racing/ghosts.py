@@ -1,13 +1,15 @@
 """A lap recorded as poses, and a see-through car that drives it again."""
 
+import struct
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine import math3d
-from engine.ecs import Entity, System, World
+from engine.ecs import Entity, Events, World, system
 from engine.kernel import Array
-from engine.kits.racing.race import Passed, Race, Racer, RaceSystem
+from engine.kernel.marks import pure
+from engine.kits.racing.race import Passed, Race, Racer, rank_racers
 from engine.scene import Jumped, Model, Transform
 
 _EVERY = 5  # ticks between poses
@@ -17,6 +19,7 @@ _NUMBERS = 8  # in a pose: the time into the lap, the position and the rotation
 _OPACITY, _FADE = 0.45, 6.0  # it fades as it comes within that many metres, so that it hides nothing
 
 
+@pure
 @dataclass
 class GhostLap:
     """A recorded lap, fit for `app.storage`. `splits` are the times into it at each checkpoint."""
@@ -41,6 +44,7 @@ class GhostLap:
         """The poses, a row each."""
         return np.frombuffer(self.poses, "<f8").reshape(-1, _NUMBERS)
 
+    @pure
     def pose(self, time: float) -> tuple[Array, Array]:
         """The position and rotation at a time into the lap."""
         table = self.table
@@ -60,23 +64,35 @@ class Ghost:
     taped: bytes = field(default=b"", repr=False)  # the poses of the present lap
 
 
-class GhostSystem(System, phase="response", after=RaceSystem):
-    """Records laps and moves each `Ghost`."""
+@system(phase="response", after=rank_racers, formerly="GhostSystem")
+def drive_ghosts(
+    ghost: Ghost,
+    pose: Transform,
+    model: Model,
+    race: Race,
+    passes: Events[Passed],
+    entity: Entity,
+    world: World,
+    dt: float,
+) -> None:
+    """Record the present lap, and show the best."""
+    racer, car = world.get(ghost.car, Racer), world.get(ghost.car, Transform)
+    for passed in passes:
+        if passed.car == ghost.car:
+            _compare(world, entity, ghost, racer, passed.lap)
+    laps_done = len(racer.splits) // racer.checkpoints
+    time = race.clock(world) + dt - (racer.splits[laps_done * racer.checkpoints - 1] if laps_done else 0.0)
+    if 0 <= time < _LONGEST and not racer.finished and (world.tick % _EVERY == 0 or not ghost.taped):
+        ghost.taped += _packed(time, *car.position, *car.rotation)
+    model.visible = ghost.best is not None and 0 <= time < ghost.best.seconds and not racer.finished
+    if ghost.best is not None and model.visible:
+        pose.position, pose.rotation = ghost.best.pose(time)
+        model.tint[3] = _OPACITY * min(0.3 + math3d.length(pose.position - car.position) / _FADE, 1.0)
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        for entity, (ghost, pose, model) in world.query(Ghost, Transform, Model):
-            racer, car = world.get(ghost.car, Racer), world.get(ghost.car, Transform)
-            for passed in world.events(Passed):
-                if passed.car == ghost.car:
-                    _compare(world, entity, ghost, racer, passed.lap)
-            time = world.resource(Race).clock(world) + dt - racer.lap_starts[-1]
-            if 0 <= time < _LONGEST and not racer.finished and (world.tick % _EVERY == 0 or not ghost.taped):
-                ghost.taped += np.array([time, *car.position, *car.rotation], "<f8").tobytes()
-            model.visible = ghost.best is not None and 0 <= time < ghost.best.seconds and not racer.finished
-            if ghost.best and model.visible:
-                pose.position, pose.rotation = ghost.best.pose(time)
-                model.tint[3] = _OPACITY * min(0.3 + math3d.length(pose.position - car.position) / _FADE, 1.0)
+
+@pure
+def _packed(*numbers: float) -> bytes:
+    return struct.pack(f"<{_NUMBERS}d", *numbers)
 
 
 def _compare(world: World, entity: int, ghost: Ghost, racer: Racer, lap: bool) -> None:

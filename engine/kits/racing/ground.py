@@ -6,6 +6,7 @@ import numpy as np
 
 from engine import math3d
 from engine.kernel import Array, kernel
+from engine.kernel.marks import in_place
 from engine.kits.racing.road import Road, smoothed
 from engine.kits.racing.track import Track
 
@@ -15,9 +16,9 @@ _JUMP_HEIGHT, _JUMP_LENGTH = 2.0, 11.0
 _WADE = 0.45  # no water is deeper than this
 
 
+@in_place
 @kernel
-def height_in(heights: Array, corner: Array, cell: float, x: float, z: float) -> float:
-    """`HeightField.height_at`, for other kernels."""
+def _height_in(heights: Array, corner: Array, cell: float, x: float, z: float) -> float:
     rows, columns = heights.shape
     u, v = (
         min(max((x - corner[0]) / cell, 0.0), columns - 1.000001),
@@ -30,6 +31,14 @@ def height_in(heights: Array, corner: Array, cell: float, x: float, z: float) ->
     return float(near + (side - near) * max(u, v) + (far - side) * min(u, v))
 
 
+@kernel
+def _heights_in(heights: Array, corner: Array, cell: float, points: Array) -> Array:
+    found = np.empty(len(points))
+    for n in range(len(points)):
+        found[n] = _height_in(heights, corner, cell, points[n, 0], points[n, 1])
+    return found
+
+
 @dataclass(eq=False)
 class HeightField:
     """`heights[row, column]` lies at `corner + (column, row) * cell`. Each cell is two flat triangles."""
@@ -40,21 +49,12 @@ class HeightField:
 
     def height(self, points: Array) -> Array:
         """The height at each (x, z). Past the edge, that of the edge."""
-        last = np.array(self.heights.shape[::-1]) - 1.000001
-        share, whole = np.modf(np.minimum(np.maximum((points - self.corner) / self.cell, 0.0), last))
-        u = share[..., 0]
-        v = share[..., 1]
-        column = whole[..., 0].astype(int)
-        row = whole[..., 1].astype(int)
-        near = self.heights[row, column]
-        far = self.heights[row + 1, column + 1]
-        upper = u > v
-        side = self.heights[row + ~upper, column + upper]
-        return near + (side - near) * np.maximum(u, v) + (far - side) * np.minimum(u, v)
+        places = np.array(points, float, order="C").reshape(-1, 2)
+        return _heights_in(self.heights, self.corner, self.cell, places).reshape(np.shape(points)[:-1])[()]
 
     def height_at(self, x: float, z: float) -> float:
         """`height` for one place, which a `@system` can compile."""
-        return height_in(self.heights, self.corner, self.cell, x, z)
+        return _height_in(self.heights, self.corner, self.cell, x, z)
 
     def place(self, points: Array, lift: float = 0.0) -> Array:
         """The (x, y, z) that is `lift` above the ground at each (x, z)."""

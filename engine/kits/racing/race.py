@@ -4,17 +4,14 @@ import itertools
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from engine import math3d
-from engine.ecs import Entity, System, World
-from engine.kernel import Array, kernel
-from engine.kits.racing.car import Car, CarSystem, Footing
+from engine.ecs import Entity, World, row_of, system
+from engine.kernel import Array
+from engine.kits.racing.car import Car, Footing, drive_cars
 from engine.kits.racing.contact import REACH
 from engine.kits.racing.course import Course
-from engine.kits.racing.road import Road, facing
+from engine.kits.racing.road import Road
 from engine.kits.racing.scenery import VERGE
-from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Jumped, Transform
 
@@ -48,7 +45,7 @@ class Racer:
     wrong_way: float = 0.0  # seconds for which it has been going backward
     missed: bool = False  # it has gone by its next checkpoint
     finished: bool = False
-    checkpoints: int = 6  # in a lap; the `RaceSystem` sets it from its road
+    checkpoints: int = 6  # in a lap; the `RacePlugin` sets it from its road
     rescued: float = -math.inf  # its progress where it was last put back on the road, since its last checkpoint
 
     @property
@@ -85,129 +82,98 @@ def put_on_road(world: World, entity: int, course: Course, along: float, aside: 
     """Set a car down, facing the way that the road runs."""
     car = world.get(entity, Car)
     footing = world.get(entity, Footing)
-    place = course.road.at(along, aside)
+    x, z = course.road.at(along, aside)
     car.heading = float(course.road.heading(along))
     car.speed = speed
     car.gear = 1
     car.yaw_rate = car.slide = car.slip = 0.0
-    car.before = (*place, car.heading)
+    car.before = x, z, car.heading
     footing.along, footing.aside = along % course.road.length, aside
-    world.get(entity, Transform).position = course.ground.place(place)
-    world.get(entity, Body).velocity = np.insert(facing(car.heading) * speed, 1, 0.0)
+    world.get(entity, Transform).position = x, course.ground.height_at(x, z), z
+    world.get(entity, Body).velocity = math3d.forward(math3d.euler(car.heading)) * speed
     world.emit(Jumped(entity))
 
 
-class RaceStartSystem(System, phase="input"):
-    """Holds every car until the `Race` starts."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        world.columns(Car).held[world.rows(Car)] = world.resource(Race).clock(world) < 0
+@system(phase="input")
+def hold_cars_on_the_grid(car: Car, race: Race, world: World) -> None:
+    car.held = race.clock(world) < 0
 
 
-def _fall_back(racer: Racer) -> float:
-    """The progress to which a rescue returns it."""
-    if not 0 <= racer.safe - racer.rescued < _HEADWAY:
-        racer.rescued = racer.safe
-    return racer.rescued
-
-
-class RescueSystem(System, phase="drive", before=CarSystem):
-    """Returns each car that asks to the road; a `Racer`, to where it left it.
+@system(phase="drive", before=drive_cars)
+def rescue_cars(car: Car, footing: Footing, racer: Racer | None, entity: Entity, world: World, course: Course) -> None:
+    """Return one that asks to the road; a `Racer`, to where it left it.
 
     One that has made little headway since its last rescue goes back to the same place, so that being put straight
     again and again is no way round a bend.
     """
 
-    def __init__(self, course: Course) -> None:
-        self.course = course
+    def is_taken(place: Array) -> bool:
+        cars = world.query(Car, Transform)
+        return any(
+            other != entity and math3d.length(place - pose.position[::2]) < 2 * REACH for other, (_, pose) in cars
+        )
 
-    def process(self, dt: float) -> None:
-        world, road = self.world, self.course.road
-        for entity, (car, footing) in world.query(Car, Footing):
-            if car.rescue and not car.held:
-                along = road.start + _fall_back(world.get(entity, Racer)) if world.has(entity, Racer) else footing.along
-                others = [pose.position[::2] for other, (_, pose) in world.query(Car, Transform) if other != entity]
-                while any(math3d.length(road.at(along) - place) < 2 * REACH for place in others):
-                    along -= REACH
-                put_on_road(world, entity, self.course, along, 0.0, min(abs(car.speed), _RESCUE_SPEED))
-            car.rescue = False
-
-
-class RaceSystem(System, phase="response"):
-    """Counts checkpoints and laps, and ranks each `Racer`."""
-
-    def __init__(self, road: Road) -> None:
-        self.road = road
-        self._gates = np.hstack([road.at(road.checkpoints), facing(road.heading(road.checkpoints))]).tolist()
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        race = self.world.resource(Race)
-        count = len(self._gates)
-        racers = world.query(Racer, Car, Footing, Transform)
-        for entity, (racer, car, _, pose) in racers:
-            share = None if racer.finished else self._crossing(len(racer.splits) % count, car, pose)
-            if share is not None:
-                racer.splits.append(race.clock(world) + share * dt)
-                racer.rescued, racer.finished = -math.inf, len(racer.splits) == race.laps * count
-                world.emit(Passed(entity, len(racer.splits) % count == 0, racer.finished))
-        rows, road = world.rows(Racer, Car, Footing, Transform), self.road
-        standing = world.columns(Racer)
-        motion = world.columns(Car)
-        footing = world.columns(Footing)
-        passed = np.array([len(parts[0].splits) for _, parts in racers], np.int64)
-        times = np.array([parts[0].splits[-1] if parts[0].finished else math.inf for _, parts in racers])
-        standing.checkpoints[rows] = count
-        _follow(
-            rows, passed, standing.finished, standing.progress, standing.safe, standing.missed, standing.wrong_way,
-            footing.along, footing.on_road, motion.speed, motion.heading,
-            road.headings, road.spacing, road.start, road.lap / count, road.length if road.loop else 0.0, dt,
-        )  # fmt: skip
-        _rank(rows, passed, times, standing.progress, standing.place)
-
-    def _crossing(self, gate: int, car: Car, pose: Transform) -> float | None:
-        """How far through this tick the car went forward through that gate, if it did."""
-        x, z, ahead_x, ahead_z = self._gates[gate]
-        (from_x, from_z, _), (to_x, _, to_z) = car.before.tolist(), pose.position.tolist()
-        before, after = (from_x - x) * ahead_x + (from_z - z) * ahead_z, (to_x - x) * ahead_x + (to_z - z) * ahead_z
-        aside = (to_z - z) * ahead_x - (to_x - x) * ahead_z
-        if before < 0 <= after and abs(aside) < self.road.width / 2 + VERGE + _SLACK:
-            return before / (before - after)
-        return None
+    if car.rescue and not car.held:
+        along = footing.along
+        if racer is not None:
+            if not 0 <= racer.safe - racer.rescued < _HEADWAY:
+                racer.rescued = racer.safe
+            along = course.road.start + racer.rescued
+        while is_taken(course.road.at(along)):
+            along -= REACH
+        put_on_road(world, entity, course, along, 0.0, min(abs(car.speed), _RESCUE_SPEED))
+    car.rescue = False
 
 
-@kernel
-def _follow(
-    rows: Array, passed: Array, finished: Array, progress: Array, safe: Array, missed: Array, wrong_way: Array,
-    along: Array, on_road: Array, speed: Array, heading: Array,
-    headings: Array, spacing: float, start: float, sector: float, loop: float, dt: float,
-) -> None:  # fmt: skip
-    """Bring up to date the fields of those that have `passed` so many checkpoints. `loop` is its length, or 0."""
-    for n, row in enumerate(rows):
-        if finished[row]:
-            continue
-        gate = (passed[n] + 1) * sector
-        past = along[row] - start - gate
-        if loop:
-            past = (past + loop / 2) % loop - loop / 2
-        progress[row], missed[row] = gate + min(past, 0.0), past > _OVERSHOT
-        if on_road[row] and past < 0:
-            safe[row] = gate + min(past, -2 * REACH)
-        way = headings[int(along[row] / spacing) % len(headings)]
-        backward = speed[row] * m.cos(heading[row] - way) < -3.0 and not missed[row]
-        wrong_way[row] = wrong_way[row] + dt if backward else 0.0
+@system(phase="response")
+def count_checkpoints(
+    racer: Racer,
+    car: Car,
+    footing: Footing,
+    pose: Transform,
+    race: Race,
+    entity: Entity,
+    world: World,
+    dt: float,
+    road: Road,
+) -> None:
+    count = racer.checkpoints = len(road.checkpoints)
+    if racer.finished:
+        return
+    if (share := _crossing(road, road.checkpoints[len(racer.splits) % count], car, pose)) is not None:
+        racer.splits.append(race.clock(world) + share * dt)
+        racer.rescued, racer.finished = -math.inf, len(racer.splits) == race.laps * count
+        world.emit(Passed(entity, len(racer.splits) % count == 0, racer.finished))
+        if racer.finished:
+            return
+    gate = (len(racer.splits) + 1) * (road.lap / count)
+    past = road.ahead(footing.along - road.start, gate)
+    racer.progress, racer.missed = gate + min(past, 0.0), past > _OVERSHOT
+    if footing.on_road and past < 0:
+        racer.safe = gate + min(past, -2 * REACH)
+    way = road.headings[int(footing.along / road.spacing) % len(road.headings)]
+    is_backward = car.speed * math3d.cos(car.heading - way) < -3.0 and not racer.missed
+    racer.wrong_way = racer.wrong_way + dt if is_backward else 0.0
 
 
-@kernel
-def _rank(rows: Array, passed: Array, times: Array, progress: Array, place: Array) -> None:
+def _crossing(road: Road, gate: float, car: Car, pose: Transform) -> float | None:
+    """How far through this tick the car went forward through the gate that is so far along, if it did."""
+    middle, ahead = road.sample_one(road.points, gate), math3d.normalize(road.sample_one(road.forwards, gate))
+    start, end = car.before[:2] - middle, pose.position[::2] - middle
+    before, after = math3d.dot(start, ahead), math3d.dot(end, ahead)
+    aside = end[1] * ahead[0] - end[0] * ahead[1]
+    if before < 0 <= after and abs(aside) < road.width / 2 + VERGE + _SLACK:
+        return float(before / (before - after))
+    return None
+
+
+@system(phase="response", after=count_checkpoints)
+def rank_racers(racer: Racer, _: Car, entity: Entity, world: World) -> None:
     """By checkpoints passed, then by the time of finishing, then by progress."""
-    for n, row in enumerate(rows):
-        place[row] = 1
-        for k, other in enumerate(rows):
-            if passed[k] != passed[n]:
-                place[row] += passed[k] > passed[n]
-            elif times[k] != times[n]:
-                place[row] += times[k] < times[n]
-            else:
-                place[row] += progress[other] > progress[row] or (progress[other] == progress[row] and k < n)
+
+    def rank(one: Racer, its_entity: Entity) -> tuple[int, float, float, int]:
+        return -len(one.splits), one.splits[-1] if one.finished else math.inf, -one.progress, row_of(its_entity)
+
+    racer.place = 1
+    for other, (rival, _car) in world.query(Racer, Car):
+        racer.place += rank(rival, other) < rank(racer, entity)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.kernel import Array, kernel
+from engine.kernel.marks import pure
 from engine.kits.racing.track import LEAD_IN, RUN_OFF, Track, trace
 from engine.math3d import wrap_angle
 
@@ -44,24 +45,31 @@ def _resampled(points: Array, count: int, loop: bool) -> Array:
     return np.column_stack([np.interp(even, along, axis) for axis in points.T])
 
 
-@kernel
-def _locate(local: Array, samples: Array, length: float, loop: bool) -> tuple[Array, Array]:
+@pure
+@kernel(lean=True)
+def _locate(samples: Array, length: float, loop: bool, x: float, z: float) -> tuple[float, float]:
     """A row of `samples` is a place, the way forward, the way right, the curvature and the distance along."""
-    alongs, asides = np.empty(len(local)), np.empty(len(local))
-    for n in range(len(local)):
-        least, k = np.inf, 0
-        for other in range(len(samples)):
-            x, z = local[n, 0] - samples[other, 0], local[n, 1] - samples[other, 1]
-            if x * x + z * z < least:
-                least, k = x * x + z * z, other
-        x, z = local[n, 0] - samples[k, 0], local[n, 1] - samples[k, 1]
-        ahead, aside = x * samples[k, 2] + z * samples[k, 3], x * samples[k, 4] + z * samples[k, 5]
-        along = samples[k, 7] + ahead / max(1 + aside * samples[k, 6], 0.3)  # the inside of a bend is shorter
-        if loop:
-            along %= length
-        elif not 0 <= along <= length:
-            along, aside = min(max(along, 0.0), length), math.copysign(math.sqrt(least), aside)
-        alongs[n], asides[n] = along, aside
+    least, nearest = np.inf, 0
+    for n in range(len(samples)):
+        dx, dz = x - samples[n, 0], z - samples[n, 1]
+        if dx * dx + dz * dz < least:
+            least, nearest = dx * dx + dz * dz, n
+    sample = samples[nearest]
+    dx, dz = x - sample[0], z - sample[1]
+    ahead, aside = dx * sample[2] + dz * sample[3], dx * sample[4] + dz * sample[5]
+    along = sample[7] + ahead / max(1 + aside * sample[6], 0.3)  # the inside of a bend is shorter
+    if loop:
+        along %= length
+    elif not 0 <= along <= length:
+        along, aside = min(max(along, 0.0), length), math.copysign(math.sqrt(least), aside)
+    return along, aside
+
+
+@kernel
+def _locate_all(samples: Array, length: float, loop: bool, points: Array) -> tuple[Array, Array]:
+    alongs, asides = np.empty(len(points)), np.empty(len(points))
+    for n in range(len(points)):
+        alongs[n], asides[n] = _locate(samples, length, loop, points[n, 0], points[n, 1])
     return alongs, asides
 
 
@@ -125,11 +133,16 @@ class Road:
 
     def heading(self, along: Any) -> Any:
         """The way that the road runs."""
-        return math3d.atan2(*-self.sample(self.forwards, along).T)
+        x, z = self.sample(self.forwards, along).T
+        return math3d.atan2(-x, -z)
 
     def locate(self, points: Array) -> tuple[Array, Array]:
         """How far along and aside each (x, z) is, from the nearest stretch."""
-        return _locate(np.ascontiguousarray(points - self.origin), self._samples, self.length, self.loop)
+        return _locate_all(self._samples, self.length, self.loop, np.ascontiguousarray(points - self.origin))
+
+    def locate_one(self, x: float, z: float) -> tuple[float, float]:
+        """`locate` for one place, which a `@system` can compile."""
+        return _locate(self._samples, self.length, self.loop, float(x - self.origin[0]), float(z - self.origin[1]))
 
     def ahead(self, along: Any, of: Any) -> Any:
         """How far one place is ahead of another; on a loop, the short way round."""

@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine import math3d
-from engine.ecs import NOBODY, Entity, Plugin, System, Vec2, World
+from engine.ecs import NOBODY, Entity, Events, Plugin, Vec2, World, system
 from engine.kernel import Array, kernel
 from engine.kits.tiles.darkness import Darkness
 from engine.scene import Camera, Jumped, Transform
@@ -28,7 +30,7 @@ class ElasticCamera:
 
 
 def overhead_camera(world: World, height: float, centre: Vec2 = (0.0, 0.0), target: Entity = NOBODY) -> int:
-    """Spawn an orthographic camera that shows `height` cells from top to bottom. `ElasticCameraSystem` moves it."""
+    """Spawn an orthographic camera that shows `height` cells from top to bottom. `ElasticCameraPlugin` moves it."""
     pose = Transform((centre[0], _ALTITUDE, centre[1] + _SOUTH), math3d.euler(pitch=_LEAN - math.pi / 2))
     return world.spawn(pose, Camera(height=height, far=2 * _ALTITUDE), ElasticCamera(target, centre))
 
@@ -52,37 +54,28 @@ def _toward_floor(explored: Array, opaque: Array, x: float, y: float) -> tuple[f
     return across / total, down / total
 
 
-class ElasticCameraSystem(System, phase="camera"):
-    """Moves each `ElasticCamera`."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        for entity, (elastic, pose) in world.query(ElasticCamera, Transform):
-            if world.has(elastic.target, Transform):
-                self._pull(entity, elastic, dt)
-            pose.position[0], pose.position[2] = elastic.centre[0], elastic.centre[1] + _SOUTH
-
-    def _pull(self, entity: int, elastic: ElasticCamera, dt: float) -> None:
-        world = self.world
-        lean = (0.0, 0.0)
-        rate = 2 / max(elastic.lag, 1e-6)
-        at, fade = world.get(elastic.target, Transform).position.tolist()[::2], math3d.exp(-rate * dt)
+@system(phase="camera", formerly="ElasticCameraSystem")
+def pull_elastic_cameras(
+    elastic: ElasticCamera, pose: Transform, jumps: Events[Jumped], entity: Entity, world: World, dt: float
+) -> None:
+    if world.has(elastic.target, Transform):
+        x, _, y = world.get(elastic.target, Transform).position
+        goal = elastic.offset + (x, y)
         if elastic.framing and (darkness := world.find_resource(Darkness)):
-            lean = _toward_floor(darkness.explored, darkness.opaque, at[0], at[1])
-        if any(jumped.entity == elastic.target for jumped in world.events(Jumped)):
+            goal += np.array(_toward_floor(darkness.explored, darkness.opaque, x, y)) * elastic.framing
+        rate = 2 / max(elastic.lag, 1e-6)
+        fade = math3d.exp(-rate * dt)
+        if any(jump.entity == elastic.target for jump in jumps):
             fade = 0.0
             world.emit(Jumped(entity))
-        centre = elastic.centre
-        velocity = elastic.velocity
-        offset = elastic.offset
-        for axis in (0, 1):
-            goal = at[axis] + offset[axis] + elastic.framing * lean[axis]
-            stretch = centre[axis] - goal
-            push = (velocity[axis] + rate * stretch) * dt
-            centre[axis], velocity[axis] = goal + (stretch + push) * fade, (velocity[axis] - rate * push) * fade
+        stretch = elastic.centre - goal
+        push = (elastic.velocity + rate * stretch) * dt
+        elastic.centre = goal + (stretch + push) * fade
+        elastic.velocity = (elastic.velocity - rate * push) * fade
+    pose.position[0], pose.position[2] = elastic.centre[0], elastic.centre[1] + _SOUTH
 
 
 class ElasticCameraPlugin(Plugin):
     """Serves `ElasticCamera`."""
 
-    serves = {ElasticCamera: ElasticCameraSystem}
+    serves = {ElasticCamera: pull_elastic_cameras}

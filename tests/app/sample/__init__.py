@@ -6,7 +6,7 @@ from pathlib import Path
 from engine import Actions, Body, Camera, Game, Model, System, Transform, math3d
 from engine.collision import Collider
 from engine.content import add_asset_folder
-from engine.physics.body import MovementSystem
+from engine.physics.body import move_bodies
 from engine.runner import Outcome
 from engine.scene import Cue
 
@@ -56,7 +56,7 @@ class Sample(Game):
         world.spawn(Transform(), Body(), Model("cube", "orange"), Collider(0.9), Walker(self.options.goal))
 
     def systems(self):
-        return [Walking(), MovementSystem()]
+        return [Walking(), move_bodies]
 
     def bot(self):
         return lambda world: {"right": 0.7, "fire": float(world.tick % 30 == 0)}

@@ -2,11 +2,11 @@ from engine import Transform
 from engine.ecs import NOBODY
 from engine.kits.combat import Fired, Weapon, WeaponType
 from engine.kits.combat.arsenal import Arsenal
-from engine.kits.combat.weapons import WeaponSystem
+from engine.kits.combat.weapons import fire_weapons
 
 
 def test_each_group_fires_only_its_selected_weapon(world):
-    world.set_systems([WeaponSystem({name: WeaponType(interval=0.001) for name in "abc"})])
+    world.set_systems([fire_weapons.given(kinds={name: WeaponType(interval=0.001) for name in "abc"})])
     a, b, c = (world.spawn(Transform(), Weapon(name)) for name in "abc")
     world.spawn(arsenal := Arsenal({"guns": [a, b], "missiles": [c], "mines": []}))
 

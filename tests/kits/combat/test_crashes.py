@@ -4,14 +4,16 @@ from engine import Body, Transform
 from engine.collision import Collider, Solid
 from engine.collision.solid_system import SolidSystem
 from engine.kits.combat import Health
-from engine.kits.combat.crashes import CrashDamageSystem
-from engine.kits.combat.health import DamageSystem
-from engine.physics.body import MovementSystem
+from engine.kits.combat.crashes import CrashDamagePlugin
+from engine.kits.combat.health import HealthPlugin
+from engine.physics.body import move_bodies
 
 
 @pytest.mark.parametrize(("speed", "lost"), [(4, 0), (20, 60)])
 def test_both_lose_hull_by_their_closing_speed(world, speed, lost):
-    world.set_systems([MovementSystem(), SolidSystem(), CrashDamageSystem(2.0, harmless=10), DamageSystem()])
+    world.set_systems(
+        [move_bodies, SolidSystem(), *CrashDamagePlugin(2.0, harmless=10).systems(), *HealthPlugin().systems()]
+    )
     hulls = Health(), Health()
     for side, health in zip((-1, 1), hulls):
         world.spawn(Transform((side * 3, 0, 0)), Body((-side * speed, 0, 0)), Collider(1.0), Solid(1.0), health)

@@ -2,11 +2,11 @@ import pytest
 
 from engine import Transform
 from engine.kits.combat import Energy, Health, Stealth, Supply, Team
-from engine.kits.combat.energy import EnergySystem
+from engine.kits.combat.energy import EnergyPlugin
 
 
 def run(world, seconds):
-    world.set_systems([EnergySystem()])
+    world.set_systems([*EnergyPlugin().systems()])
     for _ in range(round(seconds * 60)):
         world.step()
 

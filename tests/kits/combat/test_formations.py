@@ -4,18 +4,18 @@ from scipy.spatial.transform import Rotation
 
 from engine import Body, EngineError, Transform, World
 from engine.ai import Boid, Match, Steering
-from engine.ai.flocking import BoidSystem
-from engine.ai.steering import SteeringSystem
+from engine.ai.flocking import drive_boids
+from engine.ai.steering import steer, wander_by_chance
 from engine.kits.combat import Formation, FormationShape, Slot
-from engine.kits.combat.formations import FormationSystem
-from engine.physics.body import MovementSystem
+from engine.kits.combat.formations import FormationPlugin
+from engine.physics.body import move_bodies
 
 SHAPES = {"vee": FormationShape([(-1, 0, 1), (1, 0, 1), (0, 1, 2)])}
 
 
 def squad(shape="vee", **slot):
     world, pose = World(max_entities=16), Transform(rotation=Rotation.from_euler("y", 1.0).as_quat())
-    world.set_systems([FormationSystem(SHAPES), SteeringSystem(), BoidSystem(), MovementSystem()])
+    world.set_systems([*FormationPlugin(SHAPES).systems(), wander_by_chance, steer, drive_boids, move_bodies])
     leader = world.spawn(pose, Body((5, 0, 0)), Formation(shape, spacing=4))
     world.spawn_batch(4, Transform(), Body(), Steering(30, 30), Boid(), Match(), Slot(leader, np.arange(4), **slot))
     return world, pose

@@ -2,12 +2,12 @@ import pytest
 
 from engine import Transform
 from engine.kits.combat import DamageZones, Destroyed, Health, Hit, Team
-from engine.kits.combat.health import DamageSystem
+from engine.kits.combat.health import HealthPlugin
 
 
 @pytest.fixture(autouse=True)
 def systems(world):
-    world.add_system(DamageSystem())
+    world.add_plugins(*HealthPlugin().systems())
 
 
 def strike(world, *hits):

@@ -4,13 +4,13 @@ import pytest
 from engine import Body, Transform
 from engine.collision import Collider
 from engine.kits.combat import Hit, Homing, Projectile
-from engine.kits.combat.projectiles import HomingSystem, ProjectileSystem
-from engine.physics.body import MovementSystem
+from engine.kits.combat.projectiles import ProjectileSystem, home_in
+from engine.physics.body import move_bodies
 
 
 @pytest.fixture(autouse=True)
 def systems(world):
-    world.set_systems([HomingSystem(), MovementSystem(), ProjectileSystem()])
+    world.set_systems([home_in, move_bodies, ProjectileSystem()])
 
 
 @pytest.mark.parametrize("speed", [30, 3e3, 3e7])

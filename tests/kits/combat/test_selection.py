@@ -1,11 +1,11 @@
 from engine import Transform
 from engine.ecs import NOBODY
 from engine.kits.combat import Health, Selection, Team
-from engine.kits.combat.selection import SelectionSystem
+from engine.kits.combat.selection import select_enemies
 
 
 def test_it_steps_through_the_enemies_in_range_and_falls_back_on_the_nearest(world):
-    world.set_systems([SelectionSystem()])
+    world.set_systems([select_enemies])
     world.spawn(Transform(), Team(0), Health(), selection := Selection(range=100))
     far, near, middle, _, _ = (
         world.spawn(Transform((x, 0, 0)), Team(side), Health())

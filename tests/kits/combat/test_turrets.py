@@ -5,9 +5,9 @@ from engine import Body, Transform, math3d
 from engine.collision import Collider
 from engine.kits.combat import Fired, Health, Hit, Team, Turret, Weapon, WeaponType
 from engine.kits.combat.projectiles import ProjectileSystem
-from engine.kits.combat.turrets import TurretSystem
-from engine.kits.combat.weapons import WeaponSystem
-from engine.physics.body import MovementSystem
+from engine.kits.combat.turrets import aim_turrets
+from engine.kits.combat.weapons import fire_weapons
+from engine.physics.body import move_bodies
 from engine.scene import Parent
 from engine.scene.hierarchy import HierarchySystem
 
@@ -16,7 +16,15 @@ GUNS = {"gun": WeaponType(speed=300, interval=0.1)}
 
 def tail_gun(world, **turret):
     """On a ship that faces and flies along -X."""
-    world.set_systems([MovementSystem(), ProjectileSystem(), TurretSystem(GUNS), HierarchySystem(), WeaponSystem(GUNS)])
+    world.set_systems(
+        [
+            move_bodies,
+            ProjectileSystem(),
+            aim_turrets.given(kinds=GUNS),
+            HierarchySystem(),
+            fire_weapons.given(kinds=GUNS),
+        ]
+    )
     ship = world.spawn(Transform(rotation=math3d.euler(np.pi / 2)), Body((-50, 0, 0)), Team(0), Health())
     rest, pose = math3d.euler(np.pi), Transform()
     mount = Turret(rest, arc=1.0, turn_rate=2.0, cone=0.002, **turret)

@@ -4,7 +4,7 @@ import pytest
 
 from engine import EngineError
 from engine.kits.combat import Arrival, Wave, WaveProgress
-from engine.kits.combat.waves import WaveSystem
+from engine.kits.combat.waves import WavePlugin
 
 WAVES = [Wave(["a", "b", "c"], at_once=2), Wave(["d", "e"])]
 
@@ -16,7 +16,7 @@ class Member:
 
 def play(world, ticks, kill_every, endless=False):
     """The tick, kind and `opening` of each arrival, when one member is killed every so many ticks."""
-    world.set_systems([WaveSystem(WAVES, Member, pause=1.0, interval=0.5)])
+    world.set_systems([*WavePlugin(WAVES, Member, pause=1.0, interval=0.5).systems()])
     world.set_resource(WaveProgress(endless))
     seen = []
     for tick in range(ticks):
@@ -47,6 +47,6 @@ def test_endless_waves_grow_by_one(world):
 
 def test_emptiness_is_refused():
     with pytest.raises(EngineError, match="at least one wave"):
-        WaveSystem([], Member)
+        WavePlugin([], Member)
     with pytest.raises(ValueError, match="at least one member"):
         Wave([])

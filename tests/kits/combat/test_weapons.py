@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Transform, math3d
-from engine.ecs.lifetime import LifetimeSystem
+from engine.ecs.lifetime import count_down_lifetimes
 from engine.kits.combat import Energy, Fired, Projectile, Weapon, WeaponType
-from engine.kits.combat.weapons import WeaponSystem
+from engine.kits.combat.weapons import fire_weapons
 
 
 def fire(world, ticks, *parts, ammo=-1, **kind):
     """Hold the trigger, and return how many times it fired."""
-    world.set_systems([WeaponSystem({"gun": WeaponType(**kind)}), LifetimeSystem()])
+    world.set_systems([fire_weapons.given(kinds={"gun": WeaponType(**kind)}), count_down_lifetimes])
     world.spawn(Transform(), Weapon("gun", True, ammo=ammo), *parts)
     return sum(world.step() or len(world.events(Fired)) for _ in range(ticks))
 

@@ -3,11 +3,11 @@ import pytest
 
 from engine import Body, Model, Transform, math3d
 from engine.kits.combat import Dissolve, shatter
-from engine.kits.combat.wreckage import DissolveSystem
+from engine.kits.combat.wreckage import dissolve_models
 
 
 def run(world, ticks):
-    world.set_systems([DissolveSystem()])
+    world.set_systems([dissolve_models])
     for _ in range(ticks):
         world.step()
 

@@ -4,12 +4,12 @@ from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform
 from engine.kits.flight import Cruise
-from engine.kits.flight.cruise import CruiseSystem
-from engine.physics.body import MovementSystem
+from engine.kits.flight.cruise import drive_cruisers
+from engine.physics.body import move_bodies
 
 
 def ship(world, **drive):
-    world.set_systems([CruiseSystem(), MovementSystem()])
+    world.set_systems([drive_cruisers, move_bodies])
     parts = Transform(), Body(), Cruise(**drive)
     world.spawn(*parts)
     return parts

@@ -4,15 +4,15 @@ from scipy.optimize import brentq
 
 from engine import Body, Transform, math3d
 from engine.ai import Seek, Steering
-from engine.ai.steering import SteeringSystem
+from engine.ai.steering import steer, wander_by_chance
 from engine.kits.flight import Cruise, CruisePilot
-from engine.kits.flight.cruise import CruiseSystem
-from engine.kits.flight.cruise_pilot import CruisePilotSystem, Lead, LeadSystem
-from engine.physics.body import MovementSystem
+from engine.kits.flight.cruise import drive_cruisers
+from engine.kits.flight.cruise_pilot import Lead, lead_targets, pilot_cruisers
+from engine.physics.body import move_bodies
 
 
 def seeker(world, place, velocity=(0, 0, 0), speed=0.0, response=0.08):
-    world.set_systems([LeadSystem(), SteeringSystem(), CruisePilotSystem(), CruiseSystem(), MovementSystem()])
+    world.set_systems([lead_targets, wander_by_chance, steer, pilot_cruisers, drive_cruisers, move_bodies])
     target, pose = world.spawn(Transform(place), Body(velocity)), Transform()
     drive, pilot = Cruise(speed, speed=speed, turn_rate=(1.2, 1.2, 2)), CruisePilot(response)
     return world.spawn(pose, Body(), drive, pilot, Steering(100), Seek(target), Lead(400)), pose

@@ -3,16 +3,15 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform, World
-from engine.kits.flight import Flight
-from engine.kits.flight.flight import FlightSystem
-from engine.physics.body import MovementSystem
+from engine.kits.flight import Flight, FlightPlugin
+from engine.physics.body import move_bodies
 
 TILTED = Rotation.from_euler("xyz", (0.4, -1.1, 2.0))
 
 
 def fly(flight, ticks, velocity=(0, 0, 0)):
     world = World(max_entities=4)
-    world.set_systems([FlightSystem(), MovementSystem()])
+    world.set_systems([*FlightPlugin().systems(), move_bodies])
     pose, body = Transform(rotation=TILTED.as_quat()), Body(velocity)
     world.spawn(pose, body, flight)
     for _ in range(ticks):

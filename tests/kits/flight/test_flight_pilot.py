@@ -3,17 +3,17 @@ import pytest
 
 from engine import Body, Transform, World, math3d
 from engine.ai import Arrive, Steering
-from engine.ai.steering import SteeringSystem
+from engine.ai.steering import steer, wander_by_chance
 from engine.collision import Collider
 from engine.kits.combat import Gunner, Health, Target, Team, Weapon, WeaponType
-from engine.kits.combat.health import DamageSystem
+from engine.kits.combat.health import HealthPlugin
 from engine.kits.combat.projectiles import ProjectileSystem
-from engine.kits.combat.targeting import GunnerSystem, TargetSystem
-from engine.kits.combat.weapons import WeaponSystem
+from engine.kits.combat.targeting import TargetPlugin, aim_guns
+from engine.kits.combat.weapons import fire_weapons
 from engine.kits.flight import Flight, FlightPilot
-from engine.kits.flight.flight import FlightSystem
-from engine.kits.flight.flight_pilot import FlightPilotSystem
-from engine.physics.body import MovementSystem
+from engine.kits.flight.flight import fly
+from engine.kits.flight.flight_pilot import pilot_flights
+from engine.physics.body import move_bodies
 
 GUNS = {"gun": WeaponType(damage=1, speed=200, interval=0.5, radius=0)}
 
@@ -21,9 +21,9 @@ GUNS = {"gun": WeaponType(damage=1, speed=200, interval=0.5, radius=0)}
 @pytest.fixture
 def world():
     world = World(max_entities=256)
-    thinking = TargetSystem(), GunnerSystem(GUNS), SteeringSystem(), FlightPilotSystem()
+    thinking = *TargetPlugin().systems(), aim_guns.given(kinds=GUNS), wander_by_chance, steer, pilot_flights
     world.set_systems(
-        [*thinking, FlightSystem(), MovementSystem(), ProjectileSystem(), WeaponSystem(GUNS), DamageSystem()]
+        [*thinking, fly, move_bodies, ProjectileSystem(), fire_weapons.given(kinds=GUNS), *HealthPlugin().systems()]
     )
     return world
 

@@ -3,12 +3,12 @@ import pytest
 
 from engine import Body, Transform, math3d
 from engine.kits.flight import Hover
-from engine.kits.flight.hover import HoverSystem
-from engine.physics.body import MovementSystem
+from engine.kits.flight.hover import drive_hovercraft
+from engine.physics.body import move_bodies
 
 
 def fly(world, seconds, velocity=(0, 0, 0), **settings):
-    world.set_systems([HoverSystem(), MovementSystem()])
+    world.set_systems([drive_hovercraft, move_bodies])
     parts = Transform((0, 1, 0)), Body(velocity), Hover(**settings)
     world.spawn(*parts)
     for _ in range(round(seconds * 60)):

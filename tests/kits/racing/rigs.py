@@ -7,14 +7,14 @@ import numpy as np
 
 from engine import Body, Transform, World
 from engine.kits import racing as d
-from engine.kits.racing.barriers import BarrierSystem
-from engine.kits.racing.car import GRAVITY, CarSystem
-from engine.kits.racing.collisions import CarCollisionSystem
+from engine.kits.racing.barriers import stop_cars_at_barriers
+from engine.kits.racing.car import GRAVITY, drive_cars
+from engine.kits.racing.collisions import part_cars
 from engine.kits.racing.country import Stripe, Surface
-from engine.kits.racing.drivers import DriverSystem
-from engine.kits.racing.race import RaceStartSystem, RaceSystem, RescueSystem
-from engine.kits.racing.suspension import SuspensionSystem
-from engine.physics.body import MovementSystem
+from engine.kits.racing.drivers import driver_systems
+from engine.kits.racing.race import count_checkpoints, hold_cars_on_the_grid, rank_racers, rescue_cars
+from engine.kits.racing.suspension import feel_the_surface, settle_cars
+from engine.physics.body import move_bodies
 from engine.scene import Environment
 
 OVAL = "2" * 10 + "1" * 16 + "2" * 20 + "1" * 16 + "2" * 10
@@ -56,20 +56,27 @@ def bare_car(world, place=(0.0, 0.0), speed=0.0, heading=0.0, handling=None, foo
 
 def pad(*systems):
     world = World(0, 64)
-    world.set_systems([CarSystem(), MovementSystem(), *systems])
+    world.set_systems([drive_cars, move_bodies, *systems])
     return world
 
 
 def circuit(course, *systems, weather=None, laps=1):
     world = World(0, 4096)
     world.set_resource(d.Race(laps, start=0.0))
-    driving = RaceStartSystem(), DriverSystem(course.road), RescueSystem(course), CarSystem(), MovementSystem()
-    touching = (
-        CarCollisionSystem(),
-        BarrierSystem(course.barriers),
-        SuspensionSystem(course, weather or d.Weather()),
+    driving = (
+        hold_cars_on_the_grid,
+        *driver_systems(course.road),
+        rescue_cars.given(course=course),
+        drive_cars,
+        move_bodies,
     )
-    world.set_systems([*driving, *touching, RaceSystem(course.road), *systems])
+    touching = (
+        part_cars,
+        stop_cars_at_barriers.given(barriers=course.barriers),
+        settle_cars.given(course=course),
+        feel_the_surface.given(course=course, weather=weather or d.Weather()),
+    )
+    world.set_systems([*driving, *touching, count_checkpoints.given(road=course.road), rank_racers, *systems])
     return world
 
 

@@ -4,15 +4,15 @@ from scipy.spatial.distance import cdist
 
 from engine import Body, Transform
 from engine.kits.racing import Car, Crashed, Handling
-from engine.kits.racing.barriers import Barriers, BarrierSystem
-from engine.kits.racing.collisions import CarCollisionSystem
+from engine.kits.racing.barriers import Barriers, stop_cars_at_barriers
+from engine.kits.racing.collisions import part_cars
 from engine.kits.racing.contact import RADIUS, REACH, gap
 from tests.kits.racing.rigs import bare_car, oval, pad, run
 
 
 def walls(*corners, closed=False):
     points = np.array([*corners, *corners[:closed]], float)
-    return BarrierSystem(Barriers(points[:-1], points[1:], np.zeros(len(points) - 1)))
+    return stop_cars_at_barriers.given(barriers=Barriers(points[:-1], points[1:], np.zeros(len(points) - 1)))
 
 
 ACROSS = (-500, -10), (500, -10)  # it faces a car at the origin
@@ -61,7 +61,7 @@ def test_no_crash_at_any_speed_or_angle_gets_through():
     for _ in range(60):
         angles, radii = np.arange(14) * np.pi / 7, rng.uniform(7, 22, 14)  # a star, with sharp corners both ways
         star = np.column_stack([np.cos(angles), np.sin(angles)]) * radii[:, None]
-        world = pad(CarCollisionSystem(), walls(*star, closed=True))
+        world = pad(part_cars, walls(*star, closed=True))
         cars = [
             bare_car(
                 world,
@@ -81,7 +81,7 @@ def test_no_crash_at_any_speed_or_angle_gets_through():
 
 
 def test_a_post_is_solid_from_every_side():
-    post = BarrierSystem(Barriers(np.zeros((1, 2)), np.zeros((1, 2)), np.array([0.3])))
+    post = stop_cars_at_barriers.given(barriers=Barriers(np.zeros((1, 2)), np.zeros((1, 2)), np.array([0.3])))
     for heading in np.arange(7.0):
         world = pad(post)
         car = bare_car(world, 8 * np.array([np.sin(heading), np.cos(heading)]), 200.0, heading)

@@ -3,12 +3,20 @@ import pytest
 
 from engine import Camera, Model, Transform, math3d
 from engine.kits import racing as d
-from engine.kits.racing.bodywork import WHEEL_RADIUS, BodyworkSystem, BrakeLight, Shell, Wheel
-from engine.kits.racing.cameras import CarCameraSystem, Director, DirectorSystem
-from engine.kits.racing.tyres import SkidMark, TyreSystem
+from engine.kits.racing.bodywork import (
+    WHEEL_RADIUS,
+    BrakeLight,
+    Shell,
+    Wheel,
+    light_brake_lights,
+    spring_shells,
+    turn_wheels,
+)
+from engine.kits.racing.cameras import Director, adjust_car_cameras, direct_cameras
+from engine.kits.racing.tyres import SkidMark, tyre_system
 from engine.scene import AudioSource, ChaseCamera, Emitter, Parent, Sprite
 from engine.scene.hierarchy import HierarchySystem
-from engine.scene.rigs import CameraRigSystem
+from engine.scene.rigs import place_chase_cameras
 from tests.kits.racing.rigs import circuit, oval, run
 
 COURSE, DRY = oval(), d.Weather()
@@ -16,12 +24,14 @@ COURSE, DRY = oval(), d.Weather()
 
 def dressed(speed, weather=DRY):
     systems = (
-        BodyworkSystem(),
+        spring_shells,
+        turn_wheels,
+        light_brake_lights,
         HierarchySystem(),
-        TyreSystem(COURSE, weather),
-        CarCameraSystem(COURSE),
-        CameraRigSystem(),
-        DirectorSystem(COURSE),
+        tyre_system(COURSE, weather),
+        adjust_car_cameras.given(course=COURSE),
+        place_chase_cameras,
+        direct_cameras.given(course=COURSE),
     )
     world = circuit(COURSE, *systems)
     entity = d.spawn_car(world, d.CarType("Box", "cube", "cylinder"), weather)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from engine.kits.racing import CAR_PARTS, CarDamage, Crashed, Handling, damage_car
-from engine.kits.racing.collisions import CarCollisionSystem
-from engine.kits.racing.damage import CarDamageSystem
+from engine.kits.racing.collisions import part_cars
+from engine.kits.racing.damage import damage_cars
 from engine.scene import Emitter
 from tests.kits.racing.rigs import bare_car, pad, run
 
@@ -12,7 +12,7 @@ from tests.kits.racing.rigs import bare_car, pad, run
     ("place", "heading", "part"), [((0, 8), 0.0, "brakes"), ((0, -8), np.pi, "engine"), ((8, 0), np.pi / 2, "steering")]
 )
 def test_a_hit_harms_the_part_where_it_lands_by_its_speed(place, heading, part):
-    world = pad(CarCollisionSystem(), CarDamageSystem())
+    world = pad(part_cars, damage_cars)
     struck = bare_car(world)
     world.add(struck, CarDamage(frailty=2.0))
     bare_car(world, place, 15.0, heading)

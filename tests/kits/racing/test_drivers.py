@@ -3,7 +3,7 @@ import pytest
 
 from engine import Model, Transform
 from engine.kits.racing import Car, Crashed, Driver, Footing, Ghost, GhostLap, Racer, drive
-from engine.kits.racing.ghosts import GhostSystem
+from engine.kits.racing.ghosts import drive_ghosts
 from tests.kits.racing.rigs import circuit, on_road, oval, run
 
 COURSE = oval()
@@ -61,7 +61,7 @@ def test_asking_a_driver_changes_nothing_in_the_world():
 
 
 def test_a_ghost_drives_the_best_lap_again():
-    world = circuit(COURSE, GhostSystem(), laps=3)
+    world = circuit(COURSE, drive_ghosts, laps=3)
     car, racer = entrant(world, -6.0)
     entity = world.spawn(Transform(), Model(), Ghost(car))
     ghost, path = world.get(entity, Ghost), []

@@ -5,14 +5,14 @@ import pytest
 
 from engine import Body, Transform, World, math3d
 from engine.kits.racing import Car, Course, Knocked, LooseProp, Prop, Weather, spawn_course
-from engine.kits.racing.loose import LoosePropSystem
+from engine.kits.racing.loose import strike_props, tumble_props
 from tests.kits.racing.rigs import COUNTRY, PROPS, circuit, on_road, oval, run, track
 
 
 @pytest.mark.parametrize(("speed", "aside"), [(8.0, 0.0), (30.0, 0.0), (30.0, 0.8)])
 def test_a_struck_prop_takes_the_momentum_that_the_car_loses_and_comes_to_rest_on_a_side(speed, aside):
     course = oval()
-    world = circuit(course, LoosePropSystem(course.ground))
+    world = circuit(course, tumble_props.given(ground=course.ground), strike_props)
     car = on_road(world, course, -60.0, 0.0, speed)
     prop = world.spawn(Transform(course.ground.place(course.road.at(-56.0, aside), 0.4)), LooseProp(0.4, 50.0))
     (knock,) = run(world, 1, lambda: world.events(Knocked), Knocked)

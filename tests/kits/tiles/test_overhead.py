@@ -8,10 +8,10 @@ from engine.collision.sliding import SliderSystem
 from engine.content import register_image
 from engine.kits.tiles import Darkness, ElasticCamera, Explorer, Figure, TileMap, Tileset, overhead_camera, read_tileset
 from engine.kits.tiles.darkness import ExplorerSystem
-from engine.kits.tiles.figures import FigureSystem, Held
+from engine.kits.tiles.figures import FigurePlugin, Held
 from engine.kits.tiles.relief import dress, spanning
-from engine.kits.tiles.scrolling import ElasticCameraSystem
-from engine.physics.body import MovementSystem
+from engine.kits.tiles.scrolling import pull_elastic_cameras
+from engine.physics.body import move_bodies
 from engine.scene import Light, Sprite
 
 
@@ -23,7 +23,7 @@ def run(world, ticks):
 def test_the_camera_trails_by_its_lag_and_comes_to_rest_without_overshoot(world):
     target = world.spawn(Transform(), Body((4, 0, 0)))
     camera = world.get(overhead_camera(world, 10, target=target), ElasticCamera)
-    world.set_systems([MovementSystem(), ElasticCameraSystem()])
+    world.set_systems([move_bodies, pull_elastic_cameras])
     run(world, 180)
     assert 12 - camera.centre[0] == pytest.approx(4 * camera.lag, abs=0.05)
     world.remove(target, Body)
@@ -37,7 +37,7 @@ def test_framing_centres_a_small_room(world):
     world.set_resource(Darkness(opaque)).explore((8.5, 8.5), 9)
     camera = world.get(overhead_camera(world, 10, target=world.spawn(Transform((8.5, 0, 8.5)))), ElasticCamera)
     camera.framing = 1
-    world.set_systems([ElasticCameraSystem()])
+    world.set_systems([pull_elastic_cameras])
     run(world, 180)
     assert camera.centre == pytest.approx((9.5, 9.5), abs=0.03)
 
@@ -72,7 +72,7 @@ def test_walls_cast_shadows_and_the_unexplored_is_veiled(quality):
 def test_a_figure_walks_turns_and_carries(world):
     walker = world.spawn(Transform(), Slider(velocity=(-2, 0)), Sprite(), Figure(first=8))
     sword = world.spawn(Transform(), Sprite(), Held(walker))
-    world.set_systems([SliderSystem(), FigureSystem()])
+    world.set_systems([SliderSystem(), *FigurePlugin().systems()])
     assert {world.step() or world.get(walker, Sprite).frame for _ in range(60)} == {10, 11, 12, 13}
     assert world.get(walker, Sprite).size[0] < 0 and world.get(sword, Transform).position[0] == pytest.approx(-2.4)
     world.get(walker, Slider).velocity = 0, 0

@@ -21,7 +21,7 @@ from engine.kits.tiles.editor.panels import BOTTOM, LEFT, RIGHT, TOOLS, TOP, dra
 from engine.kits.tiles.editor.review import Review
 from engine.kits.tiles.painter import Painter
 from engine.kits.tiles.relief import spanning
-from engine.kits.tiles.scrolling import ElasticCamera, ElasticCameraSystem, overhead_camera
+from engine.kits.tiles.scrolling import ElasticCamera, overhead_camera, pull_elastic_cameras
 from engine.kits.tiles.tilemap import Layer, TileMap
 from engine.scene import Camera
 from engine.ui import Box, Canvas, Item, Menu, Screen
@@ -60,7 +60,7 @@ class TileEditor(Screen):
         self.group = palette.brushes[0].group
         self.selected: Cell | None = None
         self.backdrop = World(max_entities=4)
-        self.backdrop.set_systems([ElasticCameraSystem()])
+        self.backdrop.set_systems([pull_elastic_cameras])
         camera = overhead_camera(self.backdrop, 20)
         self._lens, self._view = self.backdrop.get(camera, Camera), self.backdrop.get(camera, ElasticCamera)
         self._window = Box(0, 0, 1280, 720)

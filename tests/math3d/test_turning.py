@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation, Slerp
 
-from engine.ai.turning import turn_toward
+from engine.math3d import turn_toward
 
 NOSE = (0, 0, -1)
 
