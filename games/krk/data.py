@@ -12,7 +12,7 @@ from engine.kits.combat import Supply, Wave, WeaponName, WeaponType
 from engine.scene import Environment, ImageName, MaybeImage, MaybeMesh, MeshName
 from games.krk.judge import Judge
 from games.krk.scenery import Scenery
-from games.krk.skirmish import Skirmisher, SkirmisherSystem
+from games.krk.skirmish import Skirmisher, check_tactics
 
 SCENERY, FENCE, PLAYER, ALIENS, GUARDS = 1, 2, 4, 8, 16  # collider layers
 
@@ -144,7 +144,7 @@ class Data:
         self.difficulties = read_data("krk/difficulties.toml", Difficulties)
         self.mechs = {name: craft for name, craft in self.craft.items() if craft.nose and craft.plan}
         try:
-            SkirmisherSystem(self.states)
+            check_tactics(self.states)
         except EngineError as error:
             raise EngineError(f"krk/aliens.toml: {error}") from None
         if not self.mechs:

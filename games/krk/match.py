@@ -34,14 +34,24 @@ from engine.scene import (
 from engine.ui import Item, Theme, choice
 from games.krk import arena
 from games.krk.aiming import aim_with_mouse
+from games.krk.arrivals import bring_aliens
 from games.krk.bot import Autopilot
 from games.krk.craft import Alien, spawn_alien, spawn_player
 from games.krk.data import Craft, Data, Handicap
 from games.krk.judge import judge_loitering
-from games.krk.rivals import KILLS_TO_WIN, ContestSystem, spawn_players
-from games.krk.rules import ArrivalSystem, RefereeSystem, drive_craft, work_switches, wreck_aliens
-from games.krk.skirmish import Skirmisher, SkirmisherSystem
-from games.krk.teleporters import TeleporterSystem
+from games.krk.rivals import KILLS_TO_WIN, bring_back_players, referee_contest, spawn_players
+from games.krk.rules import (
+    count_kills,
+    count_shots,
+    drive_craft,
+    face_the_fight,
+    referee_match,
+    sound_hull,
+    work_switches,
+    wreck_aliens,
+)
+from games.krk.skirmish import Skirmisher, skirmish
+from games.krk.teleporters import teleport
 from games.krk.tournament.bouts import Stage
 from games.krk.tournament.data import Progress, Tournament
 from games.krk.wrecks import tumble
@@ -138,20 +148,34 @@ class KrkMatch(Game):
         world.set_resource(WaveProgress(self.options.endless, delay=0.3 if waves else math.inf))
 
     def plugins(self) -> list[Plugin | System]:
-        controls = drive_craft.given(match=self.data.match), aim_with_mouse.given(match=self.data.match), work_switches
-        judge = self.data.match.judge
-        if stage := self.stage():
-            watch = judge_loitering.given(judge=replace(judge, start=stage.bout.judge_start)).paced(5)
-            return [*self._battle(stage.weapons()), *controls, watch, *stage.plugins()]
-        referees = RefereeSystem(self.data.match, self.mech, self.handicap), ContestSystem(self.mech_of)
-        return [*self._waves(self.handicap), *controls, judge_loitering.given(judge=judge).paced(5), *referees]
+        match, stage = self.data.match, self.stage()
+        judge = replace(match.judge, start=stage.bout.judge_start) if stage else match.judge
+        players = [
+            drive_craft.given(match=match),
+            aim_with_mouse.given(match=match),
+            work_switches,
+            judge_loitering.given(judge=judge).paced(5),
+            count_shots,
+            count_kills,
+            sound_hull,
+            face_the_fight,
+        ]
+        if stage:
+            return [*self._battle(stage.weapons()), *players, *stage.plugins()]
+        return [
+            *self._waves(self.handicap),
+            *players,
+            referee_match.given(match=match, mech=self.mech, handicap=self.handicap),
+            bring_back_players.given(mech_of=self.mech_of),
+            referee_contest,
+        ]
 
     def _waves(self, handicap: Handicap) -> list[Plugin | System]:
         data = self.data
         return [
             *self._battle(handicap.armed(data.weapons, [mech.weapon for mech in data.mechs.values()])),
             WavePlugin(data.match.waves, Alien, pause=2.0, interval=0.5),
-            ArrivalSystem(data, data.arena, handicap),
+            bring_aliens.given(data=data, handicap=handicap),
         ]
 
     def _battle(self, weapons: dict[str, WeaponType]) -> list[Plugin | System]:
@@ -166,8 +190,8 @@ class KrkMatch(Game):
             BlinkPlugin(),
             RideCameraPlugin(),
             CameraRigPlugin(),
-            SkirmisherSystem(self.data.states),
-            TeleporterSystem().paced(3),
+            skirmish.given(states=self.data.states),
+            teleport.paced(3),
             wreck_aliens,
             tumble.paced(2),
         ]

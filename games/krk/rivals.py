@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Array, Body, Camera, Model, Outcome, System, Transform, World, math3d
+from engine import Array, Body, Camera, Entity, Model, Outcome, Transform, World, math3d, system
 from engine.input import Players
-from engine.kits.combat import Destroyed, Energy, Health, HitFlash, Stealth, Team, WaveProgress, Weapon
+from engine.kits.combat import Energy, Health, HitFlash, Stealth, Team, WaveProgress, Weapon
 from engine.kits.flight import Hover
 from engine.scene import Cue, Emitter, Jumped
 from games.krk.craft import HEIGHT, Pilot, spawn_player
 from games.krk.data import PLAYER, Craft, Data
-from games.krk.rules import ArrivalSystem, answer, wreck_aliens
+from games.krk.rules import BEFORE_THE_VERDICT, is_over
 from games.krk.teleporters import Teleporter
 from games.krk.wrecks import wreck
 
@@ -67,53 +67,57 @@ def spawn_players(world: World, data: Data, crafts: Mapping[int, Craft], togethe
             _put(world, player, place, math3d.bearing(-place))
 
 
-class ContestSystem(System, after=(ArrivalSystem, wreck_aliens)):
-    """Keeps the tally, brings back whoever is shot down, and calls the result."""
+@system(after=BEFORE_THE_VERDICT)
+def bring_back_players(
+    pilot: Pilot,
+    health: Health,
+    cloak: Stealth,
+    hull: Model,
+    entity: Entity,
+    world: World,
+    mech_of: Callable[[World, int], Craft],
+) -> None:
+    """Only in a network match does a player's craft have a Model, for the others to see."""
+    if is_over(world):
+        return
+    hull.visible = not cloak.on
+    if health.hull <= 0:
+        pilot.falls += 1
+        world.resource(Contest).lives -= 1
+        _bring_back(world, entity, mech_of(world, pilot.number))
 
-    def __init__(self, mech_of: Callable[[World, int], Craft]) -> None:
-        self.mech_of = mech_of
 
-    def process(self, dt: float) -> None:
-        world, contest = self.world, self.world.find_resource(Contest)
-        if world.find_resource(Outcome) or contest is None:
-            return
-        for death in world.events(Destroyed):
-            if death.by != death.entity and world.has(death.by, Pilot):
-                world.get(death.by, Pilot).kills += 1
-                world.stats["kills"] += 1
-        for player, (pilot, health, cloak, look) in world.query(Pilot, Health, Stealth, Model):
-            answer(world, player)
-            look.visible = not cloak.on
-            if health.hull <= 0:
-                pilot.falls, contest.lives = pilot.falls + 1, contest.lives - 1
-                self._bring_back(player)
-        if title := self._verdict(contest):
-            lines = [(name, f"{pilot.kills} kills, {pilot.falls} lost") for name, pilot in standings(world)]
-            world.set_resource(Outcome(title, title != "Defeat", lines=lines))
-            world.emit(Cue("defeat" if title == "Defeat" else "victory"))
+def _bring_back(world: World, player: Entity, mech: Craft) -> None:
+    """At the start that is furthest from any other craft."""
+    starts = _starts(world)
+    wreck(world, player, mech.model, mech.wreck)
+    others = world.columns(Transform).position[world.rows(Hover)]
+    place = starts[math3d.length(starts[:, None] - others).min(axis=1).argmax()]
+    _put(world, player, place, math3d.bearing(-place))
+    health, energy = world.get(player, Health), world.get(player, Energy)
+    health.hull = health.max_hull
+    health.shield = health.max_shield
+    energy.level = energy.capacity
 
-    def _bring_back(self, player: int) -> None:
-        """At the start that is furthest from any other craft."""
-        world = self.world
-        starts = _starts(self.world)
-        health = self.world.get(player, Health)
-        mech = self.mech_of(world, world.get(player, Pilot).number)
-        wreck(world, player, mech.model, mech.wreck)
-        others = world.columns(Transform).position[world.rows(Hover)]
-        place = starts[math3d.length(starts[:, None] - others).min(axis=1).argmax()]
-        _put(world, player, place, math3d.bearing(-place))
-        health.hull = health.max_hull
-        health.shield = health.max_shield
-        energy = world.get(player, Energy)
-        energy.level = energy.capacity
 
-    def _verdict(self, contest: Contest) -> str:
-        if contest.together:
-            return "Defeat" if contest.lives < 0 else ("Victory" if self.world.resource(WaveProgress).beaten else "")
-        (name, best), (_, second), *_ = standings(self.world)
-        if best.kills < KILLS_TO_WIN and self.world.time < SECONDS:
-            return ""
-        return "A draw" if (best.kills, best.falls) == (second.kills, second.falls) else f"{name} wins"
+@system(after=bring_back_players)
+def referee_contest(world: World) -> None:
+    contest = world.find_resource(Contest)
+    if contest is not None and not is_over(world) and (title := _verdict(world, contest)):
+        lines = [(name, f"{pilot.kills} kills, {pilot.falls} lost") for name, pilot in standings(world)]
+        world.set_resource(Outcome(title, title != "Defeat", lines=lines))
+        world.emit(Cue("defeat" if title == "Defeat" else "victory"))
+
+
+def _verdict(world: World, contest: Contest) -> str:
+    if contest.together:
+        if contest.lives < 0:
+            return "Defeat"
+        return "Victory" if world.resource(WaveProgress).beaten else ""
+    if world.time < SECONDS and all(pilot.kills < KILLS_TO_WIN for _, pilot in world.each(Pilot)):
+        return ""
+    (name, best), (_, second) = standings(world)[:2]
+    return "A draw" if (best.kills, best.falls) == (second.kills, second.falls) else f"{name} wins"
 
 
 def standings(world: World) -> list[tuple[str, Pilot]]:

@@ -1,13 +1,10 @@
-"""The player's controls, the aliens' arrivals, and how a match is scored and ended."""
+"""The player's controls, and how a match is scored and ended."""
 
-import numpy as np
-
-from engine import Actions, Array, Body, Model, Outcome, System, Transform, World, math3d, system
+from engine import Actions, Body, Entity, Model, Outcome, Transform, World, math3d, system
 from engine.collision import Collider, Contact, Solid
-from engine.ecs import Events
+from engine.ecs import Events, With
 from engine.input import Players
 from engine.kits.combat import (
-    Arrival,
     Destroyed,
     Energy,
     Fired,
@@ -22,10 +19,11 @@ from engine.kits.combat import (
 from engine.kits.flight import Hover
 from engine.scene import AudioSource, Cue, OrbitCamera, Parent, RideCamera
 from engine.ui.widgets import clock
-from games.krk.craft import Alien, Pilot, spawn_alien
-from games.krk.data import Arena, Craft, Data, Handicap, Match
+from games.krk.arrivals import bring_aliens
+from games.krk.craft import Alien, Pilot
+from games.krk.data import Craft, Handicap, Match
 from games.krk.judge import Watched
-from games.krk.teleporters import Teleported, Teleporter
+from games.krk.teleporters import Teleported
 from games.krk.wrecks import wreck
 
 _NO_STATION = Supply(radius=0.0, charge=0.0)
@@ -78,46 +76,6 @@ def work_switches(pilot: Pilot, weapon: Weapon, cloak: Stealth, everyones: Actio
             world.emit(Cue(action if action in ("hop", "cloak") else "ui_move", player=pilot.number))
 
 
-class ArrivalSystem(System):
-    """A wave is beamed down ahead of the player. Those who replace its fallen come through a telepod."""
-
-    def __init__(self, data: Data, arena: Arena, handicap: Handicap) -> None:
-        self.data = data
-        self.arena = arena
-        self.handicap = handicap
-
-    def process(self, dt: float) -> None:
-        world, match = self.world, self.data.match
-        arrivals = world.events(Arrival)
-        for n, arrival in enumerate(arrivals):
-            foe = next(pose for _, (team, pose) in world.query(Team, Transform) if team.side == 0)
-            place = self._ahead(foe, (n + 0.5) / len(arrivals)) if arrival.opening else self._telepod()
-            heading = math3d.bearing(foe.position - place) + world.rng.uniform(-1, 1)
-            alien = spawn_alien(world, self.data, self.data.craft[arrival.kind], place, heading)
-            beyond = max(world.resource(WaveProgress).number - len(match.waves), 0)
-            self._greet(alien, place, 1 + match.endless_growth * beyond)
-        if arrivals and arrivals[0].opening:
-            world.emit(Cue("wave"))
-
-    def _greet(self, alien: int, place: Array, growth: float) -> None:
-        health = self.world.get(alien, Health)
-        health.hull = health.max_hull = health.hull * growth * self.handicap.hull
-        self.world.get(alien, Weapon).cooldown = self.data.match.grace
-        self.world.emit(Cue("warp", place))
-
-    def _ahead(self, foe: Transform, across: float) -> Array:
-        """A place in a fan before the foe; or, where that would pass the fence, toward the centre."""
-        limit, distance = self.arena.reach - 30, self.world.rng.uniform(100, 150)
-        room = np.abs(foe.position + math3d.forward(foe.rotation) * 150).max() < limit
-        heading = math3d.heading(foe.rotation) if room else math3d.bearing(-foe.position)
-        return np.clip(
-            foe.position + math3d.forward(math3d.euler(heading + 0.6 - 1.2 * across)) * distance, -limit, limit
-        )
-
-    def _telepod(self) -> Array:
-        return self.world.columns(Transform).position[self.world.rng.choice(self.world.rows(Teleporter))].copy()
-
-
 @system
 def wreck_aliens(deaths: Events[Destroyed], world: World) -> None:
     for death in deaths:
@@ -125,90 +83,111 @@ def wreck_aliens(deaths: Events[Destroyed], world: World) -> None:
             wreck(world, death.entity, world.get(death.entity, Model).mesh, world.get(death.entity, Alien).wreck)
 
 
-def answer(world: World, player: int) -> None:
-    """Count and sound what has happened to one player's craft in this tick."""
-    stats = world.stats
-    health = world.get(player, Health)
-    number = world.get(player, Pilot).number
-    for fired in world.events(Fired):
-        if player in fired.owners:
-            stats["shots"] += fired.weapon == world.get(player, Weapon).kind  # accuracy is that of the torpedoes
-            world.get(player, Stealth).on = False
-    for hit in world.events(Hit):
-        if hit.source == player and world.has(hit.target, Team):
-            stats["hits"] += hit.weapon == world.get(player, Weapon).kind
-        if hit.target == player:
-            stats["hits_taken"] += 1
-            world.emit(Cue("hurt", player=number))
-    for contact in world.events(Contact):
-        if contact.entity == player and contact.speed > 12:
+def is_over(world: World) -> bool:
+    return world.find_resource(Outcome) is not None
+
+
+@system(formerly="RefereeSystem")
+def count_shots(
+    pilot: Pilot, weapon: Weapon, cloak: Stealth, entity: Entity, shots: Events[Fired], hits: Events[Hit], world: World
+) -> None:
+    """Accuracy is that of the torpedoes, but any shot ends the cloak."""
+    if is_over(world):
+        return
+    for shot in shots:
+        if entity in shot.owners:
+            world.stats["shots"] += shot.weapon == weapon.kind
+            cloak.on = False
+    for hit in hits:
+        if hit.source == entity and world.has(hit.target, Team):
+            world.stats["hits"] += hit.weapon == weapon.kind
+        if hit.target == entity:
+            world.stats["hits_taken"] += 1
+            world.emit(Cue("hurt", player=pilot.number))
+
+
+@system(formerly="RefereeSystem")
+def sound_hull(pilot: Pilot, health: Health, entity: Entity, contacts: Events[Contact], world: World) -> None:
+    if is_over(world):
+        return
+    for contact in contacts:
+        if contact.entity == entity and contact.speed > 12:
             world.emit(Cue("bump", contact.point))
-    if any(event.entity == player for event in world.events(Teleported)):
-        pose, body = world.get(player, Transform), world.get(player, Body)
-        pose.rotation = math3d.euler(math3d.bearing(-pose.position))  # toward the fight, not the fence
-        body.velocity = math3d.forward(pose.rotation) * math3d.length(body.velocity)
-        world.emit(Cue("teleport", player=number))
-    if world.tick % 30 == 0 and health.hull < health.max_hull and repairing(world, player):
-        world.emit(Cue("charge", player=number))
+    if world.tick % 30 == 0 and health.hull < health.max_hull and repairing(world, entity):
+        world.emit(Cue("charge", player=pilot.number))
 
 
-class RefereeSystem(System, after=(ArrivalSystem, wreck_aliens)):
-    """Counts and answers what happens to a lone player, and calls the result."""
+@system(formerly="RefereeSystem")
+def face_the_fight(
+    pilot: Pilot, pose: Transform, body: Body, entity: Entity, journeys: Events[Teleported], world: World
+) -> None:
+    """A player leaves a telepod toward the centre, and not the fence."""
+    for journey in journeys:
+        if journey.entity == entity and not is_over(world):
+            pose.rotation = math3d.euler(math3d.bearing(-pose.position))
+            body.velocity = math3d.forward(pose.rotation) * math3d.length(body.velocity)
+            world.emit(Cue("teleport", player=pilot.number))
 
-    def __init__(self, match: Match, mech: Craft, handicap: Handicap) -> None:
-        self.match = match
-        self.mech = mech
-        self.handicap = handicap
 
-    def process(self, dt: float) -> None:
-        world, player = self.world, self.world.first(Pilot)
-        if world.find_resource(Outcome) or Players.of(world):
-            return
-        answer(world, player)
-        self._count(player)
-        if world.get(player, Health).hull <= 0:
-            self._shoot_down(player)
-            self._end("Defeat", won=False)
-        elif world.resource(WaveProgress).beaten:
-            world.stats["score"] += round(world.get(player, Health).hull * self.match.hull_bonus)
-            world.get(player, Collider).layers = 0  # so that no stray shot spoils it
-            self._end("Victory", won=True)
-        elif title := self._forfeit():
-            self._end(title, won=False)
+@system(formerly="RefereeSystem")
+def count_kills(deaths: Events[Destroyed], world: World) -> None:
+    """A lone player scores for aliens. In a network match, any craft counts toward a player's tally."""
+    for death in deaths:
+        if is_over(world) or death.by == death.entity or not world.has(death.by, Pilot):
+            continue
+        if Players.of(world):
+            world.get(death.by, Pilot).kills += 1
+            world.stats["kills"] += 1
+        elif world.has(death.entity, Alien):
+            world.stats["kills"] += 1
+            world.stats["score"] += world.get(death.entity, Alien).points
 
-    def _forfeit(self) -> str:
-        """Why the player has lost while still alive, if so."""
-        return ""
 
-    def _count(self, player: int) -> None:
-        for death in self.world.events(Destroyed):
-            if death.by == player and self.world.has(death.entity, Alien):
-                self.world.stats["kills"] += 1
-                self.world.stats["score"] += self.world.get(death.entity, Alien).points
+BEFORE_THE_VERDICT = (bring_aliens, wreck_aliens, count_shots, sound_hull, face_the_fight, count_kills)
 
-    def _shoot_down(self, player: int) -> None:
-        """The view leaves the cockpit, to watch the wreck."""
-        world, eye = self.world, self.world.first(RideCamera)
-        wreck(world, player, self.mech.model, self.mech.wreck)
-        world.despawn(world.get(player, Pilot).nose)
-        world.remove(player, Hover, Body, Weapon, Collider, Solid, Stealth, AudioSource)
-        world.remove(eye, RideCamera)
-        world.add(
-            eye, OrbitCamera(player, 60, math3d.heading(world.get(player, Transform).rotation), -0.3, turn_rate=0.3)
-        )
 
-    def _end(self, title: str, won: bool) -> None:
-        world = self.world
-        stats = self.world.stats
-        progress = self.world.resource(WaveProgress)
-        stats["wins" if won else "losses"] += 1
-        lines = [
-            ("Score", f"{stats['score']:,}"),
-            ("Wave", str(progress.number)),
-            ("Kills", str(stats["kills"])),
-            ("Accuracy", f"{stats['hits'] / max(stats['shots'], 1):.0%}"),
-            ("Time", clock(world.time)),
-        ]
-        table = self.handicap.table("endless" if progress.endless else "challenge")
-        world.set_resource(Outcome(title, won, stats["score"] or None, table, lines=lines))
-        world.emit(Cue("victory" if won else "defeat"))
+@system(after=BEFORE_THE_VERDICT)
+def referee_match(
+    _: With[Pilot], health: Health, entity: Entity, world: World, match: Match, mech: Craft, handicap: Handicap
+) -> None:
+    """Calls the result for a lone player."""
+    if not is_over(world) and not Players.of(world) and (title := verdict(world, health)):
+        end_match(world, entity, title, match, mech, handicap)
+
+
+def verdict(world: World, health: Health) -> str:
+    """The title of a lone player's result, once there is one."""
+    if health.hull <= 0:
+        return "Defeat"
+    return "Victory" if world.resource(WaveProgress).beaten else ""
+
+
+def end_match(world: World, player: Entity, title: str, match: Match, mech: Craft, handicap: Handicap) -> Outcome:
+    stats, progress = world.stats, world.resource(WaveProgress)
+    hull, won = world.get(player, Health).hull, title == "Victory"
+    if won:
+        stats["score"] += round(hull * match.hull_bonus)
+        world.get(player, Collider).layers = 0  # so that no stray shot spoils it
+    elif hull <= 0:
+        _shoot_down(world, player, mech)
+    stats["wins" if won else "losses"] += 1
+    lines = [
+        ("Score", f"{stats['score']:,}"),
+        ("Wave", str(progress.number)),
+        ("Kills", str(stats["kills"])),
+        ("Accuracy", f"{stats['hits'] / max(stats['shots'], 1):.0%}"),
+        ("Time", clock(world.time)),
+    ]
+    table = handicap.table("endless" if progress.endless else "challenge")
+    world.emit(Cue("victory" if won else "defeat"))
+    return world.set_resource(Outcome(title, won, stats["score"] or None, table, lines=lines))
+
+
+def _shoot_down(world: World, player: Entity, mech: Craft) -> None:
+    """The view leaves the cockpit, to watch the wreck."""
+    eye, heading = world.first(RideCamera), math3d.heading(world.get(player, Transform).rotation)
+    wreck(world, player, mech.model, mech.wreck)
+    world.despawn(world.get(player, Pilot).nose)
+    world.remove(player, Hover, Body, Weapon, Collider, Solid, Stealth, AudioSource)
+    world.remove(eye, RideCamera)
+    world.add(eye, OrbitCamera(player, 60, heading, -0.3, turn_rate=0.3))

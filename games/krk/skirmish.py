@@ -1,20 +1,21 @@
 """Tactics for armed hovercraft: a state machine whose states attack, evade, wander, circle and retreat."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
-import numpy as np
-
-from engine import Array, Body, EngineError, Transform, World, math3d
-from engine.ai import Brain, State, StateMachine
-from engine.collision import Collider, sweep
+from engine import Array, Body, EngineError, Entity, Transform, World, math3d, system
+from engine.ai import Brain, State, check_states, think
+from engine.collision import Collider, raycast
 from engine.content import Positive, Share
-from engine.ecs import TICK, stored
+from engine.ecs import row_of, stored
 from engine.errors import suggest
-from engine.kits.combat import Gunner, Health, Target, Team
+from engine.kits.combat import Gunner, GunnerPlugin, Health, Target, TargetPlugin, Team
 from engine.kits.flight import Hover, HoverPilot
 from engine.physics import velocity_of
+
+_CONDITIONS = ("tracking", "near", "far", "hurt")
+_VALUES = ("throttle", "swerve")
 
 
 @stored(formerly=["engine.ai.skirmish.Skirmisher"])
@@ -28,91 +29,80 @@ class Skirmisher:
     swerve: float = 0.0  # radians a second, drawn as it enters "turn"
 
 
-def _tracking(world: World, rows: Array) -> Array:
-    return np.isfinite(world.columns(Target).distance[rows])
+def check_tactics(states: Mapping[str, State]) -> None:
+    """Refuse states that `skirmish` could not follow."""
+    for name, state in states.items():
+        if unknown := sorted(state.values.keys() - _VALUES):
+            value = unknown[0]
+            raise EngineError(f"state {name!r} has the unknown value {value!r}: {suggest(value, _VALUES)}")
+    check_states(states, _CONDITIONS)
 
 
-def _far(world: World, rows: Array) -> Array:
-    return _tracking(world, rows) & (world.columns(Target).distance[rows] > world.columns(Skirmisher).far[rows])
+@system(phase="ai", after=TargetPlugin, before=GunnerPlugin)
+def skirmish(
+    tactics: Skirmisher,
+    brain: Brain,
+    target: Target,
+    gunner: Gunner,
+    pilot: HoverPilot,
+    hover: Hover,
+    health: Health,
+    pose: Transform,
+    entity: Entity,
+    world: World,
+    dt: float,
+    states: Mapping[str, State],
+) -> None:
+    """A state's values are `throttle`, and `swerve` in degrees. One that is not named here holds its course."""
+    is_tracking = target.distance < math.inf
+
+    def holds(condition: str) -> bool:
+        match condition:
+            case "near":
+                return target.distance < tactics.stand_off
+            case "far":
+                return is_tracking and target.distance > tactics.far
+            case "hurt":
+                return health.since_hit < 0.1 and health.hull <= tactics.hurt * health.max_hull
+        return is_tracking
+
+    state = think(brain, states, holds, world.rng, dt)
+    swerve = abs(math.radians(state.values.get("swerve", 0.0)))
+    hover.throttle = state.values.get("throttle", 0.0)
+    gunner.free = brain.state == "attack"
+    match brain.state:
+        case "attack" if is_tracking:
+            hover.throttle = _closing_throttle(world, entity, tactics, target.distance, hover.throttle)
+            pilot.heading = math3d.bearing(pursuit(world, entity, target.entity, target.distance))
+        case "evade" | "retreat" if is_tracking:
+            weave = swerve * math.sin(world.time * 1.5 + row_of(entity))
+            pilot.heading = math3d.bearing(-gunner.aim) + weave
+        case "random" if world.rng.random() < dt:  # about once a second
+            pilot.heading = math3d.heading(pose.rotation) + world.rng.uniform(-swerve, swerve)
+        case "turn":
+            if brain.age == 0:
+                tactics.swerve = world.rng.uniform(-swerve, swerve)
+            pilot.heading += tactics.swerve * dt
 
 
-def _near(world: World, rows: Array) -> Array:
-    return world.columns(Target).distance[rows] < world.columns(Skirmisher).stand_off[rows]
+def pursuit(world: World, craft: Entity, enemy: Entity, distance: float) -> Array:
+    """The way to steer. A pilot trails a moving heading by its response time, so it is that far ahead of the aim."""
+    drift = velocity_of(world, enemy) - world.get(craft, Body).velocity
+    return world.get(craft, Gunner).aim * distance + drift * HoverPilot.RESPONSE
 
 
-def _hurt(world: World, rows: Array) -> Array:
-    health, share = world.columns(Health), world.columns(Skirmisher).hurt[rows]
-    return (health.since_hit[rows] < 0.1) & (health.hull[rows] <= share * health.max_hull[rows])
+def _closing_throttle(world: World, craft: Entity, tactics: Skirmisher, distance: float, cruise: float) -> float:
+    """It opens up when it is far, and slows to a halt at its stand-off if its shot is clear."""
+    share = min(max(2 * (distance / tactics.stand_off - 1), 0.0), 1.0)
+    if share < 1 and _is_screened(world, craft, distance):
+        share = 1.0
+    chase = min(max(2 * (distance / tactics.far - 1), 0.0), 1.0)
+    return cruise * share + (1 - cruise) * chase
 
 
-def _screened(world: World, rows: Array) -> Array:
-    """Which have an obstacle in their line of fire. Other craft do not count, since they move on."""
-    starts, radii = world.columns(Transform).position[rows], world.columns(Collider).radius[rows]
-    lines = world.columns(Gunner).aim[rows] * (world.columns(Target).distance[rows] - radii)[:, None]
-    hits = sweep(world, starts, lines, radii / 2, mask=world.columns(HoverPilot).mask[rows], ignore=world.ids[rows])
-    return np.bincount(hits.sweep[~world.has(hits.entity, Team)], minlength=len(rows)) > 0
-
-
-def _attack(world: World, rows: Array, swerve: float) -> None:
-    rows = rows[_tracking(world, rows)]
-    own, throttle = world.columns(Skirmisher), world.columns(Hover).throttle
-    distance, stand_off = world.columns(Target).distance[rows], own.stand_off[rows]
-    braking, chasing = np.clip(2 * (distance / stand_off - 1), 0, 1), np.clip(2 * (distance / own.far[rows] - 1), 0, 1)
-    if len(halting := np.flatnonzero(braking < 1)):
-        braking[halting[_screened(world, rows[halting])]] = 1.0
-    throttle[rows] = throttle[rows] * braking + (1 - throttle[rows]) * chasing
-    # A pilot trails a moving heading by its response time, so it is sent that far ahead of the swinging aim.
-    aim, drift = world.columns(Gunner).aim[rows], velocity_of(world, world.columns(Target).entity[rows])
-    drift = (drift - world.columns(Body).velocity[rows]) * HoverPilot.RESPONSE
-    world.columns(HoverPilot).heading[rows] = math3d.bearing(aim * distance[:, None] + drift)
-
-
-def _flee(world: World, rows: Array, swerve: float) -> None:
-    rows = rows[_tracking(world, rows)]
-    weave = swerve * math3d.sin(world.time * 1.5 + rows)
-    world.columns(HoverPilot).heading[rows] = math3d.bearing(-world.columns(Gunner).aim[rows]) + weave
-
-
-def _wander(world: World, rows: Array, swerve: float) -> None:
-    rows = rows[world.rng.random(len(rows)) < TICK]  # about once a second
-    if len(rows):
-        heading = math3d.heading(world.columns(Transform).rotation[rows])
-        world.columns(HoverPilot).heading[rows] = heading + world.rng.uniform(-swerve, swerve, len(rows))
-
-
-def _circle(world: World, rows: Array, swerve: float) -> None:
-    rates, entering = world.columns(Skirmisher).swerve, rows[world.columns(Brain).age[rows] == 0]
-    rates[entering] = world.rng.uniform(-swerve, swerve, len(entering))
-    world.columns(HoverPilot).heading[rows] += rates[rows] * TICK
-
-
-_STEERING: dict[str, Callable[[World, Array, float], None]] = {
-    "attack": _attack, "evade": _flee, "retreat": _flee, "random": _wander, "turn": _circle,
-}  # fmt: skip
-_VALUES = ("throttle", "swerve")
-
-
-def _act(name: str, state: State, world: World, rows: Array) -> None:
-    world.columns(Gunner).free[rows] = name == "attack"
-    world.columns(Hover).throttle[rows] = state.values.get("throttle", 0.0)
-    if name in _STEERING:
-        _STEERING[name](world, rows, abs(np.radians(state.values.get("swerve", 0.0))))
-
-
-class SkirmisherSystem(StateMachine):
-    """Runs each `Skirmisher` through `states`.
-
-    "attack" closes in and is the only state that fires; "evade" and "retreat" weave away; "random" changes course
-    now and then; "turn" circles; any other holds its course. A state's values are `throttle`, and `swerve` in
-    degrees. The conditions are "tracking", "near", "far" and "hurt".
-    """
-
-    def __init__(self, states: Mapping[str, State]) -> None:
-        for name, state in states.items():
-            if unknown := sorted(state.values.keys() - _VALUES):
-                value = unknown[0]
-                raise EngineError(f"state {name!r} has the unknown value {value!r}: {suggest(value, _VALUES)}")
-        actions = {name: partial(_act, name, state) for name, state in states.items()}
-        super().__init__(
-            states, actions, {"tracking": _tracking, "near": _near, "far": _far, "hurt": _hurt}, only=Skirmisher
-        )
+def _is_screened(world: World, craft: Entity, distance: float) -> bool:
+    """Whether an obstacle is in its line of fire. Other craft do not count, since they move on."""
+    here, aim = world.get(craft, Transform).position, world.get(craft, Gunner).aim
+    radius, mask = world.get(craft, Collider).radius, world.get(craft, HoverPilot).mask
+    hit = raycast(world, here, aim, max(distance - radius, 0.0), radius=radius / 2, mask=mask, ignore=craft)
+    return hit is not None and not world.has(hit.entity, Team)

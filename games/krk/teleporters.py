@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine import Entity, System, Transform, Vec3, math3d
+from engine import Entity, Transform, Vec3, World, math3d, system
 from engine.collision import SolidPlugin
 from engine.ecs import NOBODY, stored
 from engine.kits.combat import ProjectilePlugin
@@ -35,20 +35,19 @@ class Teleported:
     destination: Vec3
 
 
-class TeleporterSystem(System, phase="collision", after=SolidPlugin, before=ProjectilePlugin):
-    """Moves travellers between teleporters."""
-
-    def process(self, dt: float) -> None:
-        world, pads = self.world, self.world.rows(Teleporter, Transform)
-        places, radii = world.columns(Transform).position[pads], world.columns(Teleporter).radius[pads]
-        for entity, (traveller, pose) in world.query(Traveller, Transform):
-            inside = math3d.length(places - pose.position) <= radii
-            if not inside.any():
-                traveller.arrived_at = NOBODY
-            elif traveller.arrived_at not in world.ids[pads[inside]] and not inside.all():
-                pad = world.rng.choice((~inside).nonzero()[0])
-                origin = pose.position.copy()
-                pose.position += places[pad] - places[inside.argmax()]
-                traveller.arrived_at = world.ids[pads[pad]]
-                world.emit(Jumped(entity))
-                world.emit(Teleported(entity, origin, pose.position.copy()))
+@system(phase="collision", after=SolidPlugin, before=ProjectilePlugin)
+def teleport(traveller: Traveller, pose: Transform, entity: Entity, world: World) -> None:
+    under = []
+    for pad, (teleporter, place) in world.query(Teleporter, Transform):
+        if math3d.length(place.position - pose.position) <= teleporter.radius:
+            under.append(pad)
+    if not under:
+        traveller.arrived_at = NOBODY
+        return
+    others = [pad for pad, _ in world.query(Teleporter, Transform) if pad not in under]
+    if others and traveller.arrived_at not in under:
+        origin = pose.position.copy()
+        traveller.arrived_at = world.rng.choice(others)
+        pose.position += world.get(traveller.arrived_at, Transform).position - world.get(under[0], Transform).position
+        world.emit(Jumped(entity))
+        world.emit(Teleported(entity, origin, pose.position.copy()))

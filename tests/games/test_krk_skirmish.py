@@ -10,16 +10,15 @@ from engine.kits.flight import Hover, HoverPilot
 from engine.kits.flight.hover import drive_hovercraft
 from engine.kits.flight.hover_pilot import HoverPilotSystem
 from engine.physics.body import move_bodies
-from games.krk.skirmish import Skirmisher, SkirmisherSystem
+from games.krk.skirmish import Skirmisher, check_tactics, skirmish
 
 ENEMY = np.array([100.0, 1, 0])
 
 
 def fight(world, states, seconds):
     guns = aim_guns.given(kinds={"gun": WeaponType()})
-    world.set_systems(
-        [*TargetPlugin().systems(), SkirmisherSystem(states), guns, HoverPilotSystem(), drive_hovercraft, move_bodies]
-    )
+    tactics = skirmish.given(states=states)
+    world.set_systems([*TargetPlugin().systems(), tactics, guns, HoverPilotSystem(), drive_hovercraft, move_bodies])
     world.spawn(Transform(ENEMY), Team(0), Health())
     mind = Skirmisher(stand_off=40, far=150), Brain(), Target(interval=0), Gunner(), HoverPilot()
     craft = world.spawn(Transform((0, 1, 0)), Body(), Hover(), Collider(), Team(1), Health(), Weapon("gun"), *mind)
@@ -73,4 +72,4 @@ def test_conditions(world, when, change):
 
 def test_a_misspelt_value_is_refused():
     with pytest.raises(EngineError, match="throtle"):
-        SkirmisherSystem({"attack": State(values={"throtle": 1})})
+        check_tactics({"attack": State(values={"throtle": 1})})

@@ -4,11 +4,11 @@ import pytest
 
 from engine import Transform
 from engine.scene import Jumped
-from games.krk.teleporters import Teleported, Teleporter, TeleporterSystem, Traveller
+from games.krk.teleporters import Teleported, Teleporter, Traveller, teleport
 
 
 def pads(world, *places):
-    world.set_systems([TeleporterSystem()])
+    world.set_systems([teleport])
     for x in places:
         world.spawn(Transform((x, 0, 0)), Teleporter(5))
 

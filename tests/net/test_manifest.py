@@ -146,7 +146,7 @@ def test_rigid_bodies_are_refused_between_kinds_of_processor(table, release, mon
 
 def test_a_real_games_manifest_has_its_rules_and_not_its_hud():
     names = manifest.game_manifest(Runner(new_game("krk"))).keys()
-    assert {"code for ContestSystem", "code for KILLS_TO_WIN", "krk/craft.toml"} <= names
+    assert {"code for referee_contest", "code for KILLS_TO_WIN", "krk/craft.toml"} <= names
     assert not {"code for Cockpit", "code for Autopilot", "krk/lessons.toml"} & names
 
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from engine import Array, Model, Outcome, Plugin, System, Transform, World, math3d, system
+from engine import Array, Model, Plugin, System, Transform, World, math3d, system
 from engine.animation import AnimationPlugin
-from engine.ecs import NOBODY, Entity
+from engine.ecs import NOBODY, Entity, Events, With
 from engine.kits.combat import (
     Arrival,
     Energy,
@@ -24,13 +24,29 @@ from engine.kits.combat import (
 from engine.kits.flight import Hover
 from engine.scene import Cue, Emitter, Parent
 from games.krk import arena
+from games.krk.arrivals import ahead_of, any_telepod, warp_in
 from games.krk.craft import Alien, Marked, Pilot, spawn_player
 from games.krk.data import ALIENS, GUARDS, Craft, Data, Handicap
-from games.krk.rules import ArrivalSystem, RefereeSystem
+from games.krk.rules import BEFORE_THE_VERDICT, end_match, is_over, verdict
 from games.krk.tournament.data import BEACON, Phase, Progress, Rules, Tournament, gain
 from games.krk.tournament.hazards import PULSE, burst, close_ring, erupt, safe_radius, spawn_ring
-from games.krk.tournament.opponents import Launch, RoutineSystem, spawn_fighter, spread_wings
-from games.krk.tournament.pickups import Drops, PickupSystem, clearing_for, fire_secondary, fit_rack, take
+from games.krk.tournament.opponents import (
+    Launch,
+    deflect_shots,
+    follow_routines,
+    land_rams,
+    spawn_fighter,
+    spread_wings,
+)
+from games.krk.tournament.pickups import (
+    Drops,
+    clearing_for,
+    drop_pickups,
+    fire_secondary,
+    fit_rack,
+    hand_out_pickups,
+    take,
+)
 
 BEACON_COLOR = "#ffffff"
 
@@ -128,14 +144,21 @@ class Stage:
         bout = self.bout
         rules = self.rules
         fighters = self.tournament.fighters
+        pickups = self.tournament.pickups
         every = rules.drop_every * self.handicap.drops
+        drops = drop_pickups.given(kinds=pickups, order=bout.drops, clearings=self.clearings, rules=rules, every=every)
         parts: list[Plugin | System] = [
             WavePlugin(bout.phases, Quarry, pause=3.0, interval=1.5),
             AnimationPlugin(),
-            MusterSystem(self),
-            RoutineSystem(fighters, self.arena.reach, self.handicap.damage).paced(3),
-            PickupSystem(self.tournament.pickups, bout.drops, self.clearings, rules, every).paced(3),
-            BoutReferee(self),
+            muster_members.given(stage=self),
+            launch_fighters.given(stage=self),
+            send_escorts.given(stage=self),
+            land_rams.given(fighters=fighters, force=self.handicap.damage).paced(3),
+            deflect_shots.paced(3),
+            follow_routines.given(fighters=fighters, reach=self.arena.reach).paced(3),
+            drops.paced(3),
+            hand_out_pickups.given(kinds=pickups).paced(3),
+            referee_bout.given(stage=self),
             spread_wings.paced(10),
             fire_secondary,
             hold_beacons.given(rules=rules),
@@ -150,66 +173,66 @@ class Stage:
         return parts
 
 
-class MusterSystem(ArrivalSystem):
-    """Brings on the members of each phase, its escorts, and whatever the fighters launch."""
+@system(formerly="MusterSystem")
+def muster_members(arrivals: Events[Arrival], state: BoutState, world: World, stage: Stage) -> None:
+    """Brings on the members of each phase."""
+    if not arrivals or is_over(world):
+        return
+    for n, arrival in enumerate(arrivals):
+        world.add(_member(world, stage, arrival, (n + 0.5) / len(arrivals)), Quarry())
+    if arrivals[0].opening:
+        world.emit(Cue("wave"))
+        state.escort_due = 2.0
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage.data, stage.arena, stage.handicap)
-        self.stage = stage
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        if world.find_resource(Outcome):
-            return
-        arrivals = world.events(Arrival)
-        for n, arrival in enumerate(arrivals):
-            world.add(self._member(arrival, (n + 0.5) / len(arrivals)), Quarry())
-        if arrivals and arrivals[0].opening:
-            world.emit(Cue("wave"))
-            world.resource(BoutState).escort_due = 2.0
-        for launch in world.events(Launch):
-            if world.alive(launch.parent) and self._minions() < self.stage.rules.most_minions:
-                pose = world.get(launch.parent, Transform)
-                self._fighter(launch.kind, pose.position + math3d.forward(pose.rotation) * 26)
-        self._escort(dt)
+@system(after=muster_members, formerly="MusterSystem")
+def launch_fighters(launches: Events[Launch], world: World, stage: Stage) -> None:
+    for launch in launches:
+        if not is_over(world) and world.alive(launch.parent) and _minions(world) < stage.rules.most_minions:
+            pose = world.get(launch.parent, Transform)
+            _fighter(world, stage, launch.kind, pose.position + math3d.forward(pose.rotation) * 26)
 
-    def _minions(self) -> int:
-        return len(self.world.rows(Alien, without=Quarry))
 
-    def _escort(self, dt: float) -> None:
-        world = self.world
-        state = self.world.resource(BoutState)
-        number = self.world.resource(WaveProgress).number
-        phase = self.stage.phase(number)
-        if number and self._minions() < len(phase.escorts) and len(world.rows(Quarry)):
-            state.escort_due -= dt
-            if state.escort_due <= 0:
-                self._fighter(phase.escorts[state.escorts % len(phase.escorts)], self._telepod())
-                state.escort_due, state.escorts = phase.every, state.escorts + 1
+@system(after=launch_fighters)
+def send_escorts(state: BoutState, progress: WaveProgress, world: World, dt: float, stage: Stage) -> None:
+    if is_over(world) or not progress.number or not world.first(Quarry):
+        return
+    phase = stage.phase(progress.number)
+    if _minions(world) < len(phase.escorts):
+        state.escort_due -= dt
+        if state.escort_due <= 0:
+            _fighter(world, stage, phase.escorts[state.escorts % len(phase.escorts)], any_telepod(world))
+            state.escort_due = phase.every
+            state.escorts += 1
 
-    def _member(self, arrival: Arrival, across: float) -> int:
-        world, stage = self.world, self.stage
-        if arrival.kind == BEACON or stage.tournament.fighters[arrival.kind].hive:
-            place = clearing_for(world, stage.clearings, 150, world.columns(Transform).position[world.rows(Marked)])
-            return (
-                spawn_beacon(world, place, stage.rules)
-                if arrival.kind == BEACON
-                else self._fighter(arrival.kind, place)
-            )
-        player = world.get(world.first(Pilot), Transform)
-        return self._fighter(arrival.kind, self._ahead(player, across) if arrival.opening else self._telepod())
 
-    def _fighter(self, kind: str, place: Array) -> int:
-        world, fighter = self.world, self.stage.tournament.fighters[kind]
-        place = math3d.clamp_length(place, min(safe_radius(world), 1e9))
-        heading = math3d.bearing(world.get(world.first(Pilot), Transform).position - place)
-        craft = spawn_fighter(world, self.data, kind, fighter, place, heading)
-        world.get(craft, Hover).grip = self.arena.grip
-        if self.stage.bout.free_for_all and fighter.champion:
-            world.get(craft, Team).side = 2 + list(self.stage.tournament.fighters).index(kind) % 60
-            world.get(craft, Weapon).mask |= ALIENS
-        self._greet(craft, place, 1.0)
-        return craft
+def _minions(world: World) -> int:
+    return len(world.rows(Alien, without=Quarry))
+
+
+def _member(world: World, stage: Stage, arrival: Arrival, across: float) -> Entity:
+    if arrival.kind == BEACON or stage.tournament.fighters[arrival.kind].hive:
+        place = clearing_for(world, stage.clearings, 150, world.columns(Transform).position[world.rows(Marked)])
+    elif arrival.opening:
+        place = ahead_of(world, world.get(world.first(Pilot), Transform), across, stage.arena.reach)
+    else:
+        place = any_telepod(world)
+    if arrival.kind == BEACON:
+        return spawn_beacon(world, place, stage.rules)
+    return _fighter(world, stage, arrival.kind, place)
+
+
+def _fighter(world: World, stage: Stage, kind: str, place: Array) -> Entity:
+    fighter = stage.tournament.fighters[kind]
+    place = math3d.clamp_length(place, min(safe_radius(world), 1e9))
+    heading = math3d.bearing(world.get(world.first(Pilot), Transform).position - place)
+    craft = spawn_fighter(world, stage.data, kind, fighter, place, heading)
+    world.get(craft, Hover).grip = stage.arena.grip
+    if stage.bout.free_for_all and fighter.champion:
+        world.get(craft, Team).side = 2 + list(stage.tournament.fighters).index(kind) % 60
+        world.get(craft, Weapon).mask |= ALIENS
+    warp_in(world, craft, place, stage.handicap.hull, stage.data.match.grace)
+    return craft
 
 
 def spawn_beacon(world: World, place: Array, rules: Rules) -> int:
@@ -237,26 +260,28 @@ def hold_beacons(beacon: Beacon, pose: Transform, entity: Entity, world: World, 
         world.despawn(entity)
 
 
-class BoutReferee(RefereeSystem, after=MusterSystem):
-    """A bout is also lost with its envoy, or when its time is up."""
+@system(after=(*BEFORE_THE_VERDICT, send_escorts, hand_out_pickups, hold_beacons))
+def referee_bout(_: With[Pilot], health: Health, entity: Entity, state: BoutState, world: World, stage: Stage) -> None:
+    if is_over(world):
+        return
+    if title := verdict(world, health) or _forfeit(world, state, stage):
+        _end_bout(world, entity, title, stage)
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage.data.match, stage.mech, stage.handicap)
-        self.stage = stage
 
-    def _forfeit(self) -> str:
-        envoy = self.world.resource(BoutState).envoy
-        if envoy != NOBODY and not self.world.alive(envoy):
-            return "The envoy is lost"
-        return "Out of time" if self.world.time >= self.stage.bout.seconds else ""
+def _forfeit(world: World, state: BoutState, stage: Stage) -> str:
+    """Why the player has lost while still alive, if so."""
+    if state.envoy != NOBODY and not world.alive(state.envoy):
+        return "The envoy is lost"
+    return "Out of time" if world.time >= stage.bout.seconds else ""
 
-    def _end(self, title: str, won: bool) -> None:
-        world, stage = self.world, self.stage
-        super()._end(title, won)
-        outcome, total = world.resource(Outcome), stage.progress.score + world.stats["score"]
-        outcome.lines[1] = "Bout", stage.bout.title
-        outcome.score, outcome.table = total if won and stage.final else None, stage.handicap.table("tournament")
-        if won:
-            outcome.lines.insert(1, ("Tournament", f"{total:,}"))
-            for alien in world.entities(Alien).tolist():  # the judge has no more use for them
-                world.emit(Hit(alien, 1e6))
+
+def _end_bout(world: World, player: Entity, title: str, stage: Stage) -> None:
+    outcome = end_match(world, player, title, stage.data.match, stage.mech, stage.handicap)
+    total = stage.progress.score + world.stats["score"]
+    outcome.lines[1] = "Bout", stage.bout.title
+    outcome.score = total if outcome.won and stage.final else None
+    outcome.table = stage.handicap.table("tournament")
+    if outcome.won:
+        outcome.lines.insert(1, ("Tournament", f"{total:,}"))
+        for alien, _ in world.each(Alien):  # the judge has no more use for them
+            world.emit(Hit(alien, 1e6))

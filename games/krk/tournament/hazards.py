@@ -30,14 +30,14 @@ def spawn_ring(world: World, start: float, end: float, seconds: float) -> None:
 
 
 def safe_radius(world: World) -> float:
-    return min(world.columns(Ring).radius[world.rows(Ring)].tolist(), default=math.inf)
+    return min((ring.radius for _, ring in world.each(Ring)), default=math.inf)
 
 
 def _burn(world: World, centre: Array, radius: float, damage: float, source: int = NOBODY, inside: bool = True) -> None:
-    rows = world.rows(Health, Transform)
-    within = math3d.length((world.columns(Transform).position[rows] - centre)[:, ::2]) < radius
-    for entity in world.ids[rows[(within == inside) & (world.columns(Health).hull[rows] > 0)]].tolist():
-        world.emit(Hit(entity, damage, source))
+    for entity, (health, pose) in world.query(Health, Transform):
+        is_within = math3d.length((pose.position - centre)[::2]) < radius
+        if is_within == inside and health.hull > 0:
+            world.emit(Hit(entity, damage, source))
 
 
 @system(phase="collision")

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Array, Body, Entity, Model, System, Transform, World, math3d, system
-from engine.ai import Brain, StateMachine
+from engine import Array, Body, Entity, Model, Transform, World, math3d, system
+from engine.ai import Brain
 from engine.animation import Animator
 from engine.collision import Collider, Contact, Solid
-from engine.ecs import NOBODY, Name, With
-from engine.kits.combat import Gunner, Health, Hit, Stealth, Target, Team, Turret, Weapon
+from engine.ecs import NOBODY, Events, Name, With
+from engine.kits.combat import Gunner, GunnerPlugin, Health, Hit, Stealth, Target, TargetPlugin, Team, Turret, Weapon
 from engine.kits.flight import Hover, HoverPilot
 from engine.scene import Cue, Hidden, Jumped, Light, Parent
 from games.krk.craft import HEIGHT, Alien, Marked, spawn_alien
 from games.krk.data import ALIENS, FENCE, GUARDS, SCENERY, Data
-from games.krk.skirmish import Skirmisher
+from games.krk.skirmish import Skirmisher, pursuit
 from games.krk.tournament.data import Fighter, Move
 from games.krk.tournament.hazards import safe_radius
 from games.krk.tournament.pickups import Pickup, Scavenger
@@ -99,135 +99,150 @@ def spread_wings(gunner: Gunner, animator: Animator, _: With[Skirmisher]) -> Non
     animator.clip = "attack" if gunner.free else "cruise"
 
 
-class RoutineSystem(System, phase="ai", after=StateMachine):
-    """Makes each `Routine`'s moves."""
+@system(phase="ai", formerly="RoutineSystem")
+def land_rams(contacts: Events[Contact], world: World, fighters: Mapping[str, Fighter], force: float) -> None:
+    """`force` multiplies the damage to whoever is rammed."""
 
-    def __init__(self, fighters: Mapping[str, Fighter], reach: float, damage: float) -> None:
-        """`damage` multiplies that of a ram."""
-        self.fighters = fighters
-        self.reach = reach
-        self.damage = damage
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        for contact in world.events(Contact):
-            self._ram(contact.entity, contact.other, contact)
-            self._ram(contact.other, contact.entity, contact)
-        for hit in world.events(Hit):
-            if world.has(hit.target, Guard):
-                world.emit(Cue("deflect", hit.point))
-        bound = min(safe_radius(world) - 12, self.reach - 30)
-        for craft, (routine, health, cloak) in world.query(Routine, Health, Stealth):
-            routine.left -= dt
-            if not routine.wounded and health.hull < health.max_hull / 2 and self.fighters[routine.kind].wounded:
-                routine.wounded = True
-                routine.step = -1
-                routine.left = 0.0
-                world.emit(Cue("enrage", world.get(craft, Transform).position.copy()))
-            if routine.left <= 0:
-                self._begin(craft, routine, bound)
-            move = move_of(routine, self.fighters)
-            if cloak.on != (hidden := move.cloak and health.since_hit > _SHOWN):
-                self._cloak(craft, hidden)
-            if routine.guard != NOBODY:
-                up = len(world.rows(Marked, Alien)) > 0 if self.fighters[routine.kind].warded else move.guard
-                world.get(routine.guard, Collider).layers, world.get(routine.guard, Model).visible = GUARDS * up, up
-            self._steer(craft, routine, move, bound)
-
-    def _begin(self, craft: int, routine: Routine, bound: float) -> None:
-        world, fighter = self.world, self.fighters[routine.kind]
-        routine.step, routine.way = routine.step + 1, world.rng.choice((-1.0, 1.0))
-        move = move_of(routine, self.fighters)
-        hover = world.get(craft, Hover)
-        gunner = world.get(craft, Gunner)
-        routine.left = move.seconds
-        gunner.free = bool(move.weapon)
-        gunner.cone = move.cone
-        if (weapon := world.get(craft, Weapon)).kind != (kind := move.weapon or fighter.weapon):
-            weapon.kind, weapon.cooldown = kind, 0.0
-        boost, ramming = max(move.throttle, 1.0), move.steer == "ram"
-        hover.top_speed = fighter.top_speed * boost
-        hover.acceleration = 70 * boost
-        hover.lift = float(move.hop)
-        hover.turn_rate = fighter.turn_rate * (0.2 if ramming else 1.0)
-        world.get(craft, HoverPilot).mask = 0 if ramming or fighter.hive else SCENERY | FENCE | ALIENS
-        if fighter.animated:
-            world.get(craft, Animator).clip = "attack" if move.weapon or move.warning or ramming else "cruise"
-        if move.blink:
-            self._blink(craft, move.range, bound)
-        if move.launch:
-            world.emit(Launch(move.launch, craft))
-        if move.effect:
-            world.emit(Cue(move.effect, world.get(craft, Transform).position.copy(), tint=fighter.exhaust))
-
-    def _cloak(self, craft: int, on: bool) -> None:
-        world = self.world
-        world.get(craft, Stealth).on = on
-        if on:
-            world.add(craft, Hidden())
-        else:
-            world.remove(craft, Hidden)
-        world.emit(Cue("shimmer", world.get(craft, Transform).position.copy()))
-
-    def _blink(self, craft: int, distance: float, bound: float) -> None:
-        world = self.world
-        pose = self.world.get(craft, Transform)
-        enemy = self.world.get(craft, Target).entity
-        if not world.alive(enemy):
-            return
-        there = world.get(enemy, Transform).position * (1, 0, 1)
-        place = there + math3d.forward(math3d.euler(world.rng.uniform(0, math.tau))) * distance
-        world.emit(Cue("warp", pose.position.copy()))
-        pose.position = math3d.clamp_length(place, bound) + (0, HEIGHT, 0)
-        pose.rotation = math3d.euler(math3d.bearing(there - pose.position))
-        world.get(craft, Body).velocity = 0, 0, 0
-        world.emit(Jumped(craft))
-        world.emit(Cue("warp", pose.position.copy()))
-
-    def _ram(self, craft: int, struck: int, contact: Contact) -> None:
-        world = self.world
-        if contact.speed < 20 or not (world.has(craft, Routine) and world.alive(struck)):
+    def ram(craft: Entity, struck: Entity, point: Array) -> None:
+        if not (world.has(craft, Routine) and world.alive(struck)):
             return
         routine = world.get(craft, Routine)
-        if not (damage := move_of(routine, self.fighters).damage) or routine.left <= 0:
+        damage = move_of(routine, fighters).damage
+        if not damage or routine.left <= 0:
             return
         routine.left = 0.0
         if world.has(struck, Team):
-            world.emit(Hit(struck, damage * self.damage, craft, contact.point, side=world.get(craft, Team).side))
+            world.emit(Hit(struck, damage * force, craft, point, side=world.get(craft, Team).side))
         else:
             world.emit(Hit(craft, 2 * damage))
-        world.emit(Cue("crash", contact.point))
+        world.emit(Cue("crash", point))
 
-    def _steer(self, craft: int, routine: Routine, move: Move, bound: float) -> None:
-        world, here = self.world, self.world.get(craft, Transform).position
-        enemy, throttle = world.get(craft, Target).entity, min(move.throttle, 1.0)
-        if move.steer == "parade":
-            way = _round(-here, move.range, 1.0)
-        elif move.steer == "scavenge" and len(lying := world.rows(Pickup)):
-            offsets = world.columns(Transform).position[lying] - here
-            way = offsets[math3d.length(offsets).argmin()]
-        elif not world.alive(enemy):  # cloaked, so it searches
-            way, throttle = _round(-here, bound / 2, routine.way), throttle / 2
-        else:
-            pose = world.get(enemy, Transform)
-            offset = pose.position - here
-            distance = math3d.length(offset)
-            if move.steer == "flank":
-                way = offset - math3d.forward(pose.rotation) * move.range
-            elif move.steer in ("orbit", "scavenge"):
-                way = _round(offset, move.range, routine.way)
-            elif move.steer == "flee":
-                way = -offset if math3d.length(here) < 0.8 * bound else _round(-here, 0.8 * bound, _side(here, offset))
-            else:  # a pilot trails a moving heading by its response time, so it is sent that far ahead of the aim
-                moving = world.get(enemy, Body).velocity if world.has(enemy, Body) else 0.0
-                drift = (moving - world.get(craft, Body).velocity) * HoverPilot.RESPONSE
-                aim = world.get(craft, Gunner).aim
-                way = aim * distance + drift if aim.any() else offset
-                if move.steer != "ram":
-                    throttle *= (move.steer == "attack") * min(max(2 * (distance / move.range - 1), -0.4), 1.0)
-        if move.steer != "ram" and math3d.length(here) > bound:
-            way, throttle = -here, max(throttle, 0.6)
-        world.get(craft, HoverPilot).heading, world.get(craft, Hover).throttle = math3d.bearing(way), throttle
+    for contact in contacts:
+        if contact.speed >= 20:
+            ram(contact.entity, contact.other, contact.point)
+            ram(contact.other, contact.entity, contact.point)
+
+
+@system(phase="ai", formerly="RoutineSystem")
+def deflect_shots(hits: Events[Hit], world: World) -> None:
+    for hit in hits:
+        if world.has(hit.target, Guard):
+            world.emit(Cue("deflect", hit.point))
+
+
+@system(phase="ai", after=(TargetPlugin, land_rams), before=GunnerPlugin)
+def follow_routines(
+    routine: Routine,
+    health: Health,
+    cloak: Stealth,
+    pose: Transform,
+    craft: Entity,
+    world: World,
+    dt: float,
+    fighters: Mapping[str, Fighter],
+    reach: float,
+) -> None:
+    fighter, bound = fighters[routine.kind], min(safe_radius(world) - 12, reach - 30)
+    routine.left -= dt
+    if fighter.wounded and not routine.wounded and health.hull < health.max_hull / 2:
+        routine.wounded = True
+        routine.step = -1
+        routine.left = 0.0
+        world.emit(Cue("enrage", pose.position.copy()))
+    is_starting = routine.left <= 0
+    if is_starting:
+        routine.step += 1
+        routine.way = world.rng.choice((-1.0, 1.0))
+    move = move_of(routine, fighters)
+    if is_starting:
+        routine.left = move.seconds
+        _begin(world, craft, fighter, move, bound)
+    if cloak.on != (move.cloak and health.since_hit > _SHOWN):
+        _switch_cloak(world, craft, cloak)
+    if routine.guard != NOBODY:
+        is_up = len(world.rows(Marked, Alien)) > 0 if fighter.warded else move.guard
+        world.get(routine.guard, Collider).layers = GUARDS if is_up else 0
+        world.get(routine.guard, Model).visible = is_up
+    way, throttle = _course(world, craft, move, routine.way, bound)
+    if move.steer != "ram" and math3d.length(pose.position) > bound:
+        way, throttle = -pose.position, max(throttle, 0.6)
+    world.get(craft, HoverPilot).heading = math3d.bearing(way)
+    world.get(craft, Hover).throttle = throttle
+
+
+def _begin(world: World, craft: Entity, fighter: Fighter, move: Move, bound: float) -> None:
+    hover, gunner, weapon = world.get(craft, Hover), world.get(craft, Gunner), world.get(craft, Weapon)
+    gunner.free = bool(move.weapon)
+    gunner.cone = move.cone
+    if weapon.kind != (kind := move.weapon or fighter.weapon):
+        weapon.kind, weapon.cooldown = kind, 0.0
+    boost, ramming = max(move.throttle, 1.0), move.steer == "ram"
+    hover.top_speed = fighter.top_speed * boost
+    hover.acceleration = 70 * boost
+    hover.lift = float(move.hop)
+    hover.turn_rate = fighter.turn_rate * (0.2 if ramming else 1.0)
+    world.get(craft, HoverPilot).mask = 0 if ramming or fighter.hive else SCENERY | FENCE | ALIENS
+    if fighter.animated:
+        world.get(craft, Animator).clip = "attack" if move.weapon or move.warning or ramming else "cruise"
+    if move.blink:
+        _blink(world, craft, move.range, bound)
+    if move.launch:
+        world.emit(Launch(move.launch, craft))
+    if move.effect:
+        world.emit(Cue(move.effect, world.get(craft, Transform).position.copy(), tint=fighter.exhaust))
+
+
+def _switch_cloak(world: World, craft: Entity, cloak: Stealth) -> None:
+    cloak.on = not cloak.on
+    if cloak.on:
+        world.add(craft, Hidden())
+    else:
+        world.remove(craft, Hidden)
+    world.emit(Cue("shimmer", world.get(craft, Transform).position.copy()))
+
+
+def _blink(world: World, craft: Entity, distance: float, bound: float) -> None:
+    pose, enemy = world.get(craft, Transform), world.get(craft, Target).entity
+    if not world.alive(enemy):
+        return
+    there = world.get(enemy, Transform).position * (1, 0, 1)
+    place = there + math3d.forward(math3d.euler(world.rng.uniform(0, math.tau))) * distance
+    world.emit(Cue("warp", pose.position.copy()))
+    pose.position = math3d.clamp_length(place, bound) + (0, HEIGHT, 0)
+    pose.rotation = math3d.euler(math3d.bearing(there - pose.position))
+    world.get(craft, Body).velocity = 0, 0, 0
+    world.emit(Jumped(craft))
+    world.emit(Cue("warp", pose.position.copy()))
+
+
+def _course(world: World, craft: Entity, move: Move, turn: float, bound: float) -> tuple[Array, float]:
+    """The way that a move leads, and the throttle. `turn` is 1 to orbit leftward, or -1."""
+    here, enemy = world.get(craft, Transform).position, world.get(craft, Target).entity
+    throttle = min(move.throttle, 1.0)
+    if move.steer == "parade":
+        return _round(-here, move.range, 1.0), throttle
+    if move.steer == "scavenge" and world.first(Pickup):
+        offsets = [lying.position - here for _, (_, lying) in world.query(Pickup, Transform)]
+        return min(offsets, key=math3d.length), throttle
+    if not world.alive(enemy):  # cloaked, so it searches
+        return _round(-here, bound / 2, turn), throttle / 2
+    pose = world.get(enemy, Transform)
+    offset = pose.position - here
+    match move.steer:
+        case "flank":
+            return offset - math3d.forward(pose.rotation) * move.range, throttle
+        case "orbit" | "scavenge":
+            return _round(offset, move.range, turn), throttle
+        case "flee" if math3d.length(here) < 0.8 * bound:
+            return -offset, throttle
+        case "flee":
+            return _round(-here, 0.8 * bound, _side(here, offset)), throttle
+        case "attack":
+            throttle *= min(max(2 * (math3d.length(offset) / move.range - 1), -0.4), 1.0)
+        case "hold":
+            throttle = 0.0
+    has_aim = world.get(craft, Gunner).aim.any()
+    return pursuit(world, craft, enemy, math3d.length(offset)) if has_aim else offset, throttle
 
 
 def _side(here: Array, offset: Array) -> float:
@@ -237,6 +252,6 @@ def _side(here: Array, offset: Array) -> float:
 
 def _round(offset: Array, radius: float, way: float) -> Array:
     """The direction that leads onto a circle about the point at `offset`, and along it."""
-    x, _, z = offset.tolist()
+    x, _, z = offset
     inward = min(max(3 * (math.sqrt(x * x + z * z) / radius - 1), -1.5), 1.5)
     return np.array([x * inward + z * way, 0.0, z * inward - x * way])

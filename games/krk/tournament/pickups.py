@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Actions, Array, Body, Entity, Model, System, Transform, World, math3d, system
+from engine import Actions, Array, Body, Entity, Model, Transform, World, math3d, system
 from engine.ecs import NOBODY, Lifetime, Name
 from engine.kits.combat import Energy, Health, Weapon
 from engine.scene import Blink, Cue, Emitter, Parent
@@ -107,45 +107,53 @@ def locked(world: World, player: int) -> int:
     return int(world.ids[rows[turns.argmin()]]) if len(rows) and turns.min() < _LOCK else NOBODY
 
 
-class PickupSystem(System):
-    """Drops each of `order` in turn, and hands them to whoever comes."""
+@system
+def drop_pickups(
+    drops: Drops,
+    world: World,
+    dt: float,
+    kinds: Mapping[str, PickupType],
+    order: list[str],
+    clearings: Array,
+    rules: Rules,
+    every: float,
+) -> None:
+    """Each of `order` in turn."""
+    drops.due -= dt
+    if drops.due <= 0 and order:
+        name = order[drops.count % len(order)]
+        lying = world.columns(Transform).position[world.rows(Pickup)]
+        place = clearing_for(world, clearings, rules.drop_distance, lying)
+        spawn_pickup(world, name, kinds[name], place, rules.drop_lasts)
+        drops.due = every
+        drops.count += 1
 
-    def __init__(
-        self, kinds: Mapping[str, PickupType], order: list[str], clearings: Array, rules: Rules, every: float
-    ) -> None:
-        self.kinds = kinds
-        self.order = order
-        self.clearings = clearings
-        self.rules = rules
-        self.every = every
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        drops = self.world.resource(Drops)
-        player = self.world.first(Rack)
-        places = world.columns(Transform).position
-        drops.due -= dt
-        if drops.due <= 0 and self.order:
-            name = self.order[drops.count % len(self.order)]
-            place = clearing_for(world, self.clearings, self.rules.drop_distance, places[world.rows(Pickup)])
-            spawn_pickup(world, name, self.kinds[name], place, self.rules.drop_lasts)
-            drops.due, drops.count = self.every, drops.count + 1
-        takers = ([player] if world.get(player, Health).hull > 0 else []) + world.entities(Scavenger).tolist()
-        for entity, (pickup, pose, life) in world.query(Pickup, Transform, Lifetime):
-            if life.seconds < _FADING and not world.has(entity, Blink):
-                world.add(entity, Blink(0.3, 0.6))
-            for taker in takers:
-                if math3d.length(world.get(taker, Transform).position - pose.position) < _REACH:
-                    self._give(taker, pickup.kind)
-                    world.emit(Cue("pick_up", pose.position.copy(), tint=self.kinds[pickup.kind].color))
-                    world.despawn(entity)
-                    break
+@system(after=drop_pickups)
+def hand_out_pickups(
+    pickup: Pickup, pose: Transform, life: Lifetime, entity: Entity, world: World, kinds: Mapping[str, PickupType]
+) -> None:
+    if life.seconds < _FADING and not world.has(entity, Blink):
+        world.add(entity, Blink(0.3, 0.6))
+    taker = _taker_at(world, pose.position)
+    if taker == NOBODY:
+        return
+    if world.has(taker, Rack):
+        take(world, taker, pickup.kind, kinds[pickup.kind])
+        world.stats["pickups"] += 1
+    else:
+        health = world.get(taker, Health)
+        health.hull = min(health.hull + world.get(taker, Scavenger).repair, health.max_hull)
+    world.emit(Cue("pick_up", pose.position.copy(), tint=kinds[pickup.kind].color))
+    world.despawn(entity)
 
-    def _give(self, taker: int, name: str) -> None:
-        world = self.world
-        if world.has(taker, Rack):
-            take(world, taker, name, self.kinds[name])
-            world.stats["pickups"] += 1
-        else:
-            health = world.get(taker, Health)
-            health.hull = min(health.hull + world.get(taker, Scavenger).repair, health.max_hull)
+
+def _taker_at(world: World, place: Array) -> Entity:
+    """The player comes before a scavenger."""
+    for player, (_, health, pose) in world.query(Rack, Health, Transform):
+        if health.hull > 0 and math3d.length(pose.position - place) < _REACH:
+            return player
+    for fighter, (_scavenger, pose) in world.query(Scavenger, Transform):
+        if math3d.length(pose.position - place) < _REACH:
+            return fighter
+    return NOBODY
