@@ -10,14 +10,16 @@ from engine.content import read_data
 from engine.kits.racing import CarCameraPlugin, CarPlugin, Ghost, GhostLap, RacePlugin
 from engine.runner import default_plugins
 from engine.ui import Theme
+from games.rally.announcer import announce_cars, announce_checkpoints, announce_crashes, count_down
 from games.rally.bot import Bot
 from games.rally.championship import YOU, Garage, Progress, StageResult
 from games.rally.data import MAX_LAPS, MODES, Catalogue, Options
-from games.rally.rules import AnnouncerSystem, ControlSystem, RefereeSystem
-from games.rally.see_through import SeeThroughSystem
+from games.rally.referee import referee_race, referee_tag, relieve_players
+from games.rally.rules import control_cars
+from games.rally.see_through import swap_in_twins
 from games.rally.spawning import Scene, spawn_race
-from games.rally.tag import TagSystem
-from games.rally.views import ViewSystem, make_mirror_pictures
+from games.rally.tag import tag_runners, time_the_chaser
+from games.rally.views import change_views, make_mirror_pictures
 
 _GARAGE = "garage.json"
 
@@ -69,12 +71,15 @@ class RallyMatch(Game):
         spawn_race(world, self.data, self.race)
 
     def plugins(self) -> list[Plugin | System]:
-        own = [ControlSystem(), ViewSystem(), SeeThroughSystem(), RefereeSystem(self.race, self.data)]
-        return [*self._driving(), *own, *([TagSystem()] if self.race.mode == "tag" else [])]
+        parts = [*self._driving(), control_cars, change_views, swap_in_twins.paced(3), relieve_players]
+        if self.race.mode == "tag":
+            return [*parts, time_the_chaser, tag_runners, referee_tag]
+        return [*parts, referee_race.given(options=self.race, data=self.data)]
 
     def _driving(self) -> list[Plugin | System]:
         course, weather = self.data.course(self.race), self.data.weather(self.race)
-        return [CarPlugin(course, weather), RacePlugin(course), CarCameraPlugin(course), AnnouncerSystem()]
+        announcers = count_down, announce_crashes, announce_cars, announce_checkpoints
+        return [CarPlugin(course, weather), RacePlugin(course), CarCameraPlugin(course), *announcers]
 
     def player_choices(self) -> dict[str, dict[str, str]]:
         """In a match, nobody has to have won a car first."""

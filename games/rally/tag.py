@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine import Entity, System, Transform
+from engine import Entity, Transform, World, system
 from engine.ecs import stored
 from engine.kits.racing import Car, clearance
 
@@ -28,21 +28,21 @@ class Tagged:
     car: Entity
 
 
-class TagSystem(System, phase="response"):
-    """Times whoever is "it", and passes that on."""
+@system(phase="response")
+def time_the_chaser(tagger: Tagger, car: Car, dt: float) -> None:
+    if tagger.it and not car.held:
+        tagger.seconds += dt
+        tagger.truce = max(tagger.truce - dt, 0.0)
 
-    def process(self, dt: float) -> None:
-        cars = [
-            (entity, tagger, (pose, car.heading))
-            for entity, (tagger, car, pose) in self.world.query(Tagger, Car, Transform)
-            if not car.held
-        ]
-        for _, chaser, outline in [car for car in cars if car[1].it]:
-            chaser.seconds += dt
-            chaser.truce = max(chaser.truce - dt, 0.0)
-            for entity, runner, other in cars:
-                if chaser.it and not (chaser.truce or runner.it) and clearance(*outline, *other) < _TOUCH:
-                    chaser.it = False
-                    runner.it = True
-                    runner.truce = _TRUCE
-                    self.world.emit(Tagged(entity))
+
+@system(phase="response", after=time_the_chaser)
+def tag_runners(chaser: Tagger, car: Car, pose: Transform, world: World) -> None:
+    if not chaser.it or chaser.truce or car.held:
+        return
+    for entity, (runner, other, place) in world.query(Tagger, Car, Transform):
+        if not (runner.it or other.held) and clearance(pose, car.heading, place, other.heading) < _TOUCH:
+            chaser.it = False
+            runner.it = True
+            runner.truce = _TRUCE
+            world.emit(Tagged(entity))
+            return

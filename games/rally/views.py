@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
-from engine import Camera, System, Transform, World, math3d
+from engine import Camera, Entity, Transform, World, math3d, system
 from engine.content import render_texture
 from engine.kits.racing import CarCamera
 from engine.scene import ChaseCamera, Emitter, Parent
-from games.rally.rules import Player, seats_of
+from games.rally.rules import Player, actions_of
 from games.rally.see_through import COMMON, ONLOOKER
 
 # For a whole window, and for half of one.
@@ -65,13 +65,10 @@ def set_view(world: World, eye: int, car: int, view: View, split: bool) -> None:
     _fit_mirror(world, eye, car, view.mirror in ("always", name))
 
 
-class ViewSystem(System, phase="input"):
+@system(phase="input")
+def change_views(chase: ChaseCamera, camera: Camera, view: View | None, eye: Entity, world: World) -> None:
     """Steps through the views at a player's key."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        for eye, (chase, camera) in world.query(ChaseCamera, Camera):
-            if any(seat.pressed("camera") for seat in seats_of(world, world.get(chase.target, Player))):
-                now = world.get(eye, View) if world.has(eye, View) else View()  # release 0.1.0 saved no View
-                view = View(VIEWS[(VIEWS.index(now.name) + 1) % len(VIEWS)], now.mirror)
-                set_view(world, eye, chase.target, view, split=camera.viewport.item(3) < 1)
+    if actions_of(world, world.get(chase.target, Player)).pressed("camera"):
+        now = view or View()  # release 0.1.0 saved no View
+        name = VIEWS[(VIEWS.index(now.name) + 1) % len(VIEWS)]
+        set_view(world, eye, chase.target, View(name, now.mirror), split=camera.viewport[3] < 1)

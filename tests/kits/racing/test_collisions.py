@@ -4,7 +4,7 @@ import pytest
 from engine import Body, Transform
 from engine.kits.racing import Car, Crashed, Handling
 from engine.kits.racing.collisions import part_cars
-from games.rally.tag import Tagged, Tagger, TagSystem
+from games.rally.tag import Tagged, Tagger, tag_runners, time_the_chaser
 from tests.kits.racing.rigs import bare_car, pad, run
 
 
@@ -33,7 +33,7 @@ def test_one_car_can_fly_over_another():
 
 
 def test_a_touch_passes_it_on_and_it_cannot_come_straight_back():
-    world = pad(part_cars, TagSystem())
+    world = pad(part_cars, time_the_chaser, tag_runners)
     chaser, runner = bare_car(world, speed=10.0, throttle=0.3), bare_car(world, (0, -14))
     world.add(chaser, Tagger(it=True))
     world.add(runner, Tagger())
