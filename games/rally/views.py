@@ -71,4 +71,4 @@ def change_views(chase: ChaseCamera, camera: Camera, view: View | None, eye: Ent
     if actions_of(world, world.get(chase.target, Player)).pressed("camera"):
         now = view or View()  # release 0.1.0 saved no View
         name = VIEWS[(VIEWS.index(now.name) + 1) % len(VIEWS)]
-        set_view(world, eye, chase.target, View(name, now.mirror), split=camera.viewport[3] < 1)
+        set_view(world, eye, chase.target, View(name, now.mirror), split=bool(camera.viewport[3] < 1))
