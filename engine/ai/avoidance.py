@@ -67,7 +67,7 @@ def _avoid(
         m.put(wanted, n, bent)
 
 
-class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem)):
+class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem), needs=Avoid):
     """Applies each `Avoid`."""
 
     def prepare(self) -> None:

@@ -125,7 +125,7 @@ def _flock(rows: Array, flock: tuple[Array, ...], position: Array, velocity: Arr
             m.put(wanted, row, m.limit(bent, top[row]))
 
 
-class FlockSystem(System, phase="ai", after=SteeringPlugin):
+class FlockSystem(System, phase="ai", after=SteeringPlugin, needs=Flock):
     """Applies each `Flock`."""
 
     def process(self, dt: float) -> None:

@@ -35,6 +35,7 @@ class Transition:
 
     def __post_init__(self) -> None:
         self.condition = self.when.removeprefix("not ")
+        self.is_reversed = self.condition != self.when
 
 
 @dataclass
@@ -70,9 +71,11 @@ def think(
     brain.age += dt
     if not brain.state:
         brain.state = _first_of(states)
-    elif brain.entered == brain.state:
-        _leave(brain, _state_of(brain, states), holds, rng)
     state = _state_of(brain, states)
+    if brain.entered == brain.state:
+        _leave(brain, state, holds, rng)
+        if not brain.entered:
+            state = _state_of(brain, states)
     if brain.entered != brain.state:
         brain.entered, brain.age = brain.state, 0.0
         brain.duration = rng.uniform(min(state.seconds), max(state.seconds)) if state.seconds else math.inf
@@ -85,14 +88,15 @@ def _first_of(states: Mapping[str, State]) -> str:
 
 
 def _state_of(brain: Brain, states: Mapping[str, State]) -> State:
-    if brain.state not in states:
-        raise EngineError(f"a Brain is in the unknown state {brain.state!r}: {suggest(brain.state, states)}")
-    return states[brain.state]
+    try:
+        return states[brain.state]
+    except KeyError:
+        raise EngineError(f"a Brain is in the unknown state {brain.state!r}: {suggest(brain.state, states)}") from None
 
 
 def _leave(brain: Brain, state: State, holds: Callable[[str], bool], rng: np.random.Generator) -> None:
     for transition in state.transitions:
-        if holds(transition.condition) == (transition.condition == transition.when):
+        if bool(holds(transition.condition)) != transition.is_reversed:
             brain.state, brain.entered = transition.to, ""
             return
     if brain.age >= brain.duration - 1e-9 and state.then:
@@ -183,7 +187,7 @@ class StateMachine(System, phase="ai"):
         brain = self.world.columns(Brain)
         for transition in state.transitions:
             name = transition.condition
-            holds = np.asarray(self.conditions[name](self.world, rows), bool) == (name == transition.when)
+            holds = np.asarray(self.conditions[name](self.world, rows), bool) != transition.is_reversed
             if len(leaving := rows[holds]):
                 brain.state[leaving], brain.entered[leaving], rows = code(transition.to), 0, rows[~holds]
             if not len(rows):

@@ -10,11 +10,11 @@ from engine import math3d
 from engine.collision.bodies import Body, velocity_of
 from engine.collision.grid import grown
 from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, mesh_codes, nearest_point, tree_of
-from engine.collision.shapes import Collider, gathered, shape_columns
+from engine.collision.shapes import Collider, find_reaches, shape_columns, size_at
 from engine.collision.solids import Contact, Solid
 from engine.content.library import meshes
 from engine.ecs import World, name_of
-from engine.kernel import Array, frozen, kernel
+from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
@@ -41,53 +41,49 @@ class _Wall(NamedTuple):
         return float(times[0]), math3d.rotate(pose.rotation, normals[0])
 
 
-@kernel
-def _near_pairs(
-    rows: Array,
-    walls: Array,
-    columns: tuple[Array, ...],
-    solid: tuple[Array, Array],
-    began: Array,
-    dt: float,
-) -> Array:
-    """Rows of a mover's row, a wall's row, the mover's radius and where it began the tick.
-
-    `began` has each row's start, since a bounce may have changed its velocity.
-    """
-    movers = gathered(rows, columns, dt)
-    still = gathered(walls, columns, 0.0)
-    mass, mask = solid
-    position = columns[1]
-    moving = columns[-2]
-    velocity = columns[-1]
-    pairs, count = np.empty((4, 6)), 0
+@kernel(lean=True)
+def _within(centre: m.V, radius: float, rows: Array, position: Array, reaches: Array, near: Array) -> int:
+    """List in `near` the rows that reach into a sphere, and count them."""
+    count = 0
     for n, row in enumerate(rows):
-        if not (moving[row] and mass[row] > 0):
-            continue
-        start = m.vec(began, n)
-        own = movers.radii[n] + m.length(m.sub(m.vec(position, row), start))
-        for k in range(len(walls)):
-            drift = m.length(m.vec(velocity, walls[k])) * dt if moving[walls[k]] else 0.0
-            reach = own + (still.radii[k] + m.length(m.vec(still.boxes, k)) + drift)
-            if mask[row] & still.layers[k] and m.length(m.sub(start, m.vec(still.starts, k))) < reach:
+        gap, reach = m.sub(centre, m.vec(position, row)), radius + reaches[n]
+        near[count] = row
+        count += m.dot(gap, gap) < reach * reach
+    return count
+
+
+@kernel
+def _near_pairs(began: Array, walls: Array, columns: tuple[Array, ...], mask: Array, dt: float) -> Array:
+    """Rows of a mover's row, a wall's row, the mover's radius and where it began the tick."""
+    _, position, _, scale, radii, boxes, layers, scaled, _, _ = columns
+    pairs, count, reaches = np.empty((4, 6)), 0, np.empty(len(walls))
+    near = np.empty(len(walls) + 1, np.int64)
+    find_reaches(walls, columns, dt, reaches)
+    for n in range(len(began)):
+        row, start = int(began[n, 0]), (began[n, 1], began[n, 2], began[n, 3])
+        radius = size_at(scale, radii, boxes, scaled, row)[0]
+        own = radius + m.length(m.sub(m.vec(position, row), start))
+        for k in range(_within(start, own, walls, position, reaches, near)):
+            if mask[row] & layers[near[k]]:
                 pairs = grown(pairs, count)
-                pairs[count, 0], pairs[count, 1], pairs[count, 2] = row, walls[k], movers.radii[n]
+                pairs[count, 0], pairs[count, 1], pairs[count, 2] = row, near[k], radius
                 pairs[count, 3], pairs[count, 4], pairs[count, 5] = start
                 count += 1
     return pairs[:count]
 
 
 def prepare_walls(world: World) -> None:
-    keep_out_of_walls(world, frozen(np.zeros(0, np.int64)), np.zeros((0, 3)), 1.0)
+    keep_out_of_walls(world, np.zeros((0, 4)), 1.0)
     wall = _Wall(0, tree_of(meshes("cube")), Transform(np.zeros(3), scale=np.ones(3)), np.zeros(3))
     wall.cast(np.zeros(3), np.zeros(3), 1.0, 0.0)
     nearest_point(wall.tree, np.zeros(3), np.ones(3), 1.0)
 
 
-def keep_out_of_walls(world: World, solids: Array, began: Array, dt: float) -> None:
-    """Keep the movers among these rows, as spheres, out of each `SolidMesh`. `began` is where each began the tick."""
-    solid, walls = world.columns(Solid), world.rows(SolidMesh, CollisionMesh, Collider, Transform)
-    pairs = _near_pairs(solids, walls, shape_columns(world), (solid.mass, solid.mask), began, dt)
+def keep_out_of_walls(world: World, began: Array, dt: float) -> None:
+    """Keep the movers, as spheres, out of each `SolidMesh`. `began` has each one's row and where it began the tick."""
+    walls = world.rows(SolidMesh, CollisionMesh, Collider, Transform)
+    if not len(pairs := _near_pairs(began, walls, shape_columns(world), world.columns(Solid).mask, dt)):
+        return
     for mover, near in itertools.groupby(pairs, lambda pair: int(pair[0])):
         own = np.array(list(near))
         rows = own[:, 1].astype(np.int64)

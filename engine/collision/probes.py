@@ -16,6 +16,7 @@ from engine.collision.meshes import CollisionMesh
 from engine.collision.shapes import Collider, first_touch, size_at
 from engine.collision.sweeps import Colliders, RayHit
 from engine.ecs import NOBODY, World
+from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel
 from engine.kernel.marks import pure, steady
 from engine.math3d import compiled as m
@@ -32,6 +33,7 @@ class _Scene(NamedTuple):
     columns: tuple[Array, ...]
 
 
+@per_world
 def _columns(world: World) -> tuple[Array, ...]:
     pose, collider, walker = (world._store(cls).columns for cls in (Transform, Collider, Character))
     own = collider.radius, collider.box, collider.layers, collider.scaled, world.present(CollisionMesh)
@@ -41,11 +43,10 @@ def _columns(world: World) -> tuple[Array, ...]:
 @steady
 def _scene(world: World) -> _Scene | None:
     if (found := world._fresh.get(_Scene)) is None:
-        columns = world._fresh.get(_columns) or world._keep_fresh(_columns, (), lambda: _columns(world))
         rows = world.rows(Collider, Transform, without=Trigger), world.rows(Character, Transform, without=Collider)
         may_have_meshes = len(world.rows(CollisionMesh, without=Collider)) and len(world.rows(RigidBody))
         types = Collider, Transform, Trigger, Character, CollisionMesh, RigidBody
-        found = world._keep_fresh(_Scene, types, lambda: (_Scene(*rows, columns), bool(may_have_meshes)))
+        found = world._keep_fresh(_Scene, types, lambda: (_Scene(*rows, _columns(world)), bool(may_have_meshes)))
     return None if found[1] and len(bare_meshes(world)) else found[0]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, build_grid
 from engine.ecs import Vec3, World
+from engine.ecs.entities import per_world
 from engine.kernel import Array, frozen, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
@@ -57,11 +58,22 @@ def swept_boxes(shapes: Shapes, swerve: float) -> Array:
     return boxes
 
 
+@per_world
 def shape_columns(world: World) -> tuple[Array, ...]:
     """What `gathered` reads."""
     pose, collider = world.columns(Transform), world.columns(Collider)
     own = collider.radius, collider.box, collider.layers, collider.scaled
     return world.ids, pose.position, pose.rotation, pose.scale, *own, world.present(Body), world.columns(Body).velocity
+
+
+@kernel(lean=True)
+def find_reaches(rows: Array, columns: tuple[Array, ...], dt: float, reaches: Array) -> None:
+    """For each Collider, a distance from its position beyond which it has not been in the last `dt` seconds."""
+    _, _, _, scale, radii, boxes, _, scaled, moving, velocity = columns
+    for n, row in enumerate(rows):
+        radius, box = size_at(scale, radii, boxes, scaled, row)
+        speed = abs(velocity[row, 0]) + abs(velocity[row, 1]) + abs(velocity[row, 2]) if moving[row] else 0.0
+        reaches[n] = radius + abs(box[0]) + abs(box[1]) + abs(box[2]) + speed * dt
 
 
 @kernel(lean=True, inline=True)

@@ -7,7 +7,7 @@ from engine.ecs import Plugin, System
 from engine.scene.transform import Transform
 
 
-class SolidSystem(System, phase="collision"):
+class SolidSystem(System, phase="collision", needs=Solid):
     """Keeps each Solid that has a mass out of the others, and then out of each `SolidMesh`. It emits `Contact`s."""
 
     def prepare(self) -> None:
@@ -19,7 +19,7 @@ class SolidSystem(System, phase="collision"):
         rows = self.world.rows(Solid, Collider, Transform)
         began = keep_apart(self.world, rows, dt)
         if len(self.world.rows(SolidMesh)):
-            keep_out_of_walls(self.world, rows, began, dt)
+            keep_out_of_walls(self.world, began, dt)
 
 
 class SolidPlugin(Plugin):

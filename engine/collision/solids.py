@@ -7,12 +7,14 @@ import numpy as np
 
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, around, file_boxes, grown, overlapping, scratch
-from engine.collision.shapes import Shapes, first_touch, gathered, separation, shape_columns, swept_boxes
+from engine.collision.shapes import Shapes, first_touch, find_reaches, gathered, separation, shape_columns, swept_boxes
 from engine.ecs import Entity, Vec3, World
+from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 
 _SKIN = 1e-4  # metres kept between solids, so that a slide along one is not a touch
+_FEW = 16  # movers, which are each simply tried against each solid
 
 
 @dataclass
@@ -116,20 +118,40 @@ def _slide(grid: Grid, shapes: Shapes, bodies: _Bodies, masks: Array) -> Array:
 
 
 @kernel
-def _keep_apart(rows: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], dt: float, began: Array) -> Array:
-    """Slide each mover and bounce it, note where each solid `began`, and return the contacts."""
-    shapes = gathered(rows, columns, dt)
+def _within_reach(solids: Array, movers: Array, columns: tuple[Array, ...], dt: float) -> Array:
+    """The movers, and the solids that may matter to them."""
+    position, near = columns[1], np.full(len(solids), len(movers) > _FEW)
+    if len(movers) <= _FEW:
+        reaches, own = np.empty(len(solids)), np.empty(len(movers))
+        find_reaches(solids, columns, 2 * dt, reaches)
+        find_reaches(movers, columns, dt, own)
+        for k, mover in enumerate(movers):
+            for n, row in enumerate(solids):
+                x, y, z = m.sub(m.vec(position, row), m.vec(position, mover))
+                near[n] |= max(abs(x), abs(y), abs(z)) <= 2 * own[k] + reaches[n]
+    return solids[near]
+
+
+@kernel
+def _keep_apart(solids: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], dt: float) -> tuple[Array, Array]:
+    """Slide each mover and bounce it. It gives each mover's row and where it began, and the contacts."""
     mass, bounce, mask, spin = rules
-    count = len(rows)
     position = columns[1]
     moving = columns[-2]
     velocity = columns[-1]
+    movers = solids[moving[solids] & (mass[solids] > 0)]
+    began = np.empty((len(movers), 4))
+    for n, row in enumerate(movers):
+        began[n, 0] = row
+        began[n, 1], began[n, 2], began[n, 3] = m.sub(m.vec(position, row), m.scale(m.vec(velocity, row), dt))
+    rows = _within_reach(solids, movers, columns, dt)
+    shapes = gathered(rows, columns, dt)
+    count = len(rows)
     bodies = _Bodies(np.empty((count, 3)), np.zeros((count, 3)), np.zeros(count), np.empty(count))
     masks = np.empty(count, np.int64)
     for n, row in enumerate(rows):
         x, y, z = m.vec(shapes.moves, n)
         m.put(bodies.velocity, n, (x / dt, y / dt, z / dt))
-        m.put(began, n, m.vec(shapes.starts, n))
         bodies.bounce[n], masks[n] = bounce[row], mask[row]
         if moving[row] and mass[row] > 0:
             bodies.inverse_mass[n] = 1 / mass[row]
@@ -141,17 +163,25 @@ def _keep_apart(rows: Array, columns: tuple[Array, ...], rules: tuple[Array, ...
         if bodies.inverse_mass[n]:
             m.put(position, row, m.vec(shapes.starts, n))
     for contact in range(len(contacts)):
-        for n in (int(contacts[contact, 0]), int(contacts[contact, 1])):
+        for side in range(2):
+            n = int(contacts[contact, side])
+            contacts[contact, side] = rows[n]
             if bodies.inverse_mass[n]:
                 m.put(velocity, rows[n], m.vec(bodies.velocity, n))
-    return contacts
+    return began, contacts
+
+
+@per_world
+def _rules(world: World) -> tuple[Array, ...]:
+    solid = world.columns(Solid)
+    return solid.mass, solid.bounce, solid.mask, world.columns(Body).spin
 
 
 def keep_apart(world: World, rows: Array, dt: float) -> Array:
-    """Do each massive Solid's move again, this time with the others in the way. Returns where each began it."""
-    solid, began = world.columns(Solid), np.empty((len(rows), 3))
-    rules = solid.mass, solid.bounce, solid.mask, world.columns(Body).spin
-    for contact in _keep_apart(rows, shape_columns(world), rules, dt, began):
-        entity, other = (world.ids.item(rows[int(n)]) for n in contact[:2])
-        world.emit(Contact(entity, other, contact[3:6], contact[6:], float(contact[2])))
+    """Do each massive Solid's move again, this time with the others in the way. It gives their rows and starts."""
+    began, contacts = _keep_apart(rows, shape_columns(world), _rules(world), dt)
+    if len(contacts):
+        for contact in contacts:
+            entity, other = world.ids.item(int(contact[0])), world.ids.item(int(contact[1]))
+            world.emit(Contact(entity, other, contact[3:6], contact[6:], float(contact[2])))
     return began

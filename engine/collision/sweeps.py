@@ -212,7 +212,7 @@ def _usual_span(moves: Array, radii: Array) -> float:
 
 
 def _paths(starts: ArrayLike, moves: ArrayLike, radii: ArrayLike, mask: ArrayLike, ignore: ArrayLike) -> _Paths:
-    each = (np.size(starts) // 3,)
+    each = ((starts.size if isinstance(starts, np.ndarray) else np.size(starts)) // 3,)
     places = column(starts, (*each, 3)), column(moves, (*each, 3))
     return _Paths(*places, column(radii, each), column(mask, each, np.int64), column(ignore, each, np.int64))
 

@@ -1,5 +1,6 @@
 """Entities, their components, and the queries that find them."""
 
+import functools
 import itertools
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
@@ -9,7 +10,7 @@ import numpy as np
 from engine.ecs.assets import Assets
 from engine.ecs.fields import kinds
 from engine.ecs.guard import Guard
-from engine.ecs.membership import give, take, take_all
+from engine.ecs.membership import give, rows_having, take, take_all
 from engine.ecs.store import Columns, Store, declared_type
 from engine.ecs.stored import stored_name, succeeds
 from engine.ecs.values import extras_of
@@ -20,6 +21,7 @@ from engine.kernel.marks import in_place
 A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
+W = TypeVar("W", bound="Entities")
 Without = type | tuple[type, ...]
 
 NOBODY = 0  # the id of no entity
@@ -48,6 +50,18 @@ def _having(ids: Array, present: Array, entities: Array, found: Array) -> None:
         found[n] = row_with(ids, present, entities[n]) >= 0
 
 
+def per_world(find: Callable[[W], A]) -> Callable[[W], A]:
+    """Keep a function's answer for each world. It suits one that collects columns for a kernel, since those stay."""
+
+    @functools.wraps(find)
+    def kept(world: W) -> A:
+        if (found := world._fresh.get(find)) is None:
+            found = world._fresh[find] = find(world)
+        return found
+
+    return kept
+
+
 class Entities:
     """The part of a `World` that holds entities."""
 
@@ -70,6 +84,7 @@ class Entities:
         self._headers_address = id(self._headers)
         self._all_headers = np.zeros(0, np.int64)
         self._fresh: dict[Any, Any] = {}  # the answers to queries, each until one of its stores changes
+        self._queries: dict[Any, tuple[list[Store], Array, Array]] = {}  # each one's stores, and their headers
         self._activate: Callable[[], None] = lambda: None  # called before entities are made
         self._stamp = np.array([next(_stamps)], np.int64).data  # new whenever it gains a store, or a kind of resource
         self._ticking = False
@@ -221,21 +236,21 @@ class Entities:
         return self.entities(*query[0], without=query[1])
 
     def _find_rows(self, types: tuple[type, ...], without: Without) -> Array:
+        key = types, without
+        stores, required, absent = self._queries.get(key) or self._new_query(types, without)
+        rows = self._fresh[key] = rows_having(required, absent)
+        rows.setflags(write=False)
+        for store in stores:
+            store.queries.add(key)
+        return rows
+
+    def _new_query(self, types: tuple[type, ...], without: Without) -> tuple[list[Store], Array, Array]:
         if not types:
             raise EngineError("a query needs at least one component type")
-        absent = without if isinstance(without, tuple) else (without,)
-
-        def find() -> Array:
-            found = self._store(types[0]).has[: self._top].copy()
-            for cls in types[1:]:
-                found &= self._store(cls).has[: self._top]
-            for cls in absent:
-                found &= ~self._store(cls).has[: self._top]
-            rows = np.flatnonzero(found)
-            rows.flags.writeable = False
-            return rows
-
-        return self._keep_fresh((types, without), types + absent, find)
+        stores = list(map(self._store, types + (without if isinstance(without, tuple) else (without,))))
+        headers = np.array([store.header_address for store in stores], np.int64)
+        found = self._queries[types, without] = stores, headers[: len(types)], headers[len(types) :]
+        return found
 
     def entities(self, *types: type, without: Without = ()) -> Array:
         """The ids of the entities that `rows` finds. With no types, all of them."""
@@ -349,11 +364,17 @@ class Entities:
         self._free.append(row)
 
     def _purge(self) -> None:
-        if self._doomed:
-            rows = np.sort(row_of(np.fromiter(self._doomed, np.int64)))
-            self._doomed.clear()
-            if len(rows) > _FEW or not all([take_all(self._all_headers, row) for row in rows.tolist()]):  # noqa: C419
-                for store in self._stores.values():
-                    store.erase(rows)
-            self.ids[rows] = NOBODY
-            self._free.extend(rows[::-1].tolist())
+        if len(self._doomed) <= _FEW:
+            few = sorted([entity & ROW_MASK for entity in self._doomed], reverse=True)
+            if all([take_all(self._all_headers, row) for row in few]):  # noqa: C419
+                for row in few:
+                    self._id_at[row] = NOBODY
+                self._free += few
+                self._doomed.clear()
+                return
+        rows = np.sort(row_of(np.fromiter(self._doomed, np.int64)))
+        self._doomed.clear()
+        for store in self._stores.values():
+            store.erase(rows)
+        self.ids[rows] = NOBODY
+        self._free.extend(rows[::-1].tolist())

@@ -72,7 +72,7 @@ class FunctionSystem(System):
     @property
     def usage(self) -> Usage:
         """What share of its work has run as Python in its world, and at which lines."""
-        self._driver.usage.turns += self._ticket.take_turns() if self._ticket else 0
+        self._driver.count_turns(self._ticket)
         return self._driver.usage
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
@@ -139,13 +139,14 @@ class FunctionSystem(System):
 
     def _take_ticket(self, ticket: Ticket) -> None:
         if self._ticket:
-            self._driver.usage.turns += self._ticket.take_turns()
+            self._driver.count_turns(self._ticket)
             self._ticket.cancel()
         self._ticket = ticket
 
     def _finish_turn(self, rows: Array, start: int, dt: float) -> None:
         assert self._ticket
         self._ticket.end_its_run(self.world)
+        self._driver.count_turns(self._ticket)
         self._driver.usage.turns += len(rows)
         if start < len(rows):
             version, programs = self._programs()
@@ -162,8 +163,9 @@ class FunctionSystem(System):
         if ticket is None or not ticket.is_for(world):
             return
         is_both = any(stored_name(one.type) in world._stores for one in query.shared if one.type in version.unsettled)
-        program = programs.all[0] if has_run and programs.all else None
-        if is_both or self._driver.is_resting or not self._compiled or switches.is_compiling_off():
+        is_for_python = self._driver.is_resting or not self._compiled or switches.is_compiling_off()
+        program = programs.all[0] if has_run and programs.all and not is_for_python else None
+        if is_both or (is_for_python and not query.required):
             ticket.cancel()
         elif self._version() is version and self._programs()[1] is programs:
             may_gain = program and (program.plan.is_independent or program.plan.gains_by_reading_ahead)
@@ -265,7 +267,7 @@ def system(
     after: Others = (),
     serves: type | Sequence[type] = (),
     compiled: bool = True,
-    formerly: str = "",
+    formerly: str | Sequence[str] = (),
 ) -> Callable[[Callable[..., object]], FunctionSystem]: ...
 def system(
     function: Callable[..., object] | None = None,
@@ -276,13 +278,13 @@ def system(
     after: Others = (),
     serves: type | Sequence[type] = (),
     compiled: bool = True,
-    formerly: str = "",
+    formerly: str | Sequence[str] = (),
 ) -> Any:
     """Make a function a system, compiled to a loop over the entities that have the components which it names.
 
     Its parameters are components and resources, by their types, and as needed `dt`, `entity`, `world` and `rng`.
     With no component among them, it runs once in each tick. `compiled=False` keeps it as Python.
-    `formerly` is the name that it had in an earlier release, so that it gets the events which a save holds for it.
+    `formerly` gives the names that it had in earlier releases, so that it gets the events which a save holds for it.
     """
 
     def declare(function: Any, depth: int = 1) -> FunctionSystem:
@@ -296,7 +298,7 @@ def system(
         members = {
             "function": staticmethod(function), "__module__": function.__module__ or "", "__doc__": function.__doc__,
             "_name": function.__name__, "_compiled": compiled, "_scope": scope, "_versions": {},
-            "_formerly": (formerly,) if formerly else (),
+            "_formerly": (formerly,) if isinstance(formerly, str) else tuple(formerly),
         }  # fmt: skip
         cls = type(
             function.__name__, (FunctionSystem,), members, phase=phase, before=before, after=after, serves=serves

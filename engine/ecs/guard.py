@@ -24,7 +24,8 @@ _SPOILT, _KEPT, _LARGE = 1, 2, 4  # what `_look` finds
 ADDRESS, WIDTH, LIMIT, SPAN, ASKED_FOR = range(5)  # in a row for each column of floats
 _FLOATS = (float, np.float64)
 _VECTORS = (tuple, list, np.ndarray)
-_PART = 32  # rows, of every column
+_GLANCE = 2048  # the numbers that are looked at in one tick; each column counts as `_COLUMN` more
+_COLUMN = 16
 _FEW = 1 << 14  # rows, which are as quick to look through as to choose among
 
 
@@ -51,8 +52,27 @@ def _exceeds_in(address: int, width: int, rows: Array, limit: int) -> bool:
 
 
 @kernel(lean=True)
-def _look(views: Array, count: int, columns: Array, first: int, rows: int) -> int:
-    """At the views, at the columns that were asked for unless they are large, and at these rows of all columns."""
+def _glance(columns: Array, place: Array) -> bool:
+    """At the next numbers from `place`, which is a column and a row. It says whether one is spoilt."""
+    left, found = _GLANCE, False
+    for _ in range(len(columns)):
+        address, width, limit, span, _asked_for = columns[place[0]]
+        start = max(read_word(span), place[1])
+        rows = min(read_word(span + 8) - start, left // max(width, 1) + 1)
+        found |= _exceeds(address + 8 * start * width, rows * width, limit)
+        if rows > 0 and start + rows < read_word(span + 8):
+            place[1] = start + rows
+            break
+        place[0], place[1] = (place[0] + 1) % len(columns), 0
+        left -= max(rows, 0) * width + _COLUMN
+        if left <= 0:
+            break
+    return found
+
+
+@kernel(lean=True)
+def _look(views: Array, count: int, columns: Array) -> int:
+    """At the views, and at the columns that were asked for unless they are large."""
     found = 0
     for n in range(count):
         if views[n, OBJECT]:
@@ -64,12 +84,10 @@ def _look(views: Array, count: int, columns: Array, first: int, rows: int) -> in
         if _exceeds(views[n, NUMBERS], views[n, LENGTH], _INFINITY - 1):
             found |= _SPOILT
     for n in range(len(columns)):
-        address = columns[n, ADDRESS]
-        width = columns[n, WIDTH]
-        limit = columns[n, LIMIT]
-        if rows and _exceeds(address + 8 * first * width, rows * width, limit):
-            found |= _SPOILT
         if columns[n, ASKED_FOR]:
+            address = columns[n, ADDRESS]
+            width = columns[n, WIDTH]
+            limit = columns[n, LIMIT]
             start, end = read_word(columns[n, SPAN]), read_word(columns[n, SPAN] + 8)
             if end - start > _FEW:
                 found |= _LARGE
@@ -96,7 +114,7 @@ class Guard:
         self._columns = np.zeros((0, 5), np.int64)
         self._marks = self._columns.data
         self._described: list[tuple[Store, str]] = []  # by row of that table
-        self._next_row = 0
+        self._next_place = np.zeros(2, np.int64)
 
     def add_store(self, store: Store) -> None:
         """Call it for a new one, and for one whose class was defined again."""
@@ -122,23 +140,21 @@ class Guard:
         self.watched[store] = type("Columns", (Columns,), members)(store.arrays)
 
     def glance(self, top: int, tick: int, when: str) -> None:
-        """At the views, and at the next part of every column."""
-        first = self._next_row if self._next_row < top else 0
-        self._next_row = first + _PART
-        if found := self._look(first, min(_PART, top - first)):
-            self._check(found, top, tick, when)
+        """At the next part of the columns."""
+        if _glance(self._columns, self._next_place):
+            self._check(_SPOILT, top, tick, when)
 
     def look_at_views(self, top: int, tick: int, when: str) -> None:
-        if found := self._look(0, 0):
+        if found := _look(self.views.table, self.views.count, self._columns):
             self._check(found, top, tick, when)
 
     def copy_kept_views(self) -> None:
-        self._check(self._look(0, 0) & _KEPT, 0, 0, "")
+        self._check(_look(self.views.table, self.views.count, self._columns) & _KEPT, 0, 0, "")
 
     def end(self, top: int, tick: int, system: str) -> None:
         """Look over what was written while it was `watching`."""
         self.watching = False
-        found = _look(self.views.table, self.views.count, self._columns, 0, 0) if self.reached else 0
+        found = _look(self.views.table, self.views.count, self._columns) if self.reached else 0
         self.reached = False
         if found & _LARGE and self._large_are_spoilt(top):
             found |= _SPOILT
@@ -169,9 +185,6 @@ class Guard:
                         value = column[row].tolist()
                         found.append(f"{store.type.__name__}.{name} of entity {self._ids[row]} is {value}")
         return ", and ".join(sorted(found)[:3])
-
-    def _look(self, first: int, rows: int) -> int:
-        return _look(self.views.table, self.views.count, self._columns, first, rows)
 
     def _check(self, found: int, top: int, tick: int, when: str) -> None:
         if found & _KEPT:

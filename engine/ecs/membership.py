@@ -130,3 +130,29 @@ def take_all(headers: Array, row: int) -> bool:
     for header in headers:
         done &= _take(header, row)
     return done
+
+
+@kernel
+def rows_having(required: Array, absent: Array) -> Array:
+    """The rows that have every one of some components and none of others, which are given by their stores' headers."""
+    start, end = 0, slot(required[0], END_ROW)
+    for header in required:
+        start, end = max(start, slot(header, FIRST_ROW)), min(end, slot(header, END_ROW))
+    fits = np.ones(max(end - start, 0), np.uint8)
+    for header in required:
+        has = slot(header, HAS) + start
+        for n in range(len(fits)):
+            fits[n] &= read_byte(has + n)
+    for header in absent:
+        has = slot(header, HAS) + start
+        for n in range(len(fits)):
+            fits[n] &= read_byte(has + n) ^ 1
+    total = 0
+    for n in range(len(fits)):
+        total += fits[n]
+    rows, count, n = np.empty(total, np.int64), 0, 0
+    while count < total:
+        rows[count] = start + n
+        count += fits[n]
+        n += 1
+    return rows

@@ -9,7 +9,8 @@ class System(Scheduled):
 
     Its place in a tick is declared with its class, as in `class Gravity(System, phase="drive", after=Wind)`, where
     `before` and `after` take a system or a plugin, or a tuple of them. `serves=Health` says that it does the work
-    of the system which that component would otherwise need.
+    of the system which that component would otherwise need. With `needs=Homing`, it is skipped, at no cost, while no
+    entity has that component.
     """
 
     world: World

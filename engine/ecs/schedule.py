@@ -79,6 +79,7 @@ class Scheduled(esper.Processor):
     _placement = Placement()
     _every, _offset = 1, 0
     _serves: tuple[type, ...] = ()
+    _needs: tuple[type, ...] = ()
     _name = ""  # if not its class's
     _formerly: tuple[str, ...] = ()  # names under which a save may hold its place among the events
     _given_as: "Scheduled | None" = None  # the system that a world was given, if it keeps a copy
@@ -90,11 +91,13 @@ class Scheduled(esper.Processor):
         before: Others = (),
         after: Others = (),
         serves: type | Sequence[type] = (),
+        needs: type | Sequence[type] = (),
         **rest: Any,
     ) -> None:
         super().__init_subclass__(**rest)
         cls._placement = cls._placement.changed(phase, before, after)
         cls._serves = cls._serves + _several(serves)
+        cls._needs = _several(needs) or cls._needs
 
     def placed(self, phase: Phase | None = None, *, before: Others = (), after: Others = ()) -> Self:
         """Give this one system another phase, or more systems or plugins to run before or after."""

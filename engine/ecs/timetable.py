@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import math
 import time
 from collections.abc import Callable
 from typing import Any, cast
@@ -70,6 +71,7 @@ class Timetable:
         self.readers = [slot.reader for slot in slots]
         self.former_names = [getattr(slot.system, "_formerly", ()) for slot in slots]
         self.paces = [pace_of(slot.system) for slot in slots]
+        self.needs = [getattr(slot.system, "_needs", ()) for slot in slots]
         self.rows: list[Array] = [ONCE] * len(slots)  # of each system, as machine code last found them
         self._table = np.zeros((len(slots), words.WIDTH), np.int64)
         self.seconds: Any = self._table.view(np.float64)[:, words.SECONDS].data
@@ -104,6 +106,10 @@ class Timetable:
         """`starts` is the address of the events' cursors."""
         self._words[words.TICK], self._words[words.STARTS] = tick, starts
         self._floats[words.SCALE] = float(scale)
+
+    def let_rest(self, number: int) -> None:
+        """Have machine code pass over a system until an entity has what it needs."""
+        self.tickets[number].issue(None, (self.needs[number], ()), [], None, math.inf)
 
     def run_from(self, first: int) -> tuple[int, int]:
         """The number of the system at which machine code stopped, and its place among its rows or `NOT_BEGUN`."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import esper
 
-from engine.ecs import snapshot, switches
+from engine.ecs import membership, snapshot, switches
 from engine.ecs.assets import Assets, current_assets
 from engine.ecs.bridge import Bridge
 from engine.ecs.checkpoint import Checkpoint
@@ -26,6 +26,7 @@ from engine.errors import EngineError
 # What a copy takes, besides the state.
 _SETTINGS = ("schedule", "warn_of_unserved", "catalogues", "_plugins", "_bringers")
 _TIME_SCALE = stored_name(TimeScale)
+_last_version = membership.last_version.data
 
 
 @dataclass(eq=False)
@@ -47,6 +48,7 @@ class World(State):
         self._plugins: list[_Installed] = []
         self._settled: set[type] = set()  # the components that are known to be served, or that have been warned of
         self._unsettled, self._stores_seen = list[type](), 0
+        self._services_checked_at = -1  # the last version of any store
         self._bridge = Bridge(self, self.schedule, self._turns)
         self._activate = self._bridge.activate
         self._activate()
@@ -216,7 +218,7 @@ class World(State):
             system.world = self  # type: ignore[attr-defined]
 
     def _timetable_now(self) -> Timetable:
-        settings = id(self.schedule.slots), Scheduled._paces_set, switches.edition, switches.is_compiling_off()
+        settings = id(self.schedule.slots), Scheduled._paces_set, switches.edition
         if self._timetable is None or settings != self._settings_seen:
             self._timetable, self._settings_seen = Timetable(self, self.schedule.slots), settings
         return self._timetable
@@ -228,7 +230,7 @@ class World(State):
         """
         if self._ticking:
             raise EngineError("a system cannot step its own world")
-        if self.warn_of_unserved:
+        if self.warn_of_unserved and self._services_checked_at != _last_version[0]:
             self._check_services()
         guard, events, table = self._guard, self._events, self._timetable_now()
         guard.look_at_views(self._top, self.tick, "before any system")
@@ -248,7 +250,11 @@ class World(State):
                     slot, (every, offset), started = slots[number], table.paces[number], clock()
                     system: Any = slot.system
                     dt = TICK * every if slot.phase in UNSCALED else TICK * every * scale
-                    if self.tick % every == offset and dt > 0:
+                    if (needs := table.needs[number]) and not len(self.rows(*needs)):
+                        table.let_rest(number)
+                        events.begin_run(number)
+                        events.end_run()
+                    elif self.tick % every == offset and dt > 0:
                         system.world = self
                         self._activate()
                         if stop != NOT_BEGUN:
@@ -280,6 +286,7 @@ class World(State):
         self.tick += 1
 
     def _check_services(self) -> None:
+        self._services_checked_at = _last_version[0]
         if self._stores_seen != len(self._store_of):
             self._stores_seen, self._unsettled = (
                 len(self._store_of),

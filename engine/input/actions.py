@@ -34,16 +34,13 @@ class Actions:
     @pure
     def player(self, number: int) -> "Actions":
         """The actions of one player, from 1 to 8."""
-        return self if check_player(number) == 1 else self.others.get(number) or Actions()
+        return self if number == 1 else self.others.get(check_player(number)) or Actions()
 
     @pure
     def value(self, action: str) -> float:
         """How strongly the action is held."""
-        if action in self.now:
-            return self.now[action]
-        if "@" in action and (named := player_of(action))[0] != action:
-            return self.player(named[1]).value(named[0])
-        return 0.0 if action in self.before else self.now.get(as_declared(action), 0.0)
+        own, name = (self, action) if action in declared.get() and "@" not in action else self._meant_by(action)
+        return own.now.get(name, 0.0)
 
     @pure
     def axis(self, negative: str, positive: str) -> float:
@@ -58,17 +55,22 @@ class Actions:
     @pure
     def pressed(self, action: str) -> bool:
         """Whether the action is held now and was not in the last tick."""
-        return self.held(action) and not self._was_held(action)
+        own, name = (self, action) if action in declared.get() and "@" not in action else self._meant_by(action)
+        return own.now.get(name, 0.0) > THRESHOLD >= own.before.get(name, 0.0)
 
     @pure
     def released(self, action: str) -> bool:
         """Whether the action was held in the last tick and is not now."""
-        return not self.held(action) and self._was_held(action)
+        own, name = self._meant_by(action)
+        return own.before.get(name, 0.0) > THRESHOLD >= own.now.get(name, 0.0)
 
-    def _was_held(self, action: str) -> bool:
-        name, number = player_of(action) if "@" in action else (action, 1)
-        own = self if number == 1 else self.player(number)
-        return own.before.get(name if name in own.now or name in own.before else as_declared(name), 0.0) > THRESHOLD
+    def _meant_by(self, action: str) -> "tuple[Actions, str]":
+        """The player's actions, and the name that the action has among them."""
+        own, name = self, action
+        if "@" in action and action not in self.now:
+            name, number = player_of(action)
+            own = self.player(number)
+        return own, name if name in own.now or name in own.before else as_declared(name)
 
     def advance(self, values: Mapping[str, float]) -> None:
         """Start a new tick with these strengths."""

@@ -10,7 +10,7 @@ Array = npt.NDArray[Any]  # a numpy array of any shape and type
 
 def column(value: npt.ArrayLike, shape: tuple[int, ...], dtype: type = np.float64) -> Array:
     """`value` spread over `shape`, always as the same type of array, so that a kernel compiles once."""
-    if isinstance(value, np.ndarray) and value.shape == shape and value.dtype == dtype and value.flags.carray:
+    if isinstance(value, np.ndarray) and value.shape == shape and value.dtype.type is dtype and value.flags.carray:
         return value
     out: Array = np.empty(shape, dtype)
     out[...] = value

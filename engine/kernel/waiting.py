@@ -21,6 +21,11 @@ def while_compiling(meanwhile: Callable[[str], object]) -> Iterator[None]:
         _meanwhile.reset(token)
 
 
+def is_somebody_waiting() -> bool:
+    """Whether a window would stand still while something is compiled."""
+    return _meanwhile.get() is not None
+
+
 def compiling(name: str, work: Callable[[], T]) -> T:
     if (meanwhile := _meanwhile.get()) is None:
         return work()

@@ -92,7 +92,7 @@ def _follow(mesh: routes.Tables, rectangles: Array, starts: Array, ends: Array) 
     return reached
 
 
-class NavAgentSystem(System, phase="drive"):
+class NavAgentSystem(System, phase="drive", needs=(NavAgent, Transform)):
     """Plans for each `NavAgent` whose goal, place or mesh has changed, and moves it."""
 
     def prepare(self) -> None:
@@ -103,8 +103,6 @@ class NavAgentSystem(System, phase="drive"):
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(NavAgent, Transform)
-        if not len(rows):
-            return
         mesh = world.resource(NavMesh)
         agent = world.columns(NavAgent)
         pose = world.columns(Transform)

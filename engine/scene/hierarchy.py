@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import NOBODY, Plugin, System, World, row_of
-from engine.ecs.entities import ROW_MASK
+from engine.ecs.entities import ROW_MASK, per_world
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
@@ -27,6 +27,12 @@ class _Places(NamedTuple):
 def _places(world: World, cls: type[Transform | Parent | Movable]) -> _Places:
     columns = vars(world.columns(cls))
     return _Places(columns["position"], columns["rotation"], columns["scale"])
+
+
+@per_world
+def _family(world: World) -> tuple[Array, Array, _Places, _Places]:
+    """What `_follow` takes."""
+    return world.ids, world.columns(Parent).entity, _places(world, Parent), _places(world, Transform)
 
 
 @kernel(lean=True)
@@ -54,9 +60,10 @@ def _follow(
     A stretched parent skews a turned child, which a Transform cannot say. So it also returns which rows are skewed,
     and for those the three directions that their axes take.
     """
-    index = np.full(rows.max() + 1 if len(rows) else 0, -1, np.int32)  # where each row is in `rows`
+    low, high = (rows.min(), rows.max()) if len(rows) else (0, -1)
+    index = np.full(high - low + 1, -1, np.int32)  # where each row from `low` on is in `rows`
     for n, row in enumerate(rows):
-        index[row] = n
+        index[row - low] = n
     state, chain = np.full(len(rows), _WAITING, np.int8), np.empty(len(rows), np.int32)
     skewed, skews = np.zeros(len(rows), np.bool_), np.empty((3 * len(rows), 3))
     for start in range(len(rows)):
@@ -67,14 +74,15 @@ def _follow(
             if parents[rows[n]] == 0 or above >= len(ids) or ids[above] != parents[rows[n]]:
                 state[n] = _ORPHANED
             else:
-                n = index[above] if above < len(index) else -1
+                n = index[above - low] if low <= above <= high else -1
         result = _PLACED if n < 0 else state[n]
         for link in chain[:depth][::-1]:
             state[link], row = result, rows[link]
             if result != _PLACED:
                 continue
             above = parents[row] & ROW_MASK
-            skew = index[above] if above < len(index) and index[above] >= 0 and skewed[index[above]] else -1
+            parent = index[above - low] if low <= above <= high else -1
+            skew = parent if parent >= 0 and skewed[parent] else -1
             turn = m.quat(pose.rotation, above)
             size = m.vec(pose.scale, above)
             own = m.quat(local.rotation, row)
@@ -141,6 +149,15 @@ def _nearest_marked(ids: Array, parents: Array, is_child: Array, marked: Array) 
     return found
 
 
+@kernel
+def _any_parent_among(rows: Array, parents: Array, entities: Array) -> bool:
+    ordered = np.sort(entities)
+    for row in rows:  # noqa: SIM110
+        if ordered[min(np.searchsorted(ordered, parents[row]), len(ordered) - 1)] == parents[row]:
+            return True
+    return False
+
+
 def inherited(world: World, marked: Array) -> Array:
     """For every row, the nearest of the rows in `marked` that is itself or an ancestor; or -1."""
     store = world._store(Parent)
@@ -161,16 +178,13 @@ def skews(world: World) -> tuple[Array, Array]:
     rows, link = world.rows(Parent, Transform), world.columns(Parent)
     if not _any_stretched(rows, link.entity, link.rotation, world.columns(Transform).scale):
         return rows[:0], _NO_AXES
-    local, pose = _places(world, Parent), _places(world, Transform)
-    _, skewed, axes = _follow(rows, world.ids, world.columns(Parent).entity, local, pose, False)
+    _, skewed, axes = _follow(rows, *_family(world), False)
     return rows[skewed], axes.reshape(-1, 3, 3)[skewed]
 
 
 def place_children(world: World, rows: Array) -> Array:
     """Work out the Transforms of these children now."""
-    parents = world.columns(Parent).entity
-    local = _places(world, Parent)
-    pose = _places(world, Transform)
+    _, parents, local, pose = _family(world)
     if not len(world.rows(Movable)):
         return _follow(rows, world.ids, parents, local, pose, True)[0]
     loose = rows[world.has(world.ids[rows], Movable)]
@@ -214,20 +228,18 @@ def set_parent(world: World, child: int, parent: int) -> None:
         world.add(child, Movable(pose.position, pose.rotation, pose.scale, placed=True))
 
 
-class HierarchySystem(System, phase="transform"):
+class HierarchySystem(System, phase="transform", needs=(Parent, Transform)):
     """Moves children with their parents, and passes teleports and despawns down to them."""
 
     def prepare(self) -> None:
         world, none = self.world, self.world.rows(Parent)[:0]
         skews(world)
-        _follow(none, world.ids, world.columns(Parent).entity, _places(world, Parent), _places(world, Transform), True)
+        _follow(none, *_family(world), True)
         inherited(self.world, self.world.rows(Hidden))
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Parent, Transform)
-        if not len(rows):
-            return
-        if (state := place_children(world, rows)).any():
+        if np.count_nonzero(state := place_children(world, rows)):
             if (state == _LOOPED).any():
                 raise EngineError(f"entity {world.ids[rows[state == _LOOPED][0]]} has a loop of parents")
             world.despawn(world.ids[rows[state == _ORPHANED]])
@@ -240,8 +252,9 @@ class HierarchySystem(System, phase="transform"):
     def _before_despawns(self) -> None:
         world = self.world
         if len(rows := world.rows(Parent, Transform)):
-            doomed = row_of(np.fromiter(world._doomed, np.int64))
-            world.despawn(world.ids[rows[inherited(world, doomed)[rows] >= 0]])
+            doomed = np.fromiter(world._doomed, np.int64)
+            if _any_parent_among(rows, world.columns(Parent).entity, doomed):
+                world.despawn(world.ids[rows[inherited(world, row_of(doomed))[rows] >= 0]])
 
 
 class HierarchyPlugin(Plugin):

@@ -25,6 +25,7 @@ import numpy as np
 
 from engine import Array, EngineError, World, system
 from engine.ecs import Name
+from engine.ecs.compiler import regions
 from engine.kernel import kernel
 from tests.ecs import object_programs, programs
 
@@ -138,7 +139,7 @@ def stamp(numbers: Array, place: int, value: float) -> None:
 
 
 HEAD = """
-import heapq, math
+import functools, heapq, math
 from dataclasses import replace
 import numpy as np
 from engine import Entity, World
@@ -150,11 +151,21 @@ SEEN, MASK = 0, 2**64 - 1
 def clamp(value, low=-9, *, high=9):
     return max(low, min(high, value))
 
+@functools.cache
+def squared(number) -> int:
+    return number * number
+
+def sow(world, seed):
+    return world.spawn(seed)
+
 def generated(t: Actor, entity: Entity, world: World, realm: Realm, shouts: Events[Shout], rng):
     global SEEN
     a, i, s, found, own, pair = t.x, t.n, t.name, None, [0.5, 2], Stats(t.x)
     def scaled(value, by=2):
         return value * by + a
+    def count_up(by):
+        nonlocal i
+        i = (i + by) % 11
 """
 TAIL = """
     t.x, t.name = clamp(a + len(own) + pair.power), s[:9]
@@ -180,14 +191,15 @@ GRAMMAR = {
         | int(rng.integers(5)) | int(rng.poisson(2)) | int(rng.permutation(4)[0]) | {L}.count(2)
         | ord({T}[:1] or "a") | sum(k * int(m) for k, m in enumerate({L})) | len([m for m in {L} if m > 1])
         | len({{m for m in {L}}}) | len(world.entities(Seed)) | sum(n for _, n in zip(t.bag, t.tags))
-        | len({{k: 1 for k in t.bag}})""",
+        | len({{k: 1 for k in t.bag}}) | squared(int({I}) % 5) | len((*t.bag, *{L}))
+        | len([*(m for m in {L} if m), *own])""",
     "B": """True | ({N} < {N}) | ({M} == {M}) | ({M} is Mood.CALM) | ({M} in (Mood.ANGRY, Mood.TIRED))
         | (t.side == "red") | ({T} == {T}) | ({T} != "axe") | ({T} < {T}) | ({T} in t.bag) | ({I} in t.tags)
         | ({N} in {L}) | (t.limit is None) | bool(t.perks & Perk.TALL) | (t.rank is Rank.HIGH) | (t.rank > 1)
         | isinstance({ST}, Veteran) | (found is None) | any(m > 2 for m in {L})
         | all(one.who != entity for one in shouts) | world.has(entity, Wound) | bool({L}) | {T}.startswith("a")
         | (not {B}) | ({B} and {B}) | (({I}, {N}) < (2, 1.0)) | ({ST} is {ST}) | ({L} == {L}) | (t.limit == 3)
-        | (t.path[0] == (0, 1.5))""",
+        | (t.path[0] == (0, 1.5)) | isinstance({N}, float) | (world.find_resource(Seed) is None)""",
     "M": "t.mood | Mood.CALM | Mood.ANGRY | (Mood.TIRED if {B} else t.mood) | Mood('angry')",
     "T": """t.name | s | t.side | t.label | realm.word | 'axe' | 'rope' | t.mood.value | t.mood.name | str({I})
         | ({T} + 'x') | f'{{a:.1f}}-{{t.side}}' | {T}.upper() | ({T} if {B} else {T}) | '+'.join(sorted(t.bag))""",
@@ -217,6 +229,8 @@ GRAMMAR = {
         | for k, n in t.bag.items(): s = k if n > 1 else s | for m in reversed({L}): a = a * 0.5 + m
         | for one in (t.stats, realm.boss): found = one if found is None or one.power > found.power else found
         | for _, other in world.each(Actor): found = other.stats if other.x > a else found
+        | count_up({I}) | sow(world, Seed({I} % 9)) | a, i = (n + {I} for n in (1, 2))
+        | if found := world.find_resource(Seed): found.age += 1; i = found.age; found = None
         | e = world.spawn(Seed()); world.get(e, Seed).age = 4
         | w = Wound(); w.depth = {N}; world.add(entity, w); a = w.depth
         | if world.has(entity, Wound): w = world.get(entity, Wound); world.add(entity, Wound(5.0)); a = w.depth""",
@@ -229,6 +243,7 @@ BETWEEN_TICKS = [
     "realm.gold = 2.5", "realm.word = 'rope'", "realm.boss = Stats(4.0)", "realm.grid[1] = [7] * 70",
     "realm.speeds[Mood.CALM] = 9", "realm.wide = realm.wide[::-1].copy()",
     "realm.small = realm.small.astype(np.uint8)", "realm.speeds = dict(reversed(realm.speeds.items()))", "pass", "pass",
+    "world.set_resource(Seed(2))",
 ]  # fmt: skip
 
 
@@ -291,6 +306,12 @@ class PlainWorld:
     def resource(self, cls):
         return self.realm
 
+    def set_resource(self, seed):
+        self.seed = seed
+
+    def find_resource(self, cls):
+        return getattr(self, "seed", None)
+
     def emit(self, event):
         self.shouts.append(event)
 
@@ -338,7 +359,7 @@ def history(world, step, changes):
     found = []
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         for change in changes:
-            exec(change, globals(), {"realm": world.resource(Realm)})
+            exec(change, globals(), {"realm": world.resource(Realm), "world": world})
             try:
                 step()
             except Exception as error:
@@ -376,7 +397,8 @@ def compare(seed, folder):
     (path := folder / f"game_{seed}.py").write_text(HEAD + "\n".join(writer.block(1)) + TAIL)
     function, changes = runpy.run_path(str(path))["generated"], writer.random.choices(BETWEEN_TICKS, k=TICKS)
     plain = on_plain_dataclasses(function, changes)
-    (ours, usage), (theirs, _) = (in_a_world(function, changes, uncompiled) for uncompiled in (False, True))
+    with mock.patch.object(regions, "_WORTH_A_GUARD", [1, 6][seed % 2]):
+        (ours, usage), (theirs, _) = (in_a_world(function, changes, uncompiled) for uncompiled in (False, True))
     assert ours == theirs, f"{path}: compiled and uncompiled differ"
     if theirs[-1] == "refused":  # a field was given what it cannot hold, at which plain Python fails or goes on
         theirs, plain = theirs[:-1], plain[: len(theirs) - 1]

@@ -8,7 +8,7 @@ from engine.kits.combat import Gunner, Health, Target, Team, Weapon, WeaponType
 from engine.kits.combat.targeting import TargetPlugin, aim_guns
 from engine.kits.flight import Hover, HoverPilot
 from engine.kits.flight.hover import drive_hovercraft
-from engine.kits.flight.hover_pilot import HoverPilotSystem
+from engine.kits.flight.hover_pilot import pilot_hovercraft
 from engine.physics.body import move_bodies
 from games.krk.skirmish import Skirmisher, SkirmisherSystem
 
@@ -18,7 +18,7 @@ ENEMY = np.array([100.0, 1, 0])
 def fight(world, states, seconds):
     guns = aim_guns.given(kinds={"gun": WeaponType()})
     world.set_systems(
-        [*TargetPlugin().systems(), SkirmisherSystem(states), guns, HoverPilotSystem(), drive_hovercraft, move_bodies]
+        [*TargetPlugin().systems(), SkirmisherSystem(states), guns, pilot_hovercraft, drive_hovercraft, move_bodies]
     )
     world.spawn(Transform(ENEMY), Team(0), Health())
     mind = Skirmisher(stand_off=40, far=150), Brain(), Target(interval=0), Gunner(), HoverPilot()

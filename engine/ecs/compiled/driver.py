@@ -15,6 +15,7 @@ from engine.ecs.compiled.plan import Reason
 from engine.ecs.compiled.program import AGAIN, MORE_ROOM, Program
 from engine.ecs.parameters import Query
 from engine.kernel import Array
+from engine.kernel.waiting import is_somebody_waiting
 
 COMPILER_FAULT = "the compiler has a fault"
 _MOST_PROGRAMS = 12  # for one function, whose inputs keep changing their types
@@ -24,6 +25,8 @@ _WORTH_SHARING = 32  # entities, below which no system is timed for threads
 _MANY = 256  # entities
 _LONG_STRETCH = 64  # entities, which repay a start of the machine code
 _LONGEST_REST = 64  # ticks
+_SECONDS_FOR_A_LETTER = 2e-6  # of LLVM's text, to write and compile it
+_UNNOTICED = 0.05  # seconds
 
 
 @dataclass
@@ -51,6 +54,7 @@ class Programs:
         self._translate = translate
         self.all: list[Program] = []
         self.problem = ""  # why no more are compiled
+        self.seconds_in_python = 0.0  # since the last was compiled
         self._on_disk = plan.kept_plans(function, query)
         self._lessons: set[str] = set()
 
@@ -67,7 +71,9 @@ class Programs:
                 return stop
         if len(self.all) >= _MOST_PROGRAMS:
             self.problem = "what it reads keeps changing its type"
-        if self.problem or not self._compile(system, ["dicts", "tuples"] if len(self.all) >= _PATIENCE else []):
+        if self.problem or not self._is_worth_a_pause():
+            return -1
+        if not self._compile(system, ["dicts", "tuples"] if len(self.all) >= _PATIENCE else []):
             return -1
         return self.all[0].run(system, rows, start, end, dt)
 
@@ -75,12 +81,19 @@ class Programs:
         """Compile the first again, unless that has been tried."""
         if lesson in self.all[0].plan.lessons or len(self._lessons) >= _MOST_LESSONS:
             return False
-        if self.problem or not self._compile(system, [lesson]):
+        if self.problem or not self._is_worth_a_pause() or not self._compile(system, [lesson]):
             return False
         del self.all[1]
         return True
 
+    def _is_worth_a_pause(self) -> bool:
+        """A game that is being played is not stopped to compile again until Python has cost it as much."""
+        if not self.all or not is_somebody_waiting():
+            return True
+        return self.all[0].plan.size * _SECONDS_FOR_A_LETTER < max(self.seconds_in_python, _UNNOTICED)
+
     def _compile(self, system: Any, lessons: Collection[str]) -> bool:
+        self.seconds_in_python = 0.0
         self._lessons.update(lessons)
         try:
             made = self._translate(system, self.query, self._lessons)
@@ -110,6 +123,12 @@ class Driver:
     def is_resting(self) -> bool:
         return self._rest > 0
 
+    def count_turns(self, ticket: Any) -> None:
+        """Those that machine code has given whole."""
+        if ticket and (turns := ticket.take_turns()):
+            self.usage.turns += turns
+            self._last_rest = 0
+
     def run(self, system: Any, programs: Programs, rows: Array, dt: float) -> None:
         count = len(rows)
         self.usage.turns += count
@@ -136,7 +155,7 @@ class Driver:
                 self._last_rest = 0
                 return
             if stop < 0:
-                self._note(programs, None, programs.problem or "what it reads changes while it is being read")
+                self._note(programs, None, programs.problem or "what it reads has changed its type")
                 self._in_python(system, programs, rows[start:end], dt)
                 return
             reason, stopped = programs.all[0].reason, time.perf_counter()
@@ -145,7 +164,7 @@ class Driver:
                 continue
             self._note(programs, reason, reason.words or "an error, or a rare case, is left to Python")
             if not programs.query.required and reason.words:
-                self._rest = self._last_rest = min(2 * self._last_rest + 1, _LONGEST_REST)
+                self._rest, self._last_rest = self._last_rest, min(2 * self._last_rest + 1, _LONGEST_REST)
             is_close = stop - start < _LONG_STRETCH
             start = min(stop + batch, end)
             self._in_python(system, programs, rows[stop:start], dt)
@@ -167,4 +186,6 @@ class Driver:
 
     def _in_python(self, system: Any, programs: Programs, rows: Array, dt: float) -> None:
         self.usage.in_python[self._reason] += len(rows)
+        started = time.perf_counter()
         system.in_python(programs.query, rows, dt)
+        programs.seconds_in_python += time.perf_counter() - started

@@ -37,6 +37,8 @@ class Plan:
     code: str  # its name on disk
     steps: list[Step]
     lasting_steps: int
+    masks: list[int]  # for each of the others, the regions of the code that need it
+    size: int  # of LLVM's text, by which to judge how long it takes to compile
     constants: dict[int, Any]  # by register
     folded: dict[tuple[str, str], Any]  # the engine's constants that the code holds, by module and name
     texts: list[str]  # those whose numbers the code holds, which a process must know by the time that it runs

@@ -22,7 +22,7 @@ _MOST_ROOM = 1 << 26  # words
 _LARGEST_FOR_AN_ENTITY, _LARGEST_FOR_A_TICK = 64, 1 << 16  # items
 WORTH_A_THREAD = 1.5e-4  # seconds of work
 _WITH_THE_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
-_FINISH = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+_OF_TWO = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 _WITHOUT_THE_GIL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
@@ -39,11 +39,16 @@ class Program:
         self._steps = np.full((len(plan.steps), loading.WIDTH), -1, np.int64)
         for row, step in zip(self._steps, plan.steps):
             row[: len(step)] = step
+        self._all_steps, self._masks = self._steps[plan.lasting_steps :].copy(), np.array(plan.masks, np.int64)
         self._registers = np.zeros(plan.registers, np.int64)
         self._registers[list(plan.constants)] = list(map(id, plan.constants.values()))
         self._memory = np.zeros(plan.slots, np.int64)
         self._memory[layout.CODE] = native.address_of(plan.code, function) or 0
-        self._memory[layout.STEPS], self._memory[layout.STEP_COUNT] = self._steps.ctypes.data, len(plan.steps)
+        self._memory[layout.STEPS] = self._steps.ctypes.data
+        self._memory[layout.ALL_STEPS] = self._all_steps.ctypes.data
+        self._memory[layout.ALL_STEP_COUNT] = len(self._all_steps)
+        self._memory[layout.MASKS] = self._masks.ctypes.data
+        self._memory[layout.WANTED] = loading.ALWAYS
         self._memory[layout.REGISTERS] = self._registers.ctypes.data
         self._memory[layout.KNOWN] = id(layout.KNOWN_OBJECTS)
         self._memory[layout.LARGEST] = _LARGEST_FOR_A_TICK if runs_once else _LARGEST_FOR_AN_ENTITY
@@ -102,14 +107,14 @@ class Program:
             return None if stop < 0 else [(stop, len(rows))]
         self._begin(system, rows, dt)
         try:
-            if not _WITH_THE_GIL(loading.EXPORTS["load"].address)(self.address):
+            if not _OF_TWO(loading.EXPORTS["load"].address)(self.address, loading.ALL_REGIONS):
                 return None
             if self._words[layout.SHARES]:
                 return [(0, len(rows))]
             work = functools.partial(self._run_part, system.world)
             return in_parallel(work, len(rows), max(int(WORTH_A_THREAD / self._seconds), 1))
         finally:
-            _FINISH(loading.EXPORTS["finish"].address)(self.address, 0)
+            _OF_TWO(loading.EXPORTS["finish"].address)(self.address, 0)
             self._words[layout.BUSY] = 0
 
     def _run_part(self, world: Any, part: slice) -> tuple[int, int]:

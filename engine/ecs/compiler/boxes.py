@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import enum
+import functools
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import BuiltinFunctionType, FunctionType, ModuleType
@@ -53,7 +54,9 @@ from engine.kernel import layouts
 Keep = Literal["no", "copy", "yes"]
 Keywords = Mapping[str, Value]
 _LONGEST_TUPLE = 16
-_FIXED = (FunctionType, BuiltinFunctionType, ModuleType, type, np.ufunc, type(np.clip))  # told apart by identity
+CACHED_FUNCTION = type(functools.cache(abs))
+# These are told apart by identity.
+_FIXED = (FunctionType, BuiltinFunctionType, ModuleType, type, np.ufunc, type(np.clip), CACHED_FUNCTION)
 _INERT = (str, bytes, enum.Enum, type, slice, np.ndarray, np.dtype, frozenset, range, int, type(...))
 
 
@@ -118,8 +121,14 @@ class Boxes:
             self.emitter.bail_if(self.builder.icmp_signed("!=", inputs.word(handed_out), NULL), reason)
         array = inputs.pointer(register)
         with self.emitter.in_the_entry():
-            table = inputs.once(("table", register), lambda: self.arrays.table_at(array, sample))
+            table = inputs.once(("table", register), lambda: self.arrays.table_at(self._or_any_array(array), sample))
         return self.arrays.settled(table)
+
+    def _or_any_array(self, array: Any) -> Any:
+        """Its shape is read before the loop, even if no region that needs it has been loaded."""
+        e = self.emitter
+        stand_in = e.peek(e.read(layout.KNOWN), layouts.TUPLE_ITEMS + 8 * layout.ANY_ARRAY)
+        return e.select(e.is_equal(array, 0), stand_in, array)
 
     def _kept_component(self, register: int, cls: type) -> Component:
         """One that the maker has kept hold of, which the loop may well change by another way."""

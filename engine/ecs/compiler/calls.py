@@ -23,7 +23,7 @@ from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiled.plan import MANY
 from engine.ecs.compiler import examples, recipes
 from engine.ecs.compiler.attributes import can_be_compiled, defined_in
-from engine.ecs.compiler.boxes import Keywords
+from engine.ecs.compiler.boxes import CACHED_FUNCTION, Keywords
 from engine.ecs.compiler.chance import Chance
 from engine.ecs.compiler.emitter import give_up, known
 from engine.ecs.compiler.findings import ITEMS, STEADY
@@ -280,6 +280,8 @@ class Calls:
             arguments = [one if _is_generator(one) else self.operators.operand(one) for one in arguments]
         elif plain is not function and mark_of(function) != "in place":
             return self.kernels.call(function, arguments, keywords)
+        if isinstance(function, CACHED_FUNCTION):  # a second call of it has no effects
+            return self._pure(function, arguments, keywords)
         if not can_be_compiled(plain):
             raise Unsupported(f"{getattr(function, '__qualname__', 'something')} is called, which may have effects")
         return self.inliner.inline(plain, arguments, keywords, rewritten and portable.is_makers(plain))
@@ -438,7 +440,7 @@ class Calls:
     def _pure(self, function: Any, arguments: list[Value], keywords: Keywords) -> Value:
         self.members.note_read(ITEMS)
         result = self.boxes.call(self.inputs.address(function), arguments, keywords)
-        hint = function if isinstance(function, type) else typing.get_type_hints(function).get("return")
+        hint = function if isinstance(function, type) else _result_of(function)
         return self.boxes.settle(result.pointer, examples.of_annotation(hint))
 
     def _ufunc(self, function: Any, arguments: list[Value]) -> Value:
@@ -462,6 +464,13 @@ class Calls:
         self.inliner.inline(function, [*given, out], {}, False)
         del self.arrays.changes[changes:]  # nothing else has seen it yet
         return self.arrays.element(out, 0) if result == "()" else out
+
+
+def _result_of(function: Any) -> Any:
+    try:
+        return typing.get_type_hints(function).get("return")
+    except NameError:
+        return None
 
 
 def _are_literal(values: list[Value]) -> bool:

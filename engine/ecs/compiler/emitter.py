@@ -92,6 +92,7 @@ class Emitter:
         self.depth = 0  # how many loops are open
         self.effects = 0  # how many writes, draws and the like it has written so far
         self.uses_objects = False
+        self.is_forked = False  # whether this is an arm of a branch, in which no region has begun yet
         self.gains_by_reading_ahead = False  # whether the lesson MANY would change the code
         self.is_sociable = False  # whether one entity's turn may affect another's
         self.box: Callable[[Value], Value] = lambda value: value  # makes an Object of a value that is to be kept
@@ -252,12 +253,13 @@ class Emitter:
         return self.switch(choice.index, arms, give_up)
 
     def _arms(self, blocks: Sequence[Any], arms: list[Callable[[], Any]]) -> Any:
-        before, edges = self.variables, []
+        before, edges, was_forked = self.variables, [], self.is_forked
         for block, arm in zip(blocks, arms):
             self.builder.position_at_end(block)
-            self.variables = dict(before)
+            self.variables, self.is_forked = dict(before), True
             with self.path():
                 edges.append(self.edge(arm()))
+        self.is_forked = was_forked
         return self.join(edges)
 
     def meeting(self, name: str) -> Hashable:

@@ -210,7 +210,7 @@ class Expressions:
         values = []
         for node in nodes:
             if isinstance(node, ast.Starred):
-                values += self.containers.items(self.value(node.value))
+                values += self.containers.items(self.value(syntax.as_a_list(node.value)))
             else:
                 values.append(self.loose(node))
         return values
@@ -222,16 +222,18 @@ class Expressions:
 
     @lowers(ast.Tuple)
     def _tuple(self, node: ast.Tuple) -> Value:
+        if any(isinstance(part, ast.Starred) for part in node.elts) and not self.emitter.may_guess:
+            return self.calls.call(Outside(tuple), [self._list(node)], {}, False)
         return Items(self._kept_items(node.elts))
 
     @lowers(ast.List)
-    def _list(self, node: ast.List) -> Value:
+    def _list(self, node: ast.List | ast.Tuple) -> Value:
         if not any(isinstance(part, ast.Starred) for part in node.elts):
             return self._new_list(node, self._kept_items(node.elts))
         made = self._new_list(node, [])
         for part in node.elts:
             if isinstance(part, ast.Starred):
-                self.inline(recipes.extend, [self.value(part.value), made], {}, False)
+                self.inline(recipes.extend, [self.value(syntax.as_a_list(part.value)), made], {}, False)
             else:
                 self.calls.methods.call(made, "append", [self.loose(part)], {})
         return made

@@ -11,6 +11,7 @@ from typing import Any
 from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiled.plan import Step
 from engine.ecs.compiler.emitter import Emitter
+from engine.ecs.compiler.regions import Regions
 from engine.ecs.compiler.values import POINTER, WORD
 from engine.ecs.runtime import layout, loading
 
@@ -42,7 +43,9 @@ class Inputs:
         self._lasting = {loading.WORLD}  # registers
         self.folded: dict[tuple[str, str], Any] = {}  # the engine's constants that the code holds, by module and name
         self.size = layout.FIRST_INPUT
+        self.regions = Regions(emitter)
         self._made: dict[Hashable, Any] = {}
+        self._finders: dict[int, Step] = {}  # by the register that each fills
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
         if key not in self._made:
@@ -87,10 +90,17 @@ class Inputs:
             self.samples.append(sample)
             if self._lasts(what, *operands):
                 self._lasting.add(len(self.samples) - 1)
-            self._list_for(len(self.samples) - 1).append((what, len(self.samples) - 1, *operands))
-            return len(self.samples) - 1
+            register = len(self.samples) - 1
+            self._finders[register] = what, register, *operands
+            self._list_for(register).append(self._finders[register])
+            return register
 
-        return self.once((what, *operands), make)
+        return self._used(self.once((what, *operands), make))
+
+    def _used(self, register: int) -> int:
+        if register in self._finders:
+            self.regions.note(self._finders[register])
+        return register
 
     def _lasts(self, what: int, owner: int, *others: int) -> bool:
         if owner not in self._lasting or what == loading.CALL:
@@ -104,6 +114,7 @@ class Inputs:
         """One that checks or saves."""
         is_lasting = words[0] in (loading.SAME, loading.INSTANCE) and words[3] in self.constants
         self.once(("step", *words), lambda: (self._list_for(words[2]) if is_lasting else self.steps).append(words))
+        self.regions.note(words)
 
     def check_same(self, register: int) -> None:
         self.step(loading.SAME, 0, register, self.constant(self.samples[register]))
@@ -122,11 +133,13 @@ class Inputs:
             self.size += count
             return self.size - count
 
-        return self.once(("slots", what, register), make)
+        first = self.once(("slots", what, register), make)
+        self.regions.note((what, first, register))
+        return first
 
     def flag(self, key: Hashable) -> int:
         """A slot that is 0 at the start of each run."""
-        return self.once(("flag", key), lambda: self.slots(loading.CLEAR, self.constant(f"flag {self.size}")))
+        return self.slots(loading.CLEAR, self.once(("flag", key), lambda: self.constant(f"flag {self.size}")))
 
     def word(self, register: int, kind: Any = WORD) -> Any:
         """A whole number or an address."""
@@ -140,7 +153,7 @@ class Inputs:
             registers = self.emitter.fixed(layout.REGISTERS, POINTER)
             return entry.load(entry.gep(registers, [WORD(register)], source_etype=WORD), typ=WORD)
 
-        return self.once(("pointer", register), read)
+        return self.once(("pointer", self._used(register)), read)
 
     def address(self, value: Any) -> Any:
         """That of a constant."""

@@ -50,7 +50,8 @@ def written_by(function: FunctionType) -> frozenset[str]:
         elif isinstance(node, ast.Call):
             written |= _written_in_call(node, function)
         elif isinstance(node, ast.Assign):
-            names = [target for target in node.targets if not isinstance(target, ast.Subscript)]
+            targets = [one for target in node.targets for one in getattr(target, "elts", [target])]
+            names = [target for target in targets if not isinstance(target, ast.Subscript)]
             links += [(_roots(target), _roots(node.value)) for target in names]
         elif isinstance(node, ast.For | ast.NamedExpr):
             links.append((_roots(node.target), _roots(node.iter if isinstance(node, ast.For) else node.value)))

@@ -159,12 +159,18 @@ class Statements(Expressions):
         return self.boxes.input(self.inputs.item(self.inputs.attribute(self.inputs.constant(callee), holder), key))
 
     def body(self, statements: list[ast.stmt]) -> None:
-        for node in statements:
-            self.note_line(node)
-            del self.emitter.held[self.emitter.held_outside :]
-            if type(node) not in LOWERINGS:
-                raise unsupported(node)
-            LOWERINGS[type(node)](self, node)
+        e, regions = self.emitter, self.inputs.regions
+        with regions.scope():
+            for node in statements:
+                if e.is_forked:
+                    regions.begin()
+                    e.is_forked = False
+                self.note_line(node)
+                del e.held[e.held_outside :]
+                if type(node) not in LOWERINGS:
+                    raise unsupported(node)
+                LOWERINGS[type(node)](self, node)
+                e.is_forked = node is not statements[-1] and syntax.jumps_within([node])
 
     # Assignment.
 
@@ -219,7 +225,8 @@ class Statements(Expressions):
 
     @lowers(ast.Assign)
     def _assign(self, node: ast.Assign) -> None:
-        value = self.loose(node.value)
+        is_unpacked = all(isinstance(target, ast.Tuple | ast.List) for target in node.targets)
+        value = self.loose(syntax.as_a_list(node.value) if is_unpacked and len(node.targets) == 1 else node.value)
         self._assign_each(node.targets, [value] * len(node.targets))
 
     @lowers(ast.AnnAssign)

@@ -72,6 +72,13 @@ def function_of(node: ast.Lambda) -> ast.FunctionDef:
 
 
 @functools.cache
+def as_a_list(node: ast.expr) -> ast.expr:
+    """For a place that takes all the items at once, where a generator does just what a list would."""
+    is_a_generator = isinstance(node, ast.GeneratorExp)
+    return ast.copy_location(ast.ListComp(node.elt, node.generators), node) if is_a_generator else node  # type: ignore[attr-defined]
+
+
+@functools.cache
 def pair_of(node: ast.DictComp) -> ast.expr:
     return ast.copy_location(ast.Tuple([node.key, node.value], ast.Load()), node)
 

@@ -30,6 +30,7 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         compiler.learn_shapes(before)
         if findings.count() == before:
             break
+    masks = inputs.regions.finish(inputs.steps)
     shares_fields = compiler.components.read_of_others & compiler.arrays.written
     reasons = [
         Reason(function or system.function, line, words, lesson) for (function, line), words, lesson in e.reasons
@@ -40,6 +41,8 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         code=native.compiled(text, system.function),
         steps=inputs.lasting_steps + inputs.steps,
         lasting_steps=len(inputs.lasting_steps),
+        masks=masks,
+        size=len(text),
         constants=inputs.constants,
         folded=inputs.folded,
         texts=sorted(NAMES[number] for number in numbers if number in NAMES),
@@ -85,6 +88,7 @@ def _compile_entity(compiler: Loops, function: Any, query: Query, row: Any) -> N
 
     def call() -> None:
         keywords = {parameter.name: argument(parameter) for parameter in query.parameters}
+        e.is_forked = False
         compiler.inline(function, [], keywords, is_makers(function))
 
     may_differ = compiler.findings.restructured & {*query.required, *query.absent}

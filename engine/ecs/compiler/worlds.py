@@ -119,7 +119,13 @@ class Worlds:
         return self._boxes.input(self._steady("resource", self._type(cls)))
 
     def find_resource(self, cls: Value) -> Value:
-        return self._boxes.input(self._steady("find_resource", self._type(cls)))
+        register = self._steady("find_resource", self._type(cls))
+        if self._inputs.samples[register] is not None:
+            return self._boxes.input(register)
+        found = self._inputs.pointer(register)  # of any type, so that the code still fits once there is one
+        self._emitter.bail_if(self._emitter.is_equal(found, 0))
+        self._emitter.uses_objects = True
+        return Object(found, [None, *examples.of_annotation(self._type(cls))])
 
     def events(self, cls: Value) -> Value:
         e = self._emitter

@@ -31,7 +31,10 @@ COPIED = 24  # how many it has copied
 LASTING_STEPS = 25  # how many of the first steps find what lasts as long as a world's stamp does
 STAMP, LOADED_STAMP = 26, 27  # that of the world that is to run, and that for which those steps were last followed
 BUSY = 28  # whether a run is under way; a call of Python from it may let another thread in
-FIRST_INPUT = 29
+ALL_STEPS, ALL_STEP_COUNT, MASKS = 29, 30, 31  # those that do not last, and the regions that need each: see regions.py
+LOADED, ENTERED = 32, 33  # the regions whose steps are in STEPS, and those that have been entered of late
+WANTED, RUNS = 34, 35  # the regions to load for the next run; how many runs there have been
+FIRST_INPUT = 36
 
 # The kinds of number. Those from UNSIGNED on are only passed between helpers and the machine code.
 FLOAT, INT, BOOL, INT_ENUM, FLAG, NONE, UNSIGNED, UNREADABLE, NOT_A_NUMBER = range(9)
@@ -43,12 +46,13 @@ KNOWN_OBJECTS = (
     str, tuple, list, dict, set, frozenset, range, np.ndarray, np.empty, object, collections.Counter,
     collections.defaultdict, collections.OrderedDict, collections.deque, types.MappingProxyType,
     types.MemberDescriptorType, types.GetSetDescriptorType, type(_Pair.first), KeyboardInterrupt, "copy", "",
+    np.empty((0,) * 32),
 )  # fmt: skip
 (
     THE_NONE, THE_TRUE, THE_FALSE, NUMPY_TRUE, NUMPY_FALSE, FLOAT_TYPE, INT_TYPE, BOOL_TYPE, NUMPY_FLOAT, NUMPY_INT,
     NUMPY_BOOL, ENUM_TYPE, FLAG_TYPE, STR_TYPE, TUPLE_TYPE, LIST_TYPE, DICT_TYPE, SET_TYPE, FROZENSET_TYPE, RANGE_TYPE,
     ARRAY_TYPE, EMPTY_ARRAY, OBJECT_TYPE, COUNTER_TYPE, DEFAULTDICT_TYPE, ORDERED_DICT_TYPE, DEQUE_TYPE, PROXY_TYPE,
-    MEMBER_TYPE, GETSET_TYPE, TUPLE_FIELD_TYPE, INTERRUPT, COPY, NO_TEXT,
+    MEMBER_TYPE, GETSET_TYPE, TUPLE_FIELD_TYPE, INTERRUPT, COPY, NO_TEXT, ANY_ARRAY,
 ) = range(len(KNOWN_OBJECTS))  # fmt: skip
 
 

@@ -7,7 +7,7 @@ from engine.kernel import cpython as py
 from engine.kernel import kernel
 from engine.kernel.kernels import Export, exporter
 from engine.kernel.layouts import ARRAY_BASE
-from engine.kernel.memory import call_at, read_float, read_word, scratch_words, write_word
+from engine.kernel.memory import call_at, copy_memory, read_float, read_word, scratch_words, write_word
 
 EXPORTS: dict[str, Export] = {}
 export = exporter(EXPORTS)
@@ -28,6 +28,8 @@ WIDTH = 8
 NUMBER_SLOTS = 5
 WORLD, SYSTEM = 0, 1  # the first registers
 DOES_NOT_FIT = -1
+ALWAYS, ALL_REGIONS = 1, -1  # as masks
+_MEMORY = 8  # runs, after which a region that has not been entered is no longer loaded
 
 
 @kernel(lean=True)
@@ -119,9 +121,23 @@ def _let_go(slots: int, start: int, end: int, clear: bool) -> None:
             py.Py_DecRef(thing)
 
 
+@kernel(lean=True)
+def _choose_steps(slots: int, regions: int) -> None:
+    count = slot(slots, layout.LASTING_STEPS)
+    for n in range(slot(slots, layout.ALL_STEP_COUNT)):
+        if slot(slot(slots, layout.MASKS), n) & regions:
+            source = slot(slots, layout.ALL_STEPS) + 8 * WIDTH * n
+            copy_memory(slot(slots, layout.STEPS) + 8 * WIDTH * count, source, 8 * WIDTH)
+            count += 1
+    set_slot(slots, layout.STEP_COUNT, count)
+    set_slot(slots, layout.LOADED, regions)
+
+
 @export
-def load(slots: int) -> int:
+def load(slots: int, regions: int) -> int:
     """Whether the machine code fits what is there now. Call `finish` afterwards, whatever it says."""
+    if regions != slot(slots, layout.LOADED):
+        _choose_steps(slots, regions)
     lasting = slot(slots, layout.LASTING_STEPS)
     if slot(slots, layout.STAMP) != slot(slots, layout.LOADED_STAMP):
         for step in _steps(slots, 0, lasting):
@@ -167,9 +183,27 @@ def finish(slots: int, has_run: int) -> None:
         set_slot(slots, layout.ERROR, 0)
 
 
+@kernel(lean=True)
+def _run(slots: int, regions: int) -> int:
+    stop = call_at(slot(slots, layout.CODE), slots) if load(slots, regions) else DOES_NOT_FIT
+    finish(slots, stop != DOES_NOT_FIT)
+    return stop
+
+
 @export
 def advance(slots: int) -> int:
     """The whole of one run. It gives the place among the rows at which it stopped, or `DOES_NOT_FIT`."""
-    stop = call_at(slot(slots, layout.CODE), slots) if load(slots) else DOES_NOT_FIT
-    finish(slots, stop != DOES_NOT_FIT)
+    wanted, start = slot(slots, layout.WANTED), slot(slots, layout.START)
+    stop = _run(slots, wanted)
+    if stop != DOES_NOT_FIT and slot(slots, layout.ENTERED) & ~wanted and not py.PyErr_Occurred():
+        set_slot(slots, layout.START, stop)
+        set_slot(slots, layout.RECHECK, stop > 0)
+        further = _run(slots, ALL_REGIONS)
+        if further != DOES_NOT_FIT or stop == start:  # or else the guard's reason has Python ask again from there
+            stop = further
+    set_slot(slots, layout.RUNS, slot(slots, layout.RUNS) + 1)
+    set_slot(slots, layout.WANTED, wanted | slot(slots, layout.ENTERED))
+    if slot(slots, layout.RUNS) % _MEMORY == 0:
+        set_slot(slots, layout.WANTED, ALWAYS | slot(slots, layout.ENTERED))
+        set_slot(slots, layout.ENTERED, 0)
     return stop

@@ -69,15 +69,23 @@ def _rows_of(header: int, number: int, row: int) -> int:
 
 
 @kernel(lean=True)
-def _has_events(header: int, row: int) -> bool:
-    """Or had some in its last run."""
+def _last_number(numbers: int) -> int:
+    """Of a list that is not empty."""
+    last = read_word(read_word(numbers + LIST_ITEMS) + 8 * (read_word(numbers + SIZE) - 1))
+    return py.PyLong_AsLongLongAndOverflow(last, scratch_words())
+
+
+@kernel(lean=True)
+def _has_events(header: int, number: int, row: int) -> bool:
+    """Any that are new to it, or any from its last run."""
     events = slot(row, EVENTS)
     for n in range(0, read_word(events + SIZE), 2):
-        kind, last = (
-            read_word(read_word(events + LIST_ITEMS) + 8 * n),
-            read_word(read_word(events + LIST_ITEMS) + 8 * n + 8),
-        )
-        if read_word(last + SIZE) or py.PyDict_GetItemWithError(slot(header, QUEUES), kind):
+        kind = read_word(read_word(events + LIST_ITEMS) + 8 * n)
+        last = read_word(read_word(events + LIST_ITEMS) + 8 * n + 8)
+        if read_word(last + SIZE):
+            return True
+        queue = py.PyDict_GetItemWithError(slot(header, QUEUES), kind)
+        if queue and _last_number(item_of_tuple(queue, 0)) >= slot(slot(header, STARTS), number):
             return True
     return False
 
@@ -100,10 +108,10 @@ def _end_run(header: int, number: int) -> None:
 
 
 @kernel(lean=True)
-def _run_program(header: int, row: int, rows: int, dt: float) -> int:
+def _run_program(header: int, number: int, row: int, rows: int, dt: float) -> int:
     """The place among the rows at which it stopped, or NOT_BEGUN."""
     slots = slot(row, PROGRAM)
-    if _has_events(header, row):
+    if _has_events(header, number, row):
         result = py.PyObject_Vectorcall(slot(row, GATHER), 0, 0, 0)
         if not result:
             return failed(header) + NOT_BEGUN
@@ -146,7 +154,7 @@ def run_stretch(header: int, first: int) -> int:
         _begin_run(header, number)
         write_float(row + 8 * SECONDS, 0.0)
         if count:
-            stop = _run_program(header, row, rows, dt)
+            stop = _run_program(header, number, row, rows, dt)
             has_failed = py.PyErr_Occurred() != 0
             if not has_failed:
                 now = _now(header)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from engine import math3d
 from engine.collision import SolidPlugin, prepare_sweeps, sweep
 from engine.ecs import NOBODY, Entity, Name, Plugin, System, World, name_of, system
+from engine.kernel import Array, kernel
 from engine.kits.combat.health import HealthPlugin, Hit
 from engine.physics import Body, velocity_of
 from engine.scene import Cue, Transform
@@ -33,7 +34,15 @@ class Homing:
     arming: float = 0.0  # seconds until it starts
 
 
-class ProjectileSystem(System, phase="collision", after=SolidPlugin):
+@kernel
+def _paths(
+    rows: Array, position: Array, velocity: Array, radius: Array, mask: Array, owner: Array, dt: float
+) -> tuple[Array, ...]:
+    moves = velocity[rows] * dt
+    return position[rows] - moves, moves, radius[rows], mask[rows], owner[rows]
+
+
+class ProjectileSystem(System, phase="collision", after=SolidPlugin, needs=Projectile):
     """Finds what each shot met on its way this tick."""
 
     def prepare(self) -> None:
@@ -41,11 +50,10 @@ class ProjectileSystem(System, phase="collision", after=SolidPlugin):
 
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(Projectile, Transform, Body)
-        if not len(rows):
-            return
-        shot, moves = world.columns(Projectile), world.columns(Body).velocity[rows] * dt
-        starts = world.columns(Transform).position[rows] - moves
-        hits = sweep(world, starts, moves, shot.radius[rows], mask=shot.mask[rows], ignore=shot.owner[rows], dt=dt)
+        shot = world.columns(Projectile)
+        position, velocity = world.columns(Transform).position, world.columns(Body).velocity
+        starts, moves, radii, masks, owners = _paths(rows, position, velocity, shot.radius, shot.mask, shot.owner, dt)
+        hits = sweep(world, starts, moves, radii, mask=masks, ignore=owners, dt=dt)
         if not len(hits.sweep):
             return
         rows = rows[hits.sweep]

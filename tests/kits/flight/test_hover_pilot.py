@@ -5,12 +5,12 @@ from engine import Body, Transform, math3d
 from engine.collision import Collider
 from engine.kits.flight import Hover, HoverPilot
 from engine.kits.flight.hover import drive_hovercraft
-from engine.kits.flight.hover_pilot import HoverPilotSystem
+from engine.kits.flight.hover_pilot import pilot_hovercraft
 from engine.physics.body import move_bodies
 
 
 def path(world, pilot, ticks=240):
-    world.set_systems([HoverPilotSystem(), drive_hovercraft, move_bodies])
+    world.set_systems([pilot_hovercraft, drive_hovercraft, move_bodies])
     world.spawn(pose := Transform((0, 1, 0)), Body(), Hover(top_speed=25, throttle=1), Collider(2), pilot)
     return np.array([world.step() or pose.position.copy() for _ in range(ticks)])
 
