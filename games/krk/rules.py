@@ -27,6 +27,7 @@ from games.krk.teleporters import Teleported
 from games.krk.wrecks import wreck
 
 _NO_STATION = Supply(radius=0.0, charge=0.0)
+_FORMER_NAMES = ("RefereeSystem", "BoutReferee", "ContestSystem")
 
 
 def station(world: World) -> Supply:
@@ -87,7 +88,7 @@ def is_over(world: World) -> bool:
     return world.find_resource(Outcome) is not None
 
 
-@system(formerly="RefereeSystem")
+@system(formerly=_FORMER_NAMES)
 def count_shots(
     pilot: Pilot, weapon: Weapon, cloak: Stealth, entity: Entity, shots: Events[Fired], hits: Events[Hit], world: World
 ) -> None:
@@ -106,7 +107,7 @@ def count_shots(
             world.emit(Cue("hurt", player=pilot.number))
 
 
-@system(formerly="RefereeSystem")
+@system(formerly=_FORMER_NAMES)
 def sound_hull(pilot: Pilot, health: Health, entity: Entity, contacts: Events[Contact], world: World) -> None:
     if is_over(world):
         return
@@ -117,7 +118,7 @@ def sound_hull(pilot: Pilot, health: Health, entity: Entity, contacts: Events[Co
         world.emit(Cue("charge", player=pilot.number))
 
 
-@system(formerly="RefereeSystem")
+@system(formerly=_FORMER_NAMES)
 def face_the_fight(
     pilot: Pilot, pose: Transform, body: Body, entity: Entity, journeys: Events[Teleported], world: World
 ) -> None:
@@ -129,7 +130,7 @@ def face_the_fight(
             world.emit(Cue("teleport", player=pilot.number))
 
 
-@system(formerly="RefereeSystem")
+@system(formerly=_FORMER_NAMES)
 def count_kills(deaths: Events[Destroyed], world: World) -> None:
     """A lone player scores for aliens. In a network match, any craft counts toward a player's tally."""
     for death in deaths:
