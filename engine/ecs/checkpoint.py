@@ -7,51 +7,35 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.ecs import packing
 from engine.ecs.copying import COMPONENTS, UNCHANGING, Reference, copy_of
+from engine.ecs.entities import NOBODY
 from engine.ecs.events import Waiting
 from engine.ecs.fields import code, known_names
 from engine.ecs.state import State
 from engine.ecs.store import Store
 from engine.errors import EngineError
-from engine.kernel import Array, kernel
-from engine.kernel.memory import copy_memory
+from engine.kernel import Array
 
 
-class _Table(NamedTuple):
-    type: type
-    version: int  # of the store: while it is the same, so are the rows
+class _Objects(NamedTuple):
+    """What a store holds besides numbers."""
+
     rows: Array
-    numbers: Array  # the bytes of those rows, column after column
-    objects: list[list[Any]]
+    columns: list[list[Any]]
     attributes: dict[int, dict[str, Any]]
 
 
-@kernel(lean=True)
-def _transfer(layout: Array, rows: Array, numbers: Array, outward: bool) -> None:
-    """Between the columns and `numbers`. `layout` has each column's address and the bytes in one of its rows."""
-    kept, start = np.int64(numbers.ctypes.data), 0
-    for end in range(1, len(rows) + 1):
-        if end == len(rows) or rows[end] != rows[end - 1] + 1:
-            for column in range(len(layout)):
-                live, size = layout[column, 0] + rows[start] * layout[column, 1], (end - start) * layout[column, 1]
-                copy_memory(kept if outward else live, live if outward else kept, size)
-                kept += size
-            start = end
+def _take(store: Store, rows: Array, copies: dict[int, Any]) -> _Objects:
+    columns = [_copies_of(store.arrays[name].take(rows).tolist(), copies) for name in store.objects]
+    return _Objects(rows, columns, _attributes(store.attributes(), copies) if store.has_attributes else {})
 
 
-def _take(store: Store, rows: Array, copies: dict[int, Any]) -> _Table:
-    _transfer(store.layout, rows, numbers := np.empty(len(rows) * store.row_bytes, np.uint8), True)
-    objects = [_copies_of(store.arrays[name].take(rows).tolist(), copies) for name in store.objects]
-    attributes = _attributes(store.attributes(), copies) if store.has_attributes else {}
-    return _Table(store.type, store.version, rows, numbers, objects, attributes)
-
-
-def _put(store: Store, table: _Table, copies: dict[int, Any]) -> None:
-    _transfer(store.layout, table.rows, table.numbers, False)
-    for name, values in zip(store.objects, table.objects):
-        store.arrays[name][table.rows] = np.fromiter(_copies_of(values, copies), object, len(values))
-    if table.attributes or store.has_attributes:
-        store.set_attributes(_attributes(table.attributes, copies))
+def _put(store: Store, objects: _Objects, copies: dict[int, Any]) -> None:
+    for name, values in zip(store.objects, objects.columns):
+        store.arrays[name][objects.rows] = np.fromiter(_copies_of(values, copies), object, len(values))
+    if objects.attributes or store.has_attributes:
+        store.set_attributes(_attributes(objects.attributes, copies))
 
 
 def _attributes(by_row: dict[int, dict[str, Any]], copies: dict[int, Any]) -> dict[int, dict[str, Any]]:
@@ -102,18 +86,21 @@ class Checkpoint:
         self._ids = world.ids[:top].copy()
         self._last_ids = world._last_ids[:top].copy()
         self._free = world._free.copy()
-        self._tables = {
+        self._headers: Array | None = world._all_headers  # which are the same object while the stores are
+        self._types: list[type | None] = [store.type for store in world._stores.values()]
+        self._table, self._block = packing.pack(world._all_headers, top)
+        self._objects = {
             name: _take(store, rows, copies)
             for name, store in world._stores.items()
-            if len(rows := store.occupied(top))
+            if (store.objects or store.has_attributes) and len(rows := store.occupied(top))
         }
         self._resources = {name: _keep(name, world, copies) for name in world._resources}
         self._watched, self._waiting = world._watched(), _copied(world._events.waiting(), copies)
 
     def __getstate__(self) -> tuple[dict[str, Any], list[str]]:
-        """Another process needs the names behind the numbers, and counts its stores' versions for itself."""
-        tables = {name: table._replace(version=-1) for name, table in self._tables.items()}
-        return vars(self) | {"_tables": tables}, known_names()
+        """Another process needs the names behind the numbers, and no class of which there is no component."""
+        types = [cls if count else None for cls, count in zip(self._types, self._table[:, packing.COUNT])]
+        return vars(self) | {"_types": types, "_headers": None}, known_names()
 
     def __setstate__(self, state: tuple[dict[str, Any], list[str]]) -> None:
         vars(self).update(state[0])
@@ -126,16 +113,18 @@ class Checkpoint:
         copies: dict[int, Any] = {COMPONENTS: lambda one: world._store(one.type).window(one.row)}
         if top > world.max_entities:
             raise EngineError(f"the checkpoint needs max_entities of {top:,}")
-        for cls in (table.type for table in self._tables.values()):
-            if world._store(cls).type is not cls:
-                raise EngineError(f"{cls.__name__} has been defined again since the checkpoint was taken")
+        table = self._table if self._headers is world._all_headers else self._table_for(world)
+        renewed = world.ids[: max(top, world._top)] != NOBODY
+        renewed[:top] &= world.ids[:top] != self._ids
+        changes = packing.changes(world._all_headers, table, self._block, renewed)
+        if len(changes):
+            _let_go(list(world._stores.values()), changes)
+        packing.unpack(world._all_headers, table, self._block, changes)
         for name, store in world._stores.items():
-            table = self._tables.get(name)
-            if store.version != table.version if table else len(store.occupied(world._top)):
-                self._regroup(world, store, table)
-        for name, store in world._stores.items():
-            if table := self._tables.get(name):
-                _put(store, table, copies)
+            if name in self._objects:
+                _put(store, self._objects[name], copies)
+            elif store.has_attributes:
+                store.set_attributes({})
         world._last_ids[top : world._top] = world.ids[top : world._top] = 0
         world._last_ids[:top], world.ids[:top] = self._last_ids, self._ids
         world._top, world._free, world.tick, world.stats = top, self._free.copy(), self.tick, Counter(self._stats)
@@ -151,14 +140,27 @@ class Checkpoint:
         world._watch_only(self._watched)
         world._events.load(_copied(self._waiting, copies))
 
-    def _regroup(self, world: State, store: Store, table: _Table | None) -> None:
-        """Give the component to just the rows that had it."""
-        had = store.occupied(world._top)
-        store.has[had] = False
-        if table:
-            store.has[table.rows] = True
-            store.include(table.rows)
-        store.release([row for row in store.windowed() if not store.has[row] or world.ids[row] != self._ids[row]])
+    def _table_for(self, world: State) -> Array:
+        """With a row for each of that world's stores, which it gains as needed."""
+        places = {}
+        for n, (cls, count) in enumerate(zip(self._types, self._table[:, packing.COUNT].tolist())):
+            if cls and count:
+                if (store := world._store(cls)).type is not cls:
+                    raise EngineError(f"{cls.__name__} has been defined again since the checkpoint was taken")
+                places[store] = n
+        with_an_empty_row = np.concatenate([self._table, np.zeros((1, self._table.shape[1]), np.int64)])
+        return with_an_empty_row.take([places.get(store, -1) for store in world._stores.values()], 0)
+
+
+def _let_go(stores: list[Store], changes: Array) -> None:
+    """Of the components that are about to be replaced or dropped. `changes` is what `packing.changes` gives."""
+    rows_of: dict[int, list[int]] = {}
+    for number, row in changes.tolist():
+        rows_of.setdefault(number, []).append(row)
+    for number, (_, *rows) in rows_of.items():
+        store = stores[number]
+        if held := [row for row in rows if row in store.windows]:
+            store.release(held)
         for name in store.objects:
-            store.arrays[name][had] = None
+            store.arrays[name][rows] = None
         store.touch()

@@ -52,6 +52,7 @@ class EventQueue:
         self._count = 0
         self._shown = self._boundary = 0  # the numbers between them are the last tick's
         self._readers: Sequence[str] = ()  # the systems, which are otherwise known by their places here
+        self._last_schedule: Sequence[str] | None = None  # the readers that were last given for a tick
         self._starts = np.zeros(0, np.int64).data  # of their cursors; machine code moves them too
         self.starts_address = 0
         # The rest of each cursor that has any, and that of the running system's once it has finished.
@@ -85,6 +86,7 @@ class EventQueue:
     def begin_tick(self, readers: Sequence[str], former_names: Sequence[Sequence[str]]) -> None:
         """A system that is new gets what has come since the last tick, unless it has only been renamed."""
         if readers is not self._readers:
+            self._last_schedule = readers
             known, fresh = self._cursors(), Cursor(self._boundary, {})
             names = [(reader, *former) for reader, former in zip(readers, former_names)]
             self._set_cursors(readers, [next(filter(None, map(known.get, own)), fresh) for own in names])
@@ -132,25 +134,33 @@ class EventQueue:
 
     def waiting(self) -> Waiting:
         oldest = self._oldest_unread()
+        if oldest == self._count:
+            return Waiting()
         found = sorted(
-            (number, kind, n)
-            for kind, (numbers, _) in self._queues.items()
-            for n, number in enumerate(numbers)
-            if number >= oldest
+            [
+                (number, kind, n)
+                for kind, (numbers, _) in self._queues.items()
+                for n, number in enumerate(numbers)
+                if number >= oldest
+            ]
         )
         kept = [number for number, _, _ in found]
         boundary = bisect_left(kept, self._boundary)
         cursors = {
-            reader: Cursor(first, {kind: bisect_left(kept, number) for kind, number in ahead.items()})
-            for reader, (start, ahead) in (self._cursors().items() if kept else ())
-            if (first := bisect_left(kept, start)) < boundary
+            reader: Cursor(first, {kind: bisect_left(kept, last) for kind, last in self.ahead[0].get(n, {}).items()})
+            for n, (reader, start) in enumerate(zip(self._readers, self._starts))
+            if start < self._boundary and (first := bisect_left(kept, start)) < boundary
         }
         return Waiting([(kind, self._queues[kind][1][n]) for _, kind, n in found], boundary, cursors)
 
     def load(self, waiting: Waiting) -> None:
         self._queues.clear()
         self._count = 0
-        self._set_cursors(list(waiting.cursors), list(waiting.cursors.values()))
+        if waiting.cursors.keys() <= set(self._readers) and self._readers is self._last_schedule:
+            fresh = Cursor(waiting.boundary, {})
+            self._set_cursors(self._readers, [waiting.cursors.get(reader, fresh) for reader in self._readers])
+        else:
+            self._set_cursors(list(waiting.cursors), list(waiting.cursors.values()))
         self._shown = self._boundary = waiting.boundary
         for kind, event in waiting.events:
             self.emit(kind, event)

@@ -21,7 +21,9 @@ VERSION = 2  # new whenever its rows change, and never the same for two differen
 IS_USUAL = 3  # whether nobody has to be told of a change, and its windows keep their rows in their own dictionaries
 HAS, TABLES, FIELD_COUNT, LAST_VERSION = range(4, 8)  # addresses, but for the count
 WINDOWS, QUERIES = 8, 9  # the store's objects, as are those that follow
-TYPE, WINDOW_TYPE, TOUCH, _DICT, _CLASS, _ROW, WIDTH = range(layout.KNOWN + 1, layout.KNOWN + 8)
+TYPE, WINDOW_TYPE, TOUCH, _DICT, _CLASS, _ROW = range(layout.KNOWN + 1, layout.KNOWN + 7)
+# The address of a table with that of each column of numbers and the bytes in one of its rows; and how many there are.
+COLUMNS, COLUMN_COUNT, WIDTH = range(_ROW + 1, _ROW + 4)
 _NAMES = {_DICT: "__dict__", _CLASS: "__class__", _ROW: "_row"}
 
 last_version = np.zeros(1, np.int64)  # of any store, in any world

@@ -158,12 +158,13 @@ class State(Entities):
 
     def _watch_only(self, types: list[type]) -> None:
         for store in self._stores.values():
-            store.watcher = None
+            if store._watcher:
+                store.watcher = None
         for cls in types:
             self._watch(cls)
 
     def _watched(self) -> list[type]:
-        return [store.type for _, store in sorted(self._stores.items()) if store.watcher]
+        return sorted([store.type for store in self._stores.values() if store._watcher], key=stored_name)
 
     def _note_change(self, name: str, gained: bool, rows: Array) -> None:
         if len(rows):

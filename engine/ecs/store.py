@@ -14,6 +14,8 @@ from engine.ecs.assets import Assets
 from engine.ecs.cells import Cells
 from engine.ecs.fields import Label, kinds, name_of, new_column
 from engine.ecs.membership import (
+    COLUMN_COUNT,
+    COLUMNS,
     END_ROW,
     FIELD_COUNT,
     FIRST_ROW,
@@ -106,8 +108,8 @@ class Store:
         self.columns: Columns[Any] = Columns(arrays)
         self.addresses = {name: array.ctypes.data for name, array in (arrays | {"": self.has}).items()}
         numeric = [array for array in arrays.values() if array.dtype != object]
-        self.layout = np.array([(array.ctypes.data, array.strides[0]) for array in numeric], np.int64).reshape(-1, 2)
-        self.row_bytes = sum(int(array.strides[0]) for array in numeric)
+        self._layout = np.array([(array.ctypes.data, array.strides[0]) for array in numeric], np.int64).reshape(-1, 2)
+        self.header[[COLUMNS, COLUMN_COUNT]] = self._layout.ctypes.data, len(numeric)
         self.objects = [name for name, kind in self.kinds.items() if kind.dtype is object]
         self.slotted = any("__slots__" in vars(base) and vars(base)["__slots__"] for base in cls.__mro__)
         self.slotted |= not cls.__dictoffset__

@@ -7,6 +7,8 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import World, row_of
+from engine.kernel import Array, kernel
+from engine.math3d import compiled as m
 from engine.scene import Cue, Transform
 
 _SAME_WITHIN = 12  # ticks by which a rollback may move an event, for it still to be the same one
@@ -46,6 +48,18 @@ class CueFilter:
         return due
 
 
+@kernel
+def _corrected(rows: Array, shown: tuple[Array, Array, Array], columns: tuple[Array, Array, Array]) -> Array:
+    """The places among the rows of the entities that are still there, and have moved or turned but not jumped."""
+    (ids, places, turns), (all_ids, position, rotation) = shown, columns
+    found = np.zeros(len(rows), np.bool_)
+    for n, row in enumerate(rows):
+        shift = m.sub(m.vec(places, n), m.vec(position, row))
+        if shift != m.ZERO or m.quat(turns, n) != m.quat(rotation, row):
+            found[n] = ids[n] == all_ids[row] and m.length(shift) < _JUMP
+    return np.flatnonzero(found)
+
+
 class Smoother:
     """Remembers where each corrected thing was being shown, and lets it glide from there to where it is."""
 
@@ -66,11 +80,8 @@ class Smoother:
             places = pose.position.take(rows, 0)
             turns = pose.rotation.take(rows, 0)
         yield
-        shifts = places - pose.position.take(rows, 0)
-        moved = shifts.any(axis=1) | (turns != pose.rotation.take(rows, 0)).any(axis=1)
-        moved = np.flatnonzero(moved & (world.ids[rows] == ids))
-        moved = moved[math3d.length(shifts[moved]) < _JUMP]
-        self._ids, self._shifts = ids[moved], shifts[moved]
+        moved = _corrected(rows, (ids, places, turns), (world.ids, pose.position, pose.rotation))
+        self._ids, self._shifts = ids[moved], places[moved] - pose.position[rows[moved]]
         self._turns = math3d.multiply(turns[moved], pose.rotation[rows[moved]] * (-1, -1, -1, 1))
 
     def fade(self) -> None:
@@ -83,6 +94,9 @@ class Smoother:
     @contextmanager
     def applied(self) -> Iterator[None]:
         """Within this block the world has the poses that are to be shown."""
+        if not len(self._ids):
+            yield
+            return
         pose, kept = self.world.columns(Transform), self.world.has(self._ids, Transform)
         rows = row_of(self._ids[kept])
         places, turns = pose.position[rows], pose.rotation[rows]

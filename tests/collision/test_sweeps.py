@@ -72,3 +72,10 @@ def test_a_volley_through_mostly_empty_space_hits_what_its_shots_hit_in_small_gr
     starts, moves = np.repeat(centres, 10, axis=0) + rng.normal(0, 7, (3000, 3)), rng.normal(0, 5, (3000, 3))
     groups = [n + sweep(world, starts[n : n + 500], moves[n : n + 500], 0.2).sweep for n in range(0, 3000, 500)]
     assert sorted(sweep(world, starts, moves, 0.2).sweep) == sorted(np.concatenate(groups)) != []
+
+
+@pytest.mark.parametrize(("radius", "distance"), [(0.0, None), (0.4, None), (1.0, 10 - (4 - 2.25) ** 0.5)])
+def test_a_ray_with_a_radius_meets_what_a_thin_one_passes(world, radius, distance):
+    world.spawn(Transform((1.5, 0, -10)), Collider(1.0))
+    hit = raycast(world, (0, 0, 0), (0, 0, -1), 20, radius=radius)
+    assert (hit and hit.distance) == pytest.approx(distance)

@@ -2,12 +2,15 @@
 
 import datetime
 import gc
+import os
 import random
+import subprocess
 import sys
 import threading
 import time
 import tracemalloc
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,9 +19,10 @@ from benchmarks.workloads import report
 from benchmarks.workloads.table import WORKLOADS
 from engine import EngineError, Entity, Transform, Vec3, World, system
 from engine.collision import Collider, Colliders, Neighbours, overlap, raycast, sweep
-from engine.ecs import Events, functions
-from engine.ecs.compiled import program
+from engine.ecs import Events, Name, functions
+from engine.ecs.compiled import driver, program
 from engine.kernel import threads
+from engine.kernel.waiting import while_compiling
 from engine.navigation import find_path
 from engine.physics import Character, Terrain
 from engine.scene import Cue, gizmos
@@ -319,3 +323,81 @@ def test_those_who_watch_a_component_hear_of_what_machine_code_adds_and_removes(
 
     ours, theirs = (outcome(system(flipping), switch, watched)[0] for switch in (False, True))
     assert ours == theirs and heard[:3] == heard[3:] and len(heard[1][0]) == len(heard[2][1]) == 8
+
+
+@dataclass
+class Lamp:
+    effect: Name = ""
+    lit: bool = False
+
+
+def test_a_later_process_knows_the_names_that_kept_code_chooses_between(tmp_path):
+    (program := tmp_path / "lamps.py").write_text(
+        "from engine import World, system\n"
+        "from tests.ecs.test_game_logic import Lamp\n"
+        "@system\n"
+        "def glowing(lamp: Lamp):\n"
+        "    lamp.effect = 'flame' if lamp.lit else 'smoke'\n"
+        "world = World()\n"
+        "world.add_plugins(glowing)\n"
+        "lamps = [world.spawn(Lamp(lit=lit)) for lit in (True, False)]\n"
+        "world.step()\n"
+        "print(*(world.get(lamp, Lamp).effect for lamp in lamps))\n"
+    )
+    own = os.environ | {"CENTARI_CACHE": str(tmp_path / "cache"), "PYTHONPATH": str(Path(__file__).parents[2])}
+    said = [subprocess.check_output([sys.executable, program], env=own, text=True) for _ in range(2)]
+    assert said == ["flame smoke\n"] * 2
+
+
+def test_what_only_a_rare_branch_needs_is_found_when_it_is_taken_and_is_then_fresh():
+    prices = {name: 1.0 for name in "abcdef"}
+
+    def paying(thing: Thing, world: World):
+        thing.x += 1
+        if world.tick % 20 == 10 and thing.n == 1:
+            thing.x += prices["a"] + prices["b"] + prices["c"] + prices["d"] + prices["e"] + prices["f"]
+
+    world = World()
+    world.add_plugins(system(paying))
+    things = [world.get(world.spawn(Thing(x=0.0, n=n)), Thing) for n in range(3)]
+    for tick in range(60):
+        prices["a"] = 0.5 * tick
+        world.step()
+    assert [thing.x for thing in things] == [60, 60 + 15 + 5 + 15 + 25, 60]
+    assert not world.systems[0].usage.in_python
+    (code,) = world.systems[0]._programs()[1].all
+    assert len(set(code.plan.masks)) > 1
+
+
+def test_a_resource_that_comes_and_goes_is_found_without_compiling_again():
+    def counting(thing: Thing, world: World):
+        if lamp := world.find_resource(Lamp):
+            thing.n += 1 + lamp.lit
+
+    world = World()
+    world.add_plugins(system(counting))
+    thing = world.get(world.spawn(Thing(n=0)), Thing)
+    for change in (dict, lambda: world.set_resource(Lamp(lit=True)), lambda: world.remove_resource(Lamp)):
+        change()
+        world.step()
+    assert thing.n == 2
+    assert len(world.systems[0]._programs()[1].all) == 1 and not world.systems[0].usage.in_python
+
+
+def test_a_game_in_play_runs_a_large_system_as_python_rather_than_stop_to_compile_it_again(monkeypatch):
+    gains = {"x": 1.0}
+
+    def gaining(thing: Thing):
+        thing.x += len(str(gains["x"]))
+
+    world = World()
+    world.add_plugins(system(gaining))
+    thing, compiled = world.get(world.spawn(Thing(x=0.0)), Thing), []
+    world.step()
+    monkeypatch.setattr(driver, "_SECONDS_FOR_A_LETTER", 1.0)
+    gains["x"] = "seven"
+    with while_compiling(compiled.append):
+        world.step()
+    assert (thing.x, compiled, world.systems[0].usage.in_python.total()) == (8, [], 1)
+    world.step()
+    assert (thing.x, world.systems[0].usage.in_python.total()) == (13, 1)

@@ -282,3 +282,21 @@ def test_of_two_copies_of_a_system_only_the_one_that_is_named_is_removed(world):
         adding.paced(2.5)
     with pytest.raises(EngineError, match="write phase='movement'"):
         adding.placed(before="movement")
+
+
+def test_a_class_runs_only_while_an_entity_has_what_it_needs():
+    ticks = []
+
+    class Noting(System, needs=Transform):
+        def process(self, dt):
+            ticks.append(self.world.tick)
+
+    world = World()
+    world.add_plugins(Noting())
+    for tick in range(8):
+        if tick == 3:
+            entity = world.spawn(Transform())
+        if tick == 5:
+            world.despawn(entity)
+        world.step()
+    assert ticks == [3, 4]

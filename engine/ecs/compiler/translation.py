@@ -36,7 +36,7 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         Reason(function or system.function, line, words, lesson) for (function, line), words, lesson in e.reasons
     ]
     text = str(e.module)
-    numbers = set(map(int, re.findall(r"\bi64 (\d+)", text)))
+    numbers = set(map(int, re.findall(r"[ \[](\d+)\b", text)))
     return Plan(
         code=native.compiled(text, system.function),
         steps=inputs.lasting_steps + inputs.steps,

@@ -152,9 +152,10 @@ def _gives_up(world: World, entity: int, driver: Driver, dt: float) -> bool:
 
 
 @system(phase="ai")
-def misjudge_the_road(driver: Driver, rng: np.random.Generator) -> None:
-    if driver.erratic:
-        driver.misjudged = rng.uniform(-driver.erratic, driver.erratic)
+def misjudge_the_road(driver: Driver, world: World) -> None:
+    """It is not paced, since the state would then hold every event for as long."""
+    if driver.erratic and world.tick % _RETHINK == 0:
+        driver.misjudged = world.rng.uniform(-driver.erratic, driver.erratic)
 
 
 @system(phase="ai", after=misjudge_the_road)
@@ -164,4 +165,4 @@ def take_the_wheel(driver: Driver, car: Car, entity: Entity, world: World, dt: f
 
 
 def driver_systems(road: Road) -> list[System]:
-    return [misjudge_the_road.paced(_RETHINK), take_the_wheel.given(road=road).paced(_REACTION)]
+    return [misjudge_the_road, take_the_wheel.given(road=road).paced(_REACTION)]
