@@ -2,8 +2,10 @@
 
 import math
 
-from engine import App, Array, Body, Camera, Model, Transform, World, math3d, system
-from engine.ai import Brain, State, StateMachine, Transition
+import numpy as np
+
+from engine import App, Body, Camera, Model, Transform, World, math3d, system
+from engine.ai import Brain, State, Transition, think
 
 STARTLED = [Transition(when="ball is near", to="bolt")]
 STATES = {
@@ -25,27 +27,20 @@ def prowling(world: World) -> None:
     ball.position = 14 * math.sin(world.time * 0.7), 0, 12 * math.sin(world.time * 1.1)
 
 
-def from_ball(world: World, rows: Array) -> Array:
-    return world.columns(Transform).position[rows] - ball.position
+@system(phase="ai")
+def living(brain: Brain, pose: Transform, body: Body, model: Model, rng: np.random.Generator, dt: float) -> None:
+    away = pose.position - ball.position
+    think(brain, STATES, lambda condition: condition == "ball is near" and math3d.length(away) < 5, rng, dt)
+    if brain.state == "rest":
+        model.tint = 0.4, 0.6, 1.0
+    elif brain.state == "roam":
+        model.tint = 0.4, 1.0, 0.5
+        if brain.age == 0:
+            body.velocity = (rng.normal(0, 3), 0, rng.normal(0, 3)) - 0.15 * pose.position
+    else:
+        model.tint = 1.0, 0.4, 0.3
+        body.velocity = 5 * math3d.normalize(away)
 
 
-def rest(world: World, rows: Array) -> None:
-    world.columns(Model).tint[rows, :3] = 0.4, 0.6, 1.0
-
-
-def roam(world: World, rows: Array) -> None:
-    world.columns(Model).tint[rows, :3] = 0.4, 1.0, 0.5
-    new = rows[world.columns(Brain).age[rows] == 0]
-    homeward = -0.15 * world.columns(Transform).position[new]
-    world.columns(Body).velocity[new] = math3d.normal(world.rng, 0, 3, (len(new), 3)) * (1, 0, 1) + homeward
-
-
-def bolt(world: World, rows: Array) -> None:
-    world.columns(Model).tint[rows, :3] = 1.0, 0.4, 0.3
-    world.columns(Body).velocity[rows] = 5 * math3d.normalize(from_ball(world, rows))
-
-
-actions = {"rest": rest, "roam": roam, "bolt": bolt}
-conditions = {"ball is near": lambda world, rows: math3d.length(from_ball(world, rows)) < 5}
-app.add(prowling, StateMachine(STATES, actions, conditions))
+app.add(prowling, living)
 app.run()
