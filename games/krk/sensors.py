@@ -13,7 +13,7 @@ def in_sight(world: World, player: int, rows: Array) -> Array:
     if (sight := world.get(player, Pilot).sight) == np.inf:
         return rows
     distance = math3d.length(world.columns(Transform).position[rows] - world.get(player, Transform).position)
-    return rows[(distance <= sight) | world.has(world.ids[rows], Marked)]
+    return rows[(distance <= sight) | world.present(Marked)[rows]]
 
 
 def rivals_of(world: World, player: int) -> Array:
