@@ -15,10 +15,11 @@ from engine.ecs.store import Columns
 from engine.ecs.stored import stored
 from engine.ecs.time_scale import TimeScale
 from engine.ecs.world import World
+from engine.kernel.marks import uncompiled
 
 __all__ = [
     "NOBODY", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Events", "FunctionSystem", "Label", "Lifetime",
     "LifetimePlugin", "Name", "Phase", "Plugin", "Quat", "Resource", "Size2", "Size3", "System", "TimeScale", "Vec2",
     "Vec3", "Vec4", "With", "Without", "World", "code", "differences", "name_of", "rgba", "row_of", "row_with",
-    "stored", "system",
+    "stored", "system", "uncompiled",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
-Mark = Literal["pure", "steady", "later", "in place"]
+Mark = Literal["pure", "steady", "later", "in place", "uncompiled"]
 
 
 def pure(function: F) -> F:
@@ -28,6 +28,11 @@ def later(function: F) -> F:
 def in_place(kernel: F) -> F:
     """It is a small kernel whose Python means just what numba makes of it, so it is compiled in place of its calls."""
     return _marked(kernel, "in place")
+
+
+def uncompiled(function: F) -> F:
+    """Mark a long helper that systems seldom call. A turn that calls it runs as Python, and compiling is quicker."""
+    return _marked(function, "uncompiled")
 
 
 def mark_of(function: object) -> Mark | None:

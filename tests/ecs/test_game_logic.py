@@ -19,7 +19,7 @@ from benchmarks.workloads import report
 from benchmarks.workloads.table import WORKLOADS
 from engine import EngineError, Entity, Transform, Vec3, World, system
 from engine.collision import Collider, Colliders, Neighbours, overlap, raycast, sweep
-from engine.ecs import Events, Name, functions
+from engine.ecs import Events, Name, functions, uncompiled
 from engine.ecs.compiled import driver, program
 from engine.kernel import threads
 from engine.kernel.waiting import while_compiling
@@ -38,10 +38,10 @@ def test_generated_games_do_what_they_do_to_plain_dataclasses(seeds, tmp_path):
 
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_each_workload_runs_as_machine_code_and_gives_the_hash_that_python_does(name):
-    compiled, uncompiled = (report.world_for(name, 130, compiled=switch) for switch in (True, False))
-    for world in (compiled, uncompiled) * 35:
+    compiled, in_python = (report.world_for(name, 130, compiled=switch) for switch in (True, False))
+    for world in (compiled, in_python) * 35:
         world.step()
-    assert compiled.state_hash() == uncompiled.state_hash()
+    assert compiled.state_hash() == in_python.state_hash()
     assert "logging" in name or all(one.usage.share < 0.01 for one in compiled.systems)
 
 
@@ -401,3 +401,37 @@ def test_a_game_in_play_runs_a_large_system_as_python_rather_than_stop_to_compil
     assert (thing.x, compiled, world.systems[0].usage.in_python.total()) == (8, [], 1)
     world.step()
     assert (thing.x, world.systems[0].usage.in_python.total()) == (13, 1)
+
+
+@uncompiled
+def celebrate(thing):
+    thing.x = random.random()
+
+
+def test_only_the_turns_that_call_an_uncompiled_helper_run_as_python():
+    def cheering(thing: Thing):
+        thing.n += 1
+        if thing.n == 2:
+            celebrate(thing)
+
+    world = World(seed=4)
+    world.add_plugins(system(cheering))
+    thing = world.get(world.spawn(Thing(n=0)), Thing)
+    for _ in range(4):
+        world.step()
+    assert (thing.n, thing.x) == (4, np.random.default_rng(4).random())
+    assert [(why, count) for (_, _, why), count in world.systems[0].usage.in_python.items()] == [
+        ("celebrate is marked as uncompiled", 1)
+    ]
+
+
+def test_a_built_in_class_method_does_not_make_a_system_compile_again():
+    def listing(thing: Thing):
+        thing.n = len(dict.fromkeys("aab"))
+
+    world = World()
+    world.add_plugins(system(listing))
+    thing = world.get(world.spawn(Thing()), Thing)
+    for _ in range(3):
+        world.step()
+    assert thing.n == 2 and len(world.systems[0]._programs()[1].all) == 1

@@ -12,7 +12,7 @@ import operator
 import re
 import sys
 from collections.abc import Mapping
-from types import CodeType, FunctionType, ModuleType, UnionType
+from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, ModuleType, UnionType
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,10 @@ from engine.ecs.compiled import portable
 _SIMPLE = (type(None), bool, int, float, str)
 _GATHERED: dict[str, Any] = {"tuple": tuple, "frozenset": frozenset, "slice": lambda parts: slice(*parts)}
 _GATHERED["union"] = functools.partial(functools.reduce, operator.or_)
-_ODD = {"...": ..., "NotImplemented": NotImplemented, "NoneType": type(None), "names": fields.NAMES}
+_ODD = {
+    "...": ..., "NotImplemented": NotImplemented, "NoneType": type(None), "mappingproxy": MappingProxyType,
+    "names": fields.NAMES,
+}  # fmt: skip
 _LIBRARIES = ("builtins", "collections", "numpy", "math", "types")  # whose classes and functions are taken to stay
 _ADDRESS = re.compile(r" at 0x\w+")
 _functions: dict[CodeType, FunctionType] = {}  # those that have been named
@@ -45,6 +48,8 @@ def named(value: Any, places: Mapping[int, tuple[str, str]]) -> Any:
     cls = type(value)
     if cls in _SIMPLE:
         return value
+    if cls is bytes:
+        return ["bytes", value.hex()]
     if cls in (tuple, frozenset, slice):
         parts = (value.start, value.stop, value.step) if cls is slice else value
         return [cls.__name__, [named(part, places) for part in parts]]
@@ -78,7 +83,7 @@ def _defined(value: Any) -> Any:
         places += [(module, f"{name}.py_func"), (module, f"{name}.__func__"), ("random", name.rpartition(".")[2])]
     for module, path in places:
         try:
-            if found_at(module, path) is value:
+            if (found := found_at(module, path)) is value or (type(found) is BuiltinFunctionType and found == value):
                 if isinstance(value, FunctionType):
                     _functions[value.__code__] = value
                 return ["at", module, path, _digest(value)]
@@ -94,6 +99,8 @@ def object_named(name: Any) -> Any:
     match name:
         case ["odd", word]:
             return _ODD[word]
+        case ["bytes", digits]:
+            return bytes.fromhex(digits)
         case ["member", cls, value]:
             return object_named(cls)(object_named(value))
         case ["code", function]:

@@ -94,7 +94,8 @@ class Boxes:
         if sample is MISSING or kind_of(sample) is not None:
             return self.scalars.in_slots(register)
         if is_fixed(sample):
-            inputs.check_same(register)
+            is_bound = isinstance(sample, BuiltinFunctionType) and not isinstance(sample.__self__, ModuleType | None)
+            (inputs.check_equal if is_bound else inputs.check_same)(register)  # as `dict.fromkeys` is new each time
             return Outside(sample)
         if hasattr(sample, "_declared_type"):
             return self._kept_component(register, sample._declared_type)

@@ -419,6 +419,8 @@ class Calls:
         return self.emitter.switch(self.scalars.word_of(arguments[0]), arms, give_up)
 
     def _marked(self, mark: str, function: Any, arguments: list[Value], keywords: Keywords) -> Value:
+        if mark == "uncompiled":
+            raise Unsupported(f"{function.__name__} is marked as uncompiled")
         if mark == "later":
             bound = inspect.signature(function).bind(*arguments, **keywords)
             bound.apply_defaults()
