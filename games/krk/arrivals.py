@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import Array, Entity, Transform, World, math3d, system
-from engine.ecs import Events
+from engine.ecs import Events, uncompiled
 from engine.kits.combat import Arrival, Health, Team, WaveProgress, Weapon
 from engine.scene import Cue
 from games.krk.craft import spawn_alien
@@ -15,15 +15,19 @@ from games.krk.teleporters import Teleporter
 def bring_aliens(arrivals: Events[Arrival], world: World, data: Data, handicap: Handicap) -> None:
     """A wave is beamed down ahead of the player. Those who replace its fallen come through a telepod."""
     for n, arrival in enumerate(arrivals):
-        foe = next(pose for _, (team, pose) in world.query(Team, Transform) if team.side == 0)
-        across = (n + 0.5) / len(arrivals)
-        place = ahead_of(world, foe, across, data.arena.reach) if arrival.opening else any_telepod(world)
-        heading = math3d.bearing(foe.position - place) + world.rng.uniform(-1, 1)
-        alien = spawn_alien(world, data, data.craft[arrival.kind], place, heading)
-        beyond = max(world.resource(WaveProgress).number - len(data.match.waves), 0)
-        warp_in(world, alien, place, (1 + data.match.endless_growth * beyond) * handicap.hull, data.match.grace)
+        _bring_alien(world, data, handicap, arrival, (n + 0.5) / len(arrivals))
     if arrivals and arrivals[0].opening:
         world.emit(Cue("wave"))
+
+
+@uncompiled
+def _bring_alien(world: World, data: Data, handicap: Handicap, arrival: Arrival, across: float) -> None:
+    foe = next(pose for _, (team, pose) in world.query(Team, Transform) if team.side == 0)
+    place = ahead_of(world, foe, across, data.arena.reach) if arrival.opening else any_telepod(world)
+    heading = math3d.bearing(foe.position - place) + world.rng.uniform(-1, 1)
+    alien = spawn_alien(world, data, data.craft[arrival.kind], place, heading)
+    beyond = max(world.resource(WaveProgress).number - len(data.match.waves), 0)
+    warp_in(world, alien, place, (1 + data.match.endless_growth * beyond) * handicap.hull, data.match.grace)
 
 
 def warp_in(world: World, alien: Entity, place: Array, toughness: float, grace: float) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Array, Body, Camera, Entity, Model, Outcome, Transform, World, math3d, system
+from engine.ecs import uncompiled
 from engine.input import Players
 from engine.kits.combat import Energy, Health, HitFlash, Stealth, Team, WaveProgress, Weapon
 from engine.kits.flight import Hover
@@ -84,12 +85,13 @@ def bring_back_players(
     if health.hull <= 0:
         pilot.falls += 1
         world.resource(Contest).lives -= 1
-        _bring_back(world, entity, mech_of(world, pilot.number))
+        _bring_back(world, entity, mech_of)
 
 
-def _bring_back(world: World, player: Entity, mech: Craft) -> None:
+@uncompiled
+def _bring_back(world: World, player: Entity, mech_of: Callable[[World, int], Craft]) -> None:
     """At the start that is furthest from any other craft."""
-    starts = _starts(world)
+    starts, mech = _starts(world), mech_of(world, world.get(player, Pilot).number)
     wreck(world, player, mech.model, mech.wreck)
     others = world.columns(Transform).position[world.rows(Hover)]
     place = starts[math3d.length(starts[:, None] - others).min(axis=1).argmax()]

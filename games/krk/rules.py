@@ -2,7 +2,7 @@
 
 from engine import Actions, Body, Entity, Model, Outcome, Transform, World, math3d, system
 from engine.collision import Collider, Contact, Solid
-from engine.ecs import Events, With
+from engine.ecs import Events, With, uncompiled
 from engine.input import Players
 from engine.kits.combat import (
     Destroyed,
@@ -163,6 +163,7 @@ def verdict(world: World, health: Health) -> str:
     return "Victory" if world.resource(WaveProgress).beaten else ""
 
 
+@uncompiled
 def end_match(world: World, player: Entity, title: str, match: Match, mech: Craft, handicap: Handicap) -> Outcome:
     stats, progress = world.stats, world.resource(WaveProgress)
     hull, won = world.get(player, Health).hull, title == "Victory"

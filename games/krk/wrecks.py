@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine import Body, Model, Transform, World, math3d, system
-from engine.ecs import Lifetime
+from engine.ecs import Lifetime, uncompiled
 from engine.kits.combat import Dissolve, shatter
 from engine.scene import Emitter
 
@@ -35,6 +35,7 @@ def tumble(debris: Debris, pose: Transform, body: Body, life: Lifetime, dt: floa
         body.spin[2] = 0.3 * body.spin[2] - 0.15 * body.velocity[0]
 
 
+@uncompiled
 def wreck(world: World, entity: int, model: str, pieces: str = "") -> None:
     """`pieces` is a model with the nodes "body", "left" and "right"."""
     pose, velocity = world.get(entity, Transform), world.get(entity, Body).velocity

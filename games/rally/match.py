@@ -74,8 +74,7 @@ class RallyMatch(Game):
         parts = [*self._driving(), control_cars, change_views, swap_in_twins.paced(3), relieve_players]
         if self.race.mode == "tag":
             return [*parts, time_the_chaser, tag_runners, referee_tag]
-        venue, medals = self.data.venue(self.race), self.data.stage(self.race).medals
-        return [*parts, referee_race.given(options=self.race, data=self.data, venue=venue, medals=medals)]
+        return [*parts, referee_race.given(options=self.race, data=self.data)]
 
     def _driving(self) -> list[Plugin | System]:
         course, weather = self.data.course(self.race), self.data.weather(self.race)

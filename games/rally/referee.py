@@ -3,7 +3,7 @@
 import math
 
 from engine import Entity, Outcome, World, system
-from engine.ecs import With, Without
+from engine.ecs import With, Without, uncompiled
 from engine.input import Players
 from engine.kits.racing import CAR_PARTS, CarDamage, Driver, Race, Racer
 from engine.scene import Cue
@@ -11,15 +11,15 @@ from engine.ui.widgets import clock
 from games.rally.announcer import announce_checkpoints
 from games.rally.championship import YOU, Progress, StageResult
 from games.rally.data import TAG_SECONDS, Catalogue, Options
-from games.rally.medals import Medal, verdict
+from games.rally.medals import verdict
 from games.rally.rules import Livery, Player, ordinal, standings, time_left
 from games.rally.tag import Tagger
 
 
 @system(after=announce_checkpoints)
-def referee_race(world: World, options: Options, data: Catalogue, venue: str, medals: list[Medal]) -> None:
+def referee_race(world: World, options: Options, data: Catalogue) -> None:
     if world.find_resource(Outcome) is None and _is_decided(world):
-        world.set_resource(_outcome(world, options, data, venue, medals))
+        world.set_resource(_outcome(world, options, data))
 
 
 @system(after=announce_checkpoints)
@@ -49,19 +49,20 @@ def _is_decided(world: World) -> bool:
     return home >= max(len(Players.of(world)), 1) or time_left(world) <= 0
 
 
-def _outcome(world: World, options: Options, data: Catalogue, venue: str, medals: list[Medal]) -> Outcome:
+@uncompiled
+def _outcome(world: World, options: Options, data: Catalogue) -> Outcome:
     if Players.of(world):
         return Outcome(f"{standings(world)[0][1].name} wins", True, lines=_order(world))
     home = [racer for _, (_, racer) in world.query(Player, Racer) if racer.finished]
     if not home:
         return Outcome("Out of time", False, lines=_order(world))
-    racer = min(home, key=lambda racer: racer.place)
+    racer, venue = min(home, key=lambda racer: racer.place), data.venue(options)
     if options.progress:
         return _end_stage(world, options.progress, racer, data)
     best = min(racer.lap_times)
     if options.mode == "trial":
         laps = [(f"Lap {n}", clock(time)) for n, time in enumerate(racer.lap_times, 1)]
-        return Outcome("Time Trial", True, best, f"{venue} lap", True, laps + verdict(medals, best))
+        return Outcome("Time Trial", True, best, f"{venue} lap", True, laps + verdict(data.stage(options).medals, best))
     lines = [*_order(world), ("Best lap", clock(best))]
     if options.mode == "versus":
         return Outcome(f"{racer.name} wins", True, lines=lines)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from engine import Camera, Entity, Transform, World, math3d, system
 from engine.content import render_texture
+from engine.ecs import uncompiled
 from engine.kits.racing import CarCamera
 from engine.scene import ChaseCamera, Emitter, Parent
 from games.rally.rules import Player, actions_of
@@ -54,6 +55,7 @@ def _fit_mirror(world: World, eye: int, car: int, wanted: bool) -> None:
         world.despawn(mirror)
 
 
+@uncompiled
 def set_view(world: World, eye: int, car: int, view: View, split: bool) -> None:
     name = view.name
     rig = replace(_RIGS[name][split])

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import Array, Model, Plugin, System, Transform, World, math3d, system
 from engine.animation import AnimationPlugin
-from engine.ecs import NOBODY, Entity, Events, With
+from engine.ecs import NOBODY, Entity, Events, With, uncompiled
 from engine.kits.combat import (
     Arrival,
     Energy,
@@ -210,6 +210,7 @@ def _minions(world: World) -> int:
     return len(world.rows(Alien, without=Quarry))
 
 
+@uncompiled
 def _member(world: World, stage: Stage, arrival: Arrival, across: float) -> Entity:
     if arrival.kind == BEACON or stage.tournament.fighters[arrival.kind].hive:
         place = clearing_for(world, stage.clearings, 150, world.columns(Transform).position[world.rows(Marked)])
@@ -222,6 +223,7 @@ def _member(world: World, stage: Stage, arrival: Arrival, across: float) -> Enti
     return _fighter(world, stage, arrival.kind, place)
 
 
+@uncompiled
 def _fighter(world: World, stage: Stage, kind: str, place: Array) -> Entity:
     fighter = stage.tournament.fighters[kind]
     place = math3d.clamp_length(place, min(safe_radius(world), 1e9))

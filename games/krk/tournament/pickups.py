@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Actions, Array, Body, Entity, Model, Transform, World, math3d, system
-from engine.ecs import NOBODY, Lifetime, Name
+from engine.ecs import NOBODY, Lifetime, Name, uncompiled
 from engine.kits.combat import Energy, Health, Weapon
 from engine.scene import Blink, Cue, Emitter, Parent
 from games.krk.craft import HEIGHT, Pilot
@@ -81,6 +81,7 @@ def spawn_pickup(world: World, name: str, kind: PickupType, place: Array, second
     return pickup
 
 
+@uncompiled
 def clearing_for(world: World, clearings: Array, least: float, taken: Array) -> Array:
     """One of the three nearest that are at least so far from the player, safe, and have nothing in them."""
     distance = math3d.length(clearings - world.get(world.first(Pilot), Transform).position)
