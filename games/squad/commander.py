@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine import Array, System, World
+from engine import Array, World, system
 from engine.ecs import row_of
 from engine.scene import Cue
 from games.squad.data import Data, Level
@@ -26,22 +26,22 @@ def instruct(world: World, data: Data, squads: Array) -> None:
         give_formation(world, data, squads, commander.formation)
 
 
-class CommanderSystem(System):
-    def __init__(self, data: Data, level: Level) -> None:
-        self.data, self.level = data, level
+@system
+def command_enemies(world: World, dt: float, data: Data, level: Level) -> None:
+    commander = world.find_resource(Commander)
+    if commander is None:  # two players, or a save from before he was hired
+        return
+    commander.wait -= dt
+    if commander.wait <= 0:
+        commander.wait = world.rng.uniform(min(level.thinks), max(level.thinks))
+        _answer(world, data, commander)
 
-    def process(self, dt: float) -> None:
-        world, data = self.world, self.data
-        if (commander := world.find_resource(Commander)) is None:  # two players, or a save from before he was hired
-            return
-        commander.wait -= dt
-        if commander.wait > 0:
-            return
-        commander.wait = world.rng.uniform(min(self.level.thinks), max(self.level.thinks))
-        seen, squads = chief_order(world, ALLIES), led_squads(world, ENEMIES)
-        if seen and (answer := data.answers.get(seen, commander.order)) != commander.order:
-            commander.order, commander.formation = answer, data.orders[seen].met_in or commander.formation
-            instruct(world, data, squads)
-            if not world.columns(Squad).steady[row_of(squads)].all():
-                announce(world, f"The enemy orders {data.orders[answer].label}")
-                world.emit(Cue("alert"))
+
+def _answer(world: World, data: Data, commander: Commander) -> None:
+    seen, squads = chief_order(world, ALLIES), led_squads(world, ENEMIES)
+    if seen and (answer := data.answers.get(seen, commander.order)) != commander.order:
+        commander.order, commander.formation = answer, data.orders[seen].met_in or commander.formation
+        instruct(world, data, squads)
+        if not world.columns(Squad).steady[row_of(squads)].all():
+            announce(world, f"The enemy orders {data.orders[answer].label}")
+            world.emit(Cue("alert"))

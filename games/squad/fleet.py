@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from engine import Array, Body, Entity, Model, System, Transform, Vec3, World, math3d
+from engine import Array, Body, Entity, Model, Transform, Vec3, World, math3d, system
 from engine.ai import Brain, Evade, Flock, Match, Steering, Wander
 from engine.collision import Collider
 from engine.ecs import NOBODY, Name, code, name_of, row_of
-from engine.kernel import kernel
 from engine.kits.combat import Formation, Gunner, Health, Slot, Target, Team, Weapon
 from engine.kits.flight import Flight, FlightPilot
-from engine.math3d import compiled as m
 from engine.scene import AudioSource, ChaseCamera, Cue, Trail
 from games.squad.data import Data, ShipType
 from games.squad.mission_data import SQUAD_SIZE
@@ -107,7 +105,7 @@ class SecondCommand(Command):
 
 def commands(world: World) -> list[Command]:
     """Each player's, in the order of their sides."""
-    return [command for command in map(world.find_resource, (Command, SecondCommand)) if command]
+    return [command for command in (world.find_resource(Command), world.find_resource(SecondCommand)) if command]
 
 
 def player_of(world: World, side: int = ALLIES) -> int:
@@ -292,48 +290,16 @@ def give_task(world: World, squads: Array, task: str, *, mark: Any = NOBODY, poi
     world.columns(Brain).entered[row_of(leaders[world.has(leaders, Brain)])] = 0  # so that each thinks again at once
 
 
-class CensusSystem(System, phase="ai"):
+@system(phase="ai")
+def open_census(squad: Squad) -> None:
+    squad.strength, squad.senior = 0, NOBODY
+
+
+@system(phase="ai", after=open_census)
+def take_census(fighter: Fighter, pose: Transform, entity: Entity, world: World) -> None:
     """Counts each squad's ships, and finds their middle and their senior."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        rows = self.world.rows(Squad)
-        ships = self.world.rows(Fighter)
-        squad = world.columns(Squad)
-        fighter = world.columns(Fighter)
-        at = world.columns(Transform).position
-        _count(
-            rows,
-            ships,
-            world.ids,
-            row_of(fighter.squad[ships]),
-            fighter.number,
-            at,
-            squad.strength,
-            squad.centre,
-            squad.senior,
-        )
-
-
-@kernel
-def _count(
-    rows: Array,
-    ships: Array,
-    ids: Array,
-    squads: Array,
-    number: Array,
-    at: Array,
-    count: Array,
-    centre: Array,
-    senior: Array,
-) -> None:
-    lowest = np.full(rows[-1] + 1 if len(rows) else 0, SQUAD_SIZE)
-    for row in rows:
-        count[row], senior[row] = 0, NOBODY
-    for n, ship in enumerate(ships):
-        row = squads[n]
-        count[row] += 1
-        mean = m.vec(centre, row)
-        m.put(centre, row, m.along(mean, m.sub(m.vec(at, ship), mean), 1 / count[row]))
-        if number[ship] < lowest[row]:
-            lowest[row], senior[row] = number[ship], ids[ship]
+    squad = world.get(fighter.squad, Squad)
+    squad.strength += 1
+    squad.centre += (pose.position - squad.centre) / squad.strength
+    if squad.senior == NOBODY or fighter.number < world.get(squad.senior, Fighter).number:
+        squad.senior = entity

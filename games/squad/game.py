@@ -14,15 +14,15 @@ from engine.scene import CameraRigPlugin, OrbitCamera
 from engine.ui import Canvas, Item, Menu, Pages, Screen, Theme, choice
 from games.squad import campaign, hud, missions
 from games.squad.bot import Player
-from games.squad.commander import CommanderSystem
+from games.squad.commander import command_enemies
 from games.squad.data import MAX_SHIPS, Data, Options, require
 from games.squad.field import deploy
 from games.squad.fleet import ALLIES, Command, EnemyArmour, Squad, announce, commands, give_order, led_squads, player_of
-from games.squad.helm import HelmSystem
+from games.squad.helm import lay_sights, take_helm
 from games.squad.mission_data import SQUAD_SIZE, Progress
-from games.squad.modes import ModeSystem
-from games.squad.rules import ClockSystem, ReliefSystem, ScoreSystem
-from games.squad.vessels import WreckSystem, training_guns
+from games.squad.modes import obey_players, stretch_clock, work_charts
+from games.squad.rules import call_result, keep_score, relieve_squads, revive_squads, score_table
+from games.squad.vessels import training_guns, wreck_vessels
 from games.squad.wiring import battle_systems
 
 _FLEETS = {f"{ships:,} a side": ships for ships in (45, 135, 270, 500, 1000, 2000, 5000, MAX_SHIPS)}
@@ -84,13 +84,29 @@ class SquadCommander(Game):
 
     def plugins(self) -> list[Plugin | System]:
         data, options = self.data, self.options
-        rules: list[System] = (
-            [missions.MissionSystem(data, options)] if self._mission else [ReliefSystem(data), ClockSystem(options)]
-        )
-        vessels: list[System] = [training_guns, WreckSystem()] if self._mission or options.ships > SQUAD_SIZE else []
-        commander = CommanderSystem(data, data.levels[options.difficulty]).paced(15)
-        player: list[Plugin | System] = [ModeSystem(data), HelmSystem(), CameraRigPlugin(), ScoreSystem(data)]
-        return [*battle_systems(data, 0 if self._mission else options.ships), *player, *rules, *vessels, commander]
+        if self._mission:
+            rules = missions.mission_systems(data, options)
+        else:
+            table = score_table(f"{options.ships} a side, {options.minutes} min", options)
+            rules = [
+                call_result.given(table=table),
+                revive_squads.given(data=data),
+                relieve_squads.given(data=data).paced(15),
+            ]
+        if self._mission or options.ships > SQUAD_SIZE:
+            rules += [training_guns, wreck_vessels]
+        return [
+            *battle_systems(data, 0 if self._mission else options.ships),
+            CameraRigPlugin(),
+            obey_players.given(data=data),
+            work_charts.given(data=data),
+            stretch_clock,
+            take_helm,
+            lay_sights.paced(12),
+            keep_score.given(data=data),
+            command_enemies.given(data=data, level=data.levels[options.difficulty]).paced(15),
+            *rules,
+        ]
 
     def bot(self) -> Bot:
         return Player(self.data)
@@ -195,8 +211,8 @@ class SquadCommander(Game):
         parts = [
             *battle_systems(self.data, 135),
             CameraRigPlugin(),
-            ReliefSystem(self.data),
-            HelmSystem(),
+            relieve_squads.given(data=self.data).paced(15),
+            take_helm,
             training_guns,
         ]
         world.add_plugins(*parts, defaults=default_plugins())

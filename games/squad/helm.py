@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
-from engine import Actions, System, Transform, math3d
+from engine import Actions, Entity, Transform, World, math3d, system
 from engine.kits.combat import Health, Target, Team, Weapon
 from engine.kits.flight import Flight, FlightPilotPlugin, FlightPlugin
 from engine.scene import AudioSource, Cue
-from games.squad.fleet import Command, commands, player_of
+from games.squad.fleet import Command, Squad, commands
 
 _MOUSE_DEAD, _MOUSE_FULL = 0.04, 0.55  # in half heights of the window
 
@@ -17,43 +15,54 @@ def _steer(pointer: float) -> float:
     return math.copysign(max(abs(pointer) - _MOUSE_DEAD, 0.0), pointer) / _MOUSE_FULL
 
 
-class HelmSystem(System, phase="drive", after=FlightPilotPlugin, before=FlightPlugin):
+@system(phase="drive", after=FlightPilotPlugin, before=FlightPlugin)
+def take_helm(actions: Actions, world: World) -> None:
     """It overrules the gunner of the player's ship."""
+    for command in commands(world):
+        ship = world.get(command.squad, Squad).leader
+        if command.mode != "tactical" and world.alive(ship):
+            _fly(world, ship, command, actions.player(command.number) if command.mode == "flight" else Actions())
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        for command in commands(world):
-            if command.mode != "tactical" and world.alive(ship := player_of(world, command.side)):
-                actions = world.resource(Actions).player(command.number) if command.mode == "flight" else Actions()
-                self._fly(ship, command, actions)
-                if world.tick % 12 == 0:
-                    self._pick_target(ship, command.side)
 
-    def _fly(self, ship: int, command: Command, actions: Actions) -> None:
-        flight, axis = self.world.get(ship, Flight), actions.axis
-        if actions.pressed("assist") or actions.pressed("mouse"):
-            command.assist ^= actions.pressed("assist")
-            command.mouse ^= actions.pressed("mouse")
-            self.world.emit(Cue("switch", player=command.number))
-        pitch, yaw = axis("pitch_down", "pitch_up"), axis("yaw_right", "yaw_left")
-        if command.mouse:
-            pitch += _steer(axis("point_down", "point_up"))
-            yaw += _steer(axis("point_right", "point_left"))
-        push = axis("port", "starboard"), axis("down", "up"), axis("fore", "aft")
-        flight.push = push
-        flight.turn = min(max(pitch, -1), 1), min(max(yaw, -1), 1), axis("roll_right", "roll_left")
-        flight.stop, flight.assist = actions.held("stop") or (flight.stop and not any(push)), command.assist
-        self.world.get(ship, Weapon).trigger = actions.held("fire")
-        hum = self.world.get(ship, AudioSource)
-        hum.pitch += (0.85 + 0.6 * max(map(abs, push)) - hum.pitch) * 0.1
+def _fly(world: World, ship: Entity, command: Command, actions: Actions) -> None:
+    if actions.pressed("assist") or actions.pressed("mouse"):
+        command.assist ^= actions.pressed("assist")
+        command.mouse ^= actions.pressed("mouse")
+        world.emit(Cue("switch", player=command.number))
+    pitch, yaw = actions.axis("pitch_down", "pitch_up"), actions.axis("yaw_right", "yaw_left")
+    if command.mouse:
+        pitch += _steer(actions.axis("point_down", "point_up"))
+        yaw += _steer(actions.axis("point_right", "point_left"))
+    flight = world.get(ship, Flight)
+    flight.push = actions.axis("port", "starboard"), actions.axis("down", "up"), actions.axis("fore", "aft")
+    flight.turn = min(max(pitch, -1.0), 1.0), min(max(yaw, -1.0), 1.0), actions.axis("roll_right", "roll_left")
+    flight.stop = actions.held("stop") or (flight.stop and not flight.push.any())
+    flight.assist = command.assist
+    world.get(ship, Weapon).trigger = actions.held("fire")
+    hum = world.get(ship, AudioSource)
+    hum.pitch += (0.85 + 0.6 * abs(flight.push).max() - hum.pitch) * 0.1
 
-    def _pick_target(self, ship: int, side: int) -> None:
-        """The sights are laid for whichever enemy is soonest shot: near, and near the nose."""
-        world = self.world
-        pose = self.world.get(ship, Transform)
-        rows = self.world.rows(Team, Health)
-        if len(rows := rows[world.columns(Team).side[rows] != side]):
-            offsets, target = world.columns(Transform).position.take(rows, 0) - pose.position, world.get(ship, Target)
-            off_nose = 1 - math3d.dot(math3d.normalize(offsets), math3d.forward(pose.rotation))
-            effort = (math3d.length(offsets) + 150) * (0.3 + np.sqrt(np.abs(off_nose)))
-            target.entity = world.ids.item(rows[np.argmin(effort * np.where(world.ids[rows] == target.entity, 0.8, 1))])
+
+@system(phase="drive", after=FlightPilotPlugin)
+def lay_sights(world: World) -> None:
+    """A player's sights are laid for whichever enemy is soonest shot: near, and near the nose."""
+    for command in commands(world):
+        ship = world.get(command.squad, Squad).leader
+        if command.mode != "tactical" and world.alive(ship):
+            _pick_target(world, world.get(ship, Target), world.get(ship, Transform), command.side)
+
+
+def _pick_target(world: World, target: Target, pose: Transform, side: int) -> None:
+    best, least = target.entity, math.inf
+    nose = math3d.forward(pose.rotation)
+    for other, (team, _, place) in world.query(Team, Health, Transform):
+        if team.side == side:
+            continue
+        offset = place.position - pose.position
+        off_nose = 1 - math3d.dot(math3d.normalize(offset), nose)
+        effort = (math3d.length(offset) + 150) * (0.3 + math.sqrt(abs(off_nose)))
+        if other == target.entity:
+            effort *= 0.8
+        if effort < least:
+            best, least = other, effort
+    target.entity = best

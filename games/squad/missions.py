@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from engine import Actions, Array, Body, Entity, Outcome, System, Transform, World, math3d
+from engine import Actions, Array, Body, Entity, Outcome, System, Transform, World, math3d, system
 from engine.ai import Brain, Steering
-from engine.ecs import NOBODY, code, row_of
+from engine.ecs import NOBODY, Resource, code, row_of
 from engine.kits.combat import Health, Team
 from engine.scene import Cue
 from games.squad.commander import instruct
-from games.squad.data import Data, Options
+from games.squad.data import Data, Level, Options
 from games.squad.field import seat_players, stations
 from games.squad.fleet import (
     ALLIES,
@@ -27,11 +27,10 @@ from games.squad.fleet import (
     launch,
     player_of,
 )
-from games.squad.mission_data import Aim, MissionPlan, PlannedSquad, PlannedVessel, Wing
-from games.squad.rules import ScoreSystem, end_round, score_table
+from games.squad.mission_data import Aim, MissionPlan, PlannedVessel, Wing
+from games.squad.rules import end_round, keep_score, score_table
 from games.squad.vessels import Vessel, commission, launch_from, moor
 
-_EVERY = 15  # ticks between looks at how things stand
 _PROMOTION = 5.0  # seconds for which a squad is without a leader
 _WING_SPACING = 1.5  # times a fleet's
 _MOST_SQUADS = 10  # of one side; its carriers wait while so many are out
@@ -81,9 +80,8 @@ def group_of(world: World, plan: MissionPlan, group: str) -> list[int]:
     return [hull for hull, planned in zip(world.resource(Mission).vessels, plan.vessels) if planned.group == group]
 
 
-def _enemy_squads(world: World) -> int:
-    rows = world.rows(Squad)
-    return int(np.count_nonzero(world.columns(Squad).side[rows] == ENEMIES))
+def _count_squads(world: World, side: int) -> int:
+    return sum(squad.side == side for _, squad in world.each(Squad))
 
 
 def standing(world: World, plan: MissionPlan, aim: Aim) -> tuple[Literal["open", "met", "failed"], str]:
@@ -92,7 +90,7 @@ def standing(world: World, plan: MissionPlan, aim: Aim) -> tuple[Literal["open",
     if aim.goal == "survive":
         return "met" if battle_time(world) >= plan.seconds else "open", ""
     if aim.goal == "sweep":
-        left = _enemy_squads(world) + len(plan.squads) - mission.arrived
+        left = _count_squads(world, ENEMIES) + len(plan.squads) - mission.arrived
         return "open" if left else "met", f"{left} left"
     group = group_of(world, plan, aim.group)
     afloat, safe = sum(world.alive(hull) for hull in group), sum(hull in mission.delivered for hull in group)
@@ -105,122 +103,140 @@ def standing(world: World, plan: MissionPlan, aim: Aim) -> tuple[Literal["open",
     return "met" if safe >= aim.count else "open", f"{safe} of {aim.count}"
 
 
-class MissionSystem(System, after=ScoreSystem):
-    def __init__(self, data: Data, options: Options) -> None:
-        self.data, self.options = data, options
-
-    def process(self, dt: float) -> None:
-        world, mission = self.world, self.world.resource(Mission)
-        if world.find_resource(Outcome):
-            return
-        if world.resource(Actions).pressed("revive") and mission.spare_ships and not world.alive(player_of(world)):
-            self._revive(mission)
-        if world.tick % _EVERY == 0:
-            plan = self.data.missions[mission.name]
-            self._muster(dt * _EVERY)
-            self._work_vessels(mission, plan)
-            self._bring_squads(mission, plan)
-            self._judge(mission, plan)
-
-    def _revive(self, mission: Mission) -> None:
-        """A new ship for the player alone: the pilots that he has lost stay lost."""
-        world = self.world
-        own = self.world.resource(Command).squad
-        ships = self.world.entities(Fighter)
+@system(after=keep_score)
+def revive_player(actions: Actions, mission: Resource[Mission], world: World, data: Data) -> None:
+    """A new ship for the player alone: the pilots that he has lost stay lost."""
+    if not actions.pressed("revive") or not mission.spare_ships or world.find_resource(Outcome):
+        return
+    own, ships = world.resource(Command).squad, world.entities(Fighter)
+    squad = world.get(own, Squad)
+    if not world.alive(squad.leader):
         mission.spare_ships -= 1
-        squad = world.get(own, Squad)
         size, squad.size = squad.size, 1
-        launch(world, self.data, np.array([own]), ships[world.columns(Fighter).squad[row_of(ships)] == own])
+        launch(world, data, np.array([own]), ships[world.columns(Fighter).squad[row_of(ships)] == own])
         squad.size = size
 
-    def _muster(self, dt: float) -> None:
-        """Strike off the squads that are gone, and give a new leader to those that have long been without."""
-        world = self.world
-        squad = self.world.columns(Squad)
-        ids = self.world.entities(Squad)
-        ids = ids[ids != world.resource(Command).squad]
-        rows = row_of(ids)
-        world.despawn(ids[squad.strength[rows] == 0])
-        squad.empty_for[rows] = (squad.empty_for[rows] + dt) * ~world.alive(squad.leader[rows])
-        if not len(rows := rows[(squad.empty_for[rows] > _PROMOTION) & world.alive(squad.senior[rows])]):
-            return
-        squad.leader[rows] = seniors = squad.senior[rows]
-        fighter = world.columns(Fighter)
-        ships = world.rows(Fighter)
-        promoted = row_of(seniors)
-        fighter.commander[ships[np.isin(fighter.commander[ships], seniors)]] = NOBODY
-        fighter.number[promoted], world.columns(Brain).state[promoted] = 0, code("lead")
-        world.columns(Steering).top_speed[promoted] *= 0.75  # so that the rest can keep up
 
-    def _work_vessels(self, mission: Mission, plan: MissionPlan) -> None:
-        world = self.world
-        for hull, (vessel, pose, body) in world.query(Vessel, Transform, Body):
-            planned, side = plan.vessels[vessel.planned], world.get(hull, Team).side
-            if planned.to is not None and math3d.dot(planned.to - pose.position, body.velocity) < 0:
-                mission.delivered.append(hull)
-                announce(world, f"{vessel.name} has jumped")
-                world.emit(Cue("warp", pose.position, scale=8))
-                world.despawn(hull)
-            elif planned.launches and battle_time(world) > (vessel.launched + 0.5) * planned.every:
-                kind = planned.launches[vessel.launched % len(planned.launches)]
-                vessel.launched += 1
-                if np.count_nonzero(world.columns(Squad).side[world.rows(Squad)] == side) < _MOST_SQUADS:
-                    place = stations(
-                        len(mission.wings) + vessel.launched, _WING_SPACING * self.data.battle.squad_spacing
-                    )
-                    squads = self._form(Squad(side, planned.ships, station=place[-1], kind=kind), pose.position)
-                    launch_from(world, self.data, np.array([hull]), squads)
-                    announce(world, f"{vessel.name} launches {self.data.kinds[kind].label.lower()}")
+@system(after=revive_player)
+def muster_squads(squad: Squad, entity: Entity, command: Resource[Command], world: World, dt: float) -> None:
+    """Strikes off a squad that is gone, and gives a new leader to one that has long been without."""
+    if entity == command.squad or world.find_resource(Outcome):
+        return
+    if squad.strength == 0:
+        world.despawn(entity)
+    squad.empty_for = 0.0 if world.alive(squad.leader) else squad.empty_for + dt
+    if squad.empty_for > _PROMOTION and world.alive(squad.senior):
+        squad.leader = squad.senior
+        for _, fighter in world.each(Fighter):
+            if fighter.commander == squad.leader:
+                fighter.commander = NOBODY
+        world.get(squad.leader, Fighter).number = 0
+        world.get(squad.leader, Brain).state = "lead"
+        world.get(squad.leader, Steering).top_speed *= 0.75  # so that the rest can keep up
 
-    def _bring_squads(self, mission: Mission, plan: MissionPlan) -> None:
-        """With no enemy left the next ones come at once, unless the point is to hold out."""
-        waiting, now = plan.squads[mission.arrived :], battle_time(self.world)
-        if waiting and not _enemy_squads(self.world) and any(aim.goal == "sweep" for aim in plan.aims):
-            now = max(now, waiting[0].after)
-        for planned in (planned for planned in waiting if planned.after <= now):
-            self._bring(plan, planned, mission.arrived)
-            mission.arrived += 1
 
-    def _bring(self, plan: MissionPlan, planned: PlannedSquad, number: int) -> None:
-        world = self.world
-        squad = Squad(ENEMIES, planned.ships, planned.order, kind=planned.kind, steady=bool(planned.order))
-        squad.skill = planned.guns
-        squads = self._form(squad, np.array(planned.at, float))
-        if planned.formation:
-            give_formation(world, self.data, squads, planned.formation)
-        launch(world, self.data, squads)
-        marks = [hull for hull in group_of(world, plan, planned.attacks) if planned.attacks and world.alive(hull)]
-        if marks:
-            give_task(world, squads, "attack", mark=marks[number % len(marks)])
-        elif planned.holds:
-            give_task(world, squads, "hold", point=planned.at)
-        if planned.news:
-            announce(world, planned.news)
-            world.emit(Cue("alert"))
+@system(after=muster_squads)
+def work_vessels(
+    vessel: Vessel,
+    team: Team,
+    pose: Transform,
+    body: Body,
+    entity: Entity,
+    mission: Resource[Mission],
+    world: World,
+    data: Data,
+    level: Level,
+) -> None:
+    """A vessel jumps when it has passed its place, and launches its squads as they fall due."""
+    if world.find_resource(Outcome):
+        return
+    planned = data.missions[mission.name].vessels[vessel.planned]
+    if planned.to is not None and math3d.dot(planned.to - pose.position, body.velocity) < 0:
+        mission.delivered.append(entity)
+        announce(world, f"{vessel.name} has jumped")
+        world.emit(Cue("warp", pose.position, scale=8))
+        world.despawn(entity)
+    elif planned.launches and battle_time(world) > (vessel.launched + 0.5) * planned.every:
+        kind = planned.launches[vessel.launched % len(planned.launches)]
+        vessel.launched += 1
+        if _count_squads(world, team.side) < _MOST_SQUADS:
+            places = stations(len(mission.wings) + vessel.launched, _WING_SPACING * data.battle.squad_spacing)
+            squad = Squad(team.side, planned.ships, station=places[-1], kind=kind)
+            launch_from(world, data, np.array([entity]), _form(world, data, level, squad, pose.position))
+            announce(world, f"{vessel.name} launches {data.kinds[kind].label.lower()}")
 
-    def _form(self, squad: Squad, place: Array) -> Array:
-        world, own = self.world, self.world.resource(Command).squad
-        if squad.side == ENEMIES:
-            squad.skill *= self.data.levels[self.options.difficulty].guns
-        else:
-            squad.order = world.get(own, Squad).order
-        facing = math3d.look_rotation(world.get(own, Transform).position - place)
-        squads = form_squads(world, self.data, squad, place[None].copy(), facing)
-        if squad.side == ENEMIES:
-            instruct(world, self.data, squads)
-        return squads
 
-    def _judge(self, mission: Mission, plan: MissionPlan) -> None:
-        world, table = self.world, score_table(plan.title, self.options)
-        states = [standing(world, plan, aim)[0] for aim in plan.aims]
-        if "failed" in states:
-            cause = "Failed", plan.aims[states.index("failed")].text
-        elif "open" not in states:
-            return end_round(world, "Mission complete", table, won=True)
-        elif not mission.spare_ships and not world.alive(player_of(world)):
-            cause = "Failed", "You have no ship left"
-        elif battle_time(world) >= plan.seconds:
-            cause = "Failed", "The time is up"
-        else:
-            return None
-        return end_round(world, "Mission failed", table, cause, won=False)
+@system(after=work_vessels)
+def bring_squads(mission: Resource[Mission], world: World, data: Data, level: Level) -> None:
+    """With no enemy left the next ones come at once, unless the point is to hold out."""
+    plan = data.missions[mission.name]
+    if mission.arrived >= len(plan.squads) or world.find_resource(Outcome):
+        return
+    now = battle_time(world)
+    if not _count_squads(world, ENEMIES) and any(aim.goal == "sweep" for aim in plan.aims):
+        now = max(now, plan.squads[mission.arrived].after)
+    while mission.arrived < len(plan.squads) and plan.squads[mission.arrived].after <= now:
+        _bring(world, data, level, plan, mission.arrived)
+        mission.arrived += 1
+
+
+def _bring(world: World, data: Data, level: Level, plan: MissionPlan, number: int) -> None:
+    planned = plan.squads[number]
+    squad = Squad(ENEMIES, planned.ships, planned.order, kind=planned.kind, steady=bool(planned.order))
+    squad.skill = planned.guns
+    squads = _form(world, data, level, squad, np.array(planned.at, float))
+    if planned.formation:
+        give_formation(world, data, squads, planned.formation)
+    launch(world, data, squads)
+    marks = [hull for hull in group_of(world, plan, planned.attacks) if planned.attacks and world.alive(hull)]
+    if marks:
+        give_task(world, squads, "attack", mark=marks[number % len(marks)])
+    elif planned.holds:
+        give_task(world, squads, "hold", point=planned.at)
+    if planned.news:
+        announce(world, planned.news)
+        world.emit(Cue("alert"))
+
+
+def _form(world: World, data: Data, level: Level, squad: Squad, place: Array) -> Array:
+    own = world.resource(Command).squad
+    if squad.side == ENEMIES:
+        squad.skill *= level.guns
+    else:
+        squad.order = world.get(own, Squad).order
+    facing = math3d.look_rotation(world.get(own, Transform).position - place)
+    squads = form_squads(world, data, squad, place[None].copy(), facing)
+    if squad.side == ENEMIES:
+        instruct(world, data, squads)
+    return squads
+
+
+@system(after=bring_squads)
+def judge_mission(mission: Resource[Mission], world: World, data: Data, options: Options) -> None:
+    if world.find_resource(Outcome):
+        return
+    plan = data.missions[mission.name]
+    states = [standing(world, plan, aim)[0] for aim in plan.aims]
+    if "failed" in states:
+        cause = plan.aims[states.index("failed")].text
+    elif "open" not in states:
+        end_round(world, "Mission complete", score_table(plan.title, options), won=True)
+        return
+    elif not mission.spare_ships and not world.alive(player_of(world)):
+        cause = "You have no ship left"
+    elif battle_time(world) >= plan.seconds:
+        cause = "The time is up"
+    else:
+        return
+    end_round(world, "Mission failed", score_table(plan.title, options), ("Failed", cause), won=False)
+
+
+def mission_systems(data: Data, options: Options) -> list[System]:
+    level = data.levels[options.difficulty]
+    checks = [
+        muster_squads,
+        work_vessels.given(data=data, level=level),
+        bring_squads.given(data=data, level=level),
+        judge_mission.given(data=data, options=options),
+    ]
+    return [revive_player.given(data=data), *(check.paced(15) for check in checks)]

@@ -41,41 +41,40 @@ def acknowledge(world: World, command: Command, words: str) -> None:
     world.emit(Cue("order", player=command.number))
 
 
-def take_orders(world: World, data: Data, command: Command, actions: Actions, dt: float) -> None:
+def take_orders(world: World, data: Data, command: Command, actions: Actions) -> None:
     """Squad mode has the original's keys. The quick ones work in any mode, so that he can go on flying."""
-    in_squad_mode = command.mode == "squad"
-    asked = [
-        name
-        for name in (*data.formations, *data.orders)
-        if (f"quick_{name}" in actions.now and actions.pressed(f"quick_{name}"))
-        or (in_squad_mode and actions.pressed(name))
-    ]
-    if command.mode in ("flight", "tactical"):
-        asked += _cycled(world, data, command, actions, dt)
-    attack = command.mode == "flight" and actions.pressed("my_target")
-    if not (asked or attack) or not len(squads := listeners(world, command)):
-        return
-    for name in asked:
-        if name in data.orders:
-            give_order(world, data, squads, name)
-            acknowledge(world, command, data.orders[name].label)
-        else:
-            give_formation(world, data, squads, name)
-            acknowledge(world, command, f"{data.formations[name].label} formation")
-    if attack:
+    for name in list(data.formations) + list(data.orders):
+        is_quick = f"quick_{name}" in actions.now and actions.pressed(f"quick_{name}")
+        if is_quick or (command.mode == "squad" and actions.pressed(name)):
+            _tell(world, data, command, name)
+    if command.mode == "flight" and actions.pressed("my_target") and len(squads := listeners(world, command)):
         _attack_my_target(world, data, command, squads)
 
 
-def _cycled(world: World, data: Data, command: Command, actions: Actions, dt: float) -> list[str]:
+def cycle_orders(world: World, data: Data, command: Command, actions: Actions, dt: float) -> None:
     """One button does for a gamepad: a tap asks for the next order, and a long press for the next formation."""
     before = command.held_for
     command.held_for = before + dt if actions.held("next_order") else 0.0
-    tapped, long = actions.released("next_order") and 0 < before < _LONG_PRESS, before < _LONG_PRESS <= command.held_for
+    tapped = 0 < before < _LONG_PRESS and actions.released("next_order")
+    long = before < _LONG_PRESS <= command.held_for
     if not (tapped or long) or not len(squads := listeners(world, command)):
-        return []
+        return
     if tapped:
-        return [_after(world.get(int(squads[0]), Squad).order, data.orders)]
-    return [_after(world.get(int(squads[0]), Formation).shape, data.formations)]
+        _tell(world, data, command, _after(world.get(int(squads[0]), Squad).order, data.orders))
+    else:
+        _tell(world, data, command, _after(world.get(int(squads[0]), Formation).shape, data.formations))
+
+
+def _tell(world: World, data: Data, command: Command, name: str) -> None:
+    """Give an order or a formation to the squads that are listening."""
+    if not len(squads := listeners(world, command)):
+        return
+    if name in data.orders:
+        give_order(world, data, squads, name)
+        acknowledge(world, command, data.orders[name].label)
+    else:
+        give_formation(world, data, squads, name)
+        acknowledge(world, command, f"{data.formations[name].label} formation")
 
 
 def _after(name: str, names: Collection[str]) -> str:

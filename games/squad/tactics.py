@@ -1,19 +1,20 @@
 """What a computer's pilot does in each state, and what makes him change it. The machine is in states.toml."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Array, Body, EngineError, System, Transform, World, math3d, system
-from engine.ai import Brain, Condition, Evade, Match, StateMachine, Wander
-from engine.ecs import NOBODY, code, row_of
-from engine.kits.combat import Formation, Gunner, Health, Slot, Target, TargetPlugin
+from engine import Body, EngineError, Entity, System, Transform, World, math3d, system
+from engine.ai import Brain, Evade, Match, State, SteeringPlugin, Wander, check_states, think
+from engine.ecs import NOBODY
+from engine.kits.combat import Formation, FormationPlugin, Gunner, GunnerPlugin, Health, Slot, Target, TargetPlugin
 from engine.kits.flight import FlightPilot
 from games.squad.data import Data, require
-from games.squad.fleet import CensusSystem, Fighter, Squad, commands
+from games.squad.fleet import Fighter, Squad, commands, open_census, take_census
 from games.squad.vessels import Vessel
 
-_SETTINGS = ("match", "weave", "evade", "aim")
+_CONDITIONS = ("free", "in_range", "new_target", "paired", "shaken")
 _ABEAM = math3d.normalize((1.0, 0.4, 0.5))  # from a commander to his wingman
 _RECALL = 1.6  # a pair comes back to the formation at this many times the range at which it left
 _REJOIN = 0.6  # a pair on a leash may leave again within this share of it
@@ -53,7 +54,7 @@ def _ship_of(world: World, mark: int) -> int:
     return squad.senior if squad.strength <= 1 or world.alive(squad.senior) else mark  # until the next census
 
 
-@system(phase="ai", after=(TargetPlugin, CensusSystem), before=StateMachine)
+@system(phase="ai", after=(TargetPlugin, take_census))
 def piloting(
     fighter: Fighter,
     brain: Brain,
@@ -115,113 +116,126 @@ def _watch(fighter: Fighter, brain: Brain, target: Target, gunner: Gunner, pose:
         fighter.free = near and strayed < fighter.leash * (_REJOIN if in_place else 1.0) and not travelling
 
 
-class TacticsSystem(StateMachine):
-    """Changes each pilot's state, and sets the goals of those who have entered one."""
+@system(phase="ai", after=piloting, before=(FormationPlugin, GunnerPlugin, SteeringPlugin))
+def change_states(
+    fighter: Fighter,
+    brain: Brain,
+    target: Target,
+    health: Health,
+    pilot: FlightPilot,
+    slot: Slot,
+    match: Match,
+    wander: Wander,
+    evade: Evade,
+    world: World,
+    rng: np.random.Generator,
+    dt: float,
+    states: Mapping[str, State],
+) -> None:
+    """Takes a pilot through his states, and sets the goals of each as he enters it."""
 
-    def __init__(self, data: Data) -> None:
-        conditions: dict[str, Condition] = {
-            "free": _is_free,
-            "in_range": _in_range,
-            "new_target": _has_new_target,
-            "paired": _paired,
-            "shaken": _shaken,
-        }
-        try:
-            super().__init__(data.states, {}, conditions)
-        except EngineError as error:
-            raise EngineError(f"squad/states.toml: {error}") from None
-        for name in ("formation", "assess", "retreat", *Distances.__annotations__):
-            require(name, data.states, "squad/states.toml")
-        usual = data.ships[data.battle.player].range
-        self.distances = Distances(*(self._value(name, "distance") / usual for name in Distances.__annotations__))
-        names = sorted(data.states, key=code)
-        self._state_codes = np.array([code(name) for name in names])
-        self._settings = np.array([[self._value(name, key) for key in _SETTINGS] for name in names])
+    def holds(condition: str) -> bool:
+        if condition == "free":
+            return fighter.free
+        if condition == "in_range":
+            return target.distance <= fighter.range
+        if condition == "new_target":
+            return target.entity != fighter.quarry
+        if condition == "paired":
+            return world.alive(fighter.commander)
+        return health.since_hit < 0.1 and health.hull < health.max_hull * (1 - fighter.aggression)  # shaken
 
-    def process(self, dt: float) -> None:
-        super().process(dt)
-        rows, brain = self.world.rows(Brain), self.world.columns(Brain)
-        if len(new := rows[brain.age[rows] == 0]):
-            self._take_up(self.world, new)
-            if len(leaders := new[brain.state[new] == code("lead")]):
-                self._lead(self.world, leaders)
+    state = think(brain, states, holds, rng, dt)
+    if brain.age > 0:
+        return
+    pilot.engage = state.values.get("aim", 0.0) * fighter.range
+    match.weight = state.values.get("match", 0.0)
+    wander.weight = state.values.get("weave", 0.0)
+    evade.weight = state.values.get("evade", 0.0)
+    match.velocity = (0.0, 0.0, 0.0)
+    target.keep = brain.state == "attack"
+    slot.held = brain.state == "formation"
+    if not slot.held:
+        pilot.face = pilot.up = (0.0, 0.0, 0.0)
 
-    def _value(self, state: str, key: str) -> float:
-        return self.states[state].values.get(key, 0.0)
 
-    def _take_up(self, world: World, rows: Array) -> None:
-        """Set the goals of the states that these have just entered."""
-        state, pilot = world.columns(Brain).state[rows], world.columns(FlightPilot)
-        *weights, aim = self._settings[np.searchsorted(self._state_codes, state)].T
-        pilot.engage[rows] = aim * world.columns(Fighter).range[rows]
-        for goal, weight in zip((Match, Wander, Evade), weights):
-            world.columns(goal).weight[rows] = weight
-        world.columns(Target).keep[rows] = state == code("attack")
-        world.columns(Slot).held[rows] = held = state == code("formation")
-        pilot.face[rows[~held]] = pilot.up[rows[~held]] = world.columns(Match).velocity[rows] = 0.0
+@system(phase="ai", after=change_states, before=SteeringPlugin)
+def lead_squads(
+    fighter: Fighter,
+    brain: Brain,
+    target: Target,
+    match: Match,
+    pose: Transform,
+    world: World,
+    rng: np.random.Generator,
+    distances: Distances,
+) -> None:
+    """Picks a leader's next place: as his task says, or else as his place in the fleet does.
 
-    def _lead(self, world: World, rows: Array) -> None:
-        """Pick each leader's next place: as his task says, or else as his place in the fleet does.
+    With no task, an enemy makes for a random place near his rival, and an ally keeps station on the player or
+    advances to the middle. In a mission there are no rivals and no middle, so both go for the nearest enemy.
+    """
+    if brain.state != "lead" or brain.age > 0:
+        return
+    squad = world.get(fighter.squad, Squad)
+    flagship = _flagship(world, squad.side)
+    mark = squad.mark or target.entity
+    reach = distances.lead * fighter.range
+    anywhere = math3d.normalize(np.array((math3d.normal(rng), math3d.normal(rng), math3d.normal(rng))))
+    away, bulk = np.zeros(3), 0.0
+    if world.alive(mark):
+        away = math3d.normalize(pose.position - world.get(mark, Transform).position)
+        bulk = world.get(mark, Vessel).bulk if world.has(mark, Vessel) else 0.0
+    else:
+        mark = NOBODY
+    near_side = math3d.normalize(away + 0.4 * anywhere)
+    stand_off = near_side * (reach * squad.reach + bulk / 2)
 
-        With no task, an enemy makes for a random place near his rival, and an ally keeps station on the player or
-        advances to the middle. In a mission there are no rivals and no middle, so both go for the nearest enemy.
-        """
-        squad, match, fighter, at = (world.columns(c) for c in (Squad, Match, Fighter, Transform))
-        ids = fighter.squad[rows]
-        here = at.position[rows]
-        reach = self.distances.lead * fighter.range[rows, None]
-        own, anywhere = row_of(ids), math3d.random_directions(world.rng, len(rows))
-        stand_off = reach * squad.reach[own, None]
-        task = squad.task[own]
-        rival = squad.rival[own]
-        station = squad.station[own]
-        mark = np.where(squad.mark[own] != NOBODY, squad.mark[own], world.columns(Target).entity[rows])
-        mark[~world.alive(mark)] = NOBODY
-        away = np.where((mark != NOBODY)[:, None], here - at.position[row_of(mark)], 0.0)
-        near_side = math3d.normalize(math3d.normalize(away) + 0.4 * anywhere)
-        bulk = np.where(world.has(mark, Vessel), world.columns(Vessel).bulk[row_of(mark)], 0.0)[:, None]
-        flagship = np.array([*(command.squad for command in commands(world)), NOBODY, NOBODY])[squad.side[own]]
-        waiting = (flagship != NOBODY) & ~squad.advance[own]
-        plans = [  # the first that applies: when, what to measure from, and the place from there
-            ((task == code("move")) | (task == code("hold")), NOBODY, squad.point[own]),
-            (task == code("guard"), mark, near_side * (_GUARD + bulk)),
-            (task == code("attack"), mark, near_side * (stand_off + bulk / 2)),
-            (waiting & (flagship == ids), NOBODY, here),
-            (waiting, flagship, station),
-            ((rival != NOBODY) & (flagship != NOBODY), NOBODY, station + anywhere * reach),
-            (rival != NOBODY, rival, anywhere * reach),
-            (mark != NOBODY, mark, near_side * (stand_off + bulk / 2)),
-        ]
-        match.target[rows], match.point[rows] = NOBODY, here
-        for when, target, point in reversed(plans):
-            match.target[rows] = np.where(when, target, match.target[rows])
-            match.point[rows[when]] = point[when]
+    if squad.task in ("move", "hold"):
+        match.target, match.point = NOBODY, squad.point
+    elif squad.task == "guard":
+        match.target, match.point = mark, near_side * (_GUARD + bulk)
+    elif squad.task == "attack":
+        match.target, match.point = mark, stand_off
+    elif flagship == fighter.squad and not squad.advance:
+        match.target, match.point = NOBODY, pose.position
+    elif flagship and not squad.advance:
+        match.target, match.point = flagship, squad.station
+    elif flagship and squad.rival:
+        match.target, match.point = NOBODY, squad.station + anywhere * reach
+    elif squad.rival:
+        match.target, match.point = squad.rival, anywhere * reach
+    elif mark:
+        match.target, match.point = mark, stand_off
+    else:
+        match.target, match.point = NOBODY, pose.position
+
+
+def _flagship(world: World, side: int) -> Entity:
+    """The squad of the player who leads a side, if one does."""
+    for command in commands(world):
+        if command.side == side:
+            return command.squad
+    return NOBODY
 
 
 def pilot_systems(data: Data, pace: int) -> list[System]:
     """All that the pilots need of this game, deciding on one tick in `pace`."""
-    tactics = TacticsSystem(data)
-    minds = [piloting.given(distances=tactics.distances), tactics]
-    return [*(mind.paced(pace) for mind in minds), keep_on_leader, CensusSystem().paced(6, offset=1)]
-
-
-def _is_free(world: World, rows: Array) -> Array:
-    return world.columns(Fighter).free[rows]
-
-
-def _in_range(world: World, rows: Array) -> Array:
-    return world.columns(Target).distance[rows] <= world.columns(Fighter).range[rows]
-
-
-def _has_new_target(world: World, rows: Array) -> Array:
-    return world.columns(Target).entity[rows] != world.columns(Fighter).quarry[rows]
-
-
-def _shaken(world: World, rows: Array) -> Array:
-    """Just hit, and with less hull left than his nerve can stand."""
-    health, nerve = world.columns(Health), world.columns(Fighter).aggression[rows]
-    return (health.since_hit[rows] < 0.1) & (health.hull[rows] < health.max_hull[rows] * (1 - nerve))
-
-
-def _paired(world: World, rows: Array) -> Array:
-    return world.alive(world.columns(Fighter).commander[rows])
+    try:
+        check_states(data.states, _CONDITIONS)
+    except EngineError as error:
+        raise EngineError(f"squad/states.toml: {error}") from None
+    for name in ("formation", "assess", "retreat", *Distances.__annotations__):
+        require(name, data.states, "squad/states.toml")
+    usual = data.ships[data.battle.player].range
+    distances = Distances(
+        *(data.states[name].values.get("distance", 0.0) / usual for name in Distances.__annotations__)
+    )
+    return [
+        keep_on_leader,
+        open_census.paced(6, offset=1),
+        take_census.paced(6, offset=1),
+        piloting.given(distances=distances).paced(pace),
+        change_states.given(states=data.states).paced(pace),
+        lead_squads.given(distances=distances).paced(pace),
+    ]

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Array, Body, Entity, Model, System, Transform, Vec3, World, math3d, system
+from engine import Array, Body, Entity, Model, Transform, Vec3, World, math3d, system
 from engine.collision import Collider, Solid
-from engine.ecs import NOBODY, Name, row_of
-from engine.kernel import kernel
+from engine.ecs import NOBODY, Name, Without, row_of
 from engine.kits.combat import Formation, Gunner, Health, Target, Team, Weapon
-from engine.math3d import compiled as m
 from engine.scene import Cue
 from games.squad.data import Data, VesselType
 from games.squad.fleet import ALLIES, VESSELS, Fighter, announce, launch, shot_mask
@@ -78,52 +76,32 @@ def training_guns(gun: Gun, gunner: Gunner, pose: Transform, entity: Entity, wor
         pose.rotation = math3d.slerp(pose.rotation, math3d.look_rotation(gunner.aim), min(_GUN_TURN * dt, 1.0))
 
 
-@kernel
-def _block(ships: Array, hulls: Array, at: Array, rotation: Array, velocity: Array, box: Array, radius: Array) -> None:
-    for hull in hulls:
-        middle = m.vec(at, hull)
-        facing = m.quat(rotation, hull)
-        half = m.vec(box, hull)
-        reach = m.length(half) + radius[hull] + 20.0
-        for row in ships:
-            offset = m.sub(m.vec(at, row), middle)
-            if m.dot(offset, offset) > reach * reach:
-                continue
-            x, y, z = m.unrotate(facing, offset)
-            nearest = min(max(x, -half[0]), half[0]), min(max(y, -half[1]), half[1]), min(max(z, -half[2]), half[2])
-            out = m.sub((x, y, z), nearest)
-            depth = radius[hull] + radius[row] - m.length(out)
-            if depth <= 0.0:
-                continue
-            if out == m.ZERO:  # it came into being inside: it leaves by the top
-                out, depth = (0.0, 1.0, 0.0), depth + half[1] - y
-            normal = m.rotate(facing, m.unit(out))
-            m.put(at, row, m.along(m.vec(at, row), normal, depth))
-            closing = min(m.dot(m.vec(velocity, row), normal), 0.0)
-            m.put(velocity, row, m.along(m.vec(velocity, row), normal, -(1 + _BOUNCE) * closing))
-
-
-class HullSystem(System, phase="collision", serves=Solid):
+@system(phase="collision", serves=Solid)
+def bounce_fighters(_: Solid, __: Without[Fighter], hull: Collider, deck: Transform, world: World) -> None:
     """Bounces fighters off the few large hulls, which is much quicker than making each fighter a Solid."""
+    reach = math3d.length(hull.box) + hull.radius + 20.0
+    for _ship, (_fighter, pose, body, shape) in world.query(Fighter, Transform, Body, Collider):
+        offset = pose.position - deck.position
+        if math3d.dot(offset, offset) > reach * reach:
+            continue
+        place = math3d.unrotate(deck.rotation, offset)
+        out = place - np.clip(place, -hull.box, hull.box)
+        depth = hull.radius + shape.radius - math3d.length(out)
+        if depth <= 0:
+            continue
+        if not out.any():  # it came into being inside: it leaves by the top
+            out, depth = np.array((0.0, 1.0, 0.0)), depth + hull.box[1] - place[1]
+        normal = math3d.rotate(deck.rotation, math3d.normalize(out))
+        pose.position += normal * depth
+        body.velocity -= normal * (1 + _BOUNCE) * min(math3d.dot(body.velocity, normal), 0.0)
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        pose = self.world.columns(Transform)
-        shape = self.world.columns(Collider)
-        ships = world.rows(Fighter)
-        hulls = world.rows(Solid, without=Fighter)
-        velocity = world.columns(Body).velocity
-        _block(ships, hulls, pose.position, pose.rotation, velocity, shape.box, shape.radius)
 
-
-class WreckSystem(System):
-    """Blows up each vessel that is destroyed, from stem to stern."""
-
-    def process(self, dt: float) -> None:
-        world = self.world
-        for entity in world.entities(Vessel)[world.columns(Health).hull[world.rows(Vessel)] <= 0].tolist():
-            pose, half = world.get(entity, Transform), world.get(entity, Collider).box[2]
-            along = np.linspace(-half, half, _BLASTS)[:, None] * math3d.forward(pose.rotation)
-            world.emit(Cue("wreck", pose.position + along, scale=min(half / 100, 1.0)))
-            whose = "Allied" if world.get(entity, Team).side == ALLIES else "Enemy"
-            announce(world, f"{whose} vessel destroyed: {world.get(entity, Vessel).name}")
+@system
+def wreck_vessels(vessel: Vessel, health: Health, team: Team, hull: Collider, pose: Transform, world: World) -> None:
+    """Blows up a vessel that is destroyed, from stem to stern."""
+    if health.hull <= 0:
+        half = hull.box[2]
+        along = np.linspace(-half, half, _BLASTS)[:, None] * math3d.forward(pose.rotation)
+        world.emit(Cue("wreck", pose.position + along, scale=min(half / 100, 1.0)))
+        whose = "Allied" if team.side == ALLIES else "Enemy"
+        announce(world, f"{whose} vessel destroyed: {vessel.name}")

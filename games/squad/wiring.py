@@ -7,7 +7,7 @@ from engine.kits.flight import FlightPilotPlugin
 from games.squad.data import Data
 from games.squad.gunnery import laying_shots
 from games.squad.tactics import pilot_systems
-from games.squad.vessels import HullSystem
+from games.squad.vessels import bounce_fighters
 
 LARGE, HUGE = 300, 2000  # ships a side, above which pilots act less often
 
@@ -26,5 +26,5 @@ def battle_systems(data: Data, ships: int) -> list[Plugin | System]:
         FlightPilotPlugin().paced(aim),
         WeaponPlugin(data.weapons).paced(fire),
         laying_shots.given(battle=data.battle).paced(2),
-        HullSystem().paced(think, offset=3),
+        bounce_fighters.paced(think, offset=3),
     ]
