@@ -7,7 +7,7 @@ from engine.kits.combat import Health
 from engine.scene import ChaseCamera
 from engine.ui import Canvas
 from games.spacecombat.data import Ship
-from games.spacecombat.helm import Inset, chase_camera
+from games.spacecombat.helm import Inset, chase_camera, work_inset
 from games.spacecombat.spawning import Player
 
 _NEAR, _NEAR_OUTSIDE = 0.6, 2.0  # metres
@@ -28,7 +28,7 @@ def take_seat(world: World, kind: Ship, inside: bool) -> None:
     world.get(eye, Camera).near = _NEAR if inside else _NEAR_OUTSIDE
 
 
-@system(phase="input")
+@system(phase="input", after=work_inset)
 def change_view(actions: Actions, world: World, kind: Ship) -> None:
     health = world.get(world.first(Player), Health)
     if health.hull > 0 and not actions.pressed("view"):

@@ -1,15 +1,19 @@
 """Fighter tactics: patrol, make attack passes, break away, and jink when the target turns to aim."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Array, Transform, Vec3, World, math3d
-from engine.ai import Brain, Flee, Patrol, Pursue, Seek, State, StateMachine, Steering
-from engine.ecs import NOBODY, row_of, stored
-from engine.kits.combat import Gunner, Health, Target
+from engine import Array, EngineError, System, Transform, Vec3, World, math3d, system
+from engine.ai import Brain, Flee, Patrol, Pursue, Seek, State, Steering, SteeringPlugin, check_states, think
+from engine.ecs import NOBODY, stored
+from engine.kits.combat import Gunner, GunnerPlugin, Health, Target, TargetPlugin
+from engine.kits.flight import LeadPlugin
 
+_STATES = ("patrol", "attack", "break away", "jink")
+_CONDITIONS = ("tracking", "close", "clear", "faced")
 _FACED = 0.97  # the cosine of the angle within which it feels aimed at
 _JINK = 400.0  # metres to the place for which it jinks
 
@@ -26,72 +30,74 @@ class Dogfighter:
     patience: float = np.inf  # seconds on patrol, after which it finds its enemy at any range
 
 
-def _heed(world: World, rows: Array, goal: type, pace: float = 1.0, guns: bool = False) -> None:
-    for other in (Patrol, Seek, Flee):
-        world.columns(other).weight[rows] = other is goal
-    world.columns(Steering).top_speed[rows] = world.columns(Dogfighter).top_speed[rows] * pace
-    world.columns(Gunner).free[rows] = guns
-    out = math3d.length(world.columns(Transform).position[rows] / world.columns(Dogfighter).bounds[rows])
-    world.columns(Pursue).weight[rows] = np.clip(3 * (out - 1), 0, 1.5) * (goal is not Patrol and not guns)
+@system(phase="ai", after=TargetPlugin, before=(GunnerPlugin, LeadPlugin, SteeringPlugin))
+def dogfight(
+    fighter: Dogfighter,
+    brain: Brain,
+    target: Target,
+    health: Health,
+    pose: Transform,
+    patrol: Patrol,
+    seek: Seek,
+    flee: Flee,
+    pursue: Pursue,
+    steering: Steering | None,
+    gunner: Gunner | None,
+    world: World,
+    rng: np.random.Generator,
+    dt: float,
+    states: Mapping[str, State],
+) -> None:
+    def holds(condition: str) -> bool:
+        if condition == "tracking":
+            return math.isfinite(target.distance)
+        if condition == "close":
+            return target.distance < fighter.break_off
+        if condition == "clear":
+            return target.distance > fighter.regroup
+        return _is_faced(world, target, pose)
+
+    think(brain, states, holds, rng, dt)
+    patrol.weight = seek.weight = flee.weight = pursue.weight = 0.0
+    if brain.state == "patrol":
+        patrol.weight = 1.0
+        is_stung = health.since_hit < 0.1  # nobody is sniped at leisure
+        if (is_stung or brain.age > fighter.patience) and target.range > 0:
+            target.range = math.inf
+    elif brain.state == "attack":
+        seek.weight, seek.target, seek.point = 1.0, target.entity, (0.0, 0.0, 0.0)
+    elif brain.state == "break away":
+        flee.weight, flee.target = 1.0, target.entity
+    elif brain.state == "jink":
+        seek.weight = 1.0
+        if brain.age == 0:
+            anywhere = math3d.normalize(np.array((math3d.normal(rng), math3d.normal(rng), math3d.normal(rng))))
+            seek.target, seek.point = NOBODY, pose.position + (_bearing(world, target, pose) * 0.6 + anywhere) * _JINK
+    if brain.state in ("break away", "jink"):
+        pursue.weight = np.clip(3 * (math3d.length(pose.position / fighter.bounds) - 1), 0.0, 1.5)
+    if steering is not None:
+        steering.top_speed = fighter.top_speed * (0.55 if brain.state == "patrol" else 1.0)
+    if gunner is not None:
+        gunner.free = brain.state == "attack"
 
 
-def _patrol(world: World, rows: Array) -> None:
-    _heed(world, rows, Patrol, 0.55)
-    stung = world.columns(Health).since_hit[rows] < 0.1  # nobody is sniped at leisure
-    roused = rows[stung | (world.columns(Brain).age[rows] > world.columns(Dogfighter).patience[rows])]
-    target = world.columns(Target)
-    target.range[roused[target.range[roused] > 0]] = np.inf
+def _bearing(world: World, target: Target, pose: Transform) -> Array:
+    """The direction from a fighter's target to it, or zero if it has none."""
+    if not world.alive(target.entity):
+        return np.zeros(3)
+    return math3d.normalize(pose.position - world.get(target.entity, Transform).position)
 
 
-def _attack(world: World, rows: Array) -> None:
-    _heed(world, rows, Seek, guns=True)
-    seek = world.columns(Seek)
-    seek.target[rows], seek.point[rows] = world.columns(Target).entity[rows], 0.0
+def _is_faced(world: World, target: Target, pose: Transform) -> bool:
+    if not world.alive(target.entity):
+        return False
+    nose = math3d.forward(world.get(target.entity, Transform).rotation)
+    return math3d.dot(nose, _bearing(world, target, pose)) > _FACED
 
 
-def _break_away(world: World, rows: Array) -> None:
-    _heed(world, rows, Flee)
-    world.columns(Flee).target[rows] = world.columns(Target).entity[rows]
-
-
-def _jink(world: World, rows: Array) -> None:
-    _heed(world, rows, Seek)
-    seek, rows = world.columns(Seek), rows[world.columns(Brain).age[rows] == 0]
-    if len(rows):
-        ways = _bearing(world, rows) * 0.6 + math3d.random_directions(world.rng, len(rows))
-        seek.target[rows], seek.point[rows] = NOBODY, world.columns(Transform).position[rows] + ways * _JINK
-
-
-def _bearing(world: World, rows: Array) -> Array:
-    """The direction from each fighter's target to it."""
-    at = world.columns(Transform).position
-    return math3d.normalize(at[rows] - at[row_of(world.columns(Target).entity[rows])])
-
-
-def _tracking(world: World, rows: Array) -> Array:
-    return np.isfinite(world.columns(Target).distance[rows])
-
-
-def _close(world: World, rows: Array) -> Array:
-    return world.columns(Target).distance[rows] < world.columns(Dogfighter).break_off[rows]
-
-
-def _clear(world: World, rows: Array) -> Array:
-    return world.columns(Target).distance[rows] > world.columns(Dogfighter).regroup[rows]
-
-
-def _faced(world: World, rows: Array) -> Array:
-    noses = math3d.forward(world.columns(Transform).rotation[row_of(world.columns(Target).entity[rows])])
-    return math3d.dot(noses, _bearing(world, rows)) > _FACED
-
-
-class DogfighterSystem(StateMachine):
-    """Runs each `Dogfighter` through the states "patrol", "attack", "break away" and "jink".
-
-    Their transitions may use the conditions "tracking", "close", "clear" and "faced".
-    """
-
-    def __init__(self, states: Mapping[str, State]) -> None:
-        actions = {"patrol": _patrol, "attack": _attack, "break away": _break_away, "jink": _jink}
-        conditions = {"tracking": _tracking, "close": _close, "clear": _clear, "faced": _faced}
-        super().__init__(states, actions, conditions, only=Dogfighter)
+def dogfight_by(states: Mapping[str, State]) -> System:
+    """`dogfight` with this table of states, which is checked."""
+    check_states(states, _CONDITIONS)
+    if missing := [name for name in _STATES if name not in states]:
+        raise EngineError(f"a dogfighter needs the state {missing[0]!r}")
+    return dogfight.given(states=states)

@@ -34,16 +34,16 @@ from games.spacecombat.briefing import Briefing
 from games.spacecombat.campaign import Progress, after_mission, fitted, operation_of
 from games.spacecombat.cockpit import change_view, take_seat
 from games.spacecombat.data import CATALOGUES, OWN_FILES, Data
-from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
-from games.spacecombat.helm import HelmSystem, InsetSystem, spawn_cameras
+from games.spacecombat.dogfight import Dogfighter, dogfight_by
+from games.spacecombat.helm import spawn_cameras, take_helm, work_inset, work_weapons
 from games.spacecombat.hud import Hud
-from games.spacecombat.hulls import HullContactSystem
+from games.spacecombat.hulls import meet_hulls
 from games.spacecombat.hunters import send_hunters
-from games.spacecombat.objectives import MissionTargetSystem, ObjectiveSystem
-from games.spacecombat.rules import ArrivalSystem, RefereeSystem, TallySystem
+from games.spacecombat.objectives import bring_hunters, judge_objective, mourn, pass_rings, select_mission_target
+from games.spacecombat.rules import answer_deaths, bring_raiders, count_shots, raise_missile_alarm, referee
 from games.spacecombat.spawning import Player, spawn_field, spawn_player, trim_flaps
 from games.spacecombat.state import MissionState, Ward
-from games.spacecombat.wing import PreySystem, WingSystem, give_orders
+from games.spacecombat.wing import follow_orders, give_orders, stalk_prey
 from games.spacecombat.wrecks import register_materials
 
 _SCREEN = "WIDTH HEIGHT [FULLSCREEN [HIGHQUALITY]], as in 1024 768 false false"
@@ -146,16 +146,24 @@ class SpaceCombat(Game):
         if not self.options.progress:
             moving = any(ship.clip or ship.flaps for ship in data.in_the_waves)
             animation: list[Plugin | System] = [AnimationPlugin(), trim_flaps] if moving else []
-            return [WavePlugin(data.waves, Dogfighter, pause=2.5), ArrivalSystem(data), RefereeSystem(data), *animation]
+            return [
+                WavePlugin(data.waves, Dogfighter, pause=2.5),
+                bring_raiders.given(data=data),
+                referee.given(data=data),
+                *animation,
+            ]
         operation = operation_of(self.options.progress, data)
         return [
             AnimationPlugin(),
             trim_flaps,
             give_orders.given(data=data),
-            WingSystem(data).paced(4, offset=1),
-            PreySystem().paced(4, offset=1),
-            MissionTargetSystem(operation),
-            ObjectiveSystem(data, operation),
+            follow_orders.given(data=data).paced(4, offset=1),
+            stalk_prey.paced(4, offset=1),
+            select_mission_target.given(operation=operation),
+            mourn.given(data=data),
+            bring_hunters.given(data=data),
+            pass_rings.given(data=data, operation=operation),
+            judge_objective.given(data=data, operation=operation).paced(6),
         ]
 
     def plugins(self) -> list[Plugin | System]:
@@ -178,13 +186,16 @@ class SpaceCombat(Game):
             CameraRigPlugin(),
             SpringArmPlugin(),
             CrashDamagePlugin(data.mission.crash_damage, harmless=15.0, effect="crash"),
-            HelmSystem(data.mission),
-            InsetSystem(),
+            take_helm.given(mission=data.mission),
+            work_weapons,
+            work_inset,
             change_view.given(kind=data.player),
-            DogfighterSystem(data.states).paced(4, offset=1),
+            dogfight_by(data.states).paced(4, offset=1),
             send_hunters.given(data=data),
-            HullContactSystem(),
-            TallySystem(data),
+            meet_hulls,
+            count_shots.given(kind=data.player),
+            answer_deaths,
+            raise_missile_alarm.paced(40),
             *self._mode_systems(data),
         ]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Actions, Array, Camera, System, Transform, World, math3d
+from engine import Actions, Array, Camera, Entity, Transform, World, math3d, system
 from engine.ai import turn_toward
 from engine.kits.combat import Arsenal, Health, Selection
 from engine.kits.flight import Cruise
@@ -44,66 +44,72 @@ def straying(world: World, mission: Mission) -> bool:
     return bool(math3d.length(world.get(world.first(Player), Transform).position) > 1.2 * mission.reach)
 
 
-class HelmSystem(System, phase="input"):
-    def __init__(self, mission: Mission) -> None:
-        self.mission = mission
+@system(phase="input")
+def take_helm(
+    player: Player,
+    drive: Cruise,
+    pose: Transform,
+    hum: AudioSource,
+    actions: Actions,
+    world: World,
+    dt: float,
+    mission: Mission,
+) -> None:
+    drive.turn = actions.axis("down", "up"), actions.axis("right", "left"), actions.axis("roll_right", "roll_left")
+    if actions.pressed("mouse"):
+        player.mouse = not player.mouse
+        world.emit(Cue("switch"))
+    if player.mouse:
+        stick = pointer(actions)
+        right, up = (stick - math3d.clamp_length(stick, MOUSE_DEAD)) / (MOUSE_FULL - MOUSE_DEAD)
+        drive.turn[:2] += math3d.clamp_length(np.array([up, -right]), 1.0)
+    drive.throttle = actions.axis("decelerate", "accelerate")
+    drive.strafe = actions.axis("strafe_left", "strafe_right"), actions.axis("strafe_down", "strafe_up")
+    if straying(world, mission):
+        pose.rotation = turn_toward(pose.rotation, -pose.position, 1.2 * drive.turn_rate[0] * dt)
+    pace = drive.speed / max(drive.top_speed, 1.0)
+    hum.pitch = 0.7 + 0.7 * pace
+    world.get(world.first(ChaseCamera), Camera).fov = 50 + 9 * pace
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        actions = self.world.resource(Actions)
-        ship = self.world.first(Player)
-        drive = world.get(ship, Cruise)
-        arsenal = world.get(ship, Arsenal)
-        selection = world.get(ship, Selection)
-        drive.turn = [actions.axis(*pair) for pair in (("down", "up"), ("right", "left"), ("roll_right", "roll_left"))]
-        player = world.get(ship, Player)
-        if actions.pressed("mouse"):
-            player.mouse = not player.mouse
+
+@system(phase="input", after=take_helm)
+def work_weapons(
+    _: Player, arsenal: Arsenal, selection: Selection, health: Health, actions: Actions, world: World
+) -> None:
+    selection.next, selection.nearest = actions.pressed("next_target"), actions.pressed("nearest_enemy")
+    if selection.next or selection.nearest:
+        world.emit(Cue("select"))
+    for group in arsenal.groups:
+        if actions.pressed(f"switch_{group}"):
+            arsenal.switch(group)
             world.emit(Cue("switch"))
-        if player.mouse:
-            stick = pointer(actions)
-            right, up = (stick - math3d.clamp_length(stick, MOUSE_DEAD)) / (MOUSE_FULL - MOUSE_DEAD)
-            drive.turn[:2] += math3d.clamp_length(np.array([up, -right]), 1.0)
-        drive.throttle = actions.axis("decelerate", "accelerate")
-        drive.strafe = actions.axis("strafe_left", "strafe_right"), actions.axis("strafe_down", "strafe_up")
-        selection.next, selection.nearest = actions.pressed("next_target"), actions.pressed("nearest_enemy")
-        if selection.next or selection.nearest:
-            world.emit(Cue("select"))
-        for group in arsenal.groups:
-            if actions.pressed(f"switch_{group}"):
-                arsenal.switch(group)
-                world.emit(Cue("switch"))
-            arsenal.pull(world, group, actions.held(group) and world.get(ship, Health).hull > 0, selection.entity)
-        if straying(world, self.mission):
-            pose = world.get(ship, Transform)
-            pose.rotation = turn_toward(pose.rotation, -pose.position, 1.2 * drive.turn_rate[0] * dt)
-        pace = drive.speed / max(drive.top_speed, 1)
-        world.get(ship, AudioSource).pitch = 0.7 + 0.7 * pace
-        world.get(world.first(ChaseCamera), Camera).fov = 50 + 9 * pace
+        arsenal.pull(world, group, actions.held(group) and health.hull > 0, selection.entity)
 
 
-class InsetSystem(System, phase="input", after=HelmSystem):
+@system(phase="input", after=take_helm)
+def work_inset(
+    inset: Inset, camera: Camera, orbit: OrbitCamera, entity: Entity, actions: Actions, world: World, dt: float
+) -> None:
     """Keeps the inset on the raiders' centre. It borrows the right stick from the helm."""
+    switched = actions.pressed("debug_camera")
+    if switched:
+        camera.active = not camera.active
+        world.emit(Jumped(entity))
+    if not camera.active:
+        return
+    orbit.centre += (_raiders_centre(world) - orbit.centre) * (1.0 if switched else math3d.ease(0.25, dt))
+    across, up = actions.axis("debug_left", "debug_right"), actions.axis("debug_down", "debug_up")
+    if across or up:
+        world.get(world.first(Player), Cruise).strafe = (0, 0)
+    orbit.yaw, orbit.pitch = orbit.yaw + 1.5 * across * dt, np.clip(orbit.pitch - 1.5 * up * dt, -1.5, 1.5)
+    orbit.distance = np.clip(orbit.distance * math3d.exp(1.5 * dt * actions.axis("zoom_in", "zoom_out")), 60, 3000)
+    inset.meshes ^= actions.pressed("meshes")
+    camera.layers = SHOTS | (WIRES if inset.meshes else HULLS)
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        actions = self.world.resource(Actions)
-        eye = self.world.first(Inset)
-        camera, switched = world.get(eye, Camera), actions.pressed("debug_camera")
-        if switched:
-            camera.active = not camera.active
-            world.emit(Jumped(eye))
-        if not camera.active:
-            return
-        inset = world.get(eye, Inset)
-        orbit = world.get(eye, OrbitCamera)
-        raiders = world.rows(Dogfighter, Bounty)
-        centre = world.columns(Transform).position[raiders if len(raiders) else world.rows(Player)].mean(axis=0)
-        orbit.centre += (centre - orbit.centre) * (1 if switched else math3d.ease(0.25, dt))
-        across, up = actions.axis("debug_left", "debug_right"), actions.axis("debug_down", "debug_up")
-        if across or up:
-            world.get(world.first(Player), Cruise).strafe = (0, 0)
-        orbit.yaw, orbit.pitch = orbit.yaw + 1.5 * across * dt, np.clip(orbit.pitch - 1.5 * up * dt, -1.5, 1.5)
-        orbit.distance = np.clip(orbit.distance * math3d.exp(1.5 * dt * actions.axis("zoom_in", "zoom_out")), 60, 3000)
-        inset.meshes ^= actions.pressed("meshes")
-        camera.layers = SHOTS | (WIRES if inset.meshes else HULLS)
+
+def _raiders_centre(world: World) -> Array:
+    """With none, it is the player's place."""
+    total, count = np.zeros(3), 0
+    for _, (pose, _, _) in world.query(Transform, Dogfighter, Bounty):
+        total, count = total + pose.position, count + 1
+    return total / count if count else world.get(world.first(Player), Transform).position

@@ -4,10 +4,10 @@ import functools
 
 import numpy as np
 
-from engine import Array, Body, System, Transform, World, math3d
+from engine import Array, Body, Transform, World, math3d, system
 from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidPlugin, sweep
 from engine.content import Mesh, meshes
-from engine.kits.combat import CrashDamagePlugin
+from engine.kits.combat import CrashDamagePlugin, WeaponPlugin
 
 
 @functools.lru_cache(32)
@@ -33,29 +33,24 @@ def _touch(world: World, ship: int, other: int, move: Array) -> Array:
     return hits.point[hits.entity == other]
 
 
-class HullContactSystem(System, phase="collision", after=SolidPlugin, before=CrashDamagePlugin):
+@system(phase="collision", after=SolidPlugin, before=(WeaponPlugin, CrashDamagePlugin))
+def meet_hulls(world: World, dt: float) -> None:
     """Bounces apart two fighters whose meshes touch, and emits their `Contact`."""
+    for ship, (pose, hull, _, _, _) in world.query(Transform, Collider, Solid, CollisionMesh, Body):
+        for other, (place, shape, _, _, _) in world.query(Transform, Collider, Solid, CollisionMesh, Body):
+            if ship < other and math3d.length(place.position - pose.position) < hull.radius + shape.radius:
+                _meet(world, ship, other, dt)
 
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Solid, CollisionMesh, Collider, Body)
-        if len(rows) < 2:
-            return
-        at, reach = world.columns(Transform).position[rows], world.columns(Collider).radius[rows]
-        near = math3d.length(at[:, None] - at) < reach[:, None] + reach
-        if np.count_nonzero(near) > len(rows):
-            for ship, other in world.ids[rows[np.argwhere(np.triu(near, 1))]].tolist():
-                self._meet(ship, other, dt)
 
-    def _meet(self, ship: int, other: int, dt: float) -> None:
-        world = self.world
-        normal = math3d.normalize(world.get(ship, Transform).position - world.get(other, Transform).position)
-        closing = world.get(ship, Body).velocity - world.get(other, Body).velocity
-        points = np.vstack([_touch(world, ship, other, closing * dt), _touch(world, other, ship, -closing * dt)])
-        if not len(points):
-            return
-        speed, solids = max(-float(math3d.dot(closing, normal)), 0.0), [world.get(e, Solid) for e in (ship, other)]
-        mass, bounce = solids[0].mass + solids[1].mass, max(solid.bounce for solid in solids)
-        for entity, share in ((ship, solids[1].mass / mass), (other, -solids[0].mass / mass)):
-            world.get(entity, Body).velocity += normal * speed * (1 + bounce) * share
-            world.get(entity, Transform).position += normal * (speed * dt + 0.3) * share  # so that they do not stick
-        world.emit(Contact(ship, other, points[0], normal, speed))
+def _meet(world: World, ship: int, other: int, dt: float) -> None:
+    normal = math3d.normalize(world.get(ship, Transform).position - world.get(other, Transform).position)
+    closing = world.get(ship, Body).velocity - world.get(other, Body).velocity
+    points = np.vstack([_touch(world, ship, other, closing * dt), _touch(world, other, ship, -closing * dt)])
+    if not len(points):
+        return
+    speed, solids = max(-float(math3d.dot(closing, normal)), 0.0), [world.get(e, Solid) for e in (ship, other)]
+    mass, bounce = solids[0].mass + solids[1].mass, max(solid.bounce for solid in solids)
+    for entity, share in ((ship, solids[1].mass / mass), (other, -solids[0].mass / mass)):
+        world.get(entity, Body).velocity += normal * speed * (1 + bounce) * share
+        world.get(entity, Transform).position += normal * (speed * dt + 0.3) * share  # so that they do not stick
+    world.emit(Contact(ship, other, points[0], normal, speed))

@@ -12,7 +12,7 @@ from engine.runner import default_plugins
 from engine.scene import CameraRigPlugin, OrbitCamera
 from engine.ui import Item, Menu, Pages
 from games.spacecombat.data import WIRES, Data
-from games.spacecombat.dogfight import DogfighterSystem
+from games.spacecombat.dogfight import dogfight_by
 from games.spacecombat.spawning import spawn_field, spawn_raider, spawn_ship
 
 
@@ -30,7 +30,7 @@ def standoff(data: Data) -> World:
             world.remove(ship, Cruise)
     orbit = OrbitCamera(hero, 44, 0.42, -0.06, 0.1, centre=(-13, 11, 4))
     world.spawn(Transform(), Camera(50, 2, 9000, layers=~WIRES), orbit)
-    flying = DogfighterSystem(data.states), AvoidancePlugin(), CruisePilotPlugin()
+    flying = dogfight_by(data.states), AvoidancePlugin(), CruisePilotPlugin()
     world.warn_of_unserved = False  # nobody fights here
     world.add_plugins(*flying, CameraRigPlugin(), defaults=default_plugins())
     return world

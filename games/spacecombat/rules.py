@@ -2,15 +2,27 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, Camera, Model, Outcome, System, Transform, World, math3d
+from engine import Actions, Array, Body, Camera, Model, Outcome, Transform, World, math3d, system
 from engine.ai import Waypoint, lay_route
 from engine.collision import Collider, SolidMesh
-from engine.kits.combat import Arrival, Arsenal, Destroyed, Fired, Health, Hit, HitFlash, Homing, WaveProgress, Weapon
+from engine.ecs import Events, Resource
+from engine.kits.combat import (
+    Arrival,
+    Arsenal,
+    Destroyed,
+    Fired,
+    Health,
+    Hit,
+    HitFlash,
+    Homing,
+    WaveProgress,
+    Weapon,
+)
 from engine.kits.flight import Cruise
 from engine.scene import Cue, Parent
 from engine.ui.widgets import clock
 from games.spacecombat.asteroids import headroom
-from games.spacecombat.data import Data
+from games.spacecombat.data import Data, Ship
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset
 from games.spacecombat.spawning import Bounty, Player, spawn_raider
@@ -25,35 +37,33 @@ def incoming(world: World) -> Array:
     return rows[world.columns(Homing).target[rows] == world.first(Player)]
 
 
-class ArrivalSystem(System):
+@system(formerly="ArrivalSystem")
+def bring_raiders(arrivals: Events[Arrival], world: World, data: Data) -> None:
     """Raiders warp in on the way to the gate and patrol there. A large ship comes through the gate itself."""
+    if not arrivals:
+        return
+    if arrivals[0].opening:
+        world.despawn(world.entities(Waypoint))
+        world.emit(Cue("wave"))
+    mission, here = data.mission, world.get(world.first(Player), Transform).position
+    onward = mission.gate if math3d.length(mission.gate - here) > mission.arrival + mission.clearing else (0, 0, 0)
+    centre = here + math3d.normalize(onward - here) * mission.arrival
+    route = lay_route(world, centre + _ROUTE)
+    for n, arrival in enumerate(arrivals):
+        kind, spots = data.ships[arrival.kind], centre + math3d.normal(world.rng, 0, 110, (12, 3))
+        start = (
+            _through_gate(world, data, here) if kind.large else (spots[headroom(world, spots).argmax()], route[n % 4])
+        )
+        ship = spawn_raider(world, data, kind, *start)
+        world.emit(Cue("warp", start[0], scale=world.get(ship, Collider).radius / 14))
 
-    def __init__(self, data: Data) -> None:
-        self.data = data
 
-    def process(self, dt: float) -> None:
-        world, mission = self.world, self.data.mission
-        if not (arrivals := world.events(Arrival)):
-            return
-        if arrivals[0].opening:
-            world.despawn(world.entities(Waypoint))
-            world.emit(Cue("wave"))
-        here = world.get(world.first(Player), Transform).position
-        onward = mission.gate if math3d.length(mission.gate - here) > mission.arrival + mission.clearing else (0, 0, 0)
-        centre = here + math3d.normalize(onward - here) * mission.arrival
-        route = lay_route(world, centre + _ROUTE)
-        for n, arrival in enumerate(arrivals):
-            kind, spots = self.data.ships[arrival.kind], centre + math3d.normal(world.rng, 0, 110, (12, 3))
-            start = self._through_gate(here) if kind.large else (spots[headroom(world, spots).argmax()], route[n % 4])
-            ship = spawn_raider(world, self.data, kind, *start)
-            world.emit(Cue("warp", start[0], scale=world.get(ship, Collider).radius / 14))
-
-    def _through_gate(self, player: Array) -> tuple[Array, int]:
-        """A place in the gate, or beyond it if the player is near, and a waypoint on the player's side."""
-        world, gate = self.world, np.array(self.data.mission.gate)
-        out, others = np.array([0, 0, 1 if player[2] > gate[2] else -1]), len(world.rows(Dogfighter, SolidMesh))
-        lane = gate + (0, 180 * ((others + 1) // 2) * (-1) ** others, 0)
-        return lane - out * max(650 - math3d.length(player - gate), 0), lay_route(world, lane + out * 420, False)[0]
+def _through_gate(world: World, data: Data, player: Array) -> tuple[Array, int]:
+    """A place in the gate, or beyond it if the player is near, and a waypoint on the player's side."""
+    gate = np.array(data.mission.gate)
+    out, others = np.array([0, 0, 1 if player[2] > gate[2] else -1]), len(world.rows(Dogfighter, SolidMesh))
+    lane = gate + (0, 180 * ((others + 1) // 2) * (-1) ** others, 0)
+    return lane - out * max(650 - math3d.length(player - gate), 0), lay_route(world, lane + out * 420, False)[0]
 
 
 def refit(world: World, data: Data) -> None:
@@ -80,76 +90,70 @@ def end_round(world: World, title: str, won: bool, lines: list[tuple[str, str]],
     world.set_resource(Outcome(title, won, stats["score"], table, lines=lines, delay=delay))
 
 
-class TallySystem(System, after=ArrivalSystem):
-    """Counts and answers shots, hits and deaths."""
-
-    def __init__(self, data: Data) -> None:
-        self.data = data
-
-    def process(self, dt: float) -> None:
-        world, player = self.world, self.world.first(Player)
-        self._count(player)
-        for death in world.events(Destroyed):
-            wreck(world, death.entity)
-            if death.entity == player:
-                self._haunt(player)
-        if world.tick % 40 == 0 and len(incoming(world)) and not world.find_resource(Outcome):
-            world.emit(Cue("alarm"))
-
-    def _count(self, player: int) -> None:
-        world = self.world
-        stats = self.world.stats
-        kind = self.data.player
-        for fired in world.events(Fired):
-            if player in fired.owners:
-                stats["shots"] += fired.weapon in kind.guns
-                stats["missiles"] += fired.weapon in dict(kind.missiles)
-        for hit in world.events(Hit):
-            shielded = world.has(hit.target, Health) and world.get(hit.target, Health).shield > 0
-            if hit.target == player and world.get(player, Player).died > world.time:
-                stats["hits_taken"] += 1
-                world.emit(Cue("jolt" if shielded else "hurt"))
-            if shielded and hit.point is not None:
-                world.emit(Cue("shield", hit.point, hit.normal, world.get(hit.target, Body).velocity.copy()))
-        for death in world.events(Destroyed):
-            if world.has(death.entity, Bounty):
-                stats["kills"] += death.by == player
-                stats["score"] += world.get(death.entity, Bounty).points
-
-    def _haunt(self, player: int) -> None:
-        """The ship flies on as a ghost: unarmed, and of no interest to raiders."""
-        world = self.world
-        world.get(player, Player).died, world.get(player, Cruise).speed = world.time, 0.0
-        world.get(player, Model).tint, world.get(player, Model).glow = "#70d8ff58", 0.35
-        world.remove(player, HitFlash)
-        kept = [entity for group in world.get(player, Arsenal).groups.values() for entity in group]
-        world.despawn([child for child, link in world.each(Parent) if link.entity == player and child not in kept])
-        world.emit(Cue("lost"))
+@system(after=bring_raiders, formerly="TallySystem")
+def count_shots(shots: Events[Fired], hits: Events[Hit], world: World, kind: Ship) -> None:
+    """Counts the player's shots and the hits on him, and shows each hit on a shield."""
+    player = world.first(Player)
+    for fired in shots:
+        if player in fired.owners:
+            world.stats["shots"] += fired.weapon in kind.guns
+            world.stats["missiles"] += any(fired.weapon == name for name, _ in kind.missiles)
+    for hit in hits:
+        shielded = world.has(hit.target, Health) and world.get(hit.target, Health).shield > 0
+        if hit.target == player and world.get(player, Player).died > world.time:
+            world.stats["hits_taken"] += 1
+            world.emit(Cue("jolt" if shielded else "hurt"))
+        if shielded and hit.point is not None:
+            world.emit(Cue("shield", hit.point, hit.normal, world.get(hit.target, Body).velocity.copy()))
 
 
-class RefereeSystem(System, after=TallySystem):
+@system(after=count_shots, formerly="TallySystem")
+def answer_deaths(deaths: Events[Destroyed], world: World) -> None:
+    player = world.first(Player)
+    for death in deaths:
+        if world.has(death.entity, Bounty):
+            world.stats["kills"] += death.by == player
+            world.stats["score"] += world.get(death.entity, Bounty).points
+        wreck(world, death.entity)
+        if death.entity == player:
+            _haunt(world, player)
+
+
+def _haunt(world: World, player: int) -> None:
+    """The ship flies on as a ghost: unarmed, and of no interest to raiders."""
+    world.get(player, Player).died, world.get(player, Cruise).speed = world.time, 0.0
+    world.get(player, Model).tint, world.get(player, Model).glow = "#70d8ff58", 0.35
+    world.remove(player, HitFlash)
+    kept = [entity for group in world.get(player, Arsenal).groups.values() for entity in group]
+    world.despawn([child for child, link in world.each(Parent) if link.entity == player and child not in kept])
+    world.emit(Cue("lost"))
+
+
+@system(after=answer_deaths)
+def raise_missile_alarm(world: World) -> None:
+    if len(incoming(world)) and not world.find_resource(Outcome):
+        world.emit(Cue("alarm"))
+
+
+@system(after=answer_deaths, formerly="RefereeSystem")
+def referee(
+    deaths: Events[Destroyed], progress: Resource[WaveProgress], actions: Actions, world: World, data: Data
+) -> None:
     """Refits the player between waves, and calls their result."""
+    if world.find_resource(Outcome):
+        return
+    felled = sum(world.has(death.entity, Dogfighter) for death in deaths)
+    if world.get(world.first(Player), Health).hull <= 0:
+        taken = actions.pressed("meshes") and world.get(world.first(Inset), Camera).active  # they share a button
+        if actions.pressed("restart") and not taken:
+            _end_waves(world, data, "Ship lost", won=False)
+    elif progress.beaten:
+        _end_waves(world, data, "Gate secured", won=True)
+    elif felled and felled == len(world.rows(Dogfighter)) + len(progress.waiting):
+        refit(world, data)
+        world.emit(Cue("cleared"))
 
-    def __init__(self, data: Data) -> None:
-        self.data = data
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        player = self.world.first(Player)
-        actions = self.world.resource(Actions)
-        if world.find_resource(Outcome):
-            return
-        felled = sum(world.has(death.entity, Dogfighter) for death in world.events(Destroyed))
-        if world.get(player, Health).hull <= 0:
-            taken = actions.pressed("meshes") and world.get(world.first(Inset), Camera).active  # they share a button
-            if actions.pressed("restart") and not taken:
-                self._end("Ship lost", won=False)
-        elif world.resource(WaveProgress).beaten:
-            self._end("Gate secured", won=True)
-        elif felled and felled == len(world.rows(Dogfighter)) + len(world.resource(WaveProgress).waiting):
-            refit(world, self.data)
-            world.emit(Cue("cleared"))
-
-    def _end(self, title: str, won: bool) -> None:
-        wave = f"{self.world.resource(WaveProgress).number} of {len(self.data.waves)}"
-        end_round(self.world, title, won, [("Wave", wave)], self.data.table(), delay=5.0 if won else 0.0)
+def _end_waves(world: World, data: Data, title: str, won: bool) -> None:
+    wave = f"{world.resource(WaveProgress).number} of {len(data.waves)}"
+    end_round(world, title, won, [("Wave", wave)], data.table(), delay=5.0 if won else 0.0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine import Array, Vec3, World
-from engine.ecs import Name, code
+from engine.ecs import Name
 from engine.kits.combat import Health
 from engine.scene import Cue
 from games.spacecombat.operations import Objective
@@ -72,9 +72,8 @@ class Beacon:
 
 def marked(world: World, objective: Objective) -> Array:
     """The living entities that the objective names."""
-    rows = world.rows(Identity, Health)
-    wanted = np.array([code(name) for name in objective.targets], np.int64)
-    return world.ids[rows[(world.columns(Identity).kind[rows, None] == wanted).any(axis=1)]]
+    named = [entity for entity, (who, _) in world.query(Identity, Health) if who.kind in objective.targets]
+    return np.array(named, np.int64)
 
 
 def say(world: World, words: str) -> None:

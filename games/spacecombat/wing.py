@@ -1,14 +1,14 @@
 """Whom the campaign's computer pilots attack: wingmen as they are ordered, and raiders as they were sent."""
 
-import numpy as np
+import math
 
-from engine import Actions, System, Transform, World, math3d, system
-from engine.ai import Brain, Match, Patrol, Steering
+from engine import Actions, Transform, World, math3d, system
+from engine.ai import Brain, Match, Patrol, Steering, SteeringPlugin
 from engine.collision import Collider
-from engine.ecs import NOBODY, Resource, row_of
-from engine.kits.combat import Health, Selection, Target
+from engine.ecs import NOBODY, Resource, Without
+from engine.kits.combat import GunnerPlugin, Health, Selection, Target
 from games.spacecombat.data import Data
-from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
+from games.spacecombat.dogfight import Dogfighter, dogfight
 from games.spacecombat.spawning import Player
 from games.spacecombat.state import ASSIST, FORM_UP, ORDERS, Identity, MissionState, Prey, Unaware, Ward, Wingman, say
 
@@ -22,39 +22,47 @@ def give_orders(actions: Actions, state: Resource[MissionState], world: World, d
         say(world, f"{data.ships[world.get(wing[0], Identity).kind].label}: {_ANSWERS[state.orders]}")
 
 
-class WingSystem(System, phase="ai", after=DogfighterSystem):
+@system(phase="ai", after=dogfight, before=(GunnerPlugin, SteeringPlugin))
+def follow_orders(
+    wingman: Wingman,
+    who: Identity,
+    brain: Brain,
+    target: Target,
+    match: Match,
+    patrol: Patrol,
+    steering: Steering,
+    state: Resource[MissionState],
+    world: World,
+    data: Data,
+) -> None:
     """A wingman with nobody to fight flies beside the player. None gives an ambush away."""
-
-    def __init__(self, data: Data) -> None:
-        self.data = data
-
-    def process(self, dt: float) -> None:
-        world, leader = self.world, self.world.first(Player)
-        orders = FORM_UP if len(world.rows(Unaware)) else world.resource(MissionState).orders
-        frame = world.get(leader, Transform).rotation
-        for ship, (wingman, target, match, who) in world.query(Wingman, Target, Match, Identity):
-            kind = self.data.ships[who.kind]
-            target.range = kind.notice * (orders != FORM_UP)
-            target.keep = orders == ASSIST
-            target.interval = 3.0
-            if orders in (ASSIST, FORM_UP):
-                target.entity = world.get(leader, Selection).entity if orders == ASSIST else NOBODY
-            match.weight = float(world.get(ship, Brain).state == "patrol")
-            if match.weight:
-                match.point, world.get(ship, Patrol).weight = math3d.rotate(frame, wingman.place), 0.0
-                world.get(ship, Steering).top_speed = kind.top_speed
+    leader, kind = world.first(Player), data.ships[who.kind]
+    orders = FORM_UP if world.first(Unaware) else state.orders
+    target.range = 0.0 if orders == FORM_UP else kind.notice
+    target.keep = orders == ASSIST
+    target.interval = 3.0
+    if orders in (ASSIST, FORM_UP):
+        target.entity = world.get(leader, Selection).entity if orders == ASSIST else NOBODY
+    match.weight = float(brain.state == "patrol")
+    if match.weight:
+        match.point = math3d.rotate(world.get(leader, Transform).rotation, wingman.place)
+        patrol.weight, steering.top_speed = 0.0, kind.top_speed
 
 
-class PreySystem(System, phase="ai", after=DogfighterSystem):
-    """Keeps each raider that has a `Prey` on it, while there is any."""
+@system(phase="ai", after=dogfight, before=(GunnerPlugin, SteeringPlugin))
+def stalk_prey(
+    prey: Prey, target: Target, fighter: Dogfighter, pose: Transform, _: Without[Unaware], world: World
+) -> None:
+    """Keeps a raider on its prey, while there is any."""
 
-    def process(self, dt: float) -> None:
-        world, at = self.world, self.world.columns(Transform).position
-        for ship, (prey, target, tactics) in world.query(Prey, Target, Dogfighter, without=Unaware):
-            cls: type = Ward if prey.wards else Player
-            if world.has(target.entity, cls):
-                continue
-            rows = world.rows(cls, Health, Collider)
-            if len(rows := rows[world.columns(Health).hull[rows] > 0]):
-                row = rows[np.argmin(math3d.length(at[rows] - at[row_of(ship)]))]
-                target.entity, tactics.break_off = world.ids[row], prey.break_off + world.columns(Collider).radius[row]
+    def is_prey(ship: int) -> bool:
+        return world.has(ship, Ward) if prey.wards else world.has(ship, Player)
+
+    if is_prey(target.entity):
+        return
+    least = math.inf
+    for ship, (health, hull, place) in world.query(Health, Collider, Transform):
+        distance = math3d.length(place.position - pose.position)
+        if is_prey(ship) and health.hull > 0 and distance < least:
+            least = distance
+            target.entity, fighter.break_off = ship, prey.break_off + hull.radius

@@ -23,6 +23,7 @@ from games.squad.fleet import (
     launch,
     player_of,
 )
+from games.squad.tactics import keep_on_leader
 from games.squad.vessels import Vessel, launch_from
 
 _LEFT_BEHIND = 1.1  # times the gap at the start: an enemy squad this far off is replaced by one that is near
@@ -40,7 +41,7 @@ def end_round(world: World, title: str, table: str, *lines: tuple[str, str], won
     world.resource(Command).ends = world.time
 
 
-@system(formerly="ScoreSystem")
+@system(before=keep_on_leader, formerly="ScoreSystem")
 def keep_score(deaths: Events[Destroyed], shots: Events[Fired], world: World, data: Data) -> None:
     if world.find_resource(Outcome):
         return

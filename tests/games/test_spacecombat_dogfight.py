@@ -6,7 +6,7 @@ from engine.ai import Brain, Flee, Patrol, Pursue, Seek, State, Steering, Transi
 from engine.ai.steering import steer, wander_by_chance
 from engine.kits.combat import Health, Target, Team
 from engine.kits.combat.targeting import TargetPlugin
-from games.spacecombat.dogfight import Dogfighter, DogfighterSystem
+from games.spacecombat.dogfight import Dogfighter, dogfight_by
 
 STATES = {
     "patrol": State(transitions=[Transition("tracking", "attack")]),
@@ -19,7 +19,7 @@ STATES = {
 @pytest.fixture
 def duel(world):
     """A fighter that cannot move, at the origin, and a way to put its enemy somewhere on +X."""
-    world.set_systems([*TargetPlugin().systems(), DogfighterSystem(STATES), wander_by_chance, steer])
+    world.set_systems([*TargetPlugin().systems(), dogfight_by(STATES), wander_by_chance, steer])
     goals = Patrol(point=(0, 0, 9e3)), Seek(), Flee(), Pursue()
     mind = Brain(), Target(range=500, interval=0), Dogfighter(80, 100, 300)
     fighter = world.spawn(Transform(), Body(), Steering(), Team(1), Health(), *mind, *goals)
