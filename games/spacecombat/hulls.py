@@ -7,7 +7,7 @@ import numpy as np
 from engine import Array, Body, Transform, World, math3d, system
 from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidPlugin, sweep
 from engine.content import Mesh, meshes
-from engine.kits.combat import CrashDamagePlugin, WeaponPlugin
+from engine.kits.combat import CrashDamagePlugin, ProjectilePlugin
 
 
 @functools.lru_cache(32)
@@ -33,7 +33,7 @@ def _touch(world: World, ship: int, other: int, move: Array) -> Array:
     return hits.point[hits.entity == other]
 
 
-@system(phase="collision", after=SolidPlugin, before=(WeaponPlugin, CrashDamagePlugin))
+@system(phase="collision", after=SolidPlugin, before=(ProjectilePlugin, CrashDamagePlugin))
 def meet_hulls(world: World, dt: float) -> None:
     """Bounces apart two fighters whose meshes touch, and emits their `Contact`."""
     for ship, (pose, hull, _, _, _) in world.query(Transform, Collider, Solid, CollisionMesh, Body):

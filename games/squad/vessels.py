@@ -7,7 +7,7 @@ import numpy as np
 from engine import Array, Body, Entity, Model, Transform, Vec3, World, math3d, system
 from engine.collision import Collider, Solid
 from engine.ecs import NOBODY, Name, Without, row_of
-from engine.kits.combat import Formation, Gunner, Health, Target, Team, Weapon, WeaponPlugin
+from engine.kits.combat import Formation, Gunner, Health, ProjectilePlugin, Target, Team, Weapon
 from engine.scene import Cue
 from games.squad.data import Data, VesselType
 from games.squad.fleet import ALLIES, VESSELS, Fighter, announce, launch, shot_mask
@@ -76,7 +76,7 @@ def training_guns(gun: Gun, gunner: Gunner, pose: Transform, entity: Entity, wor
         pose.rotation = math3d.slerp(pose.rotation, math3d.look_rotation(gunner.aim), min(_GUN_TURN * dt, 1.0))
 
 
-@system(phase="collision", before=WeaponPlugin, serves=Solid)
+@system(phase="collision", before=ProjectilePlugin, serves=Solid)
 def bounce_fighters(_: Solid, __: Without[Fighter], hull: Collider, deck: Transform, world: World) -> None:
     """Bounces fighters off the few large hulls, which is much quicker than making each fighter a Solid."""
     reach = math3d.length(hull.box) + hull.radius + 20.0
