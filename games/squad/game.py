@@ -21,7 +21,7 @@ from games.squad.fleet import ALLIES, Command, EnemyArmour, Squad, announce, com
 from games.squad.helm import lay_sights, take_helm
 from games.squad.mission_data import SQUAD_SIZE, Progress
 from games.squad.modes import obey_players, stretch_clock, work_charts
-from games.squad.rules import call_result, keep_score, relieve_squads, revive_squads, score_table
+from games.squad.rules import call_result, keep_score, relief_systems, revive_squads, score_table
 from games.squad.vessels import training_guns, wreck_vessels
 from games.squad.wiring import battle_systems
 
@@ -91,7 +91,7 @@ class SquadCommander(Game):
             rules = [
                 call_result.given(table=table),
                 revive_squads.given(data=data),
-                relieve_squads.given(data=data).paced(15),
+                *relief_systems(data),
             ]
         if self._mission or options.ships > SQUAD_SIZE:
             rules += [training_guns, wreck_vessels]
@@ -211,7 +211,7 @@ class SquadCommander(Game):
         parts = [
             *battle_systems(self.data, 135),
             CameraRigPlugin(),
-            relieve_squads.given(data=self.data).paced(15),
+            *relief_systems(self.data),
             take_helm,
             training_guns,
         ]

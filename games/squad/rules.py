@@ -1,14 +1,16 @@
 """The score, and for skirmishes and fleet battles the clock and fresh squads for lost ones."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from engine import Actions, Array, Body, Entity, Outcome, Transform, World, math3d, system
+from engine import Actions, Array, Body, Entity, Outcome, System, Transform, World, math3d, system
 from engine.ecs import Events, Resource, row_of
 from engine.input import Players
 from engine.kits.combat import Destroyed, Fired, Formation, Health, Team
 from engine.scene import ChaseCamera, Cue
 from games.squad.commander import instruct
-from games.squad.data import Data, Options
+from games.squad.data import Battle, Data, Options
 from games.squad.fleet import (
     ALLIES,
     ENEMIES,
@@ -121,28 +123,41 @@ def _leaderless(world: World, side: int) -> Array:
     return rows[(squad.side[rows] == side) & ~world.alive(squad.leader[rows])]
 
 
-@system(after=(keep_score, revive_squads))
-def relieve_squads(world: World, dt: float, data: Data) -> None:
-    """Replaces each squad that has long had no ship.
+@dataclass
+class Overdue:
+    """Event: a squad has waited long enough to be replaced."""
 
-    In a fleet battle that takes a carrier, which launches it; only a player's own squad always comes back.
+    squad: Entity
+
+
+@system(after=revive_squads)
+def await_relief(squad: Squad, entity: Entity, world: World, dt: float, battle: Battle) -> None:
+    """A squad with no ship left waits. So does a skirmish's enemy that is far off, or longer one with no leader."""
+    is_out, is_adrift = squad.strength == 0, False
+    is_skirmish = len(world.rows(Squad)) == 2 and not world.find_resource(Players)
+    if is_skirmish and squad.side == ENEMIES:  # nobody wins by leaving, or by standing off
+        apart = math3d.length(squad.centre - world.get(squad.rival, Squad).centre)
+        is_out = is_out or apart > _LEFT_BEHIND * battle.gap
+        is_adrift = not world.alive(squad.leader)
+    squad.empty_for = squad.empty_for + dt if is_out or is_adrift else 0.0
+    if squad.empty_for > battle.relief_delay + (0.0 if is_out else _ADRIFT):
+        world.emit(Overdue(entity))
+
+
+@system(after=await_relief)
+def relieve_squads(overdue: Events[Overdue], world: World, data: Data) -> None:
+    """In a fleet battle it takes a carrier to launch a new squad; only a player's own always comes back.
+
     When the player's own rival is replaced, the gaps in the player's squad are filled too.
     """
-    is_skirmish = len(world.rows(Squad)) == 2 and not world.find_resource(Players)
-    overdue = []
-    for entity, squad in world.each(Squad):
-        is_out, is_adrift = squad.strength == 0, False
-        if is_skirmish and squad.side == ENEMIES:  # nobody wins by leaving, or by standing off
-            apart = math3d.length(squad.centre - world.get(squad.rival, Squad).centre)
-            is_out = is_out or apart > _LEFT_BEHIND * data.battle.gap
-            is_adrift = not world.alive(squad.leader)
-        squad.empty_for = squad.empty_for + dt if is_out or is_adrift else 0.0
-        if squad.empty_for > data.battle.relief_delay + (0.0 if is_out else _ADRIFT):
-            overdue.append(entity)
     if overdue:
-        rows = row_of(np.array(overdue))
+        rows = row_of(np.array([event.squad for event in overdue]))
         for side in (ALLIES, ENEMIES):
             _relieve(world, data, side, rows[world.columns(Squad).side[rows] == side])
+
+
+def relief_systems(data: Data) -> list[System]:
+    return [await_relief.given(battle=data.battle).paced(15), relieve_squads.given(data=data).paced(15)]
 
 
 def _relieve(world: World, data: Data, side: int, rows: Array) -> None:
