@@ -17,9 +17,9 @@ _ANSWERS = dict(zip(ORDERS, ("Breaking to engage.", "On your target.", "Forming 
 
 @system(phase="input")
 def give_orders(actions: Actions, state: Resource[MissionState], world: World, data: Data) -> None:
-    if actions.pressed("orders") and len(wing := world.entities(Wingman)):
+    if actions.pressed("orders") and (wingman := world.first(Wingman)):
         state.orders = ORDERS[(ORDERS.index(state.orders) + 1) % len(ORDERS)]
-        say(world, f"{data.ships[world.get(wing[0], Identity).kind].label}: {_ANSWERS[state.orders]}")
+        say(world, f"{data.ships[world.get(wingman, Identity).kind].label}: {_ANSWERS[state.orders]}")
 
 
 @system(phase="ai", after=dogfight, before=(GunnerPlugin, SteeringPlugin))
