@@ -23,8 +23,11 @@ _BREATH = 3.0  # seconds into an objective before a group may come early
 
 def to_go(world: World, cls: type) -> list[float]:
     """How far each ship that has this component is from the end of its voyage."""
-    ships = world.query(Voyage, Transform, cls)
-    return [max(math3d.length(voyage.end - pose.position) - _ARRIVED, 0.0) for _, (voyage, pose, _) in ships]
+    return [
+        max(math3d.length(voyage.end - pose.position) - _ARRIVED, 0.0)
+        for ship, (voyage, pose) in world.query(Voyage, Transform)
+        if world.has(ship, cls)
+    ]
 
 
 @system(phase="input", after=work_weapons)
@@ -71,7 +74,7 @@ def bring_hunters(arrivals: Events[Arrival], world: World, data: Data) -> None:
 
 @system(after=bring_hunters)
 def pass_rings(state: Resource[MissionState], world: World, data: Data, operation: Operation) -> None:
-    if state.objective < 0 or world.find_resource(Outcome):
+    if state.objective < 0 or world.find_resource(Outcome) is not None:
         return
     objective = operation.objectives[state.objective]
     if objective.aim != "fly" or state.rings >= len(objective.places):

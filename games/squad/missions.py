@@ -106,7 +106,7 @@ def standing(world: World, plan: MissionPlan, aim: Aim) -> tuple[Literal["open",
 @system(after=keep_score)
 def revive_player(actions: Actions, mission: Resource[Mission], world: World, data: Data) -> None:
     """A new ship for the player alone: the pilots that he has lost stay lost."""
-    if not actions.pressed("revive") or not mission.spare_ships or world.find_resource(Outcome):
+    if not actions.pressed("revive") or not mission.spare_ships or world.find_resource(Outcome) is not None:
         return
     own, ships = world.resource(Command).squad, world.entities(Fighter)
     squad = world.get(own, Squad)
@@ -120,7 +120,7 @@ def revive_player(actions: Actions, mission: Resource[Mission], world: World, da
 @system(after=revive_player)
 def muster_squads(squad: Squad, entity: Entity, command: Resource[Command], world: World, dt: float) -> None:
     """Strikes off a squad that is gone, and gives a new leader to one that has long been without."""
-    if entity == command.squad or world.find_resource(Outcome):
+    if entity == command.squad or world.find_resource(Outcome) is not None:
         return
     if squad.strength == 0:
         world.despawn(entity)
@@ -170,7 +170,7 @@ def work_vessels(
 def bring_squads(mission: Resource[Mission], world: World, data: Data, level: Level) -> None:
     """With no enemy left the next ones come at once, unless the point is to hold out."""
     plan = data.missions[mission.name]
-    if mission.arrived >= len(plan.squads) or world.find_resource(Outcome):
+    if mission.arrived >= len(plan.squads) or world.find_resource(Outcome) is not None:
         return
     now = battle_time(world)
     if not _count_squads(world, ENEMIES) and any(aim.goal == "sweep" for aim in plan.aims):
