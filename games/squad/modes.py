@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import Actions, Camera, Outcome, World, math3d, system
+from engine import Actions, Entity, Outcome, World, math3d, system
 from engine.ecs import Resource, TimeScale
 from engine.input import Players
 from engine.input.actions import THRESHOLD
@@ -25,11 +25,12 @@ def obey_players(actions: Actions, world: World, dt: float, data: Data) -> None:
 
 @system(phase="input", after=obey_players, compiled=False)
 def work_charts(
-    _: tactical.Chart, __: OrbitCamera, camera: Camera, actions: Actions, world: World, dt: float, data: Data
+    _: tactical.Chart, __: OrbitCamera, entity: Entity, actions: Actions, world: World, dt: float, data: Data
 ) -> None:
-    command = commands(world)[camera.player - 1]
-    if command.mode == "tactical":
-        tactical.operate(world, data, command, actions.player(command.number), dt)
+    """The tactical view works on whole arrays of signs, so it gains nothing from being compiled."""
+    for command in commands(world):
+        if command.camera == entity and command.mode == "tactical":
+            tactical.operate(world, data, command, actions.player(command.number), dt)
 
 
 @system(phase="input", after=work_charts)
