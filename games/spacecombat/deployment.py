@@ -10,6 +10,7 @@ from engine import Array, Model, Transform, World, math3d
 from engine.ai import Match, Patrol, Steering, lay_route
 from engine.animation import Animator
 from engine.collision import Collider, CollisionMesh
+from engine.ecs import uncompiled
 from engine.kits.combat import Health, Target
 from engine.kits.flight import Cruise, CruisePilot
 from engine.scene import Cue
@@ -101,6 +102,7 @@ def spawn_wards(world: World, data: Data, group: Group) -> None:
             world.remove(ship, Cruise)
 
 
+@uncompiled
 def spawn_group(world: World, data: Data, group: Group, unaware: bool = False) -> None:
     places, ships = _places(world, group), list[int]()
     for name, place in zip(group.members, places):
@@ -138,6 +140,7 @@ def _rouse(world: World, ship: int, fights: bool) -> None:
     target.interval = 6.0
 
 
+@uncompiled
 def raise_alarm(world: World, data: Data, shields: bool) -> None:
     """The `Unaware` fighters attack and their large ships run, with their shields up or without."""
     for ship in world.entities(Unaware).tolist():

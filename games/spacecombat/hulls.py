@@ -7,6 +7,7 @@ import numpy as np
 from engine import Array, Body, Transform, World, math3d, system
 from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidPlugin, sweep
 from engine.content import Mesh, meshes
+from engine.ecs import uncompiled
 from engine.kits.combat import CrashDamagePlugin, ProjectilePlugin
 
 
@@ -42,6 +43,7 @@ def meet_hulls(world: World, dt: float) -> None:
                 _meet(world, ship, other, dt)
 
 
+@uncompiled
 def _meet(world: World, ship: int, other: int, dt: float) -> None:
     normal = math3d.normalize(world.get(ship, Transform).position - world.get(other, Transform).position)
     closing = world.get(ship, Body).velocity - world.get(other, Body).velocity

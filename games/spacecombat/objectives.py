@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import Actions, Entity, Outcome, Transform, Vec3, World, math3d, system
-from engine.ecs import Events, Resource, row_of
+from engine.ecs import Events, Resource, row_of, uncompiled
 from engine.kits.combat import Arrival, Destroyed, Health, Selection
 from engine.scene import Cue
 from games.spacecombat import deployment, weak_points
@@ -115,6 +115,7 @@ def judge_objective(
             _end(world, data, operation, "Mission complete", won=True)
 
 
+@uncompiled
 def _begin(world: World, data: Data, operation: Operation, state: MissionState) -> None:
     state.objective += 1
     state.began = world.time
@@ -181,6 +182,7 @@ def _sprung(world: World, data: Data, objective: Objective) -> bool:
     return True
 
 
+@uncompiled
 def _end(world: World, data: Data, operation: Operation, title: str, won: bool) -> None:
     state = world.resource(MissionState)
     lines = [("Objectives", f"{state.objective + won} of {len(operation.objectives)}")]

@@ -5,7 +5,7 @@ import numpy as np
 from engine import Actions, Array, Body, Camera, Model, Outcome, Transform, World, math3d, system
 from engine.ai import Waypoint, lay_route
 from engine.collision import Collider, SolidMesh
-from engine.ecs import Events, Resource
+from engine.ecs import Events, Resource, uncompiled
 from engine.kits.combat import (
     Arrival,
     Arsenal,
@@ -66,6 +66,7 @@ def _through_gate(world: World, data: Data, player: Array) -> tuple[Array, int]:
     return lane - out * max(650 - math3d.length(player - gate), 0), lay_route(world, lane + out * 420, False)[0]
 
 
+@uncompiled
 def refit(world: World, data: Data) -> None:
     player = world.first(Player)
     health, racks = world.get(player, Health), world.get(player, Arsenal).groups["missile"]
@@ -74,6 +75,7 @@ def refit(world: World, data: Data) -> None:
         world.get(rack, Weapon).ammo = ammo
 
 
+@uncompiled
 def end_round(world: World, title: str, won: bool, lines: list[tuple[str, str]], table: str, delay: float) -> None:
     stats, player = world.stats, world.first(Player)
     stats["wins" if won else "losses"] += 1
@@ -119,6 +121,7 @@ def answer_deaths(deaths: Events[Destroyed], world: World) -> None:
             _haunt(world, player)
 
 
+@uncompiled
 def _haunt(world: World, player: int) -> None:
     """The ship flies on as a ghost: unarmed, and of no interest to raiders."""
     world.get(player, Player).died, world.get(player, Cruise).speed = world.time, 0.0
@@ -154,6 +157,7 @@ def referee(
         world.emit(Cue("cleared"))
 
 
+@uncompiled
 def _end_waves(world: World, data: Data, title: str, won: bool) -> None:
     wave = f"{world.resource(WaveProgress).number} of {len(data.waves)}"
     end_round(world, title, won, [("Wave", wave)], data.table(), delay=5.0 if won else 0.0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from engine import Model, Transform, World, math3d
 from engine.animation import Animator
 from engine.collision import Collider
+from engine.ecs import uncompiled
 from engine.kits.combat import Health, Hit, HitFlash, Team, Weapon
 from engine.kits.flight import Cruise
 from engine.scene import Emitter, Parent, Sprite
@@ -48,6 +49,7 @@ def expose(world: World, data: Data, names: list[str]) -> None:
             world.add(part, HitFlash(0.1, 0.3), Bounty(point.label, point.points))
 
 
+@uncompiled
 def break_off(world: World, data: Data, part: int, by: int) -> None:
     """Leave a fire where a weak point was. If it was the last of its name, its ship loses what it served."""
     point, ship = _entry(world, data, part), world.get(part, Parent).entity

@@ -5,6 +5,7 @@ import numpy as np
 from engine import Body, Model, Transform, Vec3, World, math3d
 from engine.collision import Collider, CollisionMesh, SolidMesh
 from engine.content import Material, register_material
+from engine.ecs import uncompiled
 from engine.kits.combat import Dissolve, shatter
 from engine.scene import Cue, Emitter, MaterialOverride
 from games.spacecombat.data import ROCKS, SCENERY, Ship
@@ -18,6 +19,7 @@ def register_materials() -> None:
     register_material("spacecombat ore", Material(roughness=0.42, metallic=0.55))
 
 
+@uncompiled
 def wreck(world: World, entity: int) -> None:
     pose, radius = world.get(entity, Transform), world.get(entity, Collider).radius
     drift = world.get(entity, Body).velocity.copy() if world.has(entity, Body) else np.zeros(3)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine import Array, World, system
-from engine.ecs import row_of
+from engine.ecs import row_of, uncompiled
 from engine.scene import Cue
 from games.squad.data import Data, Level
 from games.squad.fleet import ALLIES, ENEMIES, Squad, announce, chief_order, give_formation, give_order, led_squads
@@ -37,6 +37,7 @@ def command_enemies(world: World, dt: float, data: Data, level: Level) -> None:
         _answer(world, data, commander)
 
 
+@uncompiled
 def _answer(world: World, data: Data, commander: Commander) -> None:
     seen, squads = chief_order(world, ALLIES), led_squads(world, ENEMIES)
     if seen and (answer := data.answers.get(seen, commander.order)) != commander.order:

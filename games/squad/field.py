@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine import Actions, Array, Camera, Transform, World, math3d
-from engine.ecs import NOBODY, code, row_of
+from engine.ecs import NOBODY, code, row_of, uncompiled
 from engine.input import Players
 from engine.scene import ChaseCamera, Emitter
 from games.squad.commander import Commander
@@ -20,6 +20,7 @@ _SQUADS_WITHIN_BERTHS = 225  # the berths of a larger fleet lie further apart
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
+@uncompiled
 def stations(count: int, spacing: float) -> Array:
     """Places for a fleet's squads, from the first's: a flattened disc, laid as a sunflower's seeds lie."""
     numbers = np.arange(count)

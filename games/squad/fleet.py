@@ -8,7 +8,7 @@ import numpy as np
 from engine import Array, Body, Entity, Model, Transform, Vec3, World, math3d, system
 from engine.ai import Brain, Evade, Flock, Match, Steering, Wander
 from engine.collision import Collider
-from engine.ecs import NOBODY, Name, code, name_of, row_of
+from engine.ecs import NOBODY, Name, code, name_of, row_of, uncompiled
 from engine.kits.combat import Formation, Gunner, Health, Slot, Target, Team, Weapon
 from engine.kits.flight import Flight, FlightPilot
 from engine.scene import AudioSource, ChaseCamera, Cue, Trail
@@ -154,6 +154,7 @@ def form_squads(world: World, data: Data, squad: Squad, places: Array, facing: A
     return squads
 
 
+@uncompiled
 def launch(world: World, data: Data, squads: Array, kept: Array | None = None, *, spread: float = 1.0) -> None:
     """Fill these squads of one side with new ships, in formation, wherever none of the ships `kept` has the place.
 

@@ -20,7 +20,7 @@ from games.squad.field import deploy
 from games.squad.fleet import ALLIES, Command, EnemyArmour, Squad, announce, commands, give_order, led_squads, player_of
 from games.squad.helm import lay_sights, take_helm
 from games.squad.mission_data import SQUAD_SIZE, Progress
-from games.squad.modes import obey_players, stretch_clock, work_charts
+from games.squad.modes import obey_players, stretch_clock
 from games.squad.rules import call_result, keep_score, relief_systems, revive_squads, score_table
 from games.squad.vessels import training_guns, wreck_vessels
 from games.squad.wiring import battle_systems
@@ -99,7 +99,6 @@ class SquadCommander(Game):
             *battle_systems(data, 0 if self._mission else options.ships),
             CameraRigPlugin(),
             obey_players.given(data=data),
-            work_charts.given(data=data),
             stretch_clock,
             take_helm,
             lay_sights.paced(12),

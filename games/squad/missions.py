@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import Actions, Array, Body, Entity, Outcome, System, Transform, World, math3d, system
 from engine.ai import Brain, Steering
-from engine.ecs import NOBODY, Resource, code, row_of
+from engine.ecs import NOBODY, Resource, code, row_of, uncompiled
 from engine.kits.combat import Health, Team
 from engine.scene import Cue
 from games.squad.commander import instruct
@@ -180,6 +180,7 @@ def bring_squads(mission: Resource[Mission], world: World, data: Data, level: Le
         mission.arrived += 1
 
 
+@uncompiled
 def _bring(world: World, data: Data, level: Level, plan: MissionPlan, number: int) -> None:
     planned = plan.squads[number]
     squad = Squad(ENEMIES, planned.ships, planned.order, kind=planned.kind, steady=bool(planned.order))
@@ -198,6 +199,7 @@ def _bring(world: World, data: Data, level: Level, plan: MissionPlan, number: in
         world.emit(Cue("alert"))
 
 
+@uncompiled
 def _form(world: World, data: Data, level: Level, squad: Squad, place: Array) -> Array:
     own = world.resource(Command).squad
     if squad.side == ENEMIES:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine import Actions, Entity, Outcome, World, math3d, system
-from engine.ecs import Resource, TimeScale
+from engine import Actions, Outcome, World, math3d, system
+from engine.ecs import Resource, TimeScale, uncompiled
 from engine.input import Players
 from engine.input.actions import THRESHOLD
 from engine.scene import ChaseCamera, Cue, Environment, OrbitCamera
@@ -23,17 +23,7 @@ def obey_players(actions: Actions, world: World, dt: float, data: Data) -> None:
         _obey(world, data, command, actions.player(command.number), dt)
 
 
-@system(phase="input", after=obey_players, compiled=False)
-def work_charts(
-    _: tactical.Chart, __: OrbitCamera, entity: Entity, actions: Actions, world: World, dt: float, data: Data
-) -> None:
-    """The tactical view works on whole arrays of signs, so it gains nothing from being compiled."""
-    for command in commands(world):
-        if command.camera == entity and command.mode == "tactical":
-            tactical.operate(world, data, command, actions.player(command.number), dt)
-
-
-@system(phase="input", after=work_charts)
+@system(phase="input", after=obey_players)
 def stretch_clock(command: Resource[Command], world: World, dt: float) -> None:
     """The clock slows with the battle."""
     time = world.find_resource(TimeScale)
@@ -47,8 +37,9 @@ def stretch_clock(command: Resource[Command], world: World, dt: float) -> None:
 def _obey(world: World, data: Data, command: Command, actions: Actions, dt: float) -> None:
     if _is_anything_pressed(actions):
         command.hud ^= actions.pressed("hud")
-        for mode in [mode for mode in MODES if actions.pressed(f"{mode}_mode")]:
-            _enter(world, data, command, mode)
+        for mode in MODES:
+            if actions.pressed(f"{mode}_mode"):
+                _enter(world, data, command, mode)
         take_orders(world, data, command, actions)
     if command.mode in ("flight", "tactical"):
         cycle_orders(world, data, command, actions, dt)
@@ -56,12 +47,15 @@ def _obey(world: World, data: Data, command: Command, actions: Actions, dt: floa
         _move_camera(world, command.camera, actions, dt)
     elif command.mode == "options":
         _switch_options(world, data, command, actions)
+    elif command.mode == "tactical":
+        tactical.operate(world, data, command, actions, dt)
 
 
 def _is_anything_pressed(actions: Actions) -> bool:
     return any(value > THRESHOLD >= actions.before.get(name, 0.0) for name, value in actions.now.items())
 
 
+@uncompiled
 def _enter(world: World, data: Data, command: Command, mode: str) -> None:
     """Asking for the tactical view again leaves it. Asking for squad mode again opens it, as a gamepad must."""
     chase = world.get(command.camera, ChaseCamera)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from engine import Actions, Array, World
-from engine.ecs import NOBODY, row_of
+from engine.ecs import NOBODY, row_of, uncompiled
 from engine.kits.combat import Formation, Target
 from engine.scene import Cue
 from games.squad.data import Data
@@ -23,6 +23,7 @@ from games.squad.vessels import Vessel
 _LONG_PRESS = 0.35  # seconds
 
 
+@uncompiled
 def listeners(world: World, command: Command) -> Array:
     """Who takes the player's orders: in the tactical view those selected, if any are; otherwise all with a leader."""
     squads = led_squads(world, command.side)
@@ -65,6 +66,7 @@ def cycle_orders(world: World, data: Data, command: Command, actions: Actions, d
         _tell(world, data, command, _after(world.get(int(squads[0]), Formation).shape, data.formations))
 
 
+@uncompiled
 def _tell(world: World, data: Data, command: Command, name: str) -> None:
     """Give an order or a formation to the squads that are listening."""
     if not len(squads := listeners(world, command)):
@@ -82,6 +84,7 @@ def _after(name: str, names: Collection[str]) -> str:
     return listed[(listed.index(name) + 1) % len(listed)]
 
 
+@uncompiled
 def _attack_my_target(world: World, data: Data, command: Command, squads: Array) -> None:
     ship = player_of(world, command.side)
     target = world.get(ship, Target).entity if world.alive(ship) else NOBODY

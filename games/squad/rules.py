@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Actions, Array, Body, Entity, Outcome, System, Transform, World, math3d, system
-from engine.ecs import Events, Resource, row_of
+from engine.ecs import Events, Resource, row_of, uncompiled
 from engine.input import Players
 from engine.kits.combat import Destroyed, Fired, Formation, Health, Team
 from engine.scene import ChaseCamera, Cue
@@ -36,6 +36,7 @@ def score_table(name: str, options: Options) -> str:
     return name if options.difficulty == "normal" else f"{name}, {options.difficulty}"
 
 
+@uncompiled
 def end_round(world: World, title: str, table: str, *lines: tuple[str, str], won: bool) -> None:
     rows = {"Score": "score", "Enemies destroyed": "kills", "By your own guns": "own_kills", "Ships lost": "losses"}
     counts = [(label, f"{world.stats[name]:,}") for label, name in rows.items()]
@@ -103,6 +104,7 @@ def call_result(command: Resource[Command], world: World, table: str) -> None:
         end_round(world, "Victory", table, won=True)
 
 
+@uncompiled
 def _end_match(world: World) -> None:
     names, score = Players.of(world), world.stats["score"]
     lines = [(f"{names[n]} destroyed", f"{world.stats[name]:,}") for n, name in ((1, "kills"), (2, "losses"))]
@@ -118,6 +120,7 @@ def revive_squads(actions: Actions, world: World, data: Data) -> None:
         _warp_in(world, data, ENEMIES, _leaderless(world, ENEMIES))
 
 
+@uncompiled
 def _leaderless(world: World, side: int) -> Array:
     squad, rows = world.columns(Squad), world.rows(Squad)
     return rows[(squad.side[rows] == side) & ~world.alive(squad.leader[rows])]
@@ -160,6 +163,7 @@ def relief_systems(data: Data) -> list[System]:
     return [await_relief.given(battle=data.battle).paced(15), relieve_squads.given(data=data).paced(15)]
 
 
+@uncompiled
 def _relieve(world: World, data: Data, side: int, rows: Array) -> None:
     carriers = world.entities(Vessel)
     if not len(carriers) and not world.stats["vessels_destroyed"]:  # a skirmish
@@ -175,6 +179,7 @@ def _relieve(world: World, data: Data, side: int, rows: Array) -> None:
         launch_from(world, data, carriers[nearest], world.ids[rows])
 
 
+@uncompiled
 def _warp_in(world: World, data: Data, side: int, rows: Array) -> None:
     if not len(rows):
         return

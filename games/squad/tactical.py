@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Actions, Array, Camera, Entity, Transform, Vec3, World, math3d
-from engine.ecs import NOBODY, TimeScale, Vec2, row_of
+from engine.ecs import NOBODY, TimeScale, Vec2, row_of, uncompiled
 from engine.input import Players
 from engine.kernel import kernel
 from engine.kits.combat import Team
@@ -114,6 +114,7 @@ def leave(world: World, command: Command) -> None:
         give_task(world, np.array([command.squad]), "")
 
 
+@uncompiled
 def operate(world: World, data: Data, command: Command, actions: Actions, dt: float) -> None:
     chart = world.get(command.camera, Chart)
     _move_view(world.get(command.camera, OrbitCamera), actions, dt)
