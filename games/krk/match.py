@@ -39,7 +39,7 @@ from games.krk.bot import Autopilot
 from games.krk.craft import Alien, spawn_alien, spawn_player
 from games.krk.data import Craft, Data, Handicap
 from games.krk.judge import judge_loitering
-from games.krk.rivals import KILLS_TO_WIN, bring_back_players, referee_contest, spawn_players
+from games.krk.rivals import KILLS_TO_WIN, bring_back_players, chosen_mech, referee_contest, spawn_players
 from games.krk.rules import (
     count_kills,
     count_shots,
@@ -104,7 +104,7 @@ class KrkMatch(Game):
 
     def mech_of(self, world: World, number: int) -> Craft:
         """That of a player in a network match, or else the one player's."""
-        return self.data.mechs.get(Players.choices(world, number).get("mech", ""), self.mech)
+        return chosen_mech(world, number, self.data.mechs, self.mech)
 
     @property
     def handicap(self) -> Handicap:
@@ -166,7 +166,7 @@ class KrkMatch(Game):
             *self._waves(self.handicap),
             *players,
             referee_match.given(match=match, mech=self.mech, handicap=self.handicap),
-            bring_back_players.given(mech_of=self.mech_of),
+            bring_back_players.given(mechs=self.data.mechs, usual=self.mech),
             referee_contest,
         ]
 

@@ -1,6 +1,6 @@
 """Matches for several players: a duel or a free-for-all, or all together against the waves."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,11 @@ class Contest:
 
     together: bool = False
     lives: int = 0  # that those who play together have left between them
+
+
+def chosen_mech(world: World, number: int, mechs: Mapping[str, Craft], usual: Craft) -> Craft:
+    """What a player chose in the lobby, or else the usual one."""
+    return mechs.get(Players.choices(world, number).get("mech", ""), usual)
 
 
 def _starts(world: World) -> Array:
@@ -76,7 +81,8 @@ def bring_back_players(
     hull: Model,
     entity: Entity,
     world: World,
-    mech_of: Callable[[World, int], Craft],
+    mechs: Mapping[str, Craft],
+    usual: Craft,
 ) -> None:
     """Only in a network match does a player's craft have a Model, for the others to see."""
     if is_over(world):
@@ -85,13 +91,13 @@ def bring_back_players(
     if health.hull <= 0:
         pilot.falls += 1
         world.resource(Contest).lives -= 1
-        _bring_back(world, entity, mech_of)
+        _bring_back(world, entity, chosen_mech(world, pilot.number, mechs, usual))
 
 
 @uncompiled
-def _bring_back(world: World, player: Entity, mech_of: Callable[[World, int], Craft]) -> None:
+def _bring_back(world: World, player: Entity, mech: Craft) -> None:
     """At the start that is furthest from any other craft."""
-    starts, mech = _starts(world), mech_of(world, world.get(player, Pilot).number)
+    starts = _starts(world)
     wreck(world, player, mech.model, mech.wreck)
     others = world.columns(Transform).position[world.rows(Hover)]
     place = starts[math3d.length(starts[:, None] - others).min(axis=1).argmax()]

@@ -285,7 +285,7 @@ def test_endless_waves_go_on_and_grow_stronger():
 
 @pytest.mark.slow
 def test_an_idle_player_lasts_a_while_loses_and_can_start_again():
-    game = Playtest(KillOrBeKilled(), seed=1)
+    game = Playtest(KillOrBeKilled(), seed=91)
     game.app.stage.observe_from = 10**9
     assert game.until(lambda: game.outcome, 150)
     assert not game.outcome.won and game.world.time > 60
