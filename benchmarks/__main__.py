@@ -4,12 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import growth, play, starts, state
+from benchmarks import calls, growth, play, release, starts, state
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 from benchmarks.workloads import report as workloads
 
 REPORTS = {
+    "calls": calls.report,
+    "release": release.report,
     "growth": growth.report,
     "crowds": play.crowds,
     "games": play.report,

@@ -35,10 +35,10 @@ def a_display() -> Iterator[None]:
 
 @functools.cache
 def _release() -> tempfile.TemporaryDirectory[str]:
-    """The last release's engine and games, from git's history."""
+    """The last release's engine, games and benchmarks, from git's history."""
     folder = tempfile.TemporaryDirectory()
     archive = Path(folder.name, "release.zip")
-    words = ["git", "archive", "-o", str(archive), RELEASE_COMMIT, "engine", "games", "assets"]
+    words = ["git", "archive", "-o", str(archive), RELEASE_COMMIT, "engine", "games", "assets", "benchmarks"]
     if not shutil.which("git") or subprocess.run(words, cwd=ROOT, capture_output=True).returncode:
         raise Skipped("the release is not in this checkout's history")
     shutil.unpack_archive(archive, folder.name)
@@ -49,11 +49,13 @@ def release_folder() -> Path:
     return Path(_release().name)
 
 
-def measure(name: str, *arguments: Any, python: str = sys.executable, threads: int | None = None) -> dict[str, Any]:
+def measure(
+    name: str, *arguments: Any, python: str = sys.executable, threads: int | None = None, source: Path = ROOT
+) -> dict[str, Any]:
     """The median `ms` of a step of that Trial, and its `work`."""
     command = [python, "-m", "benchmarks.trial", name, *map(json.dumps, arguments)]
     env = os.environ | ({"CENTARI_THREADS": str(threads)} if threads else {})
-    ran = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
+    ran = subprocess.run(command, cwd=source, env=env, capture_output=True, text=True)
     if ran.returncode == MISSING:
         raise Skipped(ran.stdout.strip().splitlines()[-1])
     if ran.returncode:

@@ -5,6 +5,7 @@ import functools
 from typing import Any
 
 from engine.ecs.compiled import lookups
+from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiled.program import AGAIN
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.components import SEVERAL
@@ -43,6 +44,13 @@ _NONE = constant(None)
 
 def is_world(value: Value) -> bool:
     return isinstance(value, Outside) and isinstance(value.sample, Entities)
+
+
+def _holds_no_view(value: Value) -> bool:
+    """Once it has been boxed with copies of its vectors."""
+    if isinstance(value, Items):
+        return all(map(_holds_no_view, value.items))
+    return is_number(value) or isinstance(value, Text | Vector) or is_literal(constant_of(value))
 
 
 class Worlds:
@@ -153,7 +161,7 @@ class Worlds:
         if isinstance(event, Instance):
             made: Value = Object(self._boxes.construct(event.cls, event.items, "copy"), self._boxes.examples_of(event))
             self._records.becomes(event, made)
-            if all(is_number(item) or isinstance(item, Text | Vector) for item in event.items):  # nothing to look into
+            if all(map(_holds_no_view, event.items)):
                 name = self._inputs.pointer(self._steady("_name_of", event.cls))
                 queue = self._inputs.attribute(loading.WORLD, "_events", "emit")
                 self._later(self._inputs.pointer(queue), [name, self._boxes.pointer(made)])

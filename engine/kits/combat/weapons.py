@@ -79,9 +79,10 @@ class Fired:
 
 
 def kind_of(weapon: Weapon, kinds: Mapping[str, WeaponType]) -> WeaponType:
-    if weapon.kind not in kinds:
-        raise EngineError(f"unknown weapon {weapon.kind!r}: {suggest(weapon.kind, kinds)}")
-    return kinds[weapon.kind]
+    try:
+        return kinds[weapon.kind]
+    except KeyError:
+        raise EngineError(f"unknown weapon {weapon.kind!r}: {suggest(weapon.kind, kinds)}") from None
 
 
 @system(phase="late")
