@@ -12,9 +12,8 @@ import numpy as np
 from benchmarks.trial import Skipped, Trial
 from engine import Array, Transform, World
 from engine.collision import Slider, Walls
-from engine.collision.sliding import SliderSystem
-from engine.navigation import Chaser, find_path
-from engine.navigation.chasing import ChaserSystem
+from engine.collision.sliding import move_sliders
+from engine.navigation import Chaser, ChaserPlugin, find_path
 
 Cell = tuple[int, int]
 
@@ -78,7 +77,7 @@ def horde(count: int) -> Trial:
     world, (y, x) = World(), np.mgrid[:256, :256]
     solid = ((x % 16 == 0) & (abs(y % 16 - 8) > 1)) | ((y % 16 == 0) & (abs(x % 16 - 8) > 1))
     world.set_resource(Walls(solid))
-    world.set_systems([ChaserSystem(), SliderSystem()])
+    world.set_systems([*ChaserPlugin().systems(), move_sliders])
     quarry = world.spawn(Transform((40.5, 0, 120.5)), Slider(velocity=(5, 0), mask=0))
     cells = world.rng.choice(np.argwhere(~solid), count, replace=False)[:, ::-1] + 0.5
     world.spawn_batch(count, Transform(np.insert(cells, 1, 0, axis=1)), Slider(), Chaser(quarry))

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from engine.collision.slide import slide
-from engine.ecs import Plugin, System, Vec2, World
+from engine.ecs import Plugin, Vec2, World, system
 from engine.ecs.fields import Size2
 from engine.kernel import Array, kernel
+from engine.kernel.marks import pure
 from engine.scene import Transform
 
 _RING = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) / 2
+_NO_WALLS = np.zeros((0, 0), np.bool_)
 
 
 @dataclass
@@ -76,54 +78,51 @@ def _slide_all(boxes: Array, moves: Array, bits: Array, last: Array, solid: Arra
         boxes[n, 0], boxes[n, 1], last[n] = slide((x, y, w, h), (dx, dy), found[0, :count], last[n], found[1])
 
 
-@kernel(lean=True)
-def _gather(rows: Array, position: Array, slider: Any, dt: float, boxes: Array, moves: Array, bits: Array) -> float:
-    """Fill in what `_slide_all` takes. Returns the longest side of the area that any box sweeps."""
-    (size, velocity, layer, mask), longest = slider, 0.0
+@pure
+@kernel
+def _destinations(rows: Array, position: Array, slider: Any, solid: Array, dt: float) -> Array:
+    """For each, the x and y at which it ends, and the axis that was blocked last."""
+    size, velocity, layer, mask, last_blocked = slider
+    boxes = np.empty((len(rows), 4))
+    moves = np.empty((len(rows), 2))
+    bits = np.empty((len(rows), 2), np.int64)
+    last = np.empty(len(rows), np.int64)
+    longest = 0.0  # side of the area that any box sweeps
     for n, row in enumerate(rows):
-        bits[n, 0], bits[n, 1] = layer[row], mask[row]
+        bits[n, 0], bits[n, 1], last[n] = layer[row], mask[row], last_blocked[row]
         for axis in range(2):
             boxes[n, axis], boxes[n, axis + 2] = position[row, 2 * axis] - size[row, axis] / 2, size[row, axis]
             moves[n, axis] = velocity[row, axis] * dt
             longest = max(longest, size[row, axis] + abs(moves[n, axis]))
-    return longest
-
-
-@kernel(lean=True)
-def _put_back(rows: Array, position: Array, boxes: Array) -> None:
-    """One that has not moved keeps its very bits."""
+    side = int(min(longest, max(solid.shape)) + 4)
+    found = np.empty((2, len(rows) + side * side, 4))
+    _slide_all(boxes, moves, bits, last, solid, np.argsort(boxes[:, 0], kind="mergesort"), found)
+    ends = np.empty((len(rows), 3))
     for n, row in enumerate(rows):
+        ends[n, 2] = last[n]
         for axis in range(2):
-            if boxes[n, axis] != position[row, 2 * axis] - boxes[n, axis + 2] / 2:
-                position[row, 2 * axis] = boxes[n, axis] + boxes[n, axis + 2] / 2
+            start, half = position[row, 2 * axis], size[row, axis] / 2
+            has_moved = boxes[n, axis] != start - half  # one that has not keeps its very bits
+            ends[n, axis] = boxes[n, axis] + half if has_moved else start
+    return ends
 
 
-class SliderSystem(System, phase="movement"):
-    """Moves each `Slider` by its velocity."""
-
-    def prepare(self) -> None:
-        self._move(self.world.rows(Slider, Transform)[:0], 0.0)
-
-    def process(self, dt: float) -> None:
-        if len(rows := self.world.rows(Slider, Transform)):
-            self._move(rows, dt)
-
-    def _move(self, rows: Array, dt: float) -> None:
-        slider, position = self.world.columns(Slider), self.world.columns(Transform).position
-        walls = self.world.find_resource(Walls)
-        solid = np.ascontiguousarray(walls.solid if walls else np.zeros((0, 0)), np.bool_)
-        boxes = np.empty((len(rows), 4))
-        moves = np.empty((len(rows), 2))
-        bits = np.empty((len(rows), 2), np.int64)
-        columns, last = (slider.size, slider.velocity, slider.layer, slider.mask), slider.last_blocked[rows]
-        side = int(min(_gather(rows, position, columns, dt, boxes, moves, bits), max(solid.shape)) + 4)
-        found = np.empty((2, len(rows) + side * side, 4))
-        _slide_all(boxes, moves, bits, last, solid, boxes[:, 0].argsort(kind="stable"), found)
-        _put_back(rows, position, boxes)
-        slider.last_blocked[rows] = last
+@system(phase="movement")
+def move_sliders(world: World, dt: float) -> None:
+    """Move each `Slider` by its velocity."""
+    rows, walls = world.rows(Slider, Transform), world.find_resource(Walls)
+    if not len(rows):
+        return
+    solid = np.ascontiguousarray(walls.solid, np.bool_) if walls else _NO_WALLS
+    own = world.columns(Slider)
+    columns = own.size, own.velocity, own.layer, own.mask, own.last_blocked
+    ends = _destinations(rows, world.columns(Transform).position, columns, solid, dt)
+    for n, (_, (slider, pose)) in enumerate(world.query(Slider, Transform)):
+        pose.position[0], pose.position[2] = ends[n, 0], ends[n, 1]
+        slider.last_blocked = int(ends[n, 2])
 
 
 class SliderPlugin(Plugin):
     """Serves `Slider`."""
 
-    serves = {Slider: SliderSystem}
+    serves = {Slider: move_sliders}

@@ -2,18 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-
+from engine import math3d
 from engine.collision import Slider, SliderPlugin, Walls
-from engine.ecs import NOBODY, Entity, Plugin, System
-from engine.kernel import Array, kernel
-from engine.math3d import compiled as m
+from engine.ecs import NOBODY, Entity, Plugin, System, World, system
+from engine.kernel import Array
+from engine.kernel.marks import pure
 from engine.navigation.flow import FlowField, way_from
 from engine.navigation.grids import Cell, as_cell, as_grid
-from engine.navigation.paths import find_path
-from engine.navigation.sight import box_passes, line_of_sight
+from engine.navigation.sight import box_passes
 from engine.scene import Transform
 
 _STRAIGHT = 8.0  # metres; within this a chaser looks whether it can run straight at its target
@@ -28,74 +25,72 @@ class Chaser:
     stop: float = 0.0  # it stands still this near
 
 
-@kernel(lean=True)
-def _steer(
-    rows: Array, chaser: Any, slider: Any, position: Array, target: int, goal: Any, grids: Any, straight: float
-) -> None:
-    """Those who chase `target` run straight at it if it is near and nothing is in the way, and else by the field."""
-    targets, speeds, stops = chaser
-    size, velocity = slider
-    solid, distance = grids
-    for row in rows:
-        if targets[row] != target:
-            continue
-        x = position[row, 0]
-        y = position[row, 2]
-        speed = speeds[row]
-        gap, in_its_cell = m.hypot(goal[0] - x, goal[1] - y), x // 1 == goal[0] // 1 and y // 1 == goal[1] // 1
-        near = 0 < gap < straight and speed > 0
-        if near and (in_its_cell or box_passes(solid, False, x, y, goal[0], goal[1], size[row, 0], size[row, 1])):
-            way = ((goal[0] - x) / gap, (goal[1] - y) / gap) if gap > stops[row] else (0.0, 0.0)
-        else:
-            way = way_from(distance, x, y, -1.0 if speed < 0 else 1.0)
-        velocity[row, 0], velocity[row, 1] = way[0] * abs(speed), way[1] * abs(speed)
+class _Fields:
+    """The flow fields that were last asked for. They follow from the walls alone, so they are not state."""
 
-
-class ChaserSystem(System, phase="drive"):
-    """Steers each `Chaser` that has a path no longer than `reach`. It needs `Walls`."""
-
-    def __init__(self, reach: float = math.inf) -> None:
+    def __init__(self, reach: float) -> None:
         self.reach = reach
-        self._fields: dict[Cell, FlowField] = {}  # these follow from `_walls` alone, so they are not state
+        self._distances: dict[Cell, Array] = {}
         self._walls: object = None
 
-    def prepare(self) -> None:
-        grid = np.ones((1, 1), np.bool_)
-        FlowField(grid, (0, 0)).directions((0, 0))
-        find_path(grid, (0, 0), (0, 0))
-        line_of_sight(grid, (0, 0), (0, 0))
-        self._steer(self.world.rows(Chaser, Slider, Transform)[:0], NOBODY, (0.0, 0.0), grid, FlowField(grid, (0, 0)))
+    @pure
+    def toward(self, solid: Array, cells: list[Cell]) -> list[Array]:
+        """For each cell, the length of the way to it from everywhere, with a border."""
+        walls = solid.shape, solid.tobytes()
+        known = self._distances if walls == self._walls else {}
+        self._distances, self._walls = {}, walls
+        for cell in cells:
+            if cell not in known:
+                known[cell] = FlowField(~solid, cell, self.reach).bordered
+            self._distances[cell] = known[cell]
+        return [known[cell] for cell in cells]
 
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Chaser, Slider, Transform)
-        targets = [one for one in sorted(set(world.columns(Chaser).target[rows].tolist())) if world.has(one, Transform)]
-        if not targets:
-            return
-        solid = as_grid(world.resource(Walls).solid)
-        known = self._fields if (walls := (solid.shape, solid.tobytes())) == self._walls else {}
-        self._fields, self._walls = {}, walls
-        for target in targets:
-            x, _, y = world.get(target, Transform).position.tolist()
-            cell = as_cell((x, y))
-            field = self._fields[cell] = known[cell] = known.get(cell) or FlowField(~solid, cell, self.reach)
-            self._steer(rows, target, (x, y), solid, field)
 
-    def _steer(self, rows: Array, target: int, goal: tuple[float, float], solid: Array, field: FlowField) -> None:
-        chaser = self.world.columns(Chaser)
-        slider = self.world.columns(Slider)
-        pose = self.world.columns(Transform)
-        columns = (chaser.target, chaser.speed, chaser.stop), (slider.size, slider.velocity), pose.position
-        _steer(rows, *columns, target, goal, (solid, field.bordered), float(min(_STRAIGHT, self.reach)))
+@system(phase="drive")
+def steer_chasers(world: World, fields: _Fields) -> None:
+    """Steer each `Chaser` that has a path within reach. It needs `Walls`."""
+    targets: list[Entity] = []
+    last = NOBODY
+    for _, (chaser, _, _) in world.query(Chaser, Slider, Transform):
+        if chaser.target != last and world.has(chaser.target, Transform) and chaser.target not in targets:
+            targets.append(chaser.target)
+        last = chaser.target
+    if not targets:
+        return
+    solid, straight = as_grid(world.resource(Walls).solid), min(_STRAIGHT, fields.reach)
+    distances = fields.toward(solid, [as_cell(world.get(target, Transform).position[::2]) for target in targets])
+    for n, target in enumerate(targets):
+        goal, distance = world.get(target, Transform).position[::2], distances[n]
+        for _, (chaser, slider, pose) in world.query(Chaser, Slider, Transform):
+            if chaser.target == target:
+                _steer(chaser, slider, pose.position[::2], goal, solid, distance, straight)
+
+
+def _steer(
+    chaser: Chaser, slider: Slider, at: Array, goal: Array, solid: Array, distance: Array, straight: float
+) -> None:
+    """Straight at the goal if it is near and nothing is in the way, and else by the field."""
+    gap = math3d.length(goal - at)
+    if 0 < gap < straight and chaser.speed > 0 and _is_clear(solid, at, goal, slider.size):
+        slider.velocity = (goal - at) / gap * (chaser.speed if gap > chaser.stop else 0.0)
+    else:
+        x, y = way_from(distance, at[0], at[1], -1.0 if chaser.speed < 0 else 1.0)
+        slider.velocity = x * abs(chaser.speed), y * abs(chaser.speed)
+
+
+def _is_clear(solid: Array, at: Array, goal: Array, size: Array) -> bool:
+    in_its_cell = at[0] // 1 == goal[0] // 1 and at[1] // 1 == goal[1] // 1
+    return in_its_cell or box_passes(solid, False, at[0], at[1], goal[0], goal[1], size[0], size[1])
 
 
 class ChaserPlugin(Plugin):
     """Serves each `Chaser` that has a path no longer than `reach`."""
 
     requires = (SliderPlugin,)
-    serves = {Chaser: ChaserSystem}
+    serves = {Chaser: steer_chasers}
 
     def __init__(self, reach: float = math.inf) -> None:
         self.reach = reach
 
     def systems(self) -> list[System]:
-        return [ChaserSystem(self.reach)]
+        return [steer_chasers.given(fields=_Fields(self.reach))]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernel import Array, kernel
-from engine.kernel.marks import pure
+from engine.kernel.marks import in_place, pure
 from engine.math3d import compiled as m
 from engine.navigation.grids import DIAGONAL, as_cell, as_grid, bordered, holds
 
@@ -30,6 +30,7 @@ def _spread(walkable: Array, goal: int, limit: float) -> Array:
     return distance
 
 
+@in_place
 @kernel(lean=True)
 def way_from(distance: Array, at_x: float, at_y: float, sign: float) -> tuple[float, float]:
     """Toward the middle of the best cell next to a point, or the worst if `sign` is -1. `distance` has its border."""

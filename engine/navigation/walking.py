@@ -32,6 +32,7 @@ def into_opening(walkable: ArrayLike, position: Array, push: Array, size: float)
     """A push along one axis, bent toward the middle of an opening whose side the box would catch on."""
     grid = as_grid(walkable)
     ahead = position + np.sign(push) * (size / 2 + 0.1)
-    across = push == 0
-    low, middle, high = (holds(grid, as_cell(ahead + across * side * size / 2)) for side in (-1, 0, 1))
-    return push + across * (high - low) * middle * 0.7 * np.abs(push).max()
+    across = np.array([0.0 if push[0] else 1.0, 0.0 if push[1] else 1.0])
+    low = holds(grid, as_cell(ahead - across * size / 2))
+    high = holds(grid, as_cell(ahead + across * size / 2))
+    return push + across * (high - low) * holds(grid, as_cell(ahead)) * 0.7 * np.abs(push).max()

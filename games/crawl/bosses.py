@@ -1,20 +1,21 @@
 """Bosses' patterns: the order of their moves in each phase, and the moves that take time."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import Array, Entity, Transform, math3d
+from engine import Array, Entity, Transform, World, math3d, system
 from engine.collision import Slider, Walls
-from engine.ecs import NOBODY, Lifetime, Name, Vec2, code
+from engine.ecs import NOBODY, Events, Lifetime, Name, Vec2, Without
 from engine.kits.combat import Health
 from engine.kits.tiles import CROUCHING, Figure, above, on_map
 from engine.math3d import length, normalize
 from engine.scene import Cue, Sprite
-from games.crawl.battle import BAD, AftermathSystem, tell
-from games.crawl.combat import Attack, Attacked, Blow, Combatant, CombatSystem, in_sight
+from games.crawl.battle import BAD, gain_levels, tell
+from games.crawl.combat import Attack, Attacked, Blow, Combatant, blow_by, in_sight, is_exposed, recover
 from games.crawl.prowling import Prowler
-from games.crawl.rules import Rule, Rules
+from games.crawl.rules import Rules
 from games.crawl.spawning import FLAT, Hero
 
 _POWER_REACH = 7.0  # cells from which a boss begins a move
@@ -47,122 +48,133 @@ class Mark:
     fill: Entity = NOBODY
 
 
-class PatternSystem(Rule, after=AftermathSystem):
-    """Gives each boss its next move as its power, once it has used the last or has come to a new phase."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self._kinds = rules, {code(name) for name, breed in rules.monsters.items() if breed.phases}
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Combatant, Prowler)
-        kinds = world.columns(Combatant).kind[rows].tolist()
-        if self._kinds.isdisjoint(kinds):
-            return
-        for entity in [world.ids.item(row) for row, kind in zip(rows.tolist(), kinds) if kind in self._kinds]:
-            if not world.has(entity, Boss):
-                world.add(entity, Boss())
-                world.get(entity, Prowler).power_reach = _POWER_REACH
-            boss = world.get(entity, Boss)
-            own = world.get(entity, Combatant)
-            health = world.get(entity, Health)
-            phases = self.rules.monsters[own.kind].phases
-            boss.step += any(event.entity == entity and event.attack == own.power for event in world.events(Attacked))
-            now = max(sum(health.hull <= phase.below * health.max_hull for phase in phases) - 1, 0)
-            if now != boss.phase and health.hull > 0:
-                boss.phase, boss.step = now, 0
-                if cry := phases[now].cry:
-                    tell(world, on_map(world, entity), "notice", cry, cry, BAD)
-            own.power = phases[now].moves[boss.step % len(phases[now].moves)]
+@system(after=gain_levels)
+def crown_bosses(
+    prowler: Prowler, own: Combatant, _: Without[Boss], entity: Entity, world: World, rules: Rules
+) -> None:
+    if rules.monsters[own.kind].phases:
+        world.add(entity, Boss())
+        prowler.power_reach = _POWER_REACH
 
 
-class MoveSystem(Rule, phase="drive", after=CombatSystem):
-    """Carries out eruptions, charges and spirals."""
+@system(after=crown_bosses, formerly="PatternSystem")
+def choose_moves(
+    boss: Boss, own: Combatant, health: Health, attacked: Events[Attacked], entity: Entity, world: World, rules: Rules
+) -> None:
+    """Give a boss its next move as its power, once it has used the last or has come to a new phase."""
+    phases = rules.monsters[own.kind].phases
+    if not phases:  # it was saved under other rules
+        return
+    if any(event.entity == entity and event.attack == own.power for event in attacked):
+        boss.step += 1
+    now = max(sum(health.hull <= phase.below * health.max_hull for phase in phases) - 1, 0)
+    if now != boss.phase and health.hull > 0:
+        boss.phase, boss.step = now, 0
+        if cry := phases[now].cry:
+            tell(world, on_map(world, entity), "notice", cry, cry, BAD)
+    own.power = phases[now].moves[boss.step % len(phases[now].moves)]
 
-    def process(self, dt: float) -> None:
-        world, hero = self.world, self.world.first(Hero)
-        for entity, mark in world.each(Mark):
-            self._burn(entity, mark, hero, dt)
-        for event in world.events(Attacked):
-            if world.has(event.entity, Boss):
-                self._begin(event, self.rules.attacks[event.attack], on_map(world, hero))
-        for entity, (boss, own, slider) in world.query(Boss, Combatant, Slider):
-            if boss.move or boss.dazed > 0:
-                slider.velocity, boss.dazed = (0, 0), max(boss.dazed - dt, 0)
-                own.cooldown, own.power_cooldown = max(own.cooldown, 0.4), max(own.power_cooldown, 0.4)
-            if boss.move:
-                attack, boss.age = self.rules.attacks[boss.move], boss.age + dt
-                going = self._charge if attack.kind == "charge" else self._spiral
-                boss.move = boss.move if going(entity, boss, attack, hero, dt) else ""
 
-    def _begin(self, event: Attacked, attack: Attack, prey: Array) -> None:
-        world = self.world
-        boss = self.world.get(event.entity, Boss)
-        at = on_map(self.world, event.entity)
-        way, blow = normalize(prey - at), self._blow(event.entity, event.attack)
+@system(phase="drive", after=recover)
+def burn_marks(mark: Mark, entity: Entity, world: World, dt: float, rules: Rules) -> None:
+    mark.age += dt
+    world.get(mark.fill, Sprite).size = 2 * mark.radius * mark.age / mark.fuse
+    if mark.age < mark.fuse:
+        return
+    world.despawn(entity)
+    world.despawn(mark.fill)
+    if mark.attack:
+        attack, at, hero = rules.attacks[mark.attack], on_map(world, entity), world.first(Hero)
+        world.emit(Cue(attack.end_effect, above(at), tint=attack.color, scale=mark.radius))
+        if _can_strike(world, hero, at, mark.radius):
+            world.emit(Blow(mark.attack, mark.by, 1, mark.skill, mark.bonus, hero))
+
+
+def _can_strike(world: World, hero: Entity, at: Array, radius: float) -> bool:
+    return is_exposed(world, hero) and length(on_map(world, hero) - at) < radius
+
+
+@system(phase="drive", after=burn_marks, formerly="MoveSystem")
+def begin_moves(
+    boss: Boss, own: Combatant, attacked: Events[Attacked], entity: Entity, world: World, rules: Rules
+) -> None:
+    """Begin a charge or a spiral, and mark the floor for a charge or an eruption."""
+    for event in attacked:
+        if event.entity != entity:
+            continue
+        attack, at, prey = rules.attacks[event.attack], on_map(world, entity), on_map(world, world.first(Hero))
+        way = normalize(prey - at)
         if attack.kind in ("charge", "spiral"):
             boss.move = event.attack
             boss.age = 0.0
             boss.way = way
         if attack.kind == "charge":  # its marks only show where it will run
             for cells in np.arange(1.0, attack.reach, attack.blast):
-                self._mark(at, at + way * cells, Mark(attack.blast, attack.warning + cells / attack.speed), attack)
-        for n in range(attack.count if attack.kind == "eruption" else 0):
-            scattered = prey + world.rng.uniform(-_SCATTER, _SCATTER, 2) * (n > 0)
-            place = scattered if attack.arc else at + way * attack.reach * (n + 1) / attack.count
-            mark = Mark(attack.blast, attack.warning + n * _STEP, blow.attack, blow.by, blow.skill, blow.bonus)
-            self._mark(prey if attack.arc else at, place, mark, attack)
+                _mark(world, at, at + way * cells, Mark(attack.blast, attack.warning + cells / attack.speed), attack)
+        elif attack.kind == "eruption":
+            _erupt(world, blow_by(own, 1, event.attack, attack), attack, at, prey)
 
-    def _blow(self, entity: int, name: str) -> Blow:
-        own, ability = self.world.get(entity, Combatant), self.rules.attacks[name].ability
-        return Blow(name, own.kind, 1, own.skill(ability) + 2, own.bonus(ability) + own.damage)
 
-    def _mark(self, origin: Array, at: Array, mark: Mark, attack: Attack) -> None:
-        """None is made behind a wall."""
-        if in_sight(self.world, origin, at):
-            pose, ring = Transform((at[0], FLAT / 4, at[1])), Sprite("ring", 2.3 * mark.radius, attack.color, 0.8)
-            mark.fill = self.world.spawn(replace(pose), Sprite("disc", 0, attack.color, 0.6), Lifetime(mark.fuse + 0.1))
-            self.world.get(mark.fill, Sprite).tint[3] = 0.35
-            self.world.spawn(pose, ring, mark)
+def _erupt(world: World, blow: Blow, attack: Attack, at: Array, prey: Array) -> None:
+    """With an arc its marks are scattered round the prey, and otherwise they run toward it."""
+    for n in range(attack.count):
+        mark = Mark(attack.blast, attack.warning + n * _STEP, blow.attack, blow.by, blow.skill, blow.bonus)
+        if attack.arc:
+            _mark(world, prey, prey + world.rng.uniform(-_SCATTER, _SCATTER, 2) * (n > 0), mark, attack)
+        else:
+            _mark(world, at, at + normalize(prey - at) * attack.reach * (n + 1) / attack.count, mark, attack)
 
-    def _burn(self, entity: int, mark: Mark, hero: int, dt: float) -> None:
-        world, at = self.world, on_map(self.world, entity)
-        mark.age += dt
-        world.get(mark.fill, Sprite).size[:] = 2 * mark.radius * mark.age / mark.fuse
-        if mark.age >= mark.fuse:
-            world.despawn([entity, mark.fill])
-            if mark.attack:
-                attack = self.rules.attacks[mark.attack]
-                world.emit(Cue(attack.end_effect, above(at), tint=attack.color, scale=mark.radius))
-                if self._can_strike(hero, at, mark.radius):
-                    world.emit(Blow(mark.attack, mark.by, 1, mark.skill, mark.bonus, hero))
 
-    def _can_strike(self, hero: int, at: Array, radius: float) -> bool:
-        """Not one who is dead, or in a dash."""
-        world = self.world
-        return world.has(hero, Slider) and bool(
-            world.get(hero, Slider).mask and length(on_map(world, hero) - at) < radius
-        )
+def _mark(world: World, origin: Array, at: Array, mark: Mark, attack: Attack) -> None:
+    """None is made behind a wall."""
+    if in_sight(world, origin, at):
+        place = at[0], FLAT / 4, at[1]
+        mark.fill = world.spawn(Transform(place), Sprite("disc", 0, attack.color, 0.6), Lifetime(mark.fuse + 0.1))
+        world.get(mark.fill, Sprite).tint[3] = 0.35
+        world.spawn(Transform(place), Sprite("ring", 2.3 * mark.radius, attack.color, 0.8), mark)
 
-    def _charge(self, entity: int, boss: Boss, attack: Attack, hero: int, dt: float) -> bool:
-        world = self.world
-        at = on_map(self.world, entity)
-        figure = self.world.get(entity, Figure)
-        if boss.age < attack.warning:
-            figure.pose, figure.posing = CROUCHING, 0.05
-            return True
-        if self._can_strike(hero, at + boss.way * 0.4, attack.blast):
-            world.emit(replace(self._blow(entity, boss.move), target=hero))
-            return False
-        (x, y), solid = np.floor(at + boss.way * 0.75).astype(int), world.resource(Walls).solid
-        if not (0 <= x < solid.shape[1] and 0 <= y < solid.shape[0]) or solid[y, x]:
-            boss.dazed = _DAZE
-            tell(world, at, attack.end_effect, "Dazed")
-            return False
-        world.get(entity, Slider).velocity = boss.way * attack.speed
-        return boss.age < attack.warning + attack.reach / attack.speed
 
-    def _spiral(self, entity: int, boss: Boss, attack: Attack, hero: int, dt: float) -> bool:
-        if (shots := int(boss.age / _STEP)) > int((boss.age - dt) / _STEP):
-            angle = math3d.atan2(boss.way[1], boss.way[0]) + attack.arc * shots / attack.count
-            self.world.emit(Attacked(entity, attack.shot, (math3d.cos(angle), math3d.sin(angle))))
-        return shots < attack.count
+@system(phase="drive", after=begin_moves)
+def make_moves(
+    boss: Boss, own: Combatant, slider: Slider, entity: Entity, world: World, dt: float, rules: Rules
+) -> None:
+    """Carry on a charge or a spiral. During one, and while it is dazed, a boss does nothing else."""
+    if boss.move or boss.dazed > 0:
+        slider.velocity = 0, 0
+        boss.dazed = max(boss.dazed - dt, 0)
+        own.cooldown, own.power_cooldown = max(own.cooldown, 0.4), max(own.power_cooldown, 0.4)
+    if boss.move:
+        boss.age += dt
+        attack = rules.attacks[boss.move]
+        if attack.kind == "charge":
+            goes_on = _charge(world, entity, boss, attack)
+        else:
+            goes_on = _spiral(world, entity, boss, attack, dt)
+        if not goes_on:
+            boss.move = ""
+
+
+def _charge(world: World, entity: Entity, boss: Boss, attack: Attack) -> bool:
+    at, hero = on_map(world, entity), world.first(Hero)
+    if boss.age < attack.warning:
+        figure = world.get(entity, Figure)
+        figure.pose, figure.posing = CROUCHING, 0.05
+        return True
+    if _can_strike(world, hero, at + boss.way * 0.4, attack.blast):
+        world.emit(replace(blow_by(world.get(entity, Combatant), 1, boss.move, attack), target=hero))
+        return False
+    ahead, solid = at + boss.way * 0.75, world.resource(Walls).solid
+    x, y = math.floor(ahead[0]), math.floor(ahead[1])
+    if not (0 <= x < solid.shape[1] and 0 <= y < solid.shape[0]) or solid[y, x]:
+        boss.dazed = _DAZE
+        tell(world, at, attack.end_effect, "Dazed")
+        return False
+    world.get(entity, Slider).velocity = boss.way * attack.speed
+    return boss.age < attack.warning + attack.reach / attack.speed
+
+
+def _spiral(world: World, entity: Entity, boss: Boss, attack: Attack, dt: float) -> bool:
+    if (shots := int(boss.age / _STEP)) > int((boss.age - dt) / _STEP):
+        angle = math3d.atan2(boss.way[1], boss.way[0]) + attack.arc * shots / attack.count
+        world.emit(Attacked(entity, attack.shot, (math3d.cos(angle), math3d.sin(angle))))
+    return shots < attack.count

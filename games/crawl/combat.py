@@ -7,15 +7,15 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from engine import Array, Body, Color, Entity, System, Transform, World, math3d
+from engine import Array, Body, Color, Entity, Transform, World, math3d, system
 from engine.collision import Slider, Walls
 from engine.content import Degrees, Positive, Range, Ref, Unsigned
-from engine.ecs import NOBODY, Lifetime, Name, Vec2, stored
+from engine.ecs import NOBODY, Events, Lifetime, Name, Vec2, stored
 from engine.kernel import kernel
 from engine.kits.combat import Health, Hit, Team
 from engine.kits.tiles import STRIKING, Darkness, Figure, Held, above, on_map
 from engine.math3d import normalize
-from engine.navigation import ChaserPlugin, can_see, line_of_sight
+from engine.navigation import ChaserPlugin, can_see
 from engine.scene import Cue, EffectName, Emitter, ImageName, Light, Sprite
 from games.crawl.dice import Check, Dice, mean, modifier, roll
 
@@ -133,156 +133,155 @@ def opaque_cells(world: World) -> Array:
     return darkness.opaque if darkness else world.resource(Walls).solid
 
 
-def in_sight(world: World, start: Any, ends: Any) -> Array:
-    """Whether nothing opaque lies between points."""
-    return line_of_sight(~opaque_cells(world), start, ends)
+def in_sight(world: World, start: Array, end: Array) -> bool:
+    """Whether nothing opaque lies between two points."""
+    return can_see(opaque_cells(world), start[0], start[1], end[0], end[1])
 
 
-@kernel(lean=True)
-def _find_foes(rows: Array, columns: Any, side: int, x: float, y: float, reach: float, gaps: Array) -> int:
-    """Give each its distance, or infinity if it is not a foe in sight. Returns how many are."""
-    (sides, hull, position, opaque), count = columns, 0
-    for n, row in enumerate(rows):
+@kernel
+def _find_foes(rows: Array, columns: Any, side: int, x: float, y: float, reach: float) -> Array:
+    ids, sides, hull, position, opaque = columns
+    foes, gaps, count = np.empty(len(rows), np.int64), np.empty(len(rows)), 0
+    for row in rows:
         dx, dy = position[row, 0] - x, position[row, 2] - y
-        gap, gaps[n] = math.sqrt(dx * dx + dy * dy), np.inf
-        foe = gap <= reach and sides[row] != side and hull[row] > 0
-        if foe and can_see(opaque, x, y, position[row, 0], position[row, 2]):
-            gaps[n], count = gap, count + 1
-    return count
+        gap = math.sqrt(dx * dx + dy * dy)
+        is_foe = gap <= reach and sides[row] != side and hull[row] > 0
+        if is_foe and can_see(opaque, x, y, position[row, 0], position[row, 2]):
+            foes[count] = ids[row]
+            gaps[count] = gap
+            count += 1
+    return foes[np.argsort(gaps[:count], kind="mergesort")]
 
 
 def foes_in_sight(world: World, side: int, at: Any, reach: float) -> list[int]:
     """The living combatants who are not of this side and can be seen within `reach`, nearest first."""
     rows, position = world.rows(Combatant, Slider), world.columns(Transform).position
-    columns = world.columns(Team).side, world.columns(Health).hull, position, opaque_cells(world)
-    count = _find_foes(rows, columns, side, float(at[0]), float(at[1]), float(reach), gaps := np.empty(len(rows)))
-    return world.ids[rows[gaps.argsort(kind="stable")[:count]]].tolist() if count else []
+    columns = world.ids, world.columns(Team).side, world.columns(Health).hull, position, opaque_cells(world)
+    return _find_foes(rows, columns, side, float(at[0]), float(at[1]), float(reach)).tolist()
 
 
-@kernel(lean=True)
-def _recover(rows: Array, combatant: Any, velocity: Array, since_hit: Array, glow: Array, dt: float) -> None:
+def is_exposed(world: World, entity: Entity) -> bool:
+    """Whether missiles, traps and marks can strike it: it is neither dead nor in a dash."""
+    return world.has(entity, Slider) and world.get(entity, Slider).mask != 0
+
+
+@system(phase="drive", after=ChaserPlugin)
+def fly_shots(
+    blow: Blow, body: Body, sprite: Sprite, entity: Entity, world: World, dt: float, attacks: Mapping[str, Attack]
+) -> None:
+    """An arrow follows its target. Any other shot ends at the first foe or wall that it meets."""
+    attack, at = attacks[blow.attack], on_map(world, entity)
+    if world.has(blow.target, Slider):
+        offset = on_map(world, blow.target) - (0, _CHEST) - at
+        way = normalize(offset)
+        body.velocity[::2] = way * attack.speed
+        sprite.roll = math3d.atan2(-way[0], -way[1])
+        if math3d.length(offset) >= max(_GRAZE, attack.speed * dt):
+            return
+        struck = [blow.target]
+    else:
+        struck = [foe for foe in foes_in_sight(world, blow.side, at, _GRAZE) if is_exposed(world, foe)][:1]
+        if not struck and in_sight(world, at, at + body.velocity[::2] * dt):
+            return
+    world.despawn(entity)
+    if attack.end_effect:
+        world.emit(Cue(attack.end_effect, above(at, _CHEST), tint=attack.color, scale=attack.blast or 1))
+    for foe in foes_in_sight(world, blow.side, at, attack.blast) if attack.blast else struck:
+        _land(world, blow, attack, foe, normalize(body.velocity[::2]))
+
+
+@system(phase="drive", after=fly_shots, formerly="CombatSystem")
+def carry_out_attacks(
+    blows: Events[Blow], attacked: Events[Attacked], world: World, attacks: Mapping[str, Attack]
+) -> None:
+    for blow in blows:
+        _land(world, blow, attacks[blow.attack], blow.target, np.zeros(2))
+    for event in attacked:
+        if world.alive(event.entity):  # a boss can fall in the tick that a spiral's next shot is called for
+            _attack(world, event, attacks[event.attack])
+
+
+@system(phase="drive", after=carry_out_attacks)
+def recover(own: Combatant, slider: Slider, health: Health, sprite: Sprite, dt: float) -> None:
     """Shoves, cooldowns and the flash of a wound all wear off."""
-    shove, cooldown, power_cooldown = combatant
-    for row in rows:
-        for axis in range(2):
-            velocity[row, axis] += shove[row, axis]
-            shove[row, axis] *= 0.85 * (abs(shove[row, axis]) > 0.4)
-        cooldown[row] -= dt
-        power_cooldown[row] -= dt
-        glow[row] = 4 * max(1 - since_hit[row] / _FLASH, 0.0)
+    slider.velocity += own.shove
+    for axis in range(2):
+        own.shove[axis] *= 0.85 if abs(own.shove[axis]) > 0.4 else 0.0
+    own.cooldown -= dt
+    own.power_cooldown -= dt
+    sprite.glow = 4 * max(1 - health.since_hit / _FLASH, 0.0)
 
 
-class CombatSystem(System, phase="drive", after=ChaserPlugin):
-    """Carries out each `Attacked`, ends each `Blow` with a roll and a `Hit`, and makes the wounded reel.
+def blow_by(attacker: Combatant, side: int, name: str, attack: Attack) -> Blow:
+    skill, bonus = attacker.skill(attack.ability) + 2, attacker.bonus(attack.ability) + attacker.damage
+    return Blow(name, attacker.kind, side, skill, bonus)
 
-    Missiles go through a slider whose mask is 0.
-    """
 
-    def __init__(self, attacks: Mapping[str, Attack]) -> None:
-        self.attacks = attacks
+def _attack(world: World, event: Attacked, attack: Attack) -> None:
+    attacker, figure = world.get(event.entity, Combatant), world.get(event.entity, Figure)
+    at, angle = on_map(world, event.entity), math3d.atan2(event.way[1], event.way[0])
+    blow = blow_by(attacker, world.get(event.entity, Team).side, event.attack, attack)
+    figure.facing = event.way
+    figure.pose = STRIKING
+    figure.posing = _SWING
+    cooldown = attack.cooldown / max(1 + attacker.haste / 100, 0.2)
+    if event.attack == attacker.power:
+        attacker.power_cooldown = cooldown
+    else:
+        attacker.cooldown = cooldown
+    if world.has(attacker.weapon, Held):
+        world.get(attacker.weapon, Held).swing = -2.2 if attack.kind == "melee" else -0.6
+    if attack.effect:
+        world.emit(Cue(attack.effect, above(at, _CHEST), tint=attack.color))
+    if attack.kind == "melee":
+        _strike(world, blow, attack, at, angle)
+    elif attack.kind == "arrow":
+        for foe in foes_in_sight(world, blow.side, at, attack.reach + 2)[: attack.count] or [NOBODY]:
+            _launch(world, replace(blow, target=foe), attack, at, angle)
+    elif attack.kind == "missile":
+        for n in range(attack.count):
+            _launch(world, replace(blow), attack, at, angle + attack.arc * ((n + 0.5) / attack.count - 0.5))
 
-    def prepare(self) -> None:
-        foes_in_sight(self.world, 0, (0, 0), 0)
 
-    def process(self, dt: float) -> None:
-        world = self.world
-        for shot, (blow, body) in world.query(Blow, Body):
-            self._fly(shot, blow, body, dt)
-        for blow in world.events(Blow):
-            self._land(blow, blow.target, (0, 0))
-        for event in world.events(Attacked):
-            if world.alive(event.entity):  # a boss can fall in the tick that a spiral's next shot is called for
-                self._attack(event, world.get(event.entity, Combatant), self.attacks[event.attack])
-        own, velocity = world.columns(Combatant), world.columns(Slider).velocity
-        columns = (own.shove, own.cooldown, own.power_cooldown), velocity, world.columns(Health).since_hit
-        _recover(world.rows(Combatant, Slider), *columns, world.columns(Sprite).glow, dt)
+def _strike(world: World, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
+    arcs = max(round(attack.arc / 2), 1)
+    for n in range(arcs):
+        arc = Sprite(attack.image, 2 * attack.reach, attack.color, 0.3, sheet=(4, 1), frames=4, pixelated=True)
+        arc.roll = math.tau * n / arcs - angle - math.pi / 2
+        arc.rate = 3.8 / _SWING
+        arc.start = world.time
+        world.spawn(Transform(above(at, _CHEST)), arc, Lifetime(_SWING))
+    way = math3d.cos(angle), math3d.sin(angle)
+    for foe in foes_in_sight(world, blow.side, at, attack.reach + 0.3):
+        outward = normalize(on_map(world, foe) - at)
+        if not outward.any() or math3d.dot(outward, way) >= math3d.cos(min(attack.arc / 2, math.pi)) - 1e-9:
+            _land(world, blow, attack, foe, outward)
 
-    def _attack(self, event: Attacked, attacker: Combatant, attack: Attack) -> None:
-        world = self.world
-        at = on_map(self.world, event.entity)
-        side = self.world.get(event.entity, Team).side
-        skill, bonus = attacker.skill(attack.ability) + 2, attacker.bonus(attack.ability) + attacker.damage
-        blow = Blow(event.attack, attacker.kind, side, skill, bonus)
-        cooldown = attack.cooldown / max(1 + attacker.haste / 100, 0.2)
-        figure, angle = world.get(event.entity, Figure), math3d.atan2(event.way[1], event.way[0])
-        figure.facing = event.way
-        figure.pose = STRIKING
-        figure.posing = _SWING
-        setattr(attacker, "power_cooldown" if event.attack == attacker.power else "cooldown", cooldown)
-        if world.has(attacker.weapon, Held):
-            world.get(attacker.weapon, Held).swing = -2.2 if attack.kind == "melee" else -0.6
-        if attack.effect:
-            world.emit(Cue(attack.effect, above(at, _CHEST), tint=attack.color))
-        if attack.kind == "melee":
-            self._strike(blow, attack, at, angle)
-        elif attack.kind == "arrow":
-            for foe in foes_in_sight(world, side, at, attack.reach + 2)[: attack.count] or [NOBODY]:
-                self._launch(replace(blow, target=foe), attack, at, angle)
-        elif attack.kind == "missile":
-            for n in range(attack.count):
-                self._launch(replace(blow), attack, at, angle + attack.arc * ((n + 0.5) / attack.count - 0.5))
 
-    def _strike(self, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
-        world, way = self.world, (math3d.cos(angle), math3d.sin(angle))
-        for turn in np.linspace(0, math.tau, max(round(attack.arc / 2), 1), endpoint=False):
-            arc = Sprite(attack.image, 2 * attack.reach, attack.color, 0.3, roll=turn - angle - math.pi / 2)
-            arc.sheet = (4, 1)
-            arc.frames = 4
-            arc.rate = 3.8 / _SWING
-            arc.start = world.time
-            arc.pixelated = True
-            world.spawn(Transform(above(at, _CHEST)), arc, Lifetime(_SWING))
-        for foe in foes_in_sight(world, blow.side, at, attack.reach + 0.3):
-            outward = normalize(on_map(world, foe) - at)
-            if not outward.any() or math3d.dot(outward, way) >= math3d.cos(min(attack.arc / 2, math.pi)) - 1e-9:
-                self._land(blow, foe, outward)
+def _launch(world: World, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
+    pose = Transform(above(at, _CHEST if blow.target else 0.0))
+    body = Body((math3d.cos(angle) * attack.speed, 0, math3d.sin(angle) * attack.speed))
+    shot = world.spawn(pose, body, blow, Lifetime(1.6 * attack.reach / attack.speed))
+    if attack.kind == "arrow":
+        look = Sprite(attack.image, attack.size, glow=0.2, roll=-angle - math.pi / 2, pixelated=True)
+        world.add(shot, look, Emitter(attack.trail, tint=attack.color))
+    else:  # it keeps to the floor, where the walls are, and is only drawn higher
+        pivot = 0.5, 0.5 - _CHEST / attack.size
+        look = Sprite(attack.image, attack.size, attack.color, glow=0.6, pivot=pivot, pixelated=True)
+        trail = Emitter(attack.trail, tint=attack.color, offset=(0, 0, -_CHEST), scale=attack.size * 1.4)
+        world.add(shot, look, trail, Light(attack.color, 0.8, 2.8 + attack.blast))
 
-    def _launch(self, blow: Blow, attack: Attack, at: Array, angle: float) -> None:
-        look = Sprite(attack.image, attack.size, glow=0.2, pixelated=True)
-        trail = Emitter(attack.trail, tint=attack.color)
-        parts: list[object] = [look, trail, blow, Lifetime(1.6 * attack.reach / attack.speed)]
-        if attack.kind == "arrow":
-            look.roll = -angle - math.pi / 2
-        else:  # it keeps to the floor, where the walls are, and is only drawn higher
-            look.tint = attack.color
-            look.glow = 0.6
-            look.pivot = (0.5, 0.5 - _CHEST / attack.size)
-            trail.offset, trail.scale = (0, 0, -_CHEST), attack.size * 1.4
-            parts.append(Light(attack.color, 0.8, 2.8 + attack.blast))
-        velocity = math3d.cos(angle) * attack.speed, 0, math3d.sin(angle) * attack.speed
-        self.world.spawn(Transform(above(at, _CHEST * bool(blow.target))), Body(velocity), *parts)
 
-    def _fly(self, shot: int, blow: Blow, body: Body, dt: float) -> None:
-        world = self.world
-        attack = self.attacks[blow.attack]
-        at = on_map(self.world, shot)
-        if world.has(blow.target, Slider):
-            way = normalize(offset := on_map(world, blow.target) - (0, _CHEST) - at)
-            body.velocity[::2], world.get(shot, Sprite).roll = way * attack.speed, math3d.atan2(-way[0], -way[1])
-            struck = [blow.target] if math3d.hypot(*offset) < max(_GRAZE, attack.speed * dt) else []
-            if not struck:
-                return
-        else:
-            struck = [foe for foe in foes_in_sight(world, blow.side, at, _GRAZE) if world.get(foe, Slider).mask][:1]
-            if not struck and in_sight(world, at, at + body.velocity[::2] * dt):
-                return
-        world.despawn(shot)
-        if attack.end_effect:
-            world.emit(Cue(attack.end_effect, above(at, _CHEST), tint=attack.color, scale=attack.blast or 1))
-        for foe in foes_in_sight(world, blow.side, at, attack.blast) if attack.blast else struck:
-            self._land(blow, foe, normalize(body.velocity[::2]))
-
-    def _land(self, blow: Blow, victim: int, way: Any) -> None:
-        world = self.world
-        attack = self.attacks[blow.attack]
-        defender = self.world.get(victim, Combatant)
-        if attack.is_saved_against:
-            check = Check(roll(world.rng, "d20"), defender.skill(attack.save), 10 + blow.skill)
-            damage = max((roll(world.rng, attack.dice) + blow.bonus) // (1 + check.passed), 1)
-        else:
-            check = Check(roll(world.rng, "d20"), blow.skill, defender.armour)
-            damage = check.passed * max(roll(world.rng, attack.dice, 1 + (check.natural == 20)) + blow.bonus, 1)
-        world.emit(Rolled(replace(blow), victim, check, damage))
-        if damage:
-            world.emit(Hit(victim, damage, side=blow.side, weapon=blow.attack))
-            defender.shove = np.multiply(way, defender.recoil)
+def _land(world: World, blow: Blow, attack: Attack, victim: int, way: Array) -> None:
+    """End a blow with a roll, and with a `Hit` if it does harm."""
+    defender = world.get(victim, Combatant)
+    if attack.is_saved_against:
+        check = Check(roll(world.rng, "d20"), defender.skill(attack.save), 10 + blow.skill)
+        damage = max((roll(world.rng, attack.dice) + blow.bonus) // (1 + check.passed), 1)
+    else:
+        check = Check(roll(world.rng, "d20"), blow.skill, defender.armour)
+        damage = check.passed * max(roll(world.rng, attack.dice, 1 + (check.natural == 20)) + blow.bonus, 1)
+    world.emit(Rolled(replace(blow), victim, check, damage))
+    if damage:
+        world.emit(Hit(victim, damage, side=blow.side, weapon=blow.attack))
+        defender.shove = way * defender.recoil

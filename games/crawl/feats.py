@@ -1,13 +1,12 @@
 """The feat or spell that is chosen at each level."""
 
-from engine import Actions, World
+from engine import World
 from engine.kits.combat import Health
 from engine.kits.tiles import on_map
 from games.crawl.battle import tell
 from games.crawl.combat import Combatant
 from games.crawl.gear import refit
-from games.crawl.hero import HeroSystem, orders
-from games.crawl.rules import Rule, Rules
+from games.crawl.rules import Rules
 from games.crawl.spawning import Hero
 
 
@@ -34,19 +33,15 @@ def powers(world: World, rules: Rules) -> list[str]:
     return [power for power in (rules.heroes[world.get(entity, Combatant).kind].power, *spells) if power]
 
 
-class FeatSystem(Rule, phase="input", after=HeroSystem):
-    """Answers the actions "learn:FEAT" and "ready:POWER"."""
-
-    def process(self, dt: float) -> None:
-        world, rules = self.world, self.rules
-        for verb, what in orders(world.resource(Actions)):
-            entity, hero = world.each(Hero)[0]
-            own, health = world.get(entity, Combatant), world.get(entity, Health)
-            if verb == "ready" and what in powers(world, rules):
-                own.power = what
-            elif verb == "learn" and health.hull > 0 and what in offered(world, rules):
-                feat = rules.feats[what]
-                hero.feats, own.power = [*hero.feats, what], feat.spell or own.power
-                health.max_hull, health.hull = health.max_hull + feat.hit_points, health.hull + feat.hit_points
-                refit(world, rules)
-                tell(world, on_map(world, entity), "level", feat.label, f"Learnt: {feat.label}")
+def learn(world: World, rules: Rules, name: str) -> None:
+    """Nothing comes of one that is not on offer."""
+    entity, hero = world.each(Hero)[0]
+    own, health = world.get(entity, Combatant), world.get(entity, Health)
+    if health.hull > 0 and name in offered(world, rules):
+        feat = rules.feats[name]
+        hero.feats = [*hero.feats, name]
+        own.power = feat.spell or own.power
+        health.max_hull += feat.hit_points
+        health.hull += feat.hit_points
+        refit(world, rules)
+        tell(world, on_map(world, entity), "level", feat.label, f"Learnt: {feat.label}")

@@ -26,21 +26,21 @@ from engine.navigation import ChaserPlugin
 from engine.runner import default_plugins
 from engine.ui import Canvas, Item, Menu, Screen, Theme, choice
 from games.crawl import bot, floors, hud, maps, mood
-from games.crawl.battle import AftermathSystem
-from games.crawl.bosses import MoveSystem, PatternSystem
+from games.crawl.battle import cry_out, decay, gain_levels, settle_fights
+from games.crawl.bosses import begin_moves, burn_marks, choose_moves, crown_bosses, make_moves
 from games.crawl.chart import Chart
-from games.crawl.combat import CombatSystem
+from games.crawl.combat import carry_out_attacks, fly_shots, recover
 from games.crawl.creation import Creation
 from games.crawl.dungeon import GENERATED, Dungeon, for_new_game, for_saved_game
-from games.crawl.feats import FeatSystem
-from games.crawl.fixtures import FixtureSystem, TrapSystem
+from games.crawl.fixtures import answer_touches, feel_touches, trap_frames, work_traps
 from games.crawl.gear import shape_hero
-from games.crawl.hero import HeroSystem, give
-from games.crawl.loitering import LoiterSystem
+from games.crawl.hero import control_hero, give
+from games.crawl.loitering import punish_loitering
 from games.crawl.options import CAMPAIGN, Options
+from games.crawl.orders import obey_orders
 from games.crawl.pack import Feats, Pack
-from games.crawl.people import PeopleSystem, within_earshot
-from games.crawl.prowling import ProwlerSystem
+from games.crawl.people import within_earshot
+from games.crawl.prowling import prowl
 from games.crawl.rules import Rules, listed
 from games.crawl.saves import Saves
 from games.crawl.spawning import Fixture, Hero, enter, spawn_creature
@@ -147,17 +147,18 @@ class Crawl(Game):
             FigurePlugin(),
             ExplorerPlugin(),
             ElasticCameraPlugin(),
-            HeroSystem(rules),
-            FeatSystem(rules),
-            PeopleSystem(rules),
-            ProwlerSystem(rules.minds),
-            TrapSystem(rules),
-            CombatSystem(rules.attacks),
-            AftermathSystem(rules),
-            MoveSystem(rules),
-            PatternSystem(rules),
-            LoiterSystem(rules),
-            FixtureSystem(rules, self.dungeon),
+            prowl.given(states=rules.minds),
+            work_traps.given(rules=rules, frames=trap_frames(rules)),
+            fly_shots.given(attacks=rules.attacks),
+            carry_out_attacks.given(attacks=rules.attacks),
+            recover,
+            cry_out,
+            decay,
+            feel_touches,
+            answer_touches.given(rules=rules, dungeon=self.dungeon),
+            punish_loitering.given(rules=rules).paced(30),
+            *(one.given(rules=rules) for one in (obey_orders, control_hero, settle_fights, gain_levels)),
+            *(one.given(rules=rules) for one in (crown_bosses, choose_moves, burn_marks, begin_moves, make_moves)),
         ]
 
     def bot(self) -> Bot:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import Actions, Array, Transform, World
+from engine import Actions, Array, Entity, Transform, World, system
 from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, code
 from engine.kits.combat import Energy, Health
@@ -15,13 +15,8 @@ from games.crawl.dice import roll
 from games.crawl.gear import refit
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
-from games.crawl.rules import Rule, Rules
+from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero
-
-
-def orders(actions: Actions) -> list[tuple[str, str]]:
-    """The actions just pressed, each split at its colon, as "use:potion" is."""
-    return [action.partition(":")[::2] for action in sorted(actions.now) if actions.pressed(action)]
 
 
 def passable(world: World, rules: Rules) -> Array:
@@ -68,62 +63,71 @@ def give(world: World, rules: Rules, name: str, count: int = 1) -> bool:
     return True
 
 
-class HeroSystem(Rule, phase="input"):
-    def process(self, dt: float) -> None:
-        world = self.world
-        actions = self.world.resource(Actions)
-        speed, seconds, rest = self.rules.numbers.dash
-        for entity, (hero, own, slider) in world.query(Hero, Combatant, Slider):
-            for verb, what in orders(actions):
-                if verb == "pace" and what.isdecimal():
-                    hero.pace = int(what)
-                elif verb == "drink" or (verb == "use" and what in self.rules.items):
-                    use(world, self.rules, what or "potion")
-            at, facing = on_map(world, entity), world.get(entity, Figure).facing.copy()
-            push = np.array([actions.axis("left", "right"), actions.axis("up", "down")], float)
-            self._choose_goal(hero, push)
-            engaged = bool(hero.quarry) and hero.quarry in foes_in_sight(
-                world, 0, at, self.rules.attacks[own.attack].reach
-            )
-            way, hero.since_dash = self._way(hero, at, push, slider.size[0], engaged), hero.since_dash + dt
-            if actions.pressed("dash") and hero.since_dash > rest:
-                hero.since_dash, hero.dash = 0.0, normalize(way if way.any() else facing) * speed
-                tell(world, at, "dash")
-            slider.mask = 0 if hero.since_dash < seconds else -1
-            pace = self.rules.heroes[own.kind].speed * max(1 + hero.swiftness / 100, 0.2)
-            slider.velocity = way * pace * hero.pace / 100 if slider.mask else hero.dash
-            if (attack := self._attack(own, world.get(entity, Energy), engaged)) or any(slider.velocity.tolist()):
-                world.columns(Prowler).prey[world.rows(Prowler)] = entity  # they leave a newcomer in peace until now
-            if attack:
-                foes = foes_in_sight(world, 0, at, self.rules.attacks[attack].reach + 1.5)
-                aim = normalize(on_map(world, hero.quarry if engaged else foes[0]) - at) if foes or engaged else facing
-                world.emit(Attacked(entity, attack, aim))
+@system(phase="input")
+def control_hero(
+    hero: Hero,
+    own: Combatant,
+    slider: Slider,
+    figure: Figure,
+    mana: Energy,
+    entity: Entity,
+    actions: Actions,
+    world: World,
+    dt: float,
+    rules: Rules,
+) -> None:
+    at = on_map(world, entity)
+    push = np.array([actions.axis("left", "right"), actions.axis("up", "down")])
+    if push.any():  # steering calls off a click
+        hero.walking, hero.quarry = False, NOBODY
+    elif actions.held("walk"):
+        _choose_goal(world, rules, hero, actions)
+    engaged = hero.quarry != NOBODY and hero.quarry in foes_in_sight(world, 0, at, rules.attacks[own.attack].reach)
+    if push.any():
+        way = into_opening(~world.resource(Walls).solid, at, clamp_length(push, 1), slider.size[0])
+    else:
+        way = _way_to_goal(world, rules, hero, at, slider.size[0], engaged)
 
-    def _choose_goal(self, hero: Hero, push: Array) -> None:
-        """A click names a place or a monster to go to, and steering calls that off."""
-        world, actions = self.world, self.world.resource(Actions)
-        if push.any():
-            hero.walking, hero.quarry = False, NOBODY
-        elif actions.held("walk"):
-            pointer = np.array([actions.axis("point_left", "point_right"), actions.axis("point_up", "point_down")])
-            hero.goal = world.each(ElasticCamera)[0][1].centre + pointer * self.rules.numbers.view / 2
-            hero.walking, hero.quarry = True, next(iter(foes_in_sight(world, 0, hero.goal + (0, 0.4), 0.9)), NOBODY)
-            if actions.pressed("walk"):
-                tell(world, hero.goal + (0, 0.4), "marker")
+    speed, seconds, rest = rules.numbers.dash
+    hero.since_dash += dt
+    if actions.pressed("dash") and hero.since_dash > rest:
+        hero.since_dash = 0.0
+        hero.dash = normalize(way if way.any() else figure.facing) * speed
+        tell(world, at, "dash")
+    if hero.since_dash < seconds:
+        slider.mask, slider.velocity = 0, hero.dash
+    else:
+        pace = rules.heroes[own.kind].speed * max(1 + hero.swiftness / 100, 0.2)
+        slider.mask, slider.velocity = -1, way * pace * hero.pace / 100
 
-    def _way(self, hero: Hero, at: Array, push: Array, size: float, engaged: bool) -> Array:
-        world = self.world
-        if push.any():
-            return into_opening(~world.resource(Walls).solid, at, clamp_length(push, 1), size)
-        if hero.quarry:
-            hero.walking = world.alive(hero.quarry) and not engaged
-            hero.goal = on_map(world, hero.quarry) if hero.walking else at
-        way = way_to(passable(world, self.rules), at, hero.goal, size + 0.1) if hero.walking else np.zeros(2)
-        hero.walking = any(way.tolist())
-        return way
+    attack = ""
+    if actions.held("power") and own.power_cooldown <= 0 and mana.spend(rules.attacks[own.power].energy):
+        attack = own.power
+    elif own.cooldown <= 0 and (actions.held("attack") or engaged):
+        attack = own.attack
+    if attack:
+        foes = [hero.quarry] if engaged else foes_in_sight(world, 0, at, rules.attacks[attack].reach + 1.5)
+        aim = normalize(on_map(world, foes[0]) - at) if foes else figure.facing.copy()
+        world.emit(Attacked(entity, attack, aim))
+    if attack or slider.velocity.any():  # the monsters leave a newcomer in peace until now
+        for _, prowler in world.each(Prowler):
+            prowler.prey = entity
 
-    def _attack(self, own: Combatant, mana: Energy, engaged: bool) -> str:
-        held = self.world.resource(Actions).held
-        if held("power") and own.power_cooldown <= 0 and mana.spend(self.rules.attacks[own.power].energy):
-            return own.power
-        return own.attack if own.cooldown <= 0 and (held("attack") or engaged) else ""
+
+def _choose_goal(world: World, rules: Rules, hero: Hero, actions: Actions) -> None:
+    """A click names a place or a monster to go to."""
+    pointer = np.array([actions.axis("point_left", "point_right"), actions.axis("point_up", "point_down")])
+    hero.goal = world.get(world.first(ElasticCamera), ElasticCamera).centre + pointer * rules.numbers.view / 2
+    foes = foes_in_sight(world, 0, hero.goal + (0, 0.4), 0.9)
+    hero.walking, hero.quarry = True, foes[0] if foes else NOBODY
+    if actions.pressed("walk"):
+        tell(world, hero.goal + (0, 0.4), "marker")
+
+
+def _way_to_goal(world: World, rules: Rules, hero: Hero, at: Array, size: float, engaged: bool) -> Array:
+    if hero.quarry:
+        hero.walking = world.alive(hero.quarry) and not engaged
+        hero.goal = on_map(world, hero.quarry) if hero.walking else at
+    way = way_to(passable(world, rules), at, hero.goal, size + 0.1) if hero.walking else np.zeros(2)
+    hero.walking = bool(way.any())
+    return way

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from engine import Actions, World, math3d
+from engine import World, math3d
 from engine.collision import Slider
 from engine.kits.tiles import on_map
 from games.crawl.battle import GOOD, tell
 from games.crawl.combat import Combatant, in_sight
 from games.crawl.dice import modifier
-from games.crawl.feats import FeatSystem
 from games.crawl.gear import suits
-from games.crawl.hero import give, orders
+from games.crawl.hero import give
 from games.crawl.inventory import Inventory
-from games.crawl.rules import Quest, Rule, Rules
+from games.crawl.rules import Quest, Rules
 from games.crawl.spawning import Fixture, Hero
 
 _EARSHOT = 2.0  # cells
@@ -73,47 +72,38 @@ def told(world: World, rules: Rules, quest: Quest) -> str:
     return f"{aim}, {progress(world, quest)} of {quest.count}"
 
 
-class PeopleSystem(Rule, phase="input", after=FeatSystem):
-    """Answers the actions "buy:ITEM", "sell:ITEM", "quest:take" and "quest:finish", for a hero beside a person."""
+def deal(world: World, rules: Rules, verb: str, what: str) -> None:
+    """Buy or sell an item, or "take" or "finish" a quest, if the hero is beside a person."""
+    if entity := within_earshot(world, rules):
+        name = world.get(entity, Fixture).kind
+        if verb == "quest" and (quest := rules.people[name].quest):
+            _quest(world, rules, name, quest, what)
+        elif rules.people[name].sells:
+            _trade(world, rules, name, verb, what)
 
-    def process(self, dt: float) -> None:
-        for verb, what in orders(self.world.resource(Actions)):
-            if verb in ("buy", "sell", "quest") and (entity := within_earshot(self.world, self.rules)):
-                name = self.world.get(entity, Fixture).kind
-                if verb == "quest" and (quest := self.rules.people[name].quest):
-                    self._quest(name, quest, what)
-                elif self.rules.people[name].sells:
-                    self._trade(name, verb, what)
 
-    def _trade(self, person: str, verb: str, item: str) -> None:
-        world = self.world
-        rules = self.rules
-        hero = self.world.first(Hero)
-        pack, at = world.get(hero, Inventory), on_map(world, hero)
-        if (
-            verb == "buy"
-            and item in stock(world, rules, person)
-            and pack.take("gold", paid := cost(world, rules, item))
-        ):
-            give(world, rules, item)
-            tell(world, at, "coin", "", f"Bought: {rules.items[item].label}, for {paid} gold")
-        elif verb == "sell" and (paid := offers(world, rules).get(item, 0)):
-            pack.take(item)
-            pack.add("gold", paid)
-            tell(world, at, "coin", "", f"Sold: {rules.items[item].label}, for {paid} gold")
+def _trade(world: World, rules: Rules, person: str, verb: str, item: str) -> None:
+    hero = world.first(Hero)
+    pack, at = world.get(hero, Inventory), on_map(world, hero)
+    if verb == "buy" and item in stock(world, rules, person) and pack.take("gold", paid := cost(world, rules, item)):
+        give(world, rules, item)
+        tell(world, at, "coin", "", f"Bought: {rules.items[item].label}, for {paid} gold")
+    elif verb == "sell" and (paid := offers(world, rules).get(item, 0)):
+        pack.take(item)
+        pack.add("gold", paid)
+        tell(world, at, "coin", "", f"Sold: {rules.items[item].label}, for {paid} gold")
 
-    def _quest(self, person: str, quest: Quest, step: str) -> None:
-        world = self.world
-        rules = self.rules
-        entity, hero = self.world.each(Hero)[0]
-        done, at = (world.find_resource(Quests) or world.set_resource(Quests())).done, on_map(world, entity)
-        if step == "take" and person not in done:
-            done[person] = False
-            tell(world, at, "item", "", told(world, rules, quest))
-        elif step == "finish" and done.get(person) is False and progress(world, quest) == quest.count:
-            done[person], hero.experience = True, hero.experience + quest.experience
-            world.stats["quests_done"] += 1
-            if quest.bring:
-                world.get(entity, Inventory).take(quest.bring, quest.count)
-            given = [rules.items[name].label for name in quest.reward if give(world, rules, name)]
-            tell(world, at, "chest", "Quest done", ", ".join([f"{quest.experience} experience", *given]), GOOD)
+
+def _quest(world: World, rules: Rules, person: str, quest: Quest, step: str) -> None:
+    entity, hero = world.each(Hero)[0]
+    done, at = (world.find_resource(Quests) or world.set_resource(Quests())).done, on_map(world, entity)
+    if step == "take" and person not in done:
+        done[person] = False
+        tell(world, at, "item", "", told(world, rules, quest))
+    elif step == "finish" and done.get(person) is False and progress(world, quest) == quest.count:
+        done[person], hero.experience = True, hero.experience + quest.experience
+        world.stats["quests_done"] += 1
+        if quest.bring:
+            world.get(entity, Inventory).take(quest.bring, quest.count)
+        given = [rules.items[name].label for name in quest.reward if give(world, rules, name)]
+        tell(world, at, "chest", "Quest done", ", ".join([f"{quest.experience} experience", *given]), GOOD)

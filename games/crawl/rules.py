@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from engine import Array, Color, EngineError, System
-from engine.ai import State
+from engine import Array, Color, EngineError
+from engine.ai import State, check_states
 from engine.content import Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
 from engine.ecs import code
 from engine.errors import suggest
@@ -16,6 +16,7 @@ from engine.kits.tiles import read_tileset
 from engine.scene import Sprite
 from games.crawl.combat import Attack
 from games.crawl.dice import Dice
+from games.crawl.prowling import CONDITIONS
 
 ABILITIES = ("str", "dex", "con", "int", "wis", "cha")
 Score = Annotated[int, Range(1, 30)]
@@ -241,6 +242,7 @@ class Rules:
         self.sheet, self.tiles = read_tileset("crawl/things.tsj"), read_tileset("crawl/dungeon.tsj")
         known = {"effect": effects, "sprite": [tile.kind for tile in self.sheet.tiles], "ability": list(ABILITIES)}
         self.numbers, self.minds = read_data("crawl/rules.toml", Numbers), read_catalogue("crawl/minds.toml", State)
+        check_states(self.minds, CONDITIONS)
         self.attacks = read_catalogue("crawl/attacks.toml", Attack, known)
         for name, attack in self.attacks.items():
             if attack.kind == "spiral" and getattr(self.attacks.get(attack.shot), "kind", "") != "missile":
@@ -296,11 +298,6 @@ class Rules:
     def label(self, kind: str) -> str:
         named = self.items.get(kind) or self.people.get(kind)
         return named.label if named else kind.replace("_", " ").capitalize()
-
-
-class Rule(System):
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
 
 
 def listed(holds: object) -> list[str]:

@@ -3,11 +3,11 @@ import pytest
 
 from engine import Transform
 from engine.collision import Slider, Walls
-from engine.collision.sliding import SliderSystem
+from engine.collision.sliding import move_sliders
 
 
 def run(world, ticks):
-    world.set_systems([SliderSystem()])
+    world.set_systems([move_sliders])
     for _ in range(ticks):
         world.step()
 

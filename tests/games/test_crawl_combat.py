@@ -4,18 +4,17 @@ import pytest
 from engine import Transform
 from engine.ai import Brain, State
 from engine.collision import Slider, Walls
-from engine.collision.sliding import SliderSystem
+from engine.collision.sliding import move_sliders
 from engine.content import read_catalogue
 from engine.ecs.lifetime import count_down_lifetimes
 from engine.kits.combat import Health, Team
 from engine.kits.combat.health import HealthPlugin
 from engine.kits.tiles import Figure, on_map
-from engine.navigation import Chaser
-from engine.navigation.chasing import ChaserSystem
+from engine.navigation import Chaser, ChaserPlugin
 from engine.physics.body import move_bodies
 from engine.scene import Sprite
-from games.crawl.combat import Attack, Attacked, Blow, Combatant, CombatSystem, Rolled
-from games.crawl.prowling import Prowler, ProwlerSystem
+from games.crawl.combat import Attack, Attacked, Blow, Combatant, Rolled, carry_out_attacks, fly_shots, recover
+from games.crawl.prowling import Prowler, prowl
 
 ATTACKS = {
     "sword": Attack("Sword", dice="d6"),
@@ -37,13 +36,15 @@ def rolls(world, ticks):
 @pytest.fixture
 def hero(world):
     world.set_resource(Walls(np.zeros((20, 20), bool)))
-    minds = ProwlerSystem(read_catalogue("crawl/minds.toml", State))
+    minds = prowl.given(states=read_catalogue("crawl/minds.toml", State))
     world.set_systems(
         [
             minds,
-            ChaserSystem(),
-            CombatSystem(ATTACKS),
-            SliderSystem(),
+            *ChaserPlugin().systems(),
+            fly_shots.given(attacks=ATTACKS),
+            carry_out_attacks.given(attacks=ATTACKS),
+            recover,
+            move_sliders,
             move_bodies,
             *HealthPlugin().systems(),
             count_down_lifetimes,

@@ -3,9 +3,8 @@ import pytest
 
 from engine import Transform
 from engine.collision import Slider, Walls
-from engine.collision.sliding import SliderSystem
-from engine.navigation import Chaser
-from engine.navigation.chasing import ChaserSystem
+from engine.collision.sliding import move_sliders
+from engine.navigation import Chaser, ChaserPlugin
 
 
 def gap_after(world, speed, seconds, stop=1.0):
@@ -21,7 +20,7 @@ def divided(world):
     solid = np.zeros((12, 12), bool)
     solid[:, 6], solid[10, 6] = True, False
     world.set_resource(Walls(solid))
-    world.set_systems([ChaserSystem(), SliderSystem()])
+    world.set_systems([*ChaserPlugin().systems(), move_sliders])
     world.spawn(Transform((7.5, 0, 1.5)))
     return world
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.ecs import Color, Plugin, System
+from engine.ecs import Color, Plugin, Resource, System, system
 from engine.kernel import Array, kernel
+from engine.kernel.marks import later
 from engine.navigation import FlowField
 from engine.scene import Emitter, Transform
 
@@ -76,28 +77,24 @@ class Explorer:
     reach: float = 12.0
 
 
-class ExplorerSystem(System, phase="animation"):
-    """Lets each `Explorer` explore, and sets each `Emitter`'s strength so that none shows through the veil."""
-
-    def prepare(self) -> None:
-        FlowField([[True]], (0, 0))
-
-    def process(self, dt: float) -> None:
-        if self.world.tick % _EVERY:
-            return
-        darkness = self.world.resource(Darkness)
-        for _, (explorer, pose) in self.world.query(Explorer, Transform):
-            darkness.explore(pose.position[::2], explorer.reach, dt * _EVERY / _FADE)
-        position, strength = self.world.columns(Transform).position, self.world.columns(Emitter).strength
-        _veil_emitters(self.world.rows(Emitter, Transform), position, darkness.explored, strength)
+@system(phase="animation")
+def lift_veil(explorer: Explorer, pose: Transform, darkness: Resource[Darkness], dt: float) -> None:
+    _explore(darkness, pose.position[::2], explorer.reach, dt / _FADE)
 
 
-@kernel(lean=True)
-def _veil_emitters(rows: Array, position: Array, explored: Array, strength: Array) -> None:
-    height, width = explored.shape
-    for row in rows:
-        x, y = int(position[row, 0]), int(position[row, 2])
-        strength[row] = explored[min(max(y, 0), height - 1), min(max(x, 0), width - 1)]
+@later
+def _explore(darkness: Darkness, place: Array, reach: float, amount: float) -> None:
+    """It can wait, since no explorer reads what has been explored."""
+    darkness.explore(place, reach, amount)
+
+
+@system(phase="animation", after=lift_veil)
+def veil_emitters(emitter: Emitter, pose: Transform, darkness: Resource[Darkness]) -> None:
+    """Set its strength so that it does not show through the veil."""
+    height, width = darkness.explored.shape
+    x = min(max(int(pose.position[0]), 0), width - 1)
+    y = min(max(int(pose.position[2]), 0), height - 1)
+    emitter.strength = darkness.explored[y, x]
 
 
 @kernel(lean=True)
@@ -221,4 +218,7 @@ def light_sprites(instances: Array, samples: Array, x: float, y: float, glowing:
 class ExplorerPlugin(Plugin):
     """Serves `Explorer`, in a world that has a `Darkness`."""
 
-    serves = {Explorer: ExplorerSystem}
+    serves = {Explorer: lift_veil}
+
+    def systems(self) -> list[System]:
+        return [lift_veil.paced(_EVERY), veil_emitters.paced(_EVERY)]

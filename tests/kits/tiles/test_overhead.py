@@ -4,10 +4,19 @@ from PIL import Image
 
 from engine import App, Body, Camera, Transform
 from engine.collision import Slider
-from engine.collision.sliding import SliderSystem
+from engine.collision.sliding import move_sliders
 from engine.content import register_image
-from engine.kits.tiles import Darkness, ElasticCamera, Explorer, Figure, TileMap, Tileset, overhead_camera, read_tileset
-from engine.kits.tiles.darkness import ExplorerSystem
+from engine.kits.tiles import (
+    Darkness,
+    ElasticCamera,
+    Explorer,
+    ExplorerPlugin,
+    Figure,
+    TileMap,
+    Tileset,
+    overhead_camera,
+    read_tileset,
+)
 from engine.kits.tiles.figures import FigurePlugin, Held
 from engine.kits.tiles.relief import dress, spanning
 from engine.kits.tiles.scrolling import pull_elastic_cameras
@@ -61,7 +70,7 @@ def test_walls_cast_shadows_and_the_unexplored_is_veiled(quality):
     app.world.set_resource(Darkness(opaque, "#404040", flicker=0))
     app.world.spawn(Transform((5.5, 0, 6.5)), Light(radius=7), Explorer(30))
     app.world.spawn(Transform((11, 0, 2.5)), Sprite("square", glow=1))
-    app.world.set_systems([ExplorerSystem()])
+    app.world.set_systems(ExplorerPlugin().systems())
     overhead_camera(app.world, 12, (6, 6))
     app.step(30)
     picture = app.screenshot().convert("L")
@@ -72,7 +81,7 @@ def test_walls_cast_shadows_and_the_unexplored_is_veiled(quality):
 def test_a_figure_walks_turns_and_carries(world):
     walker = world.spawn(Transform(), Slider(velocity=(-2, 0)), Sprite(), Figure(first=8))
     sword = world.spawn(Transform(), Sprite(), Held(walker))
-    world.set_systems([SliderSystem(), *FigurePlugin().systems()])
+    world.set_systems([move_sliders, *FigurePlugin().systems()])
     assert {world.step() or world.get(walker, Sprite).frame for _ in range(60)} == {10, 11, 12, 13}
     assert world.get(walker, Sprite).size[0] < 0 and world.get(sword, Transform).position[0] == pytest.approx(-2.4)
     world.get(walker, Slider).velocity = 0, 0

@@ -1,0 +1,28 @@
+"""What the player asks of the hero from the menus, by actions such as "use:potion"."""
+
+from engine import Actions, World, system
+from games.crawl import feats, people
+from games.crawl.combat import Combatant
+from games.crawl.hero import control_hero, use
+from games.crawl.rules import Rules
+from games.crawl.spawning import Hero
+
+
+@system(phase="input", before=control_hero)
+def obey_orders(hero: Hero, own: Combatant, actions: Actions, world: World, rules: Rules) -> None:
+    for action in sorted(actions.now):
+        if not (":" in action or action == "drink") or not actions.pressed(action):
+            continue
+        verb, _, what = action.partition(":")
+        if verb == "pace" and what.isdecimal():
+            hero.pace = int(what)
+        elif action == "drink":
+            use(world, rules, "potion")
+        elif verb == "use" and what in rules.items:
+            use(world, rules, what)
+        elif verb == "ready" and what in feats.powers(world, rules):
+            own.power = what
+        elif verb == "learn":
+            feats.learn(world, rules, what)
+        elif verb in ("buy", "sell", "quest"):
+            people.deal(world, rules, verb, what)
