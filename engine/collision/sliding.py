@@ -14,6 +14,7 @@ from engine.kernel.marks import pure
 from engine.scene import Transform
 
 _RING = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) / 2
+_Table = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # spelt out, so that a system indexes it in machine code
 _NO_WALLS = np.zeros((0, 0), np.bool_)
 
 
@@ -80,7 +81,7 @@ def _slide_all(boxes: Array, moves: Array, bits: Array, last: Array, solid: Arra
 
 @pure
 @kernel
-def _destinations(rows: Array, position: Array, slider: Any, solid: Array, dt: float) -> Array:
+def _destinations(rows: Array, position: Array, slider: Any, solid: Array, dt: float) -> _Table:
     """For each, the x and y at which it ends, and the axis that was blocked last."""
     size, velocity, layer, mask, last_blocked = slider
     boxes = np.empty((len(rows), 4))

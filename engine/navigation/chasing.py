@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine import math3d
 from engine.collision import Slider, SliderPlugin, Walls
 from engine.ecs import NOBODY, Entity, Plugin, System, World, system
@@ -13,6 +15,7 @@ from engine.navigation.grids import Cell, as_cell, as_grid
 from engine.navigation.sight import box_passes
 from engine.scene import Transform
 
+_Distances = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # spelt out, so that a system indexes it in machine code
 _STRAIGHT = 8.0  # metres; within this a chaser looks whether it can run straight at its target
 
 
@@ -30,11 +33,11 @@ class _Fields:
 
     def __init__(self, reach: float) -> None:
         self.reach = reach
-        self._distances: dict[Cell, Array] = {}
+        self._distances: dict[Cell, _Distances] = {}
         self._walls: object = None
 
     @pure
-    def toward(self, solid: Array, cells: list[Cell]) -> list[Array]:
+    def toward(self, solid: Array, cells: list[Cell]) -> list[_Distances]:
         """For each cell, the length of the way to it from everywhere, with a border."""
         walls = solid.shape, solid.tobytes()
         known = self._distances if walls == self._walls else {}

@@ -36,22 +36,22 @@ def way_from(distance: Array, at_x: float, at_y: float, sign: float) -> tuple[fl
     """Toward the middle of the best cell next to a point, or the worst if `sign` is -1. `distance` has its border."""
     px = at_x + 1
     py = at_y + 1
-    way = (0.0, 0.0)
     if not (1 <= px < distance.shape[1] - 1 and 1 <= py < distance.shape[0] - 1):
-        return way
+        return 0.0, 0.0
     x = int(px)
     y = int(py)
-    best = 0.0
+    if distance[y, x] == np.inf:
+        return 0.0, 0.0
+    best, across, down = 0.0, 0.0, 0.0
     for dy in range(-1, 2):
         for dx in range(-1, 2):
-            if (dx or dy) and max(distance[y + dy, x + dx], distance[y + dy, x], distance[y, x + dx]) < np.inf:
-                gain = sign * (distance[y, x] - distance[y + dy, x + dx]) / m.hypot(dx, dy)
-                if best + 1e-9 < gain < np.inf:
-                    best = gain
-                    across = x + dx + 0.5 - px
-                    down = y + dy + 0.5 - py
-                    way = across / m.hypot(across, down), down / m.hypot(across, down)
-    return way
+            gain = sign * (distance[y, x] - distance[y + dy, x + dx]) / (DIAGONAL if dx and dy else 1.0)
+            if best + 1e-9 < gain < np.inf and max(distance[y + dy, x], distance[y, x + dx]) < np.inf:
+                best, across, down = gain, x + dx + 0.5 - px, y + dy + 0.5 - py
+    if best == 0:
+        return 0.0, 0.0
+    length = m.hypot(across, down)
+    return across / length, down / length
 
 
 @kernel(lean=True)

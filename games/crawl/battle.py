@@ -104,7 +104,9 @@ def _bury(world: World, rules: Rules, entity: Entity) -> None:
     earned = 0 if world.has(entity, Risen) else breed.experience
     corpse.frame += _DEAD
     hero.experience += earned
-    world.spawn(Transform((x, FLAT / 2, y)), corpse, *([] if is_hero else [Corpse(), Lifetime(_LYING)]))
+    body = world.spawn(Transform((x, FLAT / 2, y)), corpse)
+    if not is_hero:
+        world.add(body, Corpse(), Lifetime(_LYING))
     line = f"{breed.label} falls" + (f": {earned} experience" if earned else "")
     tell(world, (x, y), "downfall" if breed.boss or is_hero else "death", "", line, tint=breed.color)
     if is_hero:

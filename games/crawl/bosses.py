@@ -50,9 +50,10 @@ class Mark:
 
 @system(after=gain_levels)
 def crown_bosses(
-    prowler: Prowler, own: Combatant, _: Without[Boss], entity: Entity, world: World, rules: Rules
+    prowler: Prowler, own: Combatant, _: Without[Boss], entity: Entity, world: World, kinds: tuple[str, ...]
 ) -> None:
-    if rules.monsters[own.kind].phases:
+    """`kinds` are the monsters that have phases."""
+    if own.kind in kinds:
         world.add(entity, Boss())
         prowler.power_reach = _POWER_REACH
 

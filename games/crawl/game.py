@@ -153,12 +153,13 @@ class Crawl(Game):
             carry_out_attacks.given(attacks=rules.attacks),
             recover,
             cry_out,
+            crown_bosses.given(kinds=tuple(name for name, breed in rules.monsters.items() if breed.phases)),
             decay,
             feel_touches,
             answer_touches.given(rules=rules, dungeon=self.dungeon),
             punish_loitering.given(rules=rules).paced(30),
             *(one.given(rules=rules) for one in (obey_orders, control_hero, settle_fights, gain_levels)),
-            *(one.given(rules=rules) for one in (crown_bosses, choose_moves, burn_marks, begin_moves, make_moves)),
+            *(one.given(rules=rules) for one in (choose_moves, burn_marks, begin_moves, make_moves)),
         ]
 
     def bot(self) -> Bot:

@@ -9,20 +9,21 @@ from games.crawl.spawning import Hero
 
 
 @system(phase="input", before=control_hero)
-def obey_orders(hero: Hero, own: Combatant, actions: Actions, world: World, rules: Rules) -> None:
+def obey_orders(actions: Actions, world: World, rules: Rules) -> None:
     for action in sorted(actions.now):
-        if not (":" in action or action == "drink") or not actions.pressed(action):
-            continue
-        verb, _, what = action.partition(":")
-        if verb == "pace" and what.isdecimal():
-            hero.pace = int(what)
-        elif action == "drink":
-            use(world, rules, "potion")
-        elif verb == "use" and what in rules.items:
-            use(world, rules, what)
-        elif verb == "ready" and what in feats.powers(world, rules):
-            own.power = what
-        elif verb == "learn":
-            feats.learn(world, rules, what)
-        elif verb in ("buy", "sell", "quest"):
-            people.deal(world, rules, verb, what)
+        if (":" in action or action == "drink") and actions.pressed(action):
+            _obey(world, rules, "use:potion" if action == "drink" else action)
+
+
+def _obey(world: World, rules: Rules, action: str) -> None:
+    verb, _, what = action.partition(":")
+    if verb == "pace" and what.isdecimal():
+        world.get(world.first(Hero), Hero).pace = int(what)
+    elif verb == "use" and what in rules.items:
+        use(world, rules, what)
+    elif verb == "ready" and what in feats.powers(world, rules):
+        world.get(world.first(Hero), Combatant).power = what
+    elif verb == "learn":
+        feats.learn(world, rules, what)
+    elif verb in ("buy", "sell", "quest"):
+        people.deal(world, rules, verb, what)
