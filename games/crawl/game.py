@@ -19,6 +19,7 @@ from engine.kits.tiles import (
     ElasticCameraPlugin,
     ExplorerPlugin,
     FigurePlugin,
+    Journal,
     overhead,
 )
 from engine.kits.tiles.editor import TileEditor
@@ -136,6 +137,7 @@ class Crawl(Game):
             give(world, rules, item)
         enter(world, rules, campaign, first, options.cell)
         world.set_resource(Journey(list(campaign.maps)))
+        world.set_resource(Journal())
         return dungeon
 
     def plugins(self) -> list[Plugin | System]:
