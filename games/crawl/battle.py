@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from engine import Entity, Outcome, Transform, World, system
+from engine import Array, Entity, Outcome, Transform, World, system
 from engine.ai import Brain
 from engine.collision import Slider
 from engine.ecs import Events, Lifetime
@@ -15,6 +15,7 @@ from games.crawl.dice import modifier, roll
 from games.crawl.gear import treasure
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
+from games.crawl.rare import rare
 from games.crawl.rules import Rules
 from games.crawl.spawning import FLAT, Hero, Risen, spawn_creature, spawn_item
 
@@ -68,17 +69,19 @@ def settle_fights(
 ) -> None:
     for event in attacked:
         if world.alive(event.entity):
-            _summon(world, rules, event)
+            breed = rules.breeds[world.get(event.entity, Combatant).kind]
+            if breed.summons and event.attack == breed.power:
+                _summon(world, rules, breed.summons, on_map(world, event.entity))
     for rolled in rolls:
         _narrate(world, rules, rolled)
     for death in deaths:
         _bury(world, rules, death.entity)
 
 
-def _summon(world: World, rules: Rules, event: Attacked) -> None:
-    breed, at = rules.breeds[world.get(event.entity, Combatant).kind], on_map(world, event.entity)
-    if breed.summons and event.attack == breed.power and len(foes_in_sight(world, 0, at, 12)) < 5:
-        world.get(spawn_creature(world, rules, breed.summons, at), Prowler).prey = world.first(Hero)
+@rare
+def _summon(world: World, rules: Rules, kind: str, at: Array) -> None:
+    if len(foes_in_sight(world, 0, at, 12)) < 5:
+        world.get(spawn_creature(world, rules, kind, at), Prowler).prey = world.first(Hero)
 
 
 def _narrate(world: World, rules: Rules, rolled: Rolled) -> None:
@@ -96,6 +99,7 @@ def _narrate(world: World, rules: Rules, rolled: Rolled) -> None:
     tell(world, on_map(world, rolled.victim), effect, str(damage or "miss"), line, color, victim.color)
 
 
+@rare
 def _bury(world: World, rules: Rules, entity: Entity) -> None:
     kind, is_hero = world.get(entity, Combatant).kind, world.has(entity, Hero)
     breed, corpse = rules.breeds[kind], rules.sheet.sprite(kind)

@@ -18,6 +18,7 @@ from engine.math3d import normalize
 from engine.navigation import ChaserPlugin, can_see
 from engine.scene import Cue, EffectName, Emitter, ImageName, Light, Sprite
 from games.crawl.dice import Check, Dice, mean, modifier, roll
+from games.crawl.rare import rare
 
 Ability = Annotated[str, Ref("ability")]
 _CHEST = 0.45  # cells above the feet at which attacks are drawn
@@ -217,6 +218,7 @@ def blow_by(attacker: Combatant, side: int, name: str, attack: Attack) -> Blow:
     return Blow(name, attacker.kind, side, skill, bonus)
 
 
+@rare
 def _attack(world: World, event: Attacked, attack: Attack) -> None:
     attacker, figure = world.get(event.entity, Combatant), world.get(event.entity, Figure)
     at, angle = on_map(world, event.entity), math3d.atan2(event.way[1], event.way[0])

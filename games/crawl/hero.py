@@ -15,6 +15,7 @@ from games.crawl.dice import roll
 from games.crawl.gear import refit
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
+from games.crawl.rare import rare
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero
 
@@ -85,8 +86,10 @@ def control_hero(
     engaged = hero.quarry != NOBODY and hero.quarry in foes_in_sight(world, 0, at, rules.attacks[own.attack].reach)
     if push.any():
         way = into_opening(~world.resource(Walls).solid, at, clamp_length(push, 1), slider.size[0])
-    else:
+    elif hero.walking or hero.quarry:
         way = _way_to_goal(world, rules, hero, at, slider.size[0], engaged)
+    else:
+        way = np.zeros(2)
 
     speed, seconds, rest = rules.numbers.dash
     hero.since_dash += dt
@@ -114,6 +117,7 @@ def control_hero(
             prowler.prey = entity
 
 
+@rare
 def _choose_goal(world: World, rules: Rules, hero: Hero, actions: Actions) -> None:
     """A click names a place or a monster to go to."""
     pointer = np.array([actions.axis("point_left", "point_right"), actions.axis("point_up", "point_down")])
@@ -124,6 +128,7 @@ def _choose_goal(world: World, rules: Rules, hero: Hero, actions: Actions) -> No
         tell(world, hero.goal + (0, 0.4), "marker")
 
 
+@rare
 def _way_to_goal(world: World, rules: Rules, hero: Hero, at: Array, size: float, engaged: bool) -> Array:
     if hero.quarry:
         hero.walking = world.alive(hero.quarry) and not engaged

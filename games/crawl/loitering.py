@@ -35,17 +35,14 @@ class Vigil:
     bands: int = 0
 
 
-@system(after=answer_touches)
+@system(after=answer_touches, compiled=False)
 def punish_loitering(hero: Hero, _: With[Slider], entity: Entity, world: World, dt: float, rules: Rules) -> None:
     """To move on, or to wound one of the map's own monsters, starts the count again."""
     rule, vigil = rules.numbers.risen, world.find_resource(Vigil)
     x, y = on_map(world, entity).tolist()
     fighting = any(health.since_hit < dt for _, (_, health) in world.query(Prowler, Health, without=Risen))
-    if vigil is None:
-        vigil = world.set_resource(Vigil(hero.map, x, y, world.time))
-    if fighting or vigil.map != hero.map or math3d.hypot(x - vigil.x, y - vigil.y) > rule.roam:
-        vigil.map, vigil.x, vigil.y = hero.map, x, y
-        vigil.since, vigil.warned, vigil.bands = world.time, False, 0
+    if vigil is None or fighting or vigil.map != hero.map or math3d.hypot(x - vigil.x, y - vigil.y) > rule.roam:
+        world.set_resource(Vigil(hero.map, x, y, world.time))
         return
     overdue = world.time - vigil.since - (world.find_resource(Challenge) or Challenge()).patience
     if overdue >= -rule.warning and not vigil.warned:

@@ -38,3 +38,13 @@ def test_a_change_to_the_walls_is_noticed(divided):
     divided.despawn(divided.first(Chaser))
     divided.resource(Walls).solid[1, 6] = False
     assert gap_after(divided, 4, 1) < 1.1
+
+
+def test_each_chaser_follows_its_own_target(divided):
+    targets = [divided.first(Transform), divided.spawn(Transform((10.5, 0, 8.5)))] * 2
+    starts = [Transform((1.5 + n, 0, 1.5)) for n in range(4)]
+    chasers = [divided.spawn(pose, Slider(mask=0), Chaser(target, 4, 0.5)) for pose, target in zip(starts, targets)]
+    for _ in range(8 * 60):
+        divided.step()
+    for chaser, target in zip(chasers, targets):
+        assert np.linalg.norm(divided.get(chaser, Transform).position - divided.get(target, Transform).position) < 0.6
