@@ -112,7 +112,7 @@ def emitting() -> Pair:
     def theirs() -> None:
         events = []
         for _ in range(COUNT):
-            events.append(Stunned(2.0))  # noqa: PERF401
+            events.append(Stunned(2.0))
 
     return ours, theirs
 

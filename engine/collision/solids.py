@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, around, file_boxes, grown, overlapping, scratch
-from engine.collision.shapes import Shapes, first_touch, find_reaches, gathered, separation, shape_columns, swept_boxes
+from engine.collision.shapes import Shapes, find_reaches, first_touch, gathered, separation, shape_columns, swept_boxes
 from engine.ecs import Entity, Vec3, World
 from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel

@@ -6,7 +6,7 @@ from typing import Any
 from engine import Array, Entity, Outcome, Transform, World, system
 from engine.ai import Brain
 from engine.collision import Slider
-from engine.ecs import Events, Lifetime
+from engine.ecs import Events, Lifetime, uncompiled
 from engine.kits.combat import Destroyed, Health
 from engine.kits.tiles import Callout, Figure, Journal, above, on_map
 from engine.scene import Cue, Sprite
@@ -15,7 +15,6 @@ from games.crawl.dice import modifier, roll
 from games.crawl.gear import treasure
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
-from games.crawl.rare import rare
 from games.crawl.rules import Rules
 from games.crawl.spawning import FLAT, Hero, Risen, spawn_creature, spawn_item
 
@@ -78,7 +77,7 @@ def settle_fights(
         _bury(world, rules, death.entity)
 
 
-@rare
+@uncompiled
 def _summon(world: World, rules: Rules, kind: str, at: Array) -> None:
     if len(foes_in_sight(world, 0, at, 12)) < 5:
         world.get(spawn_creature(world, rules, kind, at), Prowler).prey = world.first(Hero)
@@ -99,7 +98,7 @@ def _narrate(world: World, rules: Rules, rolled: Rolled) -> None:
     tell(world, on_map(world, rolled.victim), effect, str(damage or "miss"), line, color, victim.color)
 
 
-@rare
+@uncompiled
 def _bury(world: World, rules: Rules, entity: Entity) -> None:
     kind, is_hero = world.get(entity, Combatant).kind, world.has(entity, Hero)
     breed, corpse = rules.breeds[kind], rules.sheet.sprite(kind)

@@ -10,7 +10,7 @@ import numpy as np
 from engine import Array, Body, Color, Entity, Transform, World, math3d, system
 from engine.collision import Slider, Walls
 from engine.content import Degrees, Positive, Range, Ref, Unsigned
-from engine.ecs import NOBODY, Events, Lifetime, Name, Vec2, stored
+from engine.ecs import NOBODY, Events, Lifetime, Name, Vec2, stored, uncompiled
 from engine.kernel import kernel
 from engine.kits.combat import Health, Hit, Team
 from engine.kits.tiles import STRIKING, Darkness, Figure, Held, above, on_map
@@ -18,7 +18,6 @@ from engine.math3d import normalize
 from engine.navigation import ChaserPlugin, can_see
 from engine.scene import Cue, EffectName, Emitter, ImageName, Light, Sprite
 from games.crawl.dice import Check, Dice, mean, modifier, roll
-from games.crawl.rare import rare
 
 Ability = Annotated[str, Ref("ability")]
 _CHEST = 0.45  # cells above the feet at which attacks are drawn
@@ -218,7 +217,7 @@ def blow_by(attacker: Combatant, side: int, name: str, attack: Attack) -> Blow:
     return Blow(name, attacker.kind, side, skill, bonus)
 
 
-@rare
+@uncompiled
 def _attack(world: World, event: Attacked, attack: Attack) -> None:
     attacker, figure = world.get(event.entity, Combatant), world.get(event.entity, Figure)
     at, angle = on_map(world, event.entity), math3d.atan2(event.way[1], event.way[0])

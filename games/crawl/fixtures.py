@@ -8,7 +8,7 @@ import numpy as np
 
 from engine import Array, Entity, Outcome, Transform, World, system
 from engine.collision import Slider, Walls
-from engine.ecs import Events
+from engine.ecs import Events, uncompiled
 from engine.kits.combat import Energy, Health
 from engine.kits.tiles import Darkness, Journal, on_map
 from engine.navigation import ChaserPlugin
@@ -20,7 +20,6 @@ from games.crawl.dungeon import Dungeon
 from games.crawl.gear import treasure
 from games.crawl.hero import give
 from games.crawl.inventory import Inventory
-from games.crawl.rare import rare
 from games.crawl.rules import Furniture, Rules, listed
 from games.crawl.spawning import Fixture, Hero
 from games.crawl.travel import destination, journey, travel, visited
@@ -93,7 +92,7 @@ def answer_touches(touches: Events[Touched], world: World, rules: Rules, dungeon
             break
 
 
-@rare
+@uncompiled
 def _receive(world: World, rules: Rules, name: str, at: Array) -> None:
     item, count = rules.items[name], roll(world.rng, rules.items[name].found)
     if give(world, rules, name, count):
@@ -109,7 +108,7 @@ def _refuse(world: World, fixture: Fixture, words: str, at: Array) -> None:
     tell(world, at, "locked", words, words, PLAIN)
 
 
-@rare
+@uncompiled
 def _open(world: World, rules: Rules, entity: Entity, kind: Furniture, at: Array) -> None:
     hero, fixture = world.first(Hero), world.get(entity, Fixture)
     cell = (int(at[1]), int(at[0]))
@@ -128,7 +127,7 @@ def _open(world: World, rules: Rules, entity: Entity, kind: Furniture, at: Array
     world.remove(entity, Fixture)
 
 
-@rare
+@uncompiled
 def _descend(world: World, rules: Rules, dungeon: Dungeon, fixture: Fixture, at: Array) -> None:
     entity, hero = world.each(Hero)[0]
     campaign = dungeon.campaign

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import Actions, Array, Entity, Transform, World, system
 from engine.collision import Slider, Walls
-from engine.ecs import NOBODY, code
+from engine.ecs import NOBODY, code, uncompiled
 from engine.kits.combat import Energy, Health
 from engine.kits.tiles import ElasticCamera, Figure, on_map
 from engine.math3d import clamp_length, normalize
@@ -15,7 +15,6 @@ from games.crawl.dice import roll
 from games.crawl.gear import refit
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
-from games.crawl.rare import rare
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero
 
@@ -117,7 +116,7 @@ def control_hero(
             prowler.prey = entity
 
 
-@rare
+@uncompiled
 def _choose_goal(world: World, rules: Rules, hero: Hero, actions: Actions) -> None:
     """A click names a place or a monster to go to."""
     pointer = np.array([actions.axis("point_left", "point_right"), actions.axis("point_up", "point_down")])
@@ -128,7 +127,7 @@ def _choose_goal(world: World, rules: Rules, hero: Hero, actions: Actions) -> No
         tell(world, hero.goal + (0, 0.4), "marker")
 
 
-@rare
+@uncompiled
 def _way_to_goal(world: World, rules: Rules, hero: Hero, at: Array, size: float, engaged: bool) -> Array:
     if hero.quarry:
         hero.walking = world.alive(hero.quarry) and not engaged

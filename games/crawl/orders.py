@@ -1,10 +1,10 @@
 """What the player asks of the hero from the menus, by actions such as "use:potion"."""
 
 from engine import Actions, World, system
+from engine.ecs import uncompiled
 from games.crawl import feats, people
 from games.crawl.combat import Combatant
 from games.crawl.hero import control_hero, use
-from games.crawl.rare import rare
 from games.crawl.rules import Rules
 from games.crawl.spawning import Hero
 
@@ -16,7 +16,7 @@ def obey_orders(actions: Actions, world: World, rules: Rules) -> None:
             _obey(world, rules, "use:potion" if action == "drink" else action)
 
 
-@rare
+@uncompiled
 def _obey(world: World, rules: Rules, action: str) -> None:
     verb, _, what = action.partition(":")
     if verb == "pace" and what.isdecimal():

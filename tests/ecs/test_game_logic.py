@@ -350,7 +350,7 @@ def test_a_later_process_knows_the_names_that_kept_code_chooses_between(tmp_path
 
 
 def test_what_only_a_rare_branch_needs_is_found_when_it_is_taken_and_is_then_fresh():
-    prices = {name: 1.0 for name in "abcdef"}
+    prices = dict.fromkeys("abcdef", 1.0)
 
     def paying(thing: Thing, world: World):
         thing.x += 1

@@ -32,7 +32,8 @@ from engine.input import advance
 from tests.soak import new_game
 name, folder = sys.argv[1], Path(sys.argv[2])
 played = read_file(folder / "tape", name, Replay).rounds[0]
-world = GameApp(new_game(name), headless=True).build(Round(played.seed, played.options, (folder / "half").read_bytes()))
+runner = GameApp(new_game(name), headless=True).runner
+world = runner.build(Round(played.seed, played.options, (folder / "half").read_bytes()))
 for actions in list(played.actions())[world.tick :]:
     advance(world, actions)
 print(world.state_hash())

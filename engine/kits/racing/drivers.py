@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
-import numpy as np
-
 from engine import math3d
 from engine.content import Range, Share
 from engine.ecs import NOBODY, Entity, System, World, system
