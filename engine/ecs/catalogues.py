@@ -162,7 +162,8 @@ class Catalogues:
             return name
         if any(catalogue in others for others in self.entries.values()):
             return None
-        return name if having else next(iter(self.formerly.get(name, {}).values()), None)  # its class was renamed
+        # Its class was renamed, or the game has not read that catalogue as it loaded.
+        return name if having else next(iter(self.formerly.get(name, {}).values()), name)
 
     def _new_name(self, place: str, name: str, catalogues: set[str]) -> str:
         now = {catalogue: self._now(name, catalogue) for catalogue in sorted(catalogues)}
