@@ -32,7 +32,7 @@ class Modes(NamedTuple):
 
 
 GAMES = {
-    "krk": Modes([{}], "bout", stages=9),
+    "krk": Modes([{}], "bout", stages=10),
     "squad": Modes([{}, {"ships": 400}], "stage", stages=6),
     "spacecombat": Modes([{}], "mission", stages=7),
     "rally": Modes([{"mode": mode} for mode in ("arcade", "trial", "versus", "tag")]),
@@ -62,7 +62,7 @@ def compile_game(name: str) -> None:
     exported = vars(importlib.import_module(f"games.{name}")).values()
     cls = next(one for one in exported if isinstance(one, type) and issubclass(one, Game))
     modes = GAMES[name]
-    first: Any = Playtest(cls()).game.new_campaign() if modes.stages else None
+    first: Any = Playtest(cls()).app.game.new_campaign() if modes.stages else None
     stages = [{"progress": replace(first, **{modes.counter: n})} for n in range(modes.stages)]
     for options in (*modes.options, *stages):
         play = Playtest(cls(), **options)

@@ -2,6 +2,7 @@
 
 from engine.kernel.arrays import Array, column, frozen
 from engine.kernel.kernels import kernel
+from engine.kernel.marks import in_place, later, pure
 from engine.kernel.threads import in_parallel
 
-__all__ = ["Array", "column", "frozen", "in_parallel", "kernel"]
+__all__ = ["Array", "column", "frozen", "in_parallel", "in_place", "kernel", "later", "pure"]

@@ -1,4 +1,4 @@
-"""Marks that tell the compiler of systems how it may treat one of the engine's functions or methods.
+"""Marks that tell the compiler of systems how it may treat a function or a method.
 
 A function with no mark is compiled in place of its call, and a kernel with none is called.
 """
@@ -11,7 +11,7 @@ Mark = Literal["pure", "steady", "later", "in place", "uncompiled"]
 
 
 def pure(function: F) -> F:
-    """It changes nothing, so machine code may call it, and Python call it again if the entity bails out."""
+    """Mark a function that changes nothing. A system then has Python run it, and stays in machine code."""
     return _marked(function, "pure")
 
 
@@ -21,12 +21,12 @@ def steady(function: F) -> F:
 
 
 def later(function: F) -> F:
-    """It gives nothing, and nothing in a tick depends on it, so it can wait until the entity is done."""
+    """Mark a function that returns nothing, and that can wait until a compiled system has done the present entity."""
     return _marked(function, "later")
 
 
 def in_place(kernel: F) -> F:
-    """It is a small kernel whose Python means just what numba makes of it, so it is compiled in place of its calls."""
+    """Mark a small kernel whose Python means just what numba makes of it. Systems compile it in place."""
     return _marked(kernel, "in place")
 
 

@@ -5,7 +5,6 @@ import numpy as np
 from engine import Actions, Outcome, World, math3d, system
 from engine.ecs import Resource, TimeScale, uncompiled
 from engine.input import Players
-from engine.input.actions import THRESHOLD
 from engine.scene import ChaseCamera, Cue, Environment, OrbitCamera
 from games.squad import tactical
 from games.squad.data import Data
@@ -52,7 +51,7 @@ def _obey(world: World, data: Data, command: Command, actions: Actions, dt: floa
 
 
 def _is_anything_pressed(actions: Actions) -> bool:
-    return any(value > THRESHOLD >= actions.before.get(name, 0.0) for name, value in actions.now.items())
+    return any(actions.pressed(name) for name in actions.now)
 
 
 @uncompiled

@@ -10,8 +10,7 @@ from engine import math3d
 from engine.ai import StateMachine
 from engine.collision import Neighbours
 from engine.ecs import NOBODY, Entity, Plugin, System, TimeScale, Vec3, World, row_of, system
-from engine.kernel import Array
-from engine.kernel.marks import pure
+from engine.kernel import Array, pure
 from engine.kits.combat.energy import Stealth
 from engine.kits.combat.health import Health, Team
 from engine.kits.combat.weapons import Weapon, WeaponType, kind_of

@@ -7,8 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import Entity, Events, World, system
-from engine.kernel import Array
-from engine.kernel.marks import pure
+from engine.kernel import Array, pure
 from engine.kits.racing.race import Passed, Race, Racer, rank_racers
 from engine.scene import Jumped, Model, Transform
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import math3d
-from engine.kernel import Array, kernel
-from engine.kernel.marks import in_place
+from engine.kernel import Array, in_place, kernel
 from engine.kits.racing.road import Road, smoothed
 from engine.kits.racing.track import Track
 

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine.ecs import Color, Plugin, Resource, System, system
-from engine.kernel import Array, kernel
-from engine.kernel.marks import later
+from engine.kernel import Array, kernel, later
 from engine.navigation import FlowField
 from engine.scene import Emitter, Transform
 
