@@ -26,11 +26,7 @@ parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(names)
 parser.add_argument("--rounds", type=int, default=3, help="how often each contender is run (default 3)")
 parser.add_argument("--plot", type=Path, default=Path("benchmarks.png"), metavar="FILE.png")
 parser.add_argument(
-    "--peer-python",
-    "--ursina-python",
-    default=sys.executable,
-    metavar="PATH",
-    help="a Python 3.12 with Ursina and PyBevy",
+    "--peer-python", default=sys.executable, metavar="PATH", help="a Python 3.12 with Ursina and PyBevy"
 )
 flags = parser.parse_args()
 if unknown := set(flags.names) - set(names):

@@ -64,7 +64,7 @@ def compile_game(name: str) -> None:
     modes = GAMES[name]
     first: Any = Playtest(cls()).app.game.new_campaign() if modes.stages else None
     stages = [{"progress": replace(first, **{modes.counter: n})} for n in range(modes.stages)]
-    for options in (*modes.options, *stages):
+    for options in (*stages, *modes.options):  # the largest last, since a system keeps what it has learnt
         play = Playtest(cls(), **options)
         play.app.prepare()
         play.app.runner.autoplay = True

@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import inspect
 import re
+import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,7 +36,8 @@ class Kernel(functools.partial[Any]):
         functools.update_wrapper(self, function)
         self.py_func = function  # numba looks for this and for `targetoptions`, to inline one kernel in another
         self.targetoptions = {"_nrt": not lean, "nogil": threads, "inline": "always" if inline else "never"}
-        self._loaded: list[TupleType] = []
+        self._loaded: dict[TupleType, Callable[..., Any]] = {}  # each of which hands on to `_otherwise`
+        self._loading = threading.RLock()
         self._start_with(self._meet)
 
     def __repr__(self) -> str:
@@ -81,9 +83,10 @@ class Kernel(functools.partial[Any]):
                 declarations.note_call(self.py_func, given)
                 if not _has_numba() and (widened := self._with_floats(arguments, given)):
                     return self(*widened)
-            if (declared or given) not in self._loaded:
-                self._load(declared or given, ships=declared is not None)
-                return self(*arguments)
+            with self._loading:  # since the threads of `in_parallel` make their first calls together
+                if (declared or given) not in self._loaded:
+                    self._load(declared or given, ships=declared is not None)
+            return self._loaded[declared or given](*arguments)
         return self._otherwise(*arguments)
 
     def _with_floats(self, arguments: tuple[Any, ...], given: TupleType) -> list[object]:
@@ -98,15 +101,16 @@ class Kernel(functools.partial[Any]):
         return []
 
     def _load(self, declared: TupleType, *, ships: bool) -> None:
-        self._loaded.append(declared)  # even if it proves unsupported, so that it is not tried again
+        def otherwise(*arguments: object) -> Any:
+            return self._otherwise(*arguments)
+
         try:
             form = self.form(declared)
             compiled = self.object_for(form, ships=ships)
         except Unsupported:
-            raise
-        except BaseException:
-            self._loaded.remove(declared)
-            raise
+            self._loaded[declared] = otherwise
+            return
+        self._loaded[declared] = objects.as_function(self.py_func.__name__, form, compiled, otherwise)
         self._start_with(objects.as_function(self.py_func.__name__, form, compiled, self.func))
 
     @functools.cached_property

@@ -108,11 +108,11 @@ class ModelPass:
         if not len(world.rows(MaterialOverride)):
             return self._plain.collect(sight, rows)
         surface = world.columns(MaterialOverride)
-        dressed = world.has(world.ids[rows], MaterialOverride)
+        dressed = world.present(MaterialOverride)[rows]
+        materials_worn, textures_worn = surface.material[rows] * dressed, surface.texture[rows] * dressed
         draws = Draws()
-        keys = np.column_stack([surface.material[rows], surface.texture[rows]]) * dressed[:, None]
-        for material, texture in {(0, 0), *map(tuple, np.unique(keys[dressed], axis=0).tolist())}:
-            these = rows[(keys == (material, texture)).all(axis=1)]
+        for material, texture in {(0, 0), *zip(materials_worn[dressed].tolist(), textures_worn[dressed].tolist())}:
+            these = rows[(materials_worn == material) & (textures_worn == texture)]
             these.flags.writeable = False  # as the world's own are, or each kernel would be compiled twice
             draws += self._wardrobe(material, texture).collect(sight, these)
         return draws

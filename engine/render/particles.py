@@ -2,7 +2,7 @@
 
 import weakref
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -31,6 +31,12 @@ class _Mirror:
     starts: dict[Any, int] = field(default_factory=dict)  # the particle at which each array's attributes point
 
 
+class Living(NamedTuple):
+    ring: ParticleRing
+    alive: int  # how many of its newest particles
+    mirror: _Mirror
+
+
 def _look(kind: Particles) -> bytes:
     """The uniform `kind` of sprite.glsl."""
     colors = to_linear([rgba(color) for color in kind.color])
@@ -51,19 +57,22 @@ class ParticlePass:
         self.uploaded = 0  # particles sent to the GPU so far
         self._mirrors: weakref.WeakKeyDictionary[ParticleRing, _Mirror] = weakref.WeakKeyDictionary()
 
-    def draw(self, state: RenderState, now: float, flags: frozenset[str], slab: tuple[float, float]) -> int:
-        """Returns how many were drawn."""
+    def collect(self, state: RenderState, now: float) -> list[Living]:
+        """The rings that have particles alive, in drawing order, with those uploaded."""
         living = [(ring, alive) for ring in state.rings.values() if (alive := ring.alive(now))]
+        living.sort(key=lambda pair: pair[0].order)
+        return [Living(ring, alive, self._update(ring, alive)) for ring, alive in living]
+
+    def draw(self, living: list[Living], flags: frozenset[str], slab: tuple[float, float]) -> None:
         if not living:
-            return 0
+            return
         gpu = self.gpu
         program = self.gpu.program("sprite", flags | {"PARTICLES"})
         bound = ""
         gpu.state(write=False, blend=True)
         set_uniforms(program, slab=slab)
         set_look = program["kind"].write
-        for ring, alive in sorted(living, key=lambda pair: pair[0].order):
-            mirror = self._update(ring, alive)
+        for ring, alive, mirror in living:
             if program not in mirror.arrays:
                 mirror.arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"), (mirror.buffer, LAYOUT))
             if ring.kind.image != bound:
@@ -75,7 +84,6 @@ class ParticlePass:
                     self._start_at(program, mirror, start)
                     mirror.starts[program] = start
                 gpu.draw(mirror.arrays[program], moderngl.TRIANGLE_STRIP, vertices=4, instances=end - start)
-        return sum(alive for _, alive in living)
 
     def warm(self, flags: frozenset[str]) -> None:
         """Draw dead particles as `draw` would. Mesa compiles the shader again once an array's start has moved often."""

@@ -272,14 +272,16 @@ class Renderer:
         state = work.frame.state
         view = work.frame.view
         flags = work.frame.flags
+        living = self.particles.collect(state, view.now)
+        self.stats.particles = sum(one.alive for one in living)
 
         def draw_slab(slab: Slab) -> None:
             self.trails.draw(state, view, flags, slab)
-            self.stats.particles = self.particles.draw(state, view.now, flags, slab)
+            self.particles.draw(living, flags, slab)
 
         self.models.draw_wires(work.draws, work.scene)
         layers = self.models.layers(work.draws, work.scene) + self.sprites.layers(work.frame.sprites, flags)
-        unsorted = state.rings or len(state.world.rows(Trail)) or any(layer.additive for layer in layers)
+        unsorted = living or len(state.world.rows(Trail)) or any(layer.additive for layer in layers)
         draw_layers(layers, view, self.quality.cuts if unsorted else 0, draw_slab)
 
     def _flare(self, work: _Work) -> None:

@@ -4,6 +4,7 @@ import gc
 import sys
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -136,6 +137,16 @@ def test_a_window_is_kept_answering_while_one_compiles():
     with while_compiling(lambda name: calls.append((name, threading.current_thread()))):
         assert fresh(1.0) == 1.4375
     assert set(calls) == {("fresh", threading.current_thread())}
+
+
+def test_threads_that_make_the_first_call_together_share_one_code():
+    @kernel(threads=True)
+    def raced(number):
+        return number + 0.8125
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(raced, [1.0, 2.0, 3.0, 4.0])) == [1.8125, 2.8125, 3.8125, 4.8125]
+    assert "_otherwise" not in vars(raced)
 
 
 def test_a_signature_is_read_as_it_is_written_and_accepts_what_is_narrower():

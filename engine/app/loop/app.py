@@ -302,8 +302,9 @@ class App:
         if stepping := self.playing:
             started = time.perf_counter()
             self.session.step(actions, at_controls=not self.screens.all)
-            self.profiler.took("tick", started, self.world.system_seconds)
-            self.profiler.systems.add(self.world.system_seconds)
+            system_seconds = self.world.system_seconds
+            self.profiler.took("tick", started, system_seconds)
+            self.profiler.systems.add(system_seconds)
             self.flow.after_step()
             self.inspector.after_tick(self.world)
         if (backdrop or stepping) and self.ticks >= self.stage.observe_from:

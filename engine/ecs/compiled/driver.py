@@ -78,10 +78,15 @@ class Programs:
         return self.all[0].run(system, rows, start, end, dt)
 
     def learn(self, system: Any, lesson: str) -> bool:
-        """Compile the first again, unless that has been tried."""
+        """Put one with this lesson in place of the first, unless that has been tried."""
         if lesson in self.all[0].plan.lessons or len(self._lessons) >= _MOST_LESSONS:
             return False
-        if self.problem or not self._is_worth_a_pause() or not self._compile(system, [lesson]):
+        wanted = {lesson, *self.all[0].plan.lessons}
+        kept = (one for one in plan.kept_plans(self.function, self.query) if wanted.issubset(one.lessons))
+        if lesson not in self._lessons and (found := next(kept, None)):
+            self._lessons.update(found.lessons)
+            self._add(found)
+        elif self.problem or not self._is_worth_a_pause() or not self._compile(system, [lesson]):
             return False
         del self.all[1]
         return True

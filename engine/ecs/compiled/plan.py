@@ -77,9 +77,9 @@ def is_kept(function: FunctionType, query: Query) -> bool:
 
 
 def kept_plans(function: FunctionType, query: Query) -> Iterator[Plan]:
-    """Those on disk for which all that they rest on is as it was."""
+    """Those on disk for which all that they rest on is as it was: the newest first, but those for MANY last."""
     with contextlib.suppress(Nameless):
-        for record in _records(function, _key(function, query)):
+        for record in sorted(_records(function, _key(function, query)), key=lambda record: MANY in record["lessons"]):
             with contextlib.suppress(Nameless):
                 plan = _plan_of(record)
                 if native.address_of(plan.code, function):
