@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import calls, growth, play, release, starts, state
@@ -9,13 +10,13 @@ from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 from benchmarks.workloads import report as workloads
 
-REPORTS = {
+REPORTS: dict[str, Callable[[], None]] = {
     "calls": calls.report,
     "release": release.report,
     "growth": growth.report,
     "crowds": play.crowds,
     "games": play.report,
-    "starts": starts.report,
+    "starts": lambda: starts.report(flags.peer_python),
     "state": state.report,
     "workloads": workloads.report,
 }

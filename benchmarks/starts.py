@@ -1,6 +1,5 @@
 """How long whole processes take, each beside what it is to be compared with, in turn."""
 
-import importlib.util
 import os
 import re
 import subprocess
@@ -75,10 +74,10 @@ class _Starter:
         self._scratch = scratch
         self._files = 0
 
-    def program(self, text: str) -> list[str]:
+    def program(self, text: str, python: str = sys.executable) -> list[str]:
         self._files += 1
         (path := self._scratch / f"program{self._files}.py").write_text(text)
-        return [str(path)]
+        return [python, str(path)]
 
     def seconds(self, words: list[str], source: Path = ROOT, home: str = "warm") -> float:
         place = self._scratch / f"{source.name}-{home}"
@@ -86,7 +85,7 @@ class _Starter:
         environment = os.environ | own | {"PYTHONPATH": str(source)}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed game has its bytecode
         started = time.perf_counter()
-        subprocess.run([sys.executable, *words], cwd=source, env=environment, check=True, capture_output=True)
+        subprocess.run(words, cwd=source, env=environment, check=True, capture_output=True)
         return time.perf_counter() - started
 
     def compare(self, label: str, words: list[str], other: str, others: list[str], source: Path, rounds: int) -> None:
@@ -97,7 +96,11 @@ class _Starter:
         print_row(label, f"{ours:.2f}", other, f"{theirs:.2f}", *ratios, f"{first / ours:.1f}")
 
 
-def report(rounds: int = 5) -> None:
+def _has(python: str, package: str) -> bool:
+    return not subprocess.run([python, "-c", f"import {package}"], capture_output=True).returncode
+
+
+def report(peer_python: str, rounds: int = 5) -> None:
     """A first start has an empty home folder, and so no cache of Centari's and none of the graphics driver's."""
     columns = "Seconds", "Beside", "Its seconds", "Ratio", "Spread", "A first start ÷ a warm one"
     print_row("Process", *columns, header=True)
@@ -105,12 +108,13 @@ def report(rounds: int = 5) -> None:
         starter = _Starter(Path(scratch))
         readme = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[0]
         cube = starter.program(readme.replace("app.run()", "app.run(2)"))
-        peers = {name: text for name, text in PEERS.items() if importlib.util.find_spec(name)}
-        for name, text in {"bare pyglet and moderngl": BARE, **peers}.items():
-            starter.compare("the README's program", cube, name, starter.program(text), ROOT, rounds)
+        others = {"bare pyglet and moderngl": starter.program(BARE)}
+        others |= {name: starter.program(text, peer_python) for name, text in PEERS.items() if _has(peer_python, name)}
+        for name, words in others.items():
+            starter.compare("the README's program", cube, name, words, ROOT, rounds)
         script = starter.program(SCRIPT)
         starter.compare("a `World` and one system", script, "0.2", script, release_folder(), rounds)
         for game in GAMES:
             for label, flags in (("to its title", []), ("into a round", ["--play"])):
-                words = ["-m", f"games.{game}", "--mute", "--ticks", "2", *flags]
+                words = [sys.executable, "-m", f"games.{game}", "--mute", "--ticks", "2", *flags]
                 starter.compare(f"{game}, {label}", words, "0.2", words, release_folder(), rounds=3)

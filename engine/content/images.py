@@ -27,6 +27,9 @@ def decode_image(data: bytes, source: Path) -> Image.Image:
             if image.mode == "I;16":  # Pillow would clip these values, not scale them
                 return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA")
             ImageOps.exif_transpose(image, in_place=True)
+            if image.format == "JPEG" and image.mode == "RGB":
+                image.putalpha(255)  # in place, which spares a sky a copy
+                return image
             return image.convert("RGBA")
         except Image.DecompressionBombError:
             raise EngineError(f"{source}: an image may be at most {MAX_IMAGE_SIDE} pixels on a side") from None
@@ -54,6 +57,8 @@ def _round(opacity: Callable[[Array, Array], Array]) -> Callable[[], Image.Image
 
 def _load(path: Path) -> Image.Image:
     """An .hdr file becomes an ordinary picture that has its full range of light in `info["light"]`."""
+    if path.suffix.lower() in (".jpg", ".jpeg"):  # whose colours are too rough for a key
+        return decode_image(read_bytes(path), path)
     if path.suffix.lower() != ".hdr":
         return keyed(decode_image(read_bytes(path), path))
     with reading(path, "an image"):

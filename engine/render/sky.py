@@ -124,7 +124,7 @@ class SkyPass:
                 layout = layer.vertices, "position:3 color:4 uv:2"
                 layer.arrays[program] = gpu.vertex_array(program, layout, indices=layer.faces)
             if layer.image:
-                (self._radiance if radiant else gpu.texture(images(layer.image), "sharp")).use(0)
+                (self._radiance if radiant else gpu.texture(images(layer.image), "sharp", layer.blend)).use(0)
             shift, clear = (0.0, 0.0, 0.0, 0.0), 1.0
             if band := layer.panorama:
                 shift = *_parallax(band, eye), band.drift * now / (2 * np.pi) * band.repeat % 1

@@ -189,7 +189,10 @@ class App:
         self._done = False
         self._last_tick = None if ticks is None else self.ticks + ticks
         with contextlib.suppress(KeyboardInterrupt), self.staying_responsive(), contextlib.closing(self.sound):
-            self.prepare()
+            if not self.flow.prepares_its_rounds:
+                self.prepare()
+            elif not self.headless:
+                gc.freeze()
             if not self.headless and (window := self.display.window):
                 window.run(lambda seconds: self._turn(window, seconds), self._is_going)
             while self._is_going():
@@ -368,7 +371,7 @@ class App:
         self.screens.warn(message)
 
     def prepare(self) -> None:
-        """Load and compile now whatever would make play stutter. `run` starts with this."""
+        """Load and compile now whatever would make play stutter. `run` starts with this, and so does each round."""
         with self.world.assets:
             if not self.headless:
                 self.display.rehearse(self.world, self.effects)
@@ -378,8 +381,9 @@ class App:
                 if isinstance(system, System):
                     system.prepare()
         if not self.headless:
-            gc.unfreeze()
-            gc.collect()
+            if self.ticks:  # before the first, there is too little garbage to be worth the wait
+                gc.unfreeze()
+                gc.collect()
             gc.freeze()  # so that later collections skip all that is loaded by now
 
     def staying_responsive(self) -> contextlib.AbstractContextManager[None]:

@@ -4,6 +4,8 @@
 class Flow:
     """What happens round the ticks: menus, results and the next round. A bare app has none of those."""
 
+    prepares_its_rounds = False  # each as it begins, so that a title waits for nothing that only a round needs
+
     def before_tick(self) -> None:
         """Called in each tick, under menus too, before the session's world runs."""
 

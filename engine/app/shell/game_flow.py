@@ -13,6 +13,8 @@ PAUSE_KEYS = ("escape", "pad:start", "pad2:start")
 
 
 class GameFlow(Flow):
+    prepares_its_rounds = True
+
     def __init__(self, app: App, game: GameHooks, runner: Runner, preferences: Preferences) -> None:
         self.app = app
         self.game = game

@@ -130,8 +130,9 @@ def _check_closed(turns: int, x: float, z: float) -> None:
 def _check_clearance(points: Array, least: float, loop: bool) -> None:
     """Two stretches may not cross, or lie so close that their verges would."""
     along = np.cumsum(math3d.hypot(*np.diff(points, axis=0).T))
+    x, z = points[1:].T
+    apart = np.sqrt(np.square(x[:, None] - x) + np.square(z[:, None] - z))
     between = np.abs(along[:, None] - along)
-    apart = np.linalg.norm(points[1:, None] - points[1:], axis=-1)
     apart[(np.minimum(between, along[-1] - between) if loop else between) < 2 * least] = np.inf
     if apart.min() < least:
         a, b = (_piece_name(n, len(apart), loop) for n in sorted(divmod(int(apart.argmin()), len(apart))))

@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 
 from engine.content import StrPath, beside, find, from_table, read_data
 from engine.errors import EngineError
-from engine.kits.tiles.listing import relisted
 from engine.kits.tiles.tiled import read_map, text_of
 from engine.kits.tiles.tilemap import TileMap
 from engine.kits.tiles.tmj import write_text
@@ -97,6 +95,10 @@ def write_campaign(campaign: Campaign, path: StrPath) -> None:
 
     The maps themselves are for `write_map`.
     """
+    import tomlkit  # late, since it is slow to load and only an editor writes
+
+    from engine.kits.tiles.listing import relisted
+
     file, maps = Path(path).absolute(), list(campaign.maps)
     words = {"title": campaign.title, "ending": campaign.ending}
     try:
