@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import calls, growth, play, release, starts, state
+from benchmarks import calls, growth, play, release, scripts, starts, state
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 from benchmarks.workloads import report as workloads
@@ -16,6 +16,7 @@ REPORTS: dict[str, Callable[[], None]] = {
     "growth": growth.report,
     "crowds": play.crowds,
     "games": play.report,
+    "scripts": scripts.report,
     "starts": lambda: starts.report(flags.peer_python),
     "state": state.report,
     "workloads": workloads.report,
@@ -29,7 +30,7 @@ parser.add_argument("--plot", type=Path, default=Path("benchmarks.png"), metavar
 parser.add_argument(
     "--peer-python", default=sys.executable, metavar="PATH", help="a Python 3.12 with Ursina and PyBevy"
 )
-flags = parser.parse_args()
+flags: argparse.Namespace = parser.parse_args()
 if unknown := set(flags.names) - set(names):
     parser.error(f"there is no {min(unknown)!r}; choose from {', '.join(names)}")
 
