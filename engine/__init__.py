@@ -21,11 +21,12 @@ if TYPE_CHECKING:
     from engine.physics import Body
     from engine.runner import Outcome
     from engine.scene import Camera, Model, Transform
+    from engine.scripts import script
 else:
     __getattr__ = lazy_names(__name__, {
         "engine": [
-            "ai", "animation", "app", "audio", "collision", "content", "ecs", "errors", "input", "kernel", "math3d",
-            "navigation", "physics", "render", "runner", "scene", "ui",
+            "ai", "animation", "app", "audio", "collision", "content", "ecs", "errors", "input", "kernel", "levels",
+            "math3d", "navigation", "physics", "render", "runner", "scene", "scripts", "ui",
         ],
         "engine.app": ["App", "Game", "Playtest"],
         "engine.content": ["load_mesh"],
@@ -36,12 +37,13 @@ else:
         "engine.physics": ["Body"],
         "engine.runner": ["Outcome"],
         "engine.scene": ["Camera", "Model", "Transform"],
+        "engine.scripts": ["script"],
     })  # fmt: skip
 
 __all__ = [
     "Actions", "App", "Array", "Body", "Camera", "Color", "EngineError", "Entity", "Game", "Model", "Outcome",
     "Playtest", "Plugin", "Quat", "System", "Transform", "Vec3", "World", "collision", "load_mesh", "math3d",
-    "navigation", "system",
+    "navigation", "script", "system",
 ]  # fmt: skip
 
 

@@ -69,7 +69,9 @@ def test_a_guide_has_a_picture_and_its_program_draws(guide):
     assert len(pictures.take(guide, SMALL).getcolors(1 << 20)) > 20
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/coming-from.md", "docs/tiles.md", "docs/driving.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/scripts.md", "docs/coming-from.md", "docs/tiles.md", "docs/driving.md"]
+)
 def test_the_first_program_on_a_page_runs_and_draws(page):
     with pictures.files_of(ROOT / page):
         assert len(SMALL.app(30).getcolors(1 << 20)) > 1

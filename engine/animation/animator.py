@@ -3,8 +3,11 @@
 import json
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 
-from engine.ecs import Name, Vec3
+from engine.ecs import Entity, Name, Vec3, World
+from engine.errors import EngineError
+from engine.scripts import PENDING, Awaited
 
 NOT_STARTED = -1.0
 
@@ -80,3 +83,25 @@ def blended(clips: Mapping[str, float]) -> str:
     Each clip plays alone when `Animator.blend` is its number, as in `blended({"Idle": 0, "Walk": 1.5, "Run": 5})`.
     """
     return json.dumps({name: float(at) for name, at in sorted(clips.items(), key=lambda item: item[1])})
+
+
+@dataclass
+class WaitForClip(Awaited[None]):
+    entity: Entity
+    clip: str | None = None  # the one that was playing when the wait began
+
+    def result(self, world: World) -> Any:
+        if not world.has(self.entity, Animator):
+            return None
+        animator = world.get(self.entity, Animator)
+        if self.clip is None:
+            if animator.loop:
+                raise EngineError(f"the clip {animator.clip!r} loops, so it never ends; play it with loop=False")
+            self.clip = animator.clip
+        has_ended = animator.finished and animator.playing == animator.clip
+        return None if has_ended or animator.clip != self.clip else PENDING
+
+
+def clip_end(entity: int) -> Awaited[None]:
+    """For a script: wait until the entity's clip has played to its end, or another has taken its place."""
+    return WaitForClip(entity)

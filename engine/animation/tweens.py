@@ -1,6 +1,7 @@
 """Tweens of any numeric field, alone or as steps in a sequence."""
 
 import copy
+import dataclasses
 import re
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -15,6 +16,7 @@ from engine.ecs import NOBODY, Entity, Label, Plugin, System, World, row_of
 from engine.ecs.fields import Id, Kind, Number, Rotation, Vector, kinds
 from engine.errors import EngineError, suggest
 from engine.scene import Movable, Parent, Transform
+from engine.scripts import PENDING, Awaited
 
 _FIELD = re.compile(r"(\w+)\.(\w+)(?:\[(\d)\])?")
 _SLACK = 1e-9  # sixty sixtieths fall short of 1
@@ -30,7 +32,9 @@ def _parts(field: str) -> tuple[Any, ...]:
 class Tween:
     """Takes a `field`, such as "Model.tint" or "Transform.position[1]", to the value `to`.
 
-    As a component it removes itself at its end, and emits `TweenFinished`. It can also be a step in a `Sequence`.
+    The field is of the entity's component, or else of the world's resource. As a component a tween removes itself at
+    its end, and emits `TweenFinished`. It takes the place of one of the same field, and runs beside those of others.
+    It can also be a step in a `Sequence`.
     """
 
     field: str
@@ -41,10 +45,24 @@ class Tween:
     relative: bool = False  # `to` is added to the start
     entity: Entity = NOBODY  # whose field it is, if not its own entity's
     elapsed: float = 0.0
+    beside: list[Any] = dataclasses.field(
+        default_factory=list, kw_only=True
+    )  # the entity's earlier ones, still running
 
     def __post_init__(self) -> None:
         eased(self.easing, 0.0)
         _parts(self.field)
+
+    def _take_over(self, earlier: "Tween") -> None:
+        if earlier is not self:
+            running = [*earlier.beside, dataclasses.replace(earlier, beside=[])]
+            self.beside = [one for one in running if one.entity != self.entity or not _overlap(one.field, self.field)]
+
+
+def _overlap(field: str, other: str) -> bool:
+    """Whether they are the same, or one is a part of the other."""
+    (*name, index), (*other_name, other_index) = _parts(field), _parts(other)
+    return name == other_name and (index == other_index or None in (index, other_index))
 
 
 @dataclass(frozen=True)
@@ -91,36 +109,72 @@ class Sequence:
 
 @dataclass
 class TweenFinished:
-    """Event: the entity's `Tween` or `Sequence` has ended."""
+    """Event: the entity's `Tween` of this `field`, or its `Sequence`, has ended."""
 
     entity: Entity
+    field: str = dataclasses.field(default="", compare=False)
 
 
-def _target(world: World, entity: int, field: str) -> tuple[Any, Any, Kind]:
-    """The column, the place in it, and the kind of value that lies there."""
+@dataclass
+class WaitForTweens(Awaited[None]):
+    entity: Entity
+    field: str
+
+    def result(self, world: World) -> Any:
+        if world.has(self.entity, Sequence) and not self.field:
+            return PENDING
+        if not world.has(self.entity, Tween):
+            return None
+        newest = world.get(self.entity, Tween)
+        is_running = not self.field or any(_overlap(one.field, self.field) for one in (newest, *newest.beside))
+        return PENDING if is_running else None
+
+
+def tween_end(entity: int, field: str = "") -> Awaited[None]:
+    """For a script: wait until the entity has no `Tween` or `Sequence` left, or no `Tween` of this field."""
+    if field:
+        _parts(field)
+    return WaitForTweens(entity, field)
+
+
+def _resource_named(world: World, entity: int, type_name: str) -> Any:
+    """None if the world has none, or if the entity has a component of that name."""
+    if any(cls.__name__ == type_name for cls in world.types_of(entity)):
+        return None
+    return next((one for one in world._resources.values() if type(one).__name__ == type_name), None)
+
+
+def _target(world: World, entity: int, field: str, resource: Any) -> tuple[Any, Any, Kind]:
+    """The column, the place in it, and the kind of value that lies there. A resource's is a copy with one row."""
     type_name, name, index = _parts(field)
     types = {cls.__name__: cls for cls in world.types_of(entity)}
-    if (cls := types.get(type_name)) is None:
-        raise EngineError(f"{field} cannot be tweened: entity {entity} has no {type_name}; {suggest(type_name, types)}")
+    if (cls := types.get(type_name) if resource is None else type(resource)) is None:
+        problem = f"entity {entity} has no {type_name}, and the world no such resource"
+        raise EngineError(f"{field} cannot be tweened: {problem}; {suggest(type_name, types)}")
     if (kind := kinds(cls).get(name)) is None:
         raise EngineError(f"{field} cannot be tweened: there is no such field; {suggest(name, kinds(cls))}")
     if not isinstance(kind, Number | Vector) or isinstance(kind, Id) or kind.dtype is np.bool_:
         raise EngineError(f"{field} cannot be tweened: it is not a number or a vector")
     if cls is Transform and world.has(entity, Parent) and not world.has(entity, Movable):
         raise EngineError(f"{field} cannot be tweened: entity {entity} follows its Parent; tween Parent.{name}")
-    column = getattr(world.columns(cls), name)
+    if resource is None:
+        column, row = getattr(world.columns(cls), name), row_of(entity)
+    else:
+        column, row = np.array([kind.one(getattr(resource, name))], kind.dtype), 0
     if index is None:
-        return column, row_of(entity), kind
+        return column, row, kind
     if isinstance(kind, Rotation) or not kind.shape or int(index) >= kind.shape[0]:
         raise EngineError(f"{field} cannot be tweened: {name} has no part {index} that can be set alone")
-    return column, (row_of(entity), int(index)), Number(np.float64, float)
+    return column, (row, int(index)), Number(np.float64, float)
 
 
 def _apply(world: World, owner: int, tween: Tween, start: Any, elapsed: float) -> Any:
     """Write the tween's value. Returns the one that it starts from, to be given again."""
     if not world.alive(entity := tween.entity or owner):
         return start
-    column, place, kind = _target(world, entity, tween.field)
+    type_name, name, _ = _parts(tween.field)
+    resource = _resource_named(world, entity, type_name)
+    column, place, kind = _target(world, entity, tween.field, resource)
     try:
         start = np.asarray(column[place] if start is None else kind.one(start), np.float64).tolist()
         goal = np.asarray(kind.one(tween.to), np.float64)
@@ -132,6 +186,8 @@ def _apply(world: World, owner: int, tween: Tween, start: Any, elapsed: float) -
     else:
         value = np.multiply(start, 1 - share) + (goal + start if tween.relative else goal) * share
         column[place] = np.round(value) if column.dtype.kind == "i" else value
+    if resource is not None:
+        setattr(resource, name, tuple(column[0].tolist()) if column.ndim > 1 else column.item(0))
     return round(start) if column.dtype.kind == "i" else start
 
 
@@ -145,13 +201,26 @@ class TweenSystem(System, phase="animation"):
     def process(self, dt: float) -> None:
         world = self.world
         for entity, tween in world.each(Tween):
-            tween.elapsed += dt
-            tween.start = _apply(world, entity, tween, tween.start, tween.elapsed)
-            if tween.elapsed >= tween.seconds - _SLACK:
-                self._finish(entity, Tween)
+            tween.beside = [one for one in tween.beside if self._advance(entity, one, dt)]
+            if not self._advance(entity, tween, dt):
+                others = tween.beside
+                world.remove(entity, Tween)
+                if others:
+                    world.add(entity, dataclasses.replace(others[-1], beside=others[:-1]))
+                elif not world.types_of(entity) and _resource_named(world, entity, _parts(tween.field)[0]):
+                    world.despawn(entity)  # which was there only to carry it
         for entity, sequence in world.each(Sequence):
             sequence.elapsed += dt
             self._run(entity, sequence)
+
+    def _advance(self, entity: int, tween: Tween, dt: float) -> bool:
+        """Whether it goes on."""
+        tween.elapsed += dt
+        tween.start = _apply(self.world, entity, tween, tween.start, tween.elapsed)
+        if tween.elapsed < tween.seconds - _SLACK:
+            return True
+        self.world.emit(TweenFinished(entity, tween.field))
+        return False
 
     def _run(self, entity: int, sequence: Sequence) -> None:
         """Time that is left over from a step goes to the next, so a long sequence does not drift."""
@@ -177,10 +246,7 @@ class TweenSystem(System, phase="animation"):
                 if idle >= len(sequence.steps):  # one that takes no time goes round once in each tick
                     sequence.elapsed = 0.0
                     return
-        self._finish(entity, Sequence)
-
-    def _finish(self, entity: int, cls: type) -> None:
-        self.world.remove(entity, cls)
+        self.world.remove(entity, Sequence)
         self.world.emit(TweenFinished(entity))
 
 

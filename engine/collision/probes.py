@@ -14,7 +14,7 @@ from engine.collision.bodies import Character, RigidBody, Trigger
 from engine.collision.broad_phase import bare_meshes
 from engine.collision.meshes import CollisionMesh
 from engine.collision.shapes import Collider, first_touch, size_at
-from engine.collision.sweeps import Colliders, RayHit
+from engine.collision.sweeps import Colliders, RayHit, signed
 from engine.ecs import NOBODY, World
 from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel
@@ -51,19 +51,27 @@ def _scene(world: World) -> _Scene | None:
 
 
 @kernel(lean=True, inline=True)
-def _touch(scene: _Scene, n: int, start: m.V, move: m.V, radius: float, mask: int) -> tuple[int, float, m.V]:
+def _layers_of(scene: _Scene, n: int) -> int:
+    """Those of the nth shape."""
+    if n < len(scene.colliders):
+        return scene.columns[6][scene.colliders[n]]
+    return scene.columns[11][scene.walkers[n - len(scene.colliders)]]
+
+
+@kernel(lean=True, inline=True)
+def _touch(scene: _Scene, n: int, start: m.V, move: m.V, radius: float) -> tuple[int, float, m.V]:
     """The row of the nth shape, and when and with what normal a moving sphere first touches it."""
-    _, position, rotation, scale, radii, boxes, layers, scaled, _, girths, heights, walkers_layers = scene.columns
+    _, position, rotation, scale, radii, boxes, _, scaled, _, girths, heights, _ = scene.columns
     if n < len(scene.colliders):
         row = scene.colliders[n]
         reach, box = size_at(scale, radii, boxes, scaled, row)
-        centre, bits = m.vec(position, row), layers[row]
+        centre = m.vec(position, row)
     else:
         row = scene.walkers[n - len(scene.colliders)]
         reach, box = girths[row], (0.0, max(heights[row] / 2 - girths[row], 0.0), 0.0)
-        centre, bits = m.add(m.vec(position, row), (0.0, heights[row] / 2, 0.0)), walkers_layers[row]
+        centre = m.add(m.vec(position, row), (0.0, heights[row] / 2, 0.0))
     offset, furthest = m.sub(start, centre), radius + reach + abs(box[0]) + abs(box[1]) + abs(box[2]) + 1e-6
-    near = bits & mask != 0
+    near = True
     for axis in range(3):
         near &= (offset[axis] + min(move[axis], 0.0) <= furthest) & (offset[axis] + max(move[axis], 0.0) >= -furthest)
     if not near:
@@ -83,7 +91,9 @@ def _first_on_ray(
     move = m.scale(m.scale(way, 1.0 / size if size > 0.0 else 0.0), distance)
     first, earliest, found = -1, np.inf, m.ZERO
     for n in range(len(scene.colliders) + len(scene.walkers)):
-        row, time, normal = _touch(scene, n, start, move, radius, mask)
+        if not _layers_of(scene, n) & mask:
+            continue
+        row, time, normal = _touch(scene, n, start, move, radius)
         if time <= 1.0 and ids[row] != ignore:
             if rough[row]:
                 return _ROUGH, 0.0, m.ZERO, m.ZERO
@@ -94,24 +104,32 @@ def _first_on_ray(
     return ids[first], earliest * distance, m.along(m.along(start, move, earliest), found, -radius), found
 
 
-@pure
-@kernel
-def _touching(scene: _Scene, centre: m.V, radius: float, mask: int, ignore: int) -> npt.NDArray[np.int64]:
-    """The ids, in the order of their rows."""
+@kernel(lean=True)
+def _list_touching(scene: _Scene, centre: m.V, radius: float, mask: int, ignore: int, rows: Array) -> int:
+    """Fill in their rows, in order. It returns how many there are, or _ROUGH."""
     ids, rough = scene.columns[0], scene.columns[8]
-    rows, count = np.empty(16, np.int64), 0
-    for n in range(len(scene.colliders) + len(scene.walkers)):
-        row, time, _ = _touch(scene, n, centre, m.ZERO, radius, mask)
+    count = 0
+    for n in range(len(rows)):
+        if not _layers_of(scene, n) & mask:
+            continue
+        row, time, _ = _touch(scene, n, centre, m.ZERO, radius)
         if time == 0.0 and ids[row] != ignore:
             if rough[row]:
-                return np.full(1, _ROUGH)
-            if count == len(rows):
-                rows = np.concatenate((rows, rows))
+                return _ROUGH
             place, count = count, count + 1
             while place and rows[place - 1] > row:
                 rows[place], place = rows[place - 1], place - 1
             rows[place] = row
-    return ids[rows[:count]]
+    return count
+
+
+@pure
+@kernel
+def _touching(scene: _Scene, centre: m.V, radius: float, mask: int, ignore: int) -> npt.NDArray[np.int64]:
+    """The ids, in the order of their rows."""
+    rows = np.empty(len(scene.colliders) + len(scene.walkers), np.int64)
+    count = _list_touching(scene, centre, radius, mask, ignore, rows)
+    return np.full(1, _ROUGH) if count == _ROUGH else scene.columns[0][rows[:count]]
 
 
 def raycast(
@@ -132,7 +150,7 @@ def raycast(
     entity, far, point, normal = _ROUGH, 0.0, m.ZERO, m.ZERO
     if (scene := _scene(world)) is not None:
         reach = float(min(distance, 1e9))
-        entity, far, point, normal = _first_on_ray(scene, start, way, reach, float(radius), int(mask), int(ignore))
+        entity, far, point, normal = _first_on_ray(scene, start, way, reach, float(radius), signed(mask), int(ignore))
     if entity == _ROUGH:
         entity, far, point, normal = _ray_among_meshes(world, start, way, distance, radius, mask, ignore)
     return RayHit(entity, far, np.array(point, float), np.array(normal, float)) if entity else None
@@ -154,7 +172,7 @@ def overlap(world: World, centre: ArrayLike, radius: float = 0.0, *, mask: int =
     """The ids of all whose shapes a sphere touches. A mesh is only its surface."""
     point = three_floats(centre)
     if (scene := _scene(world)) is not None:
-        found = _touching(scene, point, float(radius), int(mask), int(ignore))
+        found = _touching(scene, point, float(radius), signed(mask), int(ignore))
         if len(found) == 0 or found[0] != _ROUGH:
             return found
     return _overlap_among_meshes(world, point, radius, mask, ignore)

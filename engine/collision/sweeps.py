@@ -211,10 +211,16 @@ def _usual_span(moves: Array, radii: Array) -> float:
     return total / max(len(sample), 1)
 
 
+def signed(mask: int) -> int:
+    """A mask of 64 bits, such as 0xFFFFFFFFFFFFFFFF, as a column of layers would hold it."""
+    return int(mask) if mask <= 0x7FFF_FFFF_FFFF_FFFF else int(mask) % (1 << 63) - (1 << 63)
+
+
 def _paths(starts: ArrayLike, moves: ArrayLike, radii: ArrayLike, mask: ArrayLike, ignore: ArrayLike) -> _Paths:
     each = ((starts.size if isinstance(starts, np.ndarray) else np.size(starts)) // 3,)
     places = column(starts, (*each, 3)), column(moves, (*each, 3))
-    return _Paths(*places, column(radii, each), column(mask, each, np.int64), column(ignore, each, np.int64))
+    masks = column(signed(mask) if isinstance(mask, int) else mask, each, np.int64)
+    return _Paths(*places, column(radii, each), masks, column(ignore, each, np.int64))
 
 
 @pure

@@ -20,8 +20,10 @@ def _program_at(path: Path) -> str | None:
         root = next(folder for folder in path.resolve().parents if not (folder / "__init__.py").is_file())
         sys.path.insert(0, str(root))
         return ".".join(path.resolve().relative_to(root).parts)
-    script = path / "game.py" if path.is_dir() else path
-    return module_of(str(script)) if script.is_file() and _STARTS.search(script.read_bytes()) else None
+    files = sorted(path.glob("*.py")) if path.is_dir() else [path]
+    scripts = [file for file in files if not file.name.startswith("test_") and _STARTS.search(file.read_bytes())]
+    usual = [file for file in scripts if file.stem in ("game", "main", path.name)]
+    return module_of(str((usual or scripts)[0])) if len(usual or scripts) == 1 else None
 
 
 def _played(started: object, ticks: int) -> World | None:
@@ -41,7 +43,11 @@ def _played(started: object, ticks: int) -> World | None:
 
 
 def usage_report(path: Path, ticks: int) -> Iterator[str]:
-    if not ticks or (module := _program_at(path)) is None or (world := _played(started_by(module), ticks)) is None:
+    if not ticks:
+        return
+    if (module := _program_at(path)) is None or (world := _played(started_by(module), ticks)) is None:
+        if path.is_dir():
+            yield f"Nothing was played, since no single file in {path} starts a game. To play one, name its file."
         return
     systems = [one for one in world.systems if isinstance(one, FunctionSystem)]
     yield f"In {ticks} ticks of {path}:"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from engine.content.files import FilesRead, StrPath, beside, real, tracking
 from engine.ecs.assets import Assets, asset_folder, current_assets, entered_assets
@@ -106,8 +106,11 @@ class Loaded(Generic[T]):
 class AssetCache(Generic[T]):
     """Things of one kind by name: built in, registered by the program, or loaded once from a file."""
 
+    of_kind: ClassVar[dict[str, "AssetCache[Any]"]] = {}  # each, by its `what`
+
     def __init__(self, what: str, load: Callable[[Path], T], built_in: dict[str, Callable[[], T]]) -> None:
         self.what = what
+        self.of_kind[what] = self
         self.load = load
         self.built_in = built_in
         self.registered: dict[str, T] = {}
@@ -155,6 +158,12 @@ class AssetCache(Generic[T]):
         """Let the name stand for this, for the current assets."""
         self.files[name] = loaded
         self.version += 1
+
+    def forget(self, name: str, assets: Assets) -> None:
+        """Let go of what a name stands for. It is read again if it is asked for."""
+        if loaded := assets.loaded.get(self.what, {}).pop(name, None):
+            self._by_path.pop(real(loaded.path), None)
+            self.version += 1
 
     def _from_file(self, path: Path) -> Loaded[T]:
         known = self._by_path.get(real(path))

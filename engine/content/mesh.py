@@ -1,5 +1,6 @@
 """Triangles and their materials, ready to draw."""
 
+import reprlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -131,6 +132,10 @@ class Mesh:
     parts: list[Part]
     levels: list["Mesh"] = field(default_factory=list)  # simpler versions, for ever greater distances
     rig: Rig | None = None  # what clips move; the parts are as it holds them at rest
+
+    def __repr__(self) -> str:
+        triangles, clips = sum(len(part.faces) for part in self.parts), [clip.name for clip in self.clips]
+        return f"<Mesh of {triangles:,} triangles in {len(self.parts)} parts, with the clips {reprlib.repr(clips)}>"
 
     def __post_init__(self) -> None:
         groups: dict[tuple[Any, ...], list[Part]] = {}

@@ -5,7 +5,7 @@ the weight of each morph target.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class AnimationClip:
 
     name: str
     duration: float
-    channels: list[Channel]
+    channels: list[Channel] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ class Clip:
 class Music:
     """A file's bytes, still compressed."""
 
-    data: bytes
+    data: bytes = field(repr=False)
     frames: int
     channels: int
     rate: int

@@ -23,10 +23,10 @@ class Joints(NamedTuple):
 class NodeData:
     """What a node holds. Cameras and lights are as glTF describes them."""
 
-    parts: list[Part] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list, repr=False)
     mesh: int = -1  # nodes with the same number have the same parts
     mesh_name: str = ""
-    joints: Joints | None = None
+    joints: Joints | None = field(default=None, repr=False)
     camera: dict[str, Any] | None = None
     light: dict[str, Any] | None = None
     properties: dict[str, Any] = field(default_factory=dict)

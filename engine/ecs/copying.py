@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 
@@ -18,6 +18,9 @@ class Reference:
 
     type: type
     row: int
+
+    def __deepcopy__(self, copies: dict[int, Any]) -> Any:
+        return copies[COMPONENTS](self) if COMPONENTS in copies else self
 
 
 def copy_of(value: Any, copies: dict[int, Any]) -> Any:
@@ -57,5 +60,6 @@ def _copy_values(mapping: dict[Any, Any], copies: dict[int, Any]) -> None:
 
 @per_class
 def _is_ordinary_dataclass(cls: type) -> bool:
-    special = ("__slots__", "__deepcopy__", "_declared_type")
-    return dataclasses.is_dataclass(cls) and not any(hasattr(cls, name) for name in special)
+    is_special = hasattr(cls, "__deepcopy__") or hasattr(cls, "_declared_type")
+    has_slots = any("__slots__" in vars(base) for base in cls.__mro__ if base is not Generic)
+    return dataclasses.is_dataclass(cls) and not is_special and not has_slots

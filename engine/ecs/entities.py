@@ -161,6 +161,8 @@ class Entities:
         """Whether an id, or each of an array of them, is in the world. True until a despawn takes effect."""
         if isinstance(entity, np.ndarray):
             return (self.ids.take(row_of(entity), mode="clip") == entity) & (entity != NOBODY)
+        if entity is None:  # as a field of the type `Entity | None` may be
+            return False
         row = entity & ROW_MASK
         return entity != NOBODY and row < self._top and self._id_at[row] == entity
 
@@ -193,6 +195,9 @@ class Entities:
         """Give the entity these components, in place of any that it has of the same types."""
         row = self._row(entity)
         if not give(self._headers_address, row, id(components)):
+            for component in components:
+                if hasattr(component, "_take_over") and self.has(entity, cls := declared_type(component)):
+                    component._take_over(self.get(entity, cls))  # one that keeps a part of the one before it
             self._write(row, components, self._check(components, None, room=0))
 
     def remove(self, entity: int, *types: type) -> None:

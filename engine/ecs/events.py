@@ -5,13 +5,14 @@ Events are numbered as they come. Each system has a cursor: the number from whic
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.ecs.runtime.stretches import READ_UP_TO, READER
+from engine.errors import EngineError
 
 _NOBODY = -1
 
@@ -48,6 +49,8 @@ class Waiting:
 class EventQueue:
     def __init__(self) -> None:
         self.readers_of: dict[str, set[str]] = defaultdict(set)  # the systems that have asked for each kind
+        self.listeners: dict[str, Callable[[Any], None]] = {}  # by kind: what tells the scripts that wait for it
+        self.refusal = ""  # why none may be read just now
         self._queues: dict[str, tuple[list[int], list[Any]]] = {}  # each kind's numbers and events
         self._count = 0
         self._shown = self._boundary = 0  # the numbers between them are the last tick's
@@ -60,6 +63,8 @@ class EventQueue:
         self.run = np.array([_NOBODY, 0], np.int64).data  # the running system, and where its cursor will then start
 
     def emit(self, kind: str, event: object) -> None:
+        if kind in self.listeners:
+            self.listeners[kind](event)
         if kind not in self._queues:
             self._queues[kind] = [], []
         numbers, events = self._queues[kind]
@@ -69,6 +74,8 @@ class EventQueue:
 
     def read(self, kind: str) -> list[Any]:
         """What the running system has not had in an earlier run; with none running, what the last tick brought."""
+        if self.refusal:
+            raise EngineError(self.refusal)
         reader = self.run[READER]
         if reader != _NOBODY:
             self.readers_of[kind].add(self._readers[reader])
@@ -131,6 +138,7 @@ class EventQueue:
 
     def clear(self) -> None:
         self._queues.clear()
+        self.listeners.clear()
 
     def waiting(self) -> Waiting:
         oldest = self._oldest_unread()
@@ -155,6 +163,7 @@ class EventQueue:
 
     def load(self, waiting: Waiting) -> None:
         self._queues.clear()
+        self.listeners.clear()  # which have heard these already
         self._count = 0
         if waiting.cursors.keys() <= set(self._readers) and self._readers is self._last_schedule:
             fresh = Cursor(waiting.boundary, {})

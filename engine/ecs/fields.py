@@ -109,11 +109,17 @@ class Bounded(Number):
         return column
 
 
+def _whole(value: Any) -> int:
+    if not -(1 << 63) <= (number := operator.index(value)) < 1 << 63:
+        raise ValueError("an int field has 64 bits and a sign; for a larger number, subtract 2**64 or keep 63 bits")
+    return number
+
+
 class Id(Number):
     """An entity's id."""
 
     def __init__(self) -> None:
-        super().__init__(np.int64, operator.index)
+        super().__init__(np.int64, _whole)
 
 
 class Vector(Kind):
@@ -241,7 +247,7 @@ Finite = Annotated[float, Bounded()]
 
 _NUMBERS = {
     float: Number(np.float64, float),
-    int: Number(np.int64, operator.index),
+    int: Number(np.int64, _whole),
     bool: Number(np.bool_, bool),
 }
 
@@ -284,7 +290,8 @@ def _is_single(annotation: Any) -> bool:
 
 def kinds(cls: type) -> dict[str, Kind]:
     if not (isinstance(cls, type) and dataclasses.is_dataclass(cls)):
-        raise EngineError(f"{cls!r} is not a component type: make it a @dataclass")
+        advice = f"give its class, {type(cls).__name__}" if dataclasses.is_dataclass(cls) else "make it a @dataclass"
+        raise EngineError(f"{cls!r:.80} is not a component type: {advice}")
     return _kinds(cls)
 
 

@@ -288,6 +288,8 @@ def system(
     """
 
     def declare(function: Any, depth: int = 1) -> FunctionSystem:
+        if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+            raise EngineError(f"a system cannot wait: mark {function.__name__} with @script, and call world.start")
         if not isinstance(function, FunctionType) or inspect.isgeneratorfunction(function):
             raise EngineError(f"@system takes a plain function, not {function!r}")
         caller = sys._getframe(depth)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.ecs.fields import Vector, annotations, kind_of
+from engine.ecs.fields import Vector, annotations, kind_of, kinds
 from engine.ecs.store import Columns, Store
 from engine.ecs.stored import per_class
 from engine.ecs.views import LENGTH, NUMBERS, OBJECT, REFERENCES, Views
@@ -24,6 +24,7 @@ _SPOILT, _KEPT, _LARGE = 1, 2, 4  # what `_look` finds
 ADDRESS, WIDTH, LIMIT, SPAN, ASKED_FOR = range(5)  # in a row for each column of floats
 _FLOATS = (float, np.float64)
 _VECTORS = (tuple, list, np.ndarray)
+_USE_NONE = "; use None for a number that is not there"
 _GLANCE = 2048  # the numbers that are looked at in one tick; each column counts as `_COLUMN` more
 _COLUMN = 16
 _FEW = 1 << 14  # rows, which are as quick to look through as to choose among
@@ -163,7 +164,7 @@ class Guard:
             spoilt = _nan_among(self.resources.values())
             self.resources.clear()
             if spoilt:
-                raise EngineError(f"in tick {tick}, after {system}, {spoilt}; use None for a number that is not there")
+                raise EngineError(f"in tick {tick}, after {system}, {spoilt}")
         if found:
             self._check(found, top, tick, f"after {system}")
 
@@ -225,9 +226,12 @@ def _nan_among(resources: Iterable[Any]) -> str:
         for name in _float_fields(type(resource)):
             value = getattr(resource, name)
             if type(value) in _FLOATS and value != value:
-                return f"{type(resource).__name__}.{name} is nan"
+                return f"{type(resource).__name__}.{name} is nan{_USE_NONE}"
             if type(value) in _VECTORS and _is_spoilt_vector(value):
-                return f"{type(resource).__name__}.{name} is {np.asarray(value).tolist()}"
+                return f"{type(resource).__name__}.{name} is {np.asarray(value).tolist()}{_USE_NONE}"
+            if type(value) in (tuple, list) and len(value) > 4 and isinstance(kinds(type(resource))[name], Vector):
+                advice = "`+` and `*` join and repeat a tuple, so give the field a numpy array"
+                return f"{type(resource).__name__}.{name} has {len(value)} numbers; {advice}"
     return ""
 
 

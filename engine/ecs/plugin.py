@@ -1,7 +1,7 @@
 """Plugins: systems and resources that go together, with whatever other plugins they need."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import esper
@@ -34,6 +34,10 @@ class Plugin(SystemGroup):
     def systems(self) -> Iterable[esper.Processor]:
         """New systems for one world, in any order. By default, one of each in `serves`."""
         return [system() if isinstance(system, type) else system for system in dict.fromkeys(self.serves.values())]
+
+    def loading_due(self, world: Any) -> Sequence[Callable[[], object]]:
+        """Calls that read the files which the next tick will need. A window first makes them on another thread."""
+        return ()
 
     def resources(self) -> Iterable[object]:
         """New resources for one world. One of a type that the world has already is ignored."""

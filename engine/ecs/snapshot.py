@@ -271,6 +271,8 @@ class _Reader:
         resources += map(decode, saved.resources)
         for resource in resources:
             kinds(type(resource))
+            if hasattr(resource, "_check_loaded"):  # one that rests on the program's code, and suits itself to that
+                resource._check_loaded()
         watched = [self.decoder.type_named(name, ()) for name in saved.watched]
         waiting = self._events()
         rows_of = {store: rows for store, rows, _ in tables}

@@ -99,6 +99,9 @@ class State(Entities):
         own = getattr(event, "__dict__", None)
         if own is None:
             event = without_views(self._plain(event))
+        elif type(own) is not dict:
+            name = getattr(event, "__name__", event)
+            raise EngineError(f"{name} is a class: emit an instance, {name}(...)")
         elif "_row" in own:
             own = vars(event := self._plain(event))
         for value in own.values() if own else ():
@@ -134,7 +137,7 @@ class State(Entities):
 
     def _copy_views(self) -> None:
         met = set[int]()
-        without_views(self._resources, met)
+        without_views([one for one in self._resources.values() if not hasattr(one, "_holds_no_views")], met)
         without_views(self.stats, met)
         for queue in self._events.each_queue():
             without_views(queue, met)

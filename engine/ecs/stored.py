@@ -81,7 +81,18 @@ def stored_name(cls: type) -> str:
     return name
 
 
-_CORE = ("ai", "animation", "collision", "input", "navigation", "physics", "runner.campaign", "scene")
+_CORE = (
+    "ai",
+    "animation",
+    "collision",
+    "input",
+    "levels",
+    "navigation",
+    "physics",
+    "runner.campaign",
+    "scene",
+    "scripts",
+)
 
 
 def known_type(name: str) -> type | None:

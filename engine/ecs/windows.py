@@ -1,5 +1,6 @@
 """The class that a component has while it is in a world: a subclass whose fields are cells of the store's columns."""
 
+import copy
 import dataclasses
 import functools
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any, NoReturn, Protocol
 import numpy as np
 
 from engine.ecs.cells import Cells, setter_of
+from engine.ecs.copying import COMPONENTS
 from engine.ecs.fields import Kind, Label, Number
 from engine.ecs.values import extras_of, fill, rebuild
 from engine.ecs.views import Views
@@ -164,6 +166,11 @@ def window_type(table: Table) -> type:
         row = table.row_of_window(window)
         return rebuild, (cls, {name: table.value(name, row) for name in table.kinds} | extras_of(window))
 
+    def deep_copy(window: Any, copies: dict[int, Any]) -> Any:
+        if COMPONENTS in copies:  # a checkpoint's, which has met it in a container that `copy_of` does not look into
+            return copies[COMPONENTS](window)
+        return rebuild(cls, copy.deepcopy(reduce(window, 0)[1][1], copies))
+
     def field(name: str) -> Any:
         reader = _reader(table, name, as_property=slotted or own_rules)
         if isinstance(reader, property):
@@ -181,6 +188,7 @@ def window_type(table: Table) -> type:
         "_assign": assign,
         "_cells": table.cells,
         "__reduce_ex__": reduce,
+        "__deepcopy__": vars(cls).get("__deepcopy__", deep_copy),
         "_declared_type": cls,
     }
     made: type = _metaclass(type(cls))(cls.__name__, (cls,), members)

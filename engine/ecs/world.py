@@ -1,11 +1,12 @@
 """A world: its state, and the systems that run on it."""
 
 import hashlib
+import inspect
 import time
 import warnings
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import esper
 
@@ -13,7 +14,7 @@ from engine.ecs import membership, snapshot, switches
 from engine.ecs.assets import Assets, current_assets
 from engine.ecs.bridge import Bridge
 from engine.ecs.checkpoint import Checkpoint
-from engine.ecs.entities import MAX_ENTITIES
+from engine.ecs.entities import MAX_ENTITIES, NOBODY
 from engine.ecs.plugin import SERVICES, Plugin, missing_requirements, systems_of
 from engine.ecs.runtime.stretches import NOT_BEGUN, READER
 from engine.ecs.schedule import Other, Schedule, Scheduled, ScheduleSlot, declares_a_place, means, redefines
@@ -24,9 +25,22 @@ from engine.ecs.timetable import Timetable
 from engine.errors import EngineError
 
 # What a copy takes, besides the state.
-_SETTINGS = ("schedule", "warn_of_unserved", "catalogues", "_plugins", "_bringers")
+_SETTINGS = ("schedule", "warn_of_unserved", "catalogues", "commands", "_plugins", "_bringers")
 _TIME_SCALE = stored_name(TimeScale)
+_SCRIPTS = "engine.RunningScripts"  # the resource, which `engine.scripts` defines
 _last_version = membership.last_version.data
+Handle_co = TypeVar("Handle_co", covariant=True)
+
+
+class _Script(Protocol[Handle_co]):
+    def _start_in(self, world: Any, arguments: Sequence[Any], keywords: dict[str, Any], owner: int) -> Handle_co: ...
+
+
+class _ScriptRunner(Protocol):
+    @property
+    def scripts(self) -> object: ...
+
+    def tick(self, scale: float) -> None: ...
 
 
 @dataclass(eq=False)
@@ -44,11 +58,14 @@ class World(State):
         self._timetable: Timetable | None = None
         self._settings_seen: object = None  # what its timetable was made for
         self.warn_of_unserved = True  # whether a component that lacks its system warns, once
+        self.commands: dict[str, type] = {}  # by name, the types of event that a player may send
         self._bringers: dict[type, Plugin] = {}  # every plugin that it has had, for the resources that they bring
         self._plugins: list[_Installed] = []
         self._settled: set[type] = set()  # the components that are known to be served, or that have been warned of
         self._unsettled, self._stores_seen = list[type](), 0
         self._services_checked_at = -1  # the last version of any store
+        self._scripts: _ScriptRunner | None = None
+        self._script_seconds = 0.0  # in the last tick
         self._bridge = Bridge(self, self.schedule, self._turns)
         self._activate = self._bridge.activate
         self._activate()
@@ -72,7 +89,8 @@ class World(State):
     @property
     def system_seconds(self) -> dict[str, float]:
         """What each system took in the last tick."""
-        return self._timetable.seconds_by_name() if self._timetable else {}
+        seconds = self._timetable.seconds_by_name() if self._timetable else {}
+        return {"scripts": self._script_seconds} | seconds if self._scripts else seconds
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
@@ -138,8 +156,24 @@ class World(State):
         self._plugins = []
         self._adopt_systems()
 
+    def start(self, script: _Script[Handle_co], /, *arguments: Any, owner: int = NOBODY, **keywords: Any) -> Handle_co:
+        """Run a `@script` up to its first wait, and from then on at the start of each tick in which a wait is over.
+
+        It is given this world first, if its first parameter is `world`. With an `owner`, it ends with that entity.
+        """
+        if not hasattr(script, "_start_in"):
+            if inspect.iscoroutine(script):
+                script.close()
+            raise EngineError(
+                "world.start takes a function marked with @script, and then its arguments: start(f, 1, 2)"
+            )
+        if owner != NOBODY:
+            self._row(owner)
+        with self.assets:
+            return script._start_in(self, arguments, keywords, int(owner))
+
     def step(self) -> None:
-        """Run every system once, then remove what was despawned."""
+        """Run the scripts that are due and every system once, then remove what was despawned."""
         turns = self._turns(in_machine_code=True)
         try:
             for slot, dt in turns:
@@ -188,11 +222,19 @@ class World(State):
         else:
             with self.assets:
                 snapshot.load(self, data, gained)
+        self._script_runner()  # now, so that it hears the events that come before the next tick
         self._activate()
 
     def state_hash(self) -> str:
         """A digest of the whole state. The same seed and actions give the same one."""
         return hashlib.sha256(snapshot.dump(self, sharing=False)).hexdigest()[:32]
+
+    def _script_runner(self) -> _ScriptRunner | None:
+        if (scripts := self._resources.get(_SCRIPTS)) is None:
+            self._scripts = None
+        elif self._scripts is None or self._scripts.scripts is not scripts:
+            self._scripts = scripts._runner_for(self)
+        return self._scripts
 
     def _take(self, system: object) -> esper.Processor:
         if isinstance(system, type) and issubclass(system, Plugin | esper.Processor):
@@ -241,6 +283,11 @@ class World(State):
         self._ticking = True
         try:
             with self.assets:
+                if self._scripts and (scripts := self._script_runner()):
+                    started = clock()
+                    self._activate()
+                    scripts.tick(scale)
+                    self._script_seconds = clock() - started
                 while number < len(slots):
                     stop = NOT_BEGUN
                     if in_machine_code and table.tickets[number].has_been_issued:

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from engine.ecs import World
 from engine.errors import EngineError
+from engine.input.commands import deliver, is_command
 from engine.input.declared import as_declared, declared
 from engine.kernel.marks import pure
 
@@ -113,6 +114,11 @@ def player_of(name: str) -> tuple[str, int]:
 
 def advance(world: World, actions: Mapping[str, float], known: Collection[str] = ()) -> None:
     """Run one tick of the world with these actions. Given all that are `known`, asking about another warns."""
+    if commands := sorted(map(player_of, filter(is_command, actions)), key=lambda sent: (sent[1], sent[0])):
+        actions = {name: value for name, value in actions.items() if not is_command(name)}
+        with world.assets:
+            for text, player in commands:
+                deliver(world, text, player)
     (world.find_resource(Actions) or world.set_resource(Actions())).advance(actions)
     token = declared.set(known)
     try:

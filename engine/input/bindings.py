@@ -59,7 +59,7 @@ class Binding:
 
     inputs: list[str] = field(default_factory=list)
     label: str = ""
-    group: str = ""  # actions in different groups, such as a game's modes, may share an input
+    group: str = ""  # actions in different groups, such as walking and driving, may share an input
     formerly: str = ""  # the name that older settings and replays have for the action
 
     def __post_init__(self) -> None:

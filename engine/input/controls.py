@@ -18,6 +18,8 @@ class Controls:
         self.changed: dict[str, list[str]] = {}  # the player's own inputs for some actions, keys as they are printed
         self.layout = Layout()
         self.device = "key"  # the one used last, so that hints can name its buttons
+        self._context: str | None = None
+        self._mouse_moves = True
         self._values: dict[str, float] = {}
         self._edges: dict[str, deque[float]] = {}
         self._moved: dict[str, float] = {}
@@ -88,13 +90,27 @@ class Controls:
         self._edges.clear()
         self._moved.clear()
 
+    def choose(self, context: str | None, *, mouse_moves: bool) -> None:
+        """From now on, sample only the actions of this group and those of none; or with None, all of them."""
+        if context and context != self._context:
+            groups = {binding.group for binding in self.bindings.values()} - {""}
+            if (found := match_name(context, groups)) is None:
+                raise EngineError(f"no action is in the group {context!r}: {suggest(context, groups)}")
+            context = found
+        self._context, self._mouse_moves = context, mouse_moves
+
     def sample(self) -> dict[str, float]:
         """The actions for one tick."""
         values = self._values | self._moved | {name: edges.popleft() for name, edges in self._edges.items() if edges}
         self._moved = {}
         used = {name for name, value in values.items() if value > 0}
+        if not self._mouse_moves:
+            used = {name for name in used if not name.startswith("mouse:d")}
+        if not used:
+            return {}
         return {
-            action: round(max(values.get(name, 0.0) for name in names), 4)
-            for action in (self.bindings if used else ())
+            action: round(max(values[name] for name in used.intersection(names)), 4)
+            for action, binding in self.bindings.items()
+            if self._context is None or binding.group in ("", self._context)
             if not used.isdisjoint(names := self.inputs(action))
         }

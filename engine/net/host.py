@@ -30,7 +30,7 @@ from engine.net.messages import (
 from engine.net.peer import PATIENCE, SILENCE, STALL, Peer, Remote, check_game, say_goodbye
 from engine.net.timeline import Timeline
 from engine.net.transfer import Outgoing
-from engine.runner import Bot, Runner
+from engine.runner import Bot, Round, Runner
 from engine.runner.options import pack_options
 from engine.version import VERSION
 
@@ -133,16 +133,23 @@ class Host(Peer):
         """Whether every guest who has a seat is ready for the next round."""
         return not self.playing and all(guest.status.ready_for == self.round + 1 for guest in self._seated().values())
 
-    def start(self) -> None:
-        """Begin a round, with the game's present options. A bot plays each empty seat until somebody takes it."""
-        played, seated = self.runner.next_round(), self._seated()
+    def start(self, saved: Round | None = None) -> None:
+        """Begin a round, with the game's present options, or go on with one that was `saved`, from its snapshot.
+
+        A bot plays each empty seat until somebody takes it.
+        """
+        if saved and len(saved.players) != self.players:
+            raise EngineError(f"it was saved with {len(saved.players)} players, and this match is for {self.players}")
+        played, seated = saved or self.runner.next_round(), self._seated()
         seats = range(2, self.players + 1)
         names = [self.name, *(seated[seat].name if seat in seated else f"Player {seat}" for seat in seats)]
         choices = [dict(self.choices), *(self._choices_of(seated.get(seat)) for seat in seats)]
         options = pack_options(played.options)
-        self._state = RoundState(self.round + 1, self.ticks, played.seed, options, names, choices=choices)
-        self._bots = {}
-        self._begin(self._state)
+        state = RoundState(self.round + 1, self.ticks, played.seed, options, names, 0, played.snapshot, choices)
+        if saved:
+            state.choices = saved.choices
+        self._begin(state)
+        self._state, self._bots = state, {}
         self._state.manifest = round_manifest(self.runner, self.runner.world)
         for guest in list(self._guests.values()):
             guest.seat_from = 0 if guest.seat else None

@@ -5,6 +5,7 @@ import json
 import platform
 import tomllib
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 
 import msgspec
@@ -68,6 +69,9 @@ def game_manifest(runner: Runner) -> Manifest:
     game, code = runner.game, ReachedCode(runner.game)
     found = {f"code for {name}": digest for name, digest in code.digests.items()} | _files(runner, runner.data_files)
     found["set of actions"] = _digest(ascii(RowCodec(runner.bindings).layout).encode())
+    if game.commands:
+        shapes = [(cls.__name__, [(one.name, str(one.type)) for one in fields(cls)]) for cls in game.commands]
+        found["set of commands"] = _digest(ascii(sorted(shapes)).encode())
     found["max_players or max_entities"] = _digest(f"{game.max_players} {game.max_entities}".encode())
     if any(isinstance(named, type) and issubclass(named, Physics) for named in code.others):
         found[_PROCESSOR] = processor().encode()[:16]

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from engine.errors import EngineError, suggest
-from engine.input import MAX_PLAYERS, Binding
+from engine.input import MAX_PLAYERS, Binding, commands
 from engine.input.actions import player_of
 
 MAX_SPECTATORS = 8
@@ -18,13 +18,14 @@ MAX_HELD = 32  # actions of one player in one tick
 MAX_STATE = 16 << 20  # bytes, packed
 PIECE = 1000  # bytes of a state in one packet
 PIECES_AT_ONCE = 24
+_COMMAND = 255  # in a row, in place of an action's number: all the rest is a command's text
 
 Count = Annotated[int, Meta(ge=0, lt=1 << 40)]
 Seat = Annotated[int, Meta(ge=0, le=MAX_PLAYERS)]  # a player's number, or 0 for a spectator
 Name = Annotated[str, Meta(max_length=MAX_NAME)]
 Line = Annotated[str, Meta(max_length=200)]
 Digest = Annotated[bytes, Meta(max_length=16)]
-Row = Annotated[bytes, Meta(max_length=3 * MAX_HELD)]  # one player's actions in one tick
+Row = Annotated[bytes, Meta(max_length=3 * MAX_HELD + 1 + commands.MAX_BYTES)]  # one player's input in one tick
 Word = Annotated[str, Meta(max_length=60)]
 Choices = Annotated[dict[Word, Word], Meta(max_length=MAX_CHOICES)]
 Parts = Annotated[dict[str, Digest], Meta(max_length=100_000)]
@@ -159,12 +160,12 @@ def printable(text: str, most: int = MAX_NAME) -> str:
 
 
 class RowCodec:
-    """Actions as three bytes each: which one, and its strength in steps of 1/4096."""
+    """Actions as three bytes each: which one, and its strength in steps of 1/4096. One command may follow them."""
 
     def __init__(self, bindings: Mapping[str, Binding]) -> None:
         self.names = sorted({player_of(name)[0] for name in bindings})
-        if len(self.names) > 256:
-            raise EngineError(f"a game with {len(self.names)} actions cannot be played over a network; the most is 256")
+        if len(self.names) > _COMMAND:
+            raise EngineError(f"a game with {len(self.names)} actions cannot be played over a network; the most is 255")
         pointed = {
             player_of(name)[0]
             for name, binding in bindings.items()
@@ -181,17 +182,35 @@ class RowCodec:
     def pack(self, actions: Mapping[str, float]) -> bytes:
         """The keys of any seat at this machine count for its one player."""
         steps: dict[int, int] = {}
+        command = b""
         for name, value in actions.items():
+            if commands.is_command(name):
+                if command:
+                    raise EngineError("a player can send only one command in a tick of a network match")
+                command = bytes([_COMMAND]) + player_of(name)[0].encode()
+                continue
             if (number := self._numbers.get(player_of(name)[0])) is None:
                 raise EngineError(
                     f"{name!r} is not in controls.toml, so it cannot be sent: {suggest(name, self.names)}"
                 )
             if value > 0:
                 steps[number] = max(steps.get(number, 1), round(min(value, self._most[number]) * 4096))
-        return b"".join(struct.pack("<BH", *entry) for entry in sorted(steps.items())[:MAX_HELD])
+        return b"".join(struct.pack("<BH", *entry) for entry in sorted(steps.items())[:MAX_HELD]) + command
 
     def is_valid(self, row: bytes) -> bool:
-        return len(row) % 3 == 0 and max(row[::3], default=-1) < len(self.names)
+        held = without_command(row)
+        return len(held) % 3 == 0 and max(held[::3], default=-1) < len(self.names)
 
     def unpack(self, row: bytes) -> dict[str, float]:
-        return {self.names[n]: min(steps / 4096, self._most[n]) for n, steps in struct.iter_unpack("<BH", row)}
+        held = without_command(row)
+        actions = {self.names[n]: min(steps / 4096, self._most[n]) for n, steps in struct.iter_unpack("<BH", held)}
+        text = row[len(held) + 1 :].decode(errors="replace")
+        if commands.is_command(text) and text.endswith("}"):  # and so not with another player's "@2"
+            actions[text] = 1.0
+        return actions
+
+
+def without_command(row: bytes) -> bytes:
+    """Only its actions, as for a guess at the next tick, in which a command is not sent again."""
+    place = row[::3].find(_COMMAND)
+    return row if place < 0 else row[: 3 * place]

@@ -12,7 +12,7 @@ from engine.ecs.stored import version_of
 from engine.errors import EngineError
 from engine.net.addresses import Address, datagrams
 from engine.net.link import Clock, Link
-from engine.net.messages import MAX_CHOICES, Goodbye, Inputs, Member, RoundState, Status
+from engine.net.messages import MAX_CHOICES, Goodbye, Inputs, Member, RoundState, Status, without_command
 from engine.net.timeline import Timeline
 from engine.runner import Bot, Replay, Round, Runner
 from engine.runner.options import unpack_options, values_of
@@ -136,6 +136,7 @@ class Peer:
                 row = timeline.codec.pack(supply(timeline.world)) if stream.end < end else b""
                 while stream.end < end:
                     stream.append(row)
+                    row = without_command(row)
             if going:
                 timeline.predict()
         return going

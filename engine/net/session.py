@@ -16,6 +16,7 @@ class MatchSession(Session):
     """Feeds a host or a guest from the controls, or from the game's bot, and shows its world."""
 
     shared = True
+    takes_any_command = False
 
     def __init__(self, peer: Peer, controls: Controls) -> None:
         super().__init__(peer.runner.world, controls)

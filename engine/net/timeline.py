@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from engine.ecs import Checkpoint
 from engine.ecs.differences import differences
-from engine.input import Actions, advance
-from engine.net.messages import Inputs, RowCodec
+from engine.input import action_of_player, advance
+from engine.net.messages import Inputs, RowCodec, without_command
 from engine.net.showing import CueFilter, Smoother
 from engine.runner import Round, Runner
 
@@ -35,7 +35,9 @@ class Stream:
 
     def at(self, tick: int) -> bytes:
         """Beyond the end, this is the guess."""
-        return self.rows[min(tick, self.end - 1) - self.first] if self.rows else b""
+        if tick < self.end:
+            return self.rows[tick - self.first] if self.rows else b""
+        return without_command(self.rows[-1]) if self.rows else b""
 
     def append(self, row: bytes) -> None:
         self.rows.append(row)
@@ -47,10 +49,10 @@ class Stream:
         rows, size = list[bytes | None](), 0
         if first >= self.first:
             for tick in range(first, min(end, self.end, first + 120)):
-                row = self.at(tick)
-                rows.append(None if tick > first and row == self.at(tick - 1) else row)
-                if (size := size + len(rows[-1] or b"") + 2) > _SENT_BYTES:
+                row = None if tick > first and self.at(tick) == self.at(tick - 1) else self.at(tick)
+                if (size := size + len(row or b"") + 3) > _SENT_BYTES:
                     break
+                rows.append(row)
         return rows
 
 
@@ -168,6 +170,7 @@ class Timeline:
         """In a game for one, everybody holds the same controls."""
         actions: dict[str, float] = {}
         for number, row in enumerate(rows, 1):
-            own = Actions.of_player(min(number, self.runner.game.max_players), self.codec.unpack(row))
-            actions |= {name: max(value, actions.get(name, 0.0)) for name, value in own.items()}
+            for action, value in self.codec.unpack(row).items():
+                name = action_of_player(min(number, self.runner.game.max_players), action)
+                actions[name] = max(value, actions.get(name, 0.0))
         return actions

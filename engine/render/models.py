@@ -62,9 +62,9 @@ class _Wardrobe:
         self._known = catalogue_of(sorted(map(code, names)), known)
 
     def collect(self, sight: Sight, rows: Array) -> Draws:
-        if self._version != meshes.version:  # a name within a file may have gone, so those that are unused are dropped
+        if self._version != meshes.version:  # a file, or a name within one, may have gone
             used = set(map(name_of, np.unique(sight.looks.mesh[rows]).tolist()))
-            self.catalogue({name for name in self.names if name in used or "#" not in name})
+            self.catalogue(used & self.names | {name for name in self.names & meshes.items.keys() if "#" not in name})
         rows, draws = self.posed.collect(sight.world, sight, rows)
         rows = sight.near(rows, self._known) if len(rows) > _WORTH_A_FIRST_PASS else rows.copy()
         while (choice := sight.choose(rows, self._known, _OWN_BOUNDS)) is None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from engine.render.gpu import Gpu, refill, set_uniforms
-from engine.render.view import Overlay
+from engine.render.view import CLIP, Overlay
 
 _LAYOUT = "position:2 uv:2 color:4 shape:4"
 _FLAGS, _PICTURE = {"plain": frozenset(["PLAIN"]), "atlas": frozenset[str]()}, frozenset(["PICTURE"])
@@ -27,6 +27,11 @@ class OverlayPass:
         gpu.state(depth=False, blend=True)
         first = 0
         for image, style, run in runs:
+            if style == CLIP:
+                (left, top), (right, bottom) = run[-1, [0, 3], :2].astype(int).tolist()
+                gpu.ctx.fbo.scissor = left, size[1] - bottom, right - left, bottom - top
+                first += len(run) * 6
+                continue
             program = gpu.program("overlay", _FLAGS.get(style, _PICTURE))
             if program not in self._arrays:
                 self._arrays[program] = gpu.vertex_array(program, (self._vertices, _LAYOUT), indices=self._faces)

@@ -16,6 +16,7 @@ from engine.scene import Camera, Transform
 
 # Each run is its picture (None for plain colour), the picture's style, and its quads: (n, 4, 12).
 Overlay = list[tuple[Image | None, str, Array]]
+CLIP = "clip"  # the style of a run that is not drawn: the runs after it show only within its last quad
 
 
 def light(color: Any) -> Array:

@@ -11,6 +11,7 @@ from engine.content.assets import exists
 from engine.content.files import StrPath
 from engine.ecs import LifetimePlugin, Plugin, World
 from engine.input.actions import player_of
+from engine.input.commands import command_types
 from engine.physics import MovementPlugin
 from engine.runner.storage import Storage
 from engine.scene import Effect, HierarchyPlugin
@@ -40,6 +41,7 @@ class GameLogic:
     asset_folders: Sequence[StrPath] = ()  # where its own files are; no other game looks there
     counters: tuple[str, ...] = ()  # the `world.stats` that a report lists even at zero
     options: Any = _NoOptions()  # a dataclass of plain data: all that a round depends on, besides its seed
+    commands: Sequence[type] = ()  # the dataclasses that a player may send with `app.send`
     max_entities = 1 << 15
     max_players = 1  # over a network. With 1, all who join share the controls; with 0, it cannot be hosted
 
@@ -123,6 +125,7 @@ def install(game: GameLogic, world: World) -> None:
     exact = getattr(game.systems, "__func__", None) is not GameLogic.systems
     systems = list(game.systems()) if exact else []
     plugins = game.plugins()
+    world.commands = command_types(game.commands)
     world.set_systems([])
     world.add_plugins(*plugins, defaults=default_plugins())
     if exact:

@@ -23,7 +23,7 @@ class Keyframe:
     """The state after so many ticks of the tape: a snapshot under zstd, with the one before it as the dictionary."""
 
     tick: Annotated[int, msgspec.Meta(ge=0)]
-    data: bytes
+    data: bytes = field(repr=False)
 
 
 def _dictionary(earlier: bytes) -> zstandard.ZstdCompressionDict | None:
@@ -51,11 +51,12 @@ class Round:
 
     seed: Annotated[int, msgspec.Meta(ge=0)]
     options: dict[str, Untyped]
-    snapshot: bytes = b""  # where it began, if not at the start
-    tape: bytearray = field(default_factory=bytearray)  # a line of JSON for each tick; an empty one repeats the last
-    hashes: bytearray = field(default_factory=bytearray)  # after each tick, when recording
+    snapshot: bytes = field(default=b"", repr=False)  # where it began, if not at the start
+    # A line of JSON for each tick. An empty one repeats the last.
+    tape: bytearray = field(default_factory=bytearray, repr=False)
+    hashes: bytearray = field(default_factory=bytearray, repr=False)  # after each tick, when recording
     players: Annotated[list[str], msgspec.Meta(max_length=8)] = field(default_factory=list)  # of a network match
-    keyframes: list[Keyframe] = field(default_factory=list)  # when recording
+    keyframes: list[Keyframe] = field(default_factory=list, repr=False)  # when recording
     choices: Annotated[list[dict[str, str]], msgspec.Meta(max_length=8)] = field(default_factory=list)  # by player
 
     @property

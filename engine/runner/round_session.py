@@ -11,6 +11,8 @@ from engine.runner.session import Session
 class RoundSession(Session):
     """The runner's rounds: played from the controls, by the bot, or from a replay."""
 
+    takes_any_command = False
+
     def __init__(self, runner: Runner, controls: Controls) -> None:
         super().__init__(runner.world, controls)
         self.runner = runner
@@ -32,6 +34,10 @@ class RoundSession(Session):
     @property
     def finished(self) -> bool:
         return self.campaign_over or self.runner.playback_over
+
+    @property
+    def has_command(self) -> bool:
+        return self.runner.sent.has_command and not self.runner.playing_back
 
     def step(self, actions: Mapping[str, float] | None, *, at_controls: bool = True) -> None:
         if actions is None and not self.runner.autoplay:

@@ -76,7 +76,7 @@ class Runner:
         self._recorder: Recorder | None = None
         self._earlier: Counter[str] = Counter()  # the stats of the rounds before this one
         self._bot: Bot | None = None
-        self._sent = SentActions()
+        self.sent = SentActions()
         self._ended_at: float | None = None
         self._unfinished = False
 
@@ -206,7 +206,7 @@ class Runner:
 
     def send(self, action: str) -> None:
         """Press an action for one coming tick. A menu changes the world this way, so that replays hold the change."""
-        self._sent.add(action)
+        self.sent.add(action)
 
     def restore(self, state: bytes | Checkpoint) -> None:
         """Put the world back. The round's tape starts again from there."""
@@ -317,7 +317,7 @@ class Runner:
     def _start_tape(self, played: Round) -> None:
         self.round = replace(played, tape=bytearray(), hashes=bytearray(), keyframes=[])
         self._bot = self._ended_at = None
-        self._sent = SentActions()
+        self.sent = SentActions()
         if self.recording is not None and self.round:
             self.recording.append(self.round)
             self._add_keyframe()
@@ -331,7 +331,7 @@ class Runner:
             for number, supply in sorted(self.players.items()):
                 actions = {name: value for name, value in actions.items() if player_of(name)[1] != number}
                 actions |= Actions.of_player(number, supply(self.world))
-        return self._sent.added_to(actions)
+        return self.sent.added_to(actions)
 
     def _add_keyframe(self) -> None:
         if self.recording is not None and self._recorder:

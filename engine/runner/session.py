@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 
 from engine.content import Assets
 from engine.ecs import Checkpoint, World
-from engine.input import Actions, advance
+from engine.input import Actions, action_of_player, advance, command_action
+from engine.input.commands import check_listed, command_types, is_command
 from engine.input.controls import Controls
 from engine.runner.logic import default_plugins
 from engine.scene import Cue
@@ -21,13 +22,19 @@ def bare_world(seed: int, max_entities: int, assets: Assets) -> World:
 
 
 class SentActions:
-    """The presses that menus have asked for, which wait for ticks of their own."""
+    """The presses and commands that menus have asked for, which wait for ticks of their own."""
 
     def __init__(self) -> None:
         self._waiting: deque[str] = deque()
 
     def add(self, action: str) -> None:
-        self._waiting += [action, ""]  # with a tick's gap, or two alike would read as one press
+        self._waiting.append(action)
+        if not is_command(action):
+            self._waiting.append("")  # a tick's gap, or two alike would read as one press
+
+    @property
+    def has_command(self) -> bool:
+        return any(map(is_command, self._waiting))
 
     def added_to(self, actions: Mapping[str, float]) -> dict[str, float]:
         """Call it once for each tick."""
@@ -39,6 +46,7 @@ class Session:
     """A bare world, played from these controls. The other two kinds are its subclasses."""
 
     shared = False  # whether others play too, so that no menu or minimised window stops it
+    takes_any_command = True  # since a bare world hears only from its own program
 
     def __init__(self, world: World, controls: Controls) -> None:
         self._world = world
@@ -66,6 +74,11 @@ class Session:
         """Whether the program has done what it was started for."""
         return False
 
+    @property
+    def has_command(self) -> bool:
+        """Whether one has been sent, and waits for its tick."""
+        return self._sent.has_command
+
     def poll(self, wait: float) -> None:
         """Called before each tick, under menus too. With nothing to do, it may wait for so many seconds."""
 
@@ -85,6 +98,14 @@ class Session:
     def send(self, action: str) -> None:
         """Press an action for one coming tick."""
         self._sent.add(action)
+
+    def send_command(self, command: object, player: int = 1) -> None:
+        """Have it reach the systems in a coming tick, as an event of this player's."""
+        text = command_action(command)
+        if self.takes_any_command:
+            self.world.commands |= command_types([type(command)])
+        check_listed(self.world, text)
+        self.send(action_of_player(player, text))
 
     def restore(self, state: bytes | Checkpoint) -> None:
         """Put the world back to a snapshot or a checkpoint."""

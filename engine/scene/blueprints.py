@@ -18,7 +18,7 @@ from engine.errors import EngineError, suggest
 from engine.scene.hierarchy import descendants, place_children
 from engine.scene.transform import Movable, Parent, Transform
 
-_CORE = ("ecs", "scene", "animation", "physics", "collision", "navigation", "ai")
+_CORE = ("ecs", "scene", "animation", "physics", "collision", "navigation", "ai", "levels")
 _KITS = ("kits.combat", "kits.flight", "kits.racing", "kits.tiles")
 
 

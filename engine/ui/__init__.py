@@ -2,16 +2,22 @@
 
 from engine.ui import widgets
 from engine.ui.canvas import Canvas
+from engine.ui.containers import Column, Grid, Panel, Row, Scroll, Tabs
 from engine.ui.controls import Button, ScrollList, Slider, Text, TextField, Toggle, Widget
+from engine.ui.dialogue_box import DialogueBox
 from engine.ui.layout import Box
 from engine.ui.menus import Item, Menu, choice, slider
-from engine.ui.panels import Column, Interface, Panel, PanelScreen, Row
+from engine.ui.panels import Interface, PanelScreen
+from engine.ui.pictures import Picture, Slot
 from engine.ui.reading import Credits, Pages, Teletype
+from engine.ui.rich_text import RichText, escaped
 from engine.ui.screens import Screen, Screens
-from engine.ui.theme import Theme, faded
+from engine.ui.text_entry import TextEntry
+from engine.ui.theme import NineSlice, Theme, faded
 
 __all__ = [
-    "Box", "Button", "Canvas", "Column", "Credits", "Interface", "Item", "Menu", "Pages", "Panel", "PanelScreen", "Row",
-    "Screen", "Screens", "ScrollList", "Slider", "Teletype", "Text", "TextField", "Theme", "Toggle", "Widget", "choice",
-    "faded", "slider", "widgets",
+    "Box", "Button", "Canvas", "Column", "Credits", "DialogueBox", "Grid", "Interface", "Item", "Menu", "NineSlice",
+    "Pages", "Panel", "PanelScreen", "Picture", "RichText", "Row", "Screen", "Screens", "Scroll", "ScrollList",
+    "Slider", "Slot", "Tabs", "Teletype", "Text", "TextEntry", "TextField", "Theme", "Toggle", "Widget", "choice",
+    "escaped", "faded", "slider", "widgets",
 ]  # fmt: skip

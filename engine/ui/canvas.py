@@ -1,8 +1,10 @@
 """Immediate drawing for HUDs and menus: call these each frame, and they become a few batches of quads."""
 
 import functools
+import itertools
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,11 +18,11 @@ from engine.ecs import Color
 from engine.ecs.fields import rgba
 from engine.input.controls import Controls
 from engine.kernel import Array
-from engine.render.view import Overlay, View
+from engine.render.view import CLIP, Overlay, View
 from engine.ui import quads
 from engine.ui.glyphs import CAP_HEIGHT, MAX_PIXELS, Atlas, width_of
 from engine.ui.layout import Box, shares
-from engine.ui.theme import Theme
+from engine.ui.theme import NineSlice, Theme
 
 _SMALL_TEXT, _LARGE_TEXT = 13, 32  # `text_size` applies in full to the first size, and not at all to the second
 _LARGE = 40_000  # square units; a larger plain rectangle is worth a draw of its own with a cheaper shader
@@ -45,6 +47,9 @@ class Canvas:
         self.pointer = (-1.0, -1.0)  # where the mouse is
         self.time = 0.0  # seconds, for animation; it runs on in a pause
         self.opacity = 1.0  # multiplies all that is drawn from now on
+        self.copy: Callable[[str], object] = lambda text: None  # to the clipboard, which an app connects
+        self.paste: Callable[[], str] = lambda: ""
+        self._clips: list[Box] = []
         self._atlas, self._lettered_for = Atlas(), (self.theme, self.text_size)
         self._kept: dict[Hashable, Any] = {}  # what `text` and `cached` drew in this frame
         self.begin((1280, 720))
@@ -92,6 +97,20 @@ class Canvas:
         for run in runs:
             self._add(*run)
         return result
+
+    @contextmanager
+    def clipped(self, box: Box) -> Iterator[None]:
+        """Within the block, nothing is drawn outside the box."""
+        self._clips.append(box.overlap(self._clips[-1]) if self._clips else box)
+        self._clip_to(self._clips[-1])
+        try:
+            yield
+        finally:
+            self._clips.pop()
+            self._clip_to(self._clips[-1] if self._clips else self.window)
+
+    def _clip_to(self, box: Box) -> None:
+        self._add(quads.quad([(*corner, *[0.0] * 10) for corner in quads.corners_of(box, self.scale)]), None, CLIP)
 
     def viewport(self, view: int = 0) -> Box:
         """Where a camera's picture is."""
@@ -157,12 +176,16 @@ class Canvas:
             lines.append(line.rstrip())
         return lines
 
+    def line_height(self, size: float = 18) -> float:
+        """From one line of a paragraph to the next, at the player's size of text."""
+        return max(size * 1.35, self._enlarged(size) * 1.15)
+
     def paragraph(
         self, text: str, box: Box, size: float = 18, color: Color = None, align: str = "left", *, face: str = "regular"
     ) -> float:
         """Write wrapped text from the top of the box down. Returns the height that it took."""
         lines = self.wrap(text, box.w, size, face)
-        step = max(size * 1.35, self._enlarged(size) * 1.15)
+        step = self.line_height(size)
         for n, line in enumerate(lines):
             at = box.x + box.w * shares(align)[0], box.y + (n + 0.5) * step
             self.text(line, at, size, color, align, face=face, width=box.w)
@@ -240,6 +263,17 @@ class Canvas:
         uvs, paint = ((left, top), (right, top), (left, bottom), (right, bottom)), self._color(tint)
         corners = [(*xy, *uv, *paint, 0, level, 0, 0) for xy, uv in zip(quads.corners_of(box, self.scale), uvs)]
         self._add(quads.quad(corners), picture, "pixels" if pixelated else "clamped")
+
+    def nine_slice(self, skin: NineSlice, box: Box, tint: Color = "white") -> None:
+        """A picture over the box, with its corners at their own size and only its sides and middle stretched."""
+        width, height = images(skin.image).size
+        edge = min(skin.border * skin.scale, box.w / 2, box.h / 2)
+        xs, us = (box.x, box.x + edge, box.x + box.w - edge, box.x + box.w), skin.cuts(width)
+        ys, vs = (box.y, box.y + edge, box.y + box.h - edge, box.y + box.h), skin.cuts(height)
+        for row, column in itertools.product(range(3), repeat=2):
+            part = Box(xs[column], ys[row], xs[column + 1] - xs[column], ys[row + 1] - ys[row])
+            crop = us[column], vs[row], us[column + 1], vs[row + 1]
+            self.image(skin.image, part, tint, crop=crop, pixelated=skin.pixelated)
 
     def _set_line(self, text: str, left: float, top: float, size: float, *style: Any) -> tuple[bytes, str, Box]:
         paint, anchor, face, spacing, shadow, width = style

@@ -7,13 +7,14 @@ from engine.ecs import Color
 from engine.errors import EngineError
 from engine.ui.canvas import Canvas
 from engine.ui.layout import Box
+from engine.ui.text_entry import TextEntry
 from engine.ui.theme import faded
 
 ROW, TEXT = 36.0, 18
 Words = str | Callable[[], str]
 
 
-def _said(words: Words) -> str:
+def said(words: Words) -> str:
     return words() if callable(words) else words
 
 
@@ -24,11 +25,23 @@ class Widget:
     label: Words = ""
     box = Box(0.0, 0.0, 0.0, 0.0)  # where it was last laid out
     visible = enabled = True
+    tooltip: Words = ""  # shown beside it, once the pointer or the focus has rested on it
+    within: "Widget | None" = None  # the one that last laid it out
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether it is enabled, and all that it lies within are too."""
+        return self.enabled and (self.within is None or self.within.is_usable)
+
+    @property
+    def shown_box(self) -> Box:
+        """The part of its box that has not been scrolled out of view."""
+        return self.box if self.within is None else self.box.overlap(self.within.shown_box)
 
     @property
     def name(self) -> str:
         """Its label, as it reads now."""
-        return _said(self.label)
+        return said(self.label)
 
     def height(self, canvas: Canvas, width: float) -> float:
         """The room that it needs at this width."""
@@ -45,6 +58,20 @@ class Widget:
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
         """Draw it in its `box`."""
 
+    def draw_all(self, canvas: Canvas, focus: "Widget | None", hovered: "Widget | None") -> None:
+        """Draw it, and the widgets within it."""
+        for widget in self.leaves():
+            widget.draw(canvas, widget is focus, widget is hovered)
+
+    def scroll(self, lines: int) -> bool:
+        """Move what it shows down by some lines, or up, and say whether it scrolls at all."""
+        return False
+
+    def reveal(self, box: Box) -> None:
+        """Scroll so that this part of it shows."""
+        if self.within:
+            self.within.reveal(box)
+
     def command(self, command: str) -> bool:
         """Answer "accept", "left", "right", "up" or "down", and say whether that was its own to answer."""
         return False
@@ -59,10 +86,14 @@ class Widget:
     def _plate(self, canvas: Canvas, focused: bool, hovered: bool) -> Color:
         """Draw its background, and return the colour for its words."""
         theme = canvas.theme
-        canvas.rect(self.box, faded(theme.accent, 0.25) if hovered else faded(theme.text, 0.08), radius=theme.radius)
+        if theme.button_skin:
+            canvas.nine_slice(theme.button_skin, self.box, "white" if self.is_usable else "grey")
+        if hovered or not theme.button_skin:
+            plain = faded(theme.accent, 0.25) if hovered else faded(theme.text, 0.08)
+            canvas.rect(self.box, plain, radius=theme.radius)
         if focused:
             canvas.rect(self.box, theme.accent, radius=theme.radius, outline=2)
-        return theme.text if self.enabled else faded(theme.dim, 0.6)
+        return theme.text if self.is_usable else faded(theme.dim, 0.6)
 
 
 class Text(Widget):
@@ -77,17 +108,18 @@ class Text(Widget):
         self.align = align
 
     def height(self, canvas: Canvas, width: float) -> float:
-        return len(canvas.wrap(self.name, width, self.size)) * self.size * 1.35
+        return len(canvas.wrap(self.name, width, self.size)) * canvas.line_height(self.size)
 
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
         canvas.paragraph(self.name, self.box, self.size, self.color, self.align)
 
 
 class Button(Widget):
-    """Calls `action()`."""
+    """Calls `action()`. Its `icon` is a picture's name, and is drawn before its label."""
 
-    def __init__(self, label: Words, action: Callable[[], object]) -> None:
+    def __init__(self, label: Words, action: Callable[[], object], *, icon: str = "", tooltip: Words = "") -> None:
         self.label, self.action = label, action
+        self.icon, self.tooltip = icon, tooltip
 
     def command(self, command: str) -> bool:
         if command == "accept":
@@ -96,7 +128,14 @@ class Button(Widget):
 
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
         color = self._plate(canvas, focused, hovered)
-        canvas.text(self.name, self.box.at(), TEXT, color, "center", width=self.box.w - 16)
+        side = self.box.h - 10 if self.icon else 0.0
+        gap = 6.0 if self.icon and self.name else 0.0
+        width = min(canvas.measure(self.name, TEXT), self.box.w - 16 - side - gap) if self.name else 0.0
+        content = self.box.place("center", side + gap + width, side)
+        if self.icon:
+            canvas.image(self.icon, content._replace(w=side), "white" if self.is_usable else "grey")
+        if self.name:
+            canvas.text(self.name, content.at("right", -width / 2), TEXT, color, "center", width=width + 1)
 
 
 class _Holder(Widget):
@@ -150,7 +189,7 @@ class Slider(_Holder):
         step: float = 0.05,
     ) -> None:
         if not (low < high and step > 0):
-            raise EngineError(f"the slider {_said(label)!r} needs a `low` below its `high`, and a `step` above 0")
+            raise EngineError(f"the slider {said(label)!r} needs a `low` below its `high`, and a `step` above 0")
         super().__init__(label, value, changed)
         self.low = low
         self.high = high
@@ -199,49 +238,52 @@ class TextField(_Holder):
     ) -> None:
         super().__init__(label, value, changed)
         self.entered, self.longest = entered, longest
-        self._after = 0  # letters after the caret
+        self._entry = TextEntry(value)
+        self._canvas: Canvas | None = None  # on which it was last laid out
 
     @property
-    def _halves(self) -> tuple[str, str]:
-        caret = max(len(self.value) - self._after, 0)
-        return self.value[:caret], self.value[caret:]
+    def entry(self) -> TextEntry:
+        """Its caret and selection."""
+        self._entry.text, self._entry.longest = self.value, self.longest
+        return self._entry
+
+    @property
+    def _well(self) -> Box:
+        return self.box.place("right", self.box.w * (0.6 if self.name else 1.0) - 8, ROW - 8, dx=-4)
+
+    def place(self, canvas: Canvas, box: Box) -> None:
+        self.box, self._canvas = box, canvas
 
     def type(self, text: str) -> None:
         """Put text in at the caret, as far as there is room."""
-        before, after = self._halves
-        self._set(before + text[: max(self.longest - len(self.value), 0)] + after)
+        (entry := self.entry).type(text)
+        self._set(entry.text)
+
+    def press(self, name: str, held: Callable[[str], bool]) -> bool:
+        """Take a key, given which others are held, and say whether it edits."""
+        edits = self._canvas is not None and (entry := self.entry).press(name, self._canvas, held)
+        if edits:
+            self._set(entry.text)
+        return edits
 
     def command(self, command: str) -> bool:
-        before, after = self._halves
-        moves = {"left": len(after) + bool(before), "right": len(after[1:]), "home": len(self.value), "end": 0}
-        if command in moves:
-            self._after = moves[command]
-        elif command == "backspace":
-            self._set(before[:-1] + after)
-        elif command == "delete":
-            self._after = len(after[1:])
-            self._set(before + after[1:])
-        elif command == "accept" and self.entered:
+        if command == "accept" and self.entered:
             self.entered(self.value)
-        return command not in ("up", "down")
+        return command == "accept" or self.press(command, lambda _: False)
 
     def click(self, point: tuple[float, float]) -> None:
-        self._after = 0
+        if self._canvas:
+            on_its_label = point[0] < self._well.x
+            self.entry.point(self._canvas, self._well.inset(8, 0), 1e9 if on_its_label else point[0], TEXT)
+
+    def drag(self, point: tuple[float, float]) -> None:
+        if self._canvas:
+            self.entry.point(self._canvas, self._well.inset(8, 0), point[0], TEXT, selecting=True)
 
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
-        share = 0.4 if self.name else 0.0
         color = self._labelled(canvas, focused, hovered, 0.4)
-        well, (before, after) = self.box.place("right", self.box.w * (1 - share) - 8, ROW - 8, dx=-4), self._halves
-        canvas.rect(well, (0, 0, 0, 0.4), radius=canvas.theme.radius)
-        while canvas.measure(before, TEXT, "regular") > well.w - 18:
-            before = before[1:]
-        while after and canvas.measure(before + after, TEXT, "regular") > well.w - 16:
-            after = after[:-1]
-        canvas.text(before + after, well.at("left", 8), TEXT, color, face="regular")
-        if focused and canvas.time % 1 < 0.6:
-            canvas.rect(
-                well.place("left", 2, TEXT, dx=8 + canvas.measure(before, TEXT, "regular")), canvas.theme.accent
-            )
+        canvas.rect(self._well, (0, 0, 0, 0.4), radius=canvas.theme.radius)
+        self.entry.draw(canvas, self._well.inset(8, 0), TEXT, color, focused=focused)
 
 
 class ScrollList(_Holder):
@@ -279,9 +321,9 @@ class ScrollList(_Holder):
         self.box, self.value = box, max(min(self.value, len(self.lines) - 1), 0)
         self.scroll(0)
 
-    def scroll(self, lines: int) -> None:
-        """Move what shows down by some lines, or up."""
+    def scroll(self, lines: int) -> bool:
         self.first = max(min(self.first + lines, len(self.lines) - self.rows), 0)
+        return len(self.lines) > self.rows
 
     def line_box(self, number: int) -> Box:
         """Where a line is, if it shows."""

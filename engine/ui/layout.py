@@ -51,6 +51,12 @@ class Box(NamedTuple):
         step = (self.w + gap) / max(count, 1)
         return [Box(self.x + n * step, self.y, step - gap, self.h) for n in range(count)]
 
+    def overlap(self, other: "Box") -> "Box":
+        """The part that lies in both, which may have no size."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.x + self.w, other.x + other.w), min(self.y + self.h, other.y + other.h)
+        return Box(x, y, max(right - x, 0.0), max(bottom - y, 0.0))
+
     def contains(self, point: Any) -> bool:
         """Whether the point is inside."""
         return bool(self.x <= point[0] < self.x + self.w and self.y <= point[1] < self.y + self.h)

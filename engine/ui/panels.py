@@ -1,73 +1,24 @@
-"""Panels that lay out their widgets, and the interface that takes the mouse, keys and gamepad to them."""
+"""The interface that takes the mouse, keys and gamepad to panels, and a screen that is made of them."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 
 from engine.ui.canvas import Canvas
-from engine.ui.controls import ScrollList, TextField, Widget, Words
+from engine.ui.containers import Panel, Scroll
+from engine.ui.controls import TextField, Widget, said
 from engine.ui.layout import Box
+from engine.ui.pictures import Slot
 from engine.ui.screens import COMMANDS, Screen
+from engine.ui.text_entry import EDITING_KEYS, MODIFIERS
 from engine.ui.theme import faded
-from engine.ui.widgets import panel
 
-_GAP, _PADDING, _TITLE = 8.0, 12.0, 18.0
-_EDITING = ("backspace", "delete", "home", "end")
 _WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_GRABS = ("space", "pad:x")
+_PAGES = {"pageup": -8, "pagedown": 8, "pad:righty+": -4, "pad:righty-": 4}  # lines to scroll by
 _REPEAT_AFTER, _REPEAT_EVERY = 0.4, 0.05
-
-
-class Column(Widget):
-    """Widgets one under another. `children` may be changed at any time."""
-
-    def __init__(self, *children: Widget) -> None:
-        self.children = list(children)
-
-    @property
-    def _shown(self) -> list[Widget]:
-        return [child for child in self.children if child.visible]
-
-    def leaves(self) -> Iterator[Widget]:
-        for child in self._shown:
-            yield from child.leaves()
-
-    def height(self, canvas: Canvas, width: float) -> float:
-        return max(sum(child.height(canvas, width) + _GAP for child in self._shown) - _GAP, 0.0)
-
-    def place(self, canvas: Canvas, box: Box) -> None:
-        self.box, top = box, box.y
-        for child in self._shown:
-            child.place(canvas, box._replace(y=top, h=child.height(canvas, box.w)))
-            top += child.box.h + _GAP
-
-
-class Row(Column):
-    """Widgets side by side, each as wide as the others."""
-
-    def height(self, canvas: Canvas, width: float) -> float:
-        boxes = Box(0, 0, width, 0).columns(len(self._shown), _GAP)
-        return max((child.height(canvas, box.w) for child, box in zip(self._shown, boxes)), default=0.0)
-
-    def place(self, canvas: Canvas, box: Box) -> None:
-        self.box = box
-        for child, own in zip(self._shown, box.columns(len(self._shown), _GAP)):
-            child.place(canvas, own._replace(h=child.height(canvas, own.w)))
-
-
-class Panel(Column):
-    """A column on a plate, at an anchor of the window, and as tall as it needs to be."""
-
-    def __init__(self, *children: Widget, title: Words = "", anchor: str = "center", width: float = 340) -> None:
-        super().__init__(*children)
-        self.label = title
-        self.anchor = anchor
-        self.width = width
-
-    def lay_out(self, canvas: Canvas) -> None:
-        """Work out where it and its widgets are."""
-        head, width = _TITLE * bool(self.name), self.width - 2 * _PADDING
-        height = self.height(canvas, width)
-        plate = canvas.area.place(self.anchor, self.width, height + head + 2 * _PADDING)
-        self.place(canvas, Box(plate.x + _PADDING, plate.y + _PADDING + head, width, height))
-        self.box = plate
+_TOOLTIP_AFTER = 0.45  # seconds
+_TOOLTIP_WIDTH, _TOOLTIP_TEXT = 280.0, 15
+_LEAST_DRAG = 6.0  # units; a shorter one is a click
 
 
 class Interface:
@@ -76,22 +27,37 @@ class Interface:
     def __init__(self, canvas: Canvas, panels: Sequence[Panel] = ()) -> None:
         self.canvas, self.panels = canvas, list(panels)
         self.focus: Widget | None = None  # while there is one, it has the arrows, Enter and Esc
-        self._pointer = (-1.0, -1.0)
-        self._dragged: Widget | None = None
+        self.carried: Slot | None = None  # the one whose thing is being moved
+        self._pointer = self._pressed_at = (-1.0, -1.0)
+        self._dragged: Widget | None = None  # the one on which the mouse went down
+        self._revealed: Widget | None = None
+        self._modifiers: set[str] = set()
+        self._resting: tuple[Widget | None, float] = None, 0.0  # what has been pointed at, and since when
         self._held, self._wait = "", 0.0
 
     def widgets(self) -> list[Widget]:
         """All that show, laid out as they are now."""
+        for one in self.panels:
+            one.refresh()
         shown = [one for one in self.panels if one.visible]
         for one in shown:
             one.lay_out(self.canvas)
         found = [widget for one in shown for widget in one.leaves()]
-        self.focus = self.focus if self.focus in found and self.focus.enabled else None
+        self.focus = self.focus if self.focus in found and self.focus.is_usable else None
+        self.carried = self.carried if self.carried in found and self.carried.can_be_carried else None
+        for keeper in [one for one in shown if one.keeps_focus][-1:]:
+            if self.focus not in (own := _usable(keeper.leaves())):
+                self.focus = own[0] if own else None
+        if self.focus and self.focus is not self._revealed:
+            self.focus.reveal(self.focus.box)
+            for one in shown:
+                one.lay_out(self.canvas)
+        self._revealed = self.focus
         return found
 
     def step_focus(self, step: int = 1) -> None:
         """Give the focus to the next widget that can have it."""
-        if usable := self._usable():
+        if usable := _usable(self.widgets()):
             self.focus = usable[(usable.index(self.focus) + step) % len(usable) if self.focus else 0]
 
     def press(self, name: str) -> bool:
@@ -103,27 +69,58 @@ class Interface:
             return self._mouse(name)
         if self.focus is None:
             return False
+        if name in MODIFIERS:
+            self._modifiers.add(name)
         typing = isinstance(self.focus, TextField) and ":" not in name
-        command = COMMANDS.get(name.replace("pad2:", "pad:"), "") if len(name) > 1 and name != "backspace" else ""
-        command = name if typing and name in _EDITING else "" if typing and name == "space" else command
-        self._held, self._wait = name if command not in ("", "accept", "back") else "", _REPEAT_AFTER
+        if typing and isinstance(self.focus, TextField) and self.focus.press(name, self._is_held):
+            self._held, self._wait = name if name in EDITING_KEYS else "", _REPEAT_AFTER
+            return True
+        return self._key(self.focus, name, typing=typing)
+
+    def _is_held(self, name: str) -> bool:
+        return name in self._modifiers or self.canvas.controls.held(name)
+
+    def _key(self, focus: Widget, given: str, *, typing: bool) -> bool:
+        name = given.replace("pad2:", "pad:")
+        is_for_text = len(name) == 1 or name == "backspace" or (typing and name == "space")
+        command = "" if is_for_text else COMMANDS.get(name, "")
+        self._held, self._wait = given if command in _WAYS or name in _PAGES else "", _REPEAT_AFTER
         if name == "tab":
-            self.step_focus()
+            self.step_focus(-1 if self._is_held("lshift") or self._is_held("rshift") else 1)
+        elif name in _PAGES:
+            _scroll(focus, _PAGES[name])
+        elif self.carried and (command in ("accept", "back") or name in _GRABS):
+            self._drop(None if command == "back" else focus)
+        elif name in _GRABS and isinstance(focus, Slot) and focus.can_be_carried:
+            self.carried = focus
         elif command == "back":
             self.focus = None
-        elif command and not self.focus.command(command) and command in _WAYS:
-            self._move_focus(self.focus, *_WAYS[command])
-        return typing or bool(command) or name == "tab"
+            return not any(one.keeps_focus and one.visible for one in self.panels)  # or it is left to pause the game
+        elif not command:
+            return typing
+        elif not focus.command(command) and command in _WAYS:
+            self._move_focus(focus, *_WAYS[command])
+        return True
 
     def release(self, name: str) -> None:
         """Take an input that came up."""
-        self._held = self._held * (name != self._held)
-        self._dragged = None if name == "mouse:left" else self._dragged
+        self._modifiers.discard(name)
+        if name == self._held:
+            self._held = ""
+        if name == "mouse:left":
+            dragged, self._dragged = self._dragged, None
+            if isinstance(dragged, Slot) and self.carried:
+                self._drop(self._under_pointer())
+            elif isinstance(dragged, Slot) and dragged is self._under_pointer():
+                dragged.command("accept")
 
     def point(self, point: tuple[float, float]) -> None:
         """Take the pointer's place on the canvas."""
         self._pointer = point
-        if self._dragged:
+        if isinstance(self._dragged, Slot):
+            if self._dragged.can_be_carried and math.dist(point, self._pressed_at) > _LEAST_DRAG:
+                self.carried = self._dragged
+        elif self._dragged:
             self._dragged.drag(point)
 
     def type(self, text: str) -> None:
@@ -132,7 +129,9 @@ class Interface:
             self.focus.type(text)
 
     def update(self, dt: float) -> None:
-        """Repeat a key that is held."""
+        """Repeat a key that is held, and let a panel that has just appeared take the focus."""
+        if any(one.keeps_focus for one in self.panels):
+            self.widgets()
         self._wait -= dt
         if self._held and self._wait <= 0:
             self.press(self._held)
@@ -142,40 +141,100 @@ class Interface:
         """Draw the panels."""
         self.widgets()
         hovered = self._under_pointer()
-        for one in (one for one in self.panels if one.visible):
-            panel(self.canvas, one.box, one.name)
-            for widget in one.leaves():
-                widget.draw(self.canvas, widget is self.focus, widget is hovered)
+        for one in self.panels:
+            if one.visible:
+                one.draw_all(self.canvas, self.focus, hovered)
+        if self.carried:
+            x, y = self._pointer if self._dragged else (self.focus or self.carried).box.at(dx=10, dy=-10)
+            self.carried.draw_icon(self.canvas, Box(x, y, 0, 0).place("center", *self.carried.box[2:]))
+        else:
+            self._draw_tooltip(self._under_pointer(usable=False) or self.focus)
 
-    def _usable(self) -> list[Widget]:
-        return [widget for widget in self.widgets() if widget.focusable and widget.enabled]
+    def _draw_tooltip(self, widget: Widget | None) -> None:
+        canvas = self.canvas
+        if widget is not self._resting[0]:
+            self._resting = widget, canvas.time
+        if widget and canvas.time - self._resting[1] >= _TOOLTIP_AFTER and (words := said(widget.tooltip)):
+            lines = canvas.wrap(words, _TOOLTIP_WIDTH, _TOOLTIP_TEXT)
+            width = max(canvas.measure(line + " ", _TOOLTIP_TEXT, "regular") for line in lines) + 21
+            height = len(lines) * canvas.line_height(_TOOLTIP_TEXT) + 12
+            x, y = widget.box.at("bottom", -width / 2, 6)
+            x = min(max(x, 4.0), canvas.window.w - width - 4)
+            box = Box(x, y if y + height < canvas.window.h else widget.box.y - height - 6, width, height)
+            canvas.rect(box, faded(canvas.theme.panel, 2.0), radius=canvas.theme.radius)
+            canvas.rect(box, faded(canvas.theme.text, 0.3), radius=canvas.theme.radius, outline=1)
+            canvas.paragraph("\n".join(lines), box.inset(10, 6), _TOOLTIP_TEXT)
+
+    def _drop(self, target: Widget | None) -> None:
+        carried, self.carried = self.carried, None
+        if carried and isinstance(target, Slot) and target is not carried and target.dropped:
+            target.dropped(carried.payload)
 
     def _panel_under_pointer(self) -> Panel | None:
         return next((one for one in self.panels[::-1] if one.visible and one.box.contains(self._pointer)), None)
 
-    def _under_pointer(self) -> Widget | None:
-        leaves = top.leaves() if (top := self._panel_under_pointer()) else ()
-        return next((one for one in leaves if one.focusable and one.enabled and one.box.contains(self._pointer)), None)
+    def _under_pointer(self, *, usable: bool = True) -> Widget | None:
+        leaves = list(top.leaves()) if (top := self._panel_under_pointer()) else []
+        return next(
+            (one for one in (_usable(leaves) if usable else leaves) if one.shown_box.contains(self._pointer)), None
+        )
 
     def _mouse(self, name: str) -> bool:
-        inside, widget = self._panel_under_pointer() is not None, self._under_pointer()
+        top, widget = self._panel_under_pointer(), self._under_pointer()
         if name == "mouse:left":  # only a text field keeps the keys, so that a click does not stop the player walking
-            self.focus, self._dragged = widget if isinstance(widget, TextField) else None, widget
-            if widget:
+            self.focus = widget if isinstance(widget, TextField) else None
+            self.carried, self._pressed_at = None, self._pointer
+            self._dragged = widget or self._bar_under_pointer()
+            if isinstance(self._dragged, Scroll):
+                self._dragged.drag(self._pointer)
+            elif widget and not isinstance(widget, Slot):  # whose click is told from a drag when the button comes up
                 widget.click(self._pointer)
-        elif isinstance(widget, ScrollList) and name.startswith("mouse:wheel"):
-            widget.scroll(2 if name.endswith("-") else -2)
-        return inside
+        elif top and name.startswith("mouse:wheel"):
+            _scroll(self._under_pointer(usable=False) or top, 2 if name.endswith("-") else -2)
+        return top is not None
+
+    def _bar_under_pointer(self) -> Scroll | None:
+        leaves = top.leaves() if (top := self._panel_under_pointer()) else ()
+        scrolls = (one for leaf in leaves for one in _outward(leaf) if isinstance(one, Scroll))
+        return next((one for one in scrolls if one.rail.contains(self._pointer)), None)
 
     def _move_focus(self, start: Widget, across: int, down: int) -> None:
-        """To the nearest widget that lies wholly that way."""
-        own, found = start.box, []
-        for n, widget in enumerate(usable := self._usable()):
+        """To the nearest widget that lies wholly that way. With none, what lies that way is scrolled into view."""
+        own, found, kin = start.box, [], set(_outward(start))
+        for n, widget in enumerate(usable := _usable(self.widgets())):
             x, y, w, h = widget.box
             gaps = max(x - own.x - own.w, own.x - x - w), max(y - own.y - own.h, own.y - y - h)
             if gaps[abs(down)] >= 0 and (x - own.x) * across + (y - own.y) * down > 0:
-                found.append((gaps[abs(down)] + 3 * max(gaps[abs(across)], 0), n))
-        self.focus = usable[min(found)[1]] if found else start
+                apart = [one for one in _outward(widget) if isinstance(one, Scroll) and one not in kin]
+                is_hidden_elsewhere = bool(apart) and widget.shown_box.h == 0
+                has_left = _scroll_round(start) not in set(_outward(widget))
+                found.append((is_hidden_elsewhere, has_left, gaps[abs(down)] + 3 * max(gaps[abs(across)], 0), n))
+        if found:
+            self.focus = usable[min(found)[-1]]
+        elif start.within:
+            _scroll(start.within, 2 * down)
+
+
+def _usable(widgets: Iterable[Widget]) -> list[Widget]:
+    return [widget for widget in widgets if widget.focusable and widget.is_usable]
+
+
+def _outward(widget: Widget | None) -> Iterator[Widget]:
+    """It, and each that it lies within."""
+    while widget:
+        yield widget
+        widget = widget.within
+
+
+def _scroll_round(widget: Widget) -> Widget | None:
+    return next((one for one in _outward(widget) if isinstance(one, Scroll)), None)
+
+
+def _scroll(widget: Widget, lines: int) -> None:
+    """The innermost that can."""
+    for one in _outward(widget):
+        if one.scroll(lines):
+            return
 
 
 class PanelScreen(Screen):
@@ -189,7 +248,7 @@ class PanelScreen(Screen):
         self.interface.canvas = self.stack.canvas
 
     def press(self, name: str) -> None:
-        if COMMANDS.get(name.replace("pad2:", "pad:")) == "back" and name != "backspace":
+        if COMMANDS.get(name.replace("pad2:", "pad:")) == "back" and name != "backspace" and not self.interface.carried:
             self.command("back")
         elif not self.interface.press(name) and not name.startswith("mouse:") and not self.interface.focus:
             self.interface.step_focus()
@@ -204,7 +263,7 @@ class PanelScreen(Screen):
         self.interface.type(text)
 
     def update(self, dt: float) -> None:
-        if self.interface._held in _EDITING:  # the stack itself repeats the arrows
+        if COMMANDS.get(self.interface._held) not in _WAYS:  # which the stack itself repeats
             self.interface.update(dt)
 
     def draw(self, canvas: Canvas) -> None:

@@ -8,6 +8,21 @@ from engine.ecs.fields import rgba
 
 
 @dataclass(frozen=True)
+class NineSlice:
+    """A picture for a plate of any size. Its `border`, in its own pixels, is not stretched, but is drawn at `scale`."""
+
+    image: str
+    border: int
+    scale: float = 1.0
+    pixelated: bool = False
+
+    def cuts(self, side: int) -> tuple[float, float, float, float]:
+        """Where its three slices start and end, as shares of a side of so many pixels."""
+        share = min(self.border / side, 0.5)
+        return 0.0, share, 1 - share, 1.0
+
+
+@dataclass(frozen=True)
 class Theme:
     """Faces are "light", "regular", "bold", "black" and "italic". Wherever a face is asked for, a font file will do."""
 
@@ -24,6 +39,8 @@ class Theme:
     font: str = ""  # a TTF or OTF file, in place of all the faces
     bold_font: str = ""  # another, for "bold", "black" and "italic"
     fallback_fonts: tuple[str, ...] = ()  # tried in turn for a letter that the font lacks
+    panel_skin: NineSlice | None = None  # in place of the plain plate of a panel
+    button_skin: NineSlice | None = None  # and of a widget
 
     def fonts(self, face: str) -> tuple[str, ...]:
         """The files or faces that a face means, in the order in which they are tried."""

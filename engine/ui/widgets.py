@@ -15,8 +15,8 @@ from engine.ui.layout import Box, shares
 from engine.ui.theme import faded
 
 __all__ = [
-    "banner", "bar", "blips", "caption", "clock", "gauge", "heading", "hints", "keycap", "markers", "panel", "radar",
-    "readout",
+    "banner", "bar", "bars_over", "blips", "caption", "clock", "gauge", "heading", "hints", "keycap", "markers",
+    "panel", "radar", "readout",
 ]  # fmt: skip
 
 
@@ -41,8 +41,11 @@ def _kept(draw: F) -> F:
 def panel(canvas: Canvas, box: Box, title: str = "") -> Box:
     """A backing plate. Returns the room inside it, below its title."""
     theme, inside = canvas.theme, box.inset(12)
-    canvas.rect(box, theme.panel, radius=theme.radius)
-    canvas.rect(box, faded(theme.text, 0.12), radius=theme.radius, outline=1)
+    if theme.panel_skin:
+        canvas.nine_slice(theme.panel_skin, box)
+    else:
+        canvas.rect(box, theme.panel, radius=theme.radius)
+        canvas.rect(box, faded(theme.text, 0.12), radius=theme.radius, outline=1)
     if not title:
         return inside
     caption(canvas, title, inside.at("top left"), "top left")
@@ -85,6 +88,20 @@ def bar(canvas: Canvas, box: Box, share: float, color: Color = None, label: str 
         caption(canvas, label, box.at("top left", dy=-6), "bottom left")
     if value:
         canvas.text(value, box.at("top right", dy=-6), 15, None, "bottom right")
+
+
+def bars_over(
+    canvas: Canvas, places: ArrayLike, shares: ArrayLike, color: Color = None, *, width: float = 44, view: int = 0
+) -> None:
+    """A small bar at each of these places in the world that is in view, filled to its share, as for health."""
+    points, depths = canvas.project(np.reshape(places, (-1, 3)), view)
+    x, y, wide, tall = canvas.viewport(view)
+    filled = np.broadcast_to(np.clip(shares, 0.0, 1.0), depths.shape)
+    seen = (depths > 0) & (points >= (x, y)).all(axis=1) & (points < (x + wide, y + tall)).all(axis=1)
+    starts, filled = points[seen] - (width / 2, 0), filled[seen]
+    canvas.lines(starts, starts + np.array([width, 0]), (0, 0, 0, 0.65), 8)
+    starts, ends = starts[filled > 0], (starts + np.outer(filled, (width, 0)))[filled > 0]
+    canvas.lines(starts, ends, canvas.theme.good if color is None else color, 5)
 
 
 @_kept

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.ui import Box, Canvas, Item, Menu, choice
+from engine.ui import Box, Canvas, Item, Menu, TextEntry, choice
 from games.crawl.gear import HIT_POINTS, edge
 from games.crawl.options import LONGEST_NAME, Options
 from games.crawl.rules import ABILITIES, Rules
@@ -38,7 +38,7 @@ class Creation(Menu):
 
     def __init__(self, rules: Rules, options: Options, rng: np.random.Generator, changed: Callable[[], object]) -> None:
         self.rules, self.options = rules, options
-        self._typed: str | None = None  # the name, while it is being typed
+        self._typed: TextEntry | None = None  # the name, while it is being typed
 
         def reclassed() -> None:
             options.abilities = []
@@ -48,7 +48,7 @@ class Creation(Menu):
             options.abilities = rolled(rng, self._usual)
 
         def start_typing() -> None:
-            self._typed = options.name
+            self._typed = TextEntry(options.name, LONGEST_NAME)
 
         items = [
             choice("Class", options, "hero", list(rules.heroes), lambda: rules.heroes[options.hero].text, reclassed),
@@ -63,10 +63,12 @@ class Creation(Menu):
     def press(self, name: str) -> None:
         if self._typed is None:
             super().press(name)
-        elif name == "backspace":
-            self._typed = self._typed[:-1]
         elif name in ("enter", "escape") or name.startswith(("mouse:", "pad")):
-            self.options.name, self._typed = self.options.name if name == "escape" else self._typed.strip(), None
+            if name != "escape":
+                self.options.name = self._typed.text.strip()[:LONGEST_NAME]
+            self._typed = None
+        else:
+            self._typed.press(name, self.stack.canvas)
 
     def point(self) -> None:
         if self._typed is None:
@@ -74,14 +76,19 @@ class Creation(Menu):
 
     def type(self, text: str) -> None:
         if self._typed is not None:
-            self._typed = (self._typed + text).lstrip()[:LONGEST_NAME]
+            self._typed.type(text if self._typed.text else text.lstrip())
+
+    def draw(self, canvas: Canvas) -> None:
+        super().draw(canvas)
+        if self._typed is not None:
+            self._typed.draw(canvas, self.boxes[self.selected].place("right", 180, 32, dx=-10), 20, canvas.theme.accent)
 
     @property
     def _usual(self) -> Sequence[int]:
         return self.rules.heroes[self.options.hero].abilities
 
     def _name(self) -> str:
-        return self.options.name or "–" if self._typed is None else f"{self._typed}|"
+        return (self.options.name or "–") if self._typed is None else ""
 
     def _buy(self) -> None:
         options, budget = self.options, points(self._usual)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from engine import EngineError, Model, Transform, math3d
+from engine import EngineError, Model, Transform, World, math3d
 from engine.animation import (
     EASINGS,
     Despawn,
@@ -19,6 +19,7 @@ from engine.animation import (
     Wait,
     eased,
 )
+from engine.scene import Environment
 
 
 @dataclass
@@ -98,3 +99,35 @@ def test_a_field_that_cannot_be_tweened_is_named(world, field, words):
     with pytest.raises(EngineError, match=words):
         world.spawn(Model(), Tween(field, 1))
         world.step()
+
+
+def test_tweens_of_different_fields_run_together_and_one_of_the_same_takes_its_place():
+    world = World()
+    world.add_plugins(TweenPlugin())
+    entity, ended = world.spawn(Transform()), []
+    world.add(entity, Tween("Transform.position[0]", 6, seconds=1))
+    world.add(entity, Tween("Transform.scale", 9, seconds=1))
+    world.add(entity, Tween("Transform.position[1]", 2, seconds=0.25))
+    world.add(entity, Tween("Transform.scale[0]", 3, seconds=0.5))
+    for _ in range(70):
+        world.restore(world.snapshot())
+        world.step()
+        ended += [(world.tick, event.field) for event in world.events(TweenFinished)]
+    pose = world.get(entity, Transform)
+    assert (pose.position.tolist(), pose.scale.tolist()) == ([6, 2, 0], [3, 1, 1])
+    assert ended == [(15, "Transform.position[1]"), (30, "Transform.scale[0]"), (60, "Transform.position[0]")]
+    assert not world.has(entity, Tween)
+
+
+def test_a_tween_changes_a_resource_and_leaves_no_entity():
+    world = World()
+    world.add_plugins(TweenPlugin())
+    sky = world.set_resource(Environment(exposure=1, horizon="black"))
+    world.spawn(Tween("Environment.exposure", 3, seconds=1))
+    world.spawn(Tween("Environment.horizon", "white", seconds=1))
+    for _ in range(30):
+        world.step()
+    assert (sky.exposure, *sky.horizon) == pytest.approx((2, 0.5, 0.5, 0.5, 1))
+    for _ in range(30):
+        world.step()
+    assert (sky.exposure, len(world)) == (3, 0)

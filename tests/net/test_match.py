@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from engine import Actions, EngineError, Playtest, System, Transform
-from engine.input import Players, advance
+from engine.input import Players, advance, command_action
 from engine.net import Guest, Search
 from engine.net.timeline import MAX_PREDICTION
 from engine.runner import Runner
 from tests.app.sample import Sample
+from tests.input.test_commands import Buy, Heard, Shop
 from tests.net.conftest import Jog, Jogger
 
 
@@ -228,3 +229,18 @@ def test_each_player_chooses_alone_and_only_what_is_offered(table):
     match.until(lambda: honest.ticks and wishful.ticks)
     chosen = [Players.choices(honest.runner.world, number)["shoes"] for number in (1, 2, 3, 4)]
     assert chosen == ["boots", "spikes", "boots", "boots"] and len(match.finish(60)) == 1
+
+
+def test_each_players_commands_arrive_once_and_in_order_under_loss(table):
+    class Market(Shop):
+        max_players = 2
+
+    match, guest = started(table, trip=0.15, loss=0.2, game=Market)
+    orders = {peer: [Buy("x" * 400 + str(n)) for n in range(12)] for peer in match.peers}
+    for peer, own in orders.items():
+        waiting = list(map(command_action, own))
+        match.hands[peer] = lambda world, waiting=waiting: {waiting.pop(0): 1.0, "fire": 1.0} if waiting else {}
+    assert len(match.finish(200)) == 1
+    heard = guest.runner.world.resource(Heard).commands
+    for peer, own in orders.items():
+        assert [one.item for one in heard if one.player == peer.seat] == [one.item for one in own]

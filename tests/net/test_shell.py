@@ -13,6 +13,8 @@ import pytest
 from engine import Playtest, Transform
 from engine.app.shell.network_screen import NetworkScreen
 from engine.kits.flight import Hover
+from engine.levels import Levels
+from examples.village.village import Hero, Village
 from games.rally.rules import Livery
 from tests.net.conftest import Jog
 from tests.net.relay import Relay, loopback
@@ -64,6 +66,57 @@ def test_from_the_title_through_a_match_to_a_rematch_and_back(monkeypatch):
     host.choose("End the match")
     together(both, lambda: host.screen == guest.screen == "Sample")
     assert "The host has left" in guest.texts() and guest.app.game.options.goal == 99
+
+
+def test_two_players_buy_change_level_save_quit_and_go_on():
+    host = Playtest(Village(), menus=True)
+
+    def with_a_new_guest(*choices):
+        guest = Playtest(Village(), menus=True)
+        host.app.network.host("127.0.0.1:0", players=2, name="Ann").show_lobby()
+        guest.app.network.join(f"127.0.0.1:{host.app.network.peer.port}", name="Bo").show_lobby()
+        guest.choose("Ready")
+        together((host, guest), lambda: len(host.app.network.peer.members) == 2 and host.app.network.peer.all_ready)
+        for label in choices:
+            host.choose(label)
+        together((host, guest), lambda: host.screen == guest.screen == "" and guest.app.network.peer.ticks > 5)
+        return guest
+
+    def walk(play, until, **held):
+        play.hold(**held)
+        together(both, until)
+        play.hold()
+
+    def level_of(play):
+        return play.app.runner.world.resource(Levels).current
+
+    both = host, guest = host, with_a_new_guest("Start")
+    pose = guest.world.query(Hero, Transform)[1][1][1]
+    walk(guest, lambda: pose.position[2] < 0.8, forward=1, left=1)
+    guest.press("e")
+    for label in ("Continue", "Show me your wares.", "Key: 2", "That is all"):
+        together(both, lambda label=label: label in [one.name for one in guest.app.ui.widgets()])
+        assert not host.app.ui.widgets()
+        guest.click(label)
+    walk(host, lambda: level_of(host) == level_of(guest) == "village/cave.toml", forward=1)
+    host.press("escape")
+    host.choose("Save game")
+    host.press("home", *["delete"] * 20)
+    host.type("Evening")
+    host.click("Save")
+    assert not guest.app.save("match-Evening") and not host.app.save()
+    host.app.to_title()
+    together(both, lambda: host.screen == guest.screen == "The Lantern")
+    assert host.app.saves.names() == []
+
+    both = host, guest = host, with_a_new_guest("Load game", "Evening")
+    assert level_of(guest) == "village/cave.toml"
+    assert [(play.app.game.hero.pack[0], play.app.game.hero.coins) for play in both] == [("", 2), ("key", 0)]
+    walk(guest, lambda: level_of(host) == "village/village.toml", back=1)
+    together(both, lambda: guest.app.network.peer.ticks > 200)
+    assert [play.app.network.peer.resyncs for play in both] == [0, 0]
+    for play in both:
+        play.app.network.leave()
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from engine.ecs import switches
 from engine.ecs.compiled import portable, source
 from engine.errors import EngineError
 
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 Undo = list[Callable[[], object]]
 
 
@@ -131,7 +132,7 @@ class _Edit:
     def apply(self, old: list[ast.stmt], new: list[ast.stmt], owner: Any) -> Iterator[int]:
         """Yields the lines of the others."""
         unchanged = {ast.dump(node) for node in old}
-        defined = {node.name: node for node in old if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+        defined = {node.name: node for node in old if isinstance(node, (*_FUNCTIONS, ast.ClassDef))}
         for node in new:
             before = defined.get(getattr(node, "name", ""))
             if ast.dump(node) in unchanged or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
@@ -140,9 +141,9 @@ class _Edit:
                 yield node.lineno
             elif isinstance(node, ast.ClassDef) and before:
                 yield from self.apply(before.body, node.body, getattr(owner, node.name))
-            elif isinstance(node, ast.FunctionDef) and before:
+            elif isinstance(node, _FUNCTIONS) and before:
                 self._take_signature(node, owner)
-            elif isinstance(node, ast.FunctionDef) or (owner is self.module and _only_defines(node)):
+            elif isinstance(node, _FUNCTIONS) or (owner is self.module and _only_defines(node)):
                 for name, value in self._run(node).items():
                     _set(owner, name, value, self.undo)
             else:
@@ -157,7 +158,7 @@ class _Edit:
         exec(code, vars(self.module), made)
         return {name: value for name, value in made.items() if name != "__annotations__"}
 
-    def _take_signature(self, node: ast.FunctionDef, owner: Any) -> None:
+    def _take_signature(self, node: ast.FunctionDef | ast.AsyncFunctionDef, owner: Any) -> None:
         qualname = node.name if owner is self.module else f"{owner.__qualname__}.{node.name}"
         (bare := copy.copy(node)).decorator_list = []
         model = self._run(bare)[node.name]

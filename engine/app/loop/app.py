@@ -6,8 +6,10 @@ like, and calls `frame`, which runs each `_tick` that is due and then draws.
 
 import contextlib
 import gc
+import io
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 import esper
@@ -17,6 +19,7 @@ from engine.app.devtools.inspector import Inspector
 from engine.app.devtools.profile import Profiler
 from engine.app.loop.comfort import Comfort
 from engine.app.loop.flow import Flow
+from engine.app.loop.loading import Loader
 from engine.app.loop.routing import InputRouter
 from engine.app.loop.sound import Sound
 from engine.app.loop.stage import Hud, Stage
@@ -84,6 +87,7 @@ class App:
         self.capture_mouse = False  # hide the pointer and hold it in the window, for mouse look
         self.effects: dict[str, Effect] = {}  # by the names that `Cue` and `Emitter` use
         self.hud: Hud = lambda canvas, world: None
+        self.context: Callable[[World], str | None] = lambda world: None  # the group of actions that is in use, or all
         self.music = ""  # a sound file that loops while no screen has its own
         self.hotkeys = {"f11": self._toggle_fullscreen, "f12": self._save_screenshot}  # which work under menus too
         self.ticks = 0  # run so far, those under menus too
@@ -95,6 +99,7 @@ class App:
         self.screens = Screens(self.controls, self.sound.click)
         self.canvas = self.screens.canvas
         self.canvas.begin(size)
+        self.canvas.copy, self.canvas.paste = partial(setattr, self, "clipboard"), lambda: self.clipboard
         self.ui = Interface(self.canvas)  # its `panels` show during play
         self.profiler = Profiler()
         self.inspector = Inspector(self.screens, self.profiler)
@@ -102,10 +107,11 @@ class App:
         self.stage = Stage(self.screens, self.ui, self.inspector, self.effects, self.sound, self.profiler)
 
         self._router = InputRouter(self.screens, self.ui, self.inspector)
+        self._loader = Loader(self.screens, self.prepare)
         self._display: Display | None = None
         self._clipboard = ""
         self._lag = 0.0  # seconds that have passed since the last tick
-        self._drawn = False
+        self._alpha = 1.0  # with which it was last drawn, since the last tick
         self._done = False
         self._last_tick: int | None = None
 
@@ -173,8 +179,12 @@ class App:
 
     def bind(self, **actions: list[str]) -> None:
         """Name the inputs for actions, as in `bind(jump=["space", "pad:a"])`."""
+        self.bind_group("", **actions)
+
+    def bind_group(self, group: str, /, **actions: list[str]) -> None:
+        """As `bind`, for actions that work only while `context` gives this group, such as "driving"."""
         try:
-            self.controls.bindings |= {action: Binding(inputs) for action, inputs in actions.items()}
+            self.controls.bindings |= {action: Binding(inputs, group=group) for action, inputs in actions.items()}
         except ValueError as error:
             raise EngineError(str(error)) from None
 
@@ -298,23 +308,31 @@ class App:
             interface.update(TICK)
         self.canvas.time += TICK
         self.flow.before_tick()
+        if not self.headless and self.playing:
+            self._loader.begin_what_is_due(self.world)
         if backdrop := self.stage.backdrop_screen:
             backdrop.step_backdrop()
         if self.screens.all or not self.playing:
             self.controls.discard()
-        if stepping := self.playing:
+        if self.screens.all and not self.playing and self.session.running and self.session.has_command:
+            actions, stepping = {}, True  # a tick for it alone, so that the menu shows what has come of it
+        else:
+            stepping = self.playing
+        if stepping:
             started = time.perf_counter()
+            self.controls.choose(self.context(self.world), mouse_moves=not self.wants_pointer)
             self.session.step(actions, at_controls=not self.screens.all)
             system_seconds = self.world.system_seconds
             self.profiler.took("tick", started, system_seconds)
             self.profiler.systems.add(system_seconds)
+            self._loader.after_step()
             self.flow.after_step()
             self.inspector.after_tick(self.world)
         if (backdrop or stepping) and self.ticks >= self.stage.observe_from:
             self.stage.observe(self.session)
         self.flow.after_tick()
         self.ticks += 1
-        self._drawn = False
+        self._alpha = 1.0
         if self.ticks == self._last_tick or self.session.finished:
             self.quit()
 
@@ -329,7 +347,7 @@ class App:
     def _draw(self, alpha: float) -> None:
         with self.world.assets, self._undone_on_error(), self.session.as_shown():
             self.stage.draw(self.display, self.session, self.hud, alpha)
-            self._drawn = True
+            self._alpha = alpha
 
     def _update_sound(self, seconds: float, moving: bool) -> None:
         music = next((screen.music for screen in reversed(self.screens.all) if screen.music), self.music)
@@ -341,9 +359,13 @@ class App:
 
     def screenshot(self) -> Image:
         """The frame as it stands, with its HUD."""
-        if self.display.window or not self._drawn:
-            self._draw(1.0)  # a window's picture is gone once it has been shown
+        self._draw(1.0 if self.display.window else self._alpha)
         return self.display.read()
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this."""
+        self.screenshot().save(picture := io.BytesIO(), "PNG", compress_level=1)
+        return picture.getvalue()
 
     def pick(self, point: tuple[float, float] | None = None) -> RayHit | None:
         """The model under the pointer, or under a point of the canvas. A system uses `Camera.ray` and `pick`."""
@@ -358,9 +380,15 @@ class App:
         rise = height - origin[1]
         return origin + direction * rise / direction[1] if rise * direction[1] > 0 else None
 
-    def send(self, action: str) -> None:
-        """Press an action for one coming tick. A menu changes the world this way, so that replays hold the change."""
-        self.session.send(action)
+    def send(self, action: object, *, player: int = 1) -> None:
+        """Press an action for one coming tick, or send a command: a dataclass, which reaches systems as an event.
+
+        A menu changes the world this way, so that replays and peers have the change. `player` is for a shared screen.
+        """
+        if isinstance(action, str):
+            self.session.send(action_of_player(player, action))
+        else:
+            self.session.send_command(action, player)
 
     def restore(self, snapshot: bytes | Checkpoint) -> None:
         """Put the world back to a snapshot or a checkpoint, and drop the effects that were under way."""
@@ -397,7 +425,6 @@ class App:
     def close(self) -> None:
         """Shut any window and free what was kept for drawing, in a program that goes on afterwards."""
         self.stage.clear()
-        self._drawn = False
         if self._display:
             self._display.close()
         self._display = None

@@ -193,7 +193,6 @@ def _run(app: GameApp, flags: argparse.Namespace) -> None:
     if flags.report:
         write_atomically(flags.report, _report(app))
     if flags.screenshot:
-        app.render()
         save_picture(app.screenshot(), flags.screenshot)
     if (match := app.network.match) and match.problem:
         raise EngineError(match.problem)

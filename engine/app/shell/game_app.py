@@ -50,6 +50,7 @@ class GameApp(App):
         self.game = game
         vars(game)["app"] = self
         self.hud = self._draw_hud
+        self.context = lambda world: self.game.context(world)
         self.capture_mouse = game.captures_mouse
         self.inspector.extra = game.debug
         self.storage = Storage(game.name, folder, self.tell)

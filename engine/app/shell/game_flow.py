@@ -21,9 +21,12 @@ class GameFlow(Flow):
         self.runner = runner
         self.preferences = preferences
         self._music = MusicDirector(game.music_for)
+        self._is_to_pause = False  # after the first tick, before which no camera is in its place
 
     def after_step(self) -> None:
         self.app.music = self._music.choose(self.app.music, self.app.world)
+        if self._is_to_pause:
+            self._pause()
 
     def press(self, name: str) -> bool:
         if name in PAUSE_KEYS:
@@ -52,5 +55,8 @@ class GameFlow(Flow):
         self.app.screens.push(menu)
 
     def _pause(self) -> None:
+        self._is_to_pause = self.app.world.tick == 0 and self.app.playing and not self.app.session.shared
+        if self._is_to_pause:
+            return
         self.app.screens.sound("back")
         self.app.screens.push(self.pause_menu())

@@ -31,6 +31,10 @@ class GameHooks(GameLogic):
     def hud(self, canvas: Canvas, world: World) -> None:
         """Draw over each frame of play. It must not change the world."""
 
+    def context(self, world: World) -> str | None:
+        """The `group` of actions that is in use, such as "driving". Other groups are ignored, unless it is None."""
+        return None
+
     def music_for(self, world: World) -> str:
         """The loop that suits what is happening, or "" to leave the music alone. It must not change the world."""
         return ""

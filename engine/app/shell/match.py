@@ -21,6 +21,7 @@ from engine.net.addresses import own_addresses
 from engine.net.messages import Member
 from engine.net.peer import Peer
 from engine.net.session import MatchSession
+from engine.runner import Round
 from engine.runner.options import values_of
 from engine.ui import Box, Canvas, Item, Menu, choice
 
@@ -90,7 +91,10 @@ class MatchFlow(GameFlow):
         return True
 
     def pause_menu(self) -> Menu:
-        items = [Item("Resume", self.app.screens.pop), *self._guest_items(), *self.preferences.items()]
+        items = [Item("Resume", self.app.screens.pop)]
+        if self.peer.hosting:
+            items += self._rounds.saves.save_items()
+        items += [*self._guest_items(), *self.preferences.items()]
         items += [Item("Leave the match", self.to_title), Item("Quit", self.app.quit)]
         return Menu("Menu", items, "The match goes on", aside=self._draw_roster)
 
@@ -210,7 +214,8 @@ class HostFlow(MatchFlow):
 
     def _lobby_items(self) -> list[Item]:
         start = Item("Start", self._start, "A bot plays each empty seat until somebody takes it.")
-        return [start, *self.game.lobby_items(), *self._choice_items(), *self._guest_items()]
+        resume = self._rounds.saves.resume_items(self._start_if_ready)
+        return [start, *resume, *self.game.lobby_items(), *self._choice_items(), *self._guest_items()]
 
     def _guest_items(self) -> list[Item]:
         return [Item("Guests", self._show_guests, "Invite a friend on another network, or remove somebody.")]
@@ -223,12 +228,15 @@ class HostFlow(MatchFlow):
 
     def _start(self) -> None:
         try:
-            if self.host.all_ready:
-                self.host.start()
-            else:
-                self.app.screens.notify("Not everybody is ready")
+            self._start_if_ready()
         except EngineError as error:
             self.app.screens.notify(str(error))
+
+    def _start_if_ready(self, saved: Round | None = None) -> None:
+        if self.host.all_ready:
+            self.host.start(saved)
+        else:
+            self.app.screens.notify("Not everybody is ready")
 
     def _show_guests(self) -> None:
         self._guests_menu = Menu("Guests", self._guests_lines(), aside=self._draw_roster)

@@ -144,7 +144,11 @@ class Playtest:
         if isinstance(top, Menu):
             top.draw(self.app.canvas)
             places = {top.items[n].label: box._replace(w=100) for n, box in top.boxes.items()}
-        for widget in top.interface.widgets() if isinstance(top, PanelScreen) else [] if top else self.app.ui.widgets():
+        interface = top.interface if isinstance(top, PanelScreen) else self.app.ui
+        for widget in interface.widgets() if top is None or isinstance(top, PanelScreen) else []:
+            if widget.name == label and label not in places and widget.shown_box != widget.box:
+                widget.reveal(widget.box)
+                interface.widgets()
             places.setdefault(widget.name, widget.box)
             if isinstance(widget, ScrollList) and label in widget.lines:
                 number = widget.lines.index(label)
@@ -156,8 +160,11 @@ class Playtest:
 
     def screenshot(self) -> Image:
         """A picture of the game as it stands."""
-        self.app.render()
         return self.app.screenshot()
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this."""
+        return self.app._repr_png_()
 
     def texts(self) -> list[str]:
         """The lines of text that the HUD or screen shows."""

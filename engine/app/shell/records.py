@@ -5,6 +5,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
 
+import msgspec
+
 from engine.app.loop.comfort import Comfort
 from engine.audio.mixer import Volumes
 from engine.content import FreeText, Range
@@ -70,6 +72,8 @@ class Save:
     snapshot: bytes
     options_version: int = 1  # of their class
     easiest: Difficulty | None = None  # as in `Progress`, if it is from a campaign
+    players: Annotated[list[str], msgspec.Meta(max_length=8)] = field(default_factory=list)  # of a network match
+    choices: Annotated[list[dict[str, str]], msgspec.Meta(max_length=8)] = field(default_factory=list)  # by player
 
 
 @dataclass

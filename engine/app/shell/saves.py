@@ -24,12 +24,12 @@ from engine.ui import Button, Item, Menu, Panel, PanelScreen, Row, TextField
 
 LONGEST_NAME = 32
 OPENED_FILES = "opened.json"
-_PREFIX = "named-"
+_ALONE, _OF_A_MATCH = "named-", "match-"  # with which their files' names begin
 
 
-def _stem(name: str) -> str:
+def _escaped(name: str) -> str:
     """A file's name on any system: what one of them forbids is written as in a URL."""
-    return _PREFIX + re.sub(r'[\x00-\x1f<>:"/\\|?*%]', lambda found: f"%{ord(found[0]):02X}", name)
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*%]', lambda found: f"%{ord(found[0]):02X}", name)
 
 
 class Saves:
@@ -45,12 +45,21 @@ class Saves:
         self._remembered = remembered
         self._campaign = campaign
 
+    @property
+    def _prefix(self) -> str:
+        """A match's saves are listed apart from the others."""
+        return _OF_A_MATCH if self._app.session.shared else _ALONE
+
+    def _stem(self, name: str) -> str:
+        return self._prefix + _escaped(name)
+
     def exists(self, name: str) -> bool:
         return self._game.storage.exists(f"{name}.save")
 
     def save(self, name: str) -> bool:
         played = self._runner.round
-        if played is None or self._refused_in_a_match("saved"):
+        is_the_hosts = name.startswith(_OF_A_MATCH) and self._runner.keeps_results
+        if played is None or (not is_the_hosts and self._refused_in_a_match("saved only by its host, from the menu")):
             return False
         try:
             snapshot = self._runner.world.snapshot(sound=True)
@@ -59,11 +68,12 @@ class Saves:
             return False
         easiest = self._campaign.easiest if self._campaign.active else None
         saved = Save(played.seed, played.options, snapshot, version_of(type(self._game.options)), easiest)
+        saved.players, saved.choices = list(played.players), list(played.choices)
         self._note_opened_files()
         return self._game.storage.write(f"{name}.save", saved)
 
     def load(self, name: str) -> None:
-        if self._refused_in_a_match("loaded"):
+        if self._refused_in_a_match("loaded only by its host, in the lobby"):
             return
         if not self.exists(name):
             self._screens.notify("There is no saved game")
@@ -126,13 +136,13 @@ class Saves:
 
     def _refused_in_a_match(self, done: str) -> bool:
         if self._app.session.shared:
-            self._screens.notify(f"A network match cannot be {done}")
+            self._screens.notify(f"A network match can be {done}")
         return self._app.session.shared
 
     def names(self) -> list[str]:
         """Those that the player has typed, the latest first."""
-        files = self._game.storage.names(f"{_PREFIX}*.save")
-        return [unquote(file.removeprefix(_PREFIX).removesuffix(".save")) for file in files]
+        files = self._game.storage.names(f"{self._prefix}*.save")
+        return [unquote(file.removeprefix(self._prefix).removesuffix(".save")) for file in files]
 
     def save_items(self) -> list[Item]:
         """The menu line "Save game", unless the round has ended."""
@@ -140,7 +150,27 @@ class Saves:
 
     def load_items(self) -> list[Item]:
         """The menu line "Load game", if there is anything to load."""
-        return [Item("Load game", self._show_saves)] if self.names() else []
+        return [Item("Load game", partial(self._show_saves, self._load_named))] if self.names() else []
+
+    def _load_named(self, name: str) -> None:
+        self.load(self._stem(name))
+
+    def resume_items(self, start: Callable[[Round], object]) -> list[Item]:
+        """The line of a host's lobby that goes on with a saved match, if there is any. `start` is given its round."""
+
+        def resume(name: str) -> None:
+            file = f"{self._stem(name)}.save"
+            if saved := self._game.storage.read(file, Save):
+                try:
+                    with naming(self._game.storage.place(file)), self._remembered.lending():
+                        options = options_today(self._game.options, saved.options, saved.options_version)
+                        self._runner.distrust(options, saved.snapshot)
+                        start(Round(saved.seed, options, saved.snapshot, players=saved.players, choices=saved.choices))
+                except EngineError as error:
+                    self._app.tell(str(error))
+
+        hint = "Each player takes over whoever had their seat."
+        return [Item("Load game", partial(self._show_saves, resume), hint)] if self.names() else []
 
     def _ask_name(self) -> None:
         field = TextField("Name", time.strftime("%d %b %H.%M"), longest=LONGEST_NAME, entered=self._take_name)
@@ -160,21 +190,22 @@ class Saves:
             self._save_as(name)
 
     def _save_as(self, name: str) -> None:
-        if self.save(_stem(name)):
+        if self.save(self._stem(name)):
             self._screens.all.clear()
             self._screens.notify(f"Saved as {name}")
 
-    def _show_saves(self) -> None:
-        items = [Item(name, partial(self.load, _stem(name))) for name in self.names()]
-        self._screens.push(Menu("Load game", [*items, Item("Delete a save", self._show_deleting)], "Latest first"))
+    def _show_saves(self, load: Callable[[str], object]) -> None:
+        items = [Item(name, partial(load, name)) for name in self.names()]
+        delete = Item("Delete a save", partial(self._show_deleting, load))
+        self._screens.push(Menu("Load game", [*items, delete], "Latest first"))
 
-    def _show_deleting(self) -> None:
+    def _show_deleting(self, load: Callable[[str], object]) -> None:
         screens = self._screens
 
         def delete(name: str) -> None:
-            self._game.storage.remove(f"{_stem(name)}.save")
+            self._game.storage.remove(f"{self._stem(name)}.save")
             del screens.all[-3:]  # the question, this list, and the list for loading
-            self._show_saves()
+            self._show_saves(load)
 
         def ask(name: str) -> None:
             yes = Item("Delete it", partial(delete, name))

@@ -12,7 +12,7 @@ import operator
 import random
 import sys
 import sysconfig
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -245,12 +245,12 @@ class _Rewriter(ast.NodeTransformer):
         return _call("_sliced_", node) if is_slice and isinstance(node.ctx, ast.Load) else node
 
 
-def rewritten(tree: ast.FunctionDef, function: FunctionType) -> ast.FunctionDef:
-    """The tree of the copy, which takes `HELPERS` from its closure."""
+def rewritten(tree: ast.FunctionDef, function: FunctionType, outer: Collection[str] = ()) -> ast.FunctionDef:
+    """The tree of the copy, which takes `HELPERS` from its closure, and any `outer` variables."""
     _load_helpers()
     own = {getattr(node, "arg", None) or getattr(node, "name", None) for node in ast.walk(tree)}
     own |= {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
-    hidden = own | function.__globals__.keys() | set(function.__code__.co_freevars)
+    hidden = own | function.__globals__.keys() | {*function.__code__.co_freevars, *outer}
     plain = {name for name, thing in vars(builtins).items() if id(thing) not in _STAND_INS and name not in hidden}
     return _Rewriter(plain).visit(copy.deepcopy(tree))
 

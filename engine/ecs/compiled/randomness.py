@@ -23,6 +23,7 @@ _CLOCKS = (
     time.time, time.time_ns, time.perf_counter, time.perf_counter_ns, time.monotonic, time.monotonic_ns,
     time.process_time, time.process_time_ns, datetime.datetime.now, datetime.datetime.today, datetime.date.today,
 )  # fmt: skip
+_FEW = 8  # draws by weight, beyond which Python's own search is the quicker
 _OF_THE_STATE = ("seed", "getstate", "setstate", "get_state", "set_state")
 
 
@@ -59,6 +60,40 @@ def shuffle(rng: Generator, x: MutableSequence[Any]) -> None:
         x[last], x[other] = x[other], x[last]
 
 
+def sample(rng: Generator, population: Sequence[Any], k: int, *, counts: Any = None) -> list[Any]:
+    if counts is not None or not isinstance(population, list | tuple | range | str) or not 0 <= k <= len(population):
+        return _Drawing(rng).sample(population, k, counts=counts)  # or Python's own error
+    moved: dict[int, int] = {}  # the first steps of a shuffle, with only the places that have changed
+    chosen = []
+    for n in range(k):
+        other = n + int(rng.random() * (len(population) - n))
+        chosen.append(population[moved.get(other, other)])
+        moved[other] = moved.get(n, n)
+    return chosen
+
+
+def choices(
+    rng: Generator, population: Sequence[Any], weights: Any = None, *, cum_weights: Any = None, k: int = 1
+) -> list[Any]:
+    if weights is None and cum_weights is None:
+        return [population[int(rng.random() * len(population))] for _ in range(k)]
+    if weights is None or cum_weights is not None or k > _FEW:
+        return _Drawing(rng).choices(population, weights, cum_weights=cum_weights, k=k)
+    total = 0.0
+    for weight in weights:
+        total += weight
+    if len(weights) != len(population) or not 0 < total < math.inf:
+        return _Drawing(rng).choices(population, weights, k=k)  # which raises Python's own error
+    chosen = []
+    for _ in range(k):
+        place, drawn, reached = 0, rng.random() * total, 0.0 + weights[0]
+        while reached <= drawn and place < len(population) - 1:
+            place += 1
+            reached += weights[place]
+        chosen.append(population[place])
+    return chosen
+
+
 def gauss(rng: Generator, mu: float = 0.0, sigma: float = 1.0) -> float:
     radius = math.sqrt(-2 * math3d.log(1 - rng.random()))  # as in math3d.normal, without numpy's fixed costs
     return mu + radius * math3d.cos(math.tau * rng.random()) * sigma
@@ -78,7 +113,8 @@ def numpys_uniform(rng: Generator, low: Any = 0.0, high: Any = 1.0, size: Any = 
 
 _OF_RANDOM: dict[str, Callable[..., Any]] = {
     "random": share, "uniform": uniform, "randrange": randrange, "randint": randint, "choice": choice,
-    "shuffle": shuffle, "gauss": gauss, "normalvariate": gauss, "expovariate": expovariate,
+    "sample": sample, "choices": choices, "shuffle": shuffle,
+    "gauss": gauss, "normalvariate": gauss, "expovariate": expovariate,
 }  # fmt: skip
 _OF_NUMPY: dict[str, Callable[..., Any]] = {
     "random": numpys_share, "random_sample": numpys_share, "uniform": numpys_uniform, "normal": math3d.normal,

@@ -11,6 +11,7 @@ import linecache
 import sys
 import tokenize
 from types import CodeType, FunctionType
+from typing import Any
 
 _trees: dict[tuple[str, CodeType], ast.FunctionDef | None] = {}
 _texts: dict[tuple[str, CodeType], list[str]] = {}
@@ -59,9 +60,9 @@ def _functions_in(text: str) -> list[tuple[int, ast.FunctionDef]]:
         module = compile(text, "", "exec", ast.PyCF_ONLY_AST | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     except (SyntaxError, ValueError):
         return []
-    found = []
+    found: list[tuple[int, Any]] = []
     for node in ast.walk(module):
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             found.append((min([node.lineno, *(mark.lineno for mark in node.decorator_list)]), node))
         elif isinstance(node, ast.Lambda):
             plain = ast.parse("def f(): pass").body[0]

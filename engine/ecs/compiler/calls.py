@@ -283,7 +283,8 @@ class Calls:
         if isinstance(function, CACHED_FUNCTION):  # a second call of it has no effects
             return self._pure(function, arguments, keywords)
         if not can_be_compiled(plain):
-            raise Unsupported(f"{getattr(function, '__qualname__', 'something')} is called, which may have effects")
+            name = getattr(function, "__qualname__", "something")
+            raise Unsupported(f"{name} is called, which may have effects; if it has none, call it in a @pure helper")
         return self.inliner.inline(plain, arguments, keywords, rewritten and portable.is_makers(plain))
 
     def _may_be_whole(self, value: Value) -> bool:

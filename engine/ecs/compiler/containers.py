@@ -126,7 +126,14 @@ class Containers:
 
         def asked() -> Object:
             with self.boxes.as_a_key(key) as boxed:
-                return Object(e.ask("item", pointer, boxed, reason="a class of your own is indexed"))
+                return Object(
+                    e.ask(
+                        "item",
+                        pointer,
+                        boxed,
+                        reason="a key is missing, or a class of your own is indexed; use `in` or `.get`",
+                    )
+                )
 
         if any(type(one) is collections.defaultdict for one in found):
             self.members.note_change(ITEMS, owner)

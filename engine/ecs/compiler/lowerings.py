@@ -20,4 +20,4 @@ def lowers(*constructs: type[ast.AST]) -> Callable[[F], F]:
 
 def unsupported(node: ast.AST) -> Unsupported:
     words = ast.unparse(node).splitlines()[0]
-    return Unsupported(f"`{words if len(words) < 50 else words[:47] + '...'}` cannot be compiled")
+    return Unsupported(f"`{words if len(words) < 50 else words[:47] + '...'}` cannot be compiled; spell it out")

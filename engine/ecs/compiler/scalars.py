@@ -304,7 +304,9 @@ class Scalars:
         if isinstance(number.constant, enum.Flag):
             return constant(~number.constant)
         self.emitter.bail_if(self.emitter.is_equal(number.kind, FLOAT))
-        self.emitter.bail_if(self.emitter.is_equal(number.kind, FLAG), "~ is used on a flag that is not spelt out")
+        self.emitter.bail_if(
+            self.emitter.is_equal(number.kind, FLAG), "~ is used on a variable flag; for a & ~b, write a ^ (a & b)"
+        )
         return self.emitter.branch(
             self.is_numpys_bool(number),
             lambda: as_numpys(self.boolean(self.emitter.negation(self.truth(number)))),

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-
 from engine.content import StrPath, beside, find, from_table, read_data
 from engine.errors import EngineError
 from engine.kits.tiles.tiled import read_map, text_of

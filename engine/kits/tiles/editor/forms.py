@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.ecs import Color
 from engine.errors import EngineError
-from engine.ui import Box, Canvas, faded
+from engine.ui import Box, Canvas, TextEntry, faded
 
 _LONGEST = 600  # letters in a field
 
@@ -14,9 +14,8 @@ _LONGEST = 600  # letters in a field
 @dataclass
 class _Typing:
     label: str
-    text: str
+    entry: TextEntry
     done: Callable[[str], object]
-    fresh: bool = True  # the first letter replaces the text
 
 
 class Form:
@@ -70,7 +69,7 @@ class Form:
             elif isinstance(value, bool):
                 change(not value)
             else:
-                self.typing = _Typing(label, str(value), typed)
+                self.typing = _Typing(label, TextEntry(str(value), _LONGEST, selected=True), typed)
 
         canvas, entry = self.canvas, box.place("right", box.w - 66, box.h)
         typing = self.typing if self.typing and self.typing.label == label else None
@@ -78,8 +77,10 @@ class Form:
         self.area(
             label, entry, click, bool(typing), "Click for the next choice" if choices else "Click, type, then Enter"
         )
-        text = typing.text[-22:] + "|" if typing else str(value) or "–"
-        canvas.text(text, entry.at("left", 6), 14, face="regular", shadow=False, width=entry.w - 10)
+        if typing:
+            typing.entry.draw(canvas, entry.inset(6, 0), 14)
+        else:
+            canvas.text(str(value) or "–", entry.at("left", 6), 14, face="regular", shadow=False, width=entry.w - 10)
 
     def click(self, point: tuple[float, float]) -> bool:
         """Whether it was on a button."""
@@ -91,9 +92,8 @@ class Form:
         return False
 
     def type(self, text: str) -> None:
-        if typing := self.typing:
-            kept = "" if typing.fresh else typing.text
-            typing.text, typing.fresh = kept + text[: max(_LONGEST - len(kept), 0)], False
+        if self.typing:
+            self.typing.entry.type(text)
 
     def press(self, name: str) -> None:
         """A key went down while typing."""
@@ -101,10 +101,10 @@ class Form:
             self.finish()
         elif name == "escape":
             self.typing = None
-        elif self.typing and name in ("backspace", "right", "end"):
-            self.typing.text, self.typing.fresh = self.typing.text[: -1 if name == "backspace" else None], False
+        elif self.typing:
+            self.typing.entry.press(name, self.canvas)
 
     def finish(self) -> None:
         typing, self.typing = self.typing, None
         if typing:
-            typing.done(typing.text)
+            typing.done(typing.entry.text)

@@ -1,0 +1,69 @@
+"""What a world holds of its levels."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from engine.content.data import Positive, Unsigned
+from engine.ecs import Name, World
+from engine.errors import EngineError, suggest
+from engine.scene import Node
+
+
+@dataclass
+class CarriedOver:
+    """The entity, with all that is under it, stays in the world when the level changes."""
+
+
+@dataclass
+class InLevel:
+    """The entity leaves and comes back with this level. Those of a level's file have it."""
+
+    level: Name
+
+
+@dataclass
+class LevelEntered:
+    """Event: a level has been added or changed to. `is_new` unless it was found as it had been left."""
+
+    level: str
+    is_new: bool
+
+
+@dataclass(frozen=True)
+class NavigationSettings:
+    """A level's `[navigation]`: the arguments of `NavMesh.bake`, but that the slope is in degrees."""
+
+    radius: Unsigned = 0.4
+    height: Positive = 1.8
+    step: Unsigned = 0.35
+    max_slope: Unsigned = 45.0
+
+
+@dataclass(frozen=True)
+class LevelRequest:
+    what: Literal["change", "add", "drop"]
+    level: str
+    remember: bool = False
+    at: str = ""
+    tick: int = -1  # in which it was made, if in any
+
+
+@dataclass
+class Levels:
+    """A resource. `current` is the level that was last changed to, and `present` has those that were added too."""
+
+    current: str = ""
+    present: dict[str, NavigationSettings | None] = field(default_factory=dict)
+    # Of each level that is away, its entities' components. The entities stay, bare, so every id that is held is good.
+    remembered: dict[str, dict[int, list[Any]]] = field(default_factory=dict)
+    requests: list[LevelRequest] = field(default_factory=list)  # for the start of the next tick
+
+
+def find_in_level(world: World, name: str) -> int:
+    """The entity that has this name in a level that is present, or a path such as "inn/door"."""
+    nodes = [(entity, node) for entity, (node, _) in world.query(Node, InLevel)]
+    found = [entity for entity, node in nodes if node.path == name]
+    found += [entity for entity, node in nodes if f"/{node.path}".endswith(f"/{name}")]
+    if not found:
+        raise EngineError(f"no entity of a level is called {name!r}: {suggest(name, {node.name for _, node in nodes})}")
+    return found[0]
