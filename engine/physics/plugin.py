@@ -50,6 +50,7 @@ class PhysicsSystem(System, phase="collision"):
             write_joints(world, state)
             before = footings(world, state)
             solver.gravity, solver.integration_parameters.dt = self.gravity, dt  # type: ignore[assignment]
+            state.live.own_a_thread()
             solver.step()
             emit_contacts(world, state, bodies.dynamic)
             bodies.read()

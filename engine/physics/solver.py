@@ -1,6 +1,7 @@
 """Rapier's world, as a resource. Components are the truth: this only lets a restored world go on to the last bit."""
 
 import copy
+import os
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -50,11 +51,18 @@ class Live:
             self.world.integration_parameters.dt = TICK
             self.world.integration_parameters.normalized_max_linear_velocity = FASTEST
             self.world.add_body(rapier.RigidBody.fixed())  # `GROUND`
-        self.world.set_num_threads(1)
+        self._process = 0
+        self.own_a_thread()
         self.events = rapier.ChannelEventCollector()
         self.world.event_handler = self.events  # type: ignore[assignment]
         self.bodies: list[rapier.RigidBody] = []  # in the order of `SolverState.bodies`
         self.meshes_version = -1
+
+    def own_a_thread(self) -> None:
+        """Rapier steps on a thread of its own, which a forked process has lost."""
+        if self._process != os.getpid():
+            self._process = os.getpid()
+            self.world.set_num_threads(1)
 
 
 GROUND = rapier.RigidBodyHandle(0, 0)  # what a joint to nothing holds on to

@@ -1,6 +1,7 @@
 """A GL context, with the programs, textures and buffers that every pass shares."""
 
 import functools
+import os
 import sys
 import time
 import weakref
@@ -36,12 +37,20 @@ _WORTH_STARTING = 0.001  # seconds of work on vertices, after which a software r
 GL_ADVICE = "on Debian or Ubuntu, install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0"
 
 
-@functools.cache
 def offscreen_gpu() -> "Gpu":
     """One for the whole process: a second would become current and break the first one's objects."""
+    gpu, process = _offscreen()
+    if process != os.getpid():  # the driver's threads were lost, and drawing would wait for them for ever
+        advice = 'start workers with "spawn" or "forkserver", as by vector_kwargs={"context": "spawn"}'
+        raise EngineError(f"a process that was forked after its parent had drawn cannot draw; {advice}")
+    return gpu
+
+
+@functools.cache
+def _offscreen() -> "tuple[Gpu, int]":
     try:
         backend: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
-        return Gpu(moderngl.create_context(standalone=True, require=330, **backend))
+        return Gpu(moderngl.create_context(standalone=True, require=330, **backend)), os.getpid()
     except Exception as error:  # glcontext raises nothing more particular
         raise EngineError(f"OpenGL 3.3 is not available ({error}); {GL_ADVICE}") from None
 
