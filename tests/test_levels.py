@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from engine import App, Body, Camera, EngineError, Entity, Model, Transform, World, script, system
+from engine.animation import Tween, TweenPlugin, tween_end
 from engine.collision import raycast
 from engine.content import images
 from engine.levels import (
@@ -24,7 +25,7 @@ from engine.levels import (
 from engine.navigation import NavMesh
 from engine.physics import Physics, static_triangles
 from engine.scene import Environment, Parent
-from engine.scripts import next_event, wait
+from engine.scripts import Answer, Dialogue, all_of, next_event, say, wait
 
 PREFABS = '[block]\nModel.mesh = "cube"\nCollisionMesh = true\nRigidBody.kind = "static"\n'
 LEVEL = """prefabs = ["prefabs.toml"]
@@ -109,6 +110,56 @@ def test_a_level_that_was_left_is_found_as_it_was_or_new(app, remember):
     assert crosses(world) == world.alive(litter) == remember
     assert world.get(find_in_level(world, "lever"), Lever).pulled_by == ([litter, 3] if remember else [])
     assert not remember or world.get(litter, Transform).position[0] == pytest.approx(3)
+
+
+def test_what_is_brought_along_and_left_belongs_to_that_level(app):
+    world = app.world
+    world.add(lever := find_in_level(world, "lever"), CarriedOver())
+    change_level(world, "yard.toml")
+    world.remove(lever, CarriedOver)
+    present = []
+    for level in ("hall.toml", "yard.toml"):
+        change_level(world, level)
+        present.append(world.has(lever, Lever))
+    assert present == [False, True]
+
+
+@pytest.mark.parametrize("state_of", [World.snapshot, World.checkpoint])
+def test_all_stands_still_for_a_level_that_is_away(app, state_of):
+    @script
+    async def talking(world, lever):
+        pose = world.get(lever, Transform)
+        await all_of(say("Lever", "Pull me"), wait(0.1))
+        pose.position[1] = 7
+
+    @script
+    async def watching(world, lever):
+        await tween_end(lever)
+        world.stats["ended at"] = world.tick
+
+    def play(ticks):
+        for _ in range(ticks):
+            state = state_of(world)
+            world.step()
+            world.restore(state)
+            world.step()
+
+    world = app.world
+    app.add(TweenPlugin())
+    world.add(lever := find_in_level(world, "lever"), Tween("Transform.position[0]", 1, seconds=0.1))
+    world.start(talking, lever, owner=lever)
+    world.start(watching, lever)
+    change_level(world, "yard.toml")
+    world.add(lever, Lever(0, [5]))
+    play(30)
+    assert world.resource(Dialogue).line_for(1) is None
+    change_level(world, "hall.toml")
+    world.emit(Answer(world.resource(Dialogue).line_for(1).number))
+    play(5)
+    assert world.get(lever, Transform).position[1] == 0
+    play(2)
+    assert world.get(lever, Transform).position.tolist() == [1, 7, 0]
+    assert (world.stats["ended at"], world.get(lever, Lever).pulled_by) == (36, [5])
 
 
 def test_a_level_is_added_and_dropped_beside_another(app):

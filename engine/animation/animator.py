@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.ecs import Entity, Name, Vec3, World
 from engine.errors import EngineError
+from engine.scene import Away
 from engine.scripts import PENDING, Awaited
 
 NOT_STARTED = -1.0
@@ -92,7 +93,7 @@ class WaitForClip(Awaited[None]):
 
     def result(self, world: World) -> Any:
         if not world.has(self.entity, Animator):
-            return None
+            return PENDING if world.has(self.entity, Away) else None
         animator = world.get(self.entity, Animator)
         if self.clip is None:
             if animator.loop:

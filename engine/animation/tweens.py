@@ -15,7 +15,7 @@ from engine.content.data import Unsigned
 from engine.ecs import NOBODY, Entity, Label, Plugin, System, World, row_of
 from engine.ecs.fields import Id, Kind, Number, Rotation, Vector, kinds
 from engine.errors import EngineError, suggest
-from engine.scene import Movable, Parent, Transform
+from engine.scene import Away, Movable, Parent, Transform
 from engine.scripts import PENDING, Awaited
 
 _FIELD = re.compile(r"(\w+)\.(\w+)(?:\[(\d)\])?")
@@ -121,7 +121,7 @@ class WaitForTweens(Awaited[None]):
     field: str
 
     def result(self, world: World) -> Any:
-        if world.has(self.entity, Sequence) and not self.field:
+        if world.has(self.entity, Away) or (world.has(self.entity, Sequence) and not self.field):
             return PENDING
         if not world.has(self.entity, Tween):
             return None

@@ -41,12 +41,12 @@ def copy_of(value: Any, copies: dict[int, Any]) -> Any:
         _copy_values(twin, copies)
     elif cls is np.ndarray and value.dtype != object:
         twin = copies[id(value)] = value.copy()
+    elif cls is Reference or hasattr(cls, "_declared_type"):  # first, since a cache takes a window's class for its own
+        twin = copies[COMPONENTS](value) if COMPONENTS in copies else copy.deepcopy(value, copies)
     elif _is_ordinary_dataclass(cls):
         twin = copies[id(value)] = object.__new__(cls)
         twin.__dict__.update(value.__dict__)
         _copy_values(twin.__dict__, copies)
-    elif COMPONENTS in copies and (cls is Reference or hasattr(cls, "_declared_type")):
-        twin = copies[COMPONENTS](value)
     else:
         twin = copy.deepcopy(value, copies)
     return twin
@@ -60,6 +60,5 @@ def _copy_values(mapping: dict[Any, Any], copies: dict[int, Any]) -> None:
 
 @per_class
 def _is_ordinary_dataclass(cls: type) -> bool:
-    is_special = hasattr(cls, "__deepcopy__") or hasattr(cls, "_declared_type")
     has_slots = any("__slots__" in vars(base) for base in cls.__mro__ if base is not Generic)
-    return dataclasses.is_dataclass(cls) and not is_special and not has_slots
+    return dataclasses.is_dataclass(cls) and not hasattr(cls, "__deepcopy__") and not has_slots

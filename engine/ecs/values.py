@@ -212,6 +212,8 @@ class Encoder:
         cls = getattr(cls, "_declared_type", cls)
         if (names := field_names(cls)) is None:
             raise NotPlainData(f"{cls.__name__} is not plain data")
+        if not self.sharing and hasattr(cls, "_not_hashed"):
+            names = tuple(name for name in names if name not in cls._not_hashed)
         fields = {name: self.encode(getattr(value, name)) for name in names}
         return ["record", stored_name(cls), version_of(cls), fields, self.attributes(cls, extras_of(value))]
 

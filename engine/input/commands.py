@@ -16,7 +16,7 @@ from engine.ecs.fields import Vector, kinds
 from engine.errors import EngineError
 
 MARK = "!"  # with which its text begins
-MAX_BYTES = 512  # of that text
+MAX_BYTES = 800  # of that text, which must fit in one packet
 _LARGEST = 2**53  # number, so that a game's sums with it stay finite, and fit a field
 
 

@@ -13,7 +13,7 @@ from engine.levels import files
 from engine.levels.state import CarriedOver, InLevel, LevelEntered, LevelRequest, Levels, find_in_level
 from engine.navigation import NavMesh
 from engine.physics import static_triangles
-from engine.scene import Camera, Jumped, Movable, Parent, Transform, descendants, spawn_prefab
+from engine.scene import Away, Camera, Jumped, Movable, Parent, Transform, descendants, spawn_prefab
 from engine.scene.blueprints import check_room, matching
 from engine.scene.hierarchy import inherited
 from engine.scripts.running import RunningScripts, runner_of
@@ -118,13 +118,14 @@ def _enter(world: World, levels: Levels, request: LevelRequest, level: files.Lev
 
 
 def _leaving(world: World, levels: Levels) -> dict[str | None, list[int]]:
-    """All that is not carried over or away, by its level or that of its nearest ancestor, or else under None."""
+    """All that is not carried over or away, by its or its nearest ancestor's level if that is present, or else None."""
     carried, tagged = inherited(world, world.rows(CarriedOver)), inherited(world, world.rows(InLevel))
-    away = {entity for entities in levels.remembered.values() for entity in entities}
     level_of, found = world.columns(InLevel).level, dict[str | None, list[int]]()
+    away = set(world.entities(Away).tolist()) | world._doomed
     for entity in world.entities().tolist():
-        if carried[row := row_of(entity)] < 0 and entity not in away and entity not in world._doomed:
-            found.setdefault(name_of(level_of.item(tagged[row])) if tagged[row] >= 0 else None, []).append(entity)
+        if carried[row := row_of(entity)] < 0 and entity not in away:
+            level = name_of(level_of.item(tagged[row])) if tagged[row] >= 0 else None
+            found.setdefault(level if level in levels.present else None, []).append(entity)
     return found
 
 
@@ -132,9 +133,12 @@ def _leave(world: World, levels: Levels, name: str, entities: list[int], *, reme
     """Their components go at once, so that nothing in this tick meets them."""
     held: dict[int, list[object]] = {}
     for entity in entities:
+        if world.has(entity, InLevel):
+            world.get(entity, InLevel).level = name  # if it was brought from another, it now belongs here
         types = world.types_of(entity)
         held[entity] = [world.get(entity, cls) for cls in types]
         world.remove(entity, *types)
+        world.add(entity, Away())
     levels.present.pop(name, None)
     if remember:
         levels.remembered[name] = held
@@ -146,7 +150,8 @@ def _leave(world: World, levels: Levels, name: str, entities: list[int], *, reme
 def _bring_back(world: World, held: dict[int, list[object]]) -> None:
     for entity, components in held.items():
         if world.alive(entity):
-            world.add(entity, *components)
+            world.remove(entity, Away)
+            world.add(entity, *(one for one in components if not world.has(entity, type(one))))
     _pause_scripts(world, held.keys(), paused=False)
 
 

@@ -54,7 +54,7 @@ class Levels:
 
     current: str = ""
     present: dict[str, NavigationSettings | None] = field(default_factory=dict)
-    # Of each level that is away, its entities' components. The entities stay, bare, so every id that is held is good.
+    # Of each level that is away, its entities' components. The entities stay, so every id that is held is good.
     remembered: dict[str, dict[int, list[Any]]] = field(default_factory=dict)
     requests: list[LevelRequest] = field(default_factory=list)  # for the start of the next tick
 

@@ -49,3 +49,8 @@ class Hidden:
 
 def has_jumped(entity: Entity, jumps: list[Jumped]) -> bool:
     return any(jump.entity == entity for jump in jumps)
+
+
+@dataclass
+class Away:
+    """The entity's level has been left. It has this in place of its components until that comes back."""

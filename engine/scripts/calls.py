@@ -3,7 +3,7 @@
 from contextvars import ContextVar
 from dataclasses import dataclass
 from types import CellType
-from typing import Any
+from typing import Any, ClassVar
 
 from engine.ecs.values import NotPlainData
 from engine.errors import EngineError
@@ -50,6 +50,7 @@ class ScriptCall(Awaited[Any]):
     at: str = ""  # that await's text
     marks: tuple[str, ...] = ()
     awaited: Any = None
+    _not_hashed: ClassVar = ("number", "at", "marks")  # so that a replay outlasts an edit that changes no play
 
     def revive(self, agenda: Agenda, kept: Any) -> Any:
         return self._cells(agenda)[1].revive(kept)
@@ -146,6 +147,13 @@ class ScriptCall(Awaited[Any]):
         if self.number > 0:
             self.awaited._enter(agenda)
 
+    def _suits(self, old_text: str, new_text: str) -> bool:
+        return True
+
+    def _set_paused(self, agenda: Agenda, *, paused: bool) -> None:
+        if self.number > 0:
+            self.awaited._set_paused(agenda, paused=paused)
+
     @property
     def _short_name(self) -> str:
         return self.script.rpartition(".")[2]
@@ -162,6 +170,8 @@ class ScriptCall(Awaited[Any]):
             found = [place for place in places if set(place.marks).intersection(self.marks)]
         if len(found) != 1:
             place = self._migrated(definition, "which can no longer be recognised")
+        elif essence(found[0].text) != essence(self.at) and not self.awaited._suits(self.at, found[0].text):
+            place = self._migrated(definition, f"which has become `await {found[0].text}`")
         elif missing := [name for name in found[0].live if name not in self.variables]:
             name = definition.translation.words_for.get(missing[0], missing[0])
             place = self._migrated(definition, f"after which it now needs {name}")

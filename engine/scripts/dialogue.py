@@ -1,5 +1,6 @@
 """Lines that a script says to a player, and the answers for which it waits. `DialogueBox` shows them."""
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -66,14 +67,31 @@ class WaitForAnswer(Awaited[int]):
 
     def _cancel(self, agenda: Agenda) -> None:
         self.answers._cancel(agenda)
+        self._set_paused(agenda, paused=True)
+
+    def _set_paused(self, agenda: Agenda, *, paused: bool) -> None:
         dialogue = _dialogue_of(agenda.world)
         dialogue.lines = [line for line in dialogue.lines if line.number != self.line.number]
+        if not paused:
+            dialogue.lines.append(self.line)
+
+    def _suits(self, old_text: str, new_text: str) -> bool:
+        return _choices_in(old_text) == _choices_in(new_text)
 
     def _due(self) -> float:
         return self.answers._due()
 
     def _enter(self, agenda: Agenda) -> None:
         self.answers._enter(agenda)
+
+
+def _choices_in(text: str) -> list[str]:
+    """All of a call of `say` but its speaker and its line."""
+    try:
+        call = ast.parse(text, mode="eval").body
+    except SyntaxError:
+        return [text]
+    return list(map(ast.dump, [*call.args[2:], *call.keywords])) if isinstance(call, ast.Call) else [text]
 
 
 def _dialogue_of(world: World) -> Dialogue:

@@ -5,12 +5,15 @@ Most values are plain data already. These records stand for the few others that 
 
 import ast
 import collections
+import contextlib
+import dis
+import functools
 import gc
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from types import CellType, FunctionType
-from typing import Any
+from types import CellType, CodeType, FunctionType
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -66,6 +69,7 @@ class KeptFunction:
     variables: dict[str, Any]
     defaults: list[Any]
     keyword_defaults: dict[str, Any]
+    _not_hashed: ClassVar = ("marks",)
 
     def number_today(self) -> int:
         """Among the functions of its script."""
@@ -140,11 +144,13 @@ class Keeper:
             raise NotPlainData("a function can be kept only if a script defines it; call it from a lambda there")
         kept = KeptFunction(inner.script, inner.marks, {}, [], {})
         self._kept[id(function)] = function, kept  # now, since it may call itself
-        outer = definition_named(inner.script).translation.outer_cells
+        translation = definition_named(inner.script).translation
         for name, cell in sorted(zip(code.co_freevars, function.__closure__ or ()), key=lambda pair: pair[0]):
             if cell is self._cells.get(name):
                 self.also_read.append(name)
-            elif name not in outer:
+            elif name in translation.variables and name in _assigned_by(code):
+                raise NotPlainData(f"it assigns to another script's {name}; return the value instead")
+            elif name not in translation.outer_cells:
                 kept.variables[name] = self.content(cell)
         kept.defaults = list(map(self.keep, function.__defaults__ or ()))
         kept.keyword_defaults = {name: self.keep(one) for name, one in (function.__kwdefaults__ or {}).items()}
@@ -236,6 +242,29 @@ class Reviver:
         function.__defaults__ = tuple(map(self.revive, kept.defaults))
         function.__kwdefaults__ = {name: self.revive(one) for name, one in kept.keyword_defaults.items()}
         return function
+
+
+@functools.lru_cache(1024)
+def _assigned_by(code: CodeType) -> frozenset[str]:
+    """The variables round a function that it, or one within it, assigns to."""
+    own = {step.argval for step in dis.get_instructions(code) if step.opname in ("STORE_DEREF", "DELETE_DEREF")}
+    inner = (_assigned_by(one) for one in code.co_consts if isinstance(one, CodeType))
+    return frozenset(own.union(*inner).intersection(code.co_freevars))
+
+
+def check_reads_only(condition: Any) -> None:
+    """It is asked while its script's variables are kept as plain data, so what it did to those would be lost."""
+    functions = [condition]
+    for function in functions:  # the list grows as it is walked
+        if isinstance(function, FunctionType) and ORIGIN in vars(function):
+            if names := _assigned_by(function.__code__):
+                raise NotPlainData(f"a condition cannot assign to {min(names)}; write a loop with `await wait()`")
+            for cell in function.__closure__ or ():
+                with contextlib.suppress(ValueError):  # it has no value as yet
+                    if isinstance(value := cell.cell_contents, Iterator):
+                        raise NotPlainData("a condition cannot use an iterator; write a loop with `await wait()`")
+                    if isinstance(value, FunctionType) and value not in functions:
+                        functions.append(value)
 
 
 def fit(kept: Any) -> None:

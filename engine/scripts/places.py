@@ -1,16 +1,20 @@
 """How an `await` is recognised in an edited script.
 
-Each has up to three *marks*: its text with the statement before it, its text with the statement after it, and what it
-calls with both of those. A mark that two share counts for neither. It is recognised if just one of today's has any of
-its marks. A fourth mark, its number with all of the script's text, serves while nothing has been edited.
+Each has up to four *marks*: its text with the statement before it; its text with the statement after it; its text with
+both of those, less their prose; and what it calls with both of those. A mark that two share counts for neither. It is
+recognised if just one of today's has any of its marks. One more, its number with all of the script's text, serves
+while nothing has been edited.
 """
 
 import ast
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from engine.scripts.syntax import FUNCTIONS, awaits_in, essence, text_of
+
+_PROSE = re.compile(r"""(?<=[(\[ ])f?(['"])(?:(?!\1).)* (?:(?!\1).)*\1""")  # a text that has a space in it
 
 
 def mark(*texts: str) -> str:
@@ -26,6 +30,7 @@ def marks_of_awaits(function: ast.FunctionDef) -> dict[ast.Await, tuple[str, ...
             candidates[node] = (
                 mark("<", text, before),
                 mark(">", text, after),
+                mark("=", text, _PROSE.sub("", before), _PROSE.sub("", after)),
                 mark(f"{callee} {number}", before, after),
             )
     counts = Counter(one for marks in candidates.values() for one in marks)

@@ -85,19 +85,28 @@ class ScriptRunner:
         return bool(self._under_way)
 
     def set_paused(self, owners: Collection[int], *, paused: bool) -> None:
-        """Those of these entities. A paused one is not asked, and hears nothing."""
+        """Those of these entities. A paused one is not asked, hears nothing, and has no time pass."""
         for task in self.scripts.tasks.values():
-            if task.owner in owners:
+            if task.owner in owners and task.paused != paused:
                 task.paused = paused
+                task.call._set_paused(self.agenda, paused=paused)
         self._plan()
 
     def _follow_edits(self) -> None:
-        if self._edition != _edition() and not self._under_way:
+        """One that cannot go on in the new code is dropped, so that its error comes only once."""
+        if self._edition == _edition() or self._under_way:
+            return
+        problems = []
+        for number, task in list(self.scripts.tasks.items()):
             try:
-                self.scripts._check_loaded()
+                task.call._fit()
             except ValueError as error:
-                raise EngineError(str(error)) from None
-            self._plan()
+                problems.append(str(error))
+                task.call._set_paused(self.agenda, paused=True)
+                del self.scripts.tasks[number]
+        self._plan()
+        if problems:
+            raise EngineError(problems[0])
 
     def start(self, call: ScriptCall, owner: int) -> ScriptHandle:
         self._follow_edits()

@@ -58,8 +58,8 @@ def names_written(*nodes: ast.AST) -> set[str]:
 
 
 def text_of(node: ast.AST) -> str:
-    """Its first line, with one kind of quotation mark, so that it is the same in every Python."""
-    return ast.unparse(node).partition("\n")[0].replace("'", '"')
+    """Its first line."""
+    return ast.unparse(node).partition("\n")[0]
 
 
 def essence(text: str) -> str:

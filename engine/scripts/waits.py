@@ -11,7 +11,7 @@ from engine.ecs import TICK, World
 from engine.ecs.stored import find_type, stored_name
 from engine.errors import EngineError, suggest
 from engine.scripts.agenda import EACH_TICK, NEVER, Agenda
-from engine.scripts.keeping import Keeper, KeptFunction, fit
+from engine.scripts.keeping import Keeper, KeptFunction, check_reads_only, fit
 
 T = TypeVar("T")
 PENDING: Any = object()  # what `Awaited.result` gives until the wait is over
@@ -58,6 +58,13 @@ class Awaited(Generic[T]):
     def _fit(self) -> None:
         """Suit it to today's code, or raise ValueError."""
 
+    def _suits(self, old_text: str, new_text: str) -> bool:
+        """Whether its result still means the same, now that the text of its `await` has been edited."""
+        return False
+
+    def _set_paused(self, agenda: Agenda, *, paused: bool) -> None:
+        """Its script is being put aside, or taken up again."""
+
     def _enter(self, agenda: Agenda) -> None:
         """Into a new agenda, when it has begun already."""
 
@@ -89,6 +96,12 @@ class WaitForTime(Awaited[None]):
     def _keep(self, keeper: Keeper) -> None:
         pass
 
+    def _suits(self, old_text: str, new_text: str) -> bool:
+        return True
+
+    def _set_paused(self, agenda: Agenda, *, paused: bool) -> None:
+        self.until += -agenda.clock if paused else agenda.clock
+
 
 def wait(seconds: float = 0.0) -> Awaited[None]:
     """Wait for seconds of game time, which `TimeScale` stretches. The least that it waits is until the next tick."""
@@ -119,7 +132,11 @@ class WaitUntil(Awaited[Any]):
 
     def _keep(self, keeper: Keeper) -> None:
         if type(self.condition) is not KeptFunction:
+            check_reads_only(self.condition)
             self.condition = keeper.keep(self.condition)
+
+    def _suits(self, old_text: str, new_text: str) -> bool:
+        return True
 
     def _fit(self) -> None:
         fit(self.condition)
@@ -241,6 +258,10 @@ class WaitForSeveral(Awaited[Any]):
     def _enter(self, agenda: Agenda) -> None:
         for part in self._waiting():
             part._enter(agenda)
+
+    def _set_paused(self, agenda: Agenda, *, paused: bool) -> None:
+        for part in self._waiting():
+            part._set_paused(agenda, paused=paused)
 
 
 def _several(waits: Sequence[object], *, needs_all: bool) -> WaitForSeveral:

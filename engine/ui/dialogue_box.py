@@ -4,8 +4,9 @@ from functools import partial
 from typing import Protocol
 
 from engine.ecs import World
+from engine.ui.canvas import Canvas
 from engine.ui.containers import Panel
-from engine.ui.controls import Button, Words
+from engine.ui.controls import ROW, TEXT, Button, Words
 from engine.ui.rich_text import RichText
 
 
@@ -17,6 +18,17 @@ class _Sender(Protocol):
     @property
     def player(self) -> int: ...
     def send(self, action: object, *, player: int = 1) -> None: ...
+
+
+class _Choice(Button):
+    """A button whose words are wrapped."""
+
+    def height(self, canvas: Canvas, width: float) -> float:
+        return ROW + (len(canvas.wrap(self.name, width - 16, TEXT, "bold")) - 1) * canvas.line_height(TEXT)
+
+    def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
+        color, words = self._plate(canvas, focused, hovered), self.box.inset(8, (ROW - canvas.line_height(TEXT)) / 2)
+        canvas.paragraph(self.name, words, TEXT, color, "center", face="bold")
 
 
 class DialogueBox(Panel):
@@ -45,6 +57,6 @@ class DialogueBox(Panel):
             self.label, self.offset = line.speaker, 0.0
             send = partial(self._app.send, player=self._player or 1)
             choices = enumerate(line.choices or [self._go_on])
-            buttons = [Button(label, partial(send, Answer(line.number, number))) for number, label in choices]
+            buttons = [_Choice(label, partial(send, Answer(line.number, number))) for number, label in choices]
             self.children = [RichText(line.text, size=20), *buttons]
         self._line = line

@@ -34,3 +34,15 @@ def test_it_stays_the_entitys_own(contain):
     world.restore(world.checkpoint())
     world.resource(Holder).container[0].position[0] = 5
     assert world.get(entity, Transform).position[0] == 5
+
+
+def test_it_does_so_after_a_plain_one_of_its_class_has_been_copied():
+    @dataclass
+    class Part:
+        size: float = 0.0
+
+    world = World()
+    entity = world.spawn(part := Part())
+    world.set_resource(Holder([Part(), part]))
+    world.restore(world.checkpoint())
+    assert world.resource(Holder).container[1] is world.get(entity, Part)

@@ -92,7 +92,7 @@ def test_a_bare_app_takes_any_and_a_vector_arrives_as_an_array():
     [
         (Heard(), "add it to the game's `commands"),
         (Buy("rope", 100), "<= 99"),
-        (Buy("x" * 600), "over 512 bytes"),
+        (Buy("x" * 900), "over 800 bytes"),
         (Buy(3), "Expected `str`"),
         (GoTo((1, 2)), "3 finite numbers"),
         (GoTo((1, 2, 3), math.nan), "Expected `float`"),

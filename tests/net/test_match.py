@@ -236,7 +236,7 @@ def test_each_players_commands_arrive_once_and_in_order_under_loss(table):
         max_players = 2
 
     match, guest = started(table, trip=0.15, loss=0.2, game=Market)
-    orders = {peer: [Buy("x" * 400 + str(n)) for n in range(12)] for peer in match.peers}
+    orders = {peer: [Buy("x" * 750 + str(n)) for n in range(12)] for peer in match.peers}
     for peer, own in orders.items():
         waiting = list(map(command_action, own))
         match.hands[peer] = lambda world, waiting=waiting: {waiting.pop(0): 1.0, "fire": 1.0} if waiting else {}

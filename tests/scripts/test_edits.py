@@ -4,6 +4,7 @@ import importlib
 import runpy
 import sys
 import textwrap
+from contextlib import nullcontext
 from itertools import count
 
 import pytest
@@ -12,7 +13,7 @@ from engine import EngineError, Transform, World, script, system
 from engine.app.devtools.live_code import LiveCode
 
 HEAD = """from engine import Transform, script
-from engine.scripts import START, STOP, next_event, until, wait
+from engine.scripts import START, STOP, first_of, next_event, say, until, wait
 {}
 @script{}
 async def {}(world, n=3):
@@ -103,6 +104,43 @@ def test_a_migration_puts_it_where_the_maker_says(define, answer, stats):
     assert outcome(snapshot) == {"a": 1, "b": 3} | stats
 
 
+TALK = 'print("A lime before")\nworld.stats["n"] = await say("Bo", "Sell it?", ["Keep", "Sell"])\nprint("One aftr it")'
+RACE = 'print(1)\nworld.stats["n"] = await first_of(wait(1), next_event(Transform))\nprint(2)'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "goes_on"),
+    [
+        (TALK, TALK.replace("lime", "line").replace("aftr", "after"), True),
+        (TALK, TALK.replace("Sell it?", "Won't you sell it?"), True),
+        (TALK, TALK.replace('"Keep", "Sell"', '"Sell", "Keep"'), False),
+        (RACE, RACE.replace("wait(1), next_event(Transform)", "next_event(Transform), wait(1)"), False),
+    ],
+)
+def test_wording_may_be_edited_but_not_what_a_result_means(define, old, new, goes_on):
+    snapshot = saved_at_the_second_wait(define(old))
+    define(new)
+    with nullcontext() if goes_on else pytest.raises(EngineError, match="has become"):
+        assert outcome(snapshot) == {}
+
+
+def test_an_edit_that_changes_no_play_changes_no_hash(define):
+    hashes = set()
+    for body in (OLD, "if not n:\n    await wait(9)\n" + OLD + "print('Thanks!')"):
+        (world := World()).restore(saved_at_the_second_wait(define(body)))
+        hashes.add(world.state_hash())
+    assert len(hashes) == 1
+
+
+def test_one_that_cannot_go_on_in_a_new_definition_ends_with_one_error(define):
+    handle = (world := World()).start(define(OLD))
+    define("await wait(9)")
+    with pytest.raises(EngineError, match="no longer be recognised"):
+        world.step()
+    world.step()
+    assert not handle.is_running(world)
+
+
 def test_one_that_is_defined_again_goes_on_at_its_own_await(define):
     (world := World()).restore(saved_at_the_second_wait(define(OLD)))
     define("await wait(9)\n" + OLD.replace('"c"', '"d"'))
@@ -146,6 +184,8 @@ def test_live_code_reaches_a_script_and_its_condition(tmp_path, monkeypatch):
         ("try:\n    pass\nfinally:\n    await wait()", 4, "within `finally`"),
         ("[await wait() for _ in range(2)]", 1, "comprehension"),
         ("await tale(world, n)", 1, "20 deep"),
+        ("def bump():\n    nonlocal n\n    n += 1\nawait until(lambda: bump())", 4, "cannot assign to n"),
+        ("left = iter([0, 0, 1])\nawait until(lambda: next(left))", 2, "cannot use an iterator"),
     ],
 )
 def test_what_cannot_be_stored_is_refused_at_its_line(define, body, line, words):
