@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 BUILT = Path(vars(sys)["_MEIPASS"]) if hasattr(sys, "_MEIPASS") else None  # a built game's own files
@@ -20,13 +21,18 @@ def cache_folder() -> Path:
 
 def load(kind: str, key: str, package: Path | None = None) -> bytes | None:
     """What `save` stored, if it is whole. `kind` is "systems" or "kernels"."""
+    return next(load_each(kind, key, package), None)
+
+
+def load_each(kind: str, key: str, package: Path | None = None) -> Iterator[bytes]:
+    """The same from every place that has it, since a package that cannot be written to is added to elsewhere."""
     if package and (code := _read(package / SHIPPED / kind / key)) is not None:
-        return code
+        yield code
     if BUILT and (code := _read(BUILT / "compiled" / kind / key)) is not None:
-        return code
+        yield code
     if (code := _read(cache_folder() / kind / key)) is not None:
         _bring(kind, key, code)
-    return code
+        yield code
 
 
 def save(kind: str, key: str, code: bytes, package: Path | None = None) -> None:

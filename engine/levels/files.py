@@ -53,7 +53,7 @@ def _parsed(path: str, components: Sequence[type]) -> Level:
     prefabs: dict[str, Any] = {}
     for file in from_table(table.get("prefabs", []), list[str], f"{source}: prefabs"):
         prefabs = merged(prefabs, parse_toml(file)[1])
-    root = "[entities]"  # which is no prefab's name
+    root = "[entities]"  # as messages call it, and which is no prefab's name
     entities = Prefab(root, source, prefabs | {root: {"children": table.get("entities", {})}}, components)
 
     def part(key: str, cls: type) -> Any:

@@ -57,16 +57,17 @@ class Prefab:
         check_links(plans, f"{self._source}: {self.name}")
         return plans
 
-    def _based(self, table: Any, within: tuple[str, ...]) -> dict[str, Any]:
+    def _based(self, table: Any, within: tuple[str, ...], place: str = "") -> dict[str, Any]:
         """The table over the one that it is `like`, with its children likewise."""
-        place = f"{self._source}: {within[-1]}"
+        place = place or f"{self._source}: {within[-1]}"
         if not isinstance(table, dict):
             raise EngineError(f"{place}: expected a table, not {table!r}")
         table = {match_name(key, _KEYS) or key: value for key, value in table.items()}
         if "like" not in table:
             return table
         if (base := match_name(str(like := table.pop("like")), self._tables)) is None:
-            raise EngineError(f"{place}.like: unknown prefab {like!r}; {suggest(str(like), self._tables)}")
+            others = self._tables.keys() - {self.name}
+            raise EngineError(f"{place}.like: unknown prefab {like!r}; {suggest(str(like), others)}")
         if base in within:
             raise EngineError(f"{place}: it is like, or holds, itself: {' to '.join((*within, base))}")
         if len(within) > MAX_PREFAB_DEPTH:
@@ -78,7 +79,7 @@ class Prefab:
         like = (
             [str(value) for key, value in table.items() if key.casefold() == "like"] if isinstance(table, dict) else []
         )
-        table, number = self._based(table, within), len(plans)
+        table, number = self._based(table, within, place), len(plans)
         children = table.pop("children", {})
         scene = table.pop("scene", None)
         angles = table.pop("angles", None)

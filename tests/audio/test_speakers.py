@@ -55,10 +55,8 @@ def test_a_loop_is_heard_on_its_side_at_its_pitch_with_no_gap(tmp_path):
 
 FAILING = """
 import time, warnings
-from engine.platform import speakers
 from engine.app.loop.sound import Sound
 from engine.audio.mixer import Volumes
-speakers._RETRY = 0.0
 sound = Sound({}, mute=False)
 sound.volumes = Volumes()
 if not (mixer := sound.mixer):
@@ -66,9 +64,11 @@ if not (mixer := sound.mixer):
 mixer.update(0, None)
 with warnings.catch_warnings(record=True) as told:
     for _ in range(3):
-        mixer._device._work = lambda: 1 / 0
+        mixer._device._fill = lambda seconds: 1 / 0
         mixer.update(0, None)
         broken = mixer._device._output is None
+        del mixer._device._fill
+        mixer._device._next_try = 0.0
         mixer.update(0, None)
         print(broken, mixer._device._output is not None)
 print(*[warning.message for warning in told])

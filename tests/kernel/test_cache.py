@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+from engine.kernel import store
+
 MAIN = """
 import sys
 import parts
@@ -40,3 +42,10 @@ def test_damaged_code_is_compiled_again(tmp_path, monkeypatch):
         assert subprocess.check_output([sys.executable, tmp_path / "main.py"], text=True) == "5 0\n"
         (stored,) = (tmp_path / "cache/kernels").iterdir()
         stored.write_bytes(stored.read_bytes()[:-40] + bytes(40))
+
+
+def test_what_is_added_to_a_package_that_cannot_be_written_to_is_found_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("CENTARI_CACHE", str(tmp_path / "cache"))
+    store.save("systems", "key", b"shipped", tmp_path / "package")
+    store.save("systems", "key", b"added")
+    assert list(store.load_each("systems", "key", tmp_path / "package")) == [b"shipped", b"added"]

@@ -20,7 +20,7 @@ from engine.kernel.declarations import package_folder
 
 Step = tuple[int, ...]  # see loading.py
 MANY = "many"  # a lesson: there are so many entities that it pays to read all that any may need before the loop
-_MOST_KEPT = 4  # for one function
+_MOST_KEPT = 6  # for one function
 
 
 class Reason(NamedTuple):
@@ -66,7 +66,17 @@ def _key(function: FunctionType, query: Query) -> str:
 
 
 def _records(function: FunctionType, key: str) -> list[dict[str, Any]]:
-    return json.loads(store.load("systems", key, package_folder(function.__module__ or "")) or "[]")
+    """Those that have been added to a package's own come first."""
+    lists = list(store.load_each("systems", key, package_folder(function.__module__ or "")))
+    return _distinct([record for data in reversed(lists) for record in json.loads(data)])
+
+
+def _distinct(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """One machine code may serve several plans, which look for other classes or functions."""
+    by_identity: dict[str, dict[str, Any]] = {}
+    for record in records:
+        by_identity.setdefault(json.dumps([record["code"], record["constants"]]), record)
+    return list(by_identity.values())
 
 
 def is_kept(function: FunctionType, query: Query) -> bool:
@@ -90,8 +100,7 @@ def keep(plan: Plan, function: FunctionType, query: Query) -> None:
     """One that rests on something with no name, such as a local class, is not kept."""
     with contextlib.suppress(Nameless):
         key, record = _key(function, query), _record_of(plan)
-        others = [one for one in _records(function, key) if one["code"] != plan.code]
-        data = json.dumps([record, *others][:_MOST_KEPT]).encode()
+        data = json.dumps(_distinct([record, *_records(function, key)])[:_MOST_KEPT]).encode()
         store.save("systems", key, data, package_folder(function.__module__ or ""))
 
 
