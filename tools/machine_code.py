@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from typing import Any, NamedTuple
 
 from engine import Game, Playtest, Plugin, System, World
 from engine.kernel import build, machine, store
+from engine.runner import Runner
 
 ROOT = Path(__file__).parents[1]
 ENGINE = "engine"
@@ -29,13 +31,14 @@ class Modes(NamedTuple):
     options: list[dict[str, Any]]
     counter: str = ""  # the field of the campaign's progress that counts its stages, if they have systems of their own
     stages: int = 0
+    matches: Sequence[dict[str, Any]] = ()  # the options of each kind of network match
 
 
 GAMES = {
-    "krk": Modes([{}], "bout", stages=10),
-    "squad": Modes([{}, {"ships": 400}], "stage", stages=6),
+    "krk": Modes([{}], "bout", stages=10, matches=[{"together": False}, {"together": True}]),
+    "squad": Modes([{}, {"ships": 400}], "stage", stages=6, matches=[{}]),
     "spacecombat": Modes([{}], "mission", stages=7),
-    "rally": Modes([{"mode": mode} for mode in ("arcade", "trial", "versus", "tag")]),
+    "rally": Modes([{"mode": mode} for mode in ("arcade", "trial", "versus", "tag")], matches=[{}]),
     "crawl": Modes([{}, {"campaign": "generated"}]),
 }
 
@@ -64,11 +67,25 @@ def compile_game(name: str) -> None:
     modes = GAMES[name]
     first: Any = Playtest(cls()).app.game.new_campaign() if modes.stages else None
     stages = [{"progress": replace(first, **{modes.counter: n})} for n in range(modes.stages)]
+    for options in modes.matches:
+        _play_a_match(cls(), options)
     for options in (*stages, *modes.options):  # the largest last, since a system keeps what it has learnt
         play = Playtest(cls(), **options)
         play.app.prepare()
         play.app.runner.autoplay = True
         play.step(_TICKS)
+
+
+def _play_a_match(game: Game, options: dict[str, Any]) -> None:
+    """Some systems are only in a round for several players."""
+    runner = Runner(game, options=options)
+    runner.begin(replace(runner.next_round(), players=["A", "B"]))
+    runner.players = {number: game.bot_for(number) for number in (1, 2)}
+    for system in runner.world.systems:
+        if isinstance(system, System):
+            system.prepare()
+    for _ in range(_TICKS):
+        runner.step()
 
 
 def _stamp(variant: str) -> Path:
