@@ -12,6 +12,7 @@ from collections.abc import Iterable
 import llvmlite.binding as llvm
 
 VARIANT = "CENTARI_PROCESSOR"  # set it to "plain" to use the code that suits any processor
+_KEPT_BY_MALLOC = 4 << 20  # bytes
 _WIDE_FEATURES = ("avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe")  # those of x86-64-v3
 _MAC_TRIPLES = {"arm64": "arm64-apple-macosx11.0.0", "x86_64": "x86_64-apple-macosx10.15.0"}
 
@@ -74,6 +75,9 @@ def object_code(texts: Iterable[str], entry: str, variant: str, *, thoroughly: b
 @functools.cache
 def _engine() -> llvm.ExecutionEngine:
     """One for all code, which stays loaded."""
+    # Once a block this large has been freed, glibc keeps smaller ones for reuse. Until then it gives a kernel's
+    # scratch arrays back to the system after each call, and a search for a path takes three times as long.
+    bytes(_KEPT_BY_MALLOC)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(own_variant()))
     for name, place in (("array_new", 93), ("array_set_base", 282)):
         llvm.add_symbol(f"centari_{name}", numpy_function("_ARRAY_API", place))
