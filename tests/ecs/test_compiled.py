@@ -249,7 +249,11 @@ def test_what_cannot_be_compiled_runs_as_python_where_it_is_reached_and_its_line
     flagged, usage = [t.n for _, t in world.each(Thing) if t.flag], world.systems[0].usage
     assert capsys.readouterr().out.split() == list(map(str, flagged)) and len(flagged) / 8 <= usage.share
     assert list(usage.in_python) == [
-        (__file__, told.__code__.co_firstlineno + 1, "print is called, which may have effects")
+        (
+            __file__,
+            told.__code__.co_firstlineno + 1,
+            "print is called, which may have effects; if it has none, call it in a @pure helper",
+        )
     ]
     assert outcome(counting, False)[0] == outcome(counting, True)[0]
 
