@@ -7,6 +7,7 @@ from engine.content.data import Positive, Unsigned
 from engine.ecs import Name, World
 from engine.errors import EngineError, suggest
 from engine.scene import Node
+from engine.scene.blueprints import matching
 
 
 @dataclass
@@ -62,8 +63,8 @@ class Levels:
 def find_in_level(world: World, name: str) -> int:
     """The entity that has this name in a level that is present, or a path such as "inn/door"."""
     nodes = [(entity, node) for entity, (node, _) in world.query(Node, InLevel)]
-    found = [entity for entity, node in nodes if node.path == name]
-    found += [entity for entity, node in nodes if f"/{node.path}".endswith(f"/{name}")]
+    found = matching((node.path for _, node in nodes), name)
     if not found:
         raise EngineError(f"no entity of a level is called {name!r}: {suggest(name, {node.name for _, node in nodes})}")
-    return found[0]
+    entity, _ = nodes[found[0]]
+    return entity

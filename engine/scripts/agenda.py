@@ -11,9 +11,8 @@ from engine.ecs import World
 from engine.kernel import Array
 
 EACH_TICK, NEVER = -math.inf, math.inf  # as times at which to look
-Listeners = dict[
-    int, tuple[int, list[Any]]
-]  # by id() of its list: a script's number, and the list of what it has heard
+# By id() of its list: a script's number, and the list of what it has heard.
+Listeners = dict[int, tuple[int, list[Any]]]
 
 
 class Agenda:

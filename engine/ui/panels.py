@@ -45,9 +45,9 @@ class Interface:
         found = [widget for one in shown for widget in one.leaves()]
         self.focus = self.focus if self.focus in found and self.focus.is_usable else None
         self.carried = self.carried if self.carried in found and self.carried.can_be_carried else None
-        for keeper in [one for one in shown if one.keeps_focus][-1:]:
-            if self.focus not in (own := _usable(keeper.leaves())):
-                self.focus = own[0] if own else None
+        keepers = [one for one in shown if one.keeps_focus]
+        if keepers and self.focus not in (own := _usable(keepers[-1].leaves())):
+            self.focus = own[0] if own else None
         if self.focus and self.focus is not self._revealed:
             self.focus.reveal(self.focus.box)
             for one in shown:
@@ -71,11 +71,11 @@ class Interface:
             return False
         if name in MODIFIERS:
             self._modifiers.add(name)
-        typing = isinstance(self.focus, TextField) and ":" not in name
-        if typing and isinstance(self.focus, TextField) and self.focus.press(name, self._is_held):
+        field = self.focus if isinstance(self.focus, TextField) and ":" not in name else None
+        if field is not None and field.press(name, self._is_held):
             self._held, self._wait = name if name in EDITING_KEYS else "", _REPEAT_AFTER
             return True
-        return self._key(self.focus, name, typing=typing)
+        return self._key(self.focus, name, typing=field is not None)
 
     def _is_held(self, name: str) -> bool:
         return name in self._modifiers or self.canvas.controls.held(name)
