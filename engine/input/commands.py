@@ -82,7 +82,7 @@ def _decoded(text: str, cls: type, player: int, world: World | None = None) -> A
         raise ValueError(f"it takes over {MAX_BYTES} bytes")
     fields = msgspec.json.decode(text.partition(" ")[2], type=dict[str, Any])
     _check_numbers(fields)
-    if world:
+    if world is not None:
         world.assets.foreign.add(fields)
     command: Any = msgspec.convert(fields | {"player": player}, cls, str_keys=True)
     _check_fields(command)

@@ -10,6 +10,7 @@ import pytest
 from engine import Actions, App, EngineError, Playtest, Vec3, World, system
 from engine.ecs import Events
 from engine.input import advance, command_action
+from engine.input.commands import command_types, deliver
 from engine.runner import Runner
 from engine.ui import Button, Menu, Panel
 from tests.app.sample import Sample
@@ -164,3 +165,10 @@ def test_the_mouse_does_not_look_round_while_it_is_the_interfaces(driver, has_fo
     driver.controls.nudge("mouse:dx", 2)
     driver.step()
     assert driver.world.stats["look"] == (not has_focus)
+
+
+def test_a_commands_text_is_foreign_even_in_a_world_without_entities():
+    world = World(max_entities=8)
+    world.commands = command_types([Buy])
+    deliver(world, command_action(Buy("sword", 2)), player=1)
+    assert world.assets.foreign.includes("sword")
