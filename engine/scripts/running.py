@@ -67,10 +67,11 @@ class ScriptRunner:
     def __init__(self, world: World, scripts: RunningScripts) -> None:
         self.world, self.scripts = world, scripts
         self._under_way: dict[int, bool] = {}  # those whose code is running, with whether each is to be stopped
+        self._edition = _edition()  # of the code that the waiting scripts have been fitted to
         self._plan()
 
     def _plan(self) -> None:
-        self._edition, self.agenda = _edition(), Agenda(self.world, self.scripts.clock)
+        self.agenda = Agenda(self.world, self.scripts.clock)
         self.world._events.listeners.clear()
         for number, task in self.scripts.tasks.items():
             self.agenda.current = number
@@ -104,6 +105,7 @@ class ScriptRunner:
                 problems.append(str(error))
                 task.call._set_paused(self.agenda, paused=True)
                 del self.scripts.tasks[number]
+        self._edition = _edition()
         self._plan()
         if problems:
             raise EngineError(problems[0])

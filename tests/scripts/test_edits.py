@@ -11,6 +11,7 @@ import pytest
 
 from engine import EngineError, Transform, World, script, system
 from engine.app.devtools.live_code import LiveCode
+from engine.scripts.running import runner_of
 
 HEAD = """from engine import Transform, script
 from engine.scripts import START, STOP, first_of, next_event, say, until, wait
@@ -234,3 +235,13 @@ def test_a_system_cannot_wait_and_a_script_must_be_marked():
         World().start(waiting(None))
     with pytest.raises(EngineError, match="async def"):
         script(lambda: None)
+
+
+def test_an_edit_is_followed_although_a_level_pauses_scripts_first(define):
+    (world := World(max_entities=8)).restore(saved_at_the_second_wait(define(OLD)))
+    world.step()
+    define("await wait(0.05)" + OLD)
+    runner_of(world).set_paused([], paused=True)
+    for _ in range(30):
+        world.step()
+    assert dict(world.stats) == {"a": 1, "b": 3, "c": 3}
