@@ -1,8 +1,26 @@
-"""Lets a package import each of its parts only when a program asks for it."""
+"""Starting quickly: a package imports each part only when it is asked for, and loading is not interrupted."""
 
+import gc
 import importlib
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+
+@contextmanager
+def not_collecting() -> Iterator[None]:
+    """Loading makes a great many objects and little garbage, so looking for it would take a sixth of a start."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # this moves them all to the oldest generation, without a look at any
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()
 
 
 def lazy_names(package: str, names_by_module: Mapping[str, Sequence[str]]) -> Callable[[str], object]:
@@ -12,9 +30,10 @@ def lazy_names(package: str, names_by_module: Mapping[str, Sequence[str]]) -> Ca
     def find(name: str) -> object:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        if homes[name] == package:
-            return importlib.import_module(f"{package}.{name}")
-        found = vars(sys.modules[package])[name] = getattr(importlib.import_module(homes[name]), name)
+        with not_collecting():
+            if homes[name] == package:
+                return importlib.import_module(f"{package}.{name}")
+            found = vars(sys.modules[package])[name] = getattr(importlib.import_module(homes[name]), name)
         return found
 
     return find

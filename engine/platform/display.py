@@ -66,16 +66,22 @@ class Display:
             self._recoloring.finish(target, self.color_vision)
         self.renderer.stats.draw_calls = self.gpu.draw_calls
 
-    def rehearse(self, world: World, effects: Mapping[str, Effect]) -> None:
-        """Draw, unseen, every mesh, picture and effect that is loaded, so that none makes play stutter later."""
+    def rehearse(self, world: World, effects: Mapping[str, Effect], *, gradually: bool = False) -> None:
+        """Draw, unseen, every mesh, picture and effect that is loaded, so that none makes play stutter later.
+
+        With `gradually`, the shaders that the first frame does not need are left to the frames after it.
+        """
         self._target()
         self.renderer.models.preload(set(meshes.items))
-        render_state, self.renderer.cold = RenderState(world, effects), True
+        self.renderer.warm_up(gradually=gradually)
+        render_state = RenderState(world, effects)
         for name in effects:
             render_state.play(Cue(name))
         small = [image for image in images.items.values() if max(image.size) <= _SPRITE_SIDE]
         for image in small:
             self.gpu.texture(image, "clamped")
+        if gradually:
+            return
         # A software renderer compiles a shader anew for pictures whose sides are, or are not, powers of two.
         unlike = {tuple(side.bit_count() == 1 for side in image.size): image for image in small}
         speck = np.zeros((1, 4, 12), np.float32)

@@ -1,5 +1,6 @@
 """When each frame starts, and how much time it stands for."""
 
+import math
 import statistics
 import time
 from collections import deque
@@ -17,7 +18,8 @@ class Pacer:
         self, clock: Callable[[], float] = time.perf_counter, sleep: Callable[[float], None] = time.sleep
     ) -> None:
         self._clock, self._sleep = clock, sleep
-        self._due = self._last = clock()
+        self._due = -math.inf  # the first frame does not wait
+        self._last = clock()
         self._lengths: deque[float] = deque(maxlen=_REMEMBERED)
         self._owed = 0.0
 

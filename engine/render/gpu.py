@@ -17,6 +17,7 @@ from engine.content.shaders import shader_sources
 from engine.errors import EngineError
 from engine.kernel import Array
 from engine.render import programs
+from engine.render.mipmaps import add_mipmaps
 from engine.render.uniforms import VIEW_FLOATS
 
 __all__ = ["Gpu", "set_uniforms"]
@@ -103,12 +104,17 @@ class Gpu:
         if (key := (id(image), *sampler[:3], premultiplied)) not in self._textures:
             pixels = image if image.mode == "RGBA" else image.convert("RGBA")
             sheer = premultiplied and image.mode != "RGB"
-            texture = self.ctx.texture(image.size, 4, (pixels.convert("RGBa") if sheer else pixels).tobytes())
+            data = (pixels.convert("RGBa") if sheer else pixels).tobytes()
+            texture = self.ctx.texture(image.size, 4, data)
             near = far = moderngl.NEAREST if sampler.pixelated else moderngl.LINEAR
             if sampler.mipmaps and not sampler.pixelated:
-                texture.build_mipmaps()
-                far = moderngl.LINEAR_MIPMAP_NEAREST if self.is_software else moderngl.LINEAR_MIPMAP_LINEAR
-                texture.anisotropy = 1.0 if self.is_software else 8.0
+                if self.is_software:
+                    add_mipmaps(texture, data)
+                    far = moderngl.LINEAR_MIPMAP_NEAREST
+                else:
+                    texture.build_mipmaps()
+                    texture.anisotropy = 8.0
+                    far = moderngl.LINEAR_MIPMAP_LINEAR
             texture.filter = far, near
             texture.repeat_x, texture.repeat_y = (wrap == "repeat" for wrap in sampler.wrap)
             self._keep(key, image, texture)

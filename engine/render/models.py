@@ -2,6 +2,7 @@
 
 import functools
 import weakref
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -88,17 +89,18 @@ class ModelPass:
         """Put exactly these meshes on the GPU."""
         self._plain.catalogue(names)
 
-    def warm(self, scene: frozenset[str]) -> None:
-        """Draw a speck of each kind of material, since drivers compile a shader only when it is first used."""
+    def warm_ups(self, scene: frozenset[str]) -> list[Callable[[], object]]:
+        """Each draws a speck of one kind of material in one way."""
         speck, batches = np.zeros((1, packing.FLOATS + MAX_VALUES), np.float32), self._plain.batches
-        for batch in {tuple(part.material for part in mesh.parts): b for mesh, b in batches.items()}.values():
-            for mode in (SOLID, SEE_THROUGH, ADDED):
-                batch.draw(speck, mode, scene)
-        for batch in sorted(batches.values(), key=lambda batch: len(batch.mesh.triangles))[:1]:
-            batch.draw(speck, WIRE, scene)
-        for name in self._plain.names:
-            if meshes(name).clips:
-                self._plain.posed.warm(name, scene)
+        unlike = {tuple(part.material for part in mesh.parts): batch for mesh, batch in batches.items()}
+        ways = [(batch, mode) for batch in unlike.values() for mode in (SOLID, SEE_THROUGH, ADDED)]
+        if batches:
+            ways.append((min(batches.values(), key=lambda batch: len(batch.mesh.triangles)), WIRE))
+        animated = [name for name in self._plain.names if meshes(name).clips]
+        return [
+            *(functools.partial(batch.draw, speck, mode, scene) for batch, mode in ways),
+            *(functools.partial(self._plain.posed.warm, name, scene) for name in animated),
+        ]
 
     def collect(self, state: RenderState, view: View, planes: Array, casters: bool = False) -> Draws:
         """The instances within `planes`. They hold until the next call."""

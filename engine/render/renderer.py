@@ -89,7 +89,8 @@ class Renderer:
         self.sky, self.flare, self.overlay = SkyPass(gpu), FlarePass(self.sprites), OverlayPass(gpu)
         self.trails, self._occlusion = TrailPass(gpu), OcclusionPass(gpu)
         self.seconds: dict[str, float] = defaultdict(float)  # what each pass took of Python's time in the last frame
-        self.cold = False  # set it, and the next frame first uses the shaders that play may need
+        self._warm_ups: list[Callable[[], object]] | None = []  # each uses a shader; None until they are listed
+        self._warming_gradually = False
         self._shadows, self._clusters = ShadowMaps(gpu, quality.shadow_size, quality.cascades), NumberTexture(gpu)
         self._added: dict[type, Any] = {}
         self._post: PostPass | None = None
@@ -137,6 +138,11 @@ class Renderer:
             self._copy(source, finished, gpu.program("effect", own=effect.shader), values)
         target.use()
         self.stats.draw_calls = gpu.draw_calls
+
+    def warm_up(self, *, gradually: bool = False) -> None:
+        """Use the shaders that play may need, since drivers compile each at its first use: in the next frame, or
+        one in each of the frames that follow it."""
+        self._warm_ups, self._warming_gradually = None, gradually
 
     def _plan(self, state: RenderState) -> tuple[dict[str, Callable[[_Work], object]], list[tuple[ScreenEffect, Any]]]:
         """The passes by name, in order; and the effects that are switched on, with their uniforms."""
@@ -231,21 +237,32 @@ class Renderer:
         work.scene = frame.flags | {flag for flag, on in switches.items() if on}
         _clear(frame.target, work.area, env, "HDR" in frame.flags)
 
+    def _list_warm_ups(self, work: _Work) -> list[Callable[[], object]]:
+        state, flags = work.frame.state, work.frame.flags
+        found: list[Callable[[], object]] = []
+        if state.effects or any(len(state.world.rows(cls)) for cls in (Sprite, BlobShadow, Trail)):
+            found += [functools.partial(self.sprites.warm, flags), functools.partial(self.particles.warm, flags)]
+        if work.frame.environment.flare:
+            found.append(functools.partial(self.flare.warm, flags))
+        lamps = [{"LIGHTS", "FEW_LIGHTS"}] if self.quality.lights <= FEW_LIGHTS else [{"LIGHTS"}, {"CLUSTERS"}]
+        unlit = work.scene - {"LIGHTS", "FEW_LIGHTS", "CLUSTERS"}
+        for scene in (unlit, *(unlit | own for own in lamps)):
+            found += self.models.warm_ups(scene)
+        return found
+
+    def _warm(self, work: _Work) -> None:
+        if self._warm_ups is None:
+            self._warm_ups = self._list_warm_ups(work)
+            if self._warming_gradually:
+                return
+        while self._warm_ups:
+            self._warm_ups.pop()()
+            if self._warming_gradually:
+                return
+
     def _solids(self, work: _Work) -> None:
         state = work.frame.state
-        if self.cold:
-            self.cold, unlit = False, work.scene - {"LIGHTS", "FEW_LIGHTS", "CLUSTERS"}
-            if state.effects or any(len(state.world.rows(cls)) for cls in (Sprite, BlobShadow, Trail)):
-                self.sprites.warm(work.frame.flags)
-                self.particles.warm(work.frame.flags)
-            if work.frame.environment.flare:
-                self.flare.warm(work.frame.flags)
-            for lamps in (
-                (set(), {"LIGHTS", "FEW_LIGHTS"})
-                if self.quality.lights <= FEW_LIGHTS
-                else (set(), {"LIGHTS"}, {"CLUSTERS"})
-            ):
-                self.models.warm(unlit | lamps)
+        self._warm(work)
         self.models.draw_solid(work.draws, work.scene)
         drawn = sum(len(instances) for _, _, instances in work.draws)
         self.stats.drawn += drawn

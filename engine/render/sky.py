@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
+import moderngl
 import numpy as np
 
 from engine import math3d
@@ -15,6 +16,7 @@ from engine.kernel import Array
 from engine.math3d import compiled as m
 from engine.math3d import matrices
 from engine.render.gpu import Gpu, set_uniforms
+from engine.render.mipmaps import add_cube_mipmaps
 from engine.render.uniforms import VIEW_FLOATS
 from engine.render.view import View, light
 from engine.scene import Environment, Panorama
@@ -173,7 +175,9 @@ class SkyPass:
                 )
                 self._cube.write(face, pixels := target.read(components=4, dtype="f2"))
                 self._faces.append((turn[:3, :3], pixels))
-            self._cube.build_mipmaps()
+            faces = np.frombuffer(b"".join(pixels for _, pixels in self._faces), "f2")
+            add_cube_mipmaps(self._cube, faces.reshape(6, *size, 4))
+            self._cube.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR
         return self._cube
 
     def harmonics(self) -> Array:

@@ -13,6 +13,7 @@ from engine.kernel import Array
 
 _SMALL = 40  # pixels; up to here all digits are drawn together, so that a changing number costs no upload
 _SIDE = 2048
+_CLEAR = (255, 255, 255, 0)
 MAX_PIXELS = 400
 CAP_HEIGHT = 0.66  # as a share of the size
 
@@ -45,7 +46,7 @@ def width_of(text: str, fonts: Fonts, spacing: float) -> float:
 class Atlas:
     def __init__(self) -> None:
         self.full = False  # then the next frame starts a new one
-        self._ink = Image.new("RGBA", (_SIDE, _SIDE), (255, 255, 255, 0))
+        self._ink = Image.new("RGBA", (_SIDE, 1), _CLEAR)  # which grows downward
         self._glyphs: dict[tuple[Any, ...], tuple[int, ...]] = {}
         self._lines: dict[tuple[str, Fonts, int, float], Array] = {}
         self._x = self._y = self._shelf = 1
@@ -109,6 +110,10 @@ class Atlas:
         if self._y + picture.height >= _SIDE:
             self.full = True
             return (0,) * 7
+        if (needed := self._y + picture.height + 2) > self._ink.height:
+            taller = Image.new("RGBA", (_SIDE, min(2 * needed, _SIDE)), _CLEAR)
+            taller.paste(self._ink)
+            self._ink = taller
         self._ink.paste(picture, (self._x, self._y))
         placed = left, top, self._x, self._y, *picture.size, colored
         self._x, self._shelf, self._image = self._x + picture.width + 2, max(self._shelf, picture.height + 2), None

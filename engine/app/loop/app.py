@@ -36,6 +36,7 @@ from engine.input import Binding, action_of_player
 from engine.input.controls import Controls
 from engine.kernel import Array
 from engine.kernel.waiting import while_compiling
+from engine.lazy import not_collecting
 from engine.platform import events
 from engine.render.quality import quality_named
 from engine.render.state import views_of
@@ -200,7 +201,7 @@ class App:
         self._last_tick = None if ticks is None else self.ticks + ticks
         with contextlib.suppress(KeyboardInterrupt), self.staying_responsive(), contextlib.closing(self.sound):
             if not self.flow.prepares_its_rounds:
-                self.prepare()
+                self._prepare(gradually=True)
             elif not self.headless:
                 gc.freeze()
             if not self.headless and (window := self.display.window):
@@ -399,12 +400,16 @@ class App:
         self.screens.warn(message)
 
     def prepare(self) -> None:
-        """Load and compile now whatever would make play stutter. `run` starts with this, and so does each round."""
-        with self.world.assets:
+        """Load and compile now whatever would make play stutter. Each round of a game starts with this."""
+        self._prepare(gradually=False)
+
+    def _prepare(self, *, gradually: bool) -> None:
+        with self.world.assets, not_collecting():
             if not self.headless:
-                self.display.rehearse(self.world, self.effects)
+                self.display.rehearse(self.world, self.effects, gradually=gradually)
                 self.sound.prepare()
-                self._draw(1.0)  # unseen, for the HUD's letters
+                if not gradually:
+                    self._draw(1.0)  # unseen, for the HUD's letters
             for system in self.world.systems:
                 if isinstance(system, System):
                     system.prepare()

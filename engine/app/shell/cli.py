@@ -1,7 +1,6 @@
 """Runs a game as its command line asks."""
 
 import argparse
-import gc
 import json
 import math
 import secrets
@@ -18,6 +17,7 @@ from engine.app.shell.hooks import GameHooks
 from engine.content import Assets
 from engine.content.files import naming, write_atomically
 from engine.errors import EngineError
+from engine.lazy import not_collecting
 from engine.runner.envelope import read_file, write_file
 from engine.runner.options import are_alike, options_today
 from engine.runner.replays import Replay
@@ -64,16 +64,6 @@ def _on_ctrl_c(first: Callable[[], object] | None) -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-@contextmanager
-def _not_collecting() -> Iterator[None]:
-    """Loading makes a great many objects and little garbage, so looking for it only delays the start."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _connect(app: GameApp, flags: argparse.Namespace) -> None:
@@ -203,7 +193,7 @@ def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
         with Assets(game.asset_folders) as configured:
             flags, options = parse_flags(game, arguments)
         game.asset_folders = configured.folders
-        with _not_collecting():
+        with not_collecting():
             app = _open(game, flags, options)
         with _on_ctrl_c(app.quit), app.profiler.written_to(flags.profile) if flags.profile else nullcontext():
             _run(app, flags)
