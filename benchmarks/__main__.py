@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import calls, growth, play, release, scripts, starts, state
+from benchmarks import agents, calls, growth, play, release, scripts, starts, state
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 from benchmarks.workloads import report as workloads
 
 REPORTS: dict[str, Callable[[], None]] = {
+    "agents": lambda: agents.report(flags.peer_python),
     "calls": calls.report,
     "release": release.report,
     "growth": growth.report,
@@ -28,7 +29,7 @@ parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(names)
 parser.add_argument("--rounds", type=int, default=3, help="how often each contender is run (default 3)")
 parser.add_argument("--plot", type=Path, default=Path("benchmarks.png"), metavar="FILE.png")
 parser.add_argument(
-    "--peer-python", default=sys.executable, metavar="PATH", help="a Python 3.12 with Ursina and PyBevy"
+    "--peer-python", default=sys.executable, metavar="PATH", help="a Python 3.12 with Ursina, PyBevy and EnvPool"
 )
 flags: argparse.Namespace = parser.parse_args()
 if unknown := set(flags.names) - set(names):

@@ -11,6 +11,7 @@ from engine.ecs.assets import Assets
 from engine.ecs.fields import kinds
 from engine.ecs.guard import Guard
 from engine.ecs.membership import give, rows_having, take, take_all
+from engine.ecs.memory import new_column
 from engine.ecs.store import Columns, Store, declared_type
 from engine.ecs.stored import stored_name, succeeds
 from engine.ecs.values import extras_of
@@ -69,10 +70,10 @@ class Entities:
         if not 0 < max_entities <= ROW_MASK:
             raise EngineError(f"max_entities must be from 1 to {ROW_MASK:,}, not {max_entities:,}")
         self.max_entities = max_entities
-        self.ids = np.zeros(max_entities, np.int64)  # by row: the entity there, or NOBODY
+        self.ids = new_column(np.int64, (max_entities,))  # by row: the entity there, or NOBODY
         self.assets = assets  # the files that the names in its components mean
         self._ids_address = self.ids.ctypes.data
-        self._last_ids = np.zeros(max_entities, np.int64)
+        self._last_ids = new_column(np.int64, (max_entities,))
         self._last_ids_address = self._last_ids.ctypes.data
         self._id_at, self._last_id_at = self.ids.data, self._last_ids.data  # the same, which are quicker for one row
         self._top = 0  # no row from here on has been used

@@ -6,9 +6,7 @@ import enum
 import functools
 import hashlib
 import math
-import mmap
 import operator
-import sys
 import types
 import typing
 from collections.abc import Callable
@@ -19,7 +17,6 @@ import numpy as np
 from engine.ecs.assets import Assets
 from engine.ecs.views import without_views
 from engine.errors import EngineError
-from engine.kernel import Array
 
 NAMES: dict[int, str] = {0: ""}  # by their codes
 
@@ -298,12 +295,3 @@ def kinds(cls: type) -> dict[str, Kind]:
 _kinds: Callable[[type], dict[str, Kind]] = functools.cache(
     lambda cls: {name: kind_of(annotation) for name, annotation in annotations(cls).items()}
 )
-
-
-def new_column(kind: Kind, rows: int) -> Array:
-    # The system hands out zeroed pages only when they are touched, so reserving rows is free.
-    shape = rows, *kind.shape
-    size = math.prod(shape) * np.dtype(kind.dtype).itemsize
-    if sys.platform == "linux" and kind.dtype is not object and size >= 1 << 20:  # numpy would ask for 2 MB pages
-        return np.ndarray(shape, kind.dtype, mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE))
-    return np.zeros(shape, kind.dtype)

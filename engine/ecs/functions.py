@@ -17,7 +17,7 @@ from engine.ecs.compiled import plan, portable, source
 from engine.ecs.compiled.driver import Driver, Programs, Usage
 from engine.ecs.compiled.fallback import Fallback
 from engine.ecs.compiled.plan import Plan
-from engine.ecs.compiled.program import WORTH_A_THREAD
+from engine.ecs.compiled.program import WORTH_A_THREAD, Program
 from engine.ecs.parameters import Parameter, Query, parameters_of
 from engine.ecs.processor import System
 from engine.ecs.schedule import Others, Phase
@@ -27,7 +27,16 @@ from engine.errors import EngineError, suggest
 from engine.kernel import Array
 
 _last_version = membership.last_version.data
-_OF_ITS_RUNS = ("arguments", "odd_rows", "_driver", "_fallback", "_ticket", "_events")  # which a copy starts anew
+_OF_ITS_RUNS = (
+    "arguments",
+    "odd_rows",
+    "memos",
+    "_driver",
+    "_fallback",
+    "_ticket",
+    "_program",
+    "_events",
+)  # which a copy starts anew
 
 
 def _translate(system: "FunctionSystem", query: Query, lessons: set[str]) -> Plan:
@@ -63,10 +72,12 @@ class FunctionSystem(System):
         self.settings: dict[str, Any] = {}
         self.arguments: dict[str, Any] = {}  # those of the present run that are the same for every entity
         self.odd_rows: list[int] = []  # of entities that held what the machine code did not expect
+        self.memos: dict[Program, tuple[int, Array]] = {}
         self._driver = Driver()
         self._fallback: Fallback | None = None
         self._changes_seen = 0
         self._ticket: Ticket | None = None
+        self._program: Program | None = None  # with which `_run_once` last got through
         self._events: list[Any] = []  # each kind that it takes, followed by those of the present run
 
     @property
@@ -137,6 +148,16 @@ class FunctionSystem(System):
             self._driver.run(self, programs, rows, dt)
         self._end_turn(version, programs, has_run=len(rows) > 0)
 
+    def _run_once(self) -> None:
+        """As `process`, but quicker, for one that names no component and takes no events, and is in no schedule."""
+        if self._program and self._program.run(self, ONCE, 0, 1, 0.0) == 1:
+            self._driver.usage.turns += 1
+            return
+        in_python = self._driver.usage.in_python.total()
+        self.process(0.0)
+        programs = self._programs()[1].all
+        self._program = programs[0] if programs and self._driver.usage.in_python.total() == in_python else None
+
     def _take_ticket(self, ticket: Ticket) -> None:
         if self._ticket:
             self._driver.count_turns(self._ticket)
@@ -171,7 +192,8 @@ class FunctionSystem(System):
             may_gain = program and (program.plan.is_independent or program.plan.gains_by_reading_ahead)
             most_seconds = 2 * WORTH_A_THREAD if may_gain else math.inf
             key = (query.required, query.absent) if query.required else None
-            ticket.issue(program, key, self._events, functools.partial(self._gather_events, query), most_seconds)
+            memo, gather = program.memo_for(self) if program else 0, functools.partial(self._gather_events, query)
+            ticket.issue(program, memo, key, self._events, gather, most_seconds)
 
     def in_python(self, query: Query, rows: Array, dt: float) -> None:
         """Run the function for these rows, and have the world look over what it writes."""

@@ -15,7 +15,7 @@ from engine.ecs import snapshot_1
 from engine.ecs.catalogues import Catalogues, Texts, renamed
 from engine.ecs.entities import ROW_MASK
 from engine.ecs.events import Cursor, Waiting
-from engine.ecs.fields import Id, Kind, Label, code, kinds, name_of, new_column
+from engine.ecs.fields import Id, Kind, Label, code, kinds, name_of
 from engine.ecs.limits import check_packed
 from engine.ecs.state import State
 from engine.ecs.store import Store, declared_type
@@ -329,7 +329,7 @@ class _Reader:
         numbers = [name for name, saved in fields.items() if getattr(saved, "ndim", 0) == 1]
         plain = fields | {name: fields[name].tolist() for name in numbers}
         plain |= {name: [self.names[number] for number in plain[name]] for name in table.labels}
-        columns = {name: new_column(kind, len(table.rows)) for name, kind in kinds(cls).items()}
+        columns = {name: np.zeros((len(table.rows), *kind.shape), kind.dtype) for name, kind in kinds(cls).items()}
         for n in range(len(table.rows)):
             values = migrated(cls, {name: saved[n] for name, saved in plain.items()}, table.version)
             for column, value in zip(columns.values(), self.world._store(cls).check(rebuild(cls, values))):

@@ -12,7 +12,7 @@ import numpy as np
 from engine.ecs import membership
 from engine.ecs.assets import Assets
 from engine.ecs.cells import Cells
-from engine.ecs.fields import Label, kinds, name_of, new_column
+from engine.ecs.fields import Label, kinds, name_of
 from engine.ecs.membership import (
     COLUMN_COUNT,
     COLUMNS,
@@ -29,6 +29,7 @@ from engine.ecs.membership import (
     WINDOW_TYPE,
     WINDOWS,
 )
+from engine.ecs.memory import new_column
 from engine.ecs.stored import defaults
 from engine.ecs.values import extras_of, fill, rebuild
 from engine.ecs.views import Views
@@ -91,14 +92,14 @@ class Store:
         self.queries: set[Any] = set()  # the keys of the answers that depend on it
         self.has_attributes = False  # whether any of its components has had more than its fields
         self.highest_view = -1  # the last row of which a view has been handed out
-        self.has = np.zeros(capacity, np.bool_)
+        self.has = new_column(np.bool_, (capacity,))
         self._watcher: Callable[[bool, Array], None] | None = None
         self._before_release: Callable[[Store, Any], None] | None = None
         self._touch = self.touch  # which the header points to
         self.windows: dict[int, Any] = {}  # by row; made only when someone asks for an instance
         self.rows_by_id: dict[int, int] = {}  # by id() of the window, for classes with slots
         self._occupied: tuple[int, Array] = 0, np.zeros(0, np.int64)
-        self._define(cls, {name: new_column(kind, capacity) for name, kind in kinds(cls).items()})
+        self._define(cls, {name: new_column(kind.dtype, (capacity, *kind.shape)) for name, kind in kinds(cls).items()})
 
     def _define(self, cls: type, arrays: dict[str, Array]) -> None:
         self.type, self.arrays = cls, arrays
@@ -158,7 +159,7 @@ class Store:
                 if old and (old.dtype is kind.dtype is object or (type(old), old.dtype, old.shape) == form):
                     arrays[name] = self.arrays[name]
                     continue
-                arrays[name] = new_column(kind, len(self.has))
+                arrays[name] = new_column(kind.dtype, (len(self.has), *kind.shape))
                 for row in rows.tolist():
                     arrays[name][row] = kind.one(self.value(name, row) if old else copy.deepcopy(fresh[name]))
         except (TypeError, ValueError) as error:

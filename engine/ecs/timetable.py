@@ -37,12 +37,15 @@ class Ticket:
         self.program: Any = None
         self.has_been_issued = False
 
-    def issue(self, program: Any, query: object, events: list[Any], gather: object, most_seconds: float) -> None:
+    def issue(
+        self, program: Any, memo: int, query: object, events: list[Any], gather: object, most_seconds: float
+    ) -> None:
         """With no `program`, it holds only while the system has no rows."""
         self._held, self.program = (query, events, gather), program
         self.has_been_issued = True
         self._words[words.STAMP] = self._world_stamp[0]
         self._words[words.PROGRAM] = program.address if program else 0
+        self._words[words.MEMO] = memo
         self._words[words.QUERY] = id(query) if query else 0
         self._words[words.EVENTS], self._words[words.GATHER] = id(events), id(gather)
         self._words[words.ROWS_VERSION] = -1
@@ -109,7 +112,7 @@ class Timetable:
 
     def let_rest(self, number: int) -> None:
         """Have machine code pass over a system until an entity has what it needs."""
-        self.tickets[number].issue(None, (self.needs[number], ()), [], None, math.inf)
+        self.tickets[number].issue(None, 0, (self.needs[number], ()), [], None, math.inf)
 
     def run_from(self, first: int) -> tuple[int, int]:
         """The number of the system at which machine code stopped, and its place among its rows or `NOT_BEGUN`."""

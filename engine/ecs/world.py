@@ -125,7 +125,11 @@ class World(State):
         self._adopt_systems()
         for installed in new:
             self._bringers[type(installed.plugin)] = installed.plugin
-            for resource in installed.plugin.resources():
+        self._bring_resources([installed.plugin for installed in new])
+
+    def _bring_resources(self, plugins: Iterable[Plugin] | None = None) -> None:
+        for plugin in self._bringers.values() if plugins is None else plugins:
+            for resource in plugin.resources():
                 if self.find_resource(type(resource)) is None:
                     self.set_resource(resource)
 

@@ -1,30 +1,37 @@
-"""A task's episodes, played through a runner. Both kinds of environment are thin covers on this."""
+"""A task's episodes, played through a runner. Each kind of environment is a thin cover on this."""
 
-import math
+import copy
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import load_env_creator
 
-from engine.app.shell.game_app import GameApp
-from engine.app.shell.hooks import GameHooks
 from engine.content.files import StrPath
 from engine.ecs import TICK, Checkpoint, World
+from engine.ecs.compiled.driver import Usage
 from engine.ecs.stored import version_of
 from engine.errors import EngineError, suggest
+from engine.gym.controls import Controls
+from engine.gym.readings import Readings
+from engine.gym.starts import Starts
 from engine.gym.task import Task
-from engine.input import Actions, advance
+from engine.gym.workers import Worker
+from engine.input import advance
 from engine.kernel import Array
-from engine.runner import Replay, Round, Runner
+from engine.runner import GameLogic, Replay, Round, Runner
 from engine.runner.envelope import write_file
 from engine.runner.options import are_alike, values_of
 from engine.runner.replays import Recorder
 from engine.version import VERSION
+
+if TYPE_CHECKING:
+    from engine.gym.pictures import Scene, Studio
 
 _SIZES = {"numbers": (640, 360), "pixels": (96, 96)}
 
@@ -46,7 +53,8 @@ class Episodes:
     """An environment's `episodes`: its world, its checkpoints and its replays.
 
     `task` is a `Task` class, or its name as "module:Class". An action is held for `frame_skip` ticks. `size` and
-    `quality` are those of pictures, and `options` are the game's. `seconds` replaces the task's.
+    `quality` are those of pictures, which may leave out the `hud`, and be observed with their `depth` and `entities`.
+    `options` are the game's. `seconds` replaces the task's.
     """
 
     def __init__(
@@ -61,6 +69,9 @@ class Episodes:
         render_mode: str | None = None,
         size: tuple[int, int] | None = None,
         quality: str = "low",
+        hud: bool = True,
+        depth: bool = False,
+        entities: bool = False,
     ) -> None:
         if observation not in _SIZES:
             raise EngineError(f"unknown observation {observation!r}: {suggest(str(observation), _SIZES)}")
@@ -72,165 +83,230 @@ class Episodes:
         self.seconds = task_type.seconds if seconds is None else seconds
         if not self.seconds > 0:
             raise EngineError(f"an episode's seconds must be above 0, not {self.seconds!r}")
+        if (depth or entities) and observation != "pixels":
+            raise EngineError("depth and entities are parts of a picture: give observation='pixels' too")
         self.frame_skip, self.render_mode = int(frame_skip), render_mode
-        self._pixels = observation == "pixels"
-        self._continuous = continuous
-        self._size = size or _SIZES[observation]
+        self.sees_pixels = observation == "pixels"
+        self._last_tick = self.seconds / TICK - 0.5
 
         game, chosen = task_type.game_type(), {**task_type.options, **(options or {})}
-        self._app = None
-        if self._pixels or render_mode:
-            if not isinstance(game, GameHooks):
-                raise EngineError(f"{type(game).__name__} cannot be drawn: make it a Game")
-            self._app = GameApp(game, options=chosen, size=self._size, quality=quality, headless=True)
-        self.runner = self._app.runner if self._app else Runner(game, options=chosen)
-        self.runner.autoplay = True  # as with a bot, the game keeps nothing from one round for the next
-        self.task: Task = task_type(game)
+        self.studio: Studio | None = None
+        if self.sees_pixels or render_mode:
+            app = _app_for(game, chosen, size or _SIZES[observation], quality)
+            self.studio = _pictures().Studio(app, hud=hud, depth=depth, entities=entities)
+        self._loaded = self.studio.app.runner if self.studio else Runner(game, options=chosen)
+        self._loaded.autoplay = True  # as with a bot, the game keeps nothing from one round for the next
+        self._task_type = task_type
         self._options = values_of(game.options)
+        self._take_a_runner()
+        self.name, self.players, self.counters = game.name, self.task.players, tuple(game.counters)
         for action in (*(name for pair in self.task.axes for name in pair), *self.task.buttons):
             if action not in self.runner.bindings:
                 problem = f"unknown action {action!r}; {suggest(action, self.runner.bindings)}"
                 raise EngineError(f"{task_type.__name__}: {problem}")
-        self._length: int | None = None
-        if not self._pixels:
+        self.controls = Controls(self.task, continuous=continuous)
+        self._starts = Starts(self._loaded, self._options)
+        self._length = 0
+        if not self.sees_pixels:
             self.begin(0)
-            self._length = len(self.observe(1))
+            self._length = len(self._readings.observation(0))
+            self.observe(1)
+
+    def _take_a_runner(self) -> None:
+        self.runner = self._loaded.sibling()
+        self.task: Task = self._task_type(self.runner.game)
+        self._readings = Readings(self.task, self.task.players, observes=not self.sees_pixels)
+        self.scene: Scene | None = None
+        self.terminated = False  # whether the task is over
+
+    def sibling(self) -> "Episodes":
+        """Another, with a world of its own. The two share the game's data, and whatever draws it."""
+        other = copy.copy(self)
+        other._take_a_runner()
+        return other
 
     @property
     def world(self) -> World:
         """The present episode's world."""
         return self.runner.world
 
+    @property
+    def usage(self) -> Usage:
+        """How much of the task's methods has run as Python, and at which lines."""
+        return self._readings.usage
+
+    @property
+    def is_going(self) -> bool:
+        """Whether an episode has begun and has not ended."""
+        return self.runner.round is not None and not self.terminated and not self.truncated
+
+    @property
+    def truncated(self) -> bool:
+        """Whether the time is up."""
+        return self.runner.world.tick > self._last_tick
+
     def checkpoint(self) -> Moment:
         """The episode as it stands. It can be pickled."""
-        return Moment(self.runner.game.name, self.world.checkpoint(), _copy(self._round))
+        return Moment(self.name, self.world.checkpoint(), _copy(self.round))
 
     def restore(self, moment: Moment) -> None:
         """Go on from a checkpoint of any environment that has the same game and options."""
-        if moment.game != self.runner.game.name or not are_alike(moment.round.options, self._options):
+        if moment.game != self.name or not are_alike(moment.round.options, self._options):
             raise EngineError(f"the checkpoint is from another game or other options ({moment.game})")
         if self.runner.round is None or self.runner.round.seed != moment.round.seed:
             self.begin(moment.round.seed)  # a game may make its systems from what it drew in `setup`
-        if self._app:
-            self._app.restore(moment.world)
-        else:
-            self.world.restore(moment.world)
+        self.world.restore(moment.world)
         self.runner.round = _copy(moment.round)
+        self._take_up_the_world()
 
-    def save_replay(self, path: StrPath) -> None:
-        """Write the episode so far for the game's `--replay`. It is played again for the hashes that check it."""
-        world, game = self.runner.build(self._round), self.runner.game
-        recorder = Recorder(replace(_copy(self._round), tape=bytearray()))
+    def save_replay(self, path: StrPath, played: Round | None = None) -> None:
+        """Write the episode so far, or one that was `played` before, for the game's `--replay`.
+
+        It is played again for the hashes that check it.
+        """
+        tape, runner = played or self.round, self._loaded.sibling()
+        world = runner.build(tape)
+        recorder = Recorder(replace(_copy(tape), tape=bytearray()))
         recorder.add_keyframe(world.snapshot())
-        for actions in self._round.actions():
+        for actions in tape.actions():
             recorder.add_actions(actions)
             advance(world, actions)
             recorder.add_result(world)
-        if world.state_hash() != self.world.state_hash():
+        if played is None and world.state_hash() != self.world.state_hash():
             raise EngineError(f"{path}: the episode cannot be replayed: more than its actions changed the world")
         recorder.add_keyframe(world.snapshot())
-        replay = Replay(VERSION, [recorder.round], version_of(type(game.options)))
-        write_file(Path(path), game.name, replay, self.runner.catalogues)
+        replay = Replay(VERSION, [recorder.round], version_of(type(runner.game.options)))
+        write_file(Path(path), self.name, replay, runner.catalogues)
 
     def action_space(self) -> spaces.Space[Any]:
         """A new space for one player's actions: the task's axes, then its buttons."""
-        axes, buttons = len(self.task.axes), len(self.task.buttons)
-        if self._continuous:
-            return spaces.Box(-1.0, 1.0, (axes + buttons,), np.float32)
-        return spaces.MultiDiscrete([3] * axes + [2] * buttons)
+        return self.controls.space()
 
     def observation_space(self) -> spaces.Space[Any]:
         """A new space for one player's observations."""
-        if self._length is None:
-            return spaces.Box(0, 255, (self._size[1], self._size[0], 3), np.uint8)
+        if self.studio and self.sees_pixels:
+            return self.studio.space()
         return spaces.Box(-self.task.limit, self.task.limit, (self._length,), np.float32)
 
     def begin(self, seed: int, options: Mapping[str, Any] | None = None) -> None:
         """Start an episode: the round that the game's `--seed` gives."""
         if options:
             warnings.warn("reset's options are passed over: give them when the environment is made", stacklevel=3)
-        self.runner.begin(Round(int(seed), self._options))
-        if self._app:
-            self._app.canvas.time = 0.0  # or what blinks would depend on earlier episodes
+        self._starts.begin(self.runner, int(seed))
+        self._take_up_the_world()
 
     def step(self, actions: Mapping[int, Any]) -> dict[int, float]:
         """Hold each player's action for `frame_skip` ticks, or until the episode ends. Returns each one's reward."""
         held: dict[str, float] = {}
         for player, action in actions.items():
-            held |= Actions.of_player(player, self._named(action))
-        before = {player: self._score(player) for player in actions}
-        for _ in range(self.frame_skip):
-            if self.terminated or self.truncated:
-                break
-            if self._app:
-                self._app.step(1, held)
-            else:
-                self.runner.step(held)
-        return {player: self._score(player) - score for player, score in before.items()}
+            self.controls.named(player, self.controls.strengths(action).tolist(), held)
+        rewards = self.hold(held)
+        return {player: rewards[player - 1] for player in actions}
 
-    @property
-    def terminated(self) -> bool:
-        """Whether the task is over."""
-        return bool(self.task.over(self.world))
+    def hold(self, held: Mapping[str, float]) -> list[float]:
+        """The same, for named actions. It gives every player's reward."""
+        world, played, readings = self.runner.world, self.round, self._readings
+        before = readings.scores.copy()
+        with world.assets:
+            for _ in range(self.frame_skip):
+                if self.terminated or world.tick > self._last_tick:
+                    break
+                played.add(held)
+                advance(world, held, self.runner.bindings)
+                if self.scene:
+                    self.scene.after_tick()
+                self.terminated = readings.is_over(world)
+            readings.read(world)
+        return [float(now - then) for now, then in zip(readings.scores, before)]
 
-    @property
-    def truncated(self) -> bool:
-        """Whether the time is up."""
-        return self.world.time > self.seconds - TICK / 2
-
-    def observe(self, player: int) -> Array:
+    def observe(self, player: int) -> Any:
         """What the player observes now."""
-        if self._pixels:
-            return self.picture()
+        if self.studio and self.sees_pixels:
+            seen = self.studio.observations([self._scene])
+            return {name: part[0] for name, part in seen.items()} if isinstance(seen, dict) else seen[0]
         with self.runner.assets:
-            numbers = np.concatenate([np.ravel(part) for part in self.task.observe(self.world, player)], dtype=float)
-        if self._length not in (None, len(numbers)):
-            raise self._mistake("observe", f"{len(numbers)} numbers, where it first gave {self._length}")
+            self._readings.read(self.world)  # since the world may have been changed by hand
+        return self.last_observation(player)
+
+    def last_observation(self, player: int) -> Any:
+        """The same, as it was when the last step ended."""
+        if self.sees_pixels:
+            return self.observe(player)
+        self.write_observation(player, numbers := np.empty(self._length, np.float32))
+        return self.clipped(numbers)
+
+    def write_observation(self, player: int, row: Array) -> None:
+        """The last one's numbers, which have yet to be `clipped`."""
+        self._readings.write_observation(self.runner.world, player - 1, row)
+
+    def clipped(self, numbers: Array) -> Array:
+        """One observation, or rows of them, held to the task's limit."""
         if np.isnan(numbers).any():
-            raise self._mistake("observe", f"NaN at index {np.isnan(numbers).argmax()}")
-        return numbers.clip(-self.task.limit, self.task.limit).astype(np.float32)
+            place = np.isnan(numbers).argmax() % self._length
+            raise self._readings.mistake(self.world, "observe", f"NaN at index {place}")
+        return numbers.clip(-self.task.limit, self.task.limit, out=numbers)
 
     def info(self) -> dict[str, Any]:
         """The tick, and the game's counters in this episode."""
-        counters = {name: float(self.world.stats[name]) for name in self.runner.game.counters}
-        return {"tick": self.world.tick, **counters}
+        world = self.runner.world
+        return {"tick": world.tick} | {name: float(world.stats[name]) for name in self.counters}
 
     def picture(self) -> Array:
         """The frame that a player would see, as rows of RGB bytes."""
-        if self._app is None:
+        if self.studio is None:
             raise EngineError("for pictures, make the environment with render_mode='rgb_array'")
-        self._app.render()
-        return np.array(self._app.screenshot())
+        return self.studio.pictures([self._scene])[0]
 
     def close(self) -> None:
         """Free what was kept for drawing."""
-        if self._app:
-            self._app.close()
+        if self.studio:
+            self.studio.app.close()
 
     @property
-    def _round(self) -> Round:
-        if self.runner.round is None:
+    def round(self) -> Round:
+        """The present episode's seed and actions."""
+        if (played := self.runner.round) is None:
             raise EngineError("no episode has begun: call reset first")
-        return self.runner.round
+        return played
 
-    def _score(self, player: int) -> float:
-        if not math.isfinite(score := float(self.task.score(self.world, player))):
-            raise self._mistake("score", str(score))
-        return score
+    @property
+    def _scene(self) -> "Scene":
+        assert self.round and self.scene
+        return self.scene
 
-    def _mistake(self, method: str, given: str) -> EngineError:
-        return EngineError(f"in tick {self.world.tick}, {type(self.task).__name__}.{method} gave {given}")
+    def _take_up_the_world(self) -> None:
+        with self.runner.assets:
+            self.terminated = self._readings.is_over(self.world)
+            self._readings.read(self.world)
+        if self.studio:
+            self.scene = _pictures().Scene(self.studio.app, self.runner)
 
-    def _named(self, action: Any) -> dict[str, float]:
-        axes = self.task.axes
-        buttons = self.task.buttons
-        values = np.asarray(action, np.float64)
-        fits = values.shape == (len(axes) + len(buttons),) and bool(np.isfinite(values).all())
-        if fits and not self._continuous:
-            fits = all(value in (0, 1) or (value == 2 and n < len(axes)) for n, value in enumerate(values.tolist()))
-        if not fits:
-            raise EngineError(f"the action {values.tolist()} is not in {self.action_space()}")
-        held = {name: 1.0 for name, value in zip(buttons, values[len(axes) :]) if value > 0}
-        for pair, value in zip(axes, values.tolist()):
-            held |= Actions.split(*pair, value if self._continuous else value - 1)
-        return held
+
+def _pictures() -> Any:
+    from engine.gym import pictures  # late, since numbers need no app
+
+    return pictures
+
+
+def _app_for(game: GameLogic, options: Mapping[str, Any], size: tuple[int, int], quality: str) -> Any:
+    from engine.app.shell.game_app import GameApp
+    from engine.app.shell.hooks import GameHooks
+
+    if not isinstance(game, GameHooks):
+        raise EngineError(f"{type(game).__name__} cannot be drawn: make it a Game")
+    return GameApp(game, options=options, size=size, quality=quality, headless=True)
+
+
+def draws(settings: Mapping[str, Any]) -> bool:
+    """Whether `Episodes` with these keywords make pictures."""
+    return settings.get("observation") == "pixels" or bool(settings.get("render_mode"))
+
+
+def episodes_of(task: type[Task] | str, settings: Mapping[str, Any]) -> Episodes:
+    """If they must be drawn and this process cannot draw, they are played in a new one."""
+    if draws(settings):
+        from engine.render.gpu import can_draw
+
+        if not can_draw():
+            return cast(Episodes, Worker(Episodes, partial(Episodes, task, **settings), "spawn"))
+    return Episodes(task, **settings)

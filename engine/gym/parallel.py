@@ -7,7 +7,7 @@ from pettingzoo import ParallelEnv
 
 from engine.ecs import TICK
 from engine.errors import EngineError
-from engine.gym.episodes import Episodes
+from engine.gym.episodes import episodes_of
 from engine.gym.task import Task
 from engine.kernel import Array
 
@@ -16,10 +16,10 @@ class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
     """An agent for each player: "player_1", "player_2" and so on. It takes the keywords of `Episodes`."""
 
     def __init__(self, task: type[Task] | str, **settings: Any) -> None:
-        self.episodes = episodes = Episodes(task, **settings)
+        self.episodes = episodes = episodes_of(task, settings)
         self.render_mode, rate = episodes.render_mode, round(1 / TICK) / episodes.frame_skip
-        self.metadata = {"name": episodes.runner.game.name, "render_modes": ["rgb_array"], "render_fps": rate}
-        self._numbers = {f"player_{number}": number for number in range(1, episodes.task.players + 1)}
+        self.metadata = {"name": episodes.name, "render_modes": ["rgb_array"], "render_fps": rate}
+        self._numbers = {f"player_{number}": number for number in range(1, episodes.players + 1)}
         self.possible_agents = list(self._numbers)
         self.action_spaces = {agent: episodes.action_space() for agent in self._numbers}
         self.observation_spaces = {agent: episodes.observation_space() for agent in self._numbers}
@@ -28,8 +28,7 @@ class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
     @property
     def agents(self) -> list[str]:
         """All play until the episode ends."""
-        episodes = self.episodes
-        return [] if episodes.runner.round is None or episodes.terminated or episodes.truncated else list(self._numbers)
+        return list(self._numbers) if self.episodes.is_going else []
 
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[agent]
@@ -59,7 +58,7 @@ class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
         self.episodes.close()
 
     def _observations(self) -> dict[str, Array]:
-        return {agent: self.episodes.observe(number) for agent, number in self._numbers.items()}
+        return {agent: self.episodes.last_observation(number) for agent, number in self._numbers.items()}
 
     def _infos(self) -> dict[str, Any]:
         return {agent: self.episodes.info() for agent in self._numbers}

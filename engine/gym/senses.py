@@ -5,38 +5,66 @@ from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.collision import sweep
-from engine.collision.bodies import velocity_of
-from engine.ecs import World, row_of
-from engine.kernel import Array
+from engine.ecs import World, row_with
+from engine.ecs.entities import ROW_MASK, per_world
+from engine.kernel import Array, kernel, pure
+from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Transform
+
+Row = np.ndarray[tuple[int], np.dtype[np.float64]]
+Rows = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
 
 def motion(world: World, entity: int, speed: float) -> Array:
     """Six numbers: its velocity as a share of `speed`, and its spin. They are zeros if it has no `Body`."""
     if not world.has(entity, Body):
         return np.zeros(6)
-    body = world.get(entity, Body)
-    return math3d.unrotate(world.get(entity, Transform).rotation, np.array([body.velocity / speed, body.spin])).ravel()
+    body, rotation = world.get(entity, Body), world.get(entity, Transform).rotation
+    x, y, z = math3d.unrotate(rotation, body.velocity / speed)
+    pitch, yaw, roll = math3d.unrotate(rotation, body.spin)
+    return np.array([x, y, z, pitch, yaw, roll])
 
 
-def nearest(world: World, entity: int, others: Array, count: int, reach: float, speed: float = 1.0) -> Array:
+@per_world
+def _columns(world: World) -> tuple[Array, ...]:
+    pose = world.columns(Transform)
+    return world.ids, pose.position, pose.rotation, world.present(Body), world.columns(Body).velocity
+
+
+@kernel
+def _nearest(columns: tuple[Array, ...], own: int, others: Array, count: int, reach: float, speed: float) -> Array:
+    ids, position, rotation, moving, velocity = columns
+    at, facing = m.vec(position, own), m.quat(rotation, own)
+    distances = np.empty(len(others))
+    for n in range(len(others)):
+        distances[n] = m.length(m.sub(m.vec(position, min(others[n] & ROW_MASK, len(ids) - 1)), at))
+    seen = np.zeros((count, 8))
+    for place in range(min(count, len(others))):
+        n = int(distances.argmin())
+        offset = m.sub(m.vec(position, min(others[n] & ROW_MASK, len(ids) - 1)), at)
+        row = row_with(ids, moving, others[n])
+        seen[place, 0], seen[place, 4] = 1.0, distances[n] / reach
+        m.put(seen[:, 1:], place, m.unrotate(facing, m.unit(offset)))
+        if row >= 0:
+            m.put(seen[:, 5:], place, m.unrotate(facing, m.scale(m.vec(velocity, row), 1 / speed)))
+        distances[n] = np.inf
+    return seen
+
+
+@pure
+def nearest(world: World, entity: int, others: Array, count: int, reach: float, speed: float = 1.0) -> Rows:
     """A row for each of the `count` nearest of `others`, and zeros for each that is lacking.
 
     A row is 1, the direction to it, its distance as a share of `reach`, and its velocity as a share of `speed`.
     """
-    seen, pose = np.zeros((count, 8)), world.get(entity, Transform)
-    offsets = world.columns(Transform).position[row_of(others)] - pose.position
-    distances = math3d.length(offsets)
-    if len(order := np.argsort(distances, kind="stable")[:count]):
-        rows = seen[: len(order)]
-        rows[:, 0], rows[:, 4] = 1.0, distances[order] / reach
-        rows[:, 1:4] = math3d.unrotate(pose.rotation, math3d.normalize(offsets[order]))
-        rows[:, 5:] = math3d.unrotate(pose.rotation, velocity_of(world, others[order]) / speed)
-    return seen
+    world.get(entity, Transform)  # which refuses one that has none
+    others = np.ascontiguousarray(others, np.int64)
+    return _nearest(_columns(world), int(entity) & ROW_MASK, others, int(count), float(reach), float(speed))
 
 
-def clearances(world: World, entity: int, rays: ArrayLike, mask: int = -1) -> Array:
+@pure
+def clearances(world: World, entity: int, rays: ArrayLike, mask: int = -1) -> Row:
     """For each of the (n, 3) `rays` from the entity, the share of it that is clear of the colliders in `mask`."""
     pose = world.get(entity, Transform)
     moves = math3d.rotate(pose.rotation, np.asarray(rays, np.float64))

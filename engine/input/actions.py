@@ -75,11 +75,15 @@ class Actions:
 
     def advance(self, values: Mapping[str, float]) -> None:
         """Start a new tick with these strengths."""
+        # Sorted, so that the state does not depend on the order in which they were listed.
+        held = {name: float(values[name]) for name in sorted(values) if values[name] > 0}
+        if not self.others and "@" not in "".join(held):
+            self.before, self.now = self.now, held
+            return
         by_player: dict[int, dict[str, float]] = {number: {} for number in (1, *self.others)}
-        for name in sorted(values):  # so that the state does not depend on the order in which they were listed
-            if values[name] > 0:
-                action, player = player_of(name)
-                by_player.setdefault(player, {})[action] = float(values[name])
+        for name, value in held.items():
+            action, player = player_of(name)
+            by_player.setdefault(player, {})[action] = value
         self.before, self.now = self.now, by_player.pop(1)
         others = {number: Actions(now, self.player(number).now) for number, now in sorted(by_player.items())}
         self.others = {number: actions for number, actions in others.items() if actions.now or actions.before}
@@ -114,7 +118,8 @@ def player_of(name: str) -> tuple[str, int]:
 
 def advance(world: World, actions: Mapping[str, float], known: Collection[str] = ()) -> None:
     """Run one tick of the world with these actions. Given all that are `known`, asking about another warns."""
-    if commands := sorted(map(player_of, filter(is_command, actions)), key=lambda sent: (sent[1], sent[0])):
+    if any(map(is_command, actions)):
+        commands = sorted(map(player_of, filter(is_command, actions)), key=lambda sent: (sent[1], sent[0]))
         actions = {name: value for name, value in actions.items() if not is_command(name)}
         with world.assets:
             for text, player in commands:

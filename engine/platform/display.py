@@ -16,6 +16,7 @@ from engine.render.gpu import offscreen_gpu
 from engine.render.quality import quality_named
 from engine.render.renderer import Renderer
 from engine.render.state import RenderState, views_of
+from engine.render.survey import Survey, SurveyPass
 from engine.render.view import Overlay, View
 from engine.scene import Cue, Effect
 
@@ -43,6 +44,7 @@ class Display:
         self._target()
         self.quality = quality or ("low" if self.gpu.is_software else "high")
         self.renderer = Renderer(self.gpu, quality_named(self.quality))
+        self._surveying: SurveyPass | None = None
         self.renderer.flare.patient = self.window is None
 
     def _target(self) -> moderngl.Framebuffer:
@@ -92,7 +94,7 @@ class Display:
         """Free all that this display holds on the GPU."""
         self._target()
         del self.renderer
-        self._picture = self._recoloring = None
+        self._picture = self._recoloring = self._surveying = None
         gc.collect()  # moderngl frees an object only after Python has
         self.gpu.ctx.gc()
         if self.window:
@@ -101,3 +103,20 @@ class Display:
     def read(self) -> Image.Image:
         pixels = self._target().read((0, 0, *self.size), components=3, alignment=1)
         return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)
+
+    def survey(self, render_state: RenderState) -> Survey:
+        """The depth and the entity at each pixel of the frame."""
+        self._target()
+        if self._surveying is None or self._surveying.size != self.size:
+            self._surveying = SurveyPass(self.renderer.models, self.renderer.sprites, self.size)
+        return self._surveying.take(render_state, views_of(render_state, self.size, 1.0))
+
+    def new_sheet(self, count: int) -> moderngl.Buffer:
+        """Room for so many frames, of four bytes a pixel and with their bottom rows first."""
+        self._target()
+        return self.gpu.ctx.buffer(reserve=count * 4 * self.size[0] * self.size[1])
+
+    def copy_to(self, sheet: moderngl.Buffer, number: int) -> None:
+        """The frame as it stands."""
+        offset = number * 4 * self.size[0] * self.size[1]
+        self._target().read_into(sheet, (0, 0, *self.size), components=4, write_offset=offset)

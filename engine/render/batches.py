@@ -18,6 +18,7 @@ from engine.render.packing import ADDED, LAYOUT, MIRRORED, SEE_THROUGH, WIRE
 _VERTEX = "position:3 normal:3 color:4 emission:3 uv:2"
 _SIMPLE_MAPS = {"DIFFUSE_MAP", "EMISSION_MAP"}
 _LAST_SET = "the uniforms of a batch"  # a key among those that `set_uniforms` keeps
+SURVEY = frozenset(["SURVEY"])  # in place of a scene's flags: each pixel gets its instance's glow
 _UNMOVED = Sampler().transform
 
 
@@ -128,8 +129,9 @@ class Batch:
             part = self._parts[n]
             material = self._parts[n].material
             own, shader = self._own_flags(part), material.shader * (mode != WIRE)
-            if scene is None:
+            if scene is None or scene == SURVEY:
                 holes = _flags(part, mode, own) & {"CUTOFF", "DIFFUSE_MAP", "MAPPED", "SECOND_UVS"}
+                own |= scene or frozenset()
                 program = gpu.program("depth", own | holes if material.cutoff else own, shader, material.values)
             else:
                 program = gpu.program("mesh", _flags(part, mode, scene | own) | own, shader, material.values)

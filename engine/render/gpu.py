@@ -38,20 +38,32 @@ _WORTH_STARTING = 0.001  # seconds of work on vertices, after which a software r
 GL_ADVICE = "on Debian or Ubuntu, install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0"
 
 
+_drawing_process = 0  # the id of the one that made the first context
+
+
+def has_drawn() -> bool:
+    """Whether this process has, or the one from which it was forked had."""
+    return _drawing_process != 0
+
+
+def can_draw() -> bool:
+    """A fork loses the driver's threads, and drawing would wait for them for ever."""
+    return _drawing_process in (0, os.getpid())
+
+
 def offscreen_gpu() -> "Gpu":
     """One for the whole process: a second would become current and break the first one's objects."""
-    gpu, process = _offscreen()
-    if process != os.getpid():  # the driver's threads were lost, and drawing would wait for them for ever
-        advice = 'start workers with "spawn" or "forkserver", as by vector_kwargs={"context": "spawn"}'
+    if not can_draw():
+        advice = 'start it with "spawn" or "forkserver"'
         raise EngineError(f"a process that was forked after its parent had drawn cannot draw; {advice}")
-    return gpu
+    return _offscreen()
 
 
 @functools.cache
-def _offscreen() -> "tuple[Gpu, int]":
+def _offscreen() -> "Gpu":
     try:
         backend: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
-        return Gpu(moderngl.create_context(standalone=True, require=330, **backend)), os.getpid()
+        return Gpu(moderngl.create_context(standalone=True, require=330, **backend))
     except Exception as error:  # glcontext raises nothing more particular
         raise EngineError(f"OpenGL 3.3 is not available ({error}); {GL_ADVICE}") from None
 
@@ -60,6 +72,8 @@ class Gpu:
     """A GL context, as `ctx`, with what its passes share."""
 
     def __init__(self, ctx: Any) -> None:
+        global _drawing_process
+        _drawing_process = _drawing_process or os.getpid()
         self.ctx = ctx
         ctx.gc_mode = "context_gc"
         self.name = str(ctx.info["GL_RENDERER"])
@@ -73,6 +87,11 @@ class Gpu:
         self._programs: dict[tuple[Any, ...], Any] = {}
         self._textures: dict[tuple[Any, ...], Any] = {}
         self._covers: dict[Any, Any] = {}
+
+    def set_view(self, block: Array) -> None:
+        """Fill the View block for the draws that follow."""
+        refill(self.view_block, block)
+        self.view_block.bind_to_uniform_block(0)
 
     def program(self, name: str, flags: frozenset[str] = frozenset(), own: str = "", values: type | None = None) -> Any:
         """The engine's shader `name`, or a .glsl file's, with each flag defined and with a game's `own` functions.

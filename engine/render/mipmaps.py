@@ -6,7 +6,6 @@ to do it themselves. moderngl cannot add a size to a texture, so this file alone
 
 import ctypes
 import functools
-import sys
 from typing import Any
 
 import numpy as np
@@ -20,8 +19,7 @@ _RGBA, _RGBA8, _RGBA16F, _BYTES, _FLOATS = 0x1908, 0x8058, 0x881A, 0x1401, 0x140
 
 @functools.cache
 def _function(ctx: Any, name: str, *parameters: Any) -> Any:
-    kind = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE
-    return kind(None, *parameters)(ctx.mglo._context.load_opengl_function(name))
+    return ctypes.CFUNCTYPE(None, *parameters)(ctx.mglo._context.load_opengl_function(name))
 
 
 def _add_level(ctx: Any, target: int, level: int, size: tuple[int, int], pixels: bytes, *, floats: bool) -> None:

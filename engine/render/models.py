@@ -102,10 +102,14 @@ class ModelPass:
             *(functools.partial(self._plain.posed.warm, name, scene) for name in animated),
         ]
 
-    def collect(self, state: RenderState, view: View, planes: Array, casters: bool = False) -> Draws:
-        """The instances within `planes`. They hold until the next call."""
+    def collect(
+        self, state: RenderState, view: View, planes: Array, casters: bool = False, numbered: bool = False
+    ) -> Draws:
+        """The instances within `planes`, which hold until the next call. If `numbered`, each glow is 1 + its row."""
         world = state.world
         sight = Sight(state, view, planes, casters)
+        if numbered:
+            sight.looks = sight.looks._replace(glow=np.arange(1.0, world._top + 1))
         rows = shown_rows(state.world, Model)
         if not len(world.rows(MaterialOverride)):
             return self._plain.collect(sight, rows)

@@ -115,7 +115,6 @@ class Renderer:
         gpu.draw_calls = 0
         self.stats = FrameStats()
         self.seconds = defaultdict(float)
-        gpu.view_block.bind_to_uniform_block(0)
         self.sky.update(env)
         passes, effects = self._plan(state)
         for view in texture_views(state, views[0].alpha if views else 1.0, len(views)):
@@ -223,7 +222,7 @@ class Renderer:
         if len(lights) > PLAIN_LIGHTS:
             self._clusters.write(clustered(view, lights))
             self._clusters.use("cluster_map")
-        self.gpu.view_block.write(block)
+        self.gpu.set_view(block)
         switches = {
             "FINE": self.quality.hdr,
             "SHADOWS": work.shadowed,

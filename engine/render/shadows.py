@@ -45,7 +45,7 @@ class ShadowMaps:
             turn[3, :3] = view.eye @ turn[:3, :3] - np.round(centre / texel) * texel  # whole texels, or edges crawl
             matrix = block[PLACES["shadow_matrix"]] = turn @ matrices.orthographic(2 * radius, 1.0, -deep, deep)
             shifts[n] = matrix[3, :3]
-            self.gpu.view_block.write(block)
+            self.gpu.set_view(block)
             target.viewport = target.scissor = (n * self.size, 0, self.size, self.size)
             yield matrices.frustum_planes(matrix), 2 * radius
         gains = np.column_stack([scales, scales, np.ones(self.count)])

@@ -161,7 +161,7 @@ class SkyPass:
             ctx, size = self.gpu.ctx, (_CUBE_SIZE, _CUBE_SIZE)
             target = ctx.framebuffer(ctx.texture(size, 4, dtype="f2"))
             self._cube = ctx.texture_cube(size, 4, dtype="f2")
-            self.gpu.view_block.write(np.ones(VIEW_FLOATS, "f4"))  # for an exposure of 1
+            self.gpu.set_view(np.ones(VIEW_FLOATS, "f4"))  # for an exposure of 1
             target.use()
             self._faces = []
             for face, (forward, up) in enumerate(_CUBE_FACES):

@@ -108,6 +108,11 @@ class View:
         _project(places, self.origin, self._numbers, area, flat.reshape(-1, 2), depth.reshape(-1))
         return flat, depth[()]
 
+    def distance_at(self, depth: Array) -> Array:
+        """How far ahead of the camera these values of a depth buffer are."""
+        near, far = self.camera.near, self.camera.far
+        return near + depth * (far - near) if self.camera.height > 0 else near * far / (far - depth * (far - near))
+
     def ray(self, pixel: Any) -> tuple[Array, Array]:
         """The origin and direction of the ray through a pixel of the window."""
         left, top, width, height = self.pixels

@@ -18,6 +18,7 @@ from engine.content.files import FilesRead, tracking
 from engine.ecs import Checkpoint, World
 from engine.ecs.assets import assets_of_new_app
 from engine.ecs.catalogues import Catalogues
+from engine.ecs.copying import copy_of
 from engine.ecs.foreign import OutsideAssets
 from engine.ecs.stored import version_of
 from engine.ecs.values import Encoder, unpack
@@ -88,7 +89,27 @@ class Runner:
         set_options(game.options, options or {})
         if replay:
             self._take_options_of(replay)
+        before_loading = vars(game).copy()
         self.bindings = self._load(game)
+        loaded = [name for name, value in vars(game).items() if value is not before_loading.get(name, self)]
+        self._shared = {"app", "storage", "asset_folders", *loaded}  # attributes of the game, with its siblings
+
+    def sibling(self) -> "Runner":
+        """Another runner, for a copy of the game that shares all that `load` has read. It has no round yet."""
+        other = copy.copy(self)
+        other.game = copy.copy(self.game)
+        vars(other.game).update(self.own_attributes())
+        other.players = {}
+        other.sent = SentActions()
+        other.on_begin = lambda: None
+        other._earlier = Counter()
+        other._recorder = other._bot = other.recording = other.playback = None
+        other._unfinished = False
+        return other
+
+    def own_attributes(self) -> dict[str, Any]:
+        """A copy of those of the game's attributes that its siblings do not share."""
+        return copy_of({name: value for name, value in vars(self.game).items() if name not in self._shared}, {})
 
     @property
     def round(self) -> Round | None:
@@ -126,9 +147,14 @@ class Runner:
         finally:
             self.game.options = own
 
-    def _build(self, played: Round) -> World:
-        world = World(played.seed, self.game.max_entities, self.assets)
+    def new_world(self, seed: int) -> World:
+        """An empty one, of this game's."""
+        world = World(seed, self.game.max_entities, self.assets)
         world.catalogues = self.catalogues
+        return world
+
+    def _build(self, played: Round) -> World:
+        world = self.new_world(played.seed)
         world.set_resource(Actions())
         if played.players:
             world.set_resource(Players(list(played.players)))

@@ -9,6 +9,7 @@ from msgspec import Meta
 from engine import EngineError
 from engine.content import ASSETS, from_table, read_catalogue, read_data
 from engine.errors import suggest
+from engine.gym import Policy
 from engine.kits.racing import (
     CarType,
     Country,
@@ -25,6 +26,7 @@ from engine.kits.racing import (
 from engine.runner import DIFFICULTIES, Difficulty
 from games.rally.championship import Championship, Level, Progress
 from games.rally.medals import Medal, medals_for
+from games.rally.rival import check_rival
 
 MAX_LAPS = 9
 TAG_SECONDS = 90.0
@@ -55,6 +57,7 @@ class Options:
     mirror: Literal["bonnet", "always", "never"] = "bonnet"  # in which views it is shown
     difficulty: Difficulty = "normal"
     progress: Progress | None = None  # None outside the championship
+    rival: Policy | None = None  # in the arcade mode, it takes the place of the three opponents
 
     @property
     def cars(self) -> list[str]:
@@ -96,6 +99,8 @@ class Catalogue:
         """Refuse a name that is in no catalogue."""
         if (progress := options.progress) and not 0 <= progress.stage < len(self.championship.stages):
             raise EngineError(f"the championship has no stage {progress.stage + 1}")
+        if options.rival:
+            check_rival(options.rival)
         for what, name, entries in (
             ("car", progress.car if progress else options.car, self.cars),
             ("car", options.car, self.cars),

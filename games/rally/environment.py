@@ -1,15 +1,13 @@
-"""What an agent at the wheel observes, and what it is rewarded for."""
+"""Rally as a task for agents. `senses.py` says what they observe."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from engine import World, math3d
-from engine.gym import Task, nearest
-from engine.kits.racing import Car, Footing, Racer
+from engine import World
+from engine.gym import Task
+from engine.kits.racing import Racer
 from games.rally.game import Rally
 from games.rally.rules import Player
-
-_AHEAD = np.array([0.0, 10, 20, 35, 50, 75, 100])  # metres along the road
+from games.rally.senses import senses_of
 
 
 def _car_of(world: World, player: int) -> int:
@@ -25,17 +23,12 @@ class TimeTrial(Task):
     options = {"mode": "trial", "laps": 1}
     seconds = 120.0
 
+    def __init__(self, game: Rally) -> None:
+        super().__init__(game)
+        self.road = game.data.course(game.race).road
+
     def observe(self, world: World, player: int) -> list[ArrayLike]:
-        entity, road = _car_of(world, player), self.game.data.course(self.game.options).road
-        car = world.get(entity, Car)
-        footing = world.get(entity, Footing)
-        cars = world.entities(Car)
-        return [
-            (car.speed / 40, car.slip, car.yaw_rate, car.wheel, footing.aside / road.width * 2),
-            (footing.on_road, footing.grounded, world.get(entity, Racer).missed),
-            math3d.wrap_angle(road.heading(footing.along + _AHEAD) - car.heading),
-            nearest(world, entity, cars[cars != entity], 1, 50, 40),
-        ]
+        return senses_of(world, _car_of(world, player), self.road)
 
     def score(self, world: World, player: int) -> float:
         return world.get(_car_of(world, player), Racer).progress / 10

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine import Game, Plugin, System, World
 from engine.content import read_data
+from engine.gym import Policy
 from engine.kits.racing import CarCameraPlugin, CarPlugin, Ghost, GhostLap, RacePlugin
 from engine.runner import default_plugins
 from engine.ui import Theme
@@ -15,6 +16,7 @@ from games.rally.bot import Bot
 from games.rally.championship import YOU, Garage, Progress, StageResult
 from games.rally.data import MAX_LAPS, MODES, Catalogue, Options
 from games.rally.referee import referee_race, referee_tag, relieve_players
+from games.rally.rival import drive_by_policy
 from games.rally.rules import control_cars
 from games.rally.see_through import swap_in_twins
 from games.rally.spawning import Scene, spawn_race
@@ -48,8 +50,11 @@ class RallyMatch(Game):
         add("--weather", type=str.lower, metavar="NAME", help="sunny, rain or fog")
         add("--laps", type=int, choices=range(1, MAX_LAPS + 1), metavar="N", help=f"from 1 to {MAX_LAPS} (default 3)")
         add("--gears", type=str.lower, choices=("automatic", "manual"), help="default automatic")
+        add("--rival", metavar="FILE", help="race a driver that examples/agents/train_rally.py has trained")
 
     def configure(self, flags: Namespace) -> None:
+        if flags.rival:
+            flags.rival = Policy.load(flags.rival, self.name)
         if flags.track and (Path(flags.track).suffix or Path(flags.track).parent != Path()):
             flags.own_tracks = {flags.track: read_data(Path(flags.track).absolute(), dict[str, Any])}
         elif flags.track:
@@ -72,6 +77,9 @@ class RallyMatch(Game):
 
     def plugins(self) -> list[Plugin | System]:
         parts = [*self._driving(), control_cars, change_views, swap_in_twins.paced(3), relieve_players]
+        if rival := self.race.rival:
+            road = self.data.course(self.race).road
+            parts.append(drive_by_policy.given(policy=rival, road=road).paced(rival.frame_skip))
         if self.race.mode == "tag":
             return [*parts, time_the_chaser, tag_runners, referee_tag]
         return [*parts, referee_race.given(options=self.race, data=self.data)]

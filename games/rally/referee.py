@@ -67,7 +67,7 @@ def _outcome(world: World, options: Options, data: Catalogue) -> Outcome:
     if options.mode == "versus":
         return Outcome(f"{racer.name} wins", True, lines=lines)
     level = "" if options.difficulty == "normal" else f" {options.difficulty}"
-    table = f"{venue} {len(racer.lap_times)} laps{level}"
+    table = f"{venue} {len(racer.lap_times)} laps{' against a rival' if options.rival else level}"
     return Outcome(f"{ordinal(racer.place)} place", racer.place == 1, racer.splits[-1], table, True, lines)
 
 

@@ -23,6 +23,7 @@ from engine.kits.racing import (
 from engine.scene import AudioSource, Emitter, Parent
 from games.rally.championship import YOU, Progress
 from games.rally.data import LONG_LATENESS, Catalogue, Options
+from games.rally.rival import Trained
 from games.rally.rules import Lateness, Livery, Player
 from games.rally.see_through import layers_of, spawn_twin
 from games.rally.tag import Tagger
@@ -78,13 +79,16 @@ def _spawn_single_race(world: World, data: Catalogue, options: Options) -> None:
     road = data.course(options).road
     seats = len(options.cars)
     level = data.levels[options.difficulty]
-    opponents = data.opponents if options.mode == "arcade" else {}
-    spare = world.rng.permutation(_spare_cars(data, options)).tolist()
+    has_rival = options.mode == "arcade" and options.rival is not None
+    opponents = data.opponents if options.mode == "arcade" and not has_rival else {}
+    if has_rival:
+        _car(world, data, options, options.car, grid_place(road, 0), Racer("Rival"), Trained())
+    spare = world.rng.permutation(_spare_cars(data, options)).tolist() if opponents else []
     for slot, (name, driver) in enumerate(opponents.items()):
         place = grid_place(road, slot)
         _car(world, data, options, spare[slot % len(spare)], place, Racer(name), level.opponent(driver))
     for seat, name in enumerate(options.cars):
-        along, aside = grid_place(road, len(opponents))
+        along, aside = grid_place(road, 1 if has_rival else len(opponents))
         role: object = Racer(YOU if seats == 1 else f"Player {seat + 1}")
         if options.mode == "tag":
             role, along = Tagger(it=seat == 1), along + _HEAD_START * (seat == 0)

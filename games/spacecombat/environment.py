@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import Transform, World, math3d
+from engine.ecs import NOBODY
 from engine.gym import Task, clearances, motion, nearest
 from engine.kits.combat import Health, Selection
 from games.spacecombat.data import GATE, ROCKS
@@ -25,13 +26,13 @@ class Sortie(Task):
     def observe(self, world: World, player: int) -> list[ArrayLike]:
         ship = world.first(Player)
         pose, health = world.get(ship, Transform), world.get(ship, Health)
-        target = np.array([world.get(ship, Selection).entity] if world.has(ship, Selection) else [], np.int64)
+        target = world.get(ship, Selection).entity if world.has(ship, Selection) else NOBODY
         return [
             (health.hull / health.max_hull, health.shield / max(health.max_shield, 1)),
             motion(world, ship, 150),
             math3d.unrotate(pose.rotation, self.game.data.mission.gate - pose.position) / 2000,
             clearances(world, ship, _FEELERS, ROCKS | GATE),
-            nearest(world, ship, target[world.has(target, Transform)], 1, 600, 150),
+            nearest(world, ship, np.array([target] if world.has(target, Transform) else [], np.int64), 1, 600, 150),
             nearest(world, ship, world.entities(Dogfighter), 4, 600, 150),
         ]
 

@@ -6,11 +6,20 @@ from numpy.typing import ArrayLike
 from engine import World
 from engine.ecs import row_of
 from engine.gym import Task, motion, nearest
+from engine.kernel import Array, pure
 from engine.kits.combat import Health, Team
 from games.squad.fleet import Fighter, player_of
 from games.squad.game import SquadCommander
 
 _ENEMIES, _FRIENDS = 4, 2  # how many of each it sees
+
+
+@pure
+def _others(world: World, ship: int) -> tuple[Array, Array]:
+    ships = world.entities(Fighter)
+    friendly = world.columns(Team).side[row_of(ships)] == world.get(ship, Team).side
+    enemies = nearest(world, ship, ships[~friendly], _ENEMIES, 300, 80)
+    return enemies, nearest(world, ship, ships[friendly & (ships != ship)], _FRIENDS, 300, 80)
 
 
 class Skirmish(Task):
@@ -24,13 +33,13 @@ class Skirmish(Task):
     def observe(self, world: World, player: int) -> list[ArrayLike]:
         if not world.alive(ship := player_of(world)):
             return [np.zeros(7 + 8 * (_ENEMIES + _FRIENDS))]
-        health, ships = world.get(ship, Health), world.entities(Fighter)
-        friendly = world.columns(Team).side[row_of(ships)] == world.get(ship, Team).side
+        health = world.get(ship, Health)
+        enemies, friends = _others(world, ship)
         return [
             health.hull / health.max_hull,
             motion(world, ship, 80),
-            nearest(world, ship, ships[~friendly], _ENEMIES, 300, 80),
-            nearest(world, ship, ships[friendly & (ships != ship)], _FRIENDS, 300, 80),
+            enemies,
+            friends,
         ]
 
     def score(self, world: World, player: int) -> float:

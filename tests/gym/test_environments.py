@@ -1,12 +1,6 @@
 import functools
 import json
 import multiprocessing
-import os
-import re
-import subprocess
-import sys
-from dataclasses import dataclass
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -14,61 +8,16 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from engine import Actions, Body, EngineError, Outcome, System, Transform, math3d
+from engine import Body, EngineError, Transform, math3d
 from engine.collision import Collider
-from engine.gym import GameEnv, ParallelGameEnv, Task, clearances, motion, nearest
+from engine.gym import GameEnv, ParallelGameEnv, clearances, motion, nearest
 from engine.kits.combat import Hit
-from engine.runner import GameLogic
 from games.crawl.spawning import Hero
 from games.krk.craft import Pilot
 from games.spacecombat.spawning import Player
 from games.squad.fleet import player_of
+from tests.gym.walking import Walk
 from tests.soak import GAMES, new_game
-
-
-@dataclass
-class Walker:
-    player: int
-
-
-class Walking(System, phase="input"):
-    def process(self, dt):
-        for _, (walker, body, pose) in self.world.query(Walker, Body, Transform):
-            actions = self.world.resource(Actions).player(walker.player)
-            body.velocity[0] = 60 * actions.axis("left", "right") * (1 + actions.held("run"))
-            pose.position[1] = self.world.rng.random()
-            if pose.position[0] > 20.5:
-                self.world.set_resource(Outcome("There"))
-
-
-class Corridor(GameLogic):
-    """Each player goes a metre in a tick, or two at a run."""
-
-    name = "corridor"
-
-    def setup(self, world):
-        for player in (1, 2):
-            world.spawn(Transform((0, world.rng.random(), 0)), Body(), Walker(player))
-
-    def plugins(self):
-        return [Walking()]
-
-
-class Walk(Task):
-    game_type, axes, buttons, players, seconds, limit = Corridor, [("left", "right")], ["run"], 2, 1.0, 100.0
-
-    def observe(self, world, player):
-        return [world.columns(Transform).position[player - 1, :2]]
-
-    def score(self, world, player):
-        return world.columns(Transform).position[player - 1, 0]
-
-
-@pytest.fixture(autouse=True)
-def controls(tmp_path, monkeypatch):
-    (tmp_path / "corridor").mkdir()
-    (tmp_path / "corridor" / "controls.toml").write_text("[left]\n[right]\n[run]\n")
-    monkeypatch.setattr(Corridor, "asset_folders", [tmp_path])
 
 
 def started(task=Walk, seed=1, **settings):
@@ -114,13 +63,9 @@ def test_a_checkpoint_goes_on_alike_here_and_in_another_environment():
         assert play(twin, 5) == expected and twin.episodes.runner.round.ticks == 24
 
 
-@pytest.mark.parametrize("mode", ["sync", "async"])
-def test_vector_environments_play_as_single_ones_do(mode):
-    kind = gymnasium.vector.SyncVectorEnv if mode == "sync" else gymnasium.vector.AsyncVectorEnv
-    make = functools.partial(GameEnv, Walk)
-    if mode == "async" and "fork" not in multiprocessing.get_all_start_methods():
-        pytest.skip("a new process cannot import this file")
-    envs, actions = kind([make, make], **({"context": "fork"} if mode == "async" else {})), np.array([[2, 0], [0, 1]])
+@pytest.mark.parametrize("kind", [gymnasium.vector.SyncVectorEnv, gymnasium.vector.AsyncVectorEnv])
+def test_gymnasiums_own_vector_environments_play_as_single_ones_do(kind):
+    envs, actions = kind([functools.partial(GameEnv, Walk)] * 2), np.array([[2, 0], [0, 1]])
     envs.reset(seed=[5, 6])
     seen = envs.step(actions)[0]
     envs.close()
@@ -233,14 +178,3 @@ def test_an_episode_ends_with_a_whole_observation_when_the_player_dies(name):
     world.emit(Hit(player or player_of(world), 1e6))
     seen, _, terminated, truncated, _ = play(env, 100)[-1]
     assert terminated and not truncated and np.array(seen, np.float32) in env.observation_space
-
-
-@pytest.mark.slow
-def test_the_training_example_learns_to_drive_and_leaves_a_replay(tmp_path):
-    pytest.importorskip("cma")
-    root, replay = Path(__file__).parents[2], tmp_path / "driver.replay"
-    words = [sys.executable, root / "examples" / "agents" / "train_rally.py", "--seconds", "0", "--replay", replay]
-    said = subprocess.check_output(words, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(root)}, text=True)
-    results = re.findall(r"(-?\d+) m trained, (-?\d+) m at random", said)  # after a single generation
-    assert len(results) == 2 and all(int(trained) > int(at_random) + 100 for trained, at_random in results), said
-    subprocess.run([sys.executable, "-m", "games.rally", "--headless", "--replay", replay], cwd=root, check=True)

@@ -13,6 +13,7 @@ from engine.ecs.compiled.plan import Plan, Reason
 from engine.ecs.runtime import layout, loading
 from engine.ecs.runtime.room import room
 from engine.ecs.runtime.stretches import claim
+from engine.ecs.timetable import ONCE
 from engine.kernel import Array
 from engine.kernel.threads import in_parallel, thread_count
 
@@ -21,6 +22,7 @@ MORE_ROOM = "more room"  # likewise: it will run now that there is more
 _MOST_ROOM = 1 << 26  # words
 _LARGEST_FOR_AN_ENTITY, _LARGEST_FOR_A_TICK = 64, 1 << 16  # items
 WORTH_A_THREAD = 1.5e-4  # seconds of work
+_ONCE_ADDRESS = ONCE.ctypes.data
 _WITH_THE_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _OF_TWO = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 _WITHOUT_THE_GIL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
@@ -74,6 +76,13 @@ class Program:
             self.hand_over_the_doomed(system.world)
             words[layout.BUSY] = 0
 
+    def memo_for(self, system: Any) -> int:
+        """The address of the one that this system keeps for its world."""
+        if self not in system.memos:
+            memo = np.zeros(1 + self.plan.lasting_steps, np.int64)
+            system.memos[self] = memo.ctypes.data, memo
+        return int(system.memos[self][0])
+
     def hand_over_the_doomed(self, world: Any) -> None:
         if self._words[layout.DOOMED_COUNT]:
             _doom(world, self._memory)
@@ -84,7 +93,8 @@ class Program:
         while not claim(self.address):
             time.sleep(0)
         self._memory[layout.LOG : layout.LOG + len(room.slots)] = room.slots
-        words[layout.ROWS], words[layout.STAMP] = rows.ctypes.data, system.world._stamp[0]
+        words[layout.ROWS] = _ONCE_ADDRESS if rows is ONCE else rows.ctypes.data
+        words[layout.STAMP], words[layout.MEMO] = system.world._stamp[0], self.memo_for(system)
         self._objects[loading.WORLD], self._objects[loading.SYSTEM] = id(system.world), id(system)
         self._floats[layout.DT] = dt
 

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import functools
+import inspect
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from types import FunctionType
@@ -192,6 +193,18 @@ class Expressions:
         self.note_line(node)
         return self.attributes.get(owner, node.attr)
 
+    def _method_of_base(self, name: str) -> Value:
+        """What `super().name` means."""
+        frame, cell = self.frames[-1], self.cell_of("__class__")
+        if cell is not None and frame.outer is None and frame.tree.args.args:
+            owner = self.emitter.definite(self.emitter.variables[frame.tree.args.args[0].arg])
+            lineage = getattr(self.attributes.class_of(owner), "__mro__", ())
+            if (own := cell.sample.cell_contents) in lineage:
+                base = next((base for base in lineage[lineage.index(own) + 1 :] if name in vars(base)), object)
+                if inspect.isfunction(vars(base).get(name)) and (method := self.attributes.of_class(owner, base, name)):
+                    return method
+        raise Unsupported("super() is used on an object whose class may vary; name the base class")
+
     @lowers(ast.Subscript)
     def _subscript(self, node: ast.Subscript) -> Value:
         owner, key = self.value(node.value), self.value(node.slice)
@@ -358,7 +371,9 @@ class Expressions:
 
     @lowers(ast.Call)
     def _call(self, node: ast.Call) -> Value:
-        if isinstance(node.func, ast.Attribute):
+        if isinstance(node.func, ast.Attribute) and ast.unparse(node.func.value) == "super()":
+            callee = self._method_of_base(node.func.attr)
+        elif isinstance(node.func, ast.Attribute):
             owner, name = self.value(node.func.value), node.func.attr
             callee = (
                 Method(owner, name) if isinstance(owner, Choice | Object | Text) else self.attributes.get(owner, name)

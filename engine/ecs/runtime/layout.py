@@ -34,7 +34,8 @@ BUSY = 28  # whether a run is under way; a call of Python from it may let anothe
 ALL_STEPS, ALL_STEP_COUNT, MASKS = 29, 30, 31  # those that do not last, and the regions that need each: see regions.py
 LOADED, ENTERED = 32, 33  # the regions whose steps are in STEPS, and those that have been entered of late
 WANTED, RUNS = 34, 35  # the regions to load for the next run; how many runs there have been
-FIRST_INPUT = 36
+MEMO = 36  # the address of what the lasting steps found in this world, after the stamp at which they did
+FIRST_INPUT = 37
 
 # The kinds of number. Those from UNSIGNED on are only passed between helpers and the machine code.
 FLOAT, INT, BOOL, INT_ENUM, FLAG, NONE, UNSIGNED, UNREADABLE, NOT_A_NUMBER = range(9)

@@ -133,21 +133,44 @@ def _choose_steps(slots: int, regions: int) -> None:
     set_slot(slots, layout.LOADED, regions)
 
 
+@kernel(lean=True)
+def _move_memo(slots: int, recall: bool) -> None:
+    """With it, many worlds can take turns with one program."""
+    kept = slot(slots, layout.MEMO)
+    for step in _steps(slots, 0, slot(slots, layout.LASTING_STEPS)):
+        kept += 8
+        if read_word(step) <= CACHED or read_word(step) == WORD:
+            live = (slots if read_word(step) == WORD else slot(slots, layout.REGISTERS)) + 8 * read_word(step + 8)
+            write_word(live if recall else kept, read_word(kept if recall else live))
+
+
+@kernel(lean=True)
+def _load_what_lasts(slots: int) -> bool:
+    stamp, lasting = slot(slots, layout.STAMP), slot(slots, layout.LASTING_STEPS)
+    is_known = read_word(slot(slots, layout.MEMO)) == stamp
+    if not is_known:
+        for step in _steps(slots, 0, lasting):
+            if read_word(step) <= CACHED:
+                write_word(slot(slots, layout.REGISTERS) + 8 * read_word(step + 8), 0)
+        fits = _follow(slots, 0, lasting)
+        _let_go(slots, 0, lasting, False)  # the world holds them, and a program must not keep a world alive
+        if not fits:
+            set_slot(slots, layout.LOADED_STAMP, 0)
+            return False
+        write_word(slot(slots, layout.MEMO), stamp)
+    _move_memo(slots, is_known)
+    set_slot(slots, layout.LOADED_STAMP, stamp)
+    return True
+
+
 @export
 def load(slots: int, regions: int) -> int:
     """Whether the machine code fits what is there now. Call `finish` afterwards, whatever it says."""
     if regions != slot(slots, layout.LOADED):
         _choose_steps(slots, regions)
     lasting = slot(slots, layout.LASTING_STEPS)
-    if slot(slots, layout.STAMP) != slot(slots, layout.LOADED_STAMP):
-        for step in _steps(slots, 0, lasting):
-            if read_word(step) <= CACHED:
-                write_word(slot(slots, layout.REGISTERS) + 8 * read_word(step + 8), 0)
-        fits = _follow(slots, 0, lasting)
-        _let_go(slots, 0, lasting, False)  # the world holds them, and a program must not keep a world alive
-        set_slot(slots, layout.LOADED_STAMP, slot(slots, layout.STAMP) if fits else 0)
-        if not fits:
-            return 0
+    if slot(slots, layout.STAMP) != slot(slots, layout.LOADED_STAMP) and not _load_what_lasts(slots):
+        return 0
     set_slot(slots, layout.SHARES, 0)
     set_slot(slots, layout.FULL, 0)
     return int(_follow(slots, lasting, slot(slots, layout.STEP_COUNT)))

@@ -24,8 +24,9 @@ STAMP, PROGRAM = 4, 5  # the second is the address of the program's slots
 QUERY = 6  # the key of its rows among the world's answers, or 0 if it runs once
 EVENTS, GATHER = 7, 8  # a list of the kinds of event that it takes, each followed by its last ones; what renews those
 MOST_SECONDS = 9  # a float; after a longer turn it is left to Python, which can share it among threads
+MEMO = 10  # see layout.py
 # What the stretch writes.
-SECONDS, TURNS, ROWS_VERSION, WIDTH = range(10, 14)
+SECONDS, TURNS, ROWS_VERSION, WIDTH = range(11, 15)
 
 # The words for the whole table. Most are the addresses of objects.
 TABLE, SYSTEM_COUNT, TICK, SCALE, WORLD_STAMP, LAST_VERSION, ROOM, STARTS, RUN, STOP = range(10)
@@ -124,6 +125,7 @@ def _run_program(header: int, number: int, row: int, rows: int, dt: float) -> in
     set_slot(slots, layout.COUNT, read_word(read_word(rows + ARRAY_SHAPE)))
     set_slot(slots, layout.RECHECK, 0)
     set_slot(slots, layout.STAMP, slot(row, STAMP))
+    set_slot(slots, layout.MEMO, slot(row, MEMO))
     write_float(slots + 8 * layout.DT, dt)
     set_slot(slot(slots, layout.REGISTERS), loading.WORLD, slot(header, WORLD))
     set_slot(slot(slots, layout.REGISTERS), loading.SYSTEM, slot(row, SYSTEM))

@@ -31,5 +31,5 @@ class Callout:
 
     @staticmethod
     def spawn(world: World, text: str, color: Color, position: Vec3, velocity: Vec3, seconds: float = 0.9) -> int:
-        """One that is thrown from a place, slows and expires. It needs `MovementSystem` and `LifetimeSystem`."""
+        """One that is thrown from a place, slows and expires. It needs `MovementPlugin` and `LifetimePlugin`."""
         return world.spawn(Transform(position), Body(velocity, drag=4.0), Callout(text, color), Lifetime(seconds))
