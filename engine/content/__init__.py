@@ -10,13 +10,14 @@ from engine.content.materials import Material, Sampler, register_material
 from engine.content.mesh import Mesh, Part, to_linear
 from engine.content.overrides import overrides
 from engine.content.shapes import grid_faces
-from engine.content.words import Words
+from engine.content.words import Phrase, Words
 from engine.ecs.assets import Assets
 from engine.ecs.catalogues import FreeText
 
 __all__ = [
-    "ASSETS", "MAX_IMAGE_SIDE", "Assets", "Degrees", "FreeText", "Material", "Mesh", "Part", "Positive", "Range", "Ref",
-    "Sampler", "Share", "StrPath", "Unsigned", "Words", "add_asset_folder", "beside", "find", "from_table",
-    "grid_faces", "images", "keyed", "load_mesh", "meshes", "overrides", "read_catalogue", "read_data", "read_text",
-    "register_image", "register_material", "register_mesh", "render_texture", "to_linear", "write_atomically",
+    "ASSETS", "MAX_IMAGE_SIDE", "Assets", "Degrees", "FreeText", "Material", "Mesh", "Part", "Phrase", "Positive",
+    "Range", "Ref", "Sampler", "Share", "StrPath", "Unsigned", "Words", "add_asset_folder", "beside", "find",
+    "from_table", "grid_faces", "images", "keyed", "load_mesh", "meshes", "overrides", "read_catalogue", "read_data",
+    "read_text", "register_image", "register_material", "register_mesh", "render_texture", "to_linear",
+    "write_atomically",
 ]  # fmt: skip

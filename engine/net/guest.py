@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from engine.content import Phrase
 from engine.errors import EngineError
 from engine.net import addresses
 from engine.net.addresses import Address
@@ -153,7 +154,7 @@ class Guest(Peer):
         before, now = ({one.name for one in listed} for listed in (self.members, members))
         if self.playing:
             for name in sorted(before ^ now):
-                self.on_news(f"{name} has {'joined' if name in now else 'left'}")
+                self.on_news(Phrase("{name} has joined" if name in now else "{name} has left", name=name))
             if roster.seat and not self.seat:
                 self.on_news("A seat is free, and is now yours")
         self.seat = roster.seat

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from engine.content import Phrase
 from engine.errors import EngineError
 from engine.input import MAX_PLAYERS
 from engine.net import addresses, messages
@@ -257,7 +258,7 @@ class Host(Peer):
         guest.name = guest.name or (f"Player {guest.seat}" if guest.seat else "Spectator")
         self._guests[sender] = guest
         self._identities = dict([*self._identities.items(), (guest.name, identity)][-_MOST_REMEMBERED:])
-        self.on_news(f"{guest.name} has joined")
+        self.on_news(Phrase("{name} has joined", name=guest.name))
         if self.timeline and self.playing:
             self._give_check(guest, self.timeline, max(self.timeline.checks))
         return ""
@@ -332,7 +333,7 @@ class Host(Peer):
         current = (status.round, status.loaded) == (self.round, guest.parcel.number)
         waited = self._now - self._progress[1] if holding_up else 0.0
         if waited > PATIENCE and not guest.waited_for:
-            self.on_news(f"Waiting for {guest.name}")
+            self.on_news(Phrase("Waiting for {name}", name=guest.name))
         guest.waited_for = waited > PATIENCE
         if waited > STALL:
             self._drop(guest, "has stopped playing")

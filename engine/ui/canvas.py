@@ -14,6 +14,7 @@ from PIL.Image import Image
 from engine.content.fonts import break_units
 from engine.content.images import images
 from engine.content.obj import triangulate
+from engine.content.words import Translation
 from engine.ecs import Color
 from engine.ecs.fields import rgba
 from engine.input.controls import Controls
@@ -49,8 +50,9 @@ class Canvas:
         self.opacity = 1.0  # multiplies all that is drawn from now on
         self.copy: Callable[[str], object] = lambda text: None  # to the clipboard, which an app connects
         self.paste: Callable[[], str] = lambda: ""
+        self.translated = Translation()  # call it for the player's own words for some English text
         self._clips: list[Box] = []
-        self._atlas, self._lettered_for = Atlas(), (self.theme, self.text_size)
+        self._atlas, self._lettered_for = Atlas(), (self.theme, self.text_size, self.translated)
         self._kept: dict[Hashable, Any] = {}  # what `text` and `cached` drew in this frame
         self.begin((1280, 720))
 
@@ -64,8 +66,8 @@ class Canvas:
         self.texts: list[tuple[str, Box]] = []  # what was written where, for tests
         self._runs: list[tuple[Image | None, str, list[Any]]] = []
         self._kept_before, self._kept = self._kept, {}
-        if self._atlas.full or self._lettered_for != (self.theme, self.text_size):
-            self._lettered_for = self.theme, self.text_size
+        if self._atlas.full or self._lettered_for != (self.theme, self.text_size, self.translated):
+            self._lettered_for = self.theme, self.text_size, self.translated
             self._atlas, self._kept_before = Atlas(), {}
 
     def finish(self) -> Overlay:

@@ -43,6 +43,10 @@ class Widget:
         """Its label, as it reads now."""
         return said(self.label)
 
+    def shown_name(self, canvas: Canvas) -> str:
+        """The same in the player's language."""
+        return canvas.translated(self.name)
+
     def height(self, canvas: Canvas, width: float) -> float:
         """The room that it needs at this width."""
         return ROW
@@ -108,10 +112,10 @@ class Text(Widget):
         self.align = align
 
     def height(self, canvas: Canvas, width: float) -> float:
-        return len(canvas.wrap(self.name, width, self.size)) * canvas.line_height(self.size)
+        return len(canvas.wrap(self.shown_name(canvas), width, self.size)) * canvas.line_height(self.size)
 
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
-        canvas.paragraph(self.name, self.box, self.size, self.color, self.align)
+        canvas.paragraph(self.shown_name(canvas), self.box, self.size, self.color, self.align)
 
 
 class Button(Widget):
@@ -130,12 +134,14 @@ class Button(Widget):
         color = self._plate(canvas, focused, hovered)
         side = self.box.h - 10 if self.icon else 0.0
         gap = 6.0 if self.icon and self.name else 0.0
-        width = min(canvas.measure(self.name, TEXT), self.box.w - 16 - side - gap) if self.name else 0.0
+        width = min(canvas.measure(self.shown_name(canvas), TEXT), self.box.w - 16 - side - gap) if self.name else 0.0
         content = self.box.place("center", side + gap + width, side)
         if self.icon:
             canvas.image(self.icon, content._replace(w=side), "white" if self.is_usable else "grey")
         if self.name:
-            canvas.text(self.name, content.at("right", -width / 2), TEXT, color, "center", width=width + 1)
+            canvas.text(
+                self.shown_name(canvas), content.at("right", -width / 2), TEXT, color, "center", width=width + 1
+            )
 
 
 class _Holder(Widget):
@@ -154,7 +160,9 @@ class _Holder(Widget):
 
     def _labelled(self, canvas: Canvas, focused: bool, hovered: bool, share: float) -> Color:
         color = self._plate(canvas, focused, hovered)
-        canvas.text(self.name, self.box.at("left", 10), TEXT, color, face="regular", width=self.box.w * share - 16)
+        canvas.text(
+            self.shown_name(canvas), self.box.at("left", 10), TEXT, color, face="regular", width=self.box.w * share - 16
+        )
         return color
 
 

@@ -1,11 +1,12 @@
 """Menus for keys, mouse and gamepad."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from engine.ecs import World
+from engine.ecs import Color, World
 from engine.ui.canvas import Canvas
+from engine.ui.controls import TEXT, TextField, Widget, said
 from engine.ui.layout import Box
 from engine.ui.screens import Screen
 from engine.ui.theme import faded
@@ -15,15 +16,51 @@ Callback = Callable[[], object]
 _CLOSEST = 29  # units from one line to the next; a menu that would need less scrolls
 
 
-@dataclass
-class Item:
-    """A line of a menu. `choice` and `slider` make those that hold a value."""
+@dataclass(eq=False)
+class Item(Widget):
+    """A line of a menu, which can stand in a panel too. `choice` and `slider` make those that hold a value."""
 
-    label: str
+    label: str = field()
     action: Callback | None = None
     hint: str | Callable[[], str] = ""  # shown under the menu while the item is selected
     value: Callable[[], str | float] | None = None  # a number from 0 to 1 is drawn as a bar
     adjust: Callable[[int], object] | None = None  # called with -1 or 1 for left and right
+
+    def command(self, command: str) -> bool:
+        if command in ("left", "right") and self.adjust:
+            self.adjust(1 if command == "right" else -1)
+        elif command == "accept" and self.action:
+            self.action()
+        else:
+            return False
+        return True
+
+    def click(self, point: tuple[float, float]) -> None:
+        self.command(self.command_at(point))
+
+    def command_at(self, point: tuple[float, float]) -> str:
+        """What a click there means."""
+        if not self.adjust:
+            return "accept"
+        return "left" if 100 < self.box.x + self.box.w - point[0] < 200 else "right"
+
+    def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
+        self._draw_words(canvas, TEXT, self._plate(canvas, focused, hovered), 10.0, is_selected=focused or hovered)
+
+    def _draw_words(self, canvas: Canvas, size: float, color: Color, indent: float, *, is_selected: bool) -> None:
+        width = self.box.w - (230 if self.value else 40)
+        canvas.text(self.shown_name(canvas), self.box.at("left", indent), size, color, width=width)
+        if not self.value:
+            return
+        value, box = self.value(), self.box.place("right", 180, 8, dx=-10)
+        color = canvas.theme.accent if is_selected else canvas.theme.dim
+        if isinstance(value, float):
+            bar(canvas, box.inset(22, 0), value, color)
+        else:
+            canvas.text(canvas.translated(str(value)), box.at(), min(size, 20), color, "center", width=box.w - 36)
+        if self.adjust:
+            for arrow, side in (("‹", "left"), ("›", "right")):
+                canvas.text(arrow, box.at(side), 24, None if is_selected else faded(color, 0.5), side)
 
 
 def _label_of(value: object) -> str:
@@ -71,7 +108,7 @@ class Menu(Screen):
     """A title and a column of items at the left, which leaves the right for the backdrop or for `aside`.
 
     Going back pops it, unless it is given another `back` or is a title: the lowest screen, with a backdrop of its own.
-    `aside(canvas, box)` draws in the room that is left.
+    `aside(canvas, box)` draws in the room that is left. Any widget of one line may be among the items.
     """
 
     ROW = 44.0
@@ -79,7 +116,7 @@ class Menu(Screen):
     def __init__(
         self,
         title: str,
-        items: Sequence[Item],
+        items: Sequence[Widget],
         subtitle: str = "",
         *,
         back: Callback | None = None,
@@ -88,7 +125,7 @@ class Menu(Screen):
         aside: Callable[[Canvas, Box], object] | None = None,
     ) -> None:
         self.title = title
-        self.items = list(items)
+        self.items: list[Any] = list(items)
         self.subtitle = subtitle
         self.back = back
         self.aside = aside
@@ -118,31 +155,43 @@ class Menu(Screen):
             if box.contains(self.stack.pointer):
                 self.select(index)
 
+    @property
+    def _current(self) -> Widget:
+        return self.items[self.selected] if self.items else Widget()
+
     def press(self, name: str) -> None:
-        if name != "mouse:left":
-            return super().press(name)
-        self.point()
-        if (box := self.boxes.get(self.selected)) and box.contains(self.stack.pointer):
-            lower = box.x + box.w - 200 < self.stack.pointer[0] < box.x + box.w - 100
-            if self.items[self.selected].adjust:
-                self.command("left" if lower else "right")
-            else:
-                self.command("accept")
-        return None
+        current, pointer = self._current, self.stack.pointer
+        if name == "mouse:left":
+            self.point()
+            if (box := self.boxes.get(self.selected)) and box.contains(pointer) and self._current.is_usable:
+                self._click(self._current, box)
+        elif (
+            not isinstance(current, TextField)
+            or ":" in name
+            or (not current.press(name, self.stack.controls.held) and name in ("up", "down", "enter", "escape"))
+        ):
+            super().press(name)
+
+    def _click(self, widget: Widget, box: Box) -> None:
+        widget.place(self.stack.canvas, box)
+        if isinstance(widget, Item):
+            self.command(widget.command_at(self.stack.pointer))
+        else:
+            widget.click(self.stack.pointer)
+
+    def type(self, text: str) -> None:
+        if isinstance(current := self._current, TextField) and current.is_usable:
+            current.type(text)
 
     def command(self, command: str) -> None:
-        item = self.items[self.selected] if self.items else Item("")
         if command in ("up", "down"):
             self.select(self.selected + (1 if command == "down" else -1))
-        elif command in ("left", "right") and item.adjust:
-            self.stack.sound("move")
-            item.adjust(1 if command == "right" else -1)
-        elif command == "accept" and item.action:
-            self.stack.sound("accept")
-            item.action()
-        elif command == "back" and self._has_way_back:
-            self.stack.sound("back")
-            (self.back or self.stack.pop)()
+        elif command == "back":
+            if self._has_way_back:
+                self.stack.sound("back")
+                (self.back or self.stack.pop)()
+        elif self._current.is_usable and self._current.command(command):
+            self.stack.sound("accept" if command == "accept" else "move")
 
     def draw(self, canvas: Canvas) -> None:
         theme, window = canvas.theme, canvas.window
@@ -151,8 +200,9 @@ class Menu(Screen):
         canvas.rect(window._replace(w=left + 260), shade)
         canvas.gradient(window._replace(x=left + 260, w=420), shade, faded(shade, 0), across=True)
         canvas.opacity = min(self.age / 0.15 + 0.3, 1.0)
-        y = max(min(170.0, 330 - len(self.items) * self.ROW / 2) - 62 * self.title.count("\n"), 70.0)
-        for line in self.title.split("\n"):
+        title = canvas.translated(self.title)
+        y = max(min(170.0, 330 - len(self.items) * self.ROW / 2) - 62 * title.count("\n"), 70.0)
+        for line in title.split("\n"):
             heading(canvas, line, (left, y), 60, None, "top left", 456 if self.aside else 520)
             y += 58
         canvas.rect(Box(left, y, 64, 4), theme.accent)
@@ -177,27 +227,19 @@ class Menu(Screen):
             n: marker._replace(y=room.y + (n - self._first) * row) for n in range(self._first, self._first + shown)
         }
         for index, box in self.boxes.items():
-            item, near = self.items[index], max(1 - abs(self._glide - index), 0.0)
-            color = theme.text if index == self.selected else theme.dim
-            width = box.w - (230 if item.value else 40)
-            canvas.text(item.label, box.at("left", 18 + 8 * near), 24, color, width=width)
-            if item.value:
-                self._draw_value(canvas, item, box.place("right", 180, 8, dx=-10), index == self.selected)
+            item, is_selected = self.items[index], index == self.selected
+            item.place(canvas, box)
+            if isinstance(item, Item):
+                color = theme.text if is_selected else theme.dim
+                indent = 18 + 8 * max(1 - abs(self._glide - index), 0.0)
+                item._draw_words(
+                    canvas, 24, color if item.enabled else faded(color, 0.5), indent, is_selected=is_selected
+                )
+            else:
+                item.draw(canvas, is_selected, False)
         foot = room.y + shown * row
         for more, y, arrow in ((self._first, room.y - 10, "↑"), (self._first + shown < len(self.items), foot + 2, "↓")):
             if more:
                 canvas.text(arrow, (room.x + room.w - 4, y), 20, theme.accent, "center")
-        if self.items:
-            hint = self.items[self.selected].hint
-            canvas.paragraph(hint() if callable(hint) else hint, room._replace(y=foot + 12, w=420), 17, theme.dim)
-
-    @staticmethod
-    def _draw_value(canvas: Canvas, item: Item, box: Box, selected: bool) -> None:
-        value, color = item.value and item.value(), canvas.theme.accent if selected else canvas.theme.dim
-        if isinstance(value, float):
-            bar(canvas, box.inset(22, 0), value, color)
-        else:
-            canvas.text(str(value), box.at(), 20, color, "center", width=box.w - 36)
-        if item.adjust:
-            for arrow, side in (("‹", "left"), ("›", "right")):
-                canvas.text(arrow, box.at(side), 24, None if selected else faded(color, 0.5), side)
+        hint = said(current.hint if isinstance(current := self._current, Item) else current.tooltip)
+        canvas.paragraph(canvas.translated(hint), room._replace(y=foot + 12, w=420), 17, theme.dim)

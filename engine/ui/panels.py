@@ -154,7 +154,11 @@ class Interface:
         canvas = self.canvas
         if widget is not self._resting[0]:
             self._resting = widget, canvas.time
-        if widget and canvas.time - self._resting[1] >= _TOOLTIP_AFTER and (words := said(widget.tooltip)):
+        if (
+            widget
+            and canvas.time - self._resting[1] >= _TOOLTIP_AFTER
+            and (words := canvas.translated(said(widget.tooltip)))
+        ):
             lines = canvas.wrap(words, _TOOLTIP_WIDTH, _TOOLTIP_TEXT)
             width = max(canvas.measure(line + " ", _TOOLTIP_TEXT, "regular") for line in lines) + 21
             height = len(lines) * canvas.line_height(_TOOLTIP_TEXT) + 12

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from engine.content.words import Phrase
 from engine.ecs import Color, World
 from engine.ui.canvas import Canvas
 from engine.ui.screens import Screen
@@ -26,11 +27,12 @@ class Pages(Screen):
             self.stack.sound("move")
 
     def draw(self, canvas: Canvas) -> None:
-        theme, (title, text) = canvas.theme, self.pages[self.page]
+        theme, (title, text) = canvas.theme, map(canvas.translated, self.pages[self.page])
         canvas.rect(canvas.window, faded(theme.panel, 0.6))
-        longest = max(len(canvas.wrap(page, 692, 22)) for _, page in self.pages)
+        longest = max(len(canvas.wrap(canvas.translated(page), 692, 22)) for _, page in self.pages)
         box = panel(canvas, canvas.area.place("center", 780, min(160 + 30 * longest, 540), dy=-10)).inset(32, 26)
-        caption(canvas, f"{self.name}  ·  {self.page + 1} of {len(self.pages)}", box.at("top left"), "top left")
+        number = canvas.translated(Phrase("Page {page} of {pages}", page=self.page + 1, pages=len(self.pages)))
+        caption(canvas, f"{canvas.translated(self.name)}  ·  {number}", box.at("top left"), "top left")
         heading(canvas, title, box.at("top left", dy=28), 36, theme.accent, "top left", box.w)
         fits = (size for size in (22, 20, 18, 16) if len(canvas.wrap(text, box.w, size)) * size * 1.35 < box.h - 76)
         canvas.paragraph(text, box._replace(y=box.y + 76), next(fits, 14))

@@ -76,7 +76,7 @@ class RichText(Widget):
         step, placed = canvas.line_height(self.size), list[tuple[_Piece, Box]]()
         x = y = 0.0
         word = 0  # where the pieces start that must stay on one line
-        for piece in _pieces(self.name):
+        for piece in _pieces(self.shown_name(canvas)):
             if piece.text == "\n":
                 x, y, word = 0.0, y + step, len(placed)
                 continue

@@ -164,7 +164,7 @@ class Screens:
             canvas.rect(canvas.window, (0, 0, 0, self._dark))
         y = 70.0
         for message, left in self._notices:
-            canvas.opacity, lines = min(left / 0.4, 1.0), canvas.wrap(message, 800, 17)
+            canvas.opacity, lines = min(left / 0.4, 1.0), canvas.wrap(canvas.translated(message), 800, 17)
             width = max(canvas.measure(line, 17, "regular") for line in lines) + 44
             box = canvas.area.place("top", width, len(lines) * 23 + 16, dy=y)
             canvas.rect(box, (0.03, 0.04, 0.06, 0.92), radius=canvas.theme.radius)

@@ -54,7 +54,9 @@ def panel(canvas: Canvas, box: Box, title: str = "") -> Box:
 
 def caption(canvas: Canvas, text: str, at: Any, anchor: str = "left", color: Color = None) -> Box:
     """Small spaced capitals that name something."""
-    return canvas.text(text.upper(), at, 13, canvas.theme.dim if color is None else color, anchor, spacing=0.1)
+    return canvas.text(
+        canvas.translated(text).upper(), at, 13, canvas.theme.dim if color is None else color, anchor, spacing=0.1
+    )
 
 
 def heading(
@@ -68,7 +70,9 @@ def heading(
 ) -> Box:
     """Large capitals in the theme's heading face."""
     face, spacing = canvas.theme.heading_face, canvas.theme.heading_spacing
-    return canvas.text(text.upper(), at, size, color, anchor, face=face, spacing=spacing, width=width)
+    return canvas.text(
+        canvas.translated(text).upper(), at, size, color, anchor, face=face, spacing=spacing, width=width
+    )
 
 
 @_kept
@@ -218,7 +222,7 @@ def hints(
     """A row of keys and what they do. Each entry is actions with spaces between (or a key's own name), and words."""
     controls = canvas.controls
     named = tuple(
-        (tuple([controls.hint(a) if a in controls.bindings else a for a in row.split()]), words)
+        (tuple([controls.hint(a) if a in controls.bindings else a for a in row.split()]), canvas.translated(words))
         for row, words in entries
     )
     _hints(canvas, named, at, anchor, plate)

@@ -26,7 +26,7 @@ from engine import (
     system,
 )
 from engine.animation import AnimationPlugin, Animator, Tween, TweenPlugin, blended, clip_end, tween_end
-from engine.content import register_image
+from engine.content import Phrase, register_image
 from engine.ecs import Events, With
 from engine.input import Players
 from engine.levels import CarriedOver, LevelPlugin, change_level
@@ -201,8 +201,10 @@ class Shop(Panel):
     def refresh(self) -> None:
         self.visible = self.game.hero.is_shopping
         for name, button in self.wares.items():
-            button.enabled = PRICES[name] <= self.game.hero.coins
-            button.tooltip = "" if button.enabled else "You have too few coins."
+            lacking = PRICES[name] - self.game.hero.coins
+            advice = Phrase("You need {count} more coins.", one="You need one more coin.", count=lacking)
+            button.enabled = lacking <= 0
+            button.tooltip = "" if button.enabled else advice
 
 
 class Village(Game):

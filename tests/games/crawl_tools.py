@@ -85,7 +85,7 @@ class Mouse:
         """Where a button or a cell is in the window."""
         self.test.app.canvas.begin(SIZE)
         self.editor.draw(self.test.app.canvas)
-        box = self.editor.form.buttons[what][0] if isinstance(what, str) else self.editor.box_of(what)
+        box = self.editor.form.widgets[what].box if isinstance(what, str) else self.editor.box_of(what)
         return np.multiply(box.at(), self.test.app.canvas.scale)
 
     def move(self, what):

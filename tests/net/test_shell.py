@@ -16,6 +16,7 @@ from engine.kits.flight import Hover
 from engine.levels import Levels
 from examples.village.village import Hero, Village
 from games.rally.rules import Livery
+from tests.app.test_campaign import Journey, Trek
 from tests.net.conftest import Jog
 from tests.net.relay import Relay, loopback
 from tests.soak import new_game
@@ -237,3 +238,29 @@ def test_a_wrong_password_leads_back_to_the_form_as_it_was_filled_in():
     together(both, lambda: guest.app.network.peer.admitted)
     for play in both:
         play.app.network.leave()
+
+
+def test_a_campaign_is_played_together_and_only_the_host_stores_it(tmp_path):
+    folders = tmp_path / "host", tmp_path / "guest"
+    both = host, guest = [Playtest(Trek(), menus=True, size=(640, 360), folder=one) for one in folders]
+    host.app.network.host("127.0.0.1:0", players=2, name="Ann").show_lobby()
+    guest.app.network.join(f"127.0.0.1:{host.app.network.peer.port}", name="Bo").show_lobby()
+    together(both, lambda: guest.app.network.peer.admitted)
+    host.choose("New campaign")
+    for stage in (1, 2, 3):
+        host.choose("Boots")
+        host.choose("Start")
+        assert "WAITING FOR ONE PLAYER" in host.texts()
+        guest.choose("Ready" if stage == 1 else "Go on")
+        together(both, lambda: guest.screen == host.screen == "")
+        assert guest.app.game.options.progress == host.app.game.options.progress == Journey(stage, boots=stage)
+        guest.hold("right")
+        together(both, lambda: guest.screen and host.screen)
+        guest.hold()
+        stored = json.loads((folders[0] / "progress.json").read_text())["data"]
+        assert stored["label"] == (f"Stage {stage + 1}" if stage < 3 else "")
+        host.choose("Next" if stage < 3 else "Finish")
+    together(both, lambda: host.screen == "The end")
+    guest.choose("Finish")
+    together(both, lambda: guest.screen == "The end")
+    assert not (folders[1] / "progress.json").exists() and host.app.campaign.times_finished == 1

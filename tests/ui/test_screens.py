@@ -2,8 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from engine import Playtest
 from engine.input.controls import Controls
-from engine.ui import Canvas, Credits, Item, Menu, Pages, Screens, Teletype, choice, slider
+from engine.ui import Canvas, Credits, Item, Menu, Pages, Panel, Screens, Teletype, TextField, Toggle, choice, slider
+from tests.app.sample import Sample
 
 
 @pytest.fixture
@@ -89,3 +91,20 @@ def test_a_long_title_stays_whole_and_clear_of_the_aside(screens, title):
     screens.draw(canvas := Canvas())
     text, box = canvas.texts[0]
     assert text == title.upper() and box.x + box.w <= rooms[0].x - 16
+
+
+def test_a_menu_takes_any_widget_and_a_panel_takes_its_items():
+    play = Playtest(Sample())
+    holder, field, switch = SimpleNamespace(level=1), TextField("Name"), Toggle("Hard")
+    level = choice("Level", holder, "level", (1, 2, 3))
+    play.app.screens.push(Menu("Hero", [field, switch, level]))
+    play.press("w", "s")
+    play.type("was")
+    play.press("backspace", "down", "enter", "down", "left")
+    assert (field.value, switch.value, holder.level) == ("wa", True, 3)
+    play.click("Hard")
+    assert not switch.value
+    play.app.screens.pop()
+    play.app.ui.panels.append(Panel(level))
+    play.click((level.box.x + level.box.w - 20, level.box.y + 5) if play.texts() else "")
+    assert holder.level == 1

@@ -9,6 +9,7 @@ from engine.app.shell import menus
 from engine.app.shell.hooks import GameHooks
 from engine.app.shell.records import Progress
 from engine.app.shell.remembered import RememberedOptions
+from engine.content import Phrase
 from engine.content.files import naming
 from engine.ecs import World
 from engine.errors import EngineError
@@ -36,8 +37,8 @@ class CampaignMode:
         self.game = game
         self.runner = runner
         self._remembered = remembered
-        self._play = play
-        self._to_title = to_title
+        self.play = play  # starts a stage; a host puts its own in place of this and the next
+        self.to_title = to_title
         self.easiest: Difficulty | None = None  # the easiest difficulty on which any of its stages was played
         self._ended: World | None = None  # the last round whose end was stored
         self._briefing: tuple[Screen | None, Any] | None = None  # with the progress before it, until a round begins
@@ -68,7 +69,7 @@ class CampaignMode:
 
         def ask() -> None:
             if (stored := self._stored()).stage is not None:
-                question = f"This replaces the campaign that you are in: {stored.label}."
+                question = Phrase("This replaces the campaign that you are in: {stage}.", stage=stored.label)
                 screens.push(menus.confirm("New campaign", question, Item("Start anew", replace), screens.pop))
             else:
                 begin_anew()
@@ -101,7 +102,8 @@ class CampaignMode:
         """Call `load`; but ask first if a save with this progress would take the place of the stored campaign."""
         stored, screens = self._stored(), self.app.screens
         if progress is not None and stored.stage is not None and not self._is_at(stored, progress):
-            question = f"When its stage ends, this save replaces the campaign that you are in: {stored.label}."
+            words = "When its stage ends, this save replaces the campaign that you are in: {stage}."
+            question = Phrase(words, stage=stored.label)
             screens.push(menus.confirm("Load game", question, Item("Load it", load), screens.pop))
         else:
             load()
@@ -118,11 +120,16 @@ class CampaignMode:
 
     def after_tick(self) -> None:
         """Store a stage's end, and notice a briefing that was left."""
-        world, screens = self.app.world, self.app.screens
-        if self._briefing and self._briefing[0] not in screens.all and not screens.fading:  # the player went back
+        if not self.notice_going_back() and self.app.playing and self.active and self.runner.outcome:
+            self._end_stage(self.app.world)
+
+    def notice_going_back(self) -> bool:
+        """If the player has left a briefing, the progress is again what it was."""
+        screens = self.app.screens
+        if self._briefing and self._briefing[0] not in screens.all and not screens.fading:
             self.game.options.progress, self._briefing = self._briefing[1], None
-        elif self.app.playing and self.active and self.runner.outcome:
-            self._end_stage(world)
+            return True
+        return False
 
     def _end_stage(self, world: World) -> None:
         if world is not self._ended:
@@ -155,7 +162,7 @@ class CampaignMode:
     def _brief(self, before: Any) -> None:
         def start() -> None:
             self._store(self.game.options.progress)
-            self._play()
+            self.play()
 
         briefing = self.game.briefing(start)
         self._briefing = briefing, before
@@ -169,7 +176,7 @@ class CampaignMode:
         with self._remembered.lending():
             if self.easiest:
                 self.game.options.difficulty = self.easiest
-        self._to_title(self.game.ending())
+        self.to_title(self.game.ending())
 
     def _start(self) -> None:
         start_campaign(self.game)

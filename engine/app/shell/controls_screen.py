@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from engine.content import Phrase
 from engine.input.bindings import device_of
 from engine.ui import Box, Canvas, Screen, faded, widgets
 
@@ -69,7 +70,12 @@ class ControlsScreen(Screen):
         widgets.heading(canvas, "Controls", room.at("top left", 12), 40, None, "top left")
         page, pages = self.selected // (2 * rows), math.ceil(len(actions) / (2 * rows))
         if pages > 1:
-            widgets.caption(canvas, f"Page {page + 1} of {pages}", room.at("top right", -12, 16), "right")
+            widgets.caption(
+                canvas,
+                Phrase("Page {page} of {pages}", page=page + 1, pages=pages),
+                room.at("top right", -12, 16),
+                "right",
+            )
         columns = Box(room.x, room.y + 56, room.w, rows * step).columns(2, 24)
         cells = [cell for column in columns for cell in column.rows(rows)]
         self.boxes = dict(zip(range(page * 2 * rows, len(actions)), cells))
@@ -83,10 +89,10 @@ class ControlsScreen(Screen):
         canvas.rect(box.inset(0, 1), faded(theme.accent, 0.3) if selected else faded(theme.text, 0.04), radius=3)
         x, y = box.at("right", -8)
         if selected and self.waiting:
-            x = canvas.text("Press a key or button", (x, y), 16, theme.warning, "right").x
+            x = canvas.text(canvas.translated("Press a key or button"), (x, y), 16, theme.warning, "right").x
         elif action:
             for name in controls.inputs(action)[:4][::-1]:
                 color = theme.accent if device_of(name).startswith("pad") else None
                 x = widgets.keycap(canvas, controls.layout.label(name), (x, y), "right", color).x - 4
-        label = controls.bindings[action].label if action else "Reset all"
+        label = canvas.translated(controls.bindings[action].label if action else "Reset all")
         canvas.text(label, box.at("left", 12), 17, None if action else theme.dim, face="regular", width=x - box.x - 18)

@@ -69,6 +69,11 @@ class GameApp(App):
             self.watcher.data.append((self.runner.data_files, self._reload_data))
             self.watcher.after_code = self._reload_data  # which also makes the list of systems anew
 
+    @property
+    def language(self) -> str:
+        """The name of the file in the game's folder `languages` that the player has chosen, or "" for English."""
+        return self.canvas.translated.language
+
     def run(self, ticks: int | None = None) -> None:
         try:
             super().run(ticks)
@@ -137,6 +142,7 @@ class GameApp(App):
     def _take_data(self) -> None:
         self.controls.bindings = self.runner.bindings
         self.effects.update(self.game.effects)
+        self.preferences.take_language()
         try:
             with self.runner.assets, tracking(self.runner.data_files):
                 self.preferences.teacher.lessons = read_lessons(self.game.name, self.runner.bindings)

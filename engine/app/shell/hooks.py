@@ -22,6 +22,11 @@ class GameHooks(GameLogic):
     lesson_place = "top"  # where in the HUD's area the prompts of `lessons.toml` are
     lesson_offset = (0.0, 90.0)
 
+    @property
+    def shares_campaign(self) -> bool:
+        """Whether a host can play the campaign with guests. Set it if `setup` can make a stage for several players."""
+        return self.max_players == 1
+
     def arguments(self, parser: ArgumentParser) -> None:
         """Add flags. One whose `dest` is a field of `options` sets that field; give it no default."""
 

@@ -80,12 +80,13 @@ class Teacher:
     def draw(self, canvas: Canvas) -> None:
         if lesson := self.lessons.get(self.shown):
             share, theme = self._share_done(self.shown), canvas.theme
-            width = min(max(canvas.measure(lesson.text, 20) + 48, 260), 720)
+            text = canvas.translated(lesson.text)
+            width = min(max(canvas.measure(text, 20) + 48, 260), 720)
             box = canvas.area.place(self.game.lesson_place, width, 78, *self.game.lesson_offset)
             color = theme.good if share == 1 else theme.accent
             canvas.rect(box, faded(theme.panel, 1.1), radius=theme.radius)
             canvas.rect(box, color, radius=theme.radius, outline=1)
-            canvas.text(lesson.text, box.at("top", dy=14), 20, None, "top", width=width - 24)
+            canvas.text(text, box.at("top", dy=14), 20, None, "top", width=width - 24)
             widgets.hints(canvas, [(" ".join(lesson.actions), "Done" if share == 1 else "")], box.at(dy=12), "center")
             canvas.rect(box.inset(8).place("bottom left", (width - 16) * share, 3, dy=2), color)
 

@@ -14,6 +14,7 @@ from engine.app.shell import menus
 from engine.app.shell.game_flow import GameFlow
 from engine.app.shell.roster import draw_roster
 from engine.app.shell.rounds import RoundFlow
+from engine.content import Phrase
 from engine.errors import EngineError
 from engine.input import Players
 from engine.net import Guest, Host
@@ -21,9 +22,10 @@ from engine.net.addresses import own_addresses
 from engine.net.messages import Member
 from engine.net.peer import Peer
 from engine.net.session import MatchSession
-from engine.runner import Round
+from engine.runner import Outcome, Round
+from engine.runner.campaign import has_campaign
 from engine.runner.options import values_of
-from engine.ui import Box, Canvas, Item, Menu, choice
+from engine.ui import Box, Canvas, Item, Menu, Screen, choice
 
 if TYPE_CHECKING:
     from engine.net.invitations import Invitation
@@ -63,15 +65,13 @@ class MatchFlow(GameFlow):
         self._rounds.enter()
 
     def to_title(self) -> None:
-        if self.app.flow is self:
-            self.leave()
-        self._rounds.to_title()
+        self._leave_for(None)
 
     def before_tick(self) -> None:
         peer, endless = self.peer, self.automatic == math.inf
         if self.session.finished:
             return
-        if peer.problem:
+        if peer.problem and not self._is_at_the_ending():
             self._give_up(fatal=endless or (self._on_the_terminal and (self.app.headless or not self._has_begun())))
         elif self._was_playing and not peer.playing and not endless:
             self._end_round()
@@ -87,7 +87,7 @@ class MatchFlow(GameFlow):
         if names := Players.of(self.app.world):
             seats = min(len(names), self.game.max_players)
             self.session.followed = (self.session.followed - 1 + _FOLLOWING[name]) % seats + 1
-            self.app.screens.notify(f"Watching {names[self.session.followed]}", seconds=2.0)
+            self.app.screens.notify(Phrase("Watching {name}", name=names[self.session.followed]), seconds=2.0)
         return True
 
     def pause_menu(self) -> Menu:
@@ -134,7 +134,24 @@ class MatchFlow(GameFlow):
     def _end_round(self) -> None:
         self.runner.leave()
         if outcome := self.runner.outcome:
-            self.show_results(outcome, [*self.game.result_items(outcome), Item("Rematch", self._rematch)], earned=False)
+            way_on = self._stage_item(outcome) if self._rounds.campaign.active else Item("Rematch", self._rematch)
+            self.show_results(outcome, [*self.game.result_items(outcome), way_on], earned=False)
+
+    def _is_at_the_ending(self) -> bool:
+        """A guest may still look at it, although the host has left."""
+        is_over = self._rounds.campaign.active and not self.peer.playing and self.runner.outcome is not None
+        return is_over and bool(self.app.screens.all) and self.game.after_stage(self.app.world) is None
+
+    def _stage_item(self, outcome: Outcome) -> Item:
+        """The line that leads on from a stage of the host's campaign."""
+        if self.game.after_stage(self.app.world) is None:
+            return Item("Finish", lambda: self._leave_for(self.game.ending()))
+        return Item("Go on", self._rematch)
+
+    def _leave_for(self, screen: Screen | None) -> None:
+        if self.app.flow is self:
+            self.leave()
+        self._rounds.to_title(screen)
 
     def _rematch(self) -> None:
         self.app.screens.pop()
@@ -149,7 +166,8 @@ class MatchFlow(GameFlow):
     def _pass_on(self, words: str, text: str) -> None:
         """An invitation or a reply."""
         self.app.clipboard = text
-        self.app.screens.notify(f"{words} It is on the clipboard.", seconds=10.0)
+        translated = self.app.canvas.translated
+        self.app.screens.notify(f"{translated(words)} {translated('It is on the clipboard.')}", seconds=10.0)
         if self._on_the_terminal:
             print(words, text, sep="\n", flush=True)
 
@@ -176,6 +194,31 @@ class HostFlow(MatchFlow):
         self._guests_menu: Menu | None = None
         self._addresses = own_addresses(host.socket)[:2]
         self._typed: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._campaign = rounds.campaign
+        self._campaign.play, self._campaign.to_title = self._start_the_stage, self._leave_for
+
+    def leave(self) -> None:
+        self._campaign.play, self._campaign.to_title = self._rounds.play, self._rounds.to_title
+        super().leave()
+
+    def after_tick(self) -> None:
+        if self.host.playing:
+            self._campaign.round_began()
+        else:
+            self._campaign.notice_going_back()
+
+    def _stage_item(self, outcome: Outcome) -> Item:
+        return self._campaign.result_item(outcome)
+
+    def _start_the_stage(self) -> None:
+        self._campaign.round_began()
+        self.app.screens.all.clear()
+        self.show_lobby()
+        self.automatic = max(self.automatic, self.host.round + 1)
+
+    def _waits_for(self) -> str:
+        count = sum(not member.ready for member in self.host.members if member.seat > 1)
+        return Phrase("Waiting for {count} players", one="Waiting for one player", count=count)
 
     def use_the_terminal(self) -> None:
         super().use_the_terminal()
@@ -215,13 +258,18 @@ class HostFlow(MatchFlow):
     def _lobby_items(self) -> list[Item]:
         start = Item("Start", self._start, "A bot plays each empty seat until somebody takes it.")
         resume = self._rounds.saves.resume_items(self._start_if_ready)
-        return [start, *resume, *self.game.lobby_items(), *self._choice_items(), *self._guest_items()]
+        stages = self._campaign.items() if has_campaign(self.game) and self.game.shares_campaign else []
+        if self._campaign.active:
+            start.hint, stages = self.game.progress_label(), []
+        return [start, *stages, *resume, *self.game.lobby_items(), *self._choice_items(), *self._guest_items()]
 
     def _guest_items(self) -> list[Item]:
         return [Item("Guests", self._show_guests, "Invite a friend on another network, or remove somebody.")]
 
     def _heading(self) -> str:
-        return f"Port {self.host.port}"
+        if self.automatic > self.host.round and not self.host.playing and not self.host.all_ready:
+            return self._waits_for()
+        return Phrase("Port {port}", port=self.host.port)
 
     def _notes(self) -> list[tuple[str, str]]:
         return [*(("Address", one) for one in self._addresses), ("Password", self.host.password or "None")]
@@ -243,11 +291,16 @@ class HostFlow(MatchFlow):
         self.app.screens.push(self._guests_menu)
 
     def _guests_lines(self) -> list[Item]:
-        way = "They send you a reply." if self.host.ice_server else "With no server named, it reaches few networks."
+        hint = "Copies an invitation for you to send. They send you a reply."
+        if not self.host.ice_server:
+            hint = "Copies an invitation for you to send. With no server named, it reaches few networks."
         return [
-            Item("Invite a friend", self._invite, f"Copies an invitation for you to send. {way}"),
+            Item("Invite a friend", self._invite, hint),
             Item("Paste a reply", lambda: self._accept(self.app.clipboard), "Copy your friend's reply first."),
-            *(Item(f"Remove {member.name}", partial(self._ask_to_remove, member)) for member in self.host.members[1:]),
+            *(
+                Item(Phrase("Remove {name}", name=member.name), partial(self._ask_to_remove, member))
+                for member in self.host.members[1:]
+            ),
             Item("Back", self.app.screens.pop),
         ]
 
@@ -260,7 +313,9 @@ class HostFlow(MatchFlow):
             screens.pop()
 
         question = "The match gets a new password." if self.host.made_up_password else "They cannot come back."
-        screens.push(menus.confirm("Remove", question, Item(f"Remove {member.name}", remove), screens.pop))
+        screens.push(
+            menus.confirm("Remove", question, Item(Phrase("Remove {name}", name=member.name), remove), screens.pop)
+        )
 
     def _invite(self) -> None:
         try:
@@ -320,7 +375,11 @@ class GuestFlow(MatchFlow):
     def _heading(self) -> str:
         if self.guest.admitted:
             return "The match" if self.guest.reply else self.guest.address
-        return "Waiting for the host to take your reply" if self.guest.reply else f"Calling {self.guest.address}"
+        return (
+            "Waiting for the host to take your reply"
+            if self.guest.reply
+            else Phrase("Calling {address}", address=self.guest.address)
+        )
 
     def _toggle_ready(self) -> None:
         self.guest.ready = not self.guest.ready

@@ -75,7 +75,7 @@ def results(
     def table(canvas: Canvas, box: Box, title: str, rows: list[tuple[str, str]], marked: int | None) -> None:
         inside = widgets.panel(canvas, box, title).inset(8, 0)
         for n, (row, (label, value)) in enumerate(zip(inside.rows(len(rows)), rows)):
-            color = canvas.theme.accent if n == marked else None
+            color, label = canvas.theme.accent if n == marked else None, canvas.translated(label)
             right = canvas.text(value, row.at("right"), 20, color, "right", width=row.w * 0.6)
             canvas.text(
                 label, row.at("left"), 18, color or canvas.theme.dim, face="regular", width=row.w - right.w - 12

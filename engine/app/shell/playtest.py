@@ -143,7 +143,7 @@ class Playtest:
         top, places = self.app.screens.top, dict[str, Box]()
         if isinstance(top, Menu):
             top.draw(self.app.canvas)
-            places = {top.items[n].label: box._replace(w=100) for n, box in top.boxes.items()}
+            places = {top.items[n].name: box._replace(w=100) for n, box in top.boxes.items()}
         interface = top.interface if isinstance(top, PanelScreen) else self.app.ui
         for widget in interface.widgets() if top is None or isinstance(top, PanelScreen) else []:
             if widget.name == label and label not in places and widget.shown_box != widget.box:

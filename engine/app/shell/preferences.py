@@ -4,12 +4,15 @@ from engine.app.loop.app import App
 from engine.app.shell import menus
 from engine.app.shell.controls_screen import ControlsScreen
 from engine.app.shell.hooks import GameHooks
+from engine.app.shell.languages import language_names, translation_of
 from engine.app.shell.lessons import Teacher
 from engine.app.shell.remembered import RememberedOptions
 from engine.app.shell.settings_file import SettingsFile
+from engine.content.files import only_shown
+from engine.errors import EngineError
 from engine.input.bindings import under_present_names
 from engine.runner import Storage
-from engine.ui import Item
+from engine.ui import Item, choice
 
 
 class Preferences:
@@ -39,6 +42,14 @@ class Preferences:
         controls = self._app.controls
         changed = under_present_names(self.settings.bindings, controls.bindings)
         controls.changed = {action: keys for action, keys in changed.items() if action in controls.bindings}
+
+    def take_language(self) -> None:
+        """Give the canvas the player's, once the game's folders are known."""
+        try:
+            with self._app.world.assets, only_shown():
+                self._app.canvas.translated = translation_of(self._game.name, self.settings.language)
+        except EngineError as error:
+            self._app.tell(str(error))
 
     def items(self) -> list[Item]:
         """The menu lines "Controls" and "Options"."""
@@ -79,9 +90,20 @@ class Preferences:
 
     def _show_options(self) -> None:
         more = menus.comfort_items(self.settings.comfort, self._choose_theme)
+        more += self._language_items()
         if self.teacher.lessons:
             more.append(Item("Teach the keys again", self._teach_again))
         self._app.screens.push(menus.options(self._app, self.settings, self._game.option_items(), more, self.save))
+
+    def _language_items(self) -> list[Item]:
+        try:
+            names = language_names(self._game.name)
+        except EngineError as error:
+            self._app.tell(str(error))
+            return []
+        if len(names) == 1:
+            return []
+        return [choice("Language", self.settings, "language", names, changed=self.take_language)]
 
     def _teach_again(self) -> None:
         self.teacher.start_again()

@@ -28,6 +28,7 @@ class Settings:
     options: dict[str, Any] = field(default_factory=dict)  # those of the game's own that it remembers
     name: str = ""  # in network matches
     ice_server: str = ""  # through which the player last invited friends
+    language: str = ""  # the name of one of the game's files of translations; "" is English
     comfort: Comfort = field(default_factory=Comfort)
     learnt: list[str] = field(default_factory=list)  # the lessons that the player has done
 

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -13,6 +14,7 @@ from engine.app.shell.campaign import CampaignMode
 from engine.app.shell.hooks import GameHooks
 from engine.app.shell.records import OpenedFiles, Save
 from engine.app.shell.remembered import RememberedOptions
+from engine.content import Phrase
 from engine.content.assets import places
 from engine.content.files import naming, real
 from engine.ecs.stored import version_of
@@ -24,6 +26,7 @@ from engine.ui import Button, Item, Menu, Panel, PanelScreen, Row, TextField
 
 LONGEST_NAME = 32
 OPENED_FILES = "opened.json"
+_ONLY_THE_HOST_SAVES = "A network match can be saved only by its host, from the menu"
 _ALONE, _OF_A_MATCH = "named-", "match-"  # with which their files' names begin
 
 
@@ -59,7 +62,7 @@ class Saves:
     def save(self, name: str) -> bool:
         played = self._runner.round
         is_the_hosts = name.startswith(_OF_A_MATCH) and self._runner.keeps_results
-        if played is None or (not is_the_hosts and self._refused_in_a_match("saved only by its host, from the menu")):
+        if played is None or (not is_the_hosts and self._refused_in_a_match(_ONLY_THE_HOST_SAVES)):
             return False
         try:
             snapshot = self._runner.world.snapshot(sound=True)
@@ -73,7 +76,7 @@ class Saves:
         return self._game.storage.write(f"{name}.save", saved)
 
     def load(self, name: str) -> None:
-        if self._refused_in_a_match("loaded only by its host, in the lobby"):
+        if self._refused_in_a_match("A network match can be loaded only by its host, in the lobby"):
             return
         if not self.exists(name):
             self._screens.notify("There is no saved game")
@@ -81,6 +84,9 @@ class Saves:
             self._fade_into(saved, self._game.storage.place(f"{name}.save"))
 
     def _fade_into(self, saved: Save, place: Path) -> None:
+        self._open(saved, place, lambda played: self._runner.begin(replace(played, players=[], choices=[])), fade=True)
+
+    def _open(self, saved: Save, place: Path, start: Callable[[Round], object], *, fade: bool) -> None:
         try:
             with naming(place):
                 options = options_today(self._game.options, saved.options, saved.options_version)
@@ -96,7 +102,7 @@ class Saves:
             self._runner.distrust(options, saved.snapshot)
             try:
                 with naming(place), self._remembered.lending():
-                    self._runner.begin(Round(saved.seed, options, saved.snapshot))
+                    start(Round(saved.seed, options, saved.snapshot, players=saved.players, choices=saved.choices))
             except EngineError as error:
                 if foreign.refused:
                     self._ask_to_open(foreign.refused.pop(0), begin)
@@ -105,7 +111,7 @@ class Saves:
                 self._campaign.easiest = saved.easiest
 
         progress = options["progress"] if has_campaign(self._game) else None
-        self._campaign.before_loading(progress, lambda: self._screens.fade(begin))
+        self._campaign.before_loading(progress, partial(self._screens.fade, begin) if fade else begin)
 
     def _note_opened_files(self) -> None:
         storage, assets = self._game.storage, self._runner.assets
@@ -127,16 +133,18 @@ class Saves:
             self._screens.pop()
             self._screens.fade(begin)
 
-        question = f"This save needs files in {file.parent}, which is not one of the game's folders."
+        question = Phrase(
+            "This save needs files in {folder}, which is not one of the game's folders.", folder=file.parent
+        )
         self._screens.push(menus.confirm("Load game", question, Item("Let it open them", allow), self._screens.pop))
 
     def _refuse(self, place: Path, error: EngineError) -> None:
         self._game.storage.keep_refused(place.name)
         self._app.tell(str(error))
 
-    def _refused_in_a_match(self, done: str) -> bool:
+    def _refused_in_a_match(self, reason: str) -> bool:
         if self._app.session.shared:
-            self._screens.notify(f"A network match can be {done}")
+            self._screens.notify(reason)
         return self._app.session.shared
 
     def names(self) -> list[str]:
@@ -161,13 +169,7 @@ class Saves:
         def resume(name: str) -> None:
             file = f"{self._stem(name)}.save"
             if saved := self._game.storage.read(file, Save):
-                try:
-                    with naming(self._game.storage.place(file)), self._remembered.lending():
-                        options = options_today(self._game.options, saved.options, saved.options_version)
-                        self._runner.distrust(options, saved.snapshot)
-                        start(Round(saved.seed, options, saved.snapshot, players=saved.players, choices=saved.choices))
-                except EngineError as error:
-                    self._app.tell(str(error))
+                self._open(saved, self._game.storage.place(file), start, fade=False)
 
         hint = "Each player takes over whoever had their seat."
         return [Item("Load game", partial(self._show_saves, resume), hint)] if self.names() else []
@@ -184,15 +186,17 @@ class Saves:
             screens.notify("The save needs a name")
         elif taken:
             screens.pop()
-            replace = Item("Replace it", partial(self._save_as, taken[0]))
-            screens.push(menus.confirm("Save game", f"There is a save named {taken[0]}.", replace, screens.pop))
+            yes = Item("Replace it", partial(self._save_as, taken[0]))
+            screens.push(
+                menus.confirm("Save game", Phrase("There is a save named {name}.", name=taken[0]), yes, screens.pop)
+            )
         else:
             self._save_as(name)
 
     def _save_as(self, name: str) -> None:
         if self.save(self._stem(name)):
             self._screens.all.clear()
-            self._screens.notify(f"Saved as {name}")
+            self._screens.notify(Phrase("Saved as {name}", name=name))
 
     def _show_saves(self, load: Callable[[str], object]) -> None:
         items = [Item(name, partial(load, name)) for name in self.names()]
@@ -209,6 +213,6 @@ class Saves:
 
         def ask(name: str) -> None:
             yes = Item("Delete it", partial(delete, name))
-            screens.push(menus.confirm("Delete", f"{name} cannot be brought back.", yes, screens.pop))
+            screens.push(menus.confirm("Delete", Phrase("{name} cannot be brought back.", name=name), yes, screens.pop))
 
         screens.push(Menu("Delete", [Item(name, partial(ask, name)) for name in self.names()]))

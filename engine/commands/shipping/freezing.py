@@ -21,7 +21,8 @@ from engine.kernel.declarations import package_folder
 
 INSIDE = "_internal"  # the folder beside the program that holds all the rest
 _LEFT_OUT = [
-    "engine.gym", "engine.mypy_plugin", "engine.__main__", "gymnasium", "pettingzoo",
+    *(f"engine.gym.{part}" for part in ("batches", "controls", "episodes", "parallel", "pictures", "single", "vector")),
+    "engine.mypy_plugin", "engine.__main__", "gymnasium", "pettingzoo",
     "PyInstaller", "_distutils_hack", "mypy", "pytest", "setuptools", "pydoc_data", "PIL._avif", "PIL.ImageQt",
     "numpy.f2py", "numba.tests", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "pyglet.font", "pyglet.text",
     "readline",  # which is under the GPL
@@ -48,6 +49,8 @@ def freeze(project: Project, icon: Path, work: Path) -> tuple[Path, list[Path]]:
     unused = [package for package, word in _ONLY_IF_NAMED.items() if word not in code]
     if b"numba" not in code and (b"@kernel" not in code or package_folder(project.module)):
         unused.append("numba")  # all of its kernels are declared, and so come as machine code
+    if b"Words" not in code and not any("/languages/" in name for name in project.own_data(work)):
+        unused.append("babel")  # which knows each language's plurals
     plan = {
         "unused": unused,
         "name": project.game.name, "title": project.game.title, "icon": str(icon), "modules": list(modules),

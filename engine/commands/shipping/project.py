@@ -39,12 +39,16 @@ class Project:
         for top in filter(None, map(package_folder, ("engine", self.module))):
             for path in (top / DECLARATIONS, *(top / SHIPPED).glob("*/*")):
                 found[path.relative_to(top.parent).as_posix()] = path
-        package = self.root.joinpath(*self.module.split("."))
-        folders = [package, *self.asset_folders] if f"{self.module}.__main__" in self.sources else self.asset_folders
-        own = {path.relative_to(self.root).as_posix(): path for folder in folders for path in _files_in(folder, out)}
+        own = self.own_data(out)
         for folder in self._shared_folders([*self.sources.values(), *own.values()]):
             found |= {f"assets/{path.relative_to(ASSETS).as_posix()}": path for path in _files_in(folder, out)}
         return found | own
+
+    def own_data(self, out: Path) -> dict[str, Path]:
+        """Those that are the game's own."""
+        package = self.root.joinpath(*self.module.split("."))
+        folders = [package, *self.asset_folders] if f"{self.module}.__main__" in self.sources else self.asset_folders
+        return {path.relative_to(self.root).as_posix(): path for folder in folders for path in _files_in(folder, out)}
 
     def _shared_folders(self, own: list[Path]) -> list[Path]:
         """Those of Centari's asset folders that the game is named for, or that its code or data names."""

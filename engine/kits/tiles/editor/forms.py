@@ -1,42 +1,95 @@
-"""Buttons and fields for the mouse. They are drawn anew in each frame, and remember only what a click on each does."""
+"""The editor's small buttons and fields. They are made anew in each frame, so they always show the draft as it is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from engine.ecs import Color
 from engine.errors import EngineError
-from engine.ui import Box, Canvas, TextEntry, faded
+from engine.ui import Box, Button, Canvas, TextEntry, Widget, faded
 
 _LONGEST = 600  # letters in a field
+_LABEL_WIDTH = 66.0
 
 
-@dataclass
-class _Typing:
-    label: str
-    entry: TextEntry
-    done: Callable[[str], object]
+class _Plate(Button):
+    """It is blank, for its maker to draw on. One that is `on` stands out."""
+
+    on = False
+
+    def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
+        theme = canvas.theme
+        plain = faded(theme.text, 0.2 if hovered else 0.07)
+        canvas.rect(self.box, faded(theme.accent, 0.35) if self.on else plain, radius=4)
+        if self.on:
+            canvas.rect(self.box, theme.accent, radius=4, outline=1)
+
+
+class _Field(_Plate):
+    """A click steps through its `choices` or turns a switch, or else opens its `entry`."""
+
+    def __init__(self, label: str, value: Any, change: Callable[[Any], object], choices: Sequence[str]) -> None:
+        super().__init__(
+            label, self._step, tooltip="Click for the next choice" if choices else "Click, type, then Enter"
+        )
+        self.value, self.change, self.choices = value, change, choices
+        self.entry: TextEntry | None = None
+
+    def _step(self) -> None:
+        value, choices = self.value, self.choices
+        if choices:
+            self.change(choices[(choices.index(value) + 1) % len(choices) if value in choices else 0])
+        elif isinstance(value, bool):
+            self.change(not value)
+        else:
+            self.entry = TextEntry(str(value), _LONGEST, selected=True)
+
+    def take_what_was_typed(self) -> None:
+        if self.entry is None or (text := self.entry.text) == str(self.value):
+            return
+        try:
+            entered = (type(self.value) if isinstance(self.value, int | float) else str)(text.strip())
+        except ValueError:
+            wanted = "whole number" if isinstance(self.value, int) else "number"
+            raise EngineError(f"{self.name} must be a {wanted}, not {text!r}") from None
+        if entered != self.value:
+            self.change(entered)
+
+    def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
+        self.on, box = self.entry is not None, self.box
+        super().draw(canvas, focused, hovered)
+        canvas.text(
+            self.name, box.at("left", -_LABEL_WIDTH), 14, canvas.theme.dim, face="regular", shadow=False, width=62
+        )
+        if self.entry:
+            self.entry.draw(canvas, box.inset(6, 0), 14)
+        else:
+            canvas.text(str(self.value) or "–", box.at("left", 6), 14, face="regular", shadow=False, width=box.w - 10)
 
 
 class Form:
     def __init__(self) -> None:
-        self.buttons: dict[str, tuple[Box, Callable[[], object]]] = {}  # by name, as last drawn
-        self.typing: _Typing | None = None
-        self.hint = ""  # that of the button under the pointer
+        self.widgets: dict[str, Widget] = {}  # by name, as last drawn
+        self.typing: _Field | None = None
+        self.hint = ""  # that of the widget under the pointer
 
     def begin(self, canvas: Canvas, pointer: tuple[float, float]) -> None:
         self.canvas = canvas
         self.pointer = pointer
-        self.buttons = {}
+        self.widgets = {}
         self.hint = ""
+
+    def show(self, widget: Widget, box: Box) -> None:
+        self.widgets[widget.name] = widget
+        widget.place(self.canvas, box)
+        if is_hovered := box.contains(self.pointer):
+            self.hint = str(widget.tooltip)
+        widget.draw(self.canvas, False, is_hovered)
 
     def area(self, name: str, box: Box, action: Callable[[], object], on: bool = False, hint: str = "") -> None:
         """A plate to click, for the caller to draw on."""
-        theme, over = self.canvas.theme, box.contains(self.pointer)
-        self.buttons[name], self.hint = (box, action), hint if over else self.hint
-        self.canvas.rect(box, faded(theme.accent, 0.35) if on else faded(theme.text, 0.2 if over else 0.07), radius=4)
-        if on:
-            self.canvas.rect(box, theme.accent, radius=4, outline=1)
+        plate = _Plate(name, action, tooltip=hint)
+        plate.on = on
+        self.show(plate, box)
 
     def button(self, label: str, box: Box, action: Callable[[], object], on: bool = False, hint: str = "") -> None:
         self.area(label, box, action, on, hint)
@@ -49,50 +102,23 @@ class Form:
     def field(
         self, label: str, box: Box, value: Any, change: Callable[[Any], object], choices: Sequence[str] = ()
     ) -> None:
-        """A labelled value. A click steps through `choices` or a switch, or else starts typing."""
-
-        def typed(text: str) -> None:
-            if text == str(value):
-                return
-            try:
-                entered = (type(value) if isinstance(value, int | float) else str)(text.strip())
-            except ValueError:
-                raise EngineError(
-                    f"{label} must be a {'whole ' if isinstance(value, int) else ''}number, not {text!r}"
-                ) from None
-            if entered != value:
-                change(entered)
-
-        def click() -> None:
-            if choices:
-                change(choices[(choices.index(value) + 1) % len(choices) if value in choices else 0])
-            elif isinstance(value, bool):
-                change(not value)
-            else:
-                self.typing = _Typing(label, TextEntry(str(value), _LONGEST, selected=True), typed)
-
-        canvas, entry = self.canvas, box.place("right", box.w - 66, box.h)
-        typing = self.typing if self.typing and self.typing.label == label else None
-        canvas.text(label, box.at("left"), 14, canvas.theme.dim, face="regular", shadow=False, width=62)
-        self.area(
-            label, entry, click, bool(typing), "Click for the next choice" if choices else "Click, type, then Enter"
-        )
-        if typing:
-            typing.entry.draw(canvas, entry.inset(6, 0), 14)
-        else:
-            canvas.text(str(value) or "–", entry.at("left", 6), 14, face="regular", shadow=False, width=entry.w - 10)
+        """A labelled value."""
+        is_typed_in = self.typing is not None and self.typing.name == label
+        widget = self.typing if self.typing and is_typed_in else _Field(label, value, change, choices)
+        self.show(widget, box.place("right", box.w - _LABEL_WIDTH, box.h))
 
     def click(self, point: tuple[float, float]) -> bool:
-        """Whether it was on a button."""
+        """Whether it was on a widget."""
         self.finish()
-        for box, action in self.buttons.values():
-            if box.contains(point):
-                action()
+        for widget in self.widgets.values():
+            if widget.box.contains(point):
+                widget.click(point)
+                self.typing = widget if isinstance(widget, _Field) and widget.entry else None
                 return True
         return False
 
     def type(self, text: str) -> None:
-        if self.typing:
+        if self.typing and self.typing.entry:
             self.typing.entry.type(text)
 
     def press(self, name: str) -> None:
@@ -101,10 +127,10 @@ class Form:
             self.finish()
         elif name == "escape":
             self.typing = None
-        elif self.typing:
+        elif self.typing and self.typing.entry:
             self.typing.entry.press(name, self.canvas)
 
     def finish(self) -> None:
         typing, self.typing = self.typing, None
         if typing:
-            typing.done(typing.entry.text)
+            typing.take_what_was_typed()
