@@ -165,11 +165,11 @@ class Menu(Screen):
             self.point()
             if (box := self.boxes.get(self.selected)) and box.contains(pointer) and self._current.is_usable:
                 self._click(self._current, box)
-        elif (
-            not isinstance(current, TextField)
-            or ":" in name
-            or (not current.press(name, self.stack.controls.held) and name in ("up", "down", "enter", "escape"))
-        ):
+        elif isinstance(current, TextField) and ":" not in name:
+            current.place(self.stack.canvas, current.box)
+            if not current.press(name, self.stack.controls.held) and name in ("up", "down", "enter", "escape"):
+                super().press(name)
+        else:
             super().press(name)
 
     def _click(self, widget: Widget, box: Box) -> None:
