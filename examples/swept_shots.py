@@ -27,5 +27,5 @@ app.world.spawn(Transform((0, 32, 44), math3d.euler(pitch=-0.7)), Camera())
 app.world.spawn(Transform(scale=(1, 1, 4)), Body(spin=(0, 1.5, 0)), Model("cube"), Weapon("rail", trigger=True))
 for facing in math3d.euler(np.linspace(0, 2 * np.pi, 18, endpoint=False)):
     pose = Transform(24 * math3d.forward(facing), facing, (5, 4, 0.05))
-    app.world.spawn(pose, Model("cube", "#d06030"), Collider(radius=0, box=(2.5, 2, 0.025)))
+    app.world.spawn(pose, Model("cube", "#d06030"), Collider(radius=0, box=(0.5, 0.5, 0.5)))
 app.run()

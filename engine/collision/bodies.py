@@ -74,6 +74,7 @@ class RigidBody:
     torque: Vec3 = (0.0, 0.0, 0.0)
     impulse: Vec3 = (0.0, 0.0, 0.0)  # newton seconds, used up in the next tick
     spin_impulse: Vec3 = (0.0, 0.0, 0.0)
+    impulse_at_origin: Vec3 = (0.0, 0.0, 0.0)  # like `impulse`, but at its Transform and not at its centre of mass
 
 
 @dataclass
@@ -82,6 +83,15 @@ class Trigger:
 
     mask: int = -1  # the layers that it notices
     inside: tuple[Entity, ...] = ()  # written by the engine
+
+
+@dataclass
+class Visitor:
+    """Lets triggers notice an entity that has no body, as an upright capsule on its position. Agents gain one."""
+
+    radius: float = 0.4
+    height: float = 1.8
+    layers: int = 1
 
 
 @dataclass
@@ -99,11 +109,16 @@ class Character:
     push: float = 500.0  # the most newtons with which it pushes a dynamic body
     layers: int = 1
     mask: int = -1
+    crouch: bool = False  # while it is set, and until there is room to stand, `height` is `crouch_height`
+    crouch_height: float = 1.1
+    stride: Vec3 = (0.0, 0.0, 0.0)  # a velocity that is added to `move` in the next tick only
     rise: Finite = 0.0  # its upward speed from jumps and gravity; set it to launch the character from anywhere
     grounded: bool = False  # this and the rest are written by the engine
     ground: Entity = NOBODY  # what it stands on
     velocity: Vec3 = (0.0, 0.0, 0.0)  # how it really moved in the last tick, apart from being carried
     carried: Vec3 = (0.0, 0.0, 0.0)  # the velocity of what it last stood on, which it keeps in the air
+    crouched_by: float = 0.0  # the metres that have been taken from `height`
+    crushed_by: Entity = NOBODY  # a body that is pressing into it, where it has no room to give way
 
     def debug_lines(self, world: World, entity: int) -> Array:
         """Its outline, for F3."""

@@ -6,15 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from engine import math3d
-from engine.collision.bodies import Body, Character, RigidBody, Trigger, velocity_of
+from engine.collision.bodies import Character, Trigger, velocity_of
 from engine.collision.grid import Grid, by_place
 from engine.collision.meshes import CollisionMesh, mesh_codes, tree_of
-from engine.collision.shapes import Collider, Shapes, gather_shapes
+from engine.collision.shapes import Collider, Shapes, gather_shapes, shape_columns, size_at
 from engine.content.library import meshes
 from engine.ecs import World, name_of
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
-from engine.scene.hierarchy import inherited
 from engine.scene.transform import Transform
 
 WORTH_KEEPING = 2048  # colliders; fewer are filed afresh for each query
@@ -41,16 +40,17 @@ def _filed(shapes: Shapes, query_size: float) -> Filed:
 
 
 @kernel
-def _compare(
-    rows: Array, ids: Array, slots: Array, kept: Shapes, now: Shapes, restless: Array, current: Array
-) -> Array:
-    """Mark the kept shapes that are as they were, and return the other rows. `now` holds whole columns."""
+def _compare(rows: Array, columns: tuple[Array, ...], slots: Array, kept: Shapes, dt: float, current: Array) -> Array:
+    """Mark the kept shapes that are as they were, and return the other rows."""
+    ids, position, rotation, scale, radii, boxes, layers, moving, velocity = columns
     loose, count = np.empty(len(rows), np.int64), 0
-    for row in rows.view(np.uint64):
-        n, box = slots[row], m.vec(now.boxes, row)
-        same = (kept.ids[n] == ids[row]) & (kept.radii[n] == now.radii[row]) & (kept.layers[n] == now.layers[row])
-        same &= (m.vec(kept.starts, n) == m.vec(now.starts, row)) & (m.vec(kept.boxes, n) == box)
-        if same and not restless[row] and (box == m.ZERO or m.quat(kept.rotations, n) == m.quat(now.rotations, row)):
+    for row in rows:
+        n = slots[row]
+        radius, box = size_at(scale, radii, boxes, row)
+        same = (kept.ids[n] == ids[row]) & (kept.radii[n] == radius) & (kept.layers[n] == layers[row])
+        same &= (m.vec(kept.starts, n) == m.vec(position, row)) & (m.vec(kept.boxes, n) == box)
+        is_restless = dt != 0.0 and moving[row] and m.vec(velocity, row) != m.ZERO
+        if same and not is_restless and (box == m.ZERO or m.quat(kept.rotations, n) == m.quat(rotation, row)):
             current[n] = True
         else:
             loose[count] = row
@@ -68,17 +68,8 @@ class _Kept:
 
     def split(self, world: World, rows: Array, dt: float) -> tuple[Filed, Array]:
         """Any column may have been written to since the last query, so each collider is looked at once."""
-        pose = world.columns(Transform)
-        collider = world.columns(Collider)
         current = np.zeros_like(self.filed.current)
-        now = Shapes(
-            world.ids, pose.position, pose.position, pose.rotation, collider.radius, collider.box, collider.layers
-        )
-        restless = collider.scaled[: rows[-1] + 1].copy()
-        if dt:
-            bodies = world.rows(Body, Collider, Transform, without=Trigger)
-            restless[bodies] |= world.columns(Body).velocity.take(bodies, 0).any(axis=1)
-        loose = _compare(rows, world.ids, self.slots, self.shapes, now, restless, current)
+        loose = _compare(rows, shape_columns(world), self.slots, self.shapes, float(dt), current)
         self.wasted += len(loose)
         return self.filed._replace(current=current.take(self.order)), loose
 
@@ -87,13 +78,8 @@ _kept: weakref.WeakKeyDictionary[World, _Kept] = weakref.WeakKeyDictionary()  # 
 
 
 def bare_meshes(world: World) -> Array:
-    """The rows of the collision meshes that have no Collider, and are part of a rigid body."""
-    rows = world.rows(CollisionMesh, Transform, without=(Collider, Trigger))
-    return (
-        rows[inherited(world, world.rows(RigidBody))[rows] >= 0]
-        if len(rows) and len(world.rows(RigidBody))
-        else rows[:0]
-    )
+    """The rows of the collision meshes that have no Collider."""
+    return world.rows(CollisionMesh, Transform, without=(Collider, Trigger))
 
 
 def _boxes_round_meshes(world: World, rows: Array, dt: float) -> Shapes:

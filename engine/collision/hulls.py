@@ -55,13 +55,13 @@ def _within(centre: m.V, radius: float, rows: Array, position: Array, reaches: A
 @kernel
 def _near_pairs(began: Array, walls: Array, columns: tuple[Array, ...], mask: Array, dt: float) -> Array:
     """Rows of a mover's row, a wall's row, the mover's radius and where it began the tick."""
-    _, position, _, scale, radii, boxes, layers, scaled, _, _ = columns
+    _, position, _, scale, radii, boxes, layers, _, _ = columns
     pairs, count, reaches = np.empty((4, 6)), 0, np.empty(len(walls))
     near = np.empty(len(walls) + 1, np.int64)
     find_reaches(walls, columns, dt, reaches)
     for n in range(len(began)):
         row, start = int(began[n, 0]), (began[n, 1], began[n, 2], began[n, 3])
-        radius = size_at(scale, radii, boxes, scaled, row)[0]
+        radius = size_at(scale, radii, boxes, row)[0]
         own = radius + m.length(m.sub(m.vec(position, row), start))
         for k in range(_within(start, own, walls, position, reaches, near)):
             if mask[row] & layers[near[k]]:

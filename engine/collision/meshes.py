@@ -1,6 +1,5 @@
 """Exact hits on triangles, through a tree of boxes, for entities whose sphere is too rough a shape."""
 
-import functools
 import math
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -10,7 +9,7 @@ import numpy as np
 
 from engine import math3d
 from engine.content.library import meshes
-from engine.content.mesh import Mesh
+from engine.content.mesh import Mesh, per_mesh
 from engine.ecs import World
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
@@ -24,8 +23,7 @@ _LEAF = 4  # triangles
 class CollisionMesh:
     """Exact triangles, which follow the Transform's scale. With no `mesh`, the Model's own is used.
 
-    A sweep that touches the entity's Collider, which must hold them, is then tested against them. As a part of a
-    `RigidBody`, or with a `Trigger`, they need no Collider.
+    They need no Collider. Beside one, which must hold them, only a sweep that touches it is tested against them.
     """
 
     mesh: MaybeMesh = ""
@@ -63,7 +61,7 @@ class Tree(NamedTuple):
     corners: Array  # (3 * triangles, 3), in leaf order
 
 
-@functools.lru_cache(256)
+@per_mesh
 def tree_of(mesh: Mesh) -> Tree:
     depth = (max(-(-len(mesh.triangles) // _LEAF), 1) - 1).bit_length()
     triangles = mesh.triangles[np.linspace(0, len(mesh.triangles) - 1, _LEAF << depth).round().astype(int)]

@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 from numpy.typing import ArrayLike
 
-from engine.collision.bodies import Character, RigidBody, Trigger
+from engine.collision.bodies import Character, Trigger
 from engine.collision.broad_phase import bare_meshes
 from engine.collision.meshes import CollisionMesh
 from engine.collision.shapes import Collider, first_touch, size_at
@@ -36,7 +36,7 @@ class _Scene(NamedTuple):
 @per_world
 def _columns(world: World) -> tuple[Array, ...]:
     pose, collider, walker = (world._store(cls).columns for cls in (Transform, Collider, Character))
-    own = collider.radius, collider.box, collider.layers, collider.scaled, world.present(CollisionMesh)
+    own = collider.radius, collider.box, collider.layers, world.present(CollisionMesh)
     return world.ids, pose.position, pose.rotation, pose.scale, *own, walker.radius, walker.height, walker.layers
 
 
@@ -44,8 +44,8 @@ def _columns(world: World) -> tuple[Array, ...]:
 def _scene(world: World) -> _Scene | None:
     if (found := world._fresh.get(_Scene)) is None:
         rows = world.rows(Collider, Transform, without=Trigger), world.rows(Character, Transform, without=Collider)
-        may_have_meshes = len(world.rows(CollisionMesh, without=Collider)) and len(world.rows(RigidBody))
-        types = Collider, Transform, Trigger, Character, CollisionMesh, RigidBody
+        may_have_meshes = len(world.rows(CollisionMesh, without=Collider))
+        types = Collider, Transform, Trigger, Character, CollisionMesh
         found = world._keep_fresh(_Scene, types, lambda: (_Scene(*rows, _columns(world)), bool(may_have_meshes)))
     return None if found[1] and len(bare_meshes(world)) else found[0]
 
@@ -55,16 +55,16 @@ def _layers_of(scene: _Scene, n: int) -> int:
     """Those of the nth shape."""
     if n < len(scene.colliders):
         return scene.columns[6][scene.colliders[n]]
-    return scene.columns[11][scene.walkers[n - len(scene.colliders)]]
+    return scene.columns[10][scene.walkers[n - len(scene.colliders)]]
 
 
 @kernel(lean=True, inline=True)
 def _touch(scene: _Scene, n: int, start: m.V, move: m.V, radius: float) -> tuple[int, float, m.V]:
     """The row of the nth shape, and when and with what normal a moving sphere first touches it."""
-    _, position, rotation, scale, radii, boxes, _, scaled, _, girths, heights, _ = scene.columns
+    _, position, rotation, scale, radii, boxes, _, _, girths, heights, _ = scene.columns
     if n < len(scene.colliders):
         row = scene.colliders[n]
-        reach, box = size_at(scale, radii, boxes, scaled, row)
+        reach, box = size_at(scale, radii, boxes, row)
         centre = m.vec(position, row)
     else:
         row = scene.walkers[n - len(scene.colliders)]
@@ -87,7 +87,7 @@ def _first_on_ray(
     scene: _Scene, start: m.V, way: m.V, distance: float, radius: float, mask: int, ignore: int
 ) -> tuple[int, float, m.V, m.V]:
     """The entity, how far it is, and the point and the normal there."""
-    ids, rough, size = scene.columns[0], scene.columns[8], m.length(way)
+    ids, rough, size = scene.columns[0], scene.columns[7], m.length(way)
     move = m.scale(m.scale(way, 1.0 / size if size > 0.0 else 0.0), distance)
     first, earliest, found = -1, np.inf, m.ZERO
     for n in range(len(scene.colliders) + len(scene.walkers)):
@@ -107,7 +107,7 @@ def _first_on_ray(
 @kernel(lean=True)
 def _list_touching(scene: _Scene, centre: m.V, radius: float, mask: int, ignore: int, rows: Array) -> int:
     """Fill in their rows, in order. It returns how many there are, or _ROUGH."""
-    ids, rough = scene.columns[0], scene.columns[8]
+    ids, rough = scene.columns[0], scene.columns[7]
     count = 0
     for n in range(len(rows)):
         if not _layers_of(scene, n) & mask:

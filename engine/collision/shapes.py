@@ -2,31 +2,45 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, build_grid
-from engine.ecs import Vec3, World
+from engine.ecs import Entity, Vec3, World, stored
 from engine.ecs.entities import per_world
 from engine.kernel import Array, frozen, kernel
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
 
+def _before_it_followed_the_scale(fields: dict[str, Any], version: int, transform: Transform | None) -> dict[str, Any]:
+    """Sizes were in metres, unless `scaled` was set."""
+    if not fields.pop("scaled", False) and transform is not None:
+        scale = np.where(transform.scale == 0, 1.0, np.abs(transform.scale))
+        fields["radius"], fields["box"] = fields["radius"] / scale.max(), fields["box"] / scale
+    return fields
+
+
+@stored(version=2, migrate=_before_it_followed_the_scale, beside=Transform)
 @dataclass
 class Collider:
-    """A sphere; or, with `box`, everything within `radius` of that box, which turns with the entity.
+    """A sphere; or, with `box`, everything within `radius` of that box, which turns and scales with the entity.
 
-    So `box=(0, 5, 0)` is an upright capsule, and `radius=0` a sharp box. Both are in metres, and follow the
-    Transform's scale only if `scaled` is set.
+    So `box=(0, 5, 0)` is an upright capsule, and `radius=0` a sharp box. The radius grows by the largest of the
+    scale's three numbers. With no arguments it fits `Model("sphere")`.
     """
 
     radius: float = 0.5
     box: Vec3 = (0.0, 0.0, 0.0)  # half of each side
     layers: int = 1  # a query finds it when its mask shares one of these bits
-    scaled: bool = False
+
+
+def radius_of(world: World, entity: Entity) -> float:
+    """The radius of the entity's Collider in metres, at its Transform's scale."""
+    x, y, z = world.get(entity, Transform).scale
+    return world.get(entity, Collider).radius * max(abs(x), abs(y), abs(z))
 
 
 class Shapes(NamedTuple):
@@ -62,30 +76,30 @@ def swept_boxes(shapes: Shapes, swerve: float) -> Array:
 def shape_columns(world: World) -> tuple[Array, ...]:
     """What `gathered` reads."""
     pose, collider = world.columns(Transform), world.columns(Collider)
-    own = collider.radius, collider.box, collider.layers, collider.scaled
+    own = collider.radius, collider.box, collider.layers
     return world.ids, pose.position, pose.rotation, pose.scale, *own, world.present(Body), world.columns(Body).velocity
 
 
 @kernel(lean=True)
 def find_reaches(rows: Array, columns: tuple[Array, ...], dt: float, reaches: Array) -> None:
     """For each Collider, a distance from its position beyond which it has not been in the last `dt` seconds."""
-    _, _, _, scale, radii, boxes, _, scaled, moving, velocity = columns
+    _, _, _, scale, radii, boxes, _, moving, velocity = columns
     for n, row in enumerate(rows):
-        radius, box = size_at(scale, radii, boxes, scaled, row)
+        radius, box = size_at(scale, radii, boxes, row)
         speed = abs(velocity[row, 0]) + abs(velocity[row, 1]) + abs(velocity[row, 2]) if moving[row] else 0.0
         reaches[n] = radius + abs(box[0]) + abs(box[1]) + abs(box[2]) + speed * dt
 
 
 @kernel(lean=True, inline=True)
-def size_at(scale: Array, radius: Array, box: Array, scaled: Array, row: int) -> tuple[float, m.V]:
+def size_at(scale: Array, radius: Array, box: Array, row: int) -> tuple[float, m.V]:
     """The radius and the box of a row's Collider, in metres."""
-    x, y, z = (abs(scale[row, 0]), abs(scale[row, 1]), abs(scale[row, 2])) if scaled[row] else (1.0, 1.0, 1.0)
+    x, y, z = abs(scale[row, 0]), abs(scale[row, 1]), abs(scale[row, 2])
     return radius[row] * max(x, y, z), (box[row, 0] * x, box[row, 1] * y, box[row, 2] * z)
 
 
 @kernel
 def gathered(rows: Array, columns: tuple[Array, ...], dt: float) -> Shapes:
-    all_ids, position, rotation, scale, radius, box, all_layers, scaled, moving, velocity = columns
+    all_ids, position, rotation, scale, radius, box, all_layers, moving, velocity = columns
     count = len(rows)
     ids = np.empty(count, np.int64)
     layers = np.empty(count, np.int64)
@@ -100,7 +114,7 @@ def gathered(rows: Array, columns: tuple[Array, ...], dt: float) -> Shapes:
         m.put(moves, n, move)
         m.put(starts, n, m.sub(m.vec(position, row), move))
         m.put_quat(turns, n, m.quat(rotation, row))
-        radii[n], size = size_at(scale, radius, box, scaled, row)
+        radii[n], size = size_at(scale, radius, box, row)
         m.put(boxes, n, size)
     return Shapes(ids, starts, moves, turns, radii, boxes, layers)
 
@@ -111,14 +125,9 @@ def gather_shapes(world: World, rows: Array, dt: float) -> Shapes:
 
 
 def sizes_of(world: World, rows: Array) -> tuple[Array, Array]:
-    """The radius and the box of each row's Collider, in metres. A radius grows with the largest part of a scale."""
-    collider = world.columns(Collider)
-    radii, boxes = collider.radius[rows], collider.box.take(rows, 0)  # take is quicker than indexing, for vectors
-    if (scaled := collider.scaled[rows]).any():
-        scales = np.abs(world.columns(Transform).scale[rows[scaled]])
-        radii[scaled] *= scales.max(axis=1)
-        boxes[scaled] *= scales
-    return radii, boxes
+    """The radius and the box of each row's Collider in metres, at its Transform's scale."""
+    collider, scales = world.columns(Collider), np.abs(world.columns(Transform).scale.take(rows, 0))
+    return collider.radius[rows] * scales.max(axis=1), collider.box.take(rows, 0) * scales
 
 
 @kernel(lean=True)

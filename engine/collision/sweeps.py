@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.collision.bodies import Character, RigidBody, Trigger, velocity_of
+from engine.collision.bodies import Character, Trigger, velocity_of
 from engine.collision.broad_phase import WORTH_KEEPING, Filed, bare_meshes, file_shapes
 from engine.collision.grid import Grid, around, by_place, grown, overlapping, scratch
 from engine.collision.meshes import CollisionMesh, cast_spheres, mesh_codes, tree_of
 from engine.collision.prefilter import mark_space, prefilter
-from engine.collision.shapes import Collider, first_touch, gathered, shape_columns, swept_boxes
+from engine.collision.shapes import Collider, first_touch, gathered, shape_columns, size_at, swept_boxes
 from engine.content.library import meshes
 from engine.ecs import NOBODY, Entity, Vec3, World, name_of
 from engine.ecs.entities import ROW_MASK
@@ -142,7 +142,7 @@ def _all_touches(filed: Filed, rough: Array, paths: _Paths, every: bool) -> Arra
 @kernel(lean=True)
 def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: _Paths, near: Array) -> int:
     """List the colliders that may come into the box round all of the paths, and count them."""
-    _, position, _, _, radius, box, layers, scaled, moving, velocity = columns
+    _, position, _, scale, radii, boxes, layers, moving, velocity = columns
     low = (np.inf, np.inf, np.inf)
     high = (-np.inf, -np.inf, -np.inf)
     mask = 0
@@ -154,12 +154,13 @@ def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: _Pa
             high = max(high[0], b[0]), max(high[1], b[1]), max(high[2], b[2])
         mask |= paths.masks[n]
     for row in rows:
-        reach, inside = radius[row] + abs(box[row, 0]) + abs(box[row, 1]) + abs(box[row, 2]) + 1e-6, True
+        radius, box = size_at(scale, radii, boxes, row)
+        reach, inside = radius + abs(box[0]) + abs(box[1]) + abs(box[2]) + 1e-6, True
         for axis in range(3):
             stray = reach + abs(velocity[row, axis]) * dt if moving[row] else reach
             inside &= low[axis] - stray <= position[row, axis] <= high[axis] + stray
         near[count] = row
-        count += (inside or scaled[row]) and layers[row] & mask != 0
+        count += inside and layers[row] & mask != 0
     return count
 
 
@@ -272,6 +273,14 @@ class Colliders:
         table, _ = self._table(_paths(centre, 0.0, radius, mask, ignore), every=True)
         return self._world.ids[np.unique(table[table[:, 2] == 0, 1]).astype(np.int64)]
 
+    def all_along(
+        self, start: ArrayLike, move: ArrayLike, radius: float = 0.0, *, mask: int = -1
+    ) -> list[tuple[int, float]]:
+        """Every entity that one moving sphere touches, with the share of the move at which it does, earliest first."""
+        table, _ = self._table(_paths(start, move, radius, mask, NOBODY), every=True)
+        table = table[np.lexsort((table[:, 1], table[:, 2]))]
+        return [(self._world.ids.item(int(row)), share) for row, share in table[:, 1:3].tolist() if share <= 1]
+
     def _hits(self, paths: _Paths) -> Hits:
         return _first_hits(self._world, paths, *self._table(paths, every=False))
 
@@ -341,7 +350,7 @@ def sweep(
     paths = _paths(starts, moves, radii, mask, ignore)
     rows = world.rows(Collider, Transform, without=Trigger)
     few = len(rows) < WORTH_KEEPING and len(rows) * len(paths.radii) < _WORTH_A_GRID
-    if few and not len(world.rows(Character)) and not (len(world.rows(RigidBody)) and len(bare_meshes(world))):
+    if few and not len(world.rows(Character)) and not len(bare_meshes(world)):
         table = _touches_of_few(rows, shape_columns(world), float(dt), world.present(CollisionMesh), paths)
         return _first_hits(world, paths, table, _made_exact(world, dt, table, paths))
     return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)

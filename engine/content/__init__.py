@@ -7,7 +7,7 @@ from engine.content.files import StrPath, beside, read_text, write_atomically
 from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image, render_texture
 from engine.content.library import load_mesh, meshes, register_mesh
 from engine.content.materials import Material, Sampler, register_material
-from engine.content.mesh import Mesh, Part, to_linear
+from engine.content.mesh import Mesh, Part, per_mesh, to_linear
 from engine.content.overrides import overrides
 from engine.content.shapes import grid_faces
 from engine.content.words import Phrase, Words
@@ -15,9 +15,41 @@ from engine.ecs.assets import Assets
 from engine.ecs.catalogues import FreeText
 
 __all__ = [
-    "ASSETS", "MAX_IMAGE_SIDE", "Assets", "Degrees", "FreeText", "Material", "Mesh", "Part", "Phrase", "Positive",
-    "Range", "Ref", "Sampler", "Share", "StrPath", "Unsigned", "Words", "add_asset_folder", "beside", "find",
-    "from_table", "grid_faces", "images", "keyed", "load_mesh", "meshes", "overrides", "read_catalogue", "read_data",
-    "read_text", "register_image", "register_material", "register_mesh", "render_texture", "to_linear",
+    "ASSETS",
+    "MAX_IMAGE_SIDE",
+    "Assets",
+    "Degrees",
+    "FreeText",
+    "Material",
+    "Mesh",
+    "Part",
+    "Phrase",
+    "Positive",
+    "Range",
+    "Ref",
+    "Sampler",
+    "Share",
+    "StrPath",
+    "Unsigned",
+    "Words",
+    "add_asset_folder",
+    "beside",
+    "find",
+    "from_table",
+    "grid_faces",
+    "images",
+    "keyed",
+    "load_mesh",
+    "meshes",
+    "overrides",
+    "per_mesh",
+    "read_catalogue",
+    "read_data",
+    "read_text",
+    "register_image",
+    "register_material",
+    "register_mesh",
+    "render_texture",
+    "to_linear",
     "write_atomically",
 ]  # fmt: skip

@@ -1,9 +1,11 @@
 """Triangles and their materials, ready to draw."""
 
 import reprlib
+import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +18,7 @@ from engine.ecs.fields import rgba
 from engine.errors import EngineError
 from engine.kernel import Array
 
+T = TypeVar("T")
 MAX_TRIANGLES = 5_000_000  # the most in one model
 
 
@@ -200,6 +203,19 @@ class Mesh:
     def with_levels(self, count: int = 2) -> "Mesh":
         """A copy with `count` generated levels of detail, each with a third of the triangles."""
         return Mesh(self.parts, [self.simplified(1 / 3 ** (level + 1)) for level in range(count)], self.rig)
+
+
+def per_mesh(work_out: Callable[[Mesh], T]) -> Callable[[Mesh], T]:
+    """Keep a function's result for as long as its mesh is in use. The result must not hold the mesh."""
+    kept: weakref.WeakKeyDictionary[Mesh, T] = weakref.WeakKeyDictionary()
+
+    @wraps(work_out)
+    def once(mesh: Mesh) -> T:
+        if mesh not in kept:
+            kept[mesh] = work_out(mesh)
+        return kept[mesh]
+
+    return once
 
 
 def _weld(part: Part, centre: Array, cell: float) -> Part:

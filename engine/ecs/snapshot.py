@@ -19,7 +19,7 @@ from engine.ecs.fields import Id, Kind, Label, code, kinds, name_of
 from engine.ecs.limits import check_packed
 from engine.ecs.state import State
 from engine.ecs.store import Store, declared_type
-from engine.ecs.stored import defaults, migrated, stored_name, version_of
+from engine.ecs.stored import defaults, migrated, migrated_beside, stored_name, version_of
 from engine.ecs.values import NOT_PLAIN, Decoder, Encoder, NotPlainData, fill, pack, rebuild, unpack
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
@@ -330,11 +330,24 @@ class _Reader:
         plain = fields | {name: fields[name].tolist() for name in numbers}
         plain |= {name: [self.names[number] for number in plain[name]] for name in table.labels}
         columns = {name: np.zeros((len(table.rows), *kind.shape), kind.dtype) for name, kind in kinds(cls).items()}
-        for n in range(len(table.rows)):
-            values = migrated(cls, {name: saved[n] for name, saved in plain.items()}, table.version)
+        others = self._components(other) if (other := migrated_beside(cls)) else {}
+        for n, row in enumerate(table.rows.tolist()):
+            values = migrated(cls, {name: saved[n] for name, saved in plain.items()}, table.version, others.get(row))
             for column, value in zip(columns.values(), self.world._store(cls).check(rebuild(cls, values))):
                 column[n] = value
         return list(columns.values())
+
+    def _components(self, cls: type) -> dict[int, Any]:
+        """Those of one class, by row."""
+        for table in self.saved.tables:
+            if table.name == stored_name(cls).rpartition(".")[2] and table.rows is not None:
+                _, fields = self._first_format(table) if self.saved.version == 1 else self._contents(table)
+                columns = dict(zip(kinds(cls), self._columns(cls, table, fields)))
+                return {
+                    row: rebuild(cls, {name: column[n] for name, column in columns.items()})
+                    for n, row in enumerate(table.rows.tolist())
+                }
+        return {}
 
     def _events(self) -> Waiting:
         """An event of a type that the program no longer has is dropped: no system could read it."""

@@ -16,7 +16,7 @@ from engine.errors import EngineError
 
 T = TypeVar("T", bound=type)
 R = TypeVar("R")
-Migration = Callable[[dict[str, Any], int], dict[str, Any]]
+Migration = Callable[..., dict[str, Any]]
 
 
 class _Declaration(NamedTuple):
@@ -24,6 +24,7 @@ class _Declaration(NamedTuple):
     version: int = 1
     migrate: Migration | None = None
     formerly: tuple[str, ...] = ()
+    beside: type | None = None
 
 
 _by_name: dict[str, type] = {}  # the latest class to be met under each name, and under each former one
@@ -35,13 +36,19 @@ def per_class(function: Callable[[type], R]) -> Callable[[type], R]:
 
 
 def stored(
-    name: str | None = None, *, formerly: Sequence[str] = (), version: int = 1, migrate: Migration | None = None
+    name: str | None = None,
+    *,
+    formerly: Sequence[str] = (),
+    version: int = 1,
+    migrate: Migration | None = None,
+    beside: type | None = None,
 ) -> Callable[[T], T]:
     """Say how a dataclass is stored, so that old saves and files open after it is moved, renamed or changed.
 
     `name` is what saves call it from now on, in place of "module.Class", and `formerly` lists what they used to.
     Raise `version` when its fields change. `migrate(fields, version)` is then given the fields of each older
-    instance as a dict, with the version that saved it, and returns today's fields.
+    instance as a dict, with the version that saved it, and returns today's fields. If `beside` names another
+    component, its third argument is the one that the same entity has, or None.
     """
     if not isinstance(name, str | None):
         raise EngineError('stored needs its brackets, as in @stored("mygame.Hero")')
@@ -51,7 +58,7 @@ def stored(
     former_names = (formerly,) if isinstance(formerly, str) else tuple(formerly)
 
     def declare(cls: T) -> T:
-        cls.__stored__ = _Declaration(name, version, migrate, former_names)  # type: ignore[attr-defined]
+        cls.__stored__ = _Declaration(name, version, migrate, former_names, beside)  # type: ignore[attr-defined]
         for known in (name, *former_names):
             if known:
                 _by_name[known] = cls
@@ -62,6 +69,10 @@ def stored(
 
 def _declaration(cls: type) -> _Declaration:
     return vars(cls).get("__stored__", _Declaration())
+
+
+def migrated_beside(cls: type) -> type | None:
+    return _declaration(cls).beside
 
 
 def version_of(cls: type) -> int:
@@ -189,14 +200,14 @@ def _may_have_moved(name: str, fields: Collection[str], cls: type) -> bool:
     return fits and (from_script or package == name.partition(".")[0])
 
 
-def migrated(cls: type, fields: dict[str, Any], version: int) -> dict[str, Any]:
+def migrated(cls: type, fields: dict[str, Any], version: int, beside: Any = None) -> dict[str, Any]:
     """The saved fields of one instance as the class has them today, with defaults for those that it has gained."""
     declared = _declaration(cls)
     if version > declared.version:
         raise ValueError(f"a newer version of the game saved its {cls.__name__} (version {version})")
     if version < declared.version and declared.migrate:
         try:
-            fields = dict(declared.migrate(fields, version))
+            fields = dict(declared.migrate(fields, version, *([beside] if declared.beside else [])))
         except Exception as error:  # it is the game's own code, and may raise anything
             raise ValueError(f"the `migrate` of {cls.__name__} failed on version {version}: {error!r}") from error
     names = field_names(cls) or ()

@@ -1,6 +1,6 @@
 """Things that move: a `Body` by its velocity alone, a `RigidBody` by Rapier's solver, and a `Character` by walking."""
 
-from engine.collision.bodies import Body, Character, RigidBody, Trigger, velocity_of
+from engine.collision.bodies import Body, Character, RigidBody, Trigger, Visitor, velocity_of
 from engine.physics.body import MovementPlugin
 from engine.physics.cameras import FirstPersonCamera, PersonCameraPlugin, SpringArm, SpringArmPlugin, ThirdPersonCamera
 from engine.physics.events import TriggerEntered, TriggerLeft
@@ -12,5 +12,5 @@ from engine.physics.terrain import Terrain
 __all__ = [
     "Body", "Character", "FirstPersonCamera", "Joint", "JointBroken", "MovementPlugin", "PersonCameraPlugin", "Physics",
     "RigidBody", "SpringArm", "SpringArmPlugin", "Terrain", "ThirdPersonCamera", "Trigger", "TriggerEntered",
-    "TriggerLeft", "apply_impulse", "static_triangles", "velocity_of",
+    "TriggerLeft", "Visitor", "apply_impulse", "static_triangles", "velocity_of",
 ]  # fmt: skip

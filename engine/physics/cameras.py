@@ -5,12 +5,15 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from engine import math3d
-from engine.collision import raycast
+from engine.collision import Colliders, raycast
+from engine.collision.bodies import Character, Visitor
 from engine.ecs import Entity, Events, Plugin, Vec3, World, system
-from engine.scene import CameraRigPlugin, Jumped, RideCameraPlugin, Transform
+from engine.kernel.marks import pure
+from engine.scene import CameraRigPlugin, Jumped, Parent, RideCameraPlugin, Transform
 from engine.scene.transform import has_jumped
 
 _STEEPEST = 1.5  # radians up or down
+_DEEPEST = 256  # parents
 
 
 @dataclass
@@ -25,6 +28,7 @@ class FirstPersonCamera:
     smoothing: float = 0.08  # seconds over which it follows a step up or down
     level: float = 0.0  # the height of the feet, as far as it has caught up
     settled: bool = False
+    stoop: float = 0.0  # how far it has followed a crouch
 
 
 @dataclass
@@ -38,7 +42,10 @@ class ThirdPersonCamera(FirstPersonCamera):
 
 @dataclass
 class SpringArm:
-    """Beside any camera rig, draws the camera in toward its target whenever something lies between the two."""
+    """Beside any camera rig, draws the camera in toward its target whenever something lies between the two.
+
+    It looks through the target's own children, and through characters and agents with theirs.
+    """
 
     target: Entity
     pivot: Vec3 = (0.0, 0.0, 0.0)  # the arm's start, from the target's position
@@ -76,13 +83,16 @@ def _put_at_the_eyes(
     rig: FirstPersonCamera, pose: Transform, jumps: list[Jumped], entity: Entity, world: World, dt: float
 ) -> None:
     x, y, z = world.get(rig.target, Transform).position
+    is_walker = world.has(rig.target, Character)
+    lowered = world.get(rig.target, Character).crouched_by if is_walker else 0.0
+    rig.stoop += (lowered - rig.stoop) * math3d.ease(rig.smoothing, dt)
     if not rig.settled or has_jumped(rig.target, jumps):
         rig.level, rig.settled = y, True
         world.emit(Jumped(entity))
     lag = (rig.level - y) * (1 - math3d.ease(rig.smoothing, dt))
     rig.level = y + np.clip(lag, -0.4 * rig.height, 0.05)  # so that the eye stays within the capsule
     rig.pitch = np.clip(rig.pitch, -_STEEPEST, _STEEPEST)
-    pose.position = x, rig.level + rig.height, z
+    pose.position = x, rig.level + rig.height - rig.stoop, z
     pose.rotation = math3d.euler(rig.yaw, rig.pitch)
 
 
@@ -97,8 +107,28 @@ def shorten_spring_arms(arm: SpringArm, pose: Transform, world: World, dt: float
         arm.share += (1 - arm.share) * math3d.ease(arm.recovery, dt)
         length = math3d.length(reach)
         if hit := raycast(world, start, reach, length, radius=arm.radius, mask=arm.mask, ignore=arm.target):
-            arm.share = min(arm.share, hit.distance / length if length else 0.0)
+            free = hit.distance / length if length else 0.0
+            if _is_seen_through(world, hit.entity, arm.target):
+                free = _free_share(world, start, reach, arm.radius, arm.mask, arm.target)
+            arm.share = min(arm.share, free)
         pose.position = start + reach * arm.share
+
+
+def _is_seen_through(world: World, entity: Entity, target: Entity) -> bool:
+    """Whether it is the target, a character or an agent, or belongs to one."""
+    for _ in range(_DEEPEST):
+        if entity == target or world.has(entity, Character) or world.has(entity, Visitor):
+            return True
+        if not world.has(entity, Parent):
+            break
+        entity = world.get(entity, Parent).entity
+    return False
+
+
+@pure
+def _free_share(world: World, start: Vec3, reach: Vec3, radius: float, mask: int, target: Entity) -> float:
+    touches = Colliders(world).all_along(start, reach, radius, mask=mask)
+    return next((share for entity, share in touches if not _is_seen_through(world, entity, target)), 1.0)
 
 
 class SpringArmPlugin(Plugin):

@@ -2,12 +2,13 @@
 
 import dataclasses
 import math
+import warnings
 
 import numpy as np
 import rapier3d as rapier
 
 from engine import math3d
-from engine.ecs import World
+from engine.ecs import World, row_of
 from engine.kernel import Array
 from engine.physics.joints import Joint, JointBroken
 from engine.physics.solver import GROUND, LARGEST, SolverState, check_numbers, isometry, refuse
@@ -51,6 +52,11 @@ def write_joints(world: World, state: SolverState) -> None:
         handle = joints.insert(other, own, data)
         seen.handles[n] = handle.index, handle.generation
     seen.changes(world, (Joint, _REST))  # which takes in what was written just now
+    speeds = world.columns(Joint).speed[row_of(seen.ids)]
+    for entity in seen.ids[speeds != 0].tolist():  # or a slow motor's body would fall asleep
+        for end in filter(None, _ends(entity, world.get(entity, Joint))):
+            if (body := state.live.bodies[state.bodies.place_of(end)]).is_dynamic:
+                body.wake_up()
 
 
 def _ends(entity: int, joint: Joint) -> tuple[int, int]:
@@ -74,7 +80,12 @@ def _check(entity: int, joint: Joint) -> None:
     sizes = joint.strength, joint.stiffness, joint.damping
     check_numbers(entity, "Joint", joint.anchor, joint.axis, joint.other_anchor, joint.speed, joint.rest, *sizes)
     driven = joint.strength or joint.stiffness or joint.damping or (joint.low, joint.high) != (-math.inf, math.inf)
+    limits = [abs(limit) for limit in (joint.low, joint.high) if math.isfinite(limit)]
+    turns = joint.kind in ("hinge", "ball")
+    if turns and len(limits) == 1:
+        warnings.warn(f"entity {entity}: its Joint has only one limit, so the other is half a turn", stacklevel=1)
     for wrong, problem in (
+        (turns and max(limits, default=0) > math.pi + 1e-6, "has a limit beyond π radians, which Rapier cannot hold"),
         (not joint.axis.any(), "has an axis of no length"),
         (not joint.low <= joint.high, "has a `low` that is above its `high`"),
         (min(sizes) < 0, "has a negative strength, stiffness or damping"),

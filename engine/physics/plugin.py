@@ -39,7 +39,8 @@ class PhysicsSystem(System, phase="collision"):
         from engine.physics.joining import write_joints
         from engine.physics.rigid import Bodies
         from engine.physics.solver import SolverState
-        from engine.physics.touching import emit_contacts, emit_trigger_events
+        from engine.physics.touching import emit_contacts
+        from engine.physics.triggers import Watch
         from engine.physics.walking import Walk, footings
 
         world = self.world
@@ -48,7 +49,7 @@ class PhysicsSystem(System, phase="collision"):
             bodies, solver = Bodies(world, state), state.live.world
             bodies.write({event.entity for event in world.events(Jumped)})
             write_joints(world, state)
-            before = footings(world, state)
+            before, watch = footings(world, state), Watch(world, state, bodies.dynamic)
             solver.gravity, solver.integration_parameters.dt = self.gravity, dt  # type: ignore[assignment]
             state.live.own_a_thread()
             solver.step()
@@ -56,7 +57,7 @@ class PhysicsSystem(System, phase="collision"):
             bodies.read()
             for entity in world.entities(Character).tolist():
                 Walk(world, state, entity).run(before, -self.gravity[1], dt)
-            emit_trigger_events(world, state)
+            watch.emit_events()
         except EngineError:
             world.remove_resource(SolverState)  # it may be half told; the next tick starts from the components
             raise
@@ -76,8 +77,10 @@ class Physics(Plugin):
 
 
 def apply_impulse(world: World, entity: int, impulse: ArrayLike, point: ArrayLike | None = None) -> None:
-    """Strike a dynamic body in the next tick. At a `point` in the world, away from its Transform's, it also spins."""
+    """Strike a dynamic body in the next tick. At a `point` in the world, off its centre of mass, it also spins."""
     body = world.get(entity, RigidBody)
-    body.impulse += np.asarray(impulse)
-    if point is not None:
+    if point is None:
+        body.impulse += np.asarray(impulse)
+    else:
+        body.impulse_at_origin += np.asarray(impulse)
         body.spin_impulse += math3d.cross(np.subtract(point, world.get(entity, Transform).position), impulse)

@@ -16,6 +16,7 @@ from engine.content.library import meshes
 from engine.content.terrain import TerrainMesh
 from engine.ecs import World, code, name_of, row_of
 from engine.kernel import Array
+from engine.physics.level import scenery, union
 from engine.physics.parts import digest_of, shape_of
 from engine.physics.solver import FASTEST, LARGEST, SolverState, check_numbers, groups, isometry, refuse
 from engine.scene import Movable, Parent, Transform
@@ -27,6 +28,7 @@ _TYPES = {
     "static": rapier.RigidBodyType.FIXED,
 }
 _FOLLOWS_ITS_TRANSFORM = RigidBody("kinematic")  # how a character or a lone trigger is treated
+_WALL = RigidBody("static")  # and a lone shape
 _SHAPING = (
     (RigidBody, "kind mass friction bounce mask"),
     (Character, "radius height layers mask"),
@@ -42,13 +44,15 @@ _SOLE = 0.1  # metres by which something that stands on the ground may have sunk
 _NOTICED = rapier.ActiveCollisionTypes.all() - rapier.ActiveCollisionTypes.FIXED_FIXED
 
 
-def _union(world: World, *types: type) -> Array:
-    rows = [found for cls in types if len(found := world.rows(cls))]
-    return rows[0] if len(rows) == 1 else np.unique(np.concatenate([np.zeros(0, np.int64), *rows]))
-
-
 def _tuple(vector: Array) -> Any:
     return tuple(vector.tolist())
+
+
+def _reach(shape: rapier.SharedShape, place: Array) -> float:
+    """No point of a part is further than this from its body's origin."""
+    box = shape.compute_aabb(rapier.Isometry3((0, 0, 0)))
+    corner = np.maximum(np.abs(box.mins.to_tuple()), np.abs(box.maxs.to_tuple()))
+    return float(corner.sum() + np.abs(place[:3]).sum())
 
 
 def _floats(things: list[Any], width: int) -> Array:
@@ -63,7 +67,7 @@ class Bodies:
         self.world = world
         self.state = state
         self.live = state.live
-        self.rows = _union(world, RigidBody, Character, Trigger)
+        self.rows = union(*map(world.rows, (RigidBody, Character, Trigger)), scenery(world))
         self.ids = world.ids[self.rows]
         self.dynamic = world.has(self.ids, RigidBody) & (world.columns(RigidBody).kind[self.rows] == code("dynamic"))
         self._edited_ground: list[int] = []
@@ -84,10 +88,6 @@ class Bodies:
         for n in np.flatnonzero((seen.changes(world, _MOTION) | reshaped) & dynamic).tolist():
             body = world.get(self.ids[n], Body)
             check_numbers(self.ids[n], "Body", body.velocity, body.spin)
-            if body.velocity.any() and math3d.length(body.velocity) > FASTEST + 1:
-                warnings.warn(
-                    f"a RigidBody is slowed to the limit of {FASTEST:g} m/s; use `sweep` for shots", stacklevel=1
-                )
             self.live.bodies[n].linvel, self.live.bodies[n].angvel = _tuple(body.velocity), _tuple(body.spin)
         for n in np.flatnonzero(reshaped | with_new_parts).tolist():
             self._reshape(n)
@@ -112,17 +112,24 @@ class Bodies:
         pose.position[rows] = values["Transform.position"][which] = places[:, 4:]
         turns = places[:, :4] / np.linalg.norm(places[:, :4], axis=1, keepdims=True)
         pose.rotation[rows] = values["Transform.rotation"][which] = turns
-        motion.velocity[rows] = values["Body.velocity"][which] = _floats([body.linvel for body in bodies], 3)
+        velocities = _floats([body.linvel for body in bodies], 3)
+        motion.velocity[rows] = values["Body.velocity"][which] = velocities
+        if np.einsum("ij,ij->i", velocities, velocities).max() > (0.999 * FASTEST) ** 2:
+            warnings.warn(f"a RigidBody is slowed to the limit of {FASTEST:g} m/s; use `sweep` for shots", stacklevel=1)
         motion.spin[rows] = values["Body.spin"][which] = _floats([body.angvel for body in bodies], 3)
         asleep[rows] = values["RigidBody.asleep"][which, 0] = ~awake[which]
 
     def _awake(self) -> Array:
-        solver, static = self.live.world, self.state.bodies.last("RigidBody.kind", 1) == code("static")
-        if len(solver.islands) == len(self.rows) - np.count_nonzero(static):
+        solver = self.live.world
+        if len(solver.islands) == len(self.rows) - self._static_count():
             return self.dynamic
         if not len(solver.islands):
             return np.zeros(len(self.rows), np.bool_)
         return np.isin(self.state.bodies.handles[:, 0], [handle.index for handle in solver.active_bodies()])
+
+    def _static_count(self) -> int:
+        kinds = self.world.columns(RigidBody).kind[self.world.rows(RigidBody)]
+        return int(np.count_nonzero(kinds == code("static"))) + len(scenery(self.world))
 
     def _complete(self) -> None:
         """Give bodies what they need to be moved, and put children where they belong before they are looked at."""
@@ -155,7 +162,9 @@ class Bodies:
         return new
 
     def _settings(self, entity: int) -> RigidBody:
-        return self.world.get(entity, RigidBody) if self.world.has(entity, RigidBody) else _FOLLOWS_ITS_TRANSFORM
+        if self.world.has(entity, RigidBody):
+            return self.world.get(entity, RigidBody)
+        return _FOLLOWS_ITS_TRANSFORM if self.world.has(entity, Character) or self.world.has(entity, Trigger) else _WALL
 
     def _configure(self, n: int) -> None:
         entity, body = self.ids.item(n), self.live.bodies[n]
@@ -170,6 +179,7 @@ class Bodies:
         body.body_type = _TYPES[own.kind]
         body.gravity_scale = own.gravity_scale
         body.ccd_enabled = own.continuous
+        body.allow_fast_rotation = True  # or Rapier holds a spin to 47 rad/s
         body.linear_damping, body.angular_damping = max(own.damping + motion.drag, 0.0), own.spin_damping
         locks = [axis in axes.lower() for axes in (own.lock_position, own.lock_rotation) for axis in "xyz"]
         body.locked_axes = rapier.LockedAxes(sum(locked << bit for bit, locked in enumerate(locks)))
@@ -194,7 +204,7 @@ class Bodies:
     def _changed_parts(self) -> Array:
         """Which bodies have gained, lost or changed a part: a shape of their own, or of a descendant."""
         world, seen = self.world, self.state.shapes
-        rows = _union(world, Collider, CollisionMesh, Character)
+        rows = union(*map(world.rows, (Collider, CollisionMesh, Character)))
         owners = inherited(world, self.rows)[rows]
         compound = world.has(world.ids[owners], RigidBody) & world.has(world.ids[rows], Transform)
         mine = (owners == rows) | ((owners >= 0) & compound)
@@ -202,7 +212,7 @@ class Bodies:
         changed, gone = seen.follow(world.ids[rows])
         before = seen.values["owner"][:, 0].copy() if "owner" in seen.values else world.ids[owners]
         changed |= seen.changes_in("owner", world.ids[owners])
-        changed |= seen.changes(world, (Collider, "radius box layers scaled"), (CollisionMesh, "convex layers"))
+        changed |= seen.changes(world, (Collider, "radius box layers"), (CollisionMesh, "convex layers"))
         changed |= seen.changes(world, (Transform, "scale"))
         changed |= seen.changes_in("place", self._places(rows, owners))
         codes, exact = np.zeros(len(rows), np.int64), world.has(seen.ids, CollisionMesh)
@@ -275,16 +285,19 @@ class Bodies:
         if not parts and (self.dynamic[n] or world.has(entity, Trigger)):
             raise refuse(entity, "it has no shape: give it, or a child of it, a Collider or a CollisionMesh")
         sensor = world.has(entity, Trigger)
-        shapes = [shape_of(world, self.state, seen.ids.item(part), bool(self.dynamic[n]) or sensor) for part in parts]
+        is_solid, is_wall = bool(self.dynamic[n]) or sensor, own is _WALL
+        shapes = [shape_of(world, self.state, seen.ids.item(part), is_solid, may_be_flat=is_wall) for part in parts]
         volume = math.fsum(shape.mass_properties(1.0).mass for shape, _ in shapes) if self.dynamic[n] else 1.0
         if not volume > 0:
             raise refuse(entity, "its shape has no volume")
         kinds: list[Any] = [Trigger, Character, RigidBody]
-        mask = next(world.get(entity, cls).mask for cls in kinds if world.has(entity, cls))
+        mask = next((world.get(entity, cls).mask for cls in kinds if world.has(entity, cls)), -1)
         for old in self.live.bodies[n].colliders:
             solver.remove_collider(old)
         for part, (shape, layers) in zip(parts, shapes):
             place = seen.values["place"][part]
+            if layers >> 32 not in (0, -1):
+                raise refuse(seen.ids[part], f"Physics has only the lowest 32 layers, and its layers are {layers:#x}")
             check_numbers(seen.ids[part], "Transform", place)
             made = rapier.Collider.new(shape).position(isometry(place[:3], place[3:])).user_data(seen.ids.item(part))
             made = made.density(own.mass / volume * self.dynamic[n]).friction(own.friction).restitution(own.bounce)
@@ -294,15 +307,19 @@ class Bodies:
             else:
                 made = made.active_events(rapier.ActiveEvents.COLLISION_EVENTS).collision_groups(groups(layers, mask))
             solver.add_collider(made, rapier.RigidBodyHandle(*self.state.bodies.handles[n].tolist()))
+        reaches = self.state.bodies.values.setdefault("reach", np.zeros((len(self.ids), 1)))
+        reaches[n] = max(map(_reach, [shape for shape, _ in shapes], seen.values["place"][parts]), default=0.0)
         self.live.bodies[n].recompute_mass_properties_from_colliders(solver.colliders)
 
     def _strike(self) -> None:
         own, rows = self.world.columns(RigidBody), self.rows[self.dynamic]
-        if not (own.impulse.take(rows, 0).any() or own.spin_impulse.take(rows, 0).any()):
-            return
-        for row in rows[own.impulse[rows].any(axis=1) | own.spin_impulse[rows].any(axis=1)].tolist():
-            check_numbers(self.world.ids[row], "impulse", own.impulse[row], own.spin_impulse[row])
+        blows = own.impulse, own.spin_impulse, own.impulse_at_origin
+        for row in rows[np.hstack([blow.take(rows, 0) for blow in blows]).any(axis=1)].tolist():
+            check_numbers(self.world.ids[row], "impulse", *(blow[row] for blow in blows))
             body = self.live.bodies[int(np.searchsorted(self.rows, row))]
-            body.apply_impulse(_tuple(own.impulse[row]))
-            body.apply_torque_impulse(_tuple(own.spin_impulse[row]))
-            own.impulse[row] = own.spin_impulse[row] = 0.0
+            pose = self.world.get(self.world.ids.item(row), Transform)
+            centre = math3d.rotate(pose.rotation, body.local_center_of_mass.to_tuple())
+            body.apply_impulse(_tuple(own.impulse[row] + own.impulse_at_origin[row]))
+            body.apply_torque_impulse(_tuple(own.spin_impulse[row] - math3d.cross(centre, own.impulse_at_origin[row])))
+            for blow in blows:
+                blow[row] = 0.0

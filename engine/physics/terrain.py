@@ -2,6 +2,7 @@
 
 import io
 import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,14 +25,30 @@ def _read_heights(path: StrPath) -> Array:
     with reading(file, "a height map"), Image.open(io.BytesIO(read_bytes(file))) as image:
         if max(image.size) > MAX_TERRAIN_SIDE:
             raise ValueError(f"it is over the limit of {MAX_TERRAIN_SIDE:,} on a side")
-        return np.asarray(image) / 65535 if image.mode.startswith("I") else np.asarray(image.convert("L")) / 255
+        if image.mode == "F":
+            return np.asarray(image, np.float64)
+        if image.mode.startswith("I"):
+            return np.asarray(image) / 65535
+        if any(";16" in str(tile.args) for tile in image.tile):
+            return _deep_colors(file)
+        return np.asarray(image.convert("L")) / 255
+
+
+def _deep_colors(file: Path) -> Array:
+    """Pillow keeps only the high byte of a 16-bit colour. Told the opposite byte order, it gives the low one."""
+    high, low = (Image.open(io.BytesIO(read_bytes(file))) for _ in range(2))
+    if high.format != "PNG" or low.tile[0].args not in ("RGB;16B", "RGBA;16B"):
+        raise ValueError("its 16 bits cannot be read from this kind of file; save it as a grey PNG with no alpha")
+    low.tile = [low.tile[0]._replace(args=f"{low.mode};16L")]
+    return (np.asarray(high)[..., :3] * 256.0 + np.asarray(low)[..., :3]) @ (0.299, 0.587, 0.114) / 65535
 
 
 class Terrain:
     """Registers meshes under `name`, so make it as the game loads, before any save that holds it is opened.
 
-    `heights` is a grey picture, of 8 or 16 bits, or a grid of numbers; its top row is at -Z. White, or 1, is `height`
-    metres up. `size` is its width, or its X and its Z. `color` is one, or `f(points, normals)` giving one for each.
+    `heights` is a grey picture, of 8 or 16 bits or of floats, or a grid of numbers; its top row is at -Z.
+    White, or 1, is `height` metres up. `size` is its width, or its X and its Z.
+    `color` is one, or `f(points, normals)` giving one for each.
     """
 
     def __init__(

@@ -1,13 +1,10 @@
-"""Turns what Rapier found touching into events."""
+"""Turns what Rapier found touching into `Contact` events."""
 
 import numpy as np
-import rapier3d as rapier
 
 from engine.collision import Contact
-from engine.collision.bodies import Trigger
 from engine.ecs import World, row_of
 from engine.kernel import Array
-from engine.physics.events import TriggerEntered, TriggerLeft
 from engine.physics.solver import SolverState
 
 
@@ -37,28 +34,3 @@ def emit_contacts(world: World, state: SolverState, dynamic: Array) -> None:
     ids[swapped], normals = ids[swapped, ::-1], np.where(swapped[:, None], normals, -normals)
     for (entity, other), point, normal, speed in zip(ids.tolist(), points, normals, speeds.tolist()):
         world.emit(Contact(entity, other, point, normal, speed))
-
-
-def emit_trigger_events(world: World, state: SolverState) -> None:
-    if not len(world.rows(Trigger)):
-        return
-    solver, inside = state.live.world, dict[int, set[int]]()
-    for first, second, touching in solver.narrow_phase.intersection_pairs():
-        if touching and (a := solver.colliders[first]).is_sensor != (b := solver.colliders[second]).is_sensor:
-            region, visitor = (_body(solver, one) for one in ((a, b) if a.is_sensor else (b, a)))
-            if not visitor.is_fixed:
-                inside.setdefault(region.user_data, set()).add(visitor.user_data)
-    column = world.columns(Trigger).inside
-    for row in world.rows(Trigger).tolist():
-        trigger = world.ids.item(row)
-        if (now := tuple(sorted(inside.get(trigger, ())))) != (before := column[row]):
-            column[row] = now
-            for entity in (entity for entity in before if entity not in now):
-                world.emit(TriggerLeft(trigger, entity))
-            for entity in (entity for entity in now if entity not in before):
-                world.emit(TriggerEntered(trigger, entity))
-
-
-def _body(solver: rapier.PhysicsWorld, collider: rapier.Collider) -> rapier.RigidBody:
-    assert collider.parent
-    return solver.rigid_bodies[collider.parent]

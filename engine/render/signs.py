@@ -1,7 +1,6 @@
 """`Text3D`, as sprites whose pictures are made when they are first seen."""
 
-import functools
-
+import cachetools
 import numpy as np
 from PIL import Image
 
@@ -18,9 +17,10 @@ from engine.scene.hierarchy import shown_rows
 
 _PIXELS = 64
 MAX_LETTERS = 2000
+_PIXELS_KEPT = 1 << 24
 
 
-@functools.lru_cache(512)
+@cachetools.cached(cachetools.LRUCache(_PIXELS_KEPT, getsizeof=lambda picture: picture.width * picture.height))
 def _picture(text: str, fonts: Fonts) -> Image.Image:
     picture = text_picture(text, fonts, _PIXELS)
     picture.info["size"] = np.array(picture.size) / _PIXELS

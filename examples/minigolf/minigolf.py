@@ -57,7 +57,8 @@ class Shape:
         pose = Transform(place + math3d.rotate(turn, self.at), turn, self.size)
         entity = world.spawn(pose, Model(self.mesh, self.tint), Body(spin=(0, self.spin, 0)))
         if self.bounce:
-            world.add(entity, Collider(half[2], (half[0] - half[2], half[1], 0), layer), Solid(bounce=self.bounce))
+            rounded = Collider(half[2] / max(self.size), (0.5 - half[2] / self.size[0], 0.5, 0), layer)
+            world.add(entity, rounded, Solid(bounce=self.bounce))
 
 
 @dataclass
@@ -174,7 +175,7 @@ class MiniGolf(Game):
                             for shape in self.course.rail:
                                 shape.spawn(world, place, yaw, RAILS)
         pose = Transform(self.course.holes[0].find("t")[0] + (0, RADIUS, 0), scale=2 * RADIUS)
-        ball = world.spawn(pose, Ball(), Body(drag=DRAG), Collider(RADIUS, layers=4), Solid(mass=1, bounce=0.8))
+        ball = world.spawn(pose, Ball(), Body(drag=DRAG), Collider(layers=4), Solid(mass=1, bounce=0.8))
         world.add(ball, Model("sphere", glow=0.2), Trail("#ffffff80", 0.12, 0.4), BlobShadow(0.4, height=0.1))
         for step in range(1, 9):
             world.spawn(Transform(), Parent(ball, (0, 0, -1.2 * step), scale=0.25), Model("sphere", shadow=False))

@@ -39,10 +39,10 @@ class Volatile:
     radius: float = 38.0
 
 
-def obstacle(radius: float, height: float) -> tuple[Collider, Solid, BlobShadow]:
+def obstacle(radius: float, height: float, scale: float = 1.0) -> tuple[Collider, Solid, BlobShadow]:
     """The components that make an upright thing on the ground solid, on collider layer 1, and give it a shadow."""
     capsule = Collider(radius, (0, max(height - radius, 0), 0))
-    return capsule, Solid(), BlobShadow(radius * 1.8, height * 0.6, opacity=0.55)
+    return capsule, Solid(), BlobShadow(radius * scale * 1.8, height * scale * 0.6, opacity=0.55)
 
 
 def strew(world: World, kinds: Sequence[Scenery], reach: float, clear: ArrayLike = (), lane: float = 0.0) -> None:
@@ -65,7 +65,7 @@ def strew(world: World, kinds: Sequence[Scenery], reach: float, clear: ArrayLike
         for spot, place, turn, size in zip(spots, places, turns, sizes.tolist()):
             if placed < kind.count and _room(spot, taken) >= kind.radius * size + lane:
                 placed, taken = placed + 1, np.vstack([taken, (*spot, kind.radius * size)])
-                solid = obstacle(kind.radius * size, kind.height * size)
+                solid = obstacle(kind.radius, kind.height, size)
                 piece = world.spawn(Transform(place, turn, size), Model(kind.model, far=kind.far), *solid)
                 if kind.blast:
                     world.add(piece, Health(1, 1, death_effect="burst"), Volatile(kind.blast))

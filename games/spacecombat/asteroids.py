@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import Array, Body, Color, Model, Transform, World, math3d
-from engine.collision import Collider, CollisionMesh, SolidMesh
+from engine.collision import Collider, CollisionMesh, SolidMesh, sizes_of
 from engine.content import Range, Unsigned
 from engine.ecs import stored
 from engine.scene import MaterialOverride, MeshName
@@ -30,9 +30,10 @@ class Asteroids:
 
 def headroom(world: World, places: ArrayLike) -> Array:
     """How far each place is outside the nearest Collider's bounding sphere."""
-    rows, collider = world.rows(Collider, Transform), world.columns(Collider)
+    rows = world.rows(Collider, Transform)
+    radii, boxes = sizes_of(world, rows)
     gaps = math3d.length(np.reshape(places, (-1, 1, 3)) - world.columns(Transform).position[rows])
-    return (gaps - collider.radius[rows] - math3d.length(collider.box[rows])).min(axis=1, initial=np.inf)
+    return (gaps - radii - math3d.length(boxes)).min(axis=1, initial=np.inf)
 
 
 def strew_asteroids(
@@ -59,12 +60,13 @@ def strew_asteroids(
     places = places[free]
     radii = radii[free]
     count = int(free.sum())
+    turns, shapes = math3d.normal(rng, size=(count, 4)), rng.uniform(0.68, 1, (count, 3))
     world.spawn_batch(
         count,
-        Transform(places, math3d.normal(rng, size=(count, 4)), rng.uniform(0.68, 1, (count, 3)) * radii[:, None]),
+        Transform(places, turns, shapes * radii[:, None]),
         Body(spin=math3d.normal(rng, 0, 1.5, (count, 3)) / (radii[:, None] + 10)),
         Model(kind.model, kind.tint, detail=8, layers=layers),
-        Collider(radii),
+        Collider(1 / shapes.max(axis=1)),
         CollisionMesh(),
         SolidMesh(),
         *([MaterialOverride(f"spacecombat {kind.material}")] if kind.material != "stone" else []),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine import Actions, Array, Body, Transform, World, math3d
-from engine.collision import Collider, SolidMesh, sweep
+from engine.collision import SolidMesh, radius_of, sweep
 from engine.kits.combat import Weapon
 from engine.kits.flight import Cruise
 from engine.scene import Parent
@@ -139,7 +139,7 @@ def _fight(seen: Instruments, tap: bool) -> Plan:
     gap, large = seen.places(target) - pose.position, world.has(carrier, SolidMesh)
     distance = math3d.length(gap)
     drift = seen.velocity(carrier)
-    size = world.get(carrier, Collider).radius
+    size = radius_of(world, carrier)
     gun = "plasma" if large else "lance" if distance > 560 else "scatter" if distance < 120 else "pulse"
     worthy = large and size > 45 and (carrier == target or world.has(target, Fitting))
     missiles = (["torpedo"] if worthy else []) + (["swarm", "seeker"] if size > 20 else ["seeker", "swarm"])

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from engine import Array, Model, Transform, World, math3d
 from engine.ai import Match, Patrol, Steering, lay_route
 from engine.animation import Animator
-from engine.collision import Collider, CollisionMesh
+from engine.collision import CollisionMesh, radius_of
 from engine.ecs import uncompiled
 from engine.kits.combat import Health, Target
 from engine.kits.flight import Cruise, CruisePilot
@@ -130,7 +130,7 @@ def spawn_group(world: World, data: Data, group: Group, unaware: bool = False) -
         else:
             _rouse(world, ship, kind.notice > 0)
         if group.warp:
-            world.emit(Cue("warp", place, scale=world.get(ship, Collider).radius / 14))
+            world.emit(Cue("warp", place, scale=radius_of(world, ship) / 14))
 
 
 def _rouse(world: World, ship: int, fights: bool) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import Actions, Array, Camera, Model, Outcome, Transform, World, math3d
 from engine.ai import Brain
-from engine.collision import Collider, CollisionMesh
+from engine.collision import CollisionMesh, sizes_of
 from engine.ecs import row_of
 from engine.kits.combat import Energy, Health, WaveProgress, Weapon
 from engine.kits.flight import Cruise, sights
@@ -70,7 +70,7 @@ class Hud(Instruments):
 
     def _markers(self) -> None:
         canvas, rows = self.canvas, row_of(self.enemies)
-        sizes = np.clip(self.world.columns(Collider).radius[rows] * 560 / (self.distances + 1), 9, 110)
+        sizes = np.clip(sizes_of(self.world, rows)[0] * 560 / (self.distances + 1), 9, 110)
         others = ~self.chosen & (self.world.has(self.enemies, Dogfighter) | self.marked)
         covered = canvas.viewport(1).at("right")[0] if self.watching else 0
         clear = canvas.window._replace(x=covered, w=canvas.window.w - covered)

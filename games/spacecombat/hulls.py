@@ -1,17 +1,15 @@
 """Fighters meet one another by their collision meshes, so that two can pass wing over wing."""
 
-import functools
-
 import numpy as np
 
 from engine import Array, Body, Transform, World, math3d, system
 from engine.collision import Collider, CollisionMesh, Contact, Solid, SolidPlugin, sweep
-from engine.content import Mesh, meshes
+from engine.content import Mesh, meshes, per_mesh
 from engine.ecs import uncompiled
 from engine.kits.combat import CrashDamagePlugin, ProjectilePlugin
 
 
-@functools.lru_cache(32)
+@per_mesh
 def _outline(mesh: Mesh) -> tuple[Array, Array]:
     """A mesh's corners, and the pairs of them that are its edges."""
     corners, faces = np.unique(mesh.triangles.reshape(-1, 3), axis=0, return_inverse=True)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine import math3d
-from engine.collision import Collider
+from engine.collision import radius_of, sizes_of
 from engine.ecs import row_of
 from engine.kits.combat import Health
 from engine.ui import Box, Canvas, faded, widgets
@@ -39,14 +39,13 @@ class MissionHud:
         """Friends have a circle where raiders have brackets, and what the objective names has a flag above it."""
         canvas = self.canvas
         seen = self.seen
-        radii = self.world.columns(Collider).radius
         for ship, point, depth in zip(self.friends.tolist(), *canvas.project(seen.places(self.friends))):
             if depth > 0:
-                size = min(max(radii[row_of(ship)] * 480 / depth, 8), 22)
+                size = min(max(radius_of(self.world, ship) * 480 / depth, 8), 22)
                 canvas.circle(point, size, faded(FRIEND, 0.75), outline=1.5)
                 widgets.caption(canvas, self._label(ship), point + (0, size + 10), "center", FRIEND)
         named = seen.enemies[seen.marked]
-        lifts = np.clip(radii[row_of(named)] * 560 / (seen.distances[seen.marked] + 1), 9, 110) + 9
+        lifts = np.clip(sizes_of(self.world, row_of(named))[0] * 560 / (seen.distances[seen.marked] + 1), 9, 110) + 9
         for lift, point, depth in zip(lifts, *canvas.project(seen.places(named))):
             if depth > 0:
                 canvas.polygon(point - (0, lift - 3) + _FLAG * 1.45, "#000000b0")

@@ -1,7 +1,7 @@
 """Which music and which lessons suit the moment."""
 
 from engine import Outcome, World
-from engine.collision import Collider, SolidMesh
+from engine.collision import SolidMesh, radius_of
 from games.spacecombat.data import Data
 from games.spacecombat.instruments import CAPITAL, Instruments
 from games.spacecombat.spawning import Player
@@ -18,7 +18,7 @@ def music(world: World, data: Data) -> str:
     over = world.find_resource(Outcome) is not None or seen.health.hull <= 0
     if over or at_ease or len(world.rows(Unaware)):
         return "spacecombat/calm.ogg"
-    capital = any(world.get(ship, Collider).radius > CAPITAL for ship in seen.enemies.tolist())
+    capital = any(radius_of(world, ship) > CAPITAL for ship in seen.enemies.tolist())
     if capital or racing or (len(near) and seen.health.hull < seen.health.max_hull / 3):
         return "spacecombat/peril.ogg"
     return "spacecombat/battle.ogg" if len(near) else "spacecombat/calm.ogg"

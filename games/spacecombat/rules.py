@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import Actions, Array, Body, Camera, Model, Outcome, Transform, World, math3d, system
 from engine.ai import Waypoint, lay_route
-from engine.collision import Collider, SolidMesh
+from engine.collision import Collider, SolidMesh, radius_of
 from engine.ecs import Events, Resource, uncompiled
 from engine.kits.combat import (
     Arrival,
@@ -55,7 +55,7 @@ def bring_raiders(arrivals: Events[Arrival], world: World, data: Data) -> None:
             _through_gate(world, data, here) if kind.large else (spots[headroom(world, spots).argmax()], route[n % 4])
         )
         ship = spawn_raider(world, data, kind, *start)
-        world.emit(Cue("warp", start[0], scale=world.get(ship, Collider).radius / 14))
+        world.emit(Cue("warp", start[0], scale=radius_of(world, ship) / 14))
 
 
 def _through_gate(world: World, data: Data, player: Array) -> tuple[Array, int]:

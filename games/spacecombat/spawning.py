@@ -8,7 +8,7 @@ import numpy as np
 from engine import Array, Body, Model, Transform, Vec3, World, math3d, system
 from engine.ai import Avoid, Brain, Flee, Patrol, Pursue, Seek, Steering
 from engine.animation import Animator, blended
-from engine.collision import Collider, CollisionMesh, Solid, SolidMesh
+from engine.collision import Collider, CollisionMesh, Solid, SolidMesh, radius_of
 from engine.ecs import Name
 from engine.kits.combat import (
     Arsenal,
@@ -74,7 +74,7 @@ def spawn_ship(world: World, kind: Ship, place: Array, facing: Array, side: int,
         Model(kind.model, kind.tint, layers=HULLS),
         Body(),
         Cruise(kind.top_speed, kind.acceleration, (rate, rate, 1.6 * rate), speed=kind.top_speed * 0.6),
-        Collider(shape.reach * kind.scale, layers=(FRIENDS, FOES)[side] | LARGE * kind.large),
+        Collider(shape.reach, layers=(FRIENDS, FOES)[side] | LARGE * kind.large),
         shape,
         Team(side),
         Health(kind.hull, kind.hull, kind.shield, kind.shield, kind.recharge, 3.0),
@@ -106,8 +106,8 @@ def _spawn_turret(world: World, ship: int, kind: Ship, mount: Mount, side: int) 
         *([Model(mount.model, layers=SCENERY)] if mount.model else []),
     )
     if mount.hull:
-        body = Collider(1.5 * mount.scale * kind.scale, layers=(FRIENDS, FOES)[side])
-        world.add(turret, body, Team(side), Health(mount.hull, mount.hull), HitFlash(0.1, 0.15), Bounty("Turret", 150))
+        body = Collider(1.5, layers=(FRIENDS, FOES)[side])
+        world.add(turret, body, Team(side), Health(mount.hull), HitFlash(0.1, 0.15), Bounty("Turret", 150))
 
 
 def spawn_player(world: World, data: Data, start: Vec3, toward: Vec3) -> int:
@@ -143,7 +143,7 @@ def give_pilot(world: World, data: Data, ship: int, kind: Ship, waypoint: int) -
     tactics = Dogfighter(kind.top_speed, kind.break_off, kind.regroup, data.mission.cover, data.mission.patience)
     world.add(ship, tactics, *pilot, *goals)
     if not kind.large:
-        world.add(ship, Avoid(1.2, world.get(ship, Collider).radius + 14, ROCKS | FRIENDS | FOES))
+        world.add(ship, Avoid(1.2, radius_of(world, ship) + 14, ROCKS | FRIENDS | FOES))
     for name in kind.guns[:1]:
         gun = Weapon(name, muzzle=np.multiply(kind.muzzle, kind.scale), mask=mask, focus=kind.fire_range / 2)
         world.add(ship, gun, Gunner(0.2, kind.fire_range), Lead(data.weapons[name].speed))

@@ -44,8 +44,7 @@ def expose(world: World, data: Data, names: list[str]) -> None:
     """Let the weak points with these names be selected and shot."""
     for part in world.entities(Fitting, without=Health).tolist():
         if (point := _entry(world, data, part)).name in names:
-            size = point.scale * world.get(world.get(part, Parent).entity, Transform).scale[0]
-            world.add(part, Collider(1.3 * size, layers=FOES), Team(1), Health(point.hull, point.hull))
+            world.add(part, Collider(1.3, layers=FOES), Team(1), Health(point.hull))
             world.add(part, HitFlash(0.1, 0.3), Bounty(point.label, point.points))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import Body, Model, Transform, Vec3, World, math3d
-from engine.collision import Collider, CollisionMesh, SolidMesh
+from engine.collision import Collider, CollisionMesh, SolidMesh, radius_of
 from engine.content import Material, register_material
 from engine.ecs import uncompiled
 from engine.kits.combat import Dissolve, shatter
@@ -21,7 +21,7 @@ def register_materials() -> None:
 
 @uncompiled
 def wreck(world: World, entity: int) -> None:
-    pose, radius = world.get(entity, Transform), world.get(entity, Collider).radius
+    pose, radius = world.get(entity, Transform), radius_of(world, entity)
     drift = world.get(entity, Body).velocity.copy() if world.has(entity, Body) else np.zeros(3)
     world.emit(Cue("blast", pose.position.copy(), velocity=drift, scale=math3d.power(radius / 14, 0.7)))
     shatter(world, entity, "spacecombat/shard.glb", 9, speed=4 * min(radius, 40), seconds=2.6, trail="embers")
@@ -45,7 +45,7 @@ def spawn_derelict(world: World, kind: Ship, place: Vec3) -> None:
         Transform(place, math3d.normal(rng, size=4), kind.scale),
         Body(spin=math3d.random_directions(rng, 1)[0] * 5 / (shape.reach * kind.scale)),
         Model(kind.model, "#6c625e", layers=SCENERY),
-        Collider(shape.reach * kind.scale, layers=ROCKS),
+        Collider(shape.reach, layers=ROCKS),
         shape,
         SolidMesh(),
     )

@@ -39,14 +39,11 @@ def test_queries_see_rigid_meshes_and_characters_but_not_triggers(world):
     wall = world.spawn(Transform((0, 0, -9), scale=(4, 4, 2)), Parent(level), Model("cube"), CollisionMesh())
     hero = world.spawn(Transform((0, -1, -5)), Character(radius=0.4))
     world.spawn(Transform((0, 0, -2)), Collider(), Trigger())
-    world.spawn(Transform((0, 0, -3)), CollisionMesh("cube"))  # which has no Collider and is no rigid body
     assert raycast(world, (0, 0, 0), (0, 0, -1))[:2] == (hero, pytest.approx(4.6))
     assert Colliders(world).raycast((0, 0, 0), (0, 0, -1), ignore=hero)[:2] == (wall, pytest.approx(8))
     assert [overlap(world, (0, 0, -6), radius).tolist() for radius in (0.5, 0.7, 2.1)] == [[], [hero], [wall, hero]]
 
 
-def test_a_collider_follows_the_scale_only_when_it_is_asked_to(world):
-    world.spawn(Transform(scale=(1, 1, 6)), shape := Collider(0, (0.5, 0.5, 0.5)))
-    assert raycast(world, (0, 0, 10), (0, 0, -1)).distance == pytest.approx(9.5)
-    shape.scaled = True
+def test_a_collider_follows_the_scale(world):
+    world.spawn(Transform(scale=(1, 1, 6)), Collider(0, (0.5, 0.5, 0.5)))
     assert raycast(world, (0, 0, 10), (0, 0, -1)).distance == pytest.approx(7)

@@ -57,8 +57,8 @@ def test_a_stack_of_ten_stands_for_a_minute(world, run, can_sleep):
 @pytest.mark.parametrize(
     ("parts", "scale", "height"),
     [
-        ([Collider(0.3)], 5, 0.3),
-        ([Collider(0.3, scaled=True)], 5, 1.5),
+        ([Collider(0.3)], 1, 0.3),
+        ([Collider(0.3)], 5, 1.5),
         ([Collider(0.2, (1, 0, 0))], 1, 0.2),
         ([Collider(0.2, (1, 0.4, 1))], 1, 0.6),
         ([Model("cylinder"), CollisionMesh()], (2, 0.8, 2), 0.4),
@@ -76,8 +76,8 @@ def test_each_shape_rests_at_its_own_height(world, run, parts, scale, height):
 
 
 def test_children_are_parts_of_a_compound_and_a_change_to_one_counts(world, run):
-    table = world.spawn(Transform((0, 2, 0), scale=2), RigidBody(mass=8), Collider(0, (2, 0.1, 2)))
-    legs = [world.spawn(Transform(), Parent(table, (x, -0.5, z)), Collider(0.25)) for x in (-1, 1) for z in (-1, 1)]
+    table = world.spawn(Transform((0, 2, 0), scale=2), RigidBody(mass=8), Collider(0, (1, 0.05, 1)))
+    legs = [world.spawn(Transform(), Parent(table, (x, -0.5, z)), Collider(0.125)) for x in (-1, 1) for z in (-1, 1)]
     run(3)
     assert where(world, table)[1] == pytest.approx(1.25, abs=0.01)
     world.despawn(legs)
@@ -88,7 +88,7 @@ def test_children_are_parts_of_a_compound_and_a_change_to_one_counts(world, run)
 def test_a_dynamic_child_falls_from_its_place_in_its_parent_and_sleeps(world, run):
     entity = crate(world, (0, 0, 0), Parent(world.spawn(Transform((5, 1, 0), math3d.euler(0.7), 2)), (0, 1, 0)))
     run(4)
-    assert where(world, entity) == pytest.approx((5, 0.5, 0), abs=0.02) and world.get(entity, RigidBody).asleep
+    assert where(world, entity) == pytest.approx((5, 1, 0), abs=0.02) and world.get(entity, RigidBody).asleep
 
 
 def test_triangles_and_height_fields_are_solid_where_rays_find_them(world, run, tmp_path):

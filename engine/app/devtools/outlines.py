@@ -1,7 +1,5 @@
 """What F3 draws in the world: shapes, the navigation mesh, AI states, and the `debug_lines` of any component."""
 
-import functools
-
 import numpy as np
 
 from engine import math3d
@@ -9,7 +7,7 @@ from engine.ai import Brain
 from engine.collision import Collider, CollisionMesh
 from engine.collision.meshes import mesh_codes
 from engine.collision.shapes import sizes_of
-from engine.content import Mesh, meshes
+from engine.content import Mesh, meshes, per_mesh
 from engine.content.edges import creases
 from engine.ecs import World, name_of
 from engine.kernel import Array
@@ -29,7 +27,7 @@ def _nearest(canvas: Canvas, world: World, cls: type) -> Array:
     return rows[order[canvas.project(places[order])[1] > 0][:_MOST]]
 
 
-@functools.lru_cache(_MOST)
+@per_mesh
 def _edges(mesh: Mesh) -> Array:
     return np.concatenate([part.positions[creases(part)] for part in mesh.parts])
 

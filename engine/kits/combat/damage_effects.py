@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from engine.ecs import Plugin, World, system
+from engine.ecs import Entity, Plugin, System, With, World, system
 from engine.kits.combat.health import Health, HealthPlugin
-from engine.scene import Emitter, Model, Parent
+from engine.scene import Emitter, Model, Parent, SceneNode, SceneRoot, descendants
 
 
 @dataclass
 class HitFlash:
-    """Makes the entity's Model glow for `seconds` after each hit on its Health."""
+    """Makes the entity's Model, or the scene that it heads, glow for `seconds` after each hit on its Health."""
 
     seconds: float = 0.1
     glow: float = 0.4
@@ -24,7 +24,19 @@ class Smoulder:
 
 @system(phase="animation")
 def flash_on_hits(flash: HitFlash, health: Health, model: Model, dt: float) -> None:
-    model.glow = max(1 - health.since_hit / max(flash.seconds, dt), 0.0) * flash.glow
+    model.glow = _glow(flash, health, dt)
+
+
+@system(phase="animation")
+def flash_scenes(flash: HitFlash, health: Health, _: With[SceneRoot], entity: Entity, world: World, dt: float) -> None:
+    if health.since_hit <= max(flash.seconds, dt) + 2 * dt:
+        for part in descendants(world, entity):
+            if world.has(part, SceneNode) and world.has(part, Model):
+                world.get(part, Model).glow = _glow(flash, health, dt)
+
+
+def _glow(flash: HitFlash, health: Health, dt: float) -> float:
+    return max(1 - health.since_hit / max(flash.seconds, dt), 0.0) * flash.glow
 
 
 @system(phase="animation")
@@ -40,3 +52,6 @@ class DamageEffectPlugin(Plugin):
 
     requires = (HealthPlugin,)
     serves = {HitFlash: flash_on_hits, Smoulder: smoulder_when_hurt}
+
+    def systems(self) -> list[System]:
+        return [flash_on_hits, flash_scenes, smoulder_when_hurt]

@@ -3,9 +3,13 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Events, Name, Plugin, System, Vec3, Vec4, World, system
 from engine.scene import Cue, Transform
+
+_AS_GIVEN = -1.0  # a maximum that is whatever it starts with
 
 
 @dataclass
@@ -17,17 +21,23 @@ class Team:
 
 @dataclass
 class Health:
-    """At no hull the entity is `Destroyed`, and despawned unless it `remains`."""
+    """At no hull the entity is `Destroyed`, and despawned unless it `remains`. `Health(30)` is 30 of 30."""
 
     hull: float = 100.0
-    max_hull: float = 100.0
+    max_hull: float = _AS_GIVEN
     shield: float = 0.0
-    max_shield: float = 0.0
+    max_shield: float = _AS_GIVEN
     recharge: float = 0.0  # shield each second
     recharge_delay: float = 2.0  # seconds without a hit before that starts
     since_hit: float = float("inf")
     remains: bool = False
     death_effect: Name = ""
+
+    def __post_init__(self) -> None:
+        if np.all(self.max_hull == _AS_GIVEN):
+            self.max_hull = self.hull
+        if np.all(self.max_shield == _AS_GIVEN):
+            self.max_shield = self.shield
 
 
 @dataclass

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from engine import math3d
-from engine.collision import Collider, raycast
-from engine.ecs import Entity, Plugin, World, system
+from engine.collision import Collider, radius_of, raycast
+from engine.ecs import Entity, Plugin, With, World, system
 from engine.kits.flight.hover import Hover, HoverPlugin
 from engine.scene import Transform
 
@@ -23,10 +23,11 @@ class HoverPilot:
 
 @system(phase="drive", before=HoverPlugin)
 def pilot_hovercraft(
-    pilot: HoverPilot, hover: Hover, collider: Collider, pose: Transform, entity: Entity, world: World
+    pilot: HoverPilot, hover: Hover, _: With[Collider], pose: Transform, entity: Entity, world: World
 ) -> None:
     nose = math3d.forward(pose.rotation)
-    start, width = pose.position + nose * collider.radius, collider.radius * 1.3
+    radius = radius_of(world, entity)
+    start, width = pose.position + nose * radius, radius * 1.3
     if hit := raycast(world, start, nose, pilot.look_ahead, radius=width, mask=pilot.mask, ignore=entity):
         away = math3d.wrap_angle(math3d.bearing(hit.normal) - math3d.bearing(nose))
         hover.steer = math.copysign(min(1.6 - 1.2 * hit.distance / max(pilot.look_ahead, 1e-9), 1.0), away)

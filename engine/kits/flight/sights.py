@@ -2,14 +2,13 @@
 
 # portable: ignore file, since this is only drawn
 
-import functools
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.content import Mesh, meshes
+from engine.content import Mesh, meshes, per_mesh
 from engine.ecs import Color, rgba
 from engine.kernel import Array
 from engine.ui import Canvas, faded
@@ -79,7 +78,7 @@ def stalks(canvas: Canvas, centre: Any, radius: float, offsets: ArrayLike, color
     canvas.dots(heads, size, color)
 
 
-@functools.lru_cache(64)
+@per_mesh
 def _creases(mesh: Mesh) -> tuple[Array, Array]:
     """The mesh's corners, within a radius of one, and the pairs of them between which its surface bends or ends."""
     a, b, c = mesh.triangles.transpose(1, 0, 2)

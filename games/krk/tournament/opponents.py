@@ -86,11 +86,11 @@ def _guard(world: World, craft: int, fighter: Fighter, moves: list[Move]) -> int
     pose, radius = Transform(world.get(craft, Transform).position), fighter.radius + 7
     if fighter.warded:
         bubble = Model("sphere", "#ffb03c50", additive=True, shadow=False, visible=False)
-        return world.spawn(pose, Parent(craft, scale=2 * radius), bubble, Collider(radius, layers=0), Guard(True))
+        return world.spawn(pose, Parent(craft, scale=2 * radius), bubble, Collider(layers=0), Guard(True))
     if not any(move.guard for move in moves):
         return NOBODY
     wall = Model("krk/tournament/guard.glb", "#3c9cff68", 0, additive=True, shadow=False, visible=False)
-    plate = Collider(1, (radius * 0.85, 12, 1), layers=0)
+    plate = Collider(1 / max(radius, 18), (0.85, 12 / 18, 1 / radius), layers=0)
     return world.spawn(pose, Parent(craft, (0, 0, 2 - radius), scale=(radius, 18, radius)), wall, plate, Guard())
 
 

@@ -35,21 +35,21 @@ def test_a_cloak_drains_its_store_then_drops(world):
 @pytest.mark.parametrize(("x", "side", "hull", "served"), [(9, 0, 50, 1), (11, 0, 50, 0), (0, 1, 50, 0), (0, 0, 0, 0)])
 def test_a_supply_serves_only_its_living_side_within_reach(world, x, side, hull, served):
     world.spawn(Transform(), Supply(radius=10, energy=20, repair=5))
-    world.spawn(Transform((x, 0, 0)), Team(side), health := Health(hull), energy := Energy(0))
+    world.spawn(Transform((x, 0, 0)), Team(side), health := Health(hull, 100), energy := Energy(0))
     run(world, 2)
     assert (health.hull, energy.level) == pytest.approx((hull + 10 * served, 40 * served))
 
 
 def test_a_supply_fills_no_further_than_full(world):
     world.spawn(Transform(), Supply())
-    world.spawn(Transform(), Team(), health := Health(99), energy := Energy(99))
+    world.spawn(Transform(), Team(), health := Health(99, 100), energy := Energy(99))
     run(world, 1)
     assert (health.hull, energy.level) == (100, 100)
 
 
 def test_a_supply_runs_down_and_refills_only_once_it_is_left(world):
     world.spawn(Transform(), supply := Supply(energy=10, repair=5, drain=0.5, refill=0.25))
-    world.spawn(pose := Transform(), Team(), health := Health(50), energy := Energy(0))
+    world.spawn(pose := Transform(), Team(), health := Health(50, 100), energy := Energy(0))
     run(world, 5)
     assert (health.hull, energy.level, supply.charge) == pytest.approx((60, 20, 0), abs=0.2)
     pose.position[0] = 11
@@ -60,6 +60,6 @@ def test_a_supply_runs_down_and_refills_only_once_it_is_left(world):
 @pytest.mark.parametrize(("since_hit", "hull"), [(0.9, 50), (1.0, 55)])
 def test_a_supply_recharges_under_fire_but_does_not_repair(world, since_hit, hull):
     world.spawn(Transform(), Supply(delay=1))
-    world.spawn(Transform(), Team(), health := Health(50, since_hit=since_hit), energy := Energy(0))
+    world.spawn(Transform(), Team(), health := Health(50, 100, since_hit=since_hit), energy := Energy(0))
     run(world, 1)
     assert (health.hull, energy.level) == pytest.approx((hull, 20))
