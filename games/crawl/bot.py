@@ -8,6 +8,7 @@ import numpy as np
 from engine import Actions, Array, Body, Transform, World, math3d
 from engine.collision import Slider, Walls
 from engine.ecs import row_of
+from engine.input import command_action
 from engine.kernel import kernel
 from engine.kits.combat import Health
 from engine.kits.tiles import Darkness, ElasticCamera, Journal, on_map
@@ -19,6 +20,7 @@ from games.crawl.combat import Blow, Combatant, foes_in_sight
 from games.crawl.fixtures import SEALED
 from games.crawl.hero import passable
 from games.crawl.inventory import Inventory
+from games.crawl.orders import Learn, Use
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero, places_of
 
@@ -123,7 +125,8 @@ def _from_the_menus(world: World, rules: Rules) -> list[str]:
     pack, offered = world.get(entity, Inventory), [n for n in feats.offered(world, rules) if not rules.feats[n].spell]
     prices = {slot: rules.items[name].price for slot, name in pack.worn.items()}
     dearer = [n for n in sorted(pack.items) if (item := rules.items[n]).slot and item.price > prices.get(item.slot, -1)]
-    return [f"learn:{name}" for name in sorted(offered, key=hero.feats.count)[:1]] + [f"use:{n}" for n in dearer[:1]]
+    commands = [*map(Learn, sorted(offered, key=hero.feats.count)[:1]), *map(Use, dearer[:1])]
+    return [command_action(command) for command in commands]
 
 
 def play(world: World, rules: Rules) -> dict[str, float]:

@@ -9,7 +9,7 @@ from engine.ui import Box, Canvas, Item, Menu, TextEntry, choice
 from games.crawl.gear import HIT_POINTS, edge
 from games.crawl.options import LONGEST_NAME, Options
 from games.crawl.rules import ABILITIES, Rules
-from games.crawl.sheet import draw_character
+from games.crawl.sheet import draw_character, sheet_plate
 
 _COSTS = {8: 0, 9: 1, 10: 2, 11: 3, 12: 4, 13: 5, 14: 6, 15: 8, 16: 10, 17: 13, 18: 16}  # in points, of each score
 _USES = {
@@ -123,4 +123,5 @@ class Creation(Menu):
             "Power": rules.attacks[breed.power].label,
             "Mana each second": f"{max(rules.numbers.mana_recharge + edge(breed, abilities, 'wis'), 1):g}",
         }
-        draw_character(canvas, room, rules, self.options.name or breed.label, self.options.hero, abilities, lines)
+        title = self.options.name or breed.label
+        draw_character(canvas, sheet_plate(canvas, room), rules, title, self.options.hero, abilities, lines)

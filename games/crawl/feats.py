@@ -1,6 +1,7 @@
 """The feat or spell that is chosen at each level."""
 
 from engine import World
+from engine.ecs import uncompiled
 from engine.kits.combat import Health
 from engine.kits.tiles import on_map
 from games.crawl.battle import tell
@@ -33,6 +34,14 @@ def powers(world: World, rules: Rules) -> list[str]:
     return [power for power in (rules.heroes[world.get(entity, Combatant).kind].power, *spells) if power]
 
 
+@uncompiled
+def make_ready(world: World, rules: Rules, power: str) -> None:
+    """Nothing comes of one that the hero does not know."""
+    if power in powers(world, rules):
+        world.get(world.first(Hero), Combatant).power = power
+
+
+@uncompiled
 def learn(world: World, rules: Rules, name: str) -> None:
     """Nothing comes of one that is not on offer."""
     entity, hero = world.each(Hero)[0]

@@ -33,13 +33,14 @@ from games.crawl.chart import Chart
 from games.crawl.combat import carry_out_attacks, fly_shots, recover
 from games.crawl.creation import Creation
 from games.crawl.dungeon import GENERATED, Dungeon, for_new_game, for_saved_game
+from games.crawl.feat_menu import FeatMenu
 from games.crawl.fixtures import answer_touches, feel_touches, trap_frames, work_traps
 from games.crawl.gear import shape_hero
 from games.crawl.hero import control_hero, give
 from games.crawl.loitering import punish_loitering
 from games.crawl.options import CAMPAIGN, Options
-from games.crawl.orders import obey_orders
-from games.crawl.pack import Feats, Pack
+from games.crawl.orders import COMMANDS, choose_feats, deal_with_people, read_orders, use_items
+from games.crawl.pack import Pack
 from games.crawl.people import within_earshot
 from games.crawl.prowling import prowl
 from games.crawl.rules import Rules, listed
@@ -66,6 +67,7 @@ class Crawl(Game):
     theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020e0", heading_spacing=0.08, radius=4)
     counters = ("kills", "doors_opened", "chests_opened", "maps_cleared", "campaigns_won")
     max_players = 0
+    commands = COMMANDS
     options = Options()
     remembered, kept_on_load = ("speed", "difficulty"), ("speed",)
     lesson_place, lesson_offset = "top", (48, 0)  # between the hero's bars and the small map
@@ -160,7 +162,9 @@ class Crawl(Game):
             feel_touches,
             answer_touches.given(rules=rules, dungeon=self.dungeon),
             punish_loitering.given(rules=rules).paced(30),
-            *(one.given(rules=rules) for one in (obey_orders, control_hero, settle_fights, gain_levels)),
+            read_orders,
+            *(one.given(rules=rules) for one in (choose_feats, deal_with_people, use_items)),
+            *(one.given(rules=rules) for one in (control_hero, settle_fights, gain_levels)),
             *(one.given(rules=rules) for one in (choose_moves, burn_marks, begin_moves, make_moves)),
         ]
 
@@ -183,7 +187,7 @@ class Crawl(Game):
         app = self.app
         return {
             "inventory": lambda: app.screens.push(Pack(app, self.rules)),
-            "feats": lambda: app.screens.push(Feats(app, self.rules)),
+            "feats": lambda: app.screens.push(FeatMenu(app, self.rules)),
             "talk": self._talk,
             "map": lambda: app.screens.push(Chart(app, self.rules)),
             "save": self._save,

@@ -32,6 +32,7 @@ def passable(world: World, rules: Rules) -> Array:
     return walkable
 
 
+@uncompiled
 def use(world: World, rules: Rules, name: str) -> None:
     """Drink an item or put it on."""
     hero, item = world.first(Hero), rules.items[name]

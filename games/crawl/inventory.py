@@ -17,6 +17,10 @@ class Inventory:
         """How many are carried."""
         return self.items.get(item, 0)
 
+    def spare(self, item: str) -> int:
+        """How many are carried and not worn."""
+        return self.count(item) - (item in self.worn.values())
+
     def add(self, item: str, count: int = 1) -> None:
         """Carry some more."""
         self.items[item] = self.count(item) + count

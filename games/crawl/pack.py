@@ -1,69 +1,70 @@
-"""The screens of what the hero carries, and of what it has learnt."""
+"""The screen of what the hero carries and wears."""
 
 from functools import partial
 
 from engine.app import GameApp
-from engine.ui import Item
-from games.crawl import feats
-from games.crawl.combat import Combatant
-from games.crawl.gear import gains
-from games.crawl.inventory import Inventory
-from games.crawl.rules import Feat, Rules
-from games.crawl.sheet import HeroMenu
-from games.crawl.spawning import Hero
+from engine.ui import Column, Row, Scroll, Text
+from games.crawl.item_screen import ItemGrid, ItemScreen, ItemSlot
+from games.crawl.orders import Use
+from games.crawl.rules import Rules
+
+_PLACES = {"weapon": "Weapon", "armour": "Armour", "ring": "Ring", "neck": "Amulet"}
 
 
-def about(rules: Rules, name: str) -> str:
-    """An item's text, and what its quality adds."""
-    item, plain = rules.items[name], rules.items[rules.picture(name)]
-    return " ".join([item.text, *(f"{words}." for words, _ in gains(item, plain))])
-
-
-def _told(feat: Feat) -> str:
-    lines = [f"{words}." for words, _ in gains(feat)] + (
-        [f"Hit points {feat.hit_points:+}."] if feat.hit_points else []
-    )
-    return " ".join([feat.text, *lines]).strip()
-
-
-class Pack(HeroMenu):
-    action = "inventory"
+class Pack(ItemScreen):
+    """An item is used by choosing it. Equipment can also be dragged to its place."""
 
     def __init__(self, app: GameApp, rules: Rules) -> None:
-        super().__init__(app, rules, "Pack", "Choose something to drink or wear")
-
-    def lines(self) -> list[tuple[Item, str]]:
-        pack, lines = self.app.world.get(self.hero, Inventory), []
-        for name in (name for name in self.rules.items if pack.count(name)):
-            note = "Worn" if name in pack.worn.values() else f"× {pack.count(name)}"
-            use = partial(self.act, f"use:{name}")
-            lines.append((Item(self.rules.items[name].label, use, about(self.rules, name), partial(str, note)), name))
-        return lines
-
-
-class Feats(HeroMenu):
-    """Those to choose from while one is owed. Otherwise the powers to change between, and the feats so far."""
-
-    action = "feats"
-
-    def __init__(self, app: GameApp, rules: Rules) -> None:
-        super().__init__(app, rules, "Feats")
-
-    def lines(self) -> list[tuple[Item, str]]:
-        world, rules = self.app.world, self.rules
-        if offered := sorted(feats.offered(world, rules), key=lambda name: not rules.feats[name].spell):
-            self.subtitle = f"Choose {feats.owed(world)}"
-            return [(self._feat(name, "Spell" if rules.feats[name].spell else "Feat", True), "") for name in offered]
-        self.subtitle, taken, items = "Each level brings another", world.get(self.hero, Hero).feats, []
-        for power in feats.powers(world, rules):
-            attack, note = rules.attacks[power], "Ready" if power == world.get(self.hero, Combatant).power else "Power"
-            hint = f"{attack.dice}, for {attack.energy:.0f} mana. Choose it to make it your power."
-            items.append(Item(attack.label, partial(self.act, f"ready:{power}"), hint, partial(str, note)))
-        items += [self._feat(n, f"× {taken.count(n)}", False) for n in dict.fromkeys(taken) if not rules.feats[n].spell]
-        return [(item, "") for item in items]
-
-    def _feat(self, name: str, note: str, offered: bool) -> Item:
-        feat = self.rules.feats[name]
-        return Item(
-            feat.label, partial(self.act, f"learn:{name}") if offered else None, _told(feat), partial(str, note)
+        self.carried = ItemGrid(rules, self._use, corner=self._count, rows=4)
+        self.worn = {place: ItemSlot(rules, partial(self._worn_at, place)) for place in _PLACES}
+        for place, slot in self.worn.items():
+            slot.count = partial(self._name_if_empty, place)
+            slot.dropped = partial(self._put_on, place)
+        slots = Column(
+            Scroll(self.carried, height=300),
+            Text("Worn", size=16, color=app.game.theme.dim),
+            Row(*self.worn.values()),
+            Text(self._how_to_move, size=14, color=app.game.theme.dim),
         )
+        super().__init__(app, rules, "Pack", slots, closed_by="inventory")
+
+    def refresh(self) -> None:
+        self.carried.show([name for name in self.rules.items if self.pack.spare(name)])
+        for slot in self.carried.slots:
+            is_equipment = slot.item() and self.rules.items[slot.item()].slot
+            slot.payload = slot.item() if is_equipment else None
+        super().refresh()
+
+    def offer(self) -> str:
+        item = self.rules.items[self.chosen]
+        if self.chosen in self.pack.worn.values():
+            return "[color=dim]You are wearing this.[/color]"
+        if item.slot:
+            return "[color=accent]Choose it to put it on.[/color]"
+        if item.mana or item.heal != "0":
+            return "[color=accent]Choose it to drink it.[/color]"
+        return ""
+
+    def _worn_at(self, place: str) -> str:
+        return self.pack.worn.get(place, "")
+
+    def _name_if_empty(self, place: str) -> str:
+        return "" if place in self.pack.worn else _PLACES[place]
+
+    def _count(self, name: str) -> str:
+        spare = self.pack.spare(name)
+        return str(spare) if spare > 1 else ""
+
+    def _how_to_move(self) -> str:
+        if self.app.controls.device.startswith("pad"):
+            return "X picks up equipment, and puts it down."
+        return "Drag equipment to its place, or carry it with Space."
+
+    def _use(self, name: str) -> None:
+        self.send(Use(name))
+
+    def _put_on(self, place: str, name: str) -> None:
+        if self.rules.items[name].slot == place:
+            self._use(name)
+        else:
+            self.stack.notify(f"{self.rules.items[name].label} does not go there", seconds=2.0)

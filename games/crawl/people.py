@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from engine import World, math3d
 from engine.collision import Slider
+from engine.ecs import uncompiled
 from engine.kits.tiles import on_map
 from games.crawl.battle import GOOD, tell
 from games.crawl.combat import Combatant, in_sight
@@ -54,7 +55,7 @@ def cost(world: World, rules: Rules, item: str) -> int:
 def offers(world: World, rules: Rules) -> dict[str, int]:
     """What would be paid for each thing in the pack that can be spared."""
     pack = world.get(world.first(Hero), Inventory)
-    spare = (name for name in rules.items if pack.count(name) > (name in pack.worn.values()))
+    spare = (name for name in rules.items if pack.spare(name))
     return {name: paid for name in spare if (paid := rules.items[name].price * _RESALE // 100)}
 
 
@@ -72,38 +73,58 @@ def told(world: World, rules: Rules, quest: Quest) -> str:
     return f"{aim}, {progress(world, quest)} of {quest.count}"
 
 
-def deal(world: World, rules: Rules, verb: str, what: str) -> None:
-    """Buy or sell an item, or "take" or "finish" a quest, if the hero is beside a person."""
-    if entity := within_earshot(world, rules):
-        name = world.get(entity, Fixture).kind
-        if verb == "quest" and (quest := rules.people[name].quest):
-            _quest(world, rules, name, quest, what)
-        elif rules.people[name].sells:
-            _trade(world, rules, name, verb, what)
+def _listener(world: World, rules: Rules) -> str:
+    """The name of the person beside the hero, or ""."""
+    entity = within_earshot(world, rules)
+    return world.get(entity, Fixture).kind if entity else ""
 
 
-def _trade(world: World, rules: Rules, person: str, verb: str, item: str) -> None:
-    hero = world.first(Hero)
-    pack, at = world.get(hero, Inventory), on_map(world, hero)
-    if verb == "buy" and item in stock(world, rules, person) and pack.take("gold", paid := cost(world, rules, item)):
+@uncompiled
+def buy(world: World, rules: Rules, item: str) -> None:
+    """From the person beside the hero, if that one sells it and the hero can pay."""
+    hero, person = world.first(Hero), _listener(world, rules)
+    if not person or item not in stock(world, rules, person):
+        return
+    paid = cost(world, rules, item)
+    if world.get(hero, Inventory).take("gold", paid):
         give(world, rules, item)
-        tell(world, at, "coin", "", f"Bought: {rules.items[item].label}, for {paid} gold")
-    elif verb == "sell" and (paid := offers(world, rules).get(item, 0)):
+        tell(world, on_map(world, hero), "coin", "", f"Bought: {rules.items[item].label}, for {paid} gold")
+
+
+@uncompiled
+def sell(world: World, rules: Rules, item: str) -> None:
+    """To the person beside the hero, if that one trades and it can be spared."""
+    hero, person = world.first(Hero), _listener(world, rules)
+    paid = offers(world, rules).get(item, 0)
+    if person and rules.people[person].sells and paid:
+        pack = world.get(hero, Inventory)
         pack.take(item)
         pack.add("gold", paid)
-        tell(world, at, "coin", "", f"Sold: {rules.items[item].label}, for {paid} gold")
+        tell(world, on_map(world, hero), "coin", "", f"Sold: {rules.items[item].label}, for {paid} gold")
 
 
-def _quest(world: World, rules: Rules, person: str, quest: Quest, step: str) -> None:
+@uncompiled
+def take_quest(world: World, rules: Rules) -> None:
+    person = _listener(world, rules)
+    quest = rules.people[person].quest if person else None
+    if quest and person not in quests(world):
+        world.set_resource(Quests(quests(world) | {person: False}))
+        tell(world, on_map(world, world.first(Hero)), "item", "", told(world, rules, quest))
+
+
+@uncompiled
+def finish_quest(world: World, rules: Rules) -> None:
+    person = _listener(world, rules)
+    quest = rules.people[person].quest if person else None
+    is_under_way = quests(world).get(person) is False
+    if not (quest and is_under_way and progress(world, quest) == quest.count):
+        return
     entity, hero = world.each(Hero)[0]
-    done, at = (world.find_resource(Quests) or world.set_resource(Quests())).done, on_map(world, entity)
-    if step == "take" and person not in done:
-        done[person] = False
-        tell(world, at, "item", "", told(world, rules, quest))
-    elif step == "finish" and done.get(person) is False and progress(world, quest) == quest.count:
-        done[person], hero.experience = True, hero.experience + quest.experience
-        world.stats["quests_done"] += 1
-        if quest.bring:
-            world.get(entity, Inventory).take(quest.bring, quest.count)
-        given = [rules.items[name].label for name in quest.reward if give(world, rules, name)]
-        tell(world, at, "chest", "Quest done", ", ".join([f"{quest.experience} experience", *given]), GOOD)
+    world.resource(Quests).done[person] = True
+    hero.experience += quest.experience
+    world.stats["quests_done"] += 1
+    if quest.bring:
+        world.get(entity, Inventory).take(quest.bring, quest.count)
+    given = [rules.items[name].label for name in quest.reward if give(world, rules, name)]
+    reward = ", ".join([f"{quest.experience} experience", *given])
+    tell(world, on_map(world, entity), "chest", "Quest done", reward, GOOD)

@@ -1,78 +1,64 @@
-"""The screens for talking to a person, and for trading."""
+"""The screen for talking to a person."""
 
 from functools import partial
 
 from engine.app import GameApp
-from engine.kits.tiles import overhead
-from engine.ui import Box, Canvas, Item, widgets
+from engine.ui import Button, Panel, RichText, Row, Text, escaped
 from games.crawl import people
-from games.crawl.inventory import Inventory
-from games.crawl.pack import about
-from games.crawl.rules import Rules
-from games.crawl.sheet import HeroMenu
+from games.crawl.hero_screen import HeroScreen
+from games.crawl.orders import FinishQuest, TakeQuest
+from games.crawl.rules import Quest, Rules
+from games.crawl.sheet import Portrait
+from games.crawl.shop import Shop
 
 
-class Talk(HeroMenu):
-    action = "talk"
+class Talk(HeroScreen):
+    def __init__(self, app: GameApp, rules: Rules, name: str) -> None:
+        self.rules = rules
+        self.who = name
+        self.person = rules.people[name]
+        self.words = RichText("")
+        self.trade = Row(*(Button(page, partial(self._open_shop, page)) for page in ("Buy", "Sell")))
+        self.trade.visible = bool(self.person.sells)
+        self.answer = Button("", app.screens.pop)
+        panel = Panel(
+            Portrait(rules, lambda: name),
+            Text(self.person.label, size=22, color=app.game.theme.accent, align="center"),
+            self.words,
+            self.trade,
+            self.answer,
+            Button("Farewell", app.screens.pop),
+            title="Talk",
+            width=520,
+        )
+        super().__init__(app, panel, closed_by="talk")
 
-    def __init__(self, app: GameApp, rules: Rules, person: str) -> None:
-        self.who, self.person = person, rules.people[person]
-        super().__init__(app, rules, "Talk", self.person.label)
-        self.aside = self._words
+    def refresh(self) -> None:
+        quest, said = self.person.quest, [escaped(self.person.says)]
+        is_done = people.quests(self.app.world).get(self.who, False)
+        self.answer.visible = quest is not None and not is_done
+        if quest and is_done:
+            said.append(escaped(quest.thanks))
+        elif quest:
+            said += [escaped(quest.asks), self._terms(quest)]
+            self._suit_answer(quest)
+        self.words.label = "\n\n".join(said)
 
-    def lines(self) -> list[tuple[Item, str]]:
-        world = self.app.world
-        rules = self.rules
-        quest = self.person.quest
-        items = []
-        if self.person.sells:
-            items += [Item(title, partial(self._trade, title)) for title in ("Buy", "Sell")]
-        if quest and not (done := people.quests(world).get(self.who)):
-            reward = ", ".join([f"{quest.experience} experience", *(rules.items[name].label for name in quest.reward)])
-            hint = f"{people.told(world, rules, quest)}. Reward: {reward}."
-            if done is None:
-                items.append(Item("I will do it", partial(self.act, "quest:take"), hint))
-            elif people.progress(world, quest) == quest.count:
-                items.append(Item("It is done", partial(self.act, "quest:finish"), hint))
-            else:
-                items.append(Item("Not yet", self.app.screens.pop, hint))
-        return [(item, "") for item in (*items, Item("Farewell", self.app.screens.pop))]
+    def _terms(self, quest: Quest) -> str:
+        aim = people.told(self.app.world, self.rules, quest)
+        reward = ", ".join([f"{quest.experience} experience", *(self.rules.items[name].label for name in quest.reward)])
+        return f"[b]{escaped(aim)}[/b]\n[color=good]Reward: {escaped(reward)}[/color]"
 
-    def _trade(self, title: str) -> None:
-        self.stack.push(Trade(self.app, self.rules, title, self.who))
-
-    def _words(self, canvas: Canvas, room: Box) -> None:
-        box, said = widgets.panel(canvas, room.place("right", 340, 470), self.person.label), [self.person.says]
-        overhead.icon(canvas, self.rules.sheet, self.who, box.place("top", 130, 130), 26)
-        if quest := self.person.quest:
-            said.append(quest.thanks if people.quests(self.app.world).get(self.who) else quest.asks)
-        canvas.paragraph("\n\n".join(said), Box(box.x + 8, box.y + 146, box.w - 16, box.h - 146), 18)
-
-
-class Trade(HeroMenu):
-    """Its title is "Buy" or "Sell"."""
-
-    action = "talk"
-
-    def __init__(self, app: GameApp, rules: Rules, title: str, person: str) -> None:
-        self.who = person
-        super().__init__(app, rules, title)
-
-    def lines(self) -> list[tuple[Item, str]]:
-        world = self.app.world
-        rules = self.rules
-        buying = self.title == "Buy"
-        gold, lines = world.get(self.hero, Inventory).count("gold"), []
-        prices = {name: people.cost(world, rules, name) for name in people.stock(world, rules, self.who)}
-        for name, price in (prices if buying else people.offers(world, rules)).items():
-            deal = partial(self._deal, name, price - gold if buying else 0)
-            hint = f"{about(rules, name)} You have {world.get(self.hero, Inventory).count(name)}."
-            lines.append((Item(rules.items[name].label, deal, hint, partial(str, f"{price} gold")), name))
-        self.subtitle = f"You have {gold} gold"
-        return [*lines, (Item("Back", self.app.screens.pop), "")]
-
-    def _deal(self, name: str, lacking: int) -> None:
-        if lacking > 0:
-            self.stack.notify(f"You need {lacking} more gold", 2.0)
+    def _suit_answer(self, quest: Quest) -> None:
+        if self.who not in people.quests(self.app.world):
+            self.answer.label = "I will do it"
+            self.answer.action = partial(self.send, TakeQuest())
+        elif people.progress(self.app.world, quest) == quest.count:
+            self.answer.label = "It is done"
+            self.answer.action = partial(self.send, FinishQuest())
         else:
-            self.act(f"{self.title.lower()}:{name}")
+            self.answer.label = "Not yet"
+            self.answer.action = self.app.screens.pop
+
+    def _open_shop(self, page: str) -> None:
+        self.stack.push(Shop(self.app, self.rules, self.who, page))

@@ -43,7 +43,7 @@ def test_a_chest_gives_what_suits_the_class_and_the_pack_changes_it(play):
     assert test.world.stats["chests_opened"] == 1 and not own(test, Inventory).count("elf_bow")
     assert (own(test, Combatant).attack, own(test, Combatant).armour) == ("flame_sword", 18)
     test.press("i")
-    test.choose("Sword")
+    test.click("Sword")
     assert (test.screen, own(test, Combatant).attack, own(test, Combatant).magic) == ("Pack", "sword", 0)
     test.press("i")
     assert test.screen == ""

@@ -9,10 +9,12 @@ from engine import EngineError, Playtest
 from engine.input import advance
 from engine.kits.combat import Energy, Health, Hit
 from engine.kits.tiles import read_campaign, read_map, write_map
+from engine.ui import Menu
 from games.crawl.combat import Attacked, Combatant
 from games.crawl.creation import rolled
 from games.crawl.gear import treasure
 from games.crawl.inventory import Inventory
+from games.crawl.orders import FinishQuest, Learn, Sell
 from games.crawl.prowling import Prowler
 from games.crawl.rules import listed
 from games.crawl.spawning import Hero
@@ -29,7 +31,11 @@ def play(tmp_path):
 
 
 def labels(test):
-    return [item.label for item in test.app.screens.top.items]
+    """Those of a menu's lines, or of the buttons and full slots of a panel."""
+    top = test.app.screens.top
+    if isinstance(top, Menu):
+        return [item.label for item in top.items]
+    return [widget.name for widget in top.interface.widgets() if widget.focusable and widget.name]
 
 
 def texts(test):
@@ -79,7 +85,7 @@ def test_abilities_change_the_heros_numbers_and_bad_ones_are_refused(play):
 
 def test_each_level_brings_one_feat_or_spell_and_a_replay_holds_the_choice(play):
     test = play("@>")
-    test.app.send("learn:dodge")
+    test.app.send(Learn("dodge"))
     test.step(2)
     assert own(test, Combatant).armour == 15
     own(test, Hero).experience = 400
@@ -105,7 +111,7 @@ def test_each_spell_kills(play, hero):
     start = test.world.checkpoint()
     for spell in spells:
         test.app.restore(start)
-        test.app.send(f"learn:{spell}")
+        test.app.send(Learn(spell))
         test.step(2)
         test.hold("power")
         assert test.until(lambda: test.world.stats["kills"], 10) and own(test, Combatant).power == spell
@@ -118,10 +124,10 @@ def test_treasure_waits_in_the_pack_is_compared_and_does_what_it_says(play):
     walk(test, "left", 30)
     assert own(test, Inventory).worn == {"weapon": "sword", "armour": "mail"}
     test.press("i")
-    test.app.screens.top.select(labels(test).index("Swift chain mail"))
+    test.press(*["right"] * labels(test).index("Swift chain mail"))
     assert {"in place of Chain mail", "Armour class -1", "Walking +15%"} <= set(texts(test))
-    test.choose("Swift chain mail")
-    test.choose("Quick sword")
+    test.click("Swift chain mail")
+    test.click("Quick sword")
     test.press("i")
     start, swings = place(test)[0], 0
     test.hold("right", "attack")
@@ -145,19 +151,19 @@ def test_the_pedlar_sells_at_a_price_that_charisma_lowers_and_buys_what_is_spare
     own(test, Inventory).add("gold", 50)
     test.app.restore(test.world.snapshot())
     test.press("f")
-    test.choose("Buy")
+    test.click("Buy")
     assert "Spiked mithril plate" not in labels(test)
-    test.choose("Healing potion")
-    test.choose("Healing potion")
+    test.click("Healing potion")
+    test.click("Healing potion")
     assert (own(test, Inventory).count("potion"), own(test, Inventory).count("gold")) == (4, 15)
-    test.choose("Back")
-    test.choose("Sell")
-    assert labels(test) == ["Healing potion", "Back"]
-    test.choose("Healing potion")
+    test.click("Back")
+    test.click("Sell")
+    assert labels(test) == ["Buy", "Sell", "Healing potion", "Back"]
+    test.click("Healing potion")
     test.press("escape", "escape")
     walk(test, "right", 40)
     test.press("f")
-    test.app.send("sell:potion")
+    test.app.send(Sell("potion"))
     test.step(2)
     assert (test.screen, own(test, Inventory).count("potion"), own(test, Inventory).count("gold")) == ("", 3, 29)
     assert_replays(test)
@@ -168,16 +174,16 @@ def test_a_quest_to_slay_pays_once(play):
     for n, rat in enumerate(test.world.entities(Prowler).tolist()):
         if n == 7:
             test.press("f")
-            test.choose("I will do it")
+            test.click("I will do it")
             assert "Not yet" in labels(test) and "Slay: Rat, 7 of 8" in log(test)
             test.press("f")
         test.world.emit(Hit(rat, 99))
         test.step(2)
     test.press("f")
-    test.choose("It is done")
+    test.click("It is done")
     assert labels(test) == ["Farewell"]
     test.press("f")
-    test.app.send("quest:finish")
+    test.app.send(FinishQuest())
     test.step(2)
     assert (own(test, Hero).experience, own(test, Inventory).count("ring+guarding")) == (8 * 6 + 60, 1)
 
@@ -186,8 +192,8 @@ def test_a_quest_to_bring_takes_the_thing(play):
     test = play("H@c", "..>", holds="reliquary")
     walk(test, "right", 10)
     test.press("f")
-    test.choose("I will do it")
-    test.choose("It is done")
+    test.click("I will do it")
+    test.click("It is done")
     assert (own(test, Inventory).count("reliquary"), own(test, Inventory).count("amulet+thirsty")) == (0, 1)
 
 
