@@ -70,7 +70,8 @@ def test_a_guide_has_a_picture_and_its_program_draws(guide):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/scripts.md", "docs/coming-from.md", "docs/tiles.md", "docs/driving.md"]
+    "page",
+    ["README.md", "docs/scripts.md", "docs/missions.md", "docs/coming-from.md", "docs/tiles.md", "docs/driving.md"],
 )
 def test_the_first_program_on_a_page_runs_and_draws(page):
     with pictures.files_of(ROOT / page):

@@ -10,7 +10,7 @@ from games.krk.craft import Pilot, craft_of
 from games.krk.hud import Cockpit
 from games.krk.match import KrkMatch
 from games.krk.sensors import rivals_of
-from games.krk.tournament.briefing import Briefing
+from games.krk.tournament.briefing import BoutBriefing
 from games.krk.tournament.hud import BoutCockpit, announcing
 from games.krk.tournament.opponents import Routine
 from games.krk.tournament.pickups import Rack
@@ -39,7 +39,7 @@ class KillOrBeKilled(KrkMatch):
 
     def briefing(self, start: Callable[[], object]) -> Screen | None:
         stage = self.stage()
-        return Briefing(stage, start, menus.MUSIC) if stage else None
+        return BoutBriefing(stage, start, menus.MUSIC) if stage else None
 
     def ending(self) -> Screen:
         return menus.ending(self)

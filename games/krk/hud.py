@@ -237,7 +237,7 @@ class Cockpit:
             widgets.banner(canvas, outcome.title, 1, "" if self.contest else self._verdict(outcome.won))
             return
         if alarm := self._alarm():
-            self._call(alarm, RED)
+            self._draw_alarm(alarm)
         else:
             self._banner()
         if status := self._status():
@@ -260,11 +260,11 @@ class Cockpit:
             title = waves[number - 1].title if number <= len(waves) else "They grow stronger"
             widgets.banner(self.canvas, f"Wave {number}", self.world.time - self.progress.began, title, seconds=3)
 
-    def _call(self, words: str, color: str) -> None:
+    def _draw_alarm(self, words: str) -> None:
         """Words in a frame, under the compass."""
         box = self.canvas.area.place("top", min(self.canvas.measure(words.upper(), 22) * 1.12 + 40, 620), 40, dy=74)
         self.canvas.rect(box, faded(METAL, 0.9), radius=6)
-        self.canvas.rect(box, color, radius=6, outline=2)
+        self.canvas.rect(box, RED, radius=6, outline=2)
         widgets.heading(self.canvas, words, box.at(), 22, width=box.w - 24)
 
     @property

@@ -7,9 +7,10 @@ import numpy as np
 from engine import Body, Camera, Transform, World, math3d
 from engine.animation import AnimationPlugin
 from engine.kits.flight import Cruise
+from engine.kits.missions import Briefing
 from engine.runner import default_plugins
 from engine.scene import CameraRigPlugin, OrbitCamera
-from engine.ui import Box, Canvas, Item, Menu, choice, widgets
+from engine.ui import Canvas, Item, Widget, choice, widgets
 from games.spacecombat import deployment
 from games.spacecombat.campaign import Progress, fitted, on_offer, operation_of
 from games.spacecombat.data import WIRES, Data
@@ -18,7 +19,23 @@ from games.spacecombat.spawning import spawn_ship
 _FIGURES = (("Hull", "hull"), ("Shield", "shield"), ("Speed", "top_speed"), ("Turning", "turn_rate"))
 
 
-class Briefing(Menu):
+class ShipFigures(Widget):
+    """Bars for the chosen ship, each against the best that any has."""
+
+    def __init__(self, data: Data, progress: Progress) -> None:
+        self.data = data
+        self.progress = progress
+
+    def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
+        ship = self.data.ships[self.progress.ship]
+        others = [other for other in self.data.ships.values() if other.about]
+        columns = self.box.place("bottom", self.box.w, 7).columns(len(_FIGURES), 16)
+        for (label, figure), column in zip(_FIGURES, columns):
+            best = max(1e-9, *(getattr(other, figure) for other in [ship, *others]))
+            widgets.bar(canvas, column, getattr(ship, figure) / best, None, label)
+
+
+class MissionBriefing(Briefing):
     """It changes `progress` as the player chooses. Behind it, the chosen ship waits where the mission will start."""
 
     def __init__(self, data: Data, progress: Progress, start: Callable[[], object]) -> None:
@@ -41,7 +58,13 @@ class Briefing(Menu):
         if progress.score:
             place += f"  ·  Score {progress.score:,}"
         super().__init__(
-            self.operation.title, items, place, backdrop=self.hangar, music="spacecombat/calm.ogg", aside=self._aside
+            self.operation.title,
+            items,
+            place,
+            story=self.operation.briefing,
+            details=[ShipFigures(data, progress)],
+            backdrop=self.hangar,
+            music="spacecombat/calm.ogg",
         )
 
     def _news(self) -> str:
@@ -87,13 +110,3 @@ class Briefing(Menu):
         orbit.yaw = float(math3d.heading(pose.rotation))
         orbit.centre = start + math3d.rotate(math3d.euler(orbit.yaw), (-15, 2.5, 0))
         pose.rotation = math3d.euler(orbit.yaw + 2.3)
-
-    def _aside(self, canvas: Canvas, room: Box) -> None:
-        lines = len(canvas.wrap(self.operation.briefing, room.w - 24, 19))
-        box = widgets.panel(canvas, room.place("top", room.w, 48 + 26 * lines), "Briefing")
-        canvas.paragraph(self.operation.briefing, box.inset(0, 3), 19)
-        ships = [ship for ship in self.data.ships.values() if ship.about]
-        ship, box = self.data.ships[self.progress.ship], widgets.panel(canvas, room.place("bottom", room.w, 56))
-        for (label, figure), column in zip(_FIGURES, box.place("bottom", box.w, 7).columns(len(_FIGURES), 16)):
-            best = max(1e-9, *(getattr(other, figure) for other in [ship, *ships]))
-            widgets.bar(canvas, column, getattr(ship, figure) / best, None, label)

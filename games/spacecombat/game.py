@@ -30,7 +30,7 @@ from engine.runner import Difficulty
 from engine.scene import CameraRigPlugin
 from engine.ui import Canvas, Item, Pages, Screen, Theme, choice
 from games.spacecombat import bot, deployment, menus, mood
-from games.spacecombat.briefing import Briefing
+from games.spacecombat.briefing import MissionBriefing
 from games.spacecombat.campaign import Progress, after_mission, fitted, operation_of
 from games.spacecombat.cockpit import change_view, take_seat
 from games.spacecombat.data import CATALOGUES, OWN_FILES, Data
@@ -217,7 +217,7 @@ class SpaceCombat(Game):
 
     def briefing(self, start: Callable[[], object]) -> Screen:
         try:
-            return Briefing(self._round_data(), self._progress, start)
+            return MissionBriefing(self._round_data(), self._progress, start)
         except EngineError as error:  # as when the campaign was begun with another --data
             return Pages("Campaign", [("It cannot go on", f"{error}. Give the same --data, or start a new campaign.")])
 

@@ -1,6 +1,6 @@
 """What the HUD adds in the campaign: the objective, friends, the next ring and the radio."""
 
-import math
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from engine import math3d
 from engine.collision import Collider
 from engine.ecs import row_of
 from engine.kits.combat import Health
-from engine.ui import Box, Canvas, faded, widgets
+from engine.kits.missions import HealthBar, ObjectiveStatus, countdown, draw_announcement, draw_objectives, draw_radio
+from engine.ui import Canvas, faded, widgets
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.instruments import Instruments
 from games.spacecombat.objectives import to_go
@@ -16,8 +17,8 @@ from games.spacecombat.spawning import Bounty
 from games.spacecombat.state import Identity, MissionState, Voyage, Ward, Wingman
 
 FRIEND, WAYPOINT = "#6fdcff", "#fff08a"
-_WIDTH, _ROW = 280.0, 22.0
-_RADIO = 7.0  # seconds for which a message shows
+_WIDTH = 280.0
+_MOST_FRIENDS = 8  # that have a bar
 _FLAG = np.array([(-7, -11), (7, -11), (0, 0)])
 
 
@@ -58,7 +59,7 @@ class MissionHud:
                 away, point + (0, 34 if in_view or point[1] < canvas.window.h / 2 else -24), 16, WAYPOINT, "center"
             )
 
-    def _standing(self) -> str:
+    def _progress(self) -> str:
         objective, world = self.objective, self.world
         match objective.aim:
             case "fly":
@@ -83,65 +84,45 @@ class MissionHud:
             math3d.length(self.seen.velocity(ship)) > 1 for ship in self.world.entities(Voyage, Bounty).tolist()
         )
 
-    def _seconds_left(self) -> int | None:
+    def _status(self) -> ObjectiveStatus:
         objective, state = self.objective, self.state
         end = state.began + objective.groups[0].after if objective.aim == "hide" and not state.sent else state.deadline
-        return None if objective.optional or end == np.inf else max(math.ceil(end - self.world.time), 0)
+        if objective.optional or end == np.inf:
+            return ObjectiveStatus(objective.text, progress=self._progress())
+        left = end - self.world.time
+        is_urgent = left <= 5 and objective.aim != "hold"
+        return ObjectiveStatus(objective.text, progress=self._progress(), clock=countdown(left), is_urgent=is_urgent)
+
+    def _bar(self, friend: int) -> HealthBar:
+        health = self.world.get(friend, Health)
+        color = FRIEND if health.hull > 0.4 * health.max_hull else self.theme.danger
+        return HealthBar.of(self._label(friend), health, color, is_alarmed=health.since_hit < 0.6)
 
     def panels(self, brief: bool) -> None:
         """`brief` leaves out the friends and the radio, whose room the debug camera has."""
-        canvas, world = self.canvas, self.world
-        healths = [(ship, world.get(ship, Health)) for ship in self.friends.tolist()[: 0 if brief else 8]]
-        friends = tuple(
-            (self._label(ship), round(own.hull / own.max_hull, 2), own.since_hit < 0.6) for ship, own in healths
+        canvas, world, state = self.canvas, self.world, self.state
+        has_orders = len(world.rows(Wingman)) > 0 and not brief
+        plate = draw_objectives(
+            canvas,
+            canvas.area.place("top left", _WIDTH, 0),
+            [self._status()],
+            [] if brief else [self._bar(friend) for friend in self.friends.tolist()[:_MOST_FRIENDS]],
+            title=f"Objective {state.objective + 1} of {len(self.operation.objectives)}",
+            size=18,
+            color=self.theme.accent,
+            footer=28 if has_orders else 0,
         )
-        orders = self.state.orders if len(world.rows(Wingman)) and not brief else ""
-        frame = canvas.area.place("top left", _WIDTH, 84 + _ROW * len(friends) + 28 * bool(orders))
-        readings = self._standing(), self._seconds_left(), friends, orders, world.stats["score"]
-        key = self.objective.text, self.state.objective, readings, canvas.controls.hint("orders"), self.theme.danger
-        canvas.cached(key, lambda: self._objective(frame, *readings))
-        if not brief and (age := world.time - self.state.spoken) < _RADIO:
-            canvas.opacity = min(age / 0.15, (_RADIO - age) / 0.5, 1.0)
-            canvas.cached((self.state.radio, frame), lambda: self._radio(frame.at("bottom left", dy=8)))
-            canvas.opacity = 1.0
-
-    def _objective(
-        self,
-        frame: Box,
-        standing: str,
-        seconds: int | None,
-        friends: tuple[tuple[str, float, bool], ...],
-        orders: str,
-        score: float,
-    ) -> None:
-        canvas, theme = self.canvas, self.theme
-        box = widgets.panel(canvas, frame, f"Objective {self.state.objective + 1} of {len(self.operation.objectives)}")
-        widgets.caption(canvas, f"{score:,}", frame.at("top right", -12, 12), "top right")
-        canvas.text(self.objective.text, box.at("top left", dy=1), 20, theme.accent, "top left", width=box.w)
-        canvas.text(standing, box.at("top left", dy=36), 16, face="regular", shadow=False)
-        if seconds is not None:
-            color = theme.danger if seconds <= 5 and self.objective.aim != "hold" else theme.text
-            canvas.text(f"{seconds // 60}:{seconds % 60:02}", box.at("top right", dy=35), 24, color, "right")
-        for n, (label, share, struck) in enumerate(friends):
-            row = Box(box.x, box.y + 52 + _ROW * n, box.w, _ROW)
-            widgets.caption(
-                canvas, label + (" !" if struck else ""), row.at("left"), color=theme.danger if struck else FRIEND
-            )
-            widgets.bar(canvas, row.place("right", 160, 7), share, FRIEND if share > 0.4 else theme.danger)
-        if orders:
-            widgets.hints(canvas, [("orders", orders)], box.at("bottom left", dy=-8))
-
-    def _radio(self, corner: tuple[float, float]) -> None:
-        canvas, (speaker, _, words) = self.canvas, self.state.radio.partition(": ")
-        speaker, words = (speaker, words) if words else ("Radio", speaker)
-        box = widgets.panel(canvas, Box(*corner, _WIDTH, 42 + 23 * len(canvas.wrap(words, _WIDTH - 24, 17))), speaker)
-        canvas.paragraph(words, box, 17)
+        widgets.caption(canvas, f"{world.stats['score']:,}", plate.at("top right", -12, 12), "top right")
+        if has_orders:
+            hint = partial(widgets.hints, canvas, [("orders", state.orders)], plate.at("bottom left", 12, -20))
+            canvas.cached((state.orders, canvas.controls.hint("orders"), plate), hint)
+        if not brief:
+            draw_radio(canvas, plate._replace(y=plate.y + plate.h + 8), state.radio, world.time - state.spoken)
 
     def announce(self) -> None:
         age = self.world.time - self.state.began
         if self.state.objective <= 0:
             widgets.banner(self.canvas, self.operation.title, age, self.objective.text, seconds=4)
-        elif age < 3.5:
-            widgets.heading(
-                self.canvas, self.objective.text, self.canvas.area.at("top", dy=76), 22, self.theme.good, "top", 400
-            )
+        else:
+            place = self.canvas.area.place("top", 400, 34, dy=70)
+            draw_announcement(self.canvas, place, self.objective.text, age, seconds=3.5, color=self.theme.good)

@@ -14,6 +14,7 @@ from engine.scene import CameraRigPlugin, OrbitCamera
 from engine.ui import Canvas, Item, Menu, Pages, Screen, Theme, choice
 from games.squad import campaign, hud, missions
 from games.squad.bot import Player
+from games.squad.briefing import mission_briefing
 from games.squad.commander import command_enemies
 from games.squad.data import MAX_SHIPS, Data, Options, require
 from games.squad.field import deploy
@@ -123,7 +124,7 @@ class SquadCommander(Game):
         return f"Mission {list(self.data.missions).index(self._mission) + 1}: {self.data.missions[self._mission].title}"
 
     def briefing(self, start: Callable[[], object]) -> Screen:
-        return campaign.briefing(self.data, self._mission, self.options.progress, start)
+        return mission_briefing(self.data, self._mission, self.options.progress, start)
 
     def ending(self) -> Screen:
         return Pages("The end", [("The war is won", _ENDING)])
@@ -182,7 +183,7 @@ class SquadCommander(Game):
 
     def _mission_menu(self) -> Menu:
         def brief(name: str) -> None:
-            self.app.screens.push(campaign.briefing(self.data, name, None, partial(self._play, SQUAD_SIZE, name)))
+            self.app.screens.push(mission_briefing(self.data, name, None, partial(self._play, SQUAD_SIZE, name)))
 
         plans = self.data.missions.items()
         return Menu("Missions", [Item(plan.title, partial(brief, name), plan.aims[0].text) for name, plan in plans])

@@ -2,7 +2,6 @@
 
 # portable: ignore file, since this is only drawn
 
-import math
 from functools import partial
 
 import numpy as np
@@ -13,6 +12,7 @@ from engine.ecs import TimeScale, code, row_of
 from engine.input import Players
 from engine.kits.combat import Formation, Health, Target, Team, Weapon
 from engine.kits.flight import sights
+from engine.kits.missions import HealthBar, countdown, draw_announcement, draw_objectives
 from engine.scene import ChaseCamera, Environment, OrbitCamera
 from engine.ui import Box, Canvas, faded, widgets
 from games.squad import tactical_hud
@@ -29,7 +29,7 @@ from games.squad.fleet import (
     player_of,
     rival_of,
 )
-from games.squad.missions import Mission, standing
+from games.squad.missions import Mission, statuses
 from games.squad.modes import MODES
 from games.squad.orders import listeners
 from games.squad.tactical import SPEEDS, Chart
@@ -39,6 +39,7 @@ from games.squad.vessels import Vessel
 _STATES = {"formation": "#5fd0ff", "pursue": "#ffc857", "attack": "#ff9a5d", "retreat": "#ff5d8f", "lost": "#b4bdd470"}
 _MARKED = 9  # the nearest enemies
 _RADAR_RANGE, _BLIPS = 700.0, 60  # metres to its rim, and the most ships that it shows
+_NEWS = 4.0  # seconds for which it shows
 _REFRESH = 8  # ticks between readings: figures that change in every frame cannot be read
 
 
@@ -89,13 +90,12 @@ def _score(canvas: Canvas, world: World, command: Command, data: Data) -> None:
         box = top.place(anchor, top.w / 2 - 78, 5, dy=10)
         widgets.bar(canvas, box, left[side] / max(full[side], 1), COLORS[side], name, f"{left[side]:,}")
     canvas.text(f"{_points(world, command):+,}".replace("+0", "0"), top.at("top"), 34, None, "top", width=150)
-    shown = max(command.ends - world.time, 0) if command.ends else battle_time(world)
-    minutes, seconds = divmod(math.ceil(shown - 1e-6), 60)
+    shown = command.ends - world.time if command.ends else battle_time(world)
     speed = time.scale if (time := world.find_resource(TimeScale)) else 1.0
     words, color = ("Score", None) if speed == 1 else (SPEEDS[speed], canvas.theme.warning)
-    widgets.caption(canvas, f"{words}  ·  {minutes}:{seconds:02}", top.at("top", dy=32), "top", color)
-    if world.time - command.news_time < 4:
-        canvas.text(command.news, top.at("top", dy=72), 20, None, "center", width=top.w)
+    widgets.caption(canvas, f"{words}  ·  {countdown(shown)}", top.at("top", dy=32), "top", color)
+    if (age := world.time - command.news_time) < _NEWS:
+        draw_announcement(canvas, top.place("top", top.w, 30, dy=57), command.news, age, seconds=_NEWS)
     elif not (any(map(world.find_resource, (Mission, Players, Outcome))) or world.alive(rival_of(world))):
         offer = [("respawn", "Enemy leader down: respawn his squad")]
         widgets.hints(canvas, offer, top.at("top", dy=66), "top", plate=True)
@@ -161,21 +161,9 @@ def _aims(canvas: Canvas, world: World, command: Command, data: Data) -> None:
         return
     plan = data.missions[mission.name]
     vessels = world.query(Vessel, Health, Team)
-    theme = canvas.theme
-    texts = [canvas.wrap(aim.text, 176, 14) for aim in plan.aims]
-    height = 40 + 17 * (sum(map(len, texts)) + len(texts) + len(vessels))
-    box = widgets.panel(canvas, canvas.area.place("top right", 200, height, dy=352), plan.title)
-    y = box.y + 8
-    for aim in plan.aims:
-        state, figure = standing(world, plan, aim)
-        color = theme.danger if state == "failed" else theme.good if state == "met" else theme.text
-        y += canvas.paragraph(aim.text, box._replace(y=y - 9), 14, color) * 0.92
-        canvas.text(figure, (box.x + box.w, y), 13, theme.dim, "right", shadow=False)
-        y += 17 if figure else 4
-    for _, (vessel, health, team) in vessels:
-        canvas.text(vessel.name, (box.x, y), 14, COLORS[team.side], shadow=False, width=100)
-        widgets.bar(canvas, Box(box.x + box.w - 70, y - 2, 70, 4), health.hull / health.max_hull, COLORS[team.side])
-        y += 17
+    bars = [HealthBar.of(vessel.name, health, COLORS[team.side]) for _, (vessel, health, team) in vessels]
+    place = canvas.area.place("top right", 200, 0, dy=352)
+    draw_objectives(canvas, place, statuses(world, plan), bars, title=plan.title, size=14)
 
 
 def _orders(canvas: Canvas, world: World, command: Command, data: Data, level: Level) -> None:

@@ -1,7 +1,6 @@
 """A mission in play: who arrives when, and how its aims stand."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from engine import Actions, Array, Body, Entity, Outcome, System, Transform, Wor
 from engine.ai import Brain, Steering
 from engine.ecs import NOBODY, Resource, code, row_of, uncompiled
 from engine.kits.combat import Health, Team
+from engine.kits.missions import ObjectiveState, ObjectiveStatus, mission_state
 from engine.scene import Cue
 from games.squad.commander import instruct
 from games.squad.data import Data, Level, Options
@@ -84,8 +84,12 @@ def _count_squads(world: World, side: int) -> int:
     return sum(squad.side == side for _, squad in world.each(Squad))
 
 
-def standing(world: World, plan: MissionPlan, aim: Aim) -> tuple[Literal["open", "met", "failed"], str]:
-    """How an aim stands, and a figure to show beside it. One to protect is met for as long as it has not failed."""
+def statuses(world: World, plan: MissionPlan) -> list[ObjectiveStatus]:
+    return [ObjectiveStatus(aim.text, *_standing(world, plan, aim)) for aim in plan.aims]
+
+
+def _standing(world: World, plan: MissionPlan, aim: Aim) -> tuple[ObjectiveState, str]:
+    """How an aim stands, and a figure to show beside it."""
     mission = world.resource(Mission)
     if aim.goal == "survive":
         return "met" if battle_time(world) >= plan.seconds else "open", ""
@@ -218,10 +222,11 @@ def judge_mission(mission: Resource[Mission], world: World, data: Data, options:
     if world.find_resource(Outcome):
         return
     plan = data.missions[mission.name]
-    states = [standing(world, plan, aim)[0] for aim in plan.aims]
-    if "failed" in states:
-        cause = plan.aims[states.index("failed")].text
-    elif "open" not in states:
+    aims = statuses(world, plan)
+    state = mission_state(aims)
+    if state == "failed":
+        cause = next(aim.text for aim in aims if aim.state == "failed")
+    elif state == "met":
         end_round(world, "Mission complete", score_table(plan.title, options), won=True)
         return
     elif not mission.spare_ships and not world.alive(player_of(world)):

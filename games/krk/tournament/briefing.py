@@ -8,14 +8,15 @@ from engine import Body, Camera, Model, Transform, World, math3d
 from engine.animation import AnimationPlugin, Animator
 from engine.collision import Solid
 from engine.kits.combat import Health, Supply
+from engine.kits.missions import Briefing
 from engine.runner import default_plugins
 from engine.scene import BlinkPlugin, BlobShadow, Light
-from engine.ui import Box, Canvas, Item, Menu, widgets
+from engine.ui import Item, RichText, escaped
 from games.krk import arena
 from games.krk.tournament.bouts import Stage
 
 
-class Briefing(Menu):
+class BoutBriefing(Briefing):
     def __init__(self, stage: Stage, start: Callable[[], object], music: str) -> None:
         self.stage = stage
         self.start = start
@@ -25,7 +26,16 @@ class Briefing(Menu):
         items = [Item(upgrades[name].label, partial(self._take, name), upgrades[name].about) for name in bout.prizes]
         subtitle = f"Bout {stage.number} of {len(stage.rules.bouts)}" + (": choose a prize, and fight" if items else "")
         items = items or [Item("Fight", start)]
-        super().__init__(bout.title, items, subtitle, backdrop=self._scene(), music=music, aside=self._notes)
+        super().__init__(
+            bout.title,
+            items,
+            subtitle,
+            story=bout.story,
+            notes=self._fitted(),
+            details=[_entry(self.opponent.label, self.opponent.about), _entry(stage.arena.label, stage.arena.about)],
+            backdrop=self._scene(),
+            music=music,
+        )
         if (chosen := stage.progress.prizes.get(bout.title)) in bout.prizes:  # it is being fought again
             self.selected = bout.prizes.index(chosen)
 
@@ -51,20 +61,14 @@ class Briefing(Menu):
         world.add_plugins(AnimationPlugin(), BlinkPlugin(), defaults=default_plugins())
         return world
 
-    def _notes(self, canvas: Canvas, room: Box) -> None:
-        stage, theme = self.stage, canvas.theme
-        inside = widgets.panel(canvas, room.place("bottom", min(room.w, 600), 200, dy=14))
-        for n, (head, text) in enumerate(
-            ((self.opponent.label, self.opponent.about), (stage.arena.label, stage.arena.about))
-        ):
-            top = inside.y + 96 * n
-            canvas.text(head, (inside.x, top), 22, theme.accent, "top left", width=inside.w)
-            canvas.paragraph(text, inside._replace(y=top + 28), 16)
-        left = Box(room.x - 480, 486, 420, 100)
-        canvas.paragraph(stage.bout.story, left, 19)
+    def _fitted(self) -> list[tuple[str, str]]:
+        """A note of the prizes from the other bouts, if there are any."""
+        stage, upgrades = self.stage, self.stage.tournament.upgrades
         won = (name for title, name in stage.progress.prizes.items() if title != stage.bout.title)
-        counts = Counter(stage.tournament.upgrades[name].label for name in won if name in stage.tournament.upgrades)
-        if counts:
-            widgets.caption(canvas, "Fitted", (left.x, left.y + 96))
-            fitted = ", ".join(label + (f" ({count})" if count > 1 else "") for label, count in counts.items())
-            canvas.paragraph(fitted, left._replace(y=left.y + 108), 16, theme.dim)
+        counts = Counter(upgrades[name].label for name in won if name in upgrades)
+        labels = [f"{label} ({count})" if count > 1 else label for label, count in counts.items()]
+        return [("Fitted", ", ".join(labels))] if labels else []
+
+
+def _entry(heading: str, words: str) -> RichText:
+    return RichText(f"[color=accent][b]{escaped(heading)}[/b][/color]\n{escaped(words)}", size=17)

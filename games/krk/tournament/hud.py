@@ -7,6 +7,7 @@ import numpy as np
 from engine import Array, Transform, World, math3d
 from engine.ecs import rgba
 from engine.kits.combat import Health, Stealth, WaveProgress, Weapon
+from engine.kits.missions import HealthBar, ObjectiveStatus, countdown, draw_announcement, draw_objectives
 from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import Vent
 from games.krk.hud import BLUE, EDGE, GOLD, METAL, RED, SCANNER_RADIUS, SCANNER_RANGE, Cockpit
@@ -15,6 +16,7 @@ from games.krk.tournament.hazards import safe_radius
 from games.krk.tournament.opponents import Routine, move_of
 from games.krk.tournament.pickups import Pickup, Rack
 
+_ANNOUNCED = 3.0  # seconds for which the aim of a new wave is called out
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _CIRCLE = math3d.forward(math3d.euler(np.linspace(0, math.tau, 33)))
 
@@ -22,7 +24,7 @@ _CIRCLE = math3d.forward(math3d.euler(np.linspace(0, math.tau, 33)))
 def announcing(world: World) -> bool:
     """Whether the name of a bout, or the aim of a new wave, is in the middle of the view."""
     progress = world.resource(WaveProgress)
-    return not progress.number or world.time - progress.began < 3
+    return not progress.number or world.time - progress.began < _ANNOUNCED
 
 
 class BoutCockpit(Cockpit):
@@ -34,10 +36,9 @@ class BoutCockpit(Cockpit):
 
     def _figures(self) -> list[tuple[str, str]]:
         stage, stats = self.stage, self.world.stats
-        minutes, seconds = divmod(math.ceil(max(stage.bout.seconds - self.world.time, 0)), 60)
         return [
             ("Bout", f"{stage.number} / {len(stage.rules.bouts)}"),
-            ("Time", f"{minutes}:{seconds:02}"),
+            ("Time", countdown(stage.bout.seconds - self.world.time)),
             ("Kills", str(stats["kills"])),
             ("Score", f"{stage.progress.score + stats['score']:,}"),
         ]
@@ -45,24 +46,15 @@ class BoutCockpit(Cockpit):
     def _head_up(self) -> None:
         super()._head_up()
         world, bars = self.world, []
+        if announcing(world):
+            return
         for _, (routine, health) in world.query(Routine, Health):
             if (fighter := self.fighters[routine.kind]).champion:
-                bars.append((fighter.label, round(health.hull / health.max_hull, 2), RED))
+                bars.append(HealthBar.of(fighter.label, health, RED))
         if world.alive(self.envoy):
-            health = world.get(self.envoy, Health)
-            bars.append(("Your envoy", round(health.hull / health.max_hull, 2), BLUE))
-        if self.progress.number and not announcing(world):
-            self._kept(self._bars, self.stage.phase(self.progress.number).title, *bars)
-
-    def _bars(self, aim: str, *bars: tuple[str, float, str]) -> None:
-        canvas = self.canvas
-        plate = canvas.area.place(
-            "top left", min(max(canvas.measure(aim, 15) + 24, 250), 330), 32 + 34 * len(bars), dy=60
-        )
-        canvas.rect(plate, faded(self.theme.panel, 0.85), radius=self.theme.radius)
-        canvas.text(aim, plate.at("top left", 12, 16), 15, GOLD, width=plate.w - 24)
-        for n, (label, share, color) in enumerate(bars):
-            widgets.bar(canvas, plate.place("top", plate.w - 24, 7, dy=49 + 34 * n), share, color, label)
+            bars.append(HealthBar.of("Your envoy", world.get(self.envoy, Health), BLUE))
+        aim = ObjectiveStatus(self.stage.phase(self.progress.number).title)
+        draw_objectives(self.canvas, self.canvas.area.place("top left", 310, 0, dy=60), [aim], bars, color=GOLD)
 
     def _sights(self) -> None:
         canvas, world = self.canvas, self.world
@@ -127,8 +119,10 @@ class BoutCockpit(Cockpit):
     def _banner(self) -> None:
         if not self.progress.number:
             widgets.banner(self.canvas, self.stage.bout.title, self.world.time, self.stage.arena.label, seconds=3)
-        elif announcing(self.world):
-            self._call(self.stage.phase(self.progress.number).title, GOLD)
+        else:
+            place = self.canvas.area.place("top", 620, 40, dy=74)
+            aim, age = self.stage.phase(self.progress.number).title, self.world.time - self.progress.began
+            draw_announcement(self.canvas, place, aim, age, seconds=_ANNOUNCED, color=GOLD)
 
     def _alarm(self) -> str:
         if math3d.length(self.pose.position) > safe_radius(self.world):
