@@ -1,17 +1,18 @@
 """Bosses' patterns: the order of their moves in each phase, and the moves that take time."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine import Array, Entity, Transform, World, math3d, system
+from engine import Array, Entity, Transform, World, math3d, script, system
 from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, Events, Lifetime, Name, Vec2, Without
 from engine.kits.combat import Health
 from engine.kits.tiles import CROUCHING, Figure, above, on_map
 from engine.math3d import length, normalize
 from engine.scene import Cue, Sprite
+from engine.scripts import ScriptHandle, first_of, until, wait
 from games.crawl.battle import BAD, gain_levels, tell
 from games.crawl.combat import Attack, Attacked, Blow, Combatant, blow_by, in_sight, is_exposed, recover
 from games.crawl.prowling import Prowler
@@ -32,6 +33,8 @@ class Boss:
     age: float = 0.0  # seconds since it began
     way: Vec2 = (0.0, 0.0)
     dazed: float = 0.0  # seconds left
+    speed: float = 0.0  # cells a second, along `way`
+    script: ScriptHandle = field(default_factory=ScriptHandle)  # that of the move
 
 
 @dataclass
@@ -139,43 +142,52 @@ def _mark(world: World, origin: Array, at: Array, mark: Mark, attack: Attack) ->
 def make_moves(
     boss: Boss, own: Combatant, slider: Slider, entity: Entity, world: World, dt: float, rules: Rules
 ) -> None:
-    """Carry on a charge or a spiral. During one, and while it is dazed, a boss does nothing else."""
+    """During a charge or a spiral, and while it is dazed, a boss does nothing else.
+
+    A move's script goes by `age`, so it can take up a move from a save that has no script for it.
+    """
+    if boss.move and not boss.script.is_running(world):
+        attack = rules.attacks[boss.move]
+        move = charging if attack.kind == "charge" else spiralling
+        boss.script = world.start(move, entity, boss, attack, owner=entity)
     if boss.move or boss.dazed > 0:
-        slider.velocity = 0, 0
+        slider.velocity = boss.way * boss.speed
+        boss.age += dt
         boss.dazed = max(boss.dazed - dt, 0)
         own.cooldown, own.power_cooldown = max(own.cooldown, 0.4), max(own.power_cooldown, 0.4)
-    if boss.move:
-        boss.age += dt
-        attack = rules.attacks[boss.move]
-        if attack.kind == "charge":
-            goes_on = _charge(world, entity, boss, attack)
-        else:
-            goes_on = _spiral(world, entity, boss, attack, dt)
-        if not goes_on:
-            boss.move = ""
 
 
-def _charge(world: World, entity: Entity, boss: Boss, attack: Attack) -> bool:
-    at, hero = on_map(world, entity), world.first(Hero)
-    if boss.age < attack.warning:
-        figure = world.get(entity, Figure)
-        figure.pose, figure.posing = CROUCHING, 0.05
-        return True
-    if _can_strike(world, hero, at + boss.way * 0.4, attack.blast):
-        world.emit(replace(blow_by(world.get(entity, Combatant), 1, boss.move, attack), target=hero))
-        return False
-    ahead, solid = at + boss.way * 0.75, world.resource(Walls).solid
-    x, y = math.floor(ahead[0]), math.floor(ahead[1])
-    if not (0 <= x < solid.shape[1] and 0 <= y < solid.shape[0]) or solid[y, x]:
+@script
+async def charging(world: World, entity: Entity, boss: Boss, attack: Attack) -> None:
+    """Crouch, then run until the hero, a wall or the end of its reach."""
+    figure = world.get(entity, Figure)
+    figure.pose, figure.posing = CROUCHING, attack.warning - boss.age
+    await wait(attack.warning - boss.age)
+    boss.speed = attack.speed
+    ending, _ = await first_of(
+        until(lambda: _can_strike(world, world.first(Hero), on_map(world, entity) + boss.way * 0.4, attack.blast)),
+        until(lambda: _is_solid(world, on_map(world, entity) + boss.way * 0.75)),
+        wait(attack.warning + attack.reach / attack.speed - boss.age),
+    )
+    if ending == 0:
+        world.emit(replace(blow_by(world.get(entity, Combatant), 1, boss.move, attack), target=world.first(Hero)))
+    elif ending == 1:
         boss.dazed = _DAZE
-        tell(world, at, attack.end_effect, "Dazed")
-        return False
-    world.get(entity, Slider).velocity = boss.way * attack.speed
-    return boss.age < attack.warning + attack.reach / attack.speed
+        tell(world, on_map(world, entity), attack.end_effect, "Dazed")
+    boss.move = ""
+    boss.speed = 0.0
 
 
-def _spiral(world: World, entity: Entity, boss: Boss, attack: Attack, dt: float) -> bool:
-    if (shots := int(boss.age / _STEP)) > int((boss.age - dt) / _STEP):
-        angle = math3d.atan2(boss.way[1], boss.way[0]) + attack.arc * shots / attack.count
+def _is_solid(world: World, at: Array) -> bool:
+    solid, x, y = world.resource(Walls).solid, math.floor(at[0]), math.floor(at[1])
+    return not (0 <= x < solid.shape[1] and 0 <= y < solid.shape[0]) or bool(solid[y, x])
+
+
+@script
+async def spiralling(world: World, entity: Entity, boss: Boss, attack: Attack) -> None:
+    """Shoot all round, one shot after another."""
+    for shot in range(int(boss.age / _STEP) + 1, attack.count + 1):
+        await wait(shot * _STEP - boss.age)
+        angle = math3d.atan2(boss.way[1], boss.way[0]) + attack.arc * shot / attack.count
         world.emit(Attacked(entity, attack.shot, (math3d.cos(angle), math3d.sin(angle))))
-    return shots < attack.count
+    boss.move = ""

@@ -5,6 +5,7 @@ import pytest
 from engine import Playtest
 from engine.ai import Brain
 from engine.kits.combat import Health, Hit
+from engine.scripts import ScriptHandle
 from games.crawl.bosses import Boss, Mark
 from games.crawl.combat import Attacked, Blow, Combatant
 from tests.games.crawl_tools import Crawl, draw_map, log, own, walk
@@ -72,3 +73,41 @@ def test_a_spiral_goes_all_round_and_ends_with_its_boss(tmp_path):
         test.step(3)
         assert not test.world.alive(boss)
     assert test.until(lambda: not test.world.each(Blow), 3)
+
+
+@pytest.mark.parametrize(("letter", "share"), [("O", 1.0), ("L", 0.6)])
+@pytest.mark.parametrize("ticks", [20, 55])
+def test_a_move_that_has_no_script_as_in_an_earlier_save_goes_on_from_its_age(tmp_path, letter, share, ticks):
+    test = arena(tmp_path, letter, share)
+    entity = test.world.first(Boss)
+    assert test.until(lambda: test.world.get(entity, Boss).move, 9)
+    test.step(ticks)
+
+    def rest_of_the_move():
+        shots = 0
+        while test.world.get(entity, Boss).move:
+            test.step()
+            shots += sum(event.attack == "gyre_bolt" for event in test.world.events(Attacked))
+        return test.world.tick, shots, own(test, Health).hull
+
+    snapshot = test.world.snapshot()
+    unbroken = rest_of_the_move()
+    test.app.restore(snapshot)
+    boss = test.world.get(entity, Boss)
+    boss.script.stop(test.world)
+    boss.script, boss.speed = ScriptHandle(), 0.0
+    assert rest_of_the_move() == pytest.approx(unbroken, abs=1)
+
+
+@pytest.mark.parametrize(("letter", "share"), [("O", 1.0), ("L", 0.6)])
+def test_a_world_can_be_saved_in_each_tick_as_a_boss_falls_during_a_move(tmp_path, letter, share):
+    test = arena(tmp_path, letter, share)
+    entity = test.world.first(Boss)
+    assert test.until(lambda: test.world.get(entity, Boss).move, 9)
+    test.step(50)
+    script = test.world.get(entity, Boss).script
+    test.world.emit(Hit(entity, 9999))
+    for _ in range(4):
+        test.step()
+        test.app.restore(test.world.snapshot())
+    assert not test.world.alive(entity) and not script.is_running(test.world)
