@@ -1,5 +1,6 @@
 """The same work by this version and by the last release, in turn. The release compiles its kernels first."""
 
+import shutil
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +21,7 @@ def _compare(figures: dict[str, Figure], name: str, *arguments: Any, rounds: int
 
 
 def report() -> None:
+    shutil.copy(ROOT / "benchmarks/walkers.py", release_folder() / "benchmarks")  # which the release lacks
     print_row("Work", "ms", "In 0.2, ms", "Ratio", "Spread", header=True)
     for game in GAMES:
         figures: dict[str, Figure] = {
@@ -34,3 +36,5 @@ def report() -> None:
     _compare({"squad, 10,000 a side: a tick": lambda run: run["ms"] / 2}, "play:fleet", 10_000)
     _compare({"a million moving: tick and preparation": lambda run: run["ms"]}, "growth:drawn", 1_000_000, False)
     _compare({"10,000 swept shots": lambda run: run["ms"]}, "shots:centari", 10_000, 1000)
+    _compare({"1,000 falling boxes: a tick": lambda run: run["ms"]}, "boxes:centari", 1000)
+    _compare({"2,000 agents: a tick": lambda run: run["ms"]}, "walkers:centari", 2000)

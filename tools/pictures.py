@@ -113,6 +113,7 @@ GUIDES: dict[str, Callable[[Shot], Image.Image]] = {
     "systems": after(30),
     "scenes": after(10),
     "animation": after(40),
+    "characters": after(100),
     "physics": after(47),
     "navigation": after(215),
     "rendering": after(1),

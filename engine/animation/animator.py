@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from engine.ecs import Entity, Name, Vec3, World
+import numpy as np
+
+from engine.ecs import NOBODY, Entity, Name, Vec3, World, stored
 from engine.errors import EngineError
 from engine.scene import Away
 from engine.scripts import PENDING, Awaited
@@ -24,6 +26,7 @@ class Player:
     fade: float = 0.2  # the seconds that a cross-fade takes
     blend: float = 0.0  # the number by which a blend chooses among its clips
     _: KW_ONLY
+    blend_y: float = 0.0  # the second number, for a blend in two dimensions
     finished: bool = False  # a clip that does not loop has reached its end
     restart: bool = False
     playing: Name = ""  # `clip`, as of the last tick
@@ -53,13 +56,27 @@ class Animator(Player):
     """Plays clips on the entity's Model, or on the scene or the part of one that lies under the entity."""
 
 
+def _before_it_faded_out(fields: dict[str, Any], version: int) -> dict[str, Any]:
+    return fields | {"hold": True}
+
+
+@stored(version=2, migrate=_before_it_faded_out)
 @dataclass
 class AnimationLayer(Player):
-    """Beside an `Animator`, plays another clip on `bone` and all below it, such as a wave of the arm during a walk."""
+    """Plays another clip on `bone` and all below it, over an `Animator`'s, such as a wave of the arm during a walk.
+
+    Put it beside the animator. For more than one, put each on an entity of its own, and name the `model`.
+    """
 
     _: KW_ONLY
-    bone: Name = ""  # with none, the whole skeleton
+    bone: Name = ""  # or several, with commas between; with none, the whole skeleton
+    without: Name = ""  # bones that are left out again, with all below them
     weight: float = 1.0
+    additive: bool = False  # it adds how the clip differs from its own first moment, and replaces nothing
+    hold: bool = False  # a clip that has ended keeps its last pose, and does not fade out
+    order: int = 0  # a higher one goes over a lower
+    model: Entity = NOBODY
+    presence: float = 1.0  # written by the engine: it falls to 0 as the layer fades out
 
 
 @dataclass
@@ -74,16 +91,30 @@ class RootMotion:
     """Beside an `Animator`: `bone` stays over its resting spot, and the entity travels as the clips would carry it."""
 
     bone: Name
-    apply: bool = True  # whether to move the Transform; without it, only `velocity` is written
+    apply: bool = True  # whether to move the Transform, or walk the Character; without it, the rates are only written
     velocity: Vec3 = (0.0, 0.0, 0.0)  # in the world, over the last tick
+    _: KW_ONLY
+    turns: bool = False  # the bone also keeps its resting heading, and the entity turns as it would have
+    turn_rate: float = 0.0  # rad/s about Y, over the last tick
+    is_walked: bool = False  # written by the engine: a Character is making this move
 
 
-def blended(clips: Mapping[str, float]) -> str:
+def blended(clips: Mapping[str, float] | Mapping[str, tuple[float, float]]) -> str:
     """A name for `Animator.clip` that mixes these clips, in step with each other.
 
     Each clip plays alone when `Animator.blend` is its number, as in `blended({"Idle": 0, "Walk": 1.5, "Run": 5})`.
+    With two numbers for each, the second is that of `Animator.blend_y`.
     """
-    return json.dumps({name: float(at) for name, at in sorted(clips.items(), key=lambda item: item[1])})
+    places = {name: np.asarray(at, float).tolist() for name, at in clips.items()}
+    return json.dumps(dict(sorted(places.items(), key=lambda item: np.ravel(item[1]).tolist())))
+
+
+def borrowed(clip: str, bones: Mapping[str, str]) -> str:
+    """A name for another file's clip, such as "moves.glb#Walk", with the model's own bone for each of that file's.
+
+    It is needed only for bones whose names are not recognised.
+    """
+    return json.dumps([clip, dict(sorted(bones.items()))])
 
 
 @dataclass
@@ -92,9 +123,10 @@ class WaitForClip(Awaited[None]):
     clip: str | None = None  # the one that was playing when the wait began
 
     def result(self, world: World) -> Any:
-        if not world.has(self.entity, Animator):
+        cls = Animator if world.has(self.entity, Animator) else AnimationLayer
+        if not world.has(self.entity, cls):
             return PENDING if world.has(self.entity, Away) else None
-        animator = world.get(self.entity, Animator)
+        animator = world.get(self.entity, cls)
         if self.clip is None:
             if animator.loop:
                 raise EngineError(f"the clip {animator.clip!r} loops, so it never ends; play it with loop=False")

@@ -7,7 +7,7 @@ import numpy as np
 from engine import math3d
 from engine.animation.animator import Animator
 from engine.animation.playback import AnimationSystem
-from engine.animation.poses import Poser, groups
+from engine.animation.poses import groups, poser_of
 from engine.content.library import trees
 from engine.content.posing import compose
 from engine.content.rig import NODE_FLOATS, POSITION, ROTATION, SCALE
@@ -40,12 +40,6 @@ def _matrices(parents: Array, poses: Array, bone: int) -> Array:
 class BoneSystem(System, phase="animation", after=AnimationSystem):
     """Poses the nodes of animated scenes, and each `Bone`, by writing their `Parent`s."""
 
-    def __init__(self) -> None:
-        self._poser = Poser()
-
-    def prepare(self) -> None:
-        _matrices(np.zeros(0, np.int64), np.zeros((0, 0)), 0)
-
     def process(self, dt: float) -> None:
         world = self.world
         if len(world.rows(Animator)) and len(nodes := world.rows(SceneNode, Parent)):
@@ -59,13 +53,13 @@ class BoneSystem(System, phase="animation", after=AnimationSystem):
         world = self.world
         node = self.world.columns(SceneNode)
         local = self.world.columns(Parent)
-        owners = self._poser.owners(world, rows, Animator)
+        owners = poser_of(world).owners(world, rows, Animator)
         rows, owners = rows[owners >= 0], owners[owners >= 0]
         for file, these in groups(node.file[rows]):
             skeleton, here = trees(name_of(file), world.assets).skeleton, rows[these]
             animators, which = np.unique(owners[these], return_inverse=True)
-            moved = self._poser.moved(world, skeleton, animators)[which, node.number[here]]
-            poses, here = self._poser.poses(world, skeleton, animators), here[moved]
+            moved = poser_of(world).moved(world, skeleton, animators)[which, node.number[here]]
+            poses, here = poser_of(world).poses(world, skeleton, animators), here[moved]
             places = poses[which[moved, None], node.number[here, None] * NODE_FLOATS + np.arange(NODE_FLOATS)]
             local.position[here], local.rotation[here] = places[:, POSITION:ROTATION], places[:, ROTATION:SCALE]
             local.scale[here] = places[:, SCALE:]
@@ -75,11 +69,11 @@ class BoneSystem(System, phase="animation", after=AnimationSystem):
         bone = self.world.columns(Bone)
         local = self.world.columns(Parent)
         holders = row_of(local.entity[rows])
-        for skeleton, owners in self._poser.skeletons(world, np.unique(holders)):
+        for skeleton, owners in poser_of(world).skeletons(world, np.unique(holders)):
             held = rows[np.isin(holders, owners)]
             for name, these in groups(bone.name[held]):
                 here, ids = held[these], local.entity[held[these]]
-                poses = self._poser.poses(world, skeleton, np.where(world.has(ids, Animator), row_of(ids), -1))
+                poses = poser_of(world).poses(world, skeleton, np.where(world.has(ids, Animator), row_of(ids), -1))
                 matrices = _matrices(skeleton.parents, poses, skeleton.node(name_of(name)))
                 x, y, z = axes = matrices[:, :, :3].transpose(2, 0, 1)
                 scale = math3d.length(axes).T

@@ -1,10 +1,8 @@
 """What each name in an animator means for one skeleton: a clip, a blend of clips, or a clip from another file."""
 
-import json
-import math
-import warnings
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from engine import math3d
@@ -15,6 +13,8 @@ from engine.ecs import name_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 
+Blend = tuple[float, float]
+
 
 class MotionTable(NamedTuple):
     """The motions that have been met, sorted by their names' codes. The first is "", which has no clips."""
@@ -22,7 +22,7 @@ class MotionTable(NamedTuple):
     codes: Array
     starts: Array  # where each one's clips start in the next two, and where the last one's end
     clips: Array
-    marks: Array  # the value of `blend` at which each of those plays alone
+    marks: Array  # the values of `blend` and `blend_y` at which each of those plays alone
     lengths: Array  # the duration of each one's longest clip
     keys: Keys
     parents: Array
@@ -33,7 +33,7 @@ class Motions:
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton = skeleton
         self.clips: dict[str, AnimationClip] = {}
-        self._motions: dict[int, list[tuple[int, float]]] = {}
+        self._motions: dict[int, list[tuple[int, tuple[float, float]]]] = {}
         self.learn(0)
 
     def learn(self, code: int) -> None:
@@ -49,7 +49,7 @@ class Motions:
             np.array(codes, np.int64),
             np.cumsum([0, *map(len, motions)], dtype=np.int64),
             np.array([clip for motion in motions for clip, _ in motion], np.int64),
-            np.array([mark for motion in motions for _, mark in motion], np.float64),
+            np.array([mark for motion in motions for _, mark in motion], np.float64).reshape(-1, 2),
             np.array([max((keys.durations[clip] for clip, _ in motion), default=0.0) for motion in motions]),
             keys,
             self.skeleton.parents,
@@ -75,34 +75,32 @@ class Motions:
         return far, gain
 
     def find(self, name: str) -> AnimationClip:
+        name, bones = _borrowing(name)
         if not (elsewhere := split_name(name)):
             return self.skeleton.clip(name)
-        own, other = self.skeleton, trees(elsewhere[0]).skeleton
-        clip = other.clip(elsewhere[1])
-        channels = []
-        missing = set()
-        for channel in clip.channels:
-            node = own.numbers.get(other.names[channel.node], -1)
-            if node >= 0 and own.span(node, channel.path)[1] == other.span(channel.node, channel.path)[1]:
-                channels.append(channel._replace(node=node))
-            else:
-                missing.add(other.names[channel.node])
-        listed = ", ".join(sorted(missing)[:6])
-        if missing and not channels:
-            raise EngineError(f"{name} is for another skeleton: this one has none of its nodes, such as {listed}")
-        if missing:
-            warnings.warn(f"{name} moves nodes that this skeleton lacks, which are left out: {listed}", stacklevel=2)
-        return AnimationClip(clip.name, clip.duration, channels)
+        from engine.animation.retargeting import retarget
+
+        other = trees(elsewhere[0]).skeleton
+        return retarget(name, other.clip(elsewhere[1]), other, self.skeleton, bones)
 
 
-def _mix(name: str) -> dict[str, float]:
-    if not name.startswith("{"):
-        return {name: 0.0} if name else {}
+def _borrowing(name: str) -> tuple[str, dict[str, str]]:
+    """The clip and the pairs of bones, in what `borrowed` returns."""
     try:
-        mix = {clip: float(mark) for clip, mark in json.loads(name).items()}
-    except (ValueError, TypeError):
-        mix = {}
-    if not mix or len(set(mix.values())) < len(mix) or not all(map(math.isfinite, mix.values())):
+        return msgspec.json.decode(name, type=tuple[str, dict[str, str]]) if name.startswith('["') else (name, {})
+    except msgspec.DecodeError:
+        return name, {}
+
+
+def _mix(name: str) -> dict[str, tuple[float, float]]:
+    if not name.startswith("{"):
+        return {name: (0.0, 0.0)} if name else {}
+    try:
+        places = msgspec.json.decode(name, type=dict[str, float | tuple[float, float]])
+    except msgspec.DecodeError:
+        places = {}
+    mix = {clip: at if isinstance(at, tuple) else (at, 0.0) for clip, at in places.items()}
+    if not mix or len(set(mix.values())) < len(mix):
         raise EngineError(f"the blend {name} needs at least one clip, and a different number for each")
     return dict(sorted(mix.items(), key=lambda item: item[1]))
 
@@ -115,14 +113,30 @@ def motion_of(table: MotionTable, code: int) -> int:
 
 
 @kernel(lean=True)
-def chosen(table: MotionTable, motion: int, blend: float) -> tuple[int, int, float]:
-    """The two clips that `blend` lies between, and the second one's share. The motion must have a clip."""
-    n, last = table.starts[motion], table.starts[motion + 1] - 1
-    while n < last and table.marks[n + 1] <= blend:
-        n += 1
-    if n == last or blend <= table.marks[n]:
-        return table.clips[n], table.clips[n], 0.0
-    return table.clips[n], table.clips[n + 1], (blend - table.marks[n]) / (table.marks[n + 1] - table.marks[n])
+def weight_of(table: MotionTable, motion: int, n: int, blend: Blend) -> float:
+    """That of the nth of the table's clips, before they are scaled to add up to one.
+
+    It falls from 1 at the clip's own mark to 0 at whichever other is in that direction: gradient band interpolation.
+    """
+    weight, x, y = 1.0, table.marks[n, 0], table.marks[n, 1]
+    for other in range(table.starts[motion], table.starts[motion + 1]):
+        if other != n:
+            dx, dy = table.marks[other, 0] - x, table.marks[other, 1] - y
+            weight = min(weight, 1 - ((blend[0] - x) * dx + (blend[1] - y) * dy) / (dx * dx + dy * dy))
+    return max(weight, 0.0)
+
+
+@kernel(lean=True)
+def survey(table: MotionTable, motion: int, blend: Blend) -> tuple[float, float, int]:
+    """The sum of the weights, the clips' mean duration by them, and the strongest clip. The motion must have one."""
+    total = duration = most = 0.0
+    strongest = 0
+    for n in range(table.starts[motion], table.starts[motion + 1]):
+        weight = weight_of(table, motion, n, blend)
+        total, duration = total + weight, duration + weight * table.keys.durations[table.clips[n]]
+        if weight > most:
+            most, strongest = weight, table.clips[n]
+    return total, duration / total, strongest
 
 
 @kernel(lean=True)

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine import math3d
-from engine.animation.animator import AnimationLayer, Animator, RootMotion
-from engine.animation.motions import Motions, MotionTable, chosen, motion_of, phase_of
-from engine.animation.poses import Playheads, Poser, groups, players, prepare_poses, share_of, stand_in
-from engine.content.posing import axis_of, compose, sample
-from engine.ecs import TICK, Entity, System, name_of
+from engine.animation.adjusting import CONTROLS, applied_to
+from engine.animation.animator import NOT_STARTED, AnimationLayer, Animator, RootMotion
+from engine.animation.motions import Motions, MotionTable, motion_of, survey
+from engine.animation.playheads import Playheads, blend_of, players, share_of
+from engine.animation.poses import groups, poser_of
+from engine.animation.root_motion import root_moves
+from engine.animation.states import AnimationStates, AnimationStateSystem
+from engine.ecs import Entity, System, name_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
-from engine.math3d import compiled as m
-from engine.scene import Transform
+from engine.scene import Away, Transform
 
 
 @dataclass(frozen=True)
@@ -83,8 +85,7 @@ def _advance(table: MotionTable, p: Playheads, rows: Array, dt: float) -> tuple[
             p.playing[row], p.age[row], p.restart[row], p.finished[row] = p.clip[row], 0.0, False, False
         p.age[row], p.looping[row], began[n], rate = p.age[row] + dt, p.loop[row], p.time[row], 0.0
         if length > 0.0:
-            first, second, share = chosen(table, motion, p.blend[row])
-            duration = table.keys.durations[first] * (1 - share) + table.keys.durations[second] * share
+            duration = survey(table, motion, blend_of(p, row))[1]
             rate = p.speed[row] * length / duration if duration > 0.0 else 0.0
         time = p.time[row] + rate * dt
         over = p.clip[row] != 0 and not p.loop[row] and (time >= length - 1e-9 if p.speed[row] >= 0.0 else time <= 1e-9)
@@ -98,100 +99,70 @@ def _advance(table: MotionTable, p: Playheads, rows: Array, dt: float) -> tuple[
     return began, ended
 
 
-@kernel
-def _place_of(table: MotionTable, clip: int, phase: float, bone: int, nodes: Array) -> m.V:
-    pose = table.rest.copy()
-    sample(table.keys, clip, phase * table.keys.durations[clip], pose)
-    compose(table.parents[: bone + 1], pose, nodes)
-    return axis_of(nodes, bone, 3)
-
-
-@kernel
-def _travel(table: MotionTable, code: int, start: float, end: float, looping: bool, blend: float, bone: int) -> m.V:
-    """How far a motion carries the bone between two times."""
-    motion = motion_of(table, code)
-    moved = m.ZERO
-    nodes = np.empty((bone + 1, 3, 4))
-    length = table.lengths[motion]
-    if length > 0.0:
-        first, second, share = chosen(table, motion, blend)
-        laps = end // length - start // length if looping else 0.0
-        ends = (
-            (phase_of(end, length, looping), 1.0),
-            (phase_of(start, length, looping), -1.0),
-            (1.0, laps),
-            (0.0, -laps),
-        )
-        for clip, weight in ((first, 1 - share), (second, share)):
-            for phase, times in ends:
-                if weight and times:
-                    moved = m.along(moved, _place_of(table, clip, phase, bone, nodes), weight * times)
-    return moved
-
-
-@kernel
-def _root_moves(table: MotionTable, p: Playheads, rows: Array, bone: int, dt: float) -> Array:
-    moves = np.zeros((len(rows), 3))
-    for n, row in enumerate(rows):
-        start, share = p.time[row] - p.rate[row] * dt, share_of(p.age[row], p.fading[row])
-        moved = m.scale(_travel(table, p.playing[row], start, p.time[row], p.looping[row], p.blend[row], bone), share)
-        if share < 1.0:
-            end = p.previous_time[row] + p.previous_rate[row] * p.age[row]
-            start = end - p.previous_rate[row] * dt
-            fading = _travel(table, p.previous[row], start, end, p.previous_looping[row], p.blend[row], bone)
-            moved = m.along(moved, fading, (1 - share) * p.previous_share[row])
-        moves[n, 0], moves[n, 2] = moved[0], moved[2]
-    return moves
-
-
-class AnimationSystem(System, phase="animation"):
+class AnimationSystem(System, phase="animation", after=AnimationStateSystem):
     """Runs each `Animator` and `AnimationLayer`. No pose is worked out here, so a crowd costs little."""
-
-    def __init__(self) -> None:
-        self._poser = Poser()
-
-    def prepare(self) -> None:
-        prepare_poses(self.world)
-        table = stand_in()
-        player = players(self.world, Animator)
-        none = np.zeros(0, np.int64)
-        _advance(table, player, none, TICK)
-        _root_moves(table, player, none, 0, TICK)
 
     def process(self, dt: float) -> None:
         world = self.world
-        if len(lone := world.rows(AnimationLayer, without=Animator)):
-            raise EngineError(f"entity {world.ids[lone[0]]} has an AnimationLayer, which needs an Animator beside it")
+        for cls in (AnimationLayer, *CONTROLS):
+            if len(world.rows(cls)):
+                self._check_models(cls)
         if not len(world.rows(Animator)):
             return
-        for skeleton, rows in self._poser.skeletons(world, world.rows(Animator)):
-            motions = self._poser.motions(world, skeleton, rows)
+        poser = poser_of(world)
+        for skeleton, rows in poser.skeletons(world, world.rows(Animator)):
+            motions = poser.motions(world, skeleton, rows)
             self._run(motions, Animator, rows, dt)
             if len(world.rows(AnimationLayer)):
-                self._run(motions, AnimationLayer, rows[world.has(world.ids[rows], AnimationLayer)], dt)
+                self._run_layers(motions, applied_to(world, AnimationLayer, world.ids[rows]).rows, dt)
             if len(world.rows(RootMotion)):
                 self._carry(motions, rows[world.has(world.ids[rows], RootMotion)], dt)
+
+    def _check_models(self, cls: type) -> None:
+        """One whose model has gone goes too, with its entity if that has nothing else."""
+        world, ids = self.world, self.world.entities(cls)
+        named = getattr(world.columns(cls), "model", world.ids)[world.rows(cls)]
+        models = np.where(named != 0, named, ids)
+        for entity, model in zip(*(some[~world.has(models, Animator)].tolist() for some in (ids, models))):
+            if not world.alive(model):
+                world.remove(entity, cls, AnimationStates)
+                if not world.types_of(entity):
+                    world.despawn(entity)
+            elif not world.has(model, Away):
+                raise EngineError(f"entity {entity}: its {cls.__name__} needs an Animator beside it, or on its `model`")
+
+    def _run_layers(self, motions: Motions, rows: Array, dt: float) -> None:
+        layer = self.world.columns(AnimationLayer)
+        starts_anew = layer.restart[rows] | (layer.clip[rows] != layer.playing[rows])
+        fresh = rows[starts_anew & (layer.presence[rows] == 0)]  # there is nothing to fade from
+        layer.age[fresh], layer.time[fresh], layer.fading[fresh] = NOT_STARTED, 0.0, 0.0
+        self._run(motions, AnimationLayer, rows, dt)
+        change = np.where(layer.finished[rows] & ~layer.hold[rows], -dt, dt) / np.maximum(layer.fade[rows], 1e-9)
+        layer.presence[rows] = np.clip(layer.presence[rows] + change, 0, 1)
 
     def _run(self, motions: Motions, cls: type, rows: Array, dt: float) -> None:
         world, player = self.world, players(self.world, cls)
         began, ended = _advance(motions.table, player, rows, dt)
-        if len(world.rows(Marks)):
-            for n in np.flatnonzero(world.has(world.ids[rows], Marks)).tolist():
-                self._pass_marks(motions, player, int(rows[n]), float(began[n]), bool(ended[n]), dt)
-        for row in rows[ended].tolist():
-            world.emit(AnimationEnded(world.ids.item(row), name_of(player.clip.item(row))))
+        if len(world.rows(Marks)) or ended.any():
+            named = world.columns(AnimationLayer).model[rows] if cls is AnimationLayer else 0 * rows
+            models = np.where(named != 0, named, world.ids[rows])
+            for n in np.flatnonzero(world.has(models, Marks)).tolist():
+                self._pass_marks(motions, player, int(rows[n]), int(models[n]), float(began[n]), bool(ended[n]), dt)
+            for row, model in zip(rows[ended].tolist(), models[ended].tolist()):
+                world.emit(AnimationEnded(model, name_of(player.clip.item(row))))
 
-    def _pass_marks(self, motions: Motions, player: Playheads, row: int, began: float, ended: bool, dt: float) -> None:
+    def _pass_marks(
+        self, motions: Motions, player: Playheads, row: int, model: int, began: float, ended: bool, dt: float
+    ) -> None:
         table = motions.table
         rate = player.rate.item(row)
-        marks = self.world.columns(Marks).marks[row]
+        marks = self.world.get(model, Marks).marks
         for name in {mark.clip for mark in marks} - motions.clips.keys():
             motions.find(name)  # which refuses a misspelt one
         if not rate:
             return
         motion = motion_of(table, player.clip[row])
-        first, second, share = chosen(table, motion, player.blend[row])
-        name, clip = list(motions.clips.items())[second if share > 0.5 else first]
+        name, clip = list(motions.clips.items())[survey(table, motion, (player.blend[row], player.blend_y[row]))[2]]
         length = float(table.lengths[motion])
         way = math.copysign(1, rate)
         passed = []
@@ -204,13 +175,19 @@ class AnimationSystem(System, phase="animation"):
                     passed.append((at, mark.name))
                     at += length if player.looping[row] else math.inf
         for _, mark_name in sorted(passed):
-            self.world.emit(AnimationMark(self.world.ids.item(row), name, mark_name))
+            self.world.emit(AnimationMark(model, name, mark_name))
 
     def _carry(self, motions: Motions, rows: Array, dt: float) -> None:
         root, pose = self.world.columns(RootMotion), self.world.columns(Transform)
         for bone, these in groups(root.bone[rows]):
             here, node = rows[these], motions.skeleton.node(name_of(bone))
-            moves = _root_moves(motions.table, players(self.world, Animator), here, node, dt)
-            moves = math3d.rotate(pose.rotation[here], moves * pose.scale[here])
+            moves = root_moves(motions.table, players(self.world, Animator), here, node, root.turns, dt)
+            root.turn_rate[here] = moves[:, 1] / dt
+            moves = math3d.rotate(pose.rotation[here], moves * (1, 0, 1) * pose.scale[here])
             root.velocity[here] = moves / dt
-            pose.position[here] += moves * root.apply[here, None]
+            pose.position[here] += moves * (root.apply[here] & ~root.is_walked[here])[:, None]
+            root.is_walked[here] = False
+            if len(turning := here[root.apply[here] & root.turns[here]]):
+                pose.rotation[turning] = math3d.multiply(
+                    pose.rotation[turning], math3d.euler(root.turn_rate[turning] * dt)
+                )

@@ -3,6 +3,7 @@
 from engine.animation.animator import Animator
 from engine.animation.bones import Bone, BoneSystem
 from engine.animation.playback import AnimationSystem
+from engine.animation.states import AnimationStates, AnimationStateSystem
 from engine.ecs import Plugin
 from engine.scene import HierarchyPlugin
 
@@ -11,4 +12,4 @@ class AnimationPlugin(Plugin):
     """Serves `Animator`, with what goes beside it, and `Bone`."""
 
     requires = (HierarchyPlugin,)
-    serves = {Animator: AnimationSystem, Bone: BoneSystem}
+    serves = {AnimationStates: AnimationStateSystem, Animator: AnimationSystem, Bone: BoneSystem}

@@ -1,191 +1,33 @@
 """From animators to poses. It only reads the world, so a tick and a frame between ticks can both use it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
+from engine import math3d
+from engine.animation.adjusting import CONTROLS, Adjusting, applied_to
 from engine.animation.animator import AnimationLayer, Animator, MorphWeights, RootMotion
-from engine.animation.motions import Motions, MotionTable, chosen, motion_of, phase_of
+from engine.animation.mixing import Layers, play_animators, play_layers
+from engine.animation.motions import Motions, MotionTable, motion_of
+from engine.animation.playheads import Playheads, players, unknown_motion
+from engine.animation.root_motion import hold_in_place
 from engine.content.library import meshes, trees
-from engine.content.posing import axis_of, between, compose, invert, put_rotation, quat_at, sample
-from engine.content.rig import NODE_FLOATS, POSITION, ROTATION, SCALE, Skeleton
+from engine.content.mesh import Mesh, bind_spheres
+from engine.content.posing import bone_matrices
+from engine.content.rig import NODE_FLOATS, Skeleton
 from engine.ecs import World, name_of
+from engine.ecs.entities import per_world
 from engine.errors import EngineError, suggest
-from engine.kernel import Array, kernel
-from engine.math3d import compiled as m
+from engine.kernel import Array, frozen, kernel
 from engine.scene import Model, SceneNode, SceneRoot
 from engine.scene.hierarchy import inherited
-
-
-class Playheads(NamedTuple):
-    """The columns of `Animator` or of `AnimationLayer`."""
-
-    clip: Array
-    speed: Array
-    loop: Array
-    time: Array
-    fade: Array
-    blend: Array
-    finished: Array
-    restart: Array
-    playing: Array
-    looping: Array
-    age: Array
-    fading: Array
-    rate: Array
-    previous: Array
-    previous_time: Array
-    previous_rate: Array
-    previous_looping: Array
-    previous_share: Array
-    older: Array
-    older_time: Array
-
-
-def players(world: World, cls: type) -> Playheads:
-    columns = vars(world.columns(cls))
-    return Playheads(*(columns[name] for name in Playheads._fields))
-
-
-@kernel(lean=True)
-def unknown_motion(table: MotionTable, player: Playheads, rows: Array) -> int:
-    """The code of a name that one of the rows uses and that the table lacks, or 0."""
-    for row in rows:
-        for code in (player.clip[row], player.playing[row], player.previous[row], player.older[row]):
-            if motion_of(table, code) < 0:
-                return code
-    return 0
-
-
-@kernel(lean=True)
-def share_of(age: float, fading: float) -> float:
-    """How far a cross-fade has come. It starts and ends gently."""
-    t = min(max(age / fading, 0.0), 1.0) if fading > 0.0 else 1.0
-    return t * t * (3 - 2 * t)
-
-
-@kernel
-def _mix(pose: Array, other: Array, share: float, first: int, beyond: int) -> None:
-    """Move the nodes from `first` up to `beyond` a share of the way to the other pose."""
-    for at in range(first * NODE_FLOATS, beyond * NODE_FLOATS, NODE_FLOATS):
-        for k in (POSITION, POSITION + 1, POSITION + 2, SCALE, SCALE + 1, SCALE + 2):
-            pose[at + k] += (other[at + k] - pose[at + k]) * share
-        put_rotation(pose, at + ROTATION, between(quat_at(pose, at + ROTATION), quat_at(other, at + ROTATION), share))
-
-
-@kernel
-def _mix_all(pose: Array, other: Array, share: float, nodes: int) -> None:
-    _mix(pose, other, share, 0, nodes)
-    for k in range(nodes * NODE_FLOATS, len(pose)):
-        pose[k] += (other[k] - pose[k]) * share
-
-
-@kernel(lean=True)
-def _copy(source: Array, target: Array) -> None:
-    for k in range(len(source)):
-        target[k] = source[k]
-
-
-@kernel
-def _motion(
-    table: MotionTable, code: int, time: float, looping: bool, blend: float, under: Array, pose: Array, spare: Array
-) -> None:
-    """`pose` becomes `under`, with whatever the motion moves."""
-    _copy(under, pose)
-    if code:
-        motion = motion_of(table, code)
-        first, second, share = chosen(table, motion, blend)
-        phase = phase_of(time, table.lengths[motion], looping)
-        sample(table.keys, first, phase * table.keys.durations[first], pose)
-        if share:
-            _copy(under, spare)
-            sample(table.keys, second, phase * table.keys.durations[second], spare)
-            _mix_all(pose, spare, share, len(table.parents))
-
-
-@kernel
-def _play(table: MotionTable, p: Playheads, row: int, back: float, under: Array, pose: Array, spares: Array) -> None:
-    """One player's pose, `back` seconds before the end of the last tick."""
-    blend = p.blend[row]
-    nodes = len(table.parents)
-    other = spares[0]
-    third = spares[1]
-    spare = spares[2]
-    if p.age[row] < 0.0:
-        _motion(table, p.clip[row], p.time[row], p.loop[row], blend, under, pose, spare)
-        return
-    _motion(table, p.playing[row], p.time[row] - p.rate[row] * back, p.looping[row], blend, under, pose, spare)
-    age = max(p.age[row] - back, 0.0)
-    share = share_of(age, p.fading[row])
-    if share < 1.0:
-        time = p.previous_time[row] + p.previous_rate[row] * age
-        _motion(table, p.previous[row], time, p.previous_looping[row], blend, under, other, spare)
-        if p.previous_share[row] < 1.0:
-            _motion(table, p.older[row], p.older_time[row], False, blend, under, third, spare)
-            _mix_all(other, third, 1.0 - p.previous_share[row], nodes)
-        _mix_all(pose, other, 1.0 - share, nodes)
-
-
-@kernel
-def _poses(table: MotionTable, animator: Playheads, rows: Array, back: float, poses: Array) -> None:
-    spares = np.empty((3, len(table.rest)))
-    for n, row in enumerate(rows):
-        if row >= 0:
-            _play(table, animator, row, back, table.rest, poses[n], spares)
-        else:
-            _copy(table.rest, poses[n])
-
-
-@kernel
-def _add_layers(
-    table: MotionTable,
-    layer: Playheads,
-    weights: Array,
-    rows: Array,
-    which: Array,
-    mask: Array,
-    back: float,
-    poses: Array,
-) -> None:
-    """`mask` says which numbers of a pose the layer may change."""
-    spares = np.empty((3, len(table.rest)))
-    over = np.empty(len(table.rest))
-    nodes = len(table.parents)
-    for n in which:
-        pose, weight = poses[n], min(max(weights[rows[n]], 0.0), 1.0)
-        _play(table, layer, rows[n], back, pose, over, spares)
-        for node in range(nodes):
-            if mask[node * NODE_FLOATS]:
-                _mix(pose, over, weight, node, node + 1)
-        for k in range(nodes * NODE_FLOATS, len(pose)):
-            pose[k] += (over[k] - pose[k]) * weight * mask[k]
-
-
-@kernel
-def _hold_in_place(table: MotionTable, bone: int, which: Array, poses: Array) -> None:
-    """Keep the bone over the spot where it rests."""
-    nodes = np.empty((len(table.parents) + 1, 3, 4))
-    spare = len(table.parents)
-    parent = table.parents[bone]
-    compose(table.parents[: bone + 1], table.rest, nodes)
-    home = axis_of(nodes, bone, 3)
-    for n in which:
-        compose(table.parents[: bone + 1], poses[n], nodes)
-        x, _, z = m.sub(home, axis_of(nodes, bone, 3))
-        shift = x, 0.0, z
-        if parent >= 0:
-            invert(nodes, parent, nodes, spare)
-            shift = m.along(m.scale(axis_of(nodes, spare, 0), x), axis_of(nodes, spare, 2), z)
-        for axis in range(3):
-            poses[n, bone * NODE_FLOATS + POSITION + axis] += shift[axis]
 
 
 @kernel(lean=True)
 def _mark_moved(table: MotionTable, p: Playheads, rows: Array, which: Array, moved: Array) -> None:
     keys = table.keys
-    for n in which:
-        for code in (p.playing[rows[n]], p.previous[rows[n]], p.older[rows[n]]):
+    for row, n in zip(rows, which):
+        for code in (p.playing[row], p.previous[row], p.older[row]):
             motion = motion_of(table, code)
             for clip in table.clips[table.starts[motion] : table.starts[motion + 1]]:
                 for place in keys.channels[keys.clips[clip] : keys.clips[clip + 1], 0]:
@@ -193,12 +35,17 @@ def _mark_moved(table: MotionTable, p: Playheads, rows: Array, which: Array, mov
                         moved[n, place // NODE_FLOATS] = True
 
 
-def _mask(skeleton: Skeleton, bone: str) -> Array:
-    inside = np.full(len(skeleton.names), not bone)
-    if bone:
+def _below(skeleton: Skeleton, bones: str) -> Array:
+    inside = np.zeros(len(skeleton.names), np.bool_)
+    for bone in [bones] if bones in skeleton.numbers else filter(None, map(str.strip, bones.split(","))):
         inside[skeleton.node(bone)] = True
-        for node, parent in enumerate(skeleton.parents.tolist()):
-            inside[node] |= parent >= 0 and inside[parent]
+    for node, parent in enumerate(skeleton.parents.tolist()):
+        inside[node] |= parent >= 0 and inside[parent]
+    return inside
+
+
+def _mask(skeleton: Skeleton, bones: str, without: str) -> Array:
+    inside = (_below(skeleton, bones) | (not bones)) & ~_below(skeleton, without)
     return np.concatenate([np.repeat(inside, NODE_FLOATS), np.repeat(inside, np.diff(skeleton.first_weights))])
 
 
@@ -210,30 +57,13 @@ def groups(codes: Array) -> Iterator[tuple[int, Array]]:
         yield from ((code, np.flatnonzero(codes == code)) for code in np.unique(codes).tolist())
 
 
-def stand_in() -> MotionTable:
-    """The table of a skeleton with one node and no clips, with which to compile kernels ahead of play."""
-    return Motions(Skeleton.of([""], [-1], [np.ones(NODE_FLOATS)], [[]], [])).table
-
-
-def prepare_poses(world: World) -> None:
-    table = stand_in()
-    player = players(world, Animator)
-    none = np.zeros(0, np.int64)
-    poses = np.zeros((0, 0))
-    unknown_motion(table, player, none)
-    _poses(table, player, none, 0.0, poses)
-    _add_layers(table, player, np.zeros(0), none, none, np.zeros(0, np.bool_), 0.0, poses)
-    _hold_in_place(table, 0, none, poses)
-    _mark_moved(table, player, none, none, np.zeros((0, 0), np.bool_))
-
-
 class Poser:
     """Works out poses. What it keeps is made from files alone, and so is not state."""
 
     def __init__(self) -> None:
         self._version = meshes.version, trees.version
         self._motions: dict[Skeleton, Motions] = {}
-        self._masks: dict[tuple[Skeleton, int], Array] = {}
+        self._masks: dict[tuple[Skeleton, int, int], Array] = {}
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return Poser, ()
@@ -273,37 +103,82 @@ class Poser:
         motions = self._motions[skeleton]
         for cls in (Animator, AnimationLayer):
             if len(world.rows(cls)):
-                having, player = rows[world.has(world.ids[rows], cls)], players(world, cls)
+                having, player = self._players_for(world, cls, rows)[0], players(world, cls)
                 while code := unknown_motion(motions.table, player, having):
                     with world.assets:
                         motions.learn(code)
         return motions
 
+    @staticmethod
+    def _players_for(world: World, cls: type, rows: Array) -> tuple[Array, Array]:
+        """The rows of the animators or of the layers of these rows, and which of those each is for."""
+        if cls is AnimationLayer:
+            return applied_to(world, cls, world.ids[rows])
+        having = np.flatnonzero(world.has(world.ids[rows], cls))
+        return rows[having], having
+
     def moved(self, world: World, skeleton: Skeleton, rows: Array) -> Array:
-        """For each row of an `Animator`, which nodes its clips move, or did until the last cross-fade."""
+        """For each row of an `Animator`, which nodes its clips and controls move, or did until the last cross-fade."""
         table, moved = self.motions(world, skeleton, rows).table, np.zeros((len(rows), len(skeleton.names)), np.bool_)
         for cls in (Animator, AnimationLayer):
-            having = np.flatnonzero(world.has(world.ids[rows], cls))
-            _mark_moved(table, players(world, cls), rows, having, moved)
+            _mark_moved(table, players(world, cls), *self._players_for(world, cls, rows), moved)
+        Adjusting(world, skeleton, world.ids[rows], np.zeros(0)).moved_nodes(moved)
         return moved
 
-    def poses(self, world: World, skeleton: Skeleton, rows: Array, back: float = 0.0) -> Array:
+    def poses(
+        self, world: World, skeleton: Skeleton, rows: Array, back: float = 0.0, *, adjusted: bool = True
+    ) -> Array:
         """A pose for each row of an `Animator`, `back` seconds before the end of the last tick. Row -1 is at rest."""
         table, ids = self.motions(world, skeleton, rows[rows >= 0]).table, world.ids[rows] * (rows >= 0)
         poses = np.empty((len(rows), len(table.rest)))
-        _poses(table, players(world, Animator), rows, back, poses)
-        if len(world.rows(AnimationLayer)):
-            layer, having = world.columns(AnimationLayer), np.flatnonzero(world.has(ids, AnimationLayer))
-            for bone, these in groups(layer.bone[rows[having]]):
-                if (skeleton, bone) not in self._masks:
-                    self._masks[skeleton, bone] = _mask(skeleton, name_of(bone))
-                mask = self._masks[skeleton, bone]
-                _add_layers(table, players(world, AnimationLayer), layer.weight, rows, having[these], mask, back, poses)
+        play_animators(table, players(world, Animator), frozen(rows), back, poses)
+        if len(world.rows(AnimationLayer)) and (layers := self._layers(world, skeleton, ids)):
+            play_layers(table, players(world, AnimationLayer), layers, back, poses)
         if len(world.rows(RootMotion)):
-            having = np.flatnonzero(world.has(ids, RootMotion))
-            for bone, these in groups(world.columns(RootMotion).bone[rows[having]]):
-                _hold_in_place(table, skeleton.node(name_of(bone)), having[these], poses)
+            root, having = world.columns(RootMotion), np.flatnonzero(world.has(ids, RootMotion))
+            for bone, these in groups(root.bone[rows[having]]):
+                hold_in_place(
+                    table, skeleton.node(name_of(bone)), having[these], root.turns[rows[having[these]]], poses
+                )
+        if adjusted and any(len(world.rows(cls)) for cls in CONTROLS):
+            Adjusting(world, skeleton, ids, poses).run()
         return poses
+
+    def _layers(self, world: World, skeleton: Skeleton, ids: Array) -> Layers | None:
+        layer, (rows, which) = world.columns(AnimationLayer), applied_to(world, AnimationLayer, ids)
+        if not len(rows):
+            return None
+        order = np.lexsort((layer.model[rows] != 0, layer.order[rows]))
+        rows, which = rows[order], which[order]
+        names = list(zip(layer.bone[rows].tolist(), layer.without[rows].tolist()))
+        for bones, without in names:
+            if (skeleton, bones, without) not in self._masks:
+                self._masks[skeleton, bones, without] = _mask(skeleton, name_of(bones), name_of(without))
+        masks, presence = np.array([self._masks[skeleton, *pair] for pair in names]), layer.presence[rows]
+        weights = np.clip(layer.weight[rows], 0, 1) * presence * presence * (3 - 2 * presence)
+        return Layers(rows, which, weights, layer.additive[rows], masks)
+
+    def reaches(self, world: World, mesh: Mesh, rows: Array) -> Array:
+        """For each row of an `Animator`, or -1, a distance from the origin that holds the mesh in its present pose."""
+        assert mesh.rig
+        poses = self.poses(world, mesh.rig.skeleton, rows)
+        moves = np.array([bone_matrices(mesh.rig, pose) for pose in poses])
+        spheres = bind_spheres(mesh)
+        centres = math3d.dot(moves[..., :3], spheres[:, None, :3]) + moves[..., 3]
+        stretch = math3d.length(moves[..., :3].swapaxes(2, 3)).max(axis=2)
+        reaches = math3d.length(centres) + 2 * spheres[:, 3] * stretch  # twice, for morph targets and skews
+        return reaches[:, spheres[:, 3] >= 0].max(axis=1, initial=0)
+
+    def posed_mesh(self, world: World, row: int) -> Mesh:
+        """A row's Model as it is drawn at the end of the last tick."""
+        mesh, rows = meshes(name_of(world.columns(Model).mesh.item(row)), world.assets), np.array([row])
+        animators, morphs = (self.owners(world, rows, cls) for cls in (Animator, MorphWeights))
+        if not mesh.rig or max(animators[0], morphs[0]) < 0:
+            return mesh
+        skeleton = mesh.rig.skeleton
+        set_morph_weights(world, skeleton, morphs, poses := self.poses(world, skeleton, animators))
+        bones, weights = bone_matrices(mesh.rig, poses[0]), poses[0, skeleton.first_weights[0] :]
+        return Mesh([part.deformed(bones, weights) for part in mesh.parts])
 
 
 def set_morph_weights(world: World, skeleton: Skeleton, rows: Array, poses: Array) -> None:
@@ -314,3 +189,9 @@ def set_morph_weights(world: World, skeleton: Skeleton, rows: Array, poses: Arra
             if name not in names:
                 raise EngineError(f"unknown morph target {name!r}: {suggest(name, set(names))}")
             poses[n, first + np.flatnonzero(np.equal(names, name))] = weight
+
+
+@per_world
+def poser_of(world: World) -> Poser:
+    """The one that all of a world's systems share, so that each clip is packed and retargeted once."""
+    return Poser()

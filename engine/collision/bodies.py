@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.ecs import NOBODY, Entity, Label, Vec3, World, row_with
+from engine.ecs import NOBODY, Entity, Label, Quat, Vec3, World, row_with
 from engine.ecs.fields import Finite
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
@@ -86,6 +86,30 @@ class Trigger:
 
 
 @dataclass
+class Ragdoll:
+    """Beside an animated humanoid, makes it go limp. Remove it, and the model fades back into its clips.
+
+    Meanwhile the entity follows its hips, and any `Character` on it neither walks nor is in the way.
+    """
+
+    mass: float = 70.0  # kg
+    velocity: Vec3 = (0.0, 0.0, 0.0)  # with which it is thrown, on top of how it was moving
+    _: KW_ONLY
+    layers: int = 1 << 30  # of its limbs, which meet all other layers
+    recovery: float = 0.5  # the seconds that fading back takes
+    limbs: tuple[Entity, ...] = ()  # written by the engine: its rigid bodies, the hips first
+
+
+@dataclass
+class Limb:
+    """One body of a `Ragdoll`. Its bone is at this place in its frame."""
+
+    position: Vec3
+    rotation: Quat
+    recovery: float
+
+
+@dataclass
 class Visitor:
     """Lets triggers notice an entity that has no body, as an upright capsule on its position. Agents gain one."""
 
@@ -111,7 +135,6 @@ class Character:
     mask: int = -1
     crouch: bool = False  # while it is set, and until there is room to stand, `height` is `crouch_height`
     crouch_height: float = 1.1
-    stride: Vec3 = (0.0, 0.0, 0.0)  # a velocity that is added to `move` in the next tick only
     rise: Finite = 0.0  # its upward speed from jumps and gravity; set it to launch the character from anywhere
     grounded: bool = False  # this and the rest are written by the engine
     ground: Entity = NOBODY  # what it stands on

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine import math3d
-from engine.collision.bodies import Character, Trigger, velocity_of
+from engine.collision.bodies import Character, Ragdoll, Trigger, velocity_of
 from engine.collision.grid import Grid, by_place
 from engine.collision.meshes import CollisionMesh, mesh_codes, tree_of
 from engine.collision.shapes import Collider, Shapes, gather_shapes, shape_columns, size_at
@@ -115,7 +115,7 @@ def file_shapes(world: World, dt: float, query_size: float) -> list[Filed]:
     groups = [gather_shapes(world, rows, dt)] if len(rows) or not found else []
     if len(bare := bare_meshes(world)):
         groups.append(_boxes_round_meshes(world, bare, dt))
-    if len(walkers := world.rows(Character, Transform, without=Collider)):
+    if len(walkers := world.rows(Character, Transform, without=(Collider, Ragdoll))):
         groups.append(_capsules(world, walkers, dt))
     if groups:
         found.append(_filed(groups[0] if len(groups) == 1 else Shapes(*map(np.concatenate, zip(*groups))), query_size))

@@ -34,10 +34,11 @@ class CollisionMesh:
     def beside(model: str) -> "CollisionMesh":
         """The mesh `ship.collision.glb` if it lies beside the model `ship.glb`, or else the model itself."""
         meshes(model)
-        name = PurePosixPath(model)
+        file, settings = meshes.split(model)
+        name = PurePosixPath(file)
         rough = name.with_suffix(f".collision{name.suffix}")
         found = model in meshes.files and meshes.files[model].path.with_name(rough.name).is_file()
-        return CollisionMesh(str(rough) if found else model)
+        return CollisionMesh(f"{rough}{'?' * bool(settings)}{settings}" if found else model)
 
     @property
     def reach(self) -> float:
@@ -63,9 +64,14 @@ class Tree(NamedTuple):
 
 @per_mesh
 def tree_of(mesh: Mesh) -> Tree:
-    depth = (max(-(-len(mesh.triangles) // _LEAF), 1) - 1).bit_length()
-    triangles = mesh.triangles[np.linspace(0, len(mesh.triangles) - 1, _LEAF << depth).round().astype(int)]
-    for level in range(depth):  # halve each node's triangles across their longest side
+    return make_tree(mesh.triangles, is_sorted=True)
+
+
+def make_tree(triangles: Array, *, is_sorted: bool = False) -> Tree:
+    """Sorting the triangles by place pays only if the tree is used many times."""
+    depth = (max(-(-len(triangles) // _LEAF), 1) - 1).bit_length()
+    triangles = triangles[np.linspace(0, len(triangles) - 1, _LEAF << depth).round().astype(int)]
+    for level in range(depth * is_sorted):  # halve each node's triangles across their longest side
         groups = triangles.reshape(1 << level, -1, 3, 3)
         centres = groups.mean(axis=2)
         longest = np.ptp(centres, axis=1).argmax(axis=1)

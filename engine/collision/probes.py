@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 from numpy.typing import ArrayLike
 
-from engine.collision.bodies import Character, Trigger
+from engine.collision.bodies import Character, Ragdoll, Trigger
 from engine.collision.broad_phase import bare_meshes
 from engine.collision.meshes import CollisionMesh
 from engine.collision.shapes import Collider, first_touch, size_at
@@ -43,9 +43,12 @@ def _columns(world: World) -> tuple[Array, ...]:
 @steady
 def _scene(world: World) -> _Scene | None:
     if (found := world._fresh.get(_Scene)) is None:
-        rows = world.rows(Collider, Transform, without=Trigger), world.rows(Character, Transform, without=Collider)
+        rows = (
+            world.rows(Collider, Transform, without=Trigger),
+            world.rows(Character, Transform, without=(Collider, Ragdoll)),
+        )
         may_have_meshes = len(world.rows(CollisionMesh, without=Collider))
-        types = Collider, Transform, Trigger, Character, CollisionMesh
+        types = Collider, Transform, Trigger, Character, CollisionMesh, Ragdoll
         found = world._keep_fresh(_Scene, types, lambda: (_Scene(*rows, _columns(world)), bool(may_have_meshes)))
     return None if found[1] and len(bare_meshes(world)) else found[0]
 

@@ -11,7 +11,7 @@ from engine.app import App
 from engine.collision import CollisionMesh
 from engine.content import Mesh, register_mesh
 from engine.content.files import naming
-from engine.content.library import meshes, split_name, trees
+from engine.content.library import WITH_NODES, meshes, split_name, trees
 from engine.ecs import Vec3, World, system
 from engine.input import Actions
 from engine.kernel import Array
@@ -48,7 +48,7 @@ def _choose_the_clip(animator: Animator, actions: Actions, clips: list[str]) -> 
 
 
 def _node_lines(file: str) -> list[str]:
-    if Path(file).suffix.lower() not in (".gltf", ".glb") or split_name(file):
+    if Path(trees.split(file)[0]).suffix.lower() not in WITH_NODES or split_name(file):
         return []
     tree = trees(file)
     depths = list[int]()

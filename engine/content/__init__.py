@@ -4,6 +4,7 @@ from engine.content.assets import ASSETS, add_asset_folder, find
 from engine.content.catalogue import read_catalogue
 from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned, from_table, read_data
 from engine.content.files import StrPath, beside, read_text, write_atomically
+from engine.content.fitting import fitted
 from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image, render_texture
 from engine.content.library import load_mesh, meshes, register_mesh
 from engine.content.materials import Material, Sampler, register_material
@@ -35,6 +36,7 @@ __all__ = [
     "add_asset_folder",
     "beside",
     "find",
+    "fitted",
     "from_table",
     "grid_faces",
     "images",

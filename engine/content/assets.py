@@ -108,14 +108,14 @@ class AssetCache(Generic[T]):
 
     of_kind: ClassVar[dict[str, "AssetCache[Any]"]] = {}  # each, by its `what`
 
-    def __init__(self, what: str, load: Callable[[Path], T], built_in: dict[str, Callable[[], T]]) -> None:
+    def __init__(self, what: str, load: Callable[..., T], built_in: dict[str, Callable[[], T]]) -> None:
         self.what = what
         self.of_kind[what] = self
         self.load = load
         self.built_in = built_in
         self.registered: dict[str, T] = {}
         self.version = 0  # rises when a name comes to mean something else
-        self._by_path: dict[Path, Loaded[T]] = {}  # so that two apps share what they both load
+        self._by_path: dict[tuple[Path, str], Loaded[T]] = {}  # so that two apps share what they both load
 
     @property
     def files(self) -> dict[str, Loaded[T]]:
@@ -136,13 +136,18 @@ class AssetCache(Generic[T]):
         assets = assets or current_assets()
         files: dict[str, Loaded[T]] = assets.loaded.setdefault(self.what, {})
         if name not in files:
-            if not Path(name).suffix:
+            file, settings = self.split(name)
+            if not Path(file).suffix:
                 hint = suggest(name, {*self.built_in, *self.registered})
                 advice = hint if "?" in hint else f"{hint}, or give a file"
                 raise EngineError(f"unknown {self.what} {name!r}: {advice}")
             with assets:
-                files[name] = self._from_file(find(name))
+                files[name] = self._from_file(find(file), settings)
         return files[name].item
+
+    def split(self, name: str) -> tuple[str, str]:
+        """The name of the file, and any settings with which it is to be loaded."""
+        return name, ""
 
     def put(self, name: str, item: T) -> str:
         """Let the name stand for this, in every app."""
@@ -152,7 +157,7 @@ class AssetCache(Generic[T]):
 
     def reload(self, name: str) -> None:
         """Read a file again. If that fails, the name keeps what it had."""
-        self.replace(name, self._from_file(self.files[name].path))
+        self.replace(name, self._from_file(self.files[name].path, self.split(name)[1]))
 
     def replace(self, name: str, loaded: Loaded[T]) -> None:
         """Let the name stand for this, for the current assets."""
@@ -162,14 +167,14 @@ class AssetCache(Generic[T]):
     def forget(self, name: str, assets: Assets) -> None:
         """Let go of what a name stands for. It is read again if it is asked for."""
         if loaded := assets.loaded.get(self.what, {}).pop(name, None):
-            self._by_path.pop(real(loaded.path), None)
+            self._by_path.pop((real(loaded.path), self.split(name)[1]), None)
             self.version += 1
 
-    def _from_file(self, path: Path) -> Loaded[T]:
-        known = self._by_path.get(real(path))
+    def _from_file(self, path: Path, settings: str) -> Loaded[T]:
+        known = self._by_path.get((real(path), settings))
         if known is None or any(stamp_of(source) != stamp for source, stamp in known.sources.items()):
             with tracking(opened := FilesRead()):
-                item = self.load(path)
+                item = self.load(path, settings) if settings else self.load(path)
             sources = {source.absolute(): stamp_of(source) for source in opened}
-            known = self._by_path[real(path)] = Loaded(item, path.absolute(), sources)
+            known = self._by_path[real(path), settings] = Loaded(item, path.absolute(), sources)
         return known

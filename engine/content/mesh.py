@@ -218,6 +218,21 @@ def per_mesh(work_out: Callable[[Mesh], T]) -> Callable[[Mesh], T]:
     return once
 
 
+@per_mesh
+def bind_spheres(mesh: Mesh) -> Array:
+    """For each bone, a sphere round the vertices that it moves, before skinning. The radius is negative for none."""
+    assert mesh.rig
+    low, high = np.full((len(mesh.rig.bone_nodes), 3), np.inf), np.full((len(mesh.rig.bone_nodes), 3), -np.inf)
+    for skin in (part.skin for level in (mesh, *mesh.levels) for part in level.parts if part.skin):
+        for joints in skin.joints.T:
+            np.minimum.at(low, joints, skin.positions)
+            np.maximum.at(high, joints, skin.positions)
+    used = np.isfinite(low[:, 0])
+    spheres = np.tile((0.0, 0.0, 0.0, -1.0), (len(used), 1))
+    spheres[used] = np.column_stack([low[used] + high[used], math3d.length(high[used] - low[used])]) / 2
+    return spheres
+
+
 def _weld(part: Part, centre: Array, cell: float) -> Part:
     cells = np.round((part.positions - centre) / cell).astype(np.int64) + 512
     _, first, cluster = np.unique(cells @ (1 << 20, 1 << 10, 1), return_index=True, return_inverse=True)

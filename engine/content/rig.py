@@ -41,6 +41,10 @@ class AnimationClip:
     duration: float
     channels: list[Channel] = field(repr=False)
 
+    def renumbered(self, by: int) -> "AnimationClip":
+        """The same, for a skeleton that has this many more nodes in front."""
+        return replace(self, channels=[channel._replace(node=channel.node + by) for channel in self.channels])
+
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
@@ -52,6 +56,7 @@ class Skeleton:
     first_weights: Array  # where each node's morph weights start in a pose, and where the last one's end
     target_names: list[str]
     clips: list[AnimationClip]
+    unfitted: "Skeleton | None" = None  # the file's own, if this has a node in front that turns or scales it
 
     @staticmethod
     def of(

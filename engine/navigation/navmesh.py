@@ -19,23 +19,16 @@ from engine.content import StrPath, find, write_atomically
 from engine.content.files import MAX_FILE_BYTES, read_bytes, reading
 from engine.errors import EngineError
 from engine.kernel import Array
-from engine.kernel.marks import pure
-from engine.navigation import floors, routes, tiling
+from engine.navigation import floors, insides, routes, tiling
+from engine.navigation.walkable import Walkable, point_of
 
-VERSION = 1
+VERSION = 2
 MAX_SPANS = 20_000_000  # triangles in cells, while baking
 _USUAL_CELLS = 2_000_000  # on the level; with no `cell` given, a larger level gets larger ones
 
 
-def _point(value: ArrayLike, what: str) -> Array:
-    point = np.asarray(value, np.float64)
-    if point.shape != (3,) or not np.isfinite(point).all():
-        raise EngineError(f"{what} is three finite numbers, not {value!r}")
-    return point
-
-
 @dataclass(frozen=True, eq=False)
-class NavMesh:
+class NavMesh(Walkable):
     """Make one with `bake` or `load`. It never changes. As a resource, it is what each `NavAgent` walks on."""
 
     origin: Array
@@ -45,6 +38,8 @@ class NavMesh:
     heights: Array
     portals: Array
     links: Array = field(default_factory=lambda: np.zeros((0, 6)))  # as portals, but from one point to another
+    radius: float = 0.4  # in metres, of the agent that it was baked for
+    height: float = 1.8
 
     @staticmethod
     def bake(
@@ -84,47 +79,18 @@ class NavMesh:
             )
         rectangles, order, owners = tiling.rectangles(cells)
         reach = max(height, 2 * radius + 2 * cell)
-        return NavMesh(
-            origin, cell, reach, rectangles.copy(), cells.y[order].astype("f4"), tiling.portals(cells, owners)
-        )
+        heights, portals = cells.y[order].astype("f4"), tiling.portals(cells, owners)
+        return NavMesh(origin, cell, reach, rectangles.copy(), heights, portals, radius=radius, height=height)
 
     def with_links(self, links: Iterable[tuple[ArrayLike, ArrayLike]], *, both_ways: bool = True) -> "NavMesh":
         """A copy on which a path may jump from the first point of each pair to the second."""
         rows = []
         for pair in links:
-            (here, a), (there, b) = (self._locate(_point(end, "a link's end"), self.reach) for end in pair)
+            (here, a), (there, b) = (self._locate(point_of(end, "a link's end"), self.reach) for end in pair)
             if min(here, there) < 0:
                 raise EngineError(f"the link {pair} has an end that is more than {self.reach:g} m from the mesh")
             rows += [(here, there, *a[::2], *b[::2]), (there, here, *b[::2], *a[::2])][: 1 + both_ways]
         return replace(self, links=np.concatenate([self.links, np.reshape(rows, (-1, 6))]))
-
-    @pure
-    def nearest(self, point: ArrayLike, within: float = math.inf) -> Array | None:
-        """The nearest point on which an agent can stand, if there is one that near."""
-        rectangle, found = self._locate(_point(point, "a point"), within)
-        return None if rectangle < 0 else np.multiply(found, self.cell) + self.origin
-
-    @pure
-    def find_path(self, start: ArrayLike, goal: ArrayLike) -> Array | None:
-        """The corners, (n, 3), of a short way between the nearest points of the mesh; or None if there is no way."""
-        found = self.find_route(start, goal)
-        return None if found is None else found[0]
-
-    @pure
-    def find_route(self, start: ArrayLike, goal: ArrayLike) -> tuple[Array, Array] | None:
-        """The same corners, and for each whether it is reached by a jump."""
-        (first, a), (last, b) = (self._locate(_point(end, "a path's end"), self.reach) for end in (start, goal))
-        if min(first, last) < 0 or not len(table := routes.route(self._tables, first, a[::2], last, b[::2])):
-            return None
-        return table[:, :3] * self.cell + self.origin, table[:, 3] > 0
-
-    @cached_property
-    def outlines(self) -> Array:
-        """The four corners of each rectangle, (n, 4, 3), to draw."""
-        x, z, width, depth, first = self.rectangles.T[:, :, None]
-        across, down = np.array([0, 0, 1, 1]), np.array([0, 1, 1, 0])
-        heights = self.heights[first + down * (depth - 1) * width + across * (width - 1)]
-        return np.dstack([x + across * width, heights, z + down * depth]) * self.cell + self.origin
 
     def save(self, path: StrPath) -> None:
         """Write it to a file, so that a game need not bake it at each start."""
@@ -144,40 +110,40 @@ class NavMesh:
                 raise ValueError("it is cut off, damaged or another kind of file") from None
             if arrays.pop("version") > VERSION:
                 raise ValueError("it was made by a newer version of Centari")
-            mesh = NavMesh(cell=float(arrays.pop("cell")), reach=float(arrays.pop("reach")), **arrays)
+            numbers: Any = {name: float(arrays[name]) for name in arrays.keys() & {"cell", "reach", "radius", "height"}}
+            mesh = NavMesh(**(arrays | numbers))
             mesh._check()
         return mesh
 
     def _fields(self) -> dict[str, Any]:
         return {one.name: getattr(self, one.name) for one in fields(self)}
 
-    def _locate(self, point: Array, within: float) -> tuple[int, tuple[float, float, float]]:
-        x, y, z = ((point - self.origin) / self.cell).tolist()
-        return routes.nearest(self._tables, (x, y, z), within / self.cell)
-
     def _check(self) -> None:
         """Kernels check no index, and a file or a save may hold anything."""
         (_, _, width, depth, first), ways = self.rectangles.T, np.concatenate([self.portals, self.links])
-        sizes = (width > 0) & (depth > 0) & (np.abs(self.rectangles) < 1 << 30).all(axis=1) & (first >= 0)
-        numbers = np.concatenate([self.origin, self.heights, ways.ravel(), [self.cell, self.reach]])
+        sizes = (width > 0) & (depth > 0) & ((self.rectangles >= 0) & (self.rectangles < 1 << 30)).all(axis=1)
+        numbers = np.concatenate(
+            [self.origin, self.heights, ways.ravel(), [self.cell, self.reach, self.radius, self.height]]
+        )
         whole = self.rectangles.dtype == np.int64 and ways.shape[1] == 6 and self.origin.shape == (3,) and self.cell > 0
         if not (
             whole and sizes.all() and np.isfinite(numbers).all() and (first + width * depth <= len(self.heights)).all()
+        ):
+            raise ValueError("its rectangles are damaged")
+        if (
+            np.prod((self.rectangles[:, :2] + self.rectangles[:, 2:4]).max(axis=0, initial=0), dtype=float)
+            > 2 * MAX_SPANS
         ):
             raise ValueError("its rectangles are damaged")
         if ((ways[:, :2] < 0) | (ways[:, :2] >= len(first))).any():
             raise ValueError("its links are damaged")
 
     @cached_property
-    def _tables(self) -> routes.Tables:
+    def _tables(self) -> routes.Tables:  # type: ignore[override]
         with reading(Path("the NavMesh"), "one"):
             self._check()
-        ways = np.concatenate([self.portals, self.links])
-        order = np.argsort(ways[:, 0], kind="stable")
-        starts = np.searchsorted(ways[order, 0], np.arange(len(self.rectangles) + 1))
-        rectangles, heights = np.array(self.rectangles, order="C"), self.heights.astype(np.float64)
-        targets, ends = ways[order, 1].astype(np.int64), np.array(ways[order, 2:], np.float64, order="C")
-        return routes.Tables(rectangles, heights, starts, targets, ends, order >= len(self.portals))
+        rectangles, costs = np.column_stack([self.rectangles, self.rectangles[:, 2]]), np.ones(len(self.rectangles))
+        return routes.tables_of(rectangles, self.heights.astype(np.float64), self.portals, self.links, costs)
 
     @cached_property
     def _digest(self) -> bytes:
@@ -199,5 +165,6 @@ def _floors(corners: Array, height: float, step: float, max_slope: float) -> flo
         raise EngineError(f"the triangles cover more than {MAX_SPANS:,} cells; give a larger `cell`")
     rise = float(math3d.tan(max_slope)) + 0.01  # from one cell to the next, on the steepest slope
     room = floors.standing_room(spans[np.lexsort((spans[:, 1], spans[:, 0]))], height, step + 1e-6, 0.5)
+    room = room[~insides.within_solids(corners, room, width, height / 2)]
     z, x = np.divmod(room[:, 0].astype(np.int64), width)
     return floors.Floors(x, z, room[:, 1].copy(), floors.link(room, width, height, max(step + 1e-6, rise)))

@@ -1,6 +1,9 @@
 """Things that move: a `Body` by its velocity alone, a `RigidBody` by Rapier's solver, and a `Character` by walking."""
 
-from engine.collision.bodies import Body, Character, RigidBody, Trigger, Visitor, velocity_of
+from typing import TYPE_CHECKING
+
+from engine.collision.bodies import Body, Character, Ragdoll, RigidBody, Trigger, Visitor, velocity_of
+from engine.lazy import lazy_names
 from engine.physics.body import MovementPlugin
 from engine.physics.cameras import FirstPersonCamera, PersonCameraPlugin, SpringArm, SpringArmPlugin, ThirdPersonCamera
 from engine.physics.events import TriggerEntered, TriggerLeft
@@ -9,8 +12,17 @@ from engine.physics.level import static_triangles
 from engine.physics.plugin import Physics, apply_impulse
 from engine.physics.terrain import Terrain
 
+if TYPE_CHECKING:
+    from engine.physics.feet import PlantFeetPlugin
+    from engine.physics.ragdolls import RagdollPlugin
+else:
+    __getattr__ = lazy_names(
+        __name__, {"engine.physics.feet": ["PlantFeetPlugin"], "engine.physics.ragdolls": ["RagdollPlugin"]}
+    )
+
 __all__ = [
     "Body", "Character", "FirstPersonCamera", "Joint", "JointBroken", "MovementPlugin", "PersonCameraPlugin", "Physics",
-    "RigidBody", "SpringArm", "SpringArmPlugin", "Terrain", "ThirdPersonCamera", "Trigger", "TriggerEntered",
-    "TriggerLeft", "Visitor", "apply_impulse", "static_triangles", "velocity_of",
+    "PlantFeetPlugin", "Ragdoll", "RagdollPlugin", "RigidBody", "SpringArm", "SpringArmPlugin", "Terrain",
+    "ThirdPersonCamera", "Trigger", "TriggerEntered", "TriggerLeft", "Visitor", "apply_impulse", "static_triangles",
+    "velocity_of",
 ]  # fmt: skip

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine import math3d
 from engine.collision import Colliders, raycast
-from engine.collision.bodies import Character, Visitor
+from engine.collision.bodies import Character, Limb, Visitor
 from engine.ecs import Entity, Events, Plugin, Vec3, World, system
 from engine.kernel.marks import pure
 from engine.scene import CameraRigPlugin, Jumped, Parent, RideCameraPlugin, Transform
@@ -118,6 +118,8 @@ def _is_seen_through(world: World, entity: Entity, target: Entity) -> bool:
     """Whether it is the target, a character or an agent, or belongs to one."""
     for _ in range(_DEEPEST):
         if entity == target or world.has(entity, Character) or world.has(entity, Visitor):
+            return True
+        if world.has(entity, Limb):
             return True
         if not world.has(entity, Parent):
             break

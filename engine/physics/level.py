@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import math3d
-from engine.collision.bodies import Body, Character, RigidBody, Trigger, Visitor
+from engine.collision.bodies import Body, Character, Ragdoll, RigidBody, Trigger, Visitor
 from engine.collision.meshes import CollisionMesh, mesh_codes
 from engine.collision.shapes import Collider, sizes_of
 from engine.content.library import meshes
@@ -12,7 +12,7 @@ from engine.kernel import Array
 from engine.scene import Parent, Transform
 from engine.scene.hierarchy import inherited, place_children
 
-_NOT_SCENERY = RigidBody, Body, Parent, Trigger, Character, Visitor
+_NOT_SCENERY = RigidBody, Body, Parent, Trigger, Character, Visitor, Ragdoll
 
 
 def union(*rows: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.collision.bodies import Character, RigidBody, Trigger
+from engine.collision.bodies import Character, Ragdoll, RigidBody, Trigger
 from engine.ecs import Plugin, System, World
 from engine.errors import EngineError
 from engine.physics.body import MovementPlugin
@@ -55,7 +55,7 @@ class PhysicsSystem(System, phase="collision"):
             solver.step()
             emit_contacts(world, state, bodies.dynamic)
             bodies.read()
-            for entity in world.entities(Character).tolist():
+            for entity in world.entities(Character, without=Ragdoll).tolist():
                 Walk(world, state, entity).run(before, -self.gravity[1], dt)
             watch.emit_events()
         except EngineError:

@@ -9,15 +9,17 @@ import numpy as np
 import rapier3d as rapier
 
 from engine import math3d
-from engine.collision.bodies import Body, Character, RigidBody, Trigger
+from engine.collision.bodies import Body, Character, Ragdoll, RigidBody, Trigger
 from engine.collision.meshes import CollisionMesh, mesh_codes
 from engine.collision.shapes import Collider
 from engine.content.library import meshes
 from engine.content.terrain import TerrainMesh
 from engine.ecs import World, code, name_of, row_of
-from engine.kernel import Array
+from engine.kernel import Array, frozen, kernel
+from engine.math3d import compiled as m
 from engine.physics.level import scenery, union
 from engine.physics.parts import digest_of, shape_of
+from engine.physics.readout import read_bodies
 from engine.physics.solver import FASTEST, LARGEST, SolverState, check_numbers, groups, isometry, refuse
 from engine.scene import Movable, Parent, Transform
 from engine.scene.hierarchy import inherited, place_children
@@ -39,6 +41,7 @@ _SETTINGS = (
     (Body, "drag gravity"),
 )
 _POSE, _MOTION = (Transform, "position rotation"), (Body, "velocity spin")
+_READ = "Transform.position", "Transform.rotation", "Body.velocity", "Body.spin"
 _UPRIGHT, _RESTLESS = np.array([0.0, 0, 0, 1]), rapier.RigidBodyActivation.cannot_sleep()
 _SOLE = 0.1  # metres by which something that stands on the ground may have sunk into it
 _NOTICED = rapier.ActiveCollisionTypes.all() - rapier.ActiveCollisionTypes.FIXED_FIXED
@@ -55,9 +58,36 @@ def _reach(shape: rapier.SharedShape, place: Array) -> float:
     return float(corner.sum() + np.abs(place[:3]).sum())
 
 
-def _floats(things: list[Any], width: int) -> Array:
-    """Rapier's values, which it packs as float32 after a header. This takes half the time of asking for tuples."""
-    return np.frombuffer(b"".join([thing.to_bytes() for thing in things]), "<f4").reshape(len(things), -1)[:, -width:]
+@kernel(lean=True)
+def _take(
+    numbers: Array,
+    handles: Array,
+    which: Array,
+    rows: Array,
+    columns: tuple[Array, ...],
+    kept: tuple[Array, ...],
+    asleep: Array,
+    kept_asleep: Array,
+) -> float:
+    """Write to the columns, and to what is known of them. It returns the highest speed."""
+    fastest = 0.0
+    for n in which:
+        k, row = handles[n, 0], rows[n]
+        if numbers[k, 13] == 0 or not asleep[row]:
+            turn = (
+                np.float64(numbers[k, 0]),
+                np.float64(numbers[k, 1]),
+                np.float64(numbers[k, 2]),
+                np.float64(numbers[k, 3]),
+            )
+            m.put_quat(columns[1], row, m.unit_quat(turn))
+            m.put_quat(kept[1], n, m.quat(columns[1], row))
+            for field, first in ((0, 4), (2, 7), (3, 10)):
+                for axis in range(3):
+                    columns[field][row, axis] = kept[field][n, axis] = numbers[k, first + axis]
+            asleep[row] = kept_asleep[n, 0] = numbers[k, 13] != 0
+            fastest = max(fastest, m.length(m.vec(columns[2], row)))
+    return fastest
 
 
 class Bodies:
@@ -67,7 +97,9 @@ class Bodies:
         self.world = world
         self.state = state
         self.live = state.live
-        self.rows = union(*map(world.rows, (RigidBody, Character, Trigger)), scenery(world))
+        self.rows = union(
+            world.rows(RigidBody), world.rows(Character, without=Ragdoll), world.rows(Trigger), scenery(world)
+        )
         self.ids = world.ids[self.rows]
         self.dynamic = world.has(self.ids, RigidBody) & (world.columns(RigidBody).kind[self.rows] == code("dynamic"))
         self._edited_ground: list[int] = []
@@ -96,40 +128,28 @@ class Bodies:
         self._strike()
 
     def read(self) -> None:
-        """Only the bodies that are awake, or that have just fallen asleep, are asked."""
+        """Only the bodies that are awake, or that have just fallen asleep, are written to."""
         world = self.world
         values = self.state.bodies.values
         solver = self.live.world
         if quarantined := solver.quarantine.bodies:
             handle = quarantined[0]
             raise refuse(solver.rigid_bodies[handle].user_data, "its motion has become NaN; a force may be too large")
-        awake, asleep = self._awake(), world.columns(RigidBody).asleep
-        if not len(which := np.flatnonzero(self.dynamic & (awake | ~asleep[self.rows]))):
+        asleep = world.columns(RigidBody).asleep
+        if not len(solver.islands) and asleep[self.rows[self.dynamic]].all():
             return
-        rows, bodies = self.rows[which], [self.live.bodies[n] for n in which.tolist()]
-        places = _floats([body.position for body in bodies], 7).astype(np.float64)
         pose, motion = world.columns(Transform), world.columns(Body)
-        pose.position[rows] = values["Transform.position"][which] = places[:, 4:]
-        turns = places[:, :4] / np.linalg.norm(places[:, :4], axis=1, keepdims=True)
-        pose.rotation[rows] = values["Transform.rotation"][which] = turns
-        velocities = _floats([body.linvel for body in bodies], 3)
-        motion.velocity[rows] = values["Body.velocity"][which] = velocities
-        if np.einsum("ij,ij->i", velocities, velocities).max() > (0.999 * FASTEST) ** 2:
-            warnings.warn(f"a RigidBody is slowed to the limit of {FASTEST:g} m/s; use `sweep` for shots", stacklevel=1)
-        motion.spin[rows] = values["Body.spin"][which] = _floats([body.angvel for body in bodies], 3)
-        asleep[rows] = values["RigidBody.asleep"][which, 0] = ~awake[which]
-
-    def _awake(self) -> Array:
-        solver = self.live.world
-        if len(solver.islands) == len(self.rows) - self._static_count():
-            return self.dynamic
-        if not len(solver.islands):
-            return np.zeros(len(self.rows), np.bool_)
-        return np.isin(self.state.bodies.handles[:, 0], [handle.index for handle in solver.active_bodies()])
-
-    def _static_count(self) -> int:
-        kinds = self.world.columns(RigidBody).kind[self.world.rows(RigidBody)]
-        return int(np.count_nonzero(kinds == code("static"))) + len(scenery(self.world))
+        columns = pose.position, pose.rotation, motion.velocity, motion.spin
+        if len(which := np.flatnonzero(self.dynamic)):
+            kept = tuple(values[name] for name in _READ)
+            numbers, handles = read_bodies(solver.rigid_bodies), self.state.bodies.handles
+            if (
+                _take(numbers, handles, which, frozen(self.rows), columns, kept, asleep, values["RigidBody.asleep"])
+                > 0.999 * FASTEST
+            ):
+                warnings.warn(
+                    f"a RigidBody is slowed to the limit of {FASTEST:g} m/s; use `sweep` for shots", stacklevel=1
+                )
 
     def _complete(self) -> None:
         """Give bodies what they need to be moved, and put children where they belong before they are looked at."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from engine import math3d
 from engine.collision import CollisionMesh
 from engine.collision.bodies import RigidBody
 from engine.content import Material, StrPath, find, register_mesh
@@ -40,7 +41,7 @@ def _deep_colors(file: Path) -> Array:
     if high.format != "PNG" or low.tile[0].args not in ("RGB;16B", "RGBA;16B"):
         raise ValueError("its 16 bits cannot be read from this kind of file; save it as a grey PNG with no alpha")
     low.tile = [low.tile[0]._replace(args=f"{low.mode};16L")]
-    return (np.asarray(high)[..., :3] * 256.0 + np.asarray(low)[..., :3]) @ (0.299, 0.587, 0.114) / 65535
+    return math3d.dot(np.asarray(high)[..., :3] * 256.0 + np.asarray(low)[..., :3], (0.299, 0.587, 0.114)) / 65535
 
 
 class Terrain:

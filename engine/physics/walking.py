@@ -14,9 +14,11 @@ import rapier3d as rapier
 from rapier3d import Vec3
 
 from engine import math3d
+from engine.animation import RootMotion
 from engine.collision import Contact
 from engine.collision.bodies import Body, Character
 from engine.ecs import NOBODY, World
+from engine.kernel import Array
 from engine.physics.parts import SKIN, capsule_of
 from engine.physics.solver import SolverState, check_numbers, groups, refuse
 from engine.scene import Transform
@@ -69,7 +71,6 @@ class Walk:
         walker, self.shape = self.walker, capsule_of(entity, self.walker)
         numbers = (
             walker.move,
-            walker.stride,
             walker.carried,
             walker.jump,
             walker.rise,
@@ -94,8 +95,7 @@ class Walk:
         self._crouch(place)
         if walker.grounded and walker.jump:
             walker.rise = walker.jump + max(walker.carried[1], 0.0)
-        wanted = Vec3(*(walker.move + walker.stride).tolist())
-        walker.jump, walker.stride = 0.0, (0.0, 0.0, 0.0)
+        wanted, walker.jump = Vec3(*(walker.move + self._root_motion()).tolist()), 0.0
         ground = self._ground(place, 4 * SKIN) if walker.rise <= 0 and wanted.y <= 0 else None
         if ground:
             strides = min(math.ceil(wanted.norm() * dt / walker.radius), _STRIDES)
@@ -126,6 +126,12 @@ class Walk:
             self.pose.position = self.state.bodies.values["Transform.position"][self.n] = place.to_tuple()
             self.state.live.bodies[self.n].set_next_kinematic_translation(place)
         self.state.bodies.values["Transform.rotation"][self.n] = self.pose.rotation
+
+    def _root_motion(self) -> Array:
+        if not (self.world.has(self.entity, RootMotion) and (root := self.world.get(self.entity, RootMotion)).apply):
+            return np.zeros(3)
+        root.is_walked = True
+        return root.velocity
 
     def _cast(self, place: Vec3, move: Vec3) -> _Hit | None:
         """It stops a skin short. Rapier can keep such a distance, but then misses walls that it starts against."""

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine import math3d
-from engine.content.mesh import Mesh, Part
+from engine.content.mesh import Mesh, Part, bind_spheres
 from engine.content.posing import axis_of, bind, compose, multiply
 from engine.content.rig import Rig
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.render.batches import Batch
+from engine.render.distant import Distant, distant_levels
 from engine.render.gpu import Gpu, NumberTexture, set_uniforms
 from engine.render.packing import DEFORMED_LAYOUT
 
@@ -96,18 +97,12 @@ class Bones(NamedTuple):
 
 
 def bones_of(mesh: Mesh, rig: Rig) -> Bones:
-    low, high = np.full((len(rig.bone_nodes), 3), np.inf), np.full((len(rig.bone_nodes), 3), -np.inf)
     skins = [part.skin for level in (mesh, *mesh.levels) for part in level.parts if part.skin]
     reach = np.zeros(len(rig.skeleton.target_names))
     for skin in skins:
-        for joints in skin.joints.T:
-            np.minimum.at(low, joints, skin.positions)
-            np.maximum.at(high, joints, skin.positions)
         own = reach[skin.first_weight :][: skin.target_count]
         own[:] = np.maximum(own, math3d.length(skin.moves[:, :, 0]).max(axis=0))
-    used = np.isfinite(low[:, 0])
-    spheres = np.tile((0.0, 0.0, 0.0, -1.0), (len(used), 1))
-    spheres[used] = np.column_stack([low[used] + high[used], math3d.length(high[used] - low[used])]) / 2
+    spheres = bind_spheres(mesh)
     first_weight = int(rig.skeleton.first_weights[0])
     return Bones(rig.skeleton.parents, rig.bone_nodes, rig.inverse_binds, rig.anchor, spheres, first_weight, reach)
 
@@ -179,6 +174,12 @@ class DeformedMesh:
             for level in levels
         ]
         self._reach: tuple[object, float] = None, np.inf
+        self.distant: Distant | None = None
+
+    def add_distant_levels(self, gpu: Gpu, mesh: Mesh) -> None:
+        assert self.bones
+        self.distant = distant_levels(mesh)
+        self.batches += [SkinnedBatch(gpu, level, self.numbers, len(self.bones.nodes)) for level in self.distant.levels]
 
     def reach(self, extents: tuple[Array, Array]) -> float:
         if self.bones and self._reach[0] is not extents:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.animation import Animator, MorphWeights
-from engine.animation.poses import Poser, groups, set_morph_weights
+from engine.animation import Animator, BonePose, MorphWeights
+from engine.animation.adjusting import applied_to
+from engine.animation.poses import groups, poser_of, set_morph_weights
 from engine.content.library import meshes
 from engine.content.mesh import Mesh
 from engine.ecs import TICK, World, name_of
@@ -16,10 +17,12 @@ from engine.render.deformed import DeformedMesh, fill
 from engine.render.gpu import Gpu, NumberTexture
 from engine.render.packing import FLOATS, SOLID
 from engine.render.programs import MAX_VALUES
-from engine.render.sight import Draws, Sight, catalogue_of
-from engine.scene import Transform
+from engine.render.sight import ChosenLevels, Draws, Sight, catalogue_of
+from engine.scene import Model, Transform
 from engine.scene.hierarchy import skews
 
+_CROWD = 8  # copies of a model, for which simpler levels are worth making
+_PIXELS = 1.0  # by which one of those may differ
 _NO_SKEWS = np.zeros((0, 3, 4))
 
 
@@ -28,7 +31,6 @@ class PosedModels:
         self.gpu = gpu
         self.reflective = False
         self._mesh_of = mesh_of
-        self._poser = Poser()
         self._meshes: dict[
             int, tuple[Mesh, DeformedMesh]
         ] = {}  # by the code of their names, since each has its own numbers
@@ -38,7 +40,7 @@ class PosedModels:
         skewed, axes = skews(world)
         if not (len(skewed) or len(world.rows(Animator)) or len(world.rows(MorphWeights))):
             return rows, []
-        animators, morphs = (self._poser.owners(world, rows, cls) for cls in (Animator, MorphWeights))
+        animators, morphs = (poser_of(world).owners(world, rows, cls) for cls in (Animator, MorphWeights))
         leaning = np.isin(rows, skewed) if len(skewed) else np.zeros(len(rows), np.bool_)
         candidates = np.flatnonzero(leaning | (animators >= 0) | (morphs >= 0))
         still, draws = np.ones(len(rows), np.bool_), Draws()
@@ -77,8 +79,23 @@ class PosedModels:
         """Those that some pose could bring into view. The others are never posed."""
         mesh, held = self._held(code)
         assert mesh.rig
-        reach = held.reach(self._poser.motions(world, mesh.rig.skeleton, animators[animators >= 0]).extents)
-        return sight.near(_frozen(rows), catalogue_of([code], [mesh])._replace(spheres=np.array([(0, 0, 0, reach)])))
+        reach = held.reach(poser_of(world).motions(world, mesh.rig.skeleton, animators[animators >= 0]).extents)
+        near = sight.near(_frozen(rows), catalogue_of([code], [mesh])._replace(spheres=np.array([(0, 0, 0, reach)])))
+        if len(world.rows(BonePose)):  # which can put a bone anywhere
+            return np.union1d(near, rows[applied_to(world, BonePose, world.ids[animators] * (animators >= 0)).poses])
+        return near
+
+    def _choose(self, sight: Sight, code: int, rows: Array, spheres: Array) -> ChosenLevels | None:
+        (mesh, held), looks = self._held(code), sight.looks
+        known = catalogue_of([code], [mesh])
+        if held.distant and sight.focus:
+            known = known._replace(counts=np.array([len(held.batches)]), levels=len(held.batches))
+            sight.looks = looks._replace(
+                detail=looks.detail[: rows[-1] + 1] * (held.distant.error * sight.focus / _PIXELS / Model.detail)
+            )
+        choice = sight.choose(rows, known, spheres)
+        sight.looks = looks
+        return choice
 
     def _draws(
         self, world: World, sight: Sight, code: int, rows: Array, animators: Array, morphs: Array, bends: Array
@@ -86,14 +103,16 @@ class PosedModels:
         mesh, held = self._held(code)
         numbers = NumberTexture.room(len(rows) * held.stride)
         if mesh.rig and held.bones:
-            poses = self._poser.poses(world, mesh.rig.skeleton, animators, (1 - sight.poses.alpha) * TICK)
+            poses = poser_of(world).poses(world, mesh.rig.skeleton, animators, (1 - sight.poses.alpha) * TICK)
             set_morph_weights(world, mesh.rig.skeleton, morphs, poses)
             spheres = fill(held.bones, poses, bends, held.stride, numbers)
         else:
             numbers[: bends.size], (centre, radius) = bends.ravel(), mesh.bounds
             stretch = np.linalg.norm(bends[:, :, :3], 2, axis=(1, 2))
             spheres = np.column_stack([bends[:, :, :3] @ centre, radius * stretch])
-        choice = sight.choose(rows, catalogue_of([code], [mesh]), spheres)
+        if held.bones and held.distant is None and not mesh.levels and len(rows) >= _CROWD:
+            held.add_distant_levels(self.gpu, mesh)
+        choice = self._choose(sight, code, rows, spheres)
         if not choice or not choice.counts.any():
             return []
         held.numbers.write(numbers)

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -50,6 +51,8 @@ class Sight:
         self.eye = view.origin
         self.planes = planes
         self.casters = casters
+        lens = view.camera
+        self.focus = 0.0 if lens.height else view.pixels[3] / 2 / math.tan(math.radians(lens.fov) / 2)  # in pixels
 
     def near(self, rows: Array, known: packing.Catalogue) -> Array:
         sight = self.poses, self.looks.mesh, known, self.eye, self.planes, self.camera.magnify

@@ -6,12 +6,12 @@ import os
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 
 from engine import math3d
-from engine.content.assets import find
 from engine.content.data import merged
 from engine.content.files import StrPath, naming, reading
 from engine.content.library import trees
@@ -93,7 +93,7 @@ def plan_scene(file: str, tree: NodeTree, own: Iterable[type]) -> list[Blueprint
         if tree.piece_names[n]:
             parts.append(Model(f"{file}#{tree.piece_names[n]}"))
         if node.camera or node.light:
-            with reading(find(file), f"a scene, at the node {path}"):
+            with reading(Path(tree.file), f"a scene, at the node {path}"):
                 parts += [make(spec) for make, spec in ((_camera, node.camera), (_light, node.light)) if spec]
         plans.append(Blueprint(path, int(skeleton.parents[n]), {type(part): part for part in parts}))
         place = f"{file}: {path}"

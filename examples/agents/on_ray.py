@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from engine import math3d
+
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 import ray
 
@@ -59,7 +61,7 @@ def main() -> None:
     rng, mean = np.random.default_rng(1), np.zeros((CONTROLS, SENSES + 1))
     mean[:, -1] = 0, 1, -1  # at first it only holds the accelerator down
     for generation in range(1, flags.generations + 1):
-        trials = mean + rng.normal(0, NOISE, (len(actors), WORLDS, *mean.shape))
+        trials = mean + math3d.normal(rng, 0, NOISE, (len(actors), WORLDS, *mean.shape))
         metres = np.concatenate(ray.get([actor.drive.remote(own) for actor, own in zip(actors, trials)]))
         ranked = np.concatenate(trials)[np.argsort(-metres, kind="stable")]
         mean = ranked[: len(ranked) // 4].mean(axis=0)

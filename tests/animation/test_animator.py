@@ -80,7 +80,7 @@ def test_a_blend_keeps_its_clips_in_step(world, actor, blend, seconds, stride):
 
 @pytest.mark.parametrize(("bone", "weight", "height"), [("Elbow", 1, 1), ("Elbow", 0.5, 1 + 0.5**0.5), ("Hand", 1, 2)])
 def test_a_layer_plays_on_its_own_part_of_the_skeleton(world, actor, bone, weight, height):
-    hand = actor(Animator("Lift"), AnimationLayer("Bend", loop=False, bone=bone, weight=weight))
+    hand = actor(Animator("Lift"), AnimationLayer("Bend", loop=False, bone=bone, weight=weight, hold=True))
     run(world, 70)
     assert hand[1] == pytest.approx(2 + height)
 

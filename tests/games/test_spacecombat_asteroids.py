@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from engine import Transform
-from engine.collision import Collider, SolidMesh
+from engine.collision import Collider, SolidMesh, sizes_of
 from games.spacecombat.asteroids import Asteroids, headroom, strew_asteroids
 
 
@@ -11,7 +11,7 @@ def test_rocks_fill_the_disc_but_keep_out_of_clearings_and_earlier_colliders(wor
     world.spawn(Transform((-400, 0, 0)), Collider(200.0))
     strew_asteroids(world, Asteroids("sphere", 600, (5, 40), 50), 1000, [(400, 0, 0, 300)])
     rows = world.rows(SolidMesh)
-    places, radii = world.columns(Transform).position[rows], world.columns(Collider).radius[rows]
+    places, radii = world.columns(Transform).position[rows], sizes_of(world, rows)[0]
     assert 450 < len(rows) < 580 and 5 <= radii.min() < radii.max() <= 40
     assert 950 < np.hypot(*places[:, ::2].T).max() <= 1000 and places[:, 1].std() == pytest.approx(50, rel=0.15)
     assert (cdist(places, [(-400, 0, 0), (400, 0, 0)]) > radii[:, None] + (200, 300)).all()

@@ -144,7 +144,7 @@ def test_an_agent_goes_round_a_wall_and_plans_again_when_its_goal_its_place_or_t
     own.target, own.goal = 0, (-5, 0, 0)
     world.step()
     build(world, ((0, 1, 8), (0.5, 1, 2)))
-    assert walk(world, 1, pose)[-1, 0, 2] < -5 and own.lost
+    assert walk(world, 2, pose)[-1, 0] == pytest.approx((1, 0, 0), abs=0.15) and own.lost and not own.arrived
 
 
 def test_an_agent_jumps_along_a_link(world, agent):

@@ -9,11 +9,13 @@ import msgspec
 import numpy as np
 import pytest
 
-from engine import Playtest, Transform
+from engine import Playtest, Transform, World
 from engine.app import check_old_files
+from engine.collision import Collider, sizes_of
 from engine.ecs import code, row_of
 from engine.ecs.snapshot_1 import name_today
 from engine.ecs.stored import find_type
+from engine.ecs.values import pack, unpack
 from engine.kits.racing import GhostLap
 from engine.navigation import NavMesh
 from engine.runner.traces import first_difference
@@ -114,6 +116,10 @@ def has_fields(thing, table):
 
 def holds(world, cls, table):
     columns, rows = world.columns(cls), table["rows"]
+    if cls is Collider and table["name"] == "Collider":  # whose numbers were in metres, unless it was scaled
+        own, (radii, boxes) = table["fields"], sizes_of(world, rows)
+        gains = np.where(np.reshape(own.get("scaled", False), (-1, 1)), world.columns(Transform).scale[rows], 1)
+        return np.allclose(radii, own["radius"] * gains.max(axis=1)) and np.allclose(boxes, own["box"] * gains)
     return has_fields(columns, table) and all(
         same(values, getattr(columns, name)[rows]) for name, values in table["fields"].items()
     )
@@ -206,3 +212,14 @@ def test_every_type_that_format_1_could_name_is_still_found():
         module, name = line.split()
         found = find_type(name_today(module, name), ())
         assert found.__name__ == {"Cloak": "Stealth", "Hum": "AudioSource"}.get(name, name)
+
+
+def test_a_collider_from_before_it_followed_the_scale_keeps_its_size():
+    world = World(max_entities=4)
+    plain, scaled = (world.spawn(Transform(scale=(2, 4, -8)), Collider(1, (1, 1, 1))) for _ in range(2))
+    saved = unpack(world.snapshot())
+    table = next(table for table in saved["tables"] if table["name"] == "Collider")
+    table["version"], table["fields"]["scaled"] = 1, np.array([False, True])
+    world.restore(pack(saved))
+    radii, boxes = sizes_of(world, row_of(np.array([plain, scaled])))
+    assert (radii.tolist(), boxes.tolist()) == ([1, 8], [[1, 1, 1], [2, 4, 8]])

@@ -124,6 +124,61 @@ CLIPS: dict[str, tuple[float, Callable[[float], Pose]]] = {
 }
 
 
+def _sidestep(turn: float, way: int) -> Pose:
+    """To its right, or with a `way` of -1 to its left: the hips turn into the run, and the chest stays square."""
+    pose = _stride(turn, swing=45, bend=75, lean=9, bounce=0.03)
+    return pose | {"Hips": (-way * 70, 0, 0), "Chest": (way * 55, -6, 0), "Head": (way * 15, 4, 0)}
+
+
+def _keyed(turn: float, keys: dict[float, Pose]) -> Pose:
+    """Between poses that are given at shares of the clip."""
+    shares, poses = list(keys), list(keys.values())
+    angles = {bone: np.array([pose.get(bone, (0, 0, 0)) for pose in poses]) for bone in poses[1]}
+    at = turn / (2 * np.pi)
+    return {
+        bone: (np.interp(at, shares, x), np.interp(at, shares, y), np.interp(at, shares, z))
+        for bone, (x, y, z) in ((bone, own.T) for bone, own in angles.items())
+    }
+
+
+_SLASH: dict[float, Pose] = {
+    0.0: {"Forearm.R": (0, 40, 0)},
+    0.3: {
+        "Chest": (-35, 8, 0),
+        "Head": (30, 0, 0),
+        "Arm.R": (-10, 150, 25),
+        "Forearm.R": (0, 45, 0),
+        "Hand.R": (0, 0, 0),
+    },
+    0.5: {
+        "Chest": (30, -15, 0),
+        "Head": (-25, 8, 0),
+        "Arm.R": (20, 65, 0),
+        "Forearm.R": (0, 5, 0),
+        "Hand.R": (0, -60, 0),
+    },
+    0.7: {
+        "Chest": (40, -18, 0),
+        "Head": (-30, 8, 0),
+        "Arm.R": (35, 30, 0),
+        "Forearm.R": (0, 10, 0),
+        "Hand.R": (0, -50, 0),
+    },
+    1.0: {"Forearm.R": (0, 40, 0)},
+}
+_FLINCH: dict[float, Pose] = {0.0: {}, 0.25: {"Chest": (12, 28, 0), "Head": (-10, 22, 0)}, 1.0: {}}
+KNIGHT_CLIPS: dict[str, tuple[float, Callable[[float], Pose]]] = {
+    "Idle": CLIPS["Idle"],
+    "Run": CLIPS["Run"],
+    "Back": (0.5, lambda turn: _stride(-turn, swing=36, bend=55, lean=-4, bounce=0.02)),
+    "Left": (0.5, lambda turn: _sidestep(turn, -1)),
+    "Right": (0.5, lambda turn: _sidestep(turn, 1)),
+    "Jump": CLIPS["Jump"],
+    "Slash": (0.6, lambda turn: _keyed(turn, _SLASH)),
+    "Flinch": (0.4, lambda turn: _keyed(turn, _FLINCH)),
+}
+
+
 def _writer(parts: list[Part]) -> Writer:
     writer, heads = Writer(), np.array([head for _, head in BONES.values()], np.float64)
     for name, (parent, head) in BONES.items():
@@ -139,9 +194,9 @@ def _writer(parts: list[Part]) -> Writer:
     return writer
 
 
-def save(path: Path) -> None:
-    writer, shares = _writer(_parts(sides=6, bevel=1.0)), np.linspace(0, 1, 25)
-    for name, (seconds, pose_at) in CLIPS.items():
+def _add_clips(writer: Writer, clips: dict[str, tuple[float, Callable[[float], Pose]]]) -> None:
+    shares = np.linspace(0, 1, 25)
+    for name, (seconds, pose_at) in clips.items():
         poses, times = [pose_at(2 * np.pi * share) for share in shares], shares * seconds
         channels = []
         for bone in poses[0]:
@@ -151,6 +206,10 @@ def save(path: Path) -> None:
             else:
                 channels.append((NUMBERS[bone], "rotation", times, math3d.euler(*np.radians(values).T)))
         writer.clip(name, channels)
+
+
+def save(path: Path) -> None:
+    _add_clips(writer := _writer(_parts(sides=6, bevel=1.0)), CLIPS)
     writer.save(path)
     _writer(_parts(sides=4, bevel=0.0)).save(path.with_suffix(".lod1.glb"))
 
@@ -160,3 +219,29 @@ def save_torch(path: Path) -> None:
     handle = lathe([(0.025, -0.12), (0.025, 0.3), (0.06, 0.38), (0.06, 0.42)], 6, DARK)
     flame = lathe([(0.05, 0.42), (0.085, 0.5), (0.0, 0.7)], 6, "#ffc24a", 2.5)
     save_model(path, (handle + flame).turned(pitch=-70))
+
+
+def _sword() -> Shape:
+    blade = box((0.025, 0.62, 0.075), "#dfe8f2", top=(0.4, 0.35)).moved(y=0.42)
+    hilt = box((0.04, 0.035, 0.22), "#e0b040").moved(y=0.1) + lathe([(0.02, -0.1), (0.02, 0.1)], 6, DARK)
+    return (blade + hilt).turned(pitch=-80)
+
+
+def save_sword(path: Path) -> None:
+    """Its grip is at the origin, and it points along -Z."""
+    save_model(path, _sword())
+
+
+def save_knight(path: Path) -> None:
+    """The robot as a store would sell it: it faces +Z, and holds all of its weapons at once."""
+    crest = box((0.05, 0.14, 0.42), "#d8383c", top=(0.6, 1.15)).moved(y=1.46, z=0.03)
+    _add_clips(writer := _writer(_parts(sides=6, bevel=1.0) + _on(crest, "Head")), KNIGHT_CLIPS)
+    axe = lathe([(0.02, -0.1), (0.02, 0.55)], 6, "#7a5230") + box((0.03, 0.2, 0.22), "#aab4c0").moved(y=0.45, z=-0.1)
+    shield = box((0.04, 0.42, 0.34), "#2f5fb0", bevel=0.015).moved(-0.09, 0.05)
+    nodes = writer.root["nodes"]
+    tops = [NUMBERS["Hips"], len(nodes) - 1]
+    for name, shape, hand in (("Sword", _sword(), "R"), ("Axe", axe.turned(pitch=-80), "R"), ("Shield", shield, "L")):
+        held = writer.add("nodes", {"name": name, "mesh": writer.mesh(shape.mesh.parts)})
+        nodes[NUMBERS[f"Hand.{hand}"]].setdefault("children", []).append(held)
+    writer.add("nodes", {"name": "Armature", "rotation": [0, 1, 0, 0], "children": tops})
+    writer.save(path)

@@ -11,7 +11,7 @@ from engine.content import Mesh, meshes, per_mesh
 from engine.content.edges import creases
 from engine.ecs import World, name_of
 from engine.kernel import Array
-from engine.navigation import NavMesh
+from engine.navigation import NavMesh, walkable_in
 from engine.scene import Transform
 from engine.scene.gizmos import BOX, SPHERE
 from engine.ui import Canvas
@@ -49,7 +49,7 @@ def draw_outlines(canvas: Canvas, world: World) -> None:
     for row, name in zip(rows, mesh_codes(world, rows).tolist()):
         edges = pose.position[row] + math3d.rotate(pose.rotation[row], _edges(meshes(name_of(name))) * pose.scale[row])
         canvas.segments(_closest(edges, eye), canvas.theme.good)
-    if navmesh := world.find_resource(NavMesh):
+    if navmesh := world.find_resource(NavMesh) and walkable_in(world):
         sides = np.stack([navmesh.outlines, np.roll(navmesh.outlines, 1, axis=1)], axis=2).reshape(-1, 2, 3)
         canvas.segments(_closest(sides, eye), (0.3, 0.7, 1.0, 0.6))
     for cls in world.component_types():

@@ -22,7 +22,7 @@ from engine.kernel.declarations import package_folder
 INSIDE = "_internal"  # the folder beside the program that holds all the rest
 _LEFT_OUT = [
     *(f"engine.gym.{part}" for part in ("batches", "controls", "episodes", "parallel", "pictures", "single", "vector")),
-    "engine.mypy_plugin", "engine.__main__", "gymnasium", "pettingzoo",
+    "engine.content.fbx_conversion", "ufbx", "engine.mypy_plugin", "engine.__main__", "gymnasium", "pettingzoo",
     "PyInstaller", "_distutils_hack", "mypy", "pytest", "setuptools", "pydoc_data", "PIL._avif", "PIL.ImageQt",
     "numpy.f2py", "numba.tests", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "pyglet.font", "pyglet.text",
     "readline",  # which is under the GPL

@@ -15,6 +15,8 @@ from engine.app.shell import cli
 from engine.app.shell.hooks import GameHooks
 from engine.content import Assets
 from engine.content.assets import ASSETS, places
+from engine.content.fbx import CONVERTED, converted
+from engine.content.files import reading
 from engine.ecs.compiled.portable import is_makers_file
 from engine.errors import EngineError
 from engine.kernel.declarations import FILE as DECLARATIONS
@@ -42,6 +44,10 @@ class Project:
         own = self.own_data(out)
         for folder in self._shared_folders([*self.sources.values(), *own.values()]):
             found |= {f"assets/{path.relative_to(ASSETS).as_posix()}": path for path in _files_in(folder, out)}
+        for path in own.values():
+            if path.suffix.lower() == ".fbx":
+                with reading(path, "a model"):
+                    found[f"assets/{CONVERTED}/{converted(path).name}"] = converted(path)
         return found | own
 
     def own_data(self, out: Path) -> dict[str, Path]:

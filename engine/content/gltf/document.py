@@ -47,9 +47,9 @@ def extension(spec: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 class Document:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data: bytes) -> None:
         self.path = path
-        text, self._binary = _split(read_bytes(path))
+        text, self._binary = _split(data)
         check_json(text)
         try:
             self.root = json.loads(text)

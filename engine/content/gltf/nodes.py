@@ -21,8 +21,8 @@ _LIGHTS = "KHR_lights_punctual"
 _PLAIN = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
 
 
-def read_gltf(path: Path) -> NodeTree:
-    document = Document(path)
+def read_gltf(path: Path, data: bytes) -> NodeTree:
+    document = Document(path, data)
     parents = _parents(document)
     numbers = {index: n for n, index in enumerate(parents)}
     surfaces = Surfaces(document)

@@ -63,3 +63,7 @@ def test_a_supply_recharges_under_fire_but_does_not_repair(world, since_hit, hul
     world.spawn(Transform(), Team(), health := Health(50, 100, since_hit=since_hit), energy := Energy(0))
     run(world, 1)
     assert (health.hull, energy.level) == pytest.approx((hull, 20))
+
+
+def test_health_starts_full_unless_it_is_told_its_maximum():
+    assert (Health(30).max_hull, Health(30, 100).max_hull, Health(shield=5).max_shield) == (30, 100, 5)
