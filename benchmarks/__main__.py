@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import agents, calls, growth, play, release, scripts, starts, state
+from benchmarks import agents, calls, growth, play, release, scripts, starts, state, worlds
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 from benchmarks.workloads import report as workloads
@@ -21,6 +21,7 @@ REPORTS: dict[str, Callable[[], None]] = {
     "starts": lambda: starts.report(flags.peer_python),
     "state": state.report,
     "workloads": workloads.report,
+    "worlds": worlds.report,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -50,6 +50,15 @@ CHECKS = {
     "custom_pass": lambda app: (
         pass_order(app.world)[-6:-4] + pass_order(app.world)[-2:] == ["blobs", "see-through", "Vignette", "HUD"]
     ),
+    "lakeside": lambda app: app.display.renderer.stats.strewn > 500,
+    "lamplit_room": lambda app: (
+        np.asarray(app.screenshot())[..., 0].mean() > 1.5 * np.asarray(app.screenshot())[..., 2].mean()
+    ),
+    "blocks": lambda app: (
+        parts(app, Transform, Character)[0].position[2] < 110 and app.display.renderer.stats.drawn > 20
+    ),
+    "side_view": lambda app: "7 coins to find" not in dict(app.canvas.texts),
+    "live_arrays": lambda app: app.display.renderer.stats.drawn == 2,
     "inventory": lambda app: "Wanderer carries 9 things." in dict(app.canvas.texts),
     "save_and_replay": lambda app: "Replayed to the same hash" in dict(app.canvas.texts),
 }

@@ -116,6 +116,7 @@ GUIDES: dict[str, Callable[[Shot], Image.Image]] = {
     "characters": after(100),
     "physics": after(47),
     "navigation": after(215),
+    "worlds": after(10),
     "rendering": after(1),
     "interface": after(165),
     "sound": after(25),

@@ -32,6 +32,7 @@ class MotionTable(NamedTuple):
 class Motions:
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton = skeleton
+        self.known_bones: set[int] = set()  # the codes of names that have been checked
         self.clips: dict[str, AnimationClip] = {}
         self._motions: dict[int, list[tuple[int, tuple[float, float]]]] = {}
         self.learn(0)

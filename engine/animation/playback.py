@@ -8,11 +8,13 @@ import numpy as np
 from engine import math3d
 from engine.animation.adjusting import CONTROLS, applied_to
 from engine.animation.animator import NOT_STARTED, AnimationLayer, Animator, RootMotion
+from engine.animation.controls import BonePose, LookAt, Reach
 from engine.animation.motions import Motions, MotionTable, motion_of, survey
 from engine.animation.playheads import Playheads, blend_of, players, share_of
-from engine.animation.poses import groups, poser_of
+from engine.animation.poses import below, groups, poser_of
 from engine.animation.root_motion import root_moves
 from engine.animation.states import AnimationStates, AnimationStateSystem
+from engine.content.files import naming
 from engine.ecs import Entity, System, name_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
@@ -112,6 +114,7 @@ class AnimationSystem(System, phase="animation", after=AnimationStateSystem):
         poser = poser_of(world)
         for skeleton, rows in poser.skeletons(world, world.rows(Animator)):
             motions = poser.motions(world, skeleton, rows)
+            self._check_bones(motions, rows)
             self._run(motions, Animator, rows, dt)
             if len(world.rows(AnimationLayer)):
                 self._run_layers(motions, applied_to(world, AnimationLayer, world.ids[rows]).rows, dt)
@@ -130,6 +133,22 @@ class AnimationSystem(System, phase="animation", after=AnimationStateSystem):
                     world.despawn(entity)
             elif not world.has(model, Away):
                 raise EngineError(f"entity {entity}: its {cls.__name__} needs an Animator beside it, or on its `model`")
+
+    def _check_bones(self, motions: Motions, rows: Array) -> None:
+        """Here, so that a misspelt one is not first met when its model comes into view."""
+        world = self.world
+        for cls, fields in (
+            (AnimationLayer, ("bone", "without")),
+            *((cls, ("bone",)) for cls in (BonePose, LookAt, Reach)),
+        ):
+            if not len(world.rows(cls)):
+                continue
+            own = applied_to(world, cls, world.ids[rows]).rows
+            for codes in (getattr(world.columns(cls), name)[own] for name in fields):
+                for code in set(codes.tolist()) - motions.known_bones:
+                    with naming(f"entity {world.ids[own[codes == code][0]]}: {cls.__name__}"):
+                        below(motions.skeleton, name_of(code))
+                    motions.known_bones.add(code)
 
     def _run_layers(self, motions: Motions, rows: Array, dt: float) -> None:
         layer = self.world.columns(AnimationLayer)

@@ -35,7 +35,7 @@ def _mark_moved(table: MotionTable, p: Playheads, rows: Array, which: Array, mov
                         moved[n, place // NODE_FLOATS] = True
 
 
-def _below(skeleton: Skeleton, bones: str) -> Array:
+def below(skeleton: Skeleton, bones: str) -> Array:
     inside = np.zeros(len(skeleton.names), np.bool_)
     for bone in [bones] if bones in skeleton.numbers else filter(None, map(str.strip, bones.split(","))):
         inside[skeleton.node(bone)] = True
@@ -45,7 +45,7 @@ def _below(skeleton: Skeleton, bones: str) -> Array:
 
 
 def _mask(skeleton: Skeleton, bones: str, without: str) -> Array:
-    inside = (_below(skeleton, bones) | (not bones)) & ~_below(skeleton, without)
+    inside = (below(skeleton, bones) | (not bones)) & ~below(skeleton, without)
     return np.concatenate([np.repeat(inside, NODE_FLOATS), np.repeat(inside, np.diff(skeleton.first_weights))])
 
 

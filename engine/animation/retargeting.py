@@ -102,6 +102,11 @@ class _Person(NamedTuple):
         return float(math3d.bearing(math3d.cross((0, 1, 0), self.span("left upper leg", "right upper leg"))))
 
     @property
+    def height(self) -> float:
+        """Of its shoulders over its knees, and half a leg."""
+        return float(self.span("left lower leg", "left upper arm")[1]) + self.leg_length / 2
+
+    @property
     def leg_length(self) -> float:
         joints = [f"left {part}" for part in LEG if f"left {part}" in self.parts]
         return (
@@ -120,6 +125,9 @@ class _Plan(NamedTuple):
     straightening: Array  # for each of those, the turn that lays it as the source's lies at rest
     facing: m.Q  # which turns the source to face the same way
     ratio: float  # of their legs
+    height_ratio: float
+    is_foot: Array  # for each of the pairs
+    is_body: Array
 
 
 def _remade(
@@ -157,6 +165,9 @@ def _remade(
         ),
         tuple(facing.tolist()),
         own.leg_length / max(source.leg_length, 1e-9),
+        own.height / max(source.height, 1e-9),
+        np.isin(nodes, [node for part, node in own.parts.items() if part.endswith(("foot", "toes"))]),
+        np.isin(nodes, list(taken)),
     )
     times = np.linspace(0, clip.duration, min(math.ceil(clip.duration * _KEYS_A_SECOND), _MOST_KEYS) + 1)
     poses = _poses(plan, pack_clips(source.skeleton, [clip]), times)
@@ -187,6 +198,7 @@ def _straightening(source: _Person, own: _Person, facing: Array) -> tuple[dict[i
 @kernel
 def _poses(plan: _Plan, keys: Keys, times: Array) -> Array:
     poses, source = np.empty((len(times), len(plan.rest))), plan.source_rest.copy()
+    lifted = np.empty((len(plan.pairs), 3))
     for key in range(len(times)):
         pose = poses[key]
         for k in range(len(pose)):
@@ -205,4 +217,35 @@ def _poses(plan: _Plan, keys: Keys, times: Array) -> Array:
                 origin, lying, _ = place_of(plan.parents, plan.rest, holder)
                 knee, bent, _ = place_of(plan.parents, pose, holder)
                 move_to(plan.parents, pose, node, m.add(knee, m.rotate(bent, m.unrotate(lying, m.sub(home, origin)))))
+        theirs_over = _clearance(plan, plan.source_parents, plan.source_rest, source, 1)
+        lift = theirs_over * plan.height_ratio - _clearance(plan, plan.parents, plan.rest, pose, 0)
+        for n in range(len(plan.pairs)):
+            if n == 0 or plan.pairs[n, 2] >= 0:
+                lifted[n, 0], lifted[n, 1], lifted[n, 2] = m.add(
+                    place_of(plan.parents, pose, plan.pairs[n, 0])[0], (0.0, lift, 0.0)
+                )
+        for n in range(len(plan.pairs)):
+            if n == 0 or plan.pairs[n, 2] >= 0:
+                move_to(plan.parents, pose, plan.pairs[n, 0], m.vec(lifted, n))
     return poses
+
+
+@kernel(lean=True)
+def _clearance(plan: _Plan, parents: Array, rest: Array, pose: Array, side: int) -> float:
+    """How high the lowest part of a body is over the ground on which it stands at rest.
+
+    The other's is made to match, or long legs would sink it into the floor as it sat, or leave it lying in the air.
+    """
+    ground = least = np.inf
+    for n in range(len(plan.pairs)):
+        if plan.is_body[n]:
+            ground = min(ground, place_of(parents, rest, plan.pairs[n, side])[0][1])
+    for n in range(len(plan.pairs)):
+        if plan.is_body[n]:
+            node = plan.pairs[n, side]
+            least = min(
+                least,
+                place_of(parents, pose, node)[0][1]
+                - (place_of(parents, rest, node)[0][1] if plan.is_foot[n] else ground),
+            )
+    return least

@@ -11,7 +11,9 @@ import numpy as np
 
 from engine import math3d
 from engine.animation.animator import AnimationLayer, Animator, Player
-from engine.ecs import Name, System, World
+from engine.animation.poses import poser_of
+from engine.content.files import naming
+from engine.ecs import Name, System, World, code, row_of
 from engine.ecs.fields import kinds
 from engine.errors import EngineError, suggest
 
@@ -118,6 +120,8 @@ class AnimationStateSystem(System, phase="animation", needs=(AnimationStates,)):
             for known in (name, *(end for one in machine.transitions for end in (one.source, one.to) if end != "*")):
                 if known not in machine.states:
                     raise EngineError(f"unknown animation state {known!r}: {suggest(known, machine.states)}")
+            if not machine.entered:
+                self._check_clips(machine, model)
         else:
             for one in machine.transitions:
                 leaves = one.source == name or (one.source == "*" and one.to != name)
@@ -132,6 +136,16 @@ class AnimationStateSystem(System, phase="animation", needs=(AnimationStates,)):
             player.blend = _value(self.world, model, state.blend)
         if state.blend_y:
             player.blend_y = _value(self.world, model, state.blend_y)
+
+    def _check_clips(self, machine: AnimationStates, model: int) -> None:
+        """At the start, and not when a state is first entered."""
+        poser = poser_of(self.world)
+        for skeleton, rows in poser.skeletons(self.world, np.array([row_of(model)])):
+            motions = poser.motions(self.world, skeleton, rows[:0])
+            for name, state in machine.states.items():
+                with naming(f"entity {model}: the animation state {name!r}"), self.world.assets:
+                    if code(state.clip) not in motions.table.codes:
+                        motions.learn(code(state.clip))
 
     def _holds(self, when: str, player: Player, model: int) -> bool:
         for negated, path, compare, other in _tests(when):

@@ -98,6 +98,7 @@ class Ragdoll:
     layers: int = 1 << 30  # of its limbs, which meet all other layers
     recovery: float = 0.5  # the seconds that fading back takes
     limbs: tuple[Entity, ...] = ()  # written by the engine: its rigid bodies, the hips first
+    face_up: bool = False  # how it lies, to choose a clip for getting up
 
 
 @dataclass

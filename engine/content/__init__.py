@@ -8,7 +8,7 @@ from engine.content.fitting import fitted
 from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image, render_texture
 from engine.content.library import load_mesh, meshes, register_mesh
 from engine.content.materials import Material, Sampler, register_material
-from engine.content.mesh import Mesh, Part, per_mesh, to_linear
+from engine.content.mesh import LiveMesh, Mesh, Part, per_mesh, to_linear
 from engine.content.overrides import overrides
 from engine.content.shapes import grid_faces
 from engine.content.words import Phrase, Words
@@ -21,6 +21,7 @@ __all__ = [
     "Assets",
     "Degrees",
     "FreeText",
+    "LiveMesh",
     "Material",
     "Mesh",
     "Part",

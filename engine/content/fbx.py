@@ -10,7 +10,7 @@ from engine.content.files import read_bytes, write_atomically
 from engine.kernel.store import cache_folder
 
 CONVERTED = "converted"  # a folder in the cache, and among a built game's assets
-_VERSION = b"1"  # raise it when the conversion changes
+_VERSION = b"2"  # raise it when the conversion changes
 _SECONDS = 300
 
 

@@ -95,7 +95,9 @@ class _Conversion:
         found = {}
         if skin := next((skin for skin in mesh.skin_deformers if list(skin.clusters)), None):
             found["skin"], joints, weights = self._skin(node, skin)
-            corners |= {"JOINTS_0": joints[vertices], "WEIGHTS_0": weights[vertices]}
+            for n in range(1 + weights[:, 4:].any()):
+                four = vertices[:, None], np.arange(4) + 4 * n
+                corners |= {f"JOINTS_{n}": joints[four], f"WEIGHTS_{n}": weights[four]}
         shapes = [one for blend in mesh.blend_deformers for one in blend.channels if one.target_shape]
         moves = [self._moves(mesh, channel.target_shape)[vertices] for channel in shapes]
         faces, looks, primitives = list(mesh.faces), list(node.materials), []
@@ -107,7 +109,7 @@ class _Conversion:
             _, firsts, indices = np.unique(table, axis=0, return_index=True, return_inverse=True)
             kept = order[firsts]
             attributes = {
-                name: writer.accessor(values[kept].astype("<u2" if name == "JOINTS_0" else "<f4"))
+                name: writer.accessor(values[kept].astype("<u2" if name.startswith("JOINTS") else "<f4"))
                 for name, values in corners.items()
             }
             primitive = {"attributes": attributes, "indices": writer.accessor(indices.ravel().astype("<u4"))}
@@ -126,9 +128,9 @@ class _Conversion:
     def _skin(self, node: Any, skin: Any) -> tuple[int, Array, Array]:
         """The last joint is the mesh's own node, for the vertices that follow no bone."""
         clusters, listed = list(skin.clusters), list(skin.weights)
-        joints, weights = np.full((node.mesh.num_vertices, 4), len(clusters)), np.zeros((node.mesh.num_vertices, 4))
+        joints, weights = np.full((node.mesh.num_vertices, 8), len(clusters)), np.zeros((node.mesh.num_vertices, 8))
         for n, vertex in enumerate(skin.vertices):
-            for k, one in enumerate(listed[vertex.weight_begin : vertex.weight_begin + min(vertex.num_weights, 4)]):
+            for k, one in enumerate(listed[vertex.weight_begin : vertex.weight_begin + min(vertex.num_weights, 8)]):
                 joints[n, k], weights[n, k] = one.cluster_index, max(one.weight, 0.0)
         binds = np.array([*(_matrix(cluster.geometry_to_bone) for cluster in clusters), np.eye(4).ravel()], "<f4")
         nodes = [*((cluster.bone_node or node).typed_id for cluster in clusters), node.typed_id]

@@ -16,15 +16,22 @@ from engine.content.rig import NODE_FLOATS, Skeleton
 from engine.content.tree import Joints, NodeData, NodeTree
 from engine.errors import EngineError, suggest
 
-_KEYS = ("turn", "offset", "scale", "hide")
+_KEYS = ("turn", "offset", "scale", "hide", "scene")
 
 
 def fitted(
-    model: StrPath, *, turn: float = 0.0, offset: ArrayLike = (0, 0, 0), scale: float = 1.0, hide: Iterable[str] = ()
+    model: StrPath,
+    *,
+    turn: float = 0.0,
+    offset: ArrayLike = (0, 0, 0),
+    scale: float = 1.0,
+    hide: Iterable[str] = (),
+    scene: str | int = "",
 ) -> str:
     """A name for the model scaled, then turned by `turn` radians about Y, then moved by `offset`.
 
-    The nodes in `hide` are not drawn, nor those under them. The name serves wherever the file's own does, and may be
+    The nodes in `hide` are not drawn, nor those under them. `scene` chooses one of a glTF file's by name or number.
+    The result serves wherever the file's own name does, and may be
     written by hand, as in "knight.glb?turn=3.14159&hide=Cape,Shield".
     """
     name, earlier = split_fit(os.fspath(model))
@@ -36,6 +43,7 @@ def fitted(
         "offset": ",".join(map(repr, np.array(offset, float).ravel().tolist())) if np.any(offset) else "",
         "scale": repr(float(scale)) if scale != 1 else "",
         "hide": ",".join(quote(node, safe=" /:") for node in hidden),
+        "scene": quote(str(scene), safe=" /:"),
     }
     Fit.read(query := "&".join(f"{key}={value}" for key, value in words.items() if value))
     return f"{name}?{query}" if query else name
@@ -53,6 +61,7 @@ class Fit:
     offset: tuple[float, ...] = (0.0, 0.0, 0.0)
     scale: float = 1.0
     hide: tuple[str, ...] = ()
+    scene: str = ""
 
     @staticmethod
     def read(query: str) -> "Fit":
@@ -68,7 +77,7 @@ class Fit:
         if not (np.isfinite([turn, scale, x, y, z]).all() and scale > 0):
             raise EngineError(f"{query}: a model's turn is a number, its offset three, and its scale one above 0")
         hide = tuple(unquote(node.strip()) for node in given.get("hide", "").split(",") if node.strip())
-        return Fit(turn, (x, y, z), scale, hide)
+        return Fit(turn, (x, y, z), scale, hide, unquote(given.get("scene", "").strip()))
 
     def on_mesh(self, mesh: Mesh) -> Mesh:
         """For one that has no nodes."""

@@ -14,6 +14,7 @@ from engine.errors import EngineError
 from engine.kernel import Array
 
 MAX_IMAGE_SIDE = 8192  # the most pixels on a side of a picture
+_ORIENTATION = 0x0112
 COLOR_KEY = (255, 0, 255)
 
 
@@ -26,7 +27,6 @@ def decode_image(data: bytes, source: Path) -> Image.Image:
                 raise Image.DecompressionBombError
             if image.mode == "I;16":  # Pillow would clip these values, not scale them
                 return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA")
-            ImageOps.exif_transpose(image, in_place=True)
             if image.format == "JPEG" and image.mode == "RGB":
                 image.putalpha(255)  # in place, which spares a sky a copy
                 return image
@@ -55,12 +55,36 @@ def _round(opacity: Callable[[Array, Array], Array]) -> Callable[[], Image.Image
     return draw
 
 
+def _for_sprites(stored: Image.Image, *, is_keyed: bool) -> Image.Image:
+    """Turned as its Exif says, and with magenta clear. A JPEG's colours are too rough for a key."""
+    image = ImageOps.exif_transpose(stored) if stored.getexif().get(_ORIENTATION, 1) != 1 else stored
+    if is_keyed and (np.frombuffer(image.tobytes(), "<u4") & 0xFFFFFF == 0xFF00FF).any():
+        image = keyed(image)
+    if image is not stored:
+        vars(image)["stored"] = stored
+    return image
+
+
+def as_stored(picture: Image.Image | str) -> Image.Image:
+    """A material's map has every pixel as its file does."""
+    image = images(picture) if isinstance(picture, str) else picture
+    return vars(image).get("stored", image)
+
+
+def _noise() -> Image.Image:
+    """Four channels of cloudy noise, which repeats without a seam."""
+    rng, side = np.random.default_rng(0), 256
+    waves = np.hypot(*np.meshgrid(*[np.fft.fftfreq(side, 1 / side)] * 2))
+    spectrum = np.fft.fft2(rng.random((4, side, side))) * (waves > 0) / np.maximum(waves, 4) ** 1.7
+    values = np.fft.ifft2(spectrum).real
+    values = 128 + 48 * values / values.std(axis=(1, 2), keepdims=True)
+    return Image.fromarray(np.ascontiguousarray(values.clip(0, 255).astype(np.uint8).transpose(1, 2, 0)))
+
+
 def _load(path: Path) -> Image.Image:
     """An .hdr file becomes an ordinary picture that has its full range of light in `info["light"]`."""
-    if path.suffix.lower() in (".jpg", ".jpeg"):  # whose colours are too rough for a key
-        return decode_image(read_bytes(path), path)
     if path.suffix.lower() != ".hdr":
-        return keyed(decode_image(read_bytes(path), path))
+        return _for_sprites(decode_image(read_bytes(path), path), is_keyed=path.suffix.lower() not in (".jpg", ".jpeg"))
     with reading(path, "an image"):
         light = decode_radiance(read_bytes(path), MAX_IMAGE_SIDE)
     shown = np.sqrt(np.minimum(light, 1)) * 255
@@ -74,6 +98,7 @@ images = AssetCache(
     "image",
     _load,
     {
+        "noise": _noise,
         "square": _round(lambda r, a: np.ones_like(r)),
         "disc": _round(lambda r, a: (0.98 - r) * 40),
         "glow": _round(lambda r, a: np.maximum(1 - r, 0) ** 2.5),
@@ -85,9 +110,36 @@ images = AssetCache(
 )
 
 
-def register_image(name: str, image: Image.Image) -> str:
-    """Let `name` stand for a picture made by the program, in place of any before it. Returns the name."""
-    return images.put(name, image.convert("RGBA"))
+def as_rgba(array: Array) -> Array:
+    """Bytes, four to a pixel, from grey, RGB or RGBA, in bytes or in floats from 0 to 1."""
+    values = array if array.dtype == np.uint8 else np.nan_to_num(array * 255.0 + 0.5).clip(0, 255).astype(np.uint8)
+    pixels = np.full((*array.shape[:2], 4), 255, np.uint8)
+    values = np.atleast_3d(values)
+    pixels[..., : max(values.shape[2], 3)] = values
+    return pixels
+
+
+def array_of(image: Image.Image) -> Array | None:
+    """The array that a picture follows, if it was registered as one."""
+    return vars(image).get("array")
+
+
+def register_image(name: str, image: Image.Image | Array) -> str:
+    """Let `name` stand for a picture made by the program, in place of any before it. Returns the name.
+
+    An array is rows of grey, RGB or RGBA pixels, in bytes or in floats from 0 to 1. Change it in place, and the next
+    frame shows that.
+    """
+    if isinstance(image, Image.Image):
+        return images.put(name, image.convert("RGBA"))
+    is_picture = isinstance(image, np.ndarray) and (image.ndim == 2 or image.shape[2:] in ((1,), (3,), (4,)))
+    if not is_picture or not (image.dtype == np.uint8 or image.dtype.kind in "fb"):
+        raise EngineError(f"{name}: a picture is a PIL image, or rows of 1, 3 or 4 numbers a pixel, as uint8 or floats")
+    if not 1 <= min(image.shape[:2]) <= max(image.shape[:2]) <= MAX_IMAGE_SIDE:
+        raise EngineError(f"{name}: each side of a picture must be from 1 to {MAX_IMAGE_SIDE} pixels")
+    picture = Image.fromarray(as_rgba(image)).copy()
+    vars(picture)["array"] = image
+    return images.put(name, picture)
 
 
 def render_texture(name: str, size: tuple[int, int]) -> str:

@@ -86,7 +86,8 @@ def _read_tree(path: Path, settings: str = "", *, is_level: bool = False) -> Nod
     with reading(path, "a model"), np.errstate(all="ignore"):
         if not path.stat().st_size:
             raise ValueError("it is empty")
-        tree = read_gltf(path, converted(path).read_bytes() if path.suffix.lower() == ".fbx" else read_bytes(path))
+        data = converted(path).read_bytes() if path.suffix.lower() == ".fbx" else read_bytes(path)
+        tree = read_gltf(path, data, Fit.read(settings).scene)
         if not all(np.isfinite(part.positions).all() for node in tree.nodes for part in node.parts):
             raise ValueError("a vertex is not a finite number")
     with naming(path):

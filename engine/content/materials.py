@@ -1,7 +1,7 @@
 """How a surface answers light."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from PIL.Image import Image
 
@@ -10,6 +10,7 @@ from engine.errors import EngineError
 
 Picture = Image | str | None  # or the name of one, which may be registered anew while the game runs
 Wrap = Literal["repeat", "clamp", "mirror"]
+MAX_TEXTURES = 8
 MAPS = (
     "diffuse_map", "specular_map", "normal_map", "emission_map", "reflection_map", "metallic_roughness_map",
     "occlusion_map",
@@ -57,6 +58,18 @@ class Material:
     samplers: dict[str, Sampler] = field(default_factory=dict)  # by the name of a map's field
     values: type | None = None  # a component whose numbers the shader reads, for each entity, as `values.name`
     reach: float = 0.0  # the furthest that the shader moves a vertex, so that the model is not culled too soon
+    textures: dict[str, Picture] = field(default_factory=dict)  # for the shader, by the names of its samplers
+    uniforms: dict[str, Any] = field(default_factory=dict)  # for the shader; they may be changed at any time
+    transmission: float = 0.0  # the share of the light that passes through, as through glass
+    clearcoat: float = 0.0  # the strength of a layer of varnish
+    clearcoat_roughness: float = 0.0
+    projected: bool = False  # a decal: it is painted down Y on whatever lies within the model's unit cube
+    primitive: Literal["triangles", "lines", "points"] = "triangles"  # as `Part.lines` and `Part.points` set it
+    point_size: float = 3.0  # pixels
+
+    def __post_init__(self) -> None:
+        if len(self.textures) > MAX_TEXTURES:
+            raise EngineError(f"a material has at most {MAX_TEXTURES} textures of its own")
 
     def sampler(self, name: str) -> Sampler:
         """The one for a map, such as "normal_map"."""
@@ -67,6 +80,7 @@ class Material:
     def key(self) -> tuple[object, ...]:
         """Equal for two that draw alike."""
         fields = vars(self) | {"samplers": tuple(sorted(self.samplers.items()))}
+        fields |= {name: id(fields[name]) if fields[name] else 0 for name in ("textures", "uniforms")}
         return tuple(id(value) if isinstance(value, Image) else value for value in fields.values())
 
 

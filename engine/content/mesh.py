@@ -43,6 +43,7 @@ class Part:
     material: Material = PLAIN
     skin: Skin | None = None  # how it follows its mesh's rig
     second_uvs: Array | None = None  # for the maps whose `Sampler` asks for them
+    tangents: Array | None = None  # (n, 4), as in glTF, for a normal map; before any skinning
 
     @staticmethod
     def of(
@@ -75,6 +76,23 @@ class Part:
         )
         return part.flat() if normals is None else part
 
+    @staticmethod
+    def lines(ends: ArrayLike, *, color: Any = (1, 1, 1), glow: float = 0.0) -> "Part":
+        """Unlit lines, a pixel wide. Each two positions are one. `color` is one sRGB colour, or one a position."""
+        points = np.asarray(ends, np.float64).reshape(-1, 3)
+        if len(points) % 2:
+            raise EngineError("each line needs two positions")
+        faces = np.arange(len(points)).reshape(-1, 2)[:, [0, 1, 1]]  # as triangles with no area
+        look = Material(unlit=True, primitive="lines")
+        return Part.of(points, faces, color=color, glow=glow, normals=np.ones_like(points), material=look)
+
+    @staticmethod
+    def points(positions: ArrayLike, *, color: Any = (1, 1, 1), glow: float = 0.0, size: float = 3.0) -> "Part":
+        """Unlit squares, `size` pixels across."""
+        points = np.asarray(positions, np.float64).reshape(-1, 3)
+        faces, look = np.arange(len(points)).repeat(3), Material(unlit=True, primitive="points", point_size=size)
+        return Part.of(points, faces, color=color, glow=glow, normals=np.ones_like(points), material=look)
+
     @property
     def vertex_arrays(self) -> tuple[Array, ...]:
         """Its positions, normals, colours, emission and texture coordinates."""
@@ -85,7 +103,10 @@ class Part:
         positions, normals, colors, emission, uvs = (array[vertices] for array in self.vertex_arrays)
         skin = self.skin and self.skin.picked(vertices)
         second = None if self.second_uvs is None else self.second_uvs[vertices]
-        return Part(positions, faces.reshape(-1, 3), normals, colors, emission, uvs, self.material, skin, second)
+        tangents = None if self.tangents is None else self.tangents[vertices]
+        return Part(
+            positions, faces.reshape(-1, 3), normals, colors, emission, uvs, self.material, skin, second, tangents
+        )
 
     def flat(self) -> "Part":
         """The same, with each triangle's own normal."""
@@ -106,8 +127,13 @@ class Part:
         """The part under a 3x3 matrix and then a shift. A mirrored one still faces outward."""
         mirrored = math3d.dot(linear[0], math3d.cross(linear[1], linear[2])) < 0
         cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]) * (-1 if mirrored else 1)
+        tangents = self.tangents
+        if tangents is not None:
+            across = math3d.normalize(math3d.dot(tangents[:, None, :3], linear))
+            tangents = np.column_stack([across, tangents[:, 3] * (-1 if mirrored else 1)])
         return replace(
             self,
+            tangents=tangents,
             positions=math3d.dot(self.positions[:, None], linear) + np.asarray(offset),
             normals=math3d.normalize(math3d.dot(self.normals[:, None], cofactors)),
             faces=self.faces[:, ::-1] if mirrored else self.faces,
@@ -125,7 +151,9 @@ def _merge(parts: list[Part]) -> Part:
         skin = replace(skins[0], positions=at, normals=facing, joints=joints, weights=weights, moves=moves)
     seconds = [part.second_uvs for part in parts if part.second_uvs is not None]
     second = np.concatenate(seconds) if seconds else None
-    return Part(positions, faces, normals, colors, emission, uvs, parts[0].material, skin, second)
+    given = [part.tangents for part in parts if part.tangents is not None]
+    tangents = np.concatenate(given) if given else None
+    return Part(positions, faces, normals, colors, emission, uvs, parts[0].material, skin, second, tangents)
 
 
 @dataclass(eq=False)
@@ -145,8 +173,8 @@ class Mesh:
         for part in self.parts:
             if len(part.faces):
                 skin = part.skin if self.rig else None
-                bones = skin and (skin.faceted, skin.first_weight, skin.target_count)
-                key = part.material.key, part.second_uvs is None, bones
+                bones = skin and (skin.faceted, skin.first_weight, skin.target_count, skin.joints.shape[1])
+                key = part.material.key, part.second_uvs is None, part.tangents is None, bones
                 groups.setdefault(key, []).append(replace(part, skin=skin))
         self.parts = sorted(map(_merge, groups.values()), key=lambda part: part.material.blend)
 
@@ -177,7 +205,10 @@ class Mesh:
         skeleton = self.rig.skeleton
         pose = pose_at(skeleton, skeleton.clip(clip), seconds)
         bones, weights = bone_matrices(self.rig, pose), pose[skeleton.first_weights[0] :]
-        meshes = [Mesh([part.deformed(bones, weights) for part in mesh.parts]) for mesh in (self, *self.levels)]
+        meshes = [
+            Mesh([replace(part.deformed(bones, weights), tangents=None) for part in mesh.parts])
+            for mesh in (self, *self.levels)
+        ]
         return Mesh(meshes[0].parts, meshes[1:])
 
     def with_material(self, **changes: Any) -> "Mesh":
@@ -205,13 +236,37 @@ class Mesh:
         return Mesh(self.parts, [self.simplified(1 / 3 ** (level + 1)) for level in range(count)], self.rig)
 
 
+class LiveMesh(Mesh):
+    """One part whose arrays may be changed in place at any time. Each frame uploads only the rows that differ.
+
+    Its arguments are those of `Part.of`. With no `normals`, each triangle is flat. It is only drawn and picked.
+    """
+
+    def __init__(self, positions: ArrayLike | Part, faces: ArrayLike | None = None, **looks: Any) -> None:
+        self.is_flat = not isinstance(positions, Part) and looks.get("normals") is None
+        if self.is_flat:
+            looks["normals"] = np.ones(np.shape(positions))  # type: ignore[arg-type]
+        part = positions if isinstance(positions, Part) else Part.of(positions, faces, **looks)
+        if not len(part.faces):
+            raise EngineError("a LiveMesh needs at least one triangle, since its arrays cannot grow")
+        super().__init__([part])
+        own = self.parts[0]
+        self.positions, self.normals, self.colors, self.uvs = own.positions, own.normals, own.colors, own.uvs
+        self.faces = own.faces
+
+    @property
+    def triangles(self) -> Array:
+        """As they are now."""
+        return self.positions[self.faces]
+
+
 def per_mesh(work_out: Callable[[Mesh], T]) -> Callable[[Mesh], T]:
     """Keep a function's result for as long as its mesh is in use. The result must not hold the mesh."""
     kept: weakref.WeakKeyDictionary[Mesh, T] = weakref.WeakKeyDictionary()
 
     @wraps(work_out)
     def once(mesh: Mesh) -> T:
-        if mesh not in kept:
+        if mesh not in kept or isinstance(mesh, LiveMesh):
             kept[mesh] = work_out(mesh)
         return kept[mesh]
 

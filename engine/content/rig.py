@@ -113,12 +113,12 @@ class Skeleton:
 
 @dataclass(frozen=True, eq=False)
 class Skin:
-    """How a part's vertices follow a rig. Each is first moved by the morph targets, and then by up to four bones."""
+    """How a part's vertices follow a rig. Each is first moved by the morph targets, and then by up to eight bones."""
 
     positions: Array  # before either
     normals: Array
-    joints: Array  # (n, 4): which bones
-    weights: Array  # (n, 4), strongest first
+    joints: Array  # (n, 4) or (n, 8): which bones
+    weights: Array  # likewise, strongest first
     moves: Array  # (n, targets, 2, 3): what each target adds to the position and to the normal
     first_weight: int = 0  # which of the skeleton's targets is this part's first
     faceted: bool = False  # it has no normals, so each triangle is flat
@@ -149,7 +149,7 @@ class Skin:
             if weight:
                 positions, normals = positions + self.moves[:, n, 0] * weight, normals + self.moves[:, n, 1] * weight
         mixed = bones[self.joints[:, 0]] * self.weights[:, 0, None, None]
-        for n in range(1, 4):
+        for n in range(1, self.joints.shape[1]):
             if self.weights[:, n].any():
                 mixed += bones[self.joints[:, n]] * self.weights[:, n, None, None]
         linear = mixed[:, :, :3]

@@ -11,6 +11,7 @@ from engine.content.files import naming
 from engine.content.mesh import Mesh, Part
 from engine.content.posing import bone_matrices, node_matrices
 from engine.content.rig import MAX_JOINTS, POSITION, ROTATION, SCALE, Rig, Skeleton, Skin
+from engine.errors import EngineError
 from engine.kernel import Array
 
 
@@ -72,12 +73,31 @@ class NodeTree:
         return names
 
     def piece(self, name: str) -> Mesh:
-        """One mesh in its node's frame, by one of `piece_names`, or else by its node's name or path."""
+        """One of `piece_names`, or else all that is under the node with this name or path, in that node's frame."""
         if name not in self._pieces:
             with naming(self.file):
-                n = self.piece_names.index(name) if name and name in self.piece_names else self.skeleton.node(name)
-            self._pieces[name] = self._rigged([n], anchor=n) if self.nodes[n].deforms else Mesh(self.nodes[n].parts)
+                is_own = bool(name) and name in self.piece_names
+                n = self.piece_names.index(name) if is_own else self.skeleton.node(name)
+                if not (drawn := [n] if is_own else [below for below in self._under(n) if self.nodes[below].parts]):
+                    raise EngineError(f"the node {name!r} has no mesh, and nor has any under it")
+            if any(self.nodes[below].deforms for below in drawn):
+                self._pieces[name] = self._rigged(drawn, anchor=n)
+            else:
+                self._pieces[name] = Mesh(self.nodes[n].parts if drawn == [n] else self._in_frame_of(n, drawn))
         return self._pieces[name]
+
+    def _under(self, top: int) -> list[int]:
+        found = {top}
+        for n, parent in enumerate(self.skeleton.parents.tolist()):
+            found |= {n} if parent in found else set()
+        return sorted(found)
+
+    def _in_frame_of(self, top: int, drawn: list[int]) -> list[Part]:
+        rig = Rig(self.skeleton, np.array(drawn), np.tile(np.eye(4)[:3], (len(drawn), 1, 1)), top)
+        matrices = bone_matrices(rig, self.skeleton.rest)
+        return [
+            part.transformed(own[:, :3], own[:, 3]) for n, own in zip(drawn, matrices) for part in self.nodes[n].parts
+        ]
 
     def _rigged(self, drawn: list[int], anchor: int) -> Mesh:
         skeleton, parts = self.skeleton, []

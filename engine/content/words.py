@@ -99,11 +99,26 @@ class Phrase(str):
 
     template: str
     values: Mapping[str, object]
+    _fields = "text", "template", "values"  # so that it is stored, and stays one that can be translated
 
     def __new__(cls, template: str, /, *, one: str = "", **values: object) -> Self:
         text = one if one and values.get("count") == 1 else template
         self = super().__new__(cls, _filled({"other": text}, "en", values))
         self.template, self.values = template, values
+        return self
+
+    @property
+    def text(self) -> str:
+        """In English, with its gaps filled."""
+        return str.__str__(self)
+
+    @classmethod
+    def _remade(cls, text: str, template: str, values: Mapping[str, object]) -> Self:
+        self = super().__new__(cls, text)
+        self.template, self.values = template, values
+        return self
+
+    def __deepcopy__(self, _: object) -> Self:
         return self
 
 

@@ -96,6 +96,7 @@ _CORE = (
     "ai",
     "animation",
     "collision",
+    "content.words",
     "input",
     "levels",
     "navigation",
@@ -140,7 +141,7 @@ def field_names(cls: type) -> tuple[str, ...] | None:
         return tuple(field.name for field in dataclasses.fields(cls))
     if hasattr(cls, "__attrs_attrs__"):
         return tuple(attribute.name for attribute in cls.__attrs_attrs__)
-    return getattr(cls, "_fields", None) if issubclass(cls, tuple) else getattr(cls, "__struct_fields__", None)
+    return getattr(cls, "_fields", None) if issubclass(cls, tuple | str) else getattr(cls, "__struct_fields__", None)
 
 
 def _storable(thing: object) -> bool:
@@ -149,7 +150,7 @@ def _storable(thing: object) -> bool:
     marks = ("__dataclass_fields__", "__attrs_attrs__", "__struct_fields__")
     if any(mark in vars(base) for base in type.mro(thing) for mark in marks):
         return True
-    return issubclass(thing, enum.Enum) or (issubclass(thing, tuple) and hasattr(thing, "_fields"))
+    return issubclass(thing, enum.Enum) or (issubclass(thing, tuple | str) and hasattr(thing, "_fields"))
 
 
 def _all_types() -> Iterator[type]:

@@ -183,7 +183,7 @@ class Encoder:
             return ["enum", value.name, self.encode(value[ENUM_VALUE]), value[ENUM_NAME]]
         if cls is frozenset:
             return ["frozenset", *self._members(value)]
-        if isinstance(value, tuple | msgspec.Struct) and (names := field_names(cls)) is not None:
+        if isinstance(value, tuple | str | msgspec.Struct) and (names := field_names(cls)) is not None:
             return ["named", stored_name(cls), version_of(cls), {n: self.encode(getattr(value, n)) for n in names}]
         return None
 
@@ -304,6 +304,8 @@ class Decoder:
                 return self._member(parts[0], self.decode(parts[1]), *parts[2:])
             case "named":
                 cls = self.type_named(parts[0], parts[2])
+                if issubclass(cls, str) and hasattr(cls, "_remade"):
+                    return cls._remade(**self._fields(parts[2]))
                 if not issubclass(cls, tuple | msgspec.Struct):
                     raise ValueError(f"{cls.__name__} is no longer a named tuple")
                 return cls(**migrated(cls, self._fields(parts[2]), parts[1]))

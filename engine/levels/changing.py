@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from engine import math3d
+from engine.animation import AnimationLayer, BonePose, LookAt, Reach
 from engine.content.files import naming
 from engine.ecs import Plugin, World, name_of, row_of
 from engine.errors import EngineError, suggest
@@ -120,6 +121,11 @@ def _enter(world: World, levels: Levels, request: LevelRequest, level: files.Lev
 def _leaving(world: World, levels: Levels) -> dict[str | None, list[int]]:
     """All that is not carried over or away, by its or its nearest ancestor's level if that is present, or else None."""
     carried, tagged = inherited(world, world.rows(CarriedOver)), inherited(world, world.rows(InLevel))
+    for cls in (AnimationLayer, BonePose, LookAt, Reach):  # these go with their model, as a child does with its parent
+        rows = world.rows(cls)
+        models = world.columns(cls).model[rows]
+        rows, owners = rows[world.alive(models)], row_of(models[world.alive(models)])
+        carried[rows], tagged[rows] = carried[owners], tagged[owners]
     level_of, found = world.columns(InLevel).level, dict[str | None, list[int]]()
     away = set(world.entities(Away).tolist()) | world._doomed
     for entity in world.entities().tolist():

@@ -13,7 +13,7 @@ from engine.collision.bodies import Character
 from engine.collision.meshes import CollisionMesh, mesh_codes
 from engine.collision.shapes import Collider, sizes_of
 from engine.content.library import meshes
-from engine.content.mesh import Mesh, per_mesh
+from engine.content.mesh import LiveMesh, Mesh, per_mesh
 from engine.content.terrain import TerrainMesh
 from engine.ecs import World, name_of, row_of
 from engine.physics.solver import SolverState, check_numbers, refuse
@@ -43,6 +43,10 @@ def shape_of(world: World, state: SolverState, entity: int, dynamic: bool, *, ma
         return shape, world.get(entity, Collider).layers
     code, exact = mesh_codes(world, rows).item(), world.get(entity, CollisionMesh)
     mesh = meshes(name_of(code), world.assets)
+    if isinstance(mesh, LiveMesh):
+        raise refuse(
+            entity, f"its CollisionMesh, {name_of(code)}, is a LiveMesh; register a Mesh anew to change a solid"
+        )
     state.meshes[code] = digest_of(mesh)
     sides = tuple(np.where(may_be_flat & (np.abs(scale) < _SHEET), _SHEET, scale).tolist())
     made, wanted = _shapes_of(mesh), (name_of(code), sides, exact.convex, dynamic)

@@ -143,15 +143,27 @@ class RagdollSystem(System, phase="collision", before=PhysicsSystem, needs=(Ragd
 
 
 class FollowLimbsSystem(System, phase="collision", after=PhysicsSystem, needs=(Ragdoll, Transform)):
-    """Keeps each ragdoll's entity on the ground under its hips, which is where it gets up."""
+    """Keeps each ragdoll's entity on the ground under its hips, which is where it gets up.
+
+    Lying on its back it faces its feet, and on its front its head, as clips of getting up expect.
+    """
 
     def process(self, dt: float) -> None:
         world = self.world
-        for _, (ragdoll, pose) in world.query(Ragdoll, Transform):
+        for entity, (ragdoll, pose) in world.query(Ragdoll, Transform):
             if ragdoll.limbs and world.has(ragdoll.limbs[0], Transform):
                 hips = world.get(ragdoll.limbs[0], Transform).position
                 ground = raycast(world, hips, (0, -1, 0), 1.0, mask=~ragdoll.layers)
                 pose.position = hips - (0, ground.distance if ground else 1.0, 0)
+                self._face(entity, ragdoll, pose)
+
+    def _face(self, entity: int, ragdoll: Ragdoll, pose: Transform) -> None:
+        skeleton = next(poser_of(self.world).skeletons(self.world, np.array([row_of(entity)])))[0]
+        rest = place_of(skeleton.parents, skeleton.rest, parts_of(skeleton)["hips"])[1]
+        turn = math3d.multiply(self.world.get(ragdoll.limbs[0], BonePose).rotation, math3d.conjugate(rest))
+        spine, ragdoll.face_up = math3d.up(turn), bool(math3d.forward(turn)[1] > 0)
+        if abs(spine[1]) < 0.7:
+            pose.rotation = math3d.euler(math3d.bearing(-spine if ragdoll.face_up else spine))
 
 
 @system(phase="animation", before=AnimationSystem)

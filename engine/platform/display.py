@@ -13,7 +13,8 @@ from engine.content.library import meshes
 from engine.ecs import World
 from engine.render.color_vision import ColorVisionPass
 from engine.render.gpu import offscreen_gpu
-from engine.render.quality import quality_named
+from engine.render.pace import Governor, first_quality
+from engine.render.quality import QUALITIES, quality_named
 from engine.render.renderer import Renderer
 from engine.render.state import RenderState, views_of
 from engine.render.survey import Survey, SurveyPass
@@ -42,10 +43,20 @@ class Display:
     def choose(self, quality: str | None) -> None:
         """Start again with a new renderer, of this quality or else of the one that suits the machine."""
         self._target()
-        self.quality = quality or ("low" if self.gpu.is_software else "high")
+        self.quality = quality or first_quality(self.gpu)
+        self._governor = Governor() if self.window and not quality else None
         self.renderer = Renderer(self.gpu, quality_named(self.quality))
         self._surveying: SurveyPass | None = None
         self.renderer.flare.patient = self.window is None
+
+    def keep_pace(self, seconds: float) -> None:
+        """Note how long a frame waited for the driver. A quality that the player chose is left alone."""
+        if governor := self._governor:
+            governor.note(seconds)
+            self.renderer.scale, names = governor.scale, list(QUALITIES)
+            if governor.is_outpaced and self.quality != names[0]:
+                self.choose(names[names.index(self.quality) - 1])
+                self._governor = Governor()
 
     def _target(self) -> moderngl.Framebuffer:
         """Make the context current, and return the framebuffer to draw into."""

@@ -27,6 +27,7 @@ class SkewedBatch(Batch):
     def __init__(self, gpu: Gpu, mesh: Mesh, numbers: NumberTexture) -> None:
         self._numbers = numbers
         super().__init__(gpu, mesh)
+        self.is_still = False
 
     def _own_flags(self, part: Part) -> frozenset[str]:
         return frozenset(["DEFORMED"])
@@ -57,13 +58,19 @@ class SkinnedBatch(SkewedBatch):
 
     def _columns(self, part: Part) -> tuple[Array, ...]:
         assert part.skin
-        return *part.vertex_arrays, part.skin.joints, part.skin.weights
+        joints, weights = part.skin.joints, part.skin.weights
+        return *part.vertex_arrays, joints[:, :4], weights[:, :4], joints[:, 4:], weights[:, 4:]
+
+    def _layout(self, part: Part) -> str:
+        assert part.skin
+        return self.layouts[0] + " more_joints:4 more_weights:4" * (part.skin.joints.shape[1] > 4)
 
     def _own_flags(self, part: Part) -> frozenset[str]:
         assert part.skin
         wanted = {
             "TWO_JOINTS": part.skin.weights[:, 1].any(),
             "FOUR_JOINTS": part.skin.weights[:, 2].any(),
+            "EIGHT_JOINTS": part.skin.joints.shape[1] > 4,
             "MORPHED": part.skin.target_count,
             "FACETED": part.skin.faceted,
         }

@@ -29,7 +29,7 @@ def distant_levels(mesh: Mesh) -> Distant:
     starts = np.cumsum([0, *(len(part.positions) for part in mesh.parts)])
     faces = welded[np.concatenate([part.faces + start for part, start in zip(mesh.parts, starts)])]
     levels, error, count = list[Mesh](), 0.0, len(faces) / LEVEL_STEP
-    while count >= _FEWEST and not any(part.skin and part.skin.target_count for part in mesh.parts):
+    while count >= _FEWEST and all(map(_can_be_simplified, mesh.parts)):
         collapses = fast_simplification.simplify(points, faces, target_count=int(count), return_collapses=True)[2]
         stand_ins = firsts[_stand_ins(points, collapses)][welded]
         parts = [_welded(mesh, part, stand_ins[start:end]) for part, start, end in zip(mesh.parts, starts, starts[1:])]
@@ -39,6 +39,11 @@ def distant_levels(mesh: Mesh) -> Distant:
         levels.append(level)
         count /= LEVEL_STEP
     return Distant(levels, error)
+
+
+def _can_be_simplified(part: Part) -> bool:
+    assert part.skin
+    return not part.skin.target_count and part.skin.joints.shape[1] == 4 and part.material.primitive == "triangles"
 
 
 def _stand_ins(points: Array, collapses: Array) -> Array:

@@ -16,6 +16,7 @@ _GHOSTS = {
     "disc": [(0.55, 0.09, (1, 0.7, 0.3, 0.14)), (0.2, 0.05, (0.5, 1, 0.6, 0.16)), (-0.3, 0.17, (0.4, 0.6, 1, 0.1))],
     "ring": [(-0.6, 0.3, (1.0, 0.5, 0.4, 0.12)), (-1.05, 0.55, (0.5, 0.7, 1.0, 0.08))],
 }
+_FRAMES_LATE = 4  # a count is read only when no driver could still be working on its frame
 
 
 class FlarePass:
@@ -41,16 +42,18 @@ class FlarePass:
         sun, aspect = np.append(clip[:2] / clip[3], 0.0), view.pixels[2] / view.pixels[3]
         flags = flags & {"HDR"} | {"ON_SCREEN"}
         probe = quads([sun + (0, 0, 0.99999)], (0.06 / aspect, 0, 0), (0, 0.06, 0), 0.0)
-        counts = [query.samples for query in self._queries.get(view.index, ())] or [0, 0]  # long since finished
-        if view.index not in self._queries:
-            self._queries[view.index] = [self.gpu.ctx.query(samples=True) for _ in range(2)]
-        for depth, query in zip((True, False), self._queries[view.index]):  # a clear patch's unhidden samples, and all
+        waiting = self._queries.setdefault(view.index, [])
+        is_ready = len(waiting) >= _FRAMES_LATE
+        queries = waiting.pop(0) if is_ready else [self.gpu.ctx.query(samples=True) for _ in range(2)]
+        counts = [query.samples for query in queries] if is_ready else [0, 0]
+        waiting.append(queries)
+        for depth, query in zip((True, False), queries):  # a clear patch's unhidden samples, and all
             self.gpu.state(depth=depth, write=False, blend=True)
             with query:
                 self.sprites.draw(probe, "square", flags, 0.0)
         if self.patient:
             started = time.perf_counter()
-            counts = [query.samples for query in self._queries[view.index]]
+            counts = [query.samples for query in queries]
             self.gpu.driver_seconds += time.perf_counter() - started
         strength = env.flare * openness() * counts[0] / max(counts[1], 1) * min(4 * (1 - np.abs(sun).max()), 1.0)
         if strength > 0:

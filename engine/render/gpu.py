@@ -5,6 +5,7 @@ import os
 import sys
 import time
 import weakref
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,7 @@ import moderngl
 import numpy as np
 from PIL import Image
 
+from engine.content.images import array_of, as_rgba
 from engine.content.materials import Sampler
 from engine.content.shaders import shader_sources
 from engine.errors import EngineError
@@ -25,8 +27,10 @@ __all__ = ["Gpu", "set_uniforms"]
 UNITS = {
     "image": 0, "diffuse_map": 0, "specular_map": 1, "bloom": 1, "depth_map": 1, "normal_map": 2, "emission_map": 3,
     "reflection_map": 4, "shadow_map": 5, "sky_map": 6, "pose_map": 7, "morph_map": 8, "metallic_roughness_map": 9,
-    "occlusion_map": 10, "cluster_map": 11,
+    "occlusion_map": 10, "cluster_map": 11, "scene_color_map": 12, "scene_depth_map": 13, "lamp_shadow_map": 14,
+    "mirror_map": 15, "color_table": 1,
 }  # fmt: skip
+OWN_UNITS = 16  # the first for a material's own textures
 _STYLES = {
     "smooth": Sampler(),
     "clamped": Sampler(("clamp", "clamp")),
@@ -87,6 +91,9 @@ class Gpu:
         self._programs: dict[tuple[Any, ...], Any] = {}
         self._textures: dict[tuple[Any, ...], Any] = {}
         self._covers: dict[Any, Any] = {}
+        self._shown: dict[int, Array] = {}  # by a picture that follows an array, what its textures hold
+        self.frame = 0  # counts them
+        self.uploaded = 0  # bytes, of arrays that have changed in place
 
     def set_view(self, block: Array) -> None:
         """Fill the View block for the draws that follow."""
@@ -121,6 +128,9 @@ class Gpu:
             return drawn[0]
         sampler = _STYLES[style] if isinstance(style, str) else style
         if (key := (id(image), *sampler[:3], premultiplied)) not in self._textures:
+            if (array := array_of(image)) is not None:
+                self._follow(image, array)
+                sampler = sampler._replace(mipmaps=False)
             pixels = image if image.mode == "RGBA" else image.convert("RGBA")
             sheer = premultiplied and image.mode != "RGB"
             data = (pixels.convert("RGBa") if sheer else pixels).tobytes()
@@ -138,6 +148,33 @@ class Gpu:
             texture.repeat_x, texture.repeat_y = (wrap == "repeat" for wrap in sampler.wrap)
             self._keep(key, image, texture)
         return self._textures[key][0]
+
+    def begin_frame(self) -> None:
+        """Free what is no longer used, and upload what has changed in the arrays that pictures follow."""
+        self.ctx.gc()
+        self.draw_calls = 0
+        self.frame += 1
+        if self._shown:
+            living = {key[0]: image for key, (_, held) in list(self._textures.items()) if (image := held())}
+            self._shown = {number: shown for number, shown in self._shown.items() if number in living}
+            for number in self._shown:
+                if (array := array_of(living[number])) is not None:
+                    self._follow(living[number], array)
+
+    def _follow(self, image: Image.Image, array: Array) -> None:
+        if (shown := self._shown.get(id(image))) is None or shown.shape != array.shape:
+            self._shown[id(image)] = array.copy()
+            image.paste(Image.fromarray(as_rgba(array)))
+        elif rows := changed_rows(array, shown):
+            columns = changed_rows(array[rows].swapaxes(0, 1), shown[rows].swapaxes(0, 1))
+            assert columns
+            shown[rows, columns] = array[rows, columns]
+            image.paste(patch := Image.fromarray(as_rgba(array[rows, columns])), (columns.start, rows.start))
+            for key, (texture, _) in list(self._textures.items()):
+                if key[0] == id(image) and len(key) > 1:
+                    data = (patch.convert("RGBa") if key[-1] else patch).tobytes()
+                    texture.write(data, (columns.start, rows.start, *patch.size))
+                    self.uploaded += len(data)
 
     def drawn_texture(self, image: Image.Image) -> Any:
         """A texture to draw into, which stands for the picture from now on."""
@@ -198,6 +235,12 @@ def set_uniforms(program: Any, **values: Any) -> None:
                     uniform.value = data
 
 
+def changed_rows(array: Array, shown: Array) -> slice | None:
+    """From the first that differs to the last."""
+    rows = np.flatnonzero((array != shown).reshape(len(array), -1).any(axis=1))
+    return slice(int(rows[0]), int(rows[-1]) + 1) if len(rows) else None
+
+
 def refill(buffer: Any, data: Array) -> None:
     """Replace a buffer's contents without waiting for the draws that still use the old ones."""
     buffer.orphan(data.nbytes)
@@ -212,6 +255,8 @@ class NumberTexture:
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
         self._texture: Any = None
+        # A driver waits if a texture is written while a draw may still read it, so several take turns.
+        self._resting: deque[Any] = deque([None] * (0 if gpu.is_software else 11))
 
     @classmethod
     def room(cls, floats: int) -> Array:
@@ -220,6 +265,8 @@ class NumberTexture:
 
     def write(self, numbers: Array) -> None:
         rows = len(numbers) // (4 * self.WIDTH)
+        self._resting.append(self._texture)
+        self._texture = self._resting.popleft()
         if self._texture is None or self._texture.height < rows:
             if rows > self.gpu.ctx.info["GL_MAX_TEXTURE_SIZE"]:
                 raise EngineError("more bones are in view than this graphics driver can hold")

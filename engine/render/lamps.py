@@ -1,4 +1,7 @@
-"""A frame's lights, as rows of position, radius, linear colour, and the shaders' `light_colors.w` and `light_cones`."""
+"""A frame's lights, as rows of position, radius, linear colour, and the shaders' `light_colors.w` and `light_cones`.
+
+That `w` is 1 for the inverse square law, plus 2 for one that would cast shadows.
+"""
 
 import math
 
@@ -19,7 +22,7 @@ def exactly_linear(c: float) -> float:
 
 @kernel
 def list_lamps(rows: Array, poses: Poses, light: tuple[Array, ...], table: Array) -> None:
-    color, intensity, radius, cones, softness, inverse_square = light
+    color, intensity, radius, cones, softness, inverse_square, shadow = light
     for n, row in enumerate(rows):
         red, green, blue = m.vec(color, row)
         shine = m.scale((exactly_linear(red), exactly_linear(green), exactly_linear(blue)), intensity[row])
@@ -29,7 +32,7 @@ def list_lamps(rows: Array, poses: Poses, light: tuple[Array, ...], table: Array
             x, y, z = m.rotate(turn_of(poses, row), (0.0, 0.0, steepness))
             cone = x, y, z, -math.cos(cones[row]) * steepness
         for k, value in enumerate(
-            (*place_of(poses, row, m.ZERO), radius[row], *shine, 1.0 * inverse_square[row], *cone)
+            (*place_of(poses, row, m.ZERO), radius[row], *shine, inverse_square[row] + 2.0 * shadow[row], *cone)
         ):
             table[n, k] = value
 

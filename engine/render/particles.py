@@ -16,6 +16,7 @@ from engine.render.state import RenderState
 from engine.scene import Particles
 
 _STEP = 32  # a draw starts at a multiple of this where it can, since moving its start is dear
+_LIGHTING = {"SKY_LIGHT", "LIGHTS", "FEW_LIGHTS", "CLUSTERS", "PROBES", "LAMP_SHADOWS"}
 _STRIDE = 56  # bytes
 _FIELDS = (("i_birth", "4f", 0), ("i_motion", "4f", 16), ("i_tint", "4f", 32), ("i_extra", "2f", 48))  # of LAYOUT
 
@@ -63,21 +64,25 @@ class ParticlePass:
         living.sort(key=lambda pair: pair[0].order)
         return [Living(ring, alive, self._update(ring, alive)) for ring, alive in living]
 
-    def draw(self, living: list[Living], flags: frozenset[str], slab: tuple[float, float]) -> None:
+    def draw(
+        self, living: list[Living], flags: frozenset[str], scene: frozenset[str], slab: tuple[float, float]
+    ) -> None:
+        """`scene` has the flags of its light, and READS_SCENE if there is a copy to fade into."""
         if not living:
             return
-        gpu = self.gpu
-        program = self.gpu.program("sprite", flags | {"PARTICLES"})
-        bound = ""
+        gpu, bound, way, program = self.gpu, "", None, None
         gpu.state(write=False, blend=True)
-        set_uniforms(program, slab=slab)
-        set_look = program["kind"].write
         for ring, alive, mirror in living:
+            if program is None or way != (ring.kind.lit, ring.kind.soft):
+                way, own = (ring.kind.lit, ring.kind.soft), flags | {"PARTICLES"}
+                own |= scene & _LIGHTING | {"LIT"} if ring.kind.lit else set()
+                program = gpu.program("particles", own | scene & {"READS_SCENE"} if ring.kind.soft else own)
+                set_uniforms(program, slab=slab, softness=ring.kind.soft)
             if program not in mirror.arrays:
                 mirror.arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"), (mirror.buffer, LAYOUT))
             if ring.kind.image != bound:
                 gpu.texture(images(bound := ring.kind.image), "clamped").use(0)
-            set_look(mirror.look)
+            program["kind"].write(mirror.look)
             for first, end in ring.spans(alive):
                 start = first - min(first % _STEP, len(ring.data) - alive)  # the shader drops the dead
                 if start != mirror.starts.get(program, 0):
@@ -87,7 +92,7 @@ class ParticlePass:
 
     def warm(self, flags: frozenset[str]) -> None:
         """Draw dead particles as `draw` would. Mesa compiles the shader again once an array's start has moved often."""
-        gpu, program = self.gpu, self.gpu.program("sprite", flags | {"PARTICLES"})
+        gpu, program = self.gpu, self.gpu.program("particles", flags | {"PARTICLES"})
         mirror = _Mirror(gpu.ctx.buffer(bytes(1024)), b"")
         mirror.arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"), (mirror.buffer, LAYOUT))
         gpu.state(write=False, blend=True)

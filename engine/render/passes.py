@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from engine.render.gpu import Gpu
 
 # The engine's own passes, in the order in which they are drawn.
-PASSES = ("shadows", "solids", "cutouts", "occlusion", "sky", "blobs", "see-through", "flare")
+PASSES = ("shadows", "solids", "cutouts", "occlusion", "sky", "surfaces", "blobs", "see-through", "flare")
 SpriteRuns = list[tuple[str, str | Image, bool, Array]]  # a blend, a picture, whether it is pixelated, instances
 
 

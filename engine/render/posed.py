@@ -7,10 +7,8 @@ import numpy as np
 from engine.animation import Animator, BonePose, MorphWeights
 from engine.animation.adjusting import applied_to
 from engine.animation.poses import groups, poser_of, set_morph_weights
-from engine.content.library import meshes
 from engine.content.mesh import Mesh
-from engine.ecs import TICK, World, name_of
-from engine.ecs import code as code_of
+from engine.ecs import TICK, World
 from engine.kernel import Array
 from engine.render.batches import mirrors_the_sky
 from engine.render.deformed import DeformedMesh, fill
@@ -27,7 +25,7 @@ _NO_SKEWS = np.zeros((0, 3, 4))
 
 
 class PosedModels:
-    def __init__(self, gpu: Gpu, mesh_of: Callable[[str], Mesh]) -> None:
+    def __init__(self, gpu: Gpu, mesh_of: Callable[[int], Mesh]) -> None:
         self.gpu = gpu
         self.reflective = False
         self._mesh_of = mesh_of
@@ -45,7 +43,7 @@ class PosedModels:
         candidates = np.flatnonzero(leaning | (animators >= 0) | (morphs >= 0))
         still, draws = np.ones(len(rows), np.bool_), Draws()
         for code, members in groups(sight.looks.mesh[rows[candidates]]):
-            mesh, these = meshes(name_of(code)), candidates[members]
+            mesh, these = self._mesh_of(code), candidates[members]
             if not len(these := these if mesh.rig else these[leaning[these]]):
                 continue
             still[these], bends = False, _NO_SKEWS
@@ -57,9 +55,9 @@ class PosedModels:
                 draws += self._draws(world, sight, code, rows[these], animators[these], morphs[these], bends)
         return _frozen(rows[still]), draws
 
-    def warm(self, name: str, scene: frozenset[str]) -> None:
+    def warm(self, code: int, scene: frozenset[str]) -> None:
         """Draw a speck of an animated mesh, so that its kernel and shaders are compiled before it comes into view."""
-        mesh, held = self._held(code_of(name))
+        mesh, held = self._held(code)
         assert mesh.rig and held.bones
         fill(
             held.bones, mesh.rig.skeleton.rest[None], _NO_SKEWS, held.stride, numbers := NumberTexture.room(held.stride)
@@ -69,7 +67,7 @@ class PosedModels:
             batch.draw(np.zeros((1, FLOATS + 1 + MAX_VALUES), np.float32), SOLID, scene)
 
     def _held(self, code: int) -> tuple[Mesh, DeformedMesh]:
-        mesh = self._mesh_of(name_of(code))
+        mesh = self._mesh_of(code)
         if code not in self._meshes or self._meshes[code][0] is not mesh:
             self._meshes[code] = mesh, DeformedMesh(self.gpu, mesh)
             self.reflective |= any(mirrors_the_sky(part.material) for part in mesh.parts)

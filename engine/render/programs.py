@@ -1,16 +1,28 @@
 """Puts the text of a shader together: the engine's parts, and a game's own functions."""
 
+import functools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from engine.content.shaders import shader_sources
 from engine.ecs.fields import Id, Number, Vector, kinds
-from engine.errors import EngineError
+from engine.errors import EngineError, suggest
 
 SHADERS = Path(__file__).parent / "shaders"
 MAX_VALUES = 8  # numbers for each instance
-_MATERIAL_PARTS = {"mesh": ("deform", "surface", "lighting", "mesh"), "depth": ("deform", "surface", "depth")}
-_PARTS = _MATERIAL_PARTS | {name: ("cover", name) for name in ("color_vision", "effect", "occlusion", "post")}
+_MATERIAL_PARTS = {
+    "mesh": ("deform", "scene", "surface", "lighting", "mesh"),
+    "depth": ("deform", "scene", "surface", "depth"),
+}
+_COVERING = "color_vision", "effect", "finishing", "occlusion", "outline", "post"
+_PARTS = _MATERIAL_PARTS | {name: ("cover", name) for name in _COVERING}
+_PARTS |= {"air": ("cover", "scene", "lighting", "air"), "particles": ("scene", "lighting", "sprite")}
+_OFFERS = {  # what a material's shader is given only if it calls for it
+    "FRAMED": ("to_world", "to_model", "way_to_model"),
+    "READS_SCENE": ("scene_color", "scene_depth", "scene_place", "mirrored_color"),
+    "MIRRORS": ("mirrored_color",),
+}
 # The number of the source, the line and the cause, as each driver writes them.
 _PLACE = re.compile(r"(\d+)[:(](\d+)(?:\(\d+\)|\))?\s*:\s*(?:error\s*\w*:)?\s*(.*)", re.IGNORECASE)
 _OWN_LINES = 20_000  # added to the numbers of a game's own lines; not every driver tells one source from another
@@ -55,8 +67,31 @@ def _without(source: str, function: str) -> tuple[str, bool]:
     return source[: found.start()] + _blank(source[found.start() : end]) + source[end:], True
 
 
+def needs_of(own: str) -> frozenset[str]:
+    """The flags for what a material's shader calls and does not define, and for a `surface`."""
+    return _needs(shader_sources(own)) if own else frozenset()
+
+
+@functools.lru_cache(256)
+def _needs(source: str) -> frozenset[str]:
+    text = _COMMENT.sub("", source)
+    called, defined = (set(re.findall(rf"{before}\b(\w+)\s*\(", text)) for before in ("", r"\b(?:float|vec\d|void)\s+"))
+    wanted = {flag for flag, names in _OFFERS.items() if called & set(names) and not defined & set(names)}
+    return frozenset(wanted | ({"PER_PIXEL"} if "surface" in defined else set()))
+
+
+def check_names(own: str, names: Iterable[str]) -> None:
+    """A compiler drops what is unused without a word, so a misspelt name would go unnoticed."""
+    lists = re.findall(r"\buniform\s+\w+\s+([^;]+);", _COMMENT.sub("", shader_sources(own))) if own else []
+    declared = {name for words in lists for name in re.findall(r"[A-Za-z_]\w*", words)}
+    if unknown := sorted(set(names) - declared):
+        raise EngineError(
+            f"{own or 'a material with no shader'} has no uniform {unknown[0]!r}: {suggest(unknown[0], declared)}"
+        )
+
+
 def sources(name: str, flags: frozenset[str], own: str, values: type | None) -> tuple[str, str]:
-    """The vertex and the fragment shader."""
+    """The vertex and the fragment shader. GLSL 3.30 allows only ASCII, even in a comment."""
     text = _COMMENT.sub(lambda comment: _blank(comment[0]), shader_sources(own)) if own else ""
     (for_vertex, paints), (for_fragment, moves) = _without(text, "surface"), _without(text, "vertex")
     if own and name in _MATERIAL_PARTS and not (paints or moves):
@@ -75,7 +110,7 @@ def sources(name: str, flags: frozenset[str], own: str, values: type | None) -> 
         + body.replace("// OWN", f"{declared}#line {_OWN_LINES + 1}\n{part}\n#line 1")
         for stage, part in stages
     )
-    return vertex, fragment
+    return vertex.encode("ascii", "replace").decode(), fragment.encode("ascii", "replace").decode()
 
 
 def explained(log: str, file: str) -> EngineError:

@@ -16,6 +16,10 @@ class Quality:
     particles: float  # the share of them that are born
     occlusion: bool
     cuts: int  # how many see-through things have trails and particles put in order round them
+    lamp_shadows: int  # how many lamps cast them
+    lamp_shadow_size: int
+    mirror: float  # the size of a mirror's picture, as a share of the view's
+    scatter: float  # how far thick scatter is drawn, as a share of its `far`
 
 
 QUALITIES = {
@@ -29,6 +33,10 @@ QUALITIES = {
         particles=0.5,
         occlusion=False,
         cuts=1,
+        lamp_shadows=2,
+        lamp_shadow_size=256,
+        mirror=0.35,
+        scatter=0.6,
     ),
     "medium": Quality(
         hdr=True,
@@ -40,6 +48,10 @@ QUALITIES = {
         particles=1.0,
         occlusion=False,
         cuts=3,
+        lamp_shadows=4,
+        lamp_shadow_size=512,
+        mirror=0.5,
+        scatter=0.85,
     ),
     "high": Quality(
         hdr=True,
@@ -51,6 +63,10 @@ QUALITIES = {
         particles=1.0,
         occlusion=True,
         cuts=5,
+        lamp_shadows=8,
+        lamp_shadow_size=512,
+        mirror=0.6,
+        scatter=1.0,
     ),
 }
 

@@ -15,6 +15,19 @@ from engine.render.view import View
 _STEP = 4
 
 
+def _middle_of(view: View) -> Array:
+    """Where an orthographic view's axis meets the ground, or for a level view comes nearest to the origin."""
+    is_tilted = abs(view.forward[1]) > 0.1
+    ahead = -view.eye[1] / view.forward[1] if is_tilted else -view.eye @ view.forward
+    return view.eye + view.forward * min(max(ahead, view.camera.near), view.camera.far)
+
+
+def _across(view: View) -> float:
+    """From the middle of the ground that it shows to a corner."""
+    half = view.camera.height / 2
+    return float(np.hypot(half * view.pixels[2] / view.pixels[3], half / max(abs(view.forward[1]), 0.35)))
+
+
 class ShadowMaps:
     def __init__(self, gpu: Gpu, size: int, count: int) -> None:
         self.gpu = gpu
@@ -32,6 +45,9 @@ class ShadowMaps:
             self._target = self.gpu.ctx.framebuffer(depth_attachment=depth)
         target = self._target
         turn = matrices.view(math3d.look_rotation(-sun))
+        middle = _middle_of(view) if view.camera.height else None
+        if middle is not None:  # only the widest is drawn, and it fits the view
+            distance = min(_across(view), 8 * distance) / 0.5
         deep = 1.8 * distance
         target.viewport = target.scissor = (0, 0, *target.size)
         target.use()
@@ -39,9 +55,12 @@ class ShadowMaps:
         target.clear()
         shifts, scales = np.zeros((self.count, 3)), float(_STEP) ** np.arange(self.count)[::-1]
         for n, scale in enumerate(scales):
+            if middle is not None and scale > 1:
+                shifts[n] = 1e6
+                continue
             radius = 0.6 * distance / scale  # it never changes as the camera turns
             texel = block[PLACES["cascade_texels"]][0, n] = 2 * radius / self.size
-            centre = (view.eye + view.forward * 0.7 * radius) @ turn[:3, :3]
+            centre = (view.eye + view.forward * 0.7 * radius if middle is None else middle) @ turn[:3, :3]
             turn[3, :3] = view.eye @ turn[:3, :3] - np.round(centre / texel) * texel  # whole texels, or edges crawl
             matrix = block[PLACES["shadow_matrix"]] = turn @ matrices.orthographic(2 * radius, 1.0, -deep, deep)
             shifts[n] = matrix[3, :3]

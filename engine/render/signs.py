@@ -1,6 +1,5 @@
 """`Text3D`, as sprites whose pictures are made when they are first seen."""
 
-import cachetools
 import numpy as np
 from PIL import Image
 
@@ -17,10 +16,9 @@ from engine.scene.hierarchy import shown_rows
 
 _PIXELS = 64
 MAX_LETTERS = 2000
-_PIXELS_KEPT = 1 << 24
+_FRAMES_KEPT = 60
 
 
-@cachetools.cached(cachetools.LRUCache(_PIXELS_KEPT, getsizeof=lambda picture: picture.width * picture.height))
 def _picture(text: str, fonts: Fonts) -> Image.Image:
     picture = text_picture(text, fonts, _PIXELS)
     picture.info["size"] = np.array(picture.size) / _PIXELS
@@ -28,7 +26,24 @@ def _picture(text: str, fonts: Fonts) -> Image.Image:
     return picture
 
 
-def sign_runs(state: RenderState, view: View) -> SpriteRuns:
+class Signs:
+    """Keeps the picture of each text that was shown in this frame or in one of the last few, however many those are."""
+
+    def __init__(self) -> None:
+        self._pictures: dict[tuple[str, Fonts], Image.Image] = {}
+        self._earlier: dict[tuple[str, Fonts], Image.Image] = {}
+
+    def begin_frame(self, frame: int) -> None:
+        if frame % _FRAMES_KEPT == 0:
+            self._pictures, self._earlier = {}, self._pictures
+
+    def picture(self, text: str, fonts: Fonts) -> Image.Image:
+        if (key := (text, fonts)) not in self._pictures:
+            self._pictures[key] = self._earlier.get(key) or _picture(text, fonts)
+        return self._pictures[key]
+
+
+def sign_runs(state: RenderState, view: View, signs: Signs) -> SpriteRuns:
     world, runs = state.world, SpriteRuns()
     rows = shown_rows(world, Text3D)
     if len(rows):
@@ -39,7 +54,7 @@ def sign_runs(state: RenderState, view: View) -> SpriteRuns:
                 raise EngineError(f"entity {entity}: a Text3D holds at most {MAX_LETTERS:,} letters")
             reach = np.abs(scale).max() * len(sign.text)
             if sign.text.strip() and sign.layers & view.camera.layers and view.sees(offset[None], reach)[0]:
-                picture = _picture(sign.text, (sign.font, *state.fallback_fonts))
+                picture = signs.picture(sign.text, (sign.font, *state.fallback_fonts))
                 across, up = {
                     "camera": (view.right, view.up),
                     "upright": (math3d.normalize(view.right * (1, 0, 1)), np.array([0.0, 1, 0])),

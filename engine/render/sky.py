@@ -9,12 +9,14 @@ import numpy as np
 
 from engine import math3d
 from engine.content.images import images
+from engine.content.materials import Sampler
 from engine.content.mesh import to_linear
 from engine.content.shapes import grid_faces
 from engine.ecs.fields import rgba
 from engine.kernel import Array
 from engine.math3d import compiled as m
 from engine.math3d import matrices
+from engine.render.daylight import sun_at
 from engine.render.gpu import Gpu, set_uniforms
 from engine.render.mipmaps import add_cube_mipmaps
 from engine.render.uniforms import VIEW_FLOATS
@@ -64,6 +66,8 @@ class SkyPass:
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
         self._built: Any = None
+        self._day: Environment | None = None
+        self._hour: object = None
         self._layers: list[_Layer] = []
         self._cube: Any = None
         self._radiance: Any = None  # an .hdr skybox
@@ -78,6 +82,11 @@ class SkyPass:
     def update(self, env: Environment) -> None:
         looks = env.skybox, env.zenith, env.horizon, env.nadir, env.horizon_width, env.panoramas, env.sun_size
         sun = env.sun_size and (env.sun, env.sun_color)
+        self._day = env if env.hour is not None and not env.skybox else None
+        if self._day:  # its colours are uniforms, so only what is made from it goes out of date
+            looks, sun = ("", "", "", "", 0.0, env.panoramas, 0.0), 0.0
+            if self._hour != (hour := (round((env.hour or 0.0) * 5), env.sunrise, round(env.clouds, 1))):
+                self._hour, self._cube, self._harmonics = hour, None, None
         if self._built == (wanted := _as_values((looks, sun, env.skybox and id(images(env.skybox))))):
             return
         self._built = wanted
@@ -96,8 +105,8 @@ class SkyPass:
             away = 1 - np.exp(-np.abs(height) / env.horizon_width * 1.5)
             pole = np.where(height > 0, rgba(env.zenith), rgba(env.nadir))
             self._layer(directions, uvs, to_linear(pole * away + np.array(rgba(env.horizon)) * (1 - away)))
-        self.plain = not env.skybox and rgba(env.zenith) == rgba(env.horizon) == rgba(env.nadir)
-        if env.sun_size:
+        self.plain = not (env.skybox or self._day) and rgba(env.zenith) == rgba(env.horizon) == rgba(env.nadir)
+        if env.sun_size and not self._day:
             uvs, facing = np.stack(np.meshgrid((0.0, 1.0), (0.0, 1.0)), axis=-1), math3d.look_rotation(env.sun)
             for image, size, gain, alpha in (("glow", 7.0, 1.0, 0.45), ("disc", 1.0, 4.0, 1.0)):
                 corners = np.dstack([(uvs * 2 - 1) * env.sun_size * size, -np.ones((2, 2))])
@@ -119,9 +128,11 @@ class SkyPass:
         gpu.ctx.depth_clamp_range, gpu.ctx.depth_func = (1.0, 1.0), "<="
         for layer in layers:
             radiant = self._radiance is not None and layer is self._layers[0]
-            program = gpu.program(
-                "sky", flags & {"HDR"} | {"TEXTURED" if layer.image else "", "RADIANCE" if radiant else ""} - {""}
-            )
+            day = self._day if layer is self._layers[0] else None
+            kinds = {"TEXTURED": layer.image, "RADIANCE": radiant, "DAYLIGHT": day}
+            program = gpu.program("sky", flags & {"HDR"} | {flag for flag, on in kinds.items() if on})
+            if day:
+                self._set_daylight(program, day, now)
             if program not in layer.arrays:
                 layout = layer.vertices, "position:3 color:4 uv:2"
                 layer.arrays[program] = gpu.vertex_array(program, layout, indices=layer.faces)
@@ -135,6 +146,15 @@ class SkyPass:
             gpu.state(write=False, blend=layer.blend)
             gpu.draw(layer.arrays[program])
         gpu.ctx.depth_clamp_range, gpu.ctx.depth_func = None, "<"
+
+    def _set_daylight(self, program: Any, env: Environment, now: float) -> None:
+        self.gpu.texture(images("noise"), Sampler(mipmaps=False), premultiplied=False).use(0)
+        sun, drift = sun_at(env), -np.multiply(env.wind, now * 0.0006)[::2] % 1
+        colors = {"zenith": env.zenith, "horizon": env.horizon, "low_haze": env.haze_color}
+        colors["glow_color"] = env.sun_color if sun[1] > -0.01 else "#ff6a30"
+        set_uniforms(
+            program, true_sun=sun, clouds=(env.clouds, *drift), **{name: light(one) for name, one in colors.items()}
+        )
 
     def openness(self, env: Environment, view: View) -> float:
         """The share of the sun's light that gets through the panoramas."""

@@ -17,17 +17,37 @@ from engine.ecs.fields import rgba
 from engine.ecs.state import TICK
 from engine.errors import EngineError, suggest
 from engine.kernel import Array, frozen, in_parallel
+from engine.render.daylight import at_its_hour
 from engine.render.emission import Emitters, merged, new_particles, sources_of
 from engine.render.lamps import ALL_ROUND, list_lamps
 from engine.render.packing import Poses, list_poses
 from engine.render.rings import ParticleRing
 from engine.render.tracks import Tracks
 from engine.render.view import View, light
-from engine.scene import Camera, Cue, Effect, Emitter, Environment, Jumped, Light, Particles, Sun, Transform
+from engine.scene import (
+    Camera,
+    CameraEnvironment,
+    CameraLimits,
+    Cue,
+    Effect,
+    Emitter,
+    Environment,
+    Jumped,
+    Light,
+    Particles,
+    PixelScale,
+    Sun,
+    Transform,
+)
 from engine.scene.hierarchy import shown_rows
 
 _MAX_PULSES = 32
-_DEFAULT = Environment()
+_PLAIN = Environment()
+_PALE = "#d6e4f2"
+_DAY = Environment(
+    sun=(0.55, 0.75, 0.4), sun_intensity=0.8, ambient_sky="#93a5c2", ambient_ground="#6b6258", zenith="#5590dc",
+    horizon=_PALE, nadir="#a9b6c6", haze_color=_PALE,
+)  # fmt: skip
 
 
 class RenderState:
@@ -114,9 +134,15 @@ class RenderState:
             if kind.burst:
                 self._give_birth(kind, sources_of(cue, places), np.ceil(kind.burst * self.density), False)
 
-    def environment(self) -> Environment:
-        """The world's, with its `Sun` if it has one."""
-        found = self.world.find_resource(Environment) or _DEFAULT
+    def environment(self, view: View | None = None) -> Environment:
+        """The world's, with its `Sun` if it has one, and as a view's camera changes it."""
+        found = self.world.find_resource(Environment) or (_PLAIN if view and view.camera.height else _DAY)
+        if view and view.changes:
+            if unknown := sorted(view.changes.keys() - vars(found).keys()):
+                raise EngineError(f"an Environment has no field {unknown[0]!r}: {suggest(unknown[0], vars(found))}")
+            found = replace(found, **view.changes)
+        if found.hour is not None:
+            found = at_its_hour(found)
         for entity in self.world.ids[shown_rows(self.world, Sun)[:1]].tolist():
             sun, toward = self.world.get(entity, Sun), -math3d.forward(self.world.get(entity, Transform).rotation)
             found = replace(found, sun=tuple(toward), sun_color=tuple(sun.color), sun_intensity=sun.intensity)
@@ -179,6 +205,32 @@ def _copy_of_camera(world: World, row: int) -> Camera:
     return Camera(*[store.value(name, row) for name in store.kinds])
 
 
+def _changes(world: World, entity: int) -> dict[str, Any] | None:
+    return world.get(entity, CameraEnvironment).changes if world.has(entity, CameraEnvironment) else None
+
+
+def _framed(world: World, entity: int, camera: Camera, eye: Array, rotation: Array, size: tuple[int, int]) -> Array:
+    """Where an orthographic camera is within its limits and on whole pixels. That may change its `height`."""
+    scales, is_limited = world.has(entity, PixelScale), world.has(entity, CameraLimits)
+    if not (scales or is_limited):
+        return eye
+    axes = np.array([math3d.right(rotation), math3d.up(rotation)])
+    if scales:
+        fineness = max(world.get(entity, PixelScale).pixels_per_metre, 1e-9)
+        camera.height = size[1] / (max(size[1] // (camera.height * fineness), 1) * fineness)
+    pixel = camera.height / size[1]
+    half = np.multiply(size, pixel / 2)
+    if is_limited:
+        limits, reach = world.get(entity, CameraLimits), half @ np.abs(axes)
+        middle = (limits.low + limits.high) / 2
+        within = np.clip(eye, np.minimum(limits.low + reach, middle), np.maximum(limits.high - reach, middle))
+        eye = eye + axes @ (within - eye) @ axes
+    if scales:
+        corner = axes @ eye - half
+        eye = eye + (np.round(corner / pixel) * pixel - corner) @ axes
+    return eye
+
+
 def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[View]:
     """A View for each active camera that covers at least a pixel."""
     world = state.world
@@ -201,7 +253,10 @@ def views_of(state: RenderState, size: tuple[int, int], alpha: float) -> list[Vi
                 rotation = math3d.multiply(rotation, shake)
         if right > left and bottom > top:
             pixels = left, top, right - left, bottom - top
-            views.append(View(camera, eye, rotation, pixels, now, alpha, index))
+            entity = world.ids.item(row)
+            if camera.height:
+                eye = _framed(world, entity, camera, eye, rotation, pixels[2:])
+            views.append(View(camera, eye, rotation, pixels, now, alpha, index, _changes(world, entity)))
     return views
 
 
@@ -213,9 +268,8 @@ def texture_views(state: RenderState, alpha: float, first_index: int) -> list[Vi
     if len(rows):
         for row, eye, rotation in zip(rows, *state.poses(rows, alpha)):
             camera, now = _copy_of_camera(world, row), world.time - (1 - alpha) * TICK
-            views.append(
-                View(camera, eye, rotation, (0, 0, *images(camera.target).size), now, alpha, first_index + len(views))
-            )
+            pixels, changes = (0, 0, *images(camera.target).size), _changes(world, world.ids.item(row))
+            views.append(View(camera, eye, rotation, pixels, now, alpha, first_index + len(views), changes))
     return views
 
 

@@ -10,16 +10,26 @@ from engine.scene import Environment
 
 FEW_LIGHTS = 3  # a quality with no more than this has a shader with no loop
 PLAIN_LIGHTS = 8  # more than this go in clusters
+PROBES = 8
 _ROWS = {
-    "view_projection": 4, "shadow_matrix": 4, "vectors": 10, "cascades": 3, "cascade_texels": 1, "sky_harmonics": 9,
-    "light_places": PLAIN_LIGHTS, "light_colors": PLAIN_LIGHTS, "light_cones": PLAIN_LIGHTS,
+    "view_projection": 4, "shadow_matrix": 4, "vectors": 14, "probes": 8 * PROBES, "cascades": 3, "cascade_texels": 1,
+    "sky_harmonics": 9, "light_places": PLAIN_LIGHTS, "light_colors": PLAIN_LIGHTS, "light_cones": PLAIN_LIGHTS,
 }  # fmt: skip
 _ENDS = np.cumsum(list(_ROWS.values())).tolist()
 PLACES = {name: slice(end - rows, end) for (name, rows), end in zip(_ROWS.items(), _ENDS)}
 VIEW_FLOATS = 4 * _ENDS[-1]
 
 
-def view_block(view: View, env: Environment, sun: Array, lights: Array, cascades: int, sky_light: float) -> Array:
+def view_block(
+    view: View,
+    env: Environment,
+    sun: Array,
+    lights: Array,
+    cascades: int,
+    sky_light: float,
+    area: tuple[int, ...] = (0, 0, 1, 1),
+) -> Array:
+    spread = view.camera.height / 2 or math.tan(math.radians(view.camera.fov) / 2)
     block, eye = np.zeros((_ENDS[-1], 4), np.float32), view.eye.astype(np.float32).tolist()
     density = math.log2(math.e) / env.haze_distance**2 if env.haze_distance else 0.0
     block[PLACES["view_projection"]] = view.matrix
@@ -34,6 +44,10 @@ def view_block(view: View, env: Environment, sun: Array, lights: Array, cascades
         *(*view.right.tolist(), 0.0),
         *(*view.up.tolist(), 0.0),
         *(*view.forward.tolist(), sky_light),
+        *(env.fog_density * math.log2(math.e), env.fog_height - view.origin[1], 1 / env.fog_depth, 0.0),
+        *(*env.wind, 0.0),
+        *(view.camera.near, view.camera.far, spread * view.pixels[2] / view.pixels[3], spread),
+        *area,
     ]
     if 0 < len(lights) <= PLAIN_LIGHTS:  # the three arrays of lights lie one after another
         arrays = block[PLACES["light_places"].start :].reshape(3, PLAIN_LIGHTS, 4)

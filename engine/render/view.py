@@ -80,6 +80,7 @@ class View:
     now: float
     alpha: float  # how far through the last tick
     index: int = 0
+    changes: dict[str, Any] | None = None  # of the Environment, for this camera
 
     def __post_init__(self) -> None:
         camera, aspect = self.camera, self.pixels[2] / self.pixels[3]
@@ -94,6 +95,14 @@ class View:
         self.forward = -numbers[2, :3]
         self.matrix, self.planes = numbers[3:7], numbers[7:]
         self.origin = float(self.eye[0]), float(self.eye[1]), float(self.eye[2])  # as kernels take it
+
+    def cut_below(self, height: float) -> None:
+        """Make a level plane its near one, so that nothing lower is drawn."""
+        plane = np.array([0.0, 1.0, 0.0, self.eye[1] - height])
+        clipped = np.linalg.solve(self.matrix, plane)
+        corner = np.array([np.sign(clipped[0]), np.sign(clipped[1]), 1.0, 1.0])
+        self.matrix[:, 2] = plane * (2 / (clipped @ corner)) - self.matrix[:, 3]
+        self.planes[2] = plane
 
     def sees(self, offsets: Array, radii: Array) -> Array:
         """Which spheres, placed relative to the eye, reach into the view."""

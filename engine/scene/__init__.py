@@ -2,13 +2,14 @@
 
 from engine.scene import gizmos
 from engine.scene.blueprints import Node, find_node, find_nodes
-from engine.scene.camera import Camera
+from engine.scene.camera import Camera, CameraLimits, PixelScale
 from engine.scene.effects import AudioSource, Cue, Effect, EffectName, Emitter, Particles
-from engine.scene.environment import Environment, Panorama
+from engine.scene.environment import CameraEnvironment, Environment, LightProbe, Panorama
 from engine.scene.hierarchy import HierarchyPlugin, descendants, set_parent
 from engine.scene.prefabs import Prefab, read_prefabs, spawn_prefab
 from engine.scene.ride import RideCamera, RideCameraPlugin
 from engine.scene.rigs import CameraRigPlugin, ChaseCamera, OrbitCamera
+from engine.scene.scatter import Scatter, scattered
 from engine.scene.scenes import SceneNode, SceneRoot, spawn_scene
 from engine.scene.trails import Trail
 from engine.scene.transform import Away, Hidden, Jumped, Movable, Parent, Transform
@@ -24,6 +25,7 @@ from engine.scene.visuals import (
     MaybeSound,
     MeshName,
     Model,
+    Outline,
     Sprite,
     Sun,
     Text3D,
@@ -36,6 +38,8 @@ __all__ = [
     "BlinkPlugin",
     "BlobShadow",
     "Camera",
+    "CameraEnvironment",
+    "CameraLimits",
     "CameraRigPlugin",
     "ChaseCamera",
     "Cue",
@@ -48,6 +52,7 @@ __all__ = [
     "ImageName",
     "Jumped",
     "Light",
+    "LightProbe",
     "MaterialOverride",
     "MaybeImage",
     "MaybeMesh",
@@ -57,12 +62,15 @@ __all__ = [
     "Movable",
     "Node",
     "OrbitCamera",
+    "Outline",
     "Panorama",
     "Parent",
     "Particles",
+    "PixelScale",
     "Prefab",
     "RideCamera",
     "RideCameraPlugin",
+    "Scatter",
     "SceneNode",
     "SceneRoot",
     "Sprite",
@@ -75,6 +83,7 @@ __all__ = [
     "find_nodes",
     "gizmos",
     "read_prefabs",
+    "scattered",
     "set_parent",
     "spawn_prefab",
     "spawn_scene",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.ecs.fields import Vec4
+from engine.ecs.fields import Vec3, Vec4
 from engine.kernel import Array
 from engine.scene.transform import Transform
 from engine.scene.visuals import MaybeImage
@@ -42,3 +42,18 @@ class Camera:
         return np.array(pose.position, float), math3d.rotate(
             pose.rotation, math3d.normalize((x * spread, y * spread, -1.0))
         )
+
+
+@dataclass
+class PixelScale:
+    """Beside an orthographic `Camera`: it shows a little more, so that the art's pixels scale by a whole number."""
+
+    pixels_per_metre: float = 16.0
+
+
+@dataclass
+class CameraLimits:
+    """Beside an orthographic `Camera`: the view is moved so that it shows nothing outside this box of the world."""
+
+    low: Vec3
+    high: Vec3

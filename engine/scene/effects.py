@@ -35,6 +35,8 @@ class Particles:
     spin: Degrees = 0.0  # at most, each second
     streak: Unsigned = 0.0  # drawn as long as the way they go in this many seconds
     flat: bool = False  # lie level instead of facing the camera
+    lit: bool = False  # by the sun, the ambient light and lamps, as smoke and dust are
+    soft: Unsigned = 0.0  # the metres over which they fade out as they near a surface
 
     def __post_init__(self) -> None:
         if not (1 <= len(self.size) <= 4 and 1 <= len(self.color) <= 4):

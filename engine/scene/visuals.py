@@ -57,6 +57,14 @@ class MaterialOverride:
 
 
 @dataclass
+class Outline:
+    """A line round the entity's `Model`, and its descendants'. It shows through whatever is in front."""
+
+    color: Color = (1.0, 0.8, 0.2, 1.0)
+    width: float = 2.0  # pixels, at 540 to the view's height
+
+
+@dataclass
 class Text3D:
     """Words that stand in the world. They face the camera, or with `facing="fixed"` lie in the Transform's XY plane."""
 
@@ -104,6 +112,7 @@ class Light:
     cone: float = 0.0  # the angle from its axis at which a spot light ends
     softness: float = 0.25  # the share of that angle over which it fades
     inverse_square: bool = False  # it has its `intensity` at one metre, and falls off as real light does
+    shadow: bool = False  # whether it casts them, if it is among the few that matter most
 
 
 @dataclass

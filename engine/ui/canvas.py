@@ -280,7 +280,10 @@ class Canvas:
     def _set_line(self, text: str, left: float, top: float, size: float, *style: Any) -> tuple[bytes, str, Box]:
         paint, anchor, face, spacing, shadow, width = style
         if (wide := self.measure(text, size, face, spacing)) > width:
-            size = max(math.floor(size * width / wide / self.text_size), size * 0.75 / self.text_size)
+            shrunk = max(self._enlarged(size) * width / wide, size * 0.75)
+            size = max(math.floor(shrunk - (self._enlarged(shrunk) - shrunk)), size * 0.75 / self.text_size)
+            while size > shrunk / self.text_size and self._enlarged(size) > shrunk:
+                size -= 1
             while len(text) > 1 and (wide := self.measure(text, size, face, spacing)) > width + 1:
                 text = text[:-2] + "…"
         box = Box(left, top, 0, 0).place(anchor, wide, self._enlarged(size) * CAP_HEIGHT)

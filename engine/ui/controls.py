@@ -15,7 +15,8 @@ Words = str | Callable[[], str]
 
 
 def said(words: Words) -> str:
-    return words() if callable(words) else words
+    text = words() if callable(words) else words
+    return text if isinstance(text, str) else str(text)
 
 
 class Widget:

@@ -246,7 +246,8 @@ class PanelScreen(Screen):
 
     def __init__(self, *panels: Panel) -> None:
         self.interface, self.name = Interface(Canvas(), panels), panels[0].name if panels else ""
-        self.interface.step_focus()
+        if not any(panel.keeps_focus for panel in panels):  # one that does takes it by itself
+            self.interface.step_focus()
 
     def _pushed(self) -> None:
         self.interface.canvas = self.stack.canvas

@@ -49,13 +49,13 @@ class Slot(Widget):
         action: Callable[[], object] | None = None,
         *,
         icon: Words = "",
-        count: Words = "",
+        count: Words | int = "",
         payload: Any = None,
         dropped: Callable[[Any], object] | None = None,
         pixelated: bool = False,
     ) -> None:
         self.label = self.tooltip = label
-        self.action, self.icon, self.count = action, icon, count
+        self.action, self.icon, self.count = action, icon, str(count) if isinstance(count, int) else count
         self.payload, self.dropped = payload, dropped
         self.pixelated = pixelated
 
@@ -75,6 +75,8 @@ class Slot(Widget):
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
         color = self._plate(canvas, focused, hovered)
         self.draw_icon(canvas, self.box)
+        if not said(self.icon) and (label := said(self.label)):
+            canvas.text(label, self.box.at("center"), 15, color, "center", width=self.box.w - 8)
         if count := said(self.count):
             canvas.text(count, self.box.at("bottom right", -5, -5), 15, color, "bottom right", width=self.box.w - 8)
 

@@ -111,19 +111,22 @@ def test_a_fitted_scene_is_posed_as_its_model_is(world):
 )
 def test_a_borrowed_clip_points_each_limb_as_its_own_model_does(world, tmp_path, rig, loose_feet):
     names = person(path := tmp_path / "person.glb", rig, loose_feet=loose_feet)
+    other_foot = RIGS[rig].format(S="Right", s="r", L="R").split()[-1]
     theirs = ["Hips", "Chest", "Head", "Arm.L", "Forearm.L", "Hand.L", "Thigh.L", "Shin.L", "Foot.L"]
     pairs = dict(zip(theirs, names)) | {a.replace(".L", ".R"): b.replace("L", "R") for a, b in zip(theirs, names)}
     clip = borrowed("examples/robot.glb#Run", pairs) if rig == "unknown" else "examples/robot.glb#Run"
     source = world.spawn(Transform(), Model("examples/robot.glb"), Animator("Run"))
     target = world.spawn(Transform(), Model(fitted(path, turn=math.pi)), Animator(clip))
     a, b = ([marker(world, entity, name) for name in bones] for entity, bones in ((source, theirs), (target, names)))
+    feet = [a[8], marker(world, source, "Foot.R")], [b[8], marker(world, target, other_foot)]
     for _ in range(8):
         run(world, 4)
         for start, end in ((3, 4), (4, 5), (6, 7), (7, 8)):
             ways = [math3d.normalize(one[end].position - one[start].position) for one in (a, b)]
             assert ways[1] == pytest.approx(ways[0], abs=0.06)
         assert math3d.length(b[8].position - b[7].position) == pytest.approx(0.4, abs=0.005)
-        assert b[0].position[1] - 0.95 == pytest.approx((a[0].position[1] - 0.56) * 0.8 / 0.43, abs=0.005)
+        lifts = [min(foot.position[1] for foot in pair) - 0.1 for pair in feet]
+        assert lifts[1] == pytest.approx(lifts[0] * 1.3 / 0.835, abs=0.02)  # as their shoulders are over their ankles
 
 
 def test_root_motion_walks_a_character_up_a_step_and_turns_it(world, tmp_path):
@@ -264,7 +267,23 @@ def test_a_ragdoll_falls_in_one_piece_is_saved_and_gets_up(world):
         run(one, 160)
     assert world.state_hash() == twin.state_hash()
     assert 0 < bones[0][1] < 0.45 and math3d.length(bones[1] - bones[2]) == pytest.approx(0.22, abs=0.02)
-    assert world.get(entity, Transform).position[2] > 0.5
+    pose = world.get(entity, Transform)
+    toward_head = math3d.dot(bones[0] - pose.position, math3d.forward(pose.rotation))
+    assert pose.position[2] > 0.5 and toward_head * (-1 if world.get(entity, Ragdoll).face_up else 1) > 0.2
     world.remove(entity, Ragdoll)
     run(world, 40)
     assert bones[0][1] > 0.9 and not len(world.rows(RigidBody)) and not len(world.rows(BonePose))
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        LookAt("head"),
+        AnimationLayer("Run", without="chest"),
+        AnimationStates({"a": AnimationState("Run"), "b": AnimationState("run")}),
+    ],
+)
+def test_a_misspelt_name_is_refused_in_the_first_tick_though_nothing_is_drawn(world, part):
+    entity = world.spawn(Transform(), Model(KNIGHT), Animator(), part)
+    with pytest.raises(EngineError, match=f"entity {entity}.*did you mean"):
+        world.step()

@@ -1,3 +1,7 @@
+import shutil
+import subprocess
+
+import moderngl
 import numpy as np
 import pytest
 
@@ -35,3 +39,28 @@ class Studio(App):
 @pytest.fixture
 def studio():
     return Studio
+
+
+_validated = set()
+
+
+@pytest.fixture(autouse=True)
+def validated(monkeypatch, tmp_path_factory):
+    """Every variant of a shader that the driver accepts in these tests must also satisfy the reference compiler."""
+    made, real = [], moderngl.Context.program
+
+    def noted(self, *sources):
+        program = real(self, *sources)
+        made.append(sources)
+        return program
+
+    monkeypatch.setattr(moderngl.Context, "program", noted)
+    yield
+    if shutil.which("glslangValidator") and (new := set(made) - _validated):
+        _validated.update(new)
+        folder = tmp_path_factory.mktemp("shaders")
+        for n, sources in enumerate(new):
+            for suffix, text in zip(("vert", "frag"), sources):
+                (folder / f"{n}.{suffix}").write_text(text, "ascii")
+        done = subprocess.run(["glslangValidator", *folder.iterdir()], capture_output=True, text=True)
+        assert not done.returncode, done.stdout

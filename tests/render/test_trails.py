@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from engine import App, Body, Camera, Transform
-from engine.scene import Jumped, Trail
+from engine.scene import Environment, Jumped, Trail
 
 
 def scene(distance=100.0, seconds=2.0):
     """A trail whose head crosses the view at a pixel a tick, from column 20."""
     app, metres = App(size=(200, 200), headless=True, quality="low", max_entities=16), distance / 100
+    app.world.set_resource(Environment())
     app.world.spawn(Transform((0, 0, distance)), Camera(fov=90, far=1e5))
     mover = app.world.spawn(Transform((-80 * metres, 0, 0)), Body((60 * metres, 0, 0)), Trail("red", 3, seconds))
     return app, mover

@@ -9,8 +9,10 @@ import pytest
 
 from engine import EngineError, Entity, Model, Transform, World, math3d, script, system
 from engine.animation import AnimationPlugin, Animator, Tween, TweenPlugin, clip_end, tween_end
+from engine.content import Phrase
 from engine.ecs import TimeScale
-from engine.scripts import PENDING, Awaited, ScriptHandle, all_of, first_of, next_event, until, wait
+from engine.ecs.values import Decoder, Encoder
+from engine.scripts import PENDING, Awaited, ScriptHandle, all_of, first_of, next_event, say, until, wait
 
 
 @dataclass
@@ -306,3 +308,17 @@ def test_nan_names_the_script(world):
     world.start(spoiling, world.spawn(Transform()))
     with pytest.raises(EngineError, match=r"after the script .*spoiling"):
         world.step()
+
+
+def test_a_phrase_in_a_line_of_dialogue_can_still_be_translated_after_a_save(world):
+    @script
+    async def counting(world: World):
+        await say("Guard", Phrase("You have {count} keys.", count=3))
+
+    world.start(counting)
+    world.step()
+    world.restore(world.snapshot())
+    world.step()
+    assert b"You have {count} keys." in world.snapshot()
+    again = Decoder({}).decode(Encoder().encode(Phrase("{name} waits.", name="Ada")))
+    assert (again, again.template, again.values) == ("Ada waits.", "{name} waits.", {"name": "Ada"})

@@ -344,6 +344,7 @@ class App:
             started = time.perf_counter()
             self.display.window.flip()
             self.profiler.took("showing", started)
+            self.display.keep_pace(time.perf_counter() - started + self.display.gpu.driver_seconds)
 
     def _draw(self, alpha: float) -> None:
         with self.world.assets, self._undone_on_error(), self.session.as_shown():

@@ -22,7 +22,8 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _DRACO, _MESHOPT = "KHR_draco_mesh_compression", ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _SUPPORTED = {
     "EXT_texture_webp", "KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_materials_ior",
-    "KHR_materials_specular",
+    "KHR_materials_specular", "KHR_materials_pbrSpecularGlossiness", "KHR_materials_transmission",
+    "KHR_materials_clearcoat", "EXT_mesh_gpu_instancing",
     "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform", _DRACO, *_MESHOPT,
 }  # fmt: skip
 

@@ -8,13 +8,23 @@ import numpy as np
 from PIL.Image import Image
 
 from engine.content.gltf.document import Document, extension
+from engine.content.gltf.specular import from_specular, light_of, pictures_of
 from engine.content.images import decode_image
 from engine.content.materials import Material, Sampler, Wrap
 from engine.errors import EngineError
 
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
-_KNOWN = {"KHR_materials_emissive_strength", "KHR_materials_ior", "KHR_materials_specular", "KHR_materials_unlit"}
+_OLD, _COAT, _GLASS = "KHR_materials_pbrSpecularGlossiness", "KHR_materials_clearcoat", "KHR_materials_transmission"
+_KNOWN = {
+    _OLD,
+    _COAT,
+    _GLASS,
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_specular",
+    "KHR_materials_unlit",
+}
 _MODES = ("OPAQUE", "MASK", "BLEND")
 
 
@@ -22,6 +32,35 @@ class Looks:
     def __init__(self, document: Document) -> None:
         self.document = document
         self._images: dict[tuple[int, str], Image | None] = {}
+        self._converted: dict[int, dict[str, Any]] = {}
+
+    def metallic(self, spec: dict[str, Any]) -> dict[str, Any]:
+        """A material of specular and glossiness, as one of metal and roughness."""
+        if not (old := extension(spec, _OLD)):
+            return spec
+        if id(spec) not in self._converted:
+            infos = old.get("diffuseTexture"), old.get("specularGlossinessTexture")
+            factors = (
+                old.get("diffuseFactor", (1, 1, 1, 1)),
+                (*old.get("specularFactor", (1, 1, 1)), old.get("glossinessFactor", 1)),
+            )
+            pictures = [self._image(info) for info in infos]
+            size = max((picture.size for picture in pictures if picture), default=(1, 1))
+            self.document.reserve(100 * size[0] * size[1] // 4)
+            color, rough, metal = from_specular(
+                *(light_of(picture, factor, size) for picture, factor in zip(pictures, factors))
+            )
+            pbr = {
+                "baseColorFactor": color[0, 0].tolist(),
+                "roughnessFactor": rough[0, 0],
+                "metallicFactor": metal[0, 0],
+            }
+            if any(pictures):
+                info = next(info for info, picture in zip(infos, pictures) if info and picture)
+                maps = dict(zip(("baseColorTexture", "metallicRoughnessTexture"), pictures_of(color, rough, metal)))
+                pbr = {name: info | {"picture": picture} for name, picture in maps.items()}
+            self._converted[id(spec)] = spec | {"pbrMetallicRoughness": pbr}
+        return self._converted[id(spec)]
 
     def material(self, spec: dict[str, Any]) -> tuple[Material, list[int]]:
         """The material, and the one or two sets of texture coordinates that it reads."""
@@ -56,6 +95,9 @@ class Looks:
             unlit="KHR_materials_unlit" in spec.get("extensions", ()),
             blend=mode == "BLEND",
             cutoff=float(spec.get("alphaCutoff", 0.5)) if mode == "MASK" else 0.0,
+            transmission=float(extension(spec, _GLASS).get("transmissionFactor", 0)),
+            clearcoat=float(extension(spec, _COAT).get("clearcoatFactor", 0)),
+            clearcoat_roughness=float(extension(spec, _COAT).get("clearcoatRoughnessFactor", 0)),
             # The nearest that a plain material comes, for a program that changes one of these four.
             specular=(1 - roughness) * factor,
             shininess=2 ** (8 - 6 * roughness),
@@ -67,6 +109,9 @@ class Looks:
         lacking = sorted(spec.get("extensions", {}).keys() - _KNOWN)
         if "specularColorTexture" in shine or len(set(shine.get("specularColorFactor", [1]))) > 1:
             lacking.append("a specular colour")
+        lacking += [
+            f"its {key}" for name in (_COAT, _GLASS) for key in extension(spec, name) if key.endswith("Texture")
+        ]
         if len(sets) > 2:
             lacking.append("a third set of texture coordinates")
         if lacking:
@@ -86,6 +131,8 @@ class Looks:
         )
 
     def _image(self, info: dict[str, Any] | None, channel: str = "") -> Image | None:
+        if info and isinstance(made := info.get("picture"), Image):
+            return made.getchannel(channel) if channel else made
         texture = self.document.item("textures", info["index"]) if info else {}
         if (source := extension(texture, "EXT_texture_webp").get("source", texture.get("source"))) is None:
             if info:

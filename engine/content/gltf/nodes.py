@@ -15,15 +15,19 @@ from engine.content.gltf.surfaces import Surfaces
 from engine.content.mesh import MAX_TRIANGLES, Part
 from engine.content.rig import MAX_JOINTS, Skeleton
 from engine.content.tree import Joints, NodeData, NodeTree
+from engine.errors import suggest
 from engine.kernel import Array
 
-_LIGHTS = "KHR_lights_punctual"
+MAX_INSTANCES = 50_000
+_LIGHTS, _INSTANCES = "KHR_lights_punctual", "EXT_mesh_gpu_instancing"
 _PLAIN = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
 
 
-def read_gltf(path: Path, data: bytes) -> NodeTree:
+def read_gltf(path: Path, data: bytes, scene: str = "") -> NodeTree:
+    """`scene` is the name or the number of one other than the default."""
     document = Document(path, data)
-    parents = _parents(document)
+    _add_instances(document)
+    parents = _parents(document, scene)
     numbers = {index: n for n, index in enumerate(parents)}
     surfaces = Surfaces(document)
     nodes = []
@@ -50,11 +54,11 @@ def _check_size(document: Document, nodes: Iterable[int]) -> None:
     def size_of(mesh: int) -> tuple[int, int]:
         vertices = triangles = 0
         for primitive in document.item("meshes", mesh)["primitives"]:
-            if (mode := primitive.get("mode", 4)) >= 4 and "POSITION" in primitive["attributes"]:
+            if "POSITION" in primitive["attributes"]:
                 points = primitive["attributes"]["POSITION"]
                 corners = max(document.item("accessors", primitive.get("indices", points))["count"], 0)
                 vertices += max(document.item("accessors", points)["count"], 0)
-                triangles += corners // 3 if mode == 4 else corners
+                triangles += corners // 3 if primitive.get("mode", 4) == 4 else corners
         return vertices, triangles
 
     meshes = [spec["mesh"] for index in nodes if "mesh" in (spec := document.item("nodes", index))]
@@ -68,7 +72,32 @@ def _describe(document: Document, index: int) -> str:
     return f"node {index}" + (f" ({name})" if name else "")
 
 
-def _parents(document: Document) -> dict[int, int]:
+def _add_instances(document: Document) -> None:
+    """Give a node that has instances a child for each, in place of its mesh."""
+    nodes = document.all("nodes")
+    for spec in [spec for spec in nodes if "mesh" in spec and extension(spec, _INSTANCES)]:
+        given = extension(spec, _INSTANCES)["attributes"]
+        places = {key: document.accessor(given[key.upper()]) for key in _PLAIN if key.upper() in given}
+        count = max((document.item("accessors", number)["count"] for number in given.values()), default=0)
+        if len(nodes) + count > MAX_INSTANCES:
+            raise ValueError(f"it has more than {MAX_INSTANCES:,} instances; strew so many with a Scatter")
+        spec["children"], mesh = [*spec.get("children", ()), *range(len(nodes), len(nodes) + count)], spec.pop("mesh")
+        nodes += [{"mesh": mesh} | {key: values[n].tolist() for key, values in places.items()} for n in range(count)]
+
+
+def _scene(document: Document, wanted: str) -> list[int]:
+    """Its root nodes. If none is named and the default is empty, it is the first that is not."""
+    scenes = document.all("scenes")
+    if wanted:
+        named = {str(n): one for n, one in enumerate(scenes)} | {one["name"]: one for one in scenes if "name" in one}
+        if wanted not in named:
+            raise ValueError(f"it has no scene {wanted!r}: {suggest(wanted, named)}")
+        return named[wanted].get("nodes", [])
+    default = document.item("scenes", document.root.get("scene", 0))
+    return next((one["nodes"] for one in (default, *scenes) if one.get("nodes")), [])
+
+
+def _parents(document: Document, scene: str) -> dict[int, int]:
     """Each node of the scene, after its parent, with that parent or -1. Joints that lie outside the scene come too."""
     above: dict[int, int] = {}
     for index, node in enumerate(document.all("nodes")):
@@ -81,7 +110,7 @@ def _parents(document: Document) -> dict[int, int]:
         raise ValueError(f"{_describe(document, circle[0])} is in a circle of nodes, and so is its own ancestor")
     if not document.all("scenes"):
         return every
-    found = _walk(document, document.item("scenes", document.root.get("scene", 0)).get("nodes", []))
+    found = _walk(document, _scene(document, scene))
     skins = {node["skin"] for index in found if "skin" in (node := document.item("nodes", index))}
     for joint in (joint for skin in sorted(skins) for joint in document.item("skins", skin)["joints"]):
         chain = []
@@ -114,8 +143,6 @@ def _node(document: Document, spec: dict[str, Any], surfaces: Surfaces, numbers:
         node = replace(node, camera=document.item("cameras", spec["camera"]))
     if light := extension(spec, _LIGHTS):
         node = replace(node, light=extension(document.root, _LIGHTS)["lights"][light["light"]])
-    if extension(spec, "EXT_mesh_gpu_instancing"):
-        document.warn("EXT_mesh_gpu_instancing is not supported; one copy is used")
     return node
 
 

@@ -12,6 +12,7 @@ import moderngl
 import numpy as np
 from PIL import Image
 
+from engine import EngineError
 from engine.content import images, to_linear
 from engine.ecs import rgba
 from engine.kernel import Array
@@ -67,9 +68,14 @@ class MapDrawer:
             self._painter = Painter(tilemap, view.now)
             self._pieces = {}
             self._veils = {}
-        eye, uniforms = view.eye[::2], {}
+        eye, uniforms, height, facing = view.eye[::2], {}, view.eye[1], view.forward[1]
+        if tilemap.upright:
+            if darkness:
+                raise EngineError("a Darkness cannot light a TileMap that is upright")
+            eye, height, facing = np.array([view.eye[0], tilemap.height - view.eye[1]]), view.eye[2], view.forward[2]
+            flags |= {"UPRIGHT"}
         half = np.array([view.pixels[2] / view.pixels[3], 1]) * view.camera.height / 2 + 0.5
-        if not view.camera.height or view.forward[1] > -0.999:  # not from overhead, so any of it may be in view
+        if not view.camera.height or facing > -0.999:  # not square on, so any of it may be in view
             half = np.abs(eye) + (tilemap.width, tilemap.height)
         if darkness:
             flags, uniforms = flags | {"DARK"}, self._darken(state, view, darkness, np.minimum(half, _WIDEST / 2), runs)
@@ -77,7 +83,7 @@ class MapDrawer:
         for plane, (factor, layers) in enumerate(itertools.groupby(tilemap.layers, lambda layer: layer.parallax)):
             origin = (eye - tilemap.parallax_origin) * np.subtract(1, factor) - eye
             program = self.gpu.program(_SHADER, flags | {"LOWEST"} if plane == 0 else flags)
-            set_uniforms(program, level=_DEPTH + plane * 0.002 - view.eye[1], **uniforms)
+            set_uniforms(program, level=_DEPTH + plane * 0.002 - height, **uniforms)
             drawn |= self._draw_plane(program, plane, list(layers), origin, half, bool(darkness) and plane == 0)
         if len(self._pieces) > _KEPT:
             self._pieces = drawn

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from engine.collision import Platforms
 from engine.errors import EngineError, suggest
 from engine.kernel import Array
 from engine.scene import Sprite
@@ -155,6 +156,9 @@ class TileMap:
     groups: list[LayerGroup] = field(default_factory=list)
     next_id: int = 1  # for an object; no lower one is given out again
     original: Original | None = field(default=None, compare=False)
+    upright: bool = (
+        False  # it stands in the XY plane, with its bottom left at the origin, for a game seen from the side
+    )
 
     def _fingerprint(self) -> bytes | None:
         """For checkpoints, which would be slow to copy a whole map on every tick."""
@@ -218,6 +222,17 @@ class TileMap:
             if layer.tiles is not None:
                 found |= np.isin(layer.tiles & NUMBER, gids)
         return found
+
+    def platforms(self) -> Platforms:
+        """From its tiles of the classes "solid" and "one way", and "slope" with the properties `left` and `right`."""
+        slopes = np.zeros((self.height, self.width, 2))
+        for tileset in self.tilesets:
+            for tile in (tile for tile in tileset.tiles if tile.kind == "slope"):
+                ends = np.array([tile.properties.get(side, 0.0) for side in ("left", "right")], np.float64)
+                for tiles in (layer.tiles for layer in self.layers if layer.tiles is not None):
+                    here = tiles & NUMBER == tileset.first + tile.id
+                    slopes[here] = np.where(tiles[here, None] >> 31, ends[::-1], ends)  # it may be flipped sideways
+        return Platforms(self.where("solid"), self.where("one way"), slopes)
 
     def forget_unused_tiles(self) -> None:
         """Drop what the tilesets say of tiles that the map does not have, so that it is quicker to save and to hash."""

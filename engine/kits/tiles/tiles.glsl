@@ -1,4 +1,4 @@
-// One piece of a tile map's picture, lying level. With DARK, light and a veil come from a map of their own.
+// One piece of a tile map's picture, lying level or UPRIGHT. With DARK, light and a veil come from a map of their own.
 VARYING vec2 v_uv;
 #ifdef DARK
 VARYING vec2 v_light, v_veil;
@@ -19,7 +19,11 @@ void main() {
     v_veil = (place - veil_area.xy) / veil_area.zw;
 #endif
     v_uv = mix(vec2(1e-5), vec2(1.0 - 1e-5), v_uv);
+#ifdef UPRIGHT
+    gl_Position = view_projection * vec4(place.x, -place.y, level, 1.0);
+#else
     gl_Position = view_projection * vec4(place.x, level, place.y, 1.0);
+#endif
 }
 #else
 uniform sampler2D image, light_map, veil;

@@ -12,11 +12,16 @@ layout(std140) uniform View {
     vec3 eye_right;      float unused_2;
     vec3 eye_up;         float unused_3;
     vec3 eye_forward;    float sky_light;
+    vec4 height_fog;                          // density, its level above the eye, and 1 / depth
+    vec3 world_wind;     float unused_4;
+    vec4 view_lens;                           // near, far, and half the view's width and height a metre away
+    vec4 view_area;                           // its corner and size, in the picture's pixels
+    vec4 probe_rows[64];                      // as in probes.py
     vec4 cascades[3];                         // its offset from the widest one, and how many times as fine it is
     vec4 cascade_texels;                      // in metres
     vec4 sky_harmonics[9];                    // the light from the sky
-    vec4 light_places[8];                     // w is 1 / radius²
-    vec4 light_colors[8];                     // w is 1 for the inverse square law
+    vec4 light_places[8];                     // w is 1 / radius squared
+    vec4 light_colors[8];                     // w is 1 for the inverse square law, plus 2 * (1 + its row of shadows)
     vec4 light_cones[8];                      // its strength in a direction is that dotted with xyz, plus w
 };
 
@@ -50,7 +55,7 @@ vec3 tone_map(vec3 c) {
 
 vec3 finish(vec3 c) {
 #ifdef HDR
-    return c * exposure;
+    return min(c * exposure, 3e4);  // past 65,504 a half float is infinite
 #else
     return to_srgb(tone_map(c * exposure));
 #endif
@@ -58,7 +63,11 @@ vec3 finish(vec3 c) {
 
 // The share of a thing at `place` that shows through the haze.
 float clarity(vec3 place) {
-#ifdef HAZE
+#ifdef FOG
+    float rise = clamp(place.y * height_fog.z, -30.0, 30.0), here = exp(min(height_fog.y * height_fog.z, 30.0));
+    float fog = height_fog.x * length(place) * here * (abs(rise) < 0.01 ? 1.0 : (1.0 - exp(-rise)) / rise);
+    return exp2(-dot(place, place) * haze_density - fog);
+#elif defined(HAZE)
     return exp2(-dot(place, place) * haze_density);
 #else
     return 1.0;

@@ -1,6 +1,6 @@
 // Meshes as a light sees them, for a shadow map; or with SURVEY, as numbers.
 #ifdef SURVEY
-flat VARYING float v_number;
+flat VARYING vec4 v_number;
 #endif
 #ifdef CUTOFF
 VARYING UVS v_uv;
@@ -12,7 +12,7 @@ void main() {
     vec3 outward;
 #ifdef SURVEY
     gl_Position = view_projection * vec4(placed(outward), 1.0);
-    v_number = i_place.w;
+    v_number = i_tint.a < 0.0 ? i_tint * vec4(1.0, 1.0, 1.0, -1.0) : vec4(i_place.w);  // an outline's colour
 #else
     gl_Position = shadow_matrix * vec4(placed(outward), 1.0);
 #endif
@@ -30,7 +30,7 @@ out vec4 fragment;
 
 void main() {
 #ifdef SURVEY
-    fragment = vec4(v_number);
+    fragment = v_number;
 #endif
 #if defined(CUTOFF) && defined(DIFFUSE_MAP)
     if (v_alpha * texture(diffuse_map, uv_of(0, v_uv)).a < finishing.w) discard;

@@ -1,10 +1,11 @@
 // Instanced meshes. Light is worked out at each vertex, or with PER_PIXEL at each pixel.
 uniform vec4 finishing;  // specular, shininess, reflection, cutoff
 uniform vec4 physical;   // roughness, metallic, reflectance, occlusion strength
+uniform vec3 layers;     // transmission, clear coat, and that coat's roughness
 uniform float cover, normal_scale;
 
 // Then colours are finished at the vertices, and squared, so that each pixel can mix them much as light mixes.
-#if !defined(HDR) && !defined(PER_PIXEL) && !defined(EMISSION_MAP) && (defined(HAZE) || defined(TEXTURED))
+#if !defined(HDR) && !defined(PER_PIXEL) && !defined(FOG) && !defined(EMISSION_MAP) && (defined(HAZE) || defined(TEXTURED))
 #define SQUARED
 flat VARYING vec3 v_haze;
 #endif
@@ -19,6 +20,9 @@ VARYING vec3 v_emission;
 #endif
 #if defined(PER_PIXEL) && !defined(FACETED)
 VARYING vec3 v_normal;
+#endif
+#ifdef TANGENTS
+VARYING vec4 v_tangent;
 #endif
 #ifdef CUTOFF
 VARYING float v_alpha;  // its own, before the entity's tint
@@ -40,6 +44,9 @@ void main() {
 #endif
 #ifdef CUTOFF
     v_alpha = color.a;
+#endif
+#ifdef TANGENTS
+    v_tangent = vec4(rotate(i_turn, deformation * tangent.xyz * i_scale), tangent.w * sign(i_scale.x * i_scale.y * i_scale.z));
 #endif
 #ifdef WIREFRAME
     v_color = i_tint;
@@ -87,6 +94,10 @@ uniform sampler2D diffuse_map, specular_map, normal_map, emission_map, reflectio
 uniform sampler2D metallic_roughness_map, occlusion_map;
 out vec4 fragment;
 
+vec3 place;  // of this pixel, relative to the eye
+UVS uvs;
+float see_through = 0.0;
+
 #ifdef SQUARED
 #define decoded squared
 #else
@@ -94,11 +105,16 @@ out vec4 fragment;
 #endif
 
 #ifdef PER_PIXEL
-// The map's axes come from how its uv changes across the screen, so that meshes need no tangents.
+// Without tangents, the map's axes come from how its uv changes across the screen.
 vec3 bumped(vec3 normal) {
-    vec2 uv = uv_of(2, v_uv);
-    vec3 x = cross(normal, dFdx(v_place)), y = cross(dFdy(v_place), normal);
+    vec2 uv = uv_of(2, uvs);
+#ifdef TANGENTS
+    vec3 across = v_tangent.xyz - normal * dot(normal, v_tangent.xyz);
+    vec3 down = cross(across, gl_FrontFacing ? normal : -normal) * v_tangent.w;
+#else
+    vec3 x = cross(normal, dFdx(place)), y = cross(dFdy(place), normal);
     vec3 across = y * dFdx(uv.x) + x * dFdy(uv.x), down = y * dFdx(uv.y) + x * dFdy(uv.y);
+#endif
     across *= inversesqrt(max(dot(across, across), 1e-36));
     down *= inversesqrt(max(dot(down, down), 1e-36));
     vec3 tilt = texture(normal_map, uv).xyz * 2.0 - 1.0;
@@ -107,31 +123,48 @@ vec3 bumped(vec3 normal) {
 }
 
 vec3 lit(vec3 color, vec3 normal) {
-    float sunlit = sunlight(v_place, normal), open = 1.0, gloss = 1.0;
+#ifdef PROBES
+    enter_probes(place, normal);
+#endif
+    vec3 smooth_normal = normal;
+    float sunlit = sunlight(place, normal), open = 1.0, gloss = 1.0;
 #ifdef NORMAL_MAP
     normal = bumped(normal);
 #endif
 #ifdef OCCLUSION_MAP
-    open = mix(1.0, texture(occlusion_map, uv_of(6, v_uv)).r, physical.w);
+    open = mix(1.0, texture(occlusion_map, uv_of(6, uvs)).r, physical.w);
 #endif
 #ifdef SPECULAR_MAP
-    gloss = texture(specular_map, uv_of(1, v_uv)).r;
+    gloss = texture(specular_map, uv_of(1, uvs)).r;
 #endif
-    vec3 toward_eye = orthographic > 0.0 ? -eye_forward : -normalize(v_place), shine = vec3(0.0);
+    vec3 toward_eye = orthographic > 0.0 ? -eye_forward : -normalize(place), shine = vec3(0.0);
     vec3 light = ambient_light(normal) * open + sun_color * (max(dot(normal, sun), 0.0) * sunlit);
 #ifdef PHYSICAL
     vec2 rough_and_metal = physical.xy;
 #ifdef METALLIC_ROUGHNESS_MAP
-    rough_and_metal *= texture(metallic_roughness_map, uv_of(5, v_uv)).gb;
+    rough_and_metal *= texture(metallic_roughness_map, uv_of(5, uvs)).gb;
 #endif
     float metal = rough_and_metal.y, sheen = physical.z * gloss;
     vec3 head_on = mix(vec3(min(0.04 * sheen, 1.0)), color, metal);
     Finish f = Finish(normal, toward_eye, head_on, mix(min(sheen, 1.0), 1.0, metal), rough_and_metal.x);
-    add_lamps(v_place, f, light, shine);
+    add_lamps(place, f, light, shine);
     shine += sun_color * sunlit * highlight(f, sun) + surroundings(f) * open;
-    return color * light * ((1.0 - metal) * (1.0 - 0.04 * sheen)) + shine;
+    color *= (1.0 - metal) * (1.0 - 0.04 * sheen);
+#ifdef TRANSMISSION  // blending cannot tint what is behind, so the glass's colour is lit in its place
+    float edge = 1.0 - abs(dot(normal, toward_eye)), clear = min(color.r, min(color.g, color.b));
+    see_through = layers.x * mix(clear, dot(color, vec3(0.333)), 0.5) * (1.0 - pow(edge, 5.0)) * (1.0 - 0.5 * f.roughness);
+    color = max(color - see_through, 0.0) * mix(1.0, 0.5, layers.x);
+#endif
+    color = color * light + shine;
+#ifdef CLEARCOAT
+    Finish coat = Finish(smooth_normal, toward_eye, vec3(0.04), 1.0, layers.z);
+    vec3 unused = vec3(0.0), glaze = sun_color * sunlit * highlight(coat, sun) + surroundings(coat) * open;
+    add_lamps(place, coat, unused, glaze);
+    color += layers.y * (glaze - color * (0.04 + 0.96 * pow(1.0 - abs(dot(smooth_normal, toward_eye)), 5.0)));
+#endif
+    return color;
 #else
-    add_lamps(v_place, Finish(normal, toward_eye, shine, 0.0, 1.0), light, shine);
+    add_lamps(place, Finish(normal, toward_eye, shine, 0.0, 1.0), light, shine);
     vec3 mirrored = reflect(-toward_eye, normal);
     color *= light;
 #ifdef SPECULAR
@@ -141,7 +174,7 @@ vec3 lit(vec3 color, vec3 normal) {
 #ifdef REFLECTION
     float mirror = finishing.z;
 #ifdef REFLECTION_MAP
-    mirror *= texture(reflection_map, uv_of(4, v_uv)).r;
+    mirror *= texture(reflection_map, uv_of(4, uvs)).r;
 #endif
     color = mix(color, textureLod(sky_map, mirrored, 0.0).rgb, mirror);
 #endif
@@ -153,10 +186,21 @@ vec3 lit(vec3 color, vec3 normal) {
 void main() {
     vec4 color = v_color;
     float alpha = 1.0;
+#if defined(HAZE) || defined(PER_PIXEL)
+    place = v_place;
+#endif
 #if defined(PER_PIXEL) || defined(TEXTURED)
     vec3 shine = v_emission;
+    uvs = v_uv;
+#ifdef PROJECTED
+    place = seen_at(gl_FragCoord.xy);
+    vec3 within = to_model(place + eye), ground = normalize(cross(dFdx(place), dFdy(place)));
+    uvs.xy = within.xz + 0.5;
+    color.a *= step(max(abs(within.x), abs(within.z)), 0.5) * (1.0 - smoothstep(0.4, 0.5, abs(within.y)));
+    color.a *= smoothstep(0.1, 0.4, dot(ground, rotate(own_turn, vec3(0.0, 1.0, 0.0))));
+#endif
 #ifdef DIFFUSE_MAP
-    vec4 found = texture(diffuse_map, uv_of(0, v_uv));
+    vec4 found = texture(diffuse_map, uv_of(0, uvs));
 #if defined(OWN_ALPHA) || defined(CUTOFF)
     found.rgb /= max(found.a, 0.004);  // only such pictures are premultiplied
     alpha = found.a;
@@ -167,11 +211,13 @@ void main() {
     color.rgb *= decoded(found.rgb);
 #endif
 #ifdef EMISSION_MAP
-    shine *= to_linear(texture(emission_map, uv_of(3, v_uv)).rgb);
+    shine *= to_linear(texture(emission_map, uv_of(3, uvs)).rgb);
 #endif
 #ifdef PER_PIXEL
-#ifdef FACETED
-    vec3 normal = normalize(cross(dFdx(v_place), dFdy(v_place)));
+#if defined(PROJECTED)
+    vec3 normal = ground;
+#elif defined(FACETED)
+    vec3 normal = normalize(cross(dFdx(place), dFdy(place)));
 #else
     vec3 normal = normalize(gl_FrontFacing ? v_normal : -v_normal);
 #endif
@@ -180,7 +226,7 @@ void main() {
     take_values();
 #endif
     float before = color.a;
-    surface(color, shine, v_place + eye, normal, v_uv.xy);
+    surface(color, shine, place + eye, normal, uvs.xy);
     alpha *= color.a / max(before, 1e-6);
 #endif
 #ifndef UNLIT
@@ -207,7 +253,8 @@ void main() {
 #endif
     fragment = vec4(sqrt(max(color.rgb, 0.0)) * color.a, color.a * cover);
 #elif defined(HAZE) || defined(PER_PIXEL)
-    fragment = blended(color.rgb, color.a, cover, clarity(v_place));
+    fragment = blended(color.rgb, color.a, cover, clarity(place));
+    fragment.a *= 1.0 - see_through;
 #elif defined(TEXTURED)
     fragment = blended(color.rgb, color.a, cover, 1.0);
 #else

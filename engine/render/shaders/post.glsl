@@ -6,7 +6,7 @@ out vec4 fragment;
 
 void main() {
 #ifdef COMPOSE
-    vec3 color = to_srgb(tone_map(max(texture(image, v_uv).rgb + texture(bloom, v_uv).rgb * strength, 0.0)));
+    vec3 color = to_srgb(tone_map(clamp(texture(image, v_uv).rgb + texture(bloom, v_uv).rgb * strength, 0.0, 6e4)));
     float grain = fract(52.9829 * fract(dot(gl_FragCoord.xy, vec2(0.0671106, 0.0058372))));  // hides banding
     fragment = vec4(color + (grain - 0.5) / 255.0, 1.0);
 #else

@@ -13,6 +13,10 @@ uniform vec4 kind[8];  // its four colours, and then as named below
 uniform float cover;
 #endif
 flat VARYING float v_cover;
+#ifdef READS_SCENE
+uniform float softness;
+VARYING float v_depth;
+#endif
 
 #ifdef VERTEX
 void hand_on(float clear) {
@@ -61,6 +65,17 @@ void main() {
     }
     float frame = min(floor(done * look.z * look.w), look.z * look.w - 1.0);
     v_uv = (vec2(0.5 + corner.x, 0.5 - corner.y) + vec2(mod(frame, look.z), floor(frame / look.z))) / look.zw;
+#ifdef LIT
+    vec3 toward = -eye_forward, up = vec3(0.0, 1.0, 0.0), unused = vec3(0.0), lamps = vec3(0.0);
+#ifdef PROBES
+    enter_probes(place, unused);
+#endif
+    add_lamps(place, Finish(unused, toward, unused, 0.0, 1.0), lamps, unused);  // with no normal, it gets a fifth
+    v_color.rgb *= ambient_light(normalize(toward + up * 1.01)) + sun_color * 0.7 * (1.0 - indoors) + lamps * 3.0;
+#endif
+#ifdef READS_SCENE
+    v_depth = dot(place + offset, eye_forward);
+#endif
     hand_on(clarity(place));
     bool alive = i_motion.w > 0.0 && done >= 0.0 && done < 1.0 && v_color.a > 0.0 && in_slab(place, slab);
     gl_Position = alive ? view_projection * vec4(place + offset, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
@@ -91,6 +106,9 @@ out vec4 fragment;
 void main() {
     vec4 found = texture(image, v_uv);
     float opacity = v_color.a;
+#ifdef READS_SCENE
+    opacity *= smoothstep(0.0, softness, scene_depth(vec2(0.0)) - v_depth);
+#endif
 #ifdef CUTOFF
     if (found.a * opacity < 0.5) discard;
     found /= found.a;

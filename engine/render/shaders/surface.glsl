@@ -29,11 +29,38 @@ vec2 uv_of(int map, vec4 uvs) {
 #ifdef VERTEX
 in vec3 position, normal, emission, i_scale;
 in vec2 uv, second_uv;
-in vec4 color, i_turn, i_tint, i_values0, i_values1;
+in vec4 tangent, color, i_turn, i_tint, i_values0, i_values1;
 in vec4 i_place;  // w is the glow
 #endif
 #ifdef VALUES
 flat VARYING vec4 v_values0, v_values1;
+#endif
+
+#ifdef FRAMED  // the instance's own frame, for a shader that asks
+#ifdef VERTEX
+#define own_place i_place.xyz
+#define own_turn i_turn
+#define own_scale i_scale
+#endif
+flat VARYING vec3 v_origin, v_scale;
+flat VARYING vec4 v_turn;
+#ifndef VERTEX
+#define own_place v_origin
+#define own_turn v_turn
+#define own_scale v_scale
+#endif
+
+vec3 to_world(vec3 position) {
+    return own_place + rotate(own_turn, position * own_scale) + eye;
+}
+
+vec3 to_model(vec3 place) {
+    return rotate(own_turn * vec4(-1.0, -1.0, -1.0, 1.0), place - eye - own_place) / own_scale;
+}
+
+vec3 way_to_model(vec3 way) {
+    return rotate(own_turn * vec4(-1.0, -1.0, -1.0, 1.0), way) / own_scale;
+}
 #endif
 
 // OWN
@@ -48,6 +75,11 @@ vec3 placed(out vec3 outward) {
     v_values0 = i_values0;
     v_values1 = i_values1;
     take_values();
+#endif
+#ifdef FRAMED
+    v_origin = i_place.xyz;
+    v_turn = i_turn;
+    v_scale = i_scale;
 #endif
 #ifdef OWN_VERTEX
     vertex(point, outward, uv);

@@ -1,0 +1,69 @@
+"""Materials for the shaders in assets/common/shaders."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from engine import EngineError
+from engine.content import Material, Mesh, Sampler, images
+from engine.ecs import Color, rgba
+
+Picture = Image.Image | str
+
+
+def mottled(color: Color, other: Color, *, seed: int = 0) -> Image.Image:
+    """A picture that repeats without a seam, in blotches of two colours."""
+    shares = np.roll(np.asarray(images("noise"))[..., seed % 4, None] / 255, 61 * (seed // 4), axis=0)
+    first, second = np.array(rgba(color)[:3]), np.array(rgba(other)[:3])
+    return Image.fromarray(((first + (second - first) * np.clip(shares * 1.6 - 0.3, 0, 1)) * 255).astype(np.uint8))
+
+
+def painted_ground(
+    layers: Sequence[Picture],
+    paint: Picture | None = None,
+    *,
+    cliff: Picture | None = None,
+    tile: float = 8.0,
+    cliff_slope: float = 0.7,
+) -> Material:
+    """For a `Terrain`, whose `color` should then be white. Each picture repeats every `tile` metres.
+
+    The first layer lies everywhere. `paint` covers the whole terrain, and its red, green and blue lay the next three
+    over that. Ground that is steeper than `cliff_slope` radians has the `cliff`, laid from the sides.
+    """
+    if not 1 <= len(layers) <= 4:
+        raise EngineError(f"painted ground has one to four layers, not {len(layers)}")
+    textures: dict[str, Picture | None] = {f"layer{n}": layers[n if n < len(layers) else 0] for n in range(4)}
+    textures |= {"paint": paint or Image.new("RGB", (1, 1)), "cliff": cliff or layers[0], "noise": "noise"}
+    return Material(
+        shader="common/shaders/ground.glsl",
+        textures=textures,
+        uniforms={"tile": tile, "steep": float(np.cos(cliff_slope))},  # portable: ignore
+        samplers={"paint": Sampler(("clamp", "clamp"))},
+    )
+
+
+def water(
+    deep: str = "#124a5e",
+    shallow: str = "#7fd0c0",
+    *,
+    clear_depth: float = 2.5,
+    foam: float = 0.25,
+    ripples: float = 1.0,
+) -> Material:
+    """For a level "plane". It hides 63% of what is `clear_depth` metres away through it, and foams to `foam` deep."""
+    uniforms = {
+        "deep_color": deep,
+        "shallow_color": shallow,
+        "clear_depth": clear_depth,
+        "foam": foam,
+        "ripples": ripples,
+    }
+    return Material(shader="common/shaders/water.glsl", unlit=True, textures={"noise": "noise"}, uniforms=uniforms)
+
+
+def swaying(mesh: Mesh, sway: float = 0.1) -> Mesh:
+    """A copy that leans with `Environment.wind`, in a breeze by `sway` metres for each metre of its height."""
+    reach = 2 * sway * float(mesh.triangles[..., 1].max())
+    return mesh.with_material(shader="common/shaders/wind.glsl", uniforms={"sway": sway}, reach=reach)
