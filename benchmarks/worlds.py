@@ -9,7 +9,7 @@ from benchmarks.running import print_row
 from engine import App, Camera, Model, Transform, World, math3d
 from engine.content import LiveMesh, Material, grid_faces, register_image, register_material, register_mesh
 from engine.kits import nature
-from engine.scene import Environment, Light, LightProbe, MaterialOverride, Outline, Scatter, Sprite, Text3D
+from engine.scene import Environment, Light, LightProbe, MaterialOverride, Outline, Scattering, Sprite, Text3D
 
 Change = Callable[[], object] | None  # what is done before each frame
 
@@ -28,7 +28,9 @@ def _each(make: Callable[[int], tuple[object, ...]]) -> Callable[[World, int], C
 
 
 def _grass(world: World, count: int) -> Change:
-    world.spawn(Transform(), Scatter(register_mesh("tuft", nature.grass()), count / 400, area=20, far=99, shadow=False))
+    world.spawn(
+        Transform(), Scattering(register_mesh("tuft", nature.grass()), count / 400, area=20, far=99, shadow=False)
+    )
     return None
 
 

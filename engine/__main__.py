@@ -1,10 +1,11 @@
-"""Tools for makers: start a project, view a model, build a download, check this machine, or see why runs differ."""
+"""Tools for makers: start or edit a project, view a model, build a download, check this machine, or compare runs."""
 
 from pathlib import Path
 
 from engine.app import Parser, plain_errors, window_size
 from engine.commands.check import unportable
 from engine.commands.doctor import doctor
+from engine.commands.edit import edit
 from engine.commands.new import new_project
 from engine.commands.shipping.build import build
 from engine.commands.usage import usage_report
@@ -14,6 +15,12 @@ from engine.runner.traces import first_difference
 parser = Parser(prog="python -m engine", description=__doc__)
 commands = parser.add_subparsers(dest="command", required=True)
 commands.add_parser("new", help="write a small playable game").add_argument("name", type=Path, metavar="NAME")
+editor = commands.add_parser("edit", help="build a game's levels, and play it on a timeline")
+editor.add_argument("project", nargs="?", default=".", metavar="PROJECT", help="a folder, a script or a module")
+editor.add_argument("--level", metavar="FILE.toml", help="as the game names it; by default the first")
+editor.add_argument("--replay", type=Path, metavar="FILE", help="put a replay's last round on the timeline")
+editor.add_argument("--size", type=window_size, default=(1280, 720), metavar="WxH")
+editor.add_argument("--quality", choices=("low", "medium", "high"))
 viewer = commands.add_parser("view", help="show a model with its nodes, clips, levels of detail and collision shape")
 viewer.add_argument("file", metavar="FILE", help="a glTF, GLB, OBJ or PLG file")
 viewer.add_argument("--screenshot", type=Path, metavar="FILE.png", help="save a picture, and open no window")
@@ -38,6 +45,8 @@ with plain_errors("engine"):
     flags = parser.parse_args()
     if flags.command == "new":
         new_project(flags.name)
+    elif flags.command == "edit":
+        edit(flags.project, flags.level, flags.replay, flags.size, flags.quality)
     elif flags.command == "view":
         view(flags.file, flags.size, flags.screenshot, flags.clip, flags.time)
     elif flags.command == "build":

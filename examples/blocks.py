@@ -8,7 +8,7 @@ import numpy as np
 from engine import Actions, App, Array, Camera, Model, System, Transform, World, math3d, system
 from engine.collision import CollisionMesh
 from engine.content import Mesh, Part, images, register_material, register_mesh
-from engine.kits import nature
+from engine.kits.nature import water
 from engine.physics import Character, FirstPersonCamera, PersonCameraPlugin, Physics
 from engine.scene import Environment, MaterialOverride
 from engine.ui import Canvas
@@ -47,9 +47,9 @@ def blocks_of(chunk: Chunk, edits: Edits) -> Array:
     margin = 4  # a tree in the next chunk may hang over
     x, z = np.meshgrid(*(np.arange(-margin, SIDE + margin) + SIDE * n for n in chunk), indexing="ij")
     broad, fine = NOISE[z % 1024, x % 1024], NOISE[z * 3 % 1024, x * 3 % 1024]
-    tops = np.clip(14 + 7 * broad[..., 0] + 20 * np.maximum(broad[..., 1], 0) ** 2 + fine[..., 2], 3, TALL - 9).astype(
-        int
-    )
+    tops = np.clip(
+        14 + 7 * broad[..., 0] + 20 * np.square(np.maximum(broad[..., 1], 0)) + fine[..., 2], 3, TALL - 9
+    ).astype(int)
     below = tops[:, None, :] - np.arange(-1, TALL + 1)[:, None]
     cover = np.select([tops < SEA + 1, tops > 35, tops > 26 + 3 * fine[..., 3]], [SAND, SNOW, ROCK], GRASS)[:, None]
     blocks = np.select([below < 0, below == 0, (below < 3) & (cover == GRASS)], [AIR, cover, EARTH], ROCK)
@@ -82,7 +82,7 @@ def mesh_of(blocks: Array) -> Mesh:
             [solid[tuple((front + way).T)].T for way in (a * across, b * up, a * across + b * up)], axis=0
         )
         kinds = blocks[tuple(cells.T)]
-        colors = COLORS[kinds] * (0.94 + (cells * (7, 13, 29)).sum(axis=1) ** 2 % 17 / 140)[:, None]
+        colors = COLORS[kinds] * (0.94 + np.square((cells * (7, 13, 29)).sum(axis=1)) % 17 / 140)[:, None]
         colors = colors[:, None] * (1 - 0.13 * crowding)[..., None]
         colors[np.ix_(kinds == GRASS, (a * across + b * up)[:, 1] < 0)] = COLORS[EARTH]
         corners = cells[:, None] - 0.5 + (out + a * across + b * up) / 2
@@ -103,7 +103,9 @@ class Land(System, phase="input"):
         world, actions = self.world, self.world.resource(Actions)
         eye = world.get(world.first(Camera), Transform)
         x, z = int(eye.position[0] // SIDE), int(eye.position[2] // SIDE)
-        ways = sorted(itertools.product(range(-REACH, REACH + 1), repeat=2), key=lambda way: way[0] ** 2 + way[1] ** 2)
+        ways = sorted(
+            itertools.product(range(-REACH, REACH + 1), repeat=2), key=lambda way: way[0] * way[0] + way[1] * way[1]
+        )
         wanted = [(x + dx, z + dz) for dx, dz in ways if dx * dx + dz * dz <= REACH * REACH]
         self.spare += [self.shown.pop(chunk)[0] for chunk in sorted(self.shown.keys() - set(wanted))]
         for chunk in [chunk for chunk in wanted if chunk not in self.shown][: 1 if self.shown else None]:
@@ -161,7 +163,7 @@ app.add(Physics(22), PersonCameraPlugin(), Land(), walking)
 world = app.world
 edits = world.set_resource(Edits())
 world.set_resource(Environment(hour=16.5, haze_distance=135, shadow_distance=80, saturation=1.1))
-sea = MaterialOverride(register_material("sea", nature.water("#14587c", clear_depth=4, foam=0)))
+sea = MaterialOverride(register_material("sea", water("#14587c", clear_depth=4, foam=0)))
 world.spawn(Transform(scale=2 * REACH * SIDE), Model("plane", shadow=False), sea)
 START = 44, 7
 column = blocks_of(START, edits)[9, :, 9]

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine import Actions, App, Camera, Model, Transform, World, math3d, system
 from engine.content import images, register_image, register_material, register_mesh
-from engine.kits import nature
+from engine.kits.nature import broadleaf, conifer, flower, grass, mottled, painted_ground, stone, water
 from engine.physics import Physics, Terrain
-from engine.scene import Environment, Light, MaterialOverride, Scatter
+from engine.scene import Environment, Light, MaterialOverride, Scattering
 
 
 def noise(x: np.ndarray, z: np.ndarray, metres: float, channel: int) -> np.ndarray:
@@ -44,44 +44,44 @@ world.set_resource(
 
 x, z = np.meshgrid(*[np.linspace(-256, 256, 257)] * 2)
 shore = math3d.hypot(x / 1.15, (z + 45) / 1.1) - 62 + 9 * noise(x, z, 500, 0)  # metres from the water
-valley = 1 - 0.8 * math3d.exp(-(((x + 0.3 * z) / 60) ** 2)) * (z < 0)  # so that the sun is seen
+valley = 1 - 0.8 * math3d.exp(-np.square((x + 0.3 * z) / 60)) * (z < 0)  # so that the sun is seen
 hills = np.clip(shore - 25, 0, 140) * (0.42 + 0.16 * noise(x, z, 700, 1)) * valley
 heights = np.clip(shore * 0.11, -5, 2.5) + hills + 0.2 * noise(x, z, 90, 2)
 paint = np.dstack(
     [np.clip(1.5 - heights * 2, 0, 1), np.clip(noise(x, z, 200, 3) + 0.3, 0, 1) * (heights > 1.5), heights > 58]
 )
 layers = ("#4a7530", "#7d9a42"), ("#a8936c", "#c9b78e"), ("#35552a", "#58702f"), ("#e8eef6", "#ffffff")
-ground = nature.painted_ground(
-    [nature.mottled(*colors, seed=n) for n, colors in enumerate(layers)],
+ground = painted_ground(
+    [mottled(*colors, seed=n) for n, colors in enumerate(layers)],
     register_image("paint", paint),
-    cliff=nature.mottled("#5c5654", "#918880"),
+    cliff=mottled("#5c5654", "#918880"),
 )
 land = Terrain("land", heights, size=512, color="white", material=ground)
 land.spawn(world)
 world.spawn(
     Transform((0, 0, -45), scale=200),
     Model("plane", shadow=False),
-    MaterialOverride(register_material("lake", nature.water(foam=0.1))),
+    MaterialOverride(register_material("lake", water(foam=0.1))),
 )
 
 woods = register_image("woods", np.clip(noise(x, z, 260, 2) + 0.75, 0, 1) * (math3d.hypot(x - 4, z - 30) > 22))
 PLANTS = {
-    "pine": nature.conifer(),
-    "birch": nature.broadleaf("#8a5a22", "#e8b040"),
-    "stone": nature.stone(),
-    "grass": nature.grass(),
-    "reed": nature.grass("#3d4f26", "#b0a060", height=1.0, blades=4),
-    "daisy": nature.flower(),
+    "pine": conifer(),
+    "birch": broadleaf("#8a5a22", "#e8b040"),
+    "stone": stone(),
+    "grass": grass(),
+    "reed": grass("#3d4f26", "#b0a060", height=1.0, blades=4),
+    "daisy": flower(),
 }
 for name, mesh in PLANTS.items():
     register_mesh(name, mesh)
 for scatter in (
-    Scatter("pine", 0.022, "land", mask=woods, heights=(1.6, 45), far=480, sizes=(0.8, 1.6), seed=1),
-    Scatter("birch", 0.006, "land", mask=woods, heights=(1.0, 8), far=300, seed=2),
-    Scatter("stone", 0.03, "land", heights=(-0.6, 1.2), far=130, sizes=(0.3, 1.8), seed=3),
-    Scatter("grass", 22, "land", heights=(0.35, 30), far=30, shadow=False, other_tint="#e8d890", seed=4),
-    Scatter("reed", 0.45, "land", heights=(-0.25, 0.1), far=70, seed=5),
-    Scatter("daisy", 1.5, "land", heights=(0.45, 9), far=24, shadow=False, other_tint="#d090ff", seed=6),
+    Scattering("pine", 0.022, "land", mask=woods, heights=(1.6, 45), far=480, sizes=(0.8, 1.6), seed=1),
+    Scattering("birch", 0.006, "land", mask=woods, heights=(1.0, 8), far=300, seed=2),
+    Scattering("stone", 0.03, "land", heights=(-0.6, 1.2), far=130, sizes=(0.3, 1.8), seed=3),
+    Scattering("grass", 22, "land", heights=(0.35, 30), far=30, shadow=False, other_tint="#e8d890", seed=4),
+    Scattering("reed", 0.45, "land", heights=(-0.25, 0.1), far=70, seed=5),
+    Scattering("daisy", 1.5, "land", heights=(0.45, 9), far=24, shadow=False, other_tint="#d090ff", seed=6),
 ):
     world.spawn(Transform(), scatter)
 

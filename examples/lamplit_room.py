@@ -5,7 +5,7 @@ import numpy as np
 from engine import App, Camera, Model, Transform, math3d
 from engine.animation import AnimationPlugin, Animator
 from engine.content import Material, register_material
-from engine.kits import nature
+from engine.kits.nature import mottled
 from engine.scene import Effect, Emitter, Environment, Light, LightProbe, MaterialOverride, Particles
 
 WOOD, DARK, PLASTER, STONE = "#9a6a40", "#4a3020", "#d8c8ac", "#7c746c"
@@ -32,7 +32,7 @@ for board in range(20):
 put("cube", (0, 3.1, 0), (8.4, 0.2, 7.4), DARK)
 for z in (-2.4, -0.8, 0.8, 2.4):
     put("cube", (0, 2.88, z), (8, 0.24, 0.2), DARK)
-plaster = MaterialOverride(register_material("plaster", Material(diffuse_map=nature.mottled("#dcdcdc", "white"))))
+plaster = MaterialOverride(register_material("plaster", Material(diffuse_map=mottled("#dcdcdc", "white"))))
 for place, size in (
     ((0, 1.5, -3.6), (8.4, 3, 0.2)), ((0, 1.5, 3.6), (8.4, 3, 0.2)), ((4.1, 1.5, 0), (0.2, 3, 7)),
     ((-4.1, 0.5, 0), (0.2, 1, 7)), ((-4.1, 2.7, 0), (0.2, 0.6, 7)),

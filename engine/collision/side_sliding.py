@@ -105,6 +105,10 @@ def _moved(
 ) -> tuple[float, float, bool, int, bool]:
     """Its new x and y, and whether it is grounded, the wall that it met, and whether it met a ceiling."""
     x, y, half, height = box
+    column, level = math.floor(x), math.floor(y + _GAP)  # one that was put a little into the ground is lifted out
+    if _kind(kinds, column, level) == _SOLID and _kind(kinds, column, level + 1) != _SOLID:
+        y = level + 1.0
+    y = max(y, _slope_at(kinds, slopes, x, y, math.floor(y + _GAP) + 1.0 - _GAP))
     strides = min(math.ceil(max(abs(move[0]), abs(move[1]), _GAP) / _STRIDE), 1000)
     dx, dy, wall, ceiling = move[0] / strides, move[1] / strides, 0, False
     for _ in range(strides):

@@ -134,7 +134,9 @@ def register_image(name: str, image: Image.Image | Array) -> str:
         return images.put(name, image.convert("RGBA"))
     is_picture = isinstance(image, np.ndarray) and (image.ndim == 2 or image.shape[2:] in ((1,), (3,), (4,)))
     if not is_picture or not (image.dtype == np.uint8 or image.dtype.kind in "fb"):
-        raise EngineError(f"{name}: a picture is a PIL image, or rows of 1, 3 or 4 numbers a pixel, as uint8 or floats")
+        given = f"{image.dtype} of the shape {image.shape}" if isinstance(image, np.ndarray) else type(image).__name__
+        wanted = "a PIL image, or rows of 1, 3 or 4 numbers a pixel, as uint8 or floats"
+        raise EngineError(f"{name}: a picture is {wanted}; not {given}")
     if not 1 <= min(image.shape[:2]) <= max(image.shape[:2]) <= MAX_IMAGE_SIDE:
         raise EngineError(f"{name}: each side of a picture must be from 1 to {MAX_IMAGE_SIDE} pixels")
     picture = Image.fromarray(as_rgba(image)).copy()

@@ -147,4 +147,6 @@ trees = _Trees("scene", _read_tree, {})
 
 def register_mesh(name: str, mesh: Mesh) -> str:
     """Let `Model(name)` draw a mesh made by the program, in place of any before it. Returns the name."""
+    if not isinstance(mesh, Mesh):
+        raise EngineError(f"{name}: it must be a Mesh, such as Mesh([part]), and not a {type(mesh).__name__}")
     return meshes.put(name, mesh)

@@ -30,6 +30,12 @@ def to_linear(srgb: ArrayLike) -> Array:
     return color
 
 
+def _in_threes(numbers: Array, what: str) -> Array:
+    if numbers.size and numbers.shape[-1] % 3:
+        raise EngineError(f"each {what} needs three numbers, and these have the shape {numbers.shape}")
+    return numbers.reshape(-1, 3)
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """Triangles that share a material. `colors` (RGBA) and `emission` (RGB) are linear; uv (0, 0) is top left."""
@@ -60,14 +66,14 @@ class Part:
 
         Without `faces`, each three positions are a triangle. `color` is one sRGB colour, or one a position.
         """
-        points = np.asarray(positions, np.float64).reshape(-1, 3)
+        points = _in_threes(np.asarray(positions, np.float64), "position")
         corners = np.arange(len(points)) if faces is None else np.asarray(faces, np.int64)
         colors = np.ones((len(points), 4))
         given = to_linear(rgba(color) if np.ndim(color) < 2 else color)
         colors[:, : given.shape[-1]] = given
         part = Part(
             points,
-            corners.reshape(-1, 3),
+            _in_threes(corners, "face"),
             np.zeros_like(points) if normals is None else math3d.normalize(normals).reshape(-1, 3),
             colors,
             colors[:, :3] * glow,
@@ -79,7 +85,7 @@ class Part:
     @staticmethod
     def lines(ends: ArrayLike, *, color: Any = (1, 1, 1), glow: float = 0.0) -> "Part":
         """Unlit lines, a pixel wide. Each two positions are one. `color` is one sRGB colour, or one a position."""
-        points = np.asarray(ends, np.float64).reshape(-1, 3)
+        points = _in_threes(np.asarray(ends, np.float64), "position")
         if len(points) % 2:
             raise EngineError("each line needs two positions")
         faces = np.arange(len(points)).reshape(-1, 2)[:, [0, 1, 1]]  # as triangles with no area
@@ -89,7 +95,7 @@ class Part:
     @staticmethod
     def points(positions: ArrayLike, *, color: Any = (1, 1, 1), glow: float = 0.0, size: float = 3.0) -> "Part":
         """Unlit squares, `size` pixels across."""
-        points = np.asarray(positions, np.float64).reshape(-1, 3)
+        points = _in_threes(np.asarray(positions, np.float64), "position")
         faces, look = np.arange(len(points)).repeat(3), Material(unlit=True, primitive="points", point_size=size)
         return Part.of(points, faces, color=color, glow=glow, normals=np.ones_like(points), material=look)
 
@@ -253,6 +259,12 @@ class LiveMesh(Mesh):
         own = self.parts[0]
         self.positions, self.normals, self.colors, self.uvs = own.positions, own.normals, own.colors, own.uvs
         self.faces = own.faces
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("positions", "normals", "colors", "uvs", "faces") and name in vars(self):
+            vars(self)[name][...] = value  # since it is this array that is drawn
+        else:
+            super().__setattr__(name, value)
 
     @property
     def triangles(self) -> Array:

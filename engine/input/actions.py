@@ -1,6 +1,6 @@
 """What the players are doing in this tick."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -116,8 +116,13 @@ def player_of(name: str) -> tuple[str, int]:
     return (action, _PLAYERS[number]) if action and number in _PLAYERS else (name, 1)
 
 
-def advance(world: World, actions: Mapping[str, float], known: Collection[str] = ()) -> None:
-    """Run one tick of the world with these actions. Given all that are `known`, asking about another warns."""
+def advance(
+    world: World, actions: Mapping[str, float], known: Collection[str] = (), *, step: Callable[[], None] | None = None
+) -> None:
+    """Run one tick of the world with these actions. Given all that are `known`, asking about another warns.
+
+    `step` takes the place of `world.step`.
+    """
     if any(map(is_command, actions)):
         commands = sorted(map(player_of, filter(is_command, actions)), key=lambda sent: (sent[1], sent[0]))
         actions = {name: value for name, value in actions.items() if not is_command(name)}
@@ -127,6 +132,6 @@ def advance(world: World, actions: Mapping[str, float], known: Collection[str] =
     (world.find_resource(Actions) or world.set_resource(Actions())).advance(actions)
     token = declared.set(known)
     try:
-        world.step()
+        (step or world.step)()
     finally:
         declared.reset(token)

@@ -34,13 +34,18 @@ class _Shelf:
 
     ready: dict[str, Level] = field(default_factory=dict)  # read ahead of their ticks
     loaded: set[tuple[str, str]] = field(default_factory=set)  # by kind and name
+    unsaved: dict[str, dict[str, Any]] = field(default_factory=dict)  # tables that stand in for files
 
 
 _shelves: weakref.WeakKeyDictionary[Assets, _Shelf] = weakref.WeakKeyDictionary()
 
 
-def _parsed(path: str, components: Sequence[type]) -> Level:
+def _parsed(assets: Assets, path: str, components: Sequence[type]) -> Level:
     source, written = parse_toml(path)
+    return level_from(source, _shelves[assets].unsaved.get(source, written), components)
+
+
+def level_from(source: str, written: dict[str, Any], components: Sequence[type]) -> Level:
     table: dict[str, Any] = {}
     for key, value in written.items():
         if (known := match_name(key, _KEYS)) is None:
@@ -70,8 +75,13 @@ def read_ahead(assets: Assets, path: str, components: Sequence[type]) -> None:
     """Read a level, with all that it names, for `take_level`."""
     shelf, before = _shelves.setdefault(assets, _Shelf()), _names_loaded(assets)
     with assets:
-        shelf.ready[path] = _parsed(path, components)
+        shelf.ready[path] = _parsed(assets, path, components)
     shelf.loaded |= _names_loaded(assets) - before
+
+
+def stand_in(assets: Assets, tables: dict[str, dict[str, Any]]) -> None:
+    """Have these read in place of the files with their paths, as an editor does to play what is not yet saved."""
+    _shelves.setdefault(assets, _Shelf()).unsaved = tables
 
 
 def is_ready(assets: Assets, path: str) -> bool:

@@ -16,7 +16,7 @@ from engine.errors import EngineError
 from engine.kernel import Array
 from engine.render.gpu import OWN_UNITS, UNITS, Gpu, changed_rows, refill, set_uniforms
 from engine.render.packing import ADDED, LAYOUT, MIRRORED, SEE_THROUGH, WIRE
-from engine.render.programs import check_names, needs_of
+from engine.render.programs import check_names, declared_uniforms, needs_of
 
 _VERTEX = "position:3 normal:3 color:4 emission:3 uv:2"
 _SIMPLE_MAPS = {"DIFFUSE_MAP", "EMISSION_MAP"}
@@ -27,6 +27,7 @@ _FINE = {
     "PROBES",
     "LAMP_SHADOWS",
 }  # with any of these, light is worked out at each pixel
+_DEFAULTS = "own defaults"
 _LAST_SET = "the uniforms of a batch"  # a key among those that `set_uniforms` keeps
 SURVEY = frozenset(["SURVEY"])  # in place of a scene's flags: each pixel gets its instance's glow
 LAMP = frozenset(["LAMP"])  # likewise, for a lamp's shadows: what holds the lamp, such as its bulb, casts none
@@ -107,6 +108,13 @@ def _uniforms(material: Material) -> dict[str, Any]:
 
 
 def _set_own(program: Any, material: Material) -> None:
+    """Materials share a program, so those that this one leaves out go back to what the shader itself gives them."""
+    if _DEFAULTS not in program.extra:
+        names = [name for name, kind in declared_uniforms(material.shader).items() if kind != "sampler2D"]
+        program.extra[_DEFAULTS] = {name: program[name].read() for name in names if program.get(name, None) is not None}
+    for name, default in program.extra[_DEFAULTS].items():
+        if name not in material.uniforms:
+            program[name].write(default)
     for name, value in material.uniforms.items():
         if (uniform := program.get(name, None)) is not None:
             try:
@@ -223,7 +231,7 @@ class Batch:
             if program.extra.get(_LAST_SET) is not uniforms:
                 program.extra[_LAST_SET] = uniforms
                 set_uniforms(program, **uniforms)
-            if material.uniforms:
+            if material.shader:
                 _set_own(program, material)
             for unit, picture, sampler, premultiplied in maps:
                 gpu.texture(as_stored(picture), sampler, premultiplied).use(unit)
@@ -261,9 +269,11 @@ class Batch:
         maps = [
             (UNITS[one], getattr(material, one), material.sampler(one), sheer and one == "diffuse_map") for one in names
         ]
-        units = {name: OWN_UNITS + k for k, name in enumerate(material.textures)}
+        textures = {name: None for name, kind in declared_uniforms(material.shader).items() if kind == "sampler2D"}
+        units = {name: OWN_UNITS + k for k, name in enumerate(textures | material.textures)}
         maps += [
-            (units[name], own or "square", material.sampler(name), False) for name, own in material.textures.items()
+            (unit, material.textures.get(name) or "square", material.sampler(name), False)
+            for name, unit in units.items()
         ]
         return _Step(n, *self._array(n, mode, scene), state, uniforms | units | {"cover": float(mode != ADDED)}, maps)
 

@@ -24,7 +24,7 @@ from engine.render.scatters import Scatters
 from engine.render.sight import Draws, Sight, catalogue_of
 from engine.render.state import RenderState
 from engine.render.view import View
-from engine.scene import MaterialOverride, Model, Scatter
+from engine.scene import MaterialOverride, Model, Scattering
 from engine.scene.hierarchy import shown_rows
 
 _MIXERS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
@@ -151,7 +151,7 @@ class ModelPass:
         if numbered:
             sight.looks = sight.looks._replace(glow=np.arange(1.0, world._top + 1))
         draws = self.collect_rows(sight, shown_rows(state.world, Model))
-        if len(world.rows(Scatter)) and not numbered:
+        if len(world.rows(Scattering)) and not numbered:
             self._scatters = self._scatters or Scatters(self.gpu, self._scatter_share)
             draws += self._scatters.collect(sight, is_main=view.index >= 0)
         return draws

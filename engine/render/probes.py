@@ -43,14 +43,16 @@ class Probes:
             lamps = lamps[math3d.length(world.columns(Transform).position[lamps] - pose.position) < reach]
             shine = world.columns(Light).intensity[lamps] @ world.columns(Light).color[lamps, :3]
             sunlight = math3d.normalize(env.sun) * env.sun_intensity
-            made_from = np.concatenate([pose.position, sunlight * 4, light(env.ambient_sky) * 8, np.log1p(shine) * 2])
+            made_from = np.concatenate(
+                [pose.position, sunlight * 4, light(env.ambient_sky) * 8, np.log(shine + 0.01) * 2]
+            )
             is_stale = (
                 entity in self._seen and self._waiting <= 0 and np.abs(made_from - self._made_from[entity]).max() > 0.5
             )
             if is_stale or entity not in self._seen:
                 self._made_from[entity], self._waiting = made_from, _PATIENCE
-                for _ in range(1 if is_stale else _BOUNCES):
-                    self._seen.setdefault(entity, np.zeros((6, 3)))
+                self._seen[entity] = np.zeros((6, 3))  # or it would see its own old light
+                for _ in range(_BOUNCES):
                     self._seen[entity] = self._look_round(view, pose.position, look)
 
     @staticmethod

@@ -80,10 +80,16 @@ def _needs(source: str) -> frozenset[str]:
     return frozenset(wanted | ({"PER_PIXEL"} if "surface" in defined else set()))
 
 
+def declared_uniforms(own: str) -> dict[str, str]:
+    """The types of those in a material's shader, by name."""
+    lists = re.findall(r"\buniform\s+(\w+)\s+([^;]+);", _COMMENT.sub("", shader_sources(own))) if own else []
+    bare = [(kind, re.sub(r"\([^;]*?\)|\[.*?\]", "", words)) for kind, words in lists]
+    return {name: kind for kind, words in bare for name in re.findall(r"(?:^|,)\s*([A-Za-z_]\w*)", words)}
+
+
 def check_names(own: str, names: Iterable[str]) -> None:
     """A compiler drops what is unused without a word, so a misspelt name would go unnoticed."""
-    lists = re.findall(r"\buniform\s+\w+\s+([^;]+);", _COMMENT.sub("", shader_sources(own))) if own else []
-    declared = {name for words in lists for name in re.findall(r"[A-Za-z_]\w*", words)}
+    declared = set(declared_uniforms(own))
     if unknown := sorted(set(names) - declared):
         raise EngineError(
             f"{own or 'a material with no shader'} has no uniform {unknown[0]!r}: {suggest(unknown[0], declared)}"

@@ -1,4 +1,4 @@
-"""Each `Scatter`'s copies that are in view, packed as any other instances are."""
+"""Each `Scattering`'s copies that are in view, packed as any other instances are."""
 
 import copy
 import dataclasses
@@ -18,7 +18,7 @@ from engine.render.gpu import Gpu
 from engine.render.packing import FLOATS, LEVEL_STEP, SOLID
 from engine.render.sight import Draws, Sight
 from engine.render.view import in_view
-from engine.scene import Model, Scatter, Transform
+from engine.scene import Model, Scattering, Transform
 from engine.scene.hierarchy import shown_rows
 from engine.scene.scatter import Field
 
@@ -57,9 +57,9 @@ class _StrewnBatch(Batch):
 class _Strewn:
     """The patches of one scatter that have been worked out."""
 
-    def __init__(self, scatter: Scatter, made_from: list[Any]) -> None:
+    def __init__(self, scatter: Scattering, made_from: list[Any]) -> None:
         self.made_from = made_from
-        self.field = Field(Scatter(**copy.deepcopy(_fields_of(scatter))))
+        self.field = Field(Scattering(**copy.deepcopy(_fields_of(scatter))))
         self.patches: dict[tuple[int, int], tuple[Array, Array, float]] = {}
 
     def near(self, eye: Array, far: float) -> list[tuple[Array, Array, float]]:
@@ -85,8 +85,8 @@ class _Strewn:
         return [self.patches[key] for key in keys if len(self.patches[key][0])]
 
 
-def _fields_of(scatter: Scatter) -> dict[str, Any]:
-    return {field.name: getattr(scatter, field.name) for field in dataclasses.fields(Scatter)}
+def _fields_of(scatter: Scattering) -> dict[str, Any]:
+    return {field.name: getattr(scatter, field.name) for field in dataclasses.fields(Scattering)}
 
 
 class Scatters:
@@ -101,10 +101,10 @@ class Scatters:
     def collect(self, sight: Sight, *, is_main: bool) -> Draws:
         """What casts no shadow is small, so it is left out of mirrors and probes too."""
         world, draws = sight.world, Draws()
-        entities = world.ids[shown_rows(world, Scatter)].tolist()
+        entities = world.ids[shown_rows(world, Scattering)].tolist()
         if self._frame != self.gpu.frame:
             self._frame = self.gpu.frame
-            self._strewn = {entity: self._current(entity, world.get(entity, Scatter)) for entity in entities}
+            self._strewn = {entity: self._current(entity, world.get(entity, Scattering)) for entity in entities}
             used = [meshes(strewn.field.scatter.mesh) for strewn in self._strewn.values()]
             levels = [level for mesh in used for level in (mesh, *mesh.levels)]
             self._batches = {mesh: self._batches.get(mesh) or _StrewnBatch(self.gpu, mesh) for mesh in levels}
@@ -115,7 +115,7 @@ class Scatters:
                 draws += self._draws(self._strewn[entity], world.get(entity, Transform), sight)
         return draws
 
-    def _current(self, entity: int, scatter: Scatter) -> _Strewn:
+    def _current(self, entity: int, scatter: Scattering) -> _Strewn:
         mask = images(scatter.mask) if scatter.mask else None
         painted = mask and array_of(mask)
         made_from = [np.asarray(value).tolist() for value in _fields_of(scatter).values()]

@@ -142,6 +142,8 @@ class RenderState:
                 raise EngineError(f"an Environment has no field {unknown[0]!r}: {suggest(unknown[0], vars(found))}")
             found = replace(found, **view.changes)
         if found.hour is not None:
+            if isinstance(found.hour, str):
+                raise EngineError(f"an Environment's hour is a number from 0 to 24, not {found.hour!r}")
             found = at_its_hour(found)
         for entity in self.world.ids[shown_rows(self.world, Sun)[:1]].tolist():
             sun, toward = self.world.get(entity, Sun), -math3d.forward(self.world.get(entity, Transform).rotation)

@@ -9,7 +9,7 @@ from engine.scene.hierarchy import HierarchyPlugin, descendants, set_parent
 from engine.scene.prefabs import Prefab, read_prefabs, spawn_prefab
 from engine.scene.ride import RideCamera, RideCameraPlugin
 from engine.scene.rigs import CameraRigPlugin, ChaseCamera, OrbitCamera
-from engine.scene.scatter import Scatter, scattered
+from engine.scene.scatter import Scattering, scattered
 from engine.scene.scenes import SceneNode, SceneRoot, spawn_scene
 from engine.scene.trails import Trail
 from engine.scene.transform import Away, Hidden, Jumped, Movable, Parent, Transform
@@ -70,7 +70,7 @@ __all__ = [
     "Prefab",
     "RideCamera",
     "RideCameraPlugin",
-    "Scatter",
+    "Scattering",
     "SceneNode",
     "SceneRoot",
     "Sprite",

@@ -50,6 +50,10 @@ class Prefab:
         self._known = KnownComponents(components)
         self._plans = self._planned({})
 
+    def _written_out(self, table: Any) -> dict[str, Any]:
+        """An entity's table, over those of all the prefabs that it is `like`."""
+        return self._based(table, (self.name,))
+
     def _planned(self, overrides: dict[str, Any]) -> list[Blueprint]:
         """The root, and then its descendants."""
         plans: list[Blueprint] = []

@@ -22,7 +22,7 @@ MAX_LISTED = 2_000_000
 
 
 @dataclass
-class Scatter:
+class Scattering:
     """Strews `mesh` over the terrain that is named `ground`, or else over a level `area` round the entity.
 
     Where each copy stands follows from these fields alone, and only those near a camera are ever worked out.
@@ -58,13 +58,15 @@ class Copies(NamedTuple):
 class Field:
     """A scatter's ground, in square patches."""
 
-    def __init__(self, scatter: Scatter) -> None:
+    def __init__(self, scatter: Scattering) -> None:
         self.scatter = scatter
         ground = meshes(scatter.ground) if scatter.ground else None
         if not isinstance(ground, TerrainMesh | None):
-            raise EngineError(f"a Scatter's ground is the name of a Terrain, and {scatter.ground!r} is not one")
+            raise EngineError(f"a Scattering's ground is the name of a Terrain, and {scatter.ground!r} is not one")
         if not 0 <= scatter.density <= 1000:
-            raise EngineError(f"a Scatter's density is from 0 to 1,000, not {scatter.density:g}")
+            raise EngineError(f"a Scattering's density is from 0 to 1,000, not {scatter.density:g}")
+        if scatter.max_slope > math.pi:
+            raise EngineError(f"a Scattering's max_slope is in radians, so {scatter.max_slope:g} is too much")
         self.ground = ground
         self.size = np.array(ground.size if ground else np.broadcast_to(scatter.area, 2), np.float64)
         self.side = min(math.sqrt(_IN_A_PATCH / max(scatter.density, 1e-9)), 128.0)
@@ -95,10 +97,10 @@ class Field:
         return Copies(np.column_stack([x, y, z]), draws[:, 3] * 2 * np.pi, sizes, tints, draws[:, 6])
 
 
-def scattered(scatter: Scatter) -> Copies:
-    """All of its copies, as for giving each tree a collider."""
+def scattered(scatter: Scattering) -> Copies:
+    """All of its copies, in its entity's own frame, as for giving each tree a collider."""
     field = Field(scatter)
     if field.size.prod() * scatter.density > MAX_LISTED:
-        raise EngineError(f"a Scatter of more than {MAX_LISTED:,} copies cannot be listed")
+        raise EngineError(f"a Scattering of more than {MAX_LISTED:,} copies cannot be listed")
     patches = [field.patch(column, row) for row in range(field.counts[1]) for column in range(field.counts[0])]
     return Copies(*map(np.concatenate, zip(*patches)))

@@ -7,6 +7,7 @@ import esper
 import pytest
 
 from engine import Actions, App, Body, Camera, EngineError, Model, Transform
+from engine.scene import Environment
 from engine.ui import Screen
 
 
@@ -24,6 +25,7 @@ class Rising(esper.Processor):
 def demo(tint="white"):
     app = App("Demo", size=(320, 180), headless=True, seed=1, quality="low")
     app.world.add_system(Rising())
+    app.world.set_resource(Environment())
     app.world.spawn(Transform(position=(0, 0, 10)), Camera(fov=60.0, far=1000.0))
     return app, app.world.spawn(Transform(scale=(2, 2, 2)), Body(velocity=(1, 0, 0)), Model("cube", tint), Rise())
 

@@ -61,3 +61,10 @@ def test_nothing_is_passed_at_any_speed(world, box):
     assert slider.hit_ceiling and risen[1] == pytest.approx(5 - 0.9)
     run(world, 5)
     assert fallen[1] == 3
+
+
+@pytest.mark.parametrize(("start", "floor"), [((1.5, 0.999), 1), ((1.5, 0.2), 1), ((6.5, 1.1), 1.5)])
+def test_one_that_is_put_into_the_ground_stands_on_it(world, box, start, floor):
+    position, slider = box(*start)
+    run(world, 10)
+    assert position[1] == pytest.approx(floor) and slider.grounded

@@ -22,7 +22,7 @@ from engine.scene import (
     Outline,
     Particles,
     PixelScale,
-    Scatter,
+    Scattering,
     Sprite,
     scattered,
 )
@@ -117,7 +117,7 @@ def test_painted_ground_has_its_layers_and_a_cliff(studio):
 def test_a_scatter_keeps_to_its_density_mask_and_ground():
     Terrain("slope", np.tile(np.linspace(0, 20, 11), (11, 1)), 100)
     copies = scattered(
-        Scatter("cube", 4, "slope", mask=register_image("north", np.array([[1.0], [0.0]])), heights=(0, 10))
+        Scattering("cube", 4, "slope", mask=register_image("north", np.array([[1.0], [0.0]])), heights=(0, 10))
     )
     x, y, z = copies.positions.T
     assert len(x) == pytest.approx(4 * 50 * 50, rel=0.03) and max(x.max(), z.max()) <= 0
@@ -127,7 +127,7 @@ def test_a_scatter_keeps_to_its_density_mask_and_ground():
 def test_only_the_near_copies_of_an_endless_scatter_are_drawn_and_each_where_it_is_listed(studio):
     app = studio("high", **FLAT)
     app.eye.position, app.eye.rotation = (0, 10, 0), math3d.euler(pitch=-math.pi / 2)
-    app.spawn(Transform(), scatter := Scatter("cube", 0.1, area=16, tint="#c00000", other_tint="#c00000"))
+    app.spawn(Transform(), scatter := Scattering("cube", 0.1, area=16, tint="#c00000", other_tint="#c00000"))
     places = scattered(scatter).positions
     assert app.stats.strewn == len(places) > 10 and np.min(app.at(*places), axis=0)[0] > 180
     scatter.area, scatter.density = 1e6, 10
@@ -305,3 +305,39 @@ def test_the_resolution_falls_only_while_frames_are_late_and_that_helps(cost, sc
     for _ in range(2000):
         governor.note(cost(governor.scale))
     assert governor.scale == scale
+
+
+def test_a_room_with_a_probe_goes_dark_with_its_lamp(studio):
+    app = studio(ambient_sky="black", ambient_ground="black", sun_intensity=0)
+    app.eye.position[2] = 3
+    for way in np.concatenate([np.eye(3), -np.eye(3)]):
+        app.spawn(Transform(way * 4.5, scale=10 - 9 * np.abs(way)), Model("cube"))
+    app.spawn(Transform(), LightProbe((4, 4, 4)))
+    lamp = app.spawn(Transform(), Light(radius=12))
+    assert app.at((0, 0, -4)).min() > 60
+    app.world.despawn(lamp)
+    assert [app.at((0, 0, -4)).max() for _ in range(32)][-1] < 5
+
+
+def test_what_a_material_leaves_out_is_not_taken_from_another(studio, tmp_path):
+    (shader := tmp_path / "paint.glsl").write_text(
+        "uniform vec3 paint = vec3(0, 1, 0); uniform sampler2D own;\n"
+        "void surface(inout vec4 color, inout vec3 glow, vec3 place, inout vec3 normal, vec2 uv) {"
+        "color.rgb = paint * texture(own, vec2(0.5)).rgb; }"
+    )
+    app, red = studio(**FLAT), register_image("red", np.array([[[1.0, 0, 0]]]))
+    given = Material(shader=str(shader), unlit=True, uniforms={"paint": (1, 1, 1)}, textures={"own": red})
+    for x, material in ((-4, given), (4, Material(shader=str(shader), unlit=True))):
+        app.spawn(Transform((x, 0, 0), scale=2), Model(), MaterialOverride(register_material(f"at {x}", material)))
+    for _ in range(2):
+        assert np.array(app.at((-4, 0, 1), (4, 0, 1))) == pytest.approx(np.array([(255, 0, 0), (0, 255, 0)]), abs=40)
+
+
+def test_a_live_meshs_array_can_be_assigned_to_and_a_wrong_shape_is_refused():
+    mesh = LiveMesh(np.eye(3))
+    mesh.positions = mesh.positions * 3
+    assert mesh.parts[0].positions.max() == 3
+    with pytest.raises(ValueError, match="each face needs three"):
+        LiveMesh(np.eye(3), np.zeros((3, 4), int))
+    with pytest.raises(ValueError, match="each position needs three"):
+        Part.points(np.zeros((3, 2)))

@@ -43,7 +43,7 @@ def test_copies_share_one_draw(app, tmp_path):
     for n in range(20):
         spawn_scene(app.world, file, Transform((0, n, 0)))
     app.render()
-    assert (app.display.renderer.stats.draw_calls, app.display.renderer.stats.drawn) == (1, 40)
+    assert (app.display.renderer.stats.draw_calls, app.display.renderer.stats.drawn) == (2, 40)  # one is the sky
 
 
 def test_cameras_and_lights_come_too(world, tmp_path):

@@ -163,6 +163,10 @@ class App:
             self._display = self._open_display()
         return self._display
 
+    @display.setter
+    def display(self, display: "Display") -> None:
+        self._display = display
+
     @property
     def clipboard(self) -> str:
         """The text that was last copied, in any program. A headless app has a clipboard of its own."""

@@ -25,7 +25,7 @@ _LEFT_OUT = [
     "engine.content.fbx_conversion", "ufbx", "engine.mypy_plugin", "engine.__main__", "gymnasium", "pettingzoo",
     "PyInstaller", "_distutils_hack", "mypy", "pytest", "setuptools", "pydoc_data", "PIL._avif", "PIL.ImageQt",
     "numpy.f2py", "numba.tests", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "pyglet.font", "pyglet.text",
-    "readline",  # which is under the GPL
+    "imgui_bundle", "readline",  # the last is under the GPL
 ]  # fmt: skip
 # Libraries import these if they are there, so each is left out unless the game's code has its word.
 _OPTIONAL = ("IPython", "jinja2", "matplotlib", "pkg_resources", "pygments", "sqlite3", "tkinter", "yaml")
@@ -38,7 +38,7 @@ _SPEC = "from engine.commands.shipping.freezing import assemble\nassemble(Analys
 
 
 def _engine_modules() -> dict[str, Path]:
-    left_out = tuple(f"{name}." for name in ("engine.commands", "engine.kernel.build", *_LEFT_OUT))
+    left_out = tuple(f"{name}." for name in ("engine.commands", "engine.editor", "engine.kernel.build", *_LEFT_OUT))
     return {name: path for name, path in modules_in(ENGINE, "engine") if not f"{name}.".startswith(left_out)}
 
 

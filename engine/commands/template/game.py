@@ -9,8 +9,9 @@ import numpy as np
 from engine import Actions, Body, Camera, Entity, Game, Model, Outcome, System, Transform, World, math3d, system
 from engine.app import Bot
 from engine.content import Positive, Range, read_data
-from engine.ecs import With
+from engine.ecs import Plugin, With
 from engine.input import Players
+from engine.levels import LevelPlugin, add_level
 from engine.scene import BlobShadow, Cue, Environment
 from engine.ui import Canvas, widgets
 
@@ -78,7 +79,7 @@ class Gems(Game):
         radius = self.rules.radius
         world.set_resource(self.rules.sky)
         world.spawn(Transform((0, 1.5 * radius, 1.9 * radius), math3d.euler(pitch=-0.7)), Camera(fov=50))
-        world.spawn(Transform((0, -1.1, 0), scale=(2 * radius + 2, 1, 2 * radius + 2)), Model("cylinder", "#5f9f6a"))
+        add_level(world, "new_game/island.toml")
         for number in Players.of(world) or [1]:  # there are more only in a network match
             ball = Body(drag=3), Model("sphere", COLORS[number - 1]), BlobShadow(floor=-0.6)
             world.spawn(Transform((1.5 * (number - 1), 0, 0), scale=1.2), *ball, Player(number))
@@ -88,8 +89,13 @@ class Gems(Game):
             gem = Model("new_game/gem.obj", "#5fe0ff", glow=0.3)
             world.spawn(Transform(place), Body(spin=(0, 2, 0)), gem, BlobShadow(0.6, floor=-0.6), Gem())
 
-    def plugins(self) -> list[System]:
-        return [rolling.given(rules=self.rules), gathering, judging.given(rules=self.rules)]
+    def plugins(self) -> list[Plugin | System]:
+        return [
+            LevelPlugin(components=[Gem]),
+            rolling.given(rules=self.rules),
+            gathering,
+            judging.given(rules=self.rules),
+        ]
 
     def hud(self, canvas: Canvas, world: World) -> None:
         widgets.readout(canvas, "Gems", f"{world.stats['gems']} / {self.rules.gems}", canvas.area.at("top left"))

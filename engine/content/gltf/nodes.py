@@ -80,7 +80,7 @@ def _add_instances(document: Document) -> None:
         places = {key: document.accessor(given[key.upper()]) for key in _PLAIN if key.upper() in given}
         count = max((document.item("accessors", number)["count"] for number in given.values()), default=0)
         if len(nodes) + count > MAX_INSTANCES:
-            raise ValueError(f"it has more than {MAX_INSTANCES:,} instances; strew so many with a Scatter")
+            raise ValueError(f"it has more than {MAX_INSTANCES:,} instances; strew so many with a Scattering")
         spec["children"], mesh = [*spec.get("children", ()), *range(len(nodes), len(nodes) + count)], spec.pop("mesh")
         nodes += [{"mesh": mesh} | {key: values[n].tolist() for key, values in places.items()} for n in range(count)]
 

@@ -32,10 +32,14 @@ def painted_ground(
     The first layer lies everywhere. `paint` covers the whole terrain, and its red, green and blue lay the next three
     over that. Ground that is steeper than `cliff_slope` radians has the `cliff`, laid from the sides.
     """
-    if not 1 <= len(layers) <= 4:
-        raise EngineError(f"painted ground has one to four layers, not {len(layers)}")
+    if not isinstance(layers, list | tuple) or not 1 <= len(layers) <= 4:
+        raise EngineError("painted ground needs a list of one to four layers")
     textures: dict[str, Picture | None] = {f"layer{n}": layers[n if n < len(layers) else 0] for n in range(4)}
-    textures |= {"paint": paint or Image.new("RGB", (1, 1)), "cliff": cliff or layers[0], "noise": "noise"}
+    textures |= {
+        "paint": Image.new("RGB", (1, 1)) if paint is None else paint,
+        "cliff": layers[0] if cliff is None else cliff,
+        "noise": "noise",
+    }
     return Material(
         shader="common/shaders/ground.glsl",
         textures=textures,

@@ -1,4 +1,4 @@
-"""Simple plants and stones, each standing on its origin, to strew with a `Scatter`."""
+"""Simple plants and stones, each standing on its origin, to strew with a `Scattering`."""
 
 # portable: ignore file, since these are only drawn
 

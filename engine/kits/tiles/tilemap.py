@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -225,14 +226,20 @@ class TileMap:
 
     def platforms(self) -> Platforms:
         """From its tiles of the classes "solid" and "one way", and "slope" with the properties `left` and `right`."""
-        slopes = np.zeros((self.height, self.width, 2))
+        slopes, spellings = np.zeros((self.height, self.width, 2)), defaultdict[str, list[str]](list)
+        for kind in {tile.kind for tileset in self.tilesets for tile in tileset.tiles}:
+            spellings["".join(filter(str.isalpha, kind.casefold()))].append(kind)
         for tileset in self.tilesets:
-            for tile in (tile for tile in tileset.tiles if tile.kind == "slope"):
+            for tile in (tile for tile in tileset.tiles if tile.kind in spellings["slope"]):
                 ends = np.array([tile.properties.get(side, 0.0) for side in ("left", "right")], np.float64)
+                if not (ends.min() >= 0 and 0 < ends.max() <= 1):
+                    raise EngineError(
+                        f"the slope tile {tile.id} needs the properties left and right, as shares of a cell from 0 to 1"
+                    )
                 for tiles in (layer.tiles for layer in self.layers if layer.tiles is not None):
                     here = tiles & NUMBER == tileset.first + tile.id
                     slopes[here] = np.where(tiles[here, None] >> 31, ends[::-1], ends)  # it may be flipped sideways
-        return Platforms(self.where("solid"), self.where("one way"), slopes)
+        return Platforms(self.where(*spellings["solid"]), self.where(*spellings["oneway"]), slopes)
 
     def forget_unused_tiles(self) -> None:
         """Drop what the tilesets say of tiles that the map does not have, so that it is quicker to save and to hash."""

@@ -31,6 +31,9 @@ out vec4 fragment;
 
 void main() {
     vec4 color = texture(image, v_uv);
+#ifdef UPRIGHT
+    if (color.a == 0.0) discard;  // so that it hides nothing behind it
+#endif
 #ifdef DARK
     vec4 light = texture(light_map, v_light);
     color *= light.a;

@@ -1,0 +1,123 @@
+"""The panel at the left: the tree of entities, and the things that can be dragged into the level."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from engine.editor.inspectors import Later
+from engine.editor.level_editing import LevelEditing, parent_of
+from engine.editor.playing import Playing
+from engine.editor.tables import Table
+from engine.scene import Node
+
+_SHAPES = ("cube", "sphere", "cylinder", "cone", "plane")
+_MODELS = (".glb", ".gltf", ".fbx", ".obj")
+
+
+def files_in(folders: Sequence[Path], suffixes: Sequence[str]) -> dict[str, Path]:
+    """By the names that a game gives them."""
+    found = [(folder, file) for folder in folders for file in sorted(folder.rglob("*"))]
+    return {file.relative_to(folder).as_posix(): file for folder, file in found if file.suffix.lower() in suffixes}
+
+
+def _rows(count: int) -> Iterator[int]:
+    """Those of a list that can be seen."""
+    clipper = imgui.ListClipper()
+    clipper.begin(count)
+    while clipper.step():
+        yield from range(clipper.display_start, clipper.display_end)
+
+
+class Lists:
+    def __init__(self, folders: Sequence[Path], later: Later) -> None:
+        self.dragged: tuple[str, Table] = "", {}  # the name and the entry of what was last taken from the things
+        self._models, self._later = list(files_in(folders, _MODELS)), later
+        self._search = self._thing_search = ""
+        self._open: set[str] = set()
+
+    def _searched(self) -> str:
+        imgui.set_next_item_width(-1)
+        _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
+        return self._search.casefold()
+
+    def draw_tree(self, level: LevelEditing) -> None:
+        wanted, children = self._searched(), defaultdict[str, list[str]](list)
+        for path in sorted(level.shown.entities, key=str.casefold):
+            children[parent_of(path)].append(path)
+
+        def under(parent: str) -> Iterator[str]:
+            for path in children.get(parent, ()):
+                yield path
+                yield from under(path) if wanted or path in self._open else ()
+
+        if imgui.selectable("The level and its sky", not level.selection)[0]:
+            level.selection = []
+        self._take_drop(level, "")
+        paths = [path for path in under("") if wanted in path.casefold()]
+        for n in _rows(len(paths)):
+            self._draw_line(level, paths[n], has_children=paths[n] in children, is_found=bool(wanted))
+
+    def _draw_line(self, level: LevelEditing, path: str, *, has_children: bool, is_found: bool) -> None:
+        imgui.push_id(path)
+        imgui.set_cursor_pos_x(8 + 14 * path.count("/") * (not is_found))
+        imgui.text_disabled("  " if not has_children else "- " if path in self._open else "+ ")
+        if imgui.is_item_clicked():
+            self._open ^= {path}
+        imgui.same_line()
+        if imgui.selectable(path if is_found else path.rpartition("/")[2], path in level.selection)[0]:
+            select(level, [path])
+        if imgui.begin_drag_drop_source():
+            level.selection = level.selection if path in level.selection else [path]
+            imgui.set_drag_drop_payload_py_id("entities", 0)
+            imgui.text(", ".join(level.selection[:4]))
+            imgui.end_drag_drop_source()
+        self._take_drop(level, path)
+        imgui.pop_id()
+
+    def _take_drop(self, level: LevelEditing, parent: str) -> None:
+        if imgui.begin_drag_drop_target():
+            if imgui.accept_drag_drop_payload_py_id("entities"):
+                self._later(partial(level.reparent, parent))
+                self._open.add(parent)
+            imgui.end_drag_drop_target()
+
+    def draw_things(self, level: LevelEditing) -> None:
+        imgui.set_next_item_width(-1)
+        _, self._thing_search = imgui.input_text_with_hint("##things", "Drag into the view", self._thing_search)
+        things: list[tuple[str, Table]] = [
+            *((name, {"like": name}) for name in level.shown.prefabs),
+            *((name, {"Model": {"mesh": name}}) for name in (*_SHAPES, *self._models)),
+            ("lamp", {"Light": True}),
+            ("empty", {}),
+        ]
+        things = [thing for thing in things if self._thing_search.casefold() in thing[0].casefold()]
+        for n in _rows(len(things)):
+            name, entry = things[n]
+            imgui.selectable(f"{name}{'  (prefab)' * ('like' in entry)}##{n}", False)
+            if imgui.begin_drag_drop_source():
+                self.dragged = Path(name).stem, entry
+                imgui.set_drag_drop_payload_py_id("thing", 0)
+                imgui.text(name)
+                imgui.end_drag_drop_source()
+
+    def draw_playing(self, playing: Playing) -> None:
+        wanted, world = self._searched(), playing.world
+
+        def label(entity: int) -> str:
+            names = [cls.__name__ for cls in world.types_of(entity)]
+            own = [cls.__name__ for cls in world.types_of(entity) if not cls.__module__.startswith("engine.")]
+            return world.get(entity, Node).path if world.has(entity, Node) else ", ".join(own or names)
+
+        entities = [one for one in world.entities().tolist() if not wanted or wanted in label(one).casefold()]
+        for n in _rows(len(entities)):
+            if imgui.selectable(f"{label(entities[n])}##{entities[n]}", entities[n] == playing.entity)[0]:
+                playing.select(entities[n])
+
+
+def select(level: LevelEditing, paths: list[str]) -> None:
+    """With Ctrl or Shift they join the selection, or leave it if they are in it."""
+    kept = level.selection if imgui.get_io().key_ctrl or imgui.get_io().key_shift else []
+    level.selection = [path for path in kept if path not in paths] + [path for path in paths if path not in kept]

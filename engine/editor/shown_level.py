@@ -1,0 +1,80 @@
+"""The world that shows a level while it is edited. No system runs in it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from engine.content import Assets
+from engine.ecs import NOBODY, World
+from engine.editor.tables import Table, value_at, with_value
+from engine.levels.files import Level, level_from
+from engine.runner.session import bare_world
+from engine.scene import Environment, Parent, Transform, descendants
+from engine.scene.blueprints import spawn_plans
+
+_ROOM = 1 << 15  # entities: a level at its limit, and the one that takes its place
+
+
+class ShownLevel:
+    def __init__(self, source: str, assets: Assets, components: Sequence[type]) -> None:
+        self.world: World = bare_world(0, _ROOM, assets)
+        self.entities: dict[str, int] = {}  # by path, parents first. The nodes of a glTF scene are not among them
+        self.written_out: dict[str, Table] = {}  # each one's table, with all that its prefabs give it
+        self.prefabs: list[str] = []
+        self._source, self._components = source, components
+        self._root = self.world.spawn(Transform())
+        self._table: Table | None = None
+
+    def show(self, table: Table) -> None:
+        """Only the entities that have changed are read and spawned again, if they can be read alone."""
+        old, new = (value_at(one, ["entities"]) or {} for one in (self._table, table))
+        with self.world.assets:
+            level = self._read_alone(table, old, new)
+            changed = set(new if level is None else (name for name in new if new[name] is not old.get(name)))
+            level = level or level_from(self._source, table, self._components)
+            gone = [path for path in self.entities if (top := path.partition("/")[0]) in changed or top not in new]
+            tops = [self.entities[path] for path in gone if "/" not in path]
+            self.world.despawn([one for top in tops for one in (top, *descendants(self.world, top))])
+            for path in gone:
+                del self.entities[path], self.written_out[path]
+            self._spawn(level, {name: new[name] for name in new if name in changed})
+        self.world.set_resource(level.environment or Environment())
+        self.prefabs = [name for name in level.entities._tables if name != level.entities.name]
+        self._table = table
+
+    def _read_alone(self, table: Table, old: Table, new: Table) -> Level | None:
+        """Not if any entity goes, since another may name it."""
+        if self._table is None or value_at(table, ["prefabs"]) != value_at(self._table, ["prefabs"]):
+            return None
+        changed = {name: entry for name, entry in new.items() if entry is not old.get(name)}
+        try:
+            level = level_from(self._source, with_value(table, ["entities"], changed), self._components)
+        except ValueError:  # they may only be naming others, which a reading of the whole will show
+            return None
+        paths = {plan.path for plan in level.entities._plans}
+        is_kept = all(path in paths for path in self.entities if path.partition("/")[0] in changed)
+        return level if is_kept and old.keys() <= new.keys() else None
+
+    def _spawn(self, level: Level, entries: Table) -> None:
+        plans = level.entities._plans
+        spawned = spawn_plans(self.world, plans, NOBODY, {"": self._root})
+        places = {(spawned[plan.parent], plan.path): entity for plan, entity in zip(plans[1:], spawned[1:])}
+        for path, table in self._walk(level, entries, ""):
+            self.entities[path] = places[self.entities.get(path.rpartition("/")[0], self._root), path]
+            self.written_out[path] = table
+
+    def _walk(self, level: Level, entries: Table, prefix: str) -> Iterator[tuple[str, Table]]:
+        for name, entry in entries.items():
+            yield prefix + name, (table := level.entities._written_out(entry))
+            yield from self._walk(level, table.get("children", {}), f"{prefix}{name}/")
+
+    def path_of(self, entity: int) -> str | None:
+        """That of the entity, or of the one whose scene it is a node of."""
+        paths = {number: path for path, number in self.entities.items()}
+        while entity not in paths and self.world.has(entity, Parent):
+            entity = self.world.get(entity, Parent).entity
+        return paths.get(entity)
+
+    def pose(self, path: str) -> Any:
+        """A copy of its Transform. The level's own is under ""."""
+        pose = self.world.get(self.entities.get(path, self._root), Transform)
+        return Transform(pose.position.copy(), pose.rotation.copy(), pose.scale.copy())
