@@ -8,7 +8,7 @@ from pathlib import Path
 from engine.content.assets import stamp_of
 from engine.content.data import parse_toml
 from engine.content.files import read_bytes, reading, write_atomically
-from engine.editor.tables import Table, carried_over
+from engine.editor.tables import Table, carried_over, differing
 from engine.editor.writing import rewritten
 from engine.errors import EngineError
 
@@ -55,7 +55,7 @@ class Document:
     def _keep(self) -> None:
         self._kept = self.table
         if self.is_unsaved:
-            write_atomically(self._unsaved_file, json.dumps([self._saved, self.table]).encode())
+            write_atomically(self._unsaved_file, json.dumps(differing(self._saved, self.table)).encode())
         else:
             self._unsaved_file.unlink(missing_ok=True)
 

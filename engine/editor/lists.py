@@ -37,6 +37,8 @@ class Lists:
         self._models, self._later = list(files_in(folders, _MODELS)), later
         self._search = self._thing_search = ""
         self._open: set[str] = set()
+        self._lines: list[tuple[str, bool]] = []  # of the tree: a path, and whether it has children
+        self._listed_for: object = None
 
     def _searched(self) -> str:
         imgui.set_next_item_width(-1)
@@ -44,7 +46,19 @@ class Lists:
         return self._search.casefold()
 
     def draw_tree(self, level: LevelEditing) -> None:
-        wanted, children = self._searched(), defaultdict[str, list[str]](list)
+        wanted = self._searched()
+        if self._listed_for != (key := (level, level.shown.version, wanted, self._open.copy())):
+            self._listed_for = key
+            self._list(level, wanted)
+        if imgui.selectable("The level and its sky", not level.selection)[0]:
+            level.selection = []
+        self._take_drop(level, "")
+        for n in _rows(len(self._lines)):
+            path, has_children = self._lines[n]
+            self._draw_line(level, path, has_children=has_children, is_found=bool(wanted))
+
+    def _list(self, level: LevelEditing, wanted: str) -> None:
+        children = defaultdict[str, list[str]](list)
         for path in sorted(level.shown.entities, key=str.casefold):
             children[parent_of(path)].append(path)
 
@@ -53,12 +67,7 @@ class Lists:
                 yield path
                 yield from under(path) if wanted or path in self._open else ()
 
-        if imgui.selectable("The level and its sky", not level.selection)[0]:
-            level.selection = []
-        self._take_drop(level, "")
-        paths = [path for path in under("") if wanted in path.casefold()]
-        for n in _rows(len(paths)):
-            self._draw_line(level, paths[n], has_children=paths[n] in children, is_found=bool(wanted))
+        self._lines = [(path, path in children) for path in under("") if wanted in path.casefold()]
 
     def _draw_line(self, level: LevelEditing, path: str, *, has_children: bool, is_found: bool) -> None:
         imgui.push_id(path)

@@ -20,6 +20,8 @@ class ShownLevel:
         self.entities: dict[str, int] = {}  # by path, parents first. The nodes of a glTF scene are not among them
         self.written_out: dict[str, Table] = {}  # each one's table, with all that its prefabs give it
         self.prefabs: list[str] = []
+        self.version = 0  # which goes up with each table that is shown
+        self._named: set[str] = set()  # the last parts of all the names that any entity's field has held
         self._source, self._components = source, components
         self._root = self.world.spawn(Transform())
         self._table: Table | None = None
@@ -39,10 +41,11 @@ class ShownLevel:
             self._spawn(level, {name: new[name] for name in new if name in changed})
         self.world.set_resource(level.environment or Environment())
         self.prefabs = [name for name in level.entities._tables if name != level.entities.name]
-        self._table = table
+        self._table, self.version = table, self.version + 1
+        self._named |= {name.rpartition("/")[2] for plan in level.entities._plans for _, _, name in plan.links}
 
     def _read_alone(self, table: Table, old: Table, new: Table) -> Level | None:
-        """Not if any entity goes, since another may name it."""
+        """Not if an entity goes that another may name."""
         if self._table is None or value_at(table, ["prefabs"]) != value_at(self._table, ["prefabs"]):
             return None
         changed = {name: entry for name, entry in new.items() if entry is not old.get(name)}
@@ -51,8 +54,10 @@ class ShownLevel:
         except ValueError:  # they may only be naming others, which a reading of the whole will show
             return None
         paths = {plan.path for plan in level.entities._plans}
-        is_kept = all(path in paths for path in self.entities if path.partition("/")[0] in changed)
-        return level if is_kept and old.keys() <= new.keys() else None
+        touched = changed.keys() | (old.keys() - new.keys())
+        going = [path for path in self.entities if path.partition("/")[0] in touched and path not in paths]
+        has_scene = any("scene" in self.written_out[path] for path in going)  # whose nodes can be named too
+        return None if has_scene or any(path.rpartition("/")[2] in self._named for path in going) else level
 
     def _spawn(self, level: Level, entries: Table) -> None:
         plans = level.entities._plans

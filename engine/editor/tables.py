@@ -49,3 +49,12 @@ def carried_over(old: Any, new: Any, onto: Any) -> Any:
         if old.get(key) != value:
             result[key] = carried_over(old.get(key, {}), value, onto.get(key))
     return result
+
+
+def differing(old: Table, new: Table) -> tuple[Table, Table]:
+    """Two levels, without the entities that they share. `carried_over` finds the same changes in these."""
+    before, after = (value_at(one, ["entities"]) or {} for one in (old, new))
+    return (
+        with_value(old, ["entities"], {name: one for name, one in before.items() if after.get(name) is not one}),
+        with_value(new, ["entities"], {name: one for name, one in after.items() if before.get(name) is not one}),
+    )

@@ -10,7 +10,7 @@ from imgui_bundle import imgui, imguizmo
 
 from engine import math3d
 from engine.collision import pick
-from engine.ecs import World
+from engine.ecs import World, row_of
 from engine.editor.inspectors import Later
 from engine.editor.level_editing import LevelEditing, corners
 from engine.editor.lists import Lists, select
@@ -104,9 +104,9 @@ class LevelView:
                 self._later(partial(level.add, *self._lists.dragged, _point_under(level.shown.world, view, at)))
             imgui.end_drag_drop_target()
         world, paths = level.shown.world, list(level.shown.entities)
-        entities = list(level.shown.entities.values())
-        places, depths = view.project(np.array([world.get(one, Transform).position for one in entities]).reshape(-1, 3))
-        bare = [n for n, entity in enumerate(entities) if depths[n] > 0 and not world.has(entity, Model)]
+        rows = row_of(np.fromiter(level.shown.entities.values(), np.int64))
+        places, depths = view.project(world.columns(Transform).position[rows])
+        bare = np.flatnonzero((depths > 0) & ~np.isin(rows, world.rows(Model))).tolist()
         for n in bare:
             imgui.get_window_draw_list().add_circle(imgui.ImVec2(*(places[n] + corner)), 5, 0xFFFFFFFF, 0, 1.5)
         is_on_handle = bool(level.selection) and self._handles(level, view, corner)
