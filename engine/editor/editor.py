@@ -32,7 +32,7 @@ from engine.platform.display import Display
 from engine.render.state import RenderState
 from engine.render.view import View
 from engine.runner import Replay
-from engine.scene import Transform
+from engine.scene import Environment, Transform
 from engine.ui import Canvas
 
 BAR, LEFT, RIGHT, BOTTOM, STATUS = 36, 230, 340, 150, 44  # pixels
@@ -66,6 +66,7 @@ class Editor:
         self.message = ""
         self.eye, self.shows_colliders, self.uses_own_eye = Eye(), False, False
         self._folders = [Path(folder) for folder in game.asset_folders] or [Path()]
+        self._within = "" if game.asset_folders else game.name  # the working directory may hold others' files too
         self._jobs: list[Callable[[], object]] = []
         self._new_name = ""
         self._state: RenderState | None = None
@@ -73,7 +74,8 @@ class Editor:
         self.app.runner.begin()
         plugins = [one for one in self.app.runner.world.plugins if isinstance(one, KnowsComponents)]
         self._components = plugins[0].components if plugins else ()
-        self._lists = Lists(self._folders, self._jobs.append)
+        self._sky = self.app.runner.world.find_resource(Environment)
+        self._lists = Lists(self._folders, self._within, self._jobs.append)
         self._inspector = LevelInspector(self._components, self._jobs.append)
         self.view = LevelView(self._lists, self._jobs.append)
         if watcher := self.app.watcher:
@@ -85,13 +87,17 @@ class Editor:
         return self.playing.world if self.playing else self.level.shown.world if self.level else None
 
     def levels(self) -> list[str]:
-        return [name for name, file in files_in(self._folders, [".toml"]).items() if _IS_LEVEL.search(read_bytes(file))]
+        return [
+            name
+            for name, file in files_in(self._folders, self._within, [".toml"]).items()
+            if _IS_LEVEL.search(read_bytes(file))
+        ]
 
     def open(self, name: str) -> None:
         """Unsaved work on the last level is found again when that is opened."""
         if self.level:
             self.level.document.end_gesture()
-        self.level = LevelEditing(name, self.app.runner.assets, self._components)
+        self.level = LevelEditing(name, self.app.runner.assets, self._components, self._sky)
         self.message = "The work that was not saved is back." * self.level.document.is_unsaved
 
     def new_level(self, name: str) -> None:
@@ -115,6 +121,7 @@ class Editor:
 
     def _after_code(self, reload: Callable[[], None]) -> None:
         reload()
+        self.message = ""
         if self.playing:
             self.playing.code_changed()
 
@@ -289,18 +296,16 @@ class Editor:
                 self._inspector.draw(self.level)
 
     def _draw_bottom(self) -> None:
-        if self.message:
-            imgui.push_style_color(imgui.Col_.text.value, imgui.ImVec4(1, 0.75, 0.4, 1))
-            imgui.text_wrapped(self.message)
-            imgui.pop_style_color()
         if self.playing:
-            draw_timeline(self.playing, self._jobs.append)
+            draw_timeline(self.playing, self._jobs.append, self.message)
         elif self.level and self.level.document.outside is not None:
             imgui.text("The file has changed outside.")
             imgui.same_line()
             self._button("Put my changes on top", partial(self.level.document.settle, keep_mine=True))
             self._button("Drop mine", partial(self.level.document.settle, keep_mine=False))
-        elif not self.message:
+        elif self.message:
+            imgui.text_wrapped(self.message)
+        else:
             imgui.text_disabled(
                 "Right button with W A S D Q E: fly.  Alt: orbit.  Middle: slide.  F: go to the selection."
             )

@@ -22,7 +22,7 @@ from engine.editor.tables import Table, keys_of, value_at, with_value
 from engine.editor.writing import rewritten
 from engine.errors import EngineError
 from engine.kernel import Array
-from engine.scene import Hidden, Model, Transform, descendants
+from engine.scene import Environment, Hidden, Model, Transform, descendants
 
 
 def parent_of(path: str) -> str:
@@ -47,14 +47,14 @@ def _free_name(name: str, taken: Iterable[str]) -> str:
 
 
 class LevelEditing:
-    """`name` is the level's file as the game names it."""
+    """`name` is the level's file as the game names it. The `sky` is shown if it has none of its own."""
 
-    def __init__(self, name: str, assets: Assets, components: Sequence[type]) -> None:
+    def __init__(self, name: str, assets: Assets, components: Sequence[type], sky: Environment | None = None) -> None:
         self.name = name
         self.selection: list[str] = []  # paths; the last has the handles
         with assets:
             file = find(name)
-            self.shown = ShownLevel(str(file), assets, components)
+            self.shown = ShownLevel(str(file), assets, components, sky or Environment())
             self.document = Document(file, self._show)
 
     def _show(self, table: Table) -> None:
@@ -190,6 +190,8 @@ class LevelEditing:
         moving = [path for path in self.outermost if parent_of(path) != parent]
         if any(f"{parent}/".startswith(f"{path}/") for path in moving):
             raise EngineError("an entity cannot be put under itself")
+        if not self.shown.pose(parent).scale.all():
+            raise EngineError(f"{parent} has a scale of 0, so nothing under it could keep its size")
         if moving:
             entries = [(parent, path.rpartition("/")[2], self._rehung(path, parent)) for path in moving]
             self._insert(self._without(moving), entries)

@@ -11,15 +11,15 @@ from engine.editor.inspectors import Later
 from engine.editor.level_editing import LevelEditing, parent_of
 from engine.editor.playing import Playing
 from engine.editor.tables import Table
-from engine.scene import Node
+from engine.scene import Model, Node
 
 _SHAPES = ("cube", "sphere", "cylinder", "cone", "plane")
 _MODELS = (".glb", ".gltf", ".fbx", ".obj")
 
 
-def files_in(folders: Sequence[Path], suffixes: Sequence[str]) -> dict[str, Path]:
+def files_in(folders: Sequence[Path], within: str, suffixes: Sequence[str]) -> dict[str, Path]:
     """By the names that a game gives them."""
-    found = [(folder, file) for folder in folders for file in sorted(folder.rglob("*"))]
+    found = [(folder, file) for folder in folders for file in sorted((folder / within).rglob("*"))]
     return {file.relative_to(folder).as_posix(): file for folder, file in found if file.suffix.lower() in suffixes}
 
 
@@ -32,9 +32,9 @@ def _rows(count: int) -> Iterator[int]:
 
 
 class Lists:
-    def __init__(self, folders: Sequence[Path], later: Later) -> None:
+    def __init__(self, folders: Sequence[Path], within: str, later: Later) -> None:
         self.dragged: tuple[str, Table] = "", {}  # the name and the entry of what was last taken from the things
-        self._models, self._later = list(files_in(folders, _MODELS)), later
+        self._models, self._later = list(files_in(folders, within, _MODELS)), later
         self._search = self._thing_search = ""
         self._open: set[str] = set()
         self._lines: list[tuple[str, bool]] = []  # of the tree: a path, and whether it has children
@@ -118,6 +118,7 @@ class Lists:
         def label(entity: int) -> str:
             names = [cls.__name__ for cls in world.types_of(entity)]
             own = [cls.__name__ for cls in world.types_of(entity) if not cls.__module__.startswith("engine.")]
+            names = [world.get(entity, Model).mesh] if world.has(entity, Model) else names
             return world.get(entity, Node).path if world.has(entity, Node) else ", ".join(own or names)
 
         entities = [one for one in world.entities().tolist() if not wanted or wanted in label(one).casefold()]

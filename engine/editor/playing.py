@@ -12,7 +12,7 @@ from engine.app.shell.game_app import GameApp
 from engine.editor.level_editing import LevelEditing
 from engine.editor.timeline import Field, Timeline
 from engine.errors import EngineError
-from engine.levels import Levels, change_level
+from engine.levels import Levels, add_level, change_level
 from engine.levels.files import stand_in
 from engine.runner import Outcome, Replay, Round
 from engine.runner.session import Session
@@ -26,7 +26,8 @@ class Playing(Session):
     takes_any_command = False
 
     def __init__(self, app: GameApp, level: LevelEditing | None, replay: Replay | None = None) -> None:
-        runner, self.level_entered, self.is_replay = app.runner, "", replay is not None
+        runner, self.is_replay = app.runner, replay is not None
+        self._entering: list[str] = []  # the lines with which a test enters the level, if the game does not
         runner.playback = None
         stand_in(runner.assets, {str(level.document.file): level.document.table} if level and not replay else {})
         if replay:
@@ -35,8 +36,16 @@ class Playing(Session):
             runner.begin(Round(runner.seed, {}))
         levels = runner.world.find_resource(Levels)
         if level and not replay and levels and level.name not in [one.level for one in levels.requests]:
-            change_level(runner.world, level.name, remember=False)
-            self.level_entered = level.name
+            if any(one.what == "change" for one in levels.requests):
+                change_level(runner.world, level.name, remember=False)
+                self._entering = [f"change_level(runner.world, {level.name!r}, remember=False)"]
+            else:  # the game adds its level to what it has spawned, and so this one is added in place of that
+                levels.requests.clear()
+                add_level(runner.world, level.name)
+                self._entering = [
+                    "runner.world.resource(Levels).requests.clear()",
+                    f"add_level(runner.world, {level.name!r})",
+                ]
         super().__init__(runner.world, app.controls)
         self.timeline = Timeline(self.world, runner.bindings, list(replay.rounds[-1].actions()) if replay else None)
         self.is_paused = self.is_replay
@@ -94,6 +103,7 @@ class Playing(Session):
         timeline, place = self.timeline, Field(self.entity, "Transform", "position")
         if self.entity and self._studied != (wanted := (self.entity, self.plotted, timeline.tick, len(timeline.tape))):
             self._studied, self.plot_start = wanted, max(timeline.tick - _REACH, timeline.exact_from)
+            self.path, self.plot = [], []  # in case a system fails on the way
             self.writers = timeline.writers(self.plotted) if self.plotted else []
             values = timeline.history({place, self.plotted or place}, self.plot_start, timeline.tick + _REACH)
             self.path, self.plot = list(filter(None, values[place])), values[self.plotted or place]
@@ -110,7 +120,7 @@ class Playing(Session):
             f"from {module} import {game}",
             "",
             "from engine import Playtest, Transform",
-            *["from engine.levels import change_level"] * bool(self.level_entered),
+            *["from engine.levels import Levels, add_level, change_level"] * bool(self._entering),
             "",
             "HELD = [  # for so many ticks, these actions",
             *(f"    {run!r}," for run in held),
@@ -119,7 +129,7 @@ class Playing(Session):
             "",
             "def test_the_run_goes_as_it_did():",
             f"    runner = Playtest({game}()).app.runner",
-            *[f"    change_level(runner.world, {self.level_entered!r}, remember=False)"] * bool(self.level_entered),
+            *(f"    {line}" for line in self._entering),
             "    for ticks, actions in HELD:",
             "        for _ in range(ticks):",
             "            runner.step(actions)",

@@ -3,19 +3,27 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from engine.content import Assets
+import numpy as np
+
+from engine.content import Assets, Mesh, Part, register_mesh
 from engine.ecs import NOBODY, World
 from engine.editor.tables import Table, value_at, with_value
 from engine.levels.files import Level, level_from
 from engine.runner.session import bare_world
-from engine.scene import Environment, Parent, Transform, descendants
+from engine.scene import Environment, Model, Parent, Transform, descendants
 from engine.scene.blueprints import spawn_plans
 
 _ROOM = 1 << 15  # entities: a level at its limit, and the one that takes its place
 
 
+def _grid() -> Mesh:
+    """Squares of two metres, just over the height 0."""
+    ends = np.array([(along, 0.02, across) for along in range(-20, 21, 2) for across in (-20, 20)], float)
+    return Mesh([Part.lines(np.vstack([ends, ends[:, ::-1]]), color="#70767e")])
+
+
 class ShownLevel:
-    def __init__(self, source: str, assets: Assets, components: Sequence[type]) -> None:
+    def __init__(self, source: str, assets: Assets, components: Sequence[type], sky: Environment) -> None:
         self.world: World = bare_world(0, _ROOM, assets)
         self.entities: dict[str, int] = {}  # by path, parents first. The nodes of a glTF scene are not among them
         self.written_out: dict[str, Table] = {}  # each one's table, with all that its prefabs give it
@@ -23,6 +31,8 @@ class ShownLevel:
         self.version = 0  # which goes up with each table that is shown
         self._named: set[str] = set()  # the last parts of all the names that any entity's field has held
         self._source, self._components = source, components
+        self._sky = sky
+        self.world.spawn(Transform(), Model(register_mesh("the editor's grid", _grid()), shadow=False))
         self._root = self.world.spawn(Transform())
         self._table: Table | None = None
 
@@ -39,7 +49,7 @@ class ShownLevel:
             for path in gone:
                 del self.entities[path], self.written_out[path]
             self._spawn(level, {name: new[name] for name in new if name in changed})
-        self.world.set_resource(level.environment or Environment())
+        self.world.set_resource(level.environment or self._sky)
         self.prefabs = [name for name in level.entities._tables if name != level.entities.name]
         self._table, self.version = table, self.version + 1
         self._named |= {name.rpartition("/")[2] for plan in level.entities._plans for _, _, name in plan.links}

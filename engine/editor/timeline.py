@@ -142,7 +142,7 @@ class Timeline:
                 for slot, dt in turns:
                     note("a script")
                     slot.system.process(*[dt] * slot.takes_dt)
-                    note(getattr(slot.system, "_name", type(slot.system).__name__))
+                    note(getattr(slot.system, "_name", "") or type(slot.system).__name__)
             note("the end of the tick")
 
         self.step(each_system)

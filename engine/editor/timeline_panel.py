@@ -12,7 +12,7 @@ from engine.editor.playing import Playing
 _COLORS = (0xFF6060FF, 0xFF60FF60, 0xFFFFA060, 0xFFFFFFFF)  # of a vector's parts, as the handles have them
 
 
-def draw_timeline(playing: Playing, later: Later) -> None:
+def draw_timeline(playing: Playing, later: Later, message: str) -> None:
     timeline = playing.timeline
     imgui.set_next_item_width(-1)
     is_moved, tick = imgui.slider_int(
@@ -20,8 +20,12 @@ def draw_timeline(playing: Playing, later: Later) -> None:
     )
     if is_moved:
         later(partial(playing.seek, tick))
+    if message:
+        imgui.text_wrapped(message)
     if playing.is_paused and (field := playing.plotted):
         writers = ", then ".join(f"{name} left {_short(value)}" for name, value in playing.writers)
+        if timeline.tick == timeline.exact_from:
+            writers = "step on to see, since the run starts from here"
         imgui.text_wrapped(f"{field.component}.{field.name} in this tick: {writers or 'nothing changed it'}")
         _draw_plot(playing.plot, timeline.tick - playing.plot_start)
 

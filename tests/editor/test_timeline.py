@@ -6,7 +6,7 @@ import pytest
 
 from engine import Body, Transform
 from engine.editor.timeline import Field
-from engine.levels import find_in_level
+from engine.levels import Levels, find_in_level
 from engine.platform import events
 from tests.desktop import ROOT, Desktop
 
@@ -40,6 +40,14 @@ def test_it_plays_the_unsaved_level_from_the_keys_and_stopping_brings_that_back(
     desk.editor.stop()
     desk.frames()
     assert desk.level.shown.pose("crate").position[0] == 7 and not desk.editor.message
+
+
+def test_a_new_level_is_played_with_what_the_game_spawns(desk):
+    desk.editor.new_level("cave")
+    desk.editor.level.paste('[entities]\nrock = { Model.mesh = "cube" }')
+    world = played(desk, 2).world
+    assert world.first(sys.modules["game"].Player) and list(world.resource(Levels).present) == ["isle/cave.toml"]
+    assert find_in_level(world, "rock")
 
 
 def test_every_tick_is_found_again_as_it_was(desk):
