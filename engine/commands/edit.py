@@ -9,7 +9,6 @@ from engine.app import Game
 from engine.app.shell import cli
 from engine.commands.shipping.project import module_of
 from engine.errors import EngineError
-from engine.platform import events
 from engine.runner import Replay
 from engine.runner.envelope import read_file
 
@@ -26,25 +25,25 @@ def edit(project: str, level: str | None, replay: Path | None, size: tuple[int, 
         window = Window(f"{game.title} - editor", size)
         source = module if type(game).__module__ == "__main__" else type(game).__module__
         played = read_file(replay, game.name, Replay) if replay else None
-        editor, is_open = Editor(game, Display(size, quality, window), source, played), [True]
+        editor = Editor(game, Display(size, quality, window), source, played)
         if replay:
             editor.play(read_file(replay, game.name, Replay, editor.app.runner.catalogues))
         if name := level or next(iter(editor.levels()), None):
             editor.open(name)
 
         def turn(seconds: float) -> None:
-            is_live = editor.playing is not None and not editor.playing.is_paused
             window.show(
-                f"{game.title} - editor", fullscreen=False, capture_mouse=game.captures_mouse, in_menu=not is_live
+                f"{game.title} - editor",
+                fullscreen=False,
+                capture_mouse=game.captures_mouse,
+                in_menu=not editor.is_live,
             )
             for event in window.poll():
                 editor.take(event)
-                if isinstance(event, events.CloseRequested):
-                    is_open.clear()
             editor.frame(seconds)
             window.flip()
 
-        window.run(turn, lambda: bool(is_open))
+        window.run(turn, lambda: editor.is_open)
         editor.close()
         raise SystemExit
 

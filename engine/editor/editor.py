@@ -18,6 +18,7 @@ from engine.collision import pick
 from engine.content.files import read_bytes, write_atomically
 from engine.ecs import World
 from engine.editor.backend import Backend, Pane
+from engine.editor.fields import ON_ENTER
 from engine.editor.inspectors import LevelInspector, inspect_playing
 from engine.editor.level_editing import LevelEditing, corners
 from engine.editor.lists import Lists, files_in
@@ -64,11 +65,13 @@ class Editor:
         self.level: LevelEditing | None = None
         self.playing: Playing | None = None
         self.message = ""
+        self.is_open = True
         self.eye, self.shows_colliders, self.uses_own_eye = Eye(), False, False
         self._folders = [Path(folder) for folder in game.asset_folders] or [Path()]
         self._within = "" if game.asset_folders else game.name  # the working directory may hold others' files too
         self._jobs: list[Callable[[], object]] = []
         self._new_name = ""
+        self._listed_levels: list[str] = []  # as they were when their list was opened
         self._state: RenderState | None = None
         self._corner: Array = np.zeros(2)  # of the view
         self.app.runner.begin()
@@ -86,6 +89,11 @@ class Editor:
     def _world(self) -> World | None:
         return self.playing.world if self.playing else self.level.shown.world if self.level else None
 
+    @property
+    def is_live(self) -> bool:
+        """Whether the game is running, and has the keys."""
+        return self.playing is not None and not self.playing.is_paused
+
     def levels(self) -> list[str]:
         return [
             name
@@ -98,7 +106,7 @@ class Editor:
         if self.level:
             self.level.document.end_gesture()
         self.level = LevelEditing(name, self.app.runner.assets, self._components, self._sky)
-        self.message = "The work that was not saved is back." * self.level.document.is_unsaved
+        self.message = "The work that was not saved is back." if self.level.document.is_unsaved else ""
 
     def new_level(self, name: str) -> None:
         name = f"{self.app.game.name}/{name.strip().removesuffix('.toml')}.toml"
@@ -135,23 +143,24 @@ class Editor:
 
     def take(self, event: events.WindowEvent) -> None:
         self.backend.take(event)
-        is_live = self.playing is not None and not self.playing.is_paused
         match event:
             case events.InputChanged("escape" | "f5", value):
-                if value and (is_live or event[0] == "f5"):
+                if value and (self.is_live or event[0] == "f5"):
                     self._jobs.append(self.play)
             case events.InputChanged(name, value) if self.playing and not re.fullmatch(r"f\d+", name):
                 is_outside = name.startswith("mouse") and not self._has_pointer()
-                if not value or (is_live and not is_outside and not self.backend.io.want_text_input):
+                if not value or (self.is_live and not is_outside and not self.backend.io.want_text_input):
                     self._jobs.append(partial(self.app.feed, name, value))
-            case events.PointerPlaced(across, down) if is_live:
+            case events.PointerPlaced(across, down) if self.is_live:
                 shares = (np.multiply((across, down), self.host.size) - self._corner) / self._pane.size
                 self._jobs.append(partial(self.app.point, *np.clip(shares, 0, 1).tolist()))
-            case events.MouseMoved(right, up) if is_live:
+            case events.MouseMoved(right, up) if self.is_live:
                 self.app.controls.nudge("mouse:dx", right)
                 self.app.controls.nudge("mouse:dy", up)
             case events.FocusLost():
                 self.app.lose_focus()
+            case events.CloseRequested():
+                self.is_open = False
 
     def _has_pointer(self) -> bool:
         return bool(((at := pointer(self._corner)) >= 0).all() and (at < self._pane.size).all())
@@ -177,7 +186,8 @@ class Editor:
                 self._draw_view(view)
             imgui.pop_style_var()
             self._take_keys()
-            self.message *= not (imgui.is_mouse_clicked(0) and not self.playing)
+            if imgui.is_mouse_clicked(0) and not self.playing:
+                self.message = ""
             is_at_rest = not imgui.is_any_item_active() and not imgui.is_mouse_down(0)
             self.backend.finish(self.host._target())
             while self._jobs:
@@ -206,7 +216,7 @@ class Editor:
 
     def _draw_world(self, view: View, seconds: float) -> None:
         app, playing = self.app, self.playing
-        if playing and not playing.is_paused:
+        if self.is_live:
             app.frame(seconds)
             return
         if playing and not self.uses_own_eye:
@@ -232,7 +242,7 @@ class Editor:
 
     def _selected(self) -> list[int]:
         if self.playing:
-            return [self.playing.entity] * bool(self.playing.world.alive(self.playing.entity))
+            return [self.playing.entity] if self.playing.world.alive(self.playing.entity) else []
         return [self.level.shown.entities[path] for path in self.level.selection] if self.level else []
 
     def _button(self, label: str, job: Callable[[], object]) -> None:
@@ -242,7 +252,7 @@ class Editor:
 
     def _draw_bar(self) -> None:
         playing, level = self.playing, self.level
-        self._button("Pause (F5)###play" if playing and not playing.is_paused else "Play (F5)###play", self.play)
+        self._button("Pause (F5)###play" if self.is_live else "Play (F5)###play", self.play)
         if playing:
             self._button("Step", playing.step_once)
             self._button("Stop", self.stop)
@@ -267,11 +277,14 @@ class Editor:
     def _draw_level_choice(self) -> None:
         imgui.set_next_item_width(220)
         if imgui.begin_combo("##level", self.level.name if self.level else "Choose a level"):
-            for name in self.levels():
+            if imgui.is_window_appearing():
+                self._listed_levels = self.levels()
+            for name in self._listed_levels:
                 if imgui.selectable(name, False)[0]:
                     self._jobs.append(partial(self.open, name))
-            flags = imgui.InputTextFlags_.enter_returns_true.value
-            is_entered, self._new_name = imgui.input_text_with_hint("##new", "A new one's name", self._new_name, flags)
+            is_entered, self._new_name = imgui.input_text_with_hint(
+                "##new", "A new one's name", self._new_name, ON_ENTER
+            )
             if is_entered:
                 self._jobs.append(partial(self.new_level, self._new_name))
                 imgui.close_current_popup()
@@ -326,7 +339,7 @@ class Editor:
 
     def _take_keys(self) -> None:
         io, level, key = self.backend.io, self.level, imgui.Key
-        if io.want_text_input or imgui.is_mouse_down(1) or (self.playing and not self.playing.is_paused):
+        if io.want_text_input or imgui.is_mouse_down(1) or self.is_live:
             return
         jobs: dict[imgui.Key, Callable[[], object]] = {key.f: self._go_to_selection}
         if playing := self.playing:

@@ -16,6 +16,7 @@ from engine.ecs.fields import Id, Paint, Rotation, Vector, annotations, kinds
 from engine.editor.poses import angles_of, plain
 
 _DRAGS: dict[int, Any] = {2: imgui.drag_float2, 3: imgui.drag_float3, 4: imgui.drag_float4}
+ON_ENTER = imgui.InputTextFlags_.enter_returns_true.value
 _CLAMPED = imgui.SliderFlags_.always_clamp.value
 
 
@@ -56,7 +57,7 @@ def field_widget(part: Any, name: str, *, link: str = "", names: Sequence[str] =
         is_changed, number = imgui.drag_float(label, shown, speed, *bounds, "%.5g", _CLAMPED)
         new = min(max(float(f"{number:.6g}"), limits.low), limits.high)
     elif isinstance(value, str):
-        is_changed, new = imgui.input_text(label, value, imgui.InputTextFlags_.enter_returns_true.value)
+        is_changed, new = imgui.input_text(label, value, ON_ENTER)
     else:
         imgui.text_disabled("..." if dataclasses.is_dataclass(value) else reprlib.repr(value))
         return None

@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 
 from engine.content.data import Converter
 from engine.ecs.fields import Id, annotations, kinds
-from engine.editor.fields import field_name, field_widget, heading
+from engine.editor.fields import ON_ENTER, field_name, field_widget, heading
 from engine.editor.level_editing import LevelEditing
 from engine.editor.playing import Playing
 from engine.editor.tables import value_at, with_value
@@ -27,11 +27,15 @@ class LevelInspector:
         self._search = ""
 
     def draw(self, level: LevelEditing) -> None:
-        if not level.selection:
-            return self._draw_sky(level)
+        if level.selection:
+            self._draw_entity(level)
+        else:
+            self._draw_sky(level)
+
+    def _draw_entity(self, level: LevelEditing) -> None:
         path, later = level.selection[-1], self._later
         imgui.set_next_item_width(-1)
-        is_renamed, name = imgui.input_text("##name", path.rpartition("/")[2], _ON_ENTER)
+        is_renamed, name = imgui.input_text("##name", path.rpartition("/")[2], ON_ENTER)
         if is_renamed:
             later(partial(level.rename, path, name))
         if like := level.written(path, "like"):
@@ -45,11 +49,13 @@ class LevelInspector:
         imgui.separator()
         self._draw_adding(level)
         imgui.text_disabled("Click a yellow name to unset its field.")
-        return None
 
     def _draw_pose(self, level: LevelEditing, path: str) -> None:
+        is_open, _ = heading(Transform)
+        if not is_open:
+            return
         pose = level.local_pose(path)
-        for name in ("position", "rotation", "scale") if heading(Transform)[0] else ():
+        for name in kinds(Transform):
             keys = ["angles"] if name == "rotation" and level.written(path, "angles") else ["Transform", name]
             if field_name(name, is_marked=level.written(path, *keys) is not None):
                 self._later(partial(level.set, [path], keys, None))
@@ -58,26 +64,30 @@ class LevelInspector:
                 self._later(partial(level.place, {path: new}, are_local=True))
 
     def _draw_component(self, level: LevelEditing, path: str, cls: type) -> None:
+        imgui.push_id(cls.__name__)
+        is_open, is_removed = heading(cls, can_remove=True)
+        if is_removed:
+            self._later(partial(level.remove_component, path, cls.__name__))
+        if is_open:
+            self._draw_fields(level, path, cls)
+        imgui.pop_id()
+
+    def _draw_fields(self, level: LevelEditing, path: str, cls: type) -> None:
         """A change goes to each selected entity that has the component."""
         world, title = level.shown.world, cls.__name__
         paths = [one for one in level.selection if world.has(level.shown.entities[one], cls)]
         part: Any = world.get(level.shown.entities[path], cls)
-        imgui.push_id(title)
-        is_open, is_removed = heading(cls, can_remove=True)
-        if is_removed:
-            self._later(partial(level.remove_component, path, title))
-        for name, kind in kinds(cls).items() if is_open else ():
+        for name, kind in kinds(cls).items():
             if field_name(name, is_marked=level.written(path, title, name) is not None):
                 self._later(partial(level.set, paths, [title, name], None))
             link = str(value_at(level.shown.written_out[path], [title, name]) or "")
             names = list(level.shown.entities) if isinstance(kind, Id) else ()
             if (value := field_widget(part, name, link=link, names=names)) is not None:
                 self._later(partial(level.set, paths, [title, name], value))
-        imgui.pop_id()
 
     def _draw_adding(self, level: LevelEditing) -> None:
         imgui.set_next_item_width(-1)
-        is_entered, self._search = imgui.input_text_with_hint("##add", "Add a component", self._search, _ON_ENTER)
+        is_entered, self._search = imgui.input_text_with_hint("##add", "Add a component", self._search, ON_ENTER)
         wanted = self._search.casefold()
         names = sorted((name for name in self._known.names() if wanted in name.casefold()), key=len) if wanted else []
         for n, name in enumerate(names[:12]):
@@ -102,15 +112,15 @@ class LevelInspector:
         def put(name: str, value: object) -> None:
             level.document.change(with_value(level.document.table, ["environment", name], value))
 
+        is_open, _ = heading(Environment)
+        if not is_open:
+            return
         sky = level.shown.world.resource(Environment)
-        for name in kinds(Environment) if heading(Environment)[0] else ():
+        for name in kinds(Environment):
             if field_name(name, is_marked=value_at(level.document.table, ["environment", name]) is not None):
                 self._later(partial(put, name, None))
             if (value := field_widget(sky, name)) is not None:
                 self._later(partial(put, name, value))
-
-
-_ON_ENTER = imgui.InputTextFlags_.enter_returns_true.value
 
 
 def inspect_playing(playing: Playing, later: Later) -> None:
@@ -122,13 +132,20 @@ def inspect_playing(playing: Playing, later: Later) -> None:
         world.types_of(entity), key=lambda cls: (cls is not Transform, cls.__module__.startswith("engine."))
     ):
         imgui.push_id(cls.__name__)
-        for name in kinds(cls) if heading(cls)[0] else ():
-            field = Field(entity, cls.__name__, name)
-            if field_name(name, is_marked=field == playing.plotted):
-                playing.plotted = field
-            if (value := field_widget(world.get(entity, cls), name)) is not None:
-                later(partial(_edit, playing, field, annotations(cls)[name], value))
+        is_open, _ = heading(cls)
+        if is_open:
+            _draw_played_fields(playing, cls, later)
         imgui.pop_id()
+
+
+def _draw_played_fields(playing: Playing, cls: type, later: Later) -> None:
+    part: Any = playing.world.get(playing.entity, cls)
+    for name in kinds(cls):
+        field = Field(playing.entity, cls.__name__, name)
+        if field_name(name, is_marked=field == playing.plotted):
+            playing.plotted = field
+        if (value := field_widget(part, name)) is not None:
+            later(partial(_edit, playing, field, annotations(cls)[name], value))
 
 
 def _edit(playing: Playing, field: Field, annotation: Any, value: Any) -> None:

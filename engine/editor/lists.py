@@ -105,7 +105,8 @@ class Lists:
         things = [thing for thing in things if self._thing_search.casefold() in thing[0].casefold()]
         for n in _rows(len(things)):
             name, entry = things[n]
-            imgui.selectable(f"{name}{'  (prefab)' * ('like' in entry)}##{n}", False)
+            label = f"{name}  (prefab)" if "like" in entry else name
+            imgui.selectable(f"{label}##{n}", False)
             if imgui.begin_drag_drop_source():
                 self.dragged = Path(name).stem, entry
                 imgui.set_drag_drop_payload_py_id("thing", 0)

@@ -92,7 +92,8 @@ class Playing(Session):
         self._will_differ()
 
     def _will_differ(self) -> None:
-        self.old_path = self.path if self._studied else self.old_path
+        if self._studied:
+            self.old_path = self.path
         self._studied = None
 
     def select(self, entity: int) -> None:
@@ -115,12 +116,10 @@ class Playing(Session):
             raise EngineError("a test is made of a run that was played here, with nothing edited on the way")
         held = [(len(list(same)), actions) for actions, same in itertools.groupby(timeline.tape[: timeline.tick])]
         outcome, place = self.world.find_resource(Outcome), Field(self.entity, "Transform", "position").read(self.world)
-        lines = [
-            "import pytest",
-            f"from {module} import {game}",
-            "",
-            "from engine import Playtest, Transform",
-            *["from engine.levels import Levels, add_level, change_level"] * bool(self._entering),
+        lines = ["import pytest", f"from {module} import {game}", "", "from engine import Playtest, Transform"]
+        if self._entering:
+            lines.append("from engine.levels import Levels, add_level, change_level")
+        lines += [
             "",
             "HELD = [  # for so many ticks, these actions",
             *(f"    {run!r}," for run in held),

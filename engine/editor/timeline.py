@@ -141,7 +141,10 @@ class Timeline:
             with closing(self.world._turns()) as turns:
                 for slot, dt in turns:
                     note("a script")
-                    slot.system.process(*[dt] * slot.takes_dt)
+                    if slot.takes_dt:
+                        slot.system.process(dt)
+                    else:
+                        slot.system.process()
                     note(getattr(slot.system, "_name", "") or type(slot.system).__name__)
             note("the end of the tick")
 

@@ -1,6 +1,5 @@
 """Writes a changed table over the TOML text that it came from, so that comments and all else stay as they were."""
 
-import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -74,4 +73,4 @@ def rewritten(text: str, table: Table) -> str:
         result = text
         for keys, value in changes:
             result = _with_change(result, keys, value)
-    return re.sub("\n", "\r\n", result) if is_crlf else result
+    return result.replace("\n", "\r\n") if is_crlf else result

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.ecs import NOBODY
 from engine.kernel import Array
 from engine.render.batches import SURVEY
 from engine.render.models import ModelPass
@@ -39,7 +40,7 @@ class SurveyPass:
                 np.frombuffer(one.read(), "f4").reshape(height, width)[::-1] for one in (self._rows, self._depth)
             )
             numbers = rows[part].astype(np.int64)
-            survey.entities[part] = state.world.ids[numbers - 1] * (numbers > 0)
+            survey.entities[part] = np.where(numbers > 0, state.world.ids[numbers - 1], NOBODY)
             survey.depth[part] = view.distance_at(depth[part].astype(np.float64))
         return survey
 
