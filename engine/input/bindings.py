@@ -61,12 +61,27 @@ class Binding:
     label: str = ""
     group: str = ""  # actions in different groups, such as walking and driving, may share an input
     formerly: str = ""  # the name that older settings and replays have for the action
+    presets: dict[str, list[str]] = field(default_factory=dict)  # its inputs in each other set that a player may choose
 
     def __post_init__(self) -> None:
-        self.inputs = [key_typing(name.strip()) for name in self.inputs]
-        for name in self.inputs:
-            if name not in INPUTS:
-                raise ValueError(f"unknown input {name!r}; {suggest(name, INPUTS)}")
+        self.inputs = _checked(self.inputs)
+        self.presets = {preset.lower(): _checked(names) for preset, names in self.presets.items()}
+
+    def inputs_in(self, preset: str) -> list[str]:
+        """Its inputs in a preset, which are the usual ones unless it lists others."""
+        return self.presets.get(preset, self.inputs)
+
+    def may_clash_with(self, other: "Binding") -> bool:
+        """Whether the two can be in use at the same time."""
+        return self.group == other.group or "" in (self.group, other.group)
+
+
+def _checked(typed: list[str]) -> list[str]:
+    names = [key_typing(name.strip()) for name in typed]
+    for name in names:
+        if name not in INPUTS:
+            raise ValueError(f"unknown input {name!r}; {suggest(name, INPUTS)}")
+    return names
 
 
 def under_present_names(named: Mapping[str, T], bindings: Mapping[str, Binding]) -> dict[str, T]:

@@ -16,6 +16,7 @@ class Controls:
     def __init__(self, bindings: Mapping[str, Binding] | None = None) -> None:
         self.bindings = dict(bindings or {})
         self.changed: dict[str, list[str]] = {}  # the player's own inputs for some actions, keys as they are printed
+        self.preset = ""  # the set of inputs that the player has chosen; "" is the usual one
         self.layout = Layout()
         self.device = "key"  # the one used last, so that hints can name its buttons
         self._context: str | None = None
@@ -32,7 +33,30 @@ class Controls:
             action = found
         if action in self.changed:
             return list(map(self.layout.place, self.changed[action]))
-        return self.bindings[action].inputs
+        usual = self.bindings[action].inputs_in(self.preset)
+        if not self.changed:
+            return usual
+        taken = self._taken_from(self.bindings[action])
+        return [name for name in usual if name not in taken]
+
+    def _taken_from(self, binding: Binding) -> list[str]:
+        """Inputs that the player has given to other actions. An update's new defaults must not use them too."""
+        return [
+            name
+            for action, chosen in self.changed.items()
+            if (other := self.bindings.get(action)) and other.may_clash_with(binding)
+            for name in map(self.layout.place, chosen)
+            if name not in other.inputs_in(self.preset)
+        ]
+
+    @property
+    def presets(self) -> list[str]:
+        """The sets of inputs that the player can choose from, with "" for the usual one."""
+        return ["", *dict.fromkeys(preset for binding in self.bindings.values() for preset in binding.presets)]
+
+    @property
+    def uses_mouse_movement(self) -> bool:
+        return any(name.startswith("mouse:d") for action in self.bindings for name in self.inputs(action))
 
     def hint(self, action: str) -> str:
         """The input to show for an action, on the device in use if it has one there."""
@@ -49,8 +73,7 @@ class Controls:
             return
         old = [other for other in current if device_of(other) == device_of(name)][:1]
         for other, binding in self.bindings.items():
-            groups = {binding.group, self.bindings[action].group}
-            if name in self.inputs(other) and (len(groups) == 1 or "" in groups):
+            if name in self.inputs(other) and binding.may_clash_with(self.bindings[action]):
                 self._change(other, old + [kept for kept in self.inputs(other) if kept != name])
         self._change(action, [name, *(kept for kept in current if kept not in old)])
 

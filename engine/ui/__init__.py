@@ -6,6 +6,7 @@ from engine.ui.containers import Column, Grid, Panel, Row, Scroll, Tabs
 from engine.ui.controls import Button, ScrollList, Slider, Text, TextField, Toggle, Widget
 from engine.ui.dialogue_box import DialogueBox
 from engine.ui.layout import Box
+from engine.ui.menu_style import MenuLayout, MenuPage, MenuStyle
 from engine.ui.menus import Item, Menu, choice, slider
 from engine.ui.panels import Interface, PanelScreen
 from engine.ui.pictures import Picture, Slot
@@ -16,8 +17,8 @@ from engine.ui.text_entry import TextEntry
 from engine.ui.theme import NineSlice, Theme, faded
 
 __all__ = [
-    "Box", "Button", "Canvas", "Column", "Credits", "DialogueBox", "Grid", "Interface", "Item", "Menu", "NineSlice",
-    "Pages", "Panel", "PanelScreen", "Picture", "RichText", "Row", "Screen", "Screens", "Scroll", "ScrollList",
-    "Slider", "Slot", "Tabs", "Teletype", "Text", "TextEntry", "TextField", "Theme", "Toggle", "Widget", "choice",
-    "escaped", "faded", "slider", "widgets",
+    "Box", "Button", "Canvas", "Column", "Credits", "DialogueBox", "Grid", "Interface", "Item", "Menu", "MenuLayout",
+    "MenuPage", "MenuStyle", "NineSlice", "Pages", "Panel", "PanelScreen", "Picture", "RichText", "Row", "Screen",
+    "Screens", "Scroll", "ScrollList", "Slider", "Slot", "Tabs", "Teletype", "Text", "TextEntry", "TextField", "Theme",
+    "Toggle", "Widget", "choice", "escaped", "faded", "slider", "widgets",
 ]  # fmt: skip

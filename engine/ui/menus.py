@@ -8,9 +8,10 @@ from engine.ecs import Color, World
 from engine.ui.canvas import Canvas
 from engine.ui.controls import TEXT, TextField, Widget, said
 from engine.ui.layout import Box
+from engine.ui.menu_style import MenuPage
 from engine.ui.screens import Screen
 from engine.ui.theme import faded
-from engine.ui.widgets import bar, caption, heading
+from engine.ui.widgets import bar
 
 Callback = Callable[[], object]
 _CLOSEST = 29  # units from one line to the next; a menu that would need less scrolls
@@ -47,9 +48,11 @@ class Item(Widget):
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
         self._draw_words(canvas, TEXT, self._plate(canvas, focused, hovered), 10.0, is_selected=focused or hovered)
 
-    def _draw_words(self, canvas: Canvas, size: float, color: Color, indent: float, *, is_selected: bool) -> None:
+    def _draw_words(
+        self, canvas: Canvas, size: float, color: Color, indent: float, *, is_selected: bool, face: str = "bold"
+    ) -> None:
         width = self.box.w - (230 if self.value else 40)
-        canvas.text(self.shown_name(canvas), self.box.at("left", indent), size, color, width=width)
+        canvas.text(self.shown_name(canvas), self.box.at("left", indent), size, color, face=face, width=width)
         if not self.value:
             return
         value, box = self.value(), self.box.place("right", 180, 8, dx=-10)
@@ -105,13 +108,11 @@ def slider(label: str, holder: object, field: str, hint: str = "", changed: Call
 
 
 class Menu(Screen):
-    """A title and a column of items at the left, which leaves the right for the backdrop or for `aside`.
+    """A title and a column of items, laid out by the `MenuStyle`, which leaves room for a backdrop or for `aside`.
 
     Going back pops it, unless it is given another `back` or is a title: the lowest screen, with a backdrop of its own.
     `aside(canvas, box)` draws in the room that is left. Any widget of one line may be among the items.
     """
-
-    ROW = 44.0
 
     def __init__(
         self,
@@ -194,35 +195,24 @@ class Menu(Screen):
             self.stack.sound("accept" if command == "accept" else "move")
 
     def draw(self, canvas: Canvas) -> None:
-        theme, window = canvas.theme, canvas.window
-        left = canvas.area.x + max(36.0, (window.w - 1100) / 4)
-        shade = faded(theme.panel, 1.05)
-        canvas.rect(window._replace(w=left + 260), shade)
-        canvas.gradient(window._replace(x=left + 260, w=420), shade, faded(shade, 0), across=True)
-        canvas.opacity = min(self.age / 0.15 + 0.3, 1.0)
-        title = canvas.translated(self.title)
-        y = max(min(170.0, 330 - len(self.items) * self.ROW / 2) - 62 * title.count("\n"), 70.0)
-        for line in title.split("\n"):
-            heading(canvas, line, (left, y), 60, None, "top left", 456 if self.aside else 520)
-            y += 58
-        canvas.rect(Box(left, y, 64, 4), theme.accent)
-        if self.subtitle:
-            caption(canvas, self.subtitle, (left, y + 24))
-        self._draw_items(canvas, Box(left, y + 54, 440, window.h - y - 54 - 100))
+        style = self.stack.menu_style
+        title, height = canvas.translated(self.title), len(self.items) * style.row
+        layout = style.draw_page(canvas, MenuPage(title, self.subtitle, height, bool(self.aside), self.age))
+        self._draw_items(canvas, layout.items)
         if self.aside:
-            self.aside(canvas, canvas.area.inset(0, 70)._replace(x=left + 480, w=window.w - 2 * left - 460))
+            self.aside(canvas, layout.aside)
         self.draw_hints(
             canvas, ("↑ ↓", "Choose"), ("accept", "Select"), *([("back", "Back")] if self._has_way_back else [])
         )
 
     def _draw_items(self, canvas: Canvas, room: Box) -> None:
         theme, even_share = canvas.theme, room.h // max(len(self.items), 1)
-        row = min(self.ROW, even_share) if even_share >= _CLOSEST else self.ROW
+        style = self.stack.menu_style
+        row = min(style.row, even_share) if even_share >= _CLOSEST else style.row
         shown = min(int(room.h // row), len(self.items))
         self._first = min(max(self._first, self.selected - shown + 1), self.selected)
         marker = Box(room.x - 16, room.y + min(max(self._glide - self._first, 0), shown - 1) * row, room.w, row - 4)
-        canvas.gradient(marker, faded(theme.accent, 0.34), faded(theme.accent, 0.02), across=True)
-        canvas.rect(marker._replace(w=4), theme.accent)
+        style.draw_marker(canvas, marker)
         self.boxes = {
             n: marker._replace(y=room.y + (n - self._first) * row) for n in range(self._first, self._first + shown)
         }
@@ -231,10 +221,10 @@ class Menu(Screen):
             item.place(canvas, box)
             if isinstance(item, Item):
                 color = theme.text if is_selected else theme.dim
-                indent = 18 + 8 * max(1 - abs(self._glide - index), 0.0)
-                item._draw_words(
-                    canvas, 24, color if item.enabled else faded(color, 0.5), indent, is_selected=is_selected
-                )
+                if not item.enabled:
+                    color = faded(color, 0.5)
+                indent = 18 + style.indent * max(1 - abs(self._glide - index), 0.0)
+                item._draw_words(canvas, style.text_size, color, indent, is_selected=is_selected, face=style.face)
             else:
                 item.draw(canvas, is_selected, False)
         foot = room.y + shown * row
@@ -242,4 +232,4 @@ class Menu(Screen):
             if more:
                 canvas.text(arrow, (room.x + room.w - 4, y), 20, theme.accent, "center")
         hint = said(current.hint if isinstance(current := self._current, Item) else current.tooltip)
-        canvas.paragraph(canvas.translated(hint), room._replace(y=foot + 12, w=420), 17, theme.dim)
+        canvas.paragraph(canvas.translated(hint), room._replace(y=foot + 12, w=room.w - 20), 17, theme.dim)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from engine.ecs import World
 from engine.input.controls import Controls
 from engine.ui.canvas import Canvas
+from engine.ui.menu_style import MenuStyle
 from engine.ui.widgets import hints
 
 _ARROWS = {"up": "lefty+", "down": "lefty-", "left": "leftx-", "right": "leftx+"}
@@ -82,6 +83,7 @@ class Screens:
         self.controls = controls
         self.sound = sound  # plays "move", "accept", "back" or "type"
         self.canvas = Canvas(controls)  # on which they are drawn
+        self.menu_style = MenuStyle()
         self.all: list[Screen] = []
         self.pointer = (-1.0, -1.0)  # in canvas units
         self._dark = 0.0

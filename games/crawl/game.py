@@ -67,6 +67,7 @@ class Crawl(Game):
     theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020e0", heading_spacing=0.08, radius=4)
     counters = ("kills", "doors_opened", "chests_opened", "maps_cleared", "campaigns_won")
     max_players = 0
+    saves_on_leaving = True
     commands = COMMANDS
     options = Options()
     remembered, kept_on_load = ("speed", "difficulty"), ("speed",)

@@ -267,9 +267,9 @@ def test_a_save_does_not_change_the_remembered_difficulty(two_stages, player):
     play = loaded(game := two_stages(), player)
     assert game.options.difficulty == "easy"
     play.press("escape")
-    play.choose("Start again")
+    play.choose("Start again", "Start again")
     play.press("escape")
-    play.choose("Main menu")
+    play.choose("Main menu", "Main menu")
     assert game.options.difficulty == Playtest(two_stages(), folder=player).app.game.options.difficulty == "hard"
 
 

@@ -239,8 +239,7 @@ class App:
                 case events.PointerPlaced(across, down):
                     self.point(across, down)
                 case events.MouseMoved(right, up):
-                    self.controls.nudge("mouse:dx", right)
-                    self.controls.nudge("mouse:dy", up)
+                    self._router.move_mouse(right, up, self.comfort)
                 case events.TextTyped(text):
                     self.type(text)
                 case events.GamepadLost(device):

@@ -1,4 +1,4 @@
-"""What a player can change about how any game is shown. None of it reaches the simulation."""
+"""What a player can change about how any game is shown, and how far the mouse goes. No system reads any of it."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
@@ -13,6 +13,8 @@ class Comfort:
     shake: Share = 1.0
     text_size: Annotated[float, Range(1, 1.5)] = 1.0
     color_vision: Literal["usual", "protan", "deutan", "tritan"] = "usual"
+    mouse_sensitivity: Annotated[float, Range(0.05, 20)] = 1.0  # multiplies its movement, before that becomes actions
+    inverts_mouse: bool = False
 
     def theme(self, own: Theme) -> Theme:
         """The game's theme, in which good and bad differ for this player's eyes."""

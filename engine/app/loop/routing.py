@@ -1,6 +1,7 @@
 """Who gets each input first: a panel, the inspector, or the screen on top. The controls note whatever is left."""
 
 from engine.app.devtools.inspector import Inspector
+from engine.app.loop.comfort import Comfort
 from engine.ecs import World
 from engine.input.actions import THRESHOLD
 from engine.ui import Interface, Screens
@@ -51,6 +52,12 @@ class InputRouter:
             screens.top.point()
         for interface in self.interfaces:
             interface.point(screens.pointer)
+
+    def move_mouse(self, right: float, up: float, comfort: Comfort) -> None:
+        if comfort.inverts_mouse:
+            up = -up
+        self._controls.nudge("mouse:dx", right * comfort.mouse_sensitivity)
+        self._controls.nudge("mouse:dy", up * comfort.mouse_sensitivity)
 
     def type(self, text: str) -> None:
         if focused := [interface for interface in self.interfaces if interface.focus]:

@@ -9,6 +9,7 @@ from engine.ui import Box, Canvas, Screen, faded, widgets
 
 _FIXED = [("Esc", "Pause"), ("F1", "Controls"), ("F3", "Profiler"), ("F11", "Full screen"), ("F12", "Screenshot")]
 _RESERVED = ("escape", "pad:start", "pad2:start", "f1")
+_PRESET, _RESET = "<preset>", "<reset>"  # lines that are not actions
 _ROWS = 18  # in each of two columns
 
 
@@ -23,8 +24,12 @@ class ControlsScreen(Screen):
 
     @property
     def actions(self) -> list[str]:
-        """The listed actions, then "" for the line that resets them all."""
-        return [*(action for action, binding in self.stack.controls.bindings.items() if binding.label), ""]
+        """The listed actions, then the lines that choose a preset and that reset them all."""
+        controls = self.stack.controls
+        lines = [action for action, binding in controls.bindings.items() if binding.label]
+        if len(controls.presets) > 1:
+            lines.append(_PRESET)
+        return [*lines, _RESET]
 
     def _rows(self) -> int:
         return min(math.ceil(len(self.actions) / 2), _ROWS)
@@ -51,14 +56,24 @@ class ControlsScreen(Screen):
         if command in steps:
             self.selected = (self.selected + steps[command]) % len(self.actions)
             self.stack.sound("move")
-        elif command == "accept" and self.actions[self.selected]:
-            self.waiting = True
         elif command == "accept":
-            self.stack.controls.changed.clear()
-            self.stack.notify("The controls are back to their defaults")
-            self.changed()
+            self._accept(self.actions[self.selected])
         else:
             super().command(command)
+
+    def _accept(self, line: str) -> None:
+        controls = self.stack.controls
+        if line == _RESET:
+            controls.changed.clear()
+            self.stack.notify("The controls are back to their defaults")
+            self.changed()
+        elif line == _PRESET:
+            following = dict(zip(controls.presets, controls.presets[1:]))
+            controls.preset = following.get(controls.preset, "")
+            self.stack.sound("accept")
+            self.changed()
+        else:
+            self.waiting = True
 
     def draw(self, canvas: Canvas) -> None:
         theme = canvas.theme
@@ -90,9 +105,14 @@ class ControlsScreen(Screen):
         x, y = box.at("right", -8)
         if selected and self.waiting:
             x = canvas.text(canvas.translated("Press a key or button"), (x, y), 16, theme.warning, "right").x
-        elif action:
+        elif action == _PRESET:
+            x = canvas.text(canvas.translated(controls.preset.capitalize() or "Standard"), (x, y), 17, None, "right").x
+        elif action != _RESET:
             for name in controls.inputs(action)[:4][::-1]:
                 color = theme.accent if device_of(name).startswith("pad") else None
                 x = widgets.keycap(canvas, controls.layout.label(name), (x, y), "right", color).x - 4
-        label = canvas.translated(controls.bindings[action].label if action else "Reset all")
-        canvas.text(label, box.at("left", 12), 17, None if action else theme.dim, face="regular", width=x - box.x - 18)
+        if action in controls.bindings:
+            label, color = controls.bindings[action].label, theme.text
+        else:
+            label, color = "Preset" if action == _PRESET else "Reset all", theme.dim
+        canvas.text(canvas.translated(label), box.at("left", 12), 17, color, face="regular", width=x - box.x - 18)

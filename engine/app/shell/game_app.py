@@ -51,6 +51,7 @@ class GameApp(App):
         vars(game)["app"] = self
         self.hud = self._draw_hud
         self.context = lambda world: self.game.context(world)
+        self.screens.menu_style = game.menu_style
         self.capture_mouse = game.captures_mouse
         self.inspector.extra = game.debug
         self.storage = Storage(game.name, folder, self.tell)

@@ -38,7 +38,8 @@ class GameFlow(Flow):
         return bool(calls)
 
     def lose_focus(self) -> None:
-        if self.app.capture_mouse and self.app.playing and not self.app.screens.all:
+        is_watched = self.runner.autoplay or self.runner.playing_back
+        if self.app.capture_mouse and self.app.playing and not self.app.screens.all and not is_watched:
             self._pause()
 
     def pause_menu(self) -> Menu:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from engine.ecs import World
 from engine.runner import GameLogic, Outcome
-from engine.ui import Canvas, Item, Panel, Screen, Theme
+from engine.ui import Canvas, Item, MenuStyle, Panel, Screen, Theme
 
 
 class GameHooks(GameLogic):
@@ -13,11 +13,14 @@ class GameHooks(GameLogic):
 
     title = "Game"
     theme = Theme()
+    menu_style = MenuStyle()
     music = ""  # a sound file that loops during play
     remembered: tuple[str, ...] = ()  # the fields of `options` that are kept with the settings
     kept_on_load: tuple[str, ...] = ()  # those that stay as the player has them when a save is loaded
     captures_mouse = False
     named_saves = False  # whether the pause menu offers "Save game" and "Load game"
+    saves_on_leaving = False  # set it if a round that is left can be continued, so that the player is not asked
+    former_preset = ""  # the preset that has the keys from before there were presets, for those who changed some then
     credits: Sequence[tuple[str, str]] = ()  # a heading and its names each, for `app.credits_item`
     lesson_place = "top"  # where in the HUD's area the prompts of `lessons.toml` are
     lesson_offset = (0.0, 90.0)

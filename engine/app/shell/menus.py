@@ -11,12 +11,20 @@ from engine.ui import Box, Canvas, Item, Menu, choice, slider, widgets
 _MARGINS = {"None": 8.0, "Normal": 24.0, "Wide": 48.0, "Widest": 72.0}
 _FIELDS_OF_VIEW = {"Narrow": 0.85, "Normal": 1.0, "Wide": 1.2, "Widest": 1.45}
 _TEXT_SIZES = {"Normal": 1.0, "Large": 1.2, "Largest": 1.4}
+_MOUSE_SPEEDS = {f"{speed:g}×": speed for speed in (0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0)}
 _COLOR_VISIONS = {"Usual": "usual", "Green-weak": "deutan", "Red-weak": "protan", "Blue-weak": "tritan"}
 
 
 def confirm(title: str, question: str, yes: Item, no: Callable[[], object]) -> Menu:
     """The safe answer is the one that is selected."""
     return Menu(title, [Item("Go back", no, question), Item(yes.label, yes.action, question)])
+
+
+def mouse_items(comfort: Comfort) -> list[Item]:
+    return [
+        choice("Mouse sensitivity", comfort, "mouse_sensitivity", _MOUSE_SPEEDS),
+        choice("Invert mouse", comfort, "inverts_mouse", hint="Pushing the mouse away looks down."),
+    ]
 
 
 def comfort_items(comfort: Comfort, changed: Callable[[], object]) -> list[Item]:

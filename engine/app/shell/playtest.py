@@ -118,14 +118,21 @@ class Playtest:
             while self.app.screens.fading:
                 self._tick()
 
-    def choose(self, label: str) -> None:
-        """Move to a line of the menu on top, with the keys, and accept it. It waits for the results."""
-        self.until(lambda: self.screen or not self.outcome)
+    def choose(self, *labels: str) -> None:
+        """Move to a line of the menu on top and accept it, for each label in turn. It waits for the results."""
+        for label in labels:
+            self.until(lambda: self.screen or not self.outcome)
+            self._run(_SETTLE)
+            self._choose(label)
+
+    def _choose(self, label: str) -> None:
         menu = self.app.screens.top
+        if isinstance(menu, PanelScreen):
+            self.click(label)
+            return
         labels = [item.label for item in menu.items] if isinstance(menu, Menu) else []
         if not isinstance(menu, Menu) or label not in labels:
             raise EngineError(f"the screen {self.screen!r} has no line {label!r}: {suggest(label, labels)}")
-        self._run(_SETTLE)
         self.press(*["down"] * ((labels.index(label) - menu.selected) % len(labels)), "enter")
 
     def click(self, where: str | tuple[float, float]) -> None:

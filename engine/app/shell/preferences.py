@@ -42,6 +42,10 @@ class Preferences:
         controls = self._app.controls
         changed = under_present_names(self.settings.bindings, controls.bindings)
         controls.changed = {action: keys for action, keys in changed.items() if action in controls.bindings}
+        if self.settings.preset is None and self.settings.bindings:
+            controls.preset = self._game.former_preset
+        else:
+            controls.preset = self.settings.preset or ""
 
     def take_language(self) -> None:
         """Give the canvas the player's, once the game's folders are known."""
@@ -69,6 +73,8 @@ class Preferences:
             if under_present_names({name: keys}, controls.bindings).keys().isdisjoint(controls.bindings)
         }
         self.settings.bindings = unknown | controls.changed
+        if len(controls.presets) > 1:
+            self.settings.preset = controls.preset
         self._file.save()
 
     def _ignore_setting(self, problem: str) -> None:
@@ -89,7 +95,8 @@ class Preferences:
             screens.push(ControlsScreen(self.save))
 
     def _show_options(self) -> None:
-        more = menus.comfort_items(self.settings.comfort, self._choose_theme)
+        more = menus.mouse_items(self.settings.comfort) if self._app.controls.uses_mouse_movement else []
+        more += menus.comfort_items(self.settings.comfort, self._choose_theme)
         more += self._language_items()
         if self.teacher.lessons:
             more.append(Item("Teach the keys again", self._teach_again))

@@ -1,6 +1,7 @@
 """A game at one screen: from the title to a round, its results and the next."""
 
 from engine.app.loop.app import App
+from engine.app.shell import menus
 from engine.app.shell.campaign import CampaignMode
 from engine.app.shell.game_flow import PAUSE_KEYS, GameFlow
 from engine.app.shell.hooks import GameHooks
@@ -103,8 +104,16 @@ class RoundFlow(GameFlow):
         if self.game.named_saves:
             items += self.saves.save_items() + self.saves.load_items()
         items += self.preferences.items()
-        items += [Item("Start again", self.play), Item("Main menu", self.to_title), Item("Quit", self.app.quit)]
+        ways_out = [Item("Start again", self.play), Item("Main menu", self.to_title), Item("Quit", self.app.quit)]
+        items += map(self._asking_first, ways_out)
         return Menu("Paused", items, self.app.title)
+
+    def _asking_first(self, way_out: Item) -> Item:
+        """The same line, which asks before it gives up a round that the player has under way."""
+        if not self.teaching or self.game.saves_on_leaving:
+            return way_out
+        screens, question = self.app.screens, "Whatever is not saved will be lost."
+        return Item(way_out.label, lambda: screens.push(menus.confirm("Leave?", question, way_out, screens.pop)))
 
     def _end_round(self, outcome: Outcome) -> None:
         self.runner.leave()
@@ -113,4 +122,10 @@ class RoundFlow(GameFlow):
             items = [self.campaign.result_item(outcome), *items]
         else:
             items = [*items, Item("Play again", self.play)]
-        self.show_results(outcome, items, earned=not self.runner.bot_has_played)
+        self.show_results(outcome, items, earned=self._is_earned(outcome))
+
+    def _is_earned(self, outcome: Outcome) -> bool:
+        """A lost round has a score too, as an endless one must, but not if it is a failed stage or scored nothing."""
+        if self.runner.bot_has_played:
+            return False
+        return outcome.won or (bool(outcome.score) and not self.campaign.active)
