@@ -67,7 +67,7 @@ world.step()
 """
 
 
-class _Starter:
+class Starter:
     """Each source has a home folder of its own, which is empty at first."""
 
     def __init__(self, scratch: Path) -> None:
@@ -88,7 +88,9 @@ class _Starter:
         subprocess.run(words, cwd=source, env=environment, check=True, capture_output=True)
         return time.perf_counter() - started
 
-    def compare(self, label: str, words: list[str], other: str, others: list[str], source: Path, rounds: int) -> None:
+    def compare(
+        self, label: str, words: list[str], other: str, others: list[str], source: Path = ROOT, rounds: int = 3
+    ) -> None:
         runs = np.array([[self.seconds(words), self.seconds(others, source)] for _ in range(rounds + 1)])[1:]
         ours, theirs = np.median(runs, axis=0)
         first = self.seconds(words, home=f"{label} {other}")
@@ -105,7 +107,7 @@ def report(peer_python: str, rounds: int = 5) -> None:
     columns = "Seconds", "Beside", "Its seconds", "Ratio", "Spread", "A first start ÷ a warm one"
     print_row("Process", *columns, header=True)
     with tempfile.TemporaryDirectory() as scratch:
-        starter = _Starter(Path(scratch))
+        starter = Starter(Path(scratch))
         readme = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[0]
         cube = starter.program(readme.replace("app.run()", "app.run(2)"))
         others = {"bare pyglet and moderngl": starter.program(BARE)}

@@ -5,6 +5,7 @@ from engine.content.catalogue import read_catalogue
 from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned, from_table, read_data
 from engine.content.files import StrPath, beside, read_text, write_atomically
 from engine.content.fitting import fitted
+from engine.content.ground import mottled, painted_ground
 from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image, render_texture
 from engine.content.library import load_mesh, meshes, register_mesh
 from engine.content.materials import Material, Sampler, register_material
@@ -44,7 +45,9 @@ __all__ = [
     "keyed",
     "load_mesh",
     "meshes",
+    "mottled",
     "overrides",
+    "painted_ground",
     "per_mesh",
     "read_catalogue",
     "read_data",

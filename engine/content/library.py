@@ -24,7 +24,7 @@ WITH_NODES = (".gltf", ".glb", ".fbx")
 
 
 def load_mesh(path: StrPath, palette: ArrayLike | None = None) -> Mesh:
-    """Read a glTF, GLB, FBX, OBJ or PLG file, or make a built-in shape.
+    """Read a glTF, GLB, FBX, OBJ, PLG or terrain file, or make a built-in shape.
 
     `ship.lod1.glb`, `ship.lod2.glb` and so on beside `ship.glb` become its levels of detail.
     `pack.glb#Tree` is just the mesh or node of that name. `palette` is 256 RGB colours from 0 to 255, for a PLG file.
@@ -97,10 +97,11 @@ def _read_tree(path: Path, settings: str = "", *, is_level: bool = False) -> Nod
 def _read(path: Path, palette: ArrayLike | None, settings: str, *, is_level: bool = False) -> Mesh:
     from engine.content.obj import read_obj
     from engine.content.plg import read_plg
+    from engine.content.terrain_files import SUFFIX, read_terrain
 
     readers: dict[str, Callable[[Path], Mesh]]
     readers = dict.fromkeys(WITH_NODES, lambda file: _read_tree(file, settings, is_level=is_level).whole())
-    readers |= {".obj": read_obj, ".plg": partial(read_plg, palette=palette)}
+    readers |= {".obj": read_obj, ".plg": partial(read_plg, palette=palette), SUFFIX: read_terrain}
     if path.suffix.lower() not in readers:
         raise EngineError(f"{path}: a model must be one of {', '.join(readers)}")
     with reading(path, "a model"), np.errstate(all="ignore"):

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import time
 import warnings
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -176,11 +176,16 @@ class World(State):
         with self.assets:
             return script._start_in(self, arguments, keywords, int(owner))
 
-    def step(self) -> None:
-        """Run the scripts that are due and every system once, then remove what was despawned."""
-        turns = self._turns(in_machine_code=True)
+    def step(self, before_each: Callable[[str], object] | None = None) -> None:
+        """Run the scripts that are due and every system once, then remove what was despawned.
+
+        `before_each` is called with each system's name, as a debugger needs. It makes the tick slower.
+        """
+        turns = self._turns(in_machine_code=before_each is None)
         try:
             for slot, dt in turns:
+                if before_each:
+                    before_each(slot.name)
                 if slot.takes_dt:
                     slot.system.process(dt)
                 else:

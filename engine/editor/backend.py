@@ -34,11 +34,8 @@ _RENAMED = {
 class Pane(Display):
     """A display that draws into a texture of another's context, of any size."""
 
-    def __init__(self, gpu: Gpu, quality: str | None) -> None:
-        self.window, self.gpu, self._size = None, gpu, (64, 64)
-        self._picture = self._recoloring = None
-        self.color_vision = "usual"
-        self.choose(quality)
+    def __init__(self, gpu: Gpu, quality: str | None, size: tuple[int, int] = (64, 64)) -> None:
+        super().__init__(size, quality, window=None, gpu=gpu)
 
     def resize(self, size: tuple[int, int]) -> None:
         if size != self._size:
@@ -46,9 +43,9 @@ class Pane(Display):
 
     @property
     def texture(self) -> Any:
-        return self._target().color_attachments[0]
+        return self.target().color_attachments[0]
 
-    def _target(self) -> moderngl.Framebuffer:
+    def target(self) -> moderngl.Framebuffer:
         ctx = self.gpu.ctx
         if self._picture is None:
             self._picture = ctx.framebuffer(ctx.texture(self._size, 3), ctx.depth_renderbuffer(self._size))
@@ -63,7 +60,7 @@ class Backend:
         self.io.backend_flags |= imgui.BackendFlags_.renderer_has_textures.value
         self.io.config_mac_osx_behaviors = False
         self.io.fonts.add_font_from_file_ttf(str(face_file("regular")), 17)
-        self._gpu = gpu
+        self.gpu = gpu
         self._program = gpu.ctx.program(_VERTEX, _FRAGMENT)
         self._vertices, self._indices = gpu.ctx.buffer(reserve=64), gpu.ctx.buffer(reserve=64)
         layout = [(self._vertices, "2f 2f 4f1", "position", "uv", "color")]
@@ -102,7 +99,7 @@ class Backend:
         for picture in imgui.get_platform_io().textures:
             if picture.status in (imgui.ImTextureStatus.want_create, imgui.ImTextureStatus.want_updates):
                 self._textures.pop(picture.tex_id, None)
-                texture = self._gpu.ctx.texture((picture.width, picture.height), 4, picture.get_pixels_array())
+                texture = self.gpu.ctx.texture((picture.width, picture.height), 4, picture.get_pixels_array())
                 self._textures[texture.glo] = texture
                 picture.set_tex_id(texture.glo)
                 picture.set_status(imgui.ImTextureStatus.ok)
@@ -116,7 +113,7 @@ class Backend:
         self._update_textures()
         width, height = int(self.io.display_size.x), int(self.io.display_size.y)
         target.use()
-        self._gpu.state(depth=False, blend=True)
+        self.gpu.state(depth=False, blend=True)
         self._program["size"] = width, height
         textures = self._textures | self._lent
         for drawn in imgui.get_draw_data().cmd_lists:

@@ -11,29 +11,32 @@ from pathlib import Path
 import numpy as np
 from imgui_bundle import imgui
 
-from engine.app.devtools.outlines import draw_outlines
+from engine.app.devtools.outlines import draw_navigation, draw_outlines
 from engine.app.shell.game_app import GameApp
 from engine.app.shell.hooks import GameHooks
 from engine.collision import pick
 from engine.content.files import read_bytes, write_atomically
 from engine.ecs import World
 from engine.editor.backend import Backend, Pane
+from engine.editor.browser import Browser, files_in
 from engine.editor.fields import ON_ENTER
 from engine.editor.inspectors import LevelInspector, inspect_playing
+from engine.editor.landscape import terrains
 from engine.editor.level_editing import LevelEditing, corners
-from engine.editor.lists import Lists, files_in
+from engine.editor.lists import Lists
 from engine.editor.playing import Playing, described
 from engine.editor.timeline_panel import draw_timeline
-from engine.editor.viewport import TOOLS, Eye, LevelView, draw_path, gizmo, mark, pointer
+from engine.editor.viewport import BRUSH, TOOLS, Eye, LevelView, draw_path, gizmo, mark, pointer
 from engine.errors import EngineError
 from engine.kernel import Array
 from engine.levels.changing import KnowsComponents
+from engine.navigation import NavMesh
 from engine.platform import events
 from engine.platform.display import Display
 from engine.render.state import RenderState
 from engine.render.view import View
 from engine.runner import Replay
-from engine.scene import Environment, Transform
+from engine.scene import Effect, Environment, Model, Transform
 from engine.ui import Canvas
 
 BAR, LEFT, RIGHT, BOTTOM, STATUS = 36, 230, 340, 150, 44  # pixels
@@ -60,6 +63,7 @@ class Editor:
         self.host, self.module = host, module
         self.app = GameApp(game, headless=True, watch=True, replay=replay)
         self.app.display = self._pane = Pane(host.gpu, host.quality)
+        self.app.sound.mute = host.window is None
         self._games_hud, self.app.hud = self.app.hud, self._draw_hud
         self.backend = Backend(host.gpu)
         self.level: LevelEditing | None = None
@@ -78,9 +82,10 @@ class Editor:
         plugins = [one for one in self.app.runner.world.plugins if isinstance(one, KnowsComponents)]
         self._components = plugins[0].components if plugins else ()
         self._sky = self.app.runner.world.find_resource(Environment)
-        self._lists = Lists(self._folders, self._within, self._jobs.append)
+        self._lists = Lists(self._jobs.append)
+        self.browser = Browser(self._folders, self._within, self.backend, self._jobs.append, self._listen, self._strew)
         self._inspector = LevelInspector(self._components, self._jobs.append)
-        self.view = LevelView(self._lists, self._jobs.append)
+        self.view = LevelView(self.browser, self._jobs.append)
         if watcher := self.app.watcher:
             watcher.after_code = partial(self._after_code, watcher.after_code)
             watcher.data = [(files, watcher.after_code) for files, _ in watcher.data]
@@ -94,6 +99,12 @@ class Editor:
         """Whether the game is running, and has the keys."""
         return self.playing is not None and not self.playing.is_paused
 
+    def _listen(self, sound: str) -> None:
+        self.app.sound.play(Effect(sound=sound))
+
+    def _strew(self) -> None:
+        self.view.tool, self.view.brush_tool.brush.kind = BRUSH, "Strew"
+
     def levels(self) -> list[str]:
         return [
             name
@@ -104,8 +115,10 @@ class Editor:
     def open(self, name: str) -> None:
         """Unsaved work on the last level is found again when that is opened."""
         if self.level:
-            self.level.document.end_gesture()
+            self.level.close()
+        self.level = None  # in case this one cannot be read
         self.level = LevelEditing(name, self.app.runner.assets, self._components, self._sky)
+        self.browser.thumbnails.forget()
         self.message = "The work that was not saved is back." if self.level.document.is_unsaved else ""
 
     def new_level(self, name: str) -> None:
@@ -130,6 +143,7 @@ class Editor:
     def _after_code(self, reload: Callable[[], None]) -> None:
         reload()
         self.message = ""
+        self.browser.look_again()
         if self.playing:
             self.playing.code_changed()
 
@@ -189,7 +203,7 @@ class Editor:
             if imgui.is_mouse_clicked(0) and not self.playing:
                 self.message = ""
             is_at_rest = not imgui.is_any_item_active() and not imgui.is_mouse_down(0)
-            self.backend.finish(self.host._target())
+            self.backend.finish(self.host.target())
             while self._jobs:
                 self._try(self._jobs.pop(0))
             if self.playing and self.playing.problem:
@@ -208,7 +222,8 @@ class Editor:
     def _at_rest(self) -> None:
         if self.level:
             self.level.document.end_gesture()
-            self.level.document.look_outside()
+            self.level.look_outside()
+            self.browser.thumbnails.draw_next(self.level)
         if self.app.watcher:
             self.app.watcher.poll(self.app.runner.world, self._pane)
         if self.playing and self.playing.is_paused:
@@ -219,6 +234,9 @@ class Editor:
         if self.is_live:
             app.frame(seconds)
             return
+        app.sound.update(seconds, "", [], None)
+        if self.level:
+            self.level.shown.world.get(self.level.shown.grid, Model).visible = not terrains(self.level)
         if playing and not self.uses_own_eye:
             app.render()
         elif (world := self._world) is not None:
@@ -233,8 +251,16 @@ class Editor:
         self._games_hud(canvas, world)
 
     def _annotate(self, world: World) -> None:
+        navmesh = None if self.playing else world.find_resource(NavMesh)
         if self.shows_colliders:
             draw_outlines(self.app.canvas, world)
+        elif navmesh:
+            draw_navigation(self.app.canvas, world)
+        if navmesh and len(ends := self._selected()) == 2:
+            way = navmesh.find_path(*(world.get(end, Transform).position for end in ends), or_nearest=True)
+            draw_path(self.app.canvas, [] if way is None else way + (0, 0.1, 0), "#fff060")
+        if not self.playing and self.view.tool == BRUSH and (rim := self.view.brush_tool.rim) is not None:
+            draw_path(self.app.canvas, rim, "#fff060")
         mark(self.app.canvas, world, self._selected())
         if self.playing and self.playing.is_paused:
             draw_path(self.app.canvas, self.playing.old_path, "#ff5f7a")
@@ -243,7 +269,7 @@ class Editor:
     def _selected(self) -> list[int]:
         if self.playing:
             return [self.playing.entity] if self.playing.world.alive(self.playing.entity) else []
-        return [self.level.shown.entities[path] for path in self.level.selection] if self.level else []
+        return [self.level.shown.entities[path] for path in self.level.selection[-100:]] if self.level else []
 
     def _button(self, label: str, job: Callable[[], object]) -> None:
         if imgui.button(label):
@@ -265,8 +291,9 @@ class Editor:
                 self._button("Undo", level.document.undo)
                 self._button("Redo", level.document.redo)
                 self._button("Drop to ground", level.drop_to_ground)
-            for tool in TOOLS:
-                self.view.tool = tool if imgui.radio_button(tool, self.view.tool == tool) else self.view.tool
+            for tool in (*TOOLS, BRUSH):
+                if imgui.radio_button(tool, self.view.tool == tool):
+                    self.view.tool = tool
                 imgui.same_line()
             _, self.view.snaps = imgui.checkbox("Snap", self.view.snaps)
             imgui.same_line()
@@ -292,7 +319,7 @@ class Editor:
         imgui.same_line()
 
     def _draw_sides(self, width: int, height: int) -> None:
-        tall = height - BAR if self.playing else (height - BAR) * 0.55
+        tall = height - BAR if self.playing else (height - BAR) * 0.45
         with _panel("entities", 0, BAR, LEFT, tall):
             if self.playing:
                 self._lists.draw_playing(self.playing)
@@ -301,11 +328,13 @@ class Editor:
         if not self.playing:
             with _panel("things", 0, BAR + tall, LEFT, height - BAR - tall + 1):
                 if self.level:
-                    self._lists.draw_things(self.level)
+                    self.browser.draw(self.level)
         with _panel("inspector", width - RIGHT, BAR, RIGHT, height - BAR):
             if self.playing:
                 inspect_playing(self.playing, self._jobs.append)
             elif self.level:
+                if self.view.tool == BRUSH:
+                    self.view.brush_tool.draw_settings()
                 self._inspector.draw(self.level)
 
     def _draw_bottom(self) -> None:
@@ -357,7 +386,11 @@ class Editor:
                 key.v: lambda: level.paste(self.host.window.clipboard if self.host.window else self.app.clipboard),
             }
         elif level:
-            jobs |= {key.delete: level.delete, key.g: level.drop_to_ground}
+            jobs |= {
+                key.delete: level.delete,
+                key.g: level.drop_to_ground,
+                key.b: partial(setattr, self.view, "tool", BRUSH),
+            }
             jobs |= {letter: partial(setattr, self.view, "tool", tool) for tool, (_, letter, _) in TOOLS.items()}
         self._jobs += [job for letter, job in jobs.items() if imgui.is_key_pressed(letter)]
 
@@ -372,5 +405,6 @@ class Editor:
 
     def close(self) -> None:
         if self.level:
-            self.level.document.end_gesture()
+            self.level.close()
+        self.app.sound.close()
         self.backend.close()

@@ -1,8 +1,8 @@
 """A widget for a field of any dataclass, chosen by its annotation."""
 
-import dataclasses
 import math
 import reprlib
+import tomllib
 from collections.abc import Sequence
 from typing import Any, Literal, get_args, get_origin
 
@@ -14,16 +14,18 @@ from engine.content.data import Range
 from engine.ecs import rgba
 from engine.ecs.fields import Id, Paint, Rotation, Vector, annotations, kinds
 from engine.editor.poses import angles_of, plain
+from engine.editor.writing import one_line
 
 _DRAGS: dict[int, Any] = {2: imgui.drag_float2, 3: imgui.drag_float3, 4: imgui.drag_float4}
 ON_ENTER = imgui.InputTextFlags_.enter_returns_true.value
 _CLAMPED = imgui.SliderFlags_.always_clamp.value
 
 
-def field_widget(part: Any, name: str, *, link: str = "", names: Sequence[str] = ()) -> Any:
+def field_widget(part: Any, name: str, *, written: Any = None, names: Sequence[str] = ()) -> Any:
     """If the user changes it, the new value as a file would have it; otherwise None.
 
-    A field that holds an entity shows its `link`, and offers the `names`.
+    `written` is what a file has for it. A field that holds an entity offers the `names`. One that has no widget of its
+    own, such as a list or another dataclass, is typed as TOML.
     """
     kind, hint, value = kinds(type(part))[name], annotations(type(part))[name], getattr(part, name)
     marks, label = getattr(hint, "__metadata__", ()), f"##{name}"
@@ -32,7 +34,7 @@ def field_widget(part: Any, name: str, *, link: str = "", names: Sequence[str] =
     imgui.set_next_item_width(-1)
     new: Any
     if isinstance(kind, Id) and names:
-        return _choice(label, link, names)
+        return _choice(label, str(written or ""), names)
     if choices:
         return _choice(label, str(value), list(map(str, choices)))
     if isinstance(kind, Paint):
@@ -59,9 +61,18 @@ def field_widget(part: Any, name: str, *, link: str = "", names: Sequence[str] =
     elif isinstance(value, str):
         is_changed, new = imgui.input_text(label, value, ON_ENTER)
     else:
-        imgui.text_disabled("..." if dataclasses.is_dataclass(value) else reprlib.repr(value))
-        return None
+        return _typed(label, "" if written is None else one_line(written), reprlib.repr(value))
     return new if is_changed else None
+
+
+def _typed(label: str, text: str, hint: str) -> Any:
+    is_entered, text = imgui.input_text_with_hint(label, hint, text, ON_ENTER)
+    if not is_entered or not text.strip():
+        return None
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except ValueError:
+        return text  # which is then refused, with what was expected
 
 
 def _choice(label: str, shown: str, choices: Sequence[str]) -> str | None:

@@ -30,7 +30,8 @@ class LevelInspector:
         if level.selection:
             self._draw_entity(level)
         else:
-            self._draw_sky(level)
+            self._draw_navigation(level)
+            self._draw_setting(level, "environment", level.shown.world.resource(Environment))
 
     def _draw_entity(self, level: LevelEditing) -> None:
         path, later = level.selection[-1], self._later
@@ -80,9 +81,9 @@ class LevelInspector:
         for name, kind in kinds(cls).items():
             if field_name(name, is_marked=level.written(path, title, name) is not None):
                 self._later(partial(level.set, paths, [title, name], None))
-            link = str(value_at(level.shown.written_out[path], [title, name]) or "")
+            written = value_at(level.shown.written_out[path], [title, name])
             names = list(level.shown.entities) if isinstance(kind, Id) else ()
-            if (value := field_widget(part, name, link=link, names=names)) is not None:
+            if (value := field_widget(part, name, written=written, names=names)) is not None:
                 self._later(partial(level.set, paths, [title, name], value))
 
     def _draw_adding(self, level: LevelEditing) -> None:
@@ -108,19 +109,30 @@ class LevelInspector:
             if not level.shown.world.has(level.shown.entities[path], cls):
                 level.set([path], [name], table or True)
 
-    def _draw_sky(self, level: LevelEditing) -> None:
-        def put(name: str, value: object) -> None:
-            level.document.change(with_value(level.document.table, ["environment", name], value))
+    def _draw_navigation(self, level: LevelEditing) -> None:
+        if imgui.button("Bake the navigation mesh"):
+            self._later(level.bake)
+        imgui.set_item_tooltip("Then select two entities to see the path from one to the other.")
+        if level.shown.navigation:
+            imgui.same_line()
+            if imgui.button("Have none"):
+                self._later(partial(_put, level, ["navigation"], None))
+            self._draw_setting(level, "navigation", level.shown.navigation)
 
-        is_open, _ = heading(Environment)
+    def _draw_setting(self, level: LevelEditing, key: str, setting: object) -> None:
+        is_open, _ = heading(type(setting))
         if not is_open:
             return
-        sky = level.shown.world.resource(Environment)
-        for name in kinds(Environment):
-            if field_name(name, is_marked=value_at(level.document.table, ["environment", name]) is not None):
-                self._later(partial(put, name, None))
-            if (value := field_widget(sky, name)) is not None:
-                self._later(partial(put, name, value))
+        for name in kinds(type(setting)):
+            written = value_at(level.document.table, [key, name])
+            if field_name(name, is_marked=written is not None):
+                self._later(partial(_put, level, [key, name], None))
+            if (value := field_widget(setting, name, written=written)) is not None:
+                self._later(partial(_put, level, [key, name], value))
+
+
+def _put(level: LevelEditing, keys: list[str], value: object) -> None:
+    level.document.change(with_value(level.document.table, keys, value))
 
 
 def inspect_playing(playing: Playing, later: Later) -> None:

@@ -1,5 +1,6 @@
 """What can be done to a level, apart from how it is asked for."""
 
+import copy
 import itertools
 import re
 import tomllib
@@ -11,36 +12,45 @@ import numpy as np
 
 from engine import math3d
 from engine.collision import pick
-from engine.content import Assets
-from engine.content.assets import find
+from engine.content import Assets, Mesh, per_mesh
+from engine.content.assets import find, stamp_of
 from engine.content.data import parse_toml
 from engine.content.library import meshes
+from engine.ecs import World
 from engine.editor.document import Document, save_table
+from engine.editor.pictures import Pictures
 from engine.editor.poses import angles_of, plain, within
 from engine.editor.shown_level import ShownLevel
 from engine.editor.tables import Table, keys_of, value_at, with_value
 from engine.editor.writing import rewritten
 from engine.errors import EngineError
 from engine.kernel import Array
-from engine.scene import Environment, Hidden, Model, Transform, descendants
+from engine.levels.state import NavigationSettings
+from engine.navigation import NavMesh
+from engine.scene import Environment, Hidden, Model, Parent, Transform, descendants
 
 
 def parent_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-def corners(world: Any, entity: int) -> Array:
+@per_mesh
+def _box(mesh: Mesh) -> Array:
+    points = mesh.triangles.reshape(-1, 3) if mesh.parts else np.zeros((1, 3))
+    return np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0)))))
+
+
+def corners(world: World, entity: int) -> Array:
     """Those of the box round each model at or under the entity, as (models, 8, 3)."""
-    boxes = [np.zeros((0, 8, 3))]
+    boxes = []
     for one in (entity, *descendants(world, entity)):
         if world.has(one, Model) and world.has(one, Transform):
-            points, pose = meshes(world.get(one, Model).mesh).triangles.reshape(-1, 3), world.get(one, Transform)
-            box = np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0))))) if len(points) else ()
-            boxes += [(pose.position + math3d.rotate(pose.rotation, box * pose.scale))[None]] if len(box) else []
-    return np.concatenate(boxes)
+            box, pose = _box(meshes(world.get(one, Model).mesh)), world.get(one, Transform)
+            boxes.append(pose.position + math3d.rotate(pose.rotation, box * pose.scale))
+    return np.reshape(boxes, (-1, 8, 3))
 
 
-def _free_name(name: str, taken: Iterable[str]) -> str:
+def free_name(name: str, taken: Iterable[str]) -> str:
     used, stem = {one.casefold() for one in taken}, re.sub(r"_\d+$", "", name)
     names = itertools.chain([name], (f"{stem}_{number}" for number in itertools.count(2)))
     return next(one for one in names if one.casefold() not in used)
@@ -55,11 +65,42 @@ class LevelEditing:
         with assets:
             file = find(name)
             self.shown = ShownLevel(str(file), assets, components, sky or Environment())
-            self.document = Document(file, self._show)
+            self.document = Document(file, self._show, Pictures(assets))
+            self._prefab_stamps = self._stamps_of_prefabs()
 
-    def _show(self, table: Table) -> None:
-        self.shown.show(table)
+    def _stamps_of_prefabs(self) -> list[object]:
+        return [stamp_of(find(name)) for name in value_at(self.document.table, ["prefabs"]) or []]
+
+    def look_outside(self) -> None:
+        """Take up what others have done to the level, its pictures and its prefabs."""
+        self.document.look_outside()
+        if (stamps := self._stamps_of_prefabs()) != self._prefab_stamps:
+            self._prefab_stamps = stamps
+            self._show(self.document.table, anew=True)
+
+    def close(self) -> None:
+        self.document.end_gesture()
+        self.document.pictures.close()
+
+    def _show(self, table: Table, *, anew: bool = False) -> None:
+        self.shown.show(table, anew=anew)
+        self.shown.world.remove_resource(NavMesh)  # since it may no longer be true
         self.selection = [path for path in self.selection if path in self.shown.entities]
+
+    def bake(self) -> None:
+        """Show the navigation mesh that the game will make of the level as it stands."""
+        if self.shown.navigation is None:
+            self.document.change(with_value(self.document.table, ["navigation"], {}))
+        world = self.shown.world
+        tops = [entity for path, entity in self.shown.entities.items() if "/" not in path]
+        parents = [copy.deepcopy(world.get(entity, Parent)) for entity in tops]
+        for entity in tops:  # in the game they have none, and so count as scenery
+            world.remove(entity, Parent)
+        try:
+            world.set_resource((self.shown.navigation or NavigationSettings()).baked(world))
+        finally:
+            for entity, parent in zip(tops, parents):
+                world.add(entity, parent)
 
     @property
     def outermost(self) -> list[str]:
@@ -118,12 +159,14 @@ class LevelEditing:
             hit = pick(world, (pose.position[0], max(heights) + 1e-3, pose.position[2]), (0, -1, 0))
             if not was_hidden:
                 world.remove(entity, Hidden)
-            pose.position[1] += (hit.point[1] if hit else 0) - min(heights)
+            pose.position[1] = (hit.point[1] if hit else 0) + self._height_over_foot(path)
             poses[path] = pose
         self.place(poses)
 
     def _children(self, parent: str) -> list[str]:
-        return [path.rpartition("/")[2] for path in self.shown.entities if parent_of(path) == parent]
+        if not parent:
+            return list(value_at(self.document.table, ["entities"]) or {})
+        return list(self.shown.written_out[parent].get("children", {}))
 
     def _insert(self, table: Table, entries: Iterable[tuple[str, str, Table]]) -> None:
         """Each is a parent, a name, which is made unique there, and an entry. They become the selection."""
@@ -131,19 +174,28 @@ class LevelEditing:
         for parent, name, entry in entries:
             if parent not in taken:
                 taken[parent] = self._children(parent)
-            taken[parent].append(name := _free_name(name, taken[parent]))
+            taken[parent].append(name := free_name(name, taken[parent]))
             paths.append(f"{parent}/{name}".lstrip("/"))
             table = with_value(table, keys_of(paths[-1]), entry)
         self.document.change(table)
         self.selection = paths
 
+    def insert(self, name: str, entry: Table) -> None:
+        self._insert(self.document.table, [("", name, entry)])
+
     def add(self, name: str, entry: Table, at: Array) -> None:
-        """It stands on that point."""
-        self._insert(self.document.table, [("", name, with_value(entry, ["Transform", "position"], plain(at, 2)))])
+        """It stands on that point: by its origin if that is near its foot, as a tree's is, or else by its box."""
+        self.insert(name, with_value(entry, ["Transform", "position"], plain(at, 2)))
         pose = self.shown.pose(path := self.selection[0])
-        if len(boxes := corners(self.shown.world, self.shown.entities[path])):
-            pose.position[1] += at[1] - boxes[..., 1].min()
-            self.place({path: pose})
+        pose.position[1] = at[1] + self._height_over_foot(path)
+        self.place({path: pose})
+
+    def _height_over_foot(self, path: str) -> float:
+        heights = corners(self.shown.world, self.shown.entities[path])[..., 1]
+        if not heights.size:
+            return 0.0
+        over = float(self.shown.pose(path).position[1] - heights.min())
+        return 0.0 if 0 <= over < np.ptp(heights) / 5 else over
 
     def _own_entry(self, path: str) -> Table:
         """One that gives the same entity wherever it is put."""
@@ -159,9 +211,9 @@ class LevelEditing:
         """The selection as a level's text, for the clipboard."""
         entries: Table = {}
         for path in self.outermost:
-            name = _free_name(path.rpartition("/")[2], entries)
+            name = free_name(path.rpartition("/")[2], entries)
             entries[name] = self._rehung(path, "")
-        return rewritten("", {"entities": entries})
+        return rewritten("", {}, {"entities": entries})
 
     def paste(self, text: str) -> None:
         try:
@@ -207,7 +259,7 @@ class LevelEditing:
         files = value_at(self.document.table, ["prefabs"]) or [str(PurePosixPath(self.name).with_name("prefabs.toml"))]
         file = find(files[-1]) if self.shown.prefabs else self.document.file.with_name(PurePosixPath(files[-1]).name)
         known = parse_toml(file)[1] if file.exists() else {}
-        name, entry = _free_name(path.rpartition("/")[2], [*self.shown.prefabs, *known]), self._own_entry(path)
+        name, entry = free_name(path.rpartition("/")[2], [*self.shown.prefabs, *known]), self._own_entry(path)
         instance = {"like": name}
         for keys in (["Transform", "position"], ["angles"]):
             instance, entry = with_value(instance, keys, value_at(entry, keys)), with_value(entry, keys, None)

@@ -1,29 +1,18 @@
-"""The panel at the left: the tree of entities, and the things that can be dragged into the level."""
+"""The panel at the left: the tree of entities, or a list of them during play."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from imgui_bundle import imgui
 
 from engine.editor.inspectors import Later
 from engine.editor.level_editing import LevelEditing, parent_of
 from engine.editor.playing import Playing
-from engine.editor.tables import Table
 from engine.scene import Model, Node
 
-_SHAPES = ("cube", "sphere", "cylinder", "cone", "plane")
-_MODELS = (".glb", ".gltf", ".fbx", ".obj")
 
-
-def files_in(folders: Sequence[Path], within: str, suffixes: Sequence[str]) -> dict[str, Path]:
-    """By the names that a game gives them."""
-    found = [(folder, file) for folder in folders for file in sorted((folder / within).rglob("*"))]
-    return {file.relative_to(folder).as_posix(): file for folder, file in found if file.suffix.lower() in suffixes}
-
-
-def _rows(count: int) -> Iterator[int]:
+def visible_rows(count: int) -> Iterator[int]:
     """Those of a list that can be seen."""
     clipper = imgui.ListClipper()
     clipper.begin(count)
@@ -32,10 +21,9 @@ def _rows(count: int) -> Iterator[int]:
 
 
 class Lists:
-    def __init__(self, folders: Sequence[Path], within: str, later: Later) -> None:
-        self.dragged: tuple[str, Table] = "", {}  # the name and the entry of what was last taken from the things
-        self._models, self._later = list(files_in(folders, within, _MODELS)), later
-        self._search = self._thing_search = ""
+    def __init__(self, later: Later) -> None:
+        self._later = later
+        self._search = ""
         self._open: set[str] = set()
         self._lines: list[tuple[str, bool]] = []  # of the tree: a path, and whether it has children
         self._listed_for: object = None
@@ -47,31 +35,32 @@ class Lists:
 
     def draw_tree(self, level: LevelEditing) -> None:
         wanted = self._searched()
-        if self._listed_for != (key := (level, level.shown.version, wanted, self._open.copy())):
+        if self._listed_for != (key := (level, level.shown.tree_version, wanted, self._open.copy())):
             self._listed_for = key
             self._list(level, wanted)
         if imgui.selectable("The level and its sky", not level.selection)[0]:
             level.selection = []
         self._take_drop(level, "")
-        for n in _rows(len(self._lines)):
+        for n in visible_rows(len(self._lines)):
             path, has_children = self._lines[n]
             self._draw_line(level, path, has_children=has_children, is_found=bool(wanted))
 
     def _list(self, level: LevelEditing, wanted: str) -> None:
         children = defaultdict[str, list[str]](list)
         for path in sorted(level.shown.entities, key=str.casefold):
-            children[parent_of(path)].append(path)
+            children[parent_of(path) if "/" in path else ""].append(path)
 
         def under(parent: str) -> Iterator[str]:
             for path in children.get(parent, ()):
                 yield path
-                yield from under(path) if wanted or path in self._open else ()
+                if path in children and (wanted or path in self._open):
+                    yield from under(path)
 
         self._lines = [(path, path in children) for path in under("") if wanted in path.casefold()]
 
     def _draw_line(self, level: LevelEditing, path: str, *, has_children: bool, is_found: bool) -> None:
         imgui.push_id(path)
-        imgui.set_cursor_pos_x(8 + 14 * path.count("/") * (not is_found))
+        imgui.set_cursor_pos_x(8 if is_found else 8 + 14 * path.count("/"))
         imgui.text_disabled("  " if not has_children else "- " if path in self._open else "+ ")
         if imgui.is_item_clicked():
             self._open ^= {path}
@@ -93,26 +82,6 @@ class Lists:
                 self._open.add(parent)
             imgui.end_drag_drop_target()
 
-    def draw_things(self, level: LevelEditing) -> None:
-        imgui.set_next_item_width(-1)
-        _, self._thing_search = imgui.input_text_with_hint("##things", "Drag into the view", self._thing_search)
-        things: list[tuple[str, Table]] = [
-            *((name, {"like": name}) for name in level.shown.prefabs),
-            *((name, {"Model": {"mesh": name}}) for name in (*_SHAPES, *self._models)),
-            ("lamp", {"Light": True}),
-            ("empty", {}),
-        ]
-        things = [thing for thing in things if self._thing_search.casefold() in thing[0].casefold()]
-        for n in _rows(len(things)):
-            name, entry = things[n]
-            label = f"{name}  (prefab)" if "like" in entry else name
-            imgui.selectable(f"{label}##{n}", False)
-            if imgui.begin_drag_drop_source():
-                self.dragged = Path(name).stem, entry
-                imgui.set_drag_drop_payload_py_id("thing", 0)
-                imgui.text(name)
-                imgui.end_drag_drop_source()
-
     def draw_playing(self, playing: Playing) -> None:
         wanted, world = self._searched(), playing.world
 
@@ -123,7 +92,7 @@ class Lists:
             return world.get(entity, Node).path if world.has(entity, Node) else ", ".join(own or names)
 
         entities = [one for one in world.entities().tolist() if not wanted or wanted in label(one).casefold()]
-        for n in _rows(len(entities)):
+        for n in visible_rows(len(entities)):
             if imgui.selectable(f"{label(entities[n])}##{entities[n]}", entities[n] == playing.entity)[0]:
                 playing.select(entities[n])
 
@@ -131,4 +100,5 @@ class Lists:
 def select(level: LevelEditing, paths: list[str]) -> None:
     """With Ctrl or Shift they join the selection, or leave it if they are in it."""
     kept = level.selection if imgui.get_io().key_ctrl or imgui.get_io().key_shift else []
-    level.selection = [path for path in kept if path not in paths] + [path for path in paths if path not in kept]
+    in_both = set(kept) & set(paths)
+    level.selection = [path for path in (*kept, *paths) if path not in in_both]

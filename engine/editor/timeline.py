@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Collection, Mapping
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ import zstandard
 from engine.ecs import World
 from engine.input import advance
 
-_SPACING = 30  # ticks between the states that are kept, at first
+_SPACING = 15  # ticks between the states that are kept, at first
 _MOST_BYTES = 128 << 20  # of those; then every second one goes
 
 
@@ -47,6 +46,11 @@ class Timeline:
         self._is_torn = False  # by an error in the middle of a tick
         self._arrive()
 
+    @property
+    def size(self) -> int:
+        """Of the states that are kept, in bytes."""
+        return sum(map(len, self._states.values()))
+
     def play(self, actions: Mapping[str, float]) -> None:
         """Run a new tick. Whatever had come after this one is dropped."""
         if self.tick < len(self.tape):
@@ -71,7 +75,7 @@ class Timeline:
     def _arrive(self) -> None:
         if self.tick % self._spacing == 0 and self.tick not in self._states:
             self._states[self.tick] = zstandard.compress(self.world.snapshot(), 1)
-            if len(self._states) > 2 and sum(map(len, self._states.values())) > _MOST_BYTES:
+            if len(self._states) > 2 and self.size > _MOST_BYTES:
                 self._spacing *= 2
                 kept = [tick for tick in self._states if tick % self._spacing == 0 or tick == self.exact_from]
                 self._states = {tick: self._states[tick] for tick in kept}
@@ -131,23 +135,18 @@ class Timeline:
         if self.tick == self.exact_from:
             return []
         self.seek(self.tick - 1)
-        found = [("", field.read(self.world))]
+        found, running = [("", field.read(self.world))], "a script"
 
-        def note(name: str) -> None:
+        def hand_over(to: str) -> None:
+            nonlocal running
             if (value := field.read(self.world)) != found[-1][1]:
-                found.append((name, value))
+                found.append((running, value))
+            running = to
 
-        def each_system() -> None:
-            with closing(self.world._turns()) as turns:
-                for slot, dt in turns:
-                    note("a script")
-                    if slot.takes_dt:
-                        slot.system.process(dt)
-                    else:
-                        slot.system.process()
-                    note(getattr(slot.system, "_name", "") or type(slot.system).__name__)
-            note("the end of the tick")
+        def one_by_one() -> None:
+            self.world.step(before_each=hand_over)
+            hand_over("your edit")
 
-        self.step(each_system)
-        note("your edit")
+        self.step(one_by_one)
+        hand_over("")
         return found[1:]

@@ -11,9 +11,11 @@ from imgui_bundle import imgui, imguizmo
 from engine import math3d
 from engine.collision import pick
 from engine.ecs import World, row_of
+from engine.editor.browser import Browser
+from engine.editor.brush_tool import BrushTool
 from engine.editor.inspectors import Later
 from engine.editor.level_editing import LevelEditing, corners
-from engine.editor.lists import Lists, select
+from engine.editor.lists import select
 from engine.editor.poses import matrix_of, moved_with, pose_of
 from engine.kernel import Array
 from engine.math3d import matrices
@@ -27,6 +29,8 @@ TOOLS = {  # with the key that chooses it, and the step to which it snaps
     "Turn": (gizmo.OPERATION.rotate, imgui.Key.e, 15.0),
     "Scale": (gizmo.OPERATION.scale, imgui.Key.r, 0.25),
 }
+BRUSH = "Brush"
+_MOST_MARKS = 1000  # rings, for entities that have no model
 _EDGES = [(a, b) for a, b in itertools.combinations(range(8), 2) if (a ^ b).bit_count() == 1]
 _FLYING = ((imgui.Key.a, imgui.Key.d), (imgui.Key.q, imgui.Key.e), (imgui.Key.w, imgui.Key.s))
 _NEAR = 8  # pixels, within which a click finds an entity that has no model
@@ -76,11 +80,11 @@ class Eye:
 def mark(canvas: Canvas, world: World, entities: list[int]) -> None:
     """With a box round each of their models."""
     if entities:
-        boxes = np.concatenate([corners(world, entity) for entity in entities[-100:]])
+        boxes = np.concatenate([corners(world, entity) for entity in entities])
         canvas.segments(boxes[:, _EDGES].reshape(-1, 2, 3), "#ffb040")
 
 
-def draw_path(canvas: Canvas, places: list[list[float]], color: str) -> None:
+def draw_path(canvas: Canvas, places: Array | list[list[float]], color: str) -> None:
     if len(places) > 1:
         canvas.segments(np.stack([places[:-1], places[1:]], axis=1), color)
 
@@ -90,25 +94,29 @@ def pointer(corner: Array) -> Array:
 
 
 class LevelView:
-    def __init__(self, lists: Lists, later: Later) -> None:
-        self.tool, self.snaps, self.is_local = "Move", False, False
-        self._lists, self._later = lists, later
+    def __init__(self, browser: Browser, later: Later) -> None:
+        self.tool = "Move"  # one of the `TOOLS`, or `BRUSH`
+        self.snaps = False
+        self.is_local = False
+        self.brush_tool = BrushTool(later)
+        self._browser = browser
+        self._later = later
         self._pressed_at: Array | None = None
         self._held: tuple[gizmo.Matrix16, Transform, dict[str, Transform]] | None = None  # since a handle was taken
 
     def work(self, level: LevelEditing, view: View, corner: Array, *, is_hovered: bool) -> None:
         """Call it straight after the picture's own widget."""
-        at = pointer(corner)
+        at, world = pointer(corner), level.shown.world
         if imgui.begin_drag_drop_target():
-            if imgui.accept_drag_drop_payload_py_id("thing"):
-                self._later(partial(level.add, *self._lists.dragged, _point_under(level.shown.world, view, at)))
+            if imgui.accept_drag_drop_payload_py_id("thing") and (thing := self._browser.dragged):
+                self._later(partial(thing.drop, level, *_what_is_under(level, view, at)))
             imgui.end_drag_drop_target()
-        world, paths = level.shown.world, list(level.shown.entities)
-        rows = row_of(np.fromiter(level.shown.entities.values(), np.int64))
-        places, depths = view.project(world.columns(Transform).position[rows])
-        bare = np.flatnonzero((depths > 0) & ~np.isin(rows, world.rows(Model))).tolist()
-        for n in bare:
-            imgui.get_window_draw_list().add_circle(imgui.ImVec2(*(places[n] + corner)), 5, 0xFFFFFFFF, 0, 1.5)
+        if self.tool == BRUSH:
+            self.brush_tool.work(level, view, at, is_hovered=is_hovered)
+            return
+        bare = _on_screen(level, view, world.entities(Transform, without=Model)[:_MOST_MARKS])
+        for place in bare.values():
+            imgui.get_window_draw_list().add_circle(imgui.ImVec2(*(place + corner)), 5, 0xFFFFFFFF, 0, 1.5)
         is_on_handle = bool(level.selection) and self._handles(level, view, corner)
         if is_hovered and imgui.is_mouse_clicked(0) and not is_on_handle and not imgui.get_io().key_alt:
             self._pressed_at = at
@@ -122,13 +130,14 @@ class LevelView:
             return
         self._pressed_at = None
         if is_box:
-            inside = ((places >= low) & (places <= high)).all(axis=1) & (depths > 0)
-            select(level, [path for path, is_in in zip(paths, inside) if is_in])
-        elif near := [n for n in bare if np.abs(places[n] - at).max() < _NEAR]:
-            select(level, [paths[near[0]]])
+            entities = world.entities(Transform)
+            places, depths = view.project(world.columns(Transform).position[row_of(entities)])
+            inside = entities[((places >= low) & (places <= high)).all(axis=1) & (depths > 0)].tolist()
+            select(level, [level.shown.paths[entity] for entity in inside if entity in level.shown.paths])
+        elif near := [path for path, place in bare.items() if np.abs(place - at).max() < _NEAR]:
+            select(level, near[:1])
         else:
-            hit = pick(world, *view.ray(at))
-            path = level.shown.path_of(hit.entity) if hit else None
+            _, path = _what_is_under(level, view, at)
             if path and (top := path.partition("/")[0]) not in [one.partition("/")[0] for one in level.selection]:
                 path = top  # the whole thing at first, and its part at a second click
             select(level, [path] if path else [])
@@ -138,7 +147,7 @@ class LevelView:
         (operation, _, step), (width, height) = TOOLS[self.tool], view.pixels[2:]
         if self._held is None or not gizmo.is_using():
             matrix = matrix_of(level.shown.pose(level.selection[-1]))
-            poses = {path: level.shown.pose(path) for path in level.outermost}
+            poses = {path: level.shown.pose(path) for path in level.outermost} if imgui.is_mouse_down(0) else {}
             self._held = gizmo.Matrix16(matrix.ravel().tolist()), pose_of(matrix), poses
         handle, before, poses = self._held
         looking = np.linalg.inv(matrix_of(Transform(view.eye, view.rotation, np.ones(3))))
@@ -157,9 +166,16 @@ class LevelView:
         return gizmo.is_over() or gizmo.is_using()
 
 
-def _point_under(world: World, view: View, pixel: Array) -> Array:
-    """On a model, or else on the height 0, or else ten metres ahead."""
+def _on_screen(level: LevelEditing, view: View, entities: Array) -> dict[str, Array]:
+    """The pixels of those that are the level's own, and in front of the camera."""
+    places, depths = view.project(level.shown.world.columns(Transform).position[row_of(entities)])
+    paths = map(level.shown.paths.get, entities.tolist())
+    return {path: place for path, place, depth in zip(paths, places, depths) if path and depth > 0}
+
+
+def _what_is_under(level: LevelEditing, view: View, pixel: Array) -> tuple[Array, str | None]:
+    """A point on a model and its entity's path; or else a point on the height 0, or ten metres ahead."""
     origin, way = view.ray(pixel)
-    if hit := pick(world, origin, way):
-        return np.asarray(hit.point)
-    return origin + way * (-origin[1] / way[1] if origin[1] * way[1] < 0 else 10)
+    if hit := pick(level.shown.world, origin, way):
+        return np.asarray(hit.point), level.shown.path_of(hit.entity)
+    return origin + way * (-origin[1] / way[1] if origin[1] * way[1] < 0 else 10), None

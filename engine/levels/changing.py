@@ -1,7 +1,6 @@
 """Changing, adding and dropping levels."""
 
 import copy
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -13,7 +12,6 @@ from engine.errors import EngineError, suggest
 from engine.levels import files
 from engine.levels.state import CarriedOver, InLevel, LevelEntered, LevelRequest, Levels, find_in_level
 from engine.navigation import NavMesh
-from engine.physics import static_triangles
 from engine.scene import Away, Camera, Jumped, Movable, Parent, Transform, descendants, spawn_prefab
 from engine.scene.blueprints import check_room, matching
 from engine.scene.hierarchy import inherited
@@ -71,10 +69,8 @@ def carry_out_requests(world: World, components: Sequence[type]) -> None:
         else:
             _enter(world, levels, request, files.take_level(world.assets, request.level, components))
         if settings := next(filter(None, levels.present.values()), None):
-            shape = {"radius": settings.radius, "height": settings.height, "step": settings.step}
             with naming(request.level):
-                mesh = NavMesh.bake(static_triangles(world), max_slope=math.radians(settings.max_slope), **shape)
-            world.set_resource(mesh)
+                world.set_resource(settings.baked(world))
         elif had_navigation:
             world.remove_resource(NavMesh)
         files.free_unused(world)
@@ -91,7 +87,7 @@ def _drop(world: World, levels: Levels, request: LevelRequest) -> None:
 
 
 def _enter(world: World, levels: Levels, request: LevelRequest, level: files.Level) -> None:
-    name, plans = request.level, level.entities._plans
+    name, plans = request.level, level.entities.plans
     if request.what == "add" and name in levels.present:
         raise EngineError(f"the level {name} is in the world already")
     if request.at and not matching((plan.path for plan in plans), request.at):

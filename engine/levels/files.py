@@ -19,6 +19,7 @@ from engine.scene import Environment, Prefab
 
 _KEYS = ("version", "prefabs", "environment", "navigation", "entities")
 VERSION = 1
+MAX_LEVEL_ENTITIES = 50_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Level:
     entities: Prefab  # as the children of one root
     environment: Environment | None
     navigation: NavigationSettings | None
+    prefabs: list[str]  # the names of those that its entities may be like
 
 
 @dataclass
@@ -59,12 +61,13 @@ def level_from(source: str, written: dict[str, Any], components: Sequence[type])
     for file in from_table(table.get("prefabs", []), list[str], f"{source}: prefabs"):
         prefabs = merged(prefabs, parse_toml(file)[1])
     root = "[entities]"  # as messages call it, and which is no prefab's name
-    entities = Prefab(root, source, prefabs | {root: {"children": table.get("entities", {})}}, components)
+    tables = prefabs | {root: {"children": table.get("entities", {})}}
+    entities = Prefab(root, source, tables, components, most=MAX_LEVEL_ENTITIES)
 
     def part(key: str, cls: type) -> Any:
         return from_table(table[key], cls, f"{source}: {key}") if key in table else None
 
-    return Level(entities, part("environment", Environment), part("navigation", NavigationSettings))
+    return Level(entities, part("environment", Environment), part("navigation", NavigationSettings), list(prefabs))
 
 
 def _names_loaded(assets: Assets) -> set[tuple[str, str]]:

@@ -1,11 +1,14 @@
 """What a world holds of its levels."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from engine.content.data import Positive, Unsigned
 from engine.ecs import Name, World
 from engine.errors import EngineError, suggest
+from engine.navigation import NavMesh
+from engine.physics import static_triangles
 from engine.scene import Node
 from engine.scene.blueprints import matching
 
@@ -38,6 +41,11 @@ class NavigationSettings:
     height: Positive = 1.8
     step: Unsigned = 0.35
     max_slope: Unsigned = 45.0
+
+    def baked(self, world: World) -> NavMesh:
+        """The mesh for this world's static bodies and lone shapes."""
+        shape = {"radius": self.radius, "height": self.height, "step": self.step}
+        return NavMesh.bake(static_triangles(world), max_slope=math.radians(self.max_slope), **shape)
 
 
 @dataclass(frozen=True)

@@ -1,47 +1,20 @@
 """Terrain from a height map: drawn with levels of detail, solid and walkable."""
 
-import io
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
-from engine import math3d
 from engine.collision import CollisionMesh
 from engine.collision.bodies import RigidBody
-from engine.content import Material, StrPath, find, register_mesh
-from engine.content.files import read_bytes, reading
+from engine.content import Material, StrPath, register_mesh
 from engine.content.materials import PLAIN
-from engine.content.terrain import MAX_TERRAIN_SIDE, TerrainMesh
+from engine.content.terrain import TerrainMesh
+from engine.content.terrain_files import read_heights
 from engine.ecs import World
 from engine.kernel import Array
 from engine.scene import Model, Parent, Transform
-
-
-def _read_heights(path: StrPath) -> Array:
-    file = find(path)
-    with reading(file, "a height map"), Image.open(io.BytesIO(read_bytes(file))) as image:
-        if max(image.size) > MAX_TERRAIN_SIDE:
-            raise ValueError(f"it is over the limit of {MAX_TERRAIN_SIDE:,} on a side")
-        if image.mode == "F":
-            return np.asarray(image, np.float64)
-        if image.mode.startswith("I"):
-            return np.asarray(image) / 65535
-        if any(";16" in str(tile.args) for tile in image.tile):
-            return _deep_colors(file)
-        return np.asarray(image.convert("L")) / 255
-
-
-def _deep_colors(file: Path) -> Array:
-    """Pillow keeps only the high byte of a 16-bit colour. Told the opposite byte order, it gives the low one."""
-    high, low = (Image.open(io.BytesIO(read_bytes(file))) for _ in range(2))
-    if high.format != "PNG" or low.tile[0].args not in ("RGB;16B", "RGBA;16B"):
-        raise ValueError("its 16 bits cannot be read from this kind of file; save it as a grey PNG with no alpha")
-    low.tile = [low.tile[0]._replace(args=f"{low.mode};16L")]
-    return math3d.dot(np.asarray(high)[..., :3] * 256.0 + np.asarray(low)[..., :3], (0.299, 0.587, 0.114)) / 65535
 
 
 class Terrain:
@@ -62,7 +35,7 @@ class Terrain:
         color: Any = "#6d9b5b",
         material: Material = PLAIN,
     ) -> None:
-        grid = _read_heights(heights) if isinstance(heights, str | os.PathLike) else np.asarray(heights, np.float64)
+        grid = read_heights(heights) if isinstance(heights, str | os.PathLike) else np.asarray(heights, np.float64)
         sides = (size, size) if isinstance(size, int | float) else size
         self.name, self._field = name, TerrainMesh.of(grid * height, sides, color, material)
         register_mesh(name, self._field)

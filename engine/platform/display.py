@@ -12,7 +12,7 @@ from engine.content.images import images
 from engine.content.library import meshes
 from engine.ecs import World
 from engine.render.color_vision import ColorVisionPass
-from engine.render.gpu import offscreen_gpu
+from engine.render.gpu import Gpu, offscreen_gpu
 from engine.render.pace import Governor, first_quality
 from engine.render.quality import QUALITIES, quality_named
 from engine.render.renderer import Renderer
@@ -28,9 +28,12 @@ _SPRITE_SIDE = 1024  # pixels; larger pictures are skies, which the first frame 
 
 
 class Display:
-    def __init__(self, size: tuple[int, int], quality: str | None, window: "Window | None") -> None:
+    def __init__(
+        self, size: tuple[int, int], quality: str | None, window: "Window | None", gpu: Gpu | None = None
+    ) -> None:
+        """With no window it has a context of its own, unless it is given another's `gpu`."""
         self.window, self._size = window, size
-        self.gpu = window.gpu if window else offscreen_gpu()
+        self.gpu = window.gpu if window else gpu or offscreen_gpu()
         self._picture: moderngl.Framebuffer | None = None
         self.color_vision = "usual"
         self._recoloring: ColorVisionPass | None = None
@@ -42,7 +45,7 @@ class Display:
 
     def choose(self, quality: str | None) -> None:
         """Start again with a new renderer, of this quality or else of the one that suits the machine."""
-        self._target()
+        self.target()
         self.quality = quality or first_quality(self.gpu)
         self._governor = Governor() if self.window and not quality else None
         self.renderer = Renderer(self.gpu, quality_named(self.quality))
@@ -58,7 +61,7 @@ class Display:
                 self.choose(names[names.index(self.quality) - 1])
                 self._governor = Governor()
 
-    def _target(self) -> moderngl.Framebuffer:
+    def target(self) -> moderngl.Framebuffer:
         """Make the context current, and return the framebuffer to draw into."""
         if self.window:
             return self.window.target()
@@ -68,7 +71,7 @@ class Display:
         return self._picture
 
     def draw(self, render_state: RenderState, views: list[View], overlay: Overlay) -> None:
-        target = self._target()
+        target = self.target()
         if self.color_vision == "usual":
             self._recoloring = None
         elif not self._recoloring or self._recoloring.size != self.size:
@@ -84,7 +87,7 @@ class Display:
 
         With `gradually`, the shaders that the first frame does not need are left to the frames after it.
         """
-        self._target()
+        self.target()
         self.renderer.models.preload(set(meshes.items))
         self.renderer.warm_up(gradually=gradually)
         render_state = RenderState(world, effects)
@@ -103,7 +106,7 @@ class Display:
 
     def close(self) -> None:
         """Free all that this display holds on the GPU."""
-        self._target()
+        self.target()
         del self.renderer
         self._picture = self._recoloring = self._surveying = None
         gc.collect()  # moderngl frees an object only after Python has
@@ -112,22 +115,22 @@ class Display:
             self.window.close()
 
     def read(self) -> Image.Image:
-        pixels = self._target().read((0, 0, *self.size), components=3, alignment=1)
+        pixels = self.target().read((0, 0, *self.size), components=3, alignment=1)
         return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)
 
     def survey(self, render_state: RenderState) -> Survey:
         """The depth and the entity at each pixel of the frame."""
-        self._target()
+        self.target()
         if self._surveying is None or self._surveying.size != self.size:
             self._surveying = SurveyPass(self.renderer.models, self.renderer.sprites, self.size)
         return self._surveying.take(render_state, views_of(render_state, self.size, 1.0))
 
     def new_sheet(self, count: int) -> moderngl.Buffer:
         """Room for so many frames, of four bytes a pixel and with their bottom rows first."""
-        self._target()
+        self.target()
         return self.gpu.ctx.buffer(reserve=count * 4 * self.size[0] * self.size[1])
 
     def copy_to(self, sheet: moderngl.Buffer, number: int) -> None:
         """The frame as it stands."""
         offset = number * 4 * self.size[0] * self.size[1]
-        self._target().read_into(sheet, (0, 0, *self.size), components=4, write_offset=offset)
+        self.target().read_into(sheet, (0, 0, *self.size), components=4, write_offset=offset)

@@ -42,15 +42,23 @@ class _Angles:
 class Prefab:
     """An entry of the files that `read_prefabs` has read, for `spawn_prefab`."""
 
-    def __init__(self, name: str, source: str, tables: Mapping[str, Any], components: Sequence[type]) -> None:
+    def __init__(
+        self,
+        name: str,
+        source: str,
+        tables: Mapping[str, Any],
+        components: Sequence[type],
+        most: int = MAX_PREFAB_ENTITIES,
+    ) -> None:
         self.name = name
+        self._most = most
         self._source = source
         self._tables = tables
         self._own = components
         self._known = KnownComponents(components)
-        self._plans = self._planned({})
+        self.plans = self._planned({})
 
-    def _written_out(self, table: Any) -> dict[str, Any]:
+    def written_out(self, table: Any) -> dict[str, Any]:
         """An entity's table, over those of all the prefabs that it is `like`."""
         return self._based(table, (self.name,))
 
@@ -87,8 +95,8 @@ class Prefab:
         children = table.pop("children", {})
         scene = table.pop("scene", None)
         angles = table.pop("angles", None)
-        if number >= MAX_PREFAB_ENTITIES or not isinstance(children, dict):
-            raise EngineError(f"{place}: children must be tables by name, and at most {MAX_PREFAB_ENTITIES:,} in all")
+        if number >= self._most or not isinstance(children, dict):
+            raise EngineError(f"{place}: children must be tables by name, and at most {self._most:,} in all")
         if path.count("/") >= MAX_PREFAB_DEPTH:
             raise EngineError(f"{self._source}: {self.name}: its children are nested over {MAX_PREFAB_DEPTH} deep")
         frame: Any = Parent(NOBODY) if path else Transform()
@@ -119,7 +127,7 @@ def read_prefabs(paths: StrPath | list[Any], components: Sequence[type] = ()) ->
     prefabs, entities = {}, 0
     for name in tables:
         prefabs[name] = Prefab(name, sources[name], tables, components)
-        if (entities := entities + len(prefabs[name]._plans)) > MAX_ENTITIES_IN_FILES:
+        if (entities := entities + len(prefabs[name].plans)) > MAX_ENTITIES_IN_FILES:
             raise EngineError(f"{sources[name]}: {name}: the prefabs come to over {MAX_ENTITIES_IN_FILES:,} entities")
     return prefabs
 
@@ -130,7 +138,7 @@ def spawn_prefab(world: World, prefab: Prefab, *components: object, **overrides:
     `overrides` change it as a later file would, as in `Light={"color": "red"}` or `children={"bulb": {...}}`.
     """
     with world.assets:
-        plans = prefab._planned(_as_data(overrides)) if overrides else prefab._plans
+        plans = prefab._planned(_as_data(overrides)) if overrides else prefab.plans
     check_room(world, len(plans), prefab.name)
     given = {declared_type(component): component for component in components}
     root = world.spawn(*(copy.deepcopy(plans[0].components) | given).values())

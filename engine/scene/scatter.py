@@ -62,7 +62,7 @@ class Field:
         self.scatter = scatter
         ground = meshes(scatter.ground) if scatter.ground else None
         if not isinstance(ground, TerrainMesh | None):
-            raise EngineError(f"a Scattering's ground is the name of a Terrain, and {scatter.ground!r} is not one")
+            raise EngineError(f"a Scattering's ground is a Terrain's name or a .terrain file, not {scatter.ground!r}")
         if not 0 <= scatter.density <= 1000:
             raise EngineError(f"a Scattering's density is from 0 to 1,000, not {scatter.density:g}")
         if scatter.max_slope > math.pi:

@@ -33,8 +33,9 @@ def start(tmp_path):
         if settings is not None:
             Playtest(game(), folder=tmp_path / "player").app.save_settings()
             path = tmp_path / "player" / "settings.json"
-            older = {key: value for key, value in json.loads(path.read_text()).items() if key != "preset"}
-            path.write_text(json.dumps(older | settings))
+            stored = json.loads(path.read_text())
+            del stored["data"]["preset"]
+            path.write_text(json.dumps(stored | {"data": stored["data"] | settings}))
         return Playtest(game(), folder=tmp_path / "player")
 
     return started

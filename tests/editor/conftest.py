@@ -66,6 +66,20 @@ class Desk:
         self.send(events.InputChanged("mouse:left", 0))
         self.frames()
 
+    def found(self, thing):
+        """Search the browser for it, and say where it then is."""
+        self.click((40, BAR + (SIZE[1] - BAR) * 0.45 + 18))
+        self.keys("lctrl", "a")
+        self.send(events.TextTyped(thing))
+        self.keys("enter")
+        return self.editor.browser.places[thing]
+
+    def hold(self, point, frames, *keys):
+        self.move(point)
+        self.send(*(events.InputChanged(name, 1) for name in (*keys, "mouse:left")))
+        self.frames(frames - 1)
+        self.send(*(events.InputChanged(name, 0) for name in ("mouse:left", *keys)))
+
     def pixel_of(self, place):
         return self.editor.eye.view(self.editor.app.display.size, 0).project(np.array(place, float))[0] + (LEFT, BAR)
 

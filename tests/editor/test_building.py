@@ -4,11 +4,16 @@ import tomllib
 import numpy as np
 import pytest
 
-from engine import Transform, math3d
+from engine import App, Transform, math3d
+from engine.content import Material, register_material
 from engine.ecs.assets import assets_of_new_app
 from engine.editor.level_editing import LevelEditing
 from engine.editor.poses import angles_of
+from engine.editor.thumbnails import SIDE
+from engine.editor.writing import rewritten
 from engine.errors import EngineError
+from engine.levels import LevelPlugin, change_level
+from engine.navigation import NavMesh
 from engine.scene import Light
 
 
@@ -144,6 +149,51 @@ def test_the_pointer_selects_moves_and_drops_and_a_drag_is_undone_whole(desk):
 
 
 def test_a_thing_that_is_dragged_in_stands_where_it_is_dropped(desk):
-    desk.drag((40, 391), desk.pixel_of((2, -0.5, 6)))
+    desk.drag(desk.editor.browser.places["house"], desk.pixel_of((2, -0.5, 6)))
     assert desk.level.written("house", "like") == "house"
     assert desk.level.shown.pose("house").position == pytest.approx((2, 0.5, 6), abs=0.15)
+
+
+def test_a_change_to_a_file_of_prefabs_shows_at_once(project, level):
+    file = project / "assets/isle/prefabs.toml"
+    file.write_text(file.read_text().replace("scale = 2", "scale = 3.5"))
+    level.look_outside()
+    assert level.shown.pose("hut").scale.tolist() == [3.5] * 3 and not level.document.is_unsaved
+
+
+def test_a_new_key_leaves_its_line_evenly_spaced_with_its_comment(level):
+    level.set(["floor"], ["Model", "tint"], "blue")
+    level.document.save()
+    assert '22] }, Model = { mesh = "cube", tint = "blue" } } # wide\n' in level.document.file.read_text()
+
+
+def test_a_line_within_a_string_is_not_taken_for_an_entity():
+    text = '[entities]\nsign.Text3D.text = """\na = {}\n"""\na = {}\n'
+    new = {"entities": {"sign": {"Text3D": {"text": "a = {}\n"}}, "a": {"Light": True}}}
+    assert tomllib.loads(rewritten(text, tomllib.loads(text), new)) == new
+
+
+def test_baking_gives_the_mesh_that_the_game_makes(project, level):
+    level.set(["floor", "crate"], ["CollisionMesh"], True)
+    level.bake()
+    level.document.save()
+    app = App(headless=True, asset_folders=[project / "assets"])
+    app.add(LevelPlugin())
+    with app.world.assets:
+        change_level(app.world, "isle/island.toml")
+    shown, played = (world.resource(NavMesh) for world in (level.shown.world, app.world))
+    assert np.array_equal(shown.outlines, played.outlines) and len(shown.find_path((1, -0.5, 0), (5, -0.5, 0))) > 2
+    level.selection = ["crate"]
+    level.delete()
+    assert level.shown.world.find_resource(NavMesh) is None
+
+
+def test_the_browser_draws_thumbnails_and_a_material_is_dropped_onto_a_model(desk):
+    browser = desk.editor.browser
+    register_material("tar for the editor", Material(unlit=True))
+    browser.look_again()
+    desk.frames(3)
+    pixels = np.frombuffer(browser.thumbnails.get({"like": "house"}).read(), np.uint8).reshape(SIDE, SIDE, 3)
+    assert pixels[SIDE // 2, SIDE // 2].min() > pixels[0, 0].max() + 30  # a white house on a dark ground
+    desk.drag(desk.found("tar for the editor"), desk.pixel_of((3, 0.3, 0)))
+    assert desk.level.written("crate", "MaterialOverride", "material") == "tar for the editor"

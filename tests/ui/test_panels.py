@@ -116,7 +116,7 @@ def test_a_ray_meets_triangles_and_passes_what_is_hidden(world):
     assert pick(world, (0.8, 0.8, 9), (0, 0, -1))[:2] == (far, pytest.approx(16))
 
 
-def test_the_inspector_selects_by_a_click_and_edits_a_field(scene):
+def test_the_inspector_selects_by_a_click(scene):
     scene.world.spawn(Transform((9, 0, 0)), Model())
     cube = scene.world.spawn(Transform(scale=3), Model())
 
@@ -130,11 +130,4 @@ def test_the_inspector_selects_by_a_click_and_edits_a_field(scene):
     scene.point(0.5, 0.5)
     press("mouse:left")
     assert scene.inspector.entity == cube
-    (x, y), window = dict(scene.canvas.texts)["position"].at(), scene.canvas.window
-    scene.point(x / window.w, y / window.h)
-    press("mouse:left", "backspace")
-    for typed, wanted in (("x", [0, 0, 0]), ("2.5", [0, 0, 2.5])):
-        scene.type(typed)
-        press("enter")
-        assert scene.world.get(cube, Transform).position.tolist() == wanted
-        press("backspace")
+    assert "position" in dict(scene.canvas.texts)

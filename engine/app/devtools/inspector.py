@@ -1,7 +1,6 @@
-"""F3: where the time goes, any entity's components to read and edit, and a way to stop, step and rewind the world."""
+"""F3: where the time goes, any entity's components to read, and a way to stop, step and rewind the world."""
 
 import dataclasses
-import functools
 import reprlib
 from collections import deque
 from collections.abc import Callable
@@ -13,11 +12,10 @@ import numpy as np
 from engine.app.devtools.profile import Profiler
 from engine.collision import pick
 from engine.ecs import NOBODY, FunctionSystem, World, row_of
-from engine.ecs.fields import Kind, Label, Number, Vector, kinds
 from engine.errors import EngineError
 from engine.runner.session import Session
 from engine.scene import Transform
-from engine.ui import Box, Canvas, Interface, Panel, Screens, TextField, widgets
+from engine.ui import Box, Canvas, Screens, widgets
 
 if TYPE_CHECKING:
     from engine.platform.display import Display
@@ -29,7 +27,7 @@ _KEYS = [
     ("F8", "Outlines"),
     ("F9 F10", "Entity"),
     ("F4", "Kind"),
-    ("Click", "Select or edit"),
+    ("Click", "Select"),
 ]
 _KEEP_EVERY, _KEPT = 60, 30  # ticks between snapshots, and how many are kept
 _INK = (0.02, 0.03, 0.05, 0.86)
@@ -43,14 +41,6 @@ def _show(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else reprlib.repr(value)
 
 
-def _parsed(text: str, kind: Kind) -> Any:
-    if isinstance(kind, Label):
-        return text.strip()
-    words = text.lower().replace(",", " ").replace("true", "1").replace("false", "0").split()
-    numbers = [(int if kind.dtype is np.int64 else float)(word) for word in words]
-    return numbers[0] if len(numbers) == 1 else numbers
-
-
 class Inspector:
     def __init__(self, screens: Screens, profile: Profiler) -> None:
         self._screens = screens
@@ -60,8 +50,6 @@ class Inspector:
         self.outlines = True
         self.entity = NOBODY
         self.extra: Callable[[Canvas, World], object] = lambda canvas, world: None
-        self.ui = Interface(screens.canvas)
-        self._fields: list[tuple[Box, type, str]] = []  # where each was last drawn
         self._history: deque[tuple[int, bytes]] = deque(maxlen=_KEPT)
 
     @property
@@ -105,35 +93,12 @@ class Inspector:
         return True
 
     def click(self, world: World, point: tuple[float, float]) -> bool:
-        """Edit the field under the pointer, or else select the model there. Says whether there was either."""
-        self.ui.panels = []
-        for box, cls, name in self._fields:
-            if box.contains(point) and world.has(self.entity, cls):
-                value = getattr(world.get(self.entity, cls), name)
-                if not isinstance(kinds(cls)[name], Label | Number | Vector):
-                    self._screens.notify(f"{cls.__name__}.{name} cannot be typed: only numbers and names can")
-                    return True
-                text = (
-                    value if isinstance(value, str) else " ".join(f"{number:.10g}" for number in np.ravel(value) * 1.0)
-                )
-                self.ui.focus = TextField(
-                    "", text, entered=functools.partial(self._edit, world, self.entity, cls, name)
-                )
-                self.ui.panels = [Panel(self.ui.focus, title=f"{cls.__name__}.{name}", anchor="top", width=420)]
-                return True
+        """Select the model under the pointer. Says whether there was one."""
         ray = self._screens.canvas.ray(point)
         hit = pick(world, *ray) if ray else None
         if hit:
             self.entity = hit.entity
         return hit is not None
-
-    def _edit(self, world: World, entity: int, cls: type, name: str, text: str) -> None:
-        try:
-            setattr(world.get(entity, cls), name, _parsed(text, kinds(cls)[name]))
-        except (ValueError, AttributeError) as error:  # a frozen class raises the second
-            self._screens.notify(f"{cls.__name__}.{name} is not changed: {error}")
-        else:
-            self.ui.panels = []
 
     def _rewind(self, session: Session) -> None:
         while len(self._history) > 1 and self._history[-1][0] > session.world.tick - _KEEP_EVERY:
@@ -172,8 +137,6 @@ class Inspector:
         self._draw_profile(canvas, shown, display)
         canvas.rect(canvas.window.place("bottom", canvas.window.w, 32), _INK)
         widgets.hints(canvas, _KEYS, canvas.window.at("bottom", dy=-6), "bottom")
-        self.ui.panels = self.ui.panels if self.ui.focus else []
-        self.ui.draw()
 
     def _draw_profile(self, canvas: Canvas, world: World, display: "Display") -> None:
         times, drew = self._profile.frames.recent_ms(), display.renderer.stats
@@ -212,19 +175,14 @@ class Inspector:
             self._browse(world, 0)
         if not world.alive(self.entity):
             return
-        lines, owners = [(f"Entity {self.entity}", "")], list[type | None]([None])
+        lines = [(f"Entity {self.entity}", "")]
         for cls in world.types_of(self.entity):
             part: Any = world.get(self.entity, cls)
             lines += [(cls.__name__, ""), *((f.name, _show(getattr(part, f.name))) for f in dataclasses.fields(cls))]
-            owners += [None, *[cls] * len(dataclasses.fields(cls))]
-        self._fields, fit = [], int((canvas.window.h - 60) // _LINE)
+        fit = int((canvas.window.h - 60) // _LINE)
         starts = range(0, min(len(lines), 3 * fit), fit)
         for n, start in enumerate(starts):
-            left = canvas.window.w - 238 * (len(starts) - n)
-            self._draw_lines(canvas, left, 230, lines[start : start + fit])
-            for row, (owner, (name, _)) in enumerate(zip(owners[start : start + fit], lines[start:])):
-                if owner:
-                    self._fields.append((Box(left, 14 + row * _LINE, 230, _LINE), owner, name))
+            self._draw_lines(canvas, canvas.window.w - 238 * (len(starts) - n), 230, lines[start : start + fit])
         if world.has(self.entity, Transform):
             widgets.markers(canvas, world.get(self.entity, Transform).position, canvas.theme.warning)
 

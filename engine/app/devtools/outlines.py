@@ -36,6 +36,12 @@ def _closest(segments: Array, eye: Array) -> Array:
     return segments[np.argsort(math3d.length(segments[:, 0] - eye))[:_MOST_EDGES]]
 
 
+def draw_navigation(canvas: Canvas, world: World) -> None:
+    if navmesh := world.find_resource(NavMesh) and walkable_in(world):
+        sides = np.stack([navmesh.outlines, np.roll(navmesh.outlines, 1, axis=1)], axis=2).reshape(-1, 2, 3)
+        canvas.segments(_closest(sides, canvas.views[0].eye), (0.3, 0.7, 1.0, 0.6))
+
+
 def draw_outlines(canvas: Canvas, world: World) -> None:
     if not canvas.views:
         return
@@ -49,9 +55,7 @@ def draw_outlines(canvas: Canvas, world: World) -> None:
     for row, name in zip(rows, mesh_codes(world, rows).tolist()):
         edges = pose.position[row] + math3d.rotate(pose.rotation[row], _edges(meshes(name_of(name))) * pose.scale[row])
         canvas.segments(_closest(edges, eye), canvas.theme.good)
-    if navmesh := world.find_resource(NavMesh) and walkable_in(world):
-        sides = np.stack([navmesh.outlines, np.roll(navmesh.outlines, 1, axis=1)], axis=2).reshape(-1, 2, 3)
-        canvas.segments(_closest(sides, eye), (0.3, 0.7, 1.0, 0.6))
+    draw_navigation(canvas, world)
     for cls in world.component_types():
         if hasattr(cls, "debug_lines"):
             for entity in world.entities(cls)[:_MOST].tolist():

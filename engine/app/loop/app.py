@@ -308,8 +308,7 @@ class App:
     def _tick(self, actions: Mapping[str, float] | None) -> None:
         self.session.poll(_IDLE if self.headless else 0.0)
         self.screens.update(TICK)
-        for interface in self._router.interfaces:
-            interface.update(TICK)
+        self._router.update(TICK)
         self.canvas.time += TICK
         self.flow.before_tick()
         if not self.headless and self.playing:

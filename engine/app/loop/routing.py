@@ -13,25 +13,24 @@ class InputRouter:
         self._controls = screens.controls
         self._ui = ui
         self._inspector = inspector
-        self._taken: set[str] = set()  # inputs that an interface has taken, until they are released
+        self._taken: set[str] = set()  # inputs that a panel has taken, until they are released
 
     @property
-    def interfaces(self) -> list[Interface]:
-        """Those that are in use, topmost first."""
-        found = []
-        if self._inspector.shown:
-            found.append(self._inspector.ui)
-        if not self._screens.all:
-            found.append(self._ui)
-        return found
+    def _panels(self) -> Interface | None:
+        """The game's, unless a screen lies over them."""
+        return None if self._screens.all else self._ui
+
+    def update(self, dt: float) -> None:
+        if self._panels:
+            self._panels.update(dt)
 
     def feed(self, name: str, value: float, world: World) -> bool:
-        """Take an input's new value. Says whether it is a press that no interface has taken."""
+        """Take an input's new value. Says whether it is a press that no panel has taken."""
         was_held = self._controls.held(name)
         if value <= THRESHOLD:
             self._taken.discard(name)
-            for interface in self.interfaces:
-                interface.release(name)
+            if self._panels:
+                self._panels.release(name)
         elif name in self._taken or (not was_held and self._offer(name, world)):
             self._taken.add(name)
             return False
@@ -50,8 +49,8 @@ class InputRouter:
         screens.pointer = canvas.pointer = across * canvas.window.w, down * canvas.window.h
         if screens.top:
             screens.top.point()
-        for interface in self.interfaces:
-            interface.point(screens.pointer)
+        else:
+            self._ui.point(screens.pointer)
 
     def move_mouse(self, right: float, up: float, comfort: Comfort) -> None:
         if comfort.inverts_mouse:
@@ -60,10 +59,10 @@ class InputRouter:
         self._controls.nudge("mouse:dy", up * comfort.mouse_sensitivity)
 
     def type(self, text: str) -> None:
-        if focused := [interface for interface in self.interfaces if interface.focus]:
-            focused[0].type(text)
-        elif self._screens.top:
+        if self._screens.top:
             self._screens.top.type(text)
+        elif self._ui.focus:
+            self._ui.type(text)
 
     def release_all(self, world: World) -> None:
         self._controls.release("key")
@@ -73,10 +72,10 @@ class InputRouter:
 
     def _offer(self, name: str, world: World) -> bool:
         """Whether a panel or the inspector takes this press. Tab goes to the panels, unless the game has bound it."""
-        if any(interface.press(name) for interface in self.interfaces):
-            return True
         if self._screens.all:
             return False
+        if self._ui.press(name):
+            return True
         if name == "mouse:left" and self._inspector.shown:
             return self._inspector.click(world, self._screens.pointer)
         controls = self._controls
