@@ -39,7 +39,7 @@ GAMES = {
     "squad": Modes([{}, {"ships": 400}], "stage", stages=6, matches=[{}]),
     "spacecombat": Modes([{}], "mission", stages=7),
     "rally": Modes([{"mode": mode} for mode in ("arcade", "trial", "versus", "tag")], matches=[{}]),
-    "crawl": Modes([{}, {"campaign": "generated"}]),
+    "crawl": Modes([{}, {"campaign": "generated"}, {"map": "lightless"}]),
 }
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from engine import Array, Entity, Outcome, Transform, World, system
 from engine.ai import Brain
 from engine.collision import Slider
@@ -52,14 +54,25 @@ def tell(
 def summary(world: World) -> list[tuple[str, str]]:
     hero, (minutes, seconds) = world.first(Hero), divmod(int(world.time), 60)
     lines = {"Level": world.get(hero, Combatant).level, "Monsters slain": world.stats["kills"]}
-    lines |= {"Maps cleared": world.stats["maps_cleared"], "Gold": world.get(hero, Inventory).count("gold")}
+    lines |= {"Maps cleared": world.stats["maps_cleared"], "Quests done": world.stats["quests_done"]}
+    lines |= {"Gold": world.get(hero, Inventory).count("gold")}
     return [*((label, str(value)) for label, value in lines.items()), ("Time", f"{minutes}:{seconds:02}")]
 
 
 @system
-def cry_out(brain: Brain, entity: Entity, world: World) -> None:
+def cry_out(brain: Brain, entity: Entity, world: World, rules: Rules) -> None:
     if brain.state == "notice" and brain.age == 0:
         tell(world, on_map(world, entity), "notice", "!", color=BAD)
+        _introduce(world, rules, entity)
+
+
+@uncompiled
+def _introduce(world: World, rules: Rules, entity: Entity) -> None:
+    """Tell of a kind of monster when the first of it notices the hero."""
+    hero, kind = world.get(world.first(Hero), Hero), world.get(entity, Combatant).kind
+    if rules.breeds[kind].text and kind not in hero.met:
+        hero.met = [*hero.met, kind]
+        hero.last_met = world.time
 
 
 @system(after=cry_out, formerly="AftermathSystem")
@@ -70,7 +83,7 @@ def settle_fights(
         if world.alive(event.entity):
             breed = rules.breeds[world.get(event.entity, Combatant).kind]
             if breed.summons and event.attack == breed.power:
-                _summon(world, rules, breed.summons, on_map(world, event.entity))
+                summon(world, rules, breed.summons, on_map(world, event.entity))
     for rolled in rolls:
         _narrate(world, rules, rolled)
     for death in deaths:
@@ -78,9 +91,12 @@ def settle_fights(
 
 
 @uncompiled
-def _summon(world: World, rules: Rules, kind: str, at: Array) -> None:
+def summon(world: World, rules: Rules, kind: str, at: Array) -> None:
+    """None comes to a crowd. Since there is no end to them, they are worth nothing."""
     if len(foes_in_sight(world, 0, at, 12)) < 5:
-        world.get(spawn_creature(world, rules, kind, at), Prowler).prey = world.first(Hero)
+        entity = spawn_creature(world, rules, kind, at)
+        world.add(entity, Risen())
+        world.get(entity, Prowler).prey = world.first(Hero)
 
 
 def _narrate(world: World, rules: Rules, rolled: Rolled) -> None:
@@ -95,7 +111,10 @@ def _narrate(world: World, rules: Rules, rolled: Rolled) -> None:
         verb, color = ("crits", GOLD) if check.natural == 20 else ("hits" if damage else "misses", color)
         line = f"{rules.breeds[blow.by].label if blow.by else attack.label} {verb} {victim.label}:"
     line += f" {check}" + (f", {damage} damage" if damage else "")
-    tell(world, on_map(world, rolled.victim), effect, str(damage or "miss"), line, color, victim.color)
+    word = str(damage or "miss")
+    if rolled.foiled:
+        word, line, color, effect = rolled.foiled, f"{line} ({rolled.foiled.lower()})", PLAIN, "miss"
+    tell(world, on_map(world, rolled.victim), effect, word, line, color, victim.color)
 
 
 @uncompiled
@@ -106,6 +125,7 @@ def _bury(world: World, rules: Rules, entity: Entity) -> None:
     x, y = on_map(world, entity)
     earned = 0 if world.has(entity, Risen) else breed.experience
     corpse.frame += _DEAD
+    corpse.size = np.multiply(corpse.size, breed.scale)
     hero.experience += earned
     body = world.spawn(Transform((x, FLAT / 2, y)), corpse)
     if not is_hero:

@@ -13,8 +13,9 @@ from engine.kits.tiles import CROUCHING, Figure, above, on_map
 from engine.math3d import length, normalize
 from engine.scene import Cue, Sprite
 from engine.scripts import ScriptHandle, first_of, until, wait
+from games.crawl.attacks import Attack
 from games.crawl.battle import BAD, gain_levels, tell
-from games.crawl.combat import Attack, Attacked, Blow, Combatant, blow_by, in_sight, is_exposed, recover
+from games.crawl.combat import Attacked, Blow, Combatant, blow_by, in_sight, is_exposed, recover
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
 from games.crawl.spawning import FLAT, Hero
@@ -27,6 +28,8 @@ _SCATTER = 3.2  # cells from the hero, at most, of an eruption's other marks
 
 @dataclass
 class Boss:
+    """Any monster that has phases, whether or not it seals the stairs."""
+
     phase: int = -1
     step: int = 0  # in that phase's moves
     move: Name = ""  # the one that is under way
@@ -114,7 +117,7 @@ def begin_moves(
             boss.way = way
         if attack.kind == "charge":  # its marks only show where it will run
             for cells in np.arange(1.0, attack.reach, attack.blast):
-                _mark(world, at, at + way * cells, Mark(attack.blast, attack.warning + cells / attack.speed), attack)
+                lay_mark(world, at, at + way * cells, Mark(attack.blast, attack.warning + cells / attack.speed), attack)
         elif attack.kind == "eruption":
             _erupt(world, blow_by(own, 1, event.attack, attack), attack, at, prey)
 
@@ -124,12 +127,12 @@ def _erupt(world: World, blow: Blow, attack: Attack, at: Array, prey: Array) -> 
     for n in range(attack.count):
         mark = Mark(attack.blast, attack.warning + n * _STEP, blow.attack, blow.by, blow.skill, blow.bonus)
         if attack.arc:
-            _mark(world, prey, prey + world.rng.uniform(-_SCATTER, _SCATTER, 2) * (n > 0), mark, attack)
+            lay_mark(world, prey, prey + world.rng.uniform(-_SCATTER, _SCATTER, 2) * (n > 0), mark, attack)
         else:
-            _mark(world, at, at + normalize(prey - at) * attack.reach * (n + 1) / attack.count, mark, attack)
+            lay_mark(world, at, at + normalize(prey - at) * attack.reach * (n + 1) / attack.count, mark, attack)
 
 
-def _mark(world: World, origin: Array, at: Array, mark: Mark, attack: Attack) -> None:
+def lay_mark(world: World, origin: Array, at: Array, mark: Mark, attack: Attack) -> None:
     """None is made behind a wall."""
     if in_sight(world, origin, at):
         place = at[0], FLAT / 4, at[1]

@@ -14,13 +14,13 @@ from engine.kits.combat import Health
 from engine.kits.tiles import Darkness, ElasticCamera, Journal, on_map
 from engine.math3d import length, normalize
 from engine.navigation import FlowField, line_of_sight, way_to
-from games.crawl import feats
+from games.crawl import feats, people, torches
 from games.crawl.bosses import Mark
 from games.crawl.combat import Blow, Combatant, foes_in_sight
 from games.crawl.fixtures import SEALED
 from games.crawl.hero import passable
 from games.crawl.inventory import Inventory
-from games.crawl.orders import Learn, Use
+from games.crawl.orders import Buy, FinishQuest, Learn, TakeQuest, Use
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero, places_of
 
@@ -28,6 +28,7 @@ _NARROWEST = 4 / 3  # of windows, in width for its height
 _WAYS = normalize(np.array([(x, y) for x in (-1.0, 0.0, 1.0) for y in (-1.0, 0.0, 1.0) if x or y]))
 _CHASE = 10.0  # cells that it will walk to a monster
 _SEARCH, _EACH_PLACE = 25.0, 6.0  # seconds for which it looks for a boss, and heads for one place while it does
+_POTIONS = 8  # as many as it buys
 
 
 def _on_screen(world: World, rules: Rules, entities: list[int]) -> list[int]:
@@ -73,11 +74,35 @@ def goal(world: World, rules: Rules, at: Array, hurt: bool, far: Array) -> Array
 
     `far[y, x]` is the length of the walk to each cell, over those that are explored.
     """
+    torch, explored = world.get(world.first(Hero), Hero).torch, world.resource(Darkness).explored
+    if torch < torches.LOW and (fire := _nearest_fire(world, far)) is not None:
+        return fire
     monsters = [on_map(world, foe)[None] for foe in _foes(world, rules, at, _CHASE + 1)]
-    prizes = [places_of(world, rules, role) for role in [*(["shrine"] if hurt else []), "chest", "item"]]
+    roles = ["chest", "item", "switch", *(["cold"] if torch > 0 else []), *(["shrine"] if hurt else [])]
+    prizes = [places_of(world, rules, role) for role in roles]
+    prizes += [on_map(world, one)[None] for one in people.everyone(world, rules) if _dealings(world, rules, one)]
     places = np.ascontiguousarray(np.concatenate([*monsters, *prizes]))
-    steps, x, y = _nearest(far, world.resource(Darkness).explored, places, len(monsters))
+    steps, x, y = _nearest(far, explored, places, len(monsters))
     return np.array([x, y]) if steps < np.inf else _way_out(world, rules, at, far)
+
+
+def _nearest_fire(world: World, far: Array) -> Array | None:
+    """Of those on the explored part of the map."""
+    fires, explored = torches.fires(world), world.resource(Darkness).explored
+    walks = [
+        far[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2].min() if explored[y, x] > 0 else np.inf
+        for x, y in fires.astype(int).tolist()
+    ]
+    return fires[np.argmin(walks)] if min(walks, default=np.inf) < np.inf else None
+
+
+def _dealings(world: World, rules: Rules, person: int) -> list[object]:
+    """What it would ask of a person: a quest, a reward, or a potion."""
+    name, pack = world.get(person, Fixture).kind, world.get(world.first(Hero), Inventory)
+    if people.has_news(world, rules, name):
+        return [FinishQuest() if name in people.quests(world) else TakeQuest()]
+    can_buy = "potion" in rules.people[name].sells and pack.count("gold") >= people.cost(world, rules, "potion")
+    return [Buy("potion")] if can_buy and pack.count("potion") < _POTIONS else []
 
 
 def _way_out(world: World, rules: Rules, at: Array, far: Array) -> Array:
@@ -120,13 +145,20 @@ def _off_the_marks(world: World, at: Array) -> Array | None:
 
 
 def _from_the_menus(world: World, rules: Rules) -> list[str]:
-    """A feat that is owed, from those that it has least of, and any equipment that costs more than what it wears."""
+    """A feat that is owed, from those that it has least of, dearer equipment, and any dealings with a person."""
     entity, hero = world.each(Hero)[0]
     pack, offered = world.get(entity, Inventory), [n for n in feats.offered(world, rules) if not rules.feats[n].spell]
     prices = {slot: rules.items[name].price for slot, name in pack.worn.items()}
     dearer = [n for n in sorted(pack.items) if (item := rules.items[n]).slot and item.price > prices.get(item.slot, -1)]
-    commands = [*map(Learn, sorted(offered, key=hero.feats.count)[:1]), *map(Use, dearer[:1])]
+    commands: list[object] = [*map(Learn, sorted(offered, key=hero.feats.count)[:1]), *map(Use, dearer[:1])]
+    if person := people.within_earshot(world, rules):
+        commands += _dealings(world, rules, person)
     return [command_action(command) for command in commands]
+
+
+def _can_be_wounded(world: World, foe: int) -> bool:
+    own = world.get(foe, Combatant)
+    return own.lit or not own.shrouded
 
 
 def play(world: World, rules: Rules) -> dict[str, float]:
@@ -138,6 +170,7 @@ def play(world: World, rules: Rules) -> dict[str, float]:
     attack, share = rules.attacks[own.attack], health.hull / health.max_hull
     dodge = away if (away := _off_the_marks(world, at)) is not None else _sidestep(world, at)
     foes, crowd = (_foes(world, rules, at, min(rules.attacks[n].reach, 4.5)) for n in (own.attack, own.power))
+    foes, crowd = ([foe for foe in some if _can_be_wounded(world, foe)] for some in (foes, crowd))
     known = world.resource(Darkness).explored > 0
     if dodge is not None:
         way = dodge
@@ -148,9 +181,10 @@ def play(world: World, rules: Rules) -> dict[str, float]:
         way = FlowField(~world.resource(Walls).solid & known, on_map(world, foes[0]), 5).directions(at, away=True)[0]
     else:
         way = np.zeros(2)
-    boss = any(rules.breeds[world.get(foe, Combatant).kind].boss for foe in crowd)
+    breeds = [rules.breeds[world.get(foe, Combatant).kind] for foe in crowd]
+    boss = any(breed.boss or breed.guards for breed in breeds)
     wishes = {"attack": bool(foes), "power": len(crowd) > 2 or boss}
-    wishes |= {"dash": dodge is not None and share < 0.7, "drink": share < 0.4 and world.tick % 2 == 0}
+    wishes |= {"dash": dodge is not None and share < 0.7, "drink": share < 0.5 and world.tick % 2 == 0}
     wishes |= dict.fromkeys(_from_the_menus(world, rules) if world.tick % 30 == 0 else (), True)
     moves = Actions.split("left", "right", way[0]) | Actions.split("up", "down", way[1])
     return moves | {action: float(wished) for action, wished in wishes.items()}

@@ -7,7 +7,9 @@ import numpy as np
 
 from engine import Array, math3d
 from engine.kits.tiles import MapObject, TileMap, dress, spanning
-from games.crawl.rules import Region, Rules
+from games.crawl.entries import Region
+from games.crawl.maps import FLOORS
+from games.crawl.rules import Rules
 
 GRID = 3  # rooms on a side
 PITCH, MARGIN = (16, 13), (9, 8)  # cells between the middles of rooms, and before the first
@@ -27,26 +29,19 @@ class Room:
     people: str = ""
 
 
-class Builder:
-    """Builds one map. The first room has the start, and the last the stairs."""
+class Mason:
+    """Paints the ground of a map that starts as solid wall, and puts things on it."""
 
-    def __init__(self, rules: Rules, region: Region, rng: np.random.Generator, noise: Noise) -> None:
+    def __init__(self, rules: Rules, tilemap: TileMap, wall: str, rng: np.random.Generator, noise: Noise) -> None:
         self.rules = rules
-        self.region = region
         self.rng = rng
         self.noise = noise
-        self.map = TileMap(51, 43)
-        self.map.properties = {
-            "title": region.title,
-            "ambient": region.ambient,
-            "level": region.level,
-            "kit": region.kit,
-        }
+        self.map = tilemap
         self.tiles, self.things = self.map.use(rules.tiles), self.map.use(rules.sheet)
         self.brushes = {tile.properties.get("brush"): self.tiles.first + tile.id for tile in self.tiles.tiles}
         self.y, self.x = np.indices((self.map.height, self.map.width))
         self.ground, self.placed = self.map.layer("ground").tiles, dict[tuple[int, int], MapObject]()
-        self._paint(f"{region.wall} wall", self.x >= 0)
+        self._paint(f"{wall} wall", self.x >= 0)
 
     def _paint(self, brush: str, cells: Array) -> None:
         self.ground[cells] = spanning(self.brushes[brush], self.tiles.columns, cells.shape)[cells]
@@ -58,8 +53,22 @@ class Builder:
 
     def _free(self, cells: Array) -> list[tuple[int, int]]:
         """Those of the cells that have a floor and nothing on it, shuffled."""
-        found = self.rng.permutation(np.argwhere(cells & self.map.where("floor", "carpet"))).tolist()
+        found = self.rng.permutation(np.argwhere(cells & self.map.where(*FLOORS))).tolist()
         return [(x, y) for y, x in found if (x, y) not in self.placed]
+
+
+class Builder(Mason):
+    """Builds one map. The first room has the start, and the last the stairs."""
+
+    def __init__(self, rules: Rules, region: Region, rng: np.random.Generator, noise: Noise) -> None:
+        super().__init__(rules, TileMap(51, 43), region.wall, rng, noise)
+        self.region = region
+        self.map.properties = {
+            "title": region.title,
+            "ambient": region.ambient,
+            "level": region.level,
+            "kit": region.kit,
+        }
 
     def _carve(self, room: Room, cx: int, cy: int) -> None:
         region = self.region
@@ -119,11 +128,11 @@ class Builder:
                 self._put({"fire": region.fire, "trap": region.trap}.get(kind, kind), x, y)
         if room.chest:
             self._put("chest", cx + 2, cy - 4 + (room.style == "cave"), room.chest)
-        for kind, x in zip(room.people.split(), (cx - 2, cx + 2)):
-            self._put(kind, x, cy - 4 + (room.style == "cave"))
+        for kind, x in zip(room.people.split(), (cx - 1, cx + 1)):
+            self._put(kind, x, cy - 2)
         if room.style == "cave":
             edge = inside & (dx > 2) & (dy > 1) & (np.roll(walls, 1, 0) | np.roll(walls, -1, 0))
-            for kind, cell in zip(["mushroom", "crystal", "stalagmite"] * 3, self._free(edge)):
+            for kind, cell in zip(["mushroom", "crystal", "stalagmite", "cold_brazier"] * 2, self._free(edge)):
                 self._put(kind, *cell)
         for kind, x in (("torch", 2), (region.hanging, 4), ("torch", 5)) if room.style != "cave" else (("torch", 1),):
             for column in (cx - x, cx + x):

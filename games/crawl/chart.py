@@ -9,7 +9,7 @@ from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero
 
 _ICON = 40.0  # canvas units
-_LEFT_OUT = ("trap", "pot")
+_LEFT_OUT = ("trap", "pot", "prop")
 
 
 class Chart(Screen):
@@ -47,7 +47,8 @@ class Chart(Screen):
             x, y = room.at("top right", -180, 24 + n * 44)
             self._icon(canvas, kind, (x, y))
             canvas.text(label, (x + 30, y), 17, face="regular", width=150)
-        for n, name in enumerate(name for name, done in people.quests(world).items() if not done):
+        here_now = [world.get(person, Fixture).kind for person in people.everyone(world, rules)]
+        for n, name in enumerate(name for name in here_now if people.quests(world).get(name) is False):
             if quest := getattr(rules.people.get(name), "quest", None):
                 words = f"{rules.label(name)}. {people.told(world, rules, quest)}"
                 canvas.text(words, canvas.area.at("bottom left", dy=-40 - 22 * n), 17, theme.accent, face="regular")

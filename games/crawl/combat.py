@@ -3,65 +3,29 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
 
-from engine import Array, Body, Color, Entity, Transform, World, math3d, system
+from engine import Array, Body, Entity, Transform, World, math3d, system
+from engine.ai import Brain
 from engine.collision import Slider, Walls
-from engine.content import Degrees, Positive, Range, Ref, Unsigned
 from engine.ecs import NOBODY, Events, Lifetime, Name, Vec2, stored, uncompiled
 from engine.kernel import kernel
 from engine.kits.combat import Health, Hit, Team
 from engine.kits.tiles import STRIKING, Darkness, Figure, Held, above, on_map
 from engine.math3d import normalize
 from engine.navigation import ChaserPlugin, can_see
-from engine.scene import Cue, EffectName, Emitter, ImageName, Light, Sprite
-from games.crawl.dice import Check, Dice, mean, modifier, roll
+from engine.scene import Cue, Emitter, Light, Sprite
+from games.crawl.attacks import Attack
+from games.crawl.dice import Check, modifier, roll
 
-Ability = Annotated[str, Ref("ability")]
 _CHEST = 0.45  # cells above the feet at which attacks are drawn
 _GRAZE = 0.55  # cells between the middles of a missile and one whom it strikes
 _SWING, _FLASH = 0.2, 0.16  # seconds
-
-
-@stored(formerly=["engine.tiles.combat.Attack"])
-@dataclass
-class Attack:
-    """An entry in a catalogue. Melee and arrows roll against armour class. Whoever another strikes saves for half.
-
-    An eruption, a charge and a spiral are for bosses: attacks.toml says what their fields mean.
-    """
-
-    label: str
-    kind: Literal["melee", "arrow", "missile", "eruption", "charge", "spiral"] = "melee"
-    dice: Dice = "d4"
-    ability: Ability = "str"
-    save: Ability = "dex"
-    reach: Positive = 1.4  # cells
-    arc: Degrees = 2.6  # of a blow, or of a fan of missiles
-    count: Annotated[int, Range(1, 64)] = 1  # missiles, or targets for arrows
-    speed: Positive = 16.0
-    blast: Unsigned = 0.0  # the radius round a missile's end
-    cooldown: Positive = 1.0
-    energy: Unsigned = 0.0  # what a player pays for it
-    image: ImageName = "glow"  # pointing up; for melee, four frames side by side
-    size: Positive = 0.7  # of a shot
-    color: Color = "#ffffff"
-    effect: EffectName = ""
-    trail: EffectName = ""
-    end_effect: EffectName = ""
-    warning: Positive = 0.8  # seconds for which a boss's move is marked on the floor
-    shot: str = ""  # the missile that a spiral is made of
-
-    @property
-    def average(self) -> float:
-        """The damage of its dice, if all of it strikes."""
-        return mean(self.dice) * self.count
-
-    @property
-    def is_saved_against(self) -> bool:
-        return self.kind not in ("melee", "arrow")
+DARK = 5  # is added to a monster's roll against a hero in the dark, and taken from the hero's against one that is
+_GUARD = 4  # a shield divides damage by this
+_IN_THE_LIGHT = 0.04  # any glow draws a sprite in its own colours, whatever light falls on the floor
 
 
 @stored(formerly=["engine.tiles.combat.Combatant"])
@@ -83,6 +47,9 @@ class Combatant:
     shove: Vec2 = (0.0, 0.0)
     damage: int = 0  # added to its blows, besides `bonus`
     haste: int = 0  # per cent more attacks in a given time
+    lit: bool = True  # whether it stands in the light
+    guards: bool = False  # with a shield
+    shrouded: bool = False  # nothing wounds it in the dark
 
     def bonus(self, ability: str) -> int:
         """What it adds to damage."""
@@ -125,6 +92,7 @@ class Rolled:
     victim: int
     check: Check
     damage: int
+    foiled: str = ""  # what took some or all of the damage away: "Blocked" or "Shrouded"
 
 
 def opaque_cells(world: World) -> Array:
@@ -209,7 +177,7 @@ def recover(own: Combatant, slider: Slider, health: Health, sprite: Sprite, dt: 
         own.shove[axis] *= 0.85 if abs(own.shove[axis]) > 0.4 else 0.0
     own.cooldown -= dt
     own.power_cooldown -= dt
-    sprite.glow = 4 * max(1 - health.since_hit / _FLASH, 0.0)
+    sprite.glow = max(4 * (1 - health.since_hit / _FLASH), _IN_THE_LIGHT if own.lit else 0.0)
 
 
 def blow_by(attacker: Combatant, side: int, name: str, attack: Attack) -> Blow:
@@ -273,16 +241,31 @@ def _launch(world: World, blow: Blow, attack: Attack, at: Array, angle: float) -
         world.add(shot, look, trail, Light(attack.color, 0.8, 2.8 + attack.blast))
 
 
+def _is_guarded(world: World, attack: Attack, victim: int, way: Array) -> bool:
+    """Whether its shield is up, and between it and a blow that is no power."""
+    if attack.energy or not world.get(victim, Combatant).guards:
+        return False
+    is_busy = world.get(victim, Brain).state in ("wind_up", "strike")
+    return not is_busy and math3d.dot(way, world.get(victim, Figure).facing) < 0
+
+
 def _land(world: World, blow: Blow, attack: Attack, victim: int, way: Array) -> None:
     """End a blow with a roll, and with a `Hit` if it does harm."""
     defender = world.get(victim, Combatant)
+    skill, foiled = blow.skill, ""
+    if not defender.lit:
+        skill += DARK if blow.side else -DARK
     if attack.is_saved_against:
-        check = Check(roll(world.rng, "d20"), defender.skill(attack.save), 10 + blow.skill)
+        check = Check(roll(world.rng, "d20"), defender.skill(attack.save), 10 + skill)
         damage = max((roll(world.rng, attack.dice) + blow.bonus) // (1 + check.passed), 1)
     else:
-        check = Check(roll(world.rng, "d20"), blow.skill, defender.armour)
+        check = Check(roll(world.rng, "d20"), skill, defender.armour)
         damage = check.passed * max(roll(world.rng, attack.dice, 1 + (check.natural == 20)) + blow.bonus, 1)
-    world.emit(Rolled(replace(blow), victim, check, damage))
+    if defender.shrouded and not defender.lit:
+        damage, foiled = 0, "Shrouded"
+    elif damage and _is_guarded(world, attack, victim, way):
+        damage, foiled = max(damage // _GUARD, 1), "Blocked"
+    world.emit(Rolled(replace(blow), victim, check, damage, foiled))
     if damage:
         world.emit(Hit(victim, damage, side=blow.side, weapon=blow.attack))
         defender.shove = way * defender.recoil

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from engine.ui import Box, Canvas, Item, Menu, TextEntry, choice
+from games.crawl.entries import ABILITIES
 from games.crawl.gear import HIT_POINTS, edge
 from games.crawl.options import LONGEST_NAME, Options
-from games.crawl.rules import ABILITIES, Rules
+from games.crawl.rules import Rules
 from games.crawl.sheet import draw_character, sheet_plate
 
 _COSTS = {8: 0, 9: 1, 10: 2, 11: 3, 12: 4, 13: 5, 14: 6, 15: 8, 16: 10, 17: 13, 18: 16}  # in points, of each score

@@ -18,6 +18,7 @@ class Dungeon:
     closed: dict[str, str] = field(default_factory=dict)  # the maps that cannot be entered, each with the reason
     lost: str = ""  # why the campaign itself could not be read, if it could not
     difficulty: str = "normal"
+    is_trial: bool = False  # the editor's play test, which has no score
 
     @property
     def table(self) -> str:

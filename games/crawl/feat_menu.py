@@ -7,9 +7,10 @@ from engine.app import GameApp
 from engine.ui import Box, Canvas, Item, Menu
 from games.crawl import feats
 from games.crawl.combat import Combatant
+from games.crawl.entries import Feat
 from games.crawl.gear import gains
 from games.crawl.orders import Learn, Ready
-from games.crawl.rules import Feat, Rules
+from games.crawl.rules import Rules
 from games.crawl.sheet import draw_hero, sheet_plate
 from games.crawl.spawning import Hero
 

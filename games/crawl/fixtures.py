@@ -13,16 +13,20 @@ from engine.kits.combat import Energy, Health
 from engine.kits.tiles import Darkness, Journal, on_map
 from engine.navigation import ChaserPlugin
 from engine.scene import Sprite
+from games.crawl import aims
 from games.crawl.battle import BAD, PLAIN, gain_levels, summary, tell
-from games.crawl.combat import Blow, Combatant, fly_shots, is_exposed
+from games.crawl.combat import Blow, fly_shots, is_exposed
 from games.crawl.dice import roll
 from games.crawl.dungeon import Dungeon
+from games.crawl.entries import Furniture
 from games.crawl.gear import treasure
 from games.crawl.hero import give
 from games.crawl.inventory import Inventory
-from games.crawl.rules import Furniture, Rules, listed
+from games.crawl.rules import Rules, listed
 from games.crawl.spawning import Fixture, Hero
+from games.crawl.torches import kindle
 from games.crawl.travel import destination, journey, travel, visited
+from games.crawl.tricks import ambushing
 
 SEALED = "Sealed while its master lives"
 _HEARD, _BESIDE, _ON = 8.0, 0.9, 0.55  # cells between middles, on each axis
@@ -34,6 +38,11 @@ class Touched:
 
     fixture: Entity
     gap: float
+
+
+@dataclass
+class Won:
+    """Event: the hero has taken the campaign's last stairs."""
 
 
 def trap_frames(rules: Rules) -> dict[str, int]:
@@ -85,7 +94,14 @@ def answer_touches(touches: Events[Touched], world: World, rules: Rules, dungeon
             world.despawn(entity)
         elif kind.key and not world.get(hero, Inventory).count(kind.key):
             _refuse(world, fixture, f"Needs the {rules.items[kind.key].label.lower()}", at)
-        elif kind.solid and kind.role != "person":
+        elif kind.role == "cold" and world.get(hero, Hero).torch == 0:
+            _refuse(world, fixture, "Needs a burning torch", at)
+        elif kind.role == "cold":
+            _count_use(world, entity)
+            tell(world, at, kind.effect)
+            kindle(world, rules, entity)
+        elif kind.solid and kind.role not in ("person", "prop"):
+            _count_use(world, entity)
             _open(world, rules, entity, kind, at)
         elif kind.role == "stairs" and touch.gap < _ON:
             _descend(world, rules, dungeon, fixture, at)
@@ -101,6 +117,16 @@ def _receive(world: World, rules: Rules, name: str, at: Array) -> None:
             tell(world, at, "coin", f"{count} gold")
         else:
             tell(world, at, "item", item.label, line)
+
+
+@uncompiled
+def _count_use(world: World, entity: Entity) -> None:
+    """Count it for quests, and spring its ambush."""
+    fixture, hero = world.get(entity, Fixture), world.get(world.first(Hero), Hero)
+    hero.used[fixture.kind] = hero.used.get(fixture.kind, 0) + 1
+    if fixture.wakes:
+        x, y = on_map(world, world.first(Hero)).tolist()
+        world.start(ambushing, x, y, listed(fixture.wakes), owner=entity)
 
 
 def _refuse(world: World, fixture: Fixture, words: str, at: Array) -> None:
@@ -131,7 +157,10 @@ def _open(world: World, rules: Rules, entity: Entity, kind: Furniture, at: Array
 def _descend(world: World, rules: Rules, dungeon: Dungeon, fixture: Fixture, at: Array) -> None:
     entity, hero = world.each(Hero)[0]
     campaign = dungeon.campaign
-    if any(rules.breeds[own.kind].boss for _, own in world.each(Combatant)):
+    if tasks := aims.tasks(world, rules):
+        _refuse(world, fixture, f"Sealed. {tasks[0]}", at)
+        return
+    if aims.master(world, rules):
         _refuse(world, fixture, SEALED, at)
         return
     following = destination(world, campaign, hero.map, fixture.link)
@@ -148,6 +177,7 @@ def _descend(world: World, rules: Rules, dungeon: Dungeon, fixture: Fixture, at:
         travel(world, rules, campaign, following)
     else:
         world.stats["campaigns_won"] += 1
+        world.emit(Won())
         world.remove(entity, Slider)
-        score, delay = world.get(entity, Inventory).count("gold") + hero.experience, 8 if campaign.ending else 2
-        world.set_resource(Outcome("Victory", True, score, dungeon.table, lines=summary(world), delay=delay))
+        score = None if dungeon.is_trial else world.get(entity, Inventory).count("gold") + hero.experience
+        world.set_resource(Outcome("Victory", True, score, dungeon.table, lines=summary(world), delay=2))

@@ -6,7 +6,8 @@ from engine import Array, EngineError
 from engine.kits.tiles import Campaign, TileMap
 from games.crawl import maps
 from games.crawl.building import GRID, Builder, Room
-from games.crawl.rules import Region, Rules
+from games.crawl.entries import Region
+from games.crawl.rules import Rules
 
 TITLE = "The Deeps"
 _ROOMS, _MONSTERS = (4, 7), (3, 6)  # on a floor, and before the builder adds to them in a room; the upper is left out

@@ -1,5 +1,6 @@
 """Crawl's wiring: its options, its plugins, and its menus."""
 
+import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -25,7 +26,7 @@ from engine.kits.tiles import (
 from engine.kits.tiles.editor import TileEditor
 from engine.navigation import ChaserPlugin
 from engine.runner import default_plugins
-from engine.ui import Canvas, Item, Menu, Screen, Theme, choice
+from engine.ui import Canvas, Item, Menu, Screen, choice
 from games.crawl import bot, floors, hud, maps, mood
 from games.crawl.battle import cry_out, decay, gain_levels, settle_fights
 from games.crawl.bosses import begin_moves, burn_marks, choose_moves, crown_bosses, make_moves
@@ -33,11 +34,13 @@ from games.crawl.chart import Chart
 from games.crawl.combat import carry_out_attacks, fly_shots, recover
 from games.crawl.creation import Creation
 from games.crawl.dungeon import GENERATED, Dungeon, for_new_game, for_saved_game
+from games.crawl.ending import Ending
 from games.crawl.feat_menu import FeatMenu
-from games.crawl.fixtures import answer_touches, feel_touches, trap_frames, work_traps
+from games.crawl.fixtures import Won, answer_touches, feel_touches, trap_frames, work_traps
 from games.crawl.gear import shape_hero
 from games.crawl.hero import control_hero, give
 from games.crawl.loitering import punish_loitering
+from games.crawl.look import THEME, Banner
 from games.crawl.options import CAMPAIGN, Options
 from games.crawl.orders import COMMANDS, choose_feats, deal_with_people, read_orders, use_items
 from games.crawl.pack import Pack
@@ -45,18 +48,24 @@ from games.crawl.people import within_earshot
 from games.crawl.prowling import prowl
 from games.crawl.rules import Rules, listed
 from games.crawl.saves import Saves
-from games.crawl.spawning import Fixture, Hero, enter, spawn_creature
+from games.crawl.spawning import Fixture, Hero, enter, fit_sprites, spawn_creature
 from games.crawl.talk import Talk
+from games.crawl.torches import light_combatants, smother_torch, tend_torch
 from games.crawl.travel import Arrived, Journey
+from games.crawl.tricks import leave_remains, play_tricks
 
 PACES = {"Stately": 70, "Easy": 85, "Normal": 100, "Brisk": 120, "Headlong": 145}
+_BEHIND_THE_TITLE = "crawl/gatehouse.tmj"
 
 
 class Title(Menu):
     bot: Bot
+    stage: Callable[[], None]  # gives it a new backdrop
 
     def step_backdrop(self) -> None:
-        if self.backdrop is not None:
+        if self.backdrop is None or self.backdrop.find_resource(Outcome) is not None:
+            self.stage()
+        else:
             advance(self.backdrop, self.bot(self.backdrop))
 
 
@@ -64,14 +73,15 @@ class Crawl(Game):
     name = "crawl"
     title = "Crawl"
     music = mood.CALM
-    theme = Theme("#f6efe2", "#b4aabd", "#f4b950", panel="#141020e0", heading_spacing=0.08, radius=4)
+    theme = THEME
+    menu_style = Banner()
     counters = ("kills", "doors_opened", "chests_opened", "maps_cleared", "campaigns_won")
     max_players = 0
     saves_on_leaving = True
     commands = COMMANDS
     options = Options()
     remembered, kept_on_load = ("speed", "difficulty"), ("speed",)
-    lesson_place, lesson_offset = "top", (48, 0)  # between the hero's bars and the small map
+    lesson_place, lesson_offset = "bottom left", (0, -112)  # over the log, and far from the hero and from people
     credits = [
         ("The original Crawl, 2003", "The author of its development diary\nScott Pflanzer"),
         ("This version", "Rules, maps, art and sound made for Centari"),
@@ -100,10 +110,12 @@ class Crawl(Game):
 
     def setup(self, world: World) -> None:
         self.dungeon = self._populate(world, self.options)
+        self.dungeon.is_trial = self.editor is not None
 
     def setup_saved(self, world: World) -> None:
         self.dungeon = for_saved_game(world, self.rules, self.options.campaign)
         self.dungeon.difficulty = self.options.difficulty
+        self.dungeon.is_trial = self.editor is not None
 
     @property
     def campaign(self) -> Campaign:
@@ -119,6 +131,8 @@ class Crawl(Game):
                 self.app.send(f"pace:{self.options.speed}")
             if world.events(Arrived):
                 self.saves.save(self.rules, "stairs")
+            if world.events(Won) and self.campaign.ending:
+                self.app.screens.push(Ending(world, self.rules, self.campaign.ending))
 
     def finished(self, world: World) -> None:
         if hasattr(self, "app"):
@@ -157,7 +171,10 @@ class Crawl(Game):
             fly_shots.given(attacks=rules.attacks),
             carry_out_attacks.given(attacks=rules.attacks),
             recover,
-            cry_out,
+            fit_sprites.given(image=rules.sheet.image, rows=math.ceil(rules.sheet.count / rules.sheet.columns)),
+            tend_torch.given(rules=rules).paced(6),
+            light_combatants.paced(6),
+            *(one.given(rules=rules) for one in (cry_out, smother_torch, leave_remains, play_tricks)),
             crown_bosses.given(kinds=tuple(name for name, breed in rules.monsters.items() if breed.phases)),
             decay,
             feel_touches,
@@ -173,7 +190,7 @@ class Crawl(Game):
         return partial(bot.play, rules=self.rules)
 
     def hud(self, canvas: Canvas, world: World) -> None:
-        hud.draw(canvas, world, self.rules, self.campaign.ending)
+        hud.draw(canvas, world, self.rules)
 
     def music_for(self, world: World) -> str:
         return mood.music(world, self.rules)
@@ -207,16 +224,19 @@ class Crawl(Game):
         if editor:
             return editor
         options.hero, own = options.hero or next(iter(heroes)), self._own_campaign
-        campaigns = {"The Hollow Crown": CAMPAIGN, floors.TITLE: GENERATED}
+        campaigns = {"Hollow Crown": CAMPAIGN, floors.TITLE: GENERATED}
         campaigns |= {"Your own": str(own)} if own.exists() else {}
         campaigns |= {} if options.campaign in campaigns.values() else {Path(options.campaign).stem: options.campaign}
 
         def stage() -> None:
             title.backdrop = world = World(1, self.max_entities)
             world.set_resource(Actions())
-            self.dungeon, title.bot = self._populate(world, Options(options.hero)), self.bot()
+            self.dungeon, title.bot = (
+                self._populate(world, Options(options.hero, campaign=_BEHIND_THE_TITLE)),
+                self.bot(),
+            )
             world.add_plugins(*self.plugins(), defaults=default_plugins())
-            world.each(ElasticCamera)[0][1].offset = (-3.5, 0)
+            world.each(ElasticCamera)[0][1].offset = (-7.0, 0)
 
         items = [*self.saves.title_items(), Item("New game", partial(self._begin, "")), *self.saves.list_items()]
         creation = Creation(self.rules, options, np.random.default_rng(self.app.runner.seed), stage)
@@ -227,6 +247,7 @@ class Crawl(Game):
         items += [Item("Editor", self._edit, "Make your own maps, and collect them as a campaign.")]
         items += [*self.app.settings_items(), self.app.credits_item(), Item("Quit", self.app.quit)]
         title = Title(self.title, items, "A dungeon by torch light", music="crawl/title.ogg")
+        title.stage = stage
         stage()
         return title
 

@@ -6,8 +6,9 @@ from engine import World
 from engine.kits.combat import Energy, Health
 from games.crawl.combat import Combatant
 from games.crawl.dice import modifier
+from games.crawl.entries import ABILITIES, Bonus, Breed, Item
 from games.crawl.inventory import Inventory
-from games.crawl.rules import ABILITIES, Bonus, Breed, Item, Rules
+from games.crawl.rules import Rules
 from games.crawl.spawning import Hero
 
 HIT_POINTS = 4  # at the first level, for each point of the constitution modifier

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import Actions, Array, Entity, Transform, World, system
+from engine import Actions, Array, Entity, Transform, World, math3d, system
 from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, code, uncompiled
 from engine.kits.combat import Energy, Health
@@ -14,9 +14,12 @@ from games.crawl.combat import Attacked, Combatant, foes_in_sight
 from games.crawl.dice import roll
 from games.crawl.gear import refit
 from games.crawl.inventory import Inventory
+from games.crawl.locales import ICE, MIRE, footing_at
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero
+
+_AT_REST = 0.25  # cells a second at which a slide on ice ends
 
 
 def passable(world: World, rules: Rules) -> Array:
@@ -102,6 +105,12 @@ def control_hero(
     else:
         pace = rules.heroes[own.kind].speed * max(1 + hero.swiftness / 100, 0.2)
         slider.mask, slider.velocity = -1, way * pace * hero.pace / 100
+        footing = footing_at(world, at[0], at[1])
+        if footing == MIRE:
+            slider.velocity *= rules.numbers.mire_pace
+        elif footing == ICE:
+            slider.velocity = hero.drift + (slider.velocity - hero.drift) * min(rules.numbers.ice_grip * dt, 1.0)
+    hero.drift = slider.velocity if math3d.length(slider.velocity) > _AT_REST or way.any() else np.zeros(2)
 
     attack = ""
     if actions.held("power") and own.power_cooldown <= 0 and mana.spend(rules.attacks[own.power].energy):
@@ -113,6 +122,7 @@ def control_hero(
         aim = normalize(on_map(world, foes[0]) - at) if foes else figure.facing.copy()
         world.emit(Attacked(entity, attack, aim))
     if attack or slider.velocity.any():  # the monsters leave a newcomer in peace until now
+        hero.waiting = False
         for _, prowler in world.each(Prowler):
             prowler.prey = entity
 

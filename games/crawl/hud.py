@@ -6,20 +6,21 @@ from functools import partial
 import numpy as np
 
 from engine import Array, Outcome, Transform, World
-from engine.ai import Brain
 from engine.kernel import kernel
 from engine.kits.combat import Energy, Health
-from engine.kits.tiles import Darkness, TileMap, on_map, overhead
-from engine.scene import Light
+from engine.kits.tiles import Darkness, on_map, overhead
 from engine.ui import Box, Canvas, widgets
-from games.crawl import feats, people
+from games.crawl import aims, feats, notices, people, torches
 from games.crawl.combat import Blow, Combatant
 from games.crawl.inventory import Inventory
+from games.crawl.locales import is_dark
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero, places_of
 
+_MAP_WIDTH = 184
 _MARKS = {"stairs": "#7ae8f2", "door": "#c08a52", "chest": "#ffd35a", "shrine": "#7ab0ff", "person": "#90e878"}
+_MARKS |= {"cold": "#8088b0", "switch": "#ff70c0"}
 
 
 @kernel(lean=True)
@@ -47,27 +48,40 @@ def threats(canvas: Canvas, world: World, rules: Rules) -> list[Box]:
     kinds = world.columns(Combatant).kind
     is_shot = world.present(Blow)
     for row, (x, y) in zip(rows.tolist(), canvas.project(position[rows])[0].tolist()):
-        half = cell * (0.5 if is_shot[row] else 1.0 if kinds.item(row) in rules.bosses else 0.7)
+        half = cell * (0.5 if is_shot[row] else 1.3 if kinds.item(row) in rules.bosses else 0.7)
         boxes.append(Box(x - half, y - 1.9 * half, 2 * half, 2 * half))
     return boxes
 
 
-def _status(canvas: Canvas, world: World, rules: Rules, hero: int, room: Box) -> None:
-    own = world.get(hero, Combatant)
-    health = world.get(hero, Health)
-    pack = world.get(hero, Inventory)
+def _status(canvas: Canvas, world: World, rules: Rules, entity: int, room: Box) -> None:
+    hero = world.get(entity, Hero)
+    own = world.get(entity, Combatant)
+    health = world.get(entity, Health)
+    pack = world.get(entity, Inventory)
     box, steps = widgets.panel(canvas, room), [0, *rules.numbers.experience, math.inf]
-    x, earned = box.x + 62, world.get(hero, Hero).experience - steps[own.level - 1]
-    name = world.get(hero, Hero).name or rules.heroes[own.kind].label
-    canvas.text(f"{name} {own.level}", (x, box.y + 7), 18, width=124)
-    canvas.text(f"{pack.count('gold')} gold", box.at("top right", dy=7), 15, canvas.theme.accent, "right")
-    widgets.bar(canvas, life := Box(x, box.y + 21, 194, 18), health.hull / health.max_hull, "#d8434a")
+    x, width, earned = box.x + 58, box.w - 58, hero.experience - steps[own.level - 1]
+    gold = canvas.text(f"{pack.count('gold')} gold", box.at("top right", dy=7), 15, canvas.theme.accent, "right")
+    name = hero.name or rules.heroes[own.kind].label
+    canvas.text(f"{name} {own.level}", (x, box.y + 7), 18, width=width - gold.w - 10)
+    widgets.bar(canvas, life := Box(x, box.y + 21, width, 18), health.hull / health.max_hull, "#d8434a")
     canvas.text(f"{health.hull:.0f} / {health.max_hull:.0f}", life.at(), 15, None, "center")
-    widgets.bar(canvas, Box(x, box.y + 43, 194, 8), world.get(hero, Energy).level / 100, "#5890f0")
-    widgets.bar(canvas, Box(x, box.y + 55, 194, 4), earned / max(steps[own.level] - steps[own.level - 1], 1))
+    widgets.bar(canvas, Box(x, box.y + 43, width, 8), world.get(entity, Energy).level / 100, "#5890f0")
+    widgets.bar(canvas, Box(x, box.y + 55, width, 4), earned / max(steps[own.level] - steps[own.level - 1], 1))
     overhead.icon(canvas, rules.sheet, own.kind, box.place("left", 52, 52), 26)
     for n, key in enumerate(name for name in sorted(pack.items) if name.endswith("_key")):
-        overhead.icon(canvas, rules.sheet, key, canvas.area.place("top left", 48, 48, n * 36, 84), 16)
+        overhead.icon(canvas, rules.sheet, key, Box(room.x + n * 36, room.y + room.h + 36, 48, 48), 16)
+
+
+def _torch(canvas: Canvas, rules: Rules, share: float, is_lit: bool, room: Box) -> None:
+    canvas.rect(room, canvas.theme.panel, radius=canvas.theme.radius)
+    overhead.icon(
+        canvas, rules.sheet, "torch", room.place("left", 40, 40, dx=2, dy=3), 22, "white" if share else "gray"
+    )
+    inside = Box(room.x + 44, room.y + 12, room.w - 56, 8)
+    if share:
+        widgets.bar(canvas, inside, share, "#ffa050" if share > torches.LOW else canvas.theme.danger)
+    else:
+        canvas.text("Find a fire" if is_lit else "In the dark!", inside.at("left"), 15, canvas.theme.danger)
 
 
 def _slots(canvas: Canvas, world: World, rules: Rules, hero: int, clear: list[Box]) -> None:
@@ -79,9 +93,27 @@ def _slots(canvas: Canvas, world: World, rules: Rules, hero: int, clear: list[Bo
         "drink": (f"Heal ×{pack.count('potion')}", "potion", pack.count("potion") > 0),
         "inventory": ("Pack", "pack", True),
     }
-    room, shown = canvas.area.place("bottom right", 386, 74), (*slots.values(), *map(canvas.controls.hint, slots))
+    room = canvas.area.place("bottom right", _slots_width(canvas), 74)
+    shown = *slots.values(), *map(canvas.controls.hint, slots)
     with overhead.giving_way(canvas, room.inset(0, -10), clear):
         canvas.cached(shown, lambda: _draw_slots(canvas, rules, slots, room))
+
+
+def _status_width(canvas: Canvas) -> float:
+    return 310 + 160 * (canvas.text_size - 1)
+
+
+def _notice_room(canvas: Canvas) -> Box:
+    """Between the hero's bars and the small map, or under them in a narrow window."""
+    area, left = canvas.area, _status_width(canvas) + 12
+    free = area.w - left - _MAP_WIDTH - 12
+    if free < 560:
+        return area.place("top", 620, 84, dy=166)
+    return Box(area.x + left, area.y, free, 84).place("top", min(free, 640), 84)
+
+
+def _slots_width(canvas: Canvas) -> float:
+    return 420 + 260 * (canvas.text_size - 1)
 
 
 def _draw_slots(canvas: Canvas, rules: Rules, slots: dict[str, tuple[str, str, bool]], room: Box) -> None:
@@ -89,58 +121,57 @@ def _draw_slots(canvas: Canvas, rules: Rules, slots: dict[str, tuple[str, str, b
     for (action, (label, _, ready)), box in zip(slots.items(), boxes):
         widgets.panel(canvas, box)
         widgets.keycap(canvas, canvas.controls.hint(action), box.at("top"), "center")
-        canvas.text(label, box.at("bottom", dy=-13), 15, None if ready else canvas.theme.dim, "center", width=70)
+        color = None if ready else canvas.theme.dim
+        canvas.text(label, box.at("bottom", dy=-13), 15, color, "center", width=box.w - 4)
     for (_, picture, ready), box in zip(slots.values(), boxes):
         overhead.icon(canvas, rules.sheet, picture, box.place("top", 36, 36, dy=14), 18, "white" if ready else "gray")
 
 
-def _minimap(canvas: Canvas, world: World, rules: Rules, room: Box, title: str) -> None:
-    """It is drawn again only when the hero comes to another cell, more is explored, or a fixture comes or goes."""
+def _minimap(canvas: Canvas, world: World, rules: Rules, room: Box) -> None:
+    """It is drawn again only when the hero comes to another cell, more is explored, or a fixture or a monster goes."""
     at = tuple(side // 1 + 0.5 for side in on_map(world, world.first(Hero)).tolist())
 
     def draw() -> None:
         marks = [(places_of(world, rules, role), color) for role, color in _MARKS.items()]
-        overhead.minimap(canvas, world, widgets.panel(canvas, room, title[:18]), at, [*marks, (at, "white")])
-        widgets.keycap(canvas, key, room.at("bottom"), "center")
+        if is_dark(world):
+            marks.insert(0, (torches.fires(world), "#ff7838"))
+        overhead.minimap(canvas, world, widgets.panel(canvas, room), at, [*marks, (at, "white")])
+        widgets.keycap(canvas, key, room.at("bottom left", 6, -14))
+        words = aims.aim(world, rules)
+        plate = room.place("bottom right", canvas.measure(words, 15) + 20, 28, dy=32)
+        canvas.rect(plate, canvas.theme.panel, radius=canvas.theme.radius)
+        canvas.text(words, plate.at(), 15, canvas.theme.accent, "center")
 
     known, key = (world.resource(Darkness).explored > 0).tobytes(), canvas.controls.hint("map")
-    canvas.cached((title, at, key, known, world.entities(Fixture).tobytes()), draw)
+    fixtures = world.columns(Fixture).kind[world.rows(Fixture)].tobytes()
+    canvas.cached((at, key, known, fixtures, world.stats["kills"]), draw)
 
 
-def draw(canvas: Canvas, world: World, rules: Rules, ending: str) -> None:
+def draw(canvas: Canvas, world: World, rules: Rules) -> None:
     """Each piece turns faint while a monster is behind it."""
     entity, hero = world.each(Hero)[0]
-    title = str(world.resource(TileMap).properties["title"])
     area = canvas.area
     clear = threats(canvas, world, rules)
     overhead.health_bars(canvas, world, Hero)
+    notices.quest_marks(canvas, world, rules)
     overhead.callouts(canvas, world)
-    overhead.journal(canvas, world, area.place("bottom left", area.w - 400, 100), clear)
+    overhead.journal(canvas, world, area.place("bottom left", area.w - _slots_width(canvas) - 14, 100), clear)
     mana, carried = world.get(entity, Energy).level // 2, tuple(sorted(world.get(entity, Inventory).items.items()))
     health, own = world.get(entity, Health), world.get(entity, Combatant)
     shown = hero.name, own.kind, own.level, health.hull, health.max_hull, mana, hero.experience, carried
-    with overhead.giving_way(canvas, room := area.place("top left", 280, 84), clear):
+    with overhead.giving_way(canvas, room := area.place("top left", _status_width(canvas), 84), clear):
         canvas.cached(shown, lambda: _status(canvas, world, rules, entity, room))
+    if is_dark(world):
+        share = math.ceil(hero.torch * 50) / 50
+        with overhead.giving_way(canvas, room := area.place("top left", 190, 32, dy=88), clear):
+            canvas.cached(("torch", share, own.lit), lambda: _torch(canvas, rules, share, own.lit, room))
     _slots(canvas, world, rules, entity, clear)
-    with overhead.giving_way(canvas, room := area.place("top right", 184, 138), clear):
-        _minimap(canvas, world, rules, room, title)
-    for _, (own, health, brain, _) in world.query(Combatant, Health, Brain, Light):  # of monsters, only bosses shine
-        if (breed := rules.breeds[own.kind]).boss and brain.state not in ("", "rest", "wander"):
-            with overhead.giving_way(canvas, room := area.place("top", 330, 54, dx=48), clear):
-                widgets.bar(
-                    canvas, widgets.panel(canvas, room, breed.label), health.hull / health.max_hull, breed.color
-                )
-    if (outcome := world.find_resource(Outcome)) and outcome.won and ending:
-        box = area.place("center", 700, 110 + 27 * len(canvas.wrap(ending, 640, 20)), dy=-60)
-        widgets.heading(canvas, "Victory", widgets.panel(canvas, box).at("top", dy=30), 44, canvas.theme.accent)
-        canvas.paragraph(ending, box.inset(30, 84), 20, align="center")
-    elif outcome:
+    with overhead.giving_way(canvas, room := area.place("top right", _MAP_WIDTH, 126), clear):
+        _minimap(canvas, world, rules, room)
+    if outcome := world.find_resource(Outcome):
         widgets.banner(canvas, outcome.title, 1, color=canvas.theme.accent if outcome.won else canvas.theme.danger)
     else:
-        awake = (world.columns(Prowler).prey[world.rows(Prowler)] != 0).any()  # until the hero moves, none will come
-        with overhead.giving_way(canvas, canvas.window.place("top", 600, 110, dy=130), clear * bool(awake)):
-            widgets.banner(canvas, title, world.time - hero.arrived, "Find the stairs down", seconds=3.0)
-    if not outcome:
+        notices.draw(canvas, world, rules, _notice_room(canvas), clear)
         _prompts(canvas, world, rules, clear)
 
 

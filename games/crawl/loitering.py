@@ -2,21 +2,19 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine import Array, Entity, World, math3d, system
+from engine import Entity, World, math3d, system
 from engine.ai import Brain
-from engine.collision import Slider, Walls
+from engine.collision import Slider
 from engine.ecs import With
 from engine.kits.combat import Health
 from engine.kits.tiles import Journal, on_map
-from engine.navigation import FlowField
 from games.crawl.battle import BAD, tell
 from games.crawl.combat import Combatant
+from games.crawl.entries import Challenge
 from games.crawl.fixtures import answer_touches
 from games.crawl.prowling import Prowler
-from games.crawl.rules import Challenge, Rules
-from games.crawl.spawning import Hero, Risen, spawn_creature
+from games.crawl.rules import Rules
+from games.crawl.spawning import Hero, Risen, places_round, spawn_creature
 
 WARNING, RISING = "The dead stir beneath you. Move on!", "The dead rise!"
 _WALK = 5.0  # cells from the hero at which they rise, if there is that much room
@@ -37,11 +35,12 @@ class Vigil:
 
 @system(after=answer_touches, compiled=False)
 def punish_loitering(hero: Hero, _: With[Slider], entity: Entity, world: World, dt: float, rules: Rules) -> None:
-    """To move on, or to wound one of the map's own monsters, starts the count again."""
+    """To move on, or to wound one of the map's own monsters, starts the count again. A newcomer is left in peace."""
     rule, vigil = rules.numbers.risen, world.find_resource(Vigil)
     x, y = on_map(world, entity).tolist()
     fighting = any(health.since_hit < dt for _, (_, health) in world.query(Prowler, Health, without=Risen))
-    if vigil is None or fighting or vigil.map != hero.map or math3d.hypot(x - vigil.x, y - vigil.y) > rule.roam:
+    is_excused = fighting or hero.waiting
+    if vigil is None or is_excused or vigil.map != hero.map or math3d.hypot(x - vigil.x, y - vigil.y) > rule.roam:
         world.set_resource(Vigil(hero.map, x, y, world.time))
         return
     overdue = world.time - vigil.since - (world.find_resource(Challenge) or Challenge()).patience
@@ -56,7 +55,7 @@ def punish_loitering(hero: Hero, _: With[Slider], entity: Entity, world: World, 
 def _raise(world: World, rules: Rules, hero: Entity, band: int) -> None:
     """The band's number is added to its size and its rolls. Those who are up already grow as strong."""
     Journal.write(world, RISING, BAD)
-    for at in _graves(world, on_map(world, hero))[: min(band + 1, _MOST - len(world.rows(Risen)))]:
+    for at in places_round(world, on_map(world, hero), _WALK)[: max(min(band + 1, _MOST - len(world.rows(Risen))), 0)]:
         entity = spawn_creature(world, rules, rules.numbers.risen.monster, at)
         world.add(entity, Risen(), Brain("notice"))
         world.get(entity, Prowler).prey = hero
@@ -65,10 +64,3 @@ def _raise(world: World, rules: Rules, hero: Entity, band: int) -> None:
         tell(world, at, "death")
     for _, (_, own) in world.query(Risen, Combatant):
         own.magic = band + world.get(hero, Combatant).level // 2
-
-
-def _graves(world: World, at: Array) -> Array:
-    """The middles of the cells that can be walked to, in a random order, but for the nearest, which come last."""
-    far = FlowField(~world.resource(Walls).solid, at, _WALK).distance
-    cells = world.rng.permutation(np.argwhere(np.isfinite(far)))
-    return cells[np.argsort(-np.minimum(far[tuple(cells.T)], _WALK - 2), kind="stable"), ::-1] + 0.5

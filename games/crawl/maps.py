@@ -7,18 +7,22 @@ from PIL import ImageColor
 from engine import Array
 from engine.kits.tiles import Campaign, MapObject, TileMap
 from engine.kits.tiles.editor import Brush, Palette, Problem
+from games.crawl.entries import Furniture
+from games.crawl.locales import has_dark_ambient
 from games.crawl.locks import within_reach
-from games.crawl.rules import Furniture, Rules, listed
+from games.crawl.rules import Rules, listed
 
 PROPERTIES: dict[str, int | str] = {"title": "Untitled", "ambient": "#7c7ca0", "level": 1, "kit": ""}
+FLOORS = "floor", "carpet", "ice", "mire"  # the classes of tile that can be walked on
+_GAPS = "water", "lava", "chasm"  # and of those that can only be seen and shot across
 _GROUPS = {"prop": "Props", "monster": "Monsters", "item": "Items", "person": "People"}
 _NOTHING = Furniture(solid=False)
 
 
 def grids(tilemap: TileMap) -> tuple[Array, Array]:
     """Which cells stop feet, and which stop light and missiles."""
-    opaque = tilemap.where("wall") | ~tilemap.where("floor", "carpet", "water", "lava")
-    return opaque | tilemap.where("water", "lava"), opaque
+    opaque = tilemap.where("wall") | ~tilemap.where(*FLOORS, *_GAPS)
+    return opaque | tilemap.where(*_GAPS), opaque
 
 
 def _fault(rules: Rules, found: MapObject, solid: Array) -> str:
@@ -29,6 +33,8 @@ def _fault(rules: Rules, found: MapObject, solid: Array) -> str:
         return f"the {found.kind} is not on a floor"
     if unknown := [name for name in listed(found.properties.get("holds", "")) if name not in rules.items]:
         return f"there is no item {unknown[0]!r}"
+    if unknown := [name for name in listed(found.properties.get("wakes", "")) if name not in rules.monsters]:
+        return f"there is no monster {unknown[0]!r}"
     return ""
 
 
@@ -39,9 +45,8 @@ def _out_of_reach(rules: Rules, things: list[MapObject], start: MapObject, solid
     for (x, y), kind in kinds:
         solid[y, x] |= kind.solid and kind.role not in ("door", "pot")
     near, bosses = within_reach(~solid, start.cell, locks, held), [n for n, b in rules.monsters.items() if b.boss]
-    missed = [
-        (cell, name) for cell, name in held if name in ("stairs", *locks.values(), *bosses) and not near[cell[::-1]]
-    ]
+    needed = "stairs", *locks.values(), *bosses, *(name for name, kind in rules.furniture.items() if kind.task)
+    missed = [(cell, name) for cell, name in held if name in needed and not near[cell[::-1]]]
     problems = [
         Problem(f"the {name.replace('stairs', 'exit').replace('_', ' ')} is out of reach", cell)
         for cell, name in missed
@@ -68,7 +73,19 @@ def faults(rules: Rules, tilemap: TileMap) -> list[Problem]:
         ImageColor.getrgb(str(given["ambient"]))
     except ValueError:
         problems.append(Problem("the ambient light is not a colour"))
+    else:
+        problems += _lack_of_fire(rules, things) if has_dark_ambient(tilemap) else []
     return problems
+
+
+def _lack_of_fire(rules: Rules, things: list[MapObject]) -> list[Problem]:
+    """With no fire that is always there, a torch that went out would leave a dark map's stairs sealed for ever."""
+    if any(rules.furniture.get(found.kind, _NOTHING).is_fire for found in things):
+        return []
+    needs_light = [name for name, kind in rules.furniture.items() if kind.task and kind.role == "cold"]
+    needs_light += [name for name, breed in rules.monsters.items() if breed.boss and breed.shrouded]
+    stranded = [found for found in things if found.kind in needs_light]
+    return [Problem(f"the {found.kind} needs a fire on its map, to light a torch at", found.cell) for found in stranded]
 
 
 def _exits(rules: Rules, tilemap: TileMap) -> list[tuple[MapObject, str]]:
@@ -110,4 +127,6 @@ def palette(rules: Rules) -> Palette:
         brushes.append(brush := Brush(name.replace("_", " ").title(), group, rules.sheet, tile, "things", kind=name))
         brush.unique, holds = role == "start", rules.furniture.get(name, _NOTHING).holds
         brush.properties = {"to": ""} if role == "stairs" else {"holds": holds} if holds or role == "monster" else {}
+        if role in ("chest", "cold", "switch"):
+            brush.properties["wakes"] = ""
     return Palette(brushes, next(b for b in brushes if b.label == "Flagstones"), partial(check, rules), PROPERTIES)

@@ -9,10 +9,11 @@ from engine.kits.tiles import on_map
 from games.crawl.battle import GOOD, tell
 from games.crawl.combat import Combatant, in_sight
 from games.crawl.dice import modifier
+from games.crawl.entries import Quest
 from games.crawl.gear import suits
 from games.crawl.hero import give
 from games.crawl.inventory import Inventory
-from games.crawl.rules import Quest, Rules
+from games.crawl.rules import Rules
 from games.crawl.spawning import Fixture, Hero
 
 _EARSHOT = 2.0  # cells
@@ -32,8 +33,7 @@ def quests(world: World) -> dict[str, bool]:
 
 def within_earshot(world: World, rules: Rules) -> int | None:
     """The nearest person whom a living hero can talk to."""
-    hero, rows = world.first(Hero), world.rows(Fixture)
-    people = world.ids[rows[rules.are(world.columns(Fixture).kind[rows], "person")]].tolist()
+    hero, people = world.first(Hero), everyone(world, rules)
     if not (people and world.has(hero, Slider)):
         return None
     at = on_map(world, hero)
@@ -62,14 +62,35 @@ def offers(world: World, rules: Rules) -> dict[str, int]:
 def progress(world: World, quest: Quest) -> int:
     """Monsters count from the adventure's start, so that none is used up before the quest is taken."""
     entity, hero = world.each(Hero)[0]
-    return min(
-        hero.slain.get(quest.slay, 0) if quest.slay else world.get(entity, Inventory).count(quest.bring), quest.count
-    )
+    if quest.slay:
+        return min(hero.slain.get(quest.slay, 0), quest.count)
+    if quest.use:
+        return min(hero.used.get(quest.use, 0), quest.count)
+    return min(world.get(entity, Inventory).count(quest.bring), quest.count)
+
+
+def has_news(world: World, rules: Rules, person: str) -> bool:
+    """Whether this one has a quest to give, or a reward."""
+    quest = rules.people[person].quest
+    if quest is None or quests(world).get(person):
+        return False
+    return person not in quests(world) or progress(world, quest) == quest.count
+
+
+def everyone(world: World, rules: Rules) -> list[int]:
+    """The people on this map."""
+    rows = world.rows(Fixture)
+    return world.ids[rows[rules.are(world.columns(Fixture).kind[rows], "person")]].tolist()
 
 
 def told(world: World, rules: Rules, quest: Quest) -> str:
     """As "Slay: Rat, 3 of 8"."""
-    aim = f"Slay: {rules.monsters[quest.slay].label}" if quest.slay else f"Bring: {rules.items[quest.bring].label}"
+    if quest.slay:
+        aim = f"Slay: {rules.monsters[quest.slay].label}"
+    elif quest.use:
+        aim = f"{'Light' if rules.role(quest.use) == 'cold' else 'Open'}: {rules.label(quest.use)}"
+    else:
+        aim = f"Bring: {rules.items[quest.bring].label}"
     return f"{aim}, {progress(world, quest)} of {quest.count}"
 
 

@@ -30,6 +30,7 @@ class Prowler:
     flees: float = 0.0  # below this share of its health
     heading: Vec2 = (0.0, 0.0)
     power_reach: float = 0.0  # it uses its power from this far, if that is more than `reach`
+    lurks: bool = False  # it does not wander
 
 
 @system(phase="ai")
@@ -68,7 +69,7 @@ def prowl(
     think(brain, states, holds, world.rng, dt)
     chaser.target, slider.velocity = NOBODY, (0, 0)
     match brain.state:
-        case "wander":
+        case "wander" if not prowler.lurks:
             if brain.age == 0:
                 angle = world.rng.uniform(0, math.tau)
                 prowler.heading = math3d.cos(angle), math3d.sin(angle)

@@ -9,7 +9,8 @@ from engine.kits.tiles import overhead
 from engine.ui import Box, Canvas, Widget, widgets
 from games.crawl.combat import Combatant
 from games.crawl.dice import modifier
-from games.crawl.rules import ABILITIES, Rules
+from games.crawl.entries import ABILITIES
+from games.crawl.rules import Rules
 from games.crawl.spawning import Hero
 
 _HEIGHT = 446.0

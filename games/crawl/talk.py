@@ -5,9 +5,10 @@ from functools import partial
 from engine.app import GameApp
 from engine.ui import Button, Panel, RichText, Row, Text, escaped
 from games.crawl import people
+from games.crawl.entries import Quest
 from games.crawl.hero_screen import HeroScreen
 from games.crawl.orders import FinishQuest, TakeQuest
-from games.crawl.rules import Quest, Rules
+from games.crawl.rules import Rules
 from games.crawl.sheet import Portrait
 from games.crawl.shop import Shop
 

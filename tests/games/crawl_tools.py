@@ -15,7 +15,7 @@ from games.crawl.spawning import Hero
 SIZE = 640, 480
 KINDS = {"@": "start", ">": "stairs", "<": "stairs", "+": "door", "=": "brass_door", "k": "brass_key", "c": "chest"}
 KINDS |= {"^": "spikes", "g": "goblin", "s": "slime", "O": "ogre", "f": "fountain", "r": "rat", "L": "lich"}
-KINDS |= {"P": "pedlar", "W": "warden", "H": "hermit"}
+KINDS |= {"P": "pedlar", "W": "warden", "H": "hermit", "B": "brazier"}
 
 _rules = functools.cache(lambda effects: Rules(list(effects)))
 
@@ -32,15 +32,22 @@ class Crawl(crawl.Crawl):
         return screen
 
 
-def draw_map(path, *rows, holds="", back=""):
-    """Write a map. Stairs drawn as "<" link to the map `back`."""
+def draw_map(path, *rows, holds="", back="", wakes="", given=None, kinds=None, tiles=None):
+    """Write a map with the properties `given`. Stairs drawn as "<" link to the map `back`.
+
+    `kinds` and `tiles` give more letters for things and for classes of tile.
+    """
     tilemap = TileMap(len(rows[0]), len(rows))
-    tiles, cells = tilemap.use(read_tileset("crawl/dungeon.tsj")), np.array([list(row) for row in rows])
-    tilemap.layer("ground").tiles[:] = np.where(cells == "#", tiles.gid("wall"), tiles.gid("floor"))
+    tilemap.properties, kinds = dict(given or {}), KINDS | (kinds or {})
+    tileset, cells = tilemap.use(read_tileset("crawl/dungeon.tsj")), np.array([list(row) for row in rows])
+    tilemap.layer("ground").tiles[:] = np.where(cells == "#", tileset.gid("wall"), tileset.gid("floor"))
+    for letter, kind in (tiles or {}).items():
+        tilemap.layer("ground").tiles[cells == letter] = tileset.gid(kind)
     for (y, x), letter in np.ndenumerate(cells):
-        if letter in KINDS:
+        if letter in kinds:
             properties = {"to": back} if letter == "<" else {"holds": holds} if holds else {}
-            found = MapObject(KINDS[letter], x + 0.5, y + 0.5, properties=properties)
+            properties |= {"wakes": wakes} if wakes else {}
+            found = MapObject(kinds[letter], x + 0.5, y + 0.5, properties=properties)
             tilemap.layer("things", objects=True).objects.append(found)
     write_map(tilemap, path)
     return path

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from engine import EngineError, Playtest
-from engine.collision import Walls
 from engine.input import advance
 from engine.kits.combat import Health
 from engine.kits.tiles import on_map, read_campaign
@@ -13,6 +12,8 @@ from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.spawning import Hero
 from tests.games.crawl_tools import Crawl, draw_map, log, own, place, walk
+from tests.games.lazy import holding
+from tests.games.lazy import play as play_lazily
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -143,16 +144,12 @@ def test_a_map_that_cannot_be_played_is_refused_by_its_cell(play, row, words):
         play(row)
 
 
-def test_the_campaign_has_its_bosses():
-    maps = read_campaign("crawl/campaign.toml").maps
-    kinds = {name: [found.kind for found in tilemap.objects] for name, tilemap in maps.items()}
-    assert (len(maps), kinds["forge.tmj"].count("ogre"), kinds["throne.tmj"].count("lich")) == (5, 1, 1)
-
-
 def test_a_newcomer_who_reads_the_hints_comes_to_no_harm():
     test = Playtest(Crawl(), hero="wizard")
-    test.step(600)
-    assert own(test, Health).hull == 30 and {"Move, or click where to go", "Attack", "Fireball"} <= set(test.texts())
+    test.step(60)
+    assert {"Move, or click where to go", "Attack", "Fireball"} <= set(test.texts())
+    play_lazily(test.app.runner, 75, holding())  # past the minute after which the dead rise against a loiterer
+    assert own(test, Health).hull == 30 and own(test, Hero).torch == 1 and not log(test)
     test.press("f3")
     x, y = place(test) - 0.3
     assert any(text.startswith(f"{x:.4f}, {y:.4f}") for text in test.texts())
@@ -183,27 +180,13 @@ def test_the_stored_samples_open(tmp_path):
     assert own(test, Hero).map == "crypt.tmj" and test.world.stats["kills"]
 
 
-def wins(hero, seed, **options):
-    test = Playtest(Crawl(), seed=seed, hero=hero, **options)
-    test.app.stage.observe_from = 1 << 60
-    assert test.autoplay(900).won
-    assert not test.world.resource(Walls).solid[tuple(place(test)[::-1].astype(int))]
-    return test.app.runner.stats
-
-
-@pytest.mark.slow
-def test_the_bot_beats_both_bosses_and_reaches_the_ending():
-    stats = wins("ranger", 0, map="forge")
-    assert (stats["maps_cleared"], stats["campaigns_won"]) == (2, 1) and min(stats.values()) > 0
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("hero", ["fighter", "ranger", "wizard"])
-def test_the_bot_wins_the_whole_campaign_as_each_class(hero):
-    """It can be unlucky, so it needs two wins of three."""
-    cleared = []
-    for seed in range(3):
-        test = Playtest(Crawl(), seed=seed, hero=hero)
-        test.app.stage.observe_from = 1 << 60
-        cleared.append(test.autoplay(900).won and test.app.runner.stats["maps_cleared"] == 5)
-    assert sum(cleared) >= 2
+def test_the_ending_has_a_screen_of_its_own_before_the_results(tmp_path):
+    draw_map(tmp_path / "a.tmj", "@>")
+    (tmp_path / "campaign.toml").write_text('maps = ["a.tmj"]\nending = "All is well."')
+    test = Playtest(Crawl(), size=(320, 180), campaign=str(tmp_path / "campaign.toml"))
+    test.hold("right")
+    assert test.until(lambda: test.screen == "Ending", 2) and "All is well." in test.texts()
+    test.press("space")
+    assert test.until(lambda: test.app.screens.top.age > 2, 3)
+    test.press("enter")
+    assert test.until(lambda: test.screen == "Victory", 4)

@@ -34,6 +34,7 @@ def test_the_same_monster_is_tougher_on_each_harder_setting(start):
 
 def test_the_dead_warn_and_then_rise_against_a_hero_who_loiters_and_are_worth_nothing(start):
     test = start("@..........>", difficulty="hard")
+    test.tap("right")
     test.step(29 * 60)
     assert WARNING not in log(test)
     test.step(3 * 60)
@@ -48,6 +49,7 @@ def test_the_dead_warn_and_then_rise_against_a_hero_who_loiters_and_are_worth_no
 
 def test_a_hero_who_moves_on_is_left_in_peace(start):
     test = start("@...........>", difficulty="hard")
+    test.tap("right")
     test.step(28 * 60)
     walk(test, "right", 125)
     test.step(20 * 60)
@@ -83,8 +85,8 @@ def test_a_named_save_outlasts_the_adventures_own(start):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("keys", ["", "attack", "right", "attack power"])
-def test_no_input_one_held_key_and_staying_put_lose(keys, seed):
+@pytest.mark.parametrize("keys", ["attack", "right", "attack power"])
+def test_one_held_key_and_staying_put_lose(keys, seed):
     outcome = play(begun(Crawl(), seed, hero=HEROES[seed]), 240, holding(*keys.split()))
     assert outcome and not outcome.won
 

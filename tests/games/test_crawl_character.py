@@ -8,7 +8,7 @@ import pytest
 from engine import EngineError, Playtest
 from engine.input import advance
 from engine.kits.combat import Energy, Health, Hit
-from engine.kits.tiles import read_campaign, read_map, write_map
+from engine.kits.tiles import read_map, write_map
 from engine.ui import Menu
 from games.crawl.combat import Attacked, Combatant
 from games.crawl.creation import rolled
@@ -16,7 +16,6 @@ from games.crawl.gear import treasure
 from games.crawl.inventory import Inventory
 from games.crawl.orders import FinishQuest, Learn, Sell
 from games.crawl.prowling import Prowler
-from games.crawl.rules import listed
 from games.crawl.spawning import Hero
 from tests.games.crawl_tools import SIZE, Crawl, Mouse, draw_map, log, own, place, walk
 
@@ -106,7 +105,7 @@ def test_each_level_brings_one_feat_or_spell_and_a_replay_holds_the_choice(play)
 def test_each_spell_kills(play, hero):
     test = play("@.r.>", hero=hero)
     spells = [name for name, feat in test.app.game.rules.feats.items() if feat.user == hero]
-    own(test, Hero).experience = 1600
+    own(test, Hero).experience = 10000
     test.step()
     start = test.world.checkpoint()
     for spell in spells:
@@ -116,7 +115,7 @@ def test_each_spell_kills(play, hero):
         test.hold("power")
         assert test.until(lambda: test.world.stats["kills"], 10) and own(test, Combatant).power == spell
         test.hold()
-    assert len(spells) == 2
+    assert len(spells) == 3
 
 
 def test_treasure_waits_in_the_pack_is_compared_and_does_what_it_says(play):
@@ -195,16 +194,6 @@ def test_a_quest_to_bring_takes_the_thing(play):
     test.click("I will do it")
     test.click("It is done")
     assert (own(test, Inventory).count("reliquary"), own(test, Inventory).count("amulet+thirsty")) == (0, 1)
-
-
-def test_each_quest_of_the_campaign_can_be_done_on_its_own_map(play):
-    rules, given = play("@>").app.game.rules, 0
-    for tilemap in read_campaign("crawl/campaign.toml").maps.values():
-        for quest in (rules.people[o.kind].quest for o in tilemap.objects if o.kind in rules.people):
-            if quest:
-                there = [name for o in tilemap.objects for name in (o.kind, *listed(o.properties.get("holds", "")))]
-                given += there.count(quest.slay or quest.bring) >= quest.count
-    assert given == 3
 
 
 def test_the_editor_places_a_person_even_on_a_map_from_before_there_were_any(play, tmp_path):

@@ -13,7 +13,8 @@ from engine.kits.tiles import Figure, on_map
 from engine.navigation import Chaser, ChaserPlugin
 from engine.physics.body import move_bodies
 from engine.scene import Sprite
-from games.crawl.combat import Attack, Attacked, Blow, Combatant, Rolled, carry_out_attacks, fly_shots, recover
+from games.crawl.attacks import Attack
+from games.crawl.combat import Attacked, Blow, Combatant, Rolled, carry_out_attacks, fly_shots, recover
 from games.crawl.prowling import Prowler, prowl
 
 ATTACKS = {

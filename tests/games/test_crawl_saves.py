@@ -190,3 +190,14 @@ def test_a_play_test_has_a_save_of_its_own(start, maps, tmp_path):
     test.choose("Back to the editor")
     assert test.screen == "Editor"
     assert {file.name: file.read_bytes() for file in (tmp_path / "player").glob("adv*")} == before
+
+
+def test_a_play_test_enters_no_score_and_a_game_of_the_same_maps_does(start, maps, tmp_path):
+    def wins(test):
+        test.hold("right")
+        assert test.until(lambda: test.screen == "Victory", 9)
+        return (tmp_path / "player" / "scores.json").exists()
+
+    mouse = Mouse(maps / "campaign.toml", tmp_path / "player")
+    mouse.click("4.  d.tmj", "Play")
+    assert not wins(mouse.test) and wins(start(map="d"))

@@ -1,4 +1,4 @@
-"""The campaign's maps: one for each region of floors.toml."""
+"""The campaign's maps: one for each region of floors.toml, and then one for each place of places.toml."""
 
 from pathlib import Path
 
@@ -9,13 +9,22 @@ from engine.kits.tiles import Campaign, write_campaign, write_map
 from engine.scene import Effect
 from games.crawl.building import Builder, Room
 from games.crawl.rules import Rules
+from tools.crawl.places import PlaceBuilder, read_places
 from tools.painting import noise
 
 BETTER, BEST = "flame_sword, elf_bow, star_staff", "frost_sword, storm_bow, sun_staff"
 ENDING = (
-    "The crown rolls from the Hollow King's skull, and every ghost fire in the mountain goes out. "
-    "Behind his throne the stairs turn upward at last. You climb toward a smell of rain."
+    "The Night Below comes apart like smoke, and the crown is only a ring of old tin. Far above, the engine turns the "
+    "right way, and morning runs down the shafts to Wickhaven. You climb toward a smell of rain, and not alone."
 )
+
+STORIES = {
+    "gatehouse": "Your torch burns down. Light it again at any fire.",
+    "crypt": "What stands in the dark is hard to hit. So kindle the braziers.",
+    "grotto": "Here the light grows by itself.",
+    "forge": "Somebody is still at work.",
+    "throne": "The king is at home. The crown will not stay with him.",
+}
 
 ROOMS = {
     "gatehouse": [
@@ -68,5 +77,9 @@ def write(folder: Path) -> None:
     for seed, (name, rooms) in enumerate(ROOMS.items()):
         builder = Builder(rules, rules.floors.regions[name], np.random.default_rng(seed), noise)
         maps[f"{name}.tmj"] = builder.build(rooms)
-        write_map(builder.map, folder / f"{name}.tmj")
+        builder.map.properties["story"] = STORIES[name]
+    for seed, (name, place) in enumerate(read_places().items(), len(ROOMS)):
+        maps[f"{name}.tmj"] = PlaceBuilder(rules, place, np.random.default_rng(seed)).build()
+    for name, tilemap in maps.items():
+        write_map(tilemap, folder / name)
     write_campaign(Campaign("The Hollow Crown", ENDING, maps), folder / "campaign.toml")

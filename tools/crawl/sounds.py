@@ -50,6 +50,8 @@ def effects() -> dict[str, Array]:
         "level": chime(523, 659, 784, 1047, 1319, 1568, step=0.08, decay=0.25),
         "stairs": mix(*((n * 0.13, thud(110 - 12 * n) * (1 - n / 6)) for n in range(5))),
         "trap": mix(clang(700, 0.14), whoosh(0.1, 8000, 3000)),
+        "kindle": mix(whoosh(0.45, 400, 3500), (0.1, 0.5 * thud(60, 0.3))),
+        "snuff": whoosh(0.5, 4000, 300),
     }
     return {name: reverb(rng, samples, 0.45, 0.22) for name, samples in dry.items()}
 
@@ -103,4 +105,25 @@ def battle_music() -> Array:
     song.play(music.pluck, "".join(chord * 8 for chord in chords), 0.25, 0.07, pan=-0.35, echo=0.3)
     tune = "E4 - - A4 - B4 C5 - C5 - A4 F4 - - A4 C5 D5 - F5 D5 - C5 A4 - B4 - - G#4 - - E4 ."
     song.play(music.lead, tune, 1, 0.12, pan=0.25, echo=0.5)
+    return song.mixed()
+
+
+def wilds_music() -> Array:
+    """For the living places under the throne: a walking tune in the Dorian mode."""
+    song = music.Song(84, 8)
+    song.play(music.pad, "E3+B3+G4 A2+E3+C#4 G2+D3+B3 D3+A3+F#4", 8, 0.22, echo=0.5)
+    song.play(music.bass, "E2 . B1 . E2 . B1 . A1 . E2 . A1 . E2 . G1 . D2 . G1 . D2 . D2 . A1 . D2 . F#2 .", 1, 0.2)
+    song.play(music.hat, ". x . . x . x .", 0.5, 0.04, pan=0.4, echo=0.4)
+    tune = "E4 G4 B4 - A4 G4 F#4 G4 A4 - C#5 - E5 - C#5 A4 B4 - D5 B4 G4 - A4 B4 A4 F#4 D4 - F#4 - . ."
+    song.play(music.pluck, tune, 1, 0.2, pan=-0.25, echo=0.6)
+    return song.mixed()
+
+
+def night_music() -> Array:
+    """For the dead and the dark places: a drone, a heartbeat and a far bell."""
+    song = music.Song(66, 8)
+    song.play(music.pad, "C2+G2+Eb3 C2+Ab2+Eb3 C2+F2+Db3 B1+G2+D3", 8, 0.3, echo=0.6)
+    song.play(music.kick, "x x . . . . . .", 0.25, 0.24, echo=0.3)
+    tune = "G5 - - . . Ab5 G5 - Eb5 - - . . . C5 - Db5 - - F5 - - . . D5 - - B4 - - . ."
+    song.play(music.bell, tune, 1, 0.11, pan=0.3, echo=0.8)
     return song.mixed()

@@ -1,4 +1,4 @@
-"""Turns the drawings in drawings.txt into shaded, outlined and animated frames on one sheet."""
+"""Turns the drawings in drawings.txt and deep_drawings.txt into shaded, outlined and animated frames on one sheet."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,8 @@ PALETTE = {
     "c": "#7ae8f2", "C": "#329eb0", "p": "#9256cc", "P": "#52307e", "m": "#f590c8", "e": "#ece3c6", "E": "#a89c80",
     "a": "#aeaab4", "A": "#7a778a", "z": "#4b495e", "Z": "#4b495e", **dict.fromkeys(".*+", "#00000000"),
 }  # fmt: skip
+RIM = (1.0, 0.62, 0.5, 0.9)  # round a foe's dark outline: one of the two stands out from any floor
+FLAME_SIZES = {"torch": 3.0, "brazier": 4.4, "ghost_fire": 4.4, "lit_beacon": 6.5}
 FLAMES = {"*": ["#d8401e", "#ff9a2e", "#ffe27a", "#fffbe0"], "+": ["#2d5ad0", "#38b8e8", "#9af4ff", "#ffffff"]}
 
 
@@ -41,7 +43,8 @@ class Drawing:
 
 def drawings() -> list[Drawing]:
     found = []
-    for entry in (Path(__file__).parent / "drawings.txt").read_text().split("\n= ")[1:]:
+    texts = [(Path(__file__).parent / name).read_text() for name in ("drawings.txt", "deep_drawings.txt")]
+    for entry in [entry for text in texts for entry in text.split("\n= ")[1:]]:
         head, *rows = entry.strip().splitlines()
         name, *words = head.split()
         options = {key: int(value or 1) for key, _, value in (word.partition("=") for word in words)}
@@ -57,6 +60,11 @@ def drawings() -> list[Drawing]:
 def outlined(pixels: Array, opacity: float = 1.0) -> Array:
     solid = pixels[..., 3] > 0
     return np.where((ndimage.binary_dilation(solid) & ~solid)[..., None], (0.08, 0.06, 0.12, opacity), pixels)
+
+
+def _rimmed(pixels: Array) -> Array:
+    solid = pixels[..., 3] > 0
+    return np.where((ndimage.binary_dilation(solid) & ~solid)[..., None], RIM, pixels)
 
 
 def _corner(shape: tuple[int, ...], options: dict[str, int]) -> tuple[int, int]:
@@ -113,8 +121,10 @@ def _frames(drawing: Drawing) -> list[Image.Image]:
     finished, (top, left) = [], _corner(drawing.letters.shape, options)
     for phase, plain in enumerate(frames):
         frame = outlined(plain, 0.5 if "flat" in options else 1.0)
+        if "foe" in options and phase < 7:
+            frame = _rimmed(frame)
         for y, x in fires:
-            size = {"torch": 3.0, "brazier": 4.4, "ghost_fire": 4.4}.get(drawing.name, 1.3)
+            size = FLAME_SIZES.get(drawing.name, 1.3)
             _flame(frame, left + x + 0.5 * ("half" in options), top + y, size, phase, FLAMES[drawing.letters[y, x]])
         ground, half = Image.new("RGBA", (WIDTH, HEIGHT)), options.get("shadow", 0) / 2
         if half and phase < 7:

@@ -18,7 +18,8 @@ Rng = np.random.Generator
 Y, X = np.indices((SIDE, SIDE))
 SHADE = np.array([0.05, 0.04, 0.13])
 DEEP = 0.42  # how much of that covers a wall's top, away from its rim
-BORDERS = {"hems": "carpet", "banks": "water lava"}
+BORDERS = {"hems": "carpet", "banks": "water lava chasm", "shores": "ice mire"}
+FIRST_DEEP_ROW, ROWS = 53, 89  # of tiles. Saves and maps hold their numbers, so new ones go at the bottom
 
 WALLS = {  # from dark to light, and what grows on it
     "Castle": (["#232238", "#4a4a66", "#74738c", "#a9a4b2"], "#5c7a48"),
@@ -26,6 +27,16 @@ WALLS = {  # from dark to light, and what grows on it
     "Cave": (["#221a34", "#4a3866", "#74588e", "#b08cb8"], "#3f9488"),
     "Forge": (["#301c28", "#683e48", "#98625a", "#c89c80"], "#584448"),
     "Palace": (["#1c1838", "#403c78", "#6c64a8", "#b4a8d8"], "#8a5aa8"),
+}
+DEEP_WALLS = {
+    "Timber": (["#2c2024", "#6c5444", "#b09c80", "#e8dcc0"], "#6c7c48"),
+    "Root": (["#141c14", "#34402c", "#5c6440", "#989868"], "#78a040"),
+    "Comb": (["#38200c", "#84501c", "#c08c30", "#f0d070"], "#e09020"),
+    "Glacier": (["#182c54", "#3c68a0", "#80b0d8", "#e0f4ff"], "#f0f8ff"),
+    "Oak": (["#201418", "#503028", "#805438", "#b88c58"], "#406050"),
+    "Brass": (["#201c1c", "#54483c", "#907848", "#d8c080"], "#409080"),
+    "Sandstone": (["#402c28", "#8c6848", "#c4a070", "#f0dca8"], "#3880a0"),
+    "Night": (["#0c0a1c", "#282050", "#504088", "#9078c8"], "#c050a0"),
 }
 
 
@@ -43,6 +54,12 @@ def _cobbles(rng: Rng, count: int, squash: float = 1.2) -> Array:
     grid = (np.indices((count, count)).reshape(2, -1).T + rng.uniform(0.1, 0.9, (count * count, 2))) * SIDE / count
     down, across = ((axis[..., None] - grid[:, n] + SIDE / 2) % SIDE - SIDE / 2 for n, axis in enumerate((Y, X)))
     return np.hypot(down * squash, across).argmin(axis=2)
+
+
+def _hexagons() -> Array:
+    middles = np.array([(16 * row, 16 * column + 8 * (row % 2)) for row in range(4) for column in range(4)])
+    down, across = ((axis[..., None] - middles[:, n] + SIDE / 2) % SIDE - SIDE / 2 for n, axis in enumerate((Y, X)))
+    return np.hypot(down * 0.87, across + 0.1).argmin(axis=2)
 
 
 def _flags(rng: Rng) -> Array:
@@ -126,16 +143,58 @@ def _floors(rng: Rng) -> dict[str, tuple[str, Array]]:
     }
 
 
+def _deep_floors(rng: Rng) -> dict[str, tuple[str, Array]]:
+    street, peat = ["#242430", "#505060", "#80808c", "#b8b4b0"], ["#1c1c14", "#44402c", "#686040", "#948c60"]
+    wax, snow = ["#30200c", "#6c4c20", "#9c7434", "#c8a458"], ["#485878", "#8094b4", "#b0c0d8", "#dce8f4"]
+    wood, steel = ["#241818", "#54382c", "#80583c", "#b08858"], ["#181c24", "#3c4450", "#646c78", "#9ca4a8"]
+    sand, night = ["#483424", "#887048", "#b09868", "#d8c490"], ["#100c20", "#342c54", "#585080", "#9088b8"]
+    slabs, lozenges = Y // 16 * 4 + X // 16, (X + Y) // 16 % 4 * 4 + (X - Y) // 16 % 4
+    parquet = slabs * 4 + np.where((X // 16 + Y // 16) % 2, X // 4 % 4, Y // 4 % 4)
+    rivets = 0.3 * ((X % 32 % 25 == 3) & (Y % 32 % 25 == 3))
+    dunes = 0.55 + 0.07 * np.sin((Y + 14 * noise(rng, X.shape, 30)) * np.pi / 4) + 0.06 * rng.random(X.shape)
+    drifts = 0.4 + 0.3 * noise(rng, X.shape, 18) + 0.2 * (rng.random(X.shape) < 0.02)
+    gleams = _carved(rng, _cobbles(rng, 3), -0.25, 0.04) + 0.16 * ((X + Y) % 32 < 3)
+    stars = 0.05 + 0.2 * noise(rng, X.shape, 24) + 0.8 * (rng.random(X.shape) < 0.008)
+    return {
+        "Setts": ("floor", _painted(_carved(rng, _courses(rng, 8, (8, 10)), 0.2), street)),
+        "Peat": ("floor", _overgrown(rng, _painted(_carved(rng, _cobbles(rng, 4), 0.08, 0.04), peat), "#688838", 0.4)),
+        "Bog": ("mire", _liquid(rng, ["#243828", "#38583c", "#507850", "#98c078"])),
+        "Wax": ("floor", _painted(_carved(rng, _hexagons(), 0.22), wax)),
+        "Honey": ("mire", _liquid(rng, ["#98801c", "#b8a028", "#d0c040", "#f0f0a0"])),
+        "Snow": ("floor", _painted(drifts, snow)),
+        "Ice": ("ice", _painted(gleams, ["#184870", "#3078a8", "#58a8d0", "#d0f4ff"])),
+        "Parquet": ("floor", _painted(_carved(rng, parquet, 0.18, 0.07), wood)),
+        "Green carpet": ("carpet", _carpet(rng, ["#0c2420", "#184838", "#28684c", "#c0b060"])),
+        "Plates": ("floor", _painted(_carved(rng, Y // 32 * 2 + X // 32, 0.3, 0.05) + rivets, steel)),
+        "Grating": ("floor", _painted(np.where((X % 4 == 0) | (Y % 8 == 0), 0.6, 0.22), wax)),
+        "Sand": ("floor", _painted(dunes, sand)),
+        "Glazed tiles": ("floor", _overgrown(rng, _painted(_carved(rng, lozenges, 0.2), sand), "#3888a0", 0.3)),
+        "Quicksand": ("mire", _liquid(rng, ["#584028", "#705434", "#886c44", "#b09868"])),
+        "Obsidian": ("floor", _painted(_carved(rng, _cobbles(rng, 4), 0.22), night)),
+        "Runes": ("floor", _painted(_carved(rng, _hexagons(), -0.3, 0.04) - 0.1, night)),
+        "Black water": ("chasm", _liquid(rng, ["#081418", "#102828", "#1c4440", "#508878"])),
+        "Chasm": ("chasm", _painted(stars, ["#020208", "#100c28", "#504890", "#e0e0ff"])),
+    }
+
+
 def _wall(rng: Rng, name: str) -> list[Array]:
     """Its top, its faces, and its top as it looks far from any rim."""
-    colors, growth = WALLS[name]
+    colors, growth = (WALLS | DEEP_WALLS)[name]
+    is_natural = name in ("Cave", "Root", "Comb", "Glacier")
     top = _painted(_carved(rng, _cobbles(rng, 6), 0.2, 0.08) + 0.06, colors)
-    stones = _cobbles(rng, 6, 0.5) if name == "Cave" else _courses(rng, 8 if name == "Palace" else 4, (7, 9, 12))
+    if name == "Comb":
+        stones = _hexagons()
+    elif is_natural:
+        stones = _cobbles(rng, 6, 0.5)
+    elif name in ("Timber", "Oak", "Brass"):  # upright panels
+        stones = Y // 16 * 8 + X // (8 if name == "Oak" else 16)
+    else:
+        stones = _courses(rng, 4 if name in ("Castle", "Crypt", "Forge") else 8, (7, 9, 12))
     if name in ("Castle", "Crypt"):
         stones = np.where((Y >= 24) & (Y < 32), _courses(rng, 8, (14, 18)) + 999, stones)
     row, height = np.where(Y < 32, Y, Y % 16), np.where(Y < 32, 32, 16)
     light = _carved(rng, stones, 0.3, 0.11) + 0.1 - 0.24 * row / height - 0.2 * (row == 3) - 0.1 * (row == 4)
-    if name != "Cave":  # a pilaster every four tiles
+    if not is_natural:  # a pilaster every four tiles
         light = np.where(X < 8, 0.72 - 0.2 * row / height - 0.045 * X - 0.2 * (row % 8 == 3), light - 0.2 * (X < 10))
     light = np.select(
         [row == 0, row < 3, row == height - 1], [0.1, 0.92 - 0.08 * row - 0.25 * (X % 8 == 7), 0.08], light
@@ -187,8 +246,14 @@ def _bank(bits: int) -> Array:
     return pixels
 
 
+def _shore(bits: int) -> Array:
+    y, x = np.indices((TILE, TILE))
+    ragged = np.maximum(_distances(bits) - 1.2 * (1 + np.sin((x + y) * np.pi / 4)), 0)
+    return _bands(ragged, [(*SHADE, 0.45), (1, 1, 1, 0.35), (1, 1, 1, 0.12), (0, 0, 0, 0)])
+
+
 def tileset() -> tuple[Image.Image, Tileset]:
-    rng, image, tiles = np.random.default_rng(7), Image.new("RGBA", (COLUMNS * TILE, 53 * TILE)), []
+    rng, image, tiles = np.random.default_rng(7), Image.new("RGBA", (COLUMNS * TILE, ROWS * TILE)), []
 
     def put(index: int, pixels: Array, kind: str, brush: str = "") -> None:
         image.paste(picture(pixels), (index % COLUMNS * TILE, index // COLUMNS * TILE))
@@ -198,19 +263,29 @@ def tileset() -> tuple[Image.Image, Tileset]:
                 Tile(index + y * COLUMNS + x, kind, properties={"brush": brush} if brush and x == y == 0 else {})
             )
 
+    def put_overlays(first: int, kind: str, draw: Callable[[int], Array]) -> None:
+        for bits in range(256):
+            put(first + bits, draw(bits), "" if bits else kind)
+        if kind in BORDERS:
+            tiles[-1].properties["borders"] = BORDERS[kind]
+
+    def put_wall(first: int, name: str) -> None:
+        for part, (pixels, kind) in enumerate(zip(_wall(rng, name), ("wall", "", ""))):
+            put(first + part * 4, pixels, kind, f"{name} wall")
+
     for n, (name, (kind, pixels)) in enumerate(_floors(rng).items()):
         put(n // 8 * 4 * COLUMNS + n % 8 * 4, pixels, kind, name)
     for n, name in enumerate(WALLS):
-        first = (8 + n // 2 * 4) * COLUMNS + n % 2 * 12
-        for part, (pixels, kind) in enumerate(zip(_wall(rng, name), ("wall", "", ""))):
-            put(first + part * 4, pixels, kind, f"{name} wall")
+        put_wall((8 + n // 2 * 4) * COLUMNS + n % 2 * 12, name)
     for n, (kind, draw) in enumerate({"rims": _rim, "shadows": _shadow, "hems": _hem, "banks": _bank}.items()):
-        for bits in range(256):
-            put((20 + 8 * n) * COLUMNS + bits, draw(bits), "" if bits else kind)
-        if kind in BORDERS:
-            tiles[-1].properties["borders"] = BORDERS[kind]
+        put_overlays((20 + 8 * n) * COLUMNS, kind, draw)
     for n, decal in enumerate(found for found in drawings() if "decal" in found.options):
         down, across = (TILE - side for side in decal.letters.shape)
         pixels = np.pad(decal.pixels, ((down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)))
-        put(52 * COLUMNS + n, outlined(pixels, 0.3) * (1, 1, 1, 0.85), "decal", decal.name.title())
-    return image, Tileset("dungeon", 1, "crawl/dungeon.png", columns=COLUMNS, count=53 * COLUMNS, tiles=tiles)
+        put(52 * COLUMNS + n, outlined(pixels, 0.3) * (1, 1, 1, 0.5), "decal", decal.name.title())
+    for n, (name, (kind, pixels)) in enumerate(_deep_floors(rng).items()):
+        put((FIRST_DEEP_ROW + n // 8 * 4) * COLUMNS + n % 8 * 4, pixels, kind, name)
+    for n, name in enumerate(DEEP_WALLS):
+        put_wall((FIRST_DEEP_ROW + 12 + n // 2 * 4) * COLUMNS + n % 2 * 12, name)
+    put_overlays((ROWS - 8) * COLUMNS, "shores", _shore)
+    return image, Tileset("dungeon", 1, "crawl/dungeon.png", columns=COLUMNS, count=ROWS * COLUMNS, tiles=tiles)

@@ -1,0 +1,123 @@
+"""The hero's torch, the fires that it kindles and is lit from, and who stands in the light."""
+
+from typing import Any
+
+from engine import Array, Entity, Transform, World, system
+from engine.collision import Slider
+from engine.ecs import Events, With, uncompiled
+from engine.kernel import kernel
+from engine.kits.tiles import Held, on_map
+from engine.math3d import length
+from engine.navigation import can_see
+from engine.scene import Emitter, Light, Sprite
+from games.crawl.battle import BAD, gain_levels, tell
+from games.crawl.combat import Combatant, Rolled, in_sight, opaque_cells
+from games.crawl.locales import is_dark
+from games.crawl.prowling import Prowler
+from games.crawl.rules import Rules
+from games.crawl.spawning import Fire, Fixture, Hero
+
+LOW = 0.25  # the share of a torch at which the hero is warned
+GUTTERING, GONE_OUT = "Your torch gutters. Find a fire!", "Your torch is out"
+_WARMTH = 2.0  # cells from a fire at which a torch catches
+_REACH = 0.7  # the share of a light's radius that counts as lit
+_FAINTEST, _SMALLEST = 0.5, 2.5  # the least intensity and radius of a light that counts
+_OFF_HAND = (-0.42, -0.05)
+
+
+def fires(world: World) -> Array:
+    """Where each is."""
+    return world.columns(Transform).position[world.rows(Fire, Transform), ::2]
+
+
+@system(after=gain_levels, compiled=False)
+def tend_torch(
+    hero: Hero, light: Light, _: With[Slider], entity: Entity, world: World, dt: float, rules: Rules
+) -> None:
+    """It burns only on a dark map, and only once the hero has moved there."""
+    if not is_dark(world):
+        hero.torch = 1.0
+        light.intensity, light.radius = 0.6, 7.0
+        return
+    at, places = on_map(world, entity), fires(world)
+    if any(in_sight(world, at, fire) for fire in places[length(places - at) < _WARMTH]):
+        if hero.torch < 0.7:
+            tell(world, at, "kindle", "Torch lit")
+        hero.torch = 1.0
+    elif not hero.waiting:
+        dim_torch(world, dt / rules.numbers.torch)
+    light.color = "#ffe0b8" if hero.torch > 0 else "#90a0e0"
+    light.intensity = 0.6 + 0.3 * hero.torch if hero.torch > 0 else 0.2
+    light.radius = 4.0 + 4.0 * hero.torch if hero.torch > 0 else 3.0
+    if not world.has(hero.brand, Held):  # it is left behind with each map
+        hero.brand = world.spawn(Transform((at[0], 0, at[1])), rules.sprite("torch"), Held(entity, _OFF_HAND))
+    world.get(hero.brand, Sprite).visible = hero.torch > 0
+
+
+@uncompiled
+def dim_torch(world: World, share: float) -> None:
+    """Take a share of a whole torch from the hero's."""
+    entity, hero = world.each(Hero)[0]
+    if not is_dark(world):
+        return
+    before, hero.torch = hero.torch, max(hero.torch - share, 0.0)
+    if before > 0 and hero.torch == 0:
+        tell(world, on_map(world, entity), "snuff", "Darkness!", GONE_OUT, BAD)
+    elif before > LOW >= hero.torch:
+        tell(world, on_map(world, entity), "snuff", "", GUTTERING, BAD)
+
+
+@system(after=tend_torch)
+def smother_torch(rolls: Events[Rolled], world: World, rules: Rules) -> None:
+    for rolled in rolls:
+        share = rules.attacks[rolled.blow.attack].snuffs
+        if share and rolled.damage and world.has(rolled.victim, Hero):
+            dim_torch(world, share)
+
+
+@uncompiled
+def kindle(world: World, rules: Rules, entity: Entity) -> None:
+    """Make a cold fixture what it `becomes`."""
+    name = rules.furniture[world.get(entity, Fixture).kind].becomes
+    kind = rules.furniture[name]
+    flames = Emitter(kind.emitter, tint=kind.light, offset=(0, 0, -0.9), far=22)
+    world.add(entity, Fixture(name), rules.sprite(name), Fire(), Light(kind.light, 1.25, kind.radius), flames)
+
+
+@uncompiled
+def snuff_braziers(world: World, rules: Rules, at: Array, reach: float) -> None:
+    """Make cold again those that were kindled. What was lit as a task stays lit."""
+    cold = {kind.becomes: name for name, kind in rules.furniture.items() if kind.becomes and not kind.task}
+    for entity, fixture in world.each(Fixture):
+        if fixture.kind in cold and length(on_map(world, entity) - at) < reach:
+            name = cold[fixture.kind]
+            world.remove(entity, Fire, Light, Emitter)
+            world.add(entity, Fixture(name), rules.sprite(name))
+            tell(world, on_map(world, entity), "snuff")
+
+
+@kernel(lean=True)
+def _find_lit(rows: Array, lights: Array, columns: Any, lit: Array) -> None:
+    position, intensity, radius, opaque = columns
+    for row in rows:
+        x, y = position[row, 0], position[row, 2]
+        lit[row] = False
+        for light in lights:
+            dx, dy = position[light, 0] - x, position[light, 2] - y
+            reach = _REACH * radius[light]
+            counts = intensity[light] >= _FAINTEST and radius[light] >= _SMALLEST
+            if counts and dx * dx + dy * dy < reach * reach and can_see(opaque, x + dx, y + dy, x, y):
+                lit[row] = True
+                break
+
+
+@system(after=smother_torch, compiled=False)
+def light_combatants(world: World) -> None:
+    """A boss's own glow lights nobody."""
+    rows, lit = world.rows(Combatant, Transform), world.columns(Combatant).lit
+    if not is_dark(world):
+        lit[rows] = True
+        return
+    light = world.columns(Light)
+    columns = world.columns(Transform).position, light.intensity, light.radius, opaque_cells(world)
+    _find_lit(rows, world.rows(Light, Transform, without=Prowler), columns, lit)
