@@ -49,6 +49,12 @@ def reads_scene(material: Material) -> bool:
     return material.projected or "READS_SCENE" in needs_of(material.shader)
 
 
+def look_in(material: Material, scene: frozenset[str] | None) -> str:
+    """How much of it is drawn with a scene's flags, as one of the values of `on_low`."""
+    is_low = scene is not None and scene not in (SURVEY, LAMP) and "FINE" not in scene
+    return material.on_low if is_low else "whole"
+
+
 def layer_of(material: Material) -> int:
     return ON_SCENE if reads_scene(material) else GLASS if material.blend or material.transmission else OPAQUE
 
@@ -134,6 +140,7 @@ class _Step(NamedTuple):
     state: dict[str, bool]
     uniforms: dict[str, Any]
     maps: list[tuple[int, Any, Sampler, bool]]  # a unit, a picture or its name, and whether it is premultiplied
+    has_shader: bool
 
 
 def _indices(part: Part) -> Array:
@@ -193,8 +200,12 @@ class Batch:
             gpu = self.gpu
             part = self._parts[n]
             material = self._parts[n].material
-            own, shader = self._own_flags(part), material.shader * (mode != WIRE)
+            own = self._own_flags(part)
+            look = look_in(material, scene)
+            shader = material.shader if mode != WIRE and look != "plain" else ""
             own |= needs_of(shader) | ({"FRAMED", "READS_SCENE"} if material.projected and mode != WIRE else set())
+            if look == "coarse" and "PER_PIXEL" in own:
+                own = own - {"PER_PIXEL"} | {"COARSE"}
             if scene is None or scene in (SURVEY, LAMP):
                 holes = _flags(part, mode, own) & {"CUTOFF", "DIFFUSE_MAP", "MAPPED", "SECOND_UVS"}
                 own |= scene or frozenset()
@@ -216,6 +227,7 @@ class Batch:
             parts = [n for n, own in enumerate(self.layers) if own == layer or (layer is None and own != ON_SCENE)]
             casting = scene is None or scene == LAMP
             parts = [n for n in parts if not casting or self._parts[n].material.primitive == "triangles"]
+            parts = [n for n in parts if look_in(self._parts[n].material, scene) != "hidden"]
             self._steps[key] = [self._step(n, mode, scene) for n in parts]
         if not (steps := self._steps[key]):
             return
@@ -224,14 +236,14 @@ class Batch:
             steps = sorted(steps, key=lambda step: self._order.index(step.part))
         refill(self.instances, instances)
         mirrored = mode == MIRRORED or (mode == SEE_THROUGH and math.prod(instances[0, 8:11].tolist()) < 0)
-        for part, program, array, state, uniforms, maps in steps:
+        for part, program, array, state, uniforms, maps, has_shader in steps:
             material = self._parts[part].material
             self._bind(part, program)
             gpu.state(**state)
             if program.extra.get(_LAST_SET) is not uniforms:
                 program.extra[_LAST_SET] = uniforms
                 set_uniforms(program, **uniforms)
-            if material.shader:
+            if has_shader:
                 _set_own(program, material)
             for unit, picture, sampler, premultiplied in maps:
                 gpu.texture(as_stored(picture), sampler, premultiplied).use(unit)
@@ -270,12 +282,14 @@ class Batch:
             (UNITS[one], getattr(material, one), material.sampler(one), sheer and one == "diffuse_map") for one in names
         ]
         textures = {name: None for name, kind in declared_uniforms(material.shader).items() if kind == "sampler2D"}
-        units = {name: OWN_UNITS + k for k, name in enumerate(textures | material.textures)}
+        has_shader = bool(material.shader) and look_in(material, scene) != "plain"
+        units = {name: OWN_UNITS + k for k, name in enumerate(textures | material.textures) if has_shader}
         maps += [
             (unit, material.textures.get(name) or "square", material.sampler(name), False)
             for name, unit in units.items()
         ]
-        return _Step(n, *self._array(n, mode, scene), state, uniforms | units | {"cover": float(mode != ADDED)}, maps)
+        uniforms = uniforms | units | {"cover": float(mode != ADDED)}
+        return _Step(n, *self._array(n, mode, scene), state, uniforms, maps, has_shader)
 
 
 class LiveBatch(Batch):

@@ -14,7 +14,7 @@ from engine.content.mesh import LiveMesh, Mesh
 from engine.ecs import code, name_of
 from engine.kernel import Array
 from engine.render import packing
-from engine.render.batches import GLASS, ON_SCENE, OPAQUE, Batch, LiveBatch, mirrors_the_sky
+from engine.render.batches import GLASS, ON_SCENE, OPAQUE, Batch, LiveBatch, look_in, mirrors_the_sky
 from engine.render.gpu import Gpu
 from engine.render.layering import DepthLayer
 from engine.render.packing import ADDED, SEE_THROUGH, SOLID, WIRE
@@ -167,9 +167,12 @@ class ModelPass:
             if mode < WIRE:
                 batch.draw(instances, mode, scene, OPAQUE)
 
-    def on_scene(self, draws: Draws) -> Draws:
+    def on_scene(self, draws: Draws, scene: frozenset[str]) -> Draws:
         """Those that read what is behind them: decals, and then such as water."""
         found = [draw for draw in draws if ON_SCENE in draw[0].layers and draw[1] != WIRE]
+        found = [
+            draw for draw in found if any(look_in(part.material, scene) != "hidden" for part in draw[0].mesh.parts)
+        ]
         return sorted(found, key=lambda draw: not draw[0].mesh.parts[0].material.projected)
 
     def draw_wires(self, draws: Draws, scene: frozenset[str]) -> None:

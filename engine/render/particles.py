@@ -73,11 +73,11 @@ class ParticlePass:
         gpu, bound, way, program = self.gpu, "", None, None
         gpu.state(write=False, blend=True)
         for ring, alive, mirror in living:
-            if program is None or way != (ring.kind.lit, ring.kind.soft):
-                way, own = (ring.kind.lit, ring.kind.soft), flags | {"PARTICLES"}
+            if program is None or way != (ring.kind.lit, ring.kind.soft, ring.kind.near):
+                way, own = (ring.kind.lit, ring.kind.soft, ring.kind.near), flags | {"PARTICLES"}
                 own |= scene & _LIGHTING | {"LIT"} if ring.kind.lit else set()
                 program = gpu.program("particles", own | scene & {"READS_SCENE"} if ring.kind.soft else own)
-                set_uniforms(program, slab=slab, softness=ring.kind.soft)
+                set_uniforms(program, slab=slab, softness=ring.kind.soft, nearest=ring.kind.near)
             if program not in mirror.arrays:
                 mirror.arrays[program] = gpu.vertex_array(program, (gpu.corners, "corner:2"), (mirror.buffer, LAYOUT))
             if ring.kind.image != bound:

@@ -102,6 +102,10 @@ def sources(name: str, flags: frozenset[str], own: str, values: type | None) -> 
     (for_vertex, paints), (for_fragment, moves) = _without(text, "surface"), _without(text, "vertex")
     if own and name in _MATERIAL_PARTS and not (paints or moves):
         raise EngineError(f"{own}: a material's shader must define `void surface(...)` or `void vertex(...)`")
+    if "COARSE" in flags:  # both of its functions run at each vertex
+        for_vertex, for_fragment, paints = text, "", False
+    elif not moves:
+        for_vertex = ""
     wanted = {"OWN_SURFACE": paints, "OWN_VERTEX": moves, "VALUES": values}
     head = "".join(f"#define {flag}\n" for flag in sorted(flags | {flag for flag, on in wanted.items() if on}))
     body = shader_sources(str(SHADERS / "common.glsl"))
@@ -110,7 +114,7 @@ def sources(name: str, flags: frozenset[str], own: str, values: type | None) -> 
     else:
         body += "".join(shader_sources(str(SHADERS / f"{part}.glsl")) for part in _PARTS.get(name, (name,)))
     declared = _values(values) if values else ""
-    stages = ("#define VERTEX\n#define VARYING out", for_vertex if moves else ""), ("#define VARYING in", for_fragment)
+    stages = ("#define VERTEX\n#define VARYING out", for_vertex), ("#define VARYING in", for_fragment)
     vertex, fragment = (
         f"#version 330 core\n{stage}\n{head}"
         + body.replace("// OWN", f"{declared}#line {_OWN_LINES + 1}\n{part}\n#line 1")

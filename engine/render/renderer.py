@@ -272,7 +272,7 @@ class Renderer:
 
     def _surfaces(self, work: _Work) -> None:
         """Whatever reads the scene behind it. Water sees the decals, but neither sees its own kind."""
-        frame, draws = work.frame, self.models.on_scene(work.draws)
+        frame, draws = work.frame, self.models.on_scene(work.draws, work.scene)
         if rgba(frame.environment.ink)[3] and self._copy_scene(work):
             draw_ink(self.gpu, frame)
         if not work.has_mirror and any("MIRRORS" in batch.needs for batch, _, _ in draws):

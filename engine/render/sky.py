@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 
 from engine import math3d
-from engine.content.images import images
+from engine.content.images import array_of, images
 from engine.content.materials import Sampler
 from engine.content.mesh import to_linear
 from engine.content.shapes import grid_faces
@@ -24,6 +24,7 @@ from engine.render.view import View, light
 from engine.scene import Environment, Panorama
 
 _CUBE_SIZE = 256
+_SIDES = 48  # of a band round the sky
 _MATTE = np.array([1, 2, 2, 2, 15 / 4, 15 / 4, 15 / 4, 5 / 16, 15 / 16]) / (4 * np.pi)  # each harmonic under a cosine
 _CUBE_FACES = [  # forward and up, in OpenGL's order
     ((1, 0, 0), (0, -1, 0)), ((-1, 0, 0), (0, -1, 0)), ((0, 1, 0), (0, 0, 1)),
@@ -42,12 +43,28 @@ class _Layer:
     arrays: dict[Any, Any] = field(default_factory=dict)
 
 
-def _band(elevations: Array, repeat: int = 1, sides: int = 48) -> tuple[Array, Array]:
-    """Directions and uvs for a grid round the sphere, from the top down. u = 0.5 faces -Z."""
+def _band(elevations: Array, repeat: int = 1, sides: int = _SIDES, ceiling: Any = np.inf) -> tuple[Array, Array]:
+    """Directions and uvs for a grid round the sphere, from the top down. u = 0.5 faces -Z.
+
+    `ceiling` cuts its top off, at one elevation or at one for each corner.
+    """
     u, elevation = np.meshgrid(np.linspace(0, 1, sides + 1), elevations)
+    elevation = np.minimum(elevation, ceiling)
     turn, level = 2 * np.pi * (u - 0.5), np.cos(elevation)
     directions = np.stack([np.sin(turn) * level, np.sin(elevation), -np.cos(turn) * level], axis=-1)
     return directions, np.stack([u * repeat, (elevations[0] - elevation) / np.ptp(elevations)], axis=-1)
+
+
+def _skyline(panorama: Panorama) -> Array:
+    """For each corner of its band, the elevation above which it is clear. A software renderer pays for clear pixels."""
+    image = images(panorama.image)
+    if panorama.drift or image.mode != "RGBA" or array_of(image) is not None:
+        return np.full(_SIDES + 1, np.inf)
+    shown = np.asarray(image.getchannel("A")) > 0
+    clear_rows = np.where(shown.any(axis=0), shown.argmax(axis=0), image.height) - 1  # filtering reaches one further
+    edges = np.arange(-1, _SIDES + 2) * image.width * panorama.repeat // _SIDES
+    clear = [clear_rows.take(range(left - 1, right + 2), mode="wrap").min() for left, right in zip(edges, edges[2:])]
+    return panorama.top - (panorama.top - panorama.bottom) * np.array(clear) / image.height
 
 
 def _parallax(panorama: Panorama, eye: m.V) -> m.V:
@@ -113,7 +130,8 @@ class SkyPass:
                 color = (*light(env.sun_color) * gain, alpha)
                 self._layer(math3d.rotate(facing, corners), uvs, color, image=image, cover=0.0, blend=True)
         for panorama in env.panoramas:
-            directions, uvs = _band(np.linspace(panorama.top, panorama.bottom, 5), panorama.repeat)
+            elevations = np.linspace(panorama.top, panorama.bottom, 5)
+            directions, uvs = _band(elevations, panorama.repeat, ceiling=_skyline(panorama))
             self._layer(
                 directions, uvs, to_linear(rgba(panorama.tint)), image=panorama.image, blend=True, panorama=panorama
             )

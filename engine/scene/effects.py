@@ -37,6 +37,7 @@ class Particles:
     flat: bool = False  # lie level instead of facing the camera
     lit: bool = False  # by the sun, the ambient light and lamps, as smoke and dust are
     soft: Unsigned = 0.0  # the metres over which they fade out as they near a surface
+    near: Unsigned = 0.9  # they fade out within this many of their own widths of a camera, and are gone 0.7 nearer
 
     def __post_init__(self) -> None:
         if not (1 <= len(self.size) <= 4 and 1 <= len(self.color) <= 4):

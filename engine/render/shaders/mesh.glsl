@@ -42,6 +42,9 @@ void main() {
 #ifndef OWN_ALPHA
     v_color.a = i_tint.a;
 #endif
+#ifdef COARSE
+    surface(v_color, shine, place + eye, facing, uv);
+#endif
 #ifdef CUTOFF
     v_alpha = color.a;
 #endif

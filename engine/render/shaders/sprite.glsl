@@ -34,6 +34,7 @@ void hand_on(float clear) {
 in vec2 corner;  // -0.5 to 0.5
 #ifdef PARTICLES
 uniform vec2 slab;
+uniform float nearest;
 in vec4 i_birth;            // position and time
 in vec4 i_motion;           // velocity and life
 in vec4 i_tint;
@@ -53,7 +54,7 @@ void main() {
     ivec2 key = ivec2(at), next = min(key + 1, 3);
     v_color = mix(kind[key.x], kind[next.x], fract(at.x)) * i_tint;
     float size = mix(sizes[key.y], sizes[next.y], fract(at.y)) * i_extra.x;
-    v_color.a *= smoothstep(0.2, 0.9, length(place) / max(size, 1e-6));  // so that none fills the view
+    v_color.a *= smoothstep(nearest - 0.7, nearest, length(place) / max(size, 1e-6));  // so that none fills the view
 
     float angle = look.x == 0.0 ? 0.0 : 40.0 * i_extra.y + look.x * age * (i_extra.y * 2.0 - 1.0);
     vec2 turned = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * corner * size;
