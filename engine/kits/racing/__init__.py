@@ -1,6 +1,6 @@
 """Arcade driving: cars, tracks from a string, the land round them, races, drivers, ghosts and weather."""
 
-from engine.kits.racing.bodywork import CarType, spawn_car
+from engine.kits.racing.bodywork import CarType, fit_headlights, spawn_car
 from engine.kits.racing.cameras import CarCamera, Director
 from engine.kits.racing.car import Car, Footing, Handling, Shifted
 from engine.kits.racing.contact import Crashed, clearance
@@ -24,6 +24,6 @@ __all__ = [
     "CAR_PARTS", "Car", "CarCamera", "CarCameraPlugin", "CarDamage", "CarPlugin", "CarType", "Country", "Course",
     "Crashed", "Director", "Driver", "Footing", "Ghost", "GhostLap", "Handling", "Knocked", "Landed", "LooseProp",
     "PaceNote", "Passed", "Prop", "Race", "RacePlugin", "Racer", "Road", "Shifted", "Track", "Weather", "clearance",
-    "damage_car", "drive", "fit_tyres", "grid_place", "pace_notes", "put_on_road", "raindrops", "spawn_car",
-    "spawn_course",
+    "damage_car", "drive", "fit_headlights", "fit_tyres", "grid_place", "pace_notes", "put_on_road", "raindrops",
+    "spawn_car", "spawn_course",
 ]  # fmt: skip

@@ -11,11 +11,12 @@ from engine.kits.racing.car import GRAVITY, Car, Footing, Handling, clamp
 from engine.kits.racing.suspension import WHEELS, Landed
 from engine.kits.racing.weather import Weather
 from engine.physics import Body
-from engine.scene import AudioSource, BlobShadow, MaybeSound, MeshName, Model, Parent, Sprite, Transform
+from engine.scene import AudioSource, BlobShadow, Light, MaybeSound, MeshName, Model, Parent, Sprite, Transform
 
 WHEEL_RADIUS = 0.36
 _SPRING, _DAMPER = 110.0, 11.0  # of the shell on its wheels: about 1.7 Hz, and one overshoot
 _RED = "#ff2010"
+_WARM = "#ffe9c0"
 _LYING = math3d.euler(pitch=-np.pi / 2)  # turns a card face up
 
 
@@ -29,6 +30,7 @@ class CarType:
     about: str = ""
     color: Color = "#ffffff"  # stands for it on a map
     tail_lamp: Vec3 = (0.6, 0.7, 2.0)  # the right one
+    head_lamp: Vec3 = (0.5, 0.66, -2.2)  # the right one
     sound: MaybeSound = ""
     pitch: Positive = 1.0
     handling: Handling = field(default_factory=Handling)
@@ -64,7 +66,7 @@ def spawn_car(world: World, kind: CarType, weather: Weather, *components: object
     """Spawn a car with all its parts, and these components too. `put_on_road` then gives it a place."""
     shadow = BlobShadow((1.7, 3.2), 0.9, grounded=True, opacity=0.4)
     car = world.spawn(Transform(), Body(gravity=GRAVITY), Car(), replace(kind.handling), Footing(), shadow, *components)
-    beneath = Sprite("blob", (2.8, 5.2), "#00000098", facing="fixed")  # without it, a low sun leaves the car floating
+    beneath = Sprite("blob", (2.6, 4.8), "#00000098", facing="fixed")  # without it, a low sun leaves the car floating
     world.spawn(Transform(), Parent(car, (0.0, 0.05, 0.0), _LYING), beneath)
     shell = world.spawn(
         Transform(), Parent(car), Model(kind.mesh), Shell(kind.pitch), AudioSource(kind.sound, 0.0, reach=9.0)
@@ -81,6 +83,15 @@ def spawn_car(world: World, kind: CarType, weather: Weather, *components: object
             on_road = Parent(car, (x, 0.1, z + 0.9), _LYING)
             world.spawn(Transform(), on_road, streak, BrakeLight(car, 0.35, 0.85))
     return car
+
+
+def fit_headlights(world: World, car: int, kind: CarType, strength: float) -> None:
+    """One light stands for both. It is above the car, since from the bumper's height it would only graze the road."""
+    beam = Light(_WARM, intensity=strength, radius=85.0, cone=0.62, softness=0.75)
+    world.spawn(Transform(), Parent(car, (0.0, 3.0, -0.5), math3d.euler(pitch=-0.2)), beam)
+    for side in (-1, 1):
+        place = Parent(car, np.multiply(kind.head_lamp, (side, 1, 1)))
+        world.spawn(Transform(), place, Sprite("glow", 0.85, _WARM, 1.5, blend="add"))
 
 
 @system(phase="animation", formerly="BodyworkSystem")

@@ -40,6 +40,7 @@ class Prop:
     detail: Positive = 12.0  # as in `Model`
     shadow: bool = True
     mass: Unsigned = 0.0  # kg; with any, cars knock it flying, and `radius` is that of the ball as which it tumbles
+    motion: str = ""  # a shader whose `vertex` moves the mesh, on "medium" and "high"
 
     def __post_init__(self) -> None:
         if bool(self.mesh) == bool(self.image) or not self.tints:
@@ -92,6 +93,12 @@ class Country:
     scatter: list[Scatter] = field(default_factory=list)
     start_gate: MaybeMesh = ""  # of a road that is no loop; with none, it looks like the finish
     marker: PropName | None = None  # the prop that lines tight bends
+    paving: MaybeImage = ""  # multiplies the stripes; it spans 1.3 widths of the road, and repeats every 26 m
+    bumps: Unsigned = 0.0  # how steep the paving's light and dark are, on "medium" and "high"
+    sparkle: Share = 0.0  # how much the ground glitters there, as snow does
+    bank: Annotated[float, Range(0, 1)] = 0.0  # the height of a soft ridge along each edge, which stops no car
+    bank_color: Color = "#ffffff"
+    headlights: Positive = 5.0  # the strength that suits its ground, for `fit_headlights`
 
     def __post_init__(self) -> None:
         if len(self.gates) < 2:

@@ -5,25 +5,24 @@
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 
 from engine import math3d
-from engine.content import Material, Mesh, Part, grid_faces
+from engine.content import Material, Mesh, Part, Sampler, grid_faces
 from engine.ecs import rgba
 from engine.kernel import Array
 from engine.kits.racing.course import Course
 from engine.kits.racing.ground import CELL, ease_in, waves
-from engine.kits.racing.shade import ground_uvs, paint_shade
+from engine.kits.racing.paving import SINK, Facets, bank_facets, road_facets
+from engine.kits.racing.shade import ground_size, ground_uvs, paint_shade
 
-SINK = 0.07  # the land is drawn this far under the ground's true height, which the road lies at
 _CHUNK = 200.0  # metres; saves hold the chunks' numbers and places, so neither may change
 _ROUGH = 0.6  # metres by which simpler land may stray from the true
 _CLEAR = 14.0  # metres from the road's edge to the middle of a block that may be made simpler
 _FIELD = 66.0  # the width of a field
 _WATER = Material(roughness=0.14)
-_WET_ROAD = Material(roughness=0.3)
-_DASH = 2  # samples of road
-
-Facets = tuple[Array, Array]  # triangles (n, 3, 3), and an sRGB colour for each
+_SMOOTH = Sampler(mipmaps=False)  # the painted shade is too blurred to need them, and is quicker without
+_WET_ROUGHNESS = 0.22
 
 
 def _mixed(colors: Array, other: object, share: Array) -> Array:
@@ -47,7 +46,7 @@ def _land(course: Course, rng: np.random.Generator) -> Facets:
         colors = _mixed(colors, np.array([rgba(color) for color in country.fields])[crops], 0.85 * ease_in(5, 12, away))
     level = math3d.normalize(math3d.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))[:, 1]
     bare = np.maximum(ease_in(0.88, 0.78, level), ease_in(0.5, 0.1, middles[:, 1] - course.water))
-    return corners, _mixed(colors, rgba(country.rock), bare) * rng.uniform(0.975, 1.025, (len(colors), 1))
+    return Facets(corners, _mixed(colors, rgba(country.rock), bare) * rng.uniform(0.975, 1.025, (len(colors), 1)))
 
 
 def _far_land(course: Course, land: Facets) -> Facets:
@@ -78,48 +77,67 @@ def _far_land(course: Course, land: Facets) -> Facets:
     fine = points.reshape(-1, 3)[grid_faces(*ground.heights.shape)[kept]]
     coarse = posts.reshape(-1, 3)[grid_faces(rows + 1, columns + 1)[merged]]
     blended = (
-        land[1].reshape(*cells, 2, 3)[: 2 * rows, : 2 * columns].reshape(rows, 2, columns, 2, 2, 3).mean(axis=(1, 3))
+        land.colors.reshape(*cells, 2, 3)[: 2 * rows, : 2 * columns]
+        .reshape(rows, 2, columns, 2, 2, 3)
+        .mean(axis=(1, 3))
     )
-    return np.concatenate([fine, coarse]), np.concatenate([land[1][kept], blended.reshape(-1, 3)[merged]])
+    return Facets(np.concatenate([fine, coarse]), np.concatenate([land.colors[kept], blended.reshape(-1, 3)[merged]]))
 
 
 def _water(course: Course, land: Array, rng: np.random.Generator) -> Facets:
     corners = land[land[..., 1].min(axis=1) < course.water].copy()
     corners[..., 1] = course.water
-    return corners, np.array(rgba(course.country.water)[:3]) * rng.uniform(0.97, 1.03, (len(corners), 1))
+    return Facets(corners, np.array(rgba(course.country.water)[:3]) * rng.uniform(0.97, 1.03, (len(corners), 1)))
 
 
-def _road(course: Course, rng: np.random.Generator) -> Facets:
-    road, stripes = course.road, course.country.stripes
-    count, mirrored = len(road.points), [*stripes[::-1], *stripes]
-    edges = np.array([stripe.to for stripe in mirrored]) * road.width / 2
-    edges = edges + rng.uniform(-1, 1, (count, len(edges))) * [stripe.ragged for stripe in mirrored]
-    edges[:, : len(stripes)] *= -1
-    points = course.ground.place(road.points[:, None] + road.rights[:, None] * edges[..., None])
-    corners = road.joined(points).reshape(-1, 3)[grid_faces(count + road.loop, len(mirrored))[:, ::-1]]
-
-    outward = np.abs(np.arange(1 - len(stripes), len(stripes)))  # the innermost stripe spans the middle
-    gaps = np.outer(np.arange(count) // _DASH % 2, np.array([stripe.dashed for stripe in stripes])[outward])
-    colors = np.array([rgba(stripe.color)[:3] for stripe in stripes])[outward + gaps]
-    wear = 1 + 0.03 * waves((course.track.seed, 7), road.points - road.origin, 40.0)[:, None, None]
-    colors = np.repeat(colors * wear * rng.uniform(0.98, 1.02, (*gaps.shape, 1)), 2, axis=1).reshape(-1, 3)
-    return corners, colors[: len(corners)]
+def _turf(course: Course, shade: Image.Image | None) -> Material:
+    return Material(
+        diffuse_map=shade,
+        samplers={"diffuse_map": _SMOOTH, "shade": _SMOOTH},
+        shader="common/shaders/verge.glsl",
+        textures={"shade": shade, "grain": "noise"},
+        uniforms={"sparkle": course.country.sparkle},
+        on_low="plain",
+    )
 
 
-def ground_chunks(course: Course, wet: bool = False) -> list[tuple[Array, Mesh]]:
+def _paving(course: Course, shade: Image.Image | None, *, wet: bool) -> Material:
+    country = course.country
+    return Material(
+        diffuse_map=country.paving or None,
+        samplers={"shade": _SMOOTH},
+        roughness=_WET_ROUGHNESS if wet else None,
+        shader="common/shaders/road.glsl",
+        textures={"shade": shade, "paving": country.paving, "grain": "noise"},
+        uniforms={
+            "shade_area": (*course.ground.corner, *ground_size(course)),
+            "bumps": country.bumps,
+            "sparkle": country.sparkle,
+            "wet": float(wet),
+        },
+        on_low="plain",
+    )
+
+
+def ground_chunks(course: Course, *, sunny: bool = True, wet: bool = False) -> list[tuple[Array, Mesh]]:
     """Each chunk's place and mesh. Its vertices are measured from that place, so that they stay exact far away."""
-    rng, matt = np.random.default_rng(course.track.seed), Material(diffuse_map=None if wet else paint_shade(course))
-    land = _land(course, rng)
+    rng = np.random.default_rng(course.track.seed)
+    shade = paint_shade(course) if sunny else None
+    turf, land = _turf(course, shade), _land(course, rng)
     # The road goes first, so that the land which it hides fails the depth test.
-    layers = [(_road(course, rng), _WET_ROAD if wet else matt), (_water(course, land[0], rng), _WATER)]
-    shared = [_cut(course, *layer) for layer in layers]
-    near, far = _cut(course, land, matt), _cut(course, _far_land(course, land), matt)
+    road = _cut(course, road_facets(course, rng, shade), _paving(course, shade, wet=wet))
+    water = _cut(course, _water(course, land.corners, rng), _WATER)
+    banks = _cut(course, bank_facets(course, rng), turf) if course.country.bank else {}
+    near, far = _cut(course, land, turf), _cut(course, _far_land(course, land), turf)
     chunks = []
     for cell in near:
-        parts = [layer[cell] for layer in shared if cell in layer]
-        place = (parts[0] if parts else near[cell]).positions[0]
+        if cell in road:
+            place = course.ground.place(road[cell].positions[0, ::2])
+        else:
+            place = water.get(cell, near[cell]).positions[0]
         levels = [
-            [replace(part, positions=part.positions - place) for part in (*parts, own[cell])] for own in (near, far)
+            [replace(layer[cell], positions=layer[cell].positions - place) for layer in layers if cell in layer]
+            for layers in ((road, water, banks, near), (road, water, far))
         ]
         chunks.append((place, Mesh(levels[0], [Mesh(levels[1])])))
     return chunks
@@ -127,10 +145,16 @@ def ground_chunks(course: Course, wet: bool = False) -> list[tuple[Array, Mesh]]
 
 def _cut(course: Course, facets: Facets, material: Material) -> dict[int, Part]:
     """A part for each chunk that has any of the facets, by the chunk's number."""
-    (corners, colors), parts = facets, {}
-    cells = ((corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, 1 << 10)
+    cells = ((facets.corners.mean(axis=1)[:, ::2] - course.ground.corner) // _CHUNK).astype(int) @ (1, 1 << 10)
+    parts = {}
     for cell in np.unique(cells).tolist():
-        points = corners[cells == cell].reshape(-1, 3)
-        paint, uvs = np.repeat(colors[cells == cell].clip(0, 1), 3, axis=0), ground_uvs(course, points[:, ::2])
-        parts[cell] = Part.of(points, color=paint, uvs=uvs, material=material)
+        within = cells == cell
+        points = facets.corners[within].reshape(-1, 3)
+        parts[cell] = Part.of(
+            points,
+            color=np.repeat(facets.colors[within].clip(0, 1), 3, axis=0),
+            uvs=ground_uvs(course, points[:, ::2]) if facets.uvs is None else facets.uvs[within],
+            normals=None if facets.normals is None else facets.normals[within],
+            material=material,
+        )
     return parts

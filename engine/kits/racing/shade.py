@@ -17,10 +17,21 @@ _SHADE = (168, 178, 205)  # multiplies the ground: bluish, as it is lit by the s
 _LONGEST = 2.2  # times the height of what casts it
 
 
+def ground_size(course: Course) -> Array:
+    """The metres along x and z that the picture spans."""
+    return np.array(course.ground.heights.shape[::-1]) * course.ground.cell
+
+
 def ground_uvs(course: Course, points: Array) -> Array:
     """Where each (x, z) lies on the picture."""
-    ground = course.ground
-    return (points - ground.corner) / (np.array(ground.heights.shape[::-1]) * ground.cell)
+    return (points - course.ground.corner) / ground_size(course)
+
+
+def shade_at(course: Course, picture: Image.Image, points: Array) -> Array:
+    """How deep in shade each (x, z) is, from 0 to 1."""
+    red = np.asarray(picture.getchannel("R").reduce(2))
+    pixels = (ground_uvs(course, points) * len(red)).astype(int).clip(0, len(red) - 1)
+    return (255.0 - red[pixels[..., 1], pixels[..., 0]]) / (255 - _SHADE[0])
 
 
 def _outlines(course: Course, stand: Stand) -> Array:

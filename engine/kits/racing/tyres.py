@@ -20,6 +20,8 @@ from engine.scene import AudioSource, Emitter, Jumped, Model, Parent, Transform
 _MARKS = 500  # then the oldest are used again
 _MARK_WIDTH, _LONGEST_MARK, _LIFT = 0.27, 6.0, 0.025  # metres
 _EVERY = 4  # ticks from one look at the tyres to the next
+_DAMPING = 0.8  # the share of a road's dust that the thickest mist keeps down
+_IN_THE_DARK = (0.6, 0.6, 0.66, 0.5)  # multiplies dust, which headlights would otherwise turn into a white wall
 _MARKING = 0.3  # the least skid that leaves one
 
 
@@ -108,9 +110,9 @@ def tyre_system(course: Course, weather: Weather) -> System:
     def spoor(surface: Surface) -> _Spoor:
         if weather.spray:
             return _Spoor(weather.spray, rgba("white"), 0.6, surface.sound, rgba(surface.mark_color))
-        return _Spoor(
-            surface.dust, rgba(surface.dust_color), surface.dustiness, surface.sound, rgba(surface.mark_color)
-        )
+        tint = rgba(np.multiply(rgba(surface.dust_color), _IN_THE_DARK if weather.night else 1.0))
+        dustiness = surface.dustiness * (1 - _DAMPING * weather.mist)
+        return _Spoor(surface.dust, tint, dustiness, surface.sound, rgba(surface.mark_color))
 
     surfaces = course.country.verge, course.country.road, course.country.shallows
     return work_tyres.given(ground=course.ground, spoors=list(map(spoor, surfaces))).paced(_EVERY)

@@ -8,7 +8,8 @@ from engine.ecs import code
 from engine.kits.racing import Course, Prop, Weather, spawn_course
 from engine.kits.racing.country import Scatter
 from engine.kits.racing.ground import HeightField
-from engine.kits.racing.meshes import SINK, ground_chunks
+from engine.kits.racing.meshes import ground_chunks
+from engine.kits.racing.paving import SINK, road_facets
 from engine.kits.racing.shade import ground_uvs, paint_shade
 from engine.kits.racing.track import Lake, Landmark
 from engine.scene import Sprite
@@ -36,6 +37,13 @@ def test_what_is_drawn_is_what_is_driven_on():
     assert road.sum() >= 2 * len(course.road.points) * 0.9
     assert np.abs(course.road.locate(middles[road, ::2])[1]).max() < course.road.width / 2
     assert (np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 1] > 0).all()
+
+
+def test_the_land_does_not_show_through_the_road_on_a_crest():
+    course = Course(track(hills=30.0, jumps=[5, 18]), COUNTRY, PROPS)
+    corners = road_facets(course, np.random.default_rng(0), None).corners
+    within = np.einsum("sc,tcx->tsx", np.random.default_rng(0).dirichlet((1, 1, 1), 50), corners)
+    assert (within[..., 1] > course.ground.height(within[..., ::2]) - SINK).all()
 
 
 def test_far_ground_has_fewer_triangles_and_keeps_close_to_the_true_with_no_cracks():
