@@ -1,4 +1,4 @@
-"""Rally: four cars, three countries and three kinds of weather."""
+"""Rally: a championship of ten stages, in sun, rain, fog and the dark."""
 
 from games.rally.game import Rally
 

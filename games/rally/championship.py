@@ -10,6 +10,7 @@ from engine.kits.racing import CAR_PARTS, Driver
 
 YOU = "You"
 REPAIR, REPAIR_MINUTES = 0.1, 5  # one job mends this much of a part, and takes this long
+_BOLDEST = 1.15  # a driver with more daring is no faster, and only crashes more
 
 CarName = Annotated[str, Ref("car")]
 Count = Annotated[int, Range(0, 10_000)]
@@ -26,7 +27,7 @@ class Level:
     upgrade: Count  # the stage, from 1, in which rivals take their second cars
 
     def opponent(self, driver: Driver) -> Driver:
-        return replace(driver, daring=driver.daring * self.daring, erratic=driver.erratic * self.erratic)
+        return replace(driver, daring=min(driver.daring * self.daring, _BOLDEST), erratic=driver.erratic * self.erratic)
 
 
 @dataclass
@@ -43,6 +44,10 @@ class Rival:
     cars: tuple[CarName, CarName]  # before the difficulty's `upgrade`, and from then on
     driver: Driver
     paint: Color | None = None  # tints the first of them
+    strengths: list[Annotated[str, Ref("strength")]] = field(default_factory=list)  # countries and weathers
+
+    def is_at_home(self, country: str, weather: str) -> bool:
+        return country in self.strengths or weather in self.strengths
 
 
 @dataclass
@@ -74,9 +79,9 @@ class Progress:
 
 @dataclass
 class StageResult:
-    """A resource: how things stood as the player finished a stage."""
+    """A resource: how things stood as the player finished a stage, or ran out of time."""
 
-    order: list[str]
+    order: list[str]  # of those who score
     damage: dict[str, float]
 
 
@@ -87,10 +92,20 @@ class Championship:
     prizes: list[CarName]
     cars: dict[CarName, Count]  # the points that unlock each
     rivals: dict[str, Rival]
+    growth: Annotated[float, Range(0, 0.05)] = 0.0  # the daring that rivals gain with each stage
+    form: Annotated[float, Range(0, 0.15)] = 0.0  # the most by which a rival's daring varies from stage to stage
+    at_home: Annotated[float, Range(0, 0.3)] = 0.0  # what it gains in a stage that suits it
 
     def __post_init__(self) -> None:
         if not self.stages or len(self.points) <= len(self.rivals) or 0 not in self.cars.values():
             raise ValueError("give a stage, points for every place, and a car that takes no points")
+
+    def on_the_day(self, rival: Rival, stage: int, luck: float, *, is_at_home: bool) -> Driver:
+        """How a rival drives one stage. `luck` is from -1 to 1."""
+        daring = rival.driver.daring + self.growth * stage + self.form * luck
+        if is_at_home:
+            daring += self.at_home
+        return replace(rival.driver, daring=daring)
 
     def table(self, progress: Progress) -> list[tuple[str, int]]:
         """Each driver's points, from the leader down. The player loses a tie."""
@@ -109,7 +124,9 @@ class Championship:
 
     def after(self, progress: Progress, result: StageResult) -> Progress:
         """With the stage's points added, and its damage."""
-        points = {name: progress.points.get(name, 0) + won for name, won in zip(result.order, self.points)}
+        points = {name: progress.points.get(name, 0) for name in (*self.rivals, YOU)}
+        for name, won in zip(result.order, self.points):
+            points[name] = points.get(name, 0) + won
         damage = copy.deepcopy(progress.damage | {progress.car: result.damage})
         return Progress(progress.stage + 1, progress.car, points, damage)
 

@@ -8,6 +8,7 @@ import numpy as np
 from engine import math3d
 from engine.kits.racing import PaceNote, Road
 from engine.ui import Box, Canvas
+from games.rally.livery import slanted
 
 _NOTICE, _LEAST_NOTICE = 3.2, 60.0  # a note is called this many seconds ahead, or this many metres if that is more
 _LINKED = 30.0  # metres; a note that follows another more closely is shown with it
@@ -31,13 +32,13 @@ def draw_calls(canvas: Canvas, row: Box, notes: Sequence[PaceNote]) -> None:
 
 
 def _cards(canvas: Canvas, row: Box, notes: Sequence[PaceNote]) -> None:
-    widths = [canvas.measure(note.words, size, "black") + 3.2 * size for note, size in zip(notes, (26, 18))]
+    widths = [canvas.measure(note.words, size, "italic") + 3.2 * size for note, size in zip(notes, (26, 18))]
     left = row.at()[0] - (sum(widths) + 6 * (len(notes) - 1)) / 2
     for note, size, width in zip(notes, (26, 18), widths):
         card = Box(left, row.at()[1] - size, width, 2 * size)
-        canvas.rect(card, canvas.theme.panel, radius=canvas.theme.radius)
+        slanted(canvas, card, canvas.theme.panel)
         _arrow(canvas, note, card.at("left", 1.2 * size), 0.6 * size)
-        canvas.text(note.words, card.at("left", 2.5 * size), size, face="black")
+        canvas.text(note.words, card.at("left", 2.5 * size), size, face="italic")
         left += width + 6
 
 

@@ -32,6 +32,7 @@ MAX_LAPS = 9
 TAG_SECONDS = 90.0
 LATENESS = 20.0  # seconds for each lap by which a player may trail the last opponent home
 LONG_LATENESS = 60.0  # the same, from point to point
+STAGE_LATENESS = 90.0  # the same, in any stage of the championship
 MODES = {
     "arcade": ("Arcade", "Race three opponents: easy, medium and hard."),
     "trial": ("Time Trial", "Alone against the clock, and the ghost of your best lap."),
@@ -57,6 +58,7 @@ class Options:
     mirror: Literal["bonnet", "always", "never"] = "bonnet"  # in which views it is shown
     difficulty: Difficulty = "normal"
     progress: Progress | None = None  # None outside the championship
+    wear: bool = True  # whether cars gather dirt and dents
     rival: Policy | None = None  # in the arcade mode, it takes the place of the three opponents
 
     @property
@@ -86,6 +88,7 @@ class Catalogue:
         tracks = {path.stem: read_data(path, Track, known) for path in sorted(ASSETS.glob("rally/tracks/*.toml"))}
         self.tracks = dict(sorted(tracks.items(), key=lambda entry: not entry[1].loop))
         known |= {"car": list(self.cars), "track": list(self.tracks), "weather": list(self.weathers)}
+        known["strength"] = [*self._countries, *self.weathers]
         self.championship = read_data("rally/championship.toml", Championship, known)
         self.levels = read_catalogue("rally/difficulties.toml", Level)
         if missing := [name for name in DIFFICULTIES if name not in self.levels]:

@@ -20,7 +20,7 @@ class TimeTrial(Task):
     game_type = Rally
     axes = (("right", "left"), ("brake", "accelerate"))
     buttons = ("handbrake",)
-    options = {"mode": "trial", "laps": 1}
+    options = {"mode": "trial", "laps": 1, "wear": False}
     seconds = 120.0
 
     def __init__(self, game: Rally) -> None:
@@ -37,5 +37,5 @@ class TimeTrial(Task):
 class Versus(TimeTrial):
     """The same for two agents, who race each other for a lap."""
 
-    options = {"mode": "versus", "laps": 1}
+    options = {"mode": "versus", "laps": 1, "wear": False}
     players = 2

@@ -7,6 +7,7 @@ from engine.ui import Canvas, Item, Screen
 from games.rally import coaching, menus, service
 from games.rally.hud import draw_hud
 from games.rally.match import RallyMatch
+from games.rally.podium import Podium
 from games.rally.replay import ActionReplay
 
 
@@ -35,7 +36,7 @@ class Rally(RallyMatch):
         return service.briefing(self, start)
 
     def ending(self) -> Screen:
-        return service.ending(self)
+        return Podium(self)
 
     def title_screen(self) -> Screen:
         return menus.title(self)

@@ -5,23 +5,23 @@ from functools import partial
 
 import numpy as np
 
-from engine import Array, Outcome, Transform, World
+from engine import Outcome, Transform, World
 from engine.input import Players, action_of_player
-from engine.kits.racing import CAR_PARTS, Car, CarDamage, Footing, Ghost, Race, Racer, Road, Weather, raindrops
+from engine.kits.racing import CAR_PARTS, Car, CarDamage, Footing, Ghost, Race, Racer, Weather, raindrops
 from engine.ui import Box, Canvas, faded, widgets
+from games.rally.boards import BEAT, draw_boards
 from games.rally.codriver import calls, draw_calls
 from games.rally.data import TAG_SECONDS, Stage
-from games.rally.medals import Medal, earned, next_medal
-from games.rally.rules import Livery, Player, ordinal, standings, time_left
+from games.rally.livery import CREAM, INK, rally_plate, slanted
+from games.rally.maps import draw_cars_on_map, draw_map
+from games.rally.rules import Livery, Player, time_left
 from games.rally.tag import Tagger
 from games.rally.views import MIRROR_SIZE, mirror_of, mirror_picture
 
 _HINT_SECONDS = 5.0
 _ASTRAY = 14.0  # metres from the middle of the road
-_BEAT = 3  # ticks for which figures stand, since laying them out costs more than the rest of a frame's preparation
-_PLATE = 176.0  # the width of those in the corners
-_INK = "#14161c"
-_METALS = {"Gold": "#ffd23c", "Silver": "#d4dae4", "Bronze": "#d98a4e"}
+_LAMPS = 8  # of the rev counter
+_PLATE = 176.0  # the width of the map, and of the plates in tag
 
 
 def draw_hud(canvas: Canvas, world: World, stage: Stage, number: int = 1) -> None:
@@ -39,18 +39,17 @@ def draw_hud(canvas: Canvas, world: World, stage: Stage, number: int = 1) -> Non
         view = canvas.viewport(0 if names else player.seat)
         area = view.inset(canvas.margin, margin)
         draw_rain(canvas, view, weather, world.time, 0.06 + 0.45 * car.yaw_rate)
-        beat, corner = (area, world.tick // _BEAT), area.place("bottom left", side, side)
+        beat, corner = (area, world.tick // BEAT), area.place("bottom left", side, side)
+        dial = area.place("bottom right", 180 + 34 * canvas.text_size, 70, dx=-8)
         canvas.cached((corner, road), partial(draw_map, canvas, corner, road))
-        canvas.cached((beat, "cars"), partial(_map_marks, canvas, corner, road, world, entity))
-        canvas.cached((beat, "dial"), partial(_dial, canvas, area.place("bottom right", 136, 136), car))
+        canvas.cached((beat, "cars"), partial(draw_cars_on_map, canvas, corner, road, world, entity))
+        _dial(canvas, dial, car)
         if world.has(entity, CarDamage):
-            _damage(canvas, area.place("bottom right", 136, 92, dy=-144), world.get(entity, CarDamage))
+            _damage(canvas, dial, world.get(entity, CarDamage))
         below = area if mirror_of(world, entity) is None else _mirror(canvas, area, player.seat, len(players))
         hinting = time < _HINT_SECONDS and (len(players) > 1 or bool(names))  # one who is alone has lessons
         if world.has(entity, Racer):
-            _race(canvas, area, world, entity, time, road)
-            if world.first(Ghost):
-                _medal(canvas, area.place("top right", _PLATE, 34, dy=122), stage.medals, _best_lap(world, entity))
+            draw_boards(canvas, area, world, entity, stage)
             warned = time > _HINT_SECONDS and _warnings(canvas, below, world, entity, time)
             if not (warned or outcome):
                 row = below.place("top", area.w, 54, dy=72 * hinting)
@@ -62,31 +61,34 @@ def draw_hud(canvas: Canvas, world: World, stage: Stage, number: int = 1) -> Non
         if hinting:
             canvas.cached((beat, "keys"), partial(_hints, canvas, below, 1 if names else player.number, car.manual))
     if len(players) > 1:
-        canvas.rect(canvas.window.place("center", canvas.window.w, 4), _INK)
+        canvas.rect(canvas.window.place("center", canvas.window.w, 4), INK)
     if outcome:
-        box = _plate(canvas, canvas.window.place("center", 480, 90, dy=-150 * (len(players) == 1)))
-        widgets.heading(canvas, outcome.title, box.at(), 60, canvas.theme.accent, width=box.w)
+        title = canvas.translated(outcome.title)
+        width = min(canvas.measure(title.upper(), 54, canvas.theme.heading_face) + 92, canvas.area.w)
+        box = canvas.window.place("center", width, 78, dy=-110 if len(players) == 1 else 0)
+        rally_plate(canvas, box[:2], width, title, "")
 
 
 def _mirror(canvas: Canvas, area: Box, seat: int, seats: int) -> Box:
     """Returns the room that is left below it."""
     box = area.place("top", *(side / (1 if seats == 1 else 1.5) for side in MIRROR_SIZE))
-    canvas.rect(box.inset(-4), _INK, radius=5)
+    canvas.rect(box.inset(-4), INK, radius=5)
     canvas.image(mirror_picture(seat), box, crop=(1, 0, 0, 1))
     return area._replace(y=area.y + box.h + 12, h=area.h - box.h - 12)
 
 
-def _damage(canvas: Canvas, box: Box, damage: CarDamage) -> None:
-    """A bar for each part, which empties as it is harmed."""
-    harms = tuple(getattr(damage, part) for part in CAR_PARTS)
+def _damage(canvas: Canvas, above: Box, damage: CarDamage) -> None:
+    """A bar for each part that is harmed, which empties as it is."""
+    harms = tuple((part, getattr(damage, part)) for part in CAR_PARTS if getattr(damage, part) >= 0.01)
 
     def draw() -> None:
-        theme = canvas.theme
-        for row, part, harm in zip(_plate(canvas, box).inset(0, -4).rows(len(harms)), CAR_PARTS, harms):
+        theme, width = canvas.theme, canvas.measure("STEERING", 13, spacing=0.1) + 48
+        for n, (part, harm) in enumerate(reversed(harms), 1):
+            slanted(canvas, row := above.place("top right", width, 36, dx=12, dy=-6 - 38 * n), theme.panel)
             color = theme.good if harm < 0.2 else theme.warning if harm < 0.5 else theme.danger
-            widgets.bar(canvas, row.place("bottom", row.w, 4, dy=-2), 1 - harm, color, part)
+            widgets.bar(canvas, row.place("bottom", row.w - 24, 4, dy=-5), 1 - harm, color, part)
 
-    canvas.cached((box, harms), draw)
+    canvas.cached((above, harms), draw)
 
 
 def _name_tags(canvas: Canvas, world: World, names: dict[int, str], own: int) -> None:
@@ -103,7 +105,7 @@ def _rival_tags(canvas: Canvas, world: World) -> None:
         if racer.place == wanted:
             point, depth = canvas.project(pose.position + (0, 2.0, 0))
             if 6 < depth < 70:
-                box = Box(point[0], point[1], 0, 0).place("bottom", canvas.measure(racer.name, 16) + 16, 22, dy=-4)
+                box = Box(point[0], point[1], 0, 0).place("bottom", canvas.measure(racer.name, 16) + 16, 24, dy=-4)
                 canvas.rect(box, canvas.theme.panel, radius=6)
                 canvas.text(racer.name, box.at(), 16, None, "center")
 
@@ -115,97 +117,9 @@ def draw_rain(canvas: Canvas, view: Box, weather: Weather, time: float, lean: fl
         canvas.lines(starts * view[2:] + view[:2], ends * view[2:] + view[:2], colors, widths)
 
 
-def draw_map(canvas: Canvas, box: Box, road: Road) -> None:
-    """The road from above, with a tick across its start line and a square at a finish that is elsewhere."""
-    points = _on_map(box, road, road.points[::3])
-    _plate(canvas, box)
-    canvas.path(points, "#d8dae0", 2 + box.w / 90, closed=road.loop)
-    start, finish = _on_map(box, road, road.at(np.array([road.start, road.start + road.lap])))
-    canvas.line(start - (6, 0), start + (6, 0), None, 2.5)
-    if not road.loop:
-        canvas.rect(Box(finish[0] - 4, finish[1] - 4, 8, 8))
-
-
-def _on_map(box: Box, road: Road, places: Array) -> Array:
-    low, high = road.bounds
-    return ((places - (low + high) / 2) * 0.82 / (high - low).max()).clip(-0.46, 0.46) * box.w + box.at()
-
-
-def _map_marks(canvas: Canvas, box: Box, road: Road, world: World, me: int) -> None:
-    if world.has(me, Racer):
-        gate = _on_map(box, road, road.at(road.checkpoints[world.get(me, Racer).checkpoint - 1]))
-        canvas.circle(gate, 7.5 + math.sin(canvas.time * 7), canvas.theme.accent, outline=2)
-    cars = sorted(world.query(Livery, Transform), key=lambda entry: entry[0] == me)
-    places = _on_map(box, road, np.array([pose.position[::2] for _, (_, pose) in cars])).tolist()
-    for place, (car, (livery, _)) in zip(places, cars):
-        canvas.circle(place, 7.3 if car == me else 5.8, _INK)
-        canvas.circle(place, 5.5 if car == me else 4.0, livery.color.tolist())
-
-
 def _plate(canvas: Canvas, box: Box) -> Box:
-    canvas.rect(box, canvas.theme.panel, radius=canvas.theme.radius)
-    return box.inset(14, 12)
-
-
-def _race(canvas: Canvas, area: Box, world: World, entity: int, time: float, road: Road) -> None:
-    racer = world.get(entity, Racer)
-    places = [other.place for _, other in world.each(Racer)]
-    clocks, table = area.place("top right", _PLATE, 116), area.place("top left", _PLATE, 56 + 21 * len(places), dy=72)
-    boards = partial(_boards, canvas, area.place("top left", _PLATE, 66), clocks, table, world, entity, road.loop)
-    canvas.cached((world, area, len(racer.splits), *places), boards)
-    canvas.cached((area, world.tick // _BEAT), partial(_times, canvas, clocks, table, world, racer, time, road))
-
-
-def _boards(canvas: Canvas, counts: Box, clocks: Box, table: Box, world: World, entity: int, loop: bool) -> None:
-    """All that changes only at a checkpoint or a pass."""
-    racer = world.get(entity, Racer)
-    laps = world.resource(Race).laps
-    order = standings(world)
-    box, check = _plate(canvas, counts), racer.checkpoints if racer.finished else racer.checkpoint
-    widgets.readout(canvas, "Check", f"{check}/{racer.checkpoints}", box[:2])
-    if loop:
-        widgets.readout(canvas, "Lap", f"{min(len(racer.lap_starts), laps)}/{laps}", box.at("top right"), "right")
-    box = _plate(canvas, clocks)
-    for y, label in ((4, "Time"), (62, "Lap" if loop else "To go"), (84, "Best")):
-        widgets.caption(canvas, label, box.at("top left", dy=y))
-    best = _best_lap(world, entity)
-    canvas.text(widgets.clock(best) if best < math.inf else "–", box.at("top left", 78, 84), 19)
-    if len(order) > 1:
-        box = _plate(canvas, table)
-        canvas.text(ordinal(racer.place), box[:2], 38, canvas.theme.accent, "top left", face="black")
-        for n, (car, other, _) in enumerate(order):
-            canvas.circle(box.at("top left", 5, 44 + 21 * n), 5, world.get(car, Livery).color)
-            color = canvas.theme.accent if car == entity else None
-            canvas.text(other.name, box.at("top left", 18, 44 + 21 * n), 17, color)
-
-
-def _best_lap(world: World, entity: int) -> float:
-    ghosts = [ghost.best.seconds for _, ghost in world.each(Ghost) if ghost.best]
-    return min(world.get(entity, Racer).lap_times + ghosts, default=math.inf)
-
-
-def _medal(canvas: Canvas, box: Box, medals: list[Medal], best: float) -> None:
-    """The next medal to drive for, as a ring; or the gold, as a disc, once it is won."""
-    medal = next_medal(medals, best) or medals[0]
-    won = medal == earned(medals, best)
-
-    def draw() -> None:
-        inside = _plate(canvas, box)
-        canvas.circle(inside.at("left", 7), 7, _METALS[medal.name], outline=0 if won else 2)
-        widgets.caption(canvas, medal.name, inside.at("left", 20), color=_METALS[medal.name])
-        canvas.text(widgets.clock(medal.seconds), inside.at("left", 86), 19)
-
-    canvas.cached((box, medal, won), draw)
-
-
-def _times(canvas: Canvas, clocks: Box, table: Box, world: World, racer: Racer, time: float, road: Road) -> None:
-    now = racer.splits[-1] if racer.finished else max(time, 0.0)
-    lap = racer.lap_times[-1] if racer.finished else max(now - racer.lap_starts[-1], 0.0)
-    canvas.text(widgets.clock(now), clocks.at("top left", 14, 40), 30)
-    left = 0.0 if racer.finished else road.lap - racer.progress
-    canvas.text(widgets.clock(lap) if road.loop else f"{left / 1000:.1f} km", clocks.at("top left", 92, 74), 19)
-    for n, (_, _, gap) in enumerate(standings(world)[1:] if time > 0 else [], 1):
-        canvas.text(f"+{gap:.1f}", table.at("top right", -14, 56 + 21 * n), 17, canvas.theme.dim, "right")
+    slanted(canvas, box, canvas.theme.panel)
+    return box.inset(16, 12)
 
 
 def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float) -> bool:
@@ -230,17 +144,21 @@ def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float)
 def _split(canvas: Canvas, area: Box, racer: Racer, lead: float | None, laps: int) -> None:
     lap, theme = racer.checkpoint == 1, canvas.theme
     label = f"Check {racer.checkpoint - 1}" if not lap else "Final lap" if len(racer.lap_starts) == laps else "Lap"
-    box = _plate(canvas, area.place("top", 230 if lead is None else 310, 40, dy=60))
+    time = widgets.clock(racer.splits[-1] - racer.lap_starts[-1 - lap])
+    gain = "" if lead is None else f"  {-lead:+.2f}"
+    named = canvas.measure(canvas.translated(label).upper(), 13, spacing=0.1) + 16
+    box = _plate(canvas, area.place("top", named + canvas.measure(time + gain, 26) + 34, 40, dy=60))
     widgets.caption(canvas, label, box.at("left"), color=theme.accent)
-    canvas.text(widgets.clock(racer.splits[-1] - racer.lap_starts[-1 - lap]), box.at("left", 202), 26, None, "right")
+    canvas.text(time, box.at("left", named), 26)
     if lead is not None:
-        canvas.text(f"{-lead:+.2f}", box.at("right"), 24, theme.good if lead > 0 else theme.danger, "right")
+        canvas.text(gain.strip(), box.at("right"), 26, theme.good if lead > 0 else theme.danger, "right")
 
 
 def _alert(canvas: Canvas, area: Box, words: str) -> None:
-    box, theme = area.place("top", canvas.measure(words.upper(), 30, "black", 0.04) + 44, 54), canvas.theme
-    canvas.rect(box, faded(theme.danger, 0.8 + 0.15 * math.sin(canvas.time * 9)), radius=theme.radius)
-    widgets.heading(canvas, words, box.at(), 30)
+    theme = canvas.theme
+    box = area.place("top", canvas.measure(canvas.translated(words).upper(), 26, theme.heading_face) + 44, 54)
+    slanted(canvas, box, faded(theme.danger, 0.8 + 0.15 * math.sin(canvas.time * 9)))
+    widgets.heading(canvas, words, box.at(), 26)
 
 
 def _tag(canvas: Canvas, area: Box, below: Box, world: World, entity: int, time: float) -> None:
@@ -261,16 +179,26 @@ def _countdown(canvas: Canvas, centre: tuple[float, float], time: float) -> None
     theme = canvas.theme
     canvas.circle(centre, 58, theme.panel)
     canvas.arc(centre, 58, 0, math.tau * (-time % 1 if time < 0 else 1), theme.accent if time < 0 else theme.good, 6)
-    widgets.heading(canvas, str(math.ceil(-time)) if time < 0 else "Go", centre, 76 if time < 0 else 54)
+    widgets.heading(canvas, str(math.ceil(-time)) if time < 0 else "Go", centre, 70 if time < 0 else 44)
 
 
 def _dial(canvas: Canvas, box: Box, car: Car) -> None:
-    theme, radius = canvas.theme, box.w / 2
-    canvas.circle(box.at(), radius, theme.panel)
+    """The speed and the gear, under a row of lamps for the revs."""
+    theme, plate = canvas.theme, box.place("bottom left", box.w - 52, 54)
+    gear = "R" if car.speed < -0.5 else str(car.gear)
+
+    def plates() -> Box:
+        slanted(canvas, plate, theme.panel)
+        slanted(canvas, lever := box.place("bottom right", 50, 54), CREAM)
+        canvas.text(gear, lever.at(), 34, INK, "center", face=theme.heading_face, shadow=False)
+        return widgets.caption(canvas, "km/h", plate.at("bottom right", -12, -12), "bottom right")
+
+    unit = canvas.cached((box, gear), plates)
+    speed = f"{abs(car.speed) * 3.6:.0f}"
+    canvas.text(speed, (unit.x - 8, plate.at()[1]), 42, None, "right", face="italic", shadow=False)
     color = theme.danger if car.revs > 0.93 else theme.accent
-    widgets.gauge(canvas, box.at(), radius - 8, car.revs, color, value=f"{abs(car.speed) * 3.6:.0f}")
-    widgets.caption(canvas, "km/h", box.at(dy=-27), "center")
-    canvas.text("R" if car.speed < -0.5 else str(car.gear), box.at(dy=40), 30, color, "center", face="black")
+    for n, lamp in enumerate(box.place("top", box.w, 12, dx=8).columns(_LAMPS, gap=3)):
+        slanted(canvas, lamp, color if car.revs * _LAMPS > n + 0.5 else theme.panel)
 
 
 def _hints(canvas: Canvas, area: Box, player: int, manual: bool) -> None:
@@ -278,7 +206,7 @@ def _hints(canvas: Canvas, area: Box, player: int, manual: bool) -> None:
     rows[1] += [("camera", "Camera")]
     if manual:
         rows[1].append(("gear_down gear_up", "Gears"))
-    width = 430 if canvas.controls.device.startswith("pad") else 340
+    width = (430 if canvas.controls.device.startswith("pad") else 340) * (0.3 + 0.7 * canvas.text_size)
     for box, row in zip(_plate(canvas, area.place("top", width, 66)).inset(0, -6).rows(2), rows):
         keys = [
             (" ".join(action_of_player(player, action) for action in actions.split()), words) for actions, words in row

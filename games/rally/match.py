@@ -10,11 +10,11 @@ from engine.content import read_data
 from engine.gym import Policy
 from engine.kits.racing import CarCameraPlugin, CarPlugin, Ghost, GhostLap, RacePlugin
 from engine.runner import default_plugins
-from engine.ui import Theme
 from games.rally.announcer import announce_cars, announce_checkpoints, announce_crashes, count_down
 from games.rally.bot import Bot
 from games.rally.championship import YOU, Garage, Progress, StageResult
 from games.rally.data import MAX_LAPS, MODES, Catalogue, Options
+from games.rally.livery import THEME, LiveryStyle
 from games.rally.referee import referee_race, referee_tag, relieve_players
 from games.rally.rival import drive_by_policy
 from games.rally.rules import control_cars
@@ -22,17 +22,19 @@ from games.rally.see_through import swap_in_twins
 from games.rally.spawning import Scene, spawn_race
 from games.rally.tag import tag_runners, time_the_chaser
 from games.rally.views import change_views, make_mirror_pictures
+from games.rally.wear import dent_panels, gather_dirt, soiling
 
 _GARAGE = "garage.json"
 
 
 class RallyMatch(Game):
     name, title = "rally", "Centari Rally"
-    theme = Theme(text="#fffaf0", dim="#cfd0d4", accent="#ffc23c", danger="#f0483a", panel="#14161cb4", radius=8.0)
+    theme = THEME
+    menu_style = LiveryStyle()
     music = "rally/sounds/cruise.ogg"
     counters = ("checkpoints", "laps", "races_finished", "collisions")
     options: Options = Options()
-    remembered = ("laps", "gears", "camera", "mirror", "difficulty")
+    remembered = ("laps", "gears", "camera", "mirror", "wear", "difficulty")
     max_entities = 1 << 16
     max_players = 8
     _rewarded: StageResult | None = None  # the last result that was looked over for prizes
@@ -47,7 +49,7 @@ class RallyMatch(Game):
         )
         add("--car", type=str.lower, metavar="NAME", help="marlin, finch, vandal, bison, lynx or comet")
         add("--second-car", type=str.lower, metavar="NAME", help="the second player's")
-        add("--weather", type=str.lower, metavar="NAME", help="sunny, rain or fog")
+        add("--weather", type=str.lower, metavar="NAME", help="sunny, rain, fog or night")
         add("--laps", type=int, choices=range(1, MAX_LAPS + 1), metavar="N", help=f"from 1 to {MAX_LAPS} (default 3)")
         add("--gears", type=str.lower, choices=("automatic", "manual"), help="default automatic")
         add("--rival", metavar="FILE", help="race a driver that examples/agents/train_rally.py has trained")
@@ -87,7 +89,8 @@ class RallyMatch(Game):
     def _driving(self) -> list[Plugin | System]:
         course, weather = self.data.course(self.race), self.data.weather(self.race)
         announcers = count_down, announce_crashes, announce_cars, announce_checkpoints
-        return [CarPlugin(course, weather), RacePlugin(course), CarCameraPlugin(course), *announcers]
+        wear = [gather_dirt.given(per_metre=soiling(course.country, weather)), dent_panels] if self.options.wear else []
+        return [CarPlugin(course, weather), RacePlugin(course), CarCameraPlugin(course), *announcers, *wear]
 
     def player_choices(self) -> dict[str, dict[str, str]]:
         """In a match, nobody has to have won a car first."""
@@ -114,7 +117,7 @@ class RallyMatch(Game):
         return f"Stage {self.progress.stage + 1} of {count}: {self.data.tracks[self.race.track].name}"
 
     def progress_after(self, world: World) -> Progress:
-        """With the result of this stage, if the player finished it."""
+        """With the result of this stage, once it has one."""
         result = world.find_resource(StageResult)
         return self.data.championship.after(self.progress, result) if result else copy.deepcopy(self.progress)
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from engine.kits.racing import Handling
+from engine.kits.racing import CAR_PARTS, Handling
 from engine.ui import Box, Canvas, Item, Menu, choice, widgets
 from games.rally.data import MAX_LAPS, MODES
-from games.rally.hud import draw_map, draw_rain
+from games.rally.hud import draw_rain
+from games.rally.maps import draw_map
 from games.rally.match import RallyMatch
 from games.rally.medals import earned
 from games.rally.spawning import Scene, spawn_parade, spawn_showroom
@@ -17,7 +18,7 @@ _MIRRORS = {"Bonnet view": "bonnet", "Always": "always", "Never": "never"}
 # What a car's bars show: a field of its handling, and the values at which the bar is empty and full.
 _BARS = {
     "Speed": ("top_speed", 25, 54),
-    "Acceleration": ("acceleration", 6, 15),
+    "Power": ("acceleration", 6, 15),
     "Steering": ("steering", 0.4, 1.3),
     "Grip": ("grip", 13, 22),
     "Brakes": ("braking", 11, 23),
@@ -26,7 +27,7 @@ _BARS = {
 
 
 class Scenic(Menu):
-    """A menu over a live `scene`, which is made again whenever the car, track or weather changes."""
+    """A menu over a live `scene`, which is made again when the car, its damage, the track or the weather changes."""
 
     MUSIC = "rally/sounds/title.ogg"
 
@@ -34,13 +35,14 @@ class Scenic(Menu):
         super().__init__(title, items, subtitle, music=self.MUSIC)
         self.game = game
         self.scene = scene
-        self._shown = ""
+        self._shown: tuple[object, ...] = ()
         self.update(0.0)
 
     def update(self, dt: float) -> None:
         super().update(dt)
         options = self.game.race
-        if self._shown != (chosen := f"{options.car} {options.second_car} {options.track} {options.weather}"):
+        harms = [options.progress.harm(part) for part in CAR_PARTS] if options.progress else []
+        if self._shown != (chosen := (options.car, options.second_car, options.track, options.weather, *harms)):
             self._shown, self.backdrop = chosen, self.game.scene(self.scene)
 
     def draw(self, canvas: Canvas) -> None:
@@ -72,10 +74,15 @@ class Picker(Scenic):
 def title(game: RallyMatch) -> Menu:
     app = game.app
     *under_way, new = app.campaign.items()
-    new.hint = f"A championship of {len(game.data.championship.stages)} stages, with cars to win. {new.hint}"
-    items = [*under_way, Item("Race", partial(_modes, game), "Arcade, Time Trial, or two players."), new]
+    for item in under_way:
+        item.label = "Continue championship"
+    new.label = "New championship" if under_way else "Championship"
+    new.hint = f"{len(game.data.championship.stages)} stages against five rivals, with cars to win. {new.hint}"
+    items = [*under_way, new, Item("Race", partial(_modes, game), "Arcade, Time Trial, or two players.")]
     items += [*app.saves.load_items(), app.network_item(), *app.settings_items(), app.credits_item()]
-    return Scenic(game, game.title, [*items, Item("Quit", app.quit)], "Canada · England · Nigeria", spawn_parade)
+    return Scenic(
+        game, game.title, [*items, Item("Quit", app.quit)], "The championship of three continents", spawn_parade
+    )
 
 
 def option_items(game: RallyMatch) -> list[Item]:
@@ -85,6 +92,7 @@ def option_items(game: RallyMatch) -> list[Item]:
         choice("Gears", game.options, "gears", ("automatic", "manual"), "From the next race on."),
         choice("Camera", game.options, "camera", VIEWS, "The view with which a race starts."),
         choice("Mirror", game.options, "mirror", _MIRRORS, "From the next race on. It slows the picture a little."),
+        choice("Dirt and dents", game.options, "wear", hint="From the next race on. They only change a car's look."),
     ]
 
 
@@ -105,7 +113,9 @@ def _modes(game: RallyMatch) -> None:
 
 
 def draw_handling(canvas: Canvas, box: Box, handling: Handling) -> None:
-    cells = [cell for row in widgets.panel(canvas, box).inset(6, 0).rows(2) for cell in row.columns(3, 18)]
+    """At the foot of the box."""
+    panel = widgets.panel(canvas, box.place("bottom left", min(box.w, 400 * canvas.text_size), 104, dy=-44))
+    cells = [cell for row in panel.inset(6, 0).rows(2) for cell in row.columns(3, 18)]
     for cell, (label, (field, empty, full)) in zip(cells, _BARS.items()):
         share = (getattr(handling, field) - empty) / (full - empty)
         widgets.bar(canvas, cell.place("bottom", cell.w, 7, dy=-8), share, label=label)
@@ -116,7 +126,7 @@ def _cars(game: RallyMatch, seat: int) -> None:
     scene = partial(spawn_showroom, seat=seat)
 
     def bars(canvas: Canvas, room: Box) -> None:
-        draw_handling(canvas, canvas.area.place("top right", 400, 104), game.data.cars[options.cars[seat]].handling)
+        draw_handling(canvas, room, game.data.cars[options.cars[seat]].handling)
 
     entries = {key: (car.name, car.about) for key, car in game.data.cars.items()}
     locked = {
@@ -147,9 +157,9 @@ def _cars(game: RallyMatch, seat: int) -> None:
 
 def _tracks(game: RallyMatch) -> None:
     def outline(canvas: Canvas, room: Box) -> None:
-        road, box = game.data.course(game.options).road, canvas.area.place("top right", 220, 220)
+        road, box = game.data.course(game.options).road, room.place("top left", 220, 220)
         draw_map(canvas, box, road)
-        widgets.caption(canvas, f"{road.lap / 1000:.2f} km", box.at("bottom right", -10, -14), "right")
+        canvas.text(f"{road.lap / 1000:.2f} km", box.at("bottom", dy=14), 22, None, "center", face="italic")
 
     entries = {key: (track.name, track.about) for key, track in game.data.tracks.items()}
     menu = Picker(game, "Track", "track", entries, partial(_weathers, game))

@@ -54,11 +54,11 @@ def _outcome(world: World, options: Options, data: Catalogue) -> Outcome:
     if Players.of(world):
         return Outcome(f"{standings(world)[0][1].name} wins", True, lines=_order(world))
     home = [racer for _, (_, racer) in world.query(Player, Racer) if racer.finished]
+    if options.progress:
+        return _end_stage(world, options.progress, data)
     if not home:
         return Outcome("Out of time", False, lines=_order(world))
     racer, venue = min(home, key=lambda racer: racer.place), data.venue(options)
-    if options.progress:
-        return _end_stage(world, options.progress, racer, data)
     best = min(racer.lap_times)
     if options.mode == "trial":
         laps = [(f"Lap {n}", clock(time)) for n, time in enumerate(racer.lap_times, 1)]
@@ -71,17 +71,21 @@ def _outcome(world: World, options: Options, data: Catalogue) -> Outcome:
     return Outcome(f"{ordinal(racer.place)} place", racer.place == 1, racer.splits[-1], table, True, lines)
 
 
-def _end_stage(world: World, progress: Progress, racer: Racer, data: Catalogue) -> Outcome:
-    """To finish in any place is to go on. Rivals who are still out keep the places that they hold."""
+def _end_stage(world: World, progress: Progress, data: Catalogue) -> Outcome:
+    """A stage is driven once. Out of time, the player scores nothing, and keeps the damage.
+
+    Rivals who are still out when the player finishes keep the places that they hold.
+    """
     championship, damage = data.championship, world.get(world.first(Player), CarDamage)
-    order = [other.name for _, other, _ in standings(world)]
+    racer = world.get(world.first(Player), Racer)
+    order = [other.name for _, other, _ in standings(world) if racer.finished or other.name != YOU]
     result = world.set_resource(StageResult(order, {part: round(getattr(damage, part), 2) for part in CAR_PARTS}))
     before, after = progress.points.get(YOU, 0), championship.after(progress, result)
     lines = [*_order(world), ("Points", f"+{after.points[YOU] - before}")]
     lines.append(("Championship", f"{ordinal(championship.place(after))}, on {after.points[YOU]}"))
     new = [car for car in championship.unlocked(after.points[YOU]) if car not in championship.unlocked(before)]
     lines += [("New car", data.cars[car].name) for car in new]
-    return Outcome(f"{ordinal(racer.place)} place", True, lines=lines)
+    return Outcome(f"{ordinal(racer.place)} place" if racer.finished else "Out of time", racer.finished, lines=lines)
 
 
 def _order(world: World) -> list[tuple[str, str]]:

@@ -1,15 +1,15 @@
-"""The championship's screens: the service before each stage, and the final table."""
+"""The service before each stage of the championship."""
 
 from collections.abc import Callable
 from functools import partial
 
 from engine.kits.racing import CAR_PARTS
-from engine.ui import Box, Canvas, Item, Menu, choice, widgets
+from engine.ui import Box, Canvas, Item, Menu, choice
 from games.rally.championship import REPAIR, REPAIR_MINUTES, YOU, Championship, Progress
-from games.rally.hud import draw_map
+from games.rally.livery import RED, slanted
+from games.rally.maps import draw_map
 from games.rally.match import RallyMatch
 from games.rally.menus import Scenic, draw_handling
-from games.rally.rules import ordinal
 from games.rally.spawning import spawn_showroom
 
 _EFFECTS = {"engine": "speed and acceleration", "steering": "grip and steering", "brakes": "braking"}
@@ -53,18 +53,19 @@ def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
         return f"Damage costs {_EFFECTS[part]}, and stays with the car. {REPAIR_MINUTES} minutes mend {REPAIR:.0%}."
 
     def time_left() -> str:
-        return f"{max(minutes() - progress.spent, 0)} minutes left"
+        return f"{max(minutes() - progress.spent, 0)} min left"
 
     def aside(canvas: Canvas, room: Box) -> None:
-        box = canvas.area.place("top right", 200, 200)
-        draw_map(canvas, box, road)
-        draw_handling(canvas, canvas.area.place("bottom right", 412, 104, dy=-44), data.cars[progress.car].handling)
+        draw_map(canvas, room.place("top right", 190, 190), road)
+        draw_handling(canvas, room, data.cars[progress.car].handling)
         if progress.stage:
-            _table(canvas, Box(box.x - 212, box.y, 200, 200), championship, progress)
+            draw_points(canvas, room, championship, progress)
 
     length = f"{race.laps} laps" if race.laps > 1 else f"{road.lap / 1000:.1f} km"
+    at_home = [name for name, rival in championship.rivals.items() if rival.is_at_home(track.country, race.weather)]
+    tip = f" It suits {' and '.join(at_home)}." if at_home else ""
     items = [
-        Item("Start", start, track.about),
+        Item("Start", start, f"{track.about}{tip} Run out of time, and you score nothing."),
         choice("Car", progress, "car", {data.cars[car].name: car for car in unlocked}, about_car),
     ]
     if progress.stage:
@@ -80,25 +81,12 @@ def briefing(game: RallyMatch, start: Callable[[], object]) -> Menu:
     return menu
 
 
-def ending(game: RallyMatch) -> Menu:
-    championship, final = game.data.championship, game.progress_after(game.app.world)
-    place, (champion, _) = championship.place(final), championship.table(final)[0]
-
-    def aside(canvas: Canvas, room: Box) -> None:
-        _table(canvas, canvas.area.place("top right", 280, 230), championship, final)
-
-    words = f"You win on {final.points[YOU]} points." if place == 1 else f"{champion} takes the title."
-    items = [Item("Main menu", game.app.screens.pop, words), game.app.credits_item()]
-    title = "Champion" if place == 1 else f"{ordinal(place)} overall"
-    scene = game.scene(partial(spawn_showroom, seat=0))
-    return Menu(
-        title, items, f"The championship, on {game.options.difficulty}", backdrop=scene, music=Scenic.MUSIC, aside=aside
-    )
-
-
-def _table(canvas: Canvas, box: Box, championship: Championship, progress: Progress) -> None:
-    table, inside = championship.table(progress), widgets.panel(canvas, box, "Points").inset(6, 0)
-    for place, (row, (name, points)) in enumerate(zip(inside.rows(len(table)), table), 1):
-        color = canvas.theme.accent if name == YOU else None
-        canvas.text(f"{place}.  {name}", row.at("left"), 18, color)
-        canvas.text(str(points), row.at("right"), 18, color, "right")
+def draw_points(canvas: Canvas, room: Box, championship: Championship, progress: Progress) -> None:
+    """The championship's table, in the top left corner of the room."""
+    table = championship.table(progress)
+    width = max(canvas.measure(f"8.  {name}  888", 17) for name, _ in table) + 32
+    rows = room.place("top left", width, 28 * len(table)).rows(len(table), gap=2)
+    for place, (row, (name, points)) in enumerate(zip(rows, table), 1):
+        slanted(canvas, row, RED if name == YOU else canvas.theme.panel)
+        canvas.text(f"{place}.  {name}", row.at("left", 12), 17, shadow=False)
+        canvas.text(str(points), row.at("right", -12), 17, None, "right", shadow=False)

@@ -14,39 +14,47 @@ from engine.kits.racing import (
     Race,
     Racer,
     damage_car,
+    fit_headlights,
     fit_tyres,
     grid_place,
     put_on_road,
     spawn_car,
     spawn_course,
 )
-from engine.scene import AudioSource, Emitter, Parent
+from engine.scene import AudioSource, Emitter, Light
 from games.rally.championship import YOU, Progress
-from games.rally.data import LONG_LATENESS, Catalogue, Options
+from games.rally.data import LONG_LATENESS, STAGE_LATENESS, Catalogue, Options
 from games.rally.rival import Trained
 from games.rally.rules import Lateness, Livery, Player
 from games.rally.see_through import layers_of, spawn_twin
 from games.rally.tag import Tagger
 from games.rally.views import BONNET, View, set_view
+from games.rally.wear import fit_wear, shell_of, show_damage
 
 Scene = Callable[[World, Catalogue, Options], None]
 _HEAD_START = 30.0  # metres, in tag
 _PLAYER_COLORS = ("#ffffff", "#ff8ad8", "#7ad8ff", "#b6ff7a", "#ffa34a", "#b49aff", "#7affd8", "#fff27a")
-_MENU_ROOM = 0.29  # the share of the view by which a backdrop's subject is moved to the right
+_DIPPED = 0.25  # the strength of an opponent's headlights, so that a pack does not dazzle
+_MENU_ROOM = -0.33  # the share of the view by which a backdrop's subject is moved to the right
 
 
 def _car(world: World, data: Catalogue, options: Options, name: str, place: tuple[float, ...], *parts: object) -> int:
     kind = data.cars[name]
     car = spawn_car(world, kind, data.weather(options), Livery(kind.name, kind.color), *parts)
     fit_tyres(world, car)
+    country, weather = data.course(options).country, data.weather(options)
+    if options.wear:
+        fit_wear(world, car, country, weather)
+    if weather.night:
+        fit_headlights(world, car, kind, country.headlights * (1.0 if world.has(car, Player) else _DIPPED))
     spawn_twin(world, car, kind.mesh)
     put_on_road(world, car, data.course(options), *place)
     return car
 
 
-def _camera(world: World, data: Catalogue, options: Options, *rig: object, seat: int = 0, seats: int = 1) -> int:
+def spawn_camera(world: World, data: Catalogue, options: Options, *rig: object, seat: int = 0, seats: int = 1) -> int:
     weather = data.weather(options)
-    far = min(2.3 * weather.view, 520.0) if weather.view else 520.0  # beyond that, the air hides everything
+    far = min(1.75 * weather.view, 520.0) if weather.view else 520.0  # beyond that, the air hides everything
     lens = Camera(52.0 if seats == 1 else 36.0, 0.4, far, viewport=(0, seat / seats, 1, 1 / seats), order=seat)
     lens.layers = layers_of(seat)
     return world.spawn(Transform(), lens, AudioSource(weather.sound, 0.3 * (seat == 0)), *rig)
@@ -93,40 +101,51 @@ def _spawn_single_race(world: World, data: Catalogue, options: Options) -> None:
         if options.mode == "tag":
             role, along = Tagger(it=seat == 1), along + _HEAD_START * (seat == 0)
         car = _car(world, data, options, name, (along, -aside if seat else aside), Player(seat), role)
-        _take_seat(world, options, car, _camera(world, data, options, seat=seat, seats=seats), split=seats > 1)
+        _take_seat(world, options, car, spawn_camera(world, data, options, seat=seat, seats=seats), split=seats > 1)
         if options.mode == "trial":
             look = Model(data.cars[name].mesh, "#a0e0ff80", 0.35, visible=False, shadow=False)
             world.spawn(Transform(), look, Ghost(car, options.ghost))
 
 
-def _paint(world: World, car: int, mesh: str, color: Color) -> None:
+def _paint(world: World, car: int, color: Color) -> None:
     world.get(car, Livery).color = color
-    for _, (link, model) in world.query(Parent, Model):
-        if link.entity == car and model.mesh == mesh:
-            model.tint = color
+    world.get(shell_of(world, car), Model).tint = color
+
+
+def spawn_entrant(
+    world: World, data: Catalogue, options: Options, name: str, place: tuple[float, ...], *parts: object
+) -> int:
+    """The car in which a rival or the player drives this stage. The player's is as the last service left it."""
+    progress, level = options.progress, data.levels[options.difficulty]
+    assert progress
+    if rival := data.championship.rivals.get(name):
+        model = rival.cars[progress.stage + 1 >= level.upgrade]
+        car = _car(world, data, options, model, place, CarDamage(), *parts)
+        if rival.paint and model == rival.cars[0]:
+            _paint(world, car, rival.paint)
+        return car
+    car = _car(world, data, options, progress.car, place, CarDamage(frailty=level.frailty), *parts)
+    world.get(car, Livery).color = _PLAYER_COLORS[0]
+    for part in CAR_PARTS:
+        damage_car(world, car, part, progress.harm(part))
+    show_damage(world, car)
+    return car
 
 
 def _spawn_stage(world: World, data: Catalogue, options: Options, progress: Progress) -> None:
-    """Every car can be damaged, and the player's starts as the last stage and the service left it."""
-    championship = data.championship
-    road = data.course(options).road
+    championship, course = data.championship, data.course(options)
     level = data.levels[options.difficulty]
+    world.set_resource(Lateness(STAGE_LATENESS))
     for slot, name in enumerate(championship.grid(progress)):
-        place, smoke = grid_place(road, slot), Emitter("engine_smoke", 0.0, BONNET, far=90.0)
+        smoke = Emitter("engine_smoke", 0.0, BONNET, far=90.0)
+        seat = [Player()] if name == YOU else []
+        car = spawn_entrant(world, data, options, name, grid_place(course.road, slot), Racer(name), smoke, *seat)
         if rival := championship.rivals.get(name):
-            model = rival.cars[progress.stage + 1 >= level.upgrade]
-            car = _car(
-                world, data, options, model, place, Racer(name), level.opponent(rival.driver), CarDamage(), smoke
-            )
-            if rival.paint and model == rival.cars[0]:
-                _paint(world, car, data.cars[model].mesh, rival.paint)
+            is_at_home = rival.is_at_home(course.track.country, options.weather)
+            driver = championship.on_the_day(rival, progress.stage, world.rng.uniform(-1, 1), is_at_home=is_at_home)
+            world.add(car, level.opponent(driver))
         else:
-            damage = CarDamage(frailty=level.frailty)
-            car = _car(world, data, options, progress.car, place, Racer(name), Player(), damage, smoke)
-            world.get(car, Livery).color = _PLAYER_COLORS[0]
-            for part in CAR_PARTS:
-                damage_car(world, car, part, progress.harm(part))
-            _take_seat(world, options, car, _camera(world, data, options))
+            _take_seat(world, options, car, spawn_camera(world, data, options))
 
 
 def _spawn_match(world: World, data: Catalogue, options: Options) -> None:
@@ -146,7 +165,7 @@ def _spawn_match(world: World, data: Catalogue, options: Options) -> None:
         kind = Players.choices(world, seat + 1).get("car", options.car)
         car = _car(world, data, options, kind, (along - _HEAD_START * it, aside), Player(seat), role)
         world.get(car, Livery).color = _PLAYER_COLORS[seat]
-        eye = _camera(world, data, options)
+        eye = spawn_camera(world, data, options)
         lens, world.get(eye, AudioSource).volume = world.get(eye, Camera), 0.3 / len(names)
         lens.player, lens.layers = seat + 1, layers_of(seat)
         _take_seat(world, options, car, eye)
@@ -164,12 +183,18 @@ def spawn_parade(world: World, data: Catalogue, options: Options) -> None:
         )
         for slot, name in enumerate(names)
     ]
-    _camera(world, data, options, Director(cars[0], _MENU_ROOM))
+    spawn_camera(world, data, options, Director(cars[0], _MENU_ROOM))
 
 
 def spawn_showroom(world: World, data: Catalogue, options: Options, seat: int) -> None:
     """A player's chosen car, waiting before the start line."""
     spawn_course(world, data.course(options), data.weather(options))
     world.set_resource(Race(start=float("inf")))
-    car = _car(world, data, options, options.cars[seat], (data.course(options).road.start - 22, 0.0))
-    _camera(world, data, options, Director(car, _MENU_ROOM, circling=0.3))
+    place = data.course(options).road.start - 22, 0.0
+    if options.progress:
+        car = spawn_entrant(world, data, options, YOU, place)
+    else:
+        car = _car(world, data, options, options.cars[seat], place)
+    eye = spawn_camera(world, data, options, Director(car, _MENU_ROOM, circling=0.3))
+    if data.weather(options).night:
+        world.add(eye, Light("#fff0d8", intensity=1.6, radius=30.0))

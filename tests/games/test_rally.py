@@ -171,10 +171,11 @@ def test_tag_is_won_by_whoever_was_it_for_less():
 
 
 def test_fog_hides_what_is_far_and_rain_dims_the_light():
-    pictures = {}
+    game, pictures = started(), {}
+    game.app.hud = lambda canvas, world: None
     for weather in WEATHERS:
-        game = started(weather=weather)
-        game.app.hud = lambda canvas, world: None
+        game.app.runner.set_options({"weather": weather})
+        game.app.runner.begin()
         game.step()
         pictures[weather] = np.asarray(game.screenshot(), float)
         assert bool(game.world.resource(Environment).flare) == (weather == "sunny")

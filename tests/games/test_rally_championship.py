@@ -11,9 +11,9 @@ from engine import EngineError, Playtest
 from engine.kits.racing import CarDamage, Driver, Handling, Race, Racer, damage_car, put_on_road
 from engine.runner import DIFFICULTIES, Runner, play_campaign
 from games.rally import Rally
-from games.rally.championship import Progress, StageResult
+from games.rally.championship import Championship, Fixture, Progress, Rival, StageResult
 from games.rally.rules import Player
-from tests.games.lazy import begun, play
+from tests.games.lazy import begun, holding, play
 
 CIRCUIT = {"stage": 1, "points": {"You": 24, "Okafor": 6, "Moreau": 30}}  # a short stage, which is quick to build
 
@@ -41,6 +41,43 @@ def test_points_add_up_by_place_and_the_leader_starts_last():
     assert championship.unlocked(12) == ["marlin", "finch", "bison"]
 
 
+def test_a_driver_who_runs_out_of_time_scores_nothing_keeps_the_damage_and_goes_on():
+    runner = begun(Rally(), 0, progress=CIRCUIT)
+    world = runner.world
+    damage_car(world, world.first(Player), "brakes", 0.3)
+    world.resource(Race).start = -200.0
+    times = {"Tremblay": 80.0, "Okafor": 81.0, "Moreau": 82.0, "Pemberton": 83.0, "Lindqvist": 84.0}
+    for _, (_, racer) in world.query(Driver, Racer):
+        racer.splits, racer.finished = [times[racer.name]] * 12, True
+    outcome, after = play(runner, 1, holding()), runner.game.after_stage(world)
+    assert (outcome.title, outcome.won, outcome.score) == ("Out of time", False, None)
+    assert after.points == {"You": 24, "Tremblay": 10, "Okafor": 12, "Moreau": 34, "Pemberton": 3, "Lindqvist": 2}
+    assert after.stage == 2 and after.harm("brakes") == 0.3
+
+
+def test_a_rival_dares_more_at_home_on_a_good_day_and_late_in_the_season():
+    rival = Rival(("marlin", "marlin"), Driver(daring=0.7), strengths=["yukon", "fog"])
+    stages = [Fixture("canada", "sunny")]
+    championship = Championship([2, 1], stages, [], {"marlin": 0}, {"Ada": rival}, growth=0.01, form=0.05, at_home=0.1)
+    assert rival.is_at_home("yukon", "rain") and rival.is_at_home("canada", "fog")
+    assert not rival.is_at_home("canada", "rain")
+    assert championship.on_the_day(rival, 0, -1.0, is_at_home=False).daring == pytest.approx(0.65)
+    assert championship.on_the_day(rival, 4, 1.0, is_at_home=True).daring == pytest.approx(0.89)
+
+
+@pytest.mark.slow
+def test_the_field_stays_close_and_most_rivals_lead_it_somewhere():
+    leaders = set()
+    for stage in range(10):
+        runner = begun(Rally(), stage, progress={"stage": stage})
+        rivals = [racer for _, (_, racer) in runner.world.query(Driver, Racer)]
+        play(runner, 220, holding(), lambda rivals=rivals: all(racer.finished for racer in rivals))
+        times = sorted((racer.splits[-1], racer.name) for racer in rivals if racer.finished)
+        assert len(times) == 5 and times[-1][0] - times[0][0] < 20
+        leaders.add(times[0][1])
+    assert len(leaders) >= 4
+
+
 def test_a_service_mends_the_worst_part_first_until_its_time_is_up():
     progress = Progress(damage={"marlin": {"engine": 0.45, "steering": 0.05, "brakes": 0.3}})
     progress.repair_worst(20)
@@ -58,7 +95,7 @@ def test_a_stage_leaves_points_damage_and_a_prize_which_are_all_there_at_the_nex
 
     again = Playtest(Rally(), size=(320, 240), folder=tmp_path, menus=True)
     assert again.app.game.locked_cars() == ["comet"]
-    again.choose("Continue")
+    again.choose("Continue championship")
     assert again.screen == "Whiteout Pass" and "50% damaged" in again.texts()
     for _ in range(5):  # the last finds no time left
         again.choose("Engine")
@@ -108,8 +145,9 @@ def test_the_last_stage_leads_to_the_final_table(tmp_path):
     win_at_once(game)
     game.choose("Finish")
     assert game.screen == "Champion" and "You win on 34 points." in game.texts()
+    assert {"1  YOU", "2  MOREAU"} <= set(game.texts()) and len(game.app.screens.top.backdrop.rows(Racer)) == 3
     game.choose("Main menu")
-    assert "Continue" not in game.texts() and game.app.campaign.times_finished == 1
+    assert "Continue championship" not in game.texts() and game.app.campaign.times_finished == 1
 
 
 @pytest.mark.slow
@@ -119,14 +157,14 @@ def test_the_championship_goes_on_after_the_program_is_killed(tmp_path):
 import os, signal
 from tests.games.test_rally_championship import Playtest, Rally, win_at_once
 game = Playtest(Rally(), folder={str(tmp_path)!r}, menus=True)
-game.choose("New campaign")
+game.choose("Championship")
 game.choose("Start")
 win_at_once(game)
 os.kill(os.getpid(), signal.SIGKILL)
 """
     assert subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2]).returncode == -signal.SIGKILL
     game = Playtest(Rally(), folder=tmp_path, menus=True)
-    game.choose("Continue")
+    game.choose("Continue championship")
     assert game.screen == "Canada" and game.app.game.options.progress.points["You"] == 10
 
 

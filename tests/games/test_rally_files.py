@@ -157,7 +157,7 @@ def test_a_damaged_ghost_is_set_aside(tmp_path, capsys):
 
 def test_a_gamepad_goes_through_every_menu_to_a_two_player_race():
     game, screens = Playtest(Rally(), menus=True, size=(320, 240)), []
-    for downs in (0, 2, 1, 1, 0, 2):
+    for downs in (1, 2, 1, 1, 0, 2):
         screens.append(game.screen)
         game.press(*["pad:down"] * downs, "pad:a")
     options = game.app.game.options
@@ -169,6 +169,7 @@ def test_keys_drive_the_car_in_a_real_window(desktop):
     desktop.start(
         "games.rally", "--track", TRACK, "--mode", "trial", "--record", tape := desktop.folder / "tape", size="320x240"
     )
+    desktop.keys("Down")
     for screen in ("Mode", "Car", "Track", "Weather", ""):
         desktop.keys("Return")
         desktop.expect(screen)

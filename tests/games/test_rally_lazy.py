@@ -66,9 +66,30 @@ def test_the_lazy_ways_lose_the_first_stage_of_the_championship(way, seed):
         course = runner.game.data.course(runner.game.race)
         put_on_road(runner.world, runner.world.first(Player), course, course.road.checkpoints[-1] - 1, 0.0)
     player = {"none": holding(), "rescue": never_steering, "parked": holding("handbrake")}.get(way) or holding(way)
-    outcome = play(runner, 260, player)
+    outcome = play(runner, 290, player)
     assert (outcome.title, outcome.won) == ("Out of time", False)
-    assert runner.game.after_stage(runner.world) == runner.game.new_campaign()
+    assert runner.game.after_stage(runner.world).points["You"] == 0
+
+
+KEYS = ("accelerate", "brake", "left", "right", "handbrake")
+HELD = [(), *itertools.combinations(KEYS, 1), *itertools.combinations(KEYS, 2)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stage", range(1, 10))
+def test_no_fixed_strategy_finishes_a_later_stage(stage):
+    """Each key and pair of keys held, the road's own rescue tapped, and the car parked short of each checkpoint."""
+    runner = begun(Rally(), stage, progress={"stage": stage})
+    course, start = runner.game.data.course(runner.game.race), runner.world.checkpoint()
+    ways = [(holding(*keys), None) for keys in HELD] + [(never_steering, None)]
+    ways += [(holding("handbrake"), gate - 1) for gate in course.road.checkpoints]
+    for player, parking_place in ways:
+        runner.world.restore(start)
+        if parking_place is not None:
+            put_on_road(runner.world, runner.world.first(Player), course, parking_place, 0.0)
+        outcome = play(runner, 400, player)
+        assert (outcome.title, outcome.won) == ("Out of time", False), (player(runner.world), parking_place)
+        assert runner.game.progress_after(runner.world).points["You"] == 0
 
 
 @pytest.mark.slow

@@ -1,8 +1,10 @@
-"""The cars, scenery, skies and sounds of the rally game."""
+"""The cars, scenery, skies, surfaces, lettering and sounds of the rally game."""
 
 from pathlib import Path
 
-from tools.rally import buildings, cars, plants, roadside, skies, sounds
+from tools.lettering import save_font
+from tools.rally import buildings, cars, plants, roadside, skies, sounds, surfaces
+from tools.rally.lettering import FAMILY, PEN
 
 
 def generate(folder: Path) -> None:
@@ -10,4 +12,6 @@ def generate(folder: Path) -> None:
     for scenery in (plants, buildings, roadside):
         scenery.generate(folder / "scenery")
     skies.generate(folder / "skies")
+    surfaces.generate(folder / "surfaces")
+    save_font(folder / "title.ttf", FAMILY, PEN)
     sounds.generate(folder / "sounds")

@@ -13,7 +13,7 @@ from tools.glb import save_model
 from tools.modelling import Shape, box, fuselage, hull, lathe, loft, strut, triangles
 from tools.rally.lettering import card, lettering
 
-BLACK, GLASS, CHROME, WHITE, LAMP = "#202127", "#3c566e", "#cfd3d8", "#f7f4ec", "#fff3c8"
+BLACK, GLASS, CHROME, WHITE, LAMP = "#202127", "#24384878", "#cfd3d8", "#f7f4ec", "#fff3c8"
 SILL = 0.26  # the height of the floor
 
 
@@ -47,6 +47,19 @@ def _stripes(design: Design, path: list[tuple[float, float]]) -> Shape:
     return shape + shape.scaled((-1, 1, 1))
 
 
+def _cockpit(design: Design) -> Shape:
+    """What shows through the windows: a dark floor, the roll cage, and the crew in their seats."""
+    (nose, brow, crown, tail), (height, width) = design.cabin, design.roof
+    seats, top = (brow + crown) / 2, height - 0.05
+    floor = hull(
+        [(x, design.deck(z) + y, z) for x in (-0.66, 0.66) for y in (0, 0.03) for z in (nose + 0.1, tail - 0.1)], BLACK
+    )
+    helmet = lathe([(0.09, -0.14), (0.14, -0.04), (0.12, 0.08), (0.04, 0.13)], 6, WHITE).moved(0.3, top - 0.15, seats)
+    seat = box((0.42, 0.3, 0.1), design.flash, top=0.75).moved(0.3, top - 0.36, seats + 0.2)
+    brace = strut((0.6, design.deck(crown), crown), (0.08 - width, top, crown - 0.05), 0.025, CHROME, sides=3)
+    return floor + (helmet + seat + brace).paired()
+
+
 def _cabin(design: Design) -> Shape:
     (nose, brow, crown, tail), (height, width) = design.cabin, design.roof
     corners = [(0.72, design.deck(nose), nose), (width, height, brow), (width, height, crown)]
@@ -58,7 +71,9 @@ def _cabin(design: Design) -> Shape:
     lid = box((2 * width + 0.1, 0.07, crown - brow + 0.16), design.roof_paint, top=0.93)
     mirror = box((0.16, 0.1, 0.07), BLACK).moved(0.88, design.deck(nose) + 0.09, nose + 0.25)
     paint = _stripes(design, [(brow - 0.03, height + 0.055), (crown + 0.03, height + 0.055)])
-    return glass + (posts + mirror).paired() + lid.moved(0, height + 0.02, (brow + crown) / 2) + paint
+    return (
+        glass + _cockpit(design) + (posts + mirror).paired() + lid.moved(0, height + 0.02, (brow + crown) / 2) + paint
+    )
 
 
 def _flanks(design: Design) -> Shape:
@@ -176,9 +191,9 @@ def _comet() -> Shape:
 
 
 def _finished(shape: Shape) -> Mesh:
-    """Glass mirrors the sky, rubber and trim are matt, and all else is glossy paint."""
+    """Glass is see-through, rubber and trim are matt, and all else is glossy paint."""
     paint = Material(specular=0.8, shininess=90.0)
-    finishes = {GLASS: Material(specular=0.95, shininess=220.0, reflection=0.45), BLACK: Material()}
+    finishes = {GLASS: Material(specular=0.95, shininess=220.0, blend=True), BLACK: Material()}
 
     def finish(color: Array) -> Material:
         return next(

@@ -93,6 +93,11 @@ def _palm(rng: Rng, fine: bool) -> Shape:
     return tree
 
 
+def _speck(radius: float, low: float, high: float, leaves: str, bark: str) -> Shape:
+    """Any tree from far away: a trunk and a cone."""
+    return spire(0.3, -0.6, low + 0.3, 3, bark, 0.2) + spire(radius, low, high, 4, leaves)
+
+
 def _tufts(rng: Rng, height: float, flowers: bool) -> Shape:
     """A patch of blades, each with both its sides, and perhaps a flower at its tip."""
     patch = Shape()
@@ -135,6 +140,8 @@ def generate(folder: Path) -> None:
         "palm": _palm,
     }
     trees = {name: [make(rng, fine) for fine in (True, False)] for name, make in makers.items()}
+    trees["acacia"].append(_speck(radius=4.6, low=5.4, high=7.4, leaves="#a0ac44", bark="#8a6250"))
+    trees["palm"].append(_speck(radius=3.4, low=7.0, high=8.6, leaves="#5f9a38", bark="#a08060"))
     for name, levels in trees.items():
         save_model(folder / f"{name}.glb", *levels)
     bush = _puff(rng, (2.2, 1.7, 2.0), 12).moved(y=0.45) + _puff(rng, (1.5, 1.1, 1.5), 9).moved(1.1, 0.3, 0.3)
@@ -163,4 +170,7 @@ def generate(folder: Path) -> None:
     }
     for country, members in groves.items():
         save_image(folder / f"grove_{country}.png", _grove(rng, [(trees[name][0], tint) for name, tint in members]))
-    save_model(folder / "snowy_pine.glb", *(_conifer(rng, fine, "#34705c", snowy=True) for fine in (True, False)))
+    snowy = [_conifer(rng, fine, "#34705c", snowy=True) for fine in (True, False)]
+    save_model(
+        folder / "snowy_pine.glb", *snowy, spire(2.4, 1.0, 3.4, 4, "#34705c", 1.8) + spire(1.8, 3.4, 10.8, 4, LEAF)
+    )

@@ -57,6 +57,12 @@ def _crowd(rng: np.random.Generator) -> list[Shape]:
     return [sum((levels[n].turned(turn).moved(*place) for levels, turn, place in people), Shape()) for n in (0, 1)]
 
 
+def _blocks_from_afar() -> Shape:
+    """Only the two sloping sides of each."""
+    faces = [card(0.5, 1.0, color).moved(x, 0.3) for color, x in ((WHITE, -0.25), ("#1a9452", 0.25))]
+    return (faces[0] + faces[1]).turned(pitch=-15).moved(z=0.2).turned(-90).paired()
+
+
 def _tent() -> Shape:
     legs = box((0.08, 3, 0.08), WHITE).moved(1.9, 0.8, 1.9).ringed(4)
     return (
@@ -102,7 +108,7 @@ def generate(folder: Path) -> None:
     blocks = [
         box((0.6, 1.1, 0.49), color, top=(0.5, 1)).moved(0, 0.25, z) for color, z in ((WHITE, -0.25), ("#1a9452", 0.25))
     ]
-    save_model(folder / "blocks.glb", blocks[0] + blocks[1])
+    save_model(folder / "blocks.glb", blocks[0] + blocks[1], _blocks_from_afar())
     for number in range(1, 6):
         save_model(folder / f"gate{number}.glb", _gate(RED, lettering(f"CHECK {number}", 1.0, WHITE, 0.4)))
     save_model(folder / "crowd.glb", *_crowd(rng))

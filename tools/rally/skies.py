@@ -1,4 +1,4 @@
-"""The panoramas round each country: clouds, a far range and a near one."""
+"""The panoramas round each country: clouds, a far range and a near one; and the night sky."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from engine import Array
-from tools.painting import mountains, noise, ramp, save_image
+from tools.painting import mountains, noise, ramp, save_image, smoothstep
 
 Rng = np.random.Generator
 WIDTH, HEIGHT = 2048, 256
@@ -64,6 +64,20 @@ def _inselbergs(rng: Rng) -> Array:
     return pixels
 
 
+def _night(rng: Rng) -> Array:
+    """Stars, behind a curtain of northern lights."""
+    up, width = np.linspace(1, 0, HEIGHT)[:, None], WIDTH // 2
+    above = up - (0.16 + 0.3 * noise(rng, (width,), 330, 0.15))
+    rays = 0.45 + 0.55 * noise(rng, (width,), 14, 0.5)
+    glow = smoothstep(-0.05, 0.02, above) * np.exp(-np.maximum(above, 0) / (0.24 * rays)) * rays
+    glow *= smoothstep(0.15, 0.7, noise(rng, (width,), 420, 0.0)) * smoothstep(1.0, 0.75, up)
+    pixels = ramp(above, ["#60ffb0", "#38d8c0", "#8060e8"], (0.0, 0.15, 0.45))
+    stars = (rng.random(glow.shape) < 0.0035) * rng.random(glow.shape) ** 2 * smoothstep(0.05, 0.3, up)
+    pixels[stars > glow, :3] = 1.0
+    pixels[..., 3] = np.maximum(0.85 * glow, stars)
+    return pixels
+
+
 def generate(folder: Path) -> None:
     rng = np.random.default_rng(9)
     spruce = np.abs((np.arange(WIDTH) / 8) % 1 - 0.5) * np.repeat(rng.uniform(0.06, 0.16, WIDTH // 8), 8)
@@ -75,6 +89,7 @@ def generate(folder: Path) -> None:
         "england_near": _ridge(_rolling(rng, 0.4, 0.95, 380), "#8fbb96", "#c4dcc8"),
         "nigeria_far": _inselbergs(rng),
         "nigeria_near": _ridge(_rolling(rng, 0.45, 0.9, 400), "#d09a68", "#f0c08e"),
+        "night": _night(rng),
     }
     for name, pixels in pictures.items():
         save_image(folder / f"{name}.png", pixels)
