@@ -73,7 +73,7 @@ class LiveryStyle(MenuStyle):
         slanted(canvas, door, faded(INK, 0.9), lean=0.07)
         stripes(canvas, door._replace(x=door.x - 24, w=24), lean=0.07)
         room = max(left - 104 - area.x, 400.0)
-        plate = rally_plate(canvas, (area.x - arriving, area.y + 6), room, page.title, page.subtitle)
+        plate = rally_plate(canvas, area.at("top left", dy=6), room, page.title, page.subtitle)
         lowest, top = area.y + area.h - 112, plate.y + plate.h + 14
         y = max((lowest + 90 - page.height) / 2, area.y + 10)
         return MenuLayout(Box(left, y, _LINES, lowest - y), Box(area.x, top, room, area.y + area.h - top))

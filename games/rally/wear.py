@@ -14,7 +14,7 @@ _WASH = 0.5  # dirt lost in each second of wading
 _DENT = 0.045  # for each m/s of a hit
 _FLANK = 0.63  # metres from the car's middle line, beyond which a hit is on a side
 _CLEAR_WITHIN = 6.5  # radii of a car; further off, its windows are solid, and it takes one draw
-_CAKED, _MUD = 0.68, 0.45  # multiply the colour of dust when it lies on a car, dry and wet
+_CAKED, _MUD = 0.55, 0.4  # multiply the colour of dust when it lies on a car, dry and wet
 
 
 @dataclass

@@ -51,7 +51,8 @@ def test_dirt_darkens_a_white_car_and_dents_change_its_picture(quality):
     wear.tail = 1.0
     dented = tail()
     wear.tail, wear.dirt = 0.0, 1.0
-    assert np.abs(dented - clean).mean() > 5 and tail()[..., 2].mean() < 0.85 * clean[..., 2].mean()
+    is_white = clean.min(axis=2) > 170
+    assert np.abs(dented - clean).mean() > 5 and tail()[is_white].mean() < 0.85 * clean[is_white].mean()
 
 
 @pytest.mark.slow

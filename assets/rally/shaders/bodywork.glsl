@@ -29,7 +29,7 @@ void surface(inout vec4 color, inout vec3 glow, vec3 place, inout vec3 normal, v
     float exposed = 1.3 - at.y * 0.75 + 0.22 * smoothstep(0.8, 2.0, at.z) - 0.15 * normal.y;
     float dirt = smoothstep(0.25, 0.85, sqrt(values.dirt) * exposed * 0.9 + (marks.r - 0.5) * 0.6 * min(values.dirt * 4.0, 1.0)) * 0.88;
     float gloss = (1.0 - dirt) * (1.0 - scraped) * max(smoothstep(0.015, 0.05, dot(color.rgb, vec3(0.4))), glass);
-    color = mix(color, vec4(to_linear(values.soil) * (0.75 + 0.4 * marks.r), max(color.a, 0.9)), dirt);
+    color = mix(color, vec4(to_linear(values.soil) * (0.5 + 0.5 * marks.r), max(color.a, 0.9)), dirt);
     glow *= 1.0 - 0.6 * dirt;
 
     // Flat panels mirror the sky as if they bulged, with a horizon across them.
