@@ -45,13 +45,13 @@ def test_dirt_darkens_a_white_car_and_dents_change_its_picture(quality):
     wear = game.world.get(game.world.first(Wear), Wear)
 
     def tail():
-        return np.asarray(game.screenshot(), float)[170:192, 140:180]
+        return np.asarray(game.screenshot(), float)[182:204, 132:188]
 
     clean = tail()
     wear.tail = 1.0
     dented = tail()
     wear.tail, wear.dirt = 0.0, 1.0
-    is_white = clean.min(axis=2) > 170
+    is_white = clean.min(axis=2) > 140
     assert np.abs(dented - clean).mean() > 5 and tail()[is_white].mean() < 0.85 * clean[is_white].mean()
 
 
