@@ -4,17 +4,21 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from engine import Actions, Body, Transform, World, math3d
-from engine.ecs import NOBODY
+from engine import Actions, Array, Body, Transform, World, math3d
 from engine.kits.combat import Formation, Gunner, Health, Target, Team
+from engine.scene import OrbitCamera
 from games.squad import tactical
+from games.squad.bot_plans import Plan, make_plans
+from games.squad.commander import best_orders
 from games.squad.data import Data
-from games.squad.fleet import ALLIES, Fighter, Squad, chief_order, commands, led_squads, player_of
+from games.squad.fleet import ALLIES, Command, Fighter, Squad, commands, led_squads, player_of
+from games.squad.gunnery import SHIELDED, exposure
 from games.squad.missions import Mission
 from games.squad.vessels import Vessel
 
-_REACTION = 60  # ticks between its looks at the enemy's order
-_PLANNING = 480  # and at the whole battle
+_STEADY = 3  # ticks for which its hands hold still; over a network, only a change of input takes room in a packet
+_REACTION = 60  # ticks between its looks at its own squad
+_PLANNING = 240  # and at a mission's whole field
 _SAFE = 560.0  # metres, beyond every gun's reach
 Presses = Mapping[str, float]
 
@@ -27,6 +31,7 @@ class Player:
         self.side = side
         self.commanding = commanding
         self._clicks: Iterator[Presses] = iter(())
+        self._hands: Presses = {}
 
     def __call__(self, world: World) -> Presses:
         command = commands(world)[self.side]
@@ -38,68 +43,61 @@ class Player:
             return {"flight_mode": float(tick % 2)}
         if not world.alive(ship):
             return {"revive": float(tick % 90 == 0)}
-        mission = world.find_resource(Mission)
-        if mission and self.commanding and tick % _PLANNING == _PLANNING // 8 and (plan := self._plan(world)):
-            self._clicks = self._send(world, plan)
-        presses = _dogfight(world, ship, in_a_crowd=not mission)
-        if mission:
-            presses |= _break_off(world, ship)
-        if not mission and tick % 150 == 0:
+        is_mission = world.find_resource(Mission) is not None
+        if tick % _STEADY == 0:
+            self._hands = _dogfight(world, self.data, ship, in_a_crowd=not is_mission)
+            if is_mission:
+                self._hands |= _break_off(world, ship)
+        presses = dict(self._hands)
+        if is_mission:
+            if self.commanding and tick % _PLANNING == _PLANNING // 4 and (plans := make_plans(world, command)):
+                self._clicks = _carry_out(world, command, plans)
+            return presses
+        if tick % 150 == 0:
             presses["respawn"] = float(world.get(world.get(command.squad, Squad).rival, Squad).strength <= 3)
-        if self.commanding and tick % _REACTION == _REACTION // 2:
-            presses |= self._answer(world, command.squad)
+        if self.commanding and tick % _REACTION == _REACTION // 2 and len(led_squads(world, self.side)) == 1:
+            presses |= _time_the_attack(world, command.squad)
         return presses
 
-    def _answer(self, world: World, own: int) -> dict[str, float]:
-        """The order that beats the enemy's, which the HUD shows, and the formation in which to meet it."""
-        if not (seen := chief_order(world, 1 - self.side)):
-            return {}
-        wanted = {self.data.answers.get(seen), self.data.orders[seen].met_in}
-        wanted -= {world.get(own, Squad).order, world.get(own, Formation).shape}
-        return {f"quick_{name}": 1.0 for name in wanted if name}
 
-    def _plan(self, world: World) -> dict[int, int]:
-        """For each squad that should change it, the mark that suits it best: near, and of the kind that it counters."""
-        ids, places = tactical.pieces(world)
-        foes = [(int(piece), place) for piece, place in zip(ids, places) if tactical.side_of(world, piece) != self.side]
-        plan = {}
-        if foes:
-            for entity in led_squads(world, self.side).tolist():
-                squad = world.get(entity, Squad)
-                costs = [(math3d.length(at - squad.centre) + 400) * _reluctance(world, squad, foe) for foe, at in foes]
-                if (
-                    entity != commands(world)[self.side].squad
-                    and (mark := foes[int(np.argmin(costs))][0]) != squad.mark
-                ):
-                    plan[entity] = mark
-        return plan
-
-    def _send(self, world: World, plan: dict[int, int]) -> Iterator[Presses]:
-        """Open the tactical view, and click each squad and then its mark."""
-        camera = commands(world)[self.side].camera
-        yield {"tactical_mode": 1.0}
-        for squad, mark in plan.items():
-            for piece, button in ((squad, "select"), (mark, "send")):
-                ids, points = tactical.signs(world, camera)
-                if piece not in ids:
-                    break
-                x, y = points[ids == piece][0]
-                pointer = Actions.split("point_left", "point_right", x) | Actions.split("point_down", "point_up", y)
-                yield from [pointer] * 6  # a hand takes time
-                hover = world.get(camera, tactical.Chart).hover
-                if button == "select" or (world.alive(hover) and tactical.side_of(world, hover) != self.side):
-                    yield pointer | {button: 1.0}
-                    yield pointer
-        yield {"flight_mode": 1.0}
+def _time_the_attack(world: World, own: int) -> dict[str, float]:
+    orders, shapes = best_orders(world, np.array([own]))
+    wanted = {str(orders[0]), str(shapes[0])} - {world.get(own, Squad).order, world.get(own, Formation).shape}
+    return {f"quick_{name}": 1.0 for name in wanted}
 
 
-def _reluctance(world: World, squad: Squad, foe: int) -> float:
-    if world.has(foe, Vessel):
-        return 0.35 if squad.siege > 1 else 1.5
-    other = world.get(foe, Squad)
-    raider = 0.6 if other.mark != NOBODY else 1.0
-    keeping = 0.8 if foe == squad.mark else 1.0
-    return raider * keeping * (0.5 if squad.counters == other.kind else 1.8 if other.counters == squad.kind else 1.0)
+def _carry_out(world: World, command: Command, plans: list[Plan]) -> Iterator[Presses]:
+    """Open the tactical view, and for each plan click its squad, give its orders and drag from its mark."""
+    yield {"tactical_mode": 1.0}
+    for plan in plans:
+        if (point := _sign_of(world, command, plan.squad)) is None:
+            continue
+        yield from [_pointing(point)] * 4  # a hand takes time
+        yield _pointing(point) | {"select": 1.0}
+        yield _pointing(point)
+        if tactical.selection(world, command.side).tolist() != [plan.squad]:
+            continue
+        yield {f"quick_{name}": 1.0 for name in plan.orders}
+        if (point := _sign_of(world, command, plan.mark)) is None:
+            continue
+        yield from [_pointing(point)] * 4
+        if world.get(command.camera, tactical.Chart).hover == plan.mark:
+            x, _, z = math3d.unrotate(math3d.euler(world.get(command.camera, OrbitCamera).yaw), plan.side)
+            dragged = _pointing(point + np.array((0.2 * x, -0.16 * z)))
+            yield _pointing(point) | {"send": 1.0}
+            yield dragged | {"send": 1.0}
+            yield dragged
+    yield {"flight_mode": 1.0}
+
+
+def _sign_of(world: World, command: Command, piece: int) -> Array | None:
+    """Where it is on the screen, if it is there."""
+    ids, points = tactical.signs(world, command.camera)
+    return next((point for point in points[ids == piece] if np.abs(point).max() < 1), None)
+
+
+def _pointing(point: Array) -> dict[str, float]:
+    return Actions.split("point_left", "point_right", point[0]) | Actions.split("point_down", "point_up", point[1])
 
 
 def _break_off(world: World, ship: int) -> dict[str, float]:
@@ -119,8 +117,8 @@ def _break_off(world: World, ship: int) -> dict[str, float]:
     return {}
 
 
-def _dogfight(world: World, ship: int, *, in_a_crowd: bool) -> dict[str, float]:
-    """Chase the target. In a crowd, when that leads away from the rest, turn back into the fight."""
+def _dogfight(world: World, data: Data, ship: int, *, in_a_crowd: bool) -> dict[str, float]:
+    """Chase the target, and slide round its shield. In a crowd, when that leads away, turn back into the fight."""
     pose = world.get(ship, Transform)
     target = world.get(ship, Target)
     aim = world.get(ship, Gunner).aim
@@ -134,13 +132,16 @@ def _dogfight(world: World, ship: int, *, in_a_crowd: bool) -> dict[str, float]:
     top = ways[2]
     distance = target.distance
     large = world.has(target.entity, Vessel)
-    nearest = 320 if large else 0
+    nearest = 260 if large else 0
+    slide = 0.5 * math3d.sin(world.time / 2)
+    if world.alive(target.entity) and exposure(world, target.entity, -aim, data.battle, data.vessels) < SHIELDED:
+        slide = 1.0
     return {
         **Actions.split("yaw_left", "yaw_right", 3 * math3d.atan2(x, -z) if x or z else 0.0),
         **Actions.split("pitch_down", "pitch_up", 3 * y),
         **Actions.split("roll_left", "roll_right", top[0] + 0.4 * x),
-        **Actions.split("port", "starboard", 0.5 * math3d.sin(world.time / 2) * (distance < max(nearest + 60, 260))),
-        "fore": float(z < 0 and distance > nearest + 300 and math3d.length(world.get(ship, Body).velocity) < 60),
+        **Actions.split("port", "starboard", slide * (distance < max(nearest + 120, 260))),
+        "fore": float(z < 0 and distance > nearest + 220 and math3d.length(world.get(ship, Body).velocity) < 70),
         "aft": 1.0 if distance < nearest else float(distance < 70) * 0.4,
         "fire": float(lined_up and distance < (380 if large else 300)),
     }

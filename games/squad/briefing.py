@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from engine.kits.missions import Briefing
 from engine.ui import Canvas, Item, Widget, choice, widgets
+from games.squad.backdrops import parade
 from games.squad.campaign import force
 from games.squad.data import Data
 from games.squad.mission_data import SQUAD_SIZE, Progress, Wing
@@ -45,10 +46,11 @@ def mission_briefing(data: Data, name: str, progress: Progress | None, start: Ca
         story=plan.briefing,
         notes=[("Aim", aim.text) for aim in plan.aims],
         details=[Roster(data, lambda: force(data, progress) if progress else plan.force)],
+        backdrop=parade(data, force(data, progress) if progress else plan.force, plan.sky),
     )
 
 
 def _strengths(data: Data, name: str) -> str:
     kind = data.kinds[name]
     prey = data.kinds[kind.counters].label.lower()
-    return f"They counter {prey} and wreck large ships." if kind.siege > 1 else f"They counter {prey}."
+    return "They wreck large ships, but must get close." if kind.siege > 1 else f"Send them against {prey}."

@@ -10,10 +10,11 @@ from engine.content import Degrees, Positive, Range, Ref, Share, Unsigned, read_
 from engine.kits.combat import FormationShape, WeaponName, WeaponType
 from engine.runner import Difficulty
 from engine.scene import Environment, MaybeMesh, MeshName
-from games.squad.mission_data import SQUAD_SIZE, FormationName, KindName, MissionPlan, OrderName, Progress
+from games.squad.mission_data import SQUAD_SIZE, FormationName, KindName, MissionPlan, OrderName, Progress, SkyName
 
 MAX_SHIPS, MAX_MINUTES = 10_000, 60
 ShipName = Annotated[str, Ref("ship")]
+Facings = tuple[Unsigned, Unsigned, Unsigned]  # the share of a hit that gets through from ahead, the sides and behind
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Options:
     ships: int = SQUAD_SIZE  # a side
     minutes: int = 3  # 0 for no end
     assist: bool = True
-    mouse: bool = False
+    mouse: bool = True
     difficulty: Difficulty = "normal"
     mission: str = ""  # one to fly by itself, outside the campaign
     progress: Progress | None = None
@@ -31,6 +32,14 @@ class Options:
             raise ValueError(f"--ships must be from 1 to {MAX_SHIPS:,} a side, not {self.ships:,}")
         if not 0 <= self.minutes <= MAX_MINUTES:
             raise ValueError(f"--minutes must be from 0 (no end) to {MAX_MINUTES}, not {self.minutes:,}")
+
+
+@dataclass
+class GunType(WeaponType):
+    """A weapon, and the ranges at which its shots do all their damage."""
+
+    best: tuple[Unsigned, Unsigned] = (0.0, 1e9)
+    fade: Positive = 100.0  # the metres outside those over which a shot falls to its weakest
 
 
 @dataclass
@@ -58,6 +67,7 @@ class Kind:
     leaders: tuple[ShipName, ShipName]
     counters: str
     siege: Unsigned
+    stand_off: Positive
     sign: list[tuple[float, float]]
 
 
@@ -69,6 +79,7 @@ class VesselType:
     radius: Positive
     hull: Positive
     points: Annotated[int, Range(0)]
+    armour: Facings = (1.0, 1.0, 1.0)
     speed: Unsigned = 0.0
     bay: Vec3 = (0.0, 0.0, 0.0)
     weapons: tuple[WeaponName, WeaponName] | None = None
@@ -85,9 +96,7 @@ class VesselType:
 class Shape(FormationShape):
     """A formation, and what it does for the ships that keep their places in it."""
 
-    hint: str = ""
-    screen: tuple[Unsigned, Unsigned, Unsigned] = (1.0, 1.0, 1.0)
-    guns: Positive = 1.0
+    screen: Facings = (1.0, 1.0, 1.0)
     reach: Positive = 1.0
     focus: bool = False
 
@@ -99,9 +108,6 @@ class Order:
     approach: list[Vec3]  # likewise: the side of its target on which it lines up
     leash: list[Positive] = field(default_factory=lambda: [1e9])  # likewise: how far it goes from its leader
     advance: bool = False  # the fleet's other leaders leave their stations for the battle line
-    beats: str = ""
-    edge: Positive = 1.0
-    met_in: FormationName = ""
 
     def __post_init__(self) -> None:
         if not (self.break_range and self.approach and self.leash):
@@ -129,9 +135,28 @@ class Level:
 
     guns: Positive
     thinks: tuple[Positive, Positive]
-    advice: bool
+    flanks: bool
     spare_ships: Annotated[int, Range(0)]
     hulls: Positive = 1.0
+
+
+@dataclass
+class Charge:
+    """How a squad's charge comes and goes."""
+
+    lasts: Positive  # seconds, with every pair out of formation
+    refills: Positive  # seconds, with every pair in it
+    recovers_at: Share
+    spent_guns: Share  # of their damage
+    spent_shields: Unsigned  # the least share of a hit that gets through, from any side
+
+
+@dataclass
+class DugIn:
+    """What holding a place does to a squad."""
+
+    ahead: Share  # multiplies what gets through from there
+    wheels: Degrees  # each second
 
 
 @dataclass
@@ -139,7 +164,7 @@ class Battle:
     player: ShipName
     advantage: Advantage
     sides: tuple[Side, Side]
-    environment: Environment
+    sky: SkyName
     points: Annotated[int, Range(0)]
     gap: Positive
     berths: list[Vec3]
@@ -150,8 +175,11 @@ class Battle:
     aggression: tuple[Share, Share]
     relief_delay: Unsigned
     camera_lag: Positive
-    counter: Positive
-    from_behind: Positive
+    facing: Facings
+    weakest_shot: Share
+    charge: Charge
+    dug_in: DugIn
+    flank_distance: Positive
     rank: Unsigned
     mix: list[KindName]
     carrier: Annotated[str, Ref("vessel")]
@@ -167,23 +195,25 @@ class Data:
 
     def __init__(self, effects: Collection[str]) -> None:
         known: dict[str, Collection[str]] = {"effect": effects}
-        known["weapon"] = self.weapons = read_catalogue("squad/weapons.toml", WeaponType, known)
+        known["weapon"] = self.weapons = read_catalogue("squad/weapons.toml", GunType, known)
         known["ship"] = self.ships = read_catalogue("squad/ships.toml", ShipType, known)
         known["kind"] = self.kinds = read_catalogue("squad/kinds.toml", Kind, known)
         known["vessel"] = self.vessels = read_catalogue("squad/vessels.toml", VesselType, known)
         known["formation"] = self.formations = read_catalogue("squad/formations.toml", Shape)
         known["order"] = self.orders = read_catalogue("squad/orders.toml", Order, known)
+        known["sky"] = self.skies = read_catalogue("squad/skies.toml", Environment)
         self.states = read_catalogue("squad/states.toml", State)
         self.levels = read_catalogue("squad/difficulties.toml", Level)
         self.battle = read_data("squad/battle.toml", Battle, known)
         self.missions = read_catalogue("squad/missions.toml", MissionPlan, known)
         for name, kind in self.kinds.items():
             require(kind.counters, self.kinds, f"squad/kinds.toml: {name}.counters")
-        for name, order in self.orders.items():
-            require(order.beats or name, self.orders, f"squad/orders.toml: {name}.beats")
         for name in ("easy", "normal", "hard"):
             require(name, self.levels, "squad/difficulties.toml")
-        self.answers = {order.beats: name for name, order in self.orders.items()}  # to each order, what beats it
+        for name in ("tight", "escort", "attack", "envelop"):  # the enemy commander gives these
+            require(name, self.orders, "squad/orders.toml")
+        for name in ("broad", "delta", "x", "claw"):
+            require(name, self.formations, "squad/formations.toml")
         name, times = self.ships[self.battle.player].weapon, self.battle.advantage
         gun = self.weapons[name]
         self.weapons[name] = replace(

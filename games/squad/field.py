@@ -11,7 +11,8 @@ from engine.input import Players
 from engine.scene import ChaseCamera, Emitter
 from games.squad.commander import Commander
 from games.squad.data import Data, Options
-from games.squad.fleet import ALLIES, ENEMIES, Command, SecondCommand, Squad, form_squads, launch
+from games.squad.fleet import ALLIES, ENEMIES, Command, SecondCommand, Squad, form_squads
+from games.squad.launching import launch
 from games.squad.mission_data import SQUAD_SIZE
 from games.squad.vessels import commission, moor
 
@@ -51,6 +52,7 @@ def deploy(world: World, data: Data, options: Options) -> None:
                 commission(world, data, hull, battle.carrier, side, data.vessels[battle.carrier].label)
     world.columns(Squad).rival[row_of(np.concatenate(fleets))] = np.concatenate(fleets[::-1])
     seat_players(world, data, options, [int(squads[0]) for squads in fleets], options.minutes * 60, crowd=count > 1)
+    world.set_resource(replace(data.skies[battle.sky]))
     for squads in fleets:
         launch(world, data, squads)
 
@@ -58,12 +60,11 @@ def deploy(world: World, data: Data, options: Options) -> None:
 def seat_players(world: World, data: Data, options: Options, squads: list[int], ends: float, *, crowd: bool) -> None:
     """Give each player the squad of his side and a camera. Where no player leads the enemy, a commander does."""
     for side, kind in enumerate((Command, SecondCommand) if Players.of(world) else (Command,)):
-        offset = np.array([0, 6.5, 22]) * (1.8 if crowd else 1.25)
-        view = ChaseCamera(NOBODY, offset, (0, 2, -160), lag=data.battle.camera_lag)
-        camera = world.spawn(Transform(), Camera(62, 1.0, 20_000, player=side + 1), view, Emitter("dust"))
+        offset = np.array([0, 7.5, 22]) * (1.8 if crowd else 1.4)
+        view = ChaseCamera(NOBODY, offset, (0, 0, -200), lag=data.battle.camera_lag)
+        camera = world.spawn(Transform(), Camera(58, 1.0, 20_000, player=side + 1), view, Emitter("dust"))
         world.set_resource(kind(squads[side], camera, ends, options.mouse, options.assist, side=side))
     if not Players.of(world):
         first = data.battle.sides[ENEMIES]
         world.set_resource(Commander(first.order, first.formation, min(data.levels[options.difficulty].thinks)))
-    world.set_resource(replace(data.battle.environment))
     world.set_resource(Actions())

@@ -1,23 +1,20 @@
-"""Squads, their ships and their orders."""
+"""Squads, their pilots and their orders."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from engine import Array, Body, Entity, Model, Transform, Vec3, World, math3d, system
-from engine.ai import Brain, Evade, Flock, Match, Steering, Wander
-from engine.collision import Collider
-from engine.ecs import NOBODY, Name, code, name_of, row_of, uncompiled
-from engine.kits.combat import Formation, Gunner, Health, Slot, Target, Team, Weapon
-from engine.kits.flight import Flight, FlightPilot
-from engine.scene import AudioSource, ChaseCamera, Cue, Trail
-from games.squad.data import Data, ShipType
+from engine import Array, Body, Entity, Transform, Vec3, World, math3d, system
+from engine.ai import Brain
+from engine.ecs import NOBODY, Name, code, row_of
+from engine.kits.combat import Formation
+from games.squad.data import Data
 from games.squad.mission_data import SQUAD_SIZE
 
 ALLIES, ENEMIES = 0, 1
 VESSELS = 1 << 2  # their collider layer; each side's fighters have the bit of its number
-UNLAID = 1 << 3  # no collider has it: in a shot's mask, it says that its damage has yet to be worked out
+NO_LEASH = 1e9
 
 
 @dataclass
@@ -42,21 +39,26 @@ class Squad:
     skill: float = 1.0  # multiplies its damage
     steady: bool = False  # the enemy commander leaves its order alone
     selected: bool = False
-    task: Name = ""  # "move" to `point` and then "hold" it; "attack" or "guard" the `mark`
-    point: Vec3 = (0.0, 0.0, 0.0)
+    task: Name = ""  # "move" to `point` and then "hold" it; "flank" the `mark` and then "attack" it; or "guard" it
+    point: Vec3 = (0.0, 0.0, 0.0)  # against a mark, the direction from it in which to come at it; zero for any
     mark: Entity = NOBODY  # a squad or a vessel
+    charge: float = 1.0  # pairs use it up out of formation, and refill it in their places
+    is_spent: bool = False  # its charge ran out, and has not yet recovered
     # As its kind, its order and its formation have them:
-    counters: Name = ""
+    counters: Name = ""  # the kind that it is best sent against
     siege: float = 1.0
-    beats: Name = ""
-    edge: float = 1.0
+    stand_off: float = 170.0
     advance: bool = False
     screen: Vec3 = (1.0, 1.0, 1.0)
-    guns: float = 1.0
     reach: float = 1.0
     focus: bool = False
+    # Saves hold these three, and no rule reads them:
+    beats: Name = ""
+    edge: float = 1.0
+    guns: float = 1.0
     # As of the last census:
     strength: int = SQUAD_SIZE
+    loose: int = 0  # how many of its pairs' ships are out of formation
     centre: Vec3 = (0.0, 0.0, 0.0)
     senior: Entity = NOBODY  # its ship with the lowest number
 
@@ -71,7 +73,7 @@ class Fighter:
     free: bool = False  # whether his orders let him leave the formation now
     approach: Vec3 = (0.0, 0.0, 1.0)  # in the target's frame
     quarry: Entity = NOBODY  # the target as it was when he last took stock
-    leash: float = 1e9
+    leash: float = NO_LEASH
     range: float = 260.0  # of his gun, out of formation
 
 
@@ -92,6 +94,9 @@ class Command:
     side: int = ALLIES
     paused_for: float = 0.0  # the seconds that slowing time has taken from the battle
     held_for: float = 0.0  # the seconds for which "next_order" has been down
+    details: bool = False  # whether the HUD shows every key and reading
+    yaw_owed: float = 0.0  # radians that the mouse has asked for, and the ship has yet to turn
+    pitch_owed: float = 0.0
 
     @property
     def number(self) -> int:
@@ -128,14 +133,6 @@ def led_squads(world: World, side: int) -> Array:
     return world.ids[rows[(squad.side[rows] == side) & world.alive(squad.leader[rows])]]
 
 
-def chief_order(world: World, side: int) -> str:
-    """The order that most of a side's ships have, or "" if it has none."""
-    squad, rows = world.columns(Squad), world.rows(Squad)
-    rows = rows[(squad.side[rows] == side) & (squad.strength[rows] > 0)]
-    orders, which = np.unique(squad.order[rows], return_inverse=True)
-    return name_of(orders[np.bincount(which, squad.strength[rows]).argmax()]) if len(rows) else ""
-
-
 def battle_time(world: World) -> float:
     return world.time - world.resource(Command).paused_for
 
@@ -154,113 +151,16 @@ def form_squads(world: World, data: Data, squad: Squad, places: Array, facing: A
     return squads
 
 
-@uncompiled
-def launch(world: World, data: Data, squads: Array, kept: Array | None = None, *, spread: float = 1.0) -> None:
-    """Fill these squads of one side with new ships, in formation, wherever none of the ships `kept` has the place.
-
-    With a `spread` below 1 they start closer together, as out of a carrier's bay.
-    """
-    squad = world.columns(Squad)
-    fighter = world.columns(Fighter)
-    rows = row_of(squads)
-    side, crews = squad.side.item(rows[0]), np.zeros((len(rows), SQUAD_SIZE), np.int64)
-    if kept is not None:
-        crews[np.searchsorted(rows, row_of(fighter.squad[row_of(kept)])), fighter.number[row_of(kept)]] = kept
-    vacant = (crews == NOBODY) & (np.arange(SQUAD_SIZE) < squad.size[rows, None])
-    leading, own = np.arange(SQUAD_SIZE) == 0, np.isin(squads, [command.squad for command in commands(world)])[:, None]
-    batches = [(data.battle.player, leading & own)]
-    for name, kind in data.kinds.items():
-        these = squad.kind[rows] == code(name)
-        squad.counters[rows[these]], squad.siege[rows[these]] = code(kind.counters), kind.siege
-        batches += [
-            (kind.leaders[side], these[:, None] & leading & ~own),
-            (kind.ships[side], these[:, None] & ~leading),
-        ]
-    for name, places in batches:
-        which, numbers = np.nonzero(vacant & places)
-        if len(which):
-            crews[which, numbers] = _spawn(world, data, data.ships[name], side, squads[which], numbers, spread)
-    commanders, wingmen = crews[:, 1::2], crews[:, 2::2]
-    fighter.commander[row_of(wingmen[wingmen != NOBODY])] = commanders[wingmen != NOBODY]
-    squad.leader[rows] = squad.senior[rows] = crews[:, 0]
-    squad.strength[rows], squad.centre[rows] = (crews != NOBODY).sum(axis=1), world.columns(Transform).position[rows]
-    squad.empty_for[rows] = 0.0
-    _brief(world, data, row_of(crews[crews != NOBODY]))
-    if (vacant & leading & own).any():
-        _board(world, data, commands(world)[side])
-
-
-def _spawn(world: World, data: Data, kind: ShipType, side: int, squads: Array, numbers: Any, spread: float) -> Array:
-    battle = data.battle
-    count = len(squads)
-    pose = world.columns(Transform)
-    rows = row_of(squads)
-    offsets, shapes = np.zeros((count, 3)), world.columns(Formation).shape[rows]
-    for name, shape in data.formations.items():
-        these = (shapes == code(name)) & (numbers > 0)
-        offsets[these] = shape.places(numbers[these] - 1) * battle.slot_spacing * spread
-    facing, owners = pose.rotation[rows], squads.tolist()
-    places, nose = pose.position[rows] + math3d.rotate(facing, offsets), math3d.forward(facing)
-    boldness, cooldown = np.interp(world.rng.random(count), (0, 1), battle.aggression), world.rng.random(count)
-    world.emit(Cue("warp", places, nose, nose * battle.cruise))
-    body = Transform(places, facing), Body(nose * battle.cruise), Collider(kind.radius, layers=1 << side), Team(side)
-    looks = Model(kind.model), Trail(kind.trail, 1.35, 3.0, 0.3, (0, 0.1, 3.6))
-    hull = kind.hull * (world.find_resource(EnemyArmour) or EnemyArmour()).hulls if side == ENEMIES else kind.hull
-    health = Health(hull, hull, kind.shield, kind.shield, kind.recharge, kind.recharge_delay)
-    health.death_effect = "explosion"
-    drive = Flight(kind.thrust, kind.turn_rate, top_speed=kind.top_speed), Steering(kind.top_speed, min(kind.thrust))
-    gun = Weapon(kind.weapon, muzzle=(1.4, -0.2, -5), mask=shot_mask(side) | UNLAID, cooldown=cooldown.tolist())
-    pilot = FlightPilot(), Target(), Gunner(battle.gun_cone, kind.range), Slot(owners, numbers - 1, held=False)
-    goals = Match(), Evade(weight=0), Wander(0.9, 0, nose), Flock(11, 120, 0, 0)
-    mind = Brain("formation" if numbers[0] else "lead")
-    fighter = Fighter(owners, numbers, aggression=boldness.tolist(), range=kind.range)
-    return world.spawn_batch(count, *body, *looks, health, *drive, gun, *pilot, *goals, mind, fighter)
-
-
-def shot_mask(side: int) -> int:
-    """What a side's shots stop at: the other's fighters, and anyone's vessels."""
-    return 1 << 1 - side | VESSELS
-
-
-def _board(world: World, data: Data, command: Command) -> None:
-    ship = player_of(world, command.side)
-    if command.side == ENEMIES:  # the same ship as the first player's, in this side's colours
-        leader = data.ships[data.kinds[world.get(command.squad, Squad).kind].leaders[ENEMIES]]
-        world.get(ship, Model).mesh, world.get(ship, Trail).color = leader.model, leader.trail
-    world.add(ship, AudioSource("squad/engine.wav", 0.3, reach=80))
-    world.get(ship, Flight).cruise, world.get(ship, Weapon).cooldown = data.battle.cruise, 0.0
-    view = world.get(command.camera, ChaseCamera)
-    view.target, view.settled = ship, False
-    change_pilot(world, data, command)
-
-
-def change_pilot(world: World, data: Data, command: Command) -> None:
-    """In the tactical view a computer flies the player's ship, with a wingman's gun. Otherwise he flies it."""
-    if not world.alive(ship := player_of(world, command.side)):
-        return
-    flight, weapon = world.get(ship, Flight), world.get(ship, Weapon)
-    if command.mode == "tactical":
-        usual = data.ships[data.kinds[world.get(command.squad, Squad).kind].leaders[command.side]]
-        world.add(ship, Brain("lead"), FlightPilot(), Steering(usual.top_speed, min(usual.thrust)), Target())
-        flight.stop = flight.assist = False
-        weapon.kind, weapon.mask = usual.weapon, shot_mask(command.side) | UNLAID
-    else:
-        world.remove(ship, Brain, FlightPilot, Steering)
-        world.add(ship, Target(keep=True))
-        weapon.kind, weapon.mask = data.ships[data.battle.player].weapon, shot_mask(command.side)
-
-
 def give_order(world: World, data: Data, squads: Array, name: str) -> None:
     order = data.orders[name]
     squad = world.columns(Squad)
     rows = row_of(squads)
     ships = world.rows(Fighter)
     squad.order[rows], squad.advance[rows] = code(name), order.advance
-    squad.beats[rows], squad.edge[rows] = code(order.beats), order.edge
-    _brief(world, data, ships[np.isin(row_of(world.columns(Fighter).squad[ships]), rows)])
+    brief_pilots(world, data, ships[np.isin(row_of(world.columns(Fighter).squad[ships]), rows)])
 
 
-def _brief(world: World, data: Data, ships: Array) -> None:
+def brief_pilots(world: World, data: Data, ships: Array) -> None:
     """Tell the pilots in these rows their parts in their squads' orders."""
     fighter = world.columns(Fighter)
     orders = world.columns(Squad).order[row_of(fighter.squad[ships])]
@@ -280,7 +180,7 @@ def give_formation(world: World, data: Data, squads: Array, name: str) -> None:
     rows = row_of(squads)
     world.columns(Formation).shape[rows] = code(name)
     squad.screen[rows], squad.focus[rows] = shape.screen, shape.focus
-    squad.guns[rows], squad.reach[rows] = shape.guns, shape.reach
+    squad.reach[rows] = shape.reach
 
 
 def give_task(world: World, squads: Array, task: str, *, mark: Any = NOBODY, point: Any = (0, 0, 0)) -> None:
@@ -293,7 +193,9 @@ def give_task(world: World, squads: Array, task: str, *, mark: Any = NOBODY, poi
 
 @system(phase="ai")
 def open_census(squad: Squad) -> None:
-    squad.strength, squad.senior = 0, NOBODY
+    squad.strength = 0
+    squad.loose = 0
+    squad.senior = NOBODY
 
 
 @system(phase="ai", after=open_census)
@@ -301,6 +203,8 @@ def take_census(fighter: Fighter, pose: Transform, entity: Entity, world: World)
     """Counts each squad's ships, and finds their middle and their senior."""
     squad = world.get(fighter.squad, Squad)
     squad.strength += 1
+    if fighter.free and fighter.number > 0:
+        squad.loose += 1
     squad.centre += (pose.position - squad.centre) / squad.strength
     if squad.senior == NOBODY or fighter.number < world.get(squad.senior, Fighter).number:
         squad.senior = entity

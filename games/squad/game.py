@@ -9,17 +9,18 @@ from engine import EngineError, Game, Plugin, System, World
 from engine.app import Bot
 from engine.input import Players
 from engine.kits.combat import Target
-from engine.runner import default_plugins
-from engine.scene import CameraRigPlugin, OrbitCamera
+from engine.scene import CameraRigPlugin
 from engine.ui import Canvas, Item, Menu, Pages, Screen, Theme, choice
-from games.squad import campaign, hud, missions
+from games.squad import backdrops, campaign, hud, missions
 from games.squad.bot import Player
 from games.squad.briefing import mission_briefing
-from games.squad.commander import command_enemies
+from games.squad.commander import STRIKING_RANGE, command_enemies
 from games.squad.data import MAX_SHIPS, Data, Options, require
 from games.squad.field import deploy
-from games.squad.fleet import ALLIES, Command, EnemyArmour, Squad, announce, commands, give_order, led_squads, player_of
+from games.squad.fleet import ALLIES, Command, EnemyArmour, Squad, announce, commands, led_squads, player_of
 from games.squad.helm import lay_sights, take_helm
+from games.squad.looks import register_looming
+from games.squad.menus import Homecoming, Letterbox
 from games.squad.mission_data import SQUAD_SIZE, Progress
 from games.squad.modes import obey_players, stretch_clock
 from games.squad.rules import call_result, keep_score, relief_systems, revive_squads, score_table
@@ -29,14 +30,21 @@ from games.squad.wiring import battle_systems
 _FLEETS = {f"{ships:,} a side": ships for ships in (45, 135, 270, 500, 1000, 2000, 5000, MAX_SHIPS)}
 _LENGTHS = {"3 minutes": 3, "5 minutes": 5, "10 minutes": 10, "No end": 0}
 _DANGER = 600.0  # metres: with an enemy this near, the battle music plays
-_ENDING = """The last of their carriers burns, and the lanes are open again.
-
-The pilots who came through with you will tell of it for years, and of the orders that brought them home."""
+_LOW_CHARGE = 0.25
 
 
 class SquadCommander(Game):
     name, title = "squad", "Squad Commander"
-    theme = Theme(accent="#b98cff", dim="#b4bdd4", panel="#080a1cc4")
+    theme = Theme(
+        accent="#c4a4ff",
+        dim="#b4bdd4",
+        panel="#050814a8",
+        heading_face="squad/title.ttf",
+        heading_spacing=0.12,
+        radius=2,
+    )
+    menu_style = Letterbox()
+    former_preset = "original"
     music = "squad/battle.ogg"
     counters = ("shots", "kills", "losses", "score")
     options = Options()
@@ -44,7 +52,7 @@ class SquadCommander(Game):
     max_players = 2
     max_entities = 1 << 16  # two of the largest fleets, and their shots
     named_saves = True
-    lesson_place, lesson_offset = "top", (0, 104)
+    lesson_place, lesson_offset = "bottom", (0, -34)
     credits = [
         ("Squad Commander, 1999", "Will Buck\nErika Chuang\nYu Ping Hu"),
         ("They were inspired by", "Homeworld\nEnder's Game, by Orson Scott Card\nBabylon 5"),
@@ -61,6 +69,7 @@ class SquadCommander(Game):
 
     def load(self) -> None:
         self.data = Data(self.effects)
+        register_looming(self.data)
 
     @property
     def _mission(self) -> str:
@@ -127,7 +136,20 @@ class SquadCommander(Game):
         return mission_briefing(self.data, self._mission, self.options.progress, start)
 
     def ending(self) -> Screen:
-        return Pages("The end", [("The war is won", _ENDING)])
+        wings = campaign.force(self.data, self.options.progress or Progress())
+        home = next(iter(self.data.missions.values())).sky
+        return Homecoming(self.data, wings, backdrops.parade(self.data, wings, home, yaw=0.42, pitch=-0.2))
+
+    def context(self, world: World) -> str | None:
+        """In flight the other modes' actions are left out, which keeps replays and packets small.
+
+        The mouse is held only while it steers, since the tactical view needs the pointer.
+        """
+        seats = commands(world)
+        command = seats[min(self.app.player, len(seats)) - 1] if seats else None
+        is_flying = command is not None and command.mode == "flight"
+        self.app.capture_mouse = is_flying and command is not None and command.mouse
+        return "Flight" if is_flying else None
 
     def music_for(self, world: World) -> str:
         ship = player_of(world, self.app.player - 1)
@@ -135,15 +157,27 @@ class SquadCommander(Game):
         return "squad/calm.ogg" if calm else self.music
 
     def lesson_fits(self, name: str, world: World) -> bool:
-        mode = world.resource(Command).mode
+        command = world.resource(Command)
         if name in ("select", "send", "time"):
-            return mode == "tactical"
-        if mode != "flight" or not world.alive(player_of(world)):
+            return command.mode == "tactical"
+        if command.mode != "flight" or not world.alive(ship := player_of(world)):
             return False
-        return name not in ("tactical", "my_target") or len(led_squads(world, ALLIES)) > 1
+        squad, has_pad = world.get(command.squad, Squad), self.app.controls.device.startswith("pad")
+        distance = world.get(ship, Target).distance
+        has_others = len(led_squads(world, ALLIES)) > 1
+        fits = {
+            "mouse": not (command.mouse or has_pad),
+            "fire": distance < _DANGER,
+            "break": distance < STRIKING_RANGE and squad.charge > 0.9 and not has_pad,
+            "regroup": squad.charge < _LOW_CHARGE and not has_pad,
+            "order": has_pad,
+            "tactical": has_others,
+            "my_target": has_others and not has_pad,
+        }
+        return fits.get(name, True)
 
     def hud(self, canvas: Canvas, world: World) -> None:
-        hud.draw(canvas, world, self.data, self.data.levels[self.options.difficulty], self.app.player - 1)
+        hud.draw(canvas, world, self.data, self.app.player - 1)
 
     def title_screen(self) -> Screen:
         self.options.mission = ""
@@ -162,7 +196,7 @@ class SquadCommander(Game):
             self.app.credits_item(),
             Item("Quit", self.app.quit),
         ]
-        return Menu("Squad\nCommander", items, backdrop=self._backdrop(), music="squad/title.ogg")
+        return Menu("Squad\nCommander", items, backdrop=backdrops.battle(self.data), music="squad/title.ogg")
 
     def _play(self, ships: int, mission: str = "") -> None:
         self.options.ships = ships
@@ -199,23 +233,5 @@ class SquadCommander(Game):
         return [
             choice("Round", self.options, "minutes", _LENGTHS, "How long the next one lasts."),
             switch("Flight assist", "assist", "Cancels drift and holds a cruising speed."),
-            switch("Mouse flight", "mouse", "The nose follows the pointer."),
+            switch("Mouse flight", "mouse", "The mouse turns the nose."),
         ]
-
-    def _backdrop(self) -> World:
-        """A battle that nobody flies in, seen from the side."""
-        world = World(3, 1 << 12)
-        deploy(world, self.data, Options(ships=135, minutes=0))
-        world.add(world.resource(Command).camera, OrbitCamera(0, 430, 0.3, -0.12, 0.1, 0.03))
-        give_order(world, self.data, world.entities(Squad), "envelop")
-        parts = [
-            *battle_systems(self.data, 135),
-            CameraRigPlugin(),
-            *relief_systems(self.data),
-            take_helm,
-            training_guns,
-        ]
-        world.add_plugins(*parts, defaults=default_plugins())
-        for _ in range(130):  # until the fleets are in view
-            world.step()
-        return world

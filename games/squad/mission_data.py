@@ -10,6 +10,7 @@ SQUAD_SIZE = 9  # a leader and four pairs
 KindName = Annotated[str, Ref("kind")]
 OrderName = Annotated[str, Ref("order")]
 FormationName = Annotated[str, Ref("formation")]
+SkyName = Annotated[str, Ref("sky")]
 Strength = Annotated[int, Range(1, SQUAD_SIZE)]
 
 
@@ -56,9 +57,19 @@ class PlannedSquad:
     order: OrderName = ""  # given one, it keeps it whatever the commander says
     formation: FormationName = ""
     attacks: str = ""  # a group of vessels
-    holds: bool = False  # it stays where it is
+    holds: bool = False  # it digs in where it is
     guns: Unsigned = 1.0  # times its damage
     news: str = ""
+
+
+@dataclass
+class RockField:
+    """Rocks that stop ships and shots, strewn through a box."""
+
+    at: Vec3
+    spread: Vec3  # half of each side
+    count: Annotated[int, Range(1, 200)]
+    radii: tuple[Positive, Positive]
 
 
 @dataclass
@@ -82,6 +93,8 @@ class MissionPlan:
     start: Vec3
     force: list[Wing]  # what the player has when it is flown by itself, or is the first
     aims: list[Aim]
+    sky: SkyName
+    rocks: list[RockField] = field(default_factory=list)
     squads: list[PlannedSquad] = field(default_factory=list)
     vessels: list[PlannedVessel] = field(default_factory=list)
     recruits: KindName = ""  # a new squad joins the survivors: of this kind, unless the player picks another

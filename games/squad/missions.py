@@ -1,6 +1,6 @@
 """A mission in play: who arrives when, and how its aims stand."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,15 +24,17 @@ from games.squad.fleet import (
     form_squads,
     give_formation,
     give_task,
-    launch,
     player_of,
 )
-from games.squad.mission_data import Aim, MissionPlan, PlannedVessel, Wing
+from games.squad.launching import launch
+from games.squad.mission_data import Aim, MissionPlan, PlannedSquad, PlannedVessel, Wing
+from games.squad.rocks import strew_rocks
 from games.squad.rules import end_round, keep_score, score_table
 from games.squad.vessels import Vessel, commission, launch_from, moor
 
 _PROMOTION = 5.0  # seconds for which a squad is without a leader
 _WING_SPACING = 1.5  # times a fleet's
+WARNING = 10.0  # seconds before a squad arrives, for which its place is shown
 _MOST_SQUADS = 10  # of one side; its carriers wait while so many are out
 
 
@@ -57,6 +59,9 @@ def begin(world: World, data: Data, options: Options, name: str, wings: list[Win
     seat_players(world, data, options, squads[:1].tolist(), plan.seconds, crowd=False)
     launch(world, data, squads)
     vessels = [_place_vessel(world, data, planned, number) for number, planned in enumerate(plan.vessels)]
+    for rocks in plan.rocks:
+        strew_rocks(world, rocks)
+    world.set_resource(replace(data.skies[plan.sky]))
     spare_ships = data.levels[options.difficulty].spare_ships + plan.spare_ships
     world.set_resource(Mission(name, squads.tolist(), vessels, spare_ships))
     announce(world, plan.aims[0].text)
@@ -84,6 +89,12 @@ def _count_squads(world: World, side: int) -> int:
     return sum(squad.side == side for _, squad in world.each(Squad))
 
 
+def incoming(world: World, plan: MissionPlan) -> list[PlannedSquad]:
+    """The enemy's squads that are about to arrive."""
+    waiting = plan.squads[world.resource(Mission).arrived :]
+    return [planned for planned in waiting if 0 < planned.after - battle_time(world) < WARNING]
+
+
 def statuses(world: World, plan: MissionPlan) -> list[ObjectiveStatus]:
     return [ObjectiveStatus(aim.text, *_standing(world, plan, aim)) for aim in plan.aims]
 
@@ -94,8 +105,10 @@ def _standing(world: World, plan: MissionPlan, aim: Aim) -> tuple[ObjectiveState
     if aim.goal == "survive":
         return "met" if battle_time(world) >= plan.seconds else "open", ""
     if aim.goal == "sweep":
-        left = _count_squads(world, ENEMIES) + len(plan.squads) - mission.arrived
-        return "open" if left else "met", f"{left} left"
+        here = sum(squad.strength for _, squad in world.each(Squad) if squad.side == ENEMIES)
+        to_come = sum(planned.ships for planned in plan.squads[mission.arrived :])
+        figure = f"{here} here, {to_come} to come" if to_come else f"{here} left"
+        return "open" if here or to_come else "met", figure
     group = group_of(world, plan, aim.group)
     afloat, safe = sum(world.alive(hull) for hull in group), sum(hull in mission.delivered for hull in group)
     if aim.goal == "destroy":
@@ -235,7 +248,7 @@ def judge_mission(mission: Resource[Mission], world: World, data: Data, options:
         cause = "The time is up"
     else:
         return
-    end_round(world, "Mission failed", score_table(plan.title, options), ("Failed", cause), won=False)
+    end_round(world, "Mission failed", "", ("Failed", cause), won=False)
 
 
 def mission_systems(data: Data, options: Options) -> list[System]:

@@ -8,7 +8,9 @@ from engine.input import Players
 from engine.scene import ChaseCamera, Cue, Environment, OrbitCamera
 from games.squad import tactical
 from games.squad.data import Data
-from games.squad.fleet import Command, announce, change_pilot, commands
+from games.squad.fleet import Command, announce, commands
+from games.squad.launching import change_pilot
+from games.squad.missions import Mission
 from games.squad.orders import cycle_orders, take_orders
 
 MODES = ("flight", "squad", "camera", "options", "tactical")
@@ -36,6 +38,7 @@ def stretch_clock(command: Resource[Command], world: World, dt: float) -> None:
 def _obey(world: World, data: Data, command: Command, actions: Actions, dt: float) -> None:
     if _is_anything_pressed(actions):
         command.hud ^= actions.pressed("hud")
+        command.details ^= actions.pressed("details")
         for mode in MODES:
             if actions.pressed(f"{mode}_mode"):
                 _enter(world, data, command, mode)
@@ -88,7 +91,9 @@ def _switch_options(world: World, data: Data, command: Command, actions: Actions
         announce(world, "Both players share that picture, so it cannot be changed", command)
         return
     if walls:
-        air.skybox = "" if air.skybox else data.battle.environment.skybox
+        mission = world.find_resource(Mission)
+        sky = data.missions[mission.name].sky if mission else data.battle.sky
+        air.skybox = "" if air.skybox else data.skies[sky].skybox
     if lag:
         chase.lag = 0.0 if chase.lag else data.battle.camera_lag
     air.textures ^= ships

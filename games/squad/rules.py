@@ -22,9 +22,9 @@ from games.squad.fleet import (
     give_formation,
     give_order,
     give_task,
-    launch,
     player_of,
 )
+from games.squad.launching import launch
 from games.squad.tactics import keep_on_leader
 from games.squad.vessels import Vessel, launch_from
 
@@ -38,9 +38,11 @@ def score_table(name: str, options: Options) -> str:
 
 @uncompiled
 def end_round(world: World, title: str, table: str, *lines: tuple[str, str], won: bool) -> None:
+    """With no `table`, the score is not entered among the best."""
     rows = {"Score": "score", "Enemies destroyed": "kills", "By your own guns": "own_kills", "Ships lost": "losses"}
     counts = [(label, f"{world.stats[name]:,}") for label, name in rows.items()]
-    world.set_resource(Outcome(title, won, world.stats["score"], table, lines=[*lines, *counts]))
+    score = world.stats["score"] if table else None
+    world.set_resource(Outcome(title, won, score, table, lines=[*lines, *counts]))
     world.resource(Command).ends = world.time
 
 

@@ -27,8 +27,9 @@ CROWD, _MOST_PARTED = 50, 250  # signs: more than the first are drawn smaller
 # In half heights of the window:
 _PICK = 0.11  # how near to a sign the cursor must be
 _APART = 0.125  # between signs
-_FRAME = 0.72, 0.5  # what the HUD leaves clear, from the middle
+_FRAME = 0.85, 0.62  # what the HUD leaves clear, from the middle
 _DRAG = 0.03  # a shorter one is a click
+_FLANK_DRAG = 0.08  # a shorter one from an enemy picks no side
 _CURSOR_SPEED = 1.1  # each second, by a stick or keys
 _CURSOR_REACH = 1.3, 0.96  # which any window has room for
 
@@ -39,12 +40,14 @@ class Chart:
 
     cursor: Vec2 = (0.0, 0.0)
     pointer: Vec2 = (0.0, 0.0)  # where the mouse last was; the cursor follows it only when it moves
-    dragging: str = ""  # "select" or "send", while that is held
+    dragging: str = ""  # "select", "send" or "flank", while its button is held
     anchor: Vec2 = (0.0, 0.0)  # where the drag began
     foot: Vec3 = (0.0, 0.0, 0.0)  # where a move was pointed, on the level of the squads
     goal: Vec3 = (0.0, 0.0, 0.0)  # and where it leads, once raised or lowered by the drag
     hover: Entity = NOBODY  # the squad or vessel under the cursor
     speed: float = 0.25
+    mark: Entity = NOBODY  # the enemy from which a drag began
+    side: Vec3 = (0.0, 0.0, 0.0)  # the direction from it that the drag shows; zero for none
 
 
 def pieces(world: World) -> tuple[Array, Array]:
@@ -110,7 +113,7 @@ def leave(world: World, command: Command) -> None:
     world.get(command.camera, ChaseCamera).settled = False
     world.get(command.camera, Chart).dragging = ""
     world.set_resource(TimeScale(1.0))
-    if world.get(command.squad, Squad).task != "attack":  # his own squad goes where he flies
+    if world.get(command.squad, Squad).task not in ("attack", "flank"):  # his own squad goes where he flies
         give_task(world, np.array([command.squad]), "")
 
 
@@ -138,6 +141,8 @@ def operate(world: World, data: Data, command: Command, actions: Actions, dt: fl
         chart.dragging = ""
     elif chart.dragging == "send":
         _go_on_sending(world, data, command, chart, done=not actions.held("send"))
+    elif chart.dragging == "flank":
+        _go_on_flanking(world, data, command, chart, done=not actions.held("send"))
     if actions.pressed("select_all"):
         _select(world, command, ids, adding=False)
     if actions.pressed("recall"):
@@ -197,9 +202,12 @@ def task_at(world: World, command: Command, squads: Array) -> str:
 def _begin_sending(world: World, data: Data, command: Command, chart: Chart) -> None:
     if not len(squads := selection(world, command.side)):
         announce(world, "Select a squad first", command)
-    elif (task := task_at(world, command, squads)) != "move":
+    elif (task := task_at(world, command, squads)) == "guard":
         give_task(world, squads, task, mark=chart.hover)
-        acknowledge(world, command, f"{task.title()} {describe(world, data, chart.hover)}")
+        acknowledge(world, command, f"Guard {describe(world, data, chart.hover)}")
+    elif task == "attack":
+        chart.dragging, chart.anchor = "flank", chart.cursor
+        chart.mark, chart.side = chart.hover, np.zeros(3)
     else:
         eye, way = world.get(command.camera, Camera).ray(world.get(command.camera, Transform), chart.cursor)
         level = min(world.columns(Squad).centre[row_of(squads), 1].mean(), eye[1] - 1)
@@ -215,3 +223,18 @@ def _go_on_sending(world: World, data: Data, command: Command, chart: Chart, *, 
         squads, chart.dragging = selection(world, command.side), ""
         give_task(world, squads, "move", point=chart.goal + stations(len(squads), data.battle.squad_spacing))
         acknowledge(world, command, "Moving")
+
+
+def _go_on_flanking(world: World, data: Data, command: Command, chart: Chart, *, done: bool) -> None:
+    """Dragging away from the enemy, before letting go, picks the side from which to come at it."""
+    right, up = chart.cursor - chart.anchor
+    yaw = world.get(command.camera, OrbitCamera).yaw
+    has_side = math3d.hypot(right, up) > _FLANK_DRAG
+    way = math3d.rotate(math3d.euler(yaw), (right, 0.0, up / math3d.sin(_PITCH)))
+    chart.side = math3d.normalize(way) if has_side else np.zeros(3)
+    if not world.alive(chart.mark):
+        chart.dragging = ""
+    elif done:
+        chart.dragging, task = "", "flank" if has_side else "attack"
+        give_task(world, selection(world, command.side), task, mark=chart.mark, point=chart.side)
+        acknowledge(world, command, f"{task.title()} {describe(world, data, chart.mark)}")

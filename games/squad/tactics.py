@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Body, EngineError, Entity, System, Transform, World, math3d, system
+from engine import Body, EngineError, System, Transform, World, math3d, system
 from engine.ai import Brain, Evade, Match, State, SteeringPlugin, Wander, check_states, think
 from engine.ecs import NOBODY
 from engine.kits.combat import Formation, FormationPlugin, Gunner, GunnerPlugin, Health, Slot, Target, TargetPlugin
 from engine.kits.flight import FlightPilot
-from games.squad.data import Data, require
-from games.squad.fleet import Fighter, Squad, commands, open_census, take_census
+from games.squad.charge import keep_charge
+from games.squad.data import Battle, Data, require
+from games.squad.fleet import NO_LEASH, Fighter, Squad, open_census, take_census
+from games.squad.gunnery import shield_facing
+from games.squad.leaders import lead_squads
 from games.squad.vessels import Vessel
 
 _CONDITIONS = ("free", "in_range", "new_target", "paired", "shaken")
@@ -19,8 +22,8 @@ _ABEAM = math3d.normalize((1.0, 0.4, 0.5))  # from a commander to his wingman
 _RECALL = 1.6  # a pair comes back to the formation at this many times the range at which it left
 _REJOIN = 0.6  # a pair on a leash may leave again within this share of it
 _ARRIVED = 120.0  # metres from the point to which a squad was sent
+_WHEELS = 0.45  # radians a second at which a formation swings round, unless it has dug in
 _RUN_IN = 1.8  # gun ranges from its mark, within which a squad starts to fight
-_GUARD = 90.0  # metres from what a squad guards
 
 
 @dataclass
@@ -30,11 +33,12 @@ class Distances:
     wingman: float
     pursue: float
     attack: float
-    lead: float
 
 
 @system
-def keep_on_leader(squad: Squad, pose: Transform, body: Body, world: World) -> None:
+def keep_on_leader(
+    squad: Squad, formation: Formation, pose: Transform, body: Body, world: World, battle: Battle
+) -> None:
     """Without a leader, a squad drifts to rest. Its task ends with its mark."""
     if world.alive(squad.leader):
         leader = world.get(squad.leader, Transform)
@@ -42,6 +46,7 @@ def keep_on_leader(squad: Squad, pose: Transform, body: Body, world: World) -> N
         body.velocity = world.get(squad.leader, Body).velocity
     if squad.task == "move" and math3d.length(squad.point - pose.position) < _ARRIVED:
         squad.task = "hold"
+    formation.turn_rate = battle.dug_in.wheels if squad.task == "hold" else _WHEELS
     if squad.mark != NOBODY and not world.alive(_ship_of(world, squad.mark)):
         squad.task, squad.mark = "", NOBODY
 
@@ -67,13 +72,16 @@ def piloting(
     world: World,
     distances: Distances,
 ) -> None:
-    """What a pilot sees, and where he makes for in each state but "lead"."""
+    """What a pilot sees, and where he makes for in each state. A leader's place is picked by `lead_squads`."""
     _watch(fighter, brain, target, gunner, pose, world)
     if brain.state == "formation":
         frame = world.get(fighter.squad, Formation).frame
         pilot.face = math3d.forward(frame)
         pilot.up = math3d.up(frame)
         pilot.engage = gunner.range
+    elif brain.state == "lead":  # one who has dug in keeps his front, until an enemy comes near
+        is_dug_in = world.get(fighter.squad, Squad).task == "hold"
+        pilot.face = math3d.forward(world.get(fighter.squad, Formation).frame) if is_dug_in else np.zeros(3)
     elif brain.state == "assess":
         fighter.quarry = target.entity
     elif brain.state == "wingman":
@@ -87,7 +95,7 @@ def piloting(
             away = math3d.normalize(pose.position - world.get(fighter.quarry, Transform).position)
             match.point = away * (distance + world.get(fighter.quarry, Vessel).bulk)
         elif world.alive(fighter.quarry):
-            match.point = math3d.rotate(world.get(fighter.quarry, Transform).rotation, fighter.approach * distance)
+            match.point = math3d.rotate(shield_facing(world, fighter.quarry), fighter.approach * distance)
 
 
 def _watch(fighter: Fighter, brain: Brain, target: Target, gunner: Gunner, pose: Transform, world: World) -> None:
@@ -96,7 +104,7 @@ def _watch(fighter: Fighter, brain: Brain, target: Target, gunner: Gunner, pose:
     gunner.range = fighter.range * (squad.reach if in_place else 1.0)
     wanted = NOBODY
     within = gunner.range
-    travelling = squad.task == "move"
+    travelling = squad.task == "move" or squad.task == "flank"
     if squad.task == "attack" and world.alive(squad.mark):
         on_it = world.has(target.entity, Fighter) and world.get(target.entity, Fighter).squad == squad.mark
         wanted, within = target.entity if on_it else _ship_of(world, squad.mark), _RUN_IN * fighter.range
@@ -113,10 +121,11 @@ def _watch(fighter: Fighter, brain: Brain, target: Target, gunner: Gunner, pose:
     else:
         strayed = math3d.length(world.get(fighter.squad, Transform).position - pose.position)
         near = target.distance < fighter.break_range * (1.0 if in_place else _RECALL)
-        fighter.free = near and strayed < fighter.leash * (_REJOIN if in_place else 1.0) and not travelling
+        rests = squad.is_spent and fighter.leash < NO_LEASH  # only a pair that escorts comes back unasked
+        fighter.free = near and strayed < fighter.leash * (_REJOIN if in_place else 1.0) and not (travelling or rests)
 
 
-@system(phase="ai", after=piloting, before=(FormationPlugin, GunnerPlugin, SteeringPlugin))
+@system(phase="ai", after=piloting, before=(lead_squads, FormationPlugin, GunnerPlugin, SteeringPlugin))
 def change_states(
     fighter: Fighter,
     brain: Brain,
@@ -159,83 +168,24 @@ def change_states(
         pilot.face = pilot.up = (0.0, 0.0, 0.0)
 
 
-@system(phase="ai", after=change_states, before=SteeringPlugin)
-def lead_squads(
-    fighter: Fighter,
-    brain: Brain,
-    target: Target,
-    match: Match,
-    pose: Transform,
-    world: World,
-    rng: np.random.Generator,
-    distances: Distances,
-) -> None:
-    """Picks a leader's next place: as his task says, or else as his place in the fleet does.
-
-    With no task, an enemy makes for a random place near his rival, and an ally keeps station on the player or
-    advances to the middle. In a mission there are no rivals and no middle, so both go for the nearest enemy.
-    """
-    if brain.state != "lead" or brain.age > 0:
-        return
-    squad = world.get(fighter.squad, Squad)
-    flagship = _flagship(world, squad.side)
-    mark = squad.mark or target.entity
-    reach = distances.lead * fighter.range
-    anywhere = math3d.normalize(np.array((math3d.normal(rng), math3d.normal(rng), math3d.normal(rng))))
-    away, bulk = np.zeros(3), 0.0
-    if world.alive(mark):
-        away = math3d.normalize(pose.position - world.get(mark, Transform).position)
-        bulk = world.get(mark, Vessel).bulk if world.has(mark, Vessel) else 0.0
-    else:
-        mark = NOBODY
-    near_side = math3d.normalize(away + 0.4 * anywhere)
-    stand_off = near_side * (reach * squad.reach + bulk / 2)
-
-    if squad.task in ("move", "hold"):
-        match.target, match.point = NOBODY, squad.point
-    elif squad.task == "guard":
-        match.target, match.point = mark, near_side * (_GUARD + bulk)
-    elif squad.task == "attack":
-        match.target, match.point = mark, stand_off
-    elif flagship == fighter.squad and not squad.advance:
-        match.target, match.point = NOBODY, pose.position
-    elif flagship and not squad.advance:
-        match.target, match.point = flagship, squad.station
-    elif flagship and squad.rival:
-        match.target, match.point = NOBODY, squad.station + anywhere * reach
-    elif squad.rival:
-        match.target, match.point = squad.rival, anywhere * reach
-    elif mark:
-        match.target, match.point = mark, stand_off
-    else:
-        match.target, match.point = NOBODY, pose.position
-
-
-def _flagship(world: World, side: int) -> Entity:
-    """The squad of the player who leads a side, if one does."""
-    for command in commands(world):
-        if command.side == side:
-            return command.squad
-    return NOBODY
-
-
 def pilot_systems(data: Data, pace: int) -> list[System]:
     """All that the pilots need of this game, deciding on one tick in `pace`."""
     try:
         check_states(data.states, _CONDITIONS)
     except EngineError as error:
         raise EngineError(f"squad/states.toml: {error}") from None
-    for name in ("formation", "assess", "retreat", *Distances.__annotations__):
+    for name in ("formation", "assess", "retreat", "lead", *Distances.__annotations__):
         require(name, data.states, "squad/states.toml")
     usual = data.ships[data.battle.player].range
     distances = Distances(
         *(data.states[name].values.get("distance", 0.0) / usual for name in Distances.__annotations__)
     )
     return [
-        keep_on_leader,
+        keep_on_leader.given(battle=data.battle),
         open_census.paced(6, offset=1),
         take_census.paced(6, offset=1),
+        keep_charge.given(rules=data.battle.charge).paced(6, offset=1),
         piloting.given(distances=distances).paced(pace),
         change_states.given(states=data.states).paced(pace),
-        lead_squads.given(distances=distances).paced(pace),
+        lead_squads.given(battle=data.battle).paced(pace),
     ]

@@ -10,9 +10,11 @@ from engine.ecs import NOBODY, Name, Without, row_of
 from engine.kits.combat import Formation, Gunner, Health, ProjectilePlugin, Target, Team, Weapon
 from engine.scene import Cue
 from games.squad.data import Data, VesselType
-from games.squad.fleet import ALLIES, VESSELS, Fighter, announce, launch, shot_mask
+from games.squad.fleet import ALLIES, VESSELS, Fighter, announce
+from games.squad.launching import launch, shot_mask
 
 _GUN_TURN = 12.0  # the share of its error that a gun corrects each second
+BLIND = 0.7  # the cosine of the half angle astern, 45°, in which a vessel's guns cannot fire
 _BOUNCE = 0.5
 _BLASTS = 5  # along a wreck
 
@@ -72,21 +74,23 @@ def training_guns(gun: Gun, gunner: Gunner, pose: Transform, entity: Entity, wor
         return
     deck = world.get(gun.vessel, Transform)
     pose.position = deck.position + math3d.rotate(deck.rotation, gun.mount)
+    gunner.free = math3d.dot(gunner.aim, math3d.forward(deck.rotation)) > -BLIND
     if math3d.length(gunner.aim) > 0:
         pose.rotation = math3d.slerp(pose.rotation, math3d.look_rotation(gunner.aim), min(_GUN_TURN * dt, 1.0))
 
 
 @system(phase="collision", before=ProjectilePlugin, serves=Solid)
 def bounce_fighters(_: Solid, __: Without[Fighter], hull: Collider, deck: Transform, world: World) -> None:
-    """Bounces fighters off the few large hulls, which is much quicker than making each fighter a Solid."""
-    reach = math3d.length(hull.box) + hull.radius + 20.0
+    """Bounces fighters off the few large hulls and rocks, which is much quicker than making each fighter a Solid."""
+    radius = hull.radius * deck.scale[0]
+    reach = math3d.length(hull.box) + radius + 20.0
     for _ship, (_fighter, pose, body, shape) in world.query(Fighter, Transform, Body, Collider):
         offset = pose.position - deck.position
         if math3d.dot(offset, offset) > reach * reach:
             continue
         place = math3d.unrotate(deck.rotation, offset)
         out = place - np.clip(place, -hull.box, hull.box)
-        depth = hull.radius + shape.radius - math3d.length(out)
+        depth = radius + shape.radius - math3d.length(out)
         if depth <= 0:
             continue
         if not out.any():  # it came into being inside: it leaves by the top

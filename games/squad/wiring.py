@@ -5,7 +5,7 @@ from engine.ai import FlockPlugin, SteeringPlugin
 from engine.kits.combat import FormationPlugin, GunnerPlugin, TargetPlugin, WeaponPlugin
 from engine.kits.flight import FlightPilotPlugin
 from games.squad.data import Data
-from games.squad.gunnery import laying_shots
+from games.squad.gunnery import weigh_hits
 from games.squad.tactics import pilot_systems
 from games.squad.vessels import bounce_fighters
 
@@ -25,6 +25,6 @@ def battle_systems(data: Data, ships: int) -> list[Plugin | System]:
         GunnerPlugin(data.weapons).paced(aim),
         FlightPilotPlugin().paced(aim),
         WeaponPlugin(data.weapons).paced(fire),
-        laying_shots.given(battle=data.battle).paced(2),
+        weigh_hits.given(data=data),
         bounce_fighters.paced(think, offset=3),
     ]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Model, Playtest, Transform, math3d
-from engine.content import ASSETS, assets, load_mesh
-from engine.input import advance
+from engine.content import ASSETS, assets, load_mesh, read_catalogue
+from engine.input import Binding, advance
 from engine.kits.combat import Formation, Health, Hit, Projectile, Team
 from engine.scene import ChaseCamera, Environment
 from games.squad import SquadCommander
@@ -29,8 +29,8 @@ def destroy(play, *entities):
 
 @pytest.mark.parametrize(
     ("keys", "way"),
-    [("w pad:y", (0, 1, 0)), ("r pad:a", (0, -1, 0)), ("e pad:righty+", (0, 0, -1)), ("d pad:righty-", (0, 0, 1)),
-     ("s pad:rightx-", (-1, 0, 0)), ("f pad:rightx+", (1, 0, 0))],
+    [("r pad:y", (0, 1, 0)), ("f pad:a", (0, -1, 0)), ("w pad:righty+", (0, 0, -1)), ("s pad:righty-", (0, 0, 1)),
+     ("a pad:rightx-", (-1, 0, 0)), ("d pad:rightx+", (1, 0, 0))],
 )  # fmt: skip
 def test_thrust_keys(keys, way):
     play = start(ships=1, assist=False)
@@ -44,7 +44,7 @@ def test_thrust_keys(keys, way):
 @pytest.mark.parametrize(
     ("keys", "axis"),
     [("i up pad:lefty+", (1, 0, 0)), ("k down pad:lefty-", (-1, 0, 0)), ("j left pad:leftx-", (0, 1, 0)),
-     ("l right pad:leftx+", (0, -1, 0)), ("u pad:leftshoulder", (0, 0, 1)), ("o pad:rightshoulder", (0, 0, -1))],
+     ("l right pad:leftx+", (0, -1, 0)), ("q u pad:leftshoulder", (0, 0, 1)), ("e o pad:rightshoulder", (0, 0, -1))],
 )  # fmt: skip
 def test_turning_keys(keys, axis):
     play = start(ships=1)
@@ -55,26 +55,36 @@ def test_turning_keys(keys, axis):
         assert math3d.normalize(body.spin) == pytest.approx(axis)
 
 
-def test_the_pointer_steers_only_with_mouse_flight_on():
+def test_the_nose_turns_as_far_as_the_mouse_has_moved_unless_mouse_flight_is_off():
     play = start(ships=1)
-    body = play.world.get(player_of(play.world), Body)
-    play.app.point(0.9, 0.5)
-    play.step(10)
-    assert not body.spin.any()
-    play.press("m")
-    assert math3d.normalize(body.spin) == pytest.approx((0, -1, 0))
+    pose = play.world.get(player_of(play.world), Transform)
+    for _ in range(2):
+        play.app.controls.nudge("mouse:dx", 0.5)
+        play.step(80)
+        assert math3d.heading(pose.rotation) == pytest.approx(-0.5 * 0.9, abs=0.005)
+        assert play.app.capture_mouse == play.world.resource(Command).mouse
+        play.press("m")
+    play.press("tab")
+    assert not play.app.capture_mouse
+
+
+def test_the_keys_of_the_original_are_a_preset():
+    bindings = read_catalogue("squad/controls.toml", Binding)
+    theirs = {"up": "w", "down": "r", "fore": "e", "aft": "d", "port": "s", "starboard": "f", "stop": "q"}
+    theirs |= {"roll_left": "u", "roll_right": "o", "zoom_in": "e", "zoom_out": "d", "revive": "backslash"}
+    assert {action: bindings[action].presets["original"][0] for action in theirs} == theirs
 
 
 def test_a_full_stop_holds_until_the_next_thrust_and_assist_then_cruises_again():
     play = start(ships=1)
     body = play.world.get(player_of(play.world), Body)
-    play.press("q")
+    play.press("x")
     play.step(70)
     assert body.velocity == pytest.approx((0, 0, 0))
-    play.press("f")
+    play.press("d")
     play.step(70)
     assert body.velocity == pytest.approx((0, 0, -48))
-    play.press("z", "f")
+    play.press("z", "d")
     play.step(30)
     assert body.velocity[0] > 0.5
 
@@ -87,7 +97,7 @@ def test_a_key_does_only_what_the_present_mode_says():
     assert (formation.shape, air.textures, body.velocity[0], world.stats["shots"]) == ("delta", True, 0, 0)
     play.press("a", "b", "s")
     assert (formation.shape, air.textures, body.velocity[0]) == ("broad", False, 0)
-    play.press("g", "s", "space")
+    play.press("g", "a", "space")
     assert (formation.shape, air.textures, world.stats["shots"]) == ("broad", False, 1) and body.velocity[0] < 0
 
 
@@ -133,7 +143,9 @@ def test_the_hud_lists_the_modes_keys_and_the_way_to_the_enemy_leader_until_it_i
     play.step()
     here = play.world.get(player_of(play.world), Transform).position
     play.world.get(rival_of(play.world), Transform).position = here + (-480, 600, -640)
-    assert {"64  48  60", "0  0  349", "9", "8   Formation", "Fire", "Full stop"} <= set(play.texts())
+    assert "Fire" not in play.texts()
+    play.press("slash")
+    assert {"64  48  60", "0  0  348", "9", "8  Formation", "Fire", "Full stop"} <= set(play.texts())
     play.press("t")
     assert {"Claw", "Envelop", ";", "'"} <= set(play.texts()) and "Fire" not in play.texts()
     play.press("h")
@@ -272,7 +284,7 @@ def test_the_bot_wins_points_and_its_run_replays_to_the_same_hash():
         ("ships", 'weapon = "ally"', 'weapon = ""', "ally.weapon: it cannot be empty"),
         ("orders", "break_range = [0]", "break_range = []", "tight: break_range and approach"),
         ("states", '"shaken"', '"shakn"', "unknown condition 'shakn'"),
-        ("orders", 'beats = "half"', 'beats = "halt"', "attack.beats: 'halt' is not among"),
+        ("missions", 'sky = "dawn"', 'sky = "dwan"', "did you mean 'dawn'"),
         ("kinds", 'counters = "lancer"', 'counters = "lance"', "fighter.counters: 'lance' is not among"),
         ("missions", 'attacks = "convoy"', 'attacks = "convo"', "convoy.*'convo', which no vessel is in"),
         ("missions", "count = 2", "count = 4", "needs 4 or more vessels"),

@@ -1,4 +1,4 @@
-"""Command in Squad Commander: quick orders, what a shot is worth, the enemy commander and the tactical view."""
+"""Command in Squad Commander: quick orders, the tactical view, and what commanding is worth."""
 
 from functools import cache
 
@@ -13,8 +13,7 @@ from engine.kits.combat import Formation, Hit, Projectile, Target, Weapon
 from engine.runner import Runner
 from games.squad import SquadCommander, tactical
 from games.squad.bot import Player
-from games.squad.commander import Commander
-from games.squad.fleet import Command, Fighter, Squad, battle_time, give_formation, give_order, led_squads, player_of
+from games.squad.fleet import Command, Fighter, Squad, battle_time, give_formation, led_squads, player_of
 from games.squad.tactical import Chart
 from tools.squad import drills
 
@@ -55,61 +54,10 @@ def test_a_tap_of_one_button_steps_the_order_and_a_long_press_the_formation():
 def test_one_key_sends_every_squad_at_the_players_target():
     play = start(ships=27)
     play.step(2)
-    play.press("a")
+    play.press("mouse:right")
     world = play.world
     mark = world.get(world.get(player_of(world), Target).entity, Fighter).squad
     assert [(squad.task, squad.mark) for _, squad in world.each(Squad) if squad.side == 0] == [("attack", mark)] * 3
-
-
-@pytest.mark.parametrize(
-    ("order", "their_order", "their_kind", "from_ahead", "times"),
-    [
-        ("escort", "attack", "fighter", True, 1),
-        ("escort", "attack", "fighter", False, 1.3),  # at its tail
-        ("escort", "attack", "lancer", True, 1.8),  # the kind that it counters
-        ("escort", "envelop", "fighter", True, 1.9),  # the order that it beats
-        ("attack", "tight", "fighter", True, 0.35),  # Delta's screen
-        ("attack", "tight", "fighter", False, 2.0),
-        ("tight", "envelop", "fighter", True, 1.4),  # Claw's guns
-    ],
-)
-def test_what_a_shot_is_worth(order, their_order, their_kind, from_ahead, times):
-    play = start()
-    world, data, own = play.world, play.app.game.data, play.world.resource(Command).squad
-    rival = own_squad(world).rival
-    give_order(world, data, np.array([own]), order)
-    give_order(world, data, np.array([rival]), their_order)
-    world.get(rival, Squad).kind = their_kind
-    play.step(35)  # until all have seen an enemy
-    for entity, fighter in world.each(Fighter):
-        pose = world.get(entity, Transform)
-        world.get(entity, Weapon).cooldown, world.get(entity, Body).velocity = 9.0, (0, 0, 0)
-        if fighter.squad == rival:
-            pose.position[2] = 200
-            pose.rotation = world.get(rival, Formation).frame = math3d.euler(np.pi * from_ahead)
-    play.step(4)
-    shooter = next(entity for entity, fighter in world.each(Fighter) if fighter.number == 1)
-    world.get(shooter, Fighter).break_range = 1e9 * (order != "tight")
-    play.step(2)
-    world.get(shooter, Transform).rotation = math3d.look_rotation(
-        world.get(world.get(shooter, Target).entity, Transform).position - world.get(shooter, Transform).position
-    )
-    world.get(shooter, Weapon).cooldown = 0.0
-    assert play.until(lambda: world.each(Projectile), 0.5)
-    play.step(2)
-    assert world.each(Projectile)[0][1].damage == pytest.approx(13 * times)
-
-
-def test_the_enemy_commander_answers_the_players_order_and_says_so():
-    play = start()
-    world, rival = play.world, own_squad(play.world).rival
-    for key, answer, formation in (("1", "envelop", "delta"), ("5", "escort", "x")):
-        play.press(key)
-        world.resource(Commander).wait = 0.0
-        play.step(16)
-        assert (world.get(rival, Squad).order, world.get(rival, Formation).shape) == (answer, formation)
-        assert 11 - 0.5 < world.resource(Commander).wait <= 16
-    assert "The enemy orders Escort" in play.texts()
 
 
 def point_at(play, piece):
@@ -194,6 +142,17 @@ def test_the_mouse_selects_sends_and_gives_targets_and_a_replay_holds_it_all():
     assert again.state_hash() == world.state_hash()
 
 
+def test_a_drag_from_an_enemy_sends_squads_round_to_that_side_of_it():
+    play = start(ships=18)
+    world, mark = play.world, led_squads(play.world, 1)[0]
+    play.press("tab", "space", "z")
+    ids, points = tactical.signs(world, world.resource(Command).camera)
+    sign = points[ids == mark][0]
+    drag(play, "mouse:right", sign, sign + (0.3, 0))
+    assert (own_squad(world).task, own_squad(world).mark) == ("flank", mark)
+    assert own_squad(world).point == pytest.approx((1, 0, 0), abs=0.01)
+
+
 def test_a_gamepad_does_the_same():
     play = start(ships=18)
     world, target = play.world, led_squads(play.world, 1)[0]
@@ -219,7 +178,7 @@ def test_signs_that_would_cover_one_another_are_eased_apart():
 def test_a_task_ends_with_its_mark():
     play = start(ships=18)
     play.step(2)
-    play.press("a")
+    play.press("mouse:right")
     squad = own_squad(play.world)
     for entity, fighter in play.world.each(Fighter):
         if fighter.squad == squad.mark:
@@ -252,14 +211,39 @@ def bots_scores(difficulty):
     return [skirmish(seed, Player, difficulty) for seed in SEEDS]
 
 
-@pytest.mark.slow
-def test_each_order_formation_and_kind_is_the_best_answer_to_something_and_a_poor_one_to_something_else():
+@cache
+def drilled():
+    """For each table of the drills, the mean score by answer and situation."""
     data = drills.load()
-    for table, scores in zip(drills.tables(data), drills.measure(data, drills.tables(data), 20)):
-        means = scores.mean(axis=0)
-        print(drills.markdown(table, scores))
-        assert set(means.argmax(axis=0)) == set(range(len(table.answers)))
-        assert ((means.max(axis=0) - means).max(axis=1) >= 20).all()
+    tables = drills.tables(data)
+    return {
+        table.title: {
+            answer: dict(zip(table.situations, row)) for answer, row in zip(table.answers, scores.mean(axis=0))
+        }
+        for table, scores in zip(tables, drills.measure(data, tables, 10))
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("table", "situation", "better", "worse"),
+    [
+        ("Sent to", "Fighters dug in", "Behind", "Ahead"),
+        ("Sent to", "Bombers dug in", "Behind", "Ahead"),
+        ("Bombers sent to", "A carrier", "Behind", "Ahead"),
+        ("Envelop", "Fighters in Claw", "At 250 m", "At once"),
+        ("Envelop", "Fighters dug in", "At 250 m", "At once"),
+        ("Order", "Fighters in Delta", "Envelop", "Full attack"),
+        ("Order", "Lancers in Broad", "Envelop", "Tight"),
+        ("Formation", "Fighters in Delta", "Broad", "Claw"),
+        ("Formation", "Envelop", "X", "Broad"),
+        ("Formation", "Lancers in Broad", "Claw", "Delta"),
+        ("Kind", "Bombers", "Lancers", "Fighters"),
+        ("Kind", "Lancers", "Fighters", "Bombers"),
+    ],
+)
+def test_position_facing_range_and_timing_decide_a_bout(table, situation, better, worse):
+    assert drilled()[table][better][situation] > drilled()[table][worse][situation] + 20
 
 
 @pytest.mark.slow

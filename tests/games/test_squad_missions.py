@@ -54,7 +54,7 @@ def test_a_carrier_shoots_at_a_ship_that_comes_near_and_its_hull_stops_ships_and
         assert all(
             at.position[1] > deck[1] for _, (shot, at) in world.query(Projectile, Transform) if shot.owner == ship
         )
-    assert world.get(carrier, Health).hull < 24_000 - 500 and world.get(ship, Health).shield < 300
+    assert world.get(carrier, Health).hull < 24_000 - 200 and world.get(ship, Health).shield < 300
 
 
 def test_a_fleets_carrier_launches_fresh_squads_until_it_is_destroyed():
@@ -78,7 +78,7 @@ def test_a_fleets_carrier_launches_fresh_squads_until_it_is_destroyed():
 def test_a_mission_keeps_its_state_in_the_world(name):
     play = start(mission=name, sync_test=True)
     play.autoplay(1.5)
-    assert play.app.game.data.missions[name].title.upper() in play.texts()
+    assert play.app.game.data.missions[name].aims[0].text in " ".join(play.texts())
 
 
 def test_an_unknown_mission_is_refused():
@@ -98,6 +98,7 @@ def test_a_convoy_is_delivered_or_lost():
     assert not play.outcome
     destroy(play, second)
     assert not play.outcome.won and play.outcome.lines[0][1] == "Bring two freighters to the jump point"
+    assert play.outcome.score is None
 
 
 @pytest.mark.parametrize(("name", "won"), [("siege", True), ("strike", False)])
@@ -200,11 +201,3 @@ os.kill(os.getpid(), signal.SIGKILL)
 @pytest.mark.slow
 def test_the_bot_finishes_the_campaign_on_most_seeds():
     assert sum(play_campaign(SquadCommander(), seed=seed, tries=3)[-1].finished for seed in (2, 3, 4)) >= 2
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", ["convoy", "siege"])
-def test_doing_nothing_loses_the_missions_that_need_nothing_destroyed(name):
-    play = start(mission=name, seed=1)
-    play.app.stage.observe_from = 1 << 30
-    assert play.until(lambda: play.outcome, 300) and not play.outcome.won

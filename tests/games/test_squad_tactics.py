@@ -45,7 +45,7 @@ def slot_errors(play, shape, of):
     """Where each ship is, from its place, in the frame of the rotation `of`."""
     world = play.world
     offsets = world.columns(Transform).position[row_of(np.array(wing(world)))] - leader(play).position
-    return Rotation.from_quat(of).inv().apply(offsets) - 13 * np.array(play.app.game.data.formations[shape].slots)
+    return Rotation.from_quat(of).inv().apply(offsets) - 17 * np.array(play.app.game.data.formations[shape].slots)
 
 
 def leader(play):
@@ -65,7 +65,7 @@ def test_a_formation_settles_and_holds_through_a_turn_with_no_overshoot(shape):
         assert math3d.length(slot_errors(play, shape, formation.frame)).max() < 1.5
     play.hold()
     trailing = []  # how far each has still to swing round the leader
-    places = np.array(play.app.game.data.formations[shape].slots) * 13
+    places = np.array(play.app.game.data.formations[shape].slots) * 17
     for _ in range(300):
         play.step()
         errors = slot_errors(play, shape, leader(play).rotation)

@@ -11,11 +11,11 @@ from games.squad import SquadCommander
 from games.squad.fleet import Command, Squad
 
 KEYS = {
-    "g": "w r e d s f i k j l u o q space z m a c 1 2 3 4 5 7 8 9 0",
-    "Tab": "i k j l e d s f u o w r Return Shift_L q semicolon x space",
+    "g": "w r e d s f i k j l q x space z a c 1 2 3 4 5 7 8 9 0",
+    "Tab": "i k j l w a s d q e r f Return Shift_L z semicolon x space",
     "t": "a s d f j k l semicolon apostrophe",
-    "v": "i k j l u o e d",
-    "b": "w s c l h backslash bracketright",
+    "v": "i k j l q e w s",
+    "b": "w s c l h slash n bracketright",
 }
 
 
@@ -28,6 +28,9 @@ def let_frames_pass(desktop):
 
 def test_every_key_works_in_a_real_window(desktop, tmp_path):
     desktop.start("games.squad", "--play", "--seed", 1, "--record", tmp_path / "keys.replay", size="320x240")
+    desktop.keys("m")
+    desktop.click(160, 120, button=3)
+    let_frames_pass(desktop)
     for mode, keys in KEYS.items():
         desktop.keys(mode, *keys.split())
         let_frames_pass(desktop)
@@ -44,4 +47,4 @@ def test_every_key_works_in_a_real_window(desktop, tmp_path):
     command, air = world.resource(Command), world.resource(Environment)
     assert world.state_hash() == report["state_hash"] and report["stats"]["shots"] > 0
     assert (world.get(command.squad, Squad).order, world.get(command.squad, Formation).shape) == ("envelop", "claw")
-    assert not (air.skybox or air.textures or air.lighting or command.hud or command.assist) and command.mouse
+    assert not (air.skybox or air.textures or air.lighting or command.hud or command.assist or command.mouse)

@@ -1,4 +1,4 @@
-"""The sky, with its landmarks, and the frames of an explosion."""
+"""The sky of a skirmish, with its landmarks, and the frames of an explosion."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from engine import Array, math3d
 from tools.painting import nebula, noise, noise_at, picture, ramp, save_image, sky_directions, smoothstep, stars
 
 WIDTH = 4096
-SUN = math3d.normalize((-0.78, 0.42, 0.2))  # in the heart of the large nebula, and as in battle.toml
+SUN = math3d.normalize((-0.78, 0.42, 0.2))  # in the heart of the large nebula, and as in skies.toml
 
 
 def clouds(rng: np.random.Generator) -> Array:
