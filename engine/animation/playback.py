@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine import math3d
-from engine.animation.adjusting import CONTROLS, applied_to
+from engine.animation.adjusting import CONTROLS
 from engine.animation.animator import NOT_STARTED, AnimationLayer, Animator, RootMotion
 from engine.animation.controls import BonePose, LookAt, Reach
 from engine.animation.motions import Motions, MotionTable, motion_of, survey
@@ -15,7 +15,7 @@ from engine.animation.poses import below, groups, poser_of
 from engine.animation.root_motion import root_moves
 from engine.animation.states import AnimationStates, AnimationStateSystem
 from engine.content.files import naming
-from engine.ecs import Entity, System, name_of
+from engine.ecs import Entity, System, name_of, row_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 from engine.scene import Away, Transform
@@ -101,6 +101,11 @@ def _advance(table: MotionTable, p: Playheads, rows: Array, dt: float) -> tuple[
     return began, ended
 
 
+def _of_these(rows: Array, models: Array, wanted: Array) -> Array:
+    """The rows whose models are among the `wanted`, which are in order."""
+    return rows[wanted.take(wanted.searchsorted(models), mode="clip") == models] if len(rows) else rows
+
+
 class AnimationSystem(System, phase="animation", after=AnimationStateSystem):
     """Runs each `Animator` and `AnimationLayer`. No pose is worked out here, so a crowd costs little."""
 
@@ -112,12 +117,17 @@ class AnimationSystem(System, phase="animation", after=AnimationStateSystem):
         if not len(world.rows(Animator)):
             return
         poser = poser_of(world)
+        layers, models = self._with_their_models(AnimationLayer)
+        controls = [(cls, *self._with_their_models(cls)) for cls in (BonePose, LookAt, Reach) if len(world.rows(cls))]
         for skeleton, rows in poser.skeletons(world, world.rows(Animator)):
-            motions = poser.motions(world, skeleton, rows)
-            self._check_bones(motions, rows)
+            own_layers = _of_these(layers, models, rows)
+            motions = poser.motions_of(world, skeleton, rows, own_layers)
+            for cls, having, their_models in controls:
+                self._check_bones(motions, cls, _of_these(having, their_models, rows), "bone")
             self._run(motions, Animator, rows, dt)
-            if len(world.rows(AnimationLayer)):
-                self._run_layers(motions, applied_to(world, AnimationLayer, world.ids[rows]).rows, dt)
+            if len(own_layers):
+                self._check_bones(motions, AnimationLayer, own_layers, "bone", "without")
+                self._run_layers(motions, own_layers, dt)
             if len(world.rows(RootMotion)):
                 self._carry(motions, rows[world.has(world.ids[rows], RootMotion)], dt)
 
@@ -134,21 +144,21 @@ class AnimationSystem(System, phase="animation", after=AnimationStateSystem):
             elif not world.has(model, Away):
                 raise EngineError(f"entity {entity}: its {cls.__name__} needs an Animator beside it, or on its `model`")
 
-    def _check_bones(self, motions: Motions, rows: Array) -> None:
+    def _with_their_models(self, cls: type) -> tuple[Array, Array]:
+        """The rows that have the component, and the row of the model that each is for."""
+        rows = self.world.rows(cls)
+        if not len(rows):
+            return rows, rows
+        named = self.world.columns(cls).model[rows]
+        return rows, np.where(named != 0, row_of(named), rows)
+
+    def _check_bones(self, motions: Motions, cls: type, rows: Array, *fields: str) -> None:
         """Here, so that a misspelt one is not first met when its model comes into view."""
-        world = self.world
-        for cls, fields in (
-            (AnimationLayer, ("bone", "without")),
-            *((cls, ("bone",)) for cls in (BonePose, LookAt, Reach)),
-        ):
-            if not len(world.rows(cls)):
-                continue
-            own = applied_to(world, cls, world.ids[rows]).rows
-            for codes in (getattr(world.columns(cls), name)[own] for name in fields):
-                for code in set(codes.tolist()) - motions.known_bones:
-                    with naming(f"entity {world.ids[own[codes == code][0]]}: {cls.__name__}"):
-                        below(motions.skeleton, name_of(code))
-                    motions.known_bones.add(code)
+        for codes in (getattr(self.world.columns(cls), name)[rows] for name in fields):
+            for code in set(codes.tolist()) - motions.known_bones:
+                with naming(f"entity {self.world.ids[rows[codes == code][0]]}: {cls.__name__}"):
+                    below(motions.skeleton, name_of(code))
+                motions.known_bones.add(code)
 
     def _run_layers(self, motions: Motions, rows: Array, dt: float) -> None:
         layer = self.world.columns(AnimationLayer)

@@ -96,14 +96,19 @@ class Poser:
 
     def motions(self, world: World, skeleton: Skeleton, rows: Array) -> Motions:
         """The skeleton's motions, with all that the animators and layers in these rows name."""
+        layers = self._players_for(world, AnimationLayer, rows)[0] if len(world.rows(AnimationLayer)) else rows[:0]
+        return self.motions_of(world, skeleton, self._players_for(world, Animator, rows)[0], layers)
+
+    def motions_of(self, world: World, skeleton: Skeleton, animators: Array, layers: Array) -> Motions:
+        """The same, for rows that are known to have each."""
         if self._version != (meshes.version, trees.version):
             self.__init__()  # type: ignore[misc]
         if skeleton not in self._motions:
             self._motions[skeleton] = Motions(skeleton)
         motions = self._motions[skeleton]
-        for cls in (Animator, AnimationLayer):
-            if len(world.rows(cls)):
-                having, player = self._players_for(world, cls, rows)[0], players(world, cls)
+        for cls, having in ((Animator, animators), (AnimationLayer, layers)):
+            if len(having):
+                player = players(world, cls)
                 while code := unknown_motion(motions.table, player, having):
                     with world.assets:
                         motions.learn(code)

@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from engine.animation.easing import eased
 from engine.animation.timers import Timer, run_timers
 from engine.content.data import Unsigned
 from engine.ecs import NOBODY, Entity, Label, Plugin, System, World, row_of
-from engine.ecs.fields import Id, Kind, Number, Rotation, Vector, kinds
+from engine.ecs.fields import Id, Kind, Number, Rotation, Vector, annotations, kinds
 from engine.errors import EngineError, suggest
 from engine.scene import Away, Movable, Parent, Transform
 from engine.scripts import PENDING, Awaited
@@ -144,6 +144,11 @@ def _resource_named(world: World, entity: int, type_name: str) -> Any:
     return next((one for one in world._resources.values() if type(one).__name__ == type_name), None)
 
 
+def _is_optional_float(hint: Any) -> bool:
+    choices = [getattr(choice, "__origin__", choice) for choice in get_args(hint)]  # without their marks
+    return choices == [float, type(None)]
+
+
 def _target(world: World, entity: int, field: str, resource: Any) -> tuple[Any, Any, Kind]:
     """The column, the place in it, and the kind of value that lies there. A resource's is a copy with one row."""
     type_name, name, index = _parts(field)
@@ -153,6 +158,10 @@ def _target(world: World, entity: int, field: str, resource: Any) -> tuple[Any, 
         raise EngineError(f"{field} cannot be tweened: {problem}; {suggest(type_name, types)}")
     if (kind := kinds(cls).get(name)) is None:
         raise EngineError(f"{field} cannot be tweened: there is no such field; {suggest(name, kinds(cls))}")
+    if _is_optional_float(annotations(cls)[name]):
+        if getattr(world.get(entity, cls) if resource is None else resource, name) is None:
+            raise EngineError(f"{field} cannot be tweened while it is None; give it a number first")
+        kind = Number(np.float64, float)
     if not isinstance(kind, Number | Vector) or isinstance(kind, Id) or kind.dtype is np.bool_:
         raise EngineError(f"{field} cannot be tweened: it is not a number or a vector")
     if cls is Transform and world.has(entity, Parent) and not world.has(entity, Movable):
@@ -185,7 +194,7 @@ def _apply(world: World, owner: int, tween: Tween, start: Any, elapsed: float) -
         column[place] = math3d.slerp(start, math3d.multiply(goal, start) if tween.relative else goal, share)
     else:
         value = np.multiply(start, 1 - share) + (goal + start if tween.relative else goal) * share
-        column[place] = np.round(value) if column.dtype.kind == "i" else value
+        column[place] = np.round(value) if column.dtype.kind == "i" else value.tolist()
     if resource is not None:
         setattr(resource, name, tuple(column[0].tolist()) if column.ndim > 1 else column.item(0))
     return round(start) if column.dtype.kind == "i" else start

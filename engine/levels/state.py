@@ -1,12 +1,16 @@
 """What a world holds of its levels."""
 
+import hashlib
 import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import cachetools
+
 from engine.content.data import Positive, Unsigned
 from engine.ecs import Name, World
 from engine.errors import EngineError, suggest
+from engine.kernel import Array
 from engine.navigation import NavMesh
 from engine.physics import static_triangles
 from engine.scene import Node
@@ -44,8 +48,16 @@ class NavigationSettings:
 
     def baked(self, world: World) -> NavMesh:
         """The mesh for this world's static bodies and lone shapes."""
-        shape = {"radius": self.radius, "height": self.height, "step": self.step}
-        return NavMesh.bake(static_triangles(world), max_slope=math.radians(self.max_slope), **shape)
+        return _baked(self, static_triangles(world))
+
+
+@cachetools.cached(
+    cachetools.LRUCache(2), key=lambda settings, triangles: (settings, hashlib.sha256(triangles).digest())
+)
+def _baked(settings: NavigationSettings, triangles: Array) -> NavMesh:
+    """It is kept, since a level is often come back to, and each world of a match enters it."""
+    shape = {"radius": settings.radius, "height": settings.height, "step": settings.step}
+    return NavMesh.bake(triangles, max_slope=math.radians(settings.max_slope), **shape)
 
 
 @dataclass(frozen=True)

@@ -131,3 +131,16 @@ def test_a_tween_changes_a_resource_and_leaves_no_entity():
     for _ in range(30):
         world.step()
     assert (sky.exposure, len(world)) == (3, 0)
+
+
+def test_a_number_that_may_be_none_is_tweened_once_it_is_set():
+    world = World()
+    world.add_plugins(TweenPlugin())
+    sky = world.set_resource(Environment(hour=12))
+    world.spawn(Tween("Environment.hour", 18, seconds=1, easing="linear"))
+    for _ in range(30):
+        world.step()
+    assert sky.hour == pytest.approx(15)
+    sky.hour = None
+    with pytest.raises(EngineError, match="while it is None"):
+        world.step()

@@ -1,0 +1,3 @@
+from .game import LakeLight
+
+LakeLight().main()

@@ -1,0 +1,1 @@
+"""The art of examples/adventure. `python -m tools.adventure` writes it."""
