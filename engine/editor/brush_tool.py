@@ -4,7 +4,7 @@ from functools import partial
 
 from imgui_bundle import imgui
 
-from engine.editor.brushes import PAINTING, SCULPTING, Brush
+from engine.editor.brushes import PAINTING, SCULPTING, GroundBrush
 from engine.editor.inspectors import Later
 from engine.editor.landscape import Surface
 from engine.editor.level_editing import LevelEditing
@@ -23,7 +23,7 @@ _HINTS = {
 
 class BrushTool:
     def __init__(self, later: Later) -> None:
-        self.brush = Brush()
+        self.brush = GroundBrush()
         self.hint = ""
         self.rim: Array | None = None  # where it is, in the world
         self._later = later

@@ -13,7 +13,7 @@ _FLOW = 12.0  # how quickly the others reach their end, by the second
 
 
 @dataclass
-class Brush:
+class GroundBrush:
     kind: str = "Raise"
     radius: float = 6.0  # metres
     strength: float = 0.5

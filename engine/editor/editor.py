@@ -4,7 +4,7 @@ import itertools
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +26,7 @@ from engine.editor.level_editing import LevelEditing, corners
 from engine.editor.lists import Lists
 from engine.editor.playing import Playing, described
 from engine.editor.timeline_panel import draw_timeline
-from engine.editor.viewport import BRUSH, TOOLS, Eye, LevelView, draw_path, gizmo, mark, pointer
+from engine.editor.viewport import BRUSH, TOOLS, Eye, LevelView, draw_path, gizmo, mark, pointer, work_light
 from engine.errors import EngineError
 from engine.kernel import Array
 from engine.levels.changing import KnowsComponents
@@ -70,7 +70,9 @@ class Editor:
         self.playing: Playing | None = None
         self.message = ""
         self.is_open = True
-        self.eye, self.shows_colliders, self.uses_own_eye = Eye(), False, False
+        self.eye = Eye()
+        self.shows_colliders = False
+        self.uses_own_eye = False
         self._folders = [Path(folder) for folder in game.asset_folders] or [Path()]
         self._within = "" if game.asset_folders else game.name  # the working directory may hold others' files too
         self._jobs: list[Callable[[], object]] = []
@@ -244,7 +246,8 @@ class Editor:
                 self._state = RenderState(world, app.effects)
             app.canvas.begin(self._pane.size, [view])
             self._annotate(world)
-            self._pane.draw(self._state, [view], app.canvas.finish())
+            with work_light(world) if self.view.has_work_light and not playing else nullcontext():
+                self._pane.draw(self._state, [view], app.canvas.finish())
 
     def _draw_hud(self, canvas: Canvas, world: World) -> None:
         self._annotate(world)
@@ -298,6 +301,8 @@ class Editor:
             _, self.view.snaps = imgui.checkbox("Snap", self.view.snaps)
             imgui.same_line()
             _, self.view.is_local = imgui.checkbox("Own axes", self.view.is_local)
+            imgui.same_line()
+            _, self.view.has_work_light = imgui.checkbox("Work light", self.view.has_work_light)
         imgui.same_line()
         _, self.shows_colliders = imgui.checkbox("Colliders", self.shows_colliders)
 

@@ -9,7 +9,7 @@ from engine.content import meshes, read_data, write_atomically
 from engine.content.terrain import TerrainMesh
 from engine.content.terrain_files import SUFFIX, TerrainFile
 from engine.ecs import code
-from engine.editor.brushes import SCULPTING, Brush
+from engine.editor.brushes import SCULPTING, GroundBrush
 from engine.editor.level_editing import LevelEditing, free_name
 from engine.editor.pictures import WHITE, as_png, is_terrain
 from engine.editor.poses import plain
@@ -77,7 +77,7 @@ def add_scatter(level: LevelEditing, mesh: str) -> None:
 class Surface:
     """What a brush works on: a terrain, or the ground of the selected scatter."""
 
-    def __init__(self, level: LevelEditing, brush: Brush) -> None:
+    def __init__(self, level: LevelEditing, brush: GroundBrush) -> None:
         self._level, self._brush, world = level, brush, level.shown.world
         chosen = [level.shown.entities[path] for path in level.selection]
         if brush.kind == "Strew":

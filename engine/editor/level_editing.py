@@ -154,11 +154,9 @@ class LevelEditing:
         for path in self.outermost:
             entity, pose = self.shown.entities[path], self.shown.pose(path)
             heights = [*corners(world, entity)[..., 1].ravel()] or [pose.position[1]]
-            was_hidden = world.has(entity, Hidden)
-            world.add(entity, Hidden())
+            world.add(entity, Hidden())  # so that the ray passes through it
             hit = pick(world, (pose.position[0], max(heights) + 1e-3, pose.position[2]), (0, -1, 0))
-            if not was_hidden:
-                world.remove(entity, Hidden)
+            world.remove(entity, Hidden)
             pose.position[1] = (hit.point[1] if hit else 0) + self._height_over_foot(path)
             poses[path] = pose
         self.place(poses)

@@ -10,8 +10,10 @@ from engine.editor.tables import Table, value_at, with_value
 from engine.levels.files import MAX_LEVEL_ENTITIES, Level, level_from
 from engine.levels.state import NavigationSettings
 from engine.runner.session import bare_world
-from engine.scene import Environment, Model, Parent, Transform, descendants
+from engine.scene import Environment, Hidden, Model, Outline, Parent, Transform, descendants
 from engine.scene.blueprints import spawn_plans
+
+_HIDDEN = "#70c0ff"
 
 
 def _grid() -> Mesh:
@@ -90,6 +92,10 @@ class ShownLevel:
             self.entities[path], self.paths[entity] = entity, path
             self._families.setdefault(path.partition("/")[0], []).append(path)
         self.written_out |= tables
+        for entity in spawned:  # what the game reveals later must be placed too
+            if self.world.has(entity, Hidden):
+                self.world.remove(entity, Hidden)
+                self.world.add(entity, Outline(_HIDDEN, width=1.0))
         return list(tables)
 
     def path_of(self, entity: int) -> str | None:

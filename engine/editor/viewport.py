@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -20,7 +22,7 @@ from engine.editor.poses import matrix_of, moved_with, pose_of
 from engine.kernel import Array
 from engine.math3d import matrices
 from engine.render.view import View
-from engine.scene import Camera, Model, Transform
+from engine.scene import Camera, Environment, Model, Transform
 from engine.ui import Canvas
 
 gizmo = imguizmo.im_guizmo
@@ -33,6 +35,7 @@ BRUSH = "Brush"
 _MOST_MARKS = 1000  # rings, for entities that have no model
 _EDGES = [(a, b) for a, b in itertools.combinations(range(8), 2) if (a ^ b).bit_count() == 1]
 _FLYING = ((imgui.Key.a, imgui.Key.d), (imgui.Key.q, imgui.Key.e), (imgui.Key.w, imgui.Key.s))
+_NAMED = 50  # pixels from the pointer, within which a ring shows its name
 _NEAR = 8  # pixels, within which a click finds an entity that has no model
 
 
@@ -77,6 +80,17 @@ class Eye:
             self.target = self.target + math3d.rotate(self.rotation, (-right, down, 0)) * self.distance / 700
 
 
+@contextmanager
+def work_light(world: World) -> Iterator[None]:
+    """Plain daylight and clear air for a while, in place of a sky that may be dark or foggy."""
+    own = world.resource(Environment)
+    world.set_resource(Environment(ambient_sky="#b0b8c8", ambient_ground="#808088", shadow_distance=0))
+    try:
+        yield
+    finally:
+        world.set_resource(own)
+
+
 def mark(canvas: Canvas, world: World, entities: list[int]) -> None:
     """With a box round each of their models."""
     if entities:
@@ -98,6 +112,7 @@ class LevelView:
         self.tool = "Move"  # one of the `TOOLS`, or `BRUSH`
         self.snaps = False
         self.is_local = False
+        self.has_work_light = False
         self.brush_tool = BrushTool(later)
         self._browser = browser
         self._later = later
@@ -115,8 +130,10 @@ class LevelView:
             self.brush_tool.work(level, view, at, is_hovered=is_hovered)
             return
         bare = _on_screen(level, view, world.entities(Transform, without=Model)[:_MOST_MARKS])
-        for place in bare.values():
+        for name, place in bare.items():
             imgui.get_window_draw_list().add_circle(imgui.ImVec2(*(place + corner)), 5, 0xFFFFFFFF, 0, 1.5)
+            if np.abs(place - at).max() < _NAMED or name in level.selection[-1:]:
+                imgui.get_window_draw_list().add_text(imgui.ImVec2(*(place + corner + (9, -9))), 0xFFFFFFFF, name)
         is_on_handle = bool(level.selection) and self._handles(level, view, corner)
         if is_hovered and imgui.is_mouse_clicked(0) and not is_on_handle and not imgui.get_io().key_alt:
             self._pressed_at = at

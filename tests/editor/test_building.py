@@ -14,7 +14,7 @@ from engine.editor.writing import rewritten
 from engine.errors import EngineError
 from engine.levels import LevelPlugin, change_level
 from engine.navigation import NavMesh
-from engine.scene import Light
+from engine.scene import Environment, Light
 
 
 def opened(project):
@@ -197,3 +197,19 @@ def test_the_browser_draws_thumbnails_and_a_material_is_dropped_onto_a_model(des
     assert pixels[SIDE // 2, SIDE // 2].min() > pixels[0, 0].max() + 30  # a white house on a dark ground
     desk.drag(desk.found("tar for the editor"), desk.pixel_of((3, 0.3, 0)))
     assert desk.level.written("crate", "MaterialOverride", "material") == "tar for the editor"
+
+
+def test_what_is_hidden_in_the_game_can_be_clicked(desk):
+    desk.level.set(["crate"], ["Hidden"], True)
+    desk.click(desk.pixel_of((3, 0.3, 0)))
+    assert desk.level.selection == ["crate"] and desk.level.written("crate", "Hidden")
+
+
+def test_the_work_light_shows_a_dark_level_and_leaves_its_sky_alone(desk):
+    dark = {"sun_intensity": 0, "ambient_sky": "black", "ambient_ground": "black"}
+    desk.level.document.change(desk.level.document.table | {"environment": dark})
+    seen = []
+    for desk.editor.view.has_work_light in (False, True):
+        desk.frames()
+        seen.append(min(desk.editor.host.read().getpixel(tuple(desk.pixel_of((7, -0.5, 7)).astype(int).tolist()))))
+    assert seen[0] < 90 < 170 < seen[1] and desk.level.shown.world.resource(Environment).sun_intensity == 0

@@ -5,7 +5,7 @@ from PIL import Image
 from engine import App, EngineError
 from engine.collision import raycast
 from engine.content import load_mesh, meshes
-from engine.editor.brushes import Brush
+from engine.editor.brushes import GroundBrush
 from engine.editor.landscape import Surface, add_scatter, add_terrain
 from engine.levels import LevelPlugin, change_level
 from engine.scene import Scattering, scattered
@@ -24,7 +24,7 @@ def level(project):
 
 
 def dab(level, kind, x, z, /, seconds=1.0, **more):
-    Surface(level, Brush(kind, radius=6, strength=1, layer=2)).dab(np.array([x, 0.0, z]), seconds, **more)
+    Surface(level, GroundBrush(kind, radius=6, strength=1, layer=2)).dab(np.array([x, 0.0, z]), seconds, **more)
     level.document.end_gesture()
 
 
@@ -104,7 +104,7 @@ def test_a_height_map_that_changes_outside_is_asked_about(project, level, keep_m
 
 def test_a_ray_meets_the_ground_on_the_near_side_of_a_hill(level):
     dab(level, "Raise", 0, 0)
-    surface = Surface(level, Brush())
+    surface = Surface(level, GroundBrush())
     assert surface.place_under(np.array([-50.0, 3, 0]), np.array([1.0, 0, 0])) == pytest.approx((-3, 3, 0), abs=0.01)
     assert surface.place_under(np.array([-50.0, 7, 0]), np.array([1.0, 0, 0])) is None
 
