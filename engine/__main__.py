@@ -6,7 +6,7 @@ from engine.app import Parser, plain_errors, window_size
 from engine.commands.check import unportable
 from engine.commands.doctor import doctor
 from engine.commands.edit import edit
-from engine.commands.new import new_project
+from engine.commands.new import KINDS, new_project
 from engine.commands.shipping.build import build
 from engine.commands.usage import usage_report
 from engine.commands.view import view
@@ -14,7 +14,9 @@ from engine.runner.traces import first_difference
 
 parser = Parser(prog="python -m engine", description=__doc__)
 commands = parser.add_subparsers(dest="command", required=True)
-commands.add_parser("new", help="write a small playable game").add_argument("name", type=Path, metavar="NAME")
+starter = commands.add_parser("new", help="write a small playable game")
+starter.add_argument("name", type=Path, metavar="NAME")
+starter.add_argument("--kind", choices=list(KINDS), default="top-down", type=str.lower, help="(default top-down)")
 editor = commands.add_parser("edit", help="build a game's levels, and play it on a timeline")
 editor.add_argument("project", nargs="?", default=".", metavar="PROJECT", help="a folder, a script or a module")
 editor.add_argument("level", nargs="?", metavar="LEVEL", help="as the game names it; by default the first")
@@ -22,7 +24,7 @@ editor.add_argument("--replay", type=Path, metavar="FILE", help="put a replay's 
 editor.add_argument("--size", type=window_size, default=(1280, 720), metavar="WxH")
 editor.add_argument("--quality", choices=("low", "medium", "high"))
 viewer = commands.add_parser("view", help="show a model with its nodes, clips, levels of detail and collision shape")
-viewer.add_argument("file", metavar="FILE", help="a glTF, GLB, OBJ or PLG file")
+viewer.add_argument("file", metavar="FILE", help="a glTF, GLB, FBX, OBJ, PLG or terrain file")
 viewer.add_argument("--screenshot", type=Path, metavar="FILE.png", help="save a picture, and open no window")
 viewer.add_argument("--clip", metavar="NAME", help="the clip to play, by name or number; by default the first")
 viewer.add_argument("--time", type=float, default=0.0, metavar="SECONDS", help="where in that clip to start")
@@ -44,7 +46,7 @@ differ.add_argument("traces", nargs=2, type=Path, metavar="TRACE", help="a file 
 with plain_errors("engine"):
     flags = parser.parse_args()
     if flags.command == "new":
-        new_project(flags.name)
+        new_project(flags.name, flags.kind)
     elif flags.command == "edit":
         edit(flags.project, flags.level, flags.replay, flags.size, flags.quality)
     elif flags.command == "view":

@@ -16,7 +16,7 @@ from engine.ecs.stored import field_names
 from tools import supported
 
 ROOT = Path(__file__).parents[1]
-OUTSIDERS = ["games", "engine/kits", "examples", "engine/commands/template"]
+OUTSIDERS = ["games", "engine/kits", "examples", "engine/commands/template", "engine/commands/starts"]
 
 
 def engine_modules():

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 import esper
 
+from engine.ecs.stored import module_name
 from engine.errors import EngineError, suggest
 
 T = TypeVar("T")
@@ -225,7 +226,7 @@ class Schedule:
         entries = self._without_earlier([system for system, _ in systems])
         entries = [entry for entry in entries if not any(entry.plugin is old for old in replacing)]
         for system, plugin in systems:
-            tie = name_of_system(system), type(system).__module__
+            tie = name_of_system(system), module_name(type(system))
             entries.append(_Entry(system, _UPDATE, tie, by_hand=False, plugin=plugin))
         self._arrange(entries)
 

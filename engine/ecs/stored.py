@@ -10,6 +10,7 @@ import importlib
 import itertools
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from engine.errors import EngineError
@@ -79,14 +80,24 @@ def version_of(cls: type) -> int:
     return _declaration(cls).version
 
 
+def module_name(thing: Any) -> str:
+    """That of a class or a function. A program that is run has the name by which a test would import it."""
+    name: str = thing.__module__
+    if name not in ("__main__", "__mp_main__"):  # the second is multiprocessing's
+        return name
+    program = vars(sys.modules[name])
+    if spec := program.get("__spec__"):
+        return spec.name
+    return Path(program.get("__file__") or "__main__").stem
+
+
 @per_class
 def stored_name(cls: type) -> str:
     """Two classes with one name are one type, defined twice. The engine's names leave out the module."""
     if cls.__module__.startswith("engine."):
         default = f"engine.{cls.__name__}"
     else:
-        module = "__main__" if cls.__module__ == "__mp_main__" else cls.__module__  # multiprocessing's name for it
-        default = f"{module}.{cls.__qualname__}"
+        default = f"{module_name(cls)}.{cls.__qualname__}"
     name = _declaration(cls).name or default
     _by_name[name] = cls
     return name

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.ecs import switches
 from engine.ecs.compiled import portable, source
+from engine.ecs.stored import module_name
 from engine.scripts.translation import Translation
 
 START = "<start>"  # what a script's `migrate` returns to have it begin again, with its variables as its arguments
@@ -18,8 +19,9 @@ _by_name: dict[str, "Definition"] = {}  # the latest under each name, and under 
 
 class Definition:
     def __init__(self, function: FunctionType, formerly: Sequence[str], migrate: Migration | None) -> None:
-        module = "__main__" if function.__module__ == "__mp_main__" else function.__module__
-        self.function, self.name, self.migrate = function, f"{module}.{function.__qualname__}", migrate
+        self.function = function
+        self.name = f"{module_name(function)}.{function.__qualname__}"
+        self.migrate = migrate
         self._translation: Translation | None = None
         portable.note_system(function)
         source.note_text(function)
@@ -46,7 +48,8 @@ def definition_named(name: str) -> Definition:
         return _by_name[name]
     package, short = name.partition(".")[0], name.rpartition(".")[2]
     alike = {one for one in _by_name.values() if one.function.__qualname__ == short}
-    alike = {one for one in alike if package in ("__main__", one.name.partition(".")[0])}
+    if name.count(".") > 1:  # a lone file may have been given any other name
+        alike = {one for one in alike if one.name.partition(".")[0] == package}
     if len(alike) == 1:
         return alike.pop()
     advice = f'if it was renamed, mark it with @script(formerly="{name}")'

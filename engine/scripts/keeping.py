@@ -19,7 +19,7 @@ import numpy as np
 
 from engine.ecs import World
 from engine.ecs.copying import UNCHANGING
-from engine.ecs.stored import field_names, find_type, stored_name
+from engine.ecs.stored import field_names, find_type, module_name, stored_name
 from engine.ecs.values import Encoder, NotPlainData
 from engine.ecs.views import is_live, without_views
 from engine.scripts.definitions import Definition, definition_named
@@ -278,7 +278,7 @@ def fit(kept: Any) -> None:
 
 
 def _name_of_class(cls: type) -> str:
-    return f"{cls.__module__}.{cls.__qualname__}"
+    return f"{module_name(cls)}.{cls.__qualname__}"
 
 
 def _changed_in_size() -> Iterator[Any]:

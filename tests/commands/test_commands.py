@@ -27,6 +27,22 @@ def test_a_new_project_plays_and_passes_its_own_tests(tmp_path):
     assert played.returncode == 0 and len(Image.open(tmp_path / "s.png").getcolors(1 << 20)) > 100
 
 
+@pytest.mark.parametrize("kind", ["third-person", "first-person", "side-view", "training"])
+def test_each_other_kind_of_project_passes_its_own_tests(tmp_path, kind):
+    new_project(tmp_path / "isle", kind)
+    ran = python("-m", "pytest", "-q", "-W", "error::UserWarning", cwd=tmp_path / "isle")
+    assert ran.returncode == 0, ran.stdout
+
+
+def test_a_replay_from_a_program_that_imports_the_game_plays_when_the_game_is_run(tmp_path):
+    new_project(project := tmp_path / "isle")
+    flags = ["--headless", "--autoplay", "--ticks", "30", "--record", "a.replay"]
+    assert python("-c", f"import game; game.Gems().main({flags})", cwd=project).returncode == 0
+    for start in (["game.py"], ["-m", "game"], ["."]):
+        ran = python(*start, "--headless", "--replay", "a.replay", cwd=project)
+        assert (ran.returncode, ran.stderr) == (0, "")
+
+
 def test_a_new_project_overwrites_nothing(tmp_path):
     (tmp_path / "game.py").write_text("mine")
     with pytest.raises(EngineError, match="exists already"):
