@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from engine.kernel import Array
-from engine.kits.tiles.tilemap import TileMap, Tileset
+from engine.kits.tiles.tilemap import TileMap, Tileset, usable_tiles
 
 SPAN = 4  # cells on a side of a texture
 NEIGHBOURS = ((-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1))  # (x, y) for each bit, from 1 up
@@ -44,7 +44,8 @@ def _shading(walls: Array, faces: Array, rims: int, shadows: int) -> Array:
 
 def _walls(tilemap: TileMap, tileset: Tileset) -> dict[int, Array]:
     """For each of the tileset's textures of wall, by its first gid, the cells that have it."""
-    left, found = {tileset.first + tile.id for tile in tileset.tiles if tile.kind == "wall"}, {}
+    left = {tileset.first + tile.id for tile in usable_tiles(tilemap, tileset) if tile.kind == "wall"}
+    found = {}
     while left:
         block = spanning(first := min(left), tileset.columns, (SPAN, SPAN))
         found[first], left = np.isin(tilemap.layer("ground").tiles, block), left - set(block.ravel().tolist())
@@ -57,14 +58,19 @@ def dress(tilemap: TileMap) -> int:
     Returns the gid of the commonest wall's bedrock, for `Darkness.veil`, or 0.
     """
     tileset = next((own for own in tilemap.tilesets if any(tile.kind == "rims" for tile in own.tiles)), None)
-    if not (tileset and (blocks := _walls(tilemap, tileset))):
+    if tileset is None:
+        return 0
+    copies = [own for own in tilemap.tilesets if own.name == tileset.name]  # one that has grown is listed again
+    tileset = copies[-1]
+    blocks = {first: cells for own in copies for first, cells in _walls(tilemap, own).items()}
+    if not blocks:
         return 0
     edges, _, faces, shading = (tilemap.layer(name) for name in ("edges", "decals", "faces", "shading"))
     walls, edges.tiles = tilemap.where("wall"), np.zeros_like(edges.tiles)
     each_block = [_faces(walls, first + SPAN, tileset.columns) * cells for first, cells in blocks.items()]
     faces.tiles = functools.reduce(np.add, each_block)
     shading.tiles = _shading(walls, faces.tiles, tileset.gid("rims"), tileset.gid("shadows"))
-    for run in (tile for tile in tileset.tiles if "borders" in tile.properties):
+    for run in (tile for tile in usable_tiles(tilemap, tileset) if "borders" in tile.properties):
         cells = tilemap.where(*str(run.properties["borders"]).split())
         outside = _neighbourhood(~cells, False) * cells
         edges.tiles[outside > 0] = tileset.first + run.id + outside[outside > 0]

@@ -217,7 +217,7 @@ class TileMap:
 
     def where(self, *kinds: str) -> Array:
         """`[y, x]` is true where any layer has a tile of one of these classes."""
-        gids = [tileset.first + tile.id for tileset in self.tilesets for tile in tileset.tiles if tile.kind in kinds]
+        gids = [own.first + tile.id for own in self.tilesets for tile in usable_tiles(self, own) if tile.kind in kinds]
         found = np.zeros((self.height, self.width), np.bool_)
         for layer in self.layers:
             if layer.tiles is not None:
@@ -268,3 +268,12 @@ class TileMap:
 def check_size(width: int, height: int) -> None:
     if not (1 <= width <= MAX_CELLS and 1 <= height <= MAX_CELLS):
         raise EngineError(f"each side of a map must be from 1 to {MAX_CELLS} cells, not {width}x{height}")
+
+
+def usable_tiles(tilemap: TileMap, tileset: Tileset) -> list[Tile]:
+    """Its tiles, but for those added since the map was made whose gids belong to the map's next tileset."""
+    later = [other.first for other in tilemap.tilesets if other.first > tileset.first]
+    if not later:
+        return tileset.tiles
+    room = min(later) - tileset.first
+    return [tile for tile in tileset.tiles if tile.id < room]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -103,6 +105,18 @@ def test_textures_span_four_cells_and_walls_show_two_of_face():
     assert dress(tilemap) == tiles.gid("wall") + 8
     assert (tilemap.layer("faces").tiles[:, 1] > 0).tolist() == [False, False, True, True, False, False]
     assert tilemap.layer("shading").tiles[1, 1] == tiles.gid("rims") + 0b11100000
+
+
+def test_a_tileset_that_has_grown_and_is_listed_again_keeps_its_classes_and_dresses_its_new_walls():
+    tiles, things = read_tileset("crawl/dungeon.tsj"), read_tileset("crawl/things.tsj")
+    brushes = {tile.properties.get("brush"): tile.id for tile in tiles.tiles}
+    again = replace(tiles, first=1 + brushes["Night wall"])  # its first floor has the gid that this wall would have had
+    tilemap = TileMap(2, 6, tilesets=[tiles, replace(things, first=1697), again])
+    ground = tilemap.layer("ground").tiles
+    ground[:, 0], ground[:, 1], ground[4:] = tiles.gid("wall"), again.first + brushes["Oak wall"], again.gid("floor")
+    dress(tilemap)
+    assert tilemap.where("wall").tolist() == [[True, True]] * 4 + [[False, False]] * 2
+    assert (tilemap.layer("faces").tiles > 0).all(axis=1).tolist() == [False, False, True, True, False, False]
 
 
 @pytest.mark.parametrize("quality", ["low", "high"])
