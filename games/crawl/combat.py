@@ -177,7 +177,7 @@ def recover(own: Combatant, slider: Slider, health: Health, sprite: Sprite, dt: 
         own.shove[axis] *= 0.85 if abs(own.shove[axis]) > 0.4 else 0.0
     own.cooldown -= dt
     own.power_cooldown -= dt
-    sprite.glow = max(4 * (1 - health.since_hit / _FLASH), _IN_THE_LIGHT if own.lit else 0.0)
+    sprite.glow = max(1.5 * (1 - health.since_hit / _FLASH), _IN_THE_LIGHT if own.lit else 0.0)
 
 
 def blow_by(attacker: Combatant, side: int, name: str, attack: Attack) -> Blow:

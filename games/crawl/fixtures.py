@@ -103,7 +103,7 @@ def answer_touches(touches: Events[Touched], world: World, rules: Rules, dungeon
         elif kind.solid and kind.role not in ("person", "prop"):
             _count_use(world, entity)
             _open(world, rules, entity, kind, at)
-        elif kind.role == "stairs" and touch.gap < _ON:
+        elif kind.role == "stairs" and touch.gap < _ON and world.get(hero, Hero).drift.any():  # not for a shove
             _descend(world, rules, dungeon, fixture, at)
             break
 

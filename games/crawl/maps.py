@@ -1,5 +1,6 @@
 """What makes a tile map a dungeon that can be played, and the editor's palette."""
 
+from collections import Counter
 from functools import partial
 
 from PIL import ImageColor
@@ -16,6 +17,7 @@ PROPERTIES: dict[str, int | str] = {"title": "Untitled", "ambient": "#7c7ca0", "
 FLOORS = "floor", "carpet", "ice", "mire"  # the classes of tile that can be walked on
 _GAPS = "water", "lava", "chasm"  # and of those that can only be seen and shot across
 _GROUPS = {"prop": "Props", "monster": "Monsters", "item": "Items", "person": "People"}
+_TAB = 40  # brushes that the editor has room for
 _NOTHING = Furniture(solid=False)
 
 
@@ -129,4 +131,9 @@ def palette(rules: Rules) -> Palette:
         brush.properties = {"to": ""} if role == "stairs" else {"holds": holds} if holds or role == "monster" else {}
         if role in ("chest", "cold", "switch"):
             brush.properties["wakes"] = ""
+    on_tab = Counter[str]()
+    for brush in brushes:
+        on_tab[brush.group] += 1
+        if on_tab[brush.group] > _TAB:
+            brush.group = f"{brush.group} 2"
     return Palette(brushes, next(b for b in brushes if b.label == "Flagstones"), partial(check, rules), PROPERTIES)

@@ -45,7 +45,7 @@ class Hero:
     waiting: bool = False  # it has yet to move on this map, so nothing happens to it
     torch: float = 1.0  # the share that is left
     brand: Entity = NOBODY  # that torch's picture
-    drift: Vec2 = (0.0, 0.0)  # its velocity of the last tick, which it keeps on ice
+    drift: Vec2 = (0.0, 0.0)  # its own velocity of the last tick, without any shove
     used: dict[str, int] = field(default_factory=dict)  # of each kind of furniture
     met: list[str] = field(default_factory=list)  # the kinds of monster that it has been told of, in order
     last_met: float = 0.0  # the time of the last of those

@@ -17,6 +17,7 @@ KINDS = {"@": "start", ">": "stairs", "<": "stairs", "+": "door", "=": "brass_do
 KINDS |= {"^": "spikes", "g": "goblin", "s": "slime", "O": "ogre", "f": "fountain", "r": "rat", "L": "lich"}
 KINDS |= {"P": "pedlar", "W": "warden", "H": "hermit", "B": "brazier"}
 
+_ground_tiles = functools.cache(lambda: read_tileset("crawl/dungeon.tsj"))
 _rules = functools.cache(lambda effects: Rules(list(effects)))
 
 
@@ -39,7 +40,7 @@ def draw_map(path, *rows, holds="", back="", wakes="", given=None, kinds=None, t
     """
     tilemap = TileMap(len(rows[0]), len(rows))
     tilemap.properties, kinds = dict(given or {}), KINDS | (kinds or {})
-    tileset, cells = tilemap.use(read_tileset("crawl/dungeon.tsj")), np.array([list(row) for row in rows])
+    tileset, cells = tilemap.use(_ground_tiles()), np.array([list(row) for row in rows])
     tilemap.layer("ground").tiles[:] = np.where(cells == "#", tileset.gid("wall"), tileset.gid("floor"))
     for letter, kind in (tiles or {}).items():
         tilemap.layer("ground").tiles[cells == letter] = tileset.gid(kind)

@@ -145,7 +145,7 @@ def test_a_map_that_cannot_be_played_is_refused_by_its_cell(play, row, words):
 
 
 def test_a_newcomer_who_reads_the_hints_comes_to_no_harm():
-    test = Playtest(Crawl(), hero="wizard")
+    test = Playtest(Crawl(), hero="wizard", campaign="crawl/gatehouse.tmj")
     test.step(60)
     assert {"Move, or click where to go", "Attack", "Fireball"} <= set(test.texts())
     play_lazily(test.app.runner, 75, holding())  # past the minute after which the dead rise against a loiterer
@@ -156,11 +156,11 @@ def test_a_newcomer_who_reads_the_hints_comes_to_no_harm():
 
 
 def test_a_loaded_game_goes_on_exactly_and_a_run_replays(tmp_path):
-    first = Playtest(Crawl(), seed=3, folder=tmp_path, hero="wizard", map="crypt")
+    first = Playtest(Crawl(), seed=3, folder=tmp_path, hero="wizard", campaign="crawl/crypt.tmj")
     first.autoplay(4)
     first.app.save()
     first.autoplay(4)
-    second = Playtest(Crawl(), folder=tmp_path)
+    second = Playtest(Crawl(), folder=tmp_path, campaign="crawl/gatehouse.tmj")
     second.app.load()
     second.app.runner.autoplay = True
     second.until(lambda: second.world.tick == first.world.tick)

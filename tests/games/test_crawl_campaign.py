@@ -65,6 +65,7 @@ def test_each_quest_can_be_done_on_its_own_map():
     assert given == 11
 
 
+@pytest.mark.slow
 def test_all_that_matters_can_be_walked_to_and_no_gate_can_be_walked_round():
     rules, maps = campaign()
     for name in BELOW:
@@ -99,6 +100,8 @@ def test_a_save_from_the_middle_of_the_five_maps_goes_on_past_the_throne(tmp_pat
         ((x, y),) = places_of(world, rules, "stairs")
         own(test, Transform).position = x, 0, y
         test.step(3)
+        assert tuple(place(test)) == (x, y)  # only a step of the hero's own takes the stairs
+        test.tap("right")
         visited.append(own(test, Hero).map)
     assert visited == ["grotto.tmj", "forge.tmj", "throne.tmj", "wickhaven.tmj"] and is_dark(world)
     assert own(test, Hero).name == "Ylva" and own(test, Combatant).level >= 7 and not test.outcome
@@ -135,7 +138,8 @@ def test_a_hero_who_parks_and_fights_is_slain(name):
     world, start = runner.world, runner.world.checkpoint()
     floor = np.argwhere(~world.resource(Walls).solid)[:, ::-1] + 0.5
     stairs = next(on_map(world, entity) for entity, one in world.each(Fixture) if one.kind == "stairs")
-    for x, y in (place(runner), stairs - (0, 2), floor[0], floor[-1]):
+    by_the_stairs = floor[np.abs(np.linalg.norm(floor - stairs, axis=1) - 2).argmin()]
+    for x, y in (place(runner), by_the_stairs, floor[0], floor[-1]):
         world.restore(start)
         own(runner, Transform).position = x, 0, y
         outcome = play(runner, 900, holding("attack", "power"))

@@ -2,8 +2,9 @@ import pytest
 
 from engine import Playtest
 from engine.kits.tiles import on_map, read_campaign, read_map
+from games.crawl.maps import palette
 from games.crawl.spawning import Hero
-from tests.games.crawl_tools import Crawl, Mouse
+from tests.games.crawl_tools import Crawl, Mouse, draw_map
 
 
 @pytest.fixture
@@ -119,3 +120,11 @@ def test_a_map_is_made_with_a_real_mouse_saved_and_played(desktop, tmp_path):
     desktop.xdo("keyup", "d")
     stats = desktop.finish()["stats"]
     assert (stats["doors_opened"], stats["campaigns_won"]) == (1, 1)
+
+
+def test_every_brush_is_within_the_window(tmp_path):
+    mouse = Mouse(draw_map(tmp_path / "map.tmj", "@>"))
+    last_of_each_tab = {brush.group: brush.label for brush in palette(mouse.test.app.game.rules).brushes}
+    for tab, label in last_of_each_tab.items():
+        mouse.click(tab)
+        assert mouse.pixel(label)[1] < 450, label  # of 480, above the line of hints

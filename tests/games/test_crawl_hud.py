@@ -16,6 +16,7 @@ from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.spawning import Fixture, Hero
 from tests.games.crawl_tools import Crawl, draw_map, own, place, walk
+from tests.games.lazy import slow
 
 SIZE = 480, 270
 
@@ -69,7 +70,7 @@ def test_the_map_stops_the_game_and_shows_only_what_is_explored(tmp_path):
     assert {"Chest", "Fountain", "Stairs"} == {"Chest", "Door", "Fountain", "Stairs"} & set(test.texts())
 
 
-@pytest.mark.parametrize("text_size", [1.0, 1.4, 1.5])
+@pytest.mark.parametrize("text_size", [slow(1.0), slow(1.4), 1.5])
 def test_no_words_meet_or_are_cut_short_or_cover_the_first_quest_giver(text_size):
     test = Playtest(Crawl(), hero="ranger", name="Wilhelmina W", size=(960, 540), campaign="crawl/gatehouse.tmj")
     test.app.comfort.text_size = text_size

@@ -78,7 +78,7 @@ def test_the_bot_does_not_go_up_and_down_for_ever(test):
 
 
 def test_nothing_that_is_unexplored_changes_what_the_bot_does():
-    test, rng, unseen = Playtest(Crawl(), hero="ranger"), np.random.default_rng(0), []
+    test, rng, unseen = Playtest(Crawl(), hero="ranger", campaign="crawl/gatehouse.tmj"), np.random.default_rng(0), []
     test.app.stage.observe_from = 1 << 60
     for _ in range(16):
         test.autoplay(0.5)

@@ -36,7 +36,13 @@ def _editor() -> Image.Image:
     with tempfile.TemporaryDirectory() as folder:
         game = Crawl()
         game.editing = Path(shutil.copytree(ASSETS / "crawl", Path(folder) / "crawl")) / "campaign.toml"
-        return Playtest(game, menus=True, size=SIZE, quality="high").screenshot()
+        play = Playtest(game, menus=True, size=SIZE, quality="high")
+        for key, ticks in (("right", 11), ("down", 7)):  # to the middle of the map
+            play.app.feed(key, 1)
+            play.app.step(ticks)
+            play.app.feed(key, 0)
+        play.app.point(0.5, 0.5)
+        return play.screenshot()
 
 
 def main() -> None:
