@@ -16,8 +16,21 @@ from engine.app import GameApp
 from engine.audio.mixer import VOICES, Mixer
 
 GAMES = ("krk", "squad", "spacecombat", "rally", "crawl")
-OTHERS = {"platformer": "examples.platformer.platformer", "network": "games.krk"}
-REACH = {"krk": 1500, "squad": 1e5, "spacecombat": 1e5, "rally": 5000, "crawl": 200, "platformer": 500}  # metres
+OTHERS = {
+    "platformer": "examples.platformer.platformer",
+    "adventure": "examples.adventure.game",
+    "network": "games.krk",
+}
+# The metres from the origin within which everything stays.
+REACH = {
+    "krk": 1500,
+    "squad": 1e5,
+    "spacecombat": 1e5,
+    "rally": 5000,
+    "crawl": 200,
+    "platformer": 500,
+    "adventure": 500,
+}
 SILENCE = SimpleNamespace(adjust=lambda *_: None, stop=lambda: None)
 
 

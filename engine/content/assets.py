@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
-from engine.content.files import FilesRead, StrPath, beside, real, tracking
+from engine.content.files import FilesRead, StrPath, beside, is_file, real, tracking
 from engine.ecs.assets import Assets, asset_folder, current_assets, entered_assets
 from engine.ecs.foreign import is_on_the_network
 from engine.errors import EngineError, suggest
@@ -35,7 +35,7 @@ def add_asset_folder(folder: StrPath) -> None:
 
 
 def exists(name: str) -> bool:
-    return any((folder / name).is_file() for folder in places())
+    return any(is_file(folder / name) for folder in places())
 
 
 def find(name: StrPath) -> Path:
@@ -44,8 +44,7 @@ def find(name: StrPath) -> Path:
     assets = current_assets()
     is_foreign = assets.foreign.includes(name)
     for path in paths:
-        # Unlike Path.is_file, it answers for absurd names too.
-        if (is_foreign and is_on_the_network(path)) or os.path.isfile(path):  # noqa: PTH113
+        if (is_foreign and is_on_the_network(path)) or is_file(path):
             if is_foreign:
                 assets.foreign.check(path, [*assets.folders, *_shared])
             else:

@@ -157,6 +157,11 @@ def write_atomically(path: Path, data: bytes) -> None:
         scratch.replace(real(path))
 
 
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, it answers for a name that is too long too."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 @contextmanager
 def naming(source: object) -> Iterator[None]:
     """Put `source`, if there is one, before the message of a mistake inside the block."""

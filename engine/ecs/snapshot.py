@@ -19,7 +19,7 @@ from engine.ecs.fields import Id, Kind, Label, code, kinds, name_of
 from engine.ecs.limits import check_packed
 from engine.ecs.state import State
 from engine.ecs.store import Store, declared_type
-from engine.ecs.stored import defaults, migrated, migrated_beside, stored_name, version_of
+from engine.ecs.stored import UnknownType, defaults, migrated, migrated_beside, stored_name, version_of
 from engine.ecs.values import NOT_PLAIN, Decoder, Encoder, NotPlainData, fill, pack, rebuild, unpack
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
@@ -356,7 +356,7 @@ class _Reader:
         for number, (kind, encoded) in enumerate(saved.events):
             try:
                 event = self.decoder.decode(encoded)
-            except ValueError as error:
+            except UnknownType as error:
                 warnings.warn(f"a waiting event is dropped from the snapshot: {error}", stacklevel=1)
                 dropped.append(number)
             else:

@@ -20,6 +20,10 @@ R = TypeVar("R")
 Migration = Callable[..., dict[str, Any]]
 
 
+class UnknownType(ValueError):
+    """A stored name is that of no class in this program."""
+
+
 class _Declaration(NamedTuple):
     name: str | None = None
     version: int = 1
@@ -197,7 +201,7 @@ def find_type(name: str, fields: Collection[str], others: Collection[str] = ()) 
     advice = f'mark the class that it has become with @stored(formerly=["{name}"])'
     if nearest:
         raise ValueError(f"it holds {name}, which could be {' or '.join(sorted(nearest))}; {advice}")
-    raise ValueError(f"it holds {name}, which this program does not have; if it was renamed, {advice}")
+    raise UnknownType(f"it holds {name}, which this program does not have; if it was renamed, {advice}")
 
 
 def _shared_parts(a: str, b: str) -> int:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import math
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterable
@@ -106,7 +107,7 @@ class NavMesh(Walkable):
                     if sum(int(entry.file_size) for entry in archive.infolist()) > MAX_FILE_BYTES:
                         raise ValueError(f"it would unpack to over {MAX_FILE_BYTES >> 20} MB")
                     arrays = {name[:-4]: np.lib.format.read_array(archive.open(name)) for name in archive.namelist()}
-            except (zipfile.BadZipFile, zlib.error, EOFError, MemoryError):
+            except (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, SyntaxError, tokenize.TokenError):
                 raise ValueError("it is cut off, damaged or another kind of file") from None
             if arrays.pop("version") > VERSION:
                 raise ValueError("it was made by a newer version of Centari")

@@ -2,6 +2,7 @@
 
 import base64
 import copy
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,7 +43,7 @@ def _referred(owner: Path, name: object) -> str:
     """A tileset or picture that `owner` names. One of the assets is found wherever the project has moved to."""
     parts = str(name).replace("\\", "/").split("/")
     tails = (ASSETS.joinpath(*parts[n:]) for n in range(len(parts) - 1) if ".." not in parts[n:])
-    path = next((path for path in (owner.parent / "/".join(parts), *tails) if path.is_file()), None)
+    path = next((path for path in (owner.parent / "/".join(parts), *tails) if os.path.isfile(path)), None)  # noqa: PTH113
     try:
         path = (path or beside(owner, str(name))).resolve()
     except EngineError:
