@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import json
 import re
 import runpy
 from pathlib import Path
@@ -37,15 +38,17 @@ def test_each_supported_name_and_its_methods_have_a_description():
 
 
 @pytest.mark.slow
-def test_the_reference_shows_each_name_with_its_fields_and_inherited_methods(tmp_path):
-    pytest.importorskip("pdoc")
-    importlib.import_module("tools.reference").write(tmp_path)
-    for module in supported.modules():
-        page = (tmp_path / (module.__name__.replace(".", "/") + ".html")).read_text("utf-8")
-        names = [name for name in module.__all__ if not inspect.ismodule(getattr(module, name))]
-        assert [name for name in names if f'id="{name}"' not in page] == []
-    first = (tmp_path / "engine.html").read_text("utf-8")
-    assert 'id="Game.hud"' in first and "Vertical, in degrees" in first and "A field of three numbers" in first
+def test_the_site_searches_the_guides_and_each_name_with_its_fields_and_inherited_methods(tmp_path):
+    pytest.importorskip("mkdocs")
+    importlib.import_module("tools.site").write(tmp_path)
+    index = {
+        entry["location"]: entry["text"]
+        for entry in json.loads((tmp_path / "search/search_index.json").read_text())["docs"]
+    }
+    places = [f"reference/{module.__name__}.html#{name}" for module in supported.modules() for name in module.__all__]
+    assert [place for place in places if place not in index] == []
+    assert "Game.hud" in index["reference/engine.html#Game"] and "in degrees" in index["reference/engine.html#Camera"]
+    assert "next_event" in index["docs/scripts.html#waits"]
 
 
 def test_the_readme_lists_every_page():
@@ -71,7 +74,7 @@ def test_a_guide_has_a_picture_and_its_program_draws(guide):
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/scripts.md", "docs/missions.md", "docs/coming-from.md", "docs/tiles.md", "docs/driving.md"],
+    ["README.md", "docs/missions.md", "docs/coming-from.md", "docs/tiles.md", "docs/driving.md"],
 )
 def test_the_first_program_on_a_page_runs_and_draws(page):
     with pictures.files_of(ROOT / page):

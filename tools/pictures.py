@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from PIL import Image
+from PIL import Image, ImageStat
 
 import engine
 from engine.commands.new import new_project
@@ -52,6 +52,12 @@ class Shot:
 
 def after(ticks: int) -> Callable[[Shot], Image.Image]:
     return lambda shot: shot.app(ticks)
+
+
+def levels(shot: Shot) -> Image.Image:
+    in_the_cellar, in_the_garden = shot.app(200), shot.app(50)
+    assert sum(ImageStat.Stat(in_the_cellar).mean) < sum(ImageStat.Stat(in_the_garden).mean) / 2
+    return in_the_garden
 
 
 def saving(shot: Shot) -> Image.Image:
@@ -111,6 +117,9 @@ def shipping(shot: Shot) -> Image.Image:
 
 GUIDES: dict[str, Callable[[Shot], Image.Image]] = {
     "systems": after(30),
+    "scripts": after(330),
+    "levels": levels,
+    "notebooks": after(0),
     "scenes": after(10),
     "animation": after(40),
     "characters": after(100),

@@ -1,45 +1,110 @@
-"""Writes the reference from the docstrings, with pdoc."""
+"""Builds the manual, with a reference that is made from the docstrings, into one searchable site, with MkDocs."""
 
 import argparse
+import dataclasses
+import inspect
+import io
+import json
+import re
+import shutil
+import tempfile
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-import pdoc.doc
-import pdoc.render
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
 
 from engine.version import VERSION
 from tools import supported
 
+ROOT = Path(__file__).parents[1]
 
-def documented(name: str, exported: list[str]) -> pdoc.doc.Module:
-    """A module as pdoc sees it, with the comments on constants and fields, which pdoc does not read."""
-    page = pdoc.doc.Module.from_name(name)
-    page.members = {word: member for word, member in page.members.items() if word in exported}
-    for word, member in page.members.items():
-        member.docstring = supported.description(name, word)
-        if isinstance(member, pdoc.doc.Class):
-            for inner in member.members.values():
-                if isinstance(inner, pdoc.doc.Variable) and not inner.docstring:
-                    inner.docstring = supported.field_description(member.obj, inner.name)
-            # Bases such as `GameHooks` have no page, so what they give is shown as the class's own.
-            inherited = [inner for inner in member.members.values() if inner.taken_from[0].startswith("engine")]
-            member.own_members += [inner for inner in inherited if inner not in member.own_members]
-    return page
+
+class _Shown(str):
+    """Text that stands for itself in a signature."""
+
+    __repr__ = str.__str__
+
+
+def _signature(thing: Any) -> str:
+    """Without annotations, which the words and the defaults say better."""
+    try:
+        whole = inspect.signature(getattr(thing, "py_func", thing))
+    except (TypeError, ValueError):
+        return ""
+    parameters = []
+    for one in whole.parameters.values():
+        is_plain = one.default is one.empty or len(repr(one.default)) < 40
+        if one.name != "self":
+            parameters.append(one.replace(annotation=one.empty, default=one.default if is_plain else _Shown("...")))
+    return str(inspect.Signature(parameters, __validate_parameters__=False))
+
+
+def _attributes(cls: type) -> list[str]:
+    """A table of its fields, and of whichever other attributes have a comment."""
+    defaults = {field.name: field.default for field in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else {}
+    rows = []
+    for name in dict.fromkeys([*defaults, *supported.described_attributes(cls)]):
+        default = defaults.get(name, dataclasses.MISSING)
+        shown = "" if default is dataclasses.MISSING else f"`{default!r:.40}`"
+        rows.append(f"| `{name}` | {shown} | {supported.field_description(cls, name).replace('|', '/')} |")
+    return ["| Field | Default | |", "|---|---|---|", *rows, ""] if rows else []
+
+
+def _page(module: ModuleType) -> str:
+    lines = [f"# {module.__name__}", "", inspect.getdoc(module) or "", ""]
+    for name in sorted(module.__all__, key=str.casefold):
+        thing = getattr(module, name)
+        lines += [f"## {name} {{ #{name} }}", ""]
+        if inspect.isclass(thing) or inspect.isroutine(getattr(thing, "py_func", thing)):
+            lines += ["```python", f"{name}{_signature(thing)}", "```", ""]
+        lines += [supported.description(module.__name__, name), ""]
+        if inspect.isclass(thing):
+            lines += _attributes(thing)
+            for member in dict.fromkeys(supported.members(thing)):
+                inner = getattr(thing, member)
+                lines += [f"**`{name}.{member}{_signature(inner)}`**", "", inspect.getdoc(inner) or "", ""]
+    return "\n".join(lines)
+
+
+def _contents() -> list[Any]:
+    """The README's tables of pages, in their order."""
+    readme = (ROOT / "README.md").read_text("utf-8")
+    contents: list[Any] = [{"Centari": "README.md"}]
+    for table in readme.partition("\n## Manual\n")[2].strip().split("\n\n"):
+        if table.startswith("|"):
+            pages = [{title: file} for title, file in re.findall(r"\[([^]]+)\]\(([^)#]+\.md)\)", table)]
+            contents.append({table.split("|")[1].strip(): pages})
+    games = sorted((ROOT / "docs" / "games").glob("*.md"))
+    return [*contents, {"Games": [page.relative_to(ROOT).as_posix() for page in games]}]
 
 
 def write(folder: Path) -> None:
-    """Write a page for each module that has an `__all__`, an index and a search."""
-    pdoc.render.configure(show_source=False, footer_text=f"Centari {VERSION}")
-    pages = {one.__name__: documented(one.__name__, one.__all__) for one in supported.modules()}
-    files = {name.replace(".", "/") + ".html": pdoc.render.html_module(page, pages) for name, page in pages.items()}
-    files |= {"index.html": pdoc.render.html_index(pages), "search.js": pdoc.render.search_index(pages)}
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, "utf-8")
+    with tempfile.TemporaryDirectory() as scratch:
+        pages = Path(scratch)
+        shutil.copytree(ROOT / "docs", pages / "docs")
+        for name in ("README.md", "CHANGELOG.md", "LICENSE"):
+            shutil.copy(ROOT / name, pages)
+        (pages / "reference").mkdir()
+        reference = {f"reference/{module.__name__}.md": _page(module) for module in supported.modules()}
+        for name, text in reference.items():
+            (pages / name).write_text(text, "utf-8")
+        settings = {
+            "site_name": f"Centari {VERSION}",
+            "docs_dir": str(pages),
+            "site_dir": str(folder.resolve()),
+            "nav": [*_contents(), {"Reference": list(reference)}],
+            "theme": {"name": "readthedocs", "highlightjs": False},
+            "markdown_extensions": ["attr_list", {"codehilite": {"noclasses": True, "guess_lang": False}}],
+            "use_directory_urls": False,
+        }
+        build(load_config(io.StringIO(json.dumps(settings))))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m tools.reference", description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path("build/reference"), metavar="DIR")
+    parser = argparse.ArgumentParser(prog="python -m tools.site", description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("build/manual"), metavar="DIR")
     out = parser.parse_args().out
     write(out)
-    print(f"Open {(out / 'index.html').resolve()}")
+    print(f"Serve it with: python -m http.server --bind 127.0.0.1 --directory {out}")

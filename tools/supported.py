@@ -64,6 +64,14 @@ def field_description(cls: type, name: str) -> str:
     return ""
 
 
+def described_attributes(cls: type) -> Iterator[str]:
+    """The public ones that have a comment."""
+    for base in cls.__mro__:
+        if base.__module__.startswith("engine"):
+            comments = _comments(_source(base.__module__), base.__name__)
+            yield from (name for name, words in comments.items() if words and name.isidentifier() and name[0] != "_")
+
+
 @cache
 def _source(module: str) -> str:
     path = engine.__path__[0] + module.removeprefix("engine").replace(".", "/")

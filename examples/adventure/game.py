@@ -7,8 +7,8 @@ from engine.animation import AnimationPlugin, TweenPlugin
 from engine.app import Bot
 from engine.content import register_material, register_mesh
 from engine.input import Players
-from engine.kits import nature
 from engine.kits.combat import DamageEffectPlugin, HealthPlugin
+from engine.kits.nature import broadleaf, conifer, flower, grass, stone, water
 from engine.levels import LevelPlugin
 from engine.navigation import NavAgentPlugin
 from engine.physics import PersonCameraPlugin, Physics, RagdollPlugin
@@ -68,14 +68,14 @@ class LakeLight(Game):
     captures_mouse = named_saves = True
 
     def load(self) -> None:
-        register_material("lake", nature.water(foam=0.08))
-        register_mesh("pine", nature.conifer())
-        register_mesh("oak", nature.broadleaf())
-        register_mesh("maple", nature.broadleaf("#a8481e", "#f0b040", seed=1))
-        register_mesh("grass", nature.grass(height=0.32))
-        register_mesh("reed", nature.grass("#3d4f26", "#b0a060", height=1.2, blades=4))
-        register_mesh("daisy", nature.flower())
-        register_mesh("stone", nature.stone())
+        register_material("lake", water(foam=0.08))
+        register_mesh("pine", conifer())
+        register_mesh("oak", broadleaf())
+        register_mesh("maple", broadleaf("#a8481e", "#f0b040", seed=1))
+        register_mesh("grass", grass(height=0.32))
+        register_mesh("reed", grass("#3d4f26", "#b0a060", height=1.2, blades=4))
+        register_mesh("daisy", flower())
+        register_mesh("stone", stone())
 
     def setup(self, world: World) -> None:
         world.set_resource(Story())

@@ -1,10 +1,13 @@
 import random
+import re
+import runpy
 import tomllib
 
 import numpy as np
 import pytest
 
 from engine import App, Transform, math3d
+from engine.commands.new import new_project
 from engine.content import Material, register_material
 from engine.ecs.assets import assets_of_new_app
 from engine.editor.level_editing import LevelEditing
@@ -15,6 +18,7 @@ from engine.errors import EngineError
 from engine.levels import LevelPlugin, change_level
 from engine.navigation import NavMesh
 from engine.scene import Environment, Light
+from tests.desktop import ROOT
 
 
 def opened(project):
@@ -213,3 +217,15 @@ def test_the_work_light_shows_a_dark_level_and_leaves_its_sky_alone(desk):
         desk.frames()
         seen.append(min(desk.editor.host.read().getpixel(tuple(desk.pixel_of((7, -0.5, 7)).astype(int).tolist()))))
     assert seen[0] < 90 < 170 < seen[1] and desk.level.shown.world.resource(Environment).sun_intensity == 0
+
+
+def test_the_guides_program_adds_lamps_to_the_open_level(tmp_path, monkeypatch):
+    new_project(tmp_path / "isle")
+    level = opened(tmp_path / "isle")
+    (program,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/editor.md").read_text("utf-8"), re.DOTALL)
+    (tmp_path / "lamps.py").write_text(program)
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path("lamps.py")
+    with level.shown.world.assets:
+        level.look_outside()
+    assert level.shown.pose("lamp_2").position.tolist() == [9, 1, 0]
