@@ -1,4 +1,4 @@
-"""A squad's charge, which makes an attack a matter of timing: it drains out of formation, and refills in it."""
+"""A squad's charge, which makes an attack a matter of timing: it refills only with every pair in formation."""
 
 from engine import Entity, World, system
 from engine.scene import Cue
@@ -9,7 +9,7 @@ from games.squad.fleet import Squad, announce, commands, take_census
 @system(phase="ai", after=take_census)
 def keep_charge(squad: Squad, entity: Entity, world: World, dt: float, rules: Charge) -> None:
     out = squad.loose / max(squad.strength - 1, squad.loose, 1)
-    gain = (1 - out) / rules.refills - out / rules.lasts
+    gain = -out / rules.lasts if squad.loose else 1 / rules.refills
     squad.charge = min(max(squad.charge + gain * dt, 0.0), 1.0)
     if squad.charge >= rules.recovers_at:
         squad.is_spent = False

@@ -145,7 +145,7 @@ class Charge:
     """How a squad's charge comes and goes."""
 
     lasts: Positive  # seconds, with every pair out of formation
-    refills: Positive  # seconds, with every pair in it
+    refills: Positive  # seconds, once every pair is back
     recovers_at: Share
     spent_guns: Share  # of their damage
     spent_shields: Unsigned  # the least share of a hit that gets through, from any side
