@@ -61,8 +61,10 @@ class Player:
 
 
 def _time_the_attack(world: World, own: int) -> dict[str, float]:
+    """A skirmish's enemy circles, so no front stays toward him for long: Broad's range is worth more than Delta's."""
     orders, shapes = best_orders(world, np.array([own]))
-    wanted = {str(orders[0]), str(shapes[0])} - {world.get(own, Squad).order, world.get(own, Formation).shape}
+    shape = "broad" if shapes[0] == "delta" else str(shapes[0])
+    wanted = {str(orders[0]), shape} - {world.get(own, Squad).order, world.get(own, Formation).shape}
     return {f"quick_{name}": 1.0 for name in wanted}
 
 

@@ -81,7 +81,8 @@ def best_orders(world: World, squads: Array) -> tuple[Array, Array]:
     is_ready = (squad.charge[rows] > _CHARGED) & has_weak_side & ~is_rushed
     breaks = may_break & (is_out | is_ready | squad.is_spent[foes])
 
-    orders = np.select([~breaks, squad.is_spent[foes]], ["tight", "attack"], "envelop")
+    meets_them = may_break & is_rushed & (squad.task[rows] == code(""))  # one with a task keeps to it
+    orders = np.select([meets_them, ~breaks, squad.is_spent[foes]], ["escort", "tight", "attack"], "envelop")
     shapes = np.select([is_rushed, is_sniper, is_raider], ["x", "broad", "claw"], "delta")
     return orders, shapes
 

@@ -14,6 +14,7 @@ _GUARD = 90.0  # metres from what a squad guards
 _ROUND = 0.93  # the cosine of the angle within which a squad has reached the side that it was sent to
 _CAUGHT = 0.5  # of the flanking distance: with its mark this near, a squad gives up going round
 _OUT_OF_REACH = 1.6  # times the distance at which a squad stands off
+_SLY = 0.9  # how much an enemy leader's random places lean toward his rival's back
 _LOOK_AHEAD = 0.7  # radians round its mark
 
 
@@ -75,7 +76,8 @@ def lead_squads(
     elif flagship:
         match.target, match.point = NOBODY, squad.station + anywhere * squad.stand_off
     elif squad.rival:
-        match.target, match.point = squad.rival, anywhere * squad.stand_off
+        astern = -math3d.forward(world.get(squad.rival, Transform).rotation)
+        match.target, match.point = squad.rival, math3d.normalize(anywhere + _SLY * astern) * squad.stand_off
     elif mark:
         match.target, match.point = mark, stand_off
     else:
