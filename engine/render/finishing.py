@@ -10,10 +10,11 @@ from engine.render.view import View
 from engine.scene import Environment
 
 
-def finishing_for(env: Environment, *, has_samples: bool, is_software: bool) -> frozenset[str]:
-    """The flags of finishing.glsl."""
+def finishing_for(env: Environment, view: View, *, has_samples: bool, is_software: bool) -> frozenset[str]:
+    """The flags of finishing.glsl. What an orthographic camera sees is often pixel art, which smoothing would blur."""
+    suits_smoothing = not is_software and not view.camera.height
     wanted = {
-        "SMOOTH": not has_samples and (not is_software if env.smooth_edges is None else env.smooth_edges),
+        "SMOOTH": not has_samples and (suits_smoothing if env.smooth_edges is None else env.smooth_edges),
         "GRADE": (env.contrast, env.saturation, env.vignette) != (1, 1, 0) or rgba(env.tint)[:3] != (1, 1, 1),
         "TABLE": env.color_table,
     }

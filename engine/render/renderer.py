@@ -155,7 +155,9 @@ class Renderer:
         inner = (max(round(size[0] * self.scale), 1), max(round(size[1] * self.scale), 1)) if views else size
         if hdr and (not self._post or self._post.size != inner):
             self._post = PostPass(gpu, inner, self.quality)
-        ways = [finishing_for(own, has_samples=hdr, is_software=gpu.is_software) for own in envs]
+        ways = [
+            finishing_for(own, view, has_samples=hdr, is_software=gpu.is_software) for own, view in zip(envs, views)
+        ]
         finishes = bool(views) and (any(ways) or inner != size or (self._reads_scene and not hdr))
         finished = self._pictures.get("first", size) if effects else target
         toned = self._pictures.get("toned", inner) if finishes else finished

@@ -65,7 +65,7 @@ class Environment:
     vignette: Share = 0.0  # how much its corners darken
     color_table: MaybeImage = ""  # a lookup table as a strip: n squares of n by n pixels, from no blue to all
     ink: Color = (0.0, 0.0, 0.0, 0.0)  # of lines along every silhouette and crease
-    smooth_edges: bool | None = None  # on "low"; with None, unless the renderer is software
+    smooth_edges: bool | None = None  # on "low"; with None, unless the renderer is software or the view is flat
 
 
 @dataclass

@@ -8,7 +8,7 @@ import pytest
 from engine import App, Camera, Transform
 from engine.scene import Environment
 
-BLACK = {"zenith": "black", "horizon": "black", "nadir": "black", "bloom": 0}
+BLACK = {"zenith": "black", "horizon": "black", "nadir": "black", "bloom": 0, "smooth_edges": False}
 
 
 class Studio(App):

@@ -214,6 +214,15 @@ def test_grading_and_a_colour_table(studio, quality):
     assert app.at((0, 0, 2)) == pytest.approx((80, 128, 160), abs=3)
 
 
+@pytest.mark.parametrize(("height", "is_smoothed"), [(0, True), (20, False)])
+def test_a_graphics_card_smooths_edges_on_low_but_not_in_a_flat_view(studio, monkeypatch, height, is_smoothed):
+    app = studio(**FLAT | {"smooth_edges": None})
+    monkeypatch.setattr(app.display.gpu, "is_software", False)
+    app.camera.height = height
+    app.spawn(Transform(rotation=math3d.euler(roll=0.2), scale=6), Model("cube", "#c0c0c0"))
+    assert (len(np.unique(app.pixels())) > 2) == is_smoothed
+
+
 def test_smooth_edges_on_low_and_a_lower_resolution_keep_the_picture(studio):
     app = studio(**FLAT)
     app.spawn(Transform(rotation=math3d.euler(roll=0.2), scale=6), Model("cube", "#c0c0c0"))
