@@ -274,3 +274,11 @@ def test_what_has_been_despawned_in_this_tick_is_not_baked(app):
     app.add(clearing)
     app.step()
     assert crosses(app.world)
+
+
+def test_an_empty_file_is_not_taken_for_a_level(tmp_path):
+    (tmp_path / "a.toml").write_text("\n")
+    world = World(max_entities=8)
+    world.add_plugins(LevelPlugin())
+    with pytest.raises(EngineError, match=r"a\.toml: it is empty"):
+        change_level(world, str(tmp_path / "a.toml"))

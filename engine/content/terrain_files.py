@@ -47,6 +47,8 @@ class TerrainFile:
     version: Annotated[int, Range(1, 1)] = 1
 
     def __post_init__(self) -> None:
+        if not self.heights.strip():
+            raise ValueError("heights must name a picture")
         if self.lowest >= self.highest:
             raise ValueError("highest must be above lowest")
 

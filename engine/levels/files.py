@@ -44,6 +44,8 @@ _shelves: weakref.WeakKeyDictionary[Assets, _Shelf] = weakref.WeakKeyDictionary(
 
 def _parsed(assets: Assets, path: str, components: Sequence[type]) -> Level:
     source, written = parse_toml(path)
+    if not written:
+        raise EngineError(f"{source}: it is empty; a level has at least the line [entities]")
     return level_from(source, _shelves[assets].unsaved.get(source, written), components)
 
 
