@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import Array, Body, Entity, Transform, Vec3, World, math3d, system
 from engine.ai import Brain
-from engine.ecs import NOBODY, Name, code, row_of
+from engine.ecs import NOBODY, Name, code, row_of, stored
 from engine.kits.combat import Formation
 from games.squad.data import Data
 from games.squad.mission_data import SQUAD_SIZE
@@ -24,6 +24,12 @@ class EnemyArmour:
     hulls: float = 1.0
 
 
+def _without_multipliers(fields: dict[str, Any], version: int) -> dict[str, Any]:
+    """In version 1, an order or a formation multiplied a squad's damage."""
+    return {name: value for name, value in fields.items() if name not in ("beats", "edge", "guns")}
+
+
+@stored(version=2, migrate=_without_multipliers)
 @dataclass
 class Squad:
     """An entity that moves with the squad's leader, and outlives him. It carries the Formation."""
@@ -52,10 +58,6 @@ class Squad:
     screen: Vec3 = (1.0, 1.0, 1.0)
     reach: float = 1.0
     focus: bool = False
-    # Saves hold these three, and no rule reads them:
-    beats: Name = ""
-    edge: float = 1.0
-    guns: float = 1.0
     # As of the last census:
     strength: int = SQUAD_SIZE
     loose: int = 0  # how many of its pairs' ships are out of formation

@@ -26,6 +26,8 @@ from tests.release.yard import new_yard
 from tests.soak import GAMES, new_game
 
 FOLDERS = sorted(Path(__file__).parent.glob("*/files/*"))
+# Copies of rules that are gone, which a migration drops.
+RETIRED = {("Squad", "beats"), ("Squad", "edge"), ("Squad", "guns")}
 CAMPAIGNS = sorted(Path(__file__).parent.glob("*/campaigns/*"))
 OWN_FILES = {"*.ghost": GhostLap, "garage.json": Garage, "adventure-*.json": Adventure}
 
@@ -120,9 +122,8 @@ def holds(world, cls, table):
         own, (radii, boxes) = table["fields"], sizes_of(world, rows)
         gains = np.where(np.reshape(own.get("scaled", False), (-1, 1)), world.columns(Transform).scale[rows], 1)
         return np.allclose(radii, own["radius"] * gains.max(axis=1)) and np.allclose(boxes, own["box"] * gains)
-    return has_fields(columns, table) and all(
-        same(values, getattr(columns, name)[rows]) for name, values in table["fields"].items()
-    )
+    fields = {name: values for name, values in table["fields"].items() if (cls.__name__, name) not in RETIRED}
+    return all(hasattr(columns, name) and same(values, getattr(columns, name)[rows]) for name, values in fields.items())
 
 
 @each_game
