@@ -13,13 +13,15 @@ from engine.scene import Parent
 from games.krk.arena import Vent
 from games.krk.craft import Marked, craft_of
 from games.krk.data import FENCE, SCENERY
+from games.krk.judge import Watched
 from games.krk.rules import docked, marked, station
 from games.krk.sensors import in_sight, rivals_of
-from games.krk.tournament.bouts import Beacon
+from games.krk.tournament.beacons import Beacon
 from games.krk.tournament.data import PickupType
 from games.krk.tournament.hazards import safe_radius
 from games.krk.tournament.opponents import Guard
 from games.krk.tournament.pickups import Pickup, Rack
+from games.krk.tournament.tricks import SHELL_RADIUS, TETHER_WIDTH, WAVE_SPEED, Shell, Shockwave, Tether, gap_to_tether
 
 _GLANCE = 3  # ticks
 _AHEAD = np.array([0.0, 0.0, -1.0])
@@ -93,16 +95,19 @@ class _Glance:
             throttle = -errand[0][2] / 60
         if marked(world, self.player):
             throttle = 1.0
+            if abs(world.get(self.player, Watched).circled) > 1:
+                turn = 0.0
         turn, throttle, hop = self._keep_clear(goal, turn, throttle, hunting)
         shooting = exposed and not mending
         hide = mending and self.energy > 40 and not world.get(self.player, Stealth).on
         return {
             **Actions.split("right", "left", turn * 4),
             **Actions.split("reverse", "forward", throttle),
+            **Actions.split("slide_left", "slide_right", self._sidestep()),
             "fire": float(shooting and aim is not None and _lined_up(aim, 125)),
             "secondary": float(prey is not None and not mending and self._worth_a_round(prey, exposed)),
             "cloak": float(hide and world.tick // _GLANCE % 2),
-            "hop": float(hop or self._must_hop()),
+            "hop": float(hop or self._must_hop() or self._must_hop_a_trick()),
         }
 
     def _lead(self, enemy: int, weapon: WeaponType) -> Array:
@@ -186,6 +191,21 @@ class _Glance:
         if hunting and len(hits.sweep):  # the enemy is behind cover, so go round instead of standing off
             throttle = max(throttle, 0.6)
         return turn, throttle, False
+
+    def _sidestep(self) -> float:
+        """Which way to slide from under a falling shell."""
+        for offset in self._offsets(self.world.rows(Shell)):
+            if min(math3d.length(offset), math3d.length(offset - self.velocity * 0.5)) < SHELL_RADIUS + 5:
+                return -math.copysign(1.0, offset[0])
+        return 0.0
+
+    def _must_hop_a_trick(self) -> bool:
+        world, place = self.world, self.pose.position
+        for _, (wave, pose) in world.query(Shockwave, Transform):
+            gap = math3d.length(self._offset(pose.position)) - wave.radius
+            if not wave.spent and gap < 0.55 * (WAVE_SPEED + self.speed):
+                return True
+        return any(gap_to_tether(world, tether, place) < 2 * TETHER_WIDTH for _, tether in world.each(Tether))
 
     def _must_hop(self) -> bool:
         """Whether a craft is about to ram it, or it is about to meet a mine."""

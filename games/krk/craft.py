@@ -27,6 +27,7 @@ from games.krk.judge import Watched
 from games.krk.teleporters import Traveller
 
 HEIGHT = 5.0  # metres at which every craft floats, so that level shots meet them
+SEAT, LOOK_DOWN = (0.0, 2.6, 0.0), 0.04  # the pilot's eye in the craft, and its tilt in radians
 
 
 @dataclass
@@ -56,6 +57,11 @@ class Marked:
     """An aim of a bout, which the instruments show at any distance."""
 
 
+@dataclass
+class Exposed:
+    """A fighter that is winded, so that shots do it double damage."""
+
+
 def _spawn(world: World, craft: Craft, place: Array, heading: float, side: int, recharge: float) -> int:
     own, enemy = (ALIENS, PLAYER) if side else (PLAYER, ALIENS)
     return world.spawn(
@@ -75,13 +81,13 @@ def craft_of(world: World, number: int) -> int:
     return next(craft for craft, pilot in world.each(Pilot) if pilot.number == number)
 
 
-def spawn_player(world: World, data: Data, craft: Craft, number: int = 1) -> int:
+def spawn_player(world: World, data: Data, craft: Craft, number: int = 1, air: str = "wind") -> int:
     x, z = data.match.start
     player = _spawn(world, craft, np.array([x, 0, z]), 0.0, 0, data.match.shield_recharge)
     world.get(player, Health).remains, world.get(player, Hover).bank = True, 0.06
-    ride = RideCamera(player, (0, 2.6, 0), -0.04, 0.16, craft.top_speed)
+    ride = RideCamera(player, SEAT, -LOOK_DOWN, bump=0.16, bump_speed=craft.top_speed)
     pose = Transform((x, HEIGHT + 2.6, z))
-    eye = world.spawn(replace(pose), Camera(50, 1.0, 2600), ride, Emitter("wind", offset=(0, 0, -60)))
+    eye = world.spawn(replace(pose), Camera(50, 1.0, 2600), ride, Emitter(air, offset=(0, 0, -60)))
     nose = world.spawn(pose, Parent(eye), Model(craft.nose, shadow=False))
     pilot, energy = Pilot(nose, number=number, eye=eye), Energy(recharge=data.match.energy_recharge)
     world.add(
@@ -99,7 +105,7 @@ def spawn_alien(world: World, data: Data, craft: Craft, place: Array, heading: f
         Emitter("exhaust", offset=(0, 0, craft.radius), tint=craft.exhaust, far=300),
         Brain(),
         replace(data.match.tactics),
-        HitFlash(),
+        HitFlash(glow=0.2),
         Target(interval=0.25),
         Gunner(*data.match.gunnery, free=False),
         HoverPilot(heading, 30, SCENERY | FENCE | ALIENS),

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated
 
 from engine import Color, EngineError
 from engine.ai import State
-from engine.content import Degrees, Positive, Range, Unsigned, read_catalogue, read_data
+from engine.content import Degrees, Positive, Range, Share, Unsigned, read_catalogue, read_data
 from engine.kits.combat import Supply, Wave, WeaponName, WeaponType
-from engine.scene import Environment, ImageName, MaybeImage, MaybeMesh, MeshName
+from engine.physics import Terrain
+from engine.scene import EffectName, Environment, ImageName, MaybeImage, MaybeMesh, MeshName
 from games.krk.judge import Judge
+from games.krk.land import Land, floor_of
 from games.krk.scenery import Scenery
 from games.krk.skirmish import Skirmisher, check_tactics
 
@@ -54,10 +57,11 @@ class Arena:
     telepods: Positive
     scenery: list[Scenery]
     environment: Environment
+    land: Land
     label: str = "The Flats"
     about: str = "Open ground, rocks for cover, and a station that repairs you."
-    ground: MeshName = "krk/flats.glb"  # a tile, 100 metres across
-    plain: Color = "#c05f38"  # the ground beyond the tiles
+    outline: Color = "#ff3020"  # round each enemy: whatever stands out from this ground
+    air: EffectName = "wind"  # what drifts past the cockpit
     rim: MeshName = "krk/mesa.glb"  # stands round the outside
     rim_scale: Positive = 1.0
     station: bool = True
@@ -70,6 +74,14 @@ class Arena:
         if max(self.towers, self.telepods) > self.reach - 30:
             raise ValueError("towers and telepods must stand at least 30 metres inside the reach")
 
+    @cached_property
+    def floor(self) -> Terrain:
+        """Its ground, which is level under whatever has been built on it."""
+        pads = [(0.0, 0.0, 36.0)] if self.station else []
+        for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1)):
+            pads.append((x * self.telepods, z * self.telepods, 18.0))
+        return floor_of(self.land, self.reach, tuple(pads), tuple(self.vents))
+
 
 @dataclass
 class Match:
@@ -78,6 +90,7 @@ class Match:
     shield_recharge: Unsigned
     cloak_cost: Unsigned
     hop_cost: Unsigned
+    slide: Share  # of its top speed, at which a craft moves sideways
     mouse_turn: Degrees
     station: Supply
     judge: Judge

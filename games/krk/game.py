@@ -11,6 +11,7 @@ from games.krk.hud import Cockpit
 from games.krk.match import KrkMatch
 from games.krk.sensors import rivals_of
 from games.krk.tournament.briefing import BoutBriefing
+from games.krk.tournament.entrances import on_show
 from games.krk.tournament.hud import BoutCockpit, announcing
 from games.krk.tournament.opponents import Routine
 from games.krk.tournament.pickups import Rack
@@ -41,7 +42,7 @@ class KillOrBeKilled(KrkMatch):
         stage = self.stage()
         return BoutBriefing(stage, start, menus.MUSIC) if stage else None
 
-    def ending(self) -> Screen:
+    def ending(self) -> Screen | None:
         return menus.ending(self)
 
     def music_for(self, world: World) -> str:
@@ -55,10 +56,14 @@ class KillOrBeKilled(KrkMatch):
 
     def lesson_fits(self, name: str, world: World) -> bool:
         player = world.first(Pilot)
-        if announcing(world) or world.find_resource(Outcome) is not None:  # one thing to read at a time
+        if (
+            announcing(world) or on_show(world) or world.find_resource(Outcome) is not None
+        ):  # one thing to read at a time
             return False
         if name == "secondary":
             return world.has(player, Rack) and world.get(world.get(player, Rack).launcher, Weapon).ammo > 0
+        if name == "slide":  # the original keys have none for it
+            return bool(self.app.controls.inputs("slide_left"))
         if name == "fire":
             return len(rivals_of(world, player)) > 0
         return name != "cloak" or world.stats["hits_taken"] > 0

@@ -13,8 +13,11 @@ from engine.kits.combat import DamageZones, Energy, Health, Projectile, Stealth,
 from engine.kits.flight import sights
 from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import BARRIERS, CORNERS, CYAN, GREEN, VIOLET
+from games.krk.console import plate
 from games.krk.craft import Pilot, craft_of
 from games.krk.data import Arena, Craft, Data
+from games.krk.judge import Watched
+from games.krk.riding import SIGHTED, height_at
 from games.krk.rivals import COLORS, KILLS_TO_WIN, SECONDS, Contest, standings
 from games.krk.rules import docked, marked, repairing, station
 from games.krk.sensors import in_sight, rivals_of
@@ -25,7 +28,13 @@ SCANNER_RANGE, SCANNER_RADIUS = 330.0, 66.0  # metres, and canvas units
 BLIP_COLORS = np.array([rgba(color) for color in (GREEN, VIOLET, CYAN, "#ffffffc0", RED)])
 BLIP_SIZES = np.array([2, 3, 5, 1.3, 3.4])  # barriers, telepods, the station, shots, aliens
 TUBES = 6
-KEYS = [("forward reverse left right", "Drive"), ("Mouse", "Aim"), ("fire", "Fire"), ("hop", "Hop"), ("cloak", "Cloak")]
+KEYS = [
+    ("forward slide_left reverse slide_right", "Drive"),
+    ("Mouse", "Aim"),
+    ("fire", "Fire"),
+    ("hop", "Hop"),
+    ("cloak", "Cloak"),
+]
 # Parts of a picture, by left, top, right and bottom.
 ZONES = {"Front": (0, 0, 1, 0.4), "Right": (0.5, 0.4, 1, 0.7), "Rear": (0, 0.7, 1, 1), "Left": (0, 0.4, 0.5, 0.7)}
 RIM = [(0, 0, 1, 0.2), (0, 0.2, 0.18, 0.8), (0.82, 0.2, 1, 0.8), (0, 0.8, 1, 1)]
@@ -55,7 +64,7 @@ class Cockpit:
         if self.health.hull > 0:
             if (wash := 1 - self.health.since_hit / 0.45) > 0:
                 for crop in RIM:  # its middle is clear, and would cost a software renderer as much as the rest
-                    self._part(self.data.match.plasma, self.canvas.window, crop, faded("white", wash))
+                    self._part(self.data.match.plasma, self.canvas.window, crop, faded("white", 0.65 * wash))
             self._sights()
             if self.pilot.head_up:
                 self._head_up()
@@ -76,11 +85,11 @@ class Cockpit:
         world = self.world
         rows = self.aliens
         health = self.world.columns(Health)
-        centre = canvas.project(self.pose.position + self.nose * 130)[0]
+        centre = self._sighted(self.nose)
         offsets = self.places[rows] - self.pose.position
         sizes = np.clip(world.columns(Collider).radius[rows] * 850 / (math3d.length(offsets) + 1), 12, 120)
-        widgets.markers(canvas, self.places[rows], EDGE, sizes, width=4)
-        points, seen = widgets.markers(canvas, self.places[rows], self.theme.text, sizes)
+        widgets.markers(canvas, self.places[rows], EDGE, sizes, width=5)
+        points, seen = widgets.markers(canvas, self.places[rows], self.theme.text, sizes, width=2.2)
         self._crosshair(centre)
         if not seen.any():
             return
@@ -93,11 +102,21 @@ class Cockpit:
         drift = world.columns(Body).velocity[rows[n]]
         sights.lead_marker(canvas, self.pose.position, self.places[rows[n]], drift, speed, GOLD)
 
+    def _sighted(self, way: Array) -> Array:
+        """Where a torpedo that is fired this way will be seen, at the range of the enemy that lies that way."""
+        here, floor = self.pose.position, self.arena.floor
+        offsets = self.places[self.aliens] - here
+        ranges = math3d.length(offsets)
+        weights = np.maximum(math3d.dot(offsets, way) / (ranges + 1e-9) - 0.93, 0) / 0.004  # so that it never jumps
+        there = here + way * (SIGHTED + (weights * ranges).sum()) / (1 + weights.sum())
+        there[1] += height_at(self.world, floor, there) - height_at(self.world, floor, here)
+        return self.canvas.project(there)[0]
+
     def _crosshair(self, centre: Array) -> None:
         """White on a dark edge, so that one or the other shows against sky, sand, fire and plasma."""
         canvas, ticks = self.canvas, np.array([(-1, 0), (1, 0), (0, 1), (0, 0)])
-        mark = canvas.project(self.pose.position + math3d.rotate(math3d.euler(self.pilot.aim), self.nose) * 130)[0]
-        for color, spread in ((EDGE, 4.0), ("white", 0.0)):
+        mark = self._sighted(math3d.rotate(math3d.euler(self.pilot.aim), self.nose))
+        for color, spread in ((EDGE, 5.0), ("white", 0.0)):
             canvas.lines(centre + ticks * 10, centre + ticks * 22, color, 3 + spread)
             if abs(mark[0] - centre[0]) > 4:
                 canvas.circle(mark, 7 + spread / 2, color, outline=2 + spread)
@@ -125,24 +144,25 @@ class Cockpit:
         marks = (np.arange(-4, 6) + heading // 10) * 10
         tops = np.column_stack([x + (marks - heading) * 3.2, np.full(len(marks), y)])
         canvas.lines(tops, tops + np.outer(np.where(marks % 30, 4, 10), (0, 1)), faded(self.theme.accent, 0.8))
-        canvas.text(f"{round(heading) % 360:03}°", (x, y + 25), 20, self.theme.accent, "center")
+        canvas.text(f"{round(heading) % 360:03}°", (x, y + 24), 20, self.theme.accent, "center")
         position = "    ".join(f"{axis} {round(value)}" for axis, value in zip("XYZ", self.pose.position))
-        widgets.caption(canvas, position, (x, y + 47), "center")
+        widgets.caption(canvas, position, (x, y + 49), "center")
 
     def _tally(self, *figures: tuple[str, str]) -> None:
         canvas, area = self.canvas, self.canvas.area
-        canvas.gradient(canvas.window._replace(h=area.y + 80), faded(self.theme.panel, 0.7), faded(self.theme.panel, 0))
-        canvas.rect(area.place("top", 190, 48, dy=12), faded(self.theme.panel, 0.7), radius=self.theme.radius)
-        for (label, value), (side, dx) in zip(figures, (("left", 0), ("left", 110), ("right", -130), ("right", 0))):
+        canvas.rect(area.place("top", 250, 52, dy=10), faded(self.theme.panel, 0.7), radius=self.theme.radius)
+        for side, width, dx in (("left", 226, -10), ("right", 226, 10)):
+            canvas.rect(area.place(f"top {side}", width, 60, dx, -9), faded(self.theme.panel, 0.7))
+        for (label, value), (side, dx) in zip(figures, (("left", 0), ("left", 120), ("right", -140), ("right", 0))):
             widgets.readout(canvas, label, value, area.at(f"top {side}", dx), side)
 
     def _players(self) -> None:
         """The standings, and a name over each other player who is not cloaked."""
         canvas, world = self.canvas, self.world
         order = standings(world)
-        plate = canvas.area.place("top right", 170, 22 * len(order) + 10, dy=68)
-        canvas.rect(plate, self.theme.panel, radius=self.theme.radius)
-        for row, (name, pilot) in zip(plate.inset(10, 5).rows(len(order)), order):
+        table = canvas.area.place("top right", 250, 24 * len(order) + 10, dy=68)
+        canvas.rect(table, self.theme.panel, radius=self.theme.radius)
+        for row, (name, pilot) in zip(table.inset(10, 5).rows(len(order)), order):
             color = COLORS[pilot.number - 1]
             canvas.text(name, row.at("left"), 17, color, width=row.w - 28)
             canvas.text(str(pilot.kills), row.at("right"), 17, color, "right")
@@ -252,7 +272,10 @@ class Cockpit:
 
     def _alarm(self) -> str:
         seconds = marked(self.world, self.player)
-        return f"The judge strikes in {math.ceil(seconds)}: move!" if seconds else ""
+        if not seconds:
+            return ""
+        has_stayed = self.world.get(self.player, Watched).stayed >= self.data.match.judge.patience
+        return f"The judge strikes in {math.ceil(seconds)}: {'move' if has_stayed else 'stop circling'}!"
 
     def _banner(self) -> None:
         if number := self.progress.number:
@@ -262,10 +285,10 @@ class Cockpit:
 
     def _draw_alarm(self, words: str) -> None:
         """Words in a frame, under the compass."""
-        box = self.canvas.area.place("top", min(self.canvas.measure(words.upper(), 22) * 1.12 + 40, 620), 40, dy=74)
-        self.canvas.rect(box, faded(METAL, 0.9), radius=6)
-        self.canvas.rect(box, RED, radius=6, outline=2)
-        widgets.heading(self.canvas, words, box.at(), 22, width=box.w - 24)
+        canvas, words = self.canvas, self.canvas.translated(words).upper()
+        box = canvas.area.place("top", min(canvas.measure(words, 22) + 48, 600), 40, dy=74)
+        plate(canvas, box, faded(METAL, 0.9), RED, cut=10)
+        canvas.text(words, box.at(), 22, None, "center", width=box.w - 32)
 
     @property
     def _failing(self) -> bool:

@@ -10,6 +10,7 @@ from engine import Camera, EngineError, Game, Outcome, Plugin, System, Transform
 from engine.app import Bot
 from engine.collision import SolidPlugin
 from engine.content import StrPath
+from engine.ecs import rgba
 from engine.errors import suggest
 from engine.input import Players
 from engine.kits.combat import (
@@ -31,14 +32,17 @@ from engine.scene import (
     ChaseCamera,
     RideCameraPlugin,
 )
-from engine.ui import Item, Theme, choice
+from engine.ui import Item, choice
 from games.krk import arena
 from games.krk.aiming import aim_with_mouse
 from games.krk.arrivals import bring_aliens
 from games.krk.bot import Autopilot
+from games.krk.console import THEME, Console
 from games.krk.craft import Alien, spawn_alien, spawn_player
-from games.krk.data import Craft, Data, Handicap
+from games.krk.data import Arena, Craft, Data, Handicap
 from games.krk.judge import judge_loitering
+from games.krk.looks import outline_enemies, paint_outlines
+from games.krk.riding import aim_along_ground, look_along_ground, ride_ground, skim_ground
 from games.krk.rivals import KILLS_TO_WIN, bring_back_players, chosen_mech, referee_contest, spawn_players
 from games.krk.rules import (
     count_kills,
@@ -46,6 +50,7 @@ from games.krk.rules import (
     drive_craft,
     face_the_fight,
     referee_match,
+    slide_craft,
     sound_hull,
     work_switches,
     wreck_aliens,
@@ -68,7 +73,9 @@ class Options:
 
 class KrkMatch(Game):
     name, title = "krk", "Kill or Be Killed"
-    theme = Theme(accent="#7dffa8", dim="#e0cfcb", panel="#120a12c8", heading_spacing=0.06)
+    theme = THEME
+    menu_style = Console()
+    former_preset = "original"
     counters = ("shots", "hits", "kills", "hits_taken", "pickups", "score", "wins", "losses")
     options = Options()
     remembered = ("mech", "difficulty")
@@ -143,17 +150,22 @@ class KrkMatch(Game):
             crafts = {number: self.mech_of(world, number) for number in networked}
             spawn_players(world, self.data, crafts, self.options.together)
         else:
-            spawn_player(world, self.data, self.mech)
+            spawn_player(world, self.data, self.mech, air=self.data.arena.air)
         waves = self.options.together or not networked
         world.set_resource(WaveProgress(self.options.endless, delay=0.3 if waves else math.inf))
 
     def plugins(self) -> list[Plugin | System]:
         match, stage = self.data.match, self.stage()
         judge = replace(match.judge, start=stage.bout.judge_start) if stage else match.judge
+        place = stage.arena if stage else self.data.arena
         players = [
             drive_craft.given(match=match),
             aim_with_mouse.given(match=match),
+            slide_craft.given(match=match),
             work_switches,
+            look_along_ground.given(floor=place.floor),
+            outline_enemies.paced(6),
+            paint_outlines.given(color=rgba(place.outline)),
             judge_loitering.given(judge=judge).paced(5),
             count_shots,
             count_kills,
@@ -161,7 +173,7 @@ class KrkMatch(Game):
             face_the_fight,
         ]
         if stage:
-            return [*self._battle(stage.weapons()), *players, *stage.plugins()]
+            return [*self._battle(stage.weapons(), stage.arena), *players, *stage.plugins()]
         return [
             *self._waves(self.handicap),
             *players,
@@ -173,13 +185,16 @@ class KrkMatch(Game):
     def _waves(self, handicap: Handicap) -> list[Plugin | System]:
         data = self.data
         return [
-            *self._battle(handicap.armed(data.weapons, [mech.weapon for mech in data.mechs.values()])),
+            *self._battle(handicap.armed(data.weapons, [mech.weapon for mech in data.mechs.values()]), data.arena),
             WavePlugin(data.match.waves, Alien, pause=2.0, interval=0.5),
             bring_aliens.given(data=data, handicap=handicap),
         ]
 
-    def _battle(self, weapons: dict[str, WeaponType]) -> list[Plugin | System]:
+    def _battle(self, weapons: dict[str, WeaponType], place: Arena) -> list[Plugin | System]:
         return [
+            ride_ground.given(floor=place.floor),
+            skim_ground.given(floor=place.floor),
+            aim_along_ground,
             HoverPilotPlugin(),
             SolidPlugin(),
             WeaponPlugin(weapons),
@@ -193,7 +208,7 @@ class KrkMatch(Game):
             skirmish.given(states=self.data.states),
             teleport.paced(3),
             wreck_aliens,
-            tumble.paced(2),
+            tumble.given(floor=place.floor).paced(2),
         ]
 
     def duel(self) -> World:
@@ -204,7 +219,7 @@ class KrkMatch(Game):
         x, z = self.data.match.start
         hero = spawn_alien(world, self.data, self.mech, np.array([x, 0, z]), 0.0, side=0)
         world.add(hero, Health(1e9, 1e9), Skirmisher(stand_off=30, far=60))
-        chase = ChaseCamera(hero, (-7, 17, 56), (-17, 13, -30), lag=1.5, upright=True)
+        chase = ChaseCamera(hero, (-18, 17, 62), (-36, 13, -30), lag=1.5, upright=True)
         world.spawn(Transform(), Camera(50, 1.0, 2600), chase)
         world.add_plugins(*self._waves(Handicap()), defaults=default_plugins())
         return world

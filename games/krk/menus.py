@@ -10,6 +10,7 @@ from engine.physics import MovementPlugin
 from engine.scene import Environment, Sprite
 from engine.ui import Box, Canvas, Credits, Item, Menu, Pages, Screen, Teletype, widgets
 from games.krk.match import KrkMatch
+from games.krk.tournament.ending import Coronation
 
 MUSIC = "krk/opening.ogg"
 
@@ -88,15 +89,13 @@ def title(game: KrkMatch) -> Menu:
     return Menu("Kill or\nBe Killed", items, "Centari Alpha 3", backdrop=game.duel(), music=MUSIC)
 
 
-def ending(game: KrkMatch) -> Screen:
+def ending(game: KrkMatch) -> Screen | None:
     def roll() -> None:
         if not game.app.screens.fading:
             game.app.screens.replace(Credits(game.title, game.credits))
 
-    text, color = game.tournament.rules.ending, game.theme.accent
-    screen = Teletype(text, roll, color=color, rate=30, backdrop=_orbit(), music=MUSIC)
-    screen.name = "Champion"
-    return screen
+    stage = game.stage()
+    return Coronation(stage, roll, MUSIC) if stage else None
 
 
 class Hangar(Menu):

@@ -16,7 +16,7 @@ from engine.kits.combat import (
     WaveProgress,
     Weapon,
 )
-from engine.kits.flight import Hover
+from engine.kits.flight import Hover, HoverPlugin
 from engine.scene import AudioSource, Cue, OrbitCamera, Parent, RideCamera
 from engine.ui.widgets import clock
 from games.krk.arrivals import bring_aliens
@@ -60,6 +60,16 @@ def drive_craft(
     hopping = actions.pressed("hop") or (actions.held("hop") and hover.lift > 0)  # one hop to a press
     hover.lift = hopping and energy.spend(match.hop_cost * dt)
     hum.pitch = math3d.approach(hum.pitch, 0.8 + 0.7 * abs(hover.throttle) + 0.3 * hover.lift, dt)
+
+
+@system(phase="drive", before=HoverPlugin)
+def slide_craft(
+    pilot: Pilot, hover: Hover, body: Body, pose: Transform, everyones: Actions, dt: float, match: Match
+) -> None:
+    """Side jets push against the craft's grip, so on ice they are slow to start it and slow to stop it."""
+    push = everyones.player(pilot.number).axis("slide_left", "slide_right") * match.slide * hover.top_speed * hover.grip
+    if push:
+        body.velocity += math3d.right(math3d.euler(math3d.heading(pose.rotation))) * push * dt
 
 
 @system(phase="input")

@@ -24,6 +24,7 @@ from games.krk import KillOrBeKilled
 from games.krk.craft import Alien, Pilot, spawn_alien
 from games.krk.data import SCENERY
 from games.krk.judge import Watched
+from games.krk.looks import beam
 from games.krk.rules import station
 from games.krk.scenery import obstacle
 from games.krk.teleporters import Teleporter
@@ -199,7 +200,7 @@ def test_a_rock_stops_the_player_unless_they_hop(test, hop):
 def test_a_hop_ends_when_the_energy_does(test):
     test.hold("hop")
     test.step(420)
-    assert test.pose.position[1] == pytest.approx(5, abs=0.1)
+    assert test.pose.position[1] == pytest.approx(test.data.arena.floor.height_at(150, 150) + 5, abs=0.1)
 
 
 def test_the_fence_holds_even_a_hopping_player(test):
@@ -240,6 +241,19 @@ def test_the_judge_warns_and_then_strikes_a_player_who_stays_put(keys, struck):
     test.hold(*keys)
     test.step(160)
     assert test.health.max_shield - test.health.shield == judge.damage * struck
+
+
+def test_a_beam_shows_from_afar_and_fades_before_it_can_fill_the_view():
+    test = Range(size=(160, 90))
+    test.step()
+    bare, changed = np.asarray(test.screenshot(), int), []
+    for ahead, radius in ((140, 14), (12, 4)):
+        shaft = test.world.spawn(
+            Transform(test.pose.position - (0, 5, ahead), scale=(radius, 90, radius)), *beam("white")
+        )
+        changed.append((np.abs(np.asarray(test.screenshot(), int) - bare).max(axis=2) > 12).mean())
+        test.world.despawn(shaft)
+    assert changed[0] > 0.01 > changed[1]
 
 
 def test_a_telepod_throws_the_player_to_another_facing_inward(test):

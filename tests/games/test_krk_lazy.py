@@ -1,8 +1,12 @@
-"""Kill or Be Killed needs its player: no input, one held key and camping each lose."""
+"""Kill or Be Killed needs its player: no input, held keys and camping each lose."""
+
+import itertools
+import tomllib
 
 import pytest
 
 from engine import Transform
+from engine.content import ASSETS
 from engine.kits.combat import Stealth, WaveProgress
 from games.krk import KillOrBeKilled
 from games.krk.craft import Pilot
@@ -87,6 +91,40 @@ def test_parking_loses_the_first_real_bout_however_good_the_aim(place, seed):
 
 
 @pytest.mark.slow
-def test_the_tournaments_first_minute_cannot_hurt_a_player_who_is_reading_the_lessons():
+def test_target_practice_cannot_hurt_a_player_or_run_out_however_long_it_takes():
     runner = begun(KillOrBeKilled(), 0, progress={"bout": 0})
-    assert not play(runner, 60, holding()) and not runner.world.stats["hits_taken"]
+    assert not play(runner, 320, holding()) and not runner.world.stats["hits_taken"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keys", [("forward", "left"), ("reverse", "right"), ("slide_left", "right")])
+def test_circling_with_two_keys_held_is_shot_down_in_the_first_wave(keys):
+    assert defeated(begun(KillOrBeKilled(), 1), holding(*keys), seconds=90) == 1
+
+
+KEYS = ("fire", "forward", "left", "slide_right", "reverse", "right", "slide_left", "secondary", "hop", "cloak")
+HELD = [*itertools.combinations(KEYS, 2), *((key,) for key in KEYS), (), ("forward", "left", "fire")]
+
+
+def later_bout(number):
+    """With the first prize on offer before it, and before each earlier bout."""
+    bouts = tomllib.loads((ASSETS / "krk/tournament/tournament.toml").read_text())["bouts"][1 : number + 1]
+    prizes = {bout["title"]: bout["prizes"][0] for bout in bouts}
+    return begun(KillOrBeKilled(), number, progress={"bout": number, "prizes": prizes})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(1, 10))
+@pytest.mark.parametrize("keys", HELD, ids="+".join)
+def test_no_held_keys_win_a_bout_after_the_first(keys, number):
+    defeated(later_bout(number), holding(*keys), seconds=440)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(1, 10))
+@pytest.mark.parametrize("share", [(0, 0), (0.75, 0.75), (0.93, -0.93), (0, -0.93)], ids=str)
+def test_no_parking_place_wins_a_bout_after_the_first(share, number):
+    runner = later_bout(number)
+    reach = runner.game.stage().arena.reach
+    runner.world.get(runner.world.first(Pilot), Transform).position = share[0] * reach, 5, share[1] * reach
+    defeated(runner, holding("fire", "left"), seconds=440)

@@ -9,6 +9,7 @@ from engine.kits.combat import WaveProgress
 from engine.runner import Outcome
 from games.krk import KillOrBeKilled
 from games.krk.craft import Pilot
+from games.krk.tournament.pickups import Drops, take
 
 
 def at_title(**settings):
@@ -71,6 +72,49 @@ def test_no_text_of_the_cockpit_overlaps_or_leaves_the_window(size):
             assert a.x + a.w <= b.x or b.x + b.w <= a.x or a.y + a.h <= b.y or b.y + b.h <= a.y
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [6, 8, 9])
+def test_a_bout_holds_with_the_largest_text(number):
+    game = Playtest(KillOrBeKilled(), size=(960, 540), progress={"bout": number, "score": 88_000})
+    stage, progress = game.app.game.stage(), game.world.resource(WaveProgress)
+    progress.number, progress.delay = len(stage.bout.phases) - 1, 0
+    game.world.resource(Drops).due = 1e9
+    take(game.world, game.world.first(Pilot), "scatter", stage.tournament.pickups["scatter"])
+    names = {stage.tournament.fighters[name].label for name in stage.bout.phases[-1].members} - {"Hive"}
+    game.step(100)
+    assert_readable(game)
+    game.step(216 * len(names))
+    for _ in range(2):
+        assert names <= set(assert_readable(game))
+        game.tap("display")
+
+
+def assert_readable(game):
+    for size in (1.4, 1.5):
+        game.app.comfort.text_size = size
+        texts, canvas = game.texts(), game.app.canvas
+        assert canvas.text_size == size and not [text for text in texts if "…" in text]
+        for (one, a), (other, b) in itertools.combinations(canvas.texts, 2):
+            assert min(a.overlap(b).w, a.overlap(b).h) <= 0, (one, other)
+    return texts
+
+
+def test_the_cockpit_and_the_ending_hold_with_the_largest_text():
+    game = Playtest(KillOrBeKilled(), size=(960, 540), progress={"bout": 9})
+    game.step()
+    assert_readable(game)
+    game.app.screens.push(game.app.game.ending())
+    game.app.screens.top.age = 20.0
+    assert "Ozmandur the Undefeated" in assert_readable(game)
+
+
+def test_s_reverses_and_the_original_keys_are_a_preset():
+    controls = Playtest(KillOrBeKilled()).app.controls
+    assert [controls.inputs(action)[0] for action in ("forward", "slide_left", "reverse", "slide_right")] == [*"wasd"]
+    controls.preset = "original"
+    assert "s" in controls.inputs("scanner") and "x" in controls.inputs("reverse") and not controls.inputs("slide_left")
+
+
 def test_an_unknown_mech_is_one_line():
     with pytest.raises(SystemExit, match=r"unknown mech 'talon'.*tallon"):
         KillOrBeKilled().main(["--headless", "--ticks", "1", "--mech", "Talon"])
@@ -94,7 +138,8 @@ def test_a_real_window_goes_from_the_opening_into_a_match_and_out_through_the_cr
         desktop.hold("Left", "space", seconds=0.4)
     desktop.keys("Escape")
     desktop.expect("Paused")
-    choose("Up Up", "Kill or Be Killed")
+    choose("Up Up", "Leave?")
+    choose("Down", "Kill or Be Killed")
     desktop.keys("Up", "Return")
     desktop.expect("Credits")
     desktop.keys("Return")

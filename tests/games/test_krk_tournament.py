@@ -17,7 +17,8 @@ from games.krk.data import SCENERY
 from games.krk.game import BATTLE, CALM, DUEL
 from games.krk.scenery import Volatile, obstacle
 from games.krk.sensors import rivals_of
-from games.krk.tournament.bouts import BoutState, Quarry, spawn_beacon
+from games.krk.tournament.beacons import spawn_beacon
+from games.krk.tournament.bouts import BoutState, Quarry
 from games.krk.tournament.opponents import Routine, spawn_fighter
 from games.krk.tournament.pickups import Drops, Pickup, Rack, spawn_pickup, take
 from games.krk.wrecks import Debris
@@ -33,7 +34,7 @@ class Bout:
         progress = {"bout": number, "prizes": {str(n): name for n, name in enumerate(prizes)}}
         self.runner = begun(KillOrBeKilled(), 1, progress=progress, **options)
         self.game, self.world = self.runner.game, self.runner.world
-        world = self.world
+        world, self.floor = self.world, self.game.stage().arena.floor
         world.resource(WaveProgress).delay = world.resource(Drops).due = 1e9
         if bare:
             world.despawn([entity for entity, collider in world.each(Collider) if collider.layers == SCENERY])
@@ -111,10 +112,11 @@ def test_a_cloaked_enemy_leaves_the_instruments_until_it_is_hit():
     bout = Bout()
     nyx = bout.fighter("nyx")
     bout.run(0.2)
-    assert not len(rivals_of(bout.world, bout.player))
+    (shade,) = bout.world.ids[rivals_of(bout.world, bout.player)]
+    assert shade != nyx and bout.world.get(shade, Health).hull == 1
     bout.world.emit(Hit(nyx, 1))
     bout.run(0.2)
-    assert len(rivals_of(bout.world, bout.player)) == 1
+    assert nyx in bout.world.ids[rivals_of(bout.world, bout.player)]
 
 
 @pytest.mark.parametrize(("number", "cloaked", "distance", "seen"), [
@@ -217,7 +219,7 @@ def test_each_secondary_weapon_hits_in_its_own_way_and_uses_a_round(name, aside,
 def test_a_beacon_is_lit_by_a_player_who_can_be_seen(cloaked):
     bout = Bout()
     bout.game.tournament.rules.beacon_seconds = 0.5
-    beacon = spawn_beacon(bout.world, np.array([22.0, 0, 140]), bout.game.tournament.rules)
+    beacon = spawn_beacon(bout.world, np.array([22.0, 0, 140]), bout.game.tournament.rules, bout.floor)
     bout.world.get(bout.player, Stealth).on = cloaked
     bout.run(0.6)
     assert bout.world.alive(beacon) == cloaked
@@ -264,7 +266,8 @@ def test_a_wreck_tumbles_bounces_and_comes_to_rest_on_the_ground():
     turned = pose.rotation[rows]
     bout.run(4.2)
     assert (math3d.angle_between(turned, pose.rotation[rows]) > 0.05).all()
-    assert pose.position[rows, 1] == pytest.approx(1.5, abs=1)
+    x, y, z = pose.position[rows].T
+    assert y - bout.floor.height_at(x, z) == pytest.approx(1.5, abs=1)
 
 
 def test_the_music_follows_the_fight():
@@ -323,7 +326,7 @@ def test_each_bouts_last_phase_is_drawn_keeps_its_state_in_the_world_and_goes_on
     test = Playtest(KillOrBeKilled(), size=(320, 180), progress={"bout": number})
     progress = test.world.resource(WaveProgress)
     progress.number, progress.delay = len(test.app.game.stage().bout.phases) - 1, 0
-    test.autoplay(2.2)
+    test.autoplay(2.2)  # which is within a champion's entrance
     test.app.runner.sync_test = True
     test.autoplay(1)
     test.app.runner.sync_test = False

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
-from tools.krk import arenas, audio, craft, land, opponents, sky, structures
+from tools.krk import arenas, audio, cover, craft, ground, land, opponents, sky, structures
+from tools.lettering import Pen, save_font
+
+PEN = Pen(weight=1.35, width=1.15, corner=1.1, facets=1, gap=0.3)
 
 
 def generate(folder: Path) -> None:
-    for module in (craft, structures, land, sky, audio):
+    for module in (craft, structures, land, ground, cover, sky, audio):
         module.generate(folder)
     for module in (opponents, arenas):
         module.generate(folder / "tournament")
+    save_font(folder / "title.ttf", "Kill or Be Killed", PEN)

@@ -8,6 +8,7 @@ from scipy.spatial import ConvexHull, Voronoi
 
 from engine import Array, Color, math3d
 from tools.glb import save_model
+from tools.krk.materials import weathered
 from tools.modelling import Shape, hull, lathe, loft, rock, triangles
 from tools.painting import noise, noise_at, ramp
 
@@ -93,12 +94,13 @@ def _globe(rng: np.random.Generator) -> Shape:
 
 def generate(folder: Path) -> None:
     rng = np.random.default_rng(3)
+    # Only saves from the time of level arenas name flats.glb, the two plains and dune.glb.
     save_model(folder / "flats.glb", *plates(rng, 11, ["#a9492f", "#c9653b", "#e08e55"]))
     square = np.array([(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)])
-    save_model(folder / "plain.glb", _fan(square * 2500 - (0, 0.6, 0), "#c05f38"))  # older saves name it
+    save_model(folder / "plain.glb", _fan(square * 2500 - (0, 0.6, 0), "#c05f38"))
     save_model(folder / "white-plain.glb", _fan(square * 2500 - (0, 0.6, 0), "white"))
-    crag = butte(rng, [(9, -0.5), (7.4, 2.5), (7.2, 5.5), (6, 6.5), (6.2, 10), (4.6, 12.5), (2.6, 13.5)], 7)
-    save_model(folder / "rock.glb", crag + _stones(rng, 7, 6, 4), crag)
+    crag = butte(rng, [(10, -2), (7.4, 2.5), (7.2, 5.5), (6, 6.5), (6.2, 10), (4.6, 12.5), (2.6, 13.5)], 7)
+    save_model(folder / "rock.glb", weathered(crag + _stones(rng, 7, 6, 4)), crag)
     mesa = [(80, -1), (58, 16), (46, 26), (44, 44), (38, 48), (37, 68), (31, 73)]
     save_model(folder / "mesa.glb", butte(rng, mesa, 9) + butte(rng, [(r / 3, y * 0.8) for r, y in mesa], 6).moved(74))
     save_model(folder / "crystal.glb", _crystal(rng))

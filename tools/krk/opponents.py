@@ -11,6 +11,8 @@ from tools.krk.rigs import Rig
 from tools.krk.structures import hoop
 from tools.modelling import Shape, box, fuselage, hull, lathe, strut, triangles
 
+_BEACON = "#4a9cff"
+
 
 def _eye(radius: float, lamp: str) -> Shape:
     return lathe([(0, -radius), (radius, -radius / 3), (radius, radius / 3), (0, radius)], 6, lamp, 1.8)
@@ -173,6 +175,10 @@ def generate(folder: Path) -> None:
     save_model(folder / "turret.glb", lacquered(_turret("#d8d2b8", "#ff5d5d")))
     save_model(folder / "guard.glb", _wall(-75, 75, 8).moved(0, -0.28, 0.88))
     save_model(folder / "ring.glb", _wall(0, 360, 48))
+    save_model(folder / "ray.glb", strut((0, 0, 0), (0, 0, -1), 1, "white", sides=6))
+    save_model(folder / "post.glb", lathe([(0.7, -1), (0.35, 2.2)], 4, DARK) + _eye(0.55, _BEACON).moved(y=2.7))
+    pad = lathe([(6, -1.5), (5, 0.6), (2, 0.9)], 8, [STEEL, DARK]) + hoop(4.4, 0.3, _BEACON, 2, 8).moved(y=0.7)
+    save_model(folder / "beacon.glb", lacquered(pad + _eye(2, _BEACON).moved(y=15)))
     save_model(folder / "seeker-shot.glb", _tokens()["seeker"].turned(pitch=-90))
     for name, shape in _tokens().items():
         save_model(folder / f"{name}.glb", shape)

@@ -44,6 +44,23 @@ def _clouds(rng: np.random.Generator) -> Array:
     return pixels
 
 
+def _aurora(rng: np.random.Generator) -> Array:
+    """Curtains of green that turn violet as they fade upward, among stars."""
+    shape = 200, 1536
+    up = np.linspace(1, 0, shape[0])[:, None]
+    light, heights = np.zeros(shape), np.zeros(shape)
+    for foot in (0.12, 0.36):
+        above = up - foot - 0.34 * noise(rng, shape[1:], 330, 0.2)
+        rays = (0.45 + 0.55 * noise(rng, shape[1:], 14, 0.7)) * smoothstep(0.2, 0.6, noise(rng, shape[1:], 420, 0.3))
+        curtain = smoothstep(-0.03, 0.02, above) * np.exp(-np.maximum(above, 0) / 0.2) * rays
+        light, heights = light + curtain, heights + curtain * above
+    pixels = ramp(heights / (light + 1e-6), ["#b8ffd8", "#30f0a0", "#6060f0"], [0, 0.1, 0.42])
+    pixels[..., 3] = np.round(np.clip(light, 0, 0.9) * smoothstep(1.0, 0.8, up) * 64) / 64
+    pixels[pixels[..., 3] == 0, :3] = 0
+    pixels[rng.random(shape) < 0.0012] = 1, 1, 1, 0.7
+    return pixels
+
+
 def _plasma(rng: np.random.Generator) -> Array:
     """Green fire that licks in from the edges of the view."""
     y, x = np.mgrid[-1:1:270j, -1:1:480j]
@@ -61,3 +78,4 @@ def generate(folder: Path) -> None:
     save_image(folder / "far-range.png", mountains(rng, (2048, 180), 26, "#e2805a", "#b9544a", "#d9714f"))
     save_image(folder / "near-range.png", mountains(rng, (2048, 120), 34, "#b04e3c", "#7c3036", "#8a3a34"))
     save_image(folder / "plasma.png", _plasma(rng))
+    save_image(folder / "tournament" / "aurora.png", _aurora(rng))

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tools.glb import save_model
+from tools.krk.materials import lacquered
 from tools.modelling import Shape, box, hull, lathe, strut, triangles
 
 PALE, DARK, STEEL = "#e6dfd6", "#2a2c3a", "#737a8c"
@@ -36,7 +37,7 @@ def _station() -> Shape:
 
 
 def _tower() -> Shape:
-    shaft = box((11, 5, 11), DARK, top=0.8).moved(y=2.5) + box((7.5, 34, 7.5), PALE, top=0.62, bevel=0.6).moved(y=21)
+    shaft = box((12, 9, 12), DARK, top=0.75).moved(y=0.5) + box((7.5, 34, 7.5), PALE, top=0.62, bevel=0.6).moved(y=21)
     cabin = box((7, 4, 7), STEEL, top=2.1).moved(y=39) + box((13.4, 2.6, 13.4), AMBER, 1.3, top=1.08).moved(y=42.3)
     cabin += box((17, 2.4, 17), PALE, top=0.7).moved(y=44.8) + strut((2, 45, 2), (2, 58, 2), 0.3, DARK)
     fin = hull([(3, 0, -0.8), (3, 0, 0.8), (8, 0, 0), (2.8, 20, 0)], STEEL) + box((0.5, 9, 0.6), AMBER, 2).moved(
@@ -73,7 +74,7 @@ def _lasers() -> Shape:
     """Three soft-edged lines along X, from -1 to 1, to be drawn additively."""
     points = [(x, height + dy, 0) for height in (3, 11, 19) for dy in (-1.3, 0, 1.3) for x in (-1, 1)]
     faces = [face for n in (0, 2, 6, 8, 12, 14) for face in ((n, n + 1, n + 2), (n + 1, n + 3, n + 2))]
-    return triangles(points, faces, np.array([(1, 1, 1, 0.55 * (n // 2 % 3 == 1)) for n in range(len(points))]))
+    return triangles(points, faces, np.array([(1, 1, 1, 0.3 * (n // 2 % 3 == 1)) for n in range(len(points))]))
 
 
 def generate(folder: Path) -> None:
@@ -84,7 +85,7 @@ def generate(folder: Path) -> None:
         "telepod": _telepod(),
         "telepod-pad": _pad(16, VIOLET),
         "barrier": _barrier(),
-        "beam": _beam(),
-        "lasers": _lasers(),
     }.items():
-        save_model(folder / f"{name}.glb", shape)
+        save_model(folder / f"{name}.glb", lacquered(shape, metres=14))
+    save_model(folder / "beam.glb", _beam())
+    save_model(folder / "lasers.glb", _lasers())

@@ -1,11 +1,11 @@
-"""One bout: who comes and when, its beacons, and how it is won or lost."""
+"""One bout: who comes and when, and how it is won or lost."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine import Array, Model, Plugin, System, Transform, World, math3d, system
+from engine import Array, Plugin, System, Transform, World, math3d, system
 from engine.animation import AnimationPlugin
 from engine.ecs import NOBODY, Entity, Events, With, uncompiled
 from engine.kits.combat import (
@@ -22,13 +22,16 @@ from engine.kits.combat import (
     WeaponType,
 )
 from engine.kits.flight import Hover
-from engine.scene import Cue, Emitter, Parent
+from engine.scene import Cue
 from games.krk import arena
 from games.krk.arrivals import ahead_of, any_telepod, warp_in
 from games.krk.craft import Alien, Marked, Pilot, spawn_player
 from games.krk.data import ALIENS, GUARDS, Craft, Data, Handicap
+from games.krk.judge import Watched
 from games.krk.rules import BEFORE_THE_VERDICT, end_match, is_over, verdict
-from games.krk.tournament.data import BEACON, Phase, Progress, Rules, Tournament, gain
+from games.krk.tournament.beacons import hold_beacons, spawn_beacon
+from games.krk.tournament.data import BEACON, Phase, Progress, Tournament, gain
+from games.krk.tournament.entrances import Entering, present
 from games.krk.tournament.hazards import PULSE, burst, close_ring, erupt, safe_radius, spawn_ring
 from games.krk.tournament.opponents import (
     Launch,
@@ -47,19 +50,19 @@ from games.krk.tournament.pickups import (
     hand_out_pickups,
     take,
 )
-
-BEACON_COLOR = "#ffffff"
+from games.krk.tournament.tricks import (
+    drop_shells,
+    hold_tethers,
+    play_tricks,
+    pull_to_magnets,
+    spread_shockwaves,
+    strike_the_exposed,
+)
 
 
 @dataclass
 class Quarry:
     """It must be gone before the phase ends."""
-
-
-@dataclass
-class Beacon:
-    radius: float = 30.0
-    held: float = 0.0  # from 0 to 1
 
 
 @dataclass
@@ -69,6 +72,7 @@ class BoutState:
     envoy: Entity = NOBODY
     escort_due: float = 0.0  # seconds
     escorts: int = 0  # how many have come
+    excused: float = 0.0  # seconds that the clock has not counted
 
 
 class Stage:
@@ -119,7 +123,7 @@ class Stage:
 
     def setup(self, world: World) -> None:
         arena.build(world, self.data, self.arena, self.clearings)
-        player = spawn_player(world, self.data, self.mech)
+        player = spawn_player(world, self.data, self.mech, air=self.arena.air)
         world.get(player, Pilot).sight = self.arena.sight * self._gain("sight")
         world.get(player, Health).recharge *= self._gain("shield_recharge")
         world.get(player, Energy).recharge *= self._gain("energy_recharge")
@@ -145,8 +149,11 @@ class Stage:
         rules = self.rules
         fighters = self.tournament.fighters
         pickups = self.tournament.pickups
+        floor = self.arena.floor
         every = rules.drop_every * self.handicap.drops
-        drops = drop_pickups.given(kinds=pickups, order=bout.drops, clearings=self.clearings, rules=rules, every=every)
+        drops = drop_pickups.given(
+            kinds=pickups, order=bout.drops, clearings=self.clearings, rules=rules, every=every, floor=floor
+        )
         parts: list[Plugin | System] = [
             WavePlugin(bout.phases, Quarry, pause=3.0, interval=1.5),
             AnimationPlugin(),
@@ -160,6 +167,13 @@ class Stage:
             hand_out_pickups.given(kinds=pickups).paced(3),
             referee_bout.given(stage=self),
             spread_wings.paced(10),
+            excuse_player.given(stage=self),
+            play_tricks.given(floor=floor, force=self.handicap.damage),
+            spread_shockwaves.given(floor=floor),
+            drop_shells,
+            hold_tethers,
+            pull_to_magnets,
+            strike_the_exposed,
             fire_secondary,
             hold_beacons.given(rules=rules),
             TurretPlugin(self.weapons()).paced(3),
@@ -178,8 +192,7 @@ def muster_members(arrivals: Events[Arrival], state: BoutState, world: World, st
     """Brings on the members of each phase."""
     if not arrivals or is_over(world):
         return
-    for n, arrival in enumerate(arrivals):
-        world.add(_member(world, stage, arrival, (n + 0.5) / len(arrivals)), Quarry())
+    _muster(world, stage, arrivals)
     if arrivals[0].opening:
         world.emit(Cue("wave"))
         state.escort_due = 2.0
@@ -211,6 +224,19 @@ def _minions(world: World) -> int:
 
 
 @uncompiled
+def _muster(world: World, stage: Stage, arrivals: list[Arrival]) -> None:
+    champions = []
+    for n, arrival in enumerate(arrivals):
+        member = _member(world, stage, arrival, (n + 0.5) / len(arrivals))
+        world.add(member, Quarry())
+        fighter = stage.tournament.fighters.get(arrival.kind)
+        if fighter and fighter.champion and arrival.opening:
+            world.add(member, Entering(arrival.kind, fighter.entrance, fighter.exhaust))
+            champions.append(member)
+    if champions:
+        present(world, champions)
+
+
 def _member(world: World, stage: Stage, arrival: Arrival, across: float) -> Entity:
     if arrival.kind == BEACON or stage.tournament.fighters[arrival.kind].hive:
         place = clearing_for(world, stage.clearings, 150, world.columns(Transform).position[world.rows(Marked)])
@@ -219,7 +245,7 @@ def _member(world: World, stage: Stage, arrival: Arrival, across: float) -> Enti
     else:
         place = any_telepod(world)
     if arrival.kind == BEACON:
-        return spawn_beacon(world, place, stage.rules)
+        return spawn_beacon(world, place, stage.rules, stage.arena.floor)
     return _fighter(world, stage, arrival.kind, place)
 
 
@@ -237,29 +263,19 @@ def _fighter(world: World, stage: Stage, kind: str, place: Array) -> Entity:
     return craft
 
 
-def spawn_beacon(world: World, place: Array, rules: Rules) -> int:
-    radius, shaft = rules.beacon_radius, Model("krk/beam.glb", BEACON_COLOR, 1, additive=True, shadow=False)
-    beacon = world.spawn(Transform(place), Beacon(radius), Marked(), Emitter("motes"))
-    wall = Model("krk/tournament/ring.glb", "#3060ff", 1, additive=True, shadow=False)
-    world.spawn(Transform(place), Parent(beacon, scale=(radius, 3.5, radius)), wall)
-    world.spawn(Transform(place), Parent(beacon, scale=(2.5, 160, 2.5)), shaft)
-    world.emit(Cue("drop", place))
-    return beacon
+def time_left(world: World, stage: Stage) -> float:
+    return stage.bout.seconds - world.time + world.resource(BoutState).excused
 
 
-@system
-def hold_beacons(beacon: Beacon, pose: Transform, entity: Entity, world: World, dt: float, rules: Rules) -> None:
-    """A beacon fills while the player is in its ring and can be seen, and drains at half the rate otherwise."""
-    player = world.first(Pilot)
-    inside = math3d.length(world.get(player, Transform).position - pose.position) < beacon.radius
-    holding = inside and world.has(player, Stealth) and not world.get(player, Stealth).on
-    beacon.held = max(beacon.held + (1.0 if holding else -0.5) * dt / rules.beacon_seconds, 0.0)
-    if holding and world.tick % 30 == 0:
-        world.emit(Cue("charge"))
-    if beacon.held >= 1:
-        world.stats["score"] += rules.beacon_points
-        world.emit(Cue("pick_up", pose.position.copy(), scale=2))
-        world.despawn(entity)
+@system(phase="input")
+def excuse_player(
+    watched: Watched, state: BoutState, progress: WaveProgress, world: World, dt: float, stage: Stage
+) -> None:
+    """Neither the clock nor the judge counts practice, or the time that a champion takes to enter."""
+    if stage.phase(max(progress.number, 1)).practice or world.first(Entering):
+        state.excused += dt
+        watched.stayed = 0.0
+        watched.circled = 0.0
 
 
 @system(after=(*BEFORE_THE_VERDICT, send_escorts, hand_out_pickups, hold_beacons))
@@ -274,7 +290,7 @@ def _forfeit(world: World, state: BoutState, stage: Stage) -> str:
     """Why the player has lost while still alive, if so."""
     if state.envoy != NOBODY and not world.alive(state.envoy):
         return "The envoy is lost"
-    return "Out of time" if world.time >= stage.bout.seconds else ""
+    return "Out of time" if time_left(world, stage) <= 0 else ""
 
 
 def _end_bout(world: World, player: Entity, title: str, stage: Stage) -> None:

@@ -51,13 +51,13 @@ class BoutBriefing(Briefing):
         for entity in {*world.entities(Solid).tolist(), *world.entities(Supply).tolist()}:  # nothing fights here
             world.remove(entity, Solid, Supply, Health)
         x, z = stage.data.match.start
-        size = opponent.radius
-        pose = Transform((x + 1.5 * size, 6, z - 4.8 * size), math3d.euler(2.5))
-        craft = world.spawn(pose, Model(opponent.model), Body(spin=(0, 0.35, 0)), BlobShadow(2 * size, 0))
+        size, ground = opponent.radius, float(stage.arena.floor.height_at(x, z - 40)) + 1
+        pose = Transform((x + 1.5 * size, ground + 6, z - 4.8 * size), math3d.euler(2.5))
+        craft = world.spawn(pose, Model(opponent.model), Body(spin=(0, 0.35, 0)), BlobShadow(2 * size, 0, ground))
         if opponent.animated:
             world.add(craft, Animator("cruise"))
-        world.spawn(Transform((x, 22, z - 2 * size)), Light("white", 1.0, 70))
-        world.spawn(Transform((x, 6 + 0.9 * size, z), math3d.euler(pitch=-0.27)), Camera(50, 1.0, 2600))
+        world.spawn(Transform((x, ground + 22, z - 2 * size)), Light("white", 1.0, 70))
+        world.spawn(Transform((x, ground + 6 + 0.9 * size, z), math3d.euler(pitch=-0.27)), Camera(50, 1.0, 2600))
         world.add_plugins(AnimationPlugin(), BlinkPlugin(), defaults=default_plugins())
         return world
 

@@ -34,6 +34,9 @@ class Move:
     launch: str = ""  # a fighter that it sends out
     warning: str = ""  # shown to the player as it winds up
     effect: EffectName = ""
+    trick: Literal["", "shockwave", "barrage", "tether", "magnet", "sight"] = ""
+    harm: Unsigned = 0.0  # of that trick; for a tether, each second
+    exposed: bool = False  # shots do it double damage
 
 
 @dataclass
@@ -43,6 +46,9 @@ class Fighter(Craft):
     moves: list[Move] = field(default_factory=list)  # made in turn, over and over
     wounded: list[Move] = field(default_factory=list)  # in their place, below half of its hull
     champion: bool = False  # its label and hull are shown at the top of the view
+    entrance: Literal["dive", "rise", "charge", "appear"] = "dive"  # how a champion comes into the arena
+    boast: str = ""  # what a champion says then
+    tactic: str = ""  # how to beat one, in a line under the name
     animated: bool = False  # its model has the clips "cruise" and "attack"
     turret: WeaponName = ""
     turret_model: MaybeMesh = ""
@@ -62,6 +68,7 @@ class Phase(Wave):
 
     escorts: list[FighterName] = field(default_factory=list)
     every: Positive = 8.0  # seconds from one escort's arrival to the next
+    practice: bool = False  # while it lasts, the clock stands still and the judge looks away
 
 
 @dataclass

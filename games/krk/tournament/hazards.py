@@ -12,7 +12,7 @@ from games.krk.scenery import Volatile
 from games.krk.tournament.data import Rules
 
 PULSE = 20  # ticks from one burn to the next
-_RING_HEIGHT = 26.0
+_RING_HEIGHT, _RING_FOOT = 44.0, -14.0
 
 
 @dataclass
@@ -26,14 +26,18 @@ class Ring:
 
 def spawn_ring(world: World, start: float, end: float, seconds: float) -> None:
     wall = Model("krk/tournament/ring.glb", "#ff2860a0", 0, additive=True, shadow=False)
-    world.spawn(Transform(scale=(start, _RING_HEIGHT, start)), wall, Ring(start, end, (start - end) / seconds))
+    world.spawn(
+        Transform((0, _RING_FOOT, 0), scale=(start, _RING_HEIGHT, start)),
+        wall,
+        Ring(start, end, (start - end) / seconds),
+    )
 
 
 def safe_radius(world: World) -> float:
     return min((ring.radius for _, ring in world.each(Ring)), default=math.inf)
 
 
-def _burn(world: World, centre: Array, radius: float, damage: float, source: int = NOBODY, inside: bool = True) -> None:
+def burn(world: World, centre: Array, radius: float, damage: float, source: int = NOBODY, inside: bool = True) -> None:
     for entity, (health, pose) in world.query(Health, Transform):
         is_within = math3d.length((pose.position - centre)[::2]) < radius
         if is_within == inside and health.hull > 0:
@@ -45,7 +49,7 @@ def close_ring(ring: Ring, pose: Transform, world: World, dt: float, rules: Rule
     ring.radius = max(ring.radius - ring.speed * dt, ring.least)
     pose.scale = ring.radius, _RING_HEIGHT, ring.radius
     if world.tick % PULSE == 0:
-        _burn(world, pose.position, ring.radius, rules.ring_damage * PULSE * dt, inside=False)
+        burn(world, pose.position, ring.radius, rules.ring_damage * PULSE * dt, inside=False)
 
 
 @system(phase="collision")
@@ -59,7 +63,7 @@ def erupt(vent: Vent, pose: Transform, look: Model, plume: Emitter, world: World
     plume.effect, plume.strength = "eruption" if erupting else "embers", float(vent.hot)
     look.tint = "white" if vent.hot else "#584040"
     if erupting:
-        _burn(world, pose.position, vent.radius, rules.vent_damage * dt)
+        burn(world, pose.position, vent.radius, rules.vent_damage * dt)
 
 
 @system
@@ -67,4 +71,4 @@ def burst(deaths: Events[Destroyed], world: World) -> None:
     for death in deaths:
         if world.has(death.entity, Volatile):
             bulb = world.get(death.entity, Volatile)
-            _burn(world, world.get(death.entity, Transform).position, bulb.radius, bulb.damage, death.by)
+            burn(world, world.get(death.entity, Transform).position, bulb.radius, bulb.damage, death.by)

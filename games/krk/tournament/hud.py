@@ -10,8 +10,11 @@ from engine.kits.combat import Health, Stealth, WaveProgress, Weapon
 from engine.kits.missions import HealthBar, ObjectiveStatus, countdown, draw_announcement, draw_objectives
 from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import Vent
+from games.krk.console import BLACK, PHOSPHOR, chevrons
 from games.krk.hud import BLUE, EDGE, GOLD, METAL, RED, SCANNER_RADIUS, SCANNER_RANGE, Cockpit
-from games.krk.tournament.bouts import Beacon, BoutState, Stage
+from games.krk.tournament.beacons import Beacon
+from games.krk.tournament.bouts import BoutState, Stage, time_left
+from games.krk.tournament.entrances import ARRIVES, Entering, on_show
 from games.krk.tournament.hazards import safe_radius
 from games.krk.tournament.opponents import Routine, move_of
 from games.krk.tournament.pickups import Pickup, Rack
@@ -34,11 +37,39 @@ class BoutCockpit(Cockpit):
         self.fighters, self.kinds = stage.tournament.fighters, stage.tournament.pickups
         self.envoy = world.resource(BoutState).envoy
 
+    def draw(self) -> None:
+        if entering := on_show(self.world):
+            self._name_card(entering)
+        else:
+            super().draw()
+
+    def _name_card(self, entering: Entering) -> None:
+        """Black bars, with the champion's boast in the upper one and the name in the lower."""
+        canvas, fighter, age = self.canvas, self.fighters[entering.kind], self.world.time - entering.began
+        closed = min(age / 0.25, 1.0)
+        upper, lower = (
+            canvas.window.place("top", canvas.window.w, 84 * closed),
+            canvas.window.place("bottom", canvas.window.w, 124 * closed),
+        )
+        canvas.rect(upper, BLACK)
+        canvas.rect(lower, BLACK)
+        canvas.rect(lower._replace(h=3), entering.color)
+        if closed == 1 and fighter.boast:
+            boast = f"“{canvas.translated(fighter.boast)}”"
+            canvas.text(boast, upper.at(), 26, None, "center", face="italic", width=canvas.area.w)
+        if age >= ARRIVES:
+            name = widgets.heading(canvas, fighter.label, lower.at("top", dy=48), 46, width=canvas.area.w - 230)
+            chevrons(canvas, name.at("left", -24), way=-1)
+            chevrons(canvas, name.at("right", 24), way=1)
+            canvas.text(
+                canvas.translated(fighter.tactic), lower.at("top", dy=96), 19, PHOSPHOR, "center", width=canvas.area.w
+            )
+
     def _figures(self) -> list[tuple[str, str]]:
         stage, stats = self.stage, self.world.stats
         return [
             ("Bout", f"{stage.number} / {len(stage.rules.bouts)}"),
-            ("Time", countdown(stage.bout.seconds - self.world.time)),
+            ("Time", countdown(time_left(self.world, stage))),
             ("Kills", str(stats["kills"])),
             ("Score", f"{stage.progress.score + stats['score']:,}"),
         ]
@@ -54,7 +85,12 @@ class BoutCockpit(Cockpit):
         if world.alive(self.envoy):
             bars.append(HealthBar.of("Your envoy", world.get(self.envoy, Health), BLUE))
         aim = ObjectiveStatus(self.stage.phase(self.progress.number).title)
-        draw_objectives(self.canvas, self.canvas.area.place("top left", 310, 0, dy=60), [aim], bars, color=GOLD)
+        place, row = self.canvas.area.place("top left", 310, 0, dx=-10, dy=60), self.canvas.line_height(15) + 12
+        plate = draw_objectives(self.canvas, place, [aim], color=GOLD, footer=row * len(bars))
+        for n, bar in enumerate(bars):  # each under its whole name
+            box = plate.place("bottom", plate.w - 24, 6, dy=-12 - row * (len(bars) - 1 - n))
+            self.canvas.text(bar.label, box.at("top left", dy=-6), 15, bar.color, "bottom left", width=box.w)
+            widgets.bar(self.canvas, box, bar.share, bar.color)
 
     def _sights(self) -> None:
         canvas, world = self.canvas, self.world
@@ -69,8 +105,11 @@ class BoutCockpit(Cockpit):
         super()._sights()
 
     def _tag(self, words: str, at: Array, color: str) -> None:
-        plate = Box(at[0], at[1], 0, 0).place("bottom", self.canvas.measure(words, 13) + 14, 19)
-        if self.canvas.window.contains(plate.at("left")) and self.canvas.window.contains(plate.at("right")):
+        plate = Box(at[0], at[1], 0, 0).place(
+            "bottom", self.canvas.measure(words, 13) + 14, self.canvas.line_height(14)
+        )
+        room = self.canvas.area.inset(0, 160)  # between the instruments
+        if room.contains(plate.at("left")) and room.contains(plate.at("right")):
             self.canvas.rect(plate, faded(EDGE, 0.7), radius=9)
             self.canvas.text(words, plate.at(), 13, color, "center", shadow=False)
 
@@ -109,7 +148,7 @@ class BoutCockpit(Cockpit):
             self._kept(self._rack, kind.label, kind.color, ammo, self.canvas.controls.hint("secondary"))
 
     def _rack(self, label: str, color: str, ammo: int, key: str) -> None:
-        canvas, plate = self.canvas, self.right.place("top", 212, 32, dy=-58)
+        canvas, plate = self.canvas, self.right.place("top right", 250, 32, dy=-58)
         canvas.rect(plate, faded(METAL, 0.92), radius=6)
         canvas.rect(plate, color, radius=6, outline=1.5)
         cap = widgets.keycap(canvas, key, plate.at("left", 7))
@@ -130,7 +169,7 @@ class BoutCockpit(Cockpit):
         for _, (vent, pose) in self.world.query(Vent, Transform):
             if vent.hot and math3d.length((pose.position - self.pose.position)[::2]) < vent.radius:
                 return "Get off the vent!"
-        moves = (move_of(routine, self.fighters) for _, routine in self.world.each(Routine))
+        moves = (move_of(routine, self.fighters) for _, routine in self.world.each(Routine) if routine.step >= 0)
         return super()._alarm() or next((move.warning for move in moves if move.warning), "")
 
     def _verdict(self, won: bool) -> str:

@@ -10,16 +10,18 @@ from engine import Array, Body, Entity, Model, Transform, World, math3d, system
 from engine.ai import Brain
 from engine.animation import Animator
 from engine.collision import Collider, Contact, Solid
-from engine.ecs import NOBODY, Events, Name, With
+from engine.ecs import NOBODY, Events, Name, With, Without
 from engine.kits.combat import Gunner, GunnerPlugin, Health, Hit, Stealth, Target, TargetPlugin, Team, Turret, Weapon
 from engine.kits.flight import Hover, HoverPilot
 from engine.scene import Cue, Hidden, Jumped, Light, Parent
-from games.krk.craft import HEIGHT, Alien, Marked, spawn_alien
+from games.krk.craft import Alien, Exposed, Marked, spawn_alien
 from games.krk.data import ALIENS, FENCE, GUARDS, SCENERY, Data
 from games.krk.skirmish import Skirmisher, pursuit
 from games.krk.tournament.data import Fighter, Move
+from games.krk.tournament.entrances import Entering
 from games.krk.tournament.hazards import safe_radius
 from games.krk.tournament.pickups import Pickup, Scavenger
+from games.krk.tournament.tricks import Trick
 
 _SHOWN = 0.8  # seconds for which a hit breaks a cloak
 _REACH = 320.0  # metres within which it fires
@@ -89,7 +91,7 @@ def _guard(world: World, craft: int, fighter: Fighter, moves: list[Move]) -> int
         return world.spawn(pose, Parent(craft, scale=2 * radius), bubble, Collider(layers=0), Guard(True))
     if not any(move.guard for move in moves):
         return NOBODY
-    wall = Model("krk/tournament/guard.glb", "#3c9cff68", 0, additive=True, shadow=False, visible=False)
+    wall = Model("krk/tournament/guard.glb", "#3c9cff40", 0, additive=True, shadow=False, visible=False)
     plate = Collider(1 / max(radius, 18), (0.85, 12 / 18, 1 / radius), layers=0)
     return world.spawn(pose, Parent(craft, (0, 0, 2 - radius), scale=(radius, 18, radius)), wall, plate, Guard())
 
@@ -133,6 +135,7 @@ def deflect_shots(hits: Events[Hit], world: World) -> None:
 @system(phase="ai", after=(TargetPlugin, land_rams), before=GunnerPlugin)
 def follow_routines(
     routine: Routine,
+    _: Without[Entering],
     health: Health,
     cloak: Stealth,
     pose: Transform,
@@ -188,6 +191,12 @@ def _begin(world: World, craft: Entity, fighter: Fighter, move: Move, bound: flo
         _blink(world, craft, move.range, bound)
     if move.launch:
         world.emit(Launch(move.launch, craft))
+    if move.trick:
+        world.emit(Trick(move.trick, craft, move.harm, move.seconds))
+    if move.exposed:
+        world.add(craft, Exposed())
+    else:
+        world.remove(craft, Exposed)
     if move.effect:
         world.emit(Cue(move.effect, world.get(craft, Transform).position.copy(), tint=fighter.exhaust))
 
@@ -208,7 +217,7 @@ def _blink(world: World, craft: Entity, distance: float, bound: float) -> None:
     there = world.get(enemy, Transform).position * (1, 0, 1)
     place = there + math3d.forward(math3d.euler(world.rng.uniform(0, math.tau))) * distance
     world.emit(Cue("warp", pose.position.copy()))
-    pose.position = math3d.clamp_length(place, bound) + (0, HEIGHT, 0)
+    pose.position = math3d.clamp_length(place, bound) + (0.0, world.get(craft, Hover).height, 0.0)
     pose.rotation = math3d.euler(math3d.bearing(there - pose.position))
     world.get(craft, Body).velocity = 0, 0, 0
     world.emit(Jumped(craft))

@@ -8,9 +8,12 @@ import numpy as np
 from engine import Actions, Array, Body, Entity, Model, Transform, World, math3d, system
 from engine.ecs import NOBODY, Lifetime, Name, uncompiled
 from engine.kits.combat import Energy, Health, Weapon
+from engine.physics import Terrain
 from engine.scene import Blink, Cue, Emitter, Parent
 from games.krk.craft import HEIGHT, Pilot
 from games.krk.data import ALIENS, GUARDS, SCENERY
+from games.krk.looks import beam
+from games.krk.riding import on_ground
 from games.krk.sensors import rivals_of
 from games.krk.tournament.data import PickupType, Rules
 from games.krk.tournament.hazards import safe_radius
@@ -75,8 +78,7 @@ def take(world: World, player: int, name: str, kind: PickupType) -> None:
 def spawn_pickup(world: World, name: str, kind: PickupType, place: Array, seconds: float) -> int:
     token = Model(kind.model, kind.color, 0.9), Body(spin=(0, 2, 0)), Emitter("motes", tint=kind.color, scale=0.5)
     pickup = world.spawn(Transform(place + (0, HEIGHT + 1, 0), scale=1.3), *token, Pickup(name), Lifetime(seconds))
-    beam = Model("krk/beam.glb", kind.color, additive=True, shadow=False)
-    world.spawn(Transform(place), Parent(pickup, (0, -4.6, 0), scale=(4, 70, 4)), beam)
+    world.spawn(Transform(place), Parent(pickup, (0, -4.6, 0), scale=(1.8, 70, 1.8)), *beam(kind.color, glow=0.5))
     world.emit(Cue("drop", place, tint=kind.color))
     return pickup
 
@@ -118,6 +120,7 @@ def drop_pickups(
     clearings: Array,
     rules: Rules,
     every: float,
+    floor: Terrain,
 ) -> None:
     """Each of `order` in turn."""
     drops.due -= dt
@@ -125,7 +128,7 @@ def drop_pickups(
         name = order[drops.count % len(order)]
         lying = world.columns(Transform).position[world.rows(Pickup)]
         place = clearing_for(world, clearings, rules.drop_distance, lying)
-        spawn_pickup(world, name, kinds[name], place, rules.drop_lasts)
+        spawn_pickup(world, name, kinds[name], on_ground(world, floor, place), rules.drop_lasts)
         drops.due = every
         drops.count += 1
 
