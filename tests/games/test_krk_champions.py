@@ -93,6 +93,7 @@ def test_an_entrance_slows_the_fight_survives_a_snapshot_and_gives_the_cockpit_b
     assert 90 < math3d.length(world.get(world.first(Quarry), Transform).position - bout.pose.position) < 160
 
 
+@pytest.mark.slow
 def test_time_runs_again_if_the_player_falls_during_an_entrance():
     bout = entering_bout()
     bout.world.emit(Hit(bout.player, 1e6))
@@ -111,6 +112,7 @@ def tricked(kind, harm=10):
     return bout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "answer"), [("shockwave", "hop"), ("barrage", "reverse")])
 def test_a_trick_hurts_a_player_who_does_not_answer_it(kind, answer):
     idle, alert = tricked(kind), tricked(kind)
@@ -119,6 +121,7 @@ def test_a_trick_hurts_a_player_who_does_not_answer_it(kind, answer):
     assert (idle.lost(), alert.lost()) == (10, 0)
 
 
+@pytest.mark.slow
 def test_a_tether_burns_only_between_its_ends():
     between, aside = tricked("tether", harm=15), tricked("tether", harm=15)
     aside.pose.position[0] += 20
@@ -127,6 +130,7 @@ def test_a_tether_burns_only_between_its_ends():
     assert (between.lost(), aside.lost()) == (pytest.approx(15), 0)
 
 
+@pytest.mark.slow
 def test_a_magnet_drags_a_craft_in_until_it_hops():
     idle, hopping = tricked("magnet"), tricked("magnet")
     idle.run(1)

@@ -134,8 +134,8 @@ def test_a_real_window_goes_from_the_opening_into_a_match_and_out_through_the_cr
     desktop.expect("Kill or Be Killed")
     desktop.sync()
     choose("Down", "")
-    for _ in range(3):
-        desktop.hold("Left", "space", seconds=0.4)
+    for key in ("w", "a", "Left"):
+        desktop.hold(key, "space", seconds=0.4)
     desktop.keys("Escape")
     desktop.expect("Paused")
     choose("Up Up", "Leave?")
