@@ -1,5 +1,6 @@
 """The clocks of animators and layers, as kernels see them."""
 
+import operator
 from typing import NamedTuple
 
 from engine.animation.motions import Blend, MotionTable, motion_of
@@ -33,9 +34,11 @@ class Playheads(NamedTuple):
     older_time: Array
 
 
+_in_order = operator.itemgetter(*Playheads._fields)
+
+
 def players(world: World, cls: type) -> Playheads:
-    columns = vars(world.columns(cls))
-    return Playheads(*(columns[name] for name in Playheads._fields))
+    return Playheads._make(_in_order(vars(world.columns(cls))))
 
 
 @kernel(lean=True)

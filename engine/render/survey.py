@@ -30,6 +30,7 @@ class SurveyPass:
         self._target: Any = ctx.framebuffer(self._rows, self._depth)
 
     def take(self, state: RenderState, views: list[View]) -> Survey:
+        self._models.gpu.begin_frame()  # since the world may have changed after it was last drawn
         width, height = self.size
         survey = Survey(np.zeros((height, width), np.float32), np.zeros((height, width), np.int64))
         for view in views:

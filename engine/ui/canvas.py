@@ -7,13 +7,13 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+import mapbox_earcut
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from engine.content.fonts import break_units
 from engine.content.images import images
-from engine.content.obj import triangulate
 from engine.content.words import Translation
 from engine.ecs import Color
 from engine.ecs.fields import rgba
@@ -249,7 +249,8 @@ class Canvas:
     def polygon(self, points: ArrayLike, color: Color = None) -> None:
         """A filled shape, which may be concave. Its edges are not smoothed: draw a `path` round it for that."""
         corners = np.reshape(points, (-1, 2)) * self.scale
-        faces = triangulate(np.insert(corners, 2, 0.0, axis=1))
+        ends = np.array([len(corners)], np.uint32)
+        faces = mapbox_earcut.triangulate_float64(np.ascontiguousarray(corners, np.float64), ends).reshape(-1, 3)
         pieces = np.zeros((len(faces), 4, 12), np.float32)
         pieces[..., :2], pieces[..., 4:] = corners[faces[:, [0, 1, 2, 2]]], (*self._color(color), *quads.FILLED)
         self._add(

@@ -32,7 +32,9 @@ def draw_hud(canvas: Canvas, world: World, player: int) -> None:
             canvas.rect(canvas.window.place(side, canvas.window.w, 64), "black")
         return
     hero = world.get(entity, Hero)
-    _draw_purse(canvas, world.get(entity, Health), hero, story)
+    health = world.get(entity, Health)
+    shown = health.hull, health.max_hull, hero.potions, story.coins, canvas.theme
+    canvas.cached(shown, lambda: _draw_purse(canvas, health, hero, story))
     _draw_goal(canvas, world, story)
     _draw_foes(canvas, world)
     if is_busy(world, hero):
