@@ -66,7 +66,7 @@ class Material:
     projected: bool = False  # a decal: it is painted down Y on whatever lies within the model's unit cube
     primitive: Literal["triangles", "lines", "points"] = "triangles"  # as `Part.lines` and `Part.points` set it
     point_size: float = 3.0  # pixels
-    on_low: Literal["whole", "coarse", "plain", "hidden"] = "whole"  # how much of it the quality "low" draws
+    on_low: Literal["whole", "matte", "coarse", "plain", "hidden"] = "whole"  # how much of it the quality "low" draws
 
     def __post_init__(self) -> None:
         if len(self.textures) > MAX_TEXTURES:

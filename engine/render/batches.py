@@ -1,6 +1,7 @@
 """One mesh on the GPU, drawn for many instances at once."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import moderngl
@@ -53,6 +54,13 @@ def look_in(material: Material, scene: frozenset[str] | None) -> str:
     """How much of it is drawn with a scene's flags, as one of the values of `on_low`."""
     is_low = scene is not None and scene not in (SURVEY, LAMP) and "FINE" not in scene
     return material.on_low if is_low else "whole"
+
+
+def _matte(material: Material) -> Material:
+    """Without what needs light at each pixel: every map but the colours', and all that shines."""
+    maps: dict[str, Any] = {name: None for name in MAPS if name.upper() not in _SIMPLE_MAPS}
+    roughness = None if material.roughness is None else 1.0
+    return replace(material, roughness=roughness, metallic=0.0, specular=0.0, reflection=0.0, clearcoat=0.0, **maps)
 
 
 def layer_of(material: Material) -> int:
@@ -211,7 +219,8 @@ class Batch:
                 own |= scene or frozenset()
                 program = gpu.program("depth", own | holes if material.cutoff else own, shader, material.values)
             else:
-                program = gpu.program("mesh", _flags(part, mode, scene | own) | own, shader, material.values)
+                drawn = replace(part, material=_matte(material)) if look == "matte" else part
+                program = gpu.program("mesh", _flags(drawn, mode, scene | own) | own, shader, material.values)
             indices = gpu.ctx.buffer(np.ascontiguousarray(creases(part), "i4")) if mode == WIRE else self._faces[n]
             vertex = self._layout(part) + (" second_uv:2" if part.second_uvs is not None else "")
             vertex += " tangent:4" if part.tangents is not None else ""

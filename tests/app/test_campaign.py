@@ -211,6 +211,15 @@ def test_a_lesson_stays_until_it_is_done_and_is_then_remembered(tmp_path):
     assert "Shoot" not in test.texts()
 
 
+@pytest.mark.parametrize(("line", "is_done"), [("", False), ("strength = 0.002", True)])
+def test_a_faint_action_counts_only_in_a_lesson_that_asks_for_no_more(tmp_path, line, is_done):
+    test = taught(tmp_path, f'[walk]\ntext = "Walk"\nactions = ["left"]\n{line}')
+    test.step(2)
+    test.hold(left=0.01)
+    test.step(2)
+    assert ("Done" in test.texts()) == is_done
+
+
 def test_a_lesson_of_an_unknown_action_is_named(tmp_path, capsys):
     taught(tmp_path, '[walk]\ntext = "Walk"\nactions = ["lefft"]')
     assert "walk.actions: unknown action 'lefft'" in capsys.readouterr().err

@@ -40,6 +40,16 @@ def test_a_shader_runs_at_pixels_at_vertices_or_not_at_all(quality, seen, tmp_pa
         assert channels_at(app) == channels, on_low
 
 
+@pytest.mark.parametrize(("quality", "is_flat"), [("low", True), ("medium", False)])
+def test_a_matte_material_keeps_its_colours_and_on_low_loses_its_normal_map(quality, is_flat):
+    app = dark_app(quality, sun=(0, 0, 1), ambient_sky="black", ambient_ground="black")
+    red, aside = Image.new("RGB", (2, 2), "red"), Image.new("RGB", (2, 2), (255, 128, 128))
+    register_material("matte", Material(diffuse_map=red, normal_map=aside, on_low="matte"))
+    app.world.spawn(Transform(), Model("cube"), MaterialOverride("matte"))
+    app.step()
+    assert channels_at(app) == (is_flat, False, False)
+
+
 @pytest.mark.parametrize(("near", "shows"), [(2.9, True), (3.8, False)])
 def test_a_particle_three_widths_away_shows_unless_that_is_too_near(near, shows):
     app = dark_app()

@@ -16,7 +16,6 @@ from engine.ui import Canvas, faded, widgets
 
 _PRAISE = 0.9  # seconds for which a lesson stays once it is done
 _PATIENCE = 20.0  # seconds after which one that is ignored gives way, until the program's next start
-_USED = 0.2  # the strength at which a stick counts as used
 
 
 @dataclass
@@ -24,6 +23,7 @@ class Lesson:
     text: str
     actions: list[str]  # each must be used
     seconds: Unsigned = 0.0  # for how long; with 0, a press is enough
+    strength: Unsigned = 0.2  # above which an action counts as used; the mouse's movement in a tick is far less
 
     def __post_init__(self) -> None:
         if not self.actions:
@@ -51,7 +51,7 @@ class Teacher:
         self._save = save
         self.lessons: dict[str, Lesson] = {}
         self.shown = ""
-        self._used: Counter[str] = Counter()  # the ticks for which each action has been held
+        self._used: Counter[tuple[str, str]] = Counter()  # the ticks for which each lesson's actions have been held
         self._waited: Counter[str] = Counter()  # and for which each lesson has been shown
         self._praised = 0.0
 
@@ -65,7 +65,10 @@ class Teacher:
         waiting = [name for name in self.lessons if name not in self.learnt and self._waited[name] * TICK < _PATIENCE]
         if not (waiting or self.shown):
             return
-        self._used.update(action for action, value in world.resource(Actions).now.items() if value > _USED)
+        now = world.resource(Actions).now
+        for name in waiting:
+            lesson = self.lessons[name]
+            self._used.update((name, action) for action in lesson.actions if now.get(action, 0.0) > lesson.strength)
         done = [name for name in waiting if self._share_done(name) == 1]  # a player who knows a key is not told of it
         if done:
             self.learnt += done
@@ -93,4 +96,5 @@ class Teacher:
     def _share_done(self, name: str) -> float:
         lesson = self.lessons[name]
         ticks = max(round(lesson.seconds / TICK), 1)
-        return sum(min(self._used[action], ticks) for action in lesson.actions) / (ticks * len(lesson.actions))
+        used = sum(min(self._used[name, action], ticks) for action in lesson.actions)
+        return used / (ticks * len(lesson.actions))
