@@ -1,16 +1,17 @@
 """A belt of tumbling rocks that stop shots and ships by their own triangles."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import Array, Body, Color, Model, Transform, World, math3d
 from engine.collision import Collider, CollisionMesh, SolidMesh, sizes_of
-from engine.content import Range, Unsigned
+from engine.content import Material, Mesh, Range, Unsigned, meshes, register_material, register_mesh
 from engine.ecs import stored
-from engine.scene import MaterialOverride, MeshName
+from engine.scene import MeshName
 
 _Radius = Annotated[float, Range(0.01, 1000)]
 
@@ -26,6 +27,34 @@ class Asteroids:
     depth: Unsigned  # two in three lie within this of the belt's plane, or of the line along which they lie
     material: Literal["stone", "ice", "ore"] = "stone"
     tint: Color = "white"
+
+    @property
+    def mesh(self) -> str:
+        """The name that `register_rocks` gives to its model with its surface."""
+        return f"{self.material} rock of {self.model}"
+
+
+_FINISHES = {
+    "stone": Material(),
+    "ore": Material(roughness=0.45, reflectance=2.0),
+    "ice": Material(roughness=0.25, reflectance=4.0),
+}
+
+
+def register_rocks(kinds: Iterable[Asteroids]) -> None:
+    """Give each kind its surface. On "low" only a near rock has a picture, since a software renderer pays for it."""
+    surfaces = {}
+    for name, finish in _FINISHES.items():
+        picture = "spacecombat/ice" if name == "ice" else "spacecombat/stone"
+        textures: dict[str, Any] = {"grit": f"{picture}.jpg", "slopes": f"{picture}-slopes.jpg"}
+        surface = replace(finish, shader="spacecombat/rock.glsl", textures=textures, on_low="coarse")
+        surfaces[name] = replace(surface, diffuse_map=f"{picture}.jpg")
+        register_material(f"spacecombat {name}", surfaces[name])  # saves name it
+    for name, kind in {kind.mesh: kind for kind in kinds}.items():
+        model, near = meshes(kind.model), surfaces[kind.material]
+        far = replace(near, diffuse_map=None, uniforms={"far": 1.0})
+        levels = [Mesh([replace(part, material=far) for part in level.parts]) for level in model.levels]
+        register_mesh(name, Mesh([replace(part, material=near) for part in model.parts], levels))
 
 
 def headroom(world: World, places: ArrayLike) -> Array:
@@ -65,9 +94,8 @@ def strew_asteroids(
         count,
         Transform(places, turns, shapes * radii[:, None]),
         Body(spin=math3d.normal(rng, 0, 1.5, (count, 3)) / (radii[:, None] + 10)),
-        Model(kind.model, kind.tint, detail=8, layers=layers),
+        Model(kind.mesh, kind.tint, detail=8, layers=layers),
         Collider(1 / shapes.max(axis=1)),
-        CollisionMesh(),
+        CollisionMesh(kind.model),
         SolidMesh(),
-        *([MaterialOverride(f"spacecombat {kind.material}")] if kind.material != "stone" else []),
     )

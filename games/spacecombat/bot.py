@@ -10,9 +10,9 @@ from engine.kits.combat import Weapon
 from engine.kits.flight import Cruise
 from engine.scene import Parent
 from games.spacecombat.campaign import Progress, on_offer
-from games.spacecombat.data import FOES, GATE, LARGE, ROCKS, Data
+from games.spacecombat.data import CAPITAL, FOES, GATE, LARGE, ROCKS, Data
 from games.spacecombat.dogfight import Dogfighter
-from games.spacecombat.instruments import CAPITAL, Instruments
+from games.spacecombat.instruments import Instruments
 from games.spacecombat.spawning import Player
 from games.spacecombat.state import Ward
 from games.spacecombat.weak_points import Fitting

@@ -12,20 +12,40 @@ import msgspec
 from engine import Color, Vec3, load_mesh
 from engine.ai import State
 from engine.collision import CollisionMesh
-from engine.content import Degrees, Positive, Range, Ref, Share, Unsigned, read_catalogue, read_data
+from engine.content import (
+    Degrees,
+    Positive,
+    Range,
+    Ref,
+    Share,
+    Unsigned,
+    meshes,
+    read_catalogue,
+    read_data,
+    register_mesh,
+)
 from engine.kits.combat import Wave, WeaponType
 from engine.scene import Effect, Environment, MaybeMesh, MeshName
-from games.spacecombat.asteroids import Asteroids
+from games.spacecombat.asteroids import Asteroids, register_rocks
+from games.spacecombat.fracture import register_pieces
 from games.spacecombat.operations import Operation
 
 ROCKS, FRIENDS, FOES, GATE, LARGE = 1, 2, 4, 8, 16  # collider layers; a large ship is on its side's too
-SHOTS, SCENERY, HULLS, WIRES = 1, 2, 4, 8  # camera layers
+SHOTS, SCENERY, HULLS, WIRES, OWN_HULL = 1, 2, 4, 8, 16  # camera layers; the last is not seen from the cockpit
+CAPITAL = 150.0  # metres: the least radius of a capital ship
+_MOST_PIECES = 16
+GATE_MODEL = "spacecombat/gate.glb"
 CATALOGUES = ("ships.toml", "weapons.toml", "waves.toml", "campaign.toml", "effects.toml")
 OWN_FILES = "own:"  # starts a fingerprint; those of release 0.1.0 lack it, and were of the game's own data too
 
 WeaponName = Annotated[str, Ref("weapon")]
 Size = Annotated[float, Range(0.01, 1000)]
 Speed = Annotated[float, Range(0, 2000)]
+
+
+def matte(model: str) -> str:
+    """The name of a large model's copy that does not shine on "low", where filling the view with it would be slow."""
+    return f"matte {model}"
 
 
 @dataclass
@@ -85,6 +105,7 @@ class Ship:
     cockpit: Vec3 = (0.0, 2.0, -4.0)  # the pilot's eye
     turrets: list[Mount] = field(default_factory=list)
     weak_points: list[WeakPoint] = field(default_factory=list)  # with any, its hull cannot be hurt
+    pieces: list[Vec3] = field(default_factory=list)  # it breaks into what is nearest to each of these places
     engines: list[Vec3] = field(default_factory=list)
     flame: Color = "#ff7038"
     flame_size: Size = 3.0
@@ -93,6 +114,10 @@ class Ship:
     break_off: Unsigned = 110.0
     regroup: Unsigned = 330.0
     reaction: Unsigned = 0.1
+
+    def __post_init__(self) -> None:
+        if len(self.pieces) > _MOST_PIECES or len(set(map(tuple, self.pieces))) < len(self.pieces):
+            raise ValueError(f"`pieces` takes up to {_MOST_PIECES} places, which must all differ")
 
     @property
     def armament(self) -> set[str]:
@@ -127,7 +152,8 @@ class Mission:
     sky: Annotated[str, Ref("sky")]
     rocks: list[Asteroids]
     briefing: list[tuple[str, str]]
-    ending: list[tuple[str, str]]
+    ending_title: str
+    ending: list[str]
 
 
 def _toughened(ship: Ship, by: float) -> Ship:
@@ -152,6 +178,12 @@ class Data:
         self.mission = read_data("spacecombat/mission.toml", Mission, known)
         self.campaign = list(read_catalogue(files("campaign.toml"), Operation, known).values())
         self.player = self.ships[self.mission.player]
+        register_rocks([*self.mission.rocks, *(kind for one in self.campaign for kind in one.rocks + one.course_rocks)])
+        for model in dict.fromkeys([GATE_MODEL, *(ship.model for ship in self.ships.values() if ship.large)]):
+            register_mesh(matte(model), meshes(model).with_material(on_low="matte"))
+        breakable = {ship.model: ship.pieces for ship in self.ships.values() if ship.pieces}
+        self.pieces = {model: register_pieces(model, centres) for model, centres in breakable.items()}
+        self.pieces |= {matte(model): pieces for model, pieces in self.pieces.items()}
         self.difficulty = "normal"
         self.level = Level()
         self._own = own

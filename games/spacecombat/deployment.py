@@ -166,4 +166,4 @@ def light_beacons(world: World, passed: int) -> None:
     """Only the next three show, and the first of them is bright."""
     for _, (beacon, model) in world.query(Beacon, Model):
         model.visible = passed <= beacon.number < passed + 3
-        model.tint, model.glow = ("#ffd84a", 0.6) if beacon.number == passed else ("#b8c8d8", 0.0)
+        model.tint, model.glow = ("#ff9420", 0.45) if beacon.number == passed else ("#b8c8d8", 0.0)

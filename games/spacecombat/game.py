@@ -10,7 +10,7 @@ from engine.ai import AvoidancePlugin, SteeringPlugin
 from engine.animation import AnimationPlugin
 from engine.app import Bot
 from engine.collision import SolidMeshPlugin
-from engine.content import StrPath, overrides
+from engine.content import StrPath, meshes, overrides, register_mesh
 from engine.kits.combat import (
     CrashDamagePlugin,
     DamageEffectPlugin,
@@ -28,13 +28,21 @@ from engine.kits.flight import CruisePilotPlugin, LeadPlugin
 from engine.physics import SpringArmPlugin
 from engine.runner import Difficulty
 from engine.scene import CameraRigPlugin
-from engine.ui import Canvas, Item, Pages, Screen, Theme, choice
+from engine.ui import Canvas, Item, Pages, Screen, choice
 from games.spacecombat import bot, deployment, menus, mood
 from games.spacecombat.briefing import MissionBriefing
 from games.spacecombat.campaign import Progress, after_mission, fitted, operation_of
-from games.spacecombat.cockpit import change_view, take_seat
+from games.spacecombat.cockpit import (
+    change_view,
+    flash_missile_lamps,
+    furnish_cockpit,
+    lean_stick,
+    show_gauges,
+    take_seat,
+)
 from games.spacecombat.data import CATALOGUES, OWN_FILES, Data
 from games.spacecombat.dogfight import Dogfighter, dogfight_by
+from games.spacecombat.ending import Ending
 from games.spacecombat.helm import spawn_cameras, take_helm, work_inset, work_weapons
 from games.spacecombat.hud import Hud
 from games.spacecombat.hulls import meet_hulls
@@ -43,8 +51,9 @@ from games.spacecombat.objectives import bring_hunters, judge_objective, mourn, 
 from games.spacecombat.rules import answer_deaths, bring_raiders, count_shots, raise_missile_alarm, referee
 from games.spacecombat.spawning import Player, spawn_field, spawn_player, trim_flaps
 from games.spacecombat.state import MissionState, Ward
+from games.spacecombat.visor import THEME, VisorStyle
 from games.spacecombat.wing import follow_orders, give_orders, stalk_prey
-from games.spacecombat.wrecks import register_materials
+from games.spacecombat.wrecks import cool_fragments, register_burnt
 
 _SCREEN = "WIDTH HEIGHT [FULLSCREEN [HIGHQUALITY]], as in 1024 768 false false"
 _NO_FOLDER = "no --data"
@@ -56,7 +65,7 @@ class Options:
 
     source: str = ""
     fingerprint: str = ""
-    mouse: bool = False
+    mouse: bool = True
     cockpit: bool = False
     difficulty: Difficulty = "normal"
     progress: Progress | None = None  # None for the waves
@@ -70,7 +79,9 @@ class Options:
 
 class SpaceCombat(Game):
     name, title = "spacecombat", "Space Combat"
-    theme = Theme(accent="#ffb648", dim="#b4ccc6", danger="#ff5468", panel="#04141ac0", heading_spacing=0.12, radius=3)
+    theme = THEME
+    menu_style = VisorStyle()
+    former_preset = "original"
     music = "spacecombat/battle.ogg"
     counters = ("shots", "missiles", "kills", "hits_taken", "score", "wins", "losses")
     options = Options()
@@ -109,7 +120,8 @@ class SpaceCombat(Game):
         return overrides(self.folder, CATALOGUES) if self.folder else {}
 
     def load(self) -> None:
-        register_materials()
+        register_burnt()
+        register_mesh("spacecombat bolt", meshes("spacecombat/bolt.glb").with_material(shader="spacecombat/bolt.glsl"))
         self.data = Data(self.effects, self._own_files())
         source = f"--data {self.folder.resolve().name}" if self.folder else _NO_FOLDER
         self.loaded = Options(source, self.data.fingerprint())
@@ -190,11 +202,16 @@ class SpaceCombat(Game):
             work_weapons,
             work_inset,
             change_view.given(kind=data.player),
+            furnish_cockpit.given(kind=data.player),
+            show_gauges,
+            flash_missile_lamps,
+            lean_stick,
+            cool_fragments,
             dogfight_by(data.states).paced(4, offset=1),
             send_hunters.given(data=data),
             meet_hulls,
             count_shots.given(kind=data.player),
-            answer_deaths,
+            answer_deaths.given(data=data),
             raise_missile_alarm.paced(40),
             *self._mode_systems(data),
         ]
@@ -225,21 +242,22 @@ class SpaceCombat(Game):
         bot.choose_loadout(self._progress, self.data)
 
     def ending(self) -> Screen:
-        total = self._progress.score + self.app.world.stats["score"]
-        record = (
-            "Your record",
-            f"{len(self.data.campaign)} missions on {self.options.difficulty}, and {total:,} points.",
-        )
-        return Pages("The end", [*self.data.mission.ending, record])
+        return Ending(self._round_data(), self._progress.score + self.app.world.stats["score"])
+
+    def context(self, world: World) -> None:
+        """Every action is always in use. The mouse is held only while it steers."""
+        self.app.capture_mouse = world.get(world.first(Player), Player).mouse
 
     def music_for(self, world: World) -> str:
         return mood.music(world, self.data)
 
     def lesson_fits(self, name: str, world: World) -> bool:
+        if name in mood.STEERING_LESSONS:
+            return mood.steering_lesson_fits(name, world, has_gamepad=self.app.controls.device.startswith("pad"))
         return mood.lesson_fits(name, world, self.data)
 
     def hud(self, canvas: Canvas, world: World) -> None:
-        Hud(canvas, world, self.data, self.app.comfort.field_of_view).draw()
+        Hud(canvas, world, self.data).draw()
 
     def shortcuts(self) -> Mapping[str, Callable[[], object]]:
         return {"quit": lambda: self.app.screens.push(menus.leaving(self.app))}

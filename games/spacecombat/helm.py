@@ -10,11 +10,12 @@ from engine.kits.combat import Arsenal, Health, Selection
 from engine.kits.flight import Cruise
 from engine.physics import SpringArm
 from engine.scene import AudioSource, ChaseCamera, Cue, Jumped, OrbitCamera
-from games.spacecombat.data import GATE, HULLS, ROCKS, SCENERY, SHOTS, WIRES, Mission
+from games.spacecombat.data import GATE, HULLS, OWN_HULL, ROCKS, SCENERY, SHOTS, WIRES, Mission
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.spawning import Bounty, Player
 
-MOUSE_DEAD, MOUSE_FULL = 0.05, 0.6  # the pointer's distances from the centre at which a turn begins and is hardest
+MOUSE_DEAD, MOUSE_FULL = 0.02, 0.45  # the stick's distances from the centre at which a turn begins and is hardest
+_CENTRING = 0.12
 
 
 @dataclass
@@ -35,9 +36,12 @@ def spawn_cameras(world: World, ship: int) -> None:
     world.spawn(Transform(), inset, OrbitCamera(distance=800, pitch=-0.6), Inset())
 
 
-def pointer(actions: Actions) -> Array:
-    """How far right of the window's centre and above it the pointer is, in half heights of the window."""
-    return np.array([actions.axis("point_left", "point_right"), actions.axis("point_down", "point_up")])
+def push_stick(stick: Array, actions: Actions, dt: float) -> Array:
+    """Where the mouse leaves the stick. Near the centre it slides back, so that it is easy to fly straight."""
+    moved = np.array([actions.axis("mouse_left", "mouse_right"), actions.axis("mouse_down", "mouse_up")])
+    if math3d.length(stick) < _CENTRING:
+        stick = stick * (1 - math3d.ease(0.5, dt))
+    return math3d.clamp_length(stick + moved, MOUSE_FULL)
 
 
 def straying(world: World, mission: Mission) -> bool:
@@ -59,10 +63,12 @@ def take_helm(
     if actions.pressed("mouse"):
         player.mouse = not player.mouse
         world.emit(Cue("switch"))
-    if player.mouse:
-        stick = pointer(actions)
-        right, up = (stick - math3d.clamp_length(stick, MOUSE_DEAD)) / (MOUSE_FULL - MOUSE_DEAD)
-        drive.turn[:2] += math3d.clamp_length(np.array([up, -right]), 1.0)
+    if player.mouse and drive.turn[0] == 0 and drive.turn[1] == 0:
+        player.stick = push_stick(player.stick, actions, dt)
+        right, up = (player.stick - math3d.clamp_length(player.stick, MOUSE_DEAD)) / (MOUSE_FULL - MOUSE_DEAD)
+        drive.turn[0], drive.turn[1] = up, -right
+    else:
+        player.stick = 0.0, 0.0
     drive.throttle = actions.axis("decelerate", "accelerate")
     drive.strafe = actions.axis("strafe_left", "strafe_right"), actions.axis("strafe_down", "strafe_up")
     if straying(world, mission):
@@ -104,7 +110,7 @@ def work_inset(
     orbit.yaw, orbit.pitch = orbit.yaw + 1.5 * across * dt, np.clip(orbit.pitch - 1.5 * up * dt, -1.5, 1.5)
     orbit.distance = np.clip(orbit.distance * math3d.exp(1.5 * dt * actions.axis("zoom_in", "zoom_out")), 60, 3000)
     inset.meshes ^= actions.pressed("meshes")
-    camera.layers = SHOTS | (WIRES if inset.meshes else HULLS)
+    camera.layers = SHOTS | (WIRES if inset.meshes else HULLS | OWN_HULL)
 
 
 def _raiders_centre(world: World) -> Array:

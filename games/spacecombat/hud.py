@@ -2,53 +2,62 @@
 
 import numpy as np
 
-from engine import Actions, Array, Camera, Model, Outcome, Transform, World, math3d
+from engine import Array, Camera, Model, Outcome, Transform, World, math3d
 from engine.ai import Brain
 from engine.collision import CollisionMesh, sizes_of
 from engine.ecs import row_of
 from engine.kits.combat import Energy, Health, WaveProgress, Weapon
 from engine.kits.flight import Cruise, sights
 from engine.ui import Box, Canvas, faded, widgets
-from games.spacecombat.cockpit import draw_canopy, in_cockpit
 from games.spacecombat.data import Data
 from games.spacecombat.dogfight import Dogfighter
-from games.spacecombat.helm import MOUSE_DEAD, MOUSE_FULL, Inset, pointer, straying
+from games.spacecombat.helm import MOUSE_DEAD, MOUSE_FULL, Inset, straying
 from games.spacecombat.instruments import Instruments
 from games.spacecombat.mission_hud import FRIEND, WAYPOINT, MissionHud
 from games.spacecombat.rules import incoming
 from games.spacecombat.spawning import Bounty, Player
+from games.spacecombat.victory import is_watching_grave
 
 SHIELD = "#6fdcff"
 RADAR_RANGE = 900.0  # metres
 
 
+def _arc(bearing: float) -> Array:
+    """A short piece of the unit circle on the canvas, round a bearing that is clockwise from the top."""
+    angles = bearing + np.linspace(-0.3, 0.3, 7)
+    return np.column_stack([math3d.sin(angles), -math3d.cos(angles)])
+
+
 class Hud(Instruments):
     """Draws one frame's instruments."""
 
-    def __init__(self, canvas: Canvas, world: World, data: Data, field_of_view: float = 1.0) -> None:
+    def __init__(self, canvas: Canvas, world: World, data: Data) -> None:
         super().__init__(world, data)
-        self.field_of_view = field_of_view  # the player's option, with which the pointer's readings grow
         self.canvas = canvas
         self.theme = canvas.theme
+        self.spare = max(canvas.text_size - 1, 0.0)  # the plates grow by this, to hold the player's size of text
         self.missiles = incoming(world)
         self.watching = world.get(world.first(Inset), Camera).active
         self.campaign = MissionHud(canvas, self, self.state) if self.state else None
 
     def draw(self) -> None:
         area = self.canvas.area
-        if in_cockpit(self.world):
-            draw_canopy(self.canvas)
-        if self.world.get(self.ship, Player).mouse:
-            self._stick()
-        if not self.world.find_resource(Outcome):
+        if is_watching_grave(self.world):
+            self._curtain()
+            return
+        is_over = self.world.find_resource(Outcome) is not None
+        if not is_over:
+            if self.world.get(self.ship, Player).mouse:
+                self._stick()
             self._markers()
             if self.campaign:
                 self.campaign.markers()
             self._sights()
-        self._ship(area.place("bottom left", 236, 196))
+        width = 236 + 190 * self.spare
+        self._ship(area.place("bottom left", width, 196 + 40 * self.spare))
         self._radar(area.at("bottom right", -92, -92), 86)
         if self.chosen.any():
-            self._target(area.place("top right", 236, 150))
+            self._target(area.place("top right", width, 150 + 50 * self.spare))
         if self.watching:
             self._inset(self.canvas.viewport(1))
         if self.campaign:
@@ -56,17 +65,33 @@ class Hud(Instruments):
         else:
             self._waves()
         self._announcements()
+        if self.campaign and not is_over:
+            self.campaign.labels()
+
+    def _curtain(self) -> None:
+        """Two black bands round the flagship's end, with the result in the lower."""
+        canvas = self.canvas
+        lower = canvas.window.place("bottom", canvas.window.w, 72)
+        canvas.rect(lower._replace(y=0), "black")
+        canvas.rect(lower, "black")
+        if outcome := self.world.find_resource(Outcome):
+            widgets.heading(canvas, outcome.title, lower.at(), 32, self.theme.accent)
 
     def _stick(self) -> None:
-        """The rings between which the pointer steers, and how far it is pulling."""
-        canvas = self.canvas
-        centre = self.canvas.window.at()
-        unit = self.canvas.window.h / 2 / self.field_of_view
-        for radius in (MOUSE_DEAD, MOUSE_FULL):
-            canvas.circle(centre, radius * unit, faded(SHIELD, 0.25), outline=1.5)
-        tip = math3d.clamp_length(pointer(self.world.resource(Actions)), MOUSE_FULL) * (unit, -unit) + centre
-        canvas.line(centre, tip, faded(SHIELD, 0.35), 2)
-        canvas.circle(tip, 4, SHIELD)
+        """How far the mouse has pushed the stick, from the crosshair to the ring at which the turn is hardest."""
+        canvas, stick = self.canvas, self.world.get(self.ship, Player).stick
+        if math3d.length(stick) > MOUSE_DEAD:
+            centre, unit = canvas.project(self._aim)[0], canvas.window.h / 2
+            bearing, tip = float(math3d.atan2(stick[0], stick[1])), centre + stick * (unit, -unit)
+            canvas.path(centre + _arc(bearing) * MOUSE_FULL * unit, faded(SHIELD, 0.5), 2)
+            canvas.line(centre, tip, faded(SHIELD, 0.35), 2)
+            canvas.circle(tip, 5, SHIELD, outline=2)
+
+    @property
+    def _aim(self) -> Array:
+        """The place in the world that the crosshair covers."""
+        distance = self.distances[self.chosen].sum() or 400.0
+        return self.pose.position + math3d.forward(self.pose.rotation) * max(distance, 100)
 
     def _markers(self) -> None:
         canvas, rows = self.canvas, row_of(self.enemies)
@@ -83,8 +108,8 @@ class Hud(Instruments):
                 widgets.markers(canvas, self.places(marked), color, size, width=width, within=clear)
 
     def _sights(self) -> None:
-        world, distance = self.world, self.distances[self.chosen].sum() or 400.0
-        sights.crosshair(self.canvas, self.pose.position + math3d.forward(self.pose.rotation) * max(distance, 100))
+        world, distance = self.world, self.distances[self.chosen].sum()
+        sights.crosshair(self.canvas, self._aim)
         if self.chosen.any() and self.health.hull > 0 and (gun := self.arsenal.active("gun")):
             kind = self.data.weapons[world.get(gun, Weapon).kind]
             drift = self.velocity(self.target) - self.velocity(self.ship) * (kind.inherit == "all")
@@ -112,14 +137,14 @@ class Hud(Instruments):
             widgets.panel(canvas, frame)
             for (switch, kind, ammo), row in zip(rows, box._replace(h=60).rows(2)):
                 key = widgets.keycap(canvas, switch, row.at("left", dy=-3))
-                canvas.text(self.data.weapons[kind].label or kind, key.at("right", 9), 18, width=140)
+                canvas.text(self.data.weapons[kind].label or kind, key.at("right", 9), 18, width=row.w - 76)
                 if ammo >= 0:
                     color = self.theme.accent if ammo else self.theme.danger
                     canvas.text(f"×{ammo}", row.at("right", dy=-3), 18, color, "right")
 
         canvas.cached(("weapons", rows, self.theme.danger), plate)
         energy, drive = world.get(self.ship, Energy), world.get(self.ship, Cruise)
-        speed, power, condition = box.place("bottom", box.w, 86).rows(3, 32)
+        speed, power, condition = box.place("bottom", box.w, 86 + 28 * self.spare).rows(3, 32 + 14 * self.spare)
         widgets.bar(
             canvas, speed, drive.speed / max(drive.top_speed, 1), self.theme.text, "Speed", f"{drive.speed:.0f} m/s"
         )
@@ -130,20 +155,21 @@ class Hud(Instruments):
         canvas = self.canvas
         world = self.world
         box = widgets.panel(self.canvas, frame, "Target")
+        label = world.get(self.target, Bounty).label
         canvas.text(
-            world.get(self.target, Bounty).label, box.at("top left", dy=2), 24, self.theme.accent, "top left", width=125
+            label, box.at("top left", dy=2 + 10 * self.spare), 22, self.theme.accent, "top left", width=box.w - 64
         )
         readings = (
             f"{self.distances[self.chosen][0]:,.0f} m away",
             f"{math3d.length(self.velocity(self.target)):.0f} m/s",
         )
         for n, reading in enumerate(readings):
-            canvas.text(reading, box.at("left", dy=20 * n - 16), 16, face="regular", shadow=False)
+            canvas.text(reading, box.at("left", dy=canvas.line_height(15) * n - 16), 16, face="regular", shadow=False)
         if world.has(self.target, Model):
             seen = math3d.multiply(math3d.conjugate(self.pose.rotation), world.get(self.target, Transform).rotation)
             own = world.get(self.target, Model).mesh
             shape = world.get(self.target, CollisionMesh).mesh if world.has(self.target, CollisionMesh) else own
-            sights.hologram(canvas, frame.at("top right", -58, 56), 50, shape, seen, faded(self.theme.accent, 0.6))
+            sights.hologram(canvas, frame.at("top right", -46, 60), 42, shape, seen, faded(self.theme.accent, 0.6))
         self._condition(box.place("bottom", box.w, 7), world.get(self.target, Health))
 
     def _radar(self, centre: tuple[float, float], radius: float) -> None:
@@ -176,7 +202,14 @@ class Hud(Instruments):
         widgets.hints(canvas, [("zoom_in zoom_out", "Zoom"), ("meshes", "Meshes")], box.at("bottom", dy=-8), "bottom")
         if world.has(self.target, Brain):
             doing = f"{world.get(self.target, Bounty).label}: {world.get(self.target, Brain).state}"
-            canvas.text(doing, box.at("top right", -10, 15), 17, self.theme.accent, "right", width=box.w - 150)
+            canvas.text(
+                doing,
+                box.at("top right", -10, 15),
+                17,
+                self.theme.accent,
+                "right",
+                width=box.w - 150 - 110 * self.spare,
+            )
             widgets.markers(canvas, self.places(self.target), self.theme.accent, 20, view=1)
 
     def _waves(self) -> None:
@@ -186,9 +219,9 @@ class Hud(Instruments):
         readings = ("Wave", wave), ("Raiders", str(left)), ("Score", f"{world.stats['score']:,}")
 
         def plate() -> None:
-            box = widgets.panel(self.canvas, self.canvas.area.place("top left", 280, 64))
+            box = widgets.panel(self.canvas, self.canvas.area.place("top left", 280 + 130 * self.spare, 64))
             for n, (label, value) in enumerate(readings):
-                widgets.readout(self.canvas, label, value, box.at("top left", 82 * n))
+                widgets.readout(self.canvas, label, value, box.at("top left", (82 + 50 * self.spare) * n))
 
         self.canvas.cached(readings, plate)
 
@@ -198,7 +231,7 @@ class Hud(Instruments):
         note = self.canvas.area.at("top", dy=76)
         if outcome := world.find_resource(Outcome):
             color = self.theme.accent if outcome.won else self.theme.danger
-            widgets.banner(canvas, outcome.title, 1, f"Score {outcome.score:,.0f}", color)
+            widgets.banner(canvas, outcome.title, 1, f"Score {world.stats['score']:,}", color)
         elif self.health.hull <= 0 and not self.campaign:
             since = world.time - world.get(self.ship, Player).died
             widgets.banner(canvas, "Ship lost", since, "Fly on as a ghost, or start again", self.theme.danger, 4)

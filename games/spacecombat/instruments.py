@@ -9,8 +9,6 @@ from games.spacecombat.data import Data
 from games.spacecombat.spawning import Player
 from games.spacecombat.state import MissionState, marked
 
-CAPITAL = 150.0  # metres: the least radius of a capital ship
-
 
 class Instruments:
     """One moment's readings."""

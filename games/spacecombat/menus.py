@@ -20,15 +20,15 @@ def standoff(data: Data) -> World:
     """The player's ship at rest, watching the last wave on patrol before the gate."""
     world, gate = World(4, 4096), np.array(data.mission.gate)
     spawn_field(world, data)
-    hero = spawn_ship(world, data.player, gate + (230, -40, 1020), np.array([-0.9, 0.22, -0.35]), 0)
+    hero = spawn_ship(world, data.player, gate + (300, -60, 1230), np.array([-0.9, 0.22, -0.35]), 0)
     world.remove(hero, Cruise)
     route = lay_route(world, gate + (0, 0, 260) + math3d.forward(math3d.euler(np.arange(6) * np.pi / 3)) * 380)
     for n, name in enumerate(data.waves[-1].members[:7]):
         kind, start = data.ships[name], world.get(route[n % 6], Transform).position
-        ship = spawn_raider(world, data, kind, gate + (90, 20, 260) if kind.large else start, route[(n + 2) % 6])
+        ship = spawn_raider(world, data, kind, gate + (40, 20, 240) if kind.large else start, route[(n + 2) % 6])
         if kind.large:
             world.remove(ship, Cruise)
-    orbit = OrbitCamera(hero, 44, 0.42, -0.06, 0.1, centre=(-13, 11, 4))
+    orbit = OrbitCamera(hero, distance=52, yaw=0.45, pitch=-0.02, roll=0.1, centre=(-13, 9, 4))
     world.spawn(Transform(), Camera(50, 2, 9000, layers=~WIRES), orbit)
     flying = dogfight_by(data.states), AvoidancePlugin(), CruisePilotPlugin()
     world.warn_of_unserved = False  # nobody fights here

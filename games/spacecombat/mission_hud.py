@@ -4,19 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from engine import math3d
+from engine import Array, math3d
 from engine.collision import radius_of, sizes_of
 from engine.ecs import row_of
 from engine.kits.combat import Health
 from engine.kits.missions import HealthBar, ObjectiveStatus, countdown, draw_announcement, draw_objectives, draw_radio
-from engine.ui import Canvas, faded, widgets
+from engine.ui import Box, Canvas, faded, widgets
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.instruments import Instruments
 from games.spacecombat.objectives import to_go
 from games.spacecombat.spawning import Bounty
 from games.spacecombat.state import Identity, MissionState, Voyage, Ward, Wingman
 
-FRIEND, WAYPOINT = "#6fdcff", "#fff08a"
+FRIEND, WAYPOINT = "#6fdcff", "#ffa830"
 _WIDTH = 280.0
 _MOST_FRIENDS = 8  # that have a bar
 _FLAG = np.array([(-7, -11), (7, -11), (0, 0)])
@@ -32,6 +32,7 @@ class MissionHud:
         self.operation = seen.data.campaign[state.mission]
         self.objective = self.operation.objectives[max(state.objective, 0)]
         self.friends = np.append(self.world.entities(Ward), self.world.entities(Wingman))
+        self._labels: list[tuple[str, Array, float, str]] = []  # words, place, size and colour
 
     def _label(self, ship: int) -> str:
         return self.seen.data.ships[self.world.get(ship, Identity).kind].label
@@ -44,7 +45,7 @@ class MissionHud:
             if depth > 0:
                 size = min(max(radius_of(self.world, ship) * 480 / depth, 8), 22)
                 canvas.circle(point, size, faded(FRIEND, 0.75), outline=1.5)
-                widgets.caption(canvas, self._label(ship), point + (0, size + 10), "center", FRIEND)
+                self._labels.append((self._label(ship).upper(), point + (0, size + 12), 13, FRIEND))
         named = seen.enemies[seen.marked]
         lifts = np.clip(sizes_of(self.world, row_of(named))[0] * 560 / (seen.distances[seen.marked] + 1), 9, 110) + 9
         for lift, point, depth in zip(lifts, *canvas.project(seen.places(named))):
@@ -54,9 +55,18 @@ class MissionHud:
         if (waypoint := seen.waypoint) is not None:
             (point,), (in_view,) = widgets.markers(canvas, waypoint, WAYPOINT, 7, width=2.5)
             away = f"{math3d.length(waypoint - seen.pose.position):,.0f} m"
-            canvas.text(
-                away, point + (0, 34 if in_view or point[1] < canvas.window.h / 2 else -24), 16, WAYPOINT, "center"
-            )
+            below = 34 if in_view or point[1] < canvas.window.h / 2 else -24
+            self._labels.insert(0, (away, point + (0, below), 16, WAYPOINT))
+
+    def labels(self) -> None:
+        """The words that go with the markers, wherever they are in the window and cover no others."""
+        canvas = self.canvas
+        for words, (x, y), size, color in self._labels:
+            box = Box(x, y, 0, 0).place("center", canvas.measure(words, size) + 8, canvas.line_height(size))
+            is_covering = any(box.overlap(other).w > 0 and box.overlap(other).h > 0 for _, other in canvas.texts)
+            is_inside = canvas.window.contains(box.at("top left")) and canvas.window.contains(box.at("bottom right"))
+            if is_inside and not is_covering:
+                canvas.text(words, (x, y), size, color, "center")
 
     def _progress(self) -> str:
         objective, world = self.objective, self.world
@@ -103,7 +113,7 @@ class MissionHud:
         has_orders = len(world.rows(Wingman)) > 0 and not brief
         plate = draw_objectives(
             canvas,
-            canvas.area.place("top left", _WIDTH, 0),
+            canvas.area.place("top left", _WIDTH + 130 * max(canvas.text_size - 1, 0.0), 0),
             [self._status()],
             [] if brief else [self._bar(friend) for friend in self.friends.tolist()[:_MOST_FRIENDS]],
             title=f"Objective {state.objective + 1} of {len(self.operation.objectives)}",

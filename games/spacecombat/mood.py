@@ -2,11 +2,14 @@
 
 from engine import Outcome, World
 from engine.collision import SolidMesh, radius_of
-from games.spacecombat.data import Data
-from games.spacecombat.instruments import CAPITAL, Instruments
+from engine.kits.combat import Health
+from games.spacecombat.data import CAPITAL, Data
+from games.spacecombat.instruments import Instruments
 from games.spacecombat.spawning import Player
 from games.spacecombat.state import Unaware, Wingman
+from games.spacecombat.victory import is_watching_grave
 
+STEERING_LESSONS = ("mouse_steering", "steer")
 _NEAR = 1100.0  # metres within which an enemy is a fight
 
 
@@ -24,14 +27,23 @@ def music(world: World, data: Data) -> str:
     return "spacecombat/battle.ogg" if len(near) else "spacecombat/calm.ogg"
 
 
+def _is_flying(world: World) -> bool:
+    is_over = world.find_resource(Outcome) is not None or is_watching_grave(world)
+    return world.get(world.first(Player), Health).hull > 0 and not is_over
+
+
+def steering_lesson_fits(name: str, world: World, has_gamepad: bool) -> bool:
+    """A player is taught the mouse, or else the keys or the stick."""
+    has_mouse = world.get(world.first(Player), Player).mouse and not has_gamepad
+    return _is_flying(world) and has_mouse == (name == "mouse_steering")
+
+
 def lesson_fits(name: str, world: World, data: Data) -> bool:
-    seen = Instruments(world, data)
-    if seen.health.hull <= 0 or world.find_resource(Outcome) is not None:
+    if not _is_flying(world):
         return False
-    near, mouse = seen.enemies[seen.distances < 700], world.get(seen.ship, Player).mouse
+    seen = Instruments(world, data)
+    near = seen.enemies[seen.distances < 700]
     match name:
-        case "steer" | "mouse":
-            return not mouse and (name == "steer" or not len(near))
         case "gun" | "missile" | "switch":
             return len(near) > 0 and not len(world.rows(Unaware))
         case "target":

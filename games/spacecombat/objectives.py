@@ -14,6 +14,7 @@ from games.spacecombat.operations import Group, Objective, Operation
 from games.spacecombat.rules import answer_deaths, end_round, refit
 from games.spacecombat.spawning import Bounty, Player
 from games.spacecombat.state import Beacon, Identity, MissionState, Unaware, Voyage, Ward, Wingman, marked, say
+from games.spacecombat.victory import rout
 
 OBJECTIVE_POINTS, WARD_POINTS = 250, 500
 SPRING = 520.0  # metres from the hiding place at which an ambush is sprung
@@ -96,6 +97,10 @@ def judge_objective(
 ) -> None:
     if world.find_resource(Outcome):
         return
+    if state.is_won:
+        if not len(world.rows(Dogfighter, Bounty)):
+            _end(world, data, operation, "Mission complete", won=True)
+        return
     if state.objective < 0:
         _begin(world, data, operation, state)
     if any(world.alive(death.entity) for death in deaths):  # the dead are still in the world until the tick ends
@@ -112,7 +117,15 @@ def judge_objective(
         if state.objective + 1 < len(operation.objectives):
             _begin(world, data, operation, state)
         else:
-            _end(world, data, operation, "Mission complete", won=True)
+            _win(world, data, state)
+
+
+@uncompiled
+def _win(world: World, data: Data, state: MissionState) -> None:
+    state.is_won = True
+    if len(world.rows(Dogfighter, Bounty)):
+        say(world, "Control: That has done it. They are running!")
+    rout(world, data)
 
 
 @uncompiled

@@ -26,8 +26,10 @@ from games.spacecombat.data import Data, Ship
 from games.spacecombat.dogfight import Dogfighter
 from games.spacecombat.helm import Inset
 from games.spacecombat.spawning import Bounty, Player, spawn_raider
-from games.spacecombat.wrecks import wreck
+from games.spacecombat.victory import is_watching_grave, rout
+from games.spacecombat.wrecks import Grave, wreck
 
+_VIGIL = 3.0  # more seconds before the results, in which to see the flagship's pieces drift
 _ROUTE = np.array([(1, 0.2, 0), (0, -0.2, 1), (-1, 0.2, 0), (0, -0.2, -1)]) * 330  # a patrol's loop, in metres
 
 
@@ -82,6 +84,7 @@ def end_round(world: World, title: str, won: bool, lines: list[tuple[str, str]],
     if won:
         stats["score"] += round(10 * world.get(player, Health).hull)
         world.remove(player, Collider)  # so that no stray shot spoils it
+        delay += _VIGIL if is_watching_grave(world) else 0.0
     lines = [
         ("Score", f"{stats['score']:,}"),
         *lines,
@@ -89,7 +92,7 @@ def end_round(world: World, title: str, won: bool, lines: list[tuple[str, str]],
         ("Hits taken", str(stats["hits_taken"])),
         ("Time", clock(min(world.time, world.get(player, Player).died))),
     ]
-    world.set_resource(Outcome(title, won, stats["score"], table, lines=lines, delay=delay))
+    world.set_resource(Outcome(title, won, stats["score"] if won else None, table, lines=lines, delay=delay))
 
 
 @system(after=bring_raiders, formerly="TallySystem")
@@ -110,13 +113,13 @@ def count_shots(shots: Events[Fired], hits: Events[Hit], world: World, kind: Shi
 
 
 @system(after=count_shots, formerly="TallySystem")
-def answer_deaths(deaths: Events[Destroyed], world: World) -> None:
+def answer_deaths(deaths: Events[Destroyed], world: World, data: Data) -> None:
     player = world.first(Player)
     for death in deaths:
         if world.has(death.entity, Bounty):
             world.stats["kills"] += death.by == player
             world.stats["score"] += world.get(death.entity, Bounty).points
-        wreck(world, death.entity)
+        wreck(world, data, death.entity)
         if death.entity == player:
             _haunt(world, player)
 
@@ -152,9 +155,20 @@ def referee(
             _end_waves(world, data, "Ship lost", won=False)
     elif progress.beaten:
         _end_waves(world, data, "Gate secured", won=True)
+    elif felled and progress.number == len(data.waves) and not progress.waiting and _is_leaderless(world):
+        rout(world, data)
     elif felled and felled == len(world.rows(Dogfighter)) + len(progress.waiting):
         refit(world, data)
         world.emit(Cue("cleared"))
+
+
+@uncompiled
+def _is_leaderless(world: World) -> bool:
+    """Whether the last of the large raiders has just gone, and was a capital ship."""
+    large = world.entities(Dogfighter, SolidMesh).tolist()
+    if not large or any(world.get(ship, Health).hull > 0 for ship in large):
+        return False
+    return len(world.rows(Grave, Model)) > 0
 
 
 @uncompiled

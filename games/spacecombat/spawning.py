@@ -9,7 +9,7 @@ from engine import Array, Body, Model, Transform, Vec3, World, math3d, system
 from engine.ai import Avoid, Brain, Flee, Patrol, Pursue, Seek, Steering
 from engine.animation import Animator, blended
 from engine.collision import Collider, CollisionMesh, Solid, SolidMesh, radius_of
-from engine.ecs import Name
+from engine.ecs import Name, Vec2
 from engine.kits.combat import (
     Arsenal,
     Energy,
@@ -26,7 +26,22 @@ from engine.kits.combat import (
 from engine.kits.flight import Cruise, CruisePilot, Lead
 from engine.scene import AudioSource, Emitter, Environment, Parent, Sprite
 from games.spacecombat.asteroids import strew_asteroids
-from games.spacecombat.data import FOES, FRIENDS, GATE, HULLS, LARGE, ROCKS, SCENERY, WIRES, Data, Mission, Mount, Ship
+from games.spacecombat.data import (
+    FOES,
+    FRIENDS,
+    GATE,
+    GATE_MODEL,
+    HULLS,
+    LARGE,
+    ROCKS,
+    SCENERY,
+    WIRES,
+    Data,
+    Mission,
+    Mount,
+    Ship,
+    matte,
+)
 from games.spacecombat.dogfight import Dogfighter
 
 TARGETS = (FOES | ROCKS | GATE, FRIENDS | ROCKS | GATE)  # what each side's shots hit
@@ -37,7 +52,8 @@ class Player:
     died: float = np.inf  # the world time at which the ship was lost
     lull: float = 0.0  # seconds since it last hit a raider
     hunted: float = -np.inf  # the world time at which hunters were last sent after it
-    mouse: bool = False  # it turns toward the pointer
+    mouse: bool = False  # the mouse steers
+    stick: Vec2 = (0.0, 0.0)  # how far right and up the mouse has pushed it, in half heights of the window
 
 
 @dataclass
@@ -53,7 +69,7 @@ def trim_flaps(animator: Animator, drive: Cruise) -> None:
 
 def spawn_gate(world: World, mission: Mission, sky: Environment) -> None:
     world.set_resource(copy.deepcopy(sky))
-    shape, model = CollisionMesh.beside("spacecombat/gate.glb"), Model("spacecombat/gate.glb", layers=SCENERY)
+    shape, model = CollisionMesh.beside(GATE_MODEL), Model(matte(GATE_MODEL), layers=SCENERY)
     world.spawn(Transform(mission.gate), model, shape, Collider(shape.reach, layers=GATE), SolidMesh())
 
 
@@ -71,7 +87,7 @@ def spawn_ship(world: World, kind: Ship, place: Array, facing: Array, side: int,
     shape, rate = CollisionMesh.beside(kind.model), kind.turn_rate
     ship = world.spawn(
         Transform(place, math3d.look_rotation(facing), kind.scale),
-        Model(kind.model, kind.tint, layers=HULLS),
+        Model(matte(kind.model) if kind.large else kind.model, kind.tint, layers=HULLS),
         Body(),
         Cruise(kind.top_speed, kind.acceleration, (rate, rate, 1.6 * rate), speed=kind.top_speed * 0.6),
         Collider(shape.reach, layers=(FRIENDS, FOES)[side] | LARGE * kind.large),

@@ -24,6 +24,7 @@ class MissionState:
     sent: int = 0  # how many of its groups have arrived
     rings: int = 0  # how many of its rings have been passed
     wards: int = 0  # how many there were at the start
+    is_won: bool = False  # the last objective is met, and the raiders are leaving
     orders: str = ENGAGE
     downed: list[str] = field(default_factory=list)  # wingmen
     radio: str = ""

@@ -3,18 +3,19 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from engine import Actions, Body, Camera, Playtest, Transform, load_mesh, math3d
+from engine import Actions, Body, Camera, Model, Playtest, Transform, load_mesh, math3d
 from engine.ai import Brain, lay_route
 from engine.collision import Collider, CollisionMesh, Contact, SolidMesh, raycast
 from engine.kits.combat import Energy, Fired, Health, Hit, Homing, Projectile, Selection, WaveProgress, Weapon
 from engine.kits.combat.arsenal import Arsenal
 from engine.kits.flight import Cruise, CruisePilot
 from engine.platform.gamepads import Gamepads
-from engine.scene import ChaseCamera, MaterialOverride, OrbitCamera
+from engine.scene import ChaseCamera, OrbitCamera, Parent
 from games.spacecombat import SpaceCombat
-from games.spacecombat.cockpit import in_cockpit
+from games.spacecombat.cockpit import Gauge, in_cockpit
 from games.spacecombat.data import ROCKS, WIRES
 from games.spacecombat.dogfight import Dogfighter
+from games.spacecombat.fracture import Fragment
 from games.spacecombat.helm import Inset
 from games.spacecombat.spawning import Player, spawn_raider
 from tests.games.lazy import begun
@@ -81,6 +82,7 @@ def test_the_bot_wins_most_missions_and_the_flagship_costs_it_hull():
     assert won >= 4 and hurt >= 4
 
 
+@pytest.mark.slow
 def test_the_first_45_seconds_are_neither_empty_nor_fatal_with_hands_off():
     play = Playtest(SpaceCombat())
     play.app.stage.observe_from = 1 << 60
@@ -162,11 +164,11 @@ def test_each_raider_hurts_with_its_own_weapon(play, name, weapon):
 
 def test_the_flagship_blocks_by_its_shape_and_a_crash_hurts(play):
     flagship = play.dummy((0, 0, -400), "leviathan")
-    play.world.add(flagship, Transform((0, 0, -400), math3d.euler(np.pi / 2)))
+    play.world.add(flagship, Transform((0, 0, -400), math3d.euler(np.pi / 2), 1.7))
     play.own(Cruise).speed = 150.0
     assert play.until(lambda: play.world.events(Contact), 4)
     gap = math3d.length(play.own(Transform).position - (0, 0, -400))
-    assert 46 < gap < 90 < play.world.get(flagship, Collider).radius
+    assert 46 * 1.7 < gap < 90 * 1.7 < play.world.get(flagship, Collider).radius
     assert any(hit.target == play.ship and hit.source == flagship and not hit.weapon for hit in play.world.events(Hit))
 
 
@@ -180,14 +182,15 @@ def test_fighters_meet_by_their_shapes_and_not_their_spheres(play, above, meet):
     assert (play.own(Transform).position[2] < play.world.get(other, Transform).position[2]) != meet
 
 
-def test_a_destroyed_ship_leaves_a_hulk_that_tumbles_and_goes(play):
+def test_a_destroyed_fighter_leaves_its_pieces_which_tumble_and_go(play):
     play.world.emit(Hit(play.raider("reaver", (0, 0, -200)), 1e4))
     play.step(2)
-    (hulk,) = play.world.entities(MaterialOverride)
-    before = play.world.get(hulk, Transform).rotation.copy()
+    pieces = play.world.entities(Fragment).tolist()
+    assert [play.world.get(piece, Model).mesh.endswith("reaver.glb") for piece in pieces] == [True] * 3
+    before = play.world.get(pieces[0], Transform).rotation.copy()
     play.step(30)
-    assert math3d.angle_between(before, play.world.get(hulk, Transform).rotation) > 0.5
-    assert play.until(lambda: not play.world.alive(hulk), 4)
+    assert math3d.angle_between(before, play.world.get(pieces[0], Transform).rotation) > 0.5
+    assert play.until(lambda: not len(play.world.rows(Fragment)), 4)
 
 
 def test_asteroids_stop_ships():
@@ -222,7 +225,7 @@ def test_a_lost_ship_flies_on_unarmed_and_ignored_or_starts_again(play):
     assert play.own(Transform).position[2] < -200 and not play.outcome
     play.hold()
     play.press("enter")
-    assert play.screen == "Ship lost"
+    assert play.screen == "Ship lost" and play.outcome.score is None
     play.choose("Play again")
     assert play.world.get(play.world.first(Player), Health).hull > 0
 
@@ -246,15 +249,31 @@ def test_the_hud_and_the_debug_camera_tell_of_the_target(play):
     assert play.world.get(play.world.first(Inset), Camera).layers & WIRES
 
 
-@pytest.mark.parametrize(
-    ("switched", "across", "down", "turn"),
-    [(False, 0.9, 0.5, (0, 0)), (True, 0.51, 0.49, (0, 0)), (True, 0.9, 0.5, (0, -1)), (True, 0.5, 0.3375, (0.5, 0))],
-)
-def test_with_mouse_flight_the_ship_turns_toward_the_pointer(play, switched, across, down, turn):
-    play.press(*["z"] * switched)
-    play.app.point(across, down)
-    play.step(2)
-    assert play.own(Cruise).turn[:2] == pytest.approx(turn, abs=0.01)
+def test_the_mouse_steers_from_the_start_by_its_sensitivity_until_it_is_switched_off(play):
+    def turn_after(right, up):
+        play.app._router.move_mouse(right, up, play.app.comfort)
+        play.step(2)
+        turn = play.own(Cruise).turn[:2].copy()
+        play.tap("left")  # a key centres the stick
+        assert not play.own(Cruise).turn.any()
+        return turn
+
+    play.step()
+    assert play.app.capture_mouse and "Steer with the mouse" in play.texts()
+    assert turn_after(0.01, 0) == pytest.approx((0, 0))
+    assert turn_after(0, 0.235) == pytest.approx((0.5, 0), abs=0.01)
+    assert turn_after(3, 0) == pytest.approx((0, -1))
+    play.app.comfort.mouse_sensitivity, play.app.comfort.inverts_mouse = 2.0, True
+    assert turn_after(0, 0.1175) == pytest.approx((-0.5, 0), abs=0.01)
+    play.press("z")
+    assert turn_after(3, 0) == pytest.approx((0, 0)) and not play.app.capture_mouse
+
+
+def test_the_keys_are_w_a_s_d_and_the_originals_are_a_preset(play):
+    actions = "accelerate", "strafe_left", "decelerate", "strafe_right", "roll_left", "roll_right", "switch_missile"
+    for preset, keys in (("", "wasdqex"), ("original", "iqkeadn")):
+        play.app.controls.preset = preset
+        assert "".join(play.app.controls.inputs(action)[0] for action in actions) == keys
 
 
 def test_the_cockpit_turns_with_the_ship_and_a_lost_ship_is_seen_from_outside(play):
@@ -266,14 +285,18 @@ def test_the_cockpit_turns_with_the_ship_and_a_lost_ship_is_seen_from_outside(pl
     play.hold("up", "roll_left", "accelerate")
     play.step(30)
     assert eye() == pytest.approx(play.data.player.cockpit, abs=1e-6)
+    play.world.emit(Hit(play.ship, 200 + 260 / 2))
+    play.step(2)
+    shield, hull, energy, _ = (link.scale[0] for _, (_, link) in play.world.query(Gauge, Parent))
+    assert (shield / energy, hull / energy) == pytest.approx((0, 0.5), abs=0.01)
     play.world.emit(Hit(play.ship, 1e4))
     play.step(3)
-    assert eye()[2] > 25
+    assert eye()[2] > 25 and not len(play.world.rows(Gauge))
 
 
 def test_a_flight_starts_as_the_options_say():
-    world = Playtest(SpaceCombat(), mouse=True, cockpit=True).world
-    assert in_cockpit(world) and world.get(world.first(Player), Player).mouse
+    world = Playtest(SpaceCombat(), mouse=False, cockpit=True).world
+    assert in_cockpit(world) and not world.get(world.first(Player), Player).mouse
 
 
 def test_a_gamepad_drives_every_action(play):
@@ -333,7 +356,7 @@ def test_a_gamepad_drives_every_action(play):
     play.press("pad:y", "pad:back")
     assert play.screen == "Quit?"
     play.press("pad:b", "pad:x")
-    for_the_mouse = {"mouse", "point_up", "point_down", "point_left", "point_right"}
+    for_the_mouse = {"mouse", "mouse_up", "mouse_down", "mouse_left", "mouse_right"}
     assert play.screen == "Ship lost" and used | {"quit"} == set(play.app.controls.bindings) - for_the_mouse
 
 
@@ -352,6 +375,7 @@ def test_a_real_window_flies_and_fires(desktop):
     desktop.expect("")
     desktop.wait(lambda: np.array(desktop.picture()).mean() > 8, "the fade to end")
     desktop.keys("space", "m", "KP_Begin", "Left")
+    desktop.xdo("mousemove_relative", 60, 0)
     desktop.sync()
     desktop.keys("Escape")
     desktop.expect("Paused")

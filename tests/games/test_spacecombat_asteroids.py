@@ -4,12 +4,13 @@ from scipy.spatial.distance import cdist
 
 from engine import Transform
 from engine.collision import Collider, SolidMesh, sizes_of
-from games.spacecombat.asteroids import Asteroids, headroom, strew_asteroids
+from games.spacecombat.asteroids import Asteroids, headroom, register_rocks, strew_asteroids
 
 
 def test_rocks_fill_the_disc_but_keep_out_of_clearings_and_earlier_colliders(world):
     world.spawn(Transform((-400, 0, 0)), Collider(200.0))
-    strew_asteroids(world, Asteroids("sphere", 600, (5, 40), 50), 1000, [(400, 0, 0, 300)])
+    register_rocks([kind := Asteroids("sphere", 600, (5, 40), 50)])
+    strew_asteroids(world, kind, 1000, [(400, 0, 0, 300)])
     rows = world.rows(SolidMesh)
     places, radii = world.columns(Transform).position[rows], sizes_of(world, rows)[0]
     assert 450 < len(rows) < 580 and 5 <= radii.min() < radii.max() <= 40

@@ -1,6 +1,7 @@
 """Space Combat's campaign: each aim, the wing, what is carried between missions, and how the bot and the lazy fare."""
 
 import copy
+import itertools
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from engine import EngineError, Playtest, Transform, math3d
 from engine.ai import Brain
 from engine.animation import AnimationPlugin
 from engine.collision import Collider, SolidMesh
-from engine.kits.combat import Arsenal, DamageEffectPlugin, Health, Hit, Selection, Target, Weapon
+from engine.kits.combat import Arsenal, DamageEffectPlugin, Fired, Health, Hit, Selection, Target, Weapon
 from engine.kits.flight import Cruise
 from engine.physics import SpringArmPlugin
 from engine.runner import DIFFICULTIES, play_campaign
@@ -17,8 +18,10 @@ from engine.scene import CameraRigPlugin
 from games.spacecombat import SpaceCombat, bot
 from games.spacecombat.data import ROCKS
 from games.spacecombat.dogfight import Dogfighter
+from games.spacecombat.fracture import Fragment
 from games.spacecombat.spawning import Bounty, Player
-from games.spacecombat.state import Identity, MissionState, Voyage, Ward, Wingman
+from games.spacecombat.state import ORDERS, Identity, MissionState, Voyage, Ward, Wingman
+from games.spacecombat.victory import is_watching_grave
 from tests.games.lazy import begun, holding, play
 
 WATCH, CONVOY, NEEDLE, ANVIL, AMBUSH, GRAVEYARD, LEVIATHAN = range(7)
@@ -95,7 +98,21 @@ def test_an_escort_is_done_when_the_last_hauler_arrives():
         assert not mission.runner.outcome
         mission.world.get(hauler, Transform).position = mission.world.get(hauler, Voyage).end
         mission.run()
-    assert mission.runner.outcome.won and ("Protected", "3 of 3") in mission.runner.outcome.lines
+    assert mission.run(4).won and ("Protected", "3 of 3") in mission.runner.outcome.lines
+
+
+def test_raiders_who_are_left_fire_no_more_and_are_gone_before_the_mission_ends():
+    mission = Mission(NEEDLE)
+    mission.state.objective, mission.state.sent = 2, 0
+    mission.skip(7)
+    raiders = mission.world.entities(Dogfighter, Bounty).tolist()
+    mission.state.rings = len(mission.steps[2].places)
+    assert mission.run() is None and 0 < len(mission.world.rows(Dogfighter)) < len(raiders)  # the sentries cannot run
+
+    def fired():
+        return any(set(shot.owners) & set(raiders) for shot in mission.world.events(Fired))
+
+    assert play(mission.runner, 4, holding(), until=fired).won and not any(map(mission.world.alive, raiders))
 
 
 def test_bombers_go_for_the_station_which_must_be_held_for_its_time():
@@ -142,7 +159,9 @@ def test_the_flagship_comes_apart_only_by_its_parts_in_their_order():
         assert mission.skip(10) is mission.destroy(mission.named(part)) is None
         assert (world.get(flagship, Cruise).speed == 0, silo.ammo == 0) == (stopped, silenced)
     mission.skip(10)
-    assert mission.destroy(mission.named("reactor")).won and not world.alive(flagship)
+    assert mission.destroy(mission.named("reactor")) is None and not world.alive(flagship)
+    assert len(world.rows(Dogfighter, Bounty)) and mission.run(4).won and not len(world.rows(Bounty))
+    assert len(world.rows(Fragment)) >= 8 and is_watching_grave(world)
 
 
 def test_a_wingman_takes_each_order():
@@ -272,6 +291,42 @@ def test_a_wingman_does_not_win_the_escort_for_a_player_parked_among_the_haulers
     mission = Mission(CONVOY)
     mission.park(mission.world.get(mission.world.first(Ward), Transform).position + (0, 120, 0))
     assert not mission.run(200).won
+
+
+KEYS = ("gun", "missile", "accelerate", "decelerate", "up", "down", "left", "right", "roll_left", "roll_right")
+KEYS += ("strafe_left", "strafe_right", "strafe_up", "strafe_down")
+
+
+def fixed_strategies(mission):
+    """Keys to hold, an order for the wing, and a place to park or None. The likeliest to win come first."""
+    operation, world = mission.game.data.campaign[mission.state.mission], mission.world
+    places = [world.get(ward, Transform).position + (0, 220, 0) for ward in world.entities(Ward).tolist()[:1]]
+    places += [step.places[0] for step in operation.objectives if step.aim == "hide"]
+    places += [operation.start, (0, 0, 0), (0, 0, -900), (0, 2700, 0)]
+    orders = ORDERS if operation.wingmen else ORDERS[:1]
+    ways = [((), order, None) for order in orders]
+    ways += [(("gun", "missile"), order, place) for place in places for order in orders[:2]]
+    ways += [(keys, ORDERS[0], None) for count in (1, 2) for keys in itertools.combinations(KEYS, count)]
+    return ways + [((), order, place) for place in places for order in orders]
+
+
+def fly_fixed(mission, keys, order, place):
+    mission.state.orders = order
+    if place is not None:
+        mission.park(place)
+    return mission.run(600, *keys)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(CONVOY, LEVIATHAN + 1))
+def test_no_fixed_strategy_wins_a_later_mission(number):
+    """Each order, each key and pair of keys held, and each parking place. A held mouse steers as a held key does."""
+    mission = Mission(number, seed=number)
+    start = mission.world.checkpoint()
+    for way in fixed_strategies(mission):
+        mission.world.restore(start)
+        mission.state = mission.world.resource(MissionState)
+        assert not fly_fixed(mission, *way).won, way
 
 
 @pytest.mark.slow

@@ -60,7 +60,7 @@ def test_a_mission_is_added_by_data_alone(folder):
     play = Playtest(game, progress={"mission": 7})
     play.step(10)
     play.world.emit(Hit(play.world.entities(Dogfighter, SolidMesh).item(), 1e4))
-    assert play.until(lambda: play.outcome, 1) and play.outcome.won
+    assert play.until(lambda: play.outcome, 4) and play.outcome.won  # the Wasp has up to three seconds to run
     play.choose("Finish")
     assert play.screen == "The end"
 

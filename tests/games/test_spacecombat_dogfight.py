@@ -19,6 +19,7 @@ STATES = {
 @pytest.fixture
 def duel(world):
     """A fighter that cannot move, at the origin, and a way to put its enemy somewhere on +X."""
+    world.warn_of_unserved = False
     world.set_systems([*TargetPlugin().systems(), dogfight_by(STATES), wander_by_chance, steer])
     goals = Patrol(point=(0, 0, 9e3)), Seek(), Flee(), Pursue()
     mind = Brain(), Target(range=500, interval=0), Dogfighter(80, 100, 300)
