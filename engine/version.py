@@ -1,3 +1,3 @@
 """The version of Centari, which the build reads from here."""
 
-VERSION = "0.3.0.dev0"
+VERSION = "0.3.0"

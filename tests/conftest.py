@@ -29,7 +29,10 @@ def home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def world():
-    return World(seed=1, max_entities=1 << 14)
+    """For trying a few systems alone, beside components that others would serve."""
+    world = World(seed=1, max_entities=1 << 14)
+    world.warn_of_unserved = False
+    return world
 
 
 @pytest.fixture

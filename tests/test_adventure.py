@@ -109,8 +109,8 @@ def test_a_player_hears_the_opening_talks_to_oda_and_goes_on_from_a_save():
     story = play.world.resource(Story)
     assert play.until(lambda: story.goal.startswith("Speak to Oda"), 1) and not story.is_in_cutscene
     put_hero(play, play.world.get(find_in_level(play.world, "oda"), Transform).position + (0, 0.2, 1.5))
-    for key in ("e", "e", "enter", "enter"):
-        play.step(3)
+    for key in ("e", "e", "enter"):
+        play.step(20)
         play.press(key)
     assert play.until(lambda: story.goal.startswith("Ask Bram"), 1)
 

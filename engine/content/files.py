@@ -32,10 +32,10 @@ def beside(owner: Path, name: str) -> Path:
         parts = parts[-1:]  # a place on its author's machine: only the file's own name means anything here
     path = owner.parent
     for part in parts:
-        entries = sorted(path.iterdir()) if path.is_dir() else []
+        entries = sorted(path.iterdir()) if os.path.isdir(path) else []  # noqa: PTH112
         same = [entry for entry in entries if unicodedata.normalize("NFC", entry.name).casefold() == part]
         path = next((entry for entry in same if entry.name in name), same[0] if same else path / part)
-    if not path.is_file():
+    if not is_file(path):
         raise EngineError(f"{owner}: it refers to {name!r}, which is not in its folder")
     return path
 

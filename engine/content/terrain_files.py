@@ -1,6 +1,7 @@
 """Height maps, and the `.terrain` file that makes one a model."""
 
 import io
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -49,6 +50,8 @@ class TerrainFile:
     def __post_init__(self) -> None:
         if not self.heights.strip():
             raise ValueError("heights must name a picture")
+        if not 0 <= self.cliff_slope <= math.pi / 2:
+            raise ValueError("cliff_slope is from 0 to 90 degrees")
         if self.lowest >= self.highest:
             raise ValueError("highest must be above lowest")
 

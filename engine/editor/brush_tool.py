@@ -17,7 +17,7 @@ _HINTS = {
     "Smooth": "Hold the left button to even the ground out.",
     "Flatten": "Hold the left button to bring the ground to the height at which you began.",
     "Paint": "Hold the left button to lay the layer. Their colours are in the .terrain file.",
-    "Strew": "Hold the left button to add copies, and Shift with it to take them away.",
+    "Strew": "Hold the left button to add copies, and Shift to take them away. They show within `far` of the camera.",
 }
 
 
@@ -31,11 +31,12 @@ class BrushTool:
 
     def draw_settings(self) -> None:
         brush = self.brush
-        for kind in (*SCULPTING, *PAINTING):
-            if imgui.radio_button(kind, brush.kind == kind):
-                brush.kind = kind
-            imgui.same_line()
-        imgui.new_line()
+        for row in (SCULPTING, PAINTING):
+            for kind in row:
+                if imgui.radio_button(kind, brush.kind == kind):
+                    brush.kind = kind
+                imgui.same_line()
+            imgui.new_line()
         imgui.push_item_width(-70)
         _, brush.radius = imgui.slider_float(
             "Radius", brush.radius, 0.5, 60, "%.1f m", imgui.SliderFlags_.logarithmic.value

@@ -33,6 +33,7 @@ from engine.scene import Effect, Model, Transform
 from engine.ui import Canvas
 
 BAR, LEFT, RIGHT, BOTTOM, STATUS = 36, 230, 340, 150, 44  # pixels
+_NEAR_THE_MESH = 4.0  # metres, within which each end of a path must be
 _FIXED = (imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.no_resize | imgui.WindowFlags_.no_move).value
 
 
@@ -137,6 +138,8 @@ class Editor(Workspace):
             self.browser.thumbnails.draw_next(self.level)
         if self.app.watcher:
             self.app.watcher.poll(self.app.runner.world, self._pane)
+        if not self.playing and (notices := self.app.screens.take_notices()):
+            self.message = " ".join(notices)
         if self.playing and self.playing.is_paused:
             self.playing.study()
 
@@ -169,8 +172,12 @@ class Editor(Workspace):
         elif navmesh:
             draw_navigation(self.app.canvas, world)
         if navmesh and len(ends := self.selected()) == 2:
-            way = navmesh.find_path(*(world.get(end, Transform).position for end in ends), or_nearest=True)
-            draw_path(self.app.canvas, [] if way is None else way + (0, 0.1, 0), "#fff060")
+            start, goal = (navmesh.nearest(world.get(end, Transform).position, _NEAR_THE_MESH) for end in ends)
+            way = None if start is None or goal is None else navmesh.find_path(start, goal)
+            if way is None:
+                self.message = "There is no way on foot between those two."
+            else:
+                draw_path(self.app.canvas, way + (0, 0.1, 0), "#fff060")
         if not self.playing and self.view.tool == BRUSH and (rim := self.view.brush_tool.rim) is not None:
             draw_path(self.app.canvas, rim, "#fff060")
         mark(self.app.canvas, world, self.selected())

@@ -67,6 +67,7 @@ def field_widget(part: Any, name: str, *, written: Any = None, names: Sequence[s
 
 def _typed(label: str, text: str, hint: str) -> Any:
     is_entered, text = imgui.input_text_with_hint(label, hint, text, ON_ENTER)
+    imgui.set_item_tooltip('As in the file, with text in quotes: ["a", "b"] or { name = 1 }')
     if not is_entered or not text.strip():
         return None
     try:

@@ -8,9 +8,9 @@ from engine import math3d
 from engine.content import meshes, read_data, write_atomically
 from engine.content.terrain import TerrainMesh
 from engine.content.terrain_files import SUFFIX, TerrainFile
-from engine.ecs import code
+from engine.ecs import code, row_of
 from engine.editor.brushes import SCULPTING, GroundBrush
-from engine.editor.level_editing import LevelEditing, free_name
+from engine.editor.level_editing import LevelEditing, corners, free_name
 from engine.editor.pictures import WHITE, as_png, is_terrain
 from engine.editor.poses import plain
 from engine.errors import EngineError
@@ -18,6 +18,7 @@ from engine.kernel import Array
 from engine.scene import Model, Scattering, Transform
 
 _CORNERS, _PIXELS = 129, 256  # on a side of a new height map, and of a new paint or mask
+_SMALL, _TOUCHING = 16.0, 0.3  # metres: the widest thing that rises with the ground, and how near to it it must be
 _NEW_TERRAIN = """version = 1
 size = 128 # metres on a side
 heights = "{stem}-heights.png"
@@ -123,6 +124,33 @@ class Surface:
         round_it = at + math3d.forward(math3d.euler(np.linspace(0, 2 * np.pi, 49))) * self._brush.radius
         return self._pose.position + math3d.rotate(self._pose.rotation, self._on_ground(round_it) * self._pose.scale)
 
+    def _height_under(self, place: Array) -> float:
+        """In the world's frame."""
+        pose = self._pose
+        own = math3d.unrotate(pose.rotation, place - pose.position) / pose.scale
+        return float(pose.position[1] + self._on_ground(own[None])[0, 1] * pose.scale[1])
+
+    def _standing_near(self, at: Array) -> dict[str, float]:
+        """The small things within the brush that are on the ground, with the height of the ground under each."""
+        shown, pose, found = self._level.shown, self._pose, {}
+        middle = pose.position + math3d.rotate(pose.rotation, at * pose.scale)
+        entities = shown.world.entities(Transform, without=Scattering)
+        offsets = shown.world.columns(Transform).position[row_of(entities)] - middle
+        for entity in entities[math3d.length(offsets * (1, 0, 1)) < self._brush.radius * pose.scale.max() + 1].tolist():
+            if "/" not in (path := shown.paths.get(entity, "/")):
+                place, box = shown.pose(path).position, corners(shown.world, entity).reshape(-1, 3)
+                ground, foot = self._height_under(place), min([place[1], *box[:, 1]])
+                is_small = not len(box) or np.ptp(box[:, ::2], axis=0).max() < _SMALL
+                if is_small and foot - _TOUCHING < ground < place[1] + _TOUCHING:
+                    found[path] = ground
+        return found
+
+    def _carry(self, standing: dict[str, float]) -> None:
+        poses = {path: self._level.shown.pose(path) for path in standing}
+        for path, pose in poses.items():
+            pose.position[1] += self._height_under(pose.position) - standing[path]
+        self._level.place(poses)
+
     def dab(self, at: Array, seconds: float, *, level: float = 0.0, is_reversed: bool = False) -> None:
         brush, document, name = self._brush, self._level.document, self._picture
         if brush.kind in SCULPTING:
@@ -132,7 +160,9 @@ class Surface:
                 file.metres(pixels / WHITE), weights, seconds, level=level, is_reversed=is_reversed
             )
             shares = np.clip((heights - file.lowest) / (file.highest - file.lowest), 0, 1)
+            standing = self._standing_near(at)
             document.paint(name, np.round(shares * WHITE).astype(np.uint16))
+            self._carry(standing)
             return
         if brush.kind == "Paint" and not (name := read_data(name, TerrainFile).paint):
             raise EngineError(f"{self._ground}: it names no picture under paint")

@@ -36,9 +36,10 @@ class Playing(Session):
             runner.begin(Round(runner.seed, {}))
         levels = runner.world.find_resource(Levels)
         if level and not replay and levels and level.name not in [one.level for one in levels.requests]:
-            if any(one.what == "change" for one in levels.requests):
-                change_level(runner.world, level.name, remember=False)
-                self._entering = [f"change_level(runner.world, {level.name!r}, remember=False)"]
+            if arrivals := [one.at for one in levels.requests if one.what == "change"]:
+                at = next((name for name in (*arrivals, "start") if name in level.shown.entities), "")
+                change_level(runner.world, level.name, at=at, remember=False)
+                self._entering = [f"change_level(runner.world, {level.name!r}, at={at!r}, remember=False)"]
             else:  # the game adds its level to what it has spawned, and so this one is added in place of that
                 levels.requests.clear()
                 add_level(runner.world, level.name)

@@ -14,6 +14,8 @@ from engine.ecs import World
 from engine.editor.browser import files_in
 from engine.editor.level_editing import LevelEditing
 from engine.editor.playing import Playing, described
+from engine.editor.tables import value_at
+from engine.editor.writing import rewritten
 from engine.errors import EngineError
 from engine.levels.changing import KnowsComponents
 from engine.runner import Replay
@@ -72,10 +74,13 @@ class Workspace:
         self.message = "The work that was not saved is back." if self.level.document.is_unsaved else ""
 
     def new_level(self, name: str) -> None:
+        """It has the open level's prefabs and sky, and an entity at which play starts."""
         name = f"{self.app.game.name}/{name.strip().removesuffix('.toml')}.toml"
         if not re.fullmatch(r"[\w -]+", Path(name).stem) or ".." in name or (self.folders[0] / name).exists():
             raise EngineError(f"{name}: a new level needs a name of letters and digits that no file has yet")
-        write_atomically(self.folders[0] / name, b"[entities]\n")
+        last = self.level.document.table if self.level else {}
+        table = {key: value for key in ("prefabs", "environment") if (value := value_at(last, [key]))}
+        write_atomically(self.folders[0] / name, rewritten("", {}, table | {"entities": {"start": {}}}).encode())
         self.open(name)
 
     def play(self, replay: Replay | None = None) -> None:

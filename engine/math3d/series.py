@@ -250,7 +250,7 @@ def cosh(x: float) -> float:
 @kernel(lean=True)
 def tanh(x: float) -> float:
     """The hyperbolic tangent."""
-    growth = expm1(2 * abs(x))
+    growth = expm1(2 * min(abs(x), 21.0))
     return math.copysign(1.0 if abs(x) > 20 else growth / (growth + 2), x)
 
 

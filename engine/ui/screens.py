@@ -130,6 +130,11 @@ class Screens:
         """Show a line for a while, over everything."""
         self._notices = [*(notice for notice in self._notices[-2:] if notice[0] != message), (message, seconds)]
 
+    def take_notices(self) -> list[str]:
+        """Those that are showing, for a program that shows them in its own way."""
+        notices, self._notices = self._notices, []
+        return [message for message, _ in notices]
+
     def warn(self, message: str) -> None:
         """Show a problem for longer, and on the terminal too."""
         print(message, file=sys.stderr)

@@ -1,5 +1,6 @@
 """The game: its parts wired together, its scenery's meshes, and its menus."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from engine import Game, Plugin, System, World
@@ -12,7 +13,7 @@ from engine.kits.nature import broadleaf, conifer, flower, grass, stone, water
 from engine.levels import LevelPlugin
 from engine.navigation import NavAgentPlugin
 from engine.physics import PersonCameraPlugin, Physics, RagdollPlugin
-from engine.scripts import Answer
+from engine.scripts import Answer, Dialogue
 from engine.ui import Canvas, DialogueBox, Panel, Theme
 
 from .bot import Traveller
@@ -92,7 +93,15 @@ class LakeLight(Game):
         return [LevelPlugin(components=IN_LEVELS), *bodies, *looks, *heroes, *fights, *places]
 
     def panels(self) -> list[Panel]:
-        return [Shop(self.app), DialogueBox(self.app)]
+        return [Shop(self.app), DialogueBox(self.app, go_on=lambda: f"Continue ({self.app.controls.hint('use')})")]
+
+    def shortcuts(self) -> dict[str, Callable[[], object]]:
+        return {"use": self._read_on}
+
+    def _read_on(self) -> None:
+        dialogue = self.app.world.find_resource(Dialogue)
+        if dialogue and (line := dialogue.line_for(self.app.player)) and not line.choices:
+            self.app.send(Answer(line.number))
 
     def context(self, world: World) -> str:
         return "" if is_busy(world, world.get(hero_of(world, self.app.player), Hero)) else "walking"

@@ -28,6 +28,7 @@ class Hero:
     potions: int = 1
     at_hand: Entity = NOBODY  # what they could use now
     is_shopping: bool = False
+    busy_until: float = 0.0  # so that the key which ends a talk does not begin another
     talk: ScriptHandle = field(default_factory=ScriptHandle)
     down_for: float = 0.0
     firm_ground: Vec3 = (0.0, 0.0, 0.0)  # where they lately stood
@@ -55,7 +56,9 @@ def spawn_hero(world: World, player: int) -> None:
         CarriedOver(),
     )
     follow = ThirdPersonCamera(hero, pitch=-0.28, distance=6)
-    world.add(hero, Hero(player, world.spawn(Transform(), Camera(fov=55, player=player), follow, CarriedOver())))
+    world.add(
+        hero, Hero(player, world.spawn(Transform(), Camera(fov=55, player=player, active=False), follow, CarriedOver()))
+    )
 
 
 @system(phase="input")
@@ -112,7 +115,9 @@ def reaching(
     for thing, (_usable, theirs) in world.query(Usable, Transform):
         if (distance := math3d.length(theirs.position - pose.position)) < nearest and not story.is_in_cutscene:
             nearest, hero.at_hand = distance, thing
-    if hero.at_hand != NOBODY and actions.player(hero.player).pressed("use") and not is_busy(world, hero):
+    if is_busy(world, hero):
+        hero.busy_until = world.time + 0.3
+    elif hero.at_hand != NOBODY and actions.player(hero.player).pressed("use") and world.time > hero.busy_until:
         world.emit(Used(hero.at_hand, me, hero.player))
 
 
@@ -142,7 +147,8 @@ def keeping_safe(hero: Hero, pose: Transform, walker: Character, _: Without[Ragd
     if pose.position[1] < TOO_DEEP:
         pose.position = hero.firm_ground
         world.emit(Jumped(me))
-        world.emit(Hit(me, 0.5))
+        if world.get(me, Health).hull > 0.5:  # a ducking never kills
+            world.emit(Hit(me, 0.5))
     elif walker.grounded and pose.position[1] > -0.2 and world.tick % 30 == 0:
         hero.firm_ground = pose.position - walker.velocity * (0.15, 0, 0.15) + (0, 0.3, 0)  # a step back from any edge
 

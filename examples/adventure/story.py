@@ -1,6 +1,6 @@
 """The story, from the traveller's coming to the lighting of the lamp."""
 
-from engine import Entity, Outcome, Transform, World, math3d, script
+from engine import Camera, Entity, Outcome, Transform, World, math3d, script
 from engine.animation import Animator, Tween
 from engine.kits.combat import Destroyed, Health
 from engine.levels import CarriedOver, LevelEntered, Levels, change_level, find_in_level
@@ -35,6 +35,7 @@ async def entering(world: World, level: str, at: str) -> None:
     change_level(world, level, at=at)
     await next_event(LevelEntered, level=level)
     for _, (hero, pose) in world.query(Hero, Transform):
+        world.get(hero.camera, Camera).active = True
         hero.waystone = hero.firm_ground = pose.position
         world.get(hero.camera, ThirdPersonCamera).yaw = math3d.bearing(math3d.forward(pose.rotation))
 

@@ -18,6 +18,7 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.filterwarnings("ignore:.*no system serves it")
 def test_the_three_rules_match_brute_force(layout):
     rng, world = np.random.default_rng(3), World(max_entities=512)
     world.set_systems([wander_by_chance, steer, FlockSystem()])
@@ -46,6 +47,7 @@ def test_a_flock_comes_to_fly_one_way():
 
 
 @pytest.mark.parametrize("wanted", [(30, 40, 0), (0, 0, 50)])
+@pytest.mark.filterwarnings("ignore:.*no system serves it")
 def test_a_boid_speeds_up_within_its_limit_and_faces_its_way(wanted):
     world, pose, body = World(max_entities=4), Transform(), Body()
     world.set_systems([drive_boids])

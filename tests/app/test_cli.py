@@ -29,7 +29,8 @@ def test_a_replay_of_several_rounds_ends_by_itself_with_the_same_report(run):
     second = run("--replay a")
     assert first["stats"]["wins"] == 4 and first["ticks"] == 300 and set(first["systems"]) == {"Walking", "move_bodies"}
     assert all(first[key] == second[key] for key in ("ticks", "state_hash", "entities", "stats"))
-    assert Image.open("s.png").size == (320, 200)
+    with Image.open("s.png") as picture:
+        assert picture.size == (320, 200)
     assert run("--autoplay --ticks 300 --seed 8 --goal 2")["state_hash"] != first["state_hash"]
 
 

@@ -29,7 +29,8 @@ def test_a_gamepad_pauses_and_resumes(start):
     play = start()
     play.press("pad:a", "pad:start")
     tick = play.world.tick
-    play.step(9)
+    with pytest.warns(UserWarning, match="ran no tick"):
+        play.step(9)
     assert (play.screen, play.world.tick) == ("Paused", tick)
     play.press("pad:b")
     assert play.screen == "" and play.world.tick > tick

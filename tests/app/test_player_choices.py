@@ -122,3 +122,9 @@ def test_a_test_chooses_from_a_screen_of_panels():
     play.app.screens.push(PanelScreen(Panel(Button("Done", play.app.screens.pop))))
     play.choose("Done")
     assert play.screen == ""
+
+
+def test_a_game_with_no_presets_reads_its_own_settings_without_a_word(tmp_path, capsys):
+    for _ in range(2):
+        Playtest(Sample(), folder=tmp_path).app.save_settings()
+    assert capsys.readouterr().err == ""

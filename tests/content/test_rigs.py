@@ -93,6 +93,7 @@ def test_a_damaged_skin_or_clip_is_refused_by_file_and_place(tmp_path, change, w
         load_mesh(arm(tmp_path / "arm.glb", change))
 
 
+@pytest.mark.filterwarnings("ignore:.*lacks TEXCOORD_0")
 def test_quantised_positions_and_a_webp_texture_load(tmp_path):
     writer = Writer()
     Image.new("RGB", (2, 2), "blue").save(webp := io.BytesIO(), "WebP", lossless=True)

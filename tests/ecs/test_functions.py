@@ -211,7 +211,8 @@ def test_machine_code_is_kept_until_a_helper_changes_or_the_file_is_damaged(tmp_
 
     (tmp_path / "main.py").write_text(SCRIPT)
     said = [run(1, "main.py"), run(1, "main.py"), run(1, "-c", SCRIPT), run(2, "main.py")]
-    assert said == ["1.0 1 True\n", "1.0 0 False\n", "1.0 0 False\n", "2.0 1 True\n"]
+    # With -c its classes have other names, so it is translated again, to the same machine code.
+    assert said == ["1.0 1 True\n", "1.0 0 False\n", "1.0 0 True\n", "2.0 1 True\n"]
     for path in (tmp_path / "systems").iterdir():
         path.write_bytes(path.read_bytes()[:-40])
     assert run(2, "main.py") == "2.0 1 True\n"

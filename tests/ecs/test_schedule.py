@@ -167,7 +167,8 @@ def test_a_processor_that_takes_no_dt_is_given_none(world):
     assert world.stats["runs"] == 1
 
 
-def test_an_unserved_component_warns_once_and_names_its_plugin(world):
+def test_an_unserved_component_warns_once_and_names_its_plugin():
+    world = World()
     world.spawn(Transform(), Weapon())
     with pytest.warns(UserWarning, match="Weapon, but no system serves it: add WeaponPlugin") as caught:
         world.step()

@@ -1,6 +1,7 @@
 import random
 import re
 import runpy
+import sys
 import tomllib
 
 import numpy as np
@@ -13,10 +14,12 @@ from engine.ecs.assets import assets_of_new_app
 from engine.editor.level_editing import LevelEditing
 from engine.editor.poses import angles_of
 from engine.editor.thumbnails import SIDE
+from engine.editor.workspace import Workspace
 from engine.editor.writing import rewritten
 from engine.errors import EngineError
 from engine.levels import LevelPlugin, change_level
 from engine.navigation import NavMesh
+from engine.physics import Character
 from engine.scene import Environment, Light
 from tests.desktop import ROOT
 
@@ -229,3 +232,20 @@ def test_the_guides_program_adds_lamps_to_the_open_level(tmp_path, monkeypatch):
     with level.shown.world.assets:
         level.look_outside()
     assert level.shown.pose("lamp_2").position.tolist() == [9, 1, 0]
+
+
+def test_a_new_level_has_the_last_ones_prefabs_and_is_played_from_its_start(tmp_path, monkeypatch):
+    new_project(tmp_path / "isle", "first-person")
+    monkeypatch.syspath_prepend(tmp_path / "isle")
+    workspace = Workspace(runpy.run_path(str(tmp_path / "isle/game.py"))["Gems"](), "game", None)
+    del sys.modules["hero"]
+    with workspace.app.runner.assets:
+        workspace.open("isle/island.toml")
+        workspace.new_level("cove")
+        workspace.level.insert("gem", {"like": "gem"})
+        workspace.level.set(["start"], ["Transform", "position"], [7, 20, 3])
+        workspace.play()
+        workspace.playing.step({})
+    world = workspace.world
+    assert world.get(world.first(Character), Transform).position == pytest.approx((7, 20, 3), abs=0.01)
+    assert world.resource(Environment).hour == 15

@@ -58,6 +58,16 @@ def test_strokes_are_undone_in_turn_with_other_changes_and_past_a_save(level):
     assert level.document.is_unsaved
 
 
+def test_what_stands_on_the_ground_rises_with_it_and_the_rest_stays(level):
+    level.insert("start", {"Transform": {"position": [0, 0, 3]}})
+    level.document.end_gesture()
+    dab(level, "Raise", 0, 0)
+    rises = [level.shown.pose(path).position[1] for path in ("start", "crate", "lamp", "floor")]
+    assert rises == pytest.approx([3, 3, 4, -1], abs=2e-3)
+    level.document.undo()
+    assert level.shown.pose("start").position[1] == 0
+
+
 def test_smoothing_gives_the_mean_of_the_neighbours(level):
     dab(level, "Raise", 0, 0)
     mean = np.mean(heights((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)))
@@ -96,7 +106,8 @@ def test_a_height_map_that_changes_outside_is_asked_about(project, level, keep_m
     Image.new("L", (129, 129)).save(file := project / "assets/isle/island-ground-heights.png")
     with pytest.raises(EngineError, match="changed outside"):
         level.document.save()
-    assert Image.open(file).mode == "L"
+    with Image.open(file) as theirs:
+        assert theirs.mode == "L"
     level.document.settle(keep_mine=keep_mine)
     level.document.save()
     assert load_mesh(GROUND).height_at(0, 0) == pytest.approx(height, abs=2e-3) == heights((0, 0))[0]
@@ -121,7 +132,12 @@ def test_a_terrain_is_dragged_in_and_raised_with_the_pointer(desk):
 
 @pytest.mark.parametrize(
     ("line", "problem"),
-    [("lowest = 99", "above lowest"), ("version = 2", "version"), ('paint = "none.png"', "none.png: no such file")],
+    [
+        ("cliff_slope = 400", "0 to 90"),
+        ("lowest = 99", "above lowest"),
+        ("version = 2", "version"),
+        ('paint = "none.png"', "none.png: no such file"),
+    ],
 )
 def test_a_mistake_in_a_terrain_file_is_named(tmp_path, line, problem):
     Image.new("L", (4, 4)).save(tmp_path / "h.png")

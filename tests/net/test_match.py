@@ -159,6 +159,7 @@ def test_a_search_finds_a_host(table):
     assert (offer.game, offer.name, offer.present, offer.players, offer.locked) == ("sample", "Ann", 1, 4, False)
 
 
+@pytest.mark.filterwarnings("ignore:.*no system serves it")
 def test_the_sync_test_names_what_a_system_keeps():
     class Forgetful(System):
         def __init__(self):

@@ -29,7 +29,7 @@ def together(plays, condition):
     while not condition():
         assert time.monotonic() < deadline, [play.screen for play in plays]
         for play in plays:
-            play.step()
+            play.app.step()
 
 
 def test_from_the_title_through_a_match_to_a_rematch_and_back(monkeypatch):
@@ -135,6 +135,7 @@ def test_a_mistake_in_the_flags_is_one_line(flags, words):
         Jog().main(["--headless", *flags.split()])
 
 
+@pytest.mark.filterwarnings("ignore:the world ran no tick")
 def test_a_game_that_is_not_hosted_opens_no_socket(monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
     play = Playtest(Jog(), menus=True)

@@ -22,6 +22,7 @@ def test_a_pendulum_has_its_period(world, run, kind):
     assert pose.position == pytest.approx((-0.1, 5, 0), abs=0.005)
 
 
+@pytest.mark.filterwarnings("ignore:.*only one limit")
 def test_a_motor_turns_a_hinge_the_right_way_up_to_its_limit(world, run):
     entity, pose = bob(
         world, (0, 5, 0), joint := Joint("hinge", speed=1, strength=50, high=1.2), turn=math3d.euler(0.5)

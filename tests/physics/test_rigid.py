@@ -134,6 +134,7 @@ def test_friction_bounce_damping_forces_and_impulses_follow_their_formulas(world
     assert where(world, sliding)[0] == pytest.approx(16 / (2 * 0.4 * G), rel=0.03)
 
 
+@pytest.mark.filterwarnings("ignore:a RigidBody is slowed")
 def test_layers_let_bodies_pass_and_a_fast_one_never_tunnels(world, run):
     ghost = crate(world, (0, 1, 0), mask=2)
     wall = world.spawn(Transform((20, 5, 0)), Collider(0, (0.02, 3, 3)), RigidBody(mass=1e3, gravity_scale=0))

@@ -5,6 +5,7 @@ get their new code in place, so every reference to them sees it.
 """
 
 import ast
+import contextlib
 import copy
 import gc
 import sys
@@ -25,7 +26,7 @@ Undo = list[Callable[[], object]]
 
 class LiveCode:
     def __init__(self) -> None:
-        self.modules: dict[Path, tuple[ModuleType, ast.Module]] = {}  # each with the source that it runs
+        self.modules: dict[Path, tuple[ModuleType, bytes]] = {}  # each with the source that it runs
         self._seen: set[str] = set()
         self._versions: list[Undo] = []  # how to take back each edit
 
@@ -39,22 +40,23 @@ class LiveCode:
         for name in sys.modules.keys() - self._seen:
             self._seen.add(name)
             file = getattr(module := sys.modules[name], "__dict__", {}).get("__file__") or ""
-            if file.endswith(".py") and portable.is_makers_file(name, file) and (tree := _parsed_if_sound(Path(file))):
-                self.modules[Path(file)] = module, tree
+            if file.endswith(".py") and portable.is_makers_file(name, file):
+                with contextlib.suppress(OSError):
+                    self.modules[Path(file)] = module, Path(file).read_bytes()
 
     def reload(self, path: Path) -> list[int]:
         """Returns the changed lines that cannot take effect until the next start. After an error, nothing changes."""
         (module, old), undo = self.modules[path], Undo()
         undo.append(partial(self.modules.__setitem__, path, (module, old)))
         try:
-            new = ast.parse(path.read_bytes(), str(path))
+            new = ast.parse(text := path.read_bytes(), str(path))
             functions = _functions_from(path)
             _swap_code(functions, compile(new, str(path), "exec", dont_inherit=True), undo)
-            left = list(_Edit(module, path, functions, undo).apply(old.body, new.body, module))
+            left = list(_Edit(module, path, functions, undo).apply(ast.parse(old).body, new.body, module))
         except Exception as error:
             _take_back(undo)
             raise EngineError(self.describe(error, path)) from None
-        self.modules[path] = module, new
+        self.modules[path] = module, text
         self._versions.append(undo)
         switches.edition += 1
         return left
@@ -71,13 +73,6 @@ class LiveCode:
         if isinstance(error, SyntaxError):
             place = f"{error.filename}:{error.lineno}: "
         return f"{place}{type(error).__name__}: {getattr(error, 'msg', error)}; the old code runs on"
-
-
-def _parsed_if_sound(path: Path) -> ast.Module | None:
-    try:
-        return ast.parse(path.read_bytes())
-    except (OSError, SyntaxError):
-        return None
 
 
 def _take_back(undo: Undo) -> None:

@@ -106,7 +106,8 @@ class ControlsScreen(Screen):
         if selected and self.waiting:
             x = canvas.text(canvas.translated("Press a key or button"), (x, y), 16, theme.warning, "right").x
         elif action == _PRESET:
-            x = canvas.text(canvas.translated(controls.preset.capitalize() or "Standard"), (x, y), 17, None, "right").x
+            preset = controls.preset.replace("_", " ").capitalize() or "Standard"
+            x = canvas.text(canvas.translated(preset), (x, y), 17, None, "right").x
         elif action != _RESET:
             for name in controls.inputs(action)[:4][::-1]:
                 color = theme.accent if device_of(name).startswith("pad") else None

@@ -51,6 +51,8 @@ class GameApp(App):
         vars(game)["app"] = self
         self.hud = self._draw_hud
         self.context = lambda world: self.game.context(world)
+        if isinstance(game.menu_style, type):
+            raise EngineError(f"menu_style is an instance: write {game.menu_style.__name__}()")
         self.screens.menu_style = game.menu_style
         self.capture_mouse = game.captures_mouse
         self.inspector.extra = game.debug

@@ -14,6 +14,8 @@ from engine.input.bindings import under_present_names
 from engine.runner import Storage
 from engine.ui import Item, choice
 
+_STANDARD = "standard"  # what the settings call the usual inputs
+
 
 class Preferences:
     """Making it gives the app and the game's options what is stored."""
@@ -42,10 +44,10 @@ class Preferences:
         controls = self._app.controls
         changed = under_present_names(self.settings.bindings, controls.bindings)
         controls.changed = {action: keys for action, keys in changed.items() if action in controls.bindings}
-        if self.settings.preset is None and self.settings.bindings:
+        if self.settings.preset:
+            controls.preset = "" if self.settings.preset == _STANDARD else self.settings.preset
+        elif self.settings.bindings:
             controls.preset = self._game.former_preset
-        else:
-            controls.preset = self.settings.preset or ""
 
     def take_language(self) -> None:
         """Give the canvas the player's, once the game's folders are known."""
@@ -74,7 +76,7 @@ class Preferences:
         }
         self.settings.bindings = unknown | controls.changed
         if len(controls.presets) > 1:
-            self.settings.preset = controls.preset
+            self.settings.preset = controls.preset or _STANDARD
         self._file.save()
 
     def _ignore_setting(self, problem: str) -> None:

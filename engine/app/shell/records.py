@@ -25,7 +25,7 @@ class Settings:
     margin: Annotated[float, Range(0, 96)] = 24.0
     volumes: Volumes = field(default_factory=Volumes)
     bindings: dict[str, list[str]] = field(default_factory=dict)  # only those that the player changed
-    preset: str | None = None  # the set of inputs under those; None in a file from before the game had any
+    preset: str = ""  # the set of inputs under those, or "standard"; it is "" in a file from before the game had any
     options: dict[str, Any] = field(default_factory=dict)  # those of the game's own that it remembers
     name: str = ""  # in network matches
     ice_server: str = ""  # through which the player last invited friends

@@ -30,10 +30,10 @@ class CarType:
     about: str = ""
     color: Color = "#ffffff"  # stands for it on a map
     tail_lamp: Vec3 = (0.6, 0.7, 2.0)  # the right one
-    head_lamp: Vec3 = (0.5, 0.66, -2.2)  # the right one
     sound: MaybeSound = ""
     pitch: Positive = 1.0
     handling: Handling = field(default_factory=Handling)
+    head_lamp: Vec3 = (0.5, 0.66, -2.2)  # the right one
 
 
 @dataclass

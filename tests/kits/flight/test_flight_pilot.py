@@ -48,6 +48,7 @@ def test_it_flies_one_way_while_facing_another(world):
 
 
 @pytest.mark.parametrize(("lead", "hits"), [(1.0, True), (0.0, False)])
+@pytest.mark.filterwarnings("ignore:.*no system serves it")
 def test_only_a_led_shot_hits_a_crossing_target(world, lead, hits):
     health = Health()
     world.spawn(Transform((-150, 20, -150)), Body((60, 0, 0)), Collider(2), Team(1), health)

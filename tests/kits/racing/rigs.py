@@ -56,6 +56,7 @@ def bare_car(world, place=(0.0, 0.0), speed=0.0, heading=0.0, handling=None, foo
 
 def pad(*systems):
     world = World(0, 64)
+    world.warn_of_unserved = False  # it has only some of the systems of a car
     world.set_systems([drive_cars, move_bodies, *systems])
     return world
 

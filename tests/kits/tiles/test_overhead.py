@@ -64,6 +64,7 @@ def test_the_sprite_that_is_lower_on_the_screen_is_in_front(blend):
 
 
 @pytest.mark.parametrize("quality", ["low", "high"])
+@pytest.mark.filterwarnings("ignore:.*no system serves it")
 def test_walls_cast_shadows_and_the_unexplored_is_veiled(quality):
     app, opaque = App(size=(120, 120), headless=True, quality=quality), np.zeros((12, 12), bool)
     opaque[5:8, 4], opaque[:, 9] = True, True
