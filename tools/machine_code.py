@@ -37,7 +37,7 @@ class Modes(NamedTuple):
 GAMES = {
     "krk": Modes([{}], "bout", stages=10, matches=[{"together": False}, {"together": True}]),
     "squad": Modes([{}, {"ships": 400}], "stage", stages=6, matches=[{}]),
-    "spacecombat": Modes([{}], "mission", stages=7),
+    "spacecombat": Modes([{}, {"cockpit": True}], "mission", stages=7),
     "rally": Modes([{"mode": mode} for mode in ("arcade", "trial", "versus", "tag")], matches=[{}]),
     "crawl": Modes([{}, {"campaign": "generated"}, {"map": "lightless"}]),
 }

@@ -80,6 +80,8 @@ def test_the_hud_holds_with_the_largest_text(mission):
     test.step(20)
     if mission is not None:
         world.resource(MissionState).began -= 30
+    if mission == 0:
+        world.resource(MissionState).deadline = 0.0  # on to the drones, so as to have a target
     test.step(20)
     test.texts()
 
