@@ -14,7 +14,7 @@ QUALITIES = ("low", "medium", "high")
 
 
 def playing(name: str, quality: str) -> Trial:
-    """A tick and a frame, waited for to its last pixel, from the fifth to the fifteenth second of the bot's play."""
+    """A tick and a frame, waited for to its last pixel, from the fifth to the tenth second of the bot's play."""
     game = LakeLight() if name == "adventure" else new_game(name)
     app = GameApp(game, size=(1920, 1080), seed=1, quality=quality, headless=True)
     app.runner.autoplay = app.rounds.restarts = True
@@ -29,7 +29,7 @@ def playing(name: str, quality: str) -> Trial:
         gpu.ctx.finish()
         waits.append(time.perf_counter() - started)
 
-    return Trial(step, lambda: [gpu.name, 1000 * float(np.median(waits))], steps=12 if gpu.is_software else 600)
+    return Trial(step, lambda: [gpu.name, 1000 * float(np.median(waits))], steps=12 if gpu.is_software else 300)
 
 
 def report() -> None:

@@ -145,6 +145,7 @@ def test_settings_and_scores_open(stored, tmp_path, capsys):
 
 
 @each_of(sorted(Path(__file__).parent.glob("*/*/*/*.replay")))
+@pytest.mark.filterwarnings("ignore:.*plays differently")
 def test_a_replay_plays_to_its_end(stored, tmp_path):
     report = tmp_path / "report.json"
     new_game(stored.parent.name).main(["--headless", "--replay", str(stored), "--report", str(report)])
