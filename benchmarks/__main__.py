@@ -16,6 +16,7 @@ REPORTS: dict[str, Callable[[], None]] = {
     "editor": editor.report,
     "frames": frames.report,
     "release": release.report,
+    "release-frames": release.frames,
     "growth": growth.report,
     "crowds": play.crowds,
     "games": play.report,

@@ -38,3 +38,11 @@ def report() -> None:
     _compare({"10,000 swept shots": lambda run: run["ms"]}, "shots:centari", 10_000, 1000)
     _compare({"1,000 falling boxes: a tick": lambda run: run["ms"]}, "boxes:centari", 1000)
     _compare({"2,000 agents: a tick": lambda run: run["ms"]}, "walkers:centari", 2000)
+
+
+def frames() -> None:
+    """Whole frames on `low`, in a window."""
+    print_row("Work", "ms", "In 0.2, ms", "Ratio", "Spread", header=True)
+    for game in GAMES:
+        whole: Figure = lambda run: 1000 * run["work"][0][3]  # noqa: E731
+        _compare({f"{game}: a frame on low": whole}, "play:playing", game, "low", True, 90)

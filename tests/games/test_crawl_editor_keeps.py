@@ -110,7 +110,7 @@ def test_a_change_from_outside_is_taken_in_where_nothing_was_edited(path):
     draw_map(path.parent / "b.tmj", "@.#..", "....>")
     draw_map(path.parent / "c.tmj", *ROOM)
     list_maps(path.parent, "b", "a", "c")
-    mouse.test.step(70)
+    mouse.test.app.step(70)
     assert "changed outside" in mouse.notices() and list(mouse.draft.campaign.maps) == ["b.tmj", "a.tmj", "c.tmj"]
     mouse.click("1.  b.tmj", (3, 0), "Save")
     assert (walls(path.parent / "a.tmj"), walls(path.parent / "b.tmj")) == ([(2, 0)], [(2, 0), (3, 0)])
@@ -200,7 +200,7 @@ def test_ready_to_play_speaks_for_every_map(path):
         draw_map(path.parent / f"{name}.tmj", "@.#>" if name == "g" else "@>")
     mouse = Mouse(list_maps(path.parent, *"abcdefg"))
     assert mouse.editor.review.verdict == "Checking the other maps"
-    mouse.test.step(2)
+    mouse.test.app.step(2)
     assert mouse.editor.review.verdict == "1 to mend"
     mouse.click("g.tmj: (3, 0): the exit is out of reach")
     assert (mouse.draft.name, mouse.editor.selected) == ("g.tmj", (3, 0))
@@ -220,10 +220,10 @@ def test_unsaved_work_survives_a_crash_and_nothing_else(path):
     mouse.enter("Name", "Ours")
     mouse.click((2, 0), "Drop", "Add")
     mouse.test.choose("A new map")
-    mouse.test.step(61)
+    mouse.test.app.step(61)
     del mouse  # as in a crash
     mouse = Mouse(path)
-    mouse.test.step()
+    mouse.test.app.step()
     assert "is back" in mouse.notices() and mouse.draft.work.dropped["a.tmj"].where("wall")[0, 2]
     assert (mouse.draft.campaign.title, list(mouse.draft.campaign.maps)) == ("Ours", ["b.tmj", "map1.tmj"])
     mouse.test.press("escape")
@@ -234,10 +234,10 @@ def test_unsaved_work_survives_a_crash_and_nothing_else(path):
 def test_a_second_editor_leaves_the_first_ones_unsaved_work_alone(path):
     first = Mouse(path)
     first.click((2, 0))
-    first.test.step(61)
+    first.test.app.step(61)
     second = Mouse(path)
     second.click((3, 0))
-    second.test.step(61)
+    second.test.app.step(61)
     second.test.press("escape")
     second.test.choose("Leave without saving")
     del first
@@ -259,7 +259,7 @@ def test_a_map_that_was_never_saved_survives_a_crash_and_a_damaged_recovery_is_s
     kept = tmp_path / "new.tmj.unsaved"
     kept.write_bytes(kept.read_bytes()[:-200])
     mouse = Mouse(path)
-    mouse.test.step()
+    mouse.test.app.step()
     assert "new.tmj.unsaved.damaged-1" in mouse.notices() and (tmp_path / "new.tmj.unsaved.damaged-1").exists()
 
 

@@ -61,7 +61,7 @@ def test_the_map_stops_the_game_and_shows_only_what_is_explored(tmp_path):
     test = playing(tmp_path, "c.@.+...>...f")
     test.press("m")
     tick = test.world.tick
-    test.step(10)
+    test.app.step(10)
     assert test.screen == "Map" and test.world.tick == tick
     assert {"You", "Chest", "Door"} == {"You", "Chest", "Door", "Fountain", "Stairs"} & set(test.texts())
     test.press("m")
