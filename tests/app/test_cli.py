@@ -105,7 +105,8 @@ def test_ctrl_c_ends_between_ticks_so_that_the_replay_matches_the_report(run, nu
         def systems(self):
             return [Interrupting(), *super().systems()]
 
-    before = signal.getsignal(number)
+    if (before := signal.getsignal(number)) == signal.SIG_IGN and number != signal.SIGINT:
+        pytest.skip("a signal that is ignored, as under nohup, stays so")
     first, second = run("--autoplay --record a", Interrupted()), run("--replay a --ticks 99")
     assert first["ticks"] == second["ticks"] == 10 and first["state_hash"] == second["state_hash"]
     assert signal.getsignal(number) == before

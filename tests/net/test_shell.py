@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import pytest
@@ -28,8 +29,10 @@ def together(plays, condition):
     deadline = time.monotonic() + 30
     while not condition():
         assert time.monotonic() < deadline, [play.screen for play in plays]
-        for play in plays:
-            play.app.step()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "the world ran no tick")  # in a lobby
+            for play in plays:
+                play.step()
 
 
 def test_from_the_title_through_a_match_to_a_rematch_and_back(monkeypatch):
