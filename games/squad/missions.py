@@ -190,11 +190,15 @@ def bring_squads(mission: Resource[Mission], world: World, data: Data, level: Le
     if mission.arrived >= len(plan.squads) or world.find_resource(Outcome) is not None:
         return
     now = battle_time(world)
-    if not _count_squads(world, ENEMIES) and any(aim.goal == "sweep" for aim in plan.aims):
+    if not _count_squads(world, ENEMIES) and _has_goal(plan, "sweep") and not _has_goal(plan, "survive"):
         now = max(now, plan.squads[mission.arrived].after)
     while mission.arrived < len(plan.squads) and plan.squads[mission.arrived].after <= now:
         _bring(world, data, level, plan, mission.arrived)
         mission.arrived += 1
+
+
+def _has_goal(plan: MissionPlan, goal: str) -> bool:
+    return any(aim.goal == goal for aim in plan.aims)
 
 
 @uncompiled
