@@ -144,6 +144,10 @@ class AssetCache(Generic[T]):
                 files[name] = self._from_file(find(file), settings)
         return files[name].item
 
+    def has_read(self, path: Path) -> bool:
+        """For any assets."""
+        return (real(path), "") in self._by_path
+
     def split(self, name: str) -> tuple[str, str]:
         """The name of the file, and any settings with which it is to be loaded."""
         return name, ""

@@ -3,6 +3,7 @@
 import functools
 import io
 import itertools
+import re
 import unicodedata
 import warnings
 from pathlib import Path
@@ -18,6 +19,7 @@ from engine.errors import EngineError, suggest
 FACES = {"light": "Light", "regular": "Regular", "bold": "Semibold", "black": "Black", "italic": "BlackIt"}
 Fonts = tuple[str, ...]  # faces or files, in the order in which they are tried
 _ORDINARY = ("L", "R", "AL", "EN", "ES", "ET", "AN", "CS", "WS", "ON", "NSM")  # Unicode's classes of direction
+_LATIN = re.compile("[ -~\u00a1-\u02ff\u2010-\u2027]*")  # letters that stand alone, and run from left to right
 
 
 def face_file(face: str) -> Path:
@@ -82,6 +84,9 @@ def _shape(text: str, choices: tuple[Any, ...], spacing: float) -> tuple[list[Gl
 
 def _runs(text: str, choices: tuple[Any, ...]) -> list[tuple[Any, str, bool]]:
     """Stretches of one font and one direction, in the order in which they are seen."""
+    if _LATIN.fullmatch(text):
+        stretches = itertools.groupby(text, lambda letter: _font_for(letter, choices))
+        return [(font, "".join(letters), False) for font, letters in stretches]
     from bidi import algorithm
     from uniseg.graphemecluster import grapheme_clusters
 

@@ -1,21 +1,34 @@
 """Pictures for sprites, skies, particles and the HUD."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from engine.content.assets import AssetCache
+from engine.content.assets import AssetCache, find
 from engine.content.files import read_bytes, reading
 from engine.content.radiance import decode_radiance
+from engine.ecs.assets import Assets, current_assets
 from engine.errors import EngineError
 from engine.kernel import Array
+from engine.kernel.threads import behind
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 MAX_IMAGE_SIDE = 8192  # the most pixels on a side of a picture
 _ORIENTATION = 0x0112
 COLOR_KEY = (255, 0, 255)
+_WORTH_A_THREAD = 1 << 15  # bytes of a file
+
+# Within `decoding_behind`: the names that are still to be loaded, and the pictures on their way, by file.
+_names_due: ContextVar[list[tuple[str, Assets]] | None] = ContextVar("names_due", default=None)
+_coming: "dict[Path, Future[Image.Image]]" = {}
 
 
 def decode_image(data: bytes, source: Path) -> Image.Image:
@@ -25,9 +38,11 @@ def decode_image(data: bytes, source: Path) -> Image.Image:
             image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "WEBP", "TGA"))
             if max(image.size) > MAX_IMAGE_SIDE:
                 raise Image.DecompressionBombError
+            image.decodermaxblock = len(data)  # in one go, so that another thread seldom has to be waited for
             if image.mode == "I;16":  # Pillow would clip these values, not scale them
                 return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA")
             if image.format == "JPEG" and image.mode == "RGB":
+                image.load()
                 image.putalpha(255)  # in place, which spares a sky a copy
                 return image
             return image.convert("RGBA")
@@ -82,11 +97,16 @@ def _noise() -> Image.Image:
 
 
 def _load(path: Path) -> Image.Image:
+    data = read_bytes(path)
+    return _coming.pop(path).result() if path in _coming else _decoded(data, path)
+
+
+def _decoded(data: bytes, path: Path) -> Image.Image:
     """An .hdr file becomes an ordinary picture that has its full range of light in `info["light"]`."""
     if path.suffix.lower() != ".hdr":
-        return _for_sprites(decode_image(read_bytes(path), path), is_keyed=path.suffix.lower() not in (".jpg", ".jpeg"))
+        return _for_sprites(decode_image(data, path), is_keyed=path.suffix.lower() not in (".jpg", ".jpeg"))
     with reading(path, "an image"):
-        light = decode_radiance(read_bytes(path), MAX_IMAGE_SIDE)
+        light = decode_radiance(data, MAX_IMAGE_SIDE)
     shown = np.sqrt(np.minimum(light, 1)) * 255
     image = Image.fromarray(shown.astype(np.uint8)).convert("RGBA")
     image.info["light"] = np.minimum(light, 6e4).astype(np.float16)
@@ -108,6 +128,32 @@ images = AssetCache(
         "star": _round(lambda r, a: np.maximum(1 - r, 0) ** (1.2 + 6 * np.abs(np.sin(2 * a)) ** 0.5)),
     },
 )
+
+
+def check_image(name: str) -> None:
+    """Refuse a name that stands for no picture."""
+    due = _names_due.get()
+    is_new_file = due is not None and Path(name).suffix and name not in images.registered and name not in images.files
+    if due is None or not is_new_file or (path := find(name)).stat().st_size < _WORTH_A_THREAD or images.has_read(path):
+        images(name)
+        return
+    due.append((name, current_assets()))
+    if path not in _coming:
+        _coming[path] = behind(_decoded, read_bytes(path), path)
+
+
+@contextmanager
+def decoding_behind() -> Iterator[None]:
+    """Large pictures that are named in the block are decoded on another core. A damaged one is refused at its end."""
+    due: list[tuple[str, Assets]] = []
+    token = _names_due.set(due)
+    try:
+        yield
+        for name, assets in due:
+            images(name, assets)
+    finally:
+        _names_due.reset(token)
+        _coming.clear()
 
 
 def as_rgba(array: Array) -> Array:

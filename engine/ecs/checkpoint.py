@@ -1,16 +1,15 @@
 """A copy of a world's state in memory, to go back to. It skips the encoding and the checks of a snapshot."""
 
 import copy
-import itertools
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.ecs import packing
-from engine.ecs.copying import COMPONENTS, UNCHANGING, Reference, copy_of
+from engine.ecs.copying import COMPONENTS, Reference, copies_of, copy_of
 from engine.ecs.entities import NOBODY
-from engine.ecs.events import Waiting
 from engine.ecs.fields import code, known_names
 from engine.ecs.state import State
 from engine.ecs.store import Store
@@ -19,56 +18,32 @@ from engine.kernel import Array
 
 
 class _Objects(NamedTuple):
-    """What a store holds besides numbers."""
+    """All of the state that is Python's objects."""
 
-    rows: Array
-    columns: list[list[Any]]
-    attributes: dict[int, dict[str, Any]]
+    resources: dict[str, Any]  # with None for each that has a fingerprint
+    columns: list[list[list[Any]]]  # for each store that has more than numbers, each field's values
+    attributes: list[dict[int, dict[str, Any]]]  # of the same stores, by row
+    events: list[list[Any]]
 
-
-def _take(store: Store, rows: Array, copies: dict[int, Any]) -> _Objects:
-    columns = [_copies_of(store.arrays[name].take(rows).tolist(), copies) for name in store.objects]
-    return _Objects(rows, columns, _attributes(store.attributes(), copies) if store.has_attributes else {})
-
-
-def _put(store: Store, objects: _Objects, copies: dict[int, Any]) -> None:
-    for name, values in zip(store.objects, objects.columns):
-        store.arrays[name][objects.rows] = np.fromiter(_copies_of(values, copies), object, len(values))
-    if objects.attributes or store.has_attributes:
-        store.set_attributes(_attributes(objects.attributes, copies))
-
-
-def _attributes(by_row: dict[int, dict[str, Any]], copies: dict[int, Any]) -> dict[int, dict[str, Any]]:
-    return {row: {name: copy_of(value, copies) for name, value in own.items()} for row, own in by_row.items()}
-
-
-def _copies_of(values: list[Any], copies: dict[int, Any]) -> list[Any]:
-    types = set(map(type, values))
-    if types == {dict} and UNCHANGING.issuperset(map(type, itertools.chain.from_iterable(map(dict.values, values)))):
-        return list(map(copies.setdefault, map(id, values), map(dict.copy, values)))  # the commonest sort, at C's pace
-    return values if types <= UNCHANGING else [copy_of(value, copies) for value in values]
+    def copied(self, copies: dict[int, Any]) -> "_Objects":
+        return _Objects(*copies_of(list(self), copies))
 
 
 class _Resource(NamedTuple):
     """A large resource that seldom changes can offer a `_fingerprint`. It is copied only when that has changed."""
 
     value: Any
-    fingerprint: bytes | None
+    fingerprint: bytes
 
 
-def _keep(name: str, world: State, copies: dict[int, Any]) -> _Resource:
+def _keep(name: str, world: State) -> _Resource | None:
     resource = world._resources[name]
-    if not hasattr(resource, "_fingerprint"):
-        return _Resource(copy_of(resource, copies), None)
-    fingerprint, last = resource._fingerprint(), world._last_copies.get(name)
-    if last is None or fingerprint is None or last.fingerprint != fingerprint:
+    if not hasattr(resource, "_fingerprint") or (fingerprint := resource._fingerprint()) is None:
+        return None
+    last = world._last_copies.get(name)
+    if last is None or last.fingerprint != fingerprint:
         last = world._last_copies[name] = _Resource(copy_of(resource, {}), fingerprint)
     return last
-
-
-def _copied(waiting: Waiting, copies: dict[int, Any]) -> Waiting:
-    events = [(kind, copy_of(event, copies)) for kind, event in waiting.events]
-    return Waiting(events, waiting.boundary, waiting.cursors)
 
 
 class Checkpoint:
@@ -79,7 +54,7 @@ class Checkpoint:
             row = world._row_of_window(component)
             return copy.copy(component) if row is None else Reference(component._declared_type, row)
 
-        top, copies = world._top, dict[int, Any]({COMPONENTS: refer})
+        top = world._top
         self._removed_resources = world._removed_resources.copy()
         self.tick = world.tick
         self._rng, self._stats = world.rng.bit_generator.state, dict(world.stats)
@@ -87,15 +62,19 @@ class Checkpoint:
         self._last_ids = world._last_ids[:top].copy()
         self._free = world._free.copy()
         self._headers: Array | None = world._all_headers  # which are the same object while the stores are
-        self._types: list[type | None] = [store.type for store in world._stores.values()]
+        self._types: Sequence[type | None] = world._all_types
         self._table, self._block = packing.pack(world._all_headers, top)
-        self._objects = {
-            name: _take(store, rows, copies)
-            for name, store in world._stores.items()
-            if (store.objects or store.has_attributes) and len(rows := store.occupied(top))
-        }
-        self._resources = {name: _keep(name, world, copies) for name in world._resources}
-        self._watched, self._waiting = world._watched(), _copied(world._events.waiting(), copies)
+        self._watched, unread = world._watched(), world._events.unread()
+        self._unread = unread._replace(events=[])
+        self._large = {name: kept for name in world._resources if (kept := _keep(name, world))}
+        self._held: list[tuple[type, Array]] = []  # the type and the rows of each store that has more than numbers
+        objects = _Objects(world._resources | dict.fromkeys(self._large), [], [], unread.events)
+        for store in world._holders:
+            if len(rows := store.occupied(top)):
+                self._held.append((store.type, rows))
+                objects.columns.append([store.arrays[name][rows].tolist() for name in store.objects])
+                objects.attributes.append(store.attributes())
+        self._objects = objects.copied({COMPONENTS: refer})
 
     def __getstate__(self) -> tuple[dict[str, Any], list[str]]:
         """Another process needs the names behind the numbers, and no class of which there is no component."""
@@ -110,7 +89,6 @@ class Checkpoint:
     def put_back(self, world: State) -> None:
         """An instance that was handed out stays a window if its entity is in the checkpoint, with that component."""
         top = len(self._ids)
-        copies: dict[int, Any] = {COMPONENTS: lambda one: world._store(one.type).window(one.row)}
         if top > world.max_entities:
             raise EngineError(f"the checkpoint needs max_entities of {top:,}")
         table = self._table if self._headers is world._all_headers else self._table_for(world)
@@ -120,25 +98,40 @@ class Checkpoint:
         if len(changes):
             _let_go(list(world._stores.values()), changes)
         packing.unpack(world._all_headers, table, self._block, changes)
-        for name, store in world._stores.items():
-            if name in self._objects:
-                _put(store, self._objects[name], copies)
-            elif store.has_attributes:
-                store.set_attributes({})
+        objects = self._objects.copied({COMPONENTS: lambda one: world._store(one.type).window(one.row)})
+        self._put_in_stores(world, objects)
         world._last_ids[top : world._top] = world.ids[top : world._top] = 0
         world._last_ids[:top], world.ids[:top] = self._last_ids, self._ids
         world._top, world._free, world.tick, world.stats = top, self._free.copy(), self.tick, Counter(self._stats)
         world.rng.bit_generator.state = self._rng
-        present = world._resources
-        if list(present) != list(self._resources):
-            world._resources = {}
-            world._renew_stamp()
-        for name, (value, fingerprint) in self._resources.items():
-            unchanged = fingerprint is not None and name in present and present[name]._fingerprint() == fingerprint
-            world._keep_resource(present[name] if unchanged else copy_of(value, copies))
+        self._put_resources(world, objects.resources)
         world._removed_resources = self._removed_resources.copy()
         world._watch_only(self._watched)
-        world._events.load(_copied(self._waiting, copies))
+        world._events.put_back(self._unread, objects.events)
+
+    def _put_in_stores(self, world: State, objects: _Objects) -> None:
+        for store in world._holders:
+            if store.has_attributes:
+                store.set_attributes({})
+        for (cls, rows), columns, attributes in zip(self._held, objects.columns, objects.attributes):
+            store = world._store(cls)
+            for name, values in zip(store.objects, columns):
+                store.arrays[name][rows] = np.fromiter(values, object, len(values))
+            if attributes:
+                store.set_attributes(attributes)
+
+    def _put_resources(self, world: State, resources: dict[str, Any]) -> None:
+        present = world._resources
+        for name, (value, fingerprint) in self._large.items():
+            is_unchanged = name in present and present[name]._fingerprint() == fingerprint
+            resources[name] = present[name] if is_unchanged else copy_of(value, {})
+        if list(map(type, present.values())) == list(map(type, resources.values())):
+            present.update(resources)
+            return
+        present.clear()
+        world._renew_stamp()
+        for resource in resources.values():
+            world._keep_resource(resource)
 
     def _table_for(self, world: State) -> Array:
         """With a row for each of that world's stores, which it gains as needed."""

@@ -84,8 +84,11 @@ class Entities:
         self._headers: dict[type, int] = {}  # the same, as the addresses of their headers
         self._headers_address = id(self._headers)
         self._all_headers = np.zeros(0, np.int64)
+        self._all_types: list[type] = []  # in the same order
+        self._holders: list[Store] = []  # those that hold anything besides numbers
         self._fresh: dict[Any, Any] = {}  # the answers to queries, each until one of its stores changes
         self._queries: dict[Any, tuple[list[Store], Array, Array]] = {}  # each one's stores, and their headers
+        self._rows_for = self._rows_of_query  # for machine code, which passes no keywords, and keeps no reference
         self._activate: Callable[[], None] = lambda: None  # called before entities are made
         self._stamp = np.array([next(_stamps)], np.int64).data  # new whenever it gains a store, or a kind of resource
         self._ticking = False
@@ -234,9 +237,9 @@ class Entities:
             self._guard.rows[id(found)] = found
         return found
 
-    def _rows_for(self, query: tuple[tuple[type, ...], tuple[type, ...]]) -> Array:
-        """For machine code, which passes no keywords."""
-        return self.rows(*query[0], without=query[1])
+    def _rows_of_query(self, query: tuple[tuple[type, ...], tuple[type, ...]]) -> Array:
+        found = self._fresh.get(query)
+        return self._find_rows(*query) if found is None else found
 
     def _entities_for(self, query: tuple[tuple[type, ...], tuple[type, ...]]) -> Array:
         return self.entities(*query[0], without=query[1])
@@ -324,12 +327,15 @@ class Entities:
         if (name := self._name_of(cls)) in self._stores:
             self._stores[name].redefine(cls)
         else:
-            self._stores[name] = Store(cls, self.max_entities, self._fresh, self._guard.views, self.assets)
+            self._stores[name] = Store(
+                cls, self.max_entities, self._fresh, self._holders, self._guard.views, self.assets
+            )
         self._guard.add_store(self._stores[name])
         self._renew_stamp()
         self._store_of[cls] = self._stores[name]
         self._headers[cls] = self._stores[name].header_address
         self._all_headers = np.array([store.header_address for store in self._stores.values()], np.int64)
+        self._all_types = [store.type for store in self._stores.values()]
         return self._stores[name]
 
     def _row_of_window(self, component: Any) -> int | None:

@@ -46,6 +46,18 @@ class Waiting:
         )
 
 
+class Unread(NamedTuple):
+    """The same as `Waiting`, in the queue's own terms, which makes it quicker to take and to put back."""
+
+    numbers: dict[str, list[int]]  # by kind
+    events: list[list[Any]]  # of each of those kinds
+    total: int
+    boundary: int
+    readers: Sequence[str]
+    starts: bytes
+    ahead: dict[int, dict[str, int]]
+
+
 class EventQueue:
     def __init__(self) -> None:
         self.readers_of: dict[str, set[str]] = defaultdict(set)  # the systems that have asked for each kind
@@ -173,6 +185,31 @@ class EventQueue:
         self._shown = self._boundary = waiting.boundary
         for kind, event in waiting.events:
             self.emit(kind, event)
+
+    def unread(self) -> Unread:
+        """Its events are the very ones that the queue holds."""
+        numbers, events = {}, []
+        if self._queues and (oldest := self._oldest_unread()) < self._count:
+            for kind, (own_numbers, own_events) in self._queues.items():
+                if own_numbers[-1] >= oldest:
+                    first = bisect_left(own_numbers, oldest)
+                    numbers[kind] = own_numbers[first:]
+                    events.append(own_events[first:])
+        starts = self._starts.tobytes()
+        return Unread(numbers, events, self._count, self._boundary, self._readers, starts, self.ahead[0].copy())
+
+    def put_back(self, unread: Unread, events: list[list[Any]]) -> None:
+        """`events` are copies of those that it holds."""
+        self.clear()
+        for (kind, numbers), own in zip(unread.numbers.items(), events):
+            self._queues[kind] = numbers.copy(), own
+        self._count, self._shown, self._boundary = unread.total, unread.boundary, unread.boundary
+        if self._readers != unread.readers:
+            self._set_cursors(unread.readers, [Cursor(0, {})] * len(unread.readers))
+        if unread.starts:
+            self._starts.cast("B")[:] = unread.starts
+        self.ahead[0].clear()
+        self.ahead[0].update(unread.ahead)
 
     def _oldest_unread(self) -> int:
         return min(self._boundary, min(self._starts, default=self._boundary))

@@ -26,7 +26,8 @@ _FLOATS = (float, np.float64)
 _VECTORS = (tuple, list, np.ndarray)
 _USE_NONE = "; use None for a number that is not there"
 _GLANCE = 2048  # the numbers that are looked at in one tick; each column counts as `_COLUMN` more
-_COLUMN = 16
+_COLUMN = 64
+_NO_COLUMNS = np.zeros((0, 5), np.int64)
 _FEW = 1 << 14  # rows, which are as quick to look through as to choose among
 
 
@@ -112,8 +113,9 @@ class Guard:
         self._stores = stores
         self._ids = ids
         self._copy_views = copy_views
-        self._columns = np.zeros((0, 5), np.int64)
+        self._columns = _NO_COLUMNS
         self._marks = self._columns.data
+        self._is_any_asked_for = False
         self._described: list[tuple[Store, str]] = []  # by row of that table
         self._next_place = np.zeros(2, np.int64)
 
@@ -123,7 +125,7 @@ class Guard:
         def noting(number: int, column: Array) -> property:
             def read(_: object) -> Array:
                 self._marks[number, ASKED_FOR] = 1
-                self.reached = True
+                self.reached = self._is_any_asked_for = True
                 return column
 
             return property(read)
@@ -146,16 +148,16 @@ class Guard:
             self._check(_SPOILT, top, tick, when)
 
     def look_at_views(self, top: int, tick: int, when: str) -> None:
-        if found := _look(self.views.table, self.views.count, self._columns):
+        if found := self._look():
             self._check(found, top, tick, when)
 
     def copy_kept_views(self) -> None:
-        self._check(_look(self.views.table, self.views.count, self._columns) & _KEPT, 0, 0, "")
+        self._check(self._look() & _KEPT, 0, 0, "")
 
     def end(self, top: int, tick: int, system: str) -> None:
         """Look over what was written while it was `watching`."""
         self.watching = False
-        found = _look(self.views.table, self.views.count, self._columns) if self.reached else 0
+        found = self._look() if self.reached else 0
         self.reached = False
         if found & _LARGE and self._large_are_spoilt(top):
             found |= _SPOILT
@@ -186,6 +188,11 @@ class Guard:
                         value = column[row].tolist()
                         found.append(f"{store.type.__name__}.{name} of entity {self._ids[row]} is {value}")
         return ", and ".join(sorted(found)[:3])
+
+    def _look(self) -> int:
+        found = _look(self.views.table, self.views.count, self._columns if self._is_any_asked_for else _NO_COLUMNS)
+        self._is_any_asked_for = bool(found & _LARGE)
+        return found
 
     def _check(self, found: int, top: int, tick: int, when: str) -> None:
         if found & _KEPT:

@@ -12,7 +12,7 @@ from engine.ecs.copying import UNCHANGING
 from engine.ecs.entities import Entities
 from engine.ecs.events import EventQueue
 from engine.ecs.fields import kinds
-from engine.ecs.store import declared_type
+from engine.ecs.store import Store, declared_type
 from engine.ecs.stored import defaults, stored_name
 from engine.ecs.values import extras_of, rebuild
 from engine.ecs.views import without_views
@@ -39,6 +39,7 @@ class State(Entities):
         self._removed_resources: set[str] = set()  # the stored names of those that it has had, and has no more
         self.catalogues = Catalogues()  # the game's, so that snapshots can follow entries that are renamed
         self._events = EventQueue()
+        self._watched_stores: list[Store] = []  # whose changes a system has asked for
         self._last_copies: dict[str, Any] = {}  # of resources, for checkpoints to share
 
     @property
@@ -157,17 +158,18 @@ class State(Entities):
         return list(dict.fromkeys(entity for batch in batches for entity in batch.tolist()))
 
     def _watch(self, cls: type) -> None:
-        self._store(cls).watcher = partial(self._note_change, stored_name(cls))
+        store = self._store(cls)
+        store.watcher = partial(self._note_change, stored_name(cls))
+        self._watched_stores.append(store)
 
     def _watch_only(self, types: list[type]) -> None:
-        for store in self._stores.values():
-            if store._watcher:
-                store.watcher = None
+        while self._watched_stores:
+            self._watched_stores.pop().watcher = None
         for cls in types:
             self._watch(cls)
 
     def _watched(self) -> list[type]:
-        return sorted([store.type for store in self._stores.values() if store._watcher], key=stored_name)
+        return sorted({store.type for store in self._watched_stores}, key=stored_name)
 
     def _note_change(self, name: str, gained: bool, rows: Array) -> None:
         if len(rows):

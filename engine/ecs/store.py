@@ -78,12 +78,15 @@ def _are_zeros(value: Any) -> bool:
 
 
 class Store:
-    """`answers` are the world's to queries."""
+    """`answers` are the world's to queries. It joins the `holders` once it has anything besides numbers."""
 
     cells: Cells
 
-    def __init__(self, cls: type, capacity: int, answers: dict[Any, Any], views: Views, assets: Assets) -> None:
+    def __init__(
+        self, cls: type, capacity: int, answers: dict[Any, Any], holders: "list[Store]", views: Views, assets: Assets
+    ) -> None:
         self._answers = answers
+        self._holders = holders
         self.views = views
         self._assets = assets
         self.header = membership.new_header(capacity)
@@ -122,6 +125,14 @@ class Store:
         things = self.windows, self.queries, cls, self._window_type, self._touch
         self.header[[WINDOWS, QUERIES, TYPE, WINDOW_TYPE, TOUCH]] = list(map(id, things))
         self._note_if_usual()
+        if self.objects and self not in self._holders:
+            self._holders.append(self)
+
+    def note_attributes(self) -> None:
+        """One of its components has more than its fields."""
+        if not self.has_attributes and self not in self._holders:
+            self._holders.append(self)
+        self.has_attributes = True
 
     def _note_if_usual(self) -> None:
         self._words[IS_USUAL] = not (self._watcher or self._before_release or self.slotted)
@@ -233,7 +244,8 @@ class Store:
                 own = component.__dict__
                 for name in self.kinds:
                     own.pop(name, None)
-                self.has_attributes |= bool(own)
+                if own:
+                    self.note_attributes()
                 own["_row"] = row
             object.__setattr__(component, "__class__", self._window_type)
 
@@ -319,10 +331,11 @@ class Store:
                 del self.windows[row].__dict__[name]
         for row, extras in attributes.items():
             fill(self.window(row), extras)
-        self.has_attributes |= bool(attributes)
+        if attributes:
+            self.note_attributes()
 
     def make_attributes(self, rows: Iterable[int]) -> None:
         """Give these rows those that `__post_init__` makes."""
-        self.has_attributes = True
+        self.note_attributes()
         for row in rows:
             initial_attributes(self.window(row))

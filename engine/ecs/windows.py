@@ -31,11 +31,11 @@ class Table(Protocol):
     views: Views
     slotted: bool
     rows_by_id: dict[int, int]
-    has_attributes: bool
     highest_view: int
     cells: Cells
 
     def value(self, name: str, row: int) -> Any: ...
+    def note_attributes(self) -> None: ...
     def row_of_window(self, window: Any) -> int: ...
     def refuse(self, name: str, value: object, error: Exception) -> NoReturn: ...
 
@@ -157,7 +157,8 @@ def window_type(table: Table) -> type:
         if name in cells and not own_rules:
             write(window, name, value)
         elif name in cells or hasattr(cls, name) or name in getattr(window, "__dict__", ()):
-            table.has_attributes |= name not in cells
+            if name not in cells:
+                table.note_attributes()
             cls.__setattr__(window, name, value)  # type: ignore[call-arg]
         else:
             raise EngineError(f"{cls.__name__} has no field {name!r}: {suggest(name, table.kinds)}")

@@ -4,12 +4,12 @@ import functools
 import itertools
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.errors import EngineError
 
 if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 T = TypeVar("T")
 VARIABLE = "CENTARI_THREADS"
@@ -34,6 +34,11 @@ def _pool() -> "ThreadPoolExecutor":
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
+
+
+def behind(work: Callable[..., T], *arguments: Any) -> "Future[T]":
+    """Start it on another thread."""
+    return _pool().submit(work, *arguments)
 
 
 def in_parallel(work: Callable[[slice], T], count: int, least: int = 2048) -> list[T]:

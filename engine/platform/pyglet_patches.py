@@ -7,6 +7,16 @@ from typing import Any
 import pyglet
 
 _CANCEL = 0  # NSTerminateCancel
+_X11_LIBRARIES = {"GL": 1, "X11": 6, "Xext": 6, "Xi": 6, "Xinerama": 1, "Xrandr": 2, "Xrender": 1, "Xxf86vm": 1}
+
+
+def name_x11_libraries() -> None:
+    """Otherwise pyglet starts a process for each, to learn a version number that never changes."""
+    import pyglet.lib
+
+    loader: Any = pyglet.lib.loader
+    search, files = loader.find_library, {name: f"lib{name}.so.{number}" for name, number in _X11_LIBRARIES.items()}
+    loader.find_library = lambda name: files.get(name) or search(name)
 
 
 def stop_own_drawing(window: Any) -> None:

@@ -32,6 +32,8 @@ pyglet.options.debug_gl = False
 pyglet.options["dpi_scaling"] = "platform"  # events are in pixels, and so is a new window's size except on macOS
 _MAC, _WINDOWS = pyglet.compat_platform == "darwin", pyglet.compat_platform == "win32"
 _X11 = not (_MAC or _WINDOWS)
+if pyglet.compat_platform == "linux":
+    pyglet_patches.name_x11_libraries()
 _HIDDEN_RATE = 20  # turns a second while nothing can be seen
 _MODIFIERS = ("lshift", "rshift", "lalt", "ralt")
 _BUTTONS = {1: "mouse:left", 2: "mouse:middle", 4: "mouse:right"}

@@ -16,7 +16,7 @@ from engine.ecs import rgba
 from engine.errors import EngineError
 from engine.kernel import Array
 from engine.render.gpu import OWN_UNITS, UNITS, Gpu, changed_rows, refill, set_uniforms
-from engine.render.packing import ADDED, LAYOUT, MIRRORED, SEE_THROUGH, WIRE
+from engine.render.packing import ADDED, LAYOUT, MIRRORED, SEE_THROUGH, SOLID, WIRE
 from engine.render.programs import check_names, declared_uniforms, needs_of
 
 _VERTEX = "position:3 normal:3 color:4 emission:3 uv:2"
@@ -139,6 +139,25 @@ def _set_own(program: Any, material: Material) -> None:
                 raise EngineError(f"{material.shader}: the uniform {name!r} cannot be {value!r}") from None
 
 
+def _has_shader(material: Material, scene: frozenset[str] | None) -> bool:
+    return bool(material.shader) and look_in(material, scene) != "plain"
+
+
+def _manner(part: Part) -> tuple[object, ...]:
+    """A software renderer has code for each kind of sampler, and for sides that are or are not powers of two."""
+    material = part.material
+    pictures = {name: getattr(material, name) for name in _maps(material)} | material.textures
+    samplers = [
+        (name, material.sampler(name), *(side.bit_count() == 1 for side in as_stored(picture or "square").size))
+        for name, picture in pictures.items()
+    ]
+    kinds = material.shader, material.values, material.on_low, material.primitive, layer_of(material)
+    return _flags(part, SOLID, frozenset()), part.tangents is None, *kinds, *samplers
+
+
+_Map = tuple[int, Any, Sampler, bool]  # a unit, a picture or its name, and whether it is premultiplied
+
+
 class _Step(NamedTuple):
     """All that drawing one part in one way needs."""
 
@@ -147,7 +166,7 @@ class _Step(NamedTuple):
     array: Any
     state: dict[str, bool]
     uniforms: dict[str, Any]
-    maps: list[tuple[int, Any, Sampler, bool]]  # a unit, a picture or its name, and whether it is premultiplied
+    maps: list[_Map]
     has_shader: bool
 
 
@@ -183,6 +202,22 @@ class Batch:
         self._looks = [(_uniforms(part.material), _maps(part.material)) for part in self._parts]
         self._arrays: dict[tuple[Any, ...], tuple[Any, Any]] = {}
         self._steps: dict[tuple[Any, ...], list[_Step]] = {}
+
+    @property
+    def manner(self) -> frozenset[object]:
+        """Equal for two that a driver draws with the same shaders, in the same states."""
+        return frozenset(map(_manner, self._parts))
+
+    @property
+    def has_pictures(self) -> bool:
+        return any(names or part.material.textures for part, (_, names) in zip(self._parts, self._looks))
+
+    def load_pictures(self, scene: frozenset[str]) -> None:
+        """Put them on the GPU ahead of the first draw."""
+        for n, part in enumerate(self._parts):
+            if look_in(part.material, scene) != "hidden":
+                for _, picture, sampler, premultiplied in self._pictures(n, SOLID, scene)[0]:
+                    self.gpu.texture(as_stored(picture), sampler, premultiplied)
 
     def _prepared(self, part: Part) -> Part:
         return part
@@ -280,25 +315,36 @@ class Batch:
         self._order = sorted(range(len(depths)), key=lambda n: -depths[n])
 
     def _step(self, n: int, mode: int, scene: frozenset[str] | None) -> _Step:
-        material, (uniforms, names) = self.mesh.parts[n].material, self._looks[n]
+        material = self.mesh.parts[n].material
         blends = bool(material.blend or material.transmission or material.projected)
         write, cull = mode != ADDED and not blends, not material.two_sided and mode != ADDED
         state = {"depth": not material.projected, "write": write, "blend": mode >= WIRE or blends, "cull": cull}
         if scene is None or scene == LAMP:
-            state, names = {"cull": cull and scene == LAMP}, names if material.cutoff else []
+            state = {"cull": cull and scene == LAMP}
+        maps, units = self._pictures(n, mode, scene)
+        uniforms = self._looks[n][0] | units | {"cover": float(mode != ADDED)}
+        return _Step(n, *self._array(n, mode, scene), state, uniforms, maps, _has_shader(material, scene))
+
+    def _pictures(self, n: int, mode: int, scene: frozenset[str] | None) -> tuple[list[_Map], dict[str, int]]:
+        """Those that part `n` is drawn with, and the units of its shader's own, by name."""
+        material, names = self.mesh.parts[n].material, self._looks[n][1]
+        if (scene is None or scene == LAMP) and not material.cutoff:
+            names = []
+        elif look_in(material, scene) == "matte":
+            names = _maps(_matte(material))
         sheer = bool(material.blend or material.cutoff or material.projected or mode == ADDED)
         maps = [
             (UNITS[one], getattr(material, one), material.sampler(one), sheer and one == "diffuse_map") for one in names
         ]
+        if not _has_shader(material, scene):
+            return maps, {}
         textures = {name: None for name, kind in declared_uniforms(material.shader).items() if kind == "sampler2D"}
-        has_shader = bool(material.shader) and look_in(material, scene) != "plain"
-        units = {name: OWN_UNITS + k for k, name in enumerate(textures | material.textures) if has_shader}
+        units = {name: OWN_UNITS + k for k, name in enumerate(textures | material.textures)}
         maps += [
             (unit, material.textures.get(name) or "square", material.sampler(name), False)
             for name, unit in units.items()
         ]
-        uniforms = uniforms | units | {"cover": float(mode != ADDED)}
-        return _Step(n, *self._array(n, mode, scene), state, uniforms, maps, has_shader)
+        return maps, units
 
 
 class LiveBatch(Batch):

@@ -2,9 +2,11 @@
 
 import copy
 import functools
+import sys
 import weakref
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,14 +20,16 @@ from engine.render.batches import GLASS, ON_SCENE, OPAQUE, Batch, LiveBatch, loo
 from engine.render.gpu import Gpu
 from engine.render.layering import DepthLayer
 from engine.render.packing import ADDED, SEE_THROUGH, SOLID, WIRE
-from engine.render.posed import PosedModels
 from engine.render.programs import MAX_VALUES
 from engine.render.scatters import Scatters
 from engine.render.sight import Draws, Sight, catalogue_of
 from engine.render.state import RenderState
 from engine.render.view import View
 from engine.scene import MaterialOverride, Model, Scattering
-from engine.scene.hierarchy import shown_rows
+from engine.scene.hierarchy import shown_rows, skews
+
+if TYPE_CHECKING:
+    from engine.render.posed import PosedModels
 
 _MIXERS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
 _OWN_BOUNDS = np.zeros((0, 4))
@@ -42,8 +46,20 @@ class _Wardrobe:
         self._dressed: weakref.WeakKeyDictionary[Mesh, dict[tuple[int, int], tuple[object, Mesh]]]
         self._dressed = weakref.WeakKeyDictionary()
         self._instances = np.empty((0, packing.FLOATS), np.float32)
-        self.posed = PosedModels(gpu, self.mesh_of)
+        self._posed: PosedModels | None = None
         self.catalogue(set())
+
+    @property
+    def posed(self) -> "PosedModels":
+        if self._posed is None:
+            from engine.render.posed import PosedModels  # late, since it brings all of `engine.animation`
+
+            self._posed = PosedModels(self.gpu, self.mesh_of)
+        return self._posed
+
+    @property
+    def reflective(self) -> bool:
+        return self._still_ones_reflect or bool(self._posed and self._posed.reflective)
 
     def mesh_of(self, number: int) -> Mesh:
         own, material, texture = self._outfits.get(number, (number, 0, 0))
@@ -80,7 +96,7 @@ class _Wardrobe:
         self.batches = {mesh: self.batches.get(mesh) or self._batch(mesh) for mesh in levels}
         self._levels = [self.batches[mesh] for mesh in levels]
         self._live = [(n, batch) for n, mesh in enumerate(known) if isinstance(batch := self.batches[mesh], LiveBatch)]
-        self.reflective = any(mirrors_the_sky(part.material) for mesh in levels for part in mesh.parts)
+        self._still_ones_reflect = any(mirrors_the_sky(part.material) for mesh in levels for part in mesh.parts)
         self.has_mirrors = any("MIRRORS" in batch.needs for batch in self._levels)
         self._known = catalogue_of(sorted(codes), known)
 
@@ -99,7 +115,9 @@ class _Wardrobe:
                 low, high = part.positions.min(axis=0), part.positions.max(axis=0)
                 batch.mesh.bounds = (low + high) / 2, float(np.linalg.norm(high - low)) / 2 + part.material.reach
                 self._known.spheres[n] = *batch.mesh.bounds[0], batch.mesh.bounds[1]
-        rows, draws = self.posed.collect(sight.world, sight, rows)
+        draws: Draws = []
+        if "engine.animation" in sys.modules or len(skews(sight.world)[0]):  # or else nothing can be posed
+            rows, draws = self.posed.collect(sight.world, sight, rows)
         rows = sight.near(rows, self._known) if len(rows) > _WORTH_A_FIRST_PASS else rows.copy()
         while (choice := sight.choose(rows, self._known, _OWN_BOUNDS)) is None:
             self.catalogue(self.codes | set(np.unique(sight.looks.mesh[rows]).tolist()))
@@ -117,9 +135,7 @@ class ModelPass:
     @property
     def reflective(self) -> bool:
         """Whether any material mirrors the sky."""
-        return (
-            self._plain.reflective or self._plain.posed.reflective or bool(self._scatters and self._scatters.reflective)
-        )
+        return self._plain.reflective or bool(self._scatters and self._scatters.reflective)
 
     @property
     def has_mirrors(self) -> bool:
@@ -132,12 +148,13 @@ class ModelPass:
     def warm_ups(self, scene: frozenset[str]) -> list[Callable[[], object]]:
         """Each draws a speck of one kind of material in one way."""
         speck, batches = np.zeros((1, packing.FLOATS + MAX_VALUES), np.float32), self._plain.batches
-        unlike = {tuple(part.material for part in mesh.parts): batch for mesh, batch in batches.items()}
+        unlike = {batch.manner: batch for batch in batches.values()}
         ways = [(batch, mode) for batch in unlike.values() for mode in (SOLID, SEE_THROUGH, ADDED)]
         if batches:
             ways.append((min(batches.values(), key=lambda batch: len(batch.mesh.triangles)), WIRE))
         animated = [number for number in self._plain.codes if self._plain.mesh_of(number).clips]
         return [
+            *(functools.partial(batch.load_pictures, scene) for batch in batches.values() if batch.has_pictures),
             *(functools.partial(batch.draw, speck, mode, scene) for batch, mode in ways),
             *(functools.partial(self._plain.posed.warm, number, scene) for number in animated),
         ]

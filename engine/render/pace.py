@@ -13,7 +13,9 @@ _TRIAL_SECONDS = {"high": 0.0006, "medium": 0.0012}  # the most for each
 
 
 def first_quality(gpu: Gpu) -> str:
-    """By the time that it takes to clear and resolve a small picture of floats, which needs no shader."""
+    """By the time that a card takes to clear and resolve a small picture of floats, which needs no shader."""
+    if gpu.is_software:
+        return "low"
     ctx, size, times = gpu.ctx, (_TRIAL_SIDE, _TRIAL_SIDE), []
     many = ctx.framebuffer(ctx.renderbuffer(size, 4, samples=min(4, ctx.max_samples), dtype="f2"))
     one = ctx.framebuffer(ctx.renderbuffer(size, 4, dtype="f2"))

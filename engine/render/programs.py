@@ -7,6 +7,7 @@ from pathlib import Path
 
 from engine.content.shaders import shader_sources
 from engine.ecs.fields import Id, Number, Vector, kinds
+from engine.ecs.stored import per_class
 from engine.errors import EngineError, suggest
 
 SHADERS = Path(__file__).parent / "shaders"
@@ -29,6 +30,7 @@ _OWN_LINES = 20_000  # added to the numbers of a game's own lines; not every dri
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
+@per_class
 def value_fields(cls: type) -> dict[str, int]:
     """The fields of a component that a shader can read, each with its count of numbers."""
     numeric = {

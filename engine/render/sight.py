@@ -85,14 +85,18 @@ class Sight:
         for n, count, end in zip(used.tolist(), counts[used].tolist(), ends[used].tolist()):
             batch, own = batches[n // MODES], instances[end - count : end]
             if batch.values:
-                own = np.hstack([own, self._values(batch.values, rows[chosen == n])])
+                own = self._with_values(own, batch.values, rows[chosen == n])
             draws.append((batch, n % MODES, own))
         return draws
 
-    def _values(self, cls: type, rows: Array) -> Array:
-        if len(lacking := rows[~self.world.has(self.world.ids[rows], cls)]):
-            raise EngineError(f"entity {self.world.ids[lacking[0]]} has no {cls.__name__}, which its material reads")
-        columns, values = vars(self.world.columns(cls)), np.zeros((len(rows), MAX_VALUES), np.float32)
-        given = np.column_stack([columns[name][rows] for name in value_fields(cls)])
-        values[:, : given.shape[1]] = given
-        return values
+    def _with_values(self, instances: Array, cls: type, rows: Array) -> Array:
+        if not (has := self.world.present(cls)[rows]).all():
+            lacking = self.world.ids[rows[has.argmin()]]
+            raise EngineError(f"entity {lacking} has no {cls.__name__}, which its material reads")
+        columns, start = vars(self.world.columns(cls)), instances.shape[1]
+        wider = np.zeros((len(rows), start + MAX_VALUES), np.float32)
+        wider[:, :start] = instances
+        for name, size in value_fields(cls).items():
+            wider[:, start : start + size] = columns[name][rows].reshape(-1, size)
+            start += size
+        return wider

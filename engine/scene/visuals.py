@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from engine.content.fonts import fonts
-from engine.content.images import images
+from engine.content.images import check_image
 from engine.content.library import meshes
 from engine.content.materials import materials
 from engine.content.sounds import sounds
@@ -26,9 +26,9 @@ def one_of(*choices: str) -> Label:
 
 # Checking a name loads its file, so a bad one is refused where it is given and never at the first frame.
 MeshName = Annotated[str, Label(meshes)]  # a shape, a model's file or a registered name
-ImageName = Annotated[str, Label(images)]  # a picture's file or registered name
+ImageName = Annotated[str, Label(check_image)]  # a picture's file or registered name
 MaybeMesh = Annotated[str, Label(lambda name: name and meshes(name))]  # a `MeshName`, or ""
-MaybeImage = Annotated[str, Label(lambda name: name and images(name))]  # an `ImageName`, or ""
+MaybeImage = Annotated[str, Label(lambda name: name and check_image(name))]  # an `ImageName`, or ""
 MaybeSound = Annotated[str, Label(lambda name: name and sounds(name))]  # a sound file, or ""
 
 

@@ -179,7 +179,7 @@ def test_the_template_plays_between_processes_from_one_round_into_the_next(tmp_p
 
 
 MODES = [
-    ("krk", "", 2, 11_100), ("krk", "--together", 2, 6_000), ("krk", "", 8, 3_600),
+    ("krk", "", 2, 11_100), ("krk", "--together", 2, 6_000), ("krk", "", 8, 11_100),
     ("rally", "--laps 1", 2, 3_300), ("rally", "--mode tag", 2, 6_000), ("rally", "--laps 1", 8, 4_500),
     ("squad", "--minutes 1", 2, 3_900),
 ]  # fmt: skip

@@ -16,6 +16,7 @@ from engine.app.shell.game_app import GameApp
 from engine.app.shell.hooks import GameHooks
 from engine.content import Assets
 from engine.content.files import naming, write_atomically
+from engine.content.images import decoding_behind
 from engine.errors import EngineError
 from engine.lazy import not_collecting
 from engine.runner.envelope import read_file, write_file
@@ -109,27 +110,28 @@ def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object]
     if replay:
         with naming(flags.replay):
             options_today(game.options, replay.rounds[0].options, replay.options_version)  # to name the file at fault
-    app = GameApp(
-        game,
-        folder=None if flags.headless or flags.replay else user_folder(game.name),
-        options=options,
-        replay=replay,
-        seed=_seed(flags),
-        size=flags.size,
-        headless=flags.headless,
-        quality=flags.quality,
-        fullscreen=flags.fullscreen,
-        mute=flags.mute,
-        watch=flags.watch,
-    )
+    with decoding_behind():
+        app = GameApp(
+            game,
+            folder=None if flags.headless or flags.replay else user_folder(game.name),
+            options=options,
+            replay=replay,
+            seed=_seed(flags),
+            size=flags.size,
+            headless=flags.headless,
+            quality=flags.quality,
+            fullscreen=flags.fullscreen,
+            mute=flags.mute,
+            watch=flags.watch,
+        )
+        if flags.screenshot or not flags.headless:
+            app.display  # noqa: B018 - so that a missing display or GL is reported before the run
     runner = app.runner
     runner.autoplay = flags.autoplay
     runner.recording = [] if flags.record else None
     runner.sync_test = flags.sync_test
     app.rounds.restarts = flags.autoplay or flags.headless
     with app.staying_responsive():
-        if flags.screenshot or not flags.headless:
-            app.display  # noqa: B018 - so that a missing display or GL is reported before the run
         if replay:
             _warn_of_ignored_flags(app, flags, options, replay)
             replay = read_file(flags.replay, game.name, Replay, runner.catalogues)  # which are known by now

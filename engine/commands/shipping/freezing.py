@@ -5,6 +5,7 @@ The engine and the game go in as source files beside their bytecode, because `@s
 
 import json
 import os
+import pickle
 import py_compile
 import re
 import shutil
@@ -25,7 +26,7 @@ _LEFT_OUT = [
     "engine.content.fbx_conversion", "ufbx", "engine.mypy_plugin", "engine.__main__", "gymnasium", "pettingzoo",
     "PyInstaller", "_distutils_hack", "mypy", "pytest", "setuptools", "pydoc_data", "PIL._avif", "PIL.ImageQt",
     "numpy.f2py", "numba.tests", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "pyglet.font", "pyglet.text",
-    "imgui_bundle", "readline",  # the last is under the GPL
+    "zstandard.backend_cffi", "zstandard._cffi", "imgui_bundle", "readline",  # the last is under the GPL
 ]  # fmt: skip
 # Libraries import these if they are there, so each is left out unless the game's code has its word.
 _OPTIONAL = ("IPython", "jinja2", "matplotlib", "pkg_resources", "pygments", "sqlite3", "tkinter", "yaml")
@@ -67,6 +68,8 @@ def freeze(project: Project, icon: Path, work: Path) -> tuple[Path, list[Path]]:
     folder, found = work / "frozen" / project.game.name, json.loads((work / "found.json").read_text())
     for name, source in ({name: Path(file) for name, file in found["own"].items()} | modules).items():
         _add_source(folder / INSIDE, name, source)
+    if "babel" not in unused and b"babel" not in code:
+        _keep_only_plurals(folder / INSIDE / "babel" / "locale-data")
     if sys.platform == "linux":
         _slim(folder / INSIDE)
     runtime = folder / INSIDE / "ucrtbase.dll"
@@ -83,6 +86,13 @@ def _add_source(inside: Path, module: str, source: Path) -> None:
     bytecode = target.parent / "__pycache__" / f"{target.stem}.{sys.implementation.cache_tag}.pyc"
     checked_by_contents = py_compile.PycInvalidationMode.CHECKED_HASH  # since a zip does not keep a file's time
     py_compile.compile(str(target), str(bytecode), str(place), optimize=0, invalidation_mode=checked_by_contents)
+
+
+def _keep_only_plurals(locales: Path) -> None:
+    """Babel's dates and names for a thousand locales would add 10 MB to the zip."""
+    for file in locales.glob("*.dat"):
+        whole = pickle.loads(file.read_bytes())  # Babel's own file, as it reads it
+        file.write_bytes(pickle.dumps({"plural_form": whole["plural_form"]} if "plural_form" in whole else {}))
 
 
 def _slim(inside: Path) -> None:

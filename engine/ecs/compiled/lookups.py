@@ -17,7 +17,7 @@ def row_of_window(store: Any, component: object) -> int:
 
 def is_handed_out(world: Any, array: Array) -> bool:
     """Whether it is the view that a component gives of its vector, which an assignment may yet detach."""
-    return is_live(array) and world._guard.views.is_out(array)
+    return array.base is not None and is_live(array) and world._guard.views.is_out(array)
 
 
 @functools.cache

@@ -19,6 +19,7 @@ import numpy as np
 
 from engine.ecs import fields
 from engine.ecs.compiled import portable
+from engine.ecs.stored import per_class
 
 _SIMPLE = (type(None), bool, int, float, str)
 _GATHERED: dict[str, Any] = {"tuple": tuple, "frozenset": frozenset, "slice": lambda parts: slice(*parts)}
@@ -159,12 +160,19 @@ def _parts_of_class(cls: type) -> Any:
     own = [base for base in cls.__mro__ if base.__module__.partition(".")[0] not in (*_LIBRARIES, "enum", "typing")]
     names = [(name, type(member).__name__) for base in own for name, member in vars(base).items()]
     parts: list[Any] = [[base.__name__ for base in cls.__mro__], [one for one in names if one[0] != "__slotnames__"]]
-    if dataclasses.is_dataclass(cls):
-        kinds = fields.kinds(cls)
-        for field in dataclasses.fields(cls):
-            kind, default = kinds[field.name], (summary(field.default), summary(field.default_factory))
-            form = type(kind).__name__, np.dtype(kind.dtype).name, kind.shape, bool(getattr(kind, "check", None))
-            parts.append((field.name, form, default, field.init, field.kw_only))
+    parts += _parts_of_fields(cls)
     if issubclass(cls, enum.Enum):
         parts.append([(name, summary(member.value)) for name, member in cls.__members__.items()])
     return parts, getattr(cls, "_fields", None), summary(tuple(getattr(cls, "_field_defaults", {}).items()))
+
+
+@per_class
+def _parts_of_fields(cls: type) -> list[Any]:
+    if not dataclasses.is_dataclass(cls):
+        return []
+    kinds, parts = fields.kinds(cls), []
+    for field in dataclasses.fields(cls):
+        kind, default = kinds[field.name], (summary(field.default), summary(field.default_factory))
+        form = type(kind).__name__, np.dtype(kind.dtype).name, kind.shape, bool(getattr(kind, "check", None))
+        parts.append((field.name, form, default, field.init, field.kw_only))
+    return [hashlib.sha256(_ADDRESS.sub("", repr(parts)).encode()).hexdigest()]

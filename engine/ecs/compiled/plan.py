@@ -68,6 +68,8 @@ def _key(function: FunctionType, query: Query) -> str:
 def _records(function: FunctionType, key: str) -> list[dict[str, Any]]:
     """Those that have been added to a package's own come first."""
     lists = list(store.load_each("systems", key, package_folder(function.__module__ or "")))
+    if len(lists) == 1:
+        return json.loads(lists[0])
     return _distinct([record for data in reversed(lists) for record in json.loads(data)])
 
 
@@ -82,7 +84,7 @@ def _distinct(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def is_kept(function: FunctionType, query: Query) -> bool:
     """Whether one is on disk, and so will load at a moment's notice."""
     with contextlib.suppress(Nameless):
-        return bool(_records(function, _key(function, query)))
+        return store.load("systems", _key(function, query), package_folder(function.__module__ or "")) is not None
     return False
 
 

@@ -20,12 +20,14 @@ MOST_OPERANDS = loading.WIDTH - 2
 # The attributes of a world and of its stores that change only when its stamp does.
 _LASTING = (
     "_store_of", "_store", "_ids_address", "_last_ids_address", "max_entities", "type", "addresses", "header_address",
-    "windows", "columns", "has", "kinds", "_window_type", "_touch",
+    "windows", "columns", "has", "kinds", "_window_type", "_touch", "_names", "_name_of", "_fresh", "_rows_for",
+    "_resources", "_events",
 )  # fmt: skip
 _FINDERS: dict[int, Callable[..., Any]] = {
     loading.ATTRIBUTE: getattr,
     loading.ITEM: operator.getitem,
     loading.CALL: operator.call,
+    loading.ITEM_OR_NONE: dict.get,
     loading.CACHED: lambda table, key, make: table[key] if key in table else make(key),
 }
 
@@ -70,6 +72,9 @@ class Inputs:
     def item(self, owner: int, key: Any) -> int:
         return self._find(loading.ITEM, owner, self.constant(key))
 
+    def item_or_none(self, table: int, key: Any) -> int:
+        return self._find(loading.ITEM_OR_NONE, table, self.constant(key))
+
     def call(self, function: int, *arguments: int) -> int:
         return self._find(loading.CALL, function, *arguments)
 
@@ -105,6 +110,8 @@ class Inputs:
     def _lasts(self, what: int, owner: int, *others: int) -> bool:
         if owner not in self._lasting or what == loading.CALL:
             return False
+        if self.samples[owner] is self.system.world._fresh or self.samples[owner] is self.system.world._resources:
+            return False  # the dicts last, and their items do not
         return what != loading.ATTRIBUTE or self.samples[others[0]] in _LASTING
 
     def _list_for(self, register: int) -> list[Step]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections.abc import Callable
 from typing import Any
 
 from engine.ecs.compiled import lookups
@@ -96,7 +97,8 @@ class Worlds:
     def entities(self, *types: Value, without: Value | None = None) -> Value:
         classes, absent = self._types(types, without)
         self._before_a_query(*(classes + absent if classes else self._findings.restructured))
-        return self._boxes.input(self._steady("_entities_for", self._key(classes, absent)))
+        find = self._inputs.attribute(loading.WORLD, "_entities_for")
+        return self._boxes.input(self._inputs.call(find, self._inputs.constant(self._key(classes, absent))))
 
     def query(self, *types: Value, without: Value | None = None) -> Series:
         e, rows = self._emitter, self.rows(*types, without=without)
@@ -124,10 +126,10 @@ class Worlds:
         return self._boxes.input(self._inputs.attribute(self._boxes.store_register(self._type(cls)), "has"))
 
     def resource(self, cls: Value) -> Value:
-        return self._boxes.input(self._steady("resource", self._type(cls)))
+        return self._boxes.input(self._resource(self._inputs.item, cls))
 
     def find_resource(self, cls: Value) -> Value:
-        register = self._steady("find_resource", self._type(cls))
+        register = self._resource(self._inputs.item_or_none, cls)
         if self._inputs.samples[register] is not None:
             return self._boxes.input(register)
         found = self._inputs.pointer(register)  # of any type, so that the code still fits once there is one
@@ -162,7 +164,7 @@ class Worlds:
             made: Value = Object(self._boxes.construct(event.cls, event.items, "copy"), self._boxes.examples_of(event))
             self._records.becomes(event, made)
             if all(map(_holds_no_view, event.items)):
-                name = self._inputs.pointer(self._steady("_name_of", event.cls))
+                name = self._inputs.pointer(self._inputs.cached("_names", event.cls, "_name_of"))
                 queue = self._inputs.attribute(loading.WORLD, "_events", "emit")
                 self._later(self._inputs.pointer(queue), [name, self._boxes.pointer(made)])
                 return _NONE
@@ -206,8 +208,10 @@ class Worlds:
     def _method(self, name: str) -> Any:
         return self._inputs.pointer(self._inputs.attribute(loading.WORLD, name))
 
-    def _steady(self, name: str, argument: object) -> int:
-        return self._inputs.call(self._inputs.attribute(loading.WORLD, name), self._inputs.constant(argument))
+    def _resource(self, find: Callable[[int, str], int], cls: Value) -> int:
+        self._inputs.system.world.find_resource(self._type(cls))  # which renews one whose class was defined again
+        self._inputs.constant(self._type(cls))
+        return find(self._inputs.attribute(loading.WORLD, "_resources"), stored_name(self._type(cls)))
 
     def _later(self, function: Any, arguments: list[Any]) -> None:
         self._emitter.effects += 1

@@ -15,15 +15,16 @@ export = exporter(EXPORTS)
 # A step is `WIDTH` words: one of these, a target, and the numbers of the *registers* that it reads, up to a -1.
 # Each register holds an object. These put one in the target; after an error it stays 0, which is no error yet.
 ATTRIBUTE, ITEM, CALL = range(3)
-CACHED = 3  # an item of a dict, or else the result of calling the third with the key
+ITEM_OR_NONE = 3  # of a dict
+CACHED = 4  # an item of a dict, or else the result of calling the third with the key
 # These fill slots, from the target on.
-NUMBER = 4  # as a float, as a whole number, its kind, the object itself, and whether it has been written to
-WORD = 5
-CLEAR = 6
+NUMBER = 5  # as a float, as a whole number, its kind, the object itself, and whether it has been written to
+WORD = 6
+CLEAR = 7
 # These check something, and have no target, but for the traits of an array.
-SAME, INSTANCE, EQUAL, ARRAY = range(7, 11)
+SAME, INSTANCE, EQUAL, ARRAY = range(8, 12)
 # These come after the run, if the slot that is their target says so.
-SAVE_ATTRIBUTE, SAVE_ITEM, CALL_IF = range(11, 14)
+SAVE_ATTRIBUTE, SAVE_ITEM, CALL_IF = range(12, 15)
 WIDTH = 8
 NUMBER_SLOTS = 5
 WORLD, SYSTEM = 0, 1  # the first registers
@@ -54,6 +55,8 @@ def _find(slots: int, step: int) -> int:
     if what == CALL:
         return py.PyObject_Vectorcall(first, operands + 8, count - 1, 0)
     found = py.PyDict_GetItemWithError(first, second)
+    if what == ITEM_OR_NONE:
+        return py.new_reference(found or layout.known(slots, layout.THE_NONE))
     return py.new_reference(found) if found else py.PyObject_Vectorcall(read_word(operands + 16), operands + 8, 1, 0)
 
 

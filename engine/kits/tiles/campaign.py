@@ -6,8 +6,8 @@ from typing import Any
 
 from engine.content import StrPath, beside, find, from_table, read_data
 from engine.errors import EngineError
-from engine.kits.tiles.tiled import read_map, text_of
-from engine.kits.tiles.tilemap import TileMap
+from engine.kits.tiles.tiled import read_map, read_map_among, text_of
+from engine.kits.tiles.tilemap import TileMap, Tileset
 from engine.kits.tiles.tmj import write_text
 
 VERSION = 1
@@ -77,11 +77,12 @@ def read_campaign(path: StrPath, unread: dict[str, str] | None = None) -> Campai
     if not 1 <= len(listing.maps) <= MAX_MAPS:
         raise EngineError(f"{file}: maps: list from 1 to {MAX_MAPS} of them, not {len(listing.maps)}")
     campaign = Campaign(listing.title or file.stem, listing.ending)
+    tilesets: dict[str, Tileset] = {}
     for written in listing.maps:
         if (name := _meant(file, written)) in campaign.maps:
             raise EngineError(f"{file}: maps: {name} is listed twice")
         try:
-            campaign.maps[name] = read_map(beside(file, written))
+            campaign.maps[name] = read_map_among(find(beside(file, written)), tilesets)
         except EngineError as error:
             if unread is None:
                 raise

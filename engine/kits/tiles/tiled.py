@@ -6,6 +6,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -216,7 +217,7 @@ def _add_layers(holder: Entry, tilemap: TileMap, group: Layer) -> None:
             tilemap.layers.append(layer)
 
 
-def _map(document: Entry, file: Path) -> TileMap:
+def _map(document: Entry, file: Path, tilesets: dict[str, Tileset]) -> TileMap:
     if document.get("type", "map") != "map":
         raise EngineError("it is not a map")
     if document["orientation"] != "orthogonal":
@@ -239,9 +240,12 @@ def _map(document: Entry, file: Path) -> TileMap:
         first, source = int(entry["firstgid"]), entry.get("source")
         if source and Path(source).suffix.lower() not in (".tsx", ".tsj", ".json", ".xml"):
             raise EngineError(f"its tileset {source!r} is not a .tsx, .tsj, .json or .xml file")
-        tilemap.tilesets.append(
-            read_tileset(_referred(file, source), first) if source else _tileset(entry, file, first)
-        )
+        if not source:
+            tilemap.tilesets.append(_tileset(entry, file, first))
+            continue
+        if (name := _referred(file, source)) not in tilesets:
+            tilesets[name] = read_tileset(name)
+        tilemap.tilesets.append(replace(tilesets[name], first=first))
     for tileset in tilemap.tilesets:
         for shown, _ in (frame for tile in tileset.tiles for frame in tile.frames):
             tilemap.tile(tileset.first + shown)
@@ -254,16 +258,20 @@ def text_of(file: Path) -> str:
     return read_text(file, MAX_BYTES).replace("\r\n", "\n")
 
 
-def read_original(original: Original, file: Path) -> tuple[Entry, TileMap]:
+def read_original(original: Original, file: Path, tilesets: dict[str, Tileset] | None = None) -> tuple[Entry, TileMap]:
     """The document of a map's text, and the map that it stands for when it lies at `file`."""
     with _blaming(file):
-        tilemap = _map(document := parse(original.text), file)
+        tilemap = _map(document := parse(original.text), file, {} if tilesets is None else tilesets)
     tilemap.original = original
     return document, tilemap
 
 
 def read_map(path: StrPath) -> TileMap:
     """A `.tmx` or `.tmj` file, with its tilesets. The layers of all its groups are in one list."""
-    file = find(path)
+    return read_map_among(find(path), {})
+
+
+def read_map_among(file: Path, tilesets: dict[str, Tileset]) -> TileMap:
+    """One of several. `tilesets` holds those that have been read for the others, by their files."""
     text = text_of(file)
-    return read_original(Original(_referred(file, file.name), text), file)[1]
+    return read_original(Original(_referred(file, file.name), text), file, tilesets)[1]

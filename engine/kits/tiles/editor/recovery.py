@@ -7,14 +7,16 @@ import re
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from engine.content import write_atomically
 from engine.ecs import World
 from engine.errors import EngineError
 from engine.kits.tiles.editor.files import Files, Work
 from engine.runner import user_folder
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 _MAX_BYTES = 1 << 30  # unpacked
 
@@ -28,8 +30,10 @@ class _Unsaved:
     written: set[str]
 
 
-def _locked(path: Path) -> FileLock | None:
+def _locked(path: Path) -> "FileLock | None":
     """A lock that lasts as long as its object or its process. It lies among the user's own files, out of sight."""
+    from filelock import FileLock, Timeout  # late, since a game that is only played needs none
+
     folder = user_folder("editors")
     lock = FileLock(folder / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32], timeout=0)
     try:
