@@ -109,7 +109,7 @@ class NodeTree:
                 joints = node.joints if node.joints and part.skin else own_frame
                 followed = skin.joints * (joints is node.joints)
                 numbers = np.zeros(len(joints.nodes), np.int32)
-                for joint in np.unique(followed).tolist():
+                for joint in np.flatnonzero(np.bincount(followed.ravel())).tolist():
                     key = int(joints.nodes[joint]), joints.inverse_binds[joint].tobytes()
                     numbers[joint] = bones.setdefault(key, len(bones))
                 first_weight = int(skeleton.first_weights[n] - skeleton.first_weights[0]) * bool(skin.target_count)

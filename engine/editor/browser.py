@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from imgui_bundle import imgui
 
 from engine.content import meshes
+from engine.content.library import WITH_NODES
 from engine.content.materials import materials
 from engine.content.terrain_files import SUFFIX
 from engine.editor.backend import Backend
@@ -21,7 +22,7 @@ from engine.errors import EngineError
 from engine.kernel import Array
 
 _SHAPES = ("cube", "sphere", "cylinder", "cone", "plane")
-_MODELS = (".glb", ".gltf", ".fbx", ".obj", SUFFIX)
+_MODELS = (*WITH_NODES, ".obj", SUFFIX)
 _SOUNDS = (".wav", ".ogg", ".flac", ".mp3")
 _COLUMNS = 3
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
 import numpy as np
@@ -93,8 +93,7 @@ class Editor(Workspace):
                 shares = (np.multiply((across, down), self.host.size) - self._corner) / self._pane.size
                 self.later(partial(self.app.point, *np.clip(shares, 0, 1).tolist()))
             case events.MouseMoved(right, up) if self.is_live:
-                self.app.controls.nudge("mouse:dx", right)
-                self.app.controls.nudge("mouse:dy", up)
+                self.app.move_mouse(right, up)
             case events.FocusLost():
                 self.app.lose_focus()
             case events.CloseRequested():
@@ -158,7 +157,11 @@ class Editor(Workspace):
                 self._state = RenderState(world, app.effects)
             app.canvas.begin(self._pane.size, [view])
             self._annotate(world)
-            with work_light(world) if self.view.has_work_light and not playing else nullcontext():
+            with ExitStack() as lighting:
+                if self.level and not playing:
+                    lighting.enter_context(self.level.shown.hidden_lamps_off())
+                if self.view.has_work_light and not playing:
+                    lighting.enter_context(work_light(world))
                 self._pane.draw(self._state, [view], app.canvas.finish())
 
     def _draw_hud(self, canvas: Canvas, world: World) -> None:

@@ -1,6 +1,8 @@
 """The world that shows a level while it is edited. No system runs in it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,10 +12,16 @@ from engine.editor.tables import Table, value_at, with_value
 from engine.levels.files import MAX_LEVEL_ENTITIES, Level, level_from
 from engine.levels.state import NavigationSettings
 from engine.runner.session import bare_world
-from engine.scene import Environment, Hidden, Model, Outline, Parent, Transform, descendants
+from engine.scene import Environment, Hidden, Light, Model, Outline, Parent, Transform, descendants
 from engine.scene.blueprints import spawn_plans
+from engine.scene.hierarchy import inherited
 
 _HIDDEN = "#70c0ff"
+
+
+@dataclass
+class _Revealed:
+    """In place of `Hidden`."""
 
 
 def _grid() -> Mesh:
@@ -95,8 +103,20 @@ class ShownLevel:
         for entity in spawned:  # what the game reveals later must be placed too
             if self.world.has(entity, Hidden):
                 self.world.remove(entity, Hidden)
-                self.world.add(entity, Outline(_HIDDEN, width=1.0))
+                self.world.add(entity, _Revealed(), Outline(_HIDDEN, width=1.0))
         return list(tables)
+
+    @contextmanager
+    def hidden_lamps_off(self) -> Iterator[None]:
+        """For drawing. Outside the block they have their own intensity, which the inspector shows."""
+        lamps, intensity = self.world.rows(Light), self.world.columns(Light).intensity
+        revealed = self.world.rows(_Revealed)
+        unlit = lamps[inherited(self.world, revealed)[lamps] >= 0] if len(revealed) else revealed
+        own, intensity[unlit] = intensity[unlit], 0.0
+        try:
+            yield
+        finally:
+            intensity[unlit] = own
 
     def path_of(self, entity: int) -> str | None:
         """That of the entity, or of the one whose scene it is a node of."""

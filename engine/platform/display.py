@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 _SPRITE_SIDE = 1024  # pixels; larger pictures are skies, which the first frame draws anyway
 
 
+def _may_be_a_sprite(image: Image.Image) -> bool:
+    return max(image.size) <= _SPRITE_SIDE and image.format != "JPEG"  # which has no clear pixels
+
+
 class Display:
     def __init__(
         self, size: tuple[int, int], quality: str | None, window: "Window | None", gpu: Gpu | None = None
@@ -93,7 +97,7 @@ class Display:
         render_state = RenderState(world, effects)
         for name in effects:
             render_state.play(Cue(name))
-        small = [image for image in images.items.values() if max(image.size) <= _SPRITE_SIDE]
+        small = [image for image in images.items.values() if _may_be_a_sprite(image)]
         for image in small:
             self.gpu.texture(image, "clamped")
         if gradually:

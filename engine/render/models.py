@@ -120,7 +120,7 @@ class _Wardrobe:
             rows, draws = self.posed.collect(sight.world, sight, rows)
         rows = sight.near(rows, self._known) if len(rows) > _WORTH_A_FIRST_PASS else rows.copy()
         while (choice := sight.choose(rows, self._known, _OWN_BOUNDS)) is None:
-            self.catalogue(self.codes | set(np.unique(sight.looks.mesh[rows]).tolist()))
+            self.catalogue(self.codes | set(sight.looks.mesh[rows].tolist()))
         if len(self._instances) < len(rows):
             self._instances = np.empty((2 * len(rows), packing.FLOATS), np.float32)
         return draws + sight.pack(rows, choice, self._levels, self._instances)

@@ -114,7 +114,7 @@ class Renderer:
         self._reads_scene = self._must_redraw = False
         self.sprites = SpritePass(gpu)
         self.particles = ParticlePass(gpu)
-        self.sky, self.flare, self.overlay = SkyPass(gpu), FlarePass(self.sprites), OverlayPass(gpu)
+        self.sky, self.flare, self.overlay = SkyPass(gpu, fine=quality.hdr), FlarePass(self.sprites), OverlayPass(gpu)
         self.trails, self._occlusion = TrailPass(gpu), OcclusionPass(gpu, self._pictures)
         self.seconds: dict[str, float] = defaultdict(float)  # what each pass took of Python's time in the last frame
         self._warm_ups: list[Callable[[], object]] | None = []  # each uses a shader; None until they are listed
@@ -227,10 +227,9 @@ class Renderer:
         hdr: bool,
         passes: dict[str, Any],
     ) -> None:
-        world, sky = (
-            state.world,
-            self._own_skies.setdefault(view.index, SkyPass(self.gpu)) if view.changes else self.sky,
-        )
+        world, sky = state.world, self.sky
+        if view.changes:
+            sky = self._own_skies.setdefault(view.index, SkyPass(self.gpu, fine=self.quality.hdr))
         sky.update(env)
         has_mirror = view.index >= 0 and self._draw_other_views(state, view, env, hdr)
         switches = {"HDR": hdr, "HAZE": env.haze_distance or env.fog_density, "FOG": env.fog_density}

@@ -23,7 +23,6 @@ from engine.render.uniforms import VIEW_FLOATS
 from engine.render.view import View, light
 from engine.scene import Environment, Panorama
 
-_CUBE_SIZE = 256
 _SIDES = 48  # of a band round the sky
 _MATTE = np.array([1, 2, 2, 2, 15 / 4, 15 / 4, 15 / 4, 5 / 16, 15 / 16]) / (4 * np.pi)  # each harmonic under a cosine
 _CUBE_FACES = [  # forward and up, in OpenGL's order
@@ -80,8 +79,9 @@ def _as_values(value: Any) -> Any:
 
 
 class SkyPass:
-    def __init__(self, gpu: Gpu) -> None:
+    def __init__(self, gpu: Gpu, *, fine: bool) -> None:
         self.gpu = gpu
+        self._cube_size = 256 if fine else 128  # lighting.glsl knows both
         self._built: Any = None
         self._day: Environment | None = None
         self._hour: object = None
@@ -196,7 +196,7 @@ class SkyPass:
     def cube_map(self) -> Any:
         """The sky's linear light, blurred at its smaller sizes. Making it changes the framebuffer and View block."""
         if self._cube is None:
-            ctx, size = self.gpu.ctx, (_CUBE_SIZE, _CUBE_SIZE)
+            ctx, size = self.gpu.ctx, (self._cube_size, self._cube_size)
             target = ctx.framebuffer(ctx.texture(size, 4, dtype="f2"))
             self._cube = ctx.texture_cube(size, 4, dtype="f2")
             self.gpu.set_view(np.ones(VIEW_FLOATS, "f4"))  # for an exposure of 1
@@ -227,7 +227,7 @@ class SkyPass:
             ahead = np.dstack([u, v, -np.ones_like(u)]).reshape(-1, 3)
             areas = (2 / side) ** 2 / math3d.length(ahead) ** 3
             for turn, pixels in self._faces:
-                blocks = np.frombuffer(pixels, "f2").reshape(side, _CUBE_SIZE // side, side, -1, 4)[..., :3]
+                blocks = np.frombuffer(pixels, "f2").reshape(side, self._cube_size // side, side, -1, 4)[..., :3]
                 x, y, z = (math3d.normalize(ahead) @ turn.T).T
                 terms = np.array([x * 0 + 1, x, y, z, x * y, y * z, x * z, 3 * z * z - 1, x * x - y * y])
                 total += (terms * areas) @ blocks.mean(axis=(1, 3), dtype=np.float64).reshape(-1, 3)

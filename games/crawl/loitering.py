@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine import Entity, World, math3d, system
 from engine.ai import Brain
 from engine.collision import Slider
-from engine.ecs import With
+from engine.ecs import With, uncompiled
 from engine.kits.combat import Health
 from engine.kits.tiles import Journal, on_map
 from games.crawl.battle import BAD, tell
@@ -33,7 +33,7 @@ class Vigil:
     bands: int = 0
 
 
-@system(after=answer_touches, compiled=False)
+@system(after=answer_touches)
 def punish_loitering(hero: Hero, _: With[Slider], entity: Entity, world: World, dt: float, rules: Rules) -> None:
     """To move on, or to wound one of the map's own monsters, starts the count again. A newcomer is left in peace."""
     rule, vigil = rules.numbers.risen, world.find_resource(Vigil)
@@ -52,6 +52,7 @@ def punish_loitering(hero: Hero, _: With[Slider], entity: Entity, world: World, 
         _raise(world, rules, entity, vigil.bands)
 
 
+@uncompiled
 def _raise(world: World, rules: Rules, hero: Entity, band: int) -> None:
     """The band's number is added to its size and its rolls. Those who are up already grow as strong."""
     Journal.write(world, RISING, BAD)

@@ -30,7 +30,14 @@ def fires(world: World) -> Array:
     return world.columns(Transform).position[world.rows(Fire, Transform), ::2]
 
 
-@system(after=gain_levels, compiled=False)
+def _is_by_a_fire(world: World, at: Array) -> bool:
+    for _, (_, pose) in world.query(Fire, Transform):
+        if length(pose.position[::2] - at) < _WARMTH and in_sight(world, at, pose.position[::2]):
+            return True
+    return False
+
+
+@system(after=gain_levels)
 def tend_torch(
     hero: Hero, light: Light, _: With[Slider], entity: Entity, world: World, dt: float, rules: Rules
 ) -> None:
@@ -39,8 +46,8 @@ def tend_torch(
         hero.torch = 1.0
         light.intensity, light.radius = 0.6, 7.0
         return
-    at, places = on_map(world, entity), fires(world)
-    if any(in_sight(world, at, fire) for fire in places[length(places - at) < _WARMTH]):
+    at = on_map(world, entity)
+    if _is_by_a_fire(world, at):
         if hero.torch < 0.7:
             tell(world, at, "kindle", "Torch lit")
         hero.torch = 1.0
@@ -54,12 +61,12 @@ def tend_torch(
     world.get(hero.brand, Sprite).visible = hero.torch > 0
 
 
-@uncompiled
 def dim_torch(world: World, share: float) -> None:
     """Take a share of a whole torch from the hero's."""
-    entity, hero = world.each(Hero)[0]
     if not is_dark(world):
         return
+    entity = world.first(Hero)
+    hero = world.get(entity, Hero)
     before, hero.torch = hero.torch, max(hero.torch - share, 0.0)
     if before > 0 and hero.torch == 0:
         tell(world, on_map(world, entity), "snuff", "Darkness!", GONE_OUT, BAD)
@@ -111,7 +118,7 @@ def _find_lit(rows: Array, lights: Array, columns: Any, lit: Array) -> None:
                 break
 
 
-@system(after=smother_torch, compiled=False)
+@system(after=smother_torch)
 def light_combatants(world: World) -> None:
     """A boss's own glow lights nobody."""
     rows, lit = world.rows(Combatant, Transform), world.columns(Combatant).lit

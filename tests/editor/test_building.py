@@ -212,6 +212,20 @@ def test_what_is_hidden_in_the_game_can_be_clicked(desk):
     assert desk.level.selection == ["crate"] and desk.level.written("crate", "Hidden")
 
 
+def test_a_lamp_that_is_hidden_in_the_game_lights_nothing(desk):
+    dark = {"sun_intensity": 0, "ambient_sky": "black", "ambient_ground": "black"}
+    desk.level.document.change(desk.level.document.table | {"environment": dark})
+    desk.editor.view.has_work_light = False
+    desk.level.add("glare", {"Light": {"intensity": 9.0, "radius": 30.0}}, np.array([6.0, 2.0, 6.0]))
+    (lamp,), seen = desk.level.selection, []
+    for is_hidden in (False, True):
+        if is_hidden:
+            desk.level.set([lamp], ["Hidden"], True)
+        desk.frames()
+        seen.append(max(desk.editor.host.read().getpixel(tuple(desk.pixel_of((7, -0.5, 7)).astype(int).tolist()))))
+    assert seen[1] < seen[0] / 2 and desk.level.shown.world.get(desk.level.shown.entities[lamp], Light).intensity == 9
+
+
 def test_the_work_light_shows_a_dark_level_and_leaves_its_sky_alone(desk):
     dark = {"sun_intensity": 0, "ambient_sky": "black", "ambient_ground": "black"}
     desk.level.document.change(desk.level.document.table | {"environment": dark})

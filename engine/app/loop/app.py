@@ -239,7 +239,7 @@ class App:
                 case events.PointerPlaced(across, down):
                     self.point(across, down)
                 case events.MouseMoved(right, up):
-                    self._router.move_mouse(right, up, self.comfort)
+                    self.move_mouse(right, up)
                 case events.TextTyped(text):
                     self.type(text)
                 case events.GamepadLost(device):
@@ -271,6 +271,10 @@ class App:
         """Take the pointer's place, as shares of the window from its top left."""
         with self.world.assets:
             self._router.point(across, down, self.comfort.field_of_view)
+
+    def move_mouse(self, right: float, up: float) -> None:
+        """Take a move of the mouse, in halves of the window's height. The player's mouse settings apply to it."""
+        self._router.move_mouse(right, up, self.comfort)
 
     def type(self, text: str) -> None:
         """Take typed text, as if from the keyboard."""

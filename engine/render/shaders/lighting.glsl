@@ -163,7 +163,11 @@ vec3 surroundings(Finish f) {
     vec3 way = normalize(mix(reflect(-f.toward_eye, f.normal), f.normal, f.roughness * f.roughness * f.roughness));
     vec3 light = ambient_light(way);
 #ifdef REFLECTION
-    vec3 sky = textureLod(sky_map, way, log2(1.0 + 200.0 * f.roughness * f.roughness)).rgb;
+    float blur = log2(1.0 + 200.0 * f.roughness * f.roughness);
+#ifndef FINE
+    blur -= 1.0;  // its cube map is half as wide
+#endif
+    vec3 sky = textureLod(sky_map, way, blur).rgb;
 #ifdef SKY_LIGHT
     light = mix(sky * sky_light, light, max(smoothstep(0.4, 0.9, f.roughness), indoors));
 #else
