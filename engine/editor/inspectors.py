@@ -69,7 +69,7 @@ class LevelInspector:
         is_open, is_removed = heading(cls, can_remove=True)
         if is_removed:
             self._later(partial(level.remove_component, path, cls.__name__))
-        if is_open:
+        if is_open and kinds(cls):
             self._draw_fields(level, path, cls)
         imgui.pop_id()
 

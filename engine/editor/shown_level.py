@@ -103,7 +103,9 @@ class ShownLevel:
         for entity in spawned:  # what the game reveals later must be placed too
             if self.world.has(entity, Hidden):
                 self.world.remove(entity, Hidden)
-                self.world.add(entity, _Revealed(), Outline(_HIDDEN, width=1.0))
+                self.world.add(entity, _Revealed())
+                if not self.world.has(entity, Outline):
+                    self.world.add(entity, Outline(_HIDDEN, width=1.0))
         return list(tables)
 
     @contextmanager

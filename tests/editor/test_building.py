@@ -209,6 +209,7 @@ def test_the_browser_draws_thumbnails_and_a_material_is_dropped_onto_a_model(des
 def test_what_is_hidden_in_the_game_can_be_clicked(desk):
     desk.level.set(["crate"], ["Hidden"], True)
     desk.click(desk.pixel_of((3, 0.3, 0)))
+    desk.frames(2)  # in which the inspector shows it
     assert desk.level.selection == ["crate"] and desk.level.written("crate", "Hidden")
 
 
