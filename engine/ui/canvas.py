@@ -249,6 +249,8 @@ class Canvas:
     def polygon(self, points: ArrayLike, color: Color = None) -> None:
         """A filled shape, which may be concave. Its edges are not smoothed: draw a `path` round it for that."""
         corners = np.reshape(points, (-1, 2)) * self.scale
+        if len(corners) < 3:
+            return
         ends = np.array([len(corners)], np.uint32)
         faces = mapbox_earcut.triangulate_float64(np.ascontiguousarray(corners, np.float64), ends).reshape(-1, 3)
         pieces = np.zeros((len(faces), 4, 12), np.float32)

@@ -158,7 +158,7 @@ class Menu(Screen):
 
     @property
     def _current(self) -> Widget:
-        return self.items[self.selected] if self.items else Widget()
+        return self.items[min(self.selected, len(self.items) - 1)] if self.items else Widget()
 
     def press(self, name: str) -> None:
         current, pointer = self._current, self.stack.pointer
@@ -166,7 +166,7 @@ class Menu(Screen):
             self.point()
             if (box := self.boxes.get(self.selected)) and box.contains(pointer) and self._current.is_usable:
                 self._click(self._current, box)
-        elif isinstance(current, TextField) and ":" not in name:
+        elif isinstance(current, TextField) and current.is_usable and ":" not in name:
             current.place(self.stack.canvas, current.box)
             if not current.press(name, self.stack.controls.held) and name in ("up", "down", "enter", "escape"):
                 super().press(name)
@@ -210,7 +210,8 @@ class Menu(Screen):
         style = self.stack.menu_style
         row = min(style.row, even_share) if even_share >= _CLOSEST else style.row
         shown = min(int(room.h // row), len(self.items))
-        self._first = min(max(self._first, self.selected - shown + 1), self.selected)
+        self.selected = max(min(self.selected, len(self.items) - 1), 0)  # since `items` may have been changed
+        self._first = min(max(self._first, self.selected - shown + 1), self.selected, len(self.items) - shown)
         marker = Box(room.x - 16, room.y + min(max(self._glide - self._first, 0), shown - 1) * row, room.w, row - 4)
         style.draw_marker(canvas, marker)
         self.boxes = {

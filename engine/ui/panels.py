@@ -8,7 +8,7 @@ from engine.ui.containers import Panel, Scroll
 from engine.ui.controls import TextField, Widget, said
 from engine.ui.layout import Box
 from engine.ui.pictures import Slot
-from engine.ui.screens import COMMANDS, Screen
+from engine.ui.screens import Screen, command_of
 from engine.ui.text_entry import EDITING_KEYS, MODIFIERS
 from engine.ui.theme import faded
 
@@ -83,7 +83,7 @@ class Interface:
     def _key(self, focus: Widget, given: str, *, typing: bool) -> bool:
         name = given.replace("pad2:", "pad:")
         is_for_text = len(name) == 1 or name == "backspace" or (typing and name == "space")
-        command = "" if is_for_text else COMMANDS.get(name, "")
+        command = "" if is_for_text else command_of(name)
         self._held, self._wait = given if command in _WAYS or name in _PAGES else "", _REPEAT_AFTER
         if name == "tab":
             self.step_focus(-1 if self._is_held("lshift") or self._is_held("rshift") else 1)
@@ -253,7 +253,7 @@ class PanelScreen(Screen):
         self.interface.canvas = self.stack.canvas
 
     def press(self, name: str) -> None:
-        if COMMANDS.get(name.replace("pad2:", "pad:")) == "back" and name != "backspace" and not self.interface.carried:
+        if command_of(name) == "back" and name != "backspace" and not self.interface.carried:
             self.command("back")
         elif not self.interface.press(name) and not name.startswith("mouse:") and not self.interface.focus:
             self.interface.step_focus()
@@ -268,7 +268,7 @@ class PanelScreen(Screen):
         self.interface.type(text)
 
     def update(self, dt: float) -> None:
-        if COMMANDS.get(self.interface._held) not in _WAYS:  # which the stack itself repeats
+        if command_of(self.interface._held) not in _WAYS:  # which the stack itself repeats
             self.interface.update(dt)
 
     def draw(self, canvas: Canvas) -> None:

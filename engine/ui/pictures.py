@@ -75,7 +75,7 @@ class Slot(Widget):
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
         color = self._plate(canvas, focused, hovered)
         self.draw_icon(canvas, self.box)
-        if not said(self.icon) and (label := said(self.label)):
+        if not said(self.icon) and (label := self.shown_name(canvas)):
             canvas.text(label, self.box.at("center"), 15, color, "center", width=self.box.w - 8)
         if count := said(self.count):
             canvas.text(count, self.box.at("bottom right", -5, -5), 15, color, "bottom right", width=self.box.w - 8)

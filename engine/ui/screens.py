@@ -21,6 +21,11 @@ _FADE = 0.22  # seconds, each way
 _REPEAT_AFTER, _REPEAT_EVERY = 0.4, 0.09
 
 
+def command_of(name: str) -> str:
+    """What an input means in a menu, if anything. Both gamepads mean the same."""
+    return COMMANDS.get(name.replace("pad2:", "pad:"), "")
+
+
 class Screen:
     """Override `draw`, and `command` or the raw input methods. `stack` is set when it is pushed."""
 
@@ -52,7 +57,7 @@ class Screen:
 
     def press(self, name: str) -> None:
         """An input went down: "q", "mouse:left", "pad:a"."""
-        if command := COMMANDS.get(name.replace("pad2:", "pad:")):
+        if command := command_of(name):
             self.command(command)
 
     def release(self, name: str) -> None:
@@ -154,7 +159,7 @@ class Screens:
             then, self._then = self._then, None
             then()
         name, wait = self._repeat
-        if self.top and self.controls.held(name) and COMMANDS.get(name) in _ARROWS:
+        if self.top and self.controls.held(name) and command_of(name) in _ARROWS:
             self._repeat = name, wait - dt if wait > 0 else _REPEAT_EVERY
             if wait <= 0:
                 self.top.press(name)

@@ -262,5 +262,7 @@ def banner(canvas: Canvas, text: str, age: float, detail: str = "", color: Color
 
 def clock(seconds: float) -> str:
     """A time as 1:07.25."""
-    minutes, hundredths = divmod(round(seconds * 100), 6000)
-    return f"{minutes}:{hundredths / 100:05.2f}"
+    rounded = round(seconds * 100)
+    minutes, hundredths = divmod(abs(rounded), 6000)
+    sign = "-" if rounded < 0 else ""
+    return f"{sign}{minutes}:{hundredths / 100:05.2f}"

@@ -3,7 +3,7 @@ import pytest
 
 from engine import App
 from engine.scene import Environment
-from engine.ui import Box, widgets
+from engine.ui import Box, Canvas, Slot, widgets
 
 
 def ink(draw, size=(960, 720)):
@@ -46,3 +46,21 @@ def test_text_keeps_within_its_width():
     pixels = ink(lambda c: (c.text(words, (0, 20), width=200), c.paragraph(words, Box(0, 50, 200, 400))))
     rows, columns = np.nonzero(pixels)
     assert 180 < columns.max() <= 202 and rows.max() > 150
+
+
+def test_a_polygon_with_no_corners_draws_nothing():
+    (canvas := Canvas()).polygon([], "white")
+    assert canvas.finish() == []
+
+
+@pytest.mark.parametrize(("seconds", "text"), [(67.25, "1:07.25"), (-1.5, "-0:01.50"), (-0.001, "0:00.00")])
+def test_a_time_is_written_with_its_sign(seconds, text):
+    assert widgets.clock(seconds) == text
+
+
+def test_an_empty_slot_is_labelled_in_the_players_language():
+    canvas, slot = Canvas(), Slot("Helmet")
+    canvas.translated = {"Helmet": "Casque"}.get
+    slot.place(canvas, Box(0, 0, 100, 100))
+    slot.draw(canvas, focused=False, hovered=False)
+    assert [text for text, _ in canvas.texts] == ["Casque"]

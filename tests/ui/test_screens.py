@@ -108,3 +108,32 @@ def test_a_menu_takes_any_widget_and_a_panel_takes_its_items():
     play.app.ui.panels.append(Panel(level))
     play.click((level.box.x + level.box.w - 20, level.box.y + 5) if play.texts() else "")
     assert holder.level == 1
+
+
+def test_a_menu_that_is_scrolled_to_its_end_can_lose_items_or_gain_room(screens):
+    screens.push(menu := Menu("Menu", [Item(f"item {n}") for n in range(30)]))
+    screens.press("up")
+    assert "item 29" in shown(screens)
+    (canvas := Canvas()).begin((960, 1100))
+    screens.draw(canvas)
+    assert max(menu.boxes) == 29
+    menu.items = menu.items[:3]
+    assert {"item 0", "item 1", "item 2"} <= set(shown(screens))
+    assert menu.selected == 2
+
+
+def test_a_disabled_text_field_in_a_menu_is_not_edited(screens):
+    field = TextField("Name", "Ada")
+    field.enabled = False
+    screens.push(Menu("Menu", [field]))
+    screens.press("backspace")
+    assert field.value == "Ada"
+
+
+@pytest.mark.parametrize("pad", ["pad", "pad2"])
+def test_a_held_direction_repeats_on_either_gamepad(screens, pad, monkeypatch):
+    screens.push(menu := Menu("Menu", [Item(name) for name in "abcdefgh"]))
+    monkeypatch.setattr(screens.controls, "held", lambda name: name == f"{pad}:down")
+    screens.press(f"{pad}:down")
+    wait(screens, 0.6)
+    assert menu.selected == 3
