@@ -74,7 +74,7 @@ def _steer(
 ) -> None:
     """Straight at the goal if it is near and nothing is in the way, and else by the field."""
     gap = math3d.length(goal - at)
-    if 0 < gap < straight and chaser.speed > 0 and _is_clear(solid, at, goal, slider.size):
+    if 0 < gap < max(straight, chaser.stop) and chaser.speed > 0 and _is_clear(solid, at, goal, slider.size):
         slider.velocity = (goal - at) / gap * (chaser.speed if gap > chaser.stop else 0.0)
     else:
         x, y = way_from(distance, at[0], at[1], -1.0 if chaser.speed < 0 else 1.0)

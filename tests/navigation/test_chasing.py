@@ -48,3 +48,13 @@ def test_each_chaser_follows_its_own_target(divided):
         divided.step()
     for chaser, target in zip(chasers, targets):
         assert np.linalg.norm(divided.get(chaser, Transform).position - divided.get(target, Transform).position) < 0.6
+
+
+def test_a_chaser_stops_as_far_off_as_it_is_told(world):
+    world.set_resource(Walls(np.zeros((4, 30), bool)))
+    world.set_systems([*ChaserPlugin().systems(), move_sliders])
+    target = world.spawn(Transform((1.5, 0, 1.5)))
+    world.spawn(pose := Transform((25.5, 0, 1.5)), Slider(0.9), Chaser(target, speed=6, stop=12))
+    for _ in range(240):
+        world.step()
+    assert pose.position[0] - 1.5 == pytest.approx(12, abs=0.11)
