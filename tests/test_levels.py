@@ -282,3 +282,15 @@ def test_an_empty_file_is_not_taken_for_a_level(tmp_path):
     world.add_plugins(LevelPlugin())
     with pytest.raises(EngineError, match=r"a\.toml: it is empty"):
         change_level(world, str(tmp_path / "a.toml"))
+
+
+@pytest.mark.parametrize("remember", [True, False])
+def test_a_tween_outlasts_the_level_of_the_entity_that_it_moves(app, remember):
+    world = app.world
+    app.add(TweenPlugin())
+    mover = world.spawn(Tween("Transform.position[1]", 5, seconds=0.1, entity=find_in_level(world, "start")))
+    world.step()
+    drop_level(world, "hall.toml", remember=remember)
+    for _ in range(10):
+        world.step()
+    assert not world.has(mover, Tween)

@@ -179,7 +179,8 @@ def _target(world: World, entity: int, field: str, resource: Any) -> tuple[Any, 
 
 def _apply(world: World, owner: int, tween: Tween, start: Any, elapsed: float) -> Any:
     """Write the tween's value. Returns the one that it starts from, to be given again."""
-    if not world.alive(entity := tween.entity or owner):
+    entity = tween.entity or owner
+    if not world.alive(entity) or world.has(entity, Away):
         return start
     type_name, name, _ = _parts(tween.field)
     resource = _resource_named(world, entity, type_name)
