@@ -41,8 +41,7 @@ class Motions:
         """Add the motion whose name has this code to `table`."""
         mix = _mix(name_of(code))
         for name in mix:
-            if name not in self.clips:
-                self.clips[name] = self.find(name)
+            self.add_clip(name)
         self._motions[code] = [(list(self.clips).index(name), mark) for name, mark in mix.items()]
         codes, keys = sorted(self._motions), pack_clips(self.skeleton, list(self.clips.values()))
         motions = [self._motions[known] for known in codes]
@@ -57,6 +56,11 @@ class Motions:
             self.skeleton.rest,
         )
         self.extents = self._extents()
+
+    def add_clip(self, name: str) -> None:
+        """To `clips`, unless it is there already. A misspelt one is refused."""
+        if name not in self.clips:
+            self.clips[name] = self.find(name)
 
     def _extents(self) -> tuple[Array, Array]:
         """In any mix of the clips: how far each node can be from the origin, and how much it can be enlarged."""

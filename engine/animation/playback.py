@@ -186,8 +186,8 @@ class AnimationSystem(System, phase="animation", after=AnimationStateSystem):
         table = motions.table
         rate = player.rate.item(row)
         marks = self.world.get(model, Marks).marks
-        for name in {mark.clip for mark in marks} - motions.clips.keys():
-            motions.find(name)  # which refuses a misspelt one
+        for mark in marks:
+            motions.add_clip(mark.clip)
         if not rate:
             return
         motion = motion_of(table, player.clip[row])

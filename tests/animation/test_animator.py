@@ -17,6 +17,7 @@ from engine.animation import (
     RootMotion,
     blended,
 )
+from engine.animation.motions import Motions
 from engine.scene import Parent, find_node, spawn_scene
 from tests.gltf_files import arm, scene
 
@@ -157,3 +158,13 @@ def test_a_still_model_cannot_be_animated(world, actor, tmp_path):
     world.spawn(Transform(), Model(scene(tmp_path / "rock.glb", {"mesh": 0})), Animator("Roll"))
     with pytest.raises(EngineError, match=r"rock\.glb has no nodes that can move"):
         world.step()
+
+
+def test_the_clip_of_a_mark_is_looked_for_only_once(world, actor, monkeypatch):
+    found, find = [], Motions.find
+    monkeypatch.setattr(Motions, "find", lambda self, name: found.append(name) or find(self, name))
+    actor(animator := Animator("Bend"), Marks([Mark("Dash", 0.1, "step")]))
+    run(world, 5)
+    animator.play("Dash", loop=False)
+    assert [event.name for _, event in run(world, 20)] == ["step"]
+    assert found == ["Bend", "Dash"]
