@@ -254,8 +254,12 @@ class LevelEditing:
 
     def make_prefab(self, path: str) -> None:
         """It is added to the level's last file of prefabs at once, and the entity becomes `like` it."""
-        files = value_at(self.document.table, ["prefabs"]) or [str(PurePosixPath(self.name).with_name("prefabs.toml"))]
-        file = find(files[-1]) if self.shown.prefabs else self.document.file.with_name(PurePosixPath(files[-1]).name)
+        if files := value_at(self.document.table, ["prefabs"]):
+            with self.shown.world.assets:
+                file = find(files[-1])
+        else:
+            files = [str(PurePosixPath(self.name).with_name("prefabs.toml"))]
+            file = self.document.file.with_name("prefabs.toml")
         known = parse_toml(file)[1] if file.exists() else {}
         name, entry = free_name(path.rpartition("/")[2], [*self.shown.prefabs, *known]), self._own_entry(path)
         instance = {"like": name}

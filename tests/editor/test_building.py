@@ -264,3 +264,11 @@ def test_a_new_level_has_the_last_ones_prefabs_and_is_played_from_its_start(tmp_
     world = workspace.world
     assert world.get(world.first(Character), Transform).position == pytest.approx((7, 20, 3), abs=0.01)
     assert world.resource(Environment).hour == 15
+
+
+def test_a_prefab_goes_into_the_levels_own_file_of_them_though_that_is_empty(project):
+    (file := project / "assets/things.toml").write_text("# None yet.\n")
+    (project / "assets/isle/island.toml").write_text('prefabs = ["things.toml"]\n[entities]\nlamp.Light = true\n')
+    (level := opened(project)).make_prefab("lamp")
+    assert level.written("lamp") == {"like": "lamp"}
+    assert tomllib.loads(file.read_text()) == {"lamp": {"Light": True}}
