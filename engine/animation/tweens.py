@@ -45,9 +45,8 @@ class Tween:
     relative: bool = False  # `to` is added to the start
     entity: Entity = NOBODY  # whose field it is, if not its own entity's
     elapsed: float = 0.0
-    beside: list[Any] = dataclasses.field(
-        default_factory=list, kw_only=True
-    )  # the entity's earlier ones, still running
+    # The entity's earlier ones, still running.
+    beside: list[Any] = dataclasses.field(default_factory=list, kw_only=True)
 
     def __post_init__(self) -> None:
         eased(self.easing, 0.0)
@@ -247,8 +246,8 @@ class TweenSystem(System, phase="animation"):
                 self.world.emit(copy.deepcopy(step.event))
             elif isinstance(step, Despawn):
                 self.world.despawn(entity)
-            sequence.step = sequence.step + 1
-            sequence.elapsed = sequence.elapsed - seconds
+            sequence.step += 1
+            sequence.elapsed -= seconds
             sequence.starts = None
             idle = 0 if seconds > 0 else idle + 1
             if sequence.step == len(sequence.steps) and sequence.repeat != 1:

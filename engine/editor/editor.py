@@ -82,8 +82,8 @@ class Editor(Workspace):
     def take(self, event: events.WindowEvent) -> None:
         self.backend.take(event)
         match event:
-            case events.InputChanged("escape" | "f5", value):
-                if value and (self.is_live or event[0] == "f5"):
+            case events.InputChanged("escape" | "f5" as name, value):
+                if value and (self.is_live or name == "f5"):
                     self.later(self.play)
             case events.InputChanged(name, value) if self.playing and not re.fullmatch(r"f\d+", name):
                 is_outside = name.startswith("mouse") and not self._has_pointer()
@@ -232,9 +232,9 @@ class Editor(Workspace):
         if not playing and self.level:
             self.view.work(self.level, view, self._corner, is_hovered=is_hovered)
         elif playing and playing.is_paused and is_hovered and imgui.is_mouse_clicked(0):
-            for seen in self.app.canvas.views[:1]:
-                if hit := pick(playing.world, *seen.ray(pointer(self._corner))):
-                    playing.select(hit.entity)
+            views = self.app.canvas.views
+            if views and (hit := pick(playing.world, *views[0].ray(pointer(self._corner)))):
+                playing.select(hit.entity)
 
     def _take_keys(self) -> None:
         io, level, key = self.backend.io, self.level, imgui.Key

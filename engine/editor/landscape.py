@@ -69,8 +69,9 @@ def add_scatter(level: LevelEditing, mesh: str) -> None:
     scatter = {"mesh": mesh, "mask": mask, "density": float(f"{min(0.6 / max(radius, 0.01) ** 2, 12):.2g}")}
     scatter |= {"far": round(min(30 + 40 * radius, 250)), "shadow": radius > 0.5}
     entry: dict[str, object] = {"Scattering": scatter}
-    for ground in terrains(level)[:1]:
-        scatter["ground"], pose = world.get(ground, Model).mesh, world.get(ground, Transform)
+    if grounds := terrains(level):
+        scatter["ground"] = world.get(grounds[0], Model).mesh
+        pose = world.get(grounds[0], Transform)
         entry["Transform"] = {"position": plain(pose.position), "rotation": plain(pose.rotation, 6)}
     level.insert(name, entry)
 

@@ -48,7 +48,7 @@ class Lists:
     def _list(self, level: LevelEditing, wanted: str) -> None:
         children = defaultdict[str, list[str]](list)
         for path in sorted(level.shown.entities, key=str.casefold):
-            children[parent_of(path) if "/" in path else ""].append(path)
+            children[parent_of(path)].append(path)
 
         def under(parent: str) -> Iterator[str]:
             for path in children.get(parent, ()):

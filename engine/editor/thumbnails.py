@@ -39,7 +39,8 @@ class Thumbnails:
 
     def draw_next(self, level: LevelEditing) -> None:
         wanted, self._wanted = self._wanted, {}
-        for key, entry in list(wanted.items())[:1]:
+        if wanted:
+            key, entry = next(iter(wanted.items()))
             try:
                 self._textures[key] = self._drawn(level, entry)
             except EngineError:  # which is told when the thing is dropped
@@ -53,10 +54,8 @@ class Thumbnails:
             return None
         sky = dict.fromkeys(("zenith", "horizon", "nadir"), _BACKGROUND)
         world.set_resource(Environment(**sky, ambient_sky="#b0b8c8", ambient_ground="#808088"))  # type: ignore[arg-type]
-        rotation, distance = (
-            math3d.euler(yaw=2.6, pitch=-0.4),
-            1.7 * float(math3d.length(np.ptp(points, axis=0))) + 0.01,
-        )
+        rotation = math3d.euler(yaw=2.6, pitch=-0.4)
+        distance = 1.7 * float(math3d.length(np.ptp(points, axis=0))) + 0.01
         eye = (points.min(axis=0) + points.max(axis=0)) / 2 - math3d.forward(rotation) * distance
         camera = Camera(fov=32, near=distance / 10, far=distance * 10)
         self._pane = self._pane or Pane(self._gpu, "low", (SIDE, SIDE))

@@ -91,14 +91,14 @@ class NavAgentSystem(System, phase="drive", needs=(NavAgent, Transform)):
         for layers in np.unique(agent.layers[rows]).tolist():
             mesh, these = carved(world, layers), np.flatnonzero(agent.layers[rows] == layers)
             x, y, z = mesh.origin.tolist()
-            kinds.append(
-                (these, ground := Ground(mesh._tables, (x, y, z), float(mesh.cell), float(mesh.reach), mesh.number))
-            )
+            ground = Ground(mesh._tables, (x, y, z), float(mesh.cell), float(mesh.reach), mesh.number)
+            kinds.append((these, ground))
             self._plan(mesh, ground, columns, frozen(rows[these]), dt)
             wanted[these] = self._wanted(ground, columns, frozen(rows[these]), dt)
         walks, at, radii = world.has(world.ids[rows], Character), pose.position[rows], agent.radius[rows, None]
         real = np.where(walks[:, None], world.columns(Character).velocity[rows], agent.velocity[rows])
-        _, goals, counts = np.unique(agent.goal[rows, 0] + np.pi * agent.goal[rows, 2], False, True, True)
+        goal_keys = agent.goal[rows, 0] + np.pi * agent.goal[rows, 2]  # one number for each different goal
+        _, goals, counts = np.unique(goal_keys, return_inverse=True, return_counts=True)
         grid = build_grid(np.hstack([at - radii, at + radii]), np.ones(len(rows)), 4.0)
         given = give_way(grid, columns, rows, wanted, real, counts[goals], dt)
         for these, ground in kinds:
@@ -119,7 +119,7 @@ class NavAgentSystem(System, phase="drive", needs=(NavAgent, Transform)):
     def _follow(self, a: Agents, row: int, path: Array) -> None:
         self.world.columns(NavAgent).path[row], a.corners[row] = path if len(path) else None, max(len(path) - 1, 0)
         if ahead := path[1:].tolist():
-            a.corner[row], a.next_corner[row] = ahead[0], ahead[len(ahead) > 1]
+            a.corner[row], a.next_corner[row] = ahead[0], ahead[1] if len(ahead) > 1 else ahead[0]
             legs = ((q[0] - p[0], q[2] - p[2]) for p, q in itertools.pairwise(ahead))
             a.further[row] = math.fsum(math.sqrt(x * x + z * z) for x, z in legs)
 
@@ -127,9 +127,8 @@ class NavAgentSystem(System, phase="drive", needs=(NavAgent, Transform)):
         wanted, needs = np.empty((len(rows), 3)), np.empty(len(rows), np.int64)
         head_on(ground, a, rows, dt, wanted, needs)
         for n in np.flatnonzero(needs == LEAPS).tolist():
-            wanted[n] = self._leap(
-                entity := self.world.ids.item(rows[n]), self.world.get(entity, NavAgent), a.position[rows[n]], dt
-            )
+            entity = self.world.ids.item(rows[n])
+            wanted[n] = self._leap(entity, self.world.get(entity, NavAgent), a.position[rows[n]], dt)
         if len(passed := np.flatnonzero(needs == PASSED)):
             for row in rows[passed].tolist():
                 self._follow(a, row, self.world.columns(NavAgent).path[row][1:].copy())

@@ -90,7 +90,9 @@ class NavMesh(Walkable):
             (here, a), (there, b) = (self._locate(point_of(end, "a link's end"), self.reach) for end in pair)
             if min(here, there) < 0:
                 raise EngineError(f"the link {pair} has an end that is more than {self.reach:g} m from the mesh")
-            rows += [(here, there, *a[::2], *b[::2]), (there, here, *b[::2], *a[::2])][: 1 + both_ways]
+            rows.append((here, there, *a[::2], *b[::2]))
+            if both_ways:
+                rows.append((there, here, *b[::2], *a[::2]))
         return replace(self, links=np.concatenate([self.links, np.reshape(rows, (-1, 6))]))
 
     def save(self, path: StrPath) -> None:

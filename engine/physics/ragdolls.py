@@ -35,7 +35,9 @@ class _Piece(NamedTuple):
 
 def _pieces(parts: dict[str, int]) -> list[_Piece]:
     trunk = next((part for part in ("belly", "spine", "chest") if part in parts), "hips")
-    pieces = [_Piece("hips", trunk, "", 0.2, 0.0), _Piece(trunk, "head", "hips", 0.28, 0.4)][: 1 + (trunk != "hips")]
+    pieces = [_Piece("hips", trunk, "", 0.2, 0.0)]
+    if trunk != "hips":
+        pieces.append(_Piece(trunk, "head", "hips", 0.28, 0.4))
     pieces.append(_Piece("head", "", trunk, 0.08, 0.5))
     for side in SIDES:
         (arm, forearm, hand), (thigh, shin, foot) = ([f"{side} {part}" for part in limb] for limb in (ARM, LEG))
@@ -75,7 +77,7 @@ class _Building:
 
     def _capsule(self, piece: _Piece) -> tuple[Array, Array, float]:
         """Its two ends and its radius, at rest in the model's frame."""
-        start = np.array(place_of(self.skeleton.parents, self.skeleton.rest, self.parts[piece.part])[0])
+        start = self._rest(piece.part)
         flesh, leg = self.flesh[self.parts[piece.part]], self._rest("left upper leg") - self._rest("left lower leg")
         if piece.end in self.parts:
             end = self._rest(piece.end)

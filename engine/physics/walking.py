@@ -116,9 +116,8 @@ class Walk:
             self._tell(ground, -walker.rise)
         walker.grounded, walker.ground = bool(ground), ground.body.user_data if ground else NOBODY
         walker.rise = 0.0 if ground else walker.rise
-        place = (
-            start if (place - start).norm() < SKIN / 5 and wanted.norm() == 0 and ground else place
-        )  # so that it does not creep
+        if ground and wanted.norm() == 0 and (place - start).norm() < SKIN / 5:
+            place = start  # so that it does not creep
         walker.velocity = ((place - start) / dt).to_tuple()
         if self.world.has(self.entity, Body):
             self.world.get(self.entity, Body).velocity = ((place - first) / dt).to_tuple()
@@ -317,10 +316,8 @@ class Walk:
             raised = ceiling.place if (ceiling := self._cast(ground.place, _UP * rise)) else ground.place + _UP * rise
             across = self._slide(raised, move, 0.0)
             if (landing := self._cast(across, _UP * (ground.place.y - across.y - lift))) and self._bears(landing):
-                on_slope = (
-                    _dot(self._surface(landing), landing.normal) > 0.99
-                )  # and not on an edge, which must be in reach
-                if on_slope or landing.point.y <= highest + SKIN / 2:
+                on_slope = _dot(self._surface(landing), landing.normal) > 0.99
+                if on_slope or landing.point.y <= highest + SKIN / 2:  # an edge must be in reach
                     yield _Way(raised, landing.place, landing)
             if not (hit := self._cast(raised, move)) or hit.point.y < raised.y + walker.height / 2:
                 return

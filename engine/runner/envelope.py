@@ -83,7 +83,8 @@ class Envelopes:
         spellings = [(False, True), (True, True), (True, False)]  # whether it names its classes, and is checked
         if any(map(marked_fields, _classes_in(cls).values())):
             del spellings[0]  # only a class's name leads to its marks
-        for named, envelope.checked in spellings:
+        for named, checked in spellings:
+            envelope.checked = checked
             envelope.data = spelt(encoded, named=named, text=text)
             try:
                 back = self._value(envelope, cls)

@@ -195,7 +195,7 @@ class Runner:
         vars(game.options).update(chosen)
         self._earlier.update(self.world.stats)
         self.world = world
-        self.rounds_begun = self.rounds_begun + 1
+        self.rounds_begun += 1
         self._unfinished = True
         self.bot_has_played = False
         self._start_tape(replace(played, options=values_of(self.game.options)))

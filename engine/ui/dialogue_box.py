@@ -24,9 +24,8 @@ class _Choice(Button):
     """A button whose words are wrapped."""
 
     def height(self, canvas: Canvas, width: float) -> float:
-        return ROW + (len(canvas.wrap(self.shown_name(canvas), width - 16, TEXT, "bold")) - 1) * canvas.line_height(
-            TEXT
-        )
+        lines = canvas.wrap(self.shown_name(canvas), width - 16, TEXT, "bold")
+        return ROW + (len(lines) - 1) * canvas.line_height(TEXT)
 
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
         color, words = self._plate(canvas, focused, hovered), self.box.inset(8, (ROW - canvas.line_height(TEXT)) / 2)

@@ -46,8 +46,6 @@ class Theme:
         """The files or faces that a face means, in the order in which they are tried."""
         if face not in FACES:
             return face, *self.fallback_fonts, "bold"
-        if not (self.font or self.bold_font):
-            return face, *self.fallback_fonts
         heavy = self.bold_font if face in ("bold", "black", "italic") else ""
         own = heavy or self.font
         return (own, *self.fallback_fonts, face) if own else (face, *self.fallback_fonts)

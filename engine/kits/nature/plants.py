@@ -74,9 +74,10 @@ def conifer(low: Color = "#1d3f2c", high: Color = "#4f7f42", *, height: float = 
         for share in np.arange(count) / count:
             base, radius = height * (0.16 + 0.78 * share), height * 0.24 * (1 - 0.85 * share)
             top = min(base + height * 1.5 / count, height)
-            points, faces = _turned(
-                [(0, top), (radius, base), (0, base + radius / 5)][: 2 + (count > 2)], sides, rng, 0.16
-            )
+            profile = [(0, top), (radius, base)]
+            if count > 2:  # the simpler level has no undersides
+                profile.append((0, base + radius / 5))
+            points, faces = _turned(profile, sides, rng, 0.16)
             parts.append(Part.of(points, faces, color=_shaded(low, high, points[:, 1] / height + 0.1)))
         return parts
 
