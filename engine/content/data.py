@@ -43,7 +43,14 @@ MAX_NESTING = 64  # parts of a dotted key
 _PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_PART}\.[ \t]*+){{{MAX_NESTING}}}", re.MULTILINE)
 _LARGEST = 1e18  # fits a column of whole numbers, and its square is still a finite float
-_WORDS = {float: "a number", int: "a whole number", bool: "true or false", str: "text in quotes"}
+_WORDS = {
+    float: "a number",
+    int: "a whole number",
+    bool: "true or false",
+    str: "text in quotes",
+    list: "a list in [brackets]",
+    dict: "a table",
+}
 
 
 def match_name(word: str, names: Collection[str]) -> str | None:
@@ -91,10 +98,10 @@ class Converter:
             for mark in args[1:]:
                 value = self.marked(value, mark, place)
             return value
-        if origin in (Union, types.UnionType):  # TOML has no None, so only the other choice can be meant
-            return self.convert(value, args[0], place)
+        if origin in (Union, types.UnionType):
+            return self._one_of(value, args, place)
         if origin is Literal:
-            return self.choose(value, args, place, "choice")
+            return self._literal(value, args, place)
         if origin is dict:
             return {k: self.convert(v, args[1], f"{place}.{k}") for k, v in self.table(value, place).items()}
         if origin in (list, tuple):
@@ -112,9 +119,31 @@ class Converter:
             self.fail(place, f"it is too large; keep it within {_LARGEST:g} of 0")
         if annotation is float and type(value) is int:
             value = float(value)
+        if type(value) is not annotation and annotation not in _WORDS:
+            kind = getattr(annotation, "__name__", annotation)
+            self.fail(place, f"a data file cannot give a field of the type {kind}")
         if type(value) is not annotation or (annotation is float and not math.isfinite(value)):
             self.fail(place, f"expected {_WORDS[annotation]}, not {reprlib.repr(value)}")
         return value
+
+    def _one_of(self, value: Any, choices: tuple[Any, ...], place: str) -> Any:
+        """As the first type that it fits. TOML has no None, so that is never meant."""
+        problems = []
+        for choice in choices:
+            if choice is not types.NoneType:
+                try:
+                    return self.convert(value, choice, place)
+                except EngineError as error:
+                    problems.append(error)
+        raise problems[0]
+
+    def _literal(self, value: Any, choices: tuple[Any, ...], place: str) -> Any:
+        if any(type(value) is type(choice) and value == choice for choice in choices):
+            return value
+        word = match_name(str(value), [choice for choice in choices if isinstance(choice, str)])
+        if word is None:
+            self.fail(place, f"unknown choice {value!r}; {suggest(str(value), list(map(str, choices)))}")
+        return word
 
     def marked(self, value: Any, mark: Any, place: str) -> Any:
         if isinstance(mark, Range) and not mark.low <= value <= mark.high:
@@ -139,8 +168,8 @@ class Converter:
         hints = annotations(cls)
         given = self.keys(value, hints, place)
         required = [f.name for f in dataclasses.fields(cls) if f.default is f.default_factory is dataclasses.MISSING]
-        for name in (name for name in required if name not in given and start is None):
-            self.fail(place, f"{name!r} is missing; add a line: {name} = ...")
+        if start is None and (missing := [name for name in required if name not in given]):
+            self.fail(place, f"{missing[0]!r} is missing; add a line: {missing[0]} = ...")
         fields = {}
         for key, item in given.items():
             converter = Converter(self.source, {}) if item == "" and key not in required else self

@@ -1,12 +1,13 @@
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, make_dataclass
+from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
 import pytest
 
 from engine import Color, EngineError
-from engine.content import Degrees, Positive, Ref, read_catalogue
+from engine.content import Degrees, Positive, Ref, from_table, read_catalogue
 
 
 @dataclass
@@ -50,6 +51,35 @@ def read(tmp_path):
 )
 def test_files_as_people_save_them_read_the_same(read, text):
     assert read(text) == {"dart": DART}
+
+
+def as_field(annotation, value):
+    return from_table({"x": value}, make_dataclass("Rules", [("x", annotation)]), "rules.toml").x
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value"),
+    [(Literal[1, 2, 4], 2), (Literal["auto", 2], 2), (None | float, 0.5), (int | str, "all"), (int | str, 3)],
+)
+def test_a_field_takes_any_of_its_choices(annotation, value):
+    assert as_field(annotation, value) == value
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "words"),
+    [
+        (Literal[1, 2, 4], 3, "unknown choice 3"),
+        (Literal[1, 2, 4], True, "unknown choice True"),
+        (int | str, 0.5, "expected a whole number"),
+        (list, 3, "expected a list"),
+        (dict, 3, "expected a table"),
+        (Path, "a.png", "cannot give a field of the type Path"),
+        (set[str], ["a"], "cannot give a field of the type set"),
+    ],
+)
+def test_a_value_that_fits_no_choice_is_refused_in_one_line(annotation, value, words):
+    with pytest.raises(EngineError, match=rf"rules\.toml: x: .*{words}"):
+        as_field(annotation, value)
 
 
 def test_a_later_file_changes_keys_and_adds_entries(read):
