@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.content.assets import add_asset_folder
+from engine.content.data import match_name
 from engine.content.files import StrPath
 from engine.errors import EngineError, suggest
 
@@ -15,10 +16,12 @@ def overrides(folder: StrPath, names: Sequence[str]) -> dict[str, Path]:
     """
     add_asset_folder(folder)
     files = sorted(path for path in Path(folder).resolve().iterdir() if not path.name.startswith("."))
-    found = {path.name.casefold(): path for path in files if path.suffix.casefold() == ".toml"}
-    for name, path in found.items():
-        if name not in names:
-            raise EngineError(f"{path}: the game has no such catalogue; {suggest(name, names)}")
+    found = {}
+    for path in files:
+        if path.suffix.casefold() == ".toml":
+            if (name := match_name(path.name, names)) is None:
+                raise EngineError(f"{path}: the game has no such catalogue; {suggest(path.name.casefold(), names)}")
+            found[name] = path
     if not found:
         raise EngineError(f"{folder}: it holds none of {', '.join(names)}")
     return found
