@@ -15,6 +15,7 @@ from engine.content.data import from_table, match_name, merged
 from engine.ecs import NOBODY, Name, World, row_of
 from engine.ecs.fields import Id, kinds
 from engine.errors import EngineError, suggest
+from engine.kernel import frozen
 from engine.scene.hierarchy import descendants, place_children
 from engine.scene.transform import Movable, Parent, Transform
 
@@ -38,6 +39,7 @@ class Blueprint:
     parent: int  # its parent's place in the list, or -1 for the root
     components: dict[type, Any]
     links: list[tuple[type, str, str]] = field(default_factory=list)  # fields that hold a node, and that node's name
+    scope: slice | None = None  # the part of the list in which those names are sought, if not all of it
 
 
 @functools.cache
@@ -117,9 +119,11 @@ def check_links(plans: list[Blueprint], source: str) -> None:
 
 def link(world: World, plans: list[Blueprint], entities: list[int], n: int, types: Iterable[type]) -> None:
     """Fill in those fields of entity `n`'s components of these types that name another node."""
+    scope = plans[n].scope or slice(None)
     for cls, name, target in plans[n].links:
         if cls in types:
-            setattr(world.get(entities[n], cls), name, entities[matching((plan.path for plan in plans), target)[0]])
+            found = matching((plan.path for plan in plans[scope]), target)[0]
+            setattr(world.get(entities[n], cls), name, entities[scope][found])
 
 
 def spawn_plans(world: World, plans: list[Blueprint], root: int, present: Mapping[str, int] | None = None) -> list[int]:
@@ -140,8 +144,7 @@ def spawn_plans(world: World, plans: list[Blueprint], root: int, present: Mappin
     for n in new:
         link(world, plans, entities, n, plans[n].components)
     rows = row_of(np.array([entities[n] for n in new], np.int64))
-    rows.flags.writeable = False
-    place_children(world, rows)
+    place_children(world, frozen(rows))
     return entities
 
 

@@ -110,7 +110,8 @@ class Prefab:
             with naming(place):
                 nodes = plan_scene(str(scene), trees(str(scene)), self._own)
             plans[number].components[SceneRoot] = SceneRoot(str(scene), tuple(map(stored_name, self._own)))
-            plans += [replace(node, parent=number + 1 + node.parent) for node in nodes]
+            scope = slice(len(plans), len(plans) + len(nodes))
+            plans += [replace(node, parent=number + 1 + node.parent, scope=scope) for node in nodes]
         for name, child in children.items():
             inner = (*within, *(match_name(base, self._tables) or base for base in like))
             self._add(plans, child, f"{path}/{name}" if path else name, number, inner)

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import EngineError, Model, Transform
-from engine.scene import Light, find_node, read_prefabs, spawn_prefab
+from engine.scene import Light, OrbitCamera, find_node, read_prefabs, spawn_prefab
 from tests.gltf_files import scene
 
 LAMPS = """
@@ -51,6 +51,15 @@ def test_a_prefab_may_hold_a_scene(world, tmp_path):
     file = scene(tmp_path / "hut.glb", {"name": "Roof", "mesh": 0, "translation": [0, 2, 0]})
     hut = spawn_prefab(world, prefabs(tmp_path, f"[hut]\nscene = '{file}'")["hut"], Transform((1, 0, 0)))
     assert world.get(find_node(world, hut, "Roof"), Transform).position == pytest.approx((1, 2, 0))
+
+
+def test_each_copy_of_a_scene_in_a_prefab_refers_to_its_own_nodes(world, tmp_path):
+    file = scene(tmp_path / "hut.glb", {"name": "Eye", "extras": {"OrbitCamera.target": "Roof"}}, {"name": "Roof"})
+    text = f"[street.children]\nRoof = {{}}\nleft.scene = '{file}'\nright.scene = '{file}'"
+    street = spawn_prefab(world, prefabs(tmp_path, text)["street"])
+    for side in ("left", "right"):
+        hut = find_node(world, street, side)
+        assert world.get(find_node(world, hut, "Eye"), OrbitCamera).target == find_node(world, hut, "Roof")
 
 
 @pytest.mark.parametrize(
