@@ -67,6 +67,13 @@ def test_bound_keys_become_actions_and_none_sticks_after_focus_is_lost():
     assert app.world.resource(Actions).released("jump")
 
 
+def test_a_program_may_drive_the_loop_itself_after_a_run():
+    app, _ = demo()
+    app.run(ticks=5)
+    app.frame(2.5 / 60)
+    assert app.world.tick == 7
+
+
 def test_the_world_waits_under_a_screen():
     app, _ = demo()
     app.screens.push(Screen())

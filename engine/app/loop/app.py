@@ -213,6 +213,7 @@ class App:
             while self._is_going():
                 self._reload_edits()
                 self.step()
+        self._done, self._last_tick = False, None  # so that `frame` goes on running ticks
 
     def _turn(self, window: "Window", seconds: float) -> None:
         self._take_events(window)
