@@ -130,7 +130,9 @@ def view(
         for (x, y), (label, mesh) in zip(canvas.project(places - (0, 1.08, 0))[0], exhibits):
             widgets.caption(canvas, label, (x, y), "center")
             canvas.text(f"{len(mesh.triangles):,} triangles", (x, y + 22), 18, None, "center")
-        hints = [("left right up down", "Turn, or drag"), *[("nodes", "Nodes")] * (len(nodes) > 1)]
+        hints = [("left right up down", "Turn, or drag")]
+        if len(nodes) > 1:
+            hints.append(("nodes", "Nodes"))
         for _, animator in world.each(Animator)[:1]:
             hints += [("previous next", "Clip"), ("pause", "Pause")]
             _draw_clip(canvas, animator, clips)

@@ -94,7 +94,8 @@ class Fit:
         hidden = {own.node(name) for name in self.hide if not is_level or name in own.numbers}
         nodes = [NodeData()]
         for n, node in enumerate(tree.nodes):
-            hidden |= {n} if own.parents[n] in hidden else set()
+            if own.parents[n] in hidden:
+                hidden.add(n)
             joints = node.joints and Joints(node.joints.nodes + 1, node.joints.inverse_binds)
             nodes.append(replace(node, joints=joints, parts=[] if n in hidden else node.parts))
         clips = [clip.renumbered(1) for clip in own.clips]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,7 @@ from engine.content.tree import NodeTree
 from engine.ecs.assets import Assets
 from engine.errors import EngineError
 
+T = TypeVar("T")
 WITH_NODES = (".gltf", ".glb", ".fbx")
 
 
@@ -121,15 +123,14 @@ def _fits_of(mesh: Mesh) -> dict[str, Mesh]:
     return {}
 
 
-class _Trees(AssetCache[NodeTree]):
+class _Fitted(AssetCache[T]):
+    """Of files whose names may end in the settings that `fitted` writes."""
+
     def split(self, name: str) -> tuple[str, str]:
         return split_fit(name)
 
 
-class _Meshes(AssetCache[Mesh]):
-    def split(self, name: str) -> tuple[str, str]:
-        return split_fit(name)
-
+class _Meshes(_Fitted[Mesh]):
     def __call__(self, name: str, assets: Assets | None = None) -> Mesh:
         if "#" in name and name not in self.registered and (piece := split_name(name)):
             return trees(piece[0], assets).piece(piece[1])
@@ -143,7 +144,7 @@ class _Meshes(AssetCache[Mesh]):
 
 
 meshes = _Meshes("model", _load, SHAPES)  # `meshes(name)` gives the mesh with this name, and loads it once
-trees = _Trees("scene", _read_tree, {})
+trees = _Fitted[NodeTree]("scene", _read_tree, {})
 
 
 def register_mesh(name: str, mesh: Mesh) -> str:

@@ -71,8 +71,9 @@ class Material:
     def __post_init__(self) -> None:
         if len(self.textures) > MAX_TEXTURES:
             raise EngineError(f"a material has at most {MAX_TEXTURES} textures of its own")
-        for name in (name for name, picture in self.textures.items() if not isinstance(picture, str | Image | None)):
-            raise EngineError(f"the texture {name!r} must be a picture or its name; register_image names an array")
+        for name, picture in self.textures.items():
+            if not isinstance(picture, str | Image | None):
+                raise EngineError(f"the texture {name!r} must be a picture or its name; register_image names an array")
 
     def sampler(self, name: str) -> Sampler:
         """The one for a map, such as "normal_map"."""

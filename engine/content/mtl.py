@@ -49,6 +49,12 @@ def _number(word: str) -> float:
     return number
 
 
+def _does_nothing(keyword: str, rest: str) -> bool:
+    if keyword in _NEUTRAL:
+        return set(map(_number, rest.split())) == {_NEUTRAL[keyword]}
+    return keyword in (*_EVERYWHERE, "pcr")
+
+
 @dataclass
 class Look:
     """One `newmtl`, as it was written."""
@@ -113,9 +119,7 @@ class Look:
         elif keyword in ("kd", "ke", "ks", "ns", "d", "tr", "illum", "pr", "pm"):
             numbers = [_number(word) for word in rest.lower().removeprefix("-halo").split()]
             self.numbers[keyword] = np.reshape((numbers * 3)[:3], 3).tolist()
-        elif keyword not in (*_EVERYWHERE, "pcr") and set(map(_number, rest.split() * (keyword in _NEUTRAL))) != {
-            _NEUTRAL.get(keyword)
-        }:
+        elif not _does_nothing(keyword, rest):
             raise ValueError(f"{keyword} is not supported")
 
     def _take_map(self, path: Path, name: str, rest: str) -> None:

@@ -1,4 +1,4 @@
-"""Wavefront OBJ with MTL. Lines and points are passed over."""
+"""Wavefront OBJ with MTL. Lines and points are left out."""
 
 import warnings
 from dataclasses import replace
@@ -76,8 +76,9 @@ def read_obj(path: Path) -> Mesh:
     tables = np.array(points), np.array(uvs), np.array(normals)
     looks = {name.casefold(): look for name, look in looks.items()} | looks
     used = {name: looks.get(name) or looks.get(name.casefold()) for name in polygons}
-    for name in (name for name, look in used.items() if name and looks and not look):
-        warnings.warn(f"{path}: the material {name!r} is not defined; a plain one is used", stacklevel=2)
+    for name, look in used.items():
+        if name and looks and not look:
+            warnings.warn(f"{path}: the material {name!r} is not defined; a plain one is used", stacklevel=2)
     tris = [_triangles(faces, tables) for faces in polygons.values()]
     facings = _normals(np.concatenate([np.zeros((0, 4), np.int64), *tris]), tables)
     each = zip(polygons, tris, np.split(facings, np.cumsum([*map(len, tris)])))

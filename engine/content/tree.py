@@ -89,7 +89,8 @@ class NodeTree:
     def _under(self, top: int) -> list[int]:
         found = {top}
         for n, parent in enumerate(self.skeleton.parents.tolist()):
-            found |= {n} if parent in found else set()
+            if parent in found:
+                found.add(n)
         return sorted(found)
 
     def _in_frame_of(self, top: int, drawn: list[int]) -> list[Part]:

@@ -79,7 +79,8 @@ class Words:
                 raise EngineError(f"{path}: the key {key!r} is given twice, in different case")
             if strange := _gaps(forms) - self._needed[key]:
                 raise EngineError(f"{path}: {key}: {{{min(strange)}}} is not in the original text")
-            self._texts[key], given = (forms, found), given | {key}
+            self._texts[key] = forms, found
+            given.add(key)
         for forms, own in self._texts.values():
             if len(forms) > 1:
                 _plural_rule(own)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.kernel import frozen
 from engine.render.batches import SURVEY
 from engine.render.copies import Pictures
 from engine.render.gpu import UNITS, set_uniforms
@@ -27,8 +28,7 @@ def draw_outlines(models: ModelPass, pictures: Pictures, state: RenderState, vie
         tints = np.ones((world._top, 4))
         tints[rows, :3] = own.color[owners, :3]
         sight.looks = sight.looks._replace(tint=tints)
-        these = rows[(own.width[owners] == width) & (own.color[owners, 3] > 0)]
-        these.flags.writeable = False
+        these = frozen(rows[(own.width[owners] == width) & (own.color[owners, 3] > 0)])
         if not (draws := models.collect_rows(sight, these)) or width <= 0:
             continue
         for _, _, instances in draws:

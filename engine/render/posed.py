@@ -10,7 +10,7 @@ from engine.animation.adjusting import applied_to
 from engine.animation.poses import groups, poser_of, set_morph_weights
 from engine.content.mesh import Mesh
 from engine.ecs import TICK, World
-from engine.kernel import Array
+from engine.kernel import Array, frozen
 from engine.render.batches import mirrors_the_sky
 from engine.render.deformed import DeformedMesh, fill
 from engine.render.gpu import Gpu, NumberTexture
@@ -77,7 +77,7 @@ class PosedModels:
             if leaning[these].any():
                 copies.spheres = self._pose(world, sight, copies, _skew_matrices(world, copies.rows, skewed, axes))
             self._groups.append(copies)
-        self._still = _frozen(rows[still])
+        self._still = frozen(rows[still])
 
     def _in_view(self, world: World, sight: Sight, copies: _Copies) -> Draws:
         """A few are posed together, for the whole frame. Of a crowd, each view poses those that it may see."""
@@ -127,7 +127,7 @@ class PosedModels:
             assert mesh.rig
             reach = held.reach(poser_of(world).motions(world, mesh.rig.skeleton, animators[animators >= 0]).extents)
             copies.in_any_pose = copies.known._replace(spheres=np.array([(0, 0, 0, reach)]))
-        near = sight.near(_frozen(rows.view()), copies.in_any_pose)
+        near = sight.near(frozen(rows), copies.in_any_pose)
         if len(world.rows(BonePose)):  # which can put a bone anywhere
             return np.union1d(near, rows[applied_to(world, BonePose, world.ids[animators] * (animators >= 0)).poses])
         return near
@@ -158,11 +158,6 @@ class PosedModels:
             held.add_distant_levels(self.gpu, mesh)
         held.numbers.write(numbers)
         return spheres
-
-
-def _frozen(rows: Array) -> Array:
-    rows.flags.writeable = False  # as the world's own are, or each kernel would be compiled twice
-    return rows
 
 
 def _skew_matrices(world: World, rows: Array, skewed: Array, axes: Array) -> Array:

@@ -49,9 +49,7 @@ class Environment:
     sky_light: Unsigned | None = None  # above 0, the sky stands in for the ambient colours; an .hdr has 1
     occlusion: Share = 0.7  # how much corners and crevices darken, on "high"
     occlusion_radius: Positive = 0.6  # metres
-    hour: Annotated[float, Range(0, 24)] | None = (
-        None  # sets the sun or the moon, the sky, and the light and haze colours
-    )
+    hour: Annotated[float, Range(0, 24)] | None = None  # sets the sun or moon, the sky, and the light and haze colours
     sunrise: Degrees = -1.5707963267948966  # the yaw at which the sun then rises; it is to the right of that at noon
     clouds: Share = 0.35  # how much of that sky they cover
     wind: Vec3 = (1.0, 0.0, 0.3)  # for materials that sway or ripple; a length of 1 is a breeze

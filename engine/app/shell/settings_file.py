@@ -43,7 +43,7 @@ class SettingsFile:
                 from_table(alone, Settings, str(storage.place(NAME)))
                 _put(valid, place, value)
             except EngineError as error:
-                storage.report(f"{error}; it is passed over")
+                storage.report(f"{error}; it is ignored")
         self.settings = from_table(valid, Settings, NAME)
         self._stored = _values(msgspec.to_builtins(self.settings))
 
