@@ -71,15 +71,20 @@ def _outcome(world: World, options: Options, data: Catalogue) -> Outcome:
     return Outcome(f"{ordinal(racer.place)} place", racer.place == 1, racer.splits[-1], table, True, lines)
 
 
+def stage_result(world: World, *, has_failed: bool) -> StageResult:
+    """As things stand. A player who has failed is left out of the order."""
+    damage = world.get(world.first(Player), CarDamage)
+    order = [racer.name for _, racer, _ in standings(world) if not (has_failed and racer.name == YOU)]
+    return StageResult(order, {part: round(getattr(damage, part), 2) for part in CAR_PARTS})
+
+
 def _end_stage(world: World, progress: Progress, data: Catalogue) -> Outcome:
     """A stage is driven once. Out of time, the player scores nothing, and keeps the damage.
 
     Rivals who are still out when the player finishes keep the places that they hold.
     """
-    championship, damage = data.championship, world.get(world.first(Player), CarDamage)
-    racer = world.get(world.first(Player), Racer)
-    order = [other.name for _, other, _ in standings(world) if racer.finished or other.name != YOU]
-    result = world.set_resource(StageResult(order, {part: round(getattr(damage, part), 2) for part in CAR_PARTS}))
+    championship, racer = data.championship, world.get(world.first(Player), Racer)
+    result = world.set_resource(stage_result(world, has_failed=not racer.finished))
     before, after = progress.points.get(YOU, 0), championship.after(progress, result)
     lines = [*_order(world), ("Points", f"+{after.points[YOU] - before}")]
     lines.append(("Championship", f"{ordinal(championship.place(after))}, on {after.points[YOU]}"))

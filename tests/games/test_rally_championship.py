@@ -55,6 +55,41 @@ def test_a_driver_who_runs_out_of_time_scores_nothing_keeps_the_damage_and_goes_
     assert after.stage == 2 and after.harm("brakes") == 0.3
 
 
+def start_again(game):
+    game.press("escape")
+    game.choose("Start again", "Start again")
+
+
+def test_starting_a_stage_again_costs_what_failing_it_does():
+    game = Playtest(Rally(), size=(320, 240), progress=CIRCUIT)
+    rally = game.app.game
+    game.step(2)
+    start_again(game)  # before the start, which is free
+    assert rally.progress == Progress(**CIRCUIT)
+
+    game.world.resource(Race).start = -5.0
+    damage_car(game.world, game.world.first(Player), "brakes", 0.3)
+    game.step(2)
+    start_again(game)
+    assert rally.progress.stage == 1 and rally.progress.points["You"] == 24
+    assert sum(rally.progress.points.values()) == 60 + 10 + 6 + 4 + 3 + 2
+    assert game.world.get(game.world.first(Player), CarDamage).brakes == pytest.approx(0.3)
+    assert any("rivals have scored" in notice for notice in game.app.screens.take_notices())
+
+    win_at_once(game)
+    game.choose("Next")  # a stage that is driven to its end counts once
+    assert rally.progress.stage == 2 and sum(rally.progress.points.values()) == 85 + 26
+
+
+def test_leaving_a_stage_for_the_main_menu_stores_nothing_of_it(tmp_path):
+    game = Playtest(Rally(), size=(320, 240), folder=tmp_path, progress=CIRCUIT)
+    game.world.resource(Race).start = -5.0
+    game.step(2)
+    game.press("escape")
+    game.choose("Main menu", "Main menu")
+    assert game.app.game.options.progress is None and not (tmp_path / "progress.json").exists()
+
+
 def test_a_rival_dares_more_at_home_on_a_good_day_and_late_in_the_season():
     rival = Rival(("marlin", "marlin"), Driver(daring=0.7), strengths=["yukon", "fog"])
     stages = [Fixture("canada", "sunny")]
