@@ -133,7 +133,8 @@ def _warnings(canvas: Canvas, area: Box, world: World, entity: int, time: float)
         _alert(canvas, area, warning)
     stopped = abs(world.get(entity, Car).speed) < 2
     if racer.missed or abs(world.get(entity, Footing).aside) > _ASTRAY or stopped:
-        keys = [(action_of_player(world.get(entity, Player).number, "rescue"), "Back to the road")]
+        number = 1 if Players.of(world) else world.get(entity, Player).number  # in a match, all use the first keys
+        keys = [(action_of_player(number, "rescue"), "Back to the road")]
         widgets.hints(canvas, keys, area.at("top", dy=79), "center", plate=True)
     elif racer.splits and time - racer.splits[-1] < 2.0 and not racer.finished:
         lead = next((ghost.lead for _, ghost in world.each(Ghost)), None)
@@ -202,8 +203,10 @@ def _dial(canvas: Canvas, box: Box, car: Car) -> None:
 
 
 def _hints(canvas: Canvas, area: Box, player: int, manual: bool) -> None:
-    rows = [[("accelerate", "Go"), ("brake", "Brake"), ("left right", "Steer")], [("handbrake", "Handbrake")]]
-    rows[1] += [("camera", "Camera")]
+    rows = [
+        [("accelerate", "Go"), ("brake", "Brake"), ("left right", "Steer")],
+        [("handbrake", "Handbrake"), ("camera", "Camera")],
+    ]
     if manual:
         rows[1].append(("gear_down gear_up", "Gears"))
     width = (430 if canvas.controls.device.startswith("pad") else 340) * (0.3 + 0.7 * canvas.text_size)

@@ -8,12 +8,13 @@ import pytest
 
 from engine import Actions, Camera, Playtest, Transform
 from engine.kits.combat import Health, Hit
-from engine.kits.racing import Racer
+from engine.kits.racing import Race, Racer
 from engine.runner import Round, Runner
 from games.crawl.game import Crawl
 from games.krk.craft import Alien, craft_of
 from games.krk.game import KillOrBeKilled
 from games.rally.game import Rally
+from games.rally.hud import draw_hud
 from games.rally.rules import Player
 from games.spacecombat.game import SpaceCombat
 from games.squad.fleet import Squad, commands, player_of
@@ -75,6 +76,17 @@ def test_in_rally_opponents_fill_the_grid_and_each_player_drives_one_car():
     for _ in range(330):
         runner.step({"accelerate@2": 1})
     assert [abs(pose.position - start).max() > 2 for pose, start in starts.values()] == [False, True]
+
+
+def test_in_rally_a_guest_who_is_stuck_is_shown_their_own_key_for_a_rescue():
+    play = Playtest(Rally(), size=(320, 240))
+    rally = play.app.game
+    play.app.runner.begin(Round(1, msgspec.to_builtins(rally.options), players=["Ann", "Bo", "Cy"]))
+    play.world.resource(Race).start = -10.0
+    play.step()
+    play.app.hud = lambda canvas, world: draw_hud(canvas, world, rally.data.stage(rally.race), number=3)
+    texts = play.texts()
+    assert texts[texts.index("Back to the road") - 1] == "R"
 
 
 def test_in_squad_each_player_orders_and_revives_only_their_own_side():
