@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from engine import EngineError, Entity
+from engine import EngineError
 from engine.ecs import Label, stored
 
 _NOTATION = re.compile(r"(\d{1,3})?d([1-9]\d{0,2})([+-]\d{1,6})?|(-?\d{1,6})")
@@ -47,7 +47,7 @@ class Check(NamedTuple):
 
     natural: int
     bonus: int
-    target: Entity
+    target: int
 
     @property
     def passed(self) -> bool:

@@ -27,7 +27,7 @@ def campaign(rules: Rules, seed: int) -> Campaign:
 def _floor(rules: Rules, region: Region, n: int, rng: np.random.Generator) -> TileMap:
     for _ in range(_TRIES):
         rooms = _rooms(region, n, rng)
-        rooms[0].people = rules.floors.trader * (n % 2)
+        rooms[0].people = rules.floors.trader if n % 2 else ""
         tilemap = Builder(rules, region, rng, _clouds).build(rooms)
         if not (problems := maps.faults(rules, tilemap)):
             return tilemap

@@ -225,16 +225,16 @@ class Crawl(Game):
             return editor
         options.hero, own = options.hero or next(iter(heroes)), self._own_campaign
         campaigns = {"Hollow Crown": CAMPAIGN, floors.TITLE: GENERATED}
-        campaigns |= {"Your own": str(own)} if own.exists() else {}
-        campaigns |= {} if options.campaign in campaigns.values() else {Path(options.campaign).stem: options.campaign}
+        if own.exists():
+            campaigns["Your own"] = str(own)
+        if options.campaign not in campaigns.values():
+            campaigns[Path(options.campaign).stem] = options.campaign
 
         def stage() -> None:
             title.backdrop = world = World(1, self.max_entities)
             world.set_resource(Actions())
-            self.dungeon, title.bot = (
-                self._populate(world, Options(options.hero, campaign=_BEHIND_THE_TITLE)),
-                self.bot(),
-            )
+            self.dungeon = self._populate(world, Options(options.hero, campaign=_BEHIND_THE_TITLE))
+            title.bot = self.bot()
             world.add_plugins(*self.plugins(), defaults=default_plugins())
             world.each(ElasticCamera)[0][1].offset = (-7.0, 0)
 
@@ -263,12 +263,13 @@ class Crawl(Game):
     def result_items(self, outcome: Outcome) -> list[Item]:
         if not self.editor:
             self.options.map, self.options.cell = "", None  # so that "Play again" is from the top
-        again = Item(
-            "Try this map again", partial(self._begin, self.app.world.each(Hero)[0][1].map), "With a new hero."
-        )
-        return self._editor_items() + (
-            [] if outcome.won else self.saves.round_items() + ([again] if not self.editor else [])
-        )
+        if outcome.won:
+            return self._editor_items()
+        items = self._editor_items() + self.saves.round_items()
+        if not self.editor:
+            _, hero = self.app.world.each(Hero)[0]
+            items.append(Item("Try this map again", partial(self._begin, hero.map), "With a new hero."))
+        return items
 
     def _editor_items(self) -> list[Item]:
         return [Item("Back to the editor", self.app.to_title)] if self.editor else []

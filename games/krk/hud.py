@@ -11,6 +11,7 @@ from engine.collision import Collider
 from engine.ecs import code, rgba
 from engine.kits.combat import DamageZones, Energy, Health, Projectile, Stealth, WaveProgress
 from engine.kits.flight import sights
+from engine.kits.missions import countdown
 from engine.ui import Box, Canvas, faded, widgets
 from games.krk.arena import BARRIERS, CORNERS, CYAN, GREEN, VIOLET
 from games.krk.console import plate
@@ -129,8 +130,7 @@ class Cockpit:
             figures += [("Kills", str(stats["kills"])), ("Score", f"{stats['score']:,}")]
         else:
             if not self.contest.together:
-                minutes, seconds = divmod(math.ceil(max(SECONDS - self.world.time, 0)), 60)
-                figures = [("Time", f"{minutes}:{seconds:02}"), ("To win", str(KILLS_TO_WIN))]
+                figures = [("Time", countdown(SECONDS - self.world.time)), ("To win", str(KILLS_TO_WIN))]
             last = ("Lives", max(self.contest.lives, 0)) if self.contest.together else ("Lost", self.pilot.falls)
             figures += [("Kills", str(self.pilot.kills)), (last[0], str(last[1]))]
         return figures
@@ -151,8 +151,8 @@ class Cockpit:
     def _tally(self, *figures: tuple[str, str]) -> None:
         canvas, area = self.canvas, self.canvas.area
         canvas.rect(area.place("top", 250, 52, dy=10), faded(self.theme.panel, 0.7), radius=self.theme.radius)
-        for side, width, dx in (("left", 226, -10), ("right", 226, 10)):
-            canvas.rect(area.place(f"top {side}", width, 60, dx, -9), faded(self.theme.panel, 0.7))
+        for side, dx in (("left", -10), ("right", 10)):
+            canvas.rect(area.place(f"top {side}", 226, 60, dx, -9), faded(self.theme.panel, 0.7))
         for (label, value), (side, dx) in zip(figures, (("left", 0), ("left", 120), ("right", -140), ("right", 0))):
             widgets.readout(canvas, label, value, area.at(f"top {side}", dx), side)
 

@@ -35,7 +35,7 @@ class Lateness:
 
 
 def ordinal(place: int) -> str:
-    return f"{place}{dict(enumerate(('st', 'nd', 'rd'), 1)).get(place, 'th')}"
+    return {1: "1st", 2: "2nd", 3: "3rd"}.get(place, f"{place}th")
 
 
 def standings(world: World) -> list[tuple[int, Racer, float]]:

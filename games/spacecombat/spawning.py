@@ -107,11 +107,11 @@ def spawn_ship(world: World, kind: Ship, place: Array, facing: Array, side: int,
         wake = Emitter(trail or ("trail" if side else "own_trail"), scale=flame, tint=kind.flame, far=1200)
         world.spawn(Transform(), Parent(ship, engine), glow, wake)
     for mount in kind.turrets:
-        _spawn_turret(world, ship, kind, mount, side)
+        _spawn_turret(world, ship, mount, side)
     return ship
 
 
-def _spawn_turret(world: World, ship: int, kind: Ship, mount: Mount, side: int) -> None:
+def _spawn_turret(world: World, ship: int, mount: Mount, side: int) -> None:
     rest = math3d.euler(*mount.facing)
     muzzle = 0.38 * mount.scale, 0, -2.8 * mount.scale
     turret = world.spawn(

@@ -111,12 +111,13 @@ def change_pilot(world: World, data: Data, command: Command) -> None:
     if not world.alive(ship := player_of(world, command.side)):
         return
     flight, weapon = world.get(ship, Flight), world.get(ship, Weapon)
+    weapon.mask = shot_mask(command.side)
     if command.mode == "tactical":
         usual = data.ships[data.kinds[world.get(command.squad, Squad).kind].leaders[command.side]]
         world.add(ship, Brain("lead"), FlightPilot(), Steering(usual.top_speed, min(usual.thrust)), Target())
         flight.stop = flight.assist = False
-        weapon.kind, weapon.mask = usual.weapon, shot_mask(command.side)
+        weapon.kind = usual.weapon
     else:
         world.remove(ship, Brain, FlightPilot, Steering)
         world.add(ship, Target(keep=True))
-        weapon.kind, weapon.mask = data.ships[data.battle.player].weapon, shot_mask(command.side)
+        weapon.kind = data.ships[data.battle.player].weapon

@@ -66,8 +66,11 @@ def _enter(world: World, data: Data, command: Command, mode: str) -> None:
         return
     command.mode = mode
     world.emit(Cue("switch", player=command.number))
-    if "tactical" in (old, mode):
-        (tactical.enter if mode == "tactical" else tactical.leave)(world, command)
+    if mode == "tactical":
+        tactical.enter(world, command)
+        change_pilot(world, data, command)
+    elif old == "tactical":
+        tactical.leave(world, command)
         change_pilot(world, data, command)
     if mode == "flight":
         world.remove(command.camera, OrbitCamera)

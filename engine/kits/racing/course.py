@@ -61,12 +61,10 @@ class Course:
     def _ends(self) -> list[Array]:
         """A barrier across each end of a road that is no loop."""
         road = self.road
+        if road.loop:
+            return []
         across = np.linspace(-1, 1, 7) * (road.width / 2 + VERGE)
-        rows = (
-            []
-            if road.loop
-            else [road.at(np.full(7, along), across * way) for along, way in ((0, -1), (road.length, 1))]
-        )
+        rows = [road.at(np.full(7, along), across * way) for along, way in ((0, -1), (road.length, 1))]
         return [np.stack([points[:-1], points[1:]], axis=1) for points in rows]
 
     def _fence(self) -> Array:

@@ -147,7 +147,8 @@ def _gids(entry: Entry, tilemap: TileMap) -> Array:
         raise EngineError(f"it does not hold {tilemap.width}x{tilemap.height} tiles")
     for gid, index in zip(*(found.tolist() for found in np.unique(gids, return_index=True))):
         with _blaming(f"cell {divmod(index, tilemap.width)[::-1]}"):
-            _ = gid and tilemap.tile(gid)
+            if gid:
+                tilemap.tile(gid)  # which refuses one that no tileset has
     return gids.reshape(tilemap.height, tilemap.width)
 
 

@@ -157,9 +157,7 @@ class TileMap:
     groups: list[LayerGroup] = field(default_factory=list)
     next_id: int = 1  # for an object; no lower one is given out again
     original: Original | None = field(default=None, compare=False)
-    upright: bool = (
-        False  # it stands in the XY plane, with its bottom left at the origin, for a game seen from the side
-    )
+    upright: bool = False  # for a side view: it stands in the XY plane, with its bottom left at the origin
 
     def _fingerprint(self) -> bytes | None:
         """For checkpoints, which would be slow to copy a whole map on every tick."""

@@ -278,7 +278,8 @@ class TileEditor(Screen):
             ("Keep mine", keep_mine, "Save yours. The other is kept beside it, as NAME.outside-1."),
             ("Take theirs", partial(self._keeper.take_in, conflicts), "Undo brings yours back."),
         ]
-        self._ask("Changed outside", answers, ", ".join(conflicts[:3]) + " and more" * (len(conflicts) > 3))
+        more = " and more" if len(conflicts) > 3 else ""
+        self._ask("Changed outside", answers, ", ".join(conflicts[:3]) + more)
 
     def _play_if_sound(self, cell: Cell | None) -> None:
         for name in sorted(self.draft.campaign.maps, key=lambda name: name != self.draft.name):
