@@ -112,6 +112,19 @@ def test_a_level_that_was_left_is_found_as_it_was_or_new(app, remember):
     assert not remember or world.get(litter, Transform).position[0] == pytest.approx(3)
 
 
+def test_checkpoints_share_a_level_that_is_away_and_each_brings_it_back_as_it_was(app):
+    world, lever = app.world, find_in_level(app.world, "lever")
+    change_level(world, "yard.toml")
+    kept, checkpoint = world.resource(Levels).put_away["hall.toml"], world.checkpoint()
+    for height in (5.0, 6.0):
+        change_level(world, "hall.toml")
+        assert world.get(lever, Transform).position[1] == 0 and world.get(lever, Lever).pulled_by == []
+        world.get(lever, Transform).position[1] = height
+        world.get(lever, Lever).pulled_by.append(height)
+        world.restore(checkpoint)
+    assert world.resource(Levels).put_away["hall.toml"] is kept
+
+
 def test_what_is_brought_along_and_left_belongs_to_that_level(app):
     world = app.world
     world.add(lever := find_in_level(world, "lever"), CarriedOver())

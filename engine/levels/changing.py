@@ -9,7 +9,7 @@ from engine.animation import AnimationLayer, BonePose, LookAt, Reach
 from engine.content.files import naming
 from engine.ecs import Plugin, World, name_of, row_of
 from engine.errors import EngineError, suggest
-from engine.levels import files
+from engine.levels import away, files
 from engine.levels.state import CarriedOver, InLevel, LevelEntered, LevelRequest, Levels, find_in_level
 from engine.navigation import NavMesh
 from engine.scene import Away, Camera, Jumped, Movable, Parent, Transform, descendants, spawn_prefab
@@ -83,7 +83,7 @@ def _drop(world: World, levels: Levels, request: LevelRequest) -> None:
     if request.level in levels.present:
         _leave(world, levels, request.level, _leaving(world, levels).get(request.level, []), remember=request.remember)
     elif not request.remember:
-        world.despawn(list(levels.remembered.pop(request.level)))
+        world.despawn(list(away.recall(levels, request.level)))
 
 
 def _enter(world: World, levels: Levels, request: LevelRequest, level: files.Level) -> None:
@@ -107,7 +107,8 @@ def _enter(world: World, levels: Levels, request: LevelRequest, level: files.Lev
     if is_new:
         _spawn(world, name, level)
     else:
-        _bring_back(world, levels.remembered.pop(name))
+        away.bring_back(world, kept := away.recall(levels, name))
+        _pause_scripts(world, kept.keys(), paused=False)
     levels.present[name] = level.navigation
     if request.at:
         _arrive(world, world.get(find_in_level(world, request.at), Transform))
@@ -123,38 +124,25 @@ def _leaving(world: World, levels: Levels) -> dict[str | None, list[int]]:
         rows, owners = rows[world.alive(models)], row_of(models[world.alive(models)])
         carried[rows], tagged[rows] = carried[owners], tagged[owners]
     level_of, found = world.columns(InLevel).level, dict[str | None, list[int]]()
-    away = set(world.entities(Away).tolist()) | world._doomed
+    gone = set(world.entities(Away).tolist()) | world._doomed
     for entity in world.entities().tolist():
-        if carried[row := row_of(entity)] < 0 and entity not in away:
+        if carried[row := row_of(entity)] < 0 and entity not in gone:
             level = name_of(level_of.item(tagged[row])) if tagged[row] >= 0 else None
             found.setdefault(level if level in levels.present else None, []).append(entity)
     return found
 
 
 def _leave(world: World, levels: Levels, name: str, entities: list[int], *, remember: bool) -> None:
-    """Their components go at once, so that nothing in this tick meets them."""
-    held: dict[int, list[object]] = {}
     for entity in entities:
         if world.has(entity, InLevel):
             world.get(entity, InLevel).level = name  # if it was brought from another, it now belongs here
-        types = world.types_of(entity)
-        held[entity] = [world.get(entity, cls) for cls in types]
-        world.remove(entity, *types)
-        world.add(entity, Away())
     levels.present.pop(name, None)
     if remember:
-        levels.remembered[name] = held
+        away.remember(world, levels, name, entities)
     else:
+        away.take_away(world, entities)
         world.despawn(entities)
-    _pause_scripts(world, held.keys(), paused=True)
-
-
-def _bring_back(world: World, held: dict[int, list[object]]) -> None:
-    for entity, components in held.items():
-        if world.alive(entity):
-            world.remove(entity, Away)
-            world.add(entity, *(one for one in components if not world.has(entity, type(one))))
-    _pause_scripts(world, held.keys(), paused=False)
+    _pause_scripts(world, set(entities), paused=True)
 
 
 def _pause_scripts(world: World, owners: Collection[int], *, paused: bool) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import cachetools
 
@@ -69,15 +69,30 @@ class LevelRequest:
     tick: int = -1  # in which it was made, if in any
 
 
+@dataclass(frozen=True, eq=False)
+class PutAway:
+    """By entity, components of a level that is away, to which nothing else in the world refers.
+
+    They never change, so checkpoints share them. They were hashed before they left, and are again when they are back.
+    """
+
+    components: dict[int, list[Any]]
+    _not_hashed: ClassVar[tuple[str, ...]] = ("components",)
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
 @dataclass
 class Levels:
     """A resource. `current` is the level that was last changed to, and `present` has those that were added too."""
 
     current: str = ""
     present: dict[str, NavigationSettings | None] = field(default_factory=dict)
-    # Of each level that is away, its entities' components. The entities stay, so every id that is held is good.
+    # Of each level that is away, those components that may be referred to. The entities stay, so their ids are good.
     remembered: dict[str, dict[int, list[Any]]] = field(default_factory=dict)
     requests: list[LevelRequest] = field(default_factory=list)  # for the start of the next tick
+    put_away: dict[str, PutAway] = field(default_factory=dict)  # the rest of the components of those levels
 
 
 def find_in_level(world: World, name: str) -> int:

@@ -1,6 +1,5 @@
 """An entity and its children as a description, checked in full before any of it is spawned."""
 
-import copy
 import dataclasses
 import functools
 import importlib
@@ -13,6 +12,7 @@ import numpy as np
 
 from engine.content.data import from_table, match_name, merged
 from engine.ecs import NOBODY, Name, World, row_of
+from engine.ecs.copying import copy_of
 from engine.ecs.fields import Id, kinds
 from engine.errors import EngineError, suggest
 from engine.kernel import frozen
@@ -137,7 +137,7 @@ def spawn_plans(world: World, plans: list[Blueprint], root: int, present: Mappin
             entities.append(NOBODY)
         else:
             components: dict[type, Any] = {Transform: Transform(), Movable: Movable()}
-            components |= copy.deepcopy(plan.components)
+            components |= copy_of(plan.components, {})
             components[Parent].entity = parent
             entities.append(world.spawn(*components.values()))
             new.append(n)
