@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import agents, calls, editor, frames, growth, play, release, scripts, starts, state, worlds
+from benchmarks import agents, calls, editor, features, frames, growth, play, release, scripts, starts, state, worlds
 from benchmarks.running import a_display
 from benchmarks.scenes import SCENES, compare, plot
 from benchmarks.workloads import report as workloads
@@ -14,6 +14,7 @@ REPORTS: dict[str, Callable[[], None]] = {
     "agents": lambda: agents.report(flags.peer_python),
     "calls": calls.report,
     "editor": editor.report,
+    "features": features.report,
     "frames": frames.report,
     "release": release.report,
     "release-frames": release.frames,

@@ -33,7 +33,7 @@ def _ms(work: Callable[[], object], times: int = 1) -> float:
     return 1000 * float(np.median(seconds))
 
 
-def _editor_of(folder: Path) -> "Editor":
+def editor_of(folder: Path) -> "Editor":
     from engine.editor.editor import Editor
     from engine.platform.display import Display
 
@@ -41,7 +41,7 @@ def _editor_of(folder: Path) -> "Editor":
     return Editor(importlib.import_module("game").Gems(), Display(SIZE, "low", None))
 
 
-def _new_project(scratch: str) -> Path:
+def project_in(scratch: str) -> Path:
     with contextlib.redirect_stdout(io.StringIO()):
         new_project(folder := Path(scratch, "isle"))
     return folder
@@ -52,11 +52,11 @@ def building(count: int) -> Trial:
     from engine.collision import pick
 
     with tempfile.TemporaryDirectory() as scratch:
-        folder = _new_project(scratch)
+        folder = project_in(scratch)
         places = [[2 * (n % 150), 0, 2 * (n // 150)] for n in range(count)]
         lines = [f'box_{n} = {{ Model.mesh = "cube", Transform.position = {at} }}' for n, at in enumerate(places)]
         (folder / "assets/isle/island.toml").write_text("\n".join(["[entities]", *lines, ""]))
-        editor = _editor_of(folder)
+        editor = editor_of(folder)
         vars(editor.host.gpu)["draw"] = lambda *_, **__: None
         found = {"open": _ms(lambda: editor.open("isle/island.toml"))}
         level = editor.level
@@ -90,7 +90,7 @@ def building(count: int) -> Trial:
 def seeking() -> Trial:
     """In a new project's game, played with keys that change twice a second."""
     with tempfile.TemporaryDirectory() as scratch:
-        editor = _editor_of(_new_project(scratch))
+        editor = editor_of(project_in(scratch))
         with editor.app.runner.assets:
             editor.play()
             assert editor.playing
@@ -119,7 +119,7 @@ def report() -> None:
     columns = "Seconds", "Beside", "Its seconds", "Ratio", "Spread", "A first start ÷ a warm one"
     print_row("To the second frame", *columns, header=True)
     with tempfile.TemporaryDirectory() as scratch:
-        starter, folder = Starter(Path(scratch)), _new_project(scratch)
+        starter, folder = Starter(Path(scratch)), project_in(scratch)
         program = starter.program(f"import sys; sys.path.insert(0, {str(folder)!r}){_OPENING}")
         editing, playing = [*program, "engine", "edit", str(folder)], [*program, "game", "--mute"]
         starter.compare("the editor, with a new project", editing, "its game", playing, rounds=5)

@@ -189,11 +189,25 @@ class Mesh:
         """Every triangle, as an array (n, 3, 3)."""
         return np.concatenate([np.zeros((0, 3, 3)), *(part.positions[part.faces] for part in self.parts)])
 
+    def _corners(self) -> Array:
+        """Each vertex that a face uses, once."""
+        used = [
+            part.positions[np.bincount(part.faces.ravel(), minlength=len(part.positions)) > 0] for part in self.parts
+        ]
+        return np.concatenate(used, dtype=np.float64) if used else np.zeros((1, 3))
+
+    @property
+    def extent(self) -> tuple[Array, Array]:
+        """The lowest and the highest corner of the box that holds it."""
+        by_axis = np.ascontiguousarray(self._corners().T)  # along which numpy is many times as quick
+        return by_axis.min(axis=1), by_axis.max(axis=1)
+
     @cached_property
     def bounds(self) -> tuple[Array, float]:
         """The centre and radius of a sphere that holds it."""
-        points = self.triangles.reshape(-1, 3) if self.parts else np.zeros((1, 3))
-        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        points = self._corners()
+        low, high = self.extent
+        centre = (low + high) / 2
         moved = max((part.material.reach for part in self.parts), default=0.0)
         return centre, float(math3d.length(points - centre).max()) + moved
 

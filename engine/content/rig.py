@@ -91,9 +91,17 @@ class Skeleton:
         """The node with this name or path."""
         if name in self.numbers:
             return self.numbers[name]
-        if (found := next((n for n, path in enumerate(self.paths) if f"/{path}".endswith(f"/{name}")), None)) is None:
-            raise EngineError(f"unknown node {name!r}: {suggest(name, self.names)}")
-        return found
+        if name not in self._by_path:
+            ends = (n for n, path in enumerate(self.paths) if f"/{path}".endswith(f"/{name}"))
+            if (found := next(ends, None)) is None:
+                raise EngineError(f"unknown node {name!r}: {suggest(name, self.names)}")
+            self._by_path[name] = found
+        return self._by_path[name]
+
+    @cached_property
+    def _by_path(self) -> dict[str, int]:
+        """Those that have been asked for."""
+        return {}
 
     def clip(self, name: str | int) -> AnimationClip:
         """The clip with this name or number."""

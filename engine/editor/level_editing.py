@@ -36,8 +36,7 @@ def parent_of(path: str) -> str:
 
 @per_mesh
 def _box(mesh: Mesh) -> Array:
-    points = mesh.triangles.reshape(-1, 3) if mesh.parts else np.zeros((1, 3))
-    return np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0)))))
+    return np.array(list(itertools.product(*zip(*mesh.extent))))
 
 
 def corners(world: World, entity: int) -> Array:

@@ -10,7 +10,7 @@ from engine.animation.humanoid import ARM, LEG, SIDES, ancestors, is_humanoid, p
 from engine.animation.joints import place_of
 from engine.animation.playback import AnimationSystem
 from engine.animation.poses import poser_of
-from engine.collision import Collider, raycast
+from engine.collision import Collider, sweep
 from engine.collision.bodies import Body, Character, Limb, Ragdoll, RigidBody, velocity_of
 from engine.content.library import meshes
 from engine.content.mesh import Mesh
@@ -152,12 +152,20 @@ class FollowLimbsSystem(System, phase="collision", after=PhysicsSystem, needs=(R
 
     def process(self, dt: float) -> None:
         world = self.world
-        for entity, (ragdoll, pose) in world.query(Ragdoll, Transform):
-            if ragdoll.limbs and world.has(ragdoll.limbs[0], Transform):
-                hips = world.get(ragdoll.limbs[0], Transform).position
-                ground = raycast(world, hips, (0, -1, 0), 1.0, mask=~ragdoll.layers)
-                pose.position = hips - (0, ground.distance if ground else 1.0, 0)
-                self._face(entity, ragdoll, pose)
+        fallen = [
+            (entity, ragdoll, pose)
+            for entity, (ragdoll, pose) in world.query(Ragdoll, Transform)
+            if ragdoll.limbs and world.has(ragdoll.limbs[0], Transform)
+        ]
+        if not fallen:
+            return
+        hips = np.array([world.get(ragdoll.limbs[0], Transform).position for _, ragdoll, _ in fallen])
+        ground = sweep(world, hips, (0, -1, 0), mask=[~ragdoll.layers for _, ragdoll, _ in fallen])
+        drops = np.ones(len(fallen))
+        drops[ground.sweep] = ground.time
+        for (entity, ragdoll, pose), place, drop in zip(fallen, hips, drops):
+            pose.position = place - (0, drop, 0)
+            self._face(entity, ragdoll, pose)
 
     def _face(self, entity: int, ragdoll: Ragdoll, pose: Transform) -> None:
         skeleton = next(poser_of(self.world).skeletons(self.world, np.array([row_of(entity)])))[0]

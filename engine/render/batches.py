@@ -197,7 +197,7 @@ class Batch:
         self._sorted_for: Array | None = None  # the direction of view, in the model's frame
         self._order = list(range(len(mesh.parts)))
         self._parts = [self._prepared(part) for part in mesh.parts]
-        self._vertices = [gpu.ctx.buffer(np.hstack(self._all_columns(part)).astype("f4")) for part in self._parts]
+        self._vertices = [gpu.ctx.buffer(np.hstack(self._all_columns(part), dtype="f4")) for part in self._parts]
         self._faces = [gpu.ctx.buffer(_indices(part)) for part in self._parts]
         self._looks = [(_uniforms(part.material), _maps(part.material)) for part in self._parts]
         self._arrays: dict[tuple[Any, ...], tuple[Any, Any]] = {}

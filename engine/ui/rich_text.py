@@ -15,6 +15,7 @@ from engine.ui.pictures import draw_fitted
 
 _TAG = re.compile(r"(\[\[|\[(?:/?[bi]|/color|(?:color|icon)=[^\[\]]+)\])", re.IGNORECASE)
 _FACES = {"b": "bold", "i": "italic"}
+_MOST_WIDTHS = 4
 _OF_THE_THEME = ("text", "dim", "accent", "good", "warning", "danger")
 
 
@@ -70,6 +71,17 @@ class RichText(Widget):
 
     def __init__(self, label: Words, *, size: float = TEXT, color: Color = None) -> None:
         self.label, self.size, self.color = label, size, color
+        self._layouts: dict[float, list[tuple[_Piece, Box]]] = {}  # by width
+        self._laid_out_for: object = None
+
+    def _runs(self, canvas: Canvas, width: float) -> list[tuple[_Piece, Box]]:
+        """A panel asks several times in each frame, and for more than one width."""
+        wanted = self.shown_name(canvas), self.size, canvas.scale, canvas.text_size, canvas.theme
+        if wanted != self._laid_out_for or len(self._layouts) > _MOST_WIDTHS:
+            self._layouts, self._laid_out_for = {}, wanted
+        if width not in self._layouts:
+            self._layouts[width] = _joined(self._laid_out(canvas, width))
+        return self._layouts[width]
 
     def _laid_out(self, canvas: Canvas, width: float) -> list[tuple[_Piece, Box]]:
         """With boxes from its top left."""
@@ -92,10 +104,10 @@ class RichText(Widget):
         return placed
 
     def height(self, canvas: Canvas, width: float) -> float:
-        return max((box.y + box.h for _, box in self._laid_out(canvas, width)), default=0.0)
+        return max((box.y + box.h for _, box in self._runs(canvas, width)), default=0.0)
 
     def draw(self, canvas: Canvas, focused: bool, hovered: bool) -> None:
-        for piece, box in _joined(self._laid_out(canvas, self.box.w)):
+        for piece, box in self._runs(canvas, self.box.w):
             color = getattr(canvas.theme, piece.color) if piece.color in _OF_THE_THEME else piece.color or self.color
             box = box._replace(x=self.box.x + box.x, y=self.box.y + box.y)
             if piece.face:
