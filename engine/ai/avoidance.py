@@ -8,7 +8,7 @@ from engine import math3d
 from engine.ai.flocking import FlockSystem
 from engine.ai.steering import Steering, SteeringPlugin
 from engine.collision import Collider
-from engine.collision.bodies import velocity_of
+from engine.collision.bodies import Trigger, velocity_of
 from engine.collision.grid import Grid, around, overlapping, scratch
 from engine.collision.shapes import Shapes, first_touch, gather_shapes
 from engine.ecs import Plugin, System
@@ -22,7 +22,7 @@ _SOONEST = 0.25  # seconds: a nearer collision asks for no harder a swerve
 
 @dataclass
 class Avoid:
-    """Bends the wanted velocity to pass `clearance` outside each Collider's bounding sphere."""
+    """Bends the wanted velocity to pass `clearance` outside each Collider's bounding sphere, unless it is a trigger."""
 
     seconds: float = 2.0  # how far ahead it looks
     clearance: float = 1.0  # from its own centre
@@ -81,7 +81,7 @@ class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem), n
         world = self.world
         avoid = self.world.columns(Avoid)
         steering = self.world.columns(Steering)
-        shapes = gather_shapes(world, world.rows(Collider, Transform), 0.0)
+        shapes = gather_shapes(world, world.rows(Collider, Transform, without=Trigger), 0.0)
         drift = velocity_of(world, shapes.ids)
         seconds = avoid.seconds[rows]
         wanted = steering.wanted[rows]

@@ -7,6 +7,7 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from engine.errors import EngineError
@@ -16,7 +17,7 @@ StrPath = str | os.PathLike[str]  # a file's path, as text or as a Path
 MAX_FILE_BYTES = 256 << 20
 MAX_TEXT_BYTES = 4 << 20
 _STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))  # the folders of /dev/stdout and its like
-_trackers: list["FilesRead"] = []
+_tracker: ContextVar["FilesRead | None"] = ContextVar("tracker", default=None)  # the innermost
 
 
 def real(path: StrPath) -> Path:
@@ -50,11 +51,11 @@ class FilesRead(set[Path]):
 @contextmanager
 def tracking(opened: FilesRead) -> Iterator[None]:
     """Add to `opened` each file that is read inside the block."""
-    _trackers.append(opened)
+    token = _tracker.set(opened)
     try:
         yield
     finally:
-        _trackers.pop()
+        _tracker.reset(token)
 
 
 @contextmanager
@@ -62,14 +63,14 @@ def only_shown() -> Iterator[None]:
     """What is read inside the block is for the player's eyes, so it may differ between the peers of a match."""
     with tracking(inner := FilesRead()):
         yield
-    if _trackers:
-        _trackers[-1].update(inner)
-        _trackers[-1].only_shown |= inner
+    if (outer := _tracker.get()) is not None:
+        outer.update(inner)
+        outer.only_shown |= inner
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
-    if _trackers:
-        _trackers[-1].add(path)
+    if (opened := _tracker.get()) is not None:
+        opened.add(path)
     try:
         with path.open("rb") as file:  # a pipe has no size, so the reading is bounded too
             if path.stat().st_size > limit or len(data := file.read(limit + 1)) > limit:

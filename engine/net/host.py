@@ -148,7 +148,7 @@ class Host(Peer):
         options = pack_options(played.options)
         state = RoundState(self.round + 1, self.ticks, played.seed, options, names, 0, played.snapshot, choices)
         if saved:
-            state.choices = saved.choices
+            state.choices = [self._as_offered(theirs) for theirs in saved.choices or [{}] * self.players]
         self._begin(state)
         self._state, self._bots = state, {}
         self._state.manifest = round_manifest(self.runner, self.runner.world)
@@ -220,7 +220,9 @@ class Host(Peer):
 
     def _choices_of(self, guest: _Guest | None) -> dict[str, str]:
         """For a bot, and for whatever a guest has not validly chosen, they are the host's."""
-        theirs = guest.chosen.choices if guest else {}
+        return self._as_offered(guest.chosen.choices if guest else {})
+
+    def _as_offered(self, theirs: dict[str, str]) -> dict[str, str]:
         valid = self.runner.game.player_choices()
         return {
             name: theirs[name] if theirs.get(name) in valid[name].values() else own

@@ -59,7 +59,10 @@ class Storage:
     def names(self, pattern: str) -> list[str]:
         """The names in use that fit a pattern such as "*.save", the last written first."""
         files = sorted(self.folder.glob(pattern), key=_written_at) if self.folder else []
-        return [*fnmatch.filter(self._memory, pattern), *(file.name for file in files)][::-1]
+        return [
+            *fnmatch.filter(self._memory, pattern),
+            *(file.relative_to(self.folder or "").as_posix() for file in files),
+        ][::-1]
 
     def remove(self, name: str) -> None:
         """Delete what is stored under this name, with its fallback."""

@@ -70,7 +70,7 @@ class Field:
         self.ground = ground
         self.size = np.array(ground.size if ground else np.broadcast_to(scatter.area, 2), np.float64)
         self.side = min(math.sqrt(_IN_A_PATCH / max(scatter.density, 1e-9)), 128.0)
-        self.counts = np.ceil(self.size / self.side).astype(np.int64)
+        self.counts = np.maximum(np.ceil(self.size / self.side), 1).astype(np.int64)
         self.mask = None
         if scatter.mask:
             live = array_of(picture := as_stored(scatter.mask))

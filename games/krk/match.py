@@ -235,5 +235,6 @@ class KrkMatch(Game):
         hint = f"Alone, the first to {KILLS_TO_WIN} kills wins. Together, you share your lives against the waves."
         return [
             choice("Fight", self.options, "together", rules, hint),
+            choice("Waves", self.options, "endless", {"Five": False, "Endless": True}, "When you fight together."),
             self.app.difficulty_item(),
         ]

@@ -238,3 +238,10 @@ def test_loading_a_save_changes_no_stored_option(tmp_path, kept, goal):
     play.app.load()
     play.app.run(40)
     assert play.app.game.options.goal == goal and Playtest(Sample(), folder=tmp_path).app.game.options.goal == 6
+
+
+def test_names_keep_their_folders_on_disk_as_in_memory(tmp_path):
+    for folder in (None, tmp_path):
+        storage = Storage("toy", folder, pytest.fail)
+        storage.write("ghosts/a.json", Scores())
+        assert storage.names("ghosts/*.json") == ["ghosts/a.json"]
