@@ -11,7 +11,7 @@ from typing import Any, Generic
 import numpy as np
 
 from engine.kernel import cpython as py
-from engine.kernel import kernel
+from engine.kernel import kernel, layouts
 from engine.kernel.cpython import item_of_tuple, type_of
 from engine.kernel.layouts import ARRAY_DTYPE, DTYPE_KIND, LIST_ITEMS, SIZE
 from engine.kernel.memory import read_byte, read_word, scratch_words, write_word
@@ -22,12 +22,12 @@ COMPONENTS = 0  # in `copies`: a function that gives what stands for a live comp
 # The classes that have been met, each under itself: a dict takes a window's class for that of its dataclass.
 _shared: dict[type, type] = {cls: cls for cls in UNCHANGING}  # whose instances need no copy
 _ordinary: dict[type, type] = {}  # dataclasses that keep all that they have in a `__dict__`
-_KNOWN = _shared, _ordinary, float, int, tuple, list, dict, np.ndarray, np.ndarray.copy, object.__new__
-_SHARED, _ORDINARY, _FLOAT, _INT, _TUPLE, _LIST, _DICT, _ARRAY, _COPY_ARRAY, _NEW = range(len(_KNOWN))
+_KNOWN = _shared, _ordinary, float, int, tuple, list, dict, np.ndarray, np.ndarray.copy, object.__new__, object
+_SHARED, _ORDINARY, _FLOAT, _INT, _TUPLE, _LIST, _DICT, _ARRAY, _COPY_ARRAY, _NEW, _OBJECT = range(len(_KNOWN))
 _NUMBERS = tuple(b"biuf")  # numpy's letters for them
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(frozen=True, slots=True, eq=False)
 class Reference:
     """In a checkpoint, a component that the state also holds in some field."""
 
@@ -59,6 +59,26 @@ def _needs_no_copy(known: int, thing: int) -> bool:
     found = True
     for n in range(read_word(thing + SIZE)):
         found = found and _is_single(known, item_of_tuple(thing, n))
+    return found
+
+
+@kernel(lean=True)
+def _is_hashed_by_identity(known: int, thing: int) -> bool:
+    """Of an instance of a program's own class."""
+    cls = type_of(thing)
+    if read_word(cls + layouts.FLAGS) & (layouts.HEAP_TYPE | layouts.TYPE_SUBCLASS) != layouts.HEAP_TYPE:
+        return False
+    return read_word(cls + layouts.HASH) == read_word(item_of_tuple(known, _OBJECT) + layouts.HASH)
+
+
+@kernel(lean=True)
+def _key_needs_a_copy(known: int, key: int) -> bool:
+    """Most keys are shared, since a copy would be equal to them."""
+    if not read_word(type_of(key) + layouts.FLAGS) & layouts.TUPLE_SUBCLASS:
+        return _is_hashed_by_identity(known, key)
+    found = False
+    for n in range(read_word(key + SIZE)):
+        found = found or _is_hashed_by_identity(known, item_of_tuple(key, n))
     return found
 
 
@@ -113,16 +133,24 @@ def _copy_member(known: int, owner: int, key: int, thing: int, copies: int, unfi
 
 @kernel(lean=True)
 def _copy_members(known: int, unfinished: int, copies: int, rest: int) -> None:
-    """Put copies in place of the members of these new lists and dicts. `rest` gets the owner and key of any others."""
+    """Put copies in place of the members of these new lists and dicts. `rest` gets the owner and key of any others.
+
+    A dict whose keys need copies is listed there once more, with itself in place of a key.
+    """
     done, words = 0, scratch_words()
     while done < read_word(unfinished + SIZE):
         owner = read_word(read_word(unfinished + LIST_ITEMS) + 8 * done)
         done += 1
         if type_of(owner) == item_of_tuple(known, _DICT):
             write_word(words, 0)
+            keys_need_copies = False
             while py.PyDict_Next(owner, words, words + 8, words + 16):
+                keys_need_copies |= _key_needs_a_copy(known, read_word(words + 8))
                 if not _needs_no_copy(known, read_word(words + 16)):
                     _copy_member(known, owner, read_word(words + 8), read_word(words + 16), copies, unfinished, rest)
+            if keys_need_copies:
+                py.PyList_Append(rest, owner)
+                py.PyList_Append(rest, owner)
             continue
         for n in range(read_word(owner + SIZE)):
             thing = read_word(read_word(owner + LIST_ITEMS) + 8 * n)
@@ -142,8 +170,17 @@ def copies_of(values: list[Any], copies: dict[int, Any]) -> list[Any]:
     unfinished, rest = [values], list[Any]()
     _copy_members(id(_KNOWN), id(unfinished), id(copies), id(rest))
     for owner, key in zip(rest[::2], rest[1::2]):
-        owner[key] = _unusual_copy(owner[key], copies)
+        if key is owner:
+            _copy_keys(owner, copies)
+        else:
+            owner[key] = _unusual_copy(owner[key], copies)
     return values
+
+
+def _copy_keys(table: dict[Any, Any], copies: dict[int, Any]) -> None:
+    items = list(zip(copies_of(list(table), copies), table.values()))
+    table.clear()
+    table.update(items)
 
 
 def _unusual_copy(value: Any, copies: dict[int, Any]) -> Any:

@@ -5,9 +5,8 @@ FLOAT_VALUE = SIZE = object.__basicsize__  # the second is the length of a list,
 TEXT_HASH = LIST_ITEMS = SIZE + 8  # a list has a pointer to its items
 TUPLE_ITEMS = tuple.__basicsize__  # and a tuple has them within it
 METHOD_FUNCTION, METHOD_SELF, BUILTIN_SELF = SIZE, SIZE + 8, SIZE + 8
-DESCRIPTOR_DEFINITION = SIZE + 24  # of one that has a getter and a setter in C
-GETATTRO, SETATTRO, FLAGS, DESCR_GET, DESCR_SET = 144, 152, 168, 272, 280  # in a class
-HEAP_TYPE, INT_SUBCLASS, TUPLE_SUBCLASS = 1 << 9, 1 << 24, 1 << 26  # among its flags
+HASH, GETATTRO, SETATTRO, FLAGS, DESCR_GET, DESCR_SET = 120, 144, 152, 168, 272, 280  # in a class
+HEAP_TYPE, INT_SUBCLASS, TUPLE_SUBCLASS, TYPE_SUBCLASS = 1 << 9, 1 << 24, 1 << 26, 1 << 31  # among its flags
 ARRAY_DATA, ARRAY_AXES, ARRAY_SHAPE, ARRAY_STRIDES, ARRAY_BASE, ARRAY_DTYPE, ARRAY_FLAGS = range(16, 72, 8)
 DTYPE_KIND, DTYPE_BYTE_ORDER, DTYPE_SIZE = 24, 26, 40
 CONTIGUOUS, WRITEABLE = 0x1, 0x400  # among an array's flags

@@ -46,3 +46,23 @@ def test_it_does_so_after_a_plain_one_of_its_class_has_been_copied():
     world.set_resource(Holder([Part(), part]))
     world.restore(world.checkpoint())
     assert world.resource(Holder).container[1] is world.get(entity, Part)
+
+
+@dataclass(eq=False)
+class Unit:
+    speed: float = 1.0
+
+
+@pytest.mark.parametrize("state_of", [World.snapshot, World.checkpoint])
+@pytest.mark.parametrize("key_of", [lambda one: one, lambda one: (3, one), Pair])
+@pytest.mark.parametrize("is_a_component", [False, True])
+def test_a_key_that_goes_by_its_identity_is_still_found(state_of, key_of, is_a_component):
+    world, unit = World(max_entities=4), Unit()
+    entity = world.spawn(unit) if is_a_component else world.spawn()
+    world.set_resource(Holder([unit, {"first": 0, key_of(unit): 5}]))
+    state = state_of(world)
+    world.despawn(entity)
+    world.restore(state)
+    unit, scores = world.resource(Holder).container
+    assert scores[key_of(unit)] == 5
+    assert not is_a_component or unit is world.get(entity, Unit)
