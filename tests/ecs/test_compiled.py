@@ -3,7 +3,9 @@
 import enum
 import math
 import runpy
+import sys
 import traceback
+import types
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -329,3 +331,33 @@ def test_a_name_that_must_be_looked_up_is_checked(world):
     with pytest.raises(EngineError, match="no such mesh"):
         world.step()
     assert model.mesh == "sphere"
+
+
+SCORING = """
+from dataclasses import dataclass
+from engine import World, system
+
+@dataclass
+class Score:
+    points: int = 0
+
+@system
+def scoring(world: World):
+    if (score := world.find_resource(Score)) is not None:
+        score.points += 1
+"""
+
+
+def test_a_copy_of_a_program_under_another_name_finds_its_own_resources(tmp_path, monkeypatch):
+    for name in ("game.py", "copy_of_game.py"):
+        (path := tmp_path / name).write_text(SCORING)
+        program = types.ModuleType("__main__")
+        program.__file__ = str(path)
+        monkeypatch.setitem(sys.modules, "__main__", program)
+        exec(compile(SCORING, path, "exec"), vars(program))
+        world = World(max_entities=1)
+        world.add_system(program.scoring)
+        world.step()
+        score = world.set_resource(program.Score())
+        world.step()
+        assert score.points == 1, name

@@ -19,7 +19,7 @@ import numpy as np
 
 from engine.ecs import fields
 from engine.ecs.compiled import portable
-from engine.ecs.stored import per_class
+from engine.ecs.stored import per_class, stored_name
 
 _SIMPLE = (type(None), bool, int, float, str)
 _GATHERED: dict[str, Any] = {"tuple": tuple, "frozenset": frozenset, "slice": lambda parts: slice(*parts)}
@@ -168,9 +168,11 @@ def _parts_of_class(cls: type) -> Any:
 
 @per_class
 def _parts_of_fields(cls: type) -> list[Any]:
+    """With its stored name, by which a plan finds a resource."""
     if not dataclasses.is_dataclass(cls):
         return []
-    kinds, parts = fields.kinds(cls), []
+    kinds = fields.kinds(cls)
+    parts: list[Any] = [stored_name(cls)]
     for field in dataclasses.fields(cls):
         kind, default = kinds[field.name], (summary(field.default), summary(field.default_factory))
         form = type(kind).__name__, np.dtype(kind.dtype).name, kind.shape, bool(getattr(kind, "check", None))
