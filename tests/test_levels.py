@@ -125,6 +125,16 @@ def test_checkpoints_share_a_level_that_is_away_and_each_brings_it_back_as_it_wa
     assert world.resource(Levels).put_away["hall.toml"] is kept
 
 
+def test_a_level_can_be_left_while_a_field_has_no_value_yet(app):
+    @dataclass
+    class Quest:
+        reward: str = field(init=False)
+
+    app.world.set_resource(Quest())
+    change_level(app.world, "yard.toml")
+    assert list(app.world.resource(Levels).remembered) == ["hall.toml"]
+
+
 def test_what_is_brought_along_and_left_belongs_to_that_level(app):
     world = app.world
     world.add(lever := find_in_level(world, "lever"), CarriedOver())

@@ -89,5 +89,5 @@ def _parts_of(value: Any) -> Iterator[Any]:
     elif isinstance(value, np.ndarray):
         yield from value.flat if value.dtype == object else ()
     elif not isinstance(value, PutAway) and (names := field_names(type(value))) is not None:
-        yield from (getattr(value, name) for name in names)
+        yield from (getattr(value, name, None) for name in names)
         yield from extras_of(value).values()
