@@ -135,6 +135,14 @@ def test_a_level_can_be_left_while_a_field_has_no_value_yet(app):
     assert list(app.world.resource(Levels).remembered) == ["hall.toml"]
 
 
+def test_a_component_that_the_program_holds_is_the_entitys_own_again(app):
+    pose = app.world.get(lever := find_in_level(app.world, "lever"), Transform)
+    for level in ("yard.toml", "hall.toml"):
+        change_level(app.world, level)
+    pose.position[1] = 4
+    assert app.world.get(lever, Transform).position[1] == 4
+
+
 def test_what_is_brought_along_and_left_belongs_to_that_level(app):
     world = app.world
     world.add(lever := find_in_level(world, "lever"), CarriedOver())

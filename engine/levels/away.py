@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.ecs import World, row_of
 from engine.ecs.copying import UNCHANGING, copy_of
+from engine.ecs.entities import per_world
 from engine.ecs.store import Store
 from engine.ecs.stored import field_names
-from engine.ecs.values import extras_of, rebuild
+from engine.ecs.values import extras_of, fill, rebuild
 from engine.levels.state import Levels, PutAway
 from engine.scene import Away
 
@@ -29,12 +30,16 @@ def remember(world: World, levels: Levels, name: str, entities: list[int]) -> No
     referred_to = _components_referred_to(world)
     held: Components = {}
     rest: Components = {entity: [] for entity in entities}
+    handed_out = _handed_out(world)[name] = {}
     for entity in entities:
         for cls in world.types_of(entity):
-            if (plain := _unshared_copy(world._store(cls), row_of(entity), referred_to)) is not None:
-                rest[entity].append(plain)
-            else:
+            store, row = world._store(cls), row_of(entity)
+            if (plain := _unshared_copy(store, row, referred_to)) is None:
                 held.setdefault(entity, []).append(world.get(entity, cls))
+                continue
+            rest[entity].append(plain)
+            if row in store.windows:
+                handed_out[entity, cls] = store.windows[row]
     take_away(world, entities)
     levels.remembered[name], levels.put_away[name] = held, PutAway(rest)
 
@@ -47,11 +52,27 @@ def recall(levels: Levels, name: str) -> Components:
     return found
 
 
-def bring_back(world: World, kept: Components) -> None:
+def bring_back(world: World, name: str, kept: Components) -> None:
+    handed_out = _handed_out(world).get(name, {})
     for entity, components in kept.items():
         if world.alive(entity):
             world.remove(entity, Away)
-            world.add(entity, *(one for one in components if not world.has(entity, type(one))))
+            missing = [one for one in components if not world.has(entity, type(one))]
+            world.add(entity, *(_poured_into(handed_out.get((entity, type(one))), one) for one in missing))
+
+
+@per_world
+def _handed_out(world: World) -> dict[str, dict[tuple[int, type], Any]]:
+    """By level, the instances that a program may hold outside the world's state. They are no part of that."""
+    return {}
+
+
+def _poured_into(earlier: Any, component: Any) -> Any:
+    """The earlier instance with this one's values, so that whoever holds it has the entity's own again."""
+    if type(earlier) is not type(component):
+        return component
+    fill(earlier, {name: getattr(component, name) for name in field_names(type(component)) or ()})
+    return earlier
 
 
 def _unshared_copy(store: Store, row: int, referred_to: set[int]) -> Any:

@@ -107,7 +107,7 @@ def _enter(world: World, levels: Levels, request: LevelRequest, level: files.Lev
     if is_new:
         _spawn(world, name, level)
     else:
-        away.bring_back(world, kept := away.recall(levels, name))
+        away.bring_back(world, name, kept := away.recall(levels, name))
         _pause_scripts(world, kept.keys(), paused=False)
     levels.present[name] = level.navigation
     if request.at:
