@@ -16,7 +16,9 @@ from engine.content.assets import AssetCache
 from engine.content.files import read_bytes
 from engine.errors import EngineError, suggest
 
-FACES = {"light": "Light", "regular": "Regular", "bold": "Semibold", "black": "Black", "italic": "BlackIt"}
+FACES = {
+    "light": "Light", "regular": "Regular", "slanted": "It", "bold": "Semibold", "black": "Black", "italic": "BlackIt",
+}  # fmt: skip
 Fonts = tuple[str, ...]  # faces or files, in the order in which they are tried
 _ORDINARY = ("L", "R", "AL", "EN", "ES", "ET", "AN", "CS", "WS", "ON", "NSM")  # Unicode's classes of direction
 _LATIN = re.compile("[ -~\u00a1-\u02ff\u2010-\u2027]*")  # letters that stand alone, and run from left to right

@@ -14,7 +14,7 @@ from engine.ui.layout import Box
 from engine.ui.pictures import draw_fitted
 
 _TAG = re.compile(r"(\[\[|\[(?:/?[bi]|/color|(?:color|icon)=[^\[\]]+)\])", re.IGNORECASE)
-_FACES = {"b": "bold", "i": "italic"}
+_FACES = {"b": "bold", "i": "slanted"}
 _MOST_WIDTHS = 4
 _OF_THE_THEME = ("text", "dim", "accent", "good", "warning", "danger")
 

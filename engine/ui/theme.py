@@ -24,7 +24,10 @@ class NineSlice:
 
 @dataclass(frozen=True)
 class Theme:
-    """Faces are "light", "regular", "bold", "black" and "italic". Wherever a face is asked for, a font file will do."""
+    """Faces are "light", "regular", "slanted", "bold", "black" and "italic", which is heavy.
+
+    Wherever a face is asked for, a font file will do.
+    """
 
     text: Color = "#f2f5fa"
     dim: Color = "#a4afc2"

@@ -231,8 +231,8 @@ class KrkMatch(Game):
         return Autopilot(self.tournament.weapons, self.mech.weapon, self.tournament.pickups, player)
 
     def lobby_items(self) -> list[Item]:
-        rules = {"Each alone": False, "Together": True}
-        hint = f"Alone, the first to {KILLS_TO_WIN} kills wins. Together, you share your lives against the waves."
+        rules = {"Each other": False, "Together": True}
+        hint = f"Against each other, the first to {KILLS_TO_WIN} kills wins. Together, you share your lives against the waves."
         return [
             choice("Fight", self.options, "together", rules, hint),
             choice("Waves", self.options, "endless", {"Five": False, "Endless": True}, "When you fight together."),

@@ -272,7 +272,7 @@ class HostFlow(MatchFlow):
         return Phrase("Port {port}", port=self.host.port)
 
     def _notes(self) -> list[tuple[str, str]]:
-        return [*(("Address", one) for one in self._addresses), ("Password", self.host.password or "None")]
+        return [*(("Address", one) for one in self._addresses), ("Password", self.host.password or "Not needed")]
 
     def _start(self) -> None:
         try:
