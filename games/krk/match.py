@@ -232,7 +232,7 @@ class KrkMatch(Game):
 
     def lobby_items(self) -> list[Item]:
         rules = {"Each other": False, "Together": True}
-        hint = f"Against each other, the first to {KILLS_TO_WIN} kills wins. Together, you share your lives against the waves."
+        hint = f"The first to {KILLS_TO_WIN} kills wins. Together, you share your lives against the waves."
         return [
             choice("Fight", self.options, "together", rules, hint),
             choice("Waves", self.options, "endless", {"Five": False, "Endless": True}, "When you fight together."),
