@@ -119,7 +119,10 @@ def test_in_a_real_window_a_line_is_chosen_duplicated_and_saved(project):
         desktop.window = desktop.wait(lambda: desktop.xdo("search", "--name", "editor").split(), "a window")[-1]
         desktop.wait(lambda: len(desktop.picture().getcolors(1 << 20)) > 200, "the first frame")
         desktop.xdo("windowfocus", desktop.window)
-        desktop.click(60, 102)
+        time.sleep(0.3)
+        inspector = 780, 40, 1100, 100
+        unselected = desktop.picture().crop(inspector)
+        desktop.wait(lambda: desktop.click(60, 102) or desktop.picture().crop(inspector) != unselected, "a selection")
         time.sleep(0.3)
         desktop.keys("ctrl+d", "ctrl+s")
         desktop.wait(lambda: "crate_2" in file.read_text(), "the level to be saved")

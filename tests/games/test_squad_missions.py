@@ -101,9 +101,13 @@ def test_a_convoy_is_delivered_or_lost():
     assert play.outcome.score is None
 
 
-@pytest.mark.parametrize(("name", "won"), [("siege", True), ("strike", False)])
-def test_the_clock_ends_a_mission(name, won):
+@pytest.mark.parametrize(
+    ("name", "enemies_are_left", "won"), [("siege", False, True), ("siege", True, False), ("strike", True, False)]
+)
+def test_the_clock_ends_a_mission(name, enemies_are_left, won):
     play = start(mission=name)
+    if not enemies_are_left:
+        play.world.resource(Mission).arrived = len(play.app.game.data.missions[name].squads)
     play.world.tick = round(play.world.resource(Command).ends * 60)
     play.step(16)
     assert play.outcome.won == won
