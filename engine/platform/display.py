@@ -58,7 +58,7 @@ class Display:
 
     def keep_pace(self, seconds: float) -> None:
         """Note how long a frame waited for the driver. A quality that the player chose is left alone."""
-        if governor := self._governor:
+        if (governor := self._governor) and not self.renderer.is_warming_up:
             governor.note(seconds)
             self.renderer.scale, names = governor.scale, list(QUALITIES)
             if governor.is_outpaced and self.quality != names[0]:
@@ -86,21 +86,21 @@ class Display:
             self._recoloring.finish(target, self.color_vision)
         self.renderer.stats.draw_calls = self.gpu.draw_calls
 
-    def rehearse(self, world: World, effects: Mapping[str, Effect], *, gradually: bool = False) -> None:
+    def rehearse(self, world: World, effects: Mapping[str, Effect], *, seconds: float) -> None:
         """Draw, unseen, every mesh, picture and effect that is loaded, so that none makes play stutter later.
 
-        With `gradually`, the shaders that the first frame does not need are left to the frames after it.
+        The shaders that are not used within `seconds` are left to the frames of play. With 0, nothing is drawn now.
         """
         self.target()
         self.renderer.models.preload(set(meshes.items))
-        self.renderer.warm_up(gradually=gradually)
+        self.renderer.warm_up(seconds)
         render_state = RenderState(world, effects)
         for name in effects:
             render_state.play(Cue(name))
         small = [image for image in images.items.values() if _may_be_a_sprite(image)]
         for image in small:
             self.gpu.texture(image, "clamped")
-        if gradually:
+        if not seconds:
             return
         # A software renderer compiles a shader anew for pictures whose sides are, or are not, powers of two.
         unlike = {tuple(side.bit_count() == 1 for side in image.size): image for image in small}

@@ -35,6 +35,7 @@ _X11 = not (_MAC or _WINDOWS)
 if pyglet.compat_platform == "linux":
     pyglet_patches.name_x11_libraries()
 _HIDDEN_RATE = 20  # turns a second while nothing can be seen
+_GAMEPADS_FROM = 5  # the poll at which they are opened, so that the first frames do not wait for that
 _MODIFIERS = ("lshift", "rshift", "lalt", "ralt")
 _BUTTONS = {1: "mouse:left", 2: "mouse:middle", 4: "mouse:right"}
 
@@ -100,7 +101,7 @@ class Window:
         pyglet_patches.stop_own_drawing(self._window)
         self._settle()
         self.gamepads = Gamepads(self._note_input, lambda device: self._events.append(GamepadLost(device)))
-        self.gamepads.watch()
+        self._polls = 0
 
     def _settle(self) -> None:
         """What must be done again after each change to or from full screen."""
@@ -175,10 +176,14 @@ class Window:
             self._window.dispatch_pending_events()
         else:
             self._window.dispatch_events()
-            self.gamepads.poll()
+            if self._polls >= _GAMEPADS_FROM:
+                self.gamepads.poll()
 
     def poll(self) -> list[WindowEvent]:
         """What has happened since the last call, in order."""
+        self._polls += 1
+        if self._polls == _GAMEPADS_FROM:
+            self.gamepads.watch()
         self._dispatch()
         pyglet_patches.forget_pressed_keys(self._window, self._stale)
         self._stale.clear()

@@ -4,7 +4,7 @@ import copy
 import functools
 import sys
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -145,18 +145,22 @@ class ModelPass:
         """Put exactly these meshes on the GPU."""
         self._plain.catalogue(set(map(code, names)))
 
-    def warm_ups(self, scene: frozenset[str]) -> list[Callable[[], object]]:
-        """Each draws a speck of one kind of material in one way."""
-        speck, batches = np.zeros((1, packing.FLOATS + MAX_VALUES), np.float32), self._plain.batches
-        unlike = {batch.manner: batch for batch in batches.values()}
-        ways = [(batch, mode) for batch in unlike.values() for mode in (SOLID, SEE_THROUGH, ADDED)]
-        if batches:
-            ways.append((min(batches.values(), key=lambda batch: len(batch.mesh.triangles)), WIRE))
+    def warm_ups(self, scenes: list[frozenset[str]]) -> list[Callable[[], object]]:
+        """Each loads pictures, or draws a speck of one kind of material in one way. The likeliest come first."""
+        speck, batches = np.zeros((1, packing.FLOATS + MAX_VALUES), np.float32), self._plain.batches.values()
+        unlike = {batch.manner: batch for batch in batches}.values()
         animated = [number for number in self._plain.codes if self._plain.mesh_of(number).clips]
+
+        def draws(these: Iterable[Batch], mode: int) -> list[Callable[[], object]]:
+            return [functools.partial(batch.draw, speck, mode, scene) for batch in these for scene in scenes]
+
         return [
-            *(functools.partial(batch.load_pictures, scene) for batch in batches.values() if batch.has_pictures),
-            *(functools.partial(batch.draw, speck, mode, scene) for batch, mode in ways),
-            *(functools.partial(self._plain.posed.warm, number, scene) for number in animated),
+            *draws(unlike, SOLID),
+            *(functools.partial(batch.load_pictures, scenes[0]) for batch in batches if batch.has_pictures),
+            *(functools.partial(self._plain.posed.warm, number, scene) for number in animated for scene in scenes),
+            *draws(unlike, ADDED),
+            *draws(unlike, SEE_THROUGH),
+            *draws(sorted(batches, key=lambda batch: sum(len(part.faces) for part in batch.mesh.parts))[:1], WIRE),
         ]
 
     def collect(

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -46,6 +46,7 @@ from engine.render.view import View, light
 from engine.scene import BlobShadow, Environment, LightProbe, Model, Outline, Sprite, Trail, Transform
 
 _PLAIN_PASSES = "shadows", "solids", "cutouts", "sky", "see-through"  # all that a mirror or a probe sees
+_FIRST_FRAMES = 10
 
 
 @dataclass
@@ -117,8 +118,9 @@ class Renderer:
         self.sky, self.flare, self.overlay = SkyPass(gpu, fine=quality.hdr), FlarePass(self.sprites), OverlayPass(gpu)
         self.trails, self._occlusion = TrailPass(gpu), OcclusionPass(gpu, self._pictures)
         self.seconds: dict[str, float] = defaultdict(float)  # what each pass took of Python's time in the last frame
-        self._warm_ups: list[Callable[[], object]] | None = []  # each uses a shader; None until they are listed
-        self._warming_gradually = False
+        self._warm_ups: deque[Callable[[], object]] | None = deque()  # each uses a shader; None until they are listed
+        self._warming_seconds = 0.0  # that the next frame may spend on them
+        self._warming_from = 0  # the frame from which each does one
         self._shadows, self._clusters = ShadowMaps(gpu, quality.shadow_size, quality.cascades), NumberTexture(gpu)
         self._added: dict[type, Any] = {}
         self._post: PostPass | None = None
@@ -183,10 +185,17 @@ class Renderer:
             self._copy(source, finished, gpu.program("effect", own=effect.shader), values)
         target.use()
 
-    def warm_up(self, *, gradually: bool = False) -> None:
-        """Use the shaders that play may need, since drivers compile each at its first use: in the next frame, or
-        one in each of the frames that follow it."""
-        self._warm_ups, self._warming_gradually = None, gradually
+    def warm_up(self, seconds: float) -> None:
+        """Use the shaders that play may need, since drivers compile each at its first use.
+
+        The next frame spends up to `seconds` on that. Once play is under way, each frame uses one of the rest.
+        """
+        self._warm_ups, self._warming_seconds = None, seconds
+        self._warming_from = self.gpu.frame + _FIRST_FRAMES
+
+    @property
+    def is_warming_up(self) -> bool:
+        return self._warm_ups is None or bool(self._warm_ups)
 
     def _plan(self, state: RenderState) -> tuple[dict[str, Callable[[_Work], object]], list[tuple[ScreenEffect, Any]]]:
         """The passes by name, in order; and the effects that are switched on, with their uniforms."""
@@ -334,18 +343,18 @@ class Renderer:
             found.append(functools.partial(self.flare.warm, flags))
         lamps = [{"LIGHTS", "FEW_LIGHTS"}] if self.quality.lights <= FEW_LIGHTS else [{"LIGHTS"}, {"CLUSTERS"}]
         unlit = work.scene - {"LIGHTS", "FEW_LIGHTS", "CLUSTERS"}
-        for scene in (unlit, *(unlit | own for own in lamps)):
-            found += self.models.warm_ups(scene)
-        return found
+        return found + self.models.warm_ups([unlit, *(unlit | own for own in lamps)])
 
     def _warm(self, work: _Work) -> None:
+        seconds, self._warming_seconds = self._warming_seconds, 0.0
+        if not seconds and self.gpu.frame < self._warming_from:
+            return
         if self._warm_ups is None:
-            self._warm_ups = self._list_warm_ups(work)
-            if self._warming_gradually:
-                return
+            self._warm_ups = deque(self._list_warm_ups(work))
+        end = time.perf_counter() + seconds
         while self._warm_ups:
-            self._warm_ups.pop()()
-            if self._warming_gradually:
+            self._warm_ups.popleft()()
+            if time.perf_counter() >= end:
                 return
 
     def _solids(self, work: _Work) -> None:

@@ -1,5 +1,6 @@
 """`--watch`: reloads files as they change. A broken edit shows its error, and the last good version stays."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -103,7 +104,7 @@ class Watcher:
         if cache is shader_sources and display:  # only a draw shows whether it compiles
             try:
                 display.choose(display.quality)
-                display.rehearse(world, self._effects)
+                display.rehearse(world, self._effects, seconds=math.inf)
             except EngineError:
                 cache.replace(name, old)
                 display.choose(display.quality)

@@ -7,6 +7,7 @@ like, and calls `frame`, which runs each `_tick` that is due and then draws.
 import contextlib
 import gc
 import io
+import math
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -205,7 +206,7 @@ class App:
         self._last_tick = None if ticks is None else self.ticks + ticks
         with contextlib.suppress(KeyboardInterrupt), self.staying_responsive(), contextlib.closing(self.sound):
             if not self.flow.prepares_its_rounds:
-                self._prepare(gradually=True)
+                self.prepare(seconds=0.0)
             elif not self.headless:
                 gc.freeze()
             if not self.headless and (window := self.display.window):
@@ -407,16 +408,16 @@ class App:
         """Show the player a problem, in the window and on the terminal."""
         self.screens.warn(message)
 
-    def prepare(self) -> None:
-        """Load and compile now whatever would make play stutter. Each round of a game starts with this."""
-        self._prepare(gradually=False)
+    def prepare(self, *, seconds: float = math.inf) -> None:
+        """Load and compile now whatever would make play stutter. Each round of a game starts with this.
 
-    def _prepare(self, *, gradually: bool) -> None:
+        Shaders that are not needed at once, and are not compiled within `seconds`, are spread over the coming frames.
+        """
         with self.world.assets, not_collecting():
             if not self.headless:
-                self.display.rehearse(self.world, self.effects, gradually=gradually)
+                self.display.rehearse(self.world, self.effects, seconds=seconds)
                 self.sound.prepare()
-                if not gradually:
+                if seconds:
                     self._draw(1.0)  # unseen, for the HUD's letters
             for system in self.world.systems:
                 if isinstance(system, System):

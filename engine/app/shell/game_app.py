@@ -17,6 +17,8 @@ from engine.errors import EngineError
 from engine.runner import DIFFICULTIES, Replay, Round, Runner, Storage
 from engine.ui import Canvas, Credits, Item, Screen, choice
 
+_WARMING = 0.1  # seconds for which a round's start waits for shaders that it may need later
+
 
 class GameApp(App):
     """The `app` of a `Game`. `folder` is where the player's files are; with None, none are read or written."""
@@ -172,4 +174,4 @@ class GameApp(App):
         self.inspector.forget()
         if self.headless and self.runner.rounds_begun > 1:
             gc.collect()  # a world is a cycle of a few large objects, which the collector is slow to notice
-        self.prepare()
+        self.prepare(seconds=_WARMING)

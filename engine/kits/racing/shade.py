@@ -52,6 +52,6 @@ def paint_shade(course: Course) -> Image.Image:
         if stand.prop.mesh and stand.prop.shadow and not stand.prop.mass:
             for triangle in (ground_uvs(course, _outlines(course, stand)) * _SIZE).reshape(-1, 6).tolist():
                 pen.polygon(triangle, 255)
-    picture = Image.new("RGBA", mask.size, "white")
-    picture.paste((*_SHADE, 255), mask=mask.filter(ImageFilter.BoxBlur(0.6)))
-    return picture
+    picture = mask.filter(ImageFilter.BoxBlur(0.6))
+    picture.putpalette(np.linspace((255, 255, 255), _SHADE, 256).round().astype(np.uint8).tobytes())
+    return picture.convert("RGBA")
