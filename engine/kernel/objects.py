@@ -17,6 +17,7 @@ _NEW_UFUNC = 31  # the place of PyUFunc_FromFuncAndDataAndSignature
 _DOUBLE, _NO_IDENTITY = 12, -1  # numpy's numbers for them
 
 _kept: list[object] = []  # what CPython and numpy have been given the addresses of
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(_kept))  # for ever, since Python's last collection reads them as it exits
 
 
 class Form(NamedTuple):
