@@ -60,13 +60,13 @@ def _plain_tick() -> Callable[[], None]:
 
 
 def report() -> None:
-    columns = "A tick, ms", "÷ resuming plain coroutines", "Starting one, µs", "A checkpoint, ms"
+    columns = "A tick, ms", "÷ resuming plain coroutines", "Starting one, µs"
     print_row(f"{COUNT:,} scripts that wait", *columns, header=True)
     for one in (for_time, for_an_event, for_a_condition, for_the_next_tick):
         world, started = World(), time.perf_counter()
         for number in range(COUNT):
             world.start(one, number)
         starting = (time.perf_counter() - started) / COUNT
-        tick, plain, checkpoint = in_turn(world.step, _plain_tick(), world.checkpoint, rounds=3)
-        figures = 1e3 * tick, tick / plain, 1e6 * starting, 1e3 * checkpoint
+        tick, plain = in_turn(world.step, _plain_tick(), rounds=3)
+        figures = 1e3 * tick, tick / plain, 1e6 * starting
         print_row(one.function.__name__.replace("_", " "), *(f"{figure:.3g}" for figure in figures))
