@@ -124,7 +124,9 @@ class TestKrk:
         assert krk.zip.stat().st_size <= 100e6
         for part in ("Centari", "Python", "numpy", "llvmlite", "pyglet", "font-source-sans-pro", "pyinstaller"):
             assert any(name.startswith(f"krk/licences/{part}/") for name in krk.names)
-        assert [name for name in krk.names if "rally" in name or "engine/gym" in name or "gymnasium" in name] == []
+        assert [name for name in krk.names if "rally" in name or "gymnasium" in name] == []
+        of_gym = {name.rpartition("/")[2].partition(".")[0] for name in krk.names if "engine/gym/" in name}
+        assert of_gym == {"__init__", "policies", "senses", "task"}
 
     def test_it_gives_the_sources_hash_and_compiles_nothing(self, krk, tmp_path):
         flags = ["--ticks", 2400, "--seed", 7]

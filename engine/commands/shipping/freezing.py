@@ -21,8 +21,9 @@ from engine.ecs.compiled.portable import is_makers_file
 from engine.kernel.declarations import package_folder
 
 INSIDE = "_internal"  # the folder beside the program that holds all the rest
+_GYM_IN_PLAY = ("__init__", "policies", "senses", "task")  # a game may define a task, or have a trained player
 _LEFT_OUT = [
-    *(f"engine.gym.{part}" for part in ("batches", "controls", "episodes", "parallel", "pictures", "single", "vector")),
+    *(f"engine.gym.{path.stem}" for path in (ENGINE / "gym").glob("*.py") if path.stem not in _GYM_IN_PLAY),
     "engine.content.fbx_conversion", "ufbx", "engine.mypy_plugin", "engine.__main__", "gymnasium", "pettingzoo",
     "PyInstaller", "_distutils_hack", "mypy", "pytest", "setuptools", "pydoc_data", "PIL._avif", "PIL.ImageQt",
     "numpy.f2py", "numba.tests", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "pyglet.font", "pyglet.text",
