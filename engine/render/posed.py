@@ -103,6 +103,8 @@ class PosedModels:
 
     def warm(self, code: int, scene: frozenset[str]) -> None:
         """Draw a speck of an animated mesh, so that its kernel and shaders are compiled before it comes into view."""
+        if not self._mesh_of(code).rig:  # the name has been given to another since this was planned
+            return
         mesh, held = self._held(code)
         assert mesh.rig and held.bones
         fill(
