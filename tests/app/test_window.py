@@ -110,7 +110,6 @@ turns, drawn = [], []
 app._draw = drawn.append
 window.run(lambda seconds: turns.append(app._turn(window, seconds)), lambda: len(turns) < 4)
 assert (app.ticks, drawn) == (0, [])
-app.prepare = lambda: None
 app.run(6)  # a set number of ticks still comes to its end
 assert (app.ticks, drawn) == (6, [])
 xdo("windowmap", "--sync", own())
