@@ -199,14 +199,13 @@ class Mesh:
     @property
     def extent(self) -> tuple[Array, Array]:
         """The lowest and the highest corner of the box that holds it."""
-        by_axis = np.ascontiguousarray(self._corners().T)  # along which numpy is many times as quick
-        return by_axis.min(axis=1), by_axis.max(axis=1)
+        return _box_round(self._corners())
 
     @cached_property
     def bounds(self) -> tuple[Array, float]:
         """The centre and radius of a sphere that holds it."""
         points = self._corners()
-        low, high = self.extent
+        low, high = _box_round(points)
         centre = (low + high) / 2
         moved = max((part.material.reach for part in self.parts), default=0.0)
         return centre, float(math3d.length(points - centre).max()) + moved
@@ -327,3 +326,8 @@ def _weld(part: Part, centre: Array, cell: float) -> Part:
     if part.skin:  # a cluster moves as one of its vertices does, so that no crack opens
         means, part = part.positions[first], replace(part, skin=part.skin.picked(first[cluster]))
     return replace(part, positions=means[cluster], faces=part.faces[kept]).flat()
+
+
+def _box_round(points: Array) -> tuple[Array, Array]:
+    by_axis = np.ascontiguousarray(points.T)  # along which numpy is many times as quick
+    return by_axis.min(axis=1), by_axis.max(axis=1)
