@@ -45,7 +45,3 @@ __all__ = [
     "Playtest", "Plugin", "Quat", "System", "Transform", "Vec3", "World", "collision", "load_mesh", "math3d",
     "navigation", "script", "system",
 ]  # fmt: skip
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+_MANY_OBJECTS = 5000
+
 
 @contextmanager
 def not_collecting() -> Iterator[None]:
@@ -17,7 +19,8 @@ def not_collecting() -> Iterator[None]:
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # this moves them all to the oldest generation, without a look at any
+        is_much = gc.get_count()[0] > _MANY_OBJECTS  # counting what is frozen takes a while too
+        if is_much and not gc.get_freeze_count():  # this moves them all to the oldest generation, without a look at any
             gc.freeze()
             gc.unfreeze()
         gc.enable()
@@ -36,4 +39,11 @@ def lazy_names(package: str, names_by_module: Mapping[str, Sequence[str]]) -> Ca
             found = vars(sys.modules[package])[name] = getattr(importlib.import_module(homes[name]), name)
         return found
 
+    vars(sys.modules[package])["__dir__"] = lambda: sorted({*vars(sys.modules[package]), *homes})  # for completion
     return find
+
+
+def exports_of(package: str) -> list[object]:
+    """All that it exports, which imports every part of it."""
+    module = importlib.import_module(package)
+    return [getattr(module, name) for name in module.__all__]

@@ -1,6 +1,8 @@
 """Pictures for sprites, skies, particles and the HUD."""
 
+import hashlib
 import io
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -29,6 +31,7 @@ _WORTH_A_THREAD = 1 << 15  # bytes of a file
 # Within `decoding_behind`: the names that are still to be loaded, and the pictures on their way, by file.
 _names_due: ContextVar[list[tuple[str, Assets]] | None] = ContextVar("names_due", default=None)
 _coming: "dict[Path, Future[Image.Image]]" = {}
+_shared: weakref.WeakValueDictionary[tuple[bytes, str], Image.Image] = weakref.WeakValueDictionary()
 
 
 def decode_image(data: bytes, source: Path) -> Image.Image:
@@ -50,6 +53,14 @@ def decode_image(data: bytes, source: Path) -> Image.Image:
             raise EngineError(f"{source}: an image may be at most {MAX_IMAGE_SIDE} pixels on a side") from None
         except (UnidentifiedImageError, SyntaxError):
             raise ValueError("it is not a whole PNG, JPEG, BMP, GIF, WebP or TGA file") from None
+
+
+def shared_image(data: bytes, source: Path, channel: str = "") -> Image.Image:
+    """As `decode_image`, or one channel of that. Models that hold the same picture share it, and so its texture."""
+    key = hashlib.sha256(data).digest(), channel
+    if (image := _shared.get(key)) is None:
+        image = _shared[key] = shared_image(data, source).getchannel(channel) if channel else decode_image(data, source)
+    return image
 
 
 def keyed(image: Image.Image, key: tuple[int, ...] = COLOR_KEY) -> Image.Image:

@@ -6,7 +6,6 @@ Types are named, not imported: a snapshot can only refer to classes that the pro
 import dataclasses
 import enum
 import functools
-import importlib
 import itertools
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from engine.errors import EngineError
+from engine.lazy import exports_of
 
 T = TypeVar("T", bound=type)
 R = TypeVar("R")
@@ -187,7 +187,7 @@ def find_type(name: str, fields: Collection[str], others: Collection[str] = ()) 
     """The class that was saved under `name` with these fields. `others` are the other names in the same save."""
     if name.startswith("engine.") and not known_type(name):
         for package in _CORE:
-            importlib.import_module(f"engine.{package}")
+            exports_of(f"engine.{package}")
     if found := known_type(name):
         return found
     alike = [cls for cls in _all_types() if cls.__name__ == name.rpartition(".")[2]]

@@ -1,5 +1,6 @@
 """All that reaches into pyglet, where it has no public call for the job. pyproject.toml pins its version for these."""
 
+import ctypes
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -19,9 +20,39 @@ def name_x11_libraries() -> None:
     loader.find_library = lambda name: files.get(name) or search(name)
 
 
-def stop_own_drawing(window: Any) -> None:
-    """Otherwise, as the window is dragged on Windows, pyglet shows old frames."""
-    window.draw = lambda dt: None
+def bare_window_class() -> Any:
+    """pyglet's window, without the means to draw for itself."""
+
+    class BareWindow(pyglet.window.Window):  # type: ignore[misc]
+        projection: Any = None
+
+        def _create_projection(self) -> None:
+            """It would compile a shader that is never used."""
+
+        def draw(self, dt: float) -> None:
+            """As the window is dragged on Windows, it would show old frames."""
+
+    return BareWindow
+
+
+class GlxLoader:
+    """Finds OpenGL's functions for moderngl, whose own loader starts two processes to look for the library."""
+
+    def __init__(self) -> None:
+        signature = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_char_p)
+        self._find = signature(("glXGetProcAddressARB", pyglet.lib.load_library("GL")))
+
+    def load_opengl_function(self, name: str) -> int:
+        return int(self._find(name.encode()))
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *error: object) -> None:
+        pass
+
+    def release(self) -> None:
+        pass
 
 
 def forget_pressed_keys(window: Any, symbols: Iterable[int] | None = None) -> None:

@@ -66,7 +66,7 @@ def _open(title: str, size: tuple[int, int]) -> Any:
         config = pyglet.gl.Config(
             major_version=major, minor_version=minor, forward_compatible=True, depth_size=24, double_buffer=True
         )
-        return pyglet.window.Window(*_scaled(size), caption=title, resizable=True, config=config)
+        return pyglet_patches.bare_window_class()(*_scaled(size), caption=title, resizable=True, config=config)
     except Exception as error:  # pyglet's errors for these have no common base
         if "Display" in type(error).__name__:
             raise EngineError(f"no display: {error}; run with --headless, or App(headless=True)") from None
@@ -93,12 +93,11 @@ class Window:
         self.layout = self._keyboard.layout()
         self._down: dict[int, str] = {}  # the name of each key that is held
         self._stale: set[int] = set()  # keys that were held when the focus went, during this poll
-        moderngl.init_context()
+        moderngl.init_context(pyglet_patches.GlxLoader() if _X11 else None)
         self.gpu = Gpu(moderngl.get_context())
         if self.gpu.is_software:
             self.gpu.start_painting = pyglet.gl.glFlush
         self._window.push_handlers(self)
-        pyglet_patches.stop_own_drawing(self._window)
         self._settle()
         self.gamepads = Gamepads(self._note_input, lambda device: self._events.append(GamepadLost(device)))
         self._polls = 0

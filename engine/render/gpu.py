@@ -31,6 +31,7 @@ UNITS = {
     "mirror_map": 15, "color_table": 1,
 }  # fmt: skip
 OWN_UNITS = 16  # the first for a material's own textures
+_STRIP = 1 << 17  # pixels
 _STYLES = {
     "smooth": Sampler(),
     "clamped": Sampler(("clamp", "clamp")),
@@ -132,13 +133,13 @@ class Gpu:
                 self._follow(image, array)
                 sampler = sampler._replace(mipmaps=False)
             pixels = image if image.mode == "RGBA" else image.convert("RGBA")
-            sheer = premultiplied and image.mode != "RGB"
-            data = (pixels.convert("RGBa") if sheer else pixels).tobytes()
-            texture = self.ctx.texture(image.size, 4, data)
+            if premultiplied and image.mode != "RGB":
+                pixels = pixels.convert("RGBa")
+            texture = self._upload(pixels)
             near = far = moderngl.NEAREST if sampler.pixelated else moderngl.LINEAR
             if sampler.mipmaps and not sampler.pixelated:
                 if self.is_software:
-                    add_mipmaps(texture, data)
+                    add_mipmaps(texture, pixels)
                     far = moderngl.LINEAR_MIPMAP_NEAREST
                 else:
                     texture.build_mipmaps()
@@ -148,6 +149,15 @@ class Gpu:
             texture.repeat_x, texture.repeat_y = (wrap == "repeat" for wrap in sampler.wrap)
             self._keep(key, image, texture)
         return self._textures[key][0]
+
+    def _upload(self, pixels: Image.Image) -> Any:
+        """In strips, since getting fresh memory for a whole sky's bytes takes longer than copying them."""
+        texture, (width, height) = self.ctx.texture(pixels.size, 4), pixels.size
+        rows = max(_STRIP // width, 1)
+        for top in range(0, height, rows):
+            strip = pixels.crop((0, top, width, min(top + rows, height)))
+            texture.write(strip.tobytes(), (0, top, *strip.size))
+        return texture
 
     def begin_frame(self) -> None:
         """Free what is no longer used, and upload what has changed in the arrays that pictures follow."""

@@ -32,10 +32,10 @@ def _set_last_level(ctx: Any, target: int, level: int) -> None:
     _function(ctx, "glTexParameteri", *[ctypes.c_int] * 3)(target, _MAX_LEVEL, level)
 
 
-def add_mipmaps(texture: Any, pixels: bytes) -> None:
+def add_mipmaps(texture: Any, pixels: Image.Image) -> None:
     """To a texture of four bytes a pixel, which holds these."""
     texture.use(texture.ctx.default_texture_unit)
-    picture = Image.frombuffer("RGBX", texture.size, pixels, "raw", "RGBX", 0, 1)  # so that alpha weighs no colour
+    picture = Image.frombuffer("RGBX", texture.size, pixels.tobytes(), "raw", "RGBX", 0, 1)  # alpha weighs no colour
     level = 0
     while max(picture.size) > 1:
         half = max(picture.width // 2, 1), max(picture.height // 2, 1)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import importlib
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from engine.ecs.copying import copy_of
 from engine.ecs.fields import Id, kinds
 from engine.errors import EngineError, suggest
 from engine.kernel import frozen
+from engine.lazy import exports_of
 from engine.scene.hierarchy import descendants, place_children
 from engine.scene.transform import Movable, Parent, Transform
 
@@ -44,8 +44,7 @@ class Blueprint:
 
 @functools.cache
 def _public_components(packages: tuple[str, ...]) -> dict[str, type]:
-    modules = [importlib.import_module(f"engine.{package}") for package in packages]
-    exported = [getattr(module, name) for module in modules for name in module.__all__]
+    exported = [one for package in packages for one in exports_of(f"engine.{package}")]
     return {cls.__name__: cls for cls in exported if isinstance(cls, type) and dataclasses.is_dataclass(cls)}
 
 

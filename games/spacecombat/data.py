@@ -181,15 +181,17 @@ class Data:
         register_rocks([*self.mission.rocks, *(kind for one in self.campaign for kind in one.rocks + one.course_rocks)])
         for model in dict.fromkeys([GATE_MODEL, *(ship.model for ship in self.ships.values() if ship.large)]):
             register_mesh(matte(model), meshes(model).with_material(on_low="matte"))
-        breakable = {ship.model: ship.pieces for ship in self.ships.values() if ship.pieces}
-        self.pieces = {model: register_pieces(model, centres) for model, centres in breakable.items()}
-        self.pieces |= {matte(model): pieces for model, pieces in self.pieces.items()}
+        self.pieces: dict[str, dict[str, Vec3]] = {}  # by model; cut for the first round, since the title needs none
         self.difficulty = "normal"
         self.level = Level()
         self._own = own
 
     def tuned(self, difficulty: str, player: Ship) -> "Data":
         """A copy for one round: with this ship for the player, and with the raiders as that difficulty has them."""
+        if not self.pieces:
+            breakable = {ship.model: ship.pieces for ship in self.ships.values() if ship.pieces}
+            for model, centres in breakable.items():
+                self.pieces[model] = self.pieces[matte(model)] = register_pieces(model, centres)
         data, level = copy.copy(self), self.levels[difficulty]
         data.player = player
         data.difficulty = difficulty

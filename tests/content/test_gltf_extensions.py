@@ -75,3 +75,10 @@ def test_a_map_has_its_magenta_and_ignores_exif_but_a_sprite_does_not(tmp_path):
     Image.new("RGB", (4, 2), "magenta").save(path := str(tmp_path / "pink.png"), exif=exif)
     assert (images(path).size, images(path).getpixel((0, 0))) == ((2, 4), (0, 0, 0, 0))
     assert (as_stored(path).size, as_stored(path).getpixel((0, 0))) == ((4, 2), (255, 0, 255, 255))
+
+
+def test_models_that_hold_the_same_picture_share_it():
+    def pictures(name):
+        return {id(part.material.diffuse_map) for part in load_mesh(f"spacecombat/{name}.glb").parts} - {id(None)}
+
+    assert pictures("wasp") == pictures("shrike") != pictures("station")

@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from engine import World
+from engine.collision import Slider
 from engine.kernel import build, machine
+from engine.physics import Joint
+from engine.scene import OrbitCamera
 from tests.soak import GAMES
 
 ROOT = Path(__file__).parents[2]
@@ -43,6 +47,7 @@ def test_a_game_does_not_import_numba_even_at_its_first_start(game, tmp_path, mo
 
 def test_a_cube_imports_only_what_it_uses(tmp_path, monkeypatch):
     unused = {"numba", "rapier3d", "DracoPy", "uharfbuzz", "nacl", "engine.net", "engine.kits", "engine.app.shell"}
+    unused |= {"engine.collision.sweeps", "engine.physics.plugin", "engine.scene.prefabs", "engine.ui.menus"}
     assert imported_by(CUBE, tmp_path, monkeypatch) & unused == set()
 
 
@@ -51,3 +56,16 @@ def test_the_name_of_code_holds_nothing_of_one_machine(monkeypatch):
     monkeypatch.setattr("llvmlite.binding.get_process_triple", lambda: "arm64-apple-darwin24.6.0")
     monkeypatch.setattr("llvmlite.binding.get_host_cpu_name", lambda: "apple-m3")
     assert machine.key_of("code") == before
+
+
+def test_a_snapshot_opens_in_a_program_that_has_not_imported_its_components(tmp_path):
+    world = World()
+    world.spawn(Slider(), Joint(), OrbitCamera())
+    (path := tmp_path / "snapshot").write_bytes(world.snapshot())
+    program = f"import engine; w = engine.World(); w.restore(open({str(path)!r}, 'rb').read()); print(w.state_hash())"
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).strip() == world.state_hash()
+
+
+def test_a_package_lists_the_names_that_it_has_yet_to_import():
+    program = "import engine.collision as package; print(set(package.__all__) <= set(dir(package)))"
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).strip() == "True"

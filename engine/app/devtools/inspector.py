@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from engine import collision
 from engine.app.devtools.profile import Profiler
-from engine.collision import pick
 from engine.ecs import NOBODY, FunctionSystem, World, row_of
 from engine.errors import EngineError
 from engine.runner.session import Session
@@ -95,7 +95,7 @@ class Inspector:
     def click(self, world: World, point: tuple[float, float]) -> bool:
         """Select the model under the pointer. Says whether there was one."""
         ray = self._screens.canvas.ray(point)
-        hit = pick(world, *ray) if ray else None
+        hit = collision.pick(world, *ray) if ray else None
         if hit:
             self.entity = hit.entity
         return hit is not None

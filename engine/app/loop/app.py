@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 import esper
 from PIL.Image import Image
 
+from engine import collision
 from engine.app.devtools.inspector import Inspector
 from engine.app.devtools.profile import Profiler
 from engine.app.loop.comfort import Comfort
@@ -25,8 +26,6 @@ from engine.app.loop.routing import InputRouter
 from engine.app.loop.sound import Sound
 from engine.app.loop.stage import Hud, Stage
 from engine.audio.mixer import Mixer, Volumes
-from engine.collision import pick
-from engine.collision.sweeps import RayHit
 from engine.content.files import StrPath
 from engine.ecs import Checkpoint, Plugin, System, World
 from engine.ecs.assets import assets_of_new_app
@@ -48,6 +47,7 @@ from engine.ui import Interface, Screens
 
 if TYPE_CHECKING:
     from engine.app.devtools.watch import Watcher
+    from engine.collision.sweeps import RayHit
     from engine.platform.display import Display
     from engine.platform.window import Window
 
@@ -377,10 +377,10 @@ class App:
         self.screenshot().save(picture := io.BytesIO(), "PNG", compress_level=1)
         return picture.getvalue()
 
-    def pick(self, point: tuple[float, float] | None = None) -> RayHit | None:
+    def pick(self, point: tuple[float, float] | None = None) -> "RayHit | None":
         """The model under the pointer, or under a point of the canvas. A system uses `Camera.ray` and `pick`."""
         ray = self._ray(point)
-        return pick(self.stage.render_state(self.session).world, *ray) if ray else None
+        return collision.pick(self.stage.render_state(self.session).world, *ray) if ray else None
 
     def ground_point(self, height: float = 0.0, point: tuple[float, float] | None = None) -> Array | None:
         """Where the pointer, or a point of the canvas, meets level ground at this height."""

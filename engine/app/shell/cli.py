@@ -110,22 +110,21 @@ def _open(game: GameHooks, flags: argparse.Namespace, options: dict[str, object]
     if replay:
         with naming(flags.replay):
             options_today(game.options, replay.rounds[0].options, replay.options_version)  # to name the file at fault
-    with decoding_behind():
-        app = GameApp(
-            game,
-            folder=None if flags.headless or flags.replay else user_folder(game.name),
-            options=options,
-            replay=replay,
-            seed=_seed(flags),
-            size=flags.size,
-            headless=flags.headless,
-            quality=flags.quality,
-            fullscreen=flags.fullscreen,
-            mute=flags.mute,
-            watch=flags.watch,
-        )
-        if flags.screenshot or not flags.headless:
-            app.display  # noqa: B018 - so that a missing display or GL is reported before the run
+    app = GameApp(
+        game,
+        folder=None if flags.headless or flags.replay else user_folder(game.name),
+        options=options,
+        replay=replay,
+        seed=_seed(flags),
+        size=flags.size,
+        headless=flags.headless,
+        quality=flags.quality,
+        fullscreen=flags.fullscreen,
+        mute=flags.mute,
+        watch=flags.watch,
+    )
+    if flags.screenshot or not flags.headless:
+        app.display  # noqa: B018 - so that a missing display or GL is reported before the run
     runner = app.runner
     runner.autoplay = flags.autoplay
     runner.recording = [] if flags.record else None
@@ -195,7 +194,7 @@ def main(game: GameHooks, arguments: Sequence[str] | None = None) -> None:
         with Assets(game.asset_folders) as configured:
             flags, options = parse_flags(game, arguments)
         game.asset_folders = configured.folders
-        with not_collecting():
+        with not_collecting(), decoding_behind():
             app = _open(game, flags, options)
         with _on_ctrl_c(app.quit), app.profiler.written_to(flags.profile) if flags.profile else nullcontext():
             _run(app, flags)

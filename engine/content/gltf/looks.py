@@ -9,7 +9,7 @@ from PIL.Image import Image
 
 from engine.content.gltf.document import Document, extension
 from engine.content.gltf.specular import from_specular, light_of, pictures_of
-from engine.content.images import decode_image
+from engine.content.images import shared_image
 from engine.content.materials import Material, Sampler, Wrap
 from engine.errors import EngineError
 
@@ -138,17 +138,15 @@ class Looks:
             if info:
                 self.document.warn(f"textures[{info['index']}] has no picture that can be read, and is left out")
             return None
-        if (source, "") not in self._images:
+        if (source, channel) not in self._images:
             spec = self.document.item("images", source)
             try:
                 data = self.document.fetch(spec["uri"]) if "uri" in spec else self.document.view(spec["bufferView"])
-                self._images[source, ""] = decode_image(data, self.document.path)
+                self._images[source, channel] = shared_image(data, self.document.path, channel)
             except EngineError as error:
-                warnings.warn(f"{error}; that texture is left out", stacklevel=2)
-                self._images[source, ""] = None
-        if (source, channel) not in self._images:
-            whole = self._images[source, ""]
-            self._images[source, channel] = whole and whole.getchannel(channel)
+                if not any(known == source for known, _ in self._images):
+                    warnings.warn(f"{error}; that texture is left out", stacklevel=2)
+                self._images[source, channel] = None
         return self._images[source, channel]
 
 

@@ -143,7 +143,13 @@ def _digest(value: Any) -> str:
 def _parts_of_function(function: FunctionType) -> Any:
     defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
     returned = str(function.__annotations__.get("return")) if hasattr(function, "_mark") else ""
-    return _parts_of_code(function.__code__), list(map(summary, defaults)), vars(function).get("_mark"), returned
+    return _digest_of_code(function.__code__), list(map(summary, defaults)), vars(function).get("_mark"), returned
+
+
+@functools.lru_cache(maxsize=2048)
+def _digest_of_code(code: CodeType) -> str:
+    """Many plans rest on the same function."""
+    return hashlib.sha256(_ADDRESS.sub("", repr(_parts_of_code(code))).encode()).hexdigest()
 
 
 def _parts_of_code(code: CodeType) -> Any:

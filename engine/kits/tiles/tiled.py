@@ -145,10 +145,12 @@ def _gids(entry: Entry, tilemap: TileMap) -> Array:
     gids = np.array(data, np.uint32)
     if gids.shape != (cells,) or entry.get("width", tilemap.width) != tilemap.width:
         raise EngineError(f"it does not hold {tilemap.width}x{tilemap.height} tiles")
-    for gid, index in zip(*(found.tolist() for found in np.unique(gids, return_index=True))):
-        with _blaming(f"cell {divmod(index, tilemap.width)[::-1]}"):
-            if gid:
-                tilemap.tile(gid)  # which refuses one that no tileset has
+    for gid in sorted(set(gids.tolist()) - {0}):
+        try:
+            tilemap.check_tile(gid)
+        except EngineError as error:
+            y, x = divmod(int((gids == gid).argmax()), tilemap.width)
+            raise EngineError(f"cell {x, y}: {error}") from None
     return gids.reshape(tilemap.height, tilemap.width)
 
 

@@ -205,13 +205,23 @@ class TileMap:
     def tile(self, gid: int) -> tuple[Tileset, Tile]:
         """What a gid stands for."""
         number = gid & NUMBER
-        if owners := [tileset for tileset in self.tilesets if tileset.first <= number]:
-            tileset = max(owners, key=lambda owner: owner.first)
+        if tileset := self._owner(number):
             index = number - tileset.first
-            tile = next((tile for tile in tileset.tiles if tile.id == index), Tile(index))
+            described = [tile for tile in tileset.tiles if tile.id == index]
+            tile = described[0] if described else Tile(index)
             if tile.image or (tileset.image and index < tileset.count):
                 return tileset, tile
         raise EngineError(f"no tileset has tile {number}")
+
+    def check_tile(self, gid: int) -> None:
+        """Refuse a gid that stands for nothing. It is quicker than `tile`."""
+        tileset = self._owner(number := gid & NUMBER)
+        if not (tileset and tileset.image and number < tileset.first + tileset.count):
+            self.tile(gid)
+
+    def _owner(self, number: int) -> Tileset | None:
+        owners = [tileset for tileset in self.tilesets if tileset.first <= number]
+        return max(owners, key=lambda owner: owner.first, default=None)
 
     def where(self, *kinds: str) -> Array:
         """`[y, x]` is true where any layer has a tile of one of these classes."""
