@@ -16,7 +16,7 @@ from engine.gym import VectorGameEnv
 from examples.cartpole.cartpole import Balance
 
 SECONDS = 3.0  # for each figure
-_WARM_UP = 3  # steps
+_WARM_UP = 50  # steps, which get a race past its countdown
 _TIMING = f"""
 import time
 step()
@@ -33,7 +33,7 @@ def step():
     if any(env.step(env.action_space.sample())[2:4]):
         env.reset()
     return 1
-for _ in range(50):
+for _ in range({warm_up}):
     step()
 """
 _ENVPOOL = """
@@ -94,12 +94,16 @@ def report(peer_python: str) -> None:
     _memory_and_resets(64)
     print_row("Work", "Steps a second", "Beside", "Its steps", "Ratio", header=True)
     for game in GAMES:
-        released = _elsewhere(_ONE_WORLD.format(game=game, observation="numbers"), folder=release_folder())
+        released = _elsewhere(
+            _ONE_WORLD.format(warm_up=_WARM_UP, game=game, observation="numbers"), folder=release_folder()
+        )
         for worlds in (16, 256) if game == "rally" else (16,):
             _compare(f"{game}, {worlds} worlds", _rate(_game(game, worlds)), "0.2", released)
     _compare("rally, 64 worlds, two workers", _rate(_game("rally", 64, 2)), "one", _rate(_game("rally", 64)))
     pixels = _rate(_game("rally", 16, observation="pixels"))
-    released = _elsewhere(_ONE_WORLD.format(game="rally", observation="pixels"), folder=release_folder())
+    released = _elsewhere(
+        _ONE_WORLD.format(warm_up=_WARM_UP, game="rally", observation="pixels"), folder=release_folder()
+    )
     _compare("rally, with pixels", pixels, "0.2", released)
     racing = _elsewhere(_ENVPOOL.format(name="CarRacing-v2", count=16), peer_python)
     _compare("rally, with pixels", pixels, "EnvPool's CarRacing", racing)

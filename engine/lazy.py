@@ -46,4 +46,4 @@ def lazy_names(package: str, names_by_module: Mapping[str, Sequence[str]]) -> Ca
 def exports_of(package: str) -> list[object]:
     """All that it exports, which imports every part of it."""
     module = importlib.import_module(package)
-    return [getattr(module, name) for name in module.__all__]
+    return [getattr(module, name) for name in getattr(module, "__all__", ())]

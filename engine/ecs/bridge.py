@@ -173,10 +173,7 @@ class _Turn:
 
     def process(self, *args: Any, **_: Any) -> None:
         timed = args and isinstance(args[0], float) and getattr(self.slot.system, "_every", 1) == 1
-        if self.slot.takes_dt:
-            self.slot.system.process(args[0] if timed else self.dt)
-        else:
-            self.slot.system.process()
+        self.slot.run(args[0] if timed else self.dt)
 
 
 class _Processors:

@@ -128,10 +128,12 @@ class Checkpoint:
         if list(map(type, present.values())) == list(map(type, resources.values())):
             present.update(resources)
             return
-        present.clear()
-        world._renew_stamp()
+        for name in present.keys() - resources.keys():
+            world._drop_resource(name)
         for resource in resources.values():
             world._keep_resource(resource)
+        present.clear()
+        present.update(resources)  # in their own order
 
     def _table_for(self, world: State) -> Array:
         """With a row for each of that world's stores, which it gains as needed."""

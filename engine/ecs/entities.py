@@ -87,6 +87,7 @@ class Entities:
         self._all_types: list[type] = []  # in the same order
         self._holders: list[Store] = []  # those that hold anything besides numbers
         self._fresh: dict[Any, Any] = {}  # the answers to queries, each until one of its stores changes
+        self._version = np.zeros(1, np.int64)  # that of the last of its stores to change
         self._queries: dict[Any, tuple[list[Store], Array, Array]] = {}  # each one's stores, and their headers
         self._rows_for = self._rows_of_query  # for machine code, which passes no keywords, and keeps no reference
         self._activate: Callable[[], None] = lambda: None  # called before entities are made
@@ -328,7 +329,7 @@ class Entities:
             self._stores[name].redefine(cls)
         else:
             self._stores[name] = Store(
-                cls, self.max_entities, self._fresh, self._holders, self._guard.views, self.assets
+                cls, self.max_entities, self._fresh, self._version, self._holders, self._guard.views, self.assets
             )
         self._guard.add_store(self._stores[name])
         self._renew_stamp()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.ecs.runtime.stretches import READ_UP_TO, READER
+from engine.ecs.runtime.stretches import EVENT_COUNT, READ_UP_TO, READER
 from engine.errors import EngineError
 
 _NOBODY = -1
@@ -64,15 +64,16 @@ class EventQueue:
         self.listeners: dict[str, Callable[[Any], None]] = {}  # by kind: what tells the scripts that wait for it
         self.refusal = ""  # why none may be read just now
         self._queues: dict[str, tuple[list[int], list[Any]]] = {}  # each kind's numbers and events
-        self._count = 0
         self._shown = self._boundary = 0  # the numbers between them are the last tick's
         self._readers: Sequence[str] = ()  # the systems, which are otherwise known by their places here
         self._last_schedule: Sequence[str] | None = None  # the readers that were last given for a tick
         self._starts = np.zeros(0, np.int64).data  # of their cursors; machine code moves them too
         self.starts_address = 0
+        self._emit = self.emit  # for machine code, which keeps no reference
         # The rest of each cursor that has any, and that of the running system's once it has finished.
         self.ahead: tuple[dict[int, dict[str, int]], dict[str, int]] = {}, {}
-        self.run = np.array([_NOBODY, 0], np.int64).data  # the running system, and where its cursor will then start
+        # The running system, where its cursor will then start, and the number of the next event.
+        self.run = np.array([_NOBODY, 0, 0], np.int64).data
 
     def emit(self, kind: str, event: object) -> None:
         if kind in self.listeners:
@@ -80,9 +81,10 @@ class EventQueue:
         if kind not in self._queues:
             self._queues[kind] = [], []
         numbers, events = self._queues[kind]
-        numbers.append(self._count)
+        number = self.run[EVENT_COUNT]
+        numbers.append(number)
         events.append(event)
-        self._count += 1
+        self.run[EVENT_COUNT] = number + 1
 
     def read(self, kind: str) -> list[Any]:
         """What the running system has not had in an earlier run; with none running, what the last tick brought."""
@@ -97,8 +99,8 @@ class EventQueue:
         if reader == _NOBODY:
             return events[bisect_left(numbers, self._shown) : bisect_left(numbers, self._boundary)]
         earlier, coming = self.ahead
-        if self._count > self.run[READ_UP_TO]:
-            coming[kind] = self._count
+        if self.run[EVENT_COUNT] > self.run[READ_UP_TO]:
+            coming[kind] = self.run[EVENT_COUNT]
         start = earlier[reader].get(kind, self._starts[reader]) if reader in earlier else self._starts[reader]
         return events[bisect_left(numbers, start) :]
 
@@ -121,7 +123,7 @@ class EventQueue:
         self.ahead[0].update({n: cursor.ahead for n, cursor in enumerate(cursors) if cursor.ahead})
 
     def begin_run(self, reader: int) -> None:
-        self.run[READER], self.run[READ_UP_TO] = reader, self._count
+        self.run[READER], self.run[READ_UP_TO] = reader, self.run[EVENT_COUNT]
 
     def end_run(self) -> None:
         if (reader := self.run[READER]) != _NOBODY:
@@ -135,7 +137,7 @@ class EventQueue:
 
     def end_tick(self) -> None:
         self.end_run()  # of a system that raised
-        self._shown, self._boundary = self._boundary, self._count
+        self._shown, self._boundary = self._boundary, self.run[EVENT_COUNT]
         if not self._queues:
             return
         oldest = min(self._shown, self._oldest_unread())
@@ -154,7 +156,7 @@ class EventQueue:
 
     def waiting(self) -> Waiting:
         oldest = self._oldest_unread()
-        if oldest == self._count:
+        if oldest == self.run[EVENT_COUNT]:
             return Waiting()
         found = sorted(
             [
@@ -176,7 +178,7 @@ class EventQueue:
     def load(self, waiting: Waiting) -> None:
         self._queues.clear()
         self.listeners.clear()  # which have heard these already
-        self._count = 0
+        self.run[EVENT_COUNT] = 0
         if waiting.cursors.keys() <= set(self._readers) and self._readers is self._last_schedule:
             fresh = Cursor(waiting.boundary, {})
             self._set_cursors(self._readers, [waiting.cursors.get(reader, fresh) for reader in self._readers])
@@ -189,21 +191,23 @@ class EventQueue:
     def unread(self) -> Unread:
         """Its events are the very ones that the queue holds."""
         numbers, events = {}, []
-        if self._queues and (oldest := self._oldest_unread()) < self._count:
+        if self._queues and (oldest := self._oldest_unread()) < self.run[EVENT_COUNT]:
             for kind, (own_numbers, own_events) in self._queues.items():
                 if own_numbers[-1] >= oldest:
                     first = bisect_left(own_numbers, oldest)
                     numbers[kind] = own_numbers[first:]
                     events.append(own_events[first:])
         starts = self._starts.tobytes()
-        return Unread(numbers, events, self._count, self._boundary, self._readers, starts, self.ahead[0].copy())
+        return Unread(
+            numbers, events, self.run[EVENT_COUNT], self._boundary, self._readers, starts, self.ahead[0].copy()
+        )
 
     def put_back(self, unread: Unread, events: list[list[Any]]) -> None:
         """`events` are copies of those that it holds."""
         self.clear()
         for (kind, numbers), own in zip(unread.numbers.items(), events):
             self._queues[kind] = numbers.copy(), own
-        self._count, self._shown, self._boundary = unread.total, unread.boundary, unread.boundary
+        self.run[EVENT_COUNT], self._shown, self._boundary = unread.total, unread.boundary, unread.boundary
         if self._readers != unread.readers:
             self._set_cursors(unread.readers, [Cursor(0, {})] * len(unread.readers))
         if unread.starts:

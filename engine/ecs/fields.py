@@ -199,6 +199,7 @@ class Label(Kind):
 
     def __init__(self, check: Callable[[str], object] | None = None) -> None:
         self.check = check
+        self.check_once: Callable[[str], object] = self.one
 
     def for_world(self, assets: Assets) -> "Label":
         """One whose check goes by a world's own files, wherever it is called from."""
@@ -211,6 +212,7 @@ class Label(Kind):
 
         own = copy.copy(self)
         own.check = check_within
+        own.check_once = functools.cache(own.one)  # for machine code
         return own
 
     def one(self, value: Any) -> Any:

@@ -34,7 +34,6 @@ _OF_ITS_RUNS = (
     "_driver",
     "_fallback",
     "_ticket",
-    "_program",
     "_events",
 )  # which a copy starts anew
 
@@ -55,6 +54,7 @@ class _Version:
         self.parameters = parameters_of(function, scope, given)
         either = [one.type for one in self.parameters if one.role in ("either", "optional either")]
         self.unsettled = [cls for cls in either if cls not in serves]
+        self.unsettled_names = frozenset(map(stored_name, self.unsettled))
         self.defaults = {name: one.default for name, one in inspect.signature(function).parameters.items()}
         self.programs: dict[tuple[type, ...], Programs] = {}  # by which of the unsettled types are resources
 
@@ -77,7 +77,6 @@ class FunctionSystem(System):
         self._fallback: Fallback | None = None
         self._changes_seen = 0
         self._ticket: Ticket | None = None
-        self._program: Program | None = None  # with which `_run_once` last got through
         self._events: list[Any] = []  # each kind that it takes, followed by those of the present run
 
     @property
@@ -148,16 +147,6 @@ class FunctionSystem(System):
             self._driver.run(self, programs, rows, dt)
         self._end_turn(version, programs, has_run=len(rows) > 0)
 
-    def _run_once(self) -> None:
-        """As `process`, but quicker, for one that names no component and takes no events, and is in no schedule."""
-        if self._program and self._program.run(self, ONCE, 0, 1, 0.0) == 1:
-            self._driver.usage.turns += 1
-            return
-        in_python = self._driver.usage.in_python.total()
-        self.process(0.0)
-        programs = self._programs()[1].all
-        self._program = programs[0] if programs and self._driver.usage.in_python.total() == in_python else None
-
     def _take_ticket(self, ticket: Ticket) -> None:
         if self._ticket:
             self._driver.count_turns(self._ticket)
@@ -193,6 +182,7 @@ class FunctionSystem(System):
             most_seconds = 2 * WORTH_A_THREAD if may_gain else math.inf
             key = (query.required, query.absent) if query.required else None
             memo, gather = program.memo_for(self) if program else 0, functools.partial(self._gather_events, query)
+            world._unsettled_names |= version.unsettled_names
             ticket.issue(program, memo, key, self._events, gather, most_seconds)
 
     def in_python(self, query: Query, rows: Array, dt: float) -> None:
@@ -235,7 +225,7 @@ class FunctionSystem(System):
         world = self.world
         for name, role, cls in query.shared:
             if role == "given":
-                self.arguments[name] = self.settings.get(name, version.defaults[name])
+                self._give(name, self.settings.get(name, version.defaults[name]))
             elif role == "resource":
                 self.arguments[name] = world.resource(cls)
             elif role == "events":
@@ -244,6 +234,12 @@ class FunctionSystem(System):
                 self.arguments[name] = world if role == "world" else world.rng
         if not keep_events:
             self._gather_events(query)
+
+    def _give(self, name: str, value: object) -> None:
+        if self.arguments.get(name, self) is not value:
+            self.arguments[name] = value
+            for _, memo in self.memos.values():
+                memo[0] = 0  # since it holds the last one
 
     def _gather_events(self, query: Query) -> None:
         self._events.clear()

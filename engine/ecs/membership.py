@@ -23,7 +23,8 @@ HAS, TABLES, FIELD_COUNT, LAST_VERSION = range(4, 8)  # addresses, but for the c
 WINDOWS, QUERIES = 8, 9  # the store's objects, as are those that follow
 TYPE, WINDOW_TYPE, TOUCH, _DICT, _CLASS, _ROW = range(layout.KNOWN + 1, layout.KNOWN + 7)
 # The address of a table with that of each column of numbers and the bytes in one of its rows; and how many there are.
-COLUMNS, COLUMN_COUNT, WIDTH = range(_ROW + 1, _ROW + 4)
+COLUMNS, COLUMN_COUNT = _ROW + 1, _ROW + 2
+WORLD_VERSION, WIDTH = _ROW + 3, _ROW + 4  # the first is the address of the last version of any store in its world
 _NAMES = {_DICT: "__dict__", _CLASS: "__class__", _ROW: "_row"}
 
 last_version = np.zeros(1, np.int64)  # of any store, in any world
@@ -46,6 +47,7 @@ def _touch(header: int) -> None:
         py.Py_DecRef(py.PyObject_Vectorcall(slot(header, TOUCH), 0, 0, 0) or failed(header))
     version = read_word(slot(header, LAST_VERSION)) + 1
     write_word(slot(header, LAST_VERSION), version)
+    write_word(slot(header, WORLD_VERSION), version)
     set_slot(header, VERSION, version)
 
 

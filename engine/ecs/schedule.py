@@ -184,6 +184,12 @@ class ScheduleSlot(NamedTuple):
     phase: Phase = "update"
     watched: bool = True  # whether the world looks over what it has written
 
+    def run(self, dt: float) -> None:
+        if self.takes_dt:
+            self.system.process(dt)
+        else:
+            self.system.process()
+
 
 @dataclass(eq=False)
 class _Entry:

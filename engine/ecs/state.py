@@ -37,6 +37,7 @@ class State(Entities):
         self._resources: dict[str, Any] = {}  # by stored name
         self._resource_types: set[type] = set()  # every definition that has been met
         self._removed_resources: set[str] = set()  # the stored names of those that it has had, and has no more
+        self._unsettled_names: set[str] = set()  # which a system takes as a resource if there is one, or as a component
         self.catalogues = Catalogues()  # the game's, so that snapshots can follow entries that are renamed
         self._events = EventQueue()
         self._watched_stores: list[Store] = []  # whose changes a system has asked for
@@ -61,7 +62,8 @@ class State(Entities):
 
     def _keep_resource(self, resource: A) -> A:
         kinds(cls := declared_type(resource))
-        if (name := self._name_of(cls)) not in self._resources or cls not in self._resource_types:
+        name = self._name_of(cls)
+        if cls not in self._resource_types or (name in self._unsettled_names and name not in self._resources):
             self._renew_stamp()
         self._resources[name] = resource
         self._removed_resources.discard(name)
@@ -91,8 +93,13 @@ class State(Entities):
 
     def remove_resource(self, cls: type) -> None:
         """Drop the resource of this type, if there is one."""
-        if self._resources.pop(stored_name(cls), None) is not None:
-            self._removed_resources.add(stored_name(cls))
+        if (name := stored_name(cls)) in self._resources:
+            self._drop_resource(name)
+
+    def _drop_resource(self, name: str) -> None:
+        del self._resources[name]
+        self._removed_resources.add(name)
+        if name in self._unsettled_names:
             self._renew_stamp()
 
     def emit(self, event: object) -> None:

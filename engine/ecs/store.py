@@ -28,6 +28,7 @@ from engine.ecs.membership import (
     VERSION,
     WINDOW_TYPE,
     WINDOWS,
+    WORLD_VERSION,
 )
 from engine.ecs.memory import new_column
 from engine.ecs.stored import defaults
@@ -78,12 +79,22 @@ def _are_zeros(value: Any) -> bool:
 
 
 class Store:
-    """`answers` are the world's to queries. It joins the `holders` once it has anything besides numbers."""
+    """`answers` are the world's to queries, and `version` is that of the last of its stores to change.
+
+    It joins the `holders` once it has anything besides numbers.
+    """
 
     cells: Cells
 
     def __init__(
-        self, cls: type, capacity: int, answers: dict[Any, Any], holders: "list[Store]", views: Views, assets: Assets
+        self,
+        cls: type,
+        capacity: int,
+        answers: dict[Any, Any],
+        version: Array,
+        holders: "list[Store]",
+        views: Views,
+        assets: Assets,
     ) -> None:
         self._answers = answers
         self._holders = holders
@@ -91,7 +102,8 @@ class Store:
         self._assets = assets
         self.header = membership.new_header(capacity)
         self.header_address = self.header.ctypes.data
-        self._words = self.header.data
+        self.header[WORLD_VERSION] = version.ctypes.data
+        self._words, self._world_version = self.header.data, version.data
         self.queries: set[Any] = set()  # the keys of the answers that depend on it
         self.has_attributes = False  # whether any of its components has had more than its fields
         self.highest_view = -1  # the last row of which a view has been handed out
@@ -230,7 +242,7 @@ class Store:
 
     def touch(self) -> None:
         """Note that `has` has changed."""
-        self._words[VERSION] = _last_version[0] = _last_version[0] + 1
+        self._words[VERSION] = self._world_version[0] = _last_version[0] = _last_version[0] + 1
         while self.queries:
             self._answers.pop(self.queries.pop(), None)
 

@@ -2,33 +2,27 @@
 
 import hashlib
 import inspect
-import time
 import warnings
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import esper
 
-from engine.ecs import membership, snapshot, switches
+from engine.ecs import snapshot
 from engine.ecs.assets import Assets, current_assets
 from engine.ecs.bridge import Bridge
 from engine.ecs.checkpoint import Checkpoint
 from engine.ecs.entities import MAX_ENTITIES, NOBODY
 from engine.ecs.plugin import SERVICES, Plugin, missing_requirements, systems_of
-from engine.ecs.runtime.stretches import NOT_BEGUN, READER
-from engine.ecs.schedule import Other, Schedule, Scheduled, ScheduleSlot, declares_a_place, means, redefines
-from engine.ecs.state import TICK, State
-from engine.ecs.stored import stored_name
-from engine.ecs.time_scale import UNSCALED, TimeScale
-from engine.ecs.timetable import Timetable
+from engine.ecs.schedule import Other, Schedule, Scheduled, declares_a_place, means, redefines
+from engine.ecs.state import State
+from engine.ecs.ticks import Ticks
 from engine.errors import EngineError
 
 # What a copy takes, besides the state.
 _SETTINGS = ("schedule", "warn_of_unserved", "catalogues", "commands", "_plugins", "_bringers")
-_TIME_SCALE = stored_name(TimeScale)
 _SCRIPTS = "engine.RunningScripts"  # the resource, which `engine.scripts` defines
-_last_version = membership.last_version.data
 Handle_co = TypeVar("Handle_co", covariant=True)
 
 
@@ -55,18 +49,16 @@ class World(State):
     def __init__(self, seed: int = 0, max_entities: int = MAX_ENTITIES, assets: Assets | None = None) -> None:
         super().__init__(seed, max_entities, assets or current_assets())
         self.schedule = Schedule()
-        self._timetable: Timetable | None = None
-        self._settings_seen: object = None  # what its timetable was made for
         self.warn_of_unserved = True  # whether a component that lacks its system warns, once
         self.commands: dict[str, type] = {}  # by name, the types of event that a player may send
         self._bringers: dict[type, Plugin] = {}  # every plugin that it has had, for the resources that they bring
         self._plugins: list[_Installed] = []
         self._settled: set[type] = set()  # the components that are known to be served, or that have been warned of
         self._unsettled, self._stores_seen = list[type](), 0
-        self._services_checked_at = -1  # the last version of any store
+        self._services_checked_at = -1  # its version
         self._scripts: _ScriptRunner | None = None
-        self._script_seconds = 0.0  # in the last tick
-        self._bridge = Bridge(self, self.schedule, self._turns)
+        self._ticks = Ticks(self)
+        self._bridge = Bridge(self, self.schedule, self._ticks.turns)
         self._activate = self._bridge.activate
         self._activate()
 
@@ -77,7 +69,7 @@ class World(State):
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         checkpoint, settings = state
         vars(self).update(settings)
-        self._bridge = Bridge(self, self.schedule, self._turns)
+        self._bridge = Bridge(self, self.schedule, self._ticks.turns)
         self._activate = self._bridge.activate
         self.restore(checkpoint)
 
@@ -89,8 +81,7 @@ class World(State):
     @property
     def system_seconds(self) -> dict[str, float]:
         """What each system took in the last tick."""
-        seconds = self._timetable.seconds_by_name() if self._timetable else {}
-        return {"scripts": self._script_seconds} | seconds if self._scripts else seconds
+        return self._ticks.seconds_by_name()
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
@@ -181,21 +172,16 @@ class World(State):
 
         `before_each` is called with each system's name, as a debugger needs. It makes the tick slower.
         """
-        turns = self._turns(in_machine_code=before_each is None)
-        try:
-            for slot, dt in turns:
-                if before_each:
-                    before_each(slot.name)
-                if slot.takes_dt:
-                    slot.system.process(dt)
-                else:
-                    slot.system.process()
-        except ValueError as error:  # the system that trips over a NaN is seldom the one that wrote it
-            if "nan" in str(error).lower() and (found := self._guard.find_nan(self._top)) and found not in str(error):
-                raise EngineError(f"by tick {self.tick}, {found}. It led to: {error}") from error
-            raise
-        finally:
-            turns.close()
+        if before_each is None:
+            self._ticks.run()
+            return
+        turns = self._ticks.turns()
+        for slot, dt in turns:
+            try:
+                before_each(slot.name)
+                slot.run(dt)
+            except BaseException as error:
+                turns.throw(error)
 
     def snapshot(self, *, sound: bool = False) -> bytes:
         """The whole state as plain data, for `restore` in any process or later version.
@@ -231,6 +217,7 @@ class World(State):
         else:
             with self.assets:
                 snapshot.load(self, data, gained)
+        self._ticks.take_care()
         self._script_runner()  # now, so that it hears the events that come before the next tick
         self._activate()
 
@@ -268,81 +255,10 @@ class World(State):
         for system in self.systems:
             system.world = self  # type: ignore[attr-defined]
 
-    def _timetable_now(self) -> Timetable:
-        settings = id(self.schedule.slots), Scheduled._paces_set, switches.edition
-        if self._timetable is None or settings != self._settings_seen:
-            self._timetable, self._settings_seen = Timetable(self, self.schedule.slots), settings
-        return self._timetable
-
-    def _turns(self, *, in_machine_code: bool = False) -> Generator[tuple[ScheduleSlot, float], None, None]:
-        """One tick. It yields each system that is due, with its `dt`, for the caller to run.
-
-        With `in_machine_code`, it first runs for itself all those that have tickets.
-        """
-        if self._ticking:
-            raise EngineError("a system cannot step its own world")
-        if self.warn_of_unserved and self._services_checked_at != _last_version[0]:
-            self._check_services()
-        guard, events, table = self._guard, self._events, self._timetable_now()
-        guard.look_at_views(self._top, self.tick, "before any system")
-        events.begin_tick(table.readers, table.former_names)
-        scale = slowed.scale if (slowed := self._resources.get(_TIME_SCALE)) else 1.0
-        table.begin(self.tick, scale, events.starts_address)
-        slots, clock, number = table.slots, time.perf_counter, 0
-        self._ticking = True
-        try:
-            with self.assets:
-                if self._scripts and (scripts := self._script_runner()):
-                    started = clock()
-                    self._activate()
-                    scripts.tick(scale)
-                    self._script_seconds = clock() - started
-                while number < len(slots):
-                    stop = NOT_BEGUN
-                    if in_machine_code and table.tickets[number].has_been_issued:
-                        number, stop = table.run_from(number)
-                        if number == len(slots):
-                            break
-                    slot, (every, offset), started = slots[number], table.paces[number], clock()
-                    system: Any = slot.system
-                    dt = TICK * every if slot.phase in UNSCALED else TICK * every * scale
-                    if (needs := table.needs[number]) and not len(self.rows(*needs)):
-                        table.let_rest(number)
-                        events.begin_run(number)
-                        events.end_run()
-                    elif self.tick % every == offset and dt > 0:
-                        system.world = self
-                        self._activate()
-                        if stop != NOT_BEGUN:
-                            started -= table.seconds[number]
-                            system._finish_turn(table.rows[number], stop, dt)
-                        else:
-                            events.begin_run(number)
-                            guard.watching = slot.watched
-                            yield slot, dt
-                        events.end_run()
-                        if slot.watched:
-                            guard.end(self._top, self.tick, slot.name)
-                    table.seconds[number] = clock() - started
-                    number += 1
-                if self._doomed:
-                    for system in table.before_despawns:
-                        system._before_despawns()
-                guard.glance(self._top, self.tick, "by its end")
-        except BaseException:
-            if (running := events.run[READER]) >= 0:
-                table.tickets[running].end_its_run(self)
-            raise
-        finally:
-            guard.forget()
-            self._ticking = False
-            if self._doomed:
-                self._purge()
-            events.end_tick()
-        self.tick += 1
-
     def _check_services(self) -> None:
-        self._services_checked_at = _last_version[0]
+        if not self.warn_of_unserved or self._services_checked_at == self._version[0]:
+            return
+        self._services_checked_at = self._version[0]
         if self._stores_seen != len(self._store_of):
             self._stores_seen, self._unsettled = (
                 len(self._store_of),
@@ -355,4 +271,4 @@ class World(State):
                 needed, plugin = SERVICES[cls]
                 if not any(isinstance(s, needed) or cls in getattr(s, "_serves", ()) for s in self.systems):
                     problem = f"entities have a {cls.__name__}, but no system serves it"
-                    warnings.warn(f"{problem}: add {plugin.__name__}", stacklevel=4)
+                    warnings.warn(f"{problem}: add {plugin.__name__}", stacklevel=5)

@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode
 from engine.content.files import StrPath
 from engine.errors import EngineError
 from engine.gym.episodes import Episodes, Moment
+from engine.gym.steppers import Numbers
 from engine.gym.task import Task
 from engine.kernel import Array
 from engine.runner import Round
@@ -34,16 +35,14 @@ class _Slot:
     def __init__(self, episodes: Episodes) -> None:
         self.episodes = episodes
         self.seeds = seeding.np_random()[0]
-        self.has_ended = False
         self.last: Round | None = None  # the episode before the present one
 
-    def begin(self, seed: int | None) -> None:
+    def begin(self, seed: int | None, *, has_ended: bool) -> None:
         """As `GameEnv.reset` does."""
         if seed is not None:
             self.seeds = seeding.np_random(seed)[0]
-        self.last = self.episodes.round if self.has_ended else None
+        self.last = self.episodes.round if has_ended else None
         self.episodes.begin(int(self.seeds.integers(1 << 62)) if seed is None else seed)
-        self.has_ended = False
 
 
 class Batch:
@@ -54,7 +53,8 @@ class Batch:
         self._slots = [_Slot(first.sibling()) for _ in range(count)]
         self._players = range(1, players + 1)
         self._mode = mode
-        self._shape = first.observation_space().shape
+        self._stepper = first.stepper_for([slot.episodes for slot in self._slots], players, observes=True)
+        self._has_ended = np.zeros(count, np.bool_)
         self._steps = 0
 
     @classmethod
@@ -62,36 +62,29 @@ class Batch:
         return cls(Episodes(task, **settings), *rest)
 
     def reset(self, seeds: Sequence[int | None], chosen: Sequence[bool]) -> Results:
-        for slot, seed, is_chosen in zip(self._slots, seeds, chosen):
-            if is_chosen:
-                slot.begin(seed)
-        count = len(self._slots)
-        return self._results([[0.0] * len(self._players)] * count, [(False, False)] * count, {})
+        for number in np.flatnonzero(chosen).tolist():
+            self._begin(number, seeds[number])
+        numbers = self._stepper.as_they_stand()
+        return self._results(numbers, numbers.rewards.copy(), np.zeros((len(self._slots), 2), np.bool_), {})
 
     def step(self, strengths: Array) -> Results:
         """They have an axis for the worlds, one for the players, and one for the parts of an action."""
-        named, players = self._first.controls.named, len(self._players)
-        rewards, ends, finals = [], [], {}
-        for number, (slot, actions) in enumerate(zip(self._slots, strengths.tolist())):
-            episodes = slot.episodes
-            if slot.has_ended:
-                if self._mode == AutoresetMode.DISABLED:
-                    raise EngineError("an episode has ended: call reset, with options={'reset_mask': ended}")
-                slot.begin(None)
-                rewards.append([0.0] * players)
-                ends.append((False, False))
-                continue
-            held: dict[str, float] = {}
-            for player, action in enumerate(actions, 1):
-                named(player, action, held)
-            rewards.append(episodes.hold(held)[:players])
-            ends.append(end := (episodes.terminated, episodes.truncated))
-            slot.has_ended = any(end)
-            if slot.has_ended and self._mode == AutoresetMode.SAME_STEP:
+        is_playing, finals = ~self._has_ended, {}
+        if self._mode == AutoresetMode.DISABLED and self._has_ended.any():
+            raise EngineError("an episode has ended: call reset, with options={'reset_mask': ended}")
+        for number in np.flatnonzero(self._has_ended).tolist():
+            self._begin(number, None)
+        numbers = self._stepper.step(strengths, is_playing)
+        rewards, ends = numbers.rewards.copy(), (numbers.ends != 0) & is_playing[:, None]
+        self._has_ended = ends[:, 0] | ends[:, 1]
+        if self._mode == AutoresetMode.SAME_STEP and self._has_ended.any():
+            for number in np.flatnonzero(self._has_ended).tolist():
+                episodes = self._slots[number].episodes
                 finals[number] = list(map(episodes.last_observation, self._players)), episodes.info()
-                slot.begin(None)
+                self._begin(number, None)
+            numbers = self._stepper.as_they_stand()
         self._steps += 1
-        return self._results(rewards, ends, finals)
+        return self._results(numbers, rewards, ends, finals)
 
     def warn_of_python(self) -> None:
         if self._steps == _WARNING_STEP and (usage := self._slots[0].episodes.usage).in_python:
@@ -105,10 +98,10 @@ class Batch:
         return self._first.studio.pictures([slot.episodes._scene for slot in self._slots])
 
     def save_replay(self, number: int, path: StrPath, ended: bool) -> None:
-        slot = self._slots[number]
-        if ended and not slot.has_ended and slot.last is None:
+        slot, wants_the_last = self._slots[number], ended and not self._has_ended[number]
+        if wants_the_last and slot.last is None:
             raise EngineError("no episode of that world has ended since it was reset")
-        slot.episodes.save_replay(path, slot.last if ended and not slot.has_ended else None)
+        slot.episodes.save_replay(path, slot.last if wants_the_last else None)
 
     def checkpoint(self, number: int) -> Moment:
         return self._slots[number].episodes.checkpoint()
@@ -116,7 +109,7 @@ class Batch:
     def restore(self, number: int, moment: Moment) -> list[Any]:
         slot = self._slots[number]
         slot.episodes.restore(moment)
-        slot.has_ended = not slot.episodes.is_going
+        self._has_ended[number] = not slot.episodes.is_going
         return list(map(slot.episodes.last_observation, self._players))
 
     def state_hash(self, number: int) -> str:
@@ -125,26 +118,21 @@ class Batch:
     def close(self) -> None:
         self._first.close()
 
-    def _results(self, rewards: Any, ends: Any, finals: dict[int, Any]) -> Results:
-        counters = self._first.counters
-        worlds = [slot.episodes.runner.world for slot in self._slots]
-        infos = np.array([[world.tick, *map(world.stats.__getitem__, counters)] for world in worlds], np.float64)
-        return Results(self._observations(), np.array(rewards), np.array(ends), infos, finals)
+    def _begin(self, number: int, seed: int | None) -> None:
+        self._slots[number].begin(seed, has_ended=self._has_ended[number])
+        self._has_ended[number] = False
 
-    def _observations(self) -> Any:
+    def _results(self, numbers: Numbers, rewards: Array, ends: Array, finals: dict[int, Any]) -> Results:
+        return Results(self._observations(numbers.observations), rewards, ends, numbers.infos.copy(), finals)
+
+    def _observations(self, numbers: Array) -> Any:
         first = self._first
         if first.studio and first.sees_pixels:
             seen = first.studio.observations([slot.episodes._scene for slot in self._slots])
             if isinstance(seen, dict):
                 return {name: part.repeat(len(self._players), axis=0) for name, part in seen.items()}
             return seen.repeat(len(self._players), axis=0)
-        assert self._shape
-        numbers = np.empty((len(self._slots) * len(self._players), *self._shape), np.float32)
-        rows = iter(numbers)
-        for slot in self._slots:
-            for player in self._players:
-                slot.episodes.write_observation(player, next(rows))
         if np.isnan(numbers).any():
-            world = np.isnan(numbers).any(axis=1).argmax() // len(self._players)
+            world = np.isnan(numbers).any(axis=(1, 2)).argmax()
             self._slots[world].episodes.clipped(numbers)  # which raises, with that world's tick
-        return first.clipped(numbers)
+        return first.clipped(numbers.reshape(-1, numbers.shape[-1]))

@@ -1,7 +1,6 @@
 """From an agent's numbers to the named actions of a game."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -12,23 +11,27 @@ from engine.input import action_of_player
 from engine.kernel import Array
 
 
+class Control(NamedTuple):
+    """An action is held if the number in this column of all players' has this sign."""
+
+    name: str
+    column: int
+    sign: int
+    is_button: bool
+
+
 class Controls:
     def __init__(self, task: Task, *, continuous: bool) -> None:
         self._continuous = continuous
         self._axes, self._buttons = len(task.axes), len(task.buttons)
         self._highest = np.array([2] * self._axes + [1] * self._buttons)
-        self._names = [
-            (
-                [(action_of_player(player, low), action_of_player(player, high)) for low, high in task.axes],
-                [action_of_player(player, button) for button in task.buttons],
-            )
-            for player in range(1, task.players + 1)
-        ]
+        self.width = self._axes + self._buttons  # of one player's action
+        self._task = task
 
     def space(self) -> spaces.Space[Any]:
         """A new one for one player: the task's axes, then its buttons."""
         if self._continuous:
-            return spaces.Box(-1.0, 1.0, (self._axes + self._buttons,), np.float32)
+            return spaces.Box(-1.0, 1.0, (self.width,), np.float32)
         return spaces.MultiDiscrete(self._highest + 1)
 
     def strengths(self, actions: Any, leading: tuple[int, ...] = ()) -> Array:
@@ -43,12 +46,13 @@ class Controls:
             raise EngineError(f"the action {wrong.tolist()} is not in {self.space()}")
         return values.clip(-1, 1) if self._continuous else values - (self._highest - 1)
 
-    def named(self, player: int, strengths: Sequence[float], held: dict[str, float]) -> None:
-        """Add one player's to those that are `held`."""
-        axes, buttons = self._names[player - 1]
-        for (low, high), value in zip(axes, strengths):
-            if value:
-                held[high if value > 0 else low] = abs(value)
-        for button, value in zip(buttons, strengths[self._axes :]):
-            if value > 0:
-                held[button] = 1.0
+    def named(self, players: int) -> list[Control]:
+        """Those of so many players, in the order of their names."""
+        own = [Control(low, column, -1, False) for column, (low, _) in enumerate(self._task.axes)]
+        own += [Control(high, column, 1, False) for column, (_, high) in enumerate(self._task.axes)]
+        own += [Control(name, column, 1, True) for column, name in enumerate(self._task.buttons, self._axes)]
+        return sorted(
+            control._replace(name=action_of_player(seat + 1, control.name), column=seat * self.width + control.column)
+            for seat in range(players)
+            for control in own
+        )

@@ -1,8 +1,9 @@
 """A task's episodes, played through a runner. Each kind of environment is a thin cover on this."""
 
 import copy
+import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,11 +16,13 @@ from gymnasium.envs.registration import load_env_creator
 from engine.content.files import StrPath
 from engine.ecs import TICK, Checkpoint, World
 from engine.ecs.compiled.driver import Usage
+from engine.ecs.compiled.program import let_go_of_settled
 from engine.ecs.stored import version_of
 from engine.errors import EngineError, suggest
 from engine.gym.controls import Controls
 from engine.gym.readings import Readings
 from engine.gym.starts import Starts
+from engine.gym.steppers import Stepper
 from engine.gym.task import Task
 from engine.gym.workers import Worker
 from engine.input import advance
@@ -87,7 +90,7 @@ class Episodes:
             raise EngineError("depth and entities are parts of a picture: give observation='pixels' too")
         self.frame_skip, self.render_mode = int(frame_skip), render_mode
         self.sees_pixels = observation == "pixels"
-        self._last_tick = self.seconds / TICK - 0.5
+        self._last_tick = math.floor(min(self.seconds / TICK - 0.5, 1 << 62))
 
         game, chosen = task_type.game_type(), {**task_type.options, **(options or {})}
         self.studio: Studio | None = None
@@ -98,6 +101,7 @@ class Episodes:
         self._loaded.autoplay = True  # as with a bot, the game keeps nothing from one round for the next
         self._task_type = task_type
         self._options = values_of(game.options)
+        self._length = 0
         self._take_a_runner()
         self.name, self.players, self.counters = game.name, self.task.players, tuple(game.counters)
         for action in (*(name for pair in self.task.axes for name in pair), *self.task.buttons):
@@ -106,18 +110,18 @@ class Episodes:
                 raise EngineError(f"{task_type.__name__}: {problem}")
         self.controls = Controls(self.task, continuous=continuous)
         self._starts = Starts(self._loaded, self._options)
-        self._length = 0
         if not self.sees_pixels:
             self.begin(0)
-            self._length = len(self._readings.observation(0))
+            self._length = self._readings.length = len(self._readings.observation(0))
             self.observe(1)
 
     def _take_a_runner(self) -> None:
         self.runner = self._loaded.sibling()
         self.task: Task = self._task_type(self.runner.game)
-        self._readings = Readings(self.task, self.task.players, observes=not self.sees_pixels)
+        self._readings = Readings(self.task, self._last_tick, observes=not self.sees_pixels)
+        self._readings.length = self._length or None
+        self._stepper: Stepper | None = None
         self.scene: Scene | None = None
-        self.terminated = False  # whether the task is over
 
     def sibling(self) -> "Episodes":
         """Another, with a world of its own. The two share the game's data, and whatever draws it."""
@@ -139,6 +143,11 @@ class Episodes:
     def is_going(self) -> bool:
         """Whether an episode has begun and has not ended."""
         return self.runner.round is not None and not self.terminated and not self.truncated
+
+    @property
+    def terminated(self) -> bool:
+        """Whether the task is over."""
+        return self._readings.is_terminated
 
     @property
     def truncated(self) -> bool:
@@ -197,27 +206,21 @@ class Episodes:
 
     def step(self, actions: Mapping[int, Any]) -> dict[int, float]:
         """Hold each player's action for `frame_skip` ticks, or until the episode ends. Returns each one's reward."""
-        held: dict[str, float] = {}
+        strengths = np.zeros((1, self.players, self.controls.width))
         for player, action in actions.items():
-            self.controls.named(player, self.controls.strengths(action).tolist(), held)
-        rewards = self.hold(held)
+            strengths[0, player - 1] = self.controls.strengths(action)
+        self._stepper = self._stepper or self.stepper_for([self], self.players, observes=False)
+        self.round  # noqa: B018 - which refuses if none has begun
+        self.world._ticks.take_care()  # since it may have been changed by hand
+        rewards = self._stepper.step(strengths).rewards[0].tolist()
         return {player: rewards[player - 1] for player in actions}
 
-    def hold(self, held: Mapping[str, float]) -> list[float]:
-        """The same, for named actions. It gives every player's reward."""
-        world, played, readings = self.runner.world, self.round, self._readings
-        before = readings.scores.copy()
-        with world.assets:
-            for _ in range(self.frame_skip):
-                if self.terminated or world.tick > self._last_tick:
-                    break
-                played.add(held)
-                advance(world, held, self.runner.bindings)
-                if self.scene:
-                    self.scene.after_tick()
-                self.terminated = readings.is_over(world)
-            readings.read(world)
-        return [float(now - then) for now, then in zip(readings.scores, before)]
+    def stepper_for(self, group: "Sequence[Episodes]", players: int, *, observes: bool) -> Stepper:
+        """What steps these siblings together, with so many agents in each."""
+        worlds, observed = [one._readings for one in group], self._length if observes else 0
+        return Stepper(
+            worlds, self._loaded, self.controls, players=players, frame_skip=self.frame_skip, observed=observed
+        )
 
     def observe(self, player: int) -> Any:
         """What the player observes now."""
@@ -225,26 +228,21 @@ class Episodes:
             seen = self.studio.observations([self._scene])
             return {name: part[0] for name, part in seen.items()} if isinstance(seen, dict) else seen[0]
         with self.runner.assets:
-            self._readings.read(self.world)  # since the world may have been changed by hand
+            self._readings.read()  # since the world may have been changed by hand
         return self.last_observation(player)
 
     def last_observation(self, player: int) -> Any:
         """The same, as it was when the last step ended."""
         if self.sees_pixels:
             return self.observe(player)
-        self.write_observation(player, numbers := np.empty(self._length, np.float32))
-        return self.clipped(numbers)
-
-    def write_observation(self, player: int, row: Array) -> None:
-        """The last one's numbers, which have yet to be `clipped`."""
-        self._readings.write_observation(self.runner.world, player - 1, row)
+        return self.clipped(self._readings.observation(player - 1))
 
     def clipped(self, numbers: Array) -> Array:
-        """One observation, or rows of them, held to the task's limit."""
+        """One observation, or rows of them, as an agent gets it: held to the task's limit."""
         if np.isnan(numbers).any():
             place = np.isnan(numbers).argmax() % self._length
-            raise self._readings.mistake(self.world, "observe", f"NaN at index {place}")
-        return numbers.clip(-self.task.limit, self.task.limit, out=numbers)
+            raise self._readings.mistake("observe", f"NaN at index {place}")
+        return numbers.clip(-self.task.limit, self.task.limit).astype(np.float32)
 
     def info(self) -> dict[str, Any]:
         """The tick, and the game's counters in this episode."""
@@ -258,7 +256,8 @@ class Episodes:
         return self.studio.pictures([self._scene])[0]
 
     def close(self) -> None:
-        """Free what was kept for drawing."""
+        """Free what was kept for drawing and for stepping."""
+        let_go_of_settled()
         if self.studio:
             self.studio.app.close()
 
@@ -275,11 +274,10 @@ class Episodes:
         return self.scene
 
     def _take_up_the_world(self) -> None:
-        with self.runner.assets:
-            self.terminated = self._readings.is_over(self.world)
-            self._readings.read(self.world)
         if self.studio:
             self.scene = _pictures().Scene(self.studio.app, self.runner)
+        with self.runner.assets:
+            self._readings.follow(self.world, self.round, self.scene.after_tick if self.scene else None)
 
 
 def _pictures() -> Any:

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from numbers import Real
 from typing import Any, cast
 
 import numpy as np
@@ -10,9 +11,17 @@ import numpy as np
 from engine.ecs import World, system
 from engine.ecs.compiled.driver import Usage
 from engine.ecs.functions import FunctionSystem
+from engine.ecs.runtime import settling, stretches
+from engine.ecs.runtime.room import room
+from engine.ecs.stored import stored_name
+from engine.ecs.timetable import Ticket
 from engine.errors import EngineError
+from engine.gym import stepping
 from engine.gym.task import Task
+from engine.input.actions import hold
 from engine.kernel import Array
+from engine.kernel.words import Words
+from engine.runner import Outcome, Round
 
 _TRIAL = 32  # readings, after which a task that mostly needs Python is left to it
 
@@ -36,35 +45,67 @@ def _systems_for(_: Hashable) -> tuple[FunctionSystem, FunctionSystem]:
 
 
 class _Question:
+    """One of those systems. Once Python has run it, machine code can, by the ticket in its `row`."""
+
     def __init__(self, asking: FunctionSystem) -> None:
         self.system = asking
-        self._asked = 0
+        self.row = np.zeros(stretches.WIDTH, np.int64)
+        self.row[stretches.SYSTEM] = id(asking)
+        self._world: World | None = None
         self._is_for_python = False
 
-    def ask(self, world: World) -> None:
+    def turn_to(self, world: World) -> None:
+        if world is not self._world:
+            self._world = self.system.world = world
+            self.system._take_ticket(Ticket(self.row, world._stamp))
+
+    def ask(self) -> None:
         if self._is_for_python:
-            self.system(world)
+            self.system(self._world)
             return
-        self.system.world = world
-        self.system._run_once()
-        self._asked += 1
-        if self._asked == _TRIAL:
-            self._is_for_python = self.system.usage.share > 0.5
+        self.system.process(0.0)
+        usage = self.system.usage
+        if usage.turns >= _TRIAL and usage.share > 0.5:
+            self._is_for_python = True
+            self.row[stretches.STAMP] = 0
 
 
 class Readings:
-    """One world's, for its first `players`. Call it within the world's assets."""
+    """One world's, for all its players. `address` is that of its words, for `stepping.py`.
 
-    def __init__(self, task: Task, players: int, *, observes: bool) -> None:
+    An episode is truncated after `last_tick`. Call it within the world's assets.
+    """
+
+    world: World
+
+    def __init__(self, task: Task, last_tick: int, *, observes: bool) -> None:
+        self.length: int | None = None  # of an observation, once that is known
         self._name = type(task).__name__
-        self._parts: list[Any] = [None] * players
+        self._parts: list[Any] = [None] * task.players
         self._answer: list[Any] = [False]
-        self.scores: list[Any] = [0.0] * players  # as last read
+        self._scores: list[Any] = [0.0] * task.players
+        self._numbers = np.zeros(task.players)
         reading, ending = _systems_for(cast(Hashable, type(task)))
-        self._reading = _Question(reading.given(task=task, observes=observes, parts=self._parts, scores=self.scores))
+        self._reading = _Question(reading.given(task=task, observes=observes, parts=self._parts, scores=self._scores))
         self._ending = _Question(ending.given(task=task, answer=self._answer))
-        self._task = task
-        self._ends_with_the_round = type(task).over is Task.over
+        self._words = Words(stepping.WORLD_WIDTH)
+        self.address = self._words.address
+        self._words.numbers[stepping.LAST_TICK] = last_tick
+        self._words.point(
+            {stepping.READING: self._reading.row, stepping.ENDING: self._ending.row, stepping.NUMBERS: self._numbers}
+        )
+        self._words.hold(
+            {
+                stepping.READ_SLOWLY: self._reading.ask,
+                stepping.END_SLOWLY: self._ending.ask,
+                stepping.PARTS: self._parts,
+                stepping.SCORES: self._scores,
+                stepping.ANSWER: self._answer,
+                stepping.OUTCOME: stored_name(Outcome) if type(task).over is Task.over else None,
+                stepping.REFUSE_SCORES: self._refuse_scores,
+                stepping.OBSERVATION: self.observation,
+            }
+        )
 
     @property
     def usage(self) -> Usage:
@@ -72,30 +113,41 @@ class Readings:
         reading, ending = self._reading.system.usage, self._ending.system.usage
         return Usage(reading.turns + ending.turns, reading.in_python + ending.in_python)
 
-    def is_over(self, world: World) -> bool:
-        if self._ends_with_the_round:  # which is a single look-up
-            return self._task.over(world)
-        self._ending.ask(world)
-        return bool(self._answer[0])
+    @property
+    def is_terminated(self) -> bool:
+        return bool(self._words.numbers[stepping.IS_TERMINATED])
 
-    def read(self, world: World) -> None:
-        """Ask for the scores and the observations."""
-        self._reading.ask(world)
-        for score in self.scores:
-            if not math.isfinite(score):
-                raise self.mistake(world, "score", str(score))
+    def follow(self, world: World, played: Round, after_tick: Callable[[], object] | None) -> None:
+        """From now on it is this world that is stepped, and this round that takes its actions."""
+        self.world = world
+        self._reading.turn_to(world)
+        self._ending.turn_to(world)
+        self._words.numbers[stepping.HEADER] = world._ticks.address
+        self._words.hold(
+            {
+                stepping.HOLD: functools.partial(hold, world),
+                stepping.RECORD: played.add,
+                stepping.AFTER_TICK: after_tick,
+            }
+        )
+        self.read()
+
+    def read(self) -> None:
+        """Ask for the scores and the observations, and whether it is over."""
+        self.world._ticks.take_care()
+        settling.begin_epoch()
+        stepping.EXPORTS["look"].for_python(self.address, room.address)
 
     def observation(self, seat: int) -> Array:
         """As last read, and as the task gave it."""
-        return np.concatenate(self._parts[seat], axis=None, dtype=np.float64)
+        numbers = np.concatenate(self._parts[seat], axis=None, dtype=np.float64)
+        if self.length not in (None, len(numbers)):
+            raise self.mistake("observe", f"{len(numbers)} numbers, where it first gave {self.length}")
+        return numbers
 
-    def write_observation(self, world: World, seat: int, row: Array) -> None:
-        """The same, straight into an array."""
-        try:
-            np.concatenate(self._parts[seat], axis=None, out=row)
-        except ValueError:
-            given = f"{len(self.observation(seat))} numbers, where it first gave {len(row)}"
-            raise self.mistake(world, "observe", given) from None
+    def mistake(self, method: str, given: str) -> EngineError:
+        return EngineError(f"in tick {self.world.tick}, {self._name}.{method} gave {given}")
 
-    def mistake(self, world: World, method: str, given: str) -> EngineError:
-        return EngineError(f"in tick {world.tick}, {self._name}.{method} gave {given}")
+    def _refuse_scores(self) -> None:
+        wrong = [score for score in self._scores if not (isinstance(score, Real) and math.isfinite(score))]
+        raise self.mistake("score", str(wrong[0]))

@@ -7,7 +7,7 @@ from typing import ClassVar
 from engine.ecs import World
 from engine.errors import EngineError
 from engine.input.commands import deliver, is_command
-from engine.input.declared import as_declared, declared
+from engine.input.declared import as_declared, declared, is_plain
 from engine.kernel.marks import pure
 
 THRESHOLD = 0.5  # a stick or trigger counts as held beyond this
@@ -37,34 +37,30 @@ class Actions:
         """The actions of one player, from 1 to 8."""
         return self if number == 1 else self.others.get(check_player(number)) or Actions()
 
-    @pure
     def value(self, action: str) -> float:
         """How strongly the action is held."""
-        own, name = (self, action) if action in declared.get() and "@" not in action else self._meant_by(action)
+        own, name = (self, action) if is_plain(action) else self._meant_by(action)
         return own.now.get(name, 0.0)
 
-    @pure
     def axis(self, negative: str, positive: str) -> float:
         """Two opposite actions as one number."""
         return self.value(positive) - self.value(negative)
 
-    @pure
     def held(self, action: str) -> bool:
         """Whether the action is held."""
         return self.value(action) > THRESHOLD
 
-    @pure
     def pressed(self, action: str) -> bool:
         """Whether the action is held now and was not in the last tick."""
-        own, name = (self, action) if action in declared.get() and "@" not in action else self._meant_by(action)
+        own, name = (self, action) if is_plain(action) else self._meant_by(action)
         return own.now.get(name, 0.0) > THRESHOLD >= own.before.get(name, 0.0)
 
-    @pure
     def released(self, action: str) -> bool:
         """Whether the action was held in the last tick and is not now."""
-        own, name = self._meant_by(action)
+        own, name = (self, action) if is_plain(action) else self._meant_by(action)
         return own.before.get(name, 0.0) > THRESHOLD >= own.now.get(name, 0.0)
 
+    @pure
     def _meant_by(self, action: str) -> "tuple[Actions, str]":
         """The player's actions, and the name that the action has among them."""
         own, name = self, action
@@ -116,6 +112,11 @@ def player_of(name: str) -> tuple[str, int]:
     return (action, _PLAYERS[number]) if action and number in _PLAYERS else (name, 1)
 
 
+def hold(world: World, actions: Mapping[str, float]) -> None:
+    """Make these the actions of the world's next tick."""
+    (world.find_resource(Actions) or world.set_resource(Actions())).advance(actions)
+
+
 def advance(
     world: World, actions: Mapping[str, float], known: Collection[str] = (), *, step: Callable[[], None] | None = None
 ) -> None:
@@ -129,7 +130,7 @@ def advance(
         with world.assets:
             for text, player in commands:
                 deliver(world, text, player)
-    (world.find_resource(Actions) or world.set_resource(Actions())).advance(actions)
+    hold(world, actions)
     token = declared.set(known)
     try:
         (step or world.step)()

@@ -7,9 +7,16 @@ from contextvars import ContextVar
 
 from engine.content.data import match_name
 from engine.errors import suggest
+from engine.kernel.marks import settled
 
 # The actions of the game whose tick is running. They are no part of the state.
 declared: ContextVar[Collection[str]] = ContextVar("declared", default=())
+
+
+@settled
+def is_plain(action: str) -> bool:
+    """Whether it is the first player's, and spelt as its game spells it."""
+    return "@" not in action and (not (names := declared.get()) or action in names)
 
 
 def as_declared(action: str) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.kernel.kernels import kernel
-from engine.kernel.layouts import TUPLE_ITEMS, TYPE
+from engine.kernel.layouts import LIST_ITEMS, TUPLE_ITEMS, TYPE
 from engine.kernel.memory import read_word
 
 
@@ -54,6 +54,7 @@ PyIter_Check = CFunction("PyIter_Check", "iw")
 PyIter_Next = CFunction("PyIter_Next", "ww")
 PySequence_Contains = CFunction("PySequence_Contains", "iww")
 PyBool_FromLong = CFunction("PyBool_FromLong", "wi")
+PyFloat_AsDouble = CFunction("PyFloat_AsDouble", "dw")
 PyFloat_FromDouble = CFunction("PyFloat_FromDouble", "wd")
 PyLong_FromLongLong = CFunction("PyLong_FromLongLong", "ww")
 PyLong_FromUnsignedLongLong = CFunction("PyLong_FromUnsignedLongLong", "ww")
@@ -68,6 +69,7 @@ PyList_Insert = CFunction("PyList_Insert", "iwww")
 PyList_SetSlice = CFunction("PyList_SetSlice", "iwwww")
 PyList_GetSlice = CFunction("PyList_GetSlice", "wwww")
 PyList_SetItem = CFunction("PyList_SetItem", "iwww")
+PyDict_New = CFunction("PyDict_New", "w")
 PyDict_Copy = CFunction("PyDict_Copy", "ww")
 PyDict_Next = CFunction("PyDict_Next", "iwwww")
 PyObject_GenericGetDict = CFunction("PyObject_GenericGetDict", "www")
@@ -94,6 +96,28 @@ def references_to(thing: int) -> int:
 def item_of_tuple(thing: int, index: int) -> int:
     """It is borrowed, and the index is not checked."""
     return read_word(thing + TUPLE_ITEMS + 8 * index)
+
+
+@kernel(lean=True)
+def item_of_list(thing: int, index: int) -> int:
+    """The same."""
+    return read_word(read_word(thing + LIST_ITEMS) + 8 * index)
+
+
+@kernel(lean=True)
+def has_called(function: int) -> bool:
+    """Call it with no arguments. If it raises, the error is left for Python."""
+    result = PyObject_Vectorcall(function, 0, 0, 0)
+    Py_DecRef(result)
+    return result != 0
+
+
+@kernel(lean=True)
+def attribute_of(owner: int, name: int) -> int:
+    """It is borrowed, so it must be one that the owner holds."""
+    found = PyObject_GetAttr(owner, name)
+    Py_DecRef(found)
+    return found
 
 
 @kernel(lean=True)

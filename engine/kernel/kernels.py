@@ -1,5 +1,6 @@
 """`@kernel`: a function that runs as machine code, which is loaded from disk if it is there, and else compiled."""
 
+import ctypes
 import functools
 import importlib.util
 import inspect
@@ -188,6 +189,12 @@ class Export:
     def address(self) -> int:
         form = self.form
         return self.kernel.object_for(form, ships=True).address(form)
+
+    @functools.cached_property
+    def for_python(self) -> Callable[..., int]:
+        """For one that takes only words. Unlike the kernel itself, this raises an error that it has left."""
+        words = [ctypes.c_int64] * self.kernel.py_func.__code__.co_argcount
+        return ctypes.PYFUNCTYPE(ctypes.c_int64, *words)(self.address)
 
 
 def exporter(table: dict[str, Export]) -> Callable[[F], F]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
-Mark = Literal["pure", "steady", "later", "in place", "uncompiled"]
+Mark = Literal["pure", "steady", "settled", "later", "in place", "uncompiled"]
 
 
 def pure(function: F) -> F:
@@ -18,6 +18,11 @@ def pure(function: F) -> F:
 def steady(function: F) -> F:
     """It is pure, and its answer holds while no entity gains or loses a component. It is asked once for each run."""
     return _marked(function, "steady")
+
+
+def settled(function: F) -> F:
+    """It is steady, and its answer is the same in all the ticks and worlds of one game."""
+    return _marked(function, "settled")
 
 
 def later(function: F) -> F:

@@ -85,6 +85,7 @@ def _method_definition(name: str, address: int) -> int:
     return ctypes.addressof(method)
 
 
+@functools.cache
 def _python_function(name: str, *parameters: Any) -> Any:
     return ctypes.PYFUNCTYPE(ctypes.py_object, *parameters)((name, ctypes.pythonapi))
 

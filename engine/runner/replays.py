@@ -68,10 +68,10 @@ class Round:
     def _last_line(self) -> bytes:
         return b""
 
-    def add(self, actions: Mapping[str, float]) -> None:
-        """Put one more tick on the tape."""
+    def add(self, actions: Mapping[str, float], ticks: int = 1) -> None:
+        """Put one more tick on the tape, or several with the same actions."""
         line = msgspec.json.encode(actions)
-        self.tape += b"\n" if line == self._last_line else line + b"\n"
+        self.tape += (b"" if line == self._last_line else line) + b"\n" * ticks
         self._last_line = line
 
     def actions(self) -> Iterator[dict[str, float]]:

@@ -83,7 +83,9 @@ def actions_of(world: World, player: Player) -> Actions:
     actions = world.resource(Actions)
     if len(world.rows(Player)) > 1:
         return actions.player(player.number)
-    return _together(actions, actions.player(2)) if 2 in actions.others else actions
+    if 2 in actions.others:
+        return _together(actions, actions.player(2))
+    return actions
 
 
 def _together(a: Actions, b: Actions) -> Actions:

@@ -88,7 +88,7 @@ class Programs:
             self._add(found)
         elif self.problem or not self._is_worth_a_pause() or not self._compile(system, [lesson]):
             return False
-        del self.all[1]
+        self.all.pop(1).let_go()
         return True
 
     def _is_worth_a_pause(self) -> bool:

@@ -35,9 +35,14 @@ class Reason(NamedTuple):
 @dataclass
 class Plan:
     code: str  # its name on disk
-    steps: list[Step]
+    steps: list[Step]  # those that last, the constant ones, the given ones, and the rest: see inputs.py
     lasting_steps: int
-    masks: list[int]  # for each of the others, the regions of the code that need it
+    constant_steps: int
+    given_steps: int
+    masks: list[int]  # for each that does not last, the regions of the code that need it
+    remembered: list[int]  # the registers that lasting steps fill for others to read
+    given: list[int]  # those of the given arguments
+    unsettles: bool  # whether it calls Python that may change anything
     size: int  # of LLVM's text, by which to judge how long it takes to compile
     constants: dict[int, Any]  # by register
     folded: dict[tuple[str, str], Any]  # the engine's constants that the code holds, by module and name

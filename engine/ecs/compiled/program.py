@@ -3,17 +3,17 @@
 import ctypes
 import functools
 import time
-from collections.abc import Callable
+import weakref
 from typing import Any
 
 import numpy as np
 
 from engine.ecs.compiled import native
 from engine.ecs.compiled.plan import Plan, Reason
-from engine.ecs.runtime import layout, loading
+from engine.ecs.runtime import layout, loading, settling
 from engine.ecs.runtime.room import room
 from engine.ecs.runtime.stretches import claim
-from engine.ecs.timetable import ONCE
+from engine.ecs.timetable import ONCE, ONCE_ADDRESS
 from engine.kernel import Array
 from engine.kernel.threads import in_parallel, thread_count
 
@@ -22,15 +22,16 @@ MORE_ROOM = "more room"  # likewise: it will run now that there is more
 _MOST_ROOM = 1 << 26  # words
 _LARGEST_FOR_AN_ENTITY, _LARGEST_FOR_A_TICK = 64, 1 << 16  # items
 WORTH_A_THREAD = 1.5e-4  # seconds of work
-_ONCE_ADDRESS = ONCE.ctypes.data
-_WITH_THE_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
-_OF_TWO = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+_SETTLING_ADDRESS = settling.shared.ctypes.data
 _WITHOUT_THE_GIL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
+_programs: "weakref.WeakSet[Program]" = weakref.WeakSet()
 
-@functools.cache
-def _advance() -> Callable[[int], int]:
-    return _WITH_THE_GIL(loading.EXPORTS["advance"].address)
+
+def let_go_of_settled() -> None:
+    """Have all programs let go of what they have kept from a run of ticks, so that it can be freed."""
+    for program in list(_programs):
+        program.let_go()
 
 
 class Program:
@@ -56,6 +57,19 @@ class Program:
         self._memory[layout.LARGEST] = _LARGEST_FOR_A_TICK if runs_once else _LARGEST_FOR_AN_ENTITY
         self._memory[layout.LASTING_STEPS] = plan.lasting_steps
         self.address = self._memory.ctypes.data
+        words = [step[1] for step in plan.steps[: plan.lasting_steps] if step[0] == loading.WORD]
+        places = [self._registers.ctypes.data + 8 * register for register in plan.remembered]
+        self._remembered = np.array(places + [self.address + 8 * word for word in words], np.int64)
+        self._given = np.array([(register, 0) for register in plan.given], np.int64)
+        self._memory[layout.REMEMBERED] = self._remembered.ctypes.data
+        self._memory[layout.REMEMBERED_COUNT] = len(self._remembered)
+        self._memory[layout.GIVEN] = self._given.ctypes.data
+        self._memory[layout.GIVEN_COUNT] = len(self._given)
+        self._memory[layout.CONSTANT_STEPS] = plan.constant_steps
+        self._memory[layout.GIVEN_STEPS] = plan.given_steps
+        self._memory[layout.UNSETTLES] = plan.unsettles
+        self._memory[layout.SETTLING] = _SETTLING_ADDRESS
+        _programs.add(self)
         self._words = self._memory.data
         self._floats: Any = self._memory.view(np.float64).data
         self._objects = self._registers.data
@@ -68,7 +82,7 @@ class Program:
         self._begin(system, rows, dt)
         try:
             words[layout.START], words[layout.COUNT], words[layout.RECHECK] = start, end, start > 0
-            stop = _advance()(self.address)
+            stop = loading.EXPORTS["advance"].for_python(self.address)
             if 0 <= stop < end:
                 self.reason = self._why()
             return stop
@@ -76,10 +90,16 @@ class Program:
             self.hand_over_the_doomed(system.world)
             words[layout.BUSY] = 0
 
+    def let_go(self) -> None:
+        """Of what its settled steps have found, unless it is running."""
+        if self._words[layout.CONSTANT_EPOCH] and claim(self.address):
+            loading.EXPORTS["let_go_of_settled"].for_python(self.address)
+            self._words[layout.BUSY] = 0
+
     def memo_for(self, system: Any) -> int:
         """The address of the one that this system keeps for its world."""
         if self not in system.memos:
-            memo = np.zeros(1 + self.plan.lasting_steps, np.int64)
+            memo = np.zeros(1 + len(self._remembered), np.int64)
             system.memos[self] = memo.ctypes.data, memo
         return int(system.memos[self][0])
 
@@ -93,10 +113,11 @@ class Program:
         while not claim(self.address):
             time.sleep(0)
         self._memory[layout.LOG : layout.LOG + len(room.slots)] = room.slots
-        words[layout.ROWS] = _ONCE_ADDRESS if rows is ONCE else rows.ctypes.data
+        words[layout.ROWS] = ONCE_ADDRESS if rows is ONCE else rows.ctypes.data
         words[layout.STAMP], words[layout.MEMO] = system.world._stamp[0], self.memo_for(system)
         self._objects[loading.WORLD], self._objects[loading.SYSTEM] = id(system.world), id(system)
         self._floats[layout.DT] = dt
+        words[layout.MAY_SETTLE] = 0
 
     def _why(self) -> Reason:
         reason = self.plan.reasons[self._words[layout.REASON]]
@@ -117,14 +138,14 @@ class Program:
             return None if stop < 0 else [(stop, len(rows))]
         self._begin(system, rows, dt)
         try:
-            if not _OF_TWO(loading.EXPORTS["load"].address)(self.address, loading.ALL_REGIONS):
+            if not loading.EXPORTS["load"].for_python(self.address, loading.ALL_REGIONS):
                 return None
             if self._words[layout.SHARES]:
                 return [(0, len(rows))]
             work = functools.partial(self._run_part, system.world)
             return in_parallel(work, len(rows), max(int(WORTH_A_THREAD / self._seconds), 1))
         finally:
-            _OF_TWO(loading.EXPORTS["finish"].address)(self.address, 0)
+            loading.EXPORTS["finish"].for_python(self.address, 0)
             self._words[layout.BUSY] = 0
 
     def _run_part(self, world: Any, part: slice) -> tuple[int, int]:

@@ -22,7 +22,7 @@ from engine.ecs.compiled import lookups, portable, randomness
 from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiled.plan import MANY
 from engine.ecs.compiler import examples, recipes
-from engine.ecs.compiler.attributes import can_be_compiled, defined_in
+from engine.ecs.compiler.attributes import can_be_compiled, defined_in, is_steady
 from engine.ecs.compiler.boxes import CACHED_FUNCTION, Keywords
 from engine.ecs.compiler.chance import Chance
 from engine.ecs.compiler.emitter import give_up, known
@@ -409,7 +409,7 @@ class Calls:
             return result
         choices = method.owner.sample._steady[method.name]  # type: ignore[attr-defined]
         if not choices or len(arguments) != 1 or STEADY in self.members.direct:
-            return self._pure(method.function, [method.owner, *arguments], {})
+            return self.call(Outside(method.function), [method.owner, *arguments], {}, False)
         if MANY not in self.emitter.findings.lessons:
             self.emitter.gains_by_reading_ahead = True
             return self._pure(method.function, [method.owner, *arguments], {})
@@ -430,10 +430,11 @@ class Calls:
             if any(isinstance(one, Table) for one in copies):
                 raise Unsupported(f"{function.__name__} is given a long array")
             self.emitter.effects += 1
+            self.inputs.unsettles |= not is_steady(function.__module__ or "")
             pointers = self.boxes.tuple_of([self.boxes.pointer(one) for one in copies])
             self.emitter.ask("call_later", self.inputs.address(function), pointers)
             return _NONE
-        if mark == "steady" and not keywords:
+        if mark in ("steady", "settled") and not keywords:
             for one in arguments:
                 self.boxes.before_passing(one)
             if result := self._before_the_loop(function, arguments):

@@ -163,14 +163,14 @@ class Components:
                 e.store(number, e.at(cell, number.type, n), own=own)
 
     def _checked_name(self, cls: type, name: str, value: Value) -> Any:
-        """Python looks up one that must be that of a file, once in each run."""
+        """Python looks up one that must be that of a file, once."""
         e, code = self.emitter, self.boxes.text(value).code
         if self.store(cls).kinds[name].check:
             last = e.slot(self.inputs.flag((cls, name, id(code))))
             kind = self.inputs.item(self.inputs.attribute(self.boxes.store_register(cls), "kinds"), name)
 
             def look_up() -> None:
-                self.boxes.call(self.inputs.pointer(self.inputs.attribute(kind, "one")), [value], opaque=False)
+                self.boxes.call(self.inputs.pointer(self.inputs.attribute(kind, "check_once")), [value], opaque=False)
                 self.builder.store(self.builder.add(code, WORD(1)), last)
 
             is_new = self.builder.icmp_signed("!=", self.builder.add(code, WORD(1)), e.load(last, WORD))

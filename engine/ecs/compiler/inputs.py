@@ -3,17 +3,22 @@
 The machine code holds none of them. Whatever it does assume of them, such as a type, is a step that checks it.
 """
 
+import enum
 import operator
 import sys
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from engine.ecs import fields
+from engine.ecs.compiled import lookups
 from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiled.plan import Step
 from engine.ecs.compiler.emitter import Emitter
 from engine.ecs.compiler.regions import Regions
 from engine.ecs.compiler.values import POINTER, WORD
+from engine.ecs.entities import Entities
 from engine.ecs.runtime import layout, loading
+from engine.kernel.marks import mark_of
 
 MISSING: Any = object()  # the sample of a register whose step has failed
 MOST_OPERANDS = loading.WIDTH - 2
@@ -21,7 +26,7 @@ MOST_OPERANDS = loading.WIDTH - 2
 _LASTING = (
     "_store_of", "_store", "_ids_address", "_last_ids_address", "max_entities", "type", "addresses", "header_address",
     "windows", "columns", "has", "kinds", "_window_type", "_touch", "_names", "_name_of", "_fresh", "_rows_for",
-    "_resources", "_events",
+    "_resources", "_events", "_emit", "arguments",
 )  # fmt: skip
 _FINDERS: dict[int, Callable[..., Any]] = {
     loading.ATTRIBUTE: getattr,
@@ -30,6 +35,16 @@ _FINDERS: dict[int, Callable[..., Any]] = {
     loading.ITEM_OR_NONE: dict.get,
     loading.CACHED: lambda table, key, make: table[key] if key in table else make(key),
 }
+_READ_ONE_VALUE = (len, tuple, fields.code, fields.rgba)  # functions that read nothing but their one argument
+
+
+class Life(enum.IntEnum):
+    """For how long what a step has found holds. The first two are *settled*, and are followed first."""
+
+    CONSTANT = 0  # it starts from globals alone
+    GIVEN = 1  # or from given arguments too
+    RUN = 2  # it is found for each
+    LASTING = 3  # while the world's stamp is the same; these are followed before all others
 
 
 class Inputs:
@@ -40,9 +55,11 @@ class Inputs:
         self.system = system
         self.samples: list[Any] = [system.world, system]
         self.constants: dict[int, Any] = {}
-        self.lasting_steps: list[Step] = []  # which need not be followed again while the world's stamp is the same
-        self.steps: list[Step] = []
-        self._lasting = {loading.WORLD}  # registers
+        self.steps: dict[Life, list[Step]] = {life: [] for life in Life}
+        self.given: list[int] = []  # the registers of the given arguments
+        self.unsettles = False  # whether the code has a maker's Python called, which may change anything
+        self._lives = {loading.WORLD: Life.LASTING, loading.SYSTEM: Life.LASTING}  # by register, but for constants
+        self._pointed_to: set[int] = set()  # the registers that the code reads
         self.folded: dict[tuple[str, str], Any] = {}  # the engine's constants that the code holds, by module and name
         self.size = layout.FIRST_INPUT
         self.regions = Regions(emitter)
@@ -85,7 +102,20 @@ class Inputs:
             loading.CACHED, self.attribute(world, table), self.constant(key), self.attribute(world, method)
         )
 
-    def _find(self, what: int, *operands: int) -> int:
+    def given_argument(self, name: str) -> int:
+        register = self._find(
+            loading.ITEM, self.attribute(loading.SYSTEM, "arguments"), self.constant(name), lasts=True
+        )
+        if register not in self.given:
+            self.given.append(register)
+        return register
+
+    def remembered(self, passing: list[Step]) -> list[int]:
+        """The registers that lasting steps fill, for the code or for these other steps."""
+        read = self._pointed_to.union(self.given, *(step[2:] for step in passing))
+        return [register for register in self._finders if self._lives[register] is Life.LASTING and register in read]
+
+    def _find(self, what: int, *operands: int, lasts: bool = False) -> int:
         def make() -> int:
             given = [self.samples[operand] for operand in operands]
             try:
@@ -93,11 +123,11 @@ class Inputs:
             except Exception:  # which is no error yet: no entity may reach it
                 sample = MISSING
             self.samples.append(sample)
-            if self._lasts(what, *operands):
-                self._lasting.add(len(self.samples) - 1)
             register = len(self.samples) - 1
+            is_lasting = lasts or self._lasts(what, *operands)
+            self._lives[register] = Life.LASTING if is_lasting else self._life_of_finder(what, sample, *operands)
             self._finders[register] = what, register, *operands
-            self._list_for(register).append(self._finders[register])
+            self.steps[self._lives[register]].append(self._finders[register])
             return register
 
         return self._used(self.once((what, *operands), make))
@@ -108,20 +138,48 @@ class Inputs:
         return register
 
     def _lasts(self, what: int, owner: int, *others: int) -> bool:
-        if owner not in self._lasting or what == loading.CALL:
+        if self._lives.get(owner) is not Life.LASTING or owner in self.given or what == loading.CALL:
             return False
-        if self.samples[owner] is self.system.world._fresh or self.samples[owner] is self.system.world._resources:
+        world = self.system.world
+        if any(self.samples[owner] is table for table in (world._fresh, world._resources, self.system.arguments)):
             return False  # the dicts last, and their items do not
         return what != loading.ATTRIBUTE or self.samples[others[0]] in _LASTING
 
-    def _list_for(self, register: int) -> list[Step]:
-        return self.lasting_steps if register in self._lasting and register != loading.WORLD else self.steps
+    def _life_of_finder(self, what: int, found: Any, *operands: int) -> Life:
+        function, argument = self.samples[operands[0]], self.samples[operands[-1]]
+        if what == loading.CALL and function is lookups.is_handed_out:  # which an array of one's own never becomes
+            return self._life_after(operands[-1])
+        is_plain = type(argument) in (str, tuple, dict) and any(function is one for one in _READ_ONE_VALUE)
+        is_plain = is_plain or mark_of(function) == "settled"
+        if (what == loading.CALL and not is_plain) or self._changes_unseen(found):
+            return Life.RUN
+        return self._life_after(*operands)
 
-    def step(self, *words: int) -> None:
+    def _changes_unseen(self, thing: Any) -> bool:
+        """Whether the engine changes it in every tick."""
+        world = self.system.world
+        return isinstance(thing, Entities) or any(thing is one for one in (world.stats, *world._resources.values()))
+
+    def _life_after(self, *registers: int) -> Life:
+        """Of a step that does not last, and reads these."""
+        lives = [Life.CONSTANT]
+        for register in registers:
+            if register in self.given:
+                lives.append(Life.RUN if self._changes_unseen(self.samples[register]) else Life.GIVEN)
+            elif register not in self.constants:
+                lives.append(min(self._lives[register], Life.RUN))
+        return max(lives)
+
+    def step(self, what: int, target: int, *operands: int) -> None:
         """One that checks or saves."""
-        is_lasting = words[0] in (loading.SAME, loading.INSTANCE) and words[3] in self.constants
-        self.once(("step", *words), lambda: (self._list_for(words[2]) if is_lasting else self.steps).append(words))
-        self.regions.note(words)
+        if what == loading.SAME and operands[0] == operands[1]:
+            return
+        life = Life.RUN if what >= loading.SAVE_ATTRIBUTE else self._life_after(*operands)
+        is_fixed = what in (loading.SAME, loading.INSTANCE) and operands[1] in self.constants
+        if is_fixed and self._lives.get(operands[0]) is Life.LASTING:
+            life = Life.LASTING
+        self.once(("step", what, target, *operands), lambda: self.steps[life].append((what, target, *operands)))
+        self.regions.note((what, target, *operands))
 
     def check_same(self, register: int) -> None:
         self.step(loading.SAME, 0, register, self.constant(self.samples[register]))
@@ -136,7 +194,10 @@ class Inputs:
         """The first of those that a step fills from the register."""
 
         def make() -> int:
-            (self._list_for(register) if what == loading.WORD else self.steps).append((what, self.size, register))
+            life = Life.RUN if what == loading.CLEAR else self._life_after(register)
+            if what == loading.WORD and self._lives.get(register) is Life.LASTING:
+                life = Life.LASTING
+            self.steps[life].append((what, self.size, register))
             self.size += count
             return self.size - count
 
@@ -160,6 +221,7 @@ class Inputs:
             registers = self.emitter.fixed(layout.REGISTERS, POINTER)
             return entry.load(entry.gep(registers, [WORD(register)], source_etype=WORD), typ=WORD)
 
+        self._pointed_to.add(register)
         return self.once(("pointer", self._used(register)), read)
 
     def address(self, value: Any) -> Any:

@@ -81,7 +81,7 @@ class Regions:
         guarded = []
         for region in self._all[:0:-1]:
             assert region.outer
-            if len(own[region] - followed[region]) >= least:
+            if sum(map(_cost_of, own[region] - followed[region])) >= least:
                 guarded.append(region)
             else:
                 own[region.outer] |= own[region]
@@ -96,6 +96,11 @@ class Regions:
         b.store(b.or_(e.read(layout.ENTERED), WORD(bit)), e.slot(layout.ENTERED))
         e.bail_if(b.icmp_signed("==", b.and_(e.read(layout.LOADED), WORD(bit)), NULL), lesson=AGAIN)
         b.branch(region.first)
+
+
+def _cost_of(step: Step) -> int:
+    """A call of Python is worth a guard by itself."""
+    return _WORTH_A_GUARD if step[0] == loading.CALL else 1
 
 
 def _with_their_sources(masks: dict[Step, int]) -> list[int]:

@@ -9,6 +9,7 @@ from engine.ecs.compiled import native
 from engine.ecs.compiled.plan import Plan, Reason
 from engine.ecs.compiled.portable import is_makers
 from engine.ecs.compiler.findings import Findings
+from engine.ecs.compiler.inputs import Life
 from engine.ecs.compiler.loops import Loops
 from engine.ecs.compiler.scalars import real
 from engine.ecs.compiler.values import BYTE, DOUBLE, IS_NONE, SET, TRUE, WORD, Component, Maybe, Value, constant
@@ -30,7 +31,9 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         compiler.learn_shapes(before)
         if findings.count() == before:
             break
-    masks = inputs.regions.finish(inputs.steps)
+    steps = inputs.steps
+    passing = steps[Life.CONSTANT] + steps[Life.GIVEN] + steps[Life.RUN]
+    masks = inputs.regions.finish(passing)
     shares_fields = compiler.components.read_of_others & compiler.arrays.written
     reasons = [
         Reason(function or system.function, line, words, lesson) for (function, line), words, lesson in e.reasons
@@ -39,9 +42,14 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
     numbers = set(map(int, re.findall(r"[ \[](\d+)\b", text)))
     return Plan(
         code=native.compiled(text, system.function),
-        steps=inputs.lasting_steps + inputs.steps,
-        lasting_steps=len(inputs.lasting_steps),
+        steps=steps[Life.LASTING] + passing,
+        lasting_steps=len(steps[Life.LASTING]),
+        constant_steps=len(steps[Life.CONSTANT]),
+        given_steps=len(steps[Life.GIVEN]),
         masks=masks,
+        remembered=inputs.remembered(passing),
+        given=inputs.given,
+        unsettles=inputs.unsettles,
         size=len(text),
         constants=inputs.constants,
         folded=inputs.folded,
@@ -83,8 +91,10 @@ def _compile_entity(compiler: Loops, function: Any, query: Query, row: Any) -> N
             case "resource":
                 resources = inputs.attribute(loading.WORLD, "_resources")
                 return compiler.boxes.input(inputs.item(resources, stored_name(parameter.type)))
-        hint = list[parameter.type] if parameter.role == "events" else None  # type: ignore[name-defined]
-        return compiler.boxes.input(inputs.item(inputs.attribute(loading.SYSTEM, "arguments"), parameter.name), hint)
+            case "given":
+                return compiler.boxes.input(inputs.given_argument(parameter.name))
+        events = inputs.item(inputs.attribute(loading.SYSTEM, "arguments"), parameter.name)
+        return compiler.boxes.input(events, list[parameter.type])  # type: ignore[name-defined]
 
     def call() -> None:
         keywords = {parameter.name: argument(parameter) for parameter in query.parameters}

@@ -165,7 +165,7 @@ class Worlds:
             self._records.becomes(event, made)
             if all(map(_holds_no_view, event.items)):
                 name = self._inputs.pointer(self._inputs.cached("_names", event.cls, "_name_of"))
-                queue = self._inputs.attribute(loading.WORLD, "_events", "emit")
+                queue = self._inputs.attribute(loading.WORLD, "_events", "_emit")
                 self._later(self._inputs.pointer(queue), [name, self._boxes.pointer(made)])
                 return _NONE
             event = made

@@ -4,7 +4,7 @@ An entry holds a reference to each object in it. So whatever the machine code ha
 done, and it need count no references itself.
 """
 
-from engine.ecs.runtime import layout
+from engine.ecs.runtime import layout, settling
 from engine.ecs.runtime.layout import known, set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel
@@ -47,6 +47,7 @@ def note(slots: int, what: int, owner: int, key: int, old: int) -> None:
     write_word(entry + 24, old)
     if what > CELL:
         py.Py_IncRef(owner)
+        settling.note_change(slots, owner)
     if what >= ATTRIBUTE:
         py.Py_IncRef(key)
 

@@ -35,7 +35,15 @@ ALL_STEPS, ALL_STEP_COUNT, MASKS = 29, 30, 31  # those that do not last, and the
 LOADED, ENTERED = 32, 33  # the regions whose steps are in STEPS, and those that have been entered of late
 WANTED, RUNS = 34, 35  # the regions to load for the next run; how many runs there have been
 MEMO = 36  # the address of what the lasting steps found in this world, after the stamp at which they did
-FIRST_INPUT = 37
+LOADED_MEMO = 37
+REMEMBERED, REMEMBERED_COUNT = 38, 39  # the address of the addresses of the words that a memo holds
+# For the steps that are settled: see settling.py.
+SETTLING, MAY_SETTLE, UNSETTLES = 40, 41, 42  # the address of `settling.shared`; for this run; for any
+CONSTANT_STEPS, GIVEN_STEPS = 43, 44  # how many of each ALL_STEPS starts with
+CONSTANT_END, GIVEN_END = 45, 46  # where they end in STEPS
+CONSTANT_EPOCH, GIVEN_EPOCH = 47, 48  # in which they were followed, or 0 if their registers are empty
+GIVEN, GIVEN_COUNT = 49, 50  # the address of a pair for each given argument: its register, and what that last held
+FIRST_INPUT = 51
 
 # The kinds of number. Those from UNSIGNED on are only passed between helpers and the machine code.
 FLOAT, INT, BOOL, INT_ENUM, FLAG, NONE, UNSIGNED, UNREADABLE, NOT_A_NUMBER = range(9)

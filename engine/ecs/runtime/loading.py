@@ -1,6 +1,6 @@
 """Follows a plan's steps before each run, to find the system's inputs and check what the machine code assumes."""
 
-from engine.ecs.runtime import helpers, layout
+from engine.ecs.runtime import helpers, layout, settling
 from engine.ecs.runtime.journal import failed
 from engine.ecs.runtime.layout import set_slot, slot
 from engine.kernel import cpython as py
@@ -31,6 +31,7 @@ WORLD, SYSTEM = 0, 1  # the first registers
 DOES_NOT_FIT = -1
 ALWAYS, ALL_REGIONS = 1, -1  # as masks
 _MEMORY = 8  # runs, after which a region that has not been entered is no longer loaded
+_LONG_MEMORY = 256  # the same where settled steps cost nothing, and many worlds may take turns
 
 
 @kernel(lean=True)
@@ -125,13 +126,47 @@ def _let_go(slots: int, start: int, end: int, clear: bool) -> None:
 
 
 @kernel(lean=True)
+def _let_go_of_given(slots: int) -> None:
+    if slot(slots, layout.GIVEN_EPOCH):
+        set_slot(slots, layout.GIVEN_EPOCH, 0)
+        _let_go(slots, slot(slots, layout.CONSTANT_END), slot(slots, layout.GIVEN_END), True)
+
+
+@export
+def let_go_of_settled(slots: int) -> None:
+    _let_go_of_given(slots)
+    if slot(slots, layout.CONSTANT_EPOCH):
+        set_slot(slots, layout.CONSTANT_EPOCH, 0)
+        _let_go(slots, slot(slots, layout.LASTING_STEPS), slot(slots, layout.CONSTANT_END), True)
+
+
+@kernel(lean=True)
+def _settle(slots: int, start: int, end: int, epoch_slot: int) -> bool:
+    """Follow these settled steps, unless their registers are still full."""
+    if slot(slots, epoch_slot):
+        return True
+    set_slot(slots, epoch_slot, settling.epoch(slots))
+    fits = _follow(slots, start, end)
+    for step in _steps(slots, start, end if slot(slots, layout.MAY_SETTLE) else start):
+        if read_word(step) <= CACHED:
+            settling.rely_on(slots, _operand(slots, step, int(read_word(step) == CALL)))
+    return fits
+
+
+@kernel(lean=True)
 def _choose_steps(slots: int, regions: int) -> None:
-    count = slot(slots, layout.LASTING_STEPS)
+    count, constant = slot(slots, layout.LASTING_STEPS), slot(slots, layout.CONSTANT_STEPS)
+    set_slot(slots, layout.CONSTANT_END, count)
+    set_slot(slots, layout.GIVEN_END, count)
     for n in range(slot(slots, layout.ALL_STEP_COUNT)):
         if slot(slot(slots, layout.MASKS), n) & regions:
             source = slot(slots, layout.ALL_STEPS) + 8 * WIDTH * n
             copy_memory(slot(slots, layout.STEPS) + 8 * WIDTH * count, source, 8 * WIDTH)
             count += 1
+        if n < constant:
+            set_slot(slots, layout.CONSTANT_END, count)
+        if n < constant + slot(slots, layout.GIVEN_STEPS):
+            set_slot(slots, layout.GIVEN_END, count)
     set_slot(slots, layout.STEP_COUNT, count)
     set_slot(slots, layout.LOADED, regions)
 
@@ -139,18 +174,30 @@ def _choose_steps(slots: int, regions: int) -> None:
 @kernel(lean=True)
 def _move_memo(slots: int, recall: bool) -> None:
     """With it, many worlds can take turns with one program."""
-    kept = slot(slots, layout.MEMO)
-    for step in _steps(slots, 0, slot(slots, layout.LASTING_STEPS)):
-        kept += 8
-        if read_word(step) <= CACHED or read_word(step) == WORD:
-            live = (slots if read_word(step) == WORD else slot(slots, layout.REGISTERS)) + 8 * read_word(step + 8)
-            write_word(live if recall else kept, read_word(kept if recall else live))
+    for n in range(slot(slots, layout.REMEMBERED_COUNT)):
+        live, kept = slot(slot(slots, layout.REMEMBERED), n), slot(slots, layout.MEMO) + 8 * (n + 1)
+        write_word(live if recall else kept, read_word(kept if recall else live))
+
+
+@kernel(lean=True)
+def _notice_other_arguments(slots: int) -> None:
+    for n in range(slot(slots, layout.GIVEN_COUNT)):
+        pair = slot(slots, layout.GIVEN) + 16 * n
+        argument = slot(slot(slots, layout.REGISTERS), slot(pair, 0))
+        if argument != slot(pair, 1):
+            set_slot(pair, 1, argument)
+            _let_go_of_given(slots)
 
 
 @kernel(lean=True)
 def _load_what_lasts(slots: int) -> bool:
     stamp, lasting = slot(slots, layout.STAMP), slot(slots, layout.LASTING_STEPS)
     is_known = read_word(slot(slots, layout.MEMO)) == stamp
+    is_loaded = slot(slots, layout.LOADED_STAMP) == stamp and slot(slots, layout.LOADED_MEMO) == slot(
+        slots, layout.MEMO
+    )
+    if is_known and is_loaded:
+        return True
     if not is_known:
         for step in _steps(slots, 0, lasting):
             if read_word(step) <= CACHED:
@@ -162,21 +209,30 @@ def _load_what_lasts(slots: int) -> bool:
             return False
         write_word(slot(slots, layout.MEMO), stamp)
     _move_memo(slots, is_known)
+    _notice_other_arguments(slots)
     set_slot(slots, layout.LOADED_STAMP, stamp)
+    set_slot(slots, layout.LOADED_MEMO, slot(slots, layout.MEMO))
     return True
 
 
 @export
 def load(slots: int, regions: int) -> int:
     """Whether the machine code fits what is there now. Call `finish` afterwards, whatever it says."""
+    is_settled = slot(slots, layout.MAY_SETTLE) and slot(slots, layout.CONSTANT_EPOCH) == settling.epoch(slots)
+    if not is_settled or regions != slot(slots, layout.LOADED):
+        let_go_of_settled(slots)
     if regions != slot(slots, layout.LOADED):
         _choose_steps(slots, regions)
-    lasting = slot(slots, layout.LASTING_STEPS)
-    if slot(slots, layout.STAMP) != slot(slots, layout.LOADED_STAMP) and not _load_what_lasts(slots):
+    if not _load_what_lasts(slots):
         return 0
     set_slot(slots, layout.SHARES, 0)
     set_slot(slots, layout.FULL, 0)
-    return int(_follow(slots, lasting, slot(slots, layout.STEP_COUNT)))
+    constant_end, given_end = slot(slots, layout.CONSTANT_END), slot(slots, layout.GIVEN_END)
+    return int(
+        _settle(slots, slot(slots, layout.LASTING_STEPS), constant_end, layout.CONSTANT_EPOCH)
+        and _settle(slots, constant_end, given_end, layout.GIVEN_EPOCH)
+        and _follow(slots, given_end, slot(slots, layout.STEP_COUNT))
+    )
 
 
 @kernel(lean=True)
@@ -193,17 +249,22 @@ def _save(slots: int, step: int) -> None:
         else:
             py.PyObject_SetItem(owner, _operand(slots, step, 1), value)
         py.Py_DecRef(value)
+        settling.note_change(slots, owner)
     failed(slots)
 
 
 @export
 def finish(slots: int, has_run: int) -> None:
     """Write back what the run has changed, and let go of the inputs. It may leave an error for Python to raise."""
-    start, end = slot(slots, layout.LASTING_STEPS), slot(slots, layout.STEP_COUNT)
+    start, end = slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT)
     for step in _steps(slots, start, end):
         if has_run and read_word(step) >= SAVE_ATTRIBUTE:
             _save(slots, step)
     _let_go(slots, start, end, True)
+    if not (has_run and slot(slots, layout.MAY_SETTLE)):
+        let_go_of_settled(slots)
+    if slot(slots, layout.UNSETTLES):
+        settling.unsettle(slots)
     if slot(slots, layout.ERROR):
         py.PyErr_Restore(slot(slots, layout.ERROR), slot(slots, layout.ERROR + 1), slot(slots, layout.ERROR + 2))
         set_slot(slots, layout.ERROR, 0)
@@ -229,7 +290,7 @@ def advance(slots: int) -> int:
             stop = further
     set_slot(slots, layout.RUNS, slot(slots, layout.RUNS) + 1)
     set_slot(slots, layout.WANTED, wanted | slot(slots, layout.ENTERED))
-    if slot(slots, layout.RUNS) % _MEMORY == 0:
+    if slot(slots, layout.RUNS) % (_LONG_MEMORY if slot(slots, layout.MAY_SETTLE) else _MEMORY) == 0:
         set_slot(slots, layout.WANTED, ALWAYS | slot(slots, layout.ENTERED))
         set_slot(slots, layout.ENTERED, 0)
     return stop

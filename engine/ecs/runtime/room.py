@@ -11,14 +11,15 @@ class Room(threading.local):
     """`slots` are a program's from LOG to ROOM. Pages that are never touched cost nothing."""
 
     def __init__(self) -> None:
+        self.slots = np.zeros(5, np.int64)
+        self.address = self.slots.ctypes.data
         self.grow(_LEAST)
 
     def grow(self, words: int) -> None:
         self._arrays = [np.zeros(words, np.int64) for _ in range(4)]
         self.words = words
         self.doomed = self._arrays[-1]
-        self.slots = np.array([*(array.ctypes.data for array in self._arrays), words], np.int64)
-        self.address = self.slots.ctypes.data
+        self.slots[:] = *(array.ctypes.data for array in self._arrays), words
 
 
 room = Room()

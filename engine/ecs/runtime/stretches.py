@@ -9,13 +9,9 @@ from engine.ecs.runtime.journal import failed
 from engine.ecs.runtime.layout import set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel
-from engine.kernel.cpython import item_of_tuple
-from engine.kernel.kernels import Export, exporter
-from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, FLOAT_VALUE, LIST_ITEMS, SIZE
-from engine.kernel.memory import copy_memory, read_float, read_word, scratch_words, write_float, write_word
-
-EXPORTS: dict[str, Export] = {}
-export = exporter(EXPORTS)
+from engine.kernel.cpython import item_of_list, item_of_tuple
+from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, FLOAT_VALUE, SIZE
+from engine.kernel.memory import copy_memory, read_float, read_word, scratch_words, write_float
 
 # A system's row. These are the same in every tick.
 EVERY, OFFSET, IS_SCALED, SYSTEM = range(4)
@@ -25,15 +21,16 @@ QUERY = 6  # the key of its rows among the world's answers, or 0 if it runs once
 EVENTS, GATHER = 7, 8  # a list of the kinds of event that it takes, each followed by its last ones; what renews those
 MOST_SECONDS = 9  # a float; after a longer turn it is left to Python, which can share it among threads
 MEMO = 10  # see layout.py
+PROCESS = 11  # in place of a program, for one of the engine's own classes: the name of the method to call
 # What the stretch writes.
-SECONDS, TURNS, ROWS_VERSION, WIDTH = range(11, 15)
+SECONDS, TURNS, ROWS_VERSION, ROWS_DATA, ROW_COUNT, WIDTH = range(12, 18)
 
-# The words for the whole table. Most are the addresses of objects.
-TABLE, SYSTEM_COUNT, TICK, SCALE, WORLD_STAMP, LAST_VERSION, ROOM, STARTS, RUN, STOP = range(10)
-WORLD, ANSWERS, FIND_ROWS, ROWS, CLOCK, QUEUE, COUNT_NAME, QUEUES, AHEAD, END_RUN = range(11, 21)
-ONE_TICK, HEADER_WIDTH = 21, 22
+# A world's *header*. Most of its words are the addresses of objects.
+TABLE, SYSTEM_COUNT, TICK, SCALE, WORLD_STAMP, WORLD_VERSION, ROOM, STARTS, RUN, STOP = range(10)
+WORLD, ANSWERS, FIND_ROWS, ROWS, CLOCK, QUEUES, AHEAD, END_RUN, ONE_TICK, WORLD_NAME = range(11, 21)
+IS_CAREFUL = 21  # whether this tick is timed and looked over: see ticks.py, whose words follow
 NOT_BEGUN = -1  # in STOP, which otherwise says how far through its rows the system has got
-READER, READ_UP_TO = 0, 1  # in RUN: see events.py
+READER, READ_UP_TO, EVENT_COUNT = range(3)  # in RUN: see events.py
 
 
 @kernel(lean=True)
@@ -46,6 +43,8 @@ def claim(slots: int) -> bool:
 
 @kernel(lean=True)
 def _now(header: int) -> float:
+    if not slot(header, IS_CAREFUL):
+        return 0.0
     time = py.PyObject_Vectorcall(slot(header, CLOCK), 0, 0, 0)
     seconds = read_float(time + FLOAT_VALUE)
     py.Py_DecRef(time)
@@ -53,26 +52,26 @@ def _now(header: int) -> float:
 
 
 @kernel(lean=True)
-def _rows_of(header: int, number: int, row: int) -> int:
-    """The array, which the table's list holds; or 0 after an error."""
-    held = read_word(slot(header, ROWS) + LIST_ITEMS) + 8 * number
-    version = read_word(slot(header, LAST_VERSION))
-    if slot(row, QUERY) and slot(row, ROWS_VERSION) != version:
-        rows = py.new_reference(py.PyDict_GetItemWithError(slot(header, ANSWERS), slot(row, QUERY)))
-        rows = rows or py.PyObject_Vectorcall(slot(header, FIND_ROWS), row + 8 * QUERY, 1, 0)
-        if not rows:
-            return failed(header)
-        old = read_word(held)
-        write_word(held, rows)
-        py.Py_DecRef(old)
-        set_slot(row, ROWS_VERSION, version)
-    return read_word(held)
+def _find_rows(header: int, number: int, row: int) -> bool:
+    """Bring ROWS_DATA and ROW_COUNT up to date. The table's list holds the array."""
+    version = read_word(slot(header, WORLD_VERSION))
+    if not slot(row, QUERY) or slot(row, ROWS_VERSION) == version:
+        return True
+    rows = py.new_reference(py.PyDict_GetItemWithError(slot(header, ANSWERS), slot(row, QUERY)))
+    rows = rows or py.PyObject_Vectorcall(slot(header, FIND_ROWS), row + 8 * QUERY, 1, 0)
+    if not rows:
+        return failed(header) != 0
+    py.PyList_SetItem(slot(header, ROWS), number, rows)
+    set_slot(row, ROWS_VERSION, version)
+    set_slot(row, ROWS_DATA, read_word(rows + ARRAY_DATA))
+    set_slot(row, ROW_COUNT, read_word(read_word(rows + ARRAY_SHAPE)))
+    return True
 
 
 @kernel(lean=True)
 def _last_number(numbers: int) -> int:
     """Of a list that is not empty."""
-    last = read_word(read_word(numbers + LIST_ITEMS) + 8 * (read_word(numbers + SIZE) - 1))
+    last = item_of_list(numbers, read_word(numbers + SIZE) - 1)
     return py.PyLong_AsLongLongAndOverflow(last, scratch_words())
 
 
@@ -81,8 +80,7 @@ def _has_events(header: int, number: int, row: int) -> bool:
     """Any that are new to it, or any from its last run."""
     events = slot(row, EVENTS)
     for n in range(0, read_word(events + SIZE), 2):
-        kind = read_word(read_word(events + LIST_ITEMS) + 8 * n)
-        last = read_word(read_word(events + LIST_ITEMS) + 8 * n + 8)
+        kind, last = item_of_list(events, n), item_of_list(events, n + 1)
         if read_word(last + SIZE):
             return True
         queue = py.PyDict_GetItemWithError(slot(header, QUEUES), kind)
@@ -93,10 +91,8 @@ def _has_events(header: int, number: int, row: int) -> bool:
 
 @kernel(lean=True)
 def _begin_run(header: int, number: int) -> None:
-    count = py.PyObject_GetAttr(slot(header, QUEUE), slot(header, COUNT_NAME))
     set_slot(slot(header, RUN), READER, number)
-    set_slot(slot(header, RUN), READ_UP_TO, py.PyLong_AsLongLongAndOverflow(count, scratch_words()))
-    py.Py_DecRef(count)
+    set_slot(slot(header, RUN), READ_UP_TO, slot(slot(header, RUN), EVENT_COUNT))
 
 
 @kernel(lean=True)
@@ -109,21 +105,19 @@ def _end_run(header: int, number: int) -> None:
 
 
 @kernel(lean=True)
-def _run_program(header: int, number: int, row: int, rows: int, dt: float) -> int:
+def _run_program(header: int, number: int, row: int, dt: float) -> int:
     """The place among the rows at which it stopped, or NOT_BEGUN."""
     slots = slot(row, PROGRAM)
-    if _has_events(header, number, row):
-        result = py.PyObject_Vectorcall(slot(row, GATHER), 0, 0, 0)
-        if not result:
-            return failed(header) + NOT_BEGUN
-        py.Py_DecRef(result)
+    if _has_events(header, number, row) and not py.has_called(slot(row, GATHER)):
+        return failed(header) + NOT_BEGUN
     if not claim(slots):
         return NOT_BEGUN
     copy_memory(slots + 8 * layout.LOG, slot(header, ROOM), 8 * (layout.ROOM + 1 - layout.LOG))
-    set_slot(slots, layout.ROWS, read_word(rows + ARRAY_DATA))
+    set_slot(slots, layout.ROWS, slot(row, ROWS_DATA))
     set_slot(slots, layout.START, 0)
-    set_slot(slots, layout.COUNT, read_word(read_word(rows + ARRAY_SHAPE)))
+    set_slot(slots, layout.COUNT, slot(row, ROW_COUNT))
     set_slot(slots, layout.RECHECK, 0)
+    set_slot(slots, layout.MAY_SETTLE, not slot(header, IS_CAREFUL))
     set_slot(slots, layout.STAMP, slot(row, STAMP))
     set_slot(slots, layout.MEMO, slot(row, MEMO))
     write_float(slots + 8 * layout.DT, dt)
@@ -135,7 +129,32 @@ def _run_program(header: int, number: int, row: int, rows: int, dt: float) -> in
     return stop
 
 
-@export
+@kernel(lean=True)
+def _call_process(header: int, row: int, dt: float) -> int:
+    py.PyObject_SetAttr(slot(row, SYSTEM), slot(header, WORLD_NAME), slot(header, WORLD))
+    arguments = scratch_words()
+    set_slot(arguments, 0, slot(row, SYSTEM))
+    set_slot(arguments, 1, py.PyFloat_FromDouble(dt))
+    py.Py_DecRef(py.PyObject_VectorcallMethod(slot(row, PROCESS), arguments, 2, 0))
+    py.Py_DecRef(slot(arguments, 1))
+    return slot(row, ROW_COUNT)
+
+
+@kernel(lean=True)
+def has_run_alone(header: int, row: int) -> bool:
+    """For a system that is in no schedule, and runs once. If it has not, it has changed nothing."""
+    has_ticket = slot(row, PROGRAM) != 0 and slot(row, STAMP) == read_word(slot(header, WORLD_STAMP))
+    if not has_ticket or _run_program(header, 0, row, 0.0) < 1:
+        return False
+    if slot(slot(row, PROGRAM), layout.DOOMED_COUNT):  # which only Python can take over
+        set_slot(slot(row, PROGRAM), layout.DOOMED_COUNT, 0)
+        set_slot(slot(row, PROGRAM), layout.BUSY, 0)
+        return False
+    set_slot(row, TURNS, slot(row, TURNS) + 1)
+    return True
+
+
+@kernel(lean=True)
 def run_stretch(header: int, first: int) -> int:
     """From this system on. It gives the number of the one that Python must run or finish, or else their count."""
     started = _now(header)
@@ -149,20 +168,21 @@ def run_stretch(header: int, first: int) -> int:
             continue
         is_quick = read_float(row + 8 * SECONDS) < read_float(row + 8 * MOST_SECONDS)
         has_ticket = is_quick and slot(row, STAMP) == read_word(slot(header, WORLD_STAMP))
-        rows = _rows_of(header, number, row) if has_ticket else 0
-        count = read_word(read_word(rows + ARRAY_SHAPE)) if rows else 0
-        if not rows or (count and not slot(row, PROGRAM)):
+        if not (has_ticket and _find_rows(header, number, row)):
+            return number
+        count, program = slot(row, ROW_COUNT), slot(row, PROGRAM)
+        if count and not program and not slot(row, PROCESS):
             return number
         _begin_run(header, number)
         write_float(row + 8 * SECONDS, 0.0)
         if count:
-            stop = _run_program(header, number, row, rows, dt)
+            stop = _run_program(header, number, row, dt) if program else _call_process(header, row, dt)
             has_failed = py.PyErr_Occurred() != 0
             if not has_failed:
                 now = _now(header)
                 write_float(row + 8 * SECONDS, now - started)
                 started = now
-            if stop < count or has_failed or slot(slot(row, PROGRAM), layout.DOOMED_COUNT):
+            if stop < count or has_failed or (program and slot(program, layout.DOOMED_COUNT)):
                 set_slot(header, STOP, stop)
                 return number
             set_slot(row, TURNS, slot(row, TURNS) + count)
