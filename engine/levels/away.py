@@ -52,6 +52,13 @@ def recall(levels: Levels, name: str) -> Components:
     return found
 
 
+def forget(world: World, levels: Levels, name: str) -> None:
+    """Let go of a level that is away, and of its entities."""
+    put_away = levels.put_away.pop(name, PutAway({}))
+    world.despawn(list(put_away.components | levels.remembered.pop(name)))
+    _handed_out(world).pop(name, None)
+
+
 def bring_back(world: World, name: str, kept: Components) -> None:
     handed_out = _handed_out(world).get(name, {})
     for entity, components in kept.items():

@@ -83,7 +83,7 @@ def _drop(world: World, levels: Levels, request: LevelRequest) -> None:
     if request.level in levels.present:
         _leave(world, levels, request.level, _leaving(world, levels).get(request.level, []), remember=request.remember)
     elif not request.remember:
-        world.despawn(list(away.recall(levels, request.level)))
+        away.forget(world, levels, request.level)
 
 
 def _enter(world: World, levels: Levels, request: LevelRequest, level: files.Level) -> None:

@@ -105,7 +105,7 @@ class Keeper:
         return self.keep(value)
 
     def keep(self, value: Any) -> Any:
-        if type(value) in UNCHANGING:
+        if type(value) in UNCHANGING or type(value) is range:
             return value
         if id(value) not in self._kept:
             self._kept[id(value)] = value, self._by_name(value) or self._in_parts(value)

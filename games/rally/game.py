@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from engine import Outcome, World
-from engine.kits.racing import CarDamage, Race
+from engine.kits.racing import Race
 from engine.ui import Canvas, Item, Screen
 from games.rally import coaching, menus, service
-from games.rally.championship import Progress
 from games.rally.hud import draw_hud
 from games.rally.match import RallyMatch
 from games.rally.podium import Podium
@@ -26,7 +25,6 @@ class Rally(RallyMatch):
         ("He thanked", "James Russell\nRobert Swan"),
         ("This game's code, art and music", "The Centari project"),
     )
-    _charged: Progress | None = None  # after a stage was given up, until the player has been told
 
     def hud(self, canvas: Canvas, world: World) -> None:
         draw_hud(canvas, world, self.data.stage(self.race), self.app.player)
@@ -58,26 +56,13 @@ class Rally(RallyMatch):
     def result_items(self, outcome: Outcome) -> list[Item]:
         return self.pause_items()
 
-    def finished(self, world: World) -> None:
-        """A stage that is given up counts as failed, and is still to be driven.
-
-        Only "Start again" goes on with these options. The other ways out go back to what was saved.
-        """
-        super().finished(world)
-        if self._is_given_up(world):
+    def before_starting_again(self, world: World) -> None:
+        """A stage that is given up counts as failed, and is still to be driven."""
+        is_under_way = world.resource(Race).clock(world) > 0 and not self.app.runner.round_over
+        if self.options.progress is not None and is_under_way:
             failed = self.data.championship.after(self.progress, stage_result(world, has_failed=True))
-            self.options.progress = self._charged = replace(failed, stage=self.progress.stage)
-
-    def _is_given_up(self, world: World) -> bool:
-        is_a_stage = self.options.progress is not None and len(world.rows(CarDamage)) > 0
-        has_menus = hasattr(self, "app")  # a bare `Runner` has none
-        return is_a_stage and has_menus and world.resource(Race).clock(world) > 0 and not self.app.runner.round_over
-
-    def after_player_tick(self, world: World) -> None:
-        super().after_player_tick(world)
-        if self._charged and self._charged == self.options.progress:
+            self.options.progress = replace(failed, stage=self.progress.stage)
             self.app.screens.notify("Your rivals have scored for the run that you gave up, and your damage stays")
-        self._charged = None
 
     def _show_replay(self) -> None:
         if played := self.app.runner.round:

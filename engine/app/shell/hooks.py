@@ -78,6 +78,9 @@ class GameHooks(GameLogic):
         """The main menu."""
         raise NotImplementedError
 
+    def before_starting_again(self, world: World) -> None:
+        """The player has given this round up for a new one. It may change the options, as to make that cost points."""
+
     def pause_items(self) -> list[Item]:
         """The game's own lines in the pause menu."""
         return []

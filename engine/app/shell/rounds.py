@@ -37,18 +37,17 @@ class RoundFlow(GameFlow):
 
     def play(self, played: Round | None = None) -> None:
         """Fade into a round. If it cannot be made, say why and stay."""
+        self.app.screens.fade(lambda: self._begin(played))
 
-        def begin() -> None:
-            try:
-                with self.preferences.remembered.lending():
-                    self.runner.begin(played)
-            except EngineError as error:
-                self.app.tell(str(error))
-            else:
-                if played is None:
-                    self.preferences.save()
-
-        self.app.screens.fade(begin)
+    def _begin(self, played: Round | None) -> None:
+        try:
+            with self.preferences.remembered.lending():
+                self.runner.begin(played)
+        except EngineError as error:
+            self.app.tell(str(error))
+        else:
+            if played is None:
+                self.preferences.save()
 
     def to_title(self, over_it: Screen | None = None) -> None:
         """Fade to the main menu, or to a screen that lies over it."""
@@ -104,9 +103,20 @@ class RoundFlow(GameFlow):
         if self.game.named_saves:
             items += self.saves.save_items() + self.saves.load_items()
         items += self.preferences.items()
-        ways_out = [Item("Start again", self.play), Item("Main menu", self.to_title), Item("Quit", self.app.quit)]
+        ways_out = [
+            Item("Start again", self._start_again),
+            Item("Main menu", self.to_title),
+            Item("Quit", self.app.quit),
+        ]
         items += map(self._asking_first, ways_out)
         return Menu("Paused", items, self.app.title)
+
+    def _start_again(self) -> None:
+        def begin() -> None:
+            self.game.before_starting_again(self.app.world)
+            self._begin(None)
+
+        self.app.screens.fade(begin)
 
     def _asking_first(self, way_out: Item) -> Item:
         """The same line, which asks before it gives up a round that the player has under way."""

@@ -65,7 +65,8 @@ class Gems(Game):
 
     def hud(self, canvas: Canvas, world: World) -> None:
         widgets.readout(canvas, "Gems left", str(len(world.entities(Gem))), canvas.area.at("top left"))
-        widgets.hints(canvas, KEYS, canvas.area.at("bottom"), "bottom", plate=True)
+        if not self.app.ui.focus:  # a panel, such as a dialogue, has the keys
+            widgets.hints(canvas, KEYS, canvas.area.at("bottom"), "bottom", plate=True)
 
 
 if __name__ == "__main__":
