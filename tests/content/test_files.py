@@ -1,4 +1,6 @@
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -6,7 +8,7 @@ import pytest
 from engine import EngineError
 from engine.content import files
 from engine.content.assets import find
-from engine.content.files import check_writable, read_bytes, write_atomically
+from engine.content.files import FilesRead, check_writable, read_bytes, tracking, write_atomically
 
 
 def test_a_link_and_the_permissions_outlast_a_write(tmp_path):
@@ -53,3 +55,24 @@ def test_a_pipe_is_held_to_the_limit_too():
 def test_a_folder_is_not_called_a_missing_file(tmp_path):
     with pytest.raises(EngineError, match="it is a folder"):
         find(tmp_path)
+
+
+def test_tracking_notes_only_what_its_own_thread_reads(tmp_path):
+    for name in ("mine", "theirs", "untracked"):
+        (tmp_path / name).write_bytes(b"")
+    mine, theirs, turn = FilesRead(), FilesRead(), threading.Barrier(2, timeout=10)
+
+    def read_beside():
+        read_bytes(tmp_path / "untracked")
+        with tracking(theirs):
+            turn.wait()
+            read_bytes(tmp_path / "theirs")
+            turn.wait()
+
+    with tracking(mine), ThreadPoolExecutor(1) as pool:
+        other = pool.submit(read_beside)
+        turn.wait()  # both blocks are open from here to the next
+        read_bytes(tmp_path / "mine")
+        turn.wait()
+        other.result()
+    assert (mine, theirs) == ({tmp_path / "mine"}, {tmp_path / "theirs"})

@@ -10,6 +10,7 @@ from engine.runner import Outcome
 from games.krk import KillOrBeKilled
 from games.krk.craft import Pilot
 from games.krk.tournament.pickups import Drops, take
+from tests.net.test_shell import together
 
 
 def at_title(**settings):
@@ -57,6 +58,27 @@ def test_a_best_score_is_kept_for_each_mode(tmp_path):
     game.step(2)
     game.choose("Main menu")
     assert ["1,200" in item.hint() for item in game.app.screens.top.items[:3]] == [False, False, True]
+
+
+@pytest.mark.parametrize(("presses", "shown", "expected"), [(0, "Five", (5, "Victory")), (1, "Endless", (6, None))])
+def test_the_lobbys_waves_end_a_round_after_the_fifth_or_never(presses, shown, expected):
+    game = Playtest(KillOrBeKilled(), menus=True, size=(320, 180))
+    game.app.network.host("127.0.0.1:0").show_lobby()
+    try:
+        for label in ["Fight", *["Waves"] * presses]:
+            game.choose(label)
+        assert {"Together", shown} <= set(game.texts())
+        game.choose("Start")
+        together([game], lambda: game.screen == "")
+        world = game.app.network.peer.runner.build(game.app.network.peer.runner.round)
+    finally:
+        game.app.network.leave()
+    progress = world.resource(WaveProgress)
+    progress.number, progress.delay = 5, 0  # the last of the fifth wave has just fallen
+    for _ in range(3):
+        world.step()
+    outcome = world.find_resource(Outcome)
+    assert (world.resource(WaveProgress).number, outcome and outcome.title) == expected
 
 
 @pytest.mark.parametrize("size", [(400, 300), (640, 270)])

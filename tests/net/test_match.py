@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -230,6 +232,25 @@ def test_each_player_chooses_alone_and_only_what_is_offered(table):
     match.until(lambda: honest.ticks and wishful.ticks)
     chosen = [Players.choices(honest.runner.world, number)["shoes"] for number in (1, 2, 3, 4)]
     assert chosen == ["boots", "spikes", "boots", "boots"] and len(match.finish(60)) == 1
+
+
+def test_a_match_that_is_hosted_from_a_save_keeps_the_choices_that_were_saved(table):
+    first = table(3, game=Shod)
+    first.join().choices["shoes"] = "spikes"
+    first.step(10)
+    first.start()
+    first.until(lambda: first.host.ticks > 5)
+    saved = replace(first.host.runner.round, snapshot=first.host.runner.world.snapshot())
+    match = table(3, game=Shod)
+    guest = match.join()
+    match.host.choices["shoes"] = "spikes"  # which a bot would take too, so that every seat now differs
+    match.until(lambda: match.host.all_ready)
+    match.host.start(saved)
+    match.until(lambda: guest.ticks)
+    expected = [{"shoes": "boots"}, {"shoes": "spikes"}, {"shoes": "boots"}]
+    for peer in match.peers:
+        assert [Players.choices(peer.runner.world, number) for number in (1, 2, 3)] == expected
+        assert peer.runner.round.choices == expected  # what the next save holds
 
 
 def test_each_players_commands_arrive_once_and_in_order_under_loss(table):

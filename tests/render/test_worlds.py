@@ -134,6 +134,14 @@ def test_only_the_near_copies_of_an_endless_scatter_are_drawn_and_each_where_it_
     assert app.stats.strewn == pytest.approx(10 * 22 * 22, rel=0.1)
 
 
+@pytest.mark.parametrize("area", [0, (0, 16), (16, 0)])
+def test_a_scatter_of_no_area_has_no_copies_to_list_or_draw(studio, area):
+    app = studio("high", **FLAT)
+    app.spawn(Transform(), scatter := Scattering("cube", 10, area=area))
+    assert scattered(scatter).positions.shape == (0, 3)
+    assert app.stats.strewn == 0 and not app.pixels().any()
+
+
 @QUALITIES
 @pytest.mark.parametrize("cone", [0, 1.2])
 def test_a_lamp_casts_shadows_every_way_and_draws_them_again_only_on_a_change(studio, quality, cone):

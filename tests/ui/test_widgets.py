@@ -191,6 +191,14 @@ def test_rich_text_wraps_and_shows_a_players_brackets_as_they_are(desk):
         desk.show(RichText("[color=glod]x"))
 
 
+@pytest.mark.parametrize(("words", "size", "width"), [(60, 20, 400), (20, 40, 400), (20, 20, 150)])
+def test_rich_text_is_laid_out_again_for_new_words_a_new_size_or_a_new_width(desk, words, size, width):
+    canvas, text = desk.app.canvas, RichText("[b]word[/b] " * 20, size=20)
+    before = text.height(canvas, 400)
+    text.label, text.size = "[b]word[/b] " * words, size
+    assert text.height(canvas, width) == RichText(text.label, size=size).height(canvas, width) > before
+
+
 def test_a_skins_corners_keep_their_size(desk):
     picture = Image.new("RGB", (30, 30), "red")
     picture.paste("blue", (10, 10, 20, 20))
