@@ -325,3 +325,20 @@ def test_a_tween_outlasts_the_level_of_the_entity_that_it_moves(app, remember):
     for _ in range(10):
         world.step()
     assert not world.has(mover, Tween)
+
+
+def test_a_level_that_is_forgotten_while_away_loses_its_entities_and_is_spawned_anew(app):
+    world = app.world
+    hall = world.entities(InLevel)
+    world.get(find_in_level(world, "lever"), Lever).pulled_by.append(7)
+    change_level(world, "yard.toml")
+    yard = world.entities(InLevel)
+    world.step()
+    assert world.alive(hall).tolist() == [True] * 5  # floor, start, lever, knob and wall
+    drop_level(world, "hall.toml", remember=False)
+    world.step()
+    assert not world.alive(hall).any() and world.alive(yard).tolist() == [True] * 4
+    change_level(world, "hall.toml")
+    anew = set(world.entities(InLevel).tolist())
+    assert len(anew) == 5 and anew.isdisjoint(hall.tolist())
+    assert world.get(find_in_level(world, "lever"), Lever).pulled_by == []

@@ -10,7 +10,7 @@ from engine.kits.combat import Energy, Health, Homing
 from engine.kits.flight import Cruise
 from engine.scene import ChaseCamera, Parent
 from games.spacecombat.data import HULLS, OWN_HULL, SCENERY, Ship
-from games.spacecombat.helm import Inset, chase_camera, work_inset
+from games.spacecombat.helm import chase_camera, is_for_the_inset, work_inset
 from games.spacecombat.spawning import Player
 
 _NEAR, _NEAR_OUTSIDE = 0.6, 2.0  # metres
@@ -59,7 +59,7 @@ def change_view(actions: Actions, world: World, kind: Ship) -> None:
     health = world.get(world.first(Player), Health)
     if health.hull > 0 and not actions.pressed("view"):
         return
-    taken = actions.held("zoom_in") and world.get(world.first(Inset), Camera).active  # they share a button
+    taken = is_for_the_inset(world, actions, "zoom_in")
     inside = (in_cockpit(world) != (actions.pressed("view") and not taken)) and health.hull > 0
     if inside != in_cockpit(world):
         take_seat(world, kind, inside)

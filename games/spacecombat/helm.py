@@ -119,3 +119,8 @@ def _raiders_centre(world: World) -> Array:
     for _, (pose, _, _) in world.query(Transform, Dogfighter, Bounty):
         total, count = total + pose.position, count + 1
     return total / count if count else world.get(world.first(Player), Transform).position
+
+
+def is_for_the_inset(world: World, actions: Actions, action: str) -> bool:
+    """Whether this action of the open inset is held. On a gamepad, each shares its button with another."""
+    return actions.held(action) and world.get(world.first(Inset), Camera).active

@@ -9,7 +9,7 @@ from engine.scene import Cue
 from games.spacecombat import deployment, weak_points
 from games.spacecombat.data import Data
 from games.spacecombat.dogfight import Dogfighter
-from games.spacecombat.helm import work_weapons
+from games.spacecombat.helm import is_for_the_inset, work_weapons
 from games.spacecombat.operations import Group, Objective, Operation
 from games.spacecombat.rules import answer_deaths, end_round, refit
 from games.spacecombat.spawning import Bounty, Player
@@ -42,7 +42,7 @@ def select_mission_target(
     operation: Operation,
 ) -> None:
     """Selects the nearest of what the objective marks, or else the nearest enemy."""
-    if not actions.pressed("mission_target"):
+    if not actions.pressed("mission_target") or is_for_the_inset(world, actions, "meshes"):
         return
     targets = marked(world, operation.objectives[state.objective])
     if not len(targets):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import Actions, Array, Body, Camera, Model, Outcome, Transform, World, math3d, system
+from engine import Actions, Array, Body, Model, Outcome, Transform, World, math3d, system
 from engine.ai import Waypoint, lay_route
 from engine.collision import Collider, SolidMesh, radius_of
 from engine.ecs import Events, Resource, uncompiled
@@ -24,7 +24,7 @@ from engine.ui.widgets import clock
 from games.spacecombat.asteroids import headroom
 from games.spacecombat.data import Data, Ship
 from games.spacecombat.dogfight import Dogfighter
-from games.spacecombat.helm import Inset
+from games.spacecombat.helm import is_for_the_inset
 from games.spacecombat.spawning import Bounty, Player, spawn_raider
 from games.spacecombat.victory import is_watching_grave, rout
 from games.spacecombat.wrecks import Grave, wreck
@@ -150,8 +150,7 @@ def referee(
         return
     felled = sum(world.has(death.entity, Dogfighter) for death in deaths)
     if world.get(world.first(Player), Health).hull <= 0:
-        taken = actions.pressed("meshes") and world.get(world.first(Inset), Camera).active  # they share a button
-        if actions.pressed("restart") and not taken:
+        if actions.pressed("restart") and not is_for_the_inset(world, actions, "meshes"):
             _end_waves(world, data, "Ship lost", won=False)
     elif progress.beaten:
         _end_waves(world, data, "Gate secured", won=True)

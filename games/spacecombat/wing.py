@@ -9,6 +9,7 @@ from engine.ecs import NOBODY, Resource, Without
 from engine.kits.combat import GunnerPlugin, Health, Selection, Target
 from games.spacecombat.data import Data
 from games.spacecombat.dogfight import Dogfighter, dogfight
+from games.spacecombat.helm import is_for_the_inset
 from games.spacecombat.spawning import Player
 from games.spacecombat.state import ASSIST, FORM_UP, ORDERS, Identity, MissionState, Prey, Unaware, Ward, Wingman, say
 
@@ -17,7 +18,9 @@ _ANSWERS = dict(zip(ORDERS, ("Breaking to engage.", "On your target.", "Forming 
 
 @system(phase="input")
 def give_orders(actions: Actions, state: Resource[MissionState], world: World, data: Data) -> None:
-    if actions.pressed("orders") and (wingman := world.first(Wingman)):
+    if not actions.pressed("orders") or is_for_the_inset(world, actions, "zoom_out"):
+        return
+    if wingman := world.first(Wingman):
         state.orders = ORDERS[(ORDERS.index(state.orders) + 1) % len(ORDERS)]
         say(world, f"{data.ships[world.get(wingman, Identity).kind].label}: {_ANSWERS[state.orders]}")
 

@@ -179,6 +179,17 @@ def test_a_wingman_takes_each_order():
     assert world.get(juno, Brain).state == "patrol" and math3d.length(beside - world.get(juno, Wingman).place) < 60
 
 
+def test_a_button_that_works_the_open_inset_gives_no_orders():
+    mission = Mission(ANVIL)
+    first = mission.state.orders
+    mission.run(0.1, "debug_camera")
+    mission.run(0.1, "orders", "zoom_out")
+    assert mission.state.orders == first
+    mission.run(0.1, "debug_camera")
+    mission.run(0.1, "orders", "zoom_out")
+    assert mission.state.orders != first
+
+
 def test_a_wingman_who_is_shot_down_misses_the_next_mission():
     mission = Mission(ANVIL)
     mission.destroy(mission.named("tace"))

@@ -76,6 +76,7 @@ def generate(folder: Path) -> None:
     rng = np.random.default_rng(5)
     save_image(folder / "clouds.png", _heavens(rng))
     save_image(folder / "far-range.png", mountains(rng, (2048, 180), 26, "#e2805a", "#b9544a", "#d9714f"))
+    # Older saves name this one.
     save_image(folder / "near-range.png", mountains(rng, (2048, 120), 34, "#b04e3c", "#7c3036", "#8a3a34"))
     save_image(folder / "plasma.png", _plasma(rng))
     save_image(folder / "tournament" / "aurora.png", _aurora(rng))
