@@ -70,6 +70,8 @@ def _avoid(
 class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem), needs=Avoid):
     """Applies each `Avoid`."""
 
+    _is_self_contained = True
+
     def prepare(self) -> None:
         self._bend(np.zeros(0, np.int64))
 

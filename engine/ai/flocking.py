@@ -128,6 +128,8 @@ def _flock(rows: Array, flock: tuple[Array, ...], position: Array, velocity: Arr
 class FlockSystem(System, phase="ai", after=SteeringPlugin, needs=Flock):
     """Applies each `Flock`."""
 
+    _is_self_contained = True
+
     def process(self, dt: float) -> None:
         world = self.world
         flock = self.world.columns(Flock)

@@ -76,6 +76,8 @@ class RigidBody:
     spin_impulse: Vec3 = (0.0, 0.0, 0.0)
     impulse_at_origin: Vec3 = (0.0, 0.0, 0.0)  # like `impulse`, but at its Transform and not at its centre of mass
 
+    _served_in = "engine.physics.plugin"
+
 
 @dataclass
 class Trigger:
@@ -83,6 +85,8 @@ class Trigger:
 
     mask: int = -1  # the layers that it notices
     inside: tuple[Entity, ...] = ()  # written by the engine
+
+    _served_in = "engine.physics.plugin"
 
 
 @dataclass
@@ -99,6 +103,8 @@ class Ragdoll:
     recovery: float = 0.5  # the seconds that fading back takes
     limbs: tuple[Entity, ...] = ()  # written by the engine: its rigid bodies, the hips first
     face_up: bool = False  # how it lies, to choose a clip for getting up
+
+    _served_in = "engine.physics.ragdolls"
 
 
 @dataclass
@@ -143,6 +149,8 @@ class Character:
     carried: Vec3 = (0.0, 0.0, 0.0)  # the velocity of what it last stood on, which it keeps in the air
     crouched_by: float = 0.0  # the metres that have been taken from `height`
     crushed_by: Entity = NOBODY  # a body that is pressing into it, where it has no room to give way
+
+    _served_in = "engine.physics.plugin"
 
     def debug_lines(self, world: World, entity: int) -> Array:
         """Its outline, for F3."""

@@ -26,6 +26,8 @@ _SKIN = 1e-7  # metres kept from a wall, so that a slide along it is not a touch
 class SolidMesh:
     """Makes a CollisionMesh block each Solid that has a mass and a Body. Nothing pushes it back."""
 
+    _served_in = "engine.collision.solid_system"
+
 
 class _Wall(NamedTuple):
     entity: int

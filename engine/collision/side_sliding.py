@@ -149,6 +149,8 @@ def _grids(platforms: Platforms) -> tuple[Array, Array]:
 class SideSliderSystem(System, phase="movement", needs=(SideSlider, Transform)):
     """Moves each `SideSlider` among the `Platforms`."""
 
+    _is_self_contained = True
+
     def process(self, dt: float) -> None:
         kinds, slopes = _grids(self.world.resource(Platforms))
         for _, (slider, pose) in self.world.query(SideSlider, Transform):

@@ -10,6 +10,8 @@ from engine.scene.transform import Transform
 class SolidSystem(System, phase="collision", needs=Solid):
     """Keeps each Solid that has a mass out of the others, and then out of each `SolidMesh`. It emits `Contact`s."""
 
+    _is_self_contained = True
+
     def prepare(self) -> None:
         world = self.world
         if len(world.rows(SolidMesh)) or any(isinstance(plugin, SolidMeshPlugin) for plugin in world.plugins):

@@ -25,6 +25,8 @@ class Solid:
     bounce: float = 0.0  # the share of the closing speed that is given back; of two, the larger counts
     mask: int = -1  # the collider layers that block it
 
+    _served_in = "engine.collision.solid_system"
+
 
 @dataclass
 class Contact:

@@ -10,6 +10,7 @@ from engine.ecs.schedule import Scheduled, SystemGroup
 from engine.errors import EngineError
 
 # For each component that does nothing by itself: the system that serves it, and the plugin that brings that.
+# One whose plugin is imported only on demand names that module as `_served_in`.
 SERVICES: dict[type, tuple[type, type]] = {}
 
 

@@ -84,6 +84,7 @@ class Scheduled(esper.Processor):
     _name = ""  # if not its class's
     _formerly: tuple[str, ...] = ()  # names under which a save may hold its place among the events
     _given_as: "Scheduled | None" = None  # the system that a world was given, if it keeps a copy
+    _is_self_contained = False  # for one of the engine's classes that can never call a maker's code
     _checks_itself = False  # for NaN
 
     def __init_subclass__(

@@ -66,7 +66,7 @@ class Ticks:
 
     def take_care(self) -> None:
         """Make the next tick a careful one."""
-        self._words[ticks.NEEDS_CARE] = 1
+        self._words[stretches.NEEDS_CARE] = 1
 
     def seconds_by_name(self) -> dict[str, float]:
         seconds = self._table.seconds_by_name()
@@ -154,17 +154,17 @@ class Ticks:
                 started -= table.seconds[number]
                 system._finish_turn(table.rows[number], stop, dt)
             self._close_turn(slot)
-            if not table.is_the_engines_class[number]:
+            if not table.is_self_contained[number]:
                 self.take_care()
                 settling.begin_epoch()
         table.seconds[number] = time.perf_counter() - started
 
     def _open_turn(self, number: int) -> float:
-        """The system's `dt`, or 0 if it is not to run in this tick."""
+        """The system's `dt`, or 0 if it is not to run in this tick. `run_stretch` goes by the same rule."""
         world, table = self._world, self._table
-        needs, is_the_engines = table.needs[number], table.is_the_engines_class[number]
-        if needs or is_the_engines:
-            table.tickets[number].issue_for_class(needs, calls=is_the_engines)
+        needs, is_self_contained = table.needs[number], table.is_self_contained[number]
+        if needs or is_self_contained:
+            table.tickets[number].issue_for_class(needs, calls=is_self_contained)
         if needs and not len(world.rows(*needs)):
             world._events.begin_run(number)
             world._events.end_run()

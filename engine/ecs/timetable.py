@@ -70,7 +70,7 @@ class Timetable:
         self.former_names = [getattr(slot.system, "_formerly", ()) for slot in slots]
         self.paces = [pace_of(slot.system) for slot in slots]
         self.needs = [getattr(slot.system, "_needs", ()) for slot in slots]
-        self.is_the_engines_class = [not (slot.watched or hasattr(slot.system, "function")) for slot in slots]
+        self.is_self_contained = [not one.watched and getattr(one.system, "_is_self_contained", False) for one in slots]
         self.rows: list[Array] = [ONCE] * len(slots)  # of each system, as machine code last found them
         self._table = np.zeros((len(slots), words.WIDTH), np.int64)
         self.address = self._table.ctypes.data

@@ -1,6 +1,7 @@
 """A world: its state, and the systems that run on it."""
 
 import hashlib
+import importlib
 import inspect
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -164,6 +165,7 @@ class World(State):
             )
         if owner != NOBODY:
             self._row(owner)
+        self._ticks.take_care()
         with self.assets:
             return script._start_in(self, arguments, keywords, int(owner))
 
@@ -260,14 +262,17 @@ class World(State):
             return
         self._services_checked_at = self._version[0]
         if self._stores_seen != len(self._store_of):
+            served = [cls for cls in self._store_of if cls in SERVICES or "_served_in" in vars(cls)]
             self._stores_seen, self._unsettled = (
                 len(self._store_of),
-                list(self._store_of.keys() & SERVICES.keys() - self._settled),
+                [cls for cls in served if cls not in self._settled],
             )
         for cls in self._unsettled:
             if len(self.rows(cls)):
                 self._settled.add(cls)
                 self._stores_seen = 0
+                if "_served_in" in vars(cls):
+                    importlib.import_module(vars(cls)["_served_in"])
                 needed, plugin = SERVICES[cls]
                 if not any(isinstance(s, needed) or cls in getattr(s, "_serves", ()) for s in self.systems):
                     problem = f"entities have a {cls.__name__}, but no system serves it"

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.ecs import Checkpoint, World
 from engine.ecs.functions import FunctionSystem
+from engine.ecs.schedule import pace_of
 from engine.input import Actions
 from engine.runner import Round, Runner
 from engine.runner.logic import install
@@ -27,13 +28,15 @@ class Starts:
         empty.set_resource(Actions())
         self._nothing = empty.checkpoint()
         self._first: Checkpoint | None = None
+        self._schedule: list[object] = []  # as at the start
         self.way: Way = "build"
         self._choose(runner.sibling())
 
     def begin(self, runner: Runner, seed: int) -> None:
         """The runner must be a sibling of the first."""
         played = Round(seed, self._options)
-        if self.way == "build" or (runner.round is None and self.way == "set up"):
+        has_other_systems = runner.round is not None and _schedule_of(runner.world) != self._schedule
+        if self.way == "build" or has_other_systems or (runner.round is None and self.way == "set up"):
             runner.begin(played)
             return
         if runner.round is None:
@@ -54,6 +57,7 @@ class Starts:
         first_seed, second_seed = _TRIAL_SEEDS
         runner.begin(Round(first_seed, self._options))
         world = runner.world
+        self._schedule = _schedule_of(world)
         if not (_are_equal(before, runner.own_attributes()) and _keep_no_state(world)):
             return  # since its systems may rest on what `setup` has left in the game
         drew = world.rng.bit_generator.state != np.random.PCG64(first_seed).state
@@ -66,6 +70,10 @@ class Starts:
             is_right = False
         if not is_right:
             self.way, self._first = "build", None
+
+
+def _schedule_of(world: World) -> list[object]:
+    return [(slot.reader, pace_of(slot.system)) for slot in world.schedule.slots]
 
 
 def _are_equal(first: object, second: object) -> bool:

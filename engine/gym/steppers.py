@@ -43,7 +43,7 @@ class Stepper:
         self._worlds = worlds
         self._runner = runner
         count, counters, named = len(worlds), tuple(runner.game.counters), controls.named(players)
-        self._names = [control.name for control in named]
+        self._names = [control.name for control in named]  # whose addresses machine code has
         self._is_playing = np.zeros(count, np.bool_)
         self._strengths = np.zeros((count, players, controls.width))
         self._numbers = Numbers(

@@ -128,19 +128,28 @@ def _is_truncated(own: int) -> bool:
 
 
 @kernel(lean=True)
+def _record(own: int, held: int, count: int) -> None:
+    """Even after an error, so that the tape shows what led to it."""
+    error, number = scratch_words(), py.PyLong_FromLongLong(count)
+    py.PyErr_Fetch(error, error + 8, error + 16)
+    py.Py_DecRef(_call(slot(own, RECORD), held, number, 2))
+    py.Py_DecRef(number)
+    if slot(error, 0):
+        py.PyErr_Restore(slot(error, 0), slot(error, 1), slot(error, 2))
+
+
+@kernel(lean=True)
 def _play(group: int, own: int, held: int, room: int) -> bool:
     """Hold the actions for one step's ticks, or until the episode ends."""
     count = 0
     while count < slot(group, FRAME_SKIP) and not slot(own, IS_TERMINATED) and not _is_truncated(own):
-        if not (_hold(group, own, held) and ticks.run_tick(slot(own, HEADER), room)):
-            return False
-        if (slot(own, AFTER_TICK) and not py.has_called(slot(own, AFTER_TICK))) or not _note_if_over(own):
-            return False
         count += 1
+        if not (_hold(group, own, held) and ticks.run_tick(slot(own, HEADER), room)):
+            break
+        if (slot(own, AFTER_TICK) and not py.has_called(slot(own, AFTER_TICK))) or not _note_if_over(own):
+            break
     if count:
-        number = py.PyLong_FromLongLong(count)
-        py.Py_DecRef(_call(slot(own, RECORD), held, number, 2))
-        py.Py_DecRef(number)
+        _record(own, held, count)
     return not py.PyErr_Occurred() and _read(own)
 
 

@@ -70,7 +70,7 @@ class Actions:
         return own, name if name in own.now or name in own.before else as_declared(name)
 
     def advance(self, values: Mapping[str, float]) -> None:
-        """Start a new tick with these strengths."""
+        """Start a new tick with these strengths. `engine/gym/stepping.py` does the same for a single player."""
         # Sorted, so that the state does not depend on the order in which they were listed.
         held = {name: float(values[name]) for name in sorted(values) if values[name] > 0}
         if not self.others and "@" not in "".join(held):

@@ -79,6 +79,8 @@ class NavAgent:
 class NavAgentSystem(System, phase="drive", needs=(NavAgent, Transform)):
     """Plans for each `NavAgent` whose goal, place or mesh has changed, and moves it."""
 
+    _is_self_contained = True
+
     def process(self, dt: float) -> None:
         world, rows = self.world, self.world.rows(NavAgent, Transform, without=Ragdoll)
         agent, pose = world.columns(NavAgent), world.columns(Transform)

@@ -37,6 +37,8 @@ class Joint:
     other_rotation: Quat = (0.0, 0.0, 0.0, 1.0)
     joined: bool = False  # set it to False to join them again as they stand
 
+    _served_in = "engine.physics.plugin"
+
     def debug_lines(self, world: World, entity: int) -> list[list[Array]]:
         """From the body's centre through both anchors, for F3."""
         if not world.has(self.body or entity, Transform):

@@ -231,6 +231,8 @@ def set_parent(world: World, child: int, parent: int) -> None:
 class HierarchySystem(System, phase="transform", needs=(Parent, Transform)):
     """Moves children with their parents, and passes teleports and despawns down to them."""
 
+    _is_self_contained = True
+
     def prepare(self) -> None:
         world, none = self.world, self.world.rows(Parent)[:0]
         skews(world)

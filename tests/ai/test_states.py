@@ -1,5 +1,6 @@
 from collections import Counter
 
+import esper
 import pytest
 
 from engine import EngineError, Transform, World, system
@@ -96,3 +97,17 @@ def test_thinking_ends_a_timer_in_weighted_chances(world):
     for _ in range(10):
         world.step()
     assert Counter(states_of(world)) == {"left": pytest.approx(1500, abs=60), "right": pytest.approx(500, abs=60)}
+
+
+def test_an_action_that_uses_esper_sees_its_own_world():
+    def count(world, rows):
+        for _, pose in esper.get_component(Transform):
+            pose.position[0] += 1
+
+    worlds = World(), World()
+    for world in worlds:
+        world.spawn(Transform(), Brain())
+        world.add_system(StateMachine({"busy": State()}, {"busy": count}))
+    for world in worlds * 5:
+        world.step()
+    assert [world.columns(Transform).position[0, 0] for world in worlds] == [5, 5]

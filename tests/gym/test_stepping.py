@@ -1,21 +1,24 @@
 """Many ticks in one call of machine code, beside the same ticks from `world.step`."""
 
 import gc
+import sys
 import weakref
 from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
 
-from engine import EngineError, System, Transform, World, system
+from engine import EngineError, System, Transform, World, script, system
+from engine.ai import Brain, State, StateMachine
 from engine.ecs import Events, TimeScale
 from engine.gym import VectorGameEnv
 from engine.input import advance
 from engine.kernel import later
 from engine.runner import Round, Runner
+from engine.scripts import wait
 from tests.gym.walking import Corridor, Walk
 
-PACE = 1.0
+PACE, WEATHER, THIS_MODULE = 1.0, "calm", sys.modules[__name__]
 
 
 @dataclass
@@ -69,6 +72,38 @@ class SettingInPython(System):
         SHARED.inner.number = float(self.world.tick % 5)
 
 
+def acting(action):
+    return StateMachine({"busy": State()}, {"busy": lambda world, rows: action(world)})
+
+
+@system
+def setting_the_weather(world: World):
+    global WEATHER
+    WEATHER = "storm" if world.tick % 3 else "calm"
+
+
+@system(phase="late")
+def blown(pose: Transform):
+    pose.position[2] += THIS_MODULE.WEATHER == "storm"
+
+
+@script
+async def leaping(world):
+    await wait(0.02)
+    world.get(world.first(Transform), Transform).position[2] += 100
+
+
+@later
+def start_later(world):
+    world.start(leaping)
+
+
+@system
+def starting_later(world: World):
+    if world.tick == 5:
+        start_later(world)
+
+
 @dataclass
 class Ping:
     tick: int
@@ -100,7 +135,11 @@ def first_values():
 
 
 def task_with(make_systems, **members):
-    game = type("Corridor", (Corridor,), {"plugins": lambda self: make_systems()})
+    def set_up(game, world):
+        Corridor.setup(game, world)
+        world.spawn(Brain())
+
+    game = type("Corridor", (Corridor,), {"plugins": lambda self: make_systems(), "setup": set_up})
     return type("Trial", (Walk,), {"game_type": game, "players": 1, "seconds": 9.0, **members})
 
 
@@ -129,6 +168,25 @@ def test_what_one_system_writes_outside_the_world_is_read_by_the_next(setting):
         envs.step(at_rest)
     assert [envs.state_hash(n) for n in range(2)] == [hash_after(task, 40, seed) for seed in (3, 4)]
     assert not any(hasattr(one, "usage") and one.usage.in_python for one in envs._own._slots[0].episodes.world.systems)
+
+
+@pytest.mark.parametrize(
+    "make_systems",
+    [
+        lambda: [acting(lambda world: world.tick == 5 and world.start(leaping))],
+        lambda: [acting(lambda world: world.tick == 5 and world.add_system(drifting))],
+        lambda: [acting(lambda world: set_number(float(world.tick))), following.given(shared=SHARED)],
+        lambda: [starting_later],
+        lambda: [setting_the_weather, blown],
+    ],
+)
+def test_whatever_a_makers_code_does_counts_at_once_and_ends_with_the_episode(make_systems):
+    envs, at_rest = started(task := task_with(make_systems))
+    for _ in range(2):
+        envs.reset(seed=3)
+        for _ in range(3):
+            envs.step(at_rest)
+        assert envs.state_hash(0) == hash_after(task, 24)
 
 
 def test_a_global_that_changes_between_steps_counts_at_once():
@@ -179,6 +237,7 @@ def test_an_error_within_a_step_is_raised_and_its_world_can_start_again():
     envs.step(at_rest)
     with pytest.raises(ZeroDivisionError):
         envs.step(at_rest)
+    assert envs._own._slots[0].episodes.round.ticks == 14
     envs.reset(seed=3)
     assert envs.step(at_rest)[0][:, 0] == pytest.approx([1 / 6] * 2)
 

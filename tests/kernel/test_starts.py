@@ -69,3 +69,10 @@ def test_a_snapshot_opens_in_a_program_that_has_not_imported_its_components(tmp_
 def test_a_package_lists_the_names_that_it_has_yet_to_import():
     program = "import engine.collision as package; print(set(package.__all__) <= set(dir(package)))"
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).strip() == "True"
+
+
+@pytest.mark.parametrize(("package", "name"), [("physics", "RigidBody"), ("physics", "Joint"), ("collision", "Solid")])
+def test_a_component_warns_of_a_plugin_that_has_yet_to_be_imported(package, name):
+    program = f"import engine; world = engine.World(); world.spawn(engine.{package}.{name}()); world.step()"
+    ran = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, check=True)
+    assert f"<string>:1: UserWarning: entities have a {name}, but no system serves it" in ran.stderr

@@ -42,7 +42,6 @@ class Plan:
     masks: list[int]  # for each that does not last, the regions of the code that need it
     remembered: list[int]  # the registers that lasting steps fill for others to read
     given: list[int]  # those of the given arguments
-    unsettles: bool  # whether it calls Python that may change anything
     size: int  # of LLVM's text, by which to judge how long it takes to compile
     constants: dict[int, Any]  # by register
     folded: dict[tuple[str, str], Any]  # the engine's constants that the code holds, by module and name

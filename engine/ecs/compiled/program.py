@@ -67,7 +67,6 @@ class Program:
         self._memory[layout.GIVEN_COUNT] = len(self._given)
         self._memory[layout.CONSTANT_STEPS] = plan.constant_steps
         self._memory[layout.GIVEN_STEPS] = plan.given_steps
-        self._memory[layout.UNSETTLES] = plan.unsettles
         self._memory[layout.SETTLING] = _SETTLING_ADDRESS
         _programs.add(self)
         self._words = self._memory.data
@@ -117,7 +116,7 @@ class Program:
         words[layout.STAMP], words[layout.MEMO] = system.world._stamp[0], self.memo_for(system)
         self._objects[loading.WORLD], self._objects[loading.SYSTEM] = id(system.world), id(system)
         self._floats[layout.DT] = dt
-        words[layout.MAY_SETTLE] = 0
+        words[layout.MAY_SETTLE] = words[layout.UNSETTLES] = 0
 
     def _why(self) -> Reason:
         reason = self.plan.reasons[self._words[layout.REASON]]

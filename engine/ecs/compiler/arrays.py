@@ -145,9 +145,7 @@ class Arrays:
         key = self.scalars.number(key)
         word = self.scalars.word_of(key)
         if of_array:  # to numpy a bool is a mask
-            self.emitter.bail_if(
-                self.emitter.is_equal(self.scalars.number(key).kind, BOOL), "an array is indexed by a bool"
-            )
+            self.emitter.bail_if(self.emitter.is_equal(key.kind, BOOL), "an array is indexed by a bool")
         word = self.builder.select(self.builder.icmp_signed("<", word, WORD(0)), self.builder.add(word, size), word)
         self.emitter.bail_if(self.builder.icmp_unsigned(">=", word, size))
         return word
@@ -206,11 +204,13 @@ class Arrays:
         """A short row is a vector, and takes part in arithmetic."""
         if len(table.sizes) != 1 or table.last_size is None or table.dtype not in (np.float64, np.int64):
             return table
-        if table.dtype == np.float64 and table.writeable:
+        if table.writeable and table.dtype != np.float64:
+            return table
+        if table.writeable:
             source = NULL if table.indices else table.source
             return Vector(table.pointer, table.last_size, POINTER(None), BYTE(0), source=source)
         cells = [replace(table, pointer=self.emitter.at(table.pointer, WORD, n)) for n in range(table.last_size)]
-        return Items([self._load(cell) for cell in cells], "array") if not table.writeable else table
+        return Items([self._load(cell) for cell in cells], "array")
 
     def _store(self, vector: Vector, value: Any, pointer: Any, checked: bool = False) -> None:
         if not vector.field_of:

@@ -12,7 +12,7 @@ from typing import Any
 from engine.ecs.compiled import portable
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.components import Components
-from engine.ecs.compiler.members import ATTRIBUTE, Members
+from engine.ecs.compiler.members import ATTRIBUTE, GLOBAL, Members
 from engine.ecs.compiler.values import (
     Choice,
     Component,
@@ -136,11 +136,17 @@ class Attributes:
             return constant(sample[name])
         if isinstance(sample, type) and isinstance(defined_in(sample, name), classmethod):
             return self.of_class(owner, sample, name) or Method(owner, name)
+        if isinstance(sample, ModuleType) and name in vars(sample):
+            return self.members.get(Outside(vars(sample)), GLOBAL, name)
         if isinstance(sample, ModuleType | type) or name in getattr(sample, "__dict__", ()):
             return self.members.get(owner, ATTRIBUTE, name)
         if hasattr(type(sample), "__getattr__") and not isinstance(sample, enum.Enum):
             raise Unsupported(f"{describe(owner)} works its attributes out")
-        return self.of_class(owner, type(sample), name) or self.members.get(owner, ATTRIBUTE, name)
+        found = self.of_class(owner, type(sample), name)
+        is_makers = isinstance(found, Method) and found.function and not is_steady(type(sample).__module__)
+        if is_makers and owner.register is not None and hasattr(sample, "__dict__"):  # which could gain the name
+            self.inputs.check_same(self.inputs.attribute(owner.register, name, "__func__"))
+        return found or self.members.get(owner, ATTRIBUTE, name)
 
     def _of_object(self, owner: Object, name: str) -> Value:
         e = self.emitter
@@ -200,6 +206,9 @@ class Attributes:
             self.emitter.over(owner, lambda option: self.set(option, name, value, in_place=in_place))
         elif isinstance(owner, Instance):
             self.boxes.needs_identity(owner)
+        elif isinstance(owner, Outside) and isinstance(owner.sample, ModuleType) and name in vars(owner.sample):
+            if not in_place:
+                self.members.set(Outside(vars(owner.sample)), GLOBAL, name, value)
         elif isinstance(owner, Outside):
             if has_own_setter(type(owner.sample)) or (hasattr(found, "__set__") and not isinstance(found, _DATA)):
                 raise Unsupported(f"{name} is not set as a plain attribute is")

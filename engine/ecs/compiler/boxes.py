@@ -5,7 +5,7 @@ import dataclasses
 import enum
 import functools
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, Literal
 
@@ -291,6 +291,13 @@ class Boxes:
             self.builder.store(made, lent := e.counter(WORD))
             self._lent.append(lent)
         return made
+
+    def new_list(self, items: list[Value], site: Hashable) -> Value:
+        """It is a real one only if that has proved to be needed."""
+        if items and site not in self.emitter.findings.real:
+            return Items(items, "list", sites=frozenset([site]))
+        made = self.list_of([self.pointer(item, keep="yes") for item in items])
+        return Object(made, self.examples_of(Items(items, "list")), fresh=True)
 
     def needs_identity(self, value: Items) -> None:
         """The next try makes a real object of it."""

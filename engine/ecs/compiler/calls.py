@@ -36,7 +36,9 @@ from engine.ecs.compiler.scalars import as_numpys, real
 from engine.ecs.compiler.values import (
     DOUBLE,
     FALSE,
+    THE_NONE,
     UNKNOWN,
+    WORD,
     Choice,
     Closure,
     Component,
@@ -61,7 +63,7 @@ from engine.ecs.compiler.values import (
     is_sequence,
 )  # fmt: skip
 from engine.ecs.compiler.worlds import Worlds, is_world
-from engine.ecs.runtime import loading
+from engine.ecs.runtime import layout, loading
 from engine.kernel.marks import mark_of
 from engine.math3d.ufuncs import LAYOUTS, ufuncs
 
@@ -78,7 +80,6 @@ _GO_THROUGH_THEIR_FIRST = (*_MAKE_CONTAINERS, math.fsum, math.prod, min, max)
 _CHANGE_THEIR_FIRST = (heapq.heappush, heapq.heappop, heapq.heapify, heapq.heapreplace, bisect.insort)
 _MAKE_ITERATORS = (itertools.product, itertools.combinations, itertools.permutations, itertools.pairwise)
 _NUMPYS_EFFECTS = ("copyto", "put", "place", "fill_diagonal", "save", "load", "set", "from", "gen", "memmap", "info")
-_NONE = constant(None)
 _UFUNCS = Value()  # what `ufuncs()` gives the compiler
 _BY_NAME = {function.__name__[1:]: function for function in LAYOUTS}
 
@@ -312,10 +313,12 @@ class Calls:
             self._listed(values) if isinstance(values, Generator | Series) or (values and is_iterator(values)) else None
         )
 
-    def _extreme(self, least: bool, *values: Value, key: Value = _NONE, default: Value | None = None) -> Value | None:
+    def _extreme(
+        self, least: bool, *values: Value, key: Value = THE_NONE, default: Value | None = None
+    ) -> Value | None:
         values = tuple(map(self.emitter.definite, values))
         among = values[0] if len(values) == 1 else Items(list(values))
-        is_plain = self.containers.has_fixed_length(among) and key is _NONE and default is None
+        is_plain = self.containers.has_fixed_length(among) and key is THE_NONE and default is None
         if is_plain and not is_iterator(among) and all(map(self._suits_arithmetic, values)):
             return None
         defaults = Items([default] if default else [])
@@ -324,7 +327,7 @@ class Calls:
     def _next(self, values: Value, *default: Value) -> Value | None:
         return self._recipe(recipes.first_of, values, Items(list(default))) if isinstance(values, Generator) else None
 
-    def _sorted(self, values: Value, *, key: Value = _NONE, reverse: Value | None = None) -> Value | None:
+    def _sorted(self, values: Value, *, key: Value = THE_NONE, reverse: Value | None = None) -> Value | None:
         if constant_of(key) is None:
             return None
         items = self._listed(values)
@@ -360,6 +363,8 @@ class Calls:
             return self.call(Outside(np.dot), [owner, *arguments], keywords, rewritten)
         if is_array(owner) and name in self.library.array_methods and not keywords:
             result = self._checked(self.library.array_methods[name], name, [owner, *arguments], keywords)
+            if name == "tolist":
+                return self.boxes.new_list(result.items, self.site)
             return result if name == "fill" else as_numpys(result)
         if isinstance(owner, Number) and name == "item" and not arguments and not keywords:
             self.emitter.bail_if(self.emitter.negation(owner.numpy))
@@ -367,12 +372,15 @@ class Calls:
         if name == "sort" and "key" in keywords and not arguments:
             in_order = self._checked(self._sorted, name, [owner], keywords) or owner
             self.containers.set_item(owner, constant(slice(None)), in_order)
-            return _NONE
+            return THE_NONE
         if not isinstance(owner, Object):
             return self.methods.call(owner, name, arguments, keywords)
 
         def own(narrowed: Object, cls: type) -> Value:
-            return self.call(self.attributes.of_class(narrowed, cls, name) or _NONE, arguments, keywords, rewritten)
+            if cls.__dictoffset__ and not is_steady(cls.__module__):
+                reason = f"{name} is set on the object itself"
+                self.emitter.ask("has_its_classes_method", narrowed.pointer, self.inputs.address(name), reason=reason)
+            return self.call(self.attributes.of_class(narrowed, cls, name) or THE_NONE, arguments, keywords, rewritten)
 
         classes = [type(one) for one in owner.examples if can_be_compiled(defined_in(type(one), name))]
         others = Object(owner.pointer, [one for one in owner.examples if type(one) not in classes], owner.fresh)
@@ -430,10 +438,11 @@ class Calls:
             if any(isinstance(one, Table) for one in copies):
                 raise Unsupported(f"{function.__name__} is given a long array")
             self.emitter.effects += 1
-            self.inputs.unsettles |= not is_steady(function.__module__ or "")
+            if not is_steady(function.__module__ or ""):
+                self.emitter.builder.store(WORD(1), self.emitter.slot(layout.UNSETTLES))
             pointers = self.boxes.tuple_of([self.boxes.pointer(one) for one in copies])
             self.emitter.ask("call_later", self.inputs.address(function), pointers)
-            return _NONE
+            return THE_NONE
         if mark in ("steady", "settled") and not keywords:
             for one in arguments:
                 self.boxes.before_passing(one)

@@ -14,6 +14,7 @@ from engine.ecs.compiler.values import (
     DOUBLE,
     FALSE,
     POINTER,
+    THE_NONE,
     WORD,
     Items,
     Number,
@@ -29,7 +30,7 @@ from engine.ecs.compiler.values import (
 
 _WIDE, _MULTIPLIER = ir.IntType(128), 0x2360ED051FC65DA44385DF649FCCF645
 _LOW_HALF = WORD(0xFFFFFFFF)
-_LONGEST, _NONE = 16, constant(None)
+_LONGEST = 16
 
 
 class Chance:
@@ -62,9 +63,9 @@ class Chance:
             except (Unsupported, TypeError):
                 if e.effects != effects:
                     raise Unsupported(f"rng.{name} is called with these arguments") from None
-        if name in ("spawn", "bit_generator") or "out" in keywords:
+        if name in ("spawn", "bit_generator") or "out" in keywords or (name == "shuffle" and not arguments):
             raise Unsupported(f"rng.{name} is used")
-        if name == "shuffle" and arguments:
+        if name == "shuffle":
             arguments = [Object(self.containers.before_change(arguments[0])), *arguments[1:]]
         for cell in (e.at(self._numbers, WORD, 0), e.at(self._numbers, WORD, 1), self._spare):
             e.store(e.load(cell, WORD), cell)  # so that what numpy draws is undone too
@@ -83,7 +84,7 @@ class Chance:
         array = self.arrays.array_of(self.arrays.elements(among))
         return self.containers.item(array, self.integers(constant(len(self.arrays.elements(array)))))
 
-    def random(self, size: Value = _NONE) -> Value:
+    def random(self, size: Value = THE_NONE) -> Value:
         if constant_of(size) is None:
             return self._share()
         return self.emitter.new_vector([self._share().value for _ in range(self._count(size))])
@@ -95,7 +96,7 @@ class Chance:
             raise Unsupported
         return count
 
-    def uniform(self, low: Value = constant(0.0), high: Value = constant(1.0), size: Value = _NONE) -> Value:  # noqa: B008
+    def uniform(self, low: Value = constant(0.0), high: Value = constant(1.0), size: Value = THE_NONE) -> Value:  # noqa: B008
         if constant_of(size) is not None:
             self._count(size)
 

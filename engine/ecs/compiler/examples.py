@@ -158,6 +158,8 @@ def annotation_of(cls: type, name: str) -> Any:
 def short_length(examples: list[Any], most: int = SHORT) -> int | None:
     """The one length of them all, if they are short sequences of numbers."""
     sequences = [one for one in examples if one is not None]
+    if any(getattr(one, "ndim", 1) == 0 for one in sequences):
+        return None
     if not all(isinstance(one, tuple | list | np.ndarray) and np.ndim(one[:1]) == 1 for one in sequences):
         return None
     lengths = {len(one) for one in sequences}

@@ -252,10 +252,7 @@ class Expressions:
         return made
 
     def _new_list(self, node: ast.expr, items: list[Value]) -> Value:
-        if items and self.site_of(node) not in self.findings.real:
-            return Items(items, "list", sites=frozenset([self.site_of(node)]))
-        made = self.boxes.list_of([self.boxes.pointer(item, keep="yes") for item in items])
-        return Object(made, self.boxes.examples_of(Items(items, "list")), fresh=True)
+        return self.boxes.new_list(items, self.site_of(node))
 
     @lowers(ast.Set)
     def _set(self, node: ast.Set) -> Value:

@@ -57,7 +57,6 @@ class Inputs:
         self.constants: dict[int, Any] = {}
         self.steps: dict[Life, list[Step]] = {life: [] for life in Life}
         self.given: list[int] = []  # the registers of the given arguments
-        self.unsettles = False  # whether the code has a maker's Python called, which may change anything
         self._lives = {loading.WORLD: Life.LASTING, loading.SYSTEM: Life.LASTING}  # by register, but for constants
         self._pointed_to: set[int] = set()  # the registers that the code reads
         self.folded: dict[tuple[str, str], Any] = {}  # the engine's constants that the code holds, by module and name

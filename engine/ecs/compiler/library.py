@@ -20,6 +20,7 @@ from engine.ecs.compiler.values import (
     BYTE,
     DOUBLE,
     FALSE,
+    THE_NONE,
     TRUE,
     UNKNOWN,
     WORD,
@@ -43,7 +44,7 @@ from engine.ecs.entities import ROW_MASK, row_of
 from engine.ecs.runtime.layout import BOOL, NONE
 from engine.math3d import series
 
-_NONE, _UNROLLED = constant(None), 4  # a range of up to this many is written out
+_UNROLLED = 4  # a range of up to this many is written out
 _LONGEST_SUM = 7  # numpy adds more than this in pairs
 
 
@@ -66,7 +67,7 @@ class Library:
             np.float64: lambda x: real(n.float_of(x)),
             divmod: lambda a, b: Items([n.arithmetic("//", a, b), n.arithmetic("%", a, b)]),
             math.floor: partial(n.rounded, "floor"), math.ceil: partial(n.rounded, "ceil"),
-            math.trunc: partial(n.rounded, "trunc"), math.sqrt: self._sqrt, np.sqrt: each(self._sqrt),
+            math.trunc: partial(n.rounded, "trunc"), math.sqrt: self._sqrt, np.sqrt: each(self._numpys_sqrt),
             math.fabs: partial(self._intrinsic, "fabs"), math.copysign: self._copysign,
             np.copysign: each(self._copysign),
             np.floor: each(partial(self._keeping_kind, "floor")), np.ceil: each(partial(self._keeping_kind, "ceil")),
@@ -221,7 +222,7 @@ class Library:
 
         return Series(None, lambda index: Items([one.item(index) for one in every]), True, goes_on)
 
-    def _round(self, value: Value, digits: Value = _NONE) -> Value:
+    def _round(self, value: Value, digits: Value = THE_NONE) -> Value:
         e, b, number = self.emitter, self.builder, self.scalars.number(value)
         e.bail_if(self.scalars.is_numpys_bool(number))
         if (places := constant_of(digits)) is None:
@@ -297,6 +298,10 @@ class Library:
         self.emitter.bail_if(self.scalars.compare("<", value, constant(0)))
         return self._intrinsic("sqrt", value)
 
+    def _numpys_sqrt(self, value: Value) -> Value:
+        self.emitter.bail_if(self.emitter.is_equal(self.scalars.number(value).kind, BOOL))  # which gives half a float
+        return self._sqrt(value)
+
     def _times(self, factor: float, value: Value) -> Value:
         return self.scalars.arithmetic("*", real(self.scalars.float_of(value)), constant(factor))
 
@@ -315,11 +320,13 @@ class Library:
         pairs = [(times(a[n - 2], b[n - 1]), times(a[n - 1], b[n - 2])) for n in range(3)]
         return self.arrays.array_of([self.scalars.arithmetic("-", *pair) for pair in pairs])
 
-    def _array(self, value: Value, dtype: Value = _NONE, *, copy: bool = True) -> Value:
+    def _array(self, value: Value, dtype: Value = THE_NONE, *, copy: bool = True) -> Value:
         if constant_of(dtype) not in (None, float, np.float64):
             raise Unsupported("an array is not of floats")
         if isinstance(value, Object | Outside) and (constant_of(dtype) is None or not copy):
             raise Unsupported  # its own type decides, and it may be the result
+        if isinstance(value, Number) and copy:
+            raise Unsupported("an array has no axes")
         if isinstance(value, Number):
             return self.scalars.wide(value) if constant_of(dtype) is None else real(self.scalars.float_of(value))
         if isinstance(value, Vector) and not copy:
@@ -339,7 +346,7 @@ class Library:
         if not isinstance(vector, Vector):
             raise Unsupported(f"{describe(vector)} is filled")
         self.arrays.fill(vector, self.scalars.number(value))
-        return _NONE
+        return THE_NONE
 
     def _shape(self, value: Value) -> Value:
         if isinstance(value, Number):

@@ -11,7 +11,7 @@ from engine.ecs.compiler import examples
 from engine.ecs.compiler.boxes import Keep, Keywords
 from engine.ecs.compiler.containers import Containers
 from engine.ecs.compiler.findings import ITEMS
-from engine.ecs.compiler.values import Items, Object, Unsupported, Value, constant, describe
+from engine.ecs.compiler.values import THE_NONE, Items, Object, Unsupported, Value, constant, describe
 
 _DICTS = (dict, collections.Counter, collections.OrderedDict, collections.defaultdict)
 _UNCHANGING = (str, bytes, int, float, tuple, range)
@@ -62,7 +62,7 @@ class Methods:
             "pop": (list, (0, 1), self._pop),
             "add": (set, (1,), lambda owner, item: self._set_member(owner, item, 1)),
             "discard": (set, (1,), lambda owner, item: self._set_member(owner, item, 0)),
-            "get": (_DICTS, (1, 2), lambda owner, key, default=_NONE: containers.item_or(owner, key, default)),
+            "get": (_DICTS, (1, 2), lambda owner, key, default=THE_NONE: containers.item_or(owner, key, default)),
             "setdefault": (dict, (2,), self._set_default),
         }
 
@@ -108,7 +108,7 @@ class Methods:
     def _append(self, owner: Value, item: Value) -> Value:
         self._ask("append", owner, self.boxes.pointer(item, keep="yes"))
         self.containers.add_example(owner, item)
-        return _NONE
+        return THE_NONE
 
     def _pop(self, owner: Value, index: Value | None = None) -> Value:
         return self._an_item_of(owner, self._ask("pop", owner, self.boxes.pointer(index or constant(-1))))
@@ -116,12 +116,9 @@ class Methods:
     def _set_member(self, owner: Value, item: Value, wanted: int) -> Value:
         self._ask("set_member", owner, self.boxes.pointer(item, keep="yes"), wanted)
         self.containers.add_example(owner, item)
-        return _NONE
+        return THE_NONE
 
     def _set_default(self, owner: Value, key: Value, default: Value) -> Value:
         value = self.containers.item_or(owner, key, default := self.boxes.object(default))
         self.containers.set_item(self.boxes.loosened(owner), key, value)
         return value
-
-
-_NONE = constant(None)

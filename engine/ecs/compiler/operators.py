@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.ecs.compiled import portable
 from engine.ecs.compiler import examples
-from engine.ecs.compiler.attributes import can_be_compiled
+from engine.ecs.compiler.attributes import can_be_compiled, defined_in
 from engine.ecs.compiler.containers import Containers
 from engine.ecs.compiler.emitter import is_none
 from engine.ecs.compiler.findings import ITEMS
@@ -29,6 +29,7 @@ from engine.ecs.compiler.values import (
     Instance,
     Items,
     Maybe,
+    Method,
     Number,
     Object,
     Outside,
@@ -61,6 +62,12 @@ _CONTAINERS = (list, dict, set, frozenset, tuple, range)
 def _is_only_itself(thing: Any) -> bool:
     """Whether it equals no other of its class."""
     return isinstance(thing, enum.Enum) and type(thing).__eq__ in (object.__eq__, str.__eq__)
+
+
+def _refuse_unknown(value: Value) -> None:
+    """An attribute that is not understood is taken for a method, which is right only if it is then called."""
+    if isinstance(value, Method) and not value.function:
+        raise Unsupported(f"{value.name} is not plain data")
 
 
 class Operators:
@@ -100,12 +107,12 @@ class Operators:
         classes = constant_of(a), constant_of(b)
         if op == "|" and all(isinstance(one, type | UnionType) for one in classes):
             return constant(classes[0] | classes[1])
+        if (own := self._own(a, f"__{_NAMES[op]}__", b)) is not None:
+            return own
         if self._suits_arrays(a, b):
             return self.arrays.arithmetic(op, self.operand(a), self.operand(b))
         if op == "+" and isinstance(a, Items) and isinstance(b, Items) and a.type == b.type == "tuple" and not a.cls:
             return Items(a.items + b.items)
-        if (own := self._own(a, f"__{_NAMES[op]}__", b)) is not None:
-            return own
         if is_number(a) and (own := self._own(b, f"__r{_NAMES[op]}__", a)) is not None:
             return own
         return self._by_python(_BY_PYTHON[op], a, b)
@@ -172,6 +179,7 @@ class Operators:
 
     def truth(self, value: Value) -> Any:
         e = self.emitter
+        _refuse_unknown(value)
         if isinstance(value, Maybe):
             e.bail_if(e.is_unset(value))
             inner = lambda: self.scalars.boolean(self.truth(value.value))  # noqa: E731
@@ -226,7 +234,7 @@ class Operators:
         if not (isinstance(a, Items) and isinstance(b, Items) and a.type == b.type in ("tuple", "list")):
             return False
         names = [f"__{function.__name__}__" for function in COMPARISONS.values()]
-        return not any(name in vars(cls) for cls in (a.cls, b.cls) if cls for name in names)
+        return all(defined_in(cls, name) is vars(tuple)[name] for cls in (a.cls, b.cls) if cls for name in names)
 
     def _in_order(self, op: str, first: list[Value], second: list[Value]) -> Value:
         if not first or not second:
@@ -305,6 +313,7 @@ class Operators:
             return self.truth(e.branch(e.is_equal(a.state, IS_NONE), absent, inner))
         if isinstance(b, Maybe):
             return self._identical(b, a)
+        _refuse_unknown(a)
         if is_none(b) and not isinstance(a, Object):
             return e.is_equal(a.kind, NONE) if isinstance(a, Number) else FALSE
         if isinstance(a, Component) and isinstance(b, Component):

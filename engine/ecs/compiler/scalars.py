@@ -34,6 +34,7 @@ from engine.ecs.compiler.values import (
     constant,
     constant_of,
     describe,
+    has_own_operators,
     kind_of,
 )  # fmt: skip
 from engine.ecs.runtime import loading
@@ -112,7 +113,7 @@ class Scalars:
 
     def _spelt_out(self, value: Any) -> Number:
         """A member of an IntEnum or an IntFlag, or a whole number of more than 64 bits, such as a modulus."""
-        if not isinstance(value, int) or abs(value) >= 1 << 128:
+        if not isinstance(value, int) or abs(value) >= 1 << 128 or has_own_operators(type(value)):
             raise Unsupported(f"{value!r} is used as a number")
         if (kind := kind_of(value)) is None:
             self.emitter.findings.lessons.add(LARGE)

@@ -49,7 +49,6 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         masks=masks,
         remembered=inputs.remembered(passing),
         given=inputs.given,
-        unsettles=inputs.unsettles,
         size=len(text),
         constants=inputs.constants,
         folded=inputs.folded,

@@ -4,6 +4,7 @@ import ast
 import enum
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -331,15 +332,23 @@ class Maybe(Value):
         return [self.value]
 
 
+def has_own_operators(cls: type) -> bool:
+    """Whether a subclass of int has written a method that takes the place of one of int's."""
+    own = [base for base in cls.__mro__ if base.__module__ not in ("builtins", "enum")]
+    methods = [(name, one) for base in own for name, one in vars(base).items() if isinstance(one, FunctionType)]
+    return any(name in _OPERATORS and one.__module__ != "enum" for name, one in methods)
+
+
 def kind_of(value: object) -> int | None:
     """The kind of Number that can stand for a Python object."""
     if isinstance(value, int) and not -(1 << 63) <= value < 1 << 64:
         return None
     if isinstance(value, enum.Enum) and isinstance(value, int):
-        return FLAG if isinstance(value, enum.Flag) else INT_ENUM
+        return None if has_own_operators(type(value)) else FLAG if isinstance(value, enum.Flag) else INT_ENUM
     return _KINDS.get(type(value))
 
 
+_OPERATORS = vars(int).keys() - {"__new__", "__repr__", "__format__", "__hash__"}
 _KINDS = {float: FLOAT, np.float64: FLOAT, int: INT, np.int64: INT, bool: BOOL, np.bool_: BOOL, type(None): NONE}
 
 
@@ -401,3 +410,6 @@ def describe(value: Value) -> str:
     if is_iterator(value):
         return "an iterator"
     return "an array" if isinstance(value, Table) else f"a {type(value).__name__.lower()}"
+
+
+THE_NONE = constant(None)

@@ -17,6 +17,7 @@ from engine.ecs.compiler.values import (
     FALSE,
     NULL,
     POINTER,
+    THE_NONE,
     WORD,
     Component,
     Instance,
@@ -39,8 +40,6 @@ from engine.ecs.entities import ROW_MASK, Entities
 from engine.ecs.runtime import layout, loading
 from engine.ecs.stored import stored_name
 from engine.kernel.layouts import SIZE
-
-_NONE = constant(None)
 
 
 def is_world(value: Value) -> bool:
@@ -156,7 +155,7 @@ class Worlds:
             e.run_out_of_room()
         b.store(self._scalars.word_of(entities), e.at(e.read(layout.DOOMED, POINTER), WORD, count))
         e.store(b.add(count, WORD(1)), e.slot(layout.DOOMED_COUNT), own=True)  # each thread has its own slots
-        return _NONE
+        return THE_NONE
 
     def emit(self, event: Value) -> Value:
         self._builder.store(WORD(1), self._has_emitted)
@@ -167,12 +166,12 @@ class Worlds:
                 name = self._inputs.pointer(self._inputs.cached("_names", event.cls, "_name_of"))
                 queue = self._inputs.attribute(loading.WORLD, "_events", "_emit")
                 self._later(self._inputs.pointer(queue), [name, self._boxes.pointer(made)])
-                return _NONE
+                return THE_NONE
             event = made
         if isinstance(event, Component):
             raise Unsupported("a component is emitted; emit an event of its own")
         self._later(self._method("emit"), [self._boxes.pointer(event, keep="copy")])
-        return _NONE
+        return THE_NONE
 
     def spawn(self, *components: Value) -> Value:
         checked = self._checked(components)
@@ -194,14 +193,14 @@ class Worlds:
             )
             self._builder.store(e.select(e.either(has, lost), now, last), self._components.replaced(cls))
             self._give(Component(cls, row), values, component, vacant=False, is_new=e.negation(has))
-        return _NONE
+        return THE_NONE
 
     def remove(self, entity: Value, *types: Value) -> Value:
         row = self._row_of_living(entity)
         for cls in map(self._type, types):
             self._findings.removed.add(cls)
             self._emitter.branch(self._components.has(cls, row), functools.partial(self._take, cls, row), lambda: None)
-        return _NONE
+        return THE_NONE
 
     # How those are done.
 

@@ -195,6 +195,18 @@ def has_method(slots: int, thing: int, name: int) -> int:
 
 
 @export
+def has_its_classes_method(slots: int, thing: int, name: int) -> int:
+    """It fails if the object has something else of its own under that name."""
+    bound = py.PyObject_GetAttr(thing, name)
+    is_a_method = (
+        bound != 0 and _is(slots, bound, layout.METHOD_TYPE) and read_word(bound + layouts.METHOD_SELF) == thing
+    )
+    is_usual = is_a_method and read_word(bound + layouts.METHOD_FUNCTION) == py.PyType_Lookup(type_of(thing), name)
+    py.Py_DecRef(bound)
+    return YES if is_usual else failed(slots)
+
+
+@export
 def set_cell(slots: int, cell: int, value: int) -> int:
     """In a column of objects."""
     if _is_nan(slots, value) or not has_room(slots):

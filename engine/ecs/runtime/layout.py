@@ -38,7 +38,8 @@ MEMO = 36  # the address of what the lasting steps found in this world, after th
 LOADED_MEMO = 37
 REMEMBERED, REMEMBERED_COUNT = 38, 39  # the address of the addresses of the words that a memo holds
 # For the steps that are settled: see settling.py.
-SETTLING, MAY_SETTLE, UNSETTLES = 40, 41, 42  # the address of `settling.shared`; for this run; for any
+SETTLING, MAY_SETTLE = 40, 41  # the address of `settling.shared`; whether this run may keep what they find
+UNSETTLES = 42  # whether it has called a maker's Python, which may have changed anything
 CONSTANT_STEPS, GIVEN_STEPS = 43, 44  # how many of each ALL_STEPS starts with
 CONSTANT_END, GIVEN_END = 45, 46  # where they end in STEPS
 CONSTANT_EPOCH, GIVEN_EPOCH = 47, 48  # in which they were followed, or 0 if their registers are empty
@@ -55,13 +56,13 @@ KNOWN_OBJECTS = (
     str, tuple, list, dict, set, frozenset, range, np.ndarray, np.empty, object, collections.Counter,
     collections.defaultdict, collections.OrderedDict, collections.deque, types.MappingProxyType,
     types.MemberDescriptorType, types.GetSetDescriptorType, type(_Pair.first), KeyboardInterrupt, "copy", "",
-    np.empty((0,) * 32),
+    np.empty((0,) * 32), types.MethodType,
 )  # fmt: skip
 (
     THE_NONE, THE_TRUE, THE_FALSE, NUMPY_TRUE, NUMPY_FALSE, FLOAT_TYPE, INT_TYPE, BOOL_TYPE, NUMPY_FLOAT, NUMPY_INT,
     NUMPY_BOOL, ENUM_TYPE, FLAG_TYPE, STR_TYPE, TUPLE_TYPE, LIST_TYPE, DICT_TYPE, SET_TYPE, FROZENSET_TYPE, RANGE_TYPE,
     ARRAY_TYPE, EMPTY_ARRAY, OBJECT_TYPE, COUNTER_TYPE, DEFAULTDICT_TYPE, ORDERED_DICT_TYPE, DEQUE_TYPE, PROXY_TYPE,
-    MEMBER_TYPE, GETSET_TYPE, TUPLE_FIELD_TYPE, INTERRUPT, COPY, NO_TEXT, ANY_ARRAY,
+    MEMBER_TYPE, GETSET_TYPE, TUPLE_FIELD_TYPE, INTERRUPT, COPY, NO_TEXT, ANY_ARRAY, METHOD_TYPE,
 ) = range(len(KNOWN_OBJECTS))  # fmt: skip
 
 

@@ -28,7 +28,7 @@ SECONDS, TURNS, ROWS_VERSION, ROWS_DATA, ROW_COUNT, WIDTH = range(12, 18)
 # A world's *header*. Most of its words are the addresses of objects.
 TABLE, SYSTEM_COUNT, TICK, SCALE, WORLD_STAMP, WORLD_VERSION, ROOM, STARTS, RUN, STOP = range(10)
 WORLD, ANSWERS, FIND_ROWS, ROWS, CLOCK, QUEUES, AHEAD, END_RUN, ONE_TICK, WORLD_NAME = range(11, 21)
-IS_CAREFUL = 21  # whether this tick is timed and looked over: see ticks.py, whose words follow
+IS_CAREFUL, NEEDS_CARE = 21, 22  # whether this tick is a careful one, and the next. The words of ticks.py follow.
 NOT_BEGUN = -1  # in STOP, which otherwise says how far through its rows the system has got
 READER, READ_UP_TO, EVENT_COUNT = range(3)  # in RUN: see events.py
 
@@ -123,7 +123,10 @@ def _run_program(header: int, number: int, row: int, dt: float) -> int:
     write_float(slots + 8 * layout.DT, dt)
     set_slot(slot(slots, layout.REGISTERS), loading.WORLD, slot(header, WORLD))
     set_slot(slot(slots, layout.REGISTERS), loading.SYSTEM, slot(row, SYSTEM))
+    set_slot(slots, layout.UNSETTLES, 0)
     stop = loading.advance(slots)
+    if slot(slots, layout.UNSETTLES):
+        set_slot(header, NEEDS_CARE, 1)
     if not slot(slots, layout.DOOMED_COUNT):  # or else it stays claimed until Python has taken those over
         set_slot(slots, layout.BUSY, 0)
     return stop

@@ -7,7 +7,7 @@ import sys
 
 from engine.ecs.runtime import layout, stretches
 from engine.ecs.runtime.layout import known, set_slot, slot
-from engine.ecs.runtime.stretches import IS_CAREFUL, QUEUES, ROOM, SCALE, SYSTEM_COUNT, TICK, WORLD
+from engine.ecs.runtime.stretches import IS_CAREFUL, NEEDS_CARE, QUEUES, ROOM, SCALE, SYSTEM_COUNT, TICK, WORLD
 from engine.kernel import cpython as py
 from engine.kernel import kernel
 from engine.kernel.kernels import Export, exporter
@@ -18,7 +18,6 @@ EXPORTS: dict[str, Export] = {}
 export = exporter(EXPORTS)
 
 # The rest of the header.
-NEEDS_CARE = IS_CAREFUL + 1  # whether the next tick is to be a careful one
 SYSTEM_NUMBER = NEEDS_CARE + 1  # of the one that Python is to run
 RESOURCES, DOOMED, TIME_SCALE, PREPARE, TAKE_TURN, FINISH, END_EVENTS = range(SYSTEM_NUMBER + 1, SYSTEM_NUMBER + 8)
 _TICK_NAME, _TICKING_NAME, _SCALE_NAME, HEADER_WIDTH = range(END_EVENTS + 1, END_EVENTS + 5)

@@ -45,6 +45,8 @@ def _paths(
 class ProjectileSystem(System, phase="collision", after=SolidPlugin, needs=Projectile):
     """Finds what each shot met on its way this tick."""
 
+    _is_self_contained = True
+
     def prepare(self) -> None:
         prepare_sweeps(self.world)
 
