@@ -78,7 +78,6 @@ def test_a_map_has_its_magenta_and_ignores_exif_but_a_sprite_does_not(tmp_path):
 
 
 def test_models_that_hold_the_same_picture_share_it():
-    def pictures(name):
-        return {id(part.material.diffuse_map) for part in load_mesh(f"spacecombat/{name}.glb").parts} - {id(None)}
-
-    assert pictures("wasp") == pictures("shrike") != pictures("station")
+    models = [load_mesh(f"spacecombat/{name}.glb") for name in ("wasp", "shrike", "station")]
+    wasp, shrike, station = ({id(part.material.diffuse_map) for part in model.parts} - {id(None)} for model in models)
+    assert wasp == shrike != station
