@@ -25,6 +25,8 @@ else:
         try:
             return _find(name)
         except ModuleNotFoundError as error:
+            if error.name not in ("gymnasium", "pettingzoo"):
+                raise
             raise ModuleNotFoundError(f"{error}: {name} needs the extra centari[gym]", name=error.name) from None
 
 
