@@ -39,7 +39,7 @@ def lazy_names(package: str, names_by_module: Mapping[str, Sequence[str]]) -> Ca
             found = vars(sys.modules[package])[name] = getattr(importlib.import_module(homes[name]), name)
         return found
 
-    vars(sys.modules[package])["__dir__"] = lambda: sorted({*vars(sys.modules[package]), *homes})  # for completion
+    vars(sys.modules[package])["__dir__"] = lambda: {*sys.modules[package].__all__, *homes}  # for completion
     return find
 
 

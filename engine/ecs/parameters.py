@@ -82,6 +82,8 @@ def _by_type(name: str, hint: Any, declared: inspect.Parameter) -> Parameter | N
         return Parameter(name, marks[0], cls) if dataclasses.is_dataclass(cls := (inner or [bare])[0]) else None
     if dataclasses.is_dataclass(bare):
         return Parameter(name, "resource" if hasattr(bare, "_steady") else "either", bare)
+    if inner and getattr(inner[0], "__metadata__", ()) == ("resource",):  # as in `Resource[Wind] | None`
+        inner[0] = inner[0].__origin__
     if len(inner) == 1 and NoneType in typing.get_args(bare) and dataclasses.is_dataclass(inner[0]):
         return Parameter(name, "optional either", inner[0])
     if isinstance(kind_of(hint), Id):

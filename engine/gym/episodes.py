@@ -109,7 +109,7 @@ class Episodes:
                 problem = f"unknown action {action!r}; {suggest(action, self.runner.bindings)}"
                 raise EngineError(f"{task_type.__name__}: {problem}")
         self.controls = Controls(self.task, continuous=continuous)
-        self._starts = Starts(self._loaded, self._options)
+        self._starts = Starts(self._loaded, self._options, is_fixed=self.task.is_fixed)
         if not self.sees_pixels:
             self.begin(0)
             self._length = self._readings.length = len(self._readings.observation(0))

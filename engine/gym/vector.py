@@ -59,7 +59,8 @@ class VectorGameEnv(VectorEnv[Any, Array, Array]):
         self._controls, self._counters = first.controls, first.counters
         self._has_begun = False
 
-        count = min(workers or min(thread_count(), max(self.worlds // _WORTH_A_WORKER, 1)), self.worlds)
+        cores = thread_count() if first.task.is_fixed else 1  # a worker would not see a global change
+        count = min(workers or min(cores, max(self.worlds // _WORTH_A_WORKER, 1)), self.worlds)
         bounds = [self.worlds * n // count for n in range(count + 1)]
         self._parts = list(itertools.starmap(slice, itertools.pairwise(bounds)))
         method, draws_here = _start_method(context, draws(settings))

@@ -120,9 +120,14 @@ class GameLogic:
         """Called when a player's round has ended or been left, to store what should outlast it."""
 
 
+def has_exact_systems(game: GameLogic) -> bool:
+    """Whether it lists all of them itself, in `systems`."""
+    return getattr(game.systems, "__func__", None) is not GameLogic.systems
+
+
 def install(game: GameLogic, world: World) -> None:
     """Give the world the game's systems, in place of any that it has, and its plugins' resources."""
-    exact = getattr(game.systems, "__func__", None) is not GameLogic.systems
+    exact = has_exact_systems(game)
     systems = list(game.systems()) if exact else []
     plugins = game.plugins()
     world.commands = command_types(game.commands)

@@ -84,6 +84,7 @@ class Balance(Task):
     """The reward is 1 for each tick that the pole stays up. Make it with `frame_skip=1`."""
 
     game_type = CartPole
+    is_fixed = True
     axes = [("left", "right")]
     seconds = 500 / 60
 

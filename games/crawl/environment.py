@@ -55,6 +55,7 @@ class Delve(Task):
     """The reward is 1 for each monster slain, 0.5 for each chest, and 10 for each map cleared."""
 
     game_type = Crawl
+    is_fixed = True
     axes = (("left", "right"), ("up", "down"))
     buttons = ("attack", "power", "dash", "drink")
     options = {"hero": "fighter"}

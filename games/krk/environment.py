@@ -18,6 +18,7 @@ class Duel(Task):
     """The reward is 1 for each kill, 0.1 for each hit, and -0.1 for each hit taken."""
 
     game_type = KillOrBeKilled
+    is_fixed = True
     axes = (("right", "left"), ("reverse", "forward"))
     buttons = ("fire", "hop", "cloak")
     seconds = 300.0

@@ -18,6 +18,7 @@ class TimeTrial(Task):
     """One lap alone. The reward is 1 for each 10 m gained, and none is gained beyond a missed checkpoint."""
 
     game_type = Rally
+    is_fixed = True
     axes = (("right", "left"), ("brake", "accelerate"))
     buttons = ("handbrake",)
     options = {"mode": "trial", "laps": 1, "wear": False}

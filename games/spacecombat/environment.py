@@ -19,6 +19,7 @@ class Sortie(Task):
     """The reward is a hundredth of the points scored, and -0.02 for each hit taken. It ends when the ship is lost."""
 
     game_type = SpaceCombat
+    is_fixed = True
     axes = (("down", "up"), ("right", "left"), ("roll_right", "roll_left"), ("decelerate", "accelerate"))
     buttons = ("gun", "missile", "nearest_enemy")
     seconds = 600.0

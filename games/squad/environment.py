@@ -26,6 +26,7 @@ class Skirmish(Task):
     """The reward is 1 for each of its own kills, 0.1 for each enemy lost and -0.1 for each friend lost."""
 
     game_type = SquadCommander
+    is_fixed = True
     axes = (("pitch_down", "pitch_up"), ("yaw_left", "yaw_right"), ("roll_left", "roll_right"), ("aft", "fore"))
     buttons = ("fire",)
     seconds = 600.0

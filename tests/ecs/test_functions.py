@@ -80,6 +80,19 @@ def test_filters_resources_events_and_settings(world):
     assert heights(world) == [0, 21] and str(world.schedule).split() == ["update", "gusting", "blowing"]
 
 
+def test_a_resource_may_be_missing_if_its_parameter_says_so(world):
+    @system
+    def measuring(wind: Resource[Wind] | None, world: World):
+        world.stats["calm" if wind is None else "windy"] += 1
+
+    world.add_system(measuring)
+    for change in (lambda: None, lambda: world.set_resource(Wind()), lambda: world.remove_resource(Wind)):
+        change()
+        world.step()
+        world.step()
+    assert world.stats == {"calm": 4, "windy": 2}
+
+
 def test_pacing_or_placing_a_system_leaves_the_original_as_it_was(world):
     class Slow(Plugin):
         def systems(self):

@@ -209,7 +209,7 @@ def test_each_system_keeps_what_it_was_given_and_closing_lets_go_of_it():
         given.append(weakref.ref(own := Shared(float(len(given)), Shared())))
         return [following.given(shared=own), following.given(shared=SHARED).placed("cleanup")]
 
-    envs, at_rest = started(task_with(systems, limit=1e6), 3)
+    envs, at_rest = started(task_with(systems, limit=1e6, is_fixed=True), 3)
     for _ in range(3):
         seen = envs.step(at_rest)[0]
     assert seen[:, 0].tolist() == [24 * (own().number + 4 + 5) for own in given[-3:]]

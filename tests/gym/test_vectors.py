@@ -95,7 +95,7 @@ class Stepping(Corridor):
     ("game", "way"), [(Still, "copy"), (Corridor, "set up"), (Remembering, "build"), (Stepping, "build")]
 )
 def test_an_episode_in_a_used_world_is_that_of_a_new_one(game, way):
-    env = GameEnv(type("Other", (Walk,), {"game_type": game}))
+    env = GameEnv(type("Other", (Walk,), {"game_type": game, "is_fixed": True}))
     assert env.episodes._starts.way == way
     for seed in (7, 8, 7):
         env.reset(seed=seed)
@@ -105,6 +105,29 @@ def test_an_episode_in_a_used_world_is_that_of_a_new_one(game, way):
         for _ in range(4):
             runner.step({"right": 1, "run": 1})
         assert env.episodes.world.state_hash() == runner.world.state_hash()
+
+
+def test_what_the_program_changes_between_episodes_reaches_every_world():
+    knobs = {"start": 1.0, "gain": 0.0}
+
+    class Tuned(Corridor):
+        def setup(self, world):
+            world.spawn(Transform((knobs["start"], 0, 0)))
+
+        def plugins(self):
+            return [drifting.given(gain=knobs["gain"])]
+
+    class Watching(Walk):
+        game_type, players = Tuned, 1
+
+        def observe(self, world, player):
+            return [world.get(world.first(Transform), Transform).position]
+
+    envs = VectorGameEnv(Watching, 16)
+    for start, gain in ((1.0, 0.0), (2.0, 0.0), (2.0, 0.5)):
+        knobs.update(start=start, gain=gain)
+        envs.reset(seed=0)
+        assert envs.step(np.tile([1, 0], (16, 1)))[0].tolist() == [[start, 0, 4 * gain]] * 16
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
