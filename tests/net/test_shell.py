@@ -196,6 +196,8 @@ def test_bots_finish_each_mode_on_a_bad_network(tmp_path, game, flags, players, 
 @pytest.mark.skipif("CENTARI_ELSEWHERE" not in os.environ, reason="docs/contributing.md says what this needs")
 def test_linux_plays_windows(tmp_path):
     windows = os.environ["CENTARI_ELSEWHERE"], "windows"
+    alone = ["-m", "games.krk", "--headless", "--autoplay", "--ticks", "600"]
+    subprocess.run([*windows, *alone], cwd=ROOT, check=True)  # a checkout compiles for longer than a host would wait
     play_out(tmp_path, ["-m", "games.krk"], "--together", 2, 1800, 0.15, 0.1, windows)
 
 
