@@ -6,6 +6,7 @@ import hashlib
 import os
 import platform
 import sys
+import sysconfig
 import threading
 from collections.abc import Iterable
 
@@ -19,9 +20,14 @@ _MAC_TRIPLES = {"arm64": "arm64-apple-macosx11.0.0", "x86_64": "x86_64-apple-mac
 lock = threading.RLock()
 
 
+def processor() -> str:
+    """The kind for which this Python was built. On Windows, `platform` goes by variables that may be missing."""
+    return sysconfig.get_platform().removeprefix("win-") if sys.platform == "win32" else platform.machine().lower()
+
+
 def variants() -> dict[str, str]:
     """The processors for which code is shipped, as LLVM names them."""
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    is_x86 = processor() in ("x86_64", "amd64")
     return {"plain": "x86-64", "wide": "x86-64-v3"} if is_x86 else {"plain": "generic"}
 
 
@@ -36,14 +42,14 @@ def own_variant() -> str:
 
 def key_of(*parts: object, variant: str = "") -> str:
     """A name for code that these parts decide. It is the same on any two machines of a kind."""
-    machine = sys.platform, platform.machine().lower(), object.__basicsize__, variant or own_variant()
+    machine = sys.platform, processor(), object.__basicsize__, variant or own_variant()
     return hashlib.sha256(repr((parts, machine)).encode()).hexdigest()[:40]
 
 
 def _target_machine(variant: str) -> llvm.TargetMachine:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    triple = _MAC_TRIPLES[platform.machine()] if sys.platform == "darwin" else llvm.get_process_triple()
+    triple = _MAC_TRIPLES[processor()] if sys.platform == "darwin" else llvm.get_process_triple()
     target = llvm.Target.from_triple(triple)
     relocation = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(variants()[variant], "", 3, relocation, "jitdefault", jit=True)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import platform
 import tomllib
 from contextlib import suppress
 from dataclasses import fields
@@ -60,7 +59,7 @@ def _files(runner: Runner, read: FilesRead) -> Manifest:
 
 
 def processor() -> str:
-    machine = platform.machine().lower()
+    machine = processor()
     return {"amd64": "x86-64", "x86_64": "x86-64", "arm64": "ARM", "aarch64": "ARM"}.get(machine, machine)
 
 

@@ -58,6 +58,13 @@ def test_the_name_of_code_holds_nothing_of_one_machine(monkeypatch):
     assert machine.key_of("code") == before
 
 
+def test_on_windows_it_does_not_rest_on_the_environment(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    monkeypatch.setattr("sysconfig.get_platform", lambda: "win-amd64")
+    monkeypatch.setattr("platform.machine", lambda: "")  # as without PROCESSOR_ARCHITECTURE
+    assert list(machine.variants()) == ["plain", "wide"] and machine.processor() == "amd64"
+
+
 def test_a_snapshot_opens_in_a_program_that_has_not_imported_its_components(tmp_path):
     world = World()
     world.spawn(Slider(), Joint(), OrbitCamera())

@@ -4,7 +4,6 @@ import importlib.util
 import itertools
 import json
 import os
-import platform
 import shlex
 import shutil
 import stat
@@ -34,7 +33,7 @@ def build(target: str, out: Path, icon: Path | None = None, rehearsals: Sequence
     """Make the folder `out/NAME` and a zip of it, and return the program."""
     project = find_project(target)
     name, out = project.game.name, out.resolve()
-    folder, archive = out / name, out / f"{name}-{_SYSTEM}-{platform.machine().lower().replace('amd64', 'x86_64')}.zip"
+    folder, archive = out / name, out / f"{name}-{_SYSTEM}-{machine.processor().replace('amd64', 'x86_64')}.zip"
     picture, extra_flags = icon_of(project.game, icon), [_split(flags) for flags in rehearsals]
     if folder.exists() and not (folder / INSIDE / "game.json").exists() and (folder.is_file() or any(folder.iterdir())):
         raise EngineError(f"{folder}: it exists already, and is not an earlier build; choose another --out")
