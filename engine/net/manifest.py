@@ -17,6 +17,7 @@ from engine.content.assets import places
 from engine.content.files import FilesRead, read_bytes
 from engine.content.library import meshes
 from engine.ecs import World, name_of
+from engine.kernel import machine
 from engine.net.code_digests import ReachedCode
 from engine.net.messages import RowCodec
 from engine.physics import Physics
@@ -59,8 +60,8 @@ def _files(runner: Runner, read: FilesRead) -> Manifest:
 
 
 def processor() -> str:
-    machine = processor()
-    return {"amd64": "x86-64", "x86_64": "x86-64", "arm64": "ARM", "aarch64": "ARM"}.get(machine, machine)
+    kind = machine.processor()
+    return {"amd64": "x86-64", "x86_64": "x86-64", "arm64": "ARM", "aarch64": "ARM"}.get(kind, kind)
 
 
 def game_manifest(runner: Runner) -> Manifest:
