@@ -221,6 +221,8 @@ def test_krk_is_built_on_windows_and_plays_there_in_a_window(desktop, tmp_path, 
     desktop.game = subprocess.Popen(words, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     play_in_the_window(desktop)
     desktop.keys("Up", "Return")  # the last line is Quit
+    desktop.expect("Leave?")
+    desktop.keys("Down", "Return")
     said = desktop.game.communicate(timeout=PATIENCE)[0]
     assert desktop.game.returncode == 0 and "Traceback" not in said and not (tmp_path / "cache").exists(), said
     assert len(Image.open(tmp_path / "last.png").getcolors(1 << 22)) > 1000
