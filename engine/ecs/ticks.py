@@ -163,9 +163,10 @@ class Ticks:
         """The system's `dt`, or 0 if it is not to run in this tick. `run_stretch` goes by the same rule."""
         world, table = self._world, self._table
         needs, is_self_contained = table.needs[number], table.is_self_contained[number]
-        if needs or is_self_contained:
+        is_idle = bool(needs) and not len(world.rows(*needs))
+        if is_idle or is_self_contained:
             table.tickets[number].issue_for_class(needs, calls=is_self_contained)
-        if needs and not len(world.rows(*needs)):
+        if is_idle:
             world._events.begin_run(number)
             world._events.end_run()
             return 0.0
