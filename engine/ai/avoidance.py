@@ -4,20 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import math3d
 from engine.ai.flocking import FlockSystem
 from engine.ai.steering import Steering, SteeringPlugin
 from engine.collision import Collider
-from engine.collision.bodies import Trigger, velocity_of
-from engine.collision.grid import Grid, around, overlapping, scratch
-from engine.collision.shapes import Shapes, first_touch, gather_shapes
-from engine.ecs import Plugin, System
+from engine.collision.bodies import Trigger
+from engine.collision.grid import around, file_boxes, overlapping, scratch
+from engine.collision.shapes import find_reaches, first_touch, gathered, shape_columns, swept_boxes
+from engine.ecs import Plugin, System, World
+from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel
+from engine.kernel.arrays import unsigned
 from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Transform
 
 _SOONEST = 0.25  # seconds: a nearer collision asks for no harder a swerve
+_FEW = 16  # entities, for each of which it is quick to look at every collider
 
 
 @dataclass
@@ -44,27 +46,61 @@ def _swerve(start: m.V, velocity: m.V, reach: float, seconds: float) -> m.V:
     return m.scale(m.unit(aside), (reach - m.length(closest)) / max(time * seconds, _SOONEST))
 
 
+@kernel(lean=True)
+def _sight(own: tuple[Array, ...], row: int) -> float:
+    """How far from an entity a shape can matter to it."""
+    velocity, wanted, _, seconds, clearance, _ = own
+    return max(m.length(m.vec(velocity, row)), m.length(m.vec(wanted, row))) * seconds[row] + clearance[row]
+
+
 @kernel
-def _avoid(
-    grid: Grid, shapes: Shapes, ids: Array, own: tuple[Array, ...], rules: tuple[Array, ...], masks: Array
-) -> None:
-    position, velocity, wanted = own
-    seconds, clearance = rules
+def _in_sight(
+    rows: Array, own: tuple[Array, ...], obstacles: Array, columns: tuple[Array, ...], seconds: float
+) -> Array:
+    """Those of the obstacles that may come into the sight of any of a few entities."""
+    position, reaches, is_near = columns[1], np.empty(len(obstacles)), np.zeros(len(obstacles), np.bool_)
+    find_reaches(obstacles, columns, seconds, reaches)
+    for row in rows:
+        here, sight = m.vec(position, row), _sight(own, row)
+        for n in range(len(obstacles)):
+            x, y, z = m.sub(m.vec(position, unsigned(obstacles[n])), here)
+            is_near[n] |= max(abs(x), abs(y), abs(z)) <= sight + reaches[n]
+    return obstacles[is_near]
+
+
+@kernel
+def _avoid(rows: Array, own: tuple[Array, ...], obstacles: Array, columns: tuple[Array, ...]) -> None:
+    velocity, wanted, top_speed, seconds, clearance, masks = own
+    ids, position, moving = columns[0], columns[1], columns[-2]
+    longest = ahead = 0.0
+    for row in rows:
+        longest, ahead = max(longest, seconds[row]), max(ahead, m.length(m.vec(wanted, row)) * seconds[row])
+    if len(rows) <= _FEW:
+        obstacles = _in_sight(rows, own, obstacles, columns, longest)
+    shapes = gathered(obstacles, columns, 0.0)
+    for n, row in enumerate(obstacles):
+        m.put(shapes.moves, n, m.scale(m.vec(velocity, row), longest) if moving[row] else m.ZERO)
+    grid = file_boxes(swept_boxes(shapes, 0.0), shapes.layers, ahead)
     found = scratch(grid)
-    for n in range(len(ids)):
-        here = m.vec(position, n)
-        now = m.vec(velocity, n)
-        bent = m.vec(wanted, n)
-        low, high = around(here, max(m.length(now), m.length(bent)) * seconds[n] + clearance[n])
-        for k in range(overlapping(grid, low, high, masks[n], found)):
+    for row in rows:
+        here, now, bent = m.vec(position, row), m.vec(velocity, row), m.vec(wanted, row)
+        low, high = around(here, _sight(own, row))
+        for k in range(overlapping(grid, low, high, masks[row], found)):
             other = found[k]
-            if shapes.ids[other] != ids[n]:
-                start, drift = m.sub(here, m.vec(shapes.starts, other)), m.vec(shapes.moves, other)
-                reach = shapes.radii[other] + m.length(m.vec(shapes.boxes, other)) + clearance[n]
+            if shapes.ids[other] != ids[row]:
+                start = m.sub(here, m.vec(shapes.starts, other))
+                drift = m.vec(velocity, obstacles[other]) if moving[obstacles[other]] else m.ZERO
+                reach = shapes.radii[other] + m.length(m.vec(shapes.boxes, other)) + clearance[row]
                 # Both the course that it wants and the one that it is still on must clear.
-                bent = m.add(bent, _swerve(start, m.sub(bent, drift), reach, seconds[n]))
-                bent = m.add(bent, _swerve(start, m.sub(now, drift), reach, seconds[n]))
-        m.put(wanted, n, bent)
+                bent = m.add(bent, _swerve(start, m.sub(bent, drift), reach, seconds[row]))
+                bent = m.add(bent, _swerve(start, m.sub(now, drift), reach, seconds[row]))
+        m.put(wanted, row, m.limit(bent, top_speed[row]))
+
+
+@per_world
+def _own_columns(world: World) -> tuple[Array, ...]:
+    avoid, steering = world.columns(Avoid), world.columns(Steering)
+    return world.columns(Body).velocity, steering.wanted, steering.top_speed, avoid.seconds, avoid.clearance, avoid.mask
 
 
 class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem), needs=Avoid):
@@ -73,7 +109,7 @@ class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem), n
     _is_self_contained = True
 
     def prepare(self) -> None:
-        self._bend(np.zeros(0, np.int64))
+        self._bend(self.world.rows(Avoid)[:0])
 
     def process(self, dt: float) -> None:
         if len(rows := self.world.rows(Avoid, Steering, Body, Transform)):
@@ -81,18 +117,7 @@ class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem), n
 
     def _bend(self, rows: Array) -> None:
         world = self.world
-        avoid = self.world.columns(Avoid)
-        steering = self.world.columns(Steering)
-        shapes = gather_shapes(world, world.rows(Collider, Transform, without=Trigger), 0.0)
-        drift = velocity_of(world, shapes.ids)
-        seconds = avoid.seconds[rows]
-        wanted = steering.wanted[rows]
-        ahead = (math3d.length(wanted) * seconds).max(initial=0.0)
-        grid = shapes._replace(moves=drift * seconds.max(initial=0.0)).grid(query_size=ahead)
-        own = world.columns(Transform).position[rows], world.columns(Body).velocity[rows], wanted
-        rules = seconds, avoid.clearance[rows]
-        _avoid(grid, shapes._replace(moves=drift), world.ids[rows], own, rules, avoid.mask[rows])
-        steering.wanted[rows] = math3d.clamp_length(wanted, steering.top_speed[rows])
+        _avoid(rows, _own_columns(world), world.rows(Collider, Transform, without=Trigger), shape_columns(world))
 
 
 class AvoidancePlugin(Plugin):

@@ -1,12 +1,14 @@
 """Separation, alignment and cohesion among neighbours, and a plain drive for things that only steer."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from engine import math3d
 from engine.ai.steering import Steering, SteeringPlugin
-from engine.ecs import Plugin, System, system
+from engine.ecs import Plugin, System, World, system
+from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.physics import Body
@@ -125,18 +127,20 @@ def _flock(rows: Array, flock: tuple[Array, ...], position: Array, velocity: Arr
             m.put(wanted, row, m.limit(bent, top[row]))
 
 
+@per_world
+def _columns(world: World) -> tuple[Any, ...]:
+    """What `_flock` takes after the rows."""
+    rules, steering = tuple(vars(world.columns(Flock)).values()), world.columns(Steering)
+    return rules, world.columns(Transform).position, world.columns(Body).velocity, steering.top_speed, steering.wanted
+
+
 class FlockSystem(System, phase="ai", after=SteeringPlugin, needs=Flock):
     """Applies each `Flock`."""
 
     _is_self_contained = True
 
     def process(self, dt: float) -> None:
-        world = self.world
-        flock = self.world.columns(Flock)
-        steering = self.world.columns(Steering)
-        rows, rules = world.rows(Flock, Steering, Body, Transform), tuple(vars(flock).values())
-        position, velocity = world.columns(Transform).position, world.columns(Body).velocity
-        _flock(rows, rules, position, velocity, steering.top_speed, steering.wanted)
+        _flock(self.world.rows(Flock, Steering, Body, Transform), *_columns(self.world))
 
 
 @system(phase="drive")

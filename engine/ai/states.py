@@ -78,7 +78,10 @@ def think(
             state = _state_of(brain, states)
     if brain.entered != brain.state:
         brain.entered, brain.age = brain.state, 0.0
-        brain.duration = rng.uniform(min(state.seconds), max(state.seconds)) if state.seconds else math.inf
+        brain.duration = math.inf
+        if state.seconds:
+            one, other = state.seconds
+            brain.duration = rng.uniform(min(one, other), max(one, other))
     return state
 
 

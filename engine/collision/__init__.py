@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from engine.collision.sliding import Slider, SliderPlugin, Walls
     from engine.collision.solid_system import SolidMeshPlugin, SolidPlugin
     from engine.collision.solids import Contact, Solid
-    from engine.collision.sweeps import Colliders, prepare_sweeps, sweep
+    from engine.collision.sweeps import Colliders, prepare_sweeps, sweep, sweep_bodies
 else:
     __getattr__ = lazy_names(__name__, {
         "engine.collision.hulls": ["SolidMesh"],
@@ -30,11 +30,11 @@ else:
         "engine.collision.sliding": ["Slider", "SliderPlugin", "Walls"],
         "engine.collision.solid_system": ["SolidMeshPlugin", "SolidPlugin"],
         "engine.collision.solids": ["Contact", "Solid"],
-        "engine.collision.sweeps": ["Colliders", "prepare_sweeps", "sweep"],
+        "engine.collision.sweeps": ["Colliders", "prepare_sweeps", "sweep", "sweep_bodies"],
     })  # fmt: skip
 
 __all__ = [
     "Collider", "Colliders", "CollisionMesh", "Contact", "Neighbours", "Platforms", "SideSlider", "SideSliderPlugin",
     "Slide", "Slider", "SliderPlugin", "Solid", "SolidMesh", "SolidMeshPlugin", "SolidPlugin", "Walls", "overlap",
-    "pick", "prepare_sweeps", "radius_of", "raycast", "sizes_of", "slide_box", "sweep",
+    "pick", "prepare_sweeps", "radius_of", "raycast", "sizes_of", "slide_box", "sweep", "sweep_bodies",
 ]  # fmt: skip

@@ -15,6 +15,7 @@ from engine.collision.solids import Contact, Solid
 from engine.content.library import meshes
 from engine.ecs import World, name_of
 from engine.kernel import Array, kernel
+from engine.kernel.arrays import unsigned
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
@@ -47,10 +48,11 @@ class _Wall(NamedTuple):
 def _within(centre: m.V, radius: float, rows: Array, position: Array, reaches: Array, near: Array) -> int:
     """List in `near` the rows that reach into a sphere, and count them."""
     count = 0
-    for n, row in enumerate(rows):
-        gap, reach = m.sub(centre, m.vec(position, row)), radius + reaches[n]
-        near[count] = row
-        count += m.dot(gap, gap) < reach * reach
+    for n in range(len(rows)):
+        gap, reach = m.sub(centre, m.vec(position, unsigned(rows[n]))), radius + reaches[n]
+        if m.dot(gap, gap) < reach * reach:
+            near[count] = rows[n]
+            count += 1
     return count
 
 

@@ -49,6 +49,8 @@ class CollisionMesh:
 def mesh_codes(world: World, rows: Array) -> Array:
     """The code of the name of each row's collision mesh."""
     names = world.columns(CollisionMesh).mesh[rows]
+    if 0 not in names.tolist():
+        return names
     if len(lacking := rows[(names == 0) & ~world.has(world.ids[rows], Model)]):
         advice = "a CollisionMesh needs a mesh of its own, or a Model on the same entity"
         raise EngineError(f"entity {world.ids[lacking[0]]}: {advice}")

@@ -4,33 +4,28 @@ Python and compiled systems both run this, and so each sees what has just been m
 is left to `Colliders`.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 import numpy.typing as npt
 from numpy.typing import ArrayLike
 
-from engine.collision.bodies import Character, Ragdoll, Trigger
+from engine import math3d
+from engine.collision.bodies import Character, Ragdoll
 from engine.collision.broad_phase import bare_meshes
 from engine.collision.meshes import CollisionMesh
 from engine.collision.shapes import Collider, first_touch, size_at
-from engine.collision.sweeps import Colliders, RayHit, signed
+from engine.collision.sweeps import Colliders, RayHit, colliders_of, signed, sweep
 from engine.ecs import NOBODY, World
 from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel
-from engine.kernel.marks import pure, steady
+from engine.kernel.arrays import unsigned
+from engine.kernel.marks import pure
 from engine.math3d import compiled as m
 from engine.math3d.vectors import three_floats
 from engine.scene.transform import Transform
 
 _ROUGH = -1  # in place of an entity: a mesh has been touched
 _UPRIGHT = (0.0, 0.0, 0.0, 1.0)
-
-
-class _Scene(NamedTuple):
-    colliders: Array  # rows
-    walkers: Array
-    columns: tuple[Array, ...]
+_Scene = tuple[Array, Array, tuple[Array, ...]]  # the rows of the colliders, those of the characters, and the columns
 
 
 @per_world
@@ -40,48 +35,35 @@ def _columns(world: World) -> tuple[Array, ...]:
     return world.ids, pose.position, pose.rotation, pose.scale, *own, walker.radius, walker.height, walker.layers
 
 
-@steady
-def _scene(world: World) -> _Scene | None:
-    if (found := world._fresh.get(_Scene)) is None:
-        rows = (
-            world.rows(Collider, Transform, without=Trigger),
-            world.rows(Character, Transform, without=(Collider, Ragdoll)),
-        )
-        may_have_meshes = len(world.rows(CollisionMesh, without=Collider))
-        types = Collider, Transform, Trigger, Character, CollisionMesh, Ragdoll
-        found = world._keep_fresh(_Scene, types, lambda: (_Scene(*rows, _columns(world)), bool(may_have_meshes)))
-    return None if found[1] and len(bare_meshes(world)) else found[0]
+def _scene(world: World) -> _Scene:
+    return colliders_of(world), world.rows(Character, Transform, without=(Collider, Ragdoll)), _columns(world)
 
 
 @kernel(lean=True, inline=True)
-def _layers_of(scene: _Scene, n: int) -> int:
-    """Those of the nth shape."""
-    if n < len(scene.colliders):
-        return scene.columns[6][scene.colliders[n]]
-    return scene.columns[10][scene.walkers[n - len(scene.colliders)]]
-
-
-@kernel(lean=True, inline=True)
-def _touch(scene: _Scene, n: int, start: m.V, move: m.V, radius: float) -> tuple[int, float, m.V]:
+def _touch(scene: _Scene, n: int, start: m.V, move: m.V, radius: float, mask: int) -> tuple[int, float, m.V]:
     """The row of the nth shape, and when and with what normal a moving sphere first touches it."""
-    _, position, rotation, scale, radii, boxes, _, _, girths, heights, _ = scene.columns
-    if n < len(scene.colliders):
-        row = scene.colliders[n]
+    colliders, walkers, (_, position, rotation, scale, radii, boxes, layers, _, girths, heights, walking_layers) = scene
+    is_collider = n < len(colliders)
+    found = colliders[n] if is_collider else walkers[n - len(colliders)]
+    row = unsigned(found)
+    if not (layers[row] if is_collider else walking_layers[row]) & mask:
+        return 0, np.inf, m.ZERO
+    if is_collider:
         reach, box = size_at(scale, radii, boxes, row)
         centre = m.vec(position, row)
     else:
-        row = scene.walkers[n - len(scene.colliders)]
         reach, box = girths[row], (0.0, max(heights[row] / 2 - girths[row], 0.0), 0.0)
         centre = m.add(m.vec(position, row), (0.0, heights[row] / 2, 0.0))
     offset, furthest = m.sub(start, centre), radius + reach + abs(box[0]) + abs(box[1]) + abs(box[2]) + 1e-6
-    near = True
+    is_near = True
     for axis in range(3):
-        near &= (offset[axis] + min(move[axis], 0.0) <= furthest) & (offset[axis] + max(move[axis], 0.0) >= -furthest)
-    if not near:
-        return row, np.inf, m.ZERO
-    turn = m.quat(rotation, row) if n < len(scene.colliders) else _UPRIGHT
-    time, normal = first_touch(offset, move, turn, box, radius + reach)
-    return row, time, normal
+        is_near &= (offset[axis] + min(move[axis], 0.0) <= furthest) & (
+            offset[axis] + max(move[axis], 0.0) >= -furthest
+        )
+    if not is_near:
+        return 0, np.inf, m.ZERO
+    time, normal = first_touch(offset, move, m.quat(rotation, row) if is_collider else _UPRIGHT, box, radius + reach)
+    return found, time, normal
 
 
 @pure
@@ -90,13 +72,11 @@ def _first_on_ray(
     scene: _Scene, start: m.V, way: m.V, distance: float, radius: float, mask: int, ignore: int
 ) -> tuple[int, float, m.V, m.V]:
     """The entity, how far it is, and the point and the normal there."""
-    ids, rough, size = scene.columns[0], scene.columns[7], m.length(way)
+    ids, rough, size = scene[2][0], scene[2][7], m.length(way)
     move = m.scale(m.scale(way, 1.0 / size if size > 0.0 else 0.0), distance)
     first, earliest, found = -1, np.inf, m.ZERO
-    for n in range(len(scene.colliders) + len(scene.walkers)):
-        if not _layers_of(scene, n) & mask:
-            continue
-        row, time, normal = _touch(scene, n, start, move, radius)
+    for n in range(len(scene[0]) + len(scene[1])):
+        row, time, normal = _touch(scene, n, start, move, radius, mask)
         if time <= 1.0 and ids[row] != ignore:
             if rough[row]:
                 return _ROUGH, 0.0, m.ZERO, m.ZERO
@@ -110,12 +90,10 @@ def _first_on_ray(
 @kernel(lean=True)
 def _list_touching(scene: _Scene, centre: m.V, radius: float, mask: int, ignore: int, rows: Array) -> int:
     """Fill in their rows, in order. It returns how many there are, or _ROUGH."""
-    ids, rough = scene.columns[0], scene.columns[7]
+    ids, rough = scene[2][0], scene[2][7]
     count = 0
     for n in range(len(rows)):
-        if not _layers_of(scene, n) & mask:
-            continue
-        row, time, _ = _touch(scene, n, centre, m.ZERO, radius)
+        row, time, _ = _touch(scene, n, centre, m.ZERO, radius, mask)
         if time == 0.0 and ids[row] != ignore:
             if rough[row]:
                 return _ROUGH
@@ -130,9 +108,9 @@ def _list_touching(scene: _Scene, centre: m.V, radius: float, mask: int, ignore:
 @kernel
 def _touching(scene: _Scene, centre: m.V, radius: float, mask: int, ignore: int) -> npt.NDArray[np.int64]:
     """The ids, in the order of their rows."""
-    rows = np.empty(len(scene.colliders) + len(scene.walkers), np.int64)
+    rows = np.empty(len(scene[0]) + len(scene[1]), np.int64)
     count = _list_touching(scene, centre, radius, mask, ignore, rows)
-    return np.full(1, _ROUGH) if count == _ROUGH else scene.columns[0][rows[:count]]
+    return np.full(1, _ROUGH) if count == _ROUGH else scene[2][0][rows[:count]]
 
 
 def raycast(
@@ -151,9 +129,11 @@ def raycast(
     """
     start, way = three_floats(origin), three_floats(direction)
     entity, far, point, normal = _ROUGH, 0.0, m.ZERO, m.ZERO
-    if (scene := _scene(world)) is not None:
+    if not len(bare_meshes(world)):
         reach = float(min(distance, 1e9))
-        entity, far, point, normal = _first_on_ray(scene, start, way, reach, float(radius), signed(mask), int(ignore))
+        entity, far, point, normal = _first_on_ray(
+            _scene(world), start, way, reach, float(radius), signed(mask), int(ignore)
+        )
     if entity == _ROUGH:
         entity, far, point, normal = _ray_among_meshes(world, start, way, distance, radius, mask, ignore)
     return RayHit(entity, far, np.array(point, float), np.array(normal, float)) if entity else None
@@ -163,19 +143,18 @@ def raycast(
 def _ray_among_meshes(
     world: World, start: m.V, way: m.V, distance: float, radius: float, mask: int, ignore: int
 ) -> tuple[int, float, m.V, m.V]:
-    hit = Colliders(world).raycast(start, way, distance, radius=radius, mask=mask, ignore=ignore)
-    return (
-        (hit.entity, hit.distance, three_floats(hit.point), three_floats(hit.normal))
-        if hit
-        else (NOBODY, 0.0, m.ZERO, m.ZERO)
-    )
+    reach = min(distance, 1e9)
+    hits = sweep(world, start, math3d.normalize(way) * reach, radius, mask=mask, ignore=ignore)
+    if not len(hits.entity):
+        return NOBODY, 0.0, m.ZERO, m.ZERO
+    return hits.entity.item(0), hits.time.item(0) * reach, three_floats(hits.point[0]), three_floats(hits.normal[0])
 
 
 def overlap(world: World, centre: ArrayLike, radius: float = 0.0, *, mask: int = -1, ignore: int = NOBODY) -> Array:
     """The ids of all whose shapes a sphere touches. A mesh is only its surface."""
     point = three_floats(centre)
-    if (scene := _scene(world)) is not None:
-        found = _touching(scene, point, float(radius), signed(mask), int(ignore))
+    if not len(bare_meshes(world)):
+        found = _touching(_scene(world), point, float(radius), signed(mask), int(ignore))
         if len(found) == 0 or found[0] != _ROUGH:
             return found
     return _overlap_among_meshes(world, point, radius, mask, ignore)

@@ -11,6 +11,7 @@ from engine.collision.grid import Grid, build_grid
 from engine.ecs import Entity, Vec3, World, stored
 from engine.ecs.entities import per_world
 from engine.kernel import Array, frozen, kernel
+from engine.kernel.arrays import unsigned
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
@@ -84,10 +85,17 @@ def shape_columns(world: World) -> tuple[Array, ...]:
 def find_reaches(rows: Array, columns: tuple[Array, ...], dt: float, reaches: Array) -> None:
     """For each Collider, a distance from its position beyond which it has not been in the last `dt` seconds."""
     _, _, _, scale, radii, boxes, _, moving, velocity = columns
-    for n, row in enumerate(rows):
-        radius, box = size_at(scale, radii, boxes, row)
+    for n in range(len(rows)):
+        row = unsigned(rows[n])
         speed = abs(velocity[row, 0]) + abs(velocity[row, 1]) + abs(velocity[row, 2]) if moving[row] else 0.0
-        reaches[n] = radius + abs(box[0]) + abs(box[1]) + abs(box[2]) + speed * dt
+        reaches[n] = reach_at(scale, radii, boxes, row) + speed * dt
+
+
+@kernel(lean=True, inline=True)
+def reach_at(scale: Array, radii: Array, boxes: Array, row: int) -> float:
+    """A distance from its position within which a row's Collider lies."""
+    radius, box = size_at(scale, radii, boxes, row)
+    return radius + abs(box[0]) + abs(box[1]) + abs(box[2])
 
 
 @kernel(lean=True, inline=True)

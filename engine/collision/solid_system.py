@@ -1,33 +1,39 @@
 """The system that stops movers at solids and at meshes."""
 
 from engine.collision.hulls import SolidMesh, keep_out_of_walls, prepare_walls
-from engine.collision.shapes import Collider
-from engine.collision.solids import Solid, keep_apart
-from engine.ecs import Plugin, System
+from engine.collision.shapes import Collider, shape_columns
+from engine.collision.solids import Solid, are_all_clear, keep_apart, solid_rules
+from engine.ecs import Plugin, World, system
+from engine.kernel import later
 from engine.scene.transform import Transform
 
 
-class SolidSystem(System, phase="collision", needs=Solid):
+def _prepare(world: World) -> None:
+    keep_apart(world, world.rows(Solid)[:0], 1.0)
+    if len(world.rows(SolidMesh)) or any(isinstance(plugin, SolidMeshPlugin) for plugin in world.plugins):
+        prepare_walls(world)
+
+
+@system(phase="collision", needs=Solid, prepare=_prepare, formerly="SolidSystem")
+def block_solids(world: World, dt: float) -> None:
     """Keeps each Solid that has a mass out of the others, and then out of each `SolidMesh`. It emits `Contact`s."""
+    solids, walls = world.rows(Solid, Collider, Transform), world.rows(SolidMesh, Collider, Transform)
+    given = solids, shape_columns(world), solid_rules(world)
+    if not are_all_clear(*given, solids, dt) or (len(walls) and not are_all_clear(*given, walls, dt)):
+        _move_again(world, dt)
 
-    _is_self_contained = True
 
-    def prepare(self) -> None:
-        world = self.world
-        if len(world.rows(SolidMesh)) or any(isinstance(plugin, SolidMeshPlugin) for plugin in world.plugins):
-            prepare_walls(world)
-
-    def process(self, dt: float) -> None:
-        rows = self.world.rows(Solid, Collider, Transform)
-        began = keep_apart(self.world, rows, dt)
-        if len(self.world.rows(SolidMesh)):
-            keep_out_of_walls(self.world, began, dt)
+@later
+def _move_again(world: World, dt: float) -> None:
+    began = keep_apart(world, world.rows(Solid, Collider, Transform), dt)
+    if len(world.rows(SolidMesh)):
+        keep_out_of_walls(world, began, dt)
 
 
 class SolidPlugin(Plugin):
     """Serves `Solid` and `SolidMesh`."""
 
-    serves = {Solid: SolidSystem, SolidMesh: SolidSystem}
+    serves = {Solid: block_solids, SolidMesh: block_solids}
 
 
 class SolidMeshPlugin(Plugin):

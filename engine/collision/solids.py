@@ -7,10 +7,20 @@ import numpy as np
 
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, around, file_boxes, grown, overlapping, scratch
-from engine.collision.shapes import Shapes, find_reaches, first_touch, gathered, separation, shape_columns, swept_boxes
+from engine.collision.shapes import (
+    Shapes,
+    find_reaches,
+    first_touch,
+    gathered,
+    separation,
+    shape_columns,
+    size_at,
+    swept_boxes,
+)
 from engine.ecs import Entity, Vec3, World
 from engine.ecs.entities import per_world
-from engine.kernel import Array, kernel
+from engine.kernel import Array, kernel, pure
+from engine.kernel.arrays import unsigned
 from engine.math3d import compiled as m
 
 _SKIN = 1e-4  # metres kept between solids, so that a slide along one is not a touch
@@ -134,6 +144,49 @@ def _within_reach(solids: Array, movers: Array, columns: tuple[Array, ...], dt: 
     return solids[near]
 
 
+@kernel(lean=True)
+def _may_touch(columns: tuple[Array, ...], mover: int, other: int, dt: float) -> bool:
+    """Whether the mover, as a sphere, can come to the other within their last moves."""
+    _, position, rotation, scale, radii, boxes, _, moving, velocity = columns
+    radius, box = size_at(scale, radii, boxes, other)
+    gap, _ = separation(m.unrotate(m.quat(rotation, other), m.sub(m.vec(position, mover), m.vec(position, other))), box)
+    speed = m.length(m.vec(velocity, mover)) + (m.length(m.vec(velocity, other)) if moving[other] else 0.0)
+    return gap <= radius + size_at(scale, radii, boxes, mover)[0] + speed * dt + 1e-3
+
+
+@kernel
+def _movers_among(solids: Array, moving: Array, mass: Array) -> Array:
+    movers, count = np.empty(len(solids), np.int64), 0
+    for row in solids:
+        movers[count] = row
+        count += moving[row] & (mass[row] > 0)
+    return movers[:count]
+
+
+@pure
+@kernel
+def are_all_clear(
+    solids: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], others: Array, dt: float
+) -> bool:
+    """Whether there are few movers among the solids, and none can have touched one of the others."""
+    position, layers, mask = columns[1], columns[6], rules[2]
+    movers = _movers_among(solids, columns[-2], rules[0])
+    if len(movers) > _FEW:
+        return False
+    reaches, own = np.empty(len(others)), np.empty(len(movers))
+    find_reaches(others, columns, dt, reaches)
+    find_reaches(movers, columns, dt, own)
+    for k, mover in enumerate(movers):
+        at, reach = m.vec(position, mover), own[k] + 1e-3
+        for n in range(len(others)):
+            x, y, z = m.sub(m.vec(position, unsigned(others[n])), at)
+            if x * x + y * y + z * z > (reach + reaches[n]) * (reach + reaches[n]) or others[n] == mover:
+                continue
+            if layers[others[n]] & mask[mover] and _may_touch(columns, mover, others[n], dt):
+                return False
+    return True
+
+
 @kernel
 def _keep_apart(solids: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], dt: float) -> tuple[Array, Array]:
     """Slide each mover and bounce it. It gives each mover's row and where it began, and the contacts."""
@@ -141,7 +194,7 @@ def _keep_apart(solids: Array, columns: tuple[Array, ...], rules: tuple[Array, .
     position = columns[1]
     moving = columns[-2]
     velocity = columns[-1]
-    movers = solids[moving[solids] & (mass[solids] > 0)]
+    movers = _movers_among(solids, moving, mass)
     began = np.empty((len(movers), 4))
     for n, row in enumerate(movers):
         began[n, 0] = row
@@ -174,14 +227,14 @@ def _keep_apart(solids: Array, columns: tuple[Array, ...], rules: tuple[Array, .
 
 
 @per_world
-def _rules(world: World) -> tuple[Array, ...]:
+def solid_rules(world: World) -> tuple[Array, ...]:
     solid = world.columns(Solid)
     return solid.mass, solid.bounce, solid.mask, world.columns(Body).spin
 
 
 def keep_apart(world: World, rows: Array, dt: float) -> Array:
     """Do each massive Solid's move again, this time with the others in the way. It gives their rows and starts."""
-    began, contacts = _keep_apart(rows, shape_columns(world), _rules(world), dt)
+    began, contacts = _keep_apart(rows, shape_columns(world), solid_rules(world), dt)
     if len(contacts):
         for contact in contacts:
             entity, other = world.ids.item(int(contact[0])), world.ids.item(int(contact[1]))

@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.collision.bodies import Character, Trigger, velocity_of
+from engine.collision.bodies import Character, Trigger
 from engine.collision.broad_phase import WORTH_KEEPING, Filed, bare_meshes, file_shapes
 from engine.collision.grid import Grid, around, by_place, grown, overlapping, scratch
-from engine.collision.meshes import CollisionMesh, cast_spheres, mesh_codes, tree_of
+from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, mesh_codes, tree_of
 from engine.collision.prefilter import mark_space, prefilter
-from engine.collision.shapes import Collider, first_touch, gathered, shape_columns, size_at, swept_boxes
+from engine.collision.shapes import Collider, first_touch, gathered, reach_at, shape_columns, swept_boxes
 from engine.content.library import meshes
 from engine.ecs import NOBODY, Entity, Vec3, World, name_of
 from engine.ecs.entities import ROW_MASK
 from engine.kernel import Array, column, in_parallel, kernel
+from engine.kernel.arrays import unsigned
 from engine.kernel.marks import pure
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
@@ -24,6 +25,7 @@ from engine.scene.visuals import Model
 _CELLS_IN_A_PIECE = 30  # roughly how many the box round one cell's length of a path meets
 _WORTH_A_GRID = 30_000  # paths times shapes; for fewer, each path is simply tried against each shape
 _WORTH_SORTING = 20_000  # sweeps; among as many shapes, they then find most of what they need in the processor's cache
+_Table = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
 
 class Hits(NamedTuple):
@@ -48,7 +50,7 @@ class RayHit(NamedTuple):
     normal: Vec3
 
 
-class _Paths(NamedTuple):
+class Paths(NamedTuple):
     starts: Array
     moves: Array
     radii: Array
@@ -75,7 +77,7 @@ def _pieces(grid: Grid, start: m.V, move: m.V, radius: float) -> tuple[float, fl
 
 
 @kernel(threads=True)
-def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: bool) -> Array:
+def _touches(filed: Filed, rough: Array, paths: Paths, order: Array, every: bool) -> Array:
     """Rows of sweep, row, time and normal: the first touch of a plain shape, and every touch of a rough one."""
     (grid, shapes, current), (starts, moves, radii, masks, ignore) = filed, paths
     found = scratch(grid)
@@ -124,7 +126,7 @@ def _touches(filed: Filed, rough: Array, paths: _Paths, order: Array, every: boo
     return table[:count]
 
 
-def _all_touches(filed: Filed, rough: Array, paths: _Paths, every: bool) -> Array:
+def _all_touches(filed: Filed, rough: Array, paths: Paths, every: bool) -> Array:
     count, bits = len(paths.radii), mark_space(filed.grid, len(paths.radii))
 
     def touches(part: slice) -> Array:
@@ -132,7 +134,7 @@ def _all_touches(filed: Filed, rough: Array, paths: _Paths, every: bool) -> Arra
         if min(len(order), len(filed.current)) < _WORTH_SORTING:
             return _touches(filed, rough, paths, order, every)
         order = by_place(paths.starts, order, filed.grid.cell)
-        table = _touches(filed, rough, _Paths(*(a.take(order, 0) for a in paths)), np.arange(len(order)), every)
+        table = _touches(filed, rough, Paths(*(a.take(order, 0) for a in paths)), np.arange(len(order)), every)
         table[:, 0] = order[table[:, 0].astype(np.int64)]
         return table.take(np.argsort(table[:, 0].astype(np.uint32), kind="stable"), 0)
 
@@ -140,7 +142,7 @@ def _all_touches(filed: Filed, rough: Array, paths: _Paths, every: bool) -> Arra
 
 
 @kernel(lean=True)
-def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: _Paths, near: Array) -> int:
+def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: Paths, near: Array) -> int:
     """List the colliders that may come into the box round all of the paths, and count them."""
     _, position, _, scale, radii, boxes, layers, moving, velocity = columns
     low = (np.inf, np.inf, np.inf)
@@ -153,19 +155,21 @@ def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: _Pa
             low = min(low[0], a[0]), min(low[1], a[1]), min(low[2], a[2])
             high = max(high[0], b[0]), max(high[1], b[1]), max(high[2], b[2])
         mask |= paths.masks[n]
-    for row in rows:
-        radius, box = size_at(scale, radii, boxes, row)
-        reach, inside = radius + abs(box[0]) + abs(box[1]) + abs(box[2]) + 1e-6, True
+    for n in range(len(rows)):
+        row = unsigned(rows[n])
+        if not layers[row] & mask:
+            continue
+        reach, inside = reach_at(scale, radii, boxes, row) + 1e-6, True
         for axis in range(3):
-            stray = reach + abs(velocity[row, axis]) * dt if moving[row] else reach
-            inside &= low[axis] - stray <= position[row, axis] <= high[axis] + stray
+            stray = reach + abs(velocity[row, axis]) * dt * moving[row]
+            inside &= (low[axis] - stray <= position[row, axis]) & (position[row, axis] <= high[axis] + stray)
         near[count] = row
-        count += inside and layers[row] & mask != 0
+        count += inside
     return count
 
 
 @kernel
-def _touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: Array, paths: _Paths) -> Array:
+def touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: Array, paths: Paths) -> Array:
     """As `_touches`, straight from the world's columns, with no grid."""
     near = np.empty(len(rows), np.int64)
     kept = near[: _within_reach(rows, columns, dt, paths, near)]
@@ -180,11 +184,11 @@ def _touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: A
         first = -1
         end = m.add(start, move)
         for other, row in enumerate(kept):
-            close = shapes.layers[other] & paths.masks[n] != 0 and shapes.ids[other] != paths.ignore[n]
+            close = True
             for axis in range(3):
                 close &= boxes[other, axis] <= max(start[axis], end[axis]) + r
                 close &= boxes[other, axis + 3] >= min(start[axis], end[axis]) - r
-            if not close:
+            if not close or not shapes.layers[other] & paths.masks[n] or shapes.ids[other] == paths.ignore[n]:
                 continue
             offset, closing = m.sub(start, m.vec(shapes.starts, other)), m.sub(move, m.vec(shapes.moves, other))
             turn, box = m.quat(shapes.rotations, other), m.vec(shapes.boxes, other)
@@ -217,11 +221,11 @@ def signed(mask: int) -> int:
     return int(mask) if mask <= 0x7FFF_FFFF_FFFF_FFFF else int(mask) % (1 << 63) - (1 << 63)
 
 
-def _paths(starts: ArrayLike, moves: ArrayLike, radii: ArrayLike, mask: ArrayLike, ignore: ArrayLike) -> _Paths:
+def _paths(starts: ArrayLike, moves: ArrayLike, radii: ArrayLike, mask: ArrayLike, ignore: ArrayLike) -> Paths:
     each = ((starts.size if isinstance(starts, np.ndarray) else np.size(starts)) // 3,)
     places = column(starts, (*each, 3)), column(moves, (*each, 3))
     masks = column(signed(mask) if isinstance(mask, int) else mask, each, np.int64)
-    return _Paths(*places, column(radii, each), masks, column(ignore, each, np.int64))
+    return Paths(*places, column(radii, each), masks, column(ignore, each, np.int64))
 
 
 @pure
@@ -270,66 +274,90 @@ class Colliders:
     @pure
     def overlap(self, centre: ArrayLike, radius: float = 0.0, *, mask: int = -1, ignore: int = NOBODY) -> Array:
         """The ids of all whose shapes a sphere touches."""
-        table, _ = self._table(_paths(centre, 0.0, radius, mask, ignore), every=True)
+        table = self._table(_paths(centre, 0.0, radius, mask, ignore), every=True)
         return self._world.ids[np.unique(table[table[:, 2] == 0, 1]).astype(np.int64)]
 
     def all_along(
         self, start: ArrayLike, move: ArrayLike, radius: float = 0.0, *, mask: int = -1
     ) -> list[tuple[int, float]]:
         """Every entity that one moving sphere touches, with the share of the move at which it does, earliest first."""
-        table, _ = self._table(_paths(start, move, radius, mask, NOBODY), every=True)
+        table = self._table(_paths(start, move, radius, mask, NOBODY), every=True)
         table = table[np.lexsort((table[:, 1], table[:, 2]))]
         return [(self._world.ids.item(int(row)), share) for row, share in table[:, 1:3].tolist() if share <= 1]
 
-    def _hits(self, paths: _Paths) -> Hits:
-        return _first_hits(self._world, paths, *self._table(paths, every=False))
+    def _hits(self, paths: Paths) -> Hits:
+        return _first_hits(self._world, paths, self._table(paths, every=False))
 
-    def _table(self, paths: _Paths, every: bool) -> tuple[Array, bool]:
-        """Rows of sweep, row, time and normal, in the order of the sweeps unless one may have several."""
+    def _table(self, paths: Paths, every: bool) -> Array:
+        """Rows of sweep, row, time and normal."""
         world = self._world
         tables = [_all_touches(filed, world.present(CollisionMesh), paths, every) for filed in self._filed]
         table = tables[0] if len(tables) == 1 else np.concatenate(tables)
-        return table, _made_exact(world, self._dt, table, paths) or len(tables) > 1
+        _make_exact(world, self._dt, table, paths)
+        return table
 
 
-def _first_hits(world: World, paths: _Paths, table: Array, repeats: bool) -> Hits:
-    if not len(table):
-        return _NO_HITS
-    if repeats:
-        table = table[np.lexsort((table[:, 1], table[:, 2], table[:, 0]))]
-        table = table[(np.diff(table[:, 0], prepend=-1) != 0) & (table[:, 2] <= 1)]
-    table = table.take(np.argsort(table[:, 2], kind="stable"), 0)
-    which = table[:, 0].astype(np.int64)
-    times = table[:, 2]
-    normals = table[:, 3:]
-    centres = paths.starts.take(which, 0) + paths.moves.take(which, 0) * times[:, None]
-    entities = world.ids[table[:, 1].astype(np.int64)]
-    return Hits(which, entities, times, centres - normals * paths.radii[which, None], normals)
+def _first_hits(world: World, paths: Paths, table: Array) -> Hits:
+    return Hits(*_earliest(table, paths, world.ids)) if len(table) else _NO_HITS
 
 
-def _made_exact(world: World, dt: float, table: Array, paths: _Paths) -> bool:
-    """Try the touches of rough shapes against their triangles, and say whether there were any."""
-    if not (len(table) and len(world.rows(CollisionMesh))):
-        return False
+@kernel
+def _earliest(table: Array, paths: Paths, ids: Array) -> tuple[Array, Array, Array, Array, Array]:
+    """The parts of `Hits`. Of two touches at the same time, that of the lower row counts."""
+    firsts = np.full(len(paths.radii), -1)
+    for n in range(len(table)):
+        first = firsts[int(table[n, 0])]
+        if table[n, 2] <= 1 and (first < 0 or (table[n, 2], table[n, 1]) < (table[first, 2], table[first, 1])):
+            firsts[int(table[n, 0])] = n
+    firsts = firsts[firsts >= 0]
+    firsts = firsts[np.argsort(table[:, 2][firsts], kind="mergesort")]
+    which, entities, times = np.empty_like(firsts), np.empty_like(firsts), np.empty(len(firsts))
+    points, normals = np.empty((len(firsts), 3)), np.empty((len(firsts), 3))
+    for n, first in enumerate(firsts):
+        path, normal = int(table[first, 0]), (table[first, 3], table[first, 4], table[first, 5])
+        which[n], entities[n], times[n] = path, ids[int(table[first, 1])], table[first, 2]
+        centre = m.add(m.vec(paths.starts, path), m.scale(m.vec(paths.moves, path), times[n]))
+        m.put(points, n, m.sub(centre, m.scale(normal, paths.radii[path])))
+        m.put(normals, n, normal)
+    return which, entities, times, points, normals
+
+
+def _make_exact(world: World, dt: float, table: Array, paths: Paths) -> None:
+    """Try the touches of rough shapes against their triangles."""
+    if len(table) and len(world.rows(CollisionMesh)):
+        places, rows = _rough_touches(table, world.present(CollisionMesh))
+        codes = mesh_codes(world, rows) if len(rows) else rows
+        for code in set(codes.tolist()):
+            tree = tree_of(meshes(name_of(code), world.assets))
+            _refine(tree, table, places[codes == code], shape_columns(world), float(dt), paths)
+
+
+@kernel
+def _rough_touches(table: Array, rough: Array) -> tuple[Array, Array]:
+    """Their places in the table, and the rows that they touch."""
     rows = table[:, 1].astype(np.int64)
-    if len(exact := np.flatnonzero(world.present(CollisionMesh)[rows])):
-        table[exact, 2], table[exact, 3:] = _refine(world, dt, rows[exact], table[exact, 0].astype(np.int64), paths)
-    return len(exact) > 0
+    places = np.flatnonzero(rough[rows])
+    return places, rows[places]
 
 
-def _refine(world: World, dt: float, rows: Array, which: Array, paths: _Paths) -> tuple[Array, Array]:
-    """Times and normals on the collision meshes of `rows`, found in each one's own frame."""
-    pose = world.columns(Transform)
-    turns = pose.rotation[rows]
-    names = mesh_codes(world, rows)
-    moved = velocity_of(world, world.ids[rows]) * dt
-    starts = math3d.unrotate(turns, paths.starts[which] - (pose.position[rows] - moved))
-    moves, radii = math3d.unrotate(turns, paths.moves[which] - moved), paths.radii[which]
-    times, normals = np.empty(len(rows)), np.empty((len(rows), 3))
-    for name in np.unique(names).tolist():
-        n, tree = names == name, tree_of(meshes(name_of(name), world.assets))
-        times[n], normals[n] = cast_spheres(tree, pose.scale[rows[n]], starts[n], moves[n], radii[n], False)
-    return times, math3d.rotate(turns, normals)
+@kernel
+def _refine(tree: Tree, table: Array, places: Array, columns: tuple[Array, ...], dt: float, paths: Paths) -> None:
+    """Give these touches their times and normals on a mesh, which are found in each entity's own frame."""
+    _, position, rotation, scale, _, _, _, moving, velocity = columns
+    count = len(places)
+    scales, starts, moves, radii = np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 3)), np.empty(count)
+    for n, place in enumerate(places):
+        path, row = int(table[place, 0]), int(table[place, 1])
+        turn, moved = m.quat(rotation, row), m.scale(m.vec(velocity, row), dt) if moving[row] else m.ZERO
+        m.put(scales, n, m.vec(scale, row))
+        m.put(starts, n, m.unrotate(turn, m.sub(m.vec(paths.starts, path), m.sub(m.vec(position, row), moved))))
+        m.put(moves, n, m.unrotate(turn, m.sub(m.vec(paths.moves, path), moved)))
+        radii[n] = paths.radii[path]
+    times, normals = cast_spheres(tree, scales, starts, moves, radii, False)
+    for n, place in enumerate(places):
+        table[place, 2] = times[n]
+        normal = m.rotate(m.quat(rotation, int(table[place, 1])), m.vec(normals, n))
+        table[place, 3], table[place, 4], table[place, 5] = normal
 
 
 @pure
@@ -347,20 +375,73 @@ def sweep(
 
     With `dt`, the sweeps are over the `dt` seconds just past, in which the targets moved too.
     """
-    paths = _paths(starts, moves, radii, mask, ignore)
-    rows = world.rows(Collider, Transform, without=Trigger)
-    few = len(rows) < WORTH_KEEPING and len(rows) * len(paths.radii) < _WORTH_A_GRID
-    if few and not len(world.rows(Character)) and not len(bare_meshes(world)):
-        table = _touches_of_few(rows, shape_columns(world), float(dt), world.present(CollisionMesh), paths)
-        return _first_hits(world, paths, table, _made_exact(world, dt, table, paths))
-    return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
+    return _sweep(world, _paths(starts, moves, radii, mask, ignore), float(dt))
+
+
+def are_few(world: World, paths: int) -> bool:
+    """Whether each path may simply be tried against each collider."""
+    count = len(colliders_of(world))
+    is_small = count < WORTH_KEEPING and count * paths < _WORTH_A_GRID
+    return is_small and not len(world.rows(Character)) and not len(bare_meshes(world))
+
+
+def colliders_of(world: World) -> Array:
+    return world.rows(Collider, Transform, without=Trigger)
+
+
+def _sweep(world: World, paths: Paths, dt: float, table: Array | None = None) -> Hits:
+    """`table` has the touches of few, if they have been found."""
+    if not are_few(world, len(paths.radii)):
+        return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
+    if table is None:
+        table = touches_of_few(colliders_of(world), shape_columns(world), dt, world.present(CollisionMesh), paths)
+    _make_exact(world, dt, table, paths)
+    return _first_hits(world, paths, table)
+
+
+def sweep_bodies(world: World, rows: Array, radii: Array, masks: Array, ignored: Array, dt: float) -> Hits:
+    """`sweep` for the moves that the Bodies in these rows have made in the last `dt` seconds.
+
+    The other three are columns, with a value for every row. `Hits.sweep` counts among the `rows`.
+    """
+    own = rows, radii, masks, ignored
+    if not are_few(world, len(rows)):
+        return _hits_of_bodies(world, own, float(dt), None)
+    table = _touches_of_bodies(own, colliders_of(world), shape_columns(world), float(dt), world.present(CollisionMesh))
+    return _hits_of_bodies(world, own, float(dt), table) if len(table) else _NO_HITS
+
+
+@pure
+def _hits_of_bodies(world: World, own: tuple[Array, ...], dt: float, table: Array | None) -> Hits:
+    return _sweep(world, _paths_of_bodies(own, shape_columns(world), dt), dt, table)
+
+
+@kernel
+def _paths_of_bodies(own: tuple[Array, ...], columns: tuple[Array, ...], dt: float) -> Paths:
+    rows, radii, masks, ignored = own
+    starts, moves = np.empty((len(rows), 3)), np.empty((len(rows), 3))
+    for n, row in enumerate(rows):
+        m.put(moves, n, m.scale(m.vec(columns[-1], row), dt))
+        m.put(starts, n, m.sub(m.vec(columns[1], row), m.vec(moves, n)))
+    return Paths(starts, moves, radii[rows], masks[rows], ignored[rows])
+
+
+@pure
+@kernel
+def _touches_of_bodies(
+    own: tuple[Array, ...], rows: Array, columns: tuple[Array, ...], dt: float, rough: Array
+) -> _Table:
+    return touches_of_few(rows, columns, dt, rough, _paths_of_bodies(own, columns, dt))
 
 
 def prepare_sweeps(world: World) -> None:
     """Compile the kernels and build the trees of the meshes that are in the world."""
     paths, none = _paths(np.zeros((0, 3)), 0.0, 0.0, -1, NOBODY), world.rows(Collider)[:0]
-    _touches_of_few(none, shape_columns(world), 0.0, world.present(CollisionMesh), paths)
+    touches_of_few(none, shape_columns(world), 0.0, world.present(CollisionMesh), paths)
     Colliders(world, 0.0, _usual_span(paths.moves, paths.radii))._hits(paths)
-    rows, none = np.union1d(world.rows(CollisionMesh, Model), bare_meshes(world)), np.zeros((0, 3))
+    table = np.zeros((0, 6))
+    places, _ = _rough_touches(table, world.present(CollisionMesh))
+    _earliest(table, paths, world.ids)
+    rows = np.union1d(world.rows(CollisionMesh, Model), bare_meshes(world))
     for name in {"cube", *map(name_of, mesh_codes(world, rows).tolist())}:
-        cast_spheres(tree_of(meshes(name, world.assets)), none, none, none, np.zeros(0), False)
+        _refine(tree_of(meshes(name, world.assets)), table, places, shape_columns(world), 0.0, paths)

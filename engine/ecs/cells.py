@@ -10,7 +10,9 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from engine.ecs import fields
-from engine.ecs.runtime import helpers, layout
+from engine.ecs.runtime import layout
+from engine.ecs.runtime.helpers.arrays import floats_in
+from engine.ecs.runtime.helpers.numbers import number_in
 from engine.ecs.runtime.journal import failed
 from engine.ecs.runtime.layout import BOOL, INT, NUMPYS, known, slot
 from engine.kernel import Array, kernel, objects
@@ -71,7 +73,7 @@ def get_field(window: int, table: int) -> int:
 @kernel(lean=True)
 def _write_vector(table: int, row: int, value: int) -> bool:
     length, numbers, square = slot(table, _LENGTH), scratch_words(), 0.0
-    if not helpers.floats_in(table, value, numbers, length):
+    if not floats_in(table, value, numbers, length):
         return False
     for n in range(length):
         square += read_float(numbers + 8 * n) * read_float(numbers + 8 * n)
@@ -101,7 +103,7 @@ def _write(table: int, row: int, value: int) -> bool:
         value = py.PyDict_GetItemWithError(slot(table, _CODES), value) if is_text else 0
         if not value:
             return False
-    kind = helpers.number_in(table, value, number)
+    kind = number_in(table, value, number)
     if form == _OBJECT:
         is_member = py.PyType_IsSubtype(type_of(value), known(table, layout.ENUM_TYPE)) != 0
         if not (is_text or is_member or (kind != layout.NOT_A_NUMBER and not np.isnan(read_float(number)))):

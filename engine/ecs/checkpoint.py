@@ -102,7 +102,7 @@ class Checkpoint:
         self._put_in_stores(world, objects)
         world._last_ids[top : world._top] = world.ids[top : world._top] = 0
         world._last_ids[:top], world.ids[:top] = self._last_ids, self._ids
-        world._top, world._free, world.tick, world.stats = top, self._free.copy(), self.tick, Counter(self._stats)
+        world._top, world._free[:], world.tick, world.stats = top, self._free, self.tick, Counter(self._stats)
         world.rng.bit_generator.state = self._rng
         self._put_resources(world, objects.resources)
         world._removed_resources = self._removed_resources.copy()

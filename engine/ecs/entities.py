@@ -10,14 +10,18 @@ import numpy as np
 from engine.ecs.assets import Assets
 from engine.ecs.fields import kinds
 from engine.ecs.guard import Guard
-from engine.ecs.membership import give, rows_having, take, take_all
+from engine.ecs.membership import give, purge_few, take, take_all, take_everything
 from engine.ecs.memory import new_column
+from engine.ecs.queries import KeptQuery
+from engine.ecs.runtime import layout
+from engine.ecs.runtime.layout import IS_TICKING
+from engine.ecs.runtime.stores import rows_of
 from engine.ecs.store import Columns, Store, declared_type
 from engine.ecs.stored import stored_name, succeeds
 from engine.ecs.values import extras_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
-from engine.kernel.marks import in_place
+from engine.kernel.marks import in_place, lasting
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -26,7 +30,7 @@ W = TypeVar("W", bound="Entities")
 Without = type | tuple[type, ...]
 
 NOBODY = 0  # the id of no entity
-ROW_MASK = (1 << 24) - 1  # an id is its row, plus how often that row has been used in the bits above
+ROW_MASK = layout.ROW_MASK
 MAX_ENTITIES = 1 << 18
 _stamps = itertools.count(1)
 _FEW = 8  # entities, for which plain Python is quicker than numpy
@@ -54,6 +58,7 @@ def _having(ids: Array, present: Array, entities: Array, found: Array) -> None:
 def per_world(find: Callable[[W], A]) -> Callable[[W], A]:
     """Keep a function's answer for each world. It suits one that collects columns for a kernel, since those stay."""
 
+    @lasting
     @functools.wraps(find)
     def kept(world: W) -> A:
         if (found := world._fresh.get(find)) is None:
@@ -86,19 +91,23 @@ class Entities:
         self._all_headers = np.zeros(0, np.int64)
         self._all_types: list[type] = []  # in the same order
         self._holders: list[Store] = []  # those that hold anything besides numbers
-        self._fresh: dict[Any, Any] = {}  # the answers to queries, each until one of its stores changes
+        self._fresh: dict[Any, Any] = {}  # the answers to queries, each for as long as it holds
         self._version = np.zeros(1, np.int64)  # that of the last of its stores to change
-        self._queries: dict[Any, tuple[list[Store], Array, Array]] = {}  # each one's stores, and their headers
-        self._rows_for = self._rows_of_query  # for machine code, which passes no keywords, and keeps no reference
+        self._queries: dict[Any, KeptQuery] = {}
         self._activate: Callable[[], None] = lambda: None  # called before entities are made
         self._stamp = np.array([next(_stamps)], np.int64).data  # new whenever it gains a store, or a kind of resource
-        self._ticking = False
+        clock = np.zeros(2, np.int64)
+        self._clock, self._clock_address = clock.data, clock.ctypes.data
         self._guard = Guard(self._stores, self.ids, self._copy_views)
         self._names: dict[type, str] = {}  # the stored name of each class that has been met
         self._classes: dict[str, type] = {}  # the latest that the program has used under each name
 
     def __len__(self) -> int:
         return self._top - len(self._free)
+
+    @property
+    def _ticking(self) -> bool:
+        return bool(self._clock[IS_TICKING])
 
     def spawn(self, *components: object) -> int:
         """Make an entity and return its id. Each component becomes a window on the entity's row."""
@@ -144,7 +153,7 @@ class Entities:
         """Remove one entity or several: at the end of the tick, or at once between ticks. Twice is fine."""
         is_one = type(entities) is int and (row := entities & ROW_MASK) < self._top  # the common case
         if is_one and self._id_at[row] == entities != NOBODY:
-            if self._ticking:
+            if self._clock[IS_TICKING]:
                 self._doomed.add(self._id_at[row])
             else:
                 self._free_row(row)
@@ -233,33 +242,21 @@ class Entities:
     def rows(self, *types: type, without: Without = ()) -> Array:
         """The rows, in rising order, of entities that have all of `types` and none of `without`."""
         if (found := self._fresh.get((types, without))) is None:
-            found = self._find_rows(types, without)
+            rows_of(self._query((types, without)).address)
+            found = self._fresh[types, without]
         if self._guard.watching:
             self._guard.rows[id(found)] = found
         return found
 
-    def _rows_of_query(self, query: tuple[tuple[type, ...], tuple[type, ...]]) -> Array:
-        found = self._fresh.get(query)
-        return self._find_rows(*query) if found is None else found
-
-    def _entities_for(self, query: tuple[tuple[type, ...], tuple[type, ...]]) -> Array:
-        return self.entities(*query[0], without=query[1])
-
-    def _find_rows(self, types: tuple[type, ...], without: Without) -> Array:
-        key = types, without
-        stores, required, absent = self._queries.get(key) or self._new_query(types, without)
-        rows = self._fresh[key] = rows_having(required, absent)
-        rows.setflags(write=False)
-        for store in stores:
-            store.queries.add(key)
-        return rows
-
-    def _new_query(self, types: tuple[type, ...], without: Without) -> tuple[list[Store], Array, Array]:
-        if not types:
-            raise EngineError("a query needs at least one component type")
-        stores = list(map(self._store, types + (without if isinstance(without, tuple) else (without,))))
-        headers = np.array([store.header_address for store in stores], np.int64)
-        found = self._queries[types, without] = stores, headers[: len(types)], headers[len(types) :]
+    def _query(self, key: tuple[tuple[type, ...], Without]) -> KeptQuery:
+        """For the types that are required, and those that must be absent."""
+        if (found := self._queries.get(key)) is None:
+            types, without = key
+            if not types:
+                raise EngineError("a query needs at least one component type")
+            required = list(map(self._store, types))
+            absent = list(map(self._store, without if isinstance(without, tuple) else (without,)))
+            found = self._queries[key] = KeptQuery(key, required, absent, self._fresh, self._ids_address)
         return found
 
     def entities(self, *types: type, without: Without = ()) -> Array:
@@ -366,7 +363,7 @@ class Entities:
     def _keep_fresh(self, key: Any, types: tuple[type, ...], find: Callable[[], A]) -> A:
         found = self._fresh[key] = find()
         for cls in types:
-            self._store(cls).queries.add(key)
+            self._store(cls).keys.add(key)
         return found
 
     def _free_row(self, row: int) -> None:
@@ -376,15 +373,18 @@ class Entities:
         self._id_at[row] = NOBODY
         self._free.append(row)
 
+    def _forget_entities(self) -> None:
+        """As if there had never been any."""
+        if not take_everything(self._all_headers, self.ids, self._last_ids, self._top):
+            for store in self._stores.values():
+                store.clear(self._top)
+        self._top = 0
+        self._free.clear()
+
     def _purge(self) -> None:
-        if len(self._doomed) <= _FEW:
-            few = sorted([entity & ROW_MASK for entity in self._doomed], reverse=True)
-            if all([take_all(self._all_headers, row) for row in few]):  # noqa: C419
-                for row in few:
-                    self._id_at[row] = NOBODY
-                self._free += few
-                self._doomed.clear()
-                return
+        if len(self._doomed) <= _FEW and purge_few(self._all_headers, self.ids, id(self._doomed), id(self._free)):
+            self._doomed.clear()
+            return
         rows = np.sort(row_of(np.fromiter(self._doomed, np.int64)))
         self._doomed.clear()
         for store in self._stores.values():

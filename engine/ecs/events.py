@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.ecs.runtime.stretches import EVENT_COUNT, READ_UP_TO, READER
+from engine.ecs.runtime import queues
+from engine.ecs.runtime.queues import BOUNDARY, EVENT_COUNT, NO_READER, READ_UP_TO, READER, SHOWN
 from engine.errors import EngineError
-
-_NOBODY = -1
+from engine.kernel.words import Words
 
 
 class Cursor(NamedTuple):
@@ -64,40 +64,42 @@ class EventQueue:
         self.listeners: dict[str, Callable[[Any], None]] = {}  # by kind: what tells the scripts that wait for it
         self.refusal = ""  # why none may be read just now
         self._queues: dict[str, tuple[list[int], list[Any]]] = {}  # each kind's numbers and events
-        self._shown = self._boundary = 0  # the numbers between them are the last tick's
         self._readers: Sequence[str] = ()  # the systems, which are otherwise known by their places here
         self._last_schedule: Sequence[str] | None = None  # the readers that were last given for a tick
         self._starts = np.zeros(0, np.int64).data  # of their cursors; machine code moves them too
-        self.starts_address = 0
-        self._emit = self.emit  # for machine code, which keeps no reference
         # The rest of each cursor that has any, and that of the running system's once it has finished.
         self.ahead: tuple[dict[int, dict[str, int]], dict[str, int]] = {}, {}
-        # The running system, where its cursor will then start, and the number of the next event.
-        self.run = np.array([_NOBODY, 0, 0], np.int64).data
+        self._words = Words(queues.WIDTH)
+        self.address, self.run = self._words.address, self._words.numbers
+        self.run[READER] = NO_READER
+        self._words.hold(
+            {
+                queues.QUEUES: self._queues,
+                queues.LISTENERS: self.listeners,
+                queues.EARLIER: self.ahead[0],
+                queues.COMING: self.ahead[1],
+                queues.EMIT: self.emit,
+                queues.END_RUN: self.end_run,
+            }
+        )
 
     def emit(self, kind: str, event: object) -> None:
         if kind in self.listeners:
             self.listeners[kind](event)
-        if kind not in self._queues:
-            self._queues[kind] = [], []
-        numbers, events = self._queues[kind]
-        number = self.run[EVENT_COUNT]
-        numbers.append(number)
-        events.append(event)
-        self.run[EVENT_COUNT] = number + 1
+        queues.append(self.address, id(kind), id(event))
 
     def read(self, kind: str) -> list[Any]:
         """What the running system has not had in an earlier run; with none running, what the last tick brought."""
         if self.refusal:
             raise EngineError(self.refusal)
         reader = self.run[READER]
-        if reader != _NOBODY:
+        if reader != NO_READER:
             self.readers_of[kind].add(self._readers[reader])
         if kind not in self._queues:
             return []
         numbers, events = self._queues[kind]
-        if reader == _NOBODY:
-            return events[bisect_left(numbers, self._shown) : bisect_left(numbers, self._boundary)]
+        if reader == NO_READER:
+            return events[bisect_left(numbers, self.run[SHOWN]) : bisect_left(numbers, self.run[BOUNDARY])]
         earlier, coming = self.ahead
         if self.run[EVENT_COUNT] > self.run[READ_UP_TO]:
             coming[kind] = self.run[EVENT_COUNT]
@@ -108,7 +110,7 @@ class EventQueue:
         """A system that is new gets what has come since the last tick, unless it has only been renamed."""
         if readers is not self._readers:
             self._last_schedule = readers
-            known, fresh = self._cursors(), Cursor(self._boundary, {})
+            known, fresh = self._cursors(), Cursor(self.run[BOUNDARY], {})
             names = [(reader, *former) for reader, former in zip(readers, former_names)]
             self._set_cursors(readers, [next(filter(None, map(known.get, own)), fresh) for own in names])
 
@@ -118,7 +120,8 @@ class EventQueue:
 
     def _set_cursors(self, readers: Sequence[str], cursors: list[Cursor]) -> None:
         starts = np.array([cursor.start for cursor in cursors], np.int64)
-        self._readers, self._starts, self.starts_address = readers, starts.data, starts.ctypes.data
+        self._readers, self._starts = readers, starts.data
+        self.run[queues.STARTS], self.run[queues.READER_COUNT] = starts.ctypes.data, len(starts)
         self.ahead[0].clear()
         self.ahead[0].update({n: cursor.ahead for n, cursor in enumerate(cursors) if cursor.ahead})
 
@@ -126,8 +129,8 @@ class EventQueue:
         self.run[READER], self.run[READ_UP_TO] = reader, self.run[EVENT_COUNT]
 
     def end_run(self) -> None:
-        if (reader := self.run[READER]) != _NOBODY:
-            self._starts[reader], self.run[READER] = self.run[READ_UP_TO], _NOBODY
+        if (reader := self.run[READER]) != NO_READER:
+            self._starts[reader], self.run[READER] = self.run[READ_UP_TO], NO_READER
             earlier, coming = self.ahead
             if coming:
                 earlier[reader] = coming.copy()
@@ -137,15 +140,7 @@ class EventQueue:
 
     def end_tick(self) -> None:
         self.end_run()  # of a system that raised
-        self._shown, self._boundary = self._boundary, self.run[EVENT_COUNT]
-        if not self._queues:
-            return
-        oldest = min(self._shown, self._oldest_unread())
-        for kind, (numbers, events) in list(self._queues.items()):
-            done = bisect_left(numbers, oldest)
-            del numbers[:done], events[:done]
-            if not numbers:
-                del self._queues[kind]
+        queues.end_tick(self.address)
 
     def each_queue(self) -> list[list[Any]]:
         return [events for _, events in self._queues.values()]
@@ -153,6 +148,10 @@ class EventQueue:
     def clear(self) -> None:
         self._queues.clear()
         self.listeners.clear()
+
+    def start_afresh(self) -> None:
+        if self._queues or self.listeners:
+            self.load(Waiting())
 
     def waiting(self) -> Waiting:
         oldest = self._oldest_unread()
@@ -167,11 +166,11 @@ class EventQueue:
             ]
         )
         kept = [number for number, _, _ in found]
-        boundary = bisect_left(kept, self._boundary)
+        boundary = bisect_left(kept, self.run[BOUNDARY])
         cursors = {
             reader: Cursor(first, {kind: bisect_left(kept, last) for kind, last in self.ahead[0].get(n, {}).items()})
             for n, (reader, start) in enumerate(zip(self._readers, self._starts))
-            if start < self._boundary and (first := bisect_left(kept, start)) < boundary
+            if start < self.run[BOUNDARY] and (first := bisect_left(kept, start)) < boundary
         }
         return Waiting([(kind, self._queues[kind][1][n]) for _, kind, n in found], boundary, cursors)
 
@@ -184,7 +183,7 @@ class EventQueue:
             self._set_cursors(self._readers, [waiting.cursors.get(reader, fresh) for reader in self._readers])
         else:
             self._set_cursors(list(waiting.cursors), list(waiting.cursors.values()))
-        self._shown = self._boundary = waiting.boundary
+        self.run[SHOWN] = self.run[BOUNDARY] = waiting.boundary
         for kind, event in waiting.events:
             self.emit(kind, event)
 
@@ -199,7 +198,7 @@ class EventQueue:
                     events.append(own_events[first:])
         starts = self._starts.tobytes()
         return Unread(
-            numbers, events, self.run[EVENT_COUNT], self._boundary, self._readers, starts, self.ahead[0].copy()
+            numbers, events, self.run[EVENT_COUNT], self.run[BOUNDARY], self._readers, starts, self.ahead[0].copy()
         )
 
     def put_back(self, unread: Unread, events: list[list[Any]]) -> None:
@@ -207,7 +206,7 @@ class EventQueue:
         self.clear()
         for (kind, numbers), own in zip(unread.numbers.items(), events):
             self._queues[kind] = numbers.copy(), own
-        self.run[EVENT_COUNT], self._shown, self._boundary = unread.total, unread.boundary, unread.boundary
+        self.run[EVENT_COUNT], self.run[SHOWN], self.run[BOUNDARY] = unread.total, unread.boundary, unread.boundary
         if self._readers != unread.readers:
             self._set_cursors(unread.readers, [Cursor(0, {})] * len(unread.readers))
         if unread.starts:
@@ -216,4 +215,4 @@ class EventQueue:
         self.ahead[0].update(unread.ahead)
 
     def _oldest_unread(self) -> int:
-        return min(self._boundary, min(self._starts, default=self._boundary))
+        return min(self.run[BOUNDARY], min(self._starts, default=self.run[BOUNDARY]))

@@ -27,7 +27,7 @@ def code(name: str) -> int:
     if not name:
         return 0
     number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7], "little")
-    NAMES[number] = name
+    NAMES.setdefault(number, name)
     return number
 
 

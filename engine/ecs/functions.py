@@ -65,6 +65,7 @@ class FunctionSystem(System):
     function: Any
     _compiled = True
     _checks_itself = True
+    _preparations: tuple[Callable[[Any], object], ...] = ()
     _scope: dict[str, Any]
     _versions: dict[frozenset[str], _Version]
 
@@ -128,6 +129,8 @@ class FunctionSystem(System):
         return System.paced(copy.copy(self), every, offset)
 
     def prepare(self) -> None:
+        for preparation in self._preparations:
+            preparation(self.world)
         version, programs = self._programs()
         is_compiled = self._compiled and not switches.is_compiling_off()
         if (
@@ -155,7 +158,6 @@ class FunctionSystem(System):
 
     def _finish_turn(self, rows: Array, start: int, dt: float) -> None:
         assert self._ticket
-        self._ticket.end_its_run(self.world)
         self._driver.count_turns(self._ticket)
         self._driver.usage.turns += len(rows)
         if start < len(rows):
@@ -180,10 +182,10 @@ class FunctionSystem(System):
         elif self._version() is version and self._programs()[1] is programs:
             may_gain = program and (program.plan.is_independent or program.plan.gains_by_reading_ahead)
             most_seconds = 2 * WORTH_A_THREAD if may_gain else math.inf
-            key = (query.required, query.absent) if query.required else None
+            rows = world._query((query.required, query.absent)).address if query.required else 0
             memo, gather = program.memo_for(self) if program else 0, functools.partial(self._gather_events, query)
             world._unsettled_names |= version.unsettled_names
-            ticket.issue(program, memo, key, self._events, gather, most_seconds)
+            ticket.issue(program, memo, rows, self._events, gather, most_seconds)
 
     def in_python(self, query: Query, rows: Array, dt: float) -> None:
         """Run the function for these rows, and have the world look over what it writes."""
@@ -228,12 +230,16 @@ class FunctionSystem(System):
                 self._give(name, self.settings.get(name, version.defaults[name]))
             elif role == "resource":
                 self.arguments[name] = world.resource(cls)
-            elif role == "events":
-                self.arguments.setdefault(name, [])
-            else:
+            elif role != "events":
                 self.arguments[name] = world if role == "world" else world.rng
         if not keep_events:
             self._gather_events(query)
+        elif len(self._events) != 2 * len(query.events):
+            self._events.clear()
+            for _, cls in query.events:
+                self._events += stored_name(cls), []
+        for (name, _), events in zip(query.events, self._events[1::2]):
+            self.arguments[name] = events
 
     def _give(self, name: str, value: object) -> None:
         if self.arguments.get(name, self) is not value:
@@ -243,10 +249,8 @@ class FunctionSystem(System):
 
     def _gather_events(self, query: Query) -> None:
         self._events.clear()
-        for name, role, cls in query.shared:
-            if role == "events":
-                self.arguments[name] = self.world.events(cls)
-                self._events += stored_name(cls), self.arguments[name]
+        for _, cls in query.events:
+            self._events += stored_name(cls), self.world.events(cls)
 
     def _for_world(self) -> Self:
         self._version()  # so that a mistake in its parameters shows now
@@ -284,6 +288,8 @@ def system(
     before: Others = (),
     after: Others = (),
     serves: type | Sequence[type] = (),
+    needs: type | Sequence[type] = (),
+    prepare: Callable[[Any], object] | None = None,
     compiled: bool = True,
     formerly: str | Sequence[str] = (),
 ) -> Callable[[Callable[..., object]], FunctionSystem]: ...
@@ -295,13 +301,17 @@ def system(
     before: Others = (),
     after: Others = (),
     serves: type | Sequence[type] = (),
+    needs: type | Sequence[type] = (),
+    prepare: Callable[[Any], object] | None = None,
     compiled: bool = True,
     formerly: str | Sequence[str] = (),
 ) -> Any:
     """Make a function a system, compiled to a loop over the entities that have the components which it names.
 
     Its parameters are components and resources, by their types, and as needed `dt`, `entity`, `world` and `rng`.
-    With no component among them, it runs once in each tick. `compiled=False` keeps it as Python.
+    With no component among them, it runs once in each tick; with `needs`, it need not while no entity has those.
+    `compiled=False` keeps it as Python.
+    `prepare` is called with the world before play, to load what would otherwise cause a pause.
     `formerly` gives the names that it had in earlier releases, so that it gets the events which a save holds for it.
     """
 
@@ -318,10 +328,18 @@ def system(
         members = {
             "function": staticmethod(function), "__module__": function.__module__ or "", "__doc__": function.__doc__,
             "_name": function.__name__, "_compiled": compiled, "_scope": scope, "_versions": {},
+            "_preparations": (prepare,) if prepare else (),
             "_formerly": (formerly,) if isinstance(formerly, str) else tuple(formerly),
         }  # fmt: skip
         cls = type(
-            function.__name__, (FunctionSystem,), members, phase=phase, before=before, after=after, serves=serves
+            function.__name__,
+            (FunctionSystem,),
+            members,
+            phase=phase,
+            before=before,
+            after=after,
+            serves=serves,
+            needs=needs,
         )
         return cls()
 

@@ -6,8 +6,8 @@ column. Stores are given by the addresses of their headers.
 
 import numpy as np
 
-from engine.ecs.membership import COLUMN_COUNT, COLUMNS, END_ROW, FIRST_ROW, HAS
 from engine.ecs.runtime.layout import set_slot, slot
+from engine.ecs.runtime.stores import COLUMN_COUNT, COLUMNS, END_ROW, FIRST_ROW, HAS
 from engine.kernel import Array, kernel
 from engine.kernel.memory import copy_memory, read_byte, read_word, write_byte
 

@@ -47,6 +47,7 @@ class Query:
         self.required = tuple(dict.fromkeys(one.type for one in self.parameters if one.role == "component"))
         self.absent = tuple(one.type for one in self.parameters if one.role == "without")
         self.shared = [one for one in self.parameters if one.role in ("world", "rng", "given", "resource", "events")]
+        self.events = [(name, cls) for name, role, cls in self.shared if role == "events"]
 
 
 def parameters_of(function: FunctionType, scope: dict[str, Any], given: Collection[str]) -> tuple[Parameter, ...]:

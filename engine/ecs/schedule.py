@@ -86,6 +86,7 @@ class Scheduled(esper.Processor):
     _given_as: "Scheduled | None" = None  # the system that a world was given, if it keeps a copy
     _is_self_contained = False  # for one of the engine's classes that can never call a maker's code
     _checks_itself = False  # for NaN
+    _before_despawns: tuple[Any, ...] = ()  # functions of the world, for just before a tick's despawns take effect
 
     def __init_subclass__(
         cls,
@@ -119,9 +120,6 @@ class Scheduled(esper.Processor):
 
     def _finish_turn(self, rows: Any, start: int, dt: float) -> None:
         """Go on with a turn that machine code has begun."""
-
-    def _before_despawns(self) -> None:
-        """Called at the end of a tick in which entities were despawned, just before they go."""
 
     def _for_world(self) -> Self:
         """The system that a world is to keep, when it is given this one."""

@@ -397,7 +397,7 @@ def load(world: State, data: bytes, gained: Callable[[bool], Iterable[Any]]) -> 
     world._last_ids[:top] = world.ids[:top] = saved.last_ids
     world.ids[saved.free] = 0
     world._top = top
-    world._free = saved.free
+    world._free[:] = saved.free
     world.tick = saved.tick
     world.stats = loaded.stats
     world.rng.bit_generator.state = loaded.rng

@@ -12,6 +12,7 @@ from engine.ecs.copying import UNCHANGING
 from engine.ecs.entities import Entities
 from engine.ecs.events import EventQueue
 from engine.ecs.fields import kinds
+from engine.ecs.runtime import layout
 from engine.ecs.store import Store, declared_type
 from engine.ecs.stored import defaults, stored_name
 from engine.ecs.values import extras_of, rebuild
@@ -31,8 +32,7 @@ class State(Entities):
         super().__init__(max_entities, assets)
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise EngineError(f"a seed is a whole number from 0 up, not {seed!r}")
-        self.tick = 0
-        self.rng = np.random.default_rng(seed)
+        self._rng = np.random.default_rng(seed)
         self.stats: Counter[str] = Counter()
         self._resources: dict[str, Any] = {}  # by stored name
         self._resource_types: set[type] = set()  # every definition that has been met
@@ -42,6 +42,25 @@ class State(Entities):
         self._events = EventQueue()
         self._watched_stores: list[Store] = []  # whose changes a system has asked for
         self._last_copies: dict[str, Any] = {}  # of resources, for checkpoints to share
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have been run."""
+        return self._clock[layout.TICK]
+
+    @tick.setter
+    def tick(self, tick: int) -> None:
+        self._clock[layout.TICK] = tick
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """The source of all chance in this world."""
+        return self._rng
+
+    @rng.setter
+    def rng(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._renew_stamp()
 
     @property
     def time(self) -> float:
@@ -56,12 +75,27 @@ class State(Entities):
         self._renew_stamp()
         self._events.clear()
 
+    def _start_afresh(self, resource: object) -> None:
+        """Be as a new world that has been given this resource, but for the generator."""
+        if self._watched_stores:
+            self._watch_only([])
+        self._forget_entities()
+        self._clock[layout.TICK] = 0
+        self.stats.clear()
+        self._events.start_afresh()
+        own = stored_name(type(resource))
+        for name in [name for name in self._resources if name != own]:
+            self._drop_resource(name)
+        self._keep_resource(resource)
+        self._removed_resources.clear()
+
     def set_resource(self, resource: A) -> A:
         """Keep a dataclass that belongs to the whole world, one of each type. Returns it."""
         return self._keep_resource(without_views(resource))
 
     def _keep_resource(self, resource: A) -> A:
-        kinds(cls := declared_type(resource))
+        if (cls := type(resource)) not in self._resource_types:
+            kinds(cls := declared_type(resource))
         name = self._name_of(cls)
         if cls not in self._resource_types or (name in self._unsettled_names and name not in self._resources):
             self._renew_stamp()
@@ -187,7 +221,7 @@ def _copy_views_in(fields: dict[str, Any]) -> None:
     for name, value in fields.items():
         if type(value) is np.ndarray:  # any view may be of an array that its system goes on to change
             fields[name] = value if value.base is None else value.copy()
-        else:
+        elif type(value) not in UNCHANGING:
             fields[name] = without_views(value)
 
 

@@ -13,24 +13,31 @@ from engine.ecs import membership
 from engine.ecs.assets import Assets
 from engine.ecs.cells import Cells
 from engine.ecs.fields import Label, kinds, name_of
-from engine.ecs.membership import (
+from engine.ecs.memory import new_column
+from engine.ecs.runtime.stores import (
+    ANSWERS,
+    ANY_ROW,
     COLUMN_COUNT,
     COLUMNS,
     END_ROW,
     FIELD_COUNT,
     FIRST_ROW,
     HAS,
+    HAS_ATTRIBUTES,
     IS_USUAL,
+    IS_WATCHED,
+    KEYS,
     QUERIES,
+    QUERY_COUNT,
+    SPARE_ROWS,
     TABLES,
-    TOUCH,
     TYPE,
     VERSION,
     WINDOW_TYPE,
     WINDOWS,
     WORLD_VERSION,
+    touch,
 )
-from engine.ecs.memory import new_column
 from engine.ecs.stored import defaults
 from engine.ecs.values import extras_of, fill, rebuild
 from engine.ecs.views import Views
@@ -48,7 +55,6 @@ def _references_to_a_local() -> int:
 
 
 _HELD_BY_NOBODY = _references_to_a_local()  # so that nobody could tell if it were not given its values back
-_last_version = membership.last_version.data
 
 
 class Columns(Generic[C]):
@@ -96,21 +102,21 @@ class Store:
         views: Views,
         assets: Assets,
     ) -> None:
-        self._answers = answers
         self._holders = holders
         self.views = views
         self._assets = assets
         self.header = membership.new_header(capacity)
         self.header_address = self.header.ctypes.data
         self.header[WORLD_VERSION] = version.ctypes.data
-        self._words, self._world_version = self.header.data, version.data
-        self.queries: set[Any] = set()  # the keys of the answers that depend on it
-        self.has_attributes = False  # whether any of its components has had more than its fields
+        self._words = self.header.data
+        self.keys: set[Any] = set()  # of the answers that any change to it drops
+        self.header[[KEYS, ANSWERS]] = id(self.keys), id(answers)
+        self._world_parts = answers, version  # which the header points to
+        self._queries = np.zeros(0, np.int64)
         self.highest_view = -1  # the last row of which a view has been handed out
-        self.has = new_column(np.bool_, (capacity,))
+        self.has = new_column(np.bool_, (capacity + SPARE_ROWS,))[:capacity]
         self._watcher: Callable[[bool, Array], None] | None = None
         self._before_release: Callable[[Store, Any], None] | None = None
-        self._touch = self.touch  # which the header points to
         self.windows: dict[int, Any] = {}  # by row; made only when someone asks for an instance
         self.rows_by_id: dict[int, int] = {}  # by id() of the window, for classes with slots
         self._occupied: tuple[int, Array] = 0, np.zeros(0, np.int64)
@@ -134,8 +140,7 @@ class Store:
         for array in numeric:
             self.views.add_column(array)
         self.header[[HAS, TABLES, FIELD_COUNT]] = self.addresses[""], self.cells.address, len(self.kinds)
-        things = self.windows, self.queries, cls, self._window_type, self._touch
-        self.header[[WINDOWS, QUERIES, TYPE, WINDOW_TYPE, TOUCH]] = list(map(id, things))
+        self.header[[WINDOWS, TYPE, WINDOW_TYPE]] = id(self.windows), id(cls), id(self._window_type)
         self._note_if_usual()
         if self.objects and self not in self._holders:
             self._holders.append(self)
@@ -144,7 +149,17 @@ class Store:
         """One of its components has more than its fields."""
         if not self.has_attributes and self not in self._holders:
             self._holders.append(self)
-        self.has_attributes = True
+        self._words[HAS_ATTRIBUTES] = 1
+
+    @property
+    def has_attributes(self) -> bool:
+        """Whether any of its components has had more than its fields."""
+        return bool(self._words[HAS_ATTRIBUTES])
+
+    def add_query(self, address: int) -> None:
+        """One that names it, by the address of its words."""
+        self._queries = np.append(self._queries, address)
+        self._words[QUERIES], self._words[QUERY_COUNT] = self._queries.ctypes.data, len(self._queries)
 
     def _note_if_usual(self) -> None:
         self._words[IS_USUAL] = not (self._watcher or self._before_release or self.slotted)
@@ -162,6 +177,7 @@ class Store:
     @watcher.setter
     def watcher(self, watcher: Callable[[bool, Array], None] | None) -> None:
         self._watcher = watcher
+        self._words[IS_WATCHED] = watcher is not None
         self._note_if_usual()
 
     def before_release(self, listener: "Callable[[Store, Any], None] | None") -> None:
@@ -230,7 +246,7 @@ class Store:
             self.watcher(True, places[~self.has[places]])
         self.has[rows] = True
         self.include(rows)
-        self.touch()
+        self.touch(rows)
 
     def include(self, rows: int | slice | Array) -> None:
         """Widen the span to hold these rows."""
@@ -240,11 +256,9 @@ class Store:
         self._words[FIRST_ROW] = min(self._words[FIRST_ROW], start)
         self._words[END_ROW] = max(self._words[END_ROW], end)
 
-    def touch(self) -> None:
+    def touch(self, rows: int | slice | Array = ANY_ROW) -> None:
         """Note that `has` has changed."""
-        self._words[VERSION] = self._world_version[0] = _last_version[0] = _last_version[0] + 1
-        while self.queries:
-            self._answers.pop(self.queries.pop(), None)
+        touch(self.header_address, rows if type(rows) is int else ANY_ROW)
 
     def adopt(self, row: int, component: object) -> None:
         """Make `component` the window on `row`, unless it already is a window: then it was only copied."""
@@ -324,7 +338,7 @@ class Store:
         for name in self.objects:
             self.arrays[name][rows] = None
         self.has[rows] = False
-        self.touch()
+        self.touch(rows)
 
     def refuse(self, name: str, value: object, error: Exception) -> NoReturn:
         if isinstance(error, EngineError):

@@ -102,7 +102,7 @@ def stored_name(cls: type) -> str:
         default = f"engine.{cls.__name__}"
     else:
         default = f"{module_name(cls)}.{cls.__qualname__}"
-    name = _declaration(cls).name or default
+    name = sys.intern(_declaration(cls).name or default)
     _by_name[name] = cls
     return name
 

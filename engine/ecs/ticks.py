@@ -14,7 +14,7 @@ import numpy as np
 from engine.ecs import switches
 from engine.ecs.runtime import layout, settling, stretches, ticks
 from engine.ecs.runtime.room import room
-from engine.ecs.runtime.stretches import NOT_BEGUN, READER
+from engine.ecs.runtime.stretches import NOT_BEGUN
 from engine.ecs.schedule import Scheduled, ScheduleSlot
 from engine.ecs.state import TICK
 from engine.ecs.stored import stored_name
@@ -32,32 +32,26 @@ class Ticks:
         self._table = Timetable(world, ())
         self._settings_seen: object = None  # what its timetable was made for
         self._script_seconds = 0.0  # in the last tick
-        events = world._events
         self._header = Words(ticks.HEADER_WIDTH)
         things: dict[int, object] = {
             stretches.WORLD: world,
-            stretches.ANSWERS: world._fresh,
-            stretches.FIND_ROWS: world._rows_for,
-            stretches.CLOCK: time.perf_counter,
-            stretches.QUEUES: events._queues,
-            stretches.AHEAD: events.ahead,
-            stretches.END_RUN: events.end_run,
+            stretches.DOOMED: world._doomed,
+            stretches.TIMER: time.perf_counter,
             stretches.WORLD_NAME: sys.intern("world"),
             layout.KNOWN: layout.KNOWN_OBJECTS,
             ticks.RESOURCES: world._resources,
-            ticks.DOOMED: world._doomed,
             ticks.TIME_SCALE: stored_name(TimeScale),
             ticks.PREPARE: self._prepare,
             ticks.TAKE_TURN: self._take_turn,
             ticks.FINISH: self._finish,
-            ticks.END_EVENTS: events.end_tick,
             **ticks.NAMES,
         }
         self._header.hold(things)
         arrays = {
             stretches.WORLD_STAMP: np.asarray(world._stamp),
             stretches.WORLD_VERSION: world._version,
-            stretches.RUN: np.asarray(events.run),
+            stretches.CLOCK: np.asarray(world._clock),
+            stretches.QUEUE: np.asarray(world._events.run),
         }
         self._header.point(arrays)
         self.address, self._words, self._floats = self._header.address, self._header.numbers, self._header.floats
@@ -105,8 +99,6 @@ class Ticks:
         """End a tick that has met an error. If a NaN may have led to that, it raises a better one."""
         world = self._world
         if world._ticking:
-            if (running := world._events.run[READER]) >= 0:
-                self._table.tickets[running].end_its_run(world)
             self._tidy()
             world._events.end_tick()
         self.take_care()
@@ -118,7 +110,8 @@ class Ticks:
     def _begin(self) -> None:
         if self._world._ticking:
             raise EngineError("a system cannot step its own world")
-        self.take_care()
+        self._words[stretches.MAY_SETTLE] = 0
+        self._words[stretches.NEEDS_CARE] = 1
 
     def _prepare(self) -> None:
         """For a careful tick."""
@@ -130,7 +123,6 @@ class Ticks:
             self._words[stretches.SYSTEM_COUNT] = len(self._table.slots)
         world._guard.look_at_views(world._top, world.tick, "before any system")
         world._events.begin_tick(self._table.readers, self._table.former_names)
-        self._words[stretches.STARTS] = world._events.starts_address
         if world._scripts and (scripts := world._script_runner()):
             self.take_care()
             started = time.perf_counter()
@@ -165,7 +157,9 @@ class Ticks:
         needs, is_self_contained = table.needs[number], table.is_self_contained[number]
         is_idle = bool(needs) and not len(world.rows(*needs))
         if is_idle or is_self_contained:
-            table.tickets[number].issue_for_class(needs, calls=is_self_contained)
+            table.tickets[number].issue_for_class(
+                world._query((needs, ())).address if needs else 0, calls=is_self_contained
+            )
         if is_idle:
             world._events.begin_run(number)
             world._events.end_run()
@@ -187,8 +181,8 @@ class Ticks:
     def _finish(self) -> None:
         world = self._world
         if world._doomed:
-            for system in self._table.before_despawns:
-                system._before_despawns()
+            for hook in self._table.before_despawns:
+                hook(world)
         if self._words[stretches.IS_CAREFUL]:
             world._guard.glance(world._top, world.tick, "by its end")
         self._tidy()
@@ -196,6 +190,6 @@ class Ticks:
     def _tidy(self) -> None:
         world = self._world
         world._guard.forget()
-        world._ticking = False
+        world._clock[layout.IS_TICKING] = 0
         if world._doomed:
             world._purge()

@@ -28,22 +28,22 @@ class Ticket:
         self.program: Any = None
 
     def issue(
-        self, program: Any, memo: int, query: object, events: list[Any], gather: object, most_seconds: float
+        self, program: Any, memo: int, query: int, events: list[Any], gather: object, most_seconds: float
     ) -> None:
-        """With no `program`, it holds only while the system has no rows."""
-        self._held, self.program = (query, events, gather), program
+        """With no `program`, it holds only while the system has no rows. `query` is the address of its words."""
+        self._held, self.program = (events, gather), program
         self._words[words.STAMP] = self._world_stamp[0]
         self._words[words.PROGRAM] = program.address if program else 0
         self._words[words.MEMO] = memo
-        self._words[words.QUERY] = id(query) if query else 0
-        self._words[words.EVENTS], self._words[words.GATHER] = id(events), id(gather)
+        self._words[words.QUERY] = query
+        self._words[words.EVENTS], self._words[words.GATHER] = id(events) if events else 0, id(gather)
         self._words[words.ROWS_VERSION] = -1
         self._words[words.ROWS_DATA], self._words[words.ROW_COUNT] = ONCE_ADDRESS, 1  # unless it has a query
         self._floats[words.MOST_SECONDS] = most_seconds
 
-    def issue_for_class(self, needs: tuple[type, ...], *, calls: bool) -> None:
-        """Machine code passes over it while no entity has what it needs. Otherwise it `calls` it, or stops."""
-        self.issue(None, 0, (needs, ()) if needs else None, [], None, math.inf)
+    def issue_for_class(self, query: int, *, calls: bool) -> None:
+        """Machine code passes over it while no entity fits the query. Otherwise it `calls` it, or stops."""
+        self.issue(None, 0, query, [], None, math.inf)
         self._words[words.PROCESS] = id(_PROCESS) if calls else 0
 
     def is_for(self, world: State) -> bool:
@@ -51,11 +51,6 @@ class Ticket:
 
     def cancel(self) -> None:
         self._words[words.STAMP] = 0
-
-    def end_its_run(self, world: State) -> None:
-        """After machine code has stopped within its program."""
-        if self.program:
-            self.program.hand_over_the_doomed(world)
 
     def take_turns(self) -> int:
         """How many entities have had their turn by it since this was last asked."""
@@ -81,7 +76,7 @@ class Timetable:
         ours = [
             (slot.system, ticket) for slot, ticket in zip(slots, self.tickets) if isinstance(slot.system, Scheduled)
         ]
-        self.before_despawns = [one for one, _ in ours if type(one)._before_despawns is not Scheduled._before_despawns]
+        self.before_despawns = [hook for one, _ in ours for hook in one._before_despawns]
         for system, ticket in ours:
             system._take_ticket(ticket)
 

@@ -227,6 +227,10 @@ class World(State):
         """A digest of the whole state. The same seed and actions give the same one."""
         return hashlib.sha256(snapshot.dump(self, sharing=False)).hexdigest()[:32]
 
+    def _start_afresh(self, resource: object) -> None:
+        super()._start_afresh(resource)
+        self._scripts = None
+
     def _script_runner(self) -> _ScriptRunner | None:
         if (scripts := self._resources.get(_SCRIPTS)) is None:
             self._scripts = None

@@ -12,20 +12,21 @@ from engine.content.files import StrPath
 from engine.errors import EngineError
 from engine.gym.episodes import Episodes, Moment
 from engine.gym.steppers import Numbers
+from engine.gym.tapes import Tape
 from engine.gym.task import Task
 from engine.kernel import Array
-from engine.runner import Round
 
 _WARNING_STEP = 32  # by which it is known whether the task compiles
+_SEEDS_AT_ONCE = 32
 
 
 class Results(NamedTuple):
-    """Observations have a row for each player of each world. The rest have one for each world."""
+    """As `Numbers`, but they are the caller's to keep."""
 
     observations: Any
     rewards: Array
-    ends: Array  # whether it is terminated, and whether truncated
-    infos: Array  # the tick, and then the counters
+    ends: Array
+    infos: Array
     finals: dict[int, tuple[list[Any], dict[str, Any]]]  # by world, of episodes that have given way in this step
 
 
@@ -34,15 +35,18 @@ class _Slot:
 
     def __init__(self, episodes: Episodes) -> None:
         self.episodes = episodes
-        self.seeds = seeding.np_random()[0]
-        self.last: Round | None = None  # the episode before the present one
+        self.last: Tape | None = None  # of the episode before the present one
+        self._seeding = seeding.np_random()[0]
+        self._seeds: list[int] = []  # those that have been drawn, the next one last
 
     def begin(self, seed: int | None, *, has_ended: bool) -> None:
         """As `GameEnv.reset` does."""
         if seed is not None:
-            self.seeds = seeding.np_random(seed)[0]
-        self.last = self.episodes.round if has_ended else None
-        self.episodes.begin(int(self.seeds.integers(1 << 62)) if seed is None else seed)
+            self._seeding, self._seeds = seeding.np_random(seed)[0], []
+        elif not self._seeds:
+            self._seeds = self._seeding.integers(1 << 62, size=_SEEDS_AT_ONCE)[::-1].tolist()
+        self.last = self.episodes.tape if has_ended else None
+        self.episodes.start(self._seeds.pop() if seed is None else int(seed))
 
 
 class Batch:
@@ -50,10 +54,10 @@ class Batch:
 
     def __init__(self, first: Episodes, count: int, players: int, mode: AutoresetMode) -> None:
         self._first = first
-        self._slots = [_Slot(first.sibling()) for _ in range(count)]
+        self._slots = [_Slot(first.sibling(players)) for _ in range(count)]
         self._players = range(1, players + 1)
         self._mode = mode
-        self._stepper = first.stepper_for([slot.episodes for slot in self._slots], players, observes=True)
+        self._stepper = first.stepper_for([slot.episodes for slot in self._slots], observes=True)
         self._has_ended = np.zeros(count, np.bool_)
         self._steps = 0
 
@@ -63,25 +67,25 @@ class Batch:
 
     def reset(self, seeds: Sequence[int | None], chosen: Sequence[bool]) -> Results:
         for number in np.flatnonzero(chosen).tolist():
-            self._begin(number, seeds[number])
+            self._slots[number].begin(seeds[number], has_ended=self._has_ended[number])
+            self._has_ended[number] = False
         numbers = self._stepper.as_they_stand()
-        return self._results(numbers, numbers.rewards.copy(), np.zeros((len(self._slots), 2), np.bool_), {})
+        return self._results(numbers, numbers.rewards.copy(), numbers.ends.copy(), {})
 
     def step(self, strengths: Array) -> Results:
         """They have an axis for the worlds, one for the players, and one for the parts of an action."""
         is_playing, finals = ~self._has_ended, {}
         if self._mode == AutoresetMode.DISABLED and self._has_ended.any():
             raise EngineError("an episode has ended: call reset, with options={'reset_mask': ended}")
-        for number in np.flatnonzero(self._has_ended).tolist():
-            self._begin(number, None)
+        self._begin_after_those_that_have_ended()
         numbers = self._stepper.step(strengths, is_playing)
-        rewards, ends = numbers.rewards.copy(), (numbers.ends != 0) & is_playing[:, None]
-        self._has_ended = ends[:, 0] | ends[:, 1]
+        rewards, ends = numbers.rewards.copy(), numbers.ends.copy()
+        self._has_ended = ends[0] | ends[1]
         if self._mode == AutoresetMode.SAME_STEP and self._has_ended.any():
-            for number in np.flatnonzero(self._has_ended).tolist():
+            for number in self._has_ended.nonzero()[0].tolist():
                 episodes = self._slots[number].episodes
                 finals[number] = list(map(episodes.last_observation, self._players)), episodes.info()
-                self._begin(number, None)
+            self._begin_after_those_that_have_ended()
             numbers = self._stepper.as_they_stand()
         self._steps += 1
         return self._results(numbers, rewards, ends, finals)
@@ -101,7 +105,7 @@ class Batch:
         slot, wants_the_last = self._slots[number], ended and not self._has_ended[number]
         if wants_the_last and slot.last is None:
             raise EngineError("no episode of that world has ended since it was reset")
-        slot.episodes.save_replay(path, slot.last if wants_the_last else None)
+        slot.episodes.save_replay(path, slot.last.round() if slot.last and wants_the_last else None)
 
     def checkpoint(self, number: int) -> Moment:
         return self._slots[number].episodes.checkpoint()
@@ -118,9 +122,10 @@ class Batch:
     def close(self) -> None:
         self._first.close()
 
-    def _begin(self, number: int, seed: int | None) -> None:
-        self._slots[number].begin(seed, has_ended=self._has_ended[number])
-        self._has_ended[number] = False
+    def _begin_after_those_that_have_ended(self) -> None:
+        for number in self._has_ended.nonzero()[0].tolist():
+            self._slots[number].begin(None, has_ended=True)
+            self._has_ended[number] = False
 
     def _results(self, numbers: Numbers, rewards: Array, ends: Array, finals: dict[int, Any]) -> Results:
         return Results(self._observations(numbers.observations), rewards, ends, numbers.infos.copy(), finals)
@@ -132,7 +137,4 @@ class Batch:
             if isinstance(seen, dict):
                 return {name: part.repeat(len(self._players), axis=0) for name, part in seen.items()}
             return seen.repeat(len(self._players), axis=0)
-        if np.isnan(numbers).any():
-            world = np.isnan(numbers).any(axis=(1, 2)).argmax()
-            self._slots[world].episodes.clipped(numbers)  # which raises, with that world's tick
-        return first.clipped(numbers.reshape(-1, numbers.shape[-1]))
+        return numbers.copy()

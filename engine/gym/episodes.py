@@ -20,9 +20,10 @@ from engine.ecs.compiled.program import let_go_of_settled
 from engine.ecs.stored import version_of
 from engine.errors import EngineError, suggest
 from engine.gym.controls import Controls
-from engine.gym.readings import Readings
-from engine.gym.starts import Starts
+from engine.gym.readings import Questions, Readings
+from engine.gym.starts import Starter, Starts
 from engine.gym.steppers import Stepper
+from engine.gym.tapes import Tape
 from engine.gym.task import Task
 from engine.gym.workers import Worker
 from engine.input import advance
@@ -101,8 +102,8 @@ class Episodes:
         self._loaded.autoplay = True  # as with a bot, the game keeps nothing from one round for the next
         self._task_type = task_type
         self._options = values_of(game.options)
-        self._length = 0
-        self._take_a_runner()
+        self.runner = self._loaded.sibling()
+        self.task: Task = task_type(self.runner.game)
         self.name, self.players, self.counters = game.name, self.task.players, tuple(game.counters)
         for action in (*(name for pair in self.task.axes for name in pair), *self.task.buttons):
             if action not in self.runner.bindings:
@@ -110,23 +111,35 @@ class Episodes:
                 raise EngineError(f"{task_type.__name__}: {problem}")
         self.controls = Controls(self.task, continuous=continuous)
         self._starts = Starts(self._loaded, self._options, is_fixed=self.task.is_fixed)
+        self._starter = Starter(self._starts, self.runner)
+        self._length = 0
         if not self.sees_pixels:
-            self.begin(0)
-            self._length = self._readings.length = len(self._readings.observation(0))
+            self._starter.begin(0)
+            with self.runner.assets:
+                self._length = len(np.concatenate(self.task.observe(self.world, 1), axis=None))
+        self._questions = Questions(self.task, self._length)
+        self._take_up_the_task(self.players)
+        if not self.sees_pixels:
+            self._follow(Tape(0, self._options, self._action_names))
             self.observe(1)
 
-    def _take_a_runner(self) -> None:
-        self.runner = self._loaded.sibling()
-        self.task: Task = self._task_type(self.runner.game)
-        self._readings = Readings(self.task, self._last_tick, observes=not self.sees_pixels)
-        self._readings.length = self._length or None
+    def _take_up_the_task(self, agents: int) -> None:
+        self._readings = Readings(self._questions, self._last_tick)
+        self._agents = agents
+        self._action_names = [control.name for control in self.controls.named(agents)]
         self._stepper: Stepper | None = None
+        self.tape: Tape | None = None
         self.scene: Scene | None = None
 
-    def sibling(self) -> "Episodes":
-        """Another, with a world of its own. The two share the game's data, and whatever draws it."""
+    def sibling(self, agents: int) -> "Episodes":
+        """Another, with a world of its own and so many agents. The two share the game's data, and whatever draws it."""
         other = copy.copy(self)
-        other._take_a_runner()
+        other.runner = self._loaded.sibling()
+        other._starter = Starter(self._starts, other.runner)
+        if not self.task.is_fixed or self._starts.way == "build":  # so that each world's game may differ
+            other.task = self._task_type(other.runner.game)
+            other._questions = Questions(other.task, self._length)
+        other._take_up_the_task(agents)
         return other
 
     @property
@@ -142,7 +155,7 @@ class Episodes:
     @property
     def is_going(self) -> bool:
         """Whether an episode has begun and has not ended."""
-        return self.runner.round is not None and not self.terminated and not self.truncated
+        return self.tape is not None and not self.terminated and not self.truncated
 
     @property
     def terminated(self) -> bool:
@@ -162,11 +175,11 @@ class Episodes:
         """Go on from a checkpoint of any environment that has the same game and options."""
         if moment.game != self.name or not are_alike(moment.round.options, self._options):
             raise EngineError(f"the checkpoint is from another game or other options ({moment.game})")
-        if self.runner.round is None or self.runner.round.seed != moment.round.seed:
-            self.begin(moment.round.seed)  # a game may make its systems from what it drew in `setup`
+        if self.tape is None or self.tape.seed != moment.round.seed:
+            self._starter.begin(moment.round.seed)  # a game may make its systems from what it drew in `setup`
         self.world.restore(moment.world)
-        self.runner.round = _copy(moment.round)
-        self._take_up_the_world()
+        self._follow(Tape(moment.round.seed, self._options, self._action_names, _copy(moment.round)))
+        self._readings.read()
 
     def save_replay(self, path: StrPath, played: Round | None = None) -> None:
         """Write the episode so far, or one that was `played` before, for the game's `--replay`.
@@ -201,25 +214,35 @@ class Episodes:
         """Start an episode: the round that the game's `--seed` gives."""
         if options:
             warnings.warn("reset's options are passed over: give them when the environment is made", stacklevel=3)
-        self._starts.begin(self.runner, int(seed))
-        self._take_up_the_world()
+        self.start(int(seed))
+        self._readings.read()
+
+    def start(self, seed: int) -> None:
+        """The same, but it is left to the next step of a `Stepper` to ask the task about it."""
+        self._starter.begin(seed)
+        self._follow(Tape(seed, self._options, self._action_names))
 
     def step(self, actions: Mapping[int, Any]) -> dict[int, float]:
         """Hold each player's action for `frame_skip` ticks, or until the episode ends. Returns each one's reward."""
         strengths = np.zeros((1, self.players, self.controls.width))
         for player, action in actions.items():
             strengths[0, player - 1] = self.controls.strengths(action)
-        self._stepper = self._stepper or self.stepper_for([self], self.players, observes=False)
-        self.round  # noqa: B018 - which refuses if none has begun
+        self._stepper = self._stepper or self.stepper_for([self], observes=False)
+        self._begun()
         self.world._ticks.take_care()  # since it may have been changed by hand
-        rewards = self._stepper.step(strengths).rewards[0].tolist()
+        rewards = self._stepper.step(strengths).rewards.tolist()
         return {player: rewards[player - 1] for player in actions}
 
-    def stepper_for(self, group: "Sequence[Episodes]", players: int, *, observes: bool) -> Stepper:
-        """What steps these siblings together, with so many agents in each."""
-        worlds, observed = [one._readings for one in group], self._length if observes else 0
+    def stepper_for(self, group: "Sequence[Episodes]", *, observes: bool) -> Stepper:
+        """What steps these siblings together."""
         return Stepper(
-            worlds, self._loaded, self.controls, players=players, frame_skip=self.frame_skip, observed=observed
+            [one._readings for one in group],
+            self._loaded,
+            self.controls,
+            agents=group[0]._agents,
+            frame_skip=self.frame_skip,
+            observed=self._length if observes else 0,
+            limit=self.task.limit,
         )
 
     def observe(self, player: int) -> Any:
@@ -227,22 +250,14 @@ class Episodes:
         if self.studio and self.sees_pixels:
             seen = self.studio.observations([self._scene])
             return {name: part[0] for name, part in seen.items()} if isinstance(seen, dict) else seen[0]
-        with self.runner.assets:
-            self._readings.read()  # since the world may have been changed by hand
+        self._readings.read()  # since the world may have been changed by hand
         return self.last_observation(player)
 
     def last_observation(self, player: int) -> Any:
         """The same, as it was when the last step ended."""
         if self.sees_pixels:
             return self.observe(player)
-        return self.clipped(self._readings.observation(player - 1))
-
-    def clipped(self, numbers: Array) -> Array:
-        """One observation, or rows of them, as an agent gets it: held to the task's limit."""
-        if np.isnan(numbers).any():
-            place = np.isnan(numbers).argmax() % self._length
-            raise self._readings.mistake("observe", f"NaN at index {place}")
-        return numbers.clip(-self.task.limit, self.task.limit).astype(np.float32)
+        return self._readings.observation(player - 1)
 
     def info(self) -> dict[str, Any]:
         """The tick, and the game's counters in this episode."""
@@ -264,20 +279,24 @@ class Episodes:
     @property
     def round(self) -> Round:
         """The present episode's seed and actions."""
-        if (played := self.runner.round) is None:
-            raise EngineError("no episode has begun: call reset first")
-        return played
+        return self._begun().round()
 
     @property
     def _scene(self) -> "Scene":
-        assert self.round and self.scene
+        assert self._begun() and self.scene
         return self.scene
 
-    def _take_up_the_world(self) -> None:
+    def _begun(self) -> Tape:
+        if self.tape is None:
+            raise EngineError("no episode has begun: call reset first")
+        return self.tape
+
+    def _follow(self, tape: Tape) -> None:
+        self.tape = tape
+        self._readings.follow(self.runner.world, tape)
         if self.studio:
-            self.scene = _pictures().Scene(self.studio.app, self.runner)
-        with self.runner.assets:
-            self._readings.follow(self.world, self.round, self.scene.after_tick if self.scene else None)
+            self.scene = scene = _pictures().Scene(self.studio.app, self.runner)
+            self._readings.after_each_tick(scene.after_tick)
 
 
 def _pictures() -> Any:

@@ -3,27 +3,44 @@
 import functools
 import math
 from collections.abc import Callable, Hashable
-from numbers import Real
 from typing import Any, cast
 
 import numpy as np
 
 from engine.ecs import World, system
 from engine.ecs.compiled.driver import Usage
+from engine.ecs.compiled.flattening import flatten_into
 from engine.ecs.functions import FunctionSystem
-from engine.ecs.runtime import settling, stretches
+from engine.ecs.runtime import settling
 from engine.ecs.runtime.room import room
 from engine.ecs.stored import stored_name
-from engine.ecs.timetable import Ticket
 from engine.errors import EngineError
 from engine.gym import stepping
+from engine.gym.errands import Errand
+from engine.gym.stepping import ANSWERS, FIRST_SCORE, IS_OVER
+from engine.gym.tapes import Tape
 from engine.gym.task import Task
+from engine.gym.warming import lines_of
 from engine.input.actions import hold
 from engine.kernel import Array
 from engine.kernel.words import Words
-from engine.runner import Outcome, Round
+from engine.runner import Outcome
 
-_TRIAL = 32  # readings, after which a task that mostly needs Python is left to it
+_FEWEST_ANSWERS = 8  # so that the compiler never takes them for a vector
+
+
+def mistake(task: Task, world: World, method: str, given: object) -> EngineError:
+    return EngineError(f"in tick {world.tick}, {type(task).__name__}.{method} gave {given}")
+
+
+def _score(task: Task, world: World, player: int) -> float:
+    score = task.score(world, player)
+    try:
+        if math.isfinite(score):
+            return score
+    except TypeError:
+        pass
+    raise mistake(task, world, "score", score)
 
 
 @functools.cache
@@ -31,79 +48,62 @@ def _systems_for(_: Hashable) -> tuple[FunctionSystem, FunctionSystem]:
     """New ones for each class of task, since a system keeps machine code for only a few sorts of input."""
 
     @system
-    def observe_and_score(world: World, task: Any, observes: bool, parts: list[Any], scores: list[Any]) -> None:
-        for seat in range(len(scores)):
-            if observes:
-                parts[seat] = task.observe(world, seat + 1)
-            scores[seat] = task.score(world, seat + 1)
+    def observe_and_score(world: World, task: Any, players: int, length: int, answers: Any) -> None:
+        for seat in range(players):
+            if length:
+                start = FIRST_SCORE + players + seat * length
+                count = flatten_into(answers, start, length, task.observe(world, seat + 1))
+                if count != length:
+                    raise mistake(task, world, "observe", f"{count} numbers, where it first gave {length}")
+            flatten_into(answers, FIRST_SCORE + seat, 1, (_score(task, world, seat + 1),))
 
     @system
-    def check_if_over(world: World, task: Any, answer: list[Any]) -> None:
-        answer[0] = task.over(world)
+    def check_if_over(world: World, task: Any, answers: Any) -> None:
+        answers[IS_OVER] = 1.0 if task.over(world) else 0.0
 
     return observe_and_score, check_if_over
 
 
-class _Question:
-    """One of those systems. Once Python has run it, machine code can, by the ticket in its `row`."""
+class Questions:
+    """A task, and the array into which its `answers` go. An observation has `length` numbers, which may be 0."""
 
-    def __init__(self, asking: FunctionSystem) -> None:
-        self.system = asking
-        self.row = np.zeros(stretches.WIDTH, np.int64)
-        self.row[stretches.SYSTEM] = id(asking)
-        self._world: World | None = None
-        self._is_for_python = False
-
-    def turn_to(self, world: World) -> None:
-        if world is not self._world:
-            self._world = self.system.world = world
-            self.system._take_ticket(Ticket(self.row, world._stamp))
-
-    def ask(self) -> None:
-        if self._is_for_python:
-            self.system(self._world)
-            return
-        self.system.process(0.0)
-        usage = self.system.usage
-        if usage.turns >= _TRIAL and usage.share > 0.5:
-            self._is_for_python = True
-            self.row[stretches.STAMP] = 0
+    def __init__(self, task: Task, length: int) -> None:
+        self.task, self.length = task, length
+        self.answers = np.zeros(max(FIRST_SCORE + task.players * (1 + length), _FEWEST_ANSWERS))
+        reading, ending = _systems_for(cast(Hashable, type(task)))
+        self.reading = reading.given(task=task, players=task.players, length=length, answers=self.answers)
+        self.ending = ending.given(task=task, answers=self.answers)
 
 
 class Readings:
     """One world's, for all its players. `address` is that of its words, for `stepping.py`.
 
-    An episode is truncated after `last_tick`. Call it within the world's assets.
+    An episode is truncated after `last_tick`.
     """
 
     world: World
 
-    def __init__(self, task: Task, last_tick: int, *, observes: bool) -> None:
-        self.length: int | None = None  # of an observation, once that is known
-        self._name = type(task).__name__
-        self._parts: list[Any] = [None] * task.players
-        self._answer: list[Any] = [False]
-        self._scores: list[Any] = [0.0] * task.players
-        self._numbers = np.zeros(task.players)
-        reading, ending = _systems_for(cast(Hashable, type(task)))
-        self._reading = _Question(reading.given(task=task, observes=observes, parts=self._parts, scores=self._scores))
-        self._ending = _Question(ending.given(task=task, answer=self._answer))
-        self._words = Words(stepping.WORLD_WIDTH)
-        self.address = self._words.address
-        self._words.numbers[stepping.LAST_TICK] = last_tick
+    def __init__(self, questions: Questions, last_tick: int) -> None:
+        task, count = questions.task, len(questions.answers)
+        self._questions = questions
+        self._reading, self._ending = Errand(questions.reading.given()), Errand(questions.ending.given())
+        self._words = Words(ANSWERS + count)
+        self._numbers, self.address = self._words.numbers, self._words.address
+        self._numbers[stepping.LAST_TICK] = last_tick
+        self._numbers[stepping.ANSWER_COUNT] = count
+        self._numbers[stepping.PLAYERS] = task.players
         self._words.point(
-            {stepping.READING: self._reading.row, stepping.ENDING: self._ending.row, stepping.NUMBERS: self._numbers}
+            {
+                stepping.READING: self._reading.row,
+                stepping.ENDING: self._ending.row,
+                stepping.NEW_ANSWERS: questions.answers,
+            }
         )
         self._words.hold(
             {
-                stepping.READ_SLOWLY: self._reading.ask,
-                stepping.END_SLOWLY: self._ending.ask,
-                stepping.PARTS: self._parts,
-                stepping.SCORES: self._scores,
-                stepping.ANSWER: self._answer,
+                stepping.READ_SLOWLY: self._reading.run_slowly,
+                stepping.END_SLOWLY: self._ending.run_slowly,
                 stepping.OUTCOME: stored_name(Outcome) if type(task).over is Task.over else None,
-                stepping.REFUSE_SCORES: self._refuse_scores,
-                stepping.OBSERVATION: self.observation,
             }
         )
 
@@ -115,39 +115,42 @@ class Readings:
 
     @property
     def is_terminated(self) -> bool:
-        return bool(self._words.numbers[stepping.IS_TERMINATED])
+        return bool(self._numbers[stepping.IS_TERMINATED])
 
-    def follow(self, world: World, played: Round, after_tick: Callable[[], object] | None) -> None:
-        """From now on it is this world that is stepped, and this round that takes its actions."""
-        self.world = world
-        self._reading.turn_to(world)
-        self._ending.turn_to(world)
-        self._words.numbers[stepping.HEADER] = world._ticks.address
-        self._words.hold(
-            {
-                stepping.HOLD: functools.partial(hold, world),
-                stepping.RECORD: played.add,
-                stepping.AFTER_TICK: after_tick,
-            }
-        )
-        self.read()
+    def follow(self, world: World, tape: Tape) -> None:
+        """From now on this world is stepped, and this tape takes its actions. The next step reads it first."""
+        self._tape = tape
+        self._numbers[stepping.TAPE] = id(tape.rows)
+        self._numbers[stepping.IS_UNREAD] = 1
+        if self._numbers[stepping.HEADER] != world._ticks.address:
+            self.world = world
+            self._reading.turn_to(world)
+            self._ending.turn_to(world)
+            self._numbers[stepping.HEADER] = world._ticks.address
+            self._words.hold({stepping.HOLD: functools.partial(hold, world)})
+
+    def after_each_tick(self, function: Callable[[], object]) -> None:
+        self._words.hold({stepping.AFTER_TICK: function})
+
+    def note_what_is_read(self) -> None:
+        """So that each step sends for it first."""
+        own = self._words.array, self._reading.row, self._ending.row, self._tape.rows
+        lines = lines_of(self.world, own)
+        self._words.point({stepping.LINES: lines})
+        self._numbers[stepping.LINE_COUNT] = len(lines)
 
     def read(self) -> None:
-        """Ask for the scores and the observations, and whether it is over."""
+        """Ask now for the scores and the observations, and whether it is over."""
         self.world._ticks.take_care()
         settling.begin_epoch()
-        stepping.EXPORTS["look"].for_python(self.address, room.address)
+        with self.world.assets:
+            stepping.EXPORTS["look"].for_python(self.address, room.address)
 
     def observation(self, seat: int) -> Array:
-        """As last read, and as the task gave it."""
-        numbers = np.concatenate(self._parts[seat], axis=None, dtype=np.float64)
-        if self.length not in (None, len(numbers)):
-            raise self.mistake("observe", f"{len(numbers)} numbers, where it first gave {self.length}")
-        return numbers
-
-    def mistake(self, method: str, given: str) -> EngineError:
-        return EngineError(f"in tick {self.world.tick}, {self._name}.{method} gave {given}")
-
-    def _refuse_scores(self) -> None:
-        wrong = [score for score in self._scores if not (isinstance(score, Real) and math.isfinite(score))]
-        raise self.mistake("score", str(wrong[0]))
+        """As last read, and as an agent gets it."""
+        task, length = self._questions.task, self._questions.length
+        start = ANSWERS + FIRST_SCORE + task.players + seat * length
+        numbers = self._words.array[start : start + length].view(np.float64)
+        if np.isnan(numbers).any():
+            raise mistake(task, self.world, "observe", f"NaN at index {np.isnan(numbers).argmax()}")
+        return numbers.clip(-task.limit, task.limit).astype(np.float32)

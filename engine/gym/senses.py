@@ -4,9 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.collision import sweep
+from engine.collision import CollisionMesh, sweep
+from engine.collision.shapes import shape_columns
+from engine.collision.sweeps import Paths, are_few, colliders_of, signed, touches_of_few
 from engine.ecs import World, row_with
 from engine.ecs.entities import ROW_MASK, per_world
+from engine.errors import EngineError
 from engine.kernel import Array, kernel, pure
 from engine.math3d import compiled as m
 from engine.physics import Body
@@ -32,8 +35,9 @@ def _columns(world: World) -> tuple[Array, ...]:
     return world.ids, pose.position, pose.rotation, world.present(Body), world.columns(Body).velocity
 
 
+@pure
 @kernel
-def _nearest(columns: tuple[Array, ...], own: int, others: Array, count: int, reach: float, speed: float) -> Array:
+def _nearest(columns: tuple[Array, ...], own: int, others: Array, count: int, reach: float, speed: float) -> Rows:
     ids, position, rotation, moving, velocity = columns
     at, facing = m.vec(position, own), m.quat(rotation, own)
     distances = np.empty(len(others))
@@ -52,7 +56,6 @@ def _nearest(columns: tuple[Array, ...], own: int, others: Array, count: int, re
     return seen
 
 
-@pure
 def nearest(world: World, entity: int, others: Array, count: int, reach: float, speed: float = 1.0) -> Rows:
     """A row for each of the `count` nearest of `others`, and zeros for each that is lacking.
 
@@ -63,12 +66,45 @@ def nearest(world: World, entity: int, others: Array, count: int, reach: float, 
     return _nearest(_columns(world), int(entity) & ROW_MASK, others, int(count), float(reach), float(speed))
 
 
+@kernel
+def _paths(columns: tuple[Array, ...], entity: int, rays: Array, mask: int) -> Paths:
+    count, row = len(rays), entity & ROW_MASK
+    starts, moves = np.empty((count, 3)), np.empty((count, 3))
+    for n in range(count):
+        m.put(starts, n, m.vec(columns[1], row))
+        m.put(moves, n, m.rotate(m.quat(columns[2], row), m.vec(rays, n)))
+    return Paths(starts, moves, np.zeros(count), np.full(count, mask), np.full(count, entity))
+
+
 @pure
+@kernel
+def _clear_of_few(rows: Array, columns: tuple[Array, ...], rough: Array, entity: int, rays: Array, mask: int) -> Row:
+    """It is empty if a ray has come to a mesh."""
+    table, clear = touches_of_few(rows, columns, 0.0, rough, _paths(columns, entity, rays, mask)), np.ones(len(rays))
+    for n in range(len(table)):
+        if rough[int(table[n, 1])]:
+            return clear[:0]
+        clear[int(table[n, 0])] = table[n, 2]
+    return clear
+
+
+@pure
+def _clear_of_any(world: World, entity: int, rays: Array, mask: int) -> Row:
+    paths = _paths(shape_columns(world), entity, rays, mask)
+    hits, clear = sweep(world, paths.starts, paths.moves, mask=paths.masks, ignore=paths.ignore), np.ones(len(rays))
+    clear[hits.sweep] = hits.time
+    return clear
+
+
 def clearances(world: World, entity: int, rays: ArrayLike, mask: int = -1) -> Row:
     """For each of the (n, 3) `rays` from the entity, the share of it that is clear of the colliders in `mask`."""
-    pose = world.get(entity, Transform)
-    moves = math3d.rotate(pose.rotation, np.asarray(rays, np.float64))
-    hits = sweep(world, np.tile(pose.position, (len(moves), 1)), moves, mask=mask, ignore=entity)
-    clear = np.ones(len(moves))
-    np.minimum.at(clear, hits.sweep, hits.time)
-    return clear
+    world.get(entity, Transform)  # which refuses one that has none
+    ways = np.ascontiguousarray(rays, np.float64)
+    own = int(entity), ways, signed(mask)
+    if ways.shape[1:] != (3,):
+        raise EngineError(f"rays have three numbers each, in an array of the shape (n, 3), not {ways.shape}")
+    if are_few(world, len(ways)):
+        clear = _clear_of_few(colliders_of(world), shape_columns(world), world.present(CollisionMesh), *own)
+        if len(clear):
+            return clear
+    return _clear_of_any(world, *own)

@@ -1,19 +1,35 @@
 """Starts one episode after another in the same world, which is far quicker than making a world for each."""
 
-from typing import Literal
-from weakref import WeakKeyDictionary
+import functools
+from collections.abc import Hashable
+from typing import Any, Literal, cast
 
 import numpy as np
 
-from engine.ecs import Checkpoint, World
+from engine.ecs import Checkpoint, World, system
 from engine.ecs.functions import FunctionSystem
-from engine.ecs.schedule import pace_of
+from engine.ecs.schedule import Scheduled, pace_of
+from engine.gym.errands import Errand
+from engine.gym.seeding import reseed
 from engine.input import Actions
 from engine.runner import Round, Runner
 from engine.runner.logic import has_exact_systems, install
 
 Way = Literal["copy", "set up", "build"]
 _TRIAL_SEEDS = 1, 2
+_WORTH_COMPILING = 256  # starts
+_FEW = 64  # entities, for a `setup` that is worth compiling
+
+
+@functools.cache
+def _setting_up(_: Hashable) -> FunctionSystem:
+    """A new one for each class of game."""
+
+    @system
+    def set_up(world: World, game: Any) -> None:
+        game.setup(world)
+
+    return set_up
 
 
 class Starts:
@@ -25,74 +41,109 @@ class Starts:
     """
 
     def __init__(self, runner: Runner, options: dict[str, object], *, is_fixed: bool) -> None:
-        self._options = options
-        self._is_fixed = is_fixed
-        empty = runner.new_world(0)
-        empty.set_resource(Actions())
-        self._nothing = empty.checkpoint()
-        self._first: Checkpoint | None = None
-        self._systems: WeakKeyDictionary[Runner, list[object]] = WeakKeyDictionary()  # with which each was built
+        self.options = options
+        self.is_fixed = is_fixed
+        self.first: Checkpoint | None = None
         self.way: Way = "build"
-        self._choose(runner.sibling())
+        self.count = 0  # so far, in all worlds
+        self.may_compile = False  # whether `setup` is to be compiled, once there have been many
+        trial = runner.sibling()
+        self.game = trial.game
+        self._choose(trial)
 
-    def begin(self, runner: Runner, seed: int) -> None:
-        """The runner must be a sibling of the first."""
-        played = Round(seed, self._options)
-        if runner.round is None and self.way == "copy":
+    def _choose(self, runner: Runner) -> None:
+        before, starter = runner.own_attributes(), Starter(self, runner)
+        first_seed, second_seed = _TRIAL_SEEDS
+        starter.begin(first_seed)
+        world = runner.world
+        if not (_are_equal(before, runner.own_attributes()) and _keep_no_state(world)):
+            return  # since its systems may rest on what `setup` has left in the game
+        drew = world.rng.bit_generator.state != np.random.PCG64(first_seed).state
+        self.way, self.first = ("copy", world.checkpoint()) if self.is_fixed and not drew else ("set up", None)
+        self.may_compile = self.is_fixed and len(world) <= _FEW
+        starter.note_systems()
+        expected = runner.build(Round(second_seed, self.options)).state_hash()
+        try:
+            starter.begin(second_seed)
+            is_right = world.state_hash() == expected and _are_equal(before, runner.own_attributes())
+        except Exception:  # which a new world has not raised, so it comes of using one again
+            is_right = False
+        if not is_right:
+            self.way, self.first = "build", None
+
+
+class Starter:
+    """It starts the episodes of one runner, which must be a sibling of the first."""
+
+    def __init__(self, starts: Starts, runner: Runner) -> None:
+        self._starts = starts
+        self._runner = runner
+        self._systems: list[object] | None = None  # with which its world was built
+        self._schedule_seen: object = None  # when those were last found to be the same
+        self._set_up: Errand | None = None
+
+    def begin(self, seed: int) -> None:
+        starts, runner = self._starts, self._runner
+        if self._systems is None and starts.way == "copy":
             runner.world = runner.new_world(seed)
             with runner.assets:
                 install(runner.game, runner.world)
-            self._systems[runner] = self._systems_of(runner)
-        elif (
-            self.way == "build"
-            or runner.round is None
-            or not _are_equal(self._systems[runner], self._systems_of(runner))
-        ):
-            self._build(runner, played)
+            self.note_systems()
+        elif starts.way == "build" or not self._has_its_systems():
+            runner.begin(Round(seed, starts.options))
+            if starts.way != "build":
+                self.note_systems()
             return
-        world = runner.world
-        world.restore(self._first or self._nothing)
-        world.rng.bit_generator.state = np.random.PCG64(seed).state
-        if self.way == "set up":
-            with runner.assets:
-                runner.game.setup(world)
-                world._bring_resources()
-        runner.round = played
+        if starts.first:
+            runner.world.restore(starts.first)
+            reseed(runner.world.rng, seed)
+        else:
+            self._set_up_again(runner.world, seed)
 
-    def _build(self, runner: Runner, played: Round) -> None:
-        runner.begin(played)
-        if self.way != "build":
-            self._systems[runner] = self._systems_of(runner)
+    def note_systems(self) -> None:
+        self._systems = self._find_systems()
 
-    def _systems_of(self, runner: Runner) -> list[object]:
+    def _set_up_again(self, world: World, seed: int) -> None:
+        starts = self._starts
+        starts.count += 1
+        world._start_afresh(Actions())
+        reseed(world.rng, seed)
+        with world.assets:
+            if starts.may_compile and starts.count > _WORTH_COMPILING:
+                self._set_up = self._set_up or Errand(
+                    _setting_up(cast(Hashable, type(starts.game))).given(game=starts.game)
+                )
+                self._set_up.run(world)
+            else:
+                world._activate()
+                self._runner.game.setup(world)
+                world._ticks.take_care()
+            world._bring_resources()
+        if world._doomed:  # which a compiled `setup` has put off, and Python would not
+            world._doomed.clear()
+            starts.may_compile = False
+            self._set_up_again(world, seed)
+
+    def _has_its_systems(self) -> bool:
+        schedule = self._runner.world.schedule.slots, Scheduled._paces_set
+        if self._starts.is_fixed and schedule == self._schedule_seen:
+            return True
+        if self._systems is None or not _are_equal(self._systems, self._find_systems()):
+            return False
+        self._schedule_seen = schedule
+        return True
+
+    def _find_systems(self) -> list[object]:
         """Those that its world has, and the settings of those that its game would now give a world."""
+        runner = self._runner
         found: list[object] = [(slot.reader, pace_of(slot.system)) for slot in runner.world.schedule.slots]
-        if not self._is_fixed:
+        if not self._starts.is_fixed:
             with runner.assets:
                 parts = [*runner.game.plugins(), *(runner.game.systems() if has_exact_systems(runner.game) else ())]
             found += [
                 (type(part), dict(part.settings if isinstance(part, FunctionSystem) else vars(part))) for part in parts
             ]
         return found
-
-    def _choose(self, runner: Runner) -> None:
-        before = runner.own_attributes()
-        first_seed, second_seed = _TRIAL_SEEDS
-        runner.begin(Round(first_seed, self._options))
-        world = runner.world
-        if not (_are_equal(before, runner.own_attributes()) and _keep_no_state(world)):
-            return  # since its systems may rest on what `setup` has left in the game
-        drew = world.rng.bit_generator.state != np.random.PCG64(first_seed).state
-        self.way, self._first = ("copy", world.checkpoint()) if self._is_fixed and not drew else ("set up", None)
-        self._systems[runner] = self._systems_of(runner)
-        expected = runner.build(Round(second_seed, self._options)).state_hash()
-        try:
-            self.begin(runner, second_seed)
-            is_right = world.state_hash() == expected and _are_equal(before, runner.own_attributes())
-        except Exception:  # which a new world has not raised, so it comes of using one again
-            is_right = False
-        if not is_right:
-            self.way, self._first = "build", None
 
 
 def _are_equal(first: object, second: object) -> bool:

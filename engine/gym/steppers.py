@@ -17,18 +17,21 @@ from engine.kernel import Array
 from engine.kernel.words import Words
 from engine.runner import Runner
 
+_WORTH_WARMING = 8  # worlds
+_UNDER_WAY, _WARM_FOR = 32, 4096  # steps
+
 
 class Numbers(NamedTuple):
-    """Each has a row for each world. The next step writes over them."""
+    """The next step writes over them."""
 
-    observations: Array  # for each player, and not yet held to the task's limit
-    rewards: Array  # of each player
-    ends: Array  # 1 if it is terminated, and 1 if it is truncated
-    infos: Array  # the tick, and then the game's counters
+    observations: Array  # a row for each agent of each world
+    rewards: Array  # likewise
+    ends: Array  # two rows, with a place for each world: whether this step has terminated it, and whether truncated
+    infos: Array  # likewise: the tick, and then a row for each of the game's counters
 
 
 class Stepper:
-    """`players` is how many of each world's are agents, and `observed` how many numbers each is to be given."""
+    """`agents` is how many of each world's players are. Each is given `observed` numbers, held to the `limit`."""
 
     def __init__(
         self,
@@ -36,21 +39,23 @@ class Stepper:
         runner: Runner,
         controls: Controls,
         *,
-        players: int,
+        agents: int,
         frame_skip: int,
         observed: int,
+        limit: float,
     ) -> None:
         self._worlds = worlds
         self._runner = runner
-        count, counters, named = len(worlds), tuple(runner.game.counters), controls.named(players)
+        self._steps = 0
+        count, counters, named = len(worlds), tuple(runner.game.counters), controls.named(agents)
         self._names = [control.name for control in named]  # whose addresses machine code has
         self._is_playing = np.zeros(count, np.bool_)
-        self._strengths = np.zeros((count, players, controls.width))
+        self._strengths = np.zeros((count, agents, controls.width))
         self._numbers = Numbers(
-            observations=np.zeros((count, players, observed)),
-            rewards=np.zeros((count, players)),
-            ends=np.zeros((count, 2), np.int64),
-            infos=np.zeros((count, 1 + len(counters))),
+            observations=np.zeros((count * agents, observed), np.float32),
+            rewards=np.zeros(count * agents),
+            ends=np.zeros((2, count), np.bool_),
+            infos=np.zeros((1 + len(counters), count)),
         )
         self._words = Words(stepping.GROUP_WIDTH)
         self._words.hold({stepping.COUNTERS: counters, stepping.ACTIONS: stored_name(Actions), **stepping.NAMES})
@@ -67,15 +72,16 @@ class Stepper:
         self._words.point(arrays)
         numbers = self._words.numbers
         numbers[stepping.WORLD_COUNT] = count
-        numbers[stepping.PLAYERS] = players
+        numbers[stepping.AGENTS] = agents
         numbers[stepping.FRAME_SKIP] = frame_skip
         numbers[stepping.CONTROL_COUNT] = len(named)
-        numbers[stepping.ACTION_WIDTH] = players * controls.width
+        numbers[stepping.ACTION_WIDTH] = agents * controls.width
         numbers[stepping.IS_ONE_PLAYER] = "@" not in "".join(self._names)
         numbers[stepping.OBSERVED] = observed
+        self._words.floats[stepping.LIMIT] = limit
 
     def step(self, strengths: Array, is_playing: Array | bool = True) -> Numbers:
-        """They have an axis for the worlds, one for the players, and one for the parts of an action."""
+        """They have an axis for the worlds, one for the agents, and one for the parts of an action."""
         self._strengths[:], self._is_playing[:] = strengths, is_playing
         settling.begin_epoch()
         token = declared.set(self._runner.bindings)
@@ -87,8 +93,20 @@ class Stepper:
             raise
         finally:
             declared.reset(token)
+        self._keep_warm()
+        if spoilt := self._words.numbers[stepping.SPOILT]:
+            for seat in range(self._strengths.shape[1]):
+                self._worlds[spoilt - 1].observation(seat)  # which raises the error
         return self._numbers
 
     def as_they_stand(self) -> Numbers:
-        """The results as they were last read, with rewards of 0."""
+        """The results for the worlds as they stand, with rewards of 0."""
         return self.step(self._strengths, is_playing=False)
+
+    def _keep_warm(self) -> None:
+        """Note what each world reads: for all once they are under way, and from then on for one after another."""
+        self._steps += 1
+        if len(self._worlds) >= _WORTH_WARMING and self._steps >= _UNDER_WAY:
+            is_first = self._steps == _UNDER_WAY
+            for world in self._worlds if is_first else self._worlds[-self._steps % _WARM_FOR :: _WARM_FOR]:
+                world.note_what_is_read()

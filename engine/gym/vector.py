@@ -57,6 +57,8 @@ class VectorGameEnv(VectorEnv[Any, Array, Array]):
         mode, rate = AutoresetMode(autoreset_mode), round(1 / TICK) / first.frame_skip
         self.metadata = {"render_modes": ["rgb_array"], "render_fps": rate, "autoreset_mode": mode}
         self._controls, self._counters = first.controls, first.counters
+        self._mask_names = [f"_{name}" for name in ("tick", *self._counters)]
+        self._masks = np.ones((len(self._mask_names), num_envs), np.bool_)
         self._has_begun = False
 
         cores = thread_count() if first.task.is_fixed else 1  # a worker would not see a global change
@@ -101,8 +103,8 @@ class VectorGameEnv(VectorEnv[Any, Array, Array]):
         results = self._ask_all("step", [(strengths[part],) for part in self._parts])
         if self._own:
             self._own.warn_of_python()
-        terminated, truncated = _joined([one.ends for one in results]).repeat(self.players, axis=0).T
-        rewards = _joined([one.rewards for one in results]).ravel()
+        terminated, truncated = self._for_each_agent([one.ends for one in results])
+        rewards = _joined([one.rewards for one in results])
         return _joined([one.observations for one in results]), rewards, terminated, truncated, self._infos(results)
 
     def render(self) -> tuple[Array, ...]:
@@ -146,10 +148,15 @@ class VectorGameEnv(VectorEnv[Any, Array, Array]):
                 return getattr(batch, method)(int(world) - part.start, *arguments)
         raise EngineError(f"there is no world {world}: they are numbered from 0 to {self.worlds - 1}")
 
+    def _for_each_agent(self, parts: list[Array]) -> Array:
+        """From rows with a place for each world."""
+        rows = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+        return rows if self.players == 1 else rows.repeat(self.players, axis=1)
+
     def _infos(self, results: list[Results]) -> dict[str, Any]:
-        ticks, *counts = _joined([one.infos for one in results]).repeat(self.players, axis=0).T
+        ticks, *counts = self._for_each_agent([one.infos for one in results])
         infos: dict[str, Any] = {"tick": ticks.astype(np.int64), **dict(zip(self._counters, counts))}
-        infos |= {f"_{name}": np.ones(self.num_envs, np.bool_) for name in infos}
+        infos.update(zip(self._mask_names, self._masks.copy()))
         for part, one in zip(self._parts, results):
             for number, (observations, info) in one.finals.items():
                 for row, observation in enumerate(observations, (part.start + number) * self.players):

@@ -27,20 +27,18 @@ class Actions:
     before: dict[str, float] = field(default_factory=dict)
     others: dict[int, "Actions"] = field(default_factory=dict)  # of the further players who are doing anything
 
-    # The methods that a compiled system calls once for all its entities, each with the arguments that may vary.
+    # The methods that a compiled system calls once for all of many entities, each with the arguments that may vary.
     _steady: ClassVar[dict[str, Sequence[int]]] = {
         "player": range(1, MAX_PLAYERS + 1), "value": (), "axis": (), "held": (), "pressed": (), "released": (),
     }  # fmt: skip
 
-    @pure
     def player(self, number: int) -> "Actions":
         """The actions of one player, from 1 to 8."""
-        return self if number == 1 else self.others.get(check_player(number)) or Actions()
+        return self if number == 1 else self._further(number)
 
     def value(self, action: str) -> float:
         """How strongly the action is held."""
-        own, name = (self, action) if is_plain(action) else self._meant_by(action)
-        return own.now.get(name, 0.0)
+        return self.now.get(action, 0.0) if is_plain(action) else self._strengths(action)[0]
 
     def axis(self, negative: str, positive: str) -> float:
         """Two opposite actions as one number."""
@@ -52,22 +50,29 @@ class Actions:
 
     def pressed(self, action: str) -> bool:
         """Whether the action is held now and was not in the last tick."""
-        own, name = (self, action) if is_plain(action) else self._meant_by(action)
-        return own.now.get(name, 0.0) > THRESHOLD >= own.before.get(name, 0.0)
+        return self.held(action) and self._last_value(action) <= THRESHOLD
 
     def released(self, action: str) -> bool:
         """Whether the action was held in the last tick and is not now."""
-        own, name = (self, action) if is_plain(action) else self._meant_by(action)
-        return own.before.get(name, 0.0) > THRESHOLD >= own.now.get(name, 0.0)
+        return self._last_value(action) > THRESHOLD >= self.value(action)
+
+    def _last_value(self, action: str) -> float:
+        return self.before.get(action, 0.0) if is_plain(action) else self._strengths(action)[1]
 
     @pure
-    def _meant_by(self, action: str) -> "tuple[Actions, str]":
-        """The player's actions, and the name that the action has among them."""
+    def _further(self, number: int) -> "Actions":
+        return self.others.get(check_player(number)) or Actions()
+
+    @pure
+    def _strengths(self, action: str) -> tuple[float, float]:
+        """Now and in the last tick, of one that may be another player's, or be spelt in another way."""
         own, name = self, action
         if "@" in action and action not in self.now:
             name, number = player_of(action)
             own = self.player(number)
-        return own, name if name in own.now or name in own.before else as_declared(name)
+        if name not in own.now and name not in own.before:
+            name = as_declared(name)
+        return own.now.get(name, 0.0), own.before.get(name, 0.0)
 
     def advance(self, values: Mapping[str, float]) -> None:
         """Start a new tick with these strengths. `engine/gym/stepping.py` does the same for a single player."""

@@ -19,7 +19,8 @@ from engine.kernel.signatures import parsed
 PACKAGES = ("engine", "games")
 _EXPORTING = (  # by name, since they are above this package
     "engine.math3d.ufuncs", "engine.ecs.runtime.journal", "engine.ecs.runtime.helpers", "engine.ecs.runtime.loading",
-    "engine.ecs.compiled.stand_ins", "engine.ecs.cells", "engine.ecs.runtime.ticks", "engine.gym.stepping",
+    "engine.ecs.compiled.stand_ins", "engine.ecs.cells", "engine.ecs.runtime.ticks", "engine.ecs.runtime.stores",
+    "engine.gym.stepping",
 )  # fmt: skip
 
 

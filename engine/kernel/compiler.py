@@ -86,6 +86,7 @@ def type_of_intrinsic(name: str) -> Any:
         "call_at": _call_at,
         "scratch_words": _scratch_words,
         "prefetch": _prefetch,
+        "prefetch_at": _prefetch_at,
     }
     _intrinsics.append(made := intrinsic(typers[name]))
     cpu_target.typing_context.refresh()
@@ -144,9 +145,19 @@ def _prefetch(_: Any, column: Any, row: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(signature.args[0])(context, builder, arguments[0])
         offset = builder.mul(arguments[1], builder.extract_value(array.strides, 0))
-        address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, kept near, as data
+        _write_prefetch(builder, builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset]))
 
     return numba.void(column, numba.int64), write
+
+
+def _prefetch_at(_: Any, address: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        _write_prefetch(builder, builder.inttoptr(arguments[0], cgutils.voidptr_t))
+
+    return numba.void(numba.int64), write
+
+
+def _write_prefetch(builder: Any, pointer: Any) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # to read, kept near, as data

@@ -1,7 +1,7 @@
 """The C functions through which a kernel is called: from Python, by numpy as a ufunc, or from other machine code.
 
 They are written here in LLVM's code, in place of numba's own, which need numba at run time. The one for Python reads
-numpy's arrays by their layout, which is fixed for all of numpy 2, and otherwise uses only CPython's stable interface.
+arrays, tuples and floats by their layouts, and otherwise uses only CPython's stable interface.
 """
 
 import re
@@ -133,7 +133,10 @@ class ForPython(Entry):
         builder.ret(self._boxed(result, kind))
 
     def _held(self, place: int) -> Value:
-        return self.call("PyTuple_GetItem", POINTER, self._self, WORD(place))
+        return self._item(self._self, place)
+
+    def _item(self, of_tuple: Value, place: int) -> Value:
+        return self.read(POINTER, of_tuple, layouts.TUPLE_ITEMS + 8 * place)
 
     def _object(self, name: str) -> Value:
         if name not in self.objects:
@@ -168,9 +171,9 @@ class ForPython(Entry):
             return self._unboxed_array(thing, declared, kind)
         if isinstance(declared, TupleType):
             self._require_class(thing, declared.cls or "builtins:tuple")
-            self._require_equal(self.call("PyTuple_Size", WORD, thing), WORD(len(declared.items)))
+            self._require_equal(self.read(WORD, thing, layouts.SIZE), WORD(len(declared.items)))
             items = [
-                self._unboxed(self.call("PyTuple_GetItem", POINTER, thing, WORD(n)), item, part)
+                self._unboxed(self._item(thing, n), item, part)
                 for n, (item, part) in enumerate(zip(declared.items, kind))
             ]
             return self.context.make_tuple(builder, kind, items)
@@ -181,6 +184,8 @@ class ForPython(Entry):
         self._require_class(thing, *plain.get(declared, []), f"numpy:{declared}")
         if declared == "bool":
             return builder.trunc(self.call("PyObject_IsTrue", INT, thing), ir.IntType(1))
+        if declared == "float64":
+            return self.read(DOUBLE, thing, layouts.FLOAT_VALUE)
         if isinstance(kind, types.Float):
             return self.context.cast(builder, self.call("PyFloat_AsDouble", DOUBLE, thing), types.float64, kind)
         if declared == "uint64":

@@ -2,6 +2,7 @@
 
 TYPE = object.__basicsize__ - 8  # where any object has its class; its first word counts the references to it
 FLOAT_VALUE = SIZE = object.__basicsize__  # the second is the length of a list, a tuple, a dict or a string
+SET_SIZE = SIZE + 8
 TEXT_HASH = LIST_ITEMS = SIZE + 8  # a list has a pointer to its items
 TUPLE_ITEMS = tuple.__basicsize__  # and a tuple has them within it
 METHOD_FUNCTION, METHOD_SELF, BUILTIN_SELF = SIZE, SIZE + 8, SIZE + 8

@@ -42,7 +42,7 @@ def own_variant() -> str:
 
 def key_of(*parts: object, variant: str = "") -> str:
     """A name for code that these parts decide. It is the same on any two machines of a kind."""
-    machine = sys.platform, processor(), object.__basicsize__, variant or own_variant()
+    machine = sys.platform, processor(), tuple.__basicsize__, variant or own_variant()
     return hashlib.sha256(repr((parts, machine)).encode()).hexdigest()[:40]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
-Mark = Literal["pure", "steady", "settled", "later", "in place", "uncompiled"]
+Mark = Literal["pure", "steady", "settled", "lasting", "repeatable", "later", "in place", "uncompiled"]
 
 
 def pure(function: F) -> F:
@@ -23,6 +23,16 @@ def steady(function: F) -> F:
 def settled(function: F) -> F:
     """It is steady, and its answer is the same in all the ticks and worlds of one game."""
     return _marked(function, "settled")
+
+
+def lasting(function: F) -> F:
+    """It takes a world alone, and gives an object that the world holds for good. It is asked once for each world."""
+    return _marked(function, "lasting")
+
+
+def repeatable(kernel: F) -> F:
+    """Mark a kernel that, if it is called again, writes just the same. A system then need not undo what it writes."""
+    return _marked(kernel, "repeatable")
 
 
 def later(function: F) -> F:

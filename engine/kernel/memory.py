@@ -83,3 +83,8 @@ def scratch_words() -> int:
 @_Intrinsic
 def prefetch(column: Array, row: int) -> None:
     """Start to bring a row that will soon be read in from memory."""
+
+
+@_Intrinsic
+def prefetch_at(address: int) -> None:
+    """The same for an address, which need not be in use."""

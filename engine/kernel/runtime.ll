@@ -98,16 +98,39 @@ release:
   ret void
 }
 
+; These take the place of numba's, which lock the bus. No two threads ever count the references to one block.
+define void @NRT_incref(ptr %block) {
+  %none = icmp eq ptr %block, null
+  br i1 %none, label %done, label %count
+count:
+  %before = load i64, ptr %block
+  %after = add i64 %before, 1
+  store i64 %after, ptr %block
+  br label %done
+done:
+  ret void
+}
+
+define void @NRT_decref(ptr %block) {
+  %none = icmp eq ptr %block, null
+  br i1 %none, label %done, label %count
+count:
+  %before = load i64, ptr %block
+  %after = sub i64 %before, 1
+  store i64 %after, ptr %block
+  %last = icmp eq i64 %after, 0
+  br i1 %last, label %destroy, label %done
+destroy:
+  call void @NRT_MemInfo_call_dtor(ptr %block) noinline
+  br label %done
+done:
+  ret void
+}
+
 ; An array that a kernel returns keeps its block in a capsule, and this is called when Python is done with it.
 define void @release_capsule(ptr %capsule) {
   %block = call ptr @PyCapsule_GetPointer(ptr %capsule, ptr null)
-  %before = atomicrmw sub ptr %block, i64 1 seq_cst
-  %last = icmp eq i64 %before, 1
-  br i1 %last, label %destroy, label %done
-destroy:
-  call void @NRT_MemInfo_call_dtor(ptr %block)
-  br label %done
-done:
+  call void @NRT_decref(ptr %block)
   ret void
 }
 

@@ -9,10 +9,10 @@ from engine.kernel.arrays import Array
 
 
 class Words:
-    """It keeps alive whatever its words refer to. `numbers` and `floats` are two views of them."""
+    """It keeps alive whatever its words refer to. `numbers` and `floats` are quick views of the `array`."""
 
     def __init__(self, count: int) -> None:
-        array = np.zeros(count, np.int64)
+        array = self.array = np.zeros(count, np.int64)
         self.address: int = array.ctypes.data
         self.numbers = array.data
         self.floats: Any = array.view(np.float64).data

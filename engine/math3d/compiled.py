@@ -187,18 +187,24 @@ def multiply(a: Q, b: Q) -> Q:
 @kernel(lean=True)
 def unit_quat(q: Q) -> Q:
     """The quaternion at length 1."""
-    k = 1.0 / math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
+    square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]
+    k = 1.5 - 0.5 * square if abs(square - 1.0) < 1e-9 else 1.0 / math.sqrt(square)  # which is then the same
     return q[0] * k, q[1] * k, q[2] * k, q[3] * k
 
 
 @kernel
 def turn(q: Q, by: V) -> Q:
     """`q`, then a turn by the world-frame rotation vector `by`."""
-    angle = length(by)
-    if angle == 0.0:
+    square = dot(by, by)
+    if square == 0.0:
         return q
-    k = sin(angle / 2) / angle
-    return unit_quat(multiply((by[0] * k, by[1] * k, by[2] * k, cos(angle / 2)), q))
+    if square < 0.01:  # as in most ticks; the series of what follows need no root and no division
+        k = 0.5 - square * (1 / 48 - square * (1 / 3840 - square * (1 / 645120 - square * (1 / 185794560))))
+        w = 1.0 - square * (1 / 8 - square * (1 / 384 - square * (1 / 46080 - square * (1 / 10321920))))
+    else:
+        angle = math.sqrt(square)
+        k, w = sin(angle / 2) / angle, cos(angle / 2)
+    return unit_quat(multiply((by[0] * k, by[1] * k, by[2] * k, w), q))
 
 
 @kernel(lean=True)

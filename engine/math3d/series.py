@@ -49,9 +49,11 @@ _TWO_THIRDS = _pieces(Fraction(2, 3), 53)
 _DIGIT = 1 << 24
 _TWO_OVER_PI = np.array([int(2 * _ONE / _PI) * _DIGIT ** (n + 1) // _ONE % _DIGIT for n in range(52)], np.int64)
 
+SMALL_ANGLE = 0.78  # radians; below it, no right angle is taken off
+
 # The series' coefficients, from the highest power down.
-_SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(8, 0, -1))
-_COS = tuple((-1) ** n / math.factorial(2 * n) for n in range(8, 1, -1))
+SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(8, 0, -1))
+COS = tuple((-1) ** n / math.factorial(2 * n) for n in range(8, 1, -1))
 _EXP = tuple(1 / math.factorial(n) for n in range(13, 1, -1))
 _ATANH = tuple(2 / (2 * n + 1) for n in range(12, 1, -1))
 _ATAN = tuple((-1) ** n / (2 * n + 1) for n in range(8, 0, -1))
@@ -127,6 +129,8 @@ def _quarter_turns_of_large(x: float) -> tuple[int, float]:
 @kernel
 def _quarter_turns(x: float) -> tuple[int, float]:
     """A number from 0 up, as the nearest count of right angles and the radians that are left."""
+    if x < SMALL_ANGLE:
+        return 0, x
     if not x < 1e6:
         return _quarter_turns_of_large(x) if x < math.inf else (0, math.nan)
     turns = np.floor(x * (2 / math.pi) + 0.5)
@@ -139,9 +143,9 @@ def _quarter_turns(x: float) -> tuple[int, float]:
 def _sine(turns: int, x: float) -> float:
     square = x * x
     if turns & 1:
-        value = 1.0 - (0.5 * square - square * square * _polynomial(_COS, square))
+        value = 1.0 - (0.5 * square - square * square * _polynomial(COS, square))
     else:
-        value = x + x * square * _polynomial(_SIN, square)
+        value = x + x * square * _polynomial(SIN, square)
     return -value if turns & 2 else value
 
 

@@ -33,7 +33,7 @@ def as_cell(place: object) -> Cell:
 
 def holds(grid: Array, cell: Cell) -> bool:
     """Whether the cell is on the grid, and true there."""
-    return 0 <= cell[0] < grid.shape[1] and 0 <= cell[1] < grid.shape[0] and grid.item(cell[1], cell[0])
+    return 0 <= cell[0] < grid.shape[1] and 0 <= cell[1] < grid.shape[0] and bool(grid[cell[1], cell[0]])
 
 
 @kernel

@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from engine import math3d
-from engine.ecs import NOBODY, Plugin, System, World, row_of
+from engine.ecs import NOBODY, Events, Plugin, World, row_of, system
 from engine.ecs.entities import ROW_MASK, per_world
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
+from engine.kernel.arrays import unsigned
+from engine.kernel.marks import later, repeatable
 from engine.math3d import compiled as m
 from engine.scene.transform import Hidden, Jumped, Movable, Parent, Transform
 
 _PLACED, _ORPHANED, _LOOPED, _WAITING = range(4)
+_FEW = 4  # jumps, for each of which it is quick to look through all the children
 _NO_AXES = np.zeros((0, 3, 3))
 _AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
@@ -51,6 +54,20 @@ def _stretch(v: m.V, size: m.V, skews: Array, n: int) -> m.V:
     return m.along(m.along(m.scale(m.vec(skews, 3 * n), x), m.vec(skews, 3 * n + 1), y), m.vec(skews, 3 * n + 2), z)
 
 
+@kernel(lean=True)
+def _is_skewed(turn: m.Q, size: m.V) -> bool:
+    """Whether a child with this turn is, by a parent of this scale."""
+    return abs(turn[3]) != 1.0 and not abs(size[0]) == abs(size[1]) == abs(size[2])
+
+
+@kernel(lean=True, inline=True)
+def _hang(pose: _Places, row: int, above: int, offset: m.V, turn: m.Q) -> None:
+    """Put a child at a place in its parent's frame, to which the parent's scale has been applied."""
+    frame = m.quat(pose.rotation, above)
+    m.put(pose.position, row, m.add(m.vec(pose.position, above), m.rotate(frame, offset)))
+    m.put_quat(pose.rotation, row, m.multiply(frame, turn))
+
+
 @kernel
 def _follow(
     rows: Array, ids: Array, parents: Array, local: _Places, pose: _Places, write: bool
@@ -83,10 +100,9 @@ def _follow(
             above = parents[row] & ROW_MASK
             parent = index[above - low] if low <= above <= high else -1
             skew = parent if parent >= 0 and skewed[parent] else -1
-            turn = m.quat(pose.rotation, above)
             size = m.vec(pose.scale, above)
             own = m.quat(local.rotation, row)
-            even = skew < 0 and (abs(size[0]) == abs(size[1]) == abs(size[2]) or abs(own[3]) == 1.0)
+            even = skew < 0 and not _is_skewed(own, size)
             seen = _mirrored(own, size)
             for axis in range(3):
                 gain = size[axis]
@@ -98,10 +114,38 @@ def _follow(
                 if write:
                     pose.scale[row, axis] = gain * local.scale[row, axis]
             if write:
-                offset = m.rotate(turn, _stretch(m.vec(local.position, row), size, skews, skew))
-                m.put(pose.position, row, m.add(m.vec(pose.position, above), offset))
-                m.put_quat(pose.rotation, row, m.multiply(turn, seen))
+                _hang(pose, row, above, _stretch(m.vec(local.position, row), size, skews, skew), seen)
     return state, skewed, skews
+
+
+@kernel(lean=True)
+def _places_in_order(rows: Array, is_child: Array, ids: Array, parents: Array, local: _Places, pose: _Places) -> bool:
+    """As a rule each parent is there, comes before its children and skews none. It says whether that was so."""
+    for n in range(len(rows)):
+        row = unsigned(rows[n])
+        above = unsigned(min(parents[row] & ROW_MASK, len(ids) - 1))
+        size, own = m.vec(pose.scale, above), m.quat(local.rotation, row)
+        if (
+            not parents[row]
+            or ids[above] != parents[row]
+            or (above >= row and is_child[above])
+            or _is_skewed(own, size)
+        ):
+            return False
+        for axis in range(3):
+            pose.scale[row, axis] = size[axis] * local.scale[row, axis]
+        _hang(pose, row, above, _stretch(m.vec(local.position, row), size, local.position, -1), _mirrored(own, size))
+    return True
+
+
+@repeatable
+@kernel
+def _places_all(rows: Array, is_child: Array, family: tuple[Array, Array, _Places, _Places]) -> bool:
+    """It says whether it could."""
+    ids, parents, local, pose = family
+    if _places_in_order(rows, is_child, ids, parents, local, pose):
+        return True
+    return not _follow(rows, ids, parents, local, pose, True)[0].any()
 
 
 @kernel(lean=True)
@@ -109,8 +153,7 @@ def _any_stretched(rows: Array, parents: Array, rotation: Array, scale: Array) -
     """Whether a turned child has a parent whose scale is uneven, without which nothing is skewed."""
     found = False
     for row in rows:
-        x, y, z = m.vec(scale, min(parents[row] & ROW_MASK, len(scale) - 1))
-        found |= abs(rotation[row, 3]) != 1.0 and not abs(x) == abs(y) == abs(z)
+        found |= _is_skewed(m.quat(rotation, row), m.vec(scale, min(parents[row] & ROW_MASK, len(scale) - 1)))
     return found
 
 
@@ -151,7 +194,7 @@ def _nearest_marked(ids: Array, parents: Array, is_child: Array, marked: Array) 
 
 @kernel
 def _any_parent_among(rows: Array, parents: Array, entities: Array) -> bool:
-    ordered = np.sort(entities)
+    ordered = np.sort(entities) if len(entities) > 1 else entities
     for row in rows:  # noqa: SIM110
         if ordered[min(np.searchsorted(ordered, parents[row]), len(ordered) - 1)] == parents[row]:
             return True
@@ -228,38 +271,56 @@ def set_parent(world: World, child: int, parent: int) -> None:
         world.add(child, Movable(pose.position, pose.rotation, pose.scale, placed=True))
 
 
-class HierarchySystem(System, phase="transform", needs=(Parent, Transform)):
+def _prepare(world: World) -> None:
+    skews(world)
+    _follow(world.rows(Parent)[:0], *_family(world), True)
+    inherited(world, world.rows(Hidden))
+
+
+@system(phase="transform", needs=(Parent, Transform), prepare=_prepare, formerly="HierarchySystem")
+def follow_parents(world: World, jumps: Events[Jumped]) -> None:
     """Moves children with their parents, and passes teleports and despawns down to them."""
+    rows = world.rows(Parent, Transform)
+    if len(world.rows(Movable)) or not _places_all(rows, world.present(Parent), _family(world)):
+        _place_with_care(world)
+    if len(jumps) > _FEW or any(_has_children(world, jump.entity) for jump in jumps):
+        _pass_jumps_down(world)
 
-    _is_self_contained = True
 
-    def prepare(self) -> None:
-        world, none = self.world, self.world.rows(Parent)[:0]
-        skews(world)
-        _follow(none, *_family(world), True)
-        inherited(self.world, self.world.rows(Hidden))
+def _has_children(world: World, entity: int) -> bool:
+    return any(link.entity == entity for _, (link, _) in world.query(Parent, Transform))
 
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Parent, Transform)
-        if np.count_nonzero(state := place_children(world, rows)):
-            if (state == _LOOPED).any():
-                raise EngineError(f"entity {world.ids[rows[state == _LOOPED][0]]} has a loop of parents")
-            world.despawn(world.ids[rows[state == _ORPHANED]])
-        if jumped := [row_of(event.entity) for event in world.events(Jumped) if world.alive(event.entity)]:
-            source = inherited(world, np.array(jumped))[rows]
-            for entity in world.ids[rows[(source >= 0) & (source != rows)]].tolist():
-                world.emit(Jumped(entity))
-            world.events(Jumped)  # so that they are not passed down again in the next tick
 
-    def _before_despawns(self) -> None:
-        world = self.world
-        if len(rows := world.rows(Parent, Transform)):
-            doomed = np.fromiter(world._doomed, np.int64)
-            if _any_parent_among(rows, world.columns(Parent).entity, doomed):
-                world.despawn(world.ids[rows[inherited(world, row_of(doomed))[rows] >= 0]])
+@later
+def _place_with_care(world: World) -> None:
+    rows = world.rows(Parent, Transform)
+    if np.count_nonzero(state := place_children(world, rows)):
+        if (state == _LOOPED).any():
+            raise EngineError(f"entity {world.ids[rows[state == _LOOPED][0]]} has a loop of parents")
+        world.despawn(world.ids[rows[state == _ORPHANED]])
+
+
+@later
+def _pass_jumps_down(world: World) -> None:
+    if jumped := [row_of(event.entity) for event in world.events(Jumped) if world.alive(event.entity)]:
+        rows = world.rows(Parent, Transform)
+        source = inherited(world, np.array(jumped))[rows]
+        for entity in world.ids[rows[(source >= 0) & (source != rows)]].tolist():
+            world.emit(Jumped(entity))
+        world.events(Jumped)  # so that they are not passed down again in the next tick
+
+
+def _despawn_children(world: World) -> None:
+    if len(rows := world.rows(Parent, Transform)):
+        doomed = np.fromiter(world._doomed, np.int64)
+        if _any_parent_among(rows, _family(world)[1], doomed):
+            world.despawn(world.ids[rows[inherited(world, row_of(doomed))[rows] >= 0]])
+
+
+type(follow_parents)._before_despawns = (_despawn_children,)
 
 
 class HierarchyPlugin(Plugin):
     """Serves `Parent`. Every app and game has it."""
 
-    serves = {Parent: HierarchySystem}
+    serves = {Parent: follow_parents}

@@ -56,7 +56,7 @@ class Mark:
 
 @system(after=gain_levels)
 def crown_bosses(
-    prowler: Prowler, own: Combatant, _: Without[Boss], entity: Entity, world: World, kinds: tuple[str, ...]
+    prowler: Prowler, own: Combatant, _: Without[Boss], entity: Entity, world: World, kinds: frozenset[str]
 ) -> None:
     """`kinds` are the monsters that have phases."""
     if own.kind in kinds:

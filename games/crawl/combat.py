@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine import Array, Body, Entity, Transform, World, math3d, system
 from engine.ai import Brain
 from engine.collision import Slider, Walls
-from engine.ecs import NOBODY, Events, Lifetime, Name, Vec2, stored, uncompiled
-from engine.kernel import kernel
+from engine.ecs import NOBODY, Events, Lifetime, Name, Vec2, stored
+from engine.kernel import kernel, pure
 from engine.kits.combat import Health, Hit, Team
 from engine.kits.tiles import STRIKING, Darkness, Figure, Held, above, on_map
 from engine.math3d import normalize
@@ -106,8 +107,9 @@ def in_sight(world: World, start: Array, end: Array) -> bool:
     return can_see(opaque_cells(world), start[0], start[1], end[0], end[1])
 
 
+@pure
 @kernel
-def _find_foes(rows: Array, columns: Any, side: int, x: float, y: float, reach: float) -> Array:
+def _find_foes(rows: Array, columns: Any, side: int, x: float, y: float, reach: float) -> NDArray[np.int64]:
     ids, sides, hull, position, opaque = columns
     foes, gaps, count = np.empty(len(rows), np.int64), np.empty(len(rows)), 0
     for row in rows:
@@ -118,14 +120,18 @@ def _find_foes(rows: Array, columns: Any, side: int, x: float, y: float, reach: 
             foes[count] = ids[row]
             gaps[count] = gap
             count += 1
-    return foes[np.argsort(gaps[:count], kind="mergesort")]
+    return foes[:count] if count < 2 else foes[np.argsort(gaps[:count], kind="mergesort")]
 
 
 def foes_in_sight(world: World, side: int, at: Any, reach: float) -> list[int]:
     """The living combatants who are not of this side and can be seen within `reach`, nearest first."""
+    return array_of_foes(world, side, at, reach).tolist()
+
+
+def array_of_foes(world: World, side: int, at: Any, reach: float) -> Array:
     rows, position = world.rows(Combatant, Slider), world.columns(Transform).position
     columns = world.ids, world.columns(Team).side, world.columns(Health).hull, position, opaque_cells(world)
-    return _find_foes(rows, columns, side, float(at[0]), float(at[1]), float(reach)).tolist()
+    return _find_foes(rows, columns, side, float(at[0]), float(at[1]), float(reach))
 
 
 def is_exposed(world: World, entity: Entity) -> bool:
@@ -185,7 +191,6 @@ def blow_by(attacker: Combatant, side: int, name: str, attack: Attack) -> Blow:
     return Blow(name, attacker.kind, side, skill, bonus)
 
 
-@uncompiled
 def _attack(world: World, event: Attacked, attack: Attack) -> None:
     attacker, figure = world.get(event.entity, Combatant), world.get(event.entity, Figure)
     at, angle = on_map(world, event.entity), math3d.atan2(event.way[1], event.way[0])

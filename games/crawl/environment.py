@@ -1,5 +1,7 @@
 """What an agent in the dungeon observes, and what it is rewarded for."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,17 +11,19 @@ from engine.ecs import row_of
 from engine.gym import Task
 from engine.kernel import kernel, pure
 from engine.kits.combat import Health
-from engine.kits.tiles import Darkness, on_map
-from games.crawl.combat import Combatant, foes_in_sight
+from engine.kits.tiles import Darkness
+from games.crawl.combat import Combatant, array_of_foes
 from games.crawl.game import Crawl
-from games.crawl.rules import Rules
-from games.crawl.spawning import Hero, places_of
+from games.crawl.spawning import Fixture, Hero
 
 _REACH = 5  # cells each way
+_ROW_BITS = row_of(-1)  # those of an id
+_Table = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
 
+@pure
 @kernel
-def _surroundings(explored: Array, solid: Array, x: int, y: int) -> Array:
+def _surroundings(explored: Array, solid: Array, x: int, y: int) -> _Table:
     """For each cell round this one: 0 if it is unexplored, -1 if it is solid, and otherwise 1."""
     height, width = solid.shape
     left, top = min(max(x, 0), width - 1) - _REACH, min(max(y, 0), height - 1) - _REACH
@@ -31,24 +35,36 @@ def _surroundings(explored: Array, solid: Array, x: int, y: int) -> Array:
     return seen
 
 
-def _closest(places: list[list[float]], x: float, y: float, count: int) -> list[float]:
+@pure
+@kernel
+def _closest(entities: Array, position: Array, x: float, y: float, count: int) -> _Table:
     """For each of the nearest, 1 and the way to it in tens of cells. Zeros stand for those that are lacking."""
-    offsets = [((across - x) / 10, (down - y) / 10) for across, down in places]
-    offsets.sort(key=lambda offset: offset[0] * offset[0] + offset[1] * offset[1])
-    seen = [part for offset in offsets[:count] for part in (1.0, *offset)]
-    return seen + [0.0] * (3 * count - len(seen))
+    rows = entities & _ROW_BITS
+    seen, squares = np.zeros((count, 3)), np.empty(len(rows))
+    for n, row in enumerate(rows):
+        squares[n] = ((position[row, 0] - x) / 10) ** 2 + ((position[row, 2] - y) / 10) ** 2
+    for place in range(min(count, len(rows))):
+        n = int(squares.argmin())
+        seen[place, 0], seen[place, 1], seen[place, 2] = (
+            1.0,
+            (position[rows[n], 0] - x) / 10,
+            (position[rows[n], 2] - y) / 10,
+        )
+        squares[n] = np.inf
+    return seen
 
 
 @pure
-def _dungeon_round(world: World, hero: int, rules: Rules) -> Array:
-    explored, at = world.resource(Darkness).explored, on_map(world, hero)
-    x, y = at.tolist()
-    foes = row_of(np.array(foes_in_sight(world, 0, at, 8.0), np.int64))
-    things = _closest(world.columns(Transform).position[foes, ::2].tolist(), x, y, 4)
-    for role in ("stairs", "chest", "item"):
-        places = places_of(world, rules, role).tolist()
-        things += _closest([place for place in places if explored[int(place[1]), int(place[0])] > 0], x, y, 1)
-    return np.append(_surroundings(explored, world.resource(Walls).solid, int(x), int(y)), things)
+@kernel
+def _closest_known(rows: Array, columns: Any, wanted: Array, x: float, y: float) -> _Table:
+    """Of the fixtures whose kinds are wanted, and whose cells have been explored."""
+    kinds, position, explored = columns
+    known, count = np.empty(len(rows), np.int64), 0
+    for row in rows:
+        if explored[int(position[row, 2]), int(position[row, 0])] > 0 and kinds[row] in wanted:
+            known[count] = row
+            count += 1
+    return _closest(known[:count], position, x, y, 1)
 
 
 class Delve(Task):
@@ -61,11 +77,26 @@ class Delve(Task):
     options = {"hero": "fighter"}
     seconds = 600.0
 
+    def __init__(self, game: Crawl) -> None:
+        super().__init__(game)
+        self._sought = tuple(map(game.rules.having, ("stairs", "chest", "item")))
+
     def observe(self, world: World, player: int) -> list[ArrayLike]:
         hero = world.first(Hero)
         health = world.get(hero, Health)
         own = health.hull / health.max_hull, world.get(hero, Combatant).level / 10
-        return [own, _dungeon_round(world, hero, self.game.rules)]
+        x, _, y = world.get(hero, Transform).position
+        explored, position = world.resource(Darkness).explored, world.columns(Transform).position
+        fixtures, columns = world.rows(Fixture), (world.columns(Fixture).kind, position, explored)
+        stairs, chests, items = self._sought
+        return [
+            own,
+            _surroundings(explored, world.resource(Walls).solid, int(x), int(y)),
+            _closest(array_of_foes(world, 0, (x, y), 8.0), position, x, y, 4),
+            _closest_known(fixtures, columns, stairs, x, y),
+            _closest_known(fixtures, columns, chests, x, y),
+            _closest_known(fixtures, columns, items, x, y),
+        ]
 
     def score(self, world: World, player: int) -> float:
         return world.stats["kills"] + world.stats["chests_opened"] / 2 + 10 * world.stats["maps_cleared"]

@@ -175,7 +175,7 @@ class Crawl(Game):
             tend_torch.given(rules=rules).paced(6),
             light_combatants.paced(6),
             *(one.given(rules=rules) for one in (cry_out, smother_torch, leave_remains, play_tricks)),
-            crown_bosses.given(kinds=tuple(name for name, breed in rules.monsters.items() if breed.phases)),
+            crown_bosses.given(kinds=frozenset(name for name, breed in rules.monsters.items() if breed.phases)),
             decay,
             feel_touches,
             answer_touches.given(rules=rules, dungeon=self.dungeon),

@@ -35,20 +35,28 @@ def passable(world: World, rules: Rules) -> Array:
     return walkable
 
 
-@uncompiled
 def use(world: World, rules: Rules, name: str) -> None:
     """Drink an item or put it on."""
     hero, item = world.first(Hero), rules.items[name]
-    pack = world.get(hero, Inventory)
-    own = world.get(hero, Combatant)
     health = world.get(hero, Health)
-    if item.slot and pack.wear(name, item.slot):
+    is_of_use = item.slot or item.mana or (item.heal != "0" and health.hull < health.max_hull)
+    if is_of_use and world.get(hero, Inventory).count(name):
+        _use(world, rules, hero, name)
+
+
+@uncompiled
+def _use(world: World, rules: Rules, hero: Entity, name: str) -> None:
+    item, pack = rules.items[name], world.get(hero, Inventory)
+    if item.slot:
+        pack.wear(name, item.slot)
         refit(world, rules)
-    elif (item.mana or (item.heal != "0" and health.hull < health.max_hull)) and pack.take(name):
-        healed = min(roll(world.rng, item.heal, 1 + own.level // 3), health.max_hull - health.hull)
-        health.hull += healed
-        world.get(hero, Energy).level += item.mana
-        tell(world, on_map(world, hero), "drink", gain := f"+{healed or item.mana:.0f}", f"{item.label}: {gain}", GOOD)
+        return
+    pack.take(name)
+    own, health = world.get(hero, Combatant), world.get(hero, Health)
+    healed = min(roll(world.rng, item.heal, 1 + own.level // 3), health.max_hull - health.hull)
+    health.hull += healed
+    world.get(hero, Energy).level += item.mana
+    tell(world, on_map(world, hero), "drink", gain := f"+{healed or item.mana:.0f}", f"{item.label}: {gain}", GOOD)
 
 
 def give(world: World, rules: Rules, name: str, count: int = 1) -> bool:

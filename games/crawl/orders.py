@@ -61,9 +61,10 @@ def read_orders(actions: Actions, world: World) -> None:
     """Those that come as actions: the key for a potion, the walking speed, and what a replay holds."""
     if actions.pressed("drink"):
         world.emit(Use("potion"))
-    for action in sorted(actions.now):
-        if ":" in action and actions.pressed(action):
-            _read_order(world, action)
+    if any(":" in action for action in actions.now):
+        for action in sorted(actions.now):
+            if ":" in action and actions.pressed(action):
+                _read_order(world, action)
 
 
 @uncompiled

@@ -26,6 +26,8 @@ from games.crawl.entries import (
 )
 from games.crawl.prowling import CONDITIONS
 
+_NONE = np.zeros(0, np.int64)
+
 
 @kernel(lean=True)
 def _among(kinds: Array, wanted: Array, found: Array) -> None:
@@ -94,9 +96,12 @@ class Rules:
     def are(self, kinds: Array, role: str) -> Array:
         """Which of a column of names have a role."""
         found = np.zeros(len(kinds), np.bool_)
-        if role in self._roles:
-            _among(kinds, self._roles[role], found)
+        _among(kinds, self.having(role), found)
         return found
+
+    def having(self, role: str) -> Array:
+        """The codes of the names that have a role."""
+        return self._roles.get(role, _NONE)
 
     def picture(self, kind: str) -> str:
         """An item with a quality looks like the plain one."""

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from engine import Array, Entity, Transform, World, system
 from engine.collision import Slider
 from engine.ecs import Events, With, uncompiled
-from engine.kernel import kernel
+from engine.kernel import kernel, pure
 from engine.kits.tiles import Held, on_map
 from engine.math3d import length
 from engine.navigation import can_see
@@ -103,28 +106,30 @@ def snuff_braziers(world: World, rules: Rules, at: Array, reach: float) -> None:
             tell(world, on_map(world, entity), "snuff")
 
 
-@kernel(lean=True)
-def _find_lit(rows: Array, lights: Array, columns: Any, lit: Array) -> None:
+@pure
+@kernel
+def _are_lit(rows: Array, lights: Array, columns: Any) -> NDArray[np.bool_]:
     position, intensity, radius, opaque = columns
-    for row in rows:
-        x, y = position[row, 0], position[row, 2]
-        lit[row] = False
-        for light in lights:
-            dx, dy = position[light, 0] - x, position[light, 2] - y
-            reach = _REACH * radius[light]
-            counts = intensity[light] >= _FAINTEST and radius[light] >= _SMALLEST
-            if counts and dx * dx + dy * dy < reach * reach and can_see(opaque, x + dx, y + dy, x, y):
-                lit[row] = True
-                break
+    xs, ys, lit = position[:, 0][rows], position[:, 2][rows], np.zeros(len(rows), np.bool_)
+    for light in lights:
+        x, y, reach = position[light, 0], position[light, 2], _REACH * radius[light]
+        if intensity[light] >= _FAINTEST and radius[light] >= _SMALLEST:
+            for n in range(len(rows)):
+                dx, dy = x - xs[n], y - ys[n]
+                if dx * dx + dy * dy < reach * reach and not lit[n]:
+                    lit[n] = can_see(opaque, xs[n] + dx, ys[n] + dy, xs[n], ys[n])
+    return lit
 
 
 @system(after=smother_torch)
 def light_combatants(world: World) -> None:
     """A boss's own glow lights nobody."""
-    rows, lit = world.rows(Combatant, Transform), world.columns(Combatant).lit
     if not is_dark(world):
-        lit[rows] = True
+        for _, (own, _) in world.query(Combatant, Transform):
+            own.lit = True
         return
     light = world.columns(Light)
     columns = world.columns(Transform).position, light.intensity, light.radius, opaque_cells(world)
-    _find_lit(rows, world.rows(Light, Transform, without=Prowler), columns, lit)
+    lit = _are_lit(world.rows(Combatant, Transform), world.rows(Light, Transform, without=Prowler), columns)
+    for n, (_, (own, _)) in enumerate(world.query(Combatant, Transform)):
+        own.lit = lit[n]

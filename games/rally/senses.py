@@ -2,14 +2,16 @@
 
 import math
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import World, math3d
 from engine.gym import nearest
-from engine.kernel import Array, pure
+from engine.kernel import Array
 from engine.kits.racing import Car, Footing, Racer, Road
 
 SENSES = 23  # numbers
+_NO_CAR = np.zeros((1, 8))
 
 
 def _turn_at(road: Road, along: float, heading: float) -> float:
@@ -17,8 +19,9 @@ def _turn_at(road: Road, along: float, heading: float) -> float:
     return (math3d.atan2(-x, -z) - heading + math.pi) % math.tau - math.pi
 
 
-@pure
 def _nearest_car(world: World, entity: int) -> Array:
+    if len(world.rows(Car)) == 1:
+        return _NO_CAR
     cars = world.entities(Car)
     return nearest(world, entity, cars[cars != entity], count=1, reach=50, speed=40)
 

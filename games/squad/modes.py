@@ -54,7 +54,7 @@ def _obey(world: World, data: Data, command: Command, actions: Actions, dt: floa
 
 
 def _is_anything_pressed(actions: Actions) -> bool:
-    return any(actions.pressed(name) for name in actions.now)
+    return any(actions.now[name] != actions.before.get(name, 0.0) and actions.pressed(name) for name in actions.now)
 
 
 @uncompiled

@@ -3,13 +3,13 @@ import pytest
 
 from engine import Body, Transform
 from engine.collision import Collider, Contact, Solid
-from engine.collision.solid_system import SolidSystem
+from engine.collision.solid_system import block_solids
 from engine.physics.body import move_bodies
 
 
 @pytest.fixture(autouse=True)
 def systems(world):
-    world.set_systems([move_bodies, SolidSystem()])
+    world.set_systems([move_bodies, block_solids])
 
 
 def ball(world, position, velocity, mass=1.0, bounce=0.0):

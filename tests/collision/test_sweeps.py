@@ -3,7 +3,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from engine import Body, Transform
-from engine.collision import Collider, raycast, sweep
+from engine.collision import Collider, raycast, sweep, sweep_bodies
+from engine.ecs import row_of
 
 
 def first_touches(starts, moves, centres, drifts, reach):
@@ -79,3 +80,18 @@ def test_a_ray_with_a_radius_meets_what_a_thin_one_passes(world, radius, distanc
     world.spawn(Transform((1.5, 0, -10)), Collider(1.0))
     hit = raycast(world, (0, 0, 0), (0, 0, -1), 20, radius=radius)
     assert (hit and hit.distance) == pytest.approx(distance)
+
+
+@pytest.mark.parametrize("count", [40, 1500])
+def test_bodies_are_swept_along_their_last_moves(world, count):
+    rng = np.random.default_rng(0)
+    centres, radii = rng.uniform(-20, 20, (60, 3)), rng.uniform(1, 3, 60)
+    targets = world.spawn_batch(60, Transform(centres), Collider(radii))
+    starts, moves = rng.uniform(-20, 20, (count, 3)), rng.normal(0, 9, (count, 3))
+    rows = row_of(world.spawn_batch(count, Transform(starts + moves), Body(moves * 2)))
+    size = world.max_entities
+    hits = sweep_bodies(world, rows, np.full(size, 0.25), np.full(size, -1), np.full(size, targets[0]), 0.5)
+    times = first_touches(starts, moves, centres[1:], 0.0, radii[1:] + 0.25)
+    assert sorted(hits.sweep) == np.flatnonzero(times.min(axis=1) <= 1).tolist() and len(hits.sweep) > 3
+    assert hits.entity.tolist() == targets[1:][times.argmin(axis=1)[hits.sweep]].tolist()
+    assert hits.time == pytest.approx(times.min(axis=1)[hits.sweep], abs=1e-9)

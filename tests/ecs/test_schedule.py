@@ -13,7 +13,7 @@ from engine.kits.combat.health import recharge_shields, take_hits
 from engine.physics import MovementPlugin
 from engine.physics.body import move_bodies
 from engine.scene import CameraRigPlugin
-from engine.scene.hierarchy import HierarchySystem
+from engine.scene.hierarchy import follow_parents
 from engine.scene.rigs import place_chase_cameras
 
 
@@ -122,7 +122,7 @@ def test_bad_use_is_named(world, misuse, words):
 def test_a_plugin_brings_what_it_needs_once():
     app = App(headless=True, max_entities=4)
     app.add(Garden())
-    assert names(app.world) == ["move_bodies", "Bee", "Mole", "HierarchySystem", "count_down_lifetimes"]
+    assert names(app.world) == ["move_bodies", "Bee", "Mole", "follow_parents", "count_down_lifetimes"]
     assert app.world.resource(Hive).cells == 6
 
 
@@ -150,8 +150,8 @@ def test_a_system_added_by_hand_runs_before_a_plugins_camera():
 
 def test_set_systems_runs_exactly_its_list_and_a_plugin_fits_in_afterwards(world):
     world.add_plugins(Garden())
-    world.set_systems([Ant(), Mole(), move_bodies, count_down_lifetimes, HierarchySystem()])
-    listed = ["Ant", "Mole", "move_bodies", "count_down_lifetimes", "HierarchySystem"]
+    world.set_systems([Ant(), Mole(), move_bodies, count_down_lifetimes, follow_parents])
+    listed = ["Ant", "Mole", "move_bodies", "count_down_lifetimes", "follow_parents"]
     assert names(world) == listed
     world.add_plugins(Zebra())
     assert names(world)[1:] == listed
@@ -190,7 +190,7 @@ def test_a_served_component_is_quiet(world, server):
 def test_requirements_are_met_within_one_call_in_any_order(world):
     world.add_plugins(GunnerPlugin({}), WeaponPlugin({}))
     assert names(world) == [
-        "choose_targets", "measure_to_targets", "aim_guns", "home_in", "ProjectileSystem", "recharge_shields",
+        "choose_targets", "measure_to_targets", "aim_guns", "home_in", "sweep_shots", "recharge_shields",
         "take_hits", "mend_damage_zones", "fire_weapons",
     ]  # fmt: skip
 

@@ -8,8 +8,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from engine import Body, EngineError, Transform, math3d
-from engine.collision import Collider
+from engine import Body, EngineError, Model, Transform, math3d
+from engine.collision import Collider, CollisionMesh
 from engine.gym import GameEnv, ParallelGameEnv, clearances, motion, nearest
 from engine.kits.combat import Hit
 from games.crawl.spawning import Hero
@@ -60,7 +60,7 @@ def test_a_checkpoint_goes_on_alike_here_and_in_another_environment():
     expected = play(env, 5)
     for twin, given in ((env, moment), (other, there.recv()), (env, moment)):
         twin.episodes.restore(given)
-        assert play(twin, 5) == expected and twin.episodes.runner.round.ticks == 24
+        assert play(twin, 5) == expected and twin.episodes.round.ticks == 24
 
 
 @pytest.mark.parametrize("kind", [gymnasium.vector.SyncVectorEnv, gymnasium.vector.AsyncVectorEnv])
@@ -115,6 +115,10 @@ def test_the_senses_are_in_the_entitys_own_frame(world):
     expected = [[1, 0, 0, -1, 0.5, 0, 2, 0], [1, 1, 0, 0, 1, 0, 0, 0], [0] * 8]
     assert nearest(world, own, np.array([far, near]), 3, 20, 2) == pytest.approx(np.array(expected))
     assert clearances(world, own, [(0, 0, -16), (0, 0, 16)]) == pytest.approx([0.5, 1])
+    world.add(near, Model("cube"), CollisionMesh())  # whose face is 1.5 m further off than its sphere
+    assert clearances(world, own, [(0, 0, -16), (0, 0, 16)]) == pytest.approx([9.5 / 16, 1])
+    with pytest.raises(EngineError, match="three numbers each"):
+        clearances(world, own, [(0, 1)])
 
 
 def made(name, **settings):

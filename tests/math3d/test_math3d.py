@@ -76,3 +76,11 @@ def test_frustum_planes_measure_distance():
     planes = matrices.frustum_planes(matrices.perspective(90, 1, 1, 100))
     distances = sorted(planes @ (0, 0, -10, 1))
     assert_allclose(distances, [10 / np.sqrt(2)] * 4 + [9, 90])
+
+
+@pytest.mark.parametrize("angle", [1e-12, 1e-3, 0.0999, 0.1001, 2.0])
+def test_a_turn_of_any_size_is_exact_to_the_last_places(angle):
+    start, way = Rotation.from_euler("xyz", (0.4, 1.0, 2.0)), np.array([2.0, -1.0, 2.0]) / 3
+    expected = (Rotation.from_rotvec(way * angle) * start).as_quat()
+    for size in (1.0, 1 + 4e-10, 3.0):
+        assert math3d.turn(start.as_quat() * size, way * angle) == pytest.approx(expected, abs=5e-16)

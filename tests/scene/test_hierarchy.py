@@ -8,11 +8,11 @@ from engine import EngineError, Transform
 from engine.ecs import NOBODY, Lifetime
 from engine.ecs.lifetime import count_down_lifetimes
 from engine.scene import Jumped, Movable, Parent, descendants, set_parent
-from engine.scene.hierarchy import HierarchySystem, skews
+from engine.scene.hierarchy import follow_parents, skews
 
 
 def test_a_chain_follows_in_one_tick_whatever_the_order_of_rows(world):
-    world.add_system(HierarchySystem())
+    world.add_system(follow_parents)
     turns, offsets = Rotation.random(5, random_state=1), np.random.default_rng(1).normal(size=(5, 3))
     entities = world.spawn_batch(5, Transform()).tolist()[::-1]
     world.add(entities[0], Transform(offsets[0], turns[0].as_quat(), 2))
@@ -27,7 +27,7 @@ def test_a_chain_follows_in_one_tick_whatever_the_order_of_rows(world):
 
 
 def test_children_go_with_their_parent_even_if_its_row_is_reused(world):
-    world.add_system(HierarchySystem())
+    world.add_system(follow_parents)
     root = world.spawn(Transform())
     world.spawn(Transform(), Parent(world.spawn(Transform(), Parent(root))))
     world.despawn(root)
@@ -37,7 +37,7 @@ def test_children_go_with_their_parent_even_if_its_row_is_reused(world):
 
 
 def test_a_loop_of_parents_is_an_error(world):
-    world.add_system(HierarchySystem())
+    world.add_system(follow_parents)
     first = world.spawn(Transform())
     world.add(first, Parent(world.spawn(Transform(), Parent(first))))
     with pytest.raises(EngineError, match="loop of parents"):
@@ -46,7 +46,7 @@ def test_a_loop_of_parents_is_an_error(world):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_long_chain_is_placed_in_one_tick_in_any_order_of_spawning(world, seed):
-    world.add_system(HierarchySystem())
+    world.add_system(follow_parents)
     chain = np.random.default_rng(seed).permutation(world.spawn_batch(300, Transform())).tolist()
     for parent, child in itertools.pairwise(chain):
         world.add(child, Parent(parent, (1, 0, 0)))
@@ -68,7 +68,7 @@ def random_place(rng):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_stretched_and_mirrored_ancestors_give_the_product_of_their_matrices(world, seed):
-    world.add_system(HierarchySystem())
+    world.add_system(follow_parents)
     rng = np.random.default_rng(seed)
     entity = world.spawn(root := Transform(*random_place(rng)))
     expected = matrix(root)
@@ -81,7 +81,7 @@ def test_stretched_and_mirrored_ancestors_give_the_product_of_their_matrices(wor
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_new_parent_keeps_the_world_pose(world, seed):
-    world.add_system(HierarchySystem())
+    world.add_system(follow_parents)
     rng = np.random.default_rng(seed)
     parent = world.spawn(Transform(), Parent(world.spawn(Transform(*random_place(rng))), *random_place(rng)))
     child = world.spawn(pose := Transform(*random_place(rng)))
@@ -96,7 +96,7 @@ def test_a_new_parent_keeps_the_world_pose(world, seed):
 
 
 def test_teleports_and_despawns_reach_all_descendants_in_the_same_tick(world):
-    world.set_systems([HierarchySystem(), count_down_lifetimes])
+    world.set_systems([follow_parents, count_down_lifetimes])
     root, stranger = world.spawn(Transform()), world.spawn(Transform())
     child = world.spawn(Transform(), Parent(root))
     grandchild = world.spawn(Transform(), Parent(child))
@@ -109,7 +109,7 @@ def test_teleports_and_despawns_reach_all_descendants_in_the_same_tick(world):
 
 
 def test_a_movable_child_keeps_what_is_done_to_its_transform(world):
-    world.add_system(HierarchySystem())
+    world.add_system(follow_parents)
     parent = world.spawn(frame := Transform(rotation=Rotation.from_euler("y", 1).as_quat(), scale=2))
     world.spawn(pose := Transform(), Parent(parent), Movable())
     world.step()

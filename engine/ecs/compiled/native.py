@@ -6,14 +6,16 @@ Code is named by a digest of that text, which holds all that it depends on.
 import functools
 from types import FunctionType
 
-from engine.ecs.runtime import helpers, journal
+from engine.ecs.runtime import helpers, journal, stores
 from engine.kernel import machine, store
 from engine.kernel.declarations import package_folder
 from engine.kernel.objects import ObjectCode
 from engine.kernel.waiting import compiling
 from engine.math3d import ufuncs
 
-HELPERS = journal.EXPORTS | helpers.EXPORTS | {"evaluate": ufuncs.EXPORTS["evaluate"]}  # what the code may call
+# What the code may call.
+HELPERS = journal.EXPORTS | helpers.EXPORTS | stores.EXPORTS
+HELPERS["evaluate"] = ufuncs.EXPORTS["evaluate"]
 _PREFIX = "centari_helper_"
 _addresses: dict[str, int] = {}
 

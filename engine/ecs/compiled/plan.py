@@ -58,7 +58,7 @@ class Plan:
 def _compiler() -> bytes:
     """A digest of its source, and of the kinds of field that it knows."""
     ecs = Path(__file__).parents[1]
-    files = sorted([*ecs.glob("*/*.py"), ecs / "fields.py"], key=Path.as_posix)
+    files = sorted([*ecs.glob("*/**/*.py"), ecs / "fields.py"], key=Path.as_posix)
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.ecs.compiled import native
 from engine.ecs.compiled.plan import Plan, Reason
-from engine.ecs.runtime import layout, loading, settling
+from engine.ecs.runtime import layout, loading, recall, settling
 from engine.ecs.runtime.room import room
 from engine.ecs.runtime.stretches import claim
 from engine.ecs.timetable import ONCE, ONCE_ADDRESS
@@ -68,6 +68,8 @@ class Program:
         self._memory[layout.CONSTANT_STEPS] = plan.constant_steps
         self._memory[layout.GIVEN_STEPS] = plan.given_steps
         self._memory[layout.SETTLING] = _SETTLING_ADDRESS
+        self._memory[layout.RECALL] = recall.shared.ctypes.data
+        self._memory[layout.SAVES] = any(step[0] >= loading.SAVE_ATTRIBUTE for step in plan.steps)
         _programs.add(self)
         self._words = self._memory.data
         self._floats: Any = self._memory.view(np.float64).data
@@ -86,7 +88,8 @@ class Program:
                 self.reason = self._why()
             return stop
         finally:
-            self.hand_over_the_doomed(system.world)
+            if words[layout.DOOMED_COUNT]:
+                _doom(system.world, self._memory)
             words[layout.BUSY] = 0
 
     def let_go(self) -> None:
@@ -101,11 +104,6 @@ class Program:
             memo = np.zeros(1 + len(self._remembered), np.int64)
             system.memos[self] = memo.ctypes.data, memo
         return int(system.memos[self][0])
-
-    def hand_over_the_doomed(self, world: Any) -> None:
-        if self._words[layout.DOOMED_COUNT]:
-            _doom(world, self._memory)
-            self._words[layout.BUSY] = 0
 
     def _begin(self, system: Any, rows: Array, dt: float) -> None:
         words = self._words

@@ -29,6 +29,7 @@ from engine.ecs.compiler.values import (
     describe,
     is_array,
 )  # fmt: skip
+from engine.ecs.runtime import layout, loading
 from engine.ecs.stored import field_names
 from engine.ecs.windows import has_own_setter
 from engine.kernel.layouts import TYPE
@@ -130,6 +131,9 @@ class Attributes:
 
     def _of_outside(self, owner: Outside, name: str) -> Value:
         sample = owner.sample
+        if name == "tick" and owner.register == loading.WORLD:
+            clock = self.inputs.word(self.inputs.attribute(loading.WORLD, "_clock_address"))
+            return self.scalars.whole(self.emitter.peek(clock, 8 * layout.TICK))
         if isinstance(sample, ModuleType) and is_steady(sample.__name__) and hasattr(sample, name):
             return self.steady_name(sample.__name__, name, getattr(sample, name))
         if isinstance(sample, enum.EnumType) and name in sample.__members__:

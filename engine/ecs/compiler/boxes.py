@@ -113,6 +113,12 @@ class Boxes:
             return Items(items, source=register)
         return inputs.once(("outside", register), lambda: Outside(sample, register, hint))
 
+    def array_of_rows(self, register: int) -> Table:
+        """One that the engine has made, and that needs no check."""
+        table = self._table_in(register, self.inputs.samples[register])
+        assert isinstance(table, Table)
+        return table
+
     def _array_input(self, register: int, sample: Any) -> Value:
         inputs = self.inputs
         inputs.step(loading.ARRAY, traits_code(sample), register)
@@ -120,6 +126,10 @@ class Boxes:
             handed_out = inputs.call(inputs.constant(lookups.is_handed_out), loading.WORLD, register)
             reason = "a component's vector is kept outside; keep the component, or a copy"
             self.emitter.bail_if(self.builder.icmp_signed("!=", inputs.word(handed_out), NULL), reason)
+        return self._table_in(register, sample)
+
+    def _table_in(self, register: int, sample: Any) -> Value:
+        inputs = self.inputs
         array = inputs.pointer(register)
         with self.emitter.in_the_entry():
             table = inputs.once(("table", register), lambda: self.arrays.table_at(self._or_any_array(array), sample))
@@ -212,7 +222,7 @@ class Boxes:
         if isinstance(value, Number):
             return self._number(value)
         if isinstance(value, Text):
-            return e.ask("item", inputs.address(fields.NAMES), self._number(self.scalars.whole(value.code)))
+            return e.ask("text_of", inputs.address(fields.NAMES), value.code)
         if isinstance(value, Vector):
             return self._vector(value, keep)
         if isinstance(value, Items):
@@ -222,7 +232,7 @@ class Boxes:
             return e.ask("item", value.source, self.tuple_of(indices)) if indices else value.source
         if isinstance(value, Component):
             self.before_passing(value)
-            window = inputs.pointer(inputs.attribute(self.store_register(value.type), "window"))
+            window = inputs.method(self.store_register(value.type), "window")
             return self.call(window, [self.scalars.whole(value.row)], opaque=False).pointer
         if isinstance(value, Series) and value.real:
             return self.pointer(value.real())

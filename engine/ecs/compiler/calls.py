@@ -155,7 +155,7 @@ class Calls:
         if (mark := mark_of(function)) and not hasattr(function, "py_func"):
             return self._marked(mark, function, arguments, keywords)
         if rewritten and (drawn := randomness.meaning_of(function)):
-            generator = self.boxes.input(self.inputs.attribute(loading.WORLD, "rng"))
+            generator = self.boxes.input(self.inputs.attribute(loading.WORLD, "_rng"))
             return self.call(Outside(drawn), [generator, *arguments], keywords, False)
         return self._function(function, arguments, keywords, rewritten)
 
@@ -319,6 +319,7 @@ class Calls:
         values = tuple(map(self.emitter.definite, values))
         among = values[0] if len(values) == 1 else Items(list(values))
         is_plain = self.containers.has_fixed_length(among) and key is THE_NONE and default is None
+        is_plain &= len(values) == 1 or not any(map(is_sequence, values))
         if is_plain and not is_iterator(among) and all(map(self._suits_arithmetic, values)):
             return None
         defaults = Items([default] if default else [])
@@ -412,15 +413,14 @@ class Calls:
         return self.boxes.input(self.inputs.call(self.inputs.constant(function), *registers))
 
     def _of_actions(self, method: Method, arguments: list[Value]) -> Value:
-        """A method whose answer does not change while the loop runs, so that it is asked once, beforehand."""
-        if result := self._before_the_loop(method.function, [method.owner, *arguments]):
+        """A method whose answer does not change while the loop runs. For many entities, it is asked beforehand."""
+        is_worth_it = MANY in self.emitter.findings.lessons
+        self.emitter.gains_by_reading_ahead |= not is_worth_it
+        if is_worth_it and (result := self._before_the_loop(method.function, [method.owner, *arguments])):
             return result
         choices = method.owner.sample._steady[method.name]  # type: ignore[attr-defined]
-        if not choices or len(arguments) != 1 or STEADY in self.members.direct:
+        if not (is_worth_it and choices) or len(arguments) != 1 or STEADY in self.members.direct:
             return self.call(Outside(method.function), [method.owner, *arguments], {}, False)
-        if MANY not in self.emitter.findings.lessons:
-            self.emitter.gains_by_reading_ahead = True
-            return self._pure(method.function, [method.owner, *arguments], {})
         arms: dict[int, Any] = {
             number: functools.partial(self._before_the_loop, method.function, [method.owner, constant(number)])
             for number in choices
@@ -430,6 +430,9 @@ class Calls:
     def _marked(self, mark: str, function: Any, arguments: list[Value], keywords: Keywords) -> Value:
         if mark == "uncompiled":
             raise Unsupported(f"{function.__name__} is marked as uncompiled")
+        if mark == "lasting" and [getattr(one, "register", None) for one in arguments] == [loading.WORLD]:
+            register = self.inputs.lasting_call(function)
+            return Outside(self.inputs.samples[register], register)
         if mark == "later":
             bound = inspect.signature(function).bind(*arguments, **keywords)
             bound.apply_defaults()

@@ -69,8 +69,8 @@ class Chance:
             arguments = [Object(self.containers.before_change(arguments[0])), *arguments[1:]]
         for cell in (e.at(self._numbers, WORD, 0), e.at(self._numbers, WORD, 1), self._spare):
             e.store(e.load(cell, WORD), cell)  # so that what numpy draws is undone too
-        function = self.boxes.inputs.attribute(self.containers.members.register(self.generator), name)
-        result = self.boxes.call(self.boxes.inputs.pointer(function), arguments, keywords)
+        function = self.boxes.inputs.method(self.containers.members.register(self.generator), name)
+        result = self.boxes.call(function, arguments, keywords)
         other = getattr(np.random.default_rng(0), name, None)
         return self.boxes.settle(result.pointer, self.boxes.tried(other, arguments, keywords) if other else [])
 

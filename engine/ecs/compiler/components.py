@@ -23,6 +23,7 @@ from engine.ecs.compiler.values import (
     Component,
     Items,
     Maybe,
+    Object,
     Text,
     Unsupported,
     Value,
@@ -166,11 +167,11 @@ class Components:
         """Python looks up one that must be that of a file, once."""
         e, code = self.emitter, self.boxes.text(value).code
         if self.store(cls).kinds[name].check:
-            last = e.slot(self.inputs.flag((cls, name, id(code))))
+            last = self.inputs.flag((cls, name, id(code)))
             kind = self.inputs.item(self.inputs.attribute(self.boxes.store_register(cls), "kinds"), name)
 
             def look_up() -> None:
-                self.boxes.call(self.inputs.pointer(self.inputs.attribute(kind, "check_once")), [value], opaque=False)
+                self.boxes.call(self.inputs.method(kind, "check_once"), [value], opaque=False)
                 self.builder.store(self.builder.add(code, WORD(1)), last)
 
             is_new = self.builder.icmp_signed("!=", self.builder.add(code, WORD(1)), e.load(last, WORD))
@@ -213,26 +214,43 @@ class Components:
 
     def _checked_vector(self, kind: Any, value: Value) -> list[Any]:
         b, length = self.builder, kind.shape[0]
-        if isinstance(kind, fields.Paint) and not isinstance(value, Vector | Items):
+        if isinstance(kind, fields.Paint) and not isinstance(value, Vector | Items) and not self._is_numbers(value):
             value = self._color(value)
         if isinstance(kind, fields.Size) and is_number(value):
             floats = [self.scalars.float_of(value)] * length
         else:
-            floats = self.arrays.floats(self.boxes.loosened(value), length)
+            value = self.boxes.loosened(value)
+            floats = self.arrays.floats(value, None if isinstance(kind, fields.Paint) else length)
         if isinstance(kind, fields.Paint) and len(floats) == 3:
             floats.append(DOUBLE(1.0))
         if len(floats) != length:
             raise Unsupported
         self.scalars.finite(functools.reduce(b.fadd, floats))
-        if isinstance(kind, fields.Rotation):
-            size = self.emitter.intrinsic("sqrt", functools.reduce(b.fadd, [b.fmul(one, one) for one in floats]))
-            self.emitter.bail_if(b.fcmp_ordered("<", size, DOUBLE(1e-9)))
-            is_unit = b.fcmp_ordered("<", self.emitter.intrinsic("fabs", b.fsub(size, DOUBLE(1.0))), DOUBLE(1e-6))
-            floats = [b.select(is_unit, one, b.fdiv(one, size)) for one in floats]
-        return floats
+        return self._at_length_one(floats) if isinstance(kind, fields.Rotation) else floats
+
+    def _at_length_one(self, floats: list[Any]) -> list[Any]:
+        e, b = self.emitter, self.builder
+        square = functools.reduce(b.fadd, [b.fmul(one, one) for one in floats])
+
+        def is_near_one(number: Any, margin: float) -> Any:
+            return b.fcmp_ordered("<", e.intrinsic("fabs", b.fsub(number, DOUBLE(1.0))), DOUBLE(margin))
+
+        def scaled() -> Value:
+            size = e.intrinsic("sqrt", square)
+            e.bail_if(b.fcmp_ordered("<", size, DOUBLE(1e-9)))
+            is_unit = is_near_one(size, 1e-6)
+            return Items([real(b.select(is_unit, one, b.fdiv(one, size))) for one in floats])
+
+        found = e.branch(is_near_one(square, 1e-6), lambda: Items(list(map(real, floats))), scaled)
+        return [number.value for number in found.items]
 
     def note_text(self, text: str) -> None:
         self._spelt[text] = None
+
+    def _is_numbers(self, value: Value) -> bool:
+        """Whether a colour has been met, and was of numbers. Its annotation alone would allow a name too."""
+        found = self.boxes.examples_of(value) if isinstance(value, Object) and self.emitter.may_guess else []
+        return not any(isinstance(one, examples.AnyVector) for one in found) and examples.short_length(found) in (3, 4)
 
     def _color(self, value: Value) -> Value:
         """A colour's name is first looked for among those that the function spells out."""

@@ -43,7 +43,7 @@ from engine.ecs.compiler.values import (
     is_sequence,
 )  # fmt: skip
 from engine.ecs.fields import code
-from engine.ecs.runtime.helpers import ENDED
+from engine.ecs.runtime.helpers.common import ENDED
 from engine.kernel import layouts
 
 DICTS = (dict, collections.Counter, collections.OrderedDict)  # of which reading a key changes nothing

@@ -164,7 +164,7 @@ class Emitter:
         return self.builder.call(callee, given)
 
     def ask(self, name: str, *arguments: Any, reason: str = "", lesson: str = "") -> Any:
-        """One of those in helpers.py, and bail out if it says so."""
+        """One of those in `runtime.helpers`, and bail out if it says so."""
         self.uses_objects = True
         answer = self.call(name, self.slots, *arguments)
         self.bail_if(self.builder.icmp_signed("==", answer, NULL), reason, lesson)

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable, Hashable
 from typing import Any
 
+import numpy as np
+
 from engine.ecs import fields
 from engine.ecs.compiled import lookups
 from engine.ecs.compiled.naming import is_literal
@@ -17,17 +19,29 @@ from engine.ecs.compiler.emitter import Emitter
 from engine.ecs.compiler.regions import Regions
 from engine.ecs.compiler.values import POINTER, WORD
 from engine.ecs.entities import Entities
+from engine.ecs.events import EventQueue
+from engine.ecs.processor import System
+from engine.ecs.queries import KeptQuery
 from engine.ecs.runtime import layout, loading
+from engine.ecs.store import Columns, Store
 from engine.kernel.marks import mark_of
 
 MISSING: Any = object()  # the sample of a register whose step has failed
 MOST_OPERANDS = loading.WIDTH - 2
-# The attributes of a world and of its stores that change only when its stamp does.
-_LASTING = (
-    "_store_of", "_store", "_ids_address", "_last_ids_address", "max_entities", "type", "addresses", "header_address",
-    "windows", "columns", "has", "kinds", "_window_type", "_touch", "_names", "_name_of", "_fresh", "_rows_for",
-    "_resources", "_events", "_emit", "arguments",
-)  # fmt: skip
+# By the class of their owner, the attributes that change only when a world's stamp does.
+_LASTING: dict[type, tuple[str, ...]] = {
+    Entities: (
+        "_store_of", "_store", "ids", "_ids_address", "_last_ids_address", "max_entities", "_names", "_name_of",
+        "_queries", "_query", "_resources", "_events", "_clock_address", "_free", "_rng",
+    ),
+    Store: ("type", "addresses", "header_address", "windows", "columns", "has", "kinds", "_window_type"),
+    KeptQuery: ("words",),
+    EventQueue: ("address",),
+    System: ("arguments", "_events"),
+    np.random.Generator: ("bit_generator",),
+    np.random.BitGenerator: ("ctypes",),
+    tuple: ("state_address",),
+}  # fmt: skip
 _FINDERS: dict[int, Callable[..., Any]] = {
     loading.ATTRIBUTE: getattr,
     loading.ITEM: operator.getitem,
@@ -35,6 +49,7 @@ _FINDERS: dict[int, Callable[..., Any]] = {
     loading.ITEM_OR_NONE: dict.get,
     loading.CACHED: lambda table, key, make: table[key] if key in table else make(key),
 }
+_NEVER_LAST = (loading.CALL, loading.ROWS, loading.ENTITIES)
 _READ_ONE_VALUE = (len, tuple, fields.code, fields.rgba)  # functions that read nothing but their one argument
 
 
@@ -94,6 +109,16 @@ class Inputs:
     def call(self, function: int, *arguments: int) -> int:
         return self._find(loading.CALL, function, *arguments)
 
+    def lasting_call(self, function: Any) -> int:
+        """Of one that takes the world, and gives something that the world holds for good."""
+        return self._find(loading.CALL, self.constant(function), loading.WORLD, lasts=True)
+
+    def query(self, what: int, key: Any) -> int:
+        """The `ROWS` or the `ENTITIES` that fit it."""
+        find = self.system.world.rows if what == loading.ROWS else self.system.world.entities
+        words = self.attribute(self.cached("_queries", key, "_query"), "words")
+        return self._find(what, words, finder=lambda _: find(*key[0], without=key[1]))
+
     def cached(self, table: str, key: Any, method: str) -> int:
         """From one of the world's dicts, or else from its method."""
         world = loading.WORLD
@@ -114,11 +139,11 @@ class Inputs:
         read = self._pointed_to.union(self.given, *(step[2:] for step in passing))
         return [register for register in self._finders if self._lives[register] is Life.LASTING and register in read]
 
-    def _find(self, what: int, *operands: int, lasts: bool = False) -> int:
+    def _find(self, what: int, *operands: int, lasts: bool = False, finder: Any = None) -> int:
         def make() -> int:
             given = [self.samples[operand] for operand in operands]
             try:
-                sample = MISSING if any(one is MISSING for one in given) else _FINDERS[what](*given)
+                sample = MISSING if any(one is MISSING for one in given) else (finder or _FINDERS[what])(*given)
             except Exception:  # which is no error yet: no entity may reach it
                 sample = MISSING
             self.samples.append(sample)
@@ -137,12 +162,14 @@ class Inputs:
         return register
 
     def _lasts(self, what: int, owner: int, *others: int) -> bool:
-        if self._lives.get(owner) is not Life.LASTING or owner in self.given or what == loading.CALL:
+        if self._lives.get(owner) is not Life.LASTING or owner in self.given or what in _NEVER_LAST:
             return False
-        world = self.system.world
-        if any(self.samples[owner] is table for table in (world._fresh, world._resources, self.system.arguments)):
-            return False  # the dicts last, and their items do not
-        return what != loading.ATTRIBUTE or self.samples[others[0]] in _LASTING
+        changing = self.system.world._resources, self.system.arguments, self.system._events
+        if any(self.samples[owner] is table for table in changing):
+            return False  # these last, and their items do not
+        if what != loading.ATTRIBUTE or isinstance(thing := self.samples[owner], Columns):
+            return True
+        return any(isinstance(thing, cls) and self.samples[others[0]] in names for cls, names in _LASTING.items())
 
     def _life_of_finder(self, what: int, found: Any, *operands: int) -> Life:
         function, argument = self.samples[operands[0]], self.samples[operands[-1]]
@@ -177,6 +204,9 @@ class Inputs:
         is_fixed = what in (loading.SAME, loading.INSTANCE) and operands[1] in self.constants
         if is_fixed and self._lives.get(operands[0]) is Life.LASTING:
             life = Life.LASTING
+        if what == loading.ARRAY and self._lives.get(operands[0]) is Life.LASTING and operands[0] not in self.given:
+            life = Life.LASTING
+            self.emitter.is_sociable = True  # since it is a column, through which a turn may see another's
         self.once(("step", what, target, *operands), lambda: self.steps[life].append((what, target, *operands)))
         self.regions.note((what, target, *operands))
 
@@ -193,7 +223,7 @@ class Inputs:
         """The first of those that a step fills from the register."""
 
         def make() -> int:
-            life = Life.RUN if what == loading.CLEAR else self._life_after(register)
+            life = self._life_after(register)
             if what == loading.WORD and self._lives.get(register) is Life.LASTING:
                 life = Life.LASTING
             self.steps[life].append((what, self.size, register))
@@ -204,9 +234,18 @@ class Inputs:
         self.regions.note((what, first, register))
         return first
 
-    def flag(self, key: Hashable) -> int:
-        """A slot that is 0 at the start of each run."""
-        return self.slots(loading.CLEAR, self.once(("flag", key), lambda: self.constant(f"flag {self.size}")))
+    def flag(self, key: Hashable) -> Any:
+        """Memory for a word that is 0 at the start of each run."""
+
+        def make() -> Any:
+            self.emitter.entry.store(WORD(0), memory := self.emitter.local(WORD))
+            return memory
+
+        return self.once(("flag", key), make)
+
+    def method(self, register: int, name: str) -> Any:
+        """The address of one that is bound to the object. It is looked up only if the code gets here."""
+        return self.emitter.ask("plain_attribute", self.pointer(register), self.address(name))
 
     def word(self, register: int, kind: Any = WORD) -> Any:
         """A whole number or an address."""

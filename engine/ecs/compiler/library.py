@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 
 from engine import math3d
+from engine.ecs.compiled.flattening import flatten_into
 from engine.ecs.compiled.portable import ELEMENTARY
+from engine.ecs.compiler.flattening import Flattening
 from engine.ecs.compiler.operators import Operators
 from engine.ecs.compiler.scalars import as_numpys, real
 from engine.ecs.compiler.values import (
@@ -85,6 +87,7 @@ class Library:
             np.ones: partial(self._filled, 1.0), np.shape: self._shape,
             np.ndim: lambda x: constant(len(constant_of(self._shape(x)))),
             np.broadcast_shapes: self._broadcast,
+            flatten_into: Flattening(operators.boxes).flatten_into,
             row_of: lambda entity: n.arithmetic("&", entity, constant(ROW_MASK)),
         }  # fmt: skip
         # These take any object as it is.

@@ -45,7 +45,7 @@ from engine.ecs.compiler.values import (
     is_array,
     is_sequence,
 )  # fmt: skip
-from engine.ecs.runtime.helpers import YES
+from engine.ecs.runtime.helpers.common import YES
 from engine.ecs.runtime.layout import BOOL, NONE
 from engine.kernel.layouts import TYPE
 

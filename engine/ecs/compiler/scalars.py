@@ -141,7 +141,7 @@ class Scalars:
         return self.from_memory(e.slot(first), e.read(first + 2), e.read(first + 3))
 
     def from_memory(self, pair: Any, code: Any, origin: Any, reason: str = "", lesson: str = "") -> Number:
-        """As `helpers.number_in` gives it."""
+        """As the helper `number_in` gives it."""
         e, b = self.emitter, self.builder
         kind, excess = b.trunc(code, BYTE), NO_EXCESS
         e.bail_if(b.icmp_unsigned(">", kind, BYTE(UNSIGNED)), reason, lesson)
@@ -354,7 +354,26 @@ class Scalars:
     def elementary(self, function: Any, x: Value, y: Value | None = None) -> Number:
         """One of `series.FUNCTIONS`: the very code that Python calls."""
         first, second = self.float_of(x), self.float_of(y) if y else _ZERO
-        return real(self.finite(self.emitter.call("evaluate", series.FUNCTIONS.index(function), first, second)))
+
+        def called() -> Number:
+            return real(self.finite(self.emitter.call("evaluate", series.FUNCTIONS.index(function), first, second)))
+
+        if function not in (series.sin, series.cos):
+            return called()
+        size = self.emitter.intrinsic("fabs", first)
+        is_small = self.builder.fcmp_ordered("<", size, DOUBLE(series.SMALL_ANGLE))
+        return self.emitter.branch(is_small, lambda: self._of_small_angle(function, first, size), called)
+
+    def _of_small_angle(self, function: Any, angle: Any, size: Any) -> Number:
+        """The operations of `series._sine`, written in place, since the call would take longer than they do."""
+        b = self.builder
+        square = b.fmul(size, size)
+        total, *others = map(DOUBLE, series.SIN if function is series.sin else series.COS)
+        for coefficient in others:
+            total = b.fadd(b.fmul(total, square), coefficient)
+        if function is series.sin:
+            return real(self.emitter.intrinsic("copysign", b.fadd(size, b.fmul(b.fmul(size, square), total)), angle))
+        return real(b.fsub(DOUBLE(1.0), b.fsub(b.fmul(DOUBLE(0.5), square), b.fmul(b.fmul(square, square), total))))
 
     def arithmetic(self, op: str, left: Value, right: Value) -> Value:
         e, a, b = self.emitter, self.number(left), self.number(right)

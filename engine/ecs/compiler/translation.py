@@ -12,11 +12,22 @@ from engine.ecs.compiler.findings import Findings
 from engine.ecs.compiler.inputs import Life
 from engine.ecs.compiler.loops import Loops
 from engine.ecs.compiler.scalars import real
-from engine.ecs.compiler.values import BYTE, DOUBLE, IS_NONE, SET, TRUE, WORD, Component, Maybe, Value, constant
+from engine.ecs.compiler.values import (
+    BYTE,
+    DOUBLE,
+    IS_NONE,
+    SET,
+    TRUE,
+    WORD,
+    Component,
+    Maybe,
+    Outside,
+    Value,
+    constant,
+)
 from engine.ecs.fields import NAMES
 from engine.ecs.parameters import Parameter, Query
 from engine.ecs.runtime import layout, loading
-from engine.ecs.stored import stored_name
 
 
 def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
@@ -86,14 +97,14 @@ def _compile_entity(compiler: Loops, function: Any, query: Query, row: Any) -> N
             case "world":
                 return compiler.boxes.input(loading.WORLD)
             case "rng":
-                return compiler.boxes.input(inputs.attribute(loading.WORLD, "rng"))
+                return compiler.boxes.input(inputs.attribute(loading.WORLD, "_rng"))
             case "resource":
-                resources = inputs.attribute(loading.WORLD, "_resources")
-                return compiler.boxes.input(inputs.item(resources, stored_name(parameter.type)))
+                return compiler.calls.worlds.resource(Outside(parameter.type))
             case "given":
                 return compiler.boxes.input(inputs.given_argument(parameter.name))
-        events = inputs.item(inputs.attribute(loading.SYSTEM, "arguments"), parameter.name)
-        return compiler.boxes.input(events, list[parameter.type])  # type: ignore[name-defined]
+        place = 2 * query.events.index((parameter.name, parameter.type)) + 1
+        events = inputs.item(inputs.attribute(loading.SYSTEM, "_events"), place)
+        return Outside(inputs.samples[events], events, list[parameter.type])  # type: ignore[name-defined]
 
     def call() -> None:
         keywords = {parameter.name: argument(parameter) for parameter in query.parameters}

@@ -5,11 +5,14 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from engine.ecs.compiled import lookups
 from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiled.program import AGAIN
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.components import SEVERAL
+from engine.ecs.compiler.inputs import MISSING
 from engine.ecs.compiler.records import Records
 from engine.ecs.compiler.scalars import is_number
 from engine.ecs.compiler.values import (
@@ -18,6 +21,7 @@ from engine.ecs.compiler.values import (
     NULL,
     POINTER,
     THE_NONE,
+    TRUE,
     WORD,
     Component,
     Instance,
@@ -37,7 +41,7 @@ from engine.ecs.compiler.values import (
     kind_of,
 )  # fmt: skip
 from engine.ecs.entities import ROW_MASK, Entities
-from engine.ecs.runtime import layout, loading
+from engine.ecs.runtime import layout, loading, stores
 from engine.ecs.stored import stored_name
 from engine.kernel.layouts import SIZE
 
@@ -46,11 +50,11 @@ def is_world(value: Value) -> bool:
     return isinstance(value, Outside) and isinstance(value.sample, Entities)
 
 
-def _holds_no_view(value: Value) -> bool:
-    """Once it has been boxed with copies of its vectors."""
+def _loose_parts(value: Value) -> list[Value]:
+    """Those that may be views, or hold some, once it has been boxed with copies of its vectors."""
     if isinstance(value, Items):
-        return all(map(_holds_no_view, value.items))
-    return is_number(value) or isinstance(value, Text | Vector) or is_literal(constant_of(value))
+        return [part for item in value.items for part in _loose_parts(item)]
+    return [] if is_number(value) or isinstance(value, Text | Vector) or is_literal(constant_of(value)) else [value]
 
 
 class Worlds:
@@ -82,11 +86,10 @@ class Worlds:
 
     def rows(self, *types: Value, without: Value | None = None) -> Table:
         classes, absent = self._types(types, without)
-        self._before_a_query(*classes, *absent)
-        table = self._boxes.input(self._inputs.cached("_fresh", self._key(classes, absent), "_rows_for"))
-        if not isinstance(table, Table):
+        if not classes:
             raise Unsupported
-        return table
+        self._check_not_changed(*classes, *absent)
+        return self._found(loading.ROWS, classes, absent)
 
     def first(self, cls: Value) -> Value:
         e, rows = self._emitter, self.rows(cls)
@@ -95,9 +98,10 @@ class Worlds:
 
     def entities(self, *types: Value, without: Value | None = None) -> Value:
         classes, absent = self._types(types, without)
-        self._before_a_query(*(classes + absent if classes else self._findings.restructured))
-        find = self._inputs.attribute(loading.WORLD, "_entities_for")
-        return self._boxes.input(self._inputs.call(find, self._inputs.constant(self._key(classes, absent))))
+        self._check_not_changed(*(classes + absent if classes else self._findings.restructured))
+        if classes:
+            return self._found(loading.ENTITIES, classes, absent)
+        return self._boxes.settle(self._by_python("entities", (), without).pointer, [np.zeros(0, np.int64)])
 
     def query(self, *types: Value, without: Value | None = None) -> Series:
         e, rows = self._emitter, self.rows(*types, without=without)
@@ -159,19 +163,34 @@ class Worlds:
 
     def emit(self, event: Value) -> Value:
         self._builder.store(WORD(1), self._has_emitted)
-        if isinstance(event, Instance):
-            made: Value = Object(self._boxes.construct(event.cls, event.items, "copy"), self._boxes.examples_of(event))
-            self._records.becomes(event, made)
-            if all(map(_holds_no_view, event.items)):
-                name = self._inputs.pointer(self._inputs.cached("_names", event.cls, "_name_of"))
-                queue = self._inputs.attribute(loading.WORLD, "_events", "_emit")
-                self._later(self._inputs.pointer(queue), [name, self._boxes.pointer(made)])
-                return THE_NONE
-            event = made
         if isinstance(event, Component):
             raise Unsupported("a component is emitted; emit an event of its own")
-        self._later(self._method("emit"), [self._boxes.pointer(event, keep="copy")])
+        if not isinstance(event, Instance):
+            self._later(self._method("emit"), [self._boxes.pointer(event, keep="copy")])
+            return THE_NONE
+        made, is_plain = self._made(event)
+
+        def directly() -> None:
+            name = self._inputs.pointer(self._inputs.cached("_names", event.cls, "_name_of"))
+            queue = self._inputs.word(self._inputs.attribute(loading.WORLD, "_events", "address"))
+            self._emitter.effects += 1
+            self._emitter.ask("emit_later", queue, name, made.pointer)
+
+        self._emitter.branch(is_plain, directly, lambda: self._later(self._method("emit"), [made.pointer]))
         return THE_NONE
+
+    def set_resource(self, resource: Value) -> Value:
+        """It is set once the entity is done. Nothing reads it before the run has stopped."""
+        if not isinstance(resource, Instance):
+            raise Unsupported(f"{describe(resource)} is set as a resource; make a plain dataclass in the call")
+        made, is_plain = self._made(resource)
+
+        def call(name: str) -> None:
+            self._later(self._method(name), [made.pointer])
+
+        self._emitter.branch(is_plain, lambda: call("_keep_resource"), lambda: call("set_resource"))
+        self._note_changed(resource.cls)
+        return made
 
     def spawn(self, *components: Value) -> Value:
         checked = self._checked(components)
@@ -205,19 +224,40 @@ class Worlds:
     # How those are done.
 
     def _method(self, name: str) -> Any:
-        return self._inputs.pointer(self._inputs.attribute(loading.WORLD, name))
+        return self._inputs.method(loading.WORLD, name)
+
+    def _found(self, what: int, classes: tuple[type, ...], absent: tuple[type, ...]) -> Table:
+        register = self._inputs.query(what, self._key(classes, absent))
+        if self._inputs.samples[register] is MISSING:
+            raise Unsupported
+        self._emitter.bail_if(self._emitter.is_equal(self._inputs.pointer(register), 0))
+        return self._boxes.array_of_rows(register)
+
+    def _made(self, record: Instance) -> tuple[Object, Any]:
+        """The object, and whether it surely holds no view."""
+        e, loose = self._emitter, _loose_parts(record)
+        made = Object(self._boxes.construct(record.cls, record.items, "copy"), self._boxes.examples_of(record))
+        self._records.becomes(record, made)
+        if not all(isinstance(part, Object | Outside) for part in loose):
+            return made, FALSE
+        answers = [e.call("holds_no_view", e.slots, self._boxes.pointer(part)) for part in loose]
+        return made, functools.reduce(e.both, [e.is_equal(answer, 1) for answer in answers], TRUE)
+
+    def _header(self, cls: type) -> Any:
+        return self._inputs.word(self._inputs.attribute(self._boxes.store_register(cls), "header_address"))
 
     def _resource(self, find: Callable[[int, str], int], cls: Value) -> int:
         self._inputs.system.world.find_resource(self._type(cls))  # which renews one whose class was defined again
         self._inputs.constant(self._type(cls))
+        self._check_not_changed(self._type(cls))
         return find(self._inputs.attribute(loading.WORLD, "_resources"), stored_name(self._type(cls)))
 
     def _later(self, function: Any, arguments: list[Any]) -> None:
         self._emitter.effects += 1
         self._emitter.ask("call_later", function, self._boxes.tuple_of(arguments))
 
-    def _by_python(self, name: str, types: tuple[Value, ...], without: Value | None) -> Value:
-        self._before_a_query(*self._findings.restructured)
+    def _by_python(self, name: str, types: tuple[Value, ...], without: Value | None) -> Object:
+        self._check_not_changed(*self._findings.restructured)
         found = self._boxes.call(self._method(name), types, {"without": without} if without else {}, opaque=False)
         windows = tuple(examples.Window(self._type(cls)) for cls in types)
         return Object(found.pointer, [[(1, windows if name == "query" else windows[0])] * (examples.SHORT + 1)])
@@ -254,27 +294,25 @@ class Worlds:
         self._emitter.bail_if(self._builder.not_(alive))
         return row
 
-    def _touched(self, cls: type) -> int:
-        """A slot that says whether this run has changed which rows have the component. `Entities` is for any spawn."""
-        flag = self._inputs.flag(("touched", cls))
-        if cls is not Entities:
-            self._inputs.step(loading.CALL_IF, flag, self._inputs.attribute(self._boxes.store_register(cls), "_touch"))
-        return flag
-
-    def _touch(self, cls: type) -> None:
+    def _note_changed(self, cls: type) -> None:
+        """Which rows have this component, or with `Entities` which are in use; or else this resource."""
         self._findings.restructured.add(cls)
-        self._builder.store(WORD(1), self._emitter.slot(self._touched(cls)))
+        self._builder.store(WORD(1), self._inputs.flag(("changed", cls)))
 
-    def _before_a_query(self, *classes: type) -> None:
-        """The world learns of changes only when the run stops."""
+    def _touch(self, cls: type, row: Any) -> None:
+        self._emitter.call("touch", self._header(cls), row)
+        self._note_changed(cls)
+
+    def _check_not_changed(self, *classes: type) -> None:
+        """What was found before the run may no longer hold."""
         e, stale = self._emitter, FALSE
         for cls in sorted(self._findings.restructured & set(classes), key=stored_name):
-            stale = e.either(stale, e.negation(e.is_equal(e.read(self._touched(cls)), 0)))
-        e.bail_if(stale, "the world is asked about components that this entity has just changed; ask first", AGAIN)
+            stale = e.either(stale, e.negation(e.is_equal(e.load(self._inputs.flag(("changed", cls)), WORD), 0)))
+        e.bail_if(stale, "the world is asked about what this entity has just changed; ask first", AGAIN)
 
     def _before_passing(self, value: Value) -> None:
         if is_world(value):
-            self._before_a_query(*self._findings.restructured)
+            self._check_not_changed(*self._findings.restructured)
         elif isinstance(value, Component):
             self._components.check_still_there(value)
 
@@ -314,7 +352,7 @@ class Worlds:
         entity = b.add(b.select(e.is_equal(last, 0), row, last), WORD(ROW_MASK + 1))
         for cell in cells:
             e.store(entity, cell)
-        self._touch(Entities)
+        self._note_changed(Entities)
         return row, entity
 
     def _give(
@@ -324,13 +362,11 @@ class Worlds:
         for name, checked in values.items():
             self._components.write(new, name, checked, vacant=vacant)
         e.store(BYTE(1), e.at(self._components.column(new.type, ""), BYTE, new.row))
-        span = self._inputs.word(
-            self._inputs.attribute(self._boxes.store_register(new.type), "header_address"), POINTER
-        )
+        span = e.pointer_at(self._header(new.type))
         for n, (op, bound) in enumerate([("<", new.row), (">", b.add(new.row, WORD(1)))]):
             old = e.load(e.at(span, WORD, n), WORD)
             b.store(b.select(b.icmp_signed(op, bound, old), bound, old), e.at(span, WORD, n))
-        self._touch(new.type)
+        self._touch(new.type, new.row)
         self._tell_watcher(new.type, new.row, gained=True, if_so=is_new)
         if isinstance(given, Instance):
             self._records.becomes(given, new)
@@ -345,7 +381,7 @@ class Worlds:
             self._components.write(Component(cls, row), name, [self._inputs.address(None)])
         e.store(BYTE(0), e.at(self._components.column(cls, ""), BYTE, row))
         self._builder.store(WORD(1), self._has_removed(cls))
-        self._touch(cls)
+        self._touch(cls, row)
         self._tell_watcher(cls, row, gained=False)
 
     def _forget_window(self, cls: type, row: Any) -> None:
@@ -354,15 +390,14 @@ class Worlds:
         windows = self._inputs.pointer(self._inputs.attribute(store, "windows"))
 
         def forget() -> None:
-            has_attributes = self._inputs.word(self._inputs.attribute(store, "has_attributes"))
+            has_attributes = e.peek(self._header(cls), 8 * stores.HAS_ATTRIBUTES)
             e.ask("forget_window", windows, row, WORD(1) if self._components.store(cls).slotted else has_attributes)
 
         e.branch(e.is_equal(e.peek(windows, SIZE), 0), lambda: None, forget)
 
     def _tell_watcher(self, cls: type, row: Any, *, gained: bool, if_so: Any = None) -> None:
         e, inputs, store = self._emitter, self._inputs, self._boxes.store_register(cls)
-        watcher = inputs.pointer(inputs.attribute(store, "_watcher"))
-        watched = self._builder.icmp_unsigned("!=", watcher, inputs.address(None))
+        watched = e.negation(e.is_equal(e.peek(self._header(cls), 8 * stores.IS_WATCHED), 0))
 
         def tell() -> None:
             given = [inputs.pointer(store), inputs.address(gained), self._boxes.pointer(self._scalars.whole(row))]

@@ -4,7 +4,7 @@ An entry holds a reference to each object in it. So whatever the machine code ha
 done, and it need count no references itself.
 """
 
-from engine.ecs.runtime import layout, settling
+from engine.ecs.runtime import layout, queues, recall, settling
 from engine.ecs.runtime.layout import known, set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel
@@ -18,10 +18,11 @@ export = exporter(EXPORTS)
 # An entry is four words: one of these, an owner, a key, and an old value, which is 0 if there was none.
 MADE = 0  # the owner is a new object
 CELL = 1  # the key is the address of a cell of a column
-LIST_ITEM, APPENDED, POPPED = 2, 3, 4  # the key is an index
-ATTRIBUTE, DICT_ITEM, ADDED, DISCARDED = 5, 6, 7, 8  # from here on, the key is an object
-COPIED = 9  # the key is a function that puts the old value, which is a copy, back into the owner
-LATER = 10  # the owner is a function, to be called with the key as its arguments once the entity is done
+EMITTED = 2  # the owner is an event, the key the address of its queue, and the old value its kind
+LIST_ITEM, APPENDED, POPPED = 3, 4, 5  # the key is an index
+ATTRIBUTE, DICT_ITEM, ADDED, DISCARDED = 6, 7, 8, 9  # from here on, the key is an object
+COPIED = 10  # the key is a function that puts the old value, which is a copy, back into the owner
+LATER = 11  # the owner is a function, to be called with the key as its arguments once the entity is done
 _ENTRY = 32  # bytes
 _SPARE = 16  # words; a helper that has found room may make several entries
 SIZE_SHIFT = 56  # in the log of numbers, an address has the size of its cell in its top byte
@@ -41,12 +42,14 @@ def note(slots: int, what: int, owner: int, key: int, old: int) -> None:
     count = slot(slots, layout.JOURNAL_COUNT)
     entry = slot(slots, layout.JOURNAL) + _ENTRY * count
     set_slot(slots, layout.JOURNAL_COUNT, count + 1)
+    recall.end_spell(slots)
     write_word(entry, what)
     write_word(entry + 8, owner)
     write_word(entry + 16, key)
     write_word(entry + 24, old)
     if what > CELL:
         py.Py_IncRef(owner)
+    if EMITTED < what < LATER:
         settling.note_change(slots, owner)
     if what >= ATTRIBUTE:
         py.Py_IncRef(key)
@@ -82,20 +85,31 @@ def _release(entry: int) -> None:
         py.Py_DecRef(read_word(entry + 16))
 
 
+@kernel(lean=True)
+def _has_carried_out(entry: int) -> bool:
+    """What an entry has put off, if anything."""
+    what, owner, key, old = read_word(entry), read_word(entry + 8), read_word(entry + 16), read_word(entry + 24)
+    if what == EMITTED:
+        return queues.emit(key, old, owner)
+    if what != LATER:
+        return True
+    result = py.PyObject_Call(owner, key, 0)
+    py.Py_DecRef(result)
+    return result != 0
+
+
 @export
 def commit(slots: int) -> int:
     """The entity is done. It gives 0 if a call that was put off has raised an error."""
     first, error, good = slot(slots, layout.JOURNAL), slots + 8 * layout.ERROR, 1
     for entry in range(first, first + _ENTRY * slot(slots, layout.JOURNAL_COUNT), _ENTRY):
-        if read_word(entry) == LATER and good:
-            result = py.PyObject_Call(read_word(entry + 8), read_word(entry + 16), 0)
-            if not result:
-                py.PyErr_Fetch(error, error + 8, error + 16)
-                good = 0
-            py.Py_DecRef(result)
+        if good and not _has_carried_out(entry):
+            py.PyErr_Fetch(error, error + 8, error + 16)
+            good = 0
         _release(entry)
     set_slot(slots, layout.JOURNAL_COUNT, 0)
     set_slot(slots, layout.COPIED, 0)
+    recall.end_spell(slots)
     return good
 
 
@@ -107,6 +121,7 @@ def drop(slots: int, first: int, end: int) -> None:
         made = read_word(entry + 8)
         write_word(entry + 8, 0)
         py.Py_DecRef(made)
+    recall.end_spell(slots)
     if slot(slots, layout.JOURNAL_COUNT) == end:
         set_slot(slots, layout.JOURNAL_COUNT, first)
 
@@ -156,6 +171,7 @@ def undo(slots: int) -> None:
         _release(first + _ENTRY * number)
     set_slot(slots, layout.JOURNAL_COUNT, 0)
     set_slot(slots, layout.COPIED, 0)
+    recall.end_spell(slots)
 
 
 @export

@@ -44,7 +44,14 @@ CONSTANT_STEPS, GIVEN_STEPS = 43, 44  # how many of each ALL_STEPS starts with
 CONSTANT_END, GIVEN_END = 45, 46  # where they end in STEPS
 CONSTANT_EPOCH, GIVEN_EPOCH = 47, 48  # in which they were followed, or 0 if their registers are empty
 GIVEN, GIVEN_COUNT = 49, 50  # the address of a pair for each given argument: its register, and what that last held
-FIRST_INPUT = 51
+RECALL = 51  # the address of `recall.shared`
+SAVES = 52  # whether any step writes a number back
+FIRST_INPUT = 53
+
+ROW_MASK = (1 << 24) - 1  # an id is its row, plus how often that row has been used in the bits above
+
+# A world's *clock* has its tick, and whether it is in one.
+TICK, IS_TICKING = range(2)
 
 # The kinds of number. Those from UNSIGNED on are only passed between helpers and the machine code.
 FLOAT, INT, BOOL, INT_ENUM, FLAG, NONE, UNSIGNED, UNREADABLE, NOT_A_NUMBER = range(9)
@@ -56,13 +63,15 @@ KNOWN_OBJECTS = (
     str, tuple, list, dict, set, frozenset, range, np.ndarray, np.empty, object, collections.Counter,
     collections.defaultdict, collections.OrderedDict, collections.deque, types.MappingProxyType,
     types.MemberDescriptorType, types.GetSetDescriptorType, type(_Pair.first), KeyboardInterrupt, "copy", "",
-    np.empty((0,) * 32), types.MethodType,
+    np.empty((0,) * 32), types.MethodType, np.dtype(np.int64),
+    lambda part: np.concatenate([part], axis=None, dtype=np.float64),
 )  # fmt: skip
 (
     THE_NONE, THE_TRUE, THE_FALSE, NUMPY_TRUE, NUMPY_FALSE, FLOAT_TYPE, INT_TYPE, BOOL_TYPE, NUMPY_FLOAT, NUMPY_INT,
     NUMPY_BOOL, ENUM_TYPE, FLAG_TYPE, STR_TYPE, TUPLE_TYPE, LIST_TYPE, DICT_TYPE, SET_TYPE, FROZENSET_TYPE, RANGE_TYPE,
     ARRAY_TYPE, EMPTY_ARRAY, OBJECT_TYPE, COUNTER_TYPE, DEFAULTDICT_TYPE, ORDERED_DICT_TYPE, DEQUE_TYPE, PROXY_TYPE,
     MEMBER_TYPE, GETSET_TYPE, TUPLE_FIELD_TYPE, INTERRUPT, COPY, NO_TEXT, ANY_ARRAY, METHOD_TYPE,
+    WHOLE_DTYPE, AS_FLOATS,
 ) = range(len(KNOWN_OBJECTS))  # fmt: skip
 
 

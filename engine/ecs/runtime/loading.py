@@ -1,12 +1,16 @@
 """Follows a plan's steps before each run, to find the system's inputs and check what the machine code assumes."""
 
-from engine.ecs.runtime import helpers, layout, settling
+from engine.ecs.runtime import layout, recall, settling, stores
+from engine.ecs.runtime.helpers.arrays import array_fits
+from engine.ecs.runtime.helpers.common import YES
+from engine.ecs.runtime.helpers.containers import equal
+from engine.ecs.runtime.helpers.numbers import number_in, object_of_number
 from engine.ecs.runtime.journal import failed
 from engine.ecs.runtime.layout import set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel
 from engine.kernel.kernels import Export, exporter
-from engine.kernel.layouts import ARRAY_BASE
+from engine.kernel.layouts import ARRAY_BASE, ARRAY_DATA
 from engine.kernel.memory import call_at, copy_memory, read_float, read_word, scratch_words, write_word
 
 EXPORTS: dict[str, Export] = {}
@@ -16,22 +20,22 @@ export = exporter(EXPORTS)
 # Each register holds an object. These put one in the target; after an error it stays 0, which is no error yet.
 ATTRIBUTE, ITEM, CALL = range(3)
 ITEM_OR_NONE = 3  # of a dict
-CACHED = 4  # an item of a dict, or else the result of calling the third with the key
+ROWS, ENTITIES = 4, 5  # of the query that has this array of words
+CACHED = 6  # an item of a dict, or else the result of calling the third with the key
 # These fill slots, from the target on.
-NUMBER = 5  # as a float, as a whole number, its kind, the object itself, and whether it has been written to
-WORD = 6
-CLEAR = 7
+NUMBER = 7  # as a float, as a whole number, its kind, the object itself, and whether it has been written to
+WORD = 8
 # These check something, and have no target, but for the traits of an array.
-SAME, INSTANCE, EQUAL, ARRAY = range(8, 12)
-# These come after the run, if the slot that is their target says so.
-SAVE_ATTRIBUTE, SAVE_ITEM, CALL_IF = range(12, 15)
+SAME, INSTANCE, EQUAL, ARRAY = range(9, 13)
+# These come after the run, if the number in the slots that are their target has been written to.
+SAVE_ATTRIBUTE, SAVE_ITEM = 13, 14
 WIDTH = 8
 NUMBER_SLOTS = 5
 WORLD, SYSTEM = 0, 1  # the first registers
 DOES_NOT_FIT = -1
 ALWAYS, ALL_REGIONS = 1, -1  # as masks
 _MEMORY = 8  # runs, after which a region that has not been entered is no longer loaded
-_LONG_MEMORY = 256  # the same where settled steps cost nothing, and many worlds may take turns
+_LONG_MEMORY = 4096  # the same where settled steps cost nothing, and many worlds may take turns
 
 
 @kernel(lean=True)
@@ -40,30 +44,46 @@ def _operand(slots: int, step: int, n: int) -> int:
 
 
 @kernel(lean=True)
-def _find(slots: int, step: int) -> int:
-    """A new reference."""
-    what, operands, count = read_word(step), scratch_words(), 0
+def _call(slots: int, step: int) -> int:
+    operands, count = scratch_words(), 0
     while count < WIDTH - 2 and read_word(step + 16 + 8 * count) >= 0:
         if not _operand(slots, step, count):
             return 0
         write_word(operands + 8 * count, _operand(slots, step, count))
         count += 1
-    first, second = read_word(operands), read_word(operands + 8)
+    return py.PyObject_Vectorcall(read_word(operands), operands + 8, count - 1, 0)
+
+
+@kernel(lean=True)
+def _find(slots: int, step: int) -> int:
+    """A new reference."""
+    what, first = read_word(step), _operand(slots, step, 0)
+    if not first:
+        return 0
+    if what == ROWS:
+        return py.new_reference(stores.rows_of(read_word(first + ARRAY_DATA)))
+    if what == ENTITIES:
+        return stores.entities_of(read_word(first + ARRAY_DATA))
+    if what == CALL:
+        return _call(slots, step)
+    second = _operand(slots, step, 1)
+    if not second:
+        return 0
     if what == ATTRIBUTE:
         return py.PyObject_GetAttr(first, second)
     if what == ITEM:
         return py.PyObject_GetItem(first, second)
-    if what == CALL:
-        return py.PyObject_Vectorcall(first, operands + 8, count - 1, 0)
     found = py.PyDict_GetItemWithError(first, second)
-    if what == ITEM_OR_NONE:
+    if found or what == ITEM_OR_NONE:
         return py.new_reference(found or layout.known(slots, layout.THE_NONE))
-    return py.new_reference(found) if found else py.PyObject_Vectorcall(read_word(operands + 16), operands + 8, 1, 0)
+    key = scratch_words()
+    write_word(key, second)
+    return py.PyObject_Vectorcall(_operand(slots, step, 2), key, 1, 0)
 
 
 @kernel(lean=True)
 def _load_number(slots: int, target: int, thing: int) -> bool:
-    kind = helpers.number_in(slots, thing, slots + 8 * target) if thing else layout.UNREADABLE
+    kind = number_in(slots, thing, slots + 8 * target) if thing else layout.UNREADABLE
     set_slot(slots, target + 2, kind)
     set_slot(slots, target + 3, thing)
     set_slot(slots, target + 4, 0)
@@ -75,14 +95,11 @@ def _holds(slots: int, step: int) -> bool:
     what, target, first = read_word(step), read_word(step + 8), _operand(slots, step, 0)
     if what == NUMBER:
         return _load_number(slots, target, first)
-    if what == CLEAR:
-        set_slot(slots, target, 0)
-        return True
     if not first:
         return False
     if what == WORD:
         out = scratch_words()
-        kind = helpers.number_in(slots, first, out)
+        kind = number_in(slots, first, out)
         set_slot(slots, target, read_word(out + 8))
         return kind in (layout.INT, layout.BOOL)
     if what == SAME:
@@ -90,8 +107,8 @@ def _holds(slots: int, step: int) -> bool:
     if what == INSTANCE:
         return py.type_of(first) == _operand(slots, step, 1)
     if what == EQUAL:
-        return helpers.equal(slots, first, _operand(slots, step, 1)) == helpers.YES
-    if not helpers.array_fits(slots, first, target):
+        return equal(slots, first, _operand(slots, step, 1)) == YES
+    if not array_fits(slots, first, target):
         return False
     if read_word(first + ARRAY_BASE):
         set_slot(slots, layout.SHARES, 1)
@@ -172,11 +189,11 @@ def _choose_steps(slots: int, regions: int) -> None:
 
 
 @kernel(lean=True)
-def _move_memo(slots: int, recall: bool) -> None:
+def _move_memo(slots: int, is_known: bool) -> None:
     """With it, many worlds can take turns with one program."""
     for n in range(slot(slots, layout.REMEMBERED_COUNT)):
         live, kept = slot(slot(slots, layout.REMEMBERED), n), slot(slots, layout.MEMO) + 8 * (n + 1)
-        write_word(live if recall else kept, read_word(kept if recall else live))
+        write_word(live if is_known else kept, read_word(kept if is_known else live))
 
 
 @kernel(lean=True)
@@ -227,6 +244,7 @@ def load(slots: int, regions: int) -> int:
         return 0
     set_slot(slots, layout.SHARES, 0)
     set_slot(slots, layout.FULL, 0)
+    recall.end_spell(slots)
     constant_end, given_end = slot(slots, layout.CONSTANT_END), slot(slots, layout.GIVEN_END)
     return int(
         _settle(slots, slot(slots, layout.LASTING_STEPS), constant_end, layout.CONSTANT_EPOCH)
@@ -238,12 +256,9 @@ def load(slots: int, regions: int) -> int:
 @kernel(lean=True)
 def _save(slots: int, step: int) -> None:
     what, target, owner = read_word(step), read_word(step + 8), _operand(slots, step, 0)
-    if what == CALL_IF:
-        if slot(slots, target):
-            py.Py_DecRef(py.PyObject_Vectorcall(owner, 0, 0, 0))
-    elif slot(slots, target + 4):
+    if slot(slots, target + 4):
         parts = slot(slots, target + 1), slot(slots, target + 2), slot(slots, target + 3)
-        value = helpers.object_of_number(slots, read_float(slots + 8 * target), *parts)
+        value = object_of_number(slots, read_float(slots + 8 * target), *parts)
         if what == SAVE_ATTRIBUTE:
             py.PyObject_SetAttr(owner, _operand(slots, step, 1), value)
         else:
@@ -257,8 +272,8 @@ def _save(slots: int, step: int) -> None:
 def finish(slots: int, has_run: int) -> None:
     """Write back what the run has changed, and let go of the inputs. It may leave an error for Python to raise."""
     start, end = slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT)
-    for step in _steps(slots, start, end):
-        if has_run and read_word(step) >= SAVE_ATTRIBUTE:
+    for step in _steps(slots, start, end if has_run and slot(slots, layout.SAVES) else start):
+        if read_word(step) >= SAVE_ATTRIBUTE:
             _save(slots, step)
     _let_go(slots, start, end, True)
     if not (has_run and slot(slots, layout.MAY_SETTLE)):
@@ -290,7 +305,8 @@ def advance(slots: int) -> int:
             stop = further
     set_slot(slots, layout.RUNS, slot(slots, layout.RUNS) + 1)
     set_slot(slots, layout.WANTED, wanted | slot(slots, layout.ENTERED))
-    if slot(slots, layout.RUNS) % (_LONG_MEMORY if slot(slots, layout.MAY_SETTLE) else _MEMORY) == 0:
+    runs = slot(slots, layout.RUNS)
+    if runs % _LONG_MEMORY == 0 or (runs % _MEMORY == 0 and not slot(slots, layout.MAY_SETTLE)):
         set_slot(slots, layout.WANTED, ALWAYS | slot(slots, layout.ENTERED))
         set_slot(slots, layout.ENTERED, 0)
     return stop

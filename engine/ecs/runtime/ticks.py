@@ -5,30 +5,28 @@ Each of these says whether it has got through. If not, an error is waiting for P
 
 import sys
 
-from engine.ecs.runtime import layout, stretches
-from engine.ecs.runtime.layout import known, set_slot, slot
-from engine.ecs.runtime.stretches import IS_CAREFUL, NEEDS_CARE, QUEUES, ROOM, SCALE, SYSTEM_COUNT, TICK, WORLD
+from engine.ecs.runtime import layout, queues, stretches
+from engine.ecs.runtime.layout import set_slot, slot
+from engine.ecs.runtime.stretches import CLOCK, DOOMED, IS_CAREFUL, NEEDS_CARE, QUEUE, ROOM, SCALE, SYSTEM_COUNT, TICK
 from engine.kernel import cpython as py
 from engine.kernel import kernel
 from engine.kernel.kernels import Export, exporter
-from engine.kernel.layouts import SIZE
-from engine.kernel.memory import read_word, scratch_words, write_float
+from engine.kernel.layouts import SET_SIZE
+from engine.kernel.memory import read_word, write_float
 
 EXPORTS: dict[str, Export] = {}
 export = exporter(EXPORTS)
 
 # The rest of the header.
 SYSTEM_NUMBER = NEEDS_CARE + 1  # of the one that Python is to run
-RESOURCES, DOOMED, TIME_SCALE, PREPARE, TAKE_TURN, FINISH, END_EVENTS = range(SYSTEM_NUMBER + 1, SYSTEM_NUMBER + 8)
-_TICK_NAME, _TICKING_NAME, _SCALE_NAME, HEADER_WIDTH = range(END_EVENTS + 1, END_EVENTS + 5)
-NAMES = {_TICK_NAME: sys.intern("tick"), _TICKING_NAME: sys.intern("_ticking"), _SCALE_NAME: sys.intern("scale")}
-_CARE_EVERY = 64  # ticks, at the least
+RESOURCES, TIME_SCALE, PREPARE, TAKE_TURN, FINISH, _SCALE_NAME, HEADER_WIDTH = range(NEEDS_CARE + 2, NEEDS_CARE + 9)
+NAMES = {_SCALE_NAME: sys.intern("scale")}
+_CARE_EVERY = 512  # ticks, at the least
 
 
 @kernel(lean=True)
 def tick_of(header: int) -> int:
-    tick = py.attribute_of(slot(header, WORLD), slot(header, _TICK_NAME))
-    return py.PyLong_AsLongLongAndOverflow(tick, scratch_words())
+    return slot(slot(header, CLOCK), layout.TICK)
 
 
 @kernel(lean=True)
@@ -44,23 +42,20 @@ def open_tick(header: int, room: int) -> int:
     write_float(header + 8 * SCALE, _time_scale(header))
     if py.PyErr_Occurred():
         return 0
-    set_slot(header, IS_CAREFUL, slot(header, NEEDS_CARE) != 0 or slot(header, TICK) % _CARE_EVERY == 0)
+    set_slot(header, IS_CAREFUL, slot(header, NEEDS_CARE) != 0 or (slot(header, TICK) + 1) % _CARE_EVERY == 0)
     set_slot(header, NEEDS_CARE, 0)
-    py.PyObject_SetAttr(slot(header, WORLD), slot(header, _TICKING_NAME), known(header, layout.THE_TRUE))
+    set_slot(slot(header, CLOCK), layout.IS_TICKING, 1)
     return int(not slot(header, IS_CAREFUL) or py.has_called(slot(header, PREPARE)))
 
 
 @export
 def close_tick(header: int) -> int:
-    is_plain = not (slot(header, IS_CAREFUL) or slot(header, NEEDS_CARE) or py.PyObject_Size(slot(header, DOOMED)))
+    is_plain = not (slot(header, IS_CAREFUL) or slot(header, NEEDS_CARE) or read_word(slot(header, DOOMED) + SET_SIZE))
     if not is_plain and not py.has_called(slot(header, FINISH)):
         return 0
-    py.PyObject_SetAttr(slot(header, WORLD), slot(header, _TICKING_NAME), known(header, layout.THE_FALSE))
-    if read_word(slot(header, QUEUES) + SIZE) and not py.has_called(slot(header, END_EVENTS)):
-        return 0
-    tick = py.PyLong_FromLongLong(tick_of(header) + 1)
-    py.PyObject_SetAttr(slot(header, WORLD), slot(header, _TICK_NAME), tick)
-    py.Py_DecRef(tick)
+    set_slot(slot(header, CLOCK), layout.IS_TICKING, 0)
+    queues.end_tick(slot(header, QUEUE))
+    set_slot(slot(header, CLOCK), layout.TICK, tick_of(header) + 1)
     return 1
 
 

@@ -1,11 +1,12 @@
 """Shots in flight: swept, so that none passes through its target, and perhaps homing."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from engine import math3d
-from engine.collision import SolidPlugin, prepare_sweeps, sweep
-from engine.ecs import NOBODY, Entity, Name, Plugin, System, World, name_of, system
-from engine.kernel import Array, kernel
+from engine.collision import SolidPlugin, prepare_sweeps, sweep_bodies
+from engine.ecs import NOBODY, Entity, Name, Plugin, World, name_of, system
+from engine.kernel import later
 from engine.kits.combat.health import HealthPlugin, Hit
 from engine.physics import Body, velocity_of
 from engine.scene import Cue, Transform
@@ -34,40 +35,30 @@ class Homing:
     arming: float = 0.0  # seconds until it starts
 
 
-@kernel
-def _paths(
-    rows: Array, position: Array, velocity: Array, radius: Array, mask: Array, owner: Array, dt: float
-) -> tuple[Array, ...]:
-    moves = velocity[rows] * dt
-    return position[rows] - moves, moves, radius[rows], mask[rows], owner[rows]
-
-
-class ProjectileSystem(System, phase="collision", after=SolidPlugin, needs=Projectile):
+@system(phase="collision", after=SolidPlugin, needs=Projectile, prepare=prepare_sweeps, formerly="ProjectileSystem")
+def sweep_shots(world: World, dt: float) -> None:
     """Finds what each shot met on its way this tick."""
+    rows, shot = world.rows(Projectile, Transform, Body), world.columns(Projectile)
+    if len(rows):
+        hits = sweep_bodies(world, rows, shot.radius, shot.mask, shot.owner, dt)
+        if len(hits.sweep):
+            _end_shots(world, hits)
 
-    _is_self_contained = True
 
-    def prepare(self) -> None:
-        prepare_sweeps(self.world)
-
-    def process(self, dt: float) -> None:
-        world, rows = self.world, self.world.rows(Projectile, Transform, Body)
-        shot = world.columns(Projectile)
-        position, velocity = world.columns(Transform).position, world.columns(Body).velocity
-        starts, moves, radii, masks, owners = _paths(rows, position, velocity, shot.radius, shot.mask, shot.owner, dt)
-        hits = sweep(world, starts, moves, radii, mask=masks, ignore=owners, dt=dt)
-        if not len(hits.sweep):
-            return
-        rows = rows[hits.sweep]
-        for row, target, point, normal in zip(rows.tolist(), hits.entity.tolist(), hits.point, hits.normal):
-            damage = shot.damage.item(row)
-            owner = shot.owner.item(row)
-            side = shot.side.item(row)
-            world.emit(Hit(target, damage, owner, point, normal, side, name_of(shot.kind.item(row))))
-        for effect in sorted(set(shot.hit_effect[rows].tolist()) - {0}):
-            these = shot.hit_effect[rows] == effect
-            world.emit(Cue(name_of(effect), hits.point[these], hits.normal[these]))
-        world.despawn(world.ids[rows])
+@later
+def _end_shots(world: World, hits: Any) -> None:
+    rows, shot = world.rows(Projectile, Transform, Body), world.columns(Projectile)
+    struck: dict[int, list[int]] = {}  # by effect, the hits that have it
+    for n, (row, target) in enumerate(zip(rows[hits.sweep].tolist(), hits.entity.tolist())):
+        damage = shot.damage.item(row)
+        owner = shot.owner.item(row)
+        side = shot.side.item(row)
+        world.emit(Hit(target, damage, owner, hits.point[n], hits.normal[n], side, name_of(shot.kind.item(row))))
+        world.despawn(world.ids.item(row))
+        if effect := shot.hit_effect.item(row):
+            struck.setdefault(effect, []).append(n)
+    for effect, these in sorted(struck.items()):
+        world.emit(Cue(name_of(effect), hits.point.take(these, 0), hits.normal.take(these, 0)))
 
 
 @system(phase="drive")
@@ -88,4 +79,4 @@ class ProjectilePlugin(Plugin):
     """Serves `Projectile` and `Homing`."""
 
     requires = (HealthPlugin,)
-    serves = {Projectile: ProjectileSystem, Homing: home_in}
+    serves = {Projectile: sweep_shots, Homing: home_in}

@@ -17,6 +17,7 @@ _SCRAPE = 0.34  # the sine of the widest angle between a car and a barrier at wh
 _FRICTION = 1.2  # the speed along a barrier that a car loses for each m/s with which it grinds into it
 _NUDGE = 1.0  # m/s; a car that is steered off a barrier under power is turned along it as if by a hit this hard
 _TRIES = 4  # pushes to get clear, before a step is given up
+_NOWHERE = np.zeros(0, np.int64)
 
 
 class Barriers:
@@ -36,21 +37,32 @@ class Barriers:
         """The rows whose bounding boxes come within `reach` of a place, on both axes."""
         return _near(self._rows_by_x, self._boxes_by_x, self._widest, float(x), float(z), float(reach))
 
+    def _is_any_near(self, x: float, z: float, reach: float) -> bool:
+        return _list_near(self._boxes_by_x, self._widest, float(x), float(z), float(reach), _NOWHERE) > 0
+
+
+@pure
+@kernel(lean=True)
+def _list_near(boxes: Array, widest: float, x: float, z: float, reach: float, found: Array) -> int:
+    """It counts them, and lists as many as there is room for."""
+    count = 0
+    for n in range(np.searchsorted(boxes[0], x - reach - widest), boxes.shape[1]):
+        if boxes[0, n] >= x + reach:
+            break
+        if boxes[2, n] > x - reach and boxes[1, n] < z + reach and boxes[3, n] > z - reach:
+            if count < len(found):
+                found[count] = n
+            count += 1
+    return count
+
 
 @pure
 @kernel
 def _near(
     rows: Array, boxes: Array, widest: float, x: float, z: float, reach: float
 ) -> np.ndarray[tuple[int, int], np.dtype[np.float64]]:
-    left, back, right, front = boxes[0], boxes[1], boxes[2], boxes[3]
-    first, last = np.searchsorted(left, x - reach - widest), np.searchsorted(left, x + reach)
-    found, count = np.empty((last - first, 5)), 0
-    for n in range(first, last):
-        if right[n] > x - reach and back[n] < z + reach and front[n] > z - reach:
-            for column in range(5):
-                found[count, column] = rows[n, column]
-            count += 1
-    return found[:count]
+    found = np.empty(boxes.shape[1], np.int64)
+    return rows[found[: _list_near(boxes, widest, x, z, reach, found)]]
 
 
 @system(phase="collision", after=part_cars)
@@ -63,9 +75,9 @@ def stop_cars_at_barriers(car: Car, pose: Transform, entity: Entity, world: Worl
     x, z, heading = car.before
     dx, dz, turn = pose.position[0] - x, pose.position[2] - z, car.heading - heading
     travel = math3d.hypot(dx, dz) + abs(turn) * HALF_SPINE
-    rows = barriers.near(x, z, REACH + travel + _STRIDE)
-    if len(rows) == 0:
+    if not barriers._is_any_near(x, z, REACH + travel + _STRIDE):
         return
+    rows = barriers.near(x, z, REACH + travel + _STRIDE)
     steps = int(travel / _STRIDE) + 1
     dx, dz, turn = dx / steps, dz / steps, turn / steps
     clear = x, z, heading  # always a pose in which it touches nothing

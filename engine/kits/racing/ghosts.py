@@ -15,6 +15,8 @@ _EVERY = 5  # ticks between poses
 _LONGEST = 600.0  # seconds; a slower lap leaves no ghost
 _LARGEST = 1e7  # of any number in a recording
 _NUMBERS = 8  # in a pose: the time into the lap, the position and the rotation
+_POSE = struct.Struct(f"<{_NUMBERS}d")
+_MOST_LATEST = 2048  # bytes
 _OPACITY, _FADE = 0.45, 6.0  # it fades as it comes within that many metres, so that it hides nothing
 
 
@@ -61,6 +63,7 @@ class Ghost:
     best: GhostLap | None = None
     lead: float | None = None  # the car's lead over it at the last checkpoint, in seconds
     taped: bytes = field(default=b"", repr=False)  # the poses of the present lap
+    latest: bytes = field(default=b"", repr=False)  # and those that follow, since adding to bytes copies them
 
 
 @system(phase="response", after=rank_racers, formerly="GhostSystem")
@@ -81,8 +84,10 @@ def drive_ghosts(
             _compare(world, entity, ghost, racer, passed.lap)
     laps_done = len(racer.splits) // racer.checkpoints
     time = race.clock(world) + dt - (racer.splits[laps_done * racer.checkpoints - 1] if laps_done else 0.0)
-    if 0 <= time < _LONGEST and not racer.finished and (world.tick % _EVERY == 0 or not ghost.taped):
-        ghost.taped += _packed(time, *car.position, *car.rotation)
+    if 0 <= time < _LONGEST and not racer.finished and (world.tick % _EVERY == 0 or not (ghost.latest or ghost.taped)):
+        ghost.latest += _packed(time, *car.position, *car.rotation)
+        if len(ghost.latest) >= _MOST_LATEST:
+            ghost.taped, ghost.latest = ghost.taped + ghost.latest, b""
     model.visible = ghost.best is not None and 0 <= time < ghost.best.seconds and not racer.finished
     if ghost.best is not None and model.visible:
         pose.position, pose.rotation = ghost.best.pose(time)
@@ -91,7 +96,7 @@ def drive_ghosts(
 
 @pure
 def _packed(*numbers: float) -> bytes:
-    return struct.pack(f"<{_NUMBERS}d", *numbers)
+    return _POSE.pack(*numbers)
 
 
 def _compare(world: World, entity: int, ghost: Ghost, racer: Racer, lap: bool) -> None:
@@ -101,6 +106,6 @@ def _compare(world: World, entity: int, ghost: Ghost, racer: Racer, lap: bool) -
     ghost.lead = ghost.best.splits[checkpoint] - splits[-1] if ghost.best and comparable else None
     if lap:
         if splits[-1] < (ghost.best.seconds if ghost.best else _LONGEST):
-            ghost.best = GhostLap(splits, ghost.taped)
-        ghost.taped = b""
+            ghost.best = GhostLap(splits, ghost.taped + ghost.latest)
+        ghost.taped = ghost.latest = b""
         world.emit(Jumped(entity))

@@ -13,6 +13,7 @@ from engine.math3d import wrap_angle
 
 _SPACING = 3.0  # metres between samples, roughly
 _EDGE = 2.8  # the racing line keeps this far inside the road
+_GLANCE = 12  # samples between those that a first search looks at
 _DESCENT = 700  # steps in the search for it
 
 
@@ -48,11 +49,17 @@ def _resampled(points: Array, count: int, loop: bool) -> Array:
 @kernel(lean=True)
 def _locate(samples: Array, length: float, loop: bool, x: float, z: float) -> tuple[float, float]:
     """A row of `samples` is a place, the way forward, the way right, the curvature and the distance along."""
-    least, nearest = np.inf, 0
-    for n in range(len(samples)):
+    bound = np.inf  # the square of the way to some sample
+    for n in range(0, len(samples), _GLANCE):
         dx, dz = x - samples[n, 0], z - samples[n, 1]
-        if dx * dx + dz * dz < least:
-            least, nearest = dx * dx + dz * dz, n
+        bound = min(bound, dx * dx + dz * dz)
+    least, nearest, reach = np.inf, 0, math.sqrt(bound) + 1.1 * _GLANCE * samples[1, 7]
+    for first in range(0, len(samples), _GLANCE):
+        dx, dz = x - samples[first, 0], z - samples[first, 1]
+        for n in range(first, min(first + _GLANCE, len(samples)) if dx * dx + dz * dz <= reach * reach else first):
+            dx, dz = x - samples[n, 0], z - samples[n, 1]
+            if dx * dx + dz * dz < least:
+                least, nearest = dx * dx + dz * dz, n
     sample = samples[nearest]
     dx, dz = x - sample[0], z - sample[1]
     ahead, aside = dx * sample[2] + dz * sample[3], dx * sample[4] + dz * sample[5]

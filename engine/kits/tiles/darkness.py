@@ -2,6 +2,7 @@
 
 # portable: ignore file, since this is only drawn
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +21,7 @@ _EVERY = 3  # ticks between looks
 
 
 @kernel(lean=True)
-def _lift(seen: Array, opaque: Array, explored: Array, amount: float) -> None:
+def _widen(seen: Array, opaque: Array) -> None:
     """From what is seen, two cells into the walls all round, and two more upward, where they show their height."""
     height, width = seen.shape
     for step in range(4):
@@ -34,8 +35,21 @@ def _lift(seen: Array, opaque: Array, explored: Array, amount: float) -> None:
                 seen[y, x] |= seen[y, x - 1] & opaque[y, x]
             for x in range(width - 1):
                 seen[y, x] |= seen[y, x + 1] & opaque[y, x]
-    for y in range(height):
-        for x in range(width):
+
+
+@functools.lru_cache(256)
+def _seen_from(cell: tuple[int, int], reach: float, shape: tuple[int, int], walls: bytes) -> Array:
+    """It is kept, since an explorer looks several times from each cell."""
+    opaque = np.frombuffer(walls, np.bool_).reshape(shape)
+    seen = np.isfinite(FlowField(~opaque, cell, reach).distance)
+    _widen(seen, opaque)
+    return seen
+
+
+@kernel(lean=True)
+def _lift(seen: Array, explored: Array, amount: float) -> None:
+    for y in range(seen.shape[0]):
+        for x in range(seen.shape[1]):
             if seen[y, x]:
                 explored[y, x] = min(explored[y, x] + amount, 1.0)
 
@@ -64,9 +78,9 @@ class Darkness:
         span = int(reach) + 4
         left, top = max(x - span, 0), max(y - span, 0)
         window = slice(top, max(y + span + 1, 0)), slice(left, max(x + span + 1, 0))
-        opaque, explored = self.opaque[window], self.explored[window]
-        seen = np.isfinite(FlowField(~opaque, (x - left, y - top), reach).distance)
-        _lift(seen, np.ascontiguousarray(opaque, np.bool_), explored, float(amount))
+        opaque = np.asarray(self.opaque[window], np.bool_)
+        seen = _seen_from((x - left, y - top), reach, opaque.shape, opaque.tobytes())
+        _lift(seen, self.explored[window], float(amount))
 
 
 @dataclass

@@ -4,13 +4,13 @@ import pytest
 from engine import Body, Transform
 from engine.collision import Collider
 from engine.kits.combat import Hit, Homing, Projectile
-from engine.kits.combat.projectiles import ProjectileSystem, home_in
+from engine.kits.combat.projectiles import home_in, sweep_shots
 from engine.physics.body import move_bodies
 
 
 @pytest.fixture(autouse=True)
 def systems(world):
-    world.set_systems([home_in, move_bodies, ProjectileSystem()])
+    world.set_systems([home_in, move_bodies, sweep_shots])
 
 
 @pytest.mark.parametrize("speed", [30, 3e3, 3e7])

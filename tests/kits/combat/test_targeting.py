@@ -6,7 +6,7 @@ from engine.collision import Collider
 from engine.ecs import NOBODY
 from engine.kits.combat import Gunner, Health, Stealth, Target, Team, Weapon, WeaponType
 from engine.kits.combat.health import HealthPlugin
-from engine.kits.combat.projectiles import ProjectileSystem
+from engine.kits.combat.projectiles import sweep_shots
 from engine.kits.combat.targeting import TargetPlugin, aim_guns
 from engine.kits.combat.weapons import fire_weapons
 from engine.physics.body import move_bodies
@@ -39,7 +39,7 @@ def test_only_a_led_shot_from_within_the_cone_hits_a_crossing_target(world, lead
     world.set_systems(
         [
             move_bodies,
-            ProjectileSystem(),
+            sweep_shots,
             aim_guns.given(kinds=guns),
             fire_weapons.given(kinds=guns),
             *HealthPlugin().systems(),

@@ -4,12 +4,12 @@ import pytest
 from engine import Body, Transform, math3d
 from engine.collision import Collider
 from engine.kits.combat import Fired, Health, Hit, Team, Turret, Weapon, WeaponType
-from engine.kits.combat.projectiles import ProjectileSystem
+from engine.kits.combat.projectiles import sweep_shots
 from engine.kits.combat.turrets import aim_turrets
 from engine.kits.combat.weapons import fire_weapons
 from engine.physics.body import move_bodies
 from engine.scene import Parent
-from engine.scene.hierarchy import HierarchySystem
+from engine.scene.hierarchy import follow_parents
 
 GUNS = {"gun": WeaponType(speed=300, interval=0.1)}
 
@@ -19,9 +19,9 @@ def tail_gun(world, **turret):
     world.set_systems(
         [
             move_bodies,
-            ProjectileSystem(),
+            sweep_shots,
             aim_turrets.given(kinds=GUNS),
-            HierarchySystem(),
+            follow_parents,
             fire_weapons.given(kinds=GUNS),
         ]
     )

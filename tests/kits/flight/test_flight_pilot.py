@@ -7,7 +7,7 @@ from engine.ai.steering import steer, wander_by_chance
 from engine.collision import Collider
 from engine.kits.combat import Gunner, Health, Target, Team, Weapon, WeaponType
 from engine.kits.combat.health import HealthPlugin
-from engine.kits.combat.projectiles import ProjectileSystem
+from engine.kits.combat.projectiles import sweep_shots
 from engine.kits.combat.targeting import TargetPlugin, aim_guns
 from engine.kits.combat.weapons import fire_weapons
 from engine.kits.flight import Flight, FlightPilot
@@ -23,7 +23,7 @@ def world():
     world = World(max_entities=256)
     thinking = *TargetPlugin().systems(), aim_guns.given(kinds=GUNS), wander_by_chance, steer, pilot_flights
     world.set_systems(
-        [*thinking, fly, move_bodies, ProjectileSystem(), fire_weapons.given(kinds=GUNS), *HealthPlugin().systems()]
+        [*thinking, fly, move_bodies, sweep_shots, fire_weapons.given(kinds=GUNS), *HealthPlugin().systems()]
     )
     return world
 

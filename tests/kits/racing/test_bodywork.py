@@ -15,7 +15,7 @@ from engine.kits.racing.bodywork import (
 from engine.kits.racing.cameras import Director, adjust_car_cameras, direct_cameras
 from engine.kits.racing.tyres import SkidMark, tyre_system
 from engine.scene import AudioSource, ChaseCamera, Emitter, Parent, Sprite
-from engine.scene.hierarchy import HierarchySystem
+from engine.scene.hierarchy import follow_parents
 from engine.scene.rigs import place_chase_cameras
 from tests.kits.racing.rigs import circuit, oval, run
 
@@ -27,7 +27,7 @@ def dressed(speed, weather=DRY):
         spring_shells,
         turn_wheels,
         light_brake_lights,
-        HierarchySystem(),
+        follow_parents,
         tyre_system(COURSE, weather),
         adjust_car_cameras.given(course=COURSE),
         place_chase_cameras,

@@ -1,0 +1,145 @@
+"""Where machine code takes a short way, it still does what the function's Python does."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pytest
+
+from engine import Transform, World, math3d, system
+from engine.ecs import Events, Resource
+
+
+@dataclass
+class Cell:
+    given: float = 0.0
+    first: float = 0.0
+    second: float = 0.0
+    count: int = 0
+    thing: Any = None
+
+
+@dataclass
+class Tally:
+    count: int = 0
+    places: list = field(default_factory=list)
+
+
+@dataclass
+class Note:
+    about: Any
+
+
+def run(function, *cells, resource=None):
+    world = World()
+    entities = [world.spawn(cell, Transform()) for cell in cells]
+    if resource:
+        world.set_resource(resource)
+    world.add_system(function)
+    for _ in range(3):
+        world.step()
+    return world, [world.get(entity, Cell) for entity in entities]
+
+
+def test_the_sine_and_cosine_of_a_small_angle_have_the_usual_bits():
+    @system
+    def turning(cell: Cell):
+        cell.first, cell.second = math3d.sin(cell.given), math3d.cos(cell.given)
+
+    angles = [0.0, -0.0, 5e-324, 0.78, -0.7799999, *np.random.default_rng(0).uniform(-1, 1, 500).tolist()]
+    world, cells = run(turning, *map(Cell, angles))
+    assert [(cell.first.hex(), cell.second.hex()) for cell in cells] == [
+        (math3d.sin(angle).hex(), math3d.cos(angle).hex()) for angle in angles
+    ]
+    assert not world.systems[0].usage.in_python
+
+
+def test_a_resource_that_one_entity_sets_is_what_the_next_one_gets():
+    @system
+    def counting(cell: Cell, tally: Resource[Tally], world: World):
+        cell.count = tally.count
+        world.set_resource(Tally(tally.count + 1))
+
+    world, cells = run(counting, Cell(), Cell(), Cell(), resource=Tally())
+    assert [cell.count for cell in cells] == [6, 7, 8] and world.resource(Tally).count == 9
+    assert not world.systems[0].usage.in_python
+
+
+def test_a_resource_is_there_as_soon_as_it_is_set():
+    @system
+    def founding(cell: Cell, world: World):
+        if world.find_resource(Tally) is None:
+            world.set_resource(Tally(10)).count += 1
+        cell.count = world.resource(Tally).count
+
+    assert [cell.count for cell in run(founding, Cell(), Cell())[1]] == [11, 11]
+
+
+def test_neither_a_resource_nor_an_event_keeps_a_view():
+    @system
+    def noting(cell: Cell, pose: Transform, world: World):
+        world.set_resource(Tally(0, [cell.thing]))
+        world.emit(Note(cell.thing))
+
+    numbers = np.zeros((2, 3))
+    world, (cell,) = run(noting, Cell(thing=numbers[0]))
+    numbers += 1
+    assert world.events(Note)[0].about.tolist() == [0, 0, 0] and cell.thing is world.resource(Tally).places[0]
+
+
+def test_an_attribute_is_read_afresh_after_it_has_changed_in_any_way():
+    @system
+    def rereading(cell: Cell):
+        cell.first = cell.thing.count
+        cell.count += 1
+        if isinstance(cell.thing, Tally):
+            cell.thing.count += 1
+        cell.second = cell.thing.count
+
+    shared, world = Tally(), World()
+    cells = [world.get(world.spawn(Cell(thing=shared)), Cell) for _ in range(3)]
+    cells[2].thing = cells[2]
+    world.add_system(rereading)
+    for _ in range(3):
+        world.step()
+    assert [(cell.first, cell.second) for cell in cells] == [(4, 5), (5, 6), (2, 3)]
+
+
+def test_a_new_generator_and_a_new_tick_count_at_once():
+    @system
+    def drawing(cell: Cell, world: World):
+        cell.first, cell.count = world.rng.random(), world.tick
+
+    world, (cell,) = run(drawing, Cell())
+    world.rng, world.tick = np.random.default_rng(5), 40
+    world.step()
+    assert (cell.first, cell.count, world.tick) == (np.random.default_rng(5).random(), 40, 41)
+
+
+def test_a_list_of_events_that_a_system_keeps_stays_as_it_was():
+    kept = []
+
+    @system
+    def keeping(notes: Events[Note], world: World):
+        kept.append(notes)
+        if world.tick == 1:
+            world.emit(Note(1))
+
+    world = World()
+    world.add_system(keeping)
+    for _ in range(5):
+        world.step()
+    assert list(map(len, kept)) == [0, 0, 1, 0, 0]
+
+
+@pytest.mark.parametrize("has_a_cell", [False, True])
+def test_a_system_is_prepared_and_waits_for_what_it_needs(has_a_cell):
+    prepared = []
+
+    @system(needs=Cell, prepare=prepared.append)
+    def counting(world: World):
+        world.stats["runs"] += 1
+
+    world, _ = run(counting, *[Cell()] * has_a_cell)
+    world.systems[0].prepare()
+    assert prepared == [world] and world.stats["runs"] == 3 * has_a_cell
