@@ -1,8 +1,11 @@
 """Steps a second with random actions: each game beside the last release, and a cart and pole beside EnvPool's."""
 
+import itertools
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +18,26 @@ from benchmarks.running import print_row, release_folder
 from engine.gym import VectorGameEnv
 from examples.cartpole.cartpole import Balance
 
-SECONDS = 3.0  # for each figure
+SECONDS, ROUNDS = 1.0, 5  # the two sides of a row take turns, and each one's figure is its median
 _WARM_UP = 50  # steps, which get a race past its countdown
+_ACTIONS = 251  # that are drawn beforehand, and used in turn
 _TIMING = f"""
-import time
+import sys, time
 step()
-steps, started = 0, time.perf_counter()
-while time.perf_counter() - started < {SECONDS}:
-    steps += step()
-print(steps / (time.perf_counter() - started))
+print("ready", flush=True)
+for _ in sys.stdin:
+    steps, started = 0, time.perf_counter()
+    while time.perf_counter() - started < {SECONDS}:
+        steps += step()
+    print(steps / (time.perf_counter() - started), flush=True)
 """
 _ONE_WORLD = """
-import gymnasium
+import gymnasium, itertools
 env = gymnasium.make("games.envs:Centari/{game}-v0", observation="{observation}")
 env.reset(seed=1)
+actions = itertools.cycle([env.action_space.sample() for _ in range({actions})])
 def step():
-    if any(env.step(env.action_space.sample())[2:4]):
+    if any(env.step(next(actions))[2:4]):
         env.reset()
     return 1
 for _ in range({warm_up}):
@@ -47,33 +54,61 @@ def step():
 """
 
 
-def _elsewhere(program: str, python: str = sys.executable, folder: Path | None = None) -> float:
-    """NaN if a package is missing."""
-    ran = subprocess.run([python, "-c", program + _TIMING], cwd=folder, capture_output=True, text=True)
-    if "ModuleNotFoundError" in ran.stderr:
-        return np.nan
-    ran.check_returncode()
-    return float(ran.stdout.split()[-1])
+Timer = Callable[[], float]  # gives the steps a second of one round
 
 
-def _rate(envs: Any) -> float:
+@contextmanager
+def _elsewhere(program: str, python: str = sys.executable, folder: Path | None = None) -> Iterator[Timer]:
+    """Its rounds give NaN if a package is missing."""
+    pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([python, "-c", program + _TIMING], cwd=folder, text=True, **pipes) as process:
+        assert process.stdin and process.stdout and process.stderr
+        asking, answers = process.stdin, process.stdout
+
+        def timed() -> float:
+            print(file=asking, flush=True)
+            return float(answers.readline())
+
+        if "ready\n" in answers:
+            yield timed
+        elif "ModuleNotFoundError" in (error := process.stderr.read()):
+            yield lambda: np.nan
+        else:
+            raise RuntimeError(error)
+
+
+@contextmanager
+def _here(envs: Any) -> Iterator[Timer]:
     envs.reset(seed=1)
     envs.action_space.seed(0)
+    actions = itertools.cycle([envs.action_space.sample() for _ in range(_ACTIONS)])
+
+    def timed() -> float:
+        steps, started = 0, time.perf_counter()
+        while time.perf_counter() - started < SECONDS:
+            steps += len(envs.step(next(actions))[1])
+        return steps / (time.perf_counter() - started)
+
     for _ in range(_WARM_UP):
-        envs.step(envs.action_space.sample())
-    steps, started = 0, time.perf_counter()
-    while time.perf_counter() - started < SECONDS:
-        steps += len(envs.step(envs.action_space.sample())[1])
-    rate = steps / (time.perf_counter() - started)
+        envs.step(next(actions))
+    yield timed
     envs.close()
-    return rate
+
+
+def _released(game: str, observation: str = "numbers") -> AbstractContextManager[Timer]:
+    return _elsewhere(
+        _ONE_WORLD.format(warm_up=_WARM_UP, actions=_ACTIONS, game=game, observation=observation),
+        folder=release_folder(),
+    )
 
 
 def _game(game: str, worlds: int, workers: int = 1, **settings: Any) -> Any:
     return gymnasium.make_vec(f"games.envs:Centari/{game}-v0", worlds, workers=workers, **settings)
 
 
-def _compare(label: str, ours: float, other: str, theirs: float) -> None:
+def _compare(label: str, envs: Any, other: str, timing: AbstractContextManager[Timer]) -> None:
+    with _here(envs) as own_round, timing as other_round:
+        ours, theirs = np.median([(own_round(), other_round()) for _ in range(ROUNDS)], axis=0)
     figures = ("skipped", "") if np.isnan(theirs) else (f"{theirs:,.0f}", f"**{ours / theirs:.2g}**")
     print_row(label, f"{ours:,.0f}", other, *figures)
 
@@ -86,7 +121,8 @@ def _memory_and_resets(worlds: int) -> None:
     megabytes, started = (resident_bytes() - before) / worlds / 2**20, time.perf_counter()
     envs.reset(seed=2)
     resets = worlds / (time.perf_counter() - started)
-    steps = _rate(envs) / resets
+    with _here(envs) as timed:
+        steps = timed() / resets
     print(f"Each of {worlds} Rally worlds takes {megabytes:.1f} MB, and a reset takes {steps:.1f} steps' time.\n")
 
 
@@ -94,19 +130,12 @@ def report(peer_python: str) -> None:
     _memory_and_resets(64)
     print_row("Work", "Steps a second", "Beside", "Its steps", "Ratio", header=True)
     for game in GAMES:
-        released = _elsewhere(
-            _ONE_WORLD.format(warm_up=_WARM_UP, game=game, observation="numbers"), folder=release_folder()
-        )
         for worlds in (16, 256) if game == "rally" else (16,):
-            _compare(f"{game}, {worlds} worlds", _rate(_game(game, worlds)), "0.2", released)
-    _compare("rally, 64 worlds, two workers", _rate(_game("rally", 64, 2)), "one", _rate(_game("rally", 64)))
-    pixels = _rate(_game("rally", 16, observation="pixels"))
-    released = _elsewhere(
-        _ONE_WORLD.format(warm_up=_WARM_UP, game="rally", observation="pixels"), folder=release_folder()
-    )
-    _compare("rally, with pixels", pixels, "0.2", released)
+            _compare(f"{game}, {worlds} worlds", _game(game, worlds), "0.2", _released(game))
+    _compare("rally, 256 worlds, two workers", _game("rally", 256, 2), "one", _here(_game("rally", 256)))
+    _compare("rally, with pixels", _game("rally", 16, observation="pixels"), "0.2", _released("rally", "pixels"))
     racing = _elsewhere(_ENVPOOL.format(name="CarRacing-v2", count=16), peer_python)
-    _compare("rally, with pixels", pixels, "EnvPool's CarRacing", racing)
+    _compare("rally, with pixels", _game("rally", 16, observation="pixels"), "EnvPool's CarRacing", racing)
     balancing = _elsewhere(_ENVPOOL.format(name="CartPole-v1", count=256), peer_python)
-    ours = _rate(VectorGameEnv(Balance, 256, workers=1, frame_skip=1))
-    _compare("the cart and pole, 256 worlds", ours, "EnvPool's CartPole", balancing)
+    carts = VectorGameEnv(Balance, 256, workers=1, frame_skip=1)
+    _compare("the cart and pole, 256 worlds", carts, "EnvPool's CartPole", balancing)
