@@ -309,7 +309,7 @@ def system(
     """Make a function a system, compiled to a loop over the entities that have the components which it names.
 
     Its parameters are components and resources, by their types, and as needed `dt`, `entity`, `world` and `rng`.
-    With no component among them, it runs once in each tick; with `needs`, it need not while no entity has those.
+    With no component among them, it runs once in each tick. It is skipped while no entity has all that it `needs`.
     `compiled=False` keeps it as Python.
     `prepare` is called with the world before play, to load what would otherwise cause a pause.
     `formerly` gives the names that it had in earlier releases, so that it gets the events which a save holds for it.

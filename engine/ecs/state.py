@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from engine.ecs import membership
 from engine.ecs.assets import Assets
 from engine.ecs.catalogues import Catalogues
 from engine.ecs.copying import UNCHANGING
@@ -100,6 +101,7 @@ class State(Entities):
         if cls not in self._resource_types or (name in self._unsettled_names and name not in self._resources):
             self._renew_stamp()
         self._resources[name] = resource
+        membership.last_version.data[0] += 1  # so that a system in Python gives it to the entities that follow
         self._removed_resources.discard(name)
         self._resource_types.add(cls)
         return resource

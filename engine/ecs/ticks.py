@@ -156,10 +156,10 @@ class Ticks:
         world, table = self._world, self._table
         needs, is_self_contained = table.needs[number], table.is_self_contained[number]
         is_idle = bool(needs) and not len(world.rows(*needs))
+        if needs:
+            table.tickets[number].require(world._query((needs, ())).address)
         if is_idle or is_self_contained:
-            table.tickets[number].issue_for_class(
-                world._query((needs, ())).address if needs else 0, calls=is_self_contained
-            )
+            table.tickets[number].issue_for_class(calls=is_self_contained)
         if is_idle:
             world._events.begin_run(number)
             world._events.end_run()

@@ -41,10 +41,14 @@ class Ticket:
         self._words[words.ROWS_DATA], self._words[words.ROW_COUNT] = ONCE_ADDRESS, 1  # unless it has a query
         self._floats[words.MOST_SECONDS] = most_seconds
 
-    def issue_for_class(self, query: int, *, calls: bool) -> None:
-        """Machine code passes over it while no entity fits the query. Otherwise it `calls` it, or stops."""
-        self.issue(None, 0, query, [], None, math.inf)
+    def issue_for_class(self, *, calls: bool) -> None:
+        """Unless it is passed over, machine code `calls` it, or stops."""
+        self.issue(None, 0, 0, [], None, math.inf)
         self._words[words.PROCESS] = id(_PROCESS) if calls else 0
+
+    def require(self, query: int) -> None:
+        """Machine code passes over the system while no entity fits this query."""
+        self._words[words.NEEDS] = query
 
     def is_for(self, world: State) -> bool:
         return self._world_stamp is world._stamp

@@ -20,7 +20,7 @@ from engine.ecs.compiled.program import let_go_of_settled
 from engine.ecs.stored import version_of
 from engine.errors import EngineError, suggest
 from engine.gym.controls import Controls
-from engine.gym.readings import Questions, Readings
+from engine.gym.readings import Questions, Readings, length_of_observation
 from engine.gym.starts import Starter, Starts
 from engine.gym.steppers import Stepper
 from engine.gym.tapes import Tape
@@ -116,7 +116,7 @@ class Episodes:
         if not self.sees_pixels:
             self._starter.begin(0)
             with self.runner.assets:
-                self._length = len(np.concatenate(self.task.observe(self.world, 1), axis=None))
+                self._length = length_of_observation(self.task, self.world)
         self._questions = Questions(self.task, self._length)
         self._take_up_the_task(self.players)
         if not self.sees_pixels:

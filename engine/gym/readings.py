@@ -33,6 +33,14 @@ def mistake(task: Task, world: World, method: str, given: object) -> EngineError
     return EngineError(f"in tick {world.tick}, {type(task).__name__}.{method} gave {given}")
 
 
+def length_of_observation(task: Task, world: World) -> int:
+    parts = task.observe(world, 1)
+    try:
+        return len(np.concatenate(parts, axis=None, dtype=np.float64))
+    except (TypeError, ValueError):
+        raise mistake(task, world, "observe", f"{parts!r}, where a list of numbers and arrays is needed") from None
+
+
 def _score(task: Task, world: World, player: int) -> float:
     score = task.score(world, player)
     try:

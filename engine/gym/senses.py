@@ -40,6 +40,7 @@ def _columns(world: World) -> tuple[Array, ...]:
 def _nearest(columns: tuple[Array, ...], own: int, others: Array, count: int, reach: float, speed: float) -> Rows:
     ids, position, rotation, moving, velocity = columns
     at, facing = m.vec(position, own), m.quat(rotation, own)
+    others = others[others != ids[own]]
     distances = np.empty(len(others))
     for n in range(len(others)):
         distances[n] = m.length(m.sub(m.vec(position, min(others[n] & ROW_MASK, len(ids) - 1)), at))
@@ -57,9 +58,9 @@ def _nearest(columns: tuple[Array, ...], own: int, others: Array, count: int, re
 
 
 def nearest(world: World, entity: int, others: Array, count: int, reach: float, speed: float = 1.0) -> Rows:
-    """A row for each of the `count` nearest of `others`, and zeros for each that is lacking.
+    """A row for each of the `count` nearest of `others`, and zeros for each that is lacking. It passes over itself.
 
-    A row is 1, the direction to it, its distance as a share of `reach`, and its velocity as a share of `speed`.
+    A row is 1, the direction to it, its distance as a share of `reach`, and its own velocity as a share of `speed`.
     """
     world.get(entity, Transform)  # which refuses one that has none
     others = np.ascontiguousarray(others, np.int64)

@@ -1,6 +1,7 @@
 """Starts one episode after another in the same world, which is far quicker than making a world for each."""
 
 import functools
+import warnings
 from collections.abc import Hashable
 from typing import Any, Literal, cast
 
@@ -70,6 +71,9 @@ class Starts:
             is_right = False
         if not is_right:
             self.way, self.first = "build", None
+            if runner.build(Round(second_seed, self.options)).state_hash() != expected:
+                problem = "gives different worlds for one seed, so no episode can be repeated: draw from `world.rng`"
+                warnings.warn(f"{type(runner.game).__name__}.setup {problem}", stacklevel=1)
 
 
 class Starter:
@@ -97,8 +101,12 @@ class Starter:
         if starts.first:
             runner.world.restore(starts.first)
             reseed(runner.world.rng, seed)
-        else:
-            self._set_up_again(runner.world, seed)
+            return
+        systems = runner.world.schedule.slots
+        self._set_up_again(runner.world, seed)
+        if runner.world.schedule.slots is not systems:  # `setup` has added one, which a new world would drop
+            runner.begin(Round(seed, starts.options))
+            self.note_systems()
 
     def note_systems(self) -> None:
         self._systems = self._find_systems()

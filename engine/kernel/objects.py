@@ -80,6 +80,7 @@ def _raise(name: str, pickled: bytes) -> NoReturn:
     raise error(*arguments)
 
 
+@functools.cache
 def _method_definition(name: str, address: int) -> int:
     _kept.append(method := _MethodDef(name.encode(), address, _FAST_CALL_WITH_KEYWORDS, None))
     return ctypes.addressof(method)

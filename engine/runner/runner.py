@@ -164,6 +164,9 @@ class Runner:
         refused.clear()
         with self.assets, tracking(self.round_files):
             (self.game.setup_saved if played.snapshot else self.game.setup)(world)
+            if world.systems:
+                problem = "adds a system, which never runs: return it from `plugins`"
+                warnings.warn(f"{type(self.game).__name__}.setup {problem}", stacklevel=1)
             install(self.game, world)
         if refused:
             raise OutsideAssets(refused[0])

@@ -22,8 +22,7 @@ def _turn_at(road: Road, along: float, heading: float) -> float:
 def _nearest_car(world: World, entity: int) -> Array:
     if len(world.rows(Car)) == 1:
         return _NO_CAR
-    cars = world.entities(Car)
-    return nearest(world, entity, cars[cars != entity], count=1, reach=50, speed=40)
+    return nearest(world, entity, world.entities(Car), count=1, reach=50, speed=40)
 
 
 def senses_of(world: World, entity: int, road: Road) -> list[ArrayLike]:

@@ -19,7 +19,7 @@ def _others(world: World, ship: int) -> tuple[Array, Array]:
     ships = world.entities(Fighter)
     friendly = world.columns(Team).side[row_of(ships)] == world.get(ship, Team).side
     enemies = nearest(world, ship, ships[~friendly], _ENEMIES, 300, 80)
-    return enemies, nearest(world, ship, ships[friendly & (ships != ship)], _FRIENDS, 300, 80)
+    return enemies, nearest(world, ship, ships[friendly], _FRIENDS, 300, 80)
 
 
 class Skirmish(Task):

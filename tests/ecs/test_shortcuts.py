@@ -143,3 +143,51 @@ def test_a_system_is_prepared_and_waits_for_what_it_needs(has_a_cell):
     world, _ = run(counting, *[Cell()] * has_a_cell)
     world.systems[0].prepare()
     assert prepared == [world] and world.stats["runs"] == 3 * has_a_cell
+
+
+def count_once(world: World):
+    world.stats["turns"] += 1
+
+
+def count_each(cell: Cell, world: World):
+    world.stats["turns"] += 1
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize(("function", "turns"), [(count_once, 1), (count_each, 2)])
+def test_a_system_runs_only_while_some_entity_has_what_it_needs(function, turns, compiled):
+    world = World()
+    world.add_system(system(needs=Transform, compiled=compiled)(function))
+    world.spawn_batch(2, Cell())
+    for spell in (1, 2, 3):
+        needed = world.spawn(Transform())
+        for _ in range(4):
+            world.step()
+        world.despawn(needed)
+        for _ in range(4):
+            world.step()
+        assert world.stats["turns"] == 4 * turns * spell
+
+
+@dataclass
+class Total:
+    count: int = 0
+
+
+def add_to_total(cell: Cell, total: Total, world: World):
+    world.set_resource(Total(total.count + 1))
+    cell.count = total.count
+    if cell.given:
+        print(end="")  # which gives this entity's turn to Python
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize("printing", [(0, 0, 0), (0, 1, 0), (1, 1, 0)])
+def test_a_resource_that_one_entity_replaces_is_given_to_the_next(printing, compiled):
+    world = World()
+    world.add_system(system(compiled=compiled)(add_to_total))
+    world.set_resource(Total())
+    cells = [world.get(world.spawn(Cell(given=one)), Cell) for one in printing]
+    for tick in range(4):
+        world.step()
+        assert [cell.count for cell in cells] == [3 * tick, 3 * tick + 1, 3 * tick + 2]

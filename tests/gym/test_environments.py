@@ -114,6 +114,7 @@ def test_the_senses_are_in_the_entitys_own_frame(world):
     assert motion(world, own, 10) == pytest.approx([0, 0, -0.5, 0, 0, 0])
     expected = [[1, 0, 0, -1, 0.5, 0, 2, 0], [1, 1, 0, 0, 1, 0, 0, 0], [0] * 8]
     assert nearest(world, own, np.array([far, near]), 3, 20, 2) == pytest.approx(np.array(expected))
+    assert nearest(world, own, np.array([far, own, near]), 3, 20, 2) == pytest.approx(np.array(expected))
     assert clearances(world, own, [(0, 0, -16), (0, 0, 16)]) == pytest.approx([0.5, 1])
     world.add(near, Model("cube"), CollisionMesh())  # whose face is 1.5 m further off than its sphere
     assert clearances(world, own, [(0, 0, -16), (0, 0, 16)]) == pytest.approx([9.5 / 16, 1])

@@ -1,11 +1,15 @@
 """The quick ways in which an episode starts give what a new world would be."""
 
+import gc
+import itertools
+import sys
+
 import esper
 import numpy as np
 import pytest
 
-from engine import Transform
-from engine.gym import VectorGameEnv
+from engine import EngineError, Transform, World, system
+from engine.gym import GameEnv, VectorGameEnv
 from engine.gym.seeding import reseed
 from engine.input import advance
 from engine.runner import Round, Runner
@@ -68,3 +72,62 @@ def test_so_it_is_whatever_setup_does(game):
         envs.step(np.tile([2, 0], (4, 1)))
     for number, slot in enumerate(envs._own._slots):
         assert envs.state_hash(number) == hash_of_a_new_world(game, slot.episodes.round)
+
+
+def task_of(game, **members):
+    return type("Trial", (Walk,), {"game_type": game, **members})
+
+
+@system
+def count_ticks(world: World):
+    world.stats["ticks"] += 1
+
+
+class Adding(Corridor):
+    def setup(self, world):
+        super().setup(world)
+        world.add_system(count_ticks)
+
+
+def test_a_system_that_setup_adds_is_warned_of_and_runs_in_no_episode():
+    with pytest.warns(UserWarning, match="Adding.setup adds a system"):
+        env = GameEnv(task_of(Adding))
+        for _ in range(4):
+            env.reset(seed=0)
+            env.step([1, 0])
+            assert env.episodes.world.stats["ticks"] == 0
+
+
+def test_a_setup_that_the_seed_does_not_decide_is_warned_of():
+    places = itertools.count()
+
+    class Wandering(Corridor):
+        def setup(self, world):
+            super().setup(world)
+            world.spawn(Transform((next(places), 0, 0)))
+
+    with pytest.warns(UserWarning, match="Wandering.setup gives different worlds for one seed"):
+        GameEnv(task_of(Wandering))
+
+
+class Remembering(Corridor):
+    def setup(self, world):
+        super().setup(world)
+        self.marker = world.spawn(Transform())
+
+
+def test_resets_that_build_new_worlds_leave_nothing_behind():
+    env, blocks = GameEnv(task_of(Remembering)), []
+    for _ in range(3):
+        for seed in range(60):
+            env.reset(seed=seed)
+            env.step([1, 0])
+        gc.collect()
+        blocks.append(sys.getallocatedblocks())
+    assert blocks[2] - blocks[1] < 60
+
+
+@pytest.mark.parametrize("observed", [1.0, {"x": 1.0}, [None, 1.0], [(1.0, np.zeros(3))]])
+def test_an_observation_that_is_no_list_of_numbers_is_refused_by_name(observed):
+    with pytest.raises(EngineError, match=r"Trial\.observe gave .* a list of numbers and arrays"):
+        GameEnv(task_of(Corridor, observe=lambda *_: observed))

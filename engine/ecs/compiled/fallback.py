@@ -252,6 +252,9 @@ class Fallback:
         if found := _rewritten(function, function.__code__, query):
             self._build(*found)
         self._given = [(one.name, self._cells[f"_given_{one.name}_"]) for one in query.shared]
+        self._resources = [
+            (one.type, self._cells[f"_given_{one.name}_"]) for one in query.shared if one.role == "resource"
+        ]
         self._dts = [self._cells[f"_given_{one.name}_"] for one in query.parameters if one.role == "dt"]
 
     def _build(self, code: CodeType, columns: dict[str, Any], direct: list[str]) -> None:
@@ -307,9 +310,12 @@ class Fallback:
                 self._attach()
 
     def _still_matches(self) -> bool:
-        """An earlier entity's turn may have added or removed components."""
+        """An earlier entity's turn may have added or removed components, or replaced a resource."""
         if self._is_detached:
             self._attach()
+        for cls, cell in self._resources:
+            if (resource := self._world.find_resource(cls)) is not None:
+                cell.cell_contents = resource
         for has, wanted in self._tests:  # noqa: SIM110 - this is quicker
             if has[self._row] != wanted:
                 return False

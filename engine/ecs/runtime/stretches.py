@@ -17,15 +17,14 @@ EVERY, OFFSET, IS_SCALED, SYSTEM = range(4)
 # Its ticket.
 STAMP, PROGRAM = 4, 5  # the second is the address of the program's slots
 QUERY = 6  # the address of its words, or 0 if the system runs once
-EVENTS, GATHER = (
-    7,
-    8,
-)  # a list of the kinds of event that it takes, each followed by its last ones; what renews those slowly
+EVENTS = 7  # a list of the kinds of event that it takes, each followed by its last ones
+GATHER = 8  # what renews those slowly
 MOST_SECONDS = 9  # a float; after a longer turn it is left to Python, which can share it among threads
 MEMO = 10  # see layout.py
 PROCESS = 11  # in place of a program, for one of the engine's own classes: the name of the method to call
+NEEDS = 12  # the address of the words of a query without which it has no rows, or 0
 # What the stretch writes.
-SECONDS, TURNS, ROWS_VERSION, ROWS_DATA, ROW_COUNT, WIDTH = range(12, 18)
+SECONDS, TURNS, ROWS_VERSION, ROWS_DATA, ROW_COUNT, WIDTH = range(13, 19)
 
 # A world's *header*. Most of its words are the addresses of objects.
 TABLE, SYSTEM_COUNT, TICK, SCALE, WORLD_STAMP, WORLD_VERSION, ROOM, CLOCK, QUEUE, STOP = range(10)
@@ -57,15 +56,23 @@ def _now(header: int) -> float:
 def _find_rows(header: int, number: int, row: int) -> bool:
     """Bring ROWS_DATA and ROW_COUNT up to date. The table's list holds the array."""
     version = read_word(slot(header, WORLD_VERSION))
-    if not slot(row, QUERY) or slot(row, ROWS_VERSION) == version:
+    if slot(row, ROWS_VERSION) == version:
         return True
-    rows = py.new_reference(stores.rows_of(slot(row, QUERY)))
-    if not rows:
-        return failed(header) != 0
-    py.PyList_SetItem(slot(header, ROWS), number, rows)
+    set_slot(row, ROW_COUNT, 1)
+    if slot(row, QUERY):
+        rows = py.new_reference(stores.rows_of(slot(row, QUERY)))
+        if not rows:
+            return failed(header) != 0
+        py.PyList_SetItem(slot(header, ROWS), number, rows)
+        set_slot(row, ROWS_DATA, read_word(rows + ARRAY_DATA))
+        set_slot(row, ROW_COUNT, read_word(read_word(rows + ARRAY_SHAPE)))
+    if slot(row, NEEDS):
+        needed = stores.rows_of(slot(row, NEEDS))
+        if not needed:
+            return failed(header) != 0
+        if not read_word(read_word(needed + ARRAY_SHAPE)):
+            set_slot(row, ROW_COUNT, 0)
     set_slot(row, ROWS_VERSION, version)
-    set_slot(row, ROWS_DATA, read_word(rows + ARRAY_DATA))
-    set_slot(row, ROW_COUNT, read_word(read_word(rows + ARRAY_SHAPE)))
     return True
 
 
