@@ -90,7 +90,7 @@ class Gpu:
         self.start_painting: Callable[[], object] | None = None  # glFlush, where a window has one to give
         self._started_at = 0.0
         self._programs: dict[tuple[Any, ...], Any] = {}
-        self._textures: dict[tuple[Any, ...], Any] = {}
+        self._textures: dict[tuple[Any, ...], Any] = {}  # the garbage collector may drop one, so loop over a copy
         self._covers: dict[Any, Any] = {}
         self._shown: dict[int, Array] = {}  # by a picture that follows an array, what its textures hold
         self.frame = 0  # counts them
@@ -165,7 +165,7 @@ class Gpu:
         self.draw_calls = 0
         self.frame += 1
         if self._shown:
-            living = {key[0]: image for key, (_, held) in list(self._textures.items()) if (image := held())}
+            living = {key[0]: image for key, (_, held) in self._textures.copy().items() if (image := held())}
             self._shown = {number: shown for number, shown in self._shown.items() if number in living}
             for number in self._shown:
                 if (array := array_of(living[number])) is not None:
@@ -180,7 +180,7 @@ class Gpu:
             assert columns
             shown[rows, columns] = array[rows, columns]
             image.paste(patch := Image.fromarray(as_rgba(array[rows, columns])), (columns.start, rows.start))
-            for key, (texture, _) in list(self._textures.items()):
+            for key, (texture, _) in self._textures.copy().items():
                 if key[0] == id(image) and len(key) > 1:
                     data = (patch.convert("RGBa") if key[-1] else patch).tobytes()
                     texture.write(data, (columns.start, rows.start, *patch.size))

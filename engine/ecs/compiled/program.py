@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.ecs.compiled import native
+from engine.ecs.compiled import native, strangers
 from engine.ecs.compiled.plan import Plan, Reason
 from engine.ecs.runtime import layout, loading, recall, settling
 from engine.ecs.runtime.room import room
@@ -119,7 +119,8 @@ class Program:
     def _why(self) -> Reason:
         reason = self.plan.reasons[self._words[layout.REASON]]
         if not self._words[layout.FULL]:
-            return reason
+            is_for_a_class = reason.lesson == strangers.STRANGER
+            return reason._replace(lesson=strangers.lesson_for(self._words[layout.STRANGER])) if is_for_a_class else reason
         self._words[layout.FULL] = 0
         if room.words == _MOST_ROOM:
             return reason._replace(words="one turn changes too much to be undone; share the work out", lesson="")

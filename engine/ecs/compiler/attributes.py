@@ -9,7 +9,7 @@ from dataclasses import replace
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from engine.ecs.compiled import portable
+from engine.ecs.compiled import portable, strangers
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.components import Components
 from engine.ecs.compiler.members import ATTRIBUTE, GLOBAL, Members
@@ -153,7 +153,7 @@ class Attributes:
         return found or self.members.get(owner, ATTRIBUTE, name)
 
     def _of_object(self, owner: Object, name: str) -> Value:
-        e = self.emitter
+        e, owner = self.emitter, self.with_strangers(owner, name)
         found = owner.examples
         if name in _OF_A_MEMBER and any(isinstance(one, enum.Enum) for one in found):
             members = [member for one in found if isinstance(one, enum.Enum) for member in type(one)]
@@ -163,13 +163,28 @@ class Attributes:
 
         def plain() -> Value:
             self.members.note_read((ATTRIBUTE, name))
-            reason = f"{name} is not plain data, and the class of its owner is not known; annotate where that is kept"
-            value = e.ask("attribute", owner.pointer, self.inputs.address(name), reason=reason, lesson=e.lesson)
+            value = e.call("attribute", e.slots, owner.pointer, self.inputs.address(name))
+            e.uses_objects = True
+            with self.builder.if_then(e.is_equal(value, 0), likely=False):
+                e.bail(f"{name} is neither plain data nor a property that can be compiled", self.lesson_of_class(owner))
             data = [one for one in found if not isinstance(defined_in(type(one), name), property)]
             return self.boxes.settle(value, examples.of_attribute(data, name))
 
         classes = [type(one) for one in found if isinstance(defined_in(type(one), name), property)]
         return self.by_class(owner, classes, lambda one, cls: self.of_class(one, cls, name), plain)
+
+    def with_strangers(self, owner: Object, name: str) -> Object:
+        """With an example of each class that a lesson names, and that has a method or a property of this name."""
+        learnt = filter(None, map(strangers.class_of, sorted(self.emitter.findings.lessons)))
+        fitting = [cls for cls in learnt if isinstance(defined_in(cls, name), FunctionType | property)]
+        met = {type(one) for one in owner.examples}
+        more = [example for cls in fitting if cls not in met for example in examples.of_annotation(cls)[:1]]
+        return replace(owner, examples=owner.examples + more) if more else owner
+
+    def lesson_of_class(self, owner: Object) -> str:
+        """For bailing out at an object whose class was not foreseen."""
+        self.builder.store(self.emitter.peek(owner.pointer, TYPE), self.emitter.slot(layout.STRANGER))
+        return strangers.STRANGER
 
     def by_class(
         self,

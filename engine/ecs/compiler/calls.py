@@ -383,6 +383,7 @@ class Calls:
                 self.emitter.ask("has_its_classes_method", narrowed.pointer, self.inputs.address(name), reason=reason)
             return self.call(self.attributes.of_class(narrowed, cls, name) or THE_NONE, arguments, keywords, rewritten)
 
+        owner = self.attributes.with_strangers(owner, name)
         classes = [type(one) for one in owner.examples if can_be_compiled(defined_in(type(one), name))]
         others = Object(owner.pointer, [one for one in owner.examples if type(one) not in classes], owner.fresh)
         return self.attributes.by_class(

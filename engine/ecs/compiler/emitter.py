@@ -198,7 +198,7 @@ class Emitter:
             raise Unsupported(reason, lesson)
         if known(condition) is None:
             with self.builder.if_then(condition, likely=False):
-                self._bail(reason, lesson)
+                self.bail(reason, lesson)
 
     @contextmanager
     def path(self) -> Iterator[None]:
@@ -211,7 +211,7 @@ class Emitter:
             yield
         except Unsupported as error:
             self.is_sociable |= bool(error.reason)  # Python may do anything from here on
-            self._bail(error.reason, error.lesson)
+            self.bail(error.reason, error.lesson)
         except Unreachable:
             pass
         self.place, self.line, self.site = place, line, site
@@ -472,9 +472,10 @@ class Emitter:
 
     def run_out_of_room(self) -> None:
         self.builder.store(WORD(1), self.slot(layout.FULL))
-        self._bail("", "")
+        self.bail("", "")
 
-    def _bail(self, reason: str, lesson: str) -> None:
+    def bail(self, reason: str, lesson: str) -> None:
+        """It ends the present block."""
         number = self.reasons.setdefault((self.place, reason, lesson), len(self.reasons))
         self.builder.store(WORD(number), self.slot(layout.REASON))
         self.builder.branch(self._bailing)

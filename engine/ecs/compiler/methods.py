@@ -79,8 +79,10 @@ class Methods:
         if name in CHANGING and all(type(one) in CHANGING[name] for one in found):
             return self._changing(owner, name, arguments, keywords)
         if name not in PURE or not all(type(one) in PURE[name] or isinstance(one, examples.AnyVector) for one in found):
-            advice = "" if found else "; annotate where it is kept, so that its class is known"
-            raise Unsupported(f"{name} is called on {describe(owner)}{advice}", "" if found else self.emitter.lesson)
+            reason = f"{name} is called on {describe(owner)}"
+            if found or not isinstance(owner, Object):
+                raise Unsupported(reason)
+            raise Unsupported(reason, self.containers.attributes.lesson_of_class(owner))
         self.members.note_read(ITEMS)
         result = self.boxes.call_method(PURE[name], name, [owner, *arguments], keywords, "no")
         tried = self.boxes.tried(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from engine.ecs.compiled import native
+from engine.ecs.compiled import native, strangers
 from engine.ecs.compiled.plan import Plan, Reason
 from engine.ecs.compiled.portable import is_makers
 from engine.ecs.compiler.findings import Findings
@@ -32,6 +32,7 @@ from engine.ecs.runtime import layout, loading
 
 def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
     """`system` has the `function`, its `world`, and the `arguments` that are the same for every entity."""
+    lessons = [one for one in lessons if strangers.class_of(one) or not strangers.is_of_a_class(one)]
     findings = Findings(lessons=set(lessons))
     while True:
         before, compiler = findings.count(), Loops(system, findings)

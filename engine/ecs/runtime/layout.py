@@ -46,7 +46,8 @@ CONSTANT_EPOCH, GIVEN_EPOCH = 47, 48  # in which they were followed, or 0 if the
 GIVEN, GIVEN_COUNT = 49, 50  # the address of a pair for each given argument: its register, and what that last held
 RECALL = 51  # the address of `recall.shared`
 SAVES = 52  # whether any step writes a number back
-FIRST_INPUT = 53
+STRANGER = 53  # the class of an object at which it has bailed out: see strangers.py
+FIRST_INPUT = 54
 
 ROW_MASK = (1 << 24) - 1  # an id is its row, plus how often that row has been used in the bits above
 
