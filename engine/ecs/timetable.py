@@ -35,6 +35,7 @@ class Ticket:
         self._words[words.STAMP] = self._world_stamp[0]
         self._words[words.PROGRAM] = program.address if program else 0
         self._words[words.MEMO] = memo
+        self._words[words.WAITS] = bool(program and program.plan.waits_for_events)
         self._words[words.QUERY] = query
         self._words[words.EVENTS], self._words[words.GATHER] = id(events) if events else 0, id(gather)
         self._words[words.ROWS_VERSION] = -1

@@ -4,7 +4,7 @@ from typing import Any
 
 from engine.kernel.kernels import kernel
 from engine.kernel.layouts import LIST_ITEMS, TUPLE_ITEMS, TYPE
-from engine.kernel.memory import read_word
+from engine.kernel.memory import read_int, read_word, write_int
 
 
 class CFunction:
@@ -24,8 +24,7 @@ class CFunction:
         return compiler.type_of_c_function(self._name, self._letters)
 
 
-Py_IncRef = CFunction("Py_IncRef", "vw")
-Py_DecRef = CFunction("Py_DecRef", "vw")
+_Py_DecRef = CFunction("Py_DecRef", "vw")
 PyErr_Occurred = CFunction("PyErr_Occurred", "w")
 PyErr_Clear = CFunction("PyErr_Clear", "v")
 PyErr_ExceptionMatches = CFunction("PyErr_ExceptionMatches", "iw")
@@ -86,6 +85,22 @@ PySet_Contains = CFunction("PySet_Contains", "iww")
 PySet_Add = CFunction("PySet_Add", "iww")
 PySet_Discard = CFunction("PySet_Discard", "iww")
 PyType_Lookup = CFunction("_PyType_Lookup", "www")
+
+
+@kernel(lean=True)
+def Py_IncRef(thing: int) -> None:
+    """It may be given 0. In an object that never dies, the lower half of the count is negative."""
+    if thing and read_int(thing) >= 0:
+        write_int(thing, read_int(thing) + 1)
+
+
+@kernel(lean=True)
+def Py_DecRef(thing: int) -> None:
+    """Likewise."""
+    if thing and read_int(thing) > 1:
+        write_int(thing, read_int(thing) - 1)
+    elif thing:
+        _Py_DecRef(thing)
 
 
 @kernel(lean=True)

@@ -191,3 +191,27 @@ def test_a_resource_that_one_entity_replaces_is_given_to_the_next(printing, comp
     for tick in range(4):
         world.step()
         assert [cell.count for cell in cells] == [3 * tick, 3 * tick + 1, 3 * tick + 2]
+
+
+def test_a_system_that_only_loops_over_events_misses_none_and_any_other_runs_without_them():
+    @system
+    def counting(cell: Cell, notes: Events[Note]):
+        for note in notes:
+            cell.count += note.about
+
+    @system
+    def waiting(cell: Cell, notes: Events[Note]):
+        for _ in notes:
+            break
+        else:
+            cell.first += 1
+
+    world = World()
+    cell = world.get(world.spawn(Cell()), Cell)
+    world.add_system(counting)
+    world.add_system(waiting)
+    for tick in range(12):
+        if tick % 4 == 3:
+            world.emit(Note(tick))
+        world.step()
+    assert (cell.count, cell.first) == (3 + 7 + 11, 9)

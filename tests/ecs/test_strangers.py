@@ -42,7 +42,9 @@ class Kind{0}:
 def test_classes_are_learnt_one_after_another_and_from_one_program_to_the_next(tmp_path):
     def run(*numbers):
         kinds = ", ".join(f"Kind{n}" for n in numbers)
-        (tmp_path / "main.py").write_text("import game\n" + "".join(map(KIND.format, numbers)) + f"game.listen({kinds})")
+        (tmp_path / "main.py").write_text(
+            "import game\n" + "".join(map(KIND.format, numbers)) + f"game.listen({kinds})"
+        )
         env = os.environ | {"CENTARI_CACHE": str(tmp_path)}
         return subprocess.check_output([sys.executable, "-B", "main.py"], cwd=tmp_path, env=env, text=True)
 

@@ -40,7 +40,8 @@ class Plan:
     constant_steps: int
     given_steps: int
     masks: list[int]  # for each that does not last, the regions of the code that need it
-    remembered: list[int]  # the registers that lasting steps fill for others to read
+    in_memo: list[tuple[str, int]]  # each "register" or "slot" that a lasting step fills for the code to read
+    remembered: list[int]  # the registers that they fill for other steps
     given: list[int]  # those of the given arguments
     size: int  # of LLVM's text, by which to judge how long it takes to compile
     constants: dict[int, Any]  # by register
@@ -51,6 +52,7 @@ class Plan:
     reasons: list[Reason]
     lessons: list[str]
     gains_by_reading_ahead: bool  # whether the lesson MANY would change the code
+    waits_for_events: bool  # whether it does nothing while there are none
     is_independent: bool  # whether no entity's turn can affect another's
 
 

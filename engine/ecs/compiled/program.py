@@ -57,9 +57,10 @@ class Program:
         self._memory[layout.LARGEST] = _LARGEST_FOR_A_TICK if runs_once else _LARGEST_FOR_AN_ENTITY
         self._memory[layout.LASTING_STEPS] = plan.lasting_steps
         self.address = self._memory.ctypes.data
-        words = [step[1] for step in plan.steps[: plan.lasting_steps] if step[0] == loading.WORD]
-        places = [self._registers.ctypes.data + 8 * register for register in plan.remembered]
-        self._remembered = np.array(places + [self.address + 8 * word for word in words], np.int64)
+        starts = {"register": self._registers.ctypes.data, "slot": self.address}
+        sources = [*plan.in_memo, *(("register", register) for register in plan.remembered)]
+        self._remembered = np.array([starts[kind] + 8 * number for kind, number in sources], np.int64)
+        self._memory[layout.READ_IN_PLACE] = len(plan.in_memo)
         self._given = np.array([(register, 0) for register in plan.given], np.int64)
         self._memory[layout.REMEMBERED] = self._remembered.ctypes.data
         self._memory[layout.REMEMBERED_COUNT] = len(self._remembered)
@@ -119,8 +120,9 @@ class Program:
     def _why(self) -> Reason:
         reason = self.plan.reasons[self._words[layout.REASON]]
         if not self._words[layout.FULL]:
-            is_for_a_class = reason.lesson == strangers.STRANGER
-            return reason._replace(lesson=strangers.lesson_for(self._words[layout.STRANGER])) if is_for_a_class else reason
+            if reason.lesson == strangers.STRANGER:
+                return reason._replace(lesson=strangers.lesson_for(self._words[layout.STRANGER]))
+            return reason
         self._words[layout.FULL] = 0
         if room.words == _MOST_ROOM:
             return reason._replace(words="one turn changes too much to be undone; share the work out", lesson="")

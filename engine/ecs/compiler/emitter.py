@@ -133,9 +133,9 @@ class Emitter:
     def read(self, number: int, kind: Any = WORD) -> Any:
         return self.load(self.slot(number), kind)
 
-    def fixed(self, number: int, kind: Any = WORD) -> Any:
-        """As `read`, for a slot that the loop never writes to."""
-        return self.entry.load(self.entry.gep(self.slots, [WORD(number)], source_etype=WORD), typ=kind)
+    def fixed(self, number: int, kind: Any = WORD, *, among: Any = None) -> Any:
+        """As `read`, for a slot that the loop never writes to, or for such a word `among` others."""
+        return self.entry.load(self.entry.gep(among or self.slots, [WORD(number)], source_etype=WORD), typ=kind)
 
     def pointer_at(self, address: Any) -> Any:
         return self.builder.inttoptr(address, POINTER)

@@ -73,7 +73,7 @@ class Inputs:
         self.steps: dict[Life, list[Step]] = {life: [] for life in Life}
         self.given: list[int] = []  # the registers of the given arguments
         self._lives = {loading.WORLD: Life.LASTING, loading.SYSTEM: Life.LASTING}  # by register, but for constants
-        self._pointed_to: set[int] = set()  # the registers that the code reads
+        self.in_memo: list[tuple[str, int]] = []  # each "register" or "slot" that lasts, and that the code reads
         self.folded: dict[tuple[str, str], Any] = {}  # the engine's constants that the code holds, by module and name
         self.size = layout.FIRST_INPUT
         self.regions = Regions(emitter)
@@ -135,8 +135,8 @@ class Inputs:
         return register
 
     def remembered(self, passing: list[Step]) -> list[int]:
-        """The registers that lasting steps fill, for the code or for these other steps."""
-        read = self._pointed_to.union(self.given, *(step[2:] for step in passing))
+        """The registers that lasting steps fill for these other steps."""
+        read = set(self.given).union(*(step[2:] for step in passing))
         return [register for register in self._finders if self._lives[register] is Life.LASTING and register in read]
 
     def _find(self, what: int, *operands: int, lasts: bool = False, finder: Any = None) -> int:
@@ -249,18 +249,24 @@ class Inputs:
 
     def word(self, register: int, kind: Any = WORD) -> Any:
         """A whole number or an address."""
-        return self.emitter.fixed(self.slots(loading.WORD, register), kind)
+        number = self.slots(loading.WORD, register)
+        is_lasting = self._lives.get(register) is Life.LASTING
+        return self._from_memo(("slot", number), kind) if is_lasting else self.emitter.fixed(number, kind)
 
     def pointer(self, register: int) -> Any:
         """The object's address."""
-        entry = self.emitter.entry
 
         def read() -> Any:
-            registers = self.emitter.fixed(layout.REGISTERS, POINTER)
-            return entry.load(entry.gep(registers, [WORD(register)], source_etype=WORD), typ=WORD)
+            if register in self._finders and self._lives[register] is Life.LASTING:
+                return self._from_memo(("register", register), WORD)
+            return self.emitter.fixed(register, among=self.emitter.fixed(layout.REGISTERS, POINTER))
 
-        self._pointed_to.add(register)
         return self.once(("pointer", self._used(register)), read)
+
+    def _from_memo(self, source: tuple[str, int], kind: Any) -> Any:
+        if source not in self.in_memo:
+            self.in_memo.append(source)
+        return self.emitter.fixed(1 + self.in_memo.index(source), kind, among=self.emitter.fixed(layout.MEMO, POINTER))
 
     def address(self, value: Any) -> Any:
         """That of a constant."""

@@ -1,7 +1,7 @@
 """Sorts a plan's steps by the *regions* of the code that need them, so that a branch not taken costs nothing.
 
 A region is code that only some turns reach. One that needs enough steps of its own gets a bit, and begins with a guard,
-which notes that it was entered and bails out if its steps have not been followed. `loading.advance` then follows all of
+which notes that it was entered and bails out if its steps have not been followed. `loading.run` then follows all of
 them, and runs the entity again.
 """
 

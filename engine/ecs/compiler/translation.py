@@ -1,5 +1,6 @@
 """Compiles a system's function, trying again until a try finds nothing that the code should have allowed for."""
 
+import ast
 import functools
 import re
 from collections.abc import Collection
@@ -8,6 +9,7 @@ from typing import Any
 from engine.ecs.compiled import native, strangers
 from engine.ecs.compiled.plan import Plan, Reason
 from engine.ecs.compiled.portable import is_makers
+from engine.ecs.compiled.source import tree_of
 from engine.ecs.compiler.findings import Findings
 from engine.ecs.compiler.inputs import Life
 from engine.ecs.compiler.loops import Loops
@@ -59,6 +61,7 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         constant_steps=len(steps[Life.CONSTANT]),
         given_steps=len(steps[Life.GIVEN]),
         masks=masks,
+        in_memo=inputs.in_memo,
         remembered=inputs.remembered(passing),
         given=inputs.given,
         size=len(text),
@@ -70,8 +73,18 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         reasons=reasons,
         lessons=sorted(lessons),
         gains_by_reading_ahead=e.gains_by_reading_ahead,
+        waits_for_events=_waits_for_events(system.function, query),
         is_independent=not (e.is_sociable or e.uses_objects or shares_fields),
     )
+
+
+def _waits_for_events(function: Any, query: Query) -> bool:
+    """Whether all that it does is within loops over the events that it takes. Lacking a resource is an error."""
+    tree, names = tree_of(function), [name for name, _ in query.events]
+    if not tree or not names or any(parameter.role == "resource" for parameter in query.parameters):
+        return False
+    body = tree.body[1:] if ast.get_docstring(tree) is not None else tree.body
+    return all(isinstance(one, ast.For) and not one.orelse and getattr(one.iter, "id", "") in names for one in body)
 
 
 def _compile_entity(compiler: Loops, function: Any, query: Query, row: Any) -> None:

@@ -47,7 +47,8 @@ GIVEN, GIVEN_COUNT = 49, 50  # the address of a pair for each given argument: it
 RECALL = 51  # the address of `recall.shared`
 SAVES = 52  # whether any step writes a number back
 STRANGER = 53  # the class of an object at which it has bailed out: see strangers.py
-FIRST_INPUT = 54
+READ_IN_PLACE = 54  # how many of a memo's words only the machine code reads; the rest go back to their registers
+FIRST_INPUT = 55
 
 ROW_MASK = (1 << 24) - 1  # an id is its row, plus how often that row has been used in the bits above
 

@@ -2,7 +2,7 @@
 
 from engine.ecs.runtime import layout, recall, settling, stores
 from engine.ecs.runtime.helpers.arrays import array_fits
-from engine.ecs.runtime.helpers.common import YES
+from engine.ecs.runtime.helpers.common import YES, is_a
 from engine.ecs.runtime.helpers.containers import equal
 from engine.ecs.runtime.helpers.numbers import number_in, object_of_number
 from engine.ecs.runtime.journal import failed
@@ -54,7 +54,7 @@ def _call(slots: int, step: int) -> int:
     return py.PyObject_Vectorcall(read_word(operands), operands + 8, count - 1, 0)
 
 
-@kernel(lean=True)
+@kernel(lean=True, inline=True)
 def _find(slots: int, step: int) -> int:
     """A new reference."""
     what, first = read_word(step), _operand(slots, step, 0)
@@ -71,9 +71,11 @@ def _find(slots: int, step: int) -> int:
         return 0
     if what == ATTRIBUTE:
         return py.PyObject_GetAttr(first, second)
-    if what == ITEM:
+    if what == ITEM and not is_a(slots, first, layout.DICT_TYPE):
         return py.PyObject_GetItem(first, second)
     found = py.PyDict_GetItemWithError(first, second)
+    if what == ITEM:
+        return py.new_reference(found)
     if found or what == ITEM_OR_NONE:
         return py.new_reference(found or layout.known(slots, layout.THE_NONE))
     key = scratch_words()
@@ -90,7 +92,7 @@ def _load_number(slots: int, target: int, thing: int) -> bool:
     return kind != layout.NOT_A_NUMBER
 
 
-@kernel(lean=True)
+@kernel(lean=True, inline=True)
 def _holds(slots: int, step: int) -> bool:
     what, target, first = read_word(step), read_word(step + 8), _operand(slots, step, 0)
     if what == NUMBER:
@@ -189,11 +191,19 @@ def _choose_steps(slots: int, regions: int) -> None:
 
 
 @kernel(lean=True)
-def _move_memo(slots: int, is_known: bool) -> None:
-    """With it, many worlds can take turns with one program."""
+def _write_memo(slots: int) -> bool:
+    """Follow the lasting steps, and keep what they find. With a memo each, worlds can take turns with a program."""
+    lasting = slot(slots, layout.LASTING_STEPS)
+    for step in _steps(slots, 0, lasting):
+        if read_word(step) <= CACHED:
+            write_word(slot(slots, layout.REGISTERS) + 8 * read_word(step + 8), 0)
+    set_slot(slots, layout.LOADED_STAMP, 0)
+    fits = _follow(slots, 0, lasting)
+    _let_go(slots, 0, lasting, False)  # the world holds them, and a program must not keep a world alive
     for n in range(slot(slots, layout.REMEMBERED_COUNT)):
-        live, kept = slot(slot(slots, layout.REMEMBERED), n), slot(slots, layout.MEMO) + 8 * (n + 1)
-        write_word(live if is_known else kept, read_word(kept if is_known else live))
+        set_slot(slot(slots, layout.MEMO), 1 + n, read_word(slot(slot(slots, layout.REMEMBERED), n)))
+    write_word(slot(slots, layout.MEMO), slot(slots, layout.STAMP) if fits else 0)
+    return fits
 
 
 @kernel(lean=True)
@@ -206,51 +216,54 @@ def _notice_other_arguments(slots: int) -> None:
             _let_go_of_given(slots)
 
 
-@kernel(lean=True)
+@kernel(lean=True, inline=True)
 def _load_what_lasts(slots: int) -> bool:
-    stamp, lasting = slot(slots, layout.STAMP), slot(slots, layout.LASTING_STEPS)
-    is_known = read_word(slot(slots, layout.MEMO)) == stamp
-    is_loaded = slot(slots, layout.LOADED_STAMP) == stamp and slot(slots, layout.LOADED_MEMO) == slot(
-        slots, layout.MEMO
-    )
-    if is_known and is_loaded:
-        return True
-    if not is_known:
-        for step in _steps(slots, 0, lasting):
-            if read_word(step) <= CACHED:
-                write_word(slot(slots, layout.REGISTERS) + 8 * read_word(step + 8), 0)
-        fits = _follow(slots, 0, lasting)
-        _let_go(slots, 0, lasting, False)  # the world holds them, and a program must not keep a world alive
-        if not fits:
-            set_slot(slots, layout.LOADED_STAMP, 0)
-            return False
-        write_word(slot(slots, layout.MEMO), stamp)
-    _move_memo(slots, is_known)
-    _notice_other_arguments(slots)
-    set_slot(slots, layout.LOADED_STAMP, stamp)
-    set_slot(slots, layout.LOADED_MEMO, slot(slots, layout.MEMO))
+    stamp, memo = slot(slots, layout.STAMP), slot(slots, layout.MEMO)
+    if read_word(memo) != stamp and not _write_memo(slots):
+        return False
+    if slot(slots, layout.LOADED_STAMP) != stamp or slot(slots, layout.LOADED_MEMO) != memo:
+        for n in range(slot(slots, layout.READ_IN_PLACE), slot(slots, layout.REMEMBERED_COUNT)):
+            write_word(slot(slot(slots, layout.REMEMBERED), n), slot(memo, 1 + n))
+        _notice_other_arguments(slots)
+        set_slot(slots, layout.LOADED_STAMP, stamp)
+        set_slot(slots, layout.LOADED_MEMO, memo)
     return True
+
+
+@kernel(lean=True)
+def _start_over(slots: int, regions: int) -> None:
+    let_go_of_settled(slots)
+    if regions != slot(slots, layout.LOADED):
+        _choose_steps(slots, regions)
+
+
+@kernel(lean=True)
+def _settle_all(slots: int) -> bool:
+    constant_end = slot(slots, layout.CONSTANT_END)
+    has_constants = _settle(slots, slot(slots, layout.LASTING_STEPS), constant_end, layout.CONSTANT_EPOCH)
+    return has_constants and _settle(slots, constant_end, slot(slots, layout.GIVEN_END), layout.GIVEN_EPOCH)
+
+
+@kernel(lean=True, inline=True)
+def _load(slots: int, regions: int) -> bool:
+    is_settled = slot(slots, layout.MAY_SETTLE) and slot(slots, layout.CONSTANT_EPOCH) == settling.epoch(slots)
+    if not is_settled or regions != slot(slots, layout.LOADED):
+        _start_over(slots, regions)
+    if not _load_what_lasts(slots):
+        return False
+    set_slot(slots, layout.SHARES, 0)
+    set_slot(slots, layout.FULL, 0)
+    recall.end_spell(slots)
+    if not slot(slots, layout.GIVEN_EPOCH) and not _settle_all(slots):
+        return False
+    start, end = slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT)
+    return start == end or _follow(slots, start, end)
 
 
 @export
 def load(slots: int, regions: int) -> int:
     """Whether the machine code fits what is there now. Call `finish` afterwards, whatever it says."""
-    is_settled = slot(slots, layout.MAY_SETTLE) and slot(slots, layout.CONSTANT_EPOCH) == settling.epoch(slots)
-    if not is_settled or regions != slot(slots, layout.LOADED):
-        let_go_of_settled(slots)
-    if regions != slot(slots, layout.LOADED):
-        _choose_steps(slots, regions)
-    if not _load_what_lasts(slots):
-        return 0
-    set_slot(slots, layout.SHARES, 0)
-    set_slot(slots, layout.FULL, 0)
-    recall.end_spell(slots)
-    constant_end, given_end = slot(slots, layout.CONSTANT_END), slot(slots, layout.GIVEN_END)
-    return int(
-        _settle(slots, slot(slots, layout.LASTING_STEPS), constant_end, layout.CONSTANT_EPOCH)
-        and _settle(slots, constant_end, given_end, layout.GIVEN_EPOCH)
-        and _follow(slots, given_end, slot(slots, layout.STEP_COUNT))
-    )
+    return int(_load(slots, regions))
 
 
 @kernel(lean=True)
@@ -268,14 +281,18 @@ def _save(slots: int, step: int) -> None:
     failed(slots)
 
 
-@export
-def finish(slots: int, has_run: int) -> None:
-    """Write back what the run has changed, and let go of the inputs. It may leave an error for Python to raise."""
-    start, end = slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT)
-    for step in _steps(slots, start, end if has_run and slot(slots, layout.SAVES) else start):
+@kernel(lean=True)
+def _save_all(slots: int) -> None:
+    for step in _steps(slots, slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT)):
         if read_word(step) >= SAVE_ATTRIBUTE:
             _save(slots, step)
-    _let_go(slots, start, end, True)
+
+
+@kernel(lean=True, inline=True)
+def _finish(slots: int, has_run: bool) -> None:
+    if has_run and slot(slots, layout.SAVES):
+        _save_all(slots)
+    _let_go(slots, slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT), True)
     if not (has_run and slot(slots, layout.MAY_SETTLE)):
         let_go_of_settled(slots)
     if slot(slots, layout.UNSETTLES):
@@ -285,28 +302,40 @@ def finish(slots: int, has_run: int) -> None:
         set_slot(slots, layout.ERROR, 0)
 
 
+@export
+def finish(slots: int, has_run: int) -> None:
+    """Write back what the run has changed, and let go of the inputs. It may leave an error for Python to raise."""
+    _finish(slots, has_run != 0)
+
+
 @kernel(lean=True)
-def _run(slots: int, regions: int) -> int:
-    stop = call_at(slot(slots, layout.CODE), slots) if load(slots, regions) else DOES_NOT_FIT
-    finish(slots, stop != DOES_NOT_FIT)
+def _run_again(slots: int, start: int, stop: int) -> int:
+    """From where it has stopped, with the steps of all regions."""
+    set_slot(slots, layout.START, stop)
+    set_slot(slots, layout.RECHECK, stop > 0)
+    further = call_at(slot(slots, layout.CODE), slots) if load(slots, ALL_REGIONS) else DOES_NOT_FIT
+    finish(slots, further != DOES_NOT_FIT)
+    return further if further != DOES_NOT_FIT or stop == start else stop  # at which the guard has Python ask again
+
+
+@kernel(lean=True, inline=True)
+def run(slots: int) -> int:
+    """The whole of one run. It gives the place among the rows at which it stopped, or `DOES_NOT_FIT`."""
+    wanted, start = slot(slots, layout.WANTED), slot(slots, layout.START)
+    stop = call_at(slot(slots, layout.CODE), slots) if _load(slots, wanted) else DOES_NOT_FIT
+    _finish(slots, stop != DOES_NOT_FIT)
+    if stop != DOES_NOT_FIT and slot(slots, layout.ENTERED) & ~wanted and not py.PyErr_Occurred():
+        stop = _run_again(slots, start, stop)
+    runs = slot(slots, layout.RUNS) + 1
+    set_slot(slots, layout.RUNS, runs)
+    set_slot(slots, layout.WANTED, wanted | slot(slots, layout.ENTERED))
+    if runs % _MEMORY == 0 and (runs % _LONG_MEMORY == 0 or not slot(slots, layout.MAY_SETTLE)):
+        set_slot(slots, layout.WANTED, ALWAYS | slot(slots, layout.ENTERED))
+        set_slot(slots, layout.ENTERED, 0)
     return stop
 
 
 @export
 def advance(slots: int) -> int:
-    """The whole of one run. It gives the place among the rows at which it stopped, or `DOES_NOT_FIT`."""
-    wanted, start = slot(slots, layout.WANTED), slot(slots, layout.START)
-    stop = _run(slots, wanted)
-    if stop != DOES_NOT_FIT and slot(slots, layout.ENTERED) & ~wanted and not py.PyErr_Occurred():
-        set_slot(slots, layout.START, stop)
-        set_slot(slots, layout.RECHECK, stop > 0)
-        further = _run(slots, ALL_REGIONS)
-        if further != DOES_NOT_FIT or stop == start:  # or else the guard's reason has Python ask again from there
-            stop = further
-    set_slot(slots, layout.RUNS, slot(slots, layout.RUNS) + 1)
-    set_slot(slots, layout.WANTED, wanted | slot(slots, layout.ENTERED))
-    runs = slot(slots, layout.RUNS)
-    if runs % _LONG_MEMORY == 0 or (runs % _MEMORY == 0 and not slot(slots, layout.MAY_SETTLE)):
-        set_slot(slots, layout.WANTED, ALWAYS | slot(slots, layout.ENTERED))
-        set_slot(slots, layout.ENTERED, 0)
-    return stop
+    """The same, for Python."""
+    return run(slots)

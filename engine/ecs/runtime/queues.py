@@ -61,9 +61,12 @@ def is_anyone_ahead(queue: int) -> bool:
 
 
 @kernel(lean=True)
-def gather(queue: int, reader: int, taken: int) -> None:
-    """`taken` is a list of kinds, each followed by a list of events, in whose place it puts those that are new."""
-    start = slot(slot(queue, STARTS), reader)
+def gather(queue: int, reader: int, taken: int) -> bool:
+    """`taken` is a list of kinds, each followed by a list of events, in whose place it puts those that are new.
+
+    It says whether there are any.
+    """
+    start, has_any = slot(slot(queue, STARTS), reader), False
     for n in range(0, read_word(taken + SIZE), 2):
         own = 0
         if start < slot(queue, EVENT_COUNT):
@@ -72,8 +75,10 @@ def gather(queue: int, reader: int, taken: int) -> None:
         first = _count_before(item_of_tuple(own, 0), start) if own else 0
         if first < end:
             py.PyList_SetItem(taken, n + 1, py.PyList_GetSlice(item_of_tuple(own, 1), first, end))
+            has_any = True
         elif read_word(item_of_list(taken, n + 1) + SIZE):
             py.PyList_SetItem(taken, n + 1, py.PyList_New(0))
+    return has_any
 
 
 @kernel(lean=True)

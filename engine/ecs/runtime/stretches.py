@@ -23,8 +23,9 @@ MOST_SECONDS = 9  # a float; after a longer turn it is left to Python, which can
 MEMO = 10  # see layout.py
 PROCESS = 11  # in place of a program, for one of the engine's own classes: the name of the method to call
 NEEDS = 12  # the address of the words of a query without which it has no rows, or 0
+WAITS = 13  # whether its program does nothing while it has no events
 # What the stretch writes.
-SECONDS, TURNS, ROWS_VERSION, ROWS_DATA, ROW_COUNT, WIDTH = range(13, 19)
+SECONDS, TURNS, ROWS_VERSION, ROWS_DATA, ROW_COUNT, WIDTH = range(14, 20)
 
 # A world's *header*. Most of its words are the addresses of objects.
 TABLE, SYSTEM_COUNT, TICK, SCALE, WORLD_STAMP, WORLD_VERSION, ROOM, CLOCK, QUEUE, STOP = range(10)
@@ -81,7 +82,8 @@ def _run_program(header: int, number: int, row: int, dt: float) -> int:
     """The place among the rows at which it stopped, or NOT_BEGUN."""
     slots = slot(row, PROGRAM)
     if slot(row, EVENTS) and not queues.is_anyone_ahead(slot(header, QUEUE)):
-        queues.gather(slot(header, QUEUE), number, slot(row, EVENTS))
+        if not queues.gather(slot(header, QUEUE), number, slot(row, EVENTS)) and slot(row, WAITS):
+            return slot(row, ROW_COUNT)
     elif slot(row, EVENTS) and not py.has_called(slot(row, GATHER)):
         return failed(header) + NOT_BEGUN
     if not claim(slots):
@@ -98,7 +100,7 @@ def _run_program(header: int, number: int, row: int, dt: float) -> int:
     set_slot(slot(slots, layout.REGISTERS), loading.WORLD, slot(header, WORLD))
     set_slot(slot(slots, layout.REGISTERS), loading.SYSTEM, slot(row, SYSTEM))
     set_slot(slots, layout.UNSETTLES, 0)
-    stop = loading.advance(slots)
+    stop = loading.run(slots)
     if slot(slots, layout.UNSETTLES):
         set_slot(header, NEEDS_CARE, 1)
     for n in range(slot(slots, layout.DOOMED_COUNT)):
