@@ -133,9 +133,10 @@ def report(peer_python: str) -> None:
         for worlds in (16, 256) if game == "rally" else (16,):
             _compare(f"{game}, {worlds} worlds", _game(game, worlds), "0.2", _released(game))
     _compare("rally, 256 worlds, two workers", _game("rally", 256, 2), "one", _here(_game("rally", 256)))
-    _compare("rally, with pixels", _game("rally", 16, observation="pixels"), "0.2", _released("rally", "pixels"))
-    racing = _elsewhere(_ENVPOOL.format(name="CarRacing-v2", count=16), peer_python)
-    _compare("rally, with pixels", _game("rally", 16, observation="pixels"), "EnvPool's CarRacing", racing)
+    for label, kind in (("rally, with the player's frames", "pixels"), ("rally, with sketches", "sketch")):
+        _compare(label, _game("rally", 16, observation=kind), "0.2's frames", _released("rally", "pixels"))
+        racing = _elsewhere(_ENVPOOL.format(name="CarRacing-v2", count=16), peer_python)
+        _compare(label, _game("rally", 16, observation=kind), "EnvPool's CarRacing", racing)
     balancing = _elsewhere(_ENVPOOL.format(name="CartPole-v1", count=256), peer_python)
     carts = VectorGameEnv(Balance, 256, workers=1, frame_skip=1)
     _compare("the cart and pole, 256 worlds", carts, "EnvPool's CartPole", balancing)

@@ -37,7 +37,7 @@ from engine.version import VERSION
 if TYPE_CHECKING:
     from engine.gym.pictures import Scene, Studio
 
-_SIZES = {"numbers": (640, 360), "pixels": (96, 96)}
+_SIZES = {"numbers": (640, 360), "pixels": (96, 96), "sketch": (96, 96)}
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Episodes:
         self,
         task: type[Task] | str,
         *,
-        observation: Literal["numbers", "pixels"] = "numbers",
+        observation: Literal["numbers", "pixels", "sketch"] = "numbers",
         continuous: bool = False,
         frame_skip: int = 4,
         seconds: float | None = None,
@@ -87,17 +87,19 @@ class Episodes:
         self.seconds = task_type.seconds if seconds is None else seconds
         if not self.seconds > 0:
             raise EngineError(f"an episode's seconds must be above 0, not {self.seconds!r}")
-        if (depth or entities) and observation != "pixels":
-            raise EngineError("depth and entities are parts of a picture: give observation='pixels' too")
+        if (depth or entities) and observation == "numbers":
+            raise EngineError("depth and entities are parts of a picture: give observation='pixels' or 'sketch' too")
         self.frame_skip, self.render_mode = int(frame_skip), render_mode
-        self.sees_pixels = observation == "pixels"
+        self.sees_pixels = observation != "numbers"
+        self._shows_effects = observation == "pixels" or bool(render_mode)
         self._last_tick = math.floor(min(self.seconds / TICK - 0.5, 1 << 62))
 
         game, chosen = task_type.game_type(), {**task_type.options, **(options or {})}
         self.studio: Studio | None = None
         if self.sees_pixels or render_mode:
             app = _app_for(game, chosen, size or _SIZES[observation], quality)
-            self.studio = _pictures().Studio(app, hud=hud, depth=depth, entities=entities)
+            sketches = observation == "sketch"
+            self.studio = _pictures().Studio(app, sketches=sketches, hud=hud, depth=depth, entities=entities)
         self._loaded = self.studio.app.runner if self.studio else Runner(game, options=chosen)
         self._loaded.autoplay = True  # as with a bot, the game keeps nothing from one round for the next
         self._task_type = task_type
@@ -296,7 +298,8 @@ class Episodes:
         self._readings.follow(self.runner.world, tape)
         if self.studio:
             self.scene = scene = _pictures().Scene(self.studio.app, self.runner)
-            self._readings.after_each_tick(scene.after_tick)
+            if self._shows_effects:
+                self._readings.after_each_tick(scene.after_tick)
 
 
 def _pictures() -> Any:
@@ -316,7 +319,7 @@ def _app_for(game: GameLogic, options: Mapping[str, Any], size: tuple[int, int],
 
 def draws(settings: Mapping[str, Any]) -> bool:
     """Whether `Episodes` with these keywords make pictures."""
-    return settings.get("observation") == "pixels" or bool(settings.get("render_mode"))
+    return settings.get("observation") in ("pixels", "sketch") or bool(settings.get("render_mode"))
 
 
 def episodes_of(task: type[Task] | str, settings: Mapping[str, Any]) -> Episodes:

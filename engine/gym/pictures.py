@@ -11,6 +11,8 @@ from engine.app.shell.game_app import GameApp
 from engine.app.shell.hooks import GameHooks
 from engine.ecs import World
 from engine.kernel import Array
+from engine.render import RenderState
+from engine.render.sketch import Sketcher
 from engine.runner import Runner
 from engine.runner.session import Session
 
@@ -25,15 +27,20 @@ class Scene:
         with runner.assets:
             self.panels = self.game.panels()
 
+    @property
+    def state(self) -> RenderState:
+        return self.stage.render_state(self.session)
+
     def after_tick(self) -> None:
         self.stage.observe(self.session)
 
 
 class Studio:
-    """`depth` and `entities` say what is observed besides colours."""
+    """`depth` and `entities` say what is observed besides colours. If it `sketches`, observations are no frames."""
 
-    def __init__(self, app: GameApp, *, hud: bool, depth: bool, entities: bool) -> None:
+    def __init__(self, app: GameApp, *, sketches: bool, hud: bool, depth: bool, entities: bool) -> None:
         self.app = app
+        self._sketcher = Sketcher(app.display.renderer, app.size, names_entities=entities) if sketches else None
         self._hud = hud
         self._extras = [name for name, wanted in (("depth", depth), ("entities", entities)) if wanted]
 
@@ -50,10 +57,15 @@ class Studio:
 
     def observations(self, scenes: Sequence[Scene]) -> Array | dict[str, Array]:
         """With a row for each scene."""
+        if self._sketcher:
+            self.app.display.target()
+            with self.app.runner.assets:
+                drawn = self._sketcher.draw([scene.state for scene in scenes])
+            return {name: getattr(drawn, name) for name in ("pixels", *self._extras)} if self._extras else drawn.pixels
         pixels = self.pictures(scenes)
         if not self._extras:
             return pixels
-        surveys = [self.app.display.survey(scene.stage.render_state(scene.session)) for scene in scenes]
+        surveys = [self.app.display.survey(scene.state) for scene in scenes]
         return {"pixels": pixels} | {name: np.stack([getattr(one, name) for one in surveys]) for name in self._extras}
 
     def pictures(self, scenes: Sequence[Scene]) -> Array:

@@ -25,7 +25,7 @@ class SkewedBatch(Batch):
     layouts = Batch.layouts[0], DEFORMED_LAYOUT
 
     def __init__(self, gpu: Gpu, mesh: Mesh, numbers: NumberTexture) -> None:
-        self._numbers = numbers
+        self.numbers = numbers
         super().__init__(gpu, mesh)
         self.is_still = False
 
@@ -33,7 +33,7 @@ class SkewedBatch(Batch):
         return frozenset(["DEFORMED"])
 
     def _bind(self, n: int, program: Any) -> None:
-        self._numbers.use("pose_map")
+        self.numbers.use("pose_map")
 
 
 class SkinnedBatch(SkewedBatch):

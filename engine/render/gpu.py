@@ -264,6 +264,7 @@ class NumberTexture:
 
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
+        self.written = np.zeros(0, np.float32)  # last
         self._texture: Any = None
         # A driver waits if a texture is written while a draw may still read it, so several take turns.
         self._resting: deque[Any] = deque([None] * (0 if gpu.is_software else 11))
@@ -274,7 +275,7 @@ class NumberTexture:
         return np.zeros(-(-floats // (4 * cls.WIDTH)) * 4 * cls.WIDTH, np.float32)
 
     def write(self, numbers: Array) -> None:
-        rows = len(numbers) // (4 * self.WIDTH)
+        self.written, rows = numbers, len(numbers) // (4 * self.WIDTH)
         self._resting.append(self._texture)
         self._texture = self._resting.popleft()
         if self._texture is None or self._texture.height < rows:

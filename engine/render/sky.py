@@ -24,6 +24,7 @@ from engine.render.view import View, light
 from engine.scene import Environment, Panorama
 
 _SIDES = 48  # of a band round the sky
+_PLAIN_TYPES = frozenset([str, float, int])
 _MATTE = np.array([1, 2, 2, 2, 15 / 4, 15 / 4, 15 / 4, 5 / 16, 15 / 16]) / (4 * np.pi)  # each harmonic under a cosine
 _CUBE_FACES = [  # forward and up, in OpenGL's order
     ((1, 0, 0), (0, -1, 0)), ((-1, 0, 0), (0, -1, 0)), ((0, 1, 0), (0, 0, 1)),
@@ -54,6 +55,10 @@ def _band(elevations: Array, repeat: int = 1, sides: int = _SIDES, ceiling: Any 
     return directions, np.stack([u * repeat, (elevations[0] - elevation) / np.ptp(elevations)], axis=-1)
 
 
+def _cube_turns() -> list[Array]:
+    return [matrices.view(math3d.look_rotation(forward, up)) for forward, up in _CUBE_FACES]
+
+
 def _skyline(panorama: Panorama) -> Array:
     """For each corner of its band, the elevation above which it is clear. A software renderer pays for clear pixels."""
     image = images(panorama.image)
@@ -74,7 +79,7 @@ def _parallax(panorama: Panorama, eye: m.V) -> m.V:
 def _as_values(value: Any) -> Any:
     """A copy that compares by value, and does not change when the original does."""
     if isinstance(value, tuple | list):
-        return [part if isinstance(part, str | float | int) else _as_values(part) for part in value]
+        return [part if type(part) in _PLAIN_TYPES else _as_values(part) for part in value]
     return _as_values(list(vars(value).values())) if isinstance(value, Panorama) else np.asarray(value).tolist()
 
 
@@ -89,7 +94,7 @@ class SkyPass:
         self._cube: Any = None
         self._radiance: Any = None  # an .hdr skybox
         self._harmonics: Array | None = None
-        self._faces: list[tuple[Array, bytes]] = []  # of the cube, each with its rotation
+        self._faces = np.zeros(0, "f2")  # of the cube
 
     def _layer(self, directions: Array, uvs: Array, color: Any, **options: Any) -> None:
         colors = np.broadcast_to(color, (*uvs.shape[:2], 4))
@@ -201,9 +206,8 @@ class SkyPass:
             self._cube = ctx.texture_cube(size, 4, dtype="f2")
             self.gpu.set_view(np.ones(VIEW_FLOATS, "f4"))  # for an exposure of 1
             target.use()
-            self._faces = []
-            for face, (forward, up) in enumerate(_CUBE_FACES):
-                turn = matrices.view(math3d.look_rotation(forward, up))
+            self._faces = np.empty((6, *size, 4), "f2")
+            for face, turn in enumerate(_cube_turns()):
                 self._draw(
                     self._layers,
                     turn @ matrices.perspective(90.0, 1.0, 0.1, 10.0),
@@ -211,24 +215,27 @@ class SkyPass:
                     0.0,
                     frozenset(["HDR"]),
                 )
-                self._cube.write(face, pixels := target.read(components=4, dtype="f2"))
-                self._faces.append((turn[:3, :3], pixels))
-            faces = np.frombuffer(b"".join(pixels for _, pixels in self._faces), "f2")
-            add_cube_mipmaps(self._cube, faces.reshape(6, *size, 4))
+                target.read_into(self._faces[face], components=4, dtype="f2")
+                self._cube.write(face, self._faces[face])
+            add_cube_mipmaps(self._cube, self._faces)
             self._cube.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR
         return self._cube
+
+    def faces(self) -> Array:
+        """The six of the cube map. It is the same array for as long as the sky stays the same."""
+        self.cube_map()
+        return self._faces
 
     def harmonics(self) -> Array:
         """Nine colours, from which `ambient_light` in lighting.glsl gives the sky's light on a matte surface."""
         if self._harmonics is None:
-            self.cube_map()
             side, total = 32, np.zeros((9, 3))
             u, v = np.meshgrid(*[(np.arange(side) + 0.5) / side * 2 - 1] * 2)
             ahead = np.dstack([u, v, -np.ones_like(u)]).reshape(-1, 3)
             areas = (2 / side) ** 2 / math3d.length(ahead) ** 3
-            for turn, pixels in self._faces:
-                blocks = np.frombuffer(pixels, "f2").reshape(side, self._cube_size // side, side, -1, 4)[..., :3]
-                x, y, z = (math3d.normalize(ahead) @ turn.T).T
+            for turn, pixels in zip(_cube_turns(), self.faces()):
+                blocks = pixels.reshape(side, self._cube_size // side, side, -1, 4)[..., :3]
+                x, y, z = (math3d.normalize(ahead) @ turn[:3, :3].T).T
                 terms = np.array([x * 0 + 1, x, y, z, x * y, y * z, x * z, 3 * z * z - 1, x * x - y * y])
                 total += (terms * areas) @ blocks.mean(axis=(1, 3), dtype=np.float64).reshape(-1, 3)
             self._harmonics = total * _MATTE[:, None]

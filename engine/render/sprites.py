@@ -80,8 +80,7 @@ class SpritePass:
 
     def draw_blobs(self, state: RenderState, view: View, sun: Array, flags: frozenset[str], beyond: float) -> None:
         """The blob shadows further away than `beyond`, where the shadow map stops."""
-        rows = shown_rows(state.world, BlobShadow)
-        if len(rows) and len(seen := _blobs(state, rows, view, sun, beyond)):
+        if len(seen := blobs_of(state, view, sun, beyond)):
             self.gpu.state(write=False, blend=True)
             self.draw(seen, "blob", flags, 1.0)
 
@@ -108,7 +107,9 @@ def _runs(state: RenderState, rows: Array, view: View, sun: Array | None, reach:
     ]
 
 
-def _blobs(state: RenderState, rows: Array, view: View, sun: Array, beyond: float) -> Array:
+def blobs_of(state: RenderState, view: View, sun: Array, beyond: float) -> Array:
+    if not len(rows := shown_rows(state.world, BlobShadow)):
+        return np.zeros((0, FLOATS), np.float32)
     columns, out = tuple(vars(state.world.columns(BlobShadow)).values()), np.empty((len(rows), FLOATS), np.float32)
     sight = view.origin, view.planes, tuple(sun.tolist()), float(beyond)
     return out[: blob_quads(rows, state.pose_columns(view.alpha), columns, *sight, out)]

@@ -200,8 +200,9 @@ def test_the_pictures_of_many_worlds_are_those_of_each_alone():
     assert run_alike(VectorGameEnv(Balance, 3, **settings), theirs, 30)
 
 
-def test_a_picture_can_come_with_its_depth_and_its_entities():
-    envs = VectorGameEnv(Balance, 2, observation="pixels", size=(160, 120), depth=True, entities=True, hud=False)
+@pytest.mark.parametrize("observation", ["pixels", "sketch"])
+def test_a_picture_can_come_with_its_depth_and_its_entities(observation):
+    envs = VectorGameEnv(Balance, 2, observation=observation, size=(160, 120), depth=True, entities=True, hud=False)
     seen, _ = envs.reset(seed=1)
     assert seen in envs.observation_space
     env = GameEnv(Balance)
@@ -212,6 +213,19 @@ def test_a_picture_can_come_with_its_depth_and_its_entities():
     assert depth[entities == 0] == pytest.approx(env.episodes.world.each(Camera)[0][1].far, rel=0.01)
     red, _, blue = seen["pixels"][1][entities == pole].mean(axis=0)
     assert red > 2 * blue
+
+
+def test_rallys_sketches_are_close_to_its_frames_and_are_those_of_single_worlds():
+    name = "games.envs:Centari/rally-v0"
+    envs = gymnasium.make_vec(name, 2, observation="sketch", render_mode="rgb_array", hud=False)
+    env = gymnasium.make(name, observation="sketch")
+    envs.reset(seed=3)
+    env.reset(seed=4)
+    envs.action_space.seed(0)
+    for _ in range(70):
+        seen, alone = envs.step(actions := envs.action_space.sample())[0], env.step(actions[1])[0]
+    assert np.array_equal(seen[1], alone) and not np.array_equal(*seen)
+    assert np.abs(seen.astype(int) - envs.render()).mean() < 8 < seen.std() / 4
 
 
 FORKING = """

@@ -1,0 +1,148 @@
+"""Puts meshes, pictures and skies into the tables from which sketches are drawn."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from engine.content.images import array_of, as_stored, images
+from engine.content.materials import Material, Sampler
+from engine.content.mesh import LiveMesh, Mesh, Part
+from engine.content.rig import Skin
+from engine.kernel import Array
+from engine.render.sketch import tables
+from engine.render.sketch.tables import Shelves, Table
+
+_SPARE_BYTES = 16 << 20
+_GLASS_CLEARNESS = 0.7
+_CARD = Part.of(
+    [(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)],
+    [(0, 1, 2), (0, 2, 3)],
+    normals=[(0, 0, 1)] * 4,
+    uvs=[(0, 1), (1, 1), (1, 0), (0, 0)],
+)
+
+
+class Stock:
+    """Each thing is put in when it is first drawn, and one that can change in place is put in for each pass."""
+
+    _first_size: int  # after the first pass
+    _version: int
+
+    def __init__(self) -> None:
+        self._empty()
+
+    def begin_pass(self) -> None:
+        """What has gone out of use is dropped by starting afresh, whenever the whole has doubled."""
+        size = sum(table.count * table.array.strides[0] for table in self._tables)
+        self._first_size = self._first_size or size
+        if size > 2 * self._first_size + _SPARE_BYTES or self._version != images.version:
+            self._empty()
+        self._for_this_pass.clear()
+
+    def shelves(self) -> Shelves:
+        return Shelves(*(table.array for table in self._tables))
+
+    def mesh(self, mesh: Mesh, *, is_posed: bool) -> tuple[int, int]:
+        """The number of its first part, and how many it has."""
+        if found := self._kept.get(key := (mesh, is_posed)) or self._for_this_pass.get(key):
+            return found
+        shown = [part for part in mesh.parts if _is_shown(part.material)]
+        rows = [self._part(part, part.material, is_posed=is_posed) for part in shown]
+        found = self.parts.add(np.reshape(rows, (-1, tables.PART_WIDTH))), len(rows)
+        self._keep(key, found, is_live=isinstance(mesh, LiveMesh) or any(_is_live(part.material) for part in shown))
+        return found
+
+    def card(self, image: str, *, is_cutout: bool, pixelated: bool) -> int:
+        """The number of the part for a sprite."""
+        if found := self._kept.get(key := (image, is_cutout, pixelated)) or self._for_this_pass.get(key):
+            return int(found[0])
+        material = Material(
+            diffuse_map=image,
+            samplers={"diffuse_map": Sampler(("clamp", "clamp"), pixelated)},
+            two_sided=True,
+            unlit=True,
+            blend=not is_cutout,
+            cutoff=0.5 if is_cutout else 0.0,
+        )
+        number = self.parts.add([self._part(_CARD, material, is_posed=False)])
+        self._keep(key, (number,), is_live=_is_live(material))
+        return number
+
+    def sky(self, faces: Array) -> int:
+        """The number of a picture of a cube map's linear faces, one below another."""
+        if (key := id(faces)) not in self._kept:
+            light = faces.reshape(-1, *faces.shape[2:]).astype(np.float32).clip(0, 1)
+            texels = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055) * 255 + 0.5
+            row = self._texels.add(texels.reshape(-1, 4)), faces.shape[2], len(light), False, False, False
+            self._kept[key] = self._levels.add([row]), faces
+        return int(self._kept[key][0])
+
+    def _empty(self) -> None:
+        self._points, self._skins = Table(3, np.float32), Table(8, np.float32)
+        self._vertices = Table(tables.VERTEX_WIDTH, np.float32)
+        self._faces, self.parts = Table(tables.FACE_WIDTH, np.uint32), Table(tables.PART_WIDTH, np.int64)
+        self._levels, self._texels = Table(tables.LEVEL_WIDTH, np.int64), Table(4, np.uint8)
+        self._tables = self._points, self._skins, self._vertices, self._faces, self.parts, self._levels, self._texels
+        self._kept: dict[Hashable, Any] = {}  # if a key has an id, its value holds the object
+        self._for_this_pass: dict[Hashable, Any] = {}
+        self._first_size, self._version = 0, images.version
+
+    def _keep(self, key: Hashable, value: object, *, is_live: bool) -> None:
+        (self._for_this_pass if is_live else self._kept)[key] = value
+
+    def _part(self, part: Part, material: Material, *, is_posed: bool) -> list[int]:
+        """Its row. Corners that are in the same place become one point, which is then placed only once."""
+        columns = [part.positions]
+        if is_posed:
+            skin = part.skin or Skin.rigid(part.positions, part.normals)
+            columns = [skin.positions, skin.joints[:, :4], skin.weights[:, :4] / skin.weights[:, :4].sum(1)[:, None]]
+        points = np.ascontiguousarray(np.hstack(columns), np.float32)
+        _, firsts, twins = np.unique(points.view(f"V{points.strides[0]}"), return_index=True, return_inverse=True)
+
+        sampler = material.sampler("diffuse_map")
+        uvs = part.second_uvs if sampler.second_uvs and part.second_uvs is not None else part.uvs
+        moving = np.reshape(sampler.transform, (3, 2))
+        uvs, alphas = uvs @ moving[:2] + moving[2], part.colors[:, 3:] * (1 - _GLASS_CLEARNESS * material.transmission)
+        first_vertex = self._vertices.add(np.hstack([part.colors[:, :3], part.emission, uvs, alphas]))
+        is_sheer = bool(material.blend or material.transmission)
+        return [
+            self._points.add(points[firsts, :3]),
+            len(firsts),
+            self._skins.add(points[firsts, 3:]) if is_posed else 0,
+            self._faces.add(np.hstack([twins.ravel()[part.faces], first_vertex + part.faces])),
+            len(part.faces),
+            self._picture(material, "diffuse_map"),
+            self._picture(material, "emission_map"),
+            tables.TWO_SIDED * material.two_sided | tables.UNLIT * material.unlit | tables.SHEER * is_sheer,
+            round(material.cutoff * tables.CUTOFF_STEPS),
+        ]
+
+    def _picture(self, material: Material, name: str) -> int:
+        if not getattr(material, name):
+            return -1
+        image, sampler = as_stored(getattr(material, name)), material.sampler(name)
+        if found := self._kept.get(key := (id(image), *sampler[:3])) or self._for_this_pass.get(key):
+            return int(found[0])
+        array = array_of(image)
+        sizes = [(image if array is None else Image.fromarray(array)).convert("RGBA")]
+        while sampler.mipmaps and not sampler.pixelated and sizes[-1].size != (1, 1):
+            sizes.append(sizes[-1].reduce(2))
+        repeats = [wrap != "clamp" for wrap in sampler.wrap]
+        rows = [
+            (self._texels.add(np.asarray(one).reshape(-1, 4)), *one.size, one is not sizes[-1], *repeats)
+            for one in sizes
+        ]
+        number = self._levels.add(rows)
+        self._keep(key, (number, image), is_live=array is not None)
+        return number
+
+
+def _is_shown(material: Material) -> bool:
+    """What is unlit and has a shader owes all its looks to that."""
+    return not (material.projected or (material.unlit and material.shader) or material.on_low == "hidden")
+
+
+def _is_live(material: Material) -> bool:
+    return any(array_of(as_stored(one)) is not None for one in (material.diffuse_map, material.emission_map) if one)

@@ -1,0 +1,151 @@
+"""OpenGL's frame and survey are the independent answer."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine import Camera, Model, Transform, math3d
+from engine.animation import Animator
+from engine.content import LiveMesh, Material, Mesh, Part, register_image, register_mesh
+from engine.errors import EngineError
+from engine.render import RenderPass, RenderPlugin, RenderState
+from engine.render.sketch import Sketcher
+from engine.scene import Light, Sprite
+from tests.gltf_files import arm
+
+SKY = {"zenith": "#3060c0", "horizon": "#d0c0a0", "nadir": "#305030", "haze_color": "#8090a0"}
+SQUARE = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [(0, 1, 2), (0, 2, 3)]
+
+
+def sketcher_of(scene):
+    return Sketcher(scene.display.renderer, scene.size, names_entities=True)
+
+
+def sketch(scene, sketcher=None):
+    scene.display.target()
+    return (sketcher or sketcher_of(scene)).draw([RenderState(scene.world, {})])
+
+
+def check(scene, *, colors=6, wrong=0.004):
+    """Only a few pixels, on edges, may differ."""
+    frame, survey, drawn = scene.pixels(), scene.display.survey(RenderState(scene.world, {})), sketch(scene)
+    assert (drawn.entities[0] != survey.entities).mean() < wrong
+    assert (~np.isclose(drawn.depth[0], survey.depth, rtol=0.01)).mean() < wrong
+    assert (np.abs(drawn.pixels[0] - frame).max(axis=2) > colors).mean() < 5 * wrong
+    return drawn
+
+
+def strew(scene, seed, count=40):
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        scale = rng.uniform(0.3, 2.5, 3) * rng.choice([1, 1, -1], 3)
+        pose = Transform(rng.uniform(-9, 9, 3), math3d.normalize(rng.normal(size=4)), scale)
+        scene.spawn(pose, Model("cube", (*rng.uniform(0.2, 1, 3), 1.0), glow=rng.choice([0, 0.3])))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("height", [0, 16])
+def test_solids_are_where_opengl_has_them_and_of_its_colours(studio, seed, height):
+    scene = studio(**SKY, haze_distance=25.0, exposure=1.2) if not height else studio()
+    scene.camera.height = height
+    scene.eye.rotation = math3d.euler(0.2 * seed, -0.1, 0.3)
+    strew(scene, seed)
+    assert len(np.unique(check(scene, colors=10).entities)) > 10
+
+
+def test_a_floor_that_passes_behind_the_eye_has_no_gaps(studio):
+    scene = studio(**SKY)
+    floor = scene.spawn(Transform((0, -1, 0), math3d.euler(0.7), (500, 1, 500)), Model("plane", "tan"))
+    assert (check(scene).entities[0, 102:] == floor).all()
+
+
+@pytest.mark.parametrize("forward", [(1, 0, 0), (-1, 0, 0), (0.1, 1, 0), (0.1, -1, 0), (0, 0, 1), (0, 0, -1)])
+def test_the_sky_is_the_right_way_round(studio, forward):
+    across, down = np.meshgrid(np.linspace(0, 2 * np.pi, 256), np.linspace(0, np.pi, 128))
+    ways = np.dstack([np.sin(across) * np.sin(down), np.cos(down), np.cos(across) * np.sin(down)])
+    scene = studio(skybox=register_image("compass", Image.fromarray((ways * 100 + 110).astype(np.uint8))))
+    scene.eye.rotation = math3d.look_rotation(forward)
+    check(scene)
+
+
+def test_each_camera_has_its_own_part(studio):
+    scene = studio(**SKY)
+    scene.camera.viewport = 0, 0, 0.5, 1
+    scene.spawn(Transform((10, 0, 0), math3d.look_rotation((-1, 0, 0))), Camera(viewport=(0.5, 0, 0.5, 1), order=1))
+    strew(scene, 5)
+    check(scene)
+
+
+def test_pictures_holes_and_what_is_seen_through(studio):
+    scene, texels = studio(), np.random.default_rng(0).integers(0, 256, (4, 4, 4), np.uint8)
+    texels[..., 3] = np.where(texels[..., 3] < 80, 0, 255)
+    name = register_image("patches", Image.fromarray(texels))
+    look = Material(diffuse_map=name, pixelated=True, cutoff=0.5, unlit=True)
+    part = Part.of(*SQUARE, uvs=[(0, 2), (2, 2), (2, 0), (0, 0)], material=look)
+    scene.spawn(Transform((-4, 4, 0), math3d.euler(0.6), (3, 3, 3)), Model(register_mesh("patched", Mesh([part]))))
+    scene.spawn(Transform((5, 5, 0)), Sprite(name, (6, 6), blend="cutout", pixelated=True, sheet=(2, 2), frame=3))
+    assert len(np.unique(check(scene, colors=16).pixels.reshape(-1, 3), axis=0)) > 8
+
+    scene.spawn(Transform((0, -5, 0)), Sprite("square", (6, 6), "red", blend="cutout"))
+    scene.spawn(Transform((-2, -4, 2)), Sprite("square", (2, 2), (0, 0, 0.5, 1), blend="add"))
+    scene.spawn(Transform((2, -4, 2)), Sprite("square", (2, 2), (0, 0, 0, 0.5)))
+    scene.spawn(Transform((0, -6, -2)), Sprite("square", (2, 2), "lime"))
+    added, hidden, dimmed = sketch(scene).pixels[0, 150, [75, 100, 125]].astype(int)
+    assert hidden[0] > 220 and hidden[1] < 40
+    assert abs(added[2] - 128) < 20 and added[0] > 220
+    assert abs(dimmed[0] - 188) < 3  # half the light
+
+
+def test_a_lamp_lights_what_is_near_it(studio):
+    scene = studio("medium", sun_intensity=0.0, ambient_sky="black", ambient_ground="black")
+    scene.spawn(Transform(scale=(9, 9, 9)), Model(register_mesh("wall", Mesh([Part.of(*SQUARE)]))))
+    scene.spawn(Transform((3, 2, 2)), Light("orange", intensity=1.0, radius=7))
+    assert check(scene).pixels.max() > 150
+
+
+@pytest.mark.parametrize("clip", ["Bend", "Dash"])
+def test_a_model_is_in_its_pose(studio, tmp_path, clip):
+    scene, file = studio(), arm(tmp_path / "arm.glb")
+    entities = [scene.spawn(Transform((x, -3, 0), scale=(3, 3, 3)), Model(file)) for x in (-4, 3)]
+    at_rest = sketch(scene).entities
+    for entity, time in zip(entities, (0.3, 0.8)):
+        scene.world.add(entity, Animator(clip, speed=0, time=time))
+    assert (check(scene, colors=255).entities != at_rest).mean() > 0.01
+
+
+def test_what_changes_in_place_is_drawn_as_it_is_now_and_takes_no_more_memory(studio):
+    scene, texels = studio(), np.zeros((512, 512, 3), np.uint8)
+    look = Material(diffuse_map=register_image("slate", texels), unlit=True)
+    live = LiveMesh(*SQUARE, uvs=[(0.5, 0.5)] * 4, material=look)
+    scene.spawn(Transform(), Model(register_mesh("board", live)))
+    sketcher = sketcher_of(scene)
+    for n in range(1, 60):
+        texels[:], live.positions = (3 * n, 0, 0), np.multiply(SQUARE[0], 1 + n % 3)
+        drawn = sketch(scene, sketcher)
+        assert abs(int(drawn.pixels[0, 100, 100, 0]) - 3 * n) <= 1
+        assert (drawn.entities > 0).sum() == (20 * (1 + n % 3)) ** 2
+    assert sketcher._stock.shelves().texels.nbytes < 48 << 20
+
+
+def test_worlds_that_are_drawn_together_are_as_they_are_alone(studio):
+    scenes = [studio(**SKY | {"zenith": color}) for color in ("red", "navy", "red")]
+    for seed, scene in enumerate(scenes):
+        strew(scene, seed)
+    alone = [sketch(scene) for scene in scenes]
+    scenes[0].display.target()
+    together = sketcher_of(scenes[0]).draw([RenderState(scene.world, {}) for scene in scenes])
+    for sheets, singles in zip(together, zip(*alone)):
+        assert np.array_equal(sheets, np.concatenate(singles))
+
+
+def test_a_pass_of_the_games_own_is_refused(studio):
+    class Grid(RenderPass):
+        pass
+
+    class Gridded(RenderPlugin):
+        passes = [Grid]
+
+    scene = studio()
+    scene.add(Gridded())
+    with pytest.raises(EngineError, match="a sketch cannot show what Grid draws"):
+        sketch(scene)
