@@ -9,6 +9,7 @@ from engine.ai.steering import Steering, SteeringPlugin
 from engine.collision import Collider
 from engine.collision.bodies import Trigger
 from engine.collision.grid import around, file_boxes, overlapping, scratch
+from engine.collision.nearby import near_spheres
 from engine.collision.shapes import find_reaches, first_touch, gathered, shape_columns, swept_boxes
 from engine.ecs import Plugin, System, World
 from engine.ecs.entities import per_world
@@ -58,10 +59,14 @@ def _in_sight(
     rows: Array, own: tuple[Array, ...], obstacles: Array, columns: tuple[Array, ...], seconds: float
 ) -> Array:
     """Those of the obstacles that may come into the sight of any of a few entities."""
+    sights = np.empty(len(rows))
+    for n, row in enumerate(rows):
+        sights[n] = _sight(own, row)
+    obstacles = near_spheres(obstacles, columns, seconds, rows, sights)
     position, reaches, is_near = columns[1], np.empty(len(obstacles)), np.zeros(len(obstacles), np.bool_)
     find_reaches(obstacles, columns, seconds, reaches)
-    for row in rows:
-        here, sight = m.vec(position, row), _sight(own, row)
+    for row, sight in zip(rows, sights):
+        here = m.vec(position, row)
         for n in range(len(obstacles)):
             x, y, z = m.sub(m.vec(position, unsigned(obstacles[n])), here)
             is_near[n] |= max(abs(x), abs(y), abs(z)) <= sight + reaches[n]

@@ -12,6 +12,7 @@ from engine import math3d
 from engine.collision.bodies import Character, Ragdoll
 from engine.collision.broad_phase import bare_meshes
 from engine.collision.meshes import CollisionMesh
+from engine.collision.nearby import near_box, widened
 from engine.collision.shapes import Collider, first_touch, size_at
 from engine.collision.sweeps import Colliders, RayHit, colliders_of, signed, sweep
 from engine.ecs import NOBODY, World
@@ -66,8 +67,17 @@ def _touch(scene: _Scene, n: int, start: m.V, move: m.V, radius: float, mask: in
     return found, time, normal
 
 
+@kernel
+def _near(scene: _Scene, start: m.V, end: m.V, radius: float) -> _Scene:
+    """With only those colliders that a sphere may touch on its way."""
+    colliders, walkers, columns = scene
+    low, high = widened(*widened(start, start, start, radius), end, radius)
+    sizes = columns[1], columns[3], columns[4], columns[5]
+    return near_box(colliders, sizes, columns[1], 0.0, low, high), walkers, columns
+
+
 @pure
-@kernel(lean=True)
+@kernel
 def _first_on_ray(
     scene: _Scene, start: m.V, way: m.V, distance: float, radius: float, mask: int, ignore: int
 ) -> tuple[int, float, m.V, m.V]:
@@ -75,8 +85,9 @@ def _first_on_ray(
     ids, rough, size = scene[2][0], scene[2][7], m.length(way)
     move = m.scale(m.scale(way, 1.0 / size if size > 0.0 else 0.0), distance)
     first, earliest, found = -1, np.inf, m.ZERO
-    for n in range(len(scene[0]) + len(scene[1])):
-        row, time, normal = _touch(scene, n, start, move, radius, mask)
+    near = _near(scene, start, m.add(start, move), radius)
+    for n in range(len(near[0]) + len(near[1])):
+        row, time, normal = _touch(near, n, start, move, radius, mask)
         if time <= 1.0 and ids[row] != ignore:
             if rough[row]:
                 return _ROUGH, 0.0, m.ZERO, m.ZERO

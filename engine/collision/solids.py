@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, around, file_boxes, grown, overlapping, scratch
+from engine.collision.nearby import near_spheres
 from engine.collision.shapes import (
     Shapes,
     find_reaches,
@@ -173,16 +174,19 @@ def are_all_clear(
     movers = _movers_among(solids, columns[-2], rules[0])
     if len(movers) > _FEW:
         return False
-    reaches, own = np.empty(len(others)), np.empty(len(movers))
-    find_reaches(others, columns, dt, reaches)
+    own = np.empty(len(movers))
     find_reaches(movers, columns, dt, own)
+    own += 1e-3
+    near = near_spheres(others, columns, dt, movers, own)
+    reaches = np.empty(len(near))
+    find_reaches(near, columns, dt, reaches)
     for k, mover in enumerate(movers):
-        at, reach = m.vec(position, mover), own[k] + 1e-3
-        for n in range(len(others)):
-            x, y, z = m.sub(m.vec(position, unsigned(others[n])), at)
-            if x * x + y * y + z * z > (reach + reaches[n]) * (reach + reaches[n]) or others[n] == mover:
+        at, reach = m.vec(position, mover), own[k]
+        for n in range(len(near)):
+            x, y, z = m.sub(m.vec(position, unsigned(near[n])), at)
+            if x * x + y * y + z * z > (reach + reaches[n]) * (reach + reaches[n]) or near[n] == mover:
                 continue
-            if layers[others[n]] & mask[mover] and _may_touch(columns, mover, others[n], dt):
+            if layers[near[n]] & mask[mover] and _may_touch(columns, mover, near[n], dt):
                 return False
     return True
 

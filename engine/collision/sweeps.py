@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike
 from engine import math3d
 from engine.collision.bodies import Character, Trigger
 from engine.collision.broad_phase import WORTH_KEEPING, Filed, bare_meshes, file_shapes
-from engine.collision.grid import Grid, around, by_place, grown, overlapping, scratch
+from engine.collision.grid import Grid, by_place, grown, overlapping, scratch
 from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, mesh_codes, tree_of
+from engine.collision.nearby import near_box, widened
 from engine.collision.prefilter import mark_space, prefilter
-from engine.collision.shapes import Collider, first_touch, gathered, reach_at, shape_columns, swept_boxes
+from engine.collision.shapes import Collider, first_touch, gathered, shape_columns, swept_boxes
 from engine.content.library import meshes
 from engine.ecs import NOBODY, Entity, Vec3, World, name_of
 from engine.ecs.entities import ROW_MASK
 from engine.kernel import Array, column, in_parallel, kernel
-from engine.kernel.arrays import unsigned
 from engine.kernel.marks import pure
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
@@ -141,38 +141,26 @@ def _all_touches(filed: Filed, rough: Array, paths: Paths, every: bool) -> Array
     return np.concatenate(in_parallel(touches, count, 1024))
 
 
-@kernel(lean=True)
-def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: Paths, near: Array) -> int:
-    """List the colliders that may come into the box round all of the paths, and count them."""
-    _, position, _, scale, radii, boxes, layers, moving, velocity = columns
-    low = (np.inf, np.inf, np.inf)
-    high = (-np.inf, -np.inf, -np.inf)
-    mask = 0
-    count = 0
+@kernel
+def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: Paths) -> Array:
+    """The colliders that may come into the box round all of the paths."""
+    _, position, _, scale, radii, boxes, layers, _, velocity = columns
+    low, high, mask = (np.inf, np.inf, np.inf), (-np.inf, -np.inf, -np.inf), 0
     for n in range(len(paths.radii)):
         for end in (m.vec(paths.starts, n), m.add(m.vec(paths.starts, n), m.vec(paths.moves, n))):
-            a, b = around(end, paths.radii[n])
-            low = min(low[0], a[0]), min(low[1], a[1]), min(low[2], a[2])
-            high = max(high[0], b[0]), max(high[1], b[1]), max(high[2], b[2])
+            low, high = widened(low, high, end, paths.radii[n])
         mask |= paths.masks[n]
-    for n in range(len(rows)):
-        row = unsigned(rows[n])
-        if not layers[row] & mask:
-            continue
-        reach, inside = reach_at(scale, radii, boxes, row) + 1e-6, True
-        for axis in range(3):
-            stray = reach + abs(velocity[row, axis]) * dt * moving[row]
-            inside &= (low[axis] - stray <= position[row, axis]) & (position[row, axis] <= high[axis] + stray)
+    near, count = near_box(rows, (position, scale, radii, boxes), velocity, dt, low, high), 0
+    for row in near:
         near[count] = row
-        count += inside
-    return count
+        count += layers[row] & mask != 0
+    return near[:count]
 
 
 @kernel
 def touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: Array, paths: Paths) -> Array:
     """As `_touches`, straight from the world's columns, with no grid."""
-    near = np.empty(len(rows), np.int64)
-    kept = near[: _within_reach(rows, columns, dt, paths, near)]
+    kept = _within_reach(rows, columns, dt, paths)
     shapes = gathered(kept, columns, dt)
     table = np.empty((len(paths.radii), 6))
     count = 0
@@ -298,7 +286,15 @@ class Colliders:
 
 
 def _first_hits(world: World, paths: Paths, table: Array) -> Hits:
-    return Hits(*_earliest(table, paths, world.ids)) if len(table) else _NO_HITS
+    return Hits(*_earliest(table, paths, world.ids)) if _has_a_touch(table) else _NO_HITS
+
+
+@kernel(lean=True)
+def _has_a_touch(table: Array) -> bool:
+    count = 0
+    for n in range(len(table)):
+        count += table[n, 2] <= 1
+    return count > 0
 
 
 @kernel
@@ -327,9 +323,12 @@ def _make_exact(world: World, dt: float, table: Array, paths: Paths) -> None:
     if len(table) and len(world.rows(CollisionMesh)):
         places, rows = _rough_touches(table, world.present(CollisionMesh))
         codes = mesh_codes(world, rows) if len(rows) else rows
-        for code in set(codes.tolist()):
-            tree = tree_of(meshes(name_of(code), world.assets))
-            _refine(tree, table, places[codes == code], shape_columns(world), float(dt), paths)
+        for code in (different := set(codes.tolist())):
+            tree, own = (
+                tree_of(meshes(name_of(code), world.assets)),
+                places[codes == code] if len(different) > 1 else places,
+            )
+            _refine(tree, table, own, shape_columns(world), float(dt), paths)
 
 
 @kernel
@@ -391,9 +390,9 @@ def colliders_of(world: World) -> Array:
 
 def _sweep(world: World, paths: Paths, dt: float, table: Array | None = None) -> Hits:
     """`table` has the touches of few, if they have been found."""
-    if not are_few(world, len(paths.radii)):
-        return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
     if table is None:
+        if not are_few(world, len(paths.radii)):
+            return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
         table = touches_of_few(colliders_of(world), shape_columns(world), dt, world.present(CollisionMesh), paths)
     _make_exact(world, dt, table, paths)
     return _first_hits(world, paths, table)
@@ -441,6 +440,7 @@ def prepare_sweeps(world: World) -> None:
     Colliders(world, 0.0, _usual_span(paths.moves, paths.radii))._hits(paths)
     table = np.zeros((0, 6))
     places, _ = _rough_touches(table, world.present(CollisionMesh))
+    _has_a_touch(table)
     _earliest(table, paths, world.ids)
     rows = np.union1d(world.rows(CollisionMesh, Model), bare_meshes(world))
     for name in {"cube", *map(name_of, mesh_codes(world, rows).tolist())}:

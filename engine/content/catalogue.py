@@ -1,5 +1,6 @@
 """Catalogues: TOML files whose every table is an entry of one dataclass."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -79,7 +80,7 @@ def read_catalogue(paths: StrPath | list[Any], cls: type[T], known: Known | None
         source, file = parse_toml(path)
         converter, spellings = Converter(source, known or {}), dict[str, str]()
         for written, table in file.items():
-            name = names.setdefault(written.casefold(), written)
+            name = names.setdefault(written.casefold(), sys.intern(written))
             if (first := spellings.setdefault(name, written)) != written:
                 converter.fail("", f"[{first}] and [{written}] differ only in letter case; rename or remove one")
             given, base = converter.keys(table, keys, name), None

@@ -4,6 +4,7 @@ import dataclasses
 import math
 import re
 import reprlib
+import sys
 import tomllib
 import types
 from collections.abc import Collection, Mapping
@@ -61,6 +62,11 @@ def match_name(word: str, names: Collection[str]) -> str | None:
     return folded if folded in names else next((name for name in names if name.casefold() == folded), None)
 
 
+def _interned(value: Any) -> Any:
+    """Systems look names up in every tick, which is quickest if equal ones are the same object."""
+    return sys.intern(value) if type(value) is str else value
+
+
 def _default(cls: Any, name: str, start: Any) -> Any:
     """What a field would hold if the file left it out. None stands for a record with just its class's defaults."""
     if start is not None:
@@ -103,7 +109,8 @@ class Converter:
         if origin is Literal:
             return self._literal(value, args, place)
         if origin is dict:
-            return {k: self.convert(v, args[1], f"{place}.{k}") for k, v in self.table(value, place).items()}
+            entries = self.table(value, place).items()
+            return {_interned(k): self.convert(v, args[1], f"{place}.{k}") for k, v in entries}
         if origin in (list, tuple):
             if not isinstance(value, list):
                 self.fail(place, f"expected a list in [brackets], not {reprlib.repr(value)}")
@@ -124,7 +131,7 @@ class Converter:
             self.fail(place, f"a data file cannot give a field of the type {kind}")
         if type(value) is not annotation or (annotation is float and not math.isfinite(value)):
             self.fail(place, f"expected {_WORDS[annotation]}, not {reprlib.repr(value)}")
-        return value
+        return _interned(value)
 
     def _one_of(self, value: Any, choices: tuple[Any, ...], place: str) -> Any:
         """As the first type that it fits. TOML has no None, so that is never meant."""

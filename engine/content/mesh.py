@@ -291,9 +291,9 @@ def per_mesh(work_out: Callable[[Mesh], T]) -> Callable[[Mesh], T]:
 
     @wraps(work_out)
     def once(mesh: Mesh) -> T:
-        if mesh not in kept or isinstance(mesh, LiveMesh):
-            kept[mesh] = work_out(mesh)
-        return kept[mesh]
+        if (found := kept.get(mesh)) is None or isinstance(mesh, LiveMesh):
+            found = kept[mesh] = work_out(mesh)
+        return found
 
     return once
 

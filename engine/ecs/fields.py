@@ -7,6 +7,7 @@ import functools
 import hashlib
 import math
 import operator
+import sys
 import types
 import typing
 from collections.abc import Callable
@@ -27,7 +28,7 @@ def code(name: str) -> int:
     if not name:
         return 0
     number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7], "little")
-    NAMES.setdefault(number, name)
+    NAMES.setdefault(number, sys.intern(name) if type(name) is str else name)  # which a dict then finds sooner
     return number
 
 

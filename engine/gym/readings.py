@@ -140,10 +140,12 @@ class Readings:
     def after_each_tick(self, function: Callable[[], object]) -> None:
         self._words.hold({stepping.AFTER_TICK: function})
 
-    def note_what_is_read(self) -> None:
-        """So that each step sends for it first."""
-        own = self._words.array, self._reading.row, self._ending.row, self._tape.rows
-        lines = lines_of(self.world, own)
+    def lines_read(self) -> Array:
+        """The addresses of the memory that a step reads."""
+        return lines_of(self.world, (self._words.array, self._reading.row, self._ending.row, self._tape.rows))
+
+    def warm(self, lines: Array) -> None:
+        """Have each step send for these first."""
         self._words.point({stepping.LINES: lines})
         self._numbers[stepping.LINE_COUNT] = len(lines)
 

@@ -1,6 +1,7 @@
 """Starts one episode after another in the same world, which is far quicker than making a world for each."""
 
 import functools
+import operator
 import warnings
 from collections.abc import Hashable
 from typing import Any, Literal, cast
@@ -38,7 +39,7 @@ class Starts:
 
     As a rule the world is emptied and *set up* again, and keeps its systems. If the game `is_fixed` and `setup` draws
     nothing by chance, a start is a *copy* of the first. Where neither gives the right state, or the world no longer has
-    the systems that the game would give it, a start *builds* a new world.
+    the systems that the game would give it, or `setup` leaves another object in the game, a start *builds* a new world.
     """
 
     def __init__(self, runner: Runner, options: dict[str, object], *, is_fixed: bool) -> None:
@@ -46,6 +47,7 @@ class Starts:
         self.is_fixed = is_fixed
         self.first: Checkpoint | None = None
         self.way: Way = "build"
+        self.added: tuple[str, ...] = ()  # the attributes that `setup` gives the game
         self.count = 0  # so far, in all worlds
         self.may_compile = False  # whether `setup` is to be compiled, once there have been many
         trial = runner.sibling()
@@ -53,20 +55,26 @@ class Starts:
         self._choose(trial)
 
     def _choose(self, runner: Runner) -> None:
-        before, starter = runner.own_attributes(), Starter(self, runner)
+        before, known, starter = runner.own_attributes(), set(vars(runner.game)), Starter(self, runner)
         first_seed, second_seed = _TRIAL_SEEDS
         starter.begin(first_seed)
         world = runner.world
-        if not (_are_equal(before, runner.own_attributes()) and _keep_no_state(world)):
+
+        def is_game_unchanged() -> bool:
+            return _are_equal(before, runner.own_attributes(among=before))
+
+        if not (is_game_unchanged() and _keep_no_state(world)):
             return  # since its systems may rest on what `setup` has left in the game
+        self.added = tuple(vars(runner.game).keys() - known)
         drew = world.rng.bit_generator.state != np.random.PCG64(first_seed).state
-        self.way, self.first = ("copy", world.checkpoint()) if self.is_fixed and not drew else ("set up", None)
-        self.may_compile = self.is_fixed and len(world) <= _FEW
+        is_constant = self.is_fixed and not drew and not self.added
+        self.way, self.first = ("copy", world.checkpoint()) if is_constant else ("set up", None)
+        self.may_compile = self.is_fixed and len(world) <= _FEW and not self.added
         starter.note_systems()
         expected = runner.build(Round(second_seed, self.options)).state_hash()
         try:
             starter.begin(second_seed)
-            is_right = world.state_hash() == expected and _are_equal(before, runner.own_attributes())
+            is_right = runner.world is world and world.state_hash() == expected and is_game_unchanged()
         except Exception:  # which a new world has not raised, so it comes of using one again
             is_right = False
         if not is_right:
@@ -83,6 +91,7 @@ class Starter:
         self._starts = starts
         self._runner = runner
         self._systems: list[object] | None = None  # with which its world was built
+        self._added: list[object] = []  # what those may have been given
         self._schedule_seen: object = None  # when those were last found to be the same
         self._set_up: Errand | None = None
 
@@ -104,12 +113,16 @@ class Starter:
             return
         systems = runner.world.schedule.slots
         self._set_up_again(runner.world, seed)
-        if runner.world.schedule.slots is not systems:  # `setup` has added one, which a new world would drop
+        has_more_systems = runner.world.schedule.slots is not systems  # which a new world would drop
+        if has_more_systems or (starts.added and not all(map(operator.is_, self._added, self._find_added()))):
             runner.begin(Round(seed, starts.options))
             self.note_systems()
 
     def note_systems(self) -> None:
-        self._systems = self._find_systems()
+        self._systems, self._added = self._find_systems(), self._find_added()
+
+    def _find_added(self) -> list[object]:
+        return [getattr(self._runner.game, name, None) for name in self._starts.added]
 
     def _set_up_again(self, world: World, seed: int) -> None:
         starts = self._starts

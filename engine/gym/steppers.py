@@ -17,7 +17,7 @@ from engine.kernel import Array
 from engine.kernel.words import Words
 from engine.runner import Runner
 
-_WORTH_WARMING = 8  # worlds
+_WORTH_WARMING = 32_768  # lines of memory in all worlds; fewer stay in the cache
 _UNDER_WAY, _WARM_FOR = 32, 4096  # steps
 
 
@@ -46,7 +46,7 @@ class Stepper:
     ) -> None:
         self._worlds = worlds
         self._runner = runner
-        self._steps = 0
+        self._steps, self._is_warming = 0, False
         count, counters, named = len(worlds), tuple(runner.game.counters), controls.named(agents)
         self._names = [control.name for control in named]  # whose addresses machine code has
         self._is_playing = np.zeros(count, np.bool_)
@@ -106,7 +106,9 @@ class Stepper:
     def _keep_warm(self) -> None:
         """Note what each world reads: for all once they are under way, and from then on for one after another."""
         self._steps += 1
-        if len(self._worlds) >= _WORTH_WARMING and self._steps >= _UNDER_WAY:
+        if self._steps == _UNDER_WAY:
+            self._is_warming = len(self._worlds) * len(self._worlds[0].lines_read()) >= _WORTH_WARMING
+        if self._is_warming:
             is_first = self._steps == _UNDER_WAY
             for world in self._worlds if is_first else self._worlds[-self._steps % _WARM_FOR :: _WARM_FOR]:
-                world.note_what_is_read()
+                world.warm(world.lines_read())

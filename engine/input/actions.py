@@ -15,7 +15,7 @@ MAX_PLAYERS = 8  # the highest number that a player can have
 _PLAYERS = {str(number): number for number in range(1, MAX_PLAYERS + 1)}
 
 
-@dataclass
+@dataclass(slots=True)
 class Actions:
     """A resource: each action's strength, 0 to 1 for keys and sticks. Those at 0 are left out.
 

@@ -16,7 +16,13 @@ declared: ContextVar[Collection[str]] = ContextVar("declared", default=())
 @settled
 def is_plain(action: str) -> bool:
     """Whether it is the first player's, and spelt as its game spells it."""
-    return "@" not in action and (not (names := declared.get()) or action in names)
+    names = _declared_now()
+    return "@" not in action and (not names or action in names)
+
+
+@settled
+def _declared_now() -> Collection[str]:
+    return declared.get()
 
 
 def as_declared(action: str) -> str:

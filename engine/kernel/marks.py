@@ -21,7 +21,10 @@ def steady(function: F) -> F:
 
 
 def settled(function: F) -> F:
-    """It is steady, and its answer is the same in all the ticks and worlds of one game."""
+    """It is steady, and its answer is the same in all the ticks and worlds of one game.
+
+    Where its arguments are not known beforehand, it is compiled as if it had no mark.
+    """
     return _marked(function, "settled")
 
 

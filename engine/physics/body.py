@@ -15,7 +15,8 @@ def move_bodies(body: Body, pose: Transform, rigid: RigidBody | None, _: Without
         body.velocity[1] -= body.gravity * dt
     if body.drag:
         body.velocity *= math3d.exp(-body.drag * dt)
-    pose.position += body.velocity * dt
+    if body.velocity.any():
+        pose.position += body.velocity * dt
     if body.spin.any():
         pose.rotation = math3d.turn(pose.rotation, body.spin * dt)
 

@@ -4,7 +4,7 @@ import copy
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -107,9 +107,10 @@ class Runner:
         other._unfinished = False
         return other
 
-    def own_attributes(self) -> dict[str, Any]:
+    def own_attributes(self, among: Collection[str] | None = None) -> dict[str, Any]:
         """A copy of those of the game's attributes that its siblings do not share."""
-        return copy_of({name: value for name, value in vars(self.game).items() if name not in self._shared}, {})
+        names = [name for name in vars(self.game) if name not in self._shared and (among is None or name in among)]
+        return copy_of({name: vars(self.game)[name] for name in names}, {})
 
     @property
     def round(self) -> Round | None:

@@ -54,6 +54,12 @@ def _closest(entities: Array, position: Array, x: float, y: float, count: int) -
     return seen
 
 
+@kernel(lean=True)
+def _is_among(kind: int, rising: Array) -> bool:
+    place = np.searchsorted(rising, kind)
+    return bool(place < len(rising) and rising[place] == kind)
+
+
 @pure
 @kernel
 def _closest_known(rows: Array, columns: Any, wanted: Array, x: float, y: float) -> _Table:
@@ -61,7 +67,7 @@ def _closest_known(rows: Array, columns: Any, wanted: Array, x: float, y: float)
     kinds, position, explored = columns
     known, count = np.empty(len(rows), np.int64), 0
     for row in rows:
-        if explored[int(position[row, 2]), int(position[row, 0])] > 0 and kinds[row] in wanted:
+        if explored[int(position[row, 2]), int(position[row, 0])] > 0 and _is_among(kinds[row], wanted):
             known[count] = row
             count += 1
     return _closest(known[:count], position, x, y, 1)
@@ -79,7 +85,7 @@ class Delve(Task):
 
     def __init__(self, game: Crawl) -> None:
         super().__init__(game)
-        self._sought = tuple(map(game.rules.having, ("stairs", "chest", "item")))
+        self._sought = tuple(np.sort(game.rules.having(role)) for role in ("stairs", "chest", "item"))
 
     def observe(self, world: World, player: int) -> list[ArrayLike]:
         hero = world.first(Hero)

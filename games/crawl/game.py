@@ -33,7 +33,7 @@ from games.crawl.bosses import begin_moves, burn_marks, choose_moves, crown_boss
 from games.crawl.chart import Chart
 from games.crawl.combat import carry_out_attacks, fly_shots, recover
 from games.crawl.creation import Creation
-from games.crawl.dungeon import GENERATED, Dungeon, for_new_game, for_saved_game
+from games.crawl.dungeon import GENERATED, Dungeon, Dungeons, for_saved_game
 from games.crawl.ending import Ending
 from games.crawl.feat_menu import FeatMenu
 from games.crawl.fixtures import Won, answer_touches, feel_touches, trap_frames, work_traps
@@ -107,10 +107,10 @@ class Crawl(Game):
 
     def load(self) -> None:
         self.rules = Rules(list(self.effects))
+        self._dungeons = Dungeons(self.rules)
 
     def setup(self, world: World) -> None:
         self.dungeon = self._populate(world, self.options)
-        self.dungeon.is_trial = self.editor is not None
 
     def setup_saved(self, world: World) -> None:
         self.dungeon = for_saved_game(world, self.rules, self.options.campaign)
@@ -139,13 +139,13 @@ class Crawl(Game):
             self.saves.leave(self.rules)
 
     def _populate(self, world: World, options: Options) -> Dungeon:
-        rules, dungeon = self.rules, for_new_game(world, self.rules, options.campaign, self.storage.report)
+        rules, warn, is_trial = self.rules, self.storage.report, self.editor is not None
+        dungeon = self._dungeons.open(world, options.campaign, options.difficulty, warn, is_trial=is_trial)
         kind, campaign = options.hero or list(rules.heroes)[world.rng.integers(len(rules.heroes))], dungeon.campaign
         if kind not in rules.heroes:
             raise EngineError(f"there is no hero {kind!r}: {suggest(kind, rules.heroes)}")
         if (first := campaign.named(options.map or next(iter(campaign.maps)))) is None:
             raise EngineError(f"{options.campaign}: no map is {options.map!r}: {suggest(options.map, campaign.maps)}")
-        dungeon.difficulty = options.difficulty
         world.set_resource(replace(rules.challenges[options.difficulty]))
         hero, given = world.get(spawn_creature(world, rules, kind, (0, 0)), Hero), campaign.maps[first].properties
         hero.pace, hero.experience = options.speed, [0, *rules.numbers.experience][: int(given.get("level", 1))][-1]
@@ -171,7 +171,9 @@ class Crawl(Game):
             fly_shots.given(attacks=rules.attacks),
             carry_out_attacks.given(attacks=rules.attacks),
             recover,
-            fit_sprites.given(image=rules.sheet.image, rows=math.ceil(rules.sheet.count / rules.sheet.columns)),
+            fit_sprites.given(image=rules.sheet.image, rows=math.ceil(rules.sheet.count / rules.sheet.columns)).paced(
+                4
+            ),
             tend_torch.given(rules=rules).paced(6),
             light_combatants.paced(6),
             *(one.given(rules=rules) for one in (cry_out, smother_torch, leave_remains, play_tricks)),

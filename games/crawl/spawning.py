@@ -158,9 +158,9 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     """Put the hero on a map as it was drawn, at its start unless a cell is given, in place of all else."""
     source = campaign.maps[name]
     world.despawn(surroundings(world))
-    layers = [
-        replace(layer, objects=[o for o in layer.objects if not o.kind]) for layer in copy.deepcopy(source.layers)
-    ]
+    layers = copy.deepcopy(
+        [replace(layer, objects=[o for o in layer.objects if not o.kind]) for layer in source.layers]
+    )
     given = maps.PROPERTIES | source.properties
     tilemap = world.set_resource(replace(source, layers=layers, properties=given, original=None))
     solid, opaque = maps.grids(tilemap)

@@ -49,8 +49,8 @@ def announce_cars(
 
 @system(formerly="AnnouncerSystem")
 def announce_checkpoints(passes: Events[Passed], world: World) -> None:
-    outcome = world.find_resource(Outcome)
     for passed in passes:
+        outcome = world.find_resource(Outcome)
         if not world.has(passed.car, Player) or (outcome is not None and not outcome.won):
             continue
         world.stats["checkpoints"] += 1

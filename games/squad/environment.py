@@ -1,25 +1,26 @@
 """What an agent who leads a squad observes, and what it is rewarded for."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from engine import World
 from engine.ecs import row_of
 from engine.gym import Task, motion, nearest
-from engine.kernel import Array, pure
+from engine.kernel import Array, kernel, pure
 from engine.kits.combat import Health, Team
 from games.squad.fleet import Fighter, player_of
 from games.squad.game import SquadCommander
 
 _ENEMIES, _FRIENDS = 4, 2  # how many of each it sees
+_ROW_BITS = row_of(-1)  # those of an id
 
 
 @pure
-def _others(world: World, ship: int) -> tuple[Array, Array]:
-    ships = world.entities(Fighter)
-    friendly = world.columns(Team).side[row_of(ships)] == world.get(ship, Team).side
-    enemies = nearest(world, ship, ships[~friendly], _ENEMIES, 300, 80)
-    return enemies, nearest(world, ship, ships[friendly], _FRIENDS, 300, 80)
+@kernel
+def _split(ships: Array, sides: Array, side: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Into the enemies of a side and its own."""
+    is_friendly = sides[ships & _ROW_BITS] == side
+    return ships[~is_friendly], ships[is_friendly]
 
 
 class Skirmish(Task):
@@ -35,12 +36,12 @@ class Skirmish(Task):
         if not world.alive(ship := player_of(world)):
             return [np.zeros(7 + 8 * (_ENEMIES + _FRIENDS))]
         health = world.get(ship, Health)
-        enemies, friends = _others(world, ship)
+        enemies, friends = _split(world.entities(Fighter), world.columns(Team).side, world.get(ship, Team).side)
         return [
             health.hull / health.max_hull,
             motion(world, ship, 80),
-            enemies,
-            friends,
+            nearest(world, ship, enemies, _ENEMIES, 300, 80),
+            nearest(world, ship, friends, _FRIENDS, 300, 80),
         ]
 
     def score(self, world: World, player: int) -> float:

@@ -9,6 +9,7 @@ from engine import Playtest
 from engine.kits.tiles import MapObject, TileMap, on_map, read_tileset, write_map
 from engine.kits.tiles.journal import Journal
 from games import crawl
+from games.crawl.dungeon import Dungeons
 from games.crawl.rules import Rules
 from games.crawl.spawning import Hero
 
@@ -26,6 +27,7 @@ class Crawl(crawl.Crawl):
 
     def load(self):
         self.rules = _rules(tuple(self.effects))
+        self._dungeons = Dungeons(self.rules)
 
     def title_screen(self):
         screen = super().title_screen()

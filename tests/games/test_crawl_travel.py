@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pytest
 
-from engine import Playtest, Transform
+from engine import EngineError, Playtest, Transform
 from engine.collision import Walls
 from engine.kits.combat import Health
 from engine.kits.tiles import Darkness, Held, on_map
@@ -93,3 +93,17 @@ def test_nothing_that_is_unexplored_changes_what_the_bot_does():
         assert bot.play(world, test.app.game.rules) == expected
         world.restore(checkpoint)
     assert len(unseen) > 300 and test.world.stats["kills"]
+
+
+def test_a_new_game_has_the_map_as_its_file_is_now_and_reads_it_again_only_if_that_has_changed(tmp_path):
+    test = Playtest(Crawl(), hero="fighter", campaign=str(draw_map(tmp_path / "map.tmj", "@...>")))
+    game, runner = test.app.game, test.app.runner
+    first, width = game.campaign, game.campaign.maps["map.tmj"].width
+    runner.begin()
+    assert game.campaign is first
+    draw_map(tmp_path / "map.tmj", "@.....>")
+    runner.begin()
+    assert game.campaign.maps["map.tmj"].width == width + 2
+    (tmp_path / "map.tmj").unlink()
+    with pytest.raises(EngineError, match=r"map\.tmj"):
+        runner.begin()

@@ -113,7 +113,35 @@ def test_a_setup_that_the_seed_does_not_decide_is_warned_of():
 class Remembering(Corridor):
     def setup(self, world):
         super().setup(world)
-        self.marker = world.spawn(Transform())
+        self.markers = [world.spawn(Transform())]
+
+
+@system
+def count_luck(world: World, luck: str):
+    world.stats[luck] += 1
+
+
+class Lucky(Corridor):
+    """The two seeds that are tried first give the same luck."""
+
+    def setup(self, world):
+        super().setup(world)
+        self.luck = "rare" if world.rng.random() > 0.97 else "usual"
+
+    def plugins(self):
+        return [*super().plugins(), count_luck.given(luck=self.luck)]
+
+
+@pytest.mark.parametrize("is_fixed", [False, True])
+def test_a_world_is_kept_only_while_setup_leaves_the_same_object_in_the_game(is_fixed):
+    env, worlds, lucks = GameEnv(task_of(Lucky, is_fixed=is_fixed)), [], set()
+    for seed in range(90):
+        env.reset(seed=seed)
+        env.step([2, 0])
+        assert env.episodes.world.state_hash() == hash_of_a_new_world(Lucky, env.episodes.round)
+        worlds.append(env.episodes.world)
+        lucks |= {"rare", "usual"} & set(env.episodes.world.stats)
+    assert len(lucks) == 2 and len(set(map(id, worlds))) < 15
 
 
 def test_resets_that_build_new_worlds_leave_nothing_behind():

@@ -447,6 +447,8 @@ class Calls:
             pointers = self.boxes.tuple_of([self.boxes.pointer(one) for one in copies])
             self.emitter.ask("call_later", self.inputs.address(function), pointers)
             return THE_NONE
+        if mark == "settled" and None in map(self._register_of, arguments):
+            return self._function(function, arguments, keywords, False)
         if mark in ("steady", "settled") and not keywords:
             for one in arguments:
                 self.boxes.before_passing(one)

@@ -61,6 +61,12 @@ def is_anyone_ahead(queue: int) -> bool:
 
 
 @kernel(lean=True)
+def has_any_new(queue: int, reader: int) -> bool:
+    """Of any kind."""
+    return slot(slot(queue, STARTS), reader) < slot(queue, EVENT_COUNT)
+
+
+@kernel(lean=True)
 def gather(queue: int, reader: int, taken: int) -> bool:
     """`taken` is a list of kinds, each followed by a list of events, in whose place it puts those that are new.
 

@@ -82,6 +82,8 @@ def _run_program(header: int, number: int, row: int, dt: float) -> int:
     """The place among the rows at which it stopped, or NOT_BEGUN."""
     slots = slot(row, PROGRAM)
     if slot(row, EVENTS) and not queues.is_anyone_ahead(slot(header, QUEUE)):
+        if slot(row, WAITS) and not queues.has_any_new(slot(header, QUEUE), number):
+            return slot(row, ROW_COUNT)
         if not queues.gather(slot(header, QUEUE), number, slot(row, EVENTS)) and slot(row, WAITS):
             return slot(row, ROW_COUNT)
     elif slot(row, EVENTS) and not py.has_called(slot(row, GATHER)):

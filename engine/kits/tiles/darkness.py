@@ -50,7 +50,7 @@ def _seen_from(cell: tuple[int, int], reach: float, shape: tuple[int, int], wall
 def _lift(seen: Array, explored: Array, amount: float) -> None:
     for y in range(seen.shape[0]):
         for x in range(seen.shape[1]):
-            if seen[y, x]:
+            if seen[y, x] & (explored[y, x] != 1.0 or amount < 0):
                 explored[y, x] = min(explored[y, x] + amount, 1.0)
 
 
@@ -92,13 +92,13 @@ class Explorer:
 
 @system(phase="animation")
 def lift_veil(explorer: Explorer, pose: Transform, darkness: Resource[Darkness], dt: float) -> None:
-    _explore(darkness, pose.position[::2], explorer.reach, dt / _FADE)
+    _explore(darkness, int(pose.position[0]), int(pose.position[2]), explorer.reach, dt / _FADE)
 
 
 @later
-def _explore(darkness: Darkness, place: Array, reach: float, amount: float) -> None:
+def _explore(darkness: Darkness, x: int, y: int, reach: float, amount: float) -> None:
     """It can wait, since no explorer reads what has been explored."""
-    darkness.explore(place, reach, amount)
+    darkness.explore((x, y), reach, amount)
 
 
 @system(phase="animation", after=lift_veil)

@@ -43,7 +43,7 @@ def animate_figures(figure: Figure, slider: Slider, sprite: Sprite, entity: Enti
         sprite.frame = figure.first + figure.pose
     elif speed > 1e-6:
         figure.facing = slider.velocity / speed
-        sprite.frame = figure.first + _WALK[0] + int(figure.walked // figure.stride) % _WALK[1]
+        sprite.frame = figure.first + _WALK[0] + math.floor(figure.walked / figure.stride) % _WALK[1]
     else:
         sprite.frame = figure.first + _STAND[0] + int(world.time * 2.2 + row_of(entity) * 0.37) % _STAND[1]
     figure.posing = max(figure.posing - dt, 0.0)
