@@ -106,14 +106,6 @@ def snuff_braziers(world: World, rules: Rules, at: Array, reach: float) -> None:
             tell(world, on_map(world, entity), "snuff")
 
 
-@kernel(lean=True)
-def _is_any_within(xs: Array, ys: Array, x: float, y: float, reach: float) -> bool:
-    count = 0
-    for n in range(len(xs)):
-        count += (x - xs[n]) * (x - xs[n]) + (y - ys[n]) * (y - ys[n]) < reach * reach
-    return count > 0
-
-
 @pure
 @kernel
 def _are_lit(rows: Array, lights: Array, columns: Any) -> NDArray[np.bool_]:
@@ -122,7 +114,7 @@ def _are_lit(rows: Array, lights: Array, columns: Any) -> NDArray[np.bool_]:
     for light in lights:
         x, y, reach = position[light, 0], position[light, 2], _REACH * radius[light]
         if intensity[light] >= _FAINTEST and radius[light] >= _SMALLEST:
-            for n in range(len(rows) if _is_any_within(xs, ys, x, y, reach) else 0):
+            for n in range(len(rows)):
                 dx, dy = x - xs[n], y - ys[n]
                 if dx * dx + dy * dy < reach * reach and not lit[n]:
                     lit[n] = can_see(opaque, xs[n] + dx, ys[n] + dy, xs[n], ys[n])
