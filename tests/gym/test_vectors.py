@@ -12,11 +12,13 @@ import numpy as np
 import pytest
 from gymnasium.envs.classic_control import CartPoleEnv
 from gymnasium.utils.env_checker import data_equivalence
+from PIL import Image
 
 from engine import Camera, EngineError, Transform, system
 from engine.gym import GameEnv, ParallelGameEnv, Policy, VectorGameEnv
 from engine.kits.racing import Racer
 from engine.runner import Round, Runner
+from examples.agents import sketches
 from examples.cartpole.cartpole import Balance, Cart, CartPole
 from tests.gym.walking import Corridor, Walk, walking
 from tests.soak import GAMES, new_game
@@ -226,6 +228,13 @@ def test_rallys_sketches_are_close_to_its_frames_and_are_those_of_single_worlds(
         seen, alone = envs.step(actions := envs.action_space.sample())[0], env.step(actions[1])[0]
     assert np.array_equal(seen[1], alone) and not np.array_equal(*seen)
     assert np.abs(seen.astype(int) - envs.render()).mean() < 8 < seen.std() / 4
+
+
+def test_the_example_saves_a_sheet_of_sketches(tmp_path):
+    sketches.main(tmp_path / "sheet.png")
+    colors, depths, entities = np.asarray(Image.open(tmp_path / "sheet.png")).reshape(3, 96, 8, 96, 3)
+    assert not np.array_equal(colors[:, 0], colors[:, 1])
+    assert depths[-1].mean() > 3 * depths[0].mean() and entities[-1].any()
 
 
 FORKING = """
