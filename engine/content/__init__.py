@@ -3,7 +3,7 @@
 from engine.content.assets import ASSETS, add_asset_folder, find
 from engine.content.catalogue import read_catalogue
 from engine.content.data import Degrees, Positive, Range, Ref, Share, Unsigned, from_table, read_data
-from engine.content.files import StrPath, beside, read_text, write_atomically
+from engine.content.files import StrPath, beside, cache_until_edited, read_text, write_atomically
 from engine.content.fitting import fitted
 from engine.content.ground import mottled, painted_ground
 from engine.content.images import MAX_IMAGE_SIDE, images, keyed, register_image, render_texture
@@ -36,7 +36,7 @@ __all__ = [
     "Unsigned",
     "Words",
     "add_asset_folder",
-    "beside",
+    "beside", "cache_until_edited",
     "find",
     "fitted",
     "from_table",

@@ -5,10 +5,11 @@ import re
 import shutil
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from engine.errors import EngineError
 
@@ -17,6 +18,9 @@ StrPath = str | os.PathLike[str]  # a file's path, as text or as a Path
 MAX_FILE_BYTES = 256 << 20
 MAX_TEXT_BYTES = 4 << 20
 _STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))  # the folders of /dev/stdout and its like
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _tracker: ContextVar["FilesRead | None"] = ContextVar("tracker", default=None)  # the innermost
 
 
@@ -66,6 +70,31 @@ def only_shown() -> Iterator[None]:
     if (outer := _tracker.get()) is not None:
         outer.update(inner)
         outer.only_shown |= inner
+
+
+def cache_until_edited(read: Callable[P, T]) -> Callable[P, T]:
+    """Wrap a function that reads data files, so that it gives its last result again while that still holds.
+
+    It runs again if its arguments differ, or any file that it read has changed. Nothing may change the result.
+    """
+    last: list[tuple[object, dict[Path, bytes], T]] = []
+
+    def cached(*arguments: P.args, **keywords: P.kwargs) -> T:
+        asked = arguments, keywords
+        if not (last and last[0][0] == asked and _are_unchanged(last[0][1])):
+            with tracking(opened := FilesRead()):
+                result = read(*arguments, **keywords)
+            last[:] = [(asked, {path: read_bytes(path) for path in opened}, result)]
+        return last[0][2]
+
+    return cached
+
+
+def _are_unchanged(files: dict[Path, bytes]) -> bool:
+    try:
+        return all(read_bytes(path) == content for path, content in files.items())
+    except EngineError:
+        return False
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:

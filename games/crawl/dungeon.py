@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engine import EngineError, World
-from engine.content import find
-from engine.content.files import FilesRead, read_bytes, tracking
+from engine.content import cache_until_edited, find
 from engine.kits.tiles import Campaign, read_campaign
 from games.crawl import floors, maps
 from games.crawl.rules import Rules
@@ -33,48 +32,34 @@ def _generated(world: World, rules: Rules) -> Dungeon:
     return Dungeon(floors.campaign(rules, int(world.rng.integers(1 << 62))))
 
 
-def _checked(rules: Rules, path: str) -> tuple[Campaign, list[str]]:
-    """With the reasons why it cannot be won. It refuses a campaign with any map that cannot be played."""
-    campaign, folder = read_campaign(path), Path(path).parent
-    for name, tilemap in campaign.maps.items():
-        if problems := maps.faults(rules, tilemap) + maps.broken_links(rules, campaign, name):
-            raise EngineError(f"{folder / name}: {problems[0]}")
-    return campaign, [
-        f"{folder / name}: {one}" for name in campaign.maps for one in maps.dead_end(rules, campaign, name)
-    ]
-
-
 class Dungeons:
     """Those for new games. The last is used again while its files stay the same, since an agent starts very many."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._last = Dungeon(Campaign())
-        self._warnings: list[str] = []
-        self._asked: object = None
-        self._files: dict[Path, bytes] = {}
+        self._read = cache_until_edited(self._checked)
 
     def open(
         self, world: World, path: str, difficulty: str, warn: Callable[[str], object], *, is_trial: bool
     ) -> Dungeon:
-        """It warns of a campaign that cannot be won."""
+        """Refuses a campaign with any map that cannot be played, and warns of one that cannot be won."""
         if path == GENERATED:
             return replace(_generated(world, self._rules), difficulty=difficulty, is_trial=is_trial)
-        asked = path, find(path), difficulty, is_trial
-        if asked != self._asked or not self._are_files_the_same():
-            with tracking(read := FilesRead()):
-                campaign, self._warnings = _checked(self._rules, path)
-            self._last, self._asked = Dungeon(campaign, difficulty=difficulty, is_trial=is_trial), asked
-            self._files = {file: read_bytes(file) for file in read}
-        for warning in self._warnings:
-            warn(warning)
-        return self._last
+        dungeon, dead_ends = self._read(find(path), Path(path).parent, difficulty, is_trial=is_trial)
+        for dead_end in dead_ends:
+            warn(dead_end)
+        return dungeon
 
-    def _are_files_the_same(self) -> bool:
-        try:
-            return all(read_bytes(file) == content for file, content in self._files.items())
-        except EngineError:
-            return False
+    def _checked(self, file: Path, folder: Path, difficulty: str, *, is_trial: bool) -> tuple[Dungeon, list[str]]:
+        """`folder` is the campaign's, as the player named it."""
+        rules, campaign = self._rules, read_campaign(file)
+        for name, tilemap in campaign.maps.items():
+            if problems := maps.faults(rules, tilemap) + maps.broken_links(rules, campaign, name):
+                raise EngineError(f"{folder / name}: {problems[0]}")
+        dead_ends = [
+            f"{folder / name}: {one}" for name in campaign.maps for one in maps.dead_end(rules, campaign, name)
+        ]
+        return Dungeon(campaign, difficulty=difficulty, is_trial=is_trial), dead_ends
 
 
 def for_saved_game(world: World, rules: Rules, path: str) -> Dungeon:

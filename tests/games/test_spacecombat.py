@@ -374,7 +374,8 @@ def test_a_real_window_flies_and_fires(desktop):
     desktop.keys("Down", "Return")
     desktop.expect("")
     desktop.wait(lambda: np.array(desktop.picture()).mean() > 8, "the fade to end")
-    desktop.keys("space", "m", "KP_Begin", "Left")
+    desktop.keys("m", "KP_Begin", "Left")
+    desktop.hold("space", seconds=1)  # so that some ticks run before `sync` pauses the game
     desktop.xdo("mousemove_relative", 60, 0)
     desktop.sync()
     desktop.keys("Escape")
