@@ -75,17 +75,19 @@ def only_shown() -> Iterator[None]:
 def cache_until_edited(read: Callable[P, T]) -> Callable[P, T]:
     """Wrap a function that reads data files, so that it gives its last result again while that still holds.
 
-    It runs again if its arguments differ, or any file that it read has changed. Nothing may change the result.
+    It runs again if its arguments differ, or a file has changed that it read through the engine, as with `read_data` or
+    `read_text`. If it read none in that way, it always runs. Its arguments must be hashable, and its result left alone.
     """
-    last: list[tuple[object, dict[Path, bytes], T]] = []
+    last: dict[object, tuple[dict[Path, bytes], T]] = {}
 
     def cached(*arguments: P.args, **keywords: P.kwargs) -> T:
-        asked = arguments, keywords
-        if not (last and last[0][0] == asked and _are_unchanged(last[0][1])):
+        asked = arguments, tuple(keywords.items())
+        if (found := last.get(asked)) is None or not found[0] or not _are_unchanged(found[0]):
             with tracking(opened := FilesRead()):
                 result = read(*arguments, **keywords)
-            last[:] = [(asked, {path: read_bytes(path) for path in opened}, result)]
-        return last[0][2]
+            last.clear()
+            found = last[asked] = {path: read_bytes(path) for path in opened}, result
+        return found[1]
 
     return cached
 

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from engine.content.images import images
+from engine.content.images import as_stored, images
 from engine.content.materials import Material, Sampler
 from engine.ecs import Color, rgba
 from engine.errors import EngineError
+from engine.kernel import Array
 
 Picture = Image.Image | str
+SHADER = "common/shaders/ground.glsl"
 
 
 def mottled(color: Color, other: Color, *, seed: int = 0) -> Image.Image:
@@ -42,8 +44,24 @@ def painted_ground(
         "noise": "noise",
     }
     return Material(
-        shader="common/shaders/ground.glsl",
+        shader=SHADER,
         textures=textures,
         uniforms={"tile": tile, "steep": float(np.cos(cliff_slope))},  # portable: ignore
         samplers={"paint": Sampler(("clamp", "clamp"))},
     )
+
+
+def plain_colors(ground: Material, normals: Array, uvs: Array) -> Array:
+    """The sRGB of painted ground at each vertex, if each of its pictures were of one colour."""
+
+    def texels(name: str) -> Array:
+        return np.asarray(as_stored(ground.textures[name] or "square").convert("RGB")) / 255
+
+    paint = texels("paint")
+    last = paint.shape[1] - 1, paint.shape[0] - 1
+    columns, rows = (uvs.clip(0, 1) * last).round().astype(np.int64).T
+    shares = [*(paint[rows, columns].T * 2.5 - 0.75), (ground.uniforms["steep"] - normals[:, 1]) * 12.5 + 0.5]
+    colors = np.broadcast_to(texels("layer0").mean(axis=(0, 1)), normals.shape)
+    for name, share in zip(("layer1", "layer2", "layer3", "cliff"), shares):
+        colors = colors + (texels(name).mean(axis=(0, 1)) - colors) * share.clip(0, 1)[:, None]
+    return colors

@@ -1,6 +1,7 @@
 """Draws any number of worlds of one game with one renderer, and fetches all their pictures at once."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -31,6 +32,11 @@ class Scene:
     def state(self) -> RenderState:
         return self.stage.render_state(self.session)
 
+    @cached_property
+    def bare_state(self) -> RenderState:
+        """One that sees no effects."""
+        return RenderState(self.session.world, {})
+
     def after_tick(self) -> None:
         self.stage.observe(self.session)
 
@@ -60,7 +66,7 @@ class Studio:
         if self._sketcher:
             self.app.display.target()
             with self.app.runner.assets:
-                drawn = self._sketcher.draw([scene.state for scene in scenes])
+                drawn = self._sketcher.draw([scene.bare_state for scene in scenes])
             return {name: getattr(drawn, name) for name in ("pixels", *self._extras)} if self._extras else drawn.pixels
         pixels = self.pictures(scenes)
         if not self._extras:

@@ -126,7 +126,8 @@ class Display:
         """The depth and the entity at each pixel of the frame."""
         self.target()
         if self._surveying is None or self._surveying.size != self.size:
-            self._surveying = SurveyPass(self.renderer.models, self.renderer.sprites, self.size)
+            renderer = self.renderer
+            self._surveying = SurveyPass(renderer.models, renderer.sprites, self.size, is_low=not renderer.quality.hdr)
         return self._surveying.take(render_state, views_of(render_state, self.size, 1.0))
 
     def new_sheet(self, count: int) -> moderngl.Buffer:

@@ -197,14 +197,6 @@ class Renderer:
     def is_warming_up(self) -> bool:
         return self._warm_ups is None or bool(self._warm_ups)
 
-    def sky_of(self, view: View, env: Environment) -> SkyPass:
-        """It is up to date."""
-        sky = self.sky
-        if view.changes:
-            sky = self._own_skies.setdefault(view.index, SkyPass(self.gpu, fine=self.quality.hdr))
-        sky.update(env)
-        return sky
-
     def _plan(self, state: RenderState) -> tuple[dict[str, Callable[[_Work], object]], list[tuple[ScreenEffect, Any]]]:
         """The passes by name, in order; and the effects that are switched on, with their uniforms."""
         if not (classes := added_to(state.world)):
@@ -244,7 +236,10 @@ class Renderer:
         hdr: bool,
         passes: dict[str, Any],
     ) -> None:
-        world, sky = state.world, self.sky_of(view, env)
+        world, sky = state.world, self.sky
+        if view.changes:
+            sky = self._own_skies.setdefault(view.index, SkyPass(self.gpu, fine=self.quality.hdr))
+        sky.update(env)
         has_mirror = view.index >= 0 and self._draw_other_views(state, view, env, hdr)
         switches = {"HDR": hdr, "HAZE": env.haze_distance or env.fog_density, "FOG": env.fog_density}
         flags, (left, top, wide, tall) = frozenset(flag for flag, on in switches.items() if on), view.pixels

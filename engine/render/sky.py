@@ -1,6 +1,7 @@
 """What lies beyond everything: a gradient or skybox, the sun, panoramas, and a cube map of them for mirrors."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -79,8 +80,29 @@ def _parallax(panorama: Panorama, eye: m.V) -> m.V:
 def _as_values(value: Any) -> Any:
     """A copy that compares by value, and does not change when the original does."""
     if isinstance(value, tuple | list):
-        return [part if type(part) in _PLAIN_TYPES else _as_values(part) for part in value]
-    return _as_values(list(vars(value).values())) if isinstance(value, Panorama) else np.asarray(value).tolist()
+        return tuple([part if type(part) in _PLAIN_TYPES else _as_values(part) for part in value])
+    if isinstance(value, Panorama):
+        return _as_values(list(vars(value).values()))
+    return tuple(np.ravel(value).tolist())
+
+
+def _is_daylit(env: Environment) -> bool:
+    return env.hour is not None and not env.skybox
+
+
+def layers_key(env: Environment) -> Hashable:
+    """Equal for two whose skies have the same layers. The colours of daylight are uniforms, and no part of those."""
+    looks = env.skybox, env.zenith, env.horizon, env.nadir, env.horizon_width, env.panoramas, env.sun_size
+    sun = env.sun_size and (env.sun, env.sun_color)
+    found: Hashable = _as_values(
+        (env.panoramas,) if _is_daylit(env) else (looks, sun, env.skybox and id(images(env.skybox)))
+    )
+    return found
+
+
+def daylight_step(env: Environment) -> tuple[float, float, float] | None:
+    """Its hour, sunrise and clouds, in the steps in which what is made from a daylit sky is made again."""
+    return (round((env.hour or 0.0) * 5) / 5, env.sunrise, round(env.clouds, 1)) if _is_daylit(env) else None
 
 
 class SkyPass:
@@ -102,14 +124,10 @@ class SkyPass:
         self._layers.append(_Layer(vertices, self.gpu.ctx.buffer(grid_faces(*uvs.shape[:2]).astype("i4")), **options))
 
     def update(self, env: Environment) -> None:
-        looks = env.skybox, env.zenith, env.horizon, env.nadir, env.horizon_width, env.panoramas, env.sun_size
-        sun = env.sun_size and (env.sun, env.sun_color)
-        self._day = env if env.hour is not None and not env.skybox else None
-        if self._day:  # its colours are uniforms, so only what is made from it goes out of date
-            looks, sun = ("", "", "", "", 0.0, env.panoramas, 0.0), 0.0
-            if self._hour != (hour := (round((env.hour or 0.0) * 5), env.sunrise, round(env.clouds, 1))):
-                self._hour, self._cube, self._harmonics = hour, None, None
-        if self._built == (wanted := _as_values((looks, sun, env.skybox and id(images(env.skybox))))):
+        self._day = env if _is_daylit(env) else None
+        if self._hour != (hour := daylight_step(env)):
+            self._hour, self._cube, self._harmonics = hour, None, None
+        if self._built == (wanted := layers_key(env)):
             return
         self._built = wanted
         self._layers = []
@@ -222,7 +240,7 @@ class SkyPass:
         return self._cube
 
     def faces(self) -> Array:
-        """The six of the cube map. It is the same array for as long as the sky stays the same."""
+        """The six of the cube map."""
         self.cube_map()
         return self._faces
 

@@ -22,7 +22,8 @@ class Survey(NamedTuple):
 
 
 class SurveyPass:
-    def __init__(self, models: ModelPass, sprites: SpritePass, size: tuple[int, int]) -> None:
+    def __init__(self, models: ModelPass, sprites: SpritePass, size: tuple[int, int], *, is_low: bool) -> None:
+        self._is_low = is_low
         self.size = size
         self._models, self._sprites = models, sprites
         ctx = models.gpu.ctx
@@ -36,7 +37,7 @@ class SurveyPass:
         for view in views:
             self._draw(state, view)
             left, top, wide, tall = view.pixels
-            part = slice(top, top + tall), slice(left, left + wide)
+            part = slice(max(top, 0), max(top + tall, 0)), slice(max(left, 0), max(left + wide, 0))
             rows, depth = (
                 np.frombuffer(one.read(), "f4").reshape(height, width)[::-1] for one in (self._rows, self._depth)
             )
@@ -56,4 +57,7 @@ class SurveyPass:
         target.color_mask = False, False, False, False
         self._sprites.draw_cutouts(self._sprites.collect(state, view), frozenset())
         target.color_mask = True, True, True, True
-        self._models.draw_solid(self._models.collect(state, view, view.planes, numbered=True), SURVEY)
+        draws = self._models.collect(state, view, view.planes, numbered=True)
+        if self._is_low:
+            draws = [draw for draw in draws if any(part.material.on_low != "hidden" for part in draw[0].mesh.parts)]
+        self._models.draw_solid(draws, SURVEY)

@@ -230,6 +230,21 @@ def test_rallys_sketches_are_close_to_its_frames_and_are_those_of_single_worlds(
     assert np.abs(seen.astype(int) - envs.render()).mean() < 8 < seen.std() / 4
 
 
+def test_a_sketch_is_the_same_whether_or_not_frames_are_drawn_and_after_going_back():
+    name = "games.envs:Centari/spacecombat-v0"
+    plain, filmed = (gymnasium.make(name, observation="sketch", render_mode=mode) for mode in (None, "rgb_array"))
+    plain.reset(seed=1)
+    filmed.reset(seed=1)
+    plain.action_space.seed(0)
+    for _ in range(20):
+        seen = plain.step(action := plain.action_space.sample())[0]
+        assert np.array_equal(seen, filmed.step(action)[0])
+    filmed.render()
+    episodes = filmed.unwrapped.episodes
+    episodes.restore(episodes.checkpoint())
+    assert np.array_equal(seen, episodes.observe(1))
+
+
 def test_the_example_saves_a_sheet_of_sketches(tmp_path):
     sketches.main(tmp_path / "sheet.png")
     colors, depths, entities = np.asarray(Image.open(tmp_path / "sheet.png")).reshape(3, 96, 8, 96, 3)

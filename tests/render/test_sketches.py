@@ -6,8 +6,19 @@ from PIL import Image
 
 from engine import Camera, Model, Transform, math3d
 from engine.animation import Animator
-from engine.content import LiveMesh, Material, Mesh, Part, register_image, register_mesh
+from engine.content import (
+    LiveMesh,
+    Material,
+    Mesh,
+    Part,
+    Sampler,
+    meshes,
+    painted_ground,
+    register_image,
+    register_mesh,
+)
 from engine.errors import EngineError
+from engine.physics import Terrain
 from engine.render import RenderPass, RenderPlugin, RenderState
 from engine.render.sketch import Sketcher
 from engine.scene import Light, Sprite
@@ -46,7 +57,7 @@ def strew(scene, seed, count=40):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("height", [0, 16])
 def test_solids_are_where_opengl_has_them_and_of_its_colours(studio, seed, height):
-    scene = studio(**SKY, haze_distance=25.0, exposure=1.2) if not height else studio()
+    scene = studio(**SKY, haze_distance=25.0, exposure=1.2)
     scene.camera.height = height
     scene.eye.rotation = math3d.euler(0.2 * seed, -0.1, 0.3)
     strew(scene, seed)
@@ -136,6 +147,54 @@ def test_worlds_that_are_drawn_together_are_as_they_are_alone(studio):
     together = sketcher_of(scenes[0]).draw([RenderState(scene.world, {}) for scene in scenes])
     for sheets, singles in zip(together, zip(*alone)):
         assert np.array_equal(sheets, np.concatenate(singles))
+
+
+@pytest.mark.parametrize("wrap", ["repeat", "mirror", "clamp"])
+def test_a_picture_wraps_as_its_sampler_says_and_its_alpha_counts_only_if_asked(studio, wrap):
+    scene, ramp = studio(), np.zeros((256, 256, 4), np.uint8)
+    ramp[..., 0], ramp[..., 1] = np.meshgrid(np.arange(256) // 2 + 40, np.arange(256) // 2 + 40)
+    look = Material(diffuse_map=Image.fromarray(ramp), unlit=True, samplers={"diffuse_map": Sampler((wrap, wrap))})
+    part = Part.of(*SQUARE, uvs=[(-0.5, 1.5), (1.5, 1.5), (1.5, -0.5), (-0.5, -0.5)], material=look)
+    scene.spawn(Transform(scale=8), Model(register_mesh("ramp", Mesh([part]))))
+    check(scene, colors=10, wrong=0.01)
+
+
+def test_painted_ground_has_its_layers_and_its_cliffs(studio):
+    scene, paint = studio(), np.zeros((64, 64, 3), np.uint8)
+    paint[:32, :, 0] = 255
+    green, tan, gray = (Image.new("RGB", (4, 4), color) for color in ("green", "tan", "gray"))
+    heights = np.maximum(np.linspace(-16, 16, 33) - 6, 0) * np.full((33, 1), 1.5)
+    ground = painted_ground([green, tan], Image.fromarray(paint), cliff=gray)
+    Terrain("hill", heights, size=32, color="white", material=ground).spawn(scene.world)
+    scene.eye.position, scene.eye.rotation = (0, 16, 0), math3d.euler(pitch=-np.pi / 2)
+    places = [40, 160, 100], [60, 60, 170]
+    assert np.abs(sketch(scene).pixels[0][places] - scene.pixels()[places]).max() < 16
+
+
+def test_a_sketch_owes_nothing_to_earlier_ones(studio):
+    scene = studio(hour=7.0)
+    scene.spawn(Transform(), Model(register_mesh("ball", meshes("sphere").with_levels()), detail=4))
+    state, sketcher = RenderState(scene.world, {}), sketcher_of(scene)
+
+    def at(step):
+        scene.eye.position[2], scene.environment.hour = 1.5 + step / 10, 7 + step / 50
+        scene.display.target()
+        return sketcher.draw([state]).pixels
+
+    going = [at(step) for step in range(12)]
+    sketcher = sketcher_of(scene)
+    assert all(np.array_equal(at(step), going[step]) for step in range(11, -1, -1))
+
+
+def test_neither_it_nor_a_survey_has_what_is_hidden_on_low_and_a_view_may_pass_the_edge(studio):
+    scene = studio()
+    scene.camera.viewport = -0.3, 0.2, 1, 1
+    mist = register_mesh("mist", meshes("cube").with_material(on_low="hidden"))
+    scene.spawn(Transform((0, 0, 3)), Model(mist))
+    cube = scene.spawn(Transform(scale=2), Model())
+    survey = scene.display.survey(RenderState(scene.world, {}))
+    assert np.unique(survey.entities).tolist() == [0, cube]
+    assert (sketch(scene).entities[0] != survey.entities).mean() < 0.002
 
 
 def test_a_pass_of_the_games_own_is_refused(studio):

@@ -78,8 +78,12 @@ def _texel(texels: Array, number: int) -> m.Q:
 
 
 @kernel(lean=True)
-def _place_in(share: float, size: int, repeats: int) -> int:
-    return min(max(int((share - np.floor(share) if repeats else share) * size), 0), size - 1)
+def _place_in(share: float, size: int, wrap: int) -> int:
+    if wrap == tables.REPEAT:
+        share -= np.floor(share)
+    elif wrap == tables.MIRROR:
+        share = abs(share - 2 * np.floor(share / 2 + 0.5))
+    return min(max(int(share * size), 0), size - 1)
 
 
 @kernel(lean=True)
@@ -88,8 +92,8 @@ def _sample(levels: Array, texels: Array, picture: int, u: float, v: float, shar
     level = np.uint64(picture)
     while levels[level, tables.HAS_SMALLER] and share * levels[level, tables.WIDE] * levels[level, tables.TALL] > 1.0:
         level += np.uint64(1)
-    column = _place_in(u, levels[level, tables.WIDE], levels[level, tables.REPEATS_ACROSS])
-    row = _place_in(v, levels[level, tables.TALL], levels[level, tables.REPEATS_DOWN])
+    column = _place_in(u, levels[level, tables.WIDE], levels[level, tables.WRAP_ACROSS])
+    row = _place_in(v, levels[level, tables.TALL], levels[level, tables.WRAP_DOWN])
     return _texel(texels, levels[level, tables.FIRST_TEXEL] + row * levels[level, tables.WIDE] + column)
 
 
@@ -192,7 +196,7 @@ def paint_sky(shelves: Shelves, canvas: Canvas, view: Array, block: Array) -> No
     """Wherever nothing solid is. Its picture has the faces of a cube map, in OpenGL's order."""
     first, size = shelves.levels[view[tables.SKY], tables.FIRST_TEXEL], shelves.levels[view[tables.SKY], tables.WIDE]
     across, down = view[tables.ACROSS], view[tables.DOWN]
-    spread = 0.0 if block[EYE, 3] else 2.0 * block[LENS, 3] / down
+    spread = 2.0 * block[LENS, 3] / down
     for row in range(down):
         middle = m.along(three(block, FORWARD, 0), three(block, _UP, 0), (down / 2 - row - 0.5) * spread)
         for column in range(across):
@@ -206,7 +210,9 @@ def paint_sky(shelves: Shelves, canvas: Canvas, view: Array, block: Array) -> No
             else:
                 face, u, v, most = 4 + int(z < 0), -x if z < 0 else x, -y, abs(z)
             half = 0.5 / most
-            at = (face * size + _place_in(v * half + 0.5, size, 0)) * size + _place_in(u * half + 0.5, size, 0)
+            at = (face * size + _place_in(v * half + 0.5, size, tables.CLAMP)) * size + _place_in(
+                u * half + 0.5, size, tables.CLAMP
+            )
             red, green, blue, _ = _texel(shelves.texels, first + at)
             m.put(canvas.light, row * across + column, (red, green, blue))
 

@@ -1,6 +1,7 @@
 """Has the renderer collect what each world shows, and then draws them all at once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from engine import math3d
 from engine.errors import EngineError
 from engine.kernel import Array
+from engine.render.daylight import at_its_hour
 from engine.render.deformed import SkewedBatch
 from engine.render.lamps import nearest
 from engine.render.passes import RenderPass, added_to
@@ -17,10 +19,12 @@ from engine.render.sketch.items import add_cards, add_models
 from engine.render.sketch.raster import LARGEST, draw_views
 from engine.render.sketch.stock import Stock
 from engine.render.sketch.tables import Table
+from engine.render.sky import SkyPass, daylight_step, layers_key
 from engine.render.sprites import blobs_of
 from engine.render.state import RenderState, views_of
 from engine.render.uniforms import PLAIN_LIGHTS, view_block
 from engine.render.view import View
+from engine.scene import Environment
 
 _WAYS = {"cutout": tables.OPAQUE, "alpha": tables.BLENDED, "add": tables.ADDED}
 
@@ -38,11 +42,11 @@ class Sketcher:
 
     def __init__(self, renderer: Renderer, size: tuple[int, int], *, names_entities: bool) -> None:
         self._renderer, self._size, self._names_entities = renderer, size, names_entities
-        self._stock = Stock()
+        self._stock, self._sky = Stock(), SkyPass(renderer.gpu, fine=False)
         self._items, self._bones = Table(tables.ITEM_WIDTH, np.float64), Table(4, np.float32)
 
     def draw(self, states: Sequence[RenderState]) -> Sketches:
-        """The renderer's context must be the current one."""
+        """The renderer's context must be the current one. The states must be in use for nothing else."""
         self._stock.begin_pass()
         self._items.count = self._bones.count = 0
         views, blocks = [], []
@@ -51,6 +55,7 @@ class Sketcher:
                 if issubclass(added, RenderPass):
                     raise EngineError(f"a sketch cannot show what {added.__name__} draws: use observation='pixels'")
             self._renderer.gpu.begin_frame()
+            state.levels.clear()  # so that a sketch follows from its world alone, and not from earlier ones
             for view in views_of(state, self._size, 1.0):
                 settings, block = self._add_view(state, view)
                 views.append((sheet, *view.pixels, self._items.count, *settings))
@@ -67,15 +72,26 @@ class Sketcher:
         if max(view.pixels[2:]) > LARGEST:
             raise EngineError(f"a sketch is at most {LARGEST} pixels across or down, not {max(view.pixels[2:])}")
         renderer, env = self._renderer, state.environment(view)
-        sun, sky = math3d.normalize(env.sun), renderer.sky_of(view, env)
+        sun = math3d.normalize(env.sun)
         self._add_models(state, view)
         for blend, image, pixelated, quads in renderer.sprites.collect(state, view):
             self._add_cards(quads, str(image), _WAYS[blend], pixelated=pixelated)
         self._add_cards(blobs_of(state, view, sun, 0.0), "blob", tables.BLENDED, pixelated=False)
         most_lamps = min(renderer.quality.lights, PLAIN_LIGHTS)
         lamps = nearest(state.lights(view.now, 1.0), view.origin, view.planes, most_lamps)
-        settings = self._stock.sky(sky.faces()), len(lamps), env.lighting, env.textures
+        settings = self._sky_for(view, env), len(lamps), env.lighting, env.textures
         return settings, view_block(view, env, sun, lamps, 0, 0.0)
+
+    def _sky_for(self, view: View, env: Environment) -> int:
+        if view.camera.height:  # which sees only the colour of the horizon
+            env = Environment(zenith=env.horizon, horizon=env.horizon, nadir=env.horizon)
+        step = daylight_step(env)
+
+        def draw() -> Array:
+            self._sky.update(at_its_hour(replace(env, hour=step[0], clouds=step[2])) if step else env)
+            return self._sky.faces()
+
+        return self._stock.sky((layers_key(env), step), draw)
 
     def _add_models(self, state: RenderState, view: View) -> None:
         models, stock, items, start = self._renderer.models, self._stock, self._items, self._items.count

@@ -1,14 +1,15 @@
 """Puts meshes, pictures and skies into the tables from which sketches are drawn."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from engine.content import ground
 from engine.content.images import array_of, as_stored, images
 from engine.content.materials import Material, Sampler
-from engine.content.mesh import LiveMesh, Mesh, Part
+from engine.content.mesh import LiveMesh, Mesh, Part, to_linear
 from engine.content.rig import Skin
 from engine.kernel import Array
 from engine.render.sketch import tables
@@ -16,6 +17,7 @@ from engine.render.sketch.tables import Shelves, Table
 
 _SPARE_BYTES = 16 << 20
 _GLASS_CLEARNESS = 0.7
+_WRAPS = {"clamp": tables.CLAMP, "repeat": tables.REPEAT, "mirror": tables.MIRROR}
 _CARD = Part.of(
     [(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)],
     [(0, 1, 2), (0, 2, 3)],
@@ -70,14 +72,16 @@ class Stock:
         self._keep(key, (number,), is_live=_is_live(material))
         return number
 
-    def sky(self, faces: Array) -> int:
-        """The number of a picture of a cube map's linear faces, one below another."""
-        if (key := id(faces)) not in self._kept:
+    def sky(self, looks: Hashable, draw: Callable[[], Array]) -> int:
+        """The number of a picture with a cube map's faces, one below another. `draw` gives their linear light."""
+        if (found := self._kept.get(looks)) is None:
+            faces = draw()
             light = faces.reshape(-1, *faces.shape[2:]).astype(np.float32).clip(0, 1)
             texels = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055) * 255 + 0.5
-            row = self._texels.add(texels.reshape(-1, 4)), faces.shape[2], len(light), False, False, False
-            self._kept[key] = self._levels.add([row]), faces
-        return int(self._kept[key][0])
+            first = self._texels.add(texels.reshape(-1, 4))
+            row = first, faces.shape[2], len(light), False, tables.CLAMP, tables.CLAMP
+            found = self._kept[looks] = self._levels.add([row])
+        return int(found)
 
     def _empty(self) -> None:
         self._points, self._skins = Table(3, np.float32), Table(8, np.float32)
@@ -105,7 +109,10 @@ class Stock:
         uvs = part.second_uvs if sampler.second_uvs and part.second_uvs is not None else part.uvs
         moving = np.reshape(sampler.transform, (3, 2))
         uvs, alphas = uvs @ moving[:2] + moving[2], part.colors[:, 3:] * (1 - _GLASS_CLEARNESS * material.transmission)
-        first_vertex = self._vertices.add(np.hstack([part.colors[:, :3], part.emission, uvs, alphas]))
+        colors = part.colors[:, :3]
+        if material.shader == ground.SHADER:
+            colors = colors * to_linear(ground.plain_colors(material, part.normals, part.uvs))
+        first_vertex = self._vertices.add(np.hstack([colors, part.emission, uvs, alphas]))
         is_sheer = bool(material.blend or material.transmission)
         return [
             self._points.add(points[firsts, :3]),
@@ -123,15 +130,22 @@ class Stock:
         if not getattr(material, name):
             return -1
         image, sampler = as_stored(getattr(material, name)), material.sampler(name)
-        if found := self._kept.get(key := (id(image), *sampler[:3])) or self._for_this_pass.get(key):
+        has_holes = bool(material.blend or material.cutoff) and name == "diffuse_map"
+        if found := self._kept.get(key := (id(image), *sampler[:3], has_holes)) or self._for_this_pass.get(key):
             return int(found[0])
         array = array_of(image)
-        sizes = [(image if array is None else Image.fromarray(array)).convert("RGBA")]
+        whole = (image if array is None else Image.fromarray(array)).convert("RGBA")
+        sizes = [whole if has_holes else Image.frombytes("RGBX", whole.size, whole.tobytes())]  # alpha weighs no colour
         while sampler.mipmaps and not sampler.pixelated and sizes[-1].size != (1, 1):
             sizes.append(sizes[-1].reduce(2))
-        repeats = [wrap != "clamp" for wrap in sampler.wrap]
+        wraps = [_WRAPS[wrap] for wrap in sampler.wrap]
         rows = [
-            (self._texels.add(np.asarray(one).reshape(-1, 4)), *one.size, one is not sizes[-1], *repeats)
+            (
+                self._texels.add(np.frombuffer(one.tobytes(), np.uint8).reshape(-1, 4)),
+                *one.size,
+                one is not sizes[-1],
+                *wraps,
+            )
             for one in sizes
         ]
         number = self._levels.add(rows)

@@ -17,7 +17,8 @@ PICTURE, GLOW_PICTURE, TRAITS, CUTOFF, PART_WIDTH = range(5, 10)
 TWO_SIDED, UNLIT, SHEER = 1, 2, 4  # the traits
 CUTOFF_STEPS = 1000  # in an alpha of 1
 # A row of `levels` is a picture, which ever smaller ones may follow. Each of the `texels` is four bytes of sRGB.
-FIRST_TEXEL, WIDE, TALL, HAS_SMALLER, REPEATS_ACROSS, REPEATS_DOWN, LEVEL_WIDTH = range(7)
+FIRST_TEXEL, WIDE, TALL, HAS_SMALLER, WRAP_ACROSS, WRAP_DOWN, LEVEL_WIDTH = range(7)
+CLAMP, REPEAT, MIRROR = range(3)
 
 # An *item* is one instance of one part. It starts with its matrix, as three rows of four, relative to the eye.
 TINT, GLOW, FRAME = 12, 16, 17  # the last is the corners of the piece of its picture that it shows
