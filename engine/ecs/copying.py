@@ -101,9 +101,8 @@ def _shallow_copy(known: int, thing: int, unfinished: int) -> int:
         made = _called(item_of_tuple(known, _COPY_ARRAY), thing)
     elif _is_among(known, _ORDINARY, cls):
         made = _called(item_of_tuple(known, _NEW), cls)
-        own = py.PyObject_GenericGetDict(thing, 0)
-        members = py.PyDict_Copy(own)
-        py.PyObject_GenericSetDict(made, members, 0)
+        own, members = py.PyObject_GenericGetDict(thing, 0), py.PyObject_GenericGetDict(made, 0)
+        py.PyDict_Update(members, own)  # Python 3.13.0 loses the attributes of an object that is given another dict
         py.Py_DecRef(members)
         py.Py_DecRef(own)
     else:

@@ -1,6 +1,7 @@
 """glTF's rules for materials, each checked against the specification's own arithmetic."""
 
 import dataclasses
+import itertools
 
 import numpy as np
 import pytest
@@ -13,13 +14,14 @@ from engine.scene import MaterialOverride
 DARK = {"ambient_sky": "black", "ambient_ground": "black", "sun_color": "white"}
 CORNERS = np.array([(-4, 4, 0), (4, 4, 0), (4, -4, 0), (-4, -4, 0)], float)
 UVS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
+_numbers = itertools.count()
 
 
 def card(color="white", uvs=UVS, flipped=False, **fields):
     """A square of 8 m that faces the camera."""
     part = Part.of(CORNERS, [(0, 3, 2), (0, 2, 1)], color=color, uvs=uvs, material=Material(**fields))
     part = dataclasses.replace(part, second_uvs=1 - part.uvs) if flipped else part
-    return Model(register_mesh(f"card {id(part)}", Mesh([part])))
+    return Model(register_mesh(f"card {next(_numbers)}", Mesh([part])))
 
 
 def strip(*colors):
