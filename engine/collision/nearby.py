@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.collision.grid import around
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 
@@ -45,7 +46,7 @@ def _end_of_stretch(rows: Array, start: int) -> int:
 @kernel(lean=True)
 def widened(low: m.V, high: m.V, centre: m.V, radius: float) -> tuple[m.V, m.V]:
     """The corners of a box, once it holds this sphere too."""
-    a, b = m.sub(centre, (radius, radius, radius)), m.add(centre, (radius, radius, radius))
+    a, b = around(centre, radius)
     low = min(low[0], a[0]), min(low[1], a[1]), min(low[2], a[2])
     return low, (max(high[0], b[0]), max(high[1], b[1]), max(high[2], b[2]))
 

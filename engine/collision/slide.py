@@ -98,8 +98,6 @@ def slide(
 ) -> tuple[float, float, int]:
     """`slide_box` for other kernels. `scratch` is as large as `obstacles`."""
     count, slack = _grow(box, move, obstacles, scratch)
-    if not count:
-        return box[0] + move[0] + 0.0, box[1] + move[1] + 0.0, last
     edges = scratch[:count]
     sign_x = 1.0 if move[0] >= 0 else -1.0
     sign_y = 1.0 if move[1] >= 0 else -1.0

@@ -323,12 +323,9 @@ def _make_exact(world: World, dt: float, table: Array, paths: Paths) -> None:
     if len(table) and len(world.rows(CollisionMesh)):
         places, rows = _rough_touches(table, world.present(CollisionMesh))
         codes = mesh_codes(world, rows) if len(rows) else rows
-        for code in (different := set(codes.tolist())):
-            tree, own = (
-                tree_of(meshes(name_of(code), world.assets)),
-                places[codes == code] if len(different) > 1 else places,
-            )
-            _refine(tree, table, own, shape_columns(world), float(dt), paths)
+        for code in set(codes.tolist()):
+            tree = tree_of(meshes(name_of(code), world.assets))
+            _refine(tree, table, places[codes == code], shape_columns(world), float(dt), paths)
 
 
 @kernel

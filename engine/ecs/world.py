@@ -116,8 +116,7 @@ class World(State):
         self._plugins = kept + new
         self._adopt_systems()
         for installed in new:
-            if type(installed.plugin).resources is not Plugin.resources:
-                self._bringers[type(installed.plugin)] = installed.plugin
+            self._bringers[type(installed.plugin)] = installed.plugin
         self._bring_resources([installed.plugin for installed in new])
 
     def _bring_resources(self, plugins: Iterable[Plugin] | None = None) -> None:

@@ -138,9 +138,8 @@ class Episodes:
         other = copy.copy(self)
         other.runner = self._loaded.sibling()
         other._starter = Starter(self._starts, other.runner)
-        if (
-            not self.task.is_fixed or self._starts.way == "build" or self._starts.added
-        ):  # so that each world's game may differ
+        may_differ = not self.task.is_fixed or self._starts.way == "build" or self._starts.added  # each world's game
+        if may_differ:
             other.task = self._task_type(other.runner.game)
             other._questions = Questions(other.task, self._length)
         other._take_up_the_task(agents)

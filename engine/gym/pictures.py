@@ -28,10 +28,6 @@ class Scene:
         with runner.assets:
             self.panels = self.game.panels()
 
-    @property
-    def state(self) -> RenderState:
-        return self.stage.render_state(self.session)
-
     @cached_property
     def bare_state(self) -> RenderState:
         """One that sees no effects."""
@@ -71,7 +67,7 @@ class Studio:
         pixels = self.pictures(scenes)
         if not self._extras:
             return pixels
-        surveys = [self.app.display.survey(scene.state) for scene in scenes]
+        surveys = [self.app.display.survey(scene.stage.render_state(scene.session)) for scene in scenes]
         return {"pixels": pixels} | {name: np.stack([getattr(one, name) for one in surveys]) for name in self._extras}
 
     def pictures(self, scenes: Sequence[Scene]) -> Array:

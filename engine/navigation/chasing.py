@@ -35,23 +35,20 @@ class _Fields:
         self.reach = reach
         self._distances: dict[Cell, _Distances] = {}
         self._walls: object = None
-        self._cells: list[Cell] = []
-        self._last: list[_Distances] = []
 
     @pure
     def toward(self, solid: Array, cells: list[Cell]) -> list[_Distances]:
         """For each cell, the length of the way to it from everywhere, with a border."""
         walls = solid.shape, solid.tobytes()
-        if walls == self._walls and cells == self._cells:
-            return self._last
+        if walls == self._walls and cells == list(self._distances):
+            return list(self._distances.values())
         known = self._distances if walls == self._walls else {}
         self._distances, self._walls = {}, walls
         for cell in cells:
             if cell not in known:
                 known[cell] = FlowField(~solid, cell, self.reach).bordered
             self._distances[cell] = known[cell]
-        self._cells, self._last = cells, [known[cell] for cell in cells]
-        return self._last
+        return [known[cell] for cell in cells]
 
 
 @system(phase="drive")

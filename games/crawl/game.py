@@ -159,6 +159,7 @@ class Crawl(Game):
 
     def plugins(self) -> list[Plugin | System]:
         rules = self.rules
+        sheet_rows = math.ceil(rules.sheet.count / rules.sheet.columns)
         return [
             ChaserPlugin(reach=24),
             HealthPlugin(),
@@ -171,9 +172,7 @@ class Crawl(Game):
             fly_shots.given(attacks=rules.attacks),
             carry_out_attacks.given(attacks=rules.attacks),
             recover,
-            fit_sprites.given(image=rules.sheet.image, rows=math.ceil(rules.sheet.count / rules.sheet.columns)).paced(
-                4
-            ),
+            fit_sprites.given(image=rules.sheet.image, rows=sheet_rows).paced(4),
             tend_torch.given(rules=rules).paced(6),
             light_combatants.paced(6),
             *(one.given(rules=rules) for one in (cry_out, smother_torch, leave_remains, play_tricks)),

@@ -50,7 +50,7 @@ def _seen_from(cell: tuple[int, int], reach: float, shape: tuple[int, int], wall
 def _lift(seen: Array, explored: Array, amount: float) -> None:
     for y in range(seen.shape[0]):
         for x in range(seen.shape[1]):
-            if seen[y, x] & (explored[y, x] != 1.0 or amount < 0):
+            if seen[y, x]:
                 explored[y, x] = min(explored[y, x] + amount, 1.0)
 
 

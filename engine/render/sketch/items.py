@@ -4,6 +4,7 @@ from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.render import packing
 from engine.render.sketch import tables
+from engine.render.sketch.shading import three
 
 _FURTHEST = 1e9  # metres; what is blended comes after all that is solid, from the back to the front
 
@@ -11,11 +12,6 @@ _FURTHEST = 1e9  # metres; what is blended comes after all that is solid, from t
 @kernel(lean=True)
 def _put_axis(items: Array, row: int, axis: int, way: m.V) -> None:
     items[row, axis], items[row, 4 + axis], items[row, 8 + axis] = way
-
-
-@kernel(lean=True)
-def _read(rows: Array, n: int, start: int) -> m.V:
-    return 1.0 * rows[n, start], 1.0 * rows[n, start + 1], 1.0 * rows[n, start + 2]
 
 
 @kernel(lean=True)
@@ -39,8 +35,8 @@ def add_models(
     """From this `row` on, an item for each of the mesh's parts of each instance. `first_bone` is -1 unless posed."""
     first_part, count = own_parts
     for n in range(len(instances)):
-        turn = (*_read(instances, n, 4), 1.0 * instances[n, 7])
-        place, size = _read(instances, n, 0), _read(instances, n, 8)
+        turn = (*three(instances, n, 4), 1.0 * instances[n, 7])
+        place, size = three(instances, n, 0), three(instances, n, 8)
         centre = m.add(place, m.rotate(turn, (sphere[0] * size[0], sphere[1] * size[1], sphere[2] * size[2])))
         radius = sphere[3] * max(abs(size[0]), abs(size[1]), abs(size[2]))
         for part in range(first_part, first_part + count):
@@ -62,13 +58,13 @@ def add_models(
 def add_cards(quads: Array, part: int, way: int, items: Array, first: int) -> None:
     """The same for the rows of `quads.py`."""
     for n in range(len(quads)):
-        row, across, up = first + n, _read(quads, n, 3), _read(quads, n, 6)
+        row, across, up = first + n, three(quads, n, 3), three(quads, n, 6)
         _put_axis(items, row, 0, across)
         _put_axis(items, row, 1, up)
         _put_axis(items, row, 2, m.ZERO)
-        _put_axis(items, row, 3, _read(quads, n, 0))
+        _put_axis(items, row, 3, three(quads, n, 0))
         for k in range(4):
             items[row, tables.TINT + k], items[row, tables.FRAME + k] = quads[n, 13 + k], quads[n, 9 + k]
         items[row, tables.GLOW], items[row, tables.PART] = 0.0, part
         items[row, tables.BONES], items[row, tables.ENTITY] = -1, 0
-        _put_way(items, row, way, m.length(_read(quads, n, 0)), 0.0)
+        _put_way(items, row, way, m.length(three(quads, n, 0)), 0.0)

@@ -6,11 +6,11 @@ and are passed over by their corners' `cells` alone.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
 from engine.kernel import Array, kernel
+from engine.kernel.arrays import unsigned
 from engine.math3d import compiled as m
 from engine.render.sketch import shading, tables
 from engine.render.sketch.shading import FORWARD, LENS, Canvas
@@ -27,7 +27,7 @@ LARGEST = _MASK  # pixels across or down
 @kernel(lean=True)
 def _pose(points: Array, skins: Array, bones: Array, first_bone: int, posed: Array) -> None:
     for n in range(len(points)):
-        at_rest, total = (np.float64(points[n, 0]), np.float64(points[n, 1]), np.float64(points[n, 2])), m.ZERO
+        at_rest, total = shading.three(points, n, 0), m.ZERO
         for k in range(4):
             moved = shading.moved(bones, 4 * first_bone + 12 * int(skins[n, k]), at_rest)
             total = m.along(total, moved, np.float64(skins[n, 4 + k]))
@@ -125,7 +125,7 @@ def _find_fragments(canvas: Canvas, view: Array, near: float, face: Array, edges
             pixel, whole = np.uint32(row * across + int(column)), shares[0] + shares[1] + shares[2]
             ahead = m.dot(shares, aheads)
             if ahead < canvas.depth[pixel] * whole and ahead >= near * whole:
-                at: Any = np.uint64(count)  # spares each lookup its check for a negative index
+                at = unsigned(count)
                 canvas.pixels[at], gain = pixel, 1.0 / whole
                 m.put_quat(canvas.fragments, at, (shares[1] * gain, shares[2] * gain, gain, ahead * gain))
                 count += 1
@@ -210,7 +210,7 @@ def draw_views(
         sheet = np.uint64(view[tables.SHEET])
         for row in range(view[tables.DOWN]):
             for column in range(view[tables.ACROSS]):
-                pixel: Any = np.uint64(row * view[tables.ACROSS] + column)
+                pixel = unsigned(row * view[tables.ACROSS] + column)
                 y, x = np.uint64(view[tables.TOP] + row), np.uint64(view[tables.LEFT] + column)
                 if y < depths.shape[1] and x < depths.shape[2]:
                     red, green, blue = shading.finished(m.vec(canvas.light, pixel), block)

@@ -210,10 +210,9 @@ def paint_sky(shelves: Shelves, canvas: Canvas, view: Array, block: Array) -> No
             else:
                 face, u, v, most = 4 + int(z < 0), -x if z < 0 else x, -y, abs(z)
             half = 0.5 / most
-            at = (face * size + _place_in(v * half + 0.5, size, tables.CLAMP)) * size + _place_in(
-                u * half + 0.5, size, tables.CLAMP
-            )
-            red, green, blue, _ = _texel(shelves.texels, first + at)
+            texel_row = face * size + _place_in(v * half + 0.5, size, tables.CLAMP)
+            texel_column = _place_in(u * half + 0.5, size, tables.CLAMP)
+            red, green, blue, _ = _texel(shelves.texels, first + texel_row * size + texel_column)
             m.put(canvas.light, row * across + column, (red, green, blue))
 
 

@@ -1,6 +1,7 @@
 """Puts meshes, pictures and skies into the tables from which sketches are drawn."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -48,17 +49,17 @@ class Stock:
 
     def mesh(self, mesh: Mesh, *, is_posed: bool) -> tuple[int, int]:
         """The number of its first part, and how many it has."""
-        if found := self._kept.get(key := (mesh, is_posed)) or self._for_this_pass.get(key):
-            return found
+        if found := self._find(key := (mesh, is_posed)):
+            return found[0], found[1]
         shown = [part for part in mesh.parts if _is_shown(part.material)]
-        rows = [self._part(part, part.material, is_posed=is_posed) for part in shown]
-        found = self.parts.add(np.reshape(rows, (-1, tables.PART_WIDTH))), len(rows)
-        self._keep(key, found, is_live=isinstance(mesh, LiveMesh) or any(_is_live(part.material) for part in shown))
-        return found
+        rows = [self._part(part, is_posed=is_posed) for part in shown]
+        added = self.parts.add(np.reshape(rows, (-1, tables.PART_WIDTH))), len(rows)
+        self._keep(key, added, is_live=isinstance(mesh, LiveMesh) or any(_is_live(part.material) for part in shown))
+        return added
 
     def card(self, image: str, *, is_cutout: bool, pixelated: bool) -> int:
         """The number of the part for a sprite."""
-        if found := self._kept.get(key := (image, is_cutout, pixelated)) or self._for_this_pass.get(key):
+        if found := self._find(key := (image, is_cutout, pixelated)):
             return int(found[0])
         material = Material(
             diffuse_map=image,
@@ -68,7 +69,7 @@ class Stock:
             blend=not is_cutout,
             cutoff=0.5 if is_cutout else 0.0,
         )
-        number = self.parts.add([self._part(_CARD, material, is_posed=False)])
+        number = self.parts.add([self._part(replace(_CARD, material=material), is_posed=False)])
         self._keep(key, (number,), is_live=_is_live(material))
         return number
 
@@ -93,12 +94,15 @@ class Stock:
         self._for_this_pass: dict[Hashable, Any] = {}
         self._first_size, self._version = 0, images.version
 
+    def _find(self, key: Hashable) -> Any:
+        return self._kept.get(key) or self._for_this_pass.get(key)
+
     def _keep(self, key: Hashable, value: object, *, is_live: bool) -> None:
         (self._for_this_pass if is_live else self._kept)[key] = value
 
-    def _part(self, part: Part, material: Material, *, is_posed: bool) -> list[int]:
+    def _part(self, part: Part, *, is_posed: bool) -> list[int]:
         """Its row. Corners that are in the same place become one point, which is then placed only once."""
-        columns = [part.positions]
+        material, columns = part.material, [part.positions]
         if is_posed:
             skin = part.skin or Skin.rigid(part.positions, part.normals)
             columns = [skin.positions, skin.joints[:, :4], skin.weights[:, :4] / skin.weights[:, :4].sum(1)[:, None]]
@@ -131,7 +135,7 @@ class Stock:
             return -1
         image, sampler = as_stored(getattr(material, name)), material.sampler(name)
         has_holes = bool(material.blend or material.cutoff) and name == "diffuse_map"
-        if found := self._kept.get(key := (id(image), *sampler[:3], has_holes)) or self._for_this_pass.get(key):
+        if found := self._find(key := (id(image), *sampler[:3], has_holes)):
             return int(found[0])
         array = array_of(image)
         whole = (image if array is None else Image.fromarray(array)).convert("RGBA")

@@ -26,7 +26,7 @@ PART, WAY, BONES, ENTITY, RANK, ITEM_WIDTH = range(21, 27)  # its bones are a pl
 OPAQUE, BLENDED, ADDED = range(3)  # the ways
 
 # A row of `views`. Its items end where the next one's start.
-SHEET, LEFT, TOP, ACROSS, DOWN, ITEMS_END, SKY, LAMP_COUNT, IS_LIT, IS_TEXTURED, VIEW_WIDTH = range(11)
+SHEET, LEFT, TOP, ACROSS, DOWN, ITEMS_END, SKY, LAMP_COUNT, IS_LIT, IS_TEXTURED = range(10)
 
 
 class Shelves(NamedTuple):

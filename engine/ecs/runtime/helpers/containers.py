@@ -54,7 +54,7 @@ def _is_built_in(slots: int, thing: int) -> bool:
     """Whether to read it runs none of a maker's code, and uses nothing up."""
     if read_word(type_of(thing) + layouts.FLAGS) & layouts.HEAP_TYPE:
         return _is_dict(slots, thing) or _is_tuple(thing) or is_a(slots, thing, layout.DEQUE_TYPE)
-    return is_a(slots, thing, layout.DICT_TYPE) or is_a(slots, thing, layout.LIST_TYPE) or not py.PyIter_Check(thing)
+    return not py.PyIter_Check(thing)
 
 
 @export
