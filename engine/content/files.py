@@ -78,7 +78,7 @@ def cache_until_edited(read: Callable[P, T]) -> Callable[P, T]:
     It runs again if its arguments differ, or a file has changed that it read through the engine, as with `read_data` or
     `read_text`. If it read none in that way, it always runs. Its arguments must be hashable, and its result left alone.
     """
-    last: dict[object, tuple[dict[Path, bytes], T]] = {}
+    last: dict[object, tuple[dict[Path, bytes], set[Path], T]] = {}
 
     def cached(*arguments: P.args, **keywords: P.kwargs) -> T:
         asked = arguments, tuple(keywords.items())
@@ -86,8 +86,10 @@ def cache_until_edited(read: Callable[P, T]) -> Callable[P, T]:
             with tracking(opened := FilesRead()):
                 result = read(*arguments, **keywords)
             last.clear()
-            found = last[asked] = {path: read_bytes(path) for path in opened}, result
-        return found[1]
+            found = last[asked] = {path: read_bytes(path) for path in opened}, opened.only_shown, result
+        if (outer := _tracker.get()) is not None:
+            outer.only_shown |= found[1]
+        return found[2]
 
     return cached
 
