@@ -30,6 +30,11 @@ def to_linear(srgb: ArrayLike) -> Array:
     return color
 
 
+def to_srgb(light: Array) -> Array:
+    """The reverse, for each number of an array, from 0 to 1."""
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
 def _in_threes(numbers: Array, what: str) -> Array:
     if numbers.size and numbers.shape[-1] % 3:
         raise EngineError(f"each {what} needs three numbers, and these have the shape {numbers.shape}")

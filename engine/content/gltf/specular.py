@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from engine.content.mesh import to_linear
+from engine.content.mesh import to_linear, to_srgb
 from engine.kernel import Array
 
 _PLAIN = 0.04  # what is not metal reflects this much
@@ -35,8 +35,7 @@ def from_specular(diffuse: Array, specular: Array) -> tuple[Array, Array, Array]
 
 
 def pictures_of(color: Array, roughness: Array, metal: Array) -> tuple[Image.Image, Image.Image]:
-    rgb = color[..., :3]
-    srgb = np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055)
+    srgb = to_srgb(color[..., :3])
     whole = np.ones_like(metal)
     base, finish = np.dstack([srgb, color[..., 3]]), np.dstack([whole, roughness, metal, whole])
     return Image.fromarray((base * 255 + 0.5).astype(np.uint8)), Image.fromarray((finish * 255 + 0.5).astype(np.uint8))

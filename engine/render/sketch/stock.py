@@ -10,7 +10,7 @@ from PIL import Image
 from engine.content import ground
 from engine.content.images import array_of, as_stored, images
 from engine.content.materials import Material, Sampler
-from engine.content.mesh import LiveMesh, Mesh, Part, to_linear
+from engine.content.mesh import LiveMesh, Mesh, Part, to_linear, to_srgb
 from engine.content.rig import Skin
 from engine.kernel import Array
 from engine.render.sketch import tables
@@ -78,7 +78,7 @@ class Stock:
         if (found := self._kept.get(looks)) is None:
             faces = draw()
             light = faces.reshape(-1, *faces.shape[2:]).astype(np.float32).clip(0, 1)
-            texels = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055) * 255 + 0.5
+            texels = to_srgb(light) * 255 + 0.5
             first = self._texels.add(texels.reshape(-1, 4))
             row = first, faces.shape[2], len(light), False, tables.CLAMP, tables.CLAMP
             found = self._kept[looks] = self._levels.add([row])
