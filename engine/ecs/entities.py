@@ -10,7 +10,7 @@ import numpy as np
 from engine.ecs.assets import Assets
 from engine.ecs.fields import kinds
 from engine.ecs.guard import Guard
-from engine.ecs.membership import give, purge_few, take, take_all, take_everything
+from engine.ecs.membership import give, purge_few, take, take_all
 from engine.ecs.memory import new_column
 from engine.ecs.queries import KeptQuery
 from engine.ecs.runtime import layout
@@ -372,14 +372,6 @@ class Entities:
                 store.erase_one(row)
         self._id_at[row] = NOBODY
         self._free.append(row)
-
-    def _forget_entities(self) -> None:
-        """As if there had never been any."""
-        if not take_everything(self._all_headers, self.ids, self._last_ids, self._top):
-            for store in self._stores.values():
-                store.clear(self._top)
-        self._top = 0
-        self._free.clear()
 
     def _purge(self) -> None:
         if len(self._doomed) <= _FEW and purge_few(self._all_headers, self.ids, id(self._doomed), id(self._free)):

@@ -149,10 +149,6 @@ class EventQueue:
         self._queues.clear()
         self.listeners.clear()
 
-    def start_afresh(self) -> None:
-        if self._queues or self.listeners:
-            self.load(Waiting())
-
     def waiting(self) -> Waiting:
         oldest = self._oldest_unread()
         if oldest == self.run[EVENT_COUNT]:

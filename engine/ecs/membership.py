@@ -101,7 +101,7 @@ def give(headers: int, row: int, components: int) -> bool:
 
 
 @kernel(lean=True)
-def _take(header: int, row: int) -> bool:
+def take_from(header: int, row: int) -> bool:
     """A window that somebody else holds must get its values back, which is for Python to do."""
     if not (slot(header, FIRST_ROW) <= row < slot(header, END_ROW) and read_byte(slot(header, HAS) + row)):
         return True
@@ -121,7 +121,7 @@ def _take(header: int, row: int) -> bool:
 @kernel(lean=True)
 def take(headers: int, row: int, cls: int) -> bool:
     header = _header_of(headers, cls)
-    return header != 0 and _take(header, row)
+    return header != 0 and take_from(header, row)
 
 
 @kernel(lean=True)
@@ -129,19 +129,7 @@ def take_all(headers: Array, row: int) -> bool:
     """From the stores with the headers at these addresses, as far as it can."""
     done = True
     for header in headers:
-        done &= _take(header, row)
-    return done
-
-
-@kernel(lean=True)
-def take_everything(headers: Array, ids: Array, last_ids: Array, top: int) -> bool:
-    """From every row below `top`, as far as it can. The rows are then as if they had never been used."""
-    done = True
-    for header in headers:
-        for row in range(slot(header, FIRST_ROW), min(slot(header, END_ROW), top)):
-            done &= _take(header, row)
-    for row in range(top):
-        ids[row] = last_ids[row] = 0
+        done &= take_from(header, row)
     return done
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.ecs import membership
+from engine.ecs import emptying, membership
 from engine.ecs.assets import Assets
 from engine.ecs.catalogues import Catalogues
 from engine.ecs.copying import UNCHANGING
@@ -80,15 +80,14 @@ class State(Entities):
         """Be as a new world that has been given this resource, but for the generator."""
         if self._watched_stores:
             self._watch_only([])
-        self._forget_entities()
-        self._clock[layout.TICK] = 0
-        self.stats.clear()
-        self._events.start_afresh()
-        own = stored_name(type(resource))
-        for name in [name for name in self._resources if name != own]:
-            self._drop_resource(name)
+        name = stored_name(type(resource))
+        if not self._unsettled_names.isdisjoint(self._resources.keys() ^ {name}):
+            self._renew_stamp()
+        while not emptying.has_emptied(id(self), id(emptying.NAMES), self._clock_address, self._events.address):
+            for store in self._stores.values():
+                store.clear(self._top)
+        self._resources[name] = resource  # so that it counts as having been there all along
         self._keep_resource(resource)
-        self._removed_resources.clear()
 
     def set_resource(self, resource: A) -> A:
         """Keep a dataclass that belongs to the whole world, one of each type. Returns it."""

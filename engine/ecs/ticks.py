@@ -62,6 +62,9 @@ class Ticks:
         """Make the next tick a careful one."""
         self._words[stretches.NEEDS_CARE] = 1
 
+    def forget_past_care(self) -> None:
+        self._words[ticks.HAS_NEEDED_CARE] = 0
+
     def seconds_by_name(self) -> dict[str, float]:
         seconds = self._table.seconds_by_name()
         return {"scripts": self._script_seconds} | seconds if self._world._scripts else seconds

@@ -9,15 +9,18 @@ from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode
 
 from engine.content.files import StrPath
+from engine.ecs.runtime import settling
+from engine.ecs.runtime.room import room
+from engine.ecs.schedule import Scheduled
 from engine.errors import EngineError
+from engine.gym import restarting
 from engine.gym.episodes import Episodes, Moment
 from engine.gym.steppers import Numbers
-from engine.gym.tapes import Tape
 from engine.gym.task import Task
 from engine.kernel import Array
 
 _WARNING_STEP = 32  # by which it is known whether the task compiles
-_SEEDS_AT_ONCE = 32
+_SEEDS_AT_ONCE = 256
 
 
 class Results(NamedTuple):
@@ -35,18 +38,24 @@ class _Slot:
 
     def __init__(self, episodes: Episodes) -> None:
         self.episodes = episodes
-        self.last: Tape | None = None  # of the episode before the present one
+        self.words = episodes._starter.words  # see restarting.py
         self._seeding = seeding.np_random()[0]
-        self._seeds: list[int] = []  # those that have been drawn, the next one last
+        self._seeds = np.zeros(_SEEDS_AT_ONCE, np.int64)
+        self.words.point({restarting.SEEDS: self._seeds})
+        self.words.numbers[restarting.OWN] = episodes._readings.address
 
     def begin(self, seed: int | None, *, has_ended: bool) -> None:
         """As `GameEnv.reset` does."""
+        numbers = self.words.numbers
         if seed is not None:
-            self._seeding, self._seeds = seeding.np_random(seed)[0], []
-        elif not self._seeds:
-            self._seeds = self._seeding.integers(1 << 62, size=_SEEDS_AT_ONCE)[::-1].tolist()
-        self.last = self.episodes.tape if has_ended else None
-        self.episodes.start(self._seeds.pop() if seed is None else int(seed))
+            self._seeding, numbers[restarting.SEEDS_LEFT] = seeding.np_random(seed)[0], 0
+        else:
+            if not numbers[restarting.SEEDS_LEFT]:
+                self._seeds[::-1] = self._seeding.integers(1 << 62, size=_SEEDS_AT_ONCE)
+                numbers[restarting.SEEDS_LEFT] = _SEEDS_AT_ONCE
+            numbers[restarting.SEEDS_LEFT] -= 1
+            seed = self._seeds[numbers[restarting.SEEDS_LEFT]]
+        self.episodes.start(int(seed), keeps_the_last=has_ended)
 
 
 class Batch:
@@ -59,6 +68,8 @@ class Batch:
         self._mode = mode
         self._stepper = first.stepper_for([slot.episodes for slot in self._slots], observes=True)
         self._has_ended = np.zeros(count, np.bool_)
+        self._words = np.array([slot.words.address for slot in self._slots], np.int64)
+        self._addresses = self._words.ctypes.data, count, self._has_ended.ctypes.data
         self._steps = 0
 
     @classmethod
@@ -80,7 +91,7 @@ class Batch:
         self._begin_after_those_that_have_ended()
         numbers = self._stepper.step(strengths, is_playing)
         rewards, ends = numbers.rewards.copy(), numbers.ends.copy()
-        self._has_ended = ends[0] | ends[1]
+        np.logical_or(ends[0], ends[1], out=self._has_ended)
         if self._mode == AutoresetMode.SAME_STEP and self._has_ended.any():
             for number in self._has_ended.nonzero()[0].tolist():
                 episodes = self._slots[number].episodes
@@ -102,10 +113,10 @@ class Batch:
         return self._first.studio.pictures([slot.episodes._scene for slot in self._slots])
 
     def save_replay(self, number: int, path: StrPath, ended: bool) -> None:
-        slot, wants_the_last = self._slots[number], ended and not self._has_ended[number]
-        if wants_the_last and slot.last is None:
+        episodes, played = self._slots[number].episodes, None
+        if ended and not self._has_ended[number] and (played := episodes.tapes.round(last=True)) is None:
             raise EngineError("no episode of that world has ended since it was reset")
-        slot.episodes.save_replay(path, slot.last.round() if slot.last and wants_the_last else None)
+        episodes.save_replay(path, played)
 
     def checkpoint(self, number: int) -> Moment:
         return self._slots[number].episodes.checkpoint()
@@ -123,6 +134,12 @@ class Batch:
         self._first.close()
 
     def _begin_after_those_that_have_ended(self) -> None:
+        if self._first._starts.may_compile and not self._first.studio:
+            settling.begin_epoch()
+            with self._first.runner.assets:
+                restart_all = restarting.EXPORTS["restart_all"].for_python
+                if not restart_all(*self._addresses, Scheduled._paces_set, room.address):
+                    return
         for number in self._has_ended.nonzero()[0].tolist():
             self._slots[number].begin(None, has_ended=True)
             self._has_ended[number] = False

@@ -23,7 +23,7 @@ from engine.gym.controls import Controls
 from engine.gym.readings import Questions, Readings, length_of_observation
 from engine.gym.starts import Starter, Starts
 from engine.gym.steppers import Stepper
-from engine.gym.tapes import Tape
+from engine.gym.tapes import Tapes
 from engine.gym.task import Task
 from engine.gym.workers import Worker
 from engine.input import advance
@@ -122,15 +122,15 @@ class Episodes:
         self._questions = Questions(self.task, self._length)
         self._take_up_the_task(self.players)
         if not self.sees_pixels:
-            self._follow(Tape(0, self._options, self._action_names))
+            self.tapes.begin(0, keeps_the_last=False)
+            self._follow()
             self.observe(1)
 
     def _take_up_the_task(self, agents: int) -> None:
-        self._readings = Readings(self._questions, self._last_tick)
+        self.tapes = Tapes(self._options, [control.name for control in self.controls.named(agents)])
+        self._readings = Readings(self._questions, self.tapes, self._last_tick)
         self._agents = agents
-        self._action_names = [control.name for control in self.controls.named(agents)]
         self._stepper: Stepper | None = None
-        self.tape: Tape | None = None
         self.scene: Scene | None = None
 
     def sibling(self, agents: int) -> "Episodes":
@@ -158,7 +158,7 @@ class Episodes:
     @property
     def is_going(self) -> bool:
         """Whether an episode has begun and has not ended."""
-        return self.tape is not None and not self.terminated and not self.truncated
+        return self.tapes.has_begun and not self.terminated and not self.truncated
 
     @property
     def terminated(self) -> bool:
@@ -178,10 +178,11 @@ class Episodes:
         """Go on from a checkpoint of any environment that has the same game and options."""
         if moment.game != self.name or not are_alike(moment.round.options, self._options):
             raise EngineError(f"the checkpoint is from another game or other options ({moment.game})")
-        if self.tape is None or self.tape.seed != moment.round.seed:
+        if not self.tapes.has_begun or self.round.seed != moment.round.seed:
             self._starter.begin(moment.round.seed)  # a game may make its systems from what it drew in `setup`
         self.world.restore(moment.world)
-        self._follow(Tape(moment.round.seed, self._options, self._action_names, _copy(moment.round)))
+        self.tapes.go_on_from(_copy(moment.round))
+        self._follow()
         self._readings.read()
 
     def save_replay(self, path: StrPath, played: Round | None = None) -> None:
@@ -220,10 +221,11 @@ class Episodes:
         self.start(int(seed))
         self._readings.read()
 
-    def start(self, seed: int) -> None:
+    def start(self, seed: int, *, keeps_the_last: bool = False) -> None:
         """The same, but it is left to the next step of a `Stepper` to ask the task about it."""
         self._starter.begin(seed)
-        self._follow(Tape(seed, self._options, self._action_names))
+        self.tapes.begin(seed, keeps_the_last=keeps_the_last)
+        self._follow()
 
     def step(self, actions: Mapping[int, Any]) -> dict[int, float]:
         """Hold each player's action for `frame_skip` ticks, or until the episode ends. Returns each one's reward."""
@@ -231,7 +233,7 @@ class Episodes:
         for player, action in actions.items():
             strengths[0, player - 1] = self.controls.strengths(action)
         self._stepper = self._stepper or self.stepper_for([self], observes=False)
-        self._begun()
+        self._require_begun()
         self.world._ticks.take_care()  # since it may have been changed by hand
         rewards = self._stepper.step(strengths).rewards.tolist()
         return {player: rewards[player - 1] for player in actions}
@@ -282,21 +284,21 @@ class Episodes:
     @property
     def round(self) -> Round:
         """The present episode's seed and actions."""
-        return self._begun().round()
+        self._require_begun()
+        return cast(Round, self.tapes.round())
 
     @property
     def _scene(self) -> "Scene":
-        assert self._begun() and self.scene
+        self._require_begun()
+        assert self.scene
         return self.scene
 
-    def _begun(self) -> Tape:
-        if self.tape is None:
+    def _require_begun(self) -> None:
+        if not self.tapes.has_begun:
             raise EngineError("no episode has begun: call reset first")
-        return self.tape
 
-    def _follow(self, tape: Tape) -> None:
-        self.tape = tape
-        self._readings.follow(self.runner.world, tape)
+    def _follow(self) -> None:
+        self._readings.follow(self.runner.world)
         if self.studio:
             self.scene = scene = _pictures().Scene(self.studio.app, self.runner)
             if self._shows_effects:

@@ -18,7 +18,7 @@ from engine.errors import EngineError
 from engine.gym import stepping
 from engine.gym.errands import Errand
 from engine.gym.stepping import ANSWERS, FIRST_SCORE, IS_OVER
-from engine.gym.tapes import Tape
+from engine.gym.tapes import Tapes
 from engine.gym.task import Task
 from engine.gym.warming import lines_of
 from engine.input.actions import hold
@@ -91,9 +91,9 @@ class Readings:
 
     world: World
 
-    def __init__(self, questions: Questions, last_tick: int) -> None:
+    def __init__(self, questions: Questions, tapes: Tapes, last_tick: int) -> None:
         task, count = questions.task, len(questions.answers)
-        self._questions = questions
+        self._questions, self._tapes = questions, tapes
         self._reading, self._ending = Errand(questions.reading.given()), Errand(questions.ending.given())
         self._words = Words(ANSWERS + count)
         self._numbers, self.address = self._words.numbers, self._words.address
@@ -105,6 +105,7 @@ class Readings:
                 stepping.READING: self._reading.row,
                 stepping.ENDING: self._ending.row,
                 stepping.NEW_ANSWERS: questions.answers,
+                stepping.TAPES: tapes.words.array,
             }
         )
         self._words.hold(
@@ -125,10 +126,8 @@ class Readings:
     def is_terminated(self) -> bool:
         return bool(self._numbers[stepping.IS_TERMINATED])
 
-    def follow(self, world: World, tape: Tape) -> None:
-        """From now on this world is stepped, and this tape takes its actions. The next step reads it first."""
-        self._tape = tape
-        self._numbers[stepping.TAPE] = id(tape.rows)
+    def follow(self, world: World) -> None:
+        """From now on this world is stepped. The next step reads it first."""
         self._numbers[stepping.IS_UNREAD] = 1
         if self._numbers[stepping.HEADER] != world._ticks.address:
             self.world = world
@@ -142,7 +141,7 @@ class Readings:
 
     def lines_read(self) -> Array:
         """The addresses of the memory that a step reads."""
-        return lines_of(self.world, (self._words.array, self._reading.row, self._ending.row, self._tape.rows))
+        return lines_of(self.world, (self._words.array, self._reading.row, self._ending.row, self._tapes.words.array))
 
     def warm(self, lines: Array) -> None:
         """Have each step send for these first."""

@@ -52,7 +52,7 @@ def _digit(words: int, n: int) -> int:
 
 
 @kernel(lean=True)
-def _seed(generator: int, seed: int, low: int) -> None:
+def seed_generator(generator: int, seed: int, low: int) -> None:
     """Of the two numbers: increment = 2 * second + 1, and state = (first + increment) * multiplier + increment."""
     words, increment, numbers = scratch_words(), scratch_words(), slot(generator, 0)
     _draw_words(seed, words)
@@ -76,6 +76,6 @@ def _seed(generator: int, seed: int, low: int) -> None:
 def reseed(rng: np.random.Generator, seed: int) -> None:
     bits = rng.bit_generator
     if type(bits) is np.random.PCG64 and 0 <= seed < 1 << 63:
-        _seed(bits.ctypes.state_address, seed, low_word())
+        seed_generator(bits.ctypes.state_address, seed, low_word())
     else:
         bits.state = np.random.PCG64(seed).state

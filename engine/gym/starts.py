@@ -8,12 +8,16 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
-from engine.ecs import Checkpoint, World, system
+from engine.ecs import Checkpoint, World, emptying, system
+from engine.ecs.compiled.lookups import low_word
 from engine.ecs.functions import FunctionSystem
 from engine.ecs.schedule import Scheduled, pace_of
+from engine.ecs.stored import stored_name
+from engine.gym import restarting
 from engine.gym.errands import Errand
 from engine.gym.seeding import reseed
 from engine.input import Actions
+from engine.kernel.words import Words
 from engine.runner import Round, Runner
 from engine.runner.logic import has_exact_systems, install
 
@@ -94,9 +98,11 @@ class Starter:
         self._added: list[object] = []  # what those may have been given
         self._schedule_seen: object = None  # when those were last found to be the same
         self._set_up: Errand | None = None
+        self.words = Words(restarting.WIDTH)  # by which machine code may do the same
 
     def begin(self, seed: int) -> None:
         starts, runner = self._starts, self._runner
+        self.words.numbers[restarting.SET_UP] = 0
         if self._systems is None and starts.way == "copy":
             runner.world = runner.new_world(seed)
             with runner.assets:
@@ -117,6 +123,27 @@ class Starter:
         if has_more_systems or (starts.added and not all(map(operator.is_, self._added, self._find_added()))):
             runner.begin(Round(seed, starts.options))
             self.note_systems()
+        elif self._set_up and starts.may_compile:
+            self._leave_to_machine_code(runner.world, self._set_up)
+
+    def _leave_to_machine_code(self, world: World, set_up: Errand) -> None:
+        bits = world.rng.bit_generator
+        if type(bits) is not np.random.PCG64 or any(plugin.resources() for plugin in world._bringers.values()):
+            return
+        things = {
+            restarting.WATCHED: world._watched_stores,
+            restarting.UNSETTLED: world._unsettled_names,
+            restarting.NAMES: emptying.NAMES,
+            restarting.ACTIONS: Actions,
+            restarting.ACTIONS_NAME: stored_name(Actions),
+            restarting.HELD: bits,
+        }
+        self.words.hold(things)
+        self.words.point({restarting.SET_UP: set_up.row})
+        self.words.numbers[restarting.PACES] = Scheduled._paces_set
+        self.words.numbers[restarting.GENERATOR] = bits.ctypes.state_address
+        self.words.numbers[restarting.LOW_WORD] = low_word()
+        world._ticks.forget_past_care()
 
     def note_systems(self) -> None:
         self._systems, self._added = self._find_systems(), self._find_added()

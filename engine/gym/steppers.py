@@ -7,11 +7,9 @@ import numpy as np
 
 from engine.ecs.runtime import settling
 from engine.ecs.runtime.room import room
-from engine.ecs.stored import stored_name
 from engine.gym import stepping
 from engine.gym.controls import Controls
 from engine.gym.readings import Readings
-from engine.input import Actions
 from engine.input.declared import declared
 from engine.kernel import Array
 from engine.kernel.words import Words
@@ -58,7 +56,7 @@ class Stepper:
             infos=np.zeros((1 + len(counters), count)),
         )
         self._words = Words(stepping.GROUP_WIDTH)
-        self._words.hold({stepping.COUNTERS: counters, stepping.ACTIONS: stored_name(Actions), **stepping.NAMES})
+        self._words.hold({stepping.COUNTERS: counters, **stepping.THINGS})
         arrays = {
             stepping.WORLDS: np.array([world.address for world in worlds], np.int64),
             stepping.CONTROLS: np.array([(id(name), *rest) for name, *rest in named], np.int64),

@@ -10,9 +10,13 @@ import numpy as np
 
 from engine.ecs.runtime import stretches, ticks
 from engine.ecs.runtime.layout import set_slot, slot
+from engine.ecs.stored import stored_name
+from engine.gym import tapes
+from engine.input import Actions
 from engine.kernel import cpython as py
 from engine.kernel import kernel
 from engine.kernel.cpython import item_of_tuple
+from engine.kernel.dicts import item_by_name
 from engine.kernel.kernels import Export, exporter
 from engine.kernel.layouts import SIZE
 from engine.kernel.memory import (
@@ -25,6 +29,7 @@ from engine.kernel.memory import (
     write_byte,
     write_float,
     write_int,
+    write_word,
 )
 
 EXPORTS: dict[str, Export] = {}
@@ -40,7 +45,7 @@ IS_UNREAD = 3  # whether the task has yet to be asked about it
 READING, READ_SLOWLY, ENDING, END_SLOWLY = range(4, 8)
 OUTCOME = 8  # the name of the resource that ends an episode, or 0 if the task must be asked
 NEW_ANSWERS, ANSWER_COUNT, PLAYERS = range(9, 12)  # the first is the address at which those two write
-TAPE = 12  # a bytearray: see tapes.py
+TAPES = 12  # the address of their words
 HOLD, AFTER_TICK = 13, 14  # functions; the second may be 0
 LINES, LINE_COUNT = 15, 16  # the address of the addresses that `warming.py` has found
 ANSWERS = 17  # and those that follow
@@ -50,8 +55,16 @@ WORLDS, WORLD_COUNT, AGENTS, FRAME_SKIP, CURRENT = range(5)
 CONTROLS, CONTROL_COUNT, ACTION_WIDTH, IS_ONE_PLAYER = range(5, 9)
 COUNTERS, OBSERVED, LIMIT, IS_PLAYING, STRENGTHS, OBSERVATIONS, REWARDS, ENDS, INFOS = range(9, 18)
 SPOILT = 18  # 1 + the number of a world in whose observation is NaN, or else 0
-ACTIONS, _NOW, _BEFORE, _OTHERS, _STATS, GROUP_WIDTH = range(19, 25)
-NAMES = {word: sys.intern(name) for word, name in enumerate(("now", "before", "others", "stats"), _NOW)}
+ACTIONS, ACTIONS_CLASS, _NOW, _BEFORE, _OTHERS, _STATS, ONE, GROUP_WIDTH = range(19, 27)
+THINGS = {
+    ACTIONS: stored_name(Actions),
+    ACTIONS_CLASS: Actions,
+    _NOW: vars(Actions)["now"],
+    _BEFORE: vars(Actions)["before"],
+    _OTHERS: vars(Actions)["others"],
+    _STATS: sys.intern("stats"),
+    ONE: 1.0,
+}
 
 # A row of the controls.
 NAME, COLUMN, SIGN, IS_BUTTON, CONTROL_WIDTH = range(5)
@@ -76,7 +89,7 @@ def _ask(own: int, question: int) -> bool:
 @kernel(lean=True)
 def _note_if_over(own: int) -> bool:
     if slot(own, OUTCOME):
-        outcome = py.PyDict_GetItemWithError(slot(slot(own, HEADER), ticks.RESOURCES), slot(own, OUTCOME))
+        outcome = item_by_name(slot(slot(own, HEADER), ticks.RESOURCES), slot(own, OUTCOME))
         set_slot(own, IS_TERMINATED, outcome != 0)
         return True
     has_asked = _ask(own, ENDING)
@@ -106,10 +119,9 @@ def look(own: int, room: int) -> int:
 @kernel(lean=True)
 def _record(group: int, own: int, strengths: int) -> int:
     """Add a row to the tape, for no ticks as yet. It gives the row's address."""
-    tape, size = slot(own, TAPE), read_word(slot(own, TAPE) + SIZE)
-    if py.PyByteArray_Resize(tape, size + 8 * (1 + slot(group, CONTROL_COUNT))):
+    row = tapes.new_row(slot(own, TAPES), 8 * (1 + slot(group, CONTROL_COUNT)))
+    if not row:
         return 0
-    row = py.PyByteArray_AsString(tape) + size
     write_float(row, 0.0)
     for n in range(slot(group, CONTROL_COUNT)):
         control = slot(group, CONTROLS) + 8 * CONTROL_WIDTH * n
@@ -123,24 +135,42 @@ def _named(group: int, row: int) -> int:
     """A new dict of the actions that are held in a row of the tape, in the order of their names."""
     held = py.PyDict_New()
     for n in range(slot(group, CONTROL_COUNT)):
-        if read_float(row + 8 * (1 + n)):
-            number = py.PyFloat_FromDouble(read_float(row + 8 * (1 + n)))
+        strength = read_float(row + 8 * (1 + n))
+        if strength:
+            number = py.new_reference(slot(group, ONE)) if strength == 1 else py.PyFloat_FromDouble(strength)
             py.PyDict_SetItem(held, slot(slot(group, CONTROLS), CONTROL_WIDTH * n + NAME), number)
             py.Py_DecRef(number)
     return held
 
 
 @kernel(lean=True)
+def _part_of(actions: int, group: int, which: int) -> int:
+    """The address of one of the slots of `Actions`."""
+    return actions + py.offset_of_slot(slot(group, which))
+
+
+@kernel(lean=True)
+def _is_alone(actions: int, group: int) -> bool:
+    if not (actions and slot(group, IS_ONE_PLAYER) and py.type_of(actions) == slot(group, ACTIONS_CLASS)):
+        return False
+    others = read_word(_part_of(actions, group, _OTHERS))
+    return others != 0 and py.PyObject_Size(others) == 0
+
+
+@kernel(lean=True)
 def _hold(group: int, own: int, held: int) -> bool:
     """It takes the reference to the dict over. For one player, `Actions.advance` comes to no more than this."""
-    actions = py.PyDict_GetItemWithError(slot(slot(own, HEADER), ticks.RESOURCES), slot(group, ACTIONS))
-    if actions and slot(group, IS_ONE_PLAYER) and not py.PyObject_Size(py.attribute_of(actions, slot(group, _OTHERS))):
-        py.PyObject_SetAttr(actions, slot(group, _BEFORE), py.attribute_of(actions, slot(group, _NOW)))
-        py.PyObject_SetAttr(actions, slot(group, _NOW), held)
-    else:
-        argument = scratch_words()
-        set_slot(argument, 0, held)
-        py.Py_DecRef(py.PyObject_Vectorcall(slot(own, HOLD), argument, 1, 0))
+    actions = item_by_name(slot(slot(own, HEADER), ticks.RESOURCES), slot(group, ACTIONS))
+    if _is_alone(actions, group):
+        now, before = _part_of(actions, group, _NOW), _part_of(actions, group, _BEFORE)
+        oldest = read_word(before)
+        write_word(before, read_word(now))
+        write_word(now, held)
+        py.Py_DecRef(oldest)
+        return True
+    argument = scratch_words()
+    set_slot(argument, 0, held)
+    py.Py_DecRef(py.PyObject_Vectorcall(slot(own, HOLD), argument, 1, 0))
     py.Py_DecRef(held)
     return not py.PyErr_Occurred()
 

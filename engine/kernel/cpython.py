@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from engine.kernel import layouts
 from engine.kernel.kernels import kernel
 from engine.kernel.layouts import LIST_ITEMS, TUPLE_ITEMS, TYPE
 from engine.kernel.memory import read_int, read_word, write_int
@@ -80,6 +81,7 @@ PyDict_Keys = CFunction("PyDict_Keys", "ww")
 PyByteArray_Resize = CFunction("PyByteArray_Resize", "iww")
 PyByteArray_AsString = CFunction("PyByteArray_AsString", "ww")
 PySequence_List = CFunction("PySequence_List", "ww")
+PySet_Clear = CFunction("PySet_Clear", "iw")
 PySet_Pop = CFunction("PySet_Pop", "ww")
 PySet_Contains = CFunction("PySet_Contains", "iww")
 PySet_Add = CFunction("PySet_Add", "iww")
@@ -123,6 +125,14 @@ def item_of_tuple(thing: int, index: int) -> int:
 def item_of_list(thing: int, index: int) -> int:
     """The same."""
     return read_word(read_word(thing + LIST_ITEMS) + 8 * index)
+
+
+@kernel(lean=True)
+def offset_of_slot(descriptor: int) -> int:
+    """Where an object has the one of its `__slots__` that this stands for; or 0 for another kind of member."""
+    member = read_word(descriptor + layouts.DESCRIPTOR_MEMBER)
+    is_a_slot = read_int(member + layouts.MEMBER_KIND) == layouts.HOLDS_AN_OBJECT
+    return read_word(member + layouts.MEMBER_OFFSET) if is_a_slot else 0
 
 
 @kernel(lean=True)

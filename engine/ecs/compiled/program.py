@@ -10,7 +10,8 @@ import numpy as np
 
 from engine.ecs.compiled import native, strangers
 from engine.ecs.compiled.plan import Plan, Reason
-from engine.ecs.runtime import layout, loading, recall, settling
+from engine.ecs.runtime import layout, loading, settling
+from engine.ecs.runtime.helpers import recall
 from engine.ecs.runtime.room import room
 from engine.ecs.runtime.stretches import claim
 from engine.ecs.timetable import ONCE, ONCE_ADDRESS

@@ -4,7 +4,7 @@ An entry holds a reference to each object in it. So whatever the machine code ha
 done, and it need count no references itself.
 """
 
-from engine.ecs.runtime import layout, queues, recall, settling
+from engine.ecs.runtime import layout, queues, settling
 from engine.ecs.runtime.layout import known, set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel
@@ -42,7 +42,6 @@ def note(slots: int, what: int, owner: int, key: int, old: int) -> None:
     count = slot(slots, layout.JOURNAL_COUNT)
     entry = slot(slots, layout.JOURNAL) + _ENTRY * count
     set_slot(slots, layout.JOURNAL_COUNT, count + 1)
-    recall.end_spell(slots)
     write_word(entry, what)
     write_word(entry + 8, owner)
     write_word(entry + 16, key)
@@ -109,7 +108,6 @@ def commit(slots: int) -> int:
         _release(entry)
     set_slot(slots, layout.JOURNAL_COUNT, 0)
     set_slot(slots, layout.COPIED, 0)
-    recall.end_spell(slots)
     return good
 
 
@@ -121,7 +119,6 @@ def drop(slots: int, first: int, end: int) -> None:
         made = read_word(entry + 8)
         write_word(entry + 8, 0)
         py.Py_DecRef(made)
-    recall.end_spell(slots)
     if slot(slots, layout.JOURNAL_COUNT) == end:
         set_slot(slots, layout.JOURNAL_COUNT, first)
 
@@ -171,7 +168,6 @@ def undo(slots: int) -> None:
         _release(first + _ENTRY * number)
     set_slot(slots, layout.JOURNAL_COUNT, 0)
     set_slot(slots, layout.COPIED, 0)
-    recall.end_spell(slots)
 
 
 @export

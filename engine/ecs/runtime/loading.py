@@ -1,9 +1,10 @@
 """Follows a plan's steps before each run, to find the system's inputs and check what the machine code assumes."""
 
-from engine.ecs.runtime import layout, recall, settling, stores
+from engine.ecs.runtime import layout, settling, stores
+from engine.ecs.runtime.helpers import recall
 from engine.ecs.runtime.helpers.arrays import array_fits
 from engine.ecs.runtime.helpers.common import YES, is_a
-from engine.ecs.runtime.helpers.containers import equal
+from engine.ecs.runtime.helpers.containers import equal, item_of_dict
 from engine.ecs.runtime.helpers.numbers import number_in, object_of_number
 from engine.ecs.runtime.journal import failed
 from engine.ecs.runtime.layout import set_slot, slot
@@ -70,10 +71,10 @@ def _find(slots: int, step: int) -> int:
     if not second:
         return 0
     if what == ATTRIBUTE:
-        return py.PyObject_GetAttr(first, second)
+        return py.new_reference(recall.own_attribute(slots, first, second)) or py.PyObject_GetAttr(first, second)
     if what == ITEM and not is_a(slots, first, layout.DICT_TYPE):
         return py.PyObject_GetItem(first, second)
-    found = py.PyDict_GetItemWithError(first, second)
+    found = item_of_dict(slots, first, second)
     if what == ITEM:
         return py.new_reference(found)
     if found or what == ITEM_OR_NONE:
@@ -253,7 +254,6 @@ def _load(slots: int, regions: int) -> bool:
         return False
     set_slot(slots, layout.SHARES, 0)
     set_slot(slots, layout.FULL, 0)
-    recall.end_spell(slots)
     if not slot(slots, layout.GIVEN_EPOCH) and not _settle_all(slots):
         return False
     start, end = slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT)

@@ -4,6 +4,7 @@ from engine.ecs.runtime.layout import set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel
 from engine.kernel.cpython import item_of_list, item_of_tuple
+from engine.kernel.dicts import item_by_name
 from engine.kernel.layouts import SIZE, TUPLE_ITEMS
 from engine.kernel.memory import read_word, scratch_words, write_word
 
@@ -26,7 +27,7 @@ def _count_before(numbers: int, number: int) -> int:
 
 @kernel(lean=True)
 def append(queue: int, kind: int, event: int) -> None:
-    own = py.PyDict_GetItemWithError(slot(queue, QUEUES), kind)
+    own = item_by_name(slot(queue, QUEUES), kind)
     if not own:
         own = py.PyTuple_New(2)
         write_word(own + TUPLE_ITEMS, py.PyList_New(0))
@@ -76,7 +77,7 @@ def gather(queue: int, reader: int, taken: int) -> bool:
     for n in range(0, read_word(taken + SIZE), 2):
         own = 0
         if start < slot(queue, EVENT_COUNT):
-            own = py.PyDict_GetItemWithError(slot(queue, QUEUES), item_of_list(taken, n))
+            own = item_by_name(slot(queue, QUEUES), item_of_list(taken, n))
         end = read_word(item_of_tuple(own, 0) + SIZE) if own else 0
         first = _count_before(item_of_tuple(own, 0), start) if own else 0
         if first < end:
@@ -115,7 +116,7 @@ def end_tick(queue: int) -> None:
         oldest = min(oldest, slot(slot(queue, STARTS), reader))
     kinds = py.PyDict_Keys(slot(queue, QUEUES))
     for n in range(read_word(kinds + SIZE)):
-        own = py.PyDict_GetItemWithError(slot(queue, QUEUES), item_of_list(kinds, n))
+        own = item_by_name(slot(queue, QUEUES), item_of_list(kinds, n))
         done = _count_before(item_of_tuple(own, 0), oldest)
         if done == read_word(item_of_tuple(own, 0) + SIZE):
             py.PyDict_DelItem(slot(queue, QUEUES), item_of_list(kinds, n))
@@ -123,3 +124,14 @@ def end_tick(queue: int) -> None:
             py.PyList_SetSlice(item_of_tuple(own, 0), 0, done, 0)
             py.PyList_SetSlice(item_of_tuple(own, 1), 0, done, 0)
     py.Py_DecRef(kinds)
+
+
+@kernel(lean=True)
+def forget_all(queue: int) -> None:
+    """The events, and whoever waits for one. The numbers go on from where they are."""
+    for table in (QUEUES, LISTENERS, EARLIER, COMING):
+        py.PyDict_Clear(slot(queue, table))
+    for reader in range(slot(queue, READER_COUNT)):
+        set_slot(slot(queue, STARTS), reader, slot(queue, EVENT_COUNT))
+    set_slot(queue, SHOWN, slot(queue, EVENT_COUNT))
+    set_slot(queue, BOUNDARY, slot(queue, EVENT_COUNT))

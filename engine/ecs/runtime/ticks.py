@@ -10,6 +10,7 @@ from engine.ecs.runtime.layout import set_slot, slot
 from engine.ecs.runtime.stretches import CLOCK, DOOMED, IS_CAREFUL, NEEDS_CARE, QUEUE, ROOM, SCALE, SYSTEM_COUNT, TICK
 from engine.kernel import cpython as py
 from engine.kernel import kernel
+from engine.kernel.dicts import item_by_name
 from engine.kernel.kernels import Export, exporter
 from engine.kernel.layouts import SET_SIZE
 from engine.kernel.memory import read_word, write_float
@@ -19,7 +20,9 @@ export = exporter(EXPORTS)
 
 # The rest of the header.
 SYSTEM_NUMBER = NEEDS_CARE + 1  # of the one that Python is to run
-RESOURCES, TIME_SCALE, PREPARE, TAKE_TURN, FINISH, _SCALE_NAME, HEADER_WIDTH = range(NEEDS_CARE + 2, NEEDS_CARE + 9)
+RESOURCES, TIME_SCALE, PREPARE, TAKE_TURN, FINISH, _SCALE_NAME = range(NEEDS_CARE + 2, NEEDS_CARE + 8)
+HAS_NEEDED_CARE = NEEDS_CARE + 8  # whether any tick has, since this was cleared
+HEADER_WIDTH = NEEDS_CARE + 9
 NAMES = {_SCALE_NAME: sys.intern("scale")}
 _CARE_EVERY = 512  # ticks, at the least
 
@@ -31,7 +34,7 @@ def tick_of(header: int) -> int:
 
 @kernel(lean=True)
 def _time_scale(header: int) -> float:
-    slowed = py.PyDict_GetItemWithError(slot(header, RESOURCES), slot(header, TIME_SCALE))
+    slowed = item_by_name(slot(header, RESOURCES), slot(header, TIME_SCALE))
     return py.PyFloat_AsDouble(py.attribute_of(slowed, slot(header, _SCALE_NAME))) if slowed else 1.0
 
 
@@ -43,6 +46,7 @@ def open_tick(header: int, room: int) -> int:
     if py.PyErr_Occurred():
         return 0
     set_slot(header, IS_CAREFUL, slot(header, NEEDS_CARE) != 0 or (slot(header, TICK) + 1) % _CARE_EVERY == 0)
+    set_slot(header, HAS_NEEDED_CARE, slot(header, HAS_NEEDED_CARE) | slot(header, NEEDS_CARE))
     set_slot(header, NEEDS_CARE, 0)
     set_slot(slot(header, CLOCK), layout.IS_TICKING, 1)
     return int(not slot(header, IS_CAREFUL) or py.has_called(slot(header, PREPARE)))

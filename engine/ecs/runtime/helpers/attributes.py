@@ -1,13 +1,12 @@
 """Attributes, and the cells of columns that hold objects."""
 
-from engine.ecs.runtime import journal, layout, recall
-from engine.ecs.runtime.helpers.common import NO, YES, export, is_a, is_a_member
+from engine.ecs.runtime import journal, layout
+from engine.ecs.runtime.helpers import recall
+from engine.ecs.runtime.helpers.common import NO, YES, export, is_a
 from engine.ecs.runtime.helpers.numbers import is_nan
 from engine.ecs.runtime.journal import failed, has_room, kept, note
 from engine.ecs.runtime.layout import (
     known,
-    set_slot,
-    slot,
 )
 from engine.kernel import cpython as py
 from engine.kernel import kernel, layouts
@@ -21,40 +20,34 @@ from engine.kernel.memory import (
 @export
 def attribute(slots: int, owner: int, name: int) -> int:
     """Only one that is plain data, since a property could do anything."""
-    entry, spell = recall.attribute_entry(slots, owner, name), recall.spell(slots)
-    if slot(entry, 0) != owner or slot(entry, 1) != name or slot(entry, 3) != spell:
-        value = _look_up(slots, owner, name)
-        set_slot(entry, 0, owner)
-        set_slot(entry, 1, name)
-        set_slot(entry, 2, value)
-        set_slot(entry, 3, spell)
-    return slot(entry, 2)
+    return recall.own_attribute(slots, owner, name) or _look_up(slots, owner, name)
 
 
 @kernel(lean=True)
 def _look_up(slots: int, owner: int, name: int) -> int:
-    cls = type_of(owner)
-    is_plain = read_word(cls + layouts.GETATTRO) == read_word(known(slots, layout.OBJECT_TYPE) + layouts.GETATTRO)
-    if not is_plain and not is_a_member(slots, owner):
+    if not recall.has_plain_getter(slots, owner):
         return 0
-    found = py.PyType_Lookup(cls, name)
+    found = py.PyType_Lookup(type_of(owner), name)
     if found and read_word(type_of(found) + layouts.DESCR_GET):
         is_field = is_a(slots, found, layout.MEMBER_TYPE) or is_a(slots, found, layout.TUPLE_FIELD_TYPE)
         if not is_field and not is_a(slots, found, layout.GETSET_TYPE):
             return 0
-        if not is_field:  # such as a component's, whose cell the machine code may write to
-            recall.end_spell(slots)
-    return plain_attribute(slots, owner, name)
+    return _from_cpython(slots, owner, name)
 
 
-@export
-def plain_attribute(slots: int, owner: int, name: int) -> int:
-    """For an owner whose class is known to have nothing special under this name."""
+@kernel(lean=True)
+def _from_cpython(slots: int, owner: int, name: int) -> int:
     value = py.PyObject_GetAttr(owner, name)
     if value and py.references_to(value) > 1:  # the owner keeps it
         py.Py_DecRef(value)
         return value
     return kept(slots, value)
+
+
+@export
+def plain_attribute(slots: int, owner: int, name: int) -> int:
+    """For an owner whose class is known to have nothing special under this name."""
+    return recall.own_attribute(slots, owner, name) or _from_cpython(slots, owner, name)
 
 
 @export

@@ -1,6 +1,7 @@
 """Lists, tuples, dicts, sets and strings."""
 
-from engine.ecs.runtime import journal, layout, recall
+from engine.ecs.runtime import journal, layout
+from engine.ecs.runtime.helpers import recall
 from engine.ecs.runtime.helpers.common import ENDED, NO, YES, export, is_a
 from engine.ecs.runtime.helpers.numbers import number_in
 from engine.ecs.runtime.journal import failed, has_room, kept, note
@@ -14,7 +15,7 @@ from engine.ecs.runtime.layout import (
     slot,
 )
 from engine.kernel import cpython as py
-from engine.kernel import kernel, layouts
+from engine.kernel import dicts, kernel, layouts
 from engine.kernel.cpython import new_reference, type_of
 from engine.kernel.layouts import LIST_ITEMS, SIZE, TUPLE_ITEMS
 from engine.kernel.memory import (
@@ -34,6 +35,13 @@ def _is_dict(slots: int, thing: int) -> bool:
     if is_a(slots, thing, layout.DICT_TYPE) or is_a(slots, thing, layout.COUNTER_TYPE):
         return True
     return is_a(slots, thing, layout.DEFAULTDICT_TYPE) or is_a(slots, thing, layout.ORDERED_DICT_TYPE)
+
+
+@kernel(lean=True)
+def item_of_dict(slots: int, table: int, key: int) -> int:
+    """It is borrowed. After 0, there may be an error."""
+    is_name = is_a(slots, key, layout.STR_TYPE)
+    return dicts.item_by_name(table, key) if is_name else py.PyDict_GetItemWithError(table, key)
 
 
 @kernel(lean=True)
@@ -67,7 +75,7 @@ def items_of(slots: int, thing: int, count: int) -> int:
 @export
 def item(slots: int, owner: int, key: int) -> int:
     if _is_dict(slots, owner):
-        found = py.PyDict_GetItemWithError(owner, key)
+        found = item_of_dict(slots, owner, key)
         if found or py.PyErr_Occurred() or not has_room(slots):
             return found or failed(slots)
         if is_a(slots, owner, layout.DEFAULTDICT_TYPE):
@@ -80,7 +88,7 @@ def item_or(slots: int, owner: int, key: int, default: int) -> int:
     """`dict.get`."""
     if not _is_dict(slots, owner):
         return 0
-    found = py.PyDict_GetItemWithError(owner, key)
+    found = item_of_dict(slots, owner, key)
     return found or (failed(slots) if py.PyErr_Occurred() else default)
 
 
@@ -113,7 +121,7 @@ def set_item(slots: int, owner: int, key: int, value: int) -> int:
     if not _is_dict(slots, owner):
         index = _place_in(slots, owner, key)
         return set_list_item(slots, owner, index, value) if index >= 0 else 0
-    old = py.PyDict_GetItemWithError(owner, key)
+    old = item_of_dict(slots, owner, key)
     if (not old and py.PyErr_Occurred()) or not has_room(slots):
         return failed(slots)
     note(slots, journal.DICT_ITEM, owner, key, new_reference(old))

@@ -1,0 +1,53 @@
+"""Makes a world as if nothing had ever been in it. It is a kernel, since short episodes do that so often."""
+
+import sys
+
+from engine.ecs.membership import take_from
+from engine.ecs.runtime import layout, queues
+from engine.ecs.runtime.layout import set_slot, slot
+from engine.ecs.runtime.stores import END_ROW, FIRST_ROW
+from engine.kernel import cpython as py
+from engine.kernel import kernel
+from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, SIZE
+from engine.kernel.memory import read_word, scratch_words
+
+# The world's attributes.
+NAMES = tuple(map(sys.intern, "_all_headers ids _last_ids _top _free stats _resources _removed_resources".split()))  # noqa: SIM905
+_HEADERS, _IDS, _LAST_IDS, _TOP, _FREE, _STATS, _RESOURCES, _REMOVED = range(len(NAMES))
+
+
+@kernel(lean=True)
+def _part(world: int, names: int, which: int) -> int:
+    return py.attribute_of(world, py.item_of_tuple(names, which))
+
+
+@kernel(lean=True)
+def _has_taken_all(headers: int, top: int) -> bool:
+    done = True
+    for n in range(read_word(read_word(headers + ARRAY_SHAPE))):
+        header = slot(read_word(headers + ARRAY_DATA), n)
+        for row in range(slot(header, FIRST_ROW), min(slot(header, END_ROW), top)):
+            done &= take_from(header, row)
+    return done
+
+
+@kernel(lean=True)
+def has_emptied(world: int, names: int, clock: int, queue: int) -> bool:
+    """Of its entities, resources, events and counts. It stops short if Python must take a component away."""
+    top = py.PyLong_AsLongLongAndOverflow(_part(world, names, _TOP), scratch_words())
+    if not _has_taken_all(_part(world, names, _HEADERS), top):
+        return False
+    for which in (_IDS, _LAST_IDS):
+        ids = read_word(_part(world, names, which) + ARRAY_DATA)
+        for row in range(top):
+            set_slot(ids, row, 0)
+    zero, free = py.PyLong_FromLongLong(0), _part(world, names, _FREE)
+    py.PyObject_SetAttr(world, py.item_of_tuple(names, _TOP), zero)
+    py.Py_DecRef(zero)
+    py.PyList_SetSlice(free, 0, read_word(free + SIZE), 0)
+    py.PyDict_Clear(_part(world, names, _STATS))
+    py.PyDict_Clear(_part(world, names, _RESOURCES))
+    py.PySet_Clear(_part(world, names, _REMOVED))
+    set_slot(clock, layout.TICK, 0)
+    queues.forget_all(queue)
+    return True
