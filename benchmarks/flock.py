@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.trial import Trial
 from engine import Array, Body, Transform, World
 from engine.ai import Boid, Flock, Steering
-from engine.ai.flocking import FlockSystem, drive_boids
+from engine.ai.flocking import drive_boids, keep_with_flocks
 from engine.ai.steering import steer, wander_by_chance
 from engine.physics.body import move_bodies
 
@@ -24,7 +24,7 @@ def _limited(vectors: Array, most: float) -> Array:
 
 def centari(count: int) -> Trial:
     world, (positions, velocities) = World(), _start(count)
-    world.set_systems([wander_by_chance, steer, FlockSystem(), drive_boids, move_bodies])
+    world.set_systems([wander_by_chance, steer, keep_with_flocks, drive_boids, move_bodies])
     world.spawn_batch(count, Transform(positions), Body(velocities), LIMITS, RULES, Boid(face=False))
     return Trial(world.step, lambda: np.abs(world.columns(Body).velocity[:count]).sum())
 

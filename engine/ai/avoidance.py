@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.ai.flocking import FlockSystem
+from engine.ai.flocking import keep_with_flocks
 from engine.ai.steering import Steering, SteeringPlugin
 from engine.collision import Collider
 from engine.collision.bodies import Trigger
 from engine.collision.grid import around, file_boxes, overlapping, scratch
 from engine.collision.nearby import near_spheres
 from engine.collision.shapes import find_reaches, first_touch, gathered, shape_columns, swept_boxes
-from engine.ecs import Plugin, System, World
+from engine.ecs import Plugin, World, system
 from engine.ecs.entities import per_world
-from engine.kernel import Array, kernel
+from engine.kernel import Array, kernel, later
 from engine.kernel.arrays import unsigned
 from engine.math3d import compiled as m
 from engine.physics import Body
@@ -73,6 +73,7 @@ def _in_sight(
     return obstacles[is_near]
 
 
+@later
 @kernel
 def _avoid(rows: Array, own: tuple[Array, ...], obstacles: Array, columns: tuple[Array, ...]) -> None:
     velocity, wanted, top_speed, seconds, clearance, masks = own
@@ -108,25 +109,23 @@ def _own_columns(world: World) -> tuple[Array, ...]:
     return world.columns(Body).velocity, steering.wanted, steering.top_speed, avoid.seconds, avoid.clearance, avoid.mask
 
 
-class AvoidanceSystem(System, phase="ai", after=(SteeringPlugin, FlockSystem), needs=Avoid):
+def _bend(world: World, rows: Array) -> None:
+    _avoid(rows, _own_columns(world), world.rows(Collider, Transform, without=Trigger), shape_columns(world))
+
+
+def _prepare(world: World) -> None:
+    _bend(world, world.rows(Avoid)[:0])
+
+
+@system(phase="ai", after=(SteeringPlugin, keep_with_flocks), needs=Avoid, prepare=_prepare, formerly="AvoidanceSystem")
+def avoid_obstacles(world: World) -> None:
     """Applies each `Avoid`."""
-
-    _is_self_contained = True
-
-    def prepare(self) -> None:
-        self._bend(self.world.rows(Avoid)[:0])
-
-    def process(self, dt: float) -> None:
-        if len(rows := self.world.rows(Avoid, Steering, Body, Transform)):
-            self._bend(rows)
-
-    def _bend(self, rows: Array) -> None:
-        world = self.world
-        _avoid(rows, _own_columns(world), world.rows(Collider, Transform, without=Trigger), shape_columns(world))
+    if len(rows := world.rows(Avoid, Steering, Body, Transform)):
+        _bend(world, rows)
 
 
 class AvoidancePlugin(Plugin):
     """Serves `Avoid`."""
 
     requires = (SteeringPlugin,)
-    serves = {Avoid: AvoidanceSystem}
+    serves = {Avoid: avoid_obstacles}

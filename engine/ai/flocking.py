@@ -7,9 +7,9 @@ import numpy as np
 
 from engine import math3d
 from engine.ai.steering import Steering, SteeringPlugin
-from engine.ecs import Plugin, System, World, system
+from engine.ecs import Plugin, World, system
 from engine.ecs.entities import per_world
-from engine.kernel import Array, kernel
+from engine.kernel import Array, kernel, later
 from engine.math3d import compiled as m
 from engine.physics import Body
 from engine.scene import Transform
@@ -71,11 +71,12 @@ def _file(rows: Array, position: Array, cell: float) -> tuple[Array, Array, Arra
     return order, homes, starts, (sizes[1] + 2) * (sizes[2] + 2), sizes[2] + 2
 
 
+@later
 @kernel
-def _flock(rows: Array, flock: tuple[Array, ...], position: Array, velocity: Array, top: Array, wanted: Array) -> None:
+def _flock(rows: Array, columns: tuple[Any, ...]) -> None:
     if not len(rows):
         return
-    radius, separation, alignment, cohesion = flock
+    (radius, separation, alignment, cohesion), position, velocity, top, wanted = columns
     cell = 1e-9
     for row in rows:
         cell = max(cell, radius[row])
@@ -129,18 +130,14 @@ def _flock(rows: Array, flock: tuple[Array, ...], position: Array, velocity: Arr
 
 @per_world
 def _columns(world: World) -> tuple[Any, ...]:
-    """What `_flock` takes after the rows."""
     rules, steering = tuple(vars(world.columns(Flock)).values()), world.columns(Steering)
     return rules, world.columns(Transform).position, world.columns(Body).velocity, steering.top_speed, steering.wanted
 
 
-class FlockSystem(System, phase="ai", after=SteeringPlugin, needs=Flock):
+@system(phase="ai", after=SteeringPlugin, needs=Flock, formerly="FlockSystem")
+def keep_with_flocks(world: World) -> None:
     """Applies each `Flock`."""
-
-    _is_self_contained = True
-
-    def process(self, dt: float) -> None:
-        _flock(self.world.rows(Flock, Steering, Body, Transform), *_columns(self.world))
+    _flock(world.rows(Flock, Steering, Body, Transform), _columns(world))
 
 
 @system(phase="drive")
@@ -158,7 +155,7 @@ class FlockPlugin(Plugin):
     """Serves `Flock`."""
 
     requires = (SteeringPlugin,)
-    serves = {Flock: FlockSystem}
+    serves = {Flock: keep_with_flocks}
 
 
 class BoidPlugin(Plugin):

@@ -9,11 +9,11 @@ import numpy as np
 from engine import math3d
 from engine.collision.bodies import Body, velocity_of
 from engine.collision.grid import grown
-from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, mesh_codes, nearest_point, tree_of
+from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, nearest_point, tree_at, tree_of
 from engine.collision.shapes import Collider, find_reaches, shape_columns, size_at
 from engine.collision.solids import Contact, Solid
 from engine.content.library import meshes
-from engine.ecs import World, name_of
+from engine.ecs import World
 from engine.kernel import Array, kernel
 from engine.kernel.arrays import unsigned
 from engine.math3d import compiled as m
@@ -76,11 +76,25 @@ def _near_pairs(began: Array, walls: Array, columns: tuple[Array, ...], mask: Ar
     return pairs[:count]
 
 
+@kernel
+def _comes_near(tree: Tree, pair: Array, columns: tuple[Array, ...], dt: float) -> bool:
+    """Whether the mover of one of those rows may have touched a triangle of its wall."""
+    _, position, rotation, scale, _, _, _, moving, velocity = columns
+    end, wall = m.vec(position, int(pair[0])), int(pair[1])
+    move = m.sub(
+        m.sub(end, (pair[3], pair[4], pair[5])), m.scale(m.vec(velocity, wall), dt) if moving[wall] else m.ZERO
+    )
+    centre = m.unrotate(m.quat(rotation, wall), m.sub(end, m.vec(position, wall)))
+    within = 1.001 * (pair[2] + m.length(move)) + 1e-3
+    return nearest_point(tree, np.array(centre), scale[wall], within)[0] < within
+
+
 def prepare_walls(world: World) -> None:
     keep_out_of_walls(world, np.zeros((0, 4)), 1.0)
     wall = _Wall(0, tree_of(meshes("cube")), Transform(np.zeros(3), scale=np.ones(3)), np.zeros(3))
     wall.cast(np.zeros(3), np.zeros(3), 1.0, 0.0)
     nearest_point(wall.tree, np.zeros(3), np.ones(3), 1.0)
+    _comes_near(wall.tree, np.zeros(6), shape_columns(world), 1.0)
 
 
 def keep_out_of_walls(world: World, began: Array, dt: float) -> None:
@@ -89,14 +103,15 @@ def keep_out_of_walls(world: World, began: Array, dt: float) -> None:
     if not len(pairs := _near_pairs(began, walls, shape_columns(world), world.columns(Solid).mask, dt)):
         return
     for mover, near in itertools.groupby(pairs, lambda pair: int(pair[0])):
-        own = np.array(list(near))
-        rows = own[:, 1].astype(np.int64)
-        ids = world.ids[rows]
-        nearby = [
-            _Wall(entity, tree_of(meshes(name_of(mesh), world.assets)), world.get(entity, Transform), velocity)
-            for entity, mesh, velocity in zip(ids.tolist(), mesh_codes(world, rows).tolist(), velocity_of(world, ids))
-        ]
-        _move(world, world.ids.item(mover), own[0, 3:], own.item(0, 2), nearby, dt)
+        own = [(pair, tree_at(world, int(pair[1]))) for pair in near]
+        if any(_comes_near(tree, pair, shape_columns(world), float(dt)) for pair, tree in own):
+            nearby = [_wall_of(world, world.ids.item(int(pair[1])), tree) for pair, tree in own]
+            first = own[0][0]
+            _move(world, world.ids.item(mover), first[3:], first.item(2), nearby, dt)
+
+
+def _wall_of(world: World, entity: int, tree: Tree) -> _Wall:
+    return _Wall(entity, tree, world.get(entity, Transform), velocity_of(world, entity))
 
 
 def _move(world: World, mover: int, place: Array, radius: float, walls: list[_Wall], seconds: float) -> None:

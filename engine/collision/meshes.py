@@ -10,9 +10,9 @@ import numpy as np
 from engine import math3d
 from engine.content.library import meshes
 from engine.content.mesh import Mesh, per_mesh
-from engine.ecs import World
+from engine.ecs import World, name_of
 from engine.errors import EngineError
-from engine.kernel import Array, kernel
+from engine.kernel import Array, kernel, pure
 from engine.math3d import compiled as m
 from engine.scene.visuals import MaybeMesh, Model
 
@@ -67,6 +67,13 @@ class Tree(NamedTuple):
 @per_mesh
 def tree_of(mesh: Mesh) -> Tree:
     return make_tree(mesh.triangles, is_sorted=True)
+
+
+@pure
+def tree_at(world: World, row: int) -> Tree:
+    """That of the row's collision mesh."""
+    code = world.columns(CollisionMesh).mesh.item(row) or mesh_codes(world, np.array([row])).item()
+    return tree_of(meshes(name_of(code), world.assets))
 
 
 def make_tree(triangles: Array, *, is_sorted: bool = False) -> Tree:

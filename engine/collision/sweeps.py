@@ -9,12 +9,13 @@ from engine import math3d
 from engine.collision.bodies import Character, Trigger
 from engine.collision.broad_phase import WORTH_KEEPING, Filed, bare_meshes, file_shapes
 from engine.collision.grid import Grid, by_place, grown, overlapping, scratch
-from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, mesh_codes, tree_of
+from engine.collision.meshes import CollisionMesh
 from engine.collision.nearby import near_box, widened
+from engine.collision.paths import Floats, Paths, Table, Wholes
 from engine.collision.prefilter import mark_space, prefilter
+from engine.collision.refining import make_exact, prepare_refining
 from engine.collision.shapes import Collider, first_touch, gathered, shape_columns, swept_boxes
-from engine.content.library import meshes
-from engine.ecs import NOBODY, Entity, Vec3, World, name_of
+from engine.ecs import NOBODY, Entity, Vec3, World
 from engine.ecs.entities import ROW_MASK
 from engine.kernel import Array, column, in_parallel, kernel
 from engine.kernel.marks import pure
@@ -25,17 +26,16 @@ from engine.scene.visuals import Model
 _CELLS_IN_A_PIECE = 30  # roughly how many the box round one cell's length of a path meets
 _WORTH_A_GRID = 30_000  # paths times shapes; for fewer, each path is simply tried against each shape
 _WORTH_SORTING = 20_000  # sweeps; among as many shapes, they then find most of what they need in the processor's cache
-_Table = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
 
 class Hits(NamedTuple):
     """One row for each sweep that hit something, earliest first."""
 
-    sweep: Array  # which of the sweeps
-    entity: Array
-    time: Array  # as a share of the move
-    point: Array
-    normal: Array
+    sweep: Wholes  # which of the sweeps
+    entity: Wholes
+    time: Floats  # as a share of the move
+    point: Table
+    normal: Table
 
 
 _NO_HITS = Hits(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 3)), np.zeros((0, 3)))
@@ -48,14 +48,6 @@ class RayHit(NamedTuple):
     distance: float
     point: Vec3
     normal: Vec3
-
-
-class Paths(NamedTuple):
-    starts: Array
-    moves: Array
-    radii: Array
-    masks: Array
-    ignore: Array
 
 
 @kernel(lean=True)
@@ -157,8 +149,9 @@ def _within_reach(rows: Array, columns: tuple[Array, ...], dt: float, paths: Pat
     return near[:count]
 
 
+@pure
 @kernel
-def touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: Array, paths: Paths) -> Array:
+def touches_of_few(rows: Array, columns: tuple[Array, ...], dt: float, rough: Array, paths: Paths) -> Table:
     """As `_touches`, straight from the world's columns, with no grid."""
     kept = _within_reach(rows, columns, dt, paths)
     shapes = gathered(kept, columns, dt)
@@ -281,14 +274,15 @@ class Colliders:
         world = self._world
         tables = [_all_touches(filed, world.present(CollisionMesh), paths, every) for filed in self._filed]
         table = tables[0] if len(tables) == 1 else np.concatenate(tables)
-        _make_exact(world, self._dt, table, paths)
+        make_exact(world, self._dt, table, paths)
         return table
 
 
 def _first_hits(world: World, paths: Paths, table: Array) -> Hits:
-    return Hits(*_earliest(table, paths, world.ids)) if _has_a_touch(table) else _NO_HITS
+    return _earliest(table, paths, world.ids) if _has_a_touch(table) else _NO_HITS
 
 
+@pure
 @kernel(lean=True)
 def _has_a_touch(table: Array) -> bool:
     count = 0
@@ -297,9 +291,10 @@ def _has_a_touch(table: Array) -> bool:
     return count > 0
 
 
+@pure
 @kernel
-def _earliest(table: Array, paths: Paths, ids: Array) -> tuple[Array, Array, Array, Array, Array]:
-    """The parts of `Hits`. Of two touches at the same time, that of the lower row counts."""
+def _earliest(table: Array, paths: Paths, ids: Array) -> Hits:
+    """Of two touches at the same time, that of the lower row counts."""
     firsts = np.full(len(paths.radii), -1)
     for n in range(len(table)):
         first = firsts[int(table[n, 0])]
@@ -315,45 +310,7 @@ def _earliest(table: Array, paths: Paths, ids: Array) -> tuple[Array, Array, Arr
         centre = m.add(m.vec(paths.starts, path), m.scale(m.vec(paths.moves, path), times[n]))
         m.put(points, n, m.sub(centre, m.scale(normal, paths.radii[path])))
         m.put(normals, n, normal)
-    return which, entities, times, points, normals
-
-
-def _make_exact(world: World, dt: float, table: Array, paths: Paths) -> None:
-    """Try the touches of rough shapes against their triangles."""
-    if len(table) and len(world.rows(CollisionMesh)):
-        places, rows = _rough_touches(table, world.present(CollisionMesh))
-        codes = mesh_codes(world, rows) if len(rows) else rows
-        for code in set(codes.tolist()):
-            tree = tree_of(meshes(name_of(code), world.assets))
-            _refine(tree, table, places[codes == code], shape_columns(world), float(dt), paths)
-
-
-@kernel
-def _rough_touches(table: Array, rough: Array) -> tuple[Array, Array]:
-    """Their places in the table, and the rows that they touch."""
-    rows = table[:, 1].astype(np.int64)
-    places = np.flatnonzero(rough[rows])
-    return places, rows[places]
-
-
-@kernel
-def _refine(tree: Tree, table: Array, places: Array, columns: tuple[Array, ...], dt: float, paths: Paths) -> None:
-    """Give these touches their times and normals on a mesh, which are found in each entity's own frame."""
-    _, position, rotation, scale, _, _, _, moving, velocity = columns
-    count = len(places)
-    scales, starts, moves, radii = np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 3)), np.empty(count)
-    for n, place in enumerate(places):
-        path, row = int(table[place, 0]), int(table[place, 1])
-        turn, moved = m.quat(rotation, row), m.scale(m.vec(velocity, row), dt) if moving[row] else m.ZERO
-        m.put(scales, n, m.vec(scale, row))
-        m.put(starts, n, m.unrotate(turn, m.sub(m.vec(paths.starts, path), m.sub(m.vec(position, row), moved))))
-        m.put(moves, n, m.unrotate(turn, m.sub(m.vec(paths.moves, path), moved)))
-        radii[n] = paths.radii[path]
-    times, normals = cast_spheres(tree, scales, starts, moves, radii, False)
-    for n, place in enumerate(places):
-        table[place, 2] = times[n]
-        normal = m.rotate(m.quat(rotation, int(table[place, 1])), m.vec(normals, n))
-        table[place, 3], table[place, 4], table[place, 5] = normal
+    return Hits(which, entities, times, points, normals)
 
 
 @pure
@@ -385,13 +342,12 @@ def colliders_of(world: World) -> Array:
     return world.rows(Collider, Transform, without=Trigger)
 
 
-def _sweep(world: World, paths: Paths, dt: float, table: Array | None = None) -> Hits:
-    """`table` has the touches of few, if they have been found."""
-    if table is None:
-        if not are_few(world, len(paths.radii)):
-            return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
-        table = touches_of_few(colliders_of(world), shape_columns(world), dt, world.present(CollisionMesh), paths)
-    _make_exact(world, dt, table, paths)
+@pure
+def _sweep(world: World, paths: Paths, dt: float) -> Hits:
+    if not are_few(world, len(paths.radii)):
+        return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
+    table = touches_of_few(colliders_of(world), shape_columns(world), dt, world.present(CollisionMesh), paths)
+    make_exact(world, dt, table, paths)
     return _first_hits(world, paths, table)
 
 
@@ -400,18 +356,18 @@ def sweep_bodies(world: World, rows: Array, radii: Array, masks: Array, ignored:
 
     The other three are columns, with a value for every row. `Hits.sweep` counts among the `rows`.
     """
-    own = rows, radii, masks, ignored
+    own, columns, dt = (rows, radii, masks, ignored), shape_columns(world), float(dt)
     if not are_few(world, len(rows)):
-        return _hits_of_bodies(world, own, float(dt), None)
-    table = _touches_of_bodies(own, colliders_of(world), shape_columns(world), float(dt), world.present(CollisionMesh))
-    return _hits_of_bodies(world, own, float(dt), table) if len(table) else _NO_HITS
+        return _sweep(world, _paths_of_bodies(own, columns, dt), dt)
+    table = _touches_of_bodies(own, colliders_of(world), columns, dt, world.present(CollisionMesh))
+    if not len(table):
+        return _NO_HITS
+    paths = _paths_of_bodies(own, columns, dt)
+    make_exact(world, dt, table, paths)
+    return _first_hits(world, paths, table)
 
 
 @pure
-def _hits_of_bodies(world: World, own: tuple[Array, ...], dt: float, table: Array | None) -> Hits:
-    return _sweep(world, _paths_of_bodies(own, shape_columns(world), dt), dt, table)
-
-
 @kernel
 def _paths_of_bodies(own: tuple[Array, ...], columns: tuple[Array, ...], dt: float) -> Paths:
     rows, radii, masks, ignored = own
@@ -426,7 +382,7 @@ def _paths_of_bodies(own: tuple[Array, ...], columns: tuple[Array, ...], dt: flo
 @kernel
 def _touches_of_bodies(
     own: tuple[Array, ...], rows: Array, columns: tuple[Array, ...], dt: float, rough: Array
-) -> _Table:
+) -> Table:
     return touches_of_few(rows, columns, dt, rough, _paths_of_bodies(own, columns, dt))
 
 
@@ -436,9 +392,6 @@ def prepare_sweeps(world: World) -> None:
     touches_of_few(none, shape_columns(world), 0.0, world.present(CollisionMesh), paths)
     Colliders(world, 0.0, _usual_span(paths.moves, paths.radii))._hits(paths)
     table = np.zeros((0, 6))
-    places, _ = _rough_touches(table, world.present(CollisionMesh))
     _has_a_touch(table)
     _earliest(table, paths, world.ids)
-    rows = np.union1d(world.rows(CollisionMesh, Model), bare_meshes(world))
-    for name in {"cube", *map(name_of, mesh_codes(world, rows).tolist())}:
-        _refine(tree_of(meshes(name, world.assets)), table, places, shape_columns(world), 0.0, paths)
+    prepare_refining(world, np.union1d(world.rows(CollisionMesh, Model), bare_meshes(world)), paths)

@@ -1,24 +1,55 @@
-"""Makes a world as if nothing had ever been in it. It is a kernel, since short episodes do that so often."""
+"""Despawns a few of a world's entities, or empties it of everything. These are kernels, since both come so often.
+
+Each takes the world, and `NAMES`, by which it finds the world's parts.
+"""
 
 import sys
 
-from engine.ecs.membership import take_from
+from engine.ecs.membership import take_all, take_from
 from engine.ecs.runtime import layout, queues
 from engine.ecs.runtime.layout import set_slot, slot
 from engine.ecs.runtime.stores import END_ROW, FIRST_ROW
 from engine.kernel import cpython as py
 from engine.kernel import kernel
-from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, SIZE
+from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, SET_SIZE, SIZE
 from engine.kernel.memory import read_word, scratch_words
 
 # The world's attributes.
 NAMES = tuple(map(sys.intern, "_all_headers ids _last_ids _top _free stats _resources _removed_resources".split()))  # noqa: SIM905
 _HEADERS, _IDS, _LAST_IDS, _TOP, _FREE, _STATS, _RESOURCES, _REMOVED = range(len(NAMES))
+_FEW = 8  # entities, which is as many as there are scratch words
 
 
 @kernel(lean=True)
 def _part(world: int, names: int, which: int) -> int:
     return py.attribute_of(world, py.item_of_tuple(names, which))
+
+
+@kernel(lean=True)
+def has_purged(world: int, names: int, doomed: int) -> bool:
+    """Despawn a set of entities and clear it, if it can. Their rows become free, the highest first."""
+    if read_word(doomed + SET_SIZE) > _FEW:
+        return False
+    entities, rows, done = py.PySequence_List(doomed), scratch_words(), True
+    count = read_word(entities + SIZE)
+    for n in range(count):
+        row, place = py.PyLong_AsLongLongAndOverflow(py.item_of_list(entities, n), scratch_words()) & layout.ROW_MASK, n
+        while place and slot(rows, place - 1) < row:
+            set_slot(rows, place, slot(rows, place - 1))
+            place -= 1
+        set_slot(rows, place, row)
+    py.Py_DecRef(entities)
+    for n in range(count):
+        done &= take_all(_part(world, names, _HEADERS), slot(rows, n))
+    if not done:
+        return False
+    for n in range(count):
+        set_slot(read_word(_part(world, names, _IDS) + ARRAY_DATA), slot(rows, n), 0)
+        number = py.PyLong_FromLongLong(slot(rows, n))
+        py.PyList_Append(_part(world, names, _FREE), number)
+        py.Py_DecRef(number)
+    py.PySet_Clear(doomed)
+    return True
 
 
 @kernel(lean=True)

@@ -7,10 +7,11 @@ from typing import Any, TypeVar, overload
 
 import numpy as np
 
+from engine.ecs import emptying
 from engine.ecs.assets import Assets
 from engine.ecs.fields import kinds
 from engine.ecs.guard import Guard
-from engine.ecs.membership import give, purge_few, take, take_all
+from engine.ecs.membership import give, take, take_all
 from engine.ecs.memory import new_column
 from engine.ecs.queries import KeptQuery
 from engine.ecs.runtime import layout
@@ -367,15 +368,14 @@ class Entities:
         return found
 
     def _free_row(self, row: int) -> None:
-        if not take_all(self._all_headers, row):
+        if not take_all(id(self._all_headers), row):
             for store in self._stores.values():
                 store.erase_one(row)
         self._id_at[row] = NOBODY
         self._free.append(row)
 
     def _purge(self) -> None:
-        if len(self._doomed) <= _FEW and purge_few(self._all_headers, self.ids, id(self._doomed), id(self._free)):
-            self._doomed.clear()
+        if emptying.has_purged(id(self), id(emptying.NAMES), id(self._doomed)):
             return
         rows = np.sort(row_of(np.fromiter(self._doomed, np.int64)))
         self._doomed.clear()

@@ -28,8 +28,8 @@ from engine.ecs.runtime.stores import (
 )
 from engine.kernel import Array, kernel
 from engine.kernel import cpython as py
-from engine.kernel.cpython import item_of_list, item_of_tuple, type_of
-from engine.kernel.layouts import SIZE
+from engine.kernel.cpython import item_of_tuple, type_of
+from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, SIZE
 from engine.kernel.memory import read_byte, read_word, scratch_words, write_byte
 
 _NAMES = {DICT_NAME: "__dict__", CLASS_NAME: "__class__", ROW_NAME: "_row"}
@@ -125,31 +125,9 @@ def take(headers: int, row: int, cls: int) -> bool:
 
 
 @kernel(lean=True)
-def take_all(headers: Array, row: int) -> bool:
-    """From the stores with the headers at these addresses, as far as it can."""
+def take_all(headers: int, row: int) -> bool:
+    """As far as it can, from all the stores. `headers` is an array of the addresses of theirs."""
     done = True
-    for header in headers:
-        done &= take_from(header, row)
-    return done
-
-
-@kernel(lean=True)
-def purge_few(headers: Array, ids: Array, doomed: int, free: int) -> bool:
-    """Despawn a set of at most eight, if it can, and add their rows to a list, the highest first."""
-    entities, rows, done = py.PySequence_List(doomed), scratch_words(), True
-    count = read_word(entities + SIZE)
-    for n in range(count):
-        row, place = py.PyLong_AsLongLongAndOverflow(item_of_list(entities, n), scratch_words()) & layout.ROW_MASK, n
-        while place and slot(rows, place - 1) < row:
-            set_slot(rows, place, slot(rows, place - 1))
-            place -= 1
-        set_slot(rows, place, row)
-    py.Py_DecRef(entities)
-    for n in range(count):
-        done &= take_all(headers, slot(rows, n))
-    for n in range(count if done else 0):
-        ids[slot(rows, n)] = 0
-        number = py.PyLong_FromLongLong(slot(rows, n))
-        py.PyList_Append(free, number)
-        py.Py_DecRef(number)
+    for n in range(read_word(read_word(headers + ARRAY_SHAPE))):
+        done &= take_from(slot(read_word(headers + ARRAY_DATA), n), row)
     return done

@@ -3,7 +3,7 @@
 import inspect
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
@@ -73,6 +73,14 @@ class Placement:
         return Placement(phase or self.phase, kept.before + _several(before), kept.after + _several(after))
 
 
+class Dependents(NamedTuple):
+    """The entities that have all the `types`, and that go when the one in the first type's `field` does."""
+
+    types: tuple[type, ...]
+    field: str
+    despawn: Callable[[Any], None]  # it is given the world just before a tick's despawns take effect
+
+
 class Scheduled(esper.Processor):
     """A processor that knows its place in a tick, and how often it runs."""
 
@@ -86,7 +94,7 @@ class Scheduled(esper.Processor):
     _given_as: "Scheduled | None" = None  # the system that a world was given, if it keeps a copy
     _is_self_contained = False  # for one of the engine's classes that can never call a maker's code
     _checks_itself = False  # for NaN
-    _before_despawns: tuple[Any, ...] = ()  # functions of the world, for just before a tick's despawns take effect
+    _dependents: "Dependents | None" = None  # only the system that serves `Parent` has any
 
     def __init_subclass__(
         cls,

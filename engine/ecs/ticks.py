@@ -124,6 +124,10 @@ class Ticks:
             self._table, self._settings_seen = Timetable(world, world.schedule.slots), settings
             self._words[stretches.TABLE], self._words[stretches.ROWS] = self._table.address, id(self._table.rows)
             self._words[stretches.SYSTEM_COUNT] = len(self._table.slots)
+            self._words[ticks.DEPENDENTS] = 0
+            if dependents := self._table.dependents:
+                self._words[ticks.DEPENDENTS] = world._query((dependents.types, ())).address
+                self._words[ticks.DEPENDS_ON] = world._store(dependents.types[0]).addresses[dependents.field]
         world._guard.look_at_views(world._top, world.tick, "before any system")
         world._events.begin_tick(self._table.readers, self._table.former_names)
         if world._scripts and (scripts := world._script_runner()):
@@ -183,9 +187,8 @@ class Ticks:
 
     def _finish(self) -> None:
         world = self._world
-        if world._doomed:
-            for hook in self._table.before_despawns:
-                hook(world)
+        if world._doomed and self._table.dependents:
+            self._table.dependents.despawn(world)
         if self._words[stretches.IS_CAREFUL]:
             world._guard.glance(world._top, world.tick, "by its end")
         self._tidy()

@@ -81,7 +81,7 @@ class Timetable:
         ours = [
             (slot.system, ticket) for slot, ticket in zip(slots, self.tickets) if isinstance(slot.system, Scheduled)
         ]
-        self.before_despawns = [hook for one, _ in ours for hook in one._before_despawns]
+        self.dependents = next((one._dependents for one, _ in ours if one._dependents), None)
         for system, ticket in ours:
             system._take_ticket(ticket)
 

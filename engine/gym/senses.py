@@ -5,8 +5,10 @@ from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.collision import CollisionMesh, sweep
+from engine.collision.paths import Paths
+from engine.collision.refining import make_exact
 from engine.collision.shapes import shape_columns
-from engine.collision.sweeps import Paths, are_few, colliders_of, signed, touches_of_few
+from engine.collision.sweeps import are_few, colliders_of, signed, touches_of_few
 from engine.ecs import World, row_with
 from engine.ecs.entities import ROW_MASK, per_world
 from engine.errors import EngineError
@@ -67,6 +69,7 @@ def nearest(world: World, entity: int, others: Array, count: int, reach: float, 
     return _nearest(_columns(world), int(entity) & ROW_MASK, others, int(count), float(reach), float(speed))
 
 
+@pure
 @kernel
 def _paths(columns: tuple[Array, ...], entity: int, rays: Array, mask: int) -> Paths:
     count, row = len(rays), entity & ROW_MASK
@@ -79,20 +82,18 @@ def _paths(columns: tuple[Array, ...], entity: int, rays: Array, mask: int) -> P
 
 @pure
 @kernel
-def _clear_of_few(rows: Array, columns: tuple[Array, ...], rough: Array, entity: int, rays: Array, mask: int) -> Row:
-    """It is empty if a ray has come to a mesh."""
-    table, clear = touches_of_few(rows, columns, 0.0, rough, _paths(columns, entity, rays, mask)), np.ones(len(rays))
+def _clear_shares(table: Array, count: int) -> Row:
+    """For each of so many rays, from their touches."""
+    clear = np.ones(count)
     for n in range(len(table)):
-        if rough[int(table[n, 1])]:
-            return clear[:0]
-        clear[int(table[n, 0])] = table[n, 2]
+        clear[int(table[n, 0])] = min(clear[int(table[n, 0])], table[n, 2])
     return clear
 
 
 @pure
-def _clear_of_any(world: World, entity: int, rays: Array, mask: int) -> Row:
-    paths = _paths(shape_columns(world), entity, rays, mask)
-    hits, clear = sweep(world, paths.starts, paths.moves, mask=paths.masks, ignore=paths.ignore), np.ones(len(rays))
+def _clear_of_many(world: World, paths: Paths) -> Row:
+    hits = sweep(world, paths.starts, paths.moves, mask=paths.masks, ignore=paths.ignore)
+    clear = np.ones(len(paths.starts))
     clear[hits.sweep] = hits.time
     return clear
 
@@ -101,11 +102,11 @@ def clearances(world: World, entity: int, rays: ArrayLike, mask: int = -1) -> Ro
     """For each of the (n, 3) `rays` from the entity, the share of it that is clear of the colliders in `mask`."""
     world.get(entity, Transform)  # which refuses one that has none
     ways = np.ascontiguousarray(rays, np.float64)
-    own = int(entity), ways, signed(mask)
     if ways.shape[1:] != (3,):
         raise EngineError(f"rays have three numbers each, in an array of the shape (n, 3), not {ways.shape}")
-    if are_few(world, len(ways)):
-        clear = _clear_of_few(colliders_of(world), shape_columns(world), world.present(CollisionMesh), *own)
-        if len(clear):
-            return clear
-    return _clear_of_any(world, *own)
+    paths = _paths(shape_columns(world), int(entity), ways, signed(mask))
+    if not are_few(world, len(ways)):
+        return _clear_of_many(world, paths)
+    table = touches_of_few(colliders_of(world), shape_columns(world), 0.0, world.present(CollisionMesh), paths)
+    make_exact(world, 0.0, table, paths)
+    return _clear_shares(table, len(ways))

@@ -8,6 +8,7 @@ import numpy as np
 from engine import math3d
 from engine.ecs import NOBODY, Events, Plugin, World, row_of, system
 from engine.ecs.entities import ROW_MASK, per_world
+from engine.ecs.schedule import Dependents
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 from engine.kernel.arrays import unsigned
@@ -317,7 +318,7 @@ def _despawn_children(world: World) -> None:
             world.despawn(world.ids[rows[inherited(world, row_of(doomed))[rows] >= 0]])
 
 
-type(follow_parents)._before_despawns = (_despawn_children,)
+type(follow_parents)._dependents = Dependents((Parent, Transform), "entity", _despawn_children)
 
 
 class HierarchyPlugin(Plugin):

@@ -3,7 +3,7 @@ import pytest
 
 from engine import Body, Transform, World
 from engine.ai import Avoid, Boid, Seek, Steering
-from engine.ai.avoidance import AvoidanceSystem
+from engine.ai.avoidance import avoid_obstacles
 from engine.ai.flocking import drive_boids
 from engine.ai.steering import steer, wander_by_chance
 from engine.collision import Collider
@@ -15,7 +15,7 @@ def course(rock_at, rock_velocity=(0, 0, 0), mask=-1, more=()):
     """The least distance to a rock of radius 10 on the way to z = -200, and where the boid ends."""
     world, pose, rock = World(max_entities=4), Transform(), Transform(rock_at)
     world.warn_of_unserved = False
-    world.set_systems([wander_by_chance, steer, AvoidanceSystem(), drive_boids, move_bodies])
+    world.set_systems([wander_by_chance, steer, avoid_obstacles, drive_boids, move_bodies])
     world.spawn(rock, Body(rock_velocity), Collider(10, layers=2), *more)
     rules = Seek(point=(0, 0, -200)), Avoid(2.0, 2.0, mask)
     world.spawn(pose, Body((0, 0, -20)), Collider(1), Steering(20, 25), Boid(), *rules)

@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 
 from engine import Body, Transform, World, math3d
 from engine.ai import Boid, Flock, Steering
-from engine.ai.flocking import FlockSystem, drive_boids
+from engine.ai.flocking import drive_boids, keep_with_flocks
 from engine.ai.steering import steer, wander_by_chance
 from engine.physics.body import move_bodies
 
@@ -21,7 +21,7 @@ LAYOUTS = {
 @pytest.mark.filterwarnings("ignore:.*no system serves it")
 def test_the_three_rules_match_brute_force(layout):
     rng, world = np.random.default_rng(3), World(max_entities=512)
-    world.set_systems([wander_by_chance, steer, FlockSystem()])
+    world.set_systems([wander_by_chance, steer, keep_with_flocks])
     world.step()
     at = LAYOUTS[layout](rng)
     moving, radii = rng.normal(size=at.shape), rng.uniform(3, 6, len(at))
@@ -38,7 +38,7 @@ def test_the_three_rules_match_brute_force(layout):
 
 def test_a_flock_comes_to_fly_one_way():
     world = World(max_entities=128)
-    world.set_systems([wander_by_chance, steer, FlockSystem(), drive_boids, move_bodies])
+    world.set_systems([wander_by_chance, steer, keep_with_flocks, drive_boids, move_bodies])
     at, moving = world.rng.uniform(-5, 5, (100, 3)), world.rng.normal((1, 0, 0), 3, (100, 3))
     world.spawn_batch(100, Transform(at), Body(moving), Steering(), Flock(8.0, 0.1, 0.8, 0.05), Boid())
     for _ in range(300):

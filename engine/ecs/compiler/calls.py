@@ -152,7 +152,7 @@ class Calls:
         looping = self._looping.get(function) if rewritten or function is not sum else None
         if looping and (result := self._checked(looping, function.__name__, arguments, keywords)):
             return result
-        if (mark := mark_of(function)) and not hasattr(function, "py_func"):
+        if (mark := mark_of(function)) and (mark == "later" or not hasattr(function, "py_func")):
             return self._marked(mark, function, arguments, keywords)
         if rewritten and (drawn := randomness.meaning_of(function)):
             generator = self.boxes.input(self.inputs.attribute(loading.WORLD, "_rng"))
@@ -439,10 +439,11 @@ class Calls:
             bound.apply_defaults()
             given = [one if isinstance(one, Value) else constant(one) for one in bound.args]
             copies = [self._copied(self.operators.operand(one)) for one in given]
-            if any(isinstance(one, Table) for one in copies):
+            is_engines = is_steady(function.__module__ or "")  # whose read-only arrays are rows, which never change
+            if any(isinstance(one, Table) and (one.writeable or not is_engines) for one in copies):
                 raise Unsupported(f"{function.__name__} is given a long array")
             self.emitter.effects += 1
-            if not is_steady(function.__module__ or ""):
+            if not is_engines:
                 self.emitter.builder.store(WORD(1), self.emitter.slot(layout.UNSETTLES))
             pointers = self.boxes.tuple_of([self.boxes.pointer(one) for one in copies])
             self.emitter.ask("call_later", self.inputs.address(function), pointers)

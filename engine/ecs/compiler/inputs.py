@@ -47,6 +47,7 @@ _FINDERS: dict[int, Callable[..., Any]] = {
     loading.ITEM: operator.getitem,
     loading.CALL: operator.call,
     loading.ITEM_OR_NONE: dict.get,
+    loading.DATA: lambda array: array.ctypes.data,
     loading.CACHED: lambda table, key, make: table[key] if key in table else make(key),
 }
 _NEVER_LAST = (loading.CALL, loading.ROWS, loading.ENTITIES)
@@ -116,7 +117,7 @@ class Inputs:
     def query(self, what: int, key: Any) -> int:
         """The `ROWS` or the `ENTITIES` that fit it."""
         find = self.system.world.rows if what == loading.ROWS else self.system.world.entities
-        words = self.attribute(self.cached("_queries", key, "_query"), "words")
+        words = self._find(loading.DATA, self.attribute(self.cached("_queries", key, "_query"), "words"))
         return self._find(what, words, finder=lambda _: find(*key[0], without=key[1]))
 
     def cached(self, table: str, key: Any, method: str) -> int:

@@ -21,15 +21,16 @@ export = exporter(EXPORTS)
 # Each register holds an object. These put one in the target; after an error it stays 0, which is no error yet.
 ATTRIBUTE, ITEM, CALL = range(3)
 ITEM_OR_NONE = 3  # of a dict
-ROWS, ENTITIES = 4, 5  # of the query that has this array of words
+ROWS, ENTITIES = 4, 5  # of the query whose words are at this address
 CACHED = 6  # an item of a dict, or else the result of calling the third with the key
 # These fill slots, from the target on.
 NUMBER = 7  # as a float, as a whole number, its kind, the object itself, and whether it has been written to
 WORD = 8
+DATA = 9  # but this puts the address of an array's numbers in a register, for those two
 # These check something, and have no target, but for the traits of an array.
-SAME, INSTANCE, EQUAL, ARRAY = range(9, 13)
+SAME, INSTANCE, EQUAL, ARRAY = range(10, 14)
 # These come after the run, if the number in the slots that are their target has been written to.
-SAVE_ATTRIBUTE, SAVE_ITEM = 13, 14
+SAVE_ATTRIBUTE, SAVE_ITEM = 14, 15
 WIDTH = 8
 NUMBER_SLOTS = 5
 WORLD, SYSTEM = 0, 1  # the first registers
@@ -62,9 +63,9 @@ def _find(slots: int, step: int) -> int:
     if not first:
         return 0
     if what == ROWS:
-        return py.new_reference(stores.rows_of(read_word(first + ARRAY_DATA)))
+        return py.new_reference(stores.rows_of(first))
     if what == ENTITIES:
-        return stores.entities_of(read_word(first + ARRAY_DATA))
+        return stores.entities_of(first)
     if what == CALL:
         return _call(slots, step)
     second = _operand(slots, step, 1)
@@ -98,6 +99,9 @@ def _holds(slots: int, step: int) -> bool:
     what, target, first = read_word(step), read_word(step + 8), _operand(slots, step, 0)
     if what == NUMBER:
         return _load_number(slots, target, first)
+    if what == DATA:
+        set_slot(slot(slots, layout.REGISTERS), target, first and read_word(first + ARRAY_DATA))
+        return True
     if not first:
         return False
     if what == WORD:

@@ -26,8 +26,9 @@ IS_WATCHED, HAS_ATTRIBUTES, WIDTH = range(ROW_NAME + 6, ROW_NAME + 9)
 
 # And so has each query.
 FOUND = 0  # the array of its rows, which the world's answers hold under its KEY; or 0 if they must be found again
-KEY, KEPT_IN, IDS = 1, 2, 3  # the last is the address of the world's
-REQUIRED_COUNT, STORE_COUNT = 4, 5
+FOUND_DATA, FOUND_COUNT = 1, 2  # that array's, which spares a look at it
+KEY, KEPT_IN, IDS = 3, 4, 5  # the last is the address of the world's
+REQUIRED_COUNT, STORE_COUNT = 6, 7
 FIRST_STORE = layout.KNOWN + 1  # the headers of those that are required, and then of those that must be absent
 
 ANY_ROW = -1
@@ -107,23 +108,28 @@ def _find(query: int) -> int:
     return array
 
 
+@kernel(lean=True)
+def _renew(query: int) -> None:
+    array = _find(query)
+    if array and py.PyDict_SetItem(slot(query, KEPT_IN), slot(query, KEY), array) == 0:
+        set_slot(query, FOUND, array)
+        set_slot(query, FOUND_DATA, read_word(array + ARRAY_DATA))
+        set_slot(query, FOUND_COUNT, read_word(read_word(array + ARRAY_SHAPE)))
+    py.Py_DecRef(array)
+
+
 @export
 def rows_of(query: int) -> int:
     """The array, which is borrowed. It gives 0 after an error."""
     if not slot(query, FOUND):
-        array = _find(query)
-        if array and py.PyDict_SetItem(slot(query, KEPT_IN), slot(query, KEY), array) == 0:
-            set_slot(query, FOUND, array)
-        py.Py_DecRef(array)
+        _renew(query)
     return slot(query, FOUND)
 
 
 @kernel(lean=True)
 def entities_of(query: int) -> int:
     """A new reference to an array of their ids."""
-    rows = rows_of(query)
-    count = read_word(read_word(rows + ARRAY_SHAPE)) if rows else 0
-    array = _new_array(query, count) if rows else 0
-    for n in range(count if array else 0):
-        set_slot(read_word(array + ARRAY_DATA), n, slot(slot(query, IDS), slot(read_word(rows + ARRAY_DATA), n)))
+    array = _new_array(query, slot(query, FOUND_COUNT)) if rows_of(query) else 0
+    for n in range(slot(query, FOUND_COUNT) if array else 0):
+        set_slot(read_word(array + ARRAY_DATA), n, slot(slot(query, IDS), slot(slot(query, FOUND_DATA), n)))
     return array

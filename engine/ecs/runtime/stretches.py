@@ -9,7 +9,7 @@ from engine.ecs.runtime.journal import failed
 from engine.ecs.runtime.layout import set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel
-from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, FLOAT_VALUE
+from engine.kernel.layouts import FLOAT_VALUE
 from engine.kernel.memory import copy_memory, read_float, read_word, scratch_words, write_float
 
 # A system's row. These are the same in every tick.
@@ -56,24 +56,17 @@ def _now(header: int) -> float:
 @kernel(lean=True)
 def _find_rows(header: int, number: int, row: int) -> bool:
     """Bring ROWS_DATA and ROW_COUNT up to date. The table's list holds the array."""
-    version = read_word(slot(header, WORLD_VERSION))
-    if slot(row, ROWS_VERSION) == version:
-        return True
-    set_slot(row, ROW_COUNT, 1)
-    if slot(row, QUERY):
-        rows = py.new_reference(stores.rows_of(slot(row, QUERY)))
-        if not rows:
-            return failed(header) != 0
-        py.PyList_SetItem(slot(header, ROWS), number, rows)
-        set_slot(row, ROWS_DATA, read_word(rows + ARRAY_DATA))
-        set_slot(row, ROW_COUNT, read_word(read_word(rows + ARRAY_SHAPE)))
-    if slot(row, NEEDS):
-        needed = stores.rows_of(slot(row, NEEDS))
-        if not needed:
-            return failed(header) != 0
-        if not read_word(read_word(needed + ARRAY_SHAPE)):
-            set_slot(row, ROW_COUNT, 0)
-    set_slot(row, ROWS_VERSION, version)
+    query, needs = slot(row, QUERY), slot(row, NEEDS)
+    if (query and not stores.rows_of(query)) or (needs and not stores.rows_of(needs)):
+        return failed(header) != 0
+    set_slot(row, ROW_COUNT, slot(query, stores.FOUND_COUNT) if query else 1)
+    if query and slot(query, stores.FOUND) != py.item_of_list(slot(header, ROWS), number):
+        py.PyList_SetItem(slot(header, ROWS), number, py.new_reference(slot(query, stores.FOUND)))
+    if query:
+        set_slot(row, ROWS_DATA, slot(query, stores.FOUND_DATA))
+    if needs and not slot(needs, stores.FOUND_COUNT):
+        set_slot(row, ROW_COUNT, 0)
+    set_slot(row, ROWS_VERSION, read_word(slot(header, WORLD_VERSION)))
     return True
 
 
@@ -150,7 +143,8 @@ def run_stretch(header: int, first: int) -> int:
             continue
         is_quick = read_float(row + 8 * SECONDS) < read_float(row + 8 * MOST_SECONDS)
         has_ticket = is_quick and slot(row, STAMP) == read_word(slot(header, WORLD_STAMP))
-        if not (has_ticket and _find_rows(header, number, row)):
+        has_rows = slot(row, ROWS_VERSION) == read_word(slot(header, WORLD_VERSION))
+        if not (has_ticket and (has_rows or _find_rows(header, number, row))):
             return number
         count, program = slot(row, ROW_COUNT), slot(row, PROGRAM)
         if count and not program and not slot(row, PROCESS):

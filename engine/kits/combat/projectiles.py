@@ -1,12 +1,10 @@
 """Shots in flight: swept, so that none passes through its target, and perhaps homing."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from engine import math3d
 from engine.collision import SolidPlugin, prepare_sweeps, sweep_bodies
 from engine.ecs import NOBODY, Entity, Name, Plugin, World, name_of, system
-from engine.kernel import later
 from engine.kits.combat.health import HealthPlugin, Hit
 from engine.physics import Body, velocity_of
 from engine.scene import Cue, Transform
@@ -39,26 +37,23 @@ class Homing:
 def sweep_shots(world: World, dt: float) -> None:
     """Finds what each shot met on its way this tick."""
     rows, shot = world.rows(Projectile, Transform, Body), world.columns(Projectile)
-    if len(rows):
-        hits = sweep_bodies(world, rows, shot.radius, shot.mask, shot.owner, dt)
-        if len(hits.sweep):
-            _end_shots(world, hits)
-
-
-@later
-def _end_shots(world: World, hits: Any) -> None:
-    rows, shot = world.rows(Projectile, Transform, Body), world.columns(Projectile)
+    if not len(rows):
+        return
+    hits = sweep_bodies(world, rows, shot.radius, shot.mask, shot.owner, dt)
+    if not len(hits.sweep):
+        return
     struck: dict[int, list[int]] = {}  # by effect, the hits that have it
-    for n, (row, target) in enumerate(zip(rows[hits.sweep].tolist(), hits.entity.tolist())):
-        damage = shot.damage.item(row)
-        owner = shot.owner.item(row)
-        side = shot.side.item(row)
-        world.emit(Hit(target, damage, owner, hits.point[n], hits.normal[n], side, name_of(shot.kind.item(row))))
-        world.despawn(world.ids.item(row))
-        if effect := shot.hit_effect.item(row):
+    for n in range(len(hits.sweep)):
+        row = rows[hits.sweep[n]]
+        entity = int(world.ids[row])
+        own = world.get(entity, Projectile)
+        point, normal = hits.point[n].copy(), hits.normal[n].copy()
+        world.emit(Hit(int(hits.entity[n]), own.damage, own.owner, point, normal, own.side, own.kind))
+        world.despawn(entity)
+        if effect := int(shot.hit_effect[row]):
             struck.setdefault(effect, []).append(n)
-    for effect, these in sorted(struck.items()):
-        world.emit(Cue(name_of(effect), hits.point.take(these, 0), hits.normal.take(these, 0)))
+    for effect in sorted(struck):
+        world.emit(Cue(name_of(effect), hits.point.take(struck[effect], 0), hits.normal.take(struck[effect], 0)))
 
 
 @system(phase="drive")
