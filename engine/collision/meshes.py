@@ -9,8 +9,9 @@ import numpy as np
 
 from engine import math3d
 from engine.content.library import meshes
-from engine.content.mesh import Mesh, per_mesh
+from engine.content.mesh import LiveMesh, Mesh, per_mesh
 from engine.ecs import World, name_of
+from engine.ecs.entities import per_world
 from engine.errors import EngineError
 from engine.kernel import Array, kernel, pure
 from engine.math3d import compiled as m
@@ -69,11 +70,37 @@ def tree_of(mesh: Mesh) -> Tree:
     return make_tree(mesh.triangles, is_sorted=True)
 
 
-@pure
+class _Trees:
+    """Those that one world has asked for, by the codes of their names."""
+
+    def __init__(self) -> None:
+        self.by_code: dict[int, Tree] = {}
+        self.version = 0  # of `meshes`, when they were found
+
+
+@per_world
+def _trees(_: World) -> _Trees:
+    return _Trees()
+
+
 def tree_at(world: World, row: int) -> Tree:
     """That of the row's collision mesh."""
-    code = world.columns(CollisionMesh).mesh.item(row) or mesh_codes(world, np.array([row])).item()
-    return tree_of(meshes(name_of(code), world.assets))
+    code, kept = int(world.columns(CollisionMesh).mesh[row]), _trees(world)
+    if code == 0 and world.present(Model)[row]:
+        code = int(world.columns(Model).mesh[row])
+    return kept.by_code[code] if kept.version == meshes.version and code in kept.by_code else _find_tree(world, row)
+
+
+@pure
+def _find_tree(world: World, row: int) -> Tree:
+    code, kept = mesh_codes(world, np.array([row])).item(), _trees(world)
+    mesh = meshes(name_of(code), world.assets)
+    if kept.version != meshes.version:
+        kept.by_code.clear()
+        kept.version = meshes.version
+    if not isinstance(mesh, LiveMesh) and "#" not in name_of(code):  # a piece is renewed with its whole model
+        kept.by_code[code] = tree_of(mesh)
+    return tree_of(mesh)
 
 
 def make_tree(triangles: Array, *, is_sorted: bool = False) -> Tree:

@@ -1,20 +1,20 @@
 """One ray or one sphere against the colliders as they stand, straight from the world's columns.
 
 Python and compiled systems both run this, and so each sees what has just been moved. A world in which meshes matter
-is left to `Colliders`.
+is left to the sweeps.
 """
 
 import numpy as np
 import numpy.typing as npt
 from numpy.typing import ArrayLike
 
-from engine import math3d
 from engine.collision.bodies import Character, Ragdoll
 from engine.collision.broad_phase import bare_meshes
 from engine.collision.meshes import CollisionMesh
 from engine.collision.nearby import near_box, widened
+from engine.collision.paths import Paths
 from engine.collision.shapes import Collider, first_touch, size_at
-from engine.collision.sweeps import Colliders, RayHit, colliders_of, signed, sweep
+from engine.collision.sweeps import Colliders, RayHit, colliders_of, signed, sweep_paths
 from engine.ecs import NOBODY, World
 from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel
@@ -76,14 +76,19 @@ def _near(scene: _Scene, start: m.V, end: m.V, radius: float) -> _Scene:
     return near_box(colliders, sizes, columns[1], 0.0, low, high), walkers, columns
 
 
+@kernel(lean=True)
+def _move_of(way: m.V, distance: float) -> m.V:
+    size = m.length(way)
+    return m.scale(m.scale(way, 1.0 / size if size > 0.0 else 0.0), distance)
+
+
 @pure
 @kernel
 def _first_on_ray(
     scene: _Scene, start: m.V, way: m.V, distance: float, radius: float, mask: int, ignore: int
 ) -> tuple[int, float, m.V, m.V]:
     """The entity, how far it is, and the point and the normal there."""
-    ids, rough, size = scene[2][0], scene[2][7], m.length(way)
-    move = m.scale(m.scale(way, 1.0 / size if size > 0.0 else 0.0), distance)
+    ids, rough, move = scene[2][0], scene[2][7], _move_of(way, distance)
     first, earliest, found = -1, np.inf, m.ZERO
     near = _near(scene, start, m.add(start, move), radius)
     for n in range(len(near[0]) + len(near[1])):
@@ -139,26 +144,29 @@ def raycast(
     With a `radius`, it is the first that a sphere of that size touches as its centre goes along the ray.
     """
     start, way = three_floats(origin), three_floats(direction)
+    ray = start, way, float(min(distance, 1e9)), float(radius), signed(mask), int(ignore)
     entity, far, point, normal = _ROUGH, 0.0, m.ZERO, m.ZERO
     if not len(bare_meshes(world)):
-        reach = float(min(distance, 1e9))
-        entity, far, point, normal = _first_on_ray(
-            _scene(world), start, way, reach, float(radius), signed(mask), int(ignore)
-        )
+        entity, far, point, normal = _first_on_ray(_scene(world), *ray)
     if entity == _ROUGH:
-        entity, far, point, normal = _ray_among_meshes(world, start, way, distance, radius, mask, ignore)
+        entity, far, point, normal = _ray_among_meshes(world, _one_path(*ray), ray[2])
     return RayHit(entity, far, np.array(point, float), np.array(normal, float)) if entity else None
 
 
 @pure
-def _ray_among_meshes(
-    world: World, start: m.V, way: m.V, distance: float, radius: float, mask: int, ignore: int
-) -> tuple[int, float, m.V, m.V]:
-    reach = min(distance, 1e9)
-    hits = sweep(world, start, math3d.normalize(way) * reach, radius, mask=mask, ignore=ignore)
+@kernel
+def _one_path(start: m.V, way: m.V, reach: float, radius: float, mask: int, ignore: int) -> Paths:
+    starts, moves = np.empty((1, 3)), np.empty((1, 3))
+    m.put(starts, 0, start)
+    m.put(moves, 0, _move_of(way, reach))
+    return Paths(starts, moves, np.full(1, radius), np.full(1, mask), np.full(1, ignore))
+
+
+def _ray_among_meshes(world: World, path: Paths, reach: float) -> tuple[int, float, m.V, m.V]:
+    hits = sweep_paths(world, path, 0.0)
     if not len(hits.entity):
         return NOBODY, 0.0, m.ZERO, m.ZERO
-    return hits.entity.item(0), hits.time.item(0) * reach, three_floats(hits.point[0]), three_floats(hits.normal[0])
+    return int(hits.entity[0]), float(hits.time[0] * reach), three_floats(hits.point[0]), three_floats(hits.normal[0])
 
 
 def overlap(world: World, centre: ArrayLike, radius: float = 0.0, *, mask: int = -1, ignore: int = NOBODY) -> Array:

@@ -328,7 +328,7 @@ def sweep(
 
     With `dt`, the sweeps are over the `dt` seconds just past, in which the targets moved too.
     """
-    return _sweep(world, _paths(starts, moves, radii, mask, ignore), float(dt))
+    return sweep_paths(world, _paths(starts, moves, radii, mask, ignore), float(dt))
 
 
 def are_few(world: World, paths: int) -> bool:
@@ -343,9 +343,14 @@ def colliders_of(world: World) -> Array:
 
 
 @pure
-def _sweep(world: World, paths: Paths, dt: float) -> Hits:
+def _sweep_many(world: World, paths: Paths, dt: float) -> Hits:
+    return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
+
+
+def sweep_paths(world: World, paths: Paths, dt: float) -> Hits:
+    """`sweep`, in a form that stays in machine code where there are few."""
     if not are_few(world, len(paths.radii)):
-        return Colliders(world, dt, 2 * _usual_span(paths.moves, paths.radii))._hits(paths)
+        return _sweep_many(world, paths, dt)
     table = touches_of_few(colliders_of(world), shape_columns(world), dt, world.present(CollisionMesh), paths)
     make_exact(world, dt, table, paths)
     return _first_hits(world, paths, table)
@@ -358,7 +363,7 @@ def sweep_bodies(world: World, rows: Array, radii: Array, masks: Array, ignored:
     """
     own, columns, dt = (rows, radii, masks, ignored), shape_columns(world), float(dt)
     if not are_few(world, len(rows)):
-        return _sweep(world, _paths_of_bodies(own, columns, dt), dt)
+        return _sweep_many(world, _paths_of_bodies(own, columns, dt), dt)
     table = _touches_of_bodies(own, colliders_of(world), columns, dt, world.present(CollisionMesh))
     if not len(table):
         return _NO_HITS

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from engine.errors import EngineError
 from engine.gym.task import Task
 from engine.input import action_of_player
-from engine.kernel import Array
+from engine.kernel import Array, kernel
 
 
 class Control(NamedTuple):
@@ -20,11 +20,24 @@ class Control(NamedTuple):
     is_button: bool
 
 
+@kernel
+def _strengths_of(actions: Array, highest: Array, continuous: bool) -> tuple[Array, int]:
+    """With the number of the first action that is not in the space, or -1."""
+    strengths = np.empty(actions.shape)
+    for n in range(len(actions)):
+        for part in range(len(highest)):
+            value = actions[n, part]
+            if not (np.isfinite(value) if continuous else value == np.floor(value) and 0 <= value <= highest[part]):
+                return strengths, n
+            strengths[n, part] = min(max(value, -1.0), 1.0) if continuous else value - (highest[part] - 1)
+    return strengths, -1
+
+
 class Controls:
     def __init__(self, task: Task, *, continuous: bool) -> None:
-        self._continuous = continuous
+        self._continuous = bool(continuous)
         self._axes, self._buttons = len(task.axes), len(task.buttons)
-        self._highest = np.array([2] * self._axes + [1] * self._buttons)
+        self._highest = np.array([2] * self._axes + [1] * self._buttons, np.int64)
         self.width = self._axes + self._buttons  # of one player's action
         self._task = task
 
@@ -40,11 +53,11 @@ class Controls:
         if values.shape != (*leading, len(self._highest)):
             shape = f"; give an array of the shape {(*leading, len(self._highest))}" if leading else ""
             raise EngineError(f"the action {values.tolist()!s:.80} is not in {self.space()}{shape}")
-        fits = np.isfinite(values) if self._continuous else (values == values.round().clip(0, self._highest))
-        if not fits.all():
-            wrong = values.reshape(-1, values.shape[-1])[fits.argmin() // values.shape[-1]]
-            raise EngineError(f"the action {wrong.tolist()} is not in {self.space()}")
-        return values.clip(-1, 1) if self._continuous else values - (self._highest - 1)
+        rows = np.ascontiguousarray(values).reshape(-1, self.width or 1)
+        strengths, wrong = _strengths_of(rows, self._highest, self._continuous)
+        if wrong >= 0:
+            raise EngineError(f"the action {rows[wrong].tolist()} is not in {self.space()}")
+        return strengths.reshape(values.shape)
 
     def named(self, players: int) -> list[Control]:
         """Those of so many players, in the order of their names."""

@@ -4,11 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.collision import CollisionMesh, sweep
 from engine.collision.paths import Paths
-from engine.collision.refining import make_exact
 from engine.collision.shapes import shape_columns
-from engine.collision.sweeps import are_few, colliders_of, signed, touches_of_few
+from engine.collision.sweeps import signed, sweep_paths
 from engine.ecs import World, row_with
 from engine.ecs.entities import ROW_MASK, per_world
 from engine.errors import EngineError
@@ -82,19 +80,9 @@ def _paths(columns: tuple[Array, ...], entity: int, rays: Array, mask: int) -> P
 
 @pure
 @kernel
-def _clear_shares(table: Array, count: int) -> Row:
-    """For each of so many rays, from their touches."""
+def _clear_shares(sweeps: Array, times: Array, count: int) -> Row:
     clear = np.ones(count)
-    for n in range(len(table)):
-        clear[int(table[n, 0])] = min(clear[int(table[n, 0])], table[n, 2])
-    return clear
-
-
-@pure
-def _clear_of_many(world: World, paths: Paths) -> Row:
-    hits = sweep(world, paths.starts, paths.moves, mask=paths.masks, ignore=paths.ignore)
-    clear = np.ones(len(paths.starts))
-    clear[hits.sweep] = hits.time
+    clear[sweeps] = times
     return clear
 
 
@@ -104,9 +92,5 @@ def clearances(world: World, entity: int, rays: ArrayLike, mask: int = -1) -> Ro
     ways = np.ascontiguousarray(rays, np.float64)
     if ways.shape[1:] != (3,):
         raise EngineError(f"rays have three numbers each, in an array of the shape (n, 3), not {ways.shape}")
-    paths = _paths(shape_columns(world), int(entity), ways, signed(mask))
-    if not are_few(world, len(ways)):
-        return _clear_of_many(world, paths)
-    table = touches_of_few(colliders_of(world), shape_columns(world), 0.0, world.present(CollisionMesh), paths)
-    make_exact(world, 0.0, table, paths)
-    return _clear_shares(table, len(ways))
+    hits = sweep_paths(world, _paths(shape_columns(world), int(entity), ways, signed(mask)), 0.0)
+    return _clear_shares(hits.sweep, hits.time, len(ways))

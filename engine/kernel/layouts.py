@@ -6,7 +6,7 @@ SET_SIZE = SIZE + 8
 TEXT_HASH = LIST_ITEMS = SIZE + 8  # a list has a pointer to its items
 TUPLE_ITEMS = tuple.__basicsize__  # and a tuple has them within it
 METHOD_FUNCTION, METHOD_SELF, BUILTIN_SELF = SIZE, SIZE + 8, SIZE + 8
-HASH, GETATTRO, SETATTRO, FLAGS, DESCR_GET, DESCR_SET = 120, 144, 152, 168, 272, 280  # in a class
+HASH, GETATTRO, SETATTRO, FLAGS, ITER_NEXT, DESCR_GET, DESCR_SET = 120, 144, 152, 168, 224, 272, 280  # in a class
 BASIC_SIZE, VERSION_TAG = 32, 384  # likewise. The second is 0, or is new whenever the class or a base has changed.
 MANAGED_DICT, INLINE_VALUES = 1 << 4, 1 << 2  # among its flags; the second is from 3.13 on
 HEAP_TYPE, INT_SUBCLASS, TUPLE_SUBCLASS, TYPE_SUBCLASS = 1 << 9, 1 << 24, 1 << 26, 1 << 31  # among its flags

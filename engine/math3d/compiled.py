@@ -188,7 +188,9 @@ def multiply(a: Q, b: Q) -> Q:
 def unit_quat(q: Q) -> Q:
     """The quaternion at length 1."""
     square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]
-    k = 1.5 - 0.5 * square if abs(square - 1.0) < 1e-9 else 1.0 / math.sqrt(square)  # which is then the same
+    if abs(square - 1.0) < 1e-14:  # as near as rounding lets it stay
+        return q
+    k = 1.0 / math.sqrt(square)
     return q[0] * k, q[1] * k, q[2] * k, q[3] * k
 
 
@@ -198,7 +200,9 @@ def turn(q: Q, by: V) -> Q:
     square = dot(by, by)
     if square == 0.0:
         return q
-    if square < 0.01:  # as in most ticks; the series of what follows need no root and no division
+    if square < 1e-4:  # as in most ticks; the series of the last case need no root and no division
+        k, w = 0.5 - square * (1 / 48 - square * (1 / 3840)), 1.0 - square * (1 / 8 - square * (1 / 384))
+    elif square < 0.01:
         k = 0.5 - square * (1 / 48 - square * (1 / 3840 - square * (1 / 645120 - square * (1 / 185794560))))
         w = 1.0 - square * (1 / 8 - square * (1 / 384 - square * (1 / 46080 - square * (1 / 10321920))))
     else:

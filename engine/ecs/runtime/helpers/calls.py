@@ -2,7 +2,7 @@
 
 from engine.ecs.runtime import journal, layout
 from engine.ecs.runtime.helpers.common import SHORT, YES, export, is_a
-from engine.ecs.runtime.helpers.containers import start_of_items
+from engine.ecs.runtime.helpers.containers import is_iterator, start_of_items
 from engine.ecs.runtime.helpers.numbers import number_in
 from engine.ecs.runtime.journal import failed, has_room, kept, note
 from engine.ecs.runtime.layout import (
@@ -27,7 +27,7 @@ def references(thing: int) -> int:
 def call(slots: int, function: int, arguments: int, count: int, names: int) -> int:
     """Of something that has no effects. The arguments that `names` names follow the first `count`."""
     for n in range(count):
-        if py.PyIter_Check(read_word(arguments + 8 * n)):
+        if is_iterator(read_word(arguments + 8 * n)):
             return 0
     return kept(slots, py.PyObject_Vectorcall(function, arguments, count, names))
 
@@ -38,7 +38,7 @@ def call_method(slots: int, classes: int, name: int, arguments: int, count: int,
     if py.PySet_Contains(classes, type_of(read_word(arguments))) != 1:
         return failed(slots)
     for n in range(1, count):
-        if py.PyIter_Check(read_word(arguments + 8 * n)):
+        if is_iterator(read_word(arguments + 8 * n)):
             return 0
     return kept(slots, py.PyObject_VectorcallMethod(name, arguments, count, names))
 

@@ -58,11 +58,16 @@ def start_of_items(slots: int, thing: int) -> int:
 
 
 @kernel(lean=True)
+def is_iterator(thing: int) -> bool:
+    return read_word(type_of(thing) + layouts.ITER_NEXT) != 0 and py.PyIter_Check(thing) != 0
+
+
+@kernel(lean=True)
 def _is_built_in(slots: int, thing: int) -> bool:
     """Whether to read it runs none of a maker's code, and uses nothing up."""
     if read_word(type_of(thing) + layouts.FLAGS) & layouts.HEAP_TYPE:
         return _is_dict(slots, thing) or _is_tuple(thing) or is_a(slots, thing, layout.DEQUE_TYPE)
-    return not py.PyIter_Check(thing)
+    return not is_iterator(thing)
 
 
 @export
