@@ -18,7 +18,7 @@ from engine.kernel import kernel
 from engine.kernel.cpython import item_of_tuple
 from engine.kernel.dicts import item_by_name
 from engine.kernel.kernels import Export, exporter
-from engine.kernel.layouts import SIZE
+from engine.kernel.layouts import DICT_KEYS, SIZE
 from engine.kernel.memory import (
     copy_memory,
     prefetch_at,
@@ -48,7 +48,8 @@ NEW_ANSWERS, ANSWER_COUNT, PLAYERS = range(9, 12)  # the first is the address at
 TAPES = 12  # the address of their words
 HOLD, AFTER_TICK = 13, 14  # functions; the second may be 0
 LINES, LINE_COUNT = 15, 16  # the address of the addresses that `warming.py` has found
-ANSWERS = 17  # and those that follow
+HELD_LINES = 17  # four more, which change with each step: those of the dicts of the last two ticks' actions
+ANSWERS = 21  # and those that follow
 
 # The words of a group of worlds.
 WORLDS, WORLD_COUNT, AGENTS, FRAME_SKIP, CURRENT = range(5)
@@ -167,6 +168,9 @@ def _hold(group: int, own: int, held: int) -> bool:
         write_word(before, read_word(now))
         write_word(now, held)
         py.Py_DecRef(oldest)
+        copy_memory(own + 8 * (HELD_LINES + 2), own + 8 * HELD_LINES, 16)
+        set_slot(own, HELD_LINES, held)
+        set_slot(own, HELD_LINES + 1, read_word(held + DICT_KEYS))
         return True
     argument = scratch_words()
     set_slot(argument, 0, held)
@@ -240,11 +244,20 @@ def _put_ends_and_infos(group: int, number: int, own: int) -> bool:
     write_byte(slot(group, ENDS) + number, np.uint8(is_playing and slot(own, IS_TERMINATED) != 0))
     write_byte(slot(group, ENDS) + worlds + number, np.uint8(is_playing and _is_truncated(own)))
     write_float(slot(group, INFOS) + 8 * number, np.float64(ticks.tick_of(header)))
+    stats = py.attribute_of(slot(header, stretches.WORLD), slot(group, _STATS)) if read_word(counters + SIZE) else 0
     for n in range(read_word(counters + SIZE)):
-        stats = py.attribute_of(slot(header, stretches.WORLD), slot(group, _STATS))
         count = py.PyDict_GetItemWithError(stats, item_of_tuple(counters, n))
         write_float(slot(group, INFOS) + 8 * (worlds * (1 + n) + number), py.PyFloat_AsDouble(count) if count else 0.0)
     return not py.PyErr_Occurred()
+
+
+@kernel(lean=True)
+def _send_for_lines(own: int) -> None:
+    for n in range(4 if slot(own, LINE_COUNT) else 0):
+        prefetch_at(slot(own, HELD_LINES + n))
+        prefetch_at(slot(own, HELD_LINES + n) + 63)
+    for n in range(slot(own, LINE_COUNT)):
+        prefetch_at(slot(slot(own, LINES), n))
 
 
 @export
@@ -254,8 +267,7 @@ def step_all(group: int, room: int) -> int:
     for number in range(slot(group, WORLD_COUNT)):
         set_slot(group, CURRENT, number)
         own = slot(slot(group, WORLDS), number)
-        for n in range(slot(own, LINE_COUNT)):
-            prefetch_at(slot(slot(own, LINES), n))
+        _send_for_lines(own)
         if not (_step(group, number, own, room) and _put_ends_and_infos(group, number, own)):
             return 0
         _put_observations(group, number, own)
