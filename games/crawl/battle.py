@@ -66,7 +66,6 @@ def cry_out(brain: Brain, entity: Entity, world: World, rules: Rules) -> None:
         _introduce(world, rules, entity)
 
 
-@uncompiled
 def _introduce(world: World, rules: Rules, entity: Entity) -> None:
     """Tell of a kind of monster when the first of it notices the hero."""
     hero, kind = world.get(world.first(Hero), Hero), world.get(entity, Combatant).kind

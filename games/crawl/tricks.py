@@ -109,7 +109,9 @@ def _wake(world: World, rules: Rules, kind: str, at: Array | Vec2) -> None:
 @system(after=cry_out, before=settle_fights)
 def leave_remains(deaths: Events[Destroyed], world: World, rules: Rules) -> None:
     for death in deaths:
-        _split_or_burst(world, rules, death.entity)
+        breed = rules.breeds[world.get(death.entity, Combatant).kind]
+        if breed.splits or breed.bursts:
+            _split_or_burst(world, rules, death.entity)
 
 
 @uncompiled

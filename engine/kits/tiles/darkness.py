@@ -47,11 +47,11 @@ def _seen_from(cell: tuple[int, int], reach: float, shape: tuple[int, int], wall
 
 
 @kernel(lean=True)
-def _lift(seen: Array, explored: Array, amount: float) -> None:
+def _lift(seen: Array, explored: Array, left: int, top: int, amount: float) -> None:
     for y in range(seen.shape[0]):
+        row = explored[top + y, left:]
         for x in range(seen.shape[1]):
-            if seen[y, x]:
-                explored[y, x] = min(explored[y, x] + amount, 1.0)
+            row[x] = min(row[x] + amount, 1.0) if seen[y, x] else row[x]
 
 
 @dataclass
@@ -73,14 +73,7 @@ class Darkness:
 
     def explore(self, place: Any, reach: float, amount: float = 1.0) -> None:
         """Lift the veil round a place, by default all at once."""
-        x = int(place[0])
-        y = int(place[1])
-        span = int(reach) + 4
-        left, top = max(x - span, 0), max(y - span, 0)
-        window = slice(top, max(y + span + 1, 0)), slice(left, max(x + span + 1, 0))
-        opaque = np.asarray(self.opaque[window], np.bool_)
-        seen = _seen_from((x - left, y - top), reach, opaque.shape, opaque.tobytes())
-        _lift(seen, self.explored[window], float(amount))
+        _explore(self, int(place[0]), int(place[1]), reach, float(amount))
 
 
 @dataclass
@@ -98,7 +91,10 @@ def lift_veil(explorer: Explorer, pose: Transform, darkness: Resource[Darkness],
 @later
 def _explore(darkness: Darkness, x: int, y: int, reach: float, amount: float) -> None:
     """It can wait, since no explorer reads what has been explored."""
-    darkness.explore((x, y), reach, amount)
+    span = int(reach) + 4
+    left, top = max(x - span, 0), max(y - span, 0)
+    opaque = np.asarray(darkness.opaque[top : max(y + span + 1, 0), left : max(x + span + 1, 0)], np.bool_)
+    _lift(_seen_from((x - left, y - top), reach, opaque.shape, opaque.tobytes()), darkness.explored, left, top, amount)
 
 
 @system(phase="animation", after=lift_veil)

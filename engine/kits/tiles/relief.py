@@ -19,7 +19,9 @@ def spanning(gid: int, columns: int, shape: tuple[int, ...]) -> Array:
 
 
 def _shifted(cells: Array, dx: int, dy: int, beyond: bool) -> Array:
-    return np.pad(cells, 1, constant_values=beyond)[1 + dy :, 1 + dx :][: cells.shape[0], : cells.shape[1]]
+    padded = np.full((cells.shape[0] + 2, cells.shape[1] + 2), beyond, cells.dtype)
+    padded[1:-1, 1:-1] = cells
+    return padded[1 + dy :, 1 + dx :][: cells.shape[0], : cells.shape[1]]
 
 
 def _neighbourhood(cells: Array, beyond: bool) -> Array:

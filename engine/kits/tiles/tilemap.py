@@ -228,7 +228,7 @@ class TileMap:
         gids = [own.first + tile.id for own in self.tilesets for tile in usable_tiles(self, own) if tile.kind in kinds]
         found = np.zeros((self.height, self.width), np.bool_)
         for layer in self.layers:
-            if layer.tiles is not None:
+            if gids and layer.tiles is not None and layer.tiles.any():
                 found |= np.isin(layer.tiles & NUMBER, gids)
         return found
 
