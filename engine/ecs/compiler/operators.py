@@ -21,6 +21,7 @@ from engine.ecs.compiler.values import (
     FALSE,
     IS_NONE,
     NULL,
+    THE_NONE,
     TRUE,
     UNKNOWN,
     Choice,
@@ -214,8 +215,7 @@ class Operators:
         if op == "is":
             return self.scalars.boolean(self._identical(a, b))
         if op in ("==", "!=") and any(isinstance(one, Maybe) for one in (a, b)):
-            a, b = (Object(self.boxes.pointer(one)) if isinstance(one, Maybe) else one for one in (a, b))
-            return self.boxes.pure_call(COMPARISONS[op], [a, b], {})
+            return self._equality_of_unsure(op, a, b)
         a, b = e.definite(a), e.definite(b)
         if op == "in":
             return self.scalars.boolean(self._contains(b, a))
@@ -228,6 +228,21 @@ class Operators:
         if self._are_tuples(a, b) and all(map(is_number, a.inner() + b.inner())):
             return self._in_order(op, a.inner(), b.inner())
         return self.boxes.pure_call(COMPARISONS[op], [a, b], {})
+
+    def _equality_of_unsure(self, op: str, a: Value, b: Value) -> Value:
+        """Of which one or both may be None, as any variable may that a loop sets."""
+        e, inner = self.emitter, [one.value if isinstance(one, Maybe) else one for one in (a, b)]
+        if not all(isinstance(one, Number | Text) for one in inner):
+            a, b = (Object(self.boxes.pointer(one)) if isinstance(one, Maybe) else one for one in (a, b))
+            return self.boxes.pure_call(COMPARISONS[op], [a, b], {})
+        unsure, other = (a, b) if isinstance(a, Maybe) else (b, a)
+        assert isinstance(unsure, Maybe)
+        e.bail_if(e.is_unset(unsure))
+        as_none = functools.partial(self.compare, op, THE_NONE, other)
+        found: Value = e.branch(
+            e.is_equal(unsure.state, IS_NONE), as_none, lambda: self.compare(op, unsure.value, other)
+        )
+        return found
 
     def _are_tuples(self, a: Value, b: Value) -> bool:
         """Or lists, whose comparisons are Python's own."""
