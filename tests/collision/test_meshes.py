@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import nnls
 from scipy.spatial.transform import Rotation
 
-from engine import Body, EngineError, Model, Transform, load_mesh
+from engine import Body, EngineError, Model, Transform, World, load_mesh, system
 from engine.collision import Collider, CollisionMesh, raycast, sweep
 from engine.collision.meshes import nearest_point, tree_of
 from engine.content import Mesh, Part, register_mesh
@@ -121,3 +121,22 @@ def test_a_sphere_stops_where_it_first_touches_a_face_an_edge_or_a_corner(world,
         assert n not in times or (gap(n, 0) < 0 if times[n] == 0 else abs(gap(n, times[n])) < 1e-9)
     for point in hits.point[hits.time > 0]:
         assert nearest_point(tree, turn.inv().apply(point), scale, 99.0)[0] < 1e-9
+
+
+def test_a_system_meets_the_mesh_that_a_name_now_stands_for(world):
+    def wall_at(z):
+        return register_mesh("moving wall", Mesh([Part.of(np.array([[(-1, -1, z), (1, -1, z), (0, 1, z)]], float))]))
+
+    @system
+    def sounding(pose: Transform, _: Body, world: World):
+        hit = raycast(world, (0.0, 0.0, 9.0), (0.0, 0.0, -1.0))
+        pose.position[0] = hit.distance if hit else -1.0
+
+    world.spawn(Transform(), Collider(3), Model(wall_at(1)), CollisionMesh())
+    sounder = world.get(world.spawn(Transform(), Body()), Transform)
+    world.add_system(sounding)
+    for z in (1, 2, -1):
+        wall_at(z)
+        world.step()
+        assert sounder.position[0] == pytest.approx(9 - z)
+    assert not next(one for one in world.systems if type(one) is type(sounding)).usage.in_python

@@ -215,3 +215,17 @@ def test_a_system_that_only_loops_over_events_misses_none_and_any_other_runs_wit
             world.emit(Note(tick))
         world.step()
     assert (cell.count, cell.first) == (3 + 7 + 11, 9)
+
+
+def test_a_variable_that_a_loop_sets_is_compared_in_machine_code():
+    @system
+    def counting_changes(cell: Cell):
+        last, word, cell.first, cell.second = None, None, 0.0, 0.0
+        for n in range(cell.count):
+            cell.first += last != n // 2
+            cell.second += (word == "odd") + 10 * (last == word)
+            last, word = n // 2, "odd" if n % 2 else "even"
+
+    world, cells = run(counting_changes, Cell(count=0), Cell(count=1), Cell(count=7))
+    assert [(cell.first, cell.second) for cell in cells] == [(0, 0), (1, 10), (4, 13)]
+    assert not world.systems[0].usage.in_python

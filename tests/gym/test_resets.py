@@ -3,16 +3,19 @@
 import gc
 import itertools
 import sys
+from dataclasses import dataclass
 
 import esper
 import numpy as np
 import pytest
 
-from engine import EngineError, Transform, World, system
+from engine import EngineError, Outcome, Plugin, Transform, World, script, system
+from engine.ecs import Events
 from engine.gym import GameEnv, VectorGameEnv
 from engine.gym.seeding import reseed
 from engine.input import advance
 from engine.runner import Round, Runner
+from engine.scripts import wait
 from examples.cartpole.cartpole import Balance, CartPole
 from tests.gym.walking import Corridor, Walk
 
@@ -76,6 +79,124 @@ def test_so_it_is_whatever_setup_does(game):
 
 def task_of(game, **members):
     return type("Trial", (Walk,), {"game_type": game, **members})
+
+
+@dataclass
+class Purse:
+    coins: int = 0
+
+
+@script
+async def paying(world):
+    await wait(0.02)
+    world.stats["paid"] += 1
+
+
+@system
+def ending_soon(pose: Transform, world: World):
+    world.stats["turns"] += 1
+    world.emit(Purse(world.tick))
+    if world.rng.random() < 0.1:
+        world.set_resource(Outcome("Done"))
+
+
+@system(phase="input")
+def counting_purses(purses: Events[Purse], world: World):
+    world.stats["purses"] += len(purses)
+
+
+@system
+def now_and_then_in_python(world: World):
+    if world.rng.random() < 0.02:
+        world.add_system(count_ticks)
+    if world.rng.random() < 0.02:
+        world.start(paying)
+
+
+@system
+def watching(world: World):
+    world.stats["added"] += len(world.added(Transform))
+
+
+@system
+def spending(purse: Purse, world: World):
+    world.stats["spent"] += purse.coins
+
+
+@system
+def finding_a_purse(world: World):
+    if world.tick == 2:
+        world.set_resource(Purse(3))
+
+
+class Banking(Plugin):
+    def resources(self):
+        return [Purse(5)]
+
+
+class Brief(Corridor):
+    max_entities, more = 16, ()
+
+    def plugins(self):
+        return [*super().plugins(), ending_soon, counting_purses, *self.more]
+
+
+class SometimesScripted(Brief):
+    def setup(self, world):
+        Corridor.setup(self, world)
+        if world.rng.random() < 0.1:
+            world.start(paying)
+
+
+def brief_with(*more):
+    return type("Brief", (Brief,), {"more": more})
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        Brief,
+        SometimesScripted,
+        brief_with(now_and_then_in_python),
+        brief_with(watching),
+        brief_with(finding_a_purse, spending),
+        brief_with(Banking(), spending),
+    ],
+)
+def test_episodes_that_start_by_themselves_are_those_of_new_worlds(game):
+    envs = VectorGameEnv(task_of(game, is_fixed=True), 8, workers=1, frame_skip=2)
+    envs.reset(seed=0)
+    envs.action_space.seed(0)
+    ended = 0
+    for step in range(320):
+        ended += envs.step(envs.action_space.sample())[2].sum()
+        if step > 280:  # by when `setup` has been compiled
+            for number, slot in enumerate(envs._own._slots):
+                assert envs.state_hash(number) == hash_of_a_new_world(game, slot.episodes.round)
+    by_python = envs._own._first._starts.count
+    assert by_python > 256 and (game is not Brief or by_python < ended - 200)
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_episodes_that_machine_code_starts_have_the_seeds_and_tapes_of_a_single_environment(mode):
+    envs = VectorGameEnv(Balance, 16, workers=1, frame_skip=8, autoreset_mode=mode)
+    single = GameEnv(Balance, frame_skip=8)
+    envs.reset(seed=5)
+    single.reset(seed=5)
+    envs.action_space.seed(0)
+    last, episodes, is_resting = None, 0, False
+    for _ in range(1200):
+        actions = envs.action_space.sample()
+        seen = envs.step(actions)[0]
+        has_ended = is_resting or any(single.step(actions[0])[2:4])
+        if is_resting or (has_ended and mode == "SameStep"):
+            last, episodes, has_ended = single.episodes.round, episodes + 1, False
+            single.reset()
+        is_resting = has_ended
+        assert seen[0].tolist() == single.episodes.last_observation(1).tolist()
+    tapes = envs._own._slots[0].episodes.tapes
+    assert (tapes.round(), tapes.round(last=True)) == (single.episodes.round, last)
+    assert episodes > 256 and envs._own._first._starts.count < 400  # so Python has started few of all the worlds'
 
 
 @system

@@ -10,11 +10,12 @@ import pytest
 
 from engine import EngineError, System, Transform, World, script, system
 from engine.ai import Brain, State, StateMachine
-from engine.ecs import Events, TimeScale
+from engine.ecs import Events, Lifetime, TimeScale
 from engine.gym import VectorGameEnv
 from engine.input import advance
 from engine.kernel import later
 from engine.runner import Round, Runner
+from engine.scene import Parent
 from engine.scripts import wait
 from tests.gym.walking import Corridor, Walk
 
@@ -226,6 +227,23 @@ def test_events_despawns_and_the_time_scale_go_as_in_single_ticks():
     for _ in range(10):
         envs.step(at_rest)
     assert envs.state_hash(1) == hash_after(task, 80, seed=4)
+
+
+@system
+def raising_families(world: World):
+    if world.tick % 7 == 0:
+        parent = world.spawn(Transform(), Lifetime(0.1))
+        if world.tick % 14:
+            world.spawn(Transform(), Parent(world.spawn(Transform(), Parent(parent))))
+
+
+def test_children_go_with_their_parents_as_in_single_ticks():
+    task = task_with(lambda: [raising_families])
+    envs, at_rest = started(task)
+    for step in range(1, 9):
+        envs.step(at_rest)
+        assert envs.state_hash(0) == hash_after(task, 8 * step)
+    assert len(envs._own._slots[0].episodes.world.rows(Parent)) == 2
 
 
 def test_an_error_within_a_step_is_raised_and_its_world_can_start_again():

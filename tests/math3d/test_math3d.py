@@ -78,9 +78,17 @@ def test_frustum_planes_measure_distance():
     assert_allclose(distances, [10 / np.sqrt(2)] * 4 + [9, 90])
 
 
-@pytest.mark.parametrize("angle", [1e-12, 1e-3, 0.0999, 0.1001, 2.0])
+@pytest.mark.parametrize("angle", [1e-12, 1e-3, 0.00999, 0.01001, 0.0999, 0.1001, 2.0])
 def test_a_turn_of_any_size_is_exact_to_the_last_places(angle):
     start, way = Rotation.from_euler("xyz", (0.4, 1.0, 2.0)), np.array([2.0, -1.0, 2.0]) / 3
     expected = (Rotation.from_rotvec(way * angle) * start).as_quat()
     for size in (1.0, 1 + 4e-10, 3.0):
         assert math3d.turn(start.as_quat() * size, way * angle) == pytest.approx(expected, abs=5e-16)
+
+
+def test_many_small_turns_keep_a_length_of_one():
+    rotation = np.array([0.0, 0.0, 0.0, 1.0])
+    for _ in range(20_000):
+        rotation = math3d.turn(rotation, (0.003, -0.002, 0.004))
+    assert abs(np.linalg.norm(rotation) - 1) < 1e-14
+    assert_same_rotation(rotation, Rotation.from_rotvec((60, -40, 80)))

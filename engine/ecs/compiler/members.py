@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any
 
+from engine.ecs.compiled.plan import MANY
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.boxes import Boxes
 from engine.ecs.compiler.findings import ITEMS, PINNED, STEADY
@@ -65,7 +66,8 @@ class Members:
     def set(self, owner: Outside, how: str, name: Any, value: Value) -> None:
         key, e = (how, name), self.emitter
         self._changed_samples.append(owner.sample)
-        if not self.is_direct(key) and is_number(value) and isinstance(self.get(owner, how, name), Number):
+        may_be_copied = not self.is_direct(key) and is_number(value) and not self._is_better_added(owner, key)
+        if may_be_copied and isinstance(self.get(owner, how, name), Number):
             self._set_copy(owner, key, self.scalars.number_or_none(value))
             return
         self.note_change(key)
@@ -75,6 +77,13 @@ class Members:
                 e.bail_if(e.builder.fcmp_unordered("uno", number.value, number.value))
         pointers = self.boxes.pointer(owner), self.inputs.address(name), self.boxes.pointer(value, keep="yes")
         e.ask("set_attribute" if how == ATTRIBUTE else "set_item", *pointers)
+
+    def _is_better_added(self, owner: Outside, key: Key) -> bool:
+        """A key that is missing, such as a counter's, may be so again. A copy would leave that turn to Python."""
+        if key[0] != ITEM or key[1] in owner.sample or MANY in self.emitter.findings.lessons:
+            return False
+        self.emitter.gains_by_reading_ahead = True
+        return True
 
     def _set_copy(self, owner: Outside, key: Key, number: Number) -> None:
         e, inputs, (how, name), register = self.emitter, self.inputs, key, self.register(owner)
