@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+import numpy as np
 import pytest
 
 from engine import World, system
+from engine.ecs.runtime import layout
+from engine.ecs.runtime.helpers import recall
+from engine.kernel import kernel
 
 
 @dataclass
@@ -82,6 +86,21 @@ def seen_of(*each):
 def test_of_each_kind_of_object():
     each = things()
     assert seen_of(*each)() == [thing.size for thing in each for _ in range(2)]
+
+
+@kernel(lean=True)
+def address_of_attribute(slots, owner, name):
+    return recall.own_attribute(slots, owner, name)
+
+
+def test_the_usual_kinds_need_no_call_of_this_python():
+    slots = np.zeros(layout.FIRST_INPUT, np.int64)
+    slots[[layout.KNOWN, layout.RECALL]] = id(layout.KNOWN_OBJECTS), recall.shared.ctypes.data
+    looked_into, large = plain_class()(2.5), plain_class()(3.5)
+    vars(looked_into)
+    vars(large).update({f"more_{n}": n for n in range(50)})
+    for thing in (plain_class()(1.5), looked_into, large, Slotted(4.5), Pair(-1.0, 5.5)):
+        assert address_of_attribute(slots.ctypes.data, id(thing), id("size")) == id(thing.size)
 
 
 def give_many_more(thing):
