@@ -46,23 +46,21 @@ class _Wall(NamedTuple):
 
 @kernel(lean=True)
 def _within(centre: m.V, radius: float, rows: Array, position: Array, reaches: Array, near: Array) -> int:
-    """List in `near` the rows that reach into a sphere, and count them."""
+    """List in `near` the places among `rows` of those that reach into a sphere, and count them."""
     count = 0
     for n in range(len(rows)):
         gap, reach = m.sub(centre, m.vec(position, unsigned(rows[n]))), radius + reaches[n]
         if m.dot(gap, gap) < reach * reach:
-            near[count] = rows[n]
+            near[count] = n
             count += 1
     return count
 
 
 @kernel
-def _near_pairs(began: Array, walls: Array, columns: tuple[Array, ...], mask: Array, dt: float) -> Array:
+def _near_pairs(began: Array, extents: tuple[Array, ...], columns: tuple[Array, ...], mask: Array) -> Array:
     """Rows of a mover's row, a wall's row, the mover's radius and where it began the tick."""
-    _, position, _, scale, radii, boxes, layers, _, _ = columns
-    pairs, count, reaches = np.empty((4, 6)), 0, np.empty(len(walls))
-    near = np.empty(len(walls) + 1, np.int64)
-    find_reaches(walls, columns, dt, reaches)
+    (walls, reaches, layers), (_, position, _, scale, radii, boxes, _, _, _) = extents, columns
+    pairs, count, near = np.empty((4, 6)), 0, np.empty(len(walls) + 1, np.int64)
     for n in range(len(began)):
         row, start = int(began[n, 0]), (began[n, 1], began[n, 2], began[n, 3])
         radius = size_at(scale, radii, boxes, row)[0]
@@ -70,7 +68,7 @@ def _near_pairs(began: Array, walls: Array, columns: tuple[Array, ...], mask: Ar
         for k in range(_within(start, own, walls, position, reaches, near)):
             if mask[row] & layers[near[k]]:
                 pairs = grown(pairs, count)
-                pairs[count, 0], pairs[count, 1], pairs[count, 2] = row, near[k], radius
+                pairs[count, 0], pairs[count, 1], pairs[count, 2] = row, walls[near[k]], radius
                 pairs[count, 3], pairs[count, 4], pairs[count, 5] = start
                 count += 1
     return pairs[:count]
@@ -97,11 +95,27 @@ def prepare_walls(world: World) -> None:
     _comes_near(wall.tree, np.zeros(6), shape_columns(world), 1.0)
 
 
+def bare_walls(world: World) -> Array:
+    """The rows of those that have no Collider round them."""
+    return world.rows(SolidMesh, CollisionMesh, Transform, without=Collider)
+
+
+def _extents(world: World, dt: float) -> tuple[Array, Array, Array]:
+    """Each wall's row, a distance from its position beyond which it has not been in the tick, and its layers."""
+    rows = world.rows(SolidMesh, CollisionMesh, Collider, Transform)
+    reaches, layers = np.empty(len(rows)), world.columns(Collider).layers[rows]
+    find_reaches(rows, shape_columns(world), dt, reaches)
+    if not len(bare := bare_walls(world)):
+        return rows, reaches, layers
+    corners = np.abs([tree_at(world, row).boxes[1] for row in bare.tolist()]).reshape(-1, 2, 3).max(axis=1)
+    own = math3d.length(corners * world.columns(Transform).scale[bare])
+    own += math3d.length(velocity_of(world, world.ids[bare])) * dt
+    return np.append(rows, bare), np.append(reaches, own), np.append(layers, world.columns(CollisionMesh).layers[bare])
+
+
 def keep_out_of_walls(world: World, began: Array, dt: float) -> None:
     """Keep the movers, as spheres, out of each `SolidMesh`. `began` has each one's row and where it began the tick."""
-    walls = world.rows(SolidMesh, CollisionMesh, Collider, Transform)
-    if not len(pairs := _near_pairs(began, walls, shape_columns(world), world.columns(Solid).mask, dt)):
-        return
+    pairs = _near_pairs(began, _extents(world, float(dt)), shape_columns(world), world.columns(Solid).mask)
     for mover, near in itertools.groupby(pairs, lambda pair: int(pair[0])):
         own = [(pair, tree_at(world, int(pair[1]))) for pair in near]
         if any(_comes_near(tree, pair, shape_columns(world), float(dt)) for pair, tree in own):

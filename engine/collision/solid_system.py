@@ -1,6 +1,6 @@
 """The system that stops movers at solids and at meshes."""
 
-from engine.collision.hulls import SolidMesh, keep_out_of_walls, prepare_walls
+from engine.collision.hulls import SolidMesh, bare_walls, keep_out_of_walls, prepare_walls
 from engine.collision.shapes import Collider, shape_columns
 from engine.collision.solids import Solid, are_all_clear, keep_apart, solid_rules
 from engine.ecs import Plugin, World, system
@@ -19,7 +19,8 @@ def block_solids(world: World, dt: float) -> None:
     """Keeps each Solid that has a mass out of the others, and then out of each `SolidMesh`. It emits `Contact`s."""
     solids, walls = world.rows(Solid, Collider, Transform), world.rows(SolidMesh, Collider, Transform)
     given = solids, shape_columns(world), solid_rules(world)
-    if not are_all_clear(*given, solids, dt) or (len(walls) and not are_all_clear(*given, walls, dt)):
+    may_meet_a_wall = len(bare_walls(world)) > 0 or (len(walls) > 0 and not are_all_clear(*given, walls, dt))
+    if may_meet_a_wall or not are_all_clear(*given, solids, dt):
         _move_again(world, dt)
 
 

@@ -38,6 +38,12 @@ def test_it_stops_a_radius_from_the_face_at_any_speed(world, speed):
     assert TURN.inv().apply([contacts[0].point, contacts[0].normal]) == pytest.approx(np.array([(15, 1, 2), (0, 0, 1)]))
 
 
+@pytest.mark.parametrize(("mask", "end"), [(1, 5), (2, -28)])
+def test_with_no_collider_it_stops_those_whose_mask_has_its_layer(world, mask, end):
+    world.remove(gateposts(world), Collider)
+    assert fly(world, (15, 1, 12), (0, 0, -60), 40, mask=mask)[0] == pytest.approx((15, 1, end), abs=1e-6)
+
+
 def test_a_glancing_blow_bounces_like_a_mirror(world):
     gateposts(world)
     assert fly(world, (15, -5, 12), (0, 10, -30), 30, bounce=0.5)[1] == pytest.approx((0, 10, 15))
