@@ -229,3 +229,62 @@ def test_a_variable_that_a_loop_sets_is_compared_in_machine_code():
     world, cells = run(counting_changes, Cell(count=0), Cell(count=1), Cell(count=7))
     assert [(cell.first, cell.second) for cell in cells] == [(0, 0), (1, 10), (4, 13)]
     assert not world.systems[0].usage.in_python
+
+
+@dataclass
+class Pair:
+    first: Any
+    second: Any
+
+
+def keeping_one_twice(cell: Cell, world: World):
+    way = np.array([cell.given, 0.0, 0.0])
+    world.set_resource(Pair(way, way))
+
+
+def keeping_one_in_two_places(cell: Cell, world: World):
+    cell.thing = way = np.array([cell.given, 0.0, 0.0])
+    world.set_resource(Pair(way, None))
+
+
+def keeping_a_slice_too(cell: Cell, world: World):
+    way = np.array([cell.given, 0.0, 0.0])
+    world.set_resource(Pair(way[:2], way))
+
+
+def keeping_a_row_twice(cell: Cell, world: World):
+    ways = np.zeros((9, 3))
+    world.set_resource(Pair(ways[0], ways[0]))
+
+
+def keeping_one_in_each_turn(cell: Cell, world: World):
+    way, ways = np.array([cell.given, 0.0, 0.0]), []
+    for _ in range(cell.count):
+        ways.append(way)
+    world.set_resource(Pair(ways[0], ways[1]))
+
+
+def keeping_a_new_one_in_each_turn(cell: Cell, world: World):
+    ways = []
+    for _ in range(cell.count):
+        way = np.array([cell.given, 0.0, 0.0])
+        ways.append(way)
+    world.set_resource(Pair(ways[0], ways[1]))
+
+
+@pytest.mark.parametrize(
+    ("function", "is_shared", "is_compiled"),
+    [
+        (keeping_one_twice, True, True),
+        (keeping_one_in_two_places, True, True),
+        (keeping_a_slice_too, True, False),
+        (keeping_a_row_twice, True, False),
+        (keeping_one_in_each_turn, True, True),
+        (keeping_a_new_one_in_each_turn, False, True),
+    ],
+)
+def test_a_vector_that_is_kept_in_two_places_is_shared(function, is_shared, is_compiled):
+    world, (cell,) = run(system(function), Cell(count=2))
+    pair = world.resource(Pair)
+    assert np.shares_memory(pair.first, cell.thing if pair.second is None else pair.second) == is_shared
+    assert not (is_compiled and world.systems[0].usage.in_python)

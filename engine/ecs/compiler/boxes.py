@@ -50,8 +50,10 @@ from engine.ecs.runtime import layout, loading
 from engine.ecs.runtime.layout import BOOL, FLAG, FLOAT, INT_ENUM, NONE
 from engine.kernel import layouts
 
-# What becomes of a box. It is only read; or it is kept, with a copy in place of any component's vector; or kept.
-Keep = Literal["no", "copy", "yes"]
+# What becomes of a box. It is only read; or it is kept, with a copy in place of any view, as an event is; or kept with
+# a copy in place of any component's vector, as a resource is; or kept as it is.
+Keep = Literal["no", "copy", "detach", "yes"]
+_IN_PART = -1  # in place of the array that a vector is kept as
 Keywords = Mapping[str, Value]
 _LONGEST_TUPLE = 16
 CACHED_FUNCTION = type(functools.cache(abs))
@@ -257,9 +259,11 @@ class Boxes:
 
         def copied() -> Value:
             in_hand = any(isinstance(one, Vector) and one.base is vector.base for one in e.in_hand())
-            is_named = in_hand or getattr(vector.base, "opname", "") != "alloca"
+            is_named = in_hand or getattr(getattr(vector.base, "pointer", None), "opname", "") != "alloca"
             if keep == "yes" and not vector.scratch:
                 raise Unsupported("a component's vector is kept in a container; keep a .copy() of it")
+            if keep == "detach" and not (vector.scratch or vector.field_of):
+                raise Unsupported("a vector that may be a part of another array is kept; keep a .copy() of it")
             if keep != "no" and is_named and not vector.field_of:
                 self.escapes.append((len(self.arrays.changes), e.depth > 0))
                 if PINNED in e.findings.lessons:
@@ -272,11 +276,27 @@ class Boxes:
                 b.store(array, lent)
             return Object(array)
 
+        def once() -> Value:
+            """Two places that are given one array share it."""
+            word = e.kept_as(vector.base)
+            earlier = e.load(word, WORD)
+            is_new = e.is_equal(earlier, 0)
+            shares_a_part = e.both(e.negation(is_new), e.either(vector.cut, e.is_equal(earlier, _IN_PART)))
+            e.bail_if(shares_a_part, "a vector and a slice of it are both kept; keep a .copy() of one")
+            array = e.branch(is_new, copied, lambda: Object(earlier))
+            b.store(e.select(vector.cut, WORD(_IN_PART), array.pointer), word)
+            return array
+
+        def made() -> Value:
+            if keep == "no" or not vector.scratch:
+                return copied()
+            return e.branch(vector.cut, copied, once) if keep == "copy" else once()
+
         if keep == "no":
             b.store(NULL, lent := e.counter(WORD))
             self._lent.append(lent)
         has_source = e.negation(e.is_equal(vector.source, 0))
-        return e.branch(has_source, lambda: Object(vector.source), copied).pointer
+        return e.branch(has_source, lambda: Object(vector.source), made).pointer
 
     def _items(self, value: Items, keep: Keep) -> Any:
         e = self.emitter

@@ -135,7 +135,7 @@ class Components:
         if kind.shape:
             return self._checked_vector(kind, self.emitter.definite(value))
         if kind.dtype is object:
-            return [self.boxes.pointer(value, keep="copy")]
+            return [self.boxes.pointer(value, keep="detach")]
         value = self.emitter.definite(value)
         if isinstance(kind, fields.Label):
             return [self._checked_name(cls, name, value)]

@@ -368,10 +368,15 @@ class Emitter:
         return [inner for value in outer for inner in all_within(value)]
 
     def new_vector(self, floats: list[Any]) -> Vector:
-        memory = self.local(DOUBLE, len(floats))
+        memory = self.entry.gep(self.local(DOUBLE, 1 + len(floats)), [WORD(1)], source_etype=DOUBLE)
+        self.builder.store(NULL, self.kept_as(memory))
         for n, value in enumerate(floats):
             self.builder.store(value, self.at(memory, DOUBLE, n))
         return Vector(memory, len(floats), memory, BYTE(self.depth), scratch=True)
+
+    def kept_as(self, base: Any) -> Any:
+        """The word before a vector of the function's own, which has the array that has been made of it to keep."""
+        return self.at(base, WORD, -1)
 
     def from_arena(self, words: int) -> Any:
         """Memory that nothing else uses until the entity is done."""

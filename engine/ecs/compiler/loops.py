@@ -241,7 +241,8 @@ class Loops(Statements):
             others.remove(value)
             for other in others:
                 e.bail_if(b.icmp_unsigned("==", other.base, value.base), "two variables of a loop share a vector")
-            memory = e.from_arena((span := abs(value.step) * (value.length - 1)) + 1)
+            memory = e.at(e.from_arena((span := abs(value.step) * (value.length - 1)) + 2), WORD, 1)
+            b.store(e.load(e.kept_as(value.base), WORD), e.kept_as(memory))
             first = e.at(memory, DOUBLE, span if value.step < 0 else 0)
             for n, number in enumerate(self.arrays.floats(value)):
                 b.store(number, e.at(first, DOUBLE, n * value.step))

@@ -11,6 +11,7 @@ from engine.ecs.compiled import lookups
 from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiled.program import AGAIN
 from engine.ecs.compiler import examples
+from engine.ecs.compiler.boxes import Keep
 from engine.ecs.compiler.components import SEVERAL
 from engine.ecs.compiler.inputs import MISSING
 from engine.ecs.compiler.records import Records
@@ -168,7 +169,7 @@ class Worlds:
         if not isinstance(event, Instance):
             self._later(self._method("emit"), [self._boxes.pointer(event, keep="copy")])
             return THE_NONE
-        made, is_plain = self._made(event)
+        made, is_plain = self._made(event, "copy")
 
         def directly() -> None:
             name = self._inputs.pointer(self._inputs.cached("_names", event.cls, "_name_of"))
@@ -183,7 +184,7 @@ class Worlds:
         """It is set once the entity is done. Nothing reads it before the run has stopped."""
         if not isinstance(resource, Instance):
             raise Unsupported(f"{describe(resource)} is set as a resource; make a plain dataclass in the call")
-        made, is_plain = self._made(resource)
+        made, is_plain = self._made(resource, "detach")
 
         def call(name: str) -> None:
             self._later(self._method(name), [made.pointer])
@@ -233,10 +234,10 @@ class Worlds:
         self._emitter.bail_if(self._emitter.is_equal(self._inputs.pointer(register), 0))
         return self._boxes.array_of_rows(register)
 
-    def _made(self, record: Instance) -> tuple[Object, Any]:
+    def _made(self, record: Instance, keep: Keep) -> tuple[Object, Any]:
         """The object, and whether it surely holds no view."""
         e, loose = self._emitter, _loose_parts(record)
-        made = Object(self._boxes.construct(record.cls, record.items, "copy"), self._boxes.examples_of(record))
+        made = Object(self._boxes.construct(record.cls, record.items, keep), self._boxes.examples_of(record))
         self._records.becomes(record, made)
         if not all(isinstance(part, Object | Outside) for part in loose):
             return made, FALSE
