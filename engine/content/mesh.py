@@ -263,7 +263,7 @@ class Mesh:
 class LiveMesh(Mesh):
     """One part whose arrays may be changed in place at any time. Each frame uploads only the rows that differ.
 
-    Its arguments are those of `Part.of`. With no `normals`, each triangle is flat. It is only drawn and picked.
+    Its arguments are those of `Part.of`. With no `normals`, each triangle is flat. It cannot be a rigid body's shape.
     """
 
     def __init__(self, positions: ArrayLike | Part, faces: ArrayLike | None = None, **looks: Any) -> None:

@@ -2,7 +2,7 @@
 
 from engine.ecs.runtime import journal, layout
 from engine.ecs.runtime.helpers import recall
-from engine.ecs.runtime.helpers.common import NO, YES, export, is_a
+from engine.ecs.runtime.helpers.common import NO, YES, export, is_a, is_a_member
 from engine.ecs.runtime.helpers.numbers import is_nan
 from engine.ecs.runtime.journal import failed, has_room, kept, note
 from engine.ecs.runtime.layout import (
@@ -25,7 +25,7 @@ def attribute(slots: int, owner: int, name: int) -> int:
 
 @kernel(lean=True)
 def _look_up(slots: int, owner: int, name: int) -> int:
-    if not recall.has_plain_getter(slots, owner):
+    if not recall.has_plain_getter(slots, owner) and not is_a_member(slots, owner):
         return 0
     found = py.PyType_Lookup(type_of(owner), name)
     if found and read_word(type_of(found) + layouts.DESCR_GET):

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 from engine.ecs.runtime import layout
-from engine.ecs.runtime.helpers.common import is_a, is_a_member
+from engine.ecs.runtime.helpers.common import is_a
 from engine.ecs.runtime.layout import known, set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import dicts, kernel, layouts
@@ -46,8 +46,9 @@ def text_entry(slots: int, code: int) -> int:
 @kernel(lean=True)
 def has_plain_getter(slots: int, owner: int) -> bool:
     """Whether its class leaves the finding of attributes to `object`."""
-    getter = read_word(type_of(owner) + layouts.GETATTRO)
-    return getter == read_word(known(slots, layout.OBJECT_TYPE) + layouts.GETATTRO) or is_a_member(slots, owner)
+    return read_word(type_of(owner) + layouts.GETATTRO) == read_word(
+        known(slots, layout.OBJECT_TYPE) + layouts.GETATTRO
+    )
 
 
 @kernel(lean=True)
