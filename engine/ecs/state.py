@@ -24,6 +24,7 @@ from engine.kernel import Array
 A = TypeVar("A")
 
 TICK = 1 / 60  # seconds
+_last_version = membership.last_version.data
 
 
 class State(Entities):
@@ -96,11 +97,11 @@ class State(Entities):
     def _keep_resource(self, resource: A) -> A:
         if (cls := type(resource)) not in self._resource_types:
             kinds(cls := declared_type(resource))
-        name = self._name_of(cls)
+        name = self._names.get(cls) or self._name_of(cls)
         if cls not in self._resource_types or (name in self._unsettled_names and name not in self._resources):
             self._renew_stamp()
         self._resources[name] = resource
-        membership.last_version.data[0] += 1  # so that a system in Python gives it to the entities that follow
+        _last_version[0] += 1  # so that a system in Python gives it to the entities that follow
         self._removed_resources.discard(name)
         self._resource_types.add(cls)
         return resource

@@ -252,8 +252,19 @@ def _put_ends_and_infos(group: int, number: int, own: int) -> bool:
 
 
 @kernel(lean=True)
-def _send_for_lines(own: int) -> None:
-    for n in range(4 if slot(own, LINE_COUNT) else 0):
+def _send_for_lines(group: int, number: int) -> None:
+    """Those of this world, and the list of them for the one after, so that each has come by the time it is needed."""
+    last = slot(group, WORLD_COUNT) - 1
+    own = slot(slot(group, WORLDS), min(number, last))
+    if number > last or not slot(own, LINE_COUNT):
+        return
+    after = slot(slot(group, WORLDS), min(number + 1, last))
+    prefetch_at(slot(slot(group, WORLDS), min(number + 2, last)) + 8 * LINES)
+    prefetch_at(slot(after, TAPES))
+    for n in range(0, min(slot(after, LINE_COUNT), 128), 8):
+        prefetch_at(slot(after, LINES) + 8 * n)
+    prefetch_at(tapes.next_row(slot(own, TAPES)))
+    for n in range(4):
         prefetch_at(slot(own, HELD_LINES + n))
         prefetch_at(slot(own, HELD_LINES + n) + 63)
     for n in range(slot(own, LINE_COUNT)):
@@ -264,10 +275,11 @@ def _send_for_lines(own: int) -> None:
 def step_all(group: int, room: int) -> int:
     """Step the worlds that are playing, and write the results of all."""
     set_slot(group, SPOILT, 0)
+    _send_for_lines(group, 0)
     for number in range(slot(group, WORLD_COUNT)):
         set_slot(group, CURRENT, number)
         own = slot(slot(group, WORLDS), number)
-        _send_for_lines(own)
+        _send_for_lines(group, number + 1)
         if not (_step(group, number, own, room) and _put_ends_and_infos(group, number, own)):
             return 0
         _put_observations(group, number, own)

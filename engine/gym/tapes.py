@@ -22,6 +22,12 @@ _LEAST = 1024  # bytes
 
 
 @kernel(lean=True)
+def next_row(tapes: int) -> int:
+    """Where it will be, if there is room."""
+    return slot(tapes, _DATA) + slot(tapes, _USED)
+
+
+@kernel(lean=True)
 def new_row(tapes: int, size: int) -> int:
     """The address of so many more bytes on the present one, or 0 after an error."""
     used = slot(tapes, _USED)
