@@ -1,23 +1,29 @@
 """Despawns a few of a world's entities, or empties it of everything. These are kernels, since both come so often.
 
-Each takes the world, and `NAMES`, by which it finds the world's parts.
+They find the world's parts by `NAMES`.
 """
 
 import sys
 
 from engine.ecs.membership import take_all, take_from
-from engine.ecs.runtime import layout, queues
+from engine.ecs.runtime import layout, queues, stores, stretches, ticks
+from engine.ecs.runtime.journal import failed
 from engine.ecs.runtime.layout import set_slot, slot
 from engine.ecs.runtime.stores import END_ROW, FIRST_ROW
 from engine.kernel import cpython as py
 from engine.kernel import kernel
+from engine.kernel.kernels import Export, exporter
 from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, SET_SIZE, SIZE
 from engine.kernel.memory import read_word, scratch_words
+
+EXPORTS: dict[str, Export] = {}
+export = exporter(EXPORTS)
 
 # The world's attributes.
 NAMES = tuple(map(sys.intern, "_all_headers ids _last_ids _top _free stats _resources _removed_resources".split()))  # noqa: SIM905
 _HEADERS, _IDS, _LAST_IDS, _TOP, _FREE, _STATS, _RESOURCES, _REMOVED = range(len(NAMES))
 _FEW = 8  # entities, which is as many as there are scratch words
+_FEW_DEPENDENTS = 256
 
 
 @kernel(lean=True)
@@ -50,6 +56,33 @@ def has_purged(world: int, names: int, doomed: int) -> bool:
         py.Py_DecRef(number)
     py.PySet_Clear(doomed)
     return True
+
+
+@kernel(lean=True)
+def _takes_others_along(header: int) -> bool:
+    """Whether the despawns may, which is for Python to work out."""
+    query = slot(header, ticks.DEPENDENTS)
+    if not query:
+        return False
+    if not stores.rows_of(query):
+        return failed(header) == 0
+    if slot(query, stores.FOUND_COUNT) > _FEW_DEPENDENTS:
+        return True
+    found, last = False, 0
+    for n in range(slot(query, stores.FOUND_COUNT)):
+        other = slot(slot(header, ticks.DEPENDS_ON), slot(slot(query, stores.FOUND_DATA), n))
+        if other != last and not found:
+            number, last = py.PyLong_FromLongLong(other), other
+            found = py.PySet_Contains(slot(header, stretches.DOOMED), number) != 0
+            py.Py_DecRef(number)
+    return found
+
+
+@export
+def end_despawns(header: int) -> int:
+    """Those of a tick. It gives 0 if it must leave them to Python."""
+    world, doomed = slot(header, stretches.WORLD), slot(header, stretches.DOOMED)
+    return int(not _takes_others_along(header) and has_purged(world, slot(header, ticks.PARTS), doomed))
 
 
 @kernel(lean=True)

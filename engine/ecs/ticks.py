@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.ecs import switches
+from engine.ecs import emptying, switches
 from engine.ecs.runtime import layout, settling, stretches, ticks
 from engine.ecs.runtime.room import room
 from engine.ecs.runtime.stretches import NOT_BEGUN
@@ -44,6 +44,7 @@ class Ticks:
             ticks.PREPARE: self._prepare,
             ticks.TAKE_TURN: self._take_turn,
             ticks.FINISH: self._finish,
+            ticks.PARTS: emptying.NAMES,
             **ticks.NAMES,
         }
         self._header.hold(things)
@@ -124,7 +125,7 @@ class Ticks:
             self._table, self._settings_seen = Timetable(world, world.schedule.slots), settings
             self._words[stretches.TABLE], self._words[stretches.ROWS] = self._table.address, id(self._table.rows)
             self._words[stretches.SYSTEM_COUNT] = len(self._table.slots)
-            self._words[ticks.DEPENDENTS] = 0
+            self._words[ticks.DESPAWN], self._words[ticks.DEPENDENTS] = emptying.EXPORTS["end_despawns"].address, 0
             if dependents := self._table.dependents:
                 self._words[ticks.DEPENDENTS] = world._query((dependents.types, ())).address
                 self._words[ticks.DEPENDS_ON] = world._store(dependents.types[0]).addresses[dependents.field]

@@ -20,7 +20,7 @@ PACKAGES = ("engine", "games")
 _EXPORTING = (  # by name, since they are above this package
     "engine.math3d.ufuncs", "engine.ecs.runtime.journal", "engine.ecs.runtime.helpers", "engine.ecs.runtime.loading",
     "engine.ecs.compiled.stand_ins", "engine.ecs.cells", "engine.ecs.runtime.ticks", "engine.ecs.runtime.stores",
-    "engine.gym.stepping", "engine.gym.restarting",
+    "engine.ecs.emptying", "engine.gym.stepping", "engine.gym.restarting",
 )  # fmt: skip
 
 

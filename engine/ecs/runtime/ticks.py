@@ -5,9 +5,7 @@ Each of these says whether it has got through. If not, an error is waiting for P
 
 import sys
 
-from engine.ecs import emptying
-from engine.ecs.runtime import layout, queues, stores, stretches
-from engine.ecs.runtime.journal import failed
+from engine.ecs.runtime import layout, queues, stretches
 from engine.ecs.runtime.layout import set_slot, slot
 from engine.ecs.runtime.stretches import CLOCK, DOOMED, IS_CAREFUL, NEEDS_CARE, QUEUE, ROOM, SCALE, SYSTEM_COUNT, TICK
 from engine.kernel import cpython as py
@@ -15,7 +13,7 @@ from engine.kernel import kernel
 from engine.kernel.dicts import item_by_name
 from engine.kernel.kernels import Export, exporter
 from engine.kernel.layouts import SET_SIZE
-from engine.kernel.memory import read_word, write_float
+from engine.kernel.memory import call_at, read_word, write_float
 
 EXPORTS: dict[str, Export] = {}
 export = exporter(EXPORTS)
@@ -25,10 +23,10 @@ SYSTEM_NUMBER = NEEDS_CARE + 1  # of the one that Python is to run
 RESOURCES, TIME_SCALE, PREPARE, TAKE_TURN, FINISH, _SCALE_NAME = range(NEEDS_CARE + 2, NEEDS_CARE + 8)
 HAS_NEEDED_CARE = NEEDS_CARE + 8  # whether any tick has, since this was cleared
 # The words of the query of the entities that go when another does, and the column that names that one; or else 0.
-DEPENDENTS, DEPENDS_ON, _PARTS, HEADER_WIDTH = range(NEEDS_CARE + 9, NEEDS_CARE + 13)
-NAMES = {_SCALE_NAME: sys.intern("scale"), _PARTS: emptying.NAMES}
+DEPENDENTS, DEPENDS_ON = NEEDS_CARE + 9, NEEDS_CARE + 10
+DESPAWN, PARTS, HEADER_WIDTH = range(NEEDS_CARE + 11, NEEDS_CARE + 14)  # `end_despawns` and `NAMES`, of emptying.py
+NAMES = {_SCALE_NAME: sys.intern("scale")}
 _CARE_EVERY = 512  # ticks, at the least
-_FEW_DEPENDENTS = 256
 
 
 @kernel(lean=True)
@@ -56,39 +54,11 @@ def open_tick(header: int, room: int) -> int:
     return int(not slot(header, IS_CAREFUL) or py.has_called(slot(header, PREPARE)))
 
 
-@kernel(lean=True)
-def _takes_others_along(header: int) -> bool:
-    """Whether the despawns may, which is for Python to work out."""
-    query = slot(header, DEPENDENTS)
-    if not query:
-        return False
-    if not stores.rows_of(query):
-        return failed(header) == 0
-    if slot(query, stores.FOUND_COUNT) > _FEW_DEPENDENTS:
-        return True
-    found, last = False, 0
-    for n in range(slot(query, stores.FOUND_COUNT)):
-        other = slot(slot(header, DEPENDS_ON), slot(slot(query, stores.FOUND_DATA), n))
-        if other != last and not found:
-            number, last = py.PyLong_FromLongLong(other), other
-            found = py.PySet_Contains(slot(header, DOOMED), number) != 0
-            py.Py_DecRef(number)
-    return found
-
-
-@kernel(lean=True)
-def _has_despawned(header: int) -> bool:
-    doomed = slot(header, DOOMED)
-    if not read_word(doomed + SET_SIZE):
-        return True
-    return not _takes_others_along(header) and emptying.has_purged(
-        slot(header, stretches.WORLD), slot(header, _PARTS), doomed
-    )
-
-
 @export
 def close_tick(header: int) -> int:
-    is_plain = not (slot(header, IS_CAREFUL) or slot(header, NEEDS_CARE)) and _has_despawned(header)
+    is_plain = not (slot(header, IS_CAREFUL) or slot(header, NEEDS_CARE))
+    if is_plain and read_word(slot(header, DOOMED) + SET_SIZE):
+        is_plain = call_at(slot(header, DESPAWN), header) != 0
     if not is_plain and not py.has_called(slot(header, FINISH)):
         return 0
     set_slot(slot(header, CLOCK), layout.IS_TICKING, 0)
