@@ -6,11 +6,10 @@ import numpy as np
 
 from engine.ai.flocking import keep_with_flocks
 from engine.ai.steering import Steering, SteeringPlugin
-from engine.collision import Collider
-from engine.collision.bodies import Trigger
 from engine.collision.grid import around, file_boxes, overlapping, scratch
 from engine.collision.nearby import near_spheres
 from engine.collision.shapes import find_reaches, first_touch, gathered, shape_columns, swept_boxes
+from engine.collision.sweeps import colliders_of
 from engine.ecs import Plugin, World, system
 from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel, later
@@ -110,7 +109,7 @@ def _own_columns(world: World) -> tuple[Array, ...]:
 
 
 def _bend(world: World, rows: Array) -> None:
-    _avoid(rows, _own_columns(world), world.rows(Collider, Transform, without=Trigger), shape_columns(world))
+    _avoid(rows, _own_columns(world), colliders_of(world), shape_columns(world))
 
 
 def _prepare(world: World) -> None:

@@ -95,12 +95,13 @@ def tree_at(world: World, row: int) -> Tree:
 def _find_tree(world: World, row: int) -> Tree:
     code, kept = mesh_codes(world, np.array([row])).item(), _trees(world)
     mesh = meshes(name_of(code), world.assets)
+    tree = tree_of(mesh)
     if kept.version != meshes.version:
         kept.by_code.clear()
         kept.version = meshes.version
     if not isinstance(mesh, LiveMesh) and "#" not in name_of(code):  # a piece is renewed with its whole model
-        kept.by_code[code] = tree_of(mesh)
-    return tree_of(mesh)
+        kept.by_code[code] = tree
+    return tree
 
 
 def make_tree(triangles: Array, *, is_sorted: bool = False) -> Tree:

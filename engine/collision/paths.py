@@ -1,4 +1,4 @@
-"""The paths of moving spheres, and the tables of what they touch."""
+"""The paths of moving spheres. A table of their touches has rows of the sweep, the row, the time and the normal."""
 
 from typing import NamedTuple
 
@@ -9,9 +9,7 @@ from engine.kernel import Array
 # Arrays whose types are spelt out, so that a system indexes them in machine code.
 Wholes = np.ndarray[tuple[int], np.dtype[np.int64]]
 Floats = np.ndarray[tuple[int], np.dtype[np.float64]]
-Table = np.ndarray[
-    tuple[int, int], np.dtype[np.float64]
-]  # of touches, a row is the sweep, the row, the time and the normal
+Table = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
 
 class Paths(NamedTuple):

@@ -67,6 +67,14 @@ class Tapes:
     def has_begun(self) -> bool:
         return bool(self.words.numbers[_SEED] != _BLANK)
 
+    @property
+    def seed(self) -> int | None:
+        """That of the present episode, if one has begun."""
+        numbers = self.words.numbers
+        if numbers[_SEED] == _IN_ITS_ROUND:
+            return self._rounds[numbers[_ROWS]].seed
+        return numbers[_SEED] if self.has_begun else None
+
     def begin(self, seed: int, *, keeps_the_last: bool) -> None:
         if keeps_the_last:
             begin_the_next(self.words.address, _BLANK)

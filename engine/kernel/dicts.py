@@ -1,4 +1,4 @@
-"""Finds a string in a small dict by the dict's layout, in a third of the time that a call of CPython takes."""
+"""Finds a string in a small dict by the dict's layout, which spares a call of CPython."""
 
 from engine.kernel import cpython as py
 from engine.kernel.kernels import kernel
