@@ -8,6 +8,7 @@ from engine.math3d import compiled as m
 
 _Sizes = tuple[Array, Array, Array, Array]  # the columns of position, scale, radius and box
 _SPARE = 1e-5  # metres
+_BLOCK = 64  # rows, which are passed over together if none is near
 
 
 @kernel(lean=True)
@@ -29,6 +30,14 @@ def _allow_for_moves(velocities: Array, first: int, dt: float, gaps: Array) -> N
     for n in range(len(gaps)):
         x, y, z = np.uint64(3 * n), np.uint64(3 * n + 1), np.uint64(3 * n + 2)
         gaps[n] -= (abs(velocity[x]) + abs(velocity[y]) + abs(velocity[z])) * dt
+
+
+@kernel(lean=True)
+def _is_any_closed(gaps: Array) -> bool:
+    count = 0
+    for n in range(len(gaps)):
+        count += gaps[n] > _SPARE
+    return count < len(gaps)
 
 
 @kernel(lean=True)
@@ -63,9 +72,12 @@ def near_box(rows: Array, sizes: _Sizes, velocity: Array, dt: float, low: m.V, h
         _measure_gaps(sizes, first, middle, half, gaps)
         if dt:
             _allow_for_moves(velocity, first, dt, gaps)
-        for row in rows[start:end]:
-            near[count] = row
-            count += np.uint64(not gaps[np.uint64(row - first)] > _SPARE)
+        for block in range(start, end, _BLOCK):
+            some = rows[block : min(block + _BLOCK, end)]
+            if _is_any_closed(gaps[some[0] - first : some[-1] - first + 1]):
+                for row in some:
+                    near[count] = row
+                    count += np.uint64(not gaps[np.uint64(row - first)] > _SPARE)
         start = end
     return near[:count]
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,11 +10,14 @@ from engine.collision.slide import slide
 from engine.ecs import Plugin, Vec2, World, system
 from engine.ecs.fields import Size2
 from engine.kernel import Array, kernel
+from engine.kernel.arrays import unsigned
 from engine.kernel.marks import pure
 from engine.scene import Transform
 
 _RING = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) / 2
 _Table = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # spelt out, so that a system indexes it in machine code
+_Pair = tuple[float, float]
+_HAIR = 0.02  # metres; it is more than rounding can come to, in the largest place that `slide` takes
 _NO_WALLS = np.zeros((0, 0), np.bool_)
 
 
@@ -42,70 +45,105 @@ class Slider:
 
 
 @kernel(lean=True)
-def _wall_boxes(solid: Array, low: tuple[float, float], high: tuple[float, float], found: Array) -> int:
+def _wall_boxes(solid: Array, low: _Pair, high: _Pair, found: Array) -> int:
     """List the solid cells that touch an area, counting a ring of them round the grid. Returns how many."""
     count, (height, width) = 0, solid.shape
-    for y in range(max(math.floor(low[1]) - 1, -1), min(math.floor(high[1]), height) + 1):
-        for x in range(max(math.floor(low[0]) - 1, -1), min(math.floor(high[0]), width) + 1):
-            if x < 0 or y < 0 or x == width or y == height or solid[y, x]:
+    for y in range(max(math.floor(low[1] - _HAIR), -1), min(math.floor(high[1]), height) + 1):
+        for x in range(max(math.floor(low[0] - _HAIR), -1), min(math.floor(high[0]), width) + 1):
+            if unsigned(x) >= unsigned(width) or unsigned(y) >= unsigned(height) or solid[unsigned(y), unsigned(x)]:
                 found[count, 0], found[count, 1], found[count, 2], found[count, 3] = x, y, 1.0, 1.0
                 count += 1
     return count
 
 
+class _Boxes(NamedTuple):
+    """The sliders, each filed by where its least corner began, in a grid that wraps round."""
+
+    boxes: Array  # as for `slide`, and then the x at which each began
+    layers: Array
+    firsts: Array  # for each cell of the grid, one of those in it, or -1
+    nexts: Array  # for each, another in its cell, or -1
+    scale: float  # cells in a metre
+    before: float  # how far the corner of one that touches an area may have begun before it
+    after: float  # and after it
+
+
+@kernel(lean=True)
+def _cell_of(at: float, scale: float) -> int:
+    return math.floor(min(max(at * scale, -1e15), 1e15))
+
+
 @kernel
-def _slide_all(boxes: Array, moves: Array, bits: Array, last: Array, solid: Array, order: Array, found: Array) -> None:
-    """Move each box in turn. `order` sorts them by x, `bits` is layer and mask, and `found` is room to work in."""
-    lefts = np.empty(len(boxes))
-    widest = 0.0
-    furthest = 0.0
-    for n in range(len(boxes)):
-        lefts[n], widest, furthest = boxes[order[n], 0], max(widest, boxes[n, 2]), max(furthest, abs(moves[n, 0]))
-    for n in range(len(boxes)):
-        x, y, w, h, dx, dy = boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3], moves[n, 0], moves[n, 1]
-        if dx == 0 and dy == 0:
-            continue
-        low, high = (x + min(dx, 0.0), y + min(dy, 0.0)), (x + w + max(dx, 0.0), y + h + max(dy, 0.0))
-        count = _wall_boxes(solid, low, high, found[0]) if solid.size else 0
-        for place in range(np.searchsorted(lefts, low[0] - widest - furthest), len(boxes)):
-            other = order[place]
-            if lefts[place] > high[0] + furthest:
-                break
-            level = boxes[other, 1] <= high[1] and boxes[other, 1] + boxes[other, 3] >= low[1]
-            if level and other != n and bits[other, 0] & bits[n, 1]:
-                for side in range(4):
-                    found[0, count, side] = boxes[other, side]
-                count += 1
-        boxes[n, 0], boxes[n, 1], last[n] = slide((x, y, w, h), (dx, dy), found[0, :count], last[n], found[1])
+def _filed(rows: Array, position: Array, size: Array, velocity: Array, layer: Array, dt: float) -> _Boxes:
+    boxes, layers, nexts = np.empty((len(rows), 5)), np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    widest = furthest = 0.0
+    for n in range(len(rows)):
+        row = unsigned(rows[n])
+        w, h = size[row, 0], size[row, 1]
+        x, y = position[row, 0] - w / 2, position[row, 2] - h / 2
+        boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3], boxes[n, 4], layers[n] = x, y, w, h, x, layer[row]
+        widest, furthest = max(widest, w, h), max(furthest, abs(velocity[row, 0] * dt), abs(velocity[row, 1] * dt))
+    side, scale = 4, 1 / (3 * (widest + furthest + _HAIR))
+    while side * side < 2 * len(rows):
+        side *= 2
+    firsts = np.full((side, side), -1, np.int32)
+    for n in range(len(rows)):
+        cell = unsigned(_cell_of(boxes[n, 1], scale) & side - 1), unsigned(_cell_of(boxes[n, 0], scale) & side - 1)
+        nexts[n], firsts[cell] = firsts[cell], n
+    return _Boxes(boxes, layers, firsts, nexts, scale, widest + furthest + _HAIR, furthest + _HAIR)
+
+
+@kernel(lean=True, inline=True)
+def _list_touching(filed: _Boxes, n: int, mask: int, low: _Pair, high: _Pair, found: Array) -> int:
+    """List the others that touch an area, in the order of where they began in x. Returns how many."""
+    boxes, count, last = filed.boxes, 0, len(filed.firsts) - 1
+    left, top = _cell_of(low[0] - filed.before, filed.scale), _cell_of(low[1] - filed.before, filed.scale)
+    for y in range(top, min(_cell_of(high[1] + filed.after, filed.scale), top + last) + 1):
+        for x in range(left, min(_cell_of(high[0] + filed.after, filed.scale), left + last) + 1):
+            other = filed.firsts[unsigned(y & last), unsigned(x & last)]
+            while other >= 0:
+                k = unsigned(other)
+                is_level = other != n and boxes[k, 1] <= high[1] and boxes[k, 1] + boxes[k, 3] >= low[1]
+                is_near = is_level and boxes[k, 0] <= high[0] + _HAIR and boxes[k, 0] + boxes[k, 2] >= low[0] - _HAIR
+                if is_near and filed.layers[k] & mask:
+                    place, count = count, count + 1
+                    while place and (boxes[found[place - 1], 4], found[place - 1]) > (boxes[k, 4], other):
+                        found[place], place = found[place - 1], place - 1
+                    found[place] = other
+                other = filed.nexts[k]
+    return count
 
 
 @pure
 @kernel
 def _destinations(rows: Array, position: Array, slider: Any, solid: Array, dt: float) -> _Table:
-    """For each, the x and y at which it ends, and the axis that was blocked last."""
+    """Move each in turn. It gives a row for each that tries to: its row, its x and y, and the axis blocked last."""
     size, velocity, layer, mask, last_blocked = slider
-    boxes = np.empty((len(rows), 4))
-    moves = np.empty((len(rows), 2))
-    bits = np.empty((len(rows), 2), np.int64)
-    last = np.empty(len(rows), np.int64)
-    longest = 0.0  # side of the area that any box sweeps
-    for n, row in enumerate(rows):
-        bits[n, 0], bits[n, 1], last[n] = layer[row], mask[row], last_blocked[row]
-        for axis in range(2):
-            boxes[n, axis], boxes[n, axis + 2] = position[row, 2 * axis] - size[row, axis] / 2, size[row, axis]
-            moves[n, axis] = velocity[row, axis] * dt
-            longest = max(longest, size[row, axis] + abs(moves[n, axis]))
-    side = int(min(longest, max(solid.shape)) + 4)
-    found = np.empty((2, len(rows) + side * side, 4))
-    _slide_all(boxes, moves, bits, last, solid, np.argsort(boxes[:, 0], kind="mergesort"), found)
-    ends = np.empty((len(rows), 3))
-    for n, row in enumerate(rows):
-        ends[n, 2] = last[n]
-        for axis in range(2):
-            start, half = position[row, 2 * axis], size[row, axis] / 2
-            has_moved = boxes[n, axis] != start - half  # one that has not keeps its very bits
-            ends[n, axis] = boxes[n, axis] + half if has_moved else start
-    return ends
+    filed = _filed(rows, position, size, velocity, layer, dt)
+    boxes, side = filed.boxes, int(min(filed.before, max(solid.shape)) + 4)
+    found, others = np.empty((2, len(rows) + side * side, 4)), np.empty(len(rows), np.int32)
+    obstacles, ends, moved = found[0], np.empty((len(rows), 4)), unsigned(0)
+    for n in range(len(rows)):
+        row = unsigned(rows[n])
+        dx, dy = velocity[row, 0] * dt, velocity[row, 1] * dt
+        if dx == 0 and dy == 0:
+            continue
+        x, y, w, h = boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3]
+        low, high = (x + min(dx, 0.0), y + min(dy, 0.0)), (x + w + max(dx, 0.0), y + h + max(dy, 0.0))
+        count = _wall_boxes(solid, low, high, obstacles) if solid.size else 0
+        for k in range(_list_touching(filed, n, mask[row], low, high, others)):
+            for part in range(4):
+                obstacles[count, part] = boxes[others[k], part]
+            count += 1
+        to_x, to_y, last = x + dx + 0.0, y + dy + 0.0, last_blocked[row]
+        if count:
+            to_x, to_y, last = slide((x, y, w, h), (dx, dy), obstacles[:count], last, found[1])
+        boxes[n, 0], boxes[n, 1] = to_x, to_y
+        ends[moved, 0], ends[moved, 3] = rows[n], last
+        ends[moved, 1] = to_x + w / 2 if to_x != x else position[row, 0]  # one that has not moved keeps its very bits
+        ends[moved, 2] = to_y + h / 2 if to_y != y else position[row, 2]
+        moved += unsigned(1)
+    return ends[:moved]
 
 
 @system(phase="movement")
@@ -117,10 +155,11 @@ def move_sliders(world: World, dt: float) -> None:
     solid = np.ascontiguousarray(walls.solid, np.bool_) if walls else _NO_WALLS
     own = world.columns(Slider)
     columns = own.size, own.velocity, own.layer, own.mask, own.last_blocked
-    ends = _destinations(rows, world.columns(Transform).position, columns, solid, dt)
-    for n, (_, (slider, pose)) in enumerate(world.query(Slider, Transform)):
-        pose.position[0], pose.position[2] = ends[n, 0], ends[n, 1]
-        slider.last_blocked = int(ends[n, 2])
+    for row, x, y, last_blocked in _destinations(rows, world.columns(Transform).position, columns, solid, dt):
+        entity = int(world.ids[int(row)])
+        position = world.get(entity, Transform).position
+        position[0], position[2] = x, y
+        world.get(entity, Slider).last_blocked = int(last_blocked)
 
 
 class SliderPlugin(Plugin):

@@ -23,6 +23,7 @@ from engine.ecs.values import extras_of
 from engine.errors import EngineError
 from engine.kernel import Array, kernel
 from engine.kernel.marks import in_place, lasting
+from engine.kernel.words import new_words
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -93,11 +94,12 @@ class Entities:
         self._all_types: list[type] = []  # in the same order
         self._holders: list[Store] = []  # those that hold anything besides numbers
         self._fresh: dict[Any, Any] = {}  # the answers to queries, each for as long as it holds
-        self._version = np.zeros(1, np.int64)  # that of the last of its stores to change
+        self._version = new_words(1)  # that of the last of its stores to change
         self._queries: dict[Any, KeptQuery] = {}
         self._activate: Callable[[], None] = lambda: None  # called before entities are made
-        self._stamp = np.array([next(_stamps)], np.int64).data  # new whenever it gains a store, or a kind of resource
-        clock = np.zeros(2, np.int64)
+        self._stamp = new_words(1).data  # new whenever it gains a store, or a kind of resource
+        self._renew_stamp()
+        clock = new_words(2)
         self._clock, self._clock_address = clock.data, clock.ctypes.data
         self._guard = Guard(self._stores, self.ids, self._copy_views)
         self._names: dict[type, str] = {}  # the stored name of each class that has been met

@@ -14,7 +14,7 @@ import numpy as np
 from engine.ecs.runtime import queues
 from engine.ecs.runtime.queues import BOUNDARY, EVENT_COUNT, NO_READER, READ_UP_TO, READER, SHOWN
 from engine.errors import EngineError
-from engine.kernel.words import Words
+from engine.kernel.words import Words, new_words
 
 
 class Cursor(NamedTuple):
@@ -119,7 +119,8 @@ class EventQueue:
         return {reader: Cursor(start, self.ahead[0].get(n, {})) for n, (reader, start) in starts}
 
     def _set_cursors(self, readers: Sequence[str], cursors: list[Cursor]) -> None:
-        starts = np.array([cursor.start for cursor in cursors], np.int64)
+        starts = new_words(len(cursors))
+        starts[:] = [cursor.start for cursor in cursors]
         self._readers, self._starts = readers, starts.data
         self.run[queues.STARTS], self.run[queues.READER_COUNT] = starts.ctypes.data, len(starts)
         self.ahead[0].clear()

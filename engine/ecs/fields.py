@@ -168,7 +168,7 @@ class Rotation(Vector):
 
 
 @functools.lru_cache(4096)
-def _parse_color(text: str) -> tuple[float, ...]:
+def parse_color(text: str) -> tuple[float, ...]:
     from PIL import ImageColor
 
     return tuple(part / 255 for part in (*ImageColor.getrgb(text.strip()), 255)[:4])
@@ -177,7 +177,7 @@ def _parse_color(text: str) -> tuple[float, ...]:
 def rgba(color: Any) -> tuple[float, ...]:
     """A `Color` as four numbers."""
     if isinstance(color, str):
-        return _parse_color(color)
+        return parse_color(color)
     if len(color) not in (3, 4):
         raise ValueError("a colour is '#rrggbb', a name such as 'teal', or 3 or 4 numbers")
     return (*color, 1.0)[:4]

@@ -31,6 +31,7 @@ from engine.kernel import cpython as py
 from engine.kernel.cpython import item_of_tuple, type_of
 from engine.kernel.layouts import ARRAY_DATA, ARRAY_SHAPE, SIZE
 from engine.kernel.memory import read_byte, read_word, scratch_words, write_byte
+from engine.kernel.words import new_words
 
 _NAMES = {DICT_NAME: "__dict__", CLASS_NAME: "__class__", ROW_NAME: "_row"}
 
@@ -38,7 +39,7 @@ last_version = np.zeros(1, np.int64)  # of any store, in any world
 
 
 def new_header(capacity: int) -> Array:
-    header = np.zeros(WIDTH, np.int64)
+    header = new_words(WIDTH)
     header[FIRST_ROW], header[LAST_VERSION], header[layout.KNOWN] = (
         capacity,
         last_version.ctypes.data,

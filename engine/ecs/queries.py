@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from engine.ecs.runtime import layout, stores
 from engine.ecs.store import Store
+from engine.kernel.words import new_words
 
 
 class KeptQuery:
@@ -16,7 +15,7 @@ class KeptQuery:
     ) -> None:
         named = required + absent
         self._key = key
-        self.words = np.zeros(stores.FIRST_STORE + len(named), np.int64)
+        self.words = new_words(stores.FIRST_STORE + len(named))
         self.address: int = self.words.ctypes.data
         self.words[[stores.KEY, stores.KEPT_IN, layout.KNOWN]] = id(key), id(answers), id(layout.KNOWN_OBJECTS)
         self.words[[stores.IDS, stores.REQUIRED_COUNT, stores.STORE_COUNT]] = ids, len(required), len(named)

@@ -56,7 +56,6 @@ class Ticks:
         }
         self._header.point(arrays)
         self.address, self._words, self._floats = self._header.address, self._header.numbers, self._header.floats
-        self._floats[stretches.ONE_TICK] = TICK
         self.take_care()
 
     def take_care(self) -> None:

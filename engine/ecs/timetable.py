@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.ecs.runtime import stretches as words
 from engine.ecs.schedule import Scheduled, ScheduleSlot, pace_of
-from engine.ecs.state import State
+from engine.ecs.state import TICK, State
 from engine.ecs.time_scale import UNSCALED
 from engine.kernel import Array
+from engine.kernel.words import new_words
 
 ONCE = np.zeros(1, np.int64)  # the rows of a system that names no component
 ONCE_ADDRESS = ONCE.ctypes.data
@@ -54,6 +55,10 @@ class Ticket:
     def is_for(self, world: State) -> bool:
         return self._world_stamp is world._stamp
 
+    def is_busy(self) -> bool:
+        """Whether its system has rows, and work to do even with no events."""
+        return bool(self._words[words.ROW_COUNT] and not self._words[words.WAITS])
+
     def cancel(self) -> None:
         self._words[words.STAMP] = 0
 
@@ -72,12 +77,14 @@ class Timetable:
         self.needs = [getattr(slot.system, "_needs", ()) for slot in slots]
         self.is_self_contained = [not one.watched and getattr(one.system, "_is_self_contained", False) for one in slots]
         self.rows: list[Array] = [ONCE] * len(slots)  # of each system, as machine code last found them
-        self._table = np.zeros((len(slots), words.WIDTH), np.int64)
+        self._table = new_words(len(slots) * words.WIDTH).reshape(-1, words.WIDTH)
         self.address = self._table.ctypes.data
         self.seconds: Any = self._table.view(np.float64)[:, words.SECONDS].data
         self.tickets = [Ticket(row, world._stamp) for row in self._table]
         for row, slot, pace in zip(self._table, slots, self.paces):
-            row[: words.SYSTEM + 1] = *pace, slot.phase not in UNSCALED, id(slot.system)
+            row[[words.EVERY, words.OFFSET]] = pace
+            row[[words.IS_SCALED, words.SYSTEM]] = slot.phase not in UNSCALED, id(slot.system)
+            row.view(np.float64)[words.SPAN] = TICK * pace[0]
         ours = [
             (slot.system, ticket) for slot, ticket in zip(slots, self.tickets) if isinstance(slot.system, Scheduled)
         ]

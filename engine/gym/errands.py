@@ -1,6 +1,5 @@
 """A system that is in no schedule, and is run between ticks whenever it is wanted."""
 
-import numpy as np
 
 from engine.ecs import World
 from engine.ecs.functions import FunctionSystem
@@ -8,6 +7,7 @@ from engine.ecs.runtime import stretches
 from engine.ecs.runtime.room import room
 from engine.ecs.timetable import Ticket
 from engine.gym import stepping
+from engine.kernel.words import new_words
 
 _TRIAL = 32  # runs, after which one that mostly needs Python is left to it
 
@@ -17,7 +17,7 @@ class Errand:
 
     def __init__(self, system: FunctionSystem) -> None:
         self.system = system
-        self.row = np.zeros(stretches.WIDTH, np.int64)
+        self.row = new_words(stretches.WIDTH)
         self.row[stretches.SYSTEM] = id(system)
         self._row_address = self.row.ctypes.data
         self._world: World | None = None

@@ -141,7 +141,8 @@ class Readings:
 
     def lines_read(self) -> Array:
         """The addresses of the memory that a step reads."""
-        return lines_of(self.world, (self._words.array, self._reading.row, self._ending.row, self._tapes.words.array))
+        arrays = self._words.array, self._reading.row, self._ending.row, self._tapes.words.array
+        return lines_of(self.world, (self._reading.system, self._ending.system), arrays)
 
     def warm(self, lines: Array) -> None:
         """Have each step send for these first."""

@@ -2,7 +2,12 @@
 
 TYPE = object.__basicsize__ - 8  # where any object has its class; its first word counts the references to it
 FLOAT_VALUE = SIZE = object.__basicsize__  # the second is the length of a list, a tuple, a dict or a string
-SET_SIZE = SIZE + 8
+SET_SIZE, SET_MASK, SET_TABLE = SIZE + 8, SIZE + 16, SIZE + 24
+PARTIAL_FUNCTION = SIZE
+SMALL_WHOLE, SMALL_WHOLES = (
+    32,
+    257,
+)  # the ints from 0 up that CPython keeps side by side: the bytes of each, and how many
 TEXT_HASH = LIST_ITEMS = SIZE + 8  # a list has a pointer to its items
 TUPLE_ITEMS = tuple.__basicsize__  # and a tuple has them within it
 METHOD_FUNCTION, METHOD_SELF, BUILTIN_SELF = SIZE, SIZE + 8, SIZE + 8

@@ -65,8 +65,8 @@ _ATAN_OF_EIGHTHS = (
 
 @kernel(lean=True)
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    total = 0.0
-    for coefficient in coefficients:
+    total = coefficients[0]
+    for coefficient in coefficients[1:]:
         total = total * x + coefficient
     return total
 
@@ -354,9 +354,11 @@ def cbrt(x: float) -> float:
 def hypot(x: float, y: float) -> float:
     """The distance of the point (x, y) from the origin."""
     large = max(abs(x), abs(y))
+    if 1e-150 <= large <= 1e150:
+        return math.sqrt(x * x + y * y)
     if abs(x) == math.inf or abs(y) == math.inf:
         return math.inf
-    unit = _two_to(600) if large > 1e150 else _two_to(-600) if large < 1e-150 else 1.0  # keeps the squares in range
+    unit = _two_to(600) if large > 1 else _two_to(-600)  # keeps the squares in range
     x, y = x / unit, y / unit
     return math.sqrt(x * x + y * y) * unit
 

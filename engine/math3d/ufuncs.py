@@ -14,7 +14,7 @@ import numpy as np
 from engine.kernel import Array, kernel
 from engine.kernel.kernels import Export
 from engine.math3d import compiled as m
-from engine.math3d.series import evaluate
+from engine.math3d.series import FUNCTIONS, evaluate
 
 TINY = 1e-12
 THREE, FOUR = np.zeros(3), np.zeros(4)
@@ -154,7 +154,8 @@ LAYOUTS: dict[Callable[..., None], str] = {
 
 
 EXPORTS = {function.__name__[1:]: Export(function, layout) for function, layout in LAYOUTS.items()}
-EXPORTS["evaluate"] = Export(evaluate)  # for compiled systems to call
+ELEMENTARY = {function.__name__: Export(function) for function in FUNCTIONS}  # for compiled systems to call
+EXPORTS |= ELEMENTARY
 
 
 class _Ufuncs:

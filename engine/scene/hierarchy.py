@@ -126,16 +126,17 @@ def _places_in_order(rows: Array, is_child: Array, ids: Array, parents: Array, l
         row = unsigned(rows[n])
         above = unsigned(min(parents[row] & ROW_MASK, len(ids) - 1))
         size, own = m.vec(pose.scale, above), m.quat(local.rotation, row)
-        if (
-            not parents[row]
-            or ids[above] != parents[row]
-            or (above >= row and is_child[above])
-            or _is_skewed(own, size)
-        ):
+        if not parents[row] or ids[above] != parents[row] or (above >= row and is_child[above]):
             return False
-        for axis in range(3):
-            pose.scale[row, axis] = size[axis] * local.scale[row, axis]
-        _hang(pose, row, above, _stretch(m.vec(local.position, row), size, local.position, -1), _mirrored(own, size))
+        offset = m.vec(local.position, row)
+        if size == (1.0, 1.0, 1.0):
+            m.put(pose.scale, row, m.vec(local.scale, row))
+        elif _is_skewed(own, size):
+            return False
+        else:
+            m.put(pose.scale, row, _stretch(m.vec(local.scale, row), size, local.scale, -1))
+            offset, own = _stretch(offset, size, local.position, -1), _mirrored(own, size)
+        _hang(pose, row, above, offset, own)
     return True
 
 

@@ -110,14 +110,20 @@ def snuff_braziers(world: World, rules: Rules, at: Array, reach: float) -> None:
 @kernel
 def _are_lit(rows: Array, lights: Array, columns: Any) -> NDArray[np.bool_]:
     position, intensity, radius, opaque = columns
-    xs, ys, lit = position[:, 0][rows], position[:, 2][rows], np.zeros(len(rows), np.bool_)
+    xs, ys, squares, count = np.empty(len(lights)), np.empty(len(lights)), np.empty(len(lights)), 0
     for light in lights:
-        x, y, reach = position[light, 0], position[light, 2], _REACH * radius[light]
-        if intensity[light] >= _FAINTEST and radius[light] >= _SMALLEST:
-            for n in range(len(rows)):
-                dx, dy = x - xs[n], y - ys[n]
-                if dx * dx + dy * dy < reach * reach and not lit[n]:
-                    lit[n] = can_see(opaque, xs[n] + dx, ys[n] + dy, xs[n], ys[n])
+        reach = _REACH * radius[light]
+        xs[count], ys[count], squares[count] = position[light, 0], position[light, 2], reach * reach
+        count += (intensity[light] >= _FAINTEST) & (radius[light] >= _SMALLEST)
+    lit, reaches = np.zeros(len(rows), np.bool_), np.empty(count, np.int64)
+    for n, row in enumerate(rows):
+        x, y = position[row, 0], position[row, 2]
+        for k in range(count):  # the processor takes several at a time
+            reaches[k] = (xs[k] - x) * (xs[k] - x) + (ys[k] - y) * (ys[k] - y) < squares[k]
+        for k in range(count if reaches.sum() else 0):
+            if reaches[k] and can_see(opaque, x + (xs[k] - x), y + (ys[k] - y), x, y):
+                lit[n] = True
+                break
     return lit
 
 

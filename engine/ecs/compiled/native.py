@@ -14,8 +14,7 @@ from engine.kernel.waiting import compiling
 from engine.math3d import ufuncs
 
 # What the code may call.
-HELPERS = journal.EXPORTS | helpers.EXPORTS | stores.EXPORTS
-HELPERS["evaluate"] = ufuncs.EXPORTS["evaluate"]
+HELPERS = journal.EXPORTS | helpers.EXPORTS | stores.EXPORTS | ufuncs.ELEMENTARY
 _PREFIX = "centari_helper_"
 _addresses: dict[str, int] = {}
 

@@ -40,7 +40,8 @@ class Plan:
     constant_steps: int
     given_steps: int
     masks: list[int]  # for each that does not last, the regions of the code that need it
-    in_memo: list[tuple[str, int]]  # each "register" or "slot" that a lasting step fills for the code to read
+    in_memo: list[int]  # each slot that a lasting step fills for the code to read, or for a register its `~`
+    memo_masks: list[int]  # for each of those, the regions that read it
     remembered: list[int]  # the registers that they fill for other steps
     given: list[int]  # those of the given arguments
     size: int  # of LLVM's text, by which to judge how long it takes to compile
@@ -49,6 +50,7 @@ class Plan:
     texts: list[str]  # those whose numbers the code holds, which a process must know by the time that it runs
     registers: int
     slots: int
+    spares: int  # floats, in which it hands numbers to kernels
     reasons: list[Reason]
     lessons: list[str]
     gains_by_reading_ahead: bool  # whether the lesson MANY would change the code

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import itertools
 import time
 import weakref
 from typing import Any
@@ -17,6 +18,7 @@ from engine.ecs.runtime.stretches import claim
 from engine.ecs.timetable import ONCE, ONCE_ADDRESS
 from engine.kernel import Array
 from engine.kernel.threads import in_parallel, thread_count
+from engine.kernel.words import new_words
 
 AGAIN = "again"  # in place of a lesson: the entity may well run once the inputs have been read afresh
 MORE_ROOM = "more room"  # likewise: it will run now that there is more
@@ -44,23 +46,25 @@ class Program:
         for row, step in zip(self._steps, plan.steps):
             row[: len(step)] = step
         self._all_steps, self._masks = self._steps[plan.lasting_steps :].copy(), np.array(plan.masks, np.int64)
-        self._registers = np.zeros(plan.registers, np.int64)
+        self._filled = new_words(len(self._all_steps))
+        self._spares = [None] * plan.spares
+        self._whole = new_words(plan.registers + plan.slots)
+        self._registers, self._memory = self._whole[: plan.registers][::-1], self._whole[plan.registers :]
         self._registers[list(plan.constants)] = list(map(id, plan.constants.values()))
-        self._memory = np.zeros(plan.slots, np.int64)
         self._memory[layout.CODE] = native.address_of(plan.code, function) or 0
         self._memory[layout.STEPS] = self._steps.ctypes.data
+        self._memory[layout.LASTING_END] = self._steps.ctypes.data + self._steps[: plan.lasting_steps].nbytes
+        self._memory[[layout.FILLED, layout.FILLED_END]] = self._filled.ctypes.data
         self._memory[layout.ALL_STEPS] = self._all_steps.ctypes.data
         self._memory[layout.ALL_STEP_COUNT] = len(self._all_steps)
         self._memory[layout.MASKS] = self._masks.ctypes.data
         self._memory[layout.WANTED] = loading.ALWAYS
-        self._memory[layout.REGISTERS] = self._registers.ctypes.data
+        self._memory[layout.SPARES] = id(self._spares)
         self._memory[layout.KNOWN] = id(layout.KNOWN_OBJECTS)
         self._memory[layout.LARGEST] = _LARGEST_FOR_A_TICK if runs_once else _LARGEST_FOR_AN_ENTITY
-        self._memory[layout.LASTING_STEPS] = plan.lasting_steps
         self.address = self._memory.ctypes.data
-        starts = {"register": self._registers.ctypes.data, "slot": self.address}
-        sources = [*plan.in_memo, *(("register", register) for register in plan.remembered)]
-        self._remembered = np.array([starts[kind] + 8 * number for kind, number in sources], np.int64)
+        places = [*plan.in_memo, *(~register for register in plan.remembered)]
+        self._remembered = np.array([self.address + 8 * place for place in places], np.int64)
         self._memory[layout.READ_IN_PLACE] = len(plan.in_memo)
         self._given = np.array([(register, 0) for register in plan.given], np.int64)
         self._memory[layout.REMEMBERED] = self._remembered.ctypes.data
@@ -103,9 +107,17 @@ class Program:
     def memo_for(self, system: Any) -> int:
         """The address of the one that this system keeps for its world."""
         if self not in system.memos:
-            memo = np.zeros(1 + len(self._remembered), np.int64)
+            memo = new_words(1 + len(self._remembered))
             system.memos[self] = memo.ctypes.data, memo
         return int(system.memos[self][0])
+
+    def words_in_use(self, memo: Array) -> list[int]:
+        """Those of a memo that the regions which are loaded now have a use for."""
+        plan, loaded = self.plan, self._words[layout.LOADED]
+        passing = zip(plan.steps[plan.lasting_steps :], plan.masks)
+        read = {register for step, mask in passing if mask & loaded for register in step[2:]}
+        used = [mask & loaded for mask in plan.memo_masks] + [register in read for register in plan.remembered]
+        return list(itertools.compress(memo[1:].tolist(), used))
 
     def _begin(self, system: Any, rows: Array, dt: float) -> None:
         words = self._words
@@ -150,7 +162,7 @@ class Program:
             self._words[layout.BUSY] = 0
 
     def _run_part(self, world: Any, part: slice) -> tuple[int, int]:
-        memory = self._memory.copy()
+        memory = self._whole.copy()[self.plan.registers :]
         memory[layout.LOG : layout.LOG + len(room.slots)] = room.slots
         memory[[layout.START, layout.COUNT, layout.RECHECK]] = part.start, part.stop, 0
         started = time.perf_counter()

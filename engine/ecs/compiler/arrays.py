@@ -62,13 +62,12 @@ class Arrays:
         self.written: set[tuple[type, str]] = set()  # the fields that it writes to
         self.changes: list[bool] = []  # for each change in place to what may be a loose vector: whether in a loop
 
-    def table_at(self, array: Any, sample: Any) -> Table:
-        """Of the object at this address, which has the traits of the sample."""
-        e = self.emitter
+    def table_at(self, array: Any, sample: Any, peek: Callable[[Any, int], Any]) -> Table:
+        """Of the object at this address, which has the traits of the sample. `peek` is one of the emitter's."""
         dtype, axes, writeable, last_size = examples.traits_of(sample)
-        starts = e.peek(array, layouts.ARRAY_SHAPE), e.peek(array, layouts.ARRAY_STRIDES)
-        sizes, strides = ([e.peek(start, 8 * n) for n in range(axes)] for start in starts)
-        data = e.pointer_at(e.peek(array, layouts.ARRAY_DATA))
+        starts = peek(array, layouts.ARRAY_SHAPE), peek(array, layouts.ARRAY_STRIDES)
+        sizes, strides = ([peek(start, 8 * n) for n in range(axes)] for start in starts)
+        data = self.emitter.pointer_at(peek(array, layouts.ARRAY_DATA))
         return Table(data, sizes, strides, dtype, writeable, last_size, source=array)
 
     def numbers_in(self, thing: Object, count: int) -> Items:

@@ -163,10 +163,16 @@ class Attributes:
 
         def plain() -> Value:
             self.members.note_read((ATTRIBUTE, name))
-            value = e.call("attribute", e.slots, owner.pointer, self.inputs.address(name))
-            e.uses_objects = True
-            with self.builder.if_then(e.is_equal(value, 0), likely=False):
-                e.bail(f"{name} is neither plain data nor a property that can be compiled", self.lesson_of_class(owner))
+            given = owner.pointer, self.inputs.address(name)
+
+            def looked_up() -> Any:
+                value = e.call("attribute", e.slots, *given)
+                with self.builder.if_then(e.is_equal(value, 0), likely=False):
+                    reason = f"{name} is neither plain data nor a property that can be compiled"
+                    e.bail(reason, self.lesson_of_class(owner))
+                return value
+
+            value = e.ask_quickly("recalled_attribute", given, looked_up)
             data = [one for one in found if not isinstance(defined_in(type(one), name), property)]
             return self.boxes.settle(value, examples.of_attribute(data, name))
 

@@ -49,6 +49,7 @@ from engine.ecs.compiler.values import (
 from engine.ecs.runtime import layout, loading
 from engine.ecs.runtime.layout import BOOL, FLAG, FLOAT, INT_ENUM, NONE
 from engine.kernel import layouts
+from engine.kernel.kernels import Kernel
 
 # What becomes of a box. It is only read; or it is kept, with a copy in place of any view, as an event is; or kept with
 # a copy in place of any component's vector, as a resource is; or kept as it is.
@@ -131,17 +132,8 @@ class Boxes:
         return self._table_in(register, sample)
 
     def _table_in(self, register: int, sample: Any) -> Value:
-        inputs = self.inputs
-        array = inputs.pointer(register)
-        with self.emitter.in_the_entry():
-            table = inputs.once(("table", register), lambda: self.arrays.table_at(self._or_any_array(array), sample))
+        table = self.arrays.table_at(self.inputs.pointer(register), sample, self.emitter.peek_fixed)
         return self.arrays.settled(table)
-
-    def _or_any_array(self, array: Any) -> Any:
-        """Its shape is read before the loop, even if no region that needs it has been loaded."""
-        e = self.emitter
-        stand_in = e.peek(e.read(layout.KNOWN), layouts.TUPLE_ITEMS + 8 * layout.ANY_ARRAY)
-        return e.select(e.is_equal(array, 0), stand_in, array)
 
     def _kept_component(self, register: int, cls: type) -> Component:
         """One that the maker has kept hold of, which the loop may well change by another way."""
@@ -160,7 +152,7 @@ class Boxes:
             return self.scalars.number_or_none(thing)
         if all(map(is_plain_array, found)) and len({traits_code(one) for one in found}) == 1:
             e.ask("own_array_fits", pointer, traits_code(found[0]), reason="an array changes its type", lesson=e.lesson)
-            return self.arrays.settled(self.arrays.table_at(pointer, found[0]))
+            return self.arrays.settled(self.arrays.table_at(pointer, found[0], e.peek))
         if len(found) == 1 and isinstance(found[0], Window) and not self._store(found[0].type).slotted:
             return self._component(pointer, found[0].type)
         return thing
@@ -179,10 +171,8 @@ class Boxes:
     def text(self, value: Value) -> Text:
         if isinstance(value, Text):
             return value
-        pointer = self.pointer(value)
-        is_text = self.emitter.call("is_text", self.emitter.slots, pointer)
-        self.emitter.bail_if(self.builder.icmp_signed("==", is_text, NULL))
-        return Text(self.scalars.word_of(self.call(self.inputs.address(fields.code), [Object(pointer)], opaque=False)))
+        more = self.emitter.ask("code_of", self.inputs.address(fields.code), self.pointer(value))
+        return Text(self.builder.sub(more, WORD(1)))
 
     def is_no_number(self, value: Value) -> bool:
         """Whether it is an object that should not be taken for one."""
@@ -384,6 +374,9 @@ class Boxes:
     ) -> Object:
         """Of the object at this address, which must have no effects."""
         return self._calling(["call", function], arguments, keywords or {}, opaque, keep, "")
+
+    def call_kernel(self, kernel: Kernel, arguments: Sequence[Value], keywords: Keywords) -> Object:
+        return self._calling(["call_kernel", self.inputs.address(kernel)], arguments, keywords, False, "no", "")
 
     def call_method(
         self, classes: frozenset[type], name: str, arguments: Sequence[Value], keywords: Keywords, keep: Keep

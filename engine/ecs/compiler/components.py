@@ -124,13 +124,13 @@ class Components:
         if name not in store.kinds or has_own_setter(store.type):
             raise Unsupported(f"{component.type.__name__}.{name} is not set as a plain field is")
         self.check_still_there(component)
-        checked = self.checked(component.type, name, value)
+        checked = self.checked(component.type, name, value, held_by=component)
         if store.kinds[name].shape and not in_place:
             self._let_go(self._vector(component, name), value)
         self.write(component, name, checked)
 
-    def checked(self, cls: type, name: str, value: Value) -> list[Any]:
-        """The numbers that the field's column would hold."""
+    def checked(self, cls: type, name: str, value: Value, *, held_by: Component | None = None) -> list[Any]:
+        """The numbers that the field's column would hold, for a new component or else for this one."""
         kind = self.store(cls).kinds[name]
         if kind.shape:
             return self._checked_vector(kind, self.emitter.definite(value))
@@ -138,7 +138,7 @@ class Components:
             return [self.boxes.pointer(value, keep="detach")]
         value = self.emitter.definite(value)
         if isinstance(kind, fields.Label):
-            return [self._checked_name(cls, name, value)]
+            return [self._checked_name(cls, name, value, held_by)]
         if kind.dtype is np.int64:
             return [self.scalars.word_of(value)]
         number = self.scalars.number(value)
@@ -163,8 +163,8 @@ class Components:
             else:
                 e.store(number, e.at(cell, number.type, n), own=own)
 
-    def _checked_name(self, cls: type, name: str, value: Value) -> Any:
-        """Python looks up one that must be that of a file, once."""
+    def _checked_name(self, cls: type, name: str, value: Value, held_by: Component | None) -> Any:
+        """Python looks up one that must be that of a file, once, unless the component has it already."""
         e, code = self.emitter, self.boxes.text(value).code
         if self.store(cls).kinds[name].check:
             last = self.inputs.flag((cls, name, id(code)))
@@ -175,6 +175,10 @@ class Components:
                 self.builder.store(self.builder.add(code, WORD(1)), last)
 
             is_new = self.builder.icmp_signed("!=", self.builder.add(code, WORD(1)), e.load(last, WORD))
+            if held_by:
+                is_new = e.both(
+                    is_new, self.builder.icmp_signed("!=", code, e.load(self._cell(held_by, name)[1], WORD))
+                )
             e.branch(is_new, look_up, lambda: None)
         return code
 
@@ -256,7 +260,8 @@ class Components:
         """A colour's name is first looked for among those that the function spells out."""
 
         def by_python() -> Value:
-            found = self.boxes.call(self.inputs.address(fields.rgba), [value], opaque=not isinstance(value, Text))
+            convert = fields.parse_color if isinstance(value, Text) else fields.rgba
+            found = self.boxes.call(self.inputs.address(convert), [value], opaque=not isinstance(value, Text))
             return Items(self.arrays.numbers_in(found, 4).items)
 
         if not isinstance(value, Text):

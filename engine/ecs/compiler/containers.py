@@ -52,6 +52,11 @@ _MOST_WRITTEN_OUT = 16  # items
 TOO_LARGE = "a large container or array is changed in a way that could not be undone quickly"
 
 
+def _sequence_class(found: list[Any]) -> type | None:
+    """`list` or `tuple`, if an example is just that."""
+    return next((type(one) for one in found if type(one) in (list, tuple)), None)
+
+
 class Containers:
     def __init__(self, attributes: Attributes) -> None:
         self.attributes = attributes
@@ -124,16 +129,15 @@ class Containers:
         else:
             inner = examples.of_items(found, values=True)
 
-        def asked() -> Object:
+        def looked_up() -> Any:
             with self.boxes.as_a_key(key) as boxed:
-                return Object(
-                    e.ask(
-                        "item",
-                        pointer,
-                        boxed,
-                        reason="a key is missing, or a class of your own is indexed; use `in` or `.get`",
-                    )
-                )
+                reason = "a key is missing, or a class of your own is indexed; use `in` or `.get`"
+                return e.ask("item", pointer, boxed, reason=reason)
+
+        def asked() -> Object:
+            if isinstance(key, Text) and key.is_only_a_code and any(type(one) is dict for one in found):
+                return Object(e.ask_quickly("item_by_code", [pointer, key.code], looked_up))
+            return Object(looked_up())
 
         if any(type(one) is collections.defaultdict for one in found):
             self.members.note_change(ITEMS, owner)
@@ -148,17 +152,17 @@ class Containers:
             found += examples.of_attribute([one], names[place]) if names else [one[place]]
         return examples.distinct(found)
 
-    def _list_item(self, owner: Any, index: Any) -> Value:
+    def _list_item(self, owner: Any, index: Any) -> Object:
         e = self.emitter
         return Object(e.load(e.at(e.pointer_at(e.peek(owner, layouts.LIST_ITEMS)), WORD, index), WORD))
 
     def _in_list(self, owner: Any, key: Value, action: Callable[[Any, Any], Any], otherwise: Callable[[], Any]) -> Any:
         """The action with a checked index, if the object is a plain list."""
-        e = self.emitter
-        is_list = self.builder.icmp_unsigned("==", e.peek(owner, layouts.TYPE), self.inputs.address(list))
-        return e.branch(
-            is_list, lambda: action(owner, self.arrays.index(key, e.peek(owner, layouts.SIZE), False)), otherwise
-        )
+
+        def in_place() -> Any:
+            return action(owner, self.arrays.index(key, self.emitter.peek(owner, layouts.SIZE), False))
+
+        return self._if_it_is_a(list, owner, in_place, otherwise)
 
     def _by_key(self, owner: Value, key: Value, action: Callable[[Any], Any], otherwise: Callable[[], Any]) -> Any:
         """For a container from outside: the action, written out once for each key that it could be."""
@@ -198,7 +202,9 @@ class Containers:
         self.members.note_read(self.members.item_key(key))
         pointer, otherwise = self.boxes.pointer(owner), self.boxes.pointer(default, keep="yes")
         with self.boxes.as_a_key(key) as boxed:
-            found = e.ask("item_or", pointer, boxed, otherwise, reason="this is not a dict", lesson=e.lesson)
+            given = pointer, boxed, otherwise
+            look_up = functools.partial(e.ask, "item_or", *given, reason="this is not a dict", lesson=e.lesson)
+            found = e.ask_quickly("item_or_in_place", given, look_up) if type(constant_of(key)) is str else look_up()
         inner = examples.of_items(self.boxes.examples_of(owner), values=True)
         return self.boxes.settle(found, examples.distinct(inner + self.boxes.examples_of(default)) if inner else [])
 
@@ -351,17 +357,46 @@ class Containers:
         if any(type(one).__name__ in ("dict_items", "dict_values") for one in found):
             self.boxes.note_opaque(value)
         reason = "a loop is over an iterator, or over a class of your own; loop over a list instead"
-        return self.series_of_iterator(self.emitter.ask("iterate", self.boxes.pointer(value), reason=reason), found)
+        pointer = self.boxes.pointer(value)
 
-    def series_of_iterator(self, iterator: Any, found: list[Any]) -> Series:
-        """For one that the function has just made. The examples are of what it goes over."""
-        e, current = self.emitter, self.emitter.local(WORD)
+        def iterator() -> Value:
+            return Object(self.emitter.ask("iterate", pointer, reason=reason))
+
+        cls = _sequence_class(found)
+        made = self._if_it_is_a(cls, pointer, lambda: Object(pointer), iterator)
+        return self.series_of_iterator(made.pointer, found, cls)
+
+    def series_of_iterator(self, iterator: Any, found: list[Any], cls: type | None = None) -> Series:
+        """For one that the function has just made. The examples are of what it goes over.
+
+        A list or a tuple stands for its own iterator, and `cls` says which of them is likely.
+        """
+        e, b, current = self.emitter, self.builder, self.emitter.local(WORD)
+
+        def in_place(index: Any) -> Value:
+            def item() -> Value:
+                if cls is list:
+                    b.store(self._list_item(iterator, index).pointer, current)
+                else:
+                    b.store(e.peek(b.add(iterator, b.mul(index, WORD(8))), layouts.TUPLE_ITEMS), current)
+                return constant(True)
+
+            return e.branch(b.icmp_signed("<", index, e.peek(iterator, layouts.SIZE)), item, lambda: constant(False))
+
+        def asked(index: Any) -> Value:
+            b.store(item := e.ask("next_item", iterator, index), current)
+            return self.scalars.boolean(b.icmp_signed("!=", item, WORD(ENDED)))
 
         def goes_on(index: Any) -> Any:
-            self.builder.store(item := e.ask("next_item", iterator, index), current)
-            return self.builder.icmp_signed("!=", item, WORD(ENDED))
+            return self.scalars.truth(self._if_it_is_a(cls, iterator, lambda: in_place(index), lambda: asked(index)))
 
         return Series(None, lambda _: self.boxes.settle(e.load(current, WORD), examples.of_items(found)), True, goes_on)
+
+    def _if_it_is_a(self, cls: type | None, thing: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+        if cls is None:
+            return otherwise()
+        is_one = self.builder.icmp_unsigned("==", self.emitter.peek(thing, layouts.TYPE), self.inputs.address(cls))
+        return self.emitter.branch(is_one, then, otherwise)
 
     def goes_on(self, series: Series, index: Any) -> Any:
         return series.goes_on(index) if series.goes_on else self.builder.icmp_signed("<", index, series.count)
@@ -379,5 +414,12 @@ class Containers:
             raise Unsupported
         if isinstance(constant_of(value), enum.EnumType):
             return self.boxes.pure_call(len, [value], {})
-        more = self.emitter.ask("length", self.boxes.pointer(value), reason="len is asked of a class of your own")
-        return self.scalars.whole(self.builder.sub(more, WORD(1)))
+        e, pointer = self.emitter, self.boxes.pointer(value)
+
+        def asked() -> Value:
+            more = e.ask("length", pointer, reason="len is asked of a class of your own")
+            return self.scalars.whole(self.builder.sub(more, WORD(1)))
+
+        cls = _sequence_class(self.boxes.examples_of(value))
+        found: Value = self._if_it_is_a(cls, pointer, lambda: self.scalars.whole(e.peek(pointer, layouts.SIZE)), asked)
+        return found

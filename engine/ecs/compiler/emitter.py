@@ -33,9 +33,10 @@ from engine.ecs.compiler.values import (
 from engine.ecs.runtime import layout
 from engine.ecs.runtime.journal import SIZE_SHIFT
 from engine.ecs.runtime.layout import NONE
+from engine.math3d.ufuncs import ELEMENTARY
 
 _MOST_IN_REGISTERS = 10  # old values; more would make LLVM slow
-_STRETCH = 256  # rows
+_MOST_READ_AHEAD = 12  # words
 Place = tuple[Any, int]  # a function and a line
 Variables = dict[str, Value]
 
@@ -101,6 +102,10 @@ class Emitter:
         self._logging = False  # from its first use on, all stores go to the log, which is undone before the others
         self._resets: list[Any] = []  # what is zero at the start of each entity
         self._undoing: list[Callable[[], None]] = []
+        self._read_ahead: dict[Hashable, Any] = {}
+        self.is_seldom = False  # see `seldom`
+        self._spare_room = layout.SPARE_ROOM  # in the log
+        self._memo = self.entry.load(self.entry.gep(self.slots, [WORD(layout.MEMO)], source_etype=WORD), typ=POINTER)
         self._logged, self._arena_used, self.turns = (self.counter(WORD) for _ in range(3))
 
     @property
@@ -133,9 +138,39 @@ class Emitter:
     def read(self, number: int, kind: Any = WORD) -> Any:
         return self.load(self.slot(number), kind)
 
-    def fixed(self, number: int, kind: Any = WORD, *, among: Any = None) -> Any:
-        """As `read`, for a slot that the loop never writes to, or for such a word `among` others."""
-        return self.entry.load(self.entry.gep(among or self.slots, [WORD(number)], source_etype=WORD), typ=kind)
+    def fixed(self, number: int, kind: Any = WORD, *, in_memo: bool = False) -> Any:
+        """As `read`, for a slot that the loop never writes to, or for a word of the memo.
+
+        The first few are read before the loop. More would not stay in the processor's registers, and most are for
+        branches that are seldom taken, so those are read where they are needed.
+        """
+        key = in_memo, number, str(kind)
+        if key in self._read_ahead:
+            return self._read_ahead[key]
+        start = self._memo if in_memo else self.slots
+        is_ahead = len(self._read_ahead) < _MOST_READ_AHEAD and not self.is_seldom
+        b = self.entry if is_ahead else self.builder
+        word = self._unchanging(b.load(b.gep(start, [WORD(number)], source_etype=WORD), typ=kind))
+        if is_ahead:
+            self._read_ahead[key] = word
+        return word
+
+    def peek_fixed(self, address: Any, offset: int) -> Any:
+        """As `peek`, for a word that stays as it is throughout the run."""
+        return self._unchanging(self.peek(address, offset))
+
+    def _unchanging(self, load: Any) -> Any:
+        load.set_metadata("invariant.load", self.module.add_metadata([]))
+        return load
+
+    @contextmanager
+    def seldom(self) -> Iterator[None]:
+        """For code that is seldom run, and so is not worth any work before the loop."""
+        was_seldom, self.is_seldom = self.is_seldom, True
+        try:
+            yield
+        finally:
+            self.is_seldom = was_seldom
 
     def pointer_at(self, address: Any) -> Any:
         return self.builder.inttoptr(address, POINTER)
@@ -159,8 +194,10 @@ class Emitter:
             result = DOUBLE if HELPERS[name].kernel.py_func.__annotations__["return"] is float else WORD
             callee = ir.Function(self.module, ir.FunctionType(result, [one.type for one in given]), symbol_of(name))
             callee.attributes.add("nounwind")
-            if name == "evaluate":
+            if name in ELEMENTARY:
                 callee.attributes.add("readnone")
+            if name == "exp":  # as a rule of a rate times dt, which can be worked out once for all entities
+                set.update(callee.attributes, ["speculatable", "willreturn"])  # which llvmlite does not know
         return self.builder.call(callee, given)
 
     def ask(self, name: str, *arguments: Any, reason: str = "", lesson: str = "") -> Any:
@@ -169,6 +206,15 @@ class Emitter:
         answer = self.call(name, self.slots, *arguments)
         self.bail_if(self.builder.icmp_signed("==", answer, NULL), reason, lesson)
         return answer
+
+    def ask_quickly(self, quick_way: str, arguments: Sequence[Any], otherwise: Callable[[], Any]) -> Any:
+        """The answer of a helper's quick way, or if that has none, of the code that `otherwise` writes."""
+        self.uses_objects = True
+        b, answer = self.builder, self.local(WORD)
+        b.store(quick := self.call(quick_way, self.slots, *arguments), answer)
+        with b.if_then(self.is_equal(quick, 0), likely=False), self.seldom():
+            b.store(otherwise(), answer)
+        return self.load(answer, WORD)
 
     def intrinsic(self, name: str, *arguments: Any) -> Any:
         signature = ir.FunctionType(DOUBLE, [DOUBLE] * len(arguments))
@@ -218,15 +264,6 @@ class Emitter:
         self.depth = depth
         self.held_outside = outside
         del self.held[held:]
-
-    @contextmanager
-    def in_the_entry(self) -> Iterator[None]:
-        """Write code that runs once, before the loop. It must not branch."""
-        block = self.builder.block
-        self.builder.position_at_end(self.entry.block)
-        yield
-        self.entry.position_at_end(self.entry.block)
-        self.builder.position_at_end(block)
 
     def edge(self, value: Value | None = None) -> Edge:
         return Edge(self.builder.block, dict(self.variables), value)
@@ -393,9 +430,9 @@ class Emitter:
         self.is_sociable |= not own
         self._logging |= bool(self.depth) or len(self._undoing) == _MOST_IN_REGISTERS
         if self._logging:
-            entry = self.at(self.read(layout.LOG, POINTER), WORD, self._advance(self._logged, 2))
+            entry = self._next_in_the_log()
             size = value.type.width // 8 if isinstance(value.type, ir.IntType) else 8 if value.type == DOUBLE else 4
-            b.store(b.or_(b.ptrtoint(pointer, WORD), WORD(size << SIZE_SHIFT)), entry)
+            b.store(b.or_(b.ptrtoint(pointer, WORD), WORD((8 - size) << SIZE_SHIFT)), entry)
             b.store(old, self.at(entry, WORD, 1))
         else:  # this line runs once at most, so registers will do
             where, kept = self.counter(POINTER), self.local(value.type)
@@ -403,6 +440,16 @@ class Emitter:
             b.store(old, kept)
             self._undoing.append(lambda: self._put_back(where, kept, value.type))
         b.store(value, pointer)
+
+    def _next_in_the_log(self) -> Any:
+        if self.depth or not self._spare_room:
+            used = self._advance(self._logged, 2)
+        else:
+            self._spare_room -= 2
+            used = self.load(self._logged, WORD)
+            self.builder.store(self.builder.add(used, WORD(2)), self._logged)
+        with self.seldom():
+            return self.at(self.fixed(layout.LOG, POINTER), WORD, used)
 
     def log_array(self, array: Any, reason: str) -> None:
         """Before Python writes to it."""
@@ -412,26 +459,19 @@ class Emitter:
         self.builder.store(self.builder.sub(used, WORD(1)), self._logged)
 
     def for_each_row(self, body: Callable[[Any], None]) -> None:
-        """Write the whole function. Where rows follow one another it counts them off, and does not read each."""
+        """Write the whole function."""
         b = self.builder
         index = self.local(WORD)
         rows = self.fixed(layout.ROWS, POINTER)
         count = self.fixed(layout.COUNT)
-        test, stretch, run, reset, advance, finish = (self.block() for _ in range(6))
-        b.store(self.fixed(layout.START), index)
+        test, run, reset, advance, finish = (self.block() for _ in range(5))
+        b.store(self.read(layout.START), index)
         b.branch(test)
         b.position_at_end(test)
-        first = self.load(index, WORD)
-        b.cbranch(b.icmp_signed("<", first, count), stretch, finish)
-        b.position_at_end(stretch)
-        last = b.add(first, WORD(_STRETCH - 1))
-        last = b.select(b.icmp_signed("<", last, count), last, b.sub(count, WORD(1)))
-        shift, last_shift = (b.sub(self.load(self.at(rows, WORD, n), WORD), n) for n in (first, last))
-        last = b.select(b.icmp_signed("==", shift, last_shift), last, first)
-        b.branch(reset)
+        b.cbranch(b.icmp_signed("<", self.load(index, WORD), count), reset, finish)
         b.position_at_end(run)
         with self.path():
-            self.row = b.add(self.load(index, WORD), shift)
+            self.row = self.load(self.at(rows, WORD, self.load(index, WORD)), WORD)
             body(self.row)
             b.branch(advance)
         b.position_at_end(reset)
@@ -439,10 +479,10 @@ class Emitter:
             b.store(kind(None), memory)
         b.branch(run)
         b.position_at_end(advance)
-        b.store(b.add(done := self.load(index, WORD), WORD(1)), index)
+        b.store(b.add(self.load(index, WORD), WORD(1)), index)
         if self.uses_objects:
             self._commit(finish)
-        b.cbranch(b.icmp_signed("<", done, last), reset, test)
+        b.branch(test)
         b.position_at_end(self._bailing)
         if self._logging:
             self.call("undo_numbers", self.read(layout.LOG), self.load(self._logged, WORD))

@@ -17,7 +17,7 @@ from engine.ecs.compiled.naming import is_literal
 from engine.ecs.compiled.plan import Step
 from engine.ecs.compiler.emitter import Emitter
 from engine.ecs.compiler.regions import Regions
-from engine.ecs.compiler.values import POINTER, WORD
+from engine.ecs.compiler.values import WORD
 from engine.ecs.entities import Entities
 from engine.ecs.events import EventQueue
 from engine.ecs.processor import System
@@ -74,7 +74,7 @@ class Inputs:
         self.steps: dict[Life, list[Step]] = {life: [] for life in Life}
         self.given: list[int] = []  # the registers of the given arguments
         self._lives = {loading.WORLD: Life.LASTING, loading.SYSTEM: Life.LASTING}  # by register, but for constants
-        self.in_memo: list[tuple[str, int]] = []  # each "register" or "slot" that lasts, and that the code reads
+        self.in_memo: list[int] = []  # each slot that lasts and that the code reads, or for a register its `~`
         self.folded: dict[tuple[str, str], Any] = {}  # the engine's constants that the code holds, by module and name
         self.size = layout.FIRST_INPUT
         self.regions = Regions(emitter)
@@ -252,22 +252,19 @@ class Inputs:
         """A whole number or an address."""
         number = self.slots(loading.WORD, register)
         is_lasting = self._lives.get(register) is Life.LASTING
-        return self._from_memo(("slot", number), kind) if is_lasting else self.emitter.fixed(number, kind)
+        return self._from_memo(number, kind) if is_lasting else self.emitter.fixed(number, kind)
 
     def pointer(self, register: int) -> Any:
         """The object's address."""
+        is_lasting = self._used(register) in self._finders and self._lives[register] is Life.LASTING
+        return self._from_memo(~register, WORD) if is_lasting else self.emitter.fixed(~register)
 
-        def read() -> Any:
-            if register in self._finders and self._lives[register] is Life.LASTING:
-                return self._from_memo(("register", register), WORD)
-            return self.emitter.fixed(register, among=self.emitter.fixed(layout.REGISTERS, POINTER))
-
-        return self.once(("pointer", self._used(register)), read)
-
-    def _from_memo(self, source: tuple[str, int], kind: Any) -> Any:
+    def _from_memo(self, source: int, kind: Any) -> Any:
         if source not in self.in_memo:
             self.in_memo.append(source)
-        return self.emitter.fixed(1 + self.in_memo.index(source), kind, among=self.emitter.fixed(layout.MEMO, POINTER))
+        if not self.emitter.is_seldom:
+            self.regions.note_memo_word(self.in_memo.index(source))
+        return self.emitter.fixed(1 + self.in_memo.index(source), kind, in_memo=True)
 
     def address(self, value: Any) -> Any:
         """That of a constant."""

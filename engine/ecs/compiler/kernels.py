@@ -4,15 +4,36 @@ import ast
 import functools
 import inspect
 import typing
+from dataclasses import replace
 from types import FunctionType
 from typing import Any
+
+from llvmlite import ir
 
 from engine.ecs.compiled.source import tree_of
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.boxes import Keywords
 from engine.ecs.compiler.containers import Containers
-from engine.ecs.compiler.scalars import is_number
-from engine.ecs.compiler.values import Items, Object, Outside, Unsupported, Value, Vector, is_sequence
+from engine.ecs.compiler.emitter import known
+from engine.ecs.compiler.scalars import as_numpys, is_number
+from engine.ecs.compiler.values import (
+    BYTE,
+    FALSE,
+    UNKNOWN,
+    Items,
+    Number,
+    Object,
+    Outside,
+    Unsupported,
+    Value,
+    Vector,
+    constant_of,
+    is_sequence,
+)
+from engine.ecs.runtime import layout
+from engine.ecs.runtime.layout import FLOAT, INT
+from engine.kernel import layouts
+from engine.kernel.kernels import Kernel
 from engine.kernel.marks import mark_of
 
 _CHANGING_METHODS = ("fill", "sort", "put", "itemset")
@@ -85,6 +106,8 @@ class Kernels:
         self.containers = containers
         self.boxes = containers.boxes
         self.arrays = containers.arrays
+        self.emitter = containers.emitter
+        self.spares = 0  # how many floats the program needs for `_in_a_spare`
 
     def call(self, kernel: Any, arguments: list[Value], keywords: Keywords) -> Value:
         function = kernel.py_func
@@ -96,7 +119,10 @@ class Kernels:
         copies: list[tuple[Value, Object]] = []
         for name in sorted(written & bound.arguments.keys()):
             bound.arguments[name] = self._ready(bound.arguments[name], copies)
-        result = self.boxes.call(self.boxes.inputs.address(kernel), bound.args, bound.kwargs, opaque=False)
+        if isinstance(kernel, Kernel):
+            result = self.boxes.call_kernel(kernel, list(map(self._cheaply, bound.args)), bound.kwargs)
+        else:  # one of numba's own
+            result = self.boxes.call(self.boxes.inputs.address(kernel), bound.args, bound.kwargs, opaque=False)
         for original, array in copies:
             if isinstance(original, Vector):
                 self.arrays.fill(original, self.arrays.numbers_in(array, original.length))
@@ -104,6 +130,26 @@ class Kernels:
                 self.containers.after_change(original, array.pointer)
         hint = typing.get_type_hints(function).get("return") if "return" in function.__annotations__ else None
         return self.boxes.settle(result.pointer, examples.of_annotation(hint))
+
+    def _cheaply(self, value: Value) -> Value:
+        """A kernel takes only the value of a number, so it needs no new object, nor one of numpy's."""
+        if constant_of(value) is not UNKNOWN:
+            return value
+        if type(value) is Items and value.type == "tuple" and value.source is None:
+            return replace(value, items=list(map(self._cheaply, value.items)))
+        if not isinstance(value, Number) or known(value.narrow) != 0 or known(value.kind) not in (FLOAT, INT):
+            return value
+        return self._in_a_spare(value.value) if known(value.kind) == FLOAT else as_numpys(value, FALSE)
+
+    def _in_a_spare(self, number: Any) -> Object:
+        """A float of the program's own is written over, unless something still holds it from the last call."""
+        e, b, place = self.emitter, self.emitter.builder, self.spares
+        self.spares += 1
+        spare = e.peek(e.peek(e.read(layout.SPARES), layouts.LIST_ITEMS), 8 * place)
+        is_free = e.is_equal(e.peek(spare, 0, ir.IntType(32)), 1)
+        free: Object = e.branch(is_free, lambda: Object(spare), lambda: Object(e.ask("renew_spare", place)))
+        b.store(number, e.at(e.pointer_at(free.pointer), BYTE, layouts.FLOAT_VALUE))
+        return free
 
     def _ready(self, value: Value, copies: list[tuple[Value, Object]]) -> Value:
         """To be written to."""

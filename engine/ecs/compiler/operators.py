@@ -365,5 +365,11 @@ class Operators:
         self.boxes.note_opaque(item)
         reason = "`in` is asked of an iterator, or of a class of your own"
         pointer = self.boxes.pointer(container)
-        with self.boxes.as_a_key(item) as boxed:
-            return self._yes(e.ask("contains", pointer, boxed, reason=reason))
+
+        def looked_up() -> Any:
+            with self.boxes.as_a_key(item) as boxed:
+                return e.ask("contains", pointer, boxed, reason=reason)
+
+        if isinstance(item, Text) and item.is_only_a_code:
+            return self._yes(e.ask_quickly("contains_code", [pointer, item.code], looked_up))
+        return self._yes(looked_up())

@@ -28,6 +28,8 @@ class _Region:
     guard: Any = None  # an empty block, at its start
     first: Any = None  # the block that follows that
     steps: set[Step] = field(default_factory=set)
+    memo_words: set[int] = field(default_factory=set)
+    bit: int = loading.ALWAYS  # its own, or that of the nearest guarded one round it
 
 
 class Regions:
@@ -39,6 +41,18 @@ class Regions:
     def note(self, step: Step) -> None:
         """The code that is being written rests on it."""
         self._present.steps.add(step)
+
+    def note_memo_word(self, number: int) -> None:
+        """The code that is being written reads it."""
+        self._present.memo_words.add(number)
+
+    def memo_masks(self, count: int) -> list[int]:
+        """After `finish`: for each word of the memo, the bits of the regions that read it."""
+        masks = [0] * count
+        for region in self._all:
+            for number in region.memo_words:
+                masks[number] |= region.bit
+        return masks
 
     @contextmanager
     def scope(self) -> Iterator[None]:
@@ -61,15 +75,14 @@ class Regions:
         least = _WORTH_A_GUARD
         while len(guarded := self._guarded(set(steps), least)) > _MOST_GUARDS:
             least *= 2
-        bits = {self._all[0]: loading.ALWAYS}
         for region in self._all[1:]:
             assert region.outer
-            bits[region] = 2 << guarded.index(region) if region in guarded else bits[region.outer]
-            self._write_guard(region, bits[region] if region in guarded else 0)
+            region.bit = 2 << guarded.index(region) if region in guarded else region.outer.bit
+            self._write_guard(region, region.bit if region in guarded else 0)
         masks = dict.fromkeys(steps, 0)
         for region in self._all:
             for step in region.steps & masks.keys():
-                masks[step] |= bits[region]
+                masks[step] |= region.bit
         return _with_their_sources(masks)
 
     def _guarded(self, steps: set[Step], least: int) -> list[_Region]:

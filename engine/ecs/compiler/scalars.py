@@ -100,7 +100,7 @@ class Scalars:
 
     def number_or_none(self, value: Value) -> Number:
         if isinstance(value, Object):
-            return self._unboxed(value.pointer)
+            return self._unboxed(value.pointer, {type(one) for one in value.examples} == {bool})
         if isinstance(value, Choice) and is_number(value):
             return self.emitter.over(value, self.number_or_none)
         if isinstance(value, Outside) and value.register is None and isinstance(value.sample, enum.Enum | int):
@@ -121,7 +121,7 @@ class Scalars:
         number = self.number(constant(int(value)))
         return replace(number, kind=BYTE(kind), origin=self.inputs.address(value), constant=value)
 
-    def _unboxed(self, thing: Any) -> Number:
+    def _unboxed(self, thing: Any, is_likely_a_bool: bool) -> Number:
         e, b = self.emitter, self.builder
 
         def other() -> Number:
@@ -132,8 +132,14 @@ class Scalars:
         def plain() -> Number:
             return replace(real(e.peek(thing, FLOAT_VALUE, DOUBLE)), origin=thing)
 
+        def truth() -> Number:
+            return replace(
+                self.number(self.boolean(b.icmp_unsigned("==", thing, self.inputs.address(True)))), origin=thing
+            )
+
         e.uses_objects = True
-        return e.branch(b.icmp_unsigned("==", e.peek(thing, TYPE), self.inputs.address(float)), plain, other)
+        likely, read = (bool, truth) if is_likely_a_bool else (float, plain)
+        return e.branch(b.icmp_unsigned("==", e.peek(thing, TYPE), self.inputs.address(likely)), read, other)
 
     def in_slots(self, register: int) -> Number:
         first = self.inputs.slots(loading.NUMBER, register, loading.NUMBER_SLOTS)
@@ -353,10 +359,10 @@ class Scalars:
 
     def elementary(self, function: Any, x: Value, y: Value | None = None) -> Number:
         """One of `series.FUNCTIONS`: the very code that Python calls."""
-        first, second = self.float_of(x), self.float_of(y) if y else _ZERO
+        first, *others = map(self.float_of, [x, y] if y else [x])
 
         def called() -> Number:
-            return real(self.finite(self.emitter.call("evaluate", series.FUNCTIONS.index(function), first, second)))
+            return real(self.finite(self.emitter.call(function.__name__, first, *others)))
 
         if function not in (series.sin, series.cos):
             return called()

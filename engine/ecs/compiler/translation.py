@@ -62,6 +62,7 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         given_steps=len(steps[Life.GIVEN]),
         masks=masks,
         in_memo=inputs.in_memo,
+        memo_masks=inputs.regions.memo_masks(len(inputs.in_memo)),
         remembered=inputs.remembered(passing),
         given=inputs.given,
         size=len(text),
@@ -70,6 +71,7 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
         texts=sorted(NAMES[number] for number in numbers if number in NAMES),
         registers=len(inputs.samples),
         slots=inputs.size,
+        spares=compiler.calls.kernels.spares,
         reasons=reasons,
         lessons=sorted(lessons),
         gains_by_reading_ahead=e.gains_by_reading_ahead,
@@ -91,8 +93,9 @@ def _compile_entity(compiler: Loops, function: Any, query: Query, row: Any) -> N
     e, components, inputs = compiler.emitter, compiler.components, compiler.inputs
 
     def still_matches() -> Value:
-        tests = [components.has(cls, row) for cls in query.required]
-        tests += [e.negation(components.has(cls, row)) for cls in query.absent]
+        with e.seldom():
+            tests = [components.has(cls, row) for cls in query.required]
+            tests += [e.negation(components.has(cls, row)) for cls in query.absent]
         return compiler.scalars.boolean(functools.reduce(e.both, tests, TRUE))
 
     def argument(parameter: Parameter) -> Value:

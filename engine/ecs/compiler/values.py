@@ -95,6 +95,11 @@ class Text(Value):
     constant: Any = UNKNOWN
     register: int | None = None
 
+    @property
+    def is_only_a_code(self) -> bool:
+        """Whether the string itself would have to be looked up."""
+        return self.constant is UNKNOWN and self.register is None
+
     def shape(self) -> object:
         return Text
 

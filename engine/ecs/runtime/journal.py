@@ -25,7 +25,7 @@ COPIED = 10  # the key is a function that puts the old value, which is a copy, b
 LATER = 11  # the owner is a function, to be called with the key as its arguments once the entity is done
 _ENTRY = 32  # bytes
 _SPARE = 16  # words; a helper that has found room may make several entries
-SIZE_SHIFT = 56  # in the log of numbers, an address has the size of its cell in its top byte
+SIZE_SHIFT = 56  # in the log of numbers, an address's top byte says by how much its cell is short of a word
 
 
 @kernel(lean=True)
@@ -102,8 +102,12 @@ def commit(slots: int) -> int:
     """The entity is done. It gives 0 if a call that was put off has raised an error."""
     first, error, good = slot(slots, layout.JOURNAL), slots + 8 * layout.ERROR, 1
     for entry in range(first, first + _ENTRY * slot(slots, layout.JOURNAL_COUNT), _ENTRY):
+        if read_word(entry) == MADE:  # the commonest
+            py.Py_DecRef(read_word(entry + 8))
+            continue
         if good and not _has_carried_out(entry):
             py.PyErr_Fetch(error, error + 8, error + 16)
+            set_slot(slots, layout.UNSETTLES, 1)
             good = 0
         _release(entry)
     set_slot(slots, layout.JOURNAL_COUNT, 0)
@@ -175,4 +179,4 @@ def undo_numbers(log: int, words: int) -> None:
     """The log has two words for each: where it lies, and what was there."""
     for entry in range(log + 8 * (words - 2), log - 8, -16):
         place = read_word(entry)
-        copy_memory(place & (1 << SIZE_SHIFT) - 1, entry + 8, place >> SIZE_SHIFT)
+        copy_memory(place & (1 << SIZE_SHIFT) - 1, entry + 8, 8 - (place >> SIZE_SHIFT))

@@ -4,10 +4,10 @@ from engine.ecs.runtime import layout, settling, stores
 from engine.ecs.runtime.helpers import recall
 from engine.ecs.runtime.helpers.arrays import array_fits
 from engine.ecs.runtime.helpers.common import YES, is_a
-from engine.ecs.runtime.helpers.containers import equal, item_of_dict
+from engine.ecs.runtime.helpers.containers import equal, item_in_place, item_of_dict
 from engine.ecs.runtime.helpers.numbers import number_in, object_of_number
 from engine.ecs.runtime.journal import failed
-from engine.ecs.runtime.layout import set_slot, slot
+from engine.ecs.runtime.layout import register_at, set_slot, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel
 from engine.kernel.kernels import Export, exporter
@@ -36,13 +36,15 @@ NUMBER_SLOTS = 5
 WORLD, SYSTEM = 0, 1  # the first registers
 DOES_NOT_FIT = -1
 ALWAYS, ALL_REGIONS = 1, -1  # as masks
-_MEMORY = 8  # runs, after which a region that has not been entered is no longer loaded
-_LONG_MEMORY = 4096  # the same where settled steps cost nothing, and many worlds may take turns
+# A region that has not been entered for this many runs is no longer loaded. The second is for runs in which settled
+# steps cost nothing, and many worlds may take turns.
+_MEMORY, _LONG_MEMORY = 8, 4096
+_STEP = 8 * WIDTH  # bytes
 
 
 @kernel(lean=True)
 def _operand(slots: int, step: int, n: int) -> int:
-    return read_word(slot(slots, layout.REGISTERS) + 8 * read_word(step + 16 + 8 * n))
+    return read_word(register_at(slots, read_word(step + 16 + 8 * n)))
 
 
 @kernel(lean=True)
@@ -100,7 +102,7 @@ def _holds(slots: int, step: int) -> bool:
     if what == NUMBER:
         return _load_number(slots, target, first)
     if what == DATA:
-        set_slot(slot(slots, layout.REGISTERS), target, first and read_word(first + ARRAY_DATA))
+        write_word(register_at(slots, target), first and read_word(first + ARRAY_DATA))
         return True
     if not first:
         return False
@@ -122,28 +124,47 @@ def _holds(slots: int, step: int) -> bool:
     return True
 
 
-@kernel(lean=True)
-def _steps(slots: int, start: int, end: int) -> range:
-    first = slot(slots, layout.STEPS)
-    return range(first + 8 * WIDTH * start, first + 8 * WIDTH * end, 8 * WIDTH)
+@kernel(lean=True, inline=True)
+def _follow_one(slots: int, step: int) -> bool:
+    if read_word(step) <= CACHED:
+        write_word(register_at(slots, read_word(step + 8)), _find(slots, step) or failed(slots))
+        return True
+    return read_word(step) >= SAVE_ATTRIBUTE or _holds(slots, step)
 
 
 @kernel(lean=True)
-def _follow(slots: int, start: int, end: int) -> bool:
-    registers = slot(slots, layout.REGISTERS)
-    for step in _steps(slots, start, end):
-        if read_word(step) <= CACHED:
-            write_word(registers + 8 * read_word(step + 8), _find(slots, step) or failed(slots))
-        elif read_word(step) < SAVE_ATTRIBUTE and not _holds(slots, step):
-            return False
-    return True
+def _follow(slots: int, step: int, end: int) -> bool:
+    while step < end and _follow_one(slots, step):
+        step += _STEP
+    return step >= end
+
+
+@kernel(lean=True, inline=True)
+def _follow_usual(slots: int, step: int, end: int) -> int:
+    """As far as the steps are of the usual kinds, and need no call. It gives the first that is left for `_follow`."""
+    while step < end:
+        what, first, found = read_word(step), _operand(slots, step, 0), 0
+        if first and what == ROWS:
+            found = slot(first, stores.FOUND)
+        elif first and what == ATTRIBUTE:
+            found = recall.recalled_attribute(slots, first, _operand(slots, step, 1))
+        elif first and what == INSTANCE and py.type_of(first) == _operand(slots, step, 1):
+            step += _STEP
+            continue
+        elif first and what == ITEM and _operand(slots, step, 1):
+            found = item_in_place(slots, first, _operand(slots, step, 1))
+        if not found:
+            break
+        write_word(register_at(slots, read_word(step + 8)), py.new_reference(found))
+        step += _STEP
+    return step
 
 
 @kernel(lean=True)
 def _let_go(slots: int, start: int, end: int, clear: bool) -> None:
-    for step in _steps(slots, start, end):
+    for step in range(start, end, _STEP):
         if read_word(step) <= CACHED:
-            register = slot(slots, layout.REGISTERS) + 8 * read_word(step + 8)
+            register = register_at(slots, read_word(step + 8))
             thing = read_word(register)
             write_word(register, 0 if clear else thing)
             py.Py_DecRef(thing)
@@ -161,7 +182,7 @@ def let_go_of_settled(slots: int) -> None:
     _let_go_of_given(slots)
     if slot(slots, layout.CONSTANT_EPOCH):
         set_slot(slots, layout.CONSTANT_EPOCH, 0)
-        _let_go(slots, slot(slots, layout.LASTING_STEPS), slot(slots, layout.CONSTANT_END), True)
+        _let_go(slots, slot(slots, layout.LASTING_END), slot(slots, layout.CONSTANT_END), True)
 
 
 @kernel(lean=True)
@@ -171,7 +192,7 @@ def _settle(slots: int, start: int, end: int, epoch_slot: int) -> bool:
         return True
     set_slot(slots, epoch_slot, settling.epoch(slots))
     fits = _follow(slots, start, end)
-    for step in _steps(slots, start, end if slot(slots, layout.MAY_SETTLE) else start):
+    for step in range(start, end if slot(slots, layout.MAY_SETTLE) else start, _STEP):
         if read_word(step) <= CACHED:
             settling.rely_on(slots, _operand(slots, step, int(read_word(step) == CALL)))
     return fits
@@ -179,60 +200,57 @@ def _settle(slots: int, start: int, end: int, epoch_slot: int) -> bool:
 
 @kernel(lean=True)
 def _choose_steps(slots: int, regions: int) -> None:
-    count, constant = slot(slots, layout.LASTING_STEPS), slot(slots, layout.CONSTANT_STEPS)
-    set_slot(slots, layout.CONSTANT_END, count)
-    set_slot(slots, layout.GIVEN_END, count)
+    end, filled = slot(slots, layout.LASTING_END), slot(slots, layout.FILLED)
+    constant = slot(slots, layout.CONSTANT_STEPS)
+    settled = constant + slot(slots, layout.GIVEN_STEPS)
+    set_slot(slots, layout.CONSTANT_END, end)
+    set_slot(slots, layout.GIVEN_END, end)
     for n in range(slot(slots, layout.ALL_STEP_COUNT)):
         if slot(slot(slots, layout.MASKS), n) & regions:
-            source = slot(slots, layout.ALL_STEPS) + 8 * WIDTH * n
-            copy_memory(slot(slots, layout.STEPS) + 8 * WIDTH * count, source, 8 * WIDTH)
-            count += 1
+            copy_memory(end, slot(slots, layout.ALL_STEPS) + _STEP * n, _STEP)
+            if n >= settled and read_word(end) <= CACHED:
+                write_word(filled, register_at(slots, read_word(end + 8)))
+                filled += 8
+            end += _STEP
         if n < constant:
-            set_slot(slots, layout.CONSTANT_END, count)
-        if n < constant + slot(slots, layout.GIVEN_STEPS):
-            set_slot(slots, layout.GIVEN_END, count)
-    set_slot(slots, layout.STEP_COUNT, count)
+            set_slot(slots, layout.CONSTANT_END, end)
+        if n < settled:
+            set_slot(slots, layout.GIVEN_END, end)
+    set_slot(slots, layout.STEPS_END, end)
+    set_slot(slots, layout.FILLED_END, filled)
     set_slot(slots, layout.LOADED, regions)
 
 
 @kernel(lean=True)
 def _write_memo(slots: int) -> bool:
     """Follow the lasting steps, and keep what they find. With a memo each, worlds can take turns with a program."""
-    lasting = slot(slots, layout.LASTING_STEPS)
-    for step in _steps(slots, 0, lasting):
+    start, end = slot(slots, layout.STEPS), slot(slots, layout.LASTING_END)
+    for step in range(start, end, _STEP):
         if read_word(step) <= CACHED:
-            write_word(slot(slots, layout.REGISTERS) + 8 * read_word(step + 8), 0)
-    set_slot(slots, layout.LOADED_STAMP, 0)
-    fits = _follow(slots, 0, lasting)
-    _let_go(slots, 0, lasting, False)  # the world holds them, and a program must not keep a world alive
+            write_word(register_at(slots, read_word(step + 8)), 0)
+    set_slot(slots, layout.LOADED_MEMO, 0)
+    fits = _follow(slots, start, end)
+    _let_go(slots, start, end, False)  # the world holds them, and a program must not keep a world alive
     for n in range(slot(slots, layout.REMEMBERED_COUNT)):
         set_slot(slot(slots, layout.MEMO), 1 + n, read_word(slot(slot(slots, layout.REMEMBERED), n)))
     write_word(slot(slots, layout.MEMO), slot(slots, layout.STAMP) if fits else 0)
     return fits
 
 
-@kernel(lean=True)
-def _notice_other_arguments(slots: int) -> None:
-    for n in range(slot(slots, layout.GIVEN_COUNT)):
-        pair = slot(slots, layout.GIVEN) + 16 * n
-        argument = slot(slot(slots, layout.REGISTERS), slot(pair, 0))
+@kernel(lean=True, inline=True)
+def _take_up_memo(slots: int, memo: int) -> None:
+    n = slot(slots, layout.READ_IN_PLACE)
+    while n < slot(slots, layout.REMEMBERED_COUNT):
+        write_word(slot(slot(slots, layout.REMEMBERED), n), slot(memo, 1 + n))
+        n += 1
+    pair = slot(slots, layout.GIVEN)
+    while pair < slot(slots, layout.GIVEN) + 16 * slot(slots, layout.GIVEN_COUNT):
+        argument = read_word(register_at(slots, slot(pair, 0)))
         if argument != slot(pair, 1):
             set_slot(pair, 1, argument)
             _let_go_of_given(slots)
-
-
-@kernel(lean=True, inline=True)
-def _load_what_lasts(slots: int) -> bool:
-    stamp, memo = slot(slots, layout.STAMP), slot(slots, layout.MEMO)
-    if read_word(memo) != stamp and not _write_memo(slots):
-        return False
-    if slot(slots, layout.LOADED_STAMP) != stamp or slot(slots, layout.LOADED_MEMO) != memo:
-        for n in range(slot(slots, layout.READ_IN_PLACE), slot(slots, layout.REMEMBERED_COUNT)):
-            write_word(slot(slot(slots, layout.REMEMBERED), n), slot(memo, 1 + n))
-        _notice_other_arguments(slots)
-        set_slot(slots, layout.LOADED_STAMP, stamp)
-        set_slot(slots, layout.LOADED_MEMO, memo)
-    return True
+        pair += 16
+    set_slot(slots, layout.LOADED_MEMO, memo)
 
 
 @kernel(lean=True)
@@ -245,7 +263,7 @@ def _start_over(slots: int, regions: int) -> None:
 @kernel(lean=True)
 def _settle_all(slots: int) -> bool:
     constant_end = slot(slots, layout.CONSTANT_END)
-    has_constants = _settle(slots, slot(slots, layout.LASTING_STEPS), constant_end, layout.CONSTANT_EPOCH)
+    has_constants = _settle(slots, slot(slots, layout.LASTING_END), constant_end, layout.CONSTANT_EPOCH)
     return has_constants and _settle(slots, constant_end, slot(slots, layout.GIVEN_END), layout.GIVEN_EPOCH)
 
 
@@ -254,14 +272,22 @@ def _load(slots: int, regions: int) -> bool:
     is_settled = slot(slots, layout.MAY_SETTLE) and slot(slots, layout.CONSTANT_EPOCH) == settling.epoch(slots)
     if not is_settled or regions != slot(slots, layout.LOADED):
         _start_over(slots, regions)
-    if not _load_what_lasts(slots):
+    memo = slot(slots, layout.MEMO)
+    if read_word(memo) != slot(slots, layout.STAMP) and not _write_memo(slots):
         return False
+    if slot(slots, layout.LOADED_MEMO) != memo:
+        _take_up_memo(slots, memo)
     set_slot(slots, layout.SHARES, 0)
     set_slot(slots, layout.FULL, 0)
     if not slot(slots, layout.GIVEN_EPOCH) and not _settle_all(slots):
         return False
-    start, end = slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT)
-    return start == end or _follow(slots, start, end)
+    step, end = slot(slots, layout.GIVEN_END), slot(slots, layout.STEPS_END)
+    while step < end:
+        step = _follow_usual(slots, step, end)
+        if step < end and not _follow(slots, step, step + _STEP):
+            return False
+        step += _STEP
+    return True
 
 
 @export
@@ -287,7 +313,7 @@ def _save(slots: int, step: int) -> None:
 
 @kernel(lean=True)
 def _save_all(slots: int) -> None:
-    for step in _steps(slots, slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT)):
+    for step in range(slot(slots, layout.GIVEN_END), slot(slots, layout.STEPS_END), _STEP):
         if read_word(step) >= SAVE_ATTRIBUTE:
             _save(slots, step)
 
@@ -296,14 +322,19 @@ def _save_all(slots: int) -> None:
 def _finish(slots: int, has_run: bool) -> None:
     if has_run and slot(slots, layout.SAVES):
         _save_all(slots)
-    _let_go(slots, slot(slots, layout.GIVEN_END), slot(slots, layout.STEP_COUNT), True)
+    filled = slot(slots, layout.FILLED)
+    while filled < slot(slots, layout.FILLED_END):
+        thing = read_word(read_word(filled))
+        write_word(read_word(filled), 0)
+        py.Py_DecRef(thing)
+        filled += 8
     if not (has_run and slot(slots, layout.MAY_SETTLE)):
         let_go_of_settled(slots)
     if slot(slots, layout.UNSETTLES):
         settling.unsettle(slots)
-    if slot(slots, layout.ERROR):
-        py.PyErr_Restore(slot(slots, layout.ERROR), slot(slots, layout.ERROR + 1), slot(slots, layout.ERROR + 2))
-        set_slot(slots, layout.ERROR, 0)
+        if slot(slots, layout.ERROR):
+            py.PyErr_Restore(slot(slots, layout.ERROR), slot(slots, layout.ERROR + 1), slot(slots, layout.ERROR + 2))
+            set_slot(slots, layout.ERROR, 0)
 
 
 @export
@@ -328,14 +359,16 @@ def run(slots: int) -> int:
     wanted, start = slot(slots, layout.WANTED), slot(slots, layout.START)
     stop = call_at(slot(slots, layout.CODE), slots) if _load(slots, wanted) else DOES_NOT_FIT
     _finish(slots, stop != DOES_NOT_FIT)
-    if stop != DOES_NOT_FIT and slot(slots, layout.ENTERED) & ~wanted and not py.PyErr_Occurred():
-        stop = _run_again(slots, start, stop)
-    runs = slot(slots, layout.RUNS) + 1
-    set_slot(slots, layout.RUNS, runs)
-    set_slot(slots, layout.WANTED, wanted | slot(slots, layout.ENTERED))
-    if runs % _MEMORY == 0 and (runs % _LONG_MEMORY == 0 or not slot(slots, layout.MAY_SETTLE)):
+    if slot(slots, layout.ENTERED) & ~wanted:
+        if stop != DOES_NOT_FIT and not py.PyErr_Occurred():
+            stop = _run_again(slots, start, stop)
+        set_slot(slots, layout.WANTED, wanted | slot(slots, layout.ENTERED))
+    age = slot(slots, layout.AGE) + (1 if slot(slots, layout.MAY_SETTLE) else _LONG_MEMORY // _MEMORY)
+    set_slot(slots, layout.AGE, age)
+    if age >= _LONG_MEMORY:
         set_slot(slots, layout.WANTED, ALWAYS | slot(slots, layout.ENTERED))
         set_slot(slots, layout.ENTERED, 0)
+        set_slot(slots, layout.AGE, 0)
     return stop
 
 

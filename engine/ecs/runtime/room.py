@@ -4,6 +4,8 @@ import threading
 
 import numpy as np
 
+from engine.ecs.runtime.layout import SPARE_ROOM
+
 _LEAST = 1 << 18  # words
 
 
@@ -16,7 +18,7 @@ class Room(threading.local):
         self.grow(_LEAST)
 
     def grow(self, words: int) -> None:
-        self._arrays = [np.zeros(words, np.int64) for _ in range(4)]
+        self._arrays = [np.zeros(words + SPARE_ROOM, np.int64) for _ in range(4)]
         self.words = words
         self.doomed = self._arrays[-1]
         self.slots[:] = *(array.ctypes.data for array in self._arrays), words

@@ -71,10 +71,11 @@ def close_tick(header: int) -> int:
 def run_tick(header: int, room: int) -> int:
     if not open_tick(header, room):
         return 0
-    number = stretches.run_stretch(header, 0)
-    while number < slot(header, SYSTEM_COUNT):
+    number = -1
+    while True:
+        number = stretches.run_stretch(header, number + 1)
+        if number >= slot(header, SYSTEM_COUNT):
+            return close_tick(header)
         set_slot(header, SYSTEM_NUMBER, number)
         if py.PyErr_Occurred() or not py.has_called(slot(header, TAKE_TURN)):
             return 0
-        number = stretches.run_stretch(header, number + 1)
-    return close_tick(header)

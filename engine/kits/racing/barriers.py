@@ -5,6 +5,7 @@ import numpy as np
 from engine import math3d
 from engine.ecs import NOBODY, Entity, World, system
 from engine.kernel import Array, kernel, pure
+from engine.kernel.arrays import unsigned
 from engine.kits.racing.car import Car, Handling
 from engine.kits.racing.collisions import part_cars
 from engine.kits.racing.contact import FELT, HALF_SPINE, RADIUS, REACH, Crashed, Gap, gap, spine, twist
@@ -17,7 +18,6 @@ _SCRAPE = 0.34  # the sine of the widest angle between a car and a barrier at wh
 _FRICTION = 1.2  # the speed along a barrier that a car loses for each m/s with which it grinds into it
 _NUDGE = 1.0  # m/s; a car that is steered off a barrier under power is turned along it as if by a hit this hard
 _TRIES = 4  # pushes to get clear, before a step is given up
-_NOWHERE = np.zeros(0, np.int64)
 
 
 class Barriers:
@@ -30,39 +30,51 @@ class Barriers:
         self.rows = np.column_stack([starts, ends, radii])
         boxes = np.hstack([np.minimum(starts, ends) - radii[:, None], np.maximum(starts, ends) + radii[:, None]])
         order = np.argsort(boxes[:, 0], kind="stable")
-        self._rows_by_x, self._boxes_by_x = self.rows[order], np.ascontiguousarray(boxes[order].T)
-        self._widest = float((boxes[:, 2] - boxes[:, 0]).max(initial=0.0))
+        furthest = np.maximum.accumulate(boxes[order, 2])  # to which any of those so far reaches in x
+        self._rows_by_x, self._boxes_by_x = self.rows[order], np.column_stack([boxes[order], furthest]).T.copy()
 
     def near(self, x: float, z: float, reach: float) -> Array:
         """The rows whose bounding boxes come within `reach` of a place, on both axes."""
-        return _near(self._rows_by_x, self._boxes_by_x, self._widest, float(x), float(z), float(reach))
+        return _near(self._rows_by_x, self._boxes_by_x, float(x), float(z), float(reach))
 
     def _is_any_near(self, x: float, z: float, reach: float) -> bool:
-        return _list_near(self._boxes_by_x, self._widest, float(x), float(z), float(reach), _NOWHERE) > 0
+        return _count_near(self._boxes_by_x, float(x), float(z), float(reach)) > 0
+
+
+@kernel(lean=True)
+def _level_with(boxes: Array, x: float, reach: float) -> range:
+    """A stretch of the boxes, which has all those that come near in x, and in which none begins beyond."""
+    return range(unsigned(np.searchsorted(boxes[4], x - reach)), unsigned(np.searchsorted(boxes[0], x + reach)))
+
+
+@kernel(lean=True)
+def _is_near(boxes: Array, n: int, x: float, z: float, reach: float) -> bool:
+    near: bool = (boxes[2, n] > x - reach) & (boxes[1, n] < z + reach) & (boxes[3, n] > z - reach)
+    return near
 
 
 @pure
 @kernel(lean=True)
-def _list_near(boxes: Array, widest: float, x: float, z: float, reach: float, found: Array) -> int:
-    """It counts them, and lists as many as there is room for."""
+def _count_near(boxes: Array, x: float, z: float, reach: float) -> int:
+    """The processor takes several at a time."""
     count = 0
-    for n in range(np.searchsorted(boxes[0], x - reach - widest), boxes.shape[1]):
-        if boxes[0, n] >= x + reach:
-            break
-        if boxes[2, n] > x - reach and boxes[1, n] < z + reach and boxes[3, n] > z - reach:
-            if count < len(found):
-                found[count] = n
-            count += 1
+    for n in _level_with(boxes, x, reach):
+        count += _is_near(boxes, n, x, z, reach)
     return count
 
 
 @pure
 @kernel
 def _near(
-    rows: Array, boxes: Array, widest: float, x: float, z: float, reach: float
+    rows: Array, boxes: Array, x: float, z: float, reach: float
 ) -> np.ndarray[tuple[int, int], np.dtype[np.float64]]:
-    found = np.empty(boxes.shape[1], np.int64)
-    return rows[found[: _list_near(boxes, widest, x, z, reach, found)]]
+    found, count = np.empty((_count_near(boxes, x, z, reach), rows.shape[1])), 0
+    for n in _level_with(boxes, x, reach):
+        if _is_near(boxes, n, x, z, reach):
+            for column in range(rows.shape[1]):
+                found[count, column] = rows[n, column]
+            count += 1
+    return found
 
 
 @system(phase="collision", after=part_cars)

@@ -1,19 +1,20 @@
 """The road seen from above. A place on it is metres `along` it, and `aside` to the right."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
 from engine.kernel import Array, kernel, pure
+from engine.kernel.arrays import unsigned
 from engine.kits.racing.track import LEAD_IN, RUN_OFF, Track, trace
 from engine.math3d import wrap_angle
 
 _SPACING = 3.0  # metres between samples, roughly
 _EDGE = 2.8  # the racing line keeps this far inside the road
-_GLANCE = 12  # samples between those that a first search looks at
+_STRETCHES, _CELLS = 64, 64  # into which a search cuts the road, and each side of the square round it
 _DESCENT = 700  # steps in the search for it
 
 
@@ -45,18 +46,42 @@ def _resampled(points: Array, count: int, loop: bool) -> Array:
     return np.column_stack([np.interp(even, along, axis) for axis in points.T])
 
 
+class _Index(NamedTuple):
+    """For each cell of a grid over the road, the stretches in which the nearest sample may lie."""
+
+    left: float
+    top: float
+    cell: float  # metres
+    stretch: int  # samples
+    stretches: Array  # for each cell, and last for all beyond the grid: their rising numbers, and then -1
+
+
+def _index_of(points: Array) -> _Index:
+    stretch, (left, top) = -(-len(points) // _STRETCHES), points.min(axis=0) - 50.0
+    cell, count = (np.ptp(points, axis=0).max() + 100.0) / _CELLS, -(-len(points) // stretch)
+    middles = points[np.minimum(np.arange(count) * stretch + stretch // 2, len(points) - 1)]
+    across, down = ((np.arange(_CELLS)[:, None] + 0.5) * cell + edge - own for edge, own in zip((left, top), middles.T))
+    ways = np.sqrt(np.square(across)[None] + np.square(down)[:, None]).reshape(-1, count)
+    # A point is within half a diagonal of its cell's middle, and a sample within half a stretch of its own.
+    may_be_nearest = ways <= ways.min(axis=1, keepdims=True) + 1.5 * cell + np.diff(_distances(points)).max() * (
+        stretch // 2
+    )
+    may_be_nearest = np.pad(np.vstack([may_be_nearest, np.ones(count, np.bool_)]), ((0, 0), (0, 1)))
+    listed = np.where(np.sort(~may_be_nearest, axis=1), -1, np.argsort(~may_be_nearest, axis=1, kind="stable"))
+    return _Index(float(left), float(top), float(cell), stretch, listed.astype(np.int8))
+
+
 @pure
 @kernel(lean=True)
-def _locate(samples: Array, length: float, loop: bool, x: float, z: float) -> tuple[float, float]:
+def _locate(samples: Array, index: _Index, length: float, loop: bool, x: float, z: float) -> tuple[float, float]:
     """A row of `samples` is a place, the way forward, the way right, the curvature and the distance along."""
-    bound = np.inf  # the square of the way to some sample
-    for n in range(0, len(samples), _GLANCE):
-        dx, dz = x - samples[n, 0], z - samples[n, 1]
-        bound = min(bound, dx * dx + dz * dz)
-    least, nearest, reach = np.inf, 0, math.sqrt(bound) + 1.1 * _GLANCE * samples[1, 7]
-    for first in range(0, len(samples), _GLANCE):
-        dx, dz = x - samples[first, 0], z - samples[first, 1]
-        for n in range(first, min(first + _GLANCE, len(samples)) if dx * dx + dz * dz <= reach * reach else first):
+    column, row = (x - index.left) / index.cell, (z - index.top) / index.cell
+    cell = int(row) * _CELLS + int(column) if 0 <= column < _CELLS and 0 <= row < _CELLS else _CELLS * _CELLS
+    least, nearest = np.inf, unsigned(0)
+    for number in index.stretches[cell]:
+        if number < 0:
+            break
+        for n in range(unsigned(number * index.stretch), unsigned(min((number + 1) * index.stretch, len(samples)))):
             dx, dz = x - samples[n, 0], z - samples[n, 1]
             if dx * dx + dz * dz < least:
                 least, nearest = dx * dx + dz * dz, n
@@ -72,10 +97,10 @@ def _locate(samples: Array, length: float, loop: bool, x: float, z: float) -> tu
 
 
 @kernel
-def _locate_all(samples: Array, length: float, loop: bool, points: Array) -> tuple[Array, Array]:
+def _locate_all(samples: Array, index: _Index, length: float, loop: bool, points: Array) -> tuple[Array, Array]:
     alongs, asides = np.empty(len(points)), np.empty(len(points))
     for n in range(len(points)):
-        alongs[n], asides[n] = _locate(samples, length, loop, points[n, 0], points[n, 1])
+        alongs[n], asides[n] = _locate(samples, index, length, loop, points[n, 0], points[n, 1])
     return alongs, asides
 
 
@@ -109,6 +134,7 @@ class Road:
         self.checkpoints = self.start + np.arange(1, checkpoints + 1) * self.lap / checkpoints  # the last: the finish
         self.gates = self.checkpoints if loop else np.append(self.checkpoints, self.start)
         self._samples = np.column_stack([self._local, self.forwards, self.rights, self.curvatures, self.alongs])
+        self._index = _index_of(self._local)
 
     def joined(self, values: Array) -> Array:
         """One value for each sample, and on a loop the first again."""
@@ -144,11 +170,14 @@ class Road:
 
     def locate(self, points: Array) -> tuple[Array, Array]:
         """How far along and aside each (x, z) is, from the nearest stretch."""
-        return _locate_all(self._samples, self.length, self.loop, np.ascontiguousarray(points - self.origin))
+        return _locate_all(
+            self._samples, self._index, self.length, self.loop, np.ascontiguousarray(points - self.origin)
+        )
 
     def locate_one(self, x: float, z: float) -> tuple[float, float]:
         """`locate` for one place, which a `@system` can compile."""
-        return _locate(self._samples, self.length, self.loop, float(x - self.origin[0]), float(z - self.origin[1]))
+        x, z = float(x - self.origin[0]), float(z - self.origin[1])
+        return _locate(self._samples, self._index, self.length, self.loop, x, z)
 
     def ahead(self, along: Any, of: Any) -> Any:
         """How far one place is ahead of another; on a loop, the short way round."""

@@ -1,5 +1,6 @@
 """What tyres leave behind: dust or spray, the sound of a skid, and marks on the ground."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -106,6 +107,12 @@ def _lay_mark(world: World, start: Array, end: Array, color: Array) -> None:
         world.emit(Jumped(oldest))
 
 
+@functools.lru_cache(16)
+def _as_a_list(*spoors: _Spoor) -> list[_Spoor]:
+    """Worlds that are given one object share what a system has read of it."""
+    return list(spoors)
+
+
 def tyre_system(course: Course, weather: Weather) -> System:
     def spoor(surface: Surface) -> _Spoor:
         if weather.spray:
@@ -115,4 +122,4 @@ def tyre_system(course: Course, weather: Weather) -> System:
         return _Spoor(surface.dust, tint, dustiness, surface.sound, rgba(surface.mark_color))
 
     surfaces = course.country.verge, course.country.road, course.country.shallows
-    return work_tyres.given(ground=course.ground, spoors=list(map(spoor, surfaces))).paced(_EVERY)
+    return work_tyres.given(ground=course.ground, spoors=_as_a_list(*map(spoor, surfaces))).paced(_EVERY)

@@ -5,11 +5,12 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.ecs import Color, Plugin, Resource, System, system
+from engine.ecs import Color, Plugin, Resource, System, World, system
+from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel, later
 from engine.navigation import FlowField
 from engine.scene import Emitter, Transform
@@ -18,6 +19,7 @@ SAMPLES = 4  # of the light, along a cell's side
 _INTO_WALLS = 3.4  # cells that light reaches into a wall, which shows its face
 _FADE = 0.3  # seconds for the veil to lift
 _EVERY = 3  # ticks between looks
+_MOST_SIGHTS = 16  # that a world keeps
 
 
 @kernel(lean=True)
@@ -37,21 +39,45 @@ def _widen(seen: Array, opaque: Array) -> None:
                 seen[y, x] |= seen[y, x + 1] & opaque[y, x]
 
 
+class _Sight(NamedTuple):
+    """What is seen from one cell, within a window on the map."""
+
+    left: int
+    top: int
+    opaque: Array  # as the window was
+    seen: Array  # the row and the column in it of each cell
+
+
 @functools.lru_cache(256)
 def _seen_from(cell: tuple[int, int], reach: float, shape: tuple[int, int], walls: bytes) -> Array:
-    """It is kept, since an explorer looks several times from each cell."""
+    """It is kept for all worlds, which may be on the same map."""
     opaque = np.frombuffer(walls, np.bool_).reshape(shape)
     seen = np.isfinite(FlowField(~opaque, cell, reach).distance)
     _widen(seen, opaque)
-    return seen
+    return np.argwhere(seen).astype(np.uint32, order="C")
+
+
+def _sight_from(opaque: Array, x: int, y: int, reach: float) -> _Sight:
+    span = int(reach) + 4
+    left, top = max(x - span, 0), max(y - span, 0)
+    window = np.array(opaque[top : max(y + span + 1, 0), left : max(x + span + 1, 0)], np.bool_, order="C")
+    return _Sight(left, top, window, _seen_from((x - left, y - top), reach, window.shape, window.tobytes()))
 
 
 @kernel(lean=True)
-def _lift(seen: Array, explored: Array, left: int, top: int, amount: float) -> None:
-    for y in range(seen.shape[0]):
-        row = explored[top + y, left:]
-        for x in range(seen.shape[1]):
-            row[x] = min(row[x] + amount, 1.0) if seen[y, x] else row[x]
+def _lift(sight: _Sight, opaque: Array, explored: Array, amount: float) -> bool:
+    """It says whether it has, which is unless the walls have changed."""
+    left, top, then, seen = sight
+    changes = False
+    for y in range(then.shape[0]):
+        row = opaque[top + y, left:]
+        for x in range(then.shape[1]):
+            changes |= row[x] != then[y, x]
+    window = explored[top:, left:]
+    for n in range(0 if changes else len(seen)):
+        if window[seen[n, 0], seen[n, 1]] != 1.0 or amount < 0:
+            window[seen[n, 0], seen[n, 1]] = min(window[seen[n, 0], seen[n, 1]] + amount, 1.0)
+    return not changes
 
 
 @dataclass
@@ -73,7 +99,7 @@ class Darkness:
 
     def explore(self, place: Any, reach: float, amount: float = 1.0) -> None:
         """Lift the veil round a place, by default all at once."""
-        _explore(self, int(place[0]), int(place[1]), reach, float(amount))
+        _explore(self, {}, int(place[0]), int(place[1]), reach, float(amount))
 
 
 @dataclass
@@ -84,17 +110,26 @@ class Explorer:
 
 
 @system(phase="animation")
-def lift_veil(explorer: Explorer, pose: Transform, darkness: Resource[Darkness], dt: float) -> None:
-    _explore(darkness, int(pose.position[0]), int(pose.position[2]), explorer.reach, dt / _FADE)
+def lift_veil(explorer: Explorer, pose: Transform, darkness: Resource[Darkness], world: World, dt: float) -> None:
+    _explore(darkness, _recent_sights(world), int(pose.position[0]), int(pose.position[2]), explorer.reach, dt / _FADE)
+
+
+@per_world
+def _recent_sights(world: World) -> dict[object, _Sight]:
+    """An explorer looks several times from each cell. No result depends on these."""
+    return {}
 
 
 @later
-def _explore(darkness: Darkness, x: int, y: int, reach: float, amount: float) -> None:
+def _explore(darkness: Darkness, recent: dict[object, _Sight], x: int, y: int, reach: float, amount: float) -> None:
     """It can wait, since no explorer reads what has been explored."""
-    span = int(reach) + 4
-    left, top = max(x - span, 0), max(y - span, 0)
-    opaque = np.asarray(darkness.opaque[top : max(y + span + 1, 0), left : max(x + span + 1, 0)], np.bool_)
-    _lift(_seen_from((x - left, y - top), reach, opaque.shape, opaque.tobytes()), darkness.explored, left, top, amount)
+    opaque = np.asarray(darkness.opaque, np.bool_)
+    key = x, y, reach, opaque.shape
+    if key not in recent or not _lift(recent[key], opaque, darkness.explored, amount):
+        if len(recent) >= _MOST_SIGHTS:
+            del recent[next(iter(recent))]
+        recent[key] = _sight_from(opaque, x, y, reach)
+        _lift(recent[key], opaque, darkness.explored, amount)
 
 
 @system(phase="animation", after=lift_veil)

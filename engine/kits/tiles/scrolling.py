@@ -8,6 +8,7 @@ import numpy as np
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Events, Plugin, Vec2, World, system
 from engine.kernel import Array, kernel
+from engine.kernel.arrays import unsigned
 from engine.kits.tiles.darkness import Darkness
 from engine.scene import Camera, Jumped, Transform
 
@@ -44,10 +45,14 @@ def _toward_floor(explored: Array, opaque: Array, x: float, y: float) -> tuple[f
     down = 0.0
     total = 1e-9
     for row in range(top, min(top + 2 * _NEARBY + 1, explored.shape[0])):
-        for column in range(left, min(left + 2 * _NEARBY + 1, explored.shape[1])):
-            if not opaque[row, column]:
-                dx, dy = column + 0.5 - x, row + 0.5 - y
-                weight = explored[row, column] * max(_NEARBY * _NEARBY - dx * dx - dy * dy, 0.0)
+        dy = row + 0.5 - y
+        half = math.sqrt(max(_NEARBY * _NEARBY - dy * dy, 0.0))  # of the circle's width, outside which nothing weighs
+        end = min(left + 2 * _NEARBY + 1, explored.shape[1], int(max(x + half + 1, 0)))
+        known, shut = explored[row], opaque[row]
+        for column in range(unsigned(max(x - half, left)), unsigned(end)):
+            if not shut[column]:
+                dx = np.int64(column) + 0.5 - x
+                weight = known[column] * max(_NEARBY * _NEARBY - dx * dx - dy * dy, 0.0)
                 across = across + weight * dx
                 down = down + weight * dy
                 total = total + weight

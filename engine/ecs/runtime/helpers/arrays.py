@@ -106,7 +106,7 @@ def log_array(slots: int, array: int, used: int) -> int:
         return 0
     for offset in range(0, size, 8):
         entry, part = slot(slots, layout.LOG) + 8 * used, min(8, size - offset)
-        write_word(entry, start + offset | part << journal.SIZE_SHIFT)
+        write_word(entry, start + offset | (8 - part) << journal.SIZE_SHIFT)
         copy_memory(entry + 8, start + offset, part)
         used += 2
     return used + 1

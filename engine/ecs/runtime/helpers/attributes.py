@@ -18,6 +18,12 @@ from engine.kernel.memory import (
 
 
 @export
+def recalled_attribute(slots: int, owner: int, name: int) -> int:
+    """The quick way for `attribute`."""
+    return recall.recalled_attribute(slots, owner, name)
+
+
+@export
 def attribute(slots: int, owner: int, name: int) -> int:
     """Only one that is plain data, since a property could do anything."""
     return recall.own_attribute(slots, owner, name) or _look_up(slots, owner, name)

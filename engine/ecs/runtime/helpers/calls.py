@@ -5,9 +5,7 @@ from engine.ecs.runtime.helpers.common import SHORT, YES, export, is_a
 from engine.ecs.runtime.helpers.containers import is_iterator, start_of_items
 from engine.ecs.runtime.helpers.numbers import number_in
 from engine.ecs.runtime.journal import failed, has_room, kept, note
-from engine.ecs.runtime.layout import (
-    NOT_A_NUMBER,
-)
+from engine.ecs.runtime.layout import NOT_A_NUMBER, slot
 from engine.kernel import cpython as py
 from engine.kernel import kernel, layouts
 from engine.kernel.cpython import new_reference, type_of
@@ -30,6 +28,25 @@ def call(slots: int, function: int, arguments: int, count: int, names: int) -> i
         if is_iterator(read_word(arguments + 8 * n)):
             return 0
     return kept(slots, py.PyObject_Vectorcall(function, arguments, count, names))
+
+
+@export
+def call_kernel(slots: int, callee: int, arguments: int, count: int, names: int) -> int:
+    """As `call`, straight to the function that the `Kernel` holds, which it may meanwhile exchange for another."""
+    function = new_reference(read_word(callee + layouts.PARTIAL_FUNCTION))
+    result = py.PyObject_Vectorcall(function, arguments, count, names)
+    py.Py_DecRef(function)
+    return kept(slots, result)
+
+
+@export
+def renew_spare(slots: int, number: int) -> int:
+    """Put a new float among the program's `SPARES`, in place of one that somebody else holds too."""
+    made = py.PyFloat_FromDouble(0.0)
+    if not made:
+        return failed(slots)
+    py.PyList_SetItem(slot(slots, layout.SPARES), number, made)
+    return made
 
 
 @export

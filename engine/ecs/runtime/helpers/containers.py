@@ -3,7 +3,7 @@
 from engine.ecs.runtime import journal, layout
 from engine.ecs.runtime.helpers import recall
 from engine.ecs.runtime.helpers.common import ENDED, NO, YES, export, is_a
-from engine.ecs.runtime.helpers.numbers import number_in
+from engine.ecs.runtime.helpers.numbers import converted, number_in, small_whole
 from engine.ecs.runtime.journal import failed, has_room, kept, note
 from engine.ecs.runtime.layout import (
     BOOL,
@@ -42,6 +42,17 @@ def item_of_dict(slots: int, table: int, key: int) -> int:
     """It is borrowed. After 0, there may be an error."""
     is_name = is_a(slots, key, layout.STR_TYPE)
     return dicts.item_by_name(table, key) if is_name else py.PyDict_GetItemWithError(table, key)
+
+
+@kernel(lean=True, inline=True)
+def item_in_place(slots: int, owner: int, key: int) -> int:
+    """Of a plain dict by a string, or of a list by a small number, if it is there and needs no call; or else 0."""
+    if is_a(slots, owner, layout.DICT_TYPE) and is_a(slots, key, layout.STR_TYPE):
+        return max(dicts.item_in_place(owner, key), 0)
+    if is_a(slots, owner, layout.LIST_TYPE):
+        index = small_whole(slots, key)
+        return py.item_of_list(owner, index) if 0 <= index < read_word(owner + SIZE) else 0
+    return 0
 
 
 @kernel(lean=True)
@@ -86,6 +97,20 @@ def item(slots: int, owner: int, key: int) -> int:
         if is_a(slots, owner, layout.DEFAULTDICT_TYPE):
             note(slots, journal.DICT_ITEM, owner, key, 0)
     return kept(slots, py.PyObject_GetItem(owner, key)) if _is_built_in(slots, owner) else 0
+
+
+@export
+def item_by_code(slots: int, owner: int, code: int) -> int:
+    """The quick way for `item`, by the number of a string."""
+    name = recall.recalled_text(slots, code)
+    return max(dicts.item_in_place(owner, name), 0) if name and is_a(slots, owner, layout.DICT_TYPE) else 0
+
+
+@export
+def item_or_in_place(slots: int, owner: int, name: int, default: int) -> int:
+    """The quick way for `item_or`, by a `str` itself."""
+    found = dicts.item_in_place(owner, name) if is_a(slots, owner, layout.DICT_TYPE) else dicts.UNSURE
+    return default if found == dicts.ABSENT else max(found, 0)
 
 
 @export
@@ -202,6 +227,17 @@ def contains(slots: int, owner: int, value: int) -> int:
 
 
 @export
+def contains_code(slots: int, owner: int, code: int) -> int:
+    """The quick way for `contains`, by the number of a string."""
+    name, found = recall.recalled_text(slots, code), dicts.UNSURE
+    if name and is_a(slots, owner, layout.DICT_TYPE):
+        found = dicts.item_in_place(owner, name)
+    elif name and (is_a(slots, owner, layout.FROZENSET_TYPE) or is_a(slots, owner, layout.SET_TYPE)):
+        found = dicts.member_in_place(owner, name)
+    return NO if found == dicts.ABSENT else 0 if found == dicts.UNSURE else YES
+
+
+@export
 def truth(slots: int, thing: int) -> int:
     return _answer(slots, py.PyObject_IsTrue(thing))
 
@@ -254,8 +290,20 @@ def new_list(slots: int, items: int, count: int) -> int:
 
 
 @export
-def is_text(slots: int, thing: int) -> int:
-    return int(is_a(slots, thing, layout.STR_TYPE))
+def code_of(slots: int, find_code: int, text: int) -> int:
+    """One more than the number that stands for a string."""
+    entry = recall.code_entry(slots, text)
+    if slot(entry, 0) != text:
+        if not is_a(slots, text, layout.STR_TYPE):
+            return 0
+        code = converted(find_code, new_reference(text))
+        if not code:
+            return failed(slots)
+        py.Py_DecRef(slot(entry, 0))
+        set_slot(entry, 0, new_reference(text))
+        set_slot(entry, 1, py.PyLong_AsLongLongAndOverflow(code, scratch_words()))
+        py.Py_DecRef(code)
+    return slot(entry, 1) + 1
 
 
 @export

@@ -31,6 +31,13 @@ from engine.kernel.memory import (
 )  # fmt: skip
 
 
+@kernel(lean=True)
+def small_whole(slots: int, thing: int) -> int:
+    """Its value, if it is one of the ints that CPython keeps side by side; or else -1."""
+    offset = thing - known(slots, layout.ZERO)
+    return offset // layouts.SMALL_WHOLE if 0 <= offset < layouts.SMALL_WHOLE * layouts.SMALL_WHOLES else -1
+
+
 @export
 def number_in(slots: int, thing: int, out: int) -> int:
     """Its kind. It writes the number to `out` as a float, and after that as a whole number."""
@@ -51,7 +58,9 @@ def number_in(slots: int, thing: int, out: int) -> int:
         kind, whole = INT + NUMPYS, read_word(thing + FLOAT_VALUE)
     elif read_word(cls + layouts.FLAGS) & layouts.INT_SUBCLASS and is_a_member(slots, thing):
         kind = FLAG if py.PyType_IsSubtype(cls, known(slots, layout.FLAG_TYPE)) else INT_ENUM
-    if kind in (INT, INT_ENUM, FLAG):
+    if kind == INT and small_whole(slots, thing) >= 0:
+        whole = small_whole(slots, thing)
+    elif kind in (INT, INT_ENUM, FLAG):
         whole = py.PyLong_AsLongLongAndOverflow(thing, out)
         if read_int(out):
             whole = py.PyLong_AsUnsignedLongLong(thing)

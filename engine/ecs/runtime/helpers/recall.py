@@ -1,6 +1,6 @@
-"""Two small caches that all programs share: the strings behind names' numbers, and where objects keep their attributes.
+"""Small caches that all programs share: names by their numbers and the reverse, and where objects keep attributes.
 
-The second does what CPython's own interpreter does, and so reads an attribute without a call.
+The last does what CPython's own interpreter does, and so reads an attribute without a call.
 """
 
 import ctypes
@@ -19,7 +19,8 @@ from engine.kernel.memory import read_byte, read_int, read_word
 _PLACES = 1024  # in each
 # The same machine code serves several versions of Python, so what differs among them is in the first words.
 _MINOR_VERSION, _SHARED_KEYS, _TEXTS = 0, 1, 4
-_ATTRIBUTES = _TEXTS + 2 * _PLACES
+_CODES = _TEXTS + 2 * _PLACES
+_ATTRIBUTES = _CODES + 2 * _PLACES
 _VERSION_TAG, _NAME, _HOW, _WHERE, _WIDTH = range(5)  # an attribute's entry
 _UNKNOWN, _IN_A_SLOT, _IN_THE_TUPLE, _IN_ITS_DICT = range(4)
 _VALUES_START = 8  # from 3.13 on, after this many bytes, of which the fourth says whether inline ones are in use
@@ -41,6 +42,19 @@ shared[[_MINOR_VERSION, _SHARED_KEYS]] = sys.version_info.minor, _offset_of_shar
 def text_entry(slots: int, code: int) -> int:
     """The address of two words: a number, and its string or 0."""
     return slot(slots, layout.RECALL) + 8 * (_TEXTS + 2 * (code % _PLACES))
+
+
+@kernel(lean=True)
+def code_entry(slots: int, text: int) -> int:
+    """The address of two words: a string, which the cache holds, or 0; and its number."""
+    return slot(slots, layout.RECALL) + 8 * (_CODES + 2 * ((text >> 4) % _PLACES))
+
+
+@kernel(lean=True)
+def recalled_text(slots: int, code: int) -> int:
+    """The string that has this number, or 0."""
+    entry = text_entry(slots, code)
+    return slot(entry, 1) if slot(entry, 0) == code else 0
 
 
 @kernel(lean=True)
@@ -88,18 +102,17 @@ def _learn(slots: int, entry: int, owner: int, name: int) -> None:
 @kernel(lean=True)
 def _own_values(slots: int, owner: int) -> int:
     """The address of those of its attributes, in the order of its class's shared keys; or 0 if it has a plain dict."""
-    version, own, cls = (
-        slot(slot(slots, layout.RECALL), _MINOR_VERSION),
-        read_word(owner + layouts.OWN_DICT),
-        type_of(owner),
-    )
+    version = slot(slot(slots, layout.RECALL), _MINOR_VERSION)
+    if version == 11 and read_word(owner + layouts.OWN_VALUES):
+        return read_word(owner + layouts.OWN_VALUES)
+    own, cls = read_word(owner + layouts.OWN_DICT), type_of(owner)
     if own & 1:  # as 3.12 marks them
         return own + 1
     if own:
         is_shared = read_word(own + layouts.DICT_KEYS) == _shared_keys(slots, cls)
         return read_word(own + layouts.DICT_VALUES) + (_VALUES_START if version >= 13 else 0) if is_shared else 0
     if version < 13:
-        return read_word(owner + layouts.OWN_VALUES) if version == 11 else 0
+        return 0
     inline = owner + (layouts.SIZE if version == 13 else read_word(cls + layouts.BASIC_SIZE))
     return (
         inline + _VALUES_START
@@ -109,21 +122,36 @@ def _own_values(slots: int, owner: int) -> int:
 
 
 @kernel(lean=True)
-def own_attribute(slots: int, owner: int, name: int) -> int:
-    """One that the object itself holds, borrowed; or 0 if CPython must be asked."""
+def _entry_of(slots: int, owner: int, name: int) -> tuple[int, bool]:
+    """Its address, and whether it is about this very attribute."""
     tag = read_int(type_of(owner) + layouts.VERSION_TAG)
     entry = slot(slots, layout.RECALL) + 8 * (_ATTRIBUTES + _WIDTH * ((37 * tag + (name >> 4)) % _PLACES))
-    if slot(entry, _VERSION_TAG) != tag or slot(entry, _NAME) != name:
-        _learn(slots, entry, owner, name)
+    return entry, slot(entry, _VERSION_TAG) == tag and slot(entry, _NAME) == name
+
+
+@kernel(lean=True, inline=True)
+def recalled_attribute(slots: int, owner: int, name: int) -> int:
+    """As `own_attribute`, but only from a place that has been learnt. It calls nothing, and so is quicker."""
+    entry, is_known = _entry_of(slots, owner, name)
+    if not is_known:
+        return 0
     how, where = slot(entry, _HOW), slot(entry, _WHERE)
+    if how == _IN_ITS_DICT:
+        values = _own_values(slots, owner)
+        return slot(values, where) if values and where >= 0 else 0
     if how == _IN_A_SLOT:
         return read_word(owner + where)
-    if how == _IN_THE_TUPLE:
-        return py.item_of_tuple(owner, where) if where < read_word(owner + layouts.SIZE) else 0
-    if how != _IN_ITS_DICT:
-        return 0
-    values = _own_values(slots, owner)
-    if values:
-        return slot(values, where) if where >= 0 else 0
+    return py.item_of_tuple(owner, where) if how == _IN_THE_TUPLE and where < read_word(owner + layouts.SIZE) else 0
+
+
+@kernel(lean=True)
+def own_attribute(slots: int, owner: int, name: int) -> int:
+    """One that the object itself holds, borrowed; or 0 if CPython must be asked."""
+    entry, is_known = _entry_of(slots, owner, name)
+    if not is_known:
+        _learn(slots, entry, owner, name)
+    found = recalled_attribute(slots, owner, name)
+    if found or slot(entry, _HOW) != _IN_ITS_DICT:
+        return found
     own = read_word(owner + layouts.OWN_DICT)
-    return dicts.item_by_name(own, name) if own else 0
+    return dicts.item_by_name(own, name) if own and not _own_values(slots, owner) else 0
