@@ -10,7 +10,7 @@ from engine.content import Unsigned
 from engine.ecs import Name, System, World, code, name_of
 from engine.errors import EngineError, suggest
 from engine.kernel import Array, kernel
-from engine.kernel.marks import steady
+from engine.kernel.marks import settled
 
 Action = Callable[[World, Array], None]
 Condition = Callable[[World, Array], Array]  # from a world and rows to whether it holds for each
@@ -85,7 +85,7 @@ def think(
     return state
 
 
-@steady
+@settled
 def _first_of(states: Mapping[str, State]) -> str:
     return next(iter(states))
 

@@ -10,17 +10,22 @@ from engine import math3d
 from engine.collision.bodies import Body, velocity_of
 from engine.collision.grid import grown
 from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, nearest_point, tree_at, tree_of
+from engine.collision.nearby import near_spheres
+from engine.collision.paths import Table
 from engine.collision.shapes import Collider, find_reaches, shape_columns, size_at
 from engine.collision.solids import Contact, Solid
 from engine.content.library import meshes
 from engine.ecs import World
-from engine.kernel import Array, kernel
+from engine.kernel import Array, kernel, pure
 from engine.kernel.arrays import unsigned
 from engine.math3d import compiled as m
 from engine.scene.transform import Transform
 
 _SLIDES = 4  # in one tick; a mover that is wedged stops there
 _SKIN = 1e-7  # metres kept from a wall, so that a slide along it is not a touch
+# Each wall's row, a distance from its position beyond which it has not been in the tick, and its layers.
+_Extents = tuple[Array, Array, Array]
+_NO_EXTENTS = np.zeros(0, np.int64), np.zeros(0), np.zeros(0, np.int64)
 
 
 @dataclass
@@ -57,9 +62,26 @@ def _within(centre: m.V, radius: float, rows: Array, position: Array, reaches: A
 
 
 @kernel
-def _near_pairs(began: Array, extents: tuple[Array, ...], columns: tuple[Array, ...], mask: Array) -> Array:
+def _extents(began: Array, rows: Array, columns: tuple[Array, ...], dt: float) -> _Extents:
+    """Of those walls with Colliders that may be near the movers."""
+    _, position, _, scale, radii, boxes, layers, _, _ = columns
+    movers, own = began[:, 0].astype(np.int64), np.empty(len(began))
+    for n, row in enumerate(movers):
+        way = m.sub(m.vec(position, row), (began[n, 1], began[n, 2], began[n, 3]))
+        own[n] = size_at(scale, radii, boxes, row)[0] + 2 * m.length(way)
+    near = near_spheres(rows, columns, dt, movers, own)
+    reaches = np.empty(len(near))
+    find_reaches(near, columns, dt, reaches)
+    return near, reaches, layers[near]
+
+
+@pure
+@kernel
+def _near_pairs(began: Array, rows: Array, bare: _Extents, columns: tuple[Array, ...], mask: Array, dt: float) -> Table:
     """Rows of a mover's row, a wall's row, the mover's radius and where it began the tick."""
-    (walls, reaches, layers), (_, position, _, scale, radii, boxes, _, _, _) = extents, columns
+    _, position, _, scale, radii, boxes, _, _, _ = columns
+    walls, reaches, layers = _extents(began, rows, columns, dt)
+    walls, reaches, layers = np.append(walls, bare[0]), np.append(reaches, bare[1]), np.append(layers, bare[2])
     pairs, count, near = np.empty((4, 6)), 0, np.empty(len(walls) + 1, np.int64)
     for n in range(len(began)):
         row, start = int(began[n, 0]), (began[n, 1], began[n, 2], began[n, 3])
@@ -74,6 +96,7 @@ def _near_pairs(began: Array, extents: tuple[Array, ...], columns: tuple[Array, 
     return pairs[:count]
 
 
+@pure
 @kernel
 def _comes_near(tree: Tree, pair: Array, columns: tuple[Array, ...], dt: float) -> bool:
     """Whether the mover of one of those rows may have touched a triangle of its wall."""
@@ -95,27 +118,31 @@ def prepare_walls(world: World) -> None:
     _comes_near(wall.tree, np.zeros(6), shape_columns(world), 1.0)
 
 
-def bare_walls(world: World) -> Array:
-    """The rows of those that have no Collider round them."""
-    return world.rows(SolidMesh, CollisionMesh, Transform, without=Collider)
+@pure
+def _extents_of_bare(world: World, rows: Array, dt: float) -> _Extents:
+    """Of those that have no Collider round them."""
+    corners = np.abs([tree_at(world, row).boxes[1] for row in rows.tolist()]).reshape(-1, 2, 3).max(axis=1)
+    reaches = math3d.length(corners * world.columns(Transform).scale[rows])
+    reaches += math3d.length(velocity_of(world, world.ids[rows])) * dt
+    return rows.copy(), reaches, world.columns(CollisionMesh).layers[rows]
 
 
-def _extents(world: World, dt: float) -> tuple[Array, Array, Array]:
-    """Each wall's row, a distance from its position beyond which it has not been in the tick, and its layers."""
-    rows = world.rows(SolidMesh, CollisionMesh, Collider, Transform)
-    reaches, layers = np.empty(len(rows)), world.columns(Collider).layers[rows]
-    find_reaches(rows, shape_columns(world), dt, reaches)
-    if not len(bare := bare_walls(world)):
-        return rows, reaches, layers
-    corners = np.abs([tree_at(world, row).boxes[1] for row in bare.tolist()]).reshape(-1, 2, 3).max(axis=1)
-    own = math3d.length(corners * world.columns(Transform).scale[bare])
-    own += math3d.length(velocity_of(world, world.ids[bare])) * dt
-    return np.append(rows, bare), np.append(reaches, own), np.append(layers, world.columns(CollisionMesh).layers[bare])
+def _pairs_in(world: World, began: Array, dt: float) -> Table:
+    bare = world.rows(SolidMesh, CollisionMesh, Transform, without=Collider)
+    given = began, world.rows(SolidMesh, CollisionMesh, Collider, Transform)
+    extents = _extents_of_bare(world, bare, dt) if len(bare) else _NO_EXTENTS
+    return _near_pairs(*given, extents, shape_columns(world), world.columns(Solid).mask, dt)
+
+
+def may_meet_a_wall(world: World, began: Array, dt: float) -> bool:
+    """Whether `keep_out_of_walls` has anything to do. Compiled systems run this."""
+    pairs = _pairs_in(world, began, dt)
+    return any(_comes_near(tree_at(world, int(pair[1])), pair, shape_columns(world), dt) for pair in pairs)
 
 
 def keep_out_of_walls(world: World, began: Array, dt: float) -> None:
     """Keep the movers, as spheres, out of each `SolidMesh`. `began` has each one's row and where it began the tick."""
-    pairs = _near_pairs(began, _extents(world, float(dt)), shape_columns(world), world.columns(Solid).mask)
+    pairs = _pairs_in(world, began, float(dt))
     for mover, near in itertools.groupby(pairs, lambda pair: int(pair[0])):
         own = [(pair, tree_at(world, int(pair[1]))) for pair in near]
         if any(_comes_near(tree, pair, shape_columns(world), float(dt)) for pair, tree in own):

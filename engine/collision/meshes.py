@@ -14,6 +14,7 @@ from engine.ecs import World, name_of
 from engine.ecs.entities import per_world
 from engine.errors import EngineError
 from engine.kernel import Array, kernel, pure
+from engine.kernel.marks import in_place
 from engine.math3d import compiled as m
 from engine.scene.visuals import MaybeMesh, Model
 
@@ -47,15 +48,35 @@ class CollisionMesh:
         return float(math3d.length(meshes(self.mesh).triangles).max())
 
 
+@per_world
+def mesh_columns(world: World) -> tuple[Array, ...]:
+    own, model = world.columns(CollisionMesh), world.columns(Model)
+    return world.present(CollisionMesh), own.mesh, world.present(Model), model.mesh
+
+
+@in_place
+@kernel(lean=True)
+def code_at(names: tuple[Array, ...], row: int) -> int:
+    """From `mesh_columns`, the code of the name of a row's collision mesh; or 0 if it has none."""
+    _, own, has_a_model, models = names
+    return own[row] if own[row] or not has_a_model[row] else models[row]
+
+
+@kernel
+def _codes_at(names: tuple[Array, ...], rows: Array) -> Array:
+    codes = np.empty(len(rows), np.int64)
+    for n, row in enumerate(rows):
+        codes[n] = code_at(names, row)
+    return codes
+
+
 def mesh_codes(world: World, rows: Array) -> Array:
     """The code of the name of each row's collision mesh."""
-    names = world.columns(CollisionMesh).mesh[rows]
-    if 0 not in names.tolist():
-        return names
-    if len(lacking := rows[(names == 0) & ~world.has(world.ids[rows], Model)]):
+    codes = _codes_at(mesh_columns(world), np.array(rows, np.int64))
+    if not codes.all() and len(lacking := rows[(codes == 0) & ~world.present(Model)[rows]]):
         advice = "a CollisionMesh needs a mesh of its own, or a Model on the same entity"
         raise EngineError(f"entity {world.ids[lacking[0]]}: {advice}")
-    return np.where(names == 0, world.columns(Model).mesh[rows], names)
+    return codes
 
 
 class Tree(NamedTuple):
@@ -85,9 +106,7 @@ def _trees(_: World) -> _Trees:
 
 def tree_at(world: World, row: int) -> Tree:
     """That of the row's collision mesh."""
-    code, kept = int(world.columns(CollisionMesh).mesh[row]), _trees(world)
-    if code == 0 and world.present(Model)[row]:
-        code = int(world.columns(Model).mesh[row])
+    code, kept = int(code_at(mesh_columns(world), row)), _trees(world)
     return kept.by_code[code] if kept.version == meshes.version and code in kept.by_code else _find_tree(world, row)
 
 

@@ -2,29 +2,23 @@
 
 import numpy as np
 
-from engine.collision.meshes import CollisionMesh, Tree, cast_spheres, mesh_codes, tree_at, tree_of
+from engine.collision.meshes import (
+    CollisionMesh,
+    Tree,
+    cast_spheres,
+    code_at,
+    mesh_codes,
+    mesh_columns,
+    tree_at,
+    tree_of,
+)
 from engine.collision.paths import Paths, Table, Wholes
 from engine.collision.shapes import shape_columns
 from engine.content.library import meshes
 from engine.ecs import World, name_of
-from engine.ecs.entities import per_world
 from engine.kernel import Array, kernel, pure
 from engine.kernel.marks import repeatable
 from engine.math3d import compiled as m
-from engine.scene.visuals import Model
-
-
-@per_world
-def _mesh_columns(world: World) -> tuple[Array, ...]:
-    own, model = world.columns(CollisionMesh), world.columns(Model)
-    return world.present(CollisionMesh), own.mesh, world.present(Model), model.mesh
-
-
-@kernel(lean=True)
-def _code_at(names: tuple[Array, ...], row: int) -> int:
-    """As `mesh_codes` gives it, or 0 if that would refuse the row."""
-    _, own, has_a_model, models = names
-    return own[row] if own[row] or not has_a_model[row] else models[row]
 
 
 @pure
@@ -36,7 +30,7 @@ def _one_row_for_each_mesh(table: Array, names: tuple[Array, ...]) -> Wholes:
         row = int(table[n, 1])
         is_new = names[0][row]
         for other in rows[: count if is_new else 0]:
-            is_new &= _code_at(names, other) != _code_at(names, row)
+            is_new &= code_at(names, other) != code_at(names, row)
         rows[count] = row
         count += is_new
     return rows[:count]
@@ -52,7 +46,7 @@ def _refine(
     places, count = np.empty(len(table), np.int64), 0
     for n in range(len(table)):
         places[count] = n
-        count += names[0][int(table[n, 1])] and _code_at(names, int(table[n, 1])) == _code_at(names, sample)
+        count += names[0][int(table[n, 1])] and code_at(names, int(table[n, 1])) == code_at(names, sample)
     scales, starts, moves, radii = np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 3)), np.empty(count)
     for n, place in enumerate(places[:count]):  # into each entity's own frame
         path, row = int(table[place, 0]), int(table[place, 1])
@@ -71,13 +65,13 @@ def _refine(
 def make_exact(world: World, dt: float, table: Table, paths: Paths) -> None:
     """A touch that proves to be none gets an infinite time."""
     if len(table) and len(world.rows(CollisionMesh)):
-        for row in _one_row_for_each_mesh(table, _mesh_columns(world)):
-            _refine(tree_at(world, int(row)), int(row), _mesh_columns(world), table, shape_columns(world), dt, paths)
+        for row in _one_row_for_each_mesh(table, mesh_columns(world)):
+            _refine(tree_at(world, int(row)), int(row), mesh_columns(world), table, shape_columns(world), dt, paths)
 
 
 def prepare_refining(world: World, rows: Array, paths: Paths) -> None:
     """Compile the kernels, and build the trees of these rows' meshes."""
-    table, names = np.zeros((0, 6)), _mesh_columns(world)
+    table, names = np.zeros((0, 6)), mesh_columns(world)
     _one_row_for_each_mesh(table, names)
     for name in {"cube", *map(name_of, mesh_codes(world, rows).tolist())}:
         _refine(tree_of(meshes(name, world.assets)), 0, names, table, shape_columns(world), 0.0, paths)

@@ -1,8 +1,8 @@
 """The system that stops movers at solids and at meshes."""
 
-from engine.collision.hulls import SolidMesh, bare_walls, keep_out_of_walls, prepare_walls
+from engine.collision.hulls import SolidMesh, keep_out_of_walls, may_meet_a_wall, prepare_walls
 from engine.collision.shapes import Collider, shape_columns
-from engine.collision.solids import Solid, are_all_clear, keep_apart, solid_rules
+from engine.collision.solids import Solid, are_all_clear, keep_apart, solid_rules, starts_of_movers
 from engine.ecs import Plugin, World, system
 from engine.kernel import later
 from engine.scene.transform import Transform
@@ -17,10 +17,11 @@ def _prepare(world: World) -> None:
 @system(phase="collision", needs=Solid, prepare=_prepare, formerly="SolidSystem")
 def block_solids(world: World, dt: float) -> None:
     """Keeps each Solid that has a mass out of the others, and then out of each `SolidMesh`. It emits `Contact`s."""
-    solids, walls = world.rows(Solid, Collider, Transform), world.rows(SolidMesh, Collider, Transform)
-    given = solids, shape_columns(world), solid_rules(world)
-    may_meet_a_wall = len(bare_walls(world)) > 0 or (len(walls) > 0 and not are_all_clear(*given, walls, dt))
-    if may_meet_a_wall or not are_all_clear(*given, solids, dt):
+    solids, columns, rules = world.rows(Solid, Collider, Transform), shape_columns(world), solid_rules(world)
+    is_clear = are_all_clear(solids, columns, rules, dt)
+    if is_clear and len(world.rows(SolidMesh)):
+        is_clear = not may_meet_a_wall(world, starts_of_movers(solids, columns, rules[0], dt), dt)
+    if not is_clear:
         _move_again(world, dt)
 
 

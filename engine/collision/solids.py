@@ -8,6 +8,7 @@ import numpy as np
 from engine.collision.bodies import Body
 from engine.collision.grid import Grid, around, file_boxes, grown, overlapping, scratch
 from engine.collision.nearby import near_spheres
+from engine.collision.paths import Table
 from engine.collision.shapes import (
     Shapes,
     find_reaches,
@@ -166,10 +167,8 @@ def _movers_among(solids: Array, moving: Array, mass: Array) -> Array:
 
 @pure
 @kernel
-def are_all_clear(
-    solids: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], others: Array, dt: float
-) -> bool:
-    """Whether there are few movers among the solids, and none can have touched one of the others."""
+def are_all_clear(solids: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], dt: float) -> bool:
+    """Whether there are few movers among the solids, and none can have touched another solid."""
     position, layers, mask = columns[1], columns[6], rules[2]
     movers = _movers_among(solids, columns[-2], rules[0])
     if len(movers) > _FEW:
@@ -177,7 +176,7 @@ def are_all_clear(
     own = np.empty(len(movers))
     find_reaches(movers, columns, dt, own)
     own += 1e-3
-    near = near_spheres(others, columns, dt, movers, own)
+    near = near_spheres(solids, columns, dt, movers, own)
     reaches = np.empty(len(near))
     find_reaches(near, columns, dt, reaches)
     for k, mover in enumerate(movers):
@@ -191,6 +190,18 @@ def are_all_clear(
     return True
 
 
+@pure
+@kernel
+def starts_of_movers(solids: Array, columns: tuple[Array, ...], mass: Array, dt: float) -> Table:
+    """For each mover among the solids, its row and where it began the tick."""
+    movers = _movers_among(solids, columns[-2], mass)
+    began = np.empty((len(movers), 4))
+    for n, row in enumerate(movers):
+        began[n, 0] = row
+        began[n, 1], began[n, 2], began[n, 3] = m.sub(m.vec(columns[1], row), m.scale(m.vec(columns[-1], row), dt))
+    return began
+
+
 @kernel
 def _keep_apart(solids: Array, columns: tuple[Array, ...], rules: tuple[Array, ...], dt: float) -> tuple[Array, Array]:
     """Slide each mover and bounce it. It gives each mover's row and where it began, and the contacts."""
@@ -198,12 +209,8 @@ def _keep_apart(solids: Array, columns: tuple[Array, ...], rules: tuple[Array, .
     position = columns[1]
     moving = columns[-2]
     velocity = columns[-1]
-    movers = _movers_among(solids, moving, mass)
-    began = np.empty((len(movers), 4))
-    for n, row in enumerate(movers):
-        began[n, 0] = row
-        began[n, 1], began[n, 2], began[n, 3] = m.sub(m.vec(position, row), m.scale(m.vec(velocity, row), dt))
-    rows = _within_reach(solids, movers, columns, dt)
+    began = starts_of_movers(solids, columns, mass, dt)
+    rows = _within_reach(solids, _movers_among(solids, moving, mass), columns, dt)
     shapes = gathered(rows, columns, dt)
     count = len(rows)
     bodies = _Bodies(np.empty((count, 3)), np.zeros((count, 3)), np.zeros(count), np.empty(count))

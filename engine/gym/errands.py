@@ -1,6 +1,5 @@
 """A system that is in no schedule, and is run between ticks whenever it is wanted."""
 
-
 from engine.ecs import World
 from engine.ecs.functions import FunctionSystem
 from engine.ecs.runtime import stretches

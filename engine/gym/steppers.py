@@ -16,7 +16,7 @@ from engine.kernel.words import Words
 from engine.runner import Runner
 
 _WORTH_WARMING = 16_384  # lines of memory in all worlds; fewer stay in the cache
-_UNDER_WAY, _WARM_FOR = 32, 4096  # steps
+_UNDER_WAY, _WARM_FOR = 32, 16_384  # steps
 
 
 class Numbers(NamedTuple):

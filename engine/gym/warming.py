@@ -131,4 +131,4 @@ def lines_of(world: World, errands: Iterable[FunctionSystem], arrays: Iterable[A
     for system, rows in (*scheduled, *((errand, ONCE) for errand in errands)):
         if isinstance(system, FunctionSystem) and (ticket := system._ticket) and ticket.program and ticket.is_busy():
             found += finder.of_a_system(system, ticket.program, _NO_ROWS if rows is ONCE else rows)
-    return np.array(list(dict.fromkeys(address - address % _LINE for address in found)), np.int64)
+    return np.unique(np.array(found, np.int64) & -_LINE)

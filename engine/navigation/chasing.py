@@ -17,6 +17,7 @@ from engine.scene import Transform
 
 _Distances = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # spelt out, so that a system indexes it in machine code
 _STRAIGHT = 8.0  # metres; within this a chaser looks whether it can run straight at its target
+_SPARE_CELLS = 1 << 15  # in all the fields that are kept for cells to which a target may come back
 
 
 @dataclass
@@ -40,14 +41,13 @@ class _Fields:
     def toward(self, solid: Array, cells: list[Cell]) -> list[_Distances]:
         """For each cell, the length of the way to it from everywhere, with a border."""
         walls = solid.shape, solid.tobytes()
-        if walls == self._walls and cells == list(self._distances):
-            return list(self._distances.values())
-        known = self._distances if walls == self._walls else {}
-        self._distances, self._walls = {}, walls
-        for cell in cells:
-            if cell not in known:
-                known[cell] = FlowField(~solid, cell, self.reach).bordered
-            self._distances[cell] = known[cell]
+        if walls != self._walls:
+            self._distances, self._walls = {}, walls
+        known = self._distances
+        for cell in cells:  # each of which goes to the end
+            known[cell] = known.pop(cell) if cell in known else FlowField(~solid, cell, self.reach).bordered
+        while len(known) > len(cells) + _SPARE_CELLS // (solid.size + 1):
+            del known[next(iter(known))]
         return [known[cell] for cell in cells]
 
 

@@ -31,9 +31,9 @@ def as_cell(place: object) -> Cell:
         raise EngineError(f"a cell is (x, y), not {place!r}") from None
 
 
-def holds(grid: Array, cell: Cell) -> bool:
-    """Whether the cell is on the grid, and true there."""
-    return 0 <= cell[0] < grid.shape[1] and 0 <= cell[1] < grid.shape[0] and bool(grid[cell[1], cell[0]])
+def holds(grid: Array, cell: Cell, value: bool = True) -> bool:
+    """Whether the cell is on the grid, and has this value there."""
+    return 0 <= cell[0] < grid.shape[1] and 0 <= cell[1] < grid.shape[0] and bool(grid[cell[1], cell[0]]) == value
 
 
 @kernel

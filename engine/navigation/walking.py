@@ -28,11 +28,14 @@ def way_to(walkable: ArrayLike, position: Array, goal: Array, size: float) -> Ar
     return normalize(points[np.flatnonzero(line_of_sight(grid, position, points, size)).max(initial=0)] - position)
 
 
-def into_opening(walkable: ArrayLike, position: Array, push: Array, size: float) -> Array:
-    """A push along one axis, bent toward the middle of an opening whose side the box would catch on."""
-    grid = as_grid(walkable)
+def into_opening(walkable: ArrayLike, position: Array, push: Array, size: float, *, inverted: bool = False) -> Array:
+    """A push along one axis, bent toward the middle of an opening whose side the box would catch on.
+
+    An `inverted` grid says which cells are solid.
+    """
+    grid, free = as_grid(walkable), not inverted
     ahead = position + np.sign(push) * (size / 2 + 0.1)
     across = np.array([0.0 if push[0] else 1.0, 0.0 if push[1] else 1.0])
-    low = holds(grid, as_cell(ahead - across * size / 2))
-    high = holds(grid, as_cell(ahead + across * size / 2))
-    return push + across * (high - low) * holds(grid, as_cell(ahead)) * 0.7 * np.abs(push).max()
+    low = holds(grid, as_cell(ahead - across * size / 2), free)
+    high = holds(grid, as_cell(ahead + across * size / 2), free)
+    return push + across * (high - low) * holds(grid, as_cell(ahead), free) * 0.7 * np.abs(push).max()

@@ -116,7 +116,6 @@ def _narrate(world: World, rules: Rules, rolled: Rolled) -> None:
     tell(world, on_map(world, rolled.victim), effect, word, line, color, victim.color)
 
 
-@uncompiled
 def _bury(world: World, rules: Rules, entity: Entity) -> None:
     kind, is_hero = world.get(entity, Combatant).kind, world.has(entity, Hero)
     breed, corpse = rules.breeds[kind], rules.sheet.sprite(kind)

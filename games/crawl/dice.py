@@ -27,7 +27,7 @@ Dice = Annotated[str, Label(_parse)]  # text such as "2d6+1", checked where it i
 def roll(rng: np.random.Generator, dice: str, times: int = 1) -> int:
     """The sum of dice such as "2d6+1". With `times`, as for a critical hit, more are rolled, for one bonus."""
     count, sides, bonus = _parse(dice)
-    return int(rng.integers(1, sides + 1, count * times).sum()) + bonus
+    return sum(int(rng.integers(1, sides + 1)) for _ in range(count * times)) + bonus
 
 
 def mean(dice: str) -> float:

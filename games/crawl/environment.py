@@ -17,6 +17,8 @@ from games.crawl.game import Crawl
 from games.crawl.spawning import Fixture, Hero
 
 _REACH = 5  # cells each way
+_ROLES = ("stairs", "chest", "item")  # of the fixtures that it is told of
+_ROLE_COUNT = len(_ROLES)
 _ROW_BITS = row_of(-1)  # those of an id
 _Table = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
@@ -54,23 +56,26 @@ def _closest(entities: Array, position: Array, x: float, y: float, count: int) -
     return seen
 
 
-@kernel(lean=True)
-def _is_among(kind: int, rising: Array) -> bool:
-    place = np.searchsorted(rising, kind)
-    return bool(place < len(rising) and rising[place] == kind)
-
-
 @pure
 @kernel
-def _closest_known(rows: Array, columns: Any, wanted: Array, x: float, y: float) -> _Table:
-    """Of the fixtures whose kinds are wanted, and whose cells have been explored."""
+def _closest_known(rows: Array, columns: Any, sought: Array, x: float, y: float) -> _Table:
+    """A row for each of the `_ROLES`, of the fixtures whose cells have been explored.
+
+    `sought` has a row of kinds in rising order, and a row of the places of their roles.
+    """
     kinds, position, explored = columns
-    known, count = np.empty(len(rows), np.int64), 0
+    known, counts = np.empty((_ROLE_COUNT, len(rows)), np.int64), np.zeros(_ROLE_COUNT, np.int64)
     for row in rows:
-        if explored[int(position[row, 2]), int(position[row, 0])] > 0 and _is_among(kinds[row], wanted):
-            known[count] = row
-            count += 1
-    return _closest(known[:count], position, x, y, 1)
+        if explored[int(position[row, 2]), int(position[row, 0])] > 0:
+            place = np.searchsorted(sought[0], kinds[row])
+            if place < sought.shape[1] and sought[0, place] == kinds[row]:
+                role = sought[1, place]
+                known[role, counts[role]] = row
+                counts[role] += 1
+    seen = np.empty((_ROLE_COUNT, 3))
+    for role in range(_ROLE_COUNT):
+        seen[role, 0], seen[role, 1], seen[role, 2] = _closest(known[role, : counts[role]], position, x, y, 1)[0]
+    return seen
 
 
 class Delve(Task):
@@ -85,7 +90,8 @@ class Delve(Task):
 
     def __init__(self, game: Crawl) -> None:
         super().__init__(game)
-        self._sought = tuple(np.sort(game.rules.having(role)) for role in ("stairs", "chest", "item"))
+        kinds = sorted((kind, place) for place, role in enumerate(_ROLES) for kind in game.rules.having(role))
+        self._sought = np.array(kinds, np.int64).reshape(-1, 2).T.copy()
 
     def observe(self, world: World, player: int) -> list[ArrayLike]:
         hero = world.first(Hero)
@@ -94,14 +100,11 @@ class Delve(Task):
         x, _, y = world.get(hero, Transform).position
         explored, position = world.resource(Darkness).explored, world.columns(Transform).position
         fixtures, columns = world.rows(Fixture), (world.columns(Fixture).kind, position, explored)
-        stairs, chests, items = self._sought
         return [
             own,
             _surroundings(explored, world.resource(Walls).solid, int(x), int(y)),
             _closest(array_of_foes(world, 0, (x, y), 8.0), position, x, y, 4),
-            _closest_known(fixtures, columns, stairs, x, y),
-            _closest_known(fixtures, columns, chests, x, y),
-            _closest_known(fixtures, columns, items, x, y),
+            _closest_known(fixtures, columns, self._sought, x, y),
         ]
 
     def score(self, world: World, player: int) -> float:

@@ -108,7 +108,6 @@ def answer_touches(touches: Events[Touched], world: World, rules: Rules, dungeon
             break
 
 
-@uncompiled
 def _receive(world: World, rules: Rules, name: str, at: Array) -> None:
     item, count = rules.items[name], roll(world.rng, rules.items[name].found)
     if give(world, rules, name, count):
@@ -119,7 +118,6 @@ def _receive(world: World, rules: Rules, name: str, at: Array) -> None:
             tell(world, at, "item", item.label, line)
 
 
-@uncompiled
 def _count_use(world: World, entity: Entity) -> None:
     """Count it for quests, and spring its ambush."""
     fixture, hero = world.get(entity, Fixture), world.get(world.first(Hero), Hero)

@@ -44,7 +44,6 @@ def use(world: World, rules: Rules, name: str) -> None:
         _use(world, rules, hero, name)
 
 
-@uncompiled
 def _use(world: World, rules: Rules, hero: Entity, name: str) -> None:
     item, pack = rules.items[name], world.get(hero, Inventory)
     if item.slot:
@@ -96,7 +95,7 @@ def control_hero(
         _choose_goal(world, rules, hero, actions)
     engaged = hero.quarry != NOBODY and hero.quarry in foes_in_sight(world, 0, at, rules.attacks[own.attack].reach)
     if push.any():
-        way = into_opening(~world.resource(Walls).solid, at, clamp_length(push, 1), slider.size[0])
+        way = into_opening(world.resource(Walls).solid, at, clamp_length(push, 1), slider.size[0], inverted=True)
     elif hero.walking or hero.quarry:
         way = _way_to_goal(world, rules, hero, at, slider.size[0], engaged)
     else:

@@ -125,14 +125,15 @@ def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = 
 
 
 def spawn_item(world: World, rules: Rules, name: str, at: Any) -> None:
-    glow = Light("#ffe8a0", 0.6, 1.8), Emitter("glints")
-    world.spawn(Transform((at[0], 0, at[1])), rules.sprite(name), Fixture(name, wait=0.4), *glow)
+    item = world.spawn(Transform((at[0], 0, at[1])), rules.sprite(name), Fixture(name, wait=0.4))
+    world.add(item, Light("#ffe8a0", 0.6, 1.8), Emitter("glints"))
 
 
 def _spawn_furniture(world: World, rules: Rules, name: str, at: Any, given: dict[str, Any]) -> None:
     kind = rules.furniture[name]
     x, y = at
-    look = replace(rules.sheet.sprite(name), start=-0.37 * at[0])
+    look = rules.sheet.sprite(name)
+    look.start = -0.37 * x
     entity = world.spawn(Transform((x, FLAT * (kind.role != "prop" and not kind.solid), y + 0.3 * kind.solid)), look)
     world.resource(Walls).solid[int(y), int(x)] |= kind.solid
     world.resource(Darkness).opaque[int(y), int(x)] |= kind.role == "door"
@@ -168,7 +169,9 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
     world.set_resource(Environment(bloom=0.25))
     world.set_resource(Darkness(opaque, str(tilemap.properties["ambient"]), dress(tilemap)))
     tilemap.forget_unused_tiles()
-    for found, at in ((found, np.add(found.cell, 0.5)) for found in source.objects if found.kind):
+    for found in (found for found in source.objects if found.kind):
+        column, row = found.cell
+        at = column + 0.5, row + 0.5
         if found.kind in rules.monsters:
             spawn_creature(world, rules, found.kind, at, str(found.properties.get("holds", "")))
         elif found.kind in rules.items:

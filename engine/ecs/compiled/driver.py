@@ -20,7 +20,7 @@ from engine.kernel.waiting import is_somebody_waiting
 COMPILER_FAULT = "the compiler has a fault"
 _MOST_PROGRAMS = 12  # for one function, whose inputs keep changing their types
 _MOST_LESSONS = 24
-_PATIENCE = 2  # programs; after these, it stops relying on the keys of dicts and the lengths of tuples
+_PATIENCE = 2  # programs; after these, it stops relying on dicts' keys, tuples' lengths, and floats staying floats
 _WORTH_SHARING = 32  # entities, below which no system is timed for threads
 _MANY = 256  # entities
 _LONG_STRETCH = 64  # entities, which repay a start of the machine code
@@ -73,7 +73,7 @@ class Programs:
             self.problem = "what it reads keeps changing its type"
         if self.problem or not self._is_worth_a_pause():
             return -1
-        if not self._compile(system, ["dicts", "tuples"] if len(self.all) >= _PATIENCE else []):
+        if not self._compile(system, ["dicts", "tuples", "floats"] if len(self.all) >= _PATIENCE else []):
             return -1
         return self.all[0].run(system, rows, start, end, dt)
 

@@ -17,7 +17,7 @@ from engine.ecs.compiler import examples
 from engine.ecs.compiler.arrays import Arrays, is_plain_array, traits_code
 from engine.ecs.compiler.emitter import known
 from engine.ecs.compiler.examples import AnyVector, Window
-from engine.ecs.compiler.findings import PINNED
+from engine.ecs.compiler.findings import FLOATS, PINNED
 from engine.ecs.compiler.inputs import MISSING
 from engine.ecs.compiler.scalars import is_number
 from engine.ecs.compiler.values import (
@@ -94,6 +94,8 @@ class Boxes:
     def input(self, register: int, hint: Any = None) -> Value:
         """What the register holds."""
         inputs, sample = self.inputs, self.inputs.samples[register]
+        if type(sample) is float and inputs.is_settled(register) and FLOATS not in self.emitter.findings.lessons:
+            return self.scalars.float_in_slots(register)
         if sample is MISSING or kind_of(sample) is not None:
             return self.scalars.in_slots(register)
         if is_fixed(sample):

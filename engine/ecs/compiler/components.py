@@ -229,8 +229,10 @@ class Components:
             floats.append(DOUBLE(1.0))
         if len(floats) != length:
             raise Unsupported
+        if isinstance(kind, fields.Rotation):
+            return self._at_length_one(floats)
         self.scalars.finite(functools.reduce(b.fadd, floats))
-        return self._at_length_one(floats) if isinstance(kind, fields.Rotation) else floats
+        return floats
 
     def _at_length_one(self, floats: list[Any]) -> list[Any]:
         e, b = self.emitter, self.builder
@@ -240,7 +242,7 @@ class Components:
             return b.fcmp_ordered("<", e.intrinsic("fabs", b.fsub(number, DOUBLE(1.0))), DOUBLE(margin))
 
         def scaled() -> Value:
-            size = e.intrinsic("sqrt", square)
+            size = e.intrinsic("sqrt", self.scalars.finite(square))
             e.bail_if(b.fcmp_ordered("<", size, DOUBLE(1e-9)))
             is_unit = is_near_one(size, 1e-6)
             return Items([real(b.select(is_unit, one, b.fdiv(one, size))) for one in floats])

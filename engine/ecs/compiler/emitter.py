@@ -1,4 +1,4 @@
-"""Writes LLVM's code for control flow: branches that join again, bailing out, and stores that can be undone."""
+"""Writes LLVM's code for control flow: branches that join again, and bailing out."""
 
 import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -9,6 +9,7 @@ from llvmlite import ir
 
 from engine.ecs.compiled.native import HELPERS, symbol_of
 from engine.ecs.compiler.findings import Findings
+from engine.ecs.compiler.undoing import Undoing
 from engine.ecs.compiler.values import (
     BIT,
     BYTE,
@@ -31,11 +32,9 @@ from engine.ecs.compiler.values import (
     all_within,
 )  # fmt: skip
 from engine.ecs.runtime import layout
-from engine.ecs.runtime.journal import SIZE_SHIFT
 from engine.ecs.runtime.layout import NONE
 from engine.math3d.ufuncs import ELEMENTARY
 
-_MOST_IN_REGISTERS = 10  # old values; more would make LLVM slow
 _MOST_READ_AHEAD = 12  # words
 Place = tuple[Any, int]  # a function and a line
 Variables = dict[str, Value]
@@ -80,7 +79,7 @@ class Emitter:
         self.slots = self.function.args[0]
         self.slots.add_attribute("noalias")
         self.entry = ir.IRBuilder(self.block())
-        self._first, self._bailing = self.block(), self.block()
+        self._first, self._bailing, self._advancing = self.block(), self.block(), self.block()
         self.builder = ir.IRBuilder(self._first)
         self.row: Any = None  # the present entity's
         self.variables: Variables = {}
@@ -99,14 +98,12 @@ class Emitter:
         self.box: Callable[[Value], Value] = lambda value: value  # makes an Object of a value that is to be kept
         self.mixed: dict[Hashable, list[Value]] = {}  # by meeting: values of different shapes that have met there
         self.relied_on: set[Hashable] = set()  # those whose values have been used afterwards
-        self._logging = False  # from its first use on, all stores go to the log, which is undone before the others
         self._resets: list[Any] = []  # what is zero at the start of each entity
-        self._undoing: list[Callable[[], None]] = []
         self._read_ahead: dict[Hashable, Any] = {}
         self.is_seldom = False  # see `seldom`
-        self._spare_room = layout.SPARE_ROOM  # in the log
         self._memo = self.entry.load(self.entry.gep(self.slots, [WORD(layout.MEMO)], source_etype=WORD), typ=POINTER)
-        self._logged, self._arena_used, self.turns = (self.counter(WORD) for _ in range(3))
+        self._arena_used, self.turns = self.counter(WORD), self.counter(WORD)
+        self.undoing = Undoing(self)
 
     @property
     def lesson(self) -> str:
@@ -417,7 +414,7 @@ class Emitter:
 
     def from_arena(self, words: int) -> Any:
         """Memory that nothing else uses until the entity is done."""
-        used = self._advance(self._arena_used, words)
+        used = self.take_room(self._arena_used, words)
         return self.at(self.read(layout.ARENA, POINTER), WORD, used)
 
     def store(self, value: Any, pointer: Any, *, own: bool = False) -> None:
@@ -425,38 +422,15 @@ class Emitter:
 
         It is the entity's `own` if no other entity's turn writes to it.
         """
-        b, old = self.builder, self.load(pointer, value.type)
         self.effects += 1
         self.is_sociable |= not own
-        self._logging |= bool(self.depth) or len(self._undoing) == _MOST_IN_REGISTERS
-        if self._logging:
-            entry = self._next_in_the_log()
-            size = value.type.width // 8 if isinstance(value.type, ir.IntType) else 8 if value.type == DOUBLE else 4
-            b.store(b.or_(b.ptrtoint(pointer, WORD), WORD((8 - size) << SIZE_SHIFT)), entry)
-            b.store(old, self.at(entry, WORD, 1))
-        else:  # this line runs once at most, so registers will do
-            where, kept = self.counter(POINTER), self.local(value.type)
-            b.store(pointer, where)
-            b.store(old, kept)
-            self._undoing.append(lambda: self._put_back(where, kept, value.type))
-        b.store(value, pointer)
-
-    def _next_in_the_log(self) -> Any:
-        if self.depth or not self._spare_room:
-            used = self._advance(self._logged, 2)
-        else:
-            self._spare_room -= 2
-            used = self.load(self._logged, WORD)
-            self.builder.store(self.builder.add(used, WORD(2)), self._logged)
-        with self.seldom():
-            return self.at(self.fixed(layout.LOG, POINTER), WORD, used)
+        self.undoing.note_number(pointer, value.type)
+        self.builder.store(value, pointer)
 
     def log_array(self, array: Any, reason: str) -> None:
         """Before Python writes to it."""
-        self._logging = True
         self.effects += 1
-        used = self.ask("log_array", array, self.load(self._logged, WORD), reason=reason)
-        self.builder.store(self.builder.sub(used, WORD(1)), self._logged)
+        self.undoing.note_array(array, reason)
 
     def for_each_row(self, body: Callable[[Any], None]) -> None:
         """Write the whole function."""
@@ -464,7 +438,7 @@ class Emitter:
         index = self.local(WORD)
         rows = self.fixed(layout.ROWS, POINTER)
         count = self.fixed(layout.COUNT)
-        test, run, reset, advance, finish = (self.block() for _ in range(5))
+        test, run, reset, finish = (self.block() for _ in range(4))
         b.store(self.read(layout.START), index)
         b.branch(test)
         b.position_at_end(test)
@@ -473,27 +447,29 @@ class Emitter:
         with self.path():
             self.row = self.load(self.at(rows, WORD, self.load(index, WORD)), WORD)
             body(self.row)
-            b.branch(advance)
+            b.branch(self._advancing)
         b.position_at_end(reset)
         for memory, kind in self._resets:
             b.store(kind(None), memory)
         b.branch(run)
-        b.position_at_end(advance)
+        b.position_at_end(self._advancing)
         b.store(b.add(self.load(index, WORD), WORD(1)), index)
         if self.uses_objects:
             self._commit(finish)
         b.branch(test)
         b.position_at_end(self._bailing)
-        if self._logging:
-            self.call("undo_numbers", self.read(layout.LOG), self.load(self._logged, WORD))
-        for undo in reversed(self._undoing):
-            undo()
+        self.undoing.put_all_back()
         if self.uses_objects:
             self.call("undo", self.slots)
         b.branch(finish)
         b.position_at_end(finish)
         b.ret(self.load(index, WORD))
         self.entry.branch(self._first)
+
+    def text(self) -> str:
+        """LLVM's, once all has been written."""
+        self.undoing.drop_needless_notes(self._bailing, self._advancing)
+        return str(self.module)
 
     def _commit(self, after_an_error: Any) -> None:
         b = self.builder
@@ -507,7 +483,8 @@ class Emitter:
         self._resets.append((self.local(kind), kind))
         return self._resets[-1][0]
 
-    def _advance(self, counter: Any, words: int) -> Any:
+    def take_room(self, counter: Any, words: int) -> Any:
+        """In the memory whose use the counter keeps track of. It gives how many words had been taken before."""
         used = self.load(counter, WORD)
         full = self.builder.icmp_signed(">", self.builder.add(used, WORD(words)), self.fixed(layout.ROOM))
         with self.builder.if_then(full, likely=False):
@@ -524,8 +501,3 @@ class Emitter:
         number = self.reasons.setdefault((self.place, reason, lesson), len(self.reasons))
         self.builder.store(WORD(number), self.slot(layout.REASON))
         self.builder.branch(self._bailing)
-
-    def _put_back(self, where: Any, kept: Any, kind: Any) -> None:
-        pointer = self.load(where, POINTER)
-        with self.builder.if_then(self.builder.icmp_unsigned("!=", pointer, POINTER(None))):
-            self.builder.store(self.load(kept, kind), pointer)

@@ -9,6 +9,7 @@ from engine.ecs.compiler.values import Value
 LARGE = "large"  # a lesson: whole numbers pass 63 bits
 NARROW = "narrow"  # it reads an array of a narrow type
 PINNED = "pinned"  # it changes vectors in place after it has put one into an object
+FLOATS = "floats"  # a global or a part of an argument that is a float may become another kind of number
 ITEMS = "<items>"  # among `direct`: it changes containers that it may also have read before the loop
 STEADY = "steady"  # among `direct`: it changes an object whose methods would be asked before the loop
 

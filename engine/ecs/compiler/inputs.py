@@ -197,6 +197,10 @@ class Inputs:
                 lives.append(min(self._lives[register], Life.RUN))
         return max(lives)
 
+    def is_settled(self, register: int) -> bool:
+        """Whether it is found from globals and given arguments alone."""
+        return self._life_after(register) < Life.RUN
+
     def step(self, what: int, target: int, *operands: int) -> None:
         """One that checks or saves."""
         if what == loading.SAME and operands[0] == operands[1]:

@@ -32,6 +32,7 @@ from engine.ecs.compiler.values import (
     Object,
     Outside,
     Series,
+    Table,
     Text,
     Unsupported,
     Value,
@@ -44,6 +45,7 @@ from engine.ecs.compiler.values import (
 )  # fmt: skip
 from engine.ecs.entities import ROW_MASK, row_of
 from engine.ecs.runtime.layout import BOOL, NONE
+from engine.kernel import layouts
 from engine.math3d import series
 
 _UNROLLED = 4  # a range of up to this many is written out
@@ -94,6 +96,7 @@ class Library:
         self.of_objects: dict[Any, Callable[..., Value]] = {
             len: self.containers.length, bool: self._bool, tuple: self._tuple, enumerate: self._enumerate,
             zip: self._zip, reversed: self._reversed, isinstance: self._isinstance, type: self._type,
+            np.ascontiguousarray: self._contiguous,
         }  # fmt: skip
         for name in ELEMENTARY:
             self.functions[getattr(series, name)] = function = partial(n.elementary, getattr(series, name))
@@ -337,6 +340,17 @@ class Library:
         if constant_of(dtype) is None:
             return self.arrays.array_of(self.containers.items(value))
         return self.emitter.new_vector(self.arrays.floats(self.operators.operand(value)))
+
+    def _contiguous(self, array: Value, dtype: Value = THE_NONE) -> Value:
+        """Of one that needs no copy."""
+        e, wanted = self.emitter, constant_of(dtype)
+        if not isinstance(array, Table) or array.indices or not e.may_guess:
+            raise Unsupported
+        if wanted is not None and not (isinstance(wanted, type) and array.dtype == wanted):
+            raise Unsupported
+        flags = self.builder.and_(e.peek(array.source, layouts.ARRAY_FLAGS), WORD(layouts.CONTIGUOUS))
+        e.bail_if(e.is_equal(flags, 0), "an array has gaps", e.lesson)
+        return array
 
     def _filled(self, number: float, shape: Value) -> Value:
         count = constant_of(shape)

@@ -12,7 +12,7 @@ from typing import Any
 from engine.ecs.compiled.plan import MANY
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.boxes import Boxes
-from engine.ecs.compiler.findings import ITEMS, PINNED, STEADY
+from engine.ecs.compiler.findings import FLOATS, ITEMS, PINNED, STEADY
 from engine.ecs.compiler.scalars import is_number
 from engine.ecs.compiler.values import NULL, WORD, Number, Object, Outside, Value, Vector, all_within
 from engine.ecs.runtime import loading
@@ -91,6 +91,8 @@ class Members:
             present = inputs.call(inputs.attribute(register, "__contains__"), inputs.constant(name))
             e.bail_if(e.is_equal(inputs.word(present), 0))
         found = (inputs.attribute if how == ATTRIBUTE else inputs.item)(register, name)
+        if found in self.scalars.fixed_floats:
+            e.findings.lessons.add(FLOATS)
         first = inputs.slots(loading.NUMBER, found, loading.NUMBER_SLOTS)
         what = loading.SAVE_ATTRIBUTE if how == ATTRIBUTE else loading.SAVE_ITEM
         inputs.step(what, first, register, inputs.constant(name))

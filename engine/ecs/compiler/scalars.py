@@ -89,6 +89,7 @@ class Scalars:
         self.emitter = inputs.emitter
         self.builder = inputs.emitter.builder
         self.integers = Integers(inputs.emitter)
+        self.fixed_floats: set[int] = set()  # the registers that `float_in_slots` has read
         self.has_narrow = NARROW in inputs.emitter.findings.lessons
 
     # From and to other values.
@@ -145,6 +146,13 @@ class Scalars:
         first = self.inputs.slots(loading.NUMBER, register, loading.NUMBER_SLOTS)
         e = self.emitter
         return self.from_memory(e.slot(first), e.read(first + 2), e.read(first + 3))
+
+    def float_in_slots(self, register: int) -> Number:
+        """For code that is only for a float there, and that never writes to it."""
+        self.inputs.check_class(register)
+        self.fixed_floats.add(register)
+        e, first = self.emitter, self.inputs.slots(loading.NUMBER, register, loading.NUMBER_SLOTS)
+        return replace(real(e.fixed(first, DOUBLE)), origin=e.read(first + 3))
 
     def from_memory(self, pair: Any, code: Any, origin: Any, reason: str = "", lesson: str = "") -> Number:
         """As the helper `number_in` gives it."""

@@ -52,7 +52,7 @@ def translate(system: Any, query: Query, lessons: Collection[str]) -> Plan:
     reasons = [
         Reason(function or system.function, line, words, lesson) for (function, line), words, lesson in e.reasons
     ]
-    text = str(e.module)
+    text = e.text()
     numbers = set(map(int, re.findall(r"[ \[](\d+)\b", text)))
     return Plan(
         code=native.compiled(text, system.function),

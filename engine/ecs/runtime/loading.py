@@ -151,7 +151,7 @@ def _follow_usual(slots: int, step: int, end: int) -> int:
         elif first and what == INSTANCE and py.type_of(first) == _operand(slots, step, 1):
             step += _STEP
             continue
-        elif first and what == ITEM and _operand(slots, step, 1):
+        elif first and what in (ITEM, ITEM_OR_NONE) and _operand(slots, step, 1):
             found = item_in_place(slots, first, _operand(slots, step, 1))
         if not found:
             break

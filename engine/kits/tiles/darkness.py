@@ -44,8 +44,8 @@ class _Sight(NamedTuple):
 
     left: int
     top: int
-    opaque: Array  # as the window was
     seen: Array  # the row and the column in it of each cell
+    opaque: Array  # a copy of all the map's rows that the window is on
 
 
 @functools.lru_cache(256)
@@ -60,23 +60,21 @@ def _seen_from(cell: tuple[int, int], reach: float, shape: tuple[int, int], wall
 def _sight_from(opaque: Array, x: int, y: int, reach: float) -> _Sight:
     span = int(reach) + 4
     left, top = max(x - span, 0), max(y - span, 0)
-    window = np.array(opaque[top : max(y + span + 1, 0), left : max(x + span + 1, 0)], np.bool_, order="C")
-    return _Sight(left, top, window, _seen_from((x - left, y - top), reach, window.shape, window.tobytes()))
+    rows = opaque[top : max(y + span + 1, 0)].copy()
+    window = rows[:, left : max(x + span + 1, 0)]
+    return _Sight(left, top, _seen_from((x - left, y - top), reach, window.shape, window.tobytes()), rows)
 
 
 @kernel(lean=True)
 def _lift(sight: _Sight, opaque: Array, explored: Array, amount: float) -> bool:
     """It says whether it has, which is unless the walls have changed."""
-    left, top, then, seen = sight
-    changes = False
-    for y in range(then.shape[0]):
-        row = opaque[top + y, left:]
-        for x in range(then.shape[1]):
-            changes |= row[x] != then[y, x]
+    left, top, seen, rows = sight
+    then, now, changes = rows.reshape(-1).view(np.uint8), opaque[top:].reshape(-1).view(np.uint8), np.uint8(0)
+    for n in range(len(then)):
+        changes |= then[n] ^ now[n]
     window = explored[top:, left:]
     for n in range(0 if changes else len(seen)):
-        if window[seen[n, 0], seen[n, 1]] != 1.0 or amount < 0:
-            window[seen[n, 0], seen[n, 1]] = min(window[seen[n, 0], seen[n, 1]] + amount, 1.0)
+        window[seen[n, 0], seen[n, 1]] = min(window[seen[n, 0], seen[n, 1]] + amount, 1.0)
     return not changes
 
 
@@ -123,7 +121,7 @@ def _recent_sights(world: World) -> dict[object, _Sight]:
 @later
 def _explore(darkness: Darkness, recent: dict[object, _Sight], x: int, y: int, reach: float, amount: float) -> None:
     """It can wait, since no explorer reads what has been explored."""
-    opaque = np.asarray(darkness.opaque, np.bool_)
+    opaque = np.ascontiguousarray(darkness.opaque, np.bool_)
     key = x, y, reach, opaque.shape
     if key not in recent or not _lift(recent[key], opaque, darkness.explored, amount):
         if len(recent) >= _MOST_SIGHTS:

@@ -59,9 +59,12 @@ class Tileset:
 
     def gid(self, kind: str) -> int:
         """That of the first tile of this class."""
+        return self.first + self._first_of(kind).id
+
+    def _first_of(self, kind: str) -> Tile:
         for tile in self.tiles:
             if tile.kind == kind:
-                return self.first + tile.id
+                return tile
         raise EngineError(f"the tileset {self.name} has no {kind!r}: {suggest(kind, {t.kind for t in self.tiles})}")
 
     def sprite(self, kind: str, tile_size: int = 16) -> Sprite:
@@ -69,10 +72,10 @@ class Tileset:
 
         The tiles must be cut from one picture, with no margin or spacing.
         """
-        index, rows = self.gid(kind) - self.first, -(-self.count // self.columns)
-        given = next(tile.properties for tile in self.tiles if tile.id == index)
-        sprite = Sprite(self.image, np.divide(self.size, tile_size), sheet=(self.columns, rows), pixelated=True)
-        sprite.frame = index
+        tile, rows = self._first_of(kind), -(-self.count // self.columns)
+        size, given = (self.size[0] / tile_size, self.size[1] / tile_size), tile.properties
+        sprite = Sprite(self.image, np.array(size), sheet=(self.columns, rows), pixelated=True)
+        sprite.frame = tile.id
         sprite.frames = int(given.get("frames", 1))
         sprite.rate = float(given.get("rate", 0))
         sprite.glow, sprite.pivot = float(given.get("glow", 0)), (0.5, self.offset[1] / self.size[1])
