@@ -137,6 +137,9 @@ class Episodes:
         """Another, with a world of its own and so many agents. The two share the game's data, and whatever draws it."""
         other = copy.copy(self)
         other.runner = self._loaded.sibling()
+        if self.task.headroom is not None:  # shorter columns lie closer together, which is quicker among many worlds
+            game = other.runner.game
+            game.max_entities = min(game.max_entities, self._starts.entities + self.task.headroom)
         other._starter = Starter(self._starts, other.runner)
         may_differ = not self.task.is_fixed or self._starts.way == "build" or self._starts.added  # each world's game
         if may_differ:

@@ -52,6 +52,7 @@ class Starts:
         self.first: Checkpoint | None = None
         self.way: Way = "build"
         self.added: tuple[str, ...] = ()  # the attributes that `setup` gives the game
+        self.entities = 0  # with which a trial has started
         self.count = 0  # so far, in all worlds
         self.may_compile = False  # whether `setup` is to be compiled, once there have been many
         trial = runner.sibling()
@@ -62,7 +63,7 @@ class Starts:
         before, known, starter = runner.own_attributes(), set(vars(runner.game)), Starter(self, runner)
         first_seed, second_seed = _TRIAL_SEEDS
         starter.begin(first_seed)
-        world = runner.world
+        world, self.entities = runner.world, runner.world._top
 
         def is_game_unchanged() -> bool:
             return _are_equal(before, runner.own_attributes(among=before))

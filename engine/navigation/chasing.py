@@ -8,10 +8,11 @@ import numpy as np
 from engine import math3d
 from engine.collision import Slider, SliderPlugin, Walls
 from engine.ecs import NOBODY, Entity, Plugin, System, World, system
+from engine.ecs.entities import per_world
 from engine.kernel import Array
 from engine.kernel.marks import pure
 from engine.navigation.flow import FlowField, way_from
-from engine.navigation.grids import Cell, as_cell, as_grid
+from engine.navigation.grids import Cell, are_alike, as_cell, as_grid
 from engine.navigation.sight import box_passes
 from engine.scene import Transform
 
@@ -30,29 +31,32 @@ class Chaser:
 
 
 class _Fields:
-    """The flow fields that were last asked for. They follow from the walls alone, so they are not state."""
+    """The flow fields that were last asked for, by their cells. They follow from the walls, so they are not state."""
 
-    def __init__(self, reach: float) -> None:
-        self.reach = reach
-        self._distances: dict[Cell, _Distances] = {}
-        self._walls: object = None
+    def __init__(self) -> None:
+        self.distances: dict[tuple[int, int, float], _Distances] = {}  # by the cell and the reach
+        self.solid = np.zeros((0, 0), np.bool_)  # a copy of that for which they were found
 
     @pure
-    def toward(self, solid: Array, cells: list[Cell]) -> list[_Distances]:
-        """For each cell, the length of the way to it from everywhere, with a border."""
-        walls = solid.shape, solid.tobytes()
-        if walls != self._walls:
-            self._distances, self._walls = {}, walls
-        known = self._distances
-        for cell in cells:  # each of which goes to the end
-            known[cell] = known.pop(cell) if cell in known else FlowField(~solid, cell, self.reach).bordered
-        while len(known) > len(cells) + _SPARE_CELLS // (solid.size + 1):
-            del known[next(iter(known))]
-        return [known[cell] for cell in cells]
+    def start_over(self, solid: Array) -> None:
+        self.distances.clear()
+        self.solid = solid.copy()
+
+    @pure
+    def add(self, solid: Array, cell: Cell, reach: float, wanted: int) -> None:
+        """The length of the way to a cell from everywhere, with a border. As many as are `wanted` are kept, or more."""
+        self.distances[*cell, reach] = FlowField(~solid, cell, reach).bordered
+        while len(self.distances) > 2 * wanted + _SPARE_CELLS // (solid.size + 1):
+            del self.distances[next(iter(self.distances))]
+
+
+@per_world
+def _fields_of(world: World) -> _Fields:
+    return _Fields()
 
 
 @system(phase="drive")
-def steer_chasers(world: World, fields: _Fields) -> None:
+def steer_chasers(world: World, reach: float) -> None:
     """Steer each `Chaser` that has a path within reach. It needs `Walls`."""
     targets: list[Entity] = []
     last = NOBODY
@@ -62,10 +66,15 @@ def steer_chasers(world: World, fields: _Fields) -> None:
         last = chaser.target
     if not targets:
         return
-    solid, straight = as_grid(world.resource(Walls).solid), min(_STRAIGHT, fields.reach)
-    distances = fields.toward(solid, [as_cell(world.get(target, Transform).position[::2]) for target in targets])
-    for n, target in enumerate(targets):
-        goal, distance = world.get(target, Transform).position[::2], distances[n]
+    solid, straight, fields = as_grid(world.resource(Walls).solid), min(_STRAIGHT, reach), _fields_of(world)
+    if not are_alike(solid, fields.solid):
+        fields.start_over(solid)
+    for target in targets:
+        goal = world.get(target, Transform).position[::2]
+        x, y = as_cell(goal)
+        if (x, y, reach) not in fields.distances:
+            fields.add(solid, (x, y), reach, len(targets))
+        distance = fields.distances[x, y, reach]
         for _, (chaser, slider, pose) in world.query(Chaser, Slider, Transform):
             if chaser.target == target:
                 _steer(chaser, slider, pose.position[::2], goal, solid, distance, straight)
@@ -98,4 +107,4 @@ class ChaserPlugin(Plugin):
         self.reach = reach
 
     def systems(self) -> list[System]:
-        return [steer_chasers.given(fields=_Fields(self.reach))]
+        return [steer_chasers.given(reach=self.reach)]

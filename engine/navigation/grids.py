@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.errors import EngineError
-from engine.kernel import Array, kernel
+from engine.kernel import Array, kernel, pure
 
 Cell = tuple[int, int]  # the x and y of a grid's cell
 DIAGONAL = math.sqrt(2)
@@ -34,6 +34,18 @@ def as_cell(place: object) -> Cell:
 def holds(grid: Array, cell: Cell, value: bool = True) -> bool:
     """Whether the cell is on the grid, and has this value there."""
     return 0 <= cell[0] < grid.shape[1] and 0 <= cell[1] < grid.shape[0] and bool(grid[cell[1], cell[0]]) == value
+
+
+@pure
+@kernel(lean=True)
+def are_alike(first: Array, second: Array) -> bool:
+    """For two that `as_grid` has given."""
+    if first.shape != second.shape:
+        return False
+    one, other, differences = first.reshape(-1).view(np.uint8), second.reshape(-1).view(np.uint8), np.uint8(0)
+    for n in range(len(one)):
+        differences = np.uint8(differences | (one[n] ^ other[n]))
+    return not differences
 
 
 @kernel

@@ -23,6 +23,7 @@ class TimeTrial(Task):
     buttons = ("handbrake",)
     options = {"mode": "trial", "laps": 1, "wear": False}
     seconds = 120.0
+    headroom = 256  # a race has all its entities from the start
 
     def __init__(self, game: Rally) -> None:
         super().__init__(game)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine import Transform
-from engine.collision import Slider, Walls
+from engine.collision import Slider, Walls, slide_box
 from engine.collision.sliding import move_sliders
 
 
@@ -45,3 +45,16 @@ def test_a_crowd_never_overlaps_itself_or_the_walls(world):
         assert apart.min() > -1e-9
         assert (np.abs(places[:, None] - walls) - (sizes[:, None] + 1) / 2).max(axis=2).min() > -1e-9
     assert np.abs(places - cells).mean() > 1
+
+
+@pytest.mark.parametrize(("spread", "speed"), [(12, 5), (12, 300), (3000, 5)])
+def test_each_goes_as_it_would_slide_among_all_the_others(world, spread, speed):
+    rng = np.random.default_rng(4)
+    places = rng.uniform(-6, 6, (80, 2)) + rng.integers(-1, 2, (80, 2)) * spread
+    sizes, velocities = rng.uniform(0.2, 2, (80, 2)), rng.normal(0, speed, (80, 2)) * rng.integers(0, 2, (80, 2))
+    world.spawn_batch(80, Transform(np.insert(places, 1, 0, axis=1)), Slider(sizes, velocities))
+    boxes = np.hstack([places - sizes / 2, sizes])
+    for n in range(80):
+        boxes[n, :2] = slide_box(boxes[n], velocities[n] / 60, np.delete(boxes, n, axis=0)).position
+    run(world, 1)
+    assert world.columns(Transform).position[:80, ::2] == pytest.approx(boxes[:, :2] + sizes / 2, abs=1e-9)

@@ -14,7 +14,7 @@ from gymnasium.envs.classic_control import CartPoleEnv
 from gymnasium.utils.env_checker import data_equivalence
 from PIL import Image
 
-from engine import Camera, EngineError, Transform, system
+from engine import Camera, EngineError, Transform, World, system
 from engine.gym import GameEnv, ParallelGameEnv, Policy, VectorGameEnv
 from engine.kits.racing import Racer
 from engine.runner import Round, Runner
@@ -314,3 +314,27 @@ def test_a_policy_is_a_rival_in_rally_and_travels_with_the_replay(tmp_path):
     assert progress["Rival"] > 80 > progress["You"] and len(progress) == 2
     rival.unlink()
     new_game("rally").main(["--headless", "--replay", replay])
+
+
+class Crowded(Corridor):
+    def plugins(self):
+        @system
+        def multiplying(world: World):
+            world.spawn(Transform())
+
+        return [*super().plugins(), multiplying]
+
+
+def test_a_task_with_headroom_has_just_that_much_room():
+    task = type("Cramped", (Walk,), {"game_type": Crowded, "headroom": 10})
+    envs, single = VectorGameEnv(task, 2, workers=1), GameEnv(task)
+    envs.reset(seed=1)
+    single.reset(seed=1)
+    for action in np.zeros((2, 2, *single.action_space.shape), int):
+        envs.step(action)
+        single.step(action[0])
+    assert envs.state_hash(0) == single.episodes.world.state_hash()
+    envs.restore(1, single.episodes.checkpoint())
+    assert envs.state_hash(1) == envs.state_hash(0)
+    with pytest.raises(EngineError, match="max_entities"):
+        envs.step(action)

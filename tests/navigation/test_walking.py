@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from engine.collision import slide_box
 from engine.navigation.walking import into_opening, way_to
@@ -25,9 +26,10 @@ def test_a_box_is_led_to_a_point_or_up_against_a_solid_cell():
     assert not way_to(WALKABLE, np.array([0.5, 0.5]), np.array([-4.0, 2.0]), 0.6).any()
 
 
-def test_a_straight_push_is_eased_into_an_opening_but_not_along_a_wall():
+@pytest.mark.parametrize("inverted", [False, True])
+def test_a_straight_push_is_eased_into_an_opening_but_not_along_a_wall(inverted):
     def down(at):
-        return into_opening(WALKABLE, at, np.array([0.0, 1.0]), 0.6)
+        return into_opening(WALKABLE ^ inverted, at, np.array([0.0, 1.0]), 0.6, inverted=inverted)
 
     assert walked(down, (3.05, 0.5))[1] > 2.5
     assert np.allclose(walked(down, (1.5, 0.5)), (1.5, 0.7))

@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Events, Name, Plugin, System, Vec3, Vec4, World, system
 from engine.scene import Cue, Transform
@@ -34,9 +32,9 @@ class Health:
     death_effect: Name = ""
 
     def __post_init__(self) -> None:
-        if np.all(self.max_hull == _AS_GIVEN):
+        if isinstance(self.max_hull, float) and self.max_hull == _AS_GIVEN:
             self.max_hull = self.hull
-        if np.all(self.max_shield == _AS_GIVEN):
+        if isinstance(self.max_shield, float) and self.max_shield == _AS_GIVEN:
             self.max_shield = self.shield
 
 

@@ -56,8 +56,11 @@ def tumble_props(
 
 @system(phase="response", after=tumble_props)
 def strike_props(car: Car, pose: Transform, _: Body, entity: Entity, world: World) -> None:
+    at_x, at_y, at_z = pose.position
     for prop, (loose, place) in world.query(LooseProp, Transform):
-        x, y, z = place.position - pose.position
+        if abs(place.position[0] - at_x) >= 2 * (REACH + loose.radius):
+            continue
+        x, y, z = place.position - (at_x, at_y, at_z)
         if abs(x) + abs(z) < 2 * (REACH + loose.radius) and abs(y - 0.5) < 1.0:
             sin, cos = math3d.sin(car.heading), math3d.cos(car.heading)
             back = min(max(x * sin + z * cos, -HALF_SPINE), HALF_SPINE)

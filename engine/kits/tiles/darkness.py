@@ -11,8 +11,10 @@ import numpy as np
 
 from engine.ecs import Color, Plugin, Resource, System, World, system
 from engine.ecs.entities import per_world
-from engine.kernel import Array, kernel, later
+from engine.errors import EngineError
+from engine.kernel import Array, kernel, later, pure
 from engine.navigation import FlowField
+from engine.navigation.grids import are_alike, as_grid
 from engine.scene import Emitter, Transform
 
 SAMPLES = 4  # of the light, along a cell's side
@@ -20,6 +22,7 @@ _INTO_WALLS = 3.4  # cells that light reaches into a wall, which shows its face
 _FADE = 0.3  # seconds for the veil to lift
 _EVERY = 3  # ticks between looks
 _MOST_SIGHTS = 16  # that a world keeps
+_Key = tuple[int, int, float, int]  # of a sight: the explorer's cell and reach, and the height of the map
 
 
 @kernel(lean=True)
@@ -65,17 +68,22 @@ def _sight_from(opaque: Array, x: int, y: int, reach: float) -> _Sight:
     return _Sight(left, top, _seen_from((x - left, y - top), reach, window.shape, window.tobytes()), rows)
 
 
+@pure
 @kernel(lean=True)
-def _lift(sight: _Sight, opaque: Array, explored: Array, amount: float) -> bool:
-    """It says whether it has, which is unless the walls have changed."""
-    left, top, seen, rows = sight
-    then, now, changes = rows.reshape(-1).view(np.uint8), opaque[top:].reshape(-1).view(np.uint8), np.uint8(0)
-    for n in range(len(then)):
-        changes |= then[n] ^ now[n]
-    window = explored[top:, left:]
-    for n in range(0 if changes else len(seen)):
+def _still_holds(sight: _Sight, opaque: Array) -> bool:
+    return are_alike(sight.opaque, opaque[sight.top : sight.top + len(sight.opaque)])
+
+
+@later
+@kernel(lean=True)
+def _lift(sight: _Sight, planes: tuple[Array], amount: float) -> None:
+    """It can wait, since no explorer reads what has been explored, which is the one plane."""
+    explored, seen = planes[0], sight.seen
+    if len(seen) and (explored.shape[1] < sight.opaque.shape[1] or len(explored) < sight.top + len(sight.opaque)):
+        raise EngineError("a Darkness's `explored` must have the shape of its `opaque`")
+    window = explored[sight.top :, sight.left :]
+    for n in range(len(seen)):
         window[seen[n, 0], seen[n, 1]] = min(window[seen[n, 0], seen[n, 1]] + amount, 1.0)
-    return not changes
 
 
 @dataclass
@@ -97,7 +105,7 @@ class Darkness:
 
     def explore(self, place: Any, reach: float, amount: float = 1.0) -> None:
         """Lift the veil round a place, by default all at once."""
-        _explore(self, {}, int(place[0]), int(place[1]), reach, float(amount))
+        _lift(_sight_from(as_grid(self.opaque), int(place[0]), int(place[1]), reach), (self.explored,), float(amount))
 
 
 @dataclass
@@ -109,25 +117,24 @@ class Explorer:
 
 @system(phase="animation")
 def lift_veil(explorer: Explorer, pose: Transform, darkness: Resource[Darkness], world: World, dt: float) -> None:
-    _explore(darkness, _recent_sights(world), int(pose.position[0]), int(pose.position[2]), explorer.reach, dt / _FADE)
+    opaque, recent = as_grid(darkness.opaque), _recent_sights(world)
+    key = int(pose.position[0]), int(pose.position[2]), explorer.reach, len(opaque)
+    if key not in recent or not _still_holds(recent[key], opaque):
+        _look(recent, key, opaque)
+    _lift(recent[key], (darkness.explored,), dt / _FADE)
 
 
 @per_world
-def _recent_sights(world: World) -> dict[object, _Sight]:
+def _recent_sights(world: World) -> dict[_Key, _Sight]:
     """An explorer looks several times from each cell. No result depends on these."""
     return {}
 
 
-@later
-def _explore(darkness: Darkness, recent: dict[object, _Sight], x: int, y: int, reach: float, amount: float) -> None:
-    """It can wait, since no explorer reads what has been explored."""
-    opaque = np.ascontiguousarray(darkness.opaque, np.bool_)
-    key = x, y, reach, opaque.shape
-    if key not in recent or not _lift(recent[key], opaque, darkness.explored, amount):
-        if len(recent) >= _MOST_SIGHTS:
-            del recent[next(iter(recent))]
-        recent[key] = _sight_from(opaque, x, y, reach)
-        _lift(recent[key], opaque, darkness.explored, amount)
+@pure
+def _look(recent: dict[_Key, _Sight], key: _Key, opaque: Array) -> None:
+    recent[key] = _sight_from(opaque, *key[:3])
+    if len(recent) > _MOST_SIGHTS:
+        del recent[next(iter(recent))]
 
 
 @system(phase="animation", after=lift_veil)

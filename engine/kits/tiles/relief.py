@@ -28,13 +28,15 @@ def _neighbourhood(cells: Array, beyond: bool) -> Array:
     return np.sum([_shifted(cells, dx, dy, beyond) * (1 << bit) for bit, (dx, dy) in enumerate(NEIGHBOURS)], axis=0)
 
 
-def _faces(walls: Array, block: int, columns: int) -> Array:
-    """Gids for the sides of `walls` that face the viewer, else 0."""
+def _faces(walls: Array, blocks: dict[int, Array], columns: int) -> Array:
+    """Gids for the sides of `walls` that face the viewer, else 0. They lie beside the textures that `_walls` gives."""
     foot = walls & ~_shifted(walls, 0, 1, True)
     top = walls & _shifted(foot, 0, 1, False)
     y, x = np.indices(walls.shape)
     rows = np.select([top, _shifted(top, 0, -1, False)], [0, 1], 2 + y % 2)
-    return np.where(top | foot, block + rows * columns + x % SPAN, 0).astype(np.uint32)
+    within_block = SPAN + rows * columns + x % SPAN
+    gids = functools.reduce(np.add, [(first + within_block) * cells for first, cells in blocks.items()])
+    return np.where(top | foot, gids, 0).astype(np.uint32)
 
 
 def _shading(walls: Array, faces: Array, rims: int, shadows: int) -> Array:
@@ -47,10 +49,13 @@ def _shading(walls: Array, faces: Array, rims: int, shadows: int) -> Array:
 def _walls(tilemap: TileMap, tileset: Tileset) -> dict[int, Array]:
     """For each of the tileset's textures of wall, by its first gid, the cells that have it."""
     left = {tileset.first + tile.id for tile in usable_tiles(tilemap, tileset) if tile.kind == "wall"}
-    found = {}
+    found, ground = {}, tilemap.layer("ground").tiles
+    present = set(np.unique(ground).tolist())
     while left:
-        block = spanning(first := min(left), tileset.columns, (SPAN, SPAN))
-        found[first], left = np.isin(tilemap.layer("ground").tiles, block), left - set(block.ravel().tolist())
+        first = min(left)
+        block = {first + y * tileset.columns + x for y in range(SPAN) for x in range(SPAN)}
+        found[first] = np.isin(ground, list(block)) if block & present else np.zeros(np.shape(ground), np.bool_)
+        left -= block
     return found
 
 
@@ -69,8 +74,7 @@ def dress(tilemap: TileMap) -> int:
         return 0
     edges, _, faces, shading = (tilemap.layer(name) for name in ("edges", "decals", "faces", "shading"))
     walls, edges.tiles = tilemap.where("wall"), np.zeros_like(edges.tiles)
-    each_block = [_faces(walls, first + SPAN, tileset.columns) * cells for first, cells in blocks.items()]
-    faces.tiles = functools.reduce(np.add, each_block)
+    faces.tiles = _faces(walls, blocks, tileset.columns)
     shading.tiles = _shading(walls, faces.tiles, tileset.gid("rims"), tileset.gid("shadows"))
     for run in (tile for tile in usable_tiles(tilemap, tileset) if "borders" in tile.properties):
         cells = tilemap.where(*str(run.properties["borders"]).split())

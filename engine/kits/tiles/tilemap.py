@@ -229,10 +229,10 @@ class TileMap:
     def where(self, *kinds: str) -> Array:
         """`[y, x]` is true where any layer has a tile of one of these classes."""
         gids = [own.first + tile.id for own in self.tilesets for tile in usable_tiles(self, own) if tile.kind in kinds]
-        found = np.zeros((self.height, self.width), np.bool_)
-        for layer in self.layers:
-            if gids and layer.tiles is not None and layer.tiles.any():
-                found |= np.isin(layer.tiles & NUMBER, gids)
+        layers = [layer.tiles for layer in self.layers if layer.tiles is not None and layer.tiles.any()]
+        if not (gids and layers):
+            return np.zeros((self.height, self.width), np.bool_)
+        found: Array = np.logical_or.reduce(np.isin(np.array(layers) & NUMBER, gids))
         return found
 
     def platforms(self) -> Platforms:

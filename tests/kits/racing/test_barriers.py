@@ -30,6 +30,17 @@ def test_the_gap_between_segments_is_the_least_between_their_points():
         assert gap(tuple(a.ravel()), tuple(b.ravel())).distance == pytest.approx(least, abs=0.01)
 
 
+def test_those_are_near_whose_bounding_boxes_are():
+    rng = np.random.default_rng(5)
+    starts, radii = rng.uniform(-100, 100, (300, 2)), rng.uniform(0, 2, 300)
+    ends = starts + rng.normal(0, 1, (300, 2)) * rng.choice((0, 3, 60), (300, 1))
+    barriers = Barriers(starts, ends, radii)
+    low, high = np.minimum(starts, ends) - radii[:, None], np.maximum(starts, ends) + radii[:, None]
+    for place, reach in zip(rng.uniform(-300, 300, (200, 2)), rng.uniform(0, 30, 200)):
+        expected = barriers.rows[((low < place + reach) & (high > place - reach)).all(axis=1)]
+        assert sorted(barriers.near(*place, reach).tolist()) == sorted(expected.tolist())
+
+
 def test_bounding_boxes_leave_out_what_is_far():
     barriers = oval().barriers
     near = barriers.near(0.0, 0.0, 12.0)

@@ -63,9 +63,10 @@ def test_locate_undoes_at():
     assert road.length == pytest.approx(40 * STRAIGHT + 32 * STEP, rel=0.01)
 
 
-def test_a_place_far_off_the_road_is_located_from_the_nearest_sample():
+@pytest.mark.parametrize("margin", [0, 200])
+def test_any_place_is_located_from_the_nearest_sample(margin):
     road, rng = Road(track()), np.random.default_rng(2)
-    points = rng.uniform(road.bounds[0] - 200, road.bounds[1] + 200, (2000, 2))
+    points = rng.uniform(road.bounds[0] - margin, road.bounds[1] + margin, (5000, 2))
     nearest = np.linalg.norm(points[:, None] - road.points, axis=2).argmin(axis=1)
     assert road.locate(points)[1] == pytest.approx(((points - road.points[nearest]) * road.rights[nearest]).sum(axis=1))
 
