@@ -2,7 +2,7 @@
 
 from engine.ecs.checkpoint import Checkpoint
 from engine.ecs.differences import differences
-from engine.ecs.entities import NOBODY, row_of, row_with
+from engine.ecs.entities import NOBODY, per_world, row_of, row_with
 from engine.ecs.fields import Color, Entity, Label, Name, Quat, Size2, Size3, Vec2, Vec3, Vec4, code, name_of, rgba
 from engine.ecs.functions import FunctionSystem, system
 from engine.ecs.lifetime import Lifetime, LifetimePlugin
@@ -20,6 +20,6 @@ from engine.kernel.marks import uncompiled
 __all__ = [
     "NOBODY", "TICK", "Checkpoint", "Color", "Columns", "Entity", "Events", "FunctionSystem", "Label", "Lifetime",
     "LifetimePlugin", "Name", "Phase", "Plugin", "Quat", "Resource", "Size2", "Size3", "System", "TimeScale", "Vec2",
-    "Vec3", "Vec4", "With", "Without", "World", "code", "differences", "name_of", "rgba", "row_of", "row_with",
-    "stored", "system", "uncompiled",
+    "Vec3", "Vec4", "With", "Without", "World", "code", "differences", "name_of", "per_world", "rgba",
+    "row_of", "row_with", "stored", "system", "uncompiled",
 ]  # fmt: skip

@@ -39,7 +39,7 @@ def holds(grid: Array, cell: Cell, value: bool = True) -> bool:
 @pure
 @kernel(lean=True)
 def are_alike(first: Array, second: Array) -> bool:
-    """For two that `as_grid` has given."""
+    """Whether two grids of booleans, whose rows lie in order with no gaps, are the same."""
     if first.shape != second.shape:
         return False
     one, other, differences = first.reshape(-1).view(np.uint8), second.reshape(-1).view(np.uint8), np.uint8(0)

@@ -35,6 +35,7 @@ from engine.ecs.runtime import layout
 from engine.ecs.runtime.layout import NONE
 from engine.math3d.ufuncs import ELEMENTARY
 
+_STRETCH = 256  # rows
 _MOST_READ_AHEAD = 12  # words
 Place = tuple[Any, int]  # a function and a line
 Variables = dict[str, Value]
@@ -435,28 +436,32 @@ class Emitter:
     def for_each_row(self, body: Callable[[Any], None]) -> None:
         """Write the whole function."""
         b = self.builder
-        index = self.local(WORD)
-        rows = self.fixed(layout.ROWS, POINTER)
-        count = self.fixed(layout.COUNT)
-        test, run, reset, finish = (self.block() for _ in range(4))
+        index, shift = self.local(WORD), self.local(WORD)
+        test, stretch, run, reset, finish = (self.block() for _ in range(5))
         b.store(self.read(layout.START), index)
         b.branch(test)
         b.position_at_end(test)
-        b.cbranch(b.icmp_signed("<", self.load(index, WORD), count), reset, finish)
+        first = self.load(index, WORD)
+        b.cbranch(b.icmp_signed("<", first, self.fixed(layout.COUNT)), stretch, finish)
+        self.fixed(layout.ROWS, POINTER)  # so that it is among those that are read before the loop
         b.position_at_end(run)
         with self.path():
-            self.row = self.load(self.at(rows, WORD, self.load(index, WORD)), WORD)
+            self.row = b.add(self.load(index, WORD), self.load(shift, WORD))
             body(self.row)
             b.branch(self._advancing)
+        b.position_at_end(stretch)
+        last, found_shift = self._next_stretch(first)
+        b.store(found_shift, shift)
+        b.branch(reset)
         b.position_at_end(reset)
         for memory, kind in self._resets:
             b.store(kind(None), memory)
         b.branch(run)
         b.position_at_end(self._advancing)
-        b.store(b.add(self.load(index, WORD), WORD(1)), index)
+        b.store(b.add(done := self.load(index, WORD), WORD(1)), index)
         if self.uses_objects:
             self._commit(finish)
-        b.branch(test)
+        b.cbranch(FALSE if last is first else b.icmp_signed("<", done, last), reset, test)
         b.position_at_end(self._bailing)
         self.undoing.put_all_back()
         if self.uses_objects:
@@ -465,6 +470,21 @@ class Emitter:
         b.position_at_end(finish)
         b.ret(self.load(index, WORD))
         self.entry.branch(self._first)
+
+    def _next_stretch(self, first: Any) -> tuple[Any, Any]:
+        """The last place among the rows up to which they surely follow one another, and what to add for the row.
+
+        To count rows off spares a small system a quarter of its time. A large one would lose more in starting each
+        stretch than it gains, so its stretches are of one row.
+        """
+        b, rows, count = self.builder, self.fixed(layout.ROWS, POINTER), self.fixed(layout.COUNT)
+        shift = b.sub(self.load(self.at(rows, WORD, first), WORD), first)
+        if self.uses_objects or len(self._read_ahead) == _MOST_READ_AHEAD:
+            return first, shift
+        last = b.add(first, WORD(_STRETCH - 1))
+        last = b.select(b.icmp_signed("<", last, count), last, b.sub(count, WORD(1)))
+        last_shift = b.sub(self.load(self.at(rows, WORD, last), WORD), last)
+        return b.select(b.icmp_signed("==", shift, last_shift), last, first), shift
 
     def text(self) -> str:
         """LLVM's, once all has been written."""

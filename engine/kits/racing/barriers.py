@@ -4,8 +4,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import NOBODY, Entity, World, system
-from engine.kernel import Array, kernel, pure
-from engine.kernel.arrays import unsigned
+from engine.kernel import Array, kernel, pure, unsigned
 from engine.kits.racing.car import Car, Handling
 from engine.kits.racing.collisions import part_cars
 from engine.kits.racing.contact import FELT, HALF_SPINE, RADIUS, REACH, Crashed, Gap, gap, spine, twist

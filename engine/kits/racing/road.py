@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import math3d
-from engine.kernel import Array, kernel, pure
-from engine.kernel.arrays import unsigned
+from engine.kernel import Array, kernel, pure, unsigned
 from engine.kits.racing.track import LEAD_IN, RUN_OFF, Track, trace
 from engine.math3d import wrap_angle
 

@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.ecs import Color, Plugin, Resource, System, World, system
-from engine.ecs.entities import per_world
+from engine.ecs import Color, Plugin, Resource, System, World, per_world, system
 from engine.errors import EngineError
 from engine.kernel import Array, kernel, later, pure
-from engine.navigation import FlowField
-from engine.navigation.grids import are_alike, as_grid
+from engine.navigation import FlowField, are_alike
 from engine.scene import Emitter, Transform
 
 SAMPLES = 4  # of the light, along a cell's side
@@ -105,7 +103,11 @@ class Darkness:
 
     def explore(self, place: Any, reach: float, amount: float = 1.0) -> None:
         """Lift the veil round a place, by default all at once."""
-        _lift(_sight_from(as_grid(self.opaque), int(place[0]), int(place[1]), reach), (self.explored,), float(amount))
+        _lift(
+            _sight_from(np.ascontiguousarray(self.opaque, np.bool_), int(place[0]), int(place[1]), reach),
+            (self.explored,),
+            float(amount),
+        )
 
 
 @dataclass
@@ -117,7 +119,7 @@ class Explorer:
 
 @system(phase="animation")
 def lift_veil(explorer: Explorer, pose: Transform, darkness: Resource[Darkness], world: World, dt: float) -> None:
-    opaque, recent = as_grid(darkness.opaque), _recent_sights(world)
+    opaque, recent = np.ascontiguousarray(darkness.opaque, np.bool_), _recent_sights(world)
     key = int(pose.position[0]), int(pose.position[2]), explorer.reach, len(opaque)
     if key not in recent or not _still_holds(recent[key], opaque):
         _look(recent, key, opaque)

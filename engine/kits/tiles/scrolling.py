@@ -7,8 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Events, Plugin, Vec2, World, system
-from engine.kernel import Array, kernel
-from engine.kernel.arrays import unsigned
+from engine.kernel import Array, kernel, unsigned
 from engine.kits.tiles.darkness import Darkness
 from engine.scene import Camera, Jumped, Transform
 
