@@ -95,6 +95,10 @@ class Arrays:
             value = Items([self.item(value, self.scalars.whole(WORD(n))) for n in range(count)])
         return [self.scalars.float_of(element) for element in self.elements(value)]
 
+    def copied(self, value: Value) -> Value:
+        """Anything but a vector stays as it is."""
+        return self.emitter.new_vector(self.floats(value)) if isinstance(value, Vector) else value
+
     def array_of(self, elements: list[Value]) -> Value:
         """As `np.array`, whose type follows from its elements'."""
         numbers = [self.scalars.number(self.scalars.wide(element)) for element in elements]

@@ -10,7 +10,6 @@ import heapq
 import inspect
 import itertools
 import math
-import typing
 from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any, Protocol
@@ -20,16 +19,15 @@ import numpy as np
 from engine import math3d
 from engine.ecs.compiled import lookups, portable, randomness
 from engine.ecs.compiled.naming import is_literal
-from engine.ecs.compiled.plan import MANY
 from engine.ecs.compiler import examples, recipes
 from engine.ecs.compiler.attributes import can_be_compiled, defined_in, is_steady
 from engine.ecs.compiler.boxes import CACHED_FUNCTION, Keywords
 from engine.ecs.compiler.chance import Chance
-from engine.ecs.compiler.emitter import give_up, known
-from engine.ecs.compiler.findings import ITEMS, STEADY
-from engine.ecs.compiler.inputs import MOST_OPERANDS
+from engine.ecs.compiler.emitter import known
+from engine.ecs.compiler.findings import ITEMS
 from engine.ecs.compiler.kernels import Kernels
 from engine.ecs.compiler.library import Library
+from engine.ecs.compiler.marks import Marks
 from engine.ecs.compiler.methods import Methods
 from engine.ecs.compiler.records import Records
 from engine.ecs.compiler.scalars import as_numpys, real
@@ -38,7 +36,6 @@ from engine.ecs.compiler.values import (
     FALSE,
     THE_NONE,
     UNKNOWN,
-    WORD,
     Choice,
     Closure,
     Component,
@@ -63,7 +60,7 @@ from engine.ecs.compiler.values import (
     is_sequence,
 )  # fmt: skip
 from engine.ecs.compiler.worlds import Worlds, is_world
-from engine.ecs.runtime import layout, loading
+from engine.ecs.runtime import loading
 from engine.kernel.marks import mark_of
 from engine.math3d.ufuncs import LAYOUTS, ufuncs
 
@@ -124,6 +121,7 @@ class Calls:
         self.worlds = Worlds(self.records)
         self.methods = Methods(self.containers)
         self.kernels = Kernels(self.containers)
+        self.marks = Marks(self.operators)
         self.site: Hashable = None  # of the present call
         self._looping: dict[Any, Callable[..., Value | None]] = {
             sum: functools.partial(self._recipe, recipes.total),
@@ -153,7 +151,9 @@ class Calls:
         if looping and (result := self._checked(looping, function.__name__, arguments, keywords)):
             return result
         if (mark := mark_of(function)) and (mark == "later" or not hasattr(function, "py_func")):
-            return self._marked(mark, function, arguments, keywords)
+            return self.marks.call(mark, function, arguments, keywords) or self._function(
+                function, arguments, keywords, False
+            )
         if rewritten and (drawn := randomness.meaning_of(function)):
             generator = self.boxes.input(self.inputs.attribute(loading.WORLD, "_rng"))
             return self.call(Outside(drawn), [generator, *arguments], keywords, False)
@@ -265,14 +265,11 @@ class Calls:
             kept = {one.name: self.attributes.get(arguments[0], one.name) for one in dataclasses.fields(cls)}
             values = kept | dict(keywords)
             if isinstance(arguments[0], Component):  # which gives its copy vectors of its own
-                values = {name: self._copied(value) for name, value in values.items()}
+                values = {name: self.arrays.copied(value) for name, value in values.items()}
             return self.records.make(cls, [], values, self.site)
         if isinstance(function, type) and not _is_pure(function, [], {}):
             return self.records.make(function, arguments, keywords, self.site)
         return self._in_python(function, arguments, keywords, rewritten)
-
-    def _copied(self, value: Value) -> Value:
-        return self.emitter.new_vector(self.arrays.floats(value)) if isinstance(value, Vector) else value
 
     def _in_python(self, function: Any, arguments: list[Value], keywords: Keywords, rewritten: bool) -> Value:
         """One that is written in Python."""
@@ -282,7 +279,7 @@ class Calls:
         elif plain is not function and mark_of(function) != "in place":
             return self.kernels.call(function, arguments, keywords)
         if isinstance(function, CACHED_FUNCTION):  # a second call of it has no effects
-            return self._pure(function, arguments, keywords)
+            return self.marks.pure(function, arguments, keywords)
         if not can_be_compiled(plain):
             name = getattr(function, "__qualname__", "something")
             raise Unsupported(f"{name} is called, which may have effects; if it has none, call it in a @pure helper")
@@ -336,7 +333,7 @@ class Calls:
         result = self.boxes.call(self.inputs.address(lookups.in_order), given)
         return Object(result.pointer, self.boxes.examples_of(items), fresh=True)
 
-    # Methods, and the engine's marked functions.
+    # Methods.
 
     def _method(self, method: Method, arguments: list[Value], keywords: Keywords, rewritten: bool) -> Value:
         owner, name = method.owner, method.name
@@ -349,7 +346,8 @@ class Calls:
         if is_world(owner):
             return self._of_world(method, arguments, keywords)
         if method.function and name in getattr(sample, "_steady", ()) and not keywords:
-            return self._of_actions(method, arguments)
+            beforehand = self.marks.steady_method(method, arguments)
+            return beforehand or self.call(Outside(method.function), [owner, *arguments], {}, False)
         if method.function and (can_be_compiled(method.function) or not isinstance(owner, Outside)):
             return self.call(Outside(method.function), [owner, *arguments], keywords, rewritten)
         if isinstance(owner, Outside) and _is_generator(owner):
@@ -400,69 +398,6 @@ class Calls:
         arguments = [self.emitter.definite(one) for one in arguments]
         return self._checked(getattr(self.worlds, method.name), method.name, arguments, keywords)
 
-    def _register_of(self, value: Value) -> int | None:
-        """If it can be found before the loop starts."""
-        if (fixed := constant_of(value)) is not UNKNOWN:
-            return self.inputs.constant(fixed)
-        return getattr(value, "register", None)
-
-    def _before_the_loop(self, function: Any, arguments: list[Value]) -> Value | None:
-        registers = [register for one in arguments if (register := self._register_of(one)) is not None]
-        if len(registers) < len(arguments) or len(registers) >= MOST_OPERANDS or STEADY in self.members.direct:
-            return None
-        self.members.steady += [one.sample for one in arguments if isinstance(one, Outside) and not is_world(one)]
-        return self.boxes.input(self.inputs.call(self.inputs.constant(function), *registers))
-
-    def _of_actions(self, method: Method, arguments: list[Value]) -> Value:
-        """A method whose answer does not change while the loop runs. For many entities, it is asked beforehand."""
-        is_worth_it = MANY in self.emitter.findings.lessons
-        self.emitter.gains_by_reading_ahead |= not is_worth_it
-        if is_worth_it and (result := self._before_the_loop(method.function, [method.owner, *arguments])):
-            return result
-        choices = method.owner.sample._steady[method.name]  # type: ignore[attr-defined]
-        if not (is_worth_it and choices) or len(arguments) != 1 or STEADY in self.members.direct:
-            return self.call(Outside(method.function), [method.owner, *arguments], {}, False)
-        arms: dict[int, Any] = {
-            number: functools.partial(self._before_the_loop, method.function, [method.owner, constant(number)])
-            for number in choices
-        }
-        return self.emitter.switch(self.scalars.word_of(arguments[0]), arms, give_up)
-
-    def _marked(self, mark: str, function: Any, arguments: list[Value], keywords: Keywords) -> Value:
-        if mark == "uncompiled":
-            raise Unsupported(f"{function.__name__} is marked as uncompiled")
-        if mark == "lasting" and [getattr(one, "register", None) for one in arguments] == [loading.WORLD]:
-            register = self.inputs.lasting_call(function)
-            return Outside(self.inputs.samples[register], register)
-        if mark == "later":
-            bound = inspect.signature(function).bind(*arguments, **keywords)
-            bound.apply_defaults()
-            given = [one if isinstance(one, Value) else constant(one) for one in bound.args]
-            copies = [self._copied(self.operators.operand(one)) for one in given]
-            is_engines = is_steady(function.__module__ or "")  # whose read-only arrays are rows, which never change
-            if any(isinstance(one, Table) and (one.writeable or not is_engines) for one in copies):
-                raise Unsupported(f"{function.__name__} is given a long array")
-            self.emitter.effects += 1
-            if not is_engines:
-                self.emitter.builder.store(WORD(1), self.emitter.slot(layout.UNSETTLES))
-            pointers = self.boxes.tuple_of([self.boxes.pointer(one) for one in copies])
-            self.emitter.ask("call_later", self.inputs.address(function), pointers)
-            return THE_NONE
-        if mark == "settled" and None in map(self._register_of, arguments):
-            return self._function(function, arguments, keywords, False)
-        if mark in ("steady", "settled") and not keywords:
-            for one in arguments:
-                self.boxes.before_passing(one)
-            if result := self._before_the_loop(function, arguments):
-                return result
-        return self._pure(function, arguments, keywords)
-
-    def _pure(self, function: Any, arguments: list[Value], keywords: Keywords) -> Value:
-        self.members.note_read(ITEMS)
-        result = self.boxes.call(self.inputs.address(function), arguments, keywords)
-        hint = function if isinstance(function, type) else _result_of(function)
-        return self.boxes.settle(result.pointer, examples.of_annotation(hint))
-
     def _ufunc(self, function: Any, arguments: list[Value]) -> Value:
         """One turn of one of `math3d`'s compiled loops."""
         axes, _, result = LAYOUTS[function].partition("->")
@@ -484,13 +419,6 @@ class Calls:
         self.inliner.inline(function, [*given, out], {}, False)
         del self.arrays.changes[changes:]  # nothing else has seen it yet
         return self.arrays.element(out, 0) if result == "()" else out
-
-
-def _result_of(function: Any) -> Any:
-    try:
-        return typing.get_type_hints(function).get("return")
-    except NameError:
-        return None
 
 
 def _are_literal(values: list[Value]) -> bool:
