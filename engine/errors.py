@@ -1,4 +1,4 @@
-"""The one exception that means "the caller or the user made a mistake", and a helper for its messages."""
+"""The exception that means "the caller or the user made a mistake", and a helper for its messages."""
 
 import difflib
 from collections.abc import Iterable
@@ -8,6 +8,10 @@ __all__ = ["EngineError", "suggest"]
 
 class EngineError(ValueError):
     """Bad use or bad input. The message is one line that names the place and the cause."""
+
+
+class FullWorldError(EngineError):
+    """A world has no room for some entities."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -14,6 +14,7 @@ from engine.scene import Transform
 
 _STRIDE = 0.2  # metres; a longer move is made in several
 _GAP = 1e-6
+_FURTHEST, _LONGEST = 1e15, 1e7  # metres from the origin, and of a size or a move, whose cells are gone through
 _OPEN, _SOLID, _ONE_WAY, _SLOPE = range(4)
 
 
@@ -105,6 +106,8 @@ def _moved(
 ) -> tuple[float, float, bool, int, bool]:
     """Its new x and y, and whether it is grounded, the wall that it met, and whether it met a ceiling."""
     x, y, half, height = box
+    if not (abs(x) + abs(y) < _FURTHEST and half + height + abs(move[0]) + abs(move[1]) < _LONGEST):
+        raise EngineError("a SideSlider's position must be under 1e15, and its size and move in a tick under 1e7")
     column, level = math.floor(x), math.floor(y + _GAP)  # one that was put a little into the ground is lifted out
     if _kind(kinds, column, level) == _SOLID and _kind(kinds, column, level + 1) != _SOLID:
         y = level + 1.0

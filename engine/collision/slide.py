@@ -18,7 +18,7 @@ Axis = Literal["x", "y"]
 AXES: tuple[Axis | None, ...] = (None, "x", "y")  # by the numbers that the kernels use
 _NEITHER, _X, _Y = range(3)
 _ROUNDING = 2.0**-46  # edges closer than this share of the largest coordinate are in the same place
-_LARGEST = 1e12
+LARGEST = 1e12
 
 
 class Slide(NamedTuple):
@@ -146,8 +146,8 @@ def _numbers(values: object, count: int, what: str) -> tuple[float, ...]:
         numbers = tuple(map(float, values))  # type: ignore[call-overload]
     except (TypeError, ValueError):
         numbers = ()
-    if len(numbers) != count or not math.fsum(map(abs, numbers)) < _LARGEST or min(numbers[2:], default=0) < 0:
-        raise EngineError(f"{what}, all finite and under {_LARGEST:g}, not {values!r}")
+    if len(numbers) != count or not math.fsum(map(abs, numbers)) < LARGEST or min(numbers[2:], default=0) < 0:
+        raise EngineError(f"{what}, all finite and under {LARGEST:g}, not {values!r}")
     return numbers
 
 
@@ -169,7 +169,7 @@ def slide_box(
         others = others.reshape(len(others), 4)
     except (TypeError, ValueError):
         raise EngineError("obstacles are a list of (min x, min y, width, height)") from None
-    if not (np.abs(others) < _LARGEST).all() or (others[:, 2:] < 0).any():
-        raise EngineError(f"an obstacle has a negative size, or a number that is not finite and under {_LARGEST:g}")
+    if not (np.abs(others) < LARGEST).all() or (others[:, 2:] < 0).any():
+        raise EngineError(f"an obstacle has a negative size, or a number that is not finite and under {LARGEST:g}")
     x, y, last = slide(own, (dx, dy), others, AXES.index(last_blocked), np.empty_like(others))
     return Slide((x, y), AXES[last])

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.collision.slide import slide
+from engine.collision.slide import LARGEST, slide
 from engine.ecs import Plugin, Vec2, World, system
 from engine.ecs.fields import Size2
+from engine.errors import EngineError
 from engine.kernel import Array, kernel
 from engine.kernel.arrays import unsigned
 from engine.kernel.marks import pure
@@ -82,7 +83,10 @@ def _filed(rows: Array, position: Array, size: Array, velocity: Array, layer: Ar
         w, h = size[row, 0], size[row, 1]
         x, y = position[row, 0] - w / 2, position[row, 2] - h / 2
         boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3], boxes[n, 4], layers[n] = x, y, w, h, x, layer[row]
-        widest, furthest = max(widest, w, h), max(furthest, abs(velocity[row, 0] * dt), abs(velocity[row, 1] * dt))
+        across, along = abs(velocity[row, 0] * dt), abs(velocity[row, 1] * dt)
+        if not abs(x) + abs(y) + abs(w) + abs(h) + across + along < LARGEST:
+            raise EngineError("a Slider's position, size and move in a tick must be finite and under 1e12")
+        widest, furthest = max(widest, w, h), max(furthest, across, along)
     side, scale = 4, 1 / (3 * (widest + furthest + _HAIR))
     while side * side < 2 * len(rows):
         side *= 2

@@ -13,7 +13,7 @@ from engine.ecs.entities import NOBODY
 from engine.ecs.fields import code, known_names
 from engine.ecs.state import State
 from engine.ecs.store import Store
-from engine.errors import EngineError
+from engine.errors import EngineError, FullWorldError
 from engine.kernel import Array
 
 
@@ -86,11 +86,14 @@ class Checkpoint:
         for name in state[1]:
             code(name)
 
+    def check_room_in(self, world: State) -> None:
+        if len(self._ids) > world.max_entities:
+            raise FullWorldError(f"the checkpoint needs max_entities of {len(self._ids):,}")
+
     def put_back(self, world: State) -> None:
         """An instance that was handed out stays a window if its entity is in the checkpoint, with that component."""
+        self.check_room_in(world)
         top = len(self._ids)
-        if top > world.max_entities:
-            raise EngineError(f"the checkpoint needs max_entities of {top:,}")
         table = self._table if self._headers is world._all_headers else self._table_for(world)
         renewed = world.ids[: max(top, world._top)] != NOBODY
         renewed[:top] &= world.ids[:top] != self._ids

@@ -20,7 +20,7 @@ from engine.ecs.runtime.stores import rows_of
 from engine.ecs.store import Columns, Store, declared_type
 from engine.ecs.stored import stored_name, succeeds
 from engine.ecs.values import extras_of
-from engine.errors import EngineError
+from engine.errors import EngineError, FullWorldError
 from engine.kernel import Array, kernel
 from engine.kernel.marks import in_place, lasting
 from engine.kernel.words import new_words
@@ -354,7 +354,8 @@ class Entities:
     def _check(self, components: tuple[object, ...], count: int | None, room: int = 1) -> dict[Store, Any]:
         room = room if count is None else count
         if not 0 <= room <= self.max_entities - len(self):
-            raise EngineError(f"cannot add {room:,} entities to {len(self):,}: max_entities is {self.max_entities:,}")
+            problem = f"cannot add {room:,} entities to {len(self):,}: max_entities is {self.max_entities:,}"
+            raise FullWorldError(problem)
         checked = {}
         for component in components:
             store = self._store(declared_type(component))

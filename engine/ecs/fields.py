@@ -151,9 +151,14 @@ class Size(Vector):
         return super().one((value,) * self.shape[0] if isinstance(value, int | float | np.number) else value)
 
 
+_SQUARABLE = 1e150  # the square of a much larger number is not finite
+
+
 class Rotation(Vector):
     def one(self, value: Any) -> Any:
         x, y, z, w = super().one(value)
+        if (largest := max(abs(x), abs(y), abs(z), abs(w))) > _SQUARABLE:
+            return self.one(np.divide(value, largest))
         size = math.sqrt(x * x + y * y + z * z + w * w)
         if size < 1e-9:
             raise ValueError("a rotation cannot be all zeros; no rotation is (0, 0, 0, 1)")
@@ -161,6 +166,8 @@ class Rotation(Vector):
 
     def many(self, value: Any, count: int) -> Any:
         column = super().many(value, count)
+        if (largest := np.abs(column)).max(initial=0) > _SQUARABLE:
+            column = column / np.maximum(largest.max(axis=-1, keepdims=True), 1)
         size = np.linalg.norm(column, axis=-1, keepdims=True)
         if (size < 1e-9).any():
             raise ValueError("a rotation cannot be all zeros; no rotation is (0, 0, 0, 1)")

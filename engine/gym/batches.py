@@ -1,8 +1,8 @@
 """The worlds of a vector environment that one process plays."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from gymnasium.utils import seeding
@@ -12,13 +12,14 @@ from engine.content.files import StrPath
 from engine.ecs.runtime import settling
 from engine.ecs.runtime.room import room
 from engine.ecs.schedule import Scheduled
-from engine.errors import EngineError
+from engine.errors import EngineError, FullWorldError
 from engine.gym import restarting
 from engine.gym.episodes import Episodes, Moment
 from engine.gym.steppers import Numbers
 from engine.gym.task import Task
 from engine.kernel import Array
 
+T = TypeVar("T")
 _WARNING_STEP = 32  # by which it is known whether the task compiles
 _SEEDS_AT_ONCE = 256
 
@@ -58,6 +59,22 @@ class _Slot:
         self.episodes.start(int(seed), keeps_the_last=has_ended)
 
 
+def _blaming_headroom(method: Callable[..., T]) -> Callable[..., T]:
+    """A full world of a task with `headroom` is smaller than its game says, which the error must explain."""
+
+    def explained(batch: "Batch", *arguments: Any) -> T:
+        try:
+            return method(batch, *arguments)
+        except FullWorldError as error:
+            if (task := batch._first.task).headroom is None:
+                raise
+            raise EngineError(
+                f"{error}; {type(task).__name__}.headroom allows only {task.headroom} more than at a start"
+            ) from error
+
+    return explained
+
+
 class Batch:
     """`players` is how many of each world's are agents."""
 
@@ -76,6 +93,7 @@ class Batch:
     def new(cls, task: type[Task] | str, settings: Mapping[str, Any], *rest: Any) -> "Batch":
         return cls(Episodes(task, **settings), *rest)
 
+    @_blaming_headroom
     def reset(self, seeds: Sequence[int | None], chosen: Sequence[bool]) -> Results:
         for number in np.flatnonzero(chosen).tolist():
             self._slots[number].begin(seeds[number], has_ended=self._has_ended[number])
@@ -83,6 +101,7 @@ class Batch:
         numbers = self._stepper.as_they_stand()
         return self._results(numbers, numbers.rewards.copy(), numbers.ends.copy(), {})
 
+    @_blaming_headroom
     def step(self, strengths: Array) -> Results:
         """They have an axis for the worlds, one for the players, and one for the parts of an action."""
         is_playing, finals = ~self._has_ended, {}
@@ -121,6 +140,7 @@ class Batch:
     def checkpoint(self, number: int) -> Moment:
         return self._slots[number].episodes.checkpoint()
 
+    @_blaming_headroom
     def restore(self, number: int, moment: Moment) -> list[Any]:
         slot = self._slots[number]
         slot.episodes.restore(moment)

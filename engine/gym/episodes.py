@@ -111,6 +111,10 @@ class Episodes:
             if action not in self.runner.bindings:
                 problem = f"unknown action {action!r}; {suggest(action, self.runner.bindings)}"
                 raise EngineError(f"{task_type.__name__}: {problem}")
+        if (headroom := self.task.headroom) is not None and (
+            not isinstance(headroom, int | np.integer) or headroom < 0
+        ):
+            raise EngineError(f"{task_type.__name__}: headroom is a whole number from 0 up, or None, not {headroom!r}")
         self.controls = Controls(self.task, continuous=continuous)
         self._starts = Starts(self._loaded, self._options, is_fixed=self.task.is_fixed)
         self._starter = Starter(self._starts, self.runner)
@@ -181,6 +185,7 @@ class Episodes:
         """Go on from a checkpoint of any environment that has the same game and options."""
         if moment.game != self.name or not are_alike(moment.round.options, self._options):
             raise EngineError(f"the checkpoint is from another game or other options ({moment.game})")
+        moment.world.check_room_in(self.world)
         if self.tapes.seed != moment.round.seed:
             self._starter.begin(moment.round.seed)  # a game may make its systems from what it drew in `setup`
         self.world.restore(moment.world)

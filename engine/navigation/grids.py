@@ -38,14 +38,18 @@ def holds(grid: Array, cell: Cell, value: bool = True) -> bool:
 
 @pure
 @kernel(lean=True)
-def are_alike(first: Array, second: Array) -> bool:
-    """Whether two grids of booleans, whose rows lie in order with no gaps, are the same."""
+def _are_alike(first: Array, second: Array) -> bool:
     if first.shape != second.shape:
         return False
     one, other, differences = first.reshape(-1).view(np.uint8), second.reshape(-1).view(np.uint8), np.uint8(0)
     for n in range(len(one)):
         differences = np.uint8(differences | (one[n] ^ other[n]))
     return not differences
+
+
+def are_alike(first: ArrayLike, second: ArrayLike) -> bool:
+    """Whether two grids of booleans are the same."""
+    return _are_alike(as_grid(first), as_grid(second))
 
 
 @kernel

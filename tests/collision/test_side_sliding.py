@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine import Transform
+from engine import EngineError, Transform
 from engine.collision import Platforms, SideSlider, SideSliderPlugin
 
 LEVEL = [
@@ -68,3 +68,10 @@ def test_one_that_is_put_into_the_ground_stands_on_it(world, box, start, floor):
     position, slider = box(*start)
     run(world, 10)
     assert position[1] == pytest.approx(floor) and slider.grounded
+
+
+@pytest.mark.parametrize("velocity", [(0, -1e15), (1e300, 0)])
+def test_a_move_too_long_to_work_out_is_refused(world, box, velocity):
+    box(1.5, 3, velocity=velocity)
+    with pytest.raises(EngineError, match="under 1e7"):
+        run(world, 1)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine import Transform
+from engine import EngineError, Transform
 from engine.collision import Slider, Walls, slide_box
 from engine.collision.sliding import move_sliders
 
@@ -58,3 +58,12 @@ def test_each_goes_as_it_would_slide_among_all_the_others(world, spread, speed):
         boxes[n, :2] = slide_box(boxes[n], velocities[n] / 60, np.delete(boxes, n, axis=0)).position
     run(world, 1)
     assert world.columns(Transform).position[:80, ::2] == pytest.approx(boxes[:, :2] + sizes / 2, abs=1e-9)
+
+
+@pytest.mark.parametrize("speed", [1e15, 1e21, -1e300])
+def test_a_move_too_long_to_work_out_is_refused(world, speed):
+    world.set_resource(Walls(np.zeros((8, 8), bool)))
+    world.spawn(pose := Transform((3.5, 0, 3.5)), Slider(0.5, (speed, speed)))
+    with pytest.raises(EngineError, match="under 1e12"):
+        run(world, 1)
+    assert pose.position.tolist() == [3.5, 0, 3.5]

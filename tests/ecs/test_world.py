@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine import Body, EngineError, Model, System, Transform, Vec3, World
-from engine.ecs import NOBODY, Lifetime, Name, row_of
+from engine.ecs import NOBODY, Lifetime, Name, row_of, system
 from engine.ecs.lifetime import count_down_lifetimes
 
 
@@ -192,3 +192,19 @@ def test_bad_use_is_named_and_leaves_the_world_whole(world, misuse, words):
 def test_a_seed_that_would_not_repeat_is_refused(seed):
     with pytest.raises(EngineError, match="a seed is a whole number"):
         World(seed, 4)
+
+
+def test_a_rotation_of_huge_numbers_keeps_its_direction(world):
+    @system
+    def set_huge(pose: Transform):
+        pose.rotation = (3e200, 0, 0, 4e200)
+
+    one = world.spawn(Transform(rotation=(0, 3e200, 0, 4e200)))
+    assert world.get(one, Transform).rotation == pytest.approx((0, 0.6, 0, 0.8))
+    many = world.spawn_batch(2, Transform(rotation=np.array([(0, 0, 3e200, 4e200), (0, 0, 0, 0.5)])))
+    assert np.array([world.get(entity, Transform).rotation for entity in many]) == pytest.approx(
+        np.array([(0, 0, 0.6, 0.8), (0, 0, 0, 1)])
+    )
+    world.set_systems([set_huge])
+    world.step()
+    assert world.get(one, Transform).rotation == pytest.approx((0.6, 0, 0, 0.8))

@@ -336,5 +336,17 @@ def test_a_task_with_headroom_has_just_that_much_room():
     assert envs.state_hash(0) == single.episodes.world.state_hash()
     envs.restore(1, single.episodes.checkpoint())
     assert envs.state_hash(1) == envs.state_hash(0)
-    with pytest.raises(EngineError, match="max_entities"):
+    single.reset(seed=2)
+    for _ in range(3):
+        single.step(action[0])
+    with pytest.raises(EngineError, match=r"Cramped\.headroom"):
+        envs.restore(1, single.episodes.checkpoint())
+    assert envs.state_hash(1) == envs.state_hash(0)
+    with pytest.raises(EngineError, match=r"Cramped\.headroom"):
         envs.step(action)
+
+
+@pytest.mark.parametrize("headroom", [-1, 2.5, "10"])
+def test_headroom_that_is_no_count_is_refused(headroom):
+    with pytest.raises(EngineError, match="headroom is a whole number"):
+        VectorGameEnv(type("Cramped", (Walk,), {"headroom": headroom}), 2, workers=1)

@@ -7,7 +7,7 @@ from scipy.sparse import lil_array
 from scipy.sparse.csgraph import dijkstra
 
 from engine import EngineError
-from engine.navigation import FlowField, find_path
+from engine.navigation import FlowField, are_alike, find_path
 
 
 def length(walkable, path):
@@ -64,3 +64,9 @@ def test_a_field_stops_at_its_limit_and_points_both_ways():
     assert field.distance[0].tolist() == [0, 1, 2, 3, 4, 5, *[math.inf] * 3]
     points = [(2.5, 0.5), (2.5, 0.5), (7.5, 0.5), (-3, 0)]
     assert field.directions(points, [False, True, False, False]).tolist() == [[-1, 0], [1, 0], [0, 0], [0, 0]]
+
+
+def test_grids_are_compared_however_they_are_laid_out():
+    grid = np.arange(12).reshape(3, 4) % 5 == 0
+    assert are_alike(grid.T, grid.T.tolist()) and are_alike(grid[:, ::2], grid[:, ::2].copy())
+    assert not are_alike(grid, grid[::-1]) and not are_alike(grid, grid.reshape(4, 3))

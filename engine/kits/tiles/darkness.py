@@ -59,15 +59,13 @@ def _seen_from(cell: tuple[int, int], reach: float, shape: tuple[int, int], wall
 
 
 def _sight_from(opaque: Array, x: int, y: int, reach: float) -> _Sight:
-    span = int(reach) + 4
+    span = int(min(reach, opaque.size + abs(x) + abs(y))) + 4
     left, top = max(x - span, 0), max(y - span, 0)
     rows = opaque[top : max(y + span + 1, 0)].copy()
     window = rows[:, left : max(x + span + 1, 0)]
     return _Sight(left, top, _seen_from((x - left, y - top), reach, window.shape, window.tobytes()), rows)
 
 
-@pure
-@kernel(lean=True)
 def _still_holds(sight: _Sight, opaque: Array) -> bool:
     return are_alike(sight.opaque, opaque[sight.top : sight.top + len(sight.opaque)])
 

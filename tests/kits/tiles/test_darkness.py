@@ -52,3 +52,9 @@ def test_one_who_walks_about_and_off_the_map_explores_as_single_looks_do(world):
 def test_too_small_a_veil_is_refused():
     with pytest.raises(EngineError, match="shape"):
         Darkness(np.zeros((9, 9), bool), explored=np.zeros((4, 9), np.float32)).explore((2, 2), 5)
+
+
+def test_an_endless_reach_explores_all():
+    darkness = Darkness(np.zeros((9, 20), bool))
+    darkness.explore((2, 2), np.inf)
+    assert darkness.explored.min() == 1
