@@ -8,8 +8,8 @@ import numpy as np
 from llvmlite import ir
 
 from engine.ecs.compiler import examples
-from engine.ecs.compiler.emitter import known
 from engine.ecs.compiler.findings import NARROW
+from engine.ecs.compiler.instructions import known
 from engine.ecs.compiler.scalars import Scalars, as_numpys, is_number, real
 from engine.ecs.compiler.values import (
     BYTE,

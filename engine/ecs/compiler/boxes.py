@@ -15,10 +15,10 @@ from engine.ecs import fields
 from engine.ecs.compiled import lookups, randomness
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.arrays import Arrays, is_plain_array, traits_code
-from engine.ecs.compiler.emitter import known
 from engine.ecs.compiler.examples import AnyVector, Window
 from engine.ecs.compiler.findings import FLOATS, PINNED
 from engine.ecs.compiler.inputs import MISSING
+from engine.ecs.compiler.instructions import known
 from engine.ecs.compiler.scalars import is_number
 from engine.ecs.compiler.values import (
     DOUBLE,

@@ -23,8 +23,8 @@ from engine.ecs.compiler import examples, recipes
 from engine.ecs.compiler.attributes import can_be_compiled, defined_in, is_steady
 from engine.ecs.compiler.boxes import CACHED_FUNCTION, Keywords
 from engine.ecs.compiler.chance import Chance
-from engine.ecs.compiler.emitter import known
 from engine.ecs.compiler.findings import ITEMS
+from engine.ecs.compiler.instructions import known
 from engine.ecs.compiler.kernels import Kernels
 from engine.ecs.compiler.library import Library
 from engine.ecs.compiler.marks import Marks

@@ -10,7 +10,7 @@ from llvmlite import ir
 from engine.ecs import fields
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.boxes import Boxes
-from engine.ecs.compiler.emitter import known
+from engine.ecs.compiler.instructions import known
 from engine.ecs.compiler.scalars import is_number, real
 from engine.ecs.compiler.values import (
     BYTE,

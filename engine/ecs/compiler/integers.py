@@ -8,8 +8,9 @@ from typing import Any
 
 from llvmlite import ir
 
-from engine.ecs.compiler.emitter import Emitter, known
+from engine.ecs.compiler.emitter import Emitter
 from engine.ecs.compiler.findings import LARGE
+from engine.ecs.compiler.instructions import known
 from engine.ecs.compiler.values import BYTE, DOUBLE, NO_EXCESS, NULL, TRUE, UNKNOWN, WORD, Number
 from engine.ecs.runtime.layout import INT
 

@@ -14,7 +14,7 @@ from engine.ecs.compiled.source import tree_of
 from engine.ecs.compiler import examples
 from engine.ecs.compiler.boxes import Keywords
 from engine.ecs.compiler.containers import Containers
-from engine.ecs.compiler.emitter import known
+from engine.ecs.compiler.instructions import known
 from engine.ecs.compiler.scalars import as_numpys, is_number
 from engine.ecs.compiler.values import (
     BYTE,

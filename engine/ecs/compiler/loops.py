@@ -8,8 +8,9 @@ from typing import Any
 from llvmlite import ir
 
 from engine.ecs.compiler import examples, syntax
-from engine.ecs.compiler.emitter import Edge, Unreachable, is_none, known
+from engine.ecs.compiler.emitter import Edge, Unreachable, is_none
 from engine.ecs.compiler.findings import LARGE, NARROW, Findings
+from engine.ecs.compiler.instructions import known
 from engine.ecs.compiler.lowerings import lowers
 from engine.ecs.compiler.statements import Statements
 from engine.ecs.compiler.values import (

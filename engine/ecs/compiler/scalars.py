@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from engine.ecs.compiler.emitter import known
 from engine.ecs.compiler.findings import LARGE, NARROW
 from engine.ecs.compiler.inputs import Inputs
+from engine.ecs.compiler.instructions import known
 from engine.ecs.compiler.integers import EXACT, Integers
 from engine.ecs.compiler.values import (
     BIT,

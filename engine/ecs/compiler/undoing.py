@@ -1,16 +1,14 @@
 """Writes the code that notes the numbers which an entity writes over, and that puts them back if it bails out."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from llvmlite import ir
 
+from engine.ecs.compiler.instructions import Instructions
 from engine.ecs.compiler.values import DOUBLE, POINTER, WORD
 from engine.ecs.runtime import layout
 from engine.ecs.runtime.journal import SIZE_SHIFT
-
-if TYPE_CHECKING:
-    from engine.ecs.compiler.emitter import Emitter
 
 _MOST_IN_REGISTERS = 10  # old values; more would make LLVM slow
 
@@ -18,7 +16,7 @@ _MOST_IN_REGISTERS = 10  # old values; more would make LLVM slow
 class Undoing:
     """The first few are kept in variables. From the log's first use on all go there, and it is undone first."""
 
-    def __init__(self, emitter: "Emitter") -> None:
+    def __init__(self, emitter: Instructions) -> None:
         self._emitter = emitter
         self._kept: list[tuple[Any, Any, Any]] = []  # the variables for an address and its old value, and the type
         self._is_logging = False
