@@ -86,13 +86,13 @@ class Checkpoint:
         for name in state[1]:
             code(name)
 
-    def check_room_in(self, world: State) -> None:
+    def _check_room_in(self, world: State) -> None:
         if len(self._ids) > world.max_entities:
             raise FullWorldError(f"the checkpoint needs max_entities of {len(self._ids):,}")
 
     def put_back(self, world: State) -> None:
         """An instance that was handed out stays a window if its entity is in the checkpoint, with that component."""
-        self.check_room_in(world)
+        self._check_room_in(world)
         top = len(self._ids)
         table = self._table if self._headers is world._all_headers else self._table_for(world)
         renewed = world.ids[: max(top, world._top)] != NOBODY

@@ -185,7 +185,7 @@ class Episodes:
         """Go on from a checkpoint of any environment that has the same game and options."""
         if moment.game != self.name or not are_alike(moment.round.options, self._options):
             raise EngineError(f"the checkpoint is from another game or other options ({moment.game})")
-        moment.world.check_room_in(self.world)
+        moment.world._check_room_in(self.world)
         if self.tapes.seed != moment.round.seed:
             self._starter.begin(moment.round.seed)  # a game may make its systems from what it drew in `setup`
         self.world.restore(moment.world)
