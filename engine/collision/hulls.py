@@ -129,9 +129,9 @@ def _extents_of_bare(world: World, rows: Array, dt: float) -> _Extents:
 
 def _pairs_in(world: World, began: Array, dt: float) -> Table:
     bare = world.rows(SolidMesh, CollisionMesh, Transform, without=Collider)
-    given = began, world.rows(SolidMesh, CollisionMesh, Collider, Transform)
+    walls = world.rows(SolidMesh, CollisionMesh, Collider, Transform)
     extents = _extents_of_bare(world, bare, dt) if len(bare) else _NO_EXTENTS
-    return _near_pairs(*given, extents, shape_columns(world), world.columns(Solid).mask, dt)
+    return _near_pairs(began, walls, extents, shape_columns(world), world.columns(Solid).mask, dt)
 
 
 def may_meet_a_wall(world: World, began: Array, dt: float) -> bool:

@@ -13,8 +13,7 @@ from engine.content.mesh import LiveMesh, Mesh, per_mesh
 from engine.ecs import World, name_of
 from engine.ecs.entities import per_world
 from engine.errors import EngineError
-from engine.kernel import Array, kernel, pure
-from engine.kernel.marks import in_place
+from engine.kernel import Array, in_place, kernel, pure
 from engine.math3d import compiled as m
 from engine.scene.visuals import MaybeMesh, Model
 

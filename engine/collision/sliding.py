@@ -6,17 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.collision.paths import Table
 from engine.collision.slide import LARGEST, slide
 from engine.ecs import Plugin, Vec2, World, system
 from engine.ecs.fields import Size2
 from engine.errors import EngineError
-from engine.kernel import Array, kernel
-from engine.kernel.arrays import unsigned
-from engine.kernel.marks import pure
+from engine.kernel import Array, kernel, pure, unsigned
 from engine.scene import Transform
 
 _RING = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) / 2
-_Table = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # spelt out, so that a system indexes it in machine code
 _Pair = tuple[float, float]
 _HAIR = 0.02  # metres; it is more than rounding can come to, in the largest place that `slide` takes
 _NO_WALLS = np.zeros((0, 0), np.bool_)
@@ -120,7 +118,7 @@ def _list_touching(filed: _Boxes, n: int, mask: int, low: _Pair, high: _Pair, fo
 
 @pure
 @kernel
-def _destinations(rows: Array, position: Array, slider: Any, solid: Array, dt: float) -> _Table:
+def _destinations(rows: Array, position: Array, slider: Any, solid: Array, dt: float) -> Table:
     """Move each in turn. It gives a row for each that tries to: its row, its x and y, and the axis blocked last."""
     size, velocity, layer, mask, last_blocked = slider
     filed = _filed(rows, position, size, velocity, layer, dt)

@@ -210,7 +210,7 @@ def _keep_apart(solids: Array, columns: tuple[Array, ...], rules: tuple[Array, .
     moving = columns[-2]
     velocity = columns[-1]
     began = starts_of_movers(solids, columns, mass, dt)
-    rows = _within_reach(solids, _movers_among(solids, moving, mass), columns, dt)
+    rows = _within_reach(solids, began[:, 0].astype(np.int64), columns, dt)
     shapes = gathered(rows, columns, dt)
     count = len(rows)
     bodies = _Bodies(np.empty((count, 3)), np.zeros((count, 3)), np.zeros(count), np.empty(count))

@@ -1,5 +1,6 @@
 """The worlds of a vector environment that one process plays."""
 
+import functools
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -62,6 +63,7 @@ class _Slot:
 def _blaming_headroom(method: Callable[..., T]) -> Callable[..., T]:
     """A full world of a task with `headroom` is smaller than its game says, which the error must explain."""
 
+    @functools.wraps(method)
     def explained(batch: "Batch", *arguments: Any) -> T:
         try:
             return method(batch, *arguments)

@@ -111,9 +111,8 @@ class Episodes:
             if action not in self.runner.bindings:
                 problem = f"unknown action {action!r}; {suggest(action, self.runner.bindings)}"
                 raise EngineError(f"{task_type.__name__}: {problem}")
-        if (headroom := self.task.headroom) is not None and (
-            not isinstance(headroom, int | np.integer) or headroom < 0
-        ):
+        headroom = self.task.headroom
+        if headroom is not None and (not isinstance(headroom, int | np.integer) or headroom < 0):
             raise EngineError(f"{task_type.__name__}: headroom is a whole number from 0 up, or None, not {headroom!r}")
         self.controls = Controls(self.task, continuous=continuous)
         self._starts = Starts(self._loaded, self._options, is_fixed=self.task.is_fixed)

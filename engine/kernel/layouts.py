@@ -4,10 +4,8 @@ TYPE = object.__basicsize__ - 8  # where any object has its class; its first wor
 FLOAT_VALUE = SIZE = object.__basicsize__  # the second is the length of a list, a tuple, a dict or a string
 SET_SIZE, SET_MASK, SET_TABLE = SIZE + 8, SIZE + 16, SIZE + 24
 PARTIAL_FUNCTION = SIZE
-SMALL_WHOLE, SMALL_WHOLES = (
-    32,
-    257,
-)  # the ints from 0 up that CPython keeps side by side: the bytes of each, and how many
+SMALL_WHOLES = 257  # how many ints from 0 up CPython keeps side by side
+SMALL_WHOLE = 32  # the bytes of each
 TEXT_HASH = LIST_ITEMS = SIZE + 8  # a list has a pointer to its items
 TUPLE_ITEMS = tuple.__basicsize__  # and a tuple has them within it
 METHOD_FUNCTION, METHOD_SELF, BUILTIN_SELF = SIZE, SIZE + 8, SIZE + 8

@@ -7,8 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.collision import Slider, SliderPlugin, Walls
-from engine.ecs import NOBODY, Entity, Plugin, System, World, system
-from engine.ecs.entities import per_world
+from engine.ecs import NOBODY, Entity, Plugin, System, World, per_world, system
 from engine.kernel import Array
 from engine.kernel.marks import pure
 from engine.navigation.flow import FlowField, way_from

@@ -151,9 +151,8 @@ class Calls:
         if looping and (result := self._checked(looping, function.__name__, arguments, keywords)):
             return result
         if (mark := mark_of(function)) and (mark == "later" or not hasattr(function, "py_func")):
-            return self.marks.call(mark, function, arguments, keywords) or self._function(
-                function, arguments, keywords, False
-            )
+            marked = self.marks.call(mark, function, arguments, keywords)
+            return marked or self._function(function, arguments, keywords, False)
         if rewritten and (drawn := randomness.meaning_of(function)):
             generator = self.boxes.input(self.inputs.attribute(loading.WORLD, "_rng"))
             return self.call(Outside(drawn), [generator, *arguments], keywords, False)
