@@ -1,6 +1,7 @@
-"""Compiles a kernel with numba, into object code that does not need it. Only this file and `entries.py` import numba.
+"""Compiles a kernel with numba, into object code that does not need it.
 
-They go below its public interface, so pyproject.toml gives it an upper bound.
+Only this file, `entries.py` and `lane_types.py` import numba. They go below its public interface, so pyproject.toml
+gives it an upper bound.
 """
 
 import functools
@@ -18,7 +19,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from engine.kernel import entries, machine
+from engine.kernel import entries, lane_types, machine
 from engine.kernel.objects import Form, ObjectCode, object_named
 from engine.kernel.signatures import ArrayType, TupleType, Type, Unsupported
 
@@ -72,7 +73,7 @@ def _entry(compiled: Any, form: Form, *, releases_the_gil: bool) -> entries.Entr
 
 @functools.cache
 def type_of_intrinsic(name: str) -> Any:
-    """The machine's own form of a function in `memory.py`."""
+    """The machine's own form of a function in `memory.py` or `lanes.py`."""
     typers: dict[str, Callable[..., Any]] = {
         "copy_memory": _copy_memory,
         "read_word": _reader(ir.IntType(64), numba.int64),
@@ -87,6 +88,7 @@ def type_of_intrinsic(name: str) -> Any:
         "scratch_words": _scratch_words,
         "prefetch": _prefetch,
         "prefetch_at": _prefetch_at,
+        **lane_types.TYPERS,
     }
     _intrinsics.append(made := intrinsic(typers[name]))
     cpu_target.typing_context.refresh()

@@ -112,8 +112,10 @@ def near_view(
             mesh = np.searchsorted(known.codes, code)
             if mesh < len(known.codes) and known.codes[mesh] == code:
                 reach = (m.length(m.vec(known.spheres, mesh)) + known.spheres[mesh, 3]) * magnify
-        at, back = m.vec(positions, row), (1.0 - poses.alpha) * (old_ids[row] == ids[row])
-        x, y, z = m.sub(m.along(at, m.sub(m.vec(old_positions, row), at), back), eye)
+        at = m.vec(positions, row)
+        if poses.alpha < 1.0:
+            at = m.along(at, m.sub(m.vec(old_positions, row), at), (1.0 - poses.alpha) * (old_ids[row] == ids[row]))
+        x, y, z = m.sub(at, eye)
         outside = 0.0
         for a, b, c, d in (left, bottom, right, top):
             outside = max(outside, -(a * x + b * y + c * z + d))

@@ -159,6 +159,70 @@ def test_a_picture_wraps_as_its_sampler_says_and_its_alpha_counts_only_if_asked(
     check(scene, colors=10, wrong=0.01)
 
 
+@pytest.mark.parametrize("height", [0, 20])
+def test_a_picture_is_sharp_while_it_is_large_and_blends_when_it_is_small(studio, height):
+    scene, (across, down) = studio(), np.mgrid[:64, :64]
+    scene.camera.height, scene.camera.far = height, 500
+    look = Material(diffuse_map=Image.fromarray(((across + down) % 2 * 200).astype(np.uint8)), unlit=True)
+    mesh = register_mesh("chequers", Mesh([Part.of(*SQUARE, uvs=[(0, 1), (1, 1), (1, 0), (0, 0)], material=look)]))
+    for distance in (10,) if height else (0.5, 10, 300):
+        for pixels, expected in ((80, [0, 200]), (50, [100])):  # that it is across
+            size = pixels * distance / 200
+            board = scene.spawn(Transform((0, 0, 10 - distance), scale=size), Model(mesh))
+            assert np.unique(sketch(scene).pixels[0, 90:110, 90:110]).tolist() == expected
+            scene.world.remove(board, Model)
+
+
+@pytest.mark.parametrize("fog_height", [-8.0, 0.0, 3.0])
+def test_fog_lies_low(studio, fog_height):
+    scene = studio(**SKY, fog_density=0.08, fog_height=fog_height, fog_depth=3.0)
+    strew(scene, 1)
+    frame, drawn = scene.pixels(), sketch(scene)
+    assert (np.abs(drawn.pixels[0] - frame).max(axis=2)[drawn.entities[0] > 0] > 10).mean() < 0.02
+
+
+@pytest.mark.parametrize("shift", [0.0, 0.05])
+def test_a_pixel_on_a_shared_edge_is_drawn_once(studio, shift):
+    scene = studio(zenith="black", horizon="black", nadir="black")
+    scene.camera.height = 20
+    for x in (-2, 2):
+        scene.spawn(Transform((x + shift, shift, 0)), Sprite("square", (4, 4), (1, 1, 1, 0.5)))
+    levels, counts = np.unique(sketch(scene).pixels[0, :, :, 0], return_counts=True)
+    assert len(levels) == 2 and counts[1] == 80 * 40
+
+
+@pytest.mark.parametrize("blend", ["solid", "cutout"])
+def test_far_more_triangles_than_pixels_and_a_width_that_is_no_whole_lanes(studio, blend):
+    scene = studio(**SKY)
+    for n in range(300):  # from the back to the front, so that each covers the last
+        pose, color = Transform((0, 0, n / 100 - 3), scale=(9 - n / 50, 9, 1)), (n % 2, n / 300, 0, 1)
+        last = scene.spawn(pose, Model("cube", color) if blend == "solid" else Sprite("square", 1, color, blend=blend))
+    scene.display.target()
+    small, large = (
+        Sketcher(scene.display.renderer, (13 * gain, 5 * gain), names_entities=True).draw(
+            [RenderState(scene.world, {})]
+        )
+        for gain in (1, 15)
+    )
+    assert np.array_equal(small.entities, large.entities[:, 7::15, 7::15])
+    assert small.entities[0, 2, 6] == (last if blend == "solid" else 0)
+    assert np.allclose(small.depth, large.depth[:, 7::15, 7::15], rtol=0.01)
+    assert np.abs(small.pixels.astype(int) - large.pixels[:, 7::15, 7::15]).max() <= 4
+
+
+@pytest.mark.parametrize("number", [np.nan, np.inf, 1e30, 0.0])
+def test_a_broken_mesh_leaves_the_rest_of_the_picture_alone(studio, number):
+    scene = studio(**SKY)
+    scene.spawn(Transform((-5, 0, 0), scale=3), Model())
+    before, look = sketch(scene).pixels, Material(diffuse_map="noise", two_sided=True)
+    corners, uvs = np.add(SQUARE[0], (5.0, 0, 0)), np.full((4, 2), min(number, 1e30))
+    part = Part.of(corners, SQUARE[1], uvs=uvs, material=look)
+    scene.spawn(Transform(), Model(register_mesh("broken", mesh := Mesh([part]))))
+    assert mesh.bounds
+    mesh.parts[0].positions[2, 1] = number
+    assert np.array_equal(sketch(scene).pixels[:, :, :100], before[:, :, :100])
+
+
 def test_painted_ground_has_its_layers_and_its_cliffs(studio):
     scene, paint = studio(), np.zeros((64, 64, 3), np.uint8)
     paint[:32, :, 0] = 255

@@ -4,9 +4,8 @@ from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
 from engine.render import packing
 from engine.render.sketch import tables
-from engine.render.sketch.shading import three
-
-_FURTHEST = 1e9  # metres; what is blended comes after all that is solid, from the back to the front
+from engine.render.sketch.canvas import three
+from engine.render.sketch.tables import StockedMesh
 
 
 @kernel(lean=True)
@@ -15,30 +14,24 @@ def _put_axis(items: Array, row: int, axis: int, way: m.V) -> None:
 
 
 @kernel(lean=True)
-def _put_way(items: Array, row: int, way: int, distance: float, radius: float) -> None:
-    """Of solid things the near and small come first, since they hide the most."""
-    items[row, tables.WAY] = way
-    items[row, tables.RANK] = distance + radius if way == tables.OPAQUE else 2 * _FURTHEST - distance
+def _way_of(mode: int, part: Array) -> int:
+    if mode == packing.ADDED:
+        return tables.ADDED
+    if mode == packing.SEE_THROUGH or part[tables.TRAITS] & tables.SHEER:
+        return tables.BLENDED
+    return tables.CUT_OUT if part[tables.CUTOFF] else tables.SOLID
 
 
 @kernel(lean=True)
 def add_models(
-    instances: Array,
-    mode: int,
-    own_parts: tuple[int, int],
-    sphere: m.Q,
-    first_bone: int,
-    parts: Array,
-    items: Array,
-    row: int,
-) -> None:
-    """From this `row` on, an item for each of the mesh's parts of each instance. `first_bone` is -1 unless posed."""
-    first_part, count = own_parts
+    instances: Array, mode: int, mesh: StockedMesh, first_bone: int, parts: Array, items: Array, row: int
+) -> int:
+    """An item for each part of each instance, from this `row` to the one returned. `first_bone` is -1 unless posed."""
+    first_part, count, middle = mesh
     for n in range(len(instances)):
         turn = (*three(instances, n, 4), 1.0 * instances[n, 7])
         place, size = three(instances, n, 0), three(instances, n, 8)
-        centre = m.add(place, m.rotate(turn, (sphere[0] * size[0], sphere[1] * size[1], sphere[2] * size[2])))
-        radius = sphere[3] * max(abs(size[0]), abs(size[1]), abs(size[2]))
+        centre = m.add(place, m.rotate(turn, (middle[0] * size[0], middle[1] * size[1], middle[2] * size[2])))
         for part in range(first_part, first_part + count):
             _put_axis(items, row, 0, m.rotate(turn, (size[0], 0.0, 0.0)))
             _put_axis(items, row, 1, m.rotate(turn, (0.0, size[1], 0.0)))
@@ -46,16 +39,16 @@ def add_models(
             _put_axis(items, row, 3, place)
             for k in range(4):
                 items[row, tables.TINT + k], items[row, tables.FRAME + k] = instances[n, 11 + k], k // 2
-            items[row, tables.GLOW], items[row, tables.PART], items[row, tables.ENTITY] = instances[n, 3], part, 0
+                items[row, tables.LOOKS + k] = parts[part, k]
+            items[row, tables.GLOW], items[row, tables.PART] = instances[n, 3], part
             items[row, tables.BONES] = first_bone + instances[n, packing.FLOATS] if first_bone >= 0 else -1
-            is_blended = mode == packing.SEE_THROUGH or parts[part, tables.TRAITS] & tables.SHEER != 0
-            way = tables.ADDED if mode == packing.ADDED else tables.BLENDED if is_blended else tables.OPAQUE
-            _put_way(items, row, way, m.length(centre), radius)
+            items[row, tables.WAY], items[row, tables.DISTANCE] = _way_of(mode, parts[part]), m.length(centre)
             row += 1
+    return row
 
 
 @kernel(lean=True)
-def add_cards(quads: Array, part: int, way: int, items: Array, first: int) -> None:
+def add_cards(quads: Array, part: int, way: int, parts: Array, items: Array, first: int) -> None:
     """The same for the rows of `quads.py`."""
     for n in range(len(quads)):
         row, across, up = first + n, three(quads, n, 3), three(quads, n, 6)
@@ -65,6 +58,6 @@ def add_cards(quads: Array, part: int, way: int, items: Array, first: int) -> No
         _put_axis(items, row, 3, three(quads, n, 0))
         for k in range(4):
             items[row, tables.TINT + k], items[row, tables.FRAME + k] = quads[n, 13 + k], quads[n, 9 + k]
-        items[row, tables.GLOW], items[row, tables.PART] = 0.0, part
-        items[row, tables.BONES], items[row, tables.ENTITY] = -1, 0
-        _put_way(items, row, way, m.length(three(quads, n, 0)), 0.0)
+            items[row, tables.LOOKS + k] = parts[part, k]
+        items[row, tables.GLOW], items[row, tables.PART], items[row, tables.BONES] = 0.0, part, -1
+        items[row, tables.WAY], items[row, tables.DISTANCE] = way, m.length(three(quads, n, 0))

@@ -1,218 +1,171 @@
-"""Finds the pixels at which each triangle shows.
+"""Draws the views, eight pixels at a time.
 
-It works in homogeneous coordinates, so no triangle is ever cut: each edge is a plane through the eye, and a pixel's
-distances from the three are the shares of the corners there. Most triangles of a small picture hold no pixel's centre,
-and are passed over by their corners' `cells` alone.
+What is solid only leaves the number of its triangle at each pixel, and the pixels are painted once, when all of that
+has been drawn. Each other triangle is painted as it comes.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.kernel import Array, kernel
-from engine.kernel.arrays import unsigned
+from engine.kernel import Array, kernel, lanes, unsigned
+from engine.kernel.lanes import Four, Lanes
 from engine.math3d import compiled as m
-from engine.render.sketch import shading, tables
-from engine.render.sketch.shading import FORWARD, LENS, Canvas
+from engine.render.sketch import tables, triangles
+from engine.render.sketch.backdrop import finish, paint_sky
+from engine.render.sketch.canvas import IN_HAND, Canvas, Lens, lens_of, new_canvas
+from engine.render.sketch.shading import Scene, paint
 from engine.render.sketch.tables import Shelves
 from engine.render.sorting import sorted_order
 
-# A point's cell has the first column and the first row at or after it, and then on which sides it is out of view.
-_ROW_SHIFT, _SIDE_SHIFT, _MASK = 13, 26, (1 << 13) - 1
-_TOO_NEAR = 16 << _SIDE_SHIFT
-_ONE = np.uint64(1)
-LARGEST = _MASK  # pixels across or down
+_FURTHEST = 1e9  # metres
+
+
+class Sheets(NamedTuple):
+    colors: Array
+    depths: Array
+    entities: Array  # it has no sheet if they are not wanted
 
 
 @kernel(lean=True)
-def _pose(points: Array, skins: Array, bones: Array, first_bone: int, posed: Array) -> None:
-    for n in range(len(points)):
-        at_rest, total = shading.three(points, n, 0), m.ZERO
-        for k in range(4):
-            moved = shading.moved(bones, 4 * first_bone + 12 * int(skins[n, k]), at_rest)
-            total = m.along(total, moved, np.float64(skins[n, 4 + k]))
-        posed[n, 0], posed[n, 1], posed[n, 2] = total
+def _box_of(boxes: Array, face: int) -> tuple[int, int, int, int]:
+    return boxes[face, 0] + 0, boxes[face, 1] + 0, boxes[face, 2] + 0, boxes[face, 3] + 0  # as int64
 
 
 @kernel(lean=True)
-def _through(item: Array, way: m.V, offset: float) -> m.Q:
-    """What gives `dot(way, place) + offset` from a point in the item's own frame."""
-    return (
-        way[0] * item[0] + way[1] * item[4] + way[2] * item[8],
-        way[0] * item[1] + way[1] * item[5] + way[2] * item[9],
-        way[0] * item[2] + way[1] * item[6] + way[2] * item[10],
-        way[0] * item[3] + way[1] * item[7] + way[2] * item[11] + offset,
-    )
+def _along(a: m.Q, b: m.Q, k: Lanes) -> Four:
+    return k * b[0] + a[0], k * b[1] + a[1], k * b[2] + a[2], k * b[3] + a[3]
+
+
+@kernel(lean=True, inline=True)
+def _cover(canvas: Canvas, lens: Lens, face: int, triangle: int, is_solid: bool) -> bool:
+    """Leave the triangle's number wherever a listed face is in front, and say whether it is anywhere."""
+    own, (left, top, right, bottom), found = canvas.planes[face], _box_of(canvas.boxes, face), 0
+    across, down = (own[0], own[4], own[8], own[3]), (own[1], own[5], own[9], own[7])
+    rests = own[2], own[6], own[10], own[11]
+    for column in range(left & -lanes.COUNT, right, lanes.COUNT):
+        x, y = lanes.singles(lanes.counting() + column), lanes.singles(lanes.spread(top))
+        at_the_top, at = _along(rests, across, x), top * lens.stride + column
+        for _ in range(top, bottom):
+            first, second, third, nearness = _along(at_the_top, down, y)
+            is_within = (lanes.minimum(lanes.minimum(first, second), third) >= 0) & (nearness <= lens.front)
+            nearness, before = lanes.where(is_within, nearness, -np.inf), lanes.load(canvas.nearness, at)
+            numbers = lanes.where(nearness > before, lanes.spread(triangle), 0)  # each is above all earlier ones
+            lanes.store(canvas.triangles, at, lanes.maximum(numbers, lanes.load(canvas.triangles, at)))
+            if is_solid:
+                lanes.store(canvas.nearness, at, lanes.maximum(nearness, before))
+            found, y, at = found | lanes.flags(nearness > before), y + 1, at + lens.stride
+    return found != 0
+
+
+@kernel(lean=True, inline=True)
+def _keep(shelves: Shelves, canvas: Canvas, face: int, triangle: int) -> None:
+    """What is needed to paint a listed face."""
+    planes, kept, corners = canvas.planes[face], canvas.shown_planes[unsigned(triangle)], unsigned(canvas.faces[face])
+    lanes.store(kept, 0, lanes.load(planes, 0))
+    lanes.store(kept, 4, lanes.load(planes, 4))
+    first, second, third = m.vec(shelves.faces[:, tables.CORNERS :], corners)
+    m.put_quat(canvas.sources, unsigned(triangle), (first, second, third, canvas.items[face]))
 
 
 @kernel(lean=True)
-def _clip_axis(item: Array, block: Array, axis: int) -> m.Q:
-    way = np.float64(block[0, axis]), np.float64(block[1, axis]), np.float64(block[2, axis])
-    return _through(item, way, np.float64(block[3, axis]))
+def _draw_listed(scene: Scene, canvas: Canvas, lens: Lens, way: int, listed: int, triangle: int) -> int:
+    """The triangles that show are numbered from this one on. It gives the next number."""
+    fronts = canvas.fronts[: triangles.set_up(scene.shelves, canvas, lens, listed)]
+    if way == tables.SOLID:
+        count = 0
+        for face in fronts:
+            fronts[unsigned(count)] = face
+            count += _cover(canvas, lens, unsigned(face), triangle + count, True)
+        for n in range(count):
+            _keep(scene.shelves, canvas, unsigned(fronts[n]), triangle + n)
+        return triangle + count
+    for face in fronts:
+        if _cover(canvas, lens, unsigned(face), triangle, False):
+            _keep(scene.shelves, canvas, unsigned(face), triangle)
+            paint(scene, canvas, lens, way, triangle, _box_of(canvas.boxes, face))
+            triangle += 1
+    return triangle
 
 
 @kernel(lean=True)
-def _of(axis: m.Q, x: float, y: float, z: float) -> float:
-    return axis[0] * x + axis[1] * y + axis[2] * z + axis[3]
+def _draw_some(scene: Scene, canvas: Canvas, lens: Lens, bones: Array, order: Array) -> int:
+    """Draw these items until there may be no number for a triangle. It gives their count. All are solid, or none."""
+    shelves, items = scene.shelves, scene.items
+    way, drawn, triangle, placed, listed = int(items[order[0], tables.WAY]), 0, 1, 0, 0
+    canvas.triangles[:] = 0
+    for number in order:
+        item = items[number]
+        if item[tables.WAY] != way or max(placed, listed) > IN_HAND:
+            triangle = _draw_listed(scene, canvas, lens, way, listed, triangle)
+            way, placed, listed = int(item[tables.WAY]), 0, 0
+            if triangle > len(canvas.triangles):
+                break
+        part = shelves.parts[unsigned(item[tables.PART])]
+        points = shelves.points[part[tables.FIRST_POINT] :][: part[tables.POINT_COUNT]]
+        if item[tables.BONES] >= 0:
+            triangles.pose(
+                points, shelves.skins[part[tables.FIRST_SKIN] :], bones, int(item[tables.BONES]), canvas.posed
+            )
+            points = canvas.posed[: len(points)]
+        triangles.place(canvas, lens, number, points, placed)
+        listed = triangles.list_faces(shelves, canvas, part, number, placed, listed)
+        drawn, placed = drawn + 1, placed + len(points)
+    _draw_listed(scene, canvas, lens, way, listed, triangle)
+    if way == tables.SOLID:
+        paint(scene, canvas, lens, way, 1, (0, 0, lens.across, lens.down))
+    return drawn
+
+
+@kernel
+def _in_order(items: Array) -> tuple[Array, Array]:
+    """The solid ones, and the others: the cut-outs from the front to the back, and then the rest the other way."""
+    order, keys, solid, late = np.empty((2, len(items)), np.int64), np.empty(len(items)), 0, 0
+    for n in range(len(items)):
+        way, distance = items[n, tables.WAY], np.float64(items[n, tables.DISTANCE])
+        order[0, solid], order[1, late], keys[n] = n, n, distance if way == tables.CUT_OUT else _FURTHEST - distance
+        solid, late = solid + (way == tables.SOLID), late + (way != tables.SOLID)
+    return order[0, :solid], sorted_order(keys, order[1, :late])
 
 
 @kernel(lean=True)
-def _place(points: Array, canvas: Canvas, view: Array, block: Array, item: Array) -> None:
-    """Pixels' centres are at whole numbers. The processor takes several points at a time."""
-    across, down, near = 1.0 * view[tables.ACROSS], 1.0 * view[tables.DOWN], np.float64(block[LENS, 0])
-    to_x, to_y, to_w = _clip_axis(item, block, 0), _clip_axis(item, block, 1), _clip_axis(item, block, 3)
-    to_ahead, numbers = _through(item, shading.three(block, FORWARD, 0), 0.0), points.reshape(-1)
-    xs, ys, ws, aheads, cells = canvas.xs, canvas.ys, canvas.ws, canvas.aheads, canvas.cells
-    for n in range(len(points)):
-        at = np.uint64(3 * n)
-        a, b, c = np.float64(numbers[at]), np.float64(numbers[at + _ONE]), np.float64(numbers[at + _ONE + _ONE])
-        w, ahead = _of(to_w, a, b, c), _of(to_ahead, a, b, c)
-        x, y = ((_of(to_x, a, b, c) + w) * across - w) * 0.5, ((w - _of(to_y, a, b, c)) * down - w) * 0.5
-        xs[n], ys[n], ws[n], aheads[n] = x, y, w, ahead
-        column, row = np.ceil(min(max(0.0, x * (1 / w)), across)), np.ceil(min(max(0.0, y * (1 / w)), down))
-        sides = (1.0 if x < 0 else 0.0) + (2.0 if y < 0 else 0.0) + (0.0 if ahead >= near else 16.0)
-        sides += (4.0 if x > (across - 1) * w else 0.0) + (8.0 if y > (down - 1) * w else 0.0)
-        cells[n] = np.int32(column + row * (1 << _ROW_SHIFT) + sides * (1 << _SIDE_SHIFT))
+def _draw_all(scene: Scene, canvas: Canvas, lens: Lens, bones: Array, order: Array) -> None:
+    while len(order):
+        order = order[_draw_some(scene, canvas, lens, bones, order) :]
 
 
 @kernel(lean=True)
-def _list_faces(faces: Array, cells: Array, listed: Array) -> int:
-    """Those that may hold the centre of a pixel. It has no branch, since that would be guessed wrong too often."""
-    count = np.uint64(0)
-    for face in range(len(faces)):
-        a, b, c = cells[faces[face, 0]], cells[faces[face, 1]], cells[faces[face, 2]]
-        differing = (a ^ b) | (a ^ c)
-        is_large = (differing & _MASK != 0) & (differing >> _ROW_SHIFT & _MASK != 0)
-        listed[count] = face
-        count += np.uint64(((a & b & c) >> _SIDE_SHIFT == 0) & (is_large | ((a | b | c) >= _TOO_NEAR)))
-    return int(count)
-
-
-@kernel(lean=True)
-def _crossing(edge: m.V) -> m.V:
-    """Two numbers that give the column at which the edge crosses a row, and one that says which side is within it.
-
-    Two triangles that share an edge get the same first two, so no pixel falls between them.
-    """
-    gain = -1 / math.copysign(max(abs(edge[0]), 1e-100), edge[0])
-    is_left = math.copysign(1.0, edge[0]) > 0
-    return edge[1] * gain, edge[2] * gain, np.inf if is_left else -np.inf
-
-
-@kernel(lean=True)
-def _narrowed(crossing: m.V, row: float, left: float, right: float) -> tuple[float, float]:
-    column = crossing[0] * row + crossing[1]
-    return max(left, min(column, crossing[2])), min(right, max(column, crossing[2]))
-
-
-@kernel(lean=True)
-def _find_fragments(canvas: Canvas, view: Array, near: float, face: Array, edges: tuple[m.V, m.V, m.V]) -> int:
-    """Where the triangle is in front of all that has been drawn. It gives their count."""
-    first, second, third = edges
-    crossings, across = (_crossing(first), _crossing(second), _crossing(third)), view[tables.ACROSS]
-    a, b, c = canvas.cells[face[0]], canvas.cells[face[1]], canvas.cells[face[2]]
-    aheads = canvas.aheads[face[0]], canvas.aheads[face[1]], canvas.aheads[face[2]]
-    rows, is_cut = (a >> _ROW_SHIFT & _MASK, b >> _ROW_SHIFT & _MASK, c >> _ROW_SHIFT & _MASK), a | b | c >= _TOO_NEAR
-    count = 0
-    for row in range(0 if is_cut else min(rows), view[tables.DOWN] if is_cut else max(rows)):
-        left, right = _narrowed(crossings[0], row, 0.0, across - 1.0)
-        left, right = _narrowed(crossings[1], row, left, right)
-        left, right = _narrowed(crossings[2], row, left, right)
-        rests = first[1] * row + first[2], second[1] * row + second[2], third[1] * row + third[2]
-        column = np.ceil(left)
-        while column <= right:
-            shares = m.along(rests, (first[0], second[0], third[0]), column)
-            pixel, whole = np.uint32(row * across + int(column)), shares[0] + shares[1] + shares[2]
-            ahead = m.dot(shares, aheads)
-            if ahead < canvas.depth[pixel] * whole and ahead >= near * whole:
-                at = unsigned(count)
-                canvas.pixels[at], gain = pixel, 1.0 / whole
-                m.put_quat(canvas.fragments, at, (shares[1] * gain, shares[2] * gain, gain, ahead * gain))
-                count += 1
-            column += 1.0
-    return count
-
-
-@kernel(lean=True)
-def _on_screen(canvas: Canvas, point: int) -> m.V:
-    return canvas.xs[point], canvas.ys[point], canvas.ws[point]
-
-
-@kernel(lean=True)
-def _keep_fronts(faces: Array, canvas: Canvas, back: float, listed: int) -> int:
-    """Of so many listed faces, those whose area is not of the sign of `back`. Likewise it has no branch."""
-    count = np.uint64(0)
-    for n in range(listed):
-        face = canvas.listed[count] = canvas.listed[n]
-        second, third = _on_screen(canvas, faces[face, 1]), _on_screen(canvas, faces[face, 2])
-        area = m.dot(_on_screen(canvas, faces[face, 0]), m.cross(second, third))
-        count += np.uint64((area * back <= 0.0) & (area != 0.0))
-    return int(count)
-
-
-@kernel(lean=True)
-def _draw_item(shelves: Shelves, canvas: Canvas, view: Array, block: Array, item: Array, bones: Array) -> None:
-    part = shelves.parts[int(item[tables.PART])]
-    points = shelves.points[part[tables.FIRST_POINT] :][: part[tables.POINT_COUNT]]
-    faces = shelves.faces[part[tables.FIRST_FACE] :][: part[tables.FACE_COUNT]]
-    if item[tables.BONES] >= 0:
-        _pose(points, shelves.skins[part[tables.FIRST_SKIN] :], bones, int(item[tables.BONES]), canvas.posed)
-        points = canvas.posed[: len(points)]
-    _place(points, canvas, view, block, item)
-
-    axes = (item[0], item[4], item[8]), (item[1], item[5], item[9]), (item[2], item[6], item[10])
-    back = 0.0 if part[tables.TRAITS] & tables.TWO_SIDED else m.dot(axes[0], m.cross(axes[1], axes[2]))
-    for n in range(_keep_fronts(faces, canvas, back, _list_faces(faces, canvas.cells, canvas.listed))):
-        face = faces[canvas.listed[n]]
-        a, b, c = _on_screen(canvas, face[0]), _on_screen(canvas, face[1]), _on_screen(canvas, face[2])
-        area = m.dot(a, m.cross(b, c))
-        sign = math.copysign(1.0, area)
-        edges = m.scale(m.cross(b, c), sign), m.scale(m.cross(c, a), sign), m.scale(m.cross(a, b), sign)
-        count = _find_fragments(canvas, view, np.float64(block[LENS, 0]), face, edges)
-        if count:
-            shading.paint(shelves, canvas, view, block, item, points, face, count, abs(area))
+def _copy_out(canvas: Canvas, lens: Lens, view: Array, entities: Array, sheets: Sheets) -> None:
+    sheet, left, top = view[tables.SHEET], view[tables.LEFT], view[tables.TOP]
+    height, width = sheets.depths.shape[1:]
+    for y in range(max(top, 0), min(top + lens.down, height)):
+        start = (y - top) * lens.stride - left
+        colors, depths = sheets.colors[sheet, y], sheets.depths[sheet, y]
+        columns = range(unsigned(max(left, 0)), unsigned(max(min(left + lens.across, width), 0)))
+        for x in columns:
+            packed, depths[x] = canvas.triangles[unsigned(start) + x], canvas.nearness[unsigned(start) + x]
+            colors[x, 0], colors[x, 1], colors[x, 2] = packed, packed >> 8, packed >> 16
+        if len(sheets.entities):
+            for x in columns:
+                owner = canvas.owners[unsigned(start) + x]
+                sheets.entities[sheet, y, x] = entities[owner] if owner >= 0 else 0
 
 
 @kernel
 def draw_views(
-    shelves: Shelves, views: Array, blocks: Array, items: Array, bones: Array, sheets: tuple[Array, Array, Array]
+    shelves: Shelves, views: Array, blocks: Array, items: Array, entities: Array, bones: Array, sheets: Sheets
 ) -> None:
-    """Into the sheets of colours, depths and entities. A view covers those before it."""
-    colors, depths, entities = sheets
-    most, parts = (views[:, tables.ACROSS] * views[:, tables.DOWN]).max() + 1, shelves.parts
-    points = parts[:, tables.POINT_COUNT].max()
-    canvas = Canvas(
-        light=np.empty((most, 3)),
-        depth=np.empty(most),
-        entities=np.empty(most, np.int64),
-        posed=np.empty((points, 3), np.float32),
-        xs=np.empty(points),
-        ys=np.empty(points),
-        ws=np.empty(points),
-        aheads=np.empty(points),
-        cells=np.empty(points, np.int32),
-        listed=np.empty(parts[:, tables.FACE_COUNT].max() + 1, np.uint32),
-        pixels=np.empty(most, np.uint32),
-        fragments=np.empty((most, 4)),
-    )
-    start = 0
+    """A view covers those before it. `entities` are the items'."""
+    canvas, start = new_canvas(views, shelves.parts), 0
     for number in range(len(views)):
-        view, block = views[number], blocks[number]
-        own, start = items[start : view[tables.ITEMS_END]], view[tables.ITEMS_END]
-        canvas.depth[:], canvas.entities[:], has_sky = block[LENS, 1], 0, False
-        for n in sorted_order(own[:, tables.RANK].copy(), np.arange(len(own))):
-            if not has_sky and own[n, tables.WAY] != tables.OPAQUE:
-                shading.paint_sky(shelves, canvas, view, block)
-                has_sky = True
-            _draw_item(shelves, canvas, view, block, own[n], bones)
-        if not has_sky:
-            shading.paint_sky(shelves, canvas, view, block)
-        sheet = np.uint64(view[tables.SHEET])
-        for row in range(view[tables.DOWN]):
-            for column in range(view[tables.ACROSS]):
-                pixel = unsigned(row * view[tables.ACROSS] + column)
-                y, x = np.uint64(view[tables.TOP] + row), np.uint64(view[tables.LEFT] + column)
-                if y < depths.shape[1] and x < depths.shape[2]:
-                    red, green, blue = shading.finished(m.vec(canvas.light, pixel), block)
-                    colors[sheet, y, x, 0], colors[sheet, y, x, 1], colors[sheet, y, x, 2] = red, green, blue
-                    depths[sheet, y, x], entities[sheet, y, x] = canvas.depth[pixel], canvas.entities[pixel]
+        view, end = views[number], views[number, tables.ITEMS_END]
+        scene, lens = Scene(shelves, items[start:], view, blocks[number]), lens_of(view, blocks[number])
+        canvas.nearness[:], canvas.owners[:] = lens.back, -1
+        triangles.aim(canvas, lens, scene.items, end - start)
+        solid, others = _in_order(items[start:end])
+        _draw_all(scene, canvas, lens, bones, solid)
+        paint_sky(scene, canvas, lens)
+        _draw_all(scene, canvas, lens, bones, others)
+        finish(scene, canvas, lens)
+        _copy_out(canvas, lens, view, entities[start:], sheets)
+        start = end

@@ -16,9 +16,10 @@ from engine.render.passes import RenderPass, added_to
 from engine.render.renderer import Renderer
 from engine.render.sketch import tables
 from engine.render.sketch.items import add_cards, add_models
-from engine.render.sketch.raster import LARGEST, draw_views
+from engine.render.sketch.raster import Sheets, draw_views
 from engine.render.sketch.stock import Stock
 from engine.render.sketch.tables import Table
+from engine.render.sketch.triangles import LARGEST
 from engine.render.sky import SkyPass, daylight_step, layers_key
 from engine.render.sprites import blobs_of
 from engine.render.state import RenderState, views_of
@@ -26,7 +27,7 @@ from engine.render.uniforms import PLAIN_LIGHTS, view_block
 from engine.render.view import View
 from engine.scene import Environment
 
-_WAYS = {"cutout": tables.OPAQUE, "alpha": tables.BLENDED, "add": tables.ADDED}
+_WAYS = {"cutout": tables.CUT_OUT, "alpha": tables.BLENDED, "add": tables.ADDED}
 
 
 class Sketches(NamedTuple):
@@ -38,17 +39,19 @@ class Sketches(NamedTuple):
 
 
 class Sketcher:
-    """Unless it `names_entities`, which takes longer, each pixel's is `NOBODY`."""
+    """Unless it `names_entities`, which takes longer, it gives no sheets of those."""
 
     def __init__(self, renderer: Renderer, size: tuple[int, int], *, names_entities: bool) -> None:
         self._renderer, self._size, self._names_entities = renderer, size, names_entities
         self._stock, self._sky = Stock(), SkyPass(renderer.gpu, fine=False)
-        self._items, self._bones = Table(tables.ITEM_WIDTH, np.float64), Table(4, np.float32)
+        self._items, self._bones = Table(tables.ITEM_WIDTH, np.float32), Table(4, np.float32)
+        self._entities: list[tuple[int, Array]] = []  # of the items from some row on
 
     def draw(self, states: Sequence[RenderState]) -> Sketches:
         """The renderer's context must be the current one. The states must be in use for nothing else."""
         self._stock.begin_pass()
         self._items.count = self._bones.count = 0
+        self._entities.clear()
         views, blocks = [], []
         for sheet, state in enumerate(states):
             for added in added_to(state.world):
@@ -61,9 +64,16 @@ class Sketcher:
                 views.append((sheet, *view.pixels, self._items.count, *settings))
                 blocks.append(block)
         shape = len(states), *self._size[::-1]
-        sheets = np.zeros((*shape, 3), np.uint8), np.zeros(shape, np.float32), np.zeros(shape, np.int64)
+        sheets = Sheets(
+            colors=np.zeros((*shape, 3), np.uint8),
+            depths=np.zeros(shape, np.float32),
+            entities=np.zeros((len(states) * self._names_entities, *shape[1:]), np.int64),
+        )
+        entities = np.zeros(self._items.count, np.int64)
+        for first, ids in self._entities:
+            entities[first : first + len(ids)] = ids
         if views:
-            listed = np.array(views, np.int64), np.array(blocks), self._items.array, self._bones.array.ravel()
+            listed = np.array(views, np.int64), np.array(blocks), self._items.array, entities, self._bones.array
             draw_views(self._stock.shelves(), *listed, sheets)
         return Sketches(*sheets)
 
@@ -96,24 +106,25 @@ class Sketcher:
     def _add_models(self, state: RenderState, view: View) -> None:
         models, stock, items, start = self._renderer.models, self._stock, self._items, self._items.count
         first_bones: dict[object, int] = {}
-        for batch, mode, instances in models.collect(state, view, view.planes):
+        draws = models.collect(state, view, view.planes)
+        stocked = [stock.mesh(batch.mesh, is_posed=isinstance(batch, SkewedBatch)) for batch, _, _ in draws]
+        row = items.extend(sum([len(draw[2]) * mesh.part_count for draw, mesh in zip(draws, stocked)]))
+        for (batch, mode, instances), mesh in zip(draws, stocked):
             first_bone = -1
             if isinstance(batch, SkewedBatch):
                 if batch.numbers not in first_bones:
                     first_bones[batch.numbers] = self._bones.add(batch.numbers.written.reshape(-1, 4))
                 first_bone = first_bones[batch.numbers]
-            parts, (centre, radius) = stock.mesh(batch.mesh, is_posed=first_bone >= 0), batch.mesh.bounds
-            row, (x, y, z) = items.extend(len(instances) * parts[1]), centre.tolist()
-            add_models(instances, mode, parts, (x, y, z, radius), first_bone, stock.parts.array, items.array, row)
+            row = add_models(instances, mode, mesh, first_bone, stock.parts.array, items.array, row)
         if self._names_entities:  # the same instances come again in the same order, but for the scatters' at the end
             for batch, _, instances in models.collect(state, view, view.planes, numbered=True):
-                count = stock.mesh(batch.mesh, is_posed=isinstance(batch, SkewedBatch))[1]
+                count = stock.mesh(batch.mesh, is_posed=isinstance(batch, SkewedBatch)).part_count
                 entities = state.world.ids[instances[:, 3].astype(np.int64) - 1].repeat(count)
-                items.array[start : start + len(entities), tables.ENTITY] = entities
+                self._entities.append((start, entities))
                 start += len(entities)
 
     def _add_cards(self, quads: Array, image: str, way: int, *, pixelated: bool) -> None:
         if len(quads):
-            part = self._stock.card(image, is_cutout=way == tables.OPAQUE, pixelated=pixelated)
+            part = self._stock.card(image, is_cutout=way == tables.CUT_OUT, pixelated=pixelated)
             first = self._items.extend(len(quads))
-            add_cards(quads, part, way, self._items.array, first)
+            add_cards(quads, part, way, self._stock.parts.array, self._items.array, first)

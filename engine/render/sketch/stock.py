@@ -12,9 +12,9 @@ from engine.content.images import array_of, as_stored, images
 from engine.content.materials import Material, Sampler
 from engine.content.mesh import LiveMesh, Mesh, Part, to_linear, to_srgb
 from engine.content.rig import Skin
-from engine.kernel import Array
+from engine.kernel import Array, lanes
 from engine.render.sketch import tables
-from engine.render.sketch.tables import Shelves, Table
+from engine.render.sketch.tables import Shelves, StockedMesh, Table
 
 _SPARE_BYTES = 16 << 20
 _GLASS_CLEARNESS = 0.7
@@ -45,16 +45,19 @@ class Stock:
         self._for_this_pass.clear()
 
     def shelves(self) -> Shelves:
-        return Shelves(*(table.array for table in self._tables))
+        *others, texels = (table.array for table in self._tables)
+        return Shelves(*others, texels.view(np.int32).reshape(-1))  # type: ignore[call-arg]
 
-    def mesh(self, mesh: Mesh, *, is_posed: bool) -> tuple[int, int]:
-        """The number of its first part, and how many it has."""
-        if found := self._find(key := (mesh, is_posed)):
-            return found[0], found[1]
+    def mesh(self, mesh: Mesh, *, is_posed: bool) -> StockedMesh:
+        key = mesh, is_posed
+        return self._kept.get(key) or self._for_this_pass.get(key) or self._add_mesh(mesh, is_posed=is_posed)
+
+    def _add_mesh(self, mesh: Mesh, *, is_posed: bool) -> StockedMesh:
         shown = [part for part in mesh.parts if _is_shown(part.material)]
         rows = [self._part(part, is_posed=is_posed) for part in shown]
-        added = self.parts.add(np.reshape(rows, (-1, tables.PART_WIDTH))), len(rows)
-        self._keep(key, added, is_live=isinstance(mesh, LiveMesh) or any(_is_live(part.material) for part in shown))
+        first, (x, y, z) = self.parts.add(np.reshape(rows, (-1, tables.PART_WIDTH))), mesh.bounds[0].tolist()
+        added, is_live = StockedMesh(first, len(rows), (x, y, z)), any(_is_live(part.material) for part in shown)
+        self._keep((mesh, is_posed), added, is_live=is_live or isinstance(mesh, LiveMesh))
         return added
 
     def card(self, image: str, *, is_cutout: bool, pixelated: bool) -> int:
@@ -80,15 +83,15 @@ class Stock:
             light = faces.reshape(-1, *faces.shape[2:]).astype(np.float32).clip(0, 1)
             texels = to_srgb(light) * 255 + 0.5
             first = self._texels.add(texels.reshape(-1, 4))
-            row = first, faces.shape[2], len(light), False, tables.CLAMP, tables.CLAMP
+            row = tables.CLAMP, tables.CLAMP, 0, faces.shape[2] * len(light), faces.shape[2], len(light), first
             found = self._kept[looks] = self._levels.add([row])
         return int(found)
 
     def _empty(self) -> None:
-        self._points, self._skins = Table(3, np.float32), Table(8, np.float32)
+        self._points, self._skins = Table(tables.POINT_WIDTH, np.float32), Table(8, np.float32)
         self._vertices = Table(tables.VERTEX_WIDTH, np.float32)
-        self._faces, self.parts = Table(tables.FACE_WIDTH, np.uint32), Table(tables.PART_WIDTH, np.int64)
-        self._levels, self._texels = Table(tables.LEVEL_WIDTH, np.int64), Table(4, np.uint8)
+        self._faces, self.parts = Table(tables.FACE_WIDTH, np.int32), Table(tables.PART_WIDTH, np.int32)
+        self._levels, self._texels = Table(tables.LEVEL_WIDTH, np.int32), Table(4, np.uint8)
         self._tables = self._points, self._skins, self._vertices, self._faces, self.parts, self._levels, self._texels
         self._kept: dict[Hashable, Any] = {}  # if a key has an id, its value holds the object
         self._for_this_pass: dict[Hashable, Any] = {}
@@ -116,18 +119,26 @@ class Stock:
         colors = part.colors[:, :3]
         if material.shader == ground.SHADER:
             colors = colors * to_linear(ground.plain_colors(material, part.normals, part.uvs))
-        first_vertex = self._vertices.add(np.hstack([colors, part.emission, uvs, alphas]))
-        is_sheer = bool(material.blend or material.transmission)
+        first_vertex = self._vertices.add(np.hstack([colors, alphas, part.emission, uvs]))
+        traits = {
+            tables.TWO_SIDED: material.two_sided,
+            tables.UNLIT: material.unlit,
+            tables.SHEER: material.blend or material.transmission,
+            tables.EMITS: part.emission.any(),
+        }
+        points = points[np.resize(firsts, len(firsts) + -len(firsts) % lanes.COUNT)]
+        faces = np.hstack([twins.ravel()[part.faces], first_vertex + part.faces])
+        faces = np.pad(faces, ((0, -len(faces) % lanes.COUNT), (0, 0)))
         return [
-            self._points.add(points[firsts, :3]),
-            len(firsts),
-            self._skins.add(points[firsts, 3:]) if is_posed else 0,
-            self._faces.add(np.hstack([twins.ravel()[part.faces], first_vertex + part.faces])),
-            len(part.faces),
             self._picture(material, "diffuse_map"),
             self._picture(material, "emission_map"),
-            tables.TWO_SIDED * material.two_sided | tables.UNLIT * material.unlit | tables.SHEER * is_sheer,
+            sum(trait for trait, has in traits.items() if has),
             round(material.cutoff * tables.CUTOFF_STEPS),
+            self._points.add(points[:, :3]),
+            len(points),
+            self._skins.add(points[:, 3:]) if is_posed else 0,
+            self._faces.add(faces),
+            len(faces),
         ]
 
     def _picture(self, material: Material, name: str) -> int:
@@ -135,22 +146,17 @@ class Stock:
             return -1
         image, sampler = as_stored(getattr(material, name)), material.sampler(name)
         has_holes = bool(material.blend or material.cutoff) and name == "diffuse_map"
-        if found := self._find(key := (id(image), *sampler[:3], has_holes)):
+        if found := self._find(key := (id(image), sampler.wrap, sampler.pixelated, has_holes)):
             return int(found[0])
         array = array_of(image)
         whole = (image if array is None else Image.fromarray(array)).convert("RGBA")
         sizes = [whole if has_holes else Image.frombytes("RGBX", whole.size, whole.tobytes())]  # alpha weighs no colour
-        while sampler.mipmaps and not sampler.pixelated and sizes[-1].size != (1, 1):
+        while not sampler.pixelated and sizes[-1].size != (1, 1):
             sizes.append(sizes[-1].reduce(2))
         wraps = [_WRAPS[wrap] for wrap in sampler.wrap]
+        firsts = [self._texels.add(np.frombuffer(one.tobytes(), np.uint8).reshape(-1, 4)) for one in sizes]
         rows = [
-            (
-                self._texels.add(np.frombuffer(one.tobytes(), np.uint8).reshape(-1, 4)),
-                *one.size,
-                one is not sizes[-1],
-                *wraps,
-            )
-            for one in sizes
+            (*wraps, len(sizes) - 1 - n, one.width * one.height, *one.size, firsts[n]) for n, one in enumerate(sizes)
         ]
         number = self._levels.add(rows)
         self._keep(key, (number, image), is_live=array is not None)
