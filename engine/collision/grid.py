@@ -75,7 +75,7 @@ def _file(boxes: Array, layers: Array, cell: float) -> Grid:
 
 
 @kernel
-def _usual_side(boxes: Array) -> float:
+def usual_side(boxes: Array) -> float:
     """The longest side that nineteen boxes in twenty keep within, judged from a sample."""
     sample = range(0, len(boxes), len(boxes) // 256 + 1)
     largest = np.zeros(len(sample) // 20 + 1)  # in falling order
@@ -88,7 +88,7 @@ def _usual_side(boxes: Array) -> float:
 
 @kernel
 def file_boxes(boxes: Array, layers: Array, query_size: float) -> Grid:
-    return _file(boxes, layers, max(1.5 * _usual_side(boxes), query_size, 1e-6))
+    return _file(boxes, layers, max(1.5 * usual_side(boxes), query_size, 1e-6))
 
 
 def build_grid(boxes: Array, layers: Array, query_size: float = 0.0) -> Grid:

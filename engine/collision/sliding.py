@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.collision import grid
 from engine.collision.paths import Table
 from engine.collision.slide import LARGEST, slide
 from engine.ecs import Plugin, Vec2, World, system
 from engine.ecs.fields import Size2
 from engine.errors import EngineError
-from engine.kernel import Array, kernel, pure, unsigned
+from engine.kernel import Array, kernel, lanes, pure, unsigned
+from engine.math3d import compiled as m
 from engine.scene import Transform
 
 _RING = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) / 2
 _Pair = tuple[float, float]
 _HAIR = 0.02  # metres; it is more than rounding can come to, in the largest place that `slide` takes
+_FEW = 256  # sliders, each of which is compared with all the others sooner than a grid is made
 _NO_WALLS = np.zeros((0, 0), np.bool_)
 
 
@@ -55,65 +58,109 @@ def _wall_boxes(solid: Array, low: _Pair, high: _Pair, found: Array) -> int:
     return count
 
 
-class _Boxes(NamedTuple):
-    """The sliders, each filed by where its least corner began, in a grid that wraps round."""
+@kernel(lean=True)
+def _may_meet_a_wall(solid: Array, low: _Pair, high: _Pair) -> bool:
+    """A quick look, for the usual area that lies on no more than four cells of the grid."""
+    left, top = math.floor(low[0] - _HAIR), math.floor(low[1] - _HAIR)
+    right, bottom = math.floor(high[0]), math.floor(high[1])
+    is_on_the_grid = (min(left, top) >= 0) & (right < solid.shape[1]) & (bottom < len(solid))
+    if not (is_on_the_grid & (0 <= right - left <= 1) & (0 <= bottom - top <= 1)):
+        return solid.size > 0
+    upper, lower, first, last = solid[unsigned(top)], solid[unsigned(bottom)], unsigned(left), unsigned(right)
+    return bool(upper[first] | upper[last] | lower[first] | lower[last])
 
-    boxes: Array  # as for `slide`, and then the x at which each began
-    layers: Array
-    firsts: Array  # for each cell of the grid, one of those in it, or -1
-    nexts: Array  # for each, another in its cell, or -1
-    scale: float  # cells in a metre
-    before: float  # how far the corner of one that touches an area may have begun before it
-    after: float  # and after it
+
+class _Moves(NamedTuple):
+    """A row for each slider."""
+
+    boxes: Array  # as for `slide`, and then the columns below
+    rows: Array
+    layers: Array  # by the entity's row
+    masks: Array
+    near: Array  # room for those whose reaches overlap that of the one in hand
+    obstacles: Array  # room for what that one may touch
+    scratch: Array
+
+
+_BEGAN, _LAST_BLOCKED, _MOVE, _BOX_WIDTH = 4, 5, 6, 8  # the first is the x at which it did
 
 
 @kernel(lean=True)
-def _cell_of(at: float, scale: float) -> int:
-    return math.floor(min(max(at * scale, -1e15), 1e15))
+def _reach_of(box: Array) -> tuple[_Pair, _Pair]:
+    """The corners of the area that it may pass over."""
+    x, y, dx, dy = box[0], box[1], box[_MOVE], box[_MOVE + 1]
+    return (x + min(dx, 0.0), y + min(dy, 0.0)), (x + box[2] + max(dx, 0.0), y + box[3] + max(dy, 0.0))
 
 
-@kernel
-def _filed(rows: Array, position: Array, size: Array, velocity: Array, layer: Array, dt: float) -> _Boxes:
-    boxes, layers, nexts = np.empty((len(rows), 5)), np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    widest = furthest = 0.0
-    for n in range(len(rows)):
-        row = unsigned(rows[n])
-        w, h = size[row, 0], size[row, 1]
-        x, y = position[row, 0] - w / 2, position[row, 2] - h / 2
-        boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3], boxes[n, 4], layers[n] = x, y, w, h, x, layer[row]
-        across, along = abs(velocity[row, 0] * dt), abs(velocity[row, 1] * dt)
-        if not abs(x) + abs(y) + abs(w) + abs(h) + across + along < LARGEST:
-            raise EngineError("a Slider's position, size and move in a tick must be finite and under 1e12")
-        widest, furthest = max(widest, w, h), max(furthest, across, along)
-    side, scale = 4, 1 / (3 * (widest + furthest + _HAIR))
-    while side * side < 2 * len(rows):
-        side *= 2
-    firsts = np.full((side, side), -1, np.int32)
-    for n in range(len(rows)):
-        cell = unsigned(_cell_of(boxes[n, 1], scale) & side - 1), unsigned(_cell_of(boxes[n, 0], scale) & side - 1)
-        nexts[n], firsts[cell] = firsts[cell], n
-    return _Boxes(boxes, layers, firsts, nexts, scale, widest + furthest + _HAIR, furthest + _HAIR)
+@kernel(lean=True)
+def _is_moving(box: Array) -> bool:
+    return bool((box[_MOVE] != 0) | (box[_MOVE + 1] != 0))
 
 
 @kernel(lean=True, inline=True)
-def _list_touching(filed: _Boxes, n: int, mask: int, low: _Pair, high: _Pair, found: Array) -> int:
-    """List the others that touch an area, in the order of where they began in x. Returns how many."""
-    boxes, count, last = filed.boxes, 0, len(filed.firsts) - 1
-    left, top = _cell_of(low[0] - filed.before, filed.scale), _cell_of(low[1] - filed.before, filed.scale)
-    for y in range(top, min(_cell_of(high[1] + filed.after, filed.scale), top + last) + 1):
-        for x in range(left, min(_cell_of(high[0] + filed.after, filed.scale), left + last) + 1):
-            other = filed.firsts[unsigned(y & last), unsigned(x & last)]
-            while other >= 0:
-                k = unsigned(other)
-                is_level = other != n and boxes[k, 1] <= high[1] and boxes[k, 1] + boxes[k, 3] >= low[1]
-                is_near = is_level and boxes[k, 0] <= high[0] + _HAIR and boxes[k, 0] + boxes[k, 2] >= low[0] - _HAIR
-                if is_near and filed.layers[k] & mask:
-                    place, count = count, count + 1
-                    while place and (boxes[found[place - 1], 4], found[place - 1]) > (boxes[k, 4], other):
-                        found[place], place = found[place - 1], place - 1
-                    found[place] = other
-                other = filed.nexts[k]
-    return count
+def _keep_touching(moves: _Moves, n: int, low: _Pair, high: _Pair, count: int) -> int:
+    """Of so many that are `near`, those that stop this one and touch an area, by where they began in x."""
+    boxes, near, kept = moves.boxes, moves.near, 0
+    for k in range(count):
+        other = unsigned(near[k])
+        is_level = near[k] != n and boxes[other, 1] <= high[1] and boxes[other, 1] + boxes[other, 3] >= low[1]
+        touches = (
+            is_level and boxes[other, 0] <= high[0] + _HAIR and boxes[other, 0] + boxes[other, 2] >= low[0] - _HAIR
+        )
+        if touches and moves.layers[moves.rows[other]] & moves.masks[moves.rows[n]]:
+            place, kept, key = kept, kept + 1, (boxes[other, _BEGAN], near[k])
+            while place and (boxes[near[place - 1], _BEGAN], near[place - 1]) > key:
+                near[place], place = near[place - 1], place - 1
+            near[place] = key[1]
+    return kept
+
+
+@kernel(inline=True)
+def _move(moves: _Moves, solid: Array, n: int, near_count: int) -> None:
+    box, obstacles = moves.boxes[unsigned(n)], moves.obstacles
+    low, high = _reach_of(box)
+    count = _wall_boxes(solid, low, high, obstacles) if _may_meet_a_wall(solid, low, high) else 0
+    for k in range(_keep_touching(moves, n, low, high, near_count) if near_count > 1 else 0):
+        m.put_quat(obstacles, count, m.quat(moves.boxes, moves.near[k]))
+        count += 1
+    if count:
+        own, move = (box[0], box[1], box[2], box[3]), (box[_MOVE], box[_MOVE + 1])
+        box[0], box[1], box[_LAST_BLOCKED] = slide(own, move, obstacles[:count], int(box[_LAST_BLOCKED]), moves.scratch)
+    else:
+        box[0], box[1] = box[0] + box[_MOVE] + 0.0, box[1] + box[_MOVE + 1] + 0.0
+
+
+@kernel
+def _move_few(moves: _Moves, solid: Array, movers: Array) -> None:
+    count = len(moves.boxes)
+    reaches = np.full((4, count + lanes.COUNT), np.nan, np.float32)  # rounding keeps their order, so it parts no two
+    lefts, tops, rights, bottoms = reaches[0], reaches[1], reaches[2], reaches[3]
+    for n in range(count):
+        low, high = _reach_of(moves.boxes[n])
+        lefts[n], tops[n], rights[n], bottoms[n] = low[0] - _HAIR, low[1] - _HAIR, high[0] + _HAIR, high[1] + _HAIR
+    for n in movers:
+        left, top, right, bottom, found = lefts[n], tops[n], rights[n], bottoms[n], 0
+        for k in range(0, count, lanes.COUNT):
+            is_level = (lanes.load(tops, k) <= bottom) & (lanes.load(bottoms, k) >= top)
+            chosen, added = lanes.true_ones(
+                is_level & (lanes.load(lefts, k) <= right) & (lanes.load(rights, k) >= left)
+            )
+            lanes.store(moves.near, found, chosen + k)
+            found += added
+        _move(moves, solid, n, found)
+
+
+@kernel
+def _move_many(moves: _Moves, solid: Array, movers: Array) -> None:
+    reaches = np.zeros((len(moves.boxes), 6))
+    for n in range(len(reaches)):
+        low, high = _reach_of(moves.boxes[n])
+        reaches[n, 1], reaches[n, 2] = low[0] - _HAIR, low[1] - _HAIR
+        reaches[n, 4], reaches[n, 5] = high[0] + _HAIR, high[1] + _HAIR
+    cell = 4 * grid.usual_side(reaches)  # a search then looks in only two or three
+    filed = grid.file_boxes(reaches, np.ones(len(reaches), np.int64), cell)
+    for n in movers:
+        _move(moves, solid, n, grid.overlapping(filed, m.vec(reaches, n), m.vec(reaches[:, 3:], n), 1, moves.near))
 
 
 @pure
@@ -121,31 +168,32 @@ def _list_touching(filed: _Boxes, n: int, mask: int, low: _Pair, high: _Pair, fo
 def _destinations(rows: Array, position: Array, slider: Any, solid: Array, dt: float) -> Table:
     """Move each in turn. It gives a row for each that tries to: its row, its x and y, and the axis blocked last."""
     size, velocity, layer, mask, last_blocked = slider
-    filed = _filed(rows, position, size, velocity, layer, dt)
-    boxes, side = filed.boxes, int(min(filed.before, max(solid.shape)) + 4)
-    found, others = np.empty((2, len(rows) + side * side, 4)), np.empty(len(rows), np.int32)
-    obstacles, ends, moved = found[0], np.empty((len(rows), 4)), unsigned(0)
+    boxes, numbers = np.empty((len(rows), _BOX_WIDTH)), np.empty((2, len(rows) + lanes.COUNT), np.int32)
+    movers, moving, longest = numbers[0], 0, 0.0
     for n in range(len(rows)):
         row = unsigned(rows[n])
-        dx, dy = velocity[row, 0] * dt, velocity[row, 1] * dt
-        if dx == 0 and dy == 0:
-            continue
-        x, y, w, h = boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3]
-        low, high = (x + min(dx, 0.0), y + min(dy, 0.0)), (x + w + max(dx, 0.0), y + h + max(dy, 0.0))
-        count = _wall_boxes(solid, low, high, obstacles) if solid.size else 0
-        for k in range(_list_touching(filed, n, mask[row], low, high, others)):
-            for part in range(4):
-                obstacles[count, part] = boxes[others[k], part]
-            count += 1
-        to_x, to_y, last = x + dx + 0.0, y + dy + 0.0, last_blocked[row]
-        if count:
-            to_x, to_y, last = slide((x, y, w, h), (dx, dy), obstacles[:count], last, found[1])
-        boxes[n, 0], boxes[n, 1] = to_x, to_y
-        ends[moved, 0], ends[moved, 3] = rows[n], last
-        ends[moved, 1] = to_x + w / 2 if to_x != x else position[row, 0]  # one that has not moved keeps its very bits
-        ends[moved, 2] = to_y + h / 2 if to_y != y else position[row, 2]
-        moved += unsigned(1)
-    return ends[:moved]
+        w, h, dx, dy = size[row, 0], size[row, 1], velocity[row, 0] * dt, velocity[row, 1] * dt
+        x, y = position[row, 0] - w / 2, position[row, 2] - h / 2
+        if not abs(x) + abs(y) + abs(w) + abs(h) + abs(dx) + abs(dy) < LARGEST:
+            raise EngineError("a Slider's position, size and move in a tick must be finite and under 1e12")
+        m.put_quat(boxes, n, (x, y, w, h))
+        boxes[n, _BEGAN], boxes[n, _LAST_BLOCKED], boxes[n, _MOVE], boxes[n, _MOVE + 1] = x, last_blocked[row], dx, dy
+        movers[unsigned(moving)] = n
+        moving, longest = moving + _is_moving(boxes[n]), max(longest, w + abs(dx), h + abs(dy))
+    side = int(min(longest, max(solid.shape)) + 4)
+    room = np.empty((2, len(rows) + side * side, 4))
+    moves = _Moves(boxes, rows, layer, mask, numbers[1], room[0], room[1])
+    if len(rows) <= _FEW:
+        _move_few(moves, solid, movers[:moving])
+    else:
+        _move_many(moves, solid, movers[:moving])
+    ends = np.empty((moving, 4))
+    for k, n in enumerate(movers[:moving]):
+        row, (x, y, w, h) = unsigned(rows[n]), m.quat(boxes, unsigned(n))
+        ends[k, 0], ends[k, 3] = rows[n], boxes[n, _LAST_BLOCKED]
+        ends[k, 1] = x + w / 2 if x != boxes[n, _BEGAN] else position[row, 0]  # one that has not moved keeps its bits
+        ends[k, 2] = y + h / 2 if y != position[row, 2] - h / 2 else position[row, 2]
+    return ends
 
 
 @system(phase="movement")

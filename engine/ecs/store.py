@@ -292,6 +292,13 @@ class Store:
         """The rows for which an instance has been handed out."""
         return list(self.windows)
 
+    def forget_idle_windows(self) -> None:
+        """Those that nobody holds, which would only give the garbage collector more to look through."""
+        for row in () if self.slotted or self.has_attributes else list(self.windows):
+            window = self.windows.pop(row)
+            if sys.getrefcount(window) > _HELD_BY_NOBODY:
+                self.windows[row] = window
+
     def erase(self, rows: Array) -> None:
         """Drop the rows. Their windows get their values back and are plain dataclasses again."""
         rows = rows[self.has[rows]]

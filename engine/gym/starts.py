@@ -167,6 +167,9 @@ class Starter:
                 world._activate()
                 self._runner.game.setup(world)
                 world._ticks.take_care()
+                if len(world) > _FEW:
+                    for store in world._stores.values():
+                        store.forget_idle_windows()
             world._bring_resources()
         if world._doomed:  # which a compiled `setup` has put off, and Python would not
             world._doomed.clear()

@@ -1,5 +1,6 @@
 """Teaches numba the lanes of `lanes.py`, as LLVM's vectors."""
 
+import functools
 import itertools
 import operator
 from collections.abc import Callable
@@ -176,6 +177,30 @@ def _load(_: Any, numbers: Any, first: Any) -> Any:
     return (_Lanes(numbers.dtype)(numbers, types.intp), write) if _holds_lanes(numbers, 1) else None
 
 
+def _load_or_zeros(_: Any, numbers: Any, first: Any) -> Any:
+    is_bytes = isinstance(numbers, types.Array) and numbers.dtype == types.boolean
+    if not _holds_lanes(numbers.copy(dtype=types.int32) if is_bytes else numbers, 1):
+        return None
+    kind = _WHOLES if is_bytes else _Lanes(numbers.dtype)
+    stored = ir.VectorType(ir.IntType(8), COUNT) if is_bytes else kind.vector
+
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, padded = (
+            context.make_array(numbers)(context, builder, arguments[0]),
+            cgutils.alloca_once(builder, stored),
+        )
+        start, left = builder.gep(array.data, arguments[1:]), builder.sub(array.nitems, arguments[1])
+        is_short = builder.icmp_signed("<", left, left.type(COUNT))
+        with builder.if_then(is_short, likely=False):
+            builder.store(stored(None), padded)
+            count = builder.select(builder.icmp_signed("<", left, left.type(0)), left.type(0), left)
+            cgutils.raw_memcpy(builder, padded, start, count, array.itemsize)
+        found = builder.load(builder.select(is_short, padded, builder.bitcast(start, padded.type)), align=1)
+        return builder.zext(found, kind.vector) if is_bytes else found
+
+    return kind(numbers, types.intp), write
+
+
 def _store(_: Any, numbers: Any, first: Any, values: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, numbers, arguments[0], arguments[1:2], COUNT), align=4)
@@ -274,6 +299,14 @@ def _converter(kind: _Lanes, methods: dict[_Lanes, str]) -> Callable[..., Any]:
     return lambda _, values: (kind(values), write) if values in methods else None
 
 
+def _total(_: Any, values: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        doubles = builder.fpext(arguments[0], _DOUBLES.vector)
+        return functools.reduce(builder.fadd, [builder.extract_element(doubles, _INT(lane)) for lane in range(COUNT)])
+
+    return types.float64(_SINGLES), write
+
+
 def _flags(_: Any, mask: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.zext(builder.bitcast(arguments[0], ir.IntType(COUNT)), ir.IntType(64))
@@ -285,6 +318,7 @@ TYPERS: dict[str, Callable[..., Any]] = {
     "spread": _spread,
     "counting": _counting,
     "load": _load,
+    "load_or_zeros": _load_or_zeros,
     "store": _store,
     "gather": _gather,
     "gather_rows": _row_reader(_WHOLES),
@@ -300,5 +334,6 @@ TYPERS: dict[str, Callable[..., Any]] = {
     "doubles": _converter(_DOUBLES, {_WHOLES: "sitofp", _SINGLES: "fpext"}),
     "wholes": _converter(_WHOLES, {_SINGLES: "fptosi", _DOUBLES: "fptosi"}),
     "bits_of": _converter(_WHOLES, {_SINGLES: "bitcast"}),
+    "total": _total,
     "flags": _flags,
 }

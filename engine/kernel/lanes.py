@@ -41,6 +41,13 @@ def load(numbers: Array, first: int) -> Lanes:
 
 
 @Intrinsic
+def load_or_zeros(numbers: Array, first: int) -> Lanes:
+    """With 0 for each that is past the end. Booleans come as whole numbers."""
+    found = numbers[first : first + COUNT].astype(np.int32 if numbers.dtype == np.bool_ else numbers.dtype)
+    return np.pad(found, (0, COUNT - len(found)))
+
+
+@Intrinsic
 def store(numbers: Array, first: int, values: Lanes) -> None:
     numbers[first : first + COUNT] = values
 
@@ -120,6 +127,12 @@ def wholes(values: Lanes) -> Lanes:
 def bits_of(values: Lanes) -> Lanes:
     """Those of each float32, as an int32."""
     return values.view(np.int32)
+
+
+@Intrinsic
+def total(values: Lanes) -> float:
+    """As a float64, added from the first to the last."""
+    return float(np.cumsum(values, dtype=np.float64)[-1])
 
 
 @Intrinsic

@@ -10,12 +10,11 @@ from engine.collision import Slider, SliderPlugin, Walls
 from engine.ecs import NOBODY, Entity, Plugin, System, World, per_world, system
 from engine.kernel import Array
 from engine.kernel.marks import pure
-from engine.navigation.flow import FlowField, way_from
-from engine.navigation.grids import Cell, are_alike, as_cell, as_grid
+from engine.navigation.flow import Distances, distances_to, way_from
+from engine.navigation.grids import are_alike, as_grid
 from engine.navigation.sight import box_passes
 from engine.scene import Transform
 
-_Distances = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # spelt out, so that a system indexes it in machine code
 _STRAIGHT = 8.0  # metres; within this a chaser looks whether it can run straight at its target
 _SPARE_CELLS = 1 << 15  # in all the fields that are kept for cells to which a target may come back
 
@@ -32,21 +31,21 @@ class Chaser:
 class _Fields:
     """The flow fields that were last asked for, by their cells. They follow from the walls, so they are not state."""
 
+    distances: dict[int, Distances]  # by the cell's number
+
     def __init__(self) -> None:
-        self.distances: dict[tuple[int, int, float], _Distances] = {}  # by the cell and the reach
-        self.solid = np.zeros((0, 0), np.bool_)  # a copy of that for which they were found
+        self.distances = {}
+        self.solid, self.reach = np.zeros((0, 0), np.bool_), 0.0  # for which they were found; the first is a copy
 
     @pure
-    def start_over(self, solid: Array) -> None:
+    def start_over(self, solid: Array, reach: float) -> None:
         self.distances.clear()
-        self.solid = solid.copy()
+        self.solid, self.reach = solid.copy(), reach
 
     @pure
-    def add(self, solid: Array, cell: Cell, reach: float, wanted: int) -> None:
-        """The length of the way to a cell from everywhere, with a border. As many as are `wanted` are kept, or more."""
-        self.distances[*cell, reach] = FlowField(~solid, cell, reach).bordered
-        while len(self.distances) > 2 * wanted + _SPARE_CELLS // (solid.size + 1):
-            del self.distances[next(iter(self.distances))]
+    def keep_newest(self, count: int) -> None:
+        for key in list(self.distances)[:-count]:
+            del self.distances[key]
 
 
 @per_world
@@ -66,17 +65,26 @@ def steer_chasers(world: World, reach: float) -> None:
     if not targets:
         return
     solid, straight, fields = as_grid(world.resource(Walls).solid), min(_STRAIGHT, reach), _fields_of(world)
-    if not are_alike(solid, fields.solid):
-        fields.start_over(solid)
+    if reach != fields.reach or not are_alike(solid, fields.solid):
+        fields.start_over(solid, reach)
     for target in targets:
         goal = world.get(target, Transform).position[::2]
-        x, y = as_cell(goal)
-        if (x, y, reach) not in fields.distances:
-            fields.add(solid, (x, y), reach, len(targets))
-        distance = fields.distances[x, y, reach]
+        distance = _distances_to(fields, solid, goal[0], goal[1], reach, len(targets))
         for _, (chaser, slider, pose) in world.query(Chaser, Slider, Transform):
             if chaser.target == target:
                 _steer(chaser, slider, pose.position[::2], goal, solid, distance, straight)
+
+
+def _distances_to(fields: _Fields, solid: Array, at_x: float, at_y: float, reach: float, wanted: int) -> Distances:
+    """As many fields as are `wanted` at once are kept, or more."""
+    height, width = solid.shape
+    x, y = math.floor(min(max(at_x, -1), width)), math.floor(min(max(at_y, -1), height))
+    if (number := y * (width + 2) + x) not in fields.distances:
+        worth_keeping = wanted + _SPARE_CELLS // (solid.size + 1)
+        if len(fields.distances) > 2 * worth_keeping:
+            fields.keep_newest(worth_keeping)
+        fields.distances[number] = distances_to(solid, False, x, y, float(reach))
+    return fields.distances[number]
 
 
 def _steer(

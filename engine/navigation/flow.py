@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 from engine.kernel import Array, kernel
 from engine.kernel.marks import in_place, pure
 from engine.math3d import compiled as m
-from engine.navigation.grids import DIAGONAL, as_cell, as_grid, bordered, holds
+from engine.navigation.grids import DIAGONAL, as_cell, as_grid, bordered
+
+Distances = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # spelt out, so that a system indexes it in machine code
 
 
 @kernel
@@ -28,6 +30,16 @@ def _spread(walkable: Array, goal: int, limit: float) -> Array:
                     distance[to] = further
                     heapq.heappush(queue, (further, to))
     return distance
+
+
+@pure
+@kernel
+def distances_to(cells: Array, is_free: bool, x: int, y: int, limit: float) -> Distances:
+    """The length of the way to a cell from each, with a border. A way passes only over those that equal `is_free`."""
+    height, width = cells.shape
+    if 0 <= x < width and 0 <= y < height and cells[y, x] == is_free:
+        return _spread(cells == is_free, (y + 1) * (width + 2) + x + 1, limit).reshape(height + 2, width + 2)
+    return np.full((height + 2, width + 2), np.inf)
 
 
 @in_place
@@ -66,11 +78,8 @@ class FlowField:
 
     def __init__(self, walkable: ArrayLike, goal: ArrayLike, limit: float = math.inf) -> None:
         grid, (x, y) = as_grid(walkable), as_cell(goal)
-        shape = grid.shape[0] + 2, grid.shape[1] + 2
-        if holds(grid, (x, y)):
-            self.bordered = _spread(grid, (y + 1) * shape[1] + x + 1, float(limit)).reshape(shape)
-        else:
-            self.bordered = np.full(shape, np.inf)
+        x, y = (min(max(part, -1), grid.size) for part in (x, y))  # so that they fit in a word
+        self.bordered = distances_to(grid, True, x, y, float(limit))
         self.distance = self.bordered[1:-1, 1:-1]
 
     @pure

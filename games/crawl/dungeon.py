@@ -8,6 +8,7 @@ from engine import EngineError, World
 from engine.content import cache_until_edited, find
 from engine.kits.tiles import Campaign, read_campaign
 from games.crawl import floors, maps
+from games.crawl.ground import Ground
 from games.crawl.rules import Rules
 
 GENERATED = "generated"  # in place of a campaign's path
@@ -20,6 +21,13 @@ class Dungeon:
     lost: str = ""  # why the campaign itself could not be read, if it could not
     difficulty: str = "normal"
     is_trial: bool = False  # the editor's play test, which has no score
+    _grounds: dict[str, Ground] = field(default_factory=dict, compare=False, repr=False)
+
+    def ground(self, name: str) -> Ground:
+        """A map's. It is kept, since an agent starts on it very often."""
+        if name not in self._grounds:
+            self._grounds[name] = Ground(self.campaign.maps[name])
+        return self._grounds[name]
 
     @property
     def table(self) -> str:

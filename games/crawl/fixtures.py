@@ -172,7 +172,7 @@ def _descend(world: World, rules: Rules, dungeon: Dungeon, fixture: Fixture, at:
     fixture.taken += 1
     tell(world, at, "stairs")
     if following:
-        travel(world, rules, campaign, following)
+        travel(world, rules, dungeon, following)
     else:
         world.stats["campaigns_won"] += 1
         world.emit(Won())

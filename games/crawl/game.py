@@ -152,7 +152,7 @@ class Crawl(Game):
         shape_hero(world, rules, options.name, options.abilities)
         for item in (*rules.heroes[kind].items, *listed(given.get("kit", ""))):
             give(world, rules, item)
-        enter(world, rules, campaign, first, options.cell)
+        enter(world, rules, dungeon, first, options.cell)
         world.set_resource(Journey(list(campaign.maps)))
         world.set_resource(Journal())
         return dungeon

@@ -1,6 +1,5 @@
 """Crawl's own components, and the filling of a world from a map."""
 
-import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,12 +10,13 @@ from engine.ai import Brain
 from engine.collision import Slider, Walls
 from engine.ecs import NOBODY, Name, Vec2
 from engine.kits.combat import Energy, Health, Team
-from engine.kits.tiles import Campaign, Darkness, ElasticCamera, Explorer, Figure, Held, above, dress, overhead_camera
+from engine.kits.tiles import Darkness, ElasticCamera, Explorer, Figure, Held, above, overhead_camera
 from engine.navigation import Chaser, FlowField
-from engine.scene import Emitter, Environment, Jumped, Light, Sprite
-from games.crawl import locales, maps
+from engine.scene import Emitter, Jumped, Light, Sprite
+from games.crawl import locales
 from games.crawl.combat import Combatant
 from games.crawl.dice import roll
+from games.crawl.dungeon import Dungeon
 from games.crawl.entries import ABILITIES, Challenge
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
@@ -98,7 +98,7 @@ def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = 
     is_hero = kind in rules.heroes
     look = rules.sheet.sprite(kind)
     look.size = np.multiply(look.size, breed.scale)
-    life, pose = max(roll(world.rng, breed.hit_points), 1), Transform((at[0], 0, at[1]))
+    life, place = max(roll(world.rng, breed.hit_points), 1), (at[0], 0, at[1])
     own = Combatant(kind, dict(zip(ABILITIES, breed.abilities)), breed.level, breed.armour, breed.attack, breed.power)
     own.guards, own.shrouded = breed.guards, breed.shrouded
     if is_hero:
@@ -109,7 +109,9 @@ def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = 
     if not is_hero and (challenge := world.find_resource(Challenge)):
         life, own.damage = max(round(life * challenge.hit_points), 1), int(challenge.damage * breed.level)
         own.magic, own.haste = challenge.magic, challenge.haste
-    entity = world.spawn(pose, look, Figure(look.frame), Slider(breed.size), own, pack, Team(int(not is_hero)))
+    entity = world.spawn(
+        Transform(place), look, Figure(look.frame), Slider(breed.size), own, pack, Team(int(not is_hero))
+    )
     world.add(entity, Health(life, life, remains=is_hero))
     if breed.boss and not breed.shrouded:
         world.add(entity, Light(breed.color, 1.0, 6))
@@ -120,7 +122,7 @@ def spawn_creature(world: World, rules: Rules, kind: str, at: Any, holds: str = 
         prowler.lurks = breed.lurks
         world.add(entity, Brain(), Chaser(), prowler)
     if breed.weapon:
-        own.weapon = world.spawn(replace(pose), rules.sheet.sprite(breed.weapon), Held(entity))
+        own.weapon = world.spawn(Transform(place), rules.sheet.sprite(breed.weapon), Held(entity))
     return entity
 
 
@@ -155,20 +157,11 @@ def surroundings(world: World) -> Array:
     return np.setdiff1d(world.entities(), (hero, world.get(hero, Combatant).weapon))
 
 
-def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple[int, int] | None = None) -> None:
+def enter(world: World, rules: Rules, dungeon: Dungeon, name: str, cell: tuple[int, int] | None = None) -> None:
     """Put the hero on a map as it was drawn, at its start unless a cell is given, in place of all else."""
-    source = campaign.maps[name]
+    source, ground = dungeon.campaign.maps[name], dungeon.ground(name)
     world.despawn(surroundings(world))
-    layers = copy.deepcopy(
-        [replace(layer, objects=[o for o in layer.objects if not o.kind]) for layer in source.layers]
-    )
-    given = maps.PROPERTIES | source.properties
-    tilemap = world.set_resource(replace(source, layers=layers, properties=given, original=None))
-    solid, opaque = maps.grids(tilemap)
-    world.set_resource(Walls(solid))
-    world.set_resource(Environment(bloom=0.25))
-    world.set_resource(Darkness(opaque, str(tilemap.properties["ambient"]), dress(tilemap)))
-    tilemap.forget_unused_tiles()
+    ground.lay(world)
     for found in (found for found in source.objects if found.kind):
         column, row = found.cell
         at = column + 0.5, row + 0.5
@@ -179,8 +172,8 @@ def enter(world: World, rules: Rules, campaign: Campaign, name: str, cell: tuple
         else:
             _spawn_furniture(world, rules, found.kind, at, found.properties)
     for kind, (light, effect) in _LIQUIDS.items():
-        for y, x in np.argwhere(tilemap.where(kind)[1::2, 1::2])[:400] * 2 + 1.5:
-            world.spawn(Transform(above((x, y))), replace(light), Emitter(effect, far=22, tint=light.color))
+        for place in ground.glows[kind]:
+            world.spawn(Transform(above(place)), replace(light), Emitter(effect, far=22, tint=light.color))
     arrive(world, rules, name, cell or next(found.cell for found in source.objects if found.kind == "start"))
 
 

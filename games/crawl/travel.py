@@ -14,6 +14,7 @@ from engine.kits.tiles import Callout, Campaign, Darkness, ElasticCamera, Held, 
 from engine.navigation import Chaser
 from games.crawl.bosses import Mark
 from games.crawl.combat import Blow, Combatant
+from games.crawl.dungeon import Dungeon
 from games.crawl.inventory import Inventory
 from games.crawl.prowling import Prowler
 from games.crawl.rules import Rules
@@ -61,12 +62,12 @@ def visited(world: World, campaign: Campaign, name: str) -> str | None:
     return next((old for old in journey(world).left if name in (old, campaign.named(old))), None)
 
 
-def travel(world: World, rules: Rules, campaign: Campaign, name: str) -> None:
+def travel(world: World, rules: Rules, dungeon: Dungeon, name: str) -> None:
     """Put this map away, and go to another."""
-    record, origin = journey(world), world.each(Hero)[0][1].map
+    campaign, record, origin = dungeon.campaign, journey(world), world.each(Hero)[0][1].map
     record.order, record.left[origin] = list(campaign.maps), _put_away(world, rules)
     if (stored := visited(world, campaign, name)) is None:
-        enter(world, rules, campaign, name)
+        enter(world, rules, dungeon, name)
     else:
         _come_back(world, rules, campaign, name, origin, record.left[stored])
         record.left[name] = b""  # the world has it now

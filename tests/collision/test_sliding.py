@@ -47,17 +47,25 @@ def test_a_crowd_never_overlaps_itself_or_the_walls(world):
     assert np.abs(places - cells).mean() > 1
 
 
-@pytest.mark.parametrize(("spread", "speed"), [(12, 5), (12, 300), (3000, 5)])
-def test_each_goes_as_it_would_slide_among_all_the_others(world, spread, speed):
-    rng = np.random.default_rng(4)
-    places = rng.uniform(-6, 6, (80, 2)) + rng.integers(-1, 2, (80, 2)) * spread
-    sizes, velocities = rng.uniform(0.2, 2, (80, 2)), rng.normal(0, speed, (80, 2)) * rng.integers(0, 2, (80, 2))
-    world.spawn_batch(80, Transform(np.insert(places, 1, 0, axis=1)), Slider(sizes, velocities))
+@pytest.mark.parametrize("count", [80, 400])
+@pytest.mark.parametrize(("spread", "speed"), [(12, 5), (12, 300), (3000, 5), (1e9, 5)])
+def test_each_goes_as_it_would_slide_among_all_the_others_and_the_walls(world, count, spread, speed):
+    rng, shape = np.random.default_rng(4), (count, 2)
+    places = rng.uniform(-6, 6, shape) + rng.integers(0, 3, shape) * spread + 7
+    sizes, velocities = rng.uniform(0.2, 2, shape), rng.normal(0, speed, shape) * rng.integers(0, 2, shape)
+    sizes[count // 2], walls = (9, 0.3), np.zeros((0, 4))
+    if spread < 100:
+        solid = world.set_resource(Walls(rng.random((38, 38)) < 0.1)).solid
+        cells = np.argwhere(np.pad(solid, 1, constant_values=True))[:, ::-1] - 1
+        walls = np.hstack([cells, np.ones_like(cells)])
+    world.spawn_batch(count, Transform(np.insert(places, 1, 0, axis=1)), Slider(sizes, velocities))
     boxes = np.hstack([places - sizes / 2, sizes])
-    for n in range(80):
-        boxes[n, :2] = slide_box(boxes[n], velocities[n] / 60, np.delete(boxes, n, axis=0)).position
+    for n in range(count):
+        others = np.vstack([walls, np.delete(boxes, n, axis=0)])
+        boxes[n, :2] = slide_box(boxes[n], velocities[n] / 60, others).position
     run(world, 1)
-    assert world.columns(Transform).position[:80, ::2] == pytest.approx(boxes[:, :2] + sizes / 2, abs=1e-9)
+    ends = boxes[:, :2] + sizes / 2
+    assert world.columns(Transform).position[:count, ::2] == pytest.approx(ends, abs=1e-9 + spread * 1e-14)
 
 
 @pytest.mark.parametrize("speed", [1e15, 1e21, -1e300])

@@ -85,6 +85,19 @@ def test_rows(table):
     assert_alike(move_rows, table, wholes(1, 20, 8), table[:, 0].copy(), np.zeros((18, 6), table.dtype))
 
 
+@kernel(lean=True)
+def read_past_the_end(numbers, truths, out):
+    for first in range(14):
+        found = lanes.load_or_zeros(numbers[:11], first) + lanes.singles(lanes.load_or_zeros(truths[:9], first))
+        lanes.store(out, 8 * first, found)
+    return lanes.total(lanes.load(numbers, 3))
+
+
+def test_there_are_zeros_past_the_end():
+    truths = wholes(0, 4, 30) > 0
+    assert_alike(read_past_the_end, floats(0, 30), truths, np.zeros(14 * 8, np.float32))
+
+
 @pytest.mark.parametrize("numbers", [np.zeros(8), np.zeros(16, np.float32)[::2], np.zeros((1, 8), np.float32)])
 def test_an_array_that_does_not_hold_lanes_is_refused(numbers):
     @kernel(lean=True)

@@ -19,7 +19,7 @@ SAMPLES = 4  # of the light, along a cell's side
 _INTO_WALLS = 3.4  # cells that light reaches into a wall, which shows its face
 _FADE = 0.3  # seconds for the veil to lift
 _EVERY = 3  # ticks between looks
-_MOST_SIGHTS = 16  # that a world keeps
+_MOST_SIGHTS = 128  # that a world keeps
 _Key = tuple[int, int, float, int]  # of a sight: the explorer's cell and reach, and the height of the map
 
 
@@ -119,9 +119,10 @@ class Explorer:
 def lift_veil(explorer: Explorer, pose: Transform, darkness: Resource[Darkness], world: World, dt: float) -> None:
     opaque, recent = np.ascontiguousarray(darkness.opaque, np.bool_), _recent_sights(world)
     key = int(pose.position[0]), int(pose.position[2]), explorer.reach, len(opaque)
-    if key not in recent or not _still_holds(recent[key], opaque):
-        _look(recent, key, opaque)
-    _lift(recent[key], (darkness.explored,), dt / _FADE)
+    sight = recent.get(key)
+    if sight is None or not _still_holds(sight, opaque):
+        sight = _look(recent, key, opaque)
+    _lift(sight, (darkness.explored,), dt / _FADE)
 
 
 @per_world
@@ -131,10 +132,11 @@ def _recent_sights(world: World) -> dict[_Key, _Sight]:
 
 
 @pure
-def _look(recent: dict[_Key, _Sight], key: _Key, opaque: Array) -> None:
-    recent[key] = _sight_from(opaque, *key[:3])
-    if len(recent) > _MOST_SIGHTS:
+def _look(recent: dict[_Key, _Sight], key: _Key, opaque: Array) -> _Sight:
+    if len(recent) >= _MOST_SIGHTS:
         del recent[next(iter(recent))]
+    recent[key] = _sight_from(opaque, *key[:3])
+    return recent[key]
 
 
 @system(phase="animation", after=lift_veil)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Events, Plugin, Vec2, World, system
-from engine.kernel import Array, kernel, unsigned
+from engine.kernel import Array, kernel, lanes, pure
 from engine.kits.tiles.darkness import Darkness
 from engine.scene import Camera, Jumped, Transform
 
@@ -35,27 +35,24 @@ def overhead_camera(world: World, height: float, centre: Vec2 = (0.0, 0.0), targ
     return world.spawn(pose, Camera(height=height, far=2 * _ALTITUDE), ElasticCamera(target, centre))
 
 
+@pure
 @kernel(lean=True)
 def _toward_floor(explored: Array, opaque: Array, x: float, y: float) -> tuple[float, float]:
     """From a place to the weighted middle of the open, explored cells round it."""
-    left = int(max(x - _NEARBY, 0))
-    top = int(max(y - _NEARBY, 0))
-    across = 0.0
-    down = 0.0
-    total = 1e-9
-    for row in range(top, min(top + 2 * _NEARBY + 1, explored.shape[0])):
+    height, width = explored.shape
+    left, top = int(min(max(x - _NEARBY, 0), width)), int(min(max(y - _NEARBY, 0), height))
+    across = down = weights = lanes.spread(0.0)
+    for row in range(top, min(top + 2 * _NEARBY + 1, height, len(opaque))):
         dy = row + 0.5 - y
-        half = math.sqrt(max(_NEARBY * _NEARBY - dy * dy, 0.0))  # of the circle's width, outside which nothing weighs
-        end = min(left + 2 * _NEARBY + 1, explored.shape[1], int(max(x + half + 1, 0)))
-        known, shut = explored[row], opaque[row]
-        for column in range(unsigned(max(x - half, left)), unsigned(end)):
-            if not shut[column]:
-                dx = np.int64(column) + 0.5 - x
-                weight = known[column] * max(_NEARBY * _NEARBY - dx * dx - dy * dy, 0.0)
-                across = across + weight * dx
-                down = down + weight * dy
-                total = total + weight
-    return across / total, down / total
+        for column in range(left, left + 2 * _NEARBY + 1, lanes.COUNT):
+            dx = lanes.singles(lanes.counting()) + (column + 0.5 - x)
+            known = lanes.where(
+                lanes.load_or_zeros(opaque[row], column) == 0, lanes.load_or_zeros(explored[row], column), 0
+            )
+            weight = known * lanes.maximum(_NEARBY * _NEARBY - dy * dy - dx * dx, 0)
+            across, down, weights = across + weight * dx, down + weight * dy, weights + weight
+    total = lanes.total(weights) + 1e-9
+    return lanes.total(across) / total, lanes.total(down) / total
 
 
 @system(phase="camera", formerly="ElasticCameraSystem")
@@ -66,7 +63,9 @@ def pull_elastic_cameras(
         x, _, y = world.get(elastic.target, Transform).position
         goal = elastic.offset + (x, y)
         if elastic.framing and (darkness := world.find_resource(Darkness)):
-            goal += np.array(_toward_floor(darkness.explored, darkness.opaque, x, y)) * elastic.framing
+            explored = np.ascontiguousarray(darkness.explored, np.float32)
+            across, down = _toward_floor(explored, np.ascontiguousarray(darkness.opaque, np.bool_), x, y)
+            goal += across * elastic.framing, down * elastic.framing
         rate = 2 / max(elastic.lag, 1e-6)
         fade = math3d.exp(-rate * dt)
         if any(jump.entity == elastic.target for jump in jumps):

@@ -53,6 +53,20 @@ def test_framing_centres_a_small_room(world):
     assert camera.centre == pytest.approx((9.5, 9.5), abs=0.03)
 
 
+@pytest.mark.parametrize("place", [(0.2, 0.7), (15.3, 11.9), (29.6, 22.4), (-4.0, 25.0), (1e6, -1e6)])
+def test_framing_goes_by_the_explored_floor_within_nine_cells(world, place):
+    rng = np.random.default_rng(0)
+    darkness = world.set_resource(Darkness(rng.random((23, 30)) < 0.3, explored=rng.random((23, 30))))
+    target = world.spawn(Transform((place[0], 0, place[1])))
+    camera = world.get(overhead_camera(world, 10, target=target), ElasticCamera)
+    camera.framing, camera.lag = 1, 0
+    world.set_systems([pull_elastic_cameras])
+    run(world, 1)
+    offsets = np.dstack(np.meshgrid(np.arange(30), np.arange(23))) + 0.5 - place
+    weights = darkness.explored * ~darkness.opaque * np.maximum(81 - (offsets**2).sum(axis=2), 0)
+    assert camera.centre - place == pytest.approx(np.tensordot(weights, offsets) / (weights.sum() + 1e-9), abs=1e-4)
+
+
 @pytest.mark.parametrize("blend", ["alpha", "cutout"])
 def test_the_sprite_that_is_lower_on_the_screen_is_in_front(blend):
     for red_y, expected in ((0.05, 0), (-0.05, 2)):
