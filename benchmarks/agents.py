@@ -21,6 +21,11 @@ from examples.cartpole.cartpole import Balance
 SECONDS, ROUNDS = 1.0, 5  # the two sides of a row take turns, and each one's figure is its median
 _WARM_UP = 50  # steps, which get a race past its countdown
 _ACTIONS = 251  # that are drawn beforehand, and used in turn
+_PICTURES: dict[str, dict[str, Any]] = {
+    "rally, with pixels": {},
+    "the same, with `hud=False`": {"hud": False},
+    "the same, with `sketch=False`": {"sketch": False},
+}
 _TIMING = f"""
 import sys, time
 step()
@@ -133,10 +138,11 @@ def report(peer_python: str) -> None:
         for worlds in (16, 256) if game == "rally" else (16,):
             _compare(f"{game}, {worlds} worlds", _game(game, worlds), "0.2", _released(game))
     _compare("rally, 256 worlds, two workers", _game("rally", 256, 2), "one", _here(_game("rally", 256)))
-    for label, kind in (("rally, with the player's frames", "pixels"), ("rally, with sketches", "sketch")):
-        _compare(label, _game("rally", 16, observation=kind), "0.2's frames", _released("rally", "pixels"))
-        racing = _elsewhere(_ENVPOOL.format(name="CarRacing-v2", count=16), peer_python)
-        _compare(label, _game("rally", 16, observation=kind), "EnvPool's CarRacing", racing)
+    for label, settings in _PICTURES.items():
+        envs = _game("rally", 16, observation="pixels", **settings)
+        _compare(label, envs, "0.2", _released("rally", "pixels"))
+    racing = _elsewhere(_ENVPOOL.format(name="CarRacing-v2", count=16), peer_python)
+    _compare("rally, with pixels", _game("rally", 16, observation="pixels"), "EnvPool's CarRacing", racing)
     balancing = _elsewhere(_ENVPOOL.format(name="CartPole-v1", count=256), peer_python)
     carts = VectorGameEnv(Balance, 256, workers=1, frame_skip=1)
     _compare("the cart and pole, 256 worlds", carts, "EnvPool's CartPole", balancing)

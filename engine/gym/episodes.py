@@ -37,7 +37,8 @@ from engine.version import VERSION
 if TYPE_CHECKING:
     from engine.gym.pictures import Scene, Studio
 
-_SIZES = {"numbers": (640, 360), "pixels": (96, 96), "sketch": (96, 96)}
+_SIZES = {"numbers": (640, 360), "pixels": (96, 96)}
+_MOST_SKETCHED = 256 * 256  # pixels, unless a sketch is asked for
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,15 @@ class Episodes:
 
     `task` is a `Task` class, or its name as "module:Class". An action is held for `frame_skip` ticks. `size` and
     `quality` are those of pictures, which may leave out the `hud`, and be observed with their `depth` and `entities`.
-    `options` are the game's. `seconds` replaces the task's.
+    `sketch` says whether machine code draws them, in place of OpenGL. `options` are the game's.
+    `seconds` replaces the task's.
     """
 
     def __init__(
         self,
         task: type[Task] | str,
         *,
-        observation: Literal["numbers", "pixels", "sketch"] = "numbers",
+        observation: Literal["numbers", "pixels"] = "numbers",
         continuous: bool = False,
         frame_skip: int = 4,
         seconds: float | None = None,
@@ -76,6 +78,7 @@ class Episodes:
         hud: bool = True,
         depth: bool = False,
         entities: bool = False,
+        sketch: bool | None = None,
     ) -> None:
         if observation not in _SIZES:
             raise EngineError(f"unknown observation {observation!r}: {suggest(str(observation), _SIZES)}")
@@ -88,24 +91,24 @@ class Episodes:
         if not self.seconds > 0:
             raise EngineError(f"an episode's seconds must be above 0, not {self.seconds!r}")
         if (depth or entities) and observation == "numbers":
-            raise EngineError("depth and entities are parts of a picture: give observation='pixels' or 'sketch' too")
+            raise EngineError("depth and entities are parts of a picture: give observation='pixels' too")
         self.frame_skip, self.render_mode = int(frame_skip), render_mode
         self.sees_pixels = observation != "numbers"
-        self._shows_effects = observation == "pixels" or bool(render_mode)
         self._last_tick = math.floor(min(self.seconds / TICK - 0.5, 1 << 62))
 
         game, chosen = task_type.game_type(), {**task_type.options, **(options or {})}
-        self.studio: Studio | None = None
-        if self.sees_pixels or render_mode:
-            app = _app_for(game, chosen, size or _SIZES[observation], quality)
-            sketches = observation == "sketch"
-            self.studio = _pictures().Studio(app, sketches=sketches, hud=hud, depth=depth, entities=entities)
-        self._loaded = self.studio.app.runner if self.studio else Runner(game, options=chosen)
+        app = _app_for(game, chosen, size or _SIZES[observation], quality) if self.sees_pixels or render_mode else None
+        self._loaded = app.runner if app else Runner(game, options=chosen)
         self._loaded.autoplay = True  # as with a bot, the game keeps nothing from one round for the next
         self._task_type = task_type
         self._options = values_of(game.options)
         self.runner = self._loaded.sibling()
         self.task: Task = task_type(self.runner.game)
+        self.studio: Studio | None = None
+        if app:
+            if sketch is None:
+                sketch = self.task.sketch and quality == "low" and math.prod(app.size) <= _MOST_SKETCHED
+            self.studio = _pictures().Studio(app, sketches=sketch, hud=hud, depth=depth, entities=entities)
         self.name, self.players, self.counters = game.name, self.task.players, tuple(game.counters)
         for action in (*(name for pair in self.task.axes for name in pair), *self.task.buttons):
             if action not in self.runner.bindings:
@@ -308,8 +311,7 @@ class Episodes:
         self._readings.follow(self.runner.world)
         if self.studio:
             self.scene = scene = _pictures().Scene(self.studio.app, self.runner)
-            if self._shows_effects:
-                self._readings.after_each_tick(scene.after_tick)
+            self._readings.after_each_tick(scene.after_tick)
 
 
 def _pictures() -> Any:
@@ -329,7 +331,7 @@ def _app_for(game: GameLogic, options: Mapping[str, Any], size: tuple[int, int],
 
 def draws(settings: Mapping[str, Any]) -> bool:
     """Whether `Episodes` with these keywords make pictures."""
-    return settings.get("observation") in ("pixels", "sketch") or bool(settings.get("render_mode"))
+    return settings.get("observation") == "pixels" or bool(settings.get("render_mode"))
 
 
 def episodes_of(task: type[Task] | str, settings: Mapping[str, Any]) -> Episodes:

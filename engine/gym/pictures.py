@@ -1,19 +1,17 @@
 """Draws any number of worlds of one game with one renderer, and fetches all their pictures at once."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
 
-from engine.app.loop.stage import Stage
+from engine.app.loop.stage import Hud, Stage
 from engine.app.shell.game_app import GameApp
 from engine.app.shell.hooks import GameHooks
 from engine.ecs import World
 from engine.kernel import Array
-from engine.render import RenderState
-from engine.render.sketch import Sketcher
+from engine.render.sketch import Shot, Sketcher, Sketches
 from engine.runner import Runner
 from engine.runner.session import Session
 
@@ -28,17 +26,12 @@ class Scene:
         with runner.assets:
             self.panels = self.game.panels()
 
-    @cached_property
-    def bare_state(self) -> RenderState:
-        """One that sees no effects."""
-        return RenderState(self.session.world, {})
-
     def after_tick(self) -> None:
         self.stage.observe(self.session)
 
 
 class Studio:
-    """`depth` and `entities` say what is observed besides colours. If it `sketches`, observations are no frames."""
+    """`depth` and `entities` say what is observed besides colours. Unless it `sketches`, OpenGL draws."""
 
     def __init__(self, app: GameApp, *, sketches: bool, hud: bool, depth: bool, entities: bool) -> None:
         self.app = app
@@ -60,9 +53,7 @@ class Studio:
     def observations(self, scenes: Sequence[Scene]) -> Array | dict[str, Array]:
         """With a row for each scene."""
         if self._sketcher:
-            self.app.display.target()
-            with self.app.runner.assets:
-                drawn = self._sketcher.draw([scene.bare_state for scene in scenes])
+            drawn = self._sketches(self._sketcher, scenes)
             return {name: getattr(drawn, name) for name in ("pixels", *self._extras)} if self._extras else drawn.pixels
         pixels = self.pictures(scenes)
         if not self._extras:
@@ -71,18 +62,32 @@ class Studio:
         return {"pixels": pixels} | {name: np.stack([getattr(one, name) for one in surveys]) for name in self._extras}
 
     def pictures(self, scenes: Sequence[Scene]) -> Array:
+        return self._sketches(self._sketcher, scenes).pixels if self._sketcher else self._frames(scenes)
+
+    def _frames(self, scenes: Sequence[Scene]) -> Array:
         """The driver copies each into one buffer, so nothing waits for it until the last has been drawn."""
-        app = self.app
-        width, height = app.size
-        sheet = app.display.new_sheet(len(scenes))
-        with app.runner.assets:
+        display, (width, height) = self.app.display, self.app.size
+        sheet = display.new_sheet(len(scenes))
+        with self.app.runner.assets:
             for number, scene in enumerate(scenes):
-                app.runner.world = scene.session.world  # for a HUD that asks the app for it
-                app.canvas.time = scene.session.world.time
-                app.ui.panels = scene.panels if self._hud else []
-                scene.stage.draw(app.display, scene.session, scene.game.hud if self._hud else _no_hud, 1.0)
-                app.display.copy_to(sheet, number)
+                scene.stage.draw(display, scene.session, self._turn_to(scene), 1.0)
+                display.copy_to(sheet, number)
         return np.frombuffer(sheet.read(), np.uint8).reshape(-1, height, width, 4)[:, ::-1, :, :3].copy()
+
+    def _sketches(self, sketcher: Sketcher, scenes: Sequence[Scene]) -> Sketches:
+        display = self.app.display
+        display.target()
+        with self.app.runner.assets:
+            return sketcher.draw(
+                Shot(*one.stage.compose(display, one.session, self._turn_to(one), 1.0)) for one in scenes
+            )
+
+    def _turn_to(self, scene: Scene) -> Hud:
+        app = self.app
+        app.runner.world = scene.session.world  # for a HUD that asks the app for it
+        app.canvas.time = scene.session.world.time
+        app.ui.panels = scene.panels if self._hud else []
+        return scene.game.hud if self._hud else _no_hud
 
 
 def _no_hud(canvas: object, world: World) -> None:

@@ -23,6 +23,7 @@ class Task:
     seconds = 180.0  # of play, after which an episode is truncated
     limit = 10.0  # observed numbers are clipped to this, either side of 0
     headroom: int | None = None  # the most entities that an episode has beyond those with which one starts
+    sketch = False  # whether a sketch shows all that matters in its game, so that small pictures may be those
     is_fixed = False  # whether it and its game read nothing that the program changes later, such as a global
 
     def __init__(self, game: Any) -> None:

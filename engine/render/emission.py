@@ -1,7 +1,6 @@
 """Where, when and how fast each new particle starts, for bursts and for steady emitters."""
 
 import math
-from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +10,7 @@ from engine.ecs.fields import rgba
 from engine.ecs.state import TICK
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
+from engine.render.sorting import sorted_order
 from engine.render.tints import decoded
 from engine.scene import Cue, Emitter, Transform
 from engine.scene.hierarchy import shown_rows
@@ -91,8 +91,15 @@ def sources_of(cue: Cue, places: Array) -> Array:
 
 @kernel
 def _running(
-    rows: Array, ids: Array, pose: tuple[Array, ...], emitter: tuple[Array, ...], eyes: Array, seen: Array, last: Array
+    rows: Array,
+    ids: Array,
+    pose: tuple[Array, ...],
+    emitter: tuple[Array, ...],
+    cameras: Array,
+    seen: Array,
+    last: Array,
 ) -> tuple[Array, Array]:
+    """The sources, and for each effect a row of its code and of where its own start and end."""
     (position, rotation, size), (effect, strength, offset, scale, tint, far) = pose, emitter
     sources = np.empty((len(rows), _WIDTH))
     effects = np.empty(len(rows), np.int64)
@@ -101,8 +108,8 @@ def _running(
         at = m.vec(position, row)
         turn = m.quat(rotation, row)
         nearest = np.inf
-        for eye in range(len(eyes)):
-            nearest = min(nearest, m.length(m.sub(at, m.vec(eyes, eye))))
+        for camera in cameras:
+            nearest = min(nearest, m.length(m.sub(at, m.vec(position, camera))))
         if nearest > far[row] or strength[row] <= 0 or effect[row] == 0:
             seen[row] = 0
             continue
@@ -115,7 +122,15 @@ def _running(
         m.put(last, row, at)
         seen[row], effects[count] = ids[row], effect[row]
         count += 1
-    return sources[:count], effects[:count]
+    in_order, runs, run = np.empty((count, _WIDTH)), np.empty((count, 3), np.int64), -1
+    for place, n in enumerate(sorted_order(effects, np.arange(count))):
+        if run < 0 or runs[run, 0] != effects[n]:
+            run += 1
+            runs[run, 0], runs[run, 1] = effects[n], place
+        runs[run, 2] = place + 1
+        for column in range(_WIDTH):
+            in_order[place, column] = sources[n, column]
+    return in_order, runs[: run + 1]
 
 
 class Emitters:
@@ -125,11 +140,9 @@ class Emitters:
         self.world, self.seen = world, np.zeros(world.max_entities, np.int64)
         self._last = np.zeros((world.max_entities, 3))
 
-    def running(self, eyes: Array) -> dict[int, Array]:
-        """The sources of those that are on and near enough to an eye, by the code of their effect."""
+    def running(self, cameras: Array) -> list[tuple[int, Array]]:
+        """The code of each effect, and the sources of those that are on and near enough to one of these rows."""
         world, rows = self.world, shown_rows(self.world, Emitter)
-        pose, emitter = (tuple(vars(world.columns(cls)).values()) for cls in (Transform, Emitter))
-        sources, effects = _running(rows, world.ids, pose, emitter, eyes, self.seen, self._last)
-        order = effects.argsort(kind="stable")
-        numbers, sources = effects.take(order).tolist(), sources.take(order, 0)
-        return {n: sources[bisect_left(numbers, n) : bisect_right(numbers, n)] for n in dict.fromkeys(numbers)}
+        pose, emitter = tuple(vars(world.columns(Transform)).values()), tuple(vars(world.columns(Emitter)).values())
+        sources, runs = _running(rows, world.ids, pose, emitter, cameras, self.seen, self._last)
+        return [(effect, sources[start:end]) for effect, start, end in runs.tolist()]

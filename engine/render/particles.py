@@ -5,15 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import moderngl
-import numpy as np
 
 from engine.content.images import images
-from engine.content.mesh import to_linear
-from engine.ecs.fields import rgba
 from engine.render.gpu import Gpu, set_uniforms
 from engine.render.rings import LAYOUT, ParticleRing
 from engine.render.state import RenderState
-from engine.scene import Particles
 
 _STEP = 32  # a draw starts at a multiple of this where it can, since moving its start is dear
 _LIGHTING = {"SKY_LIGHT", "LIGHTS", "FEW_LIGHTS", "CLUSTERS", "PROBES", "LAMP_SHADOWS"}
@@ -36,20 +32,6 @@ class Living(NamedTuple):
     ring: ParticleRing
     alive: int  # how many of its newest particles
     mirror: _Mirror
-
-
-def _look(kind: Particles) -> bytes:
-    """The uniform `kind` of sprite.glsl."""
-    colors = to_linear([rgba(color) for color in kind.color])
-    colors[:, :3] *= 1 + kind.glow
-    rows = [
-        *np.concatenate([colors, colors[[-1] * 3]])[:4],
-        (*kind.size, *kind.size[-1:] * 3)[:4],
-        (*kind.acceleration, kind.drag),
-        (kind.spin, kind.streak, *kind.sheet),
-        (len(kind.color), len(kind.size), kind.flat, not kind.additive),
-    ]
-    return np.array(rows, np.float32).tobytes()
 
 
 class ParticlePass:
@@ -105,7 +87,7 @@ class ParticlePass:
         mirror = self._mirrors.get(ring)
         if not mirror or mirror.buffer.size != ring.data.nbytes:
             empty = self.gpu.ctx.buffer(bytes(ring.data.nbytes), dynamic=True)
-            mirror = self._mirrors[ring] = _Mirror(empty, _look(ring.kind))
+            mirror = self._mirrors[ring] = _Mirror(empty, ring.look.tobytes())
         for start, end in ring.spans(min(ring.born - mirror.sent, alive)):
             mirror.buffer.write(ring.data[start:end], start * _STRIDE)
             self.uploaded += end - start

@@ -2,9 +2,12 @@
 
 import math
 from collections import deque
+from functools import cached_property
 
 import numpy as np
 
+from engine.content.mesh import to_linear
+from engine.ecs.fields import rgba
 from engine.kernel import Array
 from engine.scene import Particles
 
@@ -21,6 +24,21 @@ class ParticleRing:
         self.born = 0  # how many ever were; particle n is at n % capacity
         self._dead = 0
         self._batches: deque[tuple[float, int]] = deque()  # when each will all be dead, and where it ends
+
+    @cached_property
+    def look(self) -> Array:
+        """The uniform `kind` of sprite.glsl."""
+        kind = self.kind
+        colors = to_linear([rgba(color) for color in kind.color])
+        colors[:, :3] *= 1 + kind.glow
+        rows = [
+            *np.concatenate([colors, colors[[-1] * 3]])[:4],
+            (*kind.size, *kind.size[-1:] * 3)[:4],
+            (*kind.acceleration, kind.drag),
+            (kind.spin, kind.streak, *kind.sheet),
+            (len(kind.color), len(kind.size), kind.flat, not kind.additive),
+        ]
+        return np.array(rows, np.float32)
 
     def alive(self, now: float) -> int:
         """How many of the newest may still be alive."""

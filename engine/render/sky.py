@@ -79,10 +79,12 @@ def _parallax(panorama: Panorama, eye: m.V) -> m.V:
 
 def _as_values(value: Any) -> Any:
     """A copy that compares by value, and does not change when the original does."""
+    if type(value) is tuple and _PLAIN_TYPES.issuperset(map(type, value)):
+        return value
     if isinstance(value, tuple | list):
         return tuple([part if type(part) in _PLAIN_TYPES else _as_values(part) for part in value])
     if isinstance(value, Panorama):
-        return _as_values(list(vars(value).values()))
+        return _as_values(tuple(vars(value).values()))
     return tuple(np.ravel(value).tolist())
 
 

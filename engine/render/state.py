@@ -16,12 +16,13 @@ from engine.ecs import World, name_of, row_of
 from engine.ecs.fields import rgba
 from engine.ecs.state import TICK
 from engine.errors import EngineError, suggest
-from engine.kernel import Array, frozen, in_parallel
+from engine.kernel import Array, frozen, in_parallel, kernel
 from engine.render.daylight import at_its_hour
 from engine.render.emission import Emitters, merged, new_particles, sources_of
 from engine.render.lamps import ALL_ROUND, list_lamps
 from engine.render.packing import Poses, list_poses
 from engine.render.rings import ParticleRing
+from engine.render.sorting import sorted_order
 from engine.render.tracks import Tracks
 from engine.render.view import View, light
 from engine.scene import (
@@ -48,6 +49,16 @@ _DAY = Environment(
     sun=(0.55, 0.75, 0.4), sun_intensity=0.8, ambient_sky="#93a5c2", ambient_ground="#6b6258", zenith="#5590dc",
     horizon=_PALE, nadir="#a9b6c6", haze_color=_PALE,
 )  # fmt: skip
+
+
+@kernel
+def _cameras_for(rows: Array, camera: tuple[Array, ...], own_player: int, into_textures: bool) -> Array:
+    active, player, target, order = camera
+    found, count = np.empty(len(rows), np.int64), 0
+    for row in rows:
+        found[count] = row
+        count += active[row] and player[row] in (0, own_player) and (target[row] != 0) == into_textures
+    return sorted_order(order, found[:count])
 
 
 class RenderState:
@@ -98,12 +109,9 @@ class RenderState:
 
     def cameras(self, into_textures: bool = False) -> Array:
         """The rows of the active cameras that draw into the window, or else into textures, in drawing order."""
-        camera, players = self.world.columns(Camera), (0, self.player)
-        rows = [row for row in self.world.rows(Camera, Transform).tolist() if camera.active.item(row)]
-        rows = [
-            row for row in rows if camera.player.item(row) in players and bool(camera.target.item(row)) == into_textures
-        ]
-        return np.array(sorted(rows, key=camera.order.item), np.int64)
+        camera = self.world.columns(Camera)
+        columns = camera.active, camera.player, camera.target, camera.order
+        return _cameras_for(self.world.rows(Camera, Transform), columns, self.player, into_textures)
 
     def observe(self, cues: Sequence[Cue] | None = None) -> None:
         """Call after each tick, to start the effects that it asked for, or else these."""
@@ -113,7 +121,7 @@ class RenderState:
             self.old_ids[row] = self.emitters.seen[row] = self.tracks.ids[row] = 0
         self.tracks.note()
         cues = world.events(Cue) if cues is None else cues
-        for cue in merged([cue for cue in cues if cue.player in (0, self.player)]):
+        for cue in merged([cue for cue in cues if cue.player in (0, self.player)]) if cues else ():
             self.play(cue)
         if len(world.rows(Emitter, Transform)):
             self._emit()
@@ -196,7 +204,7 @@ class RenderState:
         return self.world.columns(Transform).position.take(self.cameras(), 0)
 
     def _emit(self) -> None:
-        for number, sources in self.emitters.running(self._eyes()).items():
+        for number, sources in self.emitters.running(self.cameras()):
             for kind in self._effect(name_of(number)).particles:
                 if kind.rate:
                     self._give_birth(kind, sources, kind.rate * self.density * TICK, True)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import mapbox_earcut
 import numpy as np
@@ -53,11 +54,11 @@ class Canvas:
         self.translated = Translation()  # call it for the player's own words for some English text
         self._clips: list[Box] = []
         self._atlas, self._lettered_for = Atlas(), (self.theme, self.text_size, self.translated)
-        self._kept: dict[Hashable, Any] = {}  # what `text` and `cached` drew in this frame
+        self._kept_for: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()  # by `text` and `cached`
         self.begin((1280, 720))
 
-    def begin(self, size: tuple[int, int], views: Sequence[View] = ()) -> None:
-        """Start a frame of `size` pixels. The app calls this."""
+    def begin(self, size: tuple[int, int], views: Sequence[View] = (), whose: object = None) -> None:
+        """Start a frame of `size` pixels. The app calls this. Frames that take turns each say `whose` they are."""
         self.scale = min(size[0] / 960, size[1] / 720)
         self.views = views
         self.opacity = 1.0
@@ -65,10 +66,12 @@ class Canvas:
         self.area = self.window.inset(self.margin)
         self.texts: list[tuple[str, Box]] = []  # what was written where, for tests
         self._runs: list[tuple[Image | None, str, list[Any]]] = []
-        self._kept_before, self._kept = self._kept, {}
         if self._atlas.full or self._lettered_for != (self.theme, self.text_size, self.translated):
             self._lettered_for = self.theme, self.text_size, self.translated
-            self._atlas, self._kept_before = Atlas(), {}
+            self._atlas = Atlas()
+            self._kept_for.clear()
+        self._kept_before = self._kept_for.get(whose or self, {})
+        self._kept = self._kept_for[whose or self] = {}
 
     def finish(self) -> Overlay:
         """The frame's quads. The app calls this."""
@@ -86,15 +89,16 @@ class Canvas:
         """Call `draw`, or repeat what it drew in the last frame under this key, which holds all that it depends on."""
         key = key, self.window, self.scale, self.margin, self.opacity
         if (kept := self._kept_before.get(key)) is None:
-            outer = (self._runs, self.texts)
-            self._runs = []
-            self.texts = []
+            outer = self._runs, self.texts, self._kept
+            self._runs, self.texts, self._kept = [], [], {}
             try:
                 result = draw()
-                kept = [(b"".join(parts), image, style) for image, style, parts in self._runs], self.texts, result
+                runs = [(b"".join(parts), image, style) for image, style, parts in self._runs]
+                kept = runs, self.texts, result, self._kept
             finally:
-                self._runs, self.texts = outer
-        runs, texts, result = self._kept[key] = kept
+                self._runs, self.texts, self._kept = outer
+        runs, texts, result, within = self._kept[key] = kept
+        self._kept.update(within)  # for when only a part of it changes
         self.texts += texts
         for run in runs:
             self._add(*run)

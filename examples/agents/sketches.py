@@ -11,7 +11,7 @@ THROTTLE, FULL = 1, 2  # a part of an action, and its value
 
 
 def main(path: str) -> None:
-    envs = gymnasium.make_vec("games.envs:Centari/rally-v0", WORLDS, observation="sketch", depth=True, entities=True)
+    envs = gymnasium.make_vec("games.envs:Centari/rally-v0", WORLDS, observation="pixels", depth=True, entities=True)
     seen, _ = envs.reset(seed=0)
     envs.action_space.seed(0)
     for _ in range(STEPS):

@@ -28,6 +28,7 @@ class TimeTrial(Task):
     def __init__(self, game: Rally) -> None:
         super().__init__(game)
         self.road = game.data.course(game.race).road
+        self.sketch = game.options.mirror not in ("always", game.options.camera)  # which a sketch cannot show
 
     def observe(self, world: World, player: int) -> list[ArrayLike]:
         return senses_of(world, _car_of(world, player), self.road)

@@ -197,9 +197,13 @@ def _dial(canvas: Canvas, box: Box, car: Car) -> None:
     unit = canvas.cached((box, gear), plates)
     speed = f"{abs(car.speed) * 3.6:.0f}"
     canvas.text(speed, (unit.x - 8, plate.at()[1]), 42, None, "right", face="italic", shadow=False)
-    color = theme.danger if car.revs > 0.93 else theme.accent
-    for n, lamp in enumerate(box.place("top", box.w, 12, dx=8).columns(_LAMPS, gap=3)):
-        slanted(canvas, lamp, color if car.revs * _LAMPS > n + 0.5 else theme.panel)
+    color, lit = theme.danger if car.revs > 0.93 else theme.accent, math.ceil(car.revs * _LAMPS - 0.5)
+
+    def lamps() -> None:
+        for n, lamp in enumerate(box.place("top", box.w, 12, dx=8).columns(_LAMPS, gap=3)):
+            slanted(canvas, lamp, color if n < lit else theme.panel)
+
+    canvas.cached((box, color, lit), lamps)
 
 
 def _hints(canvas: Canvas, area: Box, player: int, manual: bool) -> None:

@@ -26,11 +26,13 @@ def draw_map(canvas: Canvas, box: Box, road: Road) -> None:
 
 def draw_cars_on_map(canvas: Canvas, box: Box, road: Road, world: World, me: int) -> None:
     """With a ring round the player's next checkpoint."""
-    if world.has(me, Racer):
-        gate = _on_map(box, road, road.at(road.checkpoints[world.get(me, Racer).checkpoint - 1]))
-        canvas.circle(gate, 7.5 + math.sin(canvas.time * 7), canvas.theme.accent, outline=2)
     cars = sorted(world.query(Livery, Transform), key=lambda entry: entry[0] == me)
-    places = _on_map(box, road, np.array([pose.position[::2] for _, (_, pose) in cars])).tolist()
+    points = [pose.position[::2] for _, (_, pose) in cars]
+    if world.has(me, Racer):
+        points.append(road.sample_one(road.points, road.checkpoints[world.get(me, Racer).checkpoint - 1]))
+    places = _on_map(box, road, np.array(points)).tolist()
+    for gate in places[len(cars) :]:
+        canvas.circle(gate, 7.5 + math.sin(canvas.time * 7), canvas.theme.accent, outline=2)
     for place, (car, (livery, _)) in zip(places, cars):
         canvas.circle(place, 8.0 if car == me else 5.8, INK)
         canvas.circle(place, 5.5 if car == me else 4.0, livery.color.tolist())

@@ -196,15 +196,26 @@ def test_mistakes_are_named_and_leave_the_workers_in_step():
     envs.close()
 
 
-def test_the_pictures_of_many_worlds_are_those_of_each_alone():
-    settings = {"observation": "pixels", "size": (48, 32), "frame_skip": 2}
-    theirs = gymnasium.vector.SyncVectorEnv([functools.partial(GameEnv, Balance, **settings)] * 3)
-    assert run_alike(VectorGameEnv(Balance, 3, **settings), theirs, 30)
+class Gauged(CartPole):
+    def hud(self, canvas, world):
+        lean = world.get(world.first(Cart), Cart).lean
+        canvas.cached(world.tick, lambda: canvas.circle((500 + 3000 * lean, 100), 90))
 
 
-@pytest.mark.parametrize("observation", ["pixels", "sketch"])
-def test_a_picture_can_come_with_its_depth_and_its_entities(observation):
-    envs = VectorGameEnv(Balance, 2, observation=observation, size=(160, 120), depth=True, entities=True, hud=False)
+class BalanceByGauge(Balance):
+    game_type = Gauged
+
+
+@pytest.mark.parametrize("sketch", [False, True])
+def test_the_pictures_of_many_worlds_are_those_of_each_alone(sketch):
+    settings = {"observation": "pixels", "size": (48, 32), "frame_skip": 2, "sketch": sketch}
+    theirs = gymnasium.vector.SyncVectorEnv([functools.partial(GameEnv, BalanceByGauge, **settings)] * 3)
+    assert run_alike(VectorGameEnv(BalanceByGauge, 3, **settings), theirs, 30)
+
+
+@pytest.mark.parametrize("sketch", [False, True])
+def test_a_picture_can_come_with_its_depth_and_its_entities(sketch):
+    envs = VectorGameEnv(Balance, 2, observation="pixels", sketch=sketch, size=(160, 120), depth=True, entities=True)
     seen, _ = envs.reset(seed=1)
     assert seen in envs.observation_space
     env = GameEnv(Balance)
@@ -219,30 +230,54 @@ def test_a_picture_can_come_with_its_depth_and_its_entities(observation):
 
 def test_rallys_sketches_are_close_to_its_frames_and_are_those_of_single_worlds():
     name = "games.envs:Centari/rally-v0"
-    envs = gymnasium.make_vec(name, 2, observation="sketch", render_mode="rgb_array", hud=False)
-    env = gymnasium.make(name, observation="sketch")
+    envs = gymnasium.make_vec(name, 2, observation="pixels", render_mode="rgb_array")
+    env, framed = (gymnasium.make(name, observation="pixels", sketch=sketch) for sketch in (True, False))
     envs.reset(seed=3)
     env.reset(seed=4)
-    envs.action_space.seed(0)
-    for _ in range(70):
-        seen, alone = envs.step(actions := envs.action_space.sample())[0], env.step(actions[1])[0]
-    assert np.array_equal(seen[1], alone) and not np.array_equal(*seen)
-    assert np.abs(seen.astype(int) - envs.render()).mean() < 8 < seen.std() / 4
+    framed.reset(seed=4)
+    for _ in range(90):
+        seen, alone = envs.step([[1, 0, 0], [1, 2, 0]])[0], env.step([1, 2, 0])[0]
+        frame = framed.step([1, 2, 0])[0]
+        assert np.array_equal(seen[1], alone)
+        assert 0 < np.abs(alone.astype(int) - frame).mean() < 8 < frame.std() / 4
+    assert not np.array_equal(*seen) and np.array_equal(seen, envs.render())
 
 
-def test_a_sketch_is_the_same_whether_or_not_frames_are_drawn_and_after_going_back():
-    name = "games.envs:Centari/spacecombat-v0"
-    plain, filmed = (gymnasium.make(name, observation="sketch", render_mode=mode) for mode in (None, "rgb_array"))
-    plain.reset(seed=1)
-    filmed.reset(seed=1)
-    plain.action_space.seed(0)
-    for _ in range(20):
-        seen = plain.step(action := plain.action_space.sample())[0]
-        assert np.array_equal(seen, filmed.step(action)[0])
-    filmed.render()
-    episodes = filmed.unwrapped.episodes
-    episodes.restore(episodes.checkpoint())
-    assert np.array_equal(seen, episodes.observe(1))
+@pytest.mark.parametrize("options", [{"camera": "bonnet"}, {"mirror": "always"}])
+def test_rally_with_a_mirror_is_drawn_by_opengl(options):
+    env = gymnasium.make("games.envs:Centari/rally-v0", observation="pixels", options=options)
+    env.reset(seed=1)
+    assert env.unwrapped.episodes.studio.app.display.renderer.stats.drawn
+
+
+class Sketched(Balance):
+    sketch = True
+
+
+@pytest.mark.parametrize(
+    ("task", "settings", "is_a_sketch"),
+    [
+        (Sketched, {}, True),
+        (Sketched, {"size": (256, 257)}, False),
+        (Sketched, {"quality": "medium"}, False),
+        (Sketched, {"sketch": False}, False),
+        (Balance, {}, False),
+        (Balance, {"size": (256, 257), "sketch": True}, True),
+    ],
+)
+def test_a_picture_is_a_sketch_if_it_is_asked_for_or_is_small_and_its_task_allows(task, settings, is_a_sketch):
+    env = GameEnv(task, observation="pixels", **settings)
+    env.reset(seed=1)
+    assert (env.episodes.studio.app.display.renderer.stats.drawn == 0) == is_a_sketch
+
+
+def test_a_sketch_is_the_same_after_going_back():
+    env = GameEnv(Sketched, observation="pixels")
+    env.reset(seed=1)
+    seen, moment = env.step([0])[0], env.episodes.checkpoint()
+    assert not np.array_equal(seen, env.step([0])[0])
+    env.episodes.restore(moment)
+    assert np.array_equal(seen, env.episodes.observe(1))
 
 
 def test_the_example_saves_a_sheet_of_sketches(tmp_path):

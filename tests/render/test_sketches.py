@@ -20,8 +20,10 @@ from engine.content import (
 from engine.errors import EngineError
 from engine.physics import Terrain
 from engine.render import RenderPass, RenderPlugin, RenderState
-from engine.render.sketch import Sketcher
-from engine.scene import Light, Sprite
+from engine.render.sketch import Shot, Sketcher
+from engine.render.state import views_of
+from engine.scene import Cue, Effect, Light, Particles, Sprite, Text3D
+from engine.ui import Box
 from tests.gltf_files import arm
 
 SKY = {"zenith": "#3060c0", "horizon": "#d0c0a0", "nadir": "#305030", "haze_color": "#8090a0"}
@@ -32,9 +34,14 @@ def sketcher_of(scene):
     return Sketcher(scene.display.renderer, scene.size, names_entities=True)
 
 
+def shot_of(world, size):
+    return Shot(state := RenderState(world, {}), views_of(state, size, 1.0), [])
+
+
 def sketch(scene, sketcher=None):
     scene.display.target()
-    return (sketcher or sketcher_of(scene)).draw([RenderState(scene.world, {})])
+    shot = Shot(*scene.stage.compose(scene.display, scene.session, scene.hud, 1.0))
+    return (sketcher or sketcher_of(scene)).draw([shot])
 
 
 def check(scene, *, colors=6, wrong=0.004):
@@ -103,8 +110,80 @@ def test_pictures_holes_and_what_is_seen_through(studio):
     scene.spawn(Transform((0, -6, -2)), Sprite("square", (2, 2), "lime"))
     added, hidden, dimmed = sketch(scene).pixels[0, 150, [75, 100, 125]].astype(int)
     assert hidden[0] > 220 and hidden[1] < 40
-    assert abs(added[2] - 128) < 20 and added[0] > 220
-    assert abs(dimmed[0] - 188) < 3  # half the light
+    assert np.abs([added, hidden, dimmed] - scene.pixels()[150, [75, 100, 125]]).max() < 6
+
+
+def clipped(canvas):
+    with canvas.clipped(Box(200, 300, 400, 250)):
+        canvas.circle((300, 300), 280, "orange")
+    canvas.rect(Box(700, 700, 150, 100), "lime")
+
+
+def pictures(canvas):
+    texels = np.random.default_rng(0).integers(0, 256, (4, 4, 4), np.uint8)
+    canvas.image(Image.fromarray(texels), Box(48, 48, 384, 384), "#ffc0c0e0", crop=(1, 0, -1, 1), pixelated=True)
+    canvas.image(Image.linear_gradient("L"), Box(480, 480, 300, 300))
+
+
+HUDS = {
+    "text": lambda canvas: [canvas.text("Lap 2/3 gjy", (60, y), y / 5, "#ffe080") for y in (100, 300, 700)],
+    "boxes": lambda canvas: [
+        canvas.rect(Box(-50, 50, 400, 300), "#ff000080", radius=70),
+        canvas.rect(Box(300, 200, 800, 500), "cyan", radius=30, outline=14),
+        canvas.rect(Box(100, 600, 500, 500), "#20408060"),
+    ],
+    "gradient": lambda canvas: canvas.gradient(Box(100, 100, 700, 600), "#ff000000", "#00ffffff", across=True),
+    "rings": lambda canvas: [
+        canvas.circle((300, 300), 200, "white", outline=20),
+        canvas.arc((600, 600), 250, 0.5, 4.0, "#ff8000c0", 60),
+    ],
+    "lines": lambda canvas: canvas.path([(40, 900), (300, 100), (900, 500), (100, 480)], "#ffffff90", 22),
+    "polygon": lambda canvas: canvas.polygon([(90, 90), (870, 130), (410, 420), (830, 850), (60, 770)], "#ff00ff80"),
+    "clipped": clipped,
+    "pictures": pictures,
+}
+
+
+@pytest.mark.parametrize("name", HUDS)
+def test_a_hud_is_as_opengl_draws_it(studio, name):
+    scene = studio(zenith="#304050", horizon="#304050", nadir="#304050")
+    bare = sketch(scene).pixels[0].astype(int)
+    scene.hud = lambda canvas, world: HUDS[name](canvas)
+    drawn = sketch(scene).pixels[0]
+    assert (np.abs(drawn - bare).max(axis=2) > 20).mean() > 0.02
+    assert (np.abs(drawn - scene.pixels()).max(axis=2) > 4).mean() < 0.001
+
+
+def unlikeness(drawn, frame):
+    """In blocks of four by four, since a sketch does not blend texels."""
+    return np.abs((drawn - frame).reshape(50, 4, 50, 4, 3).sum(axis=(1, 3))).sum() / frame.sum()
+
+
+KINDS = [
+    {},
+    {"additive": False, "lit": True, "drag": 2.0, "acceleration": (0, -6, 0), "color": ("red", "#ffffff80", "blue")},
+    {"additive": False, "image": "square", "spin": 2.0, "size": (0.5, 3, 1), "color": ("lime",), "near": 4.0},
+    {"streak": 0.3, "drag": 0.5, "glow": 1.0, "size": (1.0,)},
+    {"flat": True, "image": "ring", "sheet": (2, 2), "color": ("orange",), "volume": (5, 6, 1)},
+]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_particles_are_where_opengl_has_them(studio, kind):
+    scene = studio(sun_intensity=0.5)
+    kind = {"speed": (3, 8), "life": (0.6, 2), "size": (3, 2), "color": ("#80c0ff", "#ff000000")} | kind
+    scene.effects["burst"] = Effect([Particles(16, **kind)])
+    scene.render()
+    scene.world.emit(Cue("burst", (0, 0, 0)))
+    scene.step(45)
+    frame, drawn = scene.pixels(), sketch(scene).pixels[0]
+    assert frame.mean() > 0.3 and unlikeness(drawn, frame) < 0.1
+
+
+def test_text_in_the_world_is_drawn(studio):
+    scene = studio()
+    scene.spawn(Transform(), Text3D("Exit", size=6, color="yellow"))
+    assert unlikeness(sketch(scene).pixels[0], scene.pixels()) < 0.1
 
 
 def test_a_lamp_lights_what_is_near_it(studio):
@@ -144,7 +223,7 @@ def test_worlds_that_are_drawn_together_are_as_they_are_alone(studio):
         strew(scene, seed)
     alone = [sketch(scene) for scene in scenes]
     scenes[0].display.target()
-    together = sketcher_of(scenes[0]).draw([RenderState(scene.world, {}) for scene in scenes])
+    together = sketcher_of(scenes[0]).draw([shot_of(scene.world, scene.size) for scene in scenes])
     for sheets, singles in zip(together, zip(*alone)):
         assert np.array_equal(sheets, np.concatenate(singles))
 
@@ -166,7 +245,7 @@ def test_a_picture_is_sharp_while_it_is_large_and_blends_when_it_is_small(studio
     look = Material(diffuse_map=Image.fromarray(((across + down) % 2 * 200).astype(np.uint8)), unlit=True)
     mesh = register_mesh("chequers", Mesh([Part.of(*SQUARE, uvs=[(0, 1), (1, 1), (1, 0), (0, 0)], material=look)]))
     for distance in (10,) if height else (0.5, 10, 300):
-        for pixels, expected in ((80, [0, 200]), (50, [100])):  # that it is across
+        for pixels, expected in ((80, [0, 200]), (40, [100])):  # that it is across
             size = pixels * distance / 200
             board = scene.spawn(Transform((0, 0, 10 - distance), scale=size), Model(mesh))
             assert np.unique(sketch(scene).pixels[0, 90:110, 90:110]).tolist() == expected
@@ -199,10 +278,8 @@ def test_far_more_triangles_than_pixels_and_a_width_that_is_no_whole_lanes(studi
         last = scene.spawn(pose, Model("cube", color) if blend == "solid" else Sprite("square", 1, color, blend=blend))
     scene.display.target()
     small, large = (
-        Sketcher(scene.display.renderer, (13 * gain, 5 * gain), names_entities=True).draw(
-            [RenderState(scene.world, {})]
-        )
-        for gain in (1, 15)
+        Sketcher(scene.display.renderer, size, names_entities=True).draw([shot_of(scene.world, size)])
+        for size in ((13, 5), (195, 75))
     )
     assert np.array_equal(small.entities, large.entities[:, 7::15, 7::15])
     assert small.entities[0, 2, 6] == (last if blend == "solid" else 0)
@@ -243,7 +320,7 @@ def test_a_sketch_owes_nothing_to_earlier_ones(studio):
     def at(step):
         scene.eye.position[2], scene.environment.hour = 1.5 + step / 10, 7 + step / 50
         scene.display.target()
-        return sketcher.draw([state]).pixels
+        return sketcher.draw([Shot(state, views_of(state, scene.size, 1.0), [])]).pixels
 
     going = [at(step) for step in range(12)]
     sketcher = sketcher_of(scene)
@@ -271,4 +348,11 @@ def test_a_pass_of_the_games_own_is_refused(studio):
     scene = studio()
     scene.add(Gridded())
     with pytest.raises(EngineError, match="a sketch cannot show what Grid draws"):
+        sketch(scene)
+
+
+def test_a_camera_that_draws_into_a_texture_is_refused(studio):
+    scene = studio()
+    scene.spawn(Transform(), Camera(target=register_image("monitor", Image.new("RGB", (8, 8)))))
+    with pytest.raises(EngineError, match="a sketch cannot show what a camera draws into monitor"):
         sketch(scene)

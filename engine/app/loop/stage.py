@@ -10,6 +10,7 @@ from engine.app.loop.comfort import Comfort
 from engine.app.loop.sound import Sound
 from engine.ecs import World
 from engine.render.state import RenderState, views_of
+from engine.render.view import Overlay, View
 from engine.runner.session import Session
 from engine.scene import Effect, gizmos
 from engine.ui import Canvas, Interface, Screen, Screens
@@ -77,17 +78,16 @@ class Stage:
             state.observe(cues)
         self._profiler.took("effects", started)
 
-    def draw(self, display: "Display", session: Session, hud: Hud, alpha: float) -> None:
-        """Draw a share `alpha` of the way through the last tick, and note how long each part took."""
-        canvas = self._screens.canvas
+    def compose(
+        self, display: "Display", session: Session, hud: Hud, alpha: float
+    ) -> tuple[RenderState, list[View], Overlay]:
+        """What is to be drawn, a share `alpha` of the way through the last tick."""
+        canvas, state = self._screens.canvas, self.render_state(session)
         canvas.text_size = self.comfort.text_size
-        state, started = self.render_state(session), time.perf_counter()
-        display.gpu.driver_seconds = 0.0
-        display.color_vision = self.comfort.color_vision
         state.density = display.renderer.quality.particles
         state.fallback_fonts = canvas.theme.fallback_fonts
         views = views_of(state, display.size, alpha)
-        canvas.begin(display.size, views)
+        canvas.begin(display.size, views, whose=self)
         for gizmo in gizmos.showing(state.world):
             canvas.segments(gizmo.segments, gizmo.color)
         if not self._screens.all:
@@ -97,7 +97,14 @@ class Stage:
             self._ui.draw()
         self._screens.draw(canvas)
         self._inspector.draw(canvas, state.world, display, is_backdrop=state.world is not session.world)
-        overlay, hud_seconds = canvas.finish(), time.perf_counter() - started
+        return state, views, canvas.finish()
+
+    def draw(self, display: "Display", session: Session, hud: Hud, alpha: float) -> None:
+        """Draw that, and note how long each part took."""
+        started, display.gpu.driver_seconds = time.perf_counter(), 0.0
+        display.color_vision = self.comfort.color_vision
+        state, views, overlay = self.compose(display, session, hud, alpha)
+        hud_seconds = time.perf_counter() - started
         display.draw(state, views, overlay)
 
         passes, driver_seconds = display.renderer.seconds, display.gpu.driver_seconds

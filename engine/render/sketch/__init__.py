@@ -1,5 +1,5 @@
-"""Small, flat-shaded pictures of many worlds, which the processor draws in one pass: for agents."""
+"""Small pictures of many worlds, which the processor draws in one pass: for agents."""
 
-from engine.render.sketch.sketcher import Sketcher, Sketches
+from engine.render.sketch.sketcher import Shot, Sketcher, Sketches
 
-__all__ = ["Sketcher", "Sketches"]
+__all__ = ["Shot", "Sketcher", "Sketches"]

@@ -1,19 +1,12 @@
-"""What is done to a whole view: the sky behind what is solid, and at last the step from light to bytes."""
-
-import numpy as np
+"""What is done to a whole view: the sky behind what is solid, and at last the step to bytes."""
 
 from engine.kernel import kernel, lanes
 from engine.kernel.lanes import Lanes
 from engine.math3d import compiled as m
 from engine.render.sketch import tables
 from engine.render.sketch.canvas import SUN_COLOR, Canvas, Lens, distance_ahead, off_axis
-from engine.render.sketch.shading import Scene, light_of, put_light
+from engine.render.sketch.shading import Scene, color_of, finished, put_color
 from engine.render.sketch.texels import place_in, texels_at
-from engine.render.tints import decoded
-
-_STEPS = 4095  # of light, from black to white
-_LIGHTS = decoded.py_func(np.arange(256) / 255)  # type: ignore[attr-defined]
-_BYTES = np.interp(np.arange(_STEPS + 1) / _STEPS, _LIGHTS, np.arange(256)).round().astype(np.int32)
 
 
 @kernel(lean=True)
@@ -44,23 +37,19 @@ def paint_sky(scene: Scene, canvas: Canvas, lens: Lens) -> None:
                 aside = off_axis(lens, lanes.singles(lanes.counting() + column), row)
                 faces, u, v = _on_a_cube(m.add(aside, lens.forward))
                 places = (faces * size + place_in(v, size)) * size + place_in(u, size) + sky[tables.FIRST_TEXEL]
-                put_light(canvas, at, is_bare, texels_at(scene.shelves.texels, places)[:3])
+                light = texels_at(scene.shelves.texels, places)[:3]
+                put_color(canvas, at, is_bare, finished(light, scene.block[SUN_COLOR, 3]))
 
 
 @kernel(lean=True)
-def _bytes(light: Lanes) -> Lanes:
-    return lanes.gather(_BYTES, lanes.wholes(lanes.minimum(lanes.maximum(light, 0), 1) * _STEPS + 0.5))
+def _bytes(shares: Lanes) -> Lanes:
+    return lanes.wholes(lanes.minimum(lanes.maximum(shares, 0), 1) * 255 + 0.5)
 
 
 @kernel(lean=True)
-def finish(scene: Scene, canvas: Canvas, lens: Lens) -> None:
-    """Put bytes of sRGB in place of the `triangles`, and distances in place of the `nearness`."""
+def finish(canvas: Canvas, lens: Lens) -> None:
+    """Put the words of overlays.py in place of the `triangles`, and distances in place of the `nearness`."""
     for at in range(0, lens.down * lens.stride, lanes.COUNT):
-        color = m.scale(light_of(canvas, at), scene.block[SUN_COLOR, 3])  # the exposure
-        peak = lanes.maximum(lanes.maximum(lanes.maximum(color[0], color[1]), color[2]), 0.8)
-        if lanes.flags(peak > 0.8):  # the tone map, which at 0.8 changes nothing
-            mapped = (peak - 0.64) / (peak - 0.6)
-            white = mapped, mapped, mapped
-            color = m.along(white, m.sub(m.scale(color, mapped / peak), white), 1 / ((peak - mapped) * 0.2 + 1))
+        color = color_of(canvas, at)
         lanes.store(canvas.triangles, at, _bytes(color[0]) | _bytes(color[1]) << 8 | _bytes(color[2]) << 16)
         lanes.store(canvas.nearness, at, distance_ahead(lens, lanes.load(canvas.nearness, at)))

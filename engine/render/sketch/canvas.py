@@ -16,10 +16,10 @@ from engine.render.uniforms import PLACES
 
 _FIRST = PLACES["vectors"].start
 SUN, SUN_COLOR, AMBIENT_SKY, AMBIENT_GROUND, HAZE, _EYE = range(_FIRST, _FIRST + 6)
-_RIGHT, _UP, _FORWARD, FOG, _, _LENS = range(_FIRST + 7, _FIRST + 13)
+RIGHT, UP, FORWARD, FOG, _, _LENS = range(_FIRST + 7, _FIRST + 13)
 
 # Pixels are sampled this far off their centres, so that an edge through a line of centres gives them to one side alone.
-_OFF_ACROSS, _OFF_DOWN = 0.0031, -0.0019
+OFF_ACROSS, OFF_DOWN = 0.0031, -0.0019
 IN_HAND = 256  # points or faces after which no further item is taken in hand; so many stay in the nearest cache
 
 # A row of `planes` is three fours: for each corner, what gives its share from a pixel's column, its row and 1, and then
@@ -86,24 +86,24 @@ def _mixed(block: Array, axis: int, gain: float, w_gain: float) -> m.Q:
 
 
 @kernel(lean=True)
-def _stride(across: int) -> int:
+def stride_of(across: int) -> int:
     return (across + lanes.COUNT - 1) // lanes.COUNT * lanes.COUNT
 
 
 @kernel(lean=True)
 def lens_of(view: Array, block: Array) -> Lens:
     across, down, is_flat = view[tables.ACROSS], view[tables.DOWN], block[_EYE, 3] != 0
-    forward, near, far = three(block, _FORWARD, 0), np.float64(block[_LENS, 0]), np.float64(block[_LENS, 1])
+    forward, near, far = three(block, FORWARD, 0), np.float64(block[_LENS, 0]), np.float64(block[_LENS, 1])
     to_screen = (
-        _mixed(block, 0, across / 2, across / 2 - 0.5 - _OFF_ACROSS),
-        _mixed(block, 1, -down / 2, down / 2 - 0.5 - _OFF_DOWN),
+        _mixed(block, 0, across / 2, across / 2 - 0.5 - OFF_ACROSS),
+        _mixed(block, 1, -down / 2, down / 2 - 0.5 - OFF_DOWN),
         _mixed(block, 3, 0.0, 1.0),
         (-forward[0], -forward[1], -forward[2], 0.0) if is_flat else (0.0, 0.0, 0.0, 1.0),
     )
     front, back = (-near, -far) if is_flat else (1 / near, 1 / far)
     spread = 2.0 * block[_LENS, 3] / down
-    right, down_way = m.scale(three(block, _RIGHT, 0), spread), m.scale(three(block, _UP, 0), -spread)
-    return Lens(across, down, _stride(across), is_flat, to_screen, front, back, forward, right, down_way, spread)
+    right, down_way = m.scale(three(block, RIGHT, 0), spread), m.scale(three(block, UP, 0), -spread)
+    return Lens(across, down, stride_of(across), is_flat, to_screen, front, back, forward, right, down_way, spread)
 
 
 @kernel(lean=True)
@@ -123,7 +123,7 @@ def new_canvas(views: Array, parts: Array) -> Canvas:
     """With room for any of these views, and for any one part."""
     pixels = items = start = points = faces = 0
     for view in views:
-        pixels = max(pixels, _stride(view[tables.ACROSS]) * view[tables.DOWN])
+        pixels = max(pixels, stride_of(view[tables.ACROSS]) * view[tables.DOWN])
         items, start = max(items, view[tables.ITEMS_END] - start), view[tables.ITEMS_END]
     for part in parts:
         points, faces = max(points, part[tables.POINT_COUNT]), max(faces, part[tables.FACE_COUNT])

@@ -22,7 +22,7 @@ _FURTHEST = 1e9  # metres
 
 
 class Sheets(NamedTuple):
-    colors: Array
+    colors: Array  # see overlays.py
     depths: Array
     entities: Array  # it has no sheet if they are not wanted
 
@@ -143,8 +143,7 @@ def _copy_out(canvas: Canvas, lens: Lens, view: Array, entities: Array, sheets: 
         colors, depths = sheets.colors[sheet, y], sheets.depths[sheet, y]
         columns = range(unsigned(max(left, 0)), unsigned(max(min(left + lens.across, width), 0)))
         for x in columns:
-            packed, depths[x] = canvas.triangles[unsigned(start) + x], canvas.nearness[unsigned(start) + x]
-            colors[x, 0], colors[x, 1], colors[x, 2] = packed, packed >> 8, packed >> 16
+            colors[x], depths[x] = canvas.triangles[unsigned(start) + x], canvas.nearness[unsigned(start) + x]
         if len(sheets.entities):
             for x in columns:
                 owner = canvas.owners[unsigned(start) + x]
@@ -166,6 +165,6 @@ def draw_views(
         _draw_all(scene, canvas, lens, bones, solid)
         paint_sky(scene, canvas, lens)
         _draw_all(scene, canvas, lens, bones, others)
-        finish(scene, canvas, lens)
+        finish(canvas, lens)
         _copy_out(canvas, lens, view, entities[start:], sheets)
         start = end

@@ -125,8 +125,27 @@ def _light_at(scene: Scene, place: m.V, normal: m.V) -> m.V:
     return light
 
 
+@kernel(lean=True)
+def _encoded(light: Lanes) -> Lanes:
+    """The inverse of `decoded`, to within a fifth of a byte's step."""
+    root = lanes.sqrt(lanes.maximum(light, 0) + 5.7e-5)
+    return lanes.minimum(root * (root * (root * 0.0671 - 0.2626) + 1.2045) - 0.0086, 1)
+
+
+@kernel(lean=True)
+def finished(light: m.V, exposure: float) -> m.V:
+    """As sRGB, in which what is seen through is blended, as it is in a frame of the lowest quality."""
+    color = m.scale(light, exposure)
+    peak = lanes.maximum(lanes.maximum(lanes.maximum(color[0], color[1]), color[2]), 0.8)
+    if lanes.flags(peak > 0.8):  # the tone map, which at 0.8 changes nothing
+        mapped = (peak - 0.64) / (peak - 0.6)
+        white = mapped, mapped, mapped
+        color = m.along(white, m.sub(m.scale(color, mapped / peak), white), 1 / ((peak - mapped) * 0.2 + 1))
+    return _encoded(color[0]), _encoded(color[1]), _encoded(color[2])
+
+
 @kernel(lean=True, inline=True)
-def light_of(canvas: Canvas, at: int) -> m.V:
+def color_of(canvas: Canvas, at: int) -> m.V:
     return lanes.load(canvas.red, at), lanes.load(canvas.green, at), lanes.load(canvas.blue, at)
 
 
@@ -136,8 +155,8 @@ def _chosen(mask: Lanes, a: m.V, b: m.V) -> m.V:
 
 
 @kernel(lean=True, inline=True)
-def put_light(canvas: Canvas, at: int, mask: Lanes, light: m.V) -> None:
-    red, green, blue = _chosen(mask, light, light_of(canvas, at))
+def put_color(canvas: Canvas, at: int, mask: Lanes, color: m.V) -> None:
+    red, green, blue = _chosen(mask, color, color_of(canvas, at))
     lanes.store(canvas.red, at, red)
     lanes.store(canvas.green, at, green)
     lanes.store(canvas.blue, at, blue)
@@ -191,6 +210,7 @@ def _paint_lanes(scene: Scene, canvas: Canvas, lens: Lens, way: int, column: int
     tint = lanes.gather_rows(scene.items, items, tables.TINT)
     haze = m.scale(m.vec(scene.block, HAZE), 0.0 if way == tables.ADDED else 1.0)
     color = m.along(haze, m.sub(_times(m.add(color, shine), tint[:3]), haze), _clarity(scene.block, place))
+    color = finished(color, scene.block[SUN_COLOR, 3])
 
     if way != tables.SOLID:
         shows &= ~(alpha * tables.CUTOFF_STEPS < cutoffs)
@@ -199,9 +219,9 @@ def _paint_lanes(scene: Scene, canvas: Canvas, lens: Lens, way: int, column: int
         lanes.store(canvas.owners, at, lanes.where(shows, items, lanes.load(canvas.owners, at)))
     else:
         own_alpha = alpha if way == tables.ADDED else lanes.where(traits & tables.SHEER != 0, alpha, 1)
-        behind, opacity = light_of(canvas, at), _clipped(tint[3] * own_alpha, 0.0, 1.0)
+        behind, opacity = color_of(canvas, at), _clipped(tint[3] * own_alpha, 0.0, 1.0)
         color = m.along(behind, color if way == tables.ADDED else m.sub(color, behind), opacity)
-    put_light(canvas, at, shows, color)
+    put_color(canvas, at, shows, color)
 
 
 @kernel(lean=True)

@@ -60,9 +60,9 @@ class Stock:
         self._keep((mesh, is_posed), added, is_live=is_live or isinstance(mesh, LiveMesh))
         return added
 
-    def card(self, image: str, *, is_cutout: bool, pixelated: bool) -> int:
+    def card(self, image: str | Image.Image, *, is_cutout: bool, pixelated: bool) -> int:
         """The number of the part for a sprite."""
-        if found := self._find(key := (image, is_cutout, pixelated)):
+        if found := self._find(key := (image if isinstance(image, str) else id(image), is_cutout, pixelated)):
             return int(found[0])
         material = Material(
             diffuse_map=image,
@@ -73,7 +73,7 @@ class Stock:
             cutoff=0.5 if is_cutout else 0.0,
         )
         number = self.parts.add([self._part(replace(_CARD, material=material), is_posed=False)])
-        self._keep(key, (number,), is_live=_is_live(material))
+        self._keep(key, (number, image), is_live=_is_live(material))
         return number
 
     def sky(self, looks: Hashable, draw: Callable[[], Array]) -> int:
@@ -144,8 +144,11 @@ class Stock:
     def _picture(self, material: Material, name: str) -> int:
         if not getattr(material, name):
             return -1
-        image, sampler = as_stored(getattr(material, name)), material.sampler(name)
         has_holes = bool(material.blend or material.cutoff) and name == "diffuse_map"
+        return self.picture(as_stored(getattr(material, name)), material.sampler(name), has_holes=has_holes)
+
+    def picture(self, image: Image.Image, sampler: Sampler, *, has_holes: bool) -> int:
+        """The number of its row of `levels`."""
         if found := self._find(key := (id(image), sampler.wrap, sampler.pixelated, has_holes)):
             return int(found[0])
         array = array_of(image)

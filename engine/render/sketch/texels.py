@@ -9,7 +9,7 @@ _EXPONENT_SHIFT, _EXPONENT_OF_ONE = 23, 127  # in a float32
 
 
 @kernel(lean=True)
-def _channel(texels: Lanes, number: int) -> Lanes:
+def channel(texels: Lanes, number: int) -> Lanes:
     return lanes.singles(texels >> 8 * number & 255) * (1 / 255)
 
 
@@ -17,7 +17,7 @@ def _channel(texels: Lanes, number: int) -> Lanes:
 def texels_at(texels: Array, places: Lanes) -> Four:
     """As linear light, and alpha."""
     found = lanes.gather(texels, places)
-    return decoded(_channel(found, 0)), decoded(_channel(found, 1)), decoded(_channel(found, 2)), _channel(found, 3)
+    return decoded(channel(found, 0)), decoded(channel(found, 1)), decoded(channel(found, 2)), channel(found, 3)
 
 
 @kernel(lean=True)
@@ -27,7 +27,7 @@ def place_in(shares: Lanes, sizes: Lanes) -> Lanes:
 
 
 @kernel(lean=True)
-def _wrapped(shares: Lanes, wraps: Lanes) -> Lanes:
+def wrapped(shares: Lanes, wraps: Lanes) -> Lanes:
     mirrored = abs(shares - lanes.floor(shares * 0.5 + 0.5) * 2)
     shares = lanes.where(wraps == tables.REPEAT, shares - lanes.floor(shares), shares)
     return lanes.where(wraps == tables.MIRROR, mirrored, shares)
@@ -39,9 +39,9 @@ def sample(levels: Array, texels: Array, pictures: Lanes, u: Lanes, v: Lanes, sh
     rows = lanes.maximum(pictures, 0)
     wraps_across, wraps_down, smaller, areas = lanes.gather_rows(levels, rows, tables.WRAP_ACROSS)
     doublings = (lanes.bits_of(shares * lanes.singles(areas)) - 1 >> _EXPONENT_SHIFT) + 1 - _EXPONENT_OF_ONE
-    rows += lanes.minimum(lanes.maximum(doublings + 1 >> 1, 0), smaller)  # each has a quarter of the last one's texels
+    rows += lanes.minimum(lanes.maximum(doublings >> 1, 0), smaller)  # each has a quarter of the last one's texels
     _, wide, tall, firsts = lanes.gather_rows(levels, rows, tables.AREA)
-    places = firsts + place_in(_wrapped(v, wraps_down), tall) * wide + place_in(_wrapped(u, wraps_across), wide)
+    places = firsts + place_in(wrapped(v, wraps_down), tall) * wide + place_in(wrapped(u, wraps_across), wide)
     red, green, blue, alpha = texels_at(texels, places)
     is_bare = pictures < 0
     return (
