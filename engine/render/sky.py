@@ -20,12 +20,13 @@ from engine.math3d import matrices
 from engine.render.daylight import sun_at
 from engine.render.gpu import Gpu, set_uniforms
 from engine.render.mipmaps import add_cube_mipmaps
-from engine.render.uniforms import VIEW_FLOATS
+from engine.render.uniforms import HAZE, VIEW_FLOATS
 from engine.render.view import View, light
 from engine.scene import Environment, Panorama
 
 _SIDES = 48  # of a band round the sky
 _PLAIN_TYPES = frozenset([str, float, int])
+_HAZE_STEPS = 64
 _MATTE = np.array([1, 2, 2, 2, 15 / 4, 15 / 4, 15 / 4, 5 / 16, 15 / 16]) / (4 * np.pi)  # each harmonic under a cosine
 _CUBE_FACES = [  # forward and up, in OpenGL's order
     ((1, 0, 0), (0, -1, 0)), ((-1, 0, 0), (0, -1, 0)), ((0, 1, 0), (0, 0, 1)),
@@ -107,13 +108,21 @@ def daylight_step(env: Environment) -> tuple[float, float, float] | None:
     return (round((env.hour or 0.0) * 5) / 5, env.sunrise, round(env.clouds, 1)) if _is_daylit(env) else None
 
 
+def haze_step(env: Environment) -> tuple[float, ...] | None:
+    """Likewise the colour into which its panoramas fade, unless that goes with the hour."""
+    if _is_daylit(env) or not any(panorama.haze for panorama in env.panoramas):
+        return None
+    return tuple([round(part * _HAZE_STEPS) / _HAZE_STEPS for part in rgba(env.haze_color)[:3]])
+
+
 class SkyPass:
     def __init__(self, gpu: Gpu, *, fine: bool) -> None:
         self.gpu = gpu
         self._cube_size = 256 if fine else 128  # lighting.glsl knows both
         self._built: Any = None
         self._day: Environment | None = None
-        self._hour: object = None
+        self._lit_by: object = None
+        self._haze: Any = "black"
         self._layers: list[_Layer] = []
         self._cube: Any = None
         self._radiance: Any = None  # an .hdr skybox
@@ -127,8 +136,9 @@ class SkyPass:
 
     def update(self, env: Environment) -> None:
         self._day = env if _is_daylit(env) else None
-        if self._hour != (hour := daylight_step(env)):
-            self._hour, self._cube, self._harmonics = hour, None, None
+        if self._lit_by != (lit_by := (daylight_step(env), haze_step(env))):
+            self._lit_by, self._cube, self._harmonics = lit_by, None, None
+        self._haze = lit_by[1] or env.haze_color
         if self._built == (wanted := layers_key(env)):
             return
         self._built = wanted
@@ -224,7 +234,9 @@ class SkyPass:
             ctx, size = self.gpu.ctx, (self._cube_size, self._cube_size)
             target = ctx.framebuffer(ctx.texture(size, 4, dtype="f2"))
             self._cube = ctx.texture_cube(size, 4, dtype="f2")
-            self.gpu.set_view(np.ones(VIEW_FLOATS, "f4"))  # for an exposure of 1
+            block = np.ones((VIEW_FLOATS // 4, 4), "f4")  # for an exposure of 1
+            block[HAZE, :3] = light(self._haze)
+            self.gpu.set_view(block)
             target.use()
             self._faces = np.empty((6, *size, 4), "f2")
             for face, turn in enumerate(_cube_turns()):

@@ -18,6 +18,10 @@ _ROWS = {
 _ENDS = np.cumsum(list(_ROWS.values())).tolist()
 PLACES = {name: slice(end - rows, end) for (name, rows), end in zip(_ROWS.items(), _ENDS)}
 VIEW_FLOATS = 4 * _ENDS[-1]
+# The rows of its vectors.
+SUN, SUN_COLOR, AMBIENT_SKY, AMBIENT_GROUND, HAZE, EYE, _EYE_REST, RIGHT, UP, FORWARD, FOG, _WIND, LENS, _AREA = range(
+    PLACES["vectors"].start, PLACES["vectors"].stop
+)
 
 
 def view_block(

@@ -22,7 +22,7 @@ from engine.physics import Terrain
 from engine.render import RenderPass, RenderPlugin, RenderState
 from engine.render.sketch import Shot, Sketcher
 from engine.render.state import views_of
-from engine.scene import Cue, Effect, Light, Particles, Sprite, Text3D
+from engine.scene import Cue, Effect, Light, Panorama, Particles, Sprite, Text3D
 from engine.ui import Box
 from tests.gltf_files import arm
 
@@ -84,6 +84,15 @@ def test_the_sky_is_the_right_way_round(studio, forward):
     scene = studio(skybox=register_image("compass", Image.fromarray((ways * 100 + 110).astype(np.uint8))))
     scene.eye.rotation = math3d.look_rotation(forward)
     check(scene)
+
+
+def test_a_panorama_fades_into_the_haze_as_it_now_is(studio):
+    hills = Panorama(register_image("hills", Image.new("RGBA", (64, 16), "tan")), bottom=-0.3, top=0.3, haze=0.7)
+    scene = studio(panoramas=(hills,))
+    sketcher = sketcher_of(scene)
+    for color in ("navy", "#a04020"):
+        scene.environment.haze_color = color
+        assert np.abs(sketch(scene, sketcher).pixels[0, 90:110] - scene.pixels()[90:110]).max() < 8
 
 
 def test_each_camera_has_its_own_part(studio):

@@ -4,9 +4,10 @@ from engine.kernel import kernel, lanes
 from engine.kernel.lanes import Lanes
 from engine.math3d import compiled as m
 from engine.render.sketch import tables
-from engine.render.sketch.canvas import SUN_COLOR, Canvas, Lens, distance_ahead, off_axis
+from engine.render.sketch.canvas import Canvas, Lens, distance_ahead, off_axis
 from engine.render.sketch.shading import Scene, color_of, finished, put_color
 from engine.render.sketch.texels import place_in, texels_at
+from engine.render.uniforms import SUN_COLOR
 
 
 @kernel(lean=True)

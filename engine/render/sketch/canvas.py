@@ -12,11 +12,7 @@ import numpy as np
 from engine.kernel import Array, kernel, lanes
 from engine.math3d import compiled as m
 from engine.render.sketch import tables
-from engine.render.uniforms import PLACES
-
-_FIRST = PLACES["vectors"].start
-SUN, SUN_COLOR, AMBIENT_SKY, AMBIENT_GROUND, HAZE, _EYE = range(_FIRST, _FIRST + 6)
-RIGHT, UP, FORWARD, FOG, _, _LENS = range(_FIRST + 7, _FIRST + 13)
+from engine.render.uniforms import EYE, FORWARD, LENS, RIGHT, UP
 
 # Pixels are sampled this far off their centres, so that an edge through a line of centres gives them to one side alone.
 OFF_ACROSS, OFF_DOWN = 0.0031, -0.0019
@@ -92,8 +88,8 @@ def stride_of(across: int) -> int:
 
 @kernel(lean=True)
 def lens_of(view: Array, block: Array) -> Lens:
-    across, down, is_flat = view[tables.ACROSS], view[tables.DOWN], block[_EYE, 3] != 0
-    forward, near, far = three(block, FORWARD, 0), np.float64(block[_LENS, 0]), np.float64(block[_LENS, 1])
+    across, down, is_flat = view[tables.ACROSS], view[tables.DOWN], block[EYE, 3] != 0
+    forward, near, far = three(block, FORWARD, 0), np.float64(block[LENS, 0]), np.float64(block[LENS, 1])
     to_screen = (
         _mixed(block, 0, across / 2, across / 2 - 0.5 - OFF_ACROSS),
         _mixed(block, 1, -down / 2, down / 2 - 0.5 - OFF_DOWN),
@@ -101,7 +97,7 @@ def lens_of(view: Array, block: Array) -> Lens:
         (-forward[0], -forward[1], -forward[2], 0.0) if is_flat else (0.0, 0.0, 0.0, 1.0),
     )
     front, back = (-near, -far) if is_flat else (1 / near, 1 / far)
-    spread = 2.0 * block[_LENS, 3] / down
+    spread = 2.0 * block[LENS, 3] / down
     right, down_way = m.scale(three(block, RIGHT, 0), spread), m.scale(three(block, UP, 0), -spread)
     return Lens(across, down, stride_of(across), is_flat, to_screen, front, back, forward, right, down_way, spread)
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.kernel import Array, kernel
 from engine.math3d import compiled as m
-from engine.render.sketch.canvas import AMBIENT_GROUND, AMBIENT_SKY, FORWARD, RIGHT, SUN_COLOR, UP, three
+from engine.render.sketch.canvas import three
+from engine.render.uniforms import AMBIENT_GROUND, AMBIENT_SKY, FORWARD, RIGHT, SUN_COLOR, UP
 
 
 @kernel(lean=True)

@@ -7,21 +7,10 @@ from engine.kernel import Array, kernel, lanes
 from engine.kernel.lanes import Four, Lanes
 from engine.math3d import compiled as m
 from engine.render.sketch import tables
-from engine.render.sketch.canvas import (
-    AMBIENT_GROUND,
-    AMBIENT_SKY,
-    FOG,
-    HAZE,
-    SUN,
-    SUN_COLOR,
-    Canvas,
-    Lens,
-    distance_ahead,
-    off_axis,
-)
+from engine.render.sketch.canvas import Canvas, Lens, distance_ahead, off_axis
 from engine.render.sketch.tables import Shelves
 from engine.render.sketch.texels import sample
-from engine.render.uniforms import PLACES, PLAIN_LIGHTS
+from engine.render.uniforms import AMBIENT_GROUND, AMBIENT_SKY, FOG, HAZE, PLACES, PLAIN_LIGHTS, SUN, SUN_COLOR
 
 _LAMPS = PLACES["light_places"].start
 

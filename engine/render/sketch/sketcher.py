@@ -26,7 +26,7 @@ from engine.render.sketch.raster import Sheets, draw_views
 from engine.render.sketch.stock import Stock
 from engine.render.sketch.tables import Table
 from engine.render.sketch.triangles import LARGEST
-from engine.render.sky import SkyPass, daylight_step, layers_key
+from engine.render.sky import SkyPass, daylight_step, haze_step, layers_key
 from engine.render.sprites import blobs_of
 from engine.render.state import RenderState
 from engine.render.uniforms import PLAIN_LIGHTS, view_block
@@ -151,7 +151,7 @@ class Sketcher:
             self._sky.update(at_its_hour(replace(env, hour=step[0], clouds=step[2])) if step else env)
             return self._sky.faces()
 
-        return self._stock.sky((layers_key(env), step), draw)
+        return self._stock.sky((layers_key(env), step, haze_step(env)), draw)
 
     def _add_models(self, state: RenderState, view: View) -> None:
         models, stock, items, start = self._renderer.models, self._stock, self._items, self._items.count
