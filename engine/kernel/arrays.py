@@ -6,6 +6,7 @@ import numpy as np
 import numpy.typing as npt
 
 Array = npt.NDArray[Any]  # a numpy array of any shape and type
+LANE_COUNT = 8  # see lanes.py
 unsigned: Any = np.uint64  # a kernel does not check such an index for being negative, which pays in a tight loop
 
 

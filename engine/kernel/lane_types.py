@@ -13,7 +13,7 @@ from numba.core.datamodel import models
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, register_model
 
-from engine.kernel.lanes import COUNT
+from engine.kernel.arrays import LANE_COUNT as COUNT
 
 _ELEMENTS = {
     types.boolean: ir.IntType(1),

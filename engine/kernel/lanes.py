@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from engine.kernel.arrays import Array, unsigned
+from engine.kernel.arrays import LANE_COUNT, Array, unsigned
 from engine.kernel.kernels import kernel
 from engine.kernel.memory import Intrinsic
 
-COUNT = 8
+COUNT = LANE_COUNT
 Lanes: TypeAlias = Any
 Four: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
 

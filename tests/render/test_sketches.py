@@ -87,7 +87,9 @@ def test_the_sky_is_the_right_way_round(studio, forward):
 
 
 def test_a_panorama_fades_into_the_haze_as_it_now_is(studio):
-    hills = Panorama(register_image("hills", Image.new("RGBA", (64, 16), "tan")), bottom=-0.3, top=0.3, haze=0.7)
+    hills = Panorama(
+        register_image("hills", Image.new("RGBA", (64, 16), "white")), bottom=-0.3, top=0.3, haze=0.7, tint="tan"
+    )
     scene = studio(panoramas=(hills,))
     sketcher = sketcher_of(scene)
     for color in ("navy", "#a04020"):
