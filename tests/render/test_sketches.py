@@ -165,6 +165,20 @@ def test_a_hud_is_as_opengl_draws_it(studio, name):
     assert (np.abs(drawn - scene.pixels()).max(axis=2) > 4).mean() < 0.001
 
 
+def test_each_hud_shows_an_array_as_it_left_it(studio):
+    scene, texels = studio(), np.zeros((4, 4, 3), np.uint8)
+    register_image("chart", texels)
+    scene.hud = lambda canvas, world: canvas.image("chart", canvas.window)
+
+    def shots():
+        for level in (50, 90):
+            texels[:] = level
+            yield Shot(*scene.stage.compose(scene.display, scene.session, scene.hud, 1.0))
+
+    scene.display.target()
+    assert sketcher_of(scene).draw(shots()).pixels[:, 100, 100, 0].tolist() == [50, 90]
+
+
 def unlikeness(drawn, frame):
     """In blocks of four by four, since a sketch does not blend texels."""
     return np.abs((drawn - frame).reshape(50, 4, 50, 4, 3).sum(axis=(1, 3))).sum() / frame.sum()

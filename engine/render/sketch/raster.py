@@ -104,9 +104,8 @@ def _draw_some(scene: Scene, canvas: Canvas, lens: Lens, bones: Array, order: Ar
         part = shelves.parts[unsigned(item[tables.PART])]
         points = shelves.points[part[tables.FIRST_POINT] :][: part[tables.POINT_COUNT]]
         if item[tables.BONES] >= 0:
-            triangles.pose(
-                points, shelves.skins[part[tables.FIRST_SKIN] :], bones, int(item[tables.BONES]), canvas.posed
-            )
+            skins = shelves.skins[part[tables.FIRST_SKIN] :]
+            triangles.pose(points, skins, bones, int(item[tables.BONES]), canvas.posed)
             points = canvas.posed[: len(points)]
         triangles.place(canvas, lens, number, points, placed)
         listed = triangles.list_faces(shelves, canvas, part, number, placed, listed)

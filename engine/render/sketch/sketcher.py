@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from PIL.Image import Image
+from PIL import Image
 
 from engine import math3d
+from engine.content.images import array_of
 from engine.content.materials import Sampler
 from engine.ecs import name_of
 from engine.errors import EngineError
@@ -24,7 +25,7 @@ from engine.render.sketch.items import add_cards, add_models
 from engine.render.sketch.particles import particle_quads
 from engine.render.sketch.raster import Sheets, draw_views
 from engine.render.sketch.stock import Stock
-from engine.render.sketch.tables import Table
+from engine.render.sketch.tables import Shelves, Table
 from engine.render.sketch.triangles import LARGEST
 from engine.render.sky import SkyPass, daylight_step, haze_step, layers_key
 from engine.render.sprites import blobs_of
@@ -77,7 +78,7 @@ class Sketcher:
         self._passes += 1
         self._signs.begin_frame(self._passes)
         for sheet, (state, own_views, overlay) in enumerate(shots):
-            huds.append(overlay)
+            huds.append([(self._picture_for(image, style), style, quads) for image, style, quads in overlay])
             _refuse_what_it_cannot_show(state)
             self._renderer.gpu.begin_frame()
             state.levels.clear()  # so that a sketch follows from its world alone, and not from earlier ones
@@ -94,25 +95,31 @@ class Sketcher:
         entities = np.zeros(self._items.count, np.int64)
         for first, ids in self._entities:
             entities[first : first + len(ids)] = ids
+        shelves = self._stock.shelves()
         if views:
             listed = np.array(views, np.int64), np.array(blocks), self._items.array, entities, self._bones.array
-            draw_views(self._stock.shelves(), *listed, sheets)
-        for overlay, colors in zip(huds, sheets.colors):
-            self._draw_overlay(overlay, colors)
+            draw_views(shelves, *listed, sheets)
+        for runs, colors in zip(huds, sheets.colors):
+            self._draw_overlay(runs, shelves, colors)
         overlays.unpack(sheets.colors, pixels := np.empty((count, height, width, 3), np.uint8))
         return Sketches(pixels, sheets.depths, sheets.entities)
 
-    def _draw_overlay(self, overlay: Overlay, colors: Array) -> None:
+    def _picture_for(self, image: Image.Image | None, style: str) -> int:
+        """One that follows an array is taken as it is now, since the next world's HUD may write to that."""
+        if image is None:
+            return -1
+        if (array := array_of(image)) is not None:
+            image = Image.fromarray(array.copy())
+        return self._stock.picture(image, _STYLES[style][1], has_holes=True)
+
+    def _draw_overlay(self, runs: list[tuple[int, str, Array]], shelves: Shelves, colors: Array) -> None:
         box = 0, 0, *self._size
-        for image, style, quads in overlay:
+        for picture, style, quads in runs:
             if style == CLIP:
                 left, top, right, bottom = quads[-1, [0, 3], :2].clip(0, self._size).astype(int).ravel().tolist()
                 box = left, top, right, bottom
-                continue
-            way, sampler = _STYLES[style]
-            picture = -1 if image is None else self._stock.picture(image, sampler, has_holes=True)
-            shelves = self._stock.shelves()
-            overlays.draw_quads(quads, way, picture, shelves.levels, shelves.texels, box, colors)
+            else:
+                overlays.draw_quads(quads, _STYLES[style][0], picture, shelves.levels, shelves.texels, box, colors)
 
     def _add_view(self, state: RenderState, view: View) -> tuple[tuple[int, ...], Array]:
         """The end of its row, and its block."""
@@ -121,9 +128,8 @@ class Sketcher:
         renderer, env = self._renderer, state.environment(view)
         sun = math3d.normalize(env.sun)
         self._add_models(state, view)
-        for blend, image, pixelated, quads in renderer.sprites.collect(state, view) + sign_runs(
-            state, view, self._signs
-        ):
+        cards = renderer.sprites.collect(state, view) + sign_runs(state, view, self._signs)
+        for blend, image, pixelated, quads in cards:
             self._add_cards(quads, image, _WAYS[blend], pixelated=pixelated)
         self._add_cards(blobs_of(state, view, sun, 0.0), "blob", tables.BLENDED, pixelated=False)
         most_lamps = min(renderer.quality.lights, PLAIN_LIGHTS)
@@ -173,7 +179,7 @@ class Sketcher:
                 self._entities.append((start, entities))
                 start += len(entities)
 
-    def _add_cards(self, quads: Array, image: str | Image, way: int, *, pixelated: bool) -> None:
+    def _add_cards(self, quads: Array, image: str | Image.Image, way: int, *, pixelated: bool) -> None:
         if len(quads):
             part = self._stock.card(image, is_cutout=way == tables.CUT_OUT, pixelated=pixelated)
             first = self._items.extend(len(quads))
