@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.errors import EngineError
-from engine.kernel import Array, kernel, pure
+from engine.kernel import Array, kernel, lanes, pure
 
 Cell = tuple[int, int]  # the x and y of a grid's cell
 DIAGONAL = math.sqrt(2)
@@ -50,6 +50,33 @@ def _are_alike(first: Array, second: Array) -> bool:
 def are_alike(first: ArrayLike, second: ArrayLike) -> bool:
     """Whether two grids of booleans are the same."""
     return _are_alike(as_grid(first), as_grid(second))
+
+
+@pure
+@kernel(lean=True)
+def _toward_open_cells(weights: Array, solid: Array, x: float, y: float, reach: float) -> tuple[float, float]:
+    height, width = min(len(weights), len(solid)), weights.shape[1]
+    left, right = int(min(max(0.0, x - reach), width)), int(min(max(0.0, x + reach + 1), width))
+    across = down = totals = lanes.spread(0.0)
+    for row in range(int(min(max(0.0, y - reach), height)), int(min(max(0.0, y + reach + 1), height))):
+        dy = row + 0.5 - y
+        for column in range(left, right, lanes.COUNT):
+            dx, is_open = (
+                lanes.singles(lanes.counting()) + (column + 0.5 - x),
+                lanes.load_or_zeros(solid[row], column) == 0,
+            )
+            nearness = lanes.maximum(reach * reach - dy * dy - dx * dx, 0)
+            weight = lanes.where(is_open, lanes.load_or_zeros(weights[row], column), 0) * nearness
+            across, down, totals = across + weight * dx, down + weight * dy, totals + weight
+    total = lanes.total(totals) + 1e-9
+    return lanes.total(across) / total, lanes.total(down) / total
+
+
+def toward_open_cells(weights: ArrayLike, solid: ArrayLike, x: float, y: float, reach: float) -> tuple[float, float]:
+    """From a place to the middle of the cells within `reach` that are not solid. Near and heavy ones count more."""
+    return _toward_open_cells(
+        np.ascontiguousarray(weights, np.float32), as_grid(solid), float(x), float(y), float(reach)
+    )
 
 
 @kernel

@@ -3,12 +3,10 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine import math3d
 from engine.ecs import NOBODY, Entity, Events, Plugin, Vec2, World, system
-from engine.kernel import Array, kernel, lanes, pure
 from engine.kits.tiles.darkness import Darkness
+from engine.navigation import toward_open_cells
 from engine.scene import Camera, Jumped, Transform
 
 _LEAN = 0.002  # radians; too little to see, but what is lower on the screen is nearer, and so is drawn in front
@@ -35,26 +33,6 @@ def overhead_camera(world: World, height: float, centre: Vec2 = (0.0, 0.0), targ
     return world.spawn(pose, Camera(height=height, far=2 * _ALTITUDE), ElasticCamera(target, centre))
 
 
-@pure
-@kernel(lean=True)
-def _toward_floor(explored: Array, opaque: Array, x: float, y: float) -> tuple[float, float]:
-    """From a place to the weighted middle of the open, explored cells round it."""
-    height, width = explored.shape
-    left, top = int(min(max(x - _NEARBY, 0), width)), int(min(max(y - _NEARBY, 0), height))
-    across = down = weights = lanes.spread(0.0)
-    for row in range(top, min(top + 2 * _NEARBY + 1, height, len(opaque))):
-        dy = row + 0.5 - y
-        for column in range(left, left + 2 * _NEARBY + 1, lanes.COUNT):
-            dx = lanes.singles(lanes.counting()) + (column + 0.5 - x)
-            known = lanes.where(
-                lanes.load_or_zeros(opaque[row], column) == 0, lanes.load_or_zeros(explored[row], column), 0
-            )
-            weight = known * lanes.maximum(_NEARBY * _NEARBY - dy * dy - dx * dx, 0)
-            across, down, weights = across + weight * dx, down + weight * dy, weights + weight
-    total = lanes.total(weights) + 1e-9
-    return lanes.total(across) / total, lanes.total(down) / total
-
-
 @system(phase="camera", formerly="ElasticCameraSystem")
 def pull_elastic_cameras(
     elastic: ElasticCamera, pose: Transform, jumps: Events[Jumped], entity: Entity, world: World, dt: float
@@ -63,8 +41,7 @@ def pull_elastic_cameras(
         x, _, y = world.get(elastic.target, Transform).position
         goal = elastic.offset + (x, y)
         if elastic.framing and (darkness := world.find_resource(Darkness)):
-            explored = np.ascontiguousarray(darkness.explored, np.float32)
-            across, down = _toward_floor(explored, np.ascontiguousarray(darkness.opaque, np.bool_), x, y)
+            across, down = toward_open_cells(darkness.explored, darkness.opaque, x, y, _NEARBY)
             goal += across * elastic.framing, down * elastic.framing
         rate = 2 / max(elastic.lag, 1e-6)
         fade = math3d.exp(-rate * dt)
