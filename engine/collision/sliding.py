@@ -19,13 +19,14 @@ from engine.scene import Transform
 _RING = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) / 2
 _Pair = tuple[float, float]
 _HAIR = 0.02  # metres; it is more than rounding can come to, in the largest place that `slide` takes
+_THINNEST = 1e-6  # metres; one with no width would slip between two cells of a wall
 _FEW = 256  # sliders, each of which is compared with all the others sooner than a grid is made
 _NO_WALLS = np.zeros((0, 0), np.bool_)
 
 
 @dataclass
 class Walls:
-    """A resource: `solid[y, x]` says whether that square metre stops a `Slider`. So does all beyond the grid."""
+    """A resource: `solid[y, x]` says whether that square metre stops a `Slider`. So does the grid's edge."""
 
     solid: Any
 
@@ -172,7 +173,10 @@ def _destinations(rows: Array, position: Array, slider: Any, solid: Array, dt: f
     movers, moving, longest = numbers[0], 0, 0.0
     for n in range(len(rows)):
         row = unsigned(rows[n])
-        w, h, dx, dy = size[row, 0], size[row, 1], velocity[row, 0] * dt, velocity[row, 1] * dt
+        if min(size[row, 0], size[row, 1]) < 0:
+            raise EngineError("a Slider's size must not be negative")
+        w, h = max(size[row, 0], _THINNEST), max(size[row, 1], _THINNEST)
+        dx, dy = velocity[row, 0] * dt, velocity[row, 1] * dt
         x, y = position[row, 0] - w / 2, position[row, 2] - h / 2
         if not abs(x) + abs(y) + abs(w) + abs(h) + abs(dx) + abs(dy) < LARGEST:
             raise EngineError("a Slider's position, size and move in a tick must be finite and under 1e12")

@@ -95,6 +95,15 @@ class _Writer:
         return _Table(module, short, fields, rows, version_of(store.type), labels, attributes or UNSET)
 
     def resource(self, resource: Any) -> Any:
+        """For a hash, a large one that has a `_fingerprint` is encoded again only when that has changed."""
+        if self.encoder.sharing or not hasattr(resource, "_fingerprint") or not (now := resource._fingerprint()):
+            return self._encoded(resource)
+        known = self.world._last_hashed.get(type(resource))
+        if known is None or known[0] != now:
+            known = self.world._last_hashed[type(resource)] = now, msgspec.Raw(pack(self._encoded(resource)))
+        return known[1]
+
+    def _encoded(self, resource: Any) -> Any:
         cls = declared_type(resource)
         if hasattr(resource, "_as_saved"):  # one that keeps a library's own state, or that a digest can stand for
             resource = resource._as_saved(for_hash=not self.encoder.sharing)

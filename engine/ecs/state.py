@@ -44,6 +44,7 @@ class State(Entities):
         self._events = EventQueue()
         self._watched_stores: list[Store] = []  # whose changes a system has asked for
         self._last_copies: dict[str, Any] = {}  # of resources, for checkpoints to share
+        self._last_hashed: dict[type, tuple[bytes, object]] = {}  # a resource's fingerprint, and its part of a hash
 
     @property
     def tick(self) -> int:

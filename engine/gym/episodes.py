@@ -84,8 +84,12 @@ class Episodes:
             raise EngineError(f"unknown observation {observation!r}: {suggest(str(observation), _SIZES)}")
         if render_mode not in (None, "rgb_array"):
             raise EngineError(f"the only render_mode is 'rgb_array', not {render_mode!r}; to watch, save a replay")
-        if not isinstance(frame_skip, int | np.integer) or frame_skip < 1:
+        if not _is_a_count(frame_skip):
             raise EngineError(f"frame_skip is a whole number of ticks from 1 up, not {frame_skip!r}")
+        if size is not None and not (np.shape(size) == (2,) and all(map(_is_a_count, size))):
+            raise EngineError(f"size is a width and a height, in whole pixels from 1 up, not {size!r}")
+        if sketch not in (None, True, False):
+            raise EngineError(f"sketch is True, False or None, not {sketch!r}")
         task_type: Any = load_env_creator(task) if isinstance(task, str) else task
         self.seconds = task_type.seconds if seconds is None else seconds
         if not self.seconds > 0:
@@ -185,6 +189,8 @@ class Episodes:
 
     def restore(self, moment: Moment) -> None:
         """Go on from a checkpoint of any environment that has the same game and options."""
+        if not isinstance(moment, Moment):
+            raise EngineError(f"restore takes what an environment's checkpoint gave, not a {type(moment).__name__}")
         if moment.game != self.name or not are_alike(moment.round.options, self._options):
             raise EngineError(f"the checkpoint is from another game or other options ({moment.game})")
         moment.world._check_room_in(self.world)
@@ -312,6 +318,10 @@ class Episodes:
         if self.studio:
             self.scene = scene = _pictures().Scene(self.studio.app, self.runner)
             self._readings.after_each_tick(scene.after_tick)
+
+
+def _is_a_count(number: object) -> bool:
+    return isinstance(number, int | np.integer) and bool(number >= 1)
 
 
 def _pictures() -> Any:

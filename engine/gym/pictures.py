@@ -43,7 +43,7 @@ class Studio:
         width, height = self.app.size
         found: dict[str, spaces.Space[Any]] = {
             "pixels": spaces.Box(0, 255, (height, width, 3), np.uint8),
-            "depth": spaces.Box(0, np.inf, (height, width), np.float32),
+            "depth": spaces.Box(-np.inf, np.inf, (height, width), np.float32),
             "entities": spaces.Box(0, np.iinfo(np.int64).max, (height, width), np.int64),
         }
         return (

@@ -6,6 +6,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.errors import EngineError
 from engine.kernel import Array, kernel
 from engine.kernel.marks import in_place, pure
 from engine.math3d import compiled as m
@@ -15,10 +16,10 @@ Distances = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # spelt out, so t
 
 
 @kernel
-def _spread(walkable: Array, goal: int, limit: float) -> Array:
+def _spread(walkable: Array, goals: Array, limit: float) -> Array:
     free, stride = bordered(walkable), walkable.shape[1] + 2
     distance = np.full(len(free), np.inf)
-    distance[goal], queue = 0.0, [(0.0, goal)]
+    distance[goals], queue = 0.0, [(0.0, goal) for goal in goals]
     while queue:
         cost, at = heapq.heappop(queue)
         if cost > distance[at]:
@@ -32,14 +33,32 @@ def _spread(walkable: Array, goal: int, limit: float) -> Array:
     return distance
 
 
+@kernel(lean=True)
+def _narrow(free: Array, span: int) -> None:
+    """Leave those cells of each row that start a free run of so many."""
+    for row in range(len(free) if span > 1 else 0):
+        run = 0
+        for column in range(free.shape[1] - 1, -1, -1):
+            run = run + 1 if free[row, column] else 0
+            free[row, column] = run >= span
+
+
 @pure
 @kernel
-def distances_to(cells: Array, is_free: bool, x: int, y: int, limit: float) -> Distances:
-    """The length of the way to a cell from each, with a border. A way passes only over those that equal `is_free`."""
-    height, width = cells.shape
-    if 0 <= x < width and 0 <= y < height and cells[y, x] == is_free:
-        return _spread(cells == is_free, (y + 1) * (width + 2) + x + 1, limit).reshape(height + 2, width + 2)
-    return np.full((height + 2, width + 2), np.inf)
+def distances_to(cells: Array, is_free: bool, x: int, y: int, across: int, down: int, limit: float) -> Distances:
+    """For a box of so many cells with its first on each, the length of the way until it covers (x, y). It has a border.
+
+    The box passes only over cells that equal `is_free`.
+    """
+    free, (height, width) = cells == is_free, cells.shape
+    _narrow(free, across)
+    _narrow(free.T, down)
+    goals, count = np.empty(min(across, width) * min(down, height), np.int64), 0
+    for row in range(max(y - down + 1, 0), min(y + 1, height)):
+        for column in range(max(x - across + 1, 0), min(x + 1, width)):
+            goals[count] = (row + 1) * (width + 2) + column + 1
+            count += free[row, column]
+    return _spread(free, goals[:count], limit).reshape(height + 2, width + 2)
 
 
 @in_place
@@ -79,13 +98,16 @@ class FlowField:
     def __init__(self, walkable: ArrayLike, goal: ArrayLike, limit: float = math.inf) -> None:
         grid, (x, y) = as_grid(walkable), as_cell(goal)
         x, y = (min(max(part, -1), grid.size) for part in (x, y))  # so that they fit in a word
-        self.bordered = distances_to(grid, True, x, y, float(limit))
+        self.bordered = distances_to(grid, True, x, y, 1, 1, float(limit))
         self.distance = self.bordered[1:-1, 1:-1]
 
     @pure
     def directions(self, points: ArrayLike, away: ArrayLike = False) -> Array:
         """For each (x, y), the unit vector to walk along, or to flee along; zero where there is no better cell."""
-        places = np.array(points, np.float64, order="C").reshape(-1, 2)
+        places = np.array(points, np.float64, order="C")
+        if places.size and places.shape[-1:] != (2,):
+            raise EngineError(f"points are each (x, y), not an array of the shape {places.shape}")
+        places = places.reshape(-1, 2)
         ways = np.empty_like(places)
         _ways(self.bordered, places, np.where(away, -1.0, np.ones(len(places))), ways)
         return ways

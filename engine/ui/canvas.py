@@ -54,6 +54,7 @@ class Canvas:
         self.translated = Translation()  # call it for the player's own words for some English text
         self._clips: list[Box] = []
         self._atlas, self._lettered_for = Atlas(), (self.theme, self.text_size, self.translated)
+        self._has_old_atlases = False  # that have filled up, to which what is kept may still refer
         self._kept_for: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()  # by `text` and `cached`
         self.begin((1280, 720))
 
@@ -65,10 +66,10 @@ class Canvas:
         self.window = Box(0.0, 0.0, size[0] / self.scale, size[1] / self.scale)
         self.area = self.window.inset(self.margin)
         self.texts: list[tuple[str, Box]] = []  # what was written where, for tests
-        self._runs: list[tuple[Image | None, str, list[Any]]] = []
-        if self._atlas.full or self._lettered_for != (self.theme, self.text_size, self.translated):
+        self._runs: list[tuple[Image | Atlas | None, str, list[Any]]] = []
+        if self._has_old_atlases or self._lettered_for != (self.theme, self.text_size, self.translated):
             self._lettered_for = self.theme, self.text_size, self.translated
-            self._atlas = Atlas()
+            self._atlas, self._has_old_atlases = Atlas(), False
             self._kept_for.clear()
         self._kept_before = self._kept_for.get(whose or self, {})
         self._kept = self._kept_for[whose or self] = {}
@@ -77,7 +78,7 @@ class Canvas:
         """The frame's quads. The app calls this."""
         return [
             (
-                self._atlas.image if style == "atlas" else image,
+                image.image if isinstance(image, Atlas) else image,
                 style,
                 np.frombuffer(data, np.float32).reshape(-1, 4, 12),
             )
@@ -164,8 +165,8 @@ class Canvas:
         """Write one line, with the `anchor` of its capitals at `at`. It shrinks, then is cut, to fit `width`."""
         style = self._color(color), anchor, face, spacing, shadow, width
         key = text, float(at[0]), float(at[1]), size, *style, self.scale
-        letters, text, box = self._kept[key] = self._kept_before.get(key) or self._set_line(*key[:-1])
-        self._add(letters)
+        letters, atlas, text, box = self._kept[key] = self._kept_before.get(key) or self._set_line(*key[:-1])
+        self._add(letters, atlas)
         self.texts.append((text, box))
         return box
 
@@ -284,7 +285,7 @@ class Canvas:
             crop = us[column], vs[row], us[column + 1], vs[row + 1]
             self.image(skin.image, part, tint, crop=crop, pixelated=skin.pixelated)
 
-    def _set_line(self, text: str, left: float, top: float, size: float, *style: Any) -> tuple[bytes, str, Box]:
+    def _set_line(self, text: str, left: float, top: float, size: float, *style: Any) -> tuple[bytes, Atlas, str, Box]:
         paint, anchor, face, spacing, shadow, width = style
         if (wide := self.measure(text, size, face, spacing)) > width:
             shrunk = max(self._enlarged(size) * width / wide, size * 0.75)
@@ -297,8 +298,12 @@ class Canvas:
         x = round(box.x * self.scale)
         y = round((box.y + box.h) * self.scale)
         drop = round(size * self.scale / 24) or 1
-        line = self._atlas.line(text, self.theme.fonts(face), self._pixels(size), spacing)
-        return quads.letters(line, x, y, drop * shadow, paint), text, box
+        lettering = text, self.theme.fonts(face), self._pixels(size), spacing
+        line = self._atlas.line(*lettering)
+        if self._atlas.full:
+            self._atlas, self._has_old_atlases = Atlas(), True
+            line = self._atlas.line(*lettering)
+        return quads.letters(line, x, y, drop * shadow, paint), self._atlas, text, box
 
     def _enlarged(self, size: float) -> float:
         share = min(max((_LARGE_TEXT - size) / (_LARGE_TEXT - _SMALL_TEXT), 0.0), 1.0)
@@ -318,7 +323,9 @@ class Canvas:
         quads.strokes(table, self.scale, strokes := np.empty((len(table), 4, 12), np.float32))
         self._add(strokes.tobytes())
 
-    def _add(self, data: bytes, image: Image | None = None, style: str = "atlas") -> None:
+    def _add(self, data: bytes, image: Image | Atlas | None = None, style: str = "atlas") -> None:
+        if image is None and style == "atlas":
+            image = self._atlas
         if not self._runs or self._runs[-1][0] is not image or self._runs[-1][1] != style:
             self._runs.append((image, style, []))
         self._runs[-1][2].append(data)

@@ -45,7 +45,7 @@ def width_of(text: str, fonts: Fonts, spacing: float) -> float:
 
 class Atlas:
     def __init__(self) -> None:
-        self.full = False  # then the next frame starts a new one
+        self.full = False  # then a letter has been left out, and a new one is needed
         self._ink = Image.new("RGBA", (_SIDE, 1), _CLEAR)  # which grows downward
         self._glyphs: dict[tuple[Any, ...], tuple[int, ...]] = {}
         self._lines: dict[tuple[str, Fonts, int, float], Array] = {}

@@ -75,3 +75,17 @@ def test_a_move_too_long_to_work_out_is_refused(world, speed):
     with pytest.raises(EngineError, match="under 1e12"):
         run(world, 1)
     assert pose.position.tolist() == [3.5, 0, 3.5]
+
+
+@pytest.mark.parametrize("size", [0, (0.8, 0)])
+def test_a_slider_with_no_width_does_not_slip_between_two_cells(world, size):
+    world.set_resource(Walls(np.tile(np.arange(10) == 7, (10, 1))))
+    world.spawn(pose := Transform((5, 0, 5)), Slider(size, (6, 0)))
+    run(world, 60)
+    assert pose.position[0] == pytest.approx(7 - np.max(size) / 2, abs=1e-5)
+
+
+def test_a_negative_size_is_refused(world):
+    world.spawn(Transform(), Slider(-1))
+    with pytest.raises(EngineError, match="must not be negative"):
+        run(world, 1)

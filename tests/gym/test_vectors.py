@@ -250,6 +250,19 @@ def test_rally_with_a_mirror_is_drawn_by_opengl(options):
     assert env.unwrapped.episodes.studio.app.display.renderer.stats.drawn
 
 
+@pytest.mark.parametrize("settings", [{"size": 96}, {"size": (9.5, 9)}, {"size": (0, 9)}, {"sketch": "no"}])
+def test_a_bad_setting_for_pictures_is_named(settings):
+    with pytest.raises(EngineError, match=f"{next(iter(settings))} is"):
+        GameEnv(Balance, observation="pixels", **settings)
+
+
+def test_only_a_checkpoint_can_be_restored():
+    envs = VectorGameEnv(Balance, 2)
+    envs.reset(seed=1)
+    with pytest.raises(EngineError, match="not a bytes"):
+        envs.restore(1, b"x")
+
+
 class Sketched(Balance):
     sketch = True
 

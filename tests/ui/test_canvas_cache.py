@@ -43,3 +43,17 @@ def test_what_is_cached_within_a_drawing_outlasts_a_change_of_that():
         canvas.begin(WIDE)
         canvas.cached(key, lambda: canvas.cached("within", lambda: calls.append(picture(canvas))))
         assert len(calls) == 1 and len(quads(canvas)) > 4
+
+
+def test_no_letter_is_lost_in_the_frame_in_which_the_atlas_fills_up():
+    canvas, atlases = Canvas(), set()
+    for size in range(380, 400, 4):
+        canvas.begin((960, 720))
+        canvas.cached("first", lambda: canvas.text("HP", (0, 0), 200, shadow=False))
+        canvas.text("ABCDEFGHJKMNOQRW", (0, 0), size, shadow=False)
+        runs = canvas.finish()
+        atlases.add(len(runs))
+        assert sum(len(run) for _, _, run in runs) == 18
+        for image, _, run in runs:
+            assert all(image.crop((*quad[0, 2:4], *quad[3, 2:4])).getchannel("A").getbbox() for quad in run)
+    assert atlases == {1, 2}

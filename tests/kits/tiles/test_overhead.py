@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine import App, Body, Camera, Transform
+from engine import App, Body, Camera, Transform, World
 from engine.collision import Slider
 from engine.collision.sliding import move_sliders
 from engine.content import register_image
@@ -150,3 +150,19 @@ def test_no_seam_shows_between_a_maps_pieces_at_any_zoom(quality):
     for camera.height in np.linspace(5, 17, 13):
         app.render()
         assert np.ptp(np.asarray(app.screenshot())) <= 2
+
+
+def test_a_hash_follows_each_change_to_the_map(world):
+    tilemap = world.set_resource(TileMap(4, 4))
+    changes = [
+        lambda: tilemap.layer("ground").tiles.fill(3),
+        lambda: tilemap.layers[0].tiles.put(5, 4),
+        lambda: tilemap.properties.update(depth=1),
+        lambda: tilemap.properties.update(depth=1.0),
+    ]
+    hashes = {world.state_hash()}
+    for change in changes:
+        change()
+        (other := World()).restore(world.snapshot())
+        assert world.state_hash() == other.state_hash() not in hashes
+        hashes.add(world.state_hash())
