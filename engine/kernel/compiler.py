@@ -55,7 +55,9 @@ def compile_form(dispatcher: Any, form: Form, variant: str) -> ObjectCode:
         entry = _entry(compiled, form, releases_the_gil=dispatcher.targetoptions["nogil"])
         # The values in a `raise` that are known only as it runs are not passed on, since that takes numba.
         body = _UNWRAPPING.sub(r"\1  unreachable\n}", dispatcher.inspect_llvm(parameters))
+        has_the_gil = form.caller == "python" and not dispatcher.targetoptions["nogil"]
         runtime = Path(__file__).with_name("runtime.ll").read_text("utf-8")
+        runtime = runtime.replace("HAS_THE_GIL", "true" if has_the_gil else "false")
         code, needed = machine.object_code([str(entry.module), body, runtime], form.entry, variant, thoroughly=False)
         if any(map(_OF_NUMBA.match, needed)):
             raise Unsupported

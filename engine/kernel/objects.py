@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from engine.kernel.signatures import TupleType
 
-_FORMAT = 5  # raise it with any change to entries.py, compiler.py, lane_types.py or runtime.ll
+_FORMAT = 6  # raise it with any change to entries.py, compiler.py, lane_types.py or runtime.ll
 _FAST_CALL_WITH_KEYWORDS = 0x80 | 0x2
 _NEW_UFUNC = 31  # the place of PyUFunc_FromFuncAndDataAndSignature
 _DOUBLE, _NO_IDENTITY = 12, -1  # numpy's numbers for them

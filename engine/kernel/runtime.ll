@@ -2,12 +2,20 @@
 
 ; A block of memory that counts its references, laid out as numba has it:
 ; the count, what to call before it is freed, the Python object that owns it or null, its data, its size,
-; and whether the data is a block of its own.
+; and 1 if the data is a block of its own, or else the address of its shelf, or 0.
 %block = type { i64, ptr, ptr, ptr, i64, i64 }
+
+; Most kernels make the same few small arrays in each call, so those blocks are kept, which is quicker than malloc.
+; There is a shelf for each size from 2 ** 7 to 2 ** 16 bytes: its count, and then up to 15 blocks. They have no lock,
+; so compiler.py says whether this kernel always has the GIL.
+%shelf = type { i64, [15 x ptr] }
+@shelves = internal global [10 x %shelf] zeroinitializer
+@has_the_gil = internal constant i1 HAS_THE_GIL
 
 declare ptr @malloc(i64)
 declare ptr @realloc(ptr, i64)
 declare void @free(ptr)
+declare i64 @llvm.ctlz.i64(i64, i1)
 declare double @frexp(double, ptr)
 declare double @ldexp(double, i32)
 declare double @nextafter(double, double)
@@ -29,9 +37,47 @@ done:
   ret ptr %block
 }
 
-define ptr @NRT_MemInfo_alloc_aligned(i64 %size, i32 %alignment) {
+define ptr @block_with_room(i64 %room, i64 %size) {
+  %has_the_gil = load i1, ptr @has_the_gil
+  %last_byte = add i64 %room, 47
+  %is_small = icmp ult i64 %last_byte, 65536
+  %is_shelved = and i1 %has_the_gil, %is_small
+  br i1 %is_shelved, label %look, label %plain
+plain:
+  %own = call ptr @new_block(i64 %room, ptr null, i64 %size)
+  ret ptr %own
+look:
+  %zeros = call i64 @llvm.ctlz.i64(i64 %last_byte, i1 true)
+  %number = sub i64 57, %zeros
+  %shelf = getelementptr %shelf, ptr @shelves, i64 %number
+  %count = load i64, ptr %shelf
+  %is_empty = icmp eq i64 %count, 0
+  br i1 %is_empty, label %make, label %take
+take:
+  %left = sub i64 %count, 1
+  store i64 %left, ptr %shelf
+  %place = getelementptr %shelf, ptr %shelf, i64 0, i32 1, i64 %left
+  %kept = load ptr, ptr %place
+  br label %fill
+make:
+  %whole = shl i64 128, %number
+  %made = call ptr @malloc(i64 %whole)
+  %failed = icmp eq ptr %made, null
+  br i1 %failed, label %none, label %fill
+fill:
+  %block = phi ptr [ %kept, %take ], [ %made, %make ]
+  %address = ptrtoint ptr %shelf to i64
+  %with_size = insertvalue %block { i64 1, ptr null, ptr null, ptr null, i64 0, i64 0 }, i64 %size, 4
+  %with_shelf = insertvalue %block %with_size, i64 %address, 5
+  store %block %with_shelf, ptr %block
+  ret ptr %block
+none:
+  ret ptr null
+}
+
+define ptr @NRT_MemInfo_alloc_aligned(i64 %size, i32 %alignment) noinline {
   %room = add i64 %size, 64
-  %block = call ptr @new_block(i64 %room, ptr null, i64 %size)
+  %block = call ptr @block_with_room(i64 %room, i64 %size)
   %failed = icmp eq ptr %block, null
   br i1 %failed, label %done, label %align
 align:
@@ -85,13 +131,27 @@ define void @NRT_MemInfo_call_dtor(ptr %block) {
   %destructor = extractvalue %block %fields, 1
   %data = extractvalue %block %fields, 3
   %apart = extractvalue %block %fields, 5
+  %has_a_shelf = icmp ugt i64 %apart, 1
+  br i1 %has_a_shelf, label %look, label %end
+look:
+  %shelf = inttoptr i64 %apart to ptr
+  %count = load i64, ptr %shelf
+  %is_full = icmp eq i64 %count, 15
+  br i1 %is_full, label %end, label %keep
+keep:
+  %place = getelementptr %shelf, ptr %shelf, i64 0, i32 1, i64 %count
+  store ptr %block, ptr %place
+  %more = add i64 %count, 1
+  store i64 %more, ptr %shelf
+  ret void
+end:
   %has_destructor = icmp ne ptr %destructor, null
   br i1 %has_destructor, label %destroy, label %release
 destroy:
   call void %destructor(ptr %data)
   br label %release
 release:
-  %is_apart = icmp ne i64 %apart, 0
+  %is_apart = icmp eq i64 %apart, 1
   %own = select i1 %is_apart, ptr %data, ptr null
   call void @free(ptr %own)
   call void @free(ptr %block)

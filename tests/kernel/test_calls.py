@@ -88,6 +88,22 @@ def test_a_returned_array_keeps_its_memory_and_no_more():
     assert sys.getrefcount(numbers) == before[0] and abs(sys.getrefcount(None) - before[1]) < 100
 
 
+@kernel
+def counted_from(first, count):
+    scratch = np.full(count, first)
+    return scratch + np.arange(count)
+
+
+def test_no_two_living_arrays_share_a_block_that_is_used_again():
+    rng, living = np.random.default_rng(0), {}
+    edges = [max((1 << power) // 8 - 14 + step, 0) for power in range(7, 19) for step in (-1, 0, 1)]
+    for number in range(3000):
+        living[number] = counted_from(number, int(rng.choice(edges)))
+        if rng.random() < 0.01:
+            assert all(np.array_equal(one, np.arange(len(one)) + first) for first, one in living.items())
+            living = {first: one for first, one in living.items() if rng.random() < 0.2}
+
+
 def test_what_a_kernel_raises_is_raised():
     @kernel
     def strict(number):
