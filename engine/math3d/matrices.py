@@ -14,9 +14,9 @@ from engine.math3d.quaternions import to_matrix
 def perspective(fov: float, aspect: float, near: float, far: float) -> Array:
     """A projection with a vertical field of view of `fov` degrees."""
     zoom = 1 / math.tan(math.radians(fov) / 2)  # portable: ignore
-    matrix = np.diag([zoom / aspect, zoom, (far + near) / (near - far), 0.0])
-    matrix[2, 3] = -1.0
-    matrix[3, 2] = 2 * far * near / (near - far)
+    matrix = np.zeros((4, 4))
+    matrix[0, 0], matrix[1, 1], matrix[2, 2] = zoom / aspect, zoom, (far + near) / (near - far)
+    matrix[2, 3], matrix[3, 2] = -1.0, 2 * far * near / (near - far)
     return matrix
 
 

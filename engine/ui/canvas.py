@@ -27,6 +27,7 @@ from engine.ui.layout import Box, shares
 from engine.ui.theme import NineSlice, Theme
 
 _SMALL_TEXT, _LARGE_TEXT = 13, 32  # `text_size` applies in full to the first size, and not at all to the second
+_MOST_LETTERS = 20_000  # in the lines of text that are kept as they were set
 _LARGE = 40_000  # square units; a larger plain rectangle is worth a draw of its own with a cheaper shader
 
 
@@ -55,7 +56,9 @@ class Canvas:
         self._clips: list[Box] = []
         self._atlas, self._lettered_for = Atlas(), (self.theme, self.text_size, self.translated)
         self._has_old_atlases = False  # that have filled up, to which what is kept may still refer
-        self._kept_for: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()  # by `text` and `cached`
+        self._kept_for: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()  # by `cached`
+        self._lines: dict[Hashable, tuple[bytes, Atlas, str, Box]] = {}
+        self._letters_kept = 0  # in those
         self.begin((1280, 720))
 
     def begin(self, size: tuple[int, int], views: Sequence[View] = (), whose: object = None) -> None:
@@ -71,6 +74,7 @@ class Canvas:
             self._lettered_for = self.theme, self.text_size, self.translated
             self._atlas, self._has_old_atlases = Atlas(), False
             self._kept_for.clear()
+            self._lines, self._letters_kept = {}, 0
         self._kept_before = self._kept_for.get(whose or self, {})
         self._kept = self._kept_for[whose or self] = {}
 
@@ -165,7 +169,12 @@ class Canvas:
         """Write one line, with the `anchor` of its capitals at `at`. It shrinks, then is cut, to fit `width`."""
         style = self._color(color), anchor, face, spacing, shadow, width
         key = text, float(at[0]), float(at[1]), size, *style, self.scale
-        letters, atlas, text, box = self._kept[key] = self._kept_before.get(key) or self._set_line(*key[:-1])
+        if (line := self._lines.get(key)) is None:
+            if self._letters_kept > _MOST_LETTERS:
+                self._lines, self._letters_kept = {}, 0
+            line = self._lines[key] = self._set_line(*key[:-1])
+            self._letters_kept += 1 + len(text)
+        letters, atlas, text, box = line
         self._add(letters, atlas)
         self.texts.append((text, box))
         return box
