@@ -121,9 +121,10 @@ def _move(moves: _Moves, solid: Array, n: int, near_count: int) -> None:
     box, obstacles = moves.boxes[unsigned(n)], moves.obstacles
     low, high = _reach_of(box)
     count = _wall_boxes(solid, low, high, obstacles) if _may_meet_a_wall(solid, low, high) else 0
-    for k in range(_keep_touching(moves, n, low, high, near_count) if near_count > 1 else 0):
-        m.put_quat(obstacles, count, m.quat(moves.boxes, moves.near[k]))
-        count += 1
+    if near_count > 1:
+        for k in range(_keep_touching(moves, n, low, high, near_count)):
+            m.put_quat(obstacles, count, m.quat(moves.boxes, moves.near[k]))
+            count += 1
     if count:
         own, move = (box[0], box[1], box[2], box[3]), (box[_MOVE], box[_MOVE + 1])
         box[0], box[1], box[_LAST_BLOCKED] = slide(own, move, obstacles[:count], int(box[_LAST_BLOCKED]), moves.scratch)

@@ -294,7 +294,9 @@ class Store:
 
     def forget_idle_windows(self) -> None:
         """Those that nobody holds, which would only give the garbage collector more to look through."""
-        for row in () if self.slotted or self.has_attributes else list(self.windows):
+        if self.slotted or self.has_attributes:
+            return
+        for row in list(self.windows):
             window = self.windows.pop(row)
             if sys.getrefcount(window) > _HELD_BY_NOBODY:
                 self.windows[row] = window

@@ -142,6 +142,11 @@ def flags(mask: Lanes) -> int:
 
 
 @kernel(lean=True)
+def clip(values: Lanes, least: Lanes, most: Lanes) -> Lanes:
+    return minimum(maximum(values, least), most)
+
+
+@kernel(lean=True)
 def true_ones(mask: Lanes) -> tuple[Lanes, int]:
     """The numbers of the lanes that are true, followed by the others; and how many are. A list can so grow with no
     branch, which would be guessed wrong too often."""

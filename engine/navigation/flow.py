@@ -36,7 +36,9 @@ def _spread(walkable: Array, goals: Array, limit: float) -> Array:
 @kernel(lean=True)
 def _narrow(free: Array, span: int) -> None:
     """Leave those cells of each row that start a free run of so many."""
-    for row in range(len(free) if span > 1 else 0):
+    if span <= 1:
+        return
+    for row in range(len(free)):
         run = 0
         for column in range(free.shape[1] - 1, -1, -1):
             run = run + 1 if free[row, column] else 0

@@ -121,7 +121,8 @@ class RenderState:
             self.old_ids[row] = self.emitters.seen[row] = self.tracks.ids[row] = 0
         self.tracks.note()
         cues = world.events(Cue) if cues is None else cues
-        for cue in merged([cue for cue in cues if cue.player in (0, self.player)]) if cues else ():
+        heard = [cue for cue in cues if cue.player in (0, self.player)]
+        for cue in merged(heard):
             self.play(cue)
         if len(world.rows(Emitter, Transform)):
             self._emit()

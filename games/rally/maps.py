@@ -31,8 +31,8 @@ def draw_cars_on_map(canvas: Canvas, box: Box, road: Road, world: World, me: int
     if world.has(me, Racer):
         points.append(road.sample_one(road.points, road.checkpoints[world.get(me, Racer).checkpoint - 1]))
     places = _on_map(box, road, np.array(points)).tolist()
-    for gate in places[len(cars) :]:
-        canvas.circle(gate, 7.5 + math.sin(canvas.time * 7), canvas.theme.accent, outline=2)
+    if len(places) > len(cars):
+        canvas.circle(places[-1], 7.5 + math.sin(canvas.time * 7), canvas.theme.accent, outline=2)
     for place, (car, (livery, _)) in zip(places, cars):
         canvas.circle(place, 8.0 if car == me else 5.8, INK)
         canvas.circle(place, 5.5 if car == me else 4.0, livery.color.tolist())

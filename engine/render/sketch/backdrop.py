@@ -44,7 +44,7 @@ def paint_sky(scene: Scene, canvas: Canvas, lens: Lens) -> None:
 
 @kernel(lean=True)
 def _bytes(shares: Lanes) -> Lanes:
-    return lanes.wholes(lanes.minimum(lanes.maximum(shares, 0), 1) * 255 + 0.5)
+    return lanes.wholes(lanes.clip(shares, 0, 1) * 255 + 0.5)
 
 
 @kernel(lean=True)

@@ -62,7 +62,7 @@ def _between(first: float, second: float, third: float, across: Lanes, down: Lan
 @kernel(lean=True)
 def _over(behind: Lanes, number: int, color: Lanes, clearness: Lanes) -> Lanes:
     mixed = lanes.singles(behind >> 8 * number & 255) * clearness + color * 255
-    return lanes.wholes(lanes.minimum(lanes.maximum(mixed, 0), 255) + 0.5) << 8 * number
+    return lanes.wholes(lanes.clip(mixed, 0, 255) + 0.5) << 8 * number
 
 
 @kernel(lean=True)
@@ -98,7 +98,7 @@ def draw_quads(
                 v = _between(a[_UV + 1], b[_UV + 1], c[_UV + 1], across, down)
                 if style == ATLAS and shape[0]:
                     gap = _to_arc(u, v, shape) if shape[2] < 0 else _to_rectangle(u, v, shape)
-                    cover *= lanes.minimum(lanes.maximum(0.5 - gap, 0), 1)
+                    cover *= lanes.clip(0.5 - gap, 0, 1)
                 red, green, blue, alpha = cover * first[0], cover * first[1], cover * first[2], cover * first[3]
                 if style == PLAIN:
                     red = cover * _between(first[0], second[0], third[0], across, down)

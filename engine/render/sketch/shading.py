@@ -30,11 +30,6 @@ def _times(a: m.V, b: m.V) -> m.V:
 
 
 @kernel(lean=True)
-def _clipped(values: Lanes, least: float, most: float) -> Lanes:
-    return lanes.minimum(lanes.maximum(values, least), most)
-
-
-@kernel(lean=True)
 def _blended(a: Four, b: Four, c: Four, second: Lanes, third: Lanes) -> Four:
     """What three corners have, by the shares of the last two."""
     return (
@@ -59,7 +54,7 @@ def _lamplight(block: Array, lamp: int, place: m.V, normal: m.V) -> m.V:
     toward, color, cone = m.sub(m.vec(block, lamp), place), lamp + PLAIN_LIGHTS, lamp + 2 * PLAIN_LIGHTS
     square = m.dot(toward, toward) + 1e-6
     near, way = lanes.maximum(1 - square * block[lamp, 3], 0), m.scale(toward, 1 / lanes.sqrt(square))
-    spot, facing = _clipped(m.dot(way, m.vec(block, cone)) + block[cone, 3], 0.0, 1.0), m.dot(normal, way)
+    spot, facing = lanes.clip(m.dot(way, m.vec(block, cone)) + block[cone, 3], 0.0, 1.0), m.dot(normal, way)
     if block[color, 3] % 2:  # the inverse square law
         facing /= square + 0.01
     else:
@@ -79,7 +74,7 @@ def _exp(powers: Lanes) -> Lanes:
 
 @kernel(lean=True)
 def _fog(block: Array, place: m.V) -> Lanes:
-    rise = _clipped(place[1] * block[FOG, 2], -30.0, 30.0)
+    rise = lanes.clip(place[1] * block[FOG, 2], -30.0, 30.0)
     here = block[FOG, 0] * math.exp(min(block[FOG, 1] * block[FOG, 2], 30.0))
     mean = lanes.where(abs(rise) < 0.05, 1 - rise * 0.5, (1 - _exp(-rise)) / rise)
     return lanes.sqrt(m.dot(place, place)) * here * mean
@@ -208,7 +203,7 @@ def _paint_lanes(scene: Scene, canvas: Canvas, lens: Lens, way: int, column: int
         lanes.store(canvas.owners, at, lanes.where(shows, items, lanes.load(canvas.owners, at)))
     else:
         own_alpha = alpha if way == tables.ADDED else lanes.where(traits & tables.SHEER != 0, alpha, 1)
-        behind, opacity = color_of(canvas, at), _clipped(tint[3] * own_alpha, 0.0, 1.0)
+        behind, opacity = color_of(canvas, at), lanes.clip(tint[3] * own_alpha, 0.0, 1.0)
         color = m.along(behind, color if way == tables.ADDED else m.sub(color, behind), opacity)
     put_color(canvas, at, shows, color)
 

@@ -23,7 +23,7 @@ def texels_at(texels: Array, places: Lanes) -> Four:
 @kernel(lean=True)
 def place_in(shares: Lanes, sizes: Lanes) -> Lanes:
     """The texel that is each share of the way along, or else the nearest."""
-    return lanes.wholes(lanes.minimum(lanes.maximum(shares * lanes.singles(sizes), 0), lanes.singles(sizes - 1)))
+    return lanes.wholes(lanes.clip(shares * lanes.singles(sizes), 0, lanes.singles(sizes - 1)))
 
 
 @kernel(lean=True)
@@ -39,7 +39,7 @@ def sample(levels: Array, texels: Array, pictures: Lanes, u: Lanes, v: Lanes, sh
     rows = lanes.maximum(pictures, 0)
     wraps_across, wraps_down, smaller, areas = lanes.gather_rows(levels, rows, tables.WRAP_ACROSS)
     doublings = (lanes.bits_of(shares * lanes.singles(areas)) - 1 >> _EXPONENT_SHIFT) + 1 - _EXPONENT_OF_ONE
-    rows += lanes.minimum(lanes.maximum(doublings >> 1, 0), smaller)  # each has a quarter of the last one's texels
+    rows += lanes.clip(doublings >> 1, 0, smaller)  # each has a quarter of the last one's texels
     _, wide, tall, firsts = lanes.gather_rows(levels, rows, tables.AREA)
     places = firsts + place_in(wrapped(v, wraps_down), tall) * wide + place_in(wrapped(u, wraps_across), wide)
     red, green, blue, alpha = texels_at(texels, places)

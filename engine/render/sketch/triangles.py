@@ -59,7 +59,7 @@ def aim(canvas: Canvas, lens: Lens, items: Array, count: int) -> None:
 
 @kernel(lean=True)
 def _first_pixel(places: Lanes, count: int) -> Lanes:
-    return lanes.wholes(lanes.ceil(lanes.minimum(lanes.maximum(places, 0), count)))
+    return lanes.wholes(lanes.ceil(lanes.clip(places, 0, count)))
 
 
 @kernel(lean=True)
